@@ -1,0 +1,1 @@
+"""Finds drift between the declarations of one contract, forbidden imports and import cycles."""

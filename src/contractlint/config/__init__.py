@@ -1,0 +1,1 @@
+"""contractlint.yaml: its types and how it is loaded."""

@@ -1,0 +1,127 @@
+"""The keys of contractlint.yaml. These types load the file and generate its JSON Schema."""
+
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from contractlint.findings import Code, Severity
+
+T = TypeVar("T")
+Strings: TypeAlias = str | list[str]
+ImportKind = Literal["load", "type", "lazy", "dev"]
+Role = Literal["producer", "consumer"]
+Reading = Literal["default", "values", "keys", "routes"]
+Scalar: TypeAlias = str | int | float | bool | None
+
+
+def listed(value: T | list[T]) -> list[T]:
+    """Wherever the config takes a list, one item will do."""
+    return value if isinstance(value, list) else [value]
+
+
+class Options(Struct, kw_only=True, forbid_unknown_fields=True, rename="kebab"):
+    pass
+
+
+class RuleOptions(Options, kw_only=True):
+    reason: str = ""
+    severity: Severity = "error"
+
+
+class DeclarationOptions(Options, kw_only=True):
+    """One declaration of a contract."""
+
+    at: str
+    field: str | None = None
+    as_: Reading | None = msgspec.field(default=None, name="as")
+    prefix: str = ""
+    match: str | None = None
+    variable: str | None = None
+    side: Role | None = None
+    omits_null: bool = False
+    rename: Literal["camelCase", "snake_case"] | dict[str, str] | None = None
+    ignore: Strings = []
+    ignore_values: Scalar | list[Scalar] = []
+    doc: str | None = None
+    rev: str | None = None
+
+
+class ContractOptions(RuleOptions, kw_only=True):
+    """Declarations that must agree."""
+
+    declarations: str | Annotated[list[str | DeclarationOptions], Meta(min_length=1)]
+    field: str = ""
+    expect: dict[str, Any] | None = None
+    accepts: str | list[Any] = []
+    refuses: str | list[Any] = []
+    ignore: Strings = []
+    ignore_values: Scalar | list[Scalar] = []
+    skip: Code | list[Code] = []
+    json: bool = False
+
+
+class ScopedOptions(RuleOptions, kw_only=True):
+    from_: Strings = msgspec.field(default="**", name="from")
+    exclude: Strings = []
+
+
+class BoundaryOptions(ScopedOptions, kw_only=True):
+    """What some files may import."""
+
+    allow: Strings | None = None
+    deny: Strings = []
+    transitive: bool = False
+    layers: list[Strings] = []
+    kinds: ImportKind | list[ImportKind] | None = None
+
+
+class KnownCycle(Options, kw_only=True):
+    """A cycle that is accepted for now."""
+
+    members: Strings
+    reason: Annotated[str, Meta(min_length=1)]
+
+
+class CycleOptions(ScopedOptions, kw_only=True):
+    """No import cycles among some files."""
+
+    level: Literal["package", "folder", "file"] = "file"
+    known: list[KnownCycle] = []
+    kinds: ImportKind | list[ImportKind] | None = None
+
+
+class DependencyOptions(RuleOptions, kw_only=True):
+    """Packages that a lockfile may hold only once."""
+
+    lockfile: Strings
+    single: Strings
+
+
+class PatternOptions(ScopedOptions, kw_only=True):
+    """Code that must not, or must, appear."""
+
+    forbid: Strings = []
+    require: Strings = []
+
+
+class ConfigFile(Options, kw_only=True):
+    """contractlint.yaml"""
+
+    include: Strings = []
+    exclude: Strings = []
+    contracts: dict[str, ContractOptions] = {}
+    boundaries: dict[str, BoundaryOptions] = {}
+    cycles: dict[str, CycleOptions] = {}
+    dependencies: dict[str, DependencyOptions] = {}
+    patterns: dict[str, PatternOptions] = {}
+
+
+SECTIONS: dict[str, type[RuleOptions]] = {
+    "contracts": ContractOptions,
+    "boundaries": BoundaryOptions,
+    "cycles": CycleOptions,
+    "dependencies": DependencyOptions,
+    "patterns": PatternOptions,
+}
+"""Each section is checked by `check(project, rule)` in the module of its name under `rules`."""

@@ -1,0 +1,1 @@
+"""JSON, YAML and TOML as one tree of nodes that know their place."""

@@ -1,0 +1,1 @@
+"""What each code means, with examples that the tests run."""

@@ -1,0 +1,76 @@
+"""What a run reports. Every rule makes these, and every output format shows only these."""
+
+import hashlib
+from typing import Any, Literal
+
+from msgspec import UNSET, Struct, UnsetType
+
+Code = Literal[
+    "value-drift",
+    "type-drift",
+    "nullable-drift",
+    "required-drift",
+    "limit-drift",
+    "default-drift",
+    "field-drift",
+    "example-mismatch",
+    "invalid-default",
+    "not-json",
+    "forbidden-import",
+    "import-cycle",
+    "duplicate-package",
+    "forbidden-code",
+    "missing-code",
+    "unresolved",
+    "unreadable",
+    "stale-exception",
+]
+Severity = Literal["error", "warning"]
+
+
+class Location(Struct, frozen=True):
+    """A place in a file. The path is relative to the checked folder; lines and columns start at 1."""
+
+    path: str
+    line: int
+    column: int = 1
+    label: str = ""
+    width: int = 1
+    """How many characters of the line are meant."""
+    source: str = ""
+    """The text of the line, so that a report needs no file."""
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    code: Code
+    message: str
+    locations: tuple[Location, ...]
+    """Never empty; the first is the place to mend."""
+    subject: tuple[str, ...]
+    """What this is about, free of line numbers and wording. It tells findings of one rule and code apart."""
+    facts: tuple[str, ...] = ()
+    """The parts that can grow, such as drifted values. A baseline hides only those it recorded."""
+    help: str = ""
+    """What to do next."""
+    severity: Severity = "error"
+    rule: str = ""
+    reason: str = ""
+    field: str | None = None
+    witness: Any | UnsetType = UNSET
+    members: tuple[str, ...] = ()
+    habit: str = ""
+    """Findings of one rule that share this text have one cause, and text output folds them."""
+
+    @property
+    def id(self) -> str:
+        identity = "\0".join((self.rule, self.code, *self.subject))
+        return hashlib.sha256(identity.encode(errors="backslashreplace")).hexdigest()[:16]
+
+
+class Report(Struct, kw_only=True):
+    findings: list[Finding]
+    summary: dict[str, int]
+
+    @property
+    def failed(self) -> bool:
+        return any(finding.severity == "error" for finding in self.findings)

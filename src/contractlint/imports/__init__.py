@@ -1,0 +1,1 @@
+"""Scanners, resolvers and the import graph."""

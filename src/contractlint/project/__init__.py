@@ -1,0 +1,1 @@
+"""The checkout: its files, their past revisions, and the cache."""

@@ -1,0 +1,1 @@
+"""Readers turn a notation into shapes. They never compare."""

@@ -1,0 +1,1 @@
+"""The one model of a contract, and the comparison of two of them."""

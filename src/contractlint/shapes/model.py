@@ -1,0 +1,200 @@
+"""The shape of a JSON value, whatever notation declared it.
+
+Shapes are never changed once built and compare by identity, so a reader returns the same object for the same
+declaration: that is how the comparer notices recursion and sharing.
+"""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from contractlint.documents.nodes import Json
+from contractlint.errors import InputError
+from contractlint.shapes.paths import FieldPath
+from contractlint.shapes.verdicts import Probe, Validator
+from contractlint.source import Span
+
+
+class Shape(Struct, eq=False, dict=True):
+    span: Span
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} at {self.span!r}>"
+
+
+class Anything(Shape, eq=False):
+    """Any JSON value, null included."""
+
+
+class Const(Shape, eq=False):
+    """One JSON value. `Const(span, None)` is null."""
+
+    value: Json
+
+
+class Boolean(Shape, eq=False):
+    pass
+
+
+class Number(Shape, eq=False):
+    integer: bool = False
+    minimum: float | None = None
+    maximum: float | None = None
+    exclusive_minimum: bool = False
+    exclusive_maximum: bool = False
+    multiple_of: float | None = None
+
+
+class String(Shape, eq=False):
+    min_length: int = 0
+    max_length: int | None = None
+    patterns: tuple[str, ...] = ()
+    """Unanchored regular expressions, all of which must match; flags go inline, as in `(?i)`."""
+    format: str | None = None
+    """By its JSON Schema name: `date-time`, `uuid`, `uri`."""
+
+
+class Array(Shape, eq=False):
+    items: Shape
+    min_items: int = 0
+    max_items: int | None = None
+    unique: bool = False
+
+
+class Tuple(Shape, eq=False):
+    items: tuple[Shape, ...]
+    required: int
+    """How many of the items must be there."""
+    rest: Shape | None = None
+
+
+class Default(Struct, frozen=True):
+    value: Json
+    span: Span
+    known: bool = True
+    """False if there is a default but it is computed, so that `value` means nothing."""
+
+
+class Field(Struct, eq=False):
+    name: str
+    """On the wire."""
+    span: Span
+    shape: Shape
+    optional: bool = False
+    default: Default | None = None
+    """A default of null or `None` states none."""
+    doc: str = ""
+    aliases: tuple[str, ...] = ()
+    """Other names that it is read from."""
+    named_explicitly: bool = False
+    """The notation was told this wire name (a rename, alias, alias generator or tag)."""
+
+
+class Object(Shape, eq=False):
+    """A record, a map (no fields, only `extra`), or both."""
+
+    fields: dict[str, Field] = {}
+    extra: Shape | None = None
+    """The values under all other keys, where the declaration states them."""
+    strict: bool = False
+    """Other keys are refused."""
+    keys: Shape | None = None
+    """What a map's keys are limited to."""
+
+
+class Union(Shape, eq=False):
+    """With no members it is the shape that nothing has."""
+
+    members: tuple[Shape, ...]
+
+
+class Intersection(Shape, eq=False):
+    members: tuple[Shape, ...]
+
+
+class Foreign(Shape, eq=False):
+    """A type that JSON cannot carry: a function, `bigint`, `Date`, `Map`, `Set`."""
+
+    name: str
+    wire: Shape | None = None
+    """What it is compared as, such as a date-time string; without it, it equals only its own name."""
+
+
+class Unknown(Shape, eq=False):
+    """Not understood, or not found. It is reported only if a contract depends on it."""
+
+    reason: str
+    code: Literal["unreadable", "unresolved"] = "unreadable"
+
+
+class Lazy(Shape, eq=False):
+    """Built on first use. This ties recursion, and leaves files unparsed that no contract reaches."""
+
+    build: Callable[[], Shape]
+    name: str = ""
+    """The declared name, if it has one."""
+
+    def force(self) -> Shape:
+        state: dict[str, Any] = self.__dict__
+        if "built" not in state:
+            state["built"] = Unknown(self.span, f"{self.name or 'this'} is defined by itself")
+            try:
+                state["built"] = self.build()
+            except InputError as error:
+                state["built"] = unknown(error, self.span)
+            except RecursionError:
+                del state["built"]
+                raise
+        built: Shape = state["built"]
+        return built
+
+
+class Probed(Shape, eq=False):
+    """Whatever a validator function accepts at a path."""
+
+    validator: Validator
+    path: FieldPath = ()
+
+
+class Wrapper(Shape, eq=False):
+    base: Shape
+
+
+class Refined(Wrapper, eq=False):
+    """The values of `base` that also pass custom code: a refinement or a field validator."""
+
+    validator: Validator
+
+
+class Coerced(Wrapper, eq=False):
+    """Means `base`, but also reads values that it never writes: coercion, `catch`, a lax mode."""
+
+    also_reads: Callable[[Probe], bool]
+
+
+class Worded(Wrapper, eq=False):
+    """Has its own error text. `says` gives it for a refused probe, or None where the stock text is used."""
+
+    says: Callable[[Probe], str | None]
+
+
+class Unchecked(Wrapper, eq=False):
+    """Has custom code that is counted in the summary and not evaluated."""
+
+    kind: Literal["refinement", "transform", "before-validator"]
+
+
+def union(span: Span, *members: Shape) -> Shape:
+    return members[0] if len(members) == 1 else Union(span, members)
+
+
+def nullable(shape: Shape) -> Shape:
+    return Union(shape.span, (shape, Const(shape.span, None)))
+
+
+def unknown(error: InputError, span: Span) -> Unknown:
+    """`span` stands in when the error has no place of its own."""
+    return Unknown(
+        error.span or span, error.message, "unresolved" if error.code == "unresolved" else "unreadable"
+    )

@@ -16,7 +16,7 @@ from contractlint.project.checkout import Project
 def check(
     folder: str | None = None, config_file: str | None = None, only: Sequence[str] = (), *, cache: bool = True
 ) -> Report:
-    root = folder or ("." if config_file else find_root("."))
+    root = choose_root(folder, config_file)
     config = load_config(root, config_file)
     for name in only:
         if name not in config.rules:
@@ -25,6 +25,10 @@ def check(
     rules = [rule for rule in config.rules.values() if not only or rule.name in only]
     findings = [finding for rule in rules for finding in run_rule(project, rule)]
     return make_report(project, [*config.findings, *findings], len(rules))
+
+
+def choose_root(folder: str | None, config_file: str | None) -> str:
+    return folder or ("." if config_file else find_root("."))
 
 
 def run_rule(project: Project, rule: Rule[RuleOptions]) -> list[Finding]:

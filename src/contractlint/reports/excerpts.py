@@ -1,0 +1,41 @@
+"""A line of source as a terminal shows it, and where the carets go under it."""
+
+from msgspec import Struct
+
+from contractlint.findings import Location
+from contractlint.reports.plain import printable
+
+LINE_LENGTH = 110
+_LEAD = 40
+"""How much of a long line is kept before the marked part."""
+_TAB = "    "
+
+
+class Excerpt(Struct):
+    text: str
+    indent: int
+    width: int
+    """`indent` and `width` count terminal cells."""
+
+
+def excerpt(location: Location) -> Excerpt:
+    line, start = location.source.rstrip(), location.column - 1
+    first = max(0, min(start - _LEAD, len(line) - LINE_LENGTH))
+    last = first + LINE_LENGTH
+    end = min(start + location.width, last)
+    before = "…" * (first > 0) + _shown(line[first:start])
+    marked = _shown(line[start:end])
+    after = _shown(line[end:last]) + "…" * (last < len(line))
+    return Excerpt(before + marked + after, cells(before), max(1, cells(marked)))
+
+
+def cells(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _shown(text: str) -> str:
+    return printable(text.replace("\t", _TAB))

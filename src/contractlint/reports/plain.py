@@ -1,0 +1,79 @@
+"""Wording that the formats share. Text from checked files is made harmless here."""
+
+from collections import Counter
+from typing import Any
+
+from msgspec import UNSET
+
+from contractlint.findings import Finding, Location, Report
+
+WITNESS_LENGTH = 240
+_COUNTED = ("rules", "declarations", "imports", "files")
+
+
+def printable(text: str) -> str:
+    """One line, in which control, direction and other invisible characters are spelled as escapes."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def prose(text: str) -> str:
+    """Text that its writer may have wrapped, such as a rule's reason, as one printable line."""
+    return printable(" ".join(text.split()))
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+def plural(count: int, noun: str, nouns: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def place(location: Location) -> str:
+    return f"{printable(location.path)}:{location.line}:{location.column}"
+
+
+def statement(finding: Finding) -> str:
+    """The message, after the rule that gave it."""
+    return printable(f"{finding.rule}: {finding.message}" if finding.rule else finding.message)
+
+
+def notes(finding: Finding) -> list[tuple[str, str]]:
+    """What follows the locations: witness, reason and help, each with its name."""
+    import json
+
+    witness = "" if finding.witness is UNSET else json.dumps(finding.witness, ensure_ascii=False)
+    texts = {
+        "witness": clip(printable(witness), WITNESS_LENGTH),
+        "reason": prose(finding.reason),
+        "help": prose(finding.help),
+    }
+    return [(name, text) for name, text in texts.items() if text]
+
+
+def details(finding: Finding) -> list[str]:
+    """Every location and note as a line, for formats that have one block of text for a finding."""
+    sides = [f"{place(location)}  {printable(location.label)}".rstrip() for location in finding.locations]
+    return [*sides, *(f"{name}: {text}" for name, text in notes(finding))]
+
+
+def summary_line(report: Report) -> str:
+    severities = Counter(finding.severity for finding in report.findings)
+    found = " and ".join(plural(count, severity) for severity, count in sorted(severities.items()))
+    counts = {name: count for name, count in report.summary.items() if count}
+    checked = ", ".join(plural(counts.pop(name), name[:-1]) for name in _COUNTED if name in counts)
+    others = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in sorted(counts.items()))
+    aside = f" ({others})" if others else ""
+    return f"{found or 'No findings'}. Checked {checked or 'nothing'}{aside}."
+
+
+def json_document(value: Any) -> str:
+    """Strict JSON in ASCII, so that it is safe on a terminal. A number that JSON lacks becomes its name."""
+    import json
+
+    try:
+        return json.dumps(value, indent=2, allow_nan=False) + "\n"
+    except ValueError:
+        return json_document(json.loads(json.dumps(value), parse_constant=str))

@@ -1,0 +1,111 @@
+"""The report for people: annotated source, the other sides, the witness, and what to do."""
+
+from collections.abc import Iterator, Sequence
+
+from contractlint.findings import Finding, Location, Report
+from contractlint.reports import Target
+from contractlint.reports.excerpts import cells, excerpt
+from contractlint.reports.plain import clip, notes, place, plural, printable, prose, statement, summary_line
+
+FOLD_FROM = 3
+FOLDED_SHOWN = 8
+MESSAGE_LENGTH = 600
+LABEL_LENGTH = 160
+_ALIGNED_LENGTH = 60
+_STYLES = {"error": "1;31", "warning": "1;33", "clean": "1;32", "frame": "1;34", "strong": "1"}
+
+
+def render(report: Report, target: Target) -> str:
+    outcome = "error" if report.failed else "warning" if report.findings else "clean"
+    summary = _paint(summary_line(report), outcome, target.color)
+    return f"{render_findings(report.findings, color=target.color)}{summary}\n"
+
+
+def render_findings(findings: Sequence[Finding], *, color: bool = False) -> str:
+    return "".join("\n".join(_Entry(group, color).lines()) + "\n\n" for group in _folded(findings))
+
+
+def _folded(findings: Sequence[Finding]) -> Iterator[list[Finding]]:
+    """Each finding alone, but those that share a habit together, at the place of the first."""
+    habits: dict[tuple[str, str, str], list[Finding]] = {}
+    for finding in findings:
+        habits.setdefault((finding.rule, finding.severity, finding.habit), []).append(finding)
+    for finding in findings:
+        group = habits[finding.rule, finding.severity, finding.habit]
+        if not finding.habit or len(group) < FOLD_FROM:
+            yield [finding]
+        elif finding is group[0]:
+            yield group
+
+
+class _Entry:
+    """One finding, or several with one habit, of which the first stands as the example."""
+
+    def __init__(self, findings: list[Finding], color: bool) -> None:
+        self.findings = findings
+        self.first = findings[0]
+        self.color = color
+        self.gutter = " " * max(len(str(location.line)) for location in self.first.locations)
+
+    def lines(self) -> Iterator[str]:
+        yield self._heading()
+        lead, *others = self.first.locations
+        yield from self._annotated(lead, "-->", "^", self.first.severity)
+        for location in others:
+            if location.source.strip():
+                yield from self._annotated(location, ":::", "-", "frame")
+        yield from self._listed([(o.label or "see", o) for o in others if not o.source.strip()])
+        said = dict(notes(self.first))
+        if witness := said.pop("witness", ""):
+            yield self._note(f"witness: {witness}")
+        yield from self._repeats()
+        if reason := said.get("reason"):
+            yield self._note(f"reason: {reason}")
+        helps = list(dict.fromkeys(prose(finding.help) for finding in self.findings if finding.help))
+        yield from (self._note(f"help: {text}") for text in helps[:FOLD_FROM])
+
+    def _heading(self) -> str:
+        first = self.first
+        codes = ", ".join(dict.fromkeys(finding.code for finding in self.findings))
+        text = statement(first)
+        if len(self.findings) > 1:
+            text = f"{printable(first.habit)} ({plural(len(self.findings), 'finding')})"
+            text = f"{printable(first.rule)}: {text}" if first.rule else text
+        kind = _paint(f"{first.severity}[{codes}]", first.severity, self.color)
+        return f"{kind} {_paint(clip(text, MESSAGE_LENGTH), 'strong', self.color)}"
+
+    def _annotated(self, location: Location, arrow: str, mark: str, style: str) -> Iterator[str]:
+        yield f"{self.gutter}{self._frame(arrow)} {place(location)}"
+        label = clip(printable(location.label), LABEL_LENGTH)
+        if not location.source.strip():
+            yield from [self._note(label)] if label else []
+            return
+        shown = excerpt(location)
+        margin = f"{self.gutter} {self._frame('|')}"
+        marks = _paint(f"{mark * shown.width} {label}".rstrip(), style, self.color)
+        yield margin
+        yield f"{self._frame(f'{location.line:>{len(self.gutter)}} |')} {shown.text}"
+        yield f"{margin} {' ' * shown.indent}{marks}"
+
+    def _repeats(self) -> Iterator[str]:
+        rest = self.findings[1:]
+        shown = rest[:FOLDED_SHOWN]
+        yield from self._listed([(f"also {f.field or f.message}", f.locations[0]) for f in shown])
+        if len(rest) > len(shown):
+            yield self._note(f"and {len(rest) - len(shown)} more; `--format concise` lists them all")
+
+    def _listed(self, rows: list[tuple[str, Location]]) -> Iterator[str]:
+        labels = [clip(printable(label), LABEL_LENGTH) for label, _ in rows]
+        width = min(max(map(cells, labels), default=0), _ALIGNED_LENGTH)
+        for label, (_, location) in zip(labels, rows, strict=True):
+            yield self._note(f"{label}{' ' * (width - cells(label))}  {place(location)}")
+
+    def _note(self, text: str) -> str:
+        return f"{self.gutter} {self._frame('=')} {text}"
+
+    def _frame(self, text: str) -> str:
+        return _paint(text, "frame", self.color)
+
+
+def _paint(text: str, style: str, color: bool) -> str:
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if color else text

@@ -8,7 +8,7 @@ from typing import NoReturn, cast
 
 import click
 
-from contractlint.version import __version__
+from contractlint.version import VERSION
 
 COMMANDS = ("check", "compare", "show")
 """In the order of `--help`. A module is imported only when its command is used, since start-up matters."""
@@ -27,11 +27,11 @@ class _Commands(click.Group):
             return None
         from contractlint.errors import suggestion
 
-        ctx.fail(f"there is no command `{cmd_name}`{suggestion(cmd_name, COMMANDS)}")
+        raise click.UsageError(f"there is no command `{cmd_name}`{suggestion(cmd_name, COMMANDS)}", ctx)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, "-V", "--version", message="contractlint %(version)s")
+@click.version_option(VERSION, "-V", "--version", message="contractlint %(version)s")
 def contractlint() -> None:
     """Finds drift between the declarations of one contract, forbidden imports and import cycles.
 

@@ -1,0 +1,121 @@
+"""Files parsed with tree-sitter: TypeScript, JavaScript, Rust and Go.
+
+Trees can be nested far deeper than any stack, so nothing here recurses. Never call `str` on a node: that does.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+
+from tree_sitter import Language, Node, Parser
+
+from contractlint.errors import Unreadable
+from contractlint.project.checkout import Project
+from contractlint.source import Source, Span
+
+_TYPESCRIPT = ("tree_sitter_typescript", "language_typescript")
+_TSX = ("tree_sitter_typescript", "language_tsx")
+_GRAMMARS = {
+    **dict.fromkeys((".ts", ".mts", ".cts"), _TYPESCRIPT),
+    **dict.fromkeys((".tsx", ".js", ".jsx", ".mjs", ".cjs"), _TSX),
+    ".rs": ("tree_sitter_rust", "language"),
+    ".go": ("tree_sitter_go", "language"),
+}
+_COMMENTS = frozenset(("comment", "line_comment", "block_comment", "html_comment"))
+_ATTRIBUTES = frozenset(("attribute_item", "decorator"))
+_COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|//[/!]?|\*(?!/))[ \t]?|[ \t]*\*+/\Z", re.M)
+
+
+class SyntaxFile:
+    def __init__(self, source: Source) -> None:
+        grammar = _GRAMMARS.get(posixpath.splitext(source.path)[1].lower())
+        if grammar is None:
+            raise Unreadable(f"{source.path} is not TypeScript, JavaScript, Rust or Go", source.span())
+        self.source = source
+        self.path = source.path
+        self.root = _parser(*grammar).parse(source.data).root_node
+        if self.root.has_error and grammar in (_TYPESCRIPT, _TSX):
+            from contractlint.readers.typescript.repairs import reparse
+
+            self.root = reparse(_parser(*grammar), source.data, self.root)
+
+    def span(self, node: Node) -> Span:
+        return self.source.byte_span(node.start_byte, node.end_byte)
+
+    def require_intact(self, node: Node) -> None:
+        """A damaged tree may have lost or invented parts, so it must not be compared."""
+        if damage := first_error(node):
+            raise Unreadable("this is a syntax error, or syntax that is not supported", self.span(damage))
+
+    def doc(self, node: Node) -> str:
+        """The comments right above a node, attributes and decorators aside, without their marks."""
+        comments: list[str] = []
+        below = node
+        while (above := below.prev_sibling) is not None:
+            if above.type in _COMMENTS:
+                between = self.source.data[above.end_byte - 1 : below.start_byte]
+                is_detached = between.count(b"\n") > 1 and not text(above).startswith("/**")
+                if is_detached or self._trails(above, below):
+                    break
+                comments.append(_COMMENT_MARKS.sub("", text(above)).strip())
+            elif above.type not in _ATTRIBUTES:
+                break
+            below = above
+        return "\n".join(reversed(comments))
+
+    def _trails(self, comment: Node, following: Node) -> bool:
+        """Whether a comment ends a line of code, and so belongs to that line."""
+        data = self.source.data
+        before = data[data.rfind(b"\n", 0, comment.start_byte) + 1 : comment.start_byte].strip()
+        ends_line = b"\n" in data[comment.end_byte - 1 : following.start_byte]
+        return ends_line and bool(before) and not before.endswith(b"{")
+
+
+def parse(project: Project, path: str) -> SyntaxFile:
+    """Parses each file of a project once."""
+    parsed = project.service(_parsed_files)
+    if path not in parsed:
+        parsed[path] = SyntaxFile(project.source(path))
+    return parsed[path]
+
+
+def text(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def children(node: Node | None) -> list[Node]:
+    """The named children, less comments."""
+    return [child for child in node.named_children if child.type not in _COMMENTS] if node else []
+
+
+def child_of_type(node: Node, *types: str) -> Node | None:
+    """The first such child. Keywords and punctuation are children too: `child_of_type(member, "?")`."""
+    return next((child for child in node.children if child.type in types), None)
+
+
+def descendants(node: Node) -> Iterator[Node]:
+    """The node and all named nodes under it, in the order of the text."""
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        yield current
+        pending.extend(reversed(current.named_children))
+
+
+def first_error(node: Node) -> Node | None:
+    if not node.has_error:
+        return None
+    while not node.is_error and (damaged := next((c for c in node.children if c.has_error), None)):
+        node = damaged
+    return node
+
+
+def _parsed_files(_: Project) -> dict[str, SyntaxFile]:
+    return {}
+
+
+@cache
+def _parser(package: str, grammar: str) -> Parser:
+    return Parser(Language(getattr(import_module(package), grammar)()))

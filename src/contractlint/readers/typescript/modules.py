@@ -1,0 +1,312 @@
+"""What a name means in a TypeScript or JavaScript file. Imports are followed only when a name needs them.
+
+    module(project, path).lookup("x", "value")     a name as the file's own code sees it
+    scope.member("x", "value")                     what a module or a namespace exports
+    scope.follow(("a", "b", "c"), "value")         a dotted name, as far as modules and namespaces lead
+
+Each gives None for a name that is not there, such as a global, and raises Unresolved for a broken import.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from contractlint.errors import InputError, Unresolved, suggestion
+from contractlint.imports.resolvers.typescript import TypeScriptResolver
+from contractlint.project.checkout import Project
+from contractlint.readers.syntax import SyntaxFile, children, parse, text
+from contractlint.readers.typescript.statements import (
+    ASSIGNED,
+    DECLARATION_KINDS,
+    Alias,
+    Import,
+    Index,
+    dotted_names,
+)
+from contractlint.readers.typescript.tokens import string_value
+from contractlint.source import Span
+
+Space: TypeAlias = Literal["value", "type", "namespace"]
+"""One name can mean a value, a type, and what stands before the dot of a type's name."""
+
+_KINDS: dict[Space, tuple[str, ...]] = {
+    "value": ("variable", "function", "class", "enum"),
+    "type": ("alias", "interface", "class", "enum"),
+    "namespace": ("enum",),
+}
+_STAR = re.compile(r"""export\s*(?:type\s*)?\*(?:\s*from\s*["']([^"'\n]+)["'])?|\.\.\.\s*require\b""")
+
+
+class Declared(Struct, frozen=True):
+    """A name that the checkout declares. Equal for the same declaration, however it was reached."""
+
+    name: str
+    kind: str
+    """`variable`, `function`, `class`, `enum`, `interface`, `alias`, or `expression` for one that is exported."""
+    scope: "Scope"
+    """Where the names inside it are looked up."""
+    node: Node
+    """A declarator (whose name may be a pattern), a declaration, an expression or an object's method."""
+    merged: tuple[Node, ...] = ()
+    """Every declaration that is part of it: interfaces, enums, overloads."""
+    keys: tuple[str, ...] = ()
+    """The properties to take from an expression, for a name imported from `module.exports = f()`."""
+
+    @property
+    def span(self) -> Span:
+        return self.scope.file.span(self.node.child_by_field_name("name") or self.node)
+
+
+class External(Struct, frozen=True):
+    """A third-party module, or what `names` lead to inside it. A default import is `("default",)`."""
+
+    package: str
+    specifier: str
+    names: tuple[str, ...]
+    importer: str
+    """The file that imports it, whose manifest decides the version."""
+
+
+Binding: TypeAlias = "Declared | External | Scope"
+
+
+class Scope:
+    """The top level of a file, or a namespace. As a binding it is `import * as x`, or that namespace."""
+
+    def __init__(
+        self,
+        project: Project,
+        file: SyntaxFile,
+        parent: "Scope | None" = None,
+        blocks: Sequence[tuple[tuple[str, ...], Node]] = (),
+    ) -> None:
+        self.project = project
+        self.file = file
+        self.parent = parent
+        self._blocks = blocks
+        """A namespace's declarations, each with what is left of its name, as in `namespace A.B.C`."""
+        self._namespaces: dict[str, Scope | None] = {}
+        self._following: set[tuple[object, Space]] = set()
+
+    @property
+    def span(self) -> Span:
+        return self.file.span(self._blocks[0][1]) if self._blocks else self.file.source.span()
+
+    @cached_property
+    def index(self) -> Index:
+        if self.parent is None:
+            return Index(self.file.root.named_children)
+        bodies = (node.child_by_field_name("body") for rest, node in self._blocks if not rest)
+        return Index(statement for body in bodies for statement in children(body))
+
+    def names(self) -> list[str]:
+        """All that it declares, imports or exports by name."""
+        inner = (rest[0] for rest, _ in self._blocks if rest)
+        found = [*self.index.declared, *inner, *self.index.exported, *self.index.imported]
+        return [name for name in dict.fromkeys(found) if name != ASSIGNED]
+
+    def exported_names(self) -> list[str]:
+        """Those that come through `export *` too, so this parses every file behind it."""
+        names: dict[str, None] = {}
+        pending, seen = [self], {self}
+        while pending:
+            scope = pending.pop(0)
+            own = scope.names() if scope.parent and not scope.index.is_module else scope.index.exported
+            names |= {name: None for name in own if name != ASSIGNED and (scope is self or name != "default")}
+            for star in scope.index.stars:
+                target = scope.open(string_value(star), star)
+                if isinstance(target, Scope) and target not in seen:
+                    seen.add(target)
+                    pending.append(target)
+        return list(names)
+
+    def lookup(self, name: str, space: Space) -> "Binding | None":
+        if found := self.own(name, space):
+            return found
+        if self.parent is not None:
+            return self.parent.lookup(name, space)
+        return self._declared(self._globals, name, space) if self.index.globals else None
+
+    def own(self, name: str, space: Space) -> "Binding | None":
+        """What this very scope declares or imports."""
+        if found := self._declared(self.index, name, space):
+            return found
+        if space != "type" and (found := self._namespace(name)):
+            return found
+        link = self.index.imported.get(name)
+        return self._follow_link(link, space) if link else None
+
+    def member(self, name: str, space: Space) -> "Binding | None":
+        third_party: list[External] = []
+        for scope in self._holders(name, third_party):
+            if found := scope._export(name, space):
+                return found
+        return third_party[0] if third_party else None
+
+    def follow(self, names: Sequence[str], space: Space) -> "tuple[Binding | None, tuple[str, ...]]":
+        """Also gives the names that are left: an enum's member, or the properties of a value."""
+        inner: Space = "value" if space == "value" else "namespace"
+        found = self.lookup(names[0], inner if names[1:] else space)
+        if space == "value" and names[1:] and (merged := self.merged_member(names[0], names[1])):
+            return descend(merged, names[2:], space)
+        return descend(found, names[1:], space)
+
+    def merged_member(self, name: str, member: str) -> "Binding | None":
+        """A value of the namespace that shares its name with a class, a function or an enum."""
+        namespace = self.lookup(name, "namespace")
+        return namespace.member(member, "value") if isinstance(namespace, Scope) else None
+
+    def open(self, specifier: str, at: Node) -> "Scope | External":
+        """The module that this file means by a specifier."""
+        target = self.project.service(TypeScriptResolver).resolve(self.file.path, specifier)
+        if target is None:
+            raise Unresolved(f"the import `{specifier}` leads nowhere", self.file.span(at))
+        if target.external:
+            return External(target.name, specifier, (), self.file.path)
+        try:
+            return module(self.project, target.name)
+        except InputError as error:
+            raise type(error)(error.message, self.file.span(at), error.help) from None
+
+    @cached_property
+    def _globals(self) -> Index:
+        return Index(self.index.globals)
+
+    def _declared(self, index: Index, name: str, space: Space) -> Declared | None:
+        nodes = [
+            node for node in index.declared.get(name, ()) if DECLARATION_KINDS[node.type] in _KINDS[space]
+        ]
+        if not nodes or (space == "namespace" and self._namespace(name)):
+            return None
+        main = next((node for node in nodes if node.type != "function_signature"), nodes[0])
+        return Declared(name, DECLARATION_KINDS[main.type], self, main, tuple(nodes))
+
+    def _namespace(self, name: str) -> "Scope | None":
+        if name not in self._namespaces:
+            blocks = [(rest[1:], node) for rest, node in self._blocks if rest[:1] == (name,)]
+            for node in self.index.declared.get(name, ()):
+                if DECLARATION_KINDS[node.type] == "namespace":
+                    blocks.append((dotted_names(node.child_by_field_name("name"))[1:], node))
+            self._namespaces[name] = Scope(self.project, self.file, self, blocks) if blocks else None
+        return self._namespaces[name]
+
+    def _export(self, name: str, space: Space) -> "Binding | None":
+        entry = self.index.exported.get(name)
+        if isinstance(entry, Import | Alias):
+            return self._follow_link(entry, space)
+        if entry is not None:
+            return Declared(name, "expression", self, entry) if space == "value" else None
+        if self.parent is not None or self.file.path.endswith((".d.ts", ".d.mts", ".d.cts")):
+            # What is ambient is exported without saying so.
+            return self.own(name, space)
+        return None
+
+    def _holders(self, name: str, third_party: list[External]) -> "Iterator[Scope]":
+        """This scope, then those behind its `export *` whose text has the name. No other file is parsed."""
+        yield self
+        pending, seen = [self], {self.file.path}
+        while pending and name not in ("default", ASSIGNED):
+            scope = pending.pop()
+            for star in scope.index.stars:
+                specifier = string_value(star)
+                target = self.project.service(TypeScriptResolver).resolve(scope.file.path, specifier)
+                if target is not None and target.external:
+                    third_party.append(External(target.name, specifier, (name,), scope.file.path))
+                elif target is not None and target.name not in seen and self._may_export(target.name, name):
+                    seen.add(target.name)
+                    pending.append(module(self.project, target.name))
+                    yield pending[-1]
+
+    def _may_export(self, path: str, name: str) -> bool:
+        resolver = self.project.service(TypeScriptResolver)
+        word = re.compile(rf"{re.escape(name)}(?![\w$])(?<![\w$]{re.escape(name)})")
+        pending, seen = [path], {path}
+        while pending:
+            path = pending.pop()
+            content = self.project.source(path).text
+            if word.search(content):
+                return True
+            for star in _STAR.finditer(content):
+                target = resolver.resolve(path, star[1]) if star[1] else None
+                if not star[1] or (target is not None and target.external):
+                    return True
+                if target is not None and target.name not in seen:
+                    seen.add(target.name)
+                    pending.append(target.name)
+        return False
+
+    def _follow_link(self, link: Import | Alias, space: Space) -> "Binding | None":
+        if (link, space) in self._following:
+            raise Unresolved(f"`{text(link.node)}` leads back to itself", self.file.span(link.node))
+        self._following.add((link, space))
+        try:
+            if isinstance(link, Import):
+                return self._imported(link, space)
+            return _with_keys(*self.follow(link.names, space)) if link.names else None
+        finally:
+            self._following.remove((link, space))
+
+    def _imported(self, link: Import, space: Space) -> "Binding | None":
+        target = self.open(string_value(link.source), link.source)
+        if isinstance(target, External):
+            return descend(target, link.names, space)[0]
+        if found := target._take(link.names, space):
+            return found
+        if not link.names or any(target._take(link.names, other) for other in _KINDS if other != space):
+            return None
+        for star in target.index.stars:
+            # A broken `export *` is the likelier cause, and raises its own error.
+            target.open(string_value(star), star)
+        hint = suggestion(link.names[0], target.exported_names())
+        raise Unresolved(
+            f"{target.file.path} does not export `{link.names[0]}`{hint}", self.file.span(link.node)
+        )
+
+    def _take(self, names: tuple[str, ...], space: Space) -> "Binding | None":
+        """What an import of these names gets, from an ES module or from CommonJS."""
+        if names and (found := _with_keys(*descend(self, names, space))):
+            return found
+        if names[:1] == ("default",) and (ASSIGNED in self.index.exported or not self.index.is_module):
+            names = names[1:]
+        if ASSIGNED in self.index.exported and (
+            found := _with_keys(*descend(self, (ASSIGNED, *names), space))
+        ):
+            return found
+        return self if not names and space != "type" else None
+
+
+def module(project: Project, path: str) -> Scope:
+    modules = project.service(_modules)
+    if path not in modules:
+        modules[path] = Scope(project, parse(project, path))
+    return modules[path]
+
+
+def descend(
+    found: "Binding | None", names: Sequence[str], space: Space
+) -> "tuple[Binding | None, tuple[str, ...]]":
+    """Steps into modules and namespaces, and gives the names that are left."""
+    rest = tuple(names)
+    while rest and isinstance(found, Scope):
+        name, rest = rest[0], rest[1:]
+        inner = found.member(name, "namespace") if rest else None
+        if space == "value" and not (isinstance(inner, Scope) and inner.member(rest[0], "value")):
+            inner = None
+        found = inner or found.member(name, space if not rest or space == "value" else "namespace")
+    if isinstance(found, External):
+        return External(found.package, found.specifier, found.names + rest, found.importer), ()
+    return found, rest
+
+
+def _with_keys(found: "Binding | None", rest: tuple[str, ...]) -> "Binding | None":
+    if isinstance(found, Declared) and rest:
+        return Declared(found.name, found.kind, found.scope, found.node, found.merged, found.keys + rest)
+    return found
+
+
+def _modules(_: Project) -> dict[str, Scope]:
+    return {}

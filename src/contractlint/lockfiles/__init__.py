@@ -1,0 +1,1 @@
+"""Lockfiles of every supported package manager, read into one model."""

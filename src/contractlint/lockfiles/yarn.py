@@ -1,4 +1,4 @@
-"""yarn.lock of Yarn 1 and of later Yarns. Both are written as indented lines, so one quick scan reads them."""
+"""yarn.lock of Yarn 1 and of later Yarns. Both are indented lines, so one quick scan reads them."""
 
 import re
 from collections.abc import Iterator

@@ -1,0 +1,1 @@
+"""One evaluator for the constants and functions of every language."""

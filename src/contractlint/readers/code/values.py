@@ -1,0 +1,258 @@
+"""What an expression evaluates to. Every value knows where it was written.
+
+A library plugs in through `Native` values and a row in `libraries.py`. To run a closure use
+`calls.invoke`, to read a member `calls.member`, and to probe a closure `validators.validator`.
+"""
+
+from collections.abc import Callable, Hashable
+from enum import Enum
+from itertools import count
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from msgspec import Struct, field
+
+from contractlint.errors import InputError
+from contractlint.readers.code.form import ClassOf, Function, SequenceKind
+from contractlint.source import Span
+
+if TYPE_CHECKING:
+    from contractlint.readers.code.dialect import Dialect
+    from contractlint.readers.code.facts import Fact, Path
+
+tick = count().__next__
+"""Orders the making of objects and the forking of paths."""
+
+
+class Special(Enum):
+    UNDEFINED = "undefined"
+    MISSING = "missing"
+    """Stands in a record for a key that is not there: an absent probe, or one set on only some paths."""
+
+
+UNDEFINED = Special.UNDEFINED
+MISSING = Special.MISSING
+
+
+class Mark(Struct, frozen=True):
+    """How a value is related to the probe. Constants have none."""
+
+    role: Literal["probe", "holder", "derived", "length", "kind", "test", "control"]
+    """`test` is the result of one; `control` is a constant that was assigned because of one."""
+    span: Span | None = None
+    facet: Literal["limit", "pattern"] | None = None
+    general: bool = False
+    """The test only asked for the value's type."""
+    said: "Value | None" = None
+    """What was added to a list of problems because of the test."""
+
+
+class Value(Struct, eq=False, dict=True):
+    span: Span
+    mark = None  # type: Mark | None
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} at {self.span!r}>"
+
+
+class Scalar(Value, eq=False):
+    value: Any
+    """A string, number, boolean, None or `UNDEFINED`. A whole JavaScript number is an int, except `-0`."""
+
+
+class EnumMember(Scalar, eq=False):
+    name: str
+
+
+class Text(Value, eq=False):
+    """A string that is not empty, with `…` for the parts that are not known."""
+
+    text: str
+    unknown: "Unknown"
+
+
+class Pattern(Value, eq=False):
+    """A regular expression, as its language spells it."""
+
+    source: str
+    flags: str = ""
+
+    @property
+    def inline(self) -> str:
+        """With its flags inside, as `String.patterns` wants it."""
+        flags = "".join(flag for flag in "imsx" if flag in self.flags)
+        return f"(?{flags}){self.source}" if flags else self.source
+
+
+class Exotic(Value, eq=False):
+    """A value that JSON has no place for, and that is not looked into: a `bigint`, a symbol, bytes."""
+
+    kind: str
+
+
+class Unknown(Value, eq=False):
+    reason: str
+    code: Literal["unreadable", "unresolved"] = "unreadable"
+    arguments: tuple[Value, ...] = ()
+    """If it is the result of a call that could not be followed: what was passed."""
+    callee: Value | None = None
+    origin: Literal["code", "input", "probe"] = "code"
+    """Code that is not understood; a part of the input that is valid; or something the probe went into."""
+    fact: "Fact | None" = None
+    """What it can be at all."""
+    least: int = 0
+    """A length is at least this."""
+    type_of: "Unknown | None" = None
+    fields: "dict[Hashable, Unknown]" = {}
+    """The members read so far, so that each is the same value the next time."""
+
+
+class External(Unknown, eq=False):
+    """A global or third-party name that no library stands for: `Object.keys`, `typing.Literal`."""
+
+    name: str = ""
+
+
+class Sequence(Value, eq=False):
+    items: tuple[Value, ...]
+    kind: SequenceKind = "list"
+    gap: Unknown | None = None
+    """Set if it may have further items, as after the spread of something unknown."""
+    extras: tuple[Value, ...] = ()
+    """What those may be; if this is empty, anything."""
+    size: int | None = None
+    """Its length, where that is known despite a gap."""
+    born: int = field(default_factory=tick)
+
+
+class Entry(Struct, frozen=True):
+    key: Value
+    """Its span is where the key stands."""
+    value: Value
+    doc: str = ""
+    getter: bool = False
+    """`value` is a function that gives the real one."""
+
+
+class Record(Value, eq=False):
+    """An object, a dict, a `Map`, a TypeScript enum or an instance."""
+
+    entries: dict[Any, Entry]
+    """By the key's `Scalar.value`, which in a JavaScript object is always a string."""
+    kind: Literal["object", "map", "enum", "instance"] = "object"
+    gap: Unknown | None = None
+    """Set if it may have further keys, as after the spread of something unknown."""
+    of: Value | None = None
+    """The class of an instance."""
+    arguments: tuple[Value, ...] = ()
+    """What an instance was made from."""
+    born: int = field(default_factory=tick)
+
+
+class Globals(Protocol):
+    """The names of one module."""
+
+    @property
+    def dialect(self) -> "Dialect": ...
+
+    def lookup(self, name: str, span: Span) -> Value: ...
+
+
+class Scope(Struct, eq=False):
+    module: Globals
+    parent: "Scope | None" = None
+    names: dict[str, Value] = {}
+    is_function: bool = False
+    born: int = field(default_factory=tick)
+
+
+class Closure(Value, eq=False):
+    function: Function
+    scope: Scope
+    receiver: Value | None = None
+    bound: tuple[Value, ...] = ()
+    """Leading arguments, from `bind` or `partial`."""
+    keywords: dict[str, Value] = {}
+    wraps: tuple[Value, ...] = ()
+    """If a call returned it: the functions that were passed to that call."""
+
+
+class Class(Value, eq=False):
+    form: ClassOf
+    scope: Scope
+    bases: tuple[Value, ...]
+    members: dict[str, Value] = {}
+    """Those that have been evaluated."""
+
+
+class Option(Struct, frozen=True):
+    value: Value
+    path: "Path"
+
+
+class Choice(Value, eq=False):
+    """One of several values, each with the paths that give it. It never leaves the evaluator."""
+
+    options: tuple[Option, ...]
+
+
+class Invocation(Struct, frozen=True):
+    """A call of a native value."""
+
+    span: Span
+    arguments: tuple[Value, ...]
+    keywords: dict[str, Value] = {}
+
+
+class Native(Value, eq=False):
+    """A value that a library defines. Its methods may raise `InputError`, which makes the result unknown."""
+
+    def get(self, name: str, span: Span) -> Value:
+        """`span` is that of the whole member expression."""
+        return Unknown(span, f"`{name}` is not understood here")
+
+    def call(self, call: Invocation) -> Value:
+        return Unknown(call.span, "this call is not understood", arguments=call.arguments)
+
+    def spread(self) -> Record | Sequence | None:
+        """What `...value`, `Object.keys(value)` and loops see."""
+        return None
+
+
+class NativeFunction(Native, eq=False):
+    run: Callable[[Invocation], Value]
+
+    def call(self, call: Invocation) -> Value:
+        return self.run(call)
+
+
+class Namespace(Native, eq=False):
+    """A module or namespace whose members are found when asked for."""
+
+    find: Callable[[str, Span], Value]
+
+    def get(self, name: str, span: Span) -> Value:
+        return self.find(name, span)
+
+
+def failed(error: InputError, span: Span) -> Unknown:
+    """`span` stands in when the error has no place of its own."""
+    code: Literal["unreadable", "unresolved"] = "unresolved" if error.code == "unresolved" else "unreadable"
+    return Unknown(error.span or span, error.message, code)
+
+
+def external(name: str, span: Span) -> External:
+    return External(span, f"`{name}` is not defined in this repository", name=name)
+
+
+def record(span: Span, **values: Value) -> Record:
+    return Record(span, {key: Entry(Scalar(span, key), value) for key, value in values.items()})
+
+
+def string_of(value: Value | None) -> str | None:
+    return value.value if isinstance(value, Scalar) and isinstance(value.value, str) else None
+
+
+def excerpt(span: Span) -> str:
+    """The start of some code, to quote in a message."""
+    text = " ".join(span.source.text[span.start : min(span.end, span.start + 200)].split())
+    return f"`{text if len(text) <= 48 else text[:47] + '…'}`"

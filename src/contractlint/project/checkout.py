@@ -2,18 +2,23 @@
 
 import io
 import os
+import posixpath
 import tokenize
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any, TypeVar, cast
 
 from contractlint.errors import Unreadable, Unresolved
-from contractlint.project.globs import glob_matcher
+from contractlint.project.disk import Disk, Listing, Observations, digest
+from contractlint.project.globs import fixed_start, glob_matcher
 from contractlint.source import Source, Span
 
 T = TypeVar("T")
 MAX_FILE_BYTES = 64 * 2**20
+_NOTHING = Listing(set(), set(), {}, 0)
 
 
 class Project:
@@ -25,8 +30,13 @@ class Project:
         self.use_cache = use_cache
         self.counts: Counter[str] = Counter()
         """What was checked, for the summary."""
+        self.tallies: dict[str, dict[str, int]] = {}
         self.sources: dict[str, Source] = {}
+        self.disk = Disk(self.root)
+        self.seen = Observations()
+        """Everything that was asked of the disk, which is all that a result can depend on."""
         self._services: dict[Callable[[Project], Any], Any] = {}
+        self._real_folders: dict[str, str] = {"": ""}
 
     def service(self, factory: Callable[["Project"], T]) -> T:
         """The one `factory(self)` of this project: where readers and resolvers keep what they have parsed."""
@@ -34,40 +44,89 @@ class Project:
             self._services[factory] = factory(self)
         return cast("T", self._services[factory])
 
+    def count_once(self, name: str, amounts: dict[str, int]) -> None:
+        """Adds to `counts` the amount of each key, such as a path, that no rule has counted yet."""
+        tally = self.tallies.setdefault(name, {})
+        before = sum(tally.values())
+        tally.update(amounts)
+        self.counts[name] += sum(tally.values()) - before
+
+    @cached_property
+    def all_files(self) -> list[str]:
+        """Every file that is not git-ignored, sorted. It walks the whole folder."""
+        from contractlint.project.listing import list_files
+
+        return list_files(self)
+
     @cached_property
     def files(self) -> list[str]:
         """Every file that is neither git-ignored nor excluded, sorted. It walks the whole folder."""
-        from contractlint.project.listing import list_files
+        return (
+            list(filterfalse(glob_matcher(self.exclude), self.all_files)) if self.exclude else self.all_files
+        )
 
-        excluded = glob_matcher(self.exclude)
-        return [path for path in list_files(self.root) if not excluded(path)]
+    def files_matching(self, glob: str) -> list[str]:
+        """Those of `files` that a glob names."""
+        start = fixed_start(glob)
+        candidates = self.files[
+            bisect_left(self.files, start) : bisect_left(self.files, f"{start}\U0010ffff")
+        ]
+        return list(filter(glob_matcher([glob]), candidates))
+
+    def files_named(self, names: tuple[str, ...]) -> list[str]:
+        """The files with one of these names, excluded or not."""
+        return [path for path in self.all_files if path.endswith(names) and path.rpartition("/")[2] in names]
+
+    def listing(self, folder: str) -> Listing:
+        """Empty for what is not a folder of the project."""
+        listing = self.seen.folders.get(folder)
+        if listing is None:
+            if not self.is_dir(folder):
+                return _NOTHING
+            listing = self.seen.folders[folder] = self.disk.listing(folder)
+        return listing
 
     def is_file(self, path: str) -> bool:
-        return os.path.isfile(os.path.join(self.root, path))
+        folder, _, name = path.rpartition("/")
+        return name in self.listing(folder).files and path[0] != "/"
 
     def is_dir(self, path: str) -> bool:
-        return os.path.isdir(os.path.join(self.root, path))
+        folder, _, name = path.rpartition("/")
+        return not path or (name in self.listing(folder).folders and path[0] != "/")
 
     def list_dir(self, path: str) -> list[str]:
         """The sorted names in a folder; none if it is not one."""
-        try:
-            return sorted(os.listdir(os.path.join(self.root, path)))
-        except OSError:
-            return []
+        listing = self.listing(path)
+        return sorted(listing.files | listing.folders)
+
+    def real_path(self, path: str) -> str:
+        """The one name of a file or folder that symbolic links may give several."""
+        folder, _, name = path.rpartition("/")
+        if folder not in self._real_folders:
+            self._real_folders[folder] = self.real_path(folder)
+        folder = self._real_folders[folder]
+        return self.listing(folder).links.get(name, f"{folder}/{name}" if folder else name)
 
     def read_bytes(self, path: str) -> bytes:
-        real = os.path.realpath(os.path.join(self.root, path))
-        if not real.startswith(os.path.join(self.root, "")):
-            raise Unresolved(f"{path} is outside the checked folder")
-        if not os.path.isfile(real):
+        path = posixpath.normpath(path)
+        if not self.is_file(path):
+            real = os.path.realpath(os.path.join(self.root, path.replace("\0", "")))
+            if not os.path.join(real, "").startswith(self.disk.prefix):
+                raise Unresolved(f"{path} is outside the checked folder")
             raise Unresolved(f"there is no file {path}")
-        try:
-            with open(real, "rb") as file:
-                if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
-                    raise Unreadable(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB", _top_of(path))
-                return file.read()
-        except OSError as error:
-            raise Unreadable(f"{path} cannot be read: {error.strerror}", _top_of(path)) from None
+        stamp = self.disk.stamp(path)
+        self.seen.files[path] = (stamp, b"")
+        data = read_file(self.disk.prefix, path)
+        if self.use_cache:
+            self.seen.files[path] = (stamp, digest(data))
+        return data
+
+    def read_above(self, path: str) -> bytes:
+        """A `.gitignore` of the repository around the root; empty if there is none."""
+        stamp = self.disk.stamp(path)
+        data = read_if_there(self.disk.prefix, path)
+        self.seen.files[path] = (stamp, digest(data))
+        return data
 
     def source(self, path: str) -> Source:
         if path not in self.sources:
@@ -79,6 +138,24 @@ class Project:
         from contractlint.project.revisions import Revisions
 
         return self.service(Revisions).open(revision)
+
+
+def read_file(prefix: str, path: str) -> bytes:
+    """Unrecorded, so only for a caller that has put the file's stamp in `Project.seen`."""
+    try:
+        with open(prefix + path, "rb", buffering=0) as file:
+            if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+                raise Unreadable(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB", _top_of(path))
+            return file.read()
+    except OSError as error:
+        raise Unreadable(f"{path} cannot be read: {error.strerror}", _top_of(path)) from None
+
+
+def read_if_there(prefix: str, path: str) -> bytes:
+    try:
+        return read_file(prefix, path) if os.path.isfile(prefix + path) else b""
+    except Unreadable:
+        return b""
 
 
 def decode(path: str, data: bytes) -> Source:

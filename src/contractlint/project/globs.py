@@ -13,6 +13,12 @@ def glob_matcher(globs: Iterable[str]) -> Callable[[str], object]:
     return re.compile(f"(?:{choices})(?:/|$)" if choices else "(?!)", re.DOTALL).match
 
 
+def fixed_start(glob: str) -> str:
+    """The text that every path it names starts with."""
+    start = re.split(r"[*?{]", glob.removeprefix("./"), maxsplit=1)[0].rstrip("/")
+    return "" if start == "." else start
+
+
 def _translate(glob: str) -> str:
     if glob in ("", "."):
         return ".*"

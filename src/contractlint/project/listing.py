@@ -1,29 +1,88 @@
-"""Lists the files of a folder that git would not ignore."""
+"""Which files of a project are its own: not ignored by git, not installed, and not a second name for one."""
 
 import os
+from contextlib import suppress
 
-from pathspec import GitIgnoreSpec
+from contractlint.errors import InputError
+from contractlint.project.checkout import Project
+from contractlint.project.ignoring import IgnoreFile, ignored_names
+from contractlint.project.paths import child, parent
+
+NEVER_LISTED = frozenset({".git", ".hg", ".svn", ".jj", "node_modules", "__pycache__"})
 
 
-def list_files(root: str) -> list[str]:
+def list_files(project: Project) -> list[str]:
+    """Links are left out: what they lead to is listed under its real path, and so no loop is entered."""
+    ignores = project.service(Ignores)
     found: list[str] = []
-
-    def walk(folder: str, specs: list[tuple[str, GitIgnoreSpec]]) -> None:
-        entries = list(os.scandir(os.path.join(root, folder)))
-        for entry in entries:
-            if entry.name == ".gitignore":
-                with open(entry.path, encoding="utf-8-sig", errors="replace") as lines:
-                    specs = [(folder, GitIgnoreSpec.from_lines(lines)), *specs]
-        for entry in entries:
-            is_dir = entry.is_dir(follow_symlinks=False)
-            path = folder + entry.name + "/" * is_dir
-            answers = (spec.check_file(path[len(base) :]).include for base, spec in specs)
-            if entry.name in (".git", "node_modules") or next((a for a in answers if a is not None), False):
-                continue
-            if is_dir:
-                walk(path, specs)
+    waiting = [""]
+    while waiting:
+        folder = waiting.pop()
+        listing = project.listing(folder)
+        if folder and ("pyvenv.cfg" in listing.files or "conda-meta" in listing.folders):
+            continue
+        prefix = child(folder, "")
+        names = listing.files.difference(listing.links, NEVER_LISTED)
+        names.update([f"{name}/" for name in listing.folders.difference(listing.links, NEVER_LISTED)])
+        for name in names - ignored_names(ignores.chain(folder), prefix, names):
+            if name[-1] == "/":
+                waiting.append(prefix + name[:-1])
             else:
-                found.append(path)
-
-    walk("", [])
+                found.append(prefix + name)
     return sorted(found)
+
+
+class Ignores:
+    """Tells whether git would ignore a path, whether or not anything is there."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._chains: dict[str, tuple[IgnoreFile, ...]] = {}
+        self._folders: dict[str, bool] = {"": False}
+
+    def is_ignored(self, path: str) -> bool:
+        return self.is_ignored_folder(parent(path)) or self._matches(path, "")
+
+    def is_ignored_folder(self, path: str) -> bool:
+        if path not in self._folders:
+            self._folders[path] = self.is_ignored_folder(parent(path)) or self._matches(path, "/")
+        return self._folders[path]
+
+    def _matches(self, path: str, slash: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        return name in NEVER_LISTED or bool(
+            ignored_names(self.chain(folder), child(folder, ""), {name + slash})
+        )
+
+    def chain(self, folder: str) -> tuple[IgnoreFile, ...]:
+        if folder not in self._chains:
+            chain = self.chain(parent(folder)) if folder else _above_root(self._project)
+            if self._project.is_file(path := child(folder, ".gitignore")):
+                with suppress(InputError):
+                    text = self._project.read_bytes(path).decode("utf-8-sig", "replace")
+                    chain = (*chain, IgnoreFile(text, below=child(folder, "")))
+            self._chains[folder] = chain
+        return self._chains[folder]
+
+
+def _above_root(project: Project) -> tuple[IgnoreFile, ...]:
+    """The rules of the repository that the root lies in, unless they ignore the root itself."""
+    names = project.root.split(os.sep)
+    depths = range(len(names), 1, -1)
+    top = next(
+        (depth for depth in depths if os.path.exists(os.sep.join([*names[:depth], ".git"]))), len(names)
+    )
+    texts: dict[int, str] = {}
+    for depth in range(top, len(names)):
+        texts[depth] = project.read_above("../" * (len(names) - depth) + ".gitignore").decode(
+            "utf-8-sig", "replace"
+        )
+        if ignored_names(_seen_from(names[:depth], texts), "", {f"{names[depth]}/"}):
+            return ()
+    return _seen_from(names, texts)
+
+
+def _seen_from(names: list[str], texts: dict[int, str]) -> tuple[IgnoreFile, ...]:
+    return tuple(
+        IgnoreFile(text, above="".join(f"{name}/" for name in names[depth:])) for depth, text in texts.items()
+    )

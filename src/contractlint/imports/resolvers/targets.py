@@ -1,0 +1,26 @@
+"""The answer of every resolver."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+TargetKind = Literal["file", "package", "third-party", "stdlib", "missing"]
+
+
+class Target(Struct, frozen=True, gc=False, array_like=True):
+    kind: TargetKind
+    """`package` is first-party but has no source file: a namespace package, or an entry point not built."""
+    path: str = ""
+    """The file; a `package`'s folder or manifest; where something `missing` would be, if that is known."""
+    module: str = ""
+    """Its full name with aliases undone, as in `zod/v4`, `node:fs` or `os.path`; none for a plain path."""
+    package: str = ""
+    """The name of a third-party or standard package, as in `zod`, `node:fs` or `os`."""
+
+    @property
+    def file(self) -> str | None:
+        return self.path if self.kind == "file" else None
+
+    @property
+    def external(self) -> bool:
+        return self.kind in ("third-party", "stdlib")

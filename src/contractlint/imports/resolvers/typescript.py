@@ -1,0 +1,279 @@
+"""Resolves the specifiers of TypeScript and JavaScript as Node, Deno, the compiler and bundlers do."""
+
+import re
+from functools import cached_property
+
+from contractlint.errors import InputError
+from contractlint.imports.resolvers.entry_points import EntryPoints, mapped
+from contractlint.imports.resolvers.manifests import Manifests, Table, table, text, texts
+from contractlint.imports.resolvers.specifiers import (
+    NODE_MODULES,
+    best_pattern,
+    external,
+    is_relative,
+    split_package,
+)
+from contractlint.imports.resolvers.targets import Target
+from contractlint.imports.resolvers.tsconfig import TsConfig, TsConfigs
+from contractlint.imports.resolvers.workspaces import DENO_MANIFESTS, WORKSPACE_MANIFESTS, Workspaces
+from contractlint.project.checkout import Project
+from contractlint.project.paths import child, is_outside, is_within, join, nearness, parent
+
+_CONDITIONS = frozenset({"source", "types", "node", "deno", "default"})
+_DEPENDENCY_TABLES = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
+_DECLARED_IN = {".js": ".d.ts", ".jsx": ".d.ts", ".mjs": ".d.mts", ".cjs": ".d.cts"}
+_QUERY = re.compile(r"(?<=[^/])[?#].*")
+_EXACT_VERSION = re.compile(r"\d+\.\d+\.\d+[\w.+-]*")
+
+
+class Surroundings:
+    """The manifests at and above a folder. Folders that have none of their own share their parent's."""
+
+    def __init__(self, project: Project, folder: str, outer: "Surroundings | None") -> None:
+        self._workspaces = project.service(Workspaces)
+        self._project = project
+        self.folder = folder
+        self.manifests = self._workspaces.manifests_in(folder, WORKSPACE_MANIFESTS)
+        self.chain: list[Surroundings] = [self, *(outer.chain if outer else ())]
+        self.answers: dict[tuple[TsConfig | None, str, bool], Target] = {}
+        read = project.service(Manifests).read
+        self.package = read(child(folder, "package.json"))
+        self.deno = next(filter(None, (read(child(folder, name)) for name in DENO_MANIFESTS)), {})
+        self.import_map, self.import_map_folder = self.deno, folder
+        if "imports" not in self.deno and (path := text(self.deno.get("importMap"))):
+            self.manifests.append(path := join(folder, path))
+            self.import_map, self.import_map_folder = read(path), parent(path)
+        self.has_scopes: bool = any("scopes" in level.import_map for level in self.chain)
+
+    @cached_property
+    def dependencies(self) -> Table:
+        return {
+            name: wanted for key in _DEPENDENCY_TABLES for name, wanted in table(self.package, key).items()
+        }
+
+    @cached_property
+    def known_manifests(self) -> list[str]:
+        return [*self._workspaces.member_manifests(self.folder), *self.manifests]
+
+    @cached_property
+    def local_packages(self) -> dict[str, str]:
+        """The manifest of its own package and of each member, by name."""
+        packages: dict[str, str] = {}
+        for path in self.known_manifests:
+            name = self._workspaces.name_in(path)
+            if name not in packages or "exports" in self._project.service(Manifests).read(path):
+                packages[name] = path
+        return packages
+
+
+class TypeScriptResolver:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._manifests = project.service(Manifests)
+        self._entries = project.service(EntryPoints)
+        self._configs = project.service(TsConfigs)
+        self._surroundings: dict[str, Surroundings] = {}
+        self._relative: dict[tuple[str, str], Target] = {}
+        self._problems: dict[tuple[Surroundings, TsConfig | None], list[InputError]] = {}
+
+    def resolve(self, importer: str, specifier: str, *, types: bool = False, require: bool = False) -> Target:
+        """With `types`, a declaration file is preferred to the JavaScript beside it."""
+        folder = parent(importer)
+        if is_relative(specifier):
+            target = self._relative.get((folder, specifier))
+            if target is None:
+                target = self._relative[folder, specifier] = self._at(folder, specifier)
+            if target.kind == "missing":
+                target = self._in_root_dirs(importer, target)
+        else:
+            around, config = self._around(folder), self._configs.governing(importer)
+            target = around.answers.get((config, specifier, require))
+            if target is None:
+                target = self._bare(around, config, specifier, require)
+                around.answers[config, specifier, require] = target
+            if around.has_scopes:
+                target = self._scoped(around, importer, specifier) or target
+        if types and target.kind == "file":
+            stem, dot, suffix = target.path.rpartition(".")
+            if dot + suffix in _DECLARED_IN and self._project.is_file(
+                path := stem + _DECLARED_IN[dot + suffix]
+            ):
+                return Target("file", path, target.module)
+        return target
+
+    def compiler_options(self, importer: str) -> Table:
+        config = self._configs.governing(importer)
+        if config:
+            return config.options
+        levels = reversed(self._around(parent(importer)).chain)
+        return {key: value for level in levels for key, value in table(level.deno, "compilerOptions").items()}
+
+    def problems(self, importer: str) -> list[InputError]:
+        """The errors of the manifests that decide where a file's imports lead."""
+        key = around, config = self._around(parent(importer)), self._configs.governing(importer)
+        if key not in self._problems:
+            paths = [path for level in around.chain for path in level.known_manifests]
+            for path in paths:
+                self._manifests.read(path)
+            paths += config.read_from if config else ()
+            self._problems[key] = list(filter(None, map(self._manifests.problems.get, dict.fromkeys(paths))))
+        return self._problems[key]
+
+    def _around(self, folder: str) -> Surroundings:
+        around = self._surroundings.get(folder)
+        if around is None:
+            around = self._around(parent(folder)) if folder else None
+            if around is None or self._project.service(Workspaces).manifests_in(folder, WORKSPACE_MANIFESTS):
+                around = Surroundings(self._project, folder, around)
+            self._surroundings[folder] = around
+        return around
+
+    def _at(self, folder: str, relative: str) -> Target:
+        path = join(folder, relative)
+        if "node_modules/" in path:
+            return external(path.rpartition("node_modules/")[2])
+        names_folder = relative.endswith(("/", "/.", "/..")) or relative in (".", "..")
+        found = self._entries.file_at(child(path, "index")) if names_folder else None
+        found = found or self._entries.file_at(path)
+        if not found:
+            path = join(folder, _QUERY.sub("", relative))
+            found = self._entries.file_at(path)
+        return Target("file", found) if found else Target("missing", path)
+
+    def _in_root_dirs(self, importer: str, missing: Target) -> Target:
+        config = self._configs.governing(importer)
+        roots = config.places("rootDirs") if config else []
+        for own in roots:
+            for other in roots if is_within(missing.path, own) else ():
+                if found := self._entries.file_at(join(other, missing.path[len(own) :].lstrip("/"))):
+                    return Target("file", found)
+        return missing
+
+    def _scoped(self, around: Surroundings, importer: str, specifier: str) -> Target | None:
+        for level in around.chain:
+            scopes = level.import_map.get("scopes")
+            for scope in sorted(scopes, key=len, reverse=True) if isinstance(scopes, dict) else ():
+                if is_within(importer, join(level.import_map_folder, scope)) and (
+                    target := self._through_map(around, level, table(scopes, scope), specifier)
+                ):
+                    return target
+        return None
+
+    def _bare(self, around: Surroundings, config: TsConfig | None, specifier: str, require: bool) -> Target:
+        if "!" in specifier:  # Webpack's loaders
+            specifier = specifier.rpartition("!")[2]
+        if "://" not in specifier:
+            specifier = _QUERY.sub("", specifier)
+        for level in around.chain:
+            if target := self._through_map(around, level, table(level.import_map, "imports"), specifier):
+                return target
+        aliased = self._through_config(config, specifier) if config else None
+        if aliased and aliased.kind != "missing":
+            return aliased
+        custom = texts(config.options.get("customConditions")) if config else []
+        conditions = _CONDITIONS.union(custom, ["require" if require else "import"])
+        if specifier.startswith("#"):
+            return self._private(around, specifier, conditions) or aliased or Target("missing", "", specifier)
+        if (
+            not specifier
+            or specifier.startswith(("/", "@/", "~/", "~~/", "$lib/"))
+            or specifier in ("~", "@", "$lib")
+        ):
+            return aliased or self._by_convention(around, specifier)
+        target = self._named(around, specifier, conditions)
+        is_declared = any(split_package(specifier)[0] in level.dependencies for level in around.chain)
+        return aliased if aliased and target.kind == "third-party" and not is_declared else target
+
+    def _through_map(
+        self, around: Surroundings, level: Surroundings, names: Table, name: str
+    ) -> Target | None:
+        fitting = (
+            key for key in names if key == name or name.startswith(key if key[-1:] == "/" else f"{key}/")
+        )
+        for key in sorted(fitting, key=len, reverse=True):
+            stated = text(names[key])
+            full = stated + name[len(key) :]
+            if stated.startswith(("npm:", "jsr:")):
+                target = external(full)
+                manifest = self._member(around, target.package) if stated.startswith("jsr:") else None
+                subpath = split_package(target.module)[1]
+                return self._entries.in_package(manifest, subpath, _CONDITIONS, name) if manifest else target
+            if key == name or key.endswith("/"):
+                return self._at(level.import_map_folder, full) if is_relative(full) else external(full)
+        return None
+
+    def _through_config(self, config: TsConfig, specifier: str) -> Target | None:
+        missing = None
+        if found := best_pattern(config.aliases, specifier):
+            pattern, star = found
+            for place in config.aliases[pattern]:
+                target = self._at("", place.replace("*", star) or ".")
+                if target.kind == "file" or (target.external and pattern != "*"):
+                    return target if target.kind == "file" or "@types/" not in place else external(specifier)
+                if not pattern.startswith("*"):
+                    missing = missing or Target("missing", target.path, specifier)
+        for base in config.places("baseUrl") if specifier not in NODE_MODULES else ():
+            path = join(base, specifier)
+            if file := self._entries.file_at(path):
+                # `import "prettier"` does not mean a `prettier.json`, which the compiler would never try.
+                if not file.endswith(".json") or specifier.endswith(".json"):
+                    return Target("file", file)
+            elif "/" in specifier and self._project.is_dir(join(base, specifier.partition("/")[0])):
+                missing = missing or Target("missing", path, specifier)
+        return missing
+
+    def _private(self, around: Surroundings, specifier: str, conditions: frozenset[str]) -> Target | None:
+        level = next((level for level in around.chain if level.package), around)
+        stated = mapped(table(level.package, "imports"), specifier, conditions)
+        if not stated:
+            return None
+        if not is_relative(stated[0]):
+            return self._named(around, stated[0], conditions)
+        found = self._entries.first_source(level.folder, list(filter(is_relative, stated)))
+        return Target("file", found) if found else Target("missing", join(level.folder, stated[0]))
+
+    def _by_convention(self, around: Surroundings, specifier: str) -> Target:
+        """Aliases that a framework sets up in generated files, and paths from the root of a site."""
+        folder = next((level.folder for level in around.chain if level.package), "")
+        head, _, rest = specifier.partition("/")
+        is_nuxt = any("nuxt" in level.dependencies for level in around.chain)
+        bases = {"": (".", "public"), "$lib": ("src/lib",)}.get(head, ("app", ".", "src") if is_nuxt else ())
+        targets = (self._at(join(folder, base), f"./{rest}") for base in bases if specifier)
+        return next((target for target in targets if target.file), Target("missing", "", specifier))
+
+    def _named(self, around: Surroundings, specifier: str, conditions: frozenset[str]) -> Target:
+        if ":" in specifier or specifier in NODE_MODULES:
+            return external(specifier)
+        name, subpath = split_package(specifier)
+        level = next((level for level in around.chain if name in level.dependencies), None)
+        wanted = text(level.dependencies[name]) if level else "*"
+        protocol, _, rest = wanted.partition(":")
+        if protocol == "npm":
+            return external(f"npm:{split_package(rest)[0]}{subpath[1:]}")
+        manifest = None
+        if level and (is_relative(wanted) or protocol in ("file", "link", "portal") or is_relative(rest)):
+            folder = join(level.folder, rest or wanted)
+            if not is_outside(folder) and self._project.is_dir(folder):
+                manifest = child(folder, "package.json")
+        elif protocol == "workspace" and "@" in rest[1:]:
+            name = split_package(rest)[0]
+        manifest = manifest or self._member(around, name)
+        if manifest and _EXACT_VERSION.fullmatch(wanted):
+            is_other_release = self._manifests.read(manifest).get("version", wanted) != wanted
+            manifest = None if is_other_release else manifest
+        if not manifest and (wanted == "*" or protocol == "workspace"):
+            anywhere = self._project.service(Workspaces).by_name.get(name, [])
+            # A package that is named after the library it shows off does not import itself.
+            others = (path for path in anywhere if parent(path) != around.folder)
+            manifest = max(others, key=lambda path: nearness(path, around.folder), default=None)
+        if manifest:
+            return self._entries.in_package(manifest, subpath, conditions, name + subpath[1:])
+        return Target("missing", "", specifier) if protocol == "workspace" else external(specifier)
+
+    def _member(self, around: Surroundings, name: str) -> str | None:
+        for level in around.chain:
+            manifest = level.local_packages.get(name) if name else None
+            is_own = manifest in level.manifests
+            if manifest and (not is_own or "exports" in self._manifests.read(manifest)):
+                return manifest
+        return None

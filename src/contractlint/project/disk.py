@@ -1,0 +1,95 @@
+"""What is on disk, asked once in a run, and the marks by which a later run can tell that it is unchanged."""
+
+import os
+import stat
+import time
+from hashlib import blake2b
+from typing import TypeAlias
+
+from msgspec import Struct
+
+CACHE_FOLDER = ".contractlint_cache"
+UNSURE = 0
+"""The stamp of something whose next change might not show in its times."""
+Mark: TypeAlias = tuple[int, bytes]
+"""A stamp, and a digest of the content (or none) that decides when the stamp differs."""
+
+_SECOND = 10**9
+_CLOCK_TICK = _SECOND // 20
+
+
+class Listing(Struct, gc=False):
+    """The names in a folder. A symbolic link counts as what it leads to, unless that is outside the root."""
+
+    files: set[str]
+    folders: set[str]
+    links: dict[str, str]
+    """Each link's real path in the project."""
+    stamp: int
+
+    def digest(self) -> bytes:
+        names = [*sorted(self.files), "/", *sorted(self.folders), repr(sorted(self.links.items()))]
+        return digest("\0".join(names).encode(errors="surrogatepass"))
+
+
+class Observations(Struct):
+    folders: dict[str, Listing] = {}
+    files: dict[str, Mark] = {}
+    revisions: set[str] = set()
+
+
+def digest(data: bytes) -> bytes:
+    return blake2b(data, digest_size=16).digest()
+
+
+class Disk:
+    def __init__(self, root: str) -> None:
+        self.prefix = os.path.join(root, "")
+        self._started = time.time_ns()
+        self._listings: dict[str, Listing] = {}
+        self._stamps: dict[str, int] = {}
+
+    def stamp(self, path: str) -> int:
+        """A number that any later change to the file or folder changes. Take it before reading."""
+        stamp = self._stamps.get(path)
+        if stamp is None:
+            try:
+                status = os.stat(self.prefix + path)
+            except (OSError, ValueError):
+                return UNSURE
+            modified, changed = status.st_mtime_ns, status.st_ctime_ns
+            # A second edit within the resolution of the file system's clock would leave the same times.
+            settled = self._started - (_CLOCK_TICK if modified % _SECOND else 2 * _SECOND)
+            if modified > settled or changed > settled or (os.name == "nt" and stat.S_ISDIR(status.st_mode)):
+                stamp = UNSURE
+            else:
+                stamp = hash((modified, changed, status.st_size, status.st_ino))
+            self._stamps[path] = stamp
+        return stamp
+
+    def listing(self, folder: str) -> Listing:
+        listing = self._listings.get(folder)
+        if listing is None:
+            listing = self._listings[folder] = Listing(set(), set(), {}, self.stamp(folder))
+            try:
+                with os.scandir(self.prefix + folder) as entries:
+                    for entry in entries:
+                        if entry.is_file(follow_symlinks=False):
+                            listing.files.add(entry.name)
+                        elif entry.is_symlink():
+                            self._add_link(listing, entry)
+                        elif entry.is_dir() and entry.name != CACHE_FOLDER:
+                            listing.folders.add(entry.name)
+            except (OSError, ValueError):
+                pass
+        return listing
+
+    def _add_link(self, listing: Listing, entry: os.DirEntry[str]) -> None:
+        listing.stamp = UNSURE  # What a link leads to can come and go with no change to this folder.
+        real = os.path.realpath(entry.path)
+        if os.path.join(real, "").startswith(self.prefix):
+            listing.links[entry.name] = real[len(self.prefix) :].replace(os.sep, "/")
+            if os.path.isfile(real):
+                listing.files.add(entry.name)
+            elif os.path.isdir(real):
+                listing.folders.add(entry.name)

@@ -1,0 +1,122 @@
+"""The checked folder at a git revision, read from the object store without touching the work tree."""
+
+import posixpath
+import subprocess
+from functools import cached_property
+
+from contractlint.errors import Unreadable, Unresolved
+from contractlint.project.checkout import MAX_FILE_BYTES, Project
+
+_TREE, _LINK = "040000", "120000"
+_MAX_LINKS = 40
+
+
+class Revisions:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._opened: dict[str, PastProject] = {}
+
+    def open(self, revision: str) -> Project:
+        if revision not in self._opened:
+            self._opened[revision] = PastProject(
+                self._project, revision, commit_of(self._project.root, revision)
+            )
+        return self._opened[revision]
+
+
+def commit_of(root: str, revision: str) -> str:
+    found = _git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+    if found is not None:
+        return found.decode().strip()
+    shallow = _git(root, "rev-parse", "--is-shallow-repository")
+    if shallow is None:
+        raise Unresolved(
+            f"the revision `{revision}` cannot be read: the checked folder is not in a git repository"
+        )
+    if shallow.strip() == b"true":
+        fetch = (
+            "`git fetch --unshallow --tags` (`fetch-depth: 0` on GitHub Actions, `GIT_DEPTH: 0` on GitLab)"
+        )
+        raise Unresolved(f"this shallow clone lacks the revision `{revision}`; get it with {fetch}")
+    raise Unresolved(
+        f"there is no revision `{revision}`; if it is only on a remote, `git fetch --tags` gets it"
+    )
+
+
+def _git(root: str, *arguments: str) -> bytes | None:
+    """None if git says no."""
+    try:
+        done = subprocess.run(["git", "-C", root, *arguments], capture_output=True, stdin=subprocess.DEVNULL)
+    except OSError as error:
+        raise Unreadable(f"reading a revision needs git: {error.strerror}") from None
+    return None if done.returncode else done.stdout
+
+
+class PastProject(Project):
+    def __init__(self, project: Project, revision: str, commit: str) -> None:
+        super().__init__(project.root, project.exclude)
+        self.revision = revision
+        self._commit = commit
+
+    @cached_property
+    def _entries(self) -> dict[str, tuple[str, str]]:
+        """The mode and object name of each file and folder."""
+        listing = _git(self.root, "ls-tree", "-r", "-t", "-z", self._commit) or b""
+        rows = (row.split("\t", 1) for row in listing.decode(errors="surrogateescape").split("\0") if row)
+        return {path: (about[:6], about.rpartition(" ")[2]) for about, path in rows} | {"": (_TREE, "")}
+
+    @cached_property
+    def _folders(self) -> dict[str, list[str]]:
+        folders: dict[str, list[str]] = {}
+        for path in sorted(self._entries):
+            folder, name = posixpath.split(path)
+            folders.setdefault(folder, []).extend([name] if name not in ("", "..") else [])
+        return folders
+
+    @cached_property
+    def all_files(self) -> list[str]:
+        return sorted(path for path, (mode, _) in self._entries.items() if mode.startswith("100"))
+
+    def _follow(self, path: str) -> str | None:
+        """The path with its symbolic links replaced; None if nothing is there."""
+        left, reached = posixpath.normpath(path).split("/"), ""
+        links = 0
+        while left and links < _MAX_LINKS:
+            reached = posixpath.normpath(posixpath.join(reached, left.pop(0)))
+            reached = "" if reached == "." else reached
+            if reached not in self._entries:
+                return None
+            mode, name = self._entries[reached]
+            if mode == _LINK:
+                links += 1
+                left[:0] = self._blob(name, reached).decode(errors="replace").split("/")
+                reached = posixpath.dirname(reached)
+        return None if left else reached
+
+    def _mode(self, path: str) -> str:
+        real = self._follow(path)
+        return "" if real is None else self._entries[real][0]
+
+    def _blob(self, name: str, path: str) -> bytes:
+        data = _git(self.root, "cat-file", "blob", name)
+        if data is None or len(data) > MAX_FILE_BYTES:
+            raise Unreadable(f"{path} at `{self.revision}` is too large, or this clone lacks its content")
+        return data
+
+    def is_file(self, path: str) -> bool:
+        return self._mode(path).startswith("100")
+
+    def is_dir(self, path: str) -> bool:
+        return self._mode(path) == _TREE
+
+    def list_dir(self, path: str) -> list[str]:
+        real = self._follow(path)
+        return [] if real is None else self._folders.get(real, [])
+
+    def real_path(self, path: str) -> str:
+        return self._follow(path) or path
+
+    def read_bytes(self, path: str) -> bytes:
+        if not self.is_file(path):
+            raise Unresolved(f"there is no file {path}")
+        return self._blob(self._entries[self._follow(path) or path][1], path)

@@ -1,0 +1,1 @@
+"""Python declarations: Pydantic, msgspec, TypedDict, dataclasses, enums and aliases."""

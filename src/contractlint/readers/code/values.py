@@ -1,7 +1,14 @@
 """What an expression evaluates to. Every value knows where it was written.
 
-A library plugs in through `Native` values and a row in `libraries.py`. To run a closure use
-`calls.invoke`, to read a member `calls.member`, and to probe a closure `validators.validator`.
+A library plugs in through `Native` values and a row in `libraries.py`. These serve it:
+
+    calls.invoke(function, *arguments) -> Value
+    calls.member(value, name, span) -> Value           runs a getter
+    validators.validator(function, style) -> Validator
+    nodes.ValueNode(value) -> Node                     `.plain()` gives JSON data
+
+`style` is `predicate`, `thrower`, or `context` for a function that reports to its second parameter, as
+with `ctx.addIssue`; `payload` is for one that gets `{value, issues}`.
 """
 
 from collections.abc import Callable, Hashable
@@ -18,6 +25,7 @@ from contractlint.source import Span
 if TYPE_CHECKING:
     from contractlint.readers.code.dialect import Dialect
     from contractlint.readers.code.facts import Fact, Path
+    from contractlint.shapes.declarations import Declaration
 
 tick = count().__next__
 """Orders the making of objects and the forking of paths."""
@@ -182,6 +190,8 @@ class Class(Value, eq=False):
     bases: tuple[Value, ...]
     members: dict[str, Value] = {}
     """Those that have been evaluated."""
+    cases: Record | None = None
+    """The members of a Python enum."""
 
 
 class Option(Struct, frozen=True):
@@ -215,6 +225,10 @@ class Native(Value, eq=False):
 
     def spread(self) -> Record | Sequence | None:
         """What `...value`, `Object.keys(value)` and loops see."""
+        return None
+
+    def declaration(self, name: str, span: Span) -> "Declaration | None":
+        """What it declares, if it is a schema."""
         return None
 
 

@@ -1,0 +1,150 @@
+"""The values of Python names and expressions. What goes wrong gives an `Unknown`."""
+
+from functools import partial
+
+import libcst as cst
+
+from contractlint.errors import InputError
+from contractlint.project.checkout import Project
+from contractlint.readers.code import calls, values
+from contractlint.readers.code.dialect import Dialect
+from contractlint.readers.code.form import ClassOf, Form, Made
+from contractlint.readers.code.python import PYTHON
+from contractlint.readers.code.values import (
+    Class,
+    Closure,
+    Entry,
+    EnumMember,
+    Namespace,
+    Record,
+    Scalar,
+    Sequence,
+    Unknown,
+    Value,
+)
+from contractlint.readers.python.lowering import Lowering
+from contractlint.readers.python.modules import Definition, External, Scope, Target, member
+from contractlint.source import Span
+
+_ENUM_BASES = frozenset({"Enum", "StrEnum", "IntEnum", "TextChoices", "IntegerChoices"})
+
+
+def value_of(target: Target, span: Span) -> Value:
+    """The same object each time for a definition. `span` is where the name is used."""
+    if isinstance(target, External):
+        return values.external(target.name.replace("typing_extensions.", "typing."), span)
+    if not isinstance(target, Definition):
+        return Namespace(span, lambda name, at: value_of(member(target, name, at), at))
+    known = target.module.project.service(_definitions)
+    if target not in known:
+        known[target] = Unknown(target.span, f"`{target.name}` is defined by itself")
+        try:
+            known[target] = _define(target)
+            if target.kind == "assignment":
+                known[target] = _changed(target, known[target])
+        except InputError as error:
+            known[target] = values.failed(error, target.span)
+        except RecursionError:
+            del known[target]
+            raise
+    return known[target]
+
+
+def evaluate(scope: Scope, expression: cst.BaseExpression) -> Value:
+    """An expression that stands at the top level of a file or in the body of a class."""
+    return calls.evaluate(Lowering(scope.span).expression(expression), values.Scope(_Names(scope)))
+
+
+class _Names:
+    dialect: Dialect = PYTHON
+
+    def __init__(self, scope: Scope, *, in_function: bool = False) -> None:
+        self._scope = scope
+        self._in_function = in_function
+
+    def lookup(self, name: str, span: Span) -> Value:
+        try:
+            return value_of(self._scope.lookup(name, None if self._in_function else span), span)
+        except InputError as error:
+            return values.failed(error, span)
+
+
+def _define(definition: Definition) -> Value:
+    scope, node = definition.scope, definition.node
+    if isinstance(node, cst.ClassDef):
+        return _class(definition, node)
+    if isinstance(node, cst.FunctionDef):
+        names = values.Scope(_Names(scope.module, in_function=True))
+        form = Lowering(scope.span).function(node, is_method=scope.owner is not None)
+        function = calls.evaluate(form, names)
+        if scope.owner and isinstance(function, Closure):
+            function.receiver = value_of(scope.owner, definition.span)
+        return function
+    if definition.value is None:
+        return Unknown(definition.span, f"`{definition.name}` is given no value here")
+    return evaluate(scope, definition.value)
+
+
+def _changed(definition: Definition, value: Value) -> Value:
+    """Applies what the rest of the scope does to a name, as in `NAMES += ["x"]`."""
+    if not isinstance(value, Scalar | Sequence | Record):
+        return value
+    name, scope = definition.name, definition.scope
+    names = values.Scope(_Names(scope), names={name: value}, is_function=True)
+    for statement, surely_runs in scope.changes(name):
+        if scope.span(statement).start < definition.span.start:
+            continue
+        if not surely_runs:
+            return Unknown(scope.span(statement), f"`{name}` is changed in a loop or under a condition")
+        calls.evaluate(Lowering(scope.span).statement(statement), names)
+    return calls.settled(names.names[name])
+
+
+def _class(definition: Definition, node: cst.ClassDef) -> Class:
+    scope = definition.scope
+    named = (base.value.value if isinstance(base.value, cst.Subscript) else base.value for base in node.bases)
+    bases = tuple(evaluate(scope, base) for base in named)
+    inner = definition.members.definitions()
+    members: dict[str, Form] = {each.name: Made(each.span, partial(value_of, each, each.span)) for each in inner}
+    fields = tuple(each.name for each in inner if each.kind == "assignment")
+    made = Class(
+        definition.span,
+        ClassOf(definition.span, definition.name, bases=(), members=members, fields=fields),
+        values.Scope(_Names(scope)),
+        bases,
+    )
+    if kinds := _enum_kinds(made):
+        made.cases = _cases(definition, inner, kinds)
+    return made
+
+
+def _enum_kinds(base: Value) -> set[str]:
+    if isinstance(base, Class):
+        return set().union(*map(_enum_kinds, base.bases))
+    return {base.name.rpartition(".")[2]} & _ENUM_BASES if isinstance(base, values.External) else set()
+
+
+def _cases(owner: Definition, inner: list[Definition], kinds: set[str]) -> Record:
+    entries: dict[str, Entry] = {}
+    last = 0
+    for each in inner:
+        if each.name.startswith("_") or each.kind != "assignment" or each.value is None:
+            continue
+        value = value_of(each, each.span)
+        if isinstance(value, Sequence) and value.items and kinds & {"TextChoices", "IntegerChoices"}:
+            value = value.items[0]
+        if isinstance(value, Unknown) and getattr(value.callee, "name", "") == "enum.auto":
+            if generator := owner.members.own("_generate_next_value_"):
+                name = Scalar(each.span, each.name)
+                value = calls.invoke(value_of(generator, each.span), name, value, value, value)
+            else:
+                value = Scalar(value.span, each.name.lower() if "StrEnum" in kinds else last + 1)
+        if isinstance(value, Scalar):
+            last = value.value if isinstance(value.value, int) else last
+            value = EnumMember(value.span, value.value, each.name)
+        entries[each.name] = Entry(Scalar(each.span, each.name), value)
+    return Record(owner.span, entries, "enum")
+
+
+def _definitions(_: Project) -> dict[Definition, Value]:
+    return {}

@@ -1,0 +1,149 @@
+"""The values of TypeScript and JavaScript names and expressions. What goes wrong gives an `Unknown`."""
+
+import re
+
+from tree_sitter import Node
+
+from contractlint.errors import InputError
+from contractlint.project.checkout import Project
+from contractlint.readers.code import calls, values
+from contractlint.readers.code.dialect import Dialect
+from contractlint.readers.code.javascript import JAVASCRIPT
+from contractlint.readers.code.libraries import library
+from contractlint.readers.code.values import Entry, Namespace, Record, Scalar, Sequence, Unknown, Value
+from contractlint.readers.typescript.lowering import Lowering
+from contractlint.readers.typescript.modules import Binding, Declared, External, Scope
+from contractlint.source import Span
+
+_CHANGE = (
+    r"{0}(?<![\w$.]{0})(?:\.(?:push|unshift|splice|pop|shift|add|set|delete|clear)\("
+    r"|(?:\.[\w$]+|\[[^\]\n]*\])*\s*(?:\+\+|--|(?:[-+*]|\?\?|\|\|)?=(?![=>])))|Object\.assign\(\s*{0}\b"
+)
+_RUN_AT_LOAD = ("expression_statement", "for_statement", "for_in_statement", "if_statement", "try_statement")
+
+
+def value_of(project: Project, binding: Binding, span: Span) -> Value:
+    """The same object each time for a declaration. `span` is where the name is used."""
+    if isinstance(binding, Declared):
+        return _names(binding.scope).declared(binding)
+    if isinstance(binding, Scope):
+        return _names(binding).namespace
+    return _imported(project, binding, span)
+
+
+def evaluate(scope: Scope, expression: Node) -> Value:
+    """An expression that stands at the top level of a file or a namespace."""
+    return calls.evaluate(Lowering(scope.file).expression(expression), values.Scope(_names(scope)))
+
+
+class _Exports(Namespace, eq=False):
+    scope: Scope
+
+    def spread(self) -> Record:
+        found = ((name, self.get(name, self.span)) for name in self.scope.exported_names())
+        entries = {name: Entry(Scalar(value.span, name), value) for name, value in found}
+        return Record(self.span, {n: e for n, e in entries.items() if self.scope.member(n, "value")})
+
+
+class _Names:
+    dialect: Dialect = JAVASCRIPT
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._looked_up: dict[str, Value] = {}
+        self._declared: dict[Declared, Value] = {}
+        self.namespace = _Exports(scope.span, self._export, scope)
+
+    def lookup(self, name: str, span: Span) -> Value:
+        if name in self._looked_up:
+            return self._looked_up[name]
+        try:
+            binding = self._scope.lookup(name, "value")
+        except InputError as error:
+            return values.failed(error, span)
+        if binding is None:
+            return values.external(name, span)
+        value = value_of(self._scope.project, binding, span)
+        if not isinstance(value, Unknown):
+            self._looked_up[name] = value
+        return value
+
+    def declared(self, binding: Declared) -> Value:
+        if binding not in self._declared:
+            self._declared[binding] = Unknown(binding.span, f"`{binding.name}` is defined by itself")
+            try:
+                self._declared[binding] = self._evaluate(binding)
+            except InputError as error:
+                self._declared[binding] = values.failed(error, binding.span)
+            except RecursionError:
+                del self._declared[binding]
+                raise
+        return self._declared[binding]
+
+    def _export(self, name: str, span: Span) -> Value:
+        binding = self._scope.member(name, "value")
+        if binding is None:
+            return Unknown(span, f"{self._scope.file.path} does not export `{name}`", "unresolved")
+        return value_of(self._scope.project, binding, span)
+
+    def _evaluate(self, binding: Declared) -> Value:
+        lowering = Lowering(self._scope.file)
+        value = calls.evaluate(lowering.declaration(binding), values.Scope(self))
+        for key in binding.keys:
+            value = calls.member(value, key, binding.span, JAVASCRIPT)
+        if binding.kind == "variable" and isinstance(value, Scalar | Sequence | Record):
+            self._declared[binding] = value
+            return self._changed(binding, value, lowering)
+        return value
+
+    def _changed(self, binding: Declared, value: Value, lowering: Lowering) -> Value:
+        """Applies what the rest of the file does to a variable, as in `NAMES.push("x")`."""
+        file = self._scope.file
+        declaration = binding.node.parent
+        is_constant = declaration is not None and declaration.children[0].type == "const"
+        if is_constant and isinstance(value, Scalar):
+            return value
+        scope = values.Scope(self, names={binding.name: value})
+        done = 0
+        for found in re.finditer(_CHANGE.format(re.escape(binding.name)).encode(), file.source.data):
+            statement = file.root.first_named_child_for_byte(found.start())
+            if statement is None or found.start() < max(done, statement.start_byte):
+                continue
+            done = statement.end_byte
+            if statement.start_byte <= binding.node.start_byte < done:
+                continue
+            if statement.type in _RUN_AT_LOAD:
+                calls.evaluate(lowering.statement(statement), scope)
+            elif not is_constant or _is_empty(value):
+                place = file.source.byte_span(*found.span())
+                return Unknown(place, f"`{binding.name}` is changed while the program runs")
+        self._looked_up.pop(binding.name, None)
+        return calls.settled(scope.names[binding.name])
+
+
+def _is_empty(value: Value) -> bool:
+    return not (value.items if isinstance(value, Sequence) else isinstance(value, Record) and value.entries)
+
+
+def _imported(project: Project, binding: External, span: Span) -> Value:
+    try:
+        value = library(project, binding.package, binding.importer, binding.specifier, span)
+    except InputError as error:
+        return values.failed(error, span)
+    if value is None:
+        names = (name for name in binding.names if name != "default")
+        return values.external(".".join((binding.specifier.removeprefix("node:"), *names)), span)
+    for name in binding.names:
+        value = calls.member(value, name, span, JAVASCRIPT)
+    return value
+
+
+def _names(scope: Scope) -> _Names:
+    known = scope.project.service(_names_by_scope)
+    if scope not in known:
+        known[scope] = _Names(scope)
+    return known[scope]
+
+
+def _names_by_scope(_: Project) -> dict[Scope, _Names]:
+    return {}

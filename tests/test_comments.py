@@ -15,13 +15,15 @@ CASES = {
     ),
     "a.py": ('a = "#", \'\\\'#\'  # one\nb = """\n# no " \n"""  # two', ["# one", "# two"]),
     "a.rs": (
-        "fn f<'a>(x: &'a str) { // one\n r#\"\" // no\"#; '\"'; \"a\n// no\"; /* a /* b */ c */ '\\'' } /// two",
+        "fn f<'a>(x: &'a str) { // one\n"
+        ' r#"" // no"#; \'"\'; "a\n// no"; /* a /* b */ c */ \'\\\'\' } /// two',
         ["// one", "/* a /* b */ c */", "/// two"],
     ),
     "a.go": ('a := `\\` // one\nb := "/*" + `\n// no` /* two */', ["// one", "/* two */"]),
     "a.toml": ("a = 'x\\' # one\nb = '''\n# no'''\nc = \"#\"", ["# one"]),
     "a.yaml": (
-        "a: it's x#y # one\nb: '# no' # two\nc: |\n  # no\n\n  # no\n# three\nd:\n  - run: >-\n      # no\n    # four",
+        "a: it's x#y # one\nb: '# no' # two\nc: |\n  # no\n\n  # no\n# three\n"
+        "d:\n  - run: >-\n      # no\n    # four",
         ["# one", "# two", "# three", "# four"],
     ),
     "a.sql": ("select '--', 'it''s' -- one\n/* two */", ["-- one", "/* two */"]),

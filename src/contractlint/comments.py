@@ -86,6 +86,11 @@ def without_comments(source: Source, *, rough: bool = False) -> str:
     return _blank(code, _docstrings(source, code)) if _suffix(source.path) in (".py", ".pyi") else code
 
 
+def is_code(path: str) -> bool:
+    """Whether the file's name says that it is text in a known language."""
+    return _suffix(path) in _BY_SUFFIX
+
+
 def _suffix(path: str) -> str:
     name = posixpath.basename(path).lower()
     return name[max(name.rfind("."), 0) :]

@@ -112,7 +112,9 @@ def _manifest(project: Project, folder: str) -> Manifest | None:
 def _add_manifest(project: Project, lockfile: Lockfile, root: str, folder: str) -> Package | None:
     if not lockfile.request_key or not (manifest := _manifest(project, folder)):
         return None
-    needs = [(name, lockfile.request_key(name, wanted)) for name, wanted in manifest.requests.items()]
     inside = _inside(root, folder)
+    if any(package.folder == inside for package in lockfile.packages.values()):
+        return None
+    needs = [(name, lockfile.request_key(name, wanted)) for name, wanted in manifest.requests.items()]
     package = lockfile.packages[f"./{inside}"] = Package("", "", NOWHERE, "", needs, inside)
     return package

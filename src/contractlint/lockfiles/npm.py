@@ -94,8 +94,9 @@ def _add_nested(lockfile: Lockfile, holder: Node, holders: list[str]) -> None:
         origin = source_of(str(entry.resolved or ""))
         if ":" in version:
             version, origin = "", version
+        folder = origin[5:] if origin.startswith("file:") else None
         packages[">".join([*holders, name])] = Package(
-            real, version, node.key_span, origin, checksum=entry.integrity
+            real, version, node.key_span, origin, [], folder, entry.integrity
         )
     for name, node, entry in level:
         inside = [*holders, name]

@@ -87,7 +87,7 @@ class _Graph:
 
     def duplicate(self, name: str, copies: list[list[Package]]) -> Finding:
         versions = {copy[0].version for copy in copies}
-        shows_source = len(versions) < len(copies) or "" in versions or self._sources_differ(copies)
+        shows_source = len(versions) < len(copies) or len({copy[0].source for copy in copies}) > 1
         described = [(self._identity(copy[0], shows_source), self._user_names(copy), copy) for copy in copies]
         parts = [f"{identity} ({_pulled_in(users, _USERS_IN_MESSAGE)})" for identity, users, _ in described]
         # The copy with the fewest dependents is the easiest to be rid of.
@@ -104,10 +104,6 @@ class _Graph:
             facts=tuple(sorted(self._identity(copy[0], shows_source) for copy in copies)),
             help=f"Move all dependents to one copy. The least used comes in through {chain}.",
         )
-
-    @staticmethod
-    def _sources_differ(copies: list[list[Package]]) -> bool:
-        return len({copy[0].source for copy in copies}) > 1
 
     @staticmethod
     def _identity(package: Package, shows_source: bool) -> str:
@@ -129,14 +125,15 @@ class _Graph:
         """The shortest way from one of the project's own packages to this copy."""
         chains = deque([package] for package in copy)
         seen = set(copy)
+        chain = copy[:1]
         while chains:
             chain = chains.popleft()
             users = self.users[chain[0]]
-            if chain[0].folder is not None or not users:
-                return chain
+            if chain[0].folder is not None:
+                break
             chains.extend([user, *chain] for user in users if user not in seen)
             seen.update(users)
-        return copy[:1]
+        return chain
 
 
 def _pulled_in(users: list[str], limit: int) -> str:

@@ -1,0 +1,174 @@
+"""The `patterns` section: code that must not, or must, appear in some files or symbols."""
+
+import codecs
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+import regex
+from msgspec import Struct
+
+from contractlint.comments import is_code, without_comments
+from contractlint.config.options import DeclarationOptions, PatternOptions, listed
+from contractlint.config.rule import Rule
+from contractlint.errors import InputError, Unreadable, Unresolved, UsageError
+from contractlint.expressions import Runaway, compile_expression, search
+from contractlint.findings import Finding
+from contractlint.project.checkout import Project, decode
+from contractlint.readers.references import parse_reference
+from contractlint.readers.table import reader_for, require_file
+from contractlint.rules.scope import select
+from contractlint.source import Source, Span
+
+_QUOTED_LENGTH = 80
+
+
+class _Pattern(Struct):
+    expression: regex.Pattern[str]
+    is_required: bool
+    span: Span
+
+
+class _Target:
+    """A whole file, or one symbol."""
+
+    def __init__(self, name: str, span: Span) -> None:
+        self.name = name
+        self.span = span
+
+    @cached_property
+    def code(self) -> str:
+        return without_comments(self.span.source)[self.span.start : self.span.end]
+
+    @cached_property
+    def rough_code(self) -> str:
+        return without_comments(self.span.source, rough=True)[self.span.start : self.span.end]
+
+
+def check(project: Project, rule: Rule[PatternOptions]) -> Iterator[Finding]:
+    patterns = _patterns(rule)
+    for target in _targets(project, rule):
+        if isinstance(target, Finding):
+            yield target
+            continue
+        for pattern in list(patterns):
+            try:
+                yield from (_missing if pattern.is_required else _forbidden)(target, pattern)
+            except Runaway as error:
+                patterns.remove(pattern)
+                yield error.finding(pattern.span, pattern.expression.pattern)
+
+
+def _patterns(rule: Rule[PatternOptions]) -> list[_Pattern]:
+    patterns = {}
+    for key, texts in (("forbid", rule.options.forbid), ("require", rule.options.require)):
+        for index, text in enumerate(listed(texts)):
+            span = rule.span(key, index)
+            expression = compile_expression(text, span)
+            if _is_vacuous(expression):
+                raise UsageError(f"`{text}` matches even where there is no code, so it tells nothing", span)
+            patterns[key, text] = _Pattern(expression, key == "require", span)
+    if not patterns:
+        raise UsageError(f"`{rule.name}` needs `forbid` or `require`, or it checks nothing", rule.span())
+    return list(patterns.values())
+
+
+def _is_vacuous(expression: regex.Pattern[str]) -> bool:
+    looks_around = "(?!" in expression.pattern or "(?<!" in expression.pattern
+    return not looks_around and all(expression.search(text) for text in ("", "\0"))
+
+
+def _targets(project: Project, rule: Rule[PatternOptions]) -> Iterator[_Target | Finding]:
+    entries = {entry: rule.span("from", index) for index, entry in enumerate(listed(rule.options.from_))}
+    if not entries:
+        yield from select(project, rule, "from", []).findings
+    # The config spells out the very patterns that it forbids.
+    seen = {rule.span().source.path}
+    for entry, span in entries.items():
+        reference = parse_reference(DeclarationOptions(at=entry))
+        if reference.fragment and not set(reference.path) & set("*?{"):
+            paths = [reference.path]
+        else:
+            scope = select(project, rule, "from", [(entry.partition("#")[0], span)])
+            yield from scope.findings
+            paths = scope.files
+        is_empty = bool(paths)
+        for path in paths:
+            name = f"{path}#{reference.fragment}" if reference.fragment else path
+            if name in seen:
+                is_empty = is_empty and path == rule.span().source.path
+                continue
+            target: _Target | Finding | None
+            try:
+                target = _symbol(project, name) if reference.fragment else _file(project, path)
+            except InputError as error:
+                target = error.finding(span, name)
+            if target:
+                seen.add(name)
+                is_empty = False
+                yield target
+        if is_empty:
+            problem = Unresolved(f"`from` names no text file: {entry}", help="Mend the glob, or remove it.")
+            yield problem.finding(span, "from", entry)
+
+
+def _symbol(project: Project, name: str) -> _Target:
+    reference = parse_reference(DeclarationOptions(at=name))
+    require_file(project, reference.path)
+    return _Target(name, reader_for(reference.path).symbol_span(project, reference))
+
+
+def _file(project: Project, path: str) -> _Target | None:
+    """None for a binary file. The text is not kept, since a rule may cover a whole repository."""
+    data = project.read_bytes(path)
+    is_wide_text = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if not is_code(path) and not is_wide_text and (b"\0" in data or data.startswith(b"%PDF")):
+        return None
+    if data.count(b"\0") > len(data) // 4:
+        raise Unreadable(f"{path} is not UTF-8 text", Source(path, "").span(), "Save it as UTF-8.")
+    source = project.sources.get(path) or decode(path, data)
+    return _Target(path, source.span(0, len(source.text)))
+
+
+def _forbidden(target: _Target, pattern: _Pattern) -> Iterator[Finding]:
+    expression, span = pattern.expression, target.span
+    # Finding comments exactly is slow, and most files have no match with them or without.
+    if not search(expression, span.text, target.name, first_only=True) and not search(
+        expression, target.rough_code, target.name, first_only=True
+    ):
+        return
+    repeats: Counter[str] = Counter()
+    last_line = 0
+    for found in search(expression, target.code, target.name):
+        place = span.source.span(span.start + found.start(), span.start + found.end())
+        location = place.locate("forbidden")
+        is_blanked_comment = found[0].isspace() and not place.text.isspace()
+        if location.line == last_line or is_blanked_comment:
+            continue
+        last_line = location.line
+        code = " ".join(found[0].split())[:_QUOTED_LENGTH]
+        repeats[code] += 1
+        yield Finding(
+            code="forbidden-code",
+            message=f"{target.name} has `{code}`, which matches the forbidden `{expression.pattern}`",
+            locations=(location,),
+            subject=(target.name, expression.pattern, code, str(repeats[code])),
+        )
+
+
+def _missing(target: _Target, pattern: _Pattern) -> Iterator[Finding]:
+    expression, span = pattern.expression, target.span
+    if search(expression, target.code, target.name, first_only=True):
+        return
+    is_in_comment = search(expression, span.text, target.name, first_only=True)
+    start = span.start + (len(target.code) - len(target.code.lstrip()) if "#" in target.name else 0)
+    yield Finding(
+        code="missing-code",
+        message=f"nothing in {target.name} matches the required `{expression.pattern}`",
+        locations=(
+            span.source.span(start, span.end).locate("lacks it"),
+            pattern.span.locate("required here"),
+        ),
+        subject=(target.name, expression.pattern),
+        help="It appears only in a comment, which does not count." if is_in_comment else "",
+    )

@@ -1,6 +1,6 @@
 """Files parsed with tree-sitter: TypeScript, JavaScript, Rust and Go.
 
-Trees can be nested far deeper than any stack, so nothing here recurses. Never call `str` on a node: that does.
+Trees can be nested deeper than any stack, so nothing here recurses. Never call `str` on a node: that does.
 """
 
 import posixpath

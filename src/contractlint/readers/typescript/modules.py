@@ -16,6 +16,7 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from contractlint.errors import InputError, Unresolved, suggestion
+from contractlint.imports.resolvers.targets import Target
 from contractlint.imports.resolvers.typescript import TypeScriptResolver
 from contractlint.project.checkout import Project
 from contractlint.readers.syntax import SyntaxFile, children, parse, text
@@ -38,7 +39,9 @@ _KINDS: dict[Space, tuple[str, ...]] = {
     "type": ("alias", "interface", "class", "enum"),
     "namespace": ("enum",),
 }
-_STAR = re.compile(r"""export\s*(?:type\s*)?\*(?:\s*from\s*["']([^"'\n]+)["'])?|\.\.\.\s*require\b""")
+_STAR = re.compile(
+    r"""export\s*(?:type\s*)?\*(?!\s*as\b)(?:\s*from\s*["']([^"'\n]+)["'])?|\.\.\.\s*require\b"""
+)
 
 
 class Declared(Struct, frozen=True):
@@ -46,7 +49,7 @@ class Declared(Struct, frozen=True):
 
     name: str
     kind: str
-    """`variable`, `function`, `class`, `enum`, `interface`, `alias`, or `expression` for one that is exported."""
+    """`variable`, `function`, `class`, `enum`, `interface`, `alias`, or an exported `expression`."""
     scope: "Scope"
     """Where the names inside it are looked up."""
     node: Node
@@ -142,7 +145,7 @@ class Scope:
 
     def member(self, name: str, space: Space) -> "Binding | None":
         third_party: list[External] = []
-        for scope in self._holders(name, third_party):
+        for scope in self._holders(name, space, third_party):
             if found := scope._export(name, space):
                 return found
         return third_party[0] if third_party else None
@@ -160,15 +163,16 @@ class Scope:
         namespace = self.lookup(name, "namespace")
         return namespace.member(member, "value") if isinstance(namespace, Scope) else None
 
-    def open(self, specifier: str, at: Node) -> "Scope | External":
+    def open(self, specifier: str, at: Node, space: Space = "value") -> "Scope | External":
         """The module that this file means by a specifier."""
-        target = self.project.service(TypeScriptResolver).resolve(self.file.path, specifier)
-        if target is None:
-            raise Unresolved(f"the import `{specifier}` leads nowhere", self.file.span(at))
+        target = self._resolve(self.file.path, specifier, space)
         if target.external:
-            return External(target.name, specifier, (), self.file.path)
+            return External(target.package, target.module, (), self.file.path)
+        if target.file is None:
+            cause = "is a package whose source was not found" if target.kind == "package" else "leads nowhere"
+            raise Unresolved(f"the import `{specifier}` {cause}", self.file.span(at))
         try:
-            return module(self.project, target.name)
+            return module(self.project, target.file)
         except InputError as error:
             raise type(error)(error.message, self.file.span(at), error.help) from None
 
@@ -205,38 +209,39 @@ class Scope:
             return self.own(name, space)
         return None
 
-    def _holders(self, name: str, third_party: list[External]) -> "Iterator[Scope]":
+    def _resolve(self, importer: str, specifier: str, space: Space) -> Target:
+        return self.project.service(TypeScriptResolver).resolve(importer, specifier, types=space != "value")
+
+    def _holders(self, name: str, space: Space, third_party: list[External]) -> "Iterator[Scope]":
         """This scope, then those behind its `export *` whose text has the name. No other file is parsed."""
         yield self
         pending, seen = [self], {self.file.path}
         while pending and name not in ("default", ASSIGNED):
             scope = pending.pop()
             for star in scope.index.stars:
-                specifier = string_value(star)
-                target = self.project.service(TypeScriptResolver).resolve(scope.file.path, specifier)
-                if target is not None and target.external:
-                    third_party.append(External(target.name, specifier, (name,), scope.file.path))
-                elif target is not None and target.name not in seen and self._may_export(target.name, name):
-                    seen.add(target.name)
-                    pending.append(module(self.project, target.name))
+                target = self._resolve(scope.file.path, string_value(star), space)
+                if target.external:
+                    third_party.append(External(target.package, target.module, (name,), scope.file.path))
+                elif target.file and target.file not in seen and self._may_export(target.file, name, space):
+                    seen.add(target.file)
+                    pending.append(module(self.project, target.file))
                     yield pending[-1]
 
-    def _may_export(self, path: str, name: str) -> bool:
-        resolver = self.project.service(TypeScriptResolver)
+    def _may_export(self, path: str, name: str, space: Space) -> bool:
         word = re.compile(rf"{re.escape(name)}(?![\w$])(?<![\w$]{re.escape(name)})")
         pending, seen = [path], {path}
         while pending:
             path = pending.pop()
             content = self.project.source(path).text
-            if word.search(content):
+            if name in content and word.search(content):
                 return True
             for star in _STAR.finditer(content):
-                target = resolver.resolve(path, star[1]) if star[1] else None
-                if not star[1] or (target is not None and target.external):
+                target = self._resolve(path, star[1], space) if star[1] else None
+                if target is None or target.external:
                     return True
-                if target is not None and target.name not in seen:
-                    seen.add(target.name)
-                    pending.append(target.name)
+                if target.file and target.file not in seen:
+                    seen.add(target.file)
+                    pending.append(target.file)
         return False
 
     def _follow_link(self, link: Import | Alias, space: Space) -> "Binding | None":
@@ -251,7 +256,7 @@ class Scope:
             self._following.remove((link, space))
 
     def _imported(self, link: Import, space: Space) -> "Binding | None":
-        target = self.open(string_value(link.source), link.source)
+        target = self.open(string_value(link.source), link.source, space)
         if isinstance(target, External):
             return descend(target, link.names, space)[0]
         if found := target._take(link.names, space):

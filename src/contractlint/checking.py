@@ -3,28 +3,73 @@
 from collections.abc import Iterable, Sequence
 from importlib import import_module
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from contractlint.config.loading import find_root, load_config
+from contractlint.config.loading import CONFIG_NAME, Config, find_root, load_config
 from contractlint.config.options import RuleOptions
 from contractlint.config.rule import Rule
 from contractlint.errors import InputError, Unreadable, UsageError, suggestion
+from contractlint.excuses import BASELINE_NAME, SUPPRESSION_MARK
+from contractlint.excuses.coverage import Coverage
 from contractlint.findings import Finding, Report
 from contractlint.project.checkout import Project
+from contractlint.source import Source
+
+
+class Run(Struct):
+    """What some rules found, after suppression comments and before the baseline."""
+
+    project: Project
+    coverage: Coverage
+    findings: list[Finding]
+    rules: int
 
 
 def check(
-    folder: str | None = None, config_file: str | None = None, only: Sequence[str] = (), *, cache: bool = True
+    folder: str | None = None,
+    config_file: str | None = None,
+    only: Sequence[str] = (),
+    *,
+    cache: bool = True,
+    baseline: bool = True,
 ) -> Report:
-    root = choose_root(folder, config_file)
+    run = run_config(choose_root(folder, config_file), config_file, only, cache=cache)
+    report = make_report(run.project, run.findings, run.rules)
+    if baseline and run.project.is_file(BASELINE_NAME):
+        from contractlint.excuses.baseline import Baseline
+
+        report = Baseline(run.project, run.coverage).apply(report)
+    return report
+
+
+def run_config(root: str, config_file: str | None, only: Sequence[str], *, cache: bool) -> Run:
     config = load_config(root, config_file)
     for name in only:
         if name not in config.rules:
             raise UsageError(f"there is no rule `{name}`{suggestion(name, config.rules)}")
     project = Project(root, config.exclude, use_cache=cache)
     rules = [rule for rule in config.rules.values() if not only or rule.name in only]
-    findings = [finding for rule in rules for finding in run_rule(project, rule)]
-    return make_report(project, [*config.findings, *findings], len(rules))
+    findings = [*config.findings, *(finding for rule in rules for finding in run_rule(project, rule))]
+    has_other_config = project.is_file(CONFIG_NAME) and all(s.path != CONFIG_NAME for s in config.sources)
+    coverage = Coverage(config, only, has_other_config=has_other_config)
+    if marked := _marked_sources(project, config):
+        from contractlint.excuses.suppression import Suppressions
+
+        suppressions = Suppressions(marked)
+        kept = [finding for finding in findings if not suppressions.excuse(finding)]
+        project.counts["suppressed"] = len(findings) - len(kept)
+        coverage.note_gaps(kept)
+        findings = [*kept, *suppressions.stale(coverage)]
+    coverage.note_gaps(findings)
+    return Run(project, coverage, findings, len(rules))
+
+
+def _marked_sources(project: Project, config: Config) -> list[Source]:
+    """The files that may hold a suppression. Only those that the rules read are looked at."""
+    return [
+        source for source in (*config.sources, *project.sources.values()) if SUPPRESSION_MARK in source.text
+    ]
 
 
 def choose_root(folder: str | None, config_file: str | None) -> str:

@@ -9,9 +9,10 @@ from contractlint.cli import output as shared
 @click.command("check", short_help="Run the rules of contractlint.yaml.")
 @shared.folder_argument
 @shared.config_option
-@click.option("--rule", "rules", metavar="NAME", multiple=True, help="Run only this rule. May be repeated.")
+@shared.rule_option
 @shared.format_option
 @shared.output_option
+@click.option("--no-baseline", is_flag=True, help="Also report what the baseline records.")
 @shared.no_cache_option
 def command(
     folder: str | None,
@@ -19,6 +20,7 @@ def command(
     rules: tuple[str, ...],
     format_: str,
     output: str | None,
+    no_baseline: bool,
     no_cache: bool,
 ) -> int:
     """Run the rules of contractlint.yaml on DIR.
@@ -26,4 +28,5 @@ def command(
     DIR defaults to the nearest folder, at or above this one, that has a contractlint.yaml.
     """
     root = choose_root(folder, config)
-    return shared.emit_report(check(root, config, rules, cache=not no_cache), root, format_, output)
+    report = check(root, config, rules, cache=not no_cache, baseline=not no_baseline)
+    return shared.emit_report(report, root, format_, output)

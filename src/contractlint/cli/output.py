@@ -10,6 +10,20 @@ from contractlint.errors import UsageError
 from contractlint.findings import Report
 from contractlint.reports import FORMATS, Target, render
 
+
+def _complete_rule(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
+    from contractlint.checking import choose_root
+    from contractlint.config.loading import load_config
+
+    folder, config = context.params.get("folder"), context.params.get("config")
+    try:
+        return [
+            name for name in load_config(choose_root(folder, config), config).rules if name.startswith(typed)
+        ]
+    except UsageError:
+        return []
+
+
 folder_argument = click.argument(
     "folder", metavar="[DIR]", required=False, type=click.Path(exists=True, file_okay=False)
 )
@@ -18,6 +32,14 @@ config_option = click.option(
     metavar="FILE",
     type=click.Path(dir_okay=False),
     help="The rules to run, in place of DIR/contractlint.yaml. Their paths stay relative to DIR.",
+)
+rule_option = click.option(
+    "--rule",
+    "rules",
+    metavar="NAME",
+    multiple=True,
+    shell_complete=_complete_rule,
+    help="Run only this rule. May be repeated.",
 )
 no_cache_option = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
 format_option = click.option(

@@ -5,9 +5,12 @@ import posixpath
 from functools import cached_property
 from importlib import import_module
 
-from contractlint.findings import Report
+from msgspec.structs import replace
 
-FORMATS = ("text", "json")
+from contractlint.errors import UsageError
+from contractlint.findings import Finding, Report
+
+FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab", "junit", "markdown")
 
 
 class Target:
@@ -17,9 +20,13 @@ class Target:
         self.root = root
         self.color = color
 
-    def repository_path(self, path: str) -> str:
-        """The path from the top of the git checkout, which is what CI services attach findings to."""
-        return posixpath.normpath(posixpath.join(self._prefix, path))
+    def from_repository(self, finding: Finding) -> Finding:
+        """With paths from the top of the git checkout, which is where CI services look for them."""
+        locations = tuple(
+            replace(location, path=posixpath.normpath(posixpath.join(self._prefix, location.path)))
+            for location in finding.locations
+        )
+        return replace(finding, locations=locations)
 
     @cached_property
     def _prefix(self) -> str:
@@ -32,4 +39,6 @@ class Target:
 
 
 def render(report: Report, format_: str, target: Target) -> str:
+    if format_ not in FORMATS:
+        raise UsageError(f"there is no format `{format_}`; there are {', '.join(FORMATS)}")
     return str(import_module(f"{__name__}.{format_}").render(report, target))

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from contractlint.findings import Location
-from contractlint.reports.plain import printable
+from contractlint.reports.plain import defused, printable
 
 LINE_LENGTH = 110
 _LEAD = 40
@@ -26,7 +26,7 @@ def excerpt(location: Location) -> Excerpt:
     before = "…" * (first > 0) + _shown(line[first:start])
     marked = _shown(line[start:end])
     after = _shown(line[end:last]) + "…" * (last < len(line))
-    return Excerpt(before + marked + after, cells(before), max(1, cells(marked)))
+    return Excerpt(defused(before + marked + after), cells(before), max(1, cells(marked)))
 
 
 def cells(text: str) -> int:

@@ -13,9 +13,14 @@ _COUNTED = ("rules", "declarations", "imports", "files")
 
 def printable(text: str) -> str:
     """One line, in which control, direction and other invisible characters are spelled as escapes."""
-    if text.isprintable():
-        return text
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    if not text.isprintable():
+        text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return defused(text)
+
+
+def defused(text: str) -> str:
+    """CI runners obey `##[name]` and `##vso[name]` anywhere in a log."""
+    return text.replace("##[", "#\\u0023[").replace("##vso[", "#\\u0023vso[")
 
 
 def prose(text: str) -> str:
@@ -32,7 +37,9 @@ def plural(count: int, noun: str, nouns: str = "") -> str:
 
 
 def place(location: Location) -> str:
-    return f"{printable(location.path)}:{location.line}:{location.column}"
+    path = printable(location.path)
+    # GitHub obeys a log line that starts with `::`.
+    return f"{'./' * path.lstrip().startswith(':')}{path}:{location.line}:{location.column}"
 
 
 def statement(finding: Finding) -> str:
@@ -74,6 +81,6 @@ def json_document(value: Any) -> str:
     import json
 
     try:
-        return json.dumps(value, indent=2, allow_nan=False) + "\n"
+        return defused(json.dumps(value, indent=2, allow_nan=False)) + "\n"
     except ValueError:
         return json_document(json.loads(json.dumps(value), parse_constant=str))

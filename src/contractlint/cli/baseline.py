@@ -1,0 +1,43 @@
+"""`contractlint baseline`"""
+
+import sys
+
+import click
+
+from contractlint.checking import choose_root, run_config
+from contractlint.cli import output as shared
+from contractlint.excuses import BASELINE_NAME
+from contractlint.excuses.baseline import Baseline
+from contractlint.reports.plain import plural
+from contractlint.reports.text import render_findings
+
+
+@click.command("baseline", short_help="Record today's findings, so that only new ones fail.")
+@shared.folder_argument
+@shared.config_option
+@shared.rule_option
+@click.option("--prune", is_flag=True, help="Only drop what has been mended; record nothing new.")
+@shared.no_cache_option
+def command(
+    folder: str | None, config: str | None, rules: tuple[str, ...], prune: bool, no_cache: bool
+) -> int:
+    """Record today's findings in DIR/contractlint-baseline.json, so that only new ones fail.
+
+    A finding that says a rule could not be checked is never recorded, and neither is a stale exception.
+    Those are shown, and the exit status is then 1.
+    """
+    run = run_config(choose_root(folder, config), config, rules, cache=not no_cache)
+    baseline = Baseline(run.project, run.coverage)
+    if prune and not run.project.is_file(BASELINE_NAME):
+        shared.emit(f"There is no {BASELINE_NAME} to prune.\n")
+        return 0
+    entries = baseline.pruned(run.findings) if prune else baseline.recorded(run.findings)
+    baseline.write(entries)
+    left = [] if prune else [finding for finding in run.findings if not baseline.can_record(finding)]
+    old, new = set(baseline.entries), {entry.id for entry in entries}
+    changes = f"{len(new - old):,} added, {len(old - new):,} dropped"
+    lines = [f"{BASELINE_NAME} holds {plural(len(entries), 'finding')} ({changes}).\n"]
+    if left:
+        lines.append(f"It cannot hold the {plural(len(left), 'finding')} above, which must be mended.\n")
+    shared.emit(render_findings(left, color=shared.wants_color(sys.stdout)) + "".join(lines))
+    return int(any(finding.severity == "error" for finding in left))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from contractlint.shapes.model import Shape
+from contractlint.shapes.model import Default, Shape
 from contractlint.shapes.verdicts import DefaultApplier
 from contractlint.source import Span
 
@@ -39,3 +39,5 @@ class Declaration(Struct, eq=False):
     """Set for `as: default`; its shapes then mean nothing."""
     not_json: tuple[Span, ...] = ()
     """Values in a schema literal that do not survive JSON."""
+    default: Default | None = None
+    """A default that the whole declaration states. It is only held to the declaration itself."""

@@ -4,8 +4,8 @@ Shapes are never changed once built and compare by identity, so a reader returns
 declaration: that is how the comparer notices recursion and sharing.
 """
 
-from collections.abc import Callable
-from typing import Any, Literal
+from collections.abc import Callable, Hashable
+from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 
@@ -14,6 +14,8 @@ from contractlint.errors import InputError
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import Probe, Validator
 from contractlint.source import Span
+
+T = TypeVar("T")
 
 
 class Shape(Struct, eq=False, dict=True):
@@ -96,7 +98,7 @@ class Object(Shape, eq=False):
 
     fields: dict[str, Field] = {}
     extra: Shape | None = None
-    """The values under all other keys, where the declaration states them."""
+    """The values under all other keys, if stated; `Unknown` if there may be more fields."""
     strict: bool = False
     """Other keys are refused."""
     keys: Shape | None = None
@@ -198,3 +200,12 @@ def unknown(error: InputError, span: Span) -> Unknown:
     return Unknown(
         error.span or span, error.message, "unresolved" if error.code == "unresolved" else "unreadable"
     )
+
+
+def remembered(shape: Shape, key: Hashable, make: Callable[[], T]) -> T:
+    """What is derived from a shape is kept on it, so that it has one identity and is made once."""
+    memory = shape.__dict__.setdefault("derived", {})
+    if key not in memory:
+        memory[key] = make()
+    made: T = memory[key]
+    return made

@@ -39,6 +39,7 @@ class Verdict(Struct, frozen=True):
     """Refused: what the code says, with `…` for parts that are not known. Undecided: why."""
     facet: Literal["limit", "pattern"] | None = None
     """Set when a size or order comparison, or a test of a string's form, refused the probe."""
+    in_refinement: bool = False
 
     @property
     def accepted(self) -> bool:

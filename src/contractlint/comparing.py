@@ -1,0 +1,81 @@
+"""`compare` and `show`: one contract or one declaration, with no config."""
+
+import json
+import os
+from collections.abc import Sequence
+
+import msgspec
+
+from contractlint.checking import make_report, run_rule
+from contractlint.config.options import ContractOptions, DeclarationOptions
+from contractlint.config.rule import Rule
+from contractlint.documents.json_nodes import parse_json
+from contractlint.documents.nodes import Json
+from contractlint.errors import InputError, UsageError
+from contractlint.findings import Finding, Report
+from contractlint.project.checkout import Project
+from contractlint.rules.contracts.sides import lacks, read_side
+from contractlint.shapes.export import to_json_schema
+from contractlint.shapes.selection import Missing
+from contractlint.source import Source
+
+COMMAND_LINE = "<arguments>"
+
+
+def compare(
+    root: str, references: Sequence[str], field: str | None = None, against: str | None = None
+) -> Report:
+    if against and len(references) != 1:
+        raise UsageError("`--against` compares one reference with its own past; give exactly one")
+    if not against and len(references) < 2:
+        raise UsageError("give two or more references, or one and `--against`")
+    project, references = _project_of(root, references)
+    declarations: list[str | DeclarationOptions] = [*references]
+    if against:
+        declarations.insert(0, DeclarationOptions(at=references[0], rev=against, side="producer"))
+    rule = contract_rule(
+        "compare", ContractOptions(declarations=declarations, field=field or ""), COMMAND_LINE
+    )
+    return make_report(project, run_rule(project, rule), 1)
+
+
+def contract_rule(name: str, options: ContractOptions, origin: str) -> Rule[ContractOptions]:
+    """A rule that no file states. What goes wrong with a reference is reported at `origin`."""
+    text = json.dumps(msgspec.to_builtins(options), indent=0, ensure_ascii=False)
+    return Rule("contracts", name, options, parse_json(Source(origin, text), comments=False))
+
+
+def show(root: str, reference: str) -> tuple[Json, list[Finding]]:
+    """The schema is None if the reference leads nowhere; findings name each part that was not understood."""
+    project, (reference,) = _project_of(root, [reference])
+    named_at = Source(COMMAND_LINE, reference).line_span(1)
+    try:
+        side = read_side(project, DeclarationOptions(at=reference))
+        # A plain type such as a Go struct reads almost anything; what it writes is what it declares.
+        slot = side.writes if side.declaration.notation.kind == "type" else side.stated
+        if isinstance(slot, Missing):
+            raise lacks(side, slot)
+        schema, unknown = to_json_schema(slot)
+    except InputError as error:
+        return None, [error.finding(named_at, reference)]
+    except RecursionError:
+        raise UsageError(f"{reference} is nested too deeply") from None
+    return schema, [
+        Finding(
+            code=each.code, message=each.reason, locations=(each.span.locate(),), subject=(repr(each.span),)
+        )
+        for each in unknown
+    ]
+
+
+def _project_of(folder: str, references: Sequence[str]) -> tuple[Project, list[str]]:
+    """The repository around the references, so that their imports resolve from any working directory."""
+    parts = [reference.partition("#") for reference in references]
+    paths = [os.path.realpath(os.path.join(folder, path)) for path, _, _ in parts]
+    root = os.path.commonpath([os.path.realpath(folder), *map(os.path.dirname, paths)])
+    above = root
+    while not os.path.exists(os.path.join(above, ".git")) and above != os.path.dirname(above):
+        above = os.path.dirname(above)
+    root = above if os.path.exists(os.path.join(above, ".git")) else root
+    relative = (os.path.relpath(path, root).replace(os.sep, "/") for path in paths)
+    return Project(root), [path + mark + rest for path, (_, mark, rest) in zip(relative, parts, strict=True)]

@@ -1,0 +1,1 @@
+"""JSON Schema, OpenAPI and plain data, in files or as literals in code."""

@@ -1,0 +1,308 @@
+"""Finds what one shape can write that another does not accept."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from contractlint.errors import Unreadable
+from contractlint.shapes.declarations import Notation
+from contractlint.shapes.differences import Difference, not_understood, unknown_parts
+from contractlint.shapes.judging import item_shape, judge
+from contractlint.shapes.leaves import Leaves
+from contractlint.shapes.model import (
+    Anything,
+    Array,
+    Object,
+    Probed,
+    Shape,
+    Tuple,
+    Unchecked,
+    Unknown,
+)
+from contractlint.shapes.normal import Normal, normalize
+from contractlint.shapes.paths import Items, Step, Values, Variant
+from contractlint.shapes.probing import code_place, hints_of
+from contractlint.shapes.scalars import value_key
+from contractlint.shapes.selection import Missing, Slot, field_slot, inside, merge
+from contractlint.shapes.variants import Member, NameIndex, TagIndex, field_names, find_tag, tag_values
+from contractlint.shapes.verdicts import Marker, Probe
+from contractlint.shapes.witnesses import refused_sample, sample
+
+MAX_PAIRS = 500_000
+MAX_PATHS_TO_ONE_DIFFERENCE = 8
+"""A shared type can be reached by more paths than could ever be listed."""
+
+T = TypeVar("T", bound=Shape)
+
+
+class Comparison:
+    """One direction between two notations. Each pair of shapes is compared once, which ends recursion."""
+
+    def __init__(self, writing: Notation, reading: Notation, *, reader_may_skip: bool = False) -> None:
+        self._writing, self._reading = writing, reading
+        self._reader_may_skip = reader_may_skip
+        self._done: dict[tuple[Normal, Normal], list[Difference]] = {}
+        self._entered: set[object] = set()
+        self._assumptions = 0
+        self._budget = MAX_PAIRS
+        self.unchecked: set[Unchecked] = set()
+
+    def slots(self, writer: Slot | Missing, reader: Slot | Missing) -> Iterator[Difference]:
+        if isinstance(reader, Missing):
+            if isinstance(writer, Slot) and writer.declared and (reader.strict or not self._reader_may_skip):
+                yield from self._reader_lacks(writer, reader)
+            return
+        self.unchecked.update(reader.passed)
+        if isinstance(writer, Missing):
+            if reader.optional is not True:
+                yield from unknown_parts(reader.shape) or [
+                    _between(writer, reader, code="field-drift", probe=Marker.ABSENT, about="writer lacks")
+                ]
+            return
+        self.unchecked.update(writer.passed)
+        yield from self.shapes(writer.shape, reader.shape)
+        # What is not understood may be optional or have a default.
+        if writer.optional is None or reader.optional is None or _is_blank(writer) or _is_blank(reader):
+            return
+        if writer.optional and not reader.optional:
+            yield _between(writer, reader, code="required-drift", probe=Marker.ABSENT)
+        if writer.default and writer.default.known:
+            stated = writer.default
+            if reader.default is None:
+                if self._reading.kind == "parser" and reader.optional:
+                    yield _between(writer, reader, code="default-drift", about="reader lacks")
+            elif reader.default.known and value_key(reader.default.value) != value_key(stated.value):
+                yield _between(writer, reader, code="default-drift")
+
+    def shapes(self, writer: Shape, reader: Shape) -> list[Difference]:
+        written, read = normalize(writer), normalize(reader)
+        self.unchecked.update(written.unchecked, read.unchecked)
+        if written is read or any(isinstance(o.shape, Anything) and not o.checks for o in read.open):
+            return []
+        leaves = Leaves(writer, reader, self._writing, self._reading)
+        found = leaves.differences()
+        if any(each.about == "anything" for each in found) or not (
+            leaves.passes("object") or leaves.passes("array")
+        ):
+            return found
+        if (written, read) in self._done:
+            return found + self._done[written, read]
+        place = (_place(written), _place(read))
+        if place in self._entered:
+            self._assumptions += 1
+            return found
+        self._budget -= 1
+        if self._budget < 0:
+            raise Unreadable(f"comparing this takes more than {MAX_PAIRS:,} steps", writer.span)
+        self._entered.add(place)
+        inner = [*self._arrays(written, reader)] if leaves.passes("array") else []
+        inner += self._objects(written, reader) if leaves.passes("object") else []
+        self._entered.remove(place)
+        self._done[written, read] = inner = _thinned(inner)
+        return found + inner
+
+    def _reader_lacks(self, writer: Slot, reader: Missing) -> Iterator[Difference]:
+        if not normalize(writer.shape).options:
+            return
+        difference = _between(writer, reader, code="field-drift", about="reader lacks", shape=writer.shape)
+        # A reader that ignores the field lets through what the writer's own notation would refuse.
+        proof = sample(writer.shape) if reader.strict else refused_sample(writer.shape)
+        yield replace(difference, probe=proof[0]) if proof else difference
+
+    def _arrays(self, written: Normal, reader: Shape) -> Iterator[Difference]:
+        readers = _arrays_of(normalize(reader))
+        for array in _arrays_of(written):
+            yield from self._best(array, readers, self._items, reader)
+
+    def _items(self, writer: Array | Tuple, reader: Array | Tuple) -> Iterator[Difference]:
+        fixed = max(len(shape.items) if isinstance(shape, Tuple) else 0 for shape in (writer, reader))
+        for index in range(fixed + 1):
+            written, read = item_shape(writer, index), item_shape(reader, index)
+            is_reached = not isinstance(writer, Array) or writer.max_items is None or index < writer.max_items
+            if written and read and is_reached:
+                yield from _under(Items(index if fixed else None), writer, self.shapes(written, read))
+
+    def _objects(self, written: Normal, reader: Shape) -> Iterator[Difference]:
+        writers, readers = _members_of(written), _members_of(normalize(reader))
+        if tag := find_tag(writers, readers):
+            yield from self._tagged(tag, writers, readers, written, reader)
+            return
+        index = NameIndex(readers)
+        for member in writers:
+            if len(readers) > 1 and any(
+                not self._attempt(member, same, self._fields) for same in index.same(member)
+            ):
+                continue
+            rivals = index.nearest(member) if len(readers) + len(writers) > 2 else readers
+            whole = [] if rivals else sample(member)
+            if whole and (verdict := judge(reader, whole[0])).refused:
+                read_at = normalize(reader).span if len(readers) > 1 else verdict.span
+                yield Difference(code="value-drift", written_at=member.span, read_at=read_at, probe=whole[0])
+            else:
+                yield from self._best(member, rivals or readers[:1], self._fields, reader)
+
+    def _tagged(
+        self, tag: str, writers: list[Member], readers: list[Member], written: Normal, reader: Shape
+    ) -> Iterator[Difference]:
+        own, other = TagIndex(writers, tag), TagIndex(readers, tag)
+        written_tag = merge((field_slot(member, tag) for member in writers), written.span)
+        read_tag = merge((field_slot(member, tag) for member in readers), normalize(reader).span)
+        assert written_tag and read_tag
+        for difference in self.slots(written_tag, read_tag):
+            holders = own.members(difference.probe) if difference.code == "value-drift" else []
+            yield difference.under(tag, (holders or writers)[0])
+        anywhere = {name for member in readers for name in field_names(member)}
+        for member in writers:
+            values = tag_values(member, tag)
+            if values is None:
+                values = [value for value in other.values if member in own.members(value)]
+            groups = {tuple(other.members(value)): value for value in reversed(values)}
+            groups.pop((), None)
+            # One flat object that stands for several variants has the fields of all of them.
+            spared = anywhere if len(groups) > 1 or isinstance(member, Probed) else set()
+            for rivals, value in reversed(groups.items()):
+                variant = Variant(tag, value)
+
+                def compare(
+                    a: Member, b: Member, variant: Variant = variant, spared: set[str] = spared
+                ) -> Iterator[Difference]:
+                    found = self._fields(_narrowed(a, variant), _narrowed(b, variant), variant.tag, spared)
+                    return _under(variant, a, found)
+
+                yield from self._best(member, rivals, compare, reader)
+
+    def _fields(
+        self, writer: Member, reader: Member, but: str | None = None, spared: Iterable[str] = ()
+    ) -> Iterator[Difference]:
+        own, other = list(field_names(writer)), list(field_names(reader))
+        written_rest, read_rest = _rest(writer), _rest(reader)
+        for rest in (written_rest, read_rest):
+            if isinstance(rest, Unknown):
+                yield not_understood(rest.span, rest.reason, rest.code)
+        is_strict = isinstance(reader, Object) and reader.strict
+        is_map = written_rest and not isinstance(written_rest, Unknown)
+        if is_map and not own and (other or is_strict):
+            yield from self._map_beside_record(writer, reader)
+            return
+        for name in dict.fromkeys((*own, *other)):
+            written = field_slot(writer, name) or Missing(writer.span, name)
+            read = field_slot(reader, name) or Missing(reader.span, name, strict=is_strict)
+            if name == but or (isinstance(read, Missing) and name in spared and _is_optional(written)):
+                continue
+            if name in own or not _reads_alias(reader, name, own):
+                yield from _under(name, writer, self.slots(written, read))
+        if is_map and written_rest and read_rest:
+            # Beside fields, "anything else" only tolerates other keys; nothing writes them.
+            only_tolerates = bool(normalize(written_rest).shapes(Anything)) and bool(own)
+            if not only_tolerates:
+                yield from _under(Values(), writer, self.shapes(written_rest, read_rest))
+
+    def _map_beside_record(self, writer: Member, reader: Member) -> Iterator[Difference]:
+        """A map can hold anything under any key, so this is one difference and not one for each field."""
+        rest = _rest(writer)
+        assert rest
+        trials: list[Probe] = [{}, *({"key": value} for value in sample(rest))]
+        for name in field_names(reader):
+            slot = field_slot(reader, name)
+            trials += [{name: value} for value in refused_sample(slot.shape, rest)] if slot else []
+        refused = (trial for trial in trials if judge(reader, trial).refused)
+        probe = next(refused, UNSET)
+        if probe is not UNSET:
+            yield Difference(
+                code="type-drift", written_at=writer.span, read_at=reader.span, probe=probe, note="map"
+            )
+
+    def _best(
+        self, member: T, rivals: Sequence[T], compare: Callable[[T, T], Iterable[Difference]], reader: Shape
+    ) -> list[Difference]:
+        """The differences from the rival that fits best, less those that another rival makes good."""
+        if len(rivals) < 2:
+            found = [each for rival in rivals for each in compare(member, rival)]
+        else:
+            attempts = []
+            for rival in rivals:
+                attempts.append(self._attempt(member, rival, compare))
+                if not attempts[-1]:
+                    return []
+            found = min(attempts, key=lambda each: (sum(d.code == "field-drift" for d in each), len(each)))
+        is_ambiguous = len(rivals) > 1
+        return [each for each in found if not (is_ambiguous and _is_made_good(each, reader))]
+
+    def _attempt(
+        self, member: T, rival: T, compare: Callable[[T, T], Iterable[Difference]]
+    ) -> list[Difference]:
+        known, assumptions = len(self._done), self._assumptions
+        found = list(compare(member, rival))
+        if found and self._assumptions > assumptions:
+            # These pairs took this one's agreement for granted, and it may now be thrown away unreported.
+            for _ in range(len(self._done) - known):
+                self._done.popitem()
+        return found
+
+
+def _between(writer: Slot | Missing, reader: Slot | Missing, **details: object) -> Difference:
+    return Difference(written_at=writer.span, read_at=reader.span, **details)  # type: ignore[arg-type]
+
+
+def _under(step: Step, within: Shape, found: Iterable[Difference]) -> Iterator[Difference]:
+    return (difference.under(step, within) for difference in found)
+
+
+def _thinned(found: list[Difference]) -> list[Difference]:
+    paths: Counter[Difference] = Counter()
+    kept = []
+    for difference in found:
+        origin = difference.origin or difference
+        paths[origin] += 1
+        if paths[origin] <= MAX_PATHS_TO_ONE_DIFFERENCE:
+            kept.append(difference)
+    return kept
+
+
+def _place(normal: Normal) -> object:
+    probed = normal.shapes(Probed)
+    return code_place(probed[0]) if len(probed) == len(normal.options) == 1 else normal
+
+
+def _is_made_good(difference: Difference, reader: Shape) -> bool:
+    if difference.probe is UNSET or difference.about == "reader lacks":
+        return False
+    return judge(reader, difference.witness()).accepted
+
+
+def _is_blank(slot: Slot) -> bool:
+    return bool(normalize(slot.shape).shapes(Unknown))
+
+
+def _is_optional(slot: Slot | Missing) -> bool:
+    return isinstance(slot, Slot) and bool(slot.optional)
+
+
+def _reads_alias(reader: Member, name: str, written: list[str]) -> bool:
+    return isinstance(reader, Object) and any(alias in written for alias in reader.fields[name].aliases)
+
+
+def _rest(member: Member) -> Shape | None:
+    if isinstance(member, Object):
+        return member.extra
+    return None if hints_of(member).fields else inside(member, Values())
+
+
+def _narrowed(member: Member, variant: Variant) -> Member:
+    narrowed = inside(member, variant) if isinstance(member, Probed) else member
+    assert isinstance(narrowed, Object | Probed)
+    return narrowed
+
+
+def _members_of(normal: Normal) -> list[Member]:
+    maps = [Object(shape.span, extra=shape) for shape in normal.shapes(Anything)]
+    return [*normal.shapes(Object), *normal.shapes(Probed), *maps]
+
+
+def _arrays_of(normal: Normal) -> list[Array | Tuple]:
+    arrays: list[Array | Tuple] = [*normal.shapes(Array), *normal.shapes(Tuple)]
+    arrays += [Array(shape.span, shape) for shape in normal.shapes(Anything)]
+    return arrays + [Array(shape.span, inside(shape, Items())) for shape in normal.shapes(Probed)]

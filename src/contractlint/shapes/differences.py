@@ -1,0 +1,64 @@
+"""One way in which a writer can produce what a reader does not take."""
+
+from typing import Literal
+
+from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
+
+from contractlint.documents.nodes import Json
+from contractlint.findings import Code
+from contractlint.shapes.model import Shape, Unknown
+from contractlint.shapes.normal import normalize
+from contractlint.shapes.paths import FieldPath, Step
+from contractlint.shapes.verdicts import Probe, Verdict
+from contractlint.shapes.witnesses import Hop, build_witness
+from contractlint.source import Span
+
+
+class Difference(Struct, eq=False, kw_only=True):
+    code: Code
+    written_at: Span
+    read_at: Span
+    probe: Probe | UnsetType = UNSET
+    """The value that is written and refused; UNSET where the difference is not in what is accepted."""
+    shape: Shape | None = None
+    """The writer's shape that the probe belongs to."""
+    about: Literal["probe", "any of its kind", "anything", "writer lacks", "reader lacks", "custom code"] = (
+        "probe"
+    )
+    """What the probe stands for, or which side has no such field or default."""
+    note: str = ""
+    """Why something is unreadable, or the name of a type that has no JSON value."""
+    hops: tuple[Hop, ...] = ()
+    origin: "Difference | None" = None
+
+    @property
+    def path(self) -> FieldPath:
+        return tuple(hop.step for hop in self.hops)
+
+    def under(self, step: Step, within: Shape | None) -> "Difference":
+        return replace(self, hops=(Hop(step, within), *self.hops), origin=self.origin or self)
+
+    def witness(self, *outer: Step) -> Json | UnsetType:
+        """A whole value that the writer allows, inside the bare steps of `outer`."""
+        if self.probe is UNSET:
+            return UNSET
+        return build_witness((*map(Hop, outer), *self.hops), self.shape, self.probe)
+
+
+def not_understood(span: Span, reason: str, code: Code = "unreadable") -> Difference:
+    return Difference(code=code, written_at=span, read_at=span, note=reason)
+
+
+def unknown_parts(shape: Shape) -> list[Difference]:
+    """The alternatives of a shape that are not understood."""
+    return [not_understood(each.span, each.reason, each.code) for each in normalize(shape).shapes(Unknown)]
+
+
+def doubt_about(verdict: Verdict, *shapes: Shape) -> Difference:
+    """Why one of the shapes could not decide. Only a refinement's doubt leaves the rest of a field checked."""
+    for difference in (each for shape in shapes for each in unknown_parts(shape)):
+        if difference.written_at == verdict.span:
+            return difference
+    difference = not_understood(verdict.span, verdict.message or "this cannot be evaluated")
+    return replace(difference, about="custom code") if verdict.in_refinement else difference

@@ -1,0 +1,130 @@
+"""Describes what code accepts as a plain shape, for display. Comparison probes the code directly."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from contractlint.shapes.judging import judge
+from contractlint.shapes.model import (
+    Anything,
+    Array,
+    Boolean,
+    Const,
+    Field,
+    Lazy,
+    Number,
+    Object,
+    Probed,
+    Shape,
+    String,
+    Union,
+    Unknown,
+    remembered,
+)
+from contractlint.shapes.paths import Items, Values, Variant
+from contractlint.shapes.probing import Landmarks, code_place, hints_of, landmarks, probes
+from contractlint.shapes.scalars import JSON_KINDS, Kind, is_fraction, value_key
+from contractlint.shapes.selection import field_slot, inside
+from contractlint.shapes.verdicts import Probe, Sized
+
+_Ancestors = dict[object, Shape]
+
+
+def infer(shape: Shape, ancestors: _Ancestors | None = None) -> Shape:
+    if not isinstance(shape, Probed):
+        return remembered(shape, "inferred", partial(_infer, shape, {})) if ancestors is None else shape
+    ancestors = ancestors or {}
+    place = code_place(shape)
+    if place in ancestors:
+        return ancestors[place]
+    inferred: Shape = Lazy(shape.span, lambda: _infer(shape, {**ancestors, place: inferred}))
+    return inferred
+
+
+def _infer(shape: Shape, ancestors: _Ancestors) -> Shape:
+    members: list[Shape] = []
+    refuses = False
+    for kind in JSON_KINDS:
+        verdicts = [(probe, judge(shape, probe)) for probe in probes(kind, landmarks(shape), Landmarks())]
+        if doubt := next((verdict for _, verdict in verdicts if verdict.outcome == "undecided"), None):
+            return Unknown(doubt.span, doubt.message or "this cannot be evaluated")
+        accepted = [probe for probe, verdict in verdicts if verdict.accepted]
+        refused = [probe for probe, verdict in verdicts if verdict.refused]
+        refuses |= bool(refused)
+        members += _of_kind(shape, kind, accepted, refused, ancestors) if accepted else ()
+    is_unlooked = not isinstance(shape, Probed) or not hints_of(shape).fields
+    return Anything(shape.span) if is_unlooked and not refuses else Union(shape.span, tuple(members))
+
+
+def _of_kind(
+    shape: Shape, kind: Kind, accepted: list[Probe], refused: list[Probe], ancestors: _Ancestors
+) -> Iterator[Shape]:
+    span, marks = shape.span, landmarks(shape)
+    stated = set(map(value_key, marks.values))
+    if kind == "object" and isinstance(shape, Probed):
+        yield from _objects(shape, ancestors)
+    elif kind == "array" and isinstance(shape, Probed):
+        lengths = [
+            [each.length for each in group if isinstance(each, Sized)] for group in (accepted, refused)
+        ]
+        least, most = _range(*lengths)
+        yield Array(span, infer(inside(shape, Items()), ancestors), int(least or 0), most and int(most))
+    elif kind == "boolean" and not refused:
+        yield Boolean(span)
+    elif kind in ("boolean", "null") or all(value_key(probe) in stated for probe in accepted):
+        yield from (Const(span, probe) for probe in accepted)
+    elif kind == "string":
+        least, most = _range(*([len(text) for text in group] for group in (accepted, refused)))
+        is_bounded = bool(marks.lengths)
+        patterns = tuple(marks.patterns[:1]) if len(marks.patterns) == 1 and "other" in refused else ()
+        yield String(span, int(least or 0) * is_bounded, int(most) if most and is_bounded else None, patterns)
+    else:
+        yield _number(shape, accepted, refused)
+
+
+def _number(shape: Shape, accepted: list[float], refused: list[float]) -> Number:
+    is_integer = not any(map(is_fraction, accepted))
+    low, high = _range(accepted, [number for number in refused if not (is_integer and is_fraction(number))])
+    bounds = landmarks(shape).bounds
+    # An exclusive bound is itself refused, and is the nearest one outside what was accepted.
+    below = max((b for b in bounds if low is not None and b <= low), default=low)
+    above = min((b for b in bounds if high is not None and b >= high), default=high)
+    return Number(shape.span, is_integer, below, above, below != low, above != high)
+
+
+def _range(
+    accepted: list[float] | list[int], refused: list[float] | list[int]
+) -> tuple[float | None, float | None]:
+    if not accepted:
+        return None, None
+    low, high = min(accepted), max(accepted)
+    return low if any(each < low for each in refused) else None, high if any(
+        each > high for each in refused
+    ) else None
+
+
+def _objects(shape: Probed, ancestors: _Ancestors) -> Iterator[Shape]:
+    names = hints_of(shape).fields
+    if not names:
+        yield Object(shape.span, extra=infer(inside(shape, Values()), ancestors))
+        return
+    for tag in names:
+        field = inside(shape, tag)
+        values = [value for value in landmarks(field).values if judge(field, value).accepted]
+        variants = [(value, inside(shape, Variant(tag, value))) for value in values]
+        looked_at = {frozenset(hints_of(each).fields) for _, each in variants if isinstance(each, Probed)}
+        if len(looked_at) > 1 and judge(field, "other").refused:
+            for value, variant in variants:
+                assert isinstance(variant, Probed)
+                fields = _fields(variant, ancestors) | {tag: Field(tag, field.span, Const(field.span, value))}
+                yield Object(shape.span, fields)
+            return
+    yield Object(shape.span, _fields(shape, ancestors))
+
+
+def _fields(shape: Probed, ancestors: _Ancestors) -> dict[str, Field]:
+    slots = ((name, field_slot(shape, name)) for name in hints_of(shape).fields)
+    return {
+        name: Field(name, slot.span, infer(slot.shape, ancestors), slot.optional is not False)
+        for name, slot in slots
+        if slot
+    }

@@ -1,0 +1,148 @@
+"""Compares two shapes at one place, without looking inside their objects and arrays."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from contractlint.findings import Code
+from contractlint.shapes.declarations import Notation
+from contractlint.shapes.differences import Difference, doubt_about
+from contractlint.shapes.judging import judge
+from contractlint.shapes.model import Anything, Array, Const, Foreign, Probed, Shape, Unknown
+from contractlint.shapes.normal import Normal, normalize
+from contractlint.shapes.probing import landmarks, probes
+from contractlint.shapes.scalars import JSON_KINDS, Kind, is_fraction, kind_of, shape_kind, value_key
+from contractlint.shapes.verdicts import Probe, Verdict
+from contractlint.shapes.witnesses import sample
+
+
+class _Trial(Struct):
+    probe: Probe
+    written: Verdict
+    read: Verdict
+
+
+class Leaves:
+    """Tries on the reader every probe that the writer can write."""
+
+    def __init__(self, writer: Shape, reader: Shape, writing: Notation, reading: Notation) -> None:
+        self._writer, self._reader = writer, reader
+        self._writing, self._reading = writing, reading
+        self._written, self._read = normalize(writer), normalize(reader)
+        self._own, self._other = landmarks(writer), landmarks(reader)
+        self._doubts: list[Verdict] = []
+        self._trials = {kind: trials for kind in JSON_KINDS if (trials := self._try(kind))}
+
+    def passes(self, kind: Kind) -> bool:
+        """Whether the writer writes some of this kind and the reader takes it, so that the inside matters."""
+        return any(trial.read.accepted for trial in self._trials.get(kind, ()))
+
+    def differences(self) -> list[Difference]:
+        found = [each for kind, trials in self._trials.items() for each in self._classify(kind, trials)]
+        if self._writes_anything():
+            wrong_type = [each for each in found if each.code == "type-drift" and not is_fraction(each.probe)]
+            found = [replace(wrong_type[0], about="anything")] if wrong_type else found
+        return [*found, *self._foreign(), *self._unreadable()]
+
+    def _try(self, kind: Kind) -> list[_Trial]:
+        written = self._written
+        if kind not in written.kinds and None not in written.kinds:
+            return []
+        if kind == "null" and self._reading.kind == "values":
+            return []
+        if any(shape_kind(option.shape) in (kind, None) for option in written.open):
+            candidates = probes(kind, self._own, self._other)
+            if not self._writing.has_integers and not written.shapes(Anything):
+                candidates = [
+                    probe for probe in candidates if not is_fraction(probe) or probe in written.literals
+                ]
+            if kind == "array" and any(array.unique for array in self._read.shapes(Array)):
+                candidates += [2 * sample(array.items) for array in written.shapes(Array)]
+        else:
+            literals = (options[0].shape for options in written.literals.values())
+            candidates = [
+                each.value for each in literals if isinstance(each, Const) and kind_of(each.value) == kind
+            ]
+        trials = []
+        for probe in candidates:
+            verdict = judge(self._writer, probe, coerce=False)
+            if verdict.accepted:
+                trials.append(_Trial(probe, verdict, verdict := judge(self._reader, probe)))
+            if verdict.outcome == "undecided":
+                self._doubts.append(verdict)
+        return trials
+
+    def _writes_anything(self) -> bool:
+        return all(kind in self._trials for kind in JSON_KINDS if kind != "null")
+
+    def _classify(self, kind: Kind, trials: list[_Trial]) -> Iterator[Difference]:
+        refused = [trial for trial in trials if trial.read.refused]
+        if not refused:
+            return
+        stated = set(map(value_key, (*self._own.values, *self._other.values)))
+        is_open = kind != "null" and any(value_key(trial.probe) not in stated for trial in trials)
+        is_open |= kind == "boolean" and len(trials) == 2
+        admitted = self._admitted(kind)
+        told: set[Code] = set()
+        for trial in refused:
+            code = self._code(kind, trial, is_open, admitted, stated)
+            stands_for_kind = is_open and (
+                code == "type-drift" or (code == "value-drift" and value_key(trial.probe) not in stated)
+            )
+            stands_for_kind &= kind != "boolean" or code == "type-drift"
+            if code is None or (stands_for_kind and code in told):
+                continue
+            if stands_for_kind:
+                told.add(code)
+            is_exact = not stands_for_kind or (code == "type-drift" and bool(admitted))
+            at_use = code in ("type-drift", "nullable-drift") and not self._written.shapes(Probed)
+            yield Difference(
+                code=code,
+                written_at=self._writer.span if at_use else trial.written.span,
+                read_at=trial.read.span,
+                probe=trial.probe,
+                shape=self._writer,
+                about="probe" if is_exact else "any of its kind",
+            )
+
+    def _admitted(self, kind: Kind) -> list[Probe]:
+        """The probes of a kind that the reader takes, or refuses only for a limit."""
+        verdicts = ((p, judge(self._reader, p, coerce=False)) for p in probes(kind, self._other, self._own))
+        return [probe for probe, verdict in verdicts if verdict.accepted or verdict.facet]
+
+    def _code(
+        self, kind: Kind, trial: _Trial, is_open: bool, admitted: list[Probe], stated: set[Probe]
+    ) -> Code | None:
+        """None where a side abstains."""
+        if kind == "null":
+            return "nullable-drift"
+        if trial.read.facet:
+            if not is_open:
+                return "value-drift"
+            if not (self._writing.has_limits and self._reading.has_limits):
+                return None
+            return "limit-drift" if trial.read.facet == "limit" or self._own.states_form else None
+        if not admitted:
+            return "value-drift" if not is_open and _lists_values(self._read) else "type-drift"
+        takes_integers = is_fraction(trial.probe) and any(
+            value_key(probe) not in stated for probe in admitted
+        )
+        return "type-drift" if takes_integers or kind == "array" else "value-drift"
+
+    def _foreign(self) -> Iterator[Difference]:
+        taken = {shape.name for shape in self._read.foreign}
+        if not any(self._read.shapes(kind) for kind in (Unknown, Probed)):
+            for shape in self._written.shapes(Foreign):
+                if shape.name not in taken:
+                    yield Difference(
+                        code="type-drift", written_at=shape.span, read_at=self._reader.span, note=shape.name
+                    )
+
+    def _unreadable(self) -> Iterator[Difference]:
+        for doubt in {doubt.span: doubt for doubt in self._doubts}.values():
+            yield doubt_about(doubt, self._writer, self._reader)
+
+
+def _lists_values(normal: Normal) -> bool:
+    return not normal.open and bool(normal.kinds - {"null", "boolean"})

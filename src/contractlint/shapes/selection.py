@@ -1,0 +1,177 @@
+"""Follows a field path into a shape."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from contractlint.shapes.judging import item_shape, judge
+from contractlint.shapes.model import (
+    Anything,
+    Array,
+    Default,
+    Field,
+    Object,
+    Probed,
+    Shape,
+    Tuple,
+    Unchecked,
+    Unknown,
+    remembered,
+    union,
+)
+from contractlint.shapes.normal import is_null, normalize
+from contractlint.shapes.paths import FieldPath, Items, Step, Values, Variant
+from contractlint.shapes.probing import hints_of
+from contractlint.shapes.verdicts import Marker
+from contractlint.source import Span
+
+
+class Slot(Struct, eq=False):
+    """A place for a value: a field, or a shape that stands alone."""
+
+    shape: Shape
+    span: Span
+    optional: bool | None = None
+    """None if it is not a field, and so says nothing on presence or defaults."""
+    default: Default | None = None
+    doc: str = ""
+    declared: bool = True
+    """False where any key would do: in a map, under `any`, or where a validator never looks."""
+    passed: tuple[Unchecked, ...] = ()
+    """Custom code on the objects around it."""
+
+
+class Missing(Struct, eq=False):
+    """A shape lacks a step of the path."""
+
+    span: Span
+    step: Step
+    known: tuple[str, ...] = ()
+    strict: bool = False
+    is_object: bool = True
+
+
+def slot_of(field: Field) -> Slot:
+    default = (
+        field.default
+        if field.default and (field.default.value is not None or not field.default.known)
+        else None
+    )
+    return Slot(field.shape, field.span, field.optional, default, field.doc)
+
+
+def select(slot: Slot | Missing, path: FieldPath) -> Slot | Missing:
+    for step in path:
+        if isinstance(slot, Missing):
+            break
+        slot = _step_into(slot, step)
+    return slot
+
+
+def field_slot(shape: Object | Probed, name: str) -> Slot | None:
+    if isinstance(shape, Probed):
+        return remembered(shape, name, lambda: _probed_field(shape, name))
+    field = shape.fields.get(name) or next((f for f in shape.fields.values() if name in f.aliases), None)
+    if field:
+        return slot_of(field)
+    if shape.extra and normalize(shape.extra).shapes(Unknown):
+        return Slot(shape.extra, shape.extra.span)
+    if shape.extra and (not shape.fields or not normalize(shape.extra).shapes(Anything)):
+        return Slot(shape.extra, shape.span, optional=True, declared=False)
+    return None
+
+
+def inside(shape: Probed, step: Step) -> Shape:
+    """What a validator accepts one step further in."""
+
+    def make() -> Shape:
+        probed = Probed(shape.span, shape.validator, (*shape.path, step))
+        if isinstance(step, Variant):
+            return probed
+        if looked_at := hints_of(probed).span:
+            probed.span = looked_at
+        elif judge(probed, None).accepted:
+            return Anything(shape.span)
+        return probed
+
+    return remembered(shape, ("inside", step), make)
+
+
+def _probed_field(shape: Probed, name: str) -> Slot:
+    inner = inside(shape, name)
+    if isinstance(inner, Anything):
+        return Slot(inner, inner.span, optional=True, declared=False)
+    absence = judge(inner, Marker.ABSENT)
+    if absence.outcome == "undecided":
+        return Slot(Unknown(absence.span, absence.message or "this test cannot be evaluated"), absence.span)
+    return Slot(inner, absence.span if absence.refused else inner.span, absence.accepted)
+
+
+def merge(slots: Iterable[Slot | None], span: Span) -> Slot | None:
+    """One field across the members of a union. None stands for a member that lacks it."""
+    members = list(slots)
+    found = [slot for slot in members if slot]
+    if not found or len(members) == 1:
+        return found[0] if found else None
+    stated = [slot.optional for slot in found if slot.optional is not None]
+    optional = (any(stated) or len(found) < len(members)) if stated else None
+    defaults = [slot.default for slot in found if slot.default]
+    is_shared = len(defaults) == len(found) and all(d.value == defaults[0].value for d in defaults)
+    return Slot(
+        union(span, *dict.fromkeys(slot.shape for slot in found)),
+        next((slot.span for slot in found if slot.optional == optional), span),
+        optional,
+        defaults[0] if is_shared else None,
+        "\n".join(slot.doc for slot in found),
+        any(slot.declared for slot in found),
+    )
+
+
+def _step_into(slot: Slot, step: Step) -> Slot | Missing:
+    normal = normalize(slot.shape)
+    shapes = [option.shape for option in normal.open]
+    if isinstance(step, Variant):
+        found = [Slot(kept, kept.span) for shape in shapes if (kept := _variant(shape, step))]
+        result = merge(found, normal.span)
+    else:
+        is_name = isinstance(step, str)
+        results = [(_part(shape, step), shape) for shape in shapes if not is_null(shape)]
+        result = merge(
+            (part for part, shape in results if part or (is_name and isinstance(shape, Object))), normal.span
+        )
+    if result:
+        return replace(result, passed=(*slot.passed, *normal.unchecked))
+    objects = normal.shapes(Object)
+    known = tuple(dict.fromkeys(name for shape in objects for name in shape.fields))
+    is_strict = bool(objects) and all(shape.strict for shape in objects)
+    return Missing(normal.span, step, known, is_strict, bool(objects))
+
+
+def _variant(shape: Shape, step: Variant) -> Shape | None:
+    if isinstance(shape, Probed):
+        return None if judge(inside(shape, step.tag), step.value).refused else inside(shape, step)
+    if isinstance(shape, Object):
+        tag = field_slot(shape, step.tag)
+        return shape if tag and not judge(tag.shape, step.value).refused else None
+    return shape if isinstance(shape, Unknown | Anything) else None
+
+
+def _part(shape: Shape, step: str | Items | Values) -> Slot | None:
+    inner: Shape | None = None
+    match shape, step:
+        case Unknown(), _:
+            inner = shape
+        case Anything(), _:
+            return Slot(shape, shape.span, True if isinstance(step, str) else None, declared=False)
+        case Object() | Probed(), str():
+            return field_slot(shape, step)
+        case Probed(), _:
+            inner = inside(shape, step)
+        case Object(), Values():
+            inner = shape.extra
+        case Tuple(), Items(index=None):
+            inner = union(shape.span, *shape.items, *filter(None, [shape.rest]))
+        case Array() | Tuple(), Items():
+            inner = item_shape(shape, step.index or 0)
+    return Slot(inner, inner.span) if inner else None

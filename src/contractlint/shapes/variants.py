@@ -1,0 +1,91 @@
+"""Pairs the object members of one union with those of another."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from typing import TypeAlias
+
+from contractlint.documents.nodes import Json
+from contractlint.shapes.judging import judge
+from contractlint.shapes.model import Const, Object, Probed
+from contractlint.shapes.normal import normalize
+from contractlint.shapes.probing import hints_of, landmarks
+from contractlint.shapes.scalars import value_key
+from contractlint.shapes.selection import field_slot
+
+Member: TypeAlias = Object | Probed
+MAX_RIVALS = 8
+
+
+def field_names(member: Member) -> Iterable[str]:
+    return member.fields if isinstance(member, Object) else hints_of(member).fields
+
+
+def tag_values(member: Member, tag: str) -> list[Json] | None:
+    """None if the field is not limited to listed values."""
+    slot = field_slot(member, tag)
+    if slot is None or normalize(slot.shape).open:
+        return None
+    return [const.value for const in normalize(slot.shape).shapes(Const)]
+
+
+def find_tag(writers: list[Member], readers: list[Member]) -> str | None:
+    """The field, declared by every member of both sides, whose values best tell the members apart."""
+    if len(writers) < 2 and len(readers) < 2:
+        return None
+    members = [*writers, *readers]
+    counts = Counter(name for member in members for name in field_names(member))
+    best, most = None, 1
+    for name in sorted(name for name, count in counts.items() if count == len(members)):
+        for side in (writers, readers):
+            listed = (tag_values(member, name) for member in side)
+            distinct = len({frozenset(map(value_key, values)) for values in listed if values})
+            if distinct > most:
+                best, most = name, distinct
+    return best
+
+
+class TagIndex:
+    """Finds the members that take a tag value, without trying each."""
+
+    def __init__(self, members: list[Member], tag: str) -> None:
+        self._tag = tag
+        self._listed: dict[Hashable, list[Member]] = {}
+        self._open: list[Member] = []
+        self.values: list[Json] = []
+        for member in members:
+            values = tag_values(member, tag)
+            if values is None:
+                self._open.append(member)
+                slot = field_slot(member, tag)
+                self.values += landmarks(slot.shape).values if slot else []
+            for value in values or ():
+                self._listed.setdefault(value_key(value), []).append(member)
+                self.values.append(value)
+
+    def members(self, value: Json) -> list[Member]:
+        return self._listed.get(value_key(value)) or [
+            member
+            for member in self._open
+            if (slot := field_slot(member, self._tag)) and judge(slot.shape, value).accepted
+        ]
+
+
+class NameIndex:
+    """Finds the members whose field names are most like another's, without trying each."""
+
+    def __init__(self, members: list[Member]) -> None:
+        self._members = members
+        self._names = {member: frozenset(field_names(member)) for member in members}
+        self._same: dict[frozenset[str], list[Member]] = {}
+        for member, names in self._names.items():
+            self._same.setdefault(names, []).append(member)
+
+    def same(self, member: Member) -> list[Member]:
+        return self._same.get(frozenset(field_names(member)), [])
+
+    def nearest(self, member: Member) -> list[Member]:
+        """Members that share a field with it, or have none, likest first."""
+        own = frozenset(field_names(member))
+        related = [each for each, names in self._names.items() if names & own or not names or not own]
+        related.sort(key=lambda each: -len(self._names[each] & own) / (len(self._names[each] | own) or 1))
+        return related[:MAX_RIVALS]

@@ -110,7 +110,7 @@ class Comparison:
         difference = _between(writer, reader, code="field-drift", about="reader lacks", shape=writer.shape)
         # A reader that ignores the field lets through what the writer's own notation would refuse.
         proof = sample(writer.shape) if reader.strict else refused_sample(writer.shape)
-        yield replace(difference, probe=proof[0]) if proof else difference
+        yield replace(difference, probe=proof[0], slips_through=not reader.strict) if proof else difference
 
     def _arrays(self, written: Normal, reader: Shape) -> Iterator[Difference]:
         readers = _arrays_of(normalize(reader))
@@ -123,7 +123,7 @@ class Comparison:
             written, read = item_shape(writer, index), item_shape(reader, index)
             is_reached = not isinstance(writer, Array) or writer.max_items is None or index < writer.max_items
             if written and read and is_reached:
-                yield from _under(Items(index if fixed else None), writer, self.shapes(written, read))
+                yield from _under(Items(index if fixed else None), writer, reader, self.shapes(written, read))
 
     def _objects(self, written: Normal, reader: Shape) -> Iterator[Difference]:
         writers, readers = _members_of(written), _members_of(normalize(reader))
@@ -152,8 +152,9 @@ class Comparison:
         read_tag = merge((field_slot(member, tag) for member in readers), normalize(reader).span)
         assert written_tag and read_tag
         for difference in self.slots(written_tag, read_tag):
-            holders = own.members(difference.probe) if difference.code == "value-drift" else []
-            yield difference.under(tag, (holders or writers)[0])
+            holders = own.members(difference.probe) or writers
+            holder = next((each for each in holders if _can_hold(each, tag, difference.probe)), writers[0])
+            yield difference.under(tag, holder, readers[0])
         anywhere = {name for member in readers for name in field_names(member)}
         for member in writers:
             values = tag_values(member, tag)
@@ -170,7 +171,7 @@ class Comparison:
                     a: Member, b: Member, variant: Variant = variant, spared: set[str] = spared
                 ) -> Iterator[Difference]:
                     found = self._fields(_narrowed(a, variant), _narrowed(b, variant), variant.tag, spared)
-                    return _under(variant, a, found)
+                    return _under(variant, a, b, found)
 
                 yield from self._best(member, rivals, compare, reader)
 
@@ -193,12 +194,12 @@ class Comparison:
             if name == but or (isinstance(read, Missing) and name in spared and _is_optional(written)):
                 continue
             if name in own or not _reads_alias(reader, name, own):
-                yield from _under(name, writer, self.slots(written, read))
+                yield from _under(name, writer, reader, self.slots(written, read))
         if is_map and written_rest and read_rest:
             # Beside fields, "anything else" only tolerates other keys; nothing writes them.
             only_tolerates = bool(normalize(written_rest).shapes(Anything)) and bool(own)
             if not only_tolerates:
-                yield from _under(Values(), writer, self.shapes(written_rest, read_rest))
+                yield from _under(Values(), writer, reader, self.shapes(written_rest, read_rest))
 
     def _map_beside_record(self, writer: Member, reader: Member) -> Iterator[Difference]:
         """A map can hold anything under any key, so this is one difference and not one for each field."""
@@ -228,7 +229,7 @@ class Comparison:
                 if not attempts[-1]:
                     return []
             found = min(attempts, key=lambda each: (sum(d.code == "field-drift" for d in each), len(each)))
-        is_ambiguous = len(rivals) > 1
+        is_ambiguous = len(normalize(reader).open) > 1
         return [each for each in found if not (is_ambiguous and _is_made_good(each, reader))]
 
     def _attempt(
@@ -247,8 +248,8 @@ def _between(writer: Slot | Missing, reader: Slot | Missing, **details: object) 
     return Difference(written_at=writer.span, read_at=reader.span, **details)  # type: ignore[arg-type]
 
 
-def _under(step: Step, within: Shape, found: Iterable[Difference]) -> Iterator[Difference]:
-    return (difference.under(step, within) for difference in found)
+def _under(step: Step, writer: Shape, reader: Shape, found: Iterable[Difference]) -> Iterator[Difference]:
+    return (difference.under(step, writer, reader) for difference in found)
 
 
 def _thinned(found: list[Difference]) -> list[Difference]:
@@ -271,6 +272,13 @@ def _is_made_good(difference: Difference, reader: Shape) -> bool:
     if difference.probe is UNSET or difference.about == "reader lacks":
         return False
     return judge(reader, difference.witness()).accepted
+
+
+def _can_hold(member: Member, name: str, probe: Probe) -> bool:
+    slot = field_slot(member, name)
+    if slot is None or probe is UNSET:
+        return False
+    return bool(slot.optional) if probe is Marker.ABSENT else judge(slot.shape, probe).accepted
 
 
 def _is_blank(slot: Slot) -> bool:

@@ -29,6 +29,8 @@ class Difference(Struct, eq=False, kw_only=True):
     """What the probe stands for, or which side has no such field or default."""
     note: str = ""
     """Why something is unreadable, or the name of a type that has no JSON value."""
+    slips_through: bool = False
+    """The other way round: the reader lets the probe through, and the writer's own notation refuses it."""
     hops: tuple[Hop, ...] = ()
     origin: "Difference | None" = None
 
@@ -36,11 +38,13 @@ class Difference(Struct, eq=False, kw_only=True):
     def path(self) -> FieldPath:
         return tuple(hop.step for hop in self.hops)
 
-    def under(self, step: Step, within: Shape | None) -> "Difference":
-        return replace(self, hops=(Hop(step, within), *self.hops), origin=self.origin or self)
+    def under(self, step: Step, writer: Shape, reader: Shape) -> "Difference":
+        # What proves that a field goes unchecked is a value of the side that lacks it.
+        hop = Hop(step, reader if self.slips_through else writer)
+        return replace(self, hops=(hop, *self.hops), origin=self.origin or self)
 
     def witness(self, *outer: Step) -> Json | UnsetType:
-        """A whole value that the writer allows, inside the bare steps of `outer`."""
+        """A whole value that holds the probe, inside the bare steps of `outer`."""
         if self.probe is UNSET:
             return UNSET
         return build_witness((*map(Hop, outer), *self.hops), self.shape, self.probe)
@@ -56,7 +60,7 @@ def unknown_parts(shape: Shape) -> list[Difference]:
 
 
 def doubt_about(verdict: Verdict, *shapes: Shape) -> Difference:
-    """Why one of the shapes could not decide. Only a refinement's doubt leaves the rest of a field checked."""
+    """Why one of the shapes could not decide. A refinement's doubt leaves the rest of the field checked."""
     for difference in (each for shape in shapes for each in unknown_parts(shape)):
         if difference.written_at == verdict.span:
             return difference

@@ -67,7 +67,12 @@ def _of_kind(
             [each.length for each in group if isinstance(each, Sized)] for group in (accepted, refused)
         ]
         least, most = _range(*lengths)
-        yield Array(span, infer(inside(shape, Items()), ancestors), int(least or 0), most and int(most))
+        yield Array(
+            span,
+            infer(inside(shape, Items()), ancestors),
+            int(least or 0),
+            None if most is None else int(most),
+        )
     elif kind == "boolean" and not refused:
         yield Boolean(span)
     elif kind in ("boolean", "null") or all(value_key(probe) in stated for probe in accepted):

@@ -129,5 +129,6 @@ def _numbers(taken: set[Probe], bounds: list[float], steps: list[float]) -> Iter
     ]
     near += [math.floor(bound) + d for bound in bounds for d in (-1, 0, 1, 2)]
     near += [*bounds, *((low + high) / 2 for low, high in pairwise(bounds))]
+    near += [number + d for number in sorted(taken) if abs(number) < 1e300 for d in (-1, 1)]
     near += [0.5, *(bound + d for bound in bounds for d in (0.5, -0.5))]
     yield from (int(number) if number == int(number) else round(number, 12) for number in near)

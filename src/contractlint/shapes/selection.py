@@ -153,7 +153,7 @@ def _variant(shape: Shape, step: Variant) -> Shape | None:
         return None if judge(inside(shape, step.tag), step.value).refused else inside(shape, step)
     if isinstance(shape, Object):
         tag = field_slot(shape, step.tag)
-        return shape if tag and not judge(tag.shape, step.value).refused else None
+        return shape if tag and not judge(tag.shape, step.value, coerce=False).refused else None
     return shape if isinstance(shape, Unknown | Anything) else None
 
 

@@ -19,7 +19,7 @@ MAX_PROBED_DEPTH = 6
 
 
 class Hop(Struct, frozen=True):
-    """A step of a path, and the writer's shape that it is taken in. Without one, nothing else is filled in."""
+    """A step of a path, and the writer's shape that it is taken in. Without one, nothing is filled in."""
 
     step: Step
     within: Shape | None = None

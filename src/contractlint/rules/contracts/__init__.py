@@ -6,7 +6,7 @@ from itertools import permutations
 from contractlint.config.options import ContractOptions, DeclarationOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.errors import InputError, Unresolved, UsageError
-from contractlint.findings import Finding
+from contractlint.findings import Code, Finding
 from contractlint.project.checkout import Project
 from contractlint.rules.contracts import soundness
 from contractlint.rules.contracts.defaults import default_findings
@@ -19,7 +19,6 @@ from contractlint.shapes.differences import unknown_parts
 from contractlint.shapes.model import Unchecked
 from contractlint.shapes.paths import FieldPath, format_path, parse_path
 from contractlint.shapes.selection import Missing, Slot
-from contractlint.shapes.walking import walk
 from contractlint.source import NOWHERE, Span
 
 _NOT_CHECKED = ("unreadable", "unresolved")
@@ -31,7 +30,7 @@ def check(project: Project, rule: Rule[ContractOptions]) -> Iterator[Finding]:
     expected = expectation(project, rule)
     if sides:
         findings += _check_sides(project, rule, sides, expected, is_whole=not findings)
-    skipped = listed(rule.options.skip)
+    skipped: list[Code] = listed(rule.options.skip)
     return (finding for finding in findings if finding.code not in skipped)
 
 

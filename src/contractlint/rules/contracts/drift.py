@@ -3,8 +3,9 @@
 import re
 from collections.abc import Hashable, Iterable, Iterator
 
-from msgspec import UNSET, Struct
+from msgspec import UNSET, Struct, UnsetType
 
+from contractlint.documents.nodes import Json
 from contractlint.findings import Code, Finding
 from contractlint.rules.contracts.pairs import Conflict
 from contractlint.rules.contracts.sides import Side
@@ -18,14 +19,15 @@ from contractlint.shapes.verdicts import Marker, Sized
 from contractlint.source import Span
 
 _HELP: dict[Code, str] = {
-    "value-drift": "List the same values on every side, or name those left out on purpose in `ignore-values`.",
-    "type-drift": "Give it one type on every side; a side that only writes or only reads can say so with `side`.",
+    "value-drift": "List the same values everywhere, or name those left out on purpose in `ignore-values`.",
+    "type-drift": "Give it one type everywhere; a side that only writes or only reads can say so with `side`.",
     "nullable-drift": "Allow null on every side or on none.",
     "required-drift": "Make it optional on every side or on none.",
     "limit-drift": "State the same limits on every side, or accept the gap with `skip: [limit-drift]`.",
     "field-drift": "Declare the field on every side, or name it in `ignore` if it is left out on purpose.",
 }
 _LONG_STRING = 40
+_MAX_WITNESS_TRIES = 8
 
 
 class _Point(Struct):
@@ -48,13 +50,6 @@ class Drift:
     def finding(self) -> Finding:
         stances, message, facts = self._on_field() if self._code == "field-drift" else self._on_values()
         stances = ranked(stances)
-        blamed = stances[0].side
-        proofs = [each for each in self._conflicts if each.difference.probe is not UNSET]
-        proof = min(
-            proofs,
-            key=lambda c: (c.difference.about == "reader lacks", blamed not in (c.writer, c.reader)),
-            default=None,
-        )
         habit, advice = self._habit()
         is_expected = any(stance.side.is_expectation for stance in stances)
         return Finding(
@@ -64,10 +59,20 @@ class Drift:
             subject=(self._field,),
             facts=tuple(sorted(set(facts))),
             field=self._field or None,
-            witness=proof.difference.witness(*self._outer) if proof else UNSET,
+            witness=self._witness(stances[0].side),
             help=advice or _HELP[self._code],
             habit=habit,
         )
+
+    def _witness(self, blamed: Side) -> Json | UnsetType:
+        proofs = [each for each in self._conflicts if each.difference.probe is not UNSET]
+        proofs.sort(
+            key=lambda each: (each.difference.slips_through, blamed not in (each.writer, each.reader))
+        )
+        proof = next(filter(_is_borne_out, proofs[:_MAX_WITNESS_TRIES]), None)
+        # A value too large to build whole still shows where the difference is.
+        proof = proof or next((each for each in proofs if each.difference.about != "reader lacks"), None)
+        return proof.difference.witness(*self._outer) if proof else UNSET
 
     def _on_field(self) -> tuple[list[Stance], str, Iterable[str]]:
         votes: dict[Side, tuple[bool, Span]] = {}
@@ -189,6 +194,23 @@ def drift_findings(sides: list[Side], outer: FieldPath, conflicts: Iterable[Conf
     for conflict in conflicts:
         groups.setdefault((conflict.difference.path, conflict.difference.code), []).append(conflict)
     return (Drift(sides, outer, group).finding() for group in groups.values())
+
+
+def _is_borne_out(conflict: Conflict) -> bool:
+    """Whether the whole witness is accepted on one side and refused on the other."""
+    difference = conflict.difference
+    taker, refuser = (
+        (conflict.reader, conflict.writer) if difference.slips_through else (conflict.writer, conflict.reader)
+    )
+    if not difference.hops and (difference.probe is Marker.ABSENT or difference.code == "field-drift"):
+        return True
+    value = difference.witness()
+    return (
+        isinstance(taker.reads, Slot)
+        and isinstance(refuser.reads, Slot)
+        and not judge(taker.reads.shape, value).refused
+        and judge(refuser.reads.shape, value).refused
+    )
 
 
 def _one_for_each_split(points: list[_Point]) -> list[_Point]:

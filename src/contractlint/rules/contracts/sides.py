@@ -64,8 +64,9 @@ def read_side(project: Project, options: DeclarationOptions, field: str = "", in
     is_list = declaration.notation.kind == "values"
     inner = parse_path(("" if is_list else field) if options.field is None else options.field)
     name = declaration.name + (f"@{options.rev}" if options.rev else "")
-    side = Side(name, options, declaration, *[Slot(declaration.reads, declaration.span)] * 2)
-    side.path, side.role, side.index = (*found.rest, *inner), options.side or declaration.role, index
+    whole = Slot(declaration.reads, declaration.span)
+    role = options.side or declaration.role
+    side = Side(name, options, declaration, whole, whole, path=(*found.rest, *inner), role=role, index=index)
     if declaration.applier:
         return side
 

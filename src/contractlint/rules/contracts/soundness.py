@@ -76,9 +76,10 @@ def not_json_types(side: Side, outer: FieldPath, exceptions: Exceptions) -> Iter
         if foreign and path not in seen and not exceptions.covers([side], path):
             seen.add(path)
             field, names = format_path((*outer, *path)), sorted({shape.name for shape in foreign})
+            allowed = " or ".join(names) + f" for {field}" * bool(field)
             yield Finding(
                 code="not-json",
-                message=f"{side.name} allows {' or '.join(names)}{f' for {field}' * bool(field)}, which JSON cannot carry",
+                message=f"{side.name} allows {allowed}, which JSON cannot carry",
                 locations=(slot.shape.span.locate(),),
                 subject=(side.key, field),
                 facts=tuple(names),

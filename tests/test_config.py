@@ -6,7 +6,8 @@ from contractlint.errors import UsageError
 from tests.support import findings_of
 
 SCHEMAS = {"a.json": '{"enum": [1]}', "b.json": '{"enum": [1]}', "list.json": "[1]"}
-CONTRACT = "contracts:\n  it:\n    declarations: [a.json, b.json]\n"
+IT = "contracts:\n  it:\n"
+CONTRACT = IT + "    declarations: [a.json, b.json]\n"
 
 
 @pytest.mark.parametrize(
@@ -23,16 +24,16 @@ CONTRACT = "contracts:\n  it:\n    declarations: [a.json, b.json]\n"
         (CONTRACT + "    field: a[", 4, "not a field path"),
         (CONTRACT + "  it: {}", 4, "`it` is given twice"),
         (
-            "contracts:\n  it:\n    declarations:\n      - a.json\n      - {at: b.json, omit-null: true}",
+            IT + "    declarations:\n      - a.json\n      - {at: b.json, omit-null: true}",
             5,
             "`omits-null`",
         ),
         ("contracts:\n  it:\n    field: a", 2, "`declarations` is required"),
-        ("contracts:\n  it:\n    declarations: []", 3, "cannot be empty"),
-        ("contracts:\n  it:\n    declarations: [a.json, a.json]", 3, "listed twice"),
-        ("contracts:\n  it:\n    declarations: list.json", 3, "compares nothing"),
+        (IT + "    declarations: []", 3, "cannot be empty"),
+        (IT + "    declarations: [a.json, a.json]", 3, "listed twice"),
+        (IT + "    declarations: list.json", 3, "compares nothing"),
         (
-            "contracts:\n  it:\n    declarations: [{at: a.json, side: producer}, {at: b.json, side: producer}]",
+            IT + "    declarations: [{at: a.json, side: producer}, {at: b.json, side: producer}]",
             3,
             "compares nothing",
         ),

@@ -20,7 +20,7 @@ from contractlint.source import Span
 
 _HELP: dict[Code, str] = {
     "value-drift": "List the same values everywhere, or name those left out on purpose in `ignore-values`.",
-    "type-drift": "Give it one type everywhere; a side that only writes or only reads can say so with `side`.",
+    "type-drift": "Give it one type everywhere; a side that only writes or reads can say so with `side`.",
     "nullable-drift": "Allow null on every side or on none.",
     "required-drift": "Make it optional on every side or on none.",
     "limit-drift": "State the same limits on every side, or accept the gap with `skip: [limit-drift]`.",

@@ -1,0 +1,1 @@
+"""Go types as encoding/json reads and writes them, and Go constants."""

@@ -1,0 +1,1 @@
+"""Rust types as serde reads and writes them, and Rust constants."""

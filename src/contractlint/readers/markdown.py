@@ -6,7 +6,7 @@ from contractlint.errors import Unreadable, Unresolved, suggestion
 from contractlint.project.checkout import Project
 from contractlint.readers.markdown_tables import Cell, Section, Table, fold, load_sections
 from contractlint.readers.references import Found, Reference
-from contractlint.readers.values import value_list
+from contractlint.readers.text_lists import text_list
 from contractlint.shapes.model import Const
 from contractlint.source import Span
 
@@ -31,7 +31,7 @@ def read(project: Project, reference: Reference) -> Found:
     header = wanted[0][0].header[wanted[0][1]]
     if not values:
         raise Unresolved(f"the column `{header.text}` under `{section.title}` is empty", header.span)
-    return Found(value_list(f"{section.title}.{header.text}", header.span, values))
+    return Found(text_list(f"{section.title}.{header.text}", header.span, values))
 
 
 def symbols(project: Project, path: str) -> list[str]:

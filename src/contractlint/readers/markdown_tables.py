@@ -73,6 +73,11 @@ class Table:
             self._require_width(line, len(cells), max(indexes) + 1)
             yield [cells[index] for index in indexes]
 
+    def sample(self) -> list[list[str]]:
+        """The texts of each column, whether or not the table is well formed."""
+        rows = [_cells(line, _PIPE) for line in self._lines[1:] if not _DELIMITER.fullmatch(line.spelling)]
+        return [[row[index].text for row in rows if index < len(row)] for index in range(len(self.header))]
+
     def _require_width(self, line: Cell, width: int, least: int) -> None:
         if not least <= width <= len(self.header):
             message = (

@@ -8,7 +8,7 @@ from contractlint.expressions import compile_expression, search
 from contractlint.project.checkout import Project
 from contractlint.readers.references import Found, Reference
 from contractlint.readers.table import reader_for
-from contractlint.readers.values import value_list
+from contractlint.readers.text_lists import text_list
 from contractlint.shapes.model import Const
 
 
@@ -29,6 +29,6 @@ def read(project: Project, reference: Reference) -> Found:
                     Const(within.source.span(within.start + start, within.start + end), found[group])
                 )
         if values:
-            return Found(value_list(posixpath.basename(reference.path), values[0].span, values))
+            return Found(text_list(posixpath.basename(reference.path), values[0].span, values))
     place = "#".join(filter(None, (reference.path, reference.fragment)))
     raise Unresolved(f"nothing in {place} matches `{expression.pattern}`")

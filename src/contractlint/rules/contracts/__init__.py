@@ -15,6 +15,7 @@ from contractlint.rules.contracts.examples import check_examples
 from contractlint.rules.contracts.exceptions import Exceptions
 from contractlint.rules.contracts.pairs import Conflict, can_meet, conflicts
 from contractlint.rules.contracts.sides import Side, expectation, lacks, read_side, tell_apart
+from contractlint.rules.contracts.spelling import unify_spellings
 from contractlint.shapes.differences import unknown_parts
 from contractlint.shapes.model import Unchecked
 from contractlint.shapes.paths import FieldPath, format_path, parse_path
@@ -28,6 +29,7 @@ def check(project: Project, rule: Rule[ContractOptions]) -> Iterator[Finding]:
     sides, findings = _read_sides(project, rule)
     project.counts["declarations"] += len(sides)
     expected = expectation(project, rule)
+    unify_spellings(rule, sides, expected)
     if sides:
         findings += _check_sides(project, rule, sides, expected, is_whole=not findings)
     skipped: list[Code] = listed(rule.options.skip)
@@ -47,6 +49,10 @@ def _read_sides(project: Project, rule: Rule[ContractOptions]) -> tuple[list[Sid
         if options in seen:
             raise UsageError(f"`{options.at}` is listed twice", rule.span("declarations", index))
         seen.append(options)
+        if options.match is not None:
+            from contractlint.expressions import compile_expression
+
+            compile_expression(options.match, rule.span("declarations", index, "match"))
         try:
             sides.append(read_side(project, options, rule.options.field, index))
         except InputError as error:

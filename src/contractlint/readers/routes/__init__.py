@@ -1,0 +1,1 @@
+"""`as: routes`: the set of `METHOD /path` that a document or a program declares."""

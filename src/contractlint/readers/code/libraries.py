@@ -8,6 +8,7 @@ A named import is a member of that value, and the default import is its member `
 from importlib import import_module
 
 from contractlint.project.checkout import Project
+from contractlint.readers.builders.packages import package_named
 from contractlint.readers.code.values import Value
 from contractlint.source import Span
 
@@ -16,8 +17,9 @@ LIBRARIES: dict[str, str] = {}
 
 
 def library(project: Project, package: str, importer: str, specifier: str, span: Span) -> Value | None:
-    if package not in LIBRARIES:
+    name = "builders.loading" if package_named(package) else LIBRARIES.get(package)
+    if name is None:
         return None
-    module = import_module(f"contractlint.readers.{LIBRARIES[package]}")
+    module = import_module(f"contractlint.readers.{name}")
     loaded: Value = module.load(project, importer, specifier, span)
     return loaded

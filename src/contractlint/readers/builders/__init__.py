@@ -1,0 +1,1 @@
+"""Schemas that are built by calls in TypeScript: Zod, Valibot and TypeBox."""

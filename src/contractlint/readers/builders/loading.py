@@ -1,0 +1,76 @@
+"""Gives the evaluator the exports of a schema library, at the version that the importing file gets."""
+
+from importlib import import_module
+
+from contractlint.imports.resolvers.specifiers import split_package
+from contractlint.imports.resolvers.typescript import TypeScriptResolver
+from contractlint.project.checkout import Project
+from contractlint.project.paths import parent
+from contractlint.readers.builders.natives import Library
+from contractlint.readers.builders.packages import PACKAGES, Package, split_request
+from contractlint.readers.builders.schemas import Dialect
+from contractlint.readers.builders.versions import Version, requested
+from contractlint.readers.code.values import Namespace, Value, external
+from contractlint.source import Span
+
+_SELF = {"Zod": ("z", "default"), "Valibot": ("default",), "TypeBox": ("Type", "default")}
+"""The exports that are the library itself once more."""
+_SUBPATHS = {
+    "Zod": ("", "/v3", "/v4", "/mini", "/v4/mini", "/v4-mini", "/zod", "/z", "/mod.ts", "/index.ts"),
+    "TypeBox": ("", "/type"),
+}
+
+
+def load(project: Project, importer: str, specifier: str, span: Span) -> Value:
+    loaded = project.service(_loaded)
+    if (importer, specifier) not in loaded:
+        loaded[importer, specifier] = _exports(project, importer, specifier, span)
+    return loaded[importer, specifier]
+
+
+def _loaded(_: Project) -> dict[tuple[str, str], Value]:
+    return {}
+
+
+def _exports(project: Project, importer: str, specifier: str, span: Span) -> Value:
+    module = project.service(TypeScriptResolver).resolve(importer, specifier).module
+    name, _, subpath = split_request(module) or split_request(f"npm:{module}") or (module, "", "")
+    package = PACKAGES[name]
+    reader = import_module(f"{__package__}.{package.library.lower()}")
+    version = _version(project, parent(importer), specifier, name, subpath, package)
+    functions = Library(project, Dialect(package.library, version), reader.member).namespace(
+        reader.FUNCTIONS, span
+    )
+    is_library = subpath in _SUBPATHS.get(package.library, ("",))
+    is_whole = is_library and (package.export is None or subpath in ("/zod", "/z"))
+
+    def find(export: str, at: Span) -> Value:
+        if export == package.export or (is_whole and export in _SELF[package.library]):
+            return whole if export == "default" else functions
+        if is_whole or (export == "StringEnum" and package.library == "TypeBox"):
+            return functions.get(export, at)
+        return external(f"{specifier}.{export}", at)
+
+    whole = Namespace(span, find)
+    return whole
+
+
+def _version(
+    project: Project, folder: str, specifier: str, name: str, subpath: str, package: Package
+) -> Version:
+    if package.library != "Zod":
+        return Version(project, folder, name, "", None)
+    major = 3 if subpath == "/v3" else 4 if "v4" in subpath or "mini" in name + subpath else None
+    written = split_package(specifier)[0]
+    wanted = _range(specifier) if split_request(specifier) else _range(requested(project, folder, written))
+    if package.export is None:
+        return Version(project, folder, name if ":" in specifier else written, wanted, major)
+    own = _range(requested(project, folder, "zod"))
+    if package.zod_4_from is not None and (wanted or not own):
+        major = 4 if Version(project, folder, name, wanted, None).at_least(package.zod_4_from) else 3
+    return Version(project, folder, "zod", own, major)
+
+
+def _range(request: str | None) -> str:
+    named = split_request(request or "")
+    return named[1] if named else request or ""

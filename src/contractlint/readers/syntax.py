@@ -18,7 +18,7 @@ from contractlint.source import Source, Span
 _TYPESCRIPT = ("tree_sitter_typescript", "language_typescript")
 _TSX = ("tree_sitter_typescript", "language_tsx")
 _GRAMMARS = {
-    **dict.fromkeys((".ts", ".mts", ".cts"), _TYPESCRIPT),
+    **dict.fromkeys((".ts", ".mts", ".cts", ".json"), _TYPESCRIPT),
     **dict.fromkeys((".tsx", ".js", ".jsx", ".mjs", ".cjs"), _TSX),
     ".rs": ("tree_sitter_rust", "language"),
     ".go": ("tree_sitter_go", "language"),
@@ -36,10 +36,12 @@ class SyntaxFile:
         self.source = source
         self.path = source.path
         self.root = _parser(*grammar).parse(source.data).root_node
+        self.statements = self.root.named_children
+        """The top level. In TypeScript, a syntax error in one of them leaves the others whole."""
         if self.root.has_error and grammar in (_TYPESCRIPT, _TSX):
             from contractlint.readers.typescript.repairs import reparse
 
-            self.root = reparse(_parser(*grammar), source.data, self.root)
+            self.root, self.statements = reparse(_parser(*grammar), source.data, self.root)
 
     def span(self, node: Node) -> Span:
         return self.source.byte_span(node.start_byte, node.end_byte)

@@ -15,11 +15,11 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 from tree_sitter import Node
 
-from contractlint.errors import InputError, Unresolved, suggestion
+from contractlint.errors import InputError, Unreadable, Unresolved, suggestion
 from contractlint.imports.resolvers.targets import Target
 from contractlint.imports.resolvers.typescript import TypeScriptResolver
 from contractlint.project.checkout import Project
-from contractlint.readers.syntax import SyntaxFile, children, parse, text
+from contractlint.readers.syntax import SyntaxFile, child_of_type, children, first_error, parse, text
 from contractlint.readers.typescript.statements import (
     ASSIGNED,
     DECLARATION_KINDS,
@@ -39,6 +39,7 @@ _KINDS: dict[Space, tuple[str, ...]] = {
     "type": ("alias", "interface", "class", "enum"),
     "namespace": ("enum",),
 }
+_KEYWORDS = "type|interface|enum|class|namespace|function|const|let|var"
 _STAR = re.compile(
     r"""export\s*(?:type\s*)?\*(?!\s*as\b)(?:\s*from\s*["']([^"'\n]+)["'])?|\.\.\.\s*require\b"""
 )
@@ -74,9 +75,6 @@ class External(Struct, frozen=True):
     """The file that imports it, whose manifest decides the version."""
 
 
-Binding: TypeAlias = "Declared | External | Scope"
-
-
 class Scope:
     """The top level of a file, or a namespace. As a binding it is `import * as x`, or that namespace."""
 
@@ -101,9 +99,14 @@ class Scope:
 
     @cached_property
     def index(self) -> Index:
+        if self.file.path.endswith(".json"):
+            index = Index(())
+            for document in children(self.file.root)[:1]:
+                index.assign_exports((children(document) or [document])[0])
+            return index
         if self.parent is None:
-            return Index(self.file.root.named_children)
-        bodies = (node.child_by_field_name("body") for rest, node in self._blocks if not rest)
+            return Index(self.file.statements)
+        bodies = (child_of_type(node, "statement_block") for rest, node in self._blocks if not rest)
         return Index(statement for body in bodies for statement in children(body))
 
     def names(self) -> list[str]:
@@ -132,13 +135,13 @@ class Scope:
             return found
         if self.parent is not None:
             return self.parent.lookup(name, space)
-        return self._declared(self._globals, name, space) if self.index.globals else None
+        return self._declare_global.own(name, space) if self.index.globals else None
 
     def own(self, name: str, space: Space) -> "Binding | None":
         """What this very scope declares or imports."""
-        if found := self._declared(self.index, name, space):
+        if found := self._declared(name, space):
             return found
-        if space != "type" and (found := self._namespace(name)):
+        if space != "type" and (found := self.namespace(name)):
             return found
         link = self.index.imported.get(name)
         return self._follow_link(link, space) if link else None
@@ -163,6 +166,14 @@ class Scope:
         namespace = self.lookup(name, "namespace")
         return namespace.member(member, "value") if isinstance(namespace, Scope) else None
 
+    def damage_near(self, name: str) -> Span | None:
+        """A syntax error that may be what hides a name's declaration."""
+        declares = re.compile(rf"\b(?:{_KEYWORDS})\s+{re.escape(name)}(?![\w$])")
+        for statement in self.file.statements if self.file.root.has_error else ():
+            if (damage := first_error(statement)) and declares.search(self.file.span(statement).text):
+                return self.file.span(damage)
+        return None
+
     def open(self, specifier: str, at: Node, space: Space = "value") -> "Scope | External":
         """The module that this file means by a specifier."""
         target = self._resolve(self.file.path, specifier, space)
@@ -176,20 +187,27 @@ class Scope:
         except InputError as error:
             raise type(error)(error.message, self.file.span(at), error.help) from None
 
-    @cached_property
-    def _globals(self) -> Index:
-        return Index(self.index.globals)
+    def globals(self) -> "Scope":
+        """What a declaration file makes visible everywhere."""
+        return self._declare_global if self.index.is_module else self
 
-    def _declared(self, index: Index, name: str, space: Space) -> Declared | None:
+    @cached_property
+    def _declare_global(self) -> "Scope":
+        return Scope(self.project, self.file, self, [((), block) for block in self.index.globals])
+
+    def _declared(self, name: str, space: Space) -> Declared | None:
         nodes = [
-            node for node in index.declared.get(name, ()) if DECLARATION_KINDS[node.type] in _KINDS[space]
+            node
+            for node in self.index.declared.get(name, ())
+            if DECLARATION_KINDS[node.type] in _KINDS[space]
         ]
-        if not nodes or (space == "namespace" and self._namespace(name)):
+        if not nodes or (space == "namespace" and self.namespace(name)):
             return None
         main = next((node for node in nodes if node.type != "function_signature"), nodes[0])
         return Declared(name, DECLARATION_KINDS[main.type], self, main, tuple(nodes))
 
-    def _namespace(self, name: str) -> "Scope | None":
+    def namespace(self, name: str) -> "Scope | None":
+        """The namespace that this very scope declares, merged from all its blocks."""
         if name not in self._namespaces:
             blocks = [(rest[1:], node) for rest, node in self._blocks if rest[:1] == (name,)]
             for node in self.index.declared.get(name, ()):
@@ -263,6 +281,8 @@ class Scope:
             return found
         if not link.names or any(target._take(link.names, other) for other in _KINDS if other != space):
             return None
+        if damage := target.damage_near(link.names[0]):
+            raise Unreadable(f"a syntax error hides `{link.names[0]}`", damage)
         for star in target.index.stars:
             # A broken `export *` is the likelier cause, and raises its own error.
             target.open(string_value(star), star)
@@ -282,6 +302,9 @@ class Scope:
         ):
             return found
         return self if not names and space != "type" else None
+
+
+Binding: TypeAlias = Declared | External | Scope
 
 
 def module(project: Project, path: str) -> Scope:

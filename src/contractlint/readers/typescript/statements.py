@@ -52,7 +52,7 @@ class Index:
         self.stars: list[Node] = []
         """The specifiers of `export * from`."""
         self.globals: list[Node] = []
-        """The statements inside `declare global`."""
+        """Each `declare global`."""
         self.is_module = False
         pending = [(statement, False) for statement in statements][::-1]
         while pending:
@@ -69,9 +69,12 @@ class Index:
                 self.is_module = True
                 self._add_import(node)
             case "ambient_declaration" if child_of_type(node, "global"):
-                self.globals += children(child_of_type(node, "statement_block"))
-            case "ambient_declaration" | "lexical_declaration" | "variable_declaration" | "ERROR":
+                self.globals.append(node)
+            case "ambient_declaration" | "lexical_declaration" | "variable_declaration":
                 yield from ((child, is_exported) for child in node.named_children)
+            case "ERROR":
+                # Only what starts a line can be at the top level; the rest may be some function's locals.
+                yield from ((child, False) for child in node.named_children if not child.start_point.column)
             case "expression_statement":
                 yield from ((child, False) for child in node.named_children)
             case "assignment_expression":
@@ -98,7 +101,7 @@ class Index:
         required = (
             _required(node.child_by_field_name("value")) if node.type == "variable_declarator" else None
         )
-        bound = list(_pattern_names(name))
+        bound = list(pattern_names(name))
         for identifier, keys in bound:
             if required and keys is not None:
                 source, names = required
@@ -141,7 +144,7 @@ class Index:
         elif source:
             self.stars.append(source)
         elif child_of_type(node, "=") and (parts := children(node)):
-            self._assign_exports(parts[0])
+            self.assign_exports(parts[0])
 
     def _add_assignment(self, node: Node) -> None:
         value: Node | None = node
@@ -154,11 +157,11 @@ class Index:
         for target in targets:
             match target:
                 case ("module", "exports"):
-                    self._assign_exports(value)
+                    self.assign_exports(value)
                 case ("module", "exports", name) | ("exports", name):
                     self._export_value(name, value)
 
-    def _assign_exports(self, value: Node) -> None:
+    def assign_exports(self, value: Node) -> None:
         self._export_value(ASSIGNED, value)
         for member in children(value) if value.type == "object" else ():
             if member.type == "shorthand_property_identifier":
@@ -218,7 +221,7 @@ def _specifiers(clause: Node) -> Iterator[tuple[str, str, Node]]:
             yield name_of(original), name_of(specifier.child_by_field_name("alias") or original), specifier
 
 
-def _pattern_names(pattern: Node) -> Iterator[tuple[Node, tuple[str, ...] | None]]:
+def pattern_names(pattern: Node) -> Iterator[tuple[Node, tuple[str, ...] | None]]:
     """Each name that a pattern binds, with the keys that lead to it if they alone decide its value."""
     pending: list[tuple[Node | None, tuple[str, ...] | None]] = [(pattern, ())]
     while pending:

@@ -1,0 +1,221 @@
+"""Evaluates the syntax of a type, with its file's names and its type parameters bound."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from contractlint.errors import Unreadable
+from contractlint.project.checkout import Project
+from contractlint.readers.syntax import child_of_type, children, descendants, text
+from contractlint.readers.typescript.modules import Scope
+from contractlint.readers.typescript.types import expressions, members, names
+from contractlint.readers.typescript.types.algebra import alternatives, intersection_of, union_of
+from contractlint.readers.typescript.types.assignability import Matcher
+from contractlint.readers.typescript.types.library import KEYWORDS
+from contractlint.readers.typescript.types.literals import literal, settle, template_parts
+from contractlint.readers.typescript.types.model import (
+    AnyType,
+    Deferred,
+    Expansion,
+    Hole,
+    head,
+    quoted,
+    settled,
+)
+from contractlint.readers.typescript.types.operators import indexed, keys_of, template_of, tuple_of
+from contractlint.shapes.model import Anything, Array, Boolean, Foreign, Shape, Unknown
+from contractlint.source import Span
+
+_WORD = re.compile(r"[\w$]+")
+_TRANSPARENT = frozenset(
+    (
+        # The grammar lets `readonly` take in the rest of a union, so it must add no grouping of its own.
+        "readonly_type",
+        "parenthesized_type",
+        "constraint",
+        "default_type",
+        "template_type",
+        "type_annotation",
+        "opting_type_annotation",
+        "adding_type_annotation",
+        "omitting_type_annotation",
+        "type_predicate_annotation",
+        "asserts_annotation",
+    )
+)
+
+
+class Context(Struct, frozen=True):
+    scope: Scope
+    variables: dict[str, Shape] = {}
+    bounds: dict[str, Node] = {}
+    """The constraints of the type parameters."""
+    expansion: Expansion | None = None
+    depth: int = 0
+
+    def span(self, node: Node) -> Span:
+        return self.scope.file.span(node)
+
+    def bind(self, variables: dict[str, Shape], bounds: dict[str, Node] | None = None) -> "Context":
+        bounds = self.bounds | bounds if bounds else self.bounds
+        return Context(self.scope, self.variables | variables, bounds, self.expansion, self.depth)
+
+    def remember(self, key: object, make: Callable[[], Shape]) -> Shape:
+        memory = self.scope.project.service(_memory)
+        if key not in memory:
+            memory[key] = make()
+        return memory[key]
+
+    def type(self, node: Node) -> Shape:
+        """It forces nothing, and is one object for the same syntax and arguments: that ties recursion."""
+        node = unwrap(node)
+        if not self.variables:
+            return self.remember(node, lambda: self._defer(node))
+        code = text(node)
+        if code in self.variables:
+            return self.variables[code]
+        used = tuple(self.variables[word] for word in sorted(self.variables.keys() & _WORD.findall(code)))
+        return self.remember((node, used), lambda: self._defer(node))
+
+    def part(self, node: Node, field: str) -> Shape:
+        """The type in a field of a node; `any` where none is written."""
+        child = node.child_by_field_name(field)
+        return self.type(child) if child else AnyType(self.span(node))
+
+    def with_parameters(self, declaration: Node, arguments: Sequence[Shape]) -> "Context":
+        """Binds type parameters. One that has no argument means its default, or else its constraint."""
+        context = self
+        for place, parameter in enumerate(children(child_of_type(declaration, "type_parameters"))):
+            name = text(parameter.child_by_field_name("name"))
+            bound = parameter.child_by_field_name("constraint")
+            open_ = Unknown(
+                context.span(parameter),
+                f"the type parameter `{name}` has no default; name a type that sets it",
+            )
+            if place < len(arguments):
+                value = arguments[place]
+            elif fallback := parameter.child_by_field_name("value") or bound:
+                value = context.bind({name: open_}).type(fallback)
+            else:
+                value = open_
+            context = context.bind({name: value}, {name: bound} if bound else None)
+        return context
+
+    def type_of(self, expression: Node) -> Shape:
+        return expressions.type_of(self, expression)
+
+    def constant(self, path: Sequence[str], span: Span) -> Shape | None:
+        return expressions.constant_type(self, path, span)
+
+    def named(self, name: Node, arguments: Node | None) -> Shape:
+        return names.named_type(self, name, arguments)
+
+    def _defer(self, node: Node) -> Shape:
+        span = self.span(node)
+        if node.type in ("predefined_type", "type_identifier", "literal_type") and text(node) in KEYWORDS:
+            return KEYWORDS[text(node)](span)
+        if node.type == "literal_type":
+            return literal(span, node.named_children[0])
+        if node.type == "infer_type":
+            name, *bound = children(node)
+            return Hole(span, text(name), settled(self.type(bound[0])) if bound else None)
+        is_name = node.type in ("type_identifier", "nested_type_identifier")
+        return Deferred(span, lambda: self._evaluate(node, span), text(node).rpartition(".")[2] * is_name)
+
+    def _evaluate(self, node: Node, span: Span) -> Shape:
+        parts = children(node)
+        match node.type:
+            case "type_identifier" | "nested_type_identifier" | "member_expression" | "identifier":
+                return names.named_type(self, node, None)
+            case "generic_type":
+                return names.named_type(self, parts[0], parts[-1], span)
+            case "union_type" | "intersection_type":
+                groups = [[self.type(operand) for operand in group] for group in _operands(node)]
+                return union_of(span, (intersection_of(span, group) for group in groups))
+            case "array_type":
+                return Array(span, self.type(parts[0]))
+            case "tuple_type":
+                return tuple_of(span, map(self.element, parts))
+            case "object_type":
+                return members.object_type(self, node)
+            case "function_type" | "constructor_type":
+                return members.signature(self, node)
+            case "index_type_query":
+                return keys_of(span, self.type(parts[0]))
+            case "lookup_type":
+                return indexed(span, self.type(parts[0]), self.type(parts[1]))
+            case "type_query":
+                return settle(expressions.type_of(self, parts[0]))
+            case "conditional_type":
+                return self._conditional(node, span)
+            case "template_literal_type":
+                return template_of(span, template_parts(node, self.type))
+            case "type_predicate":
+                return Boolean(span)
+            case "asserts":
+                return KEYWORDS["void"](span)
+            case "predefined_type" if text(node).endswith("symbol"):
+                return Foreign(span, "symbol")
+        raise Unreadable(f"the type {quoted(span)} is not understood", span)
+
+    def element(self, node: Node) -> tuple[Shape, str]:
+        """An element of a tuple, or a parameter, with its mark."""
+        if node.type in ("optional_type", "rest_type"):
+            return self.type(children(node)[0]), "?" if node.type == "optional_type" else "..."
+        if node.type not in ("required_parameter", "optional_parameter"):
+            return self.type(node), ""
+        is_optional = node.type == "optional_parameter" or node.child_by_field_name("value")
+        mark = "..." if child_of_type(node, "rest_pattern") else "?" if is_optional else ""
+        return members.declared_type(self, node), mark
+
+    def _conditional(self, node: Node, span: Span) -> Shape:
+        left, right, consequence, alternative = children(node)
+        subject = text(unwrap(left))
+
+        def choose(context: Context) -> Shape:
+            matcher, checked, wanted = Matcher(span), context.type(left), context.type(right)
+            if not matcher.extends(checked, wanted) and not isinstance(head(checked), AnyType):
+                return context.type(alternative)
+            holes = [context.type(part) for part in descendants(right) if part.type == "infer_type"]
+            inferred = {hole.name: settled(matcher.result(hole)) for hole in holes if isinstance(hole, Hole)}
+            taken = context.bind(inferred).type(consequence)
+            takes_both = isinstance(head(checked), AnyType) and not isinstance(head(wanted), Anything)
+            return union_of(span, (taken, context.type(alternative))) if takes_both else taken
+
+        if subject not in self.variables:
+            return choose(self)
+        cases = alternatives(self.variables[subject])
+        return union_of(span, (choose(self.bind({subject: case})) for case in cases))
+
+
+def unwrap(node: Node) -> Node:
+    while node.type in _TRANSPARENT and (inner := children(node)):
+        node = inner[0]
+    return node
+
+
+def _operands(node: Node) -> list[list[Node]]:
+    """A union of intersections, regrouped from its tokens. Long unions nest too deeply for recursion."""
+    groups: list[list[Node]] = [[]]
+    for token in _tokens(node):
+        if token.type == "|":
+            groups.append([])
+        elif token.is_named and not token.is_extra:
+            groups[-1].append(token)
+    return [group for group in groups if group]
+
+
+def _tokens(node: Node) -> Iterator[Node]:
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        if current.type in ("union_type", "intersection_type", "readonly_type"):
+            pending.extend(reversed(current.children))
+        else:
+            yield current
+
+
+def _memory(_: Project) -> dict[object, Shape]:
+    return {}

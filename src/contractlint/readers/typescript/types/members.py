@@ -1,0 +1,225 @@
+"""Object types: literals, mapped types, interfaces, classes and signatures."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from contractlint.errors import InputError, Unreadable
+from contractlint.readers.syntax import child_of_type, children, text
+from contractlint.readers.typescript.tokens import name_of
+from contractlint.readers.typescript.types.algebra import union_of
+from contractlint.readers.typescript.types.jsdoc import documented_default
+from contractlint.readers.typescript.types.literals import literal, settle, widen
+from contractlint.readers.typescript.types.mapping import Mapping
+from contractlint.readers.typescript.types.model import (
+    AnyType,
+    Deferred,
+    Members,
+    Property,
+    Signature,
+    head,
+    key_name,
+    known,
+    members_of,
+    quoted,
+)
+from contractlint.readers.typescript.types.operators import tuple_of
+from contractlint.shapes.model import Anything, Const, Foreign, Shape, Unknown, unknown
+from contractlint.source import Span
+
+if TYPE_CHECKING:
+    from contractlint.readers.typescript.types.context import Context
+
+_PARAMETERS = ("required_parameter", "optional_parameter")
+_FIELDS = ("property_signature", "public_field_definition", *_PARAMETERS)
+_METHODS = ("method_signature", "method_definition", "abstract_method_signature")
+
+
+def object_type(context: "Context", node: Node) -> Shape:
+    parts = children(node)
+    if parts and (clause := child_of_type(parts[0], "mapped_type_clause")):
+        return _mapped_type(context, context.span(node), parts[0], clause)
+    return _own_members(context, parts, context.span(node))
+
+
+def inherited_type(declarations: Sequence[tuple["Context", Node]], span: Span) -> Shape:
+    """An interface or a class, from all the declarations that merge into it."""
+    layers = [head(base) for context, node in declarations for base in _bases(context, node)]
+    for context, node in declarations:
+        body = node.child_by_field_name("body")
+        is_class = body is not None and body.type == "class_body"
+        own = list(_instance_members(children(body))) if is_class else children(body)
+        layers.append(_own_members(context, own, span, is_class))
+    merged = Members(span)
+    for layer in layers:
+        if isinstance(layer, Unknown):
+            layer = Members(span, gap=layer)
+        elif isinstance(layer, Anything):
+            layer = Members(
+                span, gap=Unknown(layer.span, f"the members of {quoted(layer.span)} are not known")
+            )
+        elif not isinstance(layer, Members):
+            # What extends an array, a function or a built-in class is still one.
+            return layer
+        properties = dict(merged.properties)
+        for name, member in layer.properties.items():
+            above = None if member.doc else properties.get(name)
+            properties[name] = replace(member, doc=above.doc, default=above.default) if above else member
+        merged = Members(span, properties, layer.indexes + merged.indexes, merged.gap or layer.gap)
+    return merged
+
+
+def signature(context: "Context", node: Node) -> Signature:
+    span = context.span(node)
+
+    def bound() -> "Context":
+        return context.with_parameters(node, ())
+
+    def parameters() -> Shape:
+        listed = children(node.child_by_field_name("parameters"))
+        return tuple_of(span, (bound().element(p) for p in listed if text(p.named_children[0]) != "this"))
+
+    def returns() -> Shape:
+        declared = node.child_by_field_name("return_type") or node.child_by_field_name("type")
+        return (
+            bound().type(declared) if declared else Unknown(span, "this function does not declare its result")
+        )
+
+    return Signature(
+        span,
+        "function",
+        parameters=Deferred(span, parameters),
+        returns=Deferred(span, returns),
+        is_generic=child_of_type(node, "type_parameters") is not None,
+    )
+
+
+def declared_type(context: "Context", node: Node) -> Shape:
+    """The type of a field or a parameter: as annotated, or else that of its initial value."""
+    value = node.child_by_field_name("value")
+    if value is None or node.child_by_field_name("type"):
+        return context.part(node, "type")
+    adapt = settle if child_of_type(node, "readonly") else widen
+    return Deferred(context.span(value), lambda: adapt(context.type_of(value)))
+
+
+def property_key(context: "Context", name: Node) -> tuple[str, Shape | None]:
+    """Its name, and its type as a key if that is not the name as a string."""
+    span = context.span(name)
+    if name.type == "number":
+        return name_of(name), literal(span, name)
+    if name.type != "computed_property_name":
+        return name_of(name), None
+    expression = children(name)[0]
+    if text(expression).startswith("Symbol."):
+        return text(name), Foreign(span, text(name))
+    key = known(context.type_of(expression))
+    if isinstance(key, Foreign):
+        return key.name, key
+    if isinstance(key, Const) and (spelled := key_name(key)) is not None:
+        return spelled, Const(span, key.value)
+    raise Unreadable(f"the key {quoted(span)} is not a constant", span)
+
+
+def _own_members(context: "Context", nodes: Sequence[Node], span: Span, is_class: bool = False) -> Shape:
+    properties: dict[str, Property] = {}
+    indexes: list[tuple[Shape, Shape]] = []
+    gap = None
+    for node in nodes:
+        if node.type in ("call_signature", "construct_signature"):
+            return signature(context, node)
+        if node.type == "index_signature":
+            value = context.part(node, "type")
+            indexes += [(key, value) for key in members_of(context.part(node, "index_type"))]
+        elif node.type in _FIELDS or node.type in _METHODS:
+            try:
+                member = _property(context, node, is_class)
+            except InputError as error:
+                gap = gap or unknown(error, span)
+                continue
+            if member.name not in properties or not child_of_type(node, "set"):
+                properties[member.name] = member
+    return Members(span, properties, tuple(indexes), gap)
+
+
+def _property(context: "Context", node: Node, is_class: bool) -> Property:
+    name_node = node.child_by_field_name("name") or node.child_by_field_name("pattern") or node
+    name, key = property_key(context, name_node)
+    marks = {child.type for child in node.children}
+    span = context.span(name_node)
+    if node.type in _FIELDS:
+        type_ = declared_type(context, node)
+    elif "get" in marks:
+        type_ = signature(context, node).returns
+    elif "set" in marks:
+        parameters = children(node.child_by_field_name("parameters"))
+        type_ = declared_type(context, parameters[0]) if parameters else AnyType(span)
+    else:
+        type_ = signature(context, node)
+    doc = context.scope.file.doc(node)
+    default = documented_default(context, doc, node, type_) if "@default" in doc else None
+    on_wire = not isinstance(key, Foreign) and not (is_class and node.type in _METHODS)
+    return Property(name, span, type_, "?" in marks, doc, default, on_wire, key)
+
+
+def _instance_members(nodes: Sequence[Node]) -> Iterator[Node]:
+    """The public members of a class's instances, those that its constructor declares included."""
+    for node in nodes:
+        candidates = [node]
+        if node.type in _METHODS and text(node.child_by_field_name("name")) == "constructor":
+            parameters = children(node.child_by_field_name("parameters"))
+            candidates = [p for p in parameters if child_of_type(p, "accessibility_modifier", "readonly")]
+        for member in candidates:
+            is_hidden = text(child_of_type(member, "accessibility_modifier")) in ("private", "protected")
+            if not is_hidden and not child_of_type(member, "static", "private_property_identifier"):
+                yield member
+
+
+def _bases(context: "Context", declaration: Node) -> Iterator[Shape]:
+    yield from map(context.type, children(child_of_type(declaration, "extends_type_clause")))
+    heritage = child_of_type(declaration, "class_heritage")
+    if heritage and (clause := child_of_type(heritage, "extends_clause")):
+        base, span = children(clause)[0], context.span(clause)
+        arguments = clause.child_by_field_name("type_arguments")
+        if base.type in ("identifier", "member_expression"):
+            yield Deferred(span, lambda: context.named(base, arguments))
+        else:
+            yield Unknown(span, f"the base class {quoted(context.span(base))} is computed")
+
+
+def _mapped_type(context: "Context", span: Span, entry: Node, clause: Node) -> Shape:
+    variable, keys, *alias = children(clause)
+    annotation = entry.child_by_field_name("type")
+    presence = {
+        "opting_type_annotation": True,
+        "adding_type_annotation": True,
+        "omitting_type_annotation": False,
+    }
+
+    def mapping(inner: "Context") -> Mapping:
+        def for_key(key: Shape) -> "Context":
+            return inner.bind({text(variable): key})
+
+        return Mapping(
+            span,
+            lambda key: for_key(key).part(entry, "type"),
+            presence.get(annotation.type if annotation else ""),
+            (lambda key: for_key(key).type(alias[0])) if alias else None,
+        )
+
+    if (source := _keyof_operand(keys)) is None:
+        bound = context.bounds.get(text(keys))
+        picked_from = _keyof_operand(children(bound)[0]) if bound else None
+        return mapping(context).over_keys(context.type(keys), picked_from and context.type(picked_from))
+    if text(source) in context.variables:
+        cases = members_of(context.type(source))
+        return union_of(span, (mapping(context.bind({text(source): case})).over_type(case) for case in cases))
+    if isinstance(head(context.type(source)), Members):
+        return mapping(context).over_type(context.type(source))
+    return mapping(context).over_keys(context.type(keys), context.type(source))
+
+
+def _keyof_operand(node: Node) -> Node | None:
+    return children(node)[0] if node.type == "index_type_query" else None

@@ -1,0 +1,119 @@
+"""What a type means on the wire."""
+
+from collections.abc import Callable
+
+from contractlint.readers.typescript.types.model import (
+    Deferred,
+    Members,
+    Property,
+    Undefined,
+    head,
+    is_never,
+    members_of,
+    quoted,
+)
+from contractlint.shapes.model import (
+    Anything,
+    Array,
+    Boolean,
+    Const,
+    Field,
+    Foreign,
+    Lazy,
+    Number,
+    Object,
+    Shape,
+    String,
+    Tuple,
+    Union,
+    Unknown,
+    remembered,
+    union,
+)
+
+_NUMERIC_KEY = r"^-?[0-9]+(\.[0-9]+)?$"
+
+
+def wire_shape(type_: Shape) -> Shape:
+    if isinstance(type_, Deferred):
+        return remembered(type_, "wire", lambda: Lazy(type_.span, _guarded(type_), type_.name))
+    return remembered(type_, "wire", lambda: _convert(type_))
+
+
+def _guarded(type_: Shape) -> Callable[[], Shape]:
+    def build() -> Shape:
+        try:
+            return wire_shape(head(type_))
+        except RecursionError:
+            return Unknown(type_.span, f"{quoted(type_.span)} is nested too deeply")
+
+    return build
+
+
+def _nested(type_: Shape) -> Shape:
+    """A part of an object or an array. It is converted later, since it may be that very object."""
+    if isinstance(type_, Members | Array | Tuple | Union | Unknown):
+        return remembered(type_, "nested", lambda: Lazy(type_.span, _guarded(type_)))
+    return wire_shape(type_)
+
+
+def _convert(type_: Shape) -> Shape:
+    span = type_.span
+    match type_:
+        case Boolean() | Number() | Unknown():
+            return type_
+        case Const(value=value):
+            return Const(span, value)
+        case String():
+            return String(span, patterns=type_.patterns)
+        case Anything():
+            return Anything(span)
+        case Undefined():
+            return Foreign(span, "undefined")
+        case Foreign(name=name, wire=wire):
+            return Foreign(span, "symbol" if name.startswith("[") else name, wire)
+        case Union(members=members):
+            return union(span, *(_nested(member) for member in members if not isinstance(member, Undefined)))
+        case Array(items=items):
+            return Array(span, _nested(items))
+        case Tuple(items=items, required=required, rest=rest):
+            return Tuple(span, tuple(map(_nested, items)), required, rest and _nested(rest))
+        case Members():
+            return _object(type_)
+    return Unknown(span, f"{quoted(span)} is not understood here")
+
+
+def _object(type_: Members) -> Shape:
+    span = type_.span
+    fields = {name: field for name, member in type_.properties.items() if (field := _field(member))}
+    indexes = [(head(key), value) for key, value in type_.indexes if not isinstance(head(key), Foreign)]
+    if type_.gap or not indexes:
+        return Object(span, fields, type_.gap)
+    for key, value in indexes:
+        if type(key) is String:
+            return (
+                Object(span, fields, strict=True) if is_never(value) else Object(span, fields, _nested(value))
+            )
+    keys = [
+        String(key.span, patterns=(_NUMERIC_KEY,)) if isinstance(key, Number) else wire_shape(key)
+        for key, _ in indexes
+    ]
+    return Object(
+        span, fields, union(span, *(_nested(value) for _, value in indexes)), keys=union(span, *keys)
+    )
+
+
+def _field(member: Property) -> Field | None:
+    """None for a property that is never written, such as a `b?: never` that keeps variants apart."""
+    if not member.on_wire:
+        return None
+    optional = member.optional
+    if not (optional and isinstance(member.type, Deferred)):
+        try:
+            cases = members_of(member.type)
+        except RecursionError:
+            cases = (member.type,)
+        optional |= any(isinstance(case, Undefined) for case in cases)
+        if optional and all(isinstance(case, Undefined) for case in cases):
+            return None
+    return Field(member.name, member.span, _nested(member.type), optional, member.default, member.doc)

@@ -7,7 +7,8 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from contractlint.errors import InputError
-from contractlint.shapes.model import Field, Lazy, Shape, unknown
+from contractlint.shapes.model import Coerced, Field, Lazy, Shape, unknown
+from contractlint.shapes.verdicts import Probe
 from contractlint.source import Span
 
 
@@ -45,6 +46,15 @@ def forced(shape: Shape) -> Shape:
         seen.add(id(shape))
         shape = shape.force()
     return shape
+
+
+def reading_null(shape: Shape) -> Shape:
+    """Also takes null, which it never writes."""
+    return Coerced(shape.span, shape, _is_null)
+
+
+def _is_null(probe: Probe) -> bool:
+    return probe is None
 
 
 def _alike(one: object, other: object) -> bool:

@@ -15,11 +15,10 @@ from contractlint.readers.go.library import (
 )
 from contractlint.readers.go.structs import Member, Structs
 from contractlint.readers.go.types import Type, Types
-from contractlint.readers.views import Views, deferred_views, forced
+from contractlint.readers.views import Views, deferred_views, forced, reading_null
 from contractlint.shapes.model import (
     Anything,
     Array,
-    Coerced,
     Const,
     Field,
     Foreign,
@@ -30,7 +29,6 @@ from contractlint.shapes.model import (
     Unknown,
     nullable,
 )
-from contractlint.shapes.verdicts import Probe
 
 _NILABLE = ("pointer", "slice", "map")
 
@@ -56,7 +54,7 @@ class Shapes:
     def _held(self, type_: Type, writing: bool) -> Shape:
         """Of a value inside another. Reading null into it is never an error: it is left as it was."""
         shape = self._or_null(type_, writing)
-        return shape if writing or isinstance(shape, Union) else Coerced(shape.span, shape, _is_null)
+        return shape if writing or isinstance(shape, Union) else reading_null(shape)
 
     def _not_nil(self, type_: Type, writing: bool) -> Shape:
         if type_.kind not in ("named", "struct") and type_.depth <= 4:
@@ -69,7 +67,10 @@ class Shapes:
     def _build(self, type_: Type, writing: bool) -> Shape:
         method = self._structs.marshaler(type_, writing)
         if isinstance(method, Symbol):
-            return Unknown(method.span, f"`{method.name}` is a hand-written {'en' if writing else 'de'}coder")
+            # Where both directions are hand-written, one place stands for both, to make one finding.
+            encoder = self._structs.marshaler(type_, True)
+            method = encoder if isinstance(encoder, Symbol) else method
+            return Unknown(method.span, f"its JSON is decided by the hand-written `{method.name}`")
         if method:
             return MARSHALED[method.name](method.span)
         inner = self.types.underlying(type_)
@@ -124,7 +125,7 @@ class Shapes:
         if "string" in options and self._is_quoted(member.target, writing):
             shape: Shape = String(type_.span)
             if not writing or (type_.kind == "pointer" and not is_omitted):
-                shape = nullable(shape) if type_.kind == "pointer" else Coerced(shape.span, shape, _is_null)
+                shape = nullable(shape) if type_.kind == "pointer" else reading_null(shape)
         else:
             shape = self._not_zero(type_) if is_omitted else self._held(type_, writing)
         optional = not writing or is_omitted or is_behind_pointer
@@ -154,7 +155,3 @@ def _not_known(type_: Type) -> Unknown:
         return Unknown(type_.span, f"`{type_.name}` does not pass its encoding methods on to this type")
     reason = f"`{type_.name}` is declared outside the checked folder, and its JSON is not known"
     return type_.problem or Unknown(type_.span, reason)
-
-
-def _is_null(probe: Probe) -> bool:
-    return probe is None

@@ -66,6 +66,8 @@ def adapted(container: "Container", field: Member, adapter: Meta, never_none: bo
 
 
 def custom(member: Member, adapter: Meta) -> Unknown:
+    """Where both directions are custom, one place stands for both, to make one finding."""
+    adapter = adapter_of(member, "serialize") or adapter
     subject = f"`{member.name}`" if member.name else "this field"
     reason = f'{subject} goes through custom code: `{adapter.name} = "{adapter.string}"`'
     return Unknown(member.module.file.span(adapter.node), reason)

@@ -1,9 +1,11 @@
 """Puts the keys of one shape beside those of another, as `flatten` and internal tags do."""
 
+from collections import defaultdict
+
 from msgspec.structs import replace
 
 from contractlint.errors import Unreadable
-from contractlint.readers.views import forced
+from contractlint.readers.views import forced, reading_null
 from contractlint.shapes.model import (
     Anything,
     Const,
@@ -15,6 +17,7 @@ from contractlint.shapes.model import (
     Wrapper,
     union,
 )
+from contractlint.shapes.normal import is_null
 from contractlint.source import Span
 
 _MAX_FORMS = 4096
@@ -25,12 +28,26 @@ def flatten(own: Shape, inner: Shape, span: Span, is_writing: bool) -> Shape:
     holders, forms = _forms(own, span), _forms(inner, span)
     if len(holders) * len(forms) > _MAX_FORMS:
         raise Unreadable(f"flattening this gives more than {_MAX_FORMS} forms", span)
-    present = [form for form in forms if not _is_null(form)]
-    if not is_writing and len(present) == 1 < len(forms) and isinstance(present[0], Object):
-        # An `Option` whose keys do not all parse is `None`, so none of them is needed.
-        optional = {name: replace(field, optional=True) for name, field in present[0].fields.items()}
-        forms = [replace(present[0], fields=optional)]
+    if not is_writing and len(forms) > 1 and any(map(is_null, forms)):
+        forms = [_all_optional([_beside(Object(span), form, span) for form in forms], span)]
     return union(own.span, *(_beside(holder, form, span) for holder in holders for form in forms))
+
+
+def _all_optional(forms: list[Shape], span: Span) -> Shape:
+    """A flattened `Option` is `None` whenever its keys do not parse, so none of them is needed."""
+    rivals: dict[str, list[Field]] = defaultdict(list)
+    extra = None
+    for form in forms:
+        if not isinstance(form, Object):
+            return form
+        extra = extra or form.extra
+        for field in form.fields.values():
+            rivals[field.name].append(field)
+    fields = {}
+    for name, (first, *others) in rivals.items():
+        shape = union(first.span, first.shape, *(field.shape for field in others))
+        fields[name] = replace(first, shape=reading_null(shape), optional=True)
+    return Object(span, fields, extra)
 
 
 def _forms(shape: Shape, span: Span) -> list[Shape]:
@@ -51,7 +68,7 @@ def _forms(shape: Shape, span: Span) -> list[Shape]:
 
 
 def _beside(own: Shape, inner: Shape, span: Span) -> Shape:
-    if _is_null(inner):
+    if is_null(inner):
         return own
     if isinstance(inner, Const) and isinstance(inner.value, str):
         inner = Object(inner.span, {inner.value: Field(inner.value, inner.span, Const(inner.span, None))})
@@ -62,7 +79,3 @@ def _beside(own: Shape, inner: Shape, span: Span) -> Shape:
     fields = own.fields | {name: field for name, field in inner.fields.items() if name not in own.fields}
     extra = inner.extra if isinstance(inner.extra, Unknown) else own.extra or inner.extra
     return Object(own.span, fields, extra, own.strict and extra is None)
-
-
-def _is_null(shape: Shape) -> bool:
-    return isinstance(shape, Const) and shape.value is None

@@ -87,15 +87,27 @@ class Shapes:
         item.require_intact()
         how = derived(item, direction)
         if how is None:
-            missing = Unknown(item.span, f"`{item.name}` does not derive `{direction.title()}`")
             # Finding the hand-written code searches the crate, so it waits until this view is used.
-            return Lazy(item.span, lambda: hand_written(self.types.resolver, item, direction) or missing)
+            return Lazy(item.span, lambda: self._not_derived(item, direction))
         if how == "discriminant":
             return discriminant_shape(self.defaults.constants, item, direction)
         if converted := conversion(item, direction):
             return self._through(item, type_, converted, direction)
         container = Container(self, item, type_, direction)
         return enum_shape(container) if item.node.type == "enum_item" else container.struct_shape()
+
+    def _not_derived(self, item: Member, direction: Direction) -> Unknown:
+        """Where neither direction is derived, one place stands for both, to make one finding."""
+        resolver = self.types.resolver
+        if derived(item, "serialize") or derived(item, "deserialize"):
+            missing = Unknown(item.span, f"`{item.name}` does not derive `{direction.title()}`")
+            return hand_written(resolver, item, direction) or missing
+        missing = Unknown(item.span, f"`{item.name}` derives neither `Serialize` nor `Deserialize`")
+        return (
+            hand_written(resolver, item, "serialize")
+            or hand_written(resolver, item, "deserialize")
+            or missing
+        )
 
     def _converted(self, item: Member, type_: Type, option: Meta) -> Type:
         node = quoted_type(option.value) if option.value and option.value.type in STRINGS else None

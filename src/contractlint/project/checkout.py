@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import filterfalse
 from typing import Any, TypeVar, cast
 
-from contractlint.errors import Unreadable, Unresolved
+from contractlint.errors import InputError, Unreadable, Unresolved
 from contractlint.project.disk import Disk, Listing, Observations, digest
 from contractlint.project.globs import fixed_start, glob_matcher
 from contractlint.source import Source, Span
@@ -54,9 +54,19 @@ class Project:
     @cached_property
     def all_files(self) -> list[str]:
         """Every file that is not git-ignored, sorted. It walks the whole folder."""
+        from contractlint.project import cache
+
+        if entry := cache.recall(self, "files", list[str]):
+            cache.adopt(self, entry.inputs)
+            return entry.value
         from contractlint.project.listing import list_files
 
-        return list_files(self)
+        files = list_files(self)
+        if self.use_cache:
+            cache.store(
+                self, "files", cache.Entry(cache.observed(self, lambda path: ".gitignore" in path), files)
+            )
+        return files
 
     @cached_property
     def files(self) -> list[str]:
@@ -137,7 +147,18 @@ class Project:
         """The same folder as it was at a git revision."""
         from contractlint.project.revisions import Revisions
 
+        if self.use_cache and revision not in self.seen.revisions:
+            self.seen.revisions[revision] = self.commit_of(revision)
         return self.service(Revisions).open(revision)
+
+    def commit_of(self, revision: str) -> str:
+        """The commit that a revision names now, or else why it names none."""
+        from contractlint.project.revisions import commit_of
+
+        try:
+            return commit_of(self.root, revision)
+        except InputError as error:
+            return error.message
 
 
 def read_file(prefix: str, path: str) -> bytes:

@@ -34,8 +34,11 @@ class Listing(Struct, gc=False):
 
 class Observations(Struct):
     folders: dict[str, Listing] = {}
+    folder_marks: dict[str, Mark] = {}
     files: dict[str, Mark] = {}
-    revisions: set[str] = set()
+    revisions: dict[str, str] = {}
+    scanned: dict[str, Mark] = {}
+    """The files whose imports the running rule has asked for. Only this starts anew with each rule."""
 
 
 def digest(data: bytes) -> bytes:

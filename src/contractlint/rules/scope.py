@@ -1,6 +1,7 @@
 """The files that a rule is about. A glob that names none is a finding, as the rule would check nothing."""
 
 from collections.abc import Callable, Iterable
+from itertools import filterfalse
 
 from msgspec import Struct
 
@@ -44,11 +45,11 @@ def select(
     findings = []
     places = dict(globs)
     for glob, span in places.items():
-        named = project.files_matching(glob)
-        kept = [path for path in filter(wanted, named) if not excluded(path)]
+        named = list(filter(wanted or bool, project.files_matching(glob)))
+        kept = list(filterfalse(excluded, named))
         files |= dict.fromkeys(kept)
         if not kept:
-            why = " that is not excluded" if any(filter(wanted, named)) else ""
+            why = " that is not excluded" if named else ""
             problem = Unresolved(
                 f"`{key}` names no {what}{why}: {glob}",
                 help="Mend the glob, or remove it. Git-ignored and excluded files do not count.",

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from contractlint.imports.languages import CARGO_MANIFEST
 from contractlint.imports.resolvers.manifests import Manifests, Table, table, text
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, join, parent, upward
 
-CARGO_MANIFEST = "Cargo.toml"
 _TABLES = ("dependencies", "build-dependencies", "build_dependencies", "dev-dependencies", "dev_dependencies")
 
 
@@ -21,6 +21,8 @@ class Dependency(Struct, frozen=True):
     """Where a path dependency lies; None for a third-party one."""
     is_dev: bool
     is_renamed: bool
+    is_stated: bool
+    """False if it is inherited from a workspace that does not have it."""
     keys: tuple[str, ...]
     """The way to it in the manifest."""
 
@@ -106,11 +108,14 @@ class CargoWorkspace:
         for keys in ((*place, name) for place in places for name in _TABLES):
             for key, stated in table(data, *keys).items():
                 entry, base = table(stated), folder
+                is_stated = True
                 if entry.get("workspace") is True:
+                    is_stated = key in table(workspace, "workspace", "dependencies")
                     entry, base = table(workspace, "workspace", "dependencies", key), root
                 package = text(entry.get("package")) or key
                 is_renamed = "package" in entry
                 if "path" not in entry:
                     entry, base = table(patches, package), root
                 local = join(base, text(entry["path"])) if "path" in entry else None
-                yield Dependency(key, package, local, keys[-1].startswith("dev"), is_renamed, (*keys, key))
+                is_dev = keys[-1].startswith("dev")
+                yield Dependency(key, package, local, is_dev, is_renamed, is_stated, (*keys, key))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from posixpath import splitext
 
+from contractlint.imports.languages import DECLARATION_SUFFIXES
 from contractlint.imports.resolvers.manifests import Manifests, Table, table, texts
 from contractlint.imports.resolvers.specifiers import best_pattern
 from contractlint.imports.resolvers.targets import Target
@@ -10,7 +11,6 @@ from contractlint.imports.resolvers.tsconfig import TsConfigs
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, is_outside, is_within, join, parent
 
-DECLARATION_SUFFIXES = (".d.ts", ".d.mts", ".d.cts")
 _ADDED = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".json", ".vue", ".svelte")
 _REPLACED = {
     ".js": (".ts", ".tsx", ".js", ".jsx", ".d.ts"),

@@ -3,9 +3,9 @@
 from typing import Any, TypeAlias
 
 from contractlint.documents.json_nodes import parse_json
-from contractlint.documents.loading import load_document
 from contractlint.errors import InputError, Unreadable
-from contractlint.project.checkout import Project
+from contractlint.project.checkout import Project, decode
+from contractlint.source import Source
 
 Table: TypeAlias = dict[str, Any]
 
@@ -40,18 +40,21 @@ class Manifests:
                 if self._project.is_file(path):
                     self._tables[path] = self._parse(path)
             except InputError as error:
+                error.span = error.span or Source(path, "").span()
                 self.problems[path] = error
         return self._tables[path]
 
     def _parse(self, path: str) -> Table:
-        source = self._project.source(path)
+        source = decode(path, self._project.read_bytes(path))
         data: object
         if path.endswith(".toml"):
             from contractlint.documents.toml_nodes import toml_values
 
             data = toml_values(source)
         elif path.endswith(".yaml"):
-            data = load_document(self._project, path).plain() or {}
+            from contractlint.documents.yaml_nodes import parse_yaml
+
+            data = parse_yaml(source).plain() or {}
         elif path.endswith("package.json"):
             data = parse_json(source, comments=False).plain()
         else:

@@ -12,9 +12,11 @@ from contractlint.project.paths import child, is_outside, is_within, join, nearn
 
 PYTHON_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
 _SUFFIXES = (".py", ".pyi", ".pyx")
+_NATIVE_SUFFIXES = (".c", ".cc", ".cpp", ".so", ".pyd")
 # Modules that came or went between the supported versions, so that every interpreter gives one answer.
-_CHANGING = """aifc annotationlib asynchat asyncore audioop cgi cgitb chunk compression crypt distutils imghdr
-imp lib2to3 mailcap msilib nis nntplib ossaudiodev pipes smtpd sndhdr spwd sunau telnetlib uu xdrlib __main__"""
+_CHANGING = """aifc annotationlib asynchat asyncore audioop cgi cgitb chunk compression crypt distutils
+imghdr imp lib2to3 mailcap msilib nis nntplib ossaudiodev pipes smtpd sndhdr spwd sunau telnetlib uu xdrlib
+__main__"""
 STANDARD_MODULES = sys.stdlib_module_names.union(_CHANGING.split())
 _LOADED_AT_START = frozenset(
     {"abc", "builtins", "codecs", "io", "os", "site", "stat", "sys", "time", "__main__"}
@@ -59,6 +61,38 @@ class PythonResolver:
             return None
         module = self._module(child(folder, name)) if name in self._names_in(folder) else None
         return module and Target(module.kind, module.path, package.module and f"{package.module}.{name}")
+
+    def resolve_statement(self, importer: str, specifier: str, names: list[str]) -> list[Target]:
+        """The modules of `from specifier import names`, or of `import specifier` if there are no names."""
+        dotted_name = specifier.lstrip(".")
+        module = self.resolve(importer, dotted_name, len(specifier) - len(dotted_name))
+        if not names or (module.kind != "package" and "__init__" not in module.path):
+            return [module]
+        targets = (
+            self.submodule(importer, module, name) or self._holder(importer, module, name) for name in names
+        )
+        return list(dict.fromkeys(targets))
+
+    def _holder(self, importer: str, module: Target, name: str) -> Target:
+        """A namespace package holds no attribute, so a library of its name is meant, or nothing."""
+        if module.kind != "package" or name == "*" or not self._project.is_dir(module.path):
+            return module
+        top = module.module.partition(".")[0]
+        if top and "." not in module.module:
+            library = Target("third-party", "", module.module, top)
+            if not is_within(importer, module.path) or self._is_declared(
+                self.roots_of(parent(importer)), top
+            ):
+                return library
+        return Target("missing", child(module.path, name), top and f"{module.module}.{name}")
+
+    def viewpoint(self, importer: str) -> object:
+        """Equal for files to which every absolute name means the same."""
+        folder = parent(importer)
+        roots = self.roots_of(folder)
+        root = next(root for root in roots if is_within(folder, root))
+        top = child(root, folder[len(root) :].lstrip("/").partition("/")[0])
+        return (roots, top) if self._init_of(top) else (importer,)
 
     def module_names(self, path: str) -> list[str]:
         """The dotted names of a file or folder: one for each import root above it, nearest first."""
@@ -194,8 +228,11 @@ class PythonResolver:
             file = self._init_of(path) or next(filter(self._project.is_file, files), None)
             if file:
                 self._modules[path] = Target("file", self._project.real_path(file))
+            elif self._holds_code(path, 0):
+                self._modules[path] = self._package(path)
             else:
-                self._modules[path] = self._package(path) if self._holds_code(path, 0) else None
+                native = next(filter(self._project.is_file, (path + end for end in _NATIVE_SUFFIXES)), None)
+                self._modules[path] = Target("package", native) if native else None
         return self._modules[path]
 
     def _package(self, folder: str) -> Target | None:

@@ -22,5 +22,11 @@ class Target(Struct, frozen=True, gc=False, array_like=True):
         return self.path if self.kind == "file" else None
 
     @property
+    def folder(self) -> str:
+        """The folder it is in, or that it is."""
+        folder, _, name = self.path.rpartition("/")
+        return self.path if self.kind == "package" and "." not in name else folder
+
+    @property
     def external(self) -> bool:
         return self.kind in ("third-party", "stdlib")

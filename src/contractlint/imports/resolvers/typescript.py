@@ -1,6 +1,7 @@
 """Resolves the specifiers of TypeScript and JavaScript as Node, Deno, the compiler and bundlers do."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 
 from contractlint.errors import InputError
@@ -73,26 +74,12 @@ class TypeScriptResolver:
         self._entries = project.service(EntryPoints)
         self._configs = project.service(TsConfigs)
         self._surroundings: dict[str, Surroundings] = {}
-        self._relative: dict[tuple[str, str], Target] = {}
+        self._relative: dict[str, dict[str, Target]] = {}
         self._problems: dict[tuple[Surroundings, TsConfig | None], list[InputError]] = {}
 
     def resolve(self, importer: str, specifier: str, *, types: bool = False, require: bool = False) -> Target:
         """With `types`, a declaration file is preferred to the JavaScript beside it."""
-        folder = parent(importer)
-        if is_relative(specifier):
-            target = self._relative.get((folder, specifier))
-            if target is None:
-                target = self._relative[folder, specifier] = self._at(folder, specifier)
-            if target.kind == "missing":
-                target = self._in_root_dirs(importer, target)
-        else:
-            around, config = self._around(folder), self._configs.governing(importer)
-            target = around.answers.get((config, specifier, require))
-            if target is None:
-                target = self._bare(around, config, specifier, require)
-                around.answers[config, specifier, require] = target
-            if around.has_scopes:
-                target = self._scoped(around, importer, specifier) or target
+        target = self.resolver_for(importer)(specifier, require)
         if types and target.kind == "file":
             stem, dot, suffix = target.path.rpartition(".")
             if dot + suffix in _DECLARED_IN and self._project.is_file(
@@ -100,6 +87,27 @@ class TypeScriptResolver:
             ):
                 return Target("file", path, target.module)
         return target
+
+    def resolver_for(self, importer: str) -> Callable[[str, bool], Target]:
+        """For many imports of one file: a function of the specifier, and of whether `require` takes it."""
+        folder = parent(importer)
+        around, config = self._around(folder), self._configs.governing(importer)
+        beside = self._relative.setdefault(folder, {})
+
+        def resolve(specifier: str, require: bool) -> Target:
+            if specifier[:1] == "." and is_relative(specifier):
+                target = beside.get(specifier)
+                if target is None:
+                    target = beside[specifier] = self._at(folder, specifier)
+                return self._in_root_dirs(importer, target) if target.kind == "missing" else target
+            target = around.answers.get((config, specifier, require))
+            if target is None:
+                target = around.answers[config, specifier, require] = self._bare(
+                    around, config, specifier, require
+                )
+            return self._scoped(around, importer, specifier) or target if around.has_scopes else target
+
+        return resolve
 
     def compiler_options(self, importer: str) -> Table:
         config = self._configs.governing(importer)

@@ -1,0 +1,69 @@
+"""The import graph seen between files, folders or packages."""
+
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
+from typing import Literal, TypeAlias
+
+from contractlint.imports.edges import FileImports, Link
+from contractlint.imports.resolvers.targets import Target
+from contractlint.project.checkout import Project
+from contractlint.project.paths import parent
+
+Level: TypeAlias = Literal["file", "folder", "package"]
+Arcs: TypeAlias = dict[tuple[str, str], list[Link]]
+"""The imports that lead from one node to another."""
+
+ALL_BUT_DEV = ("load", "type", "lazy")
+
+
+def default_kinds(level: Level) -> tuple[str, ...]:
+    """Those that make a cycle: packages must be built in some order, but files need only load in one."""
+    return ALL_BUT_DEV if level == "package" else ("load",)
+
+
+class Nodes:
+    """Names the node that a path belongs to; the root is `.`. None for a file that is in no package."""
+
+    def __init__(self, project: Project, level: Level) -> None:
+        self._level = level
+        self._of_folder: Callable[[str], str | None] = lambda folder: folder or "."
+        if level == "package":
+            from contractlint.imports.packages import Packages
+
+            package_of = project.service(Packages).of_folder
+            self._of_folder = cache(lambda folder: (p.folder or ".") if (p := package_of(folder)) else None)
+
+    def of_file(self, path: str) -> str | None:
+        return path if self._level == "file" else self._of_folder(parent(path))
+
+    def of_target(self, target: Target) -> str | None:
+        if not target.path or target.path.startswith("../"):
+            return None
+        return target.path if self._level == "file" else self._of_folder(target.folder)
+
+
+def successors(
+    nodes: Nodes, imports: Mapping[str, FileImports], kinds: Collection[str]
+) -> dict[str, set[str]]:
+    """The nodes that each node may import, counting every edge that might be of one of the kinds."""
+    found: dict[str, set[str]] = {}
+    node_of: dict[str, str | None] = {}
+    for path, file in imports.items():
+        if start := nodes.of_file(path):
+            ends = found.setdefault(start, set())
+            for edge in file.edges:
+                if (place := edge.target.path) and (edge.kind in kinds or edge.or_kind in kinds):
+                    if place not in node_of:
+                        node_of[place] = nodes.of_target(edge.target)
+                    if end := node_of[place]:
+                        ends.add(end)
+    return found
+
+
+def arcs_of(nodes: Nodes, links: list[Link]) -> Arcs:
+    arcs: Arcs = {}
+    for link in links:
+        start, end = nodes.of_file(link.importer), nodes.of_target(link.edge.target)
+        if start and end and start != end:
+            arcs.setdefault((start, end), []).append(link)
+    return arcs

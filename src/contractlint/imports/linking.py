@@ -1,0 +1,107 @@
+"""Turns what a scanner found into edges."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from contractlint.errors import InputError, Unreadable
+from contractlint.excuses import SUPPRESSION_MARK
+from contractlint.findings import Finding
+from contractlint.imports.edges import Edge, FileImports
+from contractlint.imports.languages import CARGO_MANIFEST, DECLARATION_SUFFIXES, PYTHON_SUFFIXES
+from contractlint.imports.resolvers.manifests import Manifests
+from contractlint.imports.resolvers.targets import Target
+from contractlint.imports.scanners.found import Scan
+from contractlint.project.checkout import Project, decode
+from contractlint.project.paths import child, is_outside, parent
+from contractlint.source import Source
+
+if TYPE_CHECKING:
+    from contractlint.imports.resolvers.python import PythonResolver
+    from contractlint.imports.resolvers.typescript import TypeScriptResolver
+
+
+class Linker:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._python_targets: dict[object, dict[tuple[str, str], list[Target]]] = {}
+
+    @cached_property
+    def _python(self) -> "PythonResolver":
+        from contractlint.imports.resolvers.python import PythonResolver
+
+        return self._project.service(PythonResolver)
+
+    @cached_property
+    def _typescript(self) -> "TypeScriptResolver":
+        from contractlint.imports.resolvers.typescript import TypeScriptResolver
+
+        return self._project.service(TypeScriptResolver)
+
+    def link(self, path: str, scan: Scan) -> FileImports:
+        if scan.error:
+            return FileImports([], problems=_findings([Unreadable(scan.error, Source(path, "").span())]))
+        if path.endswith(PYTHON_SUFFIXES):
+            edges, errors = self._link_python(path, scan), self._python.problems(path)
+        else:
+            edges, errors = self._link_javascript(path, scan), self._typescript.problems(path)
+        return FileImports(
+            edges, len(scan.imports), scan.computed, scan.is_marked, _findings(errors) if errors else ()
+        )
+
+    def _link_javascript(self, path: str, scan: Scan) -> list[Edge]:
+        resolve = self._typescript.resolver_for(path)
+        edges = []
+        for found in scan.imports:
+            target = resolve(found.specifier, found.is_require)
+            if target.path.endswith(DECLARATION_SUFFIXES):
+                edges.append(Edge(target, found.specifier, found.line, "type"))
+            else:
+                edges.append(Edge(target, found.specifier, found.line, found.kind, found.or_kind))
+        return edges
+
+    def _link_python(self, path: str, scan: Scan) -> list[Edge]:
+        folder = parent(path)
+        shared = self._python_targets.setdefault(self._python.viewpoint(path), {})
+        local = self._python_targets.setdefault(folder, {})
+        edges = []
+        for found in scan.imports:
+            key = specifier, names = found.specifier, found.names
+            known = local if specifier[0] == "." else shared
+            targets = known.get(key)
+            if targets is None:
+                targets = known[key] = self._python.resolve_statement(path, specifier, names.split())
+            for target in targets:
+                edges.append(
+                    Edge(target, specifier, found.line, found.kind, None, "" if target.path else names)
+                )
+        return edges
+
+    def link_crate(self, manifest: str) -> FileImports:
+        from contractlint.documents.toml_nodes import parse_toml
+        from contractlint.imports.resolvers.cargo import CargoWorkspace
+
+        cargo, broken = self._project.service(CargoWorkspace), self._project.service(Manifests).problems
+        crate = cargo.crate_in(parent(manifest))
+        needed = [manifest, child(cargo.workspace_of(parent(manifest)) or "", CARGO_MANIFEST)]
+        edges = []
+        source = decode(manifest, self._project.read_bytes(manifest)) if crate else Source(manifest, "")
+        document = parse_toml(source)
+        for dependency in crate.dependencies if crate else ():
+            name, folder = dependency.package, dependency.folder
+            if folder is None or is_outside(folder):
+                target = Target("third-party", "", name, name)
+            else:
+                needed.append(path := child(folder, CARGO_MANIFEST))
+                target = Target("file" if cargo.crate_in(folder) or path in broken else "missing", path, name)
+            if not dependency.is_stated:
+                target = Target("missing", "", name)
+            line = (document.find(*dependency.keys) or document).key_span.locate().line
+            edges.append(Edge(target, dependency.key, line, "dev" if dependency.is_dev else "load"))
+        edges.sort(key=lambda edge: edge.line)
+        problems = _findings(broken[path] for path in needed if path in broken)
+        return FileImports(edges, len(edges), 0, SUPPRESSION_MARK in source.text, problems)
+
+
+def _findings(errors: Iterable[InputError]) -> tuple[Finding, ...]:
+    return tuple(error.finding(error.span, error.span.source.path) for error in errors if error.span)

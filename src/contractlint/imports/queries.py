@@ -1,0 +1,165 @@
+"""What `graph` and `why` show, as plain data."""
+
+import os
+from collections.abc import Callable, Collection
+
+from msgspec import Struct
+
+from contractlint.errors import UsageError, suggestion
+from contractlint.findings import Location
+from contractlint.imports.edges import Link
+from contractlint.imports.graph import ImportGraph
+from contractlint.imports.languages import CARGO_MANIFEST
+from contractlint.imports.levels import ALL_BUT_DEV, Level, Nodes
+from contractlint.imports.naming import Entry, Namer, language_of
+from contractlint.imports.packages import Packages
+from contractlint.imports.walks import Walker
+from contractlint.project.checkout import Project
+from contractlint.project.paths import join
+
+_STRONGEST_FIRST = ("load", "lazy", "type", "dev")
+
+
+class GraphEdge(Struct, kw_only=True, rename={"from_": "from"}):
+    """Encoded as JSON, it is an item of `edges`."""
+
+    from_: str
+    to: str | None
+    """A path, or a package's name where `external` is true; None where nothing resolves."""
+    external: bool
+    specifier: str
+    line: int
+    kind: str
+    file: str
+    """Where `specifier` and `line` are. Between folders or packages: an import of the strongest kind."""
+    count: int = 1
+    """How many imports it stands for."""
+
+
+class Step(Struct, kw_only=True, rename={"from_": "from"}):
+    """One import of a chain."""
+
+    from_: str
+    to: str
+    external: bool
+    specifier: str
+    line: int
+    kind: str
+    location: Location
+
+
+def graph_edges(project: Project, level: Level = "file") -> list[GraphEdge]:
+    """One edge for each import, or for each pair of folders or packages. The root is `.`."""
+    graph, nodes = project.service(ImportGraph), Nodes(project, level)
+    groups: dict[object, tuple[str, str | None, list[Link]]] = {}
+    for path, file in graph.imports_of(sorted(graph.files)).items():
+        start = nodes.of_file(path) or "."
+        for edge in file.edges:
+            target = edge.target
+            end = None if target.kind == "missing" else target.package or nodes.of_target(target) or "."
+            if level == "file" or end != start or target.external:
+                key = len(groups) if level == "file" else (start, end or edge.specifier, target.external)
+                groups.setdefault(key, (start, end, []))[2].append(Link(path, edge))
+    graph.save()
+    undecided = (links for _, _, links in groups.values() if not any(map(_surely_loads, links)))
+    graph.settle(link for links in undecided for link in links)
+    return [_graph_edge(*group) for group in groups.values()]
+
+
+def _surely_loads(link: Link) -> bool:
+    return link.edge.kind == "load" and not link.edge.or_kind
+
+
+def _graph_edge(start: str, end: str | None, links: list[Link]) -> GraphEdge:
+    link = min(links, key=lambda link: (bool(link.edge.or_kind), _STRONGEST_FIRST.index(link.edge.kind)))
+    edge = link.edge
+    return GraphEdge(
+        from_=start,
+        to=end,
+        external=edge.target.external,
+        specifier=edge.specifier,
+        line=edge.line,
+        kind=edge.kind,
+        file=link.importer,
+        count=len(links),
+    )
+
+
+def shortest_chain(
+    project: Project, start: str, end: str, kinds: Collection[str] = ALL_BUT_DEV
+) -> list[Step]:
+    """The fewest imports that lead from one thing to another; none if no chain does.
+
+    Each is a path from the project's root, a glob, or the name of a package, crate or dotted module;
+    `end` may be third-party. Raises `UsageError` for a name that means nothing here.
+    """
+    graph = project.service(ImportGraph)
+    sources = _files_of(project, start)
+    if not sources:
+        raise _unknown(start, graph.files)
+    is_end = _end_test(project, end)
+    walker = Walker(project, kinds)
+    way_to: dict[str, Link | None] = dict.fromkeys(sources)
+    for links in walker.levels(walker.links_from(sources), set(sources).__contains__):
+        if last := next(filter(is_end, links), None):
+            chain = [last]
+            while earlier := way_to[chain[0].importer]:
+                chain.insert(0, earlier)
+            graph.save()
+            graph.settle(chain)
+            return [_step(project, link) for link in chain]
+        for link in links:
+            way_to.setdefault(link.edge.target.path, link)
+    everything = Walker(project, (*ALL_BUT_DEV, "dev"))
+    if not _files_of(project, end) and not any(map(is_end, everything.links_from(sorted(graph.files)))):
+        names = {edge.target.package for file in everything.imports.values() for edge in file.edges}
+        raise _unknown(end, graph.files | names)
+    graph.save()
+    return []
+
+
+def _unknown(name: str, known: Collection[str]) -> UsageError:
+    return UsageError(
+        f"`{name}` is no source file, folder, package or import here{suggestion(name, known, 0.8)}"
+    )
+
+
+def _files_of(project: Project, name: str) -> list[str]:
+    files = project.service(ImportGraph).files
+    path = join("", name.replace(os.sep, "/"))
+    if name.endswith(".rs") and project.is_file(path):
+        package = project.service(Packages).of_file(path)
+        path = join(package.folder, CARGO_MANIFEST) if package else path
+    if found := [file for file in project.files_matching(project.real_path(path)) if file in files]:
+        return found
+    entry, namer, package_of = Entry(name), Namer(project), project.service(Packages).of_file
+    modules = [
+        f for f in files if language_of(f) == "python" and entry.matched_modules(namer.module_names(f))
+    ]
+    return sorted(modules or (f for f in files if (package := package_of(f)) and name in package.names))
+
+
+def _end_test(project: Project, name: str) -> Callable[[Link], bool]:
+    files, entry, namer = set(_files_of(project, name)), Entry(name), Namer(project)
+    path = Entry(f"./{name.removeprefix('./')}")
+
+    def is_end(link: Link) -> bool:
+        if link.edge.target.path in files:
+            return link.importer not in files or len(files) == 1
+        namings = namer.namings(link.importer, link.edge)
+        return any(entry.matches(naming) or path.matches(naming) for naming in namings)
+
+    return is_end
+
+
+def _step(project: Project, link: Link) -> Step:
+    edge = link.edge
+    return Step(
+        from_=link.importer,
+        to=link.destination,
+        external=edge.target.external,
+        specifier=edge.specifier,
+        line=edge.line,
+        kind=edge.kind,
+        location=link.locate(project, f"imports {link.destination}"),
+    )

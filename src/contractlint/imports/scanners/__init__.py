@@ -1,0 +1,1 @@
+"""Finds the imports of one file from its bytes alone."""

@@ -1,0 +1,48 @@
+"""Hands each file to the scanner of its language. Workers run this, so it needs no `Project`."""
+
+import codecs
+from collections.abc import Sequence
+
+from msgspec import msgpack
+
+from contractlint.errors import InputError
+from contractlint.excuses import SUPPRESSION_MARK
+from contractlint.imports.languages import PYTHON_SUFFIXES
+from contractlint.imports.scanners.found import Scan
+from contractlint.project.checkout import decode, read_file
+
+
+def scan_files(prefix: str, paths: Sequence[str]) -> list[bytes]:
+    """Each file's `Scan`, encoded: the form in which it crosses a pipe fastest, and in which it is cached."""
+    encode = msgpack.Encoder().encode
+    mark = SUPPRESSION_MARK.encode()
+    scans = []
+    for path in paths:
+        try:
+            data = read_file(prefix, path)
+            found = scan(path, data)
+            found.is_marked = mark in data
+            scans.append(encode(found))
+        except InputError as error:
+            scans.append(encode(Scan([], error=error.message)))
+    return scans
+
+
+def scan(path: str, data: bytes) -> Scan:
+    if path.endswith(PYTHON_SUFFIXES):
+        from contractlint.imports.scanners.python import scan_python
+
+        is_plain = data.isascii() and b"\r" not in data
+        return scan_python(path, data.decode() if is_plain else decode(path, data).text)
+    from contractlint.imports.scanners.javascript import scan_javascript
+
+    return scan_javascript(path, script_bytes(data))
+
+
+def script_bytes(data: bytes) -> bytes:
+    """With no BOM, and `\\n` line ends."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", "replace").encode()
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data.removeprefix(codecs.BOM_UTF8)

@@ -1,0 +1,207 @@
+"""The imports of TypeScript and JavaScript, and of the script blocks of Vue and Svelte files."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from contractlint.config.options import ImportKind
+from contractlint.imports.languages import DECLARATION_SUFFIXES
+from contractlint.imports.scanners.found import Import, Scan
+from contractlint.imports.scanners.javascript_lexer import COMMENT, STRING, Lexer, Unsure
+
+_PARTS = {
+    b"gap": rb"\s*+(?:(?:%b)\s*+)*+" % COMMENT,
+    b"name": rb"[\w$\\\x80-\xff]++",
+    b"string": STRING,
+    b"comment": COMMENT,
+}
+# One clause is a short run of names, `*`, commas and braces; the words are not told apart until they matter.
+_STATEMENT = re.compile(
+    rb"""(?:import|export)(?![\w$])%(gap)b
+    (?: (?P<clause>(?:(?:%(name)b|[*,]
+            |\{(?:[^}"'/;=:]++|%(string)b|%(comment)b)*+\}|"[\w -]++")%(gap)b){1,7}?)
+        from%(gap)b )?
+    (?P<specifier>%(string)b)"""
+    % _PARTS,
+    re.S | re.X,
+).match
+_NEXT_PLAIN = re.compile(
+    rb"""[\s;]*+(?:(?:%(comment)b|\#![^\n]*+|["']use\ [\w ]++["'])[\s;]*+)*+
+    (?: (?P<start>import|export)\ (?:
+            (?P<clause>(?:type\ )?(?:[\w$]++,\ )?(?:\{[\w\s$,]*+\}|\*(?:\ as\ [\w$]++)?|[\w$]++))\ from\ )?
+        ["'](?P<specifier>[^"'\\\n]*+)["']
+      | (?P<call>const|let|var)\ [\w\s$,:{}]++=\ require\(["'](?P<required>[^"'\\\n]*+)["']\)(?=[;\n]) )"""
+    % _PARTS,
+    re.S | re.X,
+).match
+_CALL = re.compile(
+    rb"""(?:import(?:\.defer|\.source)?|require(?P<resolve>\s*+\.\s*+resolve)?)%(gap)b(?:\?\.)?\(%(gap)b
+    (?:(?P<specifier>%(string)b|`[^`$\\]*+`)%(gap)b(?=[,)]))?"""
+    % _PARTS,
+    re.S | re.X,
+).match
+_MAY_BE_IMPORT = re.compile(
+    rb"""import(?:\s*+[({"'*]|\s++/[/*]|/\*|\.(?:defer|source)\(
+    |\s++(?:type\b|defer\b|source\b|[\w$\\\x80-\xff]++\s*+(?:,|from\b|/[/*])))""",
+    re.X,
+).finditer
+_MAY_BE_REQUIRE = re.compile(rb"require\s*+(?:\(|\.\s*+resolve|\?\.\(|/\*)").finditer
+_MAY_BE_EXPORT = re.compile(rb"export\s*+(?:type\s*+)?(?:[{*]|/[/*])").finditer
+_IS_DEFINITION = re.compile(rb"\)|(?:\.\.\.)?[\w$]++\??\s*+:|[\w$, ]*+\)\s*+\{").match
+_IMPORT_EQUALS = re.compile(rb"\bimport\s++(type\s++)?[\w$]++\s*+=\s*+\Z").search
+_TYPE_CLAUSE = re.compile(rb"type(?:\s*+[{*]|\s++[\w$\x80-\xff]|\s*+/\*.*?\*/\s*+\S)", re.S).match
+_PROMISE_USE = re.compile(rb"\)\s*+\.\s*+(?:then|catch|finally)\s*+\(").match
+_ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|\n|(.))")
+_SCRIPT = (
+    rb"""(?is)<!--.*?-->|<script(?=[\s>])((?:[^>"']++|"[^"]*+"|'[^']*+')*+)(?:(?<=/)>|>(.*?)</script\s*>)"""
+)
+IN_NAME = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$#") | set(
+    range(128, 256)
+)
+
+
+class Script:
+    """Code in one dialect. `sites` holds, for each import, where it starts and its clause, if it has one."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self.imports: list[Import] = []
+        self.sites: list[tuple[int, bytes | None]] = []
+        self.computed = 0
+        self._line, self._counted = 1, 0
+        self._is_declaration = path.endswith(DECLARATION_SUFFIXES)
+        self.is_component = path.endswith((".vue", ".svelte"))
+        suffix = path.rpartition(".")[2]
+        self.data, suffix, linked = _script_blocks(data) if self.is_component else (data, suffix, [])
+        self.is_typed = "ts" in suffix
+        self.has_jsx = suffix.endswith("x") or not self.is_typed
+        self.body_start = self._read_header()
+        self._read_body()
+        self.imports += linked
+
+    def in_code(self, offsets: list[int]) -> list[int]:
+        """Those of some rising offsets, all past the header, that are in code."""
+        try:
+            return list(filter(Lexer(self.data, self.body_start, self.has_jsx).is_code, offsets))
+        except Unsure:
+            from contractlint.imports.scanners.javascript_tree import ScriptTree
+
+            return list(filter(ScriptTree(self.data, self.has_jsx).is_code, offsets))
+
+    def _read_header(self) -> int:
+        """Most files have all their imports at the top, in plain form, and need no lexing."""
+        at = 0
+        while found := _NEXT_PLAIN(self.data, at):
+            word, clause, specifier, _, required = found.groups()
+            if word:
+                self._add_statement(found.start(1), specifier.decode(errors="replace"), clause)
+            else:
+                self._add(found.start(5), required.decode(errors="replace"), "load", is_require=True)
+            at = found.end()
+        return at
+
+    def _read_body(self) -> None:
+        candidates = dict(sorted(self._candidates()))
+        for offset in self.in_code(list(candidates)) if candidates else ():
+            found = candidates[offset]
+            if "clause" in found.re.groupindex:
+                self._add_statement(offset, _unquote(found["specifier"]), found["clause"])
+            elif found["specifier"]:
+                self._add_call(found)
+            elif not _IS_DEFINITION(self.data, found.end()):
+                self.computed += 1
+
+    def _candidates(self) -> Iterator[tuple[int, re.Match[bytes]]]:
+        data = self.data
+        searches: tuple[Callable[[bytes, int], Iterator[re.Match[bytes]]], ...]
+        searches = (_MAY_BE_IMPORT, _MAY_BE_REQUIRE, _MAY_BE_EXPORT)
+        for search in searches:
+            for word in search(data, self.body_start):
+                at = word.start()
+                if at and data[at - 1] in IN_NAME:
+                    continue
+                found = _STATEMENT(data, at) or _CALL(data, at)
+                if found and not _is_member(data, at):
+                    yield at, found
+
+    def _add_statement(self, at: int, specifier: str, clause: bytes | None) -> None:
+        if clause is None:
+            self._add(at, specifier, "load")
+        elif clause.startswith(b"type") and _TYPE_CLAUSE(clause):
+            self._add(at, specifier, "type", None, clause)
+        else:
+            may_be_erased = self.is_typed and clause.rstrip() != b"*"
+            self._add(at, specifier, "load", "type" if may_be_erased else None, clause)
+
+    def _add_call(self, call: re.Match[bytes]) -> None:
+        at, specifier = call.start(), _unquote(call["specifier"])
+        before = self.data[max(0, at - 120) : at]
+        if call["resolve"]:
+            self._add(at, specifier, "lazy", is_require=True)
+        elif call[0].startswith(b"import"):
+            is_run = not self.is_typed or before.endswith(b"await ") or _PROMISE_USE(self.data, call.end())
+            self._add(at, specifier, "lazy", None if is_run else "type")
+        elif named := _IMPORT_EQUALS(before):
+            clause = b"* as " + named[0].rstrip(b"= \t\n").split()[-1]
+            is_exported = before[: named.start()].rstrip().endswith(b"export")
+            or_kind: ImportKind | None = None if named[1] or is_exported else "type"
+            self._add(at, specifier, "type" if named[1] else "load", or_kind, clause, is_require=True)
+        else:
+            self._add(at, specifier, "load", "lazy", is_require=True)
+
+    def _add(
+        self,
+        at: int,
+        specifier: str,
+        kind: ImportKind,
+        or_kind: ImportKind | None = None,
+        clause: bytes | None = None,
+        is_require: bool = False,
+    ) -> None:
+        self._line += self.data.count(b"\n", self._counted, at)
+        self._counted = at
+        if self._is_declaration:
+            kind, or_kind = "type", None
+        self.imports.append(Import(specifier, self._line, kind, "", or_kind, is_require))
+        self.sites.append((at, clause))
+
+
+def scan_javascript(path: str, data: bytes) -> Scan:
+    script = Script(path, data)
+    return Scan(script.imports, script.computed)
+
+
+def _is_member(data: bytes, at: int) -> bool:
+    """As in `loader.import("x")`. A comment on the line before may end in a full stop too."""
+    before = data[max(0, at - 200) : at]
+    code = before.rstrip()
+    if not code.endswith(b".") or code.endswith((b"...", b"module.")):
+        return False
+    return b"\n" not in before[len(code) :] or b"//" not in code.rpartition(b"\n")[2]
+
+
+def _unquote(literal: bytes) -> str:
+    def unescape(found: re.Match[str]) -> str:
+        digits = found[1] or found[2] or found[3]
+        return chr(int(digits, 16)) if digits else found[4] or ""
+
+    text = _ESCAPE.sub(unescape, literal[1:-1].decode(errors="replace"))
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _script_blocks(data: bytes) -> tuple[bytes, str, list[Import]]:
+    """The scripts of a component on their own lines, their dialect, and the files that `src` links."""
+    parts, suffix, linked, done = [], "js", [], 0
+    for block in re.finditer(_SCRIPT, data):
+        if block[1] is None:
+            continue
+        attributes = dict(
+            re.findall(r"""([\w-]+)\s*=\s*["']?([^"'\s]*)""", block[1].decode(errors="replace"))
+        )
+        if "json" in attributes.get("type", ""):
+            continue
+        suffix = {"typescript": "ts"}.get(attributes.get("lang", ""), attributes.get("lang", suffix))
+        if attributes.get("src", "").startswith((".", "@")):
+            linked.append(Import(attributes["src"], data.count(b"\n", 0, block.start()) + 1))
+        if block[2]:
+            parts += [b"\n" * data.count(b"\n", done, block.start(2)), b";", block[2]]
+            done = block.end(2)
+    return b"".join(parts), suffix, linked

@@ -1,0 +1,148 @@
+"""A closer look at the imports of a script whose kind its statement does not give away."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from contractlint.config.options import ImportKind
+from contractlint.imports.scanners.files import script_bytes
+from contractlint.imports.scanners.javascript import IN_NAME, Script
+from contractlint.imports.scanners.javascript_lexer import COMMENT
+from contractlint.project.checkout import read_if_there
+
+if TYPE_CHECKING:
+    from contractlint.imports.scanners.javascript_tree import ScriptTree
+
+_WORD = re.compile(rb"""%b|([\w$\\\x80-\xff]++|[*,{}]|"[^"]*+"|'[^']*+')""" % COMMENT, re.S)
+_VALUE_BEFORE = (
+    b"new ",
+    b"await ",
+    b"return ",
+    b"instanceof ",
+    b"throw ",
+    b"case ",
+    b"== ",
+    b"&& ",
+    b"|| ",
+    b"?? ",
+)
+_CALL_BEFORE = (b"= ", b"(", b"!", b"=> ", b"? ", b": ", b"...", b"[", b"${")
+_CALLED = re.compile(rb"(?:\.[\w$]++)*+(?:<[\w$, \[\]]++>)?\(").match
+_CALLED_AS_STATEMENT = re.compile(rb"(?:\.[\w$]++)++\(|\((?:[\"'`]|[\w$, .]++\);)").match
+_SUBCLASS = re.compile(rb"\bclass [\w$]++(?:<[^<>]*+>)?\s++extends \Z").search
+_USES_TRIED = 12
+
+
+class Question(Struct, frozen=True, array_like=True):
+    path: str
+    indexes: tuple[int, ...]
+    """Which of the file's imports."""
+    metadata: bool = False
+    """Whether `emitDecoratorMetadata` is on."""
+    jsx_names: tuple[str, ...] = ()
+    """The names that JSX uses without spelling them."""
+
+
+class Answer(Struct, frozen=True, array_like=True):
+    kind: ImportKind
+    unless_types: tuple[str, ...] = ()
+    """It is erased after all if the module it imports has only types of these names."""
+
+
+def answer_all(prefix: str, questions: Sequence[Question]) -> list[list[Answer]]:
+    return [_Uses(question, read_if_there(prefix, question.path)).answers() for question in questions]
+
+
+def bindings(clause: bytes) -> Iterator[tuple[bytes, bytes, bool]]:
+    """For each binding: its name in the other module, its name here, and whether it is marked `type`."""
+    words: list[bytes] = []
+    in_braces = False
+    for word in [*filter(None, _WORD.findall(clause)), b","]:
+        if word not in b",{}":
+            words.append(word)
+            continue
+        if words:
+            is_type = words[0] == b"type" and len(words) in (2, 4)
+            yield words[is_type] if in_braces or b"*" in words else b"default", words[-1], is_type
+        words, in_braces = [], in_braces or word == b"{"
+
+
+class _Uses:
+    def __init__(self, question: Question, data: bytes) -> None:
+        self._question = question
+        self._script = Script(question.path, script_bytes(data))
+        self._data = self._script.data
+
+    @cached_property
+    def _tree(self) -> "ScriptTree":
+        from contractlint.imports.scanners.javascript_tree import ScriptTree
+
+        return ScriptTree(self._data, self._script.has_jsx)
+
+    def answers(self) -> list[Answer]:
+        sites = self._script.sites
+        asked = [sites[index] if index < len(sites) else None for index in self._question.indexes]
+        # Lexing up to one plain use of a value spares the parser most files.
+        plain_uses = {site: self._plain_use(site[1]) for site in asked if site and site[1]}
+        in_code = set(self._script.in_code(sorted(set(filter(None, plain_uses.values())))))
+        return [
+            self._answer(*site) if site and plain_uses.get(site) not in in_code else Answer("load")
+            for site in asked
+        ]
+
+    def _answer(self, at: int, clause: bytes | None) -> Answer:
+        if clause is None and self._data.startswith(b"import", at):
+            return Answer("type" if self._tree.is_in_type(at) else "lazy")
+        if clause is None:
+            return Answer("lazy" if self._tree.is_deferred(at) else "load")
+        passed_on = []
+        for name, local, is_type in bindings(clause):
+            uses = set() if is_type else self._uses_of(local, at)
+            if "value" in uses or (uses and name == b"*"):
+                return Answer("load")
+            if uses:
+                passed_on.append(name.decode(errors="replace"))
+        return Answer("load", tuple(passed_on)) if passed_on else Answer("type")
+
+    def _uses_of(self, name: bytes, statement: int) -> set[str]:
+        # A component's markup may use any name.
+        if self._data.startswith(b"export", statement) or self._script.is_component:
+            return {"either"}
+        if self._script.has_jsx and (
+            name.decode(errors="replace") in self._question.jsx_names
+            or re.search(
+                rb"@jsx(?:Frag)?\s+%b\b" % re.escape(name), self._data[: self._script.body_start + 200]
+            )
+        ):
+            return {"value"}
+        metadata = self._question.metadata
+        uses = (self._tree.use_at(offset, name, metadata=metadata) for offset in self._occurrences(name))
+        return set(filter(None, uses))
+
+    def _occurrences(self, name: bytes) -> Iterator[int]:
+        data = self._data
+        at = self._script.body_start
+        while (at := data.find(name, at + 1)) >= 0:
+            after = at + len(name)
+            if data[at - 1] not in IN_NAME and (after == len(data) or data[after] not in IN_NAME):
+                yield at
+
+    def _plain_use(self, clause: bytes) -> int | None:
+        """The earliest place where a binding looks as only a value can."""
+        data = self._data
+        found = []
+        for _, name, is_type in bindings(clause):
+            for _, at in zip(range(0 if is_type else _USES_TRIED), self._occurrences(name), strict=False):
+                before, after = data[max(0, at - 80) : at], at + len(name)
+                if (
+                    (before.endswith(_VALUE_BEFORE) and data[after : after + 1] in b"(.;)\n")
+                    or (before.endswith(_CALL_BEFORE) and _CALLED(data, after))
+                    or (before.endswith((b"  ", b"\n", b"\t")) and _CALLED_AS_STATEMENT(data, after))
+                    or (before.endswith(b"extends ") and _SUBCLASS(before))
+                ):
+                    found.append(at)
+                    break
+        return min(found, default=None)

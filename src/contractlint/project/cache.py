@@ -1,0 +1,153 @@
+"""Keeps results between runs, each with the marks of all that it was worked out from.
+
+Entries are MessagePack, so loading one runs no code. One that is damaged, or was written for another folder
+or by other code, is as good as absent.
+"""
+
+import os
+import sys
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import Generic, TypeVar
+
+import msgspec
+from msgspec import Struct, msgpack
+
+from contractlint.project.checkout import Project, read_if_there
+from contractlint.project.disk import CACHE_FOLDER, UNSURE, Mark, digest
+from contractlint.version import VERSION
+
+T = TypeVar("T")
+_SELF_IGNORING = {
+    ".gitignore": b"*\n",
+    "CACHEDIR.TAG": b"Signature: 8a477f597d28d172789f06886806bc55\n",
+}
+
+
+class Inputs(Struct, array_like=True):
+    folders: dict[str, Mark]
+    files: dict[str, Mark]
+    revisions: dict[str, str]
+
+
+class Entry(Struct, Generic[T], array_like=True):
+    inputs: Inputs
+    value: T
+
+
+def observed(project: Project, wanted: Callable[[str], object] | None = None) -> Inputs:
+    """All that was asked of the disk so far. `wanted` picks the files, where only some can matter.
+
+    It is all, not only what was asked lately, because services answer later questions from earlier reads.
+    """
+    seen = project.seen
+    folders = seen.folder_marks
+    for path in seen.folders.keys() - folders.keys():
+        folders[path] = (seen.folders[path].stamp, seen.folders[path].digest())
+    if wanted:
+        return Inputs(folders, {path: mark for path, mark in seen.files.items() if wanted(path)}, {})
+    return Inputs(folders, seen.files | seen.scanned, seen.revisions)
+
+
+def adopt(project: Project, inputs: Inputs) -> None:
+    """Notes that results now rest on these inputs, although this run did not read them."""
+    project.seen.folder_marks |= inputs.folders
+    project.seen.files |= inputs.files
+
+
+def recall(project: Project, name: str, kind: type[T]) -> Entry[T] | None:
+    """The entry, if none of its inputs has changed."""
+    entry = load(project, name, Entry[kind])  # type: ignore[valid-type]
+    renewed = None if entry is None else renew(project, entry.inputs)
+    if renewed is None:
+        return None
+    if renewed:
+        store(project, name, entry)
+    return entry
+
+
+def renew(project: Project, inputs: Inputs) -> int | None:
+    """None if an input has changed. Else the number that were only touched, which get new stamps."""
+    disk = project.disk
+    stamp_of = disk.stamp
+    renewed = 0
+    for marks in (inputs.folders, inputs.files):
+        for path, (stamp, content) in marks.items():
+            if stamp_of(path) == stamp != UNSURE:
+                continue
+            if marks is inputs.folders:
+                now = disk.listing(path).stamp, disk.listing(path).digest()
+            else:
+                now = stamp_of(path), content and digest(read_if_there(disk.prefix, path))
+            if not content or now[1] != content:
+                return None
+            marks[path] = now
+            renewed += now[0] not in (stamp, UNSURE)
+    if any(project.commit_of(revision) != commit for revision, commit in inputs.revisions.items()):
+        return None
+    return renewed
+
+
+def load(project: Project, name: str, kind: type[T]) -> T | None:
+    if not project.use_cache:
+        return None
+    path = os.path.join(project.root, CACHE_FOLDER, name)
+    with suppress(OSError, ValueError, RecursionError, msgspec.MsgspecError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                header, body = file.read(20), file.read()
+            if header == _header(project, body):
+                return msgpack.decode(body, type=kind)
+    return None
+
+
+def store(project: Project, name: str, value: object) -> None:
+    """Does nothing where the cache is off or cannot be written."""
+    folder = os.path.join(project.root, CACHE_FOLDER)
+    if not project.use_cache or os.path.islink(folder):
+        return
+    # Text that is not Unicode and numbers past 64 bits have no encoding; such results are not kept.
+    with suppress(OSError, ValueError, TypeError, OverflowError, RecursionError, msgspec.MsgspecError):
+        body = msgpack.encode(value)
+        os.makedirs(folder, exist_ok=True)
+        for own_name, content in _SELF_IGNORING.items():
+            if not os.path.exists(path := os.path.join(folder, own_name)):
+                _replace(path, content)
+        _replace(os.path.join(folder, name), _header(project, body), body)
+
+
+def _replace(path: str, *parts: bytes) -> None:
+    """A run at the same time sees the old file or the new one, never a part."""
+    draft = f"{path}.{os.urandom(6).hex()}"
+    try:
+        with open(draft, "xb") as file:
+            file.writelines(parts)
+        os.replace(draft, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(draft)
+        raise
+
+
+def _header(project: Project, body: bytes) -> bytes:
+    return digest(_installation() + os.fsencode(project.root)) + zlib.crc32(body).to_bytes(4)
+
+
+@cache
+def _installation() -> bytes:
+    """Changes with Python, with any of our modules, and with any library installed beside msgspec."""
+    libraries = os.path.dirname(os.path.dirname(msgspec.__file__))
+    facts: list[object] = [VERSION, sys.version]
+    waiting = [os.path.dirname(os.path.dirname(__file__))]
+    with suppress(OSError):
+        facts += sorted(name for name in os.listdir(libraries) if name.endswith(".dist-info"))
+        while waiting:
+            for entry in os.scandir(waiting.pop()):
+                if entry.name.endswith(".py"):
+                    status = entry.stat()
+                    facts.append((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+                elif entry.is_dir() and entry.name != "__pycache__":
+                    waiting.append(entry.path)
+    return digest(repr(facts).encode())

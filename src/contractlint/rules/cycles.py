@@ -1,0 +1,122 @@
+"""The `cycles` section: one finding for each strongly connected group that is not known."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from contractlint.config.options import CycleOptions, listed
+from contractlint.config.rule import Rule
+from contractlint.errors import Unresolved
+from contractlint.findings import Finding
+from contractlint.imports.cycles import Cycle, find_cycles
+from contractlint.imports.edges import Link
+from contractlint.imports.graph import ImportGraph
+from contractlint.imports.languages import ASSET_SUFFIXES
+from contractlint.imports.levels import Level, Nodes, default_kinds
+from contractlint.project.checkout import Project
+from contractlint.project.paths import join
+from contractlint.rules.import_scope import importers_of_rule, kinds_of, unchecked
+
+_NAMED_MEMBERS = 8
+_NAMED_CUTS = 5
+
+
+def check(project: Project, rule: Rule[CycleOptions]) -> Iterator[Finding]:
+    level = rule.options.level
+    kinds = kinds_of(rule, default_kinds(level))
+    scope = importers_of_rule(project, rule)
+    yield from scope.findings
+    graph, nodes = project.service(ImportGraph), Nodes(project, level)
+    imports = graph.imports_of(scope.files)
+    if imports and not any(map(nodes.of_file, imports)):
+        problem = Unresolved(
+            "none of this rule's files is in a package, so nothing is checked",
+            help="A package is a folder whose manifest has a name. Use `level: folder` where there are none.",
+        )
+        yield problem.finding(rule.span("level"), "level")
+
+    def could_hide_a_cycle(link: Link) -> bool:
+        target = link.edge.target
+        # Between packages, a missing file leaves no doubt as long as its package is plain.
+        is_placed = level == "package" and nodes.of_target(target) == nodes.of_file(link.importer)
+        is_asset = (target.path or link.edge.specifier).endswith(ASSET_SUFFIXES)
+        return not is_placed and not is_asset and bool(graph.counted([link], kinds))
+
+    yield from unchecked(project, imports, could_hide_a_cycle)
+    cycles = find_cycles(project, imports, level, kinds)
+    graph.save()
+    known = [
+        {_member(project, level, name) for name in listed(entry.members)} for entry in rule.options.known
+    ]
+    groups = [set(cycle.members) for cycle in cycles]
+    for cycle, group in zip(cycles, groups, strict=True):
+        if group not in known:
+            yield cycle_finding(project, cycle, level, set().union(*(old for old in known if old & group)))
+    for index, members in enumerate(known):
+        has_grown = any(group & members and group - members for group in groups)
+        if (members not in groups and not has_grown) or members in known[:index]:
+            yield _stale(rule, index, members, [group for group in groups if group < members])
+
+
+def cycle_finding(project: Project, cycle: Cycle, level: Level, known: set[str] | None = None) -> Finding:
+    """`known` holds the members of the known cycles that it overlaps."""
+    hops, cuts = cycle.shortest(), cycle.cuts()
+    # The hop to mend comes first.
+    first = min(hops, key=lambda hop: (hop not in cuts, len(cycle.arcs[hop])))
+    hops = hops[hops.index(first) :] + hops[: hops.index(first)]
+    way = " -> ".join(start for start, _ in [*hops, first])
+    message = f"{len(cycle.members)} {level}s import each other: {way}"
+    if others := sorted(set(cycle.members).difference(start for start, _ in hops)):
+        message += f" (the group also holds {_some(others, _NAMED_MEMBERS)})"
+    if known and (added := sorted(set(cycle.members) - known)):
+        message += f"; a known cycle has grown by {_some(added, _NAMED_MEMBERS)}"
+    repeats: Counter[str] = Counter()
+    facts = []
+    for link in (link for links in cycle.arcs.values() for link in links):
+        fact = f"{link.importer} -> {link.destination}"
+        repeats[fact] += 1
+        facts.append(fact if repeats[fact] == 1 else f"{fact} ({repeats[fact]})")
+    return Finding(
+        code="import-cycle",
+        message=message,
+        locations=tuple(cycle.arcs[hop][0].locate(project, f"{hop[0]} imports {hop[1]}") for hop in hops),
+        subject=tuple(cycle.members),
+        facts=tuple(sorted(facts)),
+        members=tuple(cycle.members),
+        help=_advice(cycle, cuts),
+    )
+
+
+def _advice(cycle: Cycle, cuts: list[tuple[str, str]]) -> str:
+    described = []
+    for start, end in cuts:
+        places = list(dict.fromkeys(f"{link.importer}:{link.edge.line}" for link in cycle.arcs[start, end]))
+        described.append(f"{start} -> {end} ({_some(places, 3)})")
+    total = sum(len(cycle.arcs[cut]) for cut in cuts)
+    return f"Removing {total} import{'s' * (total > 1)} breaks it: {_some(described, _NAMED_CUTS, '; ')}."
+
+
+def _some(items: list[str], most: int, separator: str = ", ") -> str:
+    return separator.join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
+
+
+def _member(project: Project, level: Level, name: str) -> str:
+    """A package may go by its name as well as by its folder."""
+    path = join("", name)
+    if level == "package" and not project.is_dir(path):
+        from contractlint.imports.packages import Packages
+
+        packages = map(project.service(Packages).of_file, sorted(project.service(ImportGraph).files))
+        path = next((package.folder for package in packages if package and name in package.names), path)
+    return path or "."
+
+
+def _stale(rule: Rule[CycleOptions], index: int, members: set[str], smaller: list[set[str]]) -> Finding:
+    listing = ", ".join(sorted(members))
+    remains = " and ".join(f"[{', '.join(sorted(group))}]" for group in smaller)
+    return Finding(
+        code="stale-exception",
+        message=f"the known cycle of {listing} {'has shrunk' if smaller else 'excuses nothing'}",
+        locations=(rule.span("known", index).locate(),),
+        subject=("known", *sorted(members)),
+        help=f"Change its members to {remains}." if smaller else "Remove it from `known`.",
+    )

@@ -23,7 +23,6 @@ from contractlint.readers.code.form import ClassOf, Function, SequenceKind
 from contractlint.source import Span
 
 if TYPE_CHECKING:
-    from contractlint.readers.code.dialect import Dialect
     from contractlint.readers.code.facts import Fact, Path
     from contractlint.shapes.declarations import Declaration
 
@@ -45,7 +44,7 @@ class Mark(Struct, frozen=True):
     """How a value is related to the probe. Constants have none."""
 
     role: Literal["probe", "holder", "derived", "length", "kind", "test", "control"]
-    """`test` is the result of one; `control` is a constant that was assigned because of one."""
+    """A `test` is the result of one. `control` is a value that says nothing of the probe but why it is here."""
     span: Span | None = None
     facet: Literal["limit", "pattern"] | None = None
     general: bool = False
@@ -158,9 +157,6 @@ class Record(Value, eq=False):
 
 class Globals(Protocol):
     """The names of one module."""
-
-    @property
-    def dialect(self) -> "Dialect": ...
 
     def lookup(self, name: str, span: Span) -> Value: ...
 

@@ -7,9 +7,7 @@ import libcst as cst
 from contractlint.errors import InputError
 from contractlint.project.checkout import Project
 from contractlint.readers.code import calls, values
-from contractlint.readers.code.dialect import Dialect
 from contractlint.readers.code.form import ClassOf, Form, Made
-from contractlint.readers.code.python import PYTHON
 from contractlint.readers.code.values import (
     Class,
     Closure,
@@ -56,8 +54,6 @@ def evaluate(scope: Scope, expression: cst.BaseExpression) -> Value:
 
 
 class _Names:
-    dialect: Dialect = PYTHON
-
     def __init__(self, scope: Scope, *, in_function: bool = False) -> None:
         self._scope = scope
         self._in_function = in_function
@@ -105,7 +101,9 @@ def _class(definition: Definition, node: cst.ClassDef) -> Class:
     named = (base.value.value if isinstance(base.value, cst.Subscript) else base.value for base in node.bases)
     bases = tuple(evaluate(scope, base) for base in named)
     inner = definition.members.definitions()
-    members: dict[str, Form] = {each.name: Made(each.span, partial(value_of, each, each.span)) for each in inner}
+    members: dict[str, Form] = {
+        each.name: Made(each.span, partial(value_of, each, each.span)) for each in inner
+    }
     fields = tuple(each.name for each in inner if each.kind == "assignment")
     made = Class(
         definition.span,

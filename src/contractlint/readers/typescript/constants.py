@@ -7,8 +7,6 @@ from tree_sitter import Node
 from contractlint.errors import InputError
 from contractlint.project.checkout import Project
 from contractlint.readers.code import calls, values
-from contractlint.readers.code.dialect import Dialect
-from contractlint.readers.code.javascript import JAVASCRIPT
 from contractlint.readers.code.libraries import library
 from contractlint.readers.code.values import Entry, Namespace, Record, Scalar, Sequence, Unknown, Value
 from contractlint.readers.typescript.lowering import Lowering
@@ -46,8 +44,6 @@ class _Exports(Namespace, eq=False):
 
 
 class _Names:
-    dialect: Dialect = JAVASCRIPT
-
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self._looked_up: dict[str, Value] = {}
@@ -90,7 +86,7 @@ class _Names:
         lowering = Lowering(self._scope.file)
         value = calls.evaluate(lowering.declaration(binding), values.Scope(self))
         for key in binding.keys:
-            value = calls.member(value, key, binding.span, JAVASCRIPT)
+            value = calls.member(value, key, binding.span)
         if binding.kind == "variable" and isinstance(value, Scalar | Sequence | Record):
             self._declared[binding] = value
             return self._changed(binding, value, lowering)
@@ -134,7 +130,7 @@ def _imported(project: Project, binding: External, span: Span) -> Value:
         names = (name for name in binding.names if name != "default")
         return values.external(".".join((binding.specifier.removeprefix("node:"), *names)), span)
     for name in binding.names:
-        value = calls.member(value, name, span, JAVASCRIPT)
+        value = calls.member(value, name, span)
     return value
 
 

@@ -1,0 +1,134 @@
+"""What is known on one path through a function: about unknown values, and about the probe."""
+
+import math
+from collections.abc import Callable
+from operator import and_, or_
+
+from msgspec import Struct
+
+from contractlint.readers.code.values import Mark, Special, Unknown
+
+
+def atom_of(literal: object) -> str:
+    """The class of values that no type test and no truth test can tell apart."""
+    if isinstance(literal, str):
+        return "string" if literal else "empty string"
+    if isinstance(literal, Special):
+        return "undefined"
+    if isinstance(literal, bool):
+        return "true" if literal else "false"
+    if literal is None:
+        return "null"
+    return "zero" if literal == 0 or (isinstance(literal, float) and math.isnan(literal)) else "number"
+
+
+class Fact(Struct, frozen=True):
+    """A set of values: some atoms, but for the strings and numbers in `flipped`, which are the other way."""
+
+    atoms: frozenset[str]
+    flipped: frozenset[object] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.atoms or self.flipped)
+
+    def __contains__(self, literal: object) -> bool:
+        atom = atom_of(literal)
+        return (atom in self.atoms) != (atom in ("string", "number") and literal in self.flipped)
+
+    def __and__(self, other: "Fact") -> "Fact":
+        return self._combined(other, self.atoms & other.atoms, and_)
+
+    def __or__(self, other: "Fact") -> "Fact":
+        return self._combined(other, self.atoms | other.atoms, or_)
+
+    def __invert__(self) -> "Fact":
+        return Fact(ANYTHING.atoms - self.atoms, self.flipped)
+
+    def _combined(self, other: "Fact", atoms: frozenset[str], holds: Callable[[bool, bool], bool]) -> "Fact":
+        if not self.flipped and not other.flipped:
+            return Fact(atoms)
+        named = self.flipped | other.flipped
+        return Fact(
+            atoms, frozenset(v for v in named if holds(v in self, v in other) != (atom_of(v) in atoms))
+        )
+
+
+def kinds(*atoms: str) -> Fact:
+    return Fact(frozenset(atoms))
+
+
+def one_of(*literals: object) -> Fact:
+    named = [literal for literal in literals if atom_of(literal) in ("string", "number")]
+    return Fact(frozenset(map(atom_of, literals)) - {"string", "number"}, frozenset(named))
+
+
+ABSENT = kinds("undefined")
+NULLISH = kinds("undefined", "null")
+BOOLEAN = kinds("true", "false")
+NUMBER = kinds("zero", "number")
+STRING = kinds("empty string", "string")
+ARRAY = kinds("empty array", "array")
+OBJECT = kinds("empty object", "object")
+FUNCTION = kinds("function")
+JSON = NULLISH | BOOLEAN | NUMBER | STRING | ARRAY | OBJECT
+ANYTHING = JSON | FUNCTION | kinds("exotic")
+
+
+class Path(Struct, frozen=True):
+    """Stands for all the paths that were merged into it."""
+
+    facts: dict[Unknown, Fact] = {}
+    doubt: Unknown | None = None
+    """Set if every one of them has passed a test of the probe that could not be decided."""
+    cause: Mark | None = None
+    """The last test of the probe."""
+    direct: bool = False
+    """Nothing else has been tested since."""
+    bound: bool = True
+    """False until the variable that holds the probe is assigned."""
+
+    def about(self, value: Unknown) -> Fact:
+        return self.facts.get(value) or value.fact or ANYTHING
+
+    def because(self, cause: Mark) -> "Path":
+        return Path(self.facts, self.doubt, cause, True, self.bound)
+
+    def assuming(self, value: Unknown, fact: Fact) -> "Path":
+        doubt = self.doubt or (value if value.origin == "probe" else None)
+        return Path({**self.facts, value: fact}, doubt, self.cause, False, self.bound)
+
+    def doubting(self, value: Unknown) -> "Path":
+        return Path(self.facts, self.doubt or value, self.cause, False, self.bound)
+
+    def meet(self, earlier: "Path") -> "Path | None":
+        """Those that also went along `earlier`; None if there are none."""
+        facts = self.facts
+        if earlier.facts is not facts:
+            facts = dict(facts)
+            for value, fact in earlier.facts.items():
+                known = facts.setdefault(value, fact)
+                if known is not fact:
+                    facts[value] = known & fact
+                    if not facts[value]:
+                        return None
+        return Path(
+            facts, self.doubt or earlier.doubt, earlier.cause or self.cause, earlier.direct, self.bound
+        )
+
+    def join(self, later: "Path") -> "Path":
+        if later is self or (self.bound and not later.bound):
+            return self
+        if later.bound and not self.bound:
+            return later
+        facts, theirs = self.facts, later.facts
+        if facts is not theirs:
+            facts = {v: f if f is theirs[v] else f | theirs[v] for v, f in facts.items() if v in theirs}
+        telling = self if self.weight > later.weight else later
+        return Path(facts, later.doubt and self.doubt, telling.cause, telling.direct, self.bound)
+
+    @property
+    def weight(self) -> int:
+        """How well it shows what the probe has to do with an outcome."""
+        if self.cause is None:
+            return 0
+        return 1 + self.direct + 2 * (self.cause.role != "control")

@@ -1,0 +1,382 @@
+"""Gives the common form its meaning."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+
+from contractlint.readers.code import calling, containers, exceptions, form, loops
+from contractlint.readers.code.dialect import Site
+from contractlint.readers.code.facts import ABSENT, NULLISH
+from contractlint.readers.code.form import Form
+from contractlint.readers.code.machine import Frame, Machine, Overrun, Stopped, joined, with_receiver
+from contractlint.readers.code.merging import choice
+from contractlint.readers.code.operations import operate, template
+from contractlint.readers.code.taint import is_marked, local, reachable, stamped, unknown_from
+from contractlint.readers.code.values import (
+    Choice,
+    Class,
+    Closure,
+    Entry,
+    Mark,
+    Record,
+    Scalar,
+    Scope,
+    Sequence,
+    Unknown,
+    Value,
+    excerpt,
+    string_of,
+    tick,
+)
+from contractlint.source import Span
+
+MAX_STEPS = 60_000
+MAX_STEPS_ASIDE = 600
+"""For a helper that works only on other fields: they are valid, whatever it makes of them."""
+MAX_CALL_DEPTH = 24
+
+
+class Interpreter(Machine):
+    _next_audit = 0
+
+    def run(self, node: Form, scope: Scope) -> Value:
+        self.steps += 1
+        if self.steps > self._next_audit:
+            self._audit(node.span)
+        return _MEANINGS[type(node)](self, node, scope)
+
+    def step(self, span: Span) -> None:
+        self.steps += 1
+        if self.steps > self._next_audit:
+            self._audit(span)
+
+    def _audit(self, span: Span) -> None:
+        self._next_audit = self.steps + 200
+        for frame in self.frames if self.is_probing else ():
+            if self.steps - frame.started > MAX_STEPS_ASIDE and _is_aside(frame):
+                raise Overrun(span, frame)
+        if self.steps > MAX_STEPS:
+            raise Overrun(span)
+
+    def call(self, callee: Value, site: Site) -> Value:
+        if isinstance(callee, Choice):
+            return self.each(callee, lambda one: self.call(one, site))
+        if not isinstance(callee, Closure):
+            return calling.call_other(self, callee, site)
+        frame = Frame(callee, site, self.steps)
+        is_recursive = any(each.closure.function is callee.function for each in self.frames)
+        if len(self.frames) >= MAX_CALL_DEPTH or (is_recursive and _is_aside(frame)):
+            return calling.unfollowed(
+                self, callee, site, f"the recursion in {excerpt(site.span)} has no known end"
+            )
+        state = self.journal.now, self.path, len(self.exits), self.guards
+        self.frames.append(frame)
+        try:
+            result = self.enter(callee, site)
+        except (Overrun, RecursionError) as error:
+            given_up = getattr(error, "frame", None)
+            if frame is not (given_up or (None if self.is_probing else self.frames[0])):
+                raise
+            version, self.path, exits, self.guards = state
+            self.journal.go(version)
+            del self.exits[exits:]
+            self.steps = self.steps if given_up else frame.started + MAX_STEPS // 20
+            self._next_audit = self.steps
+            return calling.unfollowed(
+                self, callee, site, f"{excerpt(site.span)} takes too many steps to follow"
+            )
+        finally:
+            self.frames.pop()
+        return self._seen_from(site, result, state[1].cause)
+
+    def enter(self, closure: Closure, site: Site) -> Value:
+        function, before = closure.function, self.path.cause
+        scope = self.bound(closure, site)
+
+        def body() -> Value:
+            self.run(function.body, scope)
+            return self.nothing(site.span)
+
+        return self.explained(self.catching("return", site.span, body), before)
+
+    def bound(self, closure: Closure, site: Site) -> Scope:
+        return calling.bind(self, closure, site)
+
+    def _seen_from(self, site: Site, result: Value, before: Mark | None) -> Value:
+        if isinstance(result, Closure):
+            return replace(result, wraps=(*site.everything, *result.wraps))
+        if not self.is_probing and not self.frames and isinstance(result, Choice | Unknown):
+            result = calling.settled(result)
+            if isinstance(result, Unknown) and result.code == "unreadable":
+                return Unknown(
+                    result.span, result.reason, arguments=tuple(map(calling.settled, site.everything))
+                )
+        cause = self.path.cause
+        if cause and cause is not before and cause.general and cause.span and len(self.frames):
+            # `isString(x.name)` says more than the `typeof` in a file of general helpers.
+            if cause.span.source is not site.span.source:
+                self.path = replace(self.path, cause=replace(cause, span=site.span))
+                if isinstance(result, Scalar) and result.mark is cause:
+                    return stamped(Scalar(result.span, result.value), self.path.cause)
+        return result
+
+    def _constant(self, node: form.Constant, scope: Scope) -> Value:
+        return Scalar(node.span, node.value)
+
+    def _made(self, node: form.Made, scope: Scope) -> Value:
+        made: Value = node.make()
+        return made
+
+    def _name(self, node: form.Name, scope: Scope) -> Value:
+        return local(scope, node.name) or scope.module.lookup(node.name, node.span)
+
+    def _template(self, node: form.Template, scope: Scope) -> Value:
+        return template(self, node.span, [self.run(part, scope) for part in node.parts])
+
+    def _list(self, node: form.ListOf, scope: Scope) -> Sequence:
+        if node.kind != "set" and not any(isinstance(item, form.Spread) for item in node.items):
+            return Sequence(node.span, tuple(self.run(item, scope) for item in node.items), node.kind)
+        result = Sequence(node.span, (), node.kind)
+        for item in node.items:
+            if isinstance(item, form.Spread):
+                spread = partial(containers.elements, self, span=item.span)
+                self.each(self.run(item.value, scope), lambda v: containers.extend(self, result, spread(v)))  # noqa: B023
+            else:
+                containers.extend(self, result, Sequence(item.span, (self.run(item, scope),)))
+        return result
+
+    def _record(self, node: form.RecordOf, scope: Scope) -> Record:
+        result = Record(node.span, {})
+        for part in node.parts:
+            if isinstance(part, form.Property):
+                key = calling.settled(self.run(part.key, scope))
+                slot = containers.key_of(self, result, key)
+                if isinstance(slot, Value):
+                    containers.lose_track(self, result, unknown_from(part.key.span, key))
+                elif key.span is not part.key.span and not key.mark:
+                    key = Scalar(part.key.span, slot)
+                entry = Entry(key, self.run(part.value, scope), part.doc, part.getter)
+                if self.journal.now is self.journal.start:
+                    result.entries[slot] = entry
+                else:
+                    self.journal.write(result, slot, entry)
+            else:
+                source = self.run(part.value if isinstance(part, form.Spread) else part, scope)
+                self.each(source, partial(containers.spread_into, self, result, span=part.span))
+        return result
+
+    def _member(self, node: form.Member, scope: Scope) -> Value:
+        both = self.run(node.target, scope), self.run(node.key, scope)
+        return self.each_of(
+            both, lambda one: self.dialect.member(self, one[0], one[1], node.span, node.subscript)
+        )
+
+    def _call(self, node: form.Call, scope: Scope) -> Value:
+        callee = node.callee
+        if not isinstance(callee, form.Member) or callee.subscript:
+            function = self.run(callee, scope)
+            result = self._with_site(node, scope, partial(self.call, function))
+        else:
+            both = self.run(callee.target, scope), self.run(callee.key, scope)
+            send = partial(self._send, callee.span)
+            result = self._with_site(node, scope, lambda site: self.each_of(both, partial(send, site)))
+        return calling.constructed(result) if node.new else result
+
+    def _with_site(self, node: form.Call, scope: Scope, run: Callable[[Site], Value]) -> Value:
+        given = self._list(form.ListOf(node.span, node.arguments), scope)
+        named = self._record(node.keywords, scope) if node.keywords else Record(node.span, {})
+        keywords = {str(key): entry.value for key, entry in named.entries.items()}
+        if given.gap or named.gap:
+            why = given.gap or named.gap
+            assert why
+            site = Site(node.span, (given, named), discarded=node.discarded)
+            return calling.unfollowed(self, why, site, f"the arguments of {excerpt(node.span)} are not known")
+        return run(Site(node.span, given.items, keywords, node.discarded))
+
+    def _send(self, span: Span, site: Site, both: tuple[Value, ...]) -> Value:
+        receiver, key = both
+        if builtin := self.dialect.method(receiver, string_of(key) or ""):
+            return calling.call_builtin(
+                self, builtin, replace(site, arguments=(receiver, *site.arguments)), receiver
+            )
+        function = self.dialect.member(self, receiver, key, span, False)
+        if isinstance(function, Unknown) and isinstance(receiver, Record) and receiver.mark:
+            return calling.unfollowed(self, receiver, site)
+        if isinstance(function, Closure) and function.function.receiver == "this":
+            function = with_receiver(function, receiver)
+        return self.call(function, site)
+
+    def _operation(self, node: form.Operation, scope: Scope) -> Value:
+        return operate(
+            self, node.operator, Site(node.span, tuple(self.run(each, scope) for each in node.operands))
+        )
+
+    def _logical(self, node: form.Logical, scope: Scope) -> Value:
+        before = self.path.cause
+        fact = {"??": NULLISH, "default": ABSENT}.get(node.operator, self.dialect.truthy)
+        go_on, stop = self.sides(self.run(node.left, scope), fact, node.left.span)
+        if node.operator == "or":
+            go_on, stop = stop, go_on
+        arms: list[Any] = [(joined(stop), partial(choice, node.span, stop))] if stop else []
+        if len(stop) == 1:
+            arms = [(stop[0].path, lambda: stop[0].value)]
+        if go_on:
+            arms.append((joined(go_on), partial(self.run, node.right, scope)))
+        return self.explained(self.arms(node.span, arms), before)
+
+    def _if(self, node: form.If, scope: Scope) -> Value:
+        return self.decide(node, self.run(node.test, scope), scope)
+
+    def decide(self, node: form.If, test: Value, scope: Scope) -> Value:
+        done = self.nothing(node.span)
+
+        def arm(body: Form | None) -> Value:
+            value = self.run(body, scope) if body else done
+            return value if node.is_expression else done
+
+        return self.branch(test, node.test.span, partial(arm, node.then), partial(arm, node.otherwise))
+
+    def _assign(self, node: form.Assign, scope: Scope) -> Value:
+        value, target = self.run(node.value, scope), node.target
+        if isinstance(target, form.Member):
+            site = Site(node.span, (self.run(target.target, scope), self.run(target.key, scope)))
+            return self.each_of(
+                site.arguments, lambda both: self.assign_member(both[0], both[1], value, node.span)
+            )
+        home: Scope = scope
+        while node.binding != "block" and home.parent:
+            if home.is_function if node.binding == "function" else target.name in home.names:
+                break
+            home = home.parent
+        value = self.assigned(target.name, value, home, node.span)
+        cause = self.path.cause
+        if cause and self.path.direct and target.name in home.names and isinstance(node.value, form.Constant):
+            value = stamped(value, cause)
+        self.journal.write(home, target.name, value)
+        return value
+
+    def assigned(self, name: str, value: Value, home: Scope, span: Span) -> Value:
+        return value
+
+    def assign_member(self, owner: Value, key: Value, value: Value, span: Span) -> Value:
+        if isinstance(owner, Record):
+            containers.store(self, owner, key, value)
+        elif isinstance(owner, Sequence):
+            containers.lose_track(self, owner, unknown_from(span, owner, key, value))
+        elif isinstance(owner, Unknown) and self.is_probing and any(map(is_marked, reachable([value]))):
+            # It could be read back from there.
+            self.path = self.path.doubting(
+                unknown_from(span, value, reason=f"{excerpt(span)} cannot be followed")
+            )
+        return value
+
+    def _block(self, node: form.Block, scope: Scope) -> Value:
+        inner = Scope(scope.module, scope) if node.scoped else scope
+        value: Value = self.nothing(node.span)
+        for step in node.steps:
+            value = self.run(step, inner)
+        return value
+
+    def _labelled(self, node: form.Labelled, scope: Scope) -> Value:
+        done = self.nothing(node.span)
+        self.catching(node.label, node.span, lambda: self.run(node.body, scope) and done)
+        return done
+
+    def _leave(self, node: form.Leave, scope: Scope) -> Value:
+        self.leave(node.label, self.run(node.value, scope) if node.value else self.nothing(node.span))
+
+    def _while(self, node: form.While, scope: Scope) -> Value:
+        done = self.nothing(node.span)
+        turn = partial(self.run, node.body, scope)
+        for _ in range(MAX_STEPS):
+            facts, exits = self.path.facts, len(self.exits)
+            start, time = self.journal.now, tick()
+            test = self.run(node.test, scope)
+            go_on, stop = self.sides(test, self.dialect.truthy, node.test.span)
+            if not go_on:
+                self.path = joined(stop)
+                break
+            if stop:
+                loops.perhaps(self, _bound_of(test, node.test.span), node.span, lambda: turn() and done, done)
+                break
+            self.path = joined(go_on)
+            turn()
+            if (
+                isinstance(node.test, form.Constant)
+                and len(self.exits) > exits
+                and self.path.facts is not facts
+            ):
+                # `while (true)` with an unknown way out: one more turn stands for all the rest.
+                loops.widen(self, start, time, unknown_from(node.span))
+                turn()
+                raise Stopped
+        return done
+
+    def _for_each(self, node: form.ForEach, scope: Scope) -> Value:
+        def visit(item: Value, _: Value) -> None:
+            self.run(node.body, Scope(scope.module, scope, {node.name: item}))
+
+        def go_through(source: Value) -> Value:
+            return loops.for_each(self, containers.elements(self, source, node.source.span), node.span, visit)
+
+        return self.each(self.run(node.source, scope), go_through)
+
+    def _function(self, node: form.Function, scope: Scope) -> Value:
+        return Closure(node.span, node, scope)
+
+    def _class(self, node: form.ClassOf, scope: Scope) -> Value:
+        return Class(node.span, node, scope, tuple(self.run(base, scope) for base in node.bases))
+
+    def _unsupported(self, node: form.Unsupported, scope: Scope) -> Value:
+        seen = tuple(value for name in node.names if (value := local(scope, name.name)))
+        result = unknown_from(node.span, Sequence(node.span, seen), reason=node.reason)
+        if result.origin == "probe":
+            self.path = self.path.doubting(result)
+        return result
+
+
+def _bound_of(test: Value, span: Span) -> Unknown:
+    """What decides how long a loop goes on."""
+    if isinstance(test, Unknown):
+        return test
+    doubts = (option.path.doubt for option in test.options) if isinstance(test, Choice) else ()
+    return next(filter(None, doubts), None) or Unknown(
+        span, "the end of this loop is not known", origin="input"
+    )
+
+
+def _is_aside(frame: Frame) -> bool:
+    if frame.is_aside is None:
+        given = frame.site.everything
+        has_unknown = any(isinstance(each, Unknown | Choice) for each in given)
+        seen = reachable((frame.closure, *given))
+        frame.is_aside = has_unknown and not any(v.mark and v.mark.role in _NEAR for v in seen)
+    return frame.is_aside
+
+
+_NEAR = ("probe", "holder", "derived", "length", "kind")
+_MEANINGS: dict[type, Callable[[Interpreter, Any, Scope], Value]] = {
+    form.Constant: Interpreter._constant,
+    form.Made: Interpreter._made,
+    form.Name: Interpreter._name,
+    form.Template: Interpreter._template,
+    form.ListOf: Interpreter._list,
+    form.RecordOf: Interpreter._record,
+    form.Member: Interpreter._member,
+    form.Call: Interpreter._call,
+    form.Operation: Interpreter._operation,
+    form.Logical: Interpreter._logical,
+    form.If: Interpreter._if,
+    form.Assign: Interpreter._assign,
+    form.Block: Interpreter._block,
+    form.Labelled: Interpreter._labelled,
+    form.Leave: Interpreter._leave,
+    form.While: Interpreter._while,
+    form.ForEach: Interpreter._for_each,
+    form.Try: exceptions.run_try,
+    form.Function: Interpreter._function,
+    form.ClassOf: Interpreter._class,
+    form.Unsupported: Interpreter._unsupported,
+}

@@ -1,0 +1,1 @@
+"""The built-in operators, methods and functions of JavaScript."""

@@ -1,0 +1,129 @@
+"""Loops over lists whose items may be partly unknown."""
+
+from collections.abc import Callable
+from functools import partial
+
+from contractlint.readers.code.containers import append, some_extra
+from contractlint.readers.code.facts import NUMBER, STRING
+from contractlint.readers.code.journal import WHOLE, Contents, Version, apart, read, written
+from contractlint.readers.code.machine import Machine, Thunk
+from contractlint.readers.code.taint import answer, computed, unknown_from
+from contractlint.readers.code.values import (
+    Choice,
+    Option,
+    Scalar,
+    Scope,
+    Sequence,
+    Text,
+    Unknown,
+    Value,
+    string_of,
+    tick,
+)
+from contractlint.source import Span
+
+
+def for_each(m: Machine, source: Sequence, span: Span, visit: Callable[[Value, Value], object]) -> Value:
+    """`visit` takes an item and its index. Unknown items are stood in for by one that may be there."""
+    done = m.nothing(span)
+    items, gap = source.items, source.gap
+    for index, item in enumerate(items):
+        m.step(span)
+        visit(item, Scalar(span, index))
+    if gap:
+        others = Unknown(span, "the index is not known", origin="input", fact=NUMBER, least=len(items))
+
+        def visit_another() -> Value:
+            visit(some_extra(m, source, span), others)
+            return done
+
+        perhaps(m, gap, span, visit_another, done)
+    return done
+
+
+def perhaps(m: Machine, gap: Unknown, span: Span, run: Thunk, done: Value) -> None:
+    """Runs something that may happen any number of times."""
+    start, time, looks = m.journal.now, tick(), m.looks
+    turn = Unknown(gap.span, gap.reason, origin=gap.origin)
+    m.branch(turn, span, run, lambda: done)
+    widen(m, start, time, gap)
+    if gap.origin == "code" and m.looks != looks:
+        m.path = m.path.doubting(gap)
+
+
+def widen(m: Machine, start: Version, time: int, gap: Unknown) -> None:
+    """A number or a string that one more turn of a loop has changed could be changed by any number more."""
+    for owner, key in written(apart(m.journal.now, start)[1]):
+        value = read(owner, key)
+        if isinstance(owner, Scope) and owner.born < time and isinstance(value, Choice):
+            grown = [o for o in value.options if _can_grow(o.value)]
+            if len(grown) > 1:
+                later = unknown_from(value.span, gap, *(o.value for o in grown))
+                later.fact = STRING if string_of(grown[0].value) is not None else None
+                m.journal.write(
+                    owner, key, Choice(value.span, (*value.options, Option(later, grown[0].path)))
+                )
+
+
+def _can_grow(value: Value) -> bool:
+    return isinstance(value, Text) or (isinstance(value, Scalar) and type(value.value) in (int, float, str))
+
+
+def search(
+    m: Machine,
+    source: Sequence,
+    span: Span,
+    test: Callable[[Value, Value], Value],
+    *,
+    wanted: bool,
+    found: Callable[[Value, Value], Value],
+    otherwise: Value,
+) -> Value:
+    """Stops at the first item whose test has the wanted truth."""
+    label, before = f"found {tick()}", m.path.cause
+
+    def visit(item: Value, index: Value) -> None:
+        stop, go_on = (lambda: m.leave(label, found(item, index))), (lambda: otherwise)
+        m.branch(test(item, index), span, *((stop, go_on) if wanted else (go_on, stop)))
+
+    def run() -> Value:
+        for_each(m, source, span, visit)
+        return otherwise if source.items else _because_of(otherwise, source)
+
+    return m.explained(m.catching(label, span, run), before)
+
+
+def _because_of(value: Value, source: Value) -> Value:
+    if not isinstance(value, Scalar) or not source.mark:
+        return value
+    return answer(value.span, value.value, source)
+
+
+def any_holds(
+    m: Machine, source: Sequence, span: Span, test: Callable[[Value, Value], Value], *, wanted: bool = True
+) -> Value:
+    """With `wanted` false it tells whether all hold."""
+    stop = Scalar(span, wanted)
+    return search(
+        m, source, span, test, wanted=wanted, found=lambda *_: stop, otherwise=Scalar(span, not wanted)
+    )
+
+
+def mapped(m: Machine, source: Sequence, span: Span, change: Callable[[Value, Value], Value]) -> Sequence:
+    result = Sequence(span, ())
+    for_each(m, source, span, lambda item, index: append(m, result, change(item, index)))
+    contents = read(result, WHOLE)
+    mark = computed(Scalar(span, None), source).mark
+    m.journal.write(result, WHOLE, Contents(contents.items, contents.gap, contents.extras, mark, source.size))
+    return result
+
+
+def filtered(m: Machine, source: Sequence, span: Span, test: Callable[[Value, Value], Value]) -> Sequence:
+    result = Sequence(span, ())
+
+    def keep(item: Value) -> Value:
+        append(m, result, item)
+        return result
+
+    for_each(m, source, span, lambda v, i: m.branch(test(v, i), span, partial(keep, v), lambda: result))
+    return result

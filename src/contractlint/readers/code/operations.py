@@ -1,0 +1,160 @@
+"""The operators that mean the same in every language, and the way to those that do not."""
+
+from collections.abc import Callable
+from typing import Any
+
+from contractlint.readers.code import comparisons, containers
+from contractlint.readers.code.calling import settled
+from contractlint.readers.code.dialect import Builtin, Site
+from contractlint.readers.code.facts import NULLISH, STRING, Fact
+from contractlint.readers.code.machine import Machine
+from contractlint.readers.code.taint import DERIVED, Facet, answer, computed, holds_probe, unknown_from
+from contractlint.readers.code.values import Choice, Record, Scalar, Sequence, Text, Unknown, Value
+from contractlint.source import Span
+
+MAX_TEXT = 1_000_000
+
+
+def operate(m: Machine, operator: str, site: Site) -> Value:
+    span = site.span
+    if operator == "not":
+        return m.test(site[0], m.dialect.truthy, span, negated=True)
+    if operator == "nullish":
+        return m.test(site[0], NULLISH, span, general=True)
+    if operator == "append" and isinstance(owner := settled(site[0]), Sequence):
+        containers.append(m, owner, site[1])
+        return owner
+    builtin = m.dialect.operators.get(operator) or _SHARED.get(operator)
+
+    def run(operands: tuple[Value, ...]) -> Value:
+        return (builtin and builtin(m, Site(span, operands))) or unknown_from(span, *operands)
+
+    return m.each_of(site.arguments, run)
+
+
+def template(m: Machine, span: Span, parts: list[Value]) -> Value:
+    """Choices are followed one by one only if there is just one, as they would multiply."""
+    choices = [index for index, part in enumerate(parts) if isinstance(part, Choice)]
+    if len(choices) == 1:
+        at = choices[0]
+        return m.each(parts[at], lambda one: template(m, span, [*parts[:at], one, *parts[at + 1 :]]))
+    parts = [settled(part) for part in parts]
+    texts = [m.dialect.text(part) for part in parts]
+    shown = (
+        getattr(part, "text", "…") if text is None else text for part, text in zip(parts, texts, strict=True)
+    )
+    whole = "".join(shown)
+    if len(whole) > MAX_TEXT:
+        return unknown_from(span, *parts, fact=STRING)
+    if None not in texts:
+        return computed(Scalar(span, whole), *parts)
+    unknown = unknown_from(span, *parts, fact=STRING)
+    return Text(span, whole, unknown) if any(texts) or any(isinstance(p, Text) for p in parts) else unknown
+
+
+def plain(value: Value, depth: int = 0) -> Any:
+    """Raises `NotPlain` unless it is all known."""
+    match settled(value):
+        case Scalar(value=scalar):
+            return scalar
+        case Sequence(gap=None, items=items, kind=kind) if depth < 20:
+            made = [plain(item, depth + 1) for item in items]
+            return made if kind == "list" else tuple(made)
+        case Record(gap=None, kind="object", entries=entries) if depth < 20:
+            return {key: plain(entry.value, depth + 1) for key, entry in entries.items()}
+    raise NotPlain
+
+
+class NotPlain(Exception):
+    pass
+
+
+def from_plain(data: Any, span: Span, *sources: Value, facet: Facet = None) -> Value:
+    if isinstance(data, list | tuple):
+        items = tuple(from_plain(item, span, *sources, facet=facet) for item in data)
+        return computed(
+            Sequence(span, items, "list" if isinstance(data, list) else "tuple"), *sources, facet=facet
+        )
+    if isinstance(data, bool):
+        return answer(span, data, *sources, facet=facet)
+    return computed(Scalar(span, data), *sources, facet=facet)
+
+
+def pure(
+    compute: Callable[..., Any], facet: Facet = None, gives: Fact | None = None, *, keeps: bool = False
+) -> Builtin:
+    """A built-in that is worked out on plain data. `keeps` is for one that changes a string but little."""
+
+    def builtin(m: Machine, site: Site) -> Value | None:
+        span = site.span
+        try:
+            result = compute(*map(plain, site.arguments), **{k: plain(v) for k, v in site.keywords.items()})
+        except NotPlain:
+            m.notice("look", site[0], None, span)
+            unknown = unknown_from(span, *site.everything, fact=gives)
+            unknown.mark = DERIVED if keeps and isinstance(site[0], Unknown) and site[0].mark else None
+            return unknown
+        except (TypeError, ValueError, ArithmeticError, LookupError, AttributeError) as error:
+            if m.dialect.is_python:
+                m.fail(type(error).__name__, span, *site.everything)
+            return None
+        if isinstance(result, str) and len(result) > MAX_TEXT:
+            return None
+        sources = [
+            each if each.mark or not holds_probe(each) else _probe_stand_in(span) for each in site.everything
+        ]
+        return from_plain(result, span, *sources, facet=facet)
+
+    return builtin
+
+
+def _probe_stand_in(span: Span) -> Value:
+    stand_in = Scalar(span, None)
+    stand_in.mark = DERIVED
+    return stand_in
+
+
+def _omit(m: Machine, site: Site) -> Value | None:
+    rest = Record(site.span, {})
+    containers.spread_into(m, rest, site[0], site.span)
+    for key in site.arguments[1:]:
+        containers.store(m, rest, key, None)
+    return rest
+
+
+def _delete(m: Machine, site: Site) -> Value | None:
+    owner = site[0]
+    if isinstance(owner, Record):
+        containers.store(m, owner, site[1], None)
+    elif isinstance(owner, Sequence):
+        containers.lose_track(m, owner, unknown_from(site.span, owner))
+    return Scalar(site.span, True)
+
+
+def cut(m: Machine, site: Site) -> Value | None:
+    """A slice of a list or a string."""
+    owner, span = site[0], site.span
+    if not all(isinstance(each, Scalar) for each in site.arguments[1:]):
+        return None
+    bounds = [None if (bound := plain(site[index])) in NULLISH else bound for index in (1, 2, 3)]
+    if not all(bound is None or isinstance(bound, int) for bound in bounds) or bounds[2] == 0:
+        return None
+    part = slice(*bounds)
+    if isinstance(owner, Scalar) and isinstance(owner.value, str):
+        return computed(Scalar(span, owner.value[part]), *site.arguments, facet="pattern")
+    if not isinstance(owner, Sequence):
+        return None
+    if not owner.gap:
+        return computed(Sequence(span, owner.items[part], owner.kind), *site.arguments)
+    if owner.size is None and (owner.mark or not any(bounds)):
+        return containers.collected(m, span, [owner])
+    return None
+
+
+_SHARED: dict[str, Builtin] = {
+    "==": lambda m, site: comparisons.equal(m, site[0], site[1], site.span),
+    "omit": _omit,
+    "delete": _delete,
+    "slice": cut,
+    "elements": lambda m, site: containers.elements(m, site[0], site.span),
+}

@@ -91,6 +91,7 @@ class Scope:
         self._blocks = blocks
         """A namespace's declarations, each with what is left of its name, as in `namespace A.B.C`."""
         self._namespaces: dict[str, Scope | None] = {}
+        self._followed: dict[tuple[object, Space], Binding | None] = {}
         self._following: set[tuple[object, Space]] = set()
 
     @property
@@ -141,8 +142,8 @@ class Scope:
         """What this very scope declares or imports."""
         if found := self._declared(name, space):
             return found
-        if space != "type" and (found := self.namespace(name)):
-            return found
+        if space != "type" and (inner := self.namespace(name)):
+            return inner
         link = self.index.imported.get(name)
         return self._follow_link(link, space) if link else None
 
@@ -218,6 +219,8 @@ class Scope:
 
     def _export(self, name: str, space: Space) -> "Binding | None":
         entry = self.index.exported.get(name)
+        if entry is None and name == "default":
+            entry = self.index.exported.get(ASSIGNED)
         if isinstance(entry, Import | Alias):
             return self._follow_link(entry, space)
         if entry is not None:
@@ -263,15 +266,19 @@ class Scope:
         return False
 
     def _follow_link(self, link: Import | Alias, space: Space) -> "Binding | None":
-        if (link, space) in self._following:
+        key = (link, space)
+        if key in self._following:
             raise Unresolved(f"`{text(link.node)}` leads back to itself", self.file.span(link.node))
-        self._following.add((link, space))
-        try:
-            if isinstance(link, Import):
-                return self._imported(link, space)
-            return _with_keys(*self.follow(link.names, space)) if link.names else None
-        finally:
-            self._following.remove((link, space))
+        if key not in self._followed:
+            self._following.add(key)
+            try:
+                if isinstance(link, Import):
+                    self._followed[key] = self._imported(link, space)
+                else:
+                    self._followed[key] = _with_keys(*self.follow(link.names, space)) if link.names else None
+            finally:
+                self._following.remove(key)
+        return self._followed[key]
 
     def _imported(self, link: Import, space: Space) -> "Binding | None":
         target = self.open(string_value(link.source), link.source, space)

@@ -122,8 +122,8 @@ class Index:
                 elif part.type == "namespace_import":
                     self.imported[text(child_of_type(part, "identifier"))] = Import(source, (), part)
                 else:
-                    for original, name, specifier in _specifiers(part):
-                        self.imported[name] = Import(source, (original,), specifier)
+                    for original, local, specifier in _specifiers(part):
+                        self.imported[local] = Import(source, (original,), specifier)
 
     def _add_export(self, node: Node) -> Iterator[tuple[Node, bool]]:
         source = node.child_by_field_name("source")

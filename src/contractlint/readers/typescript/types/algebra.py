@@ -46,7 +46,7 @@ def union_of(span: Span, types: Iterable[Shape]) -> Shape:
     distinct: dict[object, Shape] = {}
     for type_ in types:
         for member in members_of(type_):
-            distinct.setdefault(_identity(member), member)
+            distinct.setdefault(identity(member), member)
         require_size(len(distinct), span)
     if tops := [member for member in distinct.values() if isinstance(member, Anything)]:
         return max(tops, key=lambda top: isinstance(top, AnyType))
@@ -102,14 +102,14 @@ def require_size(count: int, span: Span) -> None:
         raise Unreadable(f"{quoted(span)} has more than {MAX_UNION_MEMBERS:,} members", span)
 
 
-def _identity(member: Shape) -> object:
+def identity(member: Shape) -> object:
     if isinstance(member, Const) and not isinstance(member.value, list | dict):
         return isinstance(member.value, bool), member.value
     return type(member) if type(member) in (String, Number, Boolean, Undefined) else member
 
 
 def _meet(span: Span, left: Shape, right: Shape) -> Shape:
-    if _identity(left) == _identity(right):
+    if identity(left) == identity(right):
         return left
     for one, other in ((left, right), (right, left)):
         if isinstance(one, AnyType):
@@ -170,11 +170,13 @@ def _merge(span: Span, left: Members, right: Members) -> Shape:
             doc=other.doc or one.doc,
             default=other.default or one.default,
         )
-    indexes = {_identity(head(key)): (key, value) for key, value in left.indexes}
+    indexes = {identity(head(key)): (key, value) for key, value in left.indexes}
     for key, value in right.indexes:
-        earlier = indexes.get(_identity(head(key)))
-        indexes[_identity(head(key))] = (key, _both(earlier[1], value) if earlier else value)
-    return Members(span, properties, tuple(indexes.values()), left.gap or right.gap)
+        earlier = indexes.get(identity(head(key)))
+        indexes[identity(head(key))] = (key, _both(earlier[1], value) if earlier else value)
+    return Members(
+        span, properties, tuple(indexes.values()), left.gap or right.gap, base=left.base or right.base
+    )
 
 
 def _is_tag(type_: Shape) -> bool:

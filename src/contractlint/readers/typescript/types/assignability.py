@@ -208,6 +208,7 @@ class Matcher:
             yield from ((given, value) for _, given in source.indexes)
 
     def _extends_foreign(self, source: Shape, target: Foreign) -> bool:
+        source = source.base or source if isinstance(source, Members) else source
         if not isinstance(source, Foreign):
             has_methods = isinstance(source, Members) and (source.gap or "then" in source.properties)
             if target.name in _OPEN_INTERFACES and not is_nullish(source):

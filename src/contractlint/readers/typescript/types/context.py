@@ -10,7 +10,7 @@ from contractlint.errors import Unreadable
 from contractlint.project.checkout import Project
 from contractlint.readers.syntax import child_of_type, children, descendants, text
 from contractlint.readers.typescript.modules import Scope
-from contractlint.readers.typescript.types import expressions, members, names
+from contractlint.readers.typescript.types import expressions, foreign, members, names
 from contractlint.readers.typescript.types.algebra import alternatives, intersection_of, union_of
 from contractlint.readers.typescript.types.assignability import Matcher
 from contractlint.readers.typescript.types.library import KEYWORDS
@@ -105,6 +105,9 @@ class Context(Struct, frozen=True):
 
     def type_of(self, expression: Node) -> Shape:
         return expressions.type_of(self, expression)
+
+    def result_of(self, function: Node) -> Shape:
+        return foreign.returned_schema(self.scope, function)
 
     def constant(self, path: Sequence[str], span: Span) -> Shape | None:
         return expressions.constant_type(self, path, span)

@@ -20,6 +20,7 @@ from contractlint.readers.typescript.types.library import KEYWORDS
 from contractlint.readers.typescript.types.literals import fresh, literal, settle, template_parts, widen
 from contractlint.readers.typescript.types.model import (
     AnyType,
+    Builtin,
     Deferred,
     Members,
     Property,
@@ -54,6 +55,7 @@ from contractlint.source import Span
 if TYPE_CHECKING:
     from contractlint.readers.typescript.types.context import Context
 
+_GLOBAL_FUNCTIONS = {"fetch": "Promise", "setTimeout": "Timeout", "setInterval": "Timeout"}
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function", "method_definition")
 
 
@@ -132,6 +134,10 @@ def _reference(context: "Context", node: Node) -> Shape:
     assert start is not None
     if start.type in ("identifier", "shorthand_property_identifier") or text(start).startswith("import("):
         found, rest = names.find(context, node, "value")
+        if found is None and text(node).rpartition(".")[2] in _GLOBAL_FUNCTIONS:
+            result = Builtin(span, _GLOBAL_FUNCTIONS[text(node).rpartition(".")[2]])
+            parameters = Unknown(span, f"the parameters of {quoted(span)} are not known")
+            return Signature(span, "function", parameters=parameters, returns=result)
         if found is None:
             hint = suggestion(text(node), context.scope.names(), 0.8)
             raise Unresolved(f"the value {quoted(span)} is neither declared nor imported here{hint}", span)
@@ -216,6 +222,10 @@ def _call(context: "Context", node: Node) -> Shape:
     if isinstance(computed, SchemaType):
         return computed
     function = head(Deferred(span, lambda: type_of(context, callee)))
+    if isinstance(function, Signature) and (echo := function.echo) and len(arguments) == 1:
+        if explicit := children(node.child_by_field_name("type_arguments")):
+            return context.type(explicit[0])
+        return type_of(context, arguments[0], echo.is_const, echo.bound)
     if isinstance(function, Signature) and not function.is_generic:
         return computed if isinstance(head(function.returns), Unknown) else function.returns
     return computed

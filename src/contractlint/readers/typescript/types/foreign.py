@@ -1,15 +1,18 @@
 """Types that come from outside the type syntax: evaluated values, schemas and third-party packages."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from contractlint.errors import Unreadable
+from contractlint.readers.syntax import children
 from contractlint.readers.typescript.modules import Declared, External, Scope
 from contractlint.readers.typescript.types.algebra import PRIMITIVES, intersection_of, union_of
 from contractlint.readers.typescript.types.mapping import Mapping
 from contractlint.readers.typescript.types.model import (
+    Builtin,
     Deferred,
     Members,
     Property,
@@ -30,6 +33,18 @@ if TYPE_CHECKING:
     from contractlint.readers.code.values import Value
 
 _ANY_SCHEMA = frozenset(("ZodType", "ZodSchema", "Schema", "ZodMiniType", "$ZodType"))
+_LIVE_OBJECTS = {
+    "react": r"React(Node|Element|Portal)|FC|\w*Component(Type|Class)?|\w*Ref(Object)?"
+    r"|Dispatch|\w+Event(Handler)?",
+    "rxjs": r"Observable|Observer|\w*Subject|Subscri(ption|ber)|OperatorFunction",
+    "express": r"Request|Response|NextFunction|RequestHandler|Router|Express",
+    "lit": r"LitElement|TemplateResult",
+    "node:buffer": r"Buffer|Blob",
+    "node:events": r"EventEmitter|default",
+    "node:stream": r"Readable|Writable|Duplex|Transform|PassThrough",
+    "node:http": r"Server|IncomingMessage|ServerResponse|Agent",
+}
+"""Types of well-known packages that are certainly not JSON."""
 _BRANDS = frozenset(("BRAND", "$brand", "Brand"))
 
 
@@ -45,6 +60,8 @@ def third_party_type(found: External, span: Span, arguments: Sequence[Shape]) ->
         # Zod 3 has its definition between the output and the input.
         given = len(arguments) > 1 and not isinstance(head(arguments[-1]), Unknown)
         return SchemaType(span, "schema", input=arguments[-1 if given else 0], output=arguments[0])
+    if found.package in _LIVE_OBJECTS and re.fullmatch(_LIVE_OBJECTS[found.package], name):
+        return Builtin(span, name, arguments=tuple(arguments))
     if name in _BRANDS and found.package in ("zod", "valibot"):
         return Members(span)
     return Unknown(span, f"`{name}` comes from the package {found.package}, which is not read")
@@ -59,6 +76,23 @@ def evaluated(scope: Scope, expression: Node) -> Shape:
 
 def declared_value(declared: Declared) -> Shape:
     return _computed(_value_of(declared), declared.span)
+
+
+def returned_schema(scope: Scope, function: Node) -> Shape:
+    """The result of a function that does not declare one. It is known only if it builds a schema."""
+    from contractlint.readers.code import calls, values
+    from contractlint.readers.typescript.constants import evaluate
+
+    span = scope.file.span(function)
+    parameters = function.child_by_field_name("parameters")
+    places = [scope.file.span(p) for p in children(parameters)] if parameters else [span]
+    arguments = (values.Unknown(place, f"the argument {quoted(place)} is not known") for place in places)
+    result = _exact(calls.invoke(evaluate(scope, function), *arguments))
+    return (
+        result
+        if isinstance(result, SchemaType)
+        else Unknown(span, "this function does not declare its result")
+    )
 
 
 def enum_members(declared: Declared) -> Members:
@@ -113,7 +147,7 @@ def _exact(value: "Value") -> Shape:
                 str(name): Property(str(name), entry.key.span, _exact(entry.value))
                 for name, entry in entries.items()
             }
-            return Members(span, properties, gap=gap and Unknown(gap.span, gap.reason, gap.code))
+            return Members(span, properties, gap=Unknown(gap.span, gap.reason, gap.code) if gap else None)
         case values.Unknown(reason=reason, code=code):
             return Unknown(span, reason, code)
     return Unknown(span, f"the type of {quoted(span)} is not known")

@@ -62,12 +62,15 @@ class Mapping(Struct, frozen=True):
         members = members_of(keys)
         gap = next((key for key in members if isinstance(key, Unknown)), None)
         mapped = self._build(
-            [key for key in members if not isinstance(key, Unknown)], source and common(source)
+            [key for key in members if not isinstance(key, Unknown)], common(source) if source else None
         )
-        return replace(mapped, gap=gap)
+        # A method of a class that is picked by name is a member like any other.
+        picked = {n: replace(m, on_wire=not isinstance(m.key, Foreign)) for n, m in mapped.properties.items()}
+        return replace(mapped, properties=picked, gap=gap)
 
-    def _value(self, key: Shape) -> Shape:
-        return without_undefined(self.value(key)) if self.optional is False else self.value(key)
+    def _value(self, key: Shape, was_optional: bool = True) -> Shape:
+        is_now_required = self.optional is False and was_optional
+        return without_undefined(self.value(key)) if is_now_required else self.value(key)
 
     def _build(self, keys: list[Shape], source: Members | None) -> Members:
         properties: dict[str, Property] = {}
@@ -82,7 +85,7 @@ class Mapping(Struct, frozen=True):
                     elif not isinstance(new_key, Foreign):
                         raise Unreadable(f"{quoted(new_key.span)} cannot be a key", new_key.span)
                     continue
-                value = self._value(key)
+                value = self._value(key, model is not None and model.optional)
                 if name in properties:
                     value = self._either(properties[name].type, value)
                 base = model or Property(name, new_key.span, value, on_wire=not isinstance(new_key, Foreign))

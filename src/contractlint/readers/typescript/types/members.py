@@ -15,7 +15,9 @@ from contractlint.readers.typescript.types.literals import literal, settle, wide
 from contractlint.readers.typescript.types.mapping import Mapping
 from contractlint.readers.typescript.types.model import (
     AnyType,
+    Builtin,
     Deferred,
+    Echo,
     Members,
     Property,
     Signature,
@@ -56,18 +58,23 @@ def inherited_type(declarations: Sequence[tuple["Context", Node]], span: Span) -
     for layer in layers:
         if isinstance(layer, Unknown):
             layer = Members(span, gap=layer)
-        elif isinstance(layer, Anything):
-            layer = Members(
-                span, gap=Unknown(layer.span, f"the members of {quoted(layer.span)} are not known")
-            )
+        elif isinstance(layer, Anything | Builtin):
+            gap = Unknown(layer.span, f"the members of {quoted(layer.span)} are not known")
+            layer = Members(span, gap=gap, base=layer if isinstance(layer, Builtin) else None)
         elif not isinstance(layer, Members):
-            # What extends an array, a function or a built-in class is still one.
+            # What extends an array, a function or a date is still one.
             return layer
         properties = dict(merged.properties)
         for name, member in layer.properties.items():
             above = None if member.doc else properties.get(name)
             properties[name] = replace(member, doc=above.doc, default=above.default) if above else member
-        merged = Members(span, properties, layer.indexes + merged.indexes, merged.gap or layer.gap)
+        merged = Members(
+            span,
+            properties,
+            layer.indexes + merged.indexes,
+            merged.gap or layer.gap,
+            base=merged.base or layer.base,
+        )
     return merged
 
 
@@ -81,19 +88,33 @@ def signature(context: "Context", node: Node) -> Signature:
         listed = children(node.child_by_field_name("parameters"))
         return tuple_of(span, (bound().element(p) for p in listed if text(p.named_children[0]) != "this"))
 
-    def returns() -> Shape:
-        declared = node.child_by_field_name("return_type") or node.child_by_field_name("type")
-        return (
-            bound().type(declared) if declared else Unknown(span, "this function does not declare its result")
-        )
+    declared = node.child_by_field_name("return_type") or node.child_by_field_name("type")
 
+    def returns() -> Shape:
+        return bound().type(declared) if declared else context.result_of(node)
+
+    generics = children(child_of_type(node, "type_parameters"))
     return Signature(
         span,
         "function",
         parameters=Deferred(span, parameters),
         returns=Deferred(span, returns),
-        is_generic=child_of_type(node, "type_parameters") is not None,
+        is_generic=bool(generics),
+        echo=_echo(context, node, generics[0], declared) if len(generics) == 1 else None,
     )
+
+
+def _echo(context: "Context", function: Node, generic: Node, result: Node | None) -> Echo | None:
+    name = text(generic.child_by_field_name("name"))
+    parameters = children(function.child_by_field_name("parameters"))
+    if len(parameters) != 1 or text(parameters[0].child_by_field_name("type")).lstrip(": ") != name:
+        return None
+    variable = text(parameters[0].child_by_field_name("pattern"))
+    body = text(function.child_by_field_name("body")).strip("{}; \n\t").removeprefix("return ")
+    if text(result).lstrip(": ") not in (name, f"Readonly<{name}>") and (result or body != variable):
+        return None
+    bound = generic.child_by_field_name("constraint")
+    return Echo(child_of_type(generic, "const") is not None, context.type(bound) if bound else None)
 
 
 def declared_type(context: "Context", node: Node) -> Shape:

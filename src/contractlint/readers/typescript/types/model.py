@@ -90,6 +90,8 @@ class Members(Shape, eq=False):
     """Set if it may have more members than are known."""
     origin: tuple[object, tuple[Shape, ...]] | None = None
     """The generic declaration and the arguments that it is an instance of."""
+    base: Foreign | None = None
+    """The built-in class that it extends."""
 
     @property
     def is_empty(self) -> bool:
@@ -116,10 +118,18 @@ class Builtin(Foreign, eq=False):
     arguments: tuple[Shape, ...] = ()
 
 
+class Echo(Struct, frozen=True):
+    """A function such as `define<const T extends Bound>(value: T): T`, which gives its argument's type."""
+
+    is_const: bool
+    bound: Shape | None
+
+
 class Signature(Foreign, eq=False, kw_only=True):
     parameters: Shape
     returns: Shape
     is_generic: bool = False
+    echo: "Echo | None" = None
 
 
 class SchemaType(Foreign, eq=False, kw_only=True):

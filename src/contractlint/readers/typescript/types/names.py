@@ -1,7 +1,8 @@
 """What the name of a type stands for, and the instances of generic declarations."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 _MAX_DEPTH = 64
 _MAX_INSTANCES = 5_000
-_AMBIENT_FOLDERS = ("", "types", "@types", "typings")
+_AMBIENT_FOLDERS = ("types", "@types", "typings")
 
 
 def named_type(
@@ -113,18 +114,20 @@ def _require_intact(context: "Context", declaration: Node) -> None:
 
 
 def _find_ambient(scope: Scope, names: Sequence[str]) -> tuple[Binding | None, tuple[str, ...]]:
-    """A global from a declaration file in or above the file's folder. Other folders are not searched."""
-    project, folder = scope.project, scope.file.path
+    for path in _declaration_files(scope):
+        with suppress(InputError):
+            if names[0] in scope.project.source(path).text:
+                found, rest = module(scope.project, path).globals().follow(names, "type")
+                if found:
+                    return found, rest
+    return None, ()
+
+
+def _declaration_files(scope: Scope) -> Iterator[str]:
+    """Those in or above the file's folder. A search of all folders would make a contract pay for them."""
+    folder = scope.file.path
     while folder:
         folder = posixpath.dirname(folder)
-        for place in (posixpath.join(folder, inner) for inner in _AMBIENT_FOLDERS):
-            for path in (posixpath.join(place, n) for n in project.list_dir(place) if n.endswith(".d.ts")):
-                try:
-                    ambient = (
-                        module(project, path).globals() if names[0] in project.source(path).text else None
-                    )
-                except InputError:
-                    continue
-                if ambient and (found := ambient.follow(names, "type"))[0]:
-                    return found
-    return None, ()
+        for place in (folder, *(posixpath.join(folder, inner) for inner in _AMBIENT_FOLDERS)):
+            names = scope.project.list_dir(place)
+            yield from (posixpath.join(place, name) for name in names if name.endswith(".d.ts"))

@@ -147,9 +147,11 @@ def tuple_of(span: Span, elements: Iterable[tuple[Shape, str]]) -> Shape:
 
 
 def template_of(span: Span, parts: Sequence[str | Shape]) -> Shape:
-    choices = [[part] if isinstance(part, str) else alternatives(known(part)) for part in parts]
+    choices: list[Sequence[str | Shape]] = [
+        [part] if isinstance(part, str) else alternatives(known(part)) for part in parts
+    ]
     require_size(prod(map(len, choices)), span)
-    results = []
+    results: list[Shape] = []
     for choice in product(*choices):
         pieces = [piece for part in choice for piece in _pieces(part)]
         # A value is shown where it is spelled, which is at the one part that varies.

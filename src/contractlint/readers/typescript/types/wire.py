@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
+from contractlint.readers.typescript.types.algebra import identity
 from contractlint.readers.typescript.types.model import (
     Deferred,
     Members,
     Property,
+    Signature,
     Undefined,
     head,
     is_never,
@@ -76,11 +78,21 @@ def _convert(type_: Shape) -> Shape:
             return union(span, *(_nested(member) for member in members if not isinstance(member, Undefined)))
         case Array(items=items):
             return Array(span, _nested(items))
+        case Tuple(items=items, required=required, rest=Shape() as rest) if _are_alike(*items, rest):
+            return Array(span, _nested(rest), min_items=required)
         case Tuple(items=items, required=required, rest=rest):
             return Tuple(span, tuple(map(_nested, items)), required, rest and _nested(rest))
-        case Members():
-            return _object(type_)
+        case Members(base=base, properties=properties):
+            # An instance with methods is compared by its fields, but does not come back from JSON as it was.
+            hidden = (member.type for member in properties.values() if not member.on_wire)
+            live = base or next((method for method in hidden if isinstance(method, Signature)), None)
+            return Foreign(live.span, live.name, _object(type_)) if live else _object(type_)
     return Unknown(span, f"{quoted(span)} is not understood here")
+
+
+def _are_alike(*types: Shape) -> bool:
+    """As in `[T, ...T[]]`, which is how a type says that a list is not empty."""
+    return len({frozenset(map(identity, members_of(type_))) for type_ in types}) == 1
 
 
 def _object(type_: Members) -> Shape:

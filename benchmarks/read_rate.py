@@ -1,0 +1,140 @@
+"""How much of a repository the readers understand.
+
+    python benchmarks/read_rate.py DIR [--suffix .ts --suffix .tsx] [--exported] [--list CLASS]
+
+Every symbol that a reader lists is read and walked to its leaves, and falls in one class:
+
+    whole        a type or a schema that is understood in every part
+    partial      one with a part that is not understood, or a type that could not be read at all
+    not-json     one that holds a function, a method, a `Map` or the like, and so does not describe JSON data
+    generic      one whose only gaps are its own type parameters, so that it describes nothing by itself
+    other        a function, a list or a plain constant
+    unknown      a value that could not be read, so that it cannot be told whether it is a schema
+    crash        an exception other than the readers' own errors
+
+The share is whole / (whole + partial). A type that is partial may well not be JSON either, as when it names a
+third-party class; it counts against the share all the same.
+"""
+
+import argparse
+import re
+import time
+import traceback
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from contractlint.errors import InputError
+from contractlint.project.checkout import Project
+from contractlint.readers import table
+from contractlint.readers.references import Reference
+from contractlint.shapes import model as m
+
+MAX_PARTS = 200_000
+CODE_SUFFIXES = [
+    suffix for name in ("typescript", "python", "rust", "go") for suffix in table.READERS[f"{name}.reader"]
+]
+
+
+def parts_of(root: m.Shape) -> Iterator[m.Shape]:
+    """Breadth first, so that the nearest cause is met first."""
+    queue, seen = [root], {root}
+    for shape in queue:
+        yield shape
+        if len(queue) > MAX_PARTS:
+            yield m.Unknown(root.span, f"it has more than {MAX_PARTS} parts")
+            return
+        fresh = [part for part in dict.fromkeys(_inner(shape)) if part and part not in seen]
+        seen.update(fresh)
+        queue += fresh
+
+
+def _inner(shape: m.Shape) -> list[m.Shape | None]:
+    match shape:
+        case m.Lazy():
+            return [shape.force()]
+        case m.Wrapper():
+            return [shape.base]
+        case m.Union() | m.Intersection():
+            return [*shape.members]
+        case m.Array():
+            return [shape.items]
+        case m.Tuple():
+            return [*shape.items, shape.rest]
+        case m.Object():
+            return [*(field.shape for field in shape.fields.values()), shape.extra, shape.keys]
+    return []
+
+
+def classify(project: Project, path: str, symbol: str) -> tuple[str, str]:
+    """The class, and the cause."""
+    try:
+        declaration = table.read(project, Reference(path, symbol)).declaration
+    except InputError as error:
+        return "unknown", f"{error.message} @ {error.span!r}"
+    if declaration.notation.kind in ("validator", "values"):
+        return "other", ""
+    gaps = []
+    for part in parts_of(declaration.reads):
+        if isinstance(part, m.Foreign) and not isinstance(part.wire, m.String):
+            return "not-json", part.name
+        if isinstance(part, m.Unknown):
+            gaps.append(part)
+    real = [gap for gap in gaps if "type parameter" not in gap.reason]
+    if not gaps:
+        return "whole", declaration.notation.name
+    return "partial" if real else "generic", f"{(real or gaps)[0].reason} @ {(real or gaps)[0].span!r}"
+
+
+def is_exported(project: Project, path: str, symbol: str) -> bool:
+    if not path.endswith(table.READERS["typescript.reader"]):
+        return not symbol.startswith("_")
+    from contractlint.readers.typescript.modules import module
+    from contractlint.readers.typescript.statements import Alias
+
+    exported = module(project, path).index.exported
+    name = symbol.partition(".")[0]
+    return name in exported or any(isinstance(e, Alias) and e.names == (name,) for e in exported.values())
+
+
+def survey(project: Project, suffixes: tuple[str, ...], exported: bool) -> dict[str, list[tuple[str, str]]]:
+    classes = defaultdict(list)
+    for path in (path for path in project.files if path.endswith(suffixes)):
+        try:
+            symbols = table.reader_for(path).symbols(project, path)
+        except InputError as error:
+            classes["unknown"].append((path, error.message))
+            continue
+        for symbol in (s for s in symbols if not exported or is_exported(project, path, s)):
+            try:
+                kind, cause = classify(project, path, symbol)
+            except Exception:
+                kind, cause = "crash", " ".join(traceback.format_exc(limit=-1).split()[4:])
+            classes[kind].append((f"{path}#{symbol}", cause))
+    return classes
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder")
+    parser.add_argument("--suffix", action="append", help="default: those of all code")
+    parser.add_argument("--exported", action="store_true", help="leave out what a file keeps to itself")
+    parser.add_argument("--list", action="append", default=[], metavar="CLASS", help="print its symbols")
+    options = parser.parse_args()
+    classes = survey(Project(options.folder), tuple(options.suffix or CODE_SUFFIXES), options.exported)
+    for kind in options.list:
+        for name, cause in classes[kind]:
+            print(kind, name, cause, sep="\t")
+    for kind in ("whole", "partial", "not-json", "generic", "other", "unknown", "crash"):
+        print(f"{len(classes[kind]):6} {kind}")
+        causes = Counter(
+            re.sub(r"`[^`]*`", "…", cause.partition(" @ ")[0]) for _, cause in classes[kind] if cause
+        )
+        for cause, count in causes.most_common(10 if kind in ("whole", "partial", "crash") else 3):
+            print(f"{count:14} {cause}")
+    whole, total = len(classes["whole"]), len(classes["whole"]) + len(classes["partial"])
+    print(f"read whole: {whole} of {total}, {whole / max(total, 1):.1%}; {time.process_time():.0f} s of CPU")
+    raise SystemExit(bool(classes["crash"]))
+
+
+if __name__ == "__main__":
+    main()

@@ -7,7 +7,9 @@ from contractlint.documents.nodes import Content, Node, Opaque
 from contractlint.errors import Unreadable, Unresolved, suggestion
 from contractlint.readers.references import Found, Reference
 from contractlint.readers.values import literal, members_of, value_list
-from contractlint.shapes.model import Shape
+from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.model import Const, Shape, Unknown
+from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath, Items, Step, Values, Variant, format_path
 from contractlint.source import Span
 
@@ -66,6 +68,21 @@ def list_from(name: str, span: Span, value: Node, steps: FieldPath, as_: Reading
             raise Unresolved(f"the constant `{name}` has no `{format_path((step,))}`{hint}", span)
         nodes = found
     members = [member for node in _bounded(nodes, span) for member in _members(node, as_)]
+    return Found(value_list(name, span, members))
+
+
+def type_from(declaration: Declaration, steps: FieldPath, as_: Reading | None) -> Found:
+    """With `as: values`, an enum is the list of what it writes."""
+    name, span = declaration.name, declaration.span
+    if as_ == "keys":
+        raise Unreadable(f"`as: keys` needs a constant map, and `{name}` is a type", span)
+    if as_ != "values" or steps:
+        return Found(declaration, steps)
+    members = [option.shape for option in normalize(declaration.writes).options]
+    if not all(isinstance(member, Const | Unknown) for member in members):
+        raise Unreadable(
+            f"`as: values` needs a list or an enum of plain values, and `{name}` is neither", span
+        )
     return Found(value_list(name, span, members))
 
 

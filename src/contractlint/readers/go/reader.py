@@ -2,9 +2,9 @@
 
 import re
 
-from contractlint.errors import Unreadable, Unresolved
+from contractlint.errors import Unresolved
 from contractlint.project.checkout import Project
-from contractlint.readers.constant_lists import list_from, refuse_function_options
+from contractlint.readers.constant_lists import list_from, refuse_function_options, type_from
 from contractlint.readers.go.constants import Constants
 from contractlint.readers.go.enums import Enums
 from contractlint.readers.go.files import Symbol
@@ -27,11 +27,11 @@ def read(project: Project, reference: Reference) -> Found:
         constants = project.service(Constants)
         value = constants.on_the_wire(constants.of_symbol(symbol))
         return list_from(symbol.name, symbol.span, value, rest, reference.as_)
-    if reference.as_ == "keys":
-        raise Unreadable(f"`as: keys` needs a map with entries, and `{symbol.name}` is a type", symbol.span)
     shapes = project.service(Shapes)
     views = shapes.whole(shapes.types.of_symbol(symbol))
-    return Found(Declaration(symbol.name, symbol.span, GO, views.reads, views.writes), rest)
+    return type_from(
+        Declaration(symbol.name, symbol.span, GO, views.reads, views.writes), rest, reference.as_
+    )
 
 
 def symbols(project: Project, path: str) -> list[str]:

@@ -38,6 +38,9 @@ _COMPOSITES: dict[str, tuple[Kind, tuple[str, ...]]] = {
     "channel_type": ("code", ()),
 }
 _MAX_DEPTH = 64
+_USUAL_DEPTH = 8
+_MAX_UNUSUAL = 2_000
+"""A generic type that holds ever larger instances of itself would otherwise never end."""
 
 
 class Type(Struct, eq=False):
@@ -63,6 +66,7 @@ class Types:
     def __init__(self, project: Project) -> None:
         self.packages = project.service(Packages)
         self._types: dict[object, Type] = {}
+        self._unusual = 0
         self._definitions: dict[tuple[Symbol, tuple[Type, ...]], Type] = {}
 
     def of_node(self, node: Node | None, file: GoFile, bound: Bound, depth: int = 0) -> Type:
@@ -154,7 +158,8 @@ class Types:
 
     def _interned(self, type_: Type) -> Type:
         type_.depth = 1 + max((argument.depth for argument in type_.arguments), default=0)
-        if type_.depth > _MAX_DEPTH:
+        self._unusual += type_.depth > _USUAL_DEPTH
+        if type_.depth > (_MAX_DEPTH if self._unusual < _MAX_UNUSUAL else _USUAL_DEPTH):
             raise Unreadable("this type's arguments grow without end", type_.span)
         return self._types.setdefault((type_.kind, type_.span, type_.arguments), type_)
 

@@ -81,8 +81,10 @@ SCALARS: dict[str, Callable[[Span], Shape]] = {
     "std::Ipv6Addr": _text("ipv6"),
     "std::NonZero": _integer,
     "std::PhantomData": lambda at: Const(at, None),
-    "std::Duration": lambda at: _record(at, secs=_integer(at), nanos=_integer(at)),
-    "std::SystemTime": lambda at: _record(at, secs_since_epoch=_integer(at), nanos_since_epoch=_integer(at)),
+    "std::Duration": lambda at: _record(at, True, secs=_integer(at), nanos=_integer(at)),
+    "std::SystemTime": lambda at: _record(
+        at, True, secs_since_epoch=_integer(at), nanos_since_epoch=_integer(at)
+    ),
 }
 """Their type arguments, if any, do not reach the wire."""
 

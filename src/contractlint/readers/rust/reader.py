@@ -5,7 +5,7 @@ from typing import Literal
 
 from contractlint.errors import InputError, Unreadable, Unresolved, suggestion
 from contractlint.project.checkout import Project
-from contractlint.readers.constant_lists import list_from, refuse_function_options
+from contractlint.readers.constant_lists import list_from, refuse_function_options, type_from
 from contractlint.readers.references import Found, Reference
 from contractlint.readers.rust.attributes import DIRECTIONS, Direction
 from contractlint.readers.rust.constants import Constants
@@ -33,8 +33,6 @@ def read(project: Project, reference: Reference) -> Found:
             hint = "Name a struct, an enum, a constant, or a function without parameters that returns a list."
             raise Unreadable(f"`{name}` takes parameters, and Rust functions are not probed", item.span, hint)
         return list_from(name, item.span, project.service(Constants).of_item(item), rest, reference.as_)
-    if reference.as_ == "keys":
-        raise Unreadable(f"`as: keys` needs a constant map, and `{name}` is a type", item.span)
     if item.node.type == "enum_variant":
         hint = "Pick a variant by its tag, as in `Event[type=started]`, or by its key, as in `Event.Started`."
         raise Unreadable(f"`{name}` is a variant, not a type", item.span, hint)
@@ -43,7 +41,7 @@ def read(project: Project, reference: Reference) -> Found:
     role = _role(project.service(Resolver), type_)
     views = shapes.views(type_).forced()
     reads, writes = views.side(role == "producer"), views.side(role != "consumer")
-    return Found(Declaration(name, item.span, SERDE, reads, writes, role=role), rest)
+    return type_from(Declaration(name, item.span, SERDE, reads, writes, role=role), rest, reference.as_)
 
 
 def symbols(project: Project, path: str) -> list[str]:

@@ -4,7 +4,8 @@ import posixpath
 from collections.abc import Iterator
 
 from contractlint.errors import InputError, Unresolved
-from contractlint.imports.resolvers.cargo import CARGO_MANIFEST, CargoWorkspace, Crate
+from contractlint.imports.languages import CARGO_MANIFEST
+from contractlint.imports.resolvers.cargo import CargoWorkspace, Crate
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, join, parent, upward
 from contractlint.readers.rust.items import Member, Module

@@ -20,6 +20,9 @@ ARRAY = "[]"
 OPTION = "std::Option"
 _PATHS = ("type_identifier", "primitive_type", "scoped_type_identifier", "generic_type")
 _MAX_DEPTH = 64
+_USUAL_DEPTH = 8
+_MAX_UNUSUAL = 2_000
+"""A generic type that holds ever larger instances of itself would otherwise never end."""
 
 
 class Type(Struct, eq=False):
@@ -41,6 +44,7 @@ class Types:
     def __init__(self, project: Project) -> None:
         self.resolver = project.service(Resolver)
         self._types: dict[object, Type] = {}
+        self._unusual = 0
         self._aliases: dict[tuple[Member, tuple[Type, ...]], Type] = {}
 
     def of_node(self, node: Node, module: Module, bound: Bound, depth: int = 0) -> Type:
@@ -130,7 +134,8 @@ class Types:
         key = (head, arguments, span, length)
         if key not in self._types:
             depth = 1 + max((argument.depth for argument in arguments), default=0)
-            if depth > _MAX_DEPTH:
+            self._unusual += depth > _USUAL_DEPTH
+            if depth > (_MAX_DEPTH if self._unusual < _MAX_UNUSUAL else _USUAL_DEPTH):
                 raise Unreadable("this type's arguments grow without end", span)
             self._types[key] = Type(head, arguments, span, length, depth)
         return self._types[key]

@@ -46,7 +46,7 @@ def find_root(start: str) -> str:
     return folder
 
 
-def load_config(root: str, file: str | None = None) -> Config:
+def load_config(root: str, file: str | None = None, *, needs_rules: bool = True) -> Config:
     file = file or os.path.join(root, CONFIG_NAME)
     try:
         with open(file, "rb") as stream:
@@ -61,7 +61,7 @@ def load_config(root: str, file: str | None = None) -> Config:
         _add(config, Project(root), decode(path, data))
     except InputError as error:
         raise UsageError(error.message, error.span) from None
-    if not config.rules and not config.findings:
+    if needs_rules and not config.rules and not config.findings:
         raise UsageError("the config has no rules, so nothing would be checked", config.sources[0].span())
     return config
 

@@ -12,6 +12,7 @@ from contractlint.comments import is_code, without_comments
 from contractlint.config.options import DeclarationOptions, PatternOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.errors import InputError, Unreadable, Unresolved, UsageError
+from contractlint.excuses import SUPPRESSION_MARK
 from contractlint.expressions import Runaway, compile_expression, search
 from contractlint.findings import Finding
 from contractlint.project.checkout import Project, decode
@@ -127,6 +128,8 @@ def _file(project: Project, path: str) -> _Target | None:
     if data.count(b"\0") > len(data) // 4:
         raise Unreadable(f"{path} is not UTF-8 text", Source(path, "").span(), "Save it as UTF-8.")
     source = project.sources.get(path) or decode(path, data)
+    if SUPPRESSION_MARK in source.text:
+        project.sources[path] = source
     return _Target(path, source.span(0, len(source.text)))
 
 

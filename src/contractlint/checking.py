@@ -1,6 +1,8 @@
 """Runs rules on a project and gathers one report."""
 
+import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from msgspec import Struct
@@ -14,6 +16,7 @@ from contractlint.excuses import BASELINE_NAME, SUPPRESSION_MARK
 from contractlint.excuses.coverage import Coverage
 from contractlint.findings import Finding, Report
 from contractlint.project.checkout import Project
+from contractlint.project.outcomes import Outcomes
 from contractlint.source import Source
 
 
@@ -76,7 +79,22 @@ def choose_root(folder: str | None, config_file: str | None) -> str:
     return folder or ("." if config_file else find_root("."))
 
 
+def open_project(folder: str | None, *, cache: bool) -> Project:
+    """For a command that needs no config, yet keeps to the folder and the `exclude` of one that is there."""
+    with suppress(UsageError):
+        folder = folder or find_root(".")
+    root = folder or "."
+    has_config = os.path.isfile(os.path.join(root, CONFIG_NAME))
+    return Project(root, load_config(root, needs_rules=False).exclude if has_config else (), use_cache=cache)
+
+
 def run_rule(project: Project, rule: Rule[RuleOptions]) -> list[Finding]:
+    config = rule.node.span.source
+    statement = f"{config.path}\0{project.exclude}\0{config.text}"
+    return project.service(Outcomes).of(rule.name, statement, lambda: _check_rule(project, rule))
+
+
+def _check_rule(project: Project, rule: Rule[RuleOptions]) -> list[Finding]:
     findings: list[Finding] = []
     try:
         findings.extend(import_module(f"contractlint.rules.{rule.section}").check(project, rule))
@@ -99,4 +117,14 @@ def run_rule(project: Project, rule: Rule[RuleOptions]) -> list[Finding]:
 def make_report(project: Project, findings: Iterable[Finding], rules: int) -> Report:
     summary = {"rules": rules, "files": 0, "declarations": 0, "imports": 0, **project.counts}
     summary["files"] = max(summary["files"], len(project.sources))
-    return Report(findings=list(findings), summary=summary)
+    return Report(findings=list(map(_with_help, findings)), summary=summary)
+
+
+def _with_help(finding: Finding) -> Finding:
+    """Where a rule has nothing particular to say, the first sentence of the code's advice stands in."""
+    if finding.help:
+        return finding
+    from contractlint.explain.pages import read_page
+
+    advice = " ".join(read_page(finding.code).advice.split()).partition(". ")[0].rstrip(".")
+    return replace(finding, help=f"{advice}. `contractlint explain {finding.code}` says more.")

@@ -23,8 +23,6 @@ def command(
       contractlint compare models.py#Chat 'openapi.yaml#POST /chat' --field role
       contractlint compare src/events.rs#Event --against v1.0
     """
-    if len(references) == 1 and against is None:
-        raise click.UsageError("one REF has nothing to be compared with; give a second, or --against REV")
     from contractlint.comparing import compare
 
-    return shared.emit_report(compare(".", references, field, against), ".", format_, output)
+    return shared.emit_report(compare(".", references, field, against), None, format_, output)

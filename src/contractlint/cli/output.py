@@ -50,7 +50,7 @@ output_option = click.option(
 )
 
 
-def emit_report(report: Report, root: str, format_: str, output: str | None = None) -> int:
+def emit_report(report: Report, root: str | None, format_: str, output: str | None = None) -> int:
     """Writes a report on the folder `root`, and gives the exit status, which is the same in every format."""
     color = output in (None, "-") and wants_color(sys.stdout)
     emit(render(report, format_, Target(root, color)), output)

@@ -1,6 +1,7 @@
 """The page of each code: `codes/CODE.md`, with a summary, the meaning, `What to do:` and two examples."""
 
-from importlib.resources import files
+import os
+from functools import cache
 from typing import get_args
 
 from msgspec import Struct
@@ -31,8 +32,10 @@ class Page(Struct):
         return "\n\n".join(blocks) + "\n"
 
 
+@cache
 def read_page(code: Code) -> Page:
-    text = files("contractlint.explain").joinpath("codes", f"{code}.md").read_text(encoding="utf-8")
+    with open(os.path.join(os.path.dirname(__file__), "codes", f"{code}.md"), encoding="utf-8") as file:
+        text = file.read()
     summary, _, rest = text.partition("\n## ")[0].partition("\n\n")
     meaning, _, advice = rest.partition(_ADVICE)
     failing, passing = parse_examples(text)

@@ -14,9 +14,9 @@ FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab", "junit", "mar
 
 
 class Target:
-    """Where a report is shown."""
+    """Where a report is shown. Without a root, its paths already start at the top of the checkout."""
 
-    def __init__(self, root: str = ".", color: bool = False) -> None:
+    def __init__(self, root: str | None = None, color: bool = False) -> None:
         self.root = root
         self.color = color
 
@@ -30,6 +30,8 @@ class Target:
 
     @cached_property
     def _prefix(self) -> str:
+        if self.root is None:
+            return ""
         top = root = os.path.realpath(self.root)
         while not os.path.exists(os.path.join(top, ".git")):
             if top == os.path.dirname(top):

@@ -1,0 +1,204 @@
+"""The baseline hides what it recorded, and nothing else."""
+
+import json
+import os
+
+import pytest
+
+from tests.gate.support import DRIFTED, ROLES, contractlint, reported
+from tests.support import write_files
+
+NAME = "contractlint-baseline.json"
+PATTERNS = {
+    "contractlint.yaml": "patterns:\n"
+    "  no-print: {from: a.py, forbid: 'print[(]'}\n"
+    "  no-eval: {from: b.py, forbid: 'eval[(]'}\n",
+    "a.py": "print(1)\n",
+    "b.py": "eval(x)\n",
+}
+CYCLE = {
+    "contractlint.yaml": "cycles:\n  none: {level: file}\n",
+    "a.ts": 'import "./b";\n',
+    "b.ts": 'import "./a";\nimport "./c";\n',
+    "c.ts": 'import "./b";\n',
+}
+VERSION_1 = """\
+{
+  "version": 1,
+  "findings": [
+    {
+      "rule": "roles",
+      "code": "value-drift",
+      "subject": [
+        ""
+      ],
+      "id": "ce97b0f0a2de9134",
+      "facts": [
+        "role.json refuses \\"system\\""
+      ]
+    }
+  ]
+}
+"""
+
+
+@pytest.fixture
+def baselined(tmp_path):
+    def baselined(files):
+        assert contractlint(write_files(tmp_path, files), "baseline").status == 0
+        assert reported(tmp_path) == []
+        return tmp_path
+
+    return baselined
+
+
+def codes(folder, *options):
+    return [line.split()[0] for line in reported(folder, *options)]
+
+
+def entries(folder):
+    return json.loads((folder / NAME).read_text(encoding="utf-8"))["findings"]
+
+
+def test_version_1_is_written_and_read_as_it_always_was(baselined):
+    folder = baselined(DRIFTED)
+    assert (folder / NAME).read_bytes() == VERSION_1.encode()
+    write_files(folder, {NAME: "\ufeff" + VERSION_1.replace("\n", "\r\n")})
+    assert reported(folder) == []
+
+
+def test_what_is_hidden_is_counted_and_can_be_shown(baselined):
+    folder = baselined(DRIFTED)
+    assert "baselined: 1" in contractlint(folder, "check").out
+    assert codes(folder, "--no-baseline") == ["value-drift"]
+
+
+def test_an_entry_survives_moved_lines_and_another_order(baselined):
+    folder = baselined(DRIFTED)
+    write_files(folder, {"api.ts": '// moved\n\nexport type Role =\n  | "system"\n  | "tool"\n  | "user";\n'})
+    assert reported(folder) == []
+
+
+def test_one_more_value_fails_and_is_named(baselined):
+    folder = baselined(DRIFTED)
+    write_files(folder, {"api.ts": 'export type Role = "user" | "tool" | "system" | "admin";\n'})
+    assert codes(folder) == ["value-drift"]
+    news = contractlint(folder, "check").out.partition("New since the baseline")[2]
+    assert "admin" in news
+    assert "system" not in news.partition(". ")[0]
+    contractlint(folder, "baseline", "--prune")
+    assert codes(folder) == ["value-drift"]
+
+
+def test_a_mended_entry_is_stale_until_it_is_pruned(baselined):
+    folder = write_files(baselined(DRIFTED), ROLES)
+    (stale,) = reported(folder)
+    code, line = stale.split(f" {NAME}:")
+    assert code == "stale-exception"
+    assert '"id"' in (folder / NAME).read_text().splitlines()[int(line) - 1]
+    assert contractlint(folder, "baseline", "--prune").status == 0
+    assert reported(folder) == entries(folder) == []
+
+
+def test_pruning_narrows_an_entry_that_is_mended_in_part(baselined):
+    two = {"api.ts": 'export type Role = "user" | "tool" | "system" | "admin";\n'}
+    folder = write_files(baselined(ROLES | two), DRIFTED)
+    assert reported(folder) == []
+    contractlint(folder, "baseline", "--prune")
+    assert codes(write_files(folder, two)) == ["value-drift"]
+
+
+def test_pruning_records_nothing_new(baselined):
+    folder = write_files(baselined(PATTERNS), {"a.py": "print(1)\nprint(2)\n"})
+    contractlint(folder, "baseline", "--prune")
+    assert reported(folder) == ["forbidden-code a.py:2"]
+
+
+def test_one_more_import_in_a_cycle_fails(baselined):
+    folder = write_files(baselined(CYCLE), {"a.ts": 'import "./b";\nimport "./c";\n'})
+    assert codes(folder) == ["import-cycle"]
+
+
+def test_a_cycle_that_gains_a_member_is_not_stale_as_well(baselined):
+    grown = {"c.ts": 'import "./b";\nimport "./d";\n', "d.ts": 'import "./c";\n'}
+    assert codes(write_files(baselined(CYCLE), grown)) == ["import-cycle"]
+
+
+def test_a_cycle_that_loses_a_member_needs_only_pruning(baselined):
+    folder = write_files(baselined(CYCLE), {"c.ts": ""})
+    assert codes(folder) == ["stale-exception"]
+    contractlint(folder, "baseline", "--prune")
+    assert codes(folder) == []
+    assert codes(write_files(folder, CYCLE)) == ["import-cycle"]
+
+
+def test_a_rule_that_does_not_run_keeps_its_entries(baselined):
+    folder = write_files(baselined(PATTERNS), {"b.py": "x = 1\n"})
+    assert reported(folder, "--rule", "no-print") == []
+    assert codes(folder, "--rule", "no-eval") == ["stale-exception"]
+    contractlint(folder, "baseline", "--rule", "no-print")
+    assert [entry["rule"] for entry in entries(folder)] == ["no-eval", "no-print"]
+
+
+def test_the_entries_of_a_deleted_rule_are_stale_but_not_for_a_second_config(baselined):
+    one_rule = PATTERNS["contractlint.yaml"].partition("  no-eval")[0]
+    folder = write_files(baselined(PATTERNS), {"other.yaml": one_rule})
+    assert reported(folder, "--config", "other.yaml") == []
+    assert codes(write_files(folder, {"contractlint.yaml": one_rule})) == ["stale-exception"]
+
+
+def test_what_was_not_checked_is_neither_recorded_nor_pruned(baselined):
+    folder = baselined(DRIFTED)
+    before = entries(folder)
+    (folder / "api.ts").unlink()
+    assert codes(folder) == ["unresolved"]
+    status, out, _ = contractlint(folder, "baseline")
+    assert (status, "error[unresolved]" in out) == (1, True)
+    contractlint(folder, "baseline", "--prune")
+    assert entries(folder) == before
+    assert codes(folder) == ["unresolved"]
+
+
+def test_a_broken_import_can_be_recorded(baselined):
+    folder = baselined({"contractlint.yaml": CYCLE["contractlint.yaml"], "a.ts": 'import "./gone";\n'})
+    assert [entry["code"] for entry in entries(folder)] == ["unresolved"]
+
+
+def test_a_stale_exception_is_never_recorded(tmp_path):
+    write_files(tmp_path, PATTERNS | {"a.py": "x = 1  # contractlint: ignore[forbidden-code] gone\n"})
+    assert contractlint(tmp_path, "baseline").status == 1
+    assert reported(tmp_path) == ["stale-exception a.py:1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ('{\n<<<<<<< HEAD\n"version": 1}', f"{NAME}:2:1: the baseline is damaged"),
+        ("", "damaged"),
+        ("[]", "damaged"),
+        ("[" * 100_000, "damaged"),
+        (b"\xff\xfe", "damaged"),
+        ('{"version": 1, "findings": [{"id": 3}]}', "damaged"),
+        ('{"version": 2, "entries": {}}', "has version 2, and this contractlint reads 1"),
+    ],
+    ids=["conflict", "empty", "list", "deep", "binary", "entry", "newer"],
+)
+@pytest.mark.parametrize("command", ["check", "baseline"])
+def test_a_baseline_that_cannot_be_read_stops_the_run(tmp_path, command, text, said):
+    before = (write_files(tmp_path, PATTERNS | {NAME: text}) / NAME).read_bytes()
+    status, out, err = contractlint(tmp_path, command)
+    assert (status, out) == (2, "")
+    assert said in err
+    assert (tmp_path / NAME).read_bytes() == before
+
+
+def test_an_interrupted_write_leaves_the_old_file(baselined, monkeypatch):
+    folder = write_files(baselined(PATTERNS), {"a.py": ""})
+    before = (folder / NAME).read_bytes(), set(os.listdir(folder))
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(os, "fsync", interrupt)
+    assert contractlint(folder, "baseline", "--no-cache").status == 130
+    assert ((folder / NAME).read_bytes(), set(os.listdir(folder))) == before

@@ -68,7 +68,7 @@ class Defaults:
         instance = self.constants.instance(span, item, TypeDefault(span))
         if len(item.members) == 1:
             only = item.members[0]
-            inner = self._types.of_node(only.type_node, item.module, self._types.bound(item, type_))
+            inner = self._types.of_field(only, type_)
             instance.fields[only.name or "0"] = self._of_type(inner, span, depth + 1)
         return instance
 

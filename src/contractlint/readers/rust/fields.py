@@ -24,10 +24,9 @@ class Container:
         self.type = type_
         self.direction: Direction = direction
         self.is_writing = direction == "serialize"
-        self.bound = shapes.types.bound(item, type_)
 
     def type_of(self, field: Member) -> Type:
-        return self.shapes.types.of_node(field.type_node, field.module, self.bound)
+        return self.shapes.types.of_field(field, self.type)
 
     def struct_shape(self) -> Shape:
         item = self.item

@@ -44,6 +44,7 @@ class Types:
     def __init__(self, project: Project) -> None:
         self.resolver = project.service(Resolver)
         self._types: dict[object, Type] = {}
+        self._fields: dict[tuple[Member, Type], Type] = {}
         self._unusual = 0
         self._aliases: dict[tuple[Member, tuple[Type, ...]], Type] = {}
 
@@ -67,6 +68,13 @@ class Types:
             bound = self._parameters(item, arguments)
             self._aliases[item, arguments] = self.of_node(aliased, item.module, bound, depth)
         return self._aliases[item, arguments]
+
+    def of_field(self, field: Member, holder: Type) -> Type:
+        if (field, holder) not in self._fields:
+            assert isinstance(holder.head, Member)
+            bound = self.bound(holder.head, holder)
+            self._fields[field, holder] = self.of_node(field.type_node, field.module, bound)
+        return self._fields[field, holder]
 
     def bound(self, item: Member, holder: Type) -> Bound:
         return {**self._parameters(item, holder.arguments), "Self": holder}

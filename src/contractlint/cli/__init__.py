@@ -1,5 +1,6 @@
 """The command line. A command is one module here that defines `command`, and one row of `COMMANDS`."""
 
+import gc
 import io
 import os
 import sys
@@ -43,7 +44,11 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    sys.exit(run(sys.argv[1:]))
+    # A run is short and keeps most of what it builds, so looking for garbage often, or at exit, is waste.
+    gc.set_threshold(100_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:

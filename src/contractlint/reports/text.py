@@ -83,7 +83,8 @@ class _Entry:
         shown = excerpt(location)
         margin = f"{self.gutter} {self._frame('|')}"
         marks = _paint(f"{mark * shown.width} {label}".rstrip(), style, self.color)
-        yield margin
+        if location is self.first.locations[0]:
+            yield margin
         yield f"{self._frame(f'{location.line:>{len(self.gutter)}} |')} {shown.text}"
         yield f"{margin} {' ' * shown.indent}{marks}"
 

@@ -12,7 +12,7 @@ from contractlint.comments import is_code, without_comments
 from contractlint.config.options import DeclarationOptions, PatternOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.errors import InputError, Unreadable, Unresolved, UsageError
-from contractlint.excuses import SUPPRESSION_MARK
+from contractlint.excuses import BASELINE_NAME, SUPPRESSION_MARK
 from contractlint.expressions import Runaway, compile_expression, search
 from contractlint.findings import Finding
 from contractlint.project.checkout import Project, decode
@@ -121,6 +121,8 @@ def _symbol(project: Project, name: str) -> _Target:
 
 def _file(project: Project, path: str) -> _Target | None:
     """None for a binary file. The text is not kept, since a rule may cover a whole repository."""
+    if path.rpartition("/")[2] == BASELINE_NAME:  # It quotes the code that it excuses.
+        return None
     data = project.read_bytes(path)
     is_wide_text = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     if not is_code(path) and not is_wide_text and (b"\0" in data or data.startswith(b"%PDF")):

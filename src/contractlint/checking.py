@@ -91,7 +91,14 @@ def open_project(folder: str | None, *, cache: bool) -> Project:
 def run_rule(project: Project, rule: Rule[RuleOptions]) -> list[Finding]:
     config = rule.node.span.source
     statement = f"{config.path}\0{project.exclude}\0{config.text}"
-    return project.service(Outcomes).of(rule.name, statement, lambda: _check_rule(project, rule))
+    return project.service(Outcomes).of(rule.name, statement, lambda: _check_rule(project, rule), _scan)
+
+
+def _scan(prefix: str, paths: list[str]) -> list[bytes]:
+    """An edit that leaves a file's imports as they were leaves the outcome of a rule on imports as it was."""
+    from contractlint.imports.scanners.files import scan_files
+
+    return scan_files(prefix, paths)
 
 
 def _check_rule(project: Project, rule: Rule[RuleOptions]) -> list[Finding]:
@@ -117,10 +124,10 @@ def _check_rule(project: Project, rule: Rule[RuleOptions]) -> list[Finding]:
 def make_report(project: Project, findings: Iterable[Finding], rules: int) -> Report:
     summary = {"rules": rules, "files": 0, "declarations": 0, "imports": 0, **project.counts}
     summary["files"] = max(summary["files"], len(project.sources))
-    return Report(findings=list(map(_with_help, findings)), summary=summary)
+    return Report(findings=list(map(with_help, findings)), summary=summary)
 
 
-def _with_help(finding: Finding) -> Finding:
+def with_help(finding: Finding) -> Finding:
     """Where a rule has nothing particular to say, the first sentence of the code's advice stands in."""
     if finding.help:
         return finding

@@ -202,3 +202,8 @@ def test_an_interrupted_write_leaves_the_old_file(baselined, monkeypatch):
     monkeypatch.setattr(os, "fsync", interrupt)
     assert contractlint(folder, "baseline", "--no-cache").status == 130
     assert ((folder / NAME).read_bytes(), set(os.listdir(folder))) == before
+
+
+def test_a_pattern_does_not_find_itself_in_the_baseline(baselined):
+    folder = baselined({"contractlint.yaml": "patterns:\n  no-bad: {forbid: BAD}\n", "a.py": "BAD\n"})
+    assert len(entries(folder)) == 1

@@ -224,3 +224,9 @@ def test_checked_text_cannot_drive_a_terminal_or_a_runner(show, format_):
 def test_formats_for_ci_services_start_paths_at_the_checkout(show, format_):
     text = show(format_, DRIFT, folder="services/chat")
     assert ("services/chat/src/check.ts" in text) == (format_ in ("sarif", "github", "gitlab"))
+
+
+def test_a_long_cycle_does_not_fill_the_screen(show):
+    text = show("text", replace(DRIFT, locations=DRIFT.locations[:1] * 5000))
+    assert text.count("src/check.ts") == 16
+    assert "and 4,984 more places" in text

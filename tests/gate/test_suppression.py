@@ -121,3 +121,16 @@ def test_a_warm_run_sees_the_comments_of_a_contract(tmp_path):
     comment = "// contractlint: ignore[type-drift] long gone\n// contractlint: ignore[value-drift] known\n"
     write_files(tmp_path, DRIFTED | {"api.ts": comment + DRIFTED["api.ts"]})
     assert reported(tmp_path) == reported(tmp_path) == ["stale-exception api.ts:1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("src/a.ts", '// {}\nimport {{\n  readFile,\n}} from "node:fs";\nreadFile();\n'),
+        ("src/a.py", "# {}\nfrom requests import (\n    get,\n)\n"),
+    ],
+)
+def test_an_import_of_several_lines(tmp_path, name, text):
+    config = "boundaries:\n  pure: {from: src/**, deny: ['node:*', requests]}\n"
+    comment = "contractlint: ignore[forbidden-import] only at build time"
+    assert reported(write_files(tmp_path, {"contractlint.yaml": config, name: text.format(comment)})) == []

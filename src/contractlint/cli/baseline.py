@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from contractlint.checking import choose_root, run_config
+from contractlint.checking import choose_root, run_config, with_help
 from contractlint.cli import output as shared
 from contractlint.excuses import BASELINE_NAME
 from contractlint.excuses.baseline import Baseline
@@ -33,7 +33,7 @@ def command(
         return 0
     entries = baseline.pruned(run.findings) if prune else baseline.recorded(run.findings)
     baseline.write(entries)
-    left = [] if prune else [finding for finding in run.findings if not baseline.can_record(finding)]
+    left = [] if prune else [with_help(f) for f in run.findings if not baseline.can_record(f)]
     old, new = set(baseline.entries), {entry.id for entry in entries}
     changes = f"{len(new - old):,} added, {len(old - new):,} dropped"
     lines = [f"{BASELINE_NAME} holds {plural(len(entries), 'finding')} ({changes}).\n"]

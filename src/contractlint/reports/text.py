@@ -9,6 +9,7 @@ from contractlint.reports.plain import clip, notes, place, plural, printable, pr
 
 FOLD_FROM = 3
 FOLDED_SHOWN = 8
+LOCATIONS_SHOWN = 16
 MESSAGE_LENGTH = 600
 LABEL_LENGTH = 160
 _ALIGNED_LENGTH = 60
@@ -49,12 +50,14 @@ class _Entry:
 
     def lines(self) -> Iterator[str]:
         yield self._heading()
-        lead, *others = self.first.locations
+        lead, *others = self.first.locations[:LOCATIONS_SHOWN]
         yield from self._annotated(lead, "-->", "^", self.first.severity)
         for location in others:
             if location.source.strip():
                 yield from self._annotated(location, ":::", "-", "frame")
         yield from self._listed([(o.label or "see", o) for o in others if not o.source.strip()])
+        if (left_out := len(self.first.locations) - LOCATIONS_SHOWN) > 0:
+            yield self._note(f"and {plural(left_out, 'more place')}; `--format json` lists them all")
         said = dict(notes(self.first))
         if witness := said.pop("witness", ""):
             yield self._note(f"witness: {witness}")

@@ -1,0 +1,35 @@
+"""`contractlint audit`"""
+
+import sys
+
+import click
+
+from contractlint.audit.auditing import audit
+from contractlint.cli import output as shared
+from contractlint.cli.progress import progress_bar
+from contractlint.reports import AUDIT_FORMATS, FORMATS, Target, render_audit
+
+
+@click.command("audit", short_help="Find drift and cycles, with no config.")
+@shared.folder_argument
+@click.option("--all", "everything", is_flag=True, help="Show every finding in full, doubtful ones too.")
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(list(dict.fromkeys((*FORMATS, *AUDIT_FORMATS)))),
+    default="text",
+    help="How to report. Default: text.",
+)
+@shared.output_option
+@shared.no_cache_option
+def command(folder: str | None, everything: bool, format_: str, output: str | None, no_cache: bool) -> int:
+    """Find the declarations in DIR that state one contract, and report where they have drifted.
+
+    It also lists package cycles and load-time file cycles. DIR defaults to this folder.
+    """
+    project = shared.open_project(folder, use_cache=not no_cache)
+    with progress_bar() as progress:
+        result = audit(project, progress)
+    target = Target(folder or ".", color=output in (None, "-") and shared.wants_color(sys.stdout))
+    shared.emit(render_audit(result, format_, target, everything=everything), output)
+    return int(result.report().failed)

@@ -19,6 +19,12 @@ class Excerpt(Struct):
 
 
 def excerpt(location: Location) -> Excerpt:
+    before, marked, after = excerpt_parts(location)
+    return Excerpt(defused(before + marked + after), cells(before), max(1, cells(marked)))
+
+
+def excerpt_parts(location: Location) -> tuple[str, str, str]:
+    """What comes before the marked part, that part, and what follows."""
     line, start = location.source.rstrip(), location.column - 1
     first = max(0, min(start - _LEAD, len(line) - LINE_LENGTH))
     last = first + LINE_LENGTH
@@ -26,7 +32,7 @@ def excerpt(location: Location) -> Excerpt:
     before = "…" * (first > 0) + _shown(line[first:start])
     marked = _shown(line[start:end])
     after = _shown(line[end:last]) + "…" * (last < len(line))
-    return Excerpt(defused(before + marked + after), cells(before), max(1, cells(marked)))
+    return before, marked, after
 
 
 def cells(text: str) -> int:

@@ -18,7 +18,7 @@ _STYLES = {"error": "1;31", "warning": "1;33", "clean": "1;32", "frame": "1;34",
 
 def render(report: Report, target: Target) -> str:
     outcome = "error" if report.failed else "warning" if report.findings else "clean"
-    summary = _paint(summary_line(report), outcome, target.color)
+    summary = paint(summary_line(report), outcome, target.color)
     return f"{render_findings(report.findings, color=target.color)}{summary}\n"
 
 
@@ -74,8 +74,8 @@ class _Entry:
         if len(self.findings) > 1:
             text = f"{printable(first.habit)} ({plural(len(self.findings), 'finding')})"
             text = f"{printable(first.rule)}: {text}" if first.rule else text
-        kind = _paint(f"{first.severity}[{codes}]", first.severity, self.color)
-        return f"{kind} {_paint(clip(text, MESSAGE_LENGTH), 'strong', self.color)}"
+        kind = paint(f"{first.severity}[{codes}]", first.severity, self.color)
+        return f"{kind} {paint(clip(text, MESSAGE_LENGTH), 'strong', self.color)}"
 
     def _annotated(self, location: Location, arrow: str, mark: str, style: str) -> Iterator[str]:
         yield f"{self.gutter}{self._frame(arrow)} {place(location)}"
@@ -85,7 +85,7 @@ class _Entry:
             return
         shown = excerpt(location)
         margin = f"{self.gutter} {self._frame('|')}"
-        marks = _paint(f"{mark * shown.width} {label}".rstrip(), style, self.color)
+        marks = paint(f"{mark * shown.width} {label}".rstrip(), style, self.color)
         if location is self.first.locations[0]:
             yield margin
         yield f"{self._frame(f'{location.line:>{len(self.gutter)}} |')} {shown.text}"
@@ -108,8 +108,8 @@ class _Entry:
         return f"{self.gutter} {self._frame('=')} {text}"
 
     def _frame(self, text: str) -> str:
-        return _paint(text, "frame", self.color)
+        return paint(text, "frame", self.color)
 
 
-def _paint(text: str, style: str, color: bool) -> str:
+def paint(text: str, style: str, color: bool) -> str:
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if color else text

@@ -27,7 +27,7 @@ from contractlint.shapes.paths import Items, Step, Values, Variant
 from contractlint.shapes.probing import code_place, hints_of
 from contractlint.shapes.scalars import value_key
 from contractlint.shapes.selection import Missing, Slot, field_slot, inside, merge
-from contractlint.shapes.variants import Member, NameIndex, TagIndex, field_names, find_tag, tag_values
+from contractlint.shapes.variants import Member, NameIndex, TagIndex, field_names, find_tag, members_of, tag_values
 from contractlint.shapes.verdicts import Marker, Probe
 from contractlint.shapes.witnesses import refused_sample, sample
 
@@ -126,7 +126,7 @@ class Comparison:
                 yield from _under(Items(index if fixed else None), writer, reader, self.shapes(written, read))
 
     def _objects(self, written: Normal, reader: Shape) -> Iterator[Difference]:
-        writers, readers = _members_of(written), _members_of(normalize(reader))
+        writers, readers = members_of(written), members_of(normalize(reader))
         if tag := find_tag(writers, readers):
             yield from self._tagged(tag, writers, readers, written, reader)
             return
@@ -303,11 +303,6 @@ def _narrowed(member: Member, variant: Variant) -> Member:
     narrowed = inside(member, variant) if isinstance(member, Probed) else member
     assert isinstance(narrowed, Object | Probed)
     return narrowed
-
-
-def _members_of(normal: Normal) -> list[Member]:
-    maps = [Object(shape.span, extra=shape) for shape in normal.shapes(Anything)]
-    return [*normal.shapes(Object), *normal.shapes(Probed), *maps]
 
 
 def _arrays_of(normal: Normal) -> list[Array | Tuple]:

@@ -6,14 +6,19 @@ from typing import TypeAlias
 
 from contractlint.documents.nodes import Json
 from contractlint.shapes.judging import judge
-from contractlint.shapes.model import Const, Object, Probed
-from contractlint.shapes.normal import normalize
+from contractlint.shapes.model import Anything, Const, Object, Probed
+from contractlint.shapes.normal import Normal, normalize
 from contractlint.shapes.probing import hints_of, landmarks
 from contractlint.shapes.scalars import value_key
 from contractlint.shapes.selection import field_slot
 
 Member: TypeAlias = Object | Probed
 MAX_RIVALS = 8
+
+
+def members_of(normal: Normal) -> list[Member]:
+    maps = [Object(shape.span, extra=shape) for shape in normal.shapes(Anything)]
+    return [*normal.shapes(Object), *normal.shapes(Probed), *maps]
 
 
 def field_names(member: Member) -> Iterable[str]:

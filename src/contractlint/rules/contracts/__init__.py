@@ -1,7 +1,6 @@
 """The `contracts` section: declarations that must agree."""
 
 from collections.abc import Iterable, Iterator
-from itertools import permutations
 
 from contractlint.config.options import ContractOptions, DeclarationOptions, listed
 from contractlint.config.rule import Rule
@@ -13,8 +12,8 @@ from contractlint.rules.contracts.defaults import default_findings
 from contractlint.rules.contracts.drift import drift_findings
 from contractlint.rules.contracts.examples import check_examples
 from contractlint.rules.contracts.exceptions import Exceptions
-from contractlint.rules.contracts.pairs import Conflict, can_meet, conflicts
-from contractlint.rules.contracts.sides import Side, expectation, lacks, read_side, tell_apart
+from contractlint.rules.contracts.pairs import Conflict, conflicts, settle_roles
+from contractlint.rules.contracts.sides import Side, expectation, field_name, lacks, read_side, tell_apart
 from contractlint.rules.contracts.spelling import unify_spellings
 from contractlint.shapes.differences import unknown_parts
 from contractlint.shapes.model import Unchecked
@@ -73,9 +72,9 @@ def _check_sides(
         yield _field_nowhere(rule, sides)
         return
     compared = [*sides, *filter(None, [expected])]
-    outer = parse_path(rule.options.field) or _field_name(sides)
+    outer = parse_path(rule.options.field) or field_name(sides)
     exceptions = Exceptions(rule, named, outer)
-    is_compared = _settle_roles(compared)
+    is_compared = settle_roles(compared)
     unchecked: set[Unchecked] = set()
     results: list[Finding | Conflict] = [*_blank(sides), *conflicts(compared, unchecked)]
     results += check_examples(rule, sides, outer)
@@ -114,20 +113,6 @@ def _field_nowhere(rule: Rule[ContractOptions], sides: list[Side]) -> Finding:
     missing = next(((side, side.reads) for side in sides if isinstance(side.reads, Missing)), None)
     detail = f": {lacks(*missing).message}" if missing else ""
     return Unresolved(f"no declaration has `{field}`{detail}").finding(rule.span("field"), field)
-
-
-def _field_name(sides: list[Side]) -> FieldPath:
-    """What to call the compared part when the references, and not the contract, name a field."""
-    return next((side.path[-1:] for side in sides if side.path and isinstance(side.path[-1], str)), ())
-
-
-def _settle_roles(sides: list[Side]) -> bool:
-    """Whether anything gets compared. Types that can all only write, or only read, are held equal."""
-    declared = [side for side in sides if not side.is_expectation]
-    if not any(can_meet(*pair) for pair in permutations(declared, 2)) and len(declared) > 1:
-        for side in declared:
-            side.role = side.options.side
-    return any(can_meet(*pair) for pair in permutations(sides, 2))
 
 
 def _checks_one_side(rule: Rule[ContractOptions], sides: list[Side]) -> bool:

@@ -1,7 +1,7 @@
 """Holds each side to every other: whatever one can write, the rest must accept."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, permutations
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,6 +21,15 @@ class Conflict(Struct, frozen=True):
 
 def can_meet(writer: Side, reader: Side) -> bool:
     return writer is not reader and writer.role != "consumer" and reader.role != "producer"
+
+
+def settle_roles(sides: list[Side]) -> bool:
+    """Whether anything gets compared. Types that can all only write, or only read, are held equal."""
+    declared = [side for side in sides if not side.is_expectation]
+    if not any(can_meet(*pair) for pair in permutations(declared, 2)) and len(declared) > 1:
+        for side in declared:
+            side.role = side.options.side
+    return any(can_meet(*pair) for pair in permutations(sides, 2))
 
 
 def conflicts(sides: list[Side], unchecked: set[Unchecked]) -> Iterator[Conflict]:

@@ -99,6 +99,11 @@ def lacks(side: Side, missing: Missing, help: str = "") -> Unresolved:
     return Unresolved(f"{side.name} has no `{format_path((step,))}` on the way to `{format_path(side.path)}`")
 
 
+def field_name(sides: list[Side]) -> FieldPath:
+    """What to call the compared part when the references, and not the contract, name a field."""
+    return next((side.path[-1:] for side in sides if side.path and isinstance(side.path[-1], str)), ())
+
+
 def tell_apart(sides: list[Side]) -> None:
     """Adds as much of the path to a name as it takes to make it unique."""
     for qualify in (posixpath.basename, str):

@@ -123,7 +123,7 @@ def _is_empty(value: Value) -> bool:
 
 def _imported(project: Project, binding: External, span: Span) -> Value:
     try:
-        value = library(project, binding.package, binding.importer, binding.specifier, span)
+        value = library(project, binding.package, binding.importer, binding.written, span)
     except InputError as error:
         return values.failed(error, span)
     if value is None:

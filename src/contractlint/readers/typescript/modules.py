@@ -73,6 +73,8 @@ class External(Struct, frozen=True):
     names: tuple[str, ...]
     importer: str
     """The file that imports it, whose manifest decides the version."""
+    written: str = ""
+    """The specifier before aliases were undone, which may name a version."""
 
 
 class Scope:
@@ -179,7 +181,7 @@ class Scope:
         """The module that this file means by a specifier."""
         target = self._resolve(self.file.path, specifier, space)
         if target.external:
-            return External(target.package, target.module, (), self.file.path)
+            return External(target.package, target.module, (), self.file.path, specifier)
         if target.file is None:
             cause = "is a package whose source was not found" if target.kind == "package" else "leads nowhere"
             raise Unresolved(f"the import `{specifier}` {cause}", self.file.span(at))
@@ -242,7 +244,9 @@ class Scope:
             for star in scope.index.stars:
                 target = self._resolve(scope.file.path, string_value(star), space)
                 if target.external:
-                    third_party.append(External(target.package, target.module, (name,), scope.file.path))
+                    third_party.append(
+                        External(target.package, target.module, (name,), scope.file.path, string_value(star))
+                    )
                 elif target.file and target.file not in seen and self._may_export(target.file, name, space):
                     seen.add(target.file)
                     pending.append(module(self.project, target.file))
@@ -333,7 +337,7 @@ def descend(
             inner = None
         found = inner or found.member(name, space if not rest or space == "value" else "namespace")
     if isinstance(found, External):
-        return External(found.package, found.specifier, found.names + rest, found.importer), ()
+        return External(found.package, found.specifier, found.names + rest, found.importer, found.written), ()
     return found, rest
 
 

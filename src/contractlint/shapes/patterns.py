@@ -36,6 +36,9 @@ def matches(pattern: str, text: str) -> bool | None:
     import regex
 
     try:
+        if not re.match(r"\(\?[a-z]*m", pattern):
+            # Python's `$` also matches before a last line break.
+            pattern = re.sub(r"(\\.|\[(?:\\.|[^\]\\])*\])|\$", lambda found: found[1] or r"\Z", pattern)
         # `[^]` is JavaScript's way to write any character.
         compiled = regex.compile(pattern.replace("[^]", r"[\s\S]"), regex.ASCII * (r"\p" not in pattern))
         return compiled.search(text, timeout=_SECONDS_PER_MATCH) is not None

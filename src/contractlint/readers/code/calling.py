@@ -72,9 +72,9 @@ def unfollowed(m: Machine, callee: Value, site: Site, reason: str = "") -> Value
     if result.origin == "input" and not (isinstance(callee, Unknown) and callee.origin == "input"):
         result.origin = "probe" if holds_probe(*given) else "input"
     result.arguments, result.callee = tuple(settled(each) for each in given), callee
+    m.pass_on(site)
     if _LOGS.match(span.source.text, span.start):
         return result
-    m.pass_on(site)
     if result.origin == "probe" and (site.discarded or m.guards or m.refuses_by_throwing):
         m.looks += 1
         m.path = m.path.doubting(result)

@@ -82,6 +82,9 @@ class Machine(ABC):
     def step(self, span: Span) -> None:
         """Counts work, and raises `Overrun` when there has been too much."""
 
+    @abstractmethod
+    def assign_member(self, owner: Value, key: Value, value: Value, span: Span) -> Value: ...
+
     def notice(self, clue: Clue, subject: Value, about: object, span: Span) -> None:  # noqa: B027
         """Told what each value is held against."""
 
@@ -122,7 +125,7 @@ class Machine(ABC):
         return self.merge(span, ends, before if len(self.exits) == exits else None)
 
     def merge(self, span: Span, ends: list[End], before: Path | None = None) -> Value:
-        """`before` is given if every path that started there is among the ends, so that nothing was learnt."""
+        """`before` is given if all paths from there are among the ends, so that nothing was learnt."""
         if not ends:
             raise Stopped
         if len(ends) == 1:

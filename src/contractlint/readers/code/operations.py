@@ -114,6 +114,21 @@ def _probe_stand_in(span: Span) -> Value:
     return stand_in
 
 
+def join(m: Machine, items: Sequence, separator: Value, site: Site) -> Value:
+    parts = [part for item in items.items for part in (separator, item)][1:]
+    if items.gap:
+        parts.append(unknown_from(site.span, items.gap, *map(settled, items.extras)))
+    joined = template(m, site.span, parts)
+    return computed(joined, items) if isinstance(joined, Scalar) and not joined.mark else joined
+
+
+def change_unknown(m: Machine, site: Site) -> Value:
+    why = unknown_from(site.span, *site.arguments)
+    if isinstance(owner := site[0], Sequence | Record):
+        containers.lose_track(m, owner, why)
+    return why
+
+
 def _omit(m: Machine, site: Site) -> Value | None:
     rest = Record(site.span, {})
     containers.spread_into(m, rest, site[0], site.span)

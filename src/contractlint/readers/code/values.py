@@ -44,7 +44,7 @@ class Mark(Struct, frozen=True):
     """How a value is related to the probe. Constants have none."""
 
     role: Literal["probe", "holder", "derived", "length", "kind", "test", "control"]
-    """A `test` is the result of one. `control` is a value that says nothing of the probe but why it is here."""
+    """A `test` is the result of one. `control` says nothing of the probe, only why a value is here."""
     span: Span | None = None
     facet: Literal["limit", "pattern"] | None = None
     general: bool = False

@@ -60,9 +60,16 @@ class _Names:
 
     def lookup(self, name: str, span: Span) -> Value:
         try:
+            if name.startswith("%import "):
+                return value_of(self._imported(*name.split()[1:], span=span), span)
             return value_of(self._scope.lookup(name, None if self._in_function else span), span)
         except InputError as error:
             return values.failed(error, span)
+
+    def _imported(self, source: str, name: str = "", *, span: Span) -> Target:
+        dotted = source.lstrip(".")
+        package = self._scope.module.package(dotted, len(source) - len(dotted), span)
+        return member(package, name, span) if name else package
 
 
 def _define(definition: Definition) -> Value:

@@ -7,12 +7,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from contractlint.readers.code import comparisons, containers, loops
-from contractlint.readers.code.calling import settled
 from contractlint.readers.code.dialect import Builtin, Site
 from contractlint.readers.code.facts import ARRAY, BOOLEAN, NULLISH, NUMBER, STRING
 from contractlint.readers.code.journal import WHOLE, Contents
 from contractlint.readers.code.machine import Machine, with_receiver
-from contractlint.readers.code.operations import cut, from_plain, pure, template
+from contractlint.readers.code.operations import change_unknown, cut, from_plain, join, pure, template
 from contractlint.readers.code.taint import answer, computed, unknown_from
 from contractlint.readers.code.values import (
     UNDEFINED,
@@ -95,14 +94,6 @@ def _rearranged(
     return result
 
 
-def join(m: Machine, items: Sequence, separator: Value, site: Site) -> Value:
-    parts = [part for item in items.items for part in (separator, item)][1:]
-    if items.gap:
-        parts.append(unknown_from(site.span, items.gap, *map(settled, items.extras)))
-    joined = template(m, site.span, parts)
-    return computed(joined, items) if isinstance(joined, Scalar) and not joined.mark else joined
-
-
 def _join(m: Machine, site: Site) -> Value:
     separator = site[1] if len(site.arguments) > 1 else Scalar(site.span, ",")
     return join(m, containers.elements(m, site[0], site.span), separator, site)
@@ -161,13 +152,6 @@ ARRAY_METHODS: dict[str, Builtin] = {
     "reverse": partial(_rearranged, lambda items: items[::-1], in_place=True),
     "toReversed": partial(_rearranged, lambda items: items[::-1], in_place=False),
 }
-
-
-def change_unknown(m: Machine, site: Site) -> Value:
-    why = unknown_from(site.span, *site.arguments)
-    if isinstance(owner := site[0], Sequence | Record):
-        containers.lose_track(m, owner, why)
-    return why
 
 
 ARRAY_METHODS |= dict.fromkeys(("pop", "shift", "splice", "fill", "clear", "delete"), change_unknown)

@@ -1,0 +1,227 @@
+"""Runs a function with a probe in its input."""
+
+from typing import Any, Literal, TypeAlias
+
+from msgspec import Struct
+
+from contractlint.readers.code.dialect import Site, dialect_at
+from contractlint.readers.code.facts import JSON, NUMBER, Path, kinds, one_of
+from contractlint.readers.code.form import Function, Name, Operation, Parameter
+from contractlint.readers.code.interpreter import Interpreter
+from contractlint.readers.code.machine import Clue, Frame, is_missing
+from contractlint.readers.code.taint import DERIVED, marked, reachable
+from contractlint.readers.code.values import (
+    MISSING,
+    Closure,
+    Entry,
+    Mark,
+    Record,
+    Scalar,
+    Scope,
+    Sequence,
+    Special,
+    Unknown,
+    Value,
+    record,
+)
+from contractlint.shapes.paths import FieldPath, Items, Values, Variant
+from contractlint.shapes.verdicts import Hints, Marker, Probe, Sized
+from contractlint.source import Span
+
+PROBE, HOLDER = Mark("probe"), Mark("holder")
+MAX_SPELLED_ITEMS = 3
+ANY = object()
+"""A probe that could be anything, so that every test of it is reached."""
+Convention: TypeAlias = Literal["plain", "context", "payload"]
+
+
+class Subject(Struct, frozen=True):
+    """A function, and where in it the value is."""
+
+    closure: Closure
+    variable: str
+    is_local: bool = False
+    sinks: tuple[str, ...] = ()
+    """Parameters that are lists to add problems to."""
+    convention: Convention = "plain"
+    """`context`: the second parameter takes issues. `payload`: the first holds the value and the issues."""
+
+
+def input_with(path: FieldPath, probe: Value, span: Span) -> Value:
+    if not path:
+        return probe
+    step, inner = path[0], input_with(path[1:], probe, span)
+    if isinstance(step, Variant):
+        if isinstance(inner, Record) and step.tag not in inner.entries:
+            inner.entries[step.tag] = Entry(Scalar(span, step.tag), marked(Scalar(span, step.value), HOLDER))
+        elif isinstance(inner, Unknown) and inner.mark:
+            inner.fields[step.tag] = Unknown(span, "the tag", origin="input", fact=one_of(step.value))
+        return inner
+    if isinstance(step, Items):
+        before = (_other(span) for _ in range(min(step.index or 0, 100)))
+        return marked(Sequence(span, (*before, _present(inner)), gap=_other(span)), HOLDER)
+    key: Value = Scalar(span, step)
+    if isinstance(step, Values):
+        key = Unknown(span, "the key is not known", origin="input", fact=kinds("string"))
+    return marked(
+        Record(span, {key if isinstance(step, Values) else step: Entry(key, inner)}, gap=_other(span)), HOLDER
+    )
+
+
+def _other(span: Span) -> Unknown:
+    return Unknown(span, "the rest of the value is not known", origin="input", fact=JSON)
+
+
+def _present(value: Value) -> Value:
+    return (
+        marked(Scalar(value.span, dialect_at(value.span).nothing), value.mark) if is_missing(value) else value
+    )
+
+
+def _probe_value(probe: Probe, span: Span, mark: Mark) -> Value:
+    made: Value
+    if probe is ANY:
+        made = Unknown(span, "the value is not known", origin="probe", fact=JSON)
+    elif probe is Marker.SOME_OBJECT:
+        made = Record(span, {}, gap=_other(span))
+    elif probe is Marker.SOME_ARRAY:
+        made = Sequence(span, (), gap=_other(span))
+    elif isinstance(probe, Sized):
+        items = tuple(_other(span) for _ in range(min(probe.length, MAX_SPELLED_ITEMS)))
+        is_cut = probe.length > len(items)
+        made = Sequence(
+            span, items, gap=_other(span) if is_cut else None, size=probe.length if is_cut else None
+        )
+    elif isinstance(probe, dict):
+        entries = ((key, _probe_value(value, span, DERIVED)) for key, value in probe.items())
+        made = Record(span, {key: Entry(Scalar(span, key), value) for key, value in entries})
+    elif isinstance(probe, list):
+        made = Sequence(span, tuple(_probe_value(item, span, DERIVED) for item in probe))
+    else:
+        made = Scalar(span, MISSING if probe is Marker.ABSENT else probe)
+    return marked(made, mark)
+
+
+class Probing(Interpreter):
+    is_probing = True
+
+    def __init__(self, subject: Subject, path: FieldPath, probe: Probe) -> None:
+        self.span = subject.closure.span
+        super().__init__(dialect_at(self.span))
+        self.subject = subject
+        self.probe = _probe_value(probe, self.span, PROBE)
+        self.input = _present(input_with(path, self.probe, self.span))
+        self.is_absent = not path and probe is Marker.ABSENT
+        self.path = Path(bound=not subject.is_local)
+        self.sinks: list[Sequence] = []
+        self.hints = Hints()
+        self._scope: Scope | None = None
+
+    def start(self) -> Value:
+        closure = self.subject.closure
+        site = Site(self.span, ())
+        self.frames.append(Frame(closure, site, 0, is_aside=False))
+        return self.enter(closure, site)
+
+    def finish(self) -> None:
+        """Undoes what it did to the module's own objects."""
+        self.journal.go(self.journal.start)
+
+    def bound(self, closure: Closure, site: Site) -> Scope:
+        scope = super().bound(closure, site)
+        if self._scope is None:
+            self._scope = scope
+            for index, parameter in enumerate(free_parameters(closure)):
+                scope.names[parameter.name] = self._argument(index, parameter, scope.names[parameter.name])
+            if not self.subject.is_local and self.subject.variable not in (
+                p.name for p in free_parameters(closure)
+            ):
+                self._become_receiver(closure, scope)
+        return scope
+
+    def _become_receiver(self, closure: Closure, scope: Scope) -> None:
+        scope.names[self.subject.variable] = self.input
+        if isinstance(self.input, Record):
+            self.input.of = closure.receiver
+
+    def _argument(self, index: int, parameter: Parameter, usual: Value) -> Value:
+        subject, span = self.subject, parameter.span
+        if subject.convention != "plain" and index == (subject.convention == "context"):
+            return self._context(span)
+        if parameter.name == subject.variable:
+            if parameter.kind == "rest":
+                return Sequence(span, (self.input,))
+            is_absent = self.dialect.is_python and self.is_absent and parameter.default
+            return usual if is_absent else self.input
+        if parameter.name in subject.sinks:
+            self.sinks.append(Sequence(span, ()))
+            return self.sinks[-1]
+        return usual if parameter.default else _unknown_argument(parameter)
+
+    def _context(self, span: Span) -> Value:
+        issues = Sequence(span, ())
+        self.sinks.append(issues)
+        add = Closure(span, _adder(span), Scope(self.subject.closure.scope.module), bound=(issues,))
+        context = record(span, value=self.input, issues=issues, addIssue=add)
+        context.gap = Unknown(span, "this part of the context is not known")
+        return context
+
+    def assigned(self, name: str, value: Value, home: Scope, span: Span) -> Value:
+        if self.path.bound or name != self.subject.variable or isinstance(value, Scalar):
+            return value
+        if not self.is_inside(span):
+            return value
+        self.path = Path(self.path.facts)
+        return self.input
+
+    def is_inside(self, span: Span) -> bool:
+        return span.source is self.span.source and self.span.start <= span.start < self.span.end
+
+    def pass_on(self, site: Site) -> None:
+        if not self.hints.span and any(v.mark is PROBE for v in reachable(site.everything)):
+            self.hints.span = site.span
+        if not self.path.bound:
+            self.call_back(site.everything, site.span)
+
+    def call_back(self, values: tuple[Value, ...], span: Span) -> None:
+        """Runs the functions that are handed out, as whoever gets them may."""
+        for each in values:
+            if isinstance(each, Closure) and self.subject.variable in each.function.names:
+                self.call_unseen(each, span)
+
+    def call_unseen(self, function: Closure, span: Span) -> Value:
+        return self.apply(function, span, *map(_unknown_argument, function.function.parameters))
+
+    def notice(self, clue: Clue, subject: Value, about: object, span: Span) -> None:
+        mark, hints = subject.mark, self.hints
+        if mark is None or mark.role not in ("probe", "derived", "length"):
+            return
+        hints.span = hints.span or span
+        is_number = about in NUMBER and abs(about) < float("inf") if clue != "look" else False  # type: ignore[arg-type]
+        found: list[Any] | None = None
+        if mark.role == "length":
+            found = hints.lengths if is_number and isinstance(about, int) else None
+        elif clue == "value" and not isinstance(about, Special) and (is_number or about not in NUMBER):
+            found = hints.values
+        elif clue == "bound" and is_number:
+            found = hints.bounds
+        elif clue == "pattern":
+            found = hints.patterns
+        if found is not None and not any(each == about and type(each) is type(about) for each in found):
+            found.append(about)
+
+
+def free_parameters(closure: Closure) -> tuple[Parameter, ...]:
+    """Those that a caller gives."""
+    function = closure.function
+    taken = len(closure.bound) + (function.receiver in ("self", "cls"))
+    return tuple(each for each in function.parameters[taken:] if each.name not in closure.keywords)
+
+
+def _unknown_argument(parameter: Parameter) -> Unknown:
+    return Unknown(parameter.span, f"the parameter `{parameter.name}` is not known")
+
+
+def _adder(span: Span) -> Function:
+    body = Operation(span, "append", (Name(span, "issues"), Name(span, "issue")))
+    return Function(span, "addIssue", (Parameter(span, "issues"), Parameter(span, "issue")), lambda: body)

@@ -1,0 +1,145 @@
+"""Functions as declarations: they are run on probes, not matched against patterns."""
+
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import Literal
+
+from contractlint.readers.code.facts import kinds
+from contractlint.readers.code.form import Leave, walk
+from contractlint.readers.code.machine import Overrun, Stopped
+from contractlint.readers.code.merging import End
+from contractlint.readers.code.probes import ANY, Probing, Subject, free_parameters
+from contractlint.readers.code.results import Style, conclude, declared_style, message_in, style_of
+from contractlint.readers.code.subjects import subject_of
+from contractlint.readers.code.values import Choice, Closure, Record, Value, excerpt
+from contractlint.readers.references import Reference
+from contractlint.shapes.declarations import VALIDATOR, Declaration
+from contractlint.shapes.model import Anything, Probed
+from contractlint.shapes.paths import FieldPath
+from contractlint.shapes.verdicts import Hints, Probe, Validator, Verdict
+from contractlint.source import Span
+
+_TOO_LONG = "this function takes too many steps to follow"
+
+
+def function_declaration(name: str, span: Span, function: Closure, reference: Reference) -> Declaration:
+    subject = subject_of(function, reference.variable, name, span)
+    if reference.as_ != "default":
+        shape = Probed(span, FunctionValidator(subject))
+        return Declaration(name, span, VALIDATOR, shape, shape)
+    from contractlint.readers.code.defaults import FunctionDefaults
+
+    unused = Anything(span)
+    return Declaration(name, span, VALIDATOR, unused, unused, applier=FunctionDefaults(subject))
+
+
+def validator(function: Value, style: Literal["predicate", "thrower", "context", "payload"]) -> Validator:
+    """A refinement or a field validator, whose library says how it refuses."""
+    if not isinstance(closure := function, Closure):
+        return _Unfollowed(function)
+    first = next((each.name for each in free_parameters(closure)), "%value")
+    if style in ("context", "payload"):
+        return FunctionValidator(Subject(closure, first, convention=style), "thrower")
+    return FunctionValidator(Subject(closure, first), style)
+
+
+class FunctionValidator:
+    def __init__(self, subject: Subject, style: Style | None = None) -> None:
+        self._subject = subject
+        self._given_style = style
+        self._span = subject.closure.span
+        self._verdicts: dict[tuple[FieldPath, str], Verdict] = {}
+        self._hints: dict[FieldPath, Hints] = {}
+
+    @cached_property
+    def _style(self) -> Style:
+        if self._given_style:
+            return self._given_style
+        function = self._subject.closure.function
+        if style := declared_style(function):
+            return style
+        ends = self._explore(())[1]
+        returned = [end.value for end in ends if end.label == "returned"]
+        throws = any(
+            isinstance(each, Leave) and each.label == "throw" for each in walk(function.body)
+        ) or any(
+            end.label == "throw" and isinstance(end.value, Record) and end.value.arguments for end in ends
+        )
+        return style_of(function, returned, throws=throws)
+
+    def _explore(self, path: FieldPath) -> tuple[Probing, list[End]]:
+        """Runs it on a value that could be anything."""
+        m = Probing(self._subject, path, ANY)
+        try:
+            m.each(m.start(), partial(m.leave, "returned"))
+        except (Stopped, Overrun, RecursionError):
+            pass
+        finally:
+            m.finish()
+        m.hints.fields = {
+            key: part.span for key, part in getattr(m.probe, "fields", {}).items() if isinstance(key, str)
+        }
+        self._hints[path] = m.hints
+        return m, [end for end in m.exits if end.path.bound]
+
+    def hints(self, path: FieldPath) -> Hints:
+        return self._hints.get(path) or self._explore(path)[0].hints
+
+    def judge(self, path: FieldPath, probe: Probe) -> Verdict:
+        key = path, repr(probe)
+        if key not in self._verdicts:
+            style = self._style
+            m = Probing(self._subject, path, probe)
+            m.refuses_by_throwing = style in ("thrower", "parser")
+            try:
+                self._verdicts[key] = self._judge(m, style)
+            except Overrun as overrun:
+                self._verdicts[key] = Verdict("undecided", overrun.span, _TOO_LONG)
+            except RecursionError:
+                self._verdicts[key] = Verdict("undecided", self._span, _TOO_LONG)
+            finally:
+                m.finish()
+        return self._verdicts[key]
+
+    def _judge(self, m: Probing, style: Style) -> Verdict:
+        with suppress(Stopped):
+            result = m.start()
+            for sink in m.sinks:
+                m.branch(sink, self._span, partial(m.leave, "refused", sink), lambda: result, kinds("array"))
+            m.each(result, partial(conclude, m, style))
+        ends = [end for end in m.exits if end.path.bound]
+        accepting = [end.path for end in ends if end.label == "accepted"]
+        if any(path.doubt is None for path in accepting):
+            return Verdict("accepted", m.hints.span or self._span)
+        if doubt := next((path.doubt for path in accepting), None):
+            return Verdict("undecided", doubt.span, doubt.reason)
+        if not ends:
+            return Verdict(
+                "undecided",
+                self._span,
+                f"no path gives `{self._subject.variable}` a value that comes from outside",
+            )
+        end = max(reversed(ends), key=lambda each: (each.path.doubt is None, each.path.weight))
+        m.journal.go(end.version)
+        value, cause = end.value, end.path.cause
+        if isinstance(value, Choice):
+            option = max(reversed(value.options), key=lambda each: each.path.weight)
+            value, cause = option.value, option.path.cause or cause
+        message = message_in(cause.said if cause and cause.said and not message_in(value) else value)
+        return Verdict(
+            "refused", (cause and cause.span) or value.span, message, cause.facet if cause else None
+        )
+
+
+class _Unfollowed:
+    def __init__(self, function: Value) -> None:
+        self._function = function
+
+    def judge(self, path: FieldPath, probe: Probe) -> Verdict:
+        span = self._function.span
+        return Verdict(
+            "undecided", span, getattr(self._function, "reason", f"{excerpt(span)} cannot be followed")
+        )
+
+    def hints(self, path: FieldPath) -> Hints:
+        return Hints(self._function.span)

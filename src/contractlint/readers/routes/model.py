@@ -58,4 +58,4 @@ def identity(route: str) -> str:
 
 
 def _braced(found: re.Match[str]) -> str:
-    return f"{{{found[found.lastgroup or 0]}}}"
+    return f"{{{found[found.lastgroup or 0] or '*'}}}"

@@ -204,7 +204,7 @@ def _case(m: Machine, cases: Record, site: Site) -> Value:
 
 def _call_native(m: Machine, callee: Native, site: Site) -> Value:
     if m.is_probing and any(holds_probe(each) for each in site.everything if not isinstance(each, Closure)):
-        return unfollowed(m, callee, site)
+        return callee.probed(m, site) or unfollowed(m, callee, site)
     keywords = {name: settled(value) for name, value in site.keywords.items()}
     try:
         return callee.call(Invocation(site.span, tuple(map(settled, site.arguments)), keywords))

@@ -23,7 +23,9 @@ from contractlint.readers.code.form import ClassOf, Function, SequenceKind
 from contractlint.source import Span
 
 if TYPE_CHECKING:
+    from contractlint.readers.code.dialect import Site
     from contractlint.readers.code.facts import Fact, Path
+    from contractlint.readers.code.machine import Machine
     from contractlint.shapes.declarations import Declaration
 
 tick = count().__next__
@@ -218,6 +220,10 @@ class Native(Value, eq=False):
 
     def call(self, call: Invocation) -> Value:
         return Unknown(call.span, "this call is not understood", arguments=call.arguments)
+
+    def probed(self, m: "Machine", site: "Site") -> Value | None:
+        """A call whose arguments hold the probe. None leaves it unfollowed."""
+        return None
 
     def spread(self) -> Record | Sequence | None:
         """What `...value`, `Object.keys(value)` and loops see."""

@@ -115,7 +115,8 @@ class Absences:
         if _is_transformed(schema.inner) and dialect.zod_from(4, 4) and not dialect.zod_from(4, 5):
             return LEFT_OUT
         outcome = self.of_undefined(schema.inner)
-        return replace(outcome, lax=False) if outcome.accepted else LEFT_OUT
+        # Up to 4.2, a default that is refused fails the parse even here.
+        return replace(outcome, lax=False) if outcome.accepted or not dialect.zod_from(4, 3) else LEFT_OUT
 
     def _defaulted(self, schema: s.Defaulted) -> Absence:
         default = schema.default
@@ -134,6 +135,9 @@ class Absences:
         """With the defaults of the object's own fields filled in."""
         while isinstance(schema, s.Wrapped):
             schema = schema.inner
+        if isinstance(schema, s.Either):
+            fitting = next((each for each in schema.members if not self._refuses(each, value)), None)
+            return self._completed(fitting, value) if fitting else value
         if not isinstance(schema, s.Fields) or not isinstance(value, dict):
             return value
         value = dict(value)

@@ -8,6 +8,7 @@ from contractlint.project.checkout import Project
 from contractlint.project.paths import parent
 from contractlint.readers.builders.natives import Library
 from contractlint.readers.builders.packages import PACKAGES, Package, split_request
+from contractlint.readers.builders.parsing import PARSERS, Parser
 from contractlint.readers.builders.schemas import Dialect
 from contractlint.readers.builders.versions import Version, requested
 from contractlint.readers.code.values import Namespace, Value, external
@@ -44,11 +45,17 @@ def _exports(project: Project, importer: str, specifier: str, span: Span) -> Val
     is_library = subpath in _SUBPATHS.get(package.library, ("",))
     is_whole = is_library and (package.export is None or subpath in ("/zod", "/z"))
 
+    def inside(export: str, at: Span) -> Value:
+        return Parser(at, PARSERS[export]) if export in PARSERS else functions.get(export, at)
+
     def find(export: str, at: Span) -> Value:
         if export == package.export or (is_whole and export in _SELF[package.library]):
-            return whole if export == "default" else functions
-        if is_whole or (export == "StringEnum" and package.library == "TypeBox"):
-            return functions.get(export, at)
+            return whole if is_whole else Namespace(span, inside)
+        if subpath == "/value" and export in ("Value", "default"):
+            return whole
+        is_helper = export == "StringEnum" or (subpath == "/value" and export in PARSERS)
+        if is_whole or (is_helper and package.library == "TypeBox"):
+            return inside(export, at)
         return external(f"{specifier}.{export}", at)
 
     whole = Namespace(span, find)

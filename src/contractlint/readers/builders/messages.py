@@ -1,8 +1,10 @@
 """Custom error text, in each way that the libraries take it."""
 
+from functools import partial
+
 from contractlint.documents.nodes import Json
 from contractlint.readers.builders.probes import probe_value
-from contractlint.readers.builders.schemas import Says
+from contractlint.readers.builders.schemas import Dialect, Says
 from contractlint.readers.code import calls
 from contractlint.readers.code import values as v
 from contractlint.shapes.scalars import kind_of
@@ -11,18 +13,28 @@ from contractlint.shapes.verdicts import Marker, Probe
 _KEYS = ("error", "errorMap", "message", "required_error", "invalid_type_error")
 
 
-def says_of(given: v.Value | None, *, of_value: bool = False) -> Says | None:
-    """From a string, a callback or an object of options. With `of_value`, a callback gets the value."""
+def says_of(
+    given: v.Value | None, *, of_value: bool = False, of_schema: Dialect | None = None
+) -> Says | None:
+    """From a string, a callback or an object of options.
+
+    With `of_value`, a callback gets the value and not the issue. `of_schema` is for a schema's own text.
+    """
     if isinstance(given, v.Record):
         stated = {key: given.entries[key].value for key in _KEYS if key in given.entries}
-        return (lambda probe, details: _from_options(stated, probe, details)) if stated else None
+        return partial(_from_options, stated, of_schema) if stated else None
     if given is None or isinstance(given, v.Sequence):
         return None
     return lambda probe, details: _text(given, probe, details, of_value=of_value)
 
 
-def _from_options(stated: dict[str, v.Value], probe: Probe, details: dict[str, Json]) -> str | None:
-    keys = ["error", "errorMap", "message"]
+def _from_options(
+    stated: dict[str, v.Value], dialect: Dialect | None, probe: Probe, details: dict[str, Json]
+) -> str | None:
+    is_about_type = probe is Marker.ABSENT or details["code"] in ("invalid_type", "invalid_enum_value")
+    keys = ["error", "errorMap"]
+    if is_about_type or dialect is None or dialect.zod_from(4):
+        keys.append("message")
     if probe is Marker.ABSENT:
         keys.append("required_error")
     elif details["code"] == "invalid_type":

@@ -55,7 +55,7 @@ def rule(test: Test | Undecided, says: s.Says | None = None) -> s.Custom:
 def narrowed(shape: m.Shape, check: s.Check) -> m.Shape:
     match check:
         case s.Limit():
-            return each_leaf(shape, lambda leaf: _limited(leaf, check))
+            return _each_part(shape, lambda part: _limited(part, check))
         case s.Among():
             allowed = [value for value in check.values if not judge(shape, value).refused]
             return m.union(check.span, *(m.Const(check.span, value) for value in allowed))
@@ -65,22 +65,28 @@ def narrowed(shape: m.Shape, check: s.Check) -> m.Shape:
 
 
 def without_null(shape: m.Shape) -> m.Shape:
-    def drop(leaf: m.Shape) -> m.Shape:
-        if isinstance(leaf, m.Anything):
-            return m.Refined(leaf.span, leaf, Test(leaf.span, lambda probe: probe is None, (None,)))
-        return m.Union(leaf.span, ()) if isinstance(leaf, m.Const) and leaf.value is None else leaf
+    def drop(part: m.Shape) -> m.Shape:
+        match part:
+            case m.Anything():
+                return m.Refined(part.span, part, Test(part.span, lambda probe: probe is None, (None,)))
+            case m.Coerced(also_reads=reads):
+                return replace(part, also_reads=lambda probe: probe is not None and reads(probe))
+            case m.Const(value=None):
+                return m.Union(part.span, ())
+        return part
 
-    return each_leaf(shape, drop)
+    return _each_part(shape, drop)
 
 
-def each_leaf(shape: m.Shape, change: Callable[[m.Shape], m.Shape]) -> m.Shape:
+def _each_part(shape: m.Shape, change: Callable[[m.Shape], m.Shape]) -> m.Shape:
+    """Changes each alternative, and then each wrapper around it."""
     match shape:
         case m.Wrapper():
-            return replace(shape, base=each_leaf(shape.base, change))
+            return change(replace(shape, base=_each_part(shape.base, change)))
         case m.Union() | m.Intersection():
-            return replace(shape, members=tuple(each_leaf(member, change) for member in shape.members))
+            return replace(shape, members=tuple(_each_part(member, change) for member in shape.members))
         case m.Lazy():
-            return m.Lazy(shape.span, lambda: each_leaf(shape.force(), change))
+            return m.Lazy(shape.span, lambda: _each_part(shape.force(), change))
     return change(shape)
 
 

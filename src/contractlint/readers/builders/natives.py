@@ -24,7 +24,7 @@ from contractlint.source import Span
 MAX_TARGETS_OF_ONE_FUNCTION = 200
 """A lazy schema can make a new lazy schema each time, without end."""
 
-Built: TypeAlias = "s.Schema | v.Value"
+Built: TypeAlias = s.Schema | v.Value
 Function: TypeAlias = Callable[["Call"], Built]
 Method: TypeAlias = Callable[[s.Schema, "Call"], Built]
 

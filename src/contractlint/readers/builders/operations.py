@@ -102,7 +102,8 @@ def intersection(members: Sequence[s.Schema], span: Span, dialect: s.Dialect) ->
         if len(strict) == len(members):
             checks = tuple(check for member in strict for check in member.checks)
             return replace(strict[0], span=span, entries=_combined(strict), checks=checks)
-        members = [with_rest(member, None) if member in strict else member for member in members]  # type: ignore[arg-type]
+        opened: dict[s.Schema, s.Schema] = {member: with_rest(member, None) for member in strict}
+        members = [opened.get(member, member) for member in members]
     return s.Both(span=span, dialect=dialect, members=tuple(members))
 
 

@@ -25,6 +25,21 @@ def probe_value(probe: Probe, span: Span) -> v.Value:
     return v.Sequence(span, (), gap=gap, size=probe.length if isinstance(probe, Sized) else None)
 
 
+def probe_of(value: v.Value) -> Probe:
+    """The other way. Gives an `Unknown` for a value that no probe stands for."""
+    if isinstance(value, v.Scalar):
+        return Marker.ABSENT if isinstance(value.value, v.Special) else value.value
+    try:
+        return plain(value)
+    except InputError as error:
+        if isinstance(value, v.Record) and not value.entries:
+            return Marker.SOME_OBJECT
+        if isinstance(value, v.Sequence) and all(isinstance(item, v.Unknown) for item in value.items):
+            size = value.size if value.gap else len(value.items)
+            return Marker.SOME_ARRAY if size is None else Sized(size)
+        return v.failed(error, value.span)
+
+
 def plain(value: v.Value) -> Json:
     """As JSON data, or `ABSENT` for `undefined`. Raises `InputError` if it is not known."""
     if isinstance(value, v.Unknown):

@@ -142,7 +142,8 @@ class Optional(Wrapped, eq=False, kw_only=True):
 
 
 class Nullable(Wrapped, eq=False, kw_only=True):
-    replaces_null: bool = False
+    replacement: Default | None = None
+    """Valibot parses this in the place of null."""
 
 
 class Present(Wrapped, eq=False, kw_only=True):
@@ -213,7 +214,7 @@ def is_opaque(schema: Schema) -> bool:
 
 def wrap(kind: type[W], inner: Schema, **parts: Any) -> W:
     """The wrapper stands where `inner` does and keeps its description."""
-    kept = {"span": inner.span, "dialect": inner.dialect, "doc": inner.doc}
+    kept: dict[str, Any] = {"span": inner.span, "dialect": inner.dialect, "doc": inner.doc}
     return kind(inner=inner, published_default=inner.published_default, **(kept | parts))
 
 

@@ -12,7 +12,7 @@ from contractlint.errors import InputError
 from contractlint.readers.builders import schemas as s
 from contractlint.readers.builders.messages import says_of
 from contractlint.readers.builders.narrowing import Test, Undecided, rule
-from contractlint.readers.builders.natives import Call, Function, Method
+from contractlint.readers.builders.natives import Action, Call, Function, Method
 from contractlint.readers.builders.probes import plain, problem
 from contractlint.readers.code import calls
 from contractlint.readers.code import values as v
@@ -51,7 +51,7 @@ def spoken(schema: s.S, call: Call, index: int) -> s.S:
     if call.dialect.library == "TypeBox" or call.given(index) is None:
         return schema
     doc = v.string_of(call.option(index, "description")) or schema.doc
-    return replace(schema, says=says_of(call.given(index)), doc=doc)
+    return replace(schema, says=says_of(call.given(index), of_schema=call.dialect), doc=doc)
 
 
 def same(schema: s.Schema, _: Call) -> s.Schema:
@@ -201,6 +201,10 @@ def converting(result: Callable[[Span], m.Shape]) -> Method:
 def unchecked(schema: s.Schema, call: Call) -> s.Schema:
     """For a check of the library that is known, but cannot be evaluated."""
     return s.checked(schema, rule(Undecided(call.at, f"{v.excerpt(call.at)} cannot be evaluated")))
+
+
+def action(step: Method) -> Function:
+    return lambda call: Action(call.span, lambda schema: step(schema, call))
 
 
 def on_first_argument(method: Method) -> Function:

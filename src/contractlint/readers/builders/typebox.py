@@ -20,6 +20,7 @@ from contractlint.readers.builders.natives import (
     entries_value,
 )
 from contractlint.readers.builders.probes import plain, probe_value, problem
+from contractlint.readers.builders.steps import on_first_argument
 from contractlint.readers.code import calls
 from contractlint.readers.code import values as v
 from contractlint.shapes import model as m
@@ -141,7 +142,7 @@ def _on_objects(change: Callable[[s.Fields, Call], s.Schema]) -> Function:
             return schema
         return change(operations.fields_of(schema, call.at), call)
 
-    return steps.on_first_argument(apply)
+    return on_first_argument(apply)
 
 
 def _keys(call: Call) -> list[str]:
@@ -221,10 +222,6 @@ def _optional(schema: s.Schema, call: Call) -> s.Schema:
     return operations.unwrap_optional(schema) if is_off else operations.optional(schema)
 
 
-def _first(method: Method) -> Function:
-    return steps.on_first_argument(method)
-
-
 def _choice(call: Call) -> s.Schema:
     return call.choice(0)
 
@@ -253,24 +250,24 @@ _BY_PLACE_OF_OPTIONS: tuple[dict[str, Function], ...] = (
         "Required": _on_objects(
             lambda fields, _: operations.changed(fields, None, operations.unwrap_optional)
         ),
-        "KeyOf": _first(
+        "KeyOf": on_first_argument(
             lambda schema, call: operations.key_choice(operations.fields_of(schema, call.at), call.span)
         ),
         "RegExp": lambda call: _KEYWORDS["pattern"](
             call.leaf(m.String), replace(call, arguments=call.arguments[:1])
         ),
-        "Nullable": _first(lambda schema, _: s.wrap(s.Nullable, schema)),
+        "Nullable": on_first_argument(lambda schema, _: s.wrap(s.Nullable, schema)),
         "Recursive": _recursive,
         "Ref": _ref,
-        **dict.fromkeys(("With", "Options", "Evaluate"), _first(steps.same)),
+        **dict.fromkeys(("With", "Options", "Evaluate"), on_first_argument(steps.same)),
     },
     {
         "Record": _record,
         "Pick": _on_objects(lambda fields, call: operations.picked(fields, _keys(call))),
         "Omit": _on_objects(lambda fields, call: operations.omitted(fields, _keys(call))),
-        "Index": _first(_index),
-        "Extract": _first(partial(_subset, True)),
-        "Exclude": _first(partial(_subset, False)),
+        "Index": on_first_argument(_index),
+        "Extract": on_first_argument(partial(_subset, True)),
+        "Exclude": on_first_argument(partial(_subset, False)),
         "Interface": lambda call: _merged(call, call.fields(1)),
         "Cyclic": lambda call: calls.member(_module(call), call.text(1), call.span),
     },
@@ -283,10 +280,12 @@ FUNCTIONS: dict[str, Function] = {
     },
     **{name: steps.foreign(kind) for name, kind in _FOREIGN.items()},
     **{name: steps.foreign(name) for name in ("Date", "Promise", "Uint8Array", "Iterator", "File")},
-    **dict.fromkeys(("Optional", "ReadonlyOptional"), _first(_optional)),
-    **dict.fromkeys(("Readonly", "Immutable", "Unsafe", "Strict", "Transform", "Codec"), _first(steps.same)),
-    "Decode": _first(steps.transformed),
-    "NonNullable": _first(lambda schema, _: s.wrap(s.NotNull, schema)),
-    "Refine": _first(steps.refining("predicate")),
+    **dict.fromkeys(("Optional", "ReadonlyOptional"), on_first_argument(_optional)),
+    **dict.fromkeys(
+        ("Readonly", "Immutable", "Unsafe", "Strict", "Transform", "Codec"), on_first_argument(steps.same)
+    ),
+    "Decode": on_first_argument(steps.transformed),
+    "NonNullable": on_first_argument(lambda schema, _: s.wrap(s.NotNull, schema)),
+    "Refine": on_first_argument(steps.refining("predicate")),
     "Module": _module,
 }

@@ -65,7 +65,8 @@ def _optional(schema: s.Schema, call: Call) -> s.Schema:
 def _nullable(schema: s.Schema, call: Call) -> s.Schema:
     default = call.given(0)
     replaces = default is not None and not (isinstance(default, v.Scalar) and default.value is None)
-    return s.wrap(s.Nullable, schema, span=call.span, replaces_null=replaces)
+    replacement = steps.default_of(call.value(0)) if replaces else None
+    return s.wrap(s.Nullable, schema, span=call.span, replacement=replacement)
 
 
 def _wrapping(*kinds: type[s.Wrapped]) -> Method:
@@ -164,10 +165,6 @@ def _message(schema: s.Schema, call: Call) -> s.Schema:
     return replace(schema, says=schema.says or says, checks=checks)
 
 
-def _action(step: Method) -> Function:
-    return lambda call: Action(call.span, lambda schema: step(schema, call))
-
-
 _TIME = r"([01]\d|2[0-3]):[0-5]\d"
 _DAY = r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
 _NAMED_ONLY = "bic domain hash imei isbn isoWeek isrc jwsCompact mac48 mac64"
@@ -247,7 +244,7 @@ _METHODS: dict[str, Method] = {
     ),
 }
 _FUNCTIONS: dict[str, Function] = {
-    **{name: _action(step) for name, step in _ACTIONS.items()},
+    **{name: steps.action(step) for name, step in _ACTIONS.items()},
     **{name: steps.on_first_argument(method) for name, method in _METHODS.items()},
     **{name: steps.foreign(name) for name in ("bigint", "symbol", "function")},
     **{name: steps.foreign(name.title()) for name in ("date", "map", "set", "promise", "file", "blob")},

@@ -39,6 +39,11 @@ def refuses(schema: s.Schema, probe: Probe) -> bool:
     return judge(view(schema, "reads"), probe).refused
 
 
+def converts(schema: s.Schema) -> bool:
+    """Whether any part of its output is of another type than its input."""
+    return Trait.CONVERTS in _traits(schema)
+
+
 def _traits(schema: s.Schema) -> Trait:
     return traits_of(schema, _own_traits)
 
@@ -49,7 +54,7 @@ def _own_traits(schema: s.Schema) -> Trait:
             return Trait.LAX
         case s.Transformed():
             return Trait.CONVERTS
-        case s.Defaulted() | s.Nullable(replaces_null=True):
+        case s.Defaulted() | s.Nullable(replacement=m.Default()):
             return Trait.FILLS
         case s.Piped():
             return Trait.FILLS | (Trait.LAX if _rewrites(schema.inner) else Trait.NONE)
@@ -96,9 +101,7 @@ def _build(schema: s.Schema, side: Side) -> m.Shape:
 def _checked(schema: s.Schema, shape: m.Shape, check: s.Check, side: Side) -> m.Shape:
     is_code = isinstance(check, s.Custom) and check.counted
     sees_other_value = isinstance(schema, s.Transformed | s.Piped) or is_code
-    if (is_code and holds_fields(schema)) or (
-        side != "output" and sees_other_value and Trait.CONVERTS in _traits(schema)
-    ):
+    if (is_code and holds_fields(schema)) or (side != "output" and sees_other_value and converts(schema)):
         return m.Unchecked(check.span, shape, "refinement")
     return narrowed(shape, check)
 
@@ -133,14 +136,14 @@ def _bare(schema: s.Schema, side: Side) -> m.Shape:
 def _wrapped(schema: s.Wrapped, inner: m.Shape, side: Side) -> m.Shape:
     span = schema.span
     match schema:
-        case s.Nullable() if not (schema.replaces_null and side == "output"):
+        case s.Nullable(replacement=m.Default(value=value, known=known)):
+            if known and refuses(schema.inner, value):
+                return without_null(inner)
+            return inner if side == "output" else m.nullable(inner)
+        case s.Nullable():
             return m.nullable(inner)
         case s.NotNull():
-            shape = without_null(inner)
-            is_lax = side == "reads" and Trait.LAX in _traits(schema)
-            return (
-                m.Refined(span, shape, Test(span, lambda probe: probe is None, (None,))) if is_lax else shape
-            )
+            return without_null(inner)
         case s.Caught() if side == "reads":
             return m.Coerced(span, inner, lambda probe: True)
         case s.Transformed() if side == "output" and schema.result is not None:
@@ -161,7 +164,7 @@ def _piped(schema: s.Piped, first: m.Shape, side: Side) -> m.Shape:
     second = view(schema.second, side)
     if side == "output":
         return second
-    if Trait.CONVERTS in _traits(schema.inner):
+    if converts(schema.inner):
         return first
     if isinstance(first, m.Anything):
         return second
@@ -206,7 +209,9 @@ def _map(schema: s.MapOf, side: Side) -> m.Shape:
     value, span = view(schema.value, side), schema.span
     names = listed_keys(schema.key)
     if names is not None:
-        absence = Absences(refuses).of_undefined(schema.value)
+        absences, dialect = Absences(refuses), schema.dialect
+        is_zod = dialect.library == "Zod"
+        absence = absences.of_undefined(schema.value) if is_zod else absences.of_key(schema.value, dialect)
         may_lack = absence.accepted and (side == "reads" or not absence.lax)
         optional = not schema.exhaustive or (may_lack and not (side == "output" and absence.filled))
         fields = {name: m.Field(name, at, value, optional) for name, at in names.items()}

@@ -10,7 +10,7 @@ from contractlint.errors import Unreadable
 from contractlint.readers.builders import operations, steps
 from contractlint.readers.builders import schemas as s
 from contractlint.readers.builders.messages import says_of
-from contractlint.readers.builders.natives import Action, Built, Call, Function, Method, SchemaValue
+from contractlint.readers.builders.natives import Built, Call, Function, Method, SchemaValue
 from contractlint.readers.builders.probes import plain, run_on
 from contractlint.readers.builders.steps import spoken
 from contractlint.readers.builders.zod_checks import CHECKS, ISO_FORMATS, STRING_FORMATS
@@ -25,7 +25,10 @@ _TRUTHY, _FALSY = ["true", "1", "yes", "on", "y", "enabled"], ["false", "0", "no
 _FOREIGN = {
     **{name: name for name in ("bigint", "symbol", "function")},
     **{name: name.title() for name in ("date", "map", "set", "promise", "file")},
-    "int64": "bigint", "uint64": "bigint", "_function": "function", "nan": "NaN",
+    "int64": "bigint",
+    "uint64": "bigint",
+    "_function": "function",
+    "nan": "NaN",
 }
 
 
@@ -165,10 +168,6 @@ def _pattern_of(part: s.Schema) -> str:
     raise Unreadable("this part of a template is not understood", part.span)
 
 
-def _action(step: Method) -> Function:
-    return lambda call: Action(call.span, lambda schema: step(schema, call))
-
-
 _SCALARS: dict[str, Function] = {
     "string": steps.leaf(m.String),
     "number": steps.leaf(m.Number),
@@ -177,7 +176,7 @@ _SCALARS: dict[str, Function] = {
     "bigint": steps.foreign("bigint"),
 }
 FUNCTIONS: dict[str, Function | Mapping[str, Function]] = {
-    **{name: _action(step) for name, step in CHECKS.items()},
+    **{name: steps.action(step) for name, step in CHECKS.items()},
     **{name: steps.on_first_argument(method) for name, method in (OBJECT_METHODS | WRAPPERS).items()},
     **{name: _checked(m.String, step) for name, step in STRING_FORMATS.items()},
     **{name: steps.foreign(kind) for name, kind in _FOREIGN.items()},
@@ -216,7 +215,7 @@ FUNCTIONS: dict[str, Function | Mapping[str, Function]] = {
     "codec": _codec,
     "success": steps.on_first_argument(steps.converting(m.Boolean)),
     "custom": _custom,
-    "check": _action(steps.refining("payload")),
+    "check": steps.action(steps.refining("payload")),
     "stringbool": _string_bool,
     "stringFormat": lambda call: (steps.regex if isinstance(call.given(1), v.Pattern) else CHECKS["refine"])(
         call.leaf(m.String), call.shifted()

@@ -18,6 +18,7 @@ from contractlint.readers.builders.natives import (
     SchemaValue,
     entries_value,
 )
+from contractlint.readers.builders.parsing import PARSERS, Parser
 from contractlint.readers.builders.probes import probe_value, problem
 from contractlint.readers.builders.zod_checks import CHECKS, ISO_FORMATS, STRING_FORMATS
 from contractlint.readers.code import calls
@@ -33,6 +34,8 @@ def member(library: Library, schema: s.Schema, name: str, span: Span) -> Built:
         return v.failed(error, span)
     if found is not None:
         return found
+    if name in PARSERS:
+        return Parser(span, PARSERS[name], schema)
     if name in METHODS:
         return library.function(partial(METHODS[name], schema), name, span)
     return schema if s.is_opaque(schema) else library.not_known(name, span)

@@ -90,8 +90,8 @@ class _Graph:
         shows_source = len(versions) < len(copies) or len({copy[0].source for copy in copies}) > 1
         described = [(self._identity(copy[0], shows_source), self._user_names(copy), copy) for copy in copies]
         parts = [f"{identity} ({_pulled_in(users, _USERS_IN_MESSAGE)})" for identity, users, _ in described]
-        # The copy with the fewest dependents is the easiest to be rid of.
-        described.sort(key=lambda row: len(row[1]))
+        # The stray is likely the copy with the fewest dependents, and one that the project did not ask for.
+        described.sort(key=lambda row: (len(row[1]), self._is_asked_for(row[2])))
         chain = " -> ".join(self._name(package) for package in self._chain(described[0][2]))
         return Finding(
             code="duplicate-package",
@@ -116,6 +116,9 @@ class _Graph:
             return f"{package.name} {package.version}".rstrip()
         folder = posixpath.join(posixpath.dirname(self.path), package.folder).rstrip("/")
         return package.name or folder or "the root package"
+
+    def _is_asked_for(self, copy: list[Package]) -> bool:
+        return any(user.folder is not None for package in copy for user in self.users[package])
 
     def _user_names(self, copy: list[Package]) -> list[str]:
         users = {(user.folder is None, self._name(user)) for package in copy for user in self.users[package]}

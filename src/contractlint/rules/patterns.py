@@ -158,6 +158,7 @@ def _forbidden(target: _Target, pattern: _Pattern) -> Iterator[Finding]:
             message=f"{target.name} has `{code}`, which matches the forbidden `{expression.pattern}`",
             locations=(location,),
             subject=(target.name, expression.pattern, code, str(repeats[code])),
+            help="Remove it, or `exclude` the file if the rule is not meant for it.",
         )
 
 
@@ -175,5 +176,5 @@ def _missing(target: _Target, pattern: _Pattern) -> Iterator[Finding]:
             pattern.span.locate("required here"),
         ),
         subject=(target.name, expression.pattern),
-        help="It appears only in a comment, which does not count." if is_in_comment else "",
+        help="It appears only in a comment, which does not count." if is_in_comment else "Add it there.",
     )

@@ -140,9 +140,9 @@ class _Reader:
                 )
             else:
                 inners = list(filter(None, [self._visit(argument, frame) for argument in arguments]))
-                for inner in inners if router and word in ("nest_service", "fallback_service") else ():
+                if router and inners and word in ("nest_service", "fallback_service"):
                     prefix = self._path(arguments[0], frame) if word == "nest_service" else ""
-                    self.graph.add(router, Mount(inner, prefix))
+                    self.graph.add(router, Mount(inners[-1], prefix))
                 if not router and text(start) == "self" and len(links) == 1:
                     router = self._invoke(("Self", word), [start, *arguments], frame)
         return router

@@ -12,7 +12,7 @@ from contractlint.readers.routes.things import Foreign, Handle, Item, Later, Rou
 from contractlint.shapes.model import Unknown
 from contractlint.source import Span
 
-_CONSTRUCTORS = ("Hono", "OpenAPIHono", "express", "Router", "FastAPI", "APIRouter", "Flask", "Blueprint")
+CONSTRUCTORS = ("Hono", "OpenAPIHono", "express", "Router", "FastAPI", "APIRouter", "Flask", "Blueprint")
 _VERBS = {method.lower(): method for method in (*METHODS, ANY_METHOD)}
 _DECORATORS = (*_VERBS, "route", "api_route")
 _MOUNTS = ("use", "route", "mount", "openapi", "include_router", "register_blueprint")
@@ -20,7 +20,7 @@ ROUTER_METHODS = frozenset(
     (*_DECORATORS, *_MOUNTS, "on", "basePath", "add_api_route", "add_route", "add_url_rule")
 )
 MAY_HAVE_ROUTES = re.compile(
-    rf"\.\s*(?:{'|'.join(sorted(ROUTER_METHODS))})\s*[(<]|\]\(|\b(?:{'|'.join(_CONSTRUCTORS)}|createRoute)\b"
+    rf"\.\s*(?:{'|'.join(sorted(ROUTER_METHODS))})\s*[(<]|\]\(|\b(?:{'|'.join(CONSTRUCTORS)}|createRoute)\b"
 )
 NAMES_A_ROUTER = re.compile(
     r"(?:app|application|router?s?|server|hono|express|fastapi|flask|bp|blueprint)\d*\W*$", re.I
@@ -47,7 +47,7 @@ class Invocation(Struct):
 def construct(graph: Graph, call: Invocation) -> Handle | None:
     if call.name == "createRoute" and call.arguments:
         return _described_route(graph, call.arguments[0])
-    if call.name not in _CONSTRUCTORS:
+    if call.name not in CONSTRUCTORS:
         return None
     options = forced(call.arguments[0].thing) if call.arguments and not call.is_python else None
     stated = (
@@ -59,7 +59,7 @@ def construct(graph: Graph, call: Invocation) -> Handle | None:
 def looks_like_registration(receiver: str, call: Invocation) -> bool:
     """For a receiver of unknown origin, such as a parameter. HTTP clients and maps have a `get` too."""
     first = call.argument(0, "path", "rule")
-    has_path = bool(first and isinstance(first.form, Constant) and str(first.form.value).startswith("/"))
+    has_path = bool(first and any(str(text).startswith("/") for text in first.texts("path")))
     is_named = bool(NAMES_A_ROUTER.search(receiver))
     if call.is_python:
         is_known = "_" in call.name and call.name != "api_route"
@@ -107,7 +107,7 @@ def _apply_javascript(graph: Graph, handle: Handle, call: Invocation) -> Thing:
         has_path = len(arguments) > 1 and (_is_text(first) or not forced(first.thing))
         for argument in arguments[has_path:]:
             for each in argument.thing if isinstance(argument.thing, list) else [argument]:
-                prefixes = first.texts("path") if has_path else [""]
+                prefixes = first.texts("path") if has_path else [_prefix(None)]
                 _mount(graph, handle, each, prefixes, is_needed=False)
     return handle
 
@@ -116,7 +116,7 @@ def _apply_python(graph: Graph, handle: Handle, call: Invocation) -> Thing:
     name = call.name
     path = call.argument(0, "path", "rule")
     if path and (
-        (name in _DECORATORS and call.is_decorator) or name.startswith("add_") and name in ROUTER_METHODS
+        (name in _DECORATORS and call.is_decorator) or (name.startswith("add_") and name in ROUTER_METHODS)
     ):
         _add(graph, handle, _python_methods(call), path.texts("path"), path.form.span)
     elif name == "include_router" and (inner := call.argument(0, "router")):
@@ -176,7 +176,7 @@ def _mount(
     is_needed: bool,
     replaces: bool = False,
 ) -> None:
-    """Where middleware may stand instead of a router, only its name or its prefix says that a router is missed."""
+    """Where middleware may stand instead of a router, only a name or a prefix tells of a missed router."""
     found, span = forced(inner.thing), inner.form.span
     error = inner.thing.error if isinstance(inner.thing, Later) else None
     if isinstance(found, Handle):

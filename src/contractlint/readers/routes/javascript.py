@@ -8,7 +8,7 @@ from tree_sitter import Node
 from contractlint.errors import InputError
 from contractlint.project.checkout import Project
 from contractlint.readers.code import values
-from contractlint.readers.code.form import Form, Name
+from contractlint.readers.code.form import Form
 from contractlint.readers.references import Reference
 from contractlint.readers.routes.frameworks import MAY_HAVE_ROUTES
 from contractlint.readers.routes.model import Entry

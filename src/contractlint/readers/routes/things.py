@@ -1,4 +1,4 @@
-"""What an expression can be while routes are being looked for. Its value as a constant is the evaluator's job."""
+"""What an expression can be while routes are looked for. Its value as a constant is the evaluator's job."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -154,6 +154,12 @@ class File(Struct):
 
 def forced(thing: Thing) -> Thing:
     return thing.found if isinstance(thing, Later) else thing
+
+
+def known(thing: Thing) -> Thing:
+    """As far as it has been looked into."""
+    found: Thing = thing.__dict__.get("found") if isinstance(thing, Later) else thing
+    return found
 
 
 def member(owner: Thing, key: object) -> Thing:

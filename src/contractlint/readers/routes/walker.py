@@ -28,6 +28,7 @@ from contractlint.readers.routes.things import (
     Routine,
     Thing,
     forced,
+    known,
     member,
 )
 from contractlint.shapes.model import Unknown
@@ -49,7 +50,7 @@ class Walker:
 
     def routes(self, reference: Reference) -> list[Entry]:
         names = self.module(reference.path)
-        target = self._named(names, reference.fragment) if reference.fragment else None
+        target: Thing = self._named(names, reference.fragment) if reference.fragment else None
         origins: set[Hashable] = set() if isinstance(target, Routine) else {reference.path}
         # Nothing in the file may call `create_app` or `register(app)`, and its routes are still there.
         for routine in [target] if isinstance(target, Routine) else self._defined:
@@ -69,7 +70,7 @@ class Walker:
             file = self._open_file(self, path)
             names = self._modules[path] = Names(file)
             self._within(path, lambda: self._visit_all(file.statements, names))
-            if any(isinstance(item.thing, Handle) for item in names.items.values()):
+            if any(isinstance(known(item.thing), Handle) for item in names.items.values()):
                 for plugin in file.plugins():
                     self.module(plugin)
         return self._modules[path]
@@ -252,14 +253,18 @@ class Walker:
         return self._call(callee, call)
 
     def _call(self, callee: Thing, call: Invocation) -> Thing:
-        passed = [item.thing for item in (*call.arguments, *call.keywords.values())]
+        passed = [*call.arguments, *call.keywords.values()]
         # A callback that is written in place may be where the routes are set up.
         for item in call.arguments:
             if isinstance(item.form, Function) and MAY_HAVE_ROUTES.search(item.form.span.text):
                 self._run(Routine(item.form, item.names), Invocation(call.span, "", [], {}))
         is_local = isinstance(callee, Routine) and MAY_HAVE_ROUTES.search(callee.form.span.text)
         result = Later(partial(self._within, self._graph.origin, partial(self._result, callee, call)))
-        if is_local or call.name == "createRoute" or any(map(_holds_router, passed)):
+        if (
+            is_local
+            or call.name in ("createRoute", *frameworks.CONSTRUCTORS)
+            or any(map(_holds_router, passed))
+        ):
             return result.found or result
         return result
 
@@ -341,8 +346,10 @@ def _pair(key: str, item: Item) -> Item:
     return Item(form.ListOf(item.form.span, (name.form, item.form)), item.names, [name, item])
 
 
-def _holds_router(thing: Thing) -> bool:
-    inner = [item.thing for item in thing.values()] if isinstance(thing, dict) else []
+def _holds_router(item: Item) -> bool:
+    is_named = isinstance(item.form, Name) and NAMES_A_ROUTER.search(item.form.name)
+    thing = forced(item.thing) if is_named else known(item.thing)
+    inner = [known(each.thing) for each in thing.values()] if isinstance(thing, dict) else []
     return any(isinstance(each, Handle) for each in (thing, *inner))
 
 

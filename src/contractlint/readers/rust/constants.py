@@ -147,6 +147,8 @@ class Constants:
             items = macro_items(tree)
             is_listed = items is not None and not items.child_by_field_name("length")
             name = path_of(part("macro"))[-1]
+            if name == "format" and is_listed:
+                return self._format(self._values_in(items, frame), frame, span)
             return call_macro(name, self._values_in(items, frame), span) if is_listed else None
         compound = {
             "block": self._block,
@@ -155,6 +157,22 @@ class Constants:
             "match_expression": self._match,
         }.get(kind)
         return compound(node, frame, span) if compound else None
+
+    def _format(self, arguments: list[Constant], frame: _Frame, span: Span) -> Constant | None:
+        """Only `{}` and `{name}`, of strings and integers."""
+        template, rest = arguments[0].content if arguments else None, iter(arguments[1:])
+        if not isinstance(template, str):
+            return None
+        parts = []
+        for found in re.finditer(r"\{\{|\}\}|\{([^{}]*)\}|.", template, re.DOTALL):
+            if found[1] is None:
+                parts.append(found[0][0])
+                continue
+            value = self._named((found[1],), frame, span) if found[1] else next(rest, None)
+            if value is None or type(value.content) not in (str, int):
+                return None
+            parts.append(str(value.content))
+        return Constant(span, "".join(parts))
 
     def _values_in(self, node: Node | None, frame: _Frame) -> list[Constant]:
         return [self._value(item.node, frame) for item in Member.listed(frame.module, node)]

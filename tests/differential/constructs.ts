@@ -1,4 +1,7 @@
 // Each exported type must mean to the reader what it means to the compiler.
+import { z } from "zod3";
+import { z as z4 } from "zod4";
+
 export interface User { id: number; name?: string; role: "admin" | "guest"; tags: readonly string[] | null }
 export interface Admin extends User { role: "admin"; level: 1 | 2 }
 export interface Merged { a: string }
@@ -13,8 +16,8 @@ type Maybe<T> = T | undefined;
 export type Absent = { a: Maybe<string>; b: string | undefined; c?: never; d: void | 1; e: unknown };
 export type Regrouped = { a: 1 } & { b: 2 } | readonly string[] | null;
 
-export enum Level { Low, Mid = 5, High, Both = Mid | 8 }
-export const enum Mode { Fast = "fast", "very-slow" = "slow" }
+export const enum Level { Low, Mid = 5, High, Both = Mid | 8 }
+export enum Mode { Fast = "fast", "very-slow" = "slow" }
 export type Fast = Mode.Fast;
 export type ModeNames = keyof typeof Mode;
 export type ModeText = `${Mode}`;
@@ -127,3 +130,26 @@ interface Awkward<out T = 1> {
   own: import("./constructs").User[]
   keys: keyof import("./constructs").Merged
 }
+
+function tidy(text: string): string { return text; }
+const make = (id: string, size?: number) => ({ id, size, open: !size, kind: "made" as const });
+export type Made = ReturnType<typeof make>;
+const Job = z.object({
+  mode: z.nativeEnum(Mode).default(Mode.Fast),
+  parent: z.string().nullish().transform((v) => v ?? undefined),
+  source: z.enum(["a", "b"]).optional().transform((v) => v || null),
+  tags: z.string().array().transform((tags) => tags.map(tidy)).optional(),
+  words: z.string().transform((v) => v.split(",").map((word) => word.trim())),
+  on: z.string().default("0").transform((v) => v === "1"),
+  size: z.string().transform(Number).refine((n) => n > 0),
+  at: z.string().optional().transform((v) => v?.trim()),
+  code: z.string().optional().transform((v) => (v ? v.toUpperCase() : "none")),
+  kept: z.enum(["a", "b"]).nullish().transform((v) => (v === undefined ? "c" : v)),
+  level: z.number().transform((n) => (n > 1 ? "high" : "low")),
+  stated: z.number().transform((n): User["role"] => { if (n) return "admin"; return "guest"; }),
+  map: z.record(z.string(), z.number().transform(String)),
+});
+const Task = z4.object({ id: z4.string().brand("Id"), tries: z4.int().default(1).transform((n) => n * 2) });
+const Stated: z.ZodType<Merged> = z.object({ a: z.string() });
+export type Jobs = [z.input<typeof Job>, z.infer<typeof Job>, keyof typeof Job.shape, z.infer<typeof Stated>];
+export type Tasks = [z4.input<typeof Task>, z4.output<typeof Task>];

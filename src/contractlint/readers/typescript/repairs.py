@@ -21,6 +21,7 @@ _GAPS = [
         (rb"\b(?:static|override|abstract|declare)\s+(accessor)\s+(?:#|%s)" % _NAME, b" "),
         (rb"\bkeyof\s+(readonly)\s", b" "),
         (rb"\bfor\s*\(\s*(using)\s+(?!of\b)%s" % _NAME, b"const"),
+        (rb"(\x00)", b" "),
         # It becomes an identifier whose text is the whole call.
         (rb"\b(import\(\s*[\"'][^\"'\n]*[\"']\s*\))(?:\.(?!then\b|catch\b|finally\b)|>)", b"_"),
         # Members whose names the grammar takes for an operator or a modifier.

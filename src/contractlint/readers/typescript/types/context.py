@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, field
 from tree_sitter import Node
 
 from contractlint.errors import Unreadable
 from contractlint.project.checkout import Project
 from contractlint.readers.syntax import child_of_type, children, descendants, text
 from contractlint.readers.typescript.modules import Scope
-from contractlint.readers.typescript.types import expressions, foreign, members, names
+from contractlint.readers.typescript.types import expressions, foreign, members, names, results
 from contractlint.readers.typescript.types.algebra import alternatives, intersection_of, union_of
 from contractlint.readers.typescript.types.assignability import Matcher
 from contractlint.readers.typescript.types.library import KEYWORDS
@@ -54,6 +54,8 @@ class Context(Struct, frozen=True):
     """The constraints of the type parameters."""
     expansion: Expansion | None = None
     depth: int = 0
+    values: dict[str, Shape] = field(default_factory=dict)
+    """The types of the parameters of the function that it is inside."""
 
     def span(self, node: Node) -> Span:
         return self.scope.file.span(node)
@@ -79,9 +81,9 @@ class Context(Struct, frozen=True):
         used = tuple(self.variables[word] for word in sorted(self.variables.keys() & _WORD.findall(code)))
         return self.remember((node, used), lambda: self._defer(node))
 
-    def part(self, node: Node, field: str) -> Shape:
+    def part(self, node: Node, name: str) -> Shape:
         """The type in a field of a node; `any` where none is written."""
-        child = node.child_by_field_name(field)
+        child = node.child_by_field_name(name)
         return self.type(child) if child else AnyType(self.span(node))
 
     def with_parameters(self, declaration: Node, arguments: Sequence[Shape]) -> "Context":
@@ -106,8 +108,11 @@ class Context(Struct, frozen=True):
     def type_of(self, expression: Node) -> Shape:
         return expressions.type_of(self, expression)
 
-    def result_of(self, function: Node) -> Shape:
-        return foreign.returned_schema(self.scope, function)
+    def result_of(self, function: Node, arguments: Sequence[Shape] = ()) -> Shape:
+        return results.function_result(self, function, arguments)
+
+    def undeclared_result(self, function: Node) -> Shape:
+        return foreign.returned_schema(self, function) or self.result_of(function)
 
     def constant(self, path: Sequence[str], span: Span) -> Shape | None:
         return expressions.constant_type(self, path, span)

@@ -14,7 +14,7 @@ from contractlint.errors import InputError, Unreadable, Unresolved, suggestion
 from contractlint.readers.syntax import child_of_type, children, text
 from contractlint.readers.typescript.modules import Binding, Declared, External, Scope
 from contractlint.readers.typescript.statements import pattern_names, split_dotted
-from contractlint.readers.typescript.types import foreign, members, names
+from contractlint.readers.typescript.types import foreign, members, names, results
 from contractlint.readers.typescript.types.algebra import union_of
 from contractlint.readers.typescript.types.library import KEYWORDS
 from contractlint.readers.typescript.types.literals import fresh, literal, settle, template_parts, widen
@@ -56,7 +56,6 @@ if TYPE_CHECKING:
     from contractlint.readers.typescript.types.context import Context
 
 _GLOBAL_FUNCTIONS = {"fetch": "Promise", "setTimeout": "Timeout", "setInterval": "Timeout"}
-_FUNCTIONS = ("arrow_function", "function_expression", "generator_function", "method_definition")
 
 
 def type_of(context: "Context", node: Node, frozen: bool = False, expected: Shape | None = None) -> Shape:
@@ -82,7 +81,7 @@ def type_of(context: "Context", node: Node, frozen: bool = False, expected: Shap
             value, asserted = (parts[1], children(parts[0])) if is_prefix else (parts[0], parts[1:])
             if not asserted or text(asserted[0]) == "const":
                 return settle(type_of(context, value, frozen=True))
-            return _stated(context.type(asserted[0]), lambda: foreign.evaluated(context.scope, value))
+            return _stated(context.type(asserted[0]), lambda: foreign.evaluated(context, value))
         case "array":
             return _array(context, node, frozen, expected)
         case "object":
@@ -92,14 +91,18 @@ def type_of(context: "Context", node: Node, frozen: bool = False, expected: Shap
         case "subscript_expression":
             return indexed(span, type_of(context, parts[0]), type_of(context, parts[-1]))
         case "ternary_expression":
-            return union_of(span, (type_of(context, branch, frozen, expected) for branch in parts[1:]))
+            branches = zip((True, False), parts[1:], strict=True)
+            sides = ((results.narrowed_by(context, parts[0], holds), branch) for holds, branch in branches)
+            return union_of(span, (type_of(inner, branch, frozen, expected) for inner, branch in sides))
+        case "binary_expression" | "unary_expression" if result := results.operator_result(context, node):
+            return result
         case "new_expression":
             return names.named_type(context, parts[0], node.child_by_field_name("type_arguments"), span)
         case "regex":
             return Foreign(span, "RegExp")
-        case kind if kind in _FUNCTIONS:
+        case kind if kind in results.FUNCTIONS:
             return members.signature(context, node)
-    return foreign.evaluated(context.scope, node)
+    return foreign.evaluated(context, node)
 
 
 def binding_type(context: "Context", binding: Binding, span: Span) -> Shape:
@@ -132,7 +135,9 @@ def _reference(context: "Context", node: Node) -> Shape:
     span = context.span(node)
     start, rest = split_dotted(node)
     assert start is not None
-    if start.type in ("identifier", "shorthand_property_identifier") or text(start).startswith("import("):
+    if text(start) in context.values:
+        type_ = context.values[text(start)]
+    elif start.type in ("identifier", "shorthand_property_identifier") or text(start).startswith("import("):
         found, rest = names.find(context, node, "value")
         if found is None and text(node).rpartition(".")[2] in _GLOBAL_FUNCTIONS:
             result = Builtin(span, _GLOBAL_FUNCTIONS[text(node).rpartition(".")[2]])
@@ -152,7 +157,7 @@ def _declared(context: "Context", declared: Declared) -> Shape:
     if declared.kind == "function":
         return members.signature(context, declared.merged[0] if len(declared.merged) == 1 else node)
     if declared.kind == "enum":
-        cases, wide = foreign.enum_members(declared), names.instance(context, declared, (), span)
+        cases, wide = foreign.enum_members(context, declared), names.instance(context, declared, (), span)
         loose = {
             name: replace(member, type=fresh(member.type, wide)) for name, member in cases.properties.items()
         }
@@ -187,11 +192,11 @@ def _variable(context: "Context", declared: Declared) -> Shape:
     if is_symbol or text(annotation).endswith("unique symbol"):
         return Foreign(declared.span, f"[{declared.name}]")
     if annotation:
-        return _stated(context.type(annotation), lambda: foreign.declared_value(declared))
+        return _stated(context.type(annotation), lambda: foreign.declared_value(context, declared))
     if value is None:
         return AnyType(declared.span)
     is_made_by_call = value.type == "call_expression" and text(node.children[0]) == declared.name
-    if is_made_by_call and isinstance(schema := foreign.declared_value(declared), SchemaType):
+    if is_made_by_call and isinstance(schema := foreign.declared_value(context, declared), SchemaType):
         return schema
     is_constant = node.parent is not None and child_of_type(node.parent, "const")
     return type_of(context, value) if is_constant else widen(type_of(context, value))
@@ -199,7 +204,9 @@ def _variable(context: "Context", declared: Declared) -> Shape:
 
 def _stated(stated: Shape, computed: Callable[[], Shape]) -> Shape:
     """A schema that is annotated with one of its library's own types has the type of its value."""
-    if isinstance(head(stated), Unknown) and isinstance(schema := computed(), SchemaType):
+    top = head(stated)
+    is_vague = isinstance(top, Unknown) or (isinstance(top, SchemaType) and isinstance(top.output, AnyType))
+    if is_vague and isinstance(schema := computed(), SchemaType):
         return schema
     return stated
 
@@ -218,7 +225,9 @@ def _call(context: "Context", node: Node) -> Shape:
         case "Object.values", [value] if isinstance(owner := head(type_of(context, value)), Members):
             values = [*(m.type for m in owner.properties.values()), *(value for _, value in owner.indexes)]
             return Array(span, settle(union_of(span, [*values, *filter(None, [owner.gap])])))
-    computed = foreign.evaluated(context.scope, node)
+    if result := results.builtin_result(context, callee, arguments):
+        return result
+    computed = foreign.evaluated(context, node)
     if isinstance(computed, SchemaType):
         return computed
     function = head(Deferred(span, lambda: type_of(context, callee)))

@@ -8,16 +8,14 @@ from tree_sitter import Node
 
 from contractlint.errors import Unreadable
 from contractlint.readers.syntax import children
-from contractlint.readers.typescript.modules import Declared, External, Scope
-from contractlint.readers.typescript.types.algebra import PRIMITIVES, intersection_of, union_of
-from contractlint.readers.typescript.types.mapping import Mapping
+from contractlint.readers.typescript.modules import Declared, External
+from contractlint.readers.typescript.types.algebra import PRIMITIVES, union_of
 from contractlint.readers.typescript.types.model import (
+    AnyType,
     Builtin,
-    Deferred,
     Members,
     Property,
     SchemaType,
-    Undefined,
     as_error,
     head,
     known,
@@ -25,17 +23,17 @@ from contractlint.readers.typescript.types.model import (
     quoted,
 )
 from contractlint.shapes import model as shapes
-from contractlint.shapes.model import Const, Shape, String, Unknown, remembered
-from contractlint.shapes.verdicts import Marker
+from contractlint.shapes.model import Const, Shape, Unknown
 from contractlint.source import Span
 
 if TYPE_CHECKING:
     from contractlint.readers.code.values import Value
+    from contractlint.readers.typescript.types.context import Context
 
 _ANY_SCHEMA = frozenset(("ZodType", "ZodSchema", "Schema", "ZodMiniType", "$ZodType"))
 _LIVE_OBJECTS = {
     "react": r"React(Node|Element|Portal)|FC|\w*Component(Type|Class)?|\w*Ref(Object)?"
-    r"|Dispatch|\w+Event(Handler)?",
+    r"|Dispatch|\w*HTMLAttributes|\w+Event(Handler)?",
     "rxjs": r"Observable|Observer|\w*Subject|Subscri(ption|ber)|OperatorFunction",
     "express": r"Request|Response|NextFunction|RequestHandler|Router|Express",
     "lit": r"LitElement|TemplateResult",
@@ -62,49 +60,46 @@ def third_party_type(found: External, span: Span, arguments: Sequence[Shape]) ->
         return SchemaType(span, "schema", input=arguments[-1 if given else 0], output=arguments[0])
     if found.package in _LIVE_OBJECTS and re.fullmatch(_LIVE_OBJECTS[found.package], name):
         return Builtin(span, name, arguments=tuple(arguments))
+    if "zod" in found.package and name in ("ZodTypeAny", *_ANY_SCHEMA) and not arguments:
+        return SchemaType(span, "schema", input=AnyType(span), output=AnyType(span))
     if name in _BRANDS and found.package in ("zod", "valibot"):
         return Members(span)
     return Unknown(span, f"`{name}` comes from the package {found.package}, which is not read")
 
 
-def evaluated(scope: Scope, expression: Node) -> Shape:
+def evaluated(context: "Context", expression: Node) -> Shape:
     """The type of a computed value. Only a schema's and a scalar's follow from the value."""
     from contractlint.readers.typescript.constants import evaluate
 
-    return _computed(evaluate(scope, expression), scope.file.span(expression))
+    span = context.span(expression)
+    if context.values:
+        return Unknown(span, f"the type of {quoted(span)} is not known")
+    return _computed(context, evaluate(context.scope, expression), span)
 
 
-def declared_value(declared: Declared) -> Shape:
-    return _computed(_value_of(declared), declared.span)
+def declared_value(context: "Context", declared: Declared) -> Shape:
+    return _computed(context, _value_of(declared), declared.span)
 
 
-def returned_schema(scope: Scope, function: Node) -> Shape:
-    """The result of a function that does not declare one. It is known only if it builds a schema."""
+def returned_schema(context: "Context", function: Node) -> SchemaType | None:
+    """What a function gives, if it builds a schema."""
     from contractlint.readers.code import calls, values
     from contractlint.readers.typescript.constants import evaluate
 
-    span = scope.file.span(function)
     parameters = function.child_by_field_name("parameters")
-    places = [scope.file.span(p) for p in children(parameters)] if parameters else [span]
+    places = map(context.span, children(parameters) if parameters else [function])
     arguments = (values.Unknown(place, f"the argument {quoted(place)} is not known") for place in places)
-    result = _exact(calls.invoke(evaluate(scope, function), *arguments))
-    return (
-        result
-        if isinstance(result, SchemaType)
-        else Unknown(span, "this function does not declare its result")
-    )
+    result = calls.invoke(evaluate(context.scope, function), *arguments)
+    return _schema_type(context, result) if isinstance(result, values.Native) else None
 
 
-def enum_members(declared: Declared) -> Members:
-    cases = head(_exact(_value_of(declared)))
+def enum_members(context: "Context", declared: Declared) -> Members:
+    cases = head(_exact(context, _value_of(declared)))
     if isinstance(cases, Members) and cases.gap is None:
         return cases
-    gap = cases.gap if isinstance(cases, Members) else cases
-    raise (
-        as_error(gap)
-        if isinstance(gap, Unknown)
-        else Unreadable("this enum is not understood", declared.span)
-    )
+    if isinstance(gap := cases.gap if isinstance(cases, Members) else cases, Unknown):
+        raise as_error(gap)
+    raise Unreadable("this enum is not understood", declared.span)
 
 
 def _inferring_side(found: External) -> str | None:
@@ -119,8 +114,8 @@ def _value_of(declared: Declared) -> "Value":
     return value_of(declared.scope.project, declared, declared.span)
 
 
-def _computed(value: "Value", span: Span) -> Shape:
-    type_ = _exact(value)
+def _computed(context: "Context", value: "Value", span: Span) -> Shape:
+    type_ = _exact(context, value)
     if isinstance(type_, Const) and type_.value is not None:
         return PRIMITIVES[type(type_.value)](span)
     if isinstance(type_, SchemaType | Unknown):
@@ -128,23 +123,23 @@ def _computed(value: "Value", span: Span) -> Shape:
     return Unknown(span, f"the type of {quoted(span)} is not known: it is computed")
 
 
-def _exact(value: "Value") -> Shape:
+def _exact(context: "Context", value: "Value") -> Shape:
     """The type that a value would have if it were written out with `as const`."""
     from contractlint.readers.code import values
 
     span = value.span
     if isinstance(value, values.Native):
-        if schema := _schema_type(value):
+        if schema := _schema_type(context, value):
             return schema
         value = value.spread() or value
     match value:
         case values.Scalar(value=scalar) if scalar is not values.UNDEFINED:
             return Const(span, scalar)
         case values.Sequence(items=items, gap=None):
-            return shapes.Tuple(span, tuple(map(_exact, items)), len(items))
+            return shapes.Tuple(span, tuple(_exact(context, item) for item in items), len(items))
         case values.Record(entries=entries, gap=gap):
             properties = {
-                str(name): Property(str(name), entry.key.span, _exact(entry.value))
+                str(name): Property(str(name), entry.key.span, _exact(context, entry.value))
                 for name, entry in entries.items()
             }
             return Members(span, properties, gap=Unknown(gap.span, gap.reason, gap.code) if gap else None)
@@ -153,65 +148,18 @@ def _exact(value: "Value") -> Shape:
     return Unknown(span, f"the type of {quoted(span)} is not known")
 
 
-def _schema_type(value: "Value") -> SchemaType | None:
-    from contractlint.readers.builders.absence import may_come_out_absent
-    from contractlint.readers.builders.inference import inferred
+def _schema_type(context: "Context", value: "Value") -> SchemaType | None:
     from contractlint.readers.builders.natives import SchemaValue
-    from contractlint.readers.builders.views import Side, refuses
     from contractlint.readers.code.calls import member
+    from contractlint.readers.typescript.types.inference import Inference
 
     if not isinstance(value, SchemaValue):
         return None
-    span, schema = value.span, value.schema
-
-    def side(name: Side) -> Shape:
-        may_be_absent = (
-            may_come_out_absent(schema) if name == "output" else not refuses(schema, Marker.ABSENT)
-        )
-        return union_of(span, [_static(inferred(value, name)), *[Undefined(span)] * may_be_absent])
-
+    inference = Inference(context, value.schema)
     return SchemaType(
-        span,
+        value.span,
         "schema",
-        input=Deferred(span, lambda: side("writes")),
-        output=Deferred(span, lambda: side("output")),
-        member=lambda name: _exact(member(value, name, span)),
+        input=inference.type(value.schema, "writes"),
+        output=inference.type(value.schema, "output"),
+        member=lambda name: _exact(context, member(value, name, value.span)),
     )
-
-
-def _static(shape: Shape) -> Shape:
-    """The type that a schema's shape gives: without limits, defaults and custom code."""
-    if type(shape) in (Const, shapes.Boolean, shapes.Foreign, Unknown):
-        return shape
-    return remembered(shape, "static", lambda: Deferred(shape.span, lambda: _strip(shape)))
-
-
-def _strip(shape: Shape) -> Shape:
-    span = shape.span
-    match shape:
-        case shapes.Lazy():
-            return _static(shape.force())
-        case shapes.Wrapper(base=base):
-            return _static(base)
-        case shapes.Union(members=members):
-            return union_of(span, map(_static, members))
-        case shapes.Intersection(members=members):
-            return intersection_of(span, map(_static, members))
-        case String() | shapes.Number() | shapes.Anything():
-            return type(shape)(span)
-        case shapes.Array(items=items):
-            return shapes.Array(span, _static(items))
-        case shapes.Tuple(items=items, required=required, rest=rest):
-            return shapes.Tuple(span, tuple(map(_static, items)), required, rest and _static(rest))
-        case shapes.Object(fields=fields, extra=extra, keys=keys):
-            if extra and keys and not fields:
-                value = _static(extra)
-                return Mapping(span, lambda _: value, optional=True).over_keys(_static(keys))
-            properties = {
-                name: Property(name, field.span, _static(field.shape), field.optional, field.doc)
-                for name, field in fields.items()
-            }
-            if isinstance(extra, Unknown):
-                return Members(span, properties, gap=extra)
-            return Members(span, properties, ((String(span), _static(extra)),) if extra else ())
-    return Unknown(span, f"the type that {quoted(span)} gives is not known")

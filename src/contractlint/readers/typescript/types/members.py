@@ -91,7 +91,7 @@ def signature(context: "Context", node: Node) -> Signature:
     declared = node.child_by_field_name("return_type") or node.child_by_field_name("type")
 
     def returns() -> Shape:
-        return bound().type(declared) if declared else context.result_of(node)
+        return bound().type(declared) if declared else context.undeclared_result(node)
 
     generics = children(child_of_type(node, "type_parameters"))
     return Signature(

@@ -42,7 +42,7 @@ def named_type(
     if isinstance(found, External):
         return third_party_type(found, span, arguments)
     if isinstance(found, Declared) and found.kind == "enum" and len(rest) == 1:
-        return indexed(span, enum_members(found), Const(span, rest[0]))
+        return indexed(span, enum_members(context, found), Const(span, rest[0]))
     if isinstance(found, Declared) and not rest and not found.keys:
         return instance(context, found, arguments, span)
     if damage := context.scope.damage_near(text(name)):
@@ -67,7 +67,7 @@ def instance(context: "Context", declared: Declared, arguments: Sequence[Shape],
     given = tuple(map(settled, arguments))
 
     def make() -> Shape:
-        inner = replace(context, scope=declared.scope, variables={}, bounds={}, expansion=None, depth=0)
+        inner = type(context)(declared.scope)
         if given:
             expansion = context.expansion or Expansion()
             expansion.instances += 1
@@ -84,7 +84,9 @@ def _build(context: "Context", declared: Declared, arguments: tuple[Shape, ...],
     for node in declared.merged:
         _require_intact(context, node)
     if declared.kind == "enum":
-        return union_of(declared.span, (case.type for case in enum_members(declared).properties.values()))
+        return union_of(
+            declared.span, (case.type for case in enum_members(context, declared).properties.values())
+        )
     if declared.kind == "alias":
         value = declared.node.child_by_field_name("value")
         built = context.with_parameters(declared.node, arguments).part(declared.node, "value")

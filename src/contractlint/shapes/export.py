@@ -89,6 +89,7 @@ class _Exporter:
 
     def _option(self, option: Option, name: str) -> Schema:
         shape = option.shape
+        option = Option(shape, tuple(check for check in option.checks if check.hints(()).span))
         if isinstance(shape, Probed):
             return self._shape(infer(shape))
         if option.checks and isinstance(shape, String | Number | Boolean):

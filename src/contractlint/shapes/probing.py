@@ -112,6 +112,9 @@ def _strings(
     yield from own.formats
     yield from other.formats
     formed = [text for pattern in (*own.patterns, *other.patterns) for text in pattern_examples(pattern)]
+    if len(own.patterns) > 1:
+        firsts = [text for pattern in own.patterns for text in pattern_examples(pattern)[:1]]
+        formed[:0] = ["".join(firsts), "".join(reversed(firsts))]
     yield from formed
     for length in lengths:
         yield "x" * length

@@ -1,6 +1,6 @@
 """Algorithms on directed graphs of names. Every answer is the same whatever order the edges come in."""
 
-from collections import deque
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
@@ -49,18 +49,38 @@ def successors_in(pairs: Iterable[Pair]) -> dict[str, list[str]]:
 def shortest_cycle(pairs: Iterable[Pair]) -> list[str]:
     """Its nodes in order, from the first by name."""
     successors = successors_in(pairs)
+    entering = Counter(end for ends in successors.values() for end in ends)
     best: list[str] = []
-    for first in successors:
-        waiting, seen = deque([[first]]), {first}
-        while waiting and (not best or len(waiting[0]) < len(best)):
-            path = waiting.popleft()
-            for node in successors.get(path[-1], ()):
-                if node == first:
-                    best = path
-                elif node > first and node not in seen:
-                    seen.add(node)
-                    waiting.append([*path, node])
+    for first in list(successors):
+        best = _cycle_through(first, successors, len(best) or len(successors) + 1) or best
+        # No other cycle needs this node, nor those that only it led to.
+        spent = [first]
+        for node in spent:
+            for end in successors.pop(node, ()):
+                entering[end] -= 1
+                if not entering[end]:
+                    spent.append(end)
     return best
+
+
+def _cycle_through(first: str, successors: Mapping[str, list[str]], shorter_than: int) -> list[str]:
+    came_from = {first: first}
+    level = [first]
+    for _ in range(shorter_than - 1):
+        reached = []
+        for start in level:
+            for end in successors.get(start, ()):
+                if end == first:
+                    cycle = [start]
+                    while cycle[-1] != first:
+                        cycle.append(came_from[cycle[-1]])
+                    return cycle[::-1]
+                if end not in came_from:
+                    came_from[end] = start
+                    reached.append(end)
+        if not (level := reached):
+            break
+    return []
 
 
 def breaking_pairs(weights: Mapping[Pair, int]) -> list[Pair]:

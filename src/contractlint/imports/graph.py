@@ -12,7 +12,7 @@ from contractlint.imports.languages import CARGO_MANIFEST, CODE_SUFFIXES, has_im
 from contractlint.imports.scanners.found import Scan
 from contractlint.project import cache
 from contractlint.project.checkout import Project
-from contractlint.project.disk import UNSURE
+from contractlint.project.disk import UNSURE, digest
 
 _FILES_PER_WORKER = 300
 _CACHE_NAME = "imports"
@@ -25,6 +25,8 @@ class _Record(Struct, gc=False, array_like=True):
 
     stamp: int
     scan: bytes
+    digest: bytes
+    """Of the scan."""
     imports: bytes = b""
     """Empty once a manifest or a folder's content has changed."""
 
@@ -48,7 +50,11 @@ class ImportGraph:
         if cache.renew(self._project, entry.inputs) is not None:
             cache.adopt(self._project, entry.inputs)
             return entry.value
-        return {path: _Record(old.stamp, old.scan) for path, old in entry.value.items() if path in self.files}
+        return {
+            path: _Record(old.stamp, old.scan, old.digest)
+            for path, old in entry.value.items()
+            if path in self.files
+        }
 
     def imports_of(self, paths: Collection[str]) -> dict[str, FileImports]:
         """Asking for many files at once lets every core scan."""
@@ -56,7 +62,9 @@ class ImportGraph:
         self._load([path for path in paths if path not in known])
         found = {path: known[path] for path in paths}
         if project.use_cache:
-            project.seen.scanned |= {path: (project.disk.stamp(path), b"") for path in paths}
+            records = self._records
+            scanned = (path for path in paths if records[path].scan)  # A crate's manifest is simply read.
+            project.seen.scanned |= {path: (records[path].stamp, records[path].digest) for path in scanned}
         project.count_once("files", dict.fromkeys(paths, 1))
         project.count_once("imports", {path: file.statements for path, file in found.items()})
         if computed := {path: file.computed for path, file in found.items() if file.computed}:
@@ -124,7 +132,8 @@ class ImportGraph:
                 imports = linker.link(path, decode(scan))
             self._imports[path] = imports
             if project.use_cache:
-                self._records[path] = _Record(project.disk.stamp(path), scan or b"", _encoded(imports))
+                stamp, scan = project.disk.stamp(path), scan or b""
+                self._records[path] = _Record(stamp, scan, digest(scan), _encoded(imports))
         next(fresh, None)  # Lets the workers end.
         self._unsaved += len(scans)
 

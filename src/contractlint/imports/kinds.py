@@ -54,6 +54,7 @@ class KindSettler:
         self._ask([question for question in questions if not self._is_known(question)])
         for question in questions:
             _, answered, answers = self._known[question.path]
+            _depend_on(self._project, question.path)
             by_index = dict(zip(answered.indexes, answers, strict=True))
             for index in question.indexes:
                 self._apply(imports[question.path].edges[index], by_index[index])
@@ -114,12 +115,17 @@ class KindSettler:
         return None
 
 
+def _depend_on(project: Project, path: str) -> None:
+    """From now on all of the file matters, not only its imports."""
+    project.seen.files.setdefault(path, (project.disk.stamp(path), b""))
+
+
 class _Exports:
     """The names that a TypeScript module exports, read from the starts of its lines."""
 
     def __init__(self, project: Project, path: str) -> None:
         self._path = path
-        project.seen.files.setdefault(path, (project.disk.stamp(path), b""))
+        _depend_on(project, path)
         self._data = script_bytes(read_if_there(project.disk.prefix, path))
         self.is_type: dict[bytes, bool] = {}
         self._locals: dict[bytes, bytes] = {}

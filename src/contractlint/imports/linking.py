@@ -40,7 +40,9 @@ class Linker:
 
     def link(self, path: str, scan: Scan) -> FileImports:
         if scan.error:
-            return FileImports([], problems=_findings([Unreadable(scan.error, Source(path, "").span())]))
+            place = Source(path, "\n" * scan.error_line).line_span(scan.error_line)
+            error = Unreadable(scan.error, place, "Save it as UTF-8, or exclude it.")
+            return FileImports([], problems=_findings([error]))
         if path.endswith(PYTHON_SUFFIXES):
             edges, errors = self._link_python(path, scan), self._python.problems(path)
         else:

@@ -20,6 +20,9 @@ from contractlint.project.disk import CACHE_FOLDER, UNSURE, Mark, digest
 from contractlint.version import VERSION
 
 T = TypeVar("T")
+Summarize = Callable[[str, list[str]], list[bytes]]
+"""From the root, with its slash, and some paths, to the summary of each."""
+_MAX_SUMMARIES = 100
 _SELF_IGNORING = {
     ".gitignore": b"*\n",
     "CACHEDIR.TAG": b"Signature: 8a477f597d28d172789f06886806bc55\n",
@@ -30,6 +33,8 @@ class Inputs(Struct, array_like=True):
     folders: dict[str, Mark]
     files: dict[str, Mark]
     revisions: dict[str, str]
+    scanned: dict[str, Mark] = {}
+    """Files of which only a summary mattered, such as their imports. The digest is that of the summary."""
 
 
 class Entry(Struct, Generic[T], array_like=True):
@@ -48,7 +53,7 @@ def observed(project: Project, wanted: Callable[[str], object] | None = None) ->
         folders[path] = (seen.folders[path].stamp, seen.folders[path].digest())
     if wanted:
         return Inputs(folders, {path: mark for path, mark in seen.files.items() if wanted(path)}, {})
-    return Inputs(folders, seen.files | seen.scanned, seen.revisions)
+    return Inputs(folders, seen.files, seen.revisions, seen.scanned)
 
 
 def adopt(project: Project, inputs: Inputs) -> None:
@@ -57,10 +62,10 @@ def adopt(project: Project, inputs: Inputs) -> None:
     project.seen.files |= inputs.files
 
 
-def recall(project: Project, name: str, kind: type[T]) -> Entry[T] | None:
+def recall(project: Project, name: str, kind: type[T], summarize: Summarize | None = None) -> Entry[T] | None:
     """The entry, if none of its inputs has changed."""
     entry = load(project, name, Entry[kind])  # type: ignore[valid-type]
-    renewed = None if entry is None else renew(project, entry.inputs)
+    renewed = None if entry is None else renew(project, entry.inputs, summarize)
     if renewed is None:
         return None
     if renewed:
@@ -68,7 +73,7 @@ def recall(project: Project, name: str, kind: type[T]) -> Entry[T] | None:
     return entry
 
 
-def renew(project: Project, inputs: Inputs) -> int | None:
+def renew(project: Project, inputs: Inputs, summarize: Summarize | None = None) -> int | None:
     """None if an input has changed. Else the number that were only touched, which get new stamps."""
     disk = project.disk
     stamp_of = disk.stamp
@@ -85,6 +90,16 @@ def renew(project: Project, inputs: Inputs) -> int | None:
                 return None
             marks[path] = now
             renewed += now[0] not in (stamp, UNSURE)
+    touched = [path for path, mark in inputs.scanned.items() if not stamp_of(path) == mark[0] != UNSURE]
+    if touched and (summarize is None or len(touched) > _MAX_SUMMARIES):
+        return None
+    for path, summary in zip(
+        touched, summarize(disk.prefix, touched) if summarize and touched else (), strict=True
+    ):
+        if digest(summary) != inputs.scanned[path][1]:
+            return None
+        inputs.scanned[path] = stamp_of(path), digest(summary)
+        renewed += stamp_of(path) != UNSURE
     if any(project.commit_of(revision) != commit for revision, commit in inputs.revisions.items()):
         return None
     return renewed

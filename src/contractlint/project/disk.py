@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from hashlib import blake2b
+from hashlib import sha256
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -42,11 +42,12 @@ class Observations(Struct):
 
 
 def digest(data: bytes) -> bytes:
-    return blake2b(data, digest_size=16).digest()
+    return sha256(data).digest()[:16]
 
 
 class Disk:
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, *, stamps: bool) -> None:
+        self._takes_stamps = stamps
         self.prefix = os.path.join(root, "")
         self._started = time.time_ns()
         self._listings: dict[str, Listing] = {}
@@ -56,6 +57,8 @@ class Disk:
         """A number that any later change to the file or folder changes. Take it before reading."""
         stamp = self._stamps.get(path)
         if stamp is None:
+            if not self._takes_stamps:
+                return UNSURE
             try:
                 status = os.stat(self.prefix + path)
             except (OSError, ValueError):

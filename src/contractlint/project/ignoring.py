@@ -22,6 +22,8 @@ class IgnoreFile:
         lines = [found[0] for line in text.splitlines() if (found := _WITHOUT_TRAILING_SPACE.match(line))]
         rules = [line for line in reversed(lines) if line.strip("!/") and not line.startswith("#")]
         # The last rule that matches decides, so each run of rules with one sign is tried at once.
+        anchored = (rule.lstrip("!/") for rule in rules if "/" in rule[:-1])
+        self._anchors = {re.split(r"[*?[\\]", rule)[0] for rule in anchored}
         self._runs = []
         for keeps, run in groupby(rules, lambda rule: rule.startswith("!")):
             patterns = [rule[keeps:] for rule in run]
@@ -36,7 +38,7 @@ class IgnoreFile:
         for ignored, by_name, by_path in reversed(self._runs):
             if by_name:
                 answers.update(dict.fromkeys(filter(by_name.fullmatch, names), ignored))
-            if by_path:
+            if by_path and any(start.startswith(fixed) or fixed.startswith(start) for fixed in self._anchors):
                 matches = by_path.fullmatch
                 answers.update({name: ignored for name in names if matches(start + name)})
         return answers
@@ -78,7 +80,7 @@ def _translate(pattern: str) -> str:
             parts.append(_brackets(token[1:-1]) if token != "[" else "(?!)")
         else:
             parts.append(re.escape(token[-1]))
-    return "(?=[^/])" + "".join(parts) + "(?<!/)"
+    return "".join(parts) + "(?<!/)"
 
 
 def _brackets(inside: str) -> str:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from contractlint.excuses import SUPPRESSION_MARK
 from contractlint.findings import Finding
-from contractlint.project.cache import Entry, observed, recall, store
+from contractlint.project.cache import Entry, Summarize, observed, recall, store
 from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
 
@@ -28,13 +28,15 @@ class Outcomes:
         self._project = project
         self._names = self._statements = b""
 
-    def of(self, name: str, statement: str, run: Callable[[], list[Finding]]) -> list[Finding]:
+    def of(
+        self, name: str, statement: str, run: Callable[[], list[Finding]], summarize: Summarize
+    ) -> list[Finding]:
         """What `run` gives. `statement` is all else that it depends on, such as the rule's file."""
         project = self._project
         self._names = digest(self._names + name.encode(errors="replace"))
         self._statements = digest(self._statements + statement.encode(errors="replace"))
         key = f"rule-{self._names.hex()}"
-        entry = recall(project, key, _Outcome)
+        entry = recall(project, key, _Outcome, summarize)
         if entry and entry.value.statement == self._statements:
             outcome = entry.value
         else:

@@ -79,17 +79,17 @@ def _names_build_product(project: Project, link: Link) -> bool:
     path, ignores = link.edge.target.path, project.service(Ignores)
     if not path or is_outside(path):
         return False
-    if ignores.is_ignored_folder(path):
-        return True
     name = path.rpartition("/")[2]
+    if ignores.is_ignored_folder(parent(path) if "." in name else path):
+        return True
     # A rule for every `*.js` is about files compiled in place, and says nothing of one that has no source.
     if name.endswith((".js", ".jsx", ".mjs", ".cjs")):
         name, _, suffix = name.rpartition(".")
-        endings = (f".{suffix}", ".ts", ".tsx")
+        endings = [f".{suffix}", ".ts", ".tsx"]
     elif link.importer.endswith(PYTHON_SUFFIXES):
-        endings = (".py",) * 3
+        endings = [".py"]
     else:
-        endings = ("", ".ts", ".js")
+        endings = ["", ".ts", ".js"]
     return any(
         ignores.is_ignored(child(parent(path), name + ending))
         and not (ending and ignores.is_ignored(child(parent(path), f"\0{ending}")))

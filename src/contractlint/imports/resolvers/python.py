@@ -2,13 +2,14 @@
 
 import re
 import sys
+from contextlib import suppress
 from functools import cached_property
 
 from contractlint.errors import InputError
 from contractlint.imports.resolvers.manifests import Manifests, table, text, texts
 from contractlint.imports.resolvers.targets import Target
 from contractlint.project.checkout import Project
-from contractlint.project.paths import child, is_outside, is_within, join, nearness, parent, upward
+from contractlint.project.paths import child, is_outside, is_within, join, nearness, parent
 
 PYTHON_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
 _SUFFIXES = (".py", ".pyi", ".pyx")
@@ -21,6 +22,7 @@ STANDARD_MODULES = sys.stdlib_module_names.union(_CHANGING.split())
 _LOADED_AT_START = frozenset(
     {"abc", "builtins", "codecs", "io", "os", "site", "stat", "sys", "time", "__main__"}
 )
+_REQUIREMENT = r"""(?m)(?:^|(?<!name = )(?<!name=)["'])([\w-]++)(?=[\s"'=<>~!\[;]|$)"""
 _MAX_NAMESPACE_DEPTH = 6
 
 
@@ -31,6 +33,9 @@ class PythonResolver:
         self._roots: dict[str, tuple[str, ...]] = {}
         self._modules: dict[str, Target | None] = {}
         self._absolute: dict[tuple[tuple[str, ...], str], Target] = {}
+        self._viewpoints: dict[str, object] = {}
+        self._script_folders: dict[str, str | None] = {}
+        self._required: dict[tuple[str, ...], set[str]] = {}
         self._names: dict[str, frozenset[str]] = {}
 
     def resolve(self, importer: str, dotted_name: str, level: int = 0) -> Target:
@@ -89,10 +94,12 @@ class PythonResolver:
     def viewpoint(self, importer: str) -> object:
         """Equal for files to which every absolute name means the same."""
         folder = parent(importer)
-        roots = self.roots_of(folder)
-        root = next(root for root in roots if is_within(folder, root))
-        top = child(root, folder[len(root) :].lstrip("/").partition("/")[0])
-        return (roots, top) if self._init_of(top) else (importer,)
+        if folder not in self._viewpoints:
+            roots = self.roots_of(folder)
+            root = next(root for root in roots if is_within(folder, root))
+            top = child(root, folder[len(root) :].lstrip("/").partition("/")[0]).rstrip("/")
+            self._viewpoints[folder] = self._init_of(top) and (roots, top)
+        return self._viewpoints[folder] or (importer,)
 
     def module_names(self, path: str) -> list[str]:
         """The dotted names of a file or folder: one for each import root above it, nearest first."""
@@ -184,12 +191,11 @@ class PythonResolver:
     def _nearby(self, importer: str, roots: tuple[str, ...], third_party: Target) -> Target:
         """A name that no root has may be a script's neighbour, or a gap in the importer's own namespace."""
         top, name = third_party.package, third_party.module
-        if f"/{top}/" in f"/{importer}" and not self._is_declared(roots, top):
-            for root in roots:
-                if is_within(importer, child(root, top)):
-                    return Target("missing", child(root, name.replace(".", "/")), name)
-        folder = next(above for above in upward(parent(importer)) if not above or not self._init_of(above))
-        if top in self._names_in(folder) and not any(map(self._init_of, upward(folder))):
+        for root in roots:
+            if is_within(importer, child(root, top)) and "." in name and not self._is_declared(roots, top):
+                return Target("missing", child(root, name.replace(".", "/")), name)
+        folder = self._script_folder(parent(importer))
+        if folder is not None and top in self._names_in(folder):
             found = self._in_roots([folder], name)
             if (
                 found
@@ -200,15 +206,26 @@ class PythonResolver:
                 return found
         return third_party
 
+    def _script_folder(self, folder: str) -> str | None:
+        """The folder that holds a file's outermost package, or the file itself; None inside another package."""
+        if folder not in self._script_folders:
+            above = self._script_folder(parent(folder)) if folder else ""
+            if self._init_of(folder):
+                self._script_folders[folder] = above if folder else None
+            else:
+                self._script_folders[folder] = folder if above == parent(folder) else None
+        return self._script_folders[folder]
+
     def _is_declared(self, roots: tuple[str, ...], name: str) -> bool:
-        requirement = re.compile(
-            rb"""(?im)(?:^|(?<!name = )["'])%b(?:[-\s"'=<>~!\[;]|$)""" % re.escape(name.encode())
-        )
-        paths = [child(root, file) for root in roots for file in (*PYTHON_MANIFESTS, "requirements.txt")]
-        return any(
-            requirement.search(self._project.read_bytes(path))
-            for path in filter(self._project.is_file, paths)
-        )
+        """Whether a manifest seems to require a library of this name."""
+        if roots not in self._required:
+            paths = (child(root, file) for root in roots for file in (*PYTHON_MANIFESTS, "requirements.txt"))
+            self._required[roots] = set()
+            for path in filter(self._project.is_file, paths):
+                with suppress(InputError):
+                    names = re.findall(_REQUIREMENT, self._project.read_bytes(path).decode(errors="replace"))
+                    self._required[roots].update(name.lower().replace("-", "_") for name in names)
+        return name.lower() in self._required[roots]
 
     def _names_in(self, folder: str) -> frozenset[str]:
         names = self._names.get(folder)

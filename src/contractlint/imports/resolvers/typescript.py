@@ -95,6 +95,8 @@ class TypeScriptResolver:
         beside = self._relative.setdefault(folder, {})
 
         def resolve(specifier: str, require: bool) -> Target:
+            if "!" in specifier:  # Webpack's loaders
+                specifier = specifier.rpartition("!")[2]
             if specifier[:1] == "." and is_relative(specifier):
                 target = beside.get(specifier)
                 if target is None:
@@ -168,8 +170,6 @@ class TypeScriptResolver:
         return None
 
     def _bare(self, around: Surroundings, config: TsConfig | None, specifier: str, require: bool) -> Target:
-        if "!" in specifier:  # Webpack's loaders
-            specifier = specifier.rpartition("!")[2]
         if "://" not in specifier:
             specifier = _QUERY.sub("", specifier)
         for level in around.chain:
@@ -202,10 +202,7 @@ class TypeScriptResolver:
             stated = text(names[key])
             full = stated + name[len(key) :]
             if stated.startswith(("npm:", "jsr:")):
-                target = external(full)
-                manifest = self._member(around, target.package) if stated.startswith("jsr:") else None
-                subpath = split_package(target.module)[1]
-                return self._entries.in_package(manifest, subpath, _CONDITIONS, name) if manifest else target
+                return self._external_or_member(around, full)
             if key == name or key.endswith("/"):
                 return self._at(level.import_map_folder, full) if is_relative(full) else external(full)
         return None
@@ -251,7 +248,7 @@ class TypeScriptResolver:
 
     def _named(self, around: Surroundings, specifier: str, conditions: frozenset[str]) -> Target:
         if ":" in specifier or specifier in NODE_MODULES:
-            return external(specifier)
+            return self._external_or_member(around, specifier)
         name, subpath = split_package(specifier)
         level = next((level for level in around.chain if name in level.dependencies), None)
         wanted = text(level.dependencies[name]) if level else "*"
@@ -277,6 +274,15 @@ class TypeScriptResolver:
         if manifest:
             return self._entries.in_package(manifest, subpath, conditions, name + subpath[1:])
         return Target("missing", "", specifier) if protocol == "workspace" else external(specifier)
+
+    def _external_or_member(self, around: Surroundings, specifier: str) -> Target:
+        """In a Deno workspace, a member stands in for its release."""
+        target = external(specifier)
+        if manifest := specifier.startswith("jsr:") and self._member(around, target.package):
+            return self._entries.in_package(
+                manifest, split_package(target.module)[1], _CONDITIONS, target.module
+            )
+        return target
 
     def _member(self, around: Surroundings, name: str) -> str | None:
         for level in around.chain:

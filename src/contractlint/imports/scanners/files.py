@@ -24,7 +24,8 @@ def scan_files(prefix: str, paths: Sequence[str]) -> list[bytes]:
             found.is_marked = mark in data
             scans.append(encode(found))
         except InputError as error:
-            scans.append(encode(Scan([], error=error.message)))
+            line = error.span.locate().line if error.span else 1
+            scans.append(encode(Scan([], error=error.message, error_line=line)))
     return scans
 
 

@@ -25,3 +25,4 @@ class Scan(Struct, gc=False, array_like=True):
     """Whether it may hold a suppression comment."""
     error: str = ""
     """Why the file could not be scanned."""
+    error_line: int = 1

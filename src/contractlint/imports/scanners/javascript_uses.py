@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -31,9 +32,15 @@ _VALUE_BEFORE = (
 )
 _CALL_BEFORE = (b"= ", b"(", b"!", b"=> ", b"? ", b": ", b"...", b"[", b"${")
 _CALLED = re.compile(rb"(?:\.[\w$]++)*+(?:<[\w$, \[\]]++>)?\(").match
-_CALLED_AS_STATEMENT = re.compile(rb"(?:\.[\w$]++)++\(|\((?:[\"'`]|[\w$, .]++\);)").match
+# A method of the same name has typed parameters, a return type or a body.
+_CALLED_AS_STATEMENT = re.compile(
+    rb"(?:\.[\w$]++)++\(|\((?!\s*+(?:\.\.\.)?[\w$]++\??:)(?:[^()]++|\([^()]*+\))++\)[;,]"
+).match
+_ARGUMENT_BEFORE = re.compile(rb"(?:[\w$](?<!typeof)(?<!keyof)\(|, )\Z").search
+_ARGUMENT_AFTER = re.compile(rb"(?:\.[\w$]++)*+(?:, [\w$.]++)*+\)[;,.)]").match
 _SUBCLASS = re.compile(rb"\bclass [\w$]++(?:<[^<>]*+>)?\s++extends \Z").search
-_USES_TRIED = 12
+_IN_OBJECT = re.compile(rb"\{[^\[\](){}]*+\Z").search
+_USES_TRIED = 2
 
 
 class Question(Struct, frozen=True, array_like=True):
@@ -86,11 +93,11 @@ class _Uses:
         sites = self._script.sites
         asked = [sites[index] if index < len(sites) else None for index in self._question.indexes]
         # Lexing up to one plain use of a value spares the parser most files.
-        plain_uses = {site: self._plain_use(site[1]) for site in asked if site and site[1]}
-        in_code = set(self._script.in_code(sorted(set(filter(None, plain_uses.values())))))
+        plain_uses = [self._plain_uses(site[1]) if site and site[1] else [] for site in asked]
+        in_code = set(self._script.in_code(sorted({at for uses in plain_uses for at in uses})))
         return [
-            self._answer(*site) if site and plain_uses.get(site) not in in_code else Answer("load")
-            for site in asked
+            self._answer(*site) if site and in_code.isdisjoint(uses) else Answer("load")
+            for site, uses in zip(asked, plain_uses, strict=True)
         ]
 
     def _answer(self, at: int, clause: bytes | None) -> Answer:
@@ -130,19 +137,20 @@ class _Uses:
             if data[at - 1] not in IN_NAME and (after == len(data) or data[after] not in IN_NAME):
                 yield at
 
-    def _plain_use(self, clause: bytes) -> int | None:
-        """The earliest place where a binding looks as only a value can."""
+    def _plain_uses(self, clause: bytes) -> list[int]:
+        names = (name for _, name, is_type in bindings(clause) if not is_type)
+        uses = (at for name in names for at in self._occurrences(name) if self._is_plain_use(name, at))
+        return list(islice(uses, _USES_TRIED))
+
+    def _is_plain_use(self, name: bytes, at: int) -> bool:
+        """Whether it stands as only a value can."""
         data = self._data
-        found = []
-        for _, name, is_type in bindings(clause):
-            for _, at in zip(range(0 if is_type else _USES_TRIED), self._occurrences(name), strict=False):
-                before, after = data[max(0, at - 80) : at], at + len(name)
-                if (
-                    (before.endswith(_VALUE_BEFORE) and data[after : after + 1] in b"(.;)\n")
-                    or (before.endswith(_CALL_BEFORE) and _CALLED(data, after))
-                    or (before.endswith((b"  ", b"\n", b"\t")) and _CALLED_AS_STATEMENT(data, after))
-                    or (before.endswith(b"extends ") and _SUBCLASS(before))
-                ):
-                    found.append(at)
-                    break
-        return min(found, default=None)
+        before, after = data[max(0, at - 80) : at], at + len(name)
+        return bool(
+            (before.endswith(_CALL_BEFORE) and _CALLED(data, after))
+            or (before.endswith(_VALUE_BEFORE) and data[after : after + 1] in b"(.;)\n")
+            or (before.endswith((b"  ", b"\n", b"\t")) and _CALLED_AS_STATEMENT(data, after))
+            or (_ARGUMENT_AFTER(data, after) and _ARGUMENT_BEFORE(before[-8:]))
+            or (before.endswith(b"...") and _IN_OBJECT(before))
+            or (before.endswith(b"extends ") and _SUBCLASS(before))
+        )

@@ -146,6 +146,8 @@ class _Scanner:
 
     def _at_run_time(self, condition: str) -> bool | None:
         """The truth of a condition when no type checker is looking, if the flags settle it."""
+        if condition.strip().removeprefix("typing.") in self._flags:
+            return False
         import ast
 
         def truth(node: ast.expr) -> bool | None:

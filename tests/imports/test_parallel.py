@@ -1,0 +1,60 @@
+"""Workers give what one process gives, whether they are forked or spawned."""
+
+import os
+from functools import partial
+
+import pytest
+
+from contractlint.imports.scanners.files import scan_files
+from contractlint.project import parallel
+from tests.support import write_files
+
+
+def process_of(batch):
+    return [(item, os.getpid()) for item in batch]
+
+
+def die_in_a_worker(parent, batch):
+    if os.getpid() != parent and batch[0] > 20:
+        os._exit(1)
+    return list(batch)
+
+
+@pytest.fixture(autouse=True)
+def three_cores(monkeypatch):
+    monkeypatch.setattr(parallel, "core_count", lambda: 3)
+
+
+@pytest.fixture
+def forking(monkeypatch):
+    if not hasattr(os, "fork"):
+        pytest.skip("this platform cannot fork")
+    monkeypatch.setattr(parallel, "can_fork", lambda: True)
+
+
+def test_large_inputs_use_every_core_and_small_ones_no_worker(forking):
+    items, processes = zip(*parallel.map_in_parallel(process_of, range(100), 8), strict=True)
+    assert items == tuple(range(100))
+    assert len(set(processes) - {os.getpid()}) == 3
+    assert {process for _, process in parallel.map_in_parallel(process_of, range(15), 8)} == {os.getpid()}
+
+
+def test_the_work_of_a_dead_worker_is_still_done(forking):
+    assert list(parallel.map_in_parallel(partial(die_in_a_worker, os.getpid()), range(99), 8)) == list(
+        range(99)
+    )
+
+
+def test_spawned_workers(tmp_path, monkeypatch):
+    monkeypatch.setattr(parallel, "can_fork", lambda: False)
+    files = {f"{number}.py": f"import m{number}" for number in range(40)}
+    write_files(tmp_path, files | {"pickle.py": "raise SystemExit"})
+    monkeypatch.chdir(tmp_path)
+    work = partial(scan_files, f"{tmp_path}/")
+    expected = work(list(files))
+    here = []
+    monkeypatch.setattr(
+        "contractlint.imports.scanners.files.read_file", lambda _, path: here.append(path) or b"import m0"
+    )
+    assert list(parallel.map_in_parallel(work, list(files), 4)) == expected
+    assert here == ["0.py"]

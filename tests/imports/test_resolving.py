@@ -1,0 +1,335 @@
+"""Where imports lead. Each layout lists, for one importer, every specifier and what it must resolve to."""
+
+import json
+
+import pytest
+
+from contractlint.imports.queries import graph_edges
+from contractlint.imports.resolvers.cargo import CargoWorkspace
+from contractlint.imports.resolvers.python import PythonResolver
+from contractlint.imports.resolvers.typescript import TypeScriptResolver
+from contractlint.project.checkout import Project
+from tests.support import write_files
+
+
+def paths(aliases, **options):
+    return {"compilerOptions": {"paths": aliases, **options}}
+
+
+def build(root, layout):
+    """A key names one file or several empty ones; a map is written as JSON."""
+    files = {name: text for names, text in layout.items() for name in names.split()}
+    return write_files(root, {n: json.dumps(t) if isinstance(t, dict) else t for n, t in files.items()})
+
+
+def leads_to(root, importer):
+    edges = (edge for edge in graph_edges(Project(str(root))) if edge.file == importer)
+    return [f"<{edge.to}>" if edge.external else edge.to for edge in edges]
+
+
+WORKSPACE = {"package.json": {"workspaces": ["libs/*", "app"]}}
+SCRIPTS = {
+    "suffixes, index files and folders": (
+        {"a.ts b.mts c.cts d.tsx e.js f/index.tsx f.css g.d.ts h.vue i.spec.ts j.ts j/index.ts j.js": ""},
+        "main.ts",
+        {"./a.js": "a.ts", "./b.mjs": "b.mts", "./c.cjs": "c.cts", "./d.jsx": "d.tsx", "./d.js": "d.tsx"}
+        | {"./e": "e.js", "./f": "f/index.tsx", "./g": "g.d.ts", "./h.vue": "h.vue", "./i.spec": "i.spec.ts"}
+        | {"./j": "j.ts", "./j/": "j/index.ts", "./j.js": "j.ts", "./A": None, "../a": None},
+    ),
+    "assets, queries and loaders": (
+        {"logo.svg work.ts data.json": ""},
+        "main.ts",
+        {"./logo.svg?raw": "logo.svg", "./work?worker": "work.ts", "./data.json": "data.json"}
+        | {"./logo.svg#icon": "logo.svg", "!!raw-loader!./logo.svg": "logo.svg", "lib/a.css?inline": "<lib>"},
+    ),
+    "libraries": (
+        {"fs.ts": ""},
+        "main.ts",
+        {
+            "fs": "<node:fs>",
+            "node:fs/promises": "<node:fs>",
+            "@co/kit/a": "<@co/kit>",
+            "bun:test": "<bun:test>",
+        }
+        | {"npm:zod@4/mini": "<zod>", "jsr:@std/path": "<@std/path>", "./node_modules/x/y.js": "<x>"}
+        | {"@/nothing": None, "#nothing": None, "buffer/": "<buffer>"},
+    ),
+    "each package has its own aliases": (
+        {"tsconfig.json": {}, "shop/tsconfig.json admin/tsconfig.json": paths({"@/*": ["src/*"]})}
+        | {"shop/src/cart.ts admin/src/cart.ts": ""},
+        "shop/src/page.ts",
+        {"@/cart": "shop/src/cart.ts", "@/gone": None},
+    ),
+    "aliases in a referenced project": (
+        {
+            "tsconfig.json": {
+                "files": [],
+                "references": [{"path": "./tsconfig.node.json"}, {"path": "./ts.app"}],
+            }
+        }
+        | {"tsconfig.node.json": {"include": ["vite.ts"]} | paths({"@/*": ["./tools/*"]})}
+        | {
+            "ts.app.json": {"include": ["src"]} | paths({"@/*": ["./src/*"]}),
+            "src/shell.tsx tools/shell.ts": "",
+        },
+        "src/boot.ts",
+        {"@/shell": "src/shell.tsx"},
+    ),
+    "a file that no reference includes": (
+        {"tsconfig.json": {"files": [], "references": [{"path": "./app"}]} | paths({"@/*": ["./lib/*"]})}
+        | {"app/tsconfig.json": {"references": [{"path": ".."}]}, "lib/a.ts": ""},
+        "scripts/run.ts",
+        {"@/a": "lib/a.ts"},
+    ),
+    "inherited aliases are relative to the file that states them": (
+        {"conf/base.json": '// shared\n{"compilerOptions": {"paths": {"~/*": ["./gone/*", "../lib/*"],},},}'}
+        | {
+            "app/tsconfig.json": {"extends": ["@tsconfig/node20", "../conf/base", "./tsconfig"]},
+            "lib/a.ts": "",
+        },
+        "app/main.ts",
+        {"~/a": "lib/a.ts"},
+    ),
+    "a config from a workspace package": (
+        WORKSPACE
+        | {
+            "libs/conf/package.json": {"name": "conf"},
+            "libs/conf/web.json": paths({"@/*": ["${configDir}/s/*"]}),
+        }
+        | {"app/tsconfig.json": {"extends": "conf/web.json"}, "app/s/a.ts": ""},
+        "app/main.ts",
+        {"@/a": "app/s/a.ts"},
+    ),
+    "baseUrl, the longest pattern and rootDirs": (
+        {
+            "tsconfig.json": paths(
+                {"*": ["t/*"], "a/*": ["x/*"], "a/b/*": ["y/*"]}, baseUrl="src", rootDirs=["src", "gen"]
+            )
+        }
+        | {"src/util/id.ts src/x/b/c.ts src/y/c.ts gen/api.ts src/prettier.json": ""},
+        "src/main.ts",
+        {"util/id": "src/util/id.ts", "a/b/c": "src/y/c.ts", "./api": "gen/api.ts", "react": "<react>"}
+        | {"util/gone": None, "prettier": "<prettier>"},
+    ),
+    "exports with arrays, conditions, patterns and null": (
+        {
+            "kit/package.json": {
+                "name": "@co/kit",
+                "exports": {
+                    "./money": {"types": "./gen/money.d.ts", "default": ["./src/money.ts"]},
+                    "./env": {"require": "./src/a.cjs", "node": {"import": "./src/node.ts"}},
+                    "./ui/*": "./src/ui/*.tsx",
+                    "./ui/secret": None,
+                },
+            },
+            "kit/src/money.ts kit/src/a.cjs kit/src/node.ts kit/src/ui/tab.tsx kit/src/ui/secret.tsx": "",
+        },
+        "app/pay.ts",
+        {"@co/kit/money": "kit/src/money.ts", "@co/kit/env": "kit/src/node.ts", "@co/kit/ui/secret": None}
+        | {"@co/kit/ui/tab": "kit/src/ui/tab.tsx", "@co/kit": None},
+    ),
+    "private imports and a package's own name": (
+        {
+            "package.json": {
+                "name": "me",
+                "exports": "./a.js",
+                "imports": {"#u/*": "./u/*.js", "#z": {"default": "zod"}},
+            }
+        }
+        | {"a.js u/id.ts": ""},
+        "src/main.ts",
+        {"#u/id": "u/id.ts", "#z": "<zod>", "me": "a.js"},
+    ),
+    "pnpm, and the protocols of a dependency": (
+        {"pnpm-workspace.yaml": "packages: ['libs/**', '!**/old']", "libs/x/a/package.json": {"name": "a"}}
+        | {"libs/old/package.json": {"name": "old"}, "libs/p/package.json": {"name": "p", "version": "2.0.0"}}
+        | {"libs/x/a/index.js libs/old/index.js libs/p/index.js vendor/v/index.js": ""}
+        | {
+            "package.json": {
+                "dependencies": {"b": "workspace:a@*", "old": "^1", "v": "file:vendor/v", "p": "1.0.0"}
+                | {"z": "npm:zod@3", "gone": "workspace:*"}
+            }
+        },
+        "main.ts",
+        {"a": "libs/x/a/index.js", "b": "libs/x/a/index.js", "old": "<old>", "v": "vendor/v/index.js"}
+        | {"z/v4": "<zod>", "gone": None, "p": "<p>"},
+    ),
+    "Deno workspaces and import maps": (
+        {
+            "deno.jsonc": {
+                "workspace": {"members": ["./api", "./kit"]},
+                "imports": {
+                    "~util/": "./util/",
+                    "log": "./util/log.ts",
+                    "p": "npm:pino@8",
+                    "s": "./util/id.ts",
+                },
+                "scopes": {"./api/": {"s": "./api/log.ts"}},
+            },
+            "api/deno.json": {"importMap": "./map/imports.json"},
+            "api/map/imports.json": {"imports": {"log": "../log.ts"}},
+            "kit/deno.json": {"name": "@co/kit", "exports": "./mod.ts"},
+            "util/id.ts util/log.ts api/log.ts kit/mod.ts": "",
+        },
+        "api/main.ts",
+        {"~util/id.ts": "util/id.ts", "log": "api/log.ts", "jsr:@std/path": "<@std/path>", "p/file": "<pino>"}
+        | {"@co/kit": "kit/mod.ts", "jsr:@co/kit@1": "kit/mod.ts", "s": "api/log.ts"},
+    ),
+    "SvelteKit's alias": (
+        {"web/package.json": {"name": "web"}, "web/src/lib/db.ts": ""},
+        "web/src/routes/page.ts",
+        {"$lib/db": "web/src/lib/db.ts", "$app/stores": "<$app>"},
+    ),
+}
+
+
+@pytest.mark.parametrize(("layout", "importer", "expected"), SCRIPTS.values(), ids=SCRIPTS)
+def test_script_imports(tmp_path, layout, importer, expected):
+    build(tmp_path, layout | {importer: "".join(f'import "{specifier}";\n' for specifier in expected)})
+    assert dict(zip(expected, leads_to(tmp_path, importer), strict=True)) == expected
+
+
+@pytest.mark.parametrize(
+    ("manifest", "layout", "expected"),
+    [
+        ({"exports": {".": "./dist/index.js"}}, {"src/index.ts": ""}, "src/index.ts"),
+        ({"module": "dist/esm/a.mjs", "types": "dist/index.d.ts"}, {"src/a.mts": ""}, "src/a.mts"),
+        ({"main": "dist/kit.umd.js"}, {"src/index.tsx": ""}, "src/index.tsx"),
+        (
+            {"main": "made/a.js"},
+            {
+                "code/a.ts": "",
+                "tsconfig.build.json": {"compilerOptions": {"outDir": "made", "rootDir": "code"}},
+            },
+            "code/a.ts",
+        ),
+        ({"main": "dist/index.js"}, {"anything.ts": ""}, "package.json"),
+    ],
+)
+def test_a_build_and_an_install_change_nothing(tmp_path, manifest, layout, expected):
+    kit = {
+        f"libs/kit/{name}": text
+        for name, text in (layout | {"package.json": {"name": "kit"} | manifest}).items()
+    }
+    build(tmp_path, WORKSPACE | kit | {"app/main.ts": 'import "kit";', ".gitignore": "dist\nmade/"})
+    assert leads_to(tmp_path, "app/main.ts") == [f"libs/kit/{expected}"]
+    built = ["dist/index.js", "dist/index.d.ts", "dist/esm/a.mjs", "dist/kit.umd.js", "made/a.js"]
+    build(tmp_path, {f"libs/kit/{name}": "" for name in built} | {"node_modules/kit/index.js": ""})
+    assert leads_to(tmp_path, "app/main.ts") == [f"libs/kit/{expected}"]
+
+
+MODULES = {
+    "submodule or attribute": (
+        {"app/__init__.py app/store/__init__.py app/store/keys.py app/store/fast.pyi": ""},
+        "app/web.py",
+        {"from app.store import keys, open, close": ["app/store/keys.py", "app/store/__init__.py"]}
+        | {"import app.store.keys as k, os.path": ["app/store/keys.py", "<os>"], "import app.gone": [None]}
+        | {
+            "from app.store import *": ["app/store/__init__.py"],
+            "from .store import fast": ["app/store/fast.pyi"],
+        },
+    ),
+    "a manifest's src folder, and a second project": (
+        {"server/pyproject.toml server/src/auth/keys.py kit/setup.cfg kit/tools/__init__.py": ""},
+        "server/src/blog/a.py",
+        {"import auth.keys": ["server/src/auth/keys.py"], "import tools": ["kit/tools/__init__.py"]},
+    ),
+    "a root that the manifest states": (
+        {"pyproject.toml": "[tool.setuptools.packages.find]\nwhere = ['lib']", "lib/core/__init__.py": ""},
+        "tests/test_a.py",
+        {"import core": ["lib/core/__init__.py"]},
+    ),
+    "the importer's own root comes first": (
+        {"a/setup.py b/setup.py a/util.py b/util.py util.py": ""},
+        "b/main.py",
+        {"import util": ["b/util.py"]},
+    ),
+    "a sibling is not the standard library's module": (
+        {"lib/__init__.py lib/io.py lib/json.py lib/requests.py lib/pyproject.toml": ""},
+        "lib/dump.py",
+        {"from io import BytesIO": ["<io>"], "import json": ["<json>"], "from .io import x": ["lib/io.py"]}
+        | {"import lib.io": ["lib/io.py"]},
+    ),
+    "relative imports": (
+        {"ns/app/__init__.py ns/app/sub/leaf.py ns/app/conf.py": ""},
+        "ns/app/sub/__init__.py",
+        {"from . import leaf": ["ns/app/sub/leaf.py"], "from ..conf import X": ["ns/app/conf.py"]}
+        | {
+            "from .gone import y": [None],
+            "from .. import conf": ["ns/app/conf.py"],
+            "from ...... import a": [None],
+        },
+    ),
+    "namespace packages, in parts": (
+        {"a/setup.py a/co/one/__init__.py b/setup.py b/co/two.py": ""},
+        "a/co/one/main.py",
+        {"from co import one, two": ["a/co/one/__init__.py", "b/co/two.py"], "import co.one.gone": [None]},
+    ),
+    "a folder that only shares a library's name": (
+        {"redis/redis.conf openai/demo.py google/mine.py": ""},
+        "main.py",
+        {
+            "import redis": ["<redis>"],
+            "from openai import OpenAI": ["<openai>"],
+            "import google.auth": ["<google>"],
+        },
+    ),
+    "a script's neighbour": (
+        {"tools/helper.py tools/redis.py": "", "requirements.txt": "redis>=5"},
+        "tools/run.py",
+        {"import helper": ["tools/helper.py"], "import redis": ["<redis>"], "import run": ["<run>"]},
+    ),
+    "import_module": (
+        {"app/__init__.py app/a.py": ""},
+        "app/b.py",
+        {"from importlib import import_module as load": ["<importlib>"], "load('app.a')": ["app/a.py"]}
+        | {"load('.a', __package__)": ["app/a.py"], "load('.a', package='app')": ["app/a.py"], "load(x)": []},
+    ),
+}
+
+
+@pytest.mark.parametrize(("layout", "importer", "expected"), MODULES.values(), ids=MODULES)
+def test_python_imports(tmp_path, layout, importer, expected):
+    build(tmp_path, layout | {importer: "\n".join(expected)})
+    assert leads_to(tmp_path, importer) == [target for targets in expected.values() for target in targets]
+
+
+def test_a_linked_package_is_one_node_under_its_real_path(tmp_path):
+    imports = "import robot.engine\nimport robot.loop.loop.x\nimport robot.dangling\n"
+    build(tmp_path, {"engine/__init__.py robot/__init__.py": "", "robot/ui.py": imports})
+    (tmp_path / "robot/engine").symlink_to("../engine")
+    (tmp_path / "robot/loop").symlink_to(".")
+    (tmp_path / "robot/dangling").symlink_to("nothing")
+    assert leads_to(tmp_path, "robot/ui.py") == ["engine/__init__.py", None, None]
+    assert Project(str(tmp_path)).files == ["engine/__init__.py", "robot/__init__.py", "robot/ui.py"]
+
+
+def test_one_import_is_resolved_without_listing_the_project(tmp_path):
+    layout = {"libs/kit/package.json": {"name": "kit"}, "app/package.json": {"dependencies": {"zod": "4"}}}
+    project = Project(
+        str(build(tmp_path, WORKSPACE | layout | {"libs/kit/index.ts app/b.py far/a/b.ts": ""}))
+    )
+    assert project.service(TypeScriptResolver).resolve("app/a.ts", "kit").file == "libs/kit/index.ts"
+    assert project.service(TypeScriptResolver).resolve("app/a.ts", "zod").package == "zod"
+    assert project.service(PythonResolver).resolve("app/a.py", "app.b").file == "app/b.py"
+    assert "far" not in project.seen.folders
+
+
+def test_crates_by_the_names_that_code_uses(tmp_path):
+    layout = {
+        "Cargo.toml": "[workspace.dependencies]\nkit = { path = 'kit', package = 'co-kit' }\n"
+        "[patch.crates-io]\nfork = { path = 'fork' }",
+        "kit/Cargo.toml": "[package]\nname = 'co-kit'",
+        "fork/Cargo.toml": "[package]\nname = 'fork'",
+        "certs/Cargo.toml": "[package]\nname = 'co-certs'\n[lib]\nname = 'certs'\npath = 'lib.rs'",
+        "net/Cargo.toml": "[package]\nname = 'net'\n[dependencies]\nco-certs = { path = '../certs' }\n"
+        "kit.workspace = true\nfork = '1'\nserde-json = '1'",
+        "certs/lib.rs kit/src/lib.rs fork/src/lib.rs": "",
+    }
+    cargo = Project(str(build(tmp_path, layout))).service(CargoWorkspace)
+    roots = [cargo.resolve("net/src/a.rs", name).root for name in ("certs", "kit", "fork")]
+    assert roots == ["certs/lib.rs", "kit/src/lib.rs", "fork/src/lib.rs"]
+    assert [cargo.resolve("net/src/a.rs", name) for name in ("serde_json", "co_certs")] == [
+        "serde-json",
+        None,
+    ]

@@ -35,7 +35,7 @@ def tag_values(member: Member, tag: str) -> list[Json] | None:
 
 def find_tag(writers: list[Member], readers: list[Member]) -> str | None:
     """The field, declared by every member of both sides, whose values best tell the members apart."""
-    if len(writers) < 2 and len(readers) < 2:
+    if not readers or (len(writers) < 2 and len(readers) < 2):
         return None
     members = [*writers, *readers]
     counts = Counter(name for member in members for name in field_names(member))

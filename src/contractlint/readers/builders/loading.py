@@ -49,6 +49,8 @@ def _exports(project: Project, importer: str, specifier: str, span: Span) -> Val
         return Parser(at, PARSERS[export]) if export in PARSERS else functions.get(export, at)
 
     def find(export: str, at: Span) -> Value:
+        if export == package.export and export in reader.FUNCTIONS:
+            return inside(export, at)
         if export == package.export or (is_whole and export in _SELF[package.library]):
             return whole if is_whole else Namespace(span, inside)
         if subpath == "/value" and export in ("Value", "default"):
@@ -56,7 +58,7 @@ def _exports(project: Project, importer: str, specifier: str, span: Span) -> Val
         is_helper = export == "StringEnum" or (subpath == "/value" and export in PARSERS)
         if is_whole or (is_helper and package.library == "TypeBox"):
             return inside(export, at)
-        return external(f"{specifier}.{export}", at)
+        return external(f"{module}.{export}", at)
 
     whole = Namespace(span, find)
     return whole

@@ -1,6 +1,7 @@
 """Schemas, and the calls that make them, as values of the evaluator."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
@@ -23,6 +24,8 @@ from contractlint.source import Span
 
 MAX_TARGETS_OF_ONE_FUNCTION = 200
 """A lazy schema can make a new lazy schema each time, without end."""
+
+_CALLED = re.compile(r"\s*[(<]")
 
 Built: TypeAlias = s.Schema | v.Value
 Function: TypeAlias = Callable[["Call"], Built]
@@ -68,6 +71,8 @@ class Library(Struct, eq=False):
     def namespace(self, table: Mapping[str, "Function | Mapping[str, Function]"], span: Span) -> v.Namespace:
         def find(name: str, at: Span) -> v.Value:
             found = table.get(name)
+            if found is None and name[:1].isupper() and self.dialect.library != "TypeBox":
+                return v.external(name, at)
             if found is None:
                 return self.value(self.not_known(name, at))
             return self.function(found, name, at) if callable(found) else self.namespace(found, at)
@@ -108,7 +113,12 @@ class SchemaValue(v.Native, eq=False):
     library: Library
 
     def get(self, name: str, span: Span) -> v.Value:
-        return self.library.value(self.library.member(self.library, self.schema, name, span))
+        found = self.library.member(self.library, self.schema, name, span)
+        shape = found.shape if isinstance(found, s.Leaf) else None
+        if isinstance(shape, m.Unknown) and not _CALLED.match(span.source.text, span.end):
+            # A property that is not known need not be a schema, and code may branch on it.
+            return v.Unknown(shape.span, shape.reason, shape.code)
+        return self.library.value(found)
 
     def call(self, call: v.Invocation) -> v.Value:
         """An unknown method is a schema that is not understood, and so is its result."""

@@ -14,7 +14,7 @@ _NAMED = re.compile(
 class Package(Struct, frozen=True):
     library: Literal["Zod", "Valibot", "TypeBox"]
     export: str | None = None
-    """The name under which it re-exports the library. None if it is the library."""
+    """Its name for the library, or for a helper that hands a schema back. None if it is the library."""
     zod_4_from: int | None = None
     """The first major version of a re-exporter that is built on Zod 4."""
 
@@ -25,6 +25,8 @@ PACKAGES = {
     **dict.fromkeys(("astro", "astro:content", "astro:schema"), Package("Zod", "z", 6)),
     **dict.fromkeys(("genkit", "@genkit-ai/core", "nestjs-zod", "@nest-zod/z"), Package("Zod", "z", 10**7)),
     **dict.fromkeys(("@nuxt/content", "@strapi/utils", "@medusajs/framework"), Package("Zod", "z")),
+    "@asteasolutions/zod-to-openapi": Package("Zod", "OpenAPIRegistry"),
+    "@anatine/zod-openapi": Package("Zod", "extendApi"),
     **dict.fromkeys(("valibot", "@valibot/valibot"), Package("Valibot")),
     **dict.fromkeys(("@sinclair/typebox", "typebox"), Package("TypeBox")),
     **dict.fromkeys(("@fastify/type-provider-typebox", "@feathersjs/typebox"), Package("TypeBox", "Type")),

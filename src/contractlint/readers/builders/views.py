@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from contractlint.errors import InputError
 from contractlint.readers.builders import schemas as s
 from contractlint.readers.builders.absence import Absences, may_come_out_absent
-from contractlint.readers.builders.coercion import coerce
+from contractlint.readers.builders.coercion import can_coerce
 from contractlint.readers.builders.narrowing import Test, narrowed, without_null
 from contractlint.readers.builders.operations import holds_fields, listed_keys
 from contractlint.readers.builders.traits import Trait, traits_of
@@ -227,8 +227,7 @@ def _map(schema: s.MapOf, side: Side) -> m.Shape:
 
 
 def _reads_coerced(schema: s.Leaf, probe: Probe) -> bool:
-    converted = coerce(schema.shape, probe)
-    return converted is not Marker.ABSENT and not judge(view(schema, "writes"), converted).refused
+    return can_coerce(schema.shape, view(schema, "writes"), probe)
 
 
 def _also_reading(shape: m.Shape, inner: s.Schema, change: Callable[[Probe], Probe]) -> m.Shape:

@@ -168,6 +168,13 @@ def _pattern_of(part: s.Schema) -> str:
     raise Unreadable("this part of a template is not understood", part.span)
 
 
+def _registry(call: Call) -> v.Value:
+    register = call.library.function(lambda named: named.schema(1), "register", call.span)
+    registry = v.record(call.span, register=register, registerParameter=register)
+    registry.gap = v.Unknown(call.span, "this part of the registry is not understood")
+    return registry
+
+
 _SCALARS: dict[str, Function] = {
     "string": steps.leaf(m.String),
     "number": steps.leaf(m.Number),
@@ -221,6 +228,8 @@ FUNCTIONS: dict[str, Function | Mapping[str, Function]] = {
         call.leaf(m.String), call.shifted()
     ),
     "templateLiteral": _template,
+    "extendApi": steps.on_first_argument(steps.annotated),
+    "OpenAPIRegistry": _registry,
     "clone": steps.on_first_argument(steps.same),
     "compile": steps.on_first_argument(steps.same),
     "toZod": lambda call: call.library.function(steps.on_first_argument(steps.same), "", call.span),

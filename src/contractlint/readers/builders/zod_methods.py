@@ -20,10 +20,12 @@ from contractlint.readers.builders.natives import (
 )
 from contractlint.readers.builders.parsing import PARSERS, Parser
 from contractlint.readers.builders.probes import probe_value, problem
+from contractlint.readers.builders.views import refuses
 from contractlint.readers.builders.zod_checks import CHECKS, ISO_FORMATS, STRING_FORMATS
 from contractlint.readers.code import calls
 from contractlint.readers.code import values as v
 from contractlint.shapes import model as m
+from contractlint.shapes.verdicts import Marker
 from contractlint.source import Span
 
 
@@ -66,7 +68,22 @@ def _property(library: Library, schema: s.Schema, name: str, span: Span) -> Buil
             return part
         case "schema", s.Deferred():
             return s.forced(schema)
+        case "_def" | "def", _:
+            return v.Namespace(span, partial(_definition, library, schema))
     return None
+
+
+def _definition(library: Library, schema: s.Schema, name: str, span: Span) -> v.Value:
+    """The parts of `_def` that code takes to get at a wrapped schema."""
+    if name in ("schema", "innerType"):
+        return library.value(_inner_type(schema, Call(library, span, span, ())))
+    is_shared = name in ("options", "values", "description") or (
+        name == "shape" and schema.dialect.zod_from(4)
+    )
+    found = _property(library, schema, name, span) if is_shared else None
+    if found is None:
+        raise Unreadable(f"{v.excerpt(span)} looks inside Zod", span)
+    return library.value(found)
 
 
 def _wrapping(kind: type[s.Wrapped]) -> Method:
@@ -250,6 +267,8 @@ METHODS: dict[str, Method] = {
     ),
     "brand": lambda schema, call: schema if call.dialect.zod_from(4) else s.wrap(s.Wrapped, schema),
     "clone": steps.same,
+    "isOptional": lambda schema, call: v.Scalar(call.span, not refuses(schema, Marker.ABSENT)),
+    "isNullable": lambda schema, call: v.Scalar(call.span, not refuses(schema, None)),
     "transform": steps.transformed,
     "innerType": _inner_type,
     "sourceType": _source_type,

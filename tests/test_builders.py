@@ -210,6 +210,41 @@ def test_error_text(declare, code, value, said):
         assert (version, verdict.outcome, verdict.message or "") == (version, "refused", expected)
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "z.enum()",
+        "z.array()",
+        "z.object(1)",
+        "z.union(3)",
+        "z.literal(NaN)",
+        's.min("x")',
+        's.regex("x")',
+        "s.pick({ a: true })",
+        "z.object({}).pick(s)",
+        "z.templateLiteral([z.object({})])",
+        "v.pipe()",
+        "v.pipe(v.string(), 1)",
+        "Type.String({ pattern: 1 })",
+    ],
+)
+def test_misuse_decides_nothing(declare, code):
+    shape = declare(f"z.object({{ a: {code} }})").reads
+    assert "undecided" in [judge(shape, {"a": value}).outcome for value in ("x", {})]
+    assert not any(judge(shape, {"a": value}).accepted for value in ("x", {}))
+
+
+def test_shared_parts_are_looked_at_once(declare):
+    doubled = f"{[0] * 40}.reduce((u) => z.union([u, u]), s.optional())"
+    assert when_absent(declare(f"z.object({{ a: {doubled} }})")) == OK
+
+
+def test_a_default_inside_a_recursive_schema_leaves_it_readable(declare):
+    shape = declare("z.lazy(() => z.object({ n: b, a: S.nullable().default(null) }))", ZODS[0]).reads
+    assert judge(shape, {"n": True, "a": {"n": True}}).accepted
+    assert judge(shape, {"n": True, "a": {"n": 1}}).refused
+
+
 def test_equal_views_are_one_object(declare):
     plain = declare("z.object({ a: s.min(1).optional(), get more() { return S.array(); } })")
     assert plain.reads is plain.writes is plain.output

@@ -33,7 +33,7 @@ RESCUED = Absence(True, filled=True, lax=True)
 class Absences:
     def __init__(self, refuses: Refuses) -> None:
         self._refuses = refuses
-        self._open: set[s.Target] = set()
+        self._known: dict[s.Schema, Absence] = {}
 
     def of_key(self, schema: s.Schema, owner: s.Dialect) -> Absence:
         if owner.library != "Zod":
@@ -58,6 +58,12 @@ class Absences:
 
     def of_undefined(self, schema: s.Schema) -> Absence:
         """What parsing `undefined` gives."""
+        if schema not in self._known:
+            self._known[schema] = REFUSED  # The answer for a schema that leads back to itself.
+            self._known[schema] = self._after_checks(schema)
+        return self._known[schema]
+
+    def _after_checks(self, schema: s.Schema) -> Absence:
         outcome = self._before_checks(schema)
         if not outcome.accepted or not schema.checks or (isinstance(schema, s.Leaf) and schema.coerces):
             return outcome
@@ -99,12 +105,8 @@ class Absences:
             case s.Both():
                 outcomes = [self.of_undefined(member) for member in schema.members]
                 return outcomes[0] if outcomes and all(found.accepted for found in outcomes) else REFUSED
-            case s.Deferred() if schema.target not in self._open:
-                self._open.add(schema.target)
-                try:
-                    return self.of_undefined(schema.target.force())
-                finally:
-                    self._open.remove(schema.target)
+            case s.Deferred():
+                return self.of_undefined(schema.target.force())
         return REFUSED
 
     def _optional(self, schema: s.Optional) -> Absence:

@@ -13,13 +13,14 @@ from contractlint.errors import InputError, Unreadable
 from contractlint.project.checkout import Project
 from contractlint.readers.builders import schemas as s
 from contractlint.readers.builders.operations import listed_values
-from contractlint.readers.builders.probes import plain, probe_value, problem
+from contractlint.readers.builders.probes import names_in, plain, probe_value, problem
 from contractlint.readers.builders.views import view
 from contractlint.readers.code import calls
 from contractlint.readers.code import values as v
 from contractlint.readers.code.nodes import ValueNode
 from contractlint.shapes import model as m
 from contractlint.shapes.declarations import Declaration, Notation
+from contractlint.shapes.verdicts import Marker
 from contractlint.source import Span
 
 MAX_TARGETS_OF_ONE_FUNCTION = 200
@@ -213,7 +214,8 @@ class Call(Struct):
         else:
             items = given.items if isinstance(given, v.Sequence) else (given,)
             named = {_name_of(plain(item)): item for item in items}
-        members = {name: (plain(item), item.span) for name, item in named.items()}
+        stated = ((name, plain(item), item.span) for name, item in named.items())
+        members = {name: (value, span) for name, value, span in stated if value is not Marker.ABSENT}
         return s.Choice(span=self.span, dialect=self.dialect, members=members)
 
     def number(self, index: int) -> float:
@@ -230,11 +232,7 @@ class Call(Struct):
         return text
 
     def names(self, index: int) -> list[str]:
-        """Given as a list, or as the true keys of a mask."""
-        given = plain(self.value(index))
-        if isinstance(given, dict):
-            return [name for name, is_on in given.items() if is_on]
-        return [str(name) for name in (given if isinstance(given, list) else [given])]
+        return names_in(self.value(index))
 
     def leaf(self, make: Callable[[Span], m.Shape], *, takes_undefined: bool = False) -> s.Leaf:
         shape = make(self.span)

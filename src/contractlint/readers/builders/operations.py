@@ -144,16 +144,8 @@ def holds_fields(schema: s.Schema) -> bool:
     return any(isinstance(each, s.Fields | s.MapOf) for each in _alternatives(schema))
 
 
-def _alternatives(start: s.Schema) -> Iterator[s.Schema]:
-    pending, seen = [start], set()
-    while pending:
-        schema = pending.pop()
-        if schema not in seen:
-            seen.add(schema)
-            if isinstance(schema, s.Wrapped | s.Either | s.Both | s.Deferred):
-                pending += reversed(list(s.parts_of(schema)))
-            else:
-                yield schema
+def _alternatives(schema: s.Schema) -> Iterator[s.Schema]:
+    return (part for part in s.reachable(schema, s.SAME_PLACE) if not isinstance(part, s.SAME_PLACE))
 
 
 def _combined(parts: Sequence[s.Fields]) -> dict[str, s.Entry]:

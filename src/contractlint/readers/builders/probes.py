@@ -49,6 +49,14 @@ def plain(value: v.Value) -> Json:
     return ValueNode(value).plain()
 
 
+def names_in(value: v.Value) -> list[str]:
+    """Given as a list, or as the true keys of a mask."""
+    given = plain(value)
+    if isinstance(given, dict):
+        return [name for name, is_on in given.items() if is_on]
+    return [str(name) for name in (given if isinstance(given, list) else [given])]
+
+
 def run_on(function: v.Value, probe: Probe) -> Probe:
     argument = probe_value(probe, function.span)
     result = calls.invoke(function, argument)

@@ -200,6 +200,9 @@ class Target:
         return self._built
 
 
+SAME_PLACE = (Wrapped, Either, Both, Deferred)
+"""Schemas whose parts are about the same value as they are."""
+
 S = TypeVar("S", bound=Schema)
 W = TypeVar("W", bound=Wrapped)
 
@@ -231,6 +234,18 @@ def forced(schema: Schema) -> Schema:
         seen.add(schema.target)
         schema = schema.target.force()
     return schema
+
+
+def reachable(start: Schema, through: tuple[type[Schema], ...] = (Schema,)) -> Iterator[Schema]:
+    """Each once and in the order written, looking only inside schemas of these kinds."""
+    pending, seen = [start], set()
+    while pending:
+        schema = pending.pop()
+        if schema not in seen:
+            seen.add(schema)
+            yield schema
+            if isinstance(schema, through):
+                pending += reversed(list(parts_of(schema)))
 
 
 def parts_of(schema: Schema) -> Iterator[Schema]:

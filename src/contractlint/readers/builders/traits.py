@@ -14,6 +14,8 @@ class Trait(Flag):
     """Its output has keys or values that its input may lack."""
     CONVERTS = auto()
     """Its output is of another type than its input."""
+    DEFERS = auto()
+    """It may lead back to itself."""
 
 
 def traits_of(start: s.Schema, own: Callable[[s.Schema], Trait]) -> Trait:

@@ -1,6 +1,5 @@
 """The three shapes of a schema: what it means, what it also reads, and what parsing gives."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Literal, TypeAlias
 
@@ -16,14 +15,19 @@ from contractlint.shapes import model as m
 from contractlint.shapes.judging import judge
 from contractlint.shapes.verdicts import Marker, Probe
 
-Side: TypeAlias = Literal["writes", "reads", "output"]
+Side: TypeAlias = Literal["writes", "reads", "output", "outline"]
+"""The outline is what it reads, with anything in the place of each recursive part. Defaults are held to that,
+because they are checked while the shape that a lazy part stands for may be half built."""
+_READING = ("reads", "outline")
 _DIFFERS = {"reads": Trait.LAX, "output": Trait.FILLS | Trait.CONVERTS}
 _NUMERIC_KEY = r"^-?[0-9]+(\.[0-9]+)?$"
 
 
 def view(schema: s.Schema, side: Side) -> m.Shape:
     """Views that are equal are one object."""
-    if side != "writes" and not _traits(schema) & _DIFFERS[side]:
+    if side == "outline" and Trait.DEFERS not in _traits(schema):
+        side = "reads"
+    if side in _DIFFERS and not _traits(schema) & _DIFFERS[side]:
         side = "writes"
     built: dict[str, m.Shape] = schema.__dict__
     if side not in built:
@@ -31,12 +35,12 @@ def view(schema: s.Schema, side: Side) -> m.Shape:
     return built[side]
 
 
-def refuses(schema: s.Schema, probe: Probe) -> bool:
+def refuses(schema: s.Schema, probe: Probe, side: Side = "outline") -> bool:
     if probe is Marker.ABSENT and isinstance(schema, s.Leaf) and schema.coerces:
         return not _reads_coerced(schema, probe)
     if probe is Marker.ABSENT:
         return not Absences(refuses).of_undefined(schema).accepted
-    return judge(view(schema, "reads"), probe).refused
+    return judge(view(schema, side), probe).refused
 
 
 def converts(schema: s.Schema) -> bool:
@@ -54,6 +58,8 @@ def _own_traits(schema: s.Schema) -> Trait:
             return Trait.LAX
         case s.Transformed():
             return Trait.CONVERTS
+        case s.Deferred():
+            return Trait.DEFERS
         case s.Defaulted() | s.Nullable(replacement=m.Default()):
             return Trait.FILLS
         case s.Piped():
@@ -74,21 +80,15 @@ def _gains_presence(schema: s.Schema, owner: s.Fields) -> bool:
     return is_suspect and not may_come_out_absent(schema) and dialect.zod_from(4) and _takes_undefined(schema)
 
 
-def _takes_undefined(start: s.Schema) -> bool:
-    pending, seen = [start], {start}
-    while pending:
-        schema = pending.pop()
-        if isinstance(schema, s.Optional) or (isinstance(schema, s.Leaf) and schema.takes_undefined):
-            return True
-        if isinstance(schema, s.Wrapped | s.Either | s.Both | s.Deferred):
-            fresh = set(s.parts_of(schema)) - seen
-            seen |= fresh
-            pending.extend(fresh)
-    return False
+def _takes_undefined(schema: s.Schema) -> bool:
+    return any(
+        isinstance(part, s.Optional) or (isinstance(part, s.Leaf) and part.takes_undefined)
+        for part in s.reachable(schema, s.SAME_PLACE)
+    )
 
 
 def _build(schema: s.Schema, side: Side) -> m.Shape:
-    if isinstance(schema, s.Leaf) and schema.coerces and side == "reads":
+    if isinstance(schema, s.Leaf) and schema.coerces and side in _READING:
         return m.Coerced(schema.span, view(schema, "writes"), partial(_reads_coerced, schema))
     bare = shape = _bare(schema, side)
     for check in schema.checks:
@@ -127,10 +127,17 @@ def _bare(schema: s.Schema, side: Side) -> m.Shape:
             return m.union(span, *(view(member, side) for member in schema.members))
         case s.Both():
             return m.Intersection(span, tuple(view(member, side) for member in schema.members))
+        case s.Deferred() if side == "outline":
+            return m.Anything(span) if _leads_back(schema.target) else view(schema.target.force(), side)
         case s.Deferred():
             return m.Lazy(span, lambda: view(schema.target.force(), side))
     assert isinstance(schema, s.Wrapped)
     return _wrapped(schema, view(schema.inner, side), side)
+
+
+def _leads_back(target: s.Target) -> bool:
+    parts = s.reachable(target.force())
+    return any(isinstance(part, s.Deferred) and part.target is target for part in parts)
 
 
 def _wrapped(schema: s.Wrapped, inner: m.Shape, side: Side) -> m.Shape:
@@ -144,7 +151,7 @@ def _wrapped(schema: s.Wrapped, inner: m.Shape, side: Side) -> m.Shape:
             return m.nullable(inner)
         case s.NotNull():
             return without_null(inner)
-        case s.Caught() if side == "reads":
+        case s.Caught() if side in _READING:
             return m.Coerced(span, inner, lambda probe: True)
         case s.Transformed() if side == "output" and schema.result is not None:
             return schema.result
@@ -154,7 +161,9 @@ def _wrapped(schema: s.Wrapped, inner: m.Shape, side: Side) -> m.Shape:
             return m.Unchecked(inner.span, inner, "transform")
         case s.Preprocessed() if side != "output":
             shape = m.Unchecked(span, inner, "before-validator")
-            return _also_reading(shape, schema.inner, schema.change) if side == "reads" else shape
+            return (
+                m.Coerced(span, shape, partial(_reads_changed, schema, side)) if side in _READING else shape
+            )
         case s.Piped():
             return _piped(schema, inner, side)
     return inner
@@ -179,7 +188,7 @@ def _piped(schema: s.Piped, first: m.Shape, side: Side) -> m.Shape:
 def _field(name: str, entry: s.Entry, owner: s.Fields, side: Side) -> m.Field:
     schema, dialect = entry.schema, owner.dialect
     absence = Absences(refuses).of_key(schema, dialect)
-    optional = absence.accepted and (side == "reads" or not absence.lax)
+    optional = absence.accepted and (side in _READING or not absence.lax)
     if entry.is_tag and optional and not _takes_undefined(schema):
         optional = dialect.zod_from(4, 5)
     if side == "output" and optional and dialect.library != "TypeBox":
@@ -194,7 +203,7 @@ def _tuple(schema: s.TupleOf, side: Side) -> m.Shape:
     while required and _may_end_before(schema.items[required - 1], dialect):
         required -= 1
     rest = None if schema.rest is None else view(schema.rest, side)
-    if schema.drops_rest and side == "reads":
+    if schema.drops_rest and side in _READING:
         rest = m.Anything(schema.span)
     return m.Tuple(schema.span, tuple(view(item, side) for item in schema.items), required, rest)
 
@@ -212,7 +221,7 @@ def _map(schema: s.MapOf, side: Side) -> m.Shape:
         absences, dialect = Absences(refuses), schema.dialect
         is_zod = dialect.library == "Zod"
         absence = absences.of_undefined(schema.value) if is_zod else absences.of_key(schema.value, dialect)
-        may_lack = absence.accepted and (side == "reads" or not absence.lax)
+        may_lack = absence.accepted and (side in _READING or not absence.lax)
         optional = not schema.exhaustive or (may_lack and not (side == "output" and absence.filled))
         fields = {name: m.Field(name, at, value, optional) for name, at in names.items()}
         return m.Object(span, fields, strict=not schema.loose)
@@ -230,14 +239,11 @@ def _reads_coerced(schema: s.Leaf, probe: Probe) -> bool:
     return can_coerce(schema.shape, view(schema, "writes"), probe)
 
 
-def _also_reading(shape: m.Shape, inner: s.Schema, change: Callable[[Probe], Probe]) -> m.Shape:
-    def also_reads(probe: Probe) -> bool:
-        try:
-            return not refuses(inner, change(probe))
-        except InputError:
-            return False
-
-    return m.Coerced(shape.span, shape, also_reads)
+def _reads_changed(schema: s.Preprocessed, side: Side, probe: Probe) -> bool:
+    try:
+        return not refuses(schema.inner, schema.change(probe), side)
+    except InputError:
+        return False
 
 
 def _rewrites(schema: s.Schema) -> list[s.Rewrite]:
@@ -259,4 +265,4 @@ def _after_rewriting(shape: m.Shape, rewrites: list[s.Rewrite], side: Side) -> m
     span = rewrites[0].span
     test = Test(span, lambda probe: isinstance(probe, str) and not passes(probe), facet="pattern")
     refined = m.Refined(shape.span, shape, test)
-    return m.Coerced(shape.span, refined, passes) if side == "reads" else refined
+    return m.Coerced(shape.span, refined, passes) if side in _READING else refined

@@ -11,13 +11,14 @@ from contractlint.readers.builders import operations, steps
 from contractlint.readers.builders import schemas as s
 from contractlint.readers.builders.messages import says_of
 from contractlint.readers.builders.natives import Built, Call, Function, Method, SchemaValue
-from contractlint.readers.builders.probes import plain, run_on
+from contractlint.readers.builders.probes import names_in, plain, run_on
 from contractlint.readers.builders.steps import spoken
 from contractlint.readers.builders.zod_checks import CHECKS, ISO_FORMATS, STRING_FORMATS
 from contractlint.readers.builders.zod_methods import OBJECT_METHODS, WRAPPERS, member
 from contractlint.readers.code import values as v
 from contractlint.shapes import model as m
 from contractlint.shapes.scalars import spell
+from contractlint.shapes.verdicts import Marker
 
 __all__ = ["FUNCTIONS", "member"]
 
@@ -78,7 +79,9 @@ def _literal(call: Call) -> Built:
         return steps.foreign(given.kind)(call.shifted())
     if isinstance(given, v.Sequence) and not call.dialect.zod_from(4):
         return steps.never(call.shifted())
-    return _native_enum(call)
+    listed = given.items if isinstance(given, v.Sequence) else ()
+    takes_undefined = any(plain(item) is Marker.ABSENT for item in listed)
+    return operations.optional(_native_enum(call)) if takes_undefined else _native_enum(call)
 
 
 def _union(call: Call) -> s.Schema:
@@ -124,9 +127,9 @@ def _custom(call: Call) -> Built:
 
 def _string_bool(call: Call) -> Built:
     truthy, falsy, case = (call.option(0, name) for name in ("truthy", "falsy", "case"))
-    words = [*(plain(truthy) if truthy else _TRUTHY), *(plain(falsy) if falsy else _FALSY)]
+    words = [*(names_in(truthy) if truthy else _TRUTHY), *(names_in(falsy) if falsy else _FALSY)]
     flags = "" if v.string_of(case) == "sensitive" else "(?i)"
-    pattern = f"{flags}^({'|'.join(re.escape(str(word)) for word in words)})$"
+    pattern = f"{flags}^({'|'.join(re.escape(word) for word in words)})$"
     text = spoken(call.leaf(partial(m.String, patterns=(pattern,))), call, 0)
     return steps.converting(m.Boolean)(text, call)
 

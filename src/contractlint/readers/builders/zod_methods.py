@@ -268,7 +268,7 @@ METHODS: dict[str, Method] = {
     "brand": lambda schema, call: schema if call.dialect.zod_from(4) else s.wrap(s.Wrapped, schema),
     "clone": steps.same,
     "isOptional": lambda schema, call: v.Scalar(call.span, not refuses(schema, Marker.ABSENT)),
-    "isNullable": lambda schema, call: v.Scalar(call.span, not refuses(schema, None)),
+    "isNullable": lambda schema, call: v.Scalar(call.span, not refuses(schema, None, "reads")),
     "transform": steps.transformed,
     "innerType": _inner_type,
     "sourceType": _source_type,

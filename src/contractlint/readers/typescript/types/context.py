@@ -133,6 +133,10 @@ class Context(Struct, frozen=True):
         return Deferred(span, lambda: self._evaluate(node, span), text(node).rpartition(".")[2] * is_name)
 
     def _evaluate(self, node: Node, span: Span) -> Shape:
+        self.scope.file.require_intact(node)
+        if child_of_type(node, "const"):
+            # The grammar takes this keyword for a type, and leaves it out of the named children.
+            raise Unreadable("`const` is not a type", span)
         parts = children(node)
         match node.type:
             case "type_identifier" | "nested_type_identifier" | "member_expression" | "identifier":

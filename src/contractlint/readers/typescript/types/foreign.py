@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 _ANY_SCHEMA = frozenset(("ZodType", "ZodSchema", "Schema", "ZodMiniType", "$ZodType"))
 _LIVE_OBJECTS = {
     "react": r"React(Node|Element|Portal)|FC|\w*Component(Type|Class)?|\w*Ref(Object)?"
-    r"|Dispatch|\w*HTMLAttributes|\w+Event(Handler)?",
+    r"|Dispatch|\w*HTMLAttributes|ComponentProps\w*|\w+Event(Handler)?",
     "rxjs": r"Observable|Observer|\w*Subject|Subscri(ption|ber)|OperatorFunction",
     "express": r"Request|Response|NextFunction|RequestHandler|Router|Express",
     "lit": r"LitElement|TemplateResult",

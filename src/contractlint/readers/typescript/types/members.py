@@ -86,7 +86,9 @@ def signature(context: "Context", node: Node) -> Signature:
 
     def parameters() -> Shape:
         listed = children(node.child_by_field_name("parameters"))
-        return tuple_of(span, (bound().element(p) for p in listed if text(p.named_children[0]) != "this"))
+        for parameter in listed:
+            context.scope.file.require_intact(parameter)
+        return tuple_of(span, (bound().element(p) for p in listed if text(p.child(0)) != "this"))
 
     declared = node.child_by_field_name("return_type") or node.child_by_field_name("type")
 
@@ -211,6 +213,8 @@ def _bases(context: "Context", declaration: Node) -> Iterator[Shape]:
 
 
 def _mapped_type(context: "Context", span: Span, entry: Node, clause: Node) -> Shape:
+    if child_of_type(clause, "const"):
+        raise Unreadable("`const` is not a type", span)
     variable, keys, *alias = children(clause)
     annotation = entry.child_by_field_name("type")
     presence = {

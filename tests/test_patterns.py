@@ -61,3 +61,14 @@ def test_binary_files_are_passed_over_but_undecodable_text_is_not(tmp_path):
 def test_a_glob_of_binary_files_checks_nothing(tmp_path):
     findings = findings_of(tmp_path, config(from_="*.png", forbid="a") | {"logo.png": b"\0"})
     assert_findings(findings, ["unresolved contractlint.yaml:3 'no text file'"])
+
+
+def test_the_baseline_is_not_searched(tmp_path):
+    baseline = '{"version": 1, "findings": []}'
+    files = config(forbid="findings") | {"contractlint-baseline.json": baseline, "a.txt": "findings"}
+    assert_findings(findings_of(tmp_path, files), ["forbidden-code a.txt:1"])
+
+
+def test_a_suppression_in_a_file_without_matches_is_stale(tmp_path):
+    files = config(forbid="legacy") | {"a.py": "modern()  # contractlint: ignore[forbidden-code] For now."}
+    assert_findings(findings_of(tmp_path, files), ["stale-exception a.py:1"])

@@ -7,9 +7,9 @@ from functools import cache
 
 from contractlint.source import Source, Span
 
-_DOUBLE = r'"(?:[^"\\\n]++|\\.)*+"'
-_SINGLE = r"'(?:[^'\\\n]++|\\.)*+'"
-_LONG_DOUBLE = r'"(?:[^"\\]++|\\.)*+"'
+_DOUBLE = r'(?<!\\)"(?:[^"\\\n]++|\\.)*+"'
+_SINGLE = r"(?<!\\)'(?:[^'\\\n]++|\\.)*+'"
+_LONG_DOUBLE = r'(?<!\\)"(?:[^"\\]++|\\.)*+"'
 _TRIPLE = r'"""(?:[^"\\]++|\\.|"(?!""))*+"""' + r"|'''(?:[^'\\]++|\\.|'(?!''))*+'''"
 _CHARACTER = r"'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"
 _LINE = r"//[^\n]*+"
@@ -23,9 +23,14 @@ _SCRIPT_SUFFIXES = ".ts .tsx .mts .cts .js .jsx .mjs .cjs"
 # The suffixes or names of files, their comments, and the text in which a comment cannot start.
 # A comment that is only `/*` nests.
 _LANGUAGES = (
-    (_SCRIPT_SUFFIXES, f"{_LINE}|{_BLOCK}", rf"`(?:[^`\\]++|\\.)*+`|{_QUOTES}|\\."),
+    # All that lies between two comments is one match, which is several times quicker.
+    (
+        _SCRIPT_SUFFIXES,
+        f"{_LINE}|{_BLOCK}",
+        rf"(?:[^/\\`'\"]++|`(?:[^`\\]++|\\.)*+`|{_QUOTES}|\\.|/(?![/*]))++",
+    ),
     (".py .pyi .pyx .bzl .star .ex .exs .graphql .gql", _HASH, f"{_TRIPLE}|{_QUOTES}"),
-    (".rs", rf"{_LINE}|/\*", rf'\b[bc]?r(?P<hashes>#*)".*?"(?P=hashes)|{_LONG_DOUBLE}|{_CHARACTER}'),
+    (".rs", rf"{_LINE}|/\*", rf'\b[bc]?r(?P<hashes>#*)".*?(?:"(?P=hashes)|\Z)|{_LONG_DOUBLE}|{_CHARACTER}'),
     (".go", f"{_LINE}|{_BLOCK}", f"`[^`]*+`|{_QUOTES}"),
     (".kt .kts .swift .scala", rf"{_LINE}|/\*", f'""".*?"""|{_DOUBLE}|{_CHARACTER}'),
     (".java .cs", f"{_LINE}|{_BLOCK}", rf'""".*?"""|@\$?"(?:[^"]|"")*+"|{_DOUBLE}|{_CHARACTER}'),
@@ -58,7 +63,11 @@ _LANGUAGES = (
     (".sql", rf"--[^\n]*+|{_BLOCK}", r"""'[^']*+'|"[^"\n]*+\""""),
     (".lua", r"--\[(?P<level>=*)\[.*?\](?P=level)\]|--[^\n]*+", rf"\[\[.*?\]\]|{_QUOTES}"),
     (".md .mdx .markdown", _HTML, r"^ *(?P<fence>```+|~~~+).*?^ *(?P=fence)|`[^`\n]++`"),
-    (".html .htm .xml .svg .vue .svelte .astro", _HTML, r"<script\b[^>]*+>(?P<script>.*?)</script\s*>"),
+    (
+        ".html .htm .xml .svg .vue .svelte .astro",
+        _HTML,
+        r"<script\b[^>]*+>(?P<script>.*?)(?:</script\s*>|\Z)",
+    ),
 )
 _BY_SUFFIX = {
     suffix: (comment, text) for suffixes, comment, text in _LANGUAGES for suffix in suffixes.split()

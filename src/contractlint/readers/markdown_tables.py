@@ -12,18 +12,18 @@ from contractlint.errors import Unreadable
 from contractlint.project.checkout import Project
 from contractlint.source import Source, Span
 
-_CODE = r"(?P<ticks>`++)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
+_CODE = r"(?<!`)(?P<ticks>`++)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)"
 _INLINE = re.compile(
     rf"\\(?P<escaped>[!-/:-@\[-`{{-~])|{_CODE}|\[\^\w+\]"
     r"|!?\[(?P<label>(?:[^\[\]]|\[[^\[\]]*+\])*+)\](?:\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\])"
     r"|<(?P<address>[a-z]+://[^>\s]++)>|(?P<tag></?(?:a|b|i|em|strong|code|kbd|span|br|sup|sub)\b[^<>]*+>)"
-    r"|(?<![\w/*])(?P<mark>\*{1,3}|_{1,3}|~~)(?P<stressed>[^\s*_~](?:.*?\S)??)(?P=mark)(?![\w*])|&#?\w+;"
+    r"|(?<![\w/*])(?P<mark>\*{1,3}|_{1,3}|~~)(?P<stressed>[^\s*_~](?:.{0,500}?\S)??)(?P=mark)(?![\w*])|&#?\w+;"
 )
 _CODE_SPANS = re.compile(rf"\\.|{_CODE}")
 _PIPE = re.compile(r"\\.|(?P<pipe>\|)")
 _PIPE_OUTSIDE_CODE = re.compile(rf"\\.|{_CODE}|(?P<pipe>\|)")
 _FRONT_MATTER = re.compile(r"---\n(?=[\w#]).*?\n---$", re.DOTALL | re.MULTILINE)
-_LINE = re.compile(r"^[ \t>]*+(.*?)[ \t]*$", re.MULTILINE)
+_LINE = re.compile(r"^[ \t>]*+((?:.*\S)?)", re.MULTILINE)
 _FENCE = re.compile(r"`{3,}(?!.*`)|~{3,}")
 _HEADING = re.compile(r"(#{1,6})[ \t]++(.*?)(?:[ \t]+#+|[ \t]*\{#[\w-]+\})?")
 _UNDERLINE = re.compile(r"=+|-{2,}")
@@ -165,11 +165,11 @@ def _sections(source: Source) -> list[Section]:
     while index < len(lines) - 1:
         line, following = lines[index], lines[index + 1].spelling
         index += 1
-        if heading := _HEADING.fullmatch(line.spelling):
+        if heading := _HEADING.fullmatch(" ".join(line.spelling.split())):
             level, title = len(heading[1]), plain_text(heading[2])
         elif line.spelling.startswith("|") or ("|" in line.spelling and _DELIMITER.fullmatch(following)):
             first = index - 1
-            while "|" in lines[index].spelling and not _HEADING.fullmatch(lines[index].spelling):
+            while "|" in lines[index].spelling and not lines[index].spelling.startswith(("# ", "##")):
                 index += 1
             enclosing[-1].own_tables.append(table := Table(lines[first:index]))
             for section in enclosing:

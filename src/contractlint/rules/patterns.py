@@ -12,6 +12,7 @@ from contractlint.comments import is_code, without_comments
 from contractlint.config.options import DeclarationOptions, PatternOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.errors import InputError, Unreadable, Unresolved, UsageError
+from contractlint.excuses import BASELINE_NAME, SUPPRESSION_MARK, SUPPRESSION_MARK
 from contractlint.excuses import BASELINE_NAME, SUPPRESSION_MARK
 from contractlint.expressions import Runaway, compile_expression, search
 from contractlint.findings import Finding
@@ -48,16 +49,19 @@ class _Target:
 
 def check(project: Project, rule: Rule[PatternOptions]) -> Iterator[Finding]:
     patterns = _patterns(rule)
+    searched = {}
     for target in _targets(project, rule):
         if isinstance(target, Finding):
             yield target
             continue
+        searched[target.span.source.path] = 1
         for pattern in list(patterns):
             try:
                 yield from (_missing if pattern.is_required else _forbidden)(target, pattern)
             except Runaway as error:
                 patterns.remove(pattern)
                 yield error.finding(pattern.span, pattern.expression.pattern)
+    project.count_once("files", searched)
 
 
 def _patterns(rule: Rule[PatternOptions]) -> list[_Pattern]:
@@ -83,8 +87,9 @@ def _targets(project: Project, rule: Rule[PatternOptions]) -> Iterator[_Target |
     entries = {entry: rule.span("from", index) for index, entry in enumerate(listed(rule.options.from_))}
     if not entries:
         yield from select(project, rule, "from", []).findings
-    # The config spells out the very patterns that it forbids.
-    seen = {rule.span().source.path}
+    # The config and the baseline spell out the very code that is forbidden.
+    own_files = {rule.span().source.path, BASELINE_NAME}
+    seen = set(own_files)
     for entry, span in entries.items():
         reference = parse_reference(DeclarationOptions(at=entry))
         if reference.fragment and not set(reference.path) & set("*?{"):
@@ -97,7 +102,7 @@ def _targets(project: Project, rule: Rule[PatternOptions]) -> Iterator[_Target |
         for path in paths:
             name = f"{path}#{reference.fragment}" if reference.fragment else path
             if name in seen:
-                is_empty = is_empty and path == rule.span().source.path
+                is_empty = is_empty and path in own_files
                 continue
             target: _Target | Finding | None
             try:
@@ -129,7 +134,8 @@ def _file(project: Project, path: str) -> _Target | None:
         return None
     if data.count(b"\0") > len(data) // 4:
         raise Unreadable(f"{path} is not UTF-8 text", Source(path, "").span(), "Save it as UTF-8.")
-    source = project.sources.get(path) or decode(path, data)
+    # Only the suppressions of sources that the project holds are looked at.
+    source = project.source(path) if SUPPRESSION_MARK.encode() in data else decode(path, data)
     if SUPPRESSION_MARK in source.text:
         project.sources[path] = source
     return _Target(path, source.span(0, len(source.text)))

@@ -59,16 +59,19 @@ def construct(graph: Graph, call: Invocation) -> Handle | None:
 def looks_like_registration(receiver: str, call: Invocation) -> bool:
     """For a receiver of unknown origin, such as a parameter. HTTP clients and maps have a `get` too."""
     first = call.argument(0, "path", "rule")
-    has_path = bool(first and any(str(text).startswith("/") for text in first.texts("path")))
+
+    def has_path() -> bool:
+        return bool(first and any(str(text).startswith("/") for text in first.texts("path")))
+
     is_named = bool(NAMES_A_ROUTER.search(receiver))
     if call.is_python:
         is_known = "_" in call.name and call.name != "api_route"
-        return is_known or (call.is_decorator and call.name in _DECORATORS and (has_path or is_named))
+        return is_known or (call.is_decorator and call.name in _DECORATORS and (is_named or has_path()))
     if call.name in ("use", "route", "openapi", "basePath"):
-        return is_named or (has_path and call.name == "route")
+        return is_named or (call.name == "route" and has_path())
     if call.name not in _VERBS or len(call.arguments) < 2:
         return False
-    return is_named or (has_path and isinstance(forced(call.arguments[-1].thing), Routine))
+    return is_named or (isinstance(forced(call.arguments[-1].thing), Routine) and has_path())
 
 
 def apply(graph: Graph, handle: Handle, call: Invocation) -> Thing:
@@ -78,7 +81,8 @@ def apply(graph: Graph, handle: Handle, call: Invocation) -> Thing:
 
 def _apply_javascript(graph: Graph, handle: Handle, call: Invocation) -> Thing:
     name, arguments = call.name, call.arguments
-    if not arguments:
+    # In a chain after `route(path)`, `all` adds middleware to the methods that follow.
+    if not arguments or (name == "all" and not handle.takes_paths):
         return handle
     first = arguments[0]
     if name in _VERBS:

@@ -100,7 +100,7 @@ class _Statements:
     def _statement(self, statement: Statement, span: Span) -> Iterator[Form]:
         if statement.keyword in ("def", "class"):
             yield from self._definition(statement)
-        elif statement.keyword == "for" and MAY_HAVE_ROUTES.search(span.text):
+        elif statement.keyword == "for" and _MAY_BUILD_ROUTES.search(span.text):
             yield self._loop(statement, span)
         elif statement.body:
             inner = Block(span, tuple(self.block(statement.body)))

@@ -112,11 +112,12 @@ class Damaged(Form, eq=False):
 
 
 class Names:
-    """The variables of a file's top level, of one call, or of one turn of a loop."""
+    """The variables of a file's top level, of one call, of one turn of a loop, or of a block."""
 
-    def __init__(self, file: "File", parent: "Names | None" = None) -> None:
+    def __init__(self, file: "File", parent: "Names | None" = None, *, is_block: bool = False) -> None:
         self.file = file
         self.parent = parent
+        self.outside_blocks: Names = parent.outside_blocks if parent and is_block else self
         self.items: dict[str, Item] = {}
 
     @property

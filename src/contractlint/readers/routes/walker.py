@@ -128,7 +128,8 @@ class Walker:
             case Given(find=find):
                 return Later(find)
             case Function() | ClassOf():
-                return Routine(node, names)
+                self._defined.append(Routine(node, names))
+                return self._defined[-1]
             case form.ListOf(items=parts):
                 items = [self._visit(part, names) for part in parts]
                 spread = (forced(i.thing) if isinstance(i.form, form.Spread) else None for i in items)
@@ -154,7 +155,9 @@ class Walker:
                 return None
         is_branch = isinstance(node, form.If | form.Try | form.While)
         self._branches += is_branch
-        inner = Names(names.file, names) if isinstance(node, form.Block) and node.scoped else names
+        inner = (
+            Names(names.file, names, is_block=True) if isinstance(node, form.Block) and node.scoped else names
+        )
         thing = self._visit_all(_parts(node), inner)
         self._branches -= is_branch
         return thing
@@ -182,14 +185,14 @@ class Walker:
             and NAMES_A_ROUTER.search(target.span.text)
         ):
             item.thing = forced(item.thing) or item.thing
-        if isinstance(item.thing, Routine):
-            self._defined.append(item.thing)
         if isinstance(target, Member):
             owner = self._visit(target.target, names).thing
             if isinstance(owner, dict) and isinstance(target.key, Constant):
                 owner[str(target.key.value)] = item
             return item
-        holder = (names.holder(target.name) if node.binding == "existing" else None) or names
+        holder = names if node.binding == "block" else names.outside_blocks
+        if node.binding == "existing":
+            holder = names.holder(target.name) or holder
         if self._branches and target.name in holder.items and not target.name.startswith("%"):
             doubt = _unknown(target.span, names, f"`{target.name}` depends on a condition")
             item = Item(doubt.form, names, item.thing)
@@ -212,6 +215,8 @@ class Walker:
                 owner, thing = thing, member(thing, key)
                 continue
             arguments = [self._visit(each, names) for each in link.arguments]
+            # Handlers are never read, and other callbacks only where they are passed.
+            self._graph.dropped.update(each.span for each in link.arguments if isinstance(each, Function))
             keywords = self._thing(link.keywords, names) if link.keywords else None
             is_decorator = isinstance(next(iter(links[index + 1 :][:1]), None), Call)
             call = Invocation(
@@ -322,10 +327,11 @@ class Walker:
             elif isinstance(inherited, dict):
                 fields.update(inherited)
         for name, value in node.members.items():
-            fields[name] = item = self._visit(value, names)
             if isinstance(value, Function):
-                item.thing = Routine(value, names, this)
-                self._defined.append(item.thing)
+                self._defined.append(Routine(value, names, this))
+                fields[name] = Item(value, names, self._defined[-1])
+            else:
+                fields[name] = self._visit(value, names)
         constructor = fields.get("constructor") or fields.get("__init__")
         if constructor and isinstance(constructor.thing, Routine) and constructor.names is names:
             self._run(constructor.thing, call)

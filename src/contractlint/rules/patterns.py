@@ -12,7 +12,6 @@ from contractlint.comments import is_code, without_comments
 from contractlint.config.options import DeclarationOptions, PatternOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.errors import InputError, Unreadable, Unresolved, UsageError
-from contractlint.excuses import BASELINE_NAME, SUPPRESSION_MARK, SUPPRESSION_MARK
 from contractlint.excuses import BASELINE_NAME, SUPPRESSION_MARK
 from contractlint.expressions import Runaway, compile_expression, search
 from contractlint.findings import Finding

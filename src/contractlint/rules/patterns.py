@@ -86,9 +86,9 @@ def _targets(project: Project, rule: Rule[PatternOptions]) -> Iterator[_Target |
     entries = {entry: rule.span("from", index) for index, entry in enumerate(listed(rule.options.from_))}
     if not entries:
         yield from select(project, rule, "from", []).findings
-    # The config and the baseline spell out the very code that is forbidden.
-    own_files = {rule.span().source.path, BASELINE_NAME}
-    seen = set(own_files)
+    # The config spells out the very patterns that it forbids.
+    config_path = rule.span().source.path
+    seen = {config_path}
     for entry, span in entries.items():
         reference = parse_reference(DeclarationOptions(at=entry))
         if reference.fragment and not set(reference.path) & set("*?{"):
@@ -101,7 +101,7 @@ def _targets(project: Project, rule: Rule[PatternOptions]) -> Iterator[_Target |
         for path in paths:
             name = f"{path}#{reference.fragment}" if reference.fragment else path
             if name in seen:
-                is_empty = is_empty and path in own_files
+                is_empty = is_empty and path == config_path
                 continue
             target: _Target | Finding | None
             try:
@@ -133,8 +133,7 @@ def _file(project: Project, path: str) -> _Target | None:
         return None
     if data.count(b"\0") > len(data) // 4:
         raise Unreadable(f"{path} is not UTF-8 text", Source(path, "").span(), "Save it as UTF-8.")
-    # Only the suppressions of sources that the project holds are looked at.
-    source = project.source(path) if SUPPRESSION_MARK.encode() in data else decode(path, data)
+    source = project.sources.get(path) or decode(path, data)
     if SUPPRESSION_MARK in source.text:
         project.sources[path] = source
     return _Target(path, source.span(0, len(source.text)))

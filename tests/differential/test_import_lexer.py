@@ -36,14 +36,17 @@ JSX = [
 ]
 TYPED = ["(a! / (€) / 2)", "(<T,>(a: T) => (€))", "f<A<B>>(€)", "(a as import('§').T)"]
 STATEMENTS = [
-    "x = €;", "x = €;", "f(€);", "// ¶", "/** ¶ */", "if (a) /¶/.test(€);", "function f() { g(€) }\n/¶/.test(a);",
+    "x = €;", "x = €;", "f(€);", "// ¶", "/** ¶ */", "if (a) /¶/.test(€);",
+    "function f() { g(€) }\n/¶/.test(a);",
     "import '§';", "import * as § from '§'; §.a();", "import {\n  a as §, // ¶\n} from \"§\"\nf(§);",
     "export * from '§';", "import/**/§ from'§';x = [§];", "export{a as §}from'§';", "class A { a = €; }",
 ]  # fmt: skip
 TYPED_STATEMENTS = [
     "import type { § } from '§';", "import { § } from '§'; let a: §;", "import § = require('§'); new §;",
-    "import { type a, § } from '§'; /* new §() */ type T = [...§, typeof §];", "type F = <T>(a: T) => T;",
+    "import { type a, § } from '§'; /* new §() */ type T = [...§, typeof §];",
+    "type F = <T>(a: T) => T;",
     "import { § } from '§'; interface I {\n  §(a: §): void;\n}", "import { § } from '§'; x = { ...§ };",
+    "import { § } from '§'; x = (§) => §(a);",
 ]  # fmt: skip
 
 

@@ -16,13 +16,14 @@ STATEMENTS = [
 NOISE = [
     '"""\nimport no\n"""', "'''\nfrom no import x\n\\''''", "x = 'import no; import no'", "# import no '''",
     "x = (a\nif b\nelse c)", "x = [\n a\nfor a in b]", "important = imports", 'x = f"{a!r:>{b}} {{ \' #"',
-    "x = r'\\''", 'x = "a\\\nimport no"', "x = {'a': (1, [2]), ')': '#'}", "match = case = 1", "", "x = 'é😀'",
+    "x = r'\\''", 'x = "a\\\nimport no"', "x = {'a': (1, [2]), ')': '#'}", "match = case = 1", "",
+    "x = 'é😀'",
     "x = 1 + \\\n2", "raise A from b", 'x = a if"{"else b', "f = lambda: 0",
 ]  # fmt: skip
 BLOCKS = [
     ["def f(a=':',\nb=(1,),\n) -> None:"], ["async def f():"], ["class A(B):"], ["for a in b:", "else:"],
-    ["if TYPE_CHECKING:", "else:"], ["if x:", "elif typing.TYPE_CHECKING:  # note", "else:"], ["with a as b:"],
-    ["try:", "except (A, B):", "finally:"], ["while a[1:]:"], ["if (\na\n):"],
+    ["if TYPE_CHECKING:", "else:"], ["if x:", "elif typing.TYPE_CHECKING:  # note", "else:"],
+    ["with a as b:"], ["try:", "except (A, B):", "finally:"], ["while a[1:]:"], ["if (\na\n):"],
 ]  # fmt: skip
 
 

@@ -175,6 +175,12 @@ SCRIPTS = {
         {"~util/id.ts": "util/id.ts", "log": "api/log.ts", "jsr:@std/path": "<@std/path>", "p/file": "<pino>"}
         | {"@co/kit": "kit/mod.ts", "jsr:@co/kit@1": "kit/mod.ts", "s": "api/log.ts"},
     ),
+    "an alias that only declares a library's types": (
+        {"package.json": {"dependencies": {"pay": "1"}}, "tsconfig.json": paths({"*": ["./types/*"]})}
+        | {"types/pay.d.ts types/own.d.ts": ""},
+        "main.ts",
+        {"pay": "<pay>", "own": "types/own.d.ts"},
+    ),
     "SvelteKit's alias": (
         {"web/package.json": {"name": "web"}, "web/src/lib/db.ts": ""},
         "web/src/routes/page.ts",
@@ -278,6 +284,11 @@ MODULES = {
         {"tools/helper.py tools/redis.py": "", "requirements.txt": "redis>=5"},
         "tools/run.py",
         {"import helper": ["tools/helper.py"], "import redis": ["<redis>"], "import run": ["<run>"]},
+    ),
+    "an application with only its requirements": (
+        {"server/requirements.txt server/auth.py server/routes/all/__init__.py": ""},
+        "server/routes/all/keys.py",
+        {"import auth": ["server/auth.py"]},
     ),
     "import_module": (
         {"app/__init__.py app/a.py": ""},

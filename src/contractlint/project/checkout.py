@@ -78,6 +78,8 @@ class Project:
 
     def files_matching(self, glob: str) -> list[str]:
         """Those of `files` that a glob names."""
+        if glob == "**":
+            return self.files
         start = fixed_start(glob)
         candidates = self.files[
             bisect_left(self.files, start) : bisect_left(self.files, f"{start}\U0010ffff")

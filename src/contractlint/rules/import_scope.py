@@ -31,7 +31,7 @@ def importers(
         return crate.manifest if crate and crate.root == path else None
 
     def is_wanted(path: str) -> object:
-        return has_imports(path) or (path.endswith(".rs") and manifest_of(path))
+        return manifest_of(path) if path.endswith(".rs") else has_imports(path)
 
     scope = select(
         project, rule, key, globs, is_wanted, f"TypeScript, JavaScript, Python or {CARGO_MANIFEST} file"
@@ -49,7 +49,7 @@ def kinds_of(rule: Rule[BoundaryOptions | CycleOptions], default: tuple[str, ...
     stated = rule.options.kinds
     if stated == []:
         raise UsageError("`kinds` cannot be empty, or no import would count", rule.span("kinds"))
-    return default if stated is None else tuple(listed(stated))
+    return default if stated is None else (stated,) if isinstance(stated, str) else tuple(stated)
 
 
 def unchecked(

@@ -22,6 +22,7 @@ STANDARD_MODULES = sys.stdlib_module_names.union(_CHANGING.split())
 _LOADED_AT_START = frozenset(
     {"abc", "builtins", "codecs", "io", "os", "site", "stat", "sys", "time", "__main__"}
 )
+_REQUIREMENTS = "requirements.txt"
 _REQUIREMENT = r"""(?m)(?:^|(?<!name = )(?<!name=)["'])([\w-]++)(?=[\s"'=<>~!\[;]|$)"""
 _MAX_NAMESPACE_DEPTH = 6
 
@@ -34,15 +35,17 @@ class PythonResolver:
         self._modules: dict[str, Target | None] = {}
         self._absolute: dict[tuple[tuple[str, ...], str], Target] = {}
         self._viewpoints: dict[str, object] = {}
-        self._script_folders: dict[str, str | None] = {}
+        self._working: dict[str, tuple[str, ...]] = {}
         self._required: dict[tuple[str, ...], set[str]] = {}
+        self._inits: dict[str, str | None] = {}
         self._names: dict[str, frozenset[str]] = {}
 
     def resolve(self, importer: str, dotted_name: str, level: int = 0) -> Target:
         """The module of `import a.b` or of `from ..a.b import x`, where `level` counts the leading dots."""
         folder = parent(importer)
         if level:
-            path = join(folder, "../" * (level - 1) + dotted_name.replace(".", "/") or ".")
+            relative = "../" * (level - 1) + dotted_name.replace(".", "/")
+            path = child(folder, relative) if level == 1 and relative else join(folder, relative or ".")
             found = self._module(path) if dotted_name else self._package(path)
             return found or Target("missing", path)
         roots = self.roots_of(folder)
@@ -72,6 +75,8 @@ class PythonResolver:
         dotted_name = specifier.lstrip(".")
         module = self.resolve(importer, dotted_name, len(specifier) - len(dotted_name))
         if not names or (module.kind != "package" and "__init__" not in module.path):
+            return [module]
+        if module.kind == "file" and self._names_in(parent(module.path)).isdisjoint(names):
             return [module]
         targets = (
             self.submodule(importer, module, name) or self._holder(importer, module, name) for name in names
@@ -188,38 +193,33 @@ class PythonResolver:
                 lesser = lesser or Target("missing", path, name)
         return lesser
 
-    def _nearby(self, importer: str, roots: tuple[str, ...], third_party: Target) -> Target:
+    def _nearby(self, importer: str, roots: tuple[str, ...], library: Target) -> Target:
         """A name that no root has may be a script's neighbour, or a gap in the importer's own namespace."""
-        top, name = third_party.package, third_party.module
-        for root in roots:
-            if is_within(importer, child(root, top)) and "." in name and not self._is_declared(roots, top):
+        top, name = library.package, library.module
+        for root in roots if "." in name else ():
+            if is_within(importer, child(root, top)) and not self._is_declared(roots, top):
                 return Target("missing", child(root, name.replace(".", "/")), name)
-        folder = self._script_folder(parent(importer))
-        if folder is not None and top in self._names_in(folder):
-            found = self._in_roots([folder], name)
-            if (
-                found
-                and found.kind == "file"
-                and found.path != importer
-                and not self._is_declared(roots, top)
-            ):
-                return found
-        return third_party
+        folders = self._working_folders(parent(importer))
+        found = self._in_roots(folders, name)
+        if found and found.kind == "file" and found.path != importer:
+            return library if self._is_declared(folders + roots, top) else found
+        return library
 
-    def _script_folder(self, folder: str) -> str | None:
-        """The folder that holds a file's outermost package, or the file itself; None inside another package."""
-        if folder not in self._script_folders:
-            above = self._script_folder(parent(folder)) if folder else ""
-            if self._init_of(folder):
-                self._script_folders[folder] = above if folder else None
+    def _working_folders(self, folder: str) -> tuple[str, ...]:
+        """Where a program with no manifest is started: outside any package, here or at its requirements."""
+        if folder not in self._working:
+            above = self._working_folders(parent(folder)) if folder else ()
+            if self._init_of(folder) or (folder and above[:1] != (parent(folder),)):
+                self._working[folder] = above if self._init_of(folder) else ()
             else:
-                self._script_folders[folder] = folder if above == parent(folder) else None
-        return self._script_folders[folder]
+                applications = (path for path in above if self._project.is_file(child(path, _REQUIREMENTS)))
+                self._working[folder] = (folder, *applications)
+        return self._working[folder]
 
     def _is_declared(self, roots: tuple[str, ...], name: str) -> bool:
         """Whether a manifest seems to require a library of this name."""
         if roots not in self._required:
-            paths = (child(root, file) for root in roots for file in (*PYTHON_MANIFESTS, "requirements.txt"))
+            paths = (child(root, file) for root in roots for file in (*PYTHON_MANIFESTS, _REQUIREMENTS))
             self._required[roots] = set()
             for path in filter(self._project.is_file, paths):
                 with suppress(InputError):
@@ -241,10 +241,11 @@ class PythonResolver:
 
     def _module(self, path: str) -> Target | None:
         if path not in self._modules:
-            files = (path + suffix for suffix in _SUFFIXES)
-            file = self._init_of(path) or next(filter(self._project.is_file, files), None)
+            project = self._project
+            file = self._init_of(path) if project.is_dir(path) else None
+            file = file or next(filter(project.is_file, map(path.__add__, _SUFFIXES)), None)
             if file:
-                self._modules[path] = Target("file", self._project.real_path(file))
+                self._modules[path] = Target("file", project.real_path(file))
             elif self._holds_code(path, 0):
                 self._modules[path] = self._package(path)
             else:
@@ -258,11 +259,10 @@ class PythonResolver:
         return Target("package", self._project.real_path(folder)) if self._project.is_dir(folder) else None
 
     def _init_of(self, folder: str) -> str | None:
-        if "__init__" not in self._names_in(folder):
-            return None
-        return next(
-            filter(self._project.is_file, (child(folder, f"__init__{end}") for end in _SUFFIXES)), None
-        )
+        if folder not in self._inits:
+            files = (child(folder, f"__init__{suffix}") for suffix in _SUFFIXES)
+            self._inits[folder] = next(filter(self._project.is_file, files), None)
+        return self._inits[folder]
 
     def _holds_code(self, folder: str, depth: int) -> bool:
         """A folder of data or settings that shares a library's name is no namespace package."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from contractlint.errors import InputError
+from contractlint.imports.languages import DECLARATION_SUFFIXES
 from contractlint.imports.resolvers.entry_points import EntryPoints, mapped
 from contractlint.imports.resolvers.manifests import Manifests, Table, table, text, texts
 from contractlint.imports.resolvers.specifiers import (
@@ -176,7 +177,8 @@ class TypeScriptResolver:
             if target := self._through_map(around, level, table(level.import_map, "imports"), specifier):
                 return target
         aliased = self._through_config(config, specifier) if config else None
-        if aliased and aliased.kind != "missing":
+        # An alias may give a library nothing but its types.
+        if aliased and aliased.kind != "missing" and not aliased.path.endswith(DECLARATION_SUFFIXES):
             return aliased
         custom = texts(config.options.get("customConditions")) if config else []
         conditions = _CONDITIONS.union(custom, ["require" if require else "import"])
@@ -190,7 +192,8 @@ class TypeScriptResolver:
             return aliased or self._by_convention(around, specifier)
         target = self._named(around, specifier, conditions)
         is_declared = any(split_package(specifier)[0] in level.dependencies for level in around.chain)
-        return aliased if aliased and target.kind == "third-party" and not is_declared else target
+        is_own = target.kind != "third-party"
+        return aliased if aliased and (bool(aliased.file) if is_own else not is_declared) else target
 
     def _through_map(
         self, around: Surroundings, level: Surroundings, names: Table, name: str

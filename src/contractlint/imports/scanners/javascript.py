@@ -50,7 +50,8 @@ _MAY_BE_EXPORT = re.compile(rb"xport\s*+(?:type\s*+)?(?:[{*]|/[/*])").finditer
 _IS_DEFINITION = re.compile(rb"\)|(?:\.\.\.)?[\w$]++\??\s*+:|[\w$, ]*+\)\s*+\{").match
 _IMPORT_EQUALS = re.compile(rb"\bimport\s++(type\s++)?[\w$]++\s*+=\s*+\Z").search
 _TYPE_CLAUSE = re.compile(rb"type(?:\s*+[{*]|\s++[\w$\x80-\xff]|\s*+/\*.*?\*/\s*+\S)", re.S).match
-_PROMISE_USE = re.compile(rb"\)\s*+\.\s*+(?:then|catch|finally)\s*+\(").match
+_PROMISE_METHODS = (b"then", b"catch", b"finally")
+_MEMBER = re.compile(rb"\)\s*+\.\s*+([\w$]++)").match
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|\n|(.))")
 _SCRIPT = (
     rb"""(?is)<!--.*?-->|<script(?=[\s>])((?:[^>"']++|"[^"]*+"|'[^']*+')*+)(?:(?<=/)>|>(.*?)</script\s*>)"""
@@ -136,8 +137,13 @@ class Script:
         if call["resolve"]:
             self._add(at, specifier, "lazy", is_require=True)
         elif call[0].startswith(b"import"):
-            is_run = not self.is_typed or before.endswith(b"await ") or _PROMISE_USE(self.data, call.end())
-            self._add(at, specifier, "lazy", None if is_run else "type")
+            member = _MEMBER(self.data, call.end())
+            if not self.is_typed or before.endswith(b"await ") or (member and member[1] in _PROMISE_METHODS):
+                self._add(at, specifier, "lazy")
+            elif member or before.rstrip().endswith(b"typeof"):
+                self._add(at, specifier, "type")
+            else:
+                self._add(at, specifier, "lazy", "type")
         elif named := _IMPORT_EQUALS(before):
             clause = b"* as " + named[0].rstrip(b"= \t\n").split()[-1]
             is_exported = before[: named.start()].rstrip().endswith(b"export")

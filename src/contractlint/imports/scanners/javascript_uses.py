@@ -40,6 +40,8 @@ _ARGUMENT_BEFORE = re.compile(rb"(?:[\w$](?<!typeof)(?<!keyof)\(|, )\Z").search
 _ARGUMENT_AFTER = re.compile(rb"(?:\.[\w$]++)*+(?:, [\w$.]++)*+\)[;,.)]").match
 _SUBCLASS = re.compile(rb"\bclass [\w$]++(?:<[^<>]*+>)?\s++extends \Z").search
 _IN_OBJECT = re.compile(rb"\{[^\[\](){}]*+\Z").search
+_DECLARING = (b"const ", b"let ", b"var ", b"function ", b"class ", b"catch (")
+_DECLARED_AFTER = re.compile(rb"\??:|[\w$,\s]*+(?:[}\])] ?+){0,2}+(?:=(?!=)|(?<=\}):)").match
 _USES_TRIED = 2
 
 
@@ -138,9 +140,16 @@ class _Uses:
                 yield at
 
     def _plain_uses(self, clause: bytes) -> list[int]:
-        names = (name for _, name, is_type in bindings(clause) if not is_type)
-        uses = (at for name in names for at in self._occurrences(name) if self._is_plain_use(name, at))
-        return list(islice(uses, _USES_TRIED))
+        for _, name, is_type in bindings(clause):
+            places = [] if is_type else list(self._occurrences(name))
+            uses = list(islice((at for at in places if self._is_plain_use(name, at)), _USES_TRIED))
+            if uses and not any(self._may_declare(name, at) for at in places):
+                return uses
+        return []
+
+    def _may_declare(self, name: bytes, at: int) -> bool:
+        """A local of the same name would take the uses for itself."""
+        return bool(self._data.endswith(_DECLARING, 0, at) or _DECLARED_AFTER(self._data, at + len(name)))
 
     def _is_plain_use(self, name: bytes, at: int) -> bool:
         """Whether it stands as only a value can."""

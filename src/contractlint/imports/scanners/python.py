@@ -19,7 +19,8 @@ def _string(quote: str) -> str:
 
 _TEXT = f"""{_string('"')}|{_string("'")}|#[^\\n]*+"""
 _PLAIN = re.compile(
-    r"(?:\n|#.*+)*+(?:from ([\w.]++) import (?:(\w++(?:, \w++)*+)|\(([\w\s,]*+)\))|import ([\w.]++))\n"
+    r'''(?:\n|#.*+|"""[^"\\]*+"""\n)*+'''
+    r"(?:from ([\w.]++) import (?:(\w++(?:, \w++)*+)|\(([\w\s,]*+)\))|import ([\w.]++))\n"
 ).match
 _LINE_START = re.compile(r"(?:[ \t\f]*+(?:#.*+)?\n)*+\f?([ \t]*+)(\w*+)").match
 _TO_BREAK = re.compile(rf"""(?:[^"'#\\\n()\[\]{{}}]++|{_TEXT}|\([^"'#()]*+\)|\\.|["'])*+(.?)""", re.S).match
@@ -86,7 +87,7 @@ class _Scanner:
                 counted, at = start, plain.end()
                 names = _names(wrapped) if wrapped else names.replace(",", "") if names else ""
                 imports.append(Import(module or whole, line, top_kind, names))
-                if module == "importlib" or (wrapped and " as " in wrapped):
+                if module == "importlib" or (wrapped and "TYPE_CHECKING" in wrapped):
                     self._note_aliases(module, wrapped or names.replace(" ", ","))
                 del blocks[1:]
                 continue
@@ -218,9 +219,10 @@ class _Scanner:
 
 
 def _names(listed: str) -> str:
-    if "as" not in listed:
-        return " ".join(listed.replace(",", " ").split())
-    return " ".join([words[0] for words in map(str.split, listed.split(",")) if words])
+    words = listed.replace(",", " ").split()
+    if "as" not in words:
+        return " ".join(words)
+    return " ".join([part[0] for part in map(str.split, listed.split(",")) if part])
 
 
 def _code_of(source: str) -> str:

@@ -1,0 +1,1 @@
+include: rules/contractlint.yaml

@@ -1,0 +1,41 @@
+# Guards this project itself. The root contractlint.yaml includes it.
+
+boundaries:
+  layers:
+    reason: Readers never compare, the comparer never parses, and rules never print.
+    layers:
+      - [src/contractlint/cli, "src/contractlint/{__init__,__main__,api}.py"]
+      - src/contractlint/reports
+      - src/contractlint/audit
+      - "src/contractlint/{checking,comparing}.py"
+      - [src/contractlint/excuses, src/contractlint/explain]
+      - src/contractlint/rules
+      - [src/contractlint/readers, src/contractlint/lockfiles, src/contractlint/comments.py]
+      - src/contractlint/imports
+      - src/contractlint/shapes
+      - src/contractlint/config
+      - src/contractlint/documents
+      - src/contractlint/project
+      - ["src/contractlint/{errors,expressions,findings,source,version}.py", src/contractlint/excuses/__init__.py]
+
+  quick-start:
+    reason: A check that the cache answers must not pay for loading a parser.
+    from: [src/contractlint/cli/check.py, src/contractlint/checking.py]
+    kinds: load
+    transitive: true
+    deny: [jsonschema, libcst, regex, rich, "tree_sitter*"]
+
+  offline:
+    reason: The checkout is enough, so nothing is downloaded.
+    from: src/**
+    deny: [http, socket, ssl, urllib.request]
+
+  cache-is-data:
+    reason: Loading a cache must never run code. Workers pickle only what they send down their own pipes.
+    from: src/**
+    exclude: src/contractlint/project/parallel.py
+    deny: [marshal, pickle, shelve]
+
+cycles:
+  no-file-cycles:
+    from: src/**

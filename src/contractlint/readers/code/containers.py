@@ -9,11 +9,20 @@ from contractlint.readers.code.form import SequenceKind
 from contractlint.readers.code.journal import WHOLE, Contents
 from contractlint.readers.code.machine import Machine, is_missing, is_surely_there
 from contractlint.readers.code.merging import choice
-from contractlint.readers.code.taint import answer, computed, holds_probe, marked, part_of, unknown_from
+from contractlint.readers.code.taint import (
+    answer,
+    computed,
+    holds_probe,
+    least_known,
+    marked,
+    part_of,
+    unknown_from,
+)
 from contractlint.readers.code.values import (
     MISSING,
     Class,
     Entry,
+    Exotic,
     Mark,
     Native,
     Option,
@@ -48,7 +57,7 @@ def lookup(m: Machine, owner: Record, key: Value, span: Span) -> Value:
             return m.call_on(owner, entry.value, span)
         return entry.value if not key.mark else m.explained_by(entry.value, key, span)
     if not isinstance(slot, Unknown | Text):
-        if owner.gap is None:
+        if owner.gap is None or (owner.mark and isinstance(key, Exotic)):
             return answer(span, MISSING, key, owner)
         if key.mark and owner.gap.origin != "input":
             return unknown_from(span, owner.gap, key)
@@ -250,8 +259,7 @@ def extend(m: Machine, owner: Sequence, more: Sequence) -> Sequence:
         mark = Mark("derived")
     size = more.size if not owner.items and not owner.gap else None
     append(m, owner, *more.items)
-    gaps = [gap for gap in (owner.gap, more.gap) if gap]
-    gap = max(gaps, key=lambda each: ("input", "code", "probe").index(each.origin), default=None)
+    gap = least_known(owner.gap, more.gap)
     extras = (*owner.extras, *more.extras)
     if extras:
         extras += tuple(side.gap for side in (owner, more) if side.gap and not side.extras)
@@ -264,6 +272,13 @@ def collected(m: Machine, span: Span, parts: Iterable[Sequence], kind: SequenceK
     for part in parts:
         extend(m, result, part)
     return result
+
+
+def remove(m: Machine, owner: Sequence, index: int) -> Value:
+    items = list(owner.items)
+    removed = items.pop(index)
+    m.journal.write(owner, WHOLE, Contents(tuple(items), owner.gap, owner.extras, owner.mark))
+    return removed
 
 
 def lose_track(m: Machine, owner: Sequence | Record, why: Unknown) -> None:

@@ -15,7 +15,7 @@ _ROOTS = ("builtins.Exception", "builtins.BaseException")
 
 
 def run_try(m: Machine, node: Try, scope: Scope) -> Value:
-    before, since, done = m.path, len(m.exits), m.nothing(node.span)
+    before, since, done = m.standing, len(m.exits), m.nothing(node.span)
     m.guards += bool(node.handlers)
     ends = m.attempt(lambda: m.run(node.body, scope) and done)
     m.guards -= bool(node.handlers)
@@ -33,7 +33,7 @@ def run_try(m: Machine, node: Try, scope: Scope) -> Value:
             m.exits += [
                 End(e.version, e.path, end.value, end.label) for e in m.attempt(partial(m.run, final, scope))
             ]
-    m.merge(node.span, ends, before if len(m.exits) == since else None)
+    m.merge(node.span, ends, before)
     return m.run(node.final, scope) if node.final else done
 
 

@@ -10,7 +10,8 @@ from contractlint.readers.code import calling, containers, exceptions, form, loo
 from contractlint.readers.code.dialect import Site
 from contractlint.readers.code.facts import ABSENT, NULLISH
 from contractlint.readers.code.form import Form
-from contractlint.readers.code.machine import Frame, Machine, Overrun, Stopped, joined, with_receiver
+from contractlint.readers.code.frames import MAX_STEPS, Frames
+from contractlint.readers.code.machine import Stopped, joined, with_receiver
 from contractlint.readers.code.merging import choice
 from contractlint.readers.code.operations import operate, template
 from contractlint.readers.code.taint import is_marked, local, reachable, stamped, unknown_from
@@ -19,7 +20,6 @@ from contractlint.readers.code.values import (
     Class,
     Closure,
     Entry,
-    Mark,
     Record,
     Scalar,
     Scope,
@@ -32,95 +32,11 @@ from contractlint.readers.code.values import (
 )
 from contractlint.source import Span
 
-MAX_STEPS = 60_000
-MAX_STEPS_ASIDE = 600
-"""For a helper that works only on other fields: they are valid, whatever it makes of them."""
-MAX_CALL_DEPTH = 24
 
-
-class Interpreter(Machine):
-    _next_audit = 0
-
+class Interpreter(Frames):
     def run(self, node: Form, scope: Scope) -> Value:
-        self.steps += 1
-        if self.steps > self._next_audit:
-            self._audit(node.span)
+        self.step(node.span)
         return _MEANINGS[type(node)](self, node, scope)
-
-    def step(self, span: Span) -> None:
-        self.steps += 1
-        if self.steps > self._next_audit:
-            self._audit(span)
-
-    def _audit(self, span: Span) -> None:
-        self._next_audit = self.steps + 200
-        for frame in self.frames if self.is_probing else ():
-            if self.steps - frame.started > MAX_STEPS_ASIDE and _is_aside(frame):
-                raise Overrun(span, frame)
-        if self.steps > MAX_STEPS:
-            raise Overrun(span)
-
-    def call(self, callee: Value, site: Site) -> Value:
-        if isinstance(callee, Choice):
-            return self.each(callee, lambda one: self.call(one, site))
-        if not isinstance(callee, Closure):
-            return calling.call_other(self, callee, site)
-        frame = Frame(callee, site, self.steps)
-        is_recursive = any(each.closure.function is callee.function for each in self.frames)
-        if len(self.frames) >= MAX_CALL_DEPTH or (is_recursive and _is_aside(frame)):
-            return calling.unfollowed(
-                self, callee, site, f"the recursion in {excerpt(site.span)} has no known end"
-            )
-        state = self.journal.now, self.path, len(self.exits), self.guards
-        self.frames.append(frame)
-        try:
-            result = self.enter(callee, site)
-        except (Overrun, RecursionError) as error:
-            given_up = getattr(error, "frame", None)
-            if frame is not (given_up or (None if self.is_probing else self.frames[0])):
-                raise
-            version, self.path, exits, self.guards = state
-            self.journal.go(version)
-            del self.exits[exits:]
-            self.steps = self.steps if given_up else frame.started + MAX_STEPS // 20
-            self._next_audit = self.steps
-            return calling.unfollowed(
-                self, callee, site, f"{excerpt(site.span)} takes too many steps to follow"
-            )
-        finally:
-            self.frames.pop()
-        return self._seen_from(site, result, state[1].cause)
-
-    def enter(self, closure: Closure, site: Site) -> Value:
-        function, before = closure.function, self.path.cause
-        scope = self.bound(closure, site)
-
-        def body() -> Value:
-            self.run(function.body, scope)
-            return self.nothing(site.span)
-
-        return self.explained(self.catching("return", site.span, body), before)
-
-    def bound(self, closure: Closure, site: Site) -> Scope:
-        return calling.bind(self, closure, site)
-
-    def _seen_from(self, site: Site, result: Value, before: Mark | None) -> Value:
-        if isinstance(result, Closure):
-            return replace(result, wraps=(*site.everything, *result.wraps))
-        if not self.is_probing and not self.frames and isinstance(result, Choice | Unknown):
-            result = calling.settled(result)
-            if isinstance(result, Unknown) and result.code == "unreadable":
-                return Unknown(
-                    result.span, result.reason, arguments=tuple(map(calling.settled, site.everything))
-                )
-        cause = self.path.cause
-        if cause and cause is not before and cause.general and cause.span and len(self.frames):
-            # `isString(x.name)` says more than the `typeof` in a file of general helpers.
-            if cause.span.source is not site.span.source:
-                self.path = replace(self.path, cause=replace(cause, span=site.span))
-                if isinstance(result, Scalar) and result.mark is cause:
-                    return stamped(Scalar(result.span, result.value), self.path.cause)
-        return result
 
     def _constant(self, node: form.Constant, scope: Scope) -> Value:
         return Scalar(node.span, node.value)
@@ -148,7 +64,7 @@ class Interpreter(Machine):
         return result
 
     def _record(self, node: form.RecordOf, scope: Scope) -> Record:
-        result = Record(node.span, {})
+        result, has_spread = Record(node.span, {}), False
         for part in node.parts:
             if isinstance(part, form.Property):
                 key = calling.settled(self.run(part.key, scope))
@@ -158,11 +74,12 @@ class Interpreter(Machine):
                 elif key.span is not part.key.span and not key.mark:
                     key = Scalar(part.key.span, slot)
                 entry = Entry(key, self.run(part.value, scope), part.doc, part.getter)
-                if self.journal.now is self.journal.start:
-                    result.entries[slot] = entry
-                else:
+                if has_spread:
                     self.journal.write(result, slot, entry)
+                else:
+                    result.entries[slot] = entry
             else:
+                has_spread = True
                 source = self.run(part.value if isinstance(part, form.Spread) else part, scope)
                 self.each(source, partial(containers.spread_into, self, result, span=part.span))
         return result
@@ -267,9 +184,7 @@ class Interpreter(Machine):
             containers.lose_track(self, owner, unknown_from(span, owner, key, value))
         elif isinstance(owner, Unknown) and self.is_probing and any(map(is_marked, reachable([value]))):
             # It could be read back from there.
-            self.path = self.path.doubting(
-                unknown_from(span, value, reason=f"{excerpt(span)} cannot be followed")
-            )
+            self.lose(unknown_from(span, value, reason=f"{excerpt(span)} cannot be followed"))
         return value
 
     def _block(self, node: form.Block, scope: Scope) -> Value:
@@ -333,7 +248,7 @@ class Interpreter(Machine):
         seen = tuple(value for name in node.names if (value := local(scope, name.name)))
         result = unknown_from(node.span, Sequence(node.span, seen), reason=node.reason)
         if result.origin == "probe":
-            self.path = self.path.doubting(result)
+            self.lose(result)
         return result
 
 
@@ -347,16 +262,6 @@ def _bound_of(test: Value, span: Span) -> Unknown:
     )
 
 
-def _is_aside(frame: Frame) -> bool:
-    if frame.is_aside is None:
-        given = frame.site.everything
-        has_unknown = any(isinstance(each, Unknown | Choice) for each in given)
-        seen = reachable((frame.closure, *given))
-        frame.is_aside = has_unknown and not any(v.mark and v.mark.role in _NEAR for v in seen)
-    return frame.is_aside
-
-
-_NEAR = ("probe", "holder", "derived", "length", "kind")
 _MEANINGS: dict[type, Callable[[Interpreter, Any, Scope], Value]] = {
     form.Constant: Interpreter._constant,
     form.Made: Interpreter._made,

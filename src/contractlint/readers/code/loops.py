@@ -48,7 +48,7 @@ def perhaps(m: Machine, gap: Unknown, span: Span, run: Thunk, done: Value) -> No
     m.branch(turn, span, run, lambda: done)
     widen(m, start, time, gap)
     if gap.origin == "code" and m.looks != looks:
-        m.path = m.path.doubting(gap)
+        m.lose(gap)
 
 
 def widen(m: Machine, start: Version, time: int, gap: Unknown) -> None:

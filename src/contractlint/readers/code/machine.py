@@ -34,6 +34,7 @@ from contractlint.readers.code.values import (
 from contractlint.source import Span
 
 Thunk: TypeAlias = Callable[[], Value]
+Standing: TypeAlias = tuple[Path, int, int]
 Clue: TypeAlias = Literal["look", "value", "bound", "pattern"]
 
 
@@ -71,6 +72,7 @@ class Machine(ABC):
         """How many `try` blocks are open."""
         self.looks = 0
         """How often the probe has been tested."""
+        self._losses = 0
 
     @abstractmethod
     def run(self, form: Form, scope: Scope) -> Value: ...
@@ -111,7 +113,7 @@ class Machine(ABC):
         if len(arms) == 1:
             self.path = arms[0][0]
             return arms[0][1]()
-        before, start, exits = self.path, self.journal.now, len(self.exits)
+        before, start = self.standing, self.journal.now
         ends = []
         for path, run in arms:
             self.journal.go(start)
@@ -122,10 +124,19 @@ class Machine(ABC):
                 ends.append(End(self.journal.now, self.path, value))
             except Stopped:
                 pass
-        return self.merge(span, ends, before if len(self.exits) == exits else None)
+        return self.merge(span, ends, before)
 
-    def merge(self, span: Span, ends: list[End], before: Path | None = None) -> Value:
-        """`before` is given if all paths from there are among the ends, so that nothing was learnt."""
+    @property
+    def standing(self) -> Standing:
+        return self.path, len(self.exits), self._losses
+
+    def lose(self, why: Unknown) -> None:
+        """The probe has gone where it cannot be followed, and nothing that comes after is sure."""
+        self._losses += 1
+        self.path = self.path.doubting(why)
+
+    def merge(self, span: Span, ends: list[End], before: Standing | None = None) -> Value:
+        """If every path from `before` is among the ends, the tests on the way have ruled nothing out."""
         if not ends:
             raise Stopped
         if len(ends) == 1:
@@ -133,7 +144,8 @@ class Machine(ABC):
             self.path = ends[0].path
             return ends[0].value
         merged = merge_states(self.journal, ends)
-        self.path = before if before is not None and before.bound == merged.bound else merged
+        is_whole = before is not None and before[1:] == self.standing[1:] and before[0].bound == merged.bound
+        self.path = before[0] if before and is_whole else merged
         ends = [end for end in ends if end.path.bound == merged.bound]
         if all(end.value is ends[0].value for end in ends) and not merged.direct:
             return ends[0].value
@@ -173,10 +185,10 @@ class Machine(ABC):
         return [end for end in recent if label in (None, end.label)]
 
     def catching(self, label: str, span: Span, run: Thunk) -> Value:
-        before, since = self.path, len(self.exits)
+        before, since = self.standing, len(self.exits)
         ends = self.attempt(run)
         ends = self.take(since, label) + ends
-        return self.merge(span, ends, before if len(self.exits) == since else None)
+        return self.merge(span, ends, before)
 
     def each(self, value: Value, run: Callable[[Value], Value]) -> Value:
         if not isinstance(value, Choice):
@@ -184,13 +196,11 @@ class Machine(ABC):
         return self.arms(value.span, [(o.path, partial(run, o.value)) for o in self.options(value)])
 
     def each_of(self, values: tuple[Value, ...], run: Callable[[tuple[Value, ...]], Value]) -> Value:
-        for index, value in enumerate(values):
-            if isinstance(value, Choice):
-                self.step(value.span)
-                return self.each(
-                    value, lambda one: self.each_of((*values[:index], one, *values[index + 1 :]), run)
-                )
-        return run(values)
+        at = next((index for index, value in enumerate(values) if isinstance(value, Choice)), None)
+        if at is None:
+            return run(values)
+        self.step(values[at].span)
+        return self.each(values[at], lambda one: self.each_of((*values[:at], one, *values[at + 1 :]), run))
 
     def options(self, value: Value) -> Iterable[Option]:
         return options(value, self.path)

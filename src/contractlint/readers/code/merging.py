@@ -1,19 +1,20 @@
 """Where paths meet again, their values become one."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
 from msgspec import Struct
 
 from contractlint.readers.code.facts import JSON, Path
-from contractlint.readers.code.journal import Contents, Journal, Version, apart, read, written
-from contractlint.readers.code.taint import holds_probe
+from contractlint.readers.code.journal import WHOLE, Contents, Journal, Version, apart, read, written
+from contractlint.readers.code.taint import holds_probe, least_known
 from contractlint.readers.code.values import (
     MISSING,
     Choice,
     Entry,
     Option,
+    Record,
     Scalar,
     Text,
     Unknown,
@@ -45,7 +46,7 @@ def options(value: Value, path: Path) -> Iterator[Option]:
 
 
 def choice(span: Span, given: Iterable[Option]) -> Value:
-    distinct: dict[Hashable, Option] = {}
+    distinct: dict[object, Option] = {}
     for option in given:
         value = option.value
         key = value if not isinstance(value, Scalar) else (type(value.value), value.value, _is_probe(value))
@@ -81,7 +82,7 @@ def _merged(journal: Journal, ends: list[End], partings: list[int]) -> tuple[Ver
     states = [(end.version, end.path) for end in ends]
     while partings:
         index = max(range(len(partings)), key=partings.__getitem__)
-        states[index : index + 2] = [_merged_pair(journal, *states[index : index + 2], partings.pop(index))]
+        states[index] = _merged_pair(journal, states[index], states.pop(index + 1), partings.pop(index))
     return states[0]
 
 
@@ -99,6 +100,8 @@ def _merged_pair(
         if cell[0].born > time and (cell not in ours or cell not in theirs):
             # Made after the fork: the other side never saw it.
             journal.write(*cell, ours[cell] if cell in ours else theirs[cell])
+        elif cell[1] is WHOLE and isinstance(cell[0], Record):
+            journal.write(*cell, least_known(ours.get(cell, before), theirs.get(cell, before)))
         else:
             journal.write(*cell, _either(ours.get(cell, before), left[1], theirs.get(cell, before), right[1]))
     return journal.now, left[1].join(right[1])

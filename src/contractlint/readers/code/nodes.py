@@ -59,12 +59,17 @@ def unwrapped(value: Value) -> Value:
     """What a call that cannot be followed was given, if that is one literal and perhaps some flags."""
     while isinstance(value, Unknown) and value.arguments and value.code == "unreadable":
         first, *rest = map(unwrapped, value.arguments)
-        if not isinstance(first, Record | Sequence) or not all(isinstance(each, Scalar) for each in rest):
+        if not isinstance(first, Record | Sequence) or not all(map(_is_flag, rest)):
             break
         if isinstance(value.callee, Record | Sequence | Native) or (rest and isinstance(first, Sequence)):
             break
         return first
     return value
+
+
+def _is_flag(value: Value) -> bool:
+    """A string may well name a part to take or to leave out."""
+    return isinstance(value, Scalar) and not isinstance(value.value, str)
 
 
 def _obstacle(value: Value) -> Value:

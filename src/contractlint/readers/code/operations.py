@@ -129,6 +129,34 @@ def change_unknown(m: Machine, site: Site) -> Value:
     return why
 
 
+def take_out(m: Machine, site: Site, *, first: bool = False) -> Value:
+    """`pop` and `shift`. The order of a list with a gap is not known, so any item will do."""
+    owner = site[0]
+    if not isinstance(owner, Sequence) or not all(isinstance(each, Scalar) for each in site.arguments[1:]):
+        return change_unknown(m, site)
+    if owner.items and site.arguments[1:] and plain(site[1]) not in (0, -1):
+        return change_unknown(m, site)
+    if owner.items:
+        return containers.remove(m, owner, 0 if first or plain(site[1]) == 0 else -1)
+    if owner.gap:
+        return containers.some_extra(m, owner, site.span)
+    return m.fail("IndexError", site.span, owner) if m.dialect.is_python else m.nothing(site.span)
+
+
+def discard(m: Machine, site: Site) -> Value:
+    owner, item = site[0], site[1]
+    if isinstance(owner, Sequence):
+        for index, each in enumerate(owner.items):
+            if each is item or (isinstance(each, Scalar) and each.value == getattr(item, "value", item)):
+                containers.remove(m, owner, index)
+                return Scalar(site.span, True)
+        if not owner.gap and not any(
+            isinstance(each, Unknown | Choice | Text) for each in (item, *owner.items)
+        ):
+            return Scalar(site.span, False)
+    return change_unknown(m, site)
+
+
 def _omit(m: Machine, site: Site) -> Value | None:
     rest = Record(site.span, {})
     containers.spread_into(m, rest, site[0], site.span)

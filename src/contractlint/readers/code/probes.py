@@ -1,5 +1,6 @@
 """Runs a function with a probe in its input."""
 
+import re
 from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
@@ -30,6 +31,9 @@ from contractlint.source import Span
 
 PROBE, HOLDER = Mark("probe"), Mark("holder")
 MAX_SPELLED_ITEMS = 3
+_CLIENT_ERROR = re.compile(
+    r"(?:(?:[sS]tatus(?:Code|_code)?|\bcode|abort)\s*[:=(]|[}\"'`],)\s*4(?:00|22)\b|BAD_REQUEST|UNPROCESSABLE"
+)
 ANY = object()
 """A probe that could be anything, so that every test of it is reached."""
 Convention: TypeAlias = Literal["plain", "context", "payload"]
@@ -104,6 +108,7 @@ def _probe_value(probe: Probe, span: Span, mark: Mark) -> Value:
 
 class Probing(Interpreter):
     is_probing = True
+    refuses_by_answering = True
 
     def __init__(self, subject: Subject, path: FieldPath, probe: Probe) -> None:
         self.span = subject.closure.span
@@ -178,6 +183,8 @@ class Probing(Interpreter):
         return span.source is self.span.source and self.span.start <= span.start < self.span.end
 
     def pass_on(self, site: Site) -> None:
+        if self.refuses_by_answering and _answers_with_client_error(site):
+            self.leave("refused", Sequence(site.span, site.everything))
         if not self.hints.span and any(v.mark is PROBE for v in reachable(site.everything)):
             self.hints.span = site.span
         if not self.path.bound:
@@ -216,6 +223,14 @@ def free_parameters(closure: Closure) -> tuple[Parameter, ...]:
     function = closure.function
     taken = len(closure.bound) + (function.receiver in ("self", "cls"))
     return tuple(each for each in function.parameters[taken:] if each.name not in closure.keywords)
+
+
+def _answers_with_client_error(site: Site) -> bool:
+    """As a handler does with `reply.json(problem, 400)` or `reply.status(400).send(problem)`."""
+    span = site.span
+    is_last_link = not span.source.text[span.end : span.end + 40].lstrip().startswith(".")
+    has_callback = any(isinstance(each, Closure) for each in site.everything)
+    return is_last_link and not has_callback and bool(_CLIENT_ERROR.search(span.text))
 
 
 def _unknown_argument(parameter: Parameter) -> Unknown:

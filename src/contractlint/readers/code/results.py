@@ -8,10 +8,20 @@ from contractlint.readers.code.calling import class_member
 from contractlint.readers.code.facts import BOOLEAN, NULLISH, STRING, kinds
 from contractlint.readers.code.form import Function
 from contractlint.readers.code.machine import Machine
-from contractlint.readers.code.values import Choice, Record, Scalar, Sequence, Text, Unknown, Value, string_of
+from contractlint.readers.code.values import (
+    Choice,
+    Record,
+    Scalar,
+    Sequence,
+    Text,
+    Unknown,
+    Value,
+    alternatives,
+    string_of,
+)
 
-Style: TypeAlias = Literal["predicate", "finder", "true or message", "parser", "thrower"]
-"""What refuses: something false; something that is not empty; all but true; null; only an exception."""
+Style: TypeAlias = Literal["predicate", "finder", "true or message", "parser", "thrower", "handler"]
+"""What refuses: anything false; anything not empty; all but true; null; an exception; a status of 400."""
 
 _FLAGS = ("ok", "valid", "success", "isValid", "is_valid", "isOk", "passed")
 _PROBLEMS = ("errors", "issues", "problems", "error")
@@ -66,7 +76,9 @@ def style_of(function: Function, returned: list[Value], *, throws: bool) -> Styl
     if all(isinstance(each, Unknown) for each in data) and not is_named_finder:
         return "thrower" if throws else "predicate"
     can_pass = has_null or has_false or "" in scalars or any(isinstance(each, Unknown) for each in data)
-    return "finder" if can_pass and (has_sentence or is_named_finder or not throws) else "thrower"
+    if can_pass and (has_sentence or is_named_finder or not throws):
+        return "finder"
+    return "finder" if has_sentence and not throws else "thrower"
 
 
 def _is_from_input(value: Value) -> bool:
@@ -83,7 +95,7 @@ def _is_from_input(value: Value) -> bool:
 def is_result(value: Value) -> bool:
     """`{ok: false}`, `{errors: []}` or `(False, "why")`."""
     if isinstance(value, Sequence):
-        first = _flat(value.items[:1]) if value.kind != "set" and len(value.items) == 2 else []
+        first = alternatives(value.items[0]) if value.kind != "set" and len(value.items) == 2 else []
         return any(
             isinstance(getattr(v, "value", 0), bool) or getattr(v, "fact", None) == BOOLEAN for v in first
         )
@@ -101,7 +113,7 @@ def conclude(m: Machine, style: Style, value: Value) -> Value:
     def refuse() -> Value:
         m.leave("refused", value)
 
-    if style != "thrower" and is_result(value):
+    if style not in ("thrower", "handler") and is_result(value):
         if isinstance(value, Sequence):
             return m.branch(value.items[0], span, accept, refuse)
         assert isinstance(value, Record)
@@ -157,7 +169,3 @@ def _sayings(value: Value, depth: int) -> Iterator[str]:
             yield "…"
     for part in parts:
         yield from _sayings(part, depth + 1)
-
-
-def _flat(values: Iterable[Value]) -> list[Value]:
-    return [o for v in values for o in ([each.value for each in v.options] if isinstance(v, Choice) else [v])]

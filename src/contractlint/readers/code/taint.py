@@ -135,6 +135,10 @@ def unknown_from(span: Span, *operands: Value, fact: Fact | None = None, reason:
     return result
 
 
+def least_known(*gaps: Unknown | None) -> Unknown | None:
+    return max(filter(None, gaps), key=lambda gap: ("input", "code", "probe").index(gap.origin), default=None)
+
+
 def part_of(whole: Unknown, key: object, span: Span) -> Unknown:
     """A member of an unknown value, the same one each time; without a key, a new one."""
     if key in whole.fields:

@@ -39,6 +39,8 @@ class Seen(Struct):
 
 
 class Tracing(Probing):
+    refuses_by_answering = False
+
     def __init__(self, subject: Subject, path: FieldPath, probe: Probe) -> None:
         super().__init__(subject, path, probe)
         self.seen: dict[Place, Seen] = {}

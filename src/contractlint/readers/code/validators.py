@@ -1,13 +1,13 @@
 """Functions as declarations: they are run on probes, not matched against patterns."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import Literal
 
 from contractlint.readers.code.facts import kinds
 from contractlint.readers.code.form import Leave, walk
 from contractlint.readers.code.machine import Overrun, Stopped
-from contractlint.readers.code.merging import End
 from contractlint.readers.code.probes import ANY, Probing, Subject, free_parameters
 from contractlint.readers.code.results import Style, conclude, declared_style, message_in, style_of
 from contractlint.readers.code.subjects import subject_of
@@ -58,32 +58,43 @@ class FunctionValidator:
         function = self._subject.closure.function
         if style := declared_style(function):
             return style
-        ends = self._explore(())[1]
-        returned = [end.value for end in ends if end.label == "returned"]
-        throws = any(
-            isinstance(each, Leave) and each.label == "throw" for each in walk(function.body)
-        ) or any(
-            end.label == "throw" and isinstance(end.value, Record) and end.value.arguments for end in ends
-        )
-        return style_of(function, returned, throws=throws)
+        with self._explored(()) as m:
+            ends = [end for end in m.exits if end.path.bound]
+            if any(end.label == "refused" for end in ends):
+                return "handler"
+            raised = (
+                getattr(end.value, "arguments", ())
+                for end in ends
+                if end.label == "throw" and isinstance(end.value, Record)
+            )
+            is_written = any(
+                isinstance(each, Leave) and each.label == "throw" for each in walk(function.body)
+            )
+            returned = [end.value for end in ends if end.label == "returned"]
+            return style_of(function, returned, throws=is_written or any(raised))
 
-    def _explore(self, path: FieldPath) -> tuple[Probing, list[End]]:
+    @contextmanager
+    def _explored(self, path: FieldPath) -> Iterator[Probing]:
         """Runs it on a value that could be anything."""
         m = Probing(self._subject, path, ANY)
         try:
-            m.each(m.start(), partial(m.leave, "returned"))
-        except (Stopped, Overrun, RecursionError):
-            pass
+            try:
+                m.each(m.start(), partial(m.leave, "returned"))
+            except Stopped:
+                pass
+            except (Overrun, RecursionError):
+                m.hints.span = m.hints.span or self._span
+            yield m
         finally:
             m.finish()
-        m.hints.fields = {
-            key: part.span for key, part in getattr(m.probe, "fields", {}).items() if isinstance(key, str)
-        }
-        self._hints[path] = m.hints
-        return m, [end for end in m.exits if end.path.bound]
 
     def hints(self, path: FieldPath) -> Hints:
-        return self._hints.get(path) or self._explore(path)[0].hints
+        if path not in self._hints:
+            with self._explored(path) as m:
+                read = getattr(m.probe, "fields", {})
+                m.hints.fields = {key: part.span for key, part in read.items() if isinstance(key, str)}
+                self._hints[path] = m.hints
+        return self._hints[path]
 
     def judge(self, path: FieldPath, probe: Probe) -> Verdict:
         key = path, repr(probe)

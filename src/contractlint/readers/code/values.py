@@ -264,6 +264,10 @@ def record(span: Span, **values: Value) -> Record:
     return Record(span, {key: Entry(Scalar(span, key), value) for key, value in values.items()})
 
 
+def alternatives(value: Value) -> list[Value]:
+    return [option.value for option in value.options] if isinstance(value, Choice) else [value]
+
+
 def string_of(value: Value | None) -> str | None:
     return value.value if isinstance(value, Scalar) and isinstance(value.value, str) else None
 

@@ -249,7 +249,8 @@ class Expressions(ABC):
         return Assign(whole, target, value, binding)
 
     def _bind_keys(self, pattern: Node, held: Name, binding: Binding) -> list[Form]:
-        steps, keys = [], []
+        steps: list[Form] = []
+        keys: list[Form] = []
         for part in children(pattern):
             span = self.span(part)
             if part.type == "rest_pattern":

@@ -13,6 +13,7 @@ from contractlint.readers.code.values import (
     UNDEFINED,
     Class,
     Closure,
+    Exotic,
     External,
     Native,
     Pattern,
@@ -86,8 +87,10 @@ def _built_in_member(m: Machine, owner: Scalar | Sequence, key: Value, span: Spa
     if name == "constructor" and (kind := class_name(m, owner)):
         return computed(external(kind, span), owner)
     if name is not None and name.isascii() and name.isdigit():
-        name, key = None, Scalar(span, int(name))
-    is_index = name is None and (isinstance(owner, Sequence) or content is not None)
+        key, name = Scalar(span, int(name)), None
+    is_index = (
+        name is None and not isinstance(key, Exotic) and (isinstance(owner, Sequence) or content is not None)
+    )
     if is_index and not (isinstance(key, Scalar) and (type(key.value) is not int or key.value < 0)):
         if found := containers.item_at(m, containers.elements(m, owner, span), key, span):
             return found

@@ -35,6 +35,7 @@ from contractlint.readers.code.values import (
     Unknown,
     Value,
     external,
+    record,
     string_of,
 )
 
@@ -90,6 +91,16 @@ def has_own(m: Machine, site: Site) -> Value:
     return containers.has(m, owner, site[1], site.span)
 
 
+def _descriptor(m: Machine, site: Site) -> Value | None:
+    span = site.span
+
+    def described() -> Value:
+        flags = dict.fromkeys(("enumerable", "writable", "configurable"), Scalar(span, True))
+        return record(span, value=m.dialect.member(m, site[0], site[1], span, False), **flags)
+
+    return m.branch(has_own(m, site), span, described, partial(m.nothing, span))
+
+
 def class_name(m: Machine, value: Value) -> str | None:
     """The built-in class of a JSON value."""
     if isinstance(value, Unknown) or getattr(value, "kind", "list") not in ("list", "tuple", "object"):
@@ -117,13 +128,13 @@ def _tag(m: Machine, site: Site) -> Value:
 
 
 def _items_of(m: Machine, site: Site) -> Sequence:
-    if isinstance(site[0], Scalar) and site[0].value in NULLISH:  # type: ignore[attr-defined]
+    if isinstance(site[0], Scalar) and site[0].value in NULLISH:
         return Sequence(site.span, ())
     return containers.elements(m, site[0], site.span)
 
 
 def _array_from(m: Machine, site: Site) -> Value | None:
-    if isinstance(site[0], Record) and site[0].kind == "object":  # type: ignore[attr-defined]
+    if isinstance(site[0], Record) and site[0].kind == "object":
         return None
     items = containers.collected(m, site.span, [_items_of(m, site)])
     return (
@@ -134,7 +145,7 @@ def _array_from(m: Machine, site: Site) -> Value | None:
 
 
 def _pattern(m: Machine, site: Site) -> Value | None:
-    source = site[0].source if isinstance(site[0], Pattern) else string_of(site[0])  # type: ignore[attr-defined]
+    source = site[0].source if isinstance(site[0], Pattern) else string_of(site[0])
     return None if source is None or site[0].mark else Pattern(site.span, source, string_of(site[1]) or "")
 
 
@@ -207,6 +218,7 @@ FUNCTIONS: dict[str, Builtin] = {
         m, Record(site.span, {}), _items_of(m, site), site.span
     ),
     "Object.assign": _assign,
+    "Object.getOwnPropertyDescriptor": _descriptor,
     "Object.create": lambda m, site: Record(site.span, {}) if isinstance(site[0], Scalar) else None,
     "Object.is": lambda m, site: comparisons.equal(m, site[0], site[1], site.span),
     "Object.prototype.toString.call": _tag,
@@ -215,6 +227,7 @@ FUNCTIONS: dict[str, Builtin] = {
     "Array.from": _array_from,
     "Array.of": lambda m, site: Sequence(site.span, site.arguments),
     "Set": lambda m, site: containers.collected(m, site.span, [_items_of(m, site)], "set"),
+    "WeakMap": lambda m, site: Record(site.span, {}, "map"),
     "WeakSet": lambda m, site: Sequence(site.span, (), "set"),
     "Map": lambda m, site: containers.from_pairs(
         m, Record(site.span, {}, "map"), _items_of(m, site), site.span

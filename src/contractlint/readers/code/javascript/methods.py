@@ -11,7 +11,16 @@ from contractlint.readers.code.dialect import Builtin, Site
 from contractlint.readers.code.facts import ARRAY, BOOLEAN, NULLISH, NUMBER, STRING
 from contractlint.readers.code.journal import WHOLE, Contents
 from contractlint.readers.code.machine import Machine, with_receiver
-from contractlint.readers.code.operations import change_unknown, cut, from_plain, join, pure, template
+from contractlint.readers.code.operations import (
+    change_unknown,
+    cut,
+    discard,
+    from_plain,
+    join,
+    pure,
+    take_out,
+    template,
+)
 from contractlint.readers.code.taint import answer, computed, unknown_from
 from contractlint.readers.code.values import (
     UNDEFINED,
@@ -135,6 +144,10 @@ ARRAY_METHODS: dict[str, Builtin] = {
     "flatMap": _over_items(_flattened),
     "flat": lambda m, site: _flattened(m, site, containers.elements(m, site[0], site.span)),
     "reduce": _reduce,
+    "pop": take_out,
+    "shift": partial(take_out, first=True),
+    "delete": discard,
+    **dict.fromkeys(("splice", "fill", "clear"), change_unknown),
     "includes": _includes,
     "has": _includes,
     "indexOf": _index_of,
@@ -152,9 +165,6 @@ ARRAY_METHODS: dict[str, Builtin] = {
     "reverse": partial(_rearranged, lambda items: items[::-1], in_place=True),
     "toReversed": partial(_rearranged, lambda items: items[::-1], in_place=False),
 }
-
-
-ARRAY_METHODS |= dict.fromkeys(("pop", "shift", "splice", "fill", "clear", "delete"), change_unknown)
 
 
 def _on_record(run: Callable[[Machine, Record, Site], Value | None]) -> Builtin:

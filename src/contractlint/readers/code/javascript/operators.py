@@ -84,7 +84,8 @@ def to_number(scalar: Any) -> int | float:
     if isinstance(scalar, Special | dict):
         return math.nan
     if isinstance(scalar, list | tuple):
-        return math.nan if len(scalar) > 1 else to_number(spelled(scalar[0] or "") if scalar else "")
+        only = next(iter(scalar), None)
+        return math.nan if len(scalar) > 1 or isinstance(only, bool) else to_number(only)
     if not isinstance(scalar, str):
         return scalar + 0 if scalar is not None else 0
     digits = scalar.strip()

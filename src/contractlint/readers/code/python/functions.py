@@ -14,7 +14,7 @@ from contractlint.readers.code.facts import BOOLEAN, FUNCTION, NUMBER, STRING
 from contractlint.readers.code.machine import Machine
 from contractlint.readers.code.operations import from_plain, pure, template
 from contractlint.readers.code.python import methods
-from contractlint.readers.code.python.operators import instance_test, text, united
+from contractlint.readers.code.python.operators import instance_test, represented, united
 from contractlint.readers.code.taint import computed, marked, unknown_from
 from contractlint.readers.code.values import (
     Class,
@@ -162,15 +162,6 @@ def _string(m: Machine, site: Site) -> Value:
     return marked(made, site[0].mark) if isinstance(site[0], Unknown) else made
 
 
-def _repr(m: Machine, site: Site) -> Value:
-    spelled = text(site[0], repr)
-    return (
-        unknown_from(site.span, site[0], fact=STRING)
-        if spelled is None
-        else from_plain(spelled, site.span, site[0])
-    )
-
-
 def _partial(m: Machine, site: Site) -> Value | None:
     if not isinstance(function := site[0], Closure):
         return None
@@ -180,7 +171,7 @@ def _partial(m: Machine, site: Site) -> Value | None:
 
 
 def _type_arguments(m: Machine, site: Site) -> Value | None:
-    found = site[0].fields.get("__args__") if isinstance(site[0], Unknown) else None  # type: ignore[attr-defined]
+    found = site[0].fields.get("__args__") if isinstance(site[0], Unknown) else None
     return found and found.arguments[0]
 
 
@@ -209,11 +200,11 @@ _BUILTINS: dict[str, Builtin] = {
     "bool": lambda m, site: m.test(site[0], m.dialect.truthy, site.span),
     "callable": lambda m, site: m.test(site[0], FUNCTION, site.span, general=True),
     "str": _string,
-    "repr": _repr,
+    "repr": represented,
     "format": lambda m, site: unknown_from(site.span, site[0], fact=STRING),
     "int": pure(int, gives=NUMBER, keeps=True),
     "float": pure(float, gives=NUMBER, keeps=True),
-    **{function.__name__: pure(function, gives=NUMBER) for function in (abs, round, sum, ord)},  # type: ignore[arg-type]
+    **{function.__name__: pure(function, gives=NUMBER) for function in (abs, round, sum, ord)},
     "min": pure(min),
     "max": pure(max),
     **{kind: _collection(kind) for kind in ("list", "tuple", "set")},

@@ -3,13 +3,23 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import count
+from string import Formatter
 
 from contractlint.readers.code import comparisons, containers
 from contractlint.readers.code.dialect import Builtin, Site
-from contractlint.readers.code.facts import ARRAY, BOOLEAN, NULLISH, NUMBER, STRING
+from contractlint.readers.code.facts import ABSENT, ARRAY, BOOLEAN, NUMBER, STRING
 from contractlint.readers.code.machine import Machine
-from contractlint.readers.code.operations import change_unknown, from_plain, join, pure
-from contractlint.readers.code.python.operators import add_in_place, is_subset, sifted, united
+from contractlint.readers.code.operations import (
+    change_unknown,
+    discard,
+    from_plain,
+    join,
+    pure,
+    take_out,
+    template,
+)
+from contractlint.readers.code.python.operators import add_in_place, is_subset, represented, sifted, united
 from contractlint.readers.code.taint import answer, marked, part_of, stamped, unknown_from
 from contractlint.readers.code.values import (
     Entry,
@@ -42,7 +52,7 @@ def get(m: Machine, site: Site) -> Value | None:
     else:
         found = containers.get(m, owner, key, span, partial(_in_place_of, default, is_none))
     if isinstance(found, Unknown) and found.origin == "input" and not is_none:
-        return m.branch(found, span, lambda: default, lambda: found, NULLISH)
+        return m.branch(found, span, lambda: default, lambda: found, ABSENT)
     return found
 
 
@@ -121,7 +131,9 @@ LIST_METHODS: dict[str, Builtin] = {
     **dict.fromkeys(("append", "add", "insert"), _append),
     **dict.fromkeys(("extend", "update"), add_in_place),
     **dict.fromkeys(("sort", "reverse"), lambda m, site: m.nothing(site.span)),
-    **dict.fromkeys(("pop", "remove", "discard", "clear"), change_unknown),
+    **dict.fromkeys(("remove", "discard"), discard),
+    "pop": take_out,
+    "clear": change_unknown,
     "copy": lambda m, site: united(m, site, getattr(site[0], "kind", "list")),
     "index": pure(lambda items, item: items.index(item), gives=NUMBER),
     "count": pure(lambda items, item: items.count(item), gives=NUMBER),
@@ -135,15 +147,19 @@ LIST_METHODS: dict[str, Builtin] = {
 
 
 def _format(m: Machine, site: Site) -> Value | None:
-    pattern = string_of(site[0])
-    if pattern is None or re.search(r"\{[^}]*(?:[.\[]|[0-9]{4})", pattern):
+    span, positions = site.span, count()
+    given = {**{str(index): each for index, each in enumerate(site.arguments[1:])}, **site.keywords}
+    parts: list[Value] = []
+    try:
+        for literal, name, layout, conversion in Formatter().parse(string_of(site[0]) or "{"):
+            parts.append(Scalar(span, literal))
+            if name is not None:
+                value = given.get(name or str(next(positions))) or unknown_from(span, *site.everything)
+                spelled = represented(m, Site(span, (value,))) if conversion in ("r", "a") else value
+                parts.append(unknown_from(span, value) if layout else spelled)
+    except ValueError:
         return None
-    result = pure(str.format, gives=STRING)(m, site)
-    return (
-        Text(site.span, re.sub(r"\{[^{}]*\}", "…", pattern), result)
-        if isinstance(result, Unknown)
-        else result
-    )
+    return template(m, span, parts)
 
 
 _TESTS = ("startswith", "endswith", *(name for name in dir(str) if name.startswith("is")))

@@ -1,6 +1,7 @@
 """Python's operators, and its tests of type."""
 
 import operator
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -20,8 +21,8 @@ from contractlint.readers.code.facts import (
     one_of,
 )
 from contractlint.readers.code.machine import Machine
-from contractlint.readers.code.operations import NotPlain, plain, pure, template
-from contractlint.readers.code.taint import answer, is_marked
+from contractlint.readers.code.operations import NotPlain, from_plain, plain, pure, template
+from contractlint.readers.code.taint import answer, is_marked, unknown_from
 from contractlint.readers.code.values import (
     Class,
     EnumMember,
@@ -60,6 +61,15 @@ def text(value: Value, spell: Callable[[Any], str] = str) -> str | None:
         if isinstance(value, Record) and value.kind == "instance" and len(value.arguments) == 1:
             return string_of(value.arguments[0])
         return None
+
+
+def represented(m: Machine, site: Site) -> Value:
+    spelled = text(site[0], repr)
+    return (
+        unknown_from(site.span, site[0], fact=STRING)
+        if spelled is None
+        else from_plain(spelled, site.span, site[0])
+    )
 
 
 def class_name(cls: Value) -> str:
@@ -196,10 +206,22 @@ def _either(m: Machine, site: Site) -> Value | None:
 
 
 def _remainder(m: Machine, site: Site) -> Value | None:
-    result = pure(operator.mod, "limit")(m, site)
-    if isinstance(result, Unknown) and (pattern := string_of(site[0])):
-        return Text(site.span, pattern.replace("%s", "…").replace("%r", "…").replace("%d", "…"), result)
-    return result
+    pattern, given = string_of(site[0]), site[1]
+    if pattern is None:
+        return pure(operator.mod, "limit")(m, site)
+    if isinstance(given, Record) or site[0].mark:
+        return unknown_from(site.span, *site.arguments, fact=STRING)
+    values = iter(given.items if isinstance(given, Sequence) and given.kind == "tuple" else (given,))
+    parts: list[Value] = []
+    for index, piece in enumerate(re.split(r"(%[-+#0-9. ]*[a-zA-Z%])", pattern)):
+        if index % 2 == 0 or piece == "%%":
+            parts.append(Scalar(site.span, piece[index % 2 :]))
+        elif piece == "%r":
+            parts.append(represented(m, Site(site.span, (next(values, given),))))
+        else:
+            value = next(values, given)
+            parts.append(value if piece in ("%s", "%d") else unknown_from(site.span, value))
+    return template(m, site.span, parts)
 
 
 def _times(left: Any, right: Any) -> Any:

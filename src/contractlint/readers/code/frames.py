@@ -1,0 +1,150 @@
+"""Calls of closures, and the bounds that keep them from running away."""
+
+from copy import copy
+
+from msgspec.structs import replace
+
+from contractlint.readers.code import calling
+from contractlint.readers.code.dialect import Site
+from contractlint.readers.code.facts import Path
+from contractlint.readers.code.machine import Frame, Machine, Overrun, Thunk
+from contractlint.readers.code.taint import (
+    least_known,
+    marked,
+    reachable,
+)
+from contractlint.readers.code.values import (
+    Choice,
+    Closure,
+    Mark,
+    Record,
+    Scalar,
+    Scope,
+    Sequence,
+    Unknown,
+    Value,
+    alternatives,
+    excerpt,
+)
+from contractlint.source import Span
+
+MAX_STEPS = 40_000
+MAX_STEPS_ASIDE = 600
+"""For a helper that works only on other fields: they are valid, whatever it makes of them."""
+MAX_CALL_DEPTH = 24
+_SCHEMA_KEYS = frozenset({"type", "properties", "enum", "const", "anyOf", "oneOf", "allOf", "$ref"})
+_NEAR = ("probe", "holder", "derived", "length", "kind")
+
+
+class Frames(Machine):
+    _next_audit = 0
+
+    def step(self, span: Span) -> None:
+        self.steps += 1
+        if self.steps > self._next_audit:
+            self._audit(span)
+
+    def _audit(self, span: Span) -> None:
+        self._next_audit = self.steps + 200
+        for frame in self.frames if self.is_probing else ():
+            if self.steps - frame.started > MAX_STEPS_ASIDE and _is_aside(frame):
+                raise Overrun(span, frame)
+        if self.steps > MAX_STEPS:
+            raise Overrun(span)
+
+    def arms(self, span: Span, arms: list[tuple[Path, Thunk]]) -> Value:
+        if len(arms) > 1 and not self.is_probing and self.frames and _wraps_schema(self.frames[0].site):
+            # No one value can come of it, so the files that it leads on to need not be parsed.
+            raise Overrun(span)
+        return super().arms(span, arms)
+
+    def call(self, callee: Value, site: Site) -> Value:
+        if isinstance(callee, Choice):
+            return self.each(callee, lambda one: self.call(one, site))
+        if not isinstance(callee, Closure):
+            return calling.call_other(self, callee, site)
+        frame = Frame(callee, site, self.steps)
+        is_recursive = any(each.closure.function is callee.function for each in self.frames)
+        if is_recursive and (part := _descends_into_unknown(site)):
+            return Unknown(part.span, part.reason, origin=part.origin)
+        if len(self.frames) >= MAX_CALL_DEPTH or (is_recursive and _is_aside(frame)):
+            return calling.unfollowed(
+                self, callee, site, f"the recursion in {excerpt(site.span)} has no known end"
+            )
+        state = self.journal.now, self.path, len(self.exits), self.guards
+        self.frames.append(frame)
+        try:
+            result = self.enter(callee, site)
+        except (Overrun, RecursionError) as error:
+            given_up = getattr(error, "frame", None)
+            if frame is not (given_up or (None if self.is_probing else self.frames[0])):
+                raise
+            version, self.path, exits, self.guards = state
+            self.journal.go(version)
+            del self.exits[exits:]
+            self.steps = self.steps if given_up else frame.started + MAX_STEPS // 20
+            self._next_audit = self.steps
+            return calling.unfollowed(self, callee, site, f"{excerpt(site.span)} is too involved to follow")
+        finally:
+            self.frames.pop()
+        return self._seen_from(site, result, state[1].cause)
+
+    def enter(self, closure: Closure, site: Site) -> Value:
+        function, before = closure.function, self.path.cause
+        scope = self.bound(closure, site)
+
+        def body() -> Value:
+            self.run(function.body, scope)
+            return self.nothing(site.span)
+
+        return self.explained(self.catching("return", site.span, body), before)
+
+    def bound(self, closure: Closure, site: Site) -> Scope:
+        return calling.bind(self, closure, site)
+
+    def _seen_from(self, site: Site, result: Value, before: Mark | None) -> Value:
+        if isinstance(result, Closure):
+            return replace(result, wraps=(*site.everything, *result.wraps))
+        if not self.is_probing and not self.frames and isinstance(result, Choice | Unknown):
+            result = calling.settled(result)
+            if isinstance(result, Unknown) and result.code == "unreadable":
+                return Unknown(
+                    result.span, result.reason, arguments=tuple(map(calling.settled, site.everything))
+                )
+        return self._blamed_on(site, result, before)
+
+    def _blamed_on(self, site: Site, result: Value, before: Mark | None) -> Value:
+        """`isString(x.name)` says more than the `typeof` in a file of general helpers."""
+        cause = self.path.cause
+        if cause is None or cause is before or cause.span is None or not cause.general:
+            return result
+        if cause.span.source is site.span.source:
+            return result
+        self.path = replace(self.path, cause=replace(cause, span=site.span))
+        is_verdict = isinstance(result, Scalar) and result.mark is cause
+        return marked(copy(result), self.path.cause) if is_verdict else result
+
+
+def _wraps_schema(site: Site) -> bool:
+    first = site[0]
+    is_alone = all(isinstance(each, Scalar) for each in site.everything[1:])
+    return is_alone and isinstance(first, Record) and not _SCHEMA_KEYS.isdisjoint(first.entries)
+
+
+def _is_aside(frame: Frame) -> bool:
+    if frame.is_aside is None:
+        given = frame.site.everything
+        has_unknown = any(isinstance(each, Unknown | Choice) for each in given)
+        seen = reachable((frame.closure, *given))
+        frame.is_aside = has_unknown and not any(v.mark and v.mark.role in _NEAR for v in seen)
+    return frame.is_aside
+
+
+def _descends_into_unknown(site: Site) -> Unknown | None:
+    """The unknown part of the input that a recursive call goes into, unless it also takes the probe along."""
+    given = [one for each in site.everything for one in alternatives(each)]
+    for each in given:
+        role = each.mark.role if each.mark and not isinstance(each, Unknown) else None
+        if role == "probe" or (role in ("holder", "derived") and isinstance(each, Record | Sequence)):
+            return None
+    return least_known(*(each for each in given if isinstance(each, Unknown) and each.origin != "code"))

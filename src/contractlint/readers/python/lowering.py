@@ -44,6 +44,7 @@ class Lowering(Expressions):
         decorators = " ".join(self.span(each.decorator).text for each in node.decorators)
         first = parameters[0].name if parameters else ""
         is_free = "staticmethod" in decorators or ("validator" in decorators and first not in ("self", "cls"))
+        is_free |= node.name.value == "_generate_next_value_"
         return form.Function(
             self.span(node),
             node.name.value,

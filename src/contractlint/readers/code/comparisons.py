@@ -144,9 +144,16 @@ def _contains(m: Machine, owner: Sequence, item: Value, span: Span) -> Value:
                 m.notice("value", item, literal, span)
             return m.test(item, _spelled(m, *literals), span) if literals else Scalar(span, False)
     tests: list[Callable[[], Value]] = [partial(equal, m, item, each, span) for each in owner.items]
-    if gap := owner.gap:
+    gap = owner.gap
+    if gap and owner.extras and all(_differs(m, item, extra) for extra in owner.extras):
+        tests.append(partial(answer, span, False, item, owner))
+    elif gap:
         tests.append(lambda: undecided(span, gap, item, *(e for e in owner.extras if is_marked(e))))
     return _first(m, span, tests, wanted=True)
+
+
+def _differs(m: Machine, item: Value, other: Value) -> bool:
+    return isinstance(item, Scalar) and isinstance(other, Unknown) and item.value not in m.path.about(other)
 
 
 def _first(m: Machine, span: Span, tests: Iterable[Callable[[], Value]], *, wanted: bool) -> Value:

@@ -7,7 +7,7 @@ from contractlint.readers.code import comparisons
 from contractlint.readers.code.facts import ABSENT, ARRAY, NUMBER, STRING, kinds
 from contractlint.readers.code.form import SequenceKind
 from contractlint.readers.code.journal import WHOLE, Contents
-from contractlint.readers.code.machine import Machine, is_missing, is_surely_there
+from contractlint.readers.code.machine import Machine, is_missing, is_surely_there, optional_keys
 from contractlint.readers.code.merging import choice
 from contractlint.readers.code.taint import (
     answer,
@@ -157,7 +157,7 @@ def listing(m: Machine, owner: Value, span: Span, pick: Callable[[Value, Value],
         name.fact = STRING & ~comparisons.among(entry.key for entry in owner.entries.values())
         extras.append(pick(name, part_of(owner.gap, name, span)))
     elif extras:
-        gap = Unknown(span, f"the keys of {excerpt(span)} depend on something unknown", origin="input")
+        gap = optional_keys(owner)
     return computed(Sequence(span, tuple(items), gap=gap, extras=tuple(extras)), owner)
 
 

@@ -167,6 +167,11 @@ class Function(Form, eq=False):
         return self.lower()
 
     @cached_property
+    def summaries(self) -> dict[object, Any]:
+        """What it can return for a part of the input that nothing is known of, by its other arguments."""
+        return {}
+
+    @cached_property
     def names(self) -> frozenset[str]:
         """Every name that it mentions, in nested functions too."""
         return frozenset(form.name for form in walk(self.body) if isinstance(form, Name))

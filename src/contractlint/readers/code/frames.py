@@ -6,11 +6,14 @@ from msgspec.structs import replace
 
 from contractlint.readers.code import calling
 from contractlint.readers.code.dialect import Site
-from contractlint.readers.code.facts import Path
+from contractlint.readers.code.facts import JSON, Path, kinds, one_of
+from contractlint.readers.code.journal import Version, apart, written
 from contractlint.readers.code.machine import Frame, Machine, Overrun, Thunk
 from contractlint.readers.code.taint import (
+    holds_probe,
     least_known,
     marked,
+    part_of,
     reachable,
 )
 from contractlint.readers.code.values import (
@@ -21,10 +24,12 @@ from contractlint.readers.code.values import (
     Scalar,
     Scope,
     Sequence,
+    Text,
     Unknown,
     Value,
     alternatives,
     excerpt,
+    tick,
 )
 from contractlint.source import Span
 
@@ -32,6 +37,7 @@ MAX_STEPS = 40_000
 MAX_STEPS_ASIDE = 600
 """For a helper that works only on other fields: they are valid, whatever it makes of them."""
 MAX_CALL_DEPTH = 24
+WORTH_A_SUMMARY = 30
 _SCHEMA_KEYS = frozenset({"type", "properties", "enum", "const", "anyOf", "oneOf", "allOf", "$ref"})
 _NEAR = ("probe", "holder", "derived", "length", "kind")
 
@@ -63,15 +69,21 @@ class Frames(Machine):
             return self.each(callee, lambda one: self.call(one, site))
         if not isinstance(callee, Closure):
             return calling.call_other(self, callee, site)
+        part = self._only_other_field(callee, site)
+        if part and (fact := callee.function.summaries.get(callee.bound)):
+            summary = part_of(part, (callee.function, callee.bound), site.span)
+            summary.fact = fact
+            return summary
         frame = Frame(callee, site, self.steps)
         is_recursive = any(each.closure.function is callee.function for each in self.frames)
-        if is_recursive and (part := _descends_into_unknown(site)):
-            return Unknown(part.span, part.reason, origin=part.origin)
+        if is_recursive and (deeper := _descends_into_unknown(site)):
+            return Unknown(deeper.span, deeper.reason, origin=deeper.origin)
         if len(self.frames) >= MAX_CALL_DEPTH or (is_recursive and _is_aside(frame)):
             return calling.unfollowed(
                 self, callee, site, f"the recursion in {excerpt(site.span)} has no known end"
             )
         state = self.journal.now, self.path, len(self.exits), self.guards
+        born = tick()
         self.frames.append(frame)
         try:
             result = self.enter(callee, site)
@@ -87,7 +99,34 @@ class Frames(Machine):
             return calling.unfollowed(self, callee, site, f"{excerpt(site.span)} is too involved to follow")
         finally:
             self.frames.pop()
+        if part and self.steps - frame.started > WORTH_A_SUMMARY and len(self.exits) == state[2]:
+            self._summarise(callee, result, state[0], born)
         return self._seen_from(site, result, state[1].cause)
+
+    def _only_other_field(self, callee: Closure, site: Site) -> Unknown | None:
+        """The argument of a top-level function that is given nothing but an untested part of the input."""
+        if (
+            not self.is_probing
+            or callee.scope.parent
+            or site.keywords
+            or len(callee.function.parameters) != len(callee.bound) + 1
+        ):
+            return None
+        part = site[0]
+        if not isinstance(part, Unknown) or part.origin != "input" or part.fields or part in self.path.facts:
+            return None
+        return None if part.fact != JSON or callee.receiver or holds_probe(callee) else part
+
+    def _summarise(self, callee: Closure, result: Value, start: Version, born: int) -> None:
+        """Each probe would otherwise go through the checks of every other field again."""
+        results = alternatives(result)
+        changes = written(apart(self.journal.now, start)[1])
+        if all(isinstance(each, Scalar | Text) for each in results) and all(
+            owner.born > born for owner, _ in changes
+        ):
+            fact = one_of(*(each.value for each in results if isinstance(each, Scalar)))
+            has_text = any(isinstance(each, Text) for each in results)
+            callee.function.summaries[callee.bound] = fact | kinds("string") if has_text else fact
 
     def enter(self, closure: Closure, site: Site) -> Value:
         function, before = closure.function, self.path.cause

@@ -290,7 +290,8 @@ def _possible(value: Value, path: Path) -> tuple[Unknown | None, Fact]:
             held = (entry.value for entry in value.entries.values())
             if value.kind == "instance" or any(map(is_surely_there, held)):
                 return None, kinds("object")
-            if gap := value.gap or (value.entries and _sometimes(value)):
+            is_open = any(isinstance(entry.value, Choice) for entry in value.entries.values())
+            if gap := value.gap or (is_open and optional_keys(value)):
                 return gap, (path.about(gap) & OBJECT) or OBJECT
             return None, kinds("empty object")
         case Closure() | Class():
@@ -300,7 +301,12 @@ def _possible(value: Value, path: Path) -> tuple[Unknown | None, Fact]:
     return None, kinds("object")
 
 
-def _sometimes(value: Record) -> Unknown:
+def optional_keys(value: Record) -> Unknown:
+    """Stands for the keys that are set on only some paths."""
+    for entry in value.entries.values():
+        ways = entry.value.options if isinstance(entry.value, Choice) else ()
+        if doubt := next((way.path.doubt for way in ways if is_missing(way.value)), None):
+            return Unknown(doubt.span, doubt.reason, origin="probe")
     return Unknown(value.span, "what this holds depends on something unknown", origin="input")
 
 

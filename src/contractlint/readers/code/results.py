@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from contractlint.readers.code.calling import class_member
 from contractlint.readers.code.facts import BOOLEAN, NULLISH, STRING, kinds
 from contractlint.readers.code.form import Function
-from contractlint.readers.code.machine import Machine
+from contractlint.readers.code.machine import Machine, is_surely_there
 from contractlint.readers.code.values import (
     Choice,
     Record,
@@ -20,8 +20,9 @@ from contractlint.readers.code.values import (
     string_of,
 )
 
-Style: TypeAlias = Literal["predicate", "finder", "true or message", "parser", "thrower", "handler"]
-"""What refuses: anything false; anything not empty; all but true; null; an exception; a status of 400."""
+Style: TypeAlias = Literal["predicate", "finder", "result", "true or message", "parser", "thrower", "handler"]
+"""What refuses, in that order: anything false; anything that is not empty; `{ok: false}` and its kin;
+all but true; null; an exception; an answer with the status 400."""
 
 _FLAGS = ("ok", "valid", "success", "isValid", "is_valid", "isOk", "passed")
 _PROBLEMS = ("errors", "issues", "problems", "error")
@@ -45,8 +46,10 @@ def declared_style(function: Function) -> Style | None:
 def style_of(function: Function, returned: list[Value], *, throws: bool) -> Style:
     """From what it returns when its input could be anything."""
     data = [each for each in returned if not is_result(each)]
-    if not data:
+    if not returned:
         return "predicate"
+    if len(data) < len(returned):
+        return "result"
     passes_on = any(map(_is_from_input, data))
     scalars = [each.value for each in data if isinstance(each, Scalar)]
     has_null = any(each in NULLISH for each in scalars)
@@ -68,7 +71,7 @@ def style_of(function: Function, returned: list[Value], *, throws: bool) -> Styl
         )
     if any(each is True for each in scalars) and not has_null:
         return "true or message"
-    if any(isinstance(each, Sequence) for each in data) and not passes_on:
+    if any(map(_is_collection, data)) and not passes_on:
         return "finder"
     others = [each for each in data if not (isinstance(each, Scalar) and each.value in NULLISH | BOOLEAN)]
     if not others:
@@ -79,6 +82,17 @@ def style_of(function: Function, returned: list[Value], *, throws: bool) -> Styl
     if can_pass and (has_sentence or is_named_finder or not throws):
         return "finder"
     return "finder" if has_sentence and not throws else "thrower"
+
+
+def _is_collection(value: Value) -> bool:
+    """A list of problems, or a map that gets an entry for each."""
+    if isinstance(value, Record):
+        return (
+            not value.gap
+            and not any(is_surely_there(entry.value) for entry in value.entries.values())
+            and bool(value.entries)
+        )
+    return isinstance(value, Sequence)
 
 
 def _is_from_input(value: Value) -> bool:
@@ -100,7 +114,7 @@ def is_result(value: Value) -> bool:
             isinstance(getattr(v, "value", 0), bool) or getattr(v, "fact", None) == BOOLEAN for v in first
         )
     is_ours = isinstance(value, Record) and not (value.mark and value.mark.role in ("probe", "holder"))
-    return is_ours and any(key in value.entries for key in (*_FLAGS, *_PROBLEMS[:3]))  # type: ignore[attr-defined]
+    return is_ours and any(key in value.entries for key in (*_FLAGS, *_PROBLEMS))  # type: ignore[attr-defined]
 
 
 def conclude(m: Machine, style: Style, value: Value) -> Value:
@@ -130,6 +144,8 @@ def conclude(m: Machine, style: Style, value: Value) -> Value:
         return m.branch(value, span, accept, refuse)
     if style == "finder":
         return m.branch(value, span, refuse, accept, _SOMETHING)
+    if style == "result":
+        return m.branch(value, span, refuse, accept, kinds("false", "string"))
     if style == "true or message":
         return m.branch(value, span, accept, refuse, kinds("true"))
     if style == "parser":
@@ -162,7 +178,9 @@ def _sayings(value: Value, depth: int) -> Iterator[str]:
             parts = value.items
         case Record() if not (value.mark and value.mark.role in ("probe", "holder")):
             named = [value.entries[key].value for key in _SAYINGS if key in value.entries]
-            parts = (*named, *value.arguments) or [entry.value for entry in value.entries.values()]
+            parts = (*named, *value.arguments) or [
+                e.value for e in value.entries.values() if is_surely_there(e.value)
+            ]
         case Unknown(arguments=arguments) if arguments:
             parts = arguments
         case Unknown() if value.fact is not None and value.fact & STRING and depth == 0:

@@ -26,6 +26,7 @@ from contractlint.readers.code.machine import Machine
 from contractlint.readers.code.operations import pure, template
 from contractlint.readers.code.taint import answer, computed, marked, unknown_from
 from contractlint.readers.code.values import (
+    UNDEFINED,
     Closure,
     Exotic,
     Pattern,
@@ -149,7 +150,9 @@ def _pattern(m: Machine, site: Site) -> Value | None:
     return None if source is None or site[0].mark else Pattern(site.span, source, string_of(site[1]) or "")
 
 
-def _stringify(data: Any, replacer: Any = None, indent: Any = None) -> str:
+def _stringify(data: Any, replacer: Any = None, indent: Any = None) -> object:
+    if data is UNDEFINED:
+        return data
     return json.dumps(data, ensure_ascii=False, indent=indent, separators=None if indent else (",", ":"))
 
 
@@ -251,7 +254,7 @@ FUNCTIONS: dict[str, Builtin] = {
     "Math.ceil": _rounding(math.ceil),
     "Math.trunc": _rounding(math.trunc),
     "Math.round": _rounding(lambda number: math.floor(number + 0.5)),
-    "JSON.stringify": pure(_stringify, gives=STRING),
+    "JSON.stringify": pure(_stringify, gives=STRING | ABSENT),
     "structuredClone": _clone,
 }
 CONSTANTS = {

@@ -207,7 +207,7 @@ def _either(m: Machine, site: Site) -> Value | None:
 
 def _remainder(m: Machine, site: Site) -> Value | None:
     pattern, given = string_of(site[0]), site[1]
-    if pattern is None:
+    if pattern is None or (site[0].mark and "%" not in pattern):
         return pure(operator.mod, "limit")(m, site)
     if isinstance(given, Record) or site[0].mark:
         return unknown_from(site.span, *site.arguments, fact=STRING)

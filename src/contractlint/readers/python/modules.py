@@ -8,10 +8,11 @@ scope.span(node)               -> where any node of a parsed statement stands
 """
 
 import builtins
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import TypeAlias
+from typing import NoReturn, TypeAlias
 
 import libcst as cst
 from msgspec import Struct
@@ -23,7 +24,7 @@ from contractlint.project.checkout import Project
 from contractlint.readers.python.bindings import Binding, Bindings, Import
 from contractlint.readers.python.libraries import has_name
 from contractlint.readers.python.parsing import Parser
-from contractlint.readers.python.statements import Statement, split_statements
+from contractlint.readers.python.statements import STRING, Statement, split_statements
 from contractlint.source import Span
 
 # These are understood by name, even in a checkout that holds their source.
@@ -31,6 +32,7 @@ _LIBRARIES = frozenset(
     {"annotated_types", "dataclasses", "enum", "msgspec", "pydantic", "pydantic_core", "pydantic_settings"}
     | {"sqlmodel", "typing", "typing_extensions"}
 )
+_HARMLESS = re.compile(rf"(?:[rRuU]?(?:{STRING})|pass|\.\.\.)[ \t]*(?:#.*)?", re.S)
 
 
 class External(Struct, frozen=True):
@@ -75,6 +77,10 @@ class Definition:
             )
         start = text.index(self.name, statement.start + skipped)
         return self.module.source.span(start, start + len(self.name))
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.scope.owner.qualified_name}.{self.name}" if self.scope.owner else self.name
 
     @property
     def whole_span(self) -> Span:
@@ -137,6 +143,16 @@ class Scope:
             found = self._targets[binding] = Definition(self, binding)
         return found
 
+    def require_understood(self) -> None:
+        """Of a class body: a damaged line, or a member that may or may not be there, hides what it holds."""
+        for statement in self.bindings.others:
+            if not _HARMLESS.fullmatch(self.module.source.text, statement.start, statement.end):
+                self.module.parser.statement(statement)
+        for binding in self.bindings.in_order:
+            if binding.condition and binding.kind == "assignment":
+                span = self.module.source.span(binding.condition.start, binding.condition.end)
+                raise Unreadable(f"whether there is a `{binding.name}` depends on this condition", span)
+
     def changes(self, name: str) -> list[tuple[cst.CSTNode, bool]]:
         """Statements such as `name += …`, `name[k] = …` and `name.f(…)`, and whether each surely runs."""
         found = self.bindings.changes.get(name, ())
@@ -170,10 +186,7 @@ class Scope:
             scope = scope.owner.scope if scope.owner else None
         if hasattr(builtins, name):
             return External(f"builtins.{name}")
-        if starred := self.module.from_third_party_star(name):
-            return starred
-        hint = suggestion(name, [*self.bindings.by_name, *self.module.bindings.by_name])
-        raise Unresolved(f"{self.module.path} has no `{name}`{hint}", at)
+        return self.module.from_third_party_star(name) or self.module.missing(name, at)
 
     def resolve(self, expression: cst.BaseExpression) -> Target | None:
         match expression:
@@ -251,6 +264,16 @@ class Module(Scope):
     def opened(self, found: Resolution) -> Package:
         return Package(self, found, self.project.service(Modules).get(found.path) if found.file else None)
 
+    def missing(self, name: str, at: Span | None = None) -> NoReturn:
+        if name in self.bindings.by_name:
+            raise Unresolved(f"the imports of `{name}` lead in a circle", self.place_of(name))
+        raise Unresolved(f"{self.path} has no `{name}`{suggestion(name, self.bindings.by_name)}", at)
+
+    def place_of(self, name: str) -> Span | None:
+        """The last statement that binds a name."""
+        found = self.bindings.by_name.get(name)
+        return self.source.span(found[-1].statement.start, found[-1].statement.end) if found else None
+
     def exports(self, name: str) -> bool:
         """Whether `import *` brings the name. An `__all__` that is put together may hold any."""
         listed = self.bindings.by_name.get("__all__")
@@ -322,5 +345,6 @@ def _package_member(package: Package, name: str, span: Span | None) -> Target:
         return importer.opened(inner)
     if module and (found := module.from_third_party_star(name)):
         return found
-    hint = suggestion(name, module.bindings.by_name if module else ())
-    raise Unresolved(f"{package.found.path} has no `{name}`{hint}", span)
+    if module:
+        module.missing(name, span)
+    raise Unresolved(f"{package.found.path} has no module `{name}`", span)

@@ -1,15 +1,20 @@
 """Parses pieces of a file with libcst, and keeps the place of every node in the whole file."""
 
+import re
+import sys
 from typing import Any
 
 import libcst as cst
 from libcst._nodes.internal import CodegenState
 
 from contractlint.errors import Unreadable
-from contractlint.readers.python.statements import Statement
+from contractlint.readers.python.statements import STRING, Statement
 from contractlint.source import Source, Span
 
 MAX_BRACKET_DEPTH = 100
+MAX_CHAIN = 2000
+_TOKEN = re.compile(rf"(?:[fF][rR]?)?(?:{STRING})|#[^\n]*|\\\n|\w+|\S|\n", re.S)
+_LONG_FIELD = re.compile(rf"\{{[^}}]{{{MAX_CHAIN}}}")
 _Places = dict[cst.CSTNode, tuple[int, int]]
 
 
@@ -38,6 +43,12 @@ class Parser:
         span, text = self.span(node), str(node.evaluated_value)
         start = span.start + len(node.prefix) + len(node.quote)
         return self._expression(node, text, start, span, depth=sum(map(text.count, "([{")) // 2)
+
+    def reference(self, name: str, after: Span) -> cst.Name:
+        """A name that the file does not spell, looked up as if it stood at the end of a span."""
+        node = cst.Name(name)
+        self._places[node] = (after.end, after.end)
+        return node
 
     def _expression(
         self, key: Statement | cst.CSTNode, text: str, start: int, span: Span, depth: int
@@ -69,16 +80,39 @@ class Parser:
         return found
 
     def _parse(self, code: str, offset: int, span: Span, depth: int) -> cst.Module:
+        limit = sys.getrecursionlimit()
         try:
-            if depth > MAX_BRACKET_DEPTH:
+            if depth > MAX_BRACKET_DEPTH or _has_endless_chain(code):
                 raise RecursionError
+            sys.setrecursionlimit(limit + 2 * MAX_CHAIN)
             module = cst.parse_module(code)
             module._codegen(_Placer(module, offset, self._places))
         except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, ValueError):
             raise Unreadable("this is not valid Python", span) from None
         except RecursionError:
             raise Unreadable("this is nested too deeply to be read", span) from None
+        finally:
+            sys.setrecursionlimit(limit)
         return module
+
+
+def _has_endless_chain(code: str) -> bool:
+    """libcst follows `a.b.c` or `a | b | c` by native recursion, and a long enough chain ends the process."""
+    if len(code) < MAX_CHAIN:
+        return False
+    outer: list[int] = []
+    length = 0
+    for token in _TOKEN.findall(code):
+        if token == "," or (token == "\n" and not outer):
+            length = outer[-1] if outer else 0
+        elif token in ")]}" and outer:
+            length = outer.pop()
+        elif token != "\n" and token[0] != "#":
+            length += 1
+            outer += [length] if token in "([{" else []
+            if length > MAX_CHAIN or (token[0] in "fF" and _LONG_FIELD.search(token.replace("{{", ""))):
+                return True
+    return code.count("elif ") > MAX_CHAIN // 4
 
 
 def _deepest(statement: Statement) -> int:

@@ -97,6 +97,8 @@ def _line(text: str, start: int, indent: int, unclosed: set[int]) -> tuple[State
             if not sign or (sign == "\n" and _NEVER_IN_BRACKETS.match(text, at + 1)):
                 break
             if sign in ")]}":
+                if text[brackets[-1]] + sign not in ("()", "[]", "{}"):
+                    break
                 brackets.pop()
         elif sign == ":":
             if keyword or _ends_line(text, at + 1):

@@ -1,0 +1,66 @@
+"""Questions for the evaluator. It is imported only when a model needs more than literals."""
+
+import libcst as cst
+
+from contractlint.documents.nodes import Json
+from contractlint.errors import Unreadable, Unresolved
+from contractlint.readers.code import calls
+from contractlint.readers.code.nodes import ValueNode
+from contractlint.readers.code.values import Pattern, Record, Scalar, Sequence, Unknown, Value
+from contractlint.readers.python.constants import evaluate, value_of
+from contractlint.readers.python.enums import member_value
+from contractlint.readers.python.expressions import Expression
+from contractlint.readers.python.modules import Definition
+from contractlint.shapes.verdicts import Validator
+from contractlint.source import Span
+
+
+def constant_of(expression: Expression) -> Json:
+    node = expression.followed().node
+    if isinstance(node, cst.Attribute):
+        last = expression.followed()
+        target = (last.part(node.value) if node.attr.value == "value" else last).target()
+        if isinstance(target, Definition) and (member := member_value(target)):
+            return member.value
+    return _json(_value(expression))
+
+
+def result_of(function: Expression | Definition, *arguments: Json) -> Json:
+    return _json(calls.invoke(_value(function), *(_from_json(each, function.span) for each in arguments)))
+
+
+def pattern_of(expression: Expression) -> str:
+    value = _value(expression)
+    return value.inline if isinstance(value, Pattern) else expression.text()
+
+
+def validator_for(function: Expression | Definition, *, is_predicate: bool) -> Validator:
+    from contractlint.readers.code.validators import validator
+
+    return validator(_value(function), "predicate" if is_predicate else "thrower")
+
+
+def _value(source: Expression | Definition) -> Value:
+    return (
+        value_of(source, source.span)
+        if isinstance(source, Definition)
+        else evaluate(source.scope, source.node)
+    )
+
+
+def _json(value: Value) -> Json:
+    if isinstance(value, Unknown):
+        raise (Unresolved if value.code == "unresolved" else Unreadable)(value.reason, value.span)
+    if isinstance(value, Record) and value.kind == "instance":
+        raise Unreadable("this is an object, not plain data", value.span)
+    if isinstance(value, Sequence) and not value.gap:
+        return [_json(item) for item in value.items]
+    if isinstance(value, Record) and not value.gap:
+        return {str(key): _json(calls.settled(entry.value)) for key, entry in value.entries.items()}
+    return ValueNode(value).plain()
+
+
+def _from_json(value: Json, span: Span) -> Value:
+    if isinstance(value, list):
+        return Sequence(span, tuple(_from_json(item, span) for item in value))
+    return Scalar(span, value)

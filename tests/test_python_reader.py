@@ -1,0 +1,92 @@
+"""What the Python reader does that a Markdown case cannot show: bytes, sizes, and what it leaves unparsed."""
+
+import pytest
+
+from contractlint.project.checkout import Project
+from contractlint.readers.python import reader
+from contractlint.readers.references import Reference
+from tests.support import assert_findings, findings_of, write_files
+
+CONFIG = "contracts:\n  c: {declarations: [m.py#M.size], expect: {type: string}}\n"
+MODEL = """\
+from pydantic import BaseModel, \\
+    Field
+class M(BaseModel):
+    'It holds a "#" and a (.'
+    größe: str = Field("😀")
+    名前: str; size: int
+"""
+HEAD = "from typing import *\nT = TypeVar('T')\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        MODEL.encode(),
+        b"\xef\xbb\xbf" + MODEL.replace("\n", "\r\n").encode(),
+        MODEL.replace("    ", "\t").rstrip().encode(),
+    ],
+    ids=["clean", "BOM and CRLF", "tabs and no last newline"],
+)
+def test_the_form_of_a_file_changes_nothing(content, tmp_path):
+    (finding,) = findings_of(tmp_path, {"contractlint.yaml": CONFIG, "m.py": content})
+    place = finding.locations[0]
+    assert (finding.code, place.line) == ("type-drift", 6)
+    assert content.decode().splitlines()[5][place.column - 1 :] == "int"
+
+
+def field(annotation):
+    return f"class M(TypedDict):\n    size: {annotation}\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (field("list[" * 5000 + "int" + "]" * 5000), "unreadable m.py"),
+        (field("'" + "(" * 5000 + "'"), "unreadable m.py"),
+        (field("-" * 50_000 + "1"), "unreadable m.py"),
+        (field("a" + ".a" * 50_000), "unreadable m.py"),
+        (field(" | ".join(["int"] * 900)), "type-drift m.py"),
+        ("x = (\n" * 5000 + field("int"), "type-drift m.py"),
+        (
+            "A0 = int\n" + "".join(f"A{n + 1} = Union[A{n}, A{n}]\n" for n in range(300)) + field("A300"),
+            "type-drift m.py",
+        ),
+        ("type G[T] = G[tuple[T, T]]\n" + field("G[int]"), "unreadable m.py"),
+        (
+            "".join(f"class C{n}(C{n + 1}): ...\n" for n in range(1500)) + field("C0"),
+            "unreadable contractlint.yaml",
+        ),
+    ],
+    ids=["brackets", "quoted", "signs", "dots", "bars", "unclosed", "shared", "growing", "bases"],
+)
+def test_extreme_input_ends_in_a_finding(body, expected, tmp_path):
+    assert_findings(findings_of(tmp_path, {"contractlint.yaml": CONFIG, "m.py": HEAD + body}), [expected])
+
+
+def test_only_the_statements_that_are_needed_are_parsed(tmp_path, monkeypatch):
+    import libcst
+
+    parsed, parse = [], libcst.parse_module
+    monkeypatch.setattr(libcst, "parse_module", lambda code: parsed.append(code) or parse(code))
+    source = (
+        HEAD + "def other(): ...\n" + field("int") + "    def method(self): ...\nclass N(TypedDict): ...\n"
+    )
+    findings_of(tmp_path, {"contractlint.yaml": CONFIG, "m.py": source})
+    assert parsed == ["class M(TypedDict): pass\n", "size: int\n"]
+
+
+def test_symbols_are_the_types_and_schemas(tmp_path):
+    source = HEAD + (
+        "class M(TypedDict):\n    class Inner(TypedDict): ...\nclass Service: ...\nRole = Literal['a']\n"
+        "NAMES = ['a']\nFIRST = NAMES[0]\nSCHEMA = {'type': 'object', 'properties': {}}\ndef run(): ...\n"
+    )
+    project = Project(str(write_files(tmp_path, {"m.py": source})))
+    assert reader.symbols(project, "m.py") == ["M", "M.Inner", "Role", "SCHEMA"]
+
+
+def test_the_span_of_a_method_has_its_decorators_and_body(tmp_path):
+    source = "class A:\n    @cached\n    def run(self):\n        return 1\n    other = 2\n"
+    project = Project(str(write_files(tmp_path, {"m.py": source})))
+    span = reader.symbol_span(project, Reference("m.py", "A.run"))
+    assert span.text == "@cached\n    def run(self):\n        return 1"

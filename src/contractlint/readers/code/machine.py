@@ -203,6 +203,9 @@ class Machine(ABC):
         return self.each(values[at], lambda one: self.each_of((*values[:at], one, *values[at + 1 :]), run))
 
     def options(self, value: Value) -> Iterable[Option]:
+        if isinstance(value, Choice):
+            # Going through many options is work too, and must count towards the bound.
+            self.steps += len(value.options) // 2
         return options(value, self.path)
 
     def sides(

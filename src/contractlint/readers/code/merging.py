@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from contractlint.readers.code.facts import JSON, Path
 from contractlint.readers.code.journal import WHOLE, Contents, Journal, Version, apart, read, written
-from contractlint.readers.code.taint import holds_probe, least_known
+from contractlint.readers.code.taint import holds_probe, least_known, unknown_from
 from contractlint.readers.code.values import (
     MISSING,
     Choice,
@@ -23,7 +23,7 @@ from contractlint.readers.code.values import (
 )
 from contractlint.source import Span
 
-MAX_OPTIONS = 48
+MAX_OPTIONS = 24
 
 
 class End(Struct, frozen=True):
@@ -140,6 +140,8 @@ def _either_contents(ours: Contents, our_path: Path, theirs: Contents, their_pat
             gap = unread or Unknown(span, reason, origin="input", fact=JSON)
     open_ended = [side.gap for side in (ours, theirs) if side.gap and not side.extras]
     extras = tuple(dict.fromkeys((*ours.extras, *theirs.extras, *surplus, *open_ended)))
+    if gap and len(extras) > MAX_OPTIONS:
+        extras = (unknown_from(gap.span, gap, *extras),)
     longer = ours if len(ours.items) > len(theirs.items) else theirs
     return Contents(shared, gap, extras, longer.mark or ours.mark or theirs.mark)
 

@@ -19,6 +19,8 @@ from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import Hints, Probe, Validator, Verdict
 from contractlint.source import Span
 
+MAX_OVERRUNS = 3
+"""After so many probes that ran out of steps, no further one is tried."""
 _TOO_LONG = "this function takes too many steps to follow"
 
 
@@ -49,6 +51,7 @@ class FunctionValidator:
         self._given_style = style
         self._span = subject.closure.span
         self._verdicts: dict[tuple[FieldPath, str], Verdict] = {}
+        self._overruns: list[Verdict] = []
         self._hints: dict[FieldPath, Hints] = {}
 
     @cached_property
@@ -98,16 +101,17 @@ class FunctionValidator:
 
     def judge(self, path: FieldPath, probe: Probe) -> Verdict:
         key = path, repr(probe)
+        if key not in self._verdicts and len(self._overruns) >= MAX_OVERRUNS:
+            return self._overruns[-1]
         if key not in self._verdicts:
             style = self._style
             m = Probing(self._subject, path, probe)
             m.refuses_by_throwing = style in ("thrower", "parser")
             try:
                 self._verdicts[key] = self._judge(m, style)
-            except Overrun as overrun:
-                self._verdicts[key] = Verdict("undecided", overrun.span, _TOO_LONG)
-            except RecursionError:
-                self._verdicts[key] = Verdict("undecided", self._span, _TOO_LONG)
+            except (Overrun, RecursionError) as error:
+                self._verdicts[key] = Verdict("undecided", getattr(error, "span", self._span), _TOO_LONG)
+                self._overruns.append(self._verdicts[key])
             finally:
                 m.finish()
         return self._verdicts[key]

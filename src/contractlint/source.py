@@ -1,6 +1,7 @@
 """The text of a file, and places in it. Lines and columns are worked out only for what is reported."""
 
-from bisect import bisect_right
+import re
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
 
@@ -30,16 +31,18 @@ class Source:
         return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
 
     @cached_property
-    def _line_byte_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.data.split(b"\n")[:-1])]
+    def _continuation_bytes(self) -> list[int]:
+        """The offsets of the bytes that start no character."""
+        runs = () if self.text.isascii() else re.finditer(rb"[\x80-\xbf]+", self.data)
+        return [offset for run in runs for offset in range(*run.span())]
 
     def span(self, start: int = 0, end: int | None = None) -> "Span":
         return Span(self, start, start if end is None else end)
 
     def byte_span(self, start: int, end: int) -> "Span":
-        if self.text.isascii():
-            return Span(self, start, end)
-        return Span(self, self._from_byte(start), self._from_byte(end))
+        if extra := self._continuation_bytes:
+            return Span(self, start - bisect_left(extra, start), end - bisect_left(extra, end))
+        return Span(self, start, end)
 
     def line_span(self, line: int, column: int = 1, width: int | None = None) -> "Span":
         """From a line and column that start at 1; without a width, to the end of the line."""
@@ -51,11 +54,6 @@ class Source:
     def position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
-
-    def _from_byte(self, offset: int) -> int:
-        row = bisect_right(self._line_byte_starts, offset) - 1
-        before = self.data[self._line_byte_starts[row] : offset]
-        return self._line_starts[row] + len(before.decode(errors="ignore"))
 
 
 class Span(Struct, frozen=True, gc=False):

@@ -11,7 +11,7 @@ import click
 
 from contractlint.version import VERSION
 
-COMMANDS = ("check", "compare", "show", "graph", "why", "baseline", "explain", "schema", "completion")
+COMMANDS = ("check", "compare", "show", "graph", "why", "audit", "init", "baseline", "explain", "schema", "completion")
 """In the order of `--help`. A module is imported only when its command is used, since start-up matters."""
 COULD_NOT_RUN = 2
 INTERRUPTED = 130

@@ -7,7 +7,9 @@ import click
 from contractlint.audit.auditing import audit
 from contractlint.cli import output as shared
 from contractlint.cli.progress import progress_bar
-from contractlint.reports import AUDIT_FORMATS, FORMATS, Target, render_audit
+from contractlint.project.checkout import Project
+from contractlint.reports import FORMATS, Target
+from contractlint.reports.audit import AUDIT_FORMATS, render_audit
 
 
 @click.command("audit", short_help="Find drift and cycles, with no config.")
@@ -27,7 +29,7 @@ def command(folder: str | None, everything: bool, format_: str, output: str | No
 
     It also lists package cycles and load-time file cycles. DIR defaults to this folder.
     """
-    project = shared.open_project(folder, use_cache=not no_cache)
+    project = Project(folder or ".", use_cache=not no_cache)
     with progress_bar() as progress:
         result = audit(project, progress)
     target = Target(folder or ".", color=output in (None, "-") and shared.wants_color(sys.stdout))

@@ -7,6 +7,7 @@ from typing import TypeVar
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from contractlint.documents.nodes import Json
 from contractlint.errors import Unreadable
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference, not_understood, unknown_parts
@@ -26,10 +27,18 @@ from contractlint.shapes.normal import Normal, normalize
 from contractlint.shapes.paths import Items, Step, Values, Variant
 from contractlint.shapes.probing import code_place, hints_of
 from contractlint.shapes.scalars import value_key
-from contractlint.shapes.selection import Missing, Slot, field_slot, inside, merge
-from contractlint.shapes.variants import Member, NameIndex, TagIndex, field_names, find_tag, members_of, tag_values
+from contractlint.shapes.selection import Missing, Slot, field_slot, inside, merge, select
+from contractlint.shapes.variants import (
+    Member,
+    NameIndex,
+    TagIndex,
+    field_names,
+    find_tag,
+    members_of,
+    tag_values,
+)
 from contractlint.shapes.verdicts import Marker, Probe
-from contractlint.shapes.witnesses import refused_sample, sample
+from contractlint.shapes.witnesses import Hop, build_witness, refused_sample, sample
 
 MAX_PAIRS = 500_000
 MAX_PATHS_TO_ONE_DIFFERENCE = 8
@@ -70,17 +79,20 @@ class Comparison:
         if writer.optional and not reader.optional:
             yield _between(writer, reader, code="required-drift", probe=Marker.ABSENT)
         if writer.default and writer.default.known:
-            stated = writer.default
             if reader.default is None:
                 if self._reading.kind == "parser" and reader.optional:
                     yield _between(writer, reader, code="default-drift", about="reader lacks")
-            elif reader.default.known and value_key(reader.default.value) != value_key(stated.value):
+            elif reader.default.known and not _same_default(
+                writer.default.value, reader.default.value, writer, reader
+            ):
                 yield _between(writer, reader, code="default-drift")
 
     def shapes(self, writer: Shape, reader: Shape) -> list[Difference]:
         written, read = normalize(writer), normalize(reader)
         self.unchecked.update(written.unchecked, read.unchecked)
         if written is read or any(isinstance(o.shape, Anything) and not o.checks for o in read.open):
+            return []
+        if written.plain_form is not None and written.plain_form == read.plain_form:
             return []
         leaves = Leaves(writer, reader, self._writing, self._reading)
         found = leaves.differences()
@@ -205,11 +217,16 @@ class Comparison:
         """A map can hold anything under any key, so this is one difference and not one for each field."""
         rest = _rest(writer)
         assert rest
-        trials: list[Probe] = [{}, *({"key": value} for value in sample(rest))]
+        trials: list[Probe] = [
+            {},
+            *(build_witness([Hop(Values(), writer)], None, value) for value in sample(rest)),
+        ]
         for name in field_names(reader):
             slot = field_slot(reader, name)
             trials += [{name: value} for value in refused_sample(slot.shape, rest)] if slot else []
-        refused = (trial for trial in trials if judge(reader, trial).refused)
+        refused = (
+            trial for trial in trials if judge(reader, trial).refused and not judge(writer, trial).refused
+        )
         probe = next(refused, UNSET)
         if probe is not UNSET:
             yield Difference(
@@ -229,7 +246,7 @@ class Comparison:
                 if not attempts[-1]:
                     return []
             found = min(attempts, key=lambda each: (sum(d.code == "field-drift" for d in each), len(each)))
-        is_ambiguous = len(normalize(reader).open) > 1
+        is_ambiguous = len(normalize(reader).open) > 1 or bool(normalize(reader).coercions)
         return [each for each in found if not (is_ambiguous and _is_made_good(each, reader))]
 
     def _attempt(
@@ -272,6 +289,23 @@ def _is_made_good(difference: Difference, reader: Shape) -> bool:
     if difference.probe is UNSET or difference.about == "reader lacks":
         return False
     return judge(reader, difference.witness()).accepted
+
+
+def _same_default(first: Json, second: Json, *slots: Slot | Missing) -> bool:
+    """`{}` equals an object of its fields' own defaults; those are compared at the fields."""
+    if not (isinstance(first, dict) and isinstance(second, dict)):
+        return value_key(first) == value_key(second)
+    for name in first | second:
+        inner = [select(slot, (name,)) for slot in slots]
+        if name in first and name in second:
+            is_same = _same_default(first[name], second[name], *inner)
+        else:
+            stated = (each.default for each in inner if isinstance(each, Slot) and each.default)
+            given = first.get(name, second.get(name))
+            is_same = any(not each.known or _same_default(given, each.value, *inner) for each in stated)
+        if not is_same:
+            return False
+    return True
 
 
 def _can_hold(member: Member, name: str, probe: Probe) -> bool:

@@ -5,19 +5,23 @@ from functools import cached_property, partial
 from typing import TypeVar
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from contractlint.shapes.intersections import meet
 from contractlint.shapes.model import (
     Anything,
+    Boolean,
     Coerced,
     Const,
     Field,
     Foreign,
     Intersection,
     Lazy,
+    Number,
     Object,
     Refined,
     Shape,
+    String,
     Unchecked,
     Union,
     Unknown,
@@ -75,6 +79,16 @@ class Normal:
     def kinds(self) -> set[Kind | None]:
         return {shape_kind(option.shape) for option in self.options}
 
+    @cached_property
+    def plain_form(self) -> frozenset[Hashable] | None:
+        """Equal for scalars that are spelled alike, as most are; None where it takes more to tell."""
+        scalars = (String, Number, Boolean)
+        if any(option.checks for option in self.options) or not all(
+            isinstance(o.shape, scalars) for o in self.open
+        ):
+            return None
+        return frozenset((*self.literals, *((type(o.shape), *astuple(o.shape)[1:]) for o in self.open)))
+
     def shapes(self, of: type[T]) -> list[T]:
         options = self.options if of is Const else self.open
         return [option.shape for option in options if isinstance(option.shape, of)]
@@ -125,6 +139,7 @@ def _flatten(root: Shape) -> Normal:
                 _add_intersection(normal, shape)
             case Refined(base=base, validator=validator):
                 inner = normalize(base)
+                normal.span = inner.span if is_sole else normal.span
                 normal._absorb(inner)
                 normal.coercions += inner.coercions
                 normal.conjunctions += inner.conjunctions

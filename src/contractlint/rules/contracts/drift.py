@@ -50,7 +50,7 @@ class Drift:
     def finding(self) -> Finding:
         stances, message, facts = self._on_field() if self._code == "field-drift" else self._on_values()
         stances = ranked(stances)
-        habit, advice = self._habit()
+        habit, advice = self._habit(stances[0])
         is_expected = any(stance.side.is_expectation for stance in stances)
         return Finding(
             code=self._code,
@@ -167,7 +167,7 @@ class Drift:
             return f"{verb} {values}"
         return f"{verb} {values} for {field}" if values[0].isalpha() else f"{verb} {field} {values}"
 
-    def _habit(self) -> tuple[str, str]:
+    def _habit(self, blamed: Stance) -> tuple[str, str]:
         """What this has in common with the same finding on other fields, and the option that accepts it."""
         first = self._conflicts[0]
         writer, reader = first.writer, first.reader
@@ -178,6 +178,11 @@ class Drift:
         if self._code == "field-drift" and self._differs_in_case():
             advice = "If the wire names are made outside the declaration, give that side a `rename`."
             return "the sides spell their fields in different cases", advice
+        if self._code == "field-drift":
+            gap = (
+                "declares fields that others lack" if blamed.position else "lacks fields that others declare"
+            )
+            return f"{blamed.side.name} {gap}", ""
         if self._code == "limit-drift":
             return f"{reader.name} has tighter limits than {writer.name}", ""
         return "", ""

@@ -1,0 +1,124 @@
+"""Compares the declarations of one group, and weighs each difference."""
+
+import zlib
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from contractlint.audit.confidence import CONFIDENT, certainty, weigh
+from contractlint.audit.grouping import Candidate
+from contractlint.audit.pairing import measure
+from contractlint.audit.results import Group
+from contractlint.audit.spelling import declarations_for
+from contractlint.audit.tables import rows_of
+from contractlint.audit.workers import CONTAINED
+from contractlint.findings import Code, Finding
+from contractlint.project.checkout import Project
+from contractlint.rules.contracts.defaults import default_findings
+from contractlint.rules.contracts.drift import drift_findings
+from contractlint.rules.contracts.pairs import Conflict, conflicts, settle_roles
+from contractlint.rules.contracts.sides import Side, field_name, read_side, tell_apart
+from contractlint.shapes.paths import FieldPath, format_path
+from contractlint.shapes.selection import Slot, select
+
+_CONFIDENT_GROUP = 0.7
+
+
+class Habit(Struct, frozen=True):
+    text: str
+    group: str = ""
+    """Set if it holds only within one group."""
+    is_style: bool = False
+    """A way of writing, which a config accepts as a whole, and not a list of mistakes."""
+
+
+class Weighed(Struct):
+    finding: Finding
+    weight: float
+    depth: int
+    causes: frozenset[int]
+    """Equal for one difference that several groups reach, through the types that they hold."""
+    habits: list[Habit]
+    """The likenesses by which it may be folded with others, widest first."""
+
+
+class Assessment(Struct):
+    group: Group | None
+    weighed: list[Weighed] = []
+    unreadable: int = 0
+
+
+def assess(project: Project, candidate: Candidate) -> Assessment:
+    try:
+        return _assess(project, candidate)
+    except CONTAINED:
+        return Assessment(None, unreadable=1)
+
+
+def _assess(project: Project, candidate: Candidate) -> Assessment:
+    declarations = declarations_for(candidate.entries)
+    sides = [read_side(project, options, index=index) for index, options in enumerate(declarations)]
+    tell_apart(sides)
+    settle_roles(sides)
+    entries = candidate.entries
+    pairs = {(a, b): measure(entries[a.index], entries[b.index]) for a in sides for b in sides}
+    by_place: dict[tuple[FieldPath, Code], list[tuple[float, Conflict]]] = {}
+    unreadable = set()
+    for conflict in conflicts(sides, set()):
+        difference = conflict.difference
+        if difference.code in ("unreadable", "unresolved"):
+            unreadable.add(difference.written_at)
+        else:
+            weight = weigh(conflict, pairs[conflict.writer, conflict.reader])
+            by_place.setdefault((difference.path, difference.code), []).append((weight, conflict))
+    group = Group(
+        name=candidate.name,
+        why="; ".join(pair.why for pair in candidate.pairs),
+        is_confident=min(map(certainty, candidate.pairs)) >= _CONFIDENT_GROUP,
+        declarations=declarations,
+        places=[side.declaration.span.locate(side.name) for side in sides],
+        notations=[side.declaration.notation.name for side in sides],
+        rows=rows_of(sides),
+        field=format_path(field_name(sides)),
+    )
+    weighed = [each for found in by_place.values() for each in _weighed(candidate.name, sides, found)]
+    return Assessment(group, weighed, len(unreadable))
+
+
+def _weighed(name: str, sides: list[Side], found: list[tuple[float, Conflict]]) -> Iterator[Weighed]:
+    weight, worst = max(found, key=lambda each: each[0])
+    kept = [conflict for own, conflict in found if own >= CONFIDENT or weight < CONFIDENT]
+    outer, difference = field_name(sides), worst.difference
+    is_default = difference.code == "default-drift"
+    for finding in (
+        default_findings(sides, [], outer, kept) if is_default else drift_findings(sides, outer, kept)
+    ):
+        yield Weighed(
+            replace(finding, rule=name, severity="error" if weight >= CONFIDENT else "warning"),
+            weight,
+            len(difference.path),
+            frozenset(map(_cause, kept)),
+            list(_habits(name, finding, worst)),
+        )
+
+
+def _cause(conflict: Conflict) -> int:
+    difference = conflict.difference
+    places = sorted(map(repr, (difference.written_at, difference.read_at)))
+    name = difference.path[-1:] if difference.code == "field-drift" else ()
+    return zlib.crc32(repr((difference.code, places, name)).encode(errors="replace"))
+
+
+def _habits(group: str, finding: Finding, conflict: Conflict) -> Iterator[Habit]:
+    writer, reader = (side.declaration.notation.name for side in (conflict.writer, conflict.reader))
+    difference = conflict.difference
+    slot = select(conflict.reader.reads, difference.path)
+    if finding.code == "nullable-drift" and isinstance(slot, Slot) and slot.optional:
+        yield Habit(f"{writer} can write null where {reader} only allows absence", is_style=True)
+    elif finding.code == "limit-drift" and writer != reader:
+        yield Habit(f"{reader} has limits that {writer} does not keep", is_style=True)
+    elif finding.code == "field-drift":
+        lacker = reader if difference.about == "reader lacks" else writer
+        yield Habit(f"{lacker} lacks the field `{format_path(difference.path[-1:])}` in several places")
+        yield Habit(finding.habit, group)

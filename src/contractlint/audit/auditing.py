@@ -1,0 +1,79 @@
+"""Runs an audit: index, group, compare, rank; then the cycles."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from contractlint.audit.results import Audit
+from contractlint.audit.scope import is_left_out
+from contractlint.audit.workers import Progress, run_job
+from contractlint.findings import Finding
+from contractlint.project import cache
+from contractlint.project.checkout import Project
+from contractlint.project.disk import digest
+
+_FILES_PER_WORKER = 160
+_GROUPS_PER_WORKER = 40
+
+
+def audit(project: Project, progress: Progress = lambda *_: None) -> Audit:
+    name = f"audit-{digest(repr(project.exclude).encode(errors='replace')).hex()}"
+    if entry := cache.recall(project, name, Audit):
+        return entry.value
+    result = _audit(project, progress)
+    if project.use_cache:
+        cache.store(project, name, cache.Entry(cache.observed(project), result))
+    return result
+
+
+def _audit(project: Project, progress: Progress) -> Audit:
+    from contractlint.audit.assessment import assess
+    from contractlint.audit.grouping import form_groups
+    from contractlint.audit.indexing import SUFFIXES, index_file
+    from contractlint.audit.ranking import rank
+
+    known = [path for path in project.files if path.endswith(SUFFIXES)]
+    files = [path for path in known if not is_left_out(path)]
+    indexed = run_job(project, index_file, files, _FILES_PER_WORKER, progress, "Reading")
+    entries = [entry for each in indexed for entry in each.entries]
+    candidates = form_groups(entries)
+    assessments = run_job(project, assess, candidates, _GROUPS_PER_WORKER, progress, "Comparing")
+    findings = rank(assessments)
+    progress("Following imports", 0, 1)
+    cycles, arcs = _cycles(project)
+    groups = [each.group for each in assessments if each.group]
+    summary = {
+        "files": len(files),
+        "declarations": len(entries),
+        "imports": project.counts["imports"],
+        "groups": len(groups),
+        "doubtful": sum(finding.severity == "warning" for finding in findings),
+        "left_out": len(known) - len(files),
+        "unreadable": sum(each.unreadable for each in indexed) + sum(each.unreadable for each in assessments),
+    }
+    findings = sorted([*findings, *cycles], key=lambda finding: finding.severity)
+    return Audit(findings=findings, groups=groups, summary=summary, package_arcs=arcs)
+
+
+def _cycles(project: Project) -> tuple[list[Finding], list[tuple[str, str, int]]]:
+    from contractlint.imports.cycles import find_cycles
+    from contractlint.imports.edges import Link
+    from contractlint.imports.graph import ImportGraph
+    from contractlint.imports.levels import ALL_BUT_DEV, Level, Nodes, arcs_of, default_kinds
+    from contractlint.rules.cycles import cycle_finding
+
+    graph = project.service(ImportGraph)
+    imports = graph.imports_of(sorted(path for path in graph.files if not is_left_out(path)))
+
+    def at(level: Level) -> Iterator[Finding]:
+        cycles = find_cycles(project, imports, level, default_kinds(level))
+        for cycle in sorted(cycles, key=lambda each: -len(each.members)):
+            yield replace(cycle_finding(project, cycle, level), rule=f"no-{level}-cycles")
+
+    findings = [*at("package"), *at("file")]
+    graph.save()
+    links = [
+        Link(path, edge) for path, file in imports.items() for edge in file.edges if edge.kind in ALL_BUT_DEV
+    ]
+    arcs = arcs_of(Nodes(project, "package"), links)
+    return findings, [(start, end, len(found)) for (start, end), found in sorted(arcs.items())]

@@ -1,0 +1,145 @@
+"""Writes a contractlint.yaml from an audit."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from contractlint.audit.quieting import quiet_contract
+from contractlint.audit.results import Audit, Group
+from contractlint.audit.scope import LEFT_OUT
+from contractlint.audit.workers import Progress, run_job
+from contractlint.config.options import ContractOptions, DeclarationOptions, listed
+from contractlint.imports.graph import ImportGraph
+from contractlint.imports.levels import ALL_BUT_DEV, Nodes
+from contractlint.imports.packages import Packages
+from contractlint.imports.resolvers.targets import Target
+from contractlint.project.checkout import Project
+from contractlint.project.globs import glob_matcher
+
+_WIDTH = 110
+_GROUPS_PER_WORKER = 40
+_HEADER = """\
+# Written by `contractlint init`. Read it once, and delete what is no contract of yours.
+# `contractlint check` runs it; `contractlint baseline` accepts today's findings, so that only new ones fail.
+"""
+
+
+def write_config(project: Project, audit: Audit, progress: Progress) -> tuple[str, dict[str, int]]:
+    """The text, and how many rules each section has. Without rules there is no text."""
+    groups = [group for group in audit.groups if group.is_confident or group.reported]
+    options = run_job(project, quiet_contract, groups, _GROUPS_PER_WORKER, progress, "Writing contracts")
+    sections = {
+        "contracts": [_contract(group, each) for group, each in zip(groups, options, strict=True) if each],
+        **_import_rules(project),
+    }
+    parts = [_HEADER]
+    if sections["cycles"]:
+        left_out = "".join(f"  - {_scalar(glob)}\n" for glob in _left_out(project))
+        parts += [f"# Tests, examples and vendored code.\nexclude:\n{left_out}"] if left_out else []
+    comments = {
+        "contracts": "Declarations that must agree. `skip`, `ignore` and `omits-null` accept differences that\n"
+        "# looked deliberate; remove one to see what it hides.",
+        "boundaries": "What each package imports today. Anything new must be added here first.",
+        "cycles": "No import cycles.",
+    }
+    parts += [f"# {comments[name]}\n{name}:\n{''.join(rules)}" for name, rules in sections.items() if rules]
+    counts = {name: len(rules) for name, rules in sections.items() if rules}
+    return "\n".join(parts) if counts else "", counts
+
+
+def _left_out(project: Project) -> list[str]:
+    """Those of the audit's globs that name something here."""
+    found = []
+    for glob in LEFT_OUT:
+        head, choices, tail = re.split(r"[{}]", glob)
+        candidates = list(filter(glob_matcher([glob]), project.files))
+        used = [
+            each for each in choices.split(",") if any(map(glob_matcher([head + each + tail]), candidates))
+        ]
+        found += [head + (used[0] if len(used) == 1 else f"{{{','.join(used)}}}") + tail] if used else []
+    return found
+
+
+def _contract(group: Group, options: ContractOptions) -> str:
+    why = "".join(char if char.isprintable() else " " for char in group.why.partition("; ")[0])
+    lines = [f"  {_scalar(group.name)}:  # {why}\n", "    declarations:\n"]
+    declarations: list[str | DeclarationOptions] = listed(options.declarations)
+    lines += (f"      - {_declaration(each)}\n" for each in declarations)
+    lines += (
+        _list(key, listed(values))
+        for key, values in (("skip", options.skip), ("ignore", options.ignore))
+        if values
+    )
+    return "".join(lines)
+
+
+def _declaration(options: str | DeclarationOptions) -> str:
+    stated = {key: value for key, value in msgspec.to_builtins(options).items() if value}
+    if len(stated) == 1:
+        return _scalar(stated["at"])
+    return "{" + ", ".join(f"{key}: {_scalar(value)}" for key, value in stated.items()) + "}"
+
+
+def _import_rules(project: Project) -> dict[str, list[str]]:
+    graph, nodes = project.service(ImportGraph), Nodes(project, "package")
+    is_left_out = glob_matcher(LEFT_OUT)
+    imports = graph.imports_of(sorted(path for path in graph.files if not is_left_out(path)))
+    allowed: dict[str, set[str]] = {}
+    for path, file in imports.items():
+        if (package := nodes.of_file(path)) is not None:
+            edges = [edge for edge in file.edges if edge.kind in ALL_BUT_DEV]
+            allowed.setdefault(package, set()).update(
+                _entry(project, package, edge.target) or "" for edge in edges
+            )
+    graph.save()
+    levels = ["package"] * (len(allowed) > 1) + ["file"] * any(not path.endswith(".toml") for path in imports)
+    return {
+        "boundaries": list(_boundaries(allowed)),
+        "cycles": [f"  no-{level}-cycles: {{level: {level}}}\n" for level in levels],
+    }
+
+
+def _entry(project: Project, package: str, target: Target) -> str | None:
+    """How `allow` names what an import leads to; None for the package's own files."""
+    if target.external:
+        return "stdlib" if target.kind == "stdlib" else target.package
+    other = project.service(Packages).of_target(target)
+    if other and (other.folder or ".") == package:
+        return None
+    if other and other.folder:
+        return other.names[0] if other.names else f"./{other.folder}/**"
+    return f"./{target.path}" if target.path and not target.path.startswith("../") else None
+
+
+def _boundaries(allowed: dict[str, set[str]]) -> Iterator[str]:
+    for package, entries in sorted(allowed.items()):
+        prefix = "" if package == "." else f"{package}/"
+        inner = [other for other in sorted(allowed) if other != package and other.startswith(prefix)]
+        outermost = [each for each in inner if not any(each.startswith(f"{other}/") for other in inner)]
+        yield (
+            f"  {_scalar(f'imports-of-{package}'.replace('/', '-') if prefix else 'imports-of-the-root')}:\n"
+            f"    from: {_scalar(prefix + '**')}\n"
+            + (_list("exclude", (f"{each}/**" for each in outermost)) if outermost else "")
+            + _list("allow", sorted(entries - {""}))
+        )
+
+
+def _list(key: str, values: Iterable[str]) -> str:
+    lines = [f"    {key}: ["]
+    for item in map(_scalar, values):
+        if len(lines[-1]) + len(item) >= _WIDTH - 2:
+            lines.append("      ")
+        lines[-1] += f"{item}, "
+    return "\n".join(line.rstrip() for line in lines).removesuffix(",") + "]\n"
+
+
+def _scalar(value: object) -> str:
+    """Bare where YAML reads that as the same text, even inside brackets."""
+    is_bare = isinstance(value, str) and re.fullmatch(r"[A-Za-z_][\w./*-]*(#\w[\w./-]*)?", value, re.ASCII)
+    return (
+        str(value)
+        if is_bare and str(value).lower() not in ("true", "false", "null")
+        else json.dumps(value, ensure_ascii=False)
+    )

@@ -1,0 +1,64 @@
+"""Joins pairs into groups, strongest evidence first, and never through a chain of weak likenesses."""
+
+from collections import Counter
+from itertools import product
+
+from msgspec import Struct
+
+from contractlint.audit.entries import Entry
+from contractlint.audit.names import Likeness, words
+from contractlint.audit.pairing import Pair, can_be_one, evident_pairs, measure
+
+_MAX_GROUP = 10
+
+
+class Candidate(Struct, eq=False):
+    entries: list[Entry]
+    pairs: list[Pair] = []
+    """The evidence that joined them."""
+    name: str = ""
+
+
+def form_groups(entries: list[Entry]) -> list[Candidate]:
+    entries = _without_aliases(entries)
+    group_of = {entry.at: Candidate([entry]) for entry in entries}
+    # Records go first, since a field's enum needs no group where its owners already have one.
+    for pair in sorted(evident_pairs(entries), key=lambda each: (each.first.form == "enum", -each.score)):
+        first, second = group_of[pair.first.at], group_of[pair.second.at]
+        owners = [group_of.get(entry.owner) for entry in (pair.first, pair.second)]
+        is_covered = owners[0] is not None and owners[0] is owners[1]
+        if first is not second and not is_covered and _can_join(first, second):
+            first.entries += second.entries
+            first.pairs += [*second.pairs, pair]
+            group_of |= dict.fromkeys((entry.at for entry in second.entries), first)
+    groups = [group for group in dict.fromkeys(group_of.values()) if group.pairs]
+    taken: Counter[str] = Counter()
+    for group in groups:
+        group.entries.sort(key=lambda entry: (entry.language != "data", entry.kind == "validator", entry.at))
+        name = (
+            "-".join(Counter(words(entry.names[0]) for entry in group.entries).most_common(1)[0][0])
+            or "contract"
+        )
+        taken[name] += 1
+        group.name = name if taken[name] == 1 else f"{name}-{taken[name]}"
+    return groups
+
+
+def _without_aliases(entries: list[Entry]) -> list[Entry]:
+    """An alias, a `z.infer` or a re-export is the declaration itself under one more name."""
+    originals: dict[tuple[str, int], Entry] = {}
+    for entry in sorted(entries, key=lambda each: each.is_alias):
+        original = originals.setdefault((entry.form, entry.origin), entry)
+        if original is not entry:
+            original.aliases.append(entry.at)
+            original.is_private &= entry.is_private
+            original.names = list(dict.fromkeys((*original.names, *entry.names)))[:6]
+    return sorted(originals.values(), key=lambda entry: entry.at)
+
+
+def _can_join(first: Candidate, second: Candidate) -> bool:
+    if len(first.entries) + len(second.entries) > _MAX_GROUP:
+        return False
+    across = [measure(*two) for two in product(first.entries, second.entries)]
+    is_close = (pair.is_linked or pair.overlap >= 0.5 or pair.names == Likeness.SAME for pair in across)
+    return all(map(can_be_one, across)) and sum(is_close) * 2 >= len(across)

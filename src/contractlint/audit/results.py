@@ -1,0 +1,45 @@
+"""What an audit finds."""
+
+from msgspec import Struct
+
+from contractlint.config.options import DeclarationOptions
+from contractlint.findings import Code, Finding, Location, Report
+
+
+class Row(Struct, array_like=True):
+    """A field or a value across the declarations of a group."""
+
+    name: str
+    cells: list[str | None]
+    """What each declaration says of it; None where it lacks it."""
+
+
+class Group(Struct, kw_only=True):
+    """Declarations that state one contract."""
+
+    name: str
+    """Unique; the `rule` of its findings."""
+    why: str
+    is_confident: bool
+    declarations: list[DeclarationOptions]
+    places: list[Location]
+    """Of each declaration, labelled with its name."""
+    notations: list[str]
+    rows: list[Row]
+    field: str = ""
+    """The name of what is compared, where the declarations are fields."""
+    reported: list[tuple[Code, str]] = []
+    """The code and field of each confident finding that is not part of a folded habit."""
+
+
+class Audit(Struct, kw_only=True):
+    findings: list[Finding]
+    """Drift, likeliest to break something first, and then cycles. Doubtful ones are warnings."""
+    groups: list[Group]
+    summary: dict[str, int]
+    package_arcs: list[tuple[str, str, int]] = []
+    """From, to, and the number of imports."""
+
+    def report(self, *, everything: bool = False) -> Report:
+        findings = [each for each in self.findings if everything or each.severity == "error"]
+        return Report(findings=findings, summary=self.summary)

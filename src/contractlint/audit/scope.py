@@ -1,0 +1,28 @@
+"""Which files an audit reads, and which API version a path belongs to."""
+
+import re
+
+from contractlint.project.globs import glob_matcher
+
+_FOLDERS = (
+    "test,tests,testing,__tests__,__mocks__,mocks,e2e,integration,integration_tests,integration-tests,"
+    "test-*,*-tests,*_tests,test_*,testdata,fixtures,__fixtures__,snapshots,__snapshots__,"
+    "bench,benches,benchmarks,perf,"
+    "example,examples,*-example,*-examples,samples,demo,demos,cookbook,cookbooks,"
+    "vendor,vendored,_vendor,vendor-*,third_party,third-party,migrations"
+)
+_FILES = "*.test.*,*.spec.*s,*.spec.*sx,*.bench.*,*.stories.*,*.min.js,*.backup.*,*.bak.*,*.old.*,test_*.py,*_test.*,conftest.py,tests.rs"
+LEFT_OUT = [f"**/{{{_FOLDERS}}}/**", f"**/{{{_FILES}}}"]
+"""Tests, examples and vendored code: they copy contracts on purpose, and loosely."""
+
+is_left_out = glob_matcher(LEFT_OUT)
+_VERSION = re.compile(
+    r"(?<![A-Za-z\d])[vV](\d+(?:\.\d+)*(?:(?:alpha|beta)\d*)?)(?![a-z\d])|(?<=[a-z])V(\d+)(?![a-z\d])"
+)
+_RETIRED = re.compile(r"(?<![A-Za-z])(?:legacy|deprecated|archived?)(?![a-z])|Legacy|Deprecated")
+
+
+def version_of(reference: str) -> str:
+    """The last version that a path or name mentions; empty if none."""
+    found = _VERSION.findall(reference)
+    return "".join(found[-1]) if found else "legacy" if _RETIRED.search(reference) else ""

@@ -1,0 +1,109 @@
+"""One page that needs nothing else: each contract as a table, its findings, and the package graph."""
+
+import base64
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from html import escape
+from importlib.resources import files
+
+from contractlint.audit.results import Audit, Group
+from contractlint.findings import Finding, Location
+from contractlint.reports import Target
+from contractlint.reports.audit.picture import package_picture
+from contractlint.reports.audit.text import coverage, headline
+from contractlint.reports.excerpts import excerpt_parts
+from contractlint.reports.plain import notes, place, printable
+
+_OPEN_GROUPS = 8
+
+
+def render(audit: Audit, target: Target, *, everything: bool) -> str:
+    findings = audit.report(everything=everything).findings
+    by_rule: dict[str, list[Finding]] = {}
+    for finding in findings:
+        by_rule.setdefault(finding.rule, []).append(finding)
+    rank = {rule: index for index, rule in enumerate(by_rule)}
+    groups = sorted(audit.groups, key=lambda group: rank.get(group.name, len(rank)))
+    cycles = [finding for finding in findings if finding.code == "import-cycle"]
+    style, script = ((files(__package__) / f"page.{kind}").read_text("utf-8") for kind in ("css", "js"))
+    allowed_script = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    title = _text(os.path.basename(os.path.realpath(target.root)))
+    contracts = "".join(
+        _group(group, by_rule.get(group.name, []), is_open=index < _OPEN_GROUPS)
+        for index, group in enumerate(groups)
+    )
+    return f"""<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy"
+ content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{allowed_script}'">
+<title>contractlint audit of {title}</title><style>{style}</style></head><body>
+<header><h1>contractlint audit of {title}</h1><p class="headline">{headline(audit)}</p><p>{coverage(audit)}</p></header>
+<nav><input id="filter" type="search" placeholder="Filter by name, field, file or code" aria-label="Filter">
+<label><input id="agreeing" type="checkbox"{" checked" * (not rank.keys() & {g.name for g in groups})}>
+ Show contracts that agree</label><a href="#imports">Imports</a></nav>
+<main><h2>Contracts</h2>{contracts}<p id="nothing" hidden>No contract matches.</p>
+<h2 id="imports">Packages and cycles</h2>{package_picture(audit.package_arcs)}
+{"".join(f'<div class="card entry">{_finding(cycle)}</div>' for cycle in cycles) or "<p>No import cycles.</p>"}
+</main><script>{script}</script></body></html>
+"""
+
+
+def _text(text: str) -> str:
+    return escape(printable(text))
+
+
+def _group(group: Group, findings: list[Finding], *, is_open: bool) -> str:
+    codes = dict.fromkeys((finding.code, finding.severity) for finding in findings)
+    badges = "".join(f'<span class="badge {severity}">{code}</span>' for code, severity in codes)
+    return (
+        f'<details class="card entry contract{" agrees" * (not findings)}"{" open" * (is_open and bool(findings))}>'
+        f"<summary><b>{_text(group.name)}</b>{badges or '<span class=badge>no drift</span>'}"
+        f'<span class="aside">{_text(" · ".join(group.notations))}</span></summary>'
+        f'<p class="aside">Compared because {_text(group.why)}.</p>'
+        f'<div class="scroll"><table>{"".join(_table(group, findings))}</table></div>'
+        f"{''.join(map(_finding, findings))}</details>\n"
+    )
+
+
+def _table(group: Group, findings: list[Finding]) -> Iterator[str]:
+    yield "<tr><th></th>"
+    for location, notation in zip(group.places, group.notations, strict=True):
+        where = f"{notation} · {location.path}:{location.line}"
+        yield f'<th scope="col">{_text(location.label)}<small>{_text(where)}</small></th>'
+    yield "</tr>"
+    blamed: dict[str, set[str]] = {}
+    for finding in findings:
+        field = re.split(r"[.\[]", re.sub(r"^(\[.*?\])*\.?", "", finding.field or ""))[0]
+        label = finding.locations[0].label
+        blamed.setdefault(field, set()).update(
+            p.label for p in group.places if label.startswith(f"{p.label} ")
+        )
+    for row in group.rows:
+        is_value = row.name.startswith('"')
+        is_marked = row.name in blamed or (
+            is_value and any(row.name in finding.message for finding in findings)
+        )
+        yield f'<tr{" class=drift" * is_marked}><th scope="row">{_text(row.name)}</th>'
+        for location, cell in zip(group.places, row.cells, strict=True):
+            is_blamed = is_marked and (cell is None if is_value else location.label in blamed[row.name])
+            yield f"<td{' class=blamed' * is_blamed}>{'—' if cell is None else _text(cell)}</td>"
+        yield "</tr>"
+
+
+def _finding(finding: Finding) -> str:
+    said = dict(notes(finding))
+    witness = f"<p>Witness: <code>{escape(said['witness'])}</code></p>" if "witness" in said else ""
+    return (
+        f'<section><p><span class="badge {finding.severity}">{finding.code}</span>{_text(finding.message)}</p>'
+        f'{"".join(map(_location, finding.locations))}{witness}<p class="aside">{escape(said.get("help", ""))}</p></section>'
+    )
+
+
+def _location(location: Location) -> str:
+    before, marked, after = map(escape, excerpt_parts(location))
+    return (
+        f"<figure><figcaption>{escape(place(location))} <i>{_text(location.label)}</i></figcaption>"
+        f"<pre>{before.lstrip()}<mark>{marked}</mark>{after}</pre></figure>"
+    )

@@ -23,7 +23,7 @@ DRIFT = Finding(
     help="Add it.",
     locations=(
         Location("src/check.ts", 12, 7, 'messageProblem refuses "system"', 15, '  if (role !== "user") {'),
-        Location("api.ts", 8, 9, 'Chat accepts "system"'),
+        Location("api.ts", 8, 9, 'Chat accepts "system"', 1, "  role: string;"),
         Location("my schemas.ts", 21, 13, 'ChatSchema accepts "system"'),
     ),
 )

@@ -1,4 +1,4 @@
-"""The report for people: annotated source, the other sides, the witness, and what to do."""
+"""The report for people: the line to mend, one line for each other side, the witness, and what to do."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,7 +12,7 @@ FOLDED_SHOWN = 8
 LOCATIONS_SHOWN = 16
 MESSAGE_LENGTH = 600
 LABEL_LENGTH = 160
-_ALIGNED_LENGTH = 60
+_ALIGNED_LENGTH = 80
 _STYLES = {"error": "1;31", "warning": "1;33", "clean": "1;32", "frame": "1;34", "strong": "1"}
 
 
@@ -46,16 +46,13 @@ class _Entry:
         self.findings = findings
         self.first = findings[0]
         self.color = color
-        self.gutter = " " * max(len(str(location.line)) for location in self.first.locations)
+        self.gutter = " " * len(str(self.first.locations[0].line))
 
     def lines(self) -> Iterator[str]:
         yield self._heading()
         lead, *others = self.first.locations[:LOCATIONS_SHOWN]
-        yield from self._annotated(lead, "-->", "^", self.first.severity)
-        for location in others:
-            if location.source.strip():
-                yield from self._annotated(location, ":::", "-", "frame")
-        yield from self._listed([(o.label or "see", o) for o in others if not o.source.strip()])
+        yield from self._annotated(lead)
+        yield from self._listed([(other.label or "see", other) for other in others])
         if (left_out := len(self.first.locations) - LOCATIONS_SHOWN) > 0:
             yield self._note(f"and {plural(left_out, 'more place')}; `--format json` lists them all")
         said = dict(notes(self.first))
@@ -77,18 +74,17 @@ class _Entry:
         kind = paint(f"{first.severity}[{codes}]", first.severity, self.color)
         return f"{kind} {paint(clip(text, MESSAGE_LENGTH), 'strong', self.color)}"
 
-    def _annotated(self, location: Location, arrow: str, mark: str, style: str) -> Iterator[str]:
-        yield f"{self.gutter}{self._frame(arrow)} {place(location)}"
+    def _annotated(self, location: Location) -> Iterator[str]:
+        yield f"{self.gutter}{self._frame('-->')} {place(location)}"
         label = clip(printable(location.label), LABEL_LENGTH)
         if not location.source.strip():
             yield from [self._note(label)] if label else []
             return
         shown = excerpt(location)
         margin = f"{self.gutter} {self._frame('|')}"
-        marks = paint(f"{mark * shown.width} {label}".rstrip(), style, self.color)
-        if location is self.first.locations[0]:
-            yield margin
-        yield f"{self._frame(f'{location.line:>{len(self.gutter)}} |')} {shown.text}"
+        marks = paint(f"{'^' * shown.width} {label}".rstrip(), self.first.severity, self.color)
+        yield margin
+        yield f"{self._frame(f'{location.line} |')} {shown.text}"
         yield f"{margin} {' ' * shown.indent}{marks}"
 
     def _repeats(self) -> Iterator[str]:

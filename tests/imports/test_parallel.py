@@ -1,6 +1,7 @@
 """Workers give what one process gives, whether they are forked or spawned."""
 
 import os
+import time
 from functools import partial
 
 import pytest
@@ -32,10 +33,10 @@ def forking(monkeypatch):
     monkeypatch.setattr(parallel, "can_fork", lambda: True)
 
 
-def test_large_inputs_use_every_core_and_small_ones_no_worker(forking):
+def test_large_inputs_go_to_workers_and_small_ones_do_not(forking):
     items, processes = zip(*parallel.map_in_parallel(process_of, range(100), 8), strict=True)
     assert items == tuple(range(100))
-    assert len(set(processes) - {os.getpid()}) == 3
+    assert processes.count(os.getpid()) == 1
     assert {process for _, process in parallel.map_in_parallel(process_of, range(15), 8)} == {os.getpid()}
 
 
@@ -58,3 +59,19 @@ def test_spawned_workers(tmp_path, monkeypatch):
     )
     assert list(parallel.map_in_parallel(work, list(files), 4)) == expected
     assert here == ["0.py"]
+
+
+def wait_for_the_last(flag, batch):
+    """Item 1 ends only after item 39, so the other workers must get past it with their large results."""
+    if 39 in batch:
+        flag.touch()
+    deadline = time.monotonic() + 20
+    while 1 in batch and not flag.exists() and time.monotonic() < deadline:
+        time.sleep(0.005)
+    return [(item, flag.exists(), bytes(500_000)) for item in batch]
+
+
+def test_a_slow_batch_holds_up_no_other(forking, tmp_path):
+    results = list(parallel.map_in_parallel(partial(wait_for_the_last, tmp_path / "flag"), range(40), 4))
+    assert [item for item, _, _ in results] == list(range(40))
+    assert results[1][1]

@@ -1,24 +1,34 @@
-"""Spreads work over the cores. `multiprocessing` is not used: importing it costs as much as a small check."""
+"""Spreads work over the cores. `multiprocessing` is not used: importing it costs as much as a small check.
+
+The numbers of all batches wait in one pipe, from which each worker takes the next when it is free.
+"""
 
 import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from typing import IO, Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Work = Callable[[Sequence[Item]], list[Result]]
+_Batches = list[Sequence[Any]]
+_Done = tuple[int, list[Any]]
+"""The number of a batch, and its results."""
 
 _MAX_WORKERS = 16
+_MAX_BATCHES = 1000
+"""Their numbers, of two bytes each, fit the smallest pipe."""
 _BATCHES_PER_SHARE = 4
 _SPAWN_COST = 5
 """How many times more work it takes to repay a new interpreter than a fork."""
+_PIPE_BYTES = 2**20
 _WORKER = """import pickle, sys
-sys.path[:] = pickle.load(sys.stdin.buffer)
+orders = open(sys.argv[1], "rb")
+sys.path[:] = pickle.load(orders)
 from contractlint.project.parallel import serve
-serve(*pickle.load(sys.stdin.buffer), sys.stdout.buffer)"""
+serve(*pickle.load(orders), 0, sys.stdout.buffer)"""
 
 
 def map_in_parallel(work: Work[Item, Result], items: Sequence[Item], share: int) -> Iterator[Result]:
@@ -29,27 +39,24 @@ def map_in_parallel(work: Work[Item, Result], items: Sequence[Item], share: int)
     """
     forks = can_fork()
     workers = min(core_count(), _MAX_WORKERS, len(items) // (share if forks else share * _SPAWN_COST))
-    size = max(1, share // _BATCHES_PER_SHARE)
-    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    size = max(share // _BATCHES_PER_SHARE, len(items) // _MAX_BATCHES + 1)
     if workers < 2:
-        for batch in batches:
-            yield from work(batch)
+        for start in range(0, len(items), size):
+            yield from work(items[start : start + size])
         return
-    yield from work(batches.pop(0))  # What this imports and compiles, forked workers inherit.
+    first = work(items[:1])  # What this imports and compiles, forked workers inherit.
+    batches: _Batches = [items[start : start + size] for start in range(1, len(items), size)]
     with ExitStack() as stack:
-        pipes: dict[int, IO[bytes]] = {}
-        for worker in range(workers):
-            with suppress(OSError):
-                pipes[worker] = stack.enter_context(
-                    (_fork if forks else _spawn)(work, batches[worker::workers])
-                )
-        for index, batch in enumerate(batches):
-            try:
-                results = pickle.load(pipes[index % workers])
-            except (KeyError, EOFError, pickle.UnpicklingError):
-                pipes.pop(index % workers, None)
-                results = work(batch)
-            yield from results
+        try:
+            arrivals = (_fork if forks else _spawn)(stack, workers, work, batches)
+        except OSError:
+            arrivals = iter(())
+        yield from first
+        done: dict[int, list[Result]] = {}
+        for number, batch in enumerate(batches):
+            while number not in done and (arrival := next(arrivals, None)):
+                done[arrival[0]] = arrival[1]
+            yield from done.pop(number) if number in done else work(batch)
 
 
 def core_count() -> int:
@@ -61,46 +68,105 @@ def can_fork() -> bool:
     return sys.platform == "linux" and (threading is None or threading.active_count() == 1)
 
 
-def serve(work: Work[Any, Any], batches: list[Sequence[Any]], pipe: IO[bytes]) -> None:
-    for batch in batches:
-        pickle.dump(work(batch), pipe)
+def serve(work: Work[Any, Any], batches: _Batches, queue: int, pipe: IO[bytes]) -> None:
+    while taken := os.read(queue, 2):
+        number = int.from_bytes(taken)
+        message = pickle.dumps((number, work(batches[number])))
+        pipe.write(len(message).to_bytes(8) + message)
         pipe.flush()
 
 
-@contextmanager
-def _fork(work: Work[Any, Any], batches: list[Sequence[Any]]) -> Iterator[IO[bytes]]:
+def _receive(pipe: IO[bytes]) -> _Done | None:
+    """None once the worker has ended, for whatever reason."""
+
+    def read(size: int) -> bytearray:
+        data = bytearray()
+        while len(data) < size and (more := os.read(pipe.fileno(), min(size - len(data), _PIPE_BYTES))):
+            data += more
+        return data
+
+    try:
+        done: _Done = pickle.loads(read(int.from_bytes(read(8))))
+    except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+        return None
+    return done
+
+
+def _queue_of(stack: ExitStack, batches: _Batches) -> int:
     reading, writing = os.pipe()
-    with open(reading, "rb") as answers:
+    stack.callback(os.close, reading)
+    with open(writing, "wb") as pipe:
+        pipe.writelines(number.to_bytes(2) for number in range(len(batches)))
+    return reading
+
+
+def _fork(stack: ExitStack, workers: int, work: Work[Any, Any], batches: _Batches) -> Iterator[_Done]:
+    import fcntl
+    import select
+
+    queue = _queue_of(stack, batches)
+    pipes: dict[int, IO[bytes]] = {}
+    poll = select.poll()
+    for _ in range(workers):
+        reading, writing = os.pipe()
+        pipes[reading] = stack.enter_context(open(reading, "rb", buffering=0))  # noqa: SIM115
         with open(writing, "wb") as pipe:
-            process = os.fork()
-            if not process:
+            with suppress(OSError):
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+            if not (process := os.fork()):
                 try:
-                    answers.close()
-                    serve(work, batches, pipe)
+                    for unused in pipes.values():
+                        unused.close()
+                    serve(work, batches, queue, pipe)
                 finally:
                     os._exit(0)
+        stack.callback(_end, process)
+        poll.register(reading, select.POLLIN)
+
+    def arrivals() -> Iterator[_Done]:
+        while pipes:
+            for ready, _ in poll.poll():
+                if done := _receive(pipes[ready]):
+                    yield done
+                else:
+                    poll.unregister(pipes.pop(ready))
+
+    return arrivals()
+
+
+def _end(process: int) -> None:
+    with suppress(ChildProcessError, ProcessLookupError):
+        if not os.waitpid(process, os.WNOHANG)[0]:
+            os.kill(process, 9)
+            os.waitpid(process, 0)
+
+
+def _spawn(stack: ExitStack, workers: int, work: Work[Any, Any], batches: _Batches) -> Iterator[_Done]:
+    from queue import SimpleQueue
+    from subprocess import DEVNULL, PIPE, Popen
+    from tempfile import TemporaryDirectory
+    from threading import Thread
+
+    orders = os.path.join(stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)), "orders")
+    with open(orders, "wb") as file:
+        pickle.dump([path for path in sys.path if path], file)
+        pickle.dump((work, batches), file)
+    queue = _queue_of(stack, batches)
+    arrived: SimpleQueue[_Done | None] = SimpleQueue()
+
+    def listen(pipe: IO[bytes]) -> None:  # Windows cannot wait for several pipes at once.
         try:
-            yield answers
+            while done := _receive(pipe):
+                arrived.put(done)
         finally:
-            answers.close()
-            with suppress(ChildProcessError):
-                os.waitpid(process, 0)
+            arrived.put(None)
 
-
-@contextmanager
-def _spawn(work: Work[Any, Any], batches: list[Sequence[Any]]) -> Iterator[IO[bytes]]:
-    import subprocess
-    import tempfile
-
-    # A file, so that starting one worker need not wait for another to read. With -P, no module of the
-    # checked folder can stand in for one of ours.
-    with tempfile.TemporaryFile() as orders:
-        pickle.dump([path for path in sys.path if path], orders)
-        pickle.dump((work, batches), orders)
-        orders.seek(0)
-        command = [sys.executable, "-P", "-c", _WORKER]
-        with subprocess.Popen(
-            command, stdin=orders, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        ) as process:
-            assert process.stdout
-            yield process.stdout
+    # With -P, no module of the checked folder can stand in for one of ours.
+    command = [sys.executable, "-P", "-c", _WORKER, orders]
+    for _ in range(workers):
+        process = stack.enter_context(Popen(command, stdin=queue, stdout=PIPE, stderr=DEVNULL))
+        listener = Thread(target=listen, args=[process.stdout], daemon=True)
+        listener.start()
+        stack.callback(listener.join)
+        stack.callback(process.kill)
+    return (done for _ in range(workers) for done in iter(arrived.get, None))

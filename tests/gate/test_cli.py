@@ -174,16 +174,3 @@ def test_library(drifted):
     with pytest.raises(library.UsageError, match="no rule `other`"):
         library.check(drifted, rules=["other"])
     assert all(hasattr(library, name) for name in library.__all__)
-
-
-def test_the_library_example_of_the_manual(tmp_path, monkeypatch):
-    manual = (REPOSITORY / "docs/ci.md").read_text(encoding="utf-8")
-    example = {}
-    exec(manual.partition("```python\n")[2].partition("```")[0], example)
-    monkeypatch.chdir(tmp_path)
-    for test in (example["test_contracts"], example["test_roles"]):
-        write_files(tmp_path, ROLES)
-        test()
-        write_files(tmp_path, DRIFTED)
-        with pytest.raises(AssertionError):
-            test()

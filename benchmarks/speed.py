@@ -4,87 +4,74 @@ python benchmarks/speed.py FOLDER --peer "rev-dep circular --algorithm SCC"
 python benchmarks/speed.py FOLDER --config rules.yaml --peer "tach check" --peer "lint-imports --no-cache"
 
 A peer runs in the copy, so its own config must be in FOLDER. Without --config, the rule is file cycles.
-The commands take turns, so that a busy machine slows all of them alike.
 """
 
-import argparse
-import os
 import shlex
-import shutil
-import subprocess
-import sys
-import tempfile
-import time
+from functools import partial
 from pathlib import Path
-from statistics import median
+
+from timing import (
+    CONTRACTLINT,
+    Run,
+    Stopwatch,
+    argument_parser,
+    drop_cache,
+    print_table,
+    seconds,
+    working_copy,
+    write_settled,
+)
 
 from contractlint.imports.languages import CODE_SUFFIXES
 from contractlint.project.checkout import Project
-from contractlint.project.disk import CACHE_FOLDER
 
 FILE_CYCLES = "cycles:\n  files: {level: file}\n"
-SETTLING_SECONDS = 0.1
-"""The cache does not trust the times of a file that was written this recently."""
+HEADER = ["Command", "Wall s", "CPU s", "Peak MB", "Exit", "Speed beside the first", "Runs"]
 
 
-def measure(command, folder):
-    """Wall seconds, CPU seconds, the megabytes of the largest process, and the exit status."""
-    started = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    wall = time.perf_counter() - started
-    process.returncode = os.waitstatus_to_exitcode(status)
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return wall, usage.ru_utime + usage.ru_stime, megabytes, process.returncode
+def source_files(folder):
+    return [path for path in Project(str(folder)).files if path.endswith(CODE_SUFFIXES)]
 
 
-def compare(folder, peers, rounds):
-    sources = [path for path in Project(str(folder)).files if path.endswith(CODE_SUFFIXES)]
+def check_runs(folder, *options):
+    """`check` in each state of the cache. The order matters: each leaves the cache that the next needs."""
+    sources = source_files(folder)
     edited = folder / sources[len(sources) // 2]
-    check = [shutil.which("contractlint"), "check"]
-
     new_import = b"\nimport os\n" if edited.suffix.startswith(".py") else b'\nimport "node:os";\n'
+    check = [CONTRACTLINT, "check", *options]
 
     def append(text):
-        edited.write_bytes(edited.read_bytes() + text)
-        time.sleep(SETTLING_SECONDS)
+        write_settled(edited, edited.read_bytes() + text)
 
-    runs = [
-        *((peer, shlex.split(peer), None) for peer in peers),
-        ("contractlint, no cache", [*check, "--no-cache"], None),
-        ("contractlint, filling the cache", check, lambda: shutil.rmtree(folder / CACHE_FOLDER, True)),
-        ("contractlint, one import added", check, lambda: append(new_import)),
-        ("contractlint, one file changed", check, lambda: append(b"\n")),
-        ("contractlint, nothing changed", check, None),
+    return [
+        Run("no cache", [*check, "--no-cache"], folder),
+        Run("filling the cache", check, folder, partial(drop_cache, folder)),
+        Run("one import added", check, folder, partial(append, new_import)),
+        Run("one file changed", check, folder, partial(append, b"\n")),
+        Run("nothing changed", check, folder),
     ]
-    samples = {name: [] for name, _, _ in runs}
-    for _ in range(rounds + 1):
-        for name, command, prepare in runs:
-            if prepare:
-                prepare()
-            samples[name].append(measure(command, folder))
-    print(f"{len(sources)} source files, {os.cpu_count()} cores, medians of {rounds} runs\n")
-    print("| Command | Wall s | CPU s | Peak MB | Exit | Speed beside the first |\n|---|---|---|---|---|---|")
-    reference = None
-    for name, (_, *timed) in samples.items():
-        wall, cpu, megabytes, status = map(median, zip(*timed, strict=True))
-        reference = reference or wall
-        print(
-            f"| {name} | {wall:.3f} | {cpu:.3f} | {megabytes:.0f} | {status:.0f} | {reference / wall:.2f}x |"
-        )
+
+
+def rows(stopwatch, folder, peers):
+    runs = [Run(peer, shlex.split(peer), folder) for peer in peers]
+    runs += [run._replace(name=f"contractlint, {run.name}") for run in check_runs(folder)]
+    timings = stopwatch.take_turns(runs)
+    reference = timings[runs[0].name].wall
+    for name, timing in timings.items():
+        figures = seconds(timing), f"{timing.cpu:.3f}", f"{timing.megabytes:.0f}", timing.status
+        yield [name, *figures, f"{reference / timing.wall:.2f}x", timing.runs]
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder")
+    parser = argument_parser(__doc__, rounds=9)
+    parser.add_argument("folder", type=Path)
     parser.add_argument("--config", type=Path)
     parser.add_argument("--peer", action="append", default=[])
-    parser.add_argument("--rounds", type=int, default=9)
     given = parser.parse_args()
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed copy has its bytecode.
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = Path(scratch, "copy")
-        skipped = shutil.ignore_patterns(".git", "node_modules", CACHE_FOLDER)
-        shutil.copytree(given.folder, copy, symlinks=True, ignore=skipped)
-        (copy / "contractlint.yaml").write_text(given.config.read_text() if given.config else FILE_CYCLES)
-        compare(copy, given.peer, given.rounds)
+    stopwatch = Stopwatch(given)
+    with working_copy(given.folder) as copy:
+        config = given.config.read_bytes() if given.config else FILE_CYCLES.encode()
+        write_settled(copy / "contractlint.yaml", config)
+        title = f"{given.folder.resolve().name}, {len(source_files(copy)):,} source files"
+        print_table(title, HEADER, rows(stopwatch, copy, given.peer))
+    stopwatch.finish()

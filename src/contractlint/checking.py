@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 
 from msgspec import Struct
@@ -16,7 +17,7 @@ from contractlint.excuses import BASELINE_NAME, SUPPRESSION_MARK
 from contractlint.excuses.coverage import Coverage
 from contractlint.findings import Finding, Report
 from contractlint.project.checkout import Project
-from contractlint.project.outcomes import Outcomes
+from contractlint.project.outcomes import run_checks
 from contractlint.source import Source
 
 
@@ -53,7 +54,7 @@ def run_config(root: str, config_file: str | None, only: Sequence[str], *, cache
             raise UsageError(f"there is no rule `{name}`{suggestion(name, config.rules)}")
     project = Project(root, config.exclude, use_cache=cache)
     rules = [rule for rule in config.rules.values() if not only or rule.name in only]
-    findings = [*config.findings, *(finding for rule in rules for finding in run_rule(project, rule))]
+    findings = [*config.findings, *_run_rules(project, config, rules)]
     has_other_config = project.is_file(CONFIG_NAME) and all(s.path != CONFIG_NAME for s in config.sources)
     coverage = Coverage(config, only, has_other_config=has_other_config)
     if marked := _marked_sources(project, config):
@@ -88,10 +89,10 @@ def open_project(folder: str | None, *, cache: bool) -> Project:
     return Project(root, load_config(root, needs_rules=False).exclude if has_config else (), use_cache=cache)
 
 
-def run_rule(project: Project, rule: Rule[RuleOptions]) -> list[Finding]:
-    config = rule.node.span.source
-    statement = f"{config.path}\0{project.exclude}\0{config.text}"
-    return project.service(Outcomes).of(rule.name, statement, lambda: _check_rule(project, rule), _scan)
+def _run_rules(project: Project, config: Config, rules: list[Rule[RuleOptions]]) -> list[Finding]:
+    checks = {rule.name: partial(run_rule, project, rule) for rule in rules}
+    statement = "\0".join(f"{source.path}\0{source.text}" for source in config.sources)
+    return run_checks(project, checks, statement, _scan)
 
 
 def _scan(prefix: str, paths: list[str]) -> list[bytes]:
@@ -101,7 +102,7 @@ def _scan(prefix: str, paths: list[str]) -> list[bytes]:
     return scan_files(prefix, paths)
 
 
-def _check_rule(project: Project, rule: Rule[RuleOptions]) -> list[Finding]:
+def run_rule(project: Project, rule: Rule[RuleOptions]) -> list[Finding]:
     findings: list[Finding] = []
     try:
         findings.extend(import_module(f"contractlint.rules.{rule.section}").check(project, rule))

@@ -14,6 +14,7 @@ from contractlint.documents.nodes import Json
 from contractlint.errors import InputError, UsageError
 from contractlint.findings import Finding, Report
 from contractlint.project.checkout import Project
+from contractlint.project.disk import git_top
 from contractlint.rules.contracts.sides import lacks, read_side
 from contractlint.shapes.export import to_json_schema
 from contractlint.shapes.selection import Missing
@@ -71,11 +72,12 @@ def show(root: str, reference: str) -> tuple[Json, list[Finding]]:
 def _project_of(folder: str, references: Sequence[str]) -> tuple[Project, list[str]]:
     """The repository around the references, so that their imports resolve from any working directory."""
     parts = [reference.partition("#") for reference in references]
-    paths = [os.path.realpath(os.path.join(folder, path)) for path, _, _ in parts]
-    root = os.path.commonpath([os.path.realpath(folder), *map(os.path.dirname, paths)])
-    above = root
-    while not os.path.exists(os.path.join(above, ".git")) and above != os.path.dirname(above):
-        above = os.path.dirname(above)
-    root = above if os.path.exists(os.path.join(above, ".git")) else root
+    folder = os.path.realpath(folder)
+    top = os.path.join(git_top(folder) or folder, "")
+    paths = [os.path.normpath(os.path.join(folder, path)) for path, _, _ in parts]
+    # A link in the checkout is left to the project, which does not follow it out.
+    paths = [path if path.startswith(top) else os.path.realpath(path) for path in paths]
+    root = os.path.commonpath([folder, *map(os.path.dirname, paths)])
+    root = git_top(root) or root
     relative = (os.path.relpath(path, root).replace(os.sep, "/") for path in paths)
     return Project(root), [path + mark + rest for path, (_, mark, rest) in zip(relative, parts, strict=True)]

@@ -6,6 +6,9 @@ from typing import TypeAlias
 
 Pair: TypeAlias = tuple[str, str]
 _EXACT_UP_TO = 9
+_SPARING_UP_TO = 10_000
+_SPARING_STEPS = 2_000_000
+"""Looking for cuts to spare takes the square of a group's size in bits, and its size in steps for each."""
 
 
 def strong_groups(successors: Mapping[str, Iterable[str]]) -> list[list[str]]:
@@ -53,6 +56,8 @@ def shortest_cycle(pairs: Iterable[Pair]) -> list[str]:
     best: list[str] = []
     for first in list(successors):
         best = _cycle_through(first, successors, len(best) or len(successors) + 1) or best
+        if len(best) == 2:
+            break
         # No other cycle needs this node, nor those that only it led to.
         spent = [first]
         for node in spent:
@@ -84,26 +89,37 @@ def _cycle_through(first: str, successors: Mapping[str, list[str]], shorter_than
 
 
 def breaking_pairs(weights: Mapping[Pair, int]) -> list[Pair]:
-    """Edges of little weight whose removal leaves no cycle, lightest first. None of them can be spared.
+    """Edges of little weight whose removal leaves no cycle, lightest first.
 
-    For a small graph no set is lighter; finding the lightest for a large one is NP-hard.
+    For a small graph no set is lighter. Finding the lightest for a large one is NP-hard, so it gets a set of
+    which none can be spared, as far as a bounded search can tell.
     """
     nodes = sorted({node for pair in weights for node in pair})
     order = _best_order(nodes, weights) if len(nodes) <= _EXACT_UP_TO else _greedy_order(nodes, weights)
     place = {node: index for index, node in enumerate(order)}
-    reach = [1 << index for index in range(len(order))]
+    backward = [pair for pair in weights if place[pair[0]] > place[pair[1]]]
+    needed = (
+        _needed(backward, weights, place) if len(backward) > 1 and len(order) <= _SPARING_UP_TO else backward
+    )
+    return sorted(needed, key=lambda pair: (weights[pair], pair))
+
+
+def _needed(backward: list[Pair], weights: Mapping[Pair, int], place: Mapping[str, int]) -> list[Pair]:
+    """Puts back, heaviest first, each edge that closes no cycle."""
+    reach = [1 << index for index in range(len(place))]
     for start, end in sorted(((place[start], place[end]) for start, end in weights), reverse=True):
         if start < end:
             reach[start] |= reach[end]
     needed = []
-    backward = (pair for pair in weights if place[pair[0]] > place[pair[1]])
+    steps = 0
     for pair in sorted(backward, key=lambda pair: (-weights[pair], pair)):
         bit, below = 1 << place[pair[0]], reach[place[pair[1]]]
-        if below & bit:
+        if below & bit or steps > _SPARING_STEPS:
             needed.append(pair)
-        else:
+        elif below & ~reach[place[pair[0]]]:
             reach = [reached | below if reached & bit else reached for reached in reach]
-    return sorted(needed, key=lambda pair: (weights[pair], pair))
+            steps += len(reach)
+    return needed
 
 
 def _best_order(nodes: list[str], weights: Mapping[Pair, int]) -> list[str]:

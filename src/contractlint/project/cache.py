@@ -6,6 +6,7 @@ or by other code, is as good as absent.
 
 import os
 import sys
+import time
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,7 +23,10 @@ from contractlint.version import VERSION
 T = TypeVar("T")
 Summarize = Callable[[str, list[str]], list[bytes]]
 """From the root, with its slash, and some paths, to the summary of each."""
+MAX_ENTRIES = 16
 _MAX_SUMMARIES = 100
+_DRAFT = ".draft"
+_DRAFT_SECONDS = 60
 _SELF_IGNORING = {
     ".gitignore": b"*\n",
     "CACHEDIR.TAG": b"Signature: 8a477f597d28d172789f06886806bc55\n",
@@ -49,7 +53,8 @@ def observed(project: Project, wanted: Callable[[str], object] | None = None) ->
     """
     seen = project.seen
     folders = seen.folder_marks
-    for path in seen.folders.keys() - folders.keys():
+    while seen.unmarked:
+        path = seen.unmarked.pop()
         folders[path] = (seen.folders[path].stamp, seen.folders[path].digest())
     if wanted:
         return Inputs(folders, {path: mark for path, mark in seen.files.items() if wanted(path)}, {})
@@ -62,10 +67,10 @@ def adopt(project: Project, inputs: Inputs) -> None:
     project.seen.files |= inputs.files
 
 
-def recall(project: Project, name: str, kind: type[T], summarize: Summarize | None = None) -> Entry[T] | None:
+def recall(project: Project, name: str, kind: type[T]) -> Entry[T] | None:
     """The entry, if none of its inputs has changed."""
     entry = load(project, name, Entry[kind])  # type: ignore[valid-type]
-    renewed = None if entry is None else renew(project, entry.inputs, summarize)
+    renewed = None if entry is None else renew(project, entry.inputs)
     if renewed is None:
         return None
     if renewed:
@@ -131,11 +136,21 @@ def store(project: Project, name: str, value: object) -> None:
             if not os.path.exists(path := os.path.join(folder, own_name)):
                 _replace(path, content)
         _replace(os.path.join(folder, name), _header(project, body), body)
+        _sweep(folder)
+
+
+def _sweep(folder: str) -> None:
+    """Removes all but the newest entries, and the drafts of runs that were killed."""
+    files = [(each.stat().st_mtime, each) for each in os.scandir(folder) if each.name not in _SELF_IGNORING]
+    for place, (written, file) in enumerate(sorted(files, key=lambda pair: -pair[0])):
+        is_abandoned = file.name.endswith(_DRAFT) and written < time.time() - _DRAFT_SECONDS
+        if place >= MAX_ENTRIES or is_abandoned:
+            os.unlink(file.path)
 
 
 def _replace(path: str, *parts: bytes) -> None:
     """A run at the same time sees the old file or the new one, never a part."""
-    draft = f"{path}.{os.urandom(6).hex()}"
+    draft = f"{path}.{os.urandom(6).hex()}{_DRAFT}"
     try:
         with open(draft, "xb") as file:
             file.writelines(parts)

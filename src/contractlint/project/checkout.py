@@ -11,15 +11,24 @@ from functools import cached_property
 from itertools import filterfalse
 from typing import Any, TypeVar, cast
 
+from msgspec import Struct
+
 from contractlint.errors import InputError, Unreadable, Unresolved
 from contractlint.project.disk import Disk, Listing, Observations, digest
 from contractlint.project.globs import fixed_start, glob_matcher
+from contractlint.project.paths import parent, upward
 from contractlint.source import Source, Span
 
 T = TypeVar("T")
 MAX_FILE_BYTES = 64 * 2**20
 _READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _NOTHING = Listing(set(), set(), {}, 0)
+
+
+class Contents(Struct, array_like=True):
+    files: list[str]
+    closed: dict[str, str] = {}
+    """The folders that could not be listed, each with the cause."""
 
 
 class Project:
@@ -48,26 +57,30 @@ class Project:
     def count_once(self, name: str, amounts: dict[str, int]) -> None:
         """Adds to `counts` the amount of each key, such as a path, that no rule has counted yet."""
         tally = self.tallies.setdefault(name, {})
-        before = sum(tally.values())
-        tally.update(amounts)
-        self.counts[name] += sum(tally.values()) - before
+        new = {key: amount for key, amount in amounts.items() if key not in tally} if tally else amounts
+        tally.update(new)
+        self.counts[name] += sum(new.values())
 
     @cached_property
-    def all_files(self) -> list[str]:
-        """Every file that is not git-ignored, sorted. It walks the whole folder."""
+    def contents(self) -> Contents:
+        """It walks the whole folder."""
         from contractlint.project import cache
 
-        if entry := cache.recall(self, "files", list[str]):
+        if entry := cache.recall(self, "files", Contents):
             cache.adopt(self, entry.inputs)
             return entry.value
         from contractlint.project.listing import list_files
 
-        files = list_files(self)
+        contents = list_files(self)
         if self.use_cache:
-            cache.store(
-                self, "files", cache.Entry(cache.observed(self, lambda path: ".gitignore" in path), files)
-            )
-        return files
+            inputs = cache.observed(self, lambda path: ".gitignore" in path)
+            cache.store(self, "files", cache.Entry(inputs, contents))
+        return contents
+
+    @property
+    def all_files(self) -> list[str]:
+        """Every file that is not git-ignored, sorted. It walks the whole folder."""
+        return self.contents.files
 
     @cached_property
     def files(self) -> list[str]:
@@ -97,6 +110,7 @@ class Project:
             if not self.is_dir(folder):
                 return _NOTHING
             listing = self.seen.folders[folder] = self.disk.listing(folder)
+            self.seen.unmarked.append(folder)
         return listing
 
     def is_file(self, path: str) -> bool:
@@ -126,6 +140,9 @@ class Project:
             real = os.path.realpath(os.path.join(self.root, path.replace("\0", "")))
             if not os.path.join(real, "").startswith(self.disk.prefix):
                 raise Unresolved(f"{path} is outside the checked folder")
+            for folder in upward(parent(path)):
+                if problem := self.listing(folder).problem:
+                    raise Unreadable(f"the folder {folder or '.'} cannot be read: {problem}")
             raise Unresolved(f"there is no file {path}")
         stamp = self.disk.stamp(path)
         self.seen.files[path] = (stamp, b"")

@@ -26,23 +26,42 @@ class Listing(Struct, gc=False):
     links: dict[str, str]
     """Each link's real path in the project."""
     stamp: int
+    problem: str = ""
+    """Why the folder could not be listed."""
 
     def digest(self) -> bytes:
-        names = [*sorted(self.files), "/", *sorted(self.folders), repr(sorted(self.links.items()))]
+        names = [
+            *sorted(self.files),
+            "/",
+            *sorted(self.folders),
+            repr(sorted(self.links.items())),
+            self.problem,
+        ]
         return digest("\0".join(names).encode(errors="surrogatepass"))
 
 
 class Observations(Struct):
     folders: dict[str, Listing] = {}
+    unmarked: list[str] = []
+    """Those of `folders` that have no mark yet. A mark takes time, and most are never needed twice."""
     folder_marks: dict[str, Mark] = {}
     files: dict[str, Mark] = {}
     revisions: dict[str, str] = {}
     scanned: dict[str, Mark] = {}
-    """The files whose imports the running rule has asked for. Only this starts anew with each rule."""
+    """The files of which only the imports were asked for."""
 
 
 def digest(data: bytes) -> bytes:
     return sha256(data).digest()[:16]
+
+
+def git_top(folder: str) -> str | None:
+    """The top of the git checkout that a real, absolute path lies in."""
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    return folder
 
 
 class Disk:
@@ -86,8 +105,8 @@ class Disk:
                             self._add_link(listing, entry)
                         elif entry.is_dir() and entry.name != CACHE_FOLDER:
                             listing.folders.add(entry.name)
-            except (OSError, ValueError):
-                pass
+            except OSError as error:
+                listing.problem, listing.stamp = error.strerror or "it cannot be opened", UNSURE
         return listing
 
     def _add_link(self, listing: Listing, entry: os.DirEntry[str]) -> None:

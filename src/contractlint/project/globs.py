@@ -19,6 +19,16 @@ def fixed_start(glob: str) -> str:
     return "" if start == "." else start
 
 
+def may_name_below(glob: str, folder: str) -> bool:
+    """False only if it names nothing in the folder."""
+    for part, name in zip(glob.removeprefix("./").split("/"), folder.split("/"), strict=False):
+        if "**" in part or part.count("{") != part.count("}") or not name:
+            break
+        if not glob_matcher([part])(name):
+            return False
+    return True
+
+
 def _translate(glob: str) -> str:
     if glob in ("", "."):
         return ".*"

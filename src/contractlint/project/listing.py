@@ -4,23 +4,27 @@ import os
 from contextlib import suppress
 
 from contractlint.errors import InputError
-from contractlint.project.checkout import Project
+from contractlint.project.checkout import Contents, Project
+from contractlint.project.disk import git_top
 from contractlint.project.ignoring import IgnoreFile, ignored_names
 from contractlint.project.paths import child, parent
 
 NEVER_LISTED = frozenset({".git", ".hg", ".svn", ".jj", "node_modules", "__pycache__"})
 
 
-def list_files(project: Project) -> list[str]:
+def list_files(project: Project) -> Contents:
     """Links are left out: what they lead to is listed under its real path, and so no loop is entered."""
     ignores = project.service(Ignores)
     found: list[str] = []
+    closed = {}
     waiting = [""]
     while waiting:
         folder = waiting.pop()
         listing = project.listing(folder)
         if folder and ("pyvenv.cfg" in listing.files or "conda-meta" in listing.folders):
             continue
+        if listing.problem:
+            closed[folder] = listing.problem
         prefix = child(folder, "")
         names = listing.files.difference(listing.links, NEVER_LISTED)
         names.update([f"{name}/" for name in listing.folders.difference(listing.links, NEVER_LISTED)])
@@ -29,7 +33,7 @@ def list_files(project: Project) -> list[str]:
                 waiting.append(prefix + name[:-1])
             else:
                 found.append(prefix + name)
-    return sorted(found)
+    return Contents(sorted(found), closed)
 
 
 class Ignores:
@@ -68,10 +72,7 @@ class Ignores:
 def _above_root(project: Project) -> tuple[IgnoreFile, ...]:
     """The rules of the repository that the root lies in, unless they ignore the root itself."""
     names = project.root.split(os.sep)
-    depths = range(len(names), 1, -1)
-    top = next(
-        (depth for depth in depths if os.path.exists(os.sep.join([*names[:depth], ".git"]))), len(names)
-    )
+    top = len((git_top(project.root) or project.root).rstrip(os.sep).split(os.sep))
     texts: dict[int, str] = {}
     for depth in range(top, len(names)):
         texts[depth] = project.read_above("../" * (len(names) - depth) + ".gitignore").decode(

@@ -2,10 +2,12 @@
 
 import posixpath
 import subprocess
+import weakref
+from contextlib import suppress
 from functools import cached_property
 
 from contractlint.errors import Unreadable, Unresolved
-from contractlint.project.checkout import MAX_FILE_BYTES, Project
+from contractlint.project.checkout import MAX_FILE_BYTES, Contents, Project
 
 _TREE, _LINK = "040000", "120000"
 _MAX_LINKS = 40
@@ -52,11 +54,46 @@ def _git(root: str, *arguments: str) -> bytes | None:
     return None if done.returncode else done.stdout
 
 
+class _Objects:
+    """Reads any number of objects through one git process."""
+
+    def __init__(self, root: str) -> None:
+        self._command = ["git", "-C", root, "cat-file", "--batch"]
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def read(self, name: str) -> bytes | None:
+        """None if it is missing or too large."""
+        if self._process is None:
+            pipe = subprocess.PIPE
+            self._process = subprocess.Popen(
+                self._command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+            )
+            weakref.finalize(self, _stop, self._process)
+        process = self._process
+        assert process.stdin
+        assert process.stdout
+        with suppress(OSError, ValueError):
+            process.stdin.write(f"{name}\n".encode())
+            process.stdin.flush()
+            size = int(process.stdout.readline().rpartition(b" ")[2])
+            if size <= MAX_FILE_BYTES and len(data := process.stdout.read(size + 1)) > size:
+                return data[:size]
+        _stop(process)  # What is left of its answer would be taken for the next.
+        self._process = None
+        return None
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError), process:
+        process.kill()
+
+
 class PastProject(Project):
     def __init__(self, project: Project, revision: str, commit: str) -> None:
         super().__init__(project.root, project.exclude)
         self.revision = revision
         self._commit = commit
+        self._objects = _Objects(project.root)
 
     @cached_property
     def _entries(self) -> dict[str, tuple[str, str]]:
@@ -74,8 +111,8 @@ class PastProject(Project):
         return folders
 
     @cached_property
-    def all_files(self) -> list[str]:
-        return sorted(path for path, (mode, _) in self._entries.items() if mode.startswith("100"))
+    def contents(self) -> Contents:
+        return Contents(sorted(path for path, (mode, _) in self._entries.items() if mode.startswith("100")))
 
     def _follow(self, path: str) -> str | None:
         """The path with its symbolic links replaced; None if nothing is there."""
@@ -98,8 +135,8 @@ class PastProject(Project):
         return "" if real is None else self._entries[real][0]
 
     def _blob(self, name: str, path: str) -> bytes:
-        data = _git(self.root, "cat-file", "blob", name)
-        if data is None or len(data) > MAX_FILE_BYTES:
+        data = self._objects.read(name)
+        if data is None:
             raise Unreadable(f"{path} at `{self.revision}` is too large, or this clone lacks its content")
         return data
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from contractlint.errors import UsageError
 from contractlint.findings import Finding, Report
+from contractlint.project.disk import git_top
 
 FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab", "junit", "markdown")
 
@@ -32,12 +33,8 @@ class Target:
     def _prefix(self) -> str:
         if self.root is None:
             return ""
-        top = root = os.path.realpath(self.root)
-        while not os.path.exists(os.path.join(top, ".git")):
-            if top == os.path.dirname(top):
-                return ""
-            top = os.path.dirname(top)
-        return os.path.relpath(root, top).replace(os.sep, "/")
+        root = os.path.realpath(self.root)
+        return os.path.relpath(root, git_top(root) or root).replace(os.sep, "/")
 
 
 def render(report: Report, format_: str, target: Target) -> str:

@@ -17,6 +17,7 @@ from contractlint.project.paths import join
 from contractlint.rules.import_scope import importers_of_rule, kinds_of, unchecked
 
 _NAMED_MEMBERS = 8
+_NAMED_HOPS = 30
 _NAMED_CUTS = 5
 
 
@@ -45,25 +46,37 @@ def check(project: Project, rule: Rule[CycleOptions]) -> Iterator[Finding]:
     cycles = find_cycles(project, imports, level, kinds)
     graph.save()
     known = [
-        {_member(project, level, name) for name in listed(entry.members)} for entry in rule.options.known
+        frozenset(_member(project, level, name) for name in listed(entry.members))
+        for entry in rule.options.known
     ]
-    groups = [set(cycle.members) for cycle in cycles]
-    for cycle, group in zip(cycles, groups, strict=True):
-        if group not in known:
-            yield cycle_finding(project, cycle, level, set().union(*(old for old in known if old & group)))
+    groups = [frozenset(cycle.members) for cycle in cycles]
+    group_of = {member: group for group in groups for member in group}
+    overlapping: dict[frozenset[str], list[frozenset[str]]] = {group: [] for group in groups}
+    stale, earlier = [], set()
     for index, members in enumerate(known):
-        has_grown = any(group & members and group - members for group in groups)
-        if (members not in groups and not has_grown) or members in known[:index]:
-            yield _stale(rule, index, members, [group for group in groups if group < members])
+        met = {group_of[member] for member in members if member in group_of}
+        for group in met:
+            overlapping[group].append(members)
+        # A group that grew is reported as a cycle, and one that shrank as an entry to narrow; never as both.
+        if members in earlier:
+            stale.append(_stale(rule, index, members, []))
+        elif members not in met and all(group < members for group in met):
+            stale.append(_stale(rule, index, members, sorted(map(sorted, met))))
+        earlier.add(members)
+    for cycle, group in zip(cycles, groups, strict=True):
+        if not any(group <= members for members in overlapping[group]):
+            yield cycle_finding(project, cycle, level, set().union(*overlapping[group]))
+    yield from stale
 
 
 def cycle_finding(project: Project, cycle: Cycle, level: Level, known: set[str] | None = None) -> Finding:
     """`known` holds the members of the known cycles that it overlaps."""
     hops, cuts = cycle.shortest(), cycle.cuts()
+    to_cut = set(cuts)
     # The hop to mend comes first.
-    first = min(hops, key=lambda hop: (hop not in cuts, len(cycle.arcs[hop])))
+    first = min(hops, key=lambda hop: (hop not in to_cut, len(cycle.arcs[hop])))
     hops = hops[hops.index(first) :] + hops[: hops.index(first)]
-    way = " -> ".join(start for start, _ in [*hops, first])
+    way = f"{_some([start for start, _ in hops], _NAMED_HOPS, ' -> ')} -> {first[0]}"
     message = f"{len(cycle.members)} {level}s import each other: {way}"
     if others := sorted(set(cycle.members).difference(start for start, _ in hops)):
         message += f" (the group also holds {_some(others, _NAMED_MEMBERS)})"
@@ -110,13 +123,16 @@ def _member(project: Project, level: Level, name: str) -> str:
     return path or "."
 
 
-def _stale(rule: Rule[CycleOptions], index: int, members: set[str], smaller: list[set[str]]) -> Finding:
+def _stale(
+    rule: Rule[CycleOptions], index: int, members: frozenset[str], smaller: list[list[str]]
+) -> Finding:
     listing = ", ".join(sorted(members))
-    remains = " and ".join(f"[{', '.join(sorted(group))}]" for group in smaller)
+    remains = " and ".join(f"[{', '.join(group)}]" for group in smaller)
     return Finding(
         code="stale-exception",
         message=f"the known cycle of {listing} {'has shrunk' if smaller else 'excuses nothing'}",
         locations=(rule.span("known", index).locate(),),
         subject=("known", *sorted(members)),
+        facts=tuple(member for group in smaller for member in group),
         help=f"Change its members to {remains}." if smaller else "Remove it from `known`.",
     )

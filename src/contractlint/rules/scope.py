@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from contractlint.config.options import ScopedOptions, listed
 from contractlint.config.rule import Rule
-from contractlint.errors import Unresolved
+from contractlint.errors import Unreadable, Unresolved
 from contractlint.findings import Finding
 from contractlint.project.checkout import Project
-from contractlint.project.globs import glob_matcher
+from contractlint.project.globs import glob_matcher, may_name_below
 from contractlint.source import Span
 
 
@@ -43,12 +43,16 @@ def select(
     excluded = glob_matcher(listed(rule.options.exclude))
     files: dict[str, None] = {}
     findings = []
+    reported: set[str] = set()
     places = dict(globs)
     for glob, span in places.items():
         named = list(filter(wanted or bool, project.files_matching(glob)))
         kept = list(filterfalse(excluded, named))
         files |= dict.fromkeys(kept)
-        if not kept:
+        closed = _closed_folders(project, glob, listed(rule.options.exclude))
+        findings += [problem.finding(span, folder) for folder, problem in closed if folder not in reported]
+        reported.update(folder for folder, _ in closed)
+        if not kept and not closed:
             why = " that is not excluded" if named else ""
             problem = Unresolved(
                 f"`{key}` names no {what}{why}: {glob}",
@@ -58,3 +62,13 @@ def select(
     if not places and not listed(rule.options.from_):
         findings.append(Unresolved(f"`{key}` is empty, so nothing is checked").finding(rule.span(key), key))
     return Scope(sorted(files), findings)
+
+
+def _closed_folders(project: Project, glob: str, exclude: list[str]) -> list[tuple[str, Unreadable]]:
+    """The folders that cannot be listed, and may hold files that the glob names."""
+    advice = "Make it readable, or exclude it."
+    return [
+        (folder, Unreadable(f"the folder {folder or '.'} cannot be read: {cause}", help=advice))
+        for folder, cause in sorted(project.contents.closed.items())
+        if may_name_below(glob, folder) and not glob_matcher([*project.exclude, *exclude])(f"{folder}/")
+    ]

@@ -23,7 +23,7 @@ boundaries:
     from: [src/contractlint/cli/check.py, src/contractlint/checking.py]
     kinds: load
     transitive: true
-    deny: [jsonschema, libcst, regex, rich, "tree_sitter*"]
+    deny: [jsonschema, libcst, regex, rich, "tree_sitter*", yaml]
 
   offline:
     reason: The checkout is enough, so nothing is downloaded.

@@ -48,7 +48,7 @@ def check(
 
 
 def run_config(root: str, config_file: str | None, only: Sequence[str], *, cache: bool) -> Run:
-    config = load_config(root, config_file)
+    config = load_config(root, config_file, cache=cache)
     for name in only:
         if name not in config.rules:
             raise UsageError(f"there is no rule `{name}`{suggestion(name, config.rules)}")
@@ -86,7 +86,8 @@ def open_project(folder: str | None, *, cache: bool) -> Project:
         folder = folder or find_root(".")
     root = folder or "."
     has_config = os.path.isfile(os.path.join(root, CONFIG_NAME))
-    return Project(root, load_config(root, needs_rules=False).exclude if has_config else (), use_cache=cache)
+    exclude = load_config(root, needs_rules=False, cache=cache).exclude if has_config else ()
+    return Project(root, exclude, use_cache=cache)
 
 
 def _run_rules(project: Project, config: Config, rules: list[Rule[RuleOptions]]) -> list[Finding]:

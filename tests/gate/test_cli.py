@@ -65,7 +65,7 @@ def test_a_mistake_is_status_2(drifted, arguments, said):
     ("error", "status", "lines"), [(ValueError("a\nb"), 2, 1), (KeyboardInterrupt(), 130, 0)]
 )
 def test_no_traceback(drifted, monkeypatch, error, status, lines):
-    def fail(*_):
+    def fail(*_, **__):
         raise error
 
     monkeypatch.setattr("contractlint.checking.load_config", fail)
@@ -122,8 +122,25 @@ def test_a_warm_check_imports_no_heavy_library(tmp_path):
     program = "import sys; from contractlint.cli import run; run(['check']); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
     assert "No findings" in done.stdout
-    heavy = {"libcst", "jsonschema", "rich", "rustworkx", "regex", "pathspec", "tree_sitter"}
+    heavy = {"libcst", "jsonschema", "rich", "regex", "tree_sitter", "yaml"}
     assert not heavy & set(done.stdout.split())
+
+
+def test_a_recalled_config_has_the_values_and_places_of_a_parsed_one(tmp_path):
+    config = (
+        "contracts:\n  rôles: &roles\n    declarations: [api.ts#Role, role.json]\n"
+        "    refuses: [1, 1.5, true, null, {a: [no]}, user]\n    ignore-values: gone\n  again: *roles\n"
+    )
+    write_files(tmp_path, ROLES | {"contractlint.yaml": config})
+    contractlint(tmp_path, "check")
+    for edit in (
+        DRIFTED | {"contractlint.yaml": config},
+        {"contractlint.yaml": config.replace("gone", "lost")},
+    ):
+        write_files(tmp_path, edit)
+        outcome = contractlint(tmp_path, "check")
+        assert "contractlint.yaml:5:20" in outcome.out
+        assert outcome == contractlint(tmp_path, "check", "--no-cache")
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Struct
 
 from contractlint.config.options import SECTIONS, ConfigFile, Options, RuleOptions, listed
+from contractlint.config.parsing import parse_config
 from contractlint.config.rule import Rule
 from contractlint.documents.nodes import Json, Node
-from contractlint.documents.yaml_nodes import parse_yaml
 from contractlint.errors import InputError, Unresolved, UsageError, suggestion
 from contractlint.findings import Finding
 from contractlint.project.checkout import Project, decode
@@ -46,7 +46,9 @@ def find_root(start: str) -> str:
     return folder
 
 
-def load_config(root: str, file: str | None = None, *, needs_rules: bool = True) -> Config:
+def load_config(
+    root: str, file: str | None = None, *, needs_rules: bool = True, cache: bool = False
+) -> Config:
     file = file or os.path.join(root, CONFIG_NAME)
     try:
         with open(file, "rb") as stream:
@@ -58,7 +60,7 @@ def load_config(root: str, file: str | None = None, *, needs_rules: bool = True)
     path = os.path.relpath(os.path.abspath(file), os.path.abspath(root)).replace(os.sep, "/")
     config = Config()
     try:
-        _add(config, Project(root), decode(path, data))
+        _add(config, Project(root, use_cache=cache), decode(path, data))
     except InputError as error:
         raise UsageError(error.message, error.span) from None
     if needs_rules and not config.rules and not config.findings:
@@ -68,7 +70,7 @@ def load_config(root: str, file: str | None = None, *, needs_rules: bool = True)
 
 def _add(config: Config, project: Project, source: Source) -> None:
     config.sources.append(source)
-    document = parse_yaml(source)
+    document = parse_config(project, source)
     if document.content is None:
         return
     data = document.plain()

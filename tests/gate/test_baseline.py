@@ -1,7 +1,11 @@
 """The baseline hides what it recorded, and nothing else."""
 
+import itertools
 import json
 import os
+import random
+import signal
+import sys
 
 import pytest
 
@@ -202,6 +206,56 @@ def test_an_interrupted_write_leaves_the_old_file(baselined, monkeypatch):
     monkeypatch.setattr(os, "fsync", interrupt)
     assert contractlint(folder, "baseline", "--no-cache").status == 130
     assert ((folder / NAME).read_bytes(), set(os.listdir(folder))) == before
+
+
+def traced_baseline(folder, on_line):
+    """Runs `baseline`, and calls `on_line` with the function's name before each line of the command's own."""
+
+    def trace(frame, event, _):
+        if not frame.f_code.co_filename.endswith(("baseline.py", "checking.py", "cache.py")):
+            return None
+        if event == "line":
+            on_line(frame.f_code.co_name)
+        return trace
+
+    earlier = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        contractlint(folder, "baseline")
+    finally:
+        sys.settrace(earlier)
+
+
+def kill_baseline(folder, moment):
+    lines = itertools.count()
+    if not (child := os.fork()):
+        try:
+            traced_baseline(folder, lambda _: next(lines) == moment and os.kill(os.getpid(), signal.SIGKILL))
+        finally:
+            os._exit(0)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_run_killed_at_any_moment_leaves_the_old_baseline_or_the_new(tmp_path):
+    files = {"contractlint.yaml": "patterns:\n  no-bad: {forbid: BAD}\n", "a.py": "BAD\n"}
+    contractlint(write_files(tmp_path / "old", files), "baseline", "--no-cache")
+    old = (tmp_path / "old" / NAME).read_bytes()
+    files |= {NAME: old, "b.py": "BAD\n"}
+    functions = []
+    traced_baseline(write_files(tmp_path / "new", files), functions.append)
+    new = (tmp_path / "new" / NAME).read_bytes()
+    writing = [moment for moment, name in enumerate(functions) if name == "write"]
+    left = set()
+    for moment in {*writing, *random.Random(1).sample(range(writing[0]), 10)}:
+        folder = write_files(tmp_path / str(moment), files)
+        kill_baseline(folder, moment)
+        left.add(found := (folder / NAME).read_bytes())
+        assert reported(folder) == {old: ["forbidden-code b.py:1"], new: []}[found]
+        assert contractlint(folder, "baseline", "--no-cache").status == 0
+        assert [path.read_bytes() for path in folder.glob(f"{NAME}*")] == [new]
+    assert left == {old, new}
 
 
 def test_a_pattern_does_not_find_itself_in_the_baseline(baselined):

@@ -1,5 +1,6 @@
 """contractlint-baseline.json: findings that are accepted for now. It hides only what it recorded."""
 
+import fnmatch
 import json
 import os
 import re
@@ -85,7 +86,7 @@ class Baseline:
         data = msgspec.to_builtins(_File(VERSION, sorted(entries)))
         text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
         path = os.path.join(self.project.root, BASELINE_NAME)
-        draft = os.path.join(self.project.root, f".{BASELINE_NAME}.{os.urandom(4).hex()}.tmp")
+        draft = f"{path}.{os.urandom(4).hex()}.draft"
         try:
             with open(draft, "x", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
                 file.write(text)
@@ -95,8 +96,10 @@ class Baseline:
         except OSError as error:
             raise UsageError(f"cannot write {BASELINE_NAME}: {error.strerror}") from None
         finally:
-            with suppress(OSError):
-                os.remove(draft)
+            # Those of earlier runs that were killed, too.
+            for name in fnmatch.filter(os.listdir(self.project.root), f"{BASELINE_NAME}.????????.draft"):
+                with suppress(OSError):
+                    os.remove(os.path.join(self.project.root, name))
 
     def _entry_for(self, finding: Finding) -> Entry | None:
         if not self.can_record(finding):

@@ -18,11 +18,12 @@ def command(reference: str) -> int:
     \b
       contractlint show src/api.ts#Request.messages[]
     """
+    from contractlint.checking import with_help
     from contractlint.comparing import show
     from contractlint.reports.text import render_findings
 
     schema, findings = show(".", reference)
     if schema is not None:
         emit(json_document(schema))
-    sys.stderr.write(render_findings(findings, color=wants_color(sys.stderr)))
+    sys.stderr.write(render_findings(list(map(with_help, findings)), color=wants_color(sys.stderr)))
     return int(bool(findings))

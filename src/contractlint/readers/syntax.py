@@ -24,8 +24,9 @@ _GRAMMARS = {
     ".go": ("tree_sitter_go", "language"),
 }
 _COMMENTS = frozenset(("comment", "line_comment", "block_comment", "html_comment"))
+_LOOK_BACK = 200
 _ATTRIBUTES = frozenset(("attribute_item", "decorator"))
-_COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|//[/!]?|\*(?!/))[ \t]?|[ \t]*\*+/\Z", re.M)
+_LINE_MARKS = re.compile(r"\n[ \t]*(?:/\*+!?|//[/!]?|\*(?!/))[ \t]?")
 
 
 class SyntaxFile:
@@ -55,17 +56,26 @@ class SyntaxFile:
         """The comments right above a node, attributes and decorators aside, without their marks."""
         comments: list[str] = []
         below = node
-        while (above := below.prev_sibling) is not None:
+        while self._may_follow_comment(below) and (above := below.prev_sibling) is not None:
             if above.type in _COMMENTS:
+                comment = text(above)
                 between = self.source.data[above.end_byte - 1 : below.start_byte]
-                is_detached = between.count(b"\n") > 1 and not text(above).startswith("/**")
+                is_detached = between.count(b"\n") > 1 and not comment.startswith("/**")
                 if is_detached or self._trails(above, below):
                     break
-                comments.append(_COMMENT_MARKS.sub("", text(above)).strip())
+                bare = comment[:-1].rstrip("*") if comment.endswith("*/") else comment
+                comments.append(_LINE_MARKS.sub("\n", f"\n{bare}").strip())
             elif above.type not in _ATTRIBUTES:
                 break
             below = above
         return "\n".join(reversed(comments))
+
+    def _may_follow_comment(self, node: Node) -> bool:
+        """Finding a sibling starts from the root, and most members plainly follow another."""
+        start = node.start_byte
+        before = self.source.data[max(0, start - _LOOK_BACK) : start].rstrip()
+        _, newline, line = before.rpartition(b"\n")
+        return not (newline and line.endswith((b";", b",", b"{")) and b"//" not in line)
 
     def _trails(self, comment: Node, following: Node) -> bool:
         """Whether a comment ends a line of code, and so belongs to that line."""
@@ -94,7 +104,10 @@ def children(node: Node | None) -> list[Node]:
 
 def child_of_type(node: Node, *types: str) -> Node | None:
     """The first such child. Keywords and punctuation are children too: `child_of_type(member, "?")`."""
-    return next((child for child in node.children if child.type in types), None)
+    for child in node.children:
+        if child.type in types:
+            return child
+    return None
 
 
 def descendants(node: Node) -> Iterator[Node]:

@@ -20,6 +20,7 @@ from contractlint.imports.resolvers.targets import Target
 from contractlint.imports.resolvers.typescript import TypeScriptResolver
 from contractlint.project.checkout import Project
 from contractlint.readers.syntax import SyntaxFile, child_of_type, children, first_error, parse, text
+from contractlint.readers.typescript.stars import Stars
 from contractlint.readers.typescript.statements import (
     ASSIGNED,
     DECLARATION_KINDS,
@@ -39,10 +40,8 @@ _KINDS: dict[Space, tuple[str, ...]] = {
     "type": ("alias", "interface", "class", "enum"),
     "namespace": ("enum",),
 }
-_KEYWORDS = "type|interface|enum|class|namespace|function|const|let|var"
-_STAR = re.compile(
-    r"""export\s*(?:type\s*)?\*(?!\s*as\b)(?:\s*from\s*["']([^"'\n]+)["'])?|\.\.\.\s*require\b"""
-)
+_DECLARES = re.compile(r"\b(?:type|interface|enum|class|namespace|function|const|let|var)\s+(?=([\w$]+))")
+_TYPEDEF = re.compile(r"@(?:typedef|callback)\s+(?:\{[^@]*?\}[\s*]*)?([\w$]+)[ \t]*(?:$|\*/|[-@])", re.M)
 
 
 class Declared(Struct, frozen=True):
@@ -92,6 +91,7 @@ class Scope:
         self.parent = parent
         self._blocks = blocks
         """A namespace's declarations, each with what is left of its name, as in `namespace A.B.C`."""
+        self._declarations: dict[tuple[str, Space], Declared | None] = {}
         self._namespaces: dict[str, Scope | None] = {}
         self._followed: dict[tuple[object, Space], Binding | None] = {}
         self._following: set[tuple[object, Space]] = set()
@@ -99,6 +99,10 @@ class Scope:
     @property
     def span(self) -> Span:
         return self.file.span(self._blocks[0][1]) if self._blocks else self.file.source.span()
+
+    @property
+    def is_global(self) -> bool:
+        return self is (self.parent or self).globals()
 
     @cached_property
     def index(self) -> Index:
@@ -142,7 +146,7 @@ class Scope:
 
     def own(self, name: str, space: Space) -> "Binding | None":
         """What this very scope declares or imports."""
-        if found := self._declared(name, space):
+        if name in self.index.declared and (found := self._declared(name, space)):
             return found
         if space != "type" and (inner := self.namespace(name)):
             return inner
@@ -150,8 +154,10 @@ class Scope:
         return self._follow_link(link, space) if link else None
 
     def member(self, name: str, space: Space) -> "Binding | None":
+        if (found := self._export(name, space)) or not self.index.stars or name in self.index.exported:
+            return found
         third_party: list[External] = []
-        for scope in self._holders(name, space, third_party):
+        for scope in self._behind_stars(name, space, third_party):
             if found := scope._export(name, space):
                 return found
         return third_party[0] if third_party else None
@@ -169,17 +175,24 @@ class Scope:
         namespace = self.lookup(name, "namespace")
         return namespace.member(member, "value") if isinstance(namespace, Scope) else None
 
-    def damage_near(self, name: str) -> Span | None:
-        """A syntax error that may be what hides a name's declaration."""
-        declares = re.compile(rf"\b(?:{_KEYWORDS})\s+{re.escape(name)}(?![\w$])")
+    def why_hidden(self, name: str) -> Unreadable | None:
+        """For a name that was not found, though the file seems to declare it."""
         for statement in self.file.statements if self.file.root.has_error else ():
-            if (damage := first_error(statement)) and declares.search(self.file.span(statement).text):
-                return self.file.span(damage)
+            if (damage := first_error(statement)) and name in _DECLARES.findall(
+                self.file.span(statement).text
+            ):
+                return Unreadable(f"a syntax error hides `{name}`", self.file.span(damage))
+        for found in _TYPEDEF.finditer(self.file.source.text):
+            if found[1] == name:
+                message = f"`{name}` is declared in a JSDoc comment, which is not read"
+                return Unreadable(
+                    message, self.file.source.span(*found.span(1)), "Declare it in a .d.ts file."
+                )
         return None
 
     def open(self, specifier: str, at: Node, space: Space = "value") -> "Scope | External":
         """The module that this file means by a specifier."""
-        target = self._resolve(self.file.path, specifier, space)
+        target = self.resolve(specifier, space)
         if target.external:
             return External(target.package, target.module, (), self.file.path, specifier)
         if target.file is None:
@@ -190,6 +203,11 @@ class Scope:
         except InputError as error:
             raise type(error)(error.message, self.file.span(at), error.help) from None
 
+    def resolve(self, specifier: str, space: Space) -> Target:
+        return self.project.service(TypeScriptResolver).resolve(
+            self.file.path, specifier, types=space != "value"
+        )
+
     def globals(self) -> "Scope":
         """What a declaration file makes visible everywhere."""
         return self._declare_global if self.index.is_module else self
@@ -199,15 +217,14 @@ class Scope:
         return Scope(self.project, self.file, self, [((), block) for block in self.index.globals])
 
     def _declared(self, name: str, space: Space) -> Declared | None:
-        nodes = [
-            node
-            for node in self.index.declared.get(name, ())
-            if DECLARATION_KINDS[node.type] in _KINDS[space]
-        ]
-        if not nodes or (space == "namespace" and self.namespace(name)):
-            return None
-        main = next((node for node in nodes if node.type != "function_signature"), nodes[0])
-        return Declared(name, DECLARATION_KINDS[main.type], self, main, tuple(nodes))
+        if (name, space) not in self._declarations:
+            kinds, found = _KINDS[space], None
+            nodes = [node for node in self.index.declared[name] if DECLARATION_KINDS[node.type] in kinds]
+            if nodes and not (space == "namespace" and self.namespace(name)):
+                main = next((node for node in nodes if node.type != "function_signature"), nodes[0])
+                found = Declared(name, DECLARATION_KINDS[main.type], self, main, tuple(nodes))
+            self._declarations[name, space] = found
+        return self._declarations[name, space]
 
     def namespace(self, name: str) -> "Scope | None":
         """The namespace that this very scope declares, merged from all its blocks."""
@@ -232,42 +249,23 @@ class Scope:
             return self.own(name, space)
         return None
 
-    def _resolve(self, importer: str, specifier: str, space: Space) -> Target:
-        return self.project.service(TypeScriptResolver).resolve(importer, specifier, types=space != "value")
-
-    def _holders(self, name: str, space: Space, third_party: list[External]) -> "Iterator[Scope]":
-        """This scope, then those behind its `export *` whose text has the name. No other file is parsed."""
-        yield self
+    def _behind_stars(self, name: str, space: Space, third_party: list[External]) -> "Iterator[Scope]":
+        """The modules behind its `export *` whose text has the name. No other file is parsed."""
+        stars = self.project.service(Stars)
         pending, seen = [self], {self.file.path}
         while pending and name not in ("default", ASSIGNED):
             scope = pending.pop()
-            for star in scope.index.stars:
-                target = self._resolve(scope.file.path, string_value(star), space)
+            for specifier, target in stars.leading_to(
+                name, scope.file.path, scope.index.stars, space != "value"
+            ):
                 if target.external:
                     third_party.append(
-                        External(target.package, target.module, (name,), scope.file.path, string_value(star))
+                        External(target.package, target.module, (name,), scope.file.path, specifier)
                     )
-                elif target.file and target.file not in seen and self._may_export(target.file, name, space):
+                elif target.file and target.file not in seen:
                     seen.add(target.file)
                     pending.append(module(self.project, target.file))
                     yield pending[-1]
-
-    def _may_export(self, path: str, name: str, space: Space) -> bool:
-        word = re.compile(rf"{re.escape(name)}(?![\w$])(?<![\w$]{re.escape(name)})")
-        pending, seen = [path], {path}
-        while pending:
-            path = pending.pop()
-            content = self.project.source(path).text
-            if name in content and word.search(content):
-                return True
-            for star in _STAR.finditer(content):
-                target = self._resolve(path, star[1], space) if star[1] else None
-                if target is None or target.external:
-                    return True
-                if target.file and target.file not in seen:
-                    seen.add(target.file)
-                    pending.append(target.file)
-        return False
 
     def _follow_link(self, link: Import | Alias, space: Space) -> "Binding | None":
         key = (link, space)
@@ -292,8 +290,8 @@ class Scope:
             return found
         if not link.names or any(target._take(link.names, other) for other in _KINDS if other != space):
             return None
-        if damage := target.damage_near(link.names[0]):
-            raise Unreadable(f"a syntax error hides `{link.names[0]}`", damage)
+        if hidden := target.why_hidden(link.names[0]):
+            raise hidden
         for star in target.index.stars:
             # A broken `export *` is the likelier cause, and raises its own error.
             target.open(string_value(star), star)

@@ -7,8 +7,14 @@ from contractlint.project.checkout import Project
 from contractlint.readers.references import Found, Reference
 from contractlint.readers.syntax import child_of_type, children, text
 from contractlint.readers.typescript.modules import Binding, Declared, External, Scope, Space, module
-from contractlint.readers.typescript.statements import DECLARATION_KINDS
+from contractlint.readers.typescript.statements import DECLARATION_KINDS, Alias
 from contractlint.readers.typescript.tokens import name_of
+from contractlint.readers.typescript.types.context import Context
+from contractlint.readers.typescript.types.model import Deferred
+from contractlint.readers.typescript.types.names import instance
+from contractlint.readers.typescript.types.operators import keys_of
+from contractlint.readers.typescript.types.program import Programs
+from contractlint.readers.typescript.types.wire import wire_shape
 from contractlint.shapes.declarations import Declaration, Notation
 from contractlint.shapes.paths import FieldPath, format_path, parse_path
 from contractlint.source import Span
@@ -28,7 +34,7 @@ class _Symbol:
         first, *rest = parse_path(reference.fragment) or ("",)
         if not first or not isinstance(first, str):
             raise Unresolved(f"name a symbol of {reference.path}, as in `{reference.path}#{_example(scope)}`")
-        self.name = first
+        self.scope, self.name = scope, first
         self.type, self.value, inner = _meanings(scope, first, is_inside=True)
         if not (self.type or self.value or inner):
             raise _missing(scope, first, reference.path, is_inside=True)
@@ -93,11 +99,18 @@ def symbol_span(project: Project, reference: Reference) -> Span:
 def _meanings(scope: Scope, name: str, is_inside: bool) -> list[Binding | None]:
     """As a type, a value and a namespace. From inside, what is not exported counts too."""
     own = scope.own if scope.parent else scope.lookup
-    found = [(own(name, space) if is_inside else None) or scope.member(name, space) for space in _SPACES]
+    found = [own(name, space) if is_inside else None for space in _SPACES]
+    if not (is_inside and name in scope.index.declared and _is_itself(name, scope.index.exported.get(name))):
+        found = [mine or scope.member(name, space) for mine, space in zip(found, _SPACES, strict=True)]
     if any(isinstance(binding, Declared | Scope) for binding in found):
         # `export * from "a-package"` could hold any name, so it never competes with a declaration.
         return [None if isinstance(binding, External) else binding for binding in found]
     return found
+
+
+def _is_itself(name: str, export: object) -> bool:
+    """Whether a file exports under a name nothing but what it declares under it."""
+    return export is None or (isinstance(export, Alias) and export.names == (name,))
 
 
 def _means_value(
@@ -124,16 +137,11 @@ def _means_value(
 
 
 def _read_type(reference: Reference, symbol: _Symbol, declared: Declared) -> Found:
-    from contractlint.readers.typescript.types.context import Context
-    from contractlint.readers.typescript.types.model import Deferred
-    from contractlint.readers.typescript.types.names import instance
-    from contractlint.readers.typescript.types.operators import keys_of
-    from contractlint.readers.typescript.types.wire import wire_shape
-
     span = declared.span
     if reference.as_ == "default" or reference.variable:
         raise Unreadable(f"`{symbol.name}` is a type, not a function", span)
-    whole = type_ = instance(Context(declared.scope), declared, (), span)
+    context = Context(declared.scope, symbol.scope.project.service(Programs).begin(symbol.scope))
+    whole = type_ = instance(context, declared, (), span)
     if reference.as_ == "keys":
         if symbol.rest:
             raise Unreadable("`as: keys` takes a whole type or a constant, not a field of a type", span)
@@ -167,8 +175,8 @@ def _is_code(member: Node) -> bool:
 
 
 def _missing(scope: Scope, name: str, owner: str, is_inside: bool) -> InputError:
-    if damage := scope.damage_near(name):
-        return Unreadable(f"a syntax error hides `{name}`", damage)
+    if hidden := scope.why_hidden(name):
+        return hidden
     known = [*(scope.names() if is_inside else ()), *scope.exported_names()]
     return Unresolved(f"{owner} has no symbol `{name}`{suggestion(name, known)}")
 

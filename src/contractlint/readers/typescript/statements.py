@@ -53,6 +53,10 @@ class Index:
         """The specifiers of `export * from`."""
         self.globals: list[Node] = []
         """Each `declare global`."""
+        self.modules: dict[str, None] = {}
+        """The specifiers of `declare module`."""
+        self.effects: list[Node] = []
+        """The specifiers of imports that bind no name."""
         self.is_module = False
         pending = [(statement, False) for statement in statements][::-1]
         while pending:
@@ -95,6 +99,7 @@ class Index:
             return []
         if name.type == "string":
             self.declared.setdefault(string_value(name), []).append(node)
+            self.modules[string_value(name)] = None
             return []
         while outer := name.child_by_field_name("object"):
             name = outer
@@ -116,7 +121,9 @@ class Index:
             if source:
                 self.imported[text(name)] = Import(source, (), name, is_require=True)
         elif source := node.child_by_field_name("source"):
-            for part in children(child_of_type(node, "import_clause")):
+            parts = children(child_of_type(node, "import_clause"))
+            self.effects += [] if parts else [source]
+            for part in parts:
                 if part.type == "identifier":
                     self.imported[text(part)] = Import(source, ("default",), part)
                 elif part.type == "namespace_import":

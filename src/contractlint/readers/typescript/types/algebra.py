@@ -5,9 +5,8 @@ from functools import reduce
 
 from msgspec.structs import replace
 
-from contractlint.errors import Unreadable
+from contractlint.readers.typescript.types.budget import require_size, spend
 from contractlint.readers.typescript.types.model import (
-    MAX_UNION_MEMBERS,
     AnyType,
     Deferred,
     Hole,
@@ -45,8 +44,11 @@ PRIMITIVES: dict[type, type[Shape]] = {str: String, int: Number, float: Number, 
 def union_of(span: Span, types: Iterable[Shape]) -> Shape:
     distinct: dict[object, Shape] = {}
     for type_ in types:
-        for member in members_of(type_):
+        cases = members_of(type_)
+        for member in cases:
             distinct.setdefault(identity(member), member)
+        if len(cases) > 1:
+            spend(len(cases), span)
         require_size(len(distinct), span)
     if tops := [member for member in distinct.values() if isinstance(member, Anything)]:
         return max(tops, key=lambda top: isinstance(top, AnyType))
@@ -91,15 +93,13 @@ def intersection_of(span: Span, types: Iterable[Shape]) -> Shape:
         if head(left) is head(right):
             return left
         lefts, rights = members_of(left), members_of(right)
-        require_size(len(lefts) * len(rights) // 10, span)
+        if all(isinstance(member, Const) for member in (*lefts, *rights)):
+            shared = set(map(identity, rights))
+            return union_of(span, (member for member in lefts if identity(member) in shared))
+        spend(len(lefts) * len(rights) * 2, span)
         return union_of(span, (_meet(span, one, other) for one in lefts for other in rights))
 
     return head(reduce(meet_unions, types))
-
-
-def require_size(count: int, span: Span) -> None:
-    if count > MAX_UNION_MEMBERS:
-        raise Unreadable(f"{quoted(span)} has more than {MAX_UNION_MEMBERS:,} members", span)
 
 
 def identity(member: Shape) -> object:
@@ -155,10 +155,12 @@ def _merge(span: Span, left: Members, right: Members) -> Shape:
     if left.is_empty or right.is_empty:
         return right if left.is_empty else left
     properties = left.properties | right.properties
+    spend(len(properties) // 8, span)
     for name in left.properties.keys() & right.properties.keys():
         one, other = left.properties[name], right.properties[name]
         if one is other:
             continue
+        spend(4, span)
         type_ = _both(one.type, other.type)
         optional = one.optional and other.optional
         if not optional and (_is_tag(one.type) or _is_tag(other.type)) and is_never(settled(type_)):

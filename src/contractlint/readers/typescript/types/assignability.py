@@ -1,11 +1,19 @@
 """Whether one type extends another. Where that cannot be told for certain, the answer is an error."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import partial
 
 from contractlint.errors import InputError, Unreadable
 from contractlint.readers.typescript.tokens import number_value
-from contractlint.readers.typescript.types.algebra import PRIMITIVES, alternatives, read_type, union_of
+from contractlint.readers.typescript.types.algebra import (
+    PRIMITIVES,
+    alternatives,
+    identity,
+    read_type,
+    union_of,
+)
+from contractlint.readers.typescript.types.budget import spend
 from contractlint.readers.typescript.types.model import (
     AnyType,
     Builtin,
@@ -37,31 +45,16 @@ from contractlint.shapes.model import (
     Tuple,
     Union,
     Unknown,
+    remembered,
 )
 from contractlint.source import Span
 
-_MAX_STEPS = 20_000
 _SUPERTYPES = {"Map": "ReadonlyMap", "Set": "ReadonlySet", "Promise": "PromiseLike"}
 _OPEN_INTERFACES = frozenset(("Iterable", "ArrayLike", "PromiseLike", "AsyncIterable", "Error"))
 """Built-in types that other types can extend by their structure alone."""
-_BUILTIN_PROPERTIES = frozenset(
-    [
-        "length",
-        "size",
-        "name",
-        "message",
-        "then",
-        "toString",
-        "valueOf",
-        "toJSON",
-        "constructor",
-        "get",
-        "set",
-        "has",
-        "keys",
-        "values",
-        "entries",
-    ]
+_BUILTIN_PROPERTIES = re.compile(
+    r"length|size|name|message|then|toString|valueOf|toJSON|constructor|get|set|has|keys|values|entries"
+    r"|\[Symbol\..*"
 )
 
 
@@ -84,8 +77,7 @@ class Matcher:
         if pair[0] is target:
             return True
         if pair not in self._answers:
-            if len(self._answers) > _MAX_STEPS:
-                raise self._undecided()
+            spend(2, self.span)
             # A pair that is met again inside itself holds unless something else refutes it.
             self._answers[pair] = True
             try:
@@ -99,8 +91,11 @@ class Matcher:
         if isinstance(source, Union) or (isinstance(source, Boolean) and isinstance(target, Union)):
             return self._all((member, target) for member in alternatives(source))
         if isinstance(target, Union):
-            ordered = sorted(target.members, key=lambda member: isinstance(member, Hole))
-            return _first(True, (partial(self.extends, source, member) for member in ordered))
+            literals, others = remembered(target, "split", partial(_split_literals, target))
+            tests = (partial(self.extends, source, member) for member in others)
+            if isinstance(source, Unknown | Hole | Anything):
+                tests = (partial(self.extends, source, member) for member in (*literals.values(), *others))
+            return identity(source) in literals or _first(True, tests)
         for side in (source, target):
             if isinstance(side, Unknown):
                 raise as_error(side)
@@ -170,7 +165,7 @@ class Matcher:
             return not is_nullish(source)
         required = [name for name, member in target.properties.items() if not member.optional]
         if not isinstance(source, Members):
-            if any(name not in _BUILTIN_PROPERTIES and name[:8] != "[Symbol." for name in required):
+            if not all(map(_BUILTIN_PROPERTIES.fullmatch, required)):
                 return False
             if target.gap and not _is_primitive(source):
                 raise as_error(target.gap)
@@ -246,6 +241,13 @@ class Matcher:
         if not found:
             return hole.bound or Anything(hole.span)
         return found[0] if len(found) == 1 else union_of(hole.span, found)
+
+
+def _split_literals(union: Union) -> tuple[dict[object, Shape], list[Shape]]:
+    """An `infer` variable comes last, since it takes whatever no other member does."""
+    literals: dict[object, Shape] = {identity(m): m for m in union.members if isinstance(m, Const)}
+    others = (member for member in union.members if not isinstance(member, Const))
+    return literals, sorted(others, key=lambda member: isinstance(member, Hole))
 
 
 def _is_primitive(type_: Shape) -> bool:

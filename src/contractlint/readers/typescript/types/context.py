@@ -2,33 +2,36 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
-from msgspec import Struct, field
+from msgspec import Struct
 from tree_sitter import Node
 
 from contractlint.errors import Unreadable
-from contractlint.project.checkout import Project
 from contractlint.readers.syntax import child_of_type, children, descendants, text
 from contractlint.readers.typescript.modules import Scope
 from contractlint.readers.typescript.types import expressions, foreign, members, names, results
 from contractlint.readers.typescript.types.algebra import alternatives, intersection_of, union_of
 from contractlint.readers.typescript.types.assignability import Matcher
+from contractlint.readers.typescript.types.budget import EVALUATION, spend
 from contractlint.readers.typescript.types.library import KEYWORDS
 from contractlint.readers.typescript.types.literals import literal, settle, template_parts
 from contractlint.readers.typescript.types.model import (
     AnyType,
     Deferred,
-    Expansion,
     Hole,
     head,
     quoted,
     settled,
 )
 from contractlint.readers.typescript.types.operators import indexed, keys_of, template_of, tuple_of
+from contractlint.readers.typescript.types.program import Program
 from contractlint.shapes.model import Anything, Array, Boolean, Foreign, Shape, Unknown
 from contractlint.source import Span
 
 _WORD = re.compile(r"[\w$]+")
+_NAMES = ("predefined_type", "type_identifier", "nested_type_identifier", "literal_type")
+_NEVER_UNDEFINED = ("array_type", "tuple_type", "function_type", "template_literal_type")
 _TRANSPARENT = frozenset(
     (
         # The grammar lets `readonly` take in the rest of a union, so it must add no grouping of its own.
@@ -49,12 +52,12 @@ _TRANSPARENT = frozenset(
 
 class Context(Struct, frozen=True):
     scope: Scope
+    program: Program
     variables: dict[str, Shape] = {}
     bounds: dict[str, Node] = {}
     """The constraints of the type parameters."""
-    expansion: Expansion | None = None
     depth: int = 0
-    values: dict[str, Shape] = field(default_factory=dict)
+    values: dict[str, Shape] = {}
     """The types of the parameters of the function that it is inside."""
 
     def span(self, node: Node) -> Span:
@@ -62,10 +65,14 @@ class Context(Struct, frozen=True):
 
     def bind(self, variables: dict[str, Shape], bounds: dict[str, Node] | None = None) -> "Context":
         bounds = self.bounds | bounds if bounds else self.bounds
-        return Context(self.scope, self.variables | variables, bounds, self.expansion, self.depth)
+        return Context(self.scope, self.program, self.variables | variables, bounds, self.depth)
+
+    def at(self, scope: Scope, depth: int = 0) -> "Context":
+        """At the top level of another scope."""
+        return Context(scope, self.program, depth=depth)
 
     def remember(self, key: object, make: Callable[[], Shape]) -> Shape:
-        memory = self.scope.project.service(_memory)
+        memory = self.program.memory
         if key not in memory:
             memory[key] = make()
         return memory[key]
@@ -73,13 +80,15 @@ class Context(Struct, frozen=True):
     def type(self, node: Node) -> Shape:
         """It forces nothing, and is one object for the same syntax and arguments: that ties recursion."""
         node = unwrap(node)
-        if not self.variables:
-            return self.remember(node, lambda: self._defer(node))
-        code = text(node)
-        if code in self.variables:
-            return self.variables[code]
-        used = tuple(self.variables[word] for word in sorted(self.variables.keys() & _WORD.findall(code)))
-        return self.remember((node, used), lambda: self._defer(node))
+        key: object = node
+        if self.variables:
+            code = text(node)
+            if code in self.variables:
+                return self.variables[code]
+            if used := self.variables.keys() & _WORD.findall(code):
+                key = (node, *(self.variables[word] for word in sorted(used)))
+        memory = self.program.memory
+        return memory.get(key) or memory.setdefault(key, self._defer(node))
 
     def part(self, node: Node, name: str) -> Shape:
         """The type in a field of a node; `any` where none is written."""
@@ -121,26 +130,29 @@ class Context(Struct, frozen=True):
         return names.named_type(self, name, arguments)
 
     def _defer(self, node: Node) -> Shape:
-        span = self.span(node)
-        if node.type in ("predefined_type", "type_identifier", "literal_type") and text(node) in KEYWORDS:
-            return KEYWORDS[text(node)](span)
-        if node.type == "literal_type":
+        span, kind = self.span(node), node.type
+        name = span.text if kind in _NAMES else ""
+        if name in KEYWORDS:
+            return KEYWORDS[name](span)
+        if kind == "literal_type":
             return literal(span, node.named_children[0])
-        if node.type == "infer_type":
-            name, *bound = children(node)
-            return Hole(span, text(name), settled(self.type(bound[0])) if bound else None)
-        is_name = node.type in ("type_identifier", "nested_type_identifier")
-        return Deferred(span, lambda: self._evaluate(node, span), text(node).rpartition(".")[2] * is_name)
+        if kind == "infer_type":
+            variable, *bound = children(node)
+            return Hole(span, text(variable), settled(self.type(bound[0])) if bound else None)
+        name = "" if kind == "predefined_type" else name.rpartition(".")[2]
+        return Deferred(span, partial(self._evaluate, node, span), name, _is_defined(node))
 
     def _evaluate(self, node: Node, span: Span) -> Shape:
         self.scope.file.require_intact(node)
+        if self.variables:
+            spend(EVALUATION, span)
+        if node.type in ("type_identifier", "nested_type_identifier", "member_expression", "identifier"):
+            return names.named_type(self, node, None, span)
         if child_of_type(node, "const"):
             # The grammar takes this keyword for a type, and leaves it out of the named children.
             raise Unreadable("`const` is not a type", span)
         parts = children(node)
         match node.type:
-            case "type_identifier" | "nested_type_identifier" | "member_expression" | "identifier":
-                return names.named_type(self, node, None)
             case "generic_type":
                 return names.named_type(self, parts[0], parts[-1], span)
             case "union_type" | "intersection_type":
@@ -187,6 +199,7 @@ class Context(Struct, frozen=True):
         subject = text(unwrap(left))
 
         def choose(context: Context) -> Shape:
+            spend(EVALUATION, span)
             matcher, checked, wanted = Matcher(span), context.type(left), context.type(right)
             if not matcher.extends(checked, wanted) and not isinstance(head(checked), AnyType):
                 return context.type(alternative)
@@ -208,6 +221,11 @@ def unwrap(node: Node) -> Node:
     return node
 
 
+def _is_defined(node: Node) -> bool:
+    """A mapped type is no object for certain: it leaves a primitive as it is."""
+    return node.type in _NEVER_UNDEFINED or (node.type == "object_type" and not members.mapped_clause(node))
+
+
 def _operands(node: Node) -> list[list[Node]]:
     """A union of intersections, regrouped from its tokens. Long unions nest too deeply for recursion."""
     groups: list[list[Node]] = [[]]
@@ -227,7 +245,3 @@ def _tokens(node: Node) -> Iterator[Node]:
             pending.extend(reversed(current.children))
         else:
             yield current
-
-
-def _memory(_: Project) -> dict[object, Shape]:
-    return {}

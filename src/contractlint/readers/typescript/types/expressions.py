@@ -109,7 +109,7 @@ def binding_type(context: "Context", binding: Binding, span: Span) -> Shape:
     if isinstance(binding, External):
         return foreign.third_party_type(binding, span, ())
     scope = binding if isinstance(binding, Scope) else binding.scope
-    inner = type(context)(scope)
+    inner = context.at(scope)
 
     def build() -> Shape:
         return _exports(inner) if isinstance(binding, Scope) else _declared(inner, binding)

@@ -13,6 +13,7 @@ from contractlint.readers.typescript.types.algebra import PRIMITIVES, union_of
 from contractlint.readers.typescript.types.model import (
     AnyType,
     Builtin,
+    Deferred,
     Members,
     Property,
     SchemaType,
@@ -127,6 +128,11 @@ def _exact(context: "Context", value: "Value") -> Shape:
     """The type that a value would have if it were written out with `as const`."""
     from contractlint.readers.code import values
 
+    def later(part: "Value") -> Shape:
+        if isinstance(part, values.Scalar):
+            return _exact(context, part)
+        return context.remember(part, lambda: Deferred(part.span, lambda: _exact(context, part)))
+
     span = value.span
     if isinstance(value, values.Native):
         if schema := _schema_type(context, value):
@@ -136,10 +142,10 @@ def _exact(context: "Context", value: "Value") -> Shape:
         case values.Scalar(value=scalar) if scalar is not values.UNDEFINED:
             return Const(span, scalar)
         case values.Sequence(items=items, gap=None):
-            return shapes.Tuple(span, tuple(_exact(context, item) for item in items), len(items))
+            return shapes.Tuple(span, tuple(map(later, items)), len(items))
         case values.Record(entries=entries, gap=gap):
             properties = {
-                str(name): Property(str(name), entry.key.span, _exact(context, entry.value))
+                str(name): Property(str(name), entry.key.span, later(entry.value))
                 for name, entry in entries.items()
             }
             return Members(span, properties, gap=Unknown(gap.span, gap.reason, gap.code) if gap else None)

@@ -12,7 +12,7 @@ from contractlint.readers.typescript.types.algebra import intersection_of, union
 from contractlint.readers.typescript.types.mapping import Mapping
 from contractlint.readers.typescript.types.model import Deferred, Members, Property, Undefined, head, quoted
 from contractlint.shapes import model as shapes
-from contractlint.shapes.model import Shape, Unknown, remembered
+from contractlint.shapes.model import Shape, Unknown
 from contractlint.shapes.verdicts import Marker
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Inference:
     def _static(self, shape: Shape) -> Shape:
         if type(shape) in (shapes.Const, shapes.Boolean, shapes.Foreign):
             return shape
-        return remembered(shape, "static", lambda: Deferred(shape.span, lambda: self._strip(shape)))
+        return self._context.remember(shape, lambda: Deferred(shape.span, lambda: self._strip(shape)))
 
     def _strip(self, shape: Shape) -> Shape:
         span, static = shape.span, self._static
@@ -103,7 +103,7 @@ class Inference:
         arguments = children(node.child_by_field_name("arguments")) if node else []
         if len(arguments) != 1:
             return unknown
-        context = type(self._context)(scope)
+        context = self._context.at(scope)
         given = self.type(maker.inner, "output")
         result = head(Deferred(unknown.span, lambda: context.result_of(arguments[0], [given])))
         return unknown if isinstance(result, Unknown) else result

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from contractlint.errors import Unreadable
 from contractlint.readers.typescript.types.algebra import union_of, without_undefined
+from contractlint.readers.typescript.types.budget import spend
 from contractlint.readers.typescript.types.model import (
     AnyType,
     Deferred,
@@ -75,6 +76,7 @@ class Mapping(Struct, frozen=True):
     def _build(self, keys: list[Shape], source: Members | None) -> Members:
         properties: dict[str, Property] = {}
         indexes = []
+        spend(len(keys) * 4, self.span)
         for key in keys:
             model = source.properties.get(_name(key) or "") if source else None
             for new_key in members_of(known(self.rename(key))) if self.rename else (key,):

@@ -10,6 +10,7 @@ from contractlint.errors import InputError, Unreadable
 from contractlint.readers.syntax import child_of_type, children, text
 from contractlint.readers.typescript.tokens import name_of
 from contractlint.readers.typescript.types.algebra import union_of
+from contractlint.readers.typescript.types.budget import EVALUATION, spend
 from contractlint.readers.typescript.types.jsdoc import documented_default
 from contractlint.readers.typescript.types.literals import literal, settle, widen
 from contractlint.readers.typescript.types.mapping import Mapping
@@ -41,9 +42,14 @@ _METHODS = ("method_signature", "method_definition", "abstract_method_signature"
 
 def object_type(context: "Context", node: Node) -> Shape:
     parts = children(node)
-    if parts and (clause := child_of_type(parts[0], "mapped_type_clause")):
+    if clause := mapped_clause(node):
         return _mapped_type(context, context.span(node), parts[0], clause)
     return _own_members(context, parts, context.span(node))
+
+
+def mapped_clause(node: Node) -> Node | None:
+    first = next((part for part in node.named_children if not part.is_extra), None)
+    return child_of_type(first, "mapped_type_clause") if first and first.type == "index_signature" else None
 
 
 def inherited_type(declarations: Sequence[tuple["Context", Node]], span: Span) -> Shape:
@@ -54,6 +60,8 @@ def inherited_type(declarations: Sequence[tuple["Context", Node]], span: Span) -
         is_class = body is not None and body.type == "class_body"
         own = list(_instance_members(children(body))) if is_class else children(body)
         layers.append(_own_members(context, own, span, is_class))
+    if len(layers) == 1:
+        return layers[0]
     merged = Members(span)
     for layer in layers:
         if isinstance(layer, Unknown):
@@ -64,10 +72,11 @@ def inherited_type(declarations: Sequence[tuple["Context", Node]], span: Span) -
         elif not isinstance(layer, Members):
             # What extends an array, a function or a date is still one.
             return layer
-        properties = dict(merged.properties)
-        for name, member in layer.properties.items():
-            above = None if member.doc else properties.get(name)
-            properties[name] = replace(member, doc=above.doc, default=above.default) if above else member
+        properties = merged.properties | layer.properties
+        for name in merged.properties.keys() & layer.properties.keys():
+            if not properties[name].doc:
+                above = merged.properties[name]
+                properties[name] = replace(properties[name], doc=above.doc, default=above.default)
         merged = Members(
             span,
             properties,
@@ -121,9 +130,11 @@ def _echo(context: "Context", function: Node, generic: Node, result: Node | None
 
 def declared_type(context: "Context", node: Node) -> Shape:
     """The type of a field or a parameter: as annotated, or else that of its initial value."""
+    if annotation := node.child_by_field_name("type"):
+        return context.type(annotation)
     value = node.child_by_field_name("value")
-    if value is None or node.child_by_field_name("type"):
-        return context.part(node, "type")
+    if value is None:
+        return AnyType(context.span(node))
     adapt = settle if child_of_type(node, "readonly") else widen
     return Deferred(context.span(value), lambda: adapt(context.type_of(value)))
 
@@ -164,14 +175,17 @@ def _own_members(context: "Context", nodes: Sequence[Node], span: Span, is_class
                 continue
             if member.name not in properties or not child_of_type(node, "set"):
                 properties[member.name] = member
+    if context.variables:
+        spend(len(nodes) * EVALUATION // 4, span)
     return Members(span, properties, tuple(indexes), gap)
 
 
 def _property(context: "Context", node: Node, is_class: bool) -> Property:
     name_node = node.child_by_field_name("name") or node.child_by_field_name("pattern") or node
-    name, key = property_key(context, name_node)
-    marks = {child.type for child in node.children}
     span = context.span(name_node)
+    is_plain = name_node.type == "property_identifier" and "\\" not in span.text
+    name, key = (span.text, None) if is_plain else property_key(context, name_node)
+    marks = [child.type for child in node.children]
     if node.type in _FIELDS:
         type_ = declared_type(context, node)
     elif "get" in marks:

@@ -5,7 +5,6 @@ arguments. A part that is `Deferred` costs nothing until asked for; `head` gives
 """
 
 from collections.abc import Callable
-from typing import Any
 
 from msgspec import Struct, field
 
@@ -23,8 +22,6 @@ from contractlint.shapes.model import (
 )
 from contractlint.source import Span
 
-MAX_UNION_MEMBERS = 10_000
-
 
 class Circular(Exception):
     """A type was needed in order to work out that same type."""
@@ -38,25 +35,28 @@ class Deferred(Shape, eq=False):
 
     build: Callable[[], Shape]
     name: str = ""
+    is_defined: bool = False
+    """Its spelling shows that it is not `undefined`."""
+    built: Shape | None = None
+    is_running: bool = False
+    on_wire: Shape | None = None
 
     def force(self) -> Shape:
-        state: dict[str, Any] = self.__dict__
-        if "built" not in state:
-            if "running" in state:
+        if self.built is None:
+            if self.is_running:
                 raise Circular(self)
-            state["running"] = True
+            self.is_running = True
             try:
-                state["built"] = head(self.build())
+                self.built = head(self.build())
             except InputError as error:
-                state["built"] = unknown(error, self.span)
+                self.built = unknown(error, self.span)
             except Circular as cycle:
                 if cycle.origin is not self:
                     raise
-                state["built"] = Unknown(self.span, f"{quoted(self.span)} is defined by itself")
+                self.built = Unknown(self.span, f"{quoted(self.span)} is defined by itself")
             finally:
-                del state["running"]
-        built: Shape = state["built"]
-        return built
+                self.is_running = False
+        return self.built
 
 
 class Undefined(Shape, eq=False):
@@ -154,14 +154,8 @@ class Spread(Shape, eq=False):
     hole: Hole
 
 
-class Expansion(Struct):
-    """Counts what one use of a generic type has led to, since such a type can grow without end."""
-
-    instances: int = 0
-
-
 def head(type_: Shape) -> Shape:
-    return type_.force() if isinstance(type_, Deferred) else type_
+    return (type_.built or type_.force()) if isinstance(type_, Deferred) else type_
 
 
 def settled(type_: Shape) -> Shape:

@@ -1,23 +1,23 @@
 """What the name of a type stands for, and the instances of generic declarations."""
 
-import posixpath
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from contractlint.errors import InputError, Unreadable, Unresolved, suggestion
+from contractlint.errors import Unreadable, Unresolved, suggestion
 from contractlint.readers.syntax import children, text
-from contractlint.readers.typescript.modules import Binding, Declared, External, Scope, Space, descend, module
+from contractlint.readers.typescript.modules import Binding, Declared, External, Space, descend
 from contractlint.readers.typescript.statements import split_dotted
 from contractlint.readers.typescript.types import members
 from contractlint.readers.typescript.types.algebra import union_of
 from contractlint.readers.typescript.types.foreign import enum_members, third_party_type
 from contractlint.readers.typescript.types.library import global_type
-from contractlint.readers.typescript.types.model import Deferred, Expansion, Members, head, quoted, settled
+from contractlint.readers.typescript.types.model import Deferred, Members, head, quoted, settled
 from contractlint.readers.typescript.types.operators import indexed
+from contractlint.readers.typescript.types.program import Programs
 from contractlint.shapes.model import Const, Shape
 from contractlint.source import Span
 
@@ -25,8 +25,7 @@ if TYPE_CHECKING:
     from contractlint.readers.typescript.types.context import Context
 
 _MAX_DEPTH = 64
-_MAX_INSTANCES = 5_000
-_AMBIENT_FOLDERS = ("types", "@types", "typings")
+_THIS = re.compile(rb"this\b(?!\.| (?!is |extends |as )[a-z])")
 
 
 def named_type(
@@ -38,15 +37,17 @@ def named_type(
     if found is None:
         if builtin := global_type(text(name).removeprefix("globalThis."), span, arguments):
             return builtin
-        found, rest = _find_ambient(context.scope, text(name).split("."))
+        found, rest = context.scope.project.service(Programs).find_global(
+            context.scope, text(name).split(".")
+        )
     if isinstance(found, External):
         return third_party_type(found, span, arguments)
     if isinstance(found, Declared) and found.kind == "enum" and len(rest) == 1:
         return indexed(span, enum_members(context, found), Const(span, rest[0]))
     if isinstance(found, Declared) and not rest and not found.keys:
         return instance(context, found, arguments, span)
-    if damage := context.scope.damage_near(text(name)):
-        raise Unreadable(f"a syntax error hides `{text(name)}`", damage)
+    if hidden := context.scope.why_hidden(text(name)):
+        raise hidden
     hint = suggestion(text(name), (other for other in context.scope.names() if other != text(name)), 0.8)
     raise Unresolved(
         f"the type `{text(name)}` is neither declared nor imported here{hint}", context.span(name)
@@ -56,9 +57,10 @@ def named_type(
 def find(context: "Context", name: Node, space: Space) -> tuple[Binding | None, tuple[str, ...]]:
     """Follows `A.B.C` or `import("x").A`."""
     start, names = split_dotted(name)
-    if start is None or not text(start).startswith("import("):
-        return context.scope.follow((text(start), *names), space)
-    specifier = text(start).removeprefix("import(").removesuffix(")").partition(",")[0].strip()[1:-1]
+    first = text(start)
+    if start is None or not first.startswith("import("):
+        return context.scope.follow((first, *names), space)
+    specifier = first.removeprefix("import(").removesuffix(")").partition(",")[0].strip()[1:-1]
     return descend(context.scope.open(specifier, start, space), names, space)
 
 
@@ -67,13 +69,9 @@ def instance(context: "Context", declared: Declared, arguments: Sequence[Shape],
     given = tuple(map(settled, arguments))
 
     def make() -> Shape:
-        inner = type(context)(declared.scope)
-        if given:
-            expansion = context.expansion or Expansion()
-            expansion.instances += 1
-            if context.depth >= _MAX_DEPTH or expansion.instances > _MAX_INSTANCES:
-                raise Unreadable(f"the generic type {quoted(span)} keeps expanding", span)
-            inner = replace(inner, expansion=expansion, depth=context.depth + 1)
+        if given and context.depth >= _MAX_DEPTH:
+            raise Unreadable(f"the generic type {quoted(span)} keeps expanding", span)
+        inner = context.at(declared.scope, context.depth + 1 if given else 0)
         made: Shape = Deferred(declared.span, lambda: _build(inner, declared, given, made), declared.name)
         return made
 
@@ -81,8 +79,10 @@ def instance(context: "Context", declared: Declared, arguments: Sequence[Shape],
 
 
 def _build(context: "Context", declared: Declared, arguments: tuple[Shape, ...], itself: Shape) -> Shape:
-    for node in declared.merged:
-        _require_intact(context, node)
+    parts = [declared] if declared.kind in ("alias", "enum") else context.program.merged_with(declared)
+    nodes = [(context.at(part.scope, context.depth), node) for part in parts for node in part.merged]
+    for inner, node in nodes:
+        _require_intact(inner, node)
     if declared.kind == "enum":
         return union_of(
             declared.span, (case.type for case in enum_members(context, declared).properties.values())
@@ -93,11 +93,10 @@ def _build(context: "Context", declared: Declared, arguments: tuple[Shape, ...],
         if value is None or value.type != "object_type":
             return built
     else:
-        parts = [
-            (context.with_parameters(node, arguments).bind({"this": itself}), node)
-            for node in declared.merged
-        ]
-        built = members.inherited_type(parts, declared.span)
+        # Syntax is evaluated faster where nothing is bound.
+        this = {"this": itself} if any(_THIS.search(node.text or b"") for _, node in nodes) else {}
+        bound = [(inner.with_parameters(node, arguments).bind(this), node) for inner, node in nodes]
+        built = members.inherited_type(bound, declared.span)
     top = head(built)
     return replace(top, origin=(declared, arguments)) if arguments and type(top) is Members else top
 
@@ -111,25 +110,5 @@ def _require_intact(context: "Context", declaration: Node) -> None:
             if part != body and part.type != "method_definition":
                 file.require_intact(part)
         return
-    statement = declaration.parent
+    statement = declaration.parent if file.root.has_error else None
     file.require_intact(statement if statement and statement.type == "export_statement" else declaration)
-
-
-def _find_ambient(scope: Scope, names: Sequence[str]) -> tuple[Binding | None, tuple[str, ...]]:
-    for path in _declaration_files(scope):
-        with suppress(InputError):
-            if names[0] in scope.project.source(path).text:
-                found, rest = module(scope.project, path).globals().follow(names, "type")
-                if found:
-                    return found, rest
-    return None, ()
-
-
-def _declaration_files(scope: Scope) -> Iterator[str]:
-    """Those in or above the file's folder. A search of all folders would make a contract pay for them."""
-    folder = scope.file.path
-    while folder:
-        folder = posixpath.dirname(folder)
-        for place in (folder, *(posixpath.join(folder, inner) for inner in _AMBIENT_FOLDERS)):
-            names = scope.project.list_dir(place)
-            yield from (posixpath.join(place, name) for name in names if name.endswith(".d.ts"))

@@ -10,9 +10,9 @@ from contractlint.readers.typescript.types.algebra import (
     alternatives,
     intersection_of,
     read_type,
-    require_size,
     union_of,
 )
+from contractlint.readers.typescript.types.budget import require_size, spend
 from contractlint.readers.typescript.types.model import (
     AnyType,
     Deferred,
@@ -59,12 +59,14 @@ def _own_keys(span: Span, type_: Shape) -> Shape:
     if type_.gap:
         raise as_error(type_.gap)
     keys = [*map(key_of, type_.properties.values()), *(key for key, _ in type_.indexes)]
+    spend(len(keys), span)
     return union_of(span, keys)
 
 
 def indexed(span: Span, type_: Shape, index: Shape) -> Shape:
     """`type_[index]`."""
     keys = members_of(known(index))
+    spend(len(keys) * len(members_of(type_)), span)
     found = [_lookup(span, member, key) for member in members_of(type_) for key in keys]
     return found[0] if len(found) == 1 else union_of(span, found)
 
@@ -138,6 +140,7 @@ def tuple_of(span: Span, elements: Iterable[tuple[Shape, str]]) -> Shape:
             items += part.items
             rest += [part.rest] if part.rest else []
             require_size(len(items), span)
+            spend(len(part.items) // 8, span)
         else:
             tail = Spread(part.span, part) if isinstance(part, Hole) else part
             rest.append(part.items if isinstance(part, Array) else tail)
@@ -154,6 +157,7 @@ def template_of(span: Span, parts: Sequence[str | Shape]) -> Shape:
     results: list[Shape] = []
     for choice in product(*choices):
         pieces = [piece for part in choice for piece in _pieces(part)]
+        spend(sum(1 + len(piece) // 16 if isinstance(piece, str) else 4 for piece in pieces), span)
         # A value is shown where it is spelled, which is at the one part that varies.
         places = [part.span for part in choice if isinstance(part, Const)]
         if all(isinstance(piece, str) for piece in pieces):

@@ -1,6 +1,6 @@
 """What a type means on the wire."""
 
-from collections.abc import Callable
+from functools import partial
 
 from contractlint.readers.typescript.types.algebra import identity
 from contractlint.readers.typescript.types.model import (
@@ -33,37 +33,37 @@ from contractlint.shapes.model import (
     union,
 )
 
+_SAME_ON_WIRE = frozenset((Boolean, Number, String, Const, Anything, Unknown))
+_WITH_PARTS = (Members, Array, Tuple, Union, Unknown)
 _NUMERIC_KEY = r"^-?[0-9]+(\.[0-9]+)?$"
 
 
 def wire_shape(type_: Shape) -> Shape:
     if isinstance(type_, Deferred):
-        return remembered(type_, "wire", lambda: Lazy(type_.span, _guarded(type_), type_.name))
-    return remembered(type_, "wire", lambda: _convert(type_))
+        type_.on_wire = type_.on_wire or Lazy(type_.span, partial(_forced, type_), type_.name)
+        return type_.on_wire
+    if type(type_) in _SAME_ON_WIRE:
+        return type_
+    return remembered(type_, "wire", partial(_convert, type_))
 
 
-def _guarded(type_: Shape) -> Callable[[], Shape]:
-    def build() -> Shape:
-        try:
-            return wire_shape(head(type_))
-        except RecursionError:
-            return Unknown(type_.span, f"{quoted(type_.span)} is nested too deeply")
-
-    return build
+def _forced(type_: Shape) -> Shape:
+    try:
+        return wire_shape(head(type_))
+    except RecursionError:
+        return Unknown(type_.span, f"{quoted(type_.span)} is nested too deeply")
 
 
 def _nested(type_: Shape) -> Shape:
     """A part of an object or an array. It is converted later, since it may be that very object."""
-    if isinstance(type_, Members | Array | Tuple | Union | Unknown):
-        return remembered(type_, "nested", lambda: Lazy(type_.span, _guarded(type_)))
+    if isinstance(type_, _WITH_PARTS):
+        return remembered(type_, "nested", lambda: Lazy(type_.span, partial(_forced, type_)))
     return wire_shape(type_)
 
 
 def _convert(type_: Shape) -> Shape:
     span = type_.span
     match type_:
-        case Boolean() | Number() | Unknown():
-            return type_
         case Const(value=value):
             return Const(span, value)
         case String():
@@ -119,8 +119,9 @@ def _field(member: Property) -> Field | None:
     """None for a property that is never written, such as a `b?: never` that keeps variants apart."""
     if not member.on_wire:
         return None
-    optional = member.optional
-    if not (optional and isinstance(member.type, Deferred)):
+    optional, type_ = member.optional, member.type
+    is_settled = optional or type_.is_defined if isinstance(type_, Deferred) else type(type_) in _SAME_ON_WIRE
+    if not is_settled:
         try:
             cases = members_of(member.type)
         except RecursionError:

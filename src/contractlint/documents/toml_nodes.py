@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from contractlint.documents.nodes import Content, Json, Node
+from contractlint.documents.nodes import Content, Json, Node, number
 from contractlint.errors import Unreadable
 from contractlint.source import Source, Span
 
@@ -19,6 +19,7 @@ _SCALAR = re.compile(
     re.DOTALL,
 )
 _KEY = re.compile(rf"[ \t]*+({_ONE_LINE_STRING}|[\w-]++)[ \t]*+(\.?)")
+_ENDLESS_KEY = re.compile(rf"[\n{{,][ \t\[]*+(?:(?:{_ONE_LINE_STRING}|[\w-]++)[ \t]*+\.[ \t]*+){{200}}")
 _GAP = re.compile(r"(?:[\s,=]++|#[^\n]*+)*+")
 _ERROR_PLACE = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
 
@@ -33,6 +34,8 @@ def parse_toml(source: Source) -> Node:
 
 def toml_values(source: Source) -> dict[str, Any]:
     """The plain values, for callers that need no places."""
+    if deep := _ENDLESS_KEY.search(f"\n{source.text}"):  # tomllib takes quadratic time over one.
+        raise Unreadable(f"{source.path} is nested too deeply", source.span(deep.start()))
     try:
         return tomllib.loads(source.text)
     except tomllib.TOMLDecodeError as error:
@@ -144,5 +147,4 @@ class _TomlNode(Node):
             return [_TomlNode(*pair) for pair in zip(value, place.items, strict=True)]
         if isinstance(value, datetime.date | datetime.time):
             return value.isoformat()
-        scalar: Content = value
-        return scalar
+        return value if isinstance(value, str) else number(value, self.span)

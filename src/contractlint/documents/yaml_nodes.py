@@ -1,12 +1,13 @@
 """YAML with the scalars of version 1.2, where `off` and `no` are strings."""
 
+import gc
 import re
 from collections.abc import Callable
 from typing import Any
 
 import yaml
 
-from contractlint.documents.nodes import Content, Node
+from contractlint.documents.nodes import Content, Node, Opaque, Repeated, number
 from contractlint.errors import Unreadable
 from contractlint.source import Source, Span
 
@@ -17,15 +18,16 @@ _WORDS: dict[str, Content] = {
 }
 _NUMBER = re.compile(
     r"(?P<whole>[-+]?\d{1,400})|(?P<prefixed>0o[0-7]+|0x[\da-fA-F]+)"
-    r"|(?P<real>[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)|(?P<named>[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))",
+    r"|(?P<real>[-+]?(\d++\.?\d*+|\.\d++)([eE][-+]?\d+)?)|(?P<named>[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))",
     re.ASCII,
 )
-_CONVERTERS: dict[str | None, Callable[[str], Content]] = {
+_CONVERTERS: dict[str | None, Callable[[str], float]] = {
     "whole": int,
     "prefixed": lambda text: int(text, 0),
     "real": float,
     "named": lambda text: float(text.replace(".", "")),
 }
+MAX_MERGES = 1_000
 _UNTAGGED = "?"
 _STRING_TAG = "tag:yaml.org,2002:str"
 
@@ -39,6 +41,8 @@ class _Composer(yaml.CBaseLoader):
 
 def parse_yaml_stream(source: Source) -> list[Node]:
     """Each document of the file."""
+    was_collecting = gc.isenabled()
+    gc.disable()  # Collecting among a large file's nodes takes longer than making them.
     try:
         roots = list(yaml.compose_all(source.text, _Composer))
     except yaml.MarkedYAMLError as error:
@@ -51,6 +55,9 @@ def parse_yaml_stream(source: Source) -> list[Node]:
         raise Unreadable(f"{source.path} is not valid YAML: {error.reason}", place) from None
     except RecursionError:
         raise Unreadable(f"{source.path} is nested too deeply", source.span()) from None
+    finally:
+        if was_collecting:
+            gc.enable()
     return [_YamlNode(source, root) for root in roots]
 
 
@@ -75,36 +82,49 @@ class _YamlNode(Node):
         return self._node
 
     def _expand(self) -> Content:
-        node, source = self._node, self.span.source
+        node = self._node
         if isinstance(node, yaml.SequenceNode):
-            return [_YamlNode(source, item) for item in node.value]
+            return [_YamlNode(self.span.source, item) for item in node.value]
         if isinstance(node, yaml.MappingNode):
-            entries: dict[str, Node] = {}
-            self._collect(node, entries, set())
-            return entries
+            return self._merged()
         text: str = node.value
         if node.tag == _STRING_TAG:
             return text
-        if number := _NUMBER.fullmatch(text):
-            return _CONVERTERS[number.lastgroup](text)
+        if node.tag.startswith("!"):
+            return Opaque(f"what the tag `{node.tag}` stands for is not known")
+        if found := _NUMBER.fullmatch(text):
+            return number(_CONVERTERS[found.lastgroup](text), self.span)
         return _WORDS.get(text, text)
 
-    def _collect(self, mapping: yaml.Node, entries: dict[str, Node], merged: set[yaml.Node]) -> None:
+    def _merged(self) -> dict[str, Node]:
         """A map's own keys win over those it merges, and earlier merges over later ones."""
-        source = self.span.source
-        if not isinstance(mapping, yaml.MappingNode):
-            raise Unreadable("`<<` merges only maps", _span_of(source, mapping))
-        merged.add(mapping)
-        own: dict[str, yaml.Node] = {}
-        for key, value in mapping.value:
-            if not isinstance(key, yaml.ScalarNode):
-                raise Unreadable("a key must be plain text", _span_of(source, key))
-            if key.value in own:
-                raise Unreadable(f"the key `{key.value}` is given twice", _span_of(source, key))
-            own[key.value] = value
-            if key.value != "<<" and key.value not in entries:
-                entries[key.value] = _YamlNode(source, value, key)
-        if merge := own.get("<<"):
-            for other in merge.value if isinstance(merge, yaml.SequenceNode) else [merge]:
-                if other not in merged:
-                    self._collect(other, entries, merged)
+        entries: dict[str, Node] = {}
+        pending, merged = [self._node], set()
+        while pending:
+            if (mapping := pending.pop()) not in merged:
+                merged.add(mapping)
+                if len(merged) > MAX_MERGES:
+                    raise Unreadable(f"this merges more than {MAX_MERGES:,} maps", self.span)
+                own, bases = _pairs(self.span.source, mapping)
+                for key, value in own.items():
+                    entries.setdefault(key, value)
+                pending += reversed(bases)
+        return entries
+
+
+def _pairs(source: Source, mapping: yaml.Node) -> tuple[dict[str, Node], list[yaml.Node]]:
+    """What a map states itself, and the maps that it merges."""
+    if not isinstance(mapping, yaml.MappingNode):
+        raise Unreadable("`<<` merges only maps", _span_of(source, mapping))
+    own: dict[str, Node] = {}
+    bases: list[yaml.Node] = []
+    for key, value in mapping.value:
+        if not isinstance(key, yaml.ScalarNode):
+            raise Unreadable("a key must be plain text", _span_of(source, key))
+        if key.value == "<<" and key.tag != _STRING_TAG:
+            bases += value.value if isinstance(value, yaml.SequenceNode) else [value]
+        elif key.value in own:
+            own[key.value] = Repeated(key.value, _span_of(source, key))
+        else:
+            own[key.value] = _YamlNode(source, value, key)
+    return own, bases

@@ -1,6 +1,7 @@
 """What Markdown cases cannot spell: bytes, usage errors and runaway expressions."""
 
 import json
+import random
 
 import pytest
 
@@ -72,3 +73,40 @@ def test_the_baseline_is_not_searched(tmp_path):
 def test_a_suppression_in_a_file_without_matches_is_stale(tmp_path):
     files = config(forbid="legacy") | {"a.py": "modern()  # contractlint: ignore[forbidden-code] For now."}
     assert_findings(findings_of(tmp_path, files), ["stale-exception a.py:1"])
+
+
+def test_no_text_with_a_match_is_passed_over():
+    chance = random.Random(1)
+    parts = [
+        *"aabbcA# ()||?*+.^$]}",
+        "(?:",
+        "(?!",
+        "(?<=",
+        "(?i)",
+        "[ab]",
+        "[]|]",
+        "{0,2}",
+        "{}",
+        r"\(",
+        r"\s",
+    ]
+    parts += [r"\x61", "[[:alpha:]]", "{e<=1}", r"\b"]
+    passed_over = 0
+    for _ in range(4000):
+        try:
+            expression = expressions.compile_expression("".join(chance.choices(parts, k=5)), None)
+        except UsageError:
+            continue
+        for _ in range(20):
+            text = "".join(chance.choices("abcAB (]|#", k=chance.randrange(6)))
+            is_plain_miss = not expression.search(text) and not expressions.heeds_spaces(expression)
+            if is_plain_miss or not expressions.may_match(expression, text):
+                passed_over += 1
+                assert not expression.search(text) and not expression.search(text.replace("#", " "))
+    assert passed_over > 1000
+
+
+def test_many_files_give_the_same_findings_as_few(tmp_path):
+    files = {f"f{n}.ts": "// run(x)\n" + "run(/* why */ x)" * (n % 40 == 0) for n in range(120)}
+    expected = [f"forbidden-code f{n}.ts:2" for n in (0, 40, 80)]
+    assert_findings(findings_of(tmp_path, config(forbid=r"run\(\s*x") | files), expected)

@@ -2,8 +2,8 @@
 
 import codecs
 from collections import Counter
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import regex
 from msgspec import Struct
@@ -13,15 +13,17 @@ from contractlint.config.options import DeclarationOptions, PatternOptions, list
 from contractlint.config.rule import Rule
 from contractlint.errors import InputError, Unreadable, Unresolved, UsageError
 from contractlint.excuses import BASELINE_NAME, SUPPRESSION_MARK
-from contractlint.expressions import Runaway, compile_expression, search
+from contractlint.expressions import Runaway, compile_expression, heeds_spaces, may_match, search
 from contractlint.findings import Finding
 from contractlint.project.checkout import Project, decode
+from contractlint.project.parallel import map_in_parallel
 from contractlint.readers.references import parse_reference
 from contractlint.readers.table import reader_for, require_file
 from contractlint.rules.scope import select
 from contractlint.source import Source, Span
 
 _QUOTED_LENGTH = 80
+_TARGETS_PER_WORKER = 32
 
 
 class _Pattern(Struct):
@@ -30,37 +32,55 @@ class _Pattern(Struct):
     span: Span
 
 
-class _Target:
+class _Target(Struct):
     """A whole file, or one symbol."""
 
-    def __init__(self, name: str, span: Span) -> None:
-        self.name = name
-        self.span = span
+    name: str
+    span: Span
 
-    @cached_property
-    def code(self) -> str:
-        return without_comments(self.span.source)[self.span.start : self.span.end]
-
-    @cached_property
-    def rough_code(self) -> str:
-        return without_comments(self.span.source, rough=True)[self.span.start : self.span.end]
+    def code(self, *, rough: bool = False) -> str:
+        return without_comments(self.span.source, rough=rough)[self.span.start : self.span.end]
 
 
 def check(project: Project, rule: Rule[PatternOptions]) -> Iterator[Finding]:
     patterns = _patterns(rule)
-    searched = {}
+    searched, suspects = {}, []
     for target in _targets(project, rule):
         if isinstance(target, Finding):
             yield target
             continue
         searched[target.span.source.path] = 1
-        for pattern in list(patterns):
-            try:
-                yield from (_missing if pattern.is_required else _forbidden)(target, pattern)
-            except Runaway as error:
-                patterns.remove(pattern)
-                yield error.finding(pattern.span, pattern.expression.pattern)
+        if any(each.is_required or may_match(each.expression, target.span.text) for each in patterns):
+            suspects.append(target)
     project.count_once("files", searched)
+    found = map_in_parallel(partial(_search_all, patterns), suspects, _TARGETS_PER_WORKER)
+    # Each worker reports a runaway expression for itself.
+    yield from {finding.subject: finding for findings in found for finding in findings}.values()
+
+
+def _search_all(patterns: list[_Pattern], targets: Sequence[_Target]) -> list[list[Finding]]:
+    return [list(_search(patterns, target)) for target in targets]
+
+
+def _search(patterns: list[_Pattern], target: _Target) -> Iterator[Finding]:
+    """A pattern that runs away is taken off the list."""
+    code = None
+    for pattern in list(patterns):
+        try:
+            if pattern.is_required or _is_suspect(target, pattern.expression):
+                code = target.code() if code is None else code
+                yield from (_missing if pattern.is_required else _forbidden)(target, code, pattern)
+        except Runaway as error:
+            patterns.remove(pattern)
+            yield error.finding(pattern.span, pattern.expression.pattern)
+
+
+def _is_suspect(target: _Target, expression: regex.Pattern[str]) -> bool:
+    """Finding comments exactly is slow, and most files have no match with them or without."""
+    matches = partial(search, expression, path=target.name, first_only=True)
+    if not may_match(expression, target.span.text):
+        return False
+    return bool(matches(target.span.text) or (heeds_spaces(expression) and matches(target.code(rough=True))))
 
 
 def _patterns(rule: Rule[PatternOptions]) -> list[_Pattern]:
@@ -124,8 +144,8 @@ def _symbol(project: Project, name: str) -> _Target:
 
 
 def _file(project: Project, path: str) -> _Target | None:
-    """None for a binary file. The text is not kept, since a rule may cover a whole repository."""
-    if path.rpartition("/")[2] == BASELINE_NAME:  # It quotes the code that it excuses.
+    """None for a binary file. The project does not keep the text: a rule may cover a whole repository."""
+    if path.rpartition("/")[2].startswith(BASELINE_NAME):  # It quotes the code that it excuses.
         return None
     data = project.read_bytes(path)
     is_wide_text = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -139,39 +159,34 @@ def _file(project: Project, path: str) -> _Target | None:
     return _Target(path, source.span(0, len(source.text)))
 
 
-def _forbidden(target: _Target, pattern: _Pattern) -> Iterator[Finding]:
+def _forbidden(target: _Target, code: str, pattern: _Pattern) -> Iterator[Finding]:
     expression, span = pattern.expression, target.span
-    # Finding comments exactly is slow, and most files have no match with them or without.
-    if not search(expression, span.text, target.name, first_only=True) and not search(
-        expression, target.rough_code, target.name, first_only=True
-    ):
-        return
     repeats: Counter[str] = Counter()
     last_line = 0
-    for found in search(expression, target.code, target.name):
+    for found in search(expression, code, target.name):
         place = span.source.span(span.start + found.start(), span.start + found.end())
         location = place.locate("forbidden")
         is_blanked_comment = found[0].isspace() and not place.text.isspace()
         if location.line == last_line or is_blanked_comment:
             continue
         last_line = location.line
-        code = " ".join(found[0].split())[:_QUOTED_LENGTH]
-        repeats[code] += 1
+        quoted = " ".join(found[0].split())[:_QUOTED_LENGTH]
+        repeats[quoted] += 1
         yield Finding(
             code="forbidden-code",
-            message=f"{target.name} has `{code}`, which matches the forbidden `{expression.pattern}`",
+            message=f"{target.name} has `{quoted}`, which matches the forbidden `{expression.pattern}`",
             locations=(location,),
-            subject=(target.name, expression.pattern, code, str(repeats[code])),
+            subject=(target.name, expression.pattern, quoted, str(repeats[quoted])),
             help="Remove it, or `exclude` the file if the rule is not meant for it.",
         )
 
 
-def _missing(target: _Target, pattern: _Pattern) -> Iterator[Finding]:
+def _missing(target: _Target, code: str, pattern: _Pattern) -> Iterator[Finding]:
     expression, span = pattern.expression, target.span
-    if search(expression, target.code, target.name, first_only=True):
+    if search(expression, code, target.name, first_only=True):
         return
     is_in_comment = search(expression, span.text, target.name, first_only=True)
-    start = span.start + (len(target.code) - len(target.code.lstrip()) if "#" in target.name else 0)
+    start = span.start + (len(code) - len(code.lstrip()) if "#" in target.name else 0)
     yield Finding(
         code="missing-code",
         message=f"nothing in {target.name} matches the required `{expression.pattern}`",

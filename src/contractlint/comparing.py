@@ -52,8 +52,7 @@ def show(root: str, reference: str) -> tuple[Json, list[Finding]]:
     named_at = Source(COMMAND_LINE, reference).line_span(1)
     try:
         side = read_side(project, DeclarationOptions(at=reference))
-        # A plain type such as a Go struct reads almost anything; what it writes is what it declares.
-        slot = side.writes if side.declaration.notation.kind == "type" else side.stated
+        slot = side.meant
         if isinstance(slot, Missing):
             raise lacks(side, slot)
         schema, unknown = to_json_schema(slot)

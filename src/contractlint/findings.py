@@ -25,6 +25,7 @@ Code = Literal[
     "unreadable",
     "stale-exception",
 ]
+NOT_CHECKED: tuple[Code, ...] = ("unreadable", "unresolved")
 Severity = Literal["error", "warning"]
 
 

@@ -6,21 +6,23 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from contractlint.audit.confidence import CONFIDENT, certainty, weigh
+from contractlint.audit.confidence import CONFIDENT, certainty, likelihoods
+from contractlint.audit.entries import fingerprint
 from contractlint.audit.grouping import Candidate
-from contractlint.audit.pairing import measure
 from contractlint.audit.results import Group
 from contractlint.audit.spelling import declarations_for
 from contractlint.audit.tables import rows_of
 from contractlint.audit.workers import CONTAINED
-from contractlint.findings import Code, Finding
+from contractlint.findings import NOT_CHECKED, Code, Finding
 from contractlint.project.checkout import Project
 from contractlint.rules.contracts.defaults import default_findings
 from contractlint.rules.contracts.drift import drift_findings
 from contractlint.rules.contracts.pairs import Conflict, conflicts, settle_roles
 from contractlint.rules.contracts.sides import Side, field_name, read_side, tell_apart
-from contractlint.shapes.paths import FieldPath, format_path
+from contractlint.shapes.model import Object
+from contractlint.shapes.paths import FieldPath, Variant, format_path
 from contractlint.shapes.selection import Slot, select
+from contractlint.shapes.variants import Member
 
 _CONFIDENT_GROUP = 0.7
 
@@ -49,29 +51,33 @@ class Assessment(Struct):
     unreadable: int = 0
 
 
-def assess(project: Project, candidate: Candidate) -> Assessment:
+def assess(homes: dict[int, str], project: Project, candidate: Candidate) -> Assessment:
+    """`homes` gives the group of each record, by its fingerprint."""
     try:
-        return _assess(project, candidate)
+        return _assess(homes, project, candidate)
     except CONTAINED:
         return Assessment(None, unreadable=1)
 
 
-def _assess(project: Project, candidate: Candidate) -> Assessment:
+def _assess(homes: dict[int, str], project: Project, candidate: Candidate) -> Assessment:
     declarations = declarations_for(candidate.entries)
     sides = [read_side(project, options, index=index) for index, options in enumerate(declarations)]
     tell_apart(sides)
     settle_roles(sides)
-    entries = candidate.entries
-    pairs = {(a, b): measure(entries[a.index], entries[b.index]) for a in sides for b in sides}
+
+    def is_another_group(*members: Member) -> bool:
+        ours, theirs = (
+            homes.get(fingerprint(each)) if isinstance(each, Object) else None for each in members
+        )
+        return ours == theirs and ours not in (None, candidate.name)
+
+    found = list(conflicts(sides, set(), is_another_group))
+    drifts = [each for each in found if each.difference.code not in NOT_CHECKED]
     by_place: dict[tuple[FieldPath, Code], list[tuple[float, Conflict]]] = {}
-    unreadable = set()
-    for conflict in conflicts(sides, set()):
-        difference = conflict.difference
-        if difference.code in ("unreadable", "unresolved"):
-            unreadable.add(difference.written_at)
-        else:
-            weight = weigh(conflict, pairs[conflict.writer, conflict.reader])
-            by_place.setdefault((difference.path, difference.code), []).append((weight, conflict))
+    for likelihood, conflict in zip(likelihoods(drifts, candidate.entries), drifts, strict=True):
+        by_place.setdefault((conflict.difference.path, conflict.difference.code), []).append(
+            (likelihood, conflict)
+        )
     group = Group(
         name=candidate.name,
         why="; ".join(pair.why for pair in candidate.pairs),
@@ -82,21 +88,22 @@ def _assess(project: Project, candidate: Candidate) -> Assessment:
         rows=rows_of(sides),
         field=format_path(field_name(sides)),
     )
-    weighed = [each for found in by_place.values() for each in _weighed(candidate.name, sides, found)]
+    weighed = [each for alike in by_place.values() for each in _weighed(candidate.name, sides, alike)]
+    unreadable = {each.difference.written_at for each in found if each.difference.code in NOT_CHECKED}
     return Assessment(group, weighed, len(unreadable))
 
 
 def _weighed(name: str, sides: list[Side], found: list[tuple[float, Conflict]]) -> Iterator[Weighed]:
-    weight, worst = max(found, key=lambda each: each[0])
-    kept = [conflict for own, conflict in found if own >= CONFIDENT or weight < CONFIDENT]
+    likelihood, worst = max(found, key=lambda each: each[0])
+    kept = [conflict for own, conflict in found if own >= CONFIDENT or likelihood < CONFIDENT]
     outer, difference = field_name(sides), worst.difference
     is_default = difference.code == "default-drift"
     for finding in (
         default_findings(sides, [], outer, kept) if is_default else drift_findings(sides, outer, kept)
     ):
         yield Weighed(
-            replace(finding, rule=name, severity="error" if weight >= CONFIDENT else "warning"),
-            weight,
+            replace(finding, rule=name, severity="error" if likelihood >= CONFIDENT else "warning"),
+            likelihood,
             len(difference.path),
             frozenset(map(_cause, kept)),
             list(_habits(name, finding, worst)),
@@ -105,9 +112,12 @@ def _weighed(name: str, sides: list[Side], found: list[tuple[float, Conflict]]) 
 
 def _cause(conflict: Conflict) -> int:
     difference = conflict.difference
-    places = sorted(map(repr, (difference.written_at, difference.read_at)))
-    name = difference.path[-1:] if difference.code == "field-drift" else ()
-    return zlib.crc32(repr((difference.code, places, name)).encode(errors="replace"))
+    about: list[object] = [*sorted(map(repr, (difference.written_at, difference.read_at)))]
+    if difference.code == "value-drift":
+        about = [difference.read_at, difference.probe]
+    elif difference.code == "field-drift":
+        about += difference.path[-1:]
+    return zlib.crc32(repr((difference.code, about)).encode(errors="replace"))
 
 
 def _habits(group: str, finding: Finding, conflict: Conflict) -> Iterator[Habit]:
@@ -122,3 +132,5 @@ def _habits(group: str, finding: Finding, conflict: Conflict) -> Iterator[Habit]
         lacker = reader if difference.about == "reader lacks" else writer
         yield Habit(f"{lacker} lacks the field `{format_path(difference.path[-1:])}` in several places")
         yield Habit(finding.habit, group)
+    if any(isinstance(step, Variant) for step in difference.path):
+        yield Habit(f"`{format_path(difference.path[-1:])}` has {finding.code} in several variants", group)

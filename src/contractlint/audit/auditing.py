@@ -1,6 +1,7 @@
 """Runs an audit: index, group, compare, rank; then the cycles."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -37,7 +38,10 @@ def _audit(project: Project, progress: Progress) -> Audit:
     indexed = run_job(project, index_file, files, _FILES_PER_WORKER, progress, "Reading")
     entries = [entry for each in indexed for entry in each.entries]
     candidates = form_groups(entries)
-    assessments = run_job(project, assess, candidates, _GROUPS_PER_WORKER, progress, "Comparing")
+    homes = {hash(entry.sources): each.name for each in candidates for entry in each.entries}
+    assessments = run_job(
+        project, partial(assess, homes), candidates, _GROUPS_PER_WORKER, progress, "Comparing"
+    )
     findings = rank(assessments)
     progress("Following imports", 0, 1)
     cycles, arcs = _cycles(project)

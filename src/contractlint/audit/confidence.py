@@ -1,18 +1,28 @@
-"""How likely a true difference between two declarations is to be a bug, from 0 to 1."""
+"""How likely a true difference between two declarations is to be a bug, from 0 to 1.
 
+It is the certainty that they state one contract, times the weight of that kind of difference.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+
+from contractlint.audit.entries import Entry
 from contractlint.audit.names import Likeness, fold
-from contractlint.audit.pairing import Pair, is_evident
+from contractlint.audit.pairing import Pair, is_evident, measure
 from contractlint.rules.contracts.pairs import Conflict
 from contractlint.rules.contracts.sides import Side
-from contractlint.shapes.model import Const, Foreign, Object, Probed
-from contractlint.shapes.normal import Normal, normalize
-from contractlint.shapes.paths import FieldPath, Variant
+from contractlint.shapes.model import Const, Field, Foreign, Object, Probed
+from contractlint.shapes.normal import normalize
+from contractlint.shapes.paths import FieldPath, Variant, format_path
 from contractlint.shapes.probing import landmarks
-from contractlint.shapes.scalars import Kind, is_fraction, kind_of
+from contractlint.shapes.scalars import Kind, is_fraction, spell
 from contractlint.shapes.selection import Slot, select
+from contractlint.source import Span
 
 CONFIDENT = 0.5
 _DOUBTFUL = 0.25
+_UNLIKELY = 0.1
 
 
 def certainty(pair: Pair) -> float:
@@ -26,190 +36,196 @@ def certainty(pair: Pair) -> float:
         return certain
     # Within one language a type can be imported, so two declarations are more often two things.
     is_plain = {first.kind, second.kind} <= {"type", "values"}
-    is_whole = first.part == second.part == "whole"
-    is_mirror = is_plain and first.kind != second.kind and first.path == second.path
+    is_restated = first.notation != second.notation and not is_plain
     if pair.names != Likeness.SAME:
-        return certain * (0.9 if is_whole and first.notation != second.notation and not is_plain else 0.5)
+        return certain * (0.9 if is_restated and first.part == second.part == "whole" else 0.5)
     if (first.is_private or second.is_private) and first.path != second.path:
         return certain * 0.45
-    if is_mirror or not (is_plain or first.notation == second.notation):
+    if is_restated or (first.kind != second.kind and first.path == second.path):
         return certain
     return certain * (0.8 if first.package != second.package else 0.48)
 
 
-def weigh(conflict: Conflict, pair: Pair) -> float:
-    return certainty(pair) * _Weighing(conflict, pair).weight()
+def likelihoods(conflicts: list[Conflict], entries: list[Entry]) -> Iterator[float]:
+    """One for each conflict of a group, whose entries are in the order of its sides."""
+    counts = Counter(frozenset((each.writer.index, each.reader.index)) for each in conflicts)
 
+    @cache
+    def judged(first: int, second: int) -> tuple[Pair, float]:
+        pair = measure(entries[first], entries[second])
+        return pair, certainty(pair)
 
-class _Weighing:
-    def __init__(self, conflict: Conflict, pair: Pair) -> None:
-        self._pair = pair
-        self._writer, self._reader, self._difference = conflict.writer, conflict.reader, conflict.difference
-        self._path = self._difference.path
-        self._written = _slot(self._writer, self._path, writing=True)
-        self._read = _slot(self._reader, self._path)
-        self._writing, self._reading = (
-            side.declaration.notation.kind for side in (self._writer, self._reader)
+    @cache
+    def is_namesake(index: int) -> bool:
+        """Another in its notation fits the rest better, so this one is probably for some other use."""
+        own = entries[index]
+        rest = [at for at, other in enumerate(entries) if other.notation != own.notation]
+        misfit = [sum(counts[frozenset((at, other))] for other in rest) for at in range(len(entries))]
+        rivals = (at for at, other in enumerate(entries) if other.notation == own.notation)
+        return own.language != "data" and any(misfit[at] < misfit[index] for at in rivals)
+
+    tags = {name for entry in entries for name in entry.tags}
+    for conflict in conflicts:
+        if conflict.difference.code == "field-drift" and fold(format_path(conflict.difference.path)) in tags:
+            yield _UNLIKELY  # The union around a member may be what writes its tag.
+            continue
+        ends = conflict.writer.index, conflict.reader.index
+        pair, certain = judged(*ends)
+        is_blatant = conflict.difference.code in ("value-drift", "default-drift")
+        yield (
+            certain * _weight(conflict, pair) * (0.6 if not is_blatant and any(map(is_namesake, ends)) else 1)
         )
 
-    def weight(self) -> float:
-        name = self._path[-1] if self._path else ""
-        if self._surroundings() < 0.5 or (isinstance(name, str) and name.startswith("_")):
-            return _DOUBTFUL / 2
-        # An enum has only its values; whether a field of it may be null or absent is that field's affair.
-        if self._pair.first.form == "enum" and self._difference.code not in ("value-drift", "default-drift"):
-            return _DOUBTFUL / 2
-        # A validator that lets more through than its type is only lax.
-        if self._writing == "validator" and not (
-            self._difference.code == "value-drift" and self._is_listed()
-        ):
-            return _DOUBTFUL / 2
-        weight: float = getattr(self, f"_{self._difference.code.removesuffix('-drift')}")()
-        return weight
 
-    def _surroundings(self) -> float:
-        """The least overlap of fields on the way down. Where it is low, one name holds two things."""
-        least = 1.0
-        for length in range(1, len(self._path)):
-            if isinstance(self._path[length], str):
-                least = min(least, self._overlap(self._path[:length]))
-        return least
-
-    def _overlap(self, path: FieldPath) -> float:
-        slots = [_slot(side, path) for side in (self._writer, self._reader)]
-        normals = [normalize(slot.shape) for slot in slots if slot]
-        if len(normals) < 2 or any(normal.shapes(Probed) for normal in normals):
-            return 1.0
-        ours, theirs = (
-            {fold(name) for each in normal.shapes(Object) for name in each.fields} for normal in normals
-        )
-        return len(ours & theirs) / len(ours | theirs) if ours and theirs else 1.0
-
-    def _is_listed(self) -> bool:
-        """The value is one that the writer names, and not one of an open type."""
-        if self._difference.about != "probe" or not self._written or isinstance(self._difference.probe, bool):
-            return False
-        return self._difference.probe in landmarks(self._written.shape).values
-
-    def _value(self) -> float:
-        if not self._is_listed() or not self._read or not self._written:
-            return _DOUBTFUL
-        ours, theirs = (
-            {repr(value) for value in landmarks(slot.shape).values if value is not None}
-            for slot in (self._written, self._read)
-        )
-        shared = len(ours & theirs)
-        is_respelled = self._pair.names == Likeness.SAME and _same_but_for_case(ours, theirs)
-        if not theirs or not (shared or is_respelled or len(ours) == len(theirs) == 1):
-            return _DOUBTFUL
-        # A list of half the values or fewer is a chosen subset.
-        return 0.4 if theirs < ours and len(theirs) * 2 <= len(ours) and len(ours) > 2 else 1.0
-
-    def _default(self) -> float:
-        return _DOUBTFUL if self._difference.about == "reader lacks" else 0.95
-
-    def _type(self) -> float:
-        difference = self._difference
-        if difference.about == "anything" or difference.note or is_fraction(difference.probe):
-            return _DOUBTFUL
-        if not self._written or not self._read:
-            return _DOUBTFUL
-        written, read = normalize(self._written.shape), normalize(self._read.shape)
-        if read.foreign or written.foreign or not _kinds(read) or _holds_code(read) or _holds_code(written):
-            return _DOUBTFUL
-        if read.shapes(Probed):
-            return 0.8 if len(_kinds(written)) == 1 else _DOUBTFUL
-        if _kinds(written).isdisjoint(_kinds(read)):
-            return 0.8
-        return 0.45 if kind_of(difference.probe) not in read.kinds else _DOUBTFUL
-
-    def _required(self) -> float:
-        if not self._written or not self._read or not self._written.declared:
-            return _DOUBTFUL
-        is_filled_in = self._written.default is not None or self._read.default is not None
-        is_tag = len(normalize(self._read.shape).options) == 1 and bool(
-            normalize(self._read.shape).shapes(Const)
-        )
-        # Go leaves out zero values, which says little about whether they occur.
-        if is_filled_in or is_tag or self._writer.declaration.notation.name == "Go":
-            return _DOUBTFUL
-        return {"validator": 0.9, "parser": 0.7, "schema": 0.55}.get(self._reading, 0.45)
-
-    def _nullable(self) -> float:
-        if self._writer.declaration.notation.name == "Go" or not self._read:
-            return _DOUBTFUL
-        if self._written and any(code.kind == "transform" for code in self._written.passed):
-            return _DOUBTFUL  # It has a serialiser of its own.
-        if self._read.optional and self._writing == "parser":
-            # Whether its encoder drops the null is not in the declaration; only a parser would refuse it.
-            return 0.55 if self._reading == "parser" and self._read.default is None else _DOUBTFUL
-        return {"validator": 0.6, "parser": 0.65, "schema": 0.55}.get(self._reading, 0.45)
-
-    def _limit(self) -> float:
-        if not self._written or not self._read:
-            return _DOUBTFUL
-        marks = landmarks(self._written.shape)
-        if (
-            len(marks.bounds + marks.lengths)
-            >= len(landmarks(self._read.shape).bounds + landmarks(self._read.shape).lengths)
-            > 0
-        ):
-            return 0.75
-        return 0.55 if self._writing == self._reading == "parser" else _DOUBTFUL
-
-    def _field(self) -> float:
-        name, around = self._path[-1], self._path[:-1]
-        lacker, holder = (self._reader, self._writer)
-        if self._difference.about == "writer lacks":
-            lacker, holder = holder, lacker
-        near = _slot(lacker, around)
-        others = [
-            each for shape in (normalize(near.shape).shapes(Object) if near else ()) for each in shape.fields
-        ]
-        if isinstance(name, str) and fold(name) in map(fold, others):
-            declared = (
-                f.named_explicitly
-                for side in (holder, lacker)
-                if (s := _slot(side, around))
-                for shape in normalize(s.shape).shapes(Object)
-                for f in shape.fields.values()
-            )
-            return 0.85 if any(declared) else _DOUBTFUL
-        held = _slot(holder, self._path)
-        is_tag = (
-            held is not None
-            and len(normalize(held.shape).options) == 1
-            and bool(normalize(held.shape).shapes(Const))
-        )
-        overlap = (
-            self._overlap(around)
-            if around and not isinstance(around[-1], Variant)
-            else min(self._overlap(around), 1.0)
-        )
-        if (
-            is_tag
-            or overlap < 0.7
-            or (held and (normalize(held.shape).foreign or _holds_code(normalize(held.shape))))
-        ):
-            return _DOUBTFUL
-        is_refused = self._difference.about == "writer lacks" and self._reading != "type"
-        return 0.72 if is_refused else 0.58
+def _weight(conflict: Conflict, pair: Pair) -> float:
+    writer, reader, difference = conflict.writer, conflict.reader, conflict.difference
+    path, code = difference.path, difference.code
+    if path and str(path[-1]).startswith("_"):
+        return _UNLIKELY
+    # An enum has only its values; whether a field of it may be null or absent is that field's affair.
+    if pair.first.form == "enum" and code not in ("value-drift", "default-drift"):
+        return _UNLIKELY
+    # Where two objects on the way have little in common, one name holds two things.
+    on_the_way = (path[:length] for length in range(1, len(path)) if isinstance(path[length], str))
+    if any(_overlap(writer, reader, each) < 0.5 for each in on_the_way):
+        return _UNLIKELY
+    if code == "field-drift":
+        return _of_a_field(conflict, pair)
+    written, read = select(writer.writes, path), select(reader.reads, path)
+    if not (isinstance(written, Slot) and isinstance(read, Slot) and written.declared):
+        return _DOUBTFUL
+    match code:
+        case "value-drift":
+            return _of_a_value(conflict, written, read, pair)
+        case "default-drift":
+            return _DOUBTFUL if difference.about == "reader lacks" else 0.95
+        case "type-drift":
+            return _of_a_type(conflict, written, read)
+        case "limit-drift":
+            return _of_a_limit(conflict, written, read)
+    # Go writes null and leaves out keys for zero values, which says little about whether they occur.
+    if writer.declaration.notation.name == "Go":
+        return _DOUBTFUL
+    return (_of_presence if code == "required-drift" else _of_null)(conflict, written, read)
 
 
-def _slot(side: Side, path: FieldPath, *, writing: bool = False) -> Slot | None:
-    slot = select(side.writes if writing else side.stated, path)
-    return slot if isinstance(slot, Slot) else None
+def _of_a_value(conflict: Conflict, written: Slot, read: Slot, pair: Pair) -> float:
+    ours, theirs = _listed(written), _listed(read)
+    if conflict.difference.about != "probe" or spell(conflict.difference.probe) not in ours or not theirs:
+        return _DOUBTFUL
+    is_respelled = pair.names == Likeness.SAME and not set(map(fold, ours)).isdisjoint(map(fold, theirs))
+    if not (ours & theirs or is_respelled or len(ours) == len(theirs) == 1):
+        return _DOUBTFUL
+    if not _spans(written).isdisjoint(_spans(read)):
+        return _DOUBTFUL  # One picks its values from the other.
+    is_small = len(theirs) * 2 <= len(ours) and len(ours) > 2
+    is_qualified = pair.first.form == "enum" and pair.names != Likeness.SAME and len(ours - theirs) > 2
+    return 0.4 if theirs < ours and (is_small or is_qualified) else 1.0  # A subset may be chosen.
 
 
-def _kinds(normal: Normal) -> set[Kind | None]:
-    return {*normal.kinds} - {"null"}
+def _of_a_type(conflict: Conflict, written: Slot, read: Slot) -> float:
+    difference = conflict.difference
+    if difference.about == "anything" or difference.note or is_fraction(difference.probe):
+        return _DOUBTFUL
+    if _never_travels(written) or _never_travels(read) or not _kinds(read):
+        return _DOUBTFUL
+    if normalize(read.shape).shapes(Probed):
+        return 0.8 if len(_kinds(written)) == 1 else _DOUBTFUL
+    return 0.8 if _kinds(written).isdisjoint(_kinds(read)) else 0.4
 
 
-def _holds_code(normal: Normal) -> bool:
-    """A handle or a client, which stands in for data and does not travel as it is."""
-    fields = (field for shape in normal.shapes(Object) for field in shape.fields.values())
-    return any(normalize(field.shape).shapes(Foreign) for field in fields)
+def _of_a_limit(conflict: Conflict, written: Slot, read: Slot) -> float:
+    ours, theirs = (
+        len(marks.bounds + marks.lengths) for marks in map(landmarks, (written.shape, read.shape))
+    )
+    if ours >= theirs > 0:
+        return 0.75
+    # A published schema often leaves limits out; two parsers of one message should not.
+    return 0.55 if _kind(conflict.writer) == _kind(conflict.reader) == "parser" else _DOUBTFUL
 
 
-def _same_but_for_case(ours: set[str], theirs: set[str]) -> bool:
-    return not set(map(fold, ours)).isdisjoint(map(fold, theirs))
+def _of_presence(conflict: Conflict, written: Slot, read: Slot) -> float:
+    around = _fields(select(conflict.writer.writes, conflict.difference.path[:-1]))
+    never_says = _kind(conflict.writer) == "schema" and len(around) > 1 and all(f.optional for f in around)
+    is_null_for_absent = _kind(conflict.writer) == "schema" and "null" in normalize(read.shape).kinds
+    if written.default or read.default or _is_tag(read) or never_says or is_null_for_absent:
+        return _DOUBTFUL
+    return {"validator": 0.9, "parser": 0.7, "schema": 0.55}.get(_kind(conflict.reader), 0.45)
+
+
+def _of_null(conflict: Conflict, written: Slot, read: Slot) -> float:
+    has_own_serialiser = any(code.kind == "transform" for code in written.passed)
+    if has_own_serialiser:
+        return _DOUBTFUL
+    if read.optional and _kind(conflict.writer) == "parser":
+        # Its encoder may drop the null; where a default waits, None leaves that to the server.
+        return 0.55 if _kind(conflict.reader) == "parser" and not read.default else _DOUBTFUL
+    return {"validator": 0.6, "parser": 0.65, "schema": 0.55}.get(_kind(conflict.reader), 0.45)
+
+
+def _of_a_field(conflict: Conflict, pair: Pair) -> float:
+    difference = conflict.difference
+    name, around = str(difference.path[-1]), difference.path[:-1]
+    is_demanded = difference.about == "writer lacks"
+    holder, lacker = (conflict.reader, conflict.writer) if is_demanded else (conflict.writer, conflict.reader)
+    ours, theirs = (_fields(select(side.stated, around)) for side in (holder, lacker))
+    if any(fold(field.name) == fold(name) for field in theirs):
+        return 0.85 if any(field.named_explicitly for field in (*ours, *theirs)) else _DOUBTFUL
+    held = select(holder.stated, difference.path)
+    if (
+        not isinstance(held, Slot)
+        or _is_tag(held)
+        or _never_travels(held)
+        or _overlap(holder, lacker, around) < 0.7
+    ):
+        return _DOUBTFUL
+    if around and isinstance(around[-1], Variant) and not _is_union(select(holder.stated, around[:-1])):
+        return _DOUBTFUL  # One flat record stands for all the variants.
+    if not held.optional and not around and pair.names != Likeness.SAME and not pair.is_linked:
+        return _DOUBTFUL  # `SearchOptions` beside `SearchRequest`: the subject is passed on its own.
+    return 0.72 if is_demanded and _kind(holder) != "type" else 0.58
+
+
+def _kind(side: Side) -> str:
+    return side.declaration.notation.kind
+
+
+def _fields(slot: object) -> list[Field]:
+    objects = normalize(slot.shape).shapes(Object) if isinstance(slot, Slot) else []
+    return [field for shape in objects for field in shape.fields.values()]
+
+
+def _overlap(first: Side, second: Side, path: FieldPath) -> float:
+    ours, theirs = (
+        {fold(field.name) for field in _fields(select(side.stated, path))} for side in (first, second)
+    )
+    return len(ours & theirs) / len(ours | theirs) if ours and theirs else 1.0
+
+
+def _listed(slot: Slot) -> set[str]:
+    values = landmarks(slot.shape).values
+    return {spell(value) for value in values if value is not None and not isinstance(value, bool)}
+
+
+def _spans(slot: Slot) -> set[Span]:
+    return {const.span for const in normalize(slot.shape).shapes(Const)}
+
+
+def _kinds(slot: Slot) -> set[Kind | None]:
+    return normalize(slot.shape).kinds - {"null"}
+
+
+def _is_union(slot: object) -> bool:
+    return isinstance(slot, Slot) and len(normalize(slot.shape).shapes(Object)) > 1
+
+
+def _is_tag(slot: Slot) -> bool:
+    normal = normalize(slot.shape)
+    return len(normal.options) == 1 and bool(normal.shapes(Const))
+
+
+def _never_travels(slot: Slot) -> bool:
+    """A date, a function, or a handle that holds functions, which stands in for data."""
+    return bool(normalize(slot.shape).foreign) or any(
+        normalize(f.shape).shapes(Foreign) for f in _fields(slot)
+    )

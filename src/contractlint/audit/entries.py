@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from contractlint.audit.names import fold, words
 from contractlint.audit.scope import version_of
 from contractlint.shapes.declarations import Declaration
-from contractlint.shapes.model import Array, Const, Foreign, Object, Shape
+from contractlint.shapes.model import Array, Const, Foreign, Object, Shape, remembered
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import Items, Variant, format_path
 from contractlint.shapes.scalars import spell
@@ -45,9 +45,12 @@ class Entry(Struct, eq=False, kw_only=True):
     """Where its members are written; a derived type shares some with its base."""
     is_alias: bool = False
     declares_names: bool = False
+    """It says how a name of several words is spelled on the wire."""
     is_private: bool = False
     """A type or list that its file does not export."""
     aliases: list[str] = []
+    commonness: int = 0
+    """How many declarations share even its rarest member."""
     links: list[str] = []
     """References to the types that its code says it stands for."""
     cited: str = ""
@@ -63,7 +66,9 @@ class Entry(Struct, eq=False, kw_only=True):
 
     @property
     def version(self) -> str:
-        return version_of(self.at)
+        """A schema takes the version of the operations that use it."""
+        used_in = {version_of(alias) for alias in self.aliases}
+        return version_of(self.at) or (used_in.pop() if len(used_in) == 1 else "")
 
 
 def entries_of(blank: Entry, declaration: Declaration, extent: Span) -> Iterator[Entry]:
@@ -142,7 +147,7 @@ def _record(blank: Entry, shape: Object, extent: Span) -> Iterator[Entry]:
         origin=hash((*map(_place, spans), *(field.optional for field in fields))),
         sources=_places(spans),
         is_alias=not any(_is_inside(span, extent) for span in spans),
-        declares_names=any(field.named_explicitly for field in fields),
+        declares_names=any(field.named_explicitly and len(words(field.name)) > 1 for field in fields),
     )
     for field in fields if " " not in blank.at.partition("#")[2] else ():
         part = _part(blank, "field", field.name, field.name)
@@ -161,15 +166,18 @@ def _tagged_union(blank: Entry, members: list[Object], tag: str, extent: Span) -
         member: [each for each in tag_values(member, tag) or () if isinstance(each, str)]
         for member in members
     }
+    sources = _places(member.fields[tag].span for member in members)
     yield replace(
         _part(blank, "tag", tag, tag),
         form="enum",
         members={fold(value): value for listed in values.values() for value in listed},
-        origin=hash(_places(member.fields[tag].span for member in members)),
+        origin=hash(sources),
+        sources=sources,
         is_alias=not any(_is_inside(member.span, extent) for member in members) and "|" not in extent.text,
     )
     for member, listed in values.items():
-        if len(listed) == 1 and _is_inside(member.span, extent):
+        others = [field.span for name, field in member.fields.items() if name != tag]
+        if len(listed) == 1 and any(_is_inside(span, extent) for span in others):
             yield from _record(_part(blank, "variant", Variant(tag, listed[0]), listed[0]), member, extent)
 
 
@@ -184,6 +192,13 @@ def _part(whole: Entry, part: Literal["field", "tag", "variant"], step: str | Va
         owner=whole.at,
         links=[],
         cited="",
+    )
+
+
+def fingerprint(shape: Object) -> int:
+    """Equal to the hash of its entry's `sources`, in any process."""
+    return remembered(
+        shape, "fingerprint", lambda: hash(_places(field.span for field in shape.fields.values()))
     )
 
 

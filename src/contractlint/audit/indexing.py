@@ -55,7 +55,7 @@ _SCRIPT_VALUE = re.compile(
 )
 _VALIDATOR_NAME = re.compile(r"(?:is|validate|assert)_?[A-Za-z]|\w+(?:Problem|_problem)$")
 _FUNCTION = re.compile(
-    r"(?:export )?(?:function|def) |\w+\s*(?::[^=]+)?=\s*(?:function\b|\([^()]*\)[^=;]*=>)"
+    r"(?:(?:export )?(?:function|def) \w+|\w+\s*(?::[^=]+)?=\s*(?:function\s*)?)\([^(),]*,?\s*\)"
 )
 _PYTHON_VALIDATOR = re.compile(r"(?m)^def ((?:is|validate)_\w+|\w+_problem)\(")
 _LINK = re.compile(
@@ -136,6 +136,7 @@ def _whole(project: Project, path: str) -> Span:
 
 
 def _is_validator(name: str, head: str, extent: Span) -> bool:
+    """A short function of one value, named like a check."""
     is_short = extent.end - extent.start < _LONGEST_VALIDATOR
     return is_short and bool(_VALIDATOR_NAME.match(name) and _FUNCTION.match(head))
 
@@ -144,6 +145,8 @@ def _may_be_a_contract(name: str, head: str, extent: Span) -> bool:
     if _SCRIPT_TYPE.match(head):
         members = _SCRIPT_MEMBER.findall(extent.text)
         return sum(map(bool, members)) * 4 <= len(members)
+    if head.startswith(("type ", "export type ")):
+        return False
     if _SCRIPT_VALUE.match(head):
         return True
     # A constant that shares its name with a type: generated clients write enums so.

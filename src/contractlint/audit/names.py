@@ -35,7 +35,7 @@ _VARIANT_WORDS = _word_set(
     """create update patch put upsert delete edit save new add insert partial draft base common summary
     preview brief detail full in out raw resolved normalized parsed stored persisted internal private public
     row record entity db layer override overlay default filter form prop chunk delta start end
-    request response reduced simple minimal lite"""
+    request response reduced simple minimal lite with without allowed"""
 )
 _GENERIC = _word_set(
     """request response config type status prop context data info item entry node error event mode meta

@@ -8,6 +8,7 @@ from msgspec import Struct
 from contractlint.audit.entries import Entry
 from contractlint.audit.names import Likeness, is_generic, likeness, words
 
+_COMMON = 8
 _MAX_POSTINGS = 60
 """A member or name that more declarations share than this is no lead."""
 
@@ -71,7 +72,7 @@ def can_be_one(pair: Pair) -> bool:
     first, second = pair.first, pair.second
     if first.version and second.version and first.version != second.version:
         return False
-    if first.form == "record" and not first.sources.isdisjoint(second.sources):
+    if (first.form == "record" or first.part == second.part) and not first.sources.isdisjoint(second.sources):
         return False  # One is derived from the other, or both from a third.
     if pair.is_linked:
         return True
@@ -113,9 +114,13 @@ def is_evident(pair: Pair) -> bool:
             overlap == 1
             or (contained >= 0.6 and overlap >= 0.34 and shared >= 2)
             or (contained >= 0.8 and shared >= 5)
-            or (first.form == "enum" and contained >= 0.5)
+            or (first.form == "enum" and overlap >= 0.3)
         )
-    if not pair.is_independent:
+    # Values that a repository uses everywhere come in many subsets, each for its own purpose.
+    is_vocabulary = (
+        first.form == "enum" and overlap < 1 and max(first.commonness, second.commonness) > _COMMON
+    )
+    if not pair.is_independent or is_vocabulary:
         return False
     if pair.names >= Likeness.SIMILAR:
         return (shared >= 3 and overlap >= 0.5 and contained >= 0.7) or (
@@ -131,6 +136,8 @@ def evident_pairs(entries: list[Entry]) -> Iterator[Pair]:
     for index, own in enumerate(keys):
         for key, _ in own:
             postings.setdefault(key, []).append(index)
+    for entry in entries:
+        entry.commonness = min((len(postings[entry.form, member]) for member in entry.members), default=0)
     for index, entry in enumerate(entries):
         leads: Counter[int] = Counter()
         for key, weight in keys[index]:

@@ -8,11 +8,11 @@ from contractlint.audit.results import Group
 from contractlint.audit.workers import CONTAINED
 from contractlint.comparing import contract_rule
 from contractlint.config.options import ContractOptions, DeclarationOptions
-from contractlint.findings import Code, Finding
+from contractlint.findings import NOT_CHECKED, Code, Finding
 from contractlint.project.checkout import Project
 from contractlint.rules import contracts
+from contractlint.shapes.paths import format_path, parse_path
 
-_NOT_CHECKED = ("unreadable", "unresolved")
 _SKIP_FROM = 3
 """Fewer unwanted findings of one code than this are ignored by field, which keeps the code checked elsewhere."""
 
@@ -47,17 +47,29 @@ def _quiet_contract(project: Project, group: Group) -> ContractOptions | None:
                 declarations, noise = trial, left
     skip = _codes_to_skip(noise, wanted, group)
     fields = dict.fromkeys(finding.field or "" for finding in noise if finding.code not in skip)
-    ignore = [field for field in fields if not _holds_any(field, wanted, group)]
-    if any(finding.code in _NOT_CHECKED and finding.field not in ignore for finding in noise):
+    if any(each.code in NOT_CHECKED and _holds_any(each.field or "", wanted, group) for each in noise):
         return None
+    tops = Counter(map(_top, fields))
+    # Several differences inside one field are those of another contract, or of none.
+    widened = (
+        top if tops[top := _top(field)] > 1 and not _holds_any(top, wanted, group) else field
+        for field in fields
+    )
+    ignore = [field for field in dict.fromkeys(widened) if not _holds_any(field, wanted, group)]
     return ContractOptions(declarations=[*declarations], skip=skip, ignore=ignore)
+
+
+def _top(field: str) -> str:
+    path = parse_path(field)
+    named = next((index for index, step in enumerate(path) if isinstance(step, str)), len(path))
+    return format_path(path[: named + 1])
 
 
 def _codes_to_skip(noise: list[Finding], wanted: set[tuple[Code, str]], group: Group) -> list[Code]:
     counts = Counter(finding.code for finding in noise)
     # Ignoring these fields would hide a wanted finding, or everything.
     stuck = {finding.code for finding in noise if _holds_any(finding.field or "", wanted, group)}
-    needed = {code for code, _ in wanted}.union(_NOT_CHECKED)
+    needed = {code for code, _ in wanted}.union(NOT_CHECKED)
     return sorted(
         code
         for code, count in counts.items()

@@ -4,15 +4,17 @@ import re
 
 from contractlint.project.globs import glob_matcher
 
-_FOLDERS = (
-    "test,tests,testing,__tests__,__mocks__,mocks,e2e,integration,integration_tests,integration-tests,"
-    "test-*,*-tests,*_tests,test_*,testdata,fixtures,__fixtures__,snapshots,__snapshots__,"
-    "bench,benches,benchmarks,perf,"
-    "example,examples,*-example,*-examples,samples,demo,demos,cookbook,cookbooks,"
-    "vendor,vendored,_vendor,vendor-*,third_party,third-party,migrations"
-)
-_FILES = "*.test.*,*.spec.*s,*.spec.*sx,*.bench.*,*.stories.*,*.min.js,*.backup.*,*.bak.*,*.old.*,test_*.py,*_test.*,conftest.py,tests.rs"
-LEFT_OUT = [f"**/{{{_FOLDERS}}}/**", f"**/{{{_FILES}}}"]
+_FOLDERS = """
+    test tests testing __tests__ __mocks__ mocks e2e integration test-* test_* *-tests *_tests
+    testdata fixtures __fixtures__ snapshots __snapshots__ bench benches benchmarks perf
+    example examples *-example *-examples samples demo demos cookbook cookbooks
+    vendor vendored _vendor vendor-* third_party third-party migrations
+"""
+_FILES = """
+    *.test.* *.spec.*s *.spec.*sx *.bench.* *.stories.* test_*.py *_test.* conftest.py tests.rs
+    *.min.js *.backup.* *.bak.* *.old.*
+"""
+LEFT_OUT = [f"**/{{{','.join(_FOLDERS.split())}}}/**", f"**/{{{','.join(_FILES.split())}}}"]
 """Tests, examples and vendored code: they copy contracts on purpose, and loosely."""
 
 is_left_out = glob_matcher(LEFT_OUT)

@@ -45,14 +45,24 @@ MAX_PATHS_TO_ONE_DIFFERENCE = 8
 """A shared type can be reached by more paths than could ever be listed."""
 
 T = TypeVar("T", bound=Shape)
+IsSettled = Callable[[Member, Member], bool]
+"""Whether a pair of objects is compared elsewhere, and can be passed over."""
 
 
 class Comparison:
     """One direction between two notations. Each pair of shapes is compared once, which ends recursion."""
 
-    def __init__(self, writing: Notation, reading: Notation, *, reader_may_skip: bool = False) -> None:
+    def __init__(
+        self,
+        writing: Notation,
+        reading: Notation,
+        *,
+        reader_may_skip: bool = False,
+        is_settled: IsSettled | None = None,
+    ) -> None:
         self._writing, self._reading = writing, reading
         self._reader_may_skip = reader_may_skip
+        self._is_settled = is_settled
         self._done: dict[tuple[Normal, Normal], list[Difference]] = {}
         self._entered: set[object] = set()
         self._assumptions = 0
@@ -190,6 +200,8 @@ class Comparison:
     def _fields(
         self, writer: Member, reader: Member, but: str | None = None, spared: Iterable[str] = ()
     ) -> Iterator[Difference]:
+        if self._is_settled and self._is_settled(writer, reader):
+            return
         own, other = list(field_names(writer)), list(field_names(reader))
         written_rest, read_rest = _rest(writer), _rest(reader)
         for rest in (written_rest, read_rest):

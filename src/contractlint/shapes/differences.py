@@ -29,6 +29,7 @@ class Difference(Struct, eq=False, kw_only=True):
     """What the probe stands for, or which side has no such field or default."""
     note: str = ""
     """Why something is unreadable, or the name of a type that has no JSON value."""
+    by_refinement: bool = False
     slips_through: bool = False
     """The other way round: the reader lets the probe through, and the writer's own notation refuses it."""
     hops: tuple[Hop, ...] = ()

@@ -103,6 +103,7 @@ class Leaves:
                 read_at=trial.read.span,
                 probe=trial.probe,
                 shape=self._writer,
+                by_refinement=trial.read.in_refinement,
                 about="probe" if is_exact else "any of its kind",
             )
 

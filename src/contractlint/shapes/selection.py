@@ -1,6 +1,7 @@
 """Follows a field path into a shape."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,7 +21,7 @@ from contractlint.shapes.model import (
     remembered,
     union,
 )
-from contractlint.shapes.normal import is_null, normalize
+from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath, Items, Step, Values, Variant
 from contractlint.shapes.probing import hints_of
 from contractlint.shapes.verdicts import Marker
@@ -65,7 +66,10 @@ def select(slot: Slot | Missing, path: FieldPath) -> Slot | Missing:
     for step in path:
         if isinstance(slot, Missing):
             break
-        slot = _step_into(slot, step)
+        passed = slot.passed
+        slot = remembered(slot.shape, ("step", step), partial(_step_into, slot.shape, step))
+        if passed and isinstance(slot, Slot):
+            slot = replace(slot, passed=passed + slot.passed)
     return slot
 
 
@@ -128,20 +132,20 @@ def merge(slots: Iterable[Slot | None], span: Span) -> Slot | None:
     )
 
 
-def _step_into(slot: Slot, step: Step) -> Slot | Missing:
-    normal = normalize(slot.shape)
+def _step_into(whole: Shape, step: Step) -> Slot | Missing:
+    normal = normalize(whole)
     shapes = [option.shape for option in normal.open]
     if isinstance(step, Variant):
         found = [Slot(kept, kept.span) for shape in shapes if (kept := _variant(shape, step))]
         result = merge(found, normal.span)
     else:
         is_name = isinstance(step, str)
-        results = [(_part(shape, step), shape) for shape in shapes if not is_null(shape)]
+        results = [(_part(shape, step), shape) for shape in shapes]
         result = merge(
             (part for part, shape in results if part or (is_name and isinstance(shape, Object))), normal.span
         )
     if result:
-        return replace(result, passed=(*slot.passed, *normal.unchecked))
+        return replace(result, passed=tuple(normal.unchecked))
     objects = normal.shapes(Object)
     known = tuple(dict.fromkeys(name for shape in objects for name in shape.fields))
     is_strict = bool(objects) and all(shape.strict for shape in objects)

@@ -1,11 +1,12 @@
 """The `contracts` section: declarations that must agree."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from contractlint.config.options import ContractOptions, DeclarationOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.errors import InputError, Unresolved, UsageError
-from contractlint.findings import Code, Finding
+from contractlint.findings import NOT_CHECKED, Code, Finding
 from contractlint.project.checkout import Project
 from contractlint.rules.contracts import soundness
 from contractlint.rules.contracts.defaults import default_findings
@@ -20,8 +21,6 @@ from contractlint.shapes.model import Unchecked
 from contractlint.shapes.paths import FieldPath, format_path, parse_path
 from contractlint.shapes.selection import Missing, Slot
 from contractlint.source import NOWHERE, Span
-
-_NOT_CHECKED = ("unreadable", "unresolved")
 
 
 def check(project: Project, rule: Rule[ContractOptions]) -> Iterator[Finding]:
@@ -87,9 +86,9 @@ def _check_sides(
     if unchecked:
         project.counts["unevaluated"] += len({each.span for each in unchecked})
     left = [each for each in results if isinstance(each, Conflict) and not exceptions.excuses(each)]
-    doubts = [each for each in left if each.difference.code in _NOT_CHECKED]
+    doubts = [each for each in left if each.difference.code in NOT_CHECKED]
     defaults = [each for each in left if each.difference.code == "default-drift"]
-    drifts = [each for each in left if each.difference.code not in (*_NOT_CHECKED, "default-drift")]
+    drifts = [each for each in left if each.difference.code not in (*NOT_CHECKED, "default-drift")]
     yield from _not_checked(rule, doubts, outer)
     yield from drift_findings(compared, outer, drifts)
     yield from default_findings(compared, appliers, outer, defaults)
@@ -134,16 +133,16 @@ def _not_checked(
     rule: Rule[ContractOptions], doubts: Iterable[Conflict], outer: FieldPath
 ) -> Iterator[Finding]:
     seen: set[Span] = set()
-    subjects: set[tuple[str, ...]] = set()
+    subjects: Counter[tuple[str, ...]] = Counter()
     for conflict in doubts:
         difference = conflict.difference
         span = difference.written_at
         field = format_path((*outer, *difference.path))
         subject = (span.source.path, field, " ".join(span.text.split())[:80])
-        if span in seen or subject in subjects:
+        if span in seen:
             continue
         seen.add(span)
-        subjects.add(subject)
+        subjects[subject] += 1
         if any(
             side.is_expectation and side.declaration.span.source is span.source
             for side in (conflict.writer, conflict.reader)
@@ -154,7 +153,7 @@ def _not_checked(
             severity="warning" if difference.about == "custom code" else "error",
             message=f"{field} cannot be checked: {difference.note}" if field else difference.note,
             locations=((rule.span() if span is NOWHERE else span).locate(),),
-            subject=subject,
+            subject=(*subject, str(subjects[subject])),
             field=field or None,
             help="Simplify it, or leave the field out with `ignore`." if difference.path else "",
         )

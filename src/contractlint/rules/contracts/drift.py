@@ -71,7 +71,8 @@ class Drift:
         )
         proof = next(filter(_is_borne_out, proofs[:_MAX_WITNESS_TRIES]), None)
         # A value too large to build whole still shows where the difference is.
-        proof = proof or next((each for each in proofs if each.difference.about != "reader lacks"), None)
+        plain = (each for each in proofs if not isinstance(each.difference.probe, Sized | list | dict))
+        proof = proof or next((each for each in plain if each.difference.about != "reader lacks"), None)
         return proof.difference.witness(*self._outer) if proof else UNSET
 
     def _on_field(self) -> tuple[list[Stance], str, Iterable[str]]:
@@ -105,16 +106,19 @@ class Drift:
             points = _one_for_each_split(points)
         voters = [side for side in self._sides if any(side in point.votes for point in points)]
         stances = [self._stance(side, points) for side in voters]
-        leader = next(stance.side for stance in stances if stance.position == norm(stances))
+        usual_position = norm(stances)
+        leader = next(stance.side for stance in stances if stance.position == usual_position)
         clauses: dict[tuple[int, bool], list[Difference]] = {}
         for point in points:
             usual = point.votes.get(leader, (True,))[0]
             others = sum(vote != usual and not side.is_expectation for side, (vote, _) in point.votes.items())
             clauses.setdefault((others, not usual), []).append(point.first)
         for stance in stances:
-            # The place to mend is where the side departs, not where it agrees.
+            # The place to mend is where the side departs, and a value that it adds is the most exact one.
             own = [(p.votes[stance.side], p.votes.get(leader)) for p in points if stance.side in p.votes]
-            stance.span = next((at for (vote, at), usual in own if usual and vote != usual[0]), stance.span)
+            departures = [(vote, at) for (vote, at), usual in own if usual and vote != usual[0]]
+            if departures:
+                stance.span = max(departures, key=lambda each: each[0])[1]
         message = "; ".join(
             self._clause(count, accepts, about) for (count, accepts), about in clauses.items()
         )
@@ -135,7 +139,7 @@ class Drift:
 
     def _accepted_at(self, side: Side, difference: Difference) -> Span | None:
         """A side in no conflict either accepts the value too, or abstains."""
-        slot = self._slots[side]
+        slot = select(side.meant, self._path)
         if isinstance(slot, Missing) or difference.probe is UNSET:
             return None
         if difference.probe is Marker.ABSENT:
@@ -151,7 +155,7 @@ class Drift:
         own = [(point.first, *point.votes[side]) for point in points if side in point.votes]
         groups = [(vote, [first for first, each, _ in own if each == vote]) for vote in (False, True)]
         label = "; ".join(self._claim(vote, about, "") for vote, about in groups if about)
-        position = tuple(side in point.votes and point.votes[side][0] for point in points)
+        position = frozenset(at for at, point in enumerate(points) if point.votes.get(side, (False,))[0])
         return Stance(side, position, label, own[0][2])
 
     def _clause(self, count: int, accepts: bool, about: list[Difference]) -> str:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.rules.contracts.sides import Side
-from contractlint.shapes.comparison import Comparison
+from contractlint.shapes.comparison import Comparison, IsSettled
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.model import Unchecked
 from contractlint.shapes.paths import FieldPath
@@ -32,25 +32,32 @@ def settle_roles(sides: list[Side]) -> bool:
     return any(can_meet(*pair) for pair in permutations(sides, 2))
 
 
-def conflicts(sides: list[Side], unchecked: set[Unchecked]) -> Iterator[Conflict]:
+def conflicts(
+    sides: list[Side], unchecked: set[Unchecked], is_settled: IsSettled | None = None
+) -> Iterator[Conflict]:
     """Custom code that was passed over is added to `unchecked`."""
     for first, second in combinations(sides, 2):
-        found = _between(first, second, unchecked)
+        found = _between(first, second, unchecked, is_settled)
         for schema, other in ((first, second), (second, first)):
             if found and schema.output and other.declaration.notation.kind == "type":
                 parsed = replace(schema, reads=schema.output, writes=schema.output)
-                found = list(_in_both_views(found, _between(parsed, other, unchecked)))
+                found = list(_in_both_views(found, _between(parsed, other, unchecked, is_settled)))
         yield from found
 
 
-def _between(first: Side, second: Side, unchecked: set[Unchecked]) -> list[Conflict]:
+def _between(
+    first: Side, second: Side, unchecked: set[Unchecked], is_settled: IsSettled | None
+) -> list[Conflict]:
     found = []
     for writer, reader in ((first, second), (second, first)):
         if can_meet(writer, reader):
             # Stored data still loads when a field has since been dropped.
             may_skip = reader.role == "consumer" or (writer.role == "producer" and bool(writer.options.rev))
             comparison = Comparison(
-                writer.declaration.notation, reader.declaration.notation, reader_may_skip=may_skip
+                writer.declaration.notation,
+                reader.declaration.notation,
+                reader_may_skip=may_skip,
+                is_settled=is_settled,
             )
             found += [
                 Conflict(writer, reader, each) for each in comparison.slots(writer.writes, reader.reads)
@@ -62,7 +69,8 @@ def _between(first: Side, second: Side, unchecked: set[Unchecked]) -> list[Confl
 def _in_both_views(of_input: list[Conflict], of_output: list[Conflict]) -> Iterator[Conflict]:
     """A static type may match a schema's input or its output, so only what fails both ways is drift."""
     output_at: dict[FieldPath, list[Difference]] = {}
-    for conflict in of_output:
+    # The type of a schema's output knows nothing of its refinements.
+    for conflict in (each for each in of_output if not each.difference.by_refinement):
         output_at.setdefault(conflict.difference.path, []).append(conflict.difference)
     around = {path[:length] for path in output_at for length in range(len(path))}
     shared = {

@@ -51,6 +51,12 @@ class Side(Struct, eq=False):
         """The view that speaks for it."""
         return self.writes if self.role == "producer" else self.reads
 
+    @property
+    def meant(self) -> Slot | Missing:
+        """A plain type such as a Go struct reads almost anything; what it writes is what it declares."""
+        is_plain = self.declaration.notation.kind == "type" and self.role != "consumer"
+        return self.writes if is_plain else self.stated
+
 
 def read_side(project: Project, options: DeclarationOptions, field: str = "", index: int = 0) -> Side:
     reference = parse_reference(options)

@@ -19,22 +19,33 @@ class Stance(Struct):
 
 
 def norm(stances: list[Stance]) -> Hashable:
-    """The position of `expect`, or else of the majority, or in a tie of the side listed first."""
+    """The position of `expect`, or else of the majority, or in a tie the most central, and then the first."""
     counts = Counter(stance.position for stance in stances)
-    leader = max(
-        stances, key=lambda each: (each.side.is_expectation, counts[each.position], -each.side.index)
-    )
-    return leader.position
+
+    def standing(stance: Stance) -> tuple[int, ...]:
+        remoteness = sum(_distance(stance.position, other) * count for other, count in counts.items())
+        return stance.side.is_expectation, counts[stance.position], -remoteness, -stance.side.index
+
+    return max(stances, key=standing).position
 
 
 def ranked(stances: list[Stance]) -> list[Stance]:
-    """Sides that depart from the norm come first: the loneliest, and of those the one listed last."""
+    """Sides that depart from the norm come first: the farthest, the loneliest, and the one listed last."""
     usual = norm(stances)
     counts = Counter(stance.position for stance in stances)
     departing = [stance for stance in stances if stance.position != usual]
-    departing.sort(key=lambda each: (counts[each.position], -each.side.index))
+    departing.sort(
+        key=lambda each: (-_distance(each.position, usual), counts[each.position], -each.side.index)
+    )
     rest = [stance for stance in stances if stance.position == usual]
     return departing + sorted(rest, key=lambda each: (each.side.is_expectation, each.side.index))
+
+
+def _distance(first: Hashable, second: Hashable) -> int:
+    """A position on several values is the set of those that a side accepts."""
+    if isinstance(first, frozenset) and isinstance(second, frozenset):
+        return len(first ^ second)
+    return first != second
 
 
 def locations(stances: list[Stance]) -> tuple[Location, ...]:

@@ -22,8 +22,9 @@ _DECLARATION = re.compile(
     rb"(?:(?:declare|abstract|async|const(?=\s++enum))\s++)*+"
     rb"(?:(interface|type)|const|let|var|class|enum|namespace|function\s*+\*?)\s++([\w$]++)"
 )
+_EXPORTED_VALUE = re.compile(rb"xport (?<=\nexport )(?:const|(?:async )?function|class) ([\w$]++)")
 _EXPORT_LIST = re.compile(
-    rb"\bexport\s*+(?:(type\s*+)?(\{[^{}]*+\})(?!\s*+from)|default\s++([\w$]++)\s*+;?$)", re.M
+    rb"xport(?<=\bexport)\s*+(?:(type\s*+)?(\{[^{}]*+\})(?!\s*+from)|default\s++([\w$]++)\s*+;?$)", re.M
 )
 _Answers = dict[str, tuple[int, Question, list[Answer]]]
 
@@ -105,6 +106,8 @@ class KindSettler:
         if path not in self._exports:
             self._exports[path] = _Exports(self._project, path)
         exports = self._exports[path]
+        if exports.is_plain_value(name):
+            return False
         if name in exports.is_type:
             return exports.is_type[name]
         for specifier, original, is_type in exports.origins(name):
@@ -127,21 +130,31 @@ class _Exports:
         self._path = path
         _depend_on(project, path)
         self._data = script_bytes(read_if_there(project.disk.prefix, path))
-        self.is_type: dict[bytes, bool] = {}
         self._locals: dict[bytes, bytes] = {}
+
+    def is_plain_value(self, name: bytes) -> bool:
+        """Settles most names at a glance."""
+        return name in self._plain_values
+
+    @cached_property
+    def _plain_values(self) -> set[bytes]:
+        return set(_EXPORTED_VALUE.findall(self._data))
+
+    @cached_property
+    def is_type(self) -> dict[bytes, bool]:
+        exported: dict[bytes, bool] = {}
         declared: dict[bytes, bool] = {}
         for is_exported, is_default, is_type, name in _DECLARATION.findall(b"\n" + self._data):
-            names, name = (
-                (self.is_type, b"default" if is_default else name) if is_exported else (declared, name)
-            )
+            names, name = (exported, b"default" if is_default else name) if is_exported else (declared, name)
             names[name] = names.get(name, True) and bool(is_type)
         for is_type_list, clause, default in _EXPORT_LIST.findall(self._data):
             for local, name, is_marked in bindings(clause) if clause else [(default, b"default", False)]:
                 if is_type_list or is_marked or local in declared:
                     is_only_type = bool(is_type_list or is_marked or declared[local])
-                    self.is_type[name] = self.is_type.get(name, True) and is_only_type
+                    exported[name] = exported.get(name, True) and is_only_type
                 else:
                     self._locals[name] = local
+        return exported
 
     @cached_property
     def _script(self) -> Script:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class Linker:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._python_targets: dict[object, dict[tuple[str, str], list[Target]]] = {}
+        self._python_targets: dict[object, dict[object, list[Target]]] = {}
 
     @cached_property
     def _python(self) -> "PythonResolver":
@@ -63,16 +63,19 @@ class Linker:
         return edges
 
     def _link_python(self, path: str, scan: Scan) -> list[Edge]:
-        folder = parent(path)
-        shared = self._python_targets.setdefault(self._python.viewpoint(path), {})
-        local = self._python_targets.setdefault(folder, {})
+        python = self._python
+        shared = self._python_targets.setdefault(python.viewpoint(path), {})
+        local = self._python_targets.setdefault(parent(path), {})
         edges = []
         for found in scan.imports:
-            key = specifier, names = found.specifier, found.names
+            specifier, names = found.specifier, found.names
             known = local if specifier[0] == "." else shared
-            targets = known.get(key)
+            # What a plain module means does not depend on the names taken from it.
+            targets = known.get(specifier) or known.get((specifier, names))
             if targets is None:
-                targets = known[key] = self._python.resolve_statement(path, specifier, names.split())
+                module = python.module_of(path, specifier)
+                targets = python.resolve_names(path, module, names.split())
+                known[(specifier, names) if module.has_submodules else specifier] = targets
             for target in targets:
                 edges.append(
                     Edge(target, specifier, found.line, found.kind, None, "" if target.path else names)

@@ -97,14 +97,13 @@ class Disk:
         if listing is None:
             listing = self._listings[folder] = Listing(set(), set(), {}, self.stamp(folder))
             try:
-                with os.scandir(self.prefix + folder) as entries:
-                    for entry in entries:
-                        if entry.is_file(follow_symlinks=False):
-                            listing.files.add(entry.name)
-                        elif entry.is_symlink():
-                            self._add_link(listing, entry)
-                        elif entry.is_dir() and entry.name != CACHE_FOLDER:
-                            listing.folders.add(entry.name)
+                entries = list(os.scandir(self.prefix + folder))
+                listing.files = {entry.name for entry in entries if entry.is_file(follow_symlinks=False)}
+                for entry in entries if len(entries) > len(listing.files) else ():
+                    if entry.is_symlink():
+                        self._add_link(listing, entry)
+                    elif entry.is_dir() and entry.name != CACHE_FOLDER:
+                        listing.folders.add(entry.name)
             except OSError as error:
                 listing.problem, listing.stamp = error.strerror or "it cannot be opened", UNSURE
         return listing

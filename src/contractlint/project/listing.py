@@ -27,12 +27,13 @@ def list_files(project: Project) -> Contents:
             closed[folder] = listing.problem
         prefix = child(folder, "")
         names = listing.files.difference(listing.links, NEVER_LISTED)
-        names.update([f"{name}/" for name in listing.folders.difference(listing.links, NEVER_LISTED)])
-        for name in names - ignored_names(ignores.chain(folder), prefix, names):
-            if name[-1] == "/":
-                waiting.append(prefix + name[:-1])
-            else:
-                found.append(prefix + name)
+        folders = {f"{name}/" for name in listing.folders.difference(listing.links, NEVER_LISTED)}
+        if chain := ignores.chain(folder):
+            ignored = ignored_names(chain, prefix, names | folders)
+            names, folders = names - ignored, folders - ignored
+        # Runs that are already in order make the last sort quick.
+        found += [prefix + name for name in sorted(names)]
+        waiting += [prefix + name[:-1] for name in sorted(folders, reverse=True)]
     return Contents(sorted(found), closed)
 
 

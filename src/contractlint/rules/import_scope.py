@@ -10,7 +10,7 @@ from contractlint.config.rule import Rule
 from contractlint.errors import UsageError, suggestion
 from contractlint.findings import Finding
 from contractlint.imports.edges import FileImports, Link
-from contractlint.imports.languages import CARGO_MANIFEST, PYTHON_SUFFIXES, has_imports
+from contractlint.imports.languages import CARGO_MANIFEST, CODE_SUFFIXES, PYTHON_SUFFIXES, has_imports
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, is_outside, parent
 from contractlint.rules.scope import Scope, select
@@ -31,7 +31,9 @@ def importers(
         return crate.manifest if crate and crate.root == path else None
 
     def is_wanted(path: str) -> object:
-        return manifest_of(path) if path.endswith(".rs") else has_imports(path)
+        if path.endswith(CODE_SUFFIXES):
+            return True
+        return path.endswith((".rs", CARGO_MANIFEST)) and (has_imports(path) or manifest_of(path))
 
     scope = select(
         project, rule, key, globs, is_wanted, f"TypeScript, JavaScript, Python or {CARGO_MANIFEST} file"

@@ -63,18 +63,21 @@ class PythonResolver:
                 found = self.resolve(importer, f"{package.module}.{name}")
                 return found if found.kind in ("file", "package") else None
             folder = package.path
-        elif package.kind == "file" and package.path.endswith(("__init__.py", "__init__.pyi")):
+        elif package.has_submodules:
             folder = parent(package.path)
         else:
             return None
         module = self._module(child(folder, name)) if name in self._names_in(folder) else None
         return module and Target(module.kind, module.path, package.module and f"{package.module}.{name}")
 
-    def resolve_statement(self, importer: str, specifier: str, names: list[str]) -> list[Target]:
-        """The modules of `from specifier import names`, or of `import specifier` if there are no names."""
+    def module_of(self, importer: str, specifier: str) -> Target:
+        """The same for a name with its leading dots."""
         dotted_name = specifier.lstrip(".")
-        module = self.resolve(importer, dotted_name, len(specifier) - len(dotted_name))
-        if not names or (module.kind != "package" and "__init__" not in module.path):
+        return self.resolve(importer, dotted_name, len(specifier) - len(dotted_name))
+
+    def resolve_names(self, importer: str, module: Target, names: list[str]) -> list[Target]:
+        """The modules of `from module import names`, or of `import module` if there are no names."""
+        if not names or not module.has_submodules:
             return [module]
         if module.kind == "file" and self._names_in(parent(module.path)).isdisjoint(names):
             return [module]

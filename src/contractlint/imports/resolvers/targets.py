@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 TargetKind = Literal["file", "package", "third-party", "stdlib", "missing"]
+_INIT_FILES = ("__init__.py", "__init__.pyi")
 
 
 class Target(Struct, frozen=True, gc=False, array_like=True):
@@ -26,6 +27,11 @@ class Target(Struct, frozen=True, gc=False, array_like=True):
         """The folder it is in, or that it is."""
         folder, _, name = self.path.rpartition("/")
         return self.path if self.kind == "package" and "." not in name else folder
+
+    @property
+    def has_submodules(self) -> bool:
+        """Whether it is a first-party Python package."""
+        return self.kind == "package" or (self.kind == "file" and self.path.endswith(_INIT_FILES))
 
     @property
     def external(self) -> bool:

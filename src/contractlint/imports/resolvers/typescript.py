@@ -1,7 +1,7 @@
 """Resolves the specifiers of TypeScript and JavaScript as Node, Deno, the compiler and bundlers do."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from contractlint.errors import InputError
@@ -198,10 +198,7 @@ class TypeScriptResolver:
     def _through_map(
         self, around: Surroundings, level: Surroundings, names: Table, name: str
     ) -> Target | None:
-        fitting = (
-            key for key in names if key == name or name.startswith(key if key[-1:] == "/" else f"{key}/")
-        )
-        for key in sorted(fitting, key=len, reverse=True):
+        for key in filter(names.__contains__, _keys_for(name)) if names else ():
             stated = text(names[key])
             full = stated + name[len(key) :]
             if stated.startswith(("npm:", "jsr:")):
@@ -294,3 +291,11 @@ class TypeScriptResolver:
             if manifest and (not is_own or "exports" in self._manifests.read(manifest)):
                 return manifest
         return None
+
+
+def _keys_for(name: str) -> Iterator[str]:
+    """The keys of an import map that fit a name, longest first."""
+    yield name
+    while "/" in name:
+        name = name.rpartition("/")[0]
+        yield from (f"{name}/", name)

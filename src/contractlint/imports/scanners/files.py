@@ -1,7 +1,8 @@
 """Hands each file to the scanner of its language. Workers run this, so it needs no `Project`."""
 
 import codecs
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from msgspec import msgpack
 
@@ -30,14 +31,21 @@ def scan_files(prefix: str, paths: Sequence[str]) -> list[bytes]:
 
 
 def scan(path: str, data: bytes) -> Scan:
-    if path.endswith(PYTHON_SUFFIXES):
+    return _scanner(path.endswith(PYTHON_SUFFIXES))(path, data)
+
+
+@cache
+def _scanner(is_python: bool) -> Callable[[str, bytes], Scan]:
+    """A scanner takes milliseconds to compile its patterns, so only the one that is needed is imported."""
+    if is_python:
         from contractlint.imports.scanners.python import scan_python
 
-        is_plain = data.isascii() and b"\r" not in data
-        return scan_python(path, data.decode() if is_plain else decode(path, data).text)
+        return lambda path, data: scan_python(
+            path, data.decode() if data.isascii() and b"\r" not in data else decode(path, data).text
+        )
     from contractlint.imports.scanners.javascript import scan_javascript
 
-    return scan_javascript(path, script_bytes(data))
+    return lambda path, data: scan_javascript(path, script_bytes(data))
 
 
 def script_bytes(data: bytes) -> bytes:

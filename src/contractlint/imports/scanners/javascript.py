@@ -1,7 +1,6 @@
 """The imports of TypeScript and JavaScript, and of the script blocks of Vue and Svelte files."""
 
 import re
-from collections.abc import Iterator
 
 from contractlint.config.options import ImportKind
 from contractlint.imports.languages import DECLARATION_SUFFIXES
@@ -27,7 +26,7 @@ _STATEMENT = re.compile(
 _NEXT_PLAIN = re.compile(
     rb"""[\s;]*+(?:(?:%(comment)b|\#![^\n]*+|["']use\ [\w ]++["'])[\s;]*+)*+
     (?: (?P<start>import|export)\ (?:
-            (?P<clause>(?:type\ )?(?:[\w$]++,\ )?(?:\{[\w\s$,]*+\}|\*(?:\ as\ [\w$]++)?|[\w$]++))\ from\ )?
+            (?P<clause>(?P<type>type\ )?(?:[\w$]++,\ )?(?:\{[\w\s$,]*+\}|\*(?:\ as\ [\w$]++)?|[\w$]++))\ from\ )?
         ["'](?P<specifier>[^"'\\\n]*+)["']
       | (?P<call>const|let|var)\ [\w\s$,:{}]++=\ require\(["'](?P<required>[^"'\\\n]*+)["']\)(?=[;\n]) )"""
     % _PARTS,
@@ -39,14 +38,14 @@ _CALL = re.compile(
     % _PARTS,
     re.S | re.X,
 ).match
-# Each search starts at the rarest letter of its word, which makes it up to twice as fast.
-_MAY_BE_IMPORT = re.compile(
-    rb"""mport(?:\s*+[({"'*]|\s++/[/*]|/\*|\.(?:defer|source)\(
-    |\s++(?:type\b|defer\b|source\b|[\w$\\\x80-\xff]++\s*+(?:,|from\b|/[/*])))""",
+# Each search starts two letters into its words, at a rare letter and a common ending, for speed.
+_MAY_BE_STATEMENT = re.compile(
+    rb"""port(?: (?<=import)(?:\s*+[({"'*]|\s++/[/*]|/\*|\.(?:defer|source)\(
+                    |\s++(?:type\b|defer\b|source\b|[\w$\\\x80-\xff]++\s*+(?:,|from\b|/[/*])))
+               | (?<=export)\s*+(?:type\s*+)?(?:[{*]|/[/*]) )""",
     re.X,
 ).finditer
 _MAY_BE_REQUIRE = re.compile(rb"quire\s*+(?:\(|\.\s*+resolve|\?\.\(|/\*)").finditer
-_MAY_BE_EXPORT = re.compile(rb"xport\s*+(?:type\s*+)?(?:[{*]|/[/*])").finditer
 _IS_DEFINITION = re.compile(rb"\)|(?:\.\.\.)?[\w$]++\??\s*+:|[\w$, ]*+\)\s*+\{").match
 _IMPORT_EQUALS = re.compile(rb"\bimport\s++(type\s++)?[\w$]++\s*+=\s*+\Z").search
 _TYPE_CLAUSE = re.compile(rb"type(?:\s*+[{*]|\s++[\w$\x80-\xff]|\s*+/\*.*?\*/\s*+\S)", re.S).match
@@ -69,7 +68,6 @@ class Script:
         self.sites: list[tuple[int, bytes | None]] = []
         self.computed = 0
         self._line, self._counted = 1, 0
-        self._is_declaration = path.endswith(DECLARATION_SUFFIXES)
         self.is_component = path.endswith((".vue", ".svelte"))
         suffix = path.rpartition(".")[2]
         self.data, suffix, linked = _script_blocks(data) if self.is_component else (data, suffix, [])
@@ -78,6 +76,9 @@ class Script:
         self.body_start = self._read_header()
         self._read_body()
         self.imports += linked
+        if path.endswith(DECLARATION_SUFFIXES):
+            for found in self.imports:
+                found.kind, found.or_kind = "type", None
 
     def in_code(self, offsets: list[int]) -> list[int]:
         """Those of some rising offsets, all past the header, that are in code."""
@@ -90,19 +91,28 @@ class Script:
 
     def _read_header(self) -> int:
         """Most files have all their imports at the top, in plain form, and need no lexing."""
-        at = 0
-        while found := _NEXT_PLAIN(self.data, at):
-            word, clause, specifier, _, required = found.groups()
-            if word:
-                self._add_statement(found.start(1), specifier.decode(errors="replace"), clause)
+        data, imports, sites = self.data, self.imports, self.sites
+        erasable: ImportKind | None = "type" if self.is_typed else None
+        at, line, counted = 0, 1, 0
+        while found := _NEXT_PLAIN(data, at):
+            word, clause, is_type, specifier, _, required = found.groups()
+            start, at = found.start(1 if word else 6), found.end()
+            line += data.count(b"\n", counted, start)
+            counted = start
+            sites.append((start, clause))
+            if not word:
+                imports.append(Import(required.decode(errors="replace"), line, "load", "", None, True))
+            elif is_type:
+                imports.append(Import(specifier.decode(errors="replace"), line, "type"))
             else:
-                self._add(found.start(5), required.decode(errors="replace"), "load", is_require=True)
-            at = found.end()
+                or_kind = erasable if clause and clause != b"*" else None
+                imports.append(Import(specifier.decode(errors="replace"), line, "load", "", or_kind))
+        self._line, self._counted = line, counted
         return at
 
     def _read_body(self) -> None:
-        candidates = dict(sorted(self._candidates()))
-        for offset in self.in_code(list(candidates)) if candidates else ():
+        candidates = self._candidates()
+        for offset in self.in_code(sorted(candidates)) if candidates else ():
             found = candidates[offset]
             if "clause" in found.re.groupindex:
                 self._add_statement(offset, _unquote(found["specifier"]), found["clause"])
@@ -111,16 +121,17 @@ class Script:
             elif not _IS_DEFINITION(self.data, found.end()):
                 self.computed += 1
 
-    def _candidates(self) -> Iterator[tuple[int, re.Match[bytes]]]:
-        data = self.data
-        for search, skipped in ((_MAY_BE_IMPORT, 1), (_MAY_BE_REQUIRE, 2), (_MAY_BE_EXPORT, 1)):
-            for word in search(data, self.body_start + skipped):
-                at = word.start() - skipped
-                if at and data[at - 1] in IN_NAME:
-                    continue
-                found = _STATEMENT(data, at) or _CALL(data, at)
-                if found and not _is_member(data, at):
-                    yield at, found
+    def _candidates(self) -> dict[int, re.Match[bytes]]:
+        data, start = self.data, self.body_start + 2
+        candidates = {}
+        for word in (*_MAY_BE_STATEMENT(data, start), *_MAY_BE_REQUIRE(data, start)):
+            at = word.start() - 2
+            if at and data[at - 1] in IN_NAME:
+                continue
+            found = _STATEMENT(data, at) or _CALL(data, at)
+            if found and not _is_member(data, at):
+                candidates[at] = found
+        return candidates
 
     def _add_statement(self, at: int, specifier: str, clause: bytes | None) -> None:
         if clause is None:
@@ -163,8 +174,6 @@ class Script:
     ) -> None:
         self._line += self.data.count(b"\n", self._counted, at)
         self._counted = at
-        if self._is_declaration:
-            kind, or_kind = "type", None
         self.imports.append(Import(specifier, self._line, kind, "", or_kind, is_require))
         self.sites.append((at, clause))
 

@@ -3,9 +3,13 @@
 import re
 
 STRING = rb""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
-COMMENT = rb"//[^\n]*+|/\*.*?\*/"
+_BLOCK_COMMENT = rb"/\*[^*]*+\*++(?:[^/][^*]*+\*++)*+/"
+COMMENT = rb"//[^\n]*+|%b" % _BLOCK_COMMENT
 _TEMPLATE_TEXT = rb"(?:[^`\\$]++|\\.|\$(?!\{))*+"
-_CLOSED = rb"""%b|//[^\n]*+\n|/\*.*?\*/|`(?:[^`\\$]++|\\.|\$(?!\{)|\$\{[^{}"'`/<]*+\})*+`""" % STRING
+_CLOSED = rb"""%b|//[^\n]*+\n|%b|`(?:[^`\\$]++|\\.|\$(?!\{)|\$\{[^{}"'`/<]*+\})*+`""" % (
+    STRING,
+    _BLOCK_COMMENT,
+)
 _PAST_CODE = re.compile(rb"""(?:[^"'`/]++|%b)*+""" % _CLOSED, re.S).match
 _PAST_NESTED_CODE = re.compile(rb"""(?:[^"'`/<{}]++|%b)*+""" % _CLOSED, re.S).match
 _PAST_CODE_TO_TAG = re.compile(rb"""(?:[^"'`/<]++|%b)*+""" % _CLOSED, re.S).match

@@ -1,11 +1,13 @@
 """The questions about a script that take a real parser."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
+
+from contractlint.imports.scanners.javascript_excerpt import excerpt
 
 _TEXT = frozenset(
     {"comment", "string", "string_fragment", "template_string", "regex", "regex_pattern", "jsx_text"}
@@ -33,11 +35,20 @@ def _parser(has_jsx: bool) -> Parser:
 
 
 class ScriptTree:
-    def __init__(self, data: bytes, has_jsx: bool) -> None:
+    def __init__(self, data: bytes, has_jsx: bool, offsets: Sequence[int] | None = None) -> None:
+        """It can be asked only about `offsets`, if they are given."""
+        self._moved: dict[int, int] = {}
+        if offsets is not None:
+            text, moved = excerpt(data, offsets)
+            self._root = _parser(has_jsx).parse(text).root_node
+            if len(text) == len(data) or not self._root.has_error:
+                self._moved = moved
+                return
         self._root = _parser(has_jsx).parse(data).root_node
 
     def _path_to(self, offset: int) -> list[Node]:
         """The nodes that hold an offset, outermost first."""
+        offset = self._moved.get(offset, offset)
         leaf = self._root.descendant_for_byte_range(offset, offset + 1) or self._root
         path = [self._root]
         while path[-1] != leaf and (below := path[-1].child_with_descendant(leaf)):

@@ -30,7 +30,7 @@ _VALUE_BEFORE = (
     b"|| ",
     b"?? ",
 )
-_CALL_BEFORE = (b"= ", b"(", b"!", b"=> ", b"? ", b": ", b"...", b"[", b"${")
+_CALL_BEFORE = (b"= ", b" of ", b"(", b"!", b"=> ", b"? ", b": ", b"...", b"[", b"${")
 _CALLED = re.compile(rb"(?:\.[\w$]++)*+(?:<[\w$, \[\]]++>)?\(").match
 # A method of the same name has typed parameters, a return type or a body.
 _CALLED_AS_STATEMENT = re.compile(
@@ -61,6 +61,9 @@ class Answer(Struct, frozen=True, array_like=True):
     """It is erased after all if the module it imports has only types of these names."""
 
 
+_LOADS = Answer("load")
+
+
 def answer_all(prefix: str, questions: Sequence[Question]) -> list[list[Answer]]:
     return [_Uses(question, read_if_there(prefix, question.path)).answers() for question in questions]
 
@@ -84,12 +87,19 @@ class _Uses:
         self._question = question
         self._script = Script(question.path, script_bytes(data))
         self._data = self._script.data
+        self._places: dict[bytes, list[int]] = {}
+        self._open: list[tuple[int, bytes | None]] = []
+        """The sites that only the parser can settle."""
 
     @cached_property
     def _tree(self) -> "ScriptTree":
         from contractlint.imports.scanners.javascript_tree import ScriptTree
 
-        return ScriptTree(self._data, self._script.has_jsx)
+        offsets = {at for at, clause in self._open if clause is None}
+        for at, clause in self._open:
+            if clause and not self._data.startswith(b"export", at):
+                offsets.update(place for _, name, _ in bindings(clause) for place in self._occurrences(name))
+        return ScriptTree(self._data, self._script.has_jsx, sorted(offsets))
 
     def answers(self) -> list[Answer]:
         sites = self._script.sites
@@ -97,10 +107,11 @@ class _Uses:
         # Lexing up to one plain use of a value spares the parser most files.
         plain_uses = [self._plain_uses(site[1]) if site and site[1] else [] for site in asked]
         in_code = set(self._script.in_code(sorted({at for uses in plain_uses for at in uses})))
-        return [
-            self._answer(*site) if site and in_code.isdisjoint(uses) else Answer("load")
-            for site, uses in zip(asked, plain_uses, strict=True)
+        self._open = [
+            site for site, uses in zip(asked, plain_uses, strict=True) if site and in_code.isdisjoint(uses)
         ]
+        answers = {site: self._answer(*site) for site in self._open}
+        return [answers.get(site, _LOADS) if site else _LOADS for site in asked]
 
     def _answer(self, at: int, clause: bytes | None) -> Answer:
         if clause is None and self._data.startswith(b"import", at):
@@ -109,39 +120,45 @@ class _Uses:
             return Answer("lazy" if self._tree.is_deferred(at) else "load")
         passed_on = []
         for name, local, is_type in bindings(clause):
-            uses = set() if is_type else self._uses_of(local, at)
-            if "value" in uses or (uses and name == b"*"):
-                return Answer("load")
-            if uses:
+            use = None if is_type else self._use_of(local, at)
+            if use == "value" or (use and name == b"*"):
+                return _LOADS
+            if use:
                 passed_on.append(name.decode(errors="replace"))
         return Answer("load", tuple(passed_on)) if passed_on else Answer("type")
 
-    def _uses_of(self, name: bytes, statement: int) -> set[str]:
+    def _use_of(self, name: bytes, statement: int) -> str | None:
+        """The strongest of its uses."""
         # A component's markup may use any name.
         if self._data.startswith(b"export", statement) or self._script.is_component:
-            return {"either"}
+            return "either"
         if self._script.has_jsx and (
             name.decode(errors="replace") in self._question.jsx_names
             or re.search(
                 rb"@jsx(?:Frag)?\s+%b\b" % re.escape(name), self._data[: self._script.body_start + 200]
             )
         ):
-            return {"value"}
-        metadata = self._question.metadata
-        uses = (self._tree.use_at(offset, name, metadata=metadata) for offset in self._occurrences(name))
-        return set(filter(None, uses))
+            return "value"
+        strongest = None
+        for offset in self._occurrences(name):
+            strongest = self._tree.use_at(offset, name, metadata=self._question.metadata) or strongest
+            if strongest == "value":
+                break
+        return strongest
 
-    def _occurrences(self, name: bytes) -> Iterator[int]:
-        data = self._data
-        at = self._script.body_start
-        while (at := data.find(name, at + 1)) >= 0:
-            after = at + len(name)
-            if data[at - 1] not in IN_NAME and (after == len(data) or data[after] not in IN_NAME):
-                yield at
+    def _occurrences(self, name: bytes) -> list[int]:
+        if name not in self._places:
+            data, at = self._data, self._script.body_start
+            places = self._places[name] = []
+            while (at := data.find(name, at + 1)) >= 0:
+                after = at + len(name)
+                if data[at - 1] not in IN_NAME and (after == len(data) or data[after] not in IN_NAME):
+                    places.append(at)
+        return self._places[name]
 
     def _plain_uses(self, clause: bytes) -> list[int]:
         for _, name, is_type in bindings(clause):
-            places = [] if is_type else list(self._occurrences(name))
+            places = [] if is_type else self._occurrences(name)
             uses = list(islice((at for at in places if self._is_plain_use(name, at)), _USES_TRIED))
             if uses and not any(self._may_declare(name, at) for at in places):
                 return uses
@@ -156,7 +173,8 @@ class _Uses:
         data = self._data
         before, after = data[max(0, at - 80) : at], at + len(name)
         return bool(
-            (before.endswith(_CALL_BEFORE) and _CALLED(data, after))
+            (before.rstrip().endswith((b"&&", b"||")) and _CALLED(data, after) and b"//" not in before)
+            or (before.endswith(_CALL_BEFORE) and _CALLED(data, after))
             or (before.endswith(_VALUE_BEFORE) and data[after : after + 1] in b"(.;)\n")
             or (before.endswith((b"  ", b"\n", b"\t")) and _CALLED_AS_STATEMENT(data, after))
             or (_ARGUMENT_AFTER(data, after) and _ARGUMENT_BEFORE(before[-8:]))

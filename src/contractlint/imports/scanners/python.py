@@ -19,8 +19,8 @@ def _string(quote: str) -> str:
 
 _TEXT = f"""{_string('"')}|{_string("'")}|#[^\\n]*+"""
 _PLAIN = re.compile(
-    r'''(?:\n|#.*+|"""[^"\\]*+"""\n)*+'''
-    r"(?:from ([\w.]++) import (?:(\w++(?:, \w++)*+)|\(([\w\s,]*+)\))|import ([\w.]++))\n"
+    r'''(?:\n|#.*+|"""[^"\\]*+"""\n)*+( *+)'''
+    r"(?:from ([\w.]++) import (?:([\w ,]++)|\(([\w\s,]*+)\))|import (?!importlib )([\w.]++)(?: as \w++)?)\n"
 ).match
 _LINE_START = re.compile(r"(?:[ \t\f]*+(?:#.*+)?\n)*+\f?([ \t]*+)(\w*+)").match
 _TO_BREAK = re.compile(rf"""(?:[^"'#\\\n()\[\]{{}}]++|{_TEXT}|\([^"'#()]*+\)|\\.|["'])*+(.?)""", re.S).match
@@ -78,19 +78,24 @@ class _Scanner:
     def scan(self) -> Scan:
         text, blocks, imports = self._text, self._blocks, self._found.imports
         at, line, counted = 0, 1, 0
-        top_kind = blocks[0].kind
         while at <= self._end:
-            if plain := _PLAIN(text, at):
-                module, names, wrapped, whole = plain.groups()
-                start = plain.start(4 if whole else 1)
+            while plain := _PLAIN(text, at):
+                indent, module, listed, wrapped, whole = plain.groups()
+                start = plain.end(1)
                 line += text.count("\n", counted, start)
                 counted, at = start, plain.end()
-                names = _names(wrapped) if wrapped else names.replace(",", "") if names else ""
-                imports.append(Import(module or whole, line, top_kind, names))
-                if module == "importlib" or (wrapped and "TYPE_CHECKING" in wrapped):
-                    self._note_aliases(module, wrapped or names.replace(" ", ","))
-                del blocks[1:]
-                continue
+                while blocks[-1].indent >= len(indent):
+                    blocks.pop()
+                if whole:
+                    imports.append(Import(whole, line, blocks[-1].kind))
+                    continue
+                listed = listed or wrapped
+                names = listed if listed.isidentifier() else _names(listed)
+                imports.append(Import(module, line, blocks[-1].kind, names))
+                if module == "importlib" or ("TYPE_CHECKING" in names and "as" in listed):
+                    self._note_aliases(module, listed)
+            if at > self._end:
+                break
             head = _LINE_START(text, at)
             assert head
             start = head.start(2)
@@ -111,7 +116,7 @@ class _Scanner:
             elif (
                 depth <= 0
                 or self._text.startswith(("import ", "def ", "class "), at)
-                or _PLAIN(self._text, at)
+                or ((plain := _PLAIN(self._text, at)) and not plain[1])
             ):
                 return at - 1
         return len(self._text)

@@ -11,6 +11,8 @@ from contractlint.excuses.baseline import Baseline
 from contractlint.reports.plain import plural
 from contractlint.reports.text import render_findings
 
+_REMEDY = "it never hides what is unchecked or stale. Mend the code, or change the rule."
+
 
 @click.command("baseline", short_help="Record today's findings, so that only new ones fail.")
 @shared.folder_argument
@@ -38,6 +40,6 @@ def command(
     changes = f"{len(new - old):,} added, {len(old - new):,} dropped"
     lines = [f"{BASELINE_NAME} holds {plural(len(entries), 'finding')} ({changes}).\n"]
     if left:
-        lines.append(f"It cannot hold the {plural(len(left), 'finding')} above, which must be mended.\n")
+        lines.append(f"It cannot hold the {plural(len(left), 'finding')} above: {_REMEDY}\n")
     shared.emit(render_findings(left, color=shared.wants_color(sys.stdout)) + "".join(lines))
     return int(any(finding.severity == "error" for finding in left))

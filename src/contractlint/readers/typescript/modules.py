@@ -203,6 +203,10 @@ class Scope:
         except InputError as error:
             raise type(error)(error.message, self.file.span(at), error.help) from None
 
+    def required(self, specifier: Node) -> "Binding | None":
+        """What `require` or `import()` gives inside an expression."""
+        return self._imported(Import(specifier, (), specifier, is_require=True), "value")
+
     def resolve(self, specifier: str, space: Space) -> Target:
         return self.project.service(TypeScriptResolver).resolve(
             self.file.path, specifier, types=space != "value"

@@ -32,7 +32,7 @@ def declare(
     if function := calls.function_in(value):
         from contractlint.readers.code.validators import function_declaration
 
-        return Found(function_declaration(name, span, function, reference), rest)
+        return Found(function_declaration(project, name, span, function, reference), rest)
     if reference.as_ == "default" or reference.variable:
         raise _not_understood(value, f"`{name}` is not a function", span)
     value = unwrapped(value)

@@ -6,25 +6,38 @@ from collections.abc import Iterator, Sequence
 from contractlint.documents.nodes import Json
 from contractlint.readers.code.form import Call, Function
 from contractlint.readers.code.machine import Overrun
+from contractlint.readers.code.memory import Memory
 from contractlint.readers.code.probes import Subject
+from contractlint.readers.code.relevance import Relevance
 from contractlint.readers.code.tracing import NOTHING, OTHER, UNDECIDED, Place, Seen, Tracing
 from contractlint.shapes.paths import FieldPath
-from contractlint.shapes.verdicts import DefaultUse, Marker
+from contractlint.shapes.verdicts import DefaultUse, Marker, Probe
 
 
 class FunctionDefaults:
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: Subject, steps: int) -> None:
         self._subject = subject
+        self._steps = steps
 
     def uses(self, path: FieldPath, default: Json, others: Sequence[Json]) -> list[DefaultUse]:
         values = [default, *(each for each in others if each is not None)]
-        runs = [Tracing(self._subject, path, probe) for probe in (Marker.ABSENT, *values)]
         try:
-            for run in runs:
-                run.trace()
+            *present, absent = self._traced(path, [*values, Marker.ABSENT])
         except (Overrun, RecursionError) as error:
             return [DefaultUse(getattr(error, "span", self._subject.closure.span), "undecided")]
-        return _Comparison(runs[0], runs[1:], values).uses()
+        return _Comparison(absent, present, values).uses()
+
+    def _traced(self, path: FieldPath, probes: list[Probe]) -> list[Tracing]:
+        """Starts again whenever a run has shown that other calls should be followed."""
+        memory, relevance = Memory(self._steps), Relevance()
+        runs: list[Tracing] = []
+        while len(runs) < len(probes):
+            learnt = relevance.learnt
+            runs.append(Tracing(self._subject, path, probes[len(runs)], memory, relevance))
+            runs[-1].trace()
+            if relevance.learnt > learnt:
+                memory, runs = Memory(memory.steps_left), []
+        return runs
 
 
 class _Comparison:

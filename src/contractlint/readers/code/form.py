@@ -3,7 +3,7 @@
 Destructuring, optional chains, `switch`, `match` and comprehensions are spelled out with these few forms.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
@@ -19,6 +19,11 @@ Binding: TypeAlias = Literal["block", "function", "existing"]
 
 class Form(Struct, eq=False, dict=True):
     span: Span
+
+    @cached_property
+    def mentions(self) -> "dict[str, frozenset[str] | None]":
+        """Each name in it, with the keys that are read of it; None if it is used in any other way."""
+        return _mentions(self)
 
 
 class Constant(Form, eq=False):
@@ -166,16 +171,6 @@ class Function(Form, eq=False):
     def body(self) -> Form:
         return self.lower()
 
-    @cached_property
-    def summaries(self) -> dict[object, Any]:
-        """What it can return for a part of the input that nothing is known of, by its other arguments."""
-        return {}
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        """Every name that it mentions, in nested functions too."""
-        return frozenset(form.name for form in walk(self.body) if isinstance(form, Name))
-
 
 class ClassOf(Form, eq=False):
     name: str
@@ -193,11 +188,49 @@ class Unsupported(Form, eq=False):
 
 def walk(root: Form) -> Iterator[Form]:
     """Every form in `root`, in source order."""
-    pending: list[object] = [root]
+    pending = [root]
     while pending:
-        part = pending.pop()
-        if isinstance(part, Form):
-            yield part
-            pending.extend([part.body] if isinstance(part, Function) else reversed(astuple(part)))
-        elif isinstance(part, tuple):
-            pending.extend(reversed(part))
+        yield (form := pending.pop())
+        pending += reversed(_parts(form))
+
+
+def _parts(form: Form) -> list[Form]:
+    if isinstance(form, Function):
+        return [form.body]
+    parts: list[Form] = []
+    for field in astuple(form):
+        if isinstance(field, Form):
+            parts.append(field)
+        elif type(field) is tuple:
+            parts += (each for each in field if isinstance(each, Form))
+    return parts + list(form.members.values()) if isinstance(form, ClassOf) else parts
+
+
+def _mentions(form: Form) -> dict[str, frozenset[str] | None]:
+    found: dict[str, frozenset[str] | None] = {}
+    parts: Iterable[Form]
+    match form:
+        case Constant():
+            return found
+        case Name(name=name):
+            return {name: None}
+        case (
+            Member(target=Name(name=name), key=Constant(value=str(key)))
+            | Operation(operator="in", operands=(Constant(value=str(key)), Name(name=name)))
+        ):
+            return {name: frozenset([key])}
+        case Call(
+            callee=Member(target=Name(name=name), key=Constant(value="get")),
+            arguments=(Constant(value=str(key)), *parts),
+        ):
+            found[name] = frozenset([key, "get"])
+        case Call(callee=Member(target=Name(name=name))) | Assign(target=Member(target=Name(name=name))):
+            found[name], parts = None, _parts(form)
+        case _:
+            parts = _parts(form)
+    for part in parts:
+        for name, keys in part.mentions.items():
+            known = found.setdefault(name, keys)
+            if known is not keys:
+                found[name] = known and keys and known | keys
+    return found

@@ -1,12 +1,15 @@
 """Calls of closures, and the bounds that keep them from running away."""
 
+from collections.abc import Hashable
 from copy import copy
+from functools import partial
 
 from msgspec.structs import replace
 
 from contractlint.readers.code import calling
-from contractlint.readers.code.dialect import Site
-from contractlint.readers.code.facts import JSON, Path, kinds, one_of
+from contractlint.readers.code.dialect import Dialect, Site
+from contractlint.readers.code.facts import JSON, Fact, Path, kinds, one_of
+from contractlint.readers.code.form import Function
 from contractlint.readers.code.journal import Version, apart, written
 from contractlint.readers.code.machine import Frame, Machine, Overrun, Thunk
 from contractlint.readers.code.taint import (
@@ -43,7 +46,15 @@ _NEAR = ("probe", "holder", "derived", "length", "kind")
 
 
 class Frames(Machine):
+    max_steps = MAX_STEPS
     _next_audit = 0
+
+    def __init__(self, dialect: Dialect) -> None:
+        super().__init__(dialect)
+        self.summaries: dict[Hashable, Fact] = {}
+        """What a function can return for a part of the input that nothing is known of."""
+        self.too_involved: set[Span] = set()
+        """Calls that ran out of steps without the probe, and are not tried again."""
 
     def step(self, span: Span) -> None:
         self.steps += 1
@@ -55,7 +66,7 @@ class Frames(Machine):
         for frame in self.frames if self.is_probing else ():
             if self.steps - frame.started > MAX_STEPS_ASIDE and _is_aside(frame):
                 raise Overrun(span, frame)
-        if self.steps > MAX_STEPS:
+        if self.steps > self.max_steps:
             raise Overrun(span)
 
     def arms(self, span: Span, arms: list[tuple[Path, Thunk]]) -> Value:
@@ -70,7 +81,7 @@ class Frames(Machine):
         if not isinstance(callee, Closure):
             return calling.call_other(self, callee, site)
         part = self._only_other_field(callee, site)
-        if part and (fact := callee.function.summaries.get(callee.bound)):
+        if part and (fact := self.summaries.get((callee.function, callee.bound))):
             summary = part_of(part, (callee.function, callee.bound), site.span)
             summary.fact = fact
             return summary
@@ -78,6 +89,8 @@ class Frames(Machine):
         is_recursive = any(each.closure.function is callee.function for each in self.frames)
         if is_recursive and (deeper := _descends_into_unknown(site)):
             return Unknown(deeper.span, deeper.reason, origin=deeper.origin)
+        if site.span in self.too_involved and _is_aside(frame):
+            return self._given_up(callee, site)
         if len(self.frames) >= MAX_CALL_DEPTH or (is_recursive and _is_aside(frame)):
             return calling.unfollowed(
                 self, callee, site, f"the recursion in {excerpt(site.span)} has no known end"
@@ -96,12 +109,17 @@ class Frames(Machine):
             del self.exits[exits:]
             self.steps = self.steps if given_up else frame.started + MAX_STEPS // 20
             self._next_audit = self.steps
-            return calling.unfollowed(self, callee, site, f"{excerpt(site.span)} is too involved to follow")
+            if given_up:
+                self.too_involved.add(site.span)
+            return self._given_up(callee, site)
         finally:
             self.frames.pop()
         if part and self.steps - frame.started > WORTH_A_SUMMARY and len(self.exits) == state[2]:
             self._summarise(callee, result, state[0], born)
         return self._seen_from(site, result, state[1].cause)
+
+    def _given_up(self, callee: Closure, site: Site) -> Value:
+        return calling.unfollowed(self, callee, site, f"{excerpt(site.span)} is too involved to follow")
 
     def _only_other_field(self, callee: Closure, site: Site) -> Unknown | None:
         """The argument of a top-level function that is given nothing but an untested part of the input."""
@@ -113,7 +131,9 @@ class Frames(Machine):
         ):
             return None
         part = site[0]
-        if not isinstance(part, Unknown) or part.origin != "input" or part.fields or part in self.path.facts:
+        if not isinstance(part, Unknown) or part.origin != "input":
+            return None
+        if any(each in self.path.facts for each in (part, *part.fields.values())):
             return None
         return None if part.fact != JSON or callee.receiver or holds_probe(callee) else part
 
@@ -126,17 +146,16 @@ class Frames(Machine):
         ):
             fact = one_of(*(each.value for each in results if isinstance(each, Scalar)))
             has_text = any(isinstance(each, Text) for each in results)
-            callee.function.summaries[callee.bound] = fact | kinds("string") if has_text else fact
+            self.summaries[callee.function, callee.bound] = fact | kinds("string") if has_text else fact
 
     def enter(self, closure: Closure, site: Site) -> Value:
-        function, before = closure.function, self.path.cause
-        scope = self.bound(closure, site)
-
-        def body() -> Value:
-            self.run(function.body, scope)
-            return self.nothing(site.span)
-
+        before = self.path.cause
+        body = partial(self.run_body, closure.function, self.bound(closure, site), site)
         return self.explained(self.catching("return", site.span, body), before)
+
+    def run_body(self, function: Function, scope: Scope, site: Site) -> Value:
+        self.run(function.body, scope)
+        return self.nothing(site.span)
 
     def bound(self, closure: Closure, site: Site) -> Scope:
         return calling.bind(self, closure, site)

@@ -102,6 +102,9 @@ class Interpreter(Frames):
         return calling.constructed(result) if node.new else result
 
     def _with_site(self, node: form.Call, scope: Scope, run: Callable[[Site], Value]) -> Value:
+        if not node.keywords and form.Spread not in map(type, node.arguments):
+            arguments = tuple([self.run(each, scope) for each in node.arguments])
+            return run(Site(node.span, arguments, discarded=node.discarded))
         given = self._list(form.ListOf(node.span, node.arguments), scope)
         named = self._record(node.keywords, scope) if node.keywords else Record(node.span, {})
         keywords = {str(key): entry.value for key, entry in named.entries.items()}
@@ -136,9 +139,11 @@ class Interpreter(Frames):
         go_on, stop = self.sides(self.run(node.left, scope), fact, node.left.span)
         if node.operator == "or":
             go_on, stop = stop, go_on
-        arms: list[Any] = [(joined(stop), partial(choice, node.span, stop))] if stop else []
-        if len(stop) == 1:
-            arms = [(stop[0].path, lambda: stop[0].value)]
+        arms: list[Any] = []
+        if stop:
+            arms.append(
+                (joined(stop), partial(choice, node.span, stop) if stop[1:] else lambda: stop[0].value)
+            )
         if go_on:
             arms.append((joined(go_on), partial(self.run, node.right, scope)))
         return self.explained(self.arms(node.span, arms), before)

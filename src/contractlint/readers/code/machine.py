@@ -196,16 +196,17 @@ class Machine(ABC):
         return self.arms(value.span, [(o.path, partial(run, o.value)) for o in self.options(value)])
 
     def each_of(self, values: tuple[Value, ...], run: Callable[[tuple[Value, ...]], Value]) -> Value:
-        at = next((index for index, value in enumerate(values) if isinstance(value, Choice)), None)
-        if at is None:
+        if Choice not in map(type, values):
             return run(values)
+        at = [*map(type, values)].index(Choice)
         self.step(values[at].span)
         return self.each(values[at], lambda one: self.each_of((*values[:at], one, *values[at + 1 :]), run))
 
     def options(self, value: Value) -> Iterable[Option]:
-        if isinstance(value, Choice):
-            # Going through many options is work too, and must count towards the bound.
-            self.steps += len(value.options) // 2
+        if not isinstance(value, Choice):
+            return (Option(value, self.path),)
+        # Going through many options, each with many facts, is work too.
+        self.steps += sum(8 + len(option.path.facts) for option in value.options) >> 4
         return options(value, self.path)
 
     def sides(
@@ -216,7 +217,8 @@ class Machine(ABC):
         without: list[Option] = []
         for option in self.options(value):
             one, path = option.value, option.path
-            self.notice("look", one, None, span)
+            if one.mark:
+                self.notice("look", one, None, span)
             if isinstance(one, Scalar):
                 holds = one.value in fact
             else:

@@ -8,8 +8,8 @@ from msgspec import Struct
 from contractlint.readers.code.dialect import Site, dialect_at
 from contractlint.readers.code.facts import JSON, NUMBER, Path, kinds, one_of
 from contractlint.readers.code.form import Function, Name, Operation, Parameter
-from contractlint.readers.code.interpreter import Interpreter
 from contractlint.readers.code.machine import Clue, Frame, is_missing
+from contractlint.readers.code.memory import Memory, Remembering
 from contractlint.readers.code.taint import DERIVED, marked, reachable
 from contractlint.readers.code.values import (
     MISSING,
@@ -31,6 +31,7 @@ from contractlint.source import Span
 
 PROBE, HOLDER = Mark("probe"), Mark("holder")
 MAX_SPELLED_ITEMS = 3
+STEPS_TO_START = 10
 _CLIENT_ERROR = re.compile(
     r"(?:(?:[sS]tatus(?:Code|_code)?|\bcode|abort)\s*[:=(]|[}\"'`],)\s*4(?:00|22)\b|BAD_REQUEST|UNPROCESSABLE"
 )
@@ -51,10 +52,11 @@ class Subject(Struct, frozen=True):
     """`context`: the second parameter takes issues. `payload`: the first holds the value and the issues."""
 
 
-def input_with(path: FieldPath, probe: Value, span: Span) -> Value:
-    if not path:
+def _input_with(path: FieldPath, probe: Value, memory: Memory, depth: int = 0) -> Value:
+    if depth == len(path):
         return probe
-    step, inner = path[0], input_with(path[1:], probe, span)
+    span, step, inner = probe.span, path[depth], _input_with(path, probe, memory, depth + 1)
+    rest = memory.unknown((path[:depth], type(step)), _other(span))
     if isinstance(step, Variant):
         if isinstance(inner, Record) and step.tag not in inner.entries:
             inner.entries[step.tag] = Entry(Scalar(span, step.tag), marked(Scalar(span, step.value), HOLDER))
@@ -63,12 +65,12 @@ def input_with(path: FieldPath, probe: Value, span: Span) -> Value:
         return inner
     if isinstance(step, Items):
         before = (_other(span) for _ in range(min(step.index or 0, 100)))
-        return marked(Sequence(span, (*before, _present(inner)), gap=_other(span)), HOLDER)
+        return marked(Sequence(span, (*before, _present(inner)), gap=rest), HOLDER)
     key: Value = Scalar(span, step)
     if isinstance(step, Values):
         key = Unknown(span, "the key is not known", origin="input", fact=kinds("string"))
     return marked(
-        Record(span, {key if isinstance(step, Values) else step: Entry(key, inner)}, gap=_other(span)), HOLDER
+        Record(span, {key if isinstance(step, Values) else step: Entry(key, inner)}, gap=rest), HOLDER
     )
 
 
@@ -106,16 +108,18 @@ def _probe_value(probe: Probe, span: Span, mark: Mark) -> Value:
     return marked(made, mark)
 
 
-class Probing(Interpreter):
+class Probing(Remembering):
     is_probing = True
     refuses_by_answering = True
 
-    def __init__(self, subject: Subject, path: FieldPath, probe: Probe) -> None:
+    def __init__(self, subject: Subject, path: FieldPath, probe: Probe, memory: Memory) -> None:
         self.span = subject.closure.span
-        super().__init__(dialect_at(self.span))
+        super().__init__(dialect_at(self.span), memory)
         self.subject = subject
         self.probe = _probe_value(probe, self.span, PROBE)
-        self.input = _present(input_with(path, self.probe, self.span))
+        if probe is Marker.SOME_OBJECT and isinstance(self.probe, Record):
+            self.probe.gap = memory.unknown((path, str), _other(self.span))
+        self.input = _present(_input_with(path, self.probe, memory))
         self.is_absent = not path and probe is Marker.ABSENT
         self.path = Path(bound=not subject.is_local)
         self.sinks: list[Sequence] = []
@@ -131,6 +135,7 @@ class Probing(Interpreter):
     def finish(self) -> None:
         """Undoes what it did to the module's own objects."""
         self.journal.go(self.journal.start)
+        self.memory.steps_left -= self.steps + STEPS_TO_START
 
     def bound(self, closure: Closure, site: Site) -> Scope:
         scope = super().bound(closure, site)
@@ -161,7 +166,7 @@ class Probing(Interpreter):
         if parameter.name in subject.sinks:
             self.sinks.append(Sequence(span, ()))
             return self.sinks[-1]
-        return usual if parameter.default else _unknown_argument(parameter)
+        return usual if parameter.default else self.memory.unknown(parameter, _unknown_argument(parameter))
 
     def _context(self, span: Span) -> Value:
         issues = Sequence(span, ())
@@ -193,7 +198,7 @@ class Probing(Interpreter):
     def call_back(self, values: tuple[Value, ...], span: Span) -> None:
         """Runs the functions that are handed out, as whoever gets them may."""
         for each in values:
-            if isinstance(each, Closure) and self.subject.variable in each.function.names:
+            if isinstance(each, Closure) and self.subject.variable in each.function.mentions:
                 self.call_unseen(each, span)
 
     def call_unseen(self, function: Closure, span: Span) -> Value:

@@ -45,10 +45,10 @@ def reachable(values: Iterable[Value]) -> Iterator[Value]:
             seen.add(value)
             yield value
             if not isinstance(value, Scalar):
-                pending.extend(part for part in _parts(value) if part is not None)
+                pending.extend(part for part in parts_of(value) if part is not None)
 
 
-def _parts(value: Value) -> Iterable[Value | None]:
+def parts_of(value: Value) -> Iterable[Value | None]:
     match value:
         case Sequence():
             return (*value.items, *value.extras, value.gap)
@@ -60,7 +60,7 @@ def _parts(value: Value) -> Iterable[Value | None]:
             return (part for option in value.options for part in (option.value, option.path.doubt))
         case Closure():
             captured = (
-                (local(value.scope, name) for name in value.function.names) if value.scope.parent else ()
+                (local(value.scope, name) for name in value.function.mentions) if value.scope.parent else ()
             )
             return (value.receiver, *value.bound, *value.keywords.values(), *captured)
     return ()

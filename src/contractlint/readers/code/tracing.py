@@ -1,24 +1,37 @@
 """Runs a function on one probe, and notes what each of its expressions gives."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from functools import partial
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from contractlint.readers.code import form
 from contractlint.readers.code.dialect import Site
 from contractlint.readers.code.facts import BOOLEAN, NULLISH, Fact
 from contractlint.readers.code.form import Form
-from contractlint.readers.code.machine import Stopped, Thunk
+from contractlint.readers.code.machine import Clue, Stopped, Thunk
+from contractlint.readers.code.memory import Memory
 from contractlint.readers.code.operations import NotPlain, plain
 from contractlint.readers.code.probes import PROBE, Probing, Subject
-from contractlint.readers.code.values import Closure, Option, Record, Scalar, Scope, Unknown, Value
+from contractlint.readers.code.relevance import (
+    Relevance,
+    call_behind,
+    can_see_probe,
+    leads_elsewhere,
+    may_fill,
+    passed_over,
+)
+from contractlint.readers.code.taint import reachable
+from contractlint.readers.code.values import Closure, Option, Record, Scalar, Scope, Unknown, Value, string_of
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import Probe
 from contractlint.source import Span
 
+T = TypeVar("T")
+WORTH_A_NEW_START = 500
 Place: TypeAlias = tuple[Hashable, ...]
 """The expressions and calls that enclose an expression, and then the expression."""
 OTHER, UNDECIDED, NOTHING = "other", "undecided", "nothing"
@@ -41,14 +54,19 @@ class Seen(Struct):
 class Tracing(Probing):
     refuses_by_answering = False
 
-    def __init__(self, subject: Subject, path: FieldPath, probe: Probe) -> None:
-        super().__init__(subject, path, probe)
+    def __init__(
+        self, subject: Subject, path: FieldPath, probe: Probe, memory: Memory, relevance: Relevance
+    ) -> None:
+        super().__init__(subject, path, probe, memory)
+        self._relevance = relevance
+        self._met: list[Span] = []
+        """Calls that were passed over, each time that their result is tested."""
         self.seen: dict[Place, Seen] = {}
         self.idle: dict[Span, bool] = {}
         """For the test of each `if` with one arm: the truth for which it does nothing."""
         self._field = path[-1] if path else None
         self._place: Place = ()
-        self._reads = self._acts = 0
+        self._reads = self._acts = self._touches = 0
         self._given_the_field: set[Span] = set()
 
     def trace(self) -> None:
@@ -64,9 +82,68 @@ class Tracing(Probing):
     def run(self, node: Form, scope: Scope) -> Value:
         if isinstance(node, form.Block) and self.is_inside(node.span):
             return self._block_regardless(node, scope)
-        if isinstance(node, _WATCHED) or (isinstance(node, form.If) and node.is_expression):
+        if isinstance(node, form.Call) and self._can_pass_over(node, scope):
+            return self._pass_over(node.span, acts=node.discarded)
+        is_watched = isinstance(node, _WATCHED) or (isinstance(node, form.If) and node.is_expression)
+        if is_watched:
             return self._watched(node, node.span, partial(super().run, node, scope))
         return super().run(node, scope)
+
+    def replayed(self, node: Form, scope: Scope) -> None:
+        """What is noted of an expression cannot be replayed."""
+
+    def _can_pass_over(self, call: form.Call, scope: Scope) -> bool:
+        may_bind = not self.path.bound and self.subject.variable in call.mentions
+        if may_bind or not leads_elsewhere(call, scope) or may_fill(call, scope):
+            return False
+        return not self._is_needed(call.span) and not self._relevance.can_see(call, scope)
+
+    def _is_needed(self, span: Span) -> bool:
+        return self._relevance.is_needed([span, *(frame.site.span for frame in self.frames[1:])])
+
+    def run_body(self, function: form.Function, scope: Scope, site: Site) -> Value:
+        """A helper that is given the whole object often reads only its other fields."""
+        run = partial(super().run_body, function, scope, site)
+        if len(self.frames) == 1 or not self.path.bound or self._is_needed(site.span):
+            return run()
+        if self.is_inside(function.span):
+            is_given_it = self._relevance.can_see(function, Scope(scope.module, names=scope.names))
+            return run() if is_given_it else self._on_its_own(run)
+        if not can_see_probe(*site.everything):
+            return run()
+        if (place := (*self._place, function)) in self._relevance.idle:
+            self._on_its_own(partial(self._call_closures, reachable(site.everything), site.span))
+        elif self._relevance.can_see(function.body, scope):
+            return self._measured(place, site, run)
+        return self._pass_over(site.span, acts=site.discarded)
+
+    def _on_its_own(self, run: Callable[[], T]) -> T:
+        """What a callback does with the field is not the doing of the helper that calls it."""
+        touches = self._touches
+        try:
+            return run()
+        finally:
+            self._touches = touches
+
+    def _measured(self, place: Place, site: Site, run: Thunk) -> Value:
+        touches, steps, since = self._touches, self.steps, len(self.exits)
+        try:
+            return run()
+        finally:
+            may_store = site.discarded and len(site.everything) > 1
+            if self.steps - steps > WORTH_A_NEW_START and self._touches == touches and not may_store:
+                returned = (end.value for end in self.exits[since:] if end.label == "return")
+                if not can_see_probe(*returned):
+                    self._relevance.idle.add(place)
+
+    def _pass_over(self, span: Span, *, acts: bool) -> Value:
+        self._acts += acts
+        if self.guards:
+            self.may_throw(Unknown(span, "the error is not known"), replace(self.path, direct=False))
+        return passed_over(span)
+
+    def notice(self, clue: Clue, subject: Value, about: object, span: Span) -> None:
+        self._touches += subject.mark is PROBE
 
     def _block_regardless(self, node: form.Block, scope: Scope) -> Value:
         """Each use counts on its own, so what follows an early exit is looked at too."""
@@ -94,7 +171,7 @@ class Tracing(Probing):
         self.path = path
 
     def _watched(self, node: Hashable, span: Span, run: Thunk) -> Value:
-        outer, reads, acts = self._place, self._reads, self._acts
+        outer, reads, acts, met = self._place, self._reads, self._acts, len(self._met)
         self._place = place = (*outer, node)
         try:
             value = run()
@@ -105,6 +182,7 @@ class Tracing(Probing):
         results = [option.value for option in self.options(value)]
         for each in results:
             if isinstance(each, Record) and (entry := each.entries.get(self._field)):
+                self._relevance.needed.update(filter(None, map(call_behind, (each, entry.value))))
                 at = entry.value.span
                 self._note(
                     (*place, "field"), at if self.is_inside(at) and at != self.span else span, [entry.value]
@@ -113,6 +191,8 @@ class Tracing(Probing):
         self._reads += seen.is_bare
         seen.reads |= self._reads != reads
         seen.acts |= self._acts != acts
+        if self._reads != reads and self._acts == acts:
+            self._relevance.needed.update(self._met[met:], filter(None, map(call_behind, results)))
         is_test = isinstance(node, form.Operation) and isinstance(value, Unknown) and value.fact == BOOLEAN
         if is_test and getattr(value, "origin", "") == "probe" and self._reads != reads:
             seen.results.add(UNDECIDED)
@@ -129,6 +209,7 @@ class Tracing(Probing):
         self, value: Value, fact: Fact, span: Span, *, general: bool = False
     ) -> tuple[list[Option], list[Option]]:
         both = super().sides(value, fact, span, general=general)
+        self._met += filter(None, (call_behind(option.value) for side in both for option in side))
         if fact is self.dialect.truthy and self.path.bound:
             seen = self.seen.setdefault((*self._place, span), Seen(span))
             seen.results.update(
@@ -147,6 +228,7 @@ class Tracing(Probing):
 
     def assign_member(self, owner: Value, key: Value, value: Value, span: Span) -> Value:
         self._acts += 1
+        self._touches += string_of(key) == self._field or can_see_probe(value)
         return super().assign_member(owner, key, value, span)
 
     def pass_on(self, site: Site) -> None:
@@ -161,12 +243,13 @@ class Tracing(Probing):
             if isinstance(each, Record)
             for entry in each.entries.values()
         )
-        for each in (*site.everything, *held):
-            if isinstance(each, Closure) and not any(
-                frame.closure.function is each.function for frame in self.frames
-            ):
-                self.aside(partial(self.call_unseen, each, site.span))
-        return None
+        return self._call_closures((*site.everything, *held), site.span)
+
+    def _call_closures(self, values: Iterable[Value], span: Span) -> None:
+        running = [frame.closure.function for frame in self.frames]
+        for each in list(values):
+            if isinstance(each, Closure) and each.function not in running and can_see_probe(each):
+                self.aside(partial(self.call_unseen, each, span))
 
 
 def _result(value: Value) -> Hashable:

@@ -5,9 +5,11 @@ from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import Literal
 
+from contractlint.project.checkout import Project
 from contractlint.readers.code.facts import kinds
 from contractlint.readers.code.form import Leave, walk
 from contractlint.readers.code.machine import Overrun, Stopped
+from contractlint.readers.code.memory import Memory
 from contractlint.readers.code.probes import ANY, Probing, Subject, free_parameters
 from contractlint.readers.code.results import Style, conclude, declared_style, message_in, style_of
 from contractlint.readers.code.subjects import subject_of
@@ -19,20 +21,29 @@ from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import Hints, Probe, Validator, Verdict
 from contractlint.source import Span
 
-MAX_OVERRUNS = 3
-"""After so many probes that ran out of steps, no further one is tried."""
+MAX_TOTAL_STEPS = 150_000
 _TOO_LONG = "this function takes too many steps to follow"
 
 
-def function_declaration(name: str, span: Span, function: Closure, reference: Reference) -> Declaration:
+class StepBudget:
+    """A service of the project: the steps that each function gets for all of its probes together."""
+
+    def __init__(self, _: Project) -> None:
+        self.steps = MAX_TOTAL_STEPS
+
+
+def function_declaration(
+    project: Project, name: str, span: Span, function: Closure, reference: Reference
+) -> Declaration:
     subject = subject_of(function, reference.variable, name, span)
+    steps = project.service(StepBudget).steps
     if reference.as_ != "default":
-        shape = Probed(span, FunctionValidator(subject))
+        shape = Probed(span, FunctionValidator(subject, steps=steps))
         return Declaration(name, span, VALIDATOR, shape, shape)
     from contractlint.readers.code.defaults import FunctionDefaults
 
     unused = Anything(span)
-    return Declaration(name, span, VALIDATOR, unused, unused, applier=FunctionDefaults(subject))
+    return Declaration(name, span, VALIDATOR, unused, unused, applier=FunctionDefaults(subject, steps))
 
 
 def validator(function: Value, style: Literal["predicate", "thrower", "context", "payload"]) -> Validator:
@@ -46,12 +57,12 @@ def validator(function: Value, style: Literal["predicate", "thrower", "context",
 
 
 class FunctionValidator:
-    def __init__(self, subject: Subject, style: Style | None = None) -> None:
+    def __init__(self, subject: Subject, style: Style | None = None, steps: int = MAX_TOTAL_STEPS) -> None:
         self._subject = subject
         self._given_style = style
         self._span = subject.closure.span
         self._verdicts: dict[tuple[FieldPath, str], Verdict] = {}
-        self._overruns: list[Verdict] = []
+        self._memory = Memory(steps)
         self._hints: dict[FieldPath, Hints] = {}
 
     @cached_property
@@ -79,7 +90,7 @@ class FunctionValidator:
     @contextmanager
     def _explored(self, path: FieldPath) -> Iterator[Probing]:
         """Runs it on a value that could be anything."""
-        m = Probing(self._subject, path, ANY)
+        m = Probing(self._subject, path, ANY, self._memory)
         try:
             try:
                 m.each(m.start(), partial(m.leave, "returned"))
@@ -101,17 +112,18 @@ class FunctionValidator:
 
     def judge(self, path: FieldPath, probe: Probe) -> Verdict:
         key = path, repr(probe)
-        if key not in self._verdicts and len(self._overruns) >= MAX_OVERRUNS:
-            return self._overruns[-1]
+        if key not in self._verdicts and self._memory.steps_left <= 0:
+            return Verdict("undecided", self._span, _TOO_LONG)
         if key not in self._verdicts:
             style = self._style
-            m = Probing(self._subject, path, probe)
+            m = Probing(self._subject, path, probe, self._memory)
             m.refuses_by_throwing = style in ("thrower", "parser")
             try:
                 self._verdicts[key] = self._judge(m, style)
             except (Overrun, RecursionError) as error:
-                self._verdicts[key] = Verdict("undecided", getattr(error, "span", self._span), _TOO_LONG)
-                self._overruns.append(self._verdicts[key])
+                is_spent = m.steps >= self._memory.steps_left
+                place = self._span if is_spent else getattr(error, "span", self._span)
+                self._verdicts[key] = Verdict("undecided", place, _TOO_LONG)
             finally:
                 m.finish()
         return self._verdicts[key]

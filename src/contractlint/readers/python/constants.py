@@ -1,6 +1,7 @@
 """The values of Python names and expressions. What goes wrong gives an `Unknown`."""
 
 from functools import partial
+from typing import cast
 
 import libcst as cst
 
@@ -20,11 +21,12 @@ from contractlint.readers.code.values import (
     Unknown,
     Value,
 )
+from contractlint.readers.python.classes import class_of
+from contractlint.readers.python.enums import members_of
 from contractlint.readers.python.lowering import Lowering
 from contractlint.readers.python.modules import Definition, External, Scope, Target, member
+from contractlint.shapes.model import Const
 from contractlint.source import Span
-
-_ENUM_BASES = frozenset({"Enum", "StrEnum", "IntEnum", "TextChoices", "IntegerChoices"})
 
 
 def value_of(target: Target, span: Span) -> Value:
@@ -118,37 +120,22 @@ def _class(definition: Definition, node: cst.ClassDef) -> Class:
         values.Scope(_Names(scope)),
         bases,
     )
-    if kinds := _enum_kinds(made):
-        made.cases = _cases(definition, inner, kinds)
+    if class_of(definition).family == "enum":
+        made.cases = _cases(definition)
     return made
 
 
-def _enum_kinds(base: Value) -> set[str]:
-    if isinstance(base, Class):
-        return set().union(*map(_enum_kinds, base.bases))
-    return {base.name.rpartition(".")[2]} & _ENUM_BASES if isinstance(base, values.External) else set()
-
-
-def _cases(owner: Definition, inner: list[Definition], kinds: set[str]) -> Record:
+def _cases(enum: Definition) -> Record:
     entries: dict[str, Entry] = {}
-    last = 0
-    for each in inner:
-        if each.name.startswith("_") or each.kind != "assignment" or each.value is None:
-            continue
-        value = value_of(each, each.span)
-        if isinstance(value, Sequence) and value.items and kinds & {"TextChoices", "IntegerChoices"}:
-            value = value.items[0]
-        if isinstance(value, Unknown) and getattr(value.callee, "name", "") == "enum.auto":
-            if generator := owner.members.own("_generate_next_value_"):
-                name = Scalar(each.span, each.name)
-                value = calls.invoke(value_of(generator, each.span), name, value, value, value)
-            else:
-                value = Scalar(value.span, each.name.lower() if "StrEnum" in kinds else last + 1)
-        if isinstance(value, Scalar):
-            last = value.value if isinstance(value.value, int) else last
-            value = EnumMember(value.span, value.value, each.name)
-        entries[each.name] = Entry(Scalar(each.span, each.name), value)
-    return Record(owner.span, entries, "enum")
+    for name, shape in members_of(class_of(enum)).items():
+        value: Value = Unknown(shape.span, getattr(shape, "reason", f"`{name}` is not a single value"))
+        if isinstance(shape, Const) and not isinstance(shape.value, list | dict):
+            value = EnumMember(shape.span, shape.value, name)
+        elif isinstance(given := enum.members.own(name), Definition) and isinstance(shape, Const):
+            value = value_of(given, shape.span)
+        entries[name] = Entry(Scalar(shape.span, name), value)
+    unlisted = entries.pop("", None)
+    return Record(enum.span, entries, "enum", unlisted and cast("Unknown", unlisted.value))
 
 
 def _definitions(_: Project) -> dict[Definition, Value]:

@@ -31,7 +31,7 @@ def value_of(project: Project, binding: Binding, span: Span) -> Value:
 
 def evaluate(scope: Scope, expression: Node) -> Value:
     """An expression that stands at the top level of a file or a namespace."""
-    return calls.evaluate(Lowering(scope.file).expression(expression), values.Scope(_names(scope)))
+    return calls.evaluate(_names(scope).lowering.expression(expression), values.Scope(_names(scope)))
 
 
 class _Exports(Namespace, eq=False):
@@ -49,6 +49,7 @@ class _Names:
         self._looked_up: dict[str, Value] = {}
         self._declared: dict[Declared, Value] = {}
         self.namespace = _Exports(scope.span, self._export, scope)
+        self.lowering = Lowering(scope.file, self._require)
 
     def lookup(self, name: str, span: Span) -> Value:
         if name in self._looked_up:
@@ -76,6 +77,16 @@ class _Names:
                 raise
         return self._declared[binding]
 
+    def _require(self, specifier: Node) -> Value:
+        span = self._scope.file.span(specifier)
+        try:
+            binding = self._scope.required(specifier)
+        except InputError as error:
+            return values.failed(error, span)
+        return (
+            value_of(self._scope.project, binding, span) if binding else Unknown(span, "nothing is exported")
+        )
+
     def _export(self, name: str, span: Span) -> Value:
         binding = self._scope.member(name, "value")
         if binding is None:
@@ -83,16 +94,15 @@ class _Names:
         return value_of(self._scope.project, binding, span)
 
     def _evaluate(self, binding: Declared) -> Value:
-        lowering = Lowering(self._scope.file)
-        value = calls.evaluate(lowering.declaration(binding), values.Scope(self))
+        value = calls.evaluate(self.lowering.declaration(binding), values.Scope(self))
         for key in binding.keys:
             value = calls.member(value, key, binding.span)
         if binding.kind == "variable" and isinstance(value, Scalar | Sequence | Record):
             self._declared[binding] = value
-            return self._changed(binding, value, lowering)
+            return self._changed(binding, value)
         return value
 
-    def _changed(self, binding: Declared, value: Value, lowering: Lowering) -> Value:
+    def _changed(self, binding: Declared, value: Value) -> Value:
         """Applies what the rest of the file does to a variable, as in `NAMES.push("x")`."""
         file = self._scope.file
         declaration = binding.node.parent
@@ -109,7 +119,7 @@ class _Names:
             if statement.start_byte <= binding.node.start_byte < done:
                 continue
             if statement.type in _RUN_AT_LOAD:
-                calls.evaluate(lowering.statement(statement), scope)
+                calls.evaluate(self.lowering.statement(statement), scope)
             elif not is_constant or _is_empty(value):
                 place = file.source.byte_span(*found.span())
                 return Unknown(place, f"`{binding.name}` is changed while the program runs")

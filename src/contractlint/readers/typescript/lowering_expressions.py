@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import partial
 
 from tree_sitter import Node
@@ -18,7 +19,7 @@ from contractlint.readers.code.form import (
     Name,
     Operation,
 )
-from contractlint.readers.code.values import UNDEFINED, Exotic, Pattern, excerpt, tick
+from contractlint.readers.code.values import UNDEFINED, Exotic, Pattern, Value, excerpt, tick
 from contractlint.readers.syntax import SyntaxFile, child_of_type, children, descendants, first_error, text
 from contractlint.readers.typescript.tokens import name_of, number_value, string_value, unescape
 from contractlint.source import Span
@@ -45,8 +46,10 @@ _EQUALITY = {"===": "==", "!==": "==", "==": "loosely ==", "!=": "loosely =="}
 
 
 class Expressions(ABC):
-    def __init__(self, file: SyntaxFile) -> None:
+    def __init__(self, file: SyntaxFile, require: Callable[[Node], Value] | None = None) -> None:
+        """`require` gives the module that a string names; without it, `require` is a call like any other."""
         self.file = file
+        self._require = require
         self.span = file.span
 
     @abstractmethod
@@ -187,6 +190,11 @@ class Expressions(ABC):
             if node.type in _LINKS:
                 links.append(node)
             node = self.field(node, _LINKS[node.type]) if node.type in _LINKS else children(node)[0]
+        given = children(links[-1].child_by_field_name("arguments"))
+        is_loader = node.type in ("identifier", "import") and text(node) in ("require", "import")
+        if self._require and is_loader and given and given[0].type == "string":
+            loaded = form.Made(self.span(links.pop()), partial(self._require, given[0]))
+            return self._links(loaded, links[::-1])
         return self._links(self.expression(node), links[::-1])
 
     def _links(self, target: Form, links: list[Node], *, is_guarded: bool = False) -> Form:
@@ -236,8 +244,10 @@ class Expressions(ABC):
             value = Logical(span, "default", value, self.part(pattern, "right"))
             return self.bind(self.field(pattern, "left"), value, binding)
         if pattern.type in ("object_pattern", "array_pattern"):
-            held = self.temporary(span)
             is_object = pattern.type == "object_pattern"
+            if is_object and isinstance(value, Name) and binding == "block":
+                return Block(span, tuple(self._bind_keys(pattern, value, binding)))
+            held = self.temporary(span)
             steps = (self._bind_keys if is_object else self._bind_items)(pattern, held, binding)
             source = value if is_object else Operation(span, "elements", (value,))
             return Block(span, (Assign(span, held, source, "block"), *steps, held))

@@ -179,6 +179,13 @@ def _string(m: Machine, site: Site) -> Value:
     return marked(made, site[0].mark) if isinstance(site[0], Unknown) else made
 
 
+_GIVE_BACK = (
+    "Object.freeze",
+    "Object.seal",
+    "Promise.resolve",
+    "Promise.all",
+    "@hono/zod-openapi.createRoute",
+)
 _TYPE_TESTS = {
     "isString": _is(STRING),
     "isNumber": _is(NUMBER),
@@ -200,9 +207,7 @@ FUNCTIONS: dict[str, Builtin] = {
     },
     **dict.fromkeys(("assert", "assert.ok", "assert.strict", "assert/strict", "assert/strict.ok"), _assert),
     **dict.fromkeys(("invariant", "tiny-invariant", "@std/assert.assert"), _assert),
-    **dict.fromkeys(
-        ("Object.freeze", "Object.seal", "Promise.resolve", "Promise.all"), lambda m, site: site[0]
-    ),
+    **dict.fromkeys(_GIVE_BACK, lambda m, site: site[0]),
     **dict.fromkeys(("Object.hasOwn", "Object.prototype.hasOwnProperty.call", "Reflect.has"), has_own),
     **dict.fromkeys(("Object.getPrototypeOf", "Reflect.getPrototypeOf"), _prototype),
     **dict.fromkeys(("Object.getOwnPropertyNames", "Reflect.ownKeys"), own_keys),

@@ -1,0 +1,159 @@
+"""What the runs of one function have in common is worked out once.
+
+The other fields are the same unknown values in every run. So a test that reads only those has the same
+outcomes each time, and they are replayed, with what each outcome shows of the fields.
+"""
+
+from collections.abc import Hashable
+from functools import partial
+
+from msgspec import Struct
+
+from contractlint.readers.code import form
+from contractlint.readers.code.dialect import Dialect
+from contractlint.readers.code.facts import Fact, Path
+from contractlint.readers.code.form import Form
+from contractlint.readers.code.interpreter import Interpreter
+from contractlint.readers.code.journal import Cell, apart, written
+from contractlint.readers.code.machine import Stopped
+from contractlint.readers.code.merging import End
+from contractlint.readers.code.taint import local
+from contractlint.readers.code.values import (
+    Closure,
+    Record,
+    Scalar,
+    Scope,
+    Text,
+    Unknown,
+    Value,
+    alternatives,
+    tick,
+)
+from contractlint.source import Span
+
+_WORTH_REMEMBERING = frozenset({form.If, form.Logical, form.Call, form.Operation, form.Labelled})
+
+
+class Outcomes(Struct, frozen=True):
+    start: Path
+    exits: list[End]
+    end: End | None
+
+
+class Memory:
+    """Shared by all the runs of one function."""
+
+    def __init__(self, steps: int) -> None:
+        self.steps_left = steps
+        self.outcomes: dict[Hashable, Outcomes] = {}
+        self.has_effects: set[Form] = set()
+        self.summaries: dict[Hashable, Fact] = {}
+        self.too_involved: set[Span] = set()
+        self._unknowns: dict[Hashable, Unknown] = {}
+
+    def unknown(self, place: Hashable, value: Unknown) -> Unknown:
+        """The first value that was offered for a place."""
+        return self._unknowns.setdefault(place, value)
+
+
+class Remembering(Interpreter):
+    def __init__(self, dialect: Dialect, memory: Memory) -> None:
+        super().__init__(dialect)
+        self.memory = memory
+        self.summaries, self.too_involved = memory.summaries, memory.too_involved
+        self.max_steps = min(self.max_steps, memory.steps_left)
+        self._is_recording = False
+
+    def run(self, node: Form, scope: Scope) -> Value:
+        if type(node) in _WORTH_REMEMBERING and (replayed := self.replayed(node, scope)):
+            return replayed
+        return Interpreter.run(self, node, scope)
+
+    def replayed(self, node: Form, scope: Scope) -> Value | None:
+        """None if it has to be run, as it may see the probe or change something."""
+        memory = self.memory
+        if self._is_recording or not self.path.bound or node in memory.has_effects:
+            return None
+        if (inputs := self._inputs(node, scope)) is None:
+            return None
+        key, facts = inputs
+        outcomes = memory.outcomes.get(key) or self._outcomes(node, scope, facts)
+        if outcomes is None:
+            memory.has_effects.add(node)
+            return None
+        memory.outcomes[key] = outcomes
+        return self._replay(outcomes, node.span)
+
+    def _inputs(self, node: Form, scope: Scope) -> tuple[Hashable, Path] | None:
+        """All that the outcomes depend on, and what is known of it."""
+        given: list[Hashable] = [node, bool(self.guards)]
+        read: list[Unknown | None] = []
+        for name, keys in node.mentions.items():
+            value = local(scope, name)
+            if value is None:
+                continue
+            if isinstance(value, Record):
+                gap = value.gap
+                if (
+                    not (keys and gap and gap.origin == "input" and keys.isdisjoint(value.entries))
+                    or value.of
+                ):
+                    return None
+                given.append(gap)
+                read += map(gap.fields.get, keys)
+            elif value.mark:
+                return None
+            elif isinstance(value, Unknown) and value.origin != "probe":
+                given.append(value)
+                read += (value, *map(value.fields.get, keys or ()))
+            elif isinstance(value, Scalar):
+                given.append((type(value), repr(value.value)))
+            elif isinstance(value, Closure) and not (value.scope.parent or value.receiver or value.bound):
+                given.append(value)
+            else:
+                return None
+        known = self.path.facts
+        facts = {each: known[each] for each in read if each and each in known}
+        return (*given, *facts.items()), Path(facts)
+
+    def _outcomes(self, node: Form, scope: Scope, start: Path) -> Outcomes | None:
+        path, version, since, born = self.path, self.journal.now, len(self.exits), tick()
+        self.journal.fork()
+        self.path, self._is_recording = start, True
+        try:
+            ends = self.attempt(partial(Interpreter.run, self, node, scope))
+        finally:
+            self._is_recording = False
+        exits = self.take(since)
+        changed = [cell for end in (*ends, *exits) for cell in written(apart(end.version, version)[1])]
+        self.journal.go(version)
+        self.path = path
+        is_pure = not any(_outlives(cell, born) for cell in changed)
+        # An object may leave with an exit, unless part of it is in the changes that were just undone.
+        is_whole = all(isinstance(owner, Scope) for owner, _ in changed) and not any(
+            isinstance(each, Closure) for end in exits for each in alternatives(end.value)
+        )
+        results = (each for end in (ends if is_whole else ends + exits) for each in alternatives(end.value))
+        if is_pure and all(isinstance(each, Scalar | Text | Unknown) for each in results):
+            return Outcomes(start, exits, ends[0] if ends else None)
+        return None
+
+    def _replay(self, outcomes: Outcomes, span: Span) -> Value:
+        self.step(span)
+        for end in outcomes.exits:
+            if path := self._after(end, outcomes.start):
+                self.journal.fork()
+                self.exits.append(End(self.journal.now, path, end.value, end.label))
+                self.journal.fork()
+        if not outcomes.end or not (path := self._after(outcomes.end, outcomes.start)):
+            raise Stopped
+        self.path = path
+        return outcomes.end.value
+
+    def _after(self, end: End, start: Path) -> Path | None:
+        return self.path if end.path is start else self.path.meet(end.path)
+
+
+def _outlives(cell: Cell, born: int) -> bool:
+    owner, key = cell
+    return owner.born < born and not (isinstance(owner, Scope) and str(key).startswith("%"))

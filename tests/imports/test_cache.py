@@ -1,8 +1,11 @@
 """The cache never changes a result."""
 
 import os
+import random
 import subprocess
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -143,3 +146,66 @@ def test_runs_at_once_agree_and_a_warm_one_imports_no_rule(tmp_path):
     summary = check(str(tmp_path), cache=False).summary
     assert all(run.communicate()[0].startswith(str(summary)) for run in [start() for _ in range(3)])
     assert start().communicate()[0] == f"{summary} False\n"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_cached_runs_agree_after_any_sequence_of_edits(tmp_path, stamps, seed):
+    rng = random.Random(seed)
+    write_files(tmp_path, FILES)
+    edits = [*EDITS.values(), *FILES.items(), *((path, None) for path in FILES if "/" in path)]
+    edits += [("app/vite.config.js", f'x = {{alias: {{db: "./{name}"}}}}') for name in ("b.ts", "gone")]
+    for step in range(1, 21):
+        for path, text in rng.sample(edits, rng.randint(1, 3)):
+            file = tmp_path / path
+            file.unlink(missing_ok=True) if text is None else file.write_text(text)
+            for touched in filter(Path.exists, (file, file.parent)):
+                os.utime(touched, ns=(step, step))  # The clock may not have moved since the last edit.
+        only = rng.choice([(), (), ("files",), ("no-db", "packages")])
+        assert check(str(tmp_path), only=only) == check(str(tmp_path), only=only, cache=False), step
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("writes", range(6))
+def test_a_run_killed_at_any_write_leaves_the_cache_usable(tmp_path, stamps, monkeypatch, writes):
+    """Only a rename changes what another run sees, so these are all the moments that differ."""
+    check(str(write_files(tmp_path, FILES)))
+    write_files(tmp_path, dict([EDITS["a new file"], EDITS["a use that keeps an import"]]))
+    left, replace = iter(range(writes)), os.replace
+
+    def replace_or_die(draft, path):
+        if next(left, None) is None:
+            os.truncate(draft, os.path.getsize(draft) // 2)
+            raise Killed
+        replace(draft, path)
+
+    with monkeypatch.context() as patch, suppress(Killed):
+        patch.setattr(os, "replace", replace_or_die)
+        patch.setattr(os, "unlink", lambda _: None)
+        check(str(tmp_path))
+    assert assert_as_without_cache(tmp_path).findings
+
+
+def test_old_entries_and_abandoned_drafts_are_removed(tmp_path):
+    project, folder = cache.Project(str(tmp_path), use_cache=True), tmp_path / disk.CACHE_FOLDER
+    write_files(folder, {"files.0.draft": ""})
+    os.utime(folder / "files.0.draft", (1, 1))
+    cache.store(project, "first", 0)
+    assert not list(folder.glob("*.draft"))
+    for number in range(3 * cache.MAX_ENTRIES):
+        cache.store(project, f"entry-{number}", number)
+    assert len(list(folder.glob("[ef]*"))) == cache.MAX_ENTRIES
+    assert (folder / ".gitignore").exists()
+
+
+def test_the_cache_grows_no_faster_than_the_rules(tmp_path):
+    def size(rules):
+        config = "".join(f"  r{n}: {{declarations: [{n}/a.json, {n}/b.json]}}\n" for n in range(rules))
+        files = {f"{n}/{name}.json": '{"enum": [1]}' for n in range(rules) for name in "ab"}
+        root = write_files(tmp_path / str(rules), files | {"contractlint.yaml": f"contracts:\n{config}"})
+        assert not check(str(root)).findings
+        return sum(entry.stat().st_size for entry in (root / disk.CACHE_FOLDER).iterdir())
+
+    assert size(100) < 11 * size(10)

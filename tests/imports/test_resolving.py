@@ -181,6 +181,36 @@ SCRIPTS = {
         "main.ts",
         {"pay": "<pay>", "own": "types/own.d.ts"},
     ),
+    "a bundler's aliases, as far as they are spelled out": (
+        {
+            "web/package.json": {"name": "web", "dependencies": {"kept": "1"}},
+            "web/src/a.js web/src/ui/index.js web/lib/b.js": "",
+            "web/vite.config.js": """export default { resolve: { alias: {
+                "@": fileURLToPath(new URL("./src", import.meta.url)), // The app.
+                ui: path.resolve(__dirname, "src", "ui"),
+                kept: "./src/a.js", react: "preact/compat", made: resolve(base, "lib"),
+            } } }""",
+            "web/vitest.config.ts": "x = { alias: [{ find: '~lib', replacement: '/lib' }] }",
+        },
+        "web/src/main.js",
+        {"@/a": "web/src/a.js", "ui": "web/src/ui/index.js", "~lib/b": "web/lib/b.js", "ui/gone": None}
+        | {"kept": "<kept>", "react": "<react>", "made/b": "<made>"},
+    ),
+    "Nuxt's aliases": (
+        {"package.json": {"devDependencies": {"nuxt": "4"}}, "app/a.ts shared/types/index.ts config.ts": ""},
+        "app/main.ts",
+        {"~/a": "app/a.ts", "#shared/types": "shared/types/index.ts", "~~/config": "config.ts"}
+        | {"#imports": "<#imports>", "#shared/gone": None, "~/gone": None},
+    ),
+    "a test that its config excludes": (
+        {
+            "tsconfig.json": {"files": [], "references": [{"path": "./app.json"}]},
+            "app.json": paths({"@/*": ["./src/*"]}) | {"include": ["src"], "exclude": ["**/*.test.ts"]},
+            "src/a.ts src/b.d.ts": "",
+        },
+        "src/a.test.ts",
+        {"@/a": "src/a.ts", "./b.ts": "src/b.d.ts"},
+    ),
     "SvelteKit's alias": (
         {"web/package.json": {"name": "web"}, "web/src/lib/db.ts": ""},
         "web/src/routes/page.ts",

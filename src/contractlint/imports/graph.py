@@ -3,16 +3,20 @@
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, msgpack
 
 from contractlint.errors import InputError
 from contractlint.imports.edges import FileImports, Link
-from contractlint.imports.languages import CARGO_MANIFEST, CODE_SUFFIXES, has_imports
+from contractlint.imports.languages import CARGO_MANIFEST, has_imports, steers_imports
 from contractlint.imports.scanners.found import Scan
 from contractlint.project import cache
 from contractlint.project.checkout import Project
 from contractlint.project.disk import UNSURE, digest
+
+if TYPE_CHECKING:
+    from contractlint.imports.kinds import KindSettler
 
 _FILES_PER_WORKER = 300
 _CACHE_NAME = "imports"
@@ -36,6 +40,7 @@ class ImportGraph:
         self._project = project
         self._imports: dict[str, FileImports] = {}
         self._unsaved = 0
+        self._settler: KindSettler | None = None
 
     @cached_property
     def files(self) -> set[str]:
@@ -80,7 +85,8 @@ class ImportGraph:
         if doubtful := [link for link in links if link.edge.or_kind]:
             from contractlint.imports.kinds import KindSettler
 
-            self._project.service(KindSettler).settle(doubtful, self._imports)
+            self._settler = self._project.service(KindSettler)
+            self._settler.settle(doubtful, self._imports)
 
     def counted(self, links: Iterable[Link], kinds: Collection[str]) -> list[Link]:
         """Those that are of one of the kinds."""
@@ -89,9 +95,10 @@ class ImportGraph:
         return [link for link in links if link.edge.kind in kinds]
 
     def save(self) -> None:
+        if self._project.use_cache and self._settler:
+            self._settler.save()
         if self._project.use_cache and self._unsaved * _RARELY > len(self._imports):
-            # Of source files, resolvers read only `setup.py`.
-            inputs = cache.observed(self._project, lambda p: not p.endswith(CODE_SUFFIXES) or "setup.py" in p)
+            inputs = cache.observed(self._project, steers_imports)
             cache.store(self._project, _CACHE_NAME, cache.Entry(inputs, self._records))
             self._unsaved = 0
 

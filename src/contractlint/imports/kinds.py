@@ -34,6 +34,7 @@ class KindSettler:
         self._project = project
         self._resolver = project.service(TypeScriptResolver)
         self._exports: dict[str, _Exports] = {}
+        self._is_saved = True
 
     @cached_property
     def _known(self) -> _Answers:
@@ -90,8 +91,17 @@ class KindSettler:
         answers = map_in_parallel(partial(answer_all, disk.prefix), questions, _FILES_PER_WORKER)
         for stamp, question, answer in zip(stamps, questions, answers, strict=True):
             self._known[question.path] = stamp, question, answer
-        if questions:
-            cache.store(self._project, _CACHE_NAME, self._known)
+            self._is_saved = False
+
+    def save(self) -> None:
+        if not self._is_saved:
+            known = {
+                path: entry
+                for path, entry in self._known.items()
+                if self._project.disk.stamp(path) == entry[0]
+            }
+            cache.store(self._project, _CACHE_NAME, known)
+            self._is_saved = True
 
     def _apply(self, edge: Edge, answer: Answer) -> None:
         module = edge.target.file

@@ -9,8 +9,19 @@ ASSET_SUFFIXES = (
     *(".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".woff", ".woff2", ".ttf", ".mp4"),
 )
 """Files that can be imported but import nothing."""
+BUNDLER_CONFIGS = frozenset(
+    f"{tool}.config.{suffix}"
+    for tool in ("vite", "vitest", "webpack", "rspack", "vue", "svelte", "astro", "nuxt")
+    for suffix in ("js", "ts", "mjs", "mts", "cjs")
+)
 CODE_SUFFIXES = JAVASCRIPT_SUFFIXES + PYTHON_SUFFIXES
 _SCANNED = (*CODE_SUFFIXES, f"/{CARGO_MANIFEST}")
+
+
+def steers_imports(path: str) -> bool:
+    """Whether resolvers may read it, which of code they seldom do."""
+    name = path.rpartition("/")[2]
+    return not name.endswith(CODE_SUFFIXES) or name == "setup.py" or name in BUNDLER_CONFIGS
 
 
 def has_imports(path: str) -> bool:

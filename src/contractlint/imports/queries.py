@@ -60,9 +60,9 @@ def graph_edges(project: Project, level: Level = "file") -> list[GraphEdge]:
             if level == "file" or end != start or target.external:
                 key = len(groups) if level == "file" else (start, end or edge.specifier, target.external)
                 groups.setdefault(key, (start, end, []))[2].append(Link(path, edge))
-    graph.save()
     undecided = (links for _, _, links in groups.values() if not any(map(_surely_loads, links)))
     graph.settle(link for links in undecided for link in links)
+    graph.save()
     return [_graph_edge(*group) for group in groups.values()]
 
 
@@ -103,11 +103,11 @@ def shortest_chain(
     for links in walker.levels(walker.links_from(sources), set(sources).__contains__):
         if last := next(filter(is_end, links), None):
             chain = [last]
-            while earlier := way_to[chain[0].importer]:
-                chain.insert(0, earlier)
-            graph.save()
+            while earlier := way_to[chain[-1].importer]:
+                chain.append(earlier)
             graph.settle(chain)
-            return [_step(project, link) for link in chain]
+            graph.save()
+            return [_step(project, link) for link in reversed(chain)]
         for link in links:
             way_to.setdefault(link.edge.target.path, link)
     everything = Walker(project, (*ALL_BUT_DEV, "dev"))

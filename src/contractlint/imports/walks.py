@@ -30,7 +30,7 @@ class Walker:
         seen: set[str] = set()
         while links:
             yield links
-            reached = {link.edge.target.path for link in links} & self._graph.files - seen
+            reached = ({link.edge.target.path for link in links} & self._graph.files) - seen
             seen |= reached
             onward = self.links_from(sorted(path for path in reached if not stops_at(path)))
             # What a crate needs only for its own tests is not built for its dependents.

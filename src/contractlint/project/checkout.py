@@ -140,9 +140,7 @@ class Project:
             real = os.path.realpath(os.path.join(self.root, path.replace("\0", "")))
             if not os.path.join(real, "").startswith(self.disk.prefix):
                 raise Unresolved(f"{path} is outside the checked folder")
-            for folder in upward(parent(path)):
-                if problem := self.listing(folder).problem:
-                    raise Unreadable(f"the folder {folder or '.'} cannot be read: {problem}")
+            self.require_open(parent(path))
             raise Unresolved(f"there is no file {path}")
         stamp = self.disk.stamp(path)
         self.seen.files[path] = (stamp, b"")
@@ -150,6 +148,12 @@ class Project:
         if self.use_cache:
             self.seen.files[path] = (stamp, digest(data))
         return data
+
+    def require_open(self, folder: str) -> None:
+        """Raises if it, or a folder above it, cannot be listed, so that nothing is known of its files."""
+        for above in upward(folder):
+            if cause := self.listing(above).problem:
+                raise closed_folder(above, cause)
 
     def read_above(self, path: str) -> bytes:
         """A `.gitignore` of the repository around the root; empty if there is none."""
@@ -179,6 +183,12 @@ class Project:
             return commit_of(self.root, revision)
         except InputError as error:
             return error.message
+
+
+def closed_folder(folder: str, cause: str) -> Unreadable:
+    return Unreadable(
+        f"the folder {folder or '.'} cannot be read: {cause}", help="Make it readable, or exclude it."
+    )
 
 
 def read_file(prefix: str, path: str) -> bytes:

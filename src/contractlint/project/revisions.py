@@ -153,6 +153,9 @@ class PastProject(Project):
     def real_path(self, path: str) -> str:
         return self._follow(path) or path
 
+    def require_open(self, folder: str) -> None:
+        """Git can list every folder."""
+
     def read_bytes(self, path: str) -> bytes:
         if not self.is_file(path):
             raise Unresolved(f"there is no file {path}")

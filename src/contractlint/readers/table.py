@@ -54,6 +54,7 @@ def require_file(project: Project, path: str) -> None:
     if project.is_file(path):
         return
     folder, name = posixpath.split(path)
+    project.require_open(folder)
     nearby = [posixpath.join(folder, other) for other in project.list_dir(folder)]
     moved = (other for other in project.files if posixpath.basename(other) == name)
     hint = suggestion(path, nearby, cutoff=1 - 4 / max(len(path), 10)) or suggestion(path, moved, cutoff=0)

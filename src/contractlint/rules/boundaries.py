@@ -96,15 +96,18 @@ class _Boundary:
         self.imports |= walker.imports
         own = set(files)
         for refusal, last_links in ends.items():
-            chains = [[link] for link in last_links]
-            seen: set[str] = set()
-            for chain in chains:  # It grows as it is read: a search by breadth, from the far end.
-                importer = chain[0].importer
-                if importer in own:
+            met = list(last_links)
+            onward_from: dict[str, Link] = {}
+            is_last = set(map(id, last_links))
+            for link in met:  # It grows as it is read: a search by breadth, from the far end.
+                if link.importer in own:
+                    chain = [link]
+                    while id(chain[-1]) not in is_last:
+                        chain.append(onward_from[chain[-1].edge.target.path])
                     yield chain, refusal
-                elif importer not in seen:
-                    seen.add(importer)
-                    chains += [[link, *chain] for link in leading_to[importer]]
+                elif link.importer not in onward_from:
+                    onward_from[link.importer] = link
+                    met += leading_to[link.importer]
 
     def could_hide_a_violation(self, link: Link) -> bool:
         target = link.edge.target

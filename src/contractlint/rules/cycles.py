@@ -91,19 +91,19 @@ def cycle_finding(project: Project, cycle: Cycle, level: Level, known: set[str] 
     return Finding(
         code="import-cycle",
         message=message,
-        locations=tuple(cycle.arcs[hop][0].locate(project, f"{hop[0]} imports {hop[1]}") for hop in hops),
+        locations=tuple(cycle.arcs[hop][0].locate(project, f"imports {hop[1]}") for hop in hops),
         subject=tuple(cycle.members),
         facts=tuple(sorted(facts)),
         members=tuple(cycle.members),
-        help=_advice(cycle, cuts),
+        help=_advice(cycle, cuts, level),
     )
 
 
-def _advice(cycle: Cycle, cuts: list[tuple[str, str]]) -> str:
+def _advice(cycle: Cycle, cuts: list[tuple[str, str]], level: Level) -> str:
     described = []
     for start, end in cuts:
         places = list(dict.fromkeys(f"{link.importer}:{link.edge.line}" for link in cycle.arcs[start, end]))
-        described.append(f"{start} -> {end} ({_some(places, 3)})")
+        described.append(_some(places, 3) if level == "file" else f"{start} -> {end} ({_some(places, 3)})")
     total = sum(len(cycle.arcs[cut]) for cut in cuts)
     return f"Removing {total} import{'s' * (total > 1)} breaks it: {_some(described, _NAMED_CUTS, '; ')}."
 

@@ -82,6 +82,8 @@ def _names_build_product(project: Project, link: Link) -> bool:
     if not path or is_outside(path):
         return False
     name = path.rpartition("/")[2]
+    if name.partition(".")[0] == "$types" or "/+types/" in f"/{path}":  # SvelteKit's and React Router's
+        return True
     if ignores.is_ignored_folder(parent(path) if "." in name else path):
         return True
     # A rule for every `*.js` is about files compiled in place, and says nothing of one that has no source.

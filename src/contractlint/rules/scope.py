@@ -9,7 +9,7 @@ from contractlint.config.options import ScopedOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.errors import Unreadable, Unresolved
 from contractlint.findings import Finding
-from contractlint.project.checkout import Project
+from contractlint.project.checkout import Project, closed_folder
 from contractlint.project.globs import glob_matcher, may_name_below
 from contractlint.source import Span
 
@@ -66,9 +66,8 @@ def select(
 
 def _closed_folders(project: Project, glob: str, exclude: list[str]) -> list[tuple[str, Unreadable]]:
     """The folders that cannot be listed, and may hold files that the glob names."""
-    advice = "Make it readable, or exclude it."
     return [
-        (folder, Unreadable(f"the folder {folder or '.'} cannot be read: {cause}", help=advice))
+        (folder, closed_folder(folder, cause))
         for folder, cause in sorted(project.contents.closed.items())
         if may_name_below(glob, folder) and not glob_matcher([*project.exclude, *exclude])(f"{folder}/")
     ]

@@ -18,6 +18,7 @@ _REPLACED = {
     ".mjs": (".mts", ".mjs", ".d.mts"),
     ".cjs": (".cts", ".cjs", ".d.cts"),
 }
+_TRIED = {**_REPLACED, ".ts": (".ts", ".d.ts")}
 _ENTRY_FIELDS = ("source", "module", "main", "browser", "types", "typings")
 _OUTPUT_FOLDERS = frozenset({"dist", "build", "out", "lib", "esm", "cjs", "es", "umd", "types", "commonjs"})
 _FORMAT_MARKS = (".esm", ".cjs", ".es", ".umd", ".min", ".modern", ".module")
@@ -61,7 +62,7 @@ class EntryPoints:
     def _with_suffix(self, path: str) -> str | None:
         is_file = self._project.is_file
         stem, dot, suffix = path.rpartition(".")
-        for replacement in _REPLACED.get(dot + suffix, ()):
+        for replacement in _TRIED.get(dot + suffix, ()):
             if is_file(stem + replacement):
                 return stem + replacement
         if is_file(path):

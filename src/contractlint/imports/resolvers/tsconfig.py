@@ -45,12 +45,15 @@ class TsConfig:
         }
 
     @cached_property
-    def includes(self) -> Callable[[str], bool]:
-        files = self.places("files")
+    def surrounds(self) -> Callable[[str], object]:
+        """Whether `include` names a file, be it excluded or not."""
         is_stated = "files" in self.options or "include" in self.options
-        included = glob_matcher(self.places("include") if is_stated else [self.folder])
-        excluded = glob_matcher(self.places("exclude"))
-        return lambda path: path in files or bool(included(path) and not excluded(path))
+        return glob_matcher(self.places("include") if is_stated else [self.folder])
+
+    @cached_property
+    def includes(self) -> Callable[[str], bool]:
+        files, excluded = set(self.places("files")), glob_matcher(self.places("exclude"))
+        return lambda path: path in files or bool(self.surrounds(path) and not excluded(path))
 
 
 class TsConfigs:
@@ -65,7 +68,12 @@ class TsConfigs:
         nearest, candidates = self._candidates_in(parent(path))
         if len(candidates) < 2:
             return nearest
-        return next((config for config in candidates if config.includes(path)), nearest)
+        for config in candidates:
+            if config.includes(path):
+                return config
+        # Tests are often excluded from the one config that has the aliases they use.
+        around = (config for config in candidates if config.aliases and config.surrounds(path))
+        return nearest if nearest and nearest.aliases else next(around, nearest)
 
     def _candidates_in(self, folder: str) -> tuple[TsConfig | None, list[TsConfig]]:
         if folder not in self._candidates:

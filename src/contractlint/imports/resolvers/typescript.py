@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
 from contractlint.errors import InputError
 from contractlint.imports.languages import DECLARATION_SUFFIXES
@@ -15,57 +14,18 @@ from contractlint.imports.resolvers.specifiers import (
     is_relative,
     split_package,
 )
+from contractlint.imports.resolvers.surroundings import Surroundings
 from contractlint.imports.resolvers.targets import Target
 from contractlint.imports.resolvers.tsconfig import TsConfig, TsConfigs
-from contractlint.imports.resolvers.workspaces import DENO_MANIFESTS, WORKSPACE_MANIFESTS, Workspaces
+from contractlint.imports.resolvers.workspaces import WORKSPACE_MANIFESTS, Workspaces
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, is_outside, is_within, join, nearness, parent
 
 _CONDITIONS = frozenset({"source", "types", "node", "deno", "default"})
-_DEPENDENCY_TABLES = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
 _DECLARED_IN = {".js": ".d.ts", ".jsx": ".d.ts", ".mjs": ".d.mts", ".cjs": ".d.cts"}
+_NO_PACKAGE = ("", "@", "@@", "~", "~~", "$lib")
 _QUERY = re.compile(r"(?<=[^/])[?#].*")
 _EXACT_VERSION = re.compile(r"\d+\.\d+\.\d+[\w.+-]*")
-
-
-class Surroundings:
-    """The manifests at and above a folder. Folders that have none of their own share their parent's."""
-
-    def __init__(self, project: Project, folder: str, outer: "Surroundings | None") -> None:
-        self._workspaces = project.service(Workspaces)
-        self._project = project
-        self.folder = folder
-        self.manifests = self._workspaces.manifests_in(folder, WORKSPACE_MANIFESTS)
-        self.chain: list[Surroundings] = [self, *(outer.chain if outer else ())]
-        self.answers: dict[tuple[TsConfig | None, str, bool], Target] = {}
-        read = project.service(Manifests).read
-        self.package = read(child(folder, "package.json"))
-        self.deno = next(filter(None, (read(child(folder, name)) for name in DENO_MANIFESTS)), {})
-        self.import_map, self.import_map_folder = self.deno, folder
-        if "imports" not in self.deno and (path := text(self.deno.get("importMap"))):
-            self.manifests.append(path := join(folder, path))
-            self.import_map, self.import_map_folder = read(path), parent(path)
-        self.has_scopes: bool = any("scopes" in level.import_map for level in self.chain)
-
-    @cached_property
-    def dependencies(self) -> Table:
-        return {
-            name: wanted for key in _DEPENDENCY_TABLES for name, wanted in table(self.package, key).items()
-        }
-
-    @cached_property
-    def known_manifests(self) -> list[str]:
-        return [*self._workspaces.member_manifests(self.folder), *self.manifests]
-
-    @cached_property
-    def local_packages(self) -> dict[str, str]:
-        """The manifest of its own package and of each member, by name."""
-        packages: dict[str, str] = {}
-        for path in self.known_manifests:
-            name = self._workspaces.name_in(path)
-            if name not in packages or "exports" in self._project.service(Manifests).read(path):
-                packages[name] = path
-        return packages
 
 
 class TypeScriptResolver:
@@ -183,17 +143,24 @@ class TypeScriptResolver:
         custom = texts(config.options.get("customConditions")) if config else []
         conditions = _CONDITIONS.union(custom, ["require" if require else "import"])
         if specifier.startswith("#"):
-            return self._private(around, specifier, conditions) or aliased or Target("missing", "", specifier)
-        if (
-            not specifier
-            or specifier.startswith(("/", "@/", "~/", "~~/", "$lib/"))
-            or specifier in ("~", "@", "$lib")
-        ):
-            return aliased or self._by_convention(around, specifier)
+            found = (
+                self._private(around, specifier, conditions) or aliased or self._bundled(around, specifier)
+            )
+            # Nuxt and its modules generate whatever else starts with `#`.
+            return found or (
+                external(specifier) if "nuxt" in around.declared else Target("missing", "", specifier)
+            )
+        if specifier.partition("/")[0] in _NO_PACKAGE:
+            bundled = None if aliased and aliased.file else self._bundled(around, specifier)
+            return (bundled if bundled and bundled.file else aliased or bundled) or Target(
+                "missing", "", specifier
+            )
         target = self._named(around, specifier, conditions)
-        is_declared = any(split_package(specifier)[0] in level.dependencies for level in around.chain)
-        is_own = target.kind != "third-party"
-        return aliased if aliased and (bool(aliased.file) if is_own else not is_declared) else target
+        if target.kind != "third-party":
+            return aliased if aliased and aliased.file else target
+        if split_package(specifier)[0] in around.declared:
+            return target
+        return aliased or self._bundled(around, specifier) or target
 
     def _through_map(
         self, around: Surroundings, level: Surroundings, names: Table, name: str
@@ -237,14 +204,14 @@ class TypeScriptResolver:
         found = self._entries.first_source(level.folder, list(filter(is_relative, stated)))
         return Target("file", found) if found else Target("missing", join(level.folder, stated[0]))
 
-    def _by_convention(self, around: Surroundings, specifier: str) -> Target:
-        """Aliases that a framework sets up in generated files, and paths from the root of a site."""
-        folder = next((level.folder for level in around.chain if level.package), "")
-        head, _, rest = specifier.partition("/")
-        is_nuxt = any("nuxt" in level.dependencies for level in around.chain)
-        bases = {"": (".", "public"), "$lib": ("src/lib",)}.get(head, ("app", ".", "src") if is_nuxt else ())
-        targets = (self._at(join(folder, base), f"./{rest}") for base in bases if specifier)
-        return next((target for target in targets if target.file), Target("missing", "", specifier))
+    def _bundled(self, around: Surroundings, specifier: str) -> Target | None:
+        aliases = around.bundler_aliases
+        name = next(filter(aliases.__contains__, _keys_for(specifier)), None) if specifier else None
+        if name is None:
+            return None
+        targets = [self._at(place, f".{specifier[len(name) :]}".rstrip("/")) for place in aliases[name]]
+        missing = Target("missing", targets[0].path if name and len(targets) == 1 else "", specifier)
+        return next((target for target in targets if target.file), missing)
 
     def _named(self, around: Surroundings, specifier: str, conditions: frozenset[str]) -> Target:
         if ":" in specifier or specifier in NODE_MODULES:

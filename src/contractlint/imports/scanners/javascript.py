@@ -26,7 +26,8 @@ _STATEMENT = re.compile(
 _NEXT_PLAIN = re.compile(
     rb"""[\s;]*+(?:(?:%(comment)b|\#![^\n]*+|["']use\ [\w ]++["'])[\s;]*+)*+
     (?: (?P<start>import|export)\ (?:
-            (?P<clause>(?P<type>type\ )?(?:[\w$]++,\ )?(?:\{[\w\s$,]*+\}|\*(?:\ as\ [\w$]++)?|[\w$]++))\ from\ )?
+            (?P<clause>(?P<type>type\ )?(?:[\w$]++,\ )?
+                (?:\{[\w\s$,]*+\}|\*(?:\ as\ [\w$]++)?|[\w$]++))\ from\ )?
         ["'](?P<specifier>[^"'\\\n]*+)["']
       | (?P<call>const|let|var)\ [\w\s$,:{}]++=\ require\(["'](?P<required>[^"'\\\n]*+)["']\)(?=[;\n]) )"""
     % _PARTS,

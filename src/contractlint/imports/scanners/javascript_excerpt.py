@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 
-_OPENING = re.compile(rb"\{\n").search
+_OPENING = re.compile(rb"\{\n(?<!\$\{\n)").search
 _BLOCK = re.compile(rb"([ \t]*+)[^\n]*+\n((?:\1[ \t][^\n]*+\n|\n)*+)(?=\1\})").match
 
 

@@ -10,8 +10,8 @@ from contractlint.readers.code import comparisons, containers, loops
 from contractlint.readers.code.dialect import Builtin, Site
 from contractlint.readers.code.facts import OBJECT
 from contractlint.readers.code.form import Parameter
-from contractlint.readers.code.machine import Machine, with_receiver
-from contractlint.readers.code.taint import holds_probe, unknown_from
+from contractlint.readers.code.machine import Machine, is_missing, with_receiver
+from contractlint.readers.code.taint import holds_probe, part_of, stamped, test_mark, unknown_from
 from contractlint.readers.code.values import (
     UNDEFINED,
     Choice,
@@ -20,6 +20,7 @@ from contractlint.readers.code.values import (
     Entry,
     External,
     Invocation,
+    Mark,
     Native,
     Record,
     Scalar,
@@ -36,11 +37,15 @@ from contractlint.source import Span
 _LOGS = re.compile(
     r"(?:(?:this|self|cls)\.)?[_#]*(?:console|\w*logger|log|logging|warnings|print|debug)\b[\w.?]*\s*\(", re.I
 )
+CONTINUATION = re.compile(r"(?:next|callback|cb|done|reject|resolve)\(")
+"""It is told the outcome, and has no say in it."""
 _ERROR_CLASS = re.compile(r"(?:Error|Exception|Warning)$")
 
 
 def call_other(m: Machine, callee: Value, site: Site) -> Value:
     """Anything but a closure."""
+    if site.others:
+        return unfollowed(m, callee, site)
     match callee:
         case External(name=name) if name in m.dialect.functions:
             return call_builtin(m, m.dialect.functions[name], site, callee)
@@ -58,6 +63,9 @@ def call_other(m: Machine, callee: Value, site: Site) -> Value:
 
 
 def call_builtin(m: Machine, builtin: Builtin, site: Site, callee: Value) -> Value:
+    if site.others:
+        return unfollowed(m, callee, site)
+
     def run(arguments: tuple[Value, ...]) -> Value:
         chosen = site if arguments is site.arguments else replace(site, arguments=arguments)
         return builtin(m, chosen) or unfollowed(m, callee, chosen)
@@ -73,7 +81,7 @@ def unfollowed(m: Machine, callee: Value, site: Site, reason: str = "") -> Value
         result.origin = "probe" if holds_probe(*given) else "input"
     result.arguments, result.callee = tuple(settled(each) for each in given), callee
     m.pass_on(site)
-    if _LOGS.match(span.source.text, span.start):
+    if any(each.match(span.source.text, span.start) for each in (_LOGS, CONTINUATION)):
         return result
     if result.origin == "probe" and (site.discarded or m.guards or m.refuses_by_throwing):
         m.looks += 1
@@ -109,7 +117,11 @@ def bind(m: Machine, closure: Closure, site: Site) -> Scope:
     elif function.receiver:
         given.insert(0, receiver)
     for parameter in function.parameters:
-        scope.names[parameter.name] = _argument(m, parameter, given, keywords, scope)
+        if site.others and not given and parameter.kind in ("plain", "keyword"):
+            keywords.setdefault(parameter.name, part_of(site.others, parameter.name, parameter.span))
+        scope.names[parameter.name] = value = _argument(m, parameter, given, keywords, scope)
+        if parameter.kind == "keywords" and isinstance(value, Record) and site.others:
+            value.gap, value.mark = site.others, Mark("holder")
     return scope
 
 
@@ -124,12 +136,20 @@ def _argument(
     if given and parameter.kind == "plain":
         return given.pop(0)
     if parameter.name in keywords:
-        return keywords.pop(parameter.name)
+        named = keywords.pop(parameter.name)
+        return m.each(named, lambda one: _left_out(m, parameter, one, scope) if is_missing(one) else one)
     if parameter.default and m.dialect.is_python:
         return m.run(parameter.default, scope)
     if m.dialect.is_python:
         return Unknown(parameter.span, f"the parameter `{parameter.name}` is not known")
     return Scalar(parameter.span, UNDEFINED)
+
+
+def _left_out(m: Machine, parameter: Parameter, missing: Value, scope: Scope) -> Value:
+    """`**payload` has no key for it."""
+    if parameter.default is None:
+        m.fail("TypeError", parameter.span, missing)
+    return stamped(m.run(parameter.default, scope), test_mark(parameter.span, (missing,)))
 
 
 def lineage(cls: Value | None) -> Iterator[Value]:
@@ -162,21 +182,39 @@ def _construct(m: Machine, cls: Class, site: Site) -> Value:
         made.gap = unknown_from(
             span, *site.everything, reason=f"`{cls.form.name}` has a base that is not read"
         )
+    _own_collections(m, made)
     if start := class_member(m, cls, "__init__" if m.dialect.is_python else "constructor", made, span):
         m.call(start, replace(site, discarded=False))
         return made
     fields = [
         name for each in reversed([*lineage(cls)]) if isinstance(each, Class) for name in each.form.fields
     ]
-    for name, value in (*zip(fields, site.arguments, strict=False), *site.keywords.items()):
+    for name, value in (
+        *zip(fields if m.dialect.is_python else (), site.arguments, strict=False),
+        *site.keywords.items(),
+    ):
         made.entries[name] = Entry(Scalar(span, name), value)
     if check := class_member(m, cls, "__post_init__", made, span):
         m.apply(check, span)
-    is_error = any(_ERROR_CLASS.search(getattr(each, "name", "")) for each in lineage(cls))
-    if made.gap and not is_error and (site.discarded or m.guards):
+    if made.gap and not is_error_class(cls) and (site.discarded or m.guards):
         # A base such as a Pydantic model checks what it is given.
         unfollowed(m, cls, site)
     return made
+
+
+def is_error_class(cls: Value | None) -> bool:
+    return any(_ERROR_CLASS.search(getattr(each, "name", "")) for each in lineage(cls))
+
+
+def _own_collections(m: Machine, made: Record) -> None:
+    """A field that starts as an empty list or map is a new one in each instance."""
+    for each in lineage(made.of):
+        for name in each.form.fields if isinstance(each, Class) else ():
+            start = class_member(m, made.of, name, made, made.span)
+            if isinstance(start, Sequence) and not (start.items or start.gap):
+                made.entries[name] = Entry(Scalar(made.span, name), Sequence(start.span, (), start.kind))
+            elif isinstance(start, Record) and not (start.entries or start.gap or start.of):
+                made.entries[name] = Entry(Scalar(made.span, name), Record(start.span, {}, start.kind))
 
 
 def _error(cls: External, site: Site) -> Record:

@@ -7,6 +7,7 @@ from contractlint.readers.code.dialect import dialect_at
 from contractlint.readers.code.form import Form
 from contractlint.readers.code.interpreter import Interpreter
 from contractlint.readers.code.machine import Overrun, Stopped, with_receiver
+from contractlint.readers.code.taint import as_constant
 from contractlint.readers.code.values import Class, Closure, Record, Scalar, Scope, Unknown, Value, excerpt
 from contractlint.source import Span
 
@@ -14,7 +15,7 @@ __all__ = ["evaluate", "function_in", "invoke", "member", "member_names", "settl
 
 
 def evaluate(form: Form, scope: Scope) -> Value:
-    return _finished(form.span, lambda m: m.run(form, scope))
+    return as_constant(_finished(form.span, lambda m: m.run(form, scope)))
 
 
 def invoke(function: Value, *arguments: Value, receiver: Value | None = None) -> Value:

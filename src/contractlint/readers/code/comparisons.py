@@ -1,5 +1,6 @@
 """Equality, order, membership and regular expressions."""
 
+import math
 import operator
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -48,6 +49,7 @@ def _equal(m: Machine, left: Value, right: Value, span: Span) -> Value:
     if isinstance(left, Scalar):
         if isinstance(right, Scalar):
             same = m.dialect.same(left.value, right.value)
+            m.held_against(span, 0 if same else math.inf, left, right)
             is_size = same and left.value == ""
             general = left.value in NULLISH or right.value in NULLISH
             return answer(span, same, left, right, facet="limit" if is_size else None, general=general)
@@ -136,9 +138,9 @@ def _contains(m: Machine, owner: Sequence, item: Value, span: Span) -> Value:
     literals = [each.value for each in owner.items if isinstance(each, Scalar)]
     if len(literals) == len(owner.items) and not owner.gap:
         if isinstance(item, Scalar):
-            return answer(
-                span, any(m.dialect.same(item.value, each) for each in literals), item, *owner.items, owner
-            )
+            is_among = any(m.dialect.same(item.value, each) for each in literals)
+            m.held_against(span, 0 if is_among else math.inf, item)
+            return answer(span, is_among, item, *owner.items, owner)
         if isinstance(item, Unknown) and not item.type_of and not any(map(is_marked, owner.items)):
             for literal in literals:
                 m.notice("value", item, literal, span)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from msgspec import Struct
 
 from contractlint.readers.code.facts import Fact
-from contractlint.readers.code.values import UNDEFINED, Scalar, Value
+from contractlint.readers.code.values import UNDEFINED, Scalar, Unknown, Value
 from contractlint.source import Span
 
 if TYPE_CHECKING:
@@ -20,6 +20,8 @@ class Site(Struct, frozen=True):
     arguments: tuple[Value, ...]
     keywords: dict[str, Value] = {}
     discarded: bool = False
+    others: Unknown | None = None
+    """The rest of the input, where `**payload` gives it as further keywords."""
 
     def __getitem__(self, index: int) -> Value:
         return self.arguments[index] if index < len(self.arguments) else Scalar(self.span, UNDEFINED)

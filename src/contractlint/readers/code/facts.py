@@ -1,8 +1,6 @@
 """What is known on one path through a function: about unknown values, and about the probe."""
 
 import math
-from collections.abc import Callable
-from operator import and_, or_
 
 from msgspec import Struct
 
@@ -23,34 +21,47 @@ def atom_of(literal: object) -> str:
 
 
 class Fact(Struct, frozen=True):
-    """A set of values: some atoms, but for the strings and numbers in `flipped`, which are the other way."""
+    """A set of values: some atoms, but for the listed strings and numbers, which are the other way."""
 
     atoms: frozenset[str]
-    flipped: frozenset[object] = frozenset()
+    strings: frozenset[object] = frozenset()
+    numbers: frozenset[object] = frozenset()
 
     def __bool__(self) -> bool:
-        return bool(self.atoms or self.flipped)
+        return bool(self.atoms or self.strings or self.numbers)
 
     def __contains__(self, literal: object) -> bool:
         atom = atom_of(literal)
-        return (atom in self.atoms) != (atom in ("string", "number") and literal in self.flipped)
+        listed = self.strings if atom == "string" else self.numbers if atom == "number" else ()
+        return (atom in self.atoms) != (literal in listed)
 
     def __and__(self, other: "Fact") -> "Fact":
-        return self._combined(other, self.atoms & other.atoms, and_)
+        ours, theirs = self.atoms, other.atoms
+        return Fact(
+            ours & theirs,
+            _listed("string" in ours, self.strings, "string" in theirs, other.strings),
+            _listed("number" in ours, self.numbers, "number" in theirs, other.numbers),
+        )
 
     def __or__(self, other: "Fact") -> "Fact":
-        return self._combined(other, self.atoms | other.atoms, or_)
+        ours, theirs = self.atoms, other.atoms
+        return Fact(
+            ours | theirs,
+            _listed("string" not in ours, self.strings, "string" not in theirs, other.strings),
+            _listed("number" not in ours, self.numbers, "number" not in theirs, other.numbers),
+        )
 
     def __invert__(self) -> "Fact":
-        return Fact(ANYTHING.atoms - self.atoms, self.flipped)
+        return Fact(ANYTHING.atoms - self.atoms, self.strings, self.numbers)
 
-    def _combined(self, other: "Fact", atoms: frozenset[str], holds: Callable[[bool, bool], bool]) -> "Fact":
-        if not self.flipped and not other.flipped:
-            return Fact(atoms)
-        named = self.flipped | other.flipped
-        return Fact(
-            atoms, frozenset(v for v in named if holds(v in self, v in other) != (atom_of(v) in atoms))
-        )
+
+def _listed(
+    we_omit: bool, ours: frozenset[object], they_omit: bool, theirs: frozenset[object]
+) -> frozenset[object]:
+    """The list of the intersection of two sets, each of which lists what it omits or else what it holds."""
+    if we_omit:
+        return ours | theirs if they_omit else theirs - ours
+    return ours - theirs if they_omit else ours & theirs
 
 
 def kinds(*atoms: str) -> Fact:
@@ -58,8 +69,8 @@ def kinds(*atoms: str) -> Fact:
 
 
 def one_of(*literals: object) -> Fact:
-    named = [literal for literal in literals if atom_of(literal) in ("string", "number")]
-    return Fact(frozenset(map(atom_of, literals)) - {"string", "number"}, frozenset(named))
+    strings, numbers = (frozenset(v for v in literals if atom_of(v) == atom) for atom in ("string", "number"))
+    return Fact(frozenset(map(atom_of, literals)) - {"string", "number"}, strings, numbers)
 
 
 ABSENT = kinds("undefined")

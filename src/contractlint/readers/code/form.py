@@ -15,6 +15,8 @@ from contractlint.source import Span
 SequenceKind: TypeAlias = Literal["list", "tuple", "set"]
 Binding: TypeAlias = Literal["block", "function", "existing"]
 """Where an assigned name lives: in the innermost block, in the function, or wherever it already is."""
+YIELDED = "%yielded"
+"""A generator is run to its end, and gives the list that has this name."""
 
 
 class Form(Struct, eq=False, dict=True):

@@ -108,12 +108,11 @@ class Interpreter(Frames):
         given = self._list(form.ListOf(node.span, node.arguments), scope)
         named = self._record(node.keywords, scope) if node.keywords else Record(node.span, {})
         keywords = {str(key): entry.value for key, entry in named.entries.items()}
-        if given.gap or named.gap:
-            why = given.gap or named.gap
-            assert why
+        others = named.gap if named.mark and named.gap and named.gap.origin == "input" else None
+        if why := given.gap or (None if others else named.gap):
             site = Site(node.span, (given, named), discarded=node.discarded)
             return calling.unfollowed(self, why, site, f"the arguments of {excerpt(node.span)} are not known")
-        return run(Site(node.span, given.items, keywords, node.discarded))
+        return run(Site(node.span, given.items, keywords, node.discarded, others))
 
     def _send(self, span: Span, site: Site, both: tuple[Value, ...]) -> Value:
         receiver, key = both

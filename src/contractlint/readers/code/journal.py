@@ -60,6 +60,8 @@ class Journal:
 
     def write(self, owner: Owner, key: Hashable, new: Any) -> None:
         self.now = Version(self.now, self.now.depth + 1, tick(), (owner, key), read(owner, key), new)
+        if not isinstance(owner, Scope) and owner.is_constant:
+            owner.is_constant = False
         _put(owner, key, new)
 
     def fork(self, time: int | None = None) -> None:

@@ -7,6 +7,7 @@ from contractlint.readers.code.containers import append, some_extra
 from contractlint.readers.code.facts import NUMBER, STRING
 from contractlint.readers.code.journal import WHOLE, Contents, Version, apart, read, written
 from contractlint.readers.code.machine import Machine, Thunk
+from contractlint.readers.code.merging import choice
 from contractlint.readers.code.taint import answer, computed, unknown_from
 from contractlint.readers.code.values import (
     Choice,
@@ -122,7 +123,7 @@ def filtered(m: Machine, source: Sequence, span: Span, test: Callable[[Value, Va
     result = Sequence(span, ())
 
     def keep(item: Value) -> Value:
-        append(m, result, item)
+        append(m, result, choice(span, m.options(item)) if isinstance(item, Choice) else item)
         return result
 
     for_each(m, source, span, lambda v, i: m.branch(test(v, i), span, partial(keep, v), lambda: result))

@@ -1,5 +1,6 @@
 """Runs every path that unknown values leave open, and merges them as soon as they meet."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -90,6 +91,9 @@ class Machine(ABC):
     def notice(self, clue: Clue, subject: Value, about: object, span: Span) -> None:  # noqa: B027
         """Told what each value is held against."""
 
+    def held_against(self, span: Span, distance: float, *operands: Value) -> None:  # noqa: B027
+        """Told of each test of known values, with how far it was from going the other way."""
+
     def pass_on(self, site: Site) -> None:  # noqa: B027
         """Told of each call that cannot be followed."""
 
@@ -143,6 +147,7 @@ class Machine(ABC):
             self.journal.go(ends[0].version)
             self.path = ends[0].path
             return ends[0].value
+        self.steps += len(ends)
         merged = merge_states(self.journal, ends)
         is_whole = before is not None and before[1:] == self.standing[1:] and before[0].bound == merged.bound
         self.path = before[0] if before and is_whole else merged
@@ -234,6 +239,7 @@ class Machine(ABC):
                 is_size = fact is self.dialect.truthy and not holds and _is_empty(one)
                 if cause := test_mark(span, (one,), "limit" if is_size else None, general):
                     self.looks += 1
+                    self.held_against(span, math.inf, one)
                     path = path.because(cause)
             (within if holds else without).append(Option(one, path))
         return within, without

@@ -20,6 +20,7 @@ from contractlint.readers.code.values import (
     Unknown,
     Value,
     excerpt,
+    is_message,
 )
 from contractlint.source import Span
 
@@ -152,7 +153,7 @@ def _doubt(side: Contents, path: Path) -> Unknown | None:
 
 def _thinned(kept: list[Option]) -> list[Option]:
     """Messages about other fields need not be told apart."""
-    messages = [o for o in kept if not o.path.direct and _is_message(o.value)]
+    messages = [o for o in kept if not o.path.direct and is_message(o.value)]
     if not messages:
         return kept
     path, span = messages[0].path, messages[0].value.span
@@ -160,17 +161,11 @@ def _thinned(kept: list[Option]) -> list[Option]:
         path = path.join(message.path)
     origin = _origin(Choice(span, tuple(messages)))
     some = Text(span, "…", Unknown(span, f"{excerpt(span)} can have too many values", origin=origin))
-    return [Option(some, path), *(o for o in kept if o.path.direct or not _is_message(o.value))]
+    return [Option(some, path), *(o for o in kept if o.path.direct or not is_message(o.value))]
 
 
 def _origin(value: Value) -> Any:
     return "probe" if holds_probe(value) else "code"
-
-
-def _is_message(value: Value) -> bool:
-    return isinstance(value, Text) or (
-        isinstance(value, Scalar) and isinstance(value.value, str) and bool(value.value)
-    )
 
 
 def _is_probe(value: Value) -> bool:

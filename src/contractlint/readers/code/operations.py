@@ -1,15 +1,27 @@
 """The operators that mean the same in every language, and the way to those that do not."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 from contractlint.readers.code import comparisons, containers
-from contractlint.readers.code.calling import settled
+from contractlint.readers.code.calling import class_member, settled
 from contractlint.readers.code.dialect import Builtin, Site
-from contractlint.readers.code.facts import NULLISH, STRING, Fact
+from contractlint.readers.code.facts import NULLISH, NUMBER, STRING, Fact, kinds
 from contractlint.readers.code.machine import Machine
 from contractlint.readers.code.taint import DERIVED, Facet, answer, computed, holds_probe, unknown_from
-from contractlint.readers.code.values import Choice, Record, Scalar, Sequence, Text, Unknown, Value
+from contractlint.readers.code.values import (
+    Choice,
+    Record,
+    Scalar,
+    Sequence,
+    Text,
+    Unknown,
+    Value,
+    excerpt,
+    is_message,
+    string_of,
+)
 from contractlint.source import Span
 
 MAX_TEXT = 1_000_000
@@ -27,6 +39,12 @@ def operate(m: Machine, operator: str, site: Site) -> Value:
     builtin = m.dialect.operators.get(operator) or _SHARED.get(operator)
 
     def run(operands: tuple[Value, ...]) -> Value:
+        if operator == "is":
+            m.held_against(span, math.inf, *operands)
+        elif operator in comparisons.ORDERS:
+            numbers = [each.value for each in operands if isinstance(each, Scalar) and each.value in NUMBER]
+            if len(numbers) == 2 and max(map(abs, numbers)) < 1e300:
+                m.held_against(span, 1 + abs(numbers[0] - numbers[1]), *operands)
         return (builtin and builtin(m, Site(span, operands))) or unknown_from(span, *operands)
 
     return m.each_of(site.arguments, run)
@@ -115,6 +133,9 @@ def _probe_stand_in(span: Span) -> Value:
 
 
 def join(m: Machine, items: Sequence, separator: Value, site: Site) -> Value:
+    if not items.items and items.gap and items.extras and all(map(is_message, items.extras)):
+        some = Text(site.span, "…", unknown_from(site.span, items.gap, *items.extras, fact=STRING))
+        return m.branch(items, site.span, lambda: some, lambda: Scalar(site.span, ""), kinds("array"))
     parts = [part for item in items.items for part in (separator, item)][1:]
     if items.gap:
         parts.append(unknown_from(site.span, items.gap, *map(settled, items.extras)))
@@ -194,7 +215,17 @@ def cut(m: Machine, site: Site) -> Value | None:
     return None
 
 
+def _inherited(m: Machine, site: Site) -> Value:
+    """Takes the object, the name of a member, and the bases of the class that says `super`."""
+    receiver, name, span = site[0], string_of(site[1]) or "", site.span
+    for base in containers.elements(m, site[2], span).items:
+        if found := class_member(m, base, name, receiver, span):
+            return found
+    return Unknown(span, f"{excerpt(span)} is not defined in this repository")
+
+
 _SHARED: dict[str, Builtin] = {
+    "super": _inherited,
     "==": lambda m, site: comparisons.equal(m, site[0], site[1], site.span),
     "omit": _omit,
     "delete": _delete,

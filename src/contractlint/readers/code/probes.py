@@ -1,10 +1,12 @@
 """Runs a function with a probe in its input."""
 
+import math
 import re
 from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
+from contractlint.readers.code.calling import CONTINUATION, is_error_class
 from contractlint.readers.code.dialect import Site, dialect_at
 from contractlint.readers.code.facts import JSON, NUMBER, Path, kinds, one_of
 from contractlint.readers.code.form import Function, Name, Operation, Parameter
@@ -124,6 +126,9 @@ class Probing(Remembering):
         self.path = Path(bound=not subject.is_local)
         self.sinks: list[Sequence] = []
         self.hints = Hints()
+        self.closest: tuple[float, Span] | None = None
+        """The test that the probe passed most narrowly, in the function that first looks at it."""
+        self._looker = self.span
         self._scope: Scope | None = None
 
     def start(self) -> Value:
@@ -185,10 +190,10 @@ class Probing(Remembering):
         return self.input
 
     def is_inside(self, span: Span) -> bool:
-        return span.source is self.span.source and self.span.start <= span.start < self.span.end
+        return is_within(span, self.span)
 
     def pass_on(self, site: Site) -> None:
-        if self.refuses_by_answering and _answers_with_client_error(site):
+        if self.refuses_by_answering and (_answers_with_client_error(site) or _hands_on_error(site)):
             self.leave("refused", Sequence(site.span, site.everything))
         if not self.hints.span and any(v.mark is PROBE for v in reachable(site.everything)):
             self.hints.span = site.span
@@ -204,11 +209,20 @@ class Probing(Remembering):
     def call_unseen(self, function: Closure, span: Span) -> Value:
         return self.apply(function, span, *map(_unknown_argument, function.function.parameters))
 
+    def held_against(self, span: Span, distance: float, *operands: Value) -> None:
+        if self.closest and self.closest[0] <= distance:
+            return
+        if any(each.mark and each.mark.role in ("probe", "derived", "kind") for each in operands):
+            is_type_test = any(each.mark and each.mark.role == "kind" for each in operands)
+            if is_within(span, self._looker) and not (is_type_test and self.closest):
+                self.closest = math.inf if is_type_test else distance, span
+
     def notice(self, clue: Clue, subject: Value, about: object, span: Span) -> None:
         mark, hints = subject.mark, self.hints
         if mark is None or mark.role not in ("probe", "derived", "length"):
             return
-        hints.span = hints.span or span
+        if not hints.span:
+            hints.span, self._looker = span, self.frames[-1].closure.span if self.frames else self.span
         is_number = about in NUMBER and abs(about) < float("inf") if clue != "look" else False  # type: ignore[arg-type]
         found: list[Any] | None = None
         if mark.role == "length":
@@ -221,6 +235,10 @@ class Probing(Remembering):
             found = hints.patterns
         if found is not None and not any(each == about and type(each) is type(about) for each in found):
             found.append(about)
+
+
+def is_within(inner: Span, outer: Span) -> bool:
+    return inner.source is outer.source and outer.start <= inner.start and inner.end <= outer.end
 
 
 def free_parameters(closure: Closure) -> tuple[Parameter, ...]:
@@ -236,6 +254,12 @@ def _answers_with_client_error(site: Site) -> bool:
     is_last_link = not span.source.text[span.end : span.end + 40].lstrip().startswith(".")
     has_callback = any(isinstance(each, Closure) for each in site.everything)
     return is_last_link and not has_callback and bool(_CLIENT_ERROR.search(span.text))
+
+
+def _hands_on_error(site: Site) -> bool:
+    """As `next(new Error("why"))` does."""
+    is_error = isinstance(site[0], Record) and site[0].kind == "instance" and is_error_class(site[0].of)
+    return is_error and bool(CONTINUATION.match(site.span.text))
 
 
 def _unknown_argument(parameter: Parameter) -> Unknown:

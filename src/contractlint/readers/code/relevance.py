@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 
 from contractlint.readers.code.form import Call, Form, Member, Name
-from contractlint.readers.code.probes import PROBE
+from contractlint.readers.code.probes import PROBE, is_within
 from contractlint.readers.code.taint import local, parts_of
 from contractlint.readers.code.values import Closure, Record, Scope, Sequence, Text, Unknown, Value
 from contractlint.source import Span
@@ -15,7 +15,7 @@ class Relevance:
     """Shared by the runs for all values of the field, so that they follow the same calls."""
 
     def __init__(self) -> None:
-        self.needed: set[Span] = set()
+        self._needed: set[Span] = set()
         """Calls that are not given the field, but whose result has met it."""
         self._seeing: set[Form] = set()
         self.idle: set[Hashable] = set()
@@ -23,10 +23,13 @@ class Relevance:
 
     @property
     def learnt(self) -> int:
-        return len(self.needed) + len(self.idle)
+        return len(self._needed) + len(self.idle)
+
+    def need(self, *values: Value) -> None:
+        self._needed.update(filter(None, map(call_behind, values)))
 
     def is_needed(self, calls: list[Span]) -> bool:
-        return any(_is_within(each, call) for call in self.needed for each in calls)
+        return any(is_within(each, call) for call in self._needed for each in calls)
 
     def can_see(self, code: Form, scope: Scope) -> bool:
         if code not in self._seeing and can_see_probe(*_mentioned(code, scope)):
@@ -65,7 +68,7 @@ def can_see_probe(*values: Value) -> bool:
         value = pending.pop()
         if value.mark is PROBE:
             return True
-        if value not in seen:
+        if value not in seen and not value.is_constant:
             seen.add(value)
             if isinstance(value, Closure) and value.scope.parent:
                 pending += _mentioned(value.function, value.scope)
@@ -82,7 +85,3 @@ def _mentioned(code: Form, scope: Scope) -> Iterator[Value]:
             yield from (value.entries[key].value for key in keys if key in value.entries)
         elif value:
             yield value
-
-
-def _is_within(inner: Span, outer: Span) -> bool:
-    return inner.source is outer.source and outer.start <= inner.start and inner.end <= outer.end

@@ -44,8 +44,18 @@ def reachable(values: Iterable[Value]) -> Iterator[Value]:
         if value not in seen:
             seen.add(value)
             yield value
-            if not isinstance(value, Scalar):
+            if not value.is_constant and type(value) is not Scalar:
                 pending.extend(part for part in parts_of(value) if part is not None)
+
+
+def as_constant(value: Value) -> Value:
+    parts = list(reachable([value])) if isinstance(value, Record | Sequence) else ()
+    for each in (
+        parts if not any(each.mark or getattr(each, "origin", "") == "probe" for each in parts) else ()
+    ):
+        if isinstance(each, Record | Sequence):
+            each.is_constant = True
+    return value
 
 
 def parts_of(value: Value) -> Iterable[Value | None]:

@@ -25,7 +25,17 @@ from contractlint.readers.code.relevance import (
     passed_over,
 )
 from contractlint.readers.code.taint import reachable
-from contractlint.readers.code.values import Closure, Option, Record, Scalar, Scope, Unknown, Value, string_of
+from contractlint.readers.code.values import (
+    Closure,
+    External,
+    Option,
+    Record,
+    Scalar,
+    Scope,
+    Unknown,
+    Value,
+    string_of,
+)
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import Probe
 from contractlint.source import Span
@@ -59,8 +69,8 @@ class Tracing(Probing):
     ) -> None:
         super().__init__(subject, path, probe, memory)
         self._relevance = relevance
-        self._met: list[Span] = []
-        """Calls that were passed over, each time that their result is tested."""
+        self._met: list[Value] = []
+        """The results of calls that were passed over, each time that one is tested."""
         self.seen: dict[Place, Seen] = {}
         self.idle: dict[Span, bool] = {}
         """For the test of each `if` with one arm: the truth for which it does nothing."""
@@ -116,6 +126,14 @@ class Tracing(Probing):
         elif self._relevance.can_see(function.body, scope):
             return self._measured(place, site, run)
         return self._pass_over(site.span, acts=site.discarded)
+
+    def call(self, callee: Value, site: Site) -> Value:
+        """`service.handle(payload)` and `Object.assign(options, payload)` need what made the object."""
+        is_built_in = isinstance(callee, External) and callee.name in self.dialect.functions
+        made = site[0] if is_built_in else callee
+        if call_behind(made) and can_see_probe(*site.everything):
+            self._relevance.need(made)
+        return super().call(callee, site)
 
     def _on_its_own(self, run: Callable[[], T]) -> T:
         """What a callback does with the field is not the doing of the helper that calls it."""
@@ -181,8 +199,10 @@ class Tracing(Probing):
             return value
         results = [option.value for option in self.options(value)]
         for each in results:
+            if isinstance(node, form.Operation) and isinstance(each, Unknown) and each.origin == "probe":
+                self._relevance.need(each)
             if isinstance(each, Record) and (entry := each.entries.get(self._field)):
-                self._relevance.needed.update(filter(None, map(call_behind, (each, entry.value))))
+                self._relevance.need(each, entry.value)
                 at = entry.value.span
                 self._note(
                     (*place, "field"), at if self.is_inside(at) and at != self.span else span, [entry.value]
@@ -192,7 +212,7 @@ class Tracing(Probing):
         seen.reads |= self._reads != reads
         seen.acts |= self._acts != acts
         if self._reads != reads and self._acts == acts:
-            self._relevance.needed.update(self._met[met:], filter(None, map(call_behind, results)))
+            self._relevance.need(*self._met[met:], *results)
         is_test = isinstance(node, form.Operation) and isinstance(value, Unknown) and value.fact == BOOLEAN
         if is_test and getattr(value, "origin", "") == "probe" and self._reads != reads:
             seen.results.add(UNDECIDED)
@@ -209,7 +229,7 @@ class Tracing(Probing):
         self, value: Value, fact: Fact, span: Span, *, general: bool = False
     ) -> tuple[list[Option], list[Option]]:
         both = super().sides(value, fact, span, general=general)
-        self._met += filter(None, (call_behind(option.value) for side in both for option in side))
+        self._met += (option.value for side in both for option in side if call_behind(option.value))
         if fact is self.dialect.truthy and self.path.bound:
             seen = self.seen.setdefault((*self._place, span), Seen(span))
             seen.results.update(
@@ -228,7 +248,9 @@ class Tracing(Probing):
 
     def assign_member(self, owner: Value, key: Value, value: Value, span: Span) -> Value:
         self._acts += 1
-        self._touches += string_of(key) == self._field or can_see_probe(value)
+        if string_of(key) == self._field or can_see_probe(value):
+            self._touches += 1
+            self._relevance.need(owner)
         return super().assign_member(owner, key, value, span)
 
     def pass_on(self, site: Site) -> None:

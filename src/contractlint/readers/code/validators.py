@@ -137,7 +137,7 @@ class FunctionValidator:
         ends = [end for end in m.exits if end.path.bound]
         accepting = [end.path for end in ends if end.label == "accepted"]
         if any(path.doubt is None for path in accepting):
-            return Verdict("accepted", m.hints.span or self._span)
+            return Verdict("accepted", m.closest[1] if m.closest else m.hints.span or self._span)
         if doubt := next((path.doubt for path in accepting), None):
             return Verdict("undecided", doubt.span, doubt.reason)
         if not ends:

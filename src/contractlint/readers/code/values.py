@@ -58,6 +58,8 @@ class Mark(Struct, frozen=True):
 class Value(Struct, eq=False, dict=True):
     span: Span
     mark = None  # type: Mark | None
+    is_constant = False
+    """It was made at the top of a file and not changed since, so no search for the probe goes into it."""
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} at {self.span!r}>"
@@ -270,6 +272,10 @@ def alternatives(value: Value) -> list[Value]:
 
 def string_of(value: Value | None) -> str | None:
     return value.value if isinstance(value, Scalar) and isinstance(value.value, str) else None
+
+
+def is_message(value: Value) -> bool:
+    return all(isinstance(each, Text) or string_of(each) for each in alternatives(value))
 
 
 def excerpt(span: Span) -> str:

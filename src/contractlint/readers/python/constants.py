@@ -24,6 +24,7 @@ from contractlint.readers.code.values import (
 from contractlint.readers.python.classes import class_of
 from contractlint.readers.python.enums import members_of
 from contractlint.readers.python.lowering import Lowering
+from contractlint.readers.python.lowering_expressions import BASES
 from contractlint.readers.python.modules import Definition, External, Scope, Target, member
 from contractlint.shapes.model import Const
 from contractlint.source import Span
@@ -56,12 +57,16 @@ def evaluate(scope: Scope, expression: cst.BaseExpression) -> Value:
 
 
 class _Names:
-    def __init__(self, scope: Scope, *, in_function: bool = False) -> None:
+    def __init__(self, scope: Scope, *, in_function: bool = False, owner: Definition | None = None) -> None:
         self._scope = scope
         self._in_function = in_function
+        self._owner = owner
 
     def lookup(self, name: str, span: Span) -> Value:
         try:
+            if name == BASES:
+                owner = self._owner and value_of(self._owner, span)
+                return Sequence(span, owner.bases if isinstance(owner, Class) else ())
             if name.startswith("%import "):
                 return value_of(self._imported(*name.split()[1:], span=span), span)
             return value_of(self._scope.lookup(name, None if self._in_function else span), span)
@@ -79,7 +84,7 @@ def _define(definition: Definition) -> Value:
     if isinstance(node, cst.ClassDef):
         return _class(definition, node)
     if isinstance(node, cst.FunctionDef):
-        names = values.Scope(_Names(scope.module, in_function=True))
+        names = values.Scope(_Names(scope.module, in_function=True, owner=scope.owner))
         form = Lowering(scope.span).function(node, is_method=scope.owner is not None)
         function = calls.evaluate(form, names)
         if scope.owner and isinstance(function, Closure):

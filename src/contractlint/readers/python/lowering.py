@@ -8,6 +8,7 @@ import libcst as cst
 
 from contractlint.readers.code import form
 from contractlint.readers.code.form import (
+    YIELDED,
     Assign,
     Block,
     Constant,
@@ -21,7 +22,6 @@ from contractlint.readers.code.form import (
 )
 from contractlint.readers.python.lowering_expressions import (
     OPERATORS,
-    YIELDED,
     Expressions,
     all_of,
     builtin_call,
@@ -69,6 +69,7 @@ class Lowering(Expressions):
 
     def _body(self, node: cst.FunctionDef) -> Form:
         span = self.span(node)
+        self.first_parameter = next((each.name for each in self._parameters(node.params)), "self")
         body = self._suite(node.body, span)
         if "yield" not in span.text or not any(
             getattr(each, "name", "") == YIELDED for each in form.walk(body)

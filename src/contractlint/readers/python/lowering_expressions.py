@@ -8,6 +8,7 @@ import libcst as cst
 
 from contractlint.readers.code import form
 from contractlint.readers.code.form import (
+    YIELDED,
     Assign,
     Binding,
     Block,
@@ -47,7 +48,8 @@ OPERATORS = {
 }
 _NEGATED = {"NotEqual": "==", "IsNot": "is", "NotIn": "in"}
 _KINDS: dict[type, form.SequenceKind] = {cst.List: "list", cst.Tuple: "tuple", cst.Set: "set"}
-YIELDED = "%yielded"
+BASES = "%bases"
+"""The name under which a method finds the bases of its class."""
 
 
 def builtin_call(span: Span, name: str, *arguments: Form) -> Form:
@@ -61,6 +63,7 @@ def all_of(span: Span, tests: Sequence[Form]) -> Form:
 class Expressions(ABC):
     def __init__(self, span: Callable[[cst.CSTNode], Span]) -> None:
         self.span = span
+        self.first_parameter = "self"
         self.outer_names: set[str] = set()
         """Those that `global` and `nonlocal` name."""
 
@@ -186,6 +189,9 @@ class Expressions(ABC):
                 func=cst.Name(value="all" | "any" as word), args=[cst.Arg(value=cst.GeneratorExp() as items)]
             ):
                 return self._quantifier(span, items, wanted=word == "any")
+            case cst.Call(func=cst.Attribute(value=cst.Call(func=cst.Name(value="super")), attr=member)):
+                operands = Name(span, self.first_parameter), Constant(span, member.value), Name(span, BASES)
+                callee = Operation(callee.span, "super", operands)
         for argument in node.args:
             value = self.expression(argument.value)
             if argument.keyword:

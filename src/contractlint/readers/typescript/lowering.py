@@ -6,7 +6,7 @@ from functools import partial
 from tree_sitter import Node
 
 from contractlint.readers.code import form
-from contractlint.readers.code.form import Assign, Block, Constant, Form, If, Labelled, Leave, Name
+from contractlint.readers.code.form import YIELDED, Assign, Block, Constant, Form, If, Labelled, Leave, Name
 from contractlint.readers.code.values import UNDEFINED
 from contractlint.readers.syntax import child_of_type, children, first_error, text
 from contractlint.readers.typescript.lowering_expressions import Expressions
@@ -62,7 +62,7 @@ class Lowering(Expressions):
     def _body(self, node: Node, parameters: list[Node]) -> Form:
         span, body = self.span(node), node.child_by_field_name("body")
         damage = self._damage(node)
-        if damage or body is None or child_of_type(node, "*"):
+        if damage or body is None:
             problem = damage or self.unsupported(node, "this function has no body that can be followed")
             return Leave(span, "return", problem)
         steps: list[Form] = []
@@ -79,6 +79,10 @@ class Lowering(Expressions):
             if child_of_type(each, "accessibility_modifier", "readonly"):
                 field = form.Member(span, Name(span, "this"), Constant(span, parameter.name))
                 steps.append(Assign(span, field, Name(span, parameter.name)))
+        if child_of_type(node, "*"):
+            start = Assign(span, Name(span, YIELDED), form.ListOf(span, ()), "function")
+            whole = form.Function(span, "", (), lambda: Block(span, tuple(self._statements(children(body)))))
+            return Block(span, (*steps, start, form.Call(span, whole), Leave(span, "return", start.target)))
         if body.type == "statement_block":
             return Block(span, (*steps, *self._statements(children(body))))
         return Block(span, (*steps, Leave(self.span(body), "return", self.expression(body))))
@@ -93,15 +97,15 @@ class Lowering(Expressions):
         )
 
     def class_of(self, node: Node) -> Form:
-        heritage = child_of_type(node, "class_heritage")
-        extends = heritage and child_of_type(heritage, "extends_clause")
         members: dict[str, Form] = {}
         for member in children(node.child_by_field_name("body")):
             value = member if member.type == "method_definition" else member.child_by_field_name("value")
             if value and not child_of_type(member, "set"):
                 members[name_of(member.child_by_field_name("name"))] = self.expression(value)
-        bases = (self.expression(children(extends)[0]),) if extends else ()
-        return form.ClassOf(self.span(node), name_of(node.child_by_field_name("name")), bases, members)
+        fields = tuple(name for name, value in members.items() if _is_collection(value))
+        return form.ClassOf(
+            self.span(node), name_of(node.child_by_field_name("name")), self.bases(node), members, fields
+        )
 
     def _enum(self, nodes: tuple[Node, ...]) -> Form:
         """Each member is also a name for those after it."""
@@ -242,3 +246,8 @@ class Lowering(Expressions):
             handlers.append(form.Handler(self.span(clause), None, error.name, body))
         body_of_final = final and self.statement(self.field(final, "body"))
         return form.Try(span, self.statement(self.field(node, "body")), tuple(handlers), final=body_of_final)
+
+
+def _is_collection(value: Form) -> bool:
+    is_made = isinstance(value, form.Call) and getattr(value.callee, "name", "") in ("Map", "Set")
+    return is_made or isinstance(value, form.ListOf | form.RecordOf)

@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from contractlint.readers.code import form
 from contractlint.readers.code.form import (
+    YIELDED,
     Assign,
     Binding,
     Block,
@@ -142,10 +143,34 @@ class Expressions(ABC):
             case "class" | "class_declaration" | "abstract_class_declaration":
                 return self.class_of(node)
             case "super":
-                return form.Unsupported(span, "`super` is not followed")
+                return self._inherited(node, span, "constructor")
+            case "yield_expression" if node.named_child_count:
+                return self._yield(node)
         if first_error(node):
             return self.unsupported(node, "this is a syntax error, or syntax that is not supported")
         return self.unsupported(node, f"{excerpt(span)} is not understood")
+
+    def bases(self, class_node: Node | None) -> tuple[Form, ...]:
+        heritage = class_node and child_of_type(class_node, "class_heritage")
+        extends = heritage and child_of_type(heritage, "extends_clause")
+        return (self.expression(children(extends)[0]),) if extends else ()
+
+    def _inherited(self, node: Node, span: Span, name: str) -> Form:
+        body: Node | None = node
+        while body and body.type != "class_body":
+            body = body.parent
+        bases = form.ListOf(span, self.bases(body and body.parent))
+        return Operation(span, "super", (Name(span, "this"), Constant(span, name), bases))
+
+    def _yield(self, node: Node) -> Form:
+        span, value = self.span(node), self.expression(children(node)[0])
+        item = self.temporary(span) if child_of_type(node, "*") else value
+        added = Operation(span, "append", (Name(span, YIELDED), item))
+        return (
+            form.ForEach(span, item.name, value, added)
+            if item is not value and isinstance(item, Name)
+            else added
+        )
 
     def _template(self, node: Node) -> Form:
         span, data = self.span(node), self.file.source.data
@@ -190,6 +215,8 @@ class Expressions(ABC):
             if node.type in _LINKS:
                 links.append(node)
             node = self.field(node, _LINKS[node.type]) if node.type in _LINKS else children(node)[0]
+        if node.type == "super" and (member := links[-1].child_by_field_name("property")):
+            return self._links(self._inherited(node, self.span(links.pop()), name_of(member)), links[::-1])
         given = children(links[-1].child_by_field_name("arguments"))
         is_loader = node.type in ("identifier", "import") and text(node) in ("require", "import")
         if self._require and is_loader and given and given[0].type == "string":

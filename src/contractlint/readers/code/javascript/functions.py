@@ -166,6 +166,13 @@ def _assert(m: Machine, site: Site) -> Value:
     return m.branch(site[0], site.span, partial(m.nothing, site.span), partial(m.leave, "throw", site[1]))
 
 
+def _assert_equal(m: Machine, site: Site, *, wanted: bool) -> Value:
+    arms = partial(m.nothing, site.span), partial(m.leave, "throw", site[2])
+    return m.branch(
+        comparisons.equal(m, site[0], site[1], site.span), site.span, arms[not wanted], arms[wanted]
+    )
+
+
 def _math(compute: Callable[..., float]) -> Builtin:
     return pure(lambda *numbers: tidy(compute(*map(to_number, numbers))), gives=NUMBER)
 
@@ -206,6 +213,11 @@ FUNCTIONS: dict[str, Builtin] = {
         for name, test in _TYPE_TESTS.items()
     },
     **dict.fromkeys(("assert", "assert.ok", "assert.strict", "assert/strict", "assert/strict.ok"), _assert),
+    **{
+        f"{module}.{name}": partial(_assert_equal, wanted=name[0] != "n")
+        for module in ("assert", "assert.strict", "assert/strict")
+        for name in ("equal", "strictEqual", "notEqual", "notStrictEqual")
+    },
     **dict.fromkeys(("invariant", "tiny-invariant", "@std/assert.assert"), _assert),
     **dict.fromkeys(_GIVE_BACK, lambda m, site: site[0]),
     **dict.fromkeys(("Object.hasOwn", "Object.prototype.hasOwnProperty.call", "Reflect.has"), has_own),

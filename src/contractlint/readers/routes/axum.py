@@ -12,7 +12,7 @@ from contractlint.project.checkout import Project
 from contractlint.readers.constant_lists import Constant
 from contractlint.readers.references import Reference
 from contractlint.readers.routes.graph import Graph, Mount, Router
-from contractlint.readers.routes.model import ANY_METHOD, METHODS, Entry, Route
+from contractlint.readers.routes.model import ANY_METHOD, METHODS, Entry, Route, hidden_routes
 from contractlint.readers.rust.constants import Constants
 from contractlint.readers.rust.items import Member, Module
 from contractlint.readers.rust.modules import Resolver
@@ -152,9 +152,9 @@ class _Reader:
         router = self.graph.router()
         if node.type == "identifier":
             frame.routers[name_of(node)] = router
-        if is_needed and not self._is_third_party(node, frame):
+        if is_needed:
             span = frame.function.module.file.span(node)
-            self.graph.add(router, Unknown(span, "the routes of this router cannot be found"))
+            self.graph.add(router, hidden_routes(span, is_third_party=self._is_third_party(node, frame)))
         return router
 
     def _is_third_party(self, node: Node, frame: _Frame) -> bool:

@@ -7,12 +7,25 @@ from msgspec.structs import replace
 
 from contractlint.readers.code.form import Call, ClassOf, Constant, Member
 from contractlint.readers.routes.graph import Graph, Mount, joined
-from contractlint.readers.routes.model import ANY_METHOD, METHODS, Route
+from contractlint.readers.routes.model import ANY_METHOD, METHODS, Route, hidden_routes
 from contractlint.readers.routes.things import Foreign, Handle, Item, Later, Routine, Thing, forced
 from contractlint.shapes.model import Unknown
 from contractlint.source import Span
 
 CONSTRUCTORS = ("Hono", "OpenAPIHono", "express", "Router", "FastAPI", "APIRouter", "Flask", "Blueprint")
+_RARE_VERBS = (
+    "search",
+    "purge",
+    "copy",
+    "move",
+    "lock",
+    "unlock",
+    "propfind",
+    "proppatch",
+    "mkcol",
+    "report",
+)
+"""Express has these too. Many other things have such methods, so they count only on a known router."""
 _VERBS = {method.lower(): method for method in (*METHODS, ANY_METHOD)}
 _DECORATORS = (*_VERBS, "route", "api_route")
 _MOUNTS = ("use", "route", "mount", "openapi", "include_router", "register_blueprint")
@@ -25,6 +38,7 @@ MAY_HAVE_ROUTES = re.compile(
 NAMES_A_ROUTER = re.compile(
     r"(?:app|application|router?s?|server|hono|express|fastapi|flask|bp|blueprint)\d*\W*$", re.I
 )
+_SERVES_FILES = re.compile(r"static", re.I)
 
 
 class Invocation(Struct):
@@ -34,6 +48,8 @@ class Invocation(Struct):
     keywords: dict[str, Item]
     is_decorator: bool = False
     """What it returns is called in turn."""
+    is_followed: bool = False
+    """More calls are chained to it."""
 
     def argument(self, index: int | None, *keywords: str) -> Item | None:
         given = self.arguments[index : index + 1] if index is not None else []
@@ -82,26 +98,32 @@ def apply(graph: Graph, handle: Handle, call: Invocation) -> Thing:
 def _apply_javascript(graph: Graph, handle: Handle, call: Invocation) -> Thing:
     name, arguments = call.name, call.arguments
     # In a chain after `route(path)`, `all` adds middleware to the methods that follow.
-    if not arguments or (name == "all" and not handle.takes_paths):
+    if not arguments or (name == "all" and not handle.takes_paths and call.is_followed):
         return handle
     first = arguments[0]
-    if name in _VERBS:
+    if name in _VERBS or name in _RARE_VERBS:
+        method = name.upper()
         is_handler = len(arguments) == 1 or isinstance(first.thing, Routine) or isinstance(first.form, Call)
         if handle.last_path is not None and (not handle.takes_paths or (is_handler and not _is_text(first))):
-            _add(graph, handle, [_VERBS[name]], [handle.last_path], first.form.span)
+            _add(graph, handle, [method], [handle.last_path], first.form.span)
         elif len(arguments) > 1:
             paths = first.texts("path")
-            _add(graph, handle, [_VERBS[name]], paths, first.form.span)
+            _add(graph, handle, [method], paths, first.form.span)
             return replace(handle, last_path=next(iter(paths), None))
+        elif is_handler and not _is_text(first) and isinstance(forced(first.thing), Routine):
+            _add(graph, handle, [method], [""], first.form.span)
         else:
             return None
     elif name == "on" and len(arguments) > 2:
         _add(graph, handle, first.texts("method"), arguments[1].texts("path"), arguments[1].form.span)
+        return replace(handle, last_path=next(reversed(arguments[1].texts("path")), None))
     elif name == "basePath":
         return Handle(handle.router, joined(handle.base, _prefix(first)))
     elif name == "route" and len(arguments) == 1:
         return replace(handle, last_path=_prefix(first), takes_paths=False)
     elif name == "route":
+        _mount(graph, handle, arguments[1], first.texts("path"), is_needed=True, copies=True)
+    elif name == "mount" and len(arguments) > 1:
         _mount(graph, handle, arguments[1], first.texts("path"), is_needed=True)
     elif name == "openapi":
         spec = forced(first.thing)
@@ -112,7 +134,9 @@ def _apply_javascript(graph: Graph, handle: Handle, call: Invocation) -> Thing:
         for argument in arguments[has_path:]:
             for each in argument.thing if isinstance(argument.thing, list) else [argument]:
                 prefixes = first.texts("path") if has_path else [_prefix(None)]
-                _mount(graph, handle, each, prefixes, is_needed=False)
+                is_last = has_path and each is arguments[-1] and "*" not in first.form.span.text
+                _mount(graph, handle, each, prefixes, is_needed=_may_be_router(each, is_last))
+        return replace(handle, last_path=_prefix(first)) if has_path else handle
     return handle
 
 
@@ -129,7 +153,9 @@ def _apply_python(graph: Graph, handle: Handle, call: Invocation) -> Thing:
         stated = call.argument(None, "url_prefix")
         _mount(graph, handle, inner, [_prefix(stated)], is_needed=True, replaces=not _is_none(stated))
     elif name == "mount" and (inner := call.argument(1, "app")):
-        _mount(graph, handle, inner, [_prefix(path)], is_needed=False)
+        _mount(
+            graph, handle, inner, [_prefix(path)], is_needed=not _SERVES_FILES.search(inner.form.span.text)
+        )
     return None
 
 
@@ -179,19 +205,35 @@ def _mount(
     *,
     is_needed: bool,
     replaces: bool = False,
+    copies: bool = False,
 ) -> None:
-    """Where middleware may stand instead of a router, only a name or a prefix tells of a missed router."""
+    """`is_needed` says that this is a router, even if it cannot be followed; otherwise it is middleware."""
     found, span = forced(inner.thing), inner.form.span
     error = inner.thing.error if isinstance(inner.thing, Later) else None
     if isinstance(found, Handle):
-        for prefix in prefixes:
-            graph.add(handle.router, Mount(found.router, joined(handle.base, prefix), replaces))
-    elif error and (is_needed or prefixes != [""] or NAMES_A_ROUTER.search(span.text)):
-        graph.add(
-            handle.router, Unknown(span, f"these routes cannot be found: {error.message}", "unresolved")
-        )
-    elif not isinstance(found, Foreign) and (is_needed or (not found and NAMES_A_ROUTER.search(span.text))):
-        graph.add(handle.router, Unknown(span, "the routes of this router cannot be found"))
+        router = found.router
+    elif error and (is_needed or prefixes != [""]):
+        router = graph.router()
+        graph.add(router, Unknown(span, f"these routes cannot be found: {error.message}", "unresolved"))
+    elif is_needed:
+        router = graph.router()
+        graph.add(router, hidden_routes(span, is_third_party=isinstance(found, Foreign)))
+    else:
+        return
+    copied = (graph.origin, len(router.parts)) if copies else None
+    for prefix in prefixes:
+        graph.add(handle.router, Mount(router, joined(handle.base, prefix), replaces, copied))
+
+
+def _may_be_router(item: Item, is_last_under_path: bool) -> bool:
+    """`use` takes middleware too, so only its name or its place tells of a router that cannot be followed."""
+    found = forced(item.thing)
+    named = item.form.callee if isinstance(item.form, Call) else item.form
+    is_named = bool(NAMES_A_ROUTER.search(named.span.text))
+    is_imported = not isinstance(item.form, Call) or named.span.text == "require"
+    if isinstance(found, Foreign):
+        return is_named
+    return found is None and (is_named or (is_last_under_path and is_imported))
 
 
 def _prefix(item: Item | None) -> str | Unknown:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from msgspec import Struct
 
 from contractlint.errors import Unreadable
-from contractlint.readers.routes.model import Entry, Route, join
+from contractlint.readers.routes.model import Entry, join, placed
 from contractlint.shapes.model import Unknown
 from contractlint.source import Span
 
@@ -25,6 +25,8 @@ class Mount(Struct, frozen=True):
     prefix: str | Unknown
     replaces_prefix: bool = False
     """Flask's `url_prefix` takes the place of the blueprint's own."""
+    copied: tuple[Hashable, int] | None = None
+    """Hono copies a router's routes as it mounts it: the run that did so, and how many parts it saw."""
 
 
 class Graph:
@@ -62,8 +64,14 @@ class Graph:
                 pending += self._parts(part.router)
         return self._flatten([pair for pair in chosen.items() if pair[0] not in mounted], at)
 
-    def _parts(self, router: Router) -> list[Entry | Mount]:
-        return [part for origin, part in router.parts if origin not in self.dropped]
+    def _parts(self, router: Router, copied: tuple[Hashable, int] | None = None) -> list[Entry | Mount]:
+        """Only within one run is it known which came first."""
+        run, seen = copied or (None, len(router.parts))
+        return [
+            part
+            for index, (origin, part) in enumerate(router.parts)
+            if origin not in self.dropped and (index < seen or origin != run)
+        ]
 
     def _flatten(self, roots: list[tuple[Router, list[Entry | Mount]]], at: Span) -> list[Entry]:
         budget = MAX_ROUTES
@@ -74,16 +82,13 @@ class Graph:
                 budget -= 1
                 if budget < 0:
                     raise Unreadable(f"these mounts expand to more than {MAX_ROUTES:,} routes", at)
-                if isinstance(part, Route):
-                    path = joined(prefix, part.path)
-                    yield path if isinstance(path, Unknown) else Route(part.method, path, part.span)
-                elif isinstance(part, Unknown):
-                    yield part
+                if not isinstance(part, Mount):
+                    yield placed(prefix, part) if isinstance(prefix, str) else prefix
                 elif part.router not in above:
                     inner = joined(
                         joined(prefix, part.prefix), "" if part.replaces_prefix else part.router.prefix
                     )
-                    yield from under(inner, self._parts(part.router), above | {part.router})
+                    yield from under(inner, self._parts(part.router, part.copied), above | {part.router})
 
         return [entry for router, parts in roots for entry in under(router.prefix, parts, {router})]
 

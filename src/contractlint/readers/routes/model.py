@@ -30,12 +30,37 @@ class Route(Struct, frozen=True):
     span: Span
 
 
+class Gap(Unknown, eq=False):
+    """Routes that cannot be read, of which only the start of the path is known."""
+
+    prefix: str = ""
+
+    def covers(self, route: str) -> bool:
+        start = identity(spellings("", self.prefix)[-1]).strip().rstrip("/")
+        return f"{identity(route).partition(' ')[2]}/".startswith(f"{start}/")
+
+
 class RouteList(Declaration, eq=False):
     base: str = ""
     """The start of every path that only an OpenAPI document's servers put there."""
 
 
 Entry: TypeAlias = Route | Unknown
+
+
+def placed(prefix: str, entry: Entry) -> Entry:
+    if isinstance(entry, Route):
+        return Route(entry.method, join(prefix, entry.path), entry.span)
+    return Gap(entry.span, entry.reason, entry.code, join(prefix, getattr(entry, "prefix", "")))
+
+
+def hidden_routes(span: Span, *, is_third_party: bool = False) -> Unknown:
+    """Stands for all that a mounted router adds, if it cannot be followed."""
+    if is_third_party:
+        return Unknown(
+            span, "this router is declared outside the checked folder, so its routes are not known"
+        )
+    return Unknown(span, "the routes of this router cannot be found")
 
 
 def join(prefix: str, path: str) -> str:

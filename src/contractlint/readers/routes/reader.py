@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from contractlint.errors import Unreadable, Unresolved
 from contractlint.project.checkout import Project
 from contractlint.readers.references import Found, Reference
-from contractlint.readers.routes.model import Entry, Route, RouteList, identity, join, spellings
+from contractlint.readers.routes.model import Entry, Gap, Route, RouteList, identity, placed, spellings
 from contractlint.readers.table import READERS
 from contractlint.shapes.declarations import VALUE_LIST
 from contractlint.shapes.model import Const, Shape, Union
@@ -37,12 +37,12 @@ def read(project: Project, reference: Reference) -> Found:
     if module == "openapi" and not reference.prefix:
         base = resolve_name("contractlint.readers.routes.openapi:base_path")(project, reference.path)
     members: dict[object, Shape] = {}
-    for entry in entries:
-        if not isinstance(entry, Route):
-            members.setdefault(entry.span, entry)
-            continue
-        for spelling in spellings(entry.method, join(reference.prefix or base, entry.path)):
-            members.setdefault(identity(spelling), Const(entry.span, spelling))
+    for entry in (placed(reference.prefix or base, each) for each in entries):
+        if isinstance(entry, Gap):
+            members.setdefault((entry.span, entry.prefix), entry)
+        elif isinstance(entry, Route):
+            for spelling in spellings(entry.method, entry.path):
+                members.setdefault(identity(spelling), Const(entry.span, spelling))
     shape = Union(entries[0].span, tuple(members.values()))
     name = posixpath.basename(reference.path) + f"#{reference.fragment}" * bool(reference.fragment)
     return Found(RouteList(name, shape.span, VALUE_LIST, shape, shape, base=base))

@@ -218,9 +218,14 @@ class Walker:
             # Handlers are never read, and other callbacks only where they are passed.
             self._graph.dropped.update(each.span for each in link.arguments if isinstance(each, Function))
             keywords = self._thing(link.keywords, names) if link.keywords else None
-            is_decorator = isinstance(next(iter(links[index + 1 :][:1]), None), Call)
+            after = links[index + 1] if index + 1 < len(links) else None
             call = Invocation(
-                link.span, str(key), arguments, keywords if isinstance(keywords, dict) else {}, is_decorator
+                link.span,
+                str(key),
+                arguments,
+                keywords if isinstance(keywords, dict) else {},
+                is_decorator=isinstance(after, Call),
+                is_followed=after is not None,
             )
             if isinstance(link.callee, Member):
                 thing = self._call_method(Item(link.callee.target, names, owner), thing, call)
@@ -278,6 +283,8 @@ class Walker:
         if isinstance(found, Routine):
             return self._run(found, call)
         call.name = found.name if isinstance(found, Foreign) and found.name else call.name
+        if isinstance(found, Foreign) and call.name == "createApp" and not call.arguments:
+            call.name = "Hono"  # From its `createFactory`.
         if made := frameworks.construct(self._graph, call):
             return made
         if isinstance(callee, Later) and callee.error:

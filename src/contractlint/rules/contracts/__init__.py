@@ -8,6 +8,7 @@ from contractlint.config.rule import Rule
 from contractlint.errors import InputError, Unresolved, UsageError
 from contractlint.findings import NOT_CHECKED, Code, Finding
 from contractlint.project.checkout import Project
+from contractlint.readers.routes.model import RouteList
 from contractlint.rules.contracts import soundness
 from contractlint.rules.contracts.defaults import default_findings
 from contractlint.rules.contracts.drift import drift_findings
@@ -24,14 +25,21 @@ from contractlint.source import NOWHERE, Span
 
 
 def check(project: Project, rule: Rule[ContractOptions]) -> Iterator[Finding]:
-    sides, findings = _read_sides(project, rule)
+    """`skip` never hides that a whole declaration was not found or not understood."""
+    sides, unread = _read_sides(project, rule)
+    yield from unread
     project.counts["declarations"] += len(sides)
     expected = expectation(project, rule)
     unify_spellings(rule, sides, expected)
-    if sides:
-        findings += _check_sides(project, rule, sides, expected, is_whole=not findings)
-    skipped: list[Code] = listed(rule.options.skip)
-    return (finding for finding in findings if finding.code not in skipped)
+    shaped = [side for side in sides if not side.declaration.applier]
+    if shaped and not any(map(_declares, shaped)):
+        yield _field_nowhere(rule, shaped)
+    elif sides:
+        skipped: list[Code] = listed(rule.options.skip)
+        blank = {each.difference.written_at.locate() for each in _blank(shaped)}
+        for finding in _check_sides(project, rule, sides, expected, is_whole=not unread):
+            if finding.code not in skipped or (finding.code in NOT_CHECKED and finding.locations[0] in blank):
+                yield finding
 
 
 def _read_sides(project: Project, rule: Rule[ContractOptions]) -> tuple[list[Side], list[Finding]]:
@@ -67,9 +75,6 @@ def _check_sides(
     """`is_whole` says that every declaration was found."""
     appliers = [side for side in named if side.declaration.applier]
     sides = [side for side in named if not side.declaration.applier]
-    if sides and not any(_declares(side) for side in sides):
-        yield _field_nowhere(rule, sides)
-        return
     compared = [*sides, *filter(None, [expected])]
     outer = parse_path(rule.options.field) or field_name(sides)
     exceptions = Exceptions(rule, named, outer)
@@ -125,8 +130,8 @@ def _checks_one_side(rule: Rule[ContractOptions], sides: list[Side]) -> bool:
 def _blank(sides: list[Side]) -> Iterator[Conflict]:
     """What is not understood at the very top is reported even if no other side tells it apart."""
     for side in sides:
-        if isinstance(side.stated, Slot):
-            yield from (Conflict(side, side, each) for each in unknown_parts(side.stated.shape))
+        if isinstance(slot := side.writes if isinstance(side.declaration, RouteList) else side.stated, Slot):
+            yield from (Conflict(side, side, each) for each in unknown_parts(slot.shape))
 
 
 def _not_checked(

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from contractlint.config.options import ContractOptions
 from contractlint.config.rule import Rule
 from contractlint.documents.nodes import Json, Node
-from contractlint.readers.routes.model import RouteList, identity, spellings
+from contractlint.readers.routes.model import Gap, RouteList, identity, spellings
 from contractlint.readers.text_lists import TextList
 from contractlint.rules.contracts.sides import Side
 from contractlint.shapes.judging import judge
@@ -38,6 +38,17 @@ def unify_spellings(rule: Rule[ContractOptions], sides: list[Side], expected: Si
             names.setdefault(identity(spellings(route[1], route[2])[0]), text)
     for side in routed:
         _respell(side, lambda route: names.setdefault(identity(route), route))
+    for side in routed:
+        _limit_gaps(side, list(names.values()))
+
+
+def _limit_gaps(side: Side, routes: list[str]) -> None:
+    """Routes that cannot be read stand in only for those under their own prefix."""
+    gaps = [member for member in _members(side) if isinstance(member, Gap)]
+    if gaps and isinstance(slot := side.reads, Slot):
+        known = [member for member in _members(side) if not isinstance(member, Gap)]
+        known += [Const(gap.span, route) for gap in gaps for route in routes if gap.covers(route)]
+        side.reads = replace(slot, shape=Union(slot.shape.span, tuple(known)))
 
 
 def _typed(text: Json, shapes: list[Shape]) -> Json:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from contractlint.comparing import show
 from contractlint.project.checkout import Project
 from contractlint.readers.references import Reference
 from contractlint.readers.table import read, reader_for
@@ -84,3 +85,21 @@ def test_a_module_that_no_path_reaches_stays_unread(tmp_path):
     declaration(project, "lib.rs", "Job")
     assert "b.rs" in project.sources
     assert "c.rs" not in project.sources
+
+
+def test_a_long_chain_of_flattened_structs_is_one_object(tmp_path):
+    text = "".join(
+        f"{DERIVE} struct S{n} {{ a{n}: u8, #[serde(flatten)] r: S{n + 1} }}\n" for n in range(400)
+    )
+    project = project_of(tmp_path, {"lib.rs": f"{text}{DERIVE} struct S400 {{ z: u8 }}"})
+    (flat,) = normalize(declaration(project, "lib.rs", "S0").reads).shapes(Object)
+    assert list(flat.fields) == [*(f"a{n}" for n in range(400)), "z"]
+
+
+@pytest.mark.parametrize(("tag", "body"), [("", ""), ("", "(u8)"), ('#[serde(tag = "t")]', "{ n: u8 }")])
+def test_show_leaves_out_the_aliases_of_variants(tmp_path, tag, body):
+    write_files(
+        tmp_path, {"lib.rs": f'{DERIVE} {tag} enum E {{ #[serde(alias = "Former")] Current {body} }}'}
+    )
+    schema = str(show(str(tmp_path), "lib.rs#E")[0])
+    assert "Current" in schema and "Former" not in schema

@@ -8,6 +8,7 @@ from contractlint.documents.loading import load_document
 from contractlint.errors import InputError, Unreadable
 from contractlint.lockfiles.model import Lockfile, Manifest, Package, convert
 from contractlint.project.checkout import Project
+from contractlint.project.paths import upward
 from contractlint.source import NOWHERE, Source
 
 _JAVASCRIPT = {
@@ -51,7 +52,7 @@ def locked_version(project: Project, folder: str, name: str) -> str | None:
         except InputError:
             continue
         own = {package.folder: package for package in lockfile.packages.values()}
-        for above in _folders_up(folder):
+        for above in upward(folder):
             user = own.get(_inside(root, above)) or _add_manifest(project, lockfile, root, above)
             if user and (copy := lockfile.packages.get(dict(user.needs).get(name, "?"))):
                 return copy.version or None
@@ -78,20 +79,13 @@ def _read(project: Project, path: str, reader: str) -> Lockfile:
     return loaded[path, reader]
 
 
-def _folders_up(folder: str) -> Iterator[str]:
-    while folder.strip("/"):
-        yield folder
-        folder = posixpath.dirname(folder)
-    yield ""
-
-
 def _beside(folder: str) -> list[str]:
     return [posixpath.join(folder, name) for name in _JAVASCRIPT]
 
 
 def _lockfiles_above(project: Project, folder: str) -> Iterator[str]:
     """Those of the nearest folder that has any."""
-    for above in _folders_up(folder):
+    for above in upward(folder):
         if found := [path for path in _beside(above) if project.is_file(path)]:
             return iter(found)
     return iter(())

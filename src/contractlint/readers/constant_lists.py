@@ -1,6 +1,8 @@
 """The constants of Rust and Go, once evaluated, and the value lists that a reference takes from them."""
 
-from collections.abc import Iterable, Iterator
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from contractlint.config.options import Reading
 from contractlint.documents.nodes import Content, Node, Opaque
@@ -13,7 +15,20 @@ from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath, Items, Step, Values, Variant, format_path
 from contractlint.source import Span
 
+MAX_EXPRESSION_DEPTH = 80
+MAX_LENGTH = 100_000
 _MAX_VALUES = 1_000_000
+_MAX_BITS = 256
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda a, b: a / b if float in (type(a), type(b)) else abs(a) // abs(b) * (1 if a * b >= 0 else -1),
+    "|": operator.or_,
+    "&": operator.and_,
+    "<<": lambda a, b: a << min(b, _MAX_BITS + 1),
+    ">>": operator.rshift,
+}
 
 
 class Constant(Node):
@@ -45,6 +60,22 @@ class Mapping(Constant):
 
 def opaque(span: Span, reason: str) -> Constant:
     return Constant(span, Opaque(reason))
+
+
+def not_evaluated(span: Span) -> Constant:
+    return opaque(span, f"`{span.text.partition(chr(10))[0][:60]}` cannot be evaluated")
+
+
+def arithmetic(sign: str, operands: list[Constant], span: Span) -> Constant | None:
+    """Of one number or two. Both languages round a quotient of integers toward zero."""
+    numbers = [0, *(each.content for each in operands)][-2:]
+    if sign not in _OPERATORS or not {*map(type, numbers)} <= {int, float}:
+        return None
+    try:
+        result = _OPERATORS[sign](*numbers)
+    except (ArithmeticError, TypeError, ValueError):
+        return None
+    return Constant(span, result) if abs(result) <= 2**_MAX_BITS else None
 
 
 def pairs_of(node: Node) -> list[tuple[Node, Node]] | None:

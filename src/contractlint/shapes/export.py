@@ -18,6 +18,7 @@ from contractlint.shapes.model import (
     Probed,
     Shape,
     String,
+    Synonym,
     Tuple,
     Unknown,
     Wrapper,
@@ -61,7 +62,9 @@ class _Exporter:
     def _shape(self, shape: Shape) -> Schema:
         self._parts += 1
         normal = normalize(shape)
-        literals = [options[0] for options in normal.literals.values()]
+        literals = [
+            options[0] for options in normal.literals.values() if type(options[0].shape) is not Synonym
+        ]
         values = [
             c.value
             for o in literals

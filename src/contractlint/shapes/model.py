@@ -35,6 +35,10 @@ class Const(Shape, eq=False):
     value: Json
 
 
+class Synonym(Const, eq=False):
+    """Another name under which a value is read, and that is never written."""
+
+
 class Boolean(Shape, eq=False):
     pass
 
@@ -202,9 +206,9 @@ def unknown(error: InputError, span: Span) -> Unknown:
     )
 
 
-def remembered(shape: Shape, key: Hashable, make: Callable[[], T]) -> T:
-    """What is derived from a shape is kept on it, so that it has one identity and is made once."""
-    memory = shape.__dict__.setdefault("derived", {})
+def remembered(owner: object, key: Hashable, make: Callable[[], T]) -> T:
+    """What is derived from a shape or its normal form is kept on it, and so is made only once."""
+    memory = owner.__dict__.setdefault("derived", {})
     if key not in memory:
         memory[key] = make()
     made: T = memory[key]

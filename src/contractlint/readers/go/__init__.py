@@ -1,1 +1,5 @@
-"""Go types as encoding/json reads and writes them, and Go constants."""
+"""Go types as encoding/json reads and writes them, and Go constants.
+
+`reader` is the way in. `tokens`, `files` and `packages` find a name; `types` resolves a type expression;
+`structs`, `enums` and `library` say what a type holds, and `shapes` makes its shape. `constants` evaluates.
+"""

@@ -1,9 +1,6 @@
 """Evaluates constants, and the slices and maps that variables start as."""
 
-import operator
 import re
-from collections.abc import Callable
-from typing import Any
 
 from msgspec import Struct
 from tree_sitter import Node
@@ -11,7 +8,15 @@ from tree_sitter import Node
 from contractlint.documents import nodes
 from contractlint.errors import InputError, Unreadable
 from contractlint.project.checkout import Project
-from contractlint.readers.constant_lists import Constant, Mapping, opaque
+from contractlint.readers.constant_lists import (
+    MAX_EXPRESSION_DEPTH,
+    MAX_LENGTH,
+    Constant,
+    Mapping,
+    arithmetic,
+    not_evaluated,
+    opaque,
+)
 from contractlint.readers.go.files import GoFile, Symbol
 from contractlint.readers.go.library import BASIC
 from contractlint.readers.go.structs import Structs
@@ -20,20 +25,8 @@ from contractlint.readers.go.types import Type, Types
 from contractlint.readers.syntax import child_of_type, children, text
 from contractlint.source import Span
 
-_MAX_DEPTH = 80
-_MAX_LENGTH = 100_000
 _WORDS = {"true": True, "false": False, "nil": None}
 _SETS = re.compile(r"(/sets\.New(String|Int)?|/golang-set\.New\w*Set)$")
-_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": lambda a, b: a / b if float in (type(a), type(b)) else abs(a) // abs(b) * (1 if a * b >= 0 else -1),
-    "|": operator.or_,
-    "&": operator.and_,
-    "<<": lambda a, b: a << min(b, 257),
-    ">>": operator.rshift,
-}
 
 
 class Typed(Struct, frozen=True):
@@ -96,7 +89,7 @@ class Constants:
 
     def _value(self, node: Node, file: GoFile, iota: int, expected: Type | None = None) -> Typed:
         span = file.syntax.span(node)
-        if self._depth > _MAX_DEPTH:
+        if self._depth > MAX_EXPRESSION_DEPTH:
             return Typed(opaque(span, "this is too deep to evaluate"))
         self._depth += 1
         try:
@@ -105,7 +98,7 @@ class Constants:
             return Typed(opaque(error.span or span, error.message))
         finally:
             self._depth -= 1
-        return found or Typed(opaque(span, f"`{text(node).partition(chr(10))[0][:60]}` cannot be evaluated"))
+        return found or Typed(not_evaluated(span))
 
     def _evaluate(self, node: Node, file: GoFile, iota: int, expected: Type | None) -> Typed | None:
         kind, span, part = node.type, file.syntax.span(node), node.child_by_field_name
@@ -166,7 +159,7 @@ class Constants:
         for argument in arguments:
             value = self.on_the_wire(argument)
             items += value.items if isinstance(value.content, list | None) else [value]
-        return Typed(Constant(span, items)) if len(items) <= _MAX_LENGTH else None
+        return Typed(Constant(span, items)) if len(items) <= MAX_LENGTH else None
 
     def _composite(self, body: Node, file: GoFile, type_: Type) -> Typed | None:
         span, inner = file.syntax.span(body), self._types.underlying(type_)
@@ -203,14 +196,8 @@ class Constants:
 def _computed(sign: str, operands: list[Typed], span: Span) -> Typed:
     """The result keeps its type even where its value is not known."""
     type_ = next((each.type for each in operands[: 1 if sign in ("<<", ">>") else 2] if each.type), None)
-    left, right = [0, *(each.value.content for each in operands)][-2:]
-    result = None
-    if isinstance(left, str) and isinstance(right, str):
-        result = left + right if sign == "+" and len(left) <= _MAX_LENGTH else None
-    elif sign in _OPERATORS and {type(left), type(right)} <= {int, float}:
-        try:
-            result = _OPERATORS[sign](left, right)
-            result = result if abs(result) <= 2**256 else None
-        except (ArithmeticError, TypeError, ValueError):
-            result = None
-    return Typed(opaque(span, "this cannot be computed") if result is None else Constant(span, result), type_)
+    values = [each.value for each in operands]
+    left, right = values[0].content, values[-1].content
+    if sign == "+" and isinstance(left, str) and isinstance(right, str) and len(left) <= MAX_LENGTH:
+        return Typed(Constant(span, left + right), type_)
+    return Typed(arithmetic(sign, values, span) or opaque(span, "this cannot be computed"), type_)

@@ -44,3 +44,6 @@ OMITTED_WHEN_EMPTY = frozenset((*RAW, *PLAIN, "net.IP", "log/slog.Level"))
 """The other types of these tables are structs or arrays, which `omitempty` never leaves out."""
 
 WITHOUT_FIELDS = frozenset(f"sync.{name}" for name in ("Mutex", "RWMutex", "Once", "WaitGroup", "Map"))
+
+STRING_LISTS_BY_NAME = frozenset(("net/http.Header", "net/url.Values", "net/textproto.MIMEHeader"))
+"""Each is a `map[string][]string`."""

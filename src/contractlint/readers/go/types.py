@@ -7,8 +7,9 @@ from tree_sitter import Node
 
 from contractlint.errors import InputError, Unreadable
 from contractlint.project.checkout import Project
+from contractlint.readers.generics import MAX_TYPE_DEPTH, Growth
 from contractlint.readers.go.files import GoFile, Symbol
-from contractlint.readers.go.library import BASIC
+from contractlint.readers.go.library import BASIC, STRING_LISTS_BY_NAME
 from contractlint.readers.go.packages import Packages
 from contractlint.readers.go.tokens import number_of
 from contractlint.readers.syntax import children, text
@@ -37,10 +38,6 @@ _COMPOSITES: dict[str, tuple[Kind, tuple[str, ...]]] = {
     "function_type": ("code", ()),
     "channel_type": ("code", ()),
 }
-_MAX_DEPTH = 64
-_USUAL_DEPTH = 8
-_MAX_UNUSUAL = 2_000
-"""A generic type that holds ever larger instances of itself would otherwise never end."""
 
 
 class Type(Struct, eq=False):
@@ -66,13 +63,13 @@ class Types:
     def __init__(self, project: Project) -> None:
         self.packages = project.service(Packages)
         self._types: dict[object, Type] = {}
-        self._unusual = 0
+        self._growth = Growth()
         self._definitions: dict[tuple[Symbol, tuple[Type, ...]], Type] = {}
 
     def of_node(self, node: Node | None, file: GoFile, bound: Bound, depth: int = 0) -> Type:
         span = file.syntax.span(node or file.syntax.root)
         try:
-            if node is None or depth > _MAX_DEPTH:
+            if node is None or depth > MAX_TYPE_DEPTH:
                 raise Unreadable("this type is nested too deeply, or defined by itself", span)
             return self._convert(node, file, bound, depth + 1)
         except InputError as error:
@@ -86,7 +83,7 @@ class Types:
         return self._interned(Type("named", symbol.span, arguments, symbol=symbol))
 
     def underlying(self, type_: Type) -> Type:
-        for _ in range(_MAX_DEPTH):
+        for _ in range(MAX_TYPE_DEPTH):
             if type_.symbol is None:
                 return type_
             type_ = self._defined(type_.symbol, type_.arguments, 0)
@@ -149,6 +146,9 @@ class Types:
             target = self.packages.qualified(file, qualifier.strip(), last.strip(), span)
         else:
             target = self.packages.require(file, name, span)
+        if target in STRING_LISTS_BY_NAME:
+            string = self._interned(Type("basic", span, name="string"))
+            return self._interned(Type("map", span, (string, self._interned(Type("slice", span, (string,))))))
         if isinstance(target, str):
             return self._interned(Type("outside", span, name=target))
         return self.of_symbol(target, arguments, depth)
@@ -157,10 +157,7 @@ class Types:
         return self._interned(Type("pointer", span, (target,)))
 
     def _interned(self, type_: Type) -> Type:
-        type_.depth = 1 + max((argument.depth for argument in type_.arguments), default=0)
-        self._unusual += type_.depth > _USUAL_DEPTH
-        if type_.depth > (_MAX_DEPTH if self._unusual < _MAX_UNUSUAL else _USUAL_DEPTH):
-            raise Unreadable("this type's arguments grow without end", type_.span)
+        type_.depth = self._growth.depth_above((each.depth for each in type_.arguments), type_.span)
         return self._types.setdefault((type_.kind, type_.span, type_.arguments), type_)
 
     def _failed(self, error: InputError, span: Span) -> Type:

@@ -1,11 +1,10 @@
 """The functions, methods and macros with which constant strings and collections are built."""
 
 from contractlint.documents.nodes import Node
-from contractlint.readers.constant_lists import Constant, Mapping, pairs_of
+from contractlint.readers.constant_lists import MAX_LENGTH, Constant, Mapping, pairs_of
 from contractlint.readers.rust.library import LISTS, MAPS, POINTERS
 from contractlint.source import Span
 
-_MAX_LENGTH = 100_000
 _CONVERSIONS = frozenset(
     [
         "into",
@@ -82,7 +81,7 @@ def change(collection: Constant, method: str, arguments: list[Constant]) -> Cons
         added: list[tuple[Node, Node]] | None = pairs_of(arguments[0]) if is_extended else None
         if method == "insert" and len(arguments) == 2:
             added = [(arguments[0], arguments[1])]
-        if added is None or len(collection.pairs) > _MAX_LENGTH:
+        if added is None or len(collection.pairs) > MAX_LENGTH:
             return None
         return Mapping(collection.span, collection.pairs + added)
     if not isinstance(collection.content, list):
@@ -95,5 +94,5 @@ def change(collection: Constant, method: str, arguments: list[Constant]) -> Cons
 
 
 def _joined(span: Span, *lists: list[Node]) -> Constant | None:
-    is_bounded = sum(map(len, lists)) <= _MAX_LENGTH
+    is_bounded = sum(map(len, lists)) <= MAX_LENGTH
     return Constant(span, [item for items in lists for item in items]) if is_bounded else None

@@ -1,9 +1,6 @@
 """Evaluates the expressions that constants, statics and default functions are made of."""
 
-import operator
 import re
-from collections.abc import Callable
-from typing import Any
 
 from msgspec import Struct
 from tree_sitter import Node
@@ -11,7 +8,15 @@ from tree_sitter import Node
 from contractlint.documents.nodes import Opaque
 from contractlint.errors import InputError, Unreadable
 from contractlint.project.checkout import Project
-from contractlint.readers.constant_lists import Constant, Mapping, opaque, pairs_of
+from contractlint.readers.constant_lists import (
+    MAX_EXPRESSION_DEPTH,
+    Constant,
+    Mapping,
+    arithmetic,
+    not_evaluated,
+    opaque,
+    pairs_of,
+)
 from contractlint.readers.rust.builtins import call_library, call_macro, call_method, change
 from contractlint.readers.rust.items import Member, Module
 from contractlint.readers.rust.modules import Resolver, Target
@@ -20,18 +25,9 @@ from contractlint.readers.rust.values import Instance, TypeDefault
 from contractlint.readers.syntax import child_of_type, children, text
 from contractlint.source import Span
 
-_MAX_DEPTH = 80
 _MAX_STEPS = 300_000
 _MAP_TYPE = re.compile(r"Map\s*<")
 _WRAPPERS = ("parenthesized_expression", "reference_expression", "return_expression", "const_block")
-_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": lambda a, b: a / b if float in (type(a), type(b)) else abs(a) // abs(b) * (1 if a * b >= 0 else -1),
-    "|": operator.or_,
-    "<<": lambda a, b: a << min(b, 129),
-}
 
 
 class _Frame(Struct):
@@ -102,7 +98,7 @@ class Constants:
     def _value(self, node: Node, frame: _Frame) -> Constant:
         span = frame.module.file.span(node)
         self._steps = self._steps + 1 if self._depth else 0
-        if self._depth > _MAX_DEPTH or self._steps > _MAX_STEPS:
+        if self._depth > MAX_EXPRESSION_DEPTH or self._steps > _MAX_STEPS:
             return opaque(span, "this is too deep or too long to evaluate")
         self._depth += 1
         try:
@@ -111,7 +107,7 @@ class Constants:
             return opaque(error.span or span, error.message)
         finally:
             self._depth -= 1
-        return value or opaque(span, f"`{text(node).splitlines()[0][:60]}` cannot be evaluated")
+        return value or not_evaluated(span)
 
     def _evaluate(self, node: Node, frame: _Frame, span: Span) -> Constant | None:
         kind, part = node.type, node.child_by_field_name
@@ -205,14 +201,7 @@ class Constants:
         sign = next(child.type for child in node.children if not child.is_named)
         if len(values) == 1 and sign == "*":
             return values[0]
-        numbers = [0, *(value.content for value in values)][-2:]
-        if sign not in _OPERATORS or any(type(number) not in (int, float) for number in numbers):
-            return None
-        try:
-            result = _OPERATORS[sign](*numbers)
-        except (ArithmeticError, TypeError, ValueError):
-            return None
-        return Constant(span, result) if abs(result) <= 2**128 else None
+        return arithmetic(sign, values, span)
 
     def _block(self, node: Node, frame: _Frame, span: Span) -> Constant | None:
         frame = _Frame(frame.module, frame.owner, dict(frame.variables))

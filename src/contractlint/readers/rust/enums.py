@@ -17,6 +17,7 @@ from contractlint.shapes.model import (
     Object,
     Shape,
     String,
+    Synonym,
     Union,
     Unknown,
     union,
@@ -53,7 +54,7 @@ def _names(container: Container, variant: Member) -> list[Const]:
     names = [Const(variant.span, variant_name(container.item, variant, container.direction))]
     if not container.is_writing:
         file = variant.module.file
-        names += [Const(file.span(alias.node), alias.string) for alias in variant.attributes.aliases]
+        names += [Synonym(file.span(alias.node), alias.string) for alias in variant.attributes.aliases]
     return names
 
 
@@ -70,9 +71,9 @@ def _forms(container: Container, variant: Member, variants: list[Member]) -> lis
     if tag is None:
         if is_unit:
             return [String(span)] if tag_shape else [*names]
-        return [
-            Object(span, {n.value: Field(n.value, span, body, doc=variant.doc)}, strict=True) for n in names
-        ]
+        name, *aliases = (each.value for each in names)
+        field = Field(name, span, body, doc=variant.doc, aliases=tuple(aliases))
+        return [Object(span, {name: field}, strict=True)]
     tagged = {tag.string: Field(tag.string, span, tag_shape or union(span, *names), named_explicitly=True)}
     is_strict = bool(options.option("deny_unknown_fields"))
     if content is None:

@@ -77,7 +77,8 @@ class Container:
             return False
         if adapter := adapter_of(field, self.direction):
             # `serde_as` adds `default` by itself where the adapter is an `Option` too.
-            return adapter.name.endswith("as") and adapter.string.startswith("Option<")
+            is_waived = any(meta.name == "no_default" for meta in field.attributes.arguments("serde_as"))
+            return adapter.name == "as" and adapter.string.startswith("Option<") and not is_waived
         return self.shapes.may_be_absent(self.type_of(field))
 
     def _present(self, owner: Member) -> list[Member]:

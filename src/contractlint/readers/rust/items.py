@@ -105,7 +105,7 @@ class Index:
         self.globs: list[Use] = []
         self.impls: list[Member] = []
         self.opaque: list[Node] = []
-        """Macro calls and syntax errors, which may declare anything."""
+        """Macros and syntax errors, which may declare anything."""
         for node, attributes in attributed(module.body):
             self._add(Member(module, node, attributes, None))
 
@@ -124,7 +124,7 @@ class Index:
             for static in statics:
                 self._add(Member(item.module, static, [], None))
             return
-        if node.has_error or node.type in ("macro_invocation", "expression_statement"):
+        if node.has_error or node.type in ("macro_invocation", "expression_statement", "macro_definition"):
             self.opaque.append(node)
 
     def _add_uses(self, statement: Member) -> None:

@@ -157,7 +157,8 @@ HELPERS: dict[str, Callable[[Span], Shape]] = {
 
 def key_of(path: tuple[str, ...]) -> str:
     """A type is known by its crate and last name, since crates export one type under several paths."""
-    return f"{path[0]}::{path[-1]}"
+    is_standard = path[:2] == ("prost", "alloc")
+    return f"{'std' if is_standard else path[0]}::{path[-1]}"
 
 
 def is_known(path: tuple[str, ...]) -> bool:

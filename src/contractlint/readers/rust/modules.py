@@ -1,8 +1,8 @@
 """Follows a path through modules, `use` statements and workspace crates to the item that it names."""
 
 import posixpath
-import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -45,31 +45,27 @@ class Resolver:
             raise self._failure(module, path, span)
         return target
 
-    def impls(self, item: Member) -> Iterator[Member]:
-        """The `impl` blocks for a type. Other files are searched only if the caller reads on."""
-        yield from self._impls_in(item, item.module)
-        pattern = re.compile(rf"\bimpl\b[^{{;]{{0,400}}?\b{re.escape(item.name)}\b")
-        for path in self.tree.files_beside(item.module):
-            try:
-                text = self.project.source(path).text
-            except InputError:
-                continue
-            if item.name in text and pattern.search(text):
-                for module in self.tree.with_inline(self.tree.of_file(path)):
-                    if module is not item.module:
-                        yield from self._impls_in(item, module)
+    def impls(self, item: Member, trait: str = "") -> Iterator[Member]:
+        """The `impl` blocks for a type, or only those of a trait. Other files are parsed only on demand."""
+        seen = set()
+        for module in chain([item.module], self.tree.implementing(item, trait)):
+            if module not in seen:
+                seen.add(module)
+                yield from (each for each in self._impls_in(item, module) if trait in ("", _trait_of(each)))
 
     def implementation(self, item: Member, trait: str) -> Member | None:
-        return next((block for block in self.impls(item) if trait_of(block) == trait), None)
+        return next(self.impls(item, trait), None)
 
     def associated(self, item: Member, name: str) -> Member | None:
         """A variant, or a function or constant of a trait or an `impl` block."""
+        if item.node.type == "type_item":
+            item = self.implemented(item) or item
         if item.node.type in ("enum_item", "trait_item") and (own := item.member(name)):
             return own
         return next((found for block in self.impls(item) if (found := block.member(name))), None)
 
     def implemented(self, block: Member) -> Member | None:
-        """The first-party type that an `impl` block is for."""
+        """The first-party type that an `impl` block is for, or that an alias names."""
         path = path_of(block.node.child_by_field_name("type"))
         self._missed = set()
         target = self._follow(block.module, path, "type")
@@ -156,7 +152,11 @@ class Resolver:
         if item := next((item for item in items if item.attributes.is_compiled), None):
             return self._bind(item)
         for use in _compiled(module.index.uses.get(name, [])):
-            if target := self._follow(module, use.path, space):
+            target = self._follow(module, use.path, space)
+            # `use time::macros::time` brings a macro, and leaves the crate its name.
+            if target and not (
+                isinstance(target, tuple) and space == "type" and use.path[:-1][:1] == (name,)
+            ):
                 return _Binding(target, use.statement.is_public)
         for glob in _compiled(module.index.globs):
             if target := self._through_glob(module, glob, name, space):
@@ -195,7 +195,7 @@ class Resolver:
         return Unresolved(f"{posixpath.basename(module.path)} has no `{name}`{hint}", span)
 
 
-def trait_of(block: Member) -> str:
+def _trait_of(block: Member) -> str:
     return "".join(path_of(block.node.child_by_field_name("trait"))[-1:])
 
 

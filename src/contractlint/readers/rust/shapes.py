@@ -33,6 +33,7 @@ class Shapes:
         self.types = project.service(Types)
         self.defaults = project.service(Defaults)
         self._views: dict[Type, Views] = {}
+        self._ordered: set[Type] = set()
 
     def views(self, type_: Type) -> Views:
         if type_ not in self._views:
@@ -94,7 +95,21 @@ class Shapes:
         if converted := conversion(item, direction):
             return self._through(item, type_, converted, direction)
         container = Container(self, item, type_, direction)
-        return enum_shape(container) if item.node.type == "enum_item" else container.struct_shape()
+        if item.node.type == "enum_item":
+            return enum_shape(container)
+        self._build_flattened(type_)
+        return container.struct_shape()
+
+    def _build_flattened(self, struct: Type) -> None:
+        """Innermost first, since a long chain of them is deeper than the stack."""
+        chain = [struct]
+        for holder in chain:
+            if holder not in self._ordered and isinstance(item := holder.head, Member):
+                self._ordered.add(holder)
+                flattened = (field for field in item.members if field.attributes.option("flatten"))
+                chain += (self.types.of_field(field, holder) for field in flattened)
+        for inner in chain[:0:-1]:
+            forced(self.views(inner).reads)
 
     def _not_derived(self, item: Member, direction: Direction) -> Unknown:
         """Where neither direction is derived, one place stands for both, to make one finding."""

@@ -1,6 +1,8 @@
 """Which file is which module of which crate. It is worked out upwards, and only as far as asked."""
 
 import posixpath
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from contractlint.errors import InputError, Unresolved
@@ -13,6 +15,7 @@ from contractlint.readers.rust.items import Member, Module
 _ROOTS = ("lib.rs", "main.rs")
 _TARGET_FOLDERS = ("src/bin", "tests", "examples", "benches", "")
 _MAX_FOLDER_DEPTH = 24
+_IMPL_HEAD = re.compile(r"impl\b[^{;]{0,400}")
 
 
 class ModuleTree:
@@ -22,6 +25,7 @@ class ModuleTree:
         self._files: dict[str, Module] = {}
         self._inline: dict[Member, Module] = {}
         self._listed: dict[str, list[str]] = {}
+        self._impl_heads: dict[str, dict[str, list[tuple[str, str]]]] = {}
 
     def of_file(self, path: str) -> Module:
         if path not in self._files:
@@ -78,15 +82,36 @@ class ModuleTree:
             return self.of_file(found.root) if found.root else (found.code_name,)
         return (found.replace("-", "_"),) if found else None
 
-    def files_beside(self, module: Module) -> list[str]:
+    def implementing(self, item: Member, trait: str) -> Iterator[Module]:
+        """The modules of a type's crate that, by their text, may have an `impl` block for it."""
+        folder = self._source_folder(item.module)
+        if folder not in self._impl_heads:
+            by_word = self._impl_heads[folder] = defaultdict(list)
+            for path in self._files_beside(item.module):
+                for head in _IMPL_HEAD.findall(self._text(path)):
+                    for word in re.findall(r"\w+", head):
+                        by_word[word].append((path, head))
+        heads = self._impl_heads[folder].get(item.name, ())
+        for path in dict.fromkeys(path for path, head in heads if trait in head):
+            yield from self.with_inline(self.of_file(path))
+
+    def _files_beside(self, module: Module) -> list[str]:
         """The source files of a module's crate."""
-        crate = self._cargo.crate_of(module.path)
-        folder = parent(crate.root) if crate and crate.root else parent(module.path)
-        if not module.path.startswith(folder):
-            folder = parent(module.path)
+        folder = self._source_folder(module)
         if folder not in self._listed:
             self._listed[folder] = list(self._walk(folder, 0))
         return self._listed[folder]
+
+    def _source_folder(self, module: Module) -> str:
+        crate = self._cargo.crate_of(module.path)
+        folder = parent(crate.root) if crate and crate.root else parent(module.path)
+        return folder if module.path.startswith(folder) else parent(module.path)
+
+    def _text(self, path: str) -> str:
+        try:
+            return self._project.source(path).text
+        except InputError:
+            return ""
 
     def _walk(self, folder: str, depth: int) -> Iterator[str]:
         names = self._project.list_dir(folder)
@@ -114,15 +139,12 @@ class ModuleTree:
             if crate and folder == crate.folder:
                 break
         if not self._is_root(path):
-            yield from self.files_beside(self.of_file(path))
-            yield from self.files_beside(self.of_file(crate.root)) if crate and crate.root else ()
+            yield from self._files_beside(self.of_file(path))
+            yield from self._files_beside(self.of_file(crate.root)) if crate and crate.root else ()
 
     def _declaration_in(self, holder: str, path: str) -> Member | None:
         name = posixpath.basename(path.removesuffix("/mod.rs")).removesuffix(".rs")
-        try:
-            text = self._project.source(holder).text if holder != path else ""
-        except InputError:
-            return None
+        text = self._text(holder) if holder != path else ""
         if not any(
             mark in text for mark in (f"mod {name};", f"mod r#{name};", f"{name}.rs", f"{name}/mod.rs")
         ):

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from contractlint.errors import InputError, Unreadable
 from contractlint.project.checkout import Project
+from contractlint.readers.generics import MAX_TYPE_DEPTH, Growth
 from contractlint.readers.rust.items import Member, Module
 from contractlint.readers.rust.library import POINTERS, key_of
 from contractlint.readers.rust.modules import Resolver
@@ -19,10 +20,6 @@ TUPLE = "()"
 ARRAY = "[]"
 OPTION = "std::Option"
 _PATHS = ("type_identifier", "primitive_type", "scoped_type_identifier", "generic_type")
-_MAX_DEPTH = 64
-_USUAL_DEPTH = 8
-_MAX_UNUSUAL = 2_000
-"""A generic type that holds ever larger instances of itself would otherwise never end."""
 
 
 class Type(Struct, eq=False):
@@ -45,13 +42,13 @@ class Types:
         self.resolver = project.service(Resolver)
         self._types: dict[object, Type] = {}
         self._fields: dict[tuple[Member, Type], Type] = {}
-        self._unusual = 0
+        self._growth = Growth()
         self._aliases: dict[tuple[Member, tuple[Type, ...]], Type] = {}
 
     def of_node(self, node: Node, module: Module, bound: Bound, depth: int = 0) -> Type:
         span = module.file.span(node)
         try:
-            if depth > _MAX_DEPTH:
+            if depth > MAX_TYPE_DEPTH:
                 raise Unreadable("this type is nested too deeply, or defined by itself", span)
             return self._convert(node, module, bound, depth + 1)
         except InputError as error:
@@ -141,10 +138,7 @@ class Types:
     ) -> Type:
         key = (head, arguments, span, length)
         if key not in self._types:
-            depth = 1 + max((argument.depth for argument in arguments), default=0)
-            self._unusual += depth > _USUAL_DEPTH
-            if depth > (_MAX_DEPTH if self._unusual < _MAX_UNUSUAL else _USUAL_DEPTH):
-                raise Unreadable("this type's arguments grow without end", span)
+            depth = self._growth.depth_above((argument.depth for argument in arguments), span)
             self._types[key] = Type(head, arguments, span, length, depth)
         return self._types[key]
 

@@ -90,3 +90,20 @@ def test_the_span_of_a_method_has_its_decorators_and_body(tmp_path):
     project = Project(str(write_files(tmp_path, {"m.py": source})))
     span = reader.symbol_span(project, Reference("m.py", "A.run"))
     assert span.text == "@cached\n    def run(self):\n        return 1"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x = " + "lambda a, b: " * 60_000 + "1",
+        'x = rf"{' + "-" * 60_000 + '1}"',
+        'x = t"{' + "-" * 60_000 + '1}"',
+        'x = f"{"" if ' + "-" * 60_000 + '1 else ""}"',
+        "def x(a):\n  if a: pass\n" + "  elif(a): pass\n" * 60_000,
+    ],
+    ids=["lambda", "raw f-string", "t-string", "quotes in an f-string", "elif"],
+)
+def test_what_would_overflow_the_native_parser_is_refused(tmp_path, code):
+    config = "contracts:\n  c: {expect: {enum: [1]}, declarations: [a.py#x]}\n"
+    findings = findings_of(tmp_path, {"contractlint.yaml": config, "a.py": code})
+    assert_findings(findings, ["unreadable a.py 'nested too deeply'"])

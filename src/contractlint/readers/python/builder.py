@@ -14,7 +14,7 @@ from contractlint.readers.python.classes import Class, class_of, try_class
 from contractlint.readers.python.context import Context
 from contractlint.readers.python.core_schemas import METHOD, core_schema
 from contractlint.readers.python.enums import members_of
-from contractlint.readers.python.hooks import field_validator, refined, returned_term
+from contractlint.readers.python.hooks import converting, field_validator, refined, returned_term
 from contractlint.readers.python.limits import PASSED_DOWN, is_lax
 from contractlint.readers.python.pairs import combine, deferred, same
 from contractlint.readers.python.records import ANY_TAG, Record
@@ -93,7 +93,7 @@ class Builder:
                 named = stated.followed().keywords("discriminator").get("discriminator", stated)
                 target = named.target()
                 if isinstance(named.node, cst.Lambda) or getattr(target, "kind", "") == "def":
-                    hooks = (Hook("before", named, stated), *hooks)
+                    hooks = (Hook("choice", named, stated), *hooks)
                 else:
                     context = structs.replace(context, tag=named.text())
             views = self.views(term, context)
@@ -109,7 +109,7 @@ class Builder:
             writes = self.serialized(views.writes, hook, context)
             return Views(views.reads, nullable(writes) if skips_none else writes)
         if hook.mode not in ("after", "predicate", "each"):
-            return Views(Unchecked(hook.at.span, views.reads, "before-validator"), views.writes)
+            return Views(converting(views.reads, hook), views.writes)
         validator = field_validator(hook, term)
 
         def apply(shape: Shape) -> Shape:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Container
+from functools import partial
 
 import libcst as cst
+from msgspec import Struct
 
 from contractlint.readers.python.expressions import Expression
 from contractlint.readers.python.modules import Definition
@@ -12,10 +14,22 @@ from contractlint.readers.python.statements import STRING
 _NAME = re.compile(rf"(?<![fF])(?:{STRING})|(?<![\w.])(\w+)", re.S)
 
 
-def returned_by(function: Definition) -> Expression | None:
-    """What a function returns, if it does nothing else but import and assign to locals."""
+class _Edit(Struct):
+    """A statement that sets or removes one key of a dict, such as the function's `**kwargs`."""
+
+    holder: str
+    key: Expression
+    value: Expression | None
+    replaces: bool = True
+
+
+def returned_by(function: Definition, *, allow_edits: bool = False) -> Expression | None:
+    """What a function returns, if it does nothing else but import and assign to locals.
+
+    `allow_edits` is for a caller that goes on to `arguments_through`, which follows changes to `**kwargs`.
+    """
     found = _straight_line(function)
-    return found[0] if found else None
+    return found[0] if found and (allow_edits or not found[2]) else None
 
 
 def arguments_through(
@@ -25,13 +39,16 @@ def arguments_through(
     found, node = _straight_line(helper), helper.node
     if not found or not isinstance(found[0].node, cst.Call) or not isinstance(node, cst.FunctionDef):
         raise call.unreadable("calls a function that is not understood")
-    inner, assigned = found
+    inner, assigned, edits = found
     positional = [*node.params.posonly_params, *node.params.params]
     parameters = {each.name.value: each.default for each in (*positional, *node.params.kwonly_params)}
     passed = call.keywords(*(each.name.value for each in positional))
     bound = {name: inner.part(default) for name, default in parameters.items() if default} | passed
     rest = node.params.star_kwarg.name.value if node.params.star_kwarg else ""
-    local = {*parameters, *assigned, rest} - {""}
+    spread = node.params.star_arg.name if isinstance(node.params.star_arg, cst.Param) else None
+    if stray := next((edit for edit in edits if edit.holder != rest), None):
+        raise stray.key.unreadable("is computed inside a function")
+    local = {*parameters, *assigned, rest, getattr(spread, "value", "")} - {""}
     unnamed = iter(positions)
     arguments = {}
     for argument in found[0].node.args:
@@ -39,7 +56,10 @@ def arguments_through(
         text = value.span.text
         keyword = argument.keyword.value if argument.keyword else "" if argument.star else next(unnamed, "")
         if argument.star == "**" and text == rest and rest not in assigned:
-            arguments |= {name: each for name, each in passed.items() if name not in parameters}
+            others = {name: each for name, each in passed.items() if name not in parameters}
+            arguments |= _edited(others, edits, local)
+        elif argument.star == "*" and not positional and text == getattr(spread, "value", ""):
+            arguments |= dict(zip(unnamed, call.positional(), strict=False))
         elif keyword and text in bound and text not in assigned:
             arguments[keyword] = bound[text]
         elif keyword and local.isdisjoint(_NAME.findall(text)):
@@ -49,16 +69,30 @@ def arguments_through(
     return arguments
 
 
-def _straight_line(function: Definition) -> tuple[Expression, set[str]] | None:
+def _edited(arguments: dict[str, Expression], edits: list[_Edit], local: set[str]) -> dict[str, Expression]:
+    for edit in edits:
+        key = edit.key.text()
+        if edit.value is None:
+            arguments.pop(key, None)
+        elif not local.isdisjoint(_NAME.findall(edit.value.span.text)):
+            raise edit.value.unreadable("is computed inside a function")
+        elif edit.replaces or key not in arguments:
+            arguments[key] = edit.value
+    return arguments
+
+
+def _straight_line(function: Definition) -> tuple[Expression, set[str], list[_Edit]] | None:
     node = function.node if function.kind == "def" else None
     if not isinstance(node, cst.FunctionDef):
         return None
-    assigned = set()
+    assigned: set[str] = set()
+    edits: list[_Edit] = []
+    here = partial(Expression, function.module)
     for line in node.body.body:
         for statement in line.body if isinstance(line, cst.SimpleStatementLine) else [line]:
             match statement:
                 case cst.Return(value=cst.BaseExpression() as value):
-                    return Expression(function.module, value), assigned
+                    return here(value), assigned, edits
                 case (
                     cst.Assign(targets=[cst.AssignTarget(target=cst.Name(value=name))])
                     | cst.AnnAssign(target=cst.Name(value=name))
@@ -67,6 +101,17 @@ def _straight_line(function: Definition) -> tuple[Expression, set[str]] | None:
                     assigned.add(name)
                 case cst.Expr(value=cst.SimpleString()) | cst.Import() | cst.ImportFrom():
                     pass
+                case cst.Assign(
+                    targets=[cst.AssignTarget(target=cst.Subscript(value=cst.Name(value=name), slice=[item]))]
+                ) if isinstance(item.slice, cst.Index):
+                    edits.append(_Edit(name, here(item.slice.value), here(statement.value)))
+                case cst.Expr(
+                    value=cst.Call(
+                        func=cst.Attribute(value=cst.Name(value=name), attr=method), args=[key, default]
+                    )
+                ) if method.value in ("pop", "setdefault"):
+                    stated = here(default.value) if method.value == "setdefault" else None
+                    edits.append(_Edit(name, here(key.value), stated, replaces=False))
                 case _:
                     return None
     return None

@@ -5,6 +5,7 @@ import re
 import libcst as cst
 from msgspec import Struct
 
+from contractlint.errors import InputError
 from contractlint.readers.python.annotations import term_of, unalias
 from contractlint.readers.python.classes import Class, try_class
 from contractlint.readers.python.coercions import Lax, lax
@@ -13,8 +14,11 @@ from contractlint.readers.python.modules import Definition
 from contractlint.readers.python.scalars import SCALARS
 from contractlint.readers.python.settings import Hook
 from contractlint.readers.python.terms import Declared, Named, Term
-from contractlint.shapes.model import Coerced, Refined, Shape, Union
+from contractlint.shapes.judging import judge
+from contractlint.shapes.model import Coerced, Refined, Shape, Unchecked, Union
+from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath
+from contractlint.shapes.scalars import kind_of
 from contractlint.shapes.verdicts import Hints, Marker, Probe, Sized, Validator, Verdict
 from contractlint.source import Span
 
@@ -115,6 +119,29 @@ def field_validator(hook: Hook, term: Term) -> Validator:
     function = _definition(hook)
     can_refuse = function is None or bool(_CAN_REFUSE.search(function.whole_span.text))
     return _OnConverted(validator, function.span if function else hook.at.span, can_refuse)
+
+
+def converting(shape: Shape, hook: Hook) -> Shape:
+    """A function that gets the raw value may turn one that the type refuses into one that it takes."""
+
+    def is_converted(probe: Probe) -> bool:
+        from contractlint.readers.python.bridge import result_of, validator_for
+
+        if isinstance(probe, Marker | Sized):
+            return False
+        try:
+            result = result_of(hook.function, probe)
+        except InputError:
+            # Nothing proves that a value of another type is refused, unless the function itself refuses it.
+            is_foreign = probe is not None and kind_of(probe) not in normalize(shape).kinds
+            return (
+                is_foreign and not validator_for(hook.function, is_predicate=False).judge((), probe).refused
+            )
+        return hook.mode == "plain" or not judge(shape, result).refused
+
+    is_raw = hook.mode in ("before", "plain") and hook.function != hook.at
+    reads = Coerced(shape.span, shape, is_converted) if is_raw else shape
+    return Unchecked(hook.at.span, reads, "before-validator")
 
 
 def refined(shape: Shape, validator: Validator) -> Shape:

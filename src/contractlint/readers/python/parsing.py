@@ -13,8 +13,10 @@ from contractlint.source import Source, Span
 
 MAX_BRACKET_DEPTH = 100
 MAX_CHAIN = 2000
-_TOKEN = re.compile(rf"(?:[fF][rR]?)?(?:{STRING})|#[^\n]*|\\\n|\w+|\S|\n", re.S)
-_LONG_FIELD = re.compile(rf"\{{[^}}]{{{MAX_CHAIN}}}")
+_TOKEN = re.compile(rf"(?P<fields>[rR]?[fFtT][rR]?)?(?:{STRING})|#[^\n]*|\\\n|\w+|\S|\n", re.S)
+_FIELD_PART = r"""[^{}'"#]|'[^'{}]*+'|"[^"{}]*+"|\{[^{}'"#]{0,9}\}"""
+_SHORT_FIELDS = re.compile(rf"(?:[^{{]|\{{\{{|\{{(?:{_FIELD_PART}){{0,200}}+\}})*+")
+_NESTING_WORDS = ("elif", "lambda", "for")
 _Places = dict[cst.CSTNode, tuple[int, int]]
 
 
@@ -102,7 +104,13 @@ def _has_endless_chain(code: str) -> bool:
         return False
     outer: list[int] = []
     length = 0
-    for token in _TOKEN.findall(code):
+    nestings = 0
+    for found in _TOKEN.finditer(code):
+        token = found[0]
+        if found["fields"] and not _SHORT_FIELDS.fullmatch(token):
+            # Code in an f-string may hold quotes, so from here on any word or sign may add to the chain.
+            return length + nestings + len(re.findall(r"\w+|\S", code[found.start() :])) > MAX_CHAIN
+        nestings += token in _NESTING_WORDS
         if token == "," or (token == "\n" and not outer):
             length = outer[-1] if outer else 0
         elif token in ")]}" and outer:
@@ -110,9 +118,9 @@ def _has_endless_chain(code: str) -> bool:
         elif token != "\n" and token[0] != "#":
             length += 1
             outer += [length] if token in "([{" else []
-            if length > MAX_CHAIN or (token[0] in "fF" and _LONG_FIELD.search(token.replace("{{", ""))):
+            if length > MAX_CHAIN or nestings > MAX_CHAIN // 4:
                 return True
-    return code.count("elif ") > MAX_CHAIN // 4
+    return False
 
 
 def _deepest(statement: Statement) -> int:

@@ -62,7 +62,7 @@ class Hook(Struct, frozen=True):
     """A function of the user's that a value goes through."""
 
     mode: str
-    """`after`, `before`, `wrap`, `plain`, `each`, `predicate` or `serializer`."""
+    """`after`, `before`, `wrap`, `plain`, `each`, `predicate`, `serializer`, or a union's `choice`."""
     function: Expression | Definition
     at: Expression
     """The decorator or the item of `Annotated`."""
@@ -121,7 +121,7 @@ def field_settings(value: Expression) -> Settings | None:
         and helper.kind == "def"
         and _MAKES_A_FIELD.search(helper.whole_span.text)
     ):
-        inner = returned_by(helper)
+        inner = returned_by(helper, allow_edits=True)
         if inner is None or inner.called_name() not in _POSITIONS:
             raise last.unreadable("makes a field in a way that is not understood")
         return _from_keywords(arguments_through(last, helper, _POSITIONS[inner.called_name()], _MEANINGFUL))

@@ -261,7 +261,8 @@ def test_coercion_and_fallbacks_are_read_but_not_written(declare):
 
 
 def test_output_of_transforms(declare):
-    assert normalize(declare("s.transform(Number)").output).shapes(Unknown)
+    assert normalize(declare("s.transform(f)").output).shapes(Unknown)
+    assert judge(declare("s.transform(Number)").output, 1).accepted
     assert judge(declare("s.transform(Number).pipe(z.number())").output, 1).accepted
     whole = normalize(declare("z.object({ a: b.default(true) }).transform(f)").output)
     assert [each.kind for each in whole.unchecked] == ["transform"]

@@ -5,6 +5,7 @@ import pytest
 from contractlint.project.checkout import Project
 from contractlint.readers import syntax, table
 from contractlint.readers.references import Reference
+from contractlint.readers.typescript.types import budget
 from contractlint.shapes.normal import normalize
 from tests.support import assert_findings, findings_of, write_files
 
@@ -68,3 +69,87 @@ export default { type: "object" };
 """
     project = Project(str(write_files(tmp_path, {"main.ts": code})))
     assert table.reader_for("main.ts").symbols(project, "main.ts") == ["A", "b", "default", "N.M.E"]
+
+
+@pytest.mark.parametrize(
+    ("first", "step"),
+    [
+        ("{ a: T }", "PREVIOUS<PREVIOUS<T>>"),
+        ("{ a: T }", "PREVIOUS<[T]> | PREVIOUS<{ x: T }>"),
+        ('"a"', "`${PREVIOUS<T>}${PREVIOUS<T>}`"),
+        ("{ a: T }", "{ [K in keyof PREVIOUS<T> as `${K}a` | `${K}b`]: T }"),
+    ],
+    ids=["nested", "union", "text", "keys"],
+)
+def test_a_type_that_doubles_is_refused_and_spoils_no_other(tmp_path, monkeypatch, first, step):
+    monkeypatch.setattr(budget, "MAX_STEPS", 20_000)
+    levels = [f"type L{n + 1}<T> = {step.replace('PREVIOUS', f'L{n}')};" for n in range(40)]
+    code = [f"type L0<T> = {first};", *levels, "type A = L40<1>; type B = L2<1>; type C = L2<1> | never;"]
+    config = """\
+contracts:
+  grows: {expect: {type: string}, field: "", declarations: main.ts#A}
+  small: {declarations: [main.ts#B, main.ts#C]}
+"""
+    findings = findings_of(tmp_path, {"main.ts": "\n".join(code), "contractlint.yaml": config})
+    assert [(finding.rule, finding.code) for finding in findings] == [("grows", "unreadable")]
+    assert "keeps expanding" in findings[0].message
+
+
+def test_operations_on_long_unions_of_literals(tmp_path):
+    def literals(numbers):
+        return " | ".join(f'"v{n}"' for n in numbers)
+
+    code = f"""
+type A = {literals(range(2_000))};
+type B = {literals(range(1, 2_001))};
+type Subject = Exclude<A, B> | (A & Exclude<B, Exclude<A, "v1">>);
+"""
+    config = "contracts: {c: {expect: {enum: [v0, v1]}, declarations: main.ts#Subject}}"
+    assert_findings(findings_of(tmp_path, {"main.ts": code, "contractlint.yaml": config}), [])
+
+
+def test_every_name_is_found_through_a_wide_barrel(tmp_path):
+    files = {f"m{n}.ts": f"export type T{n} = {n};" for n in range(50)}
+    files["index.ts"] = "\n".join(f'export * from "./m{n}";' for n in range(50))
+    project = Project(str(write_files(tmp_path, files)))
+    found = (table.read(project, Reference("index.ts", f"T{n}")) for n in range(50))
+    assert [normalize(each.declaration.reads).options[0].shape.value for each in found] == list(range(50))
+
+
+OWN_TYPES = {
+    "zod/v3": ("{ z }", "z.object", ("z.infer", "z.input")),
+    "zod/v4": ("{ z }", "z.object", ("z.infer", "z.input")),
+    "valibot": ("* as v", "v.object", ("v.InferOutput", "v.InferInput")),
+    "@sinclair/typebox": ("{ Type, Static, StaticDecode }", "Type.Object", ("Static", "StaticDecode")),
+}
+SCHEMAS = [
+    'z.string().refine((s) => s !== "b")',
+    "z.string().nullable().refine((s) => s !== null)",
+    "z.string().transform((s) => s.length)",
+    'z.string().optional().transform((s) => s ?? "x")',
+    "z.string().transform(Number).pipe(z.number())",
+    'z.string().default("x").optional()',
+    'z.enum(["a", "b"]).catch("a")',
+    "z.coerce.date()",
+    'v.pipe(v.string(), v.check((s) => s !== "b"))',
+    "v.pipe(v.string(), v.transform((s) => s.length))",
+    'v.nullish(v.string(), "x")',
+    'v.fallback(v.string(), "x")',
+    'Type.Refine(Type.String(), (s) => s !== "b")',
+    'Type.Optional(Type.String({ default: "x" }))',
+    'Type.Transform(Type.String()).Decode((s) => s.length).Encode((n) => "x")',
+]
+
+
+@pytest.mark.parametrize("library", OWN_TYPES)
+def test_a_schema_agrees_with_its_own_types(tmp_path, library):
+    names, make_object, inferences = OWN_TYPES[library]
+    own = [schema for schema in SCHEMAS if schema[0] == make_object[0]]
+    code, config = [f'import {names} from "{library}";'], ["contracts:"]
+    for n, schema in enumerate([*own, *(f"{make_object}({{ f: {schema} }})" for schema in own)]):
+        code.append(f"const S{n} = {schema};")
+        for m, inference in enumerate(inferences):
+            code.append(f"type T{n}_{m} = {inference}<typeof S{n}>;")
+            config.append(f"  c{n}_{m}: {{declarations: [main.ts#S{n}, main.ts#T{n}_{m}]}}")
+    files = {"main.ts": "\n".join(code), "contractlint.yaml": "\n".join(config)}
+    assert_findings(findings_of(tmp_path, files), [])

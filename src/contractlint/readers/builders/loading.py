@@ -37,7 +37,7 @@ def _exports(project: Project, importer: str, specifier: str, span: Span) -> Val
     module = project.service(TypeScriptResolver).resolve(importer, specifier).module
     name, _, subpath = split_request(module) or split_request(f"npm:{module}") or (module, "", "")
     package = PACKAGES[name]
-    reader = import_module(f"{__package__}.{package.library.lower()}")
+    reader = import_module(f"{__package__}.libraries.{package.library.lower()}")
     version = _version(project, parent(importer), specifier, name, subpath, package)
     functions = Library(project, Dialect(package.library, version), reader.member).namespace(
         reader.FUNCTIONS, span

@@ -12,9 +12,9 @@ from contractlint.documents.nodes import Json
 from contractlint.errors import InputError, Unreadable
 from contractlint.project.checkout import Project
 from contractlint.readers.builders import schemas as s
+from contractlint.readers.builders.meaning.views import view
 from contractlint.readers.builders.operations import listed_values
 from contractlint.readers.builders.probes import names_in, plain, probe_value, problem
-from contractlint.readers.builders.views import view
 from contractlint.readers.code import calls
 from contractlint.readers.code import values as v
 from contractlint.readers.code.nodes import ValueNode

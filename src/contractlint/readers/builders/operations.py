@@ -76,6 +76,13 @@ def unwrap_optional(schema: s.Schema) -> s.Schema:
 
 
 def deeply_partial(schema: s.Schema) -> s.Schema:
+    if "partial" not in schema.__dict__:
+        schema.__dict__["partial"] = _deeply_partial(schema)
+    made: s.Schema = schema.__dict__["partial"]
+    return made
+
+
+def _deeply_partial(schema: s.Schema) -> s.Schema:
     match schema:
         case s.Fields():
             return changed(schema, None, lambda field: optional(deeply_partial(field)))

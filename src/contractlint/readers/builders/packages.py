@@ -32,6 +32,17 @@ PACKAGES = {
     **dict.fromkeys(("@fastify/type-provider-typebox", "@feathersjs/typebox"), Package("TypeBox", "Type")),
     "elysia": Package("TypeBox", "t"),
 }
+_SIDES: dict[str, dict[str, Literal["writes", "output"]]] = {
+    "Zod": {"infer": "output", "Infer": "output", "TypeOf": "output", "output": "output", "input": "writes"},
+    "Valibot": {"InferOutput": "output", "Output": "output", "InferInput": "writes", "Input": "writes"},
+    "TypeBox": {
+        "Static": "writes",
+        "StaticEncode": "writes",
+        "StaticDecode": "output",
+        "UnwrapSchema": "writes",
+    },
+}
+"""The types that each library derives from a schema."""
 
 
 def split_request(text: str) -> tuple[str, str, str] | None:
@@ -44,3 +55,9 @@ def package_named(name: str) -> Package | None:
     """`name` may be an address."""
     request = split_request(name)
     return PACKAGES.get(request[0] if request else name)
+
+
+def inferring_side(package: str, names: tuple[str, ...]) -> str | None:
+    """For a third-party type such as `z.infer`. None unless it is one that infers from a schema."""
+    known = package_named(package)
+    return _SIDES[known.library].get(names[-1]) if known and names else None

@@ -7,9 +7,9 @@ from typing import Literal, TypeAlias
 from msgspec.structs import replace
 
 from contractlint.readers.builders import schemas as s
+from contractlint.readers.builders.meaning.views import converts, refuses, view
 from contractlint.readers.builders.natives import SchemaValue
 from contractlint.readers.builders.probes import probe_of, probe_value
-from contractlint.readers.builders.views import converts, refuses, view
 from contractlint.readers.code import values as v
 from contractlint.readers.code.dialect import Site
 from contractlint.readers.code.facts import BOOLEAN

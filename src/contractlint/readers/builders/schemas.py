@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from contractlint.documents.nodes import Json
 from contractlint.errors import InputError
 from contractlint.readers.builders.versions import Version
-from contractlint.shapes.model import Default, Shape, Unknown, unknown
+from contractlint.shapes.model import Default, Lazy, Shape, Unknown, unknown
 from contractlint.shapes.verdicts import Probe, Validator
 from contractlint.source import Span
 
@@ -57,6 +57,14 @@ class Rewrite(Check, eq=False, kw_only=True):
     change: Callable[[str], str]
 
 
+class Typed(Lazy, eq=False, kw_only=True):
+    """A part of the output that only TypeScript's types tell: a transform's result, or a type argument."""
+
+    type: Shape
+    is_known: Callable[[], bool]
+    may_be_undefined: Callable[[], bool]
+
+
 class Schema(Struct, eq=False, dict=True, kw_only=True):
     span: Span
     dialect: Dialect
@@ -74,6 +82,8 @@ class Leaf(Schema, eq=False, kw_only=True):
     shape: Shape
     takes_undefined: bool = False
     coerces: bool = False
+    stated: Shape | None = None
+    """The type that the code claims for it, as in `z.custom<T>()`."""
 
 
 class Choice(Schema, eq=False, kw_only=True):
@@ -165,8 +175,7 @@ class Caught(Wrapped, eq=False, kw_only=True):
 
 
 class Transformed(Wrapped, eq=False, kw_only=True):
-    result: Shape | None = None
-    """Set where the library's own conversion tells what comes out."""
+    result: Shape
 
 
 class Preprocessed(Wrapped, eq=False, kw_only=True):

@@ -53,6 +53,7 @@ class _Symbol:
 
 
 def read(project: Project, reference: Reference) -> Found:
+    project.service(Programs).begin_reference()
     symbol = _Symbol(project, reference)
     type_, value = symbol.type, symbol.value
     if isinstance(type_, Declared) and not (value and _means_value(project, reference, symbol, type_, value)):
@@ -140,7 +141,7 @@ def _read_type(reference: Reference, symbol: _Symbol, declared: Declared) -> Fou
     span = declared.span
     if reference.as_ == "default" or reference.variable:
         raise Unreadable(f"`{symbol.name}` is a type, not a function", span)
-    context = Context(declared.scope, symbol.scope.project.service(Programs).begin(symbol.scope))
+    context = Context(declared.scope, symbol.scope.project.service(Programs).of(symbol.scope))
     whole = type_ = instance(context, declared, (), span)
     if reference.as_ == "keys":
         if symbol.rest:

@@ -10,23 +10,23 @@ from itertools import pairwise
 from tree_sitter import Node, Parser, Range
 
 _NAME = rb"[\w$\x80-\xff]"
-# In each pattern, group 1 is overwritten with the filler.
+# In each pattern, group 1 is overwritten with the filler. One that starts with a literal is the fastest.
 _GAPS = [
-    (re.compile(pattern), filler)
+    (re.compile(pattern, re.DOTALL), filler)
     for pattern, filler in (
-        (rb"\bexport\s+(type)\s*\*", b" "),
-        (rb"\bfrom\s*[\"'][^\"'\n]*[\"'][ \t]*((?:with|assert)\s*\{[^{}]*\})", b" "),
-        (rb"\bimport\s+(defer)\s*\*", b" "),
+        (rb"export\s+(type)\s*\*", b" "),
+        (rb"from\s*[\"'][^\"'\n]*[\"'][ \t]*((?:with|assert)\s*\{[^{}]*\})", b" "),
+        (rb"import\s+(defer)\s*\*", b" "),
         (rb"[<,]\s*((?:in\s+out|in|out))\s+(?!extends\b)%s+\s*(?:[,>=]|extends\b)" % _NAME, b" "),
-        (rb"\b(?:static|override|abstract|declare)\s+(accessor)\s+(?:#|%s)" % _NAME, b" "),
-        (rb"\bkeyof\s+(readonly)\s", b" "),
-        (rb"\bfor\s*\(\s*(using)\s+(?!of\b)%s" % _NAME, b"const"),
+        (rb"(accessor)(?<=(?:..static|override|abstract|.declare)\saccessor)\s+(?:#|%s)" % _NAME, b" "),
+        (rb"keyof\s+(readonly)\s", b" "),
+        (rb"for\s*\(\s*(using)\s+(?!of\b)%s" % _NAME, b"const"),
         (rb"(\x00)", b" "),
         # It becomes an identifier whose text is the whole call.
-        (rb"\b(import\(\s*[\"'][^\"'\n]*[\"']\s*\))(?:\.(?!then\b|catch\b|finally\b)|>)", b"_"),
+        (rb"(import(?<!\wimport)\(\s*[\"'][^\"'\n]*[\"']\s*\))(?:\.(?!then\b|catch\b|finally\b)|>)", b"_"),
         # Members whose names the grammar takes for an operator or a modifier.
         (rb"\n[ \t]*(i)n(?:stanceof)?(?:[_$0-9]%s*)?\s*\??\s*[:(]" % _NAME, b"_"),
-        (rb"\b(a)bstract\s*\??\s*:", b"_"),
+        (rb"(a)bstract(?<!\wabstract)\s*\??\s*:", b"_"),
     )
 ]
 _STATEMENT = re.compile(

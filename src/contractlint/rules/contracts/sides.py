@@ -93,7 +93,7 @@ def read_side(project: Project, options: DeclarationOptions, field: str = "", in
     side.writes = side.reads if writes is reads else select(writes, inner)
     if isinstance(side.reads, Missing) and not side.reads.is_object and len(inner) == 1:
         raise lacks(side, side.reads, 'If the declaration is the field\'s own type, give it `field: ""`.')
-    if declaration.output and declaration.output is not declaration.writes:
+    if declaration.output:
         side.output = select(view(declaration.output), inner)
     return side
 

@@ -121,7 +121,8 @@ class Context(Struct, frozen=True):
         return results.function_result(self, function, arguments)
 
     def undeclared_result(self, function: Node) -> Shape:
-        return foreign.returned_schema(self, function) or self.result_of(function)
+        spelled = Deferred(self.span(function), lambda: self.result_of(function))
+        return foreign.with_schemas(spelled, foreign.returned(self, function))
 
     def constant(self, path: Sequence[str], span: Span) -> Shape | None:
         return expressions.constant_type(self, path, span)

@@ -163,10 +163,7 @@ def _declared(context: "Context", declared: Declared) -> Shape:
         }
         return replace(cases, properties=loose)
     if declared.kind == "class":
-        statics = Unknown(span, f"the static side of the class `{declared.name}` is not read")
-        return Signature(
-            span, "function", parameters=statics, returns=names.instance(context, declared, (), span)
-        )
+        return members.class_value(context, node, names.instance(context, declared, (), span))
     keys: tuple[str, ...] | None = ()
     if declared.kind == "expression":
         context.scope.file.require_intact(node)
@@ -176,6 +173,9 @@ def _declared(context: "Context", declared: Declared) -> Shape:
         keys = next(keys for name, keys in pattern_names(pattern) if text(name) == declared.name)
         type_ = _variable(context, declared)
     if keys is None:
+        computed = foreign.declared_value(context, declared)
+        if isinstance(computed, SchemaType):
+            return computed
         raise Unreadable(f"the type of `{declared.name}` is not known: a pattern binds it", span)
     return _property_at(type_, (*keys, *declared.keys), span)
 
@@ -235,8 +235,12 @@ def _call(context: "Context", node: Node) -> Shape:
         if explicit := children(node.child_by_field_name("type_arguments")):
             return context.type(explicit[0])
         return type_of(context, arguments[0], echo.is_const, echo.bound)
-    if isinstance(function, Signature) and not function.is_generic:
-        return computed if isinstance(head(function.returns), Unknown) else function.returns
+    if (
+        isinstance(function, Signature)
+        and not function.is_generic
+        and not isinstance(head(function.returns), Unknown)
+    ):
+        return foreign.with_schemas(function.returns, computed)
     return computed
 
 

@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from contractlint.errors import Unreadable
+from contractlint.readers.builders.packages import inferring_side
 from contractlint.readers.syntax import children
 from contractlint.readers.typescript.modules import Declared, External
 from contractlint.readers.typescript.types.algebra import PRIMITIVES, union_of
@@ -35,6 +37,7 @@ _ANY_SCHEMA = frozenset(("ZodType", "ZodSchema", "Schema", "ZodMiniType", "$ZodT
 _LIVE_OBJECTS = {
     "react": r"React(Node|Element|Portal)|FC|\w*Component(Type|Class)?|\w*Ref(Object)?"
     r"|Dispatch|\w*HTMLAttributes|ComponentProps\w*|\w+Event(Handler)?",
+    "vue": r"App|(Define|Functional)?Component\w*|VNode|(Computed|Shallow)?Ref",
     "rxjs": r"Observable|Observer|\w*Subject|Subscri(ption|ber)|OperatorFunction",
     "express": r"Request|Response|NextFunction|RequestHandler|Router|Express",
     "lit": r"LitElement|TemplateResult",
@@ -49,7 +52,7 @@ _BRANDS = frozenset(("BRAND", "$brand", "Brand"))
 
 def third_party_type(found: External, span: Span, arguments: Sequence[Shape]) -> Shape:
     name = found.names[-1] if found.names else found.specifier
-    if len(arguments) == 1 and (side := _inferring_side(found)):
+    if len(arguments) == 1 and (side := inferring_side(found.package, found.names)):
         schemas = members_of(known(arguments[0]))
         sides = [s.output if side == "output" else s.input for s in schemas if isinstance(s, SchemaType)]
         if len(sides) != len(schemas):
@@ -82,8 +85,8 @@ def declared_value(context: "Context", declared: Declared) -> Shape:
     return _computed(context, _value_of(declared), declared.span)
 
 
-def returned_schema(context: "Context", function: Node) -> SchemaType | None:
-    """What a function gives, if it builds a schema."""
+def returned(context: "Context", function: Node) -> Shape:
+    """What a function gives when it is evaluated, which tells the types of the schemas that it builds."""
     from contractlint.readers.code import calls, values
     from contractlint.readers.typescript.constants import evaluate
 
@@ -91,7 +94,19 @@ def returned_schema(context: "Context", function: Node) -> SchemaType | None:
     places = map(context.span, children(parameters) if parameters else [function])
     arguments = (values.Unknown(place, f"the argument {quoted(place)} is not known") for place in places)
     result = calls.invoke(evaluate(context.scope, function), *arguments)
-    return _schema_type(context, result) if isinstance(result, values.Native) else None
+    return _computed(context, result, context.span(function))
+
+
+def with_schemas(spelled: Shape, computed: Shape) -> Shape:
+    """A type as the syntax shows it, and the schemas in it as their values do."""
+    top = computed if isinstance(computed, SchemaType) else head(spelled)
+    if isinstance(top, Members) and isinstance(computed, Members):
+        return replace(top, properties=top.properties | computed.properties)
+    return (
+        computed
+        if isinstance(top, SchemaType | Unknown) and isinstance(computed, SchemaType | Members)
+        else spelled
+    )
 
 
 def enum_members(context: "Context", declared: Declared) -> Members:
@@ -101,12 +116,6 @@ def enum_members(context: "Context", declared: Declared) -> Members:
     if isinstance(gap := cases.gap if isinstance(cases, Members) else cases, Unknown):
         raise as_error(gap)
     raise Unreadable("this enum is not understood", declared.span)
-
-
-def _inferring_side(found: External) -> str | None:
-    from contractlint.readers.builders.inference import inferring_side
-
-    return inferring_side(found.package, found.names)
 
 
 def _value_of(declared: Declared) -> "Value":
@@ -121,7 +130,10 @@ def _computed(context: "Context", value: "Value", span: Span) -> Shape:
         return PRIMITIVES[type(type_.value)](span)
     if isinstance(type_, SchemaType | Unknown):
         return type_
-    return Unknown(span, f"the type of {quoted(span)} is not known: it is computed")
+    gap = Unknown(span, f"the type of {quoted(span)} is not known: it is computed")
+    properties = type_.properties if isinstance(type_, Members) else {}
+    schemas = {name: part for name, part in properties.items() if isinstance(head(part.type), SchemaType)}
+    return Members(span, schemas, gap=gap) if schemas else gap
 
 
 def _exact(context: "Context", value: "Value") -> Shape:
@@ -157,15 +169,14 @@ def _exact(context: "Context", value: "Value") -> Shape:
 def _schema_type(context: "Context", value: "Value") -> SchemaType | None:
     from contractlint.readers.builders.natives import SchemaValue
     from contractlint.readers.code.calls import member
-    from contractlint.readers.typescript.types.inference import Inference
+    from contractlint.readers.typescript.types.inference import inferred_type
 
     if not isinstance(value, SchemaValue):
         return None
-    inference = Inference(context, value.schema)
     return SchemaType(
         value.span,
         "schema",
-        input=inference.type(value.schema, "writes"),
-        output=inference.type(value.schema, "output"),
+        input=inferred_type(context, value.schema, "writes"),
+        output=inferred_type(context, value.schema, "output"),
         member=lambda name: _exact(context, member(value, name, value.span)),
     )

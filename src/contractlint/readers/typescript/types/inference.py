@@ -1,126 +1,152 @@
 """The static types of a Zod, Valibot or TypeBox schema: its shapes less limits, defaults and code."""
 
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import partial
 
+from tree_sitter import Node
+
+from contractlint.project.checkout import Project
 from contractlint.readers.builders import schemas
-from contractlint.readers.builders.absence import may_come_out_absent
-from contractlint.readers.builders.views import Side, refuses, view
+from contractlint.readers.builders.meaning.absence import may_come_out_absent
+from contractlint.readers.builders.meaning.views import Side, refuses, view
 from contractlint.readers.syntax import children
 from contractlint.readers.typescript.modules import module
 from contractlint.readers.typescript.types.algebra import intersection_of, union_of
+from contractlint.readers.typescript.types.context import Context
 from contractlint.readers.typescript.types.mapping import Mapping
-from contractlint.readers.typescript.types.model import Deferred, Members, Property, Undefined, head, quoted
+from contractlint.readers.typescript.types.model import (
+    Deferred,
+    Members,
+    Property,
+    Undefined,
+    head,
+    members_of,
+    quoted,
+    settled,
+)
+from contractlint.readers.typescript.types.program import Programs
+from contractlint.readers.typescript.types.wire import wire_shape
 from contractlint.shapes import model as shapes
 from contractlint.shapes.model import Shape, Unknown
 from contractlint.shapes.verdicts import Marker
+from contractlint.source import Span
 
-if TYPE_CHECKING:
-    from contractlint.readers.typescript.types.context import Context
-
-
-_MAX_PARTS = 20_000
+_MAPPINGS = ("transform", "transformAsync", "Decode")
+"""The calls whose function takes the value and gives the next one."""
 
 
-class Inference:
-    def __init__(self, context: "Context", root: schemas.Schema) -> None:
-        self._context = context
-        self._root = root
+def inferred_type(context: Context, schema: schemas.Schema, side: Side) -> Shape:
+    def build() -> Shape:
+        is_output = side == "output"
+        may_be_absent = may_come_out_absent(schema) if is_output else not refuses(schema, Marker.ABSENT)
+        absent = [Undefined(schema.span)] * may_be_absent
+        return union_of(schema.span, [_static(context, view(schema, side)), *absent])
 
-    def type(self, schema: schemas.Schema, side: Side) -> Shape:
-        def build() -> Shape:
-            is_output = side == "output"
-            may_be_absent = may_come_out_absent(schema) if is_output else not refuses(schema, Marker.ABSENT)
-            absent = [Undefined(schema.span)] * may_be_absent
-            return union_of(schema.span, [self._static(view(schema, side)), *absent])
+    return context.remember((schema, side), lambda: Deferred(schema.span, build))
 
-        return Deferred(schema.span, build)
 
-    def _static(self, shape: Shape) -> Shape:
-        if type(shape) in (shapes.Const, shapes.Boolean, shapes.Foreign):
+def transform_result(project: Project, at: Span, inner: schemas.Schema) -> schemas.Typed:
+    """`at` is the name of the call that takes the function."""
+
+    def result(context: Context, call: Node) -> Shape | None:
+        arguments = children(call.child_by_field_name("arguments"))
+        given = inferred_type(context, inner, "output")
+        is_mapping = at.text in _MAPPINGS and len(arguments) == 1
+        return context.result_of(arguments[0], [given]) if is_mapping else None
+
+    return _typed(
+        project, at, result, "what this transform gives is not known; pipe it into a schema to say so"
+    )
+
+
+def type_argument(project: Project, at: Span) -> schemas.Typed:
+    def first(context: Context, call: Node) -> Shape | None:
+        return next(map(context.type, children(call.child_by_field_name("type_arguments"))), None)
+
+    return _typed(project, at, first, "the type that this is given is not known")
+
+
+def _typed(
+    project: Project, at: Span, find: Callable[[Context, Node], Shape | None], why: str
+) -> schemas.Typed:
+    def build() -> Shape:
+        scope = module(project, at.source.path)
+        offset = len(at.source.text[: at.start].encode())
+        call = scope.file.root.descendant_for_byte_range(offset, offset + 1)
+        while call is not None and call.type != "call_expression":
+            call = call.parent
+        context = Context(scope, project.service(Programs).of(scope))
+        found = head(Deferred(at, lambda: (call and find(context, call)) or Unknown(at, why)))
+        return Unknown(at, why) if isinstance(found, Unknown) else found
+
+    def is_known() -> bool:
+        top = settled(type_)
+        return not _is_vague(top) and not any(map(_has_vague_field, members_of(top)))
+
+    def may_be_undefined() -> bool:
+        return _is_vague(settled(type_)) or any(isinstance(member, Undefined) for member in members_of(type_))
+
+    type_ = Deferred(at, build)
+    return schemas.Typed(
+        at, lambda: wire_shape(type_), type=type_, is_known=is_known, may_be_undefined=may_be_undefined
+    )
+
+
+def _is_vague(type_: Shape) -> bool:
+    return isinstance(type_, Deferred) or any(
+        isinstance(m, Unknown | shapes.Anything) for m in members_of(type_)
+    )
+
+
+def _has_vague_field(type_: Shape) -> bool:
+    if not isinstance(type_, Members):
+        return False
+    tops = (settled(member.type) for member in type_.properties.values())
+    cases = (case for top in tops if not isinstance(top, Deferred) for case in members_of(top))
+    return type_.gap is not None or any(isinstance(case, Unknown) for case in cases)
+
+
+def _static(context: Context, shape: Shape) -> Shape:
+    if type(shape) in (shapes.Const, shapes.Boolean, shapes.Foreign):
+        return shape
+    return context.remember(shape, lambda: Deferred(shape.span, lambda: _strip(context, shape)))
+
+
+def _strip(context: Context, shape: Shape) -> Shape:
+    span, static = shape.span, partial(_static, context)
+    match shape:
+        case schemas.Typed():
+            return shape.type
+        case shapes.Lazy():
+            return static(shape.force())
+        case shapes.Wrapper(base=base):
+            return static(base)
+        case shapes.Union(members=members):
+            return union_of(span, map(static, members))
+        case shapes.Intersection(members=members):
+            return intersection_of(span, map(static, members))
+        case shapes.String() | shapes.Number() | shapes.Anything():
+            return type(shape)(span)
+        case shapes.Array(items=items):
+            return shapes.Array(span, static(items))
+        case shapes.Tuple(items=items, required=required, rest=rest):
+            return shapes.Tuple(span, tuple(map(static, items)), required, rest and static(rest))
+        case shapes.Object():
+            return _object(shape, static)
+        case Unknown():
             return shape
-        return self._context.remember(shape, lambda: Deferred(shape.span, lambda: self._strip(shape)))
-
-    def _strip(self, shape: Shape) -> Shape:
-        span, static = shape.span, self._static
-        match shape:
-            case shapes.Lazy():
-                return static(shape.force())
-            case shapes.Wrapper(base=base):
-                return static(base)
-            case shapes.Union(members=members):
-                return union_of(span, map(static, members))
-            case shapes.Intersection(members=members):
-                return intersection_of(span, map(static, members))
-            case shapes.String() | shapes.Number() | shapes.Anything():
-                return type(shape)(span)
-            case shapes.Array(items=items):
-                return shapes.Array(span, static(items))
-            case shapes.Tuple(items=items, required=required, rest=rest):
-                return shapes.Tuple(span, tuple(map(static, items)), required, rest and static(rest))
-            case shapes.Object():
-                return self._object(shape)
-            case Unknown():
-                return self._transformed(shape)
-        return Unknown(span, f"the type that {quoted(span)} gives is not known")
-
-    def _object(self, shape: shapes.Object) -> Shape:
-        span, extra = shape.span, shape.extra
-        if extra and shape.keys and not shape.fields:
-            value = self._static(extra)
-            return Mapping(span, lambda _: value, optional=True).over_keys(self._static(shape.keys))
-        properties = {
-            name: Property(
-                name, field.span, self._static(field.shape), self._is_optional(shape, field), field.doc
-            )
-            for name, field in shape.fields.items()
-        }
-        if isinstance(extra, Unknown) and extra not in self._makers:
-            return Members(span, properties, gap=extra)
-        return Members(span, properties, ((shapes.String(span), self._static(extra)),) if extra else ())
-
-    def _is_optional(self, owner: shapes.Object, field: shapes.Field) -> bool:
-        """A transform that comes last also runs on an absent key, so its result alone decides."""
-        if not field.optional or not isinstance(_bare(field.shape), Unknown):
-            return field.optional
-        maker = self._makers.get(owner)
-        is_last = (
-            isinstance(maker, schemas.Fields)
-            and type(maker.entries[field.name].schema) is schemas.Transformed
-        )
-        return not is_last or isinstance(head(self._static(field.shape)), shapes.Anything | Unknown)
-
-    def _transformed(self, unknown: Unknown) -> Shape:
-        """The result of a transform, where the function's code shows its type."""
-        maker = self._makers.get(unknown)
-        if not isinstance(maker, schemas.Transformed):
-            return unknown
-        scope = module(self._context.scope.project, unknown.span.source.path)
-        offset = len(unknown.span.source.text[: unknown.span.start].encode())
-        node = scope.file.root.descendant_for_byte_range(offset, offset + 1)
-        while node is not None and node.type != "call_expression":
-            node = node.parent
-        arguments = children(node.child_by_field_name("arguments")) if node else []
-        if len(arguments) != 1:
-            return unknown
-        context = self._context.at(scope)
-        given = self.type(maker.inner, "output")
-        result = head(Deferred(unknown.span, lambda: context.result_of(arguments[0], [given])))
-        return unknown if isinstance(result, Unknown) else result
-
-    @cached_property
-    def _makers(self) -> dict[Shape, schemas.Schema]:
-        """The object or transform that each output shape comes from."""
-        found, seen = [self._root], {self._root}
-        for schema in found:
-            fresh = [part for part in dict.fromkeys(schemas.parts_of(schema)) if part not in seen]
-            seen.update(fresh)
-            found += fresh if len(found) < _MAX_PARTS else []
-        makers = (schema for schema in found if isinstance(schema, schemas.Transformed | schemas.Fields))
-        return {_bare(view(schema, "output")): schema for schema in makers}
+    return Unknown(span, f"the type that {quoted(span)} gives is not known")
 
 
-def _bare(shape: Shape) -> Shape:
-    while isinstance(shape, shapes.Wrapper):
-        shape = shape.base
-    return shape
+def _object(shape: shapes.Object, static: Callable[[Shape], Shape]) -> Shape:
+    span, extra = shape.span, shape.extra
+    if extra and shape.keys and not shape.fields:
+        value = static(extra)
+        return Mapping(span, lambda _: value, optional=True).over_keys(static(shape.keys))
+    properties = {
+        name: Property(name, field.span, static(field.shape), field.optional, field.doc)
+        for name, field in shape.fields.items()
+    }
+    if isinstance(extra, Unknown):
+        return Members(span, properties, gap=extra)
+    return Members(span, properties, ((shapes.String(span), static(extra)),) if extra else ())

@@ -184,5 +184,6 @@ _UTILITIES: dict[str, tuple[int, Callable[..., Shape]]] = {
     "ReturnType": (1, partial(_of_signature, lambda signature: signature.returns)),
     "InstanceType": (1, partial(_of_signature, lambda signature: signature.returns)),
     "Parameters": (1, partial(_of_signature, lambda signature: signature.parameters)),
+    "ConstructorParameters": (1, partial(_of_signature, lambda signature: signature.parameters)),
     **{name: (1, partial(_recase, change)) for name, change in _CASES.items()},
 }

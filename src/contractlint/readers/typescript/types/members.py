@@ -9,7 +9,7 @@ from tree_sitter import Node
 from contractlint.errors import InputError, Unreadable
 from contractlint.readers.syntax import child_of_type, children, text
 from contractlint.readers.typescript.tokens import name_of
-from contractlint.readers.typescript.types.algebra import union_of
+from contractlint.readers.typescript.types.algebra import read_type, union_of
 from contractlint.readers.typescript.types.budget import EVALUATION, spend
 from contractlint.readers.typescript.types.jsdoc import documented_default
 from contractlint.readers.typescript.types.literals import literal, settle, widen
@@ -58,8 +58,11 @@ def inherited_type(declarations: Sequence[tuple["Context", Node]], span: Span) -
     for context, node in declarations:
         body = node.child_by_field_name("body")
         is_class = body is not None and body.type == "class_body"
-        own = list(_instance_members(children(body))) if is_class else children(body)
-        layers.append(_own_members(context, own, span, is_class))
+        layers.append(
+            _class_members(context, children(body), span)
+            if is_class
+            else _own_members(context, children(body), span)
+        )
     if len(layers) == 1:
         return layers[0]
     merged = Members(span)
@@ -83,8 +86,27 @@ def inherited_type(declarations: Sequence[tuple["Context", Node]], span: Span) -
             layer.indexes + merged.indexes,
             merged.gap or layer.gap,
             base=merged.base or layer.base,
+            hidden=layer.hidden or merged.hidden,
         )
     return merged
+
+
+def class_value(context: "Context", node: Node, instance: Shape) -> Signature:
+    """`typeof` a class: its constructor and its static members."""
+    span, body = context.span(node), children(node.child_by_field_name("body"))
+    parameters: Shape = Unknown(span, "the parameters of this class's constructor are not known")
+    if len(constructors := list(filter(_is_constructor, body))) == 1:
+        parameters = signature(context.with_parameters(node, ()), constructors[0]).parameters
+
+    def statics() -> Shape:
+        own = _own_members(context, [member for member in body if child_of_type(member, "static")], span)
+        if isinstance(own, Members) and child_of_type(node, "class_heritage"):
+            return replace(own, gap=Unknown(span, "inherited static members are not read"))
+        return own
+
+    return Signature(
+        span, "function", parameters=parameters, returns=instance, statics=Deferred(span, statics)
+    )
 
 
 def signature(context: "Context", node: Node) -> Signature:
@@ -201,17 +223,33 @@ def _property(context: "Context", node: Node, is_class: bool) -> Property:
     return Property(name, span, type_, "?" in marks, doc, default, on_wire, key)
 
 
-def _instance_members(nodes: Sequence[Node]) -> Iterator[Node]:
-    """The public members of a class's instances, those that its constructor declares included."""
-    for node in nodes:
-        candidates = [node]
-        if node.type in _METHODS and text(node.child_by_field_name("name")) == "constructor":
+def _class_members(context: "Context", body: Sequence[Node], span: Span) -> Shape:
+    public: list[Node] = []
+    private: list[Node] = []
+    for member in _instance_members(body):
+        is_private = text(child_of_type(member, "accessibility_modifier")) in ("private", "protected")
+        (private if is_private else public).append(member)
+
+    def hidden(name: str) -> Shape | None:
+        named = (_property(context, member, True) for member in private if name in text(member))
+        return next((read_type(member) for member in named if member.name == name), None)
+
+    own = _own_members(context, public, span, is_class=True)
+    return replace(own, hidden=hidden) if private and isinstance(own, Members) else own
+
+
+def _instance_members(body: Sequence[Node]) -> Iterator[Node]:
+    """Those that the constructor declares are included."""
+    for node in body:
+        if _is_constructor(node):
             parameters = children(node.child_by_field_name("parameters"))
-            candidates = [p for p in parameters if child_of_type(p, "accessibility_modifier", "readonly")]
-        for member in candidates:
-            is_hidden = text(child_of_type(member, "accessibility_modifier")) in ("private", "protected")
-            if not is_hidden and not child_of_type(member, "static", "private_property_identifier"):
-                yield member
+            yield from (p for p in parameters if child_of_type(p, "accessibility_modifier", "readonly"))
+        elif not child_of_type(node, "static", "private_property_identifier"):
+            yield node
+
+
+def _is_constructor(node: Node) -> bool:
+    return node.type in _METHODS and text(node.child_by_field_name("name")) == "constructor"
 
 
 def _bases(context: "Context", declaration: Node) -> Iterator[Shape]:
@@ -231,6 +269,7 @@ def _mapped_type(context: "Context", span: Span, entry: Node, clause: Node) -> S
         raise Unreadable("`const` is not a type", span)
     variable, keys, *alias = children(clause)
     annotation = entry.child_by_field_name("type")
+    value_span = context.span(children(annotation)[0] if annotation and children(annotation) else entry)
     presence = {
         "opting_type_annotation": True,
         "adding_type_annotation": True,
@@ -243,7 +282,7 @@ def _mapped_type(context: "Context", span: Span, entry: Node, clause: Node) -> S
 
         return Mapping(
             span,
-            lambda key: for_key(key).part(entry, "type"),
+            lambda key: Deferred(value_span, lambda: for_key(key).part(entry, "type")),
             presence.get(annotation.type if annotation else ""),
             (lambda key: for_key(key).type(alias[0])) if alias else None,
         )

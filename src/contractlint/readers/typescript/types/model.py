@@ -92,6 +92,8 @@ class Members(Shape, eq=False):
     """The generic declaration and the arguments that it is an instance of."""
     base: Foreign | None = None
     """The built-in class that it extends."""
+    hidden: Callable[[str], Shape | None] | None = None
+    """Finds a private or protected member, which only indexed access can name."""
 
     @property
     def is_empty(self) -> bool:
@@ -129,7 +131,9 @@ class Signature(Foreign, eq=False, kw_only=True):
     parameters: Shape
     returns: Shape
     is_generic: bool = False
-    echo: "Echo | None" = None
+    echo: Echo | None = None
+    statics: Shape | None = None
+    """Set for a class."""
 
 
 class SchemaType(Foreign, eq=False, kw_only=True):

@@ -20,6 +20,7 @@ from contractlint.readers.typescript.types.model import (
     Members,
     Property,
     SchemaType,
+    Signature,
     Spread,
     Template,
     Undefined,
@@ -96,6 +97,10 @@ def _lookup(span: Span, type_: Shape, key: Shape) -> Shape:
             return type_
         case Members(properties=properties) if name in properties:
             return read_type(properties[name])
+        case Members(hidden=hidden) if hidden and name and (member_type := hidden(name)):
+            return member_type
+        case Signature(statics=Shape() as statics):
+            return _lookup(span, head(statics), key)
         case Members(gap=gap) as members:
             if gap:
                 return gap

@@ -46,17 +46,19 @@ class Programs:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._budget = Budget()
+        self._budget.renew()
         self._programs: dict[tuple[str, ...], Program] = {}
         self._augmenting: dict[Scope, tuple[str, ...]] = {}
         self._augments: dict[str, bool] = {}
         self._declaration_files: dict[str, list[str]] = {}
 
-    def begin(self, scope: Scope) -> Program:
-        """For one reference into this file."""
+    def begin_reference(self) -> None:
         if self._budget.spent_at:
             # What was cut short says nothing about the next reference.
             self._programs.clear()
         self._budget.renew()
+
+    def of(self, scope: Scope) -> Program:
         if scope not in self._augmenting:
             path = scope.file.path
             effects = (scope.resolve(string_value(source), "type").file for source in scope.index.effects)

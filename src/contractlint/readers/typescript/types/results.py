@@ -1,4 +1,4 @@
-"""The types that operators, built-in functions and one-expression functions give."""
+"""The types that operators, built-in functions and simple functions give."""
 
 import re
 from collections.abc import Sequence
@@ -68,16 +68,48 @@ def function_result(context: "Context", function: Node, arguments: Sequence[Shap
         return unknown
     if declared := function.child_by_field_name("return_type"):
         return context.type(declared)
-    body = function.child_by_field_name("body")
-    if body is not None and body.type == "statement_block":
-        only = children(body)
-        body = next(iter(children(only[0])), None) if [s.type for s in only] == ["return_statement"] else None
-    if body is None:
-        return unknown
     inner = replace(context, values=context.values | _parameters(context, function, arguments))
-    result = head(inner.type_of(body))
+    body = function.child_by_field_name("body")
+    results = body and (_returned(inner, body) if body.type == "statement_block" else [inner.type_of(body)])
+    if not results:
+        return unknown
+    result = union_of(span, results) if results[1:] else head(results[0])
     result = settle(result) if isinstance(result, Union) else widen(result)
     return Builtin(span, "Promise", arguments=(result,)) if child_of_type(function, "async") else result
+
+
+def _returned(context: "Context", block: Node) -> list[Shape] | None:
+    """Follows constants and early exits up to a last `return`. None for a body that holds anything else."""
+    results: list[Shape] = []
+    for statement in children(block) if block.type == "statement_block" else [block]:
+        parts = children(statement)
+        if statement.type == "return_statement":
+            return [*results, context.type_of(parts[0]) if parts else Undefined(context.span(statement))]
+        if statement.type == "throw_statement":
+            return results
+        if statement.type == "lexical_declaration" and child_of_type(statement, "const"):
+            for declarator in parts:
+                context = replace(context, values=context.values | _constants(context, declarator))
+        elif statement.type == "if_statement" and len(parts) == 2:
+            condition = children(parts[0])[0]
+            early = _returned(narrowed_by(context, condition, True), parts[1])
+            if early is None:
+                return None
+            results += early
+            context = narrowed_by(context, condition, False)
+        else:
+            return None
+    return None
+
+
+def _constants(context: "Context", declarator: Node) -> dict[str, Shape]:
+    span = context.span(declarator)
+    name, value = declarator.children[0], declarator.child_by_field_name("value")
+    # A declared union is narrowed by what is assigned, and a pattern may have defaults.
+    if name.type != "identifier" or value is None or declarator.child_by_field_name("type"):
+        unknown = Unknown(span, f"the type of {quoted(span)} is not known")
+        return {text(bound): unknown for bound, _ in pattern_names(name)}
+    return {text(name): Deferred(span, lambda: context.type_of(value))}
 
 
 def operator_result(context: "Context", node: Node) -> Shape | None:

@@ -5,12 +5,12 @@ from typing import Literal, TypeAlias
 
 from contractlint.errors import InputError
 from contractlint.readers.builders import schemas as s
-from contractlint.readers.builders.absence import Absences, may_come_out_absent
-from contractlint.readers.builders.coercion import can_coerce
-from contractlint.readers.builders.narrowing import Test, narrowed, without_null
+from contractlint.readers.builders.meaning.absence import Absences, may_come_out_absent
+from contractlint.readers.builders.meaning.coercion import can_coerce
+from contractlint.readers.builders.meaning.narrowing import Test, narrowed, without_null
+from contractlint.readers.builders.meaning.traits import Trait, traits_of
+from contractlint.readers.builders.meaning.wording import worded
 from contractlint.readers.builders.operations import holds_fields, listed_keys
-from contractlint.readers.builders.traits import Trait, traits_of
-from contractlint.readers.builders.wording import worded
 from contractlint.shapes import model as m
 from contractlint.shapes.judging import judge
 from contractlint.shapes.verdicts import Marker, Probe
@@ -60,7 +60,7 @@ def _own_traits(schema: s.Schema) -> Trait:
             return Trait.CONVERTS
         case s.Deferred():
             return Trait.DEFERS
-        case s.Defaulted() | s.Nullable(replacement=m.Default()):
+        case s.Defaulted() | s.Nullable(replacement=m.Default()) | s.Leaf(stated=m.Shape()):
             return Trait.FILLS
         case s.Piped():
             return Trait.FILLS | (Trait.LAX if _rewrites(schema.inner) else Trait.NONE)
@@ -110,7 +110,7 @@ def _bare(schema: s.Schema, side: Side) -> m.Shape:
     span = schema.span
     match schema:
         case s.Leaf():
-            return schema.shape
+            return schema.stated if schema.stated and side == "output" else schema.shape
         case s.Choice():
             return m.union(span, *(m.Const(at, value) for value, at in schema.members.values()))
         case s.ListOf():
@@ -153,10 +153,8 @@ def _wrapped(schema: s.Wrapped, inner: m.Shape, side: Side) -> m.Shape:
             return without_null(inner)
         case s.Caught() if side in _READING:
             return m.Coerced(span, inner, lambda probe: True)
-        case s.Transformed() if side == "output" and schema.result is not None:
+        case s.Transformed() if side == "output" and not _keeps_fields(schema):
             return schema.result
-        case s.Transformed() if side == "output" and not holds_fields(schema.inner):
-            return m.Unknown(span, "what this transform gives is not known; pipe it into a schema to say so")
         case s.Transformed():
             return m.Unchecked(inner.span, inner, "transform")
         case s.Preprocessed() if side != "output":
@@ -167,6 +165,11 @@ def _wrapped(schema: s.Wrapped, inner: m.Shape, side: Side) -> m.Shape:
         case s.Piped():
             return _piped(schema, inner, side)
     return inner
+
+
+def _keeps_fields(schema: s.Transformed) -> bool:
+    """Code on a whole object that shows no type is counted, and taken to leave the fields as they are."""
+    return isinstance(schema.result, s.Typed) and holds_fields(schema.inner) and not schema.result.is_known()
 
 
 def _piped(schema: s.Piped, first: m.Shape, side: Side) -> m.Shape:
@@ -193,6 +196,9 @@ def _field(name: str, entry: s.Entry, owner: s.Fields, side: Side) -> m.Field:
         optional = dialect.zod_from(4, 5)
     if side == "output" and optional and dialect.library != "TypeBox":
         optional = may_come_out_absent(schema) if dialect.zod_from(4) else not absence.filled
+    if side == "output" and optional and type(schema) is s.Transformed and not _keeps_fields(schema):
+        # A transform that comes last also runs on an absent key, so its result alone decides.
+        optional = not isinstance(schema.result, s.Typed) or schema.result.may_be_undefined()
     doc = "\n".join(filter(None, (entry.comment, schema.doc or s.forced(schema).doc)))
     return m.Field(name, entry.span, view(schema, side), optional, absence.default, doc)
 

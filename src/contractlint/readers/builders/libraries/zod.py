@@ -7,14 +7,15 @@ from functools import partial
 from msgspec.structs import replace
 
 from contractlint.errors import Unreadable
-from contractlint.readers.builders import operations, steps
+from contractlint.readers.builders import operations
 from contractlint.readers.builders import schemas as s
+from contractlint.readers.builders.libraries import steps
+from contractlint.readers.builders.libraries.steps import spoken
+from contractlint.readers.builders.libraries.zod_checks import CHECKS, ISO_FORMATS, STRING_FORMATS
+from contractlint.readers.builders.libraries.zod_methods import OBJECT_METHODS, WRAPPERS, member
 from contractlint.readers.builders.messages import says_of
 from contractlint.readers.builders.natives import Built, Call, Function, Method, SchemaValue
 from contractlint.readers.builders.probes import names_in, plain, run_on
-from contractlint.readers.builders.steps import spoken
-from contractlint.readers.builders.zod_checks import CHECKS, ISO_FORMATS, STRING_FORMATS
-from contractlint.readers.builders.zod_methods import OBJECT_METHODS, WRAPPERS, member
 from contractlint.readers.code import values as v
 from contractlint.shapes import model as m
 from contractlint.shapes.scalars import spell
@@ -121,7 +122,7 @@ def _codec(call: Call) -> s.Schema:
 
 
 def _custom(call: Call) -> Built:
-    schema = call.leaf(m.Anything, takes_undefined=True)
+    schema = steps.claimed(call, takes_undefined=True)
     return CHECKS["refine"](schema, call) if call.given(0) else schema
 
 

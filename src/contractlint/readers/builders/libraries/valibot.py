@@ -6,10 +6,12 @@ from functools import partial
 from msgspec.structs import replace
 
 from contractlint.errors import InputError
-from contractlint.readers.builders import operations, steps
+from contractlint.readers.builders import operations
 from contractlint.readers.builders import schemas as s
+from contractlint.readers.builders.libraries import steps
+from contractlint.readers.builders.libraries.steps import bound, formatted, matching, spoken
+from contractlint.readers.builders.meaning.narrowing import Test, rule
 from contractlint.readers.builders.messages import says_of
-from contractlint.readers.builders.narrowing import Test, rule
 from contractlint.readers.builders.natives import (
     Action,
     Built,
@@ -20,7 +22,6 @@ from contractlint.readers.builders.natives import (
     entries_value,
 )
 from contractlint.readers.builders.probes import plain, probe_value, problem
-from contractlint.readers.builders.steps import bound, formatted, matching, spoken
 from contractlint.readers.code import values as v
 from contractlint.shapes import model as m
 from contractlint.shapes.scalars import value_key
@@ -258,7 +259,7 @@ _FUNCTIONS: dict[str, Function] = {
     "never": steps.never,
     "nan": steps.foreign("NaN"),
     "instance": steps.instance,
-    "custom": lambda call: _ACTIONS["check"](call.leaf(m.Anything), call),
+    "custom": lambda call: _ACTIONS["check"](steps.claimed(call), call),
     "object": _object,
     "strictObject": partial(_object, strict=True),
     "looseObject": lambda call: _object(call, call.leaf(m.Anything)),

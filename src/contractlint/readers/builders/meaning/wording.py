@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from contractlint.documents.nodes import Json
 from contractlint.readers.builders import schemas as s
-from contractlint.readers.builders.narrowing import narrowed
+from contractlint.readers.builders.meaning.narrowing import narrowed
 from contractlint.shapes import model as m
 from contractlint.shapes.judging import judge
 from contractlint.shapes.normal import normalize

@@ -7,9 +7,11 @@ from msgspec.structs import replace
 
 from contractlint.errors import InputError, Unreadable
 from contractlint.project.checkout import Project
-from contractlint.readers.builders import operations, steps
+from contractlint.readers.builders import operations
 from contractlint.readers.builders import schemas as s
-from contractlint.readers.builders.narrowing import Undecided, rule
+from contractlint.readers.builders.libraries import steps
+from contractlint.readers.builders.libraries.steps import on_first_argument
+from contractlint.readers.builders.meaning.narrowing import Undecided, rule
 from contractlint.readers.builders.natives import (
     Built,
     Call,
@@ -20,7 +22,6 @@ from contractlint.readers.builders.natives import (
     entries_value,
 )
 from contractlint.readers.builders.probes import plain, probe_value, problem
-from contractlint.readers.builders.steps import on_first_argument
 from contractlint.readers.code import calls
 from contractlint.readers.code import values as v
 from contractlint.shapes import model as m
@@ -131,10 +132,12 @@ def _with_options(make: Function, index: int) -> Function:
 def _on_objects(change: Callable[[s.Fields, Call], s.Schema]) -> Function:
     """These go into each member of a union or an intersection."""
 
-    def apply(schema: s.Schema, call: Call) -> s.Schema:
+    def apply(schema: s.Schema, call: Call, done: dict[s.Schema, s.Schema]) -> s.Schema:
         schema = s.forced(operations.unwrap_optional(schema))
         if isinstance(schema, s.Either | s.Both):
-            return replace(schema, members=tuple(apply(each, call) for each in schema.members))
+            if schema not in done:
+                done[schema] = replace(schema, members=tuple(apply(it, call, done) for it in schema.members))
+            return done[schema]
         if isinstance(schema, s.MapOf) and (names := operations.listed_keys(schema.key)) is not None:
             entries = {name: s.Entry(at, schema.value) for name, at in names.items()}
             schema = s.Fields(span=schema.span, dialect=schema.dialect, entries=entries)
@@ -142,7 +145,7 @@ def _on_objects(change: Callable[[s.Fields, Call], s.Schema]) -> Function:
             return schema
         return change(operations.fields_of(schema, call.at), call)
 
-    return on_first_argument(apply)
+    return on_first_argument(lambda schema, call: apply(schema, call, {}))
 
 
 def _keys(call: Call) -> list[str]:

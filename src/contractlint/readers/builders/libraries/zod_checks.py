@@ -3,9 +3,9 @@
 import re
 
 from contractlint.readers.builders import schemas as s
-from contractlint.readers.builders import steps
+from contractlint.readers.builders.libraries import steps
+from contractlint.readers.builders.libraries.steps import bound, formatted, matching
 from contractlint.readers.builders.natives import Call, Method
-from contractlint.readers.builders.steps import bound, formatted, matching
 from contractlint.readers.code import values as v
 
 _RFC_UUID = re.compile(r"(?i).{14}[1-8].{4}[89ab].*|[0-]+|[f-]+")
@@ -27,9 +27,9 @@ def _is_no_rfc_uuid(call: Call, text: str) -> bool:
 
 
 def _overwrite(schema: s.Schema, call: Call) -> s.Schema:
-    return s.wrap(
-        s.Transformed, schema, span=call.at, result=schema.shape if isinstance(schema, s.Leaf) else None
-    )
+    if isinstance(schema, s.Leaf):
+        return s.wrap(s.Transformed, schema, span=call.at, result=schema.shape)
+    return steps.transformed(schema, call)
 
 
 _NAMED_ONLY = "jwt cidr cidrv4 cidrv6 hostname iban currencyCode hash xid base64url"

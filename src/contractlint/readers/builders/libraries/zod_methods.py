@@ -6,8 +6,11 @@ from functools import partial
 from msgspec.structs import replace
 
 from contractlint.errors import InputError, Unreadable
-from contractlint.readers.builders import operations, steps
+from contractlint.readers.builders import operations
 from contractlint.readers.builders import schemas as s
+from contractlint.readers.builders.libraries import steps
+from contractlint.readers.builders.libraries.zod_checks import CHECKS, ISO_FORMATS, STRING_FORMATS
+from contractlint.readers.builders.meaning.views import refuses
 from contractlint.readers.builders.messages import says_of
 from contractlint.readers.builders.natives import (
     Action,
@@ -20,8 +23,6 @@ from contractlint.readers.builders.natives import (
 )
 from contractlint.readers.builders.parsing import PARSERS, Parser
 from contractlint.readers.builders.probes import probe_value, problem
-from contractlint.readers.builders.views import refuses
-from contractlint.readers.builders.zod_checks import CHECKS, ISO_FORMATS, STRING_FORMATS
 from contractlint.readers.code import calls
 from contractlint.readers.code import values as v
 from contractlint.shapes import model as m

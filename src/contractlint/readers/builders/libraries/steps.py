@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from contractlint.errors import InputError
 from contractlint.readers.builders import schemas as s
+from contractlint.readers.builders.meaning.narrowing import Test, Undecided, rule
 from contractlint.readers.builders.messages import says_of
-from contractlint.readers.builders.narrowing import Test, Undecided, rule
 from contractlint.readers.builders.natives import Action, Call, Function, Method
 from contractlint.readers.builders.probes import plain, problem
 from contractlint.readers.code import calls
@@ -191,7 +191,19 @@ def refining(style: Style) -> Method:
 
 
 def transformed(schema: s.Schema, call: Call) -> s.Schema:
-    return s.wrap(s.Transformed, schema, span=call.at)
+    from contractlint.readers.typescript.types.inference import transform_result
+
+    result = transform_result(call.library.project, call.at, schema)
+    return s.wrap(s.Transformed, schema, span=call.at, result=result)
+
+
+def claimed(call: Call, *, takes_undefined: bool = False) -> s.Leaf:
+    """Takes anything, and has the type of the call's type argument."""
+    from contractlint.readers.typescript.types.inference import type_argument
+
+    leaf = call.leaf(m.Anything, takes_undefined=takes_undefined)
+    is_generic = call.at.source.text.startswith("<", call.at.end)
+    return replace(leaf, stated=type_argument(call.library.project, call.at)) if is_generic else leaf
 
 
 def converting(result: Callable[[Span], m.Shape]) -> Method:

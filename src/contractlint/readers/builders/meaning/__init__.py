@@ -1,0 +1,8 @@
+"""What a schema accepts and gives. `views` builds its shapes, and the other modules each answer one question:
+
+absence     whether a key may be left out, and what is filled in
+narrowing   what its checks leave of a shape
+coercion    what it reads beyond its type
+wording     what it says when it refuses
+traits      whether its views differ at all
+"""

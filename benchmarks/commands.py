@@ -4,6 +4,7 @@ python benchmarks/commands.py                       on fixtures/model-selection,
 python benchmarks/commands.py FOLDER [--config FILE]
 
 Without --config the rules are those that `init` writes, with a pattern and a rule on a lockfile added.
+Cold is with an empty cache, as in a fresh checkout.
 """
 
 import json
@@ -78,11 +79,11 @@ def ends_of_a_chain(folder):
 def commands(folder, rules):
     """Each row's name and its arguments."""
     yield "`check`, all rules", ["check"]
+    for name in REPORT_FORMATS:
+        yield f"`check --format {name}`", ["check", "--format", name]
     for section in filter(rules.get, SECTIONS):
         only = [f"--rule={name}" for name in rules[section]]
         yield f"`check`, {section} ({len(only)})", ["check", *only]
-    for name in REPORT_FORMATS:
-        yield f"`check --format {name}`", ["check", "--format", name]
     if references := two_references(rules):
         yield "`compare`", ["compare", *references]
         yield "`show`", ["show", references[0]]
@@ -97,28 +98,35 @@ def commands(folder, rules):
     yield "`baseline`", ["baseline"]
 
 
-def rows(stopwatch, folder, rules, only):
+def rows(stopwatch, folder, rules, given):
     table = {name: [CONTRACTLINT, *arguments] for name, arguments in commands(folder, rules)}
     table["library, `check()`"] = [sys.executable, "-P", "-c", CHECK]
     if references := two_references(rules):
         table["library, `compare()`"] = [sys.executable, "-P", "-c", COMPARE, *references]
     for name, command in table.items():
-        if only and not any(word in name for word in only):
-            continue
-        runs = [
-            Run(f"{name}, cold", command, folder, partial(drop_cache, folder)),
-            Run(f"{name}, warm", command, folder),
-        ]
-        cold, warm = stopwatch.take_turns(runs).values()
-        (folder / "contractlint-baseline.json").unlink(missing_ok=True)
-        yield [
-            name,
-            seconds(cold),
-            seconds(warm),
-            f"{cold.megabytes:.0f}",
-            f"{warm.megabytes:.0f}",
-            cold.runs,
-        ]
+        if not given.only or any(text in name for text in given.only):
+            warm_only = given.warm_formats and command[2:3] == ["--format"]
+            yield (warm_row if warm_only else row)(stopwatch, Run(name, command, folder))
+            (folder / "contractlint-baseline.json").unlink(missing_ok=True)
+
+
+def row(stopwatch, run):
+    emptied = run._replace(name=f"{run.name}, cold", prepare=partial(drop_cache, run.folder))
+    cold, warm = stopwatch.take_turns([emptied, run]).values()
+    return [
+        run.name,
+        seconds(cold),
+        seconds(warm),
+        f"{cold.megabytes:.0f}",
+        f"{warm.megabytes:.0f}",
+        cold.runs,
+    ]
+
+
+def warm_row(stopwatch, run):
+    subprocess.run(run.command, cwd=run.folder, capture_output=True)
+    (warm,) = stopwatch.take_turns([run]).values()
+    return [run.name, "", seconds(warm), "", f"{warm.megabytes:.0f}", warm.runs]
 
 
 if __name__ == "__main__":
@@ -126,6 +134,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--config", type=Path)
     parser.add_argument("--only", action="append", metavar="TEXT", help="only the rows whose name has this")
+    parser.add_argument("--warm-formats", action="store_true", help="time each report format warm only")
     given = parser.parse_args()
     stopwatch = Stopwatch(given)
     with working_copy(given.folder or FIXTURE) as copy:
@@ -133,5 +142,5 @@ if __name__ == "__main__":
         write_settled(copy / "contractlint.yaml", yaml.safe_dump(rules, sort_keys=False).encode())
         name = given.folder.resolve().name if given.folder else "fixtures/model-selection"
         title = f"{name}, {len(Project(str(copy)).files):,} files"
-        print_table(title, HEADER, rows(stopwatch, copy, rules, given.only))
+        print_table(title, HEADER, rows(stopwatch, copy, rules, given))
     stopwatch.finish()

@@ -9,6 +9,7 @@ A peer runs in the copy, so its own config must be in FOLDER. Without --config, 
 import shlex
 from functools import partial
 from pathlib import Path
+from statistics import median_low
 
 from timing import (
     CONTRACTLINT,
@@ -33,10 +34,9 @@ def source_files(folder):
     return [path for path in Project(str(folder)).files if path.endswith(CODE_SUFFIXES)]
 
 
-def check_runs(folder, *options):
+def check_runs(folder, *options, edit=None):
     """`check` in each state of the cache. The order matters: each leaves the cache that the next needs."""
-    sources = source_files(folder)
-    edited = folder / sources[len(sources) // 2]
+    edited = folder / (edit or median_low(source_files(folder)))
     new_import = b"\nimport os\n" if edited.suffix.startswith(".py") else b'\nimport "node:os";\n'
     check = [CONTRACTLINT, "check", *options]
 
@@ -52,9 +52,9 @@ def check_runs(folder, *options):
     ]
 
 
-def rows(stopwatch, folder, peers):
+def rows(stopwatch, folder, peers, edit):
     runs = [Run(peer, shlex.split(peer), folder) for peer in peers]
-    runs += [run._replace(name=f"contractlint, {run.name}") for run in check_runs(folder)]
+    runs += [run._replace(name=f"contractlint, {run.name}") for run in check_runs(folder, edit=edit)]
     timings = stopwatch.take_turns(runs)
     reference = timings[runs[0].name].wall
     for name, timing in timings.items():
@@ -67,11 +67,12 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--config", type=Path)
     parser.add_argument("--peer", action="append", default=[])
+    parser.add_argument("--edit", metavar="PATH", help="the file to change; default: the middle one by name")
     given = parser.parse_args()
     stopwatch = Stopwatch(given)
     with working_copy(given.folder) as copy:
         config = given.config.read_bytes() if given.config else FILE_CYCLES.encode()
         write_settled(copy / "contractlint.yaml", config)
         title = f"{given.folder.resolve().name}, {len(source_files(copy)):,} source files"
-        print_table(title, HEADER, rows(stopwatch, copy, given.peer))
+        print_table(title, HEADER, rows(stopwatch, copy, given.peer, given.edit))
     stopwatch.finish()

@@ -30,6 +30,8 @@ from timing import (
 )
 
 CONFIGS = Path(__file__).resolve().parent / "configs"
+ORDINARY_FILE, CONTRACT_FILE = "packages/runner/src/cell.ts", "packages/llm/src/types.ts"
+"""What is edited in labs. The rules read both, as they would not a test."""
 HEADER = ["Work", "Seconds", "Peak MB", "Peer", "Its seconds", "Its MB", "Speed", "Target", "Runs"]
 
 
@@ -62,13 +64,17 @@ def labs_rows(stopwatch, source, node_modules):
         rev_dep = Run("rev-dep", [binary, "circular", "--algorithm", "SCC"], labs)
         write_settled(labs / "contractlint.yaml", FILE_CYCLES.encode())
         targets = {"no cache": 1, "one file changed": 2}
-        yield from race(stopwatch, "labs, file cycles", rev_dep, check_runs(labs), targets)
+        yield from race(
+            stopwatch, "labs, file cycles", rev_dep, check_runs(labs, edit=ORDINARY_FILE), targets
+        )
 
         write_settled(labs / "contractlint.yaml", (CONFIGS / "labs.yaml").read_bytes())
         uncached = check_runs(labs, "--rule", "message-roles", "--rule", "cache-default")[0]
         contracts = [uncached._replace(verify=says("value-drift"))]
         yield from race(stopwatch, "labs, two contracts", rev_dep, contracts, {"no cache": 1})
-        hook = [run._replace(verify=says("import-cycle")) for run in check_runs(labs)[1:]]
+        hook = check_runs(labs, edit=ORDINARY_FILE)[1:]
+        hook.append(check_runs(labs, edit=CONTRACT_FILE)[3]._replace(name="a file of both contracts changed"))
+        hook = [run._replace(verify=says("import-cycle")) for run in hook]
         targets = {"one file changed": 2, "nothing changed": 2}
         yield from race(stopwatch, "labs, the hook with four rules", rev_dep, hook, targets)
 
@@ -77,7 +83,8 @@ def labs_rows(stopwatch, source, node_modules):
 
 
 def audit_rows(stopwatch, labs, node_modules):
-    cruise = [node_modules / ".bin" / "depcruise", "--no-config", "--output-type", "text", "packages"]
+    cruise = [node_modules / ".bin" / "depcruise", "--output-type", "text", "packages"]
+    cruise += ["--config", CONFIGS / "dependency-cruiser.json"]
     runs = [
         Run("dependency-cruiser", cruise, labs, verify=says("packages/llm/src/types.ts")),
         Run("first", [CONTRACTLINT, "audit"], labs, partial(drop_cache, labs)),

@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from contractlint.checking import make_report, run_rule
 from contractlint.config.options import ContractOptions, DeclarationOptions
@@ -12,7 +13,7 @@ from contractlint.config.rule import Rule
 from contractlint.documents.json_nodes import parse_json
 from contractlint.documents.nodes import Json
 from contractlint.errors import InputError, UsageError
-from contractlint.findings import Finding, Report
+from contractlint.findings import Finding, Location, Report
 from contractlint.project.checkout import Project
 from contractlint.project.disk import git_top
 from contractlint.rules.contracts.sides import lacks, read_side
@@ -34,16 +35,23 @@ def compare(
     declarations: list[str | DeclarationOptions] = [*references]
     if against:
         declarations.insert(0, DeclarationOptions(at=references[0], rev=against, side="producer"))
-    rule = contract_rule(
-        "compare", ContractOptions(declarations=declarations, field=field or ""), COMMAND_LINE
-    )
-    return make_report(project, run_rule(project, rule), 1)
+    options = ContractOptions(declarations=declarations, field=field or "")
+    stated = Source(COMMAND_LINE, json.dumps(msgspec.to_builtins(options), indent=0, ensure_ascii=False))
+    findings = run_rule(project, Rule("contracts", "compare", options, parse_json(stated, comments=False)))
+    return make_report(project, [_seen_from(root, project, finding) for finding in findings], 1)
 
 
-def contract_rule(name: str, options: ContractOptions, origin: str) -> Rule[ContractOptions]:
-    """A rule that no file states. What goes wrong with a reference is reported at `origin`."""
-    text = json.dumps(msgspec.to_builtins(options), indent=0, ensure_ascii=False)
-    return Rule("contracts", name, options, parse_json(Source(origin, text), comments=False))
+def _seen_from(folder: str, project: Project, finding: Finding) -> Finding:
+    """With paths from the folder that the references were relative to."""
+
+    def moved(location: Location) -> Location:
+        if location.path == COMMAND_LINE:
+            argument = location.source[location.column - 1 :][: location.width].strip('"')
+            return Location(COMMAND_LINE, 1, 1, location.label, len(argument), argument)
+        path = os.path.relpath(os.path.join(project.root, location.path), os.path.realpath(folder))
+        return replace(location, path=path.replace(os.sep, "/"))
+
+    return replace(finding, locations=tuple(map(moved, finding.locations)))
 
 
 def show(root: str, reference: str) -> tuple[Json, list[Finding]]:
@@ -57,15 +65,16 @@ def show(root: str, reference: str) -> tuple[Json, list[Finding]]:
             raise lacks(side, slot)
         schema, unknown = to_json_schema(slot)
     except InputError as error:
-        return None, [error.finding(named_at, reference)]
+        return None, [_seen_from(root, project, error.finding(named_at, reference))]
     except RecursionError:
         raise UsageError(f"{reference} is nested too deeply") from None
-    return schema, [
+    findings = (
         Finding(
             code=each.code, message=each.reason, locations=(each.span.locate(),), subject=(repr(each.span),)
         )
         for each in unknown
-    ]
+    )
+    return schema, [_seen_from(root, project, finding) for finding in findings]
 
 
 def _project_of(folder: str, references: Sequence[str]) -> tuple[Project, list[str]]:

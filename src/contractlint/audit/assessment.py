@@ -25,6 +25,8 @@ from contractlint.shapes.selection import Slot, select
 from contractlint.shapes.variants import Member
 
 _CONFIDENT_GROUP = 0.7
+_STEPS_PER_VALIDATOR = 20_000
+"""Enough for a guard of some twenty fields. A repository has hundreds, so an audit cannot follow each far."""
 
 
 class Habit(Struct, frozen=True):
@@ -60,6 +62,10 @@ def assess(homes: dict[int, str], project: Project, candidate: Candidate) -> Ass
 
 
 def _assess(homes: dict[int, str], project: Project, candidate: Candidate) -> Assessment:
+    if any(entry.kind == "validator" for entry in candidate.entries):
+        from contractlint.readers.code.validators import StepBudget
+
+        project.service(StepBudget).steps = _STEPS_PER_VALIDATOR
     declarations = declarations_for(candidate.entries)
     sides = [read_side(project, options, index=index) for index, options in enumerate(declarations)]
     tell_apart(sides)
@@ -86,7 +92,6 @@ def _assess(homes: dict[int, str], project: Project, candidate: Candidate) -> As
         places=[side.declaration.span.locate(side.name) for side in sides],
         notations=[side.declaration.notation.name for side in sides],
         rows=rows_of(sides),
-        field=format_path(field_name(sides)),
     )
     weighed = [each for alike in by_place.values() for each in _weighed(candidate.name, sides, alike)]
     unreadable = {each.difference.written_at for each in found if each.difference.code in NOT_CHECKED}
@@ -131,6 +136,8 @@ def _habits(group: str, finding: Finding, conflict: Conflict) -> Iterator[Habit]
     elif finding.code == "field-drift":
         lacker = reader if difference.about == "reader lacks" else writer
         yield Habit(f"{lacker} lacks the field `{format_path(difference.path[-1:])}` in several places")
+        yield Habit(finding.habit, group)
+    elif finding.habit:
         yield Habit(finding.habit, group)
     if any(isinstance(step, Variant) for step in difference.path):
         yield Habit(f"`{format_path(difference.path[-1:])}` has {finding.code} in several variants", group)

@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from contractlint.audit.results import Audit
-from contractlint.audit.scope import is_left_out
+from contractlint.audit.scope import current_files, is_left_out
 from contractlint.audit.workers import Progress, run_job
 from contractlint.findings import Finding
 from contractlint.project import cache
@@ -34,7 +34,7 @@ def _audit(project: Project, progress: Progress) -> Audit:
     from contractlint.audit.ranking import rank
 
     known = [path for path in project.files if path.endswith(SUFFIXES)]
-    files = [path for path in known if not is_left_out(path)]
+    files = current_files(known)
     indexed = run_job(project, index_file, files, _FILES_PER_WORKER, progress, "Reading")
     entries = [entry for each in indexed for entry in each.entries]
     candidates = form_groups(entries)

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from functools import cache
 
 from contractlint.audit.entries import Entry
-from contractlint.audit.names import Likeness, fold
+from contractlint.audit.names import Likeness, concepts, fold
 from contractlint.audit.pairing import Pair, is_evident, measure
 from contractlint.rules.contracts.pairs import Conflict
 from contractlint.rules.contracts.sides import Side
-from contractlint.shapes.model import Const, Field, Foreign, Object, Probed
+from contractlint.shapes.model import Anything, Const, Field, Foreign, Object, Probed
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath, Variant, format_path
 from contractlint.shapes.probing import landmarks
@@ -21,6 +21,8 @@ from contractlint.shapes.selection import Slot, select
 from contractlint.source import Span
 
 CONFIDENT = 0.5
+_BLATANT = 0.95
+_SECOND_BEST = 0.5
 _DOUBTFUL = 0.25
 _UNLIKELY = 0.1
 
@@ -38,7 +40,9 @@ def certainty(pair: Pair) -> float:
     is_plain = {first.kind, second.kind} <= {"type", "values"}
     is_restated = first.notation != second.notation and not is_plain
     if pair.names != Likeness.SAME:
-        return certain * (0.9 if is_restated and first.part == second.part == "whole" else 0.5)
+        return certain * (
+            0.9 if is_restated and first.form == "record" and first.part == second.part == "whole" else 0.5
+        )
     if (first.is_private or second.is_private) and first.path != second.path:
         return certain * 0.45
     if is_restated or (first.kind != second.kind and first.path == second.path):
@@ -49,11 +53,14 @@ def certainty(pair: Pair) -> float:
 def likelihoods(conflicts: list[Conflict], entries: list[Entry]) -> Iterator[float]:
     """One for each conflict of a group, whose entries are in the order of its sides."""
     counts = Counter(frozenset((each.writer.index, each.reader.index)) for each in conflicts)
+    tags = {name for entry in entries for name in entry.tags}
 
     @cache
     def judged(first: int, second: int) -> tuple[Pair, float]:
         pair = measure(entries[first], entries[second])
-        return pair, certainty(pair)
+        ways = ((pair.first, pair.second), (pair.second, pair.first))
+        is_lookalike = not pair.is_linked and any(_is_lookalike(*way, entries) for way in ways)
+        return pair, certainty(pair) * (_SECOND_BEST if is_lookalike else 1)
 
     @cache
     def is_namesake(index: int) -> bool:
@@ -64,17 +71,22 @@ def likelihoods(conflicts: list[Conflict], entries: list[Entry]) -> Iterator[flo
         rivals = (at for at, other in enumerate(entries) if other.notation == own.notation)
         return own.language != "data" and any(misfit[at] < misfit[index] for at in rivals)
 
-    tags = {name for entry in entries for name in entry.tags}
     for conflict in conflicts:
-        if conflict.difference.code == "field-drift" and fold(format_path(conflict.difference.path)) in tags:
-            yield _UNLIKELY  # The union around a member may be what writes its tag.
-            continue
-        ends = conflict.writer.index, conflict.reader.index
+        difference, ends = conflict.difference, (conflict.writer.index, conflict.reader.index)
         pair, certain = judged(*ends)
-        is_blatant = conflict.difference.code in ("value-drift", "default-drift")
-        yield (
-            certain * _weight(conflict, pair) * (0.6 if not is_blatant and any(map(is_namesake, ends)) else 1)
-        )
+        weight = _weight(conflict, pair)
+        if difference.code == "field-drift" and fold(format_path(difference.path)) in tags:
+            weight = _UNLIKELY  # The union around a member may be what writes its tag.
+        yield certain * weight * (_SECOND_BEST if weight < _BLATANT and any(map(is_namesake, ends)) else 1)
+
+
+def _is_lookalike(entry: Entry, other: Entry, entries: list[Entry]) -> bool:
+    """Its name differs from the other's, while its language has a declaration whose name does not."""
+    wanted = set(map(concepts, other.names))
+    named = [
+        each for each in entries if each is not other and not wanted.isdisjoint(map(concepts, each.names))
+    ]
+    return entry not in named and any(each.language == entry.language for each in named)
 
 
 def _weight(conflict: Conflict, pair: Pair) -> float:
@@ -98,7 +110,7 @@ def _weight(conflict: Conflict, pair: Pair) -> float:
         case "value-drift":
             return _of_a_value(conflict, written, read, pair)
         case "default-drift":
-            return _DOUBTFUL if difference.about == "reader lacks" else 0.95
+            return _DOUBTFUL if difference.about == "reader lacks" else _BLATANT
         case "type-drift":
             return _of_a_type(conflict, written, read)
         case "limit-drift":
@@ -114,8 +126,8 @@ def _of_a_value(conflict: Conflict, written: Slot, read: Slot, pair: Pair) -> fl
     if conflict.difference.about != "probe" or spell(conflict.difference.probe) not in ours or not theirs:
         return _DOUBTFUL
     is_respelled = pair.names == Likeness.SAME and not set(map(fold, ours)).isdisjoint(map(fold, theirs))
-    if not (ours & theirs or is_respelled or len(ours) == len(theirs) == 1):
-        return _DOUBTFUL
+    if not ours & theirs and not len(ours) == len(theirs) == 1:
+        return 0.8 if is_respelled else _DOUBTFUL
     if not _spans(written).isdisjoint(_spans(read)):
         return _DOUBTFUL  # One picks its values from the other.
     is_small = len(theirs) * 2 <= len(ours) and len(ours) > 2
@@ -127,6 +139,8 @@ def _of_a_type(conflict: Conflict, written: Slot, read: Slot) -> float:
     difference = conflict.difference
     if difference.about == "anything" or difference.note or is_fraction(difference.probe):
         return _DOUBTFUL
+    if any(side.options.at.endswith(" query") for side in (conflict.writer, conflict.reader)):
+        return _DOUBTFUL  # A query is text, and its type is often what the text is parsed into.
     if _never_travels(written) or _never_travels(read) or not _kinds(read):
         return _DOUBTFUL
     if normalize(read.shape).shapes(Probed):
@@ -155,7 +169,7 @@ def _of_presence(conflict: Conflict, written: Slot, read: Slot) -> float:
 
 def _of_null(conflict: Conflict, written: Slot, read: Slot) -> float:
     has_own_serialiser = any(code.kind == "transform" for code in written.passed)
-    if has_own_serialiser:
+    if has_own_serialiser or normalize(written.shape).shapes(Anything):
         return _DOUBTFUL
     if read.optional and _kind(conflict.writer) == "parser":
         # Its encoder may drop the null; where a default waits, None leaves that to the server.

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import msgspec
 
@@ -24,6 +25,12 @@ _HEADER = """\
 # Written by `contractlint init`. Read it once, and delete what is no contract of yours.
 # `contractlint check` runs it; `contractlint baseline` accepts today's findings, so that only new ones fail.
 """
+_COMMENTS = {
+    "contracts": "Declarations that must agree. The other keys accept differences that looked deliberate;\n"
+    "# remove one to see what it hides.",
+    "boundaries": "What each package imports today. Anything new must be added here first.",
+    "cycles": "No import cycles.",
+}
 
 
 def write_config(project: Project, audit: Audit, progress: Progress) -> tuple[str, dict[str, int]]:
@@ -36,15 +43,11 @@ def write_config(project: Project, audit: Audit, progress: Progress) -> tuple[st
     }
     parts = [_HEADER]
     if sections["cycles"]:
-        left_out = "".join(f"  - {_scalar(glob)}\n" for glob in _left_out(project))
-        parts += [f"# Tests, examples and vendored code.\nexclude:\n{left_out}"] if left_out else []
-    comments = {
-        "contracts": "Declarations that must agree. `skip`, `ignore` and `omits-null` accept differences that\n"
-        "# looked deliberate; remove one to see what it hides.",
-        "boundaries": "What each package imports today. Anything new must be added here first.",
-        "cycles": "No import cycles.",
-    }
-    parts += [f"# {comments[name]}\n{name}:\n{''.join(rules)}" for name, rules in sections.items() if rules]
+        left_out = _left_out(project)
+        parts += (
+            [f"# Tests, examples and vendored code.\n{_list('exclude', left_out, '')}"] if left_out else []
+        )
+    parts += [f"# {_COMMENTS[name]}\n{name}:\n{''.join(rules)}" for name, rules in sections.items() if rules]
     counts = {name: len(rules) for name, rules in sections.items() if rules}
     return "\n".join(parts) if counts else "", counts
 
@@ -55,10 +58,8 @@ def _left_out(project: Project) -> list[str]:
     for glob in LEFT_OUT:
         head, choices, tail = re.split(r"[{}]", glob)
         candidates = list(filter(glob_matcher([glob]), project.files))
-        used = [
-            each for each in choices.split(",") if any(map(glob_matcher([head + each + tail]), candidates))
-        ]
-        found += [head + (used[0] if len(used) == 1 else f"{{{','.join(used)}}}") + tail] if used else []
+        singles = (head + each + tail for each in choices.split(","))
+        found += [each for each in singles if any(map(glob_matcher([each]), candidates))]
     return found
 
 
@@ -66,12 +67,13 @@ def _contract(group: Group, options: ContractOptions) -> str:
     why = "".join(char if char.isprintable() else " " for char in group.why.partition("; ")[0])
     lines = [f"  {_scalar(group.name)}:  # {why}\n", "    declarations:\n"]
     declarations: list[str | DeclarationOptions] = listed(options.declarations)
+    accepted: dict[str, Any] = {
+        "skip": options.skip,
+        "ignore": options.ignore,
+        "ignore-values": options.ignore_values,
+    }
     lines += (f"      - {_declaration(each)}\n" for each in declarations)
-    lines += (
-        _list(key, listed(values))
-        for key, values in (("skip", options.skip), ("ignore", options.ignore))
-        if values
-    )
+    lines += (_list(key, listed(values)) for key, values in accepted.items() if values)
     return "".join(lines)
 
 
@@ -126,11 +128,11 @@ def _boundaries(allowed: dict[str, set[str]]) -> Iterator[str]:
         )
 
 
-def _list(key: str, values: Iterable[str]) -> str:
-    lines = [f"    {key}: ["]
+def _list(key: str, values: Iterable[str], indent: str = "    ") -> str:
+    lines = [f"{indent}{key}: ["]
     for item in map(_scalar, values):
         if len(lines[-1]) + len(item) >= _WIDTH - 2:
-            lines.append("      ")
+            lines.append(f"{indent}  ")
         lines[-1] += f"{item}, "
     return "\n".join(line.rstrip() for line in lines).removesuffix(",") + "]\n"
 

@@ -122,7 +122,8 @@ def validator_entry(blank: Entry, extent: Span) -> Entry | None:
         return None
     names = [parameter[1], *re.findall(rf"(\w+)(?::[^=\n]+)? = {parameter[1]}\b(?![.\[])", text)]
     value = rf"\b(?:{'|'.join(names)})\b"
-    reads = rf"""{value}(?: as [^)]+\))?\??(?:\.get\(["']|\[["']|\.(?!\w+\())(\w+)|["'](\w+)["'] (?:not )?in {value}"""
+    member = rf"""{value}(?: as [^)]+\))?\??(?:\.get\(["']|\[["']|\.(?!\w+\())(\w+)"""
+    reads = rf"""{member}|["'](\w+)["'] (?:not )?in {value}"""
     fields = [first or second for first, second in re.findall(reads, text)]
     members = fields or [each for each in re.findall(r"""["']([\w.:/-]+)["']""", text) if each != "string"]
     return replace(

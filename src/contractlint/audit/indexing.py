@@ -29,7 +29,8 @@ _SIGNS = {
         ".py",
         ".pyi",
     ): rb"(?m)^\s*class \w+[(\[]|@(?:\w+\.)?(?:dataclass|define)|Literal\[|Union\[|[\"']properties[\"']",
-    (".rs",): rb"erialize",
+    # Types made from protobuf travel as protobuf, whatever else they derive.
+    (".rs",): rb"(?s)\A(?!.*::prost::(?:Message|Enumeration)).*erialize",
     (".go",): rb'json:"|type \w+ string',
     _DATA: rb"""(?m)^\W*(?:openapi|swagger)\W+\d|"(?:openapi|swagger)"\s*:\s*"\d"""
     rb"|json-schema\.org|\A\W*(?:type\W+object|properties\W)",

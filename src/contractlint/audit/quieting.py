@@ -1,84 +1,129 @@
-"""Finds the options under which `check` reports a group's confident findings and nothing else."""
+"""Finds the options under which `check` reports a group's confident findings and nothing else.
+
+Each difference is accepted by the narrowest option there is, so that new drift still fails.
+"""
 
 from collections import Counter
+from typing import Any
 
 from msgspec.structs import replace
 
 from contractlint.audit.results import Group
 from contractlint.audit.workers import CONTAINED
-from contractlint.comparing import contract_rule
-from contractlint.config.options import ContractOptions, DeclarationOptions
-from contractlint.findings import NOT_CHECKED, Code, Finding
+from contractlint.config.options import ContractOptions, DeclarationOptions, Scalar
+from contractlint.findings import Code
 from contractlint.project.checkout import Project
-from contractlint.rules import contracts
-from contractlint.shapes.paths import format_path, parse_path
+from contractlint.rules.contracts.pairs import conflicts, settle_roles
+from contractlint.rules.contracts.sides import field_name, read_side
+from contractlint.shapes.differences import Difference
+from contractlint.shapes.paths import FieldPath, Variant, format_path
 
-_SKIP_FROM = 3
-"""Fewer unwanted findings of one code than this are ignored by field, which keeps the code checked elsewhere."""
+_MAX_IGNORED_FOR_A_CODE = 6
+"""Past this many fields, a habit is accepted with `skip`."""
+_MAX_IGNORED_VALUES = 12
+_NULL_WRITERS = ("Pydantic", "msgspec", "Python", "serde")
 
 
 def quiet_contract(project: Project, group: Group) -> ContractOptions | None:
-    """None if the group cannot be checked as a whole."""
+    """None if nothing worth checking would be left."""
     try:
-        return _quiet_contract(project, group)
+        return _Quieting(project, group).options()
     except CONTAINED:
         return None
 
 
-def _quiet_contract(project: Project, group: Group) -> ContractOptions | None:
-    wanted = set(group.reported)
+class _Quieting:
+    def __init__(self, project: Project, group: Group) -> None:
+        self._project, self._group = project, group
+        self._wanted: list[Difference] = []
+        self._declarations = group.declarations
+        self._noise = self._compare(group.declarations)
 
-    def unwanted(declarations: list[DeclarationOptions]) -> list[Finding]:
-        options = ContractOptions(declarations=[*declarations])
-        findings = contracts.check(project, contract_rule(group.name, options, group.name))
-        return [finding for finding in findings if (finding.code, finding.field or "") not in wanted]
+    def options(self) -> ContractOptions | None:
+        self._try_omitting_nulls()
+        values = self._values_to_ignore()
+        noise = [each for each in self._noise if not (_is_a_value(each) and each.probe in values)]
+        skip = self._codes_to_skip(noise)
+        paths = self._paths_to_ignore([each.path for each in noise if each.code not in skip])
+        rows = {row.name for row in self._group.rows}
+        is_hollow = rows <= {format_path(path) for path in paths} or (
+            "value-drift" in skip and not self._has_fields
+        )
+        if is_hollow and not self._wanted:
+            return None
+        ignore = list(map(format_path, paths))
+        return ContractOptions(
+            declarations=[*self._declarations], skip=skip, ignore=ignore, ignore_values=values
+        )
 
-    declarations = group.declarations
-    noise = unwanted(declarations)
-    for index, notation in enumerate(group.notations):
-        if notation not in ("TypeScript", "JSON Schema", "Zod") and any(
-            f.code == "nullable-drift" for f in noise
-        ):
-            trial = [
-                replace(each, omits_null=True) if at == index else each
-                for at, each in enumerate(declarations)
-            ]
-            if len(left := unwanted(trial)) < len(noise):
-                declarations, noise = trial, left
-    skip = _codes_to_skip(noise, wanted, group)
-    fields = dict.fromkeys(finding.field or "" for finding in noise if finding.code not in skip)
-    if any(each.code in NOT_CHECKED and _holds_any(each.field or "", wanted, group) for each in noise):
-        return None
-    tops = Counter(map(_top, fields))
-    # Several differences inside one field are those of another contract, or of none.
-    widened = (
-        top if tops[top := _top(field)] > 1 and not _holds_any(top, wanted, group) else field
-        for field in fields
+    @property
+    def _has_fields(self) -> bool:
+        return not all(row.name.startswith('"') for row in self._group.rows)
+
+    def _compare(self, declarations: list[DeclarationOptions]) -> list[Difference]:
+        """The differences that the audit was not sure of."""
+        sides = [read_side(self._project, options, index=index) for index, options in enumerate(declarations)]
+        settle_roles(sides)
+        outer, reported = field_name(sides), set(self._group.reported)
+        noise: list[Difference] = []
+        self._wanted = []
+        for difference in (conflict.difference for conflict in conflicts(sides, set())):
+            is_wanted = (difference.code, format_path((*outer, *difference.path))) in reported
+            (self._wanted if is_wanted else noise).append(difference)
+        return noise
+
+    def _try_omitting_nulls(self) -> None:
+        for index, notation in enumerate(self._group.notations):
+            if notation in _NULL_WRITERS and any(each.code == "nullable-drift" for each in self._noise):
+                trial, wanted = [*self._declarations], self._wanted
+                trial[index] = replace(trial[index], omits_null=True)
+                noise = self._compare(trial)
+                if len(noise) < len(self._noise) and _places(self._wanted) == _places(wanted):
+                    self._declarations, self._noise = trial, noise
+                else:
+                    self._wanted = wanted
+
+    def _values_to_ignore(self) -> list[Scalar]:
+        needed = [each.probe for each in self._wanted if _is_a_value(each)]
+        values: dict[Any, None] = dict.fromkeys(
+            each.probe for each in self._noise if _is_a_value(each) and each.probe not in needed
+        )
+        return list(values) if len(values) <= _MAX_IGNORED_VALUES else []
+
+    def _codes_to_skip(self, noise: list[Difference]) -> list[Code]:
+        counts = Counter(code for code, _ in {(each.code, _top(each.path)) for each in noise})
+        stuck = {each.code for each in noise if not self._can_ignore(each.path)}
+        habits = {code for code, count in counts.items() if count > _MAX_IGNORED_FOR_A_CODE}
+        return sorted((stuck | habits) - {each.code for each in self._wanted})
+
+    def _paths_to_ignore(self, paths: list[FieldPath]) -> list[FieldPath]:
+        distinct = dict.fromkeys(paths)
+        tops = Counter(map(_top, distinct))
+        # Several differences inside one field are those of another contract, or of none.
+        widened = (_top(p) if tops[_top(p)] > 1 and self._can_ignore(_top(p)) else p for p in distinct)
+        return list(filter(self._can_ignore, dict.fromkeys(widened)))
+
+    def _can_ignore(self, path: FieldPath) -> bool:
+        """Without hiding everything, or a finding that is wanted."""
+        plain = _without_selectors(path)
+        wanted = (_without_selectors(each.path) for each in self._wanted)
+        return any(isinstance(step, str) for step in path) and all(w[: len(plain)] != plain for w in wanted)
+
+
+def _is_a_value(difference: Difference) -> bool:
+    return (
+        difference.code == "value-drift" and difference.about == "probe" and isinstance(difference.probe, str)
     )
-    ignore = [field for field in dict.fromkeys(widened) if not _holds_any(field, wanted, group)]
-    return ContractOptions(declarations=[*declarations], skip=skip, ignore=ignore)
 
 
-def _top(field: str) -> str:
-    path = parse_path(field)
-    named = next((index for index, step in enumerate(path) if isinstance(step, str)), len(path))
-    return format_path(path[: named + 1])
+def _places(differences: list[Difference]) -> set[tuple[Code, FieldPath]]:
+    return {(each.code, each.path) for each in differences}
 
 
-def _codes_to_skip(noise: list[Finding], wanted: set[tuple[Code, str]], group: Group) -> list[Code]:
-    counts = Counter(finding.code for finding in noise)
-    # Ignoring these fields would hide a wanted finding, or everything.
-    stuck = {finding.code for finding in noise if _holds_any(finding.field or "", wanted, group)}
-    needed = {code for code, _ in wanted}.union(NOT_CHECKED)
-    return sorted(
-        code
-        for code, count in counts.items()
-        if code not in needed and (count >= _SKIP_FROM or code in stuck)
-    )
+def _without_selectors(path: FieldPath) -> FieldPath:
+    return tuple(step for step in path if not isinstance(step, Variant))
 
 
-def _holds_any(field: str, wanted: set[tuple[Code, str]], group: Group) -> bool:
-    is_everything = field in ("", group.field)
-    return is_everything or any(
-        other == field or other.startswith((f"{field}.", f"{field}[")) for _, other in wanted
-    )
+def _top(path: FieldPath) -> FieldPath:
+    """Up to its first field."""
+    return path[: next((index + 1 for index, step in enumerate(path) if isinstance(step, str)), None)]

@@ -1,6 +1,7 @@
 """Puts the findings of all groups in one order: each difference once, and each habit as one entry."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -8,6 +9,7 @@ from contractlint.audit.assessment import Assessment, Habit, Weighed
 from contractlint.findings import Finding
 
 _FOLD_FROM = 3
+_REPEAT = 0.93
 
 
 def rank(assessments: list[Assessment]) -> list[Finding]:
@@ -21,7 +23,8 @@ def rank(assessments: list[Assessment]) -> list[Finding]:
         common = (
             habit
             for habit in each.habits
-            if sharing[habit, finding.severity] >= (2 if habit.group else _FOLD_FROM)
+            if sharing[habit, finding.severity]
+            >= (2 if habit.group and finding.code == "field-drift" else _FOLD_FROM)
         )
         habit = next(common, None)
         by_habit.setdefault((habit, finding.severity if habit else id(each)), []).append(each)
@@ -31,7 +34,17 @@ def rank(assessments: list[Assessment]) -> list[Finding]:
         (alike[0].weight, _folded(habit, alike) if habit and len(alike) > 1 else alike[0].finding)
         for (habit, _), alike in by_habit.items()
     ]
-    return [finding for _, finding in sorted(entries, key=lambda entry: (-round(entry[0], 2), entry[1].rule))]
+    return list(_spread(entries))
+
+
+def _spread(entries: list[tuple[float, Finding]]) -> Iterator[Finding]:
+    """Heaviest first, but each further finding of a group counts for less, so that none fills the screen."""
+    earlier: Counter[str] = Counter()
+    ranked = []
+    for weight, finding in sorted(entries, key=lambda entry: (-round(entry[0], 2), entry[1].rule)):
+        ranked.append((finding.severity, -round(weight, 2) * _REPEAT ** earlier[finding.rule], finding))
+        earlier[finding.rule] += 1
+    return (finding for *_, finding in sorted(ranked, key=lambda entry: entry[:2]))
 
 
 def _distinct(found: list[Weighed]) -> list[Weighed]:

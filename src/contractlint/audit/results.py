@@ -26,8 +26,6 @@ class Group(Struct, kw_only=True):
     """Of each declaration, labelled with its name."""
     notations: list[str]
     rows: list[Row]
-    field: str = ""
-    """The name of what is compared, where the declarations are fields."""
     reported: list[tuple[Code, str]] = []
     """The code and field of each confident finding that is not part of a folded habit."""
 

@@ -1,6 +1,8 @@
 """Which files an audit reads, and which API version a path belongs to."""
 
+import math
 import re
+from itertools import filterfalse
 
 from contractlint.project.globs import glob_matcher
 
@@ -11,8 +13,9 @@ _FOLDERS = """
     vendor vendored _vendor vendor-* third_party third-party migrations
 """
 _FILES = """
-    *.test.* *.spec.*s *.spec.*sx *.bench.* *.stories.* test_*.py *_test.* conftest.py tests.rs
-    *.min.js *.backup.* *.bak.* *.old.*
+    *.test.* *.spec.ts *.spec.tsx *.spec.js *.spec.jsx *.spec.mjs *.bench.*
+    *.stories.* test_*.py *_test.* conftest.py tests.rs
+    *.min.js *.pb.go *_pb2.py* *_pb.*s *.backup.* *.bak.* *.old.*
 """
 LEFT_OUT = [f"**/{{{','.join(_FOLDERS.split())}}}/**", f"**/{{{','.join(_FILES.split())}}}"]
 """Tests, examples and vendored code: they copy contracts on purpose, and loosely."""
@@ -21,7 +24,19 @@ is_left_out = glob_matcher(LEFT_OUT)
 _VERSION = re.compile(
     r"(?<![A-Za-z\d])[vV](\d+(?:\.\d+)*(?:(?:alpha|beta)\d*)?)(?![a-z\d])|(?<=[a-z])V(\d+)(?![a-z\d])"
 )
+_RELEASE = re.compile(r"(?<![A-Za-z\d.])(?:v?\d+\.\d+(?:\.[\dx]+)?(?!\w)|(?:master|latest|current)(?=/))")
 _RETIRED = re.compile(r"(?<![A-Za-z])(?:legacy|deprecated|archived?)(?![a-z])|Legacy|Deprecated")
+
+
+def current_files(paths: list[str]) -> list[str]:
+    """Less what is left out, and less copies kept from earlier releases, as in `docs/v1.4/api.json`."""
+    newest: dict[str, tuple[tuple[float, ...], str]] = {}
+    for path in filterfalse(is_left_out, paths):
+        found = _RELEASE.search(path)
+        number = (*map(int, re.findall(r"\d+", found[0])),) or (math.inf,) if found else ()
+        family = f"{path[: found.start()]}\0{path[found.end() :]}" if found else path
+        newest[family] = max(newest.get(family, (number, path)), (number, path))
+    return sorted(path for _, path in newest.values())
 
 
 def version_of(reference: str) -> str:

@@ -79,6 +79,11 @@ class Normal:
     def kinds(self) -> set[Kind | None]:
         return {shape_kind(option.shape) for option in self.options}
 
+    @property
+    def is_enumeration(self) -> bool:
+        """It accepts its literals and nothing else."""
+        return not (self.open or self.coercions or self.conjunctions or any(o.checks for o in self.options))
+
     @cached_property
     def plain_form(self) -> frozenset[Hashable] | None:
         """Equal for scalars that are spelled alike, as most are; None where it takes more to tell."""

@@ -43,13 +43,14 @@ def code_place(shape: Probed) -> object:
 
 
 def landmarks(shape: Shape) -> Landmarks:
-    return remembered(shape, "landmarks", lambda: _gather(shape))
+    return remembered(normalize(shape), "landmarks", lambda: _gather(shape))
 
 
 def _gather(shape: Shape) -> Landmarks:
     marks = Landmarks()
-    for option in normalize(shape).options:
-        code = [check.hints(()) for check in option.checks]
+    options = normalize(shape).options
+    code = [check.hints(()) for check in dict.fromkeys(each for option in options for each in option.checks)]
+    for option in options:
         match option.shape:
             case Const(value=value):
                 marks.values.append(value)
@@ -66,11 +67,11 @@ def _gather(shape: Shape) -> Landmarks:
                 marks.lengths += (required, len(items))
             case Probed() as probed:
                 code.append(hints_of(probed))
-        for hints in code:
-            marks.values += hints.values
-            marks.bounds += hints.bounds
-            marks.lengths += hints.lengths
-            marks.patterns += hints.patterns
+    for hints in code:
+        marks.values += hints.values
+        marks.bounds += hints.bounds
+        marks.lengths += hints.lengths
+        marks.patterns += hints.patterns
     marks.bounds = [bound for bound in marks.bounds if abs(bound) < 1e300]
     return marks
 

@@ -1,6 +1,6 @@
 """Follows a field path into a shape."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import partial
 
 from msgspec import Struct
@@ -21,9 +21,10 @@ from contractlint.shapes.model import (
     remembered,
     union,
 )
-from contractlint.shapes.normal import normalize
+from contractlint.shapes.normal import Normal, normalize
 from contractlint.shapes.paths import FieldPath, Items, Step, Values, Variant
 from contractlint.shapes.probing import hints_of
+from contractlint.shapes.scalars import value_key
 from contractlint.shapes.verdicts import Marker
 from contractlint.source import Span
 
@@ -67,7 +68,7 @@ def select(slot: Slot | Missing, path: FieldPath) -> Slot | Missing:
         if isinstance(slot, Missing):
             break
         passed = slot.passed
-        slot = remembered(slot.shape, ("step", step), partial(_step_into, slot.shape, step))
+        slot = remembered(normalize(slot.shape), ("step", step), partial(_step_into, slot.shape, step))
         if passed and isinstance(slot, Slot):
             slot = replace(slot, passed=passed + slot.passed)
     return slot
@@ -134,13 +135,14 @@ def merge(slots: Iterable[Slot | None], span: Span) -> Slot | None:
 
 def _step_into(whole: Shape, step: Step) -> Slot | Missing:
     normal = normalize(whole)
-    shapes = [option.shape for option in normal.open]
     if isinstance(step, Variant):
-        found = [Slot(kept, kept.span) for shape in shapes if (kept := _variant(shape, step))]
+        by_value, others = remembered(normal, ("tag", step.tag), partial(_by_tag, normal, step.tag))
+        near = (*by_value.get(value_key(step.value), ()), *others)
+        found = [Slot(kept, kept.span) for shape in near if (kept := _variant(shape, step))]
         result = merge(found, normal.span)
     else:
         is_name = isinstance(step, str)
-        results = [(_part(shape, step), shape) for shape in shapes]
+        results = [(_part(option.shape, step), option.shape) for option in normal.open]
         result = merge(
             (part for part, shape in results if part or (is_name and isinstance(shape, Object))), normal.span
         )
@@ -150,6 +152,20 @@ def _step_into(whole: Shape, step: Step) -> Slot | Missing:
     known = tuple(dict.fromkeys(name for shape in objects for name in shape.fields))
     is_strict = bool(objects) and all(shape.strict for shape in objects)
     return Missing(normal.span, step, known, is_strict, bool(objects))
+
+
+def _by_tag(normal: Normal, tag: str) -> tuple[dict[Hashable, list[Shape]], list[Shape]]:
+    """The members under each value that their tag lists, and those whose tag is open."""
+    by_value: dict[Hashable, list[Shape]] = {}
+    others = []
+    for shape in (option.shape for option in normal.open):
+        slot = field_slot(shape, tag) if isinstance(shape, Object) else None
+        if slot is None or normalize(slot.shape).open:
+            others.append(shape)
+        else:
+            for key in normalize(slot.shape).literals:
+                by_value.setdefault(key, []).append(shape)
+    return by_value, others
 
 
 def _variant(shape: Shape, step: Variant) -> Shape | None:

@@ -1,6 +1,7 @@
 """JSON Schema keywords that test a value without describing its shape, as validators."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,8 +10,10 @@ from contractlint.errors import Unreadable
 from contractlint.readers.data.pointers import descendants
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Shape, Union
+from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.probing import landmarks
+from contractlint.shapes.scalars import value_key
 from contractlint.shapes.verdicts import Hints, Marker, Probe, Sized, Verdict
 from contractlint.source import Span
 
@@ -51,8 +54,17 @@ class _KeywordTest:
 class AtMostOne(_KeywordTest):
     """What `oneOf` adds to `anyOf`."""
 
+    @cached_property
+    def _members(self) -> tuple[Counter[Hashable], list[Shape]]:
+        """How many members list each value, and the members that must be asked."""
+        members = self._mentioned.members
+        plain = {each: normalize(each) for each in members if normalize(each).is_enumeration}
+        listed = Counter(key for normal in plain.values() for key in normal.literals)
+        return listed, [each for each in members if each not in plain]
+
     def _test(self, value: Probe) -> Verdict:
-        matching = sum(judge(member, value).accepted for member in self._mentioned.members)
+        listed, others = self._members
+        matching = listed[value_key(value)] + sum(judge(member, value).accepted for member in others)
         return Verdict("refused" if matching > 1 else "accepted", self._span)
 
 

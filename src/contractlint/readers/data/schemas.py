@@ -112,7 +112,7 @@ class SchemaReader:
         if "$ref" in entries and not self._dialect.ref_siblings:
             return self.shape(resolve_ref(self._project, entries["$ref"], placed.root))
         parts = list(self._combined(placed))
-        if own := self._own_types(placed, conjoined or bool(parts)):
+        if not _only_restates_enum(node) and (own := self._own_types(placed, conjoined or bool(parts))):
             parts.append(own)
         shape = Intersection(span, tuple(parts)) if len(parts) > 1 else parts[0] if parts else Anything(span)
         return self._tested(placed, self._adjusted(placed, shape))
@@ -320,6 +320,15 @@ class SchemaReader:
         bases += [Placed(each, placed.root) for each in entries["allOf"].items] if "allOf" in entries else []
         found = (self._annotation(base, keyword, depth + 1) for base in reversed(bases) if depth < 4)
         return next(filter(None, found), None)
+
+
+def _only_restates_enum(node: Node) -> bool:
+    """`type: string` beside a list of strings, which is common enough to spare the intersection."""
+    entries = node.entries
+    is_plain = (
+        keywords.KEYWORDS.intersection(entries) == {"type", "enum"} and entries["type"].content == "string"
+    )
+    return is_plain and all(isinstance(each.content, str) for each in entries["enum"].items)
 
 
 def _listed(node: Node) -> list[Node]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from html import escape
 from importlib.resources import files
+from string import Template
 
 from contractlint.audit.results import Audit, Group
 from contractlint.findings import Finding, Location
@@ -17,6 +18,7 @@ from contractlint.reports.excerpts import excerpt_parts
 from contractlint.reports.plain import notes, place, printable
 
 _OPEN_GROUPS = 8
+_PARTS = ("html", "css", "js")
 
 
 def render(audit: Audit, target: Target, *, everything: bool) -> str:
@@ -27,27 +29,23 @@ def render(audit: Audit, target: Target, *, everything: bool) -> str:
     rank = {rule: index for index, rule in enumerate(by_rule)}
     groups = sorted(audit.groups, key=lambda group: rank.get(group.name, len(rank)))
     cycles = [finding for finding in findings if finding.code == "import-cycle"]
-    style, script = ((files(__package__) / f"page.{kind}").read_text("utf-8") for kind in ("css", "js"))
-    allowed_script = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    title = _text(os.path.basename(os.path.realpath(target.root)))
-    contracts = "".join(
-        _group(group, by_rule.get(group.name, []), is_open=index < _OPEN_GROUPS)
-        for index, group in enumerate(groups)
+    page, style, script = ((files(__package__) / f"page.{kind}").read_text("utf-8") for kind in _PARTS)
+    return Template(page).substitute(
+        title=_text(os.path.basename(os.path.realpath(target.root or "."))),
+        style=style,
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        headline=headline(audit),
+        coverage=coverage(audit),
+        shows_all="" if any(group.name in rank for group in groups) else " checked",
+        contracts="".join(
+            _group(group, by_rule.get(group.name, []), is_open=index < _OPEN_GROUPS)
+            for index, group in enumerate(groups)
+        ),
+        picture=package_picture(audit.package_arcs),
+        cycles="".join(f'<div class="card entry">{_finding(each)}</div>' for each in cycles)
+        or "<p>No import cycles.</p>",
     )
-    return f"""<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
- content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{allowed_script}'">
-<title>contractlint audit of {title}</title><style>{style}</style></head><body>
-<header><h1>contractlint audit of {title}</h1><p class="headline">{headline(audit)}</p><p>{coverage(audit)}</p></header>
-<nav><input id="filter" type="search" placeholder="Filter by name, field, file or code" aria-label="Filter">
-<label><input id="agreeing" type="checkbox"{" checked" * (not rank.keys() & {g.name for g in groups})}>
- Show contracts that agree</label><a href="#imports">Imports</a></nav>
-<main><h2>Contracts</h2>{contracts}<p id="nothing" hidden>No contract matches.</p>
-<h2 id="imports">Packages and cycles</h2>{package_picture(audit.package_arcs)}
-{"".join(f'<div class="card entry">{_finding(cycle)}</div>' for cycle in cycles) or "<p>No import cycles.</p>"}
-</main><script>{script}</script></body></html>
-"""
 
 
 def _text(text: str) -> str:
@@ -57,8 +55,9 @@ def _text(text: str) -> str:
 def _group(group: Group, findings: list[Finding], *, is_open: bool) -> str:
     codes = dict.fromkeys((finding.code, finding.severity) for finding in findings)
     badges = "".join(f'<span class="badge {severity}">{code}</span>' for code, severity in codes)
+    state = '"' + " open" * is_open if findings else ' agrees"'
     return (
-        f'<details class="card entry contract{" agrees" * (not findings)}"{" open" * (is_open and bool(findings))}>'
+        f'<details class="card entry contract{state}>'
         f"<summary><b>{_text(group.name)}</b>{badges or '<span class=badge>no drift</span>'}"
         f'<span class="aside">{_text(" · ".join(group.notations))}</span></summary>'
         f'<p class="aside">Compared because {_text(group.why)}.</p>'
@@ -94,11 +93,11 @@ def _table(group: Group, findings: list[Finding]) -> Iterator[str]:
 
 def _finding(finding: Finding) -> str:
     said = dict(notes(finding))
+    badge = f'<span class="badge {finding.severity}">{finding.code}</span>'
+    places = "".join(map(_location, finding.locations))
     witness = f"<p>Witness: <code>{escape(said['witness'])}</code></p>" if "witness" in said else ""
-    return (
-        f'<section><p><span class="badge {finding.severity}">{finding.code}</span>{_text(finding.message)}</p>'
-        f'{"".join(map(_location, finding.locations))}{witness}<p class="aside">{escape(said.get("help", ""))}</p></section>'
-    )
+    advice = f'<p class="aside">{escape(said.get("help", ""))}</p>'
+    return f"<section><p>{badge}{_text(finding.message)}</p>{places}{witness}{advice}</section>"
 
 
 def _location(location: Location) -> str:

@@ -9,7 +9,15 @@ from contractlint.reports.plain import clip, plural, printable
 _WIDTH, _ROW, _BOX, _GAP, _LETTER = 1080, 68, 26, 14, 7.3
 _MAX_PACKAGES = 150
 
+_ARROW = (
+    '<marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="9" markerHeight="9" '
+    'markerUnits="userSpaceOnUse" orient="auto"><path d="M0 0L8 4L0 8z"/></marker>'
+)
+_LEGEND = "Each package stands above those it imports. Red marks a cycle. Point at one to follow it."
+
 Arc = tuple[str, str]
+Box = tuple[float, int, float]
+"""Its middle, top and width."""
 
 
 def package_picture(arcs: list[tuple[str, str, int]]) -> str:
@@ -34,17 +42,19 @@ def package_picture(arcs: list[tuple[str, str, int]]) -> str:
     lines = "".join(
         _arc(arc, weights[arc], boxes, arc in in_cycle) for arc in sorted(weights, key=in_cycle.__contains__)
     )
-    nodes = "".join(
-        f'<g class="node{" cycle" * (node in group_of)}" data-name="{_text(node)}"><title>{_text(node)}</title>'
-        f'<rect x="{x - width / 2:.0f}" y="{y}" width="{width:.0f}" height="{_BOX}" rx="6"/>'
-        f'<text x="{x:.0f}" y="{y + 17}">{_text(labels[node])}</text></g>'
-        for node, (x, y, width) in boxes.items()
-    )
-    arrow = '<marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="9" markerHeight="9" markerUnits="userSpaceOnUse" orient="auto"><path d="M0 0L8 4L0 8z"/></marker>'
+    nodes = "".join(_box(node, labels[node], box, node in group_of) for node, box in boxes.items())
     return (
         f'<div class="card"><svg viewBox="0 0 {_WIDTH} {height}" role="img" aria-label="The package graph">'
-        f"{arrow}{lines}{nodes}</svg>"
-        '<p class="aside">Each package stands above those it imports. Red marks a cycle. Point at one to follow it.</p></div>'
+        f'{_ARROW}{lines}{nodes}</svg><p class="aside">{_LEGEND}</p></div>'
+    )
+
+
+def _box(node: str, label: str, box: Box, is_cyclic: bool) -> str:
+    x, y, width = box
+    return (
+        f'<g class="node{" cycle" * is_cyclic}" data-name="{_text(node)}"><title>{_text(node)}</title>'
+        f'<rect x="{x - width / 2:.0f}" y="{y}" width="{width:.0f}" height="{_BOX}" rx="6"/>'
+        f'<text x="{x:.0f}" y="{y + 17}">{_text(label)}</text></g>'
     )
 
 
@@ -72,10 +82,8 @@ def _depths(downward: set[Arc], nodes: set[str]) -> dict[str, int]:
     return depths
 
 
-def _lay_out(
-    depths: dict[str, int], downward: set[Arc], labels: dict[str, str]
-) -> Iterator[tuple[str, tuple[float, int, float]]]:
-    """The middle, top and width of each box. A box goes near those that import it."""
+def _lay_out(depths: dict[str, int], downward: set[Arc], labels: dict[str, str]) -> Iterator[tuple[str, Box]]:
+    """A box goes near those that import it."""
     middles: dict[str, float] = {}
     top = _GAP
 
@@ -99,7 +107,7 @@ def _lay_out(
             top += _ROW
 
 
-def _arc(arc: Arc, count: int, boxes: dict[str, tuple[float, int, float]], is_cyclic: bool) -> str:
+def _arc(arc: Arc, count: int, boxes: dict[str, Box], is_cyclic: bool) -> str:
     (x1, y1, _), (x2, y2, _) = boxes[arc[0]], boxes[arc[1]]
     # An arc that goes up is set aside, so that it does not lie on the one that comes down.
     x1, y1, x2, y2 = (x1, y1 + _BOX, x2, y2) if y1 < y2 else (x1 + 14, y1, x2 + 14, y2 + _BOX)

@@ -10,7 +10,7 @@ from contractlint.reports import Target
 from contractlint.reports.plain import clip, notes, place, plural, printable, statement
 from contractlint.reports.text import paint, render_findings
 
-SHOWN_DRIFT = 12
+SHOWN_DRIFT = 10
 SHOWN_CYCLES = 5
 _SHOWN_SIDES = 4
 _LINE_LENGTH = 200
@@ -30,25 +30,19 @@ def render(audit: Audit, target: Target, *, everything: bool) -> str:
 
 
 def _drift(findings: list[Finding], color: bool) -> Iterator[str]:
-    """One finding stands for the others of its group and code, so that no group fills the screen."""
-    entries: dict[tuple[str, str], list[Finding]] = {}
-    for finding in findings:
-        entries.setdefault((finding.rule, finding.code), []).append(finding)
-    shown = list(entries.values())[:SHOWN_DRIFT]
-    for rank, (first, *rest) in enumerate(shown, 1):
-        heading = paint(clip(statement(first), _LINE_LENGTH), "strong", color)
-        yield f"{rank:>2}. {paint(first.code, 'error', color)} {heading}"
-        for location in first.locations[:_SHOWN_SIDES]:
+    for rank, finding in enumerate(findings[:SHOWN_DRIFT], 1):
+        heading = paint(clip(statement(finding), _LINE_LENGTH), "strong", color)
+        yield f"{rank:>2}. {paint(finding.code, 'error', color)} {heading}"
+        sides = [location for location in finding.locations if not location.label.startswith("also ")]
+        for location in sides[:_SHOWN_SIDES]:
             yield f"    {paint(place(location), 'frame', color)}  {clip(printable(location.label), 80)}"
-        if witness := dict(notes(first)).get("witness"):
+        if len(sides) > _SHOWN_SIDES:
+            yield f"    and {plural(len(sides) - _SHOWN_SIDES, 'more declaration')}"
+        if witness := dict(notes(finding)).get("witness"):
             yield f"    witness: {clip(witness, 100)}"
-        if rest:
-            yield clip(
-                printable(f"    also: {', '.join(each.field or each.message for each in rest)}"), _LINE_LENGTH
-            )
         yield ""
-    if hidden := len(findings) - sum(map(len, shown)):
-        yield from (f"… and {plural(hidden, 'more finding')}", "")
+    if len(findings) > SHOWN_DRIFT:
+        yield from (f"… and {plural(len(findings) - SHOWN_DRIFT, 'more disagreement')}", "")
 
 
 def _cycles(findings: list[Finding], color: bool) -> Iterator[str]:

@@ -1,11 +1,10 @@
 """Turns conflicts between pairs into one finding for each field and code, listing all sides."""
 
 import re
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Struct
 
-from contractlint.documents.nodes import Json
 from contractlint.findings import Code, Finding
 from contractlint.rules.contracts.pairs import Conflict
 from contractlint.rules.contracts.sides import Side
@@ -45,12 +44,17 @@ class Drift:
         self._code, self._path = conflicts[0].difference.code, conflicts[0].difference.path
         self._field = format_path((*outer, *self._path))
         self._total = sum(not side.is_expectation for side in sides)
+        self._is_among_lists = all(side.declaration.notation.kind == "values" for side in sides)
         self._slots = {side: select(side.stated, self._path) for side in sides}
 
     def finding(self) -> Finding:
         stances, message, facts = self._on_field() if self._code == "field-drift" else self._on_values()
         stances = ranked(stances)
         habit, advice = self._habit(stances[0])
+        proof = self._proof(stances[0].side)
+        advice = advice or _HELP[self._code]
+        if proof and proof.difference.slips_through:
+            advice += f" The witness is a bad value, which {proof.reader.name} lets through."
         is_expected = any(stance.side.is_expectation for stance in stances)
         return Finding(
             code=self._code,
@@ -59,12 +63,12 @@ class Drift:
             subject=(self._field,),
             facts=tuple(sorted(set(facts))),
             field=self._field or None,
-            witness=self._witness(stances[0].side),
-            help=advice or _HELP[self._code],
+            witness=proof.difference.witness(*self._outer) if proof else UNSET,
+            help=advice,
             habit=habit,
         )
 
-    def _witness(self, blamed: Side) -> Json | UnsetType:
+    def _proof(self, blamed: Side) -> Conflict | None:
         proofs = [each for each in self._conflicts if each.difference.probe is not UNSET]
         proofs.sort(
             key=lambda each: (each.difference.slips_through, blamed not in (each.writer, each.reader))
@@ -72,8 +76,7 @@ class Drift:
         proof = next(filter(_is_borne_out, proofs[:_MAX_WITNESS_TRIES]), None)
         # A value too large to build whole still shows where the difference is.
         plain = (each for each in proofs if not isinstance(each.difference.probe, Sized | list | dict))
-        proof = proof or next((each for each in plain if each.difference.about != "reader lacks"), None)
-        return proof.difference.witness(*self._outer) if proof else UNSET
+        return proof or next((each for each in plain if each.difference.about != "reader lacks"), None)
 
     def _on_field(self) -> tuple[list[Stance], str, Iterable[str]]:
         votes: dict[Side, tuple[bool, Span]] = {}
@@ -92,7 +95,8 @@ class Drift:
         departing = [stance for stance in stances if stance.position != norm(stances)]
         verb = "declares" if departing and departing[0].position else "lacks"
         facts = (f"{side.key} lacks it" for side, (has, _) in votes.items() if not has)
-        return stances, f"{share(len(departing), self._total, verb)} the field {self._field}", facts
+        who = share([stance.side for stance in departing], self._total, verb)
+        return stances, f"{who} the field `{self._field}`", facts
 
     def _on_values(self) -> tuple[list[Stance], str, Iterable[str]]:
         points = self._points()
@@ -108,10 +112,10 @@ class Drift:
         stances = [self._stance(side, points) for side in voters]
         usual_position = norm(stances)
         leader = next(stance.side for stance in stances if stance.position == usual_position)
-        clauses: dict[tuple[int, bool], list[Difference]] = {}
+        clauses: dict[tuple[tuple[Side, ...], bool], list[Difference]] = {}
         for point in points:
             usual = point.votes.get(leader, (True,))[0]
-            others = sum(vote != usual and not side.is_expectation for side, (vote, _) in point.votes.items())
+            others = tuple(side for side in voters if point.votes.get(side, (usual,))[0] != usual)
             clauses.setdefault((others, not usual), []).append(point.first)
         for stance in stances:
             # The place to mend is where the side departs, and a value that it adds is the most exact one.
@@ -119,9 +123,7 @@ class Drift:
             departures = [(vote, at) for (vote, at), usual in own if usual and vote != usual[0]]
             if departures:
                 stance.span = max(departures, key=lambda each: each[0])[1]
-        message = "; ".join(
-            self._clause(count, accepts, about) for (count, accepts), about in clauses.items()
-        )
+        message = "; ".join(self._clause(who, accepts, about) for (who, accepts), about in clauses.items())
         return stances, message, facts
 
     def _points(self) -> list[_Point]:
@@ -158,18 +160,20 @@ class Drift:
         position = frozenset(at for at, point in enumerate(points) if point.votes.get(side, (False,))[0])
         return Stance(side, position, label, own[0][2])
 
-    def _clause(self, count: int, accepts: bool, about: list[Difference]) -> str:
+    def _clause(self, who: Sequence[Side], accepts: bool, about: list[Difference]) -> str:
         verb, _, rest = self._claim(accepts, about, self._field).partition(" ")
-        return f"{share(count, self._total, verb)} {rest}"
+        return f"{share(who, self._total, verb)} {rest}"
 
     def _claim(self, accepts: bool, about: list[Difference], field: str) -> str:
         if about[0].probe is Marker.ABSENT:
-            return f"lets {field or 'it'} be absent" if accepts else f"requires {field or 'it'}"
+            name = f"`{field}`" if field else "it"
+            return f"lets {name} be absent" if accepts else f"requires {name}"
         values = ", ".join(_describe(each, example=accepts) for each in about)
-        verb = "accepts" if accepts else "refuses"
+        verbs = ("lacks", "lists") if self._is_among_lists else ("refuses", "accepts")
+        verb = verbs[accepts]
         if not field:
             return f"{verb} {values}"
-        return f"{verb} {values} for {field}" if values[0].isalpha() else f"{verb} {field} {values}"
+        return f"{verb} {values} for `{field}`" if values[0].isalpha() else f"{verb} {field} {values}"
 
     def _habit(self, blamed: Stance) -> tuple[str, str]:
         """What this has in common with the same finding on other fields, and the option that accepts it."""
@@ -187,6 +191,8 @@ class Drift:
                 "declares fields that others lack" if blamed.position else "lacks fields that others declare"
             )
             return f"{blamed.side.name} {gap}", ""
+        if self._code == "required-drift":
+            return f"{reader.name} requires fields that {writer.name} lets be absent", ""
         if self._code == "limit-drift":
             return f"{reader.name} has tighter limits than {writer.name}", ""
         return "", ""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
 from contractlint.config.options import ContractOptions, listed
 from contractlint.config.rule import Rule
@@ -55,7 +56,9 @@ def check_examples(
         yield Finding(
             code="example-mismatch",
             message=f"for {field}, {claims}" if field else claims,
-            locations=locations(failures),
+            locations=locations(
+                [replace(each, label=each.label.partition(", but `")[0]) for each in failures]
+            ),
             subject=(field,),
             facts=tuple(sorted({f"{each.side.key} {each.label.partition(', but')[0]}" for each in failures})),
             field=field or None,

@@ -1,7 +1,7 @@
 """Where each side stands on one disagreement, and which side is the one to mend."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 from msgspec import Struct
 
@@ -52,6 +52,8 @@ def locations(stances: list[Stance]) -> tuple[Location, ...]:
     return tuple(stance.span.locate(f"{stance.side.name} {stance.label}") for stance in stances)
 
 
-def share(count: int, total: int, verb: str, plural: str = "") -> str:
-    """As in "1 of 4 declarations refuses"; `verb` is the form for one."""
-    return f"{count} of {total} declaration{'s' * (total != 1)} {verb if count == 1 else plural or verb[:-1]}"
+def share(sides: Sequence[Side], total: int, verb: str) -> str:
+    """As in "1 of 4 declarations refuses". Where there is no majority to count against, the side's name."""
+    if len(sides) == 1 and total <= 2:
+        return f"{sides[0].name} {verb}"
+    return f"{len(sides)} of {total} declarations {verb if len(sides) == 1 else verb.removesuffix('s')}"

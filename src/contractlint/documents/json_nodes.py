@@ -105,8 +105,8 @@ class _JsonNode(Node):
         except RecursionError:
             raise Unreadable(f"{source.path} is nested too deeply", self.span) from None
         spans = []
-        for part in map(memoryview, parts):
-            start = outline.index(part[0], offset)
+        for part in parts:
+            start = outline.index(memoryview(part)[0], offset)
             offset = start + len(part)
             spans.append(Span(source, start, offset))
         return spans

@@ -54,7 +54,9 @@ class Enums:
                     known.add(symbol.name)
             for node in file.syntax.root.children if file.syntax.root.has_error else ():
                 is_constant = node.type == "const_declaration" or (node.is_error and "const" in text(node))
-                if is_constant and name.search(text(node)) and (error := first_error(node)):
+                error = first_error(node) if is_constant and name.search(text(node)) else None
+                # The grammar wants a line end before the `)` of a group, and Go does not.
+                if error and (error != node or node.is_error):
                     damage.append(Unknown(file.syntax.span(error), "this syntax error may hide constants"))
         return constants, damage
 

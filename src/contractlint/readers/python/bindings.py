@@ -77,12 +77,7 @@ class Bindings:
             self._add_block(statement.body, inner_condition, is_fallback or runs is False)
 
     def _holds(self, statement: Statement) -> bool | None:
-        test = self._text[statement.start + len(statement.keyword) : statement.end - 1].strip()
-        is_negated = test.startswith("not ")
-        test = test.removeprefix("not ").lstrip()
-        if _SAYS_YES.fullmatch(test):
-            return not is_negated
-        return is_negated if _SAYS_NO.fullmatch(test) else None
+        return holds(self._text[statement.start + len(statement.keyword) : statement.end - 1].strip())
 
     def _add(self, statement: Statement, condition: Statement | None, is_fallback: bool) -> None:
         bindings = _bindings_of(self._text, statement)
@@ -131,3 +126,12 @@ def _imports(found: re.Match[str]) -> list[tuple[str, Import]]:
             root = name.partition(".")[0]
             imports.append((alias or root, Import(name if alias else root)))
     return imports
+
+
+def holds(test: str) -> bool | None:
+    """For the newest Python and Pydantic, as a type checker sees them; None if it cannot be told."""
+    is_negated = test.startswith("not ")
+    test = test.removeprefix("not ").lstrip()
+    if _SAYS_YES.fullmatch(test):
+        return not is_negated
+    return is_negated if _SAYS_NO.fullmatch(test) else None

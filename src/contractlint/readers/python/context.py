@@ -63,6 +63,7 @@ def config_of(model: Class) -> Config:
         "model_config" not in model.definition.members.bindings.by_name
         and module.project.service(_Pins).only_v1(parent(module.path))
     )
+    numeric: tuple[str, ...]
     numeric = ("duration",) if word("ser_json_timedelta", "float" if is_v1 else "") == "float" else ()
     if word("ser_json_temporal", "iso8601") != "iso8601":
         numeric = ("duration", "date-time", "date", "time")

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from contractlint.documents.nodes import Json
 from contractlint.errors import InputError, Unreadable
+from contractlint.readers.python.bindings import holds
 from contractlint.readers.python.libraries import canonical
 from contractlint.readers.python.modules import Definition, External, Scope, Target
 from contractlint.source import Span
@@ -39,7 +40,14 @@ class Expression(Struct, frozen=True):
         """Through names that only stand for another expression. Enum members stay as they are."""
         current = self
         for _ in range(MAX_HOPS):
-            target = current.scope.resolve(current.node)
+            node = current.node
+            if (
+                isinstance(node, cst.IfExp)
+                and (answer := holds(current.part(node.test).span.text)) is not None
+            ):
+                current = current.part(node.body if answer else node.orelse)
+                continue
+            target = current.scope.resolve(node)
             if not isinstance(target, Definition) or target.scope.owner or target.kind != "assignment":
                 return current
             if target.value is None or target.name in target.scope.bindings.changes:

@@ -50,7 +50,7 @@ def arguments_through(
         raise stray.key.unreadable("is computed inside a function")
     local = {*parameters, *assigned, rest, getattr(spread, "value", "")} - {""}
     unnamed = iter(positions)
-    arguments = {}
+    arguments: dict[str, Expression] = {}
     for argument in found[0].node.args:
         value = inner.part(argument.value)
         text = value.span.text

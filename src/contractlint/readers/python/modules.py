@@ -99,7 +99,7 @@ class Definition:
             return node.value
         for target in node.targets if isinstance(node, cst.Assign) else ():
             match target.target, node.value:  # type: ignore[union-attr]
-                case cst.Name(value=self.name), value:
+                case cst.Name(value=self.name), cst.BaseExpression() as value:
                     return value
                 case cst.Tuple() | cst.List() as names, cst.Tuple() | cst.List() as values:
                     for name, element in zip(names.elements, values.elements, strict=False):

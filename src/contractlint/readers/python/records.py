@@ -207,10 +207,10 @@ class Record:
         strict = not extra and (
             self._context.config.forbids_extra or self._flag("forbid_unknown_fields") or self._flag("closed")
         )
-        reads = Object(self._span, self._reads, extra and extra.reads, strict)
+        reads = Object(self._span, self._reads, extra.reads if extra else None, strict)
         if self._reads == self._writes and (not extra or extra.reads is extra.writes):
             return same(reads)
-        return Views(reads, Object(self._span, self._writes, extra and extra.writes, strict))
+        return Views(reads, Object(self._span, self._writes, extra.writes if extra else None, strict))
 
     def _as_arrays(self) -> Views:
         if self._gap:

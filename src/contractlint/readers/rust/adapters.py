@@ -23,7 +23,9 @@ _TESTS_FOR_NONE = re.compile(r"\{\s*(?:return\s+)?\w+\.is_none\(\)\s*;?\s*\}")
 def adapter_of(member: Member, direction: Direction) -> Meta | None:
     attributes = member.attributes
     converted = (meta for meta in attributes.arguments("serde_as") if meta.name in ("as", f"{direction}_as"))
-    return attributes.option("with", f"{direction}_with") or next(converted, None)
+    return attributes.option("with", f"{direction}_with") or next(
+        (meta for meta in converted if meta.string != "_"), None
+    )
 
 
 def omits_none(field: Member) -> bool:

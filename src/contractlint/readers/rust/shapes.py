@@ -11,6 +11,7 @@ from contractlint.readers.rust.items import Member
 from contractlint.readers.rust.library import GENERICS, MAPS, SCALARS
 from contractlint.readers.rust.tokens import STRINGS, quoted_type
 from contractlint.readers.rust.types import ARRAY, OPTION, TUPLE, Type, Types
+from contractlint.readers.syntax import text
 from contractlint.readers.views import Views, deferred_views, forced
 from contractlint.shapes.model import (
     Array,
@@ -92,6 +93,9 @@ class Shapes:
             return Lazy(item.span, lambda: self._not_derived(item, direction))
         if how == "discriminant":
             return discriminant_shape(self.defaults.constants, item, direction)
+        if (macro := item.attributes.named("apply")) and "serde" in text(macro.node.parent):
+            place = item.module.file.span(macro.node)
+            raise Unreadable("`apply` adds serde attributes by type, and is not expanded", place)
         if converted := conversion(item, direction):
             return self._through(item, type_, converted, direction)
         container = Container(self, item, type_, direction)

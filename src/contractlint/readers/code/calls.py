@@ -50,6 +50,7 @@ def _is_dict(owner: Value) -> bool:
 
 def _finished(span: Span, run: Callable[[Interpreter], Value], like: Value | None = None) -> Value:
     m = Interpreter(dialect_at(span if span.source.path or like is None else like.span))
+    m.max_steps += span.end - span.start  # What is merely long, such as a generated schema, is no runaway.
     try:
         return settled(run(m))
     except Stopped:

@@ -11,7 +11,7 @@ from contractlint.readers.code.probes import Subject
 from contractlint.readers.code.relevance import Relevance
 from contractlint.readers.code.tracing import NOTHING, OTHER, UNDECIDED, Place, Seen, Tracing
 from contractlint.shapes.paths import FieldPath
-from contractlint.shapes.verdicts import DefaultUse, Marker, Probe
+from contractlint.shapes.verdicts import DefaultUse, Marker
 
 
 class FunctionDefaults:
@@ -21,15 +21,16 @@ class FunctionDefaults:
 
     def uses(self, path: FieldPath, default: Json, others: Sequence[Json]) -> list[DefaultUse]:
         values = [default, *(each for each in others if each is not None)]
+        whole = self._subject.closure.span
         try:
-            *present, absent = self._traced(path, [*values, Marker.ABSENT])
+            # That there is no use at all is said only after following everything.
+            return self._uses(path, values, Relevance()) or self._uses(path, values, Relevance(whole))
         except (Overrun, RecursionError) as error:
-            return [DefaultUse(getattr(error, "span", self._subject.closure.span), "undecided")]
-        return _Comparison(absent, present, values).uses()
+            return [DefaultUse(getattr(error, "span", whole), "undecided")]
 
-    def _traced(self, path: FieldPath, probes: list[Probe]) -> list[Tracing]:
+    def _uses(self, path: FieldPath, values: list[Json], relevance: Relevance) -> list[DefaultUse]:
         """Starts again whenever a run has shown that other calls should be followed."""
-        memory, relevance = Memory(self._steps), Relevance()
+        probes, memory = [*values, Marker.ABSENT], Memory(self._steps)
         runs: list[Tracing] = []
         while len(runs) < len(probes):
             learnt = relevance.learnt
@@ -37,7 +38,7 @@ class FunctionDefaults:
             runs[-1].trace()
             if relevance.learnt > learnt:
                 memory, runs = Memory(memory.steps_left), []
-        return runs
+        return _Comparison(runs[-1], runs[:-1], values).uses()
 
 
 class _Comparison:

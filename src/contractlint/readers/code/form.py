@@ -15,6 +15,10 @@ from contractlint.source import Span
 SequenceKind: TypeAlias = Literal["list", "tuple", "set"]
 Binding: TypeAlias = Literal["block", "function", "existing"]
 """Where an assigned name lives: in the innermost block, in the function, or wherever it already is."""
+Mentions: TypeAlias = "dict[str, frozenset[str | Name] | None]"
+"""Each name in some code, with the keys that are read of it; None if it is used in any other way."""
+SET = "="
+"""Among the mentions, it goes before each name that the code binds."""
 YIELDED = "%yielded"
 """A generator is run to its end, and gives the list that has this name."""
 
@@ -23,8 +27,7 @@ class Form(Struct, eq=False, dict=True):
     span: Span
 
     @cached_property
-    def mentions(self) -> "dict[str, frozenset[str] | None]":
-        """Each name in it, with the keys that are read of it; None if it is used in any other way."""
+    def mentions(self) -> Mentions:
         return _mentions(self)
 
 
@@ -208,28 +211,29 @@ def _parts(form: Form) -> list[Form]:
     return parts + list(form.members.values()) if isinstance(form, ClassOf) else parts
 
 
-def _mentions(form: Form) -> dict[str, frozenset[str] | None]:
-    found: dict[str, frozenset[str] | None] = {}
-    parts: Iterable[Form]
+def _mentions(form: Form) -> Mentions:
+    found: Mentions = {}
+    parts: Iterable[Form] = _parts(form)
     match form:
-        case Constant():
-            return found
         case Name(name=name):
             return {name: None}
         case (
-            Member(target=Name(name=name), key=Constant(value=str(key)))
-            | Operation(operator="in", operands=(Constant(value=str(key)), Name(name=name)))
+            Member(target=Name(name=name), key=Constant(value=str()) | Name() as key)
+            | Operation(operator="in", operands=(Constant(value=str()) | Name() as key, Name(name=name)))
         ):
-            return {name: frozenset([key])}
+            found[name], parts = frozenset([key if isinstance(key, Name) else key.value]), [key]
         case Call(
             callee=Member(target=Name(name=name), key=Constant(value="get")),
-            arguments=(Constant(value=str(key)), *parts),
+            arguments=(Constant(value=str()) | Name() as key, *_),
+            keywords=None,
         ):
-            found[name] = frozenset([key, "get"])
+            found[name], parts = frozenset([key if isinstance(key, Name) else key.value]), form.arguments
         case Call(callee=Member(target=Name(name=name))) | Assign(target=Member(target=Name(name=name))):
-            found[name], parts = None, _parts(form)
-        case _:
-            parts = _parts(form)
+            found[name] = None
+        case Assign(target=Name(name=name)) | ForEach(name=name) | Handler(name=name):
+            found[SET + name] = None
+        case Function():
+            found = dict.fromkeys(SET + each.name for each in form.parameters)
     for part in parts:
         for name, keys in part.mentions.items():
             known = found.setdefault(name, keys)

@@ -36,8 +36,8 @@ from contractlint.readers.code.values import (
 )
 from contractlint.source import Span
 
-MAX_STEPS = 40_000
-MAX_STEPS_ASIDE = 600
+MAX_STEPS = 60_000
+MAX_STEPS_ASIDE = 900
 """For a helper that works only on other fields: they are valid, whatever it makes of them."""
 MAX_CALL_DEPTH = 24
 WORTH_A_SUMMARY = 30

@@ -147,7 +147,7 @@ class Machine(ABC):
             self.journal.go(ends[0].version)
             self.path = ends[0].path
             return ends[0].value
-        self.steps += len(ends)
+        self.steps += sum(16 + len(end.path.facts) for end in ends) >> 3
         merged = merge_states(self.journal, ends)
         is_whole = before is not None and before[1:] == self.standing[1:] and before[0].bound == merged.bound
         self.path = before[0] if before and is_whole else merged

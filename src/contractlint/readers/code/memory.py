@@ -17,7 +17,7 @@ from contractlint.readers.code.interpreter import Interpreter
 from contractlint.readers.code.journal import Cell, apart, written
 from contractlint.readers.code.machine import Stopped
 from contractlint.readers.code.merging import End
-from contractlint.readers.code.taint import local
+from contractlint.readers.code.taint import mentioned
 from contractlint.readers.code.values import (
     Closure,
     Record,
@@ -88,14 +88,11 @@ class Remembering(Interpreter):
         """All that the outcomes depend on, and what is known of it."""
         given: list[Hashable] = [node, bool(self.guards)]
         read: list[Unknown | None] = []
-        for name, keys in node.mentions.items():
-            value = local(scope, name)
-            if value is None:
-                continue
+        for value, keys in mentioned(node, scope):
             if isinstance(value, Record):
                 gap = value.gap
                 if (
-                    not (keys and gap and gap.origin == "input" and keys.isdisjoint(value.entries))
+                    not (keys and gap and gap.origin == "input" and value.entries.keys().isdisjoint(keys))
                     or value.of
                 ):
                     return None
@@ -118,6 +115,7 @@ class Remembering(Interpreter):
 
     def _outcomes(self, node: Form, scope: Scope, start: Path) -> Outcomes | None:
         path, version, since, born = self.path, self.journal.now, len(self.exits), tick()
+        looks = self.looks
         self.journal.fork()
         self.path, self._is_recording = start, True
         try:
@@ -128,7 +126,7 @@ class Remembering(Interpreter):
         changed = [cell for end in (*ends, *exits) for cell in written(apart(end.version, version)[1])]
         self.journal.go(version)
         self.path = path
-        is_pure = not any(_outlives(cell, born) for cell in changed)
+        is_pure = self.looks == looks and not any(_outlives(cell, born) for cell in changed)
         # An object may leave with an exit, unless part of it is in the changes that were just undone.
         is_whole = all(isinstance(owner, Scope) for owner, _ in changed) and not any(
             isinstance(each, Closure) for end in exits for each in alternatives(end.value)

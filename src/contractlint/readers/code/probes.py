@@ -140,7 +140,8 @@ class Probing(Remembering):
     def finish(self) -> None:
         """Undoes what it did to the module's own objects."""
         self.journal.go(self.journal.start)
-        self.memory.steps_left -= self.steps + STEPS_TO_START
+        # Where one run has no end, few will, so it uses up more than its share.
+        self.memory.steps_left -= STEPS_TO_START + self.steps * (3 if self.steps > self.max_steps else 1)
 
     def bound(self, closure: Closure, site: Site) -> Scope:
         scope = super().bound(closure, site)

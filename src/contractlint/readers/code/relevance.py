@@ -4,20 +4,32 @@ from collections.abc import Hashable, Iterator
 
 from contractlint.readers.code.form import Call, Form, Member, Name
 from contractlint.readers.code.probes import PROBE, is_within
-from contractlint.readers.code.taint import local, parts_of
-from contractlint.readers.code.values import Closure, Record, Scope, Sequence, Text, Unknown, Value
+from contractlint.readers.code.taint import local, mentioned, parts_of
+from contractlint.readers.code.values import (
+    Choice,
+    Closure,
+    Record,
+    Scope,
+    Sequence,
+    Text,
+    Unknown,
+    Value,
+    alternatives,
+)
 from contractlint.source import Span
 
-_PASSED_OVER = "this call is not given the field"
+_PASSED_OVER = "this has nothing to do with the field"
 
 
 class Relevance:
     """Shared by the runs for all values of the field, so that they follow the same calls."""
 
-    def __init__(self) -> None:
-        self._needed: set[Span] = set()
+    def __init__(self, *needed: Span) -> None:
+        self._needed = set(needed)
         """Calls that are not given the field, but whose result has met it."""
         self._seeing: set[Form] = set()
+        self.reading: set[Hashable] = set()
+        """Expressions that have read the field in some run."""
         self.idle: set[Hashable] = set()
         """Long calls in which an earlier run never came to the field."""
 
@@ -26,7 +38,13 @@ class Relevance:
         return len(self._needed) + len(self.idle)
 
     def need(self, *values: Value) -> None:
-        self._needed.update(filter(None, map(call_behind, values)))
+        """What they come from, and what decides between their alternatives."""
+        for value in values:
+            causes = alternatives(value)
+            if isinstance(value, Choice):
+                facts = [option.path.facts for option in value.options]
+                causes += (u for own in facts for u in own if any(own[u] != each.get(u) for each in facts))
+            self._needed.update(filter(None, map(call_behind, causes)))
 
     def is_needed(self, calls: list[Span]) -> bool:
         return any(is_within(each, call) for call in self._needed for each in calls)
@@ -79,9 +97,8 @@ def can_see_probe(*values: Value) -> bool:
 
 
 def _mentioned(code: Form, scope: Scope) -> Iterator[Value]:
-    for name, keys in code.mentions.items():
-        value = local(scope, name)
+    for value, keys in mentioned(code, scope):
         if isinstance(value, Record) and keys and not value.of:
             yield from (value.entries[key].value for key in keys if key in value.entries)
-        elif value:
+        else:
             yield value

@@ -5,6 +5,7 @@ from copy import copy
 from typing import Literal, TypeVar
 
 from contractlint.readers.code.facts import JSON, Fact
+from contractlint.readers.code.form import SET, Form
 from contractlint.readers.code.values import (
     Choice,
     Closure,
@@ -19,6 +20,7 @@ from contractlint.readers.code.values import (
     Value,
     excerpt,
     external,
+    string_of,
 )
 from contractlint.source import Span
 
@@ -82,6 +84,18 @@ def local(scope: Scope | None, name: str) -> Value | None:
             return scope.names[name]
         scope = scope.parent
     return None
+
+
+def mentioned(code: Form, scope: Scope) -> Iterator[tuple[Value, list[str] | None]]:
+    """The locals in some code, each with the keys that are read of it, if nothing else is done with it."""
+    for name, keys in code.mentions.items():
+        if (value := local(scope, name)) is not None:
+            spelled = [key if isinstance(key, str) else _key_in(key.name, code, scope) for key in keys or ()]
+            yield value, [key for key in spelled if key is not None] if keys and None not in spelled else None
+
+
+def _key_in(name: str, code: Form, scope: Scope) -> str | None:
+    return None if SET + name in code.mentions else string_of(local(scope, name))
 
 
 def marked(value: V, mark: Mark | None) -> V:

@@ -24,7 +24,7 @@ from contractlint.readers.code.relevance import (
     may_fill,
     passed_over,
 )
-from contractlint.readers.code.taint import reachable
+from contractlint.readers.code.taint import local, reachable
 from contractlint.readers.code.values import (
     Closure,
     External,
@@ -45,6 +45,7 @@ WORTH_A_NEW_START = 500
 Place: TypeAlias = tuple[Hashable, ...]
 """The expressions and calls that enclose an expression, and then the expression."""
 OTHER, UNDECIDED, NOTHING = "other", "undecided", "nothing"
+_STATEMENTS = (form.If, form.Assign, form.Labelled, form.Try)
 _WATCHED = (form.Operation, form.Logical, form.Call, form.Member, form.Name, form.RecordOf)
 
 
@@ -69,13 +70,12 @@ class Tracing(Probing):
     ) -> None:
         super().__init__(subject, path, probe, memory)
         self._relevance = relevance
-        self._met: list[Value] = []
-        """The results of calls that were passed over, each time that one is tested."""
         self.seen: dict[Place, Seen] = {}
         self.idle: dict[Span, bool] = {}
         """For the test of each `if` with one arm: the truth for which it does nothing."""
         self._field = path[-1] if path else None
         self._place: Place = ()
+        self._is_blind = False
         self._reads = self._acts = self._touches = 0
         self._given_the_field: set[Span] = set()
 
@@ -90,14 +90,31 @@ class Tracing(Probing):
             self.finish()
 
     def run(self, node: Form, scope: Scope) -> Value:
-        if isinstance(node, form.Block) and self.is_inside(node.span):
-            return self._block_regardless(node, scope)
         if isinstance(node, form.Call) and self._can_pass_over(node, scope):
             return self._pass_over(node.span, acts=node.discarded)
+        if self._is_blind:
+            is_global = isinstance(node, form.Name) and not local(scope, node.name)
+            return (
+                passed_over(node.span)
+                if is_global and not self._is_needed(node.span)
+                else super().run(node, scope)
+            )
+        if isinstance(node, _STATEMENTS) and self.path.bound and not self._relevance.can_see(node, scope):
+            return self._blindly(node, scope)
+        if isinstance(node, form.Block) and self.is_inside(node.span):
+            return self._block_regardless(node, scope)
         is_watched = isinstance(node, _WATCHED) or (isinstance(node, form.If) and node.is_expression)
         if is_watched:
             return self._watched(node, node.span, partial(super().run, node, scope))
         return super().run(node, scope)
+
+    def _blindly(self, node: Form, scope: Scope) -> Value:
+        """There is no use of the field in it, so nothing is noted."""
+        self._is_blind = True
+        try:
+            return super().run(node, scope)
+        finally:
+            self._is_blind = False
 
     def replayed(self, node: Form, scope: Scope) -> None:
         """What is noted of an expression cannot be replayed."""
@@ -189,7 +206,7 @@ class Tracing(Probing):
         self.path = path
 
     def _watched(self, node: Hashable, span: Span, run: Thunk) -> Value:
-        outer, reads, acts, met = self._place, self._reads, self._acts, len(self._met)
+        outer, reads, acts = self._place, self._reads, self._acts
         self._place = place = (*outer, node)
         try:
             value = run()
@@ -199,7 +216,7 @@ class Tracing(Probing):
             return value
         results = [option.value for option in self.options(value)]
         for each in results:
-            if isinstance(node, form.Operation) and isinstance(each, Unknown) and each.origin == "probe":
+            if isinstance(node, form.Operation | form.Member) and getattr(each, "origin", "") == "probe":
                 self._relevance.need(each)
             if isinstance(each, Record) and (entry := each.entries.get(self._field)):
                 self._relevance.need(each, entry.value)
@@ -211,8 +228,10 @@ class Tracing(Probing):
         self._reads += seen.is_bare
         seen.reads |= self._reads != reads
         seen.acts |= self._acts != acts
-        if self._reads != reads and self._acts == acts:
-            self._relevance.need(*self._met[met:], *results)
+        if seen.reads:
+            self._relevance.reading.add(place)
+        if self._acts == acts and place in self._relevance.reading:
+            self._relevance.need(value)
         is_test = isinstance(node, form.Operation) and isinstance(value, Unknown) and value.fact == BOOLEAN
         if is_test and getattr(value, "origin", "") == "probe" and self._reads != reads:
             seen.results.add(UNDECIDED)
@@ -229,8 +248,7 @@ class Tracing(Probing):
         self, value: Value, fact: Fact, span: Span, *, general: bool = False
     ) -> tuple[list[Option], list[Option]]:
         both = super().sides(value, fact, span, general=general)
-        self._met += (option.value for side in both for option in side if call_behind(option.value))
-        if fact is self.dialect.truthy and self.path.bound:
+        if fact is self.dialect.truthy and self.path.bound and not self._is_blind:
             seen = self.seen.setdefault((*self._place, span), Seen(span))
             seen.results.update(
                 _result(Scalar(span, truth)) for truth, side in zip((True, False), both, strict=True) if side
@@ -277,6 +295,8 @@ class Tracing(Probing):
 def _result(value: Value) -> Hashable:
     if isinstance(value, Scalar) and value.value in NULLISH:
         return NOTHING
+    if value.mark is not PROBE and can_see_probe(value):
+        return OTHER
     try:
         data = plain(value)
     except NotPlain:

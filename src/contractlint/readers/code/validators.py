@@ -21,7 +21,7 @@ from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import Hints, Probe, Validator, Verdict
 from contractlint.source import Span
 
-MAX_TOTAL_STEPS = 150_000
+MAX_TOTAL_STEPS = 500_000
 _TOO_LONG = "this function takes too many steps to follow"
 
 
@@ -121,7 +121,7 @@ class FunctionValidator:
             try:
                 self._verdicts[key] = self._judge(m, style)
             except (Overrun, RecursionError) as error:
-                is_spent = m.steps >= self._memory.steps_left
+                is_spent = 3 * m.steps >= self._memory.steps_left
                 place = self._span if is_spent else getattr(error, "span", self._span)
                 self._verdicts[key] = Verdict("undecided", place, _TOO_LONG)
             finally:

@@ -97,7 +97,7 @@ class _Names:
         value = calls.evaluate(self.lowering.declaration(binding), values.Scope(self))
         for key in binding.keys:
             value = calls.member(value, key, binding.span)
-        if binding.kind == "variable" and isinstance(value, Scalar | Sequence | Record):
+        if binding.kind == "variable" and isinstance(value, Scalar | Sequence | Record | values.Native):
             self._declared[binding] = value
             return self._changed(binding, value)
         return value
@@ -107,7 +107,7 @@ class _Names:
         file = self._scope.file
         declaration = binding.node.parent
         is_constant = declaration is not None and declaration.children[0].type == "const"
-        if is_constant and isinstance(value, Scalar):
+        if is_constant and isinstance(value, Scalar | values.Native):
             return value
         scope = values.Scope(self, names={binding.name: value})
         done = 0

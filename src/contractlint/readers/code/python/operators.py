@@ -232,6 +232,8 @@ def _times(left: Any, right: Any) -> Any:
             and count * len(repeated) > 10_000
         ):
             raise NotPlain
+    if isinstance(left, int) and isinstance(right, int) and left.bit_length() + right.bit_length() > 10_000:
+        raise NotPlain
     return left * right
 
 

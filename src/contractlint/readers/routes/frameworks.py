@@ -8,7 +8,16 @@ from msgspec.structs import replace
 from contractlint.readers.code.form import Call, ClassOf, Constant, Member
 from contractlint.readers.routes.graph import Graph, Mount, joined
 from contractlint.readers.routes.model import ANY_METHOD, METHODS, Route, hidden_routes
-from contractlint.readers.routes.things import Foreign, Handle, Item, Later, Routine, Thing, forced
+from contractlint.readers.routes.things import (
+    UNKNOWN_KEYS,
+    Foreign,
+    Handle,
+    Item,
+    Later,
+    Routine,
+    Thing,
+    forced,
+)
 from contractlint.shapes.model import Unknown
 from contractlint.source import Span
 
@@ -30,7 +39,7 @@ _VERBS = {method.lower(): method for method in (*METHODS, ANY_METHOD)}
 _DECORATORS = (*_VERBS, "route", "api_route")
 _MOUNTS = ("use", "route", "mount", "openapi", "include_router", "register_blueprint")
 ROUTER_METHODS = frozenset(
-    (*_DECORATORS, *_MOUNTS, "on", "basePath", "add_api_route", "add_route", "add_url_rule")
+    (*_DECORATORS, *_MOUNTS, "on", "basePath", "add_api_route", "add_route", "add_url_rule", "websocket")
 )
 MAY_HAVE_ROUTES = re.compile(
     rf"\.\s*(?:{'|'.join(sorted(ROUTER_METHODS))})\s*[(<]|\]\(|\b(?:{'|'.join(CONSTRUCTORS)}|createRoute)\b"
@@ -55,6 +64,10 @@ class Invocation(Struct):
         given = self.arguments[index : index + 1] if index is not None else []
         return next(iter([*given, *filter(None, map(self.keywords.get, keywords))]), None)
 
+    def option(self, *keywords: str) -> Item | None:
+        """One that may be left out, and so may hide in `**options`."""
+        return self.argument(None, *keywords, UNKNOWN_KEYS)
+
     @property
     def is_python(self) -> bool:
         return self.span.source.path.endswith((".py", ".pyi"))
@@ -66,10 +79,15 @@ def construct(graph: Graph, call: Invocation) -> Handle | None:
     if call.name not in CONSTRUCTORS:
         return None
     options = forced(call.arguments[0].thing) if call.arguments and not call.is_python else None
-    stated = (
-        options.get("prefix") if isinstance(options, dict) else call.argument(None, "prefix", "url_prefix")
-    )
+    stated = options.get("prefix") if isinstance(options, dict) else call.option("prefix", "url_prefix")
     return Handle(graph.router(_prefix(stated)))
+
+
+def initialise(instance: Thing, call: Invocation) -> Thing:
+    """A subclass of a router may give its base a prefix of its own."""
+    if isinstance(instance, Handle) and (stated := call.argument(None, "prefix", "url_prefix")):
+        instance.router.prefix = _prefix(stated)
+    return None
 
 
 def looks_like_registration(receiver: str, call: Invocation) -> bool:
@@ -92,6 +110,7 @@ def looks_like_registration(receiver: str, call: Invocation) -> bool:
 
 def apply(graph: Graph, handle: Handle, call: Invocation) -> Thing:
     """Gives what the call returns."""
+    handle.router.is_used = True
     return (_apply_python if call.is_python else _apply_javascript)(graph, handle, call)
 
 
@@ -148,9 +167,9 @@ def _apply_python(graph: Graph, handle: Handle, call: Invocation) -> Thing:
     ):
         _add(graph, handle, _python_methods(call), path.texts("path"), path.form.span)
     elif name == "include_router" and (inner := call.argument(0, "router")):
-        _mount(graph, handle, inner, [_prefix(call.argument(None, "prefix"))], is_needed=True)
+        _mount(graph, handle, inner, [_prefix(call.option("prefix"))], is_needed=True)
     elif name == "register_blueprint" and (inner := call.argument(0, "blueprint")):
-        stated = call.argument(None, "url_prefix")
+        stated = call.option("url_prefix")
         _mount(graph, handle, inner, [_prefix(stated)], is_needed=True, replaces=not _is_none(stated))
     elif name == "mount" and (inner := call.argument(1, "app")):
         _mount(
@@ -162,7 +181,7 @@ def _apply_python(graph: Graph, handle: Handle, call: Invocation) -> Thing:
 def _python_methods(call: Invocation) -> list[str | Unknown]:
     if call.name in _VERBS:
         return [_VERBS[call.name]]
-    if (stated := call.argument(None, "methods")) and not _is_none(stated):
+    if (stated := call.option("methods")) and not _is_none(stated):
         return stated.texts("method")
     view = call.argument(2, "view_func")
     if not view or not isinstance(view.form, Call) or not isinstance(view.form.callee, Member):
@@ -222,7 +241,7 @@ def _mount(
         return
     copied = (graph.origin, len(router.parts)) if copies else None
     for prefix in prefixes:
-        graph.add(handle.router, Mount(router, joined(handle.base, prefix), replaces, copied))
+        graph.add(handle.router, Mount(router, joined(handle.base, prefix), replaces, copied, span))
 
 
 def _may_be_router(item: Item, is_last_under_path: bool) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from msgspec import Struct
 
 from contractlint.errors import Unreadable
-from contractlint.readers.routes.model import Entry, join, placed
+from contractlint.readers.routes.model import Entry, hidden_routes, join, placed
 from contractlint.shapes.model import Unknown
 from contractlint.source import Span
 
@@ -18,6 +18,8 @@ class Router(Struct, eq=False):
     prefix: str | Unknown = ""
     parts: "list[tuple[Hashable, Entry | Mount]]" = []
     """Each with the run that added it."""
+    is_used: bool = False
+    """It was given something, if only middleware."""
 
 
 class Mount(Struct, frozen=True):
@@ -27,6 +29,8 @@ class Mount(Struct, frozen=True):
     """Flask's `url_prefix` takes the place of the blueprint's own."""
     copied: tuple[Hashable, int] | None = None
     """Hono copies a router's routes as it mounts it: the run that did so, and how many parts it saw."""
+    span: Span | None = None
+    """Set where nobody mounts an untouched router, so that one is a sign of routes that were missed."""
 
 
 class Graph:
@@ -88,6 +92,8 @@ class Graph:
                     inner = joined(
                         joined(prefix, part.prefix), "" if part.replaces_prefix else part.router.prefix
                     )
+                    if part.span and not part.router.parts and not part.router.is_used:
+                        yield from under(inner, [hidden_routes(part.span)], above)
                     yield from under(inner, self._parts(part.router, part.copied), above | {part.router})
 
         return [entry for router, parts in roots for entry in under(router.prefix, parts, {router})]

@@ -29,7 +29,7 @@ _DEFINED_NAME = re.compile(r"(?:def|class)\s+(\w+)")
 _CALLS_OR_BINDS = re.compile(r"[(=]|^return\b")
 _MAY_BUILD_ROUTES = re.compile(
     r"@\s*[\w.]+\(|\b(?:include_router|register_blueprint|add_\w*(?:route|rule)|mount|APIRouter|FastAPI|Flask"
-    r"|Blueprint)\b|\w*(?:app|router|bp)\b(?:\s*[,)=\n]|\.\w+\()"
+    r"|Blueprint|prefix)\b|\w*(?:app|router|bp)\b(?:\s*[,)=\n]|\.\w+\()"
 )
 
 
@@ -123,6 +123,8 @@ class _Statements:
         name = Name(span, named[1] if named else "")
         define = self._class if statement.keyword == "class" else self._function
         yield Assign(span, name, define(statement, name), "function")
+        if statement.keyword == "class" and any(each.decorators for each in statement.body):
+            yield from self._class_body(statement)
         for decorator in statement.decorators:
             start = re.compile(r"@\s*").match(source.text, decorator.start)
             if start and MAY_HAVE_ROUTES.search(source.text, decorator.start, decorator.end):
@@ -130,6 +132,15 @@ class _Statements:
                 if isinstance(node, cst.Expr):
                     place = source.span(decorator.start, decorator.end)
                     yield form.Call(place, self._lowering.expression(node.value), (name,))
+
+    def _class_body(self, statement: Statement) -> Iterator[Form]:
+        """It runs once, in a scope of its own, and the decorators of its methods may add routes."""
+        span = self._module.source.span(statement.end, statement.whole_end)
+        if MAY_HAVE_ROUTES.search(span.text):
+            forms = self.block(statement.body)
+            steps = (each for each in forms if not isinstance(getattr(each, "value", None), form.Function))
+            body = Block(span, tuple(steps))
+            yield form.Call(span, form.Function(span, "", (), lambda: body))
 
     def _function(self, statement: Statement, name: Name) -> Form:
         parameters: tuple[form.Parameter, ...] = ()

@@ -9,10 +9,13 @@ from msgspec import Struct
 from contractlint.errors import InputError
 from contractlint.readers.code import calls, values
 from contractlint.readers.code.dialect import Dialect, dialect_at
-from contractlint.readers.code.form import ClassOf, Form, Function, Made
+from contractlint.readers.code.form import ClassOf, Form, Function, Made, Spread
 from contractlint.readers.routes.graph import Router
 from contractlint.shapes.model import Unknown
 from contractlint.source import Span
+
+UNKNOWN_KEYS = "**"
+"""In a record, the key that stands for whatever a spread that cannot be read brings."""
 
 
 class Handle(Struct, frozen=True):
@@ -78,6 +81,8 @@ class Item:
         if isinstance(self.form, ClassOf) and isinstance(thing, dict):
             missing = values.Unknown(span, "this field is not set by the constructor")
             return values.Namespace(span, lambda name, _: thing[name].value() if name in thing else missing)
+        if isinstance(self.form, Spread):
+            return values.Unknown(span, f"{values.excerpt(span)} is spread into the arguments")
         if self._is_evaluating:
             return values.Unknown(span, f"{values.excerpt(span)} is defined by itself")
         self._is_evaluating = True

@@ -17,6 +17,7 @@ from contractlint.readers.routes.frameworks import MAY_HAVE_ROUTES, NAMES_A_ROUT
 from contractlint.readers.routes.graph import Graph
 from contractlint.readers.routes.model import Entry
 from contractlint.readers.routes.things import (
+    UNKNOWN_KEYS,
     Damaged,
     File,
     Foreign,
@@ -137,8 +138,7 @@ class Walker:
                     e for i, s in zip(items, spread, strict=True) for e in (s if isinstance(s, list) else [i])
                 ]
             case form.RecordOf(parts=parts):
-                pairs = ((p.key, self._visit(p.value, names)) for p in parts if isinstance(p, form.Property))
-                return {str(key.value): item for key, item in pairs if isinstance(key, Constant)}
+                return self._record(parts, names)
             case form.ForEach():
                 for item in self._items(self._visit(node.source, names)):
                     turn = Names(names.file, names)
@@ -161,6 +161,18 @@ class Walker:
         thing = self._visit_all(_parts(node), inner)
         self._branches -= is_branch
         return thing
+
+    def _record(self, parts: tuple[Form, ...], names: Names) -> dict[str, Item]:
+        record: dict[str, Item] = {}
+        for part in parts:
+            if isinstance(part, form.Property):
+                item = self._visit(part.value, names)
+                record |= {str(part.key.value): item} if isinstance(part.key, Constant) else {}
+            elif isinstance(part, form.Spread):
+                spread = forced(self._visit(part.value, names).thing)
+                doubt = _unknown(part.span, names, f"the keys of {values.excerpt(part.span)} are not known")
+                record |= spread if isinstance(spread, dict) else {UNKNOWN_KEYS: doubt}
+        return record
 
     def _items(self, source: Item) -> list[Item]:
         """What a loop goes over; one unknown item if that cannot be told."""
@@ -229,6 +241,12 @@ class Walker:
             )
             if isinstance(link.callee, Member):
                 thing = self._call_method(Item(link.callee.target, names, owner), thing, call)
+            elif (
+                getattr(link.callee, "operator", "") == "super"
+                and call.is_python
+                and (holder := names.holder("this"))
+            ):
+                thing = frameworks.initialise(holder.items["this"].thing, call)
             elif _is_require(link):
                 thing = Later(partial(names.file.required, str(link.arguments[0].value)))  # type: ignore[attr-defined]
             else:

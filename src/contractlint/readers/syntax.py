@@ -6,20 +6,17 @@ Trees can be nested deeper than any stack, so nothing here recurses. Never call 
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache
-from importlib import import_module
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from contractlint.errors import Unreadable
+from contractlint.imports.scanners.grammars import TSX, TYPESCRIPT, parser_of
 from contractlint.project.checkout import Project
 from contractlint.source import Source, Span
 
-_TYPESCRIPT = ("tree_sitter_typescript", "language_typescript")
-_TSX = ("tree_sitter_typescript", "language_tsx")
 _GRAMMARS = {
-    **dict.fromkeys((".ts", ".mts", ".cts", ".json"), _TYPESCRIPT),
-    **dict.fromkeys((".tsx", ".js", ".jsx", ".mjs", ".cjs"), _TSX),
+    **dict.fromkeys((".ts", ".mts", ".cts", ".json"), TYPESCRIPT),
+    **dict.fromkeys((".tsx", ".js", ".jsx", ".mjs", ".cjs"), TSX),
     ".rs": ("tree_sitter_rust", "language"),
     ".go": ("tree_sitter_go", "language"),
 }
@@ -36,13 +33,13 @@ class SyntaxFile:
             raise Unreadable(f"{source.path} is not TypeScript, JavaScript, Rust or Go", source.span())
         self.source = source
         self.path = source.path
-        self.root = _parser(*grammar).parse(source.data).root_node
+        self.root = parser_of(*grammar).parse(source.data).root_node
         self.statements = self.root.named_children
         """The top level. In TypeScript, a syntax error in one of them leaves the others whole."""
-        if self.root.has_error and grammar in (_TYPESCRIPT, _TSX):
+        if self.root.has_error and grammar in (TYPESCRIPT, TSX):
             from contractlint.readers.typescript.repairs import reparse
 
-            self.root, self.statements = reparse(_parser(*grammar), source.data, self.root)
+            self.root, self.statements = reparse(parser_of(*grammar), source.data, self.root)
 
     def span(self, node: Node) -> Span:
         return self.source.byte_span(node.start_byte, node.end_byte)
@@ -129,8 +126,3 @@ def first_error(node: Node) -> Node | None:
 
 def _parsed_files(_: Project) -> dict[str, SyntaxFile]:
     return {}
-
-
-@cache
-def _parser(package: str, grammar: str) -> Parser:
-    return Parser(Language(getattr(import_module(package), grammar)()))

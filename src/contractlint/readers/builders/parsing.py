@@ -13,7 +13,7 @@ from contractlint.readers.builders.probes import probe_of, probe_value
 from contractlint.readers.code import values as v
 from contractlint.readers.code.dialect import Site
 from contractlint.readers.code.facts import BOOLEAN
-from contractlint.readers.code.machine import Machine
+from contractlint.readers.code.running.machine import Machine
 from contractlint.readers.code.taint import DERIVED, holds_probe, marked, part_of, unknown_from
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Anything, Object

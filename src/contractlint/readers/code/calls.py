@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from contractlint.readers.code.calling import lineage, settled
 from contractlint.readers.code.dialect import dialect_at
 from contractlint.readers.code.form import Form
-from contractlint.readers.code.interpreter import Interpreter
-from contractlint.readers.code.machine import Overrun, Stopped, with_receiver
+from contractlint.readers.code.running.calling import lineage, settled
+from contractlint.readers.code.running.interpreter import Interpreter
+from contractlint.readers.code.running.machine import Overrun, Stopped, with_receiver
 from contractlint.readers.code.taint import as_constant
 from contractlint.readers.code.values import Class, Closure, Record, Scalar, Scope, Unknown, Value, excerpt
 from contractlint.source import Span

@@ -6,8 +6,8 @@ from tree_sitter import Node
 
 from contractlint.errors import InputError
 from contractlint.project.checkout import Project
+from contractlint.readers.builders.packages import package_named
 from contractlint.readers.code import calls, values
-from contractlint.readers.code.libraries import library
 from contractlint.readers.code.values import Entry, Namespace, Record, Scalar, Sequence, Unknown, Value
 from contractlint.readers.typescript.lowering import Lowering
 from contractlint.readers.typescript.modules import Binding, Declared, External, Scope
@@ -132,13 +132,15 @@ def _is_empty(value: Value) -> bool:
 
 
 def _imported(project: Project, binding: External, span: Span) -> Value:
-    try:
-        value = library(project, binding.package, binding.importer, binding.written, span)
-    except InputError as error:
-        return values.failed(error, span)
-    if value is None:
+    if not package_named(binding.package):
         names = (name for name in binding.names if name != "default")
         return values.external(".".join((binding.specifier.removeprefix("node:"), *names)), span)
+    from contractlint.readers.builders.loading import load
+
+    try:
+        value = load(project, binding.importer, binding.written, span)
+    except InputError as error:
+        return values.failed(error, span)
     for name in binding.names:
         value = calls.member(value, name, span)
     return value

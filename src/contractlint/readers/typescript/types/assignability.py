@@ -221,6 +221,11 @@ class Matcher:
                 raise self._undecided()
             return False
         if isinstance(source, Builtin) and isinstance(target, Builtin):
+            if not all(
+                isinstance(head(wanted), Anything) for wanted in target.arguments[len(source.arguments) :]
+            ):
+                # The compiler would infer the arguments of `new Set(...)`.
+                raise self._undecided()
             return self._all(zip(source.arguments, target.arguments, strict=False))
         return True
 

@@ -35,6 +35,7 @@ from contractlint.readers.typescript.types.operators import (
     index_value,
     indexed,
     items_of,
+    property_at,
     template_of,
     tuple_of,
 )
@@ -121,14 +122,8 @@ def constant_type(context: "Context", path: Sequence[str], span: Span) -> Shape 
     """The type of a dotted name such as `Mode.Fast`; None if the checkout does not declare it."""
     found, rest = context.scope.follow(path, "value")
     return (
-        _property_at(binding_type(context, found, span), rest, span) if isinstance(found, Declared) else None
+        property_at(binding_type(context, found, span), rest, span) if isinstance(found, Declared) else None
     )
-
-
-def _property_at(type_: Shape, keys: Sequence[str], span: Span) -> Shape:
-    for key in keys:
-        type_ = indexed(span, type_, Const(span, key))
-    return type_
 
 
 def _reference(context: "Context", node: Node) -> Shape:
@@ -149,7 +144,7 @@ def _reference(context: "Context", node: Node) -> Shape:
         type_ = binding_type(context, found, span)
     else:
         type_ = _call(context, start) if start.type == "call_expression" else type_of(context, start)
-    return _property_at(type_, rest, span)
+    return property_at(type_, rest, span)
 
 
 def _declared(context: "Context", declared: Declared) -> Shape:
@@ -177,7 +172,7 @@ def _declared(context: "Context", declared: Declared) -> Shape:
         if isinstance(computed, SchemaType):
             return computed
         raise Unreadable(f"the type of `{declared.name}` is not known: a pattern binds it", span)
-    return _property_at(type_, (*keys, *declared.keys), span)
+    return property_at(type_, (*keys, *declared.keys), span)
 
 
 def _variable(context: "Context", declared: Declared) -> Shape:
@@ -205,7 +200,7 @@ def _variable(context: "Context", declared: Declared) -> Shape:
 def _stated(stated: Shape, computed: Callable[[], Shape]) -> Shape:
     """A schema that is annotated with one of its library's own types has the type of its value."""
     top = head(stated)
-    is_vague = isinstance(top, Unknown) or (isinstance(top, SchemaType) and isinstance(top.output, AnyType))
+    is_vague = isinstance(top, Unknown) or (isinstance(top, SchemaType) and top.is_vague)
     if is_vague and isinstance(schema := computed(), SchemaType):
         return schema
     return stated

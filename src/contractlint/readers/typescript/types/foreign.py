@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -24,7 +25,9 @@ from contractlint.readers.typescript.types.model import (
     known,
     members_of,
     quoted,
+    settled,
 )
+from contractlint.readers.typescript.types.operators import property_at
 from contractlint.shapes import model as shapes
 from contractlint.shapes.model import Const, Shape, Unknown
 from contractlint.source import Span
@@ -47,6 +50,7 @@ _LIVE_OBJECTS = {
     "node:http": r"Server|IncomingMessage|ServerResponse|Agent",
 }
 """Types of well-known packages that are certainly not JSON."""
+_SIDES = ("_input", "_output")
 _BRANDS = frozenset(("BRAND", "$brand", "Brand"))
 
 
@@ -61,14 +65,30 @@ def third_party_type(found: External, span: Span, arguments: Sequence[Shape]) ->
     if "zod" in found.package and name in _ANY_SCHEMA and arguments:
         # Zod 3 has its definition between the output and the input.
         given = len(arguments) > 1 and not isinstance(head(arguments[-1]), Unknown)
-        return SchemaType(span, "schema", input=arguments[-1 if given else 0], output=arguments[0])
+        input_, is_vague = arguments[-1 if given else 0], isinstance(settled(arguments[0]), AnyType)
+        return SchemaType(span, "schema", input=input_, output=arguments[0], is_vague=is_vague)
+    if "zod" in found.package and name == "ZodObject" and len(arguments) == 1:
+        input_, output = (Deferred(span, partial(_object_of, span, arguments[0], side)) for side in _SIDES)
+        return SchemaType(span, "schema", input=input_, output=output, is_vague=True)
     if found.package in _LIVE_OBJECTS and re.fullmatch(_LIVE_OBJECTS[found.package], name):
         return Builtin(span, name, arguments=tuple(arguments))
     if "zod" in found.package and name in ("ZodTypeAny", *_ANY_SCHEMA) and not arguments:
-        return SchemaType(span, "schema", input=AnyType(span), output=AnyType(span))
+        return SchemaType(span, "schema", input=AnyType(span), output=AnyType(span), is_vague=True)
     if name in _BRANDS and found.package in ("zod", "valibot"):
         return Members(span)
     return Unknown(span, f"`{name}` comes from the package {found.package}, which is not read")
+
+
+def _object_of(span: Span, schemas: Shape, side: str) -> Shape:
+    """One side of `ZodObject<Schemas>`."""
+    top = known(schemas)
+    if not isinstance(top, Members) or top.indexes:
+        raise Unreadable(f"the keys of {quoted(span)} are not known", span)
+    properties = {
+        name: replace(member, type=Deferred(member.span, partial(property_at, member.type, (side,), span)))
+        for name, member in top.properties.items()
+    }
+    return Members(span, properties, gap=top.gap)
 
 
 def evaluated(context: "Context", expression: Node) -> Shape:

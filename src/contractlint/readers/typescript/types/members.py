@@ -270,6 +270,7 @@ def _mapped_type(context: "Context", span: Span, entry: Node, clause: Node) -> S
     variable, keys, *alias = children(clause)
     annotation = entry.child_by_field_name("type")
     value_span = context.span(children(annotation)[0] if annotation and children(annotation) else entry)
+    uses_key = text(variable) in text(annotation)
     presence = {
         "opting_type_annotation": True,
         "adding_type_annotation": True,
@@ -280,9 +281,14 @@ def _mapped_type(context: "Context", span: Span, entry: Node, clause: Node) -> S
         def for_key(key: Shape) -> "Context":
             return inner.bind({text(variable): key})
 
+        def value(key: Shape) -> Shape:
+            if not uses_key:
+                return inner.part(entry, "type")
+            return Deferred(value_span, lambda: for_key(key).part(entry, "type"))
+
         return Mapping(
             span,
-            lambda key: Deferred(value_span, lambda: for_key(key).part(entry, "type")),
+            value,
             presence.get(annotation.type if annotation else ""),
             (lambda key: for_key(key).type(alias[0])) if alias else None,
         )

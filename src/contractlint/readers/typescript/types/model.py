@@ -143,6 +143,8 @@ class SchemaType(Foreign, eq=False, kw_only=True):
     output: Shape
     member: Callable[[str], Shape] | None = None
     """The type of one of its own properties, such as `shape` or `options`."""
+    is_vague: bool = False
+    """As an annotation, it tells less than the value does."""
 
 
 class Hole(Shape, eq=False):

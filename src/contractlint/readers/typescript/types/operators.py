@@ -72,6 +72,12 @@ def indexed(span: Span, type_: Shape, index: Shape) -> Shape:
     return found[0] if len(found) == 1 else union_of(span, found)
 
 
+def property_at(type_: Shape, keys: Sequence[str], span: Span) -> Shape:
+    for key in keys:
+        type_ = indexed(span, type_, Const(span, key))
+    return type_
+
+
 def index_value(type_: Members, key: Shape) -> Shape | None:
     """The value of the index signature that covers a key."""
     for pattern, value in sorted(type_.indexes, key=lambda index: type(head(index[0])) is String):

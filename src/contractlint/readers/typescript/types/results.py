@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -22,7 +23,7 @@ from contractlint.readers.typescript.types.model import (
     members_of,
     quoted,
 )
-from contractlint.readers.typescript.types.operators import items_of
+from contractlint.readers.typescript.types.operators import items_of, property_at
 from contractlint.shapes.model import (
     Anything,
     Array,
@@ -35,6 +36,7 @@ from contractlint.shapes.model import (
     Union,
     Unknown,
 )
+from contractlint.source import Span
 
 if TYPE_CHECKING:
     from contractlint.readers.typescript.types.context import Context
@@ -104,12 +106,22 @@ def _returned(context: "Context", block: Node) -> list[Shape] | None:
 
 def _constants(context: "Context", declarator: Node) -> dict[str, Shape]:
     span = context.span(declarator)
-    name, value = declarator.children[0], declarator.child_by_field_name("value")
-    # A declared union is narrowed by what is assigned, and a pattern may have defaults.
-    if name.type != "identifier" or value is None or declarator.child_by_field_name("type"):
-        unknown = Unknown(span, f"the type of {quoted(span)} is not known")
-        return {text(bound): unknown for bound, _ in pattern_names(name)}
-    return {text(name): Deferred(span, lambda: context.type_of(value))}
+    value = declarator.child_by_field_name("value")
+    # A declared union is narrowed by what is assigned.
+    if value is None or declarator.child_by_field_name("type"):
+        return _bound(span, declarator.children[0], None)
+    return _bound(span, declarator.children[0], Deferred(span, lambda: context.type_of(value)))
+
+
+def _bound(span: Span, pattern: Node, type_: Shape | None) -> dict[str, Shape]:
+    """The types of the names in a pattern."""
+    unknown = Unknown(span, f"the type of {quoted(span)} is not known")
+    return {
+        text(name): unknown
+        if type_ is None or keys is None
+        else Deferred(span, partial(property_at, type_, keys, span))
+        for name, keys in pattern_names(pattern)
+    }
 
 
 def operator_result(context: "Context", node: Node) -> Shape | None:
@@ -198,13 +210,9 @@ def _parameters(context: "Context", function: Node, arguments: Sequence[Shape]) 
     ):
         span = context.span(parameter)
         name = parameter.child_by_field_name("pattern") or parameter
-        unknown = Unknown(span, f"the type of {quoted(span)} is not known")
-        values |= {text(bound): unknown for bound, _ in pattern_names(name)}
-        if name.type != "identifier" or parameter.child_by_field_name("value"):
-            continue
+        type_ = arguments[place] if place < len(arguments) else None
         if parameter.child_by_field_name("type"):
-            type_, mark = context.element(parameter)
-            values[text(name)] = union_of(span, (type_, Undefined(span))) if mark else type_
-        elif place < len(arguments):
-            values[text(name)] = arguments[place]
+            stated, mark = context.element(parameter)
+            type_ = union_of(span, (stated, Undefined(span))) if mark else stated
+        values |= _bound(span, name, None if parameter.child_by_field_name("value") else type_)
     return values

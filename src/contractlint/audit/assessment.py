@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from contractlint.audit.confidence import CONFIDENT, certainty, likelihoods
+from contractlint.audit.confidence import CONFIDENT, likelihoods
 from contractlint.audit.entries import fingerprint
 from contractlint.audit.grouping import Candidate
+from contractlint.audit.pairing import certainty
 from contractlint.audit.results import Group
 from contractlint.audit.spelling import declarations_for
 from contractlint.audit.tables import rows_of
@@ -72,10 +73,8 @@ def _assess(homes: dict[int, str], project: Project, candidate: Candidate) -> As
     settle_roles(sides)
 
     def is_another_group(*members: Member) -> bool:
-        ours, theirs = (
-            homes.get(fingerprint(each)) if isinstance(each, Object) else None for each in members
-        )
-        return ours == theirs and ours not in (None, candidate.name)
+        found = {homes.get(fingerprint(each)) for each in members if isinstance(each, Object)}
+        return len(found) == 1 and found.isdisjoint((None, candidate.name))
 
     found = list(conflicts(sides, set(), is_another_group))
     drifts = [each for each in found if each.difference.code not in NOT_CHECKED]

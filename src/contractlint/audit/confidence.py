@@ -9,7 +9,7 @@ from functools import cache
 
 from contractlint.audit.entries import Entry
 from contractlint.audit.names import Likeness, concepts, fold
-from contractlint.audit.pairing import Pair, is_evident, measure
+from contractlint.audit.pairing import Pair, certainty, measure
 from contractlint.rules.contracts.pairs import Conflict
 from contractlint.rules.contracts.sides import Side
 from contractlint.shapes.model import Anything, Const, Field, Foreign, Object, Probed
@@ -25,29 +25,6 @@ _BLATANT = 0.95
 _SECOND_BEST = 0.5
 _DOUBTFUL = 0.25
 _UNLIKELY = 0.1
-
-
-def certainty(pair: Pair) -> float:
-    """That the two state one contract, and were written to be the same."""
-    if pair.is_linked:
-        return 1.0
-    first, second = pair.first, pair.second
-    by_name = {Likeness.SAME: 0.75, Likeness.SIMILAR: 0.55}.get(pair.names, 0.4)
-    certain = min(1.0, by_name + 0.3 * pair.overlap) * (1 if is_evident(pair) else 0.6)
-    if first.language != second.language:
-        return certain
-    # Within one language a type can be imported, so two declarations are more often two things.
-    is_plain = {first.kind, second.kind} <= {"type", "values"}
-    is_restated = first.notation != second.notation and not is_plain
-    if pair.names != Likeness.SAME:
-        return certain * (
-            0.9 if is_restated and first.form == "record" and first.part == second.part == "whole" else 0.5
-        )
-    if (first.is_private or second.is_private) and first.path != second.path:
-        return certain * 0.45
-    if is_restated or (first.kind != second.kind and first.path == second.path):
-        return certain
-    return certain * (0.8 if first.package != second.package else 0.48)
 
 
 def likelihoods(conflicts: list[Conflict], entries: list[Entry]) -> Iterator[float]:

@@ -7,9 +7,10 @@ from msgspec import Struct
 
 from contractlint.audit.entries import Entry
 from contractlint.audit.names import Likeness, words
-from contractlint.audit.pairing import Pair, can_be_one, evident_pairs, measure
+from contractlint.audit.pairing import Pair, can_be_one, certainty, evident_pairs, measure
 
 _MAX_GROUP = 10
+_SURE = 0.5
 
 
 class Candidate(Struct, eq=False):
@@ -23,11 +24,16 @@ def form_groups(entries: list[Entry]) -> list[Candidate]:
     entries = _without_aliases(entries)
     group_of = {entry.at: Candidate([entry]) for entry in entries}
     # Records go first, since a field's enum needs no group where its owners already have one.
-    for pair in sorted(evident_pairs(entries), key=lambda each: (each.first.form == "enum", -each.score)):
+    pairs = [(certainty(pair) < _SURE, pair) for pair in evident_pairs(entries)]
+    for is_unsure, pair in sorted(
+        pairs, key=lambda each: (each[1].first.form == "enum", each[0], -each[1].score)
+    ):
         first, second = group_of[pair.first.at], group_of[pair.second.at]
         owners = [group_of.get(entry.owner) for entry in (pair.first, pair.second)]
         is_covered = owners[0] is not None and owners[0] is owners[1]
-        if first is not second and not is_covered and _can_join(first, second):
+        # A doubtful likeness may start a group, but never spoils one.
+        is_spoiling = is_unsure and bool(first.pairs or second.pairs)
+        if first is not second and not is_covered and not is_spoiling and _can_join(first, second):
             first.entries += second.entries
             first.pairs += [*second.pairs, pair]
             group_of |= dict.fromkeys((entry.at for entry in second.entries), first)

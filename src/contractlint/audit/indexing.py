@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, filterfalse
 
 from msgspec import Struct
 
@@ -65,6 +65,7 @@ _LINK = re.compile(
     r"|\b(?:TypeGuard|TypeIs)\[(\w+)\]|\bsatisfies (\w+)\W*\Z"
 )
 _DOC_LINK = re.compile(r"\{@link (\w+)\}(?:(?!\*/).)*\*/\s*(?:export )?(?:const )?\Z", re.DOTALL)
+_ERROR_RESPONSE = re.compile(r" (?:[3-5]\w\w|default)$")
 _ROUTE_VERBS = {"POST": "create", "PUT": "update", "PATCH": "update", "GET": "get"}
 _HEAD = 400
 _LONGEST_VALIDATOR = 6_000
@@ -85,7 +86,7 @@ def index_file(project: Project, path: str) -> Indexed:
         fragments += _PYTHON_VALIDATOR.findall(project.source(path).text) if path.endswith(".py") else ()
     except CONTAINED:
         return Indexed(unreadable=1)
-    for fragment in fragments:
+    for fragment in filterfalse(_ERROR_RESPONSE.search, fragments):
         try:
             indexed.entries += _index_symbol(project, Reference(path, fragment))
         except CONTAINED:
@@ -175,13 +176,5 @@ def _names(path: str, fragment: str) -> list[str]:
         return [fragment.rpartition(".")[2] or posixpath.basename(path).partition(".")[0]]
     method, route, *part = fragment.split()
     subject = " ".join(step for step in route.split("/") if step and step[0] not in "{:" and step != "api")
-    role = (
-        "request"
-        if not part
-        else "query"
-        if part[0] == "query"
-        else "response"
-        if part[0][0] == "2"
-        else "error"
-    )
+    role = "request" if not part else "query" if part[0] == "query" else "response"
     return [f"{subject} {role}", f"{_ROUTE_VERBS.get(method, method)} {subject} {role}"]

@@ -108,6 +108,8 @@ def is_evident(pair: Pair) -> bool:
             and overlap >= 0.7
             and not validator.links
         )
+    if first.language == second.language == "data" and (shared < 2 or overlap < 0.75):
+        return False
     is_telling = not (is_generic(first.names[0]) and is_generic(second.names[0]))
     if pair.names == Likeness.SAME and is_telling:
         return (
@@ -124,10 +126,33 @@ def is_evident(pair: Pair) -> bool:
         return False
     if pair.names >= Likeness.SIMILAR:
         return (shared >= 3 and overlap >= 0.5 and contained >= 0.7) or (
-            shared >= 2 and overlap == 1 and is_telling
+            shared >= 2 and contained == 1 and overlap > 0.6 and is_telling
         )
     least = 3 if pair.names == Likeness.TOUCHING and first.form == "enum" else 5
     return shared >= least and overlap >= 0.75
+
+
+def certainty(pair: Pair) -> float:
+    """That the two state one contract, and were written to be the same."""
+    if pair.is_linked:
+        return 1.0
+    first, second = pair.first, pair.second
+    by_name = {Likeness.SAME: 0.75, Likeness.SIMILAR: 0.55}.get(pair.names, 0.4)
+    certain = min(1.0, by_name + 0.3 * pair.overlap) * (1 if is_evident(pair) else 0.6)
+    if first.language != second.language:
+        return certain
+    # Within one language a type can be imported, so two declarations are more often two things.
+    is_plain = {first.kind, second.kind} <= {"type", "values"}
+    is_restated = first.notation != second.notation and not is_plain
+    if pair.names != Likeness.SAME:
+        return certain * (
+            0.9 if is_restated and first.form == "record" and first.part == second.part == "whole" else 0.5
+        )
+    if (first.is_private or second.is_private) and first.path != second.path:
+        return certain * 0.45
+    if is_restated or (first.kind != second.kind and first.path == second.path):
+        return certain
+    return certain * (0.8 if first.package != second.package else 0.48)
 
 
 def evident_pairs(entries: list[Entry]) -> Iterator[Pair]:

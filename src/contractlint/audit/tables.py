@@ -51,6 +51,10 @@ def _word(shape: Shape, depth: int) -> str:
             return f"[{_outline(items, depth - 1)}]"
         case Number(integer=True):
             return "integer"
+        case Probed() if taken := [
+            value for value in landmarks(shape).values if judge(shape, value).accepted
+        ]:
+            return " | ".join(map(spell, taken))
         case Foreign(name=name):
             return name
     return {Anything: "any", Probed: "checked in code", Unknown: "not read"}.get(type(shape)) or str(

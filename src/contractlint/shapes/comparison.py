@@ -212,7 +212,11 @@ class Comparison:
         if is_map and not own and (other or is_strict):
             yield from self._map_beside_record(writer, reader)
             return
-        for name in dict.fromkeys((*own, *other)):
+        names = list(dict.fromkeys((*own, *other)))
+        if isinstance(reader, Probed):
+            # A validator has a budget of steps, which what is nested should not use up first.
+            names.sort(key=lambda name: _is_nested(field_slot(writer, name)))
+        for name in names:
             written = field_slot(writer, name) or Missing(writer.span, name)
             read = field_slot(reader, name) or Missing(reader.span, name, strict=is_strict)
             if name == but or (isinstance(read, Missing) and name in spared and _is_optional(written)):
@@ -325,6 +329,10 @@ def _can_hold(member: Member, name: str, probe: Probe) -> bool:
     if slot is None or probe is UNSET:
         return False
     return bool(slot.optional) if probe is Marker.ABSENT else judge(slot.shape, probe).accepted
+
+
+def _is_nested(slot: Slot | None) -> bool:
+    return slot is not None and not normalize(slot.shape).kinds.isdisjoint(("object", "array"))
 
 
 def _is_blank(slot: Slot) -> bool:

@@ -70,7 +70,7 @@ def headline(audit: Audit) -> str:
     cycles = sum(finding.code == "import-cycle" for finding in confident)
     doubtful = f" ({audit.summary['doubtful']:,} more are doubtful)" * bool(audit.summary["doubtful"])
     drift = f"{plural(len(confident) - cycles, 'disagreement')} in {plural(len(audit.groups), 'contract')}"
-    return f"{drift}{doubtful}, and {plural(cycles, 'import cycle')}."
+    return f"{drift}{doubtful}, and {plural(cycles, 'import cycle') if cycles else 'no import cycles'}."
 
 
 def coverage(audit: Audit) -> str:

@@ -1,4 +1,7 @@
-"""The command line. A command is one module here that defines `command`, and one row of `COMMANDS`."""
+"""The command line. A command is one module here that defines `command`, and one row of `COMMANDS`.
+
+`output` has the options that commands share and writes their results; `progress` draws the bar.
+"""
 
 import gc
 import io
@@ -11,7 +14,19 @@ import click
 
 from contractlint.version import VERSION
 
-COMMANDS = ("check", "compare", "show", "graph", "why", "audit", "init", "baseline", "explain", "schema", "completion")
+COMMANDS = (
+    "check",
+    "compare",
+    "show",
+    "graph",
+    "why",
+    "audit",
+    "init",
+    "baseline",
+    "explain",
+    "schema",
+    "completion",
+)
 """In the order of `--help`. A module is imported only when its command is used, since start-up matters."""
 COULD_NOT_RUN = 2
 INTERRUPTED = 130

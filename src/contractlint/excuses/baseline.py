@@ -107,19 +107,23 @@ class Baseline:
         if finding.id in self.entries or not (finding.members and finding.facts):
             return self.entries.get(finding.id)
         # A cycle that loses a member gets a new id, yet all that is left of it was recorded.
-        cycles = (e for e in self.entries.values() if (e.rule, e.code) == (finding.rule, finding.code))
-        return next((entry for entry in cycles if set(finding.facts) <= set(entry.facts)), None)
+        entry = self._entry_by_fact.get((finding.rule, finding.facts[0]))
+        return (
+            entry if entry and entry.code == finding.code and set(finding.facts) <= set(entry.facts) else None
+        )
+
+    @cached_property
+    def _entry_by_fact(self) -> dict[tuple[str, str], Entry]:
+        return {(entry.rule, fact): entry for entry in self.entries.values() for fact in entry.facts}
 
     def _mended(self, findings: list[Finding]) -> Iterator[Entry]:
         ids = {finding.id for finding in findings}
-        cycles = [finding for finding in findings if finding.members]
+        cycle_by_fact = {(f.rule, fact): f.id for f in findings if f.members for fact in f.facts}
         for entry in self.entries.values():
-            if entry.id in ids or not self.coverage.saw_rule(entry.rule):
-                continue
             # A cycle that gains a member is reported as a cycle; its old entry is not news as well.
-            if not any(
-                f.rule == entry.rule and entry.facts and set(entry.facts) < set(f.facts) for f in cycles
-            ):
+            cycles = {cycle_by_fact.get((entry.rule, fact)) for fact in entry.facts}
+            has_grown = len(cycles) == 1 and None not in cycles
+            if entry.id not in ids and not has_grown and self.coverage.saw_rule(entry.rule):
                 yield entry
 
     def _stale(self, entry: Entry) -> Finding:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from contractlint.config.loading import Config
-from contractlint.findings import Finding, Severity
+from contractlint.findings import NOT_CHECKED, Finding, Severity
 
 _IMPORT_SECTIONS = ("boundaries", "cycles")
 _SECTION_OF_CODE = {
@@ -13,7 +13,6 @@ _SECTION_OF_CODE = {
     "forbidden-code": "patterns",
     "missing-code": "patterns",
 }
-_UNCHECKED = ("unresolved", "unreadable")
 
 
 class Coverage:
@@ -29,7 +28,7 @@ class Coverage:
 
     def is_gap(self, finding: Finding) -> bool:
         """Whether it says that a part of its rule went unchecked. A broken import hides only itself."""
-        if finding.code not in _UNCHECKED:
+        if finding.code not in NOT_CHECKED:
             return False
         if any(finding.locations[0].path == source.path for source in self._config.sources):
             return True
@@ -46,7 +45,7 @@ class Coverage:
     def saw_code(self, code: str) -> bool:
         """Whether every rule that can give this code was seen."""
         sections = {self._config.rules[name].section for name in self._unseen if name in self._config.rules}
-        unseen = sections if code in _UNCHECKED else _SECTION_OF_CODE.get(code, "contracts") in sections
+        unseen = sections if code in NOT_CHECKED else _SECTION_OF_CODE.get(code, "contracts") in sections
         return self._knows_every_rule and not unseen
 
     def severity(self, name: str) -> Severity:

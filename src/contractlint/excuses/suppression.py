@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain
 from typing import get_args
 
 from msgspec import Struct
@@ -31,7 +33,7 @@ class Suppression(Struct):
     code: str
     reason: str
     span: Span
-    lines: range
+    line: int
     used: bool = False
 
     @property
@@ -44,33 +46,53 @@ class Suppression(Struct):
             return f"there is no code `{self.code}`{suggestion(self.code, _CODES)}"
         return "" if self.reason else "it gives no reason"
 
-    def covers(self, location: Location) -> bool:
+
+class _File:
+    """The suppressions of one source, by the line of code that they reach."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.by_reach: dict[int, list[Suppression]] = {}
+        for suppression in _parse(source):
+            self.by_reach.setdefault(self._reaches[suppression.line], []).append(suppression)
+
+    def covering(self, location: Location) -> list[Suppression]:
+        line = location.line
         # A location in a past revision has the same path, and other lines.
-        return location.line in self.lines and location.source in (
-            "",
-            self.span.source.lines[location.line - 1],
-        )
+        if not self.by_reach or location.source not in ("", *self.source.lines[line - 1 : line]):
+            return []
+        return [each for each in self.by_reach.get(self._reaches.get(line, 0), ()) if each.line <= line]
+
+    @cached_property
+    def _reaches(self) -> dict[int, int]:
+        """Beside code, a comment is for that line. Alone, it reaches past comments and attributes."""
+        reaches: dict[int, int] = {}
+        for line, code in reversed(list(enumerate(without_comments(self.source).split("\n"), 1))):
+            leads_on = self.source.lines[line - 1].strip() and _PREAMBLE.fullmatch(code.strip())
+            reaches[line] = reaches.get(line + 1, line) if leads_on else line
+        return reaches
 
 
 class Suppressions:
     def __init__(self, sources: Iterable[Source]) -> None:
-        self._by_path = {source.path: list(_parse(source)) for source in sources}
+        self._files = {source.path: _File(source) for source in sources}
 
     def excuse(self, finding: Finding) -> bool:
         matching = [
             suppression
             for location in finding.locations
-            for suppression in self._by_path.get(location.path, ())
-            if suppression.code == finding.code and suppression.covers(location) and not suppression.fault
+            if location.path in self._files
+            for suppression in self._files[location.path].covering(location)
+            if suppression.code == finding.code and not suppression.fault
         ]
         for suppression in matching:
             suppression.used = True
         return bool(matching)
 
     def stale(self, coverage: Coverage) -> Iterator[Finding]:
-        for path, suppressions in sorted(self._by_path.items()):
+        for path, file in sorted(self._files.items()):
             seen: Counter[str] = Counter()
-            for suppression in suppressions:
+            for suppression in chain.from_iterable(file.by_reach.values()):
                 code, fault = suppression.code, suppression.fault
                 if not fault and (suppression.used or not coverage.saw_code(code)):
                     continue
@@ -88,23 +110,11 @@ class Suppressions:
 
 
 def _parse(source: Source) -> Iterator[Suppression]:
-    code_lines: list[str] = []
     for comment in find_comments(source):
         for found in _DIRECTIVE.finditer(comment.text):
-            code_lines = code_lines or without_comments(source).split("\n")
             span = source.span(comment.start + found.start("head"), comment.start + found.end("head"))
             # The rest of the line may hold only the comment's closing marker, which is no reason.
             reason = found["reason"].strip() if re.search(r"\w", found["reason"]) else ""
-            lines = _reach(source, code_lines, source.position(span.start)[0])
+            line = source.position(span.start)[0]
             for code in dict.fromkeys(code.strip() for code in (found["codes"] or "").split(",")):
-                yield Suppression(code, reason, span, lines)
-
-
-def _reach(source: Source, code_lines: list[str], first: int) -> range:
-    """Beside code, a comment is for that line. Alone, it reaches past comments and attributes to the next."""
-    last = first
-    while last < len(code_lines) and source.lines[last - 1].strip():
-        if not _PREAMBLE.fullmatch(code_lines[last - 1].strip()):
-            break
-        last += 1
-    return range(first, last + 1)
+                yield Suppression(code, reason, span, line)

@@ -1,4 +1,8 @@
-"""Output formats. Each is one module here with `render(report, target) -> str`, and one row of `FORMATS`."""
+"""Output formats. Each is one module here with `render(report, target) -> str`, and one row of `FORMATS`.
+
+`plain` has the wording that formats share, and `excerpts` the annotated line of source. `graphs`, `chains`
+and `audit/` show what is not a list of findings: the results of `graph`, `why` and `audit`.
+"""
 
 import os
 import posixpath

@@ -10,7 +10,7 @@ from contractlint.readers.code.values import UNDEFINED, Scalar, Unknown, Value
 from contractlint.source import Span
 
 if TYPE_CHECKING:
-    from contractlint.readers.code.machine import Machine
+    from contractlint.readers.code.running.machine import Machine
 
 
 class Site(Struct, frozen=True):

@@ -8,11 +8,11 @@ from typing import Literal
 from contractlint.project.checkout import Project
 from contractlint.readers.code.facts import kinds
 from contractlint.readers.code.form import Leave, walk
-from contractlint.readers.code.machine import Overrun, Stopped
-from contractlint.readers.code.memory import Memory
-from contractlint.readers.code.probes import ANY, Probing, Subject, free_parameters
-from contractlint.readers.code.results import Style, conclude, declared_style, message_in, style_of
-from contractlint.readers.code.subjects import subject_of
+from contractlint.readers.code.probing.memory import Memory
+from contractlint.readers.code.probing.probes import ANY, Probing, Subject, free_parameters
+from contractlint.readers.code.probing.results import Style, conclude, declared_style, message_in, style_of
+from contractlint.readers.code.probing.subjects import subject_of
+from contractlint.readers.code.running.machine import Overrun, Stopped
 from contractlint.readers.code.values import Choice, Closure, Record, Value, excerpt
 from contractlint.readers.references import Reference
 from contractlint.shapes.declarations import VALIDATOR, Declaration
@@ -40,7 +40,7 @@ def function_declaration(
     if reference.as_ != "default":
         shape = Probed(span, FunctionValidator(subject, steps=steps))
         return Declaration(name, span, VALIDATOR, shape, shape)
-    from contractlint.readers.code.defaults import FunctionDefaults
+    from contractlint.readers.code.defaults.uses import FunctionDefaults
 
     unused = Anything(span)
     return Declaration(name, span, VALIDATOR, unused, unused, applier=FunctionDefaults(subject, steps))

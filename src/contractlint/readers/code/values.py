@@ -1,6 +1,6 @@
 """What an expression evaluates to. Every value knows where it was written.
 
-A library plugs in through `Native` values and a row in `libraries.py`. These serve it:
+A library plugs in through `Native` values, as those of `builders/` do. These serve it:
 
     calls.invoke(function, *arguments) -> Value
     calls.member(value, name, span) -> Value           runs a getter
@@ -25,7 +25,7 @@ from contractlint.source import Span
 if TYPE_CHECKING:
     from contractlint.readers.code.dialect import Site
     from contractlint.readers.code.facts import Fact, Path
-    from contractlint.readers.code.machine import Machine
+    from contractlint.readers.code.running.machine import Machine
     from contractlint.shapes.declarations import Declaration
 
 tick = count().__next__

@@ -140,7 +140,7 @@ def _cases(enum: Definition) -> Record:
             value = value_of(given, shape.span)
         entries[name] = Entry(Scalar(shape.span, name), value)
     unlisted = entries.pop("", None)
-    return Record(enum.span, entries, "enum", unlisted and cast("Unknown", unlisted.value))
+    return Record(enum.span, entries, "enum", cast("Unknown", unlisted.value) if unlisted else None)
 
 
 def _definitions(_: Project) -> dict[Definition, Value]:

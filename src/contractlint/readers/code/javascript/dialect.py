@@ -1,13 +1,13 @@
 """How JavaScript reads a property and finds a method."""
 
-from contractlint.readers.code import containers
-from contractlint.readers.code.calling import class_member, native_member
 from contractlint.readers.code.dialect import Builtin, Dialect, Site
 from contractlint.readers.code.facts import ARRAY, FUNCTION, NULLISH, OBJECT, kinds
 from contractlint.readers.code.javascript import methods, operators
 from contractlint.readers.code.javascript.functions import CONSTANTS, FUNCTIONS, class_name, has_own
-from contractlint.readers.code.machine import Machine
-from contractlint.readers.code.operations import template
+from contractlint.readers.code.running import containers
+from contractlint.readers.code.running.calling import class_member, native_member
+from contractlint.readers.code.running.machine import Machine
+from contractlint.readers.code.running.operations import template
 from contractlint.readers.code.taint import computed, is_marked, part_of, unknown_from
 from contractlint.readers.code.values import (
     UNDEFINED,

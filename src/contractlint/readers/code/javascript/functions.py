@@ -7,7 +7,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from contractlint.readers.code import comparisons, containers, loops
 from contractlint.readers.code.dialect import Builtin, Site
 from contractlint.readers.code.facts import (
     ABSENT,
@@ -22,8 +21,9 @@ from contractlint.readers.code.facts import (
     kinds,
 )
 from contractlint.readers.code.javascript.operators import indexed, leading_number, own_keys, tidy, to_number
-from contractlint.readers.code.machine import Machine
-from contractlint.readers.code.operations import pure, template
+from contractlint.readers.code.running import comparisons, containers, loops
+from contractlint.readers.code.running.machine import Machine
+from contractlint.readers.code.running.operations import pure, template
 from contractlint.readers.code.taint import answer, computed, marked, unknown_from
 from contractlint.readers.code.values import (
     UNDEFINED,

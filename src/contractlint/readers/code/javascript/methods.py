@@ -6,12 +6,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from contractlint.readers.code import comparisons, containers, loops
 from contractlint.readers.code.dialect import Builtin, Site
 from contractlint.readers.code.facts import ARRAY, BOOLEAN, NULLISH, NUMBER, STRING
-from contractlint.readers.code.journal import WHOLE, Contents
-from contractlint.readers.code.machine import Machine, with_receiver
-from contractlint.readers.code.operations import (
+from contractlint.readers.code.running import comparisons, containers, loops
+from contractlint.readers.code.running.journal import WHOLE, Contents
+from contractlint.readers.code.running.machine import Machine, with_receiver
+from contractlint.readers.code.running.operations import (
     change_unknown,
     cut,
     discard,

@@ -4,13 +4,13 @@ import math
 import operator
 import sys
 
-from contractlint.readers.code import containers
-from contractlint.readers.code.calling import class_member, native_member
 from contractlint.readers.code.dialect import Builtin, Dialect, Site
 from contractlint.readers.code.facts import FUNCTION, kinds
-from contractlint.readers.code.machine import Machine
 from contractlint.readers.code.python import methods, operators
 from contractlint.readers.code.python.functions import FUNCTIONS
+from contractlint.readers.code.running import containers
+from contractlint.readers.code.running.calling import class_member, native_member
+from contractlint.readers.code.running.machine import Machine
 from contractlint.readers.code.taint import computed, is_marked, part_of, unknown_from
 from contractlint.readers.code.values import (
     Class,

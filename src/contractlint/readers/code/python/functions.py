@@ -7,14 +7,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from contractlint.readers.code import containers, loops
-from contractlint.readers.code.calling import class_member
 from contractlint.readers.code.dialect import Builtin, Site
 from contractlint.readers.code.facts import BOOLEAN, FUNCTION, NUMBER, STRING
-from contractlint.readers.code.machine import Machine
-from contractlint.readers.code.operations import from_plain, pure, template
 from contractlint.readers.code.python import methods
 from contractlint.readers.code.python.operators import instance_test, represented, united
+from contractlint.readers.code.running import containers, loops
+from contractlint.readers.code.running.calling import class_member
+from contractlint.readers.code.running.machine import Machine
+from contractlint.readers.code.running.operations import from_plain, pure, template
 from contractlint.readers.code.taint import computed, marked, unknown_from
 from contractlint.readers.code.values import (
     Class,

@@ -6,11 +6,12 @@ from functools import partial
 from itertools import count
 from string import Formatter
 
-from contractlint.readers.code import comparisons, containers
 from contractlint.readers.code.dialect import Builtin, Site
 from contractlint.readers.code.facts import ABSENT, ARRAY, BOOLEAN, NUMBER, STRING
-from contractlint.readers.code.machine import Machine
-from contractlint.readers.code.operations import (
+from contractlint.readers.code.python.operators import add_in_place, is_subset, represented, sifted, united
+from contractlint.readers.code.running import comparisons, containers
+from contractlint.readers.code.running.machine import Machine
+from contractlint.readers.code.running.operations import (
     change_unknown,
     discard,
     from_plain,
@@ -19,7 +20,6 @@ from contractlint.readers.code.operations import (
     take_out,
     template,
 )
-from contractlint.readers.code.python.operators import add_in_place, is_subset, represented, sifted, united
 from contractlint.readers.code.taint import answer, marked, part_of, stamped, unknown_from
 from contractlint.readers.code.values import (
     Entry,

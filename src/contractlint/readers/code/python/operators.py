@@ -6,9 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from contractlint.readers.code import comparisons, containers, loops
 from contractlint.readers.code.dialect import Builtin, Site
-from contractlint.readers.code.exceptions import is_instance
 from contractlint.readers.code.facts import (
     ARRAY,
     BOOLEAN,
@@ -20,8 +18,10 @@ from contractlint.readers.code.facts import (
     Fact,
     one_of,
 )
-from contractlint.readers.code.machine import Machine
-from contractlint.readers.code.operations import NotPlain, from_plain, plain, pure, template
+from contractlint.readers.code.running import comparisons, containers, loops
+from contractlint.readers.code.running.exceptions import is_instance
+from contractlint.readers.code.running.machine import Machine
+from contractlint.readers.code.running.operations import NotPlain, from_plain, plain, pure, template
 from contractlint.readers.code.taint import answer, is_marked, unknown_from
 from contractlint.readers.code.values import (
     Class,

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from contractlint.readers.code.facts import JSON, Path
-from contractlint.readers.code.journal import WHOLE, Contents, Journal, Version, apart, read, written
+from contractlint.readers.code.running.journal import WHOLE, Contents, Journal, Version, apart, read, written
 from contractlint.readers.code.taint import holds_probe, least_known, unknown_from
 from contractlint.readers.code.values import (
     MISSING,

@@ -6,12 +6,12 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from contractlint.readers.code import calling
 from contractlint.readers.code.dialect import Dialect, Site
 from contractlint.readers.code.facts import JSON, Fact, Path, kinds, one_of
 from contractlint.readers.code.form import Function
-from contractlint.readers.code.journal import Version, apart, written
-from contractlint.readers.code.machine import Frame, Machine, Overrun, Thunk
+from contractlint.readers.code.running import calling
+from contractlint.readers.code.running.journal import Version, apart, written
+from contractlint.readers.code.running.machine import Frame, Machine, Overrun, Thunk
 from contractlint.readers.code.taint import (
     holds_probe,
     least_known,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contractlint.errors import Unreadable, Unresolved, suggestion
 from contractlint.readers.code.calls import function_in
 from contractlint.readers.code.form import Assign, Name, walk
-from contractlint.readers.code.probes import Subject, free_parameters
+from contractlint.readers.code.probing.probes import Subject, free_parameters
 from contractlint.readers.code.values import Closure
 from contractlint.source import Span
 

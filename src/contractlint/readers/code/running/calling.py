@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from contractlint.errors import InputError
-from contractlint.readers.code import comparisons, containers, loops
 from contractlint.readers.code.dialect import Builtin, Site
 from contractlint.readers.code.facts import OBJECT
 from contractlint.readers.code.form import Parameter
-from contractlint.readers.code.machine import Machine, is_missing, with_receiver
+from contractlint.readers.code.running import comparisons, containers, loops
+from contractlint.readers.code.running.machine import Machine, is_missing, with_receiver
 from contractlint.readers.code.taint import holds_probe, part_of, stamped, test_mark, unknown_from
 from contractlint.readers.code.values import (
     UNDEFINED,

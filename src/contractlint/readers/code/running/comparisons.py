@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from contractlint.readers.code.facts import ARRAY, BOOLEAN, NULLISH, NUMBER, OBJECT, STRING, Fact, one_of
-from contractlint.readers.code.machine import Machine
+from contractlint.readers.code.running.machine import Machine
 from contractlint.readers.code.taint import answer, is_marked, unknown_from
 from contractlint.readers.code.values import (
     Class,

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from contractlint.readers.code.dialect import Dialect, Site
 from contractlint.readers.code.facts import ARRAY, FUNCTION, OBJECT, Fact, Path, kinds
 from contractlint.readers.code.form import Form
-from contractlint.readers.code.journal import Journal
-from contractlint.readers.code.merging import End, choice, merge_states, options
+from contractlint.readers.code.running.journal import Journal
+from contractlint.readers.code.running.merging import End, choice, merge_states, options
 from contractlint.readers.code.taint import marked, stamped, test_mark
 from contractlint.readers.code.values import (
     MISSING,

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from contractlint.documents.nodes import Json
+from contractlint.readers.code.defaults.relevance import Relevance
+from contractlint.readers.code.defaults.skipping import Place
+from contractlint.readers.code.defaults.tracing import NOTHING, OTHER, UNDECIDED, Seen, Tracing
 from contractlint.readers.code.form import Call, Function
-from contractlint.readers.code.machine import Overrun
-from contractlint.readers.code.memory import Memory
-from contractlint.readers.code.probes import Subject
-from contractlint.readers.code.relevance import Relevance
-from contractlint.readers.code.tracing import NOTHING, OTHER, UNDECIDED, Place, Seen, Tracing
+from contractlint.readers.code.probing.memory import Memory
+from contractlint.readers.code.probing.probes import Subject
+from contractlint.readers.code.running.machine import Overrun
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import DefaultUse, Marker
 

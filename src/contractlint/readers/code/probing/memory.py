@@ -13,10 +13,10 @@ from contractlint.readers.code import form
 from contractlint.readers.code.dialect import Dialect
 from contractlint.readers.code.facts import Fact, Path
 from contractlint.readers.code.form import Form
-from contractlint.readers.code.interpreter import Interpreter
-from contractlint.readers.code.journal import Cell, apart, written
-from contractlint.readers.code.machine import Stopped
-from contractlint.readers.code.merging import End
+from contractlint.readers.code.running.interpreter import Interpreter
+from contractlint.readers.code.running.journal import Cell, apart, written
+from contractlint.readers.code.running.machine import Stopped
+from contractlint.readers.code.running.merging import End
 from contractlint.readers.code.taint import mentioned
 from contractlint.readers.code.values import (
     Closure,

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, TypeAlias
 
-from contractlint.readers.code.calling import class_member
 from contractlint.readers.code.facts import BOOLEAN, NULLISH, STRING, kinds
 from contractlint.readers.code.form import Function
-from contractlint.readers.code.machine import Machine, is_surely_there
+from contractlint.readers.code.running.calling import class_member
+from contractlint.readers.code.running.machine import Machine, is_surely_there
 from contractlint.readers.code.values import (
     Choice,
     Record,

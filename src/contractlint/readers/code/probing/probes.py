@@ -6,12 +6,12 @@ from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
-from contractlint.readers.code.calling import CONTINUATION, is_error_class
 from contractlint.readers.code.dialect import Site, dialect_at
 from contractlint.readers.code.facts import JSON, NUMBER, Path, kinds, one_of
 from contractlint.readers.code.form import Function, Name, Operation, Parameter
-from contractlint.readers.code.machine import Clue, Frame, is_missing
-from contractlint.readers.code.memory import Memory, Remembering
+from contractlint.readers.code.probing.memory import Memory, Remembering
+from contractlint.readers.code.running.calling import CONTINUATION, is_error_class
+from contractlint.readers.code.running.machine import Clue, Frame, is_missing
 from contractlint.readers.code.taint import DERIVED, marked, reachable
 from contractlint.readers.code.values import (
     MISSING,

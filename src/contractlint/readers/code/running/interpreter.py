@@ -6,14 +6,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from contractlint.readers.code import calling, containers, exceptions, form, loops
+from contractlint.readers.code import form
 from contractlint.readers.code.dialect import Site
 from contractlint.readers.code.facts import ABSENT, NULLISH
 from contractlint.readers.code.form import Form
-from contractlint.readers.code.frames import MAX_STEPS, Frames
-from contractlint.readers.code.machine import Stopped, joined, with_receiver
-from contractlint.readers.code.merging import choice
-from contractlint.readers.code.operations import operate, template
+from contractlint.readers.code.running import calling, containers, exceptions, loops
+from contractlint.readers.code.running.frames import MAX_STEPS, Frames
+from contractlint.readers.code.running.machine import Stopped, joined, with_receiver
+from contractlint.readers.code.running.merging import choice
+from contractlint.readers.code.running.operations import operate, template
 from contractlint.readers.code.taint import is_marked, local, reachable, stamped, unknown_from
 from contractlint.readers.code.values import (
     Choice,

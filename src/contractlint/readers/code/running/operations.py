@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from contractlint.readers.code import comparisons, containers
-from contractlint.readers.code.calling import class_member, settled
 from contractlint.readers.code.dialect import Builtin, Site
 from contractlint.readers.code.facts import NULLISH, NUMBER, STRING, Fact, kinds
-from contractlint.readers.code.machine import Machine
+from contractlint.readers.code.running import comparisons, containers
+from contractlint.readers.code.running.calling import class_member, settled
+from contractlint.readers.code.running.machine import Machine
 from contractlint.readers.code.taint import DERIVED, Facet, answer, computed, holds_probe, unknown_from
 from contractlint.readers.code.values import (
     Choice,

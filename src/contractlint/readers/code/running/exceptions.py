@@ -3,11 +3,11 @@
 import builtins
 from functools import partial
 
-from contractlint.readers.code import comparisons
-from contractlint.readers.code.calling import lineage
 from contractlint.readers.code.form import Handler, Try
-from contractlint.readers.code.machine import Machine
-from contractlint.readers.code.merging import End
+from contractlint.readers.code.running import comparisons
+from contractlint.readers.code.running.calling import lineage
+from contractlint.readers.code.running.machine import Machine
+from contractlint.readers.code.running.merging import End
 from contractlint.readers.code.values import Class, External, Record, Scalar, Scope, Sequence, Value
 from contractlint.source import Span
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 
-from contractlint.readers.code import comparisons
 from contractlint.readers.code.facts import ABSENT, ARRAY, NUMBER, STRING, kinds
 from contractlint.readers.code.form import SequenceKind
-from contractlint.readers.code.journal import WHOLE, Contents
-from contractlint.readers.code.machine import Machine, is_missing, is_surely_there, optional_keys
-from contractlint.readers.code.merging import choice
+from contractlint.readers.code.running import comparisons
+from contractlint.readers.code.running.journal import WHOLE, Contents
+from contractlint.readers.code.running.machine import Machine, is_missing, is_surely_there, optional_keys
+from contractlint.readers.code.running.merging import choice
 from contractlint.readers.code.taint import (
     answer,
     computed,

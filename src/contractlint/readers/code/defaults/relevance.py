@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 
 from contractlint.readers.code.form import Call, Form, Member, Name
-from contractlint.readers.code.probes import PROBE, is_within
+from contractlint.readers.code.probing.probes import PROBE, is_within
 from contractlint.readers.code.taint import local, mentioned, parts_of
 from contractlint.readers.code.values import (
     Choice,

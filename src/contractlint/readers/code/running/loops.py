@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from contractlint.readers.code.containers import append, some_extra
 from contractlint.readers.code.facts import NUMBER, STRING
-from contractlint.readers.code.journal import WHOLE, Contents, Version, apart, read, written
-from contractlint.readers.code.machine import Machine, Thunk
-from contractlint.readers.code.merging import choice
+from contractlint.readers.code.running.containers import append, some_extra
+from contractlint.readers.code.running.journal import WHOLE, Contents, Version, apart, read, written
+from contractlint.readers.code.running.machine import Machine, Thunk
+from contractlint.readers.code.running.merging import choice
 from contractlint.readers.code.taint import answer, computed, unknown_from
 from contractlint.readers.code.values import (
     Choice,

@@ -1,6 +1,5 @@
 """Compares the declarations of one group, and weighs each difference."""
 
-import zlib
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -20,6 +19,7 @@ from contractlint.rules.contracts.defaults import default_findings
 from contractlint.rules.contracts.drift import drift_findings
 from contractlint.rules.contracts.pairs import Conflict, conflicts, settle_roles
 from contractlint.rules.contracts.sides import Side, field_name, read_side, tell_apart
+from contractlint.shapes.differences import Difference
 from contractlint.shapes.model import Object
 from contractlint.shapes.paths import FieldPath, Variant, format_path
 from contractlint.shapes.selection import Slot, select
@@ -42,7 +42,7 @@ class Weighed(Struct):
     finding: Finding
     weight: float
     depth: int
-    causes: frozenset[int]
+    causes: frozenset[str]
     """Equal for one difference that several groups reach, through the types that they hold."""
     habits: list[Habit]
     """The likenesses by which it may be folded with others, widest first."""
@@ -109,19 +109,18 @@ def _weighed(name: str, sides: list[Side], found: list[tuple[float, Conflict]]) 
             replace(finding, rule=name, severity="error" if likelihood >= CONFIDENT else "warning"),
             likelihood,
             len(difference.path),
-            frozenset(map(_cause, kept)),
+            frozenset(cause for conflict in kept for cause in _causes(conflict.difference)),
             list(_habits(name, finding, worst)),
         )
 
 
-def _cause(conflict: Conflict) -> int:
-    difference = conflict.difference
-    about: list[object] = [*sorted(map(repr, (difference.written_at, difference.read_at)))]
+def _causes(difference: Difference) -> Iterator[str]:
+    places = sorted(map(repr, (difference.written_at, difference.read_at)))
     if difference.code == "value-drift":
-        about = [difference.read_at, difference.probe]
-    elif difference.code == "field-drift":
-        about += difference.path[-1:]
-    return zlib.crc32(repr((difference.code, about)).encode(errors="replace"))
+        yield from (f"{place} {difference.probe!r}" for place in places)
+    else:
+        name = difference.path[-1:] if difference.code == "field-drift" else ""
+        yield f"{places} {difference.code} {name}"
 
 
 def _habits(group: str, finding: Finding, conflict: Conflict) -> Iterator[Habit]:

@@ -141,6 +141,8 @@ def _of_presence(conflict: Conflict, written: Slot, read: Slot) -> float:
     is_null_for_absent = _kind(conflict.writer) == "schema" and "null" in normalize(read.shape).kinds
     if written.default or read.default or _is_tag(read) or never_says or is_null_for_absent:
         return _DOUBTFUL
+    if _kind(conflict.writer) == "type" and _kind(conflict.reader) == "parser":
+        return 0.55  # A client's type may be looser than what its server sends.
     return {"validator": 0.9, "parser": 0.7, "schema": 0.55}.get(_kind(conflict.reader), 0.45)
 
 

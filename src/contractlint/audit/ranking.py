@@ -49,10 +49,10 @@ def _spread(entries: list[tuple[float, Finding]]) -> Iterator[Finding]:
 
 def _distinct(found: list[Weighed]) -> list[Weighed]:
     """A difference belongs to the group that is nearest to it."""
-    seen: set[int] = set()
+    seen: set[str] = set()
     kept = []
     for each in sorted(found, key=lambda w: (w.finding.severity, w.depth, -len(w.causes), -w.weight)):
-        if seen.isdisjoint(each.causes):
+        if len(each.causes & seen) * 2 < len(each.causes):
             kept.append(each)
         seen |= each.causes
     return sorted(kept, key=lambda each: -each.weight)

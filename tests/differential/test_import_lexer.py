@@ -47,6 +47,10 @@ TYPED_STATEMENTS = [
     "type F = <T>(a: T) => T;",
     "import { § } from '§'; interface I {\n  §(a: §): void;\n}", "import { § } from '§'; x = { ...§ };",
     "import { § } from '§'; x = (§) => §(a);",
+    "import { § } from '§';\nfunction f(a) {\n  if (a) {\n    g(€);\n  }\n  x = [§];\n}",
+    "import { § } from '§';\nclass C {\n  m() {\n    x = `{\n  }`;\n  }\n  n(a: §) {\n    g(€);\n  }\n}",
+    "import { § } from '§';\nfunction f({\n  §,\n}) {\n  x = [§];\n}",
+    "import { § } from '§'; x = 1 + §;", "import { § } from '§'; x = [a, §.b()];",
 ]  # fmt: skip
 
 

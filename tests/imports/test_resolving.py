@@ -211,6 +211,19 @@ SCRIPTS = {
         "src/a.test.ts",
         {"@/a": "src/a.ts", "./b.ts": "src/b.d.ts"},
     ),
+    "an alias that reaches a member through node_modules": (
+        WORKSPACE
+        | {"libs/kit/package.json": {"name": "@co/kit"}, "libs/kit/src/inner.ts": ""}
+        | {"app/tsconfig.json": paths({"@co/kit/*": ["./node_modules/@co/kit/src/*"]})},
+        "app/main.ts",
+        {"@co/kit/inner": "libs/kit/src/inner.ts"},
+    ),
+    "a generated config changes nothing": (
+        {".gitignore": ".made", "tsconfig.json": {"extends": "./.made/tsconfig.json"}, "a.ts": ""}
+        | {".made/tsconfig.json": paths({"alias": ["../a.ts"]})},
+        "main.ts",
+        {"alias": "<alias>"},
+    ),
     "SvelteKit's alias": (
         {"web/package.json": {"name": "web"}, "web/src/lib/db.ts": ""},
         "web/src/routes/page.ts",

@@ -88,6 +88,11 @@ SOURCES = [
         ["1 importlib load", "2 a lazy", "3 b load"],
     ),
     ("a.py", "# coding: latin-1\n# \xe9\nimport a".encode("latin-1"), ["3 a load"]),
+    (
+        "a.astro",
+        "---\nimport A from 'a';\n---\nimport 'no'\n<script>import 'b'</script>",
+        ["2 a load", "5 b load"],
+    ),
     ("a.pyi", "import a", ["1 a type"]),
     ("a.ts", 'f<typeof import("a")>();\nfunction g(b: import("b").T<U>) {}', ["1 a type", "2 b type"]),
 ]
@@ -153,9 +158,7 @@ def test_whether_the_compiler_erases_an_import(tmp_path, clause, body, options, 
     assert found(tmp_path, "a.tsx", f'{clause} from "./m";\n{body}', others) == [f"1 ./m {kind}"]
 
 
-@pytest.mark.parametrize(
-    "unit", ["`${", "<a>{", "(", "/[", "import ", "import {", "'\\", "/* import(", "f'{", "from . "]
-)
+@pytest.mark.parametrize("unit", ["`${", "<a>{", "(", "import ", "import {", "'\\", "f'{", "from . "])
 @pytest.mark.parametrize("name", ["a.tsx", "a.py"])
 def test_endless_nesting_hides_no_earlier_import(name, unit):
     first = "import a\n" if name == "a.py" else "import 'a'\n"

@@ -13,6 +13,8 @@ _SPARING_STEPS = 2_000_000
 
 def strong_groups(successors: Mapping[str, Iterable[str]]) -> list[list[str]]:
     """The strongly connected groups of two or more nodes, by the path-based method."""
+    entered = set().union(*successors.values())  # Most files are imported by none, and need no visit.
+    successors = {node: ends for node, ends in successors.items() if node in entered}
     done = len(successors)
     depth: dict[str, int] = {}
     open_nodes: list[str] = []

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property, partial
 
+from contractlint.errors import Unreadable
 from contractlint.imports.edges import Edge, FileImports, Link
 from contractlint.imports.resolvers.manifests import text
 from contractlint.imports.resolvers.typescript import TypeScriptResolver
@@ -168,7 +169,10 @@ class _Exports:
 
     @cached_property
     def _script(self) -> Script:
-        return Script(self._path, self._data)
+        try:
+            return Script(self._path, self._data)
+        except Unreadable:
+            return Script(self._path, b"")
 
     def origins(self, name: bytes) -> list[tuple[str, bytes, bool]]:
         """Where an export may come from, its name there, and whether it is marked `type`."""

@@ -1,6 +1,7 @@
 """Which files have imports."""
 
-JAVASCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".vue", ".svelte")
+COMPONENT_SUFFIXES = (".vue", ".svelte", ".astro")
+JAVASCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", *COMPONENT_SUFFIXES)
 DECLARATION_SUFFIXES = (".d.ts", ".d.mts", ".d.cts")
 PYTHON_SUFFIXES = (".py", ".pyi")
 CARGO_MANIFEST = "Cargo.toml"

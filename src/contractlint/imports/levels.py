@@ -25,7 +25,7 @@ class Nodes:
     """Names the node that a path belongs to; the root is `.`. None for a file that is in no package."""
 
     def __init__(self, project: Project, level: Level) -> None:
-        self._level = level
+        self.level = level
         self._of_folder: Callable[[str], str | None] = lambda folder: folder or "."
         if level == "package":
             from contractlint.imports.packages import Packages
@@ -34,30 +34,32 @@ class Nodes:
             self._of_folder = cache(lambda folder: (p.folder or ".") if (p := package_of(folder)) else None)
 
     def of_file(self, path: str) -> str | None:
-        return path if self._level == "file" else self._of_folder(parent(path))
+        return path if self.level == "file" else self._of_folder(parent(path))
 
     def of_target(self, target: Target) -> str | None:
         if not target.path or target.path.startswith("../"):
             return None
-        return target.path if self._level == "file" else self._of_folder(target.folder)
+        return target.path if self.level == "file" else self._of_folder(target.folder)
 
 
 def successors(
     nodes: Nodes, imports: Mapping[str, FileImports], kinds: Collection[str]
 ) -> dict[str, set[str]]:
     """The nodes that each node may import, counting every edge that might be of one of the kinds."""
-    found: dict[str, set[str]] = {}
-    node_of: dict[str, str | None] = {}
+    if nodes.level == "file":
+        return {
+            path: {edge.target.path for edge in file.edges if edge.kind in kinds or edge.or_kind in kinds}
+            for path, file in imports.items()
+        }
+    targets: dict[str | None, dict[str, Target]] = {}
     for path, file in imports.items():
-        if start := nodes.of_file(path):
-            ends = found.setdefault(start, set())
-            for edge in file.edges:
-                if (place := edge.target.path) and (edge.kind in kinds or edge.or_kind in kinds):
-                    if place not in node_of:
-                        node_of[place] = nodes.of_target(edge.target)
-                    if end := node_of[place]:
-                        ends.add(end)
-    return found
+        counted = {e.target.path: e.target for e in file.edges if e.kind in kinds or e.or_kind in kinds}
+        targets.setdefault(nodes.of_file(path), {}).update(counted)
+    return {
+        start: set(filter(None, map(nodes.of_target, ends.values())))
+        for start, ends in targets.items()
+        if start
+    }
 
 
 def arcs_of(nodes: Nodes, links: list[Link]) -> Arcs:

@@ -1,6 +1,6 @@
 """Turns what a scanner found into edges."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -20,10 +20,15 @@ if TYPE_CHECKING:
     from contractlint.imports.resolvers.python import PythonResolver
     from contractlint.imports.resolvers.typescript import TypeScriptResolver
 
+_Linked = tuple[list[Edge], tuple[Finding, ...]]
+_View = tuple[Callable[[str, bool], Target], dict[object, tuple[Target, bool]], tuple[Finding, ...]]
+"""What scripts with one viewpoint share: a resolver, its answers so far, and the errors of their manifests."""
+
 
 class Linker:
     def __init__(self, project: Project) -> None:
         self._project = project
+        self._views: dict[object, _View] = {}
         self._python_targets: dict[object, dict[object, list[Target]]] = {}
 
     @cached_property
@@ -43,26 +48,31 @@ class Linker:
             place = Source(path, "\n" * scan.error_line).line_span(scan.error_line)
             error = Unreadable(scan.error, place, "Save it as UTF-8, or exclude it.")
             return FileImports([], problems=_findings([error]))
-        if path.endswith(PYTHON_SUFFIXES):
-            edges, errors = self._link_python(path, scan), self._python.problems(path)
-        else:
-            edges, errors = self._link_javascript(path, scan), self._typescript.problems(path)
-        return FileImports(
-            edges, len(scan.imports), scan.computed, scan.is_marked, _findings(errors) if errors else ()
-        )
+        link = self._link_python if path.endswith(PYTHON_SUFFIXES) else self._link_javascript
+        edges, problems = link(path, scan)
+        return FileImports(edges, len(scan.imports), scan.computed, scan.is_marked, problems)
 
-    def _link_javascript(self, path: str, scan: Scan) -> list[Edge]:
-        resolve = self._typescript.resolver_for(path)
+    def _link_javascript(self, path: str, scan: Scan) -> _Linked:
+        viewpoint = self._typescript.viewpoint(path)
+        if viewpoint not in self._views:
+            problems = _findings(self._typescript.problems(path))
+            self._views[viewpoint] = self._typescript.resolver_for(path), {}, problems
+        resolve, known, problems = self._views[viewpoint]
         edges = []
         for found in scan.imports:
-            target = resolve(found.specifier, found.is_require)
-            if target.path.endswith(DECLARATION_SUFFIXES):
-                edges.append(Edge(target, found.specifier, found.line, "type"))
+            specifier = found.specifier
+            key = (specifier,) if found.is_require else specifier
+            if key not in known:
+                target = resolve(specifier, found.is_require)
+                known[key] = target, target.path.endswith(DECLARATION_SUFFIXES)
+            target, is_declaration = known[key]
+            if is_declaration:
+                edges.append(Edge(target, specifier, found.line, "type"))
             else:
-                edges.append(Edge(target, found.specifier, found.line, found.kind, found.or_kind))
-        return edges
+                edges.append(Edge(target, specifier, found.line, found.kind, found.or_kind))
+        return edges, problems
 
-    def _link_python(self, path: str, scan: Scan) -> list[Edge]:
+    def _link_python(self, path: str, scan: Scan) -> _Linked:
         python = self._python
         shared = self._python_targets.setdefault(python.viewpoint(path), {})
         local = self._python_targets.setdefault(parent(path), {})
@@ -80,7 +90,8 @@ class Linker:
                 edges.append(
                     Edge(target, specifier, found.line, found.kind, None, "" if target.path else names)
                 )
-        return edges
+        errors = python.problems(path)
+        return edges, _findings(errors) if errors else ()
 
     def link_crate(self, manifest: str) -> FileImports:
         from contractlint.documents.toml_nodes import parse_toml

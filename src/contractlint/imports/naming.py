@@ -61,7 +61,9 @@ class Entry:
     def __init__(self, text: str) -> None:
         self.text = text
         self.is_path = text.startswith("./")
-        self._matches_path = glob_matcher([text] if self.is_path else [])
+        # A path that lacks its `./` would otherwise deny nothing, and say nothing of it.
+        self.may_be_path = "/" in text and not text.startswith("@")
+        self._matches_path = glob_matcher([text] if self.may_be_path else [])
         self._matchers = {
             language: glob_matcher(() if self.is_path else _spellings(text, language))
             for language in ("python", "rust", "javascript")
@@ -72,11 +74,11 @@ class Entry:
         return self.text == "stdlib" or self.text.startswith(("node:", "bun:"))
 
     def matches(self, naming: Naming) -> bool:
-        if self.is_path:
-            return bool(naming.path and self._matches_path(naming.path))
+        if naming.path and self._matches_path(naming.path):
+            return True
         if self.text == "stdlib":
             return naming.is_stdlib
-        return any(map(self._matchers[naming.language], naming.names))
+        return not self.is_path and any(map(self._matchers[naming.language], naming.names))
 
     def matched_modules(self, dotted_names: list[str] | tuple[str, ...]) -> set[str]:
         """The Python modules that it names, among these and the packages above them."""

@@ -78,6 +78,9 @@ class Policy:
         """False where the rule only keeps libraries out."""
         if self._allow is not None or self._layers or any(entry.is_path for entry, _ in self._deny):
             return True
+        tops = (entry.text.partition("/")[0] for entry, _ in self._deny if entry.may_be_path)
+        if any("*" in top or self._project.is_dir(top) for top in tops):
+            return True
         entries = [entry for entry, _ in self._deny if not entry.is_standard]
         package_of = self._project.service(Packages).of_file
         for path in self._project.service(ImportGraph).files if entries else ():

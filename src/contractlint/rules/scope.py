@@ -20,17 +20,6 @@ class Scope(Struct):
     findings: list[Finding]
 
 
-def scope_of(
-    project: Project,
-    rule: Rule[ScopedOptions],
-    wanted: Callable[[str], object] | None = None,
-    what: str = "file",
-) -> Scope:
-    """The files of `from` less `exclude`. `wanted` keeps those the rule can read, and `what` names them."""
-    globs = [(glob, rule.span("from", index)) for index, glob in enumerate(listed(rule.options.from_))]
-    return select(project, rule, "from", globs, wanted, what)
-
-
 def select(
     project: Project,
     rule: Rule[ScopedOptions],
@@ -39,7 +28,10 @@ def select(
     wanted: Callable[[str], object] | None = None,
     what: str = "file",
 ) -> Scope:
-    """The same for any globs of the option `key`, each with the place where it stands."""
+    """The files of the option `key`, less `exclude`. Each glob comes with the place where it stands.
+
+    `wanted` keeps those that the rule can read, and `what` names them.
+    """
     excluded = glob_matcher(listed(rule.options.exclude))
     files: dict[str, None] = {}
     findings = []

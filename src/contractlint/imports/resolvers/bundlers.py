@@ -22,7 +22,8 @@ _ENTRY = rf"""(?x) [{{,]\s*+(?://.*+\s*+)*+
     (?: find\s*+:\s*+({_LITERAL})\s*+,\s*+replacement | ({_LITERAL}|[\w$]++) )\s*+:\s*+
     ( {_LITERAL}
     | (?:path\.)?(?:resolve|join)\(\s*+(?:{_HERE}\s*+,\s*+)?(?:{_LITERAL}[\s,]*+)++\)
-    | (?:fileURLToPath\(\s*+)?new\ URL\(\s*+{_LITERAL}\s*+,\s*+import\.meta\.url\s*+\)(?:\.pathname|[\s,]*+\)) )
+    | (?:fileURLToPath\(\s*+)?new\ URL\(\s*+{_LITERAL}\s*+,\s*+import\.meta\.url\s*+\)
+      (?:\.pathname|[\s,]*+\)) )
     (?=\s*+[,}}])"""
 _TABLE = r"\balias\s*+:\s*+(\{[^{}]*+\}|\[[^\[\]]*+\])"
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from contractlint.errors import InputError
 from contractlint.imports.resolvers.manifests import Manifests, table, text, texts
-from contractlint.imports.resolvers.targets import Target
+from contractlint.imports.resolvers.targets import MAX_PARTS, Target
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, is_outside, is_within, join, nearness, parent
 
@@ -42,6 +42,8 @@ class PythonResolver:
 
     def resolve(self, importer: str, dotted_name: str, level: int = 0) -> Target:
         """The module of `import a.b` or of `from ..a.b import x`, where `level` counts the leading dots."""
+        if level + dotted_name.count(".") > MAX_PARTS:
+            return Target("missing", "", dotted_name)
         folder = parent(importer)
         if level:
             relative = "../" * (level - 1) + dotted_name.replace(".", "/")
@@ -119,11 +121,9 @@ class PythonResolver:
         """The errors of the manifests that decide where a file's imports lead."""
         roots = self.roots_of(parent(importer))
         broken = self._manifests.problems
-        return (
-            [broken[path] for root in roots if (path := child(root, "pyproject.toml")) in broken]
-            if broken
-            else []
-        )
+        return [
+            broken[path] for root in roots if broken and (path := child(root, "pyproject.toml")) in broken
+        ]
 
     def roots_of(self, folder: str) -> tuple[str, ...]:
         """The import roots of the manifests at and above a folder, nearest first."""

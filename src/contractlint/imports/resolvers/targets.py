@@ -5,6 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 TargetKind = Literal["file", "package", "third-party", "stdlib", "missing"]
+MAX_PARTS = 100
+"""A name with more slashes or dots than this leads nowhere."""
 _INIT_FILES = ("__init__.py", "__init__.pyi")
 
 

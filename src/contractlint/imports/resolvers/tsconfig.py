@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
+from contractlint.errors import Unresolved
 from contractlint.imports.resolvers.manifests import Manifests, Table, table, text, texts
 from contractlint.imports.resolvers.specifiers import split_package
 from contractlint.imports.resolvers.workspaces import Workspaces
-from contractlint.project.checkout import Project
+from contractlint.project.checkout import Project, decode
 from contractlint.project.globs import glob_matcher
-from contractlint.project.paths import child, join, parent, upward
+from contractlint.project.paths import child, is_outside, join, parent, upward
 
 _OWN_FOLDER = "${configDir}"
 _FILE_LISTS = ("files", "include", "exclude")
@@ -119,15 +120,15 @@ class TsConfigs:
         layers = []
         for name in texts(data.get("extends")):
             base = self._extended(parent(path), name)
+            if not base and name.startswith(".") and not self._is_foreign(join(parent(path), name)):
+                self._note_missing(path, name)
             if base and base not in seen:
                 layers += self._layers(base, seen)
         return [*layers, (path, data)]
 
     def _extended(self, folder: str, name: str) -> str | None:
-        """Installed configs are never read, so that an install changes nothing."""
         if name.startswith("."):
-            path = join(folder, name)
-            return None if "node_modules" in path.split("/") else self._config_file(path)
+            return self._config_file(join(folder, name))
         package, subpath = split_package(name)
         workspaces = self._project.service(Workspaces)
         for above in upward(folder):
@@ -139,4 +140,19 @@ class TsConfigs:
         return None
 
     def _config_file(self, path: str) -> str | None:
-        return next(filter(self._project.is_file, (path, f"{path}.json", child(path, "tsconfig.json"))), None)
+        paths = () if self._is_foreign(path) else (path, f"{path}.json", child(path, "tsconfig.json"))
+        return next(filter(self._project.is_file, paths), None)
+
+    def _is_foreign(self, path: str) -> bool:
+        """Installed and generated configs are never read, so that an install or a build changes nothing."""
+        from contractlint.project.listing import Ignores
+
+        return is_outside(path) or self._project.service(Ignores).is_ignored(path)
+
+    def _note_missing(self, path: str, base: str) -> None:
+        source = decode(path, self._project.read_bytes(path))
+        self._manifests.problems[path] = Unresolved(
+            f"{path} extends {base}, which is not there, so its aliases are unknown",
+            source.span(max(0, source.text.find(base))),
+            "Mend the path. If a build makes the file, list it in .gitignore.",
+        )

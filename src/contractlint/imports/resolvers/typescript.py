@@ -15,7 +15,7 @@ from contractlint.imports.resolvers.specifiers import (
     split_package,
 )
 from contractlint.imports.resolvers.surroundings import Surroundings
-from contractlint.imports.resolvers.targets import Target
+from contractlint.imports.resolvers.targets import MAX_PARTS, Target
 from contractlint.imports.resolvers.tsconfig import TsConfig, TsConfigs
 from contractlint.imports.resolvers.workspaces import WORKSPACE_MANIFESTS, Workspaces
 from contractlint.project.checkout import Project
@@ -35,7 +35,6 @@ class TypeScriptResolver:
         self._entries = project.service(EntryPoints)
         self._configs = project.service(TsConfigs)
         self._surroundings: dict[str, Surroundings] = {}
-        self._relative: dict[str, dict[str, Target]] = {}
         self._problems: dict[tuple[Surroundings, TsConfig | None], list[InputError]] = {}
 
     def resolve(self, importer: str, specifier: str, *, types: bool = False, require: bool = False) -> Target:
@@ -49,26 +48,30 @@ class TypeScriptResolver:
                 return Target("file", path, target.module)
         return target
 
+    def viewpoint(self, importer: str) -> object:
+        """Equal for files to which every specifier means the same, and whose manifests are the same."""
+        folder = parent(importer)
+        return importer if self._around(folder).has_scopes else (folder, self._configs.governing(importer))
+
     def resolver_for(self, importer: str) -> Callable[[str, bool], Target]:
-        """For many imports of one file: a function of the specifier, and of whether `require` takes it."""
+        """For many imports: a function of the specifier, and of whether `require` takes it."""
         folder = parent(importer)
         around, config = self._around(folder), self._configs.governing(importer)
-        beside = self._relative.setdefault(folder, {})
 
         def resolve(specifier: str, require: bool) -> Target:
             if "!" in specifier:  # Webpack's loaders
                 specifier = specifier.rpartition("!")[2]
-            if specifier[:1] == "." and is_relative(specifier):
-                target = beside.get(specifier)
-                if target is None:
-                    target = beside[specifier] = self._at(folder, specifier)
-                return self._in_root_dirs(importer, target) if target.kind == "missing" else target
-            target = around.answers.get((config, specifier, require))
-            if target is None:
-                target = around.answers[config, specifier, require] = self._bare(
-                    around, config, specifier, require
+            if specifier.count("/") > MAX_PARTS:
+                return (
+                    external(specifier) if specifier.startswith("data:") else Target("missing", "", specifier)
                 )
-            return self._scoped(around, importer, specifier) or target if around.has_scopes else target
+            if specifier[:1] == "." and is_relative(specifier):
+                target = self._at(folder, specifier)
+                return self._in_root_dirs(importer, target) if target.kind == "missing" else target
+            key = config, specifier, require
+            if key not in around.answers:
+                around.answers[key] = self._bare(around, config, specifier, require)
+            return (around.has_scopes and self._scoped(around, importer, specifier)) or around.answers[key]
 
         return resolve
 
@@ -136,7 +139,7 @@ class TypeScriptResolver:
         for level in around.chain:
             if target := self._through_map(around, level, table(level.import_map, "imports"), specifier):
                 return target
-        aliased = self._through_config(config, specifier) if config else None
+        aliased = self._through_config(around, config, specifier) if config else None
         # An alias may give a library nothing but its types.
         if aliased and aliased.kind != "missing" and not aliased.path.endswith(DECLARATION_SUFFIXES):
             return aliased
@@ -174,12 +177,15 @@ class TypeScriptResolver:
                 return self._at(level.import_map_folder, full) if is_relative(full) else external(full)
         return None
 
-    def _through_config(self, config: TsConfig, specifier: str) -> Target | None:
+    def _through_config(self, around: Surroundings, config: TsConfig, specifier: str) -> Target | None:
         missing = None
         if found := best_pattern(config.aliases, specifier):
             pattern, star = found
             for place in config.aliases[pattern]:
                 target = self._at("", place.replace("*", star) or ".")
+                if manifest := target.external and self._member(around, target.package):
+                    # An install would put a link to the member there.
+                    target = self._at(parent(manifest), split_package(target.module)[1])
                 if target.kind == "file" or (target.external and pattern != "*"):
                     return target if target.kind == "file" or "@types/" not in place else external(specifier)
                 if not pattern.startswith("*"):

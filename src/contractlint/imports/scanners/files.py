@@ -6,7 +6,7 @@ from functools import cache
 
 from msgspec import msgpack
 
-from contractlint.errors import InputError
+from contractlint.errors import InputError, Unreadable
 from contractlint.excuses import SUPPRESSION_MARK
 from contractlint.imports.languages import PYTHON_SUFFIXES
 from contractlint.imports.scanners.found import Scan
@@ -26,11 +26,13 @@ def scan_files(prefix: str, paths: Sequence[str]) -> list[bytes]:
             scans.append(encode(found))
         except InputError as error:
             line = error.span.locate().line if error.span else 1
-            scans.append(encode(Scan([], error=error.message, error_line=line)))
+            message = error.message if path in error.message else f"{path} cannot be scanned: {error.message}"
+            scans.append(encode(Scan([], error=message, error_line=line)))
     return scans
 
 
 def scan(path: str, data: bytes) -> Scan:
+    _require_text(path, data)
     return _scanner(path.endswith(PYTHON_SUFFIXES))(path, data)
 
 
@@ -50,8 +52,17 @@ def _scanner(is_python: bool) -> Callable[[str, bytes], Scan]:
 
 def script_bytes(data: bytes) -> bytes:
     """With no BOM, and `\\n` line ends."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16", "replace").encode()
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data.removeprefix(codecs.BOM_UTF8)
+
+
+def _require_text(path: str, data: bytes) -> None:
+    """In another encoding, no import would be found and none missed."""
+    if b"\0" in data[:2]:
+        raise Unreadable(f"{path} is not UTF-8 text")
+    if not data.isascii() and not path.endswith(PYTHON_SUFFIXES):
+        try:
+            data.decode()
+        except UnicodeDecodeError:
+            decode(path, data)  # It says where.

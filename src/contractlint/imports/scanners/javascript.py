@@ -1,9 +1,10 @@
-"""The imports of TypeScript and JavaScript, and of the script blocks of Vue and Svelte files."""
+"""The imports of TypeScript and JavaScript, and of the script blocks of Vue, Svelte and Astro files."""
 
 import re
 
 from contractlint.config.options import ImportKind
-from contractlint.imports.languages import DECLARATION_SUFFIXES
+from contractlint.imports.languages import COMPONENT_SUFFIXES, DECLARATION_SUFFIXES
+from contractlint.imports.scanners.components import script_blocks
 from contractlint.imports.scanners.found import Import, Scan
 from contractlint.imports.scanners.javascript_lexer import COMMENT, STRING, Lexer, Unsure
 
@@ -17,7 +18,7 @@ _PARTS = {
 _STATEMENT = re.compile(
     rb"""(?:import|export)(?![\w$])%(gap)b
     (?: (?P<clause>(?:(?:%(name)b|[*,]
-            |\{(?:[^}"'/;=:]++|%(string)b|%(comment)b)*+\}|"[\w -]++")%(gap)b){1,7}?)
+            |\{(?:[^{}"'/;=:]++|%(string)b|%(comment)b)*+\}|"[\w -]++")%(gap)b){1,7}?)
         from%(gap)b )?
     (?P<specifier>%(string)b)"""
     % _PARTS,
@@ -53,9 +54,7 @@ _TYPE_CLAUSE = re.compile(rb"type(?:\s*+[{*]|\s++[\w$\x80-\xff]|\s*+/\*.*?\*/\s*
 _PROMISE_METHODS = (b"then", b"catch", b"finally")
 _MEMBER = re.compile(rb"\)\s*+\.\s*+([\w$]++)").match
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|\n|(.))")
-_SCRIPT = (
-    rb"""(?is)<!--.*?-->|<script(?=[\s>])((?:[^>"']++|"[^"]*+"|'[^']*+')*+)(?:(?<=/)>|>(.*?)</script\s*>)"""
-)
+_MANY_CANDIDATES = 200
 IN_NAME = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$#") | set(
     range(128, 256)
 )
@@ -69,9 +68,9 @@ class Script:
         self.sites: list[tuple[int, bytes | None]] = []
         self.computed = 0
         self._line, self._counted = 1, 0
-        self.is_component = path.endswith((".vue", ".svelte"))
+        self.is_component = path.endswith(COMPONENT_SUFFIXES)
         suffix = path.rpartition(".")[2]
-        self.data, suffix, linked = _script_blocks(data) if self.is_component else (data, suffix, [])
+        self.data, suffix, linked = script_blocks(data, suffix) if self.is_component else (data, suffix, [])
         self.is_typed = "ts" in suffix
         self.has_jsx = suffix.endswith("x") or not self.is_typed
         self.body_start = self._read_header()
@@ -125,8 +124,11 @@ class Script:
     def _candidates(self) -> dict[int, re.Match[bytes]]:
         data, start = self.data, self.body_start + 2
         candidates = {}
-        for word in (*_MAY_BE_STATEMENT(data, start), *_MAY_BE_REQUIRE(data, start)):
-            at = word.start() - 2
+        offsets = [
+            word.start() - 2 for word in (*_MAY_BE_STATEMENT(data, start), *_MAY_BE_REQUIRE(data, start))
+        ]
+        # Matching first spares most files the lexer, but many matches inside one comment would each read it.
+        for at in self.in_code(sorted(offsets)) if len(offsets) > _MANY_CANDIDATES else offsets:
             if at and data[at - 1] in IN_NAME:
                 continue
             found = _STATEMENT(data, at) or _CALL(data, at)
@@ -200,23 +202,3 @@ def _unquote(literal: bytes) -> str:
 
     text = _ESCAPE.sub(unescape, literal[1:-1].decode(errors="replace"))
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def _script_blocks(data: bytes) -> tuple[bytes, str, list[Import]]:
-    """The scripts of a component on their own lines, their dialect, and the files that `src` links."""
-    parts, suffix, linked, done = [], "js", [], 0
-    for block in re.finditer(_SCRIPT, data):
-        if block[1] is None:
-            continue
-        attributes = dict(
-            re.findall(r"""([\w-]+)\s*=\s*["']?([^"'\s]*)""", block[1].decode(errors="replace"))
-        )
-        if "json" in attributes.get("type", ""):
-            continue
-        suffix = {"typescript": "ts"}.get(attributes.get("lang", ""), attributes.get("lang", suffix))
-        if attributes.get("src", "").startswith((".", "@")):
-            linked.append(Import(attributes["src"], data.count(b"\n", 0, block.start()) + 1))
-        if block[2]:
-            parts += [b"\n" * data.count(b"\n", done, block.start(2)), b";", block[2]]
-            done = block.end(2)
-    return b"".join(parts), suffix, linked

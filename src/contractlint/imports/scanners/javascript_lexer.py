@@ -2,6 +2,8 @@
 
 import re
 
+from contractlint.errors import Unreadable
+
 STRING = rb""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
 _BLOCK_COMMENT = rb"/\*[^*]*+\*++(?:[^/][^*]*+\*++)*+/"
 COMMENT = rb"//[^\n]*+|%b" % _BLOCK_COMMENT
@@ -28,6 +30,7 @@ _LAST_WORD = re.compile(rb"[\w$.#\x80-\xff]*+").match
 _BEFORE_VALUE = frozenset(
     b"return typeof instanceof in of new delete void throw case do else yield await default".split()
 )
+_REREADS = 50
 _CODE, _BRACES, _TEMPLATE, _OPEN_TAG, _CHILDREN = range(5)
 
 
@@ -41,6 +44,8 @@ class Lexer:
         self._at = start
         self._jsx = jsx
         self._modes = [_CODE]
+        self._closings: dict[bytes, int] = {}
+        self._patience = _REREADS * (len(data) + 2**16)
 
     def is_code(self, offset: int) -> bool:
         """Offsets must be asked for in rising order."""
@@ -75,6 +80,9 @@ class Lexer:
             return token.end()
         elif char != b"/":
             raise Unsure
+        elif self._data.startswith(b"/*", at):
+            self._note_unclosed(at, -1)
+            return at + 2
         elif literal := _REGEX(self._data, at):
             expects_value = self._expects_value(at)
             if expects_value is None and _CHANGES_STATE(self._data, at, literal.end() + 1):
@@ -83,7 +91,15 @@ class Lexer:
                 return literal.end()
             if expects_value is None and _REGEX(self._data, literal.end() - 1):
                 raise Unsure
+        else:
+            self._note_unclosed(at, self._data.find(b"\n", at))
         return at + 1
+
+    def _note_unclosed(self, at: int, end: int) -> None:
+        """Each search for an end that never comes reads the same bytes again."""
+        self._patience -= (end if end > 0 else len(self._data)) - at
+        if self._patience < 0:
+            raise Unreadable("it has too many comments or regular expressions that are never closed")
 
     def _past_angle(self, at: int) -> int:
         data = self._data
@@ -93,12 +109,17 @@ class Lexer:
         if tag is None or (expects_value := self._expects_value(at)) is False:
             return at + 1
         name = tag[1]
-        if name and data.startswith(b">(", tag.end()) and data.find(b"</" + name, at) < 0:
+        if name and data.startswith(b">(", tag.end()) and self._last_closing(name) < at:
             return at + 1  # The type parameter of a function type.
         if expects_value is None:
             raise Unsure
         self._modes.append(_OPEN_TAG if name else _CHILDREN)
         return tag.end()
+
+    def _last_closing(self, name: bytes) -> int:
+        if name not in self._closings:
+            self._closings[name] = self._data.rfind(b"</" + name)
+        return self._closings[name]
 
     def _leave_text(self, mode: int, at: int) -> int:
         modes = self._modes

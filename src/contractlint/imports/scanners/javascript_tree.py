@@ -1,12 +1,11 @@
 """The questions about a script that take a real parser."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import pairwise
 
-import tree_sitter_typescript
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
+from contractlint.imports.scanners.grammars import TSX, TYPESCRIPT, parser_of
 from contractlint.imports.scanners.javascript_excerpt import excerpt
 
 _TEXT = frozenset(
@@ -28,23 +27,18 @@ _VALUE_NAMES = ("identifier", "shorthand_property_identifier")
 _PARAMETERS = ("required_parameter", "optional_parameter")
 
 
-@cache
-def _parser(has_jsx: bool) -> Parser:
-    grammars = tree_sitter_typescript
-    return Parser(Language(grammars.language_tsx() if has_jsx else grammars.language_typescript()))
-
-
 class ScriptTree:
     def __init__(self, data: bytes, has_jsx: bool, offsets: Sequence[int] | None = None) -> None:
         """It can be asked only about `offsets`, if they are given."""
+        parser = parser_of(*(TSX if has_jsx else TYPESCRIPT))
         self._moved: dict[int, int] = {}
         if offsets is not None:
             text, moved = excerpt(data, offsets)
-            self._root = _parser(has_jsx).parse(text).root_node
+            self._root = parser.parse(text).root_node
             if len(text) == len(data) or not self._root.has_error:
                 self._moved = moved
                 return
-        self._root = _parser(has_jsx).parse(data).root_node
+        self._root = parser.parse(data).root_node
 
     def _path_to(self, offset: int) -> list[Node]:
         """The nodes that hold an offset, outermost first."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from contractlint.config.options import ImportKind
+from contractlint.errors import Unreadable
 from contractlint.imports.scanners.files import script_bytes
 from contractlint.imports.scanners.javascript import IN_NAME, Script
 from contractlint.imports.scanners.javascript_lexer import COMMENT
@@ -18,24 +19,14 @@ if TYPE_CHECKING:
     from contractlint.imports.scanners.javascript_tree import ScriptTree
 
 _WORD = re.compile(rb"""%b|([\w$\\\x80-\xff]++|[*,{}]|"[^"]*+"|'[^']*+')""" % COMMENT, re.S)
-_VALUE_BEFORE = (
-    b"new ",
-    b"await ",
-    b"return ",
-    b"instanceof ",
-    b"throw ",
-    b"case ",
-    b"== ",
-    b"&& ",
-    b"|| ",
-    b"?? ",
+_VALUE_BEFORE = tuple(
+    word + b" " for word in b"new await return instanceof throw case == != && || ?? + - % <= +=".split()
 )
-_CALL_BEFORE = (b"= ", b" of ", b"(", b"!", b"=> ", b"? ", b": ", b"...", b"[", b"${")
+_CALL_BEFORE = (b"= ", b" of ", b"(", b"!", b"> ", b"< ", b"? ", b": ", b"...", b"[", b"${")
+_METHOD_CALLED = re.compile(rb"(?:\.[\w$]++)++\(").match
 _CALLED = re.compile(rb"(?:\.[\w$]++)*+(?:<[\w$, \[\]]++>)?\(").match
 # A method of the same name has typed parameters, a return type or a body.
-_CALLED_AS_STATEMENT = re.compile(
-    rb"(?:\.[\w$]++)++\(|\((?!\s*+(?:\.\.\.)?[\w$]++\??:)(?:[^()]++|\([^()]*+\))++\)[;,]"
-).match
+_CALLED_AS_STATEMENT = re.compile(rb"\((?!\s*+(?:\.\.\.)?[\w$]++\??:)(?:[^()]++|\([^()]*+\))++\)[;,]").match
 _ARGUMENT_BEFORE = re.compile(rb"(?:[\w$](?<!typeof)(?<!keyof)\(|, )\Z").search
 _ARGUMENT_AFTER = re.compile(rb"(?:\.[\w$]++)*+(?:, [\w$.]++)*+\)[;,.)]").match
 _SUBCLASS = re.compile(rb"\bclass [\w$]++(?:<[^<>]*+>)?\s++extends \Z").search
@@ -65,7 +56,13 @@ _LOADS = Answer("load")
 
 
 def answer_all(prefix: str, questions: Sequence[Question]) -> list[list[Answer]]:
-    return [_Uses(question, read_if_there(prefix, question.path)).answers() for question in questions]
+    answers = []
+    for question in questions:
+        try:
+            answers.append(_Uses(question, read_if_there(prefix, question.path)).answers())
+        except Unreadable:  # Past its last import the file is beyond the lexer, so nothing counts as erased.
+            answers.append([_LOADS] * len(question.indexes))
+    return answers
 
 
 def bindings(clause: bytes) -> Iterator[tuple[bytes, bytes, bool]]:
@@ -173,9 +170,10 @@ class _Uses:
         data = self._data
         before, after = data[max(0, at - 80) : at], at + len(name)
         return bool(
-            (before.rstrip().endswith((b"&&", b"||")) and _CALLED(data, after) and b"//" not in before)
+            (_METHOD_CALLED(data, after) and not before.rstrip().endswith(b"."))
+            or (before.rstrip().endswith((b"&&", b"||")) and _CALLED(data, after) and b"//" not in before)
             or (before.endswith(_CALL_BEFORE) and _CALLED(data, after))
-            or (before.endswith(_VALUE_BEFORE) and data[after : after + 1] in b"(.;)\n")
+            or (before.endswith(_VALUE_BEFORE) and data[after : after + 1] in b"(.;,) \n")
             or (before.endswith((b"  ", b"\n", b"\t")) and _CALLED_AS_STATEMENT(data, after))
             or (_ARGUMENT_AFTER(data, after) and _ARGUMENT_BEFORE(before[-8:]))
             or (before.endswith(b"...") and _IN_OBJECT(before))

@@ -24,16 +24,10 @@ _PLAIN = re.compile(
 ).match
 _LINE_START = re.compile(r"(?:[ \t\f]*+(?:#.*+)?\n)*+\f?([ \t]*+)(\w*+)").match
 _TO_BREAK = re.compile(rf"""(?:[^"'#\\\n()\[\]{{}}]++|{_TEXT}|\([^"'#()]*+\)|\\.|["'])*+(.?)""", re.S).match
-_ANY_TEXT = re.compile(_TEXT, re.S)
-_STATEMENT = re.compile(
-    r"(?:^|(?<=[;:]))\s*+(lazy\s++)?(?:from\b([\w\s.]+?)\bimport\b|import\s)([^;]++)"
-).finditer
+_STATEMENT = r"(?:^|(?<=[;:]))\s*+(lazy\s++)?(?:from\b([\w\s.]+?)\bimport\b|import\s)([^;]++)"
 _MAY_BE_STATEMENT = re.compile(r"(?:^|[;:])\s*+(?:lazy\s++)?(?:(?:from)?[\w\s.]*+(?<=[\s.])|)\Z").search
-_ARGUMENTS = re.compile(
-    r"""\s*+\(\s*+(?:\#.*+\s*+)?(?:name\s*+=\s*+)?(?:[ru]?["']([\w.]++)["']\s*+
-    (?:\)|,\s*+(?:package\s*+=\s*+)?(?:["']([\w.]++)["']\s*+[,)]|(__package__|__name__)\s*+[,)]|)))?""",
-    re.X,
-).match
+_ARGUMENTS = r"""(?x)\s*+\(\s*+(?:\#.*+\s*+)?(?:name\s*+=\s*+)?(?:[ru]?["']([\w.]++)["']\s*+
+    (?:\)|,\s*+(?:package\s*+=\s*+)?(?:["']([\w.]++)["']\s*+[,)]|(__package__|__name__)\s*+[,)]|)))?"""
 _BLOCK_WORDS = frozenset(
     {"def", "async", "class", "if", "elif", "else", "try", "except", "finally", "for", "while", "with"}
     | {"match", "case"}
@@ -175,19 +169,22 @@ class _Scanner:
             return None
 
     def _read_statements(self, code: str, line: int, kind: ImportKind) -> None:
-        for found in _STATEMENT(code):
+        counted = 0
+        for found in re.finditer(_STATEMENT, code):
             is_lazy, module, names = found.groups()
-            at = line + code.count("\n", 0, found.end() - len(found[0].lstrip()))
+            start = found.end() - len(found[0].lstrip())
+            line += code.count("\n", counted, start)
+            counted = start
             own_kind: ImportKind = "lazy" if is_lazy and kind == "load" else kind
             if module:
                 module = "".join(module.split())
-                self._found.imports.append(Import(module, at, own_kind, _names(names.strip("() \t\n"))))
+                self._found.imports.append(Import(module, line, own_kind, _names(names.strip("() \t\n"))))
                 self._note_aliases(module, names.strip("() \t\n"))
                 continue
             for part in names.split(","):
                 module, *alias = ("".join(words.split()) for words in re.split(r"\sas\s", part))
                 if module.replace(".", "").isidentifier():
-                    self._found.imports.append(Import(module, at, own_kind))
+                    self._found.imports.append(Import(module, line, own_kind))
                 if module == "importlib" and alias:
                     self._loaders.add(f"{alias[0]}.import_module")
 
@@ -202,14 +199,17 @@ class _Scanner:
     def _read_calls(self, source: str, code: str, line: int, kind: ImportKind) -> None:
         if not any(loader in code for loader in self._loaders):
             return
+        first_lambda = re.search(r"\blambda\b", code)
+        counted = 0
         for call in re.finditer(r"(?<![\w.])(?<!def )[\w.]++(?=\s*+\()", code):
-            arguments = _ARGUMENTS(source, call.end()) if call[0] in self._loaders else None
+            arguments = re.compile(_ARGUMENTS).match(source, call.end()) if call[0] in self._loaders else None
             if not arguments:
                 continue
             if module := self._named_module(*arguments.groups()):
-                is_deferred = kind == "load" and re.search(r"\blambda\b", code[: call.start()])
-                at = line + code.count("\n", 0, call.start())
-                self._found.imports.append(Import(module, at, "lazy" if is_deferred else kind))
+                is_deferred = kind == "load" and first_lambda and first_lambda.start() < call.start()
+                line += code.count("\n", counted, call.start())
+                counted = call.start()
+                self._found.imports.append(Import(module, line, "lazy" if is_deferred else kind))
             else:
                 self._found.computed += 1
 
@@ -237,4 +237,4 @@ def _code_of(source: str) -> str:
         filler = " " if found[0][0] == "#" else "0"
         return "\n".join(filler * len(part) for part in found[0].split("\n"))
 
-    return _ANY_TEXT.sub(blank, source).replace("\\\n", " \n")
+    return re.sub(_TEXT, blank, source, flags=re.S).replace("\\\n", " \n")

@@ -34,13 +34,14 @@ FIXTURE_RULES = REPOSITORY / "rules" / "model-selection.yaml"
 SECTIONS = ["contracts", "boundaries", "cycles", "dependencies", "patterns"]
 REPORT_FORMATS = ["concise", "json", "sarif", "github", "gitlab", "junit", "markdown"]
 LOCKFILES = ["Cargo.lock", "pnpm-lock.yaml", "package-lock.json", "yarn.lock", "uv.lock", "deno.lock"]
+SETUP_SECONDS = 120
 HEADER = ["Command", "Cold s", "Warm s", "Cold MB", "Warm MB", "Runs"]
 CHECK = "import contractlint; print(contractlint.format_report(contractlint.check()))"
 COMPARE = "import contractlint, sys; print(contractlint.format_report(contractlint.compare(*sys.argv[1:])))"
 
 
 def output_of(folder, *arguments):
-    return subprocess.run([CONTRACTLINT, *arguments], cwd=folder, stdout=subprocess.PIPE, check=True).stdout
+    return subprocess.check_output([CONTRACTLINT, *arguments], cwd=folder, timeout=SETUP_SECONDS)
 
 
 def rules_for(folder, config):
@@ -124,7 +125,7 @@ def row(stopwatch, run):
 
 
 def warm_row(stopwatch, run):
-    subprocess.run(run.command, cwd=run.folder, capture_output=True)
+    subprocess.run(run.command, cwd=run.folder, capture_output=True, timeout=SETUP_SECONDS)
     (warm,) = stopwatch.take_turns([run]).values()
     return [run.name, "", seconds(warm), "", f"{warm.megabytes:.0f}", warm.runs]
 

@@ -5,7 +5,6 @@ python benchmarks/scale.py union ring --keep /tmp/generated    leaves the inputs
 """
 
 import json
-import shlex
 import tempfile
 import time
 from functools import partial
@@ -39,8 +38,7 @@ def generate(generator, size, folder):
 
 
 def runs_of(job, folder):
-    name, *arguments = shlex.split(job.command)
-    command = [CONTRACTLINT, name, *arguments, *([] if name == "show" else ["--format", "json"])]
+    name, command = job.arguments[0], [CONTRACTLINT, *job.arguments]
 
     def verify(output):
         found = job.read(json.loads(output))

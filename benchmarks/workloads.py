@@ -17,6 +17,11 @@ class Job(NamedTuple):
     warm: bool = False
     """Whether to run it again, on the cache that it left."""
 
+    @property
+    def arguments(self):
+        words = self.command.split()
+        return words if words[0] == "show" else [*words, "--format", "json"]
+
 
 def codes(report):
     return dict(Counter(finding["code"] for finding in report["findings"]))

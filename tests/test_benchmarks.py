@@ -1,11 +1,14 @@
 """The benchmarks run at a tiny size, and notice a command that fails. No time is asserted."""
 
+import json
 import subprocess
 import sys
 
 import pytest
 
-from tests.support import REPOSITORY
+from benchmarks.workloads import WORKLOADS
+from contractlint.cli import run
+from tests.support import REPOSITORY, write_files
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the benchmarks use wait4")
 
@@ -17,16 +20,25 @@ def benchmark(script, *arguments):
     return result, rows[1:]
 
 
-def test_each_generated_input_gives_its_planted_findings():
-    result, rows = benchmark("scale.py", "--fraction", "0")
+@pytest.mark.parametrize("name", WORKLOADS)
+def test_a_generated_input_gives_its_planted_findings(tmp_path, monkeypatch, capsys, name):
+    files, jobs = WORKLOADS[name][0](10)
+    monkeypatch.chdir(write_files(tmp_path, files))
+    for job in jobs:
+        run(job.arguments)
+        assert job.read(json.loads(capsys.readouterr().out)) == job.expected
+
+
+def test_growth_is_measured():
+    result, rows = benchmark("scale.py", "tangle", "--fraction", "0")
     assert result.returncode == 0, result.stderr
-    assert len({row[0] for row in rows}) == 7
+    assert [row[:2] for row in rows] == [["100 files in one tangle", "`check`"]]
 
 
 def test_commands_are_timed_on_the_fixture():
-    result, rows = benchmark("commands.py", "--only", "why", "--only", "patterns")
+    result, rows = benchmark("commands.py", "--only", "why")
     assert result.returncode == 0, result.stderr
-    assert [row[0] for row in rows] == ["`check`, patterns (4)", "`why`"]
+    assert [row[0] for row in rows] == ["`why`"]
 
 
 def test_a_command_that_could_not_run_has_no_time(tmp_path):

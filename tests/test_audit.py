@@ -79,7 +79,8 @@ DRIFT = {
                 "properties: {url: {type: string}, depth: {type: number, default: 2}}}}}}}}}"
             ),
             "web/a.ts": ZOD
-            + "export const crawlRequestSchema = z.object({ url: z.string(), depth: z.number().default(10) });",
+            + "export const crawlRequestSchema ="
+            + " z.object({ url: z.string(), depth: z.number().default(10) });",
         },
         "default-drift",
         "10",

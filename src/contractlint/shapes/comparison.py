@@ -1,16 +1,21 @@
 """Finds what one shape can write that another does not accept."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import partial
 from typing import TypeVar
 
 from msgspec import UNSET
-from msgspec.structs import replace
 
-from contractlint.documents.nodes import Json
 from contractlint.errors import Unreadable
 from contractlint.shapes.declarations import Notation
-from contractlint.shapes.differences import Difference, not_understood, unknown_parts
+from contractlint.shapes.differences import Difference, not_understood
+from contractlint.shapes.fields import (
+    map_beside_record,
+    never_written,
+    presence_and_default,
+    unknown_to_reader,
+)
 from contractlint.shapes.judging import item_shape, judge
 from contractlint.shapes.leaves import Leaves
 from contractlint.shapes.model import (
@@ -25,20 +30,22 @@ from contractlint.shapes.model import (
 )
 from contractlint.shapes.normal import Normal, normalize
 from contractlint.shapes.paths import Items, Step, Values, Variant
-from contractlint.shapes.probing import code_place, hints_of
-from contractlint.shapes.scalars import value_key
-from contractlint.shapes.selection import Missing, Slot, field_slot, inside, merge, select
+from contractlint.shapes.probing import code_place
+from contractlint.shapes.selection import Missing, Slot, field_slot, merge
 from contractlint.shapes.variants import (
     Member,
     NameIndex,
     TagIndex,
+    arrays_of,
+    can_hold,
     field_names,
     find_tag,
     members_of,
+    narrowed_to,
+    rest_of,
     tag_values,
 )
-from contractlint.shapes.verdicts import Marker, Probe
-from contractlint.shapes.witnesses import Hop, build_witness, refused_sample, sample
+from contractlint.shapes.witnesses import sample
 
 MAX_PAIRS = 500_000
 MAX_PATHS_TO_ONE_DIFFERENCE = 8
@@ -72,30 +79,13 @@ class Comparison:
     def slots(self, writer: Slot | Missing, reader: Slot | Missing) -> Iterator[Difference]:
         if isinstance(reader, Missing):
             if isinstance(writer, Slot) and writer.declared and (reader.strict or not self._reader_may_skip):
-                yield from self._reader_lacks(writer, reader)
-            return
-        self.unchecked.update(reader.passed)
-        if isinstance(writer, Missing):
-            if reader.optional is not True:
-                yield from unknown_parts(reader.shape) or [
-                    _between(writer, reader, code="field-drift", probe=Marker.ABSENT, about="writer lacks")
-                ]
-            return
-        self.unchecked.update(writer.passed)
-        yield from self.shapes(writer.shape, reader.shape)
-        # What is not understood may be optional or have a default.
-        if writer.optional is None or reader.optional is None or _is_blank(writer) or _is_blank(reader):
-            return
-        if writer.optional and not reader.optional:
-            yield _between(writer, reader, code="required-drift", probe=Marker.ABSENT)
-        if writer.default and writer.default.known:
-            if reader.default is None:
-                if self._reading.kind == "parser" and reader.optional:
-                    yield _between(writer, reader, code="default-drift", about="reader lacks")
-            elif reader.default.known and not _same_default(
-                writer.default.value, reader.default.value, writer, reader
-            ):
-                yield _between(writer, reader, code="default-drift")
+                yield from unknown_to_reader(writer, reader)
+        elif isinstance(writer, Missing):
+            yield from never_written(writer, reader)
+        else:
+            self.unchecked.update(writer.passed, reader.passed)
+            yield from self.shapes(writer.shape, reader.shape)
+            yield from presence_and_default(writer, reader, fills_in=self._reading.kind == "parser")
 
     def shapes(self, writer: Shape, reader: Shape) -> list[Difference]:
         written, read = normalize(writer), normalize(reader)
@@ -126,17 +116,9 @@ class Comparison:
         self._done[written, read] = inner = _thinned(inner)
         return found + inner
 
-    def _reader_lacks(self, writer: Slot, reader: Missing) -> Iterator[Difference]:
-        if not normalize(writer.shape).options:
-            return
-        difference = _between(writer, reader, code="field-drift", about="reader lacks", shape=writer.shape)
-        # A reader that ignores the field lets through what the writer's own notation would refuse.
-        proof = sample(writer.shape) if reader.strict else refused_sample(writer.shape)
-        yield replace(difference, probe=proof[0], slips_through=not reader.strict) if proof else difference
-
     def _arrays(self, written: Normal, reader: Shape) -> Iterator[Difference]:
-        readers = _arrays_of(normalize(reader))
-        for array in _arrays_of(written):
+        readers = arrays_of(normalize(reader))
+        for array in arrays_of(written):
             yield from self._best(array, readers, self._items, reader)
 
     def _items(self, writer: Array | Tuple, reader: Array | Tuple) -> Iterator[Difference]:
@@ -175,7 +157,7 @@ class Comparison:
         assert written_tag and read_tag
         for difference in self.slots(written_tag, read_tag):
             holders = own.members(difference.probe) or writers
-            holder = next((each for each in holders if _can_hold(each, tag, difference.probe)), writers[0])
+            holder = next((each for each in holders if can_hold(each, tag, difference.probe)), writers[0])
             yield difference.under(tag, holder, readers[0])
         anywhere = {name for member in readers for name in field_names(member)}
         for member in writers:
@@ -187,32 +169,32 @@ class Comparison:
             # One flat object that stands for several variants has the fields of all of them.
             spared = anywhere if len(groups) > 1 or isinstance(member, Probed) else set()
             for rivals, value in reversed(groups.items()):
-                variant = Variant(tag, value)
+                yield from self._best(
+                    member, rivals, partial(self._variant, Variant(tag, value), spared), reader
+                )
 
-                def compare(
-                    a: Member, b: Member, variant: Variant = variant, spared: set[str] = spared
-                ) -> Iterator[Difference]:
-                    found = self._fields(_narrowed(a, variant), _narrowed(b, variant), variant.tag, spared)
-                    return _under(variant, a, b, found)
-
-                yield from self._best(member, rivals, compare, reader)
+    def _variant(
+        self, variant: Variant, spared: set[str], writer: Member, reader: Member
+    ) -> Iterator[Difference]:
+        found = self._fields(narrowed_to(writer, variant), narrowed_to(reader, variant), variant.tag, spared)
+        return _under(variant, writer, reader, found)
 
     def _fields(
-        self, writer: Member, reader: Member, but: str | None = None, spared: Iterable[str] = ()
+        self, writer: Member, reader: Member, but: str | None = None, spared: Container[str] = ()
     ) -> Iterator[Difference]:
         if self._is_settled and self._is_settled(writer, reader):
             return
-        own, other = list(field_names(writer)), list(field_names(reader))
-        written_rest, read_rest = _rest(writer), _rest(reader)
+        own, other = dict.fromkeys(field_names(writer)), dict.fromkeys(field_names(reader))
+        written_rest, read_rest = rest_of(writer), rest_of(reader)
         for rest in (written_rest, read_rest):
             if isinstance(rest, Unknown):
                 yield not_understood(rest.span, rest.reason, rest.code)
         is_strict = isinstance(reader, Object) and reader.strict
         is_map = written_rest and not isinstance(written_rest, Unknown)
         if is_map and not own and (other or is_strict):
-            yield from self._map_beside_record(writer, reader)
+            yield from map_beside_record(writer, reader)
             return
-        names = list(dict.fromkeys((*own, *other)))
+        names = list(own | other)
         if isinstance(reader, Probed):
             # A validator has a budget of steps, which what is nested should not use up first.
             names.sort(key=lambda name: _is_nested(field_slot(writer, name)))
@@ -228,26 +210,6 @@ class Comparison:
             only_tolerates = bool(normalize(written_rest).shapes(Anything)) and bool(own)
             if not only_tolerates:
                 yield from _under(Values(), writer, reader, self.shapes(written_rest, read_rest))
-
-    def _map_beside_record(self, writer: Member, reader: Member) -> Iterator[Difference]:
-        """A map can hold anything under any key, so this is one difference and not one for each field."""
-        rest = _rest(writer)
-        assert rest
-        trials: list[Probe] = [
-            {},
-            *(build_witness([Hop(Values(), writer)], None, value) for value in sample(rest)),
-        ]
-        for name in field_names(reader):
-            slot = field_slot(reader, name)
-            trials += [{name: value} for value in refused_sample(slot.shape, rest)] if slot else []
-        refused = (
-            trial for trial in trials if judge(reader, trial).refused and not judge(writer, trial).refused
-        )
-        probe = next(refused, UNSET)
-        if probe is not UNSET:
-            yield Difference(
-                code="type-drift", written_at=writer.span, read_at=reader.span, probe=probe, note="map"
-            )
 
     def _best(
         self, member: T, rivals: Sequence[T], compare: Callable[[T, T], Iterable[Difference]], reader: Shape
@@ -277,10 +239,6 @@ class Comparison:
         return found
 
 
-def _between(writer: Slot | Missing, reader: Slot | Missing, **details: object) -> Difference:
-    return Difference(written_at=writer.span, read_at=reader.span, **details)  # type: ignore[arg-type]
-
-
 def _under(step: Step, writer: Shape, reader: Shape, found: Iterable[Difference]) -> Iterator[Difference]:
     return (difference.under(step, writer, reader) for difference in found)
 
@@ -307,59 +265,13 @@ def _is_made_good(difference: Difference, reader: Shape) -> bool:
     return judge(reader, difference.witness()).accepted
 
 
-def _same_default(first: Json, second: Json, *slots: Slot | Missing) -> bool:
-    """`{}` equals an object of its fields' own defaults; those are compared at the fields."""
-    if not (isinstance(first, dict) and isinstance(second, dict)):
-        return value_key(first) == value_key(second)
-    for name in first | second:
-        inner = [select(slot, (name,)) for slot in slots]
-        if name in first and name in second:
-            is_same = _same_default(first[name], second[name], *inner)
-        else:
-            stated = (each.default for each in inner if isinstance(each, Slot) and each.default)
-            given = first.get(name, second.get(name))
-            is_same = any(not each.known or _same_default(given, each.value, *inner) for each in stated)
-        if not is_same:
-            return False
-    return True
-
-
-def _can_hold(member: Member, name: str, probe: Probe) -> bool:
-    slot = field_slot(member, name)
-    if slot is None or probe is UNSET:
-        return False
-    return bool(slot.optional) if probe is Marker.ABSENT else judge(slot.shape, probe).accepted
-
-
 def _is_nested(slot: Slot | None) -> bool:
     return slot is not None and not normalize(slot.shape).kinds.isdisjoint(("object", "array"))
-
-
-def _is_blank(slot: Slot) -> bool:
-    return bool(normalize(slot.shape).shapes(Unknown))
 
 
 def _is_optional(slot: Slot | Missing) -> bool:
     return isinstance(slot, Slot) and bool(slot.optional)
 
 
-def _reads_alias(reader: Member, name: str, written: list[str]) -> bool:
+def _reads_alias(reader: Member, name: str, written: Container[str]) -> bool:
     return isinstance(reader, Object) and any(alias in written for alias in reader.fields[name].aliases)
-
-
-def _rest(member: Member) -> Shape | None:
-    if isinstance(member, Object):
-        return member.extra
-    return None if hints_of(member).fields else inside(member, Values())
-
-
-def _narrowed(member: Member, variant: Variant) -> Member:
-    narrowed = inside(member, variant) if isinstance(member, Probed) else member
-    assert isinstance(narrowed, Object | Probed)
-    return narrowed
-
-
-def _arrays_of(normal: Normal) -> list[Array | Tuple]:
-    arrays: list[Array | Tuple] = [*normal.shapes(Array), *normal.shapes(Tuple)]
-    arrays += [Array(shape.span, shape) for shape in normal.shapes(Anything)]
-    return arrays + [Array(shape.span, inside(shape, Items())) for shape in normal.shapes(Probed)]

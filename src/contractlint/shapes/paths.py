@@ -77,7 +77,7 @@ def format_path(path: FieldPath) -> str:
 
 
 def _name(name: str) -> str:
-    return name if name != "*" and re.fullmatch(_NAME, name) else _quote(name)
+    return name if name != "*" and name == name.strip() and re.fullmatch(_NAME, name) else _quote(name)
 
 
 def _quote(value: Json) -> str:

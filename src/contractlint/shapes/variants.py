@@ -1,16 +1,20 @@
-"""Pairs the object members of one union with those of another."""
+"""The objects and arrays among a shape's alternatives, and how those of two shapes are paired."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import TypeAlias
 
+from msgspec import UNSET
+
 from contractlint.documents.nodes import Json
 from contractlint.shapes.judging import judge
-from contractlint.shapes.model import Anything, Const, Object, Probed
+from contractlint.shapes.model import Anything, Array, Const, Object, Probed, Shape, Tuple
 from contractlint.shapes.normal import Normal, normalize
+from contractlint.shapes.paths import Items, Values, Variant
 from contractlint.shapes.probing import hints_of, landmarks
 from contractlint.shapes.scalars import value_key
-from contractlint.shapes.selection import field_slot
+from contractlint.shapes.selection import field_slot, inside
+from contractlint.shapes.verdicts import Marker, Probe
 
 Member: TypeAlias = Object | Probed
 MAX_RIVALS = 8
@@ -19,6 +23,31 @@ MAX_RIVALS = 8
 def members_of(normal: Normal) -> list[Member]:
     maps = [Object(shape.span, extra=shape) for shape in normal.shapes(Anything)]
     return [*normal.shapes(Object), *normal.shapes(Probed), *maps]
+
+
+def rest_of(member: Member) -> Shape | None:
+    if isinstance(member, Object):
+        return member.extra
+    return None if hints_of(member).fields else inside(member, Values())
+
+
+def narrowed_to(member: Member, variant: Variant) -> Member:
+    narrowed = inside(member, variant) if isinstance(member, Probed) else member
+    assert isinstance(narrowed, Object | Probed)
+    return narrowed
+
+
+def arrays_of(normal: Normal) -> list[Array | Tuple]:
+    arrays: list[Array | Tuple] = [*normal.shapes(Array), *normal.shapes(Tuple)]
+    arrays += [Array(shape.span, shape) for shape in normal.shapes(Anything)]
+    return arrays + [Array(shape.span, inside(shape, Items())) for shape in normal.shapes(Probed)]
+
+
+def can_hold(member: Member, name: str, probe: Probe) -> bool:
+    slot = field_slot(member, name)
+    if slot is None or probe is UNSET:
+        return False
+    return bool(slot.optional) if probe is Marker.ABSENT else judge(slot.shape, probe).accepted
 
 
 def field_names(member: Member) -> Iterable[str]:

@@ -1,4 +1,8 @@
-"""The `contracts` section: declarations that must agree."""
+"""The `contracts` section: declarations that must agree.
+
+`sides` reads them and `pairs` compares each with each. `exceptions` drops what is ignored. `drift` and
+`defaults` turn the rest into findings, ordered by `stances`; `examples` and `soundness` add their own.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -156,7 +160,7 @@ def _not_checked(
         yield Finding(
             code=difference.code,
             severity="warning" if difference.about == "custom code" else "error",
-            message=f"{field} cannot be checked: {difference.note}" if field else difference.note,
+            message=f"`{field}` cannot be checked: {difference.note}" if field else difference.note,
             locations=((rule.span() if span is NOWHERE else span).locate(),),
             subject=(*subject, str(subjects[subject])),
             field=field or None,

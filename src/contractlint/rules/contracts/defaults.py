@@ -143,7 +143,7 @@ def _finding(field: str, stances: list[Stance], *, is_error: bool) -> Finding:
     agreeing = stating[len(wrong) :]
     leader = next((each for each in agreeing if each.side.is_expectation), agreeing[0]).side
     claims = dict.fromkeys(f"{each.side.name} {each.label}" for each in departing)
-    subject = f"the default of {field}" if field else "the default"
+    subject = f"the default of `{field}`" if field else "the default"
     lacks_only = all(each.position == _NONE for each in departing)
     return Finding(
         code="default-drift",

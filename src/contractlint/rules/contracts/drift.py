@@ -173,7 +173,7 @@ class Drift:
         verb = verbs[accepts]
         if not field:
             return f"{verb} {values}"
-        return f"{verb} {values} for `{field}`" if values[0].isalpha() else f"{verb} {field} {values}"
+        return f"{verb} {values} for `{field}`" if values[0] != '"' else f"{verb} {field} {values}"
 
     def _habit(self, blamed: Stance) -> tuple[str, str]:
         """What this has in common with the same finding on other fields, and the option that accepts it."""

@@ -55,7 +55,7 @@ def check_examples(
         claims = "; ".join(f"{each.side.name} {each.label}" for each in failures)
         yield Finding(
             code="example-mismatch",
-            message=f"for {field}, {claims}" if field else claims,
+            message=f"for `{field}`, {claims}" if field else claims,
             locations=locations(
                 [replace(each, label=each.label.partition(", but `")[0]) for each in failures]
             ),

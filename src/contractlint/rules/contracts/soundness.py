@@ -34,7 +34,7 @@ def invalid_defaults(side: Side, outer: FieldPath, exceptions: Exceptions) -> It
             field, value = format_path((*outer, *path)), spell(default.value)
             yield Finding(
                 code="invalid-default",
-                message=f"{side.name} refuses its own default {value}" + f" for {field}" * bool(field),
+                message=f"{side.name} refuses its own default {value}" + f" for `{field}`" * bool(field),
                 locations=(
                     default.span.locate(f"the default is {value}"),
                     verdict.span.locate("refused here"),
@@ -76,7 +76,7 @@ def not_json_types(side: Side, outer: FieldPath, exceptions: Exceptions) -> Iter
         if foreign and path not in seen and not exceptions.covers([side], path):
             seen.add(path)
             field, names = format_path((*outer, *path)), sorted({shape.name for shape in foreign})
-            allowed = " or ".join(names) + f" for {field}" * bool(field)
+            allowed = " or ".join(names) + f" for `{field}`" * bool(field)
             yield Finding(
                 code="not-json",
                 message=f"{side.name} allows {allowed}, which JSON cannot carry",

@@ -1,0 +1,97 @@
+"""Differences in a field itself, apart from its value: whether it is there, and its default."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from msgspec.structs import replace
+
+from contractlint.documents.nodes import Json
+from contractlint.shapes.differences import Difference, unknown_parts
+from contractlint.shapes.judging import judge
+from contractlint.shapes.normal import normalize
+from contractlint.shapes.paths import Values
+from contractlint.shapes.scalars import value_key
+from contractlint.shapes.selection import Missing, Slot, field_slot, select
+from contractlint.shapes.variants import Member, field_names, rest_of
+from contractlint.shapes.verdicts import Marker
+from contractlint.shapes.witnesses import Hop, build_witness, refused_sample, sample
+
+
+def unknown_to_reader(writer: Slot, reader: Missing) -> Iterator[Difference]:
+    if not normalize(writer.shape).options:
+        return
+    difference = Difference(
+        code="field-drift",
+        written_at=writer.span,
+        read_at=reader.span,
+        about="reader lacks",
+        shape=writer.shape,
+    )
+    # A reader that ignores the field lets through what the writer's own notation would refuse.
+    proof = sample(writer.shape) if reader.strict else refused_sample(writer.shape)
+    yield replace(difference, probe=proof[0], slips_through=not reader.strict) if proof else difference
+
+
+def never_written(writer: Missing, reader: Slot) -> list[Difference]:
+    if reader.optional:
+        return []
+    absence = Difference(
+        code="field-drift",
+        written_at=writer.span,
+        read_at=reader.span,
+        about="writer lacks",
+        probe=Marker.ABSENT,
+    )
+    return unknown_parts(reader.shape) or [absence]
+
+
+def presence_and_default(writer: Slot, reader: Slot, *, fills_in: bool) -> Iterator[Difference]:
+    """`fills_in` says that the reader is a parser, which applies the defaults that it states."""
+    # What is not understood may be optional or have a default.
+    if any(slot.optional is None or unknown_parts(slot.shape) for slot in (writer, reader)):
+        return
+    between = partial(Difference, written_at=writer.span, read_at=reader.span)
+    if writer.optional and not reader.optional:
+        yield between(code="required-drift", probe=Marker.ABSENT)
+    ours, theirs = writer.default, reader.default
+    if ours and ours.known:
+        if theirs is None and fills_in and reader.optional:
+            yield between(code="default-drift", about="reader lacks")
+        elif theirs and theirs.known and not _same_default(ours.value, theirs.value, writer, reader):
+            yield between(code="default-drift")
+
+
+def map_beside_record(writer: Member, reader: Member) -> Iterator[Difference]:
+    """A map can hold anything under any key, so this is one difference and not one for each field."""
+    rest = rest_of(writer)
+    assert rest
+    trials: list[Json] = [
+        {},
+        *(build_witness([Hop(Values(), writer)], None, value) for value in sample(rest)),
+    ]
+    for name in field_names(reader):
+        slot = field_slot(reader, name)
+        trials += [{name: value} for value in refused_sample(slot.shape, rest)] if slot else []
+    for trial in trials:
+        if judge(reader, trial).refused and not judge(writer, trial).refused:
+            yield Difference(
+                code="type-drift", written_at=writer.span, read_at=reader.span, probe=trial, note="map"
+            )
+            return
+
+
+def _same_default(first: Json, second: Json, *slots: Slot | Missing) -> bool:
+    """`{}` equals an object of its fields' own defaults; those are compared at the fields."""
+    if not (isinstance(first, dict) and isinstance(second, dict)):
+        return value_key(first) == value_key(second)
+    for name in first | second:
+        inner = [select(slot, (name,)) for slot in slots]
+        if name in first and name in second:
+            is_same = _same_default(first[name], second[name], *inner)
+        else:
+            stated = (each.default for each in inner if isinstance(each, Slot) and each.default)
+            given = first.get(name, second.get(name))
+            is_same = any(not each.known or _same_default(given, each.value, *inner) for each in stated)
+        if not is_same:
+            return False
+    return True

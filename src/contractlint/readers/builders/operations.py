@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from contractlint.documents.nodes import Json
 from contractlint.errors import Unreadable
 from contractlint.readers.builders import schemas as s
+from contractlint.shapes.model import remembered
 from contractlint.source import Span
 
 
@@ -76,10 +77,7 @@ def unwrap_optional(schema: s.Schema) -> s.Schema:
 
 
 def deeply_partial(schema: s.Schema) -> s.Schema:
-    if "partial" not in schema.__dict__:
-        schema.__dict__["partial"] = _deeply_partial(schema)
-    made: s.Schema = schema.__dict__["partial"]
-    return made
+    return remembered(schema, "partial", lambda: _deeply_partial(schema))
 
 
 def _deeply_partial(schema: s.Schema) -> s.Schema:

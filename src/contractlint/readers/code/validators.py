@@ -1,7 +1,7 @@
 """Functions as declarations: they are run on probes, not matched against patterns."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import Literal
 
@@ -12,7 +12,7 @@ from contractlint.readers.code.probing.memory import Memory
 from contractlint.readers.code.probing.probes import ANY, Probing, Subject, free_parameters
 from contractlint.readers.code.probing.results import Style, conclude, declared_style, message_in, style_of
 from contractlint.readers.code.probing.subjects import subject_of
-from contractlint.readers.code.running.machine import Overrun, Stopped
+from contractlint.readers.code.running.machine import Overrun
 from contractlint.readers.code.values import Choice, Closure, Record, Value, excerpt
 from contractlint.readers.references import Reference
 from contractlint.shapes.declarations import VALIDATOR, Declaration
@@ -93,9 +93,7 @@ class FunctionValidator:
         m = Probing(self._subject, path, ANY, self._memory)
         try:
             try:
-                m.each(m.start(), partial(m.leave, "returned"))
-            except Stopped:
-                pass
+                m.run_to_each_return(partial(m.leave, "returned"))
             except (Overrun, RecursionError):
                 m.hints.span = m.hints.span or self._span
             yield m
@@ -129,11 +127,12 @@ class FunctionValidator:
         return self._verdicts[key]
 
     def _judge(self, m: Probing, style: Style) -> Verdict:
-        with suppress(Stopped):
-            result = m.start()
+        def judged(result: Value) -> Value:
             for sink in m.sinks:
                 m.branch(sink, self._span, partial(m.leave, "refused", sink), lambda: result, kinds("array"))
-            m.each(result, partial(conclude, m, style))
+            return conclude(m, style, result)
+
+        m.run_to_each_return(judged)
         ends = [end for end in m.exits if end.path.bound]
         accepting = [end.path for end in ends if end.label == "accepted"]
         if any(path.doubt is None for path in accepting):

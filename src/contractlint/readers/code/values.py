@@ -132,6 +132,8 @@ class Sequence(Value, eq=False):
     """What those may be; if this is empty, anything."""
     size: int | None = None
     """Its length, where that is known despite a gap."""
+    listed: "Record | None" = None
+    """The record whose keys or values these are."""
     born: int = field(default_factory=tick)
 
 
@@ -156,6 +158,8 @@ class Record(Value, eq=False):
     """The class of an instance."""
     arguments: tuple[Value, ...] = ()
     """What an instance was made from."""
+    optional: "tuple[tuple[Value, ...], Unknown] | None" = None
+    """What stands for the keys that are set on only some paths, as long as it has these values."""
     born: int = field(default_factory=tick)
 
 
@@ -203,6 +207,7 @@ class Choice(Value, eq=False):
     """One of several values, each with the paths that give it. It never leaves the evaluator."""
 
     options: tuple[Option, ...]
+    is_told_apart: bool = False
 
 
 class Invocation(Struct, frozen=True):

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
@@ -132,10 +134,20 @@ class Probing(Remembering):
         self._scope: Scope | None = None
 
     def start(self) -> Value:
-        closure = self.subject.closure
-        site = Site(self.span, ())
-        self.frames.append(Frame(closure, site, 0, is_aside=False))
-        return self.enter(closure, site)
+        return self.enter(self.subject.closure, self._first_call())
+
+    def run_to_each_return(self, then: Callable[[Value], Value]) -> None:
+        """The ways out are not merged, since that would blur what each of them returns."""
+        closure, site = self.subject.closure, self._first_call()
+        last = self.attempt(lambda: self.run_body(closure.function, self.bound(closure, site), site))
+        for end in self.take(0, "return") + last:
+            self.merge(self.span, [end])
+            self.journal.fork()
+            self.attempt(partial(self.each, end.value, then))
+
+    def _first_call(self) -> Site:
+        self.frames.append(Frame(self.subject.closure, Site(self.span, ()), 0, is_aside=False))
+        return self.frames[0].site
 
     def finish(self) -> None:
         """Undoes what it did to the module's own objects."""
@@ -216,7 +228,10 @@ class Probing(Remembering):
         if any(each.mark and each.mark.role in ("probe", "derived", "kind") for each in operands):
             is_type_test = any(each.mark and each.mark.role == "kind" for each in operands)
             if is_within(span, self._looker) and not (is_type_test and self.closest):
-                self.closest = math.inf if is_type_test else distance, span
+                # The label of a `case` says more than the head of its `switch`.
+                apart = (each.span for each in operands if not each.mark and each.span.start >= span.end)
+                place = next((at for at in apart if not distance and is_within(at, self._looker)), span)
+                self.closest = math.inf if is_type_test else distance, place
 
     def notice(self, clue: Clue, subject: Value, about: object, span: Span) -> None:
         mark, hints = subject.mark, self.hints

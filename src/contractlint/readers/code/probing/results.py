@@ -17,6 +17,7 @@ from contractlint.readers.code.values import (
     Unknown,
     Value,
     alternatives,
+    is_message,
     string_of,
 )
 
@@ -31,6 +32,7 @@ _PREDICATE_TYPE = re.compile(
     r"(?:Promise<)?(?:boolean|bool|(?!asserts)\S+ is .*|(?:\w+\.)?Type(?:Guard|Is)\[.*)>?", re.S
 )
 _VOID_TYPE = re.compile(r"(?:Promise<)?(?:void|None|asserts .*)>?", re.S)
+_TEXT_OR_NOTHING = re.compile(r"string \| (?:undefined|null)|str \| None|Optional\[str\]")
 _FINDER_WORD = re.compile(
     r"problem|error|issue|reason|violation|complaint|refus|fault|why|diagnos|reject|invalid", re.I
 )
@@ -59,6 +61,10 @@ def style_of(function: Function, returned: list[Value], *, throws: bool) -> Styl
         word and (" " in word or isinstance(v, Text)) for word, v in zip(words, data, strict=True)
     )
     is_named_finder = bool(_FINDER_WORD.search(f"{function.name} {function.returns}"))
+    if _TEXT_OR_NOTHING.fullmatch(function.returns) and not _PARSER_NAME.match(function.name):
+        # A string of which nothing is known is a message, unless it is plainly the input or a part of it.
+        unknown = [each for each in data if isinstance(each, Unknown)]
+        is_named_finder |= bool(unknown) and not any(each.mark or each.fact for each in unknown)
     if (passes_on and not (has_sentence or is_named_finder)) or (
         _PARSER_NAME.match(function.name) and not is_named_finder
     ):
@@ -143,6 +149,9 @@ def conclude(m: Machine, style: Style, value: Value) -> Value:
     if style == "predicate":
         return m.branch(value, span, accept, refuse)
     if style == "finder":
+        if isinstance(value, Unknown) and value.arguments and is_message(value.arguments[0]):
+            # Code that is not ours makes a problem of a message.
+            return refuse()
         return m.branch(value, span, refuse, accept, _SOMETHING)
     if style == "result":
         return m.branch(value, span, refuse, accept, kinds("false", "string"))

@@ -3,6 +3,7 @@
 import math
 import operator
 import sys
+from functools import partial
 
 from contractlint.readers.code.dialect import Builtin, Dialect, Site
 from contractlint.readers.code.facts import FUNCTION, kinds
@@ -79,7 +80,7 @@ def _item(m: Machine, owner: Value, key: Value, span: Span) -> Value | None:
     if isinstance(owner, Record):
         if getattr(key, "kind", "") in ("list", "object"):
             m.fail("TypeError", span, key)
-        return containers.get(m, owner, key, span, lambda missing: m.fail("KeyError", span, missing))
+        return containers.get(m, owner, key, span, partial(_missing_item, m, owner, key, span))
     if not isinstance(owner, Scalar | Sequence):
         return None
     if isinstance(key, Scalar) and not isinstance(key.value, int):
@@ -87,6 +88,13 @@ def _item(m: Machine, owner: Value, key: Value, span: Span) -> Value | None:
     return containers.item_at(m, containers.elements(m, owner, span), key, span) or m.fail(
         "IndexError", span, owner, key
     )
+
+
+def _missing_item(m: Machine, owner: Record, key: Value, span: Span, missing: Value) -> Value:
+    """A `defaultdict` keeps its factory as the argument that it was made from."""
+    if owner.kind != "object" or not owner.arguments:
+        m.fail("KeyError", span, missing)
+    return m.assign_member(owner, key, m.apply(owner.arguments[0], span), span)
 
 
 def _attribute(m: Machine, owner: Value, name: str, key: Value, span: Span) -> Value | None:

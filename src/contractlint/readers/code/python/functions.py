@@ -194,6 +194,10 @@ def _field(m: Machine, site: Site) -> Value | None:
     return site.keywords.get("default") or (site[0] if site.arguments else None)
 
 
+def _flattened(m: Machine, site: Site) -> Value:
+    return loops.flattened(m, _items(m, site), site.span)
+
+
 _BUILTINS: dict[str, Builtin] = {
     "isinstance": lambda m, site: instance_test(m, site[0], site[1], site.span),
     "len": _length,
@@ -244,5 +248,10 @@ FUNCTIONS: dict[str, Builtin] = {
     "typing.get_args": _type_arguments,
     "functools.partial": _partial,
     "types.MappingProxyType": lambda m, site: site[0],
+    "collections.defaultdict": lambda m, site: (
+        None if site.arguments[1:] else Record(site.span, {}, arguments=site.arguments)
+    ),
+    "itertools.chain": lambda m, site: loops.flattened(m, Sequence(site.span, site.arguments), site.span),
+    "itertools.chain.from_iterable": _flattened,
     "collections.OrderedDict": methods.new_dict,
 }

@@ -26,11 +26,14 @@ from contractlint.readers.code.values import (
     Scalar,
     Scope,
     Sequence,
+    Text,
     Unknown,
     Value,
     excerpt,
     failed,
+    is_message,
     record,
+    string_of,
 )
 from contractlint.source import Span
 
@@ -39,6 +42,7 @@ _LOGS = re.compile(
 )
 CONTINUATION = re.compile(r"(?:next|callback|cb|done|reject|resolve)\(")
 """It is told the outcome, and has no say in it."""
+_WORDING = re.compile(r"(?:[\w$]+\.)*(?:\$?t|_|u?gettext\w*|translate)\(")
 _ERROR_CLASS = re.compile(r"(?:Error|Exception|Warning)$")
 
 
@@ -75,6 +79,13 @@ def call_builtin(m: Machine, builtin: Builtin, site: Site, callee: Value) -> Val
 
 def unfollowed(m: Machine, callee: Value, site: Site, reason: str = "") -> Value:
     span, given = site.span, site.everything
+    if (
+        isinstance(site[0], Scalar | Text)
+        and is_message(site[0])
+        and _WORDING.match(span.source.text, span.start)
+    ):
+        said = getattr(site[0], "text", None) or string_of(site[0]) or ""
+        return Text(span, said, unknown_from(span, callee, *given))
     reason = reason or f"the call {excerpt(span)} cannot be followed"
     result = unknown_from(span, callee, *given, reason=reason)
     if result.origin == "input" and not (isinstance(callee, Unknown) and callee.origin == "input"):

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 
-from contractlint.readers.code.facts import ABSENT, ARRAY, NUMBER, STRING, kinds
+from contractlint.readers.code.facts import ABSENT, ARRAY, JSON, NUMBER, STRING, kinds
 from contractlint.readers.code.form import SequenceKind
 from contractlint.readers.code.running import comparisons
 from contractlint.readers.code.running.journal import WHOLE, Contents
 from contractlint.readers.code.running.machine import Machine, is_missing, is_surely_there, optional_keys
-from contractlint.readers.code.running.merging import choice
+from contractlint.readers.code.running.merging import choice, told_apart
 from contractlint.readers.code.taint import (
     answer,
     computed,
@@ -33,6 +33,7 @@ from contractlint.readers.code.values import (
     Unknown,
     Value,
     excerpt,
+    is_message,
 )
 from contractlint.source import Span
 
@@ -55,7 +56,7 @@ def lookup(m: Machine, owner: Record, key: Value, span: Span) -> Value:
         m.notice("look", entry.value, None, span)
         if entry.getter:
             return m.call_on(owner, entry.value, span)
-        return entry.value if not key.mark else m.explained_by(entry.value, key, span)
+        return told_apart(entry.value) if not key.mark else m.explained_by(entry.value, key, span)
     if not isinstance(slot, Unknown | Text):
         if owner.gap is None or (owner.mark and isinstance(key, Exotic)):
             return answer(span, MISSING, key, owner)
@@ -158,7 +159,10 @@ def listing(m: Machine, owner: Value, span: Span, pick: Callable[[Value, Value],
         extras.append(pick(name, part_of(owner.gap, name, span)))
     elif extras:
         gap = optional_keys(owner)
-    return computed(Sequence(span, tuple(items), gap=gap, extras=tuple(extras)), owner)
+    return computed(
+        Sequence(span, tuple(items), gap=gap, extras=tuple(extras), listed=None if owner.mark else owner),
+        owner,
+    )
 
 
 def _marked_key(entry: Entry, owner: Record) -> Value:
@@ -202,7 +206,21 @@ def length(m: Machine, value: Sequence | Unknown, span: Span) -> Value:
     if isinstance(value, Sequence) and (value.size is not None or not value.gap):
         size = Scalar(span, len(value.items) if value.size is None else value.size)
         return computed(size, value, facet="limit")
-    whole, least = (value, 0) if isinstance(value, Unknown) else (value.gap, len(value.items))
+    if (
+        isinstance(value, Sequence)
+        and not value.items
+        and value.gap
+        and value.gap.origin == "input"
+        and value.extras
+    ):
+        # A test of the length must agree with a later test of the list itself.
+        some = partial(_unknown_length, m, value, 1, span)
+        return m.branch(value.listed or value, span, some, partial(Scalar, span, 0), kinds("array", "object"))
+    return _unknown_length(m, value, 0 if isinstance(value, Unknown) else len(value.items), span)
+
+
+def _unknown_length(m: Machine, value: Sequence | Unknown, least: int, span: Span) -> Value:
+    whole = value if isinstance(value, Unknown) else value.gap
     assert whole is not None
     found = part_of(whole, ("length", least), span)
     found.least, found.fact = least, kinds("number") if least else NUMBER
@@ -219,16 +237,33 @@ def item_at(m: Machine, owner: Sequence, key: Value, span: Span) -> Value | None
     """None if it is out of range."""
     if not isinstance(key, Scalar) or not isinstance(key.value, int):
         is_other = isinstance(key, Unknown) and key.origin == "input" and key.least and owner.gap
-        return some_extra(m, owner, span) if is_other else unknown_from(span, key, owner)
+        if is_other:
+            return some_extra(m, owner, span)
+        picked = unknown_from(span, key, owner, reason=f"which item {excerpt(span)} is cannot be told")
+        m.strays += (
+            [picked]
+            if owner.mark and owner.mark.role == "holder" and getattr(key, "fact", None) != JSON
+            else []
+        )
+        return picked
     if not owner.gap:
         return owner.items[key.value] if -len(owner.items) <= key.value < len(owner.items) else None
     if owner.size is not None and not -owner.size <= key.value < owner.size:
         return None
     if 0 <= key.value < len(owner.items) or (key.value < 0 and owner.mark and owner.items):
         return owner.items[max(key.value, 0)]
+    if key.value == 0 and are_messages(owner):
+        return m.branch(
+            owner, span, partial(some_extra, m, owner, span), partial(m.nothing, span), kinds("array")
+        )
     return (
         unknown_from(span, owner.gap, *owner.extras) if owner.extras else part_of(owner.gap, key.value, span)
     )
+
+
+def are_messages(owner: Sequence) -> bool:
+    """It may be empty, and all that it may hold are messages."""
+    return not owner.items and bool(owner.gap and owner.extras) and all(map(is_message, owner.extras))
 
 
 def some_extra(m: Machine, owner: Sequence, span: Span) -> Value:

@@ -13,7 +13,7 @@ from contractlint.readers.code.form import Form
 from contractlint.readers.code.running import calling, containers, exceptions, loops
 from contractlint.readers.code.running.frames import MAX_STEPS, Frames
 from contractlint.readers.code.running.machine import Stopped, joined, with_receiver
-from contractlint.readers.code.running.merging import choice
+from contractlint.readers.code.running.merging import choice, told_apart
 from contractlint.readers.code.running.operations import operate, template
 from contractlint.readers.code.taint import is_marked, local, reachable, stamped, unknown_from
 from contractlint.readers.code.values import (
@@ -47,7 +47,7 @@ class Interpreter(Frames):
         return made
 
     def _name(self, node: form.Name, scope: Scope) -> Value:
-        return local(scope, node.name) or scope.module.lookup(node.name, node.span)
+        return told_apart(local(scope, node.name) or scope.module.lookup(node.name, node.span))
 
     def _template(self, node: form.Template, scope: Scope) -> Value:
         return template(self, node.span, [self.run(part, scope) for part in node.parts])

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from contractlint.readers.code.facts import NUMBER, STRING
-from contractlint.readers.code.running.containers import append, some_extra
+from contractlint.readers.code.running.containers import append, elements, extend, some_extra
 from contractlint.readers.code.running.journal import WHOLE, Contents, Version, apart, read, written
 from contractlint.readers.code.running.machine import Machine, Thunk
 from contractlint.readers.code.running.merging import choice
@@ -44,12 +44,14 @@ def for_each(m: Machine, source: Sequence, span: Span, visit: Callable[[Value, V
 
 def perhaps(m: Machine, gap: Unknown, span: Span, run: Thunk, done: Value) -> None:
     """Runs something that may happen any number of times."""
-    start, time, looks = m.journal.now, tick(), m.looks
+    start, time, looks, strays = m.journal.now, tick(), m.looks, len(m.strays)
     turn = Unknown(gap.span, gap.reason, origin=gap.origin)
     m.branch(turn, span, run, lambda: done)
     widen(m, start, time, gap)
     if gap.origin == "code" and m.looks != looks:
         m.lose(gap)
+    if m.strays[strays:]:
+        m.lose(m.strays[-1])
 
 
 def widen(m: Machine, start: Version, time: int, gap: Unknown) -> None:
@@ -127,4 +129,12 @@ def filtered(m: Machine, source: Sequence, span: Span, test: Callable[[Value, Va
         return result
 
     for_each(m, source, span, lambda v, i: m.branch(test(v, i), span, partial(keep, v), lambda: result))
+    return result
+
+
+def flattened(m: Machine, source: Sequence, span: Span) -> Sequence:
+    result = Sequence(span, ())
+    for_each(
+        m, source, span, lambda item, _: m.each(item, lambda one: extend(m, result, elements(m, one, span)))
+    )
     return result

@@ -13,7 +13,7 @@ from contractlint.readers.code.dialect import Dialect, Site
 from contractlint.readers.code.facts import ARRAY, FUNCTION, OBJECT, Fact, Path, kinds
 from contractlint.readers.code.form import Form
 from contractlint.readers.code.running.journal import Journal
-from contractlint.readers.code.running.merging import End, choice, merge_states, options
+from contractlint.readers.code.running.merging import End, choice, merge_states, options, told_apart
 from contractlint.readers.code.taint import marked, stamped, test_mark
 from contractlint.readers.code.values import (
     MISSING,
@@ -73,6 +73,8 @@ class Machine(ABC):
         """How many `try` blocks are open."""
         self.looks = 0
         """How often the probe has been tested."""
+        self.strays: list[Unknown] = []
+        """Items of a list that holds the probe, picked by an index that is not known."""
         self._losses = 0
 
     @abstractmethod
@@ -231,8 +233,9 @@ class Machine(ABC):
                 yes, no = possible & fact, possible & ~fact
                 if subject and yes and no:
                     self.looks += subject.origin == "probe"
-                    within.append(Option(one, path.assuming(subject, yes)))
-                    without.append(Option(one, path.assuming(subject, no)))
+                    for side, part in ((within, yes), (without, no)):
+                        if narrowed := _assuming(one, path.assuming(subject, part), part):
+                            side.append(Option(one, narrowed))
                     continue
                 holds = bool(yes)
             if one.mark:
@@ -286,6 +289,22 @@ def joined(side: list[Option]) -> Path:
     return path
 
 
+def _assuming(value: Value, path: Path, fact: Fact) -> Path | None:
+    """A record is empty just where none of its keys was set."""
+    if not isinstance(value, Record):
+        return path
+    held = [told_apart(entry.value) for entry in value.entries.values()]
+    if fact.atoms == {"empty object"}:
+        for each in held:
+            if not (unset := [option for option in options(each, path) if is_missing(option.value)]):
+                return None
+            path = joined(unset)
+    elif not value.gap:
+        there = [option for each in held for option in options(each, path) if not is_missing(option.value)]
+        return joined(there) if there else None
+    return path
+
+
 def _possible(value: Value, path: Path) -> tuple[Unknown | None, Fact]:
     """What a value can be, and the unknown that decides which."""
     match value:
@@ -318,7 +337,13 @@ def optional_keys(value: Record) -> Unknown:
         ways = entry.value.options if isinstance(entry.value, Choice) else ()
         if doubt := next((way.path.doubt for way in ways if is_missing(way.value)), None):
             return Unknown(doubt.span, doubt.reason, origin="probe")
-    return Unknown(value.span, "what this holds depends on something unknown", origin="input")
+    held = tuple(entry.value for entry in value.entries.values())
+    if not value.optional or value.optional[0] != held:
+        value.optional = (
+            held,
+            Unknown(value.span, "what this holds depends on something unknown", origin="input"),
+        )
+    return value.optional[1]
 
 
 def is_missing(value: Value) -> bool:

@@ -1,12 +1,13 @@
 """Where paths meet again, their values become one."""
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from contractlint.readers.code.facts import JSON, Path
+from contractlint.readers.code.facts import JSON, Path, one_of
 from contractlint.readers.code.running.journal import WHOLE, Contents, Journal, Version, apart, read, written
 from contractlint.readers.code.taint import holds_probe, least_known, unknown_from
 from contractlint.readers.code.values import (
@@ -64,6 +65,24 @@ def choice(span: Span, given: Iterable[Option]) -> Value:
         many = Choice(span, tuple(kept))
         return Unknown(span, f"{excerpt(span)} can have too many values", origin=_origin(many))
     return Choice(span, tuple(kept))
+
+
+def told_apart(value: Value) -> Value:
+    """A choice that is read twice must be the same both times, as in `if (problem) return problem`.
+
+    Merging can drop the facts that kept its options apart, so each is then given a number to go by.
+    """
+    if not isinstance(value, Choice):
+        return value
+    if not value.is_told_apart:
+        value.is_told_apart, given = True, value.options
+        if len(given) > 4 or any(a.path.meet(b.path) for a, b in combinations(given, 2)):
+            which = Unknown(value.span, f"the value of {excerpt(value.span)} is not known", origin="input")
+            value.options = tuple(
+                Option(each.value, replace(each.path, facts={**each.path.facts, which: one_of(number)}))
+                for number, each in enumerate(given, 1)
+            )
+    return value
 
 
 def merge_states(journal: Journal, ends: list[End]) -> Path:

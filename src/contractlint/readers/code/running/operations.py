@@ -19,7 +19,6 @@ from contractlint.readers.code.values import (
     Unknown,
     Value,
     excerpt,
-    is_message,
     string_of,
 )
 from contractlint.source import Span
@@ -133,7 +132,7 @@ def _probe_stand_in(span: Span) -> Value:
 
 
 def join(m: Machine, items: Sequence, separator: Value, site: Site) -> Value:
-    if not items.items and items.gap and items.extras and all(map(is_message, items.extras)):
+    if items.gap and containers.are_messages(items):
         some = Text(site.span, "…", unknown_from(site.span, items.gap, *items.extras, fact=STRING))
         return m.branch(items, site.span, lambda: some, lambda: Scalar(site.span, ""), kinds("array"))
     parts = [part for item in items.items for part in (separator, item)][1:]

@@ -40,6 +40,7 @@ STATEMENTS = [
     "function f() { g(€) }\n/¶/.test(a);",
     "import '§';", "import * as § from '§'; §.a();", "import {\n  a as §, // ¶\n} from \"§\"\nf(§);",
     "export * from '§';", "import/**/§ from'§';x = [§];", "export{a as §}from'§';", "class A { a = €; }",
+    "export { a }\nexport * from '§'", "export { a }\nimport § from '§'\nf(§)",
 ]  # fmt: skip
 TYPED_STATEMENTS = [
     "import type { § } from '§';", "import { § } from '§'; let a: §;", "import § = require('§'); new §;",

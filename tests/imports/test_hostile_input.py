@@ -10,11 +10,9 @@ from contractlint.project.checkout import Project
 from tests.support import write_files
 
 CONFIG = {"contractlint.yaml": "cycles: {rule: {}}"}
-PIECES = [
-    *["import", "export", "from", "require", "type", "as", "default", "def", "if", "TYPE_CHECKING", "__import__", "a", "B", ".", "..", "*", ",", ";", ":", "="],
-    *["(", ")", "{", "}", "[", "]", "<", ">", "</", "/>", "/", "//", "/*", "*/", "#", "`", "${", "'", '"', "'''", "f'", "\\", "'./0'", "'x'", "é", "=>", "<script>", "</script>", "<!--"],
-    *("\n", "\n  ", "\r", "\0", "{\n", "\n}", "import {B} from './0';", "import(", "from . import "),
-]
+TOKENS = r"""import export from require type as default def if TYPE_CHECKING __import__ a B . .. * , ; : =
+( ) { } [ ] < > </ /> / // /* */ # ` ${ ' " ''' f' \ './0' 'x' é => <script> </script> <!-- import("""
+PIECES = [*TOKENS.split(), "\n", "\n  ", "\r", "\0", "{\n", "\n}", "import {B} from './0';", "from . import "]
 
 
 @pytest.mark.parametrize("suffix", ["ts", "tsx", "js", "vue", "py"])

@@ -224,6 +224,16 @@ SCRIPTS = {
         "main.ts",
         {"alias": "<alias>"},
     ),
+    "an alias that gives a member only its types": (
+        WORKSPACE
+        | {
+            "libs/kit/package.json": {"name": "kit", "main": "run.js"},
+            "libs/kit/run.js libs/kit/all.d.ts": "",
+        }
+        | {"app/tsconfig.json": paths({"kit": ["../libs/kit/all"]})},
+        "app/main.js",
+        {"kit": "libs/kit/run.js"},
+    ),
     "SvelteKit's alias": (
         {"web/package.json": {"name": "web"}, "web/src/lib/db.ts": ""},
         "web/src/routes/page.ts",

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _Linked = tuple[list[Edge], tuple[Finding, ...]]
 _View = tuple[Callable[[str, bool], Target], dict[object, tuple[Target, bool]], tuple[Finding, ...]]
-"""What scripts with one viewpoint share: a resolver, its answers so far, and the errors of their manifests."""
+"""What scripts with one viewpoint share: a resolver, its answers so far, and their manifests' errors."""
 
 
 class Linker:

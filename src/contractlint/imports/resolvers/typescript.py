@@ -46,6 +46,10 @@ class TypeScriptResolver:
                 path := stem + _DECLARED_IN[dot + suffix]
             ):
                 return Target("file", path, target.module)
+        config = self._configs.governing(importer) if types and not is_relative(specifier) else None
+        aliased = config and self._through_config(self._around(parent(importer)), config, specifier)
+        if aliased and aliased.file and target.file and aliased.path.endswith(DECLARATION_SUFFIXES):
+            return aliased
         return target
 
     def viewpoint(self, importer: str) -> object:
@@ -160,7 +164,8 @@ class TypeScriptResolver:
             )
         target = self._named(around, specifier, conditions)
         if target.kind != "third-party":
-            return aliased if aliased and aliased.file else target
+            has_source = target.file and not target.path.endswith(DECLARATION_SUFFIXES)
+            return aliased if aliased and aliased.file and not has_source else target
         if split_package(specifier)[0] in around.declared:
             return target
         return aliased or self._bundled(around, specifier) or target

@@ -14,11 +14,11 @@ _PARTS = {
     b"string": STRING,
     b"comment": COMMENT,
 }
-# One clause is a short run of names, `*`, commas and braces; the words are not told apart until they matter.
+# A clause is a short run of names, `*` and commas, then perhaps braces. Its words are told apart only later.
 _STATEMENT = re.compile(
     rb"""(?:import|export)(?![\w$])%(gap)b
-    (?: (?P<clause>(?:(?:%(name)b|[*,]
-            |\{(?:[^{}"'/;=:]++|%(string)b|%(comment)b)*+\}|"[\w -]++")%(gap)b){1,7}?)
+    (?: (?P<clause>(?=[^"'])(?:(?:%(name)b|[*,]|"[\w -]++")%(gap)b){0,7}?
+            (?:\{(?:[^{}"'/;=:]++|%(string)b|%(comment)b)*+\}%(gap)b)?)
         from%(gap)b )?
     (?P<specifier>%(string)b)"""
     % _PARTS,

@@ -75,7 +75,7 @@ class Parser(v.Native, eq=False):
                 m.leave("throw", error)
             if not is_decided:
                 m.path = m.path.doubting(doubt)
-                m.may_throw(error, m.path)
+                m.may_leave("throw", error, m.path)
             return output
         success = marked(v.Scalar(span, verdict.accepted), cause) if is_decided else doubt
         if self.answer == "boolean":

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
-from contractlint.readers.code.form import Call, Form, Member, Name
+from contractlint.readers.code.form import SET, Call, Form, Member, Name
 from contractlint.readers.code.probing.probes import PROBE, is_within
 from contractlint.readers.code.taint import local, mentioned, parts_of
 from contractlint.readers.code.values import (
@@ -78,6 +78,15 @@ def may_fill(call: Call, scope: Scope) -> bool:
     """As `addDefaults(options)` does."""
     given = (local(scope, each.name) for each in call.arguments if isinstance(each, Name))
     return call.discarded and any(isinstance(each, Record | Sequence) for each in given)
+
+
+def changed_by(code: Form, scope: Scope) -> Iterator[str]:
+    """The names that it binds, and those of the lists and objects that it may change."""
+    for name, keys in code.mentions.items():
+        if name.startswith(SET):
+            yield name.removeprefix(SET)
+        elif keys is None and isinstance(local(scope, name), Record | Sequence):
+            yield name
 
 
 def can_see_probe(*values: Value) -> bool:

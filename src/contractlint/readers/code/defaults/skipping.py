@@ -1,5 +1,6 @@
 """Runs a function on a probe, and passes over all that cannot see it."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from typing import TypeAlias, TypeVar
@@ -11,6 +12,7 @@ from contractlint.readers.code.defaults.relevance import (
     Relevance,
     call_behind,
     can_see_probe,
+    changed_by,
     leads_elsewhere,
     may_fill,
     passed_over,
@@ -19,12 +21,15 @@ from contractlint.readers.code.dialect import Site
 from contractlint.readers.code.form import Form
 from contractlint.readers.code.probing.memory import Memory
 from contractlint.readers.code.probing.probes import PROBE, Probing, Subject
+from contractlint.readers.code.running.containers import lose_track
 from contractlint.readers.code.running.machine import Clue, Thunk
 from contractlint.readers.code.taint import local, reachable
 from contractlint.readers.code.values import (
     Closure,
     External,
+    Record,
     Scope,
+    Sequence,
     Unknown,
     Value,
     string_of,
@@ -37,6 +42,7 @@ T = TypeVar("T")
 Place: TypeAlias = tuple[Hashable, ...]
 """The expressions and calls that enclose an expression, and then the expression."""
 WORTH_A_NEW_START = 500
+_JUMP = re.compile(r"\b(?:break|continue)\b")
 _STATEMENTS = (form.If, form.Assign, form.Labelled, form.Try)
 
 
@@ -48,19 +54,13 @@ class Skipping(Probing):
         self.relevance = relevance
         self.field = path[-1] if path else None
         self.place: Place = ()
-        self.is_blind = False
         self.acts = self._touches = 0
 
     def run(self, node: Form, scope: Scope) -> Value:
         if isinstance(node, form.Call) and self._can_pass_over(node, scope):
             return self._pass_over(node.span, acts=node.discarded)
-        if self.is_blind:
-            is_global = isinstance(node, form.Name) and not local(scope, node.name)
-            if is_global and not self._is_needed(node.span):
-                return passed_over(node.span)
-            return super().run(node, scope)
-        if isinstance(node, _STATEMENTS) and self.path.bound and not self.relevance.can_see(node, scope):
-            return self._blindly(node, scope)
+        if isinstance(node, _STATEMENTS) and self._can_skip(node, scope):
+            return self._skip(node, scope)
         return self.run_seeing(node, scope)
 
     def run_seeing(self, node: Form, scope: Scope) -> Value:
@@ -72,13 +72,34 @@ class Skipping(Probing):
             self.relevance.need(owner)
         return super().assign_member(owner, key, value, span)
 
-    def _blindly(self, node: Form, scope: Scope) -> Value:
-        """There is no use of the field in it, so nothing is noted."""
-        self.is_blind = True
-        try:
-            return super().run(node, scope)
-        finally:
-            self.is_blind = False
+    def _can_skip(self, node: Form, scope: Scope) -> bool:
+        if not self.path.bound or isinstance(getattr(node, "value", None), form.Constant):
+            return False
+        text = node.span.text
+        if str(self.field) in text or (not isinstance(node, form.Labelled) and _JUMP.search(text)):
+            return False
+        if self._is_needed(node.span) or self.relevance.can_see(node, scope):
+            return False
+        return not can_see_probe(*filter(None, (local(scope, name) for name in changed_by(node, scope))))
+
+    def _skip(self, node: Form, scope: Scope) -> Value:
+        """All that it may change or return stands for it, so it is run after all if that meets the field."""
+        stand_in = self._pass_over(node.span, acts=False)
+        made = form.Made(node.span, lambda: stand_in)
+        declared = (
+            {node.target.name: node.binding}
+            if isinstance(node, form.Assign) and isinstance(node.target, form.Name)
+            else {}
+        )
+        for name in list(changed_by(node, scope)):
+            old = local(scope, name)
+            if isinstance(old, Record | Sequence) and name not in declared:
+                lose_track(self, old, stand_in)
+            binding = declared.get(name, "existing" if old else "function")
+            super().run(form.Assign(node.span, form.Name(node.span, name), made, binding), scope)
+        if not isinstance(node, form.Assign) and "return" in node.span.text:
+            self.may_leave("return", stand_in, replace(self.path, direct=False))
+        return stand_in
 
     def replayed(self, node: Form, scope: Scope) -> None:
         """What is noted of an expression cannot be replayed."""
@@ -135,10 +156,10 @@ class Skipping(Probing):
                 if not can_see_probe(*returned):
                     self.relevance.idle.add(place)
 
-    def _pass_over(self, span: Span, *, acts: bool) -> Value:
+    def _pass_over(self, span: Span, *, acts: bool) -> Unknown:
         self.acts += acts
         if self.guards:
-            self.may_throw(Unknown(span, "the error is not known"), replace(self.path, direct=False))
+            self.may_leave("throw", Unknown(span, "the error is not known"), replace(self.path, direct=False))
         return passed_over(span)
 
     def notice(self, clue: Clue, subject: Value, about: object, span: Span) -> None:

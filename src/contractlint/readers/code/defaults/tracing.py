@@ -139,7 +139,7 @@ class Tracing(Skipping):
         self, value: Value, fact: Fact, span: Span, *, general: bool = False
     ) -> tuple[list[Option], list[Option]]:
         both = super().sides(value, fact, span, general=general)
-        if fact is self.dialect.truthy and self.path.bound and not self.is_blind:
+        if fact is self.dialect.truthy and self.path.bound:
             seen = self.seen.setdefault((*self.place, span), Seen(span))
             seen.results.update(
                 _result(Scalar(span, truth)) for truth, side in zip((True, False), both, strict=True) if side

@@ -140,9 +140,7 @@ class Remembering(Interpreter):
         self.step(span)
         for end in outcomes.exits:
             if path := self._after(end, outcomes.start):
-                self.journal.fork()
-                self.exits.append(End(self.journal.now, path, end.value, end.label))
-                self.journal.fork()
+                self.may_leave(end.label, end.value, path)
         if not outcomes.end or not (path := self._after(outcomes.end, outcomes.start)):
             raise Stopped
         self.path = path

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from contractlint.readers.code.facts import BOOLEAN, NULLISH, STRING, kinds
 from contractlint.readers.code.form import Function
 from contractlint.readers.code.running.calling import class_member
-from contractlint.readers.code.running.machine import Machine, is_surely_there
+from contractlint.readers.code.running.machine import Machine, is_missing, is_surely_there
 from contractlint.readers.code.values import (
     Choice,
     Record,
@@ -93,8 +93,9 @@ def style_of(function: Function, returned: list[Value], *, throws: bool) -> Styl
 def _is_collection(value: Value) -> bool:
     """A list of problems, or a map that gets an entry for each."""
     if isinstance(value, Record):
+        held = (each for entry in value.entries.values() for each in alternatives(entry.value))
         return (
-            not value.gap
+            (not value.gap or all(is_missing(each) or is_message(each) for each in held))
             and not any(is_surely_there(entry.value) for entry in value.entries.values())
             and bool(value.entries)
         )
@@ -105,7 +106,7 @@ def _is_from_input(value: Value) -> bool:
     if isinstance(value, Unknown):
         is_data = value.fact is None or bool(value.fact & ~BOOLEAN)
         return is_data and value.origin == "probe" and (value.mark is not None or value.callee is None)
-    if isinstance(value, Record) and value.kind == "object":
+    if isinstance(value, Record) and value.kind == "object" and not _is_collection(value):
         held = [entry.value for key, entry in value.entries.items() if key not in _SAYINGS]
         is_problem = len(held) < len(value.entries)
         return not is_problem and any(map(_is_from_input, filter(None, (*held, value.gap))))

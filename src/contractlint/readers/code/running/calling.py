@@ -97,9 +97,9 @@ def unfollowed(m: Machine, callee: Value, site: Site, reason: str = "") -> Value
     if result.origin == "probe" and (site.discarded or m.guards or m.refuses_by_throwing):
         m.looks += 1
         m.path = m.path.doubting(result)
-        m.may_throw(result, m.path)
+        m.may_leave("throw", result, m.path)
     elif m.guards:
-        m.may_throw(result, replace(m.path, direct=False))
+        m.may_leave("throw", result, replace(m.path, direct=False))
     for each in given if site.discarded else ():
         if isinstance(each, Sequence) and not each.mark and not each.items:
             containers.lose_track(m, each, result)

@@ -162,9 +162,9 @@ class Machine(ABC):
         self.exits.append(End(self.journal.now, self.path, value, label))
         raise Stopped
 
-    def may_throw(self, value: Value, path: Path) -> None:
+    def may_leave(self, label: str, value: Value, path: Path) -> None:
         self.journal.fork()
-        self.exits.append(End(self.journal.now, path, value, "throw"))
+        self.exits.append(End(self.journal.now, path, value, label))
         self.journal.fork()
 
     def fail(self, error: str, span: Span, *culprits: Value) -> NoReturn:

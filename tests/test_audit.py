@@ -216,6 +216,7 @@ def test_the_summary_shows_drift_and_cycles(tmp_path, capsys):
     assert run(["audit", str(tmp_path / "repo")]) == 1
     shown = capsys.readouterr()
     assert shown.out.startswith(" 1. value-drift") and '"system"' in shown.out
+    assert shown.out.splitlines()[1].endswith('ChatMessage accepts "system"')
     assert "packages/llm -> packages/runner -> packages/llm" in shown.out
     assert shown.err == ""
 

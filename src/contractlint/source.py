@@ -9,6 +9,8 @@ from msgspec import Struct
 
 from contractlint.findings import Location
 
+_CONTINUATION_MARKS = b"0" * 0x80 + b"1" * 0x40 + b"0" * 0x40
+
 
 class Source:
     """Decoded text with no BOM and `\\n` line ends."""
@@ -33,8 +35,8 @@ class Source:
     @cached_property
     def _continuation_bytes(self) -> list[int]:
         """The offsets of the bytes that start no character."""
-        runs = () if self.text.isascii() else re.finditer(rb"[\x80-\xbf]+", self.data)
-        return [offset for run in runs for offset in range(*run.span())]
+        marks = b"" if self.text.isascii() else self.data.translate(_CONTINUATION_MARKS)
+        return [found.start() for found in re.finditer(b"1", marks)]
 
     def span(self, start: int = 0, end: int | None = None) -> "Span":
         return Span(self, start, start if end is None else end)

@@ -22,6 +22,7 @@ from contractlint.rules.contracts.sides import Side, field_name, read_side, tell
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.model import Object
 from contractlint.shapes.paths import FieldPath, Variant, format_path
+from contractlint.shapes.scalars import value_key
 from contractlint.shapes.selection import Slot, select
 from contractlint.shapes.variants import Member
 
@@ -99,7 +100,9 @@ def _assess(homes: dict[int, str], project: Project, candidate: Candidate) -> As
 
 def _weighed(name: str, sides: list[Side], found: list[tuple[float, Conflict]]) -> Iterator[Weighed]:
     likelihood, worst = max(found, key=lambda each: each[0])
-    kept = [conflict for own, conflict in found if own >= CONFIDENT or likelihood < CONFIDENT]
+    # A doubtful side still counts in the vote on a value that others surely disagree about.
+    sure = {value_key(each.difference.probe) for own, each in found if own >= min(CONFIDENT, likelihood)}
+    kept = [each for _, each in found if likelihood < CONFIDENT or value_key(each.difference.probe) in sure]
     outer, difference = field_name(sides), worst.difference
     is_default = difference.code == "default-drift"
     for finding in (

@@ -13,8 +13,8 @@ from contractlint.project import cache
 from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
 
-_FILES_PER_WORKER = 160
-_GROUPS_PER_WORKER = 40
+_FILES_PER_WORKER = 40
+_GROUPS_PER_WORKER = 16
 
 
 def audit(project: Project, progress: Progress = lambda *_: None) -> Audit:

@@ -58,12 +58,15 @@ def likelihoods(conflicts: list[Conflict], entries: list[Entry]) -> Iterator[flo
 
 
 def _is_lookalike(entry: Entry, other: Entry, entries: list[Entry]) -> bool:
-    """Its name differs from the other's, while its language has a declaration whose name does not."""
+    """Its name differs from the other's, while a declaration of its own sort has a name that does not."""
     wanted = set(map(concepts, other.names))
     named = [
         each for each in entries if each is not other and not wanted.isdisjoint(map(concepts, each.names))
     ]
-    return entry not in named and any(each.language == entry.language for each in named)
+    return entry not in named and any(
+        each.notation == entry.notation or (entry.form == "enum" and each.language == entry.language)
+        for each in named
+    )
 
 
 def _weight(conflict: Conflict, pair: Pair) -> float:
@@ -171,6 +174,8 @@ def _of_a_field(conflict: Conflict, pair: Pair) -> float:
         or _never_travels(held)
         or _overlap(holder, lacker, around) < 0.7
     ):
+        return _DOUBTFUL
+    if normalize(held.shape).shapes(Anything) and pair.first.language == pair.second.language:
         return _DOUBTFUL
     if around and isinstance(around[-1], Variant) and not _is_union(select(holder.stated, around[:-1])):
         return _DOUBTFUL  # One flat record stands for all the variants.

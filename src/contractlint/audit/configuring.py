@@ -20,7 +20,7 @@ from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
 
 _WIDTH = 110
-_GROUPS_PER_WORKER = 40
+_GROUPS_PER_WORKER = 16
 _HEADER = """\
 # Written by `contractlint init`. Read it once, and delete what is no contract of yours.
 # `contractlint check` runs it; `contractlint baseline` accepts today's findings, so that only new ones fail.

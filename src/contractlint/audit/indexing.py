@@ -24,16 +24,32 @@ _SCRIPT = READERS["typescript.reader"]
 _DATA = (".json", ".jsonc", ".yaml", ".yml")
 # Parsing is what an audit's time goes on, so a file is first searched for any sign of a contract.
 _SIGNS = {
-    _SCRIPT: rb"(?m)^\s*(?:export |declare |const )*(?:type|interface|enum) +\w|[sS]chema|\bz\.|as const",
-    (
-        ".py",
-        ".pyi",
-    ): rb"(?m)^\s*class \w+[(\[]|@(?:\w+\.)?(?:dataclass|define)|Literal\[|Union\[|[\"']properties[\"']",
+    _SCRIPT: (
+        rb"interface \w",
+        rb"type \w+ =",
+        rb"enum \w",
+        rb"chema",
+        rb"z\.[a-z]+\(",
+        rb"as const",
+        rb" is [A-Z]",
+    ),
+    (".py", ".pyi"): (
+        rb"class \w+[(\[]",
+        rb"dataclass",
+        rb"define",
+        rb"Literal\[",
+        rb"Union\[",
+        rb"properties[\"']",
+    ),
     # Types made from protobuf travel as protobuf, whatever else they derive.
-    (".rs",): rb"(?s)\A(?!.*::prost::(?:Message|Enumeration)).*erialize",
-    (".go",): rb'json:"|type \w+ string',
-    _DATA: rb"""(?m)^\W*(?:openapi|swagger)\W+\d|"(?:openapi|swagger)"\s*:\s*"\d"""
-    rb"|json-schema\.org|\A\W*(?:type\W+object|properties\W)",
+    (".rs",): (rb"(?s)\A(?!.*::prost::(?:Message|Enumeration)).*erialize",),
+    (".go",): (rb'json:"', rb"type \w+ string"),
+    _DATA: (
+        rb"openapi\W+\d",
+        rb"swagger\W+\d",
+        rb"json-schema\.org",
+        rb"\A\W*(?:type\W+object|properties\W)",
+    ),
 }
 SUFFIXES = tuple(suffix for suffixes in _SIGNS for suffix in suffixes)
 
@@ -66,6 +82,7 @@ _LINK = re.compile(
 )
 _DOC_LINK = re.compile(r"\{@link (\w+)\}(?:(?!\*/).)*\*/\s*(?:export )?(?:const )?\Z", re.DOTALL)
 _ERROR_RESPONSE = re.compile(r" (?:[3-5]\w\w|default)$")
+_EXPORT_LIST = re.compile(r"export (?:type )?\{([^}]*)\}")
 _ROUTE_VERBS = {"POST": "create", "PUT": "update", "PATCH": "update", "GET": "get"}
 _HEAD = 400
 _LONGEST_VALIDATOR = 6_000
@@ -79,8 +96,9 @@ class Indexed(Struct):
 def index_file(project: Project, path: str) -> Indexed:
     indexed = Indexed()
     try:
-        sign = next(sign for suffixes, sign in _SIGNS.items() if path.endswith(suffixes))
-        if not re.search(sign, project.read_bytes(path)):
+        signs = next(signs for suffixes, signs in _SIGNS.items() if path.endswith(suffixes))
+        data = project.read_bytes(path)
+        if not any(re.search(sign, data) for sign in signs):
             return indexed
         fragments = reader_for(path).symbols(project, path)
         fragments += _PYTHON_VALIDATOR.findall(project.source(path).text) if path.endswith(".py") else ()
@@ -164,9 +182,10 @@ def _links(project: Project, path: str, extent: Span) -> Iterator[str]:
 
 
 def _is_private(name: str, before: str, extent: Span) -> bool:
-    is_exported = "export " in before.rpartition("\n")[2] or extent.text.startswith("export ")
-    return not is_exported and not re.search(
-        rf"export (?:type )?{{[^}}]*\b{re.escape(name)}\b", extent.source.text
+    if "export " in before.rpartition("\n")[2] or extent.text.startswith("export "):
+        return False
+    return all(
+        name not in names.replace(",", " ").split() for names in _EXPORT_LIST.findall(extent.source.text)
     )
 
 

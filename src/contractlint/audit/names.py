@@ -39,7 +39,7 @@ _VARIANT_WORDS = _word_set(
 )
 _GENERIC = _word_set(
     """request response config type status prop context data info item entry node error event mode meta
-    metadata model base value schema"""
+    metadata model base value schema env"""
 )
 
 

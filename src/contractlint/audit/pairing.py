@@ -100,7 +100,7 @@ def is_evident(pair: Pair) -> bool:
         return contained >= 0.5
     if "validator" in (first.kind, second.kind):
         validator = first if first.kind == "validator" else second
-        is_local = first.package == second.package
+        is_local = first.package == second.package or (overlap == 1 and not is_generic(validator.names[0]))
         return (
             pair.names == Likeness.SAME
             and is_local
@@ -144,7 +144,7 @@ def certainty(pair: Pair) -> float:
     # Within one language a type can be imported, so two declarations are more often two things.
     is_plain = {first.kind, second.kind} <= {"type", "values"}
     is_restated = first.notation != second.notation and not is_plain
-    if pair.names != Likeness.SAME:
+    if pair.names != Likeness.SAME or (is_generic(first.names[0]) and not is_restated):
         return certain * (
             0.9 if is_restated and first.form == "record" and first.part == second.part == "whole" else 0.5
         )

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from contractlint.errors import InputError
 from contractlint.project import cache
 from contractlint.project.checkout import Project
-from contractlint.project.parallel import map_in_parallel
+from contractlint.project.parallel import can_fork, core_count, map_in_parallel
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,7 +17,8 @@ Progress = Callable[[str, int, int], None]
 
 CONTAINED = (InputError, RecursionError) if os.environ.get("CONTRACTLINT_DEBUG") else (Exception,)
 """One odd declaration in a strange repository is counted as unreadable, and does not end the audit."""
-_MAX_PARSED_CHARACTERS = 3_000_000
+_SHARES_PER_ROUND = 8
+_MAX_PARSED_CHARACTERS = 6_000_000
 """Syntax trees take some thirty times the room of their text, so a reader starts afresh past this."""
 
 
@@ -55,10 +56,14 @@ def run_job(
     stage: str,
 ) -> list[Result]:
     """`share` is the fewest items that repay a worker."""
+    # A forked worker that ends frees its syntax trees for nothing, so the work goes in rounds.
+    size = core_count() * share * _SHARES_PER_ROUND if can_fork() else len(items) + 1
+    work = _Work(project, job)
     results = []
-    for result, inputs in map_in_parallel(_Work(project, job), items, share):
-        results.append(result)
-        if inputs:
-            cache.adopt(project, inputs)
-        progress(stage, len(results), len(items))
+    for start in range(0, len(items), size):
+        for result, inputs in map_in_parallel(work, items[start : start + size], share):
+            results.append(result)
+            if inputs:
+                cache.adopt(project, inputs)
+            progress(stage, len(results), len(items))
     return results

@@ -68,7 +68,9 @@ def _closing(audit: Audit, color: bool, *, everything: bool) -> Iterator[str]:
 def headline(audit: Audit) -> str:
     confident = audit.report().findings
     cycles = sum(finding.code == "import-cycle" for finding in confident)
-    doubtful = f" ({audit.summary['doubtful']:,} more are doubtful)" * bool(audit.summary["doubtful"])
+    doubtful = f" (besides {plural(audit.summary['doubtful'], 'doubtful one')})" * bool(
+        audit.summary["doubtful"]
+    )
     drift = f"{plural(len(confident) - cycles, 'disagreement')} in {plural(len(audit.groups), 'contract')}"
     return f"{drift}{doubtful}, and {plural(cycles, 'import cycle') if cycles else 'no import cycles'}."
 

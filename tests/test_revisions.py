@@ -6,6 +6,8 @@ import subprocess
 import pytest
 
 from contractlint.comparing import compare
+from contractlint.errors import Unreadable
+from contractlint.project.checkout import Project
 from tests.support import write_files
 
 ROLES = {"enum": ["user", "tool"]}
@@ -70,3 +72,19 @@ def test_a_file_that_was_not_there_yet(repository):
     write_files(repository, {"new.json": event(role=ROLES)})
     (finding,) = compare(str(repository), ["new.json"], against="v1").findings
     assert (finding.code, finding.message) == ("unresolved", "there is no file new.json (at `v1`)")
+
+
+def test_one_process_reads_every_file_and_survives_a_refusal(repository, monkeypatch):
+    past = Project(str(repository)).at("v1")
+    assert past.files == ["api/event.json", "api/role.json"]
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda *given, **more: started.append(1) or start(*given, **more)
+    )
+    for path in past.files * 2:
+        assert past.read_bytes(path) == (repository / path).read_bytes()
+    assert len(started) == 1
+    monkeypatch.setattr("contractlint.project.revisions.MAX_FILE_BYTES", 50)
+    with pytest.raises(Unreadable, match="too large"):
+        past.read_bytes("api/event.json")
+    assert json.loads(past.read_bytes("api/role.json")) == ROLES

@@ -11,23 +11,23 @@ from contractlint.audit.workers import Progress, run_job
 from contractlint.findings import Finding
 from contractlint.project import cache
 from contractlint.project.checkout import Project
-from contractlint.project.disk import digest
 
 _FILES_PER_WORKER = 40
 _GROUPS_PER_WORKER = 16
 
 
-def audit(project: Project, progress: Progress = lambda *_: None) -> Audit:
-    name = f"audit-{digest(repr(project.exclude).encode(errors='replace')).hex()}"
+def audit(project: Project, progress: Progress = lambda *_: None, *, everything: bool = False) -> Audit:
+    """Without `everything`, groups that could give only doubtful findings are not formed."""
+    name = "audit-all" if everything else "audit"
     if entry := cache.recall(project, name, Audit):
         return entry.value
-    result = _audit(project, progress)
+    result = _audit(project, progress, everything)
     if project.use_cache:
         cache.store(project, name, cache.Entry(cache.observed(project), result))
     return result
 
 
-def _audit(project: Project, progress: Progress) -> Audit:
+def _audit(project: Project, progress: Progress, everything: bool) -> Audit:
     from contractlint.audit.assessment import assess
     from contractlint.audit.grouping import form_groups
     from contractlint.audit.indexing import SUFFIXES, index_file
@@ -37,7 +37,7 @@ def _audit(project: Project, progress: Progress) -> Audit:
     files = current_files(known)
     indexed = run_job(project, index_file, files, _FILES_PER_WORKER, progress, "Reading")
     entries = [entry for each in indexed for entry in each.entries]
-    candidates = form_groups(entries)
+    candidates = form_groups(entries, unsure_too=everything)
     homes = {hash(entry.sources): each.name for each in candidates for entry in each.entries}
     assessments = run_job(
         project, partial(assess, homes), candidates, _GROUPS_PER_WORKER, progress, "Comparing"
@@ -51,7 +51,6 @@ def _audit(project: Project, progress: Progress) -> Audit:
         "declarations": len(entries),
         "imports": project.counts["imports"],
         "groups": len(groups),
-        "doubtful": sum(finding.severity == "warning" for finding in findings),
         "left_out": len(known) - len(files),
         "unreadable": sum(each.unreadable for each in indexed) + sum(each.unreadable for each in assessments),
     }

@@ -20,7 +20,7 @@ class Candidate(Struct, eq=False):
     name: str = ""
 
 
-def form_groups(entries: list[Entry]) -> list[Candidate]:
+def form_groups(entries: list[Entry], *, unsure_too: bool) -> list[Candidate]:
     entries = _without_aliases(entries)
     group_of = {entry.at: Candidate([entry]) for entry in entries}
     # Records go first, since a field's enum needs no group where its owners already have one.
@@ -32,7 +32,7 @@ def form_groups(entries: list[Entry]) -> list[Candidate]:
         owners = [group_of.get(entry.owner) for entry in (pair.first, pair.second)]
         is_covered = owners[0] is not None and owners[0] is owners[1]
         # A doubtful likeness may start a group, but never spoils one.
-        is_spoiling = is_unsure and bool(first.pairs or second.pairs)
+        is_spoiling = is_unsure and bool(first.pairs or second.pairs or not unsure_too)
         if first is not second and not is_covered and not is_spoiling and _can_join(first, second):
             first.entries += second.entries
             first.pairs += [*second.pairs, pair]

@@ -31,7 +31,7 @@ def command(folder: str | None, everything: bool, format_: str, output: str | No
     """
     project = Project(folder or ".", use_cache=not no_cache)
     with progress_bar() as progress:
-        result = audit(project, progress)
+        result = audit(project, progress, everything=everything)
     target = Target(folder or ".", color=output in (None, "-") and shared.wants_color(sys.stdout))
     shared.emit(render_audit(result, format_, target, everything=everything), output)
     return int(result.report().failed)

@@ -60,19 +60,16 @@ def _closing(audit: Audit, color: bool, *, everything: bool) -> Iterator[str]:
     yield coverage(audit)
     if not counts["groups"]:
         yield "No two declarations seem to state one contract, so none were compared; a config can name them."
-    if audit.findings and not everything:
-        yield "`--all` shows each in full, `--format html --output audit.html` writes a page to browse,"
-        yield "and `contractlint init` turns this into a gate."
+    if not everything:
+        yield "`--all` shows each in full, and doubtful ones too. `--format html --output audit.html` writes"
+        yield "a page to browse, and `contractlint init` turns this into a gate."
 
 
 def headline(audit: Audit) -> str:
     confident = audit.report().findings
     cycles = sum(finding.code == "import-cycle" for finding in confident)
-    doubtful = f" (besides {plural(audit.summary['doubtful'], 'doubtful one')})" * bool(
-        audit.summary["doubtful"]
-    )
     drift = f"{plural(len(confident) - cycles, 'disagreement')} in {plural(len(audit.groups), 'contract')}"
-    return f"{drift}{doubtful}, and {plural(cycles, 'import cycle') if cycles else 'no import cycles'}."
+    return f"{drift}, and {plural(cycles, 'import cycle') if cycles else 'no import cycles'}."
 
 
 def coverage(audit: Audit) -> str:

@@ -9,7 +9,7 @@ from contractlint.project.checkout import Project
 from contractlint.readers.code.facts import kinds
 from contractlint.readers.code.form import Leave, walk
 from contractlint.readers.code.probing.memory import Memory
-from contractlint.readers.code.probing.probes import ANY, Probing, Subject, free_parameters
+from contractlint.readers.code.probing.probes import ANY, OVERRUN_WEIGHT, Probing, Subject, free_parameters
 from contractlint.readers.code.probing.results import Style, conclude, declared_style, message_in, style_of
 from contractlint.readers.code.probing.subjects import subject_of
 from contractlint.readers.code.running.machine import Overrun
@@ -118,10 +118,13 @@ class FunctionValidator:
             m.refuses_by_throwing = style in ("thrower", "parser")
             try:
                 self._verdicts[key] = self._judge(m, style)
-            except (Overrun, RecursionError) as error:
-                is_spent = 3 * m.steps >= self._memory.steps_left
-                place = self._span if is_spent else getattr(error, "span", self._span)
-                self._verdicts[key] = Verdict("undecided", place, _TOO_LONG)
+            except Overrun as overrun:
+                is_spent = OVERRUN_WEIGHT * m.steps >= self._memory.steps_left
+                self._verdicts[key] = Verdict(
+                    "undecided", self._span if is_spent else overrun.span, _TOO_LONG
+                )
+            except RecursionError:
+                self._verdicts[key] = Verdict("undecided", self._span, "this function is nested too deeply")
             finally:
                 m.finish()
         return self._verdicts[key]

@@ -36,6 +36,8 @@ from contractlint.source import Span
 PROBE, HOLDER = Mark("probe"), Mark("holder")
 MAX_SPELLED_ITEMS = 3
 STEPS_TO_START = 10
+OVERRUN_WEIGHT = 3
+"""Where one run has no end, few will, so its steps count several times."""
 _CLIENT_ERROR = re.compile(
     r"(?:(?:[sS]tatus(?:Code|_code)?|\bcode|abort)\s*[:=(]|[}\"'`],)\s*4(?:00|22)\b|BAD_REQUEST|UNPROCESSABLE"
 )
@@ -152,8 +154,9 @@ class Probing(Remembering):
     def finish(self) -> None:
         """Undoes what it did to the module's own objects."""
         self.journal.go(self.journal.start)
-        # Where one run has no end, few will, so it uses up more than its share.
-        self.memory.steps_left -= STEPS_TO_START + self.steps * (3 if self.steps > self.max_steps else 1)
+        self.memory.steps_left -= STEPS_TO_START + self.steps * (
+            OVERRUN_WEIGHT if self.steps > self.max_steps else 1
+        )
 
     def bound(self, closure: Closure, site: Site) -> Scope:
         scope = super().bound(closure, site)

@@ -23,14 +23,14 @@ class Candidate(Struct, eq=False):
 def form_groups(entries: list[Entry], *, unsure_too: bool) -> list[Candidate]:
     entries = _without_aliases(entries)
     group_of = {entry.at: Candidate([entry]) for entry in entries}
-    # Records go first, since a field's enum needs no group where its owners already have one.
+    # Records go first: where both owners have found their groups, their fields' enums need none.
     pairs = [(certainty(pair) < _SURE, pair) for pair in evident_pairs(entries)]
     for is_unsure, pair in sorted(
         pairs, key=lambda each: (each[1].first.form == "enum", each[0], -each[1].score)
     ):
         first, second = group_of[pair.first.at], group_of[pair.second.at]
         owners = [group_of.get(entry.owner) for entry in (pair.first, pair.second)]
-        is_covered = owners[0] is not None and owners[0] is owners[1]
+        is_covered = all(owner and owner.pairs for owner in owners)
         # A doubtful likeness may start a group, but never spoils one.
         is_spoiling = is_unsure and bool(first.pairs or second.pairs or not unsure_too)
         if first is not second and not is_covered and not is_spoiling and _can_join(first, second):

@@ -98,9 +98,9 @@ def _run_rules(project: Project, config: Config, rules: list[Rule[RuleOptions]])
 
 def _scan(prefix: str, paths: list[str]) -> list[bytes]:
     """An edit that leaves a file's imports as they were leaves the outcome of a rule on imports as it was."""
-    from contractlint.imports.scanners.files import scan_files
+    from contractlint.imports.probes import ask_again
 
-    return scan_files(prefix, paths)
+    return ask_again(prefix, paths)
 
 
 def run_rule(project: Project, rule: Rule[RuleOptions]) -> list[Finding]:

@@ -11,6 +11,7 @@ import pytest
 
 from contractlint.checking import check
 from contractlint.project import cache, disk
+from contractlint.rules import cycles
 from tests.support import write_files
 
 CONFIG = """
@@ -209,3 +210,31 @@ def test_the_cache_grows_no_faster_than_the_rules(tmp_path):
         return sum(entry.stat().st_size for entry in (root / disk.CACHE_FOLDER).iterdir())
 
     assert size(100) < 11 * size(10)
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "runs_again"),
+    [
+        ("a.ts", "1", "22", False),
+        ("c.ts", "1", "22", False),
+        ("a.ts", "new B(1)", "1 as B", True),
+        ("a.ts", '"./b";', '"./b"; // Quoted in the finding.', True),
+        ("c.ts", "type", "const", True),
+    ],
+)
+def test_only_what_was_learned_from_a_file_in_a_cycle_matters(
+    tmp_path, stamps, monkeypatch, path, old, new, runs_again
+):
+    files = {
+        "contractlint.yaml": "cycles: {files: {}}",
+        "a.ts": 'import { B } from "./b";\nexport { T } from "./c";\nnew B(1);',
+        "b.ts": 'import "./a";',
+        "c.ts": 'import "./a";\nexport type T = 1;',
+    }
+    check(str(write_files(tmp_path, files)))
+    write_files(tmp_path, {path: files[path].replace(old, new)})
+    expected = check(str(tmp_path), cache=False)
+    runs, run = [], cycles.check
+    monkeypatch.setattr(cycles, "check", lambda *given: runs.append(1) or run(*given))
+    assert check(str(tmp_path)) == expected
+    assert bool(runs) == runs_again

@@ -6,4 +6,5 @@ compiler erases an import is costly to learn, so `kinds` settles it only where a
 
 On top of the graph: `levels` and `packages` group files into nodes, `walks` follows chains, `cycles` finds
 groups with `digraphs`, `naming` matches the entries of `allow` and `deny`, and `queries` serves the commands.
+`probes` notes what a rule learned from each file, so that the cache can tell whether an edit matters.
 """

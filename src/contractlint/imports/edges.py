@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from contractlint.config.options import ImportKind
-from contractlint.errors import InputError
 from contractlint.findings import Finding, Location
+from contractlint.imports.probes import Lines
 from contractlint.imports.resolvers.targets import Target
 from contractlint.project.checkout import Project
 
@@ -42,11 +42,7 @@ class Link(Struct, gc=False):
         return (target.module if target.external else target.path) or self.edge.specifier
 
     def locate(self, project: Project, label: str = "") -> Location:
-        try:
-            lines = project.source(self.importer).lines
-        except InputError:
-            return Location(self.importer, self.edge.line, label=label)
-        text = lines[min(self.edge.line, len(lines)) - 1]
+        text = project.service(Lines).at(self.importer, self.edge.line)
         specifier = self.edge.specifier
         for spelling in (f'"{specifier}"', f"'{specifier}'", f" {specifier} ", f" {specifier}", specifier):
             if (column := text.find(spelling)) >= 0:

@@ -22,7 +22,7 @@ from contractlint.version import VERSION
 
 T = TypeVar("T")
 Summarize = Callable[[str, list[str]], list[bytes]]
-"""From the root, with its slash, and some paths, to the summary of each."""
+"""From the root, with its slash, and some keys of `Inputs.scanned`, to the summary of each."""
 MAX_ENTRIES = 16
 _MAX_SUMMARIES = 100
 _DRAFT = ".draft"
@@ -38,7 +38,10 @@ class Inputs(Struct, array_like=True):
     files: dict[str, Mark]
     revisions: dict[str, str]
     scanned: dict[str, Mark] = {}
-    """Files of which only a summary mattered, such as their imports. The digest is that of the summary."""
+    """Files of which only a summary mattered, such as their imports. The digest is that of the summary.
+
+    A key is a path, which a NUL and the name of one particular summary may follow.
+    """
 
 
 class Entry(Struct, Generic[T], array_like=True):
@@ -95,16 +98,20 @@ def renew(project: Project, inputs: Inputs, summarize: Summarize | None = None) 
                 return None
             marks[path] = now
             renewed += now[0] not in (stamp, UNSURE)
-    touched = [path for path, mark in inputs.scanned.items() if not stamp_of(path) == mark[0] != UNSURE]
+    touched = {
+        key: current
+        for key, (stamp, _) in inputs.scanned.items()
+        if not (current := stamp_of(key.partition("\0")[0])) == stamp != UNSURE
+    }
     if touched and (summarize is None or len(touched) > _MAX_SUMMARIES):
         return None
-    for path, summary in zip(
-        touched, summarize(disk.prefix, touched) if summarize and touched else (), strict=True
+    for key, summary in zip(
+        touched, summarize(disk.prefix, [*touched]) if summarize and touched else (), strict=True
     ):
-        if digest(summary) != inputs.scanned[path][1]:
+        if digest(summary) != inputs.scanned[key][1]:
             return None
-        inputs.scanned[path] = stamp_of(path), digest(summary)
-        renewed += stamp_of(path) != UNSURE
+        inputs.scanned[key] = touched[key], digest(summary)
+        renewed += touched[key] != UNSURE
     if any(project.commit_of(revision) != commit for revision, commit in inputs.revisions.items()):
         return None
     return renewed

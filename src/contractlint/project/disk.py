@@ -48,7 +48,7 @@ class Observations(Struct):
     files: dict[str, Mark] = {}
     revisions: dict[str, str] = {}
     scanned: dict[str, Mark] = {}
-    """The files of which only the imports were asked for."""
+    """The files of which only a summary was asked for; see `cache.Inputs`."""
 
 
 def digest(data: bytes) -> bytes:

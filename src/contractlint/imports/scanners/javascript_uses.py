@@ -37,7 +37,6 @@ _USES_TRIED = 2
 
 
 class Question(Struct, frozen=True, array_like=True):
-    path: str
     indexes: tuple[int, ...]
     """Which of the file's imports."""
     metadata: bool = False
@@ -55,11 +54,11 @@ class Answer(Struct, frozen=True, array_like=True):
 _LOADS = Answer("load")
 
 
-def answer_all(prefix: str, questions: Sequence[Question]) -> list[list[Answer]]:
+def answer_all(prefix: str, questions: Sequence[tuple[str, Question]]) -> list[list[Answer]]:
     answers = []
-    for question in questions:
+    for path, question in questions:
         try:
-            answers.append(_Uses(question, read_if_there(prefix, question.path)).answers())
+            answers.append(_Uses(path, question, read_if_there(prefix, path)).answers())
         except Unreadable:  # Past its last import the file is beyond the lexer, so nothing counts as erased.
             answers.append([_LOADS] * len(question.indexes))
     return answers
@@ -80,9 +79,9 @@ def bindings(clause: bytes) -> Iterator[tuple[bytes, bytes, bool]]:
 
 
 class _Uses:
-    def __init__(self, question: Question, data: bytes) -> None:
+    def __init__(self, path: str, question: Question, data: bytes) -> None:
         self._question = question
-        self._script = Script(question.path, script_bytes(data))
+        self._script = Script(path, script_bytes(data))
         self._data = self._script.data
         self._places: dict[bytes, list[int]] = {}
         self._open: list[tuple[int, bytes | None]] = []

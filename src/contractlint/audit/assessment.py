@@ -105,6 +105,8 @@ def _weighed(name: str, sides: list[Side], found: list[tuple[float, Conflict]]) 
     kept = [each for _, each in found if likelihood < CONFIDENT or value_key(each.difference.probe) in sure]
     outer, difference = field_name(sides), worst.difference
     is_default = difference.code == "default-drift"
+    if is_default and likelihood >= CONFIDENT:
+        kept = [each for each in kept if each.difference.about != "reader lacks"]
     for finding in (
         default_findings(sides, [], outer, kept) if is_default else drift_findings(sides, outer, kept)
     ):

@@ -23,6 +23,8 @@ from contractlint.source import Span
 CONFIDENT = 0.5
 _BLATANT = 0.95
 _SECOND_BEST = 0.5
+_COPY = 0.8
+"""A copy in one notation is often trimmed or loosened for its own use."""
 _DOUBTFUL = 0.25
 _UNLIKELY = 0.1
 
@@ -54,7 +56,11 @@ def likelihoods(conflicts: list[Conflict], entries: list[Entry]) -> Iterator[flo
         weight = _weight(conflict, pair)
         if difference.code == "field-drift" and fold(format_path(difference.path)) in tags:
             weight = _UNLIKELY  # The union around a member may be what writes its tag.
-        yield certain * weight * (_SECOND_BEST if weight < _BLATANT and any(map(is_namesake, ends)) else 1)
+        if weight < _BLATANT and any(map(is_namesake, ends)):
+            weight *= _SECOND_BEST
+        elif weight < _BLATANT and pair.first.notation == pair.second.notation:
+            weight *= _COPY
+        yield certain * weight
 
 
 def _is_lookalike(entry: Entry, other: Entry, entries: list[Entry]) -> bool:
@@ -117,10 +123,12 @@ def _of_a_value(conflict: Conflict, written: Slot, read: Slot, pair: Pair) -> fl
 
 def _of_a_type(conflict: Conflict, written: Slot, read: Slot) -> float:
     difference = conflict.difference
-    if difference.about == "anything" or difference.note or is_fraction(difference.probe):
+    if difference.note or is_fraction(difference.probe):
         return _DOUBTFUL
     if any(side.options.at.endswith(" query") for side in (conflict.writer, conflict.reader)):
         return _DOUBTFUL  # A query is text, and its type is often what the text is parsed into.
+    if normalize(written.shape).shapes(Anything):
+        return _DOUBTFUL
     if _never_travels(written) or _never_travels(read) or not _kinds(read):
         return _DOUBTFUL
     if normalize(read.shape).shapes(Probed):

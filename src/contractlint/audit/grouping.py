@@ -1,5 +1,6 @@
 """Joins pairs into groups, strongest evidence first, and never through a chain of weak likenesses."""
 
+import re
 from collections import Counter
 from itertools import product
 
@@ -8,6 +9,7 @@ from msgspec import Struct
 from contractlint.audit.entries import Entry
 from contractlint.audit.names import Likeness, words
 from contractlint.audit.pairing import Pair, can_be_one, certainty, evident_pairs, measure
+from contractlint.shapes.rewriting import snake_case
 
 _MAX_GROUP = 10
 _SURE = 0.5
@@ -41,13 +43,19 @@ def form_groups(entries: list[Entry], *, unsure_too: bool) -> list[Candidate]:
     taken: Counter[str] = Counter()
     for group in groups:
         group.entries.sort(key=lambda entry: (entry.language != "data", entry.kind == "validator", entry.at))
-        name = (
-            "-".join(Counter(words(entry.names[0]) for entry in group.entries).most_common(1)[0][0])
-            or "contract"
-        )
+        name = _name(group.entries)
         taken[name] += 1
         group.name = name if taken[name] == 1 else f"{name}-{taken[name]}"
     return groups
+
+
+def _name(entries: list[Entry]) -> str:
+    """The plainest spelling of the name that most of them have."""
+    counts = Counter(words(entry.names[0]) for entry in entries)
+    name = min(
+        (entry.names[0] for entry in entries), key=lambda each: (-counts[words(each)], len(each), each)
+    )
+    return "-".join(re.findall(r"[^\W_]+", snake_case(name))) or "contract"
 
 
 def _without_aliases(entries: list[Entry]) -> list[Entry]:

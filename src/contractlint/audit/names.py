@@ -81,7 +81,9 @@ def is_generic(name: str) -> bool:
 
 @cache
 def likeness(first: str, second: str) -> Likeness:
-    if "".join(words(first)) == "".join(words(second)) or set(words(first)) == set(words(second)):
+    # A name with spaces was put together here, so the order of its words means nothing.
+    is_composed = " " in first + second and set(words(first)) == set(words(second))
+    if is_composed or "".join(words(first)) == "".join(words(second)):
         return Likeness.SAME
     ours, theirs = concepts(first), concepts(second)
     if (ours ^ theirs) & _VARIANT_WORDS:

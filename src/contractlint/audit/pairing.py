@@ -70,7 +70,9 @@ def _links_to(entry: Entry, other: Entry, names: Likeness) -> bool:
 def can_be_one(pair: Pair) -> bool:
     """False if something shows that the two are different on purpose."""
     first, second = pair.first, pair.second
-    if first.version and second.version and first.version != second.version:
+    # In code, what has no version is the present form of what has one.
+    is_one_sort = first.notation == second.notation and first.language != "data"
+    if first.version != second.version and ((first.version and second.version) or is_one_sort):
         return False
     if (first.form == "record" or first.part == second.part) and not first.sources.isdisjoint(second.sources):
         return False  # One is derived from the other, or both from a third.
@@ -143,14 +145,18 @@ def certainty(pair: Pair) -> float:
         return certain
     # Within one language a type can be imported, so two declarations are more often two things.
     is_plain = {first.kind, second.kind} <= {"type", "values"}
-    is_restated = first.notation != second.notation and not is_plain
+    is_companion = {first.notation, second.notation} == {
+        "Pydantic",
+        "Python",
+    } and first.package == second.package
+    is_restated = first.notation != second.notation and not is_plain and not is_companion
     if pair.names != Likeness.SAME or (is_generic(first.names[0]) and not is_restated):
         return certain * (
             0.9 if is_restated and first.form == "record" and first.part == second.part == "whole" else 0.5
         )
     if (first.is_private or second.is_private) and first.path != second.path:
         return certain * 0.45
-    if is_restated or (first.kind != second.kind and first.path == second.path):
+    if is_restated or (is_plain and first.kind != second.kind and first.path == second.path):
         return certain
     return certain * (0.8 if first.package != second.package else 0.48)
 

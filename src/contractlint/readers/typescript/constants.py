@@ -1,6 +1,7 @@
 """The values of TypeScript and JavaScript names and expressions. What goes wrong gives an `Unknown`."""
 
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -13,10 +14,11 @@ from contractlint.readers.typescript.lowering import Lowering
 from contractlint.readers.typescript.modules import Binding, Declared, External, Scope
 from contractlint.source import Span
 
-_CHANGE = (
-    r"{0}(?<![\w$.]{0})(?:\.(?:push|unshift|splice|pop|shift|add|set|delete|clear)\("
-    r"|(?:\.[\w$]+|\[[^\]\n]*\])*\s*(?:\+\+|--|(?:[-+*]|\?\?|\|\|)?=(?![=>])))|Object\.assign\(\s*{0}\b"
+_CHANGE = re.compile(
+    rb"\.(?:push|unshift|splice|pop|shift|add|set|delete|clear)\("
+    rb"|(?:\.[\w$]+|\[[^\]\n]*\])*\s*(?:\+\+|--|(?:[-+*]|\?\?|\|\|)?=(?![=>]))"
 )
+_NAME_PART = re.compile(rb"[\w$.]")
 _RUN_AT_LOAD = ("expression_statement", "for_statement", "for_in_statement", "if_statement", "try_statement")
 
 
@@ -111,9 +113,9 @@ class _Names:
             return value
         scope = values.Scope(self, names={binding.name: value})
         done = 0
-        for found in re.finditer(_CHANGE.format(re.escape(binding.name)).encode(), file.source.data):
-            statement = file.root.first_named_child_for_byte(found.start())
-            if statement is None or found.start() < max(done, statement.start_byte):
+        for start, end in _changes(binding.name.encode(), file.source.data):
+            statement = file.root.first_named_child_for_byte(start)
+            if statement is None or start < max(done, statement.start_byte):
                 continue
             done = statement.end_byte
             if statement.start_byte <= binding.node.start_byte < done:
@@ -121,10 +123,26 @@ class _Names:
             if statement.type in _RUN_AT_LOAD:
                 calls.evaluate(self.lowering.statement(statement), scope)
             elif not is_constant or _is_empty(value):
-                place = file.source.byte_span(*found.span())
+                place = file.source.byte_span(start, end)
                 return Unknown(place, f"`{binding.name}` is changed while the program runs")
         self._looked_up.pop(binding.name, None)
         return calls.settled(scope.names[binding.name])
+
+
+def _changes(name: bytes, data: bytes) -> Iterator[tuple[int, int]]:
+    """Where the text may change a variable."""
+    end = 0
+    while (start := data.find(name, end)) >= 0:
+        end = start + len(name)
+        if start and _NAME_PART.match(data, start - 1):
+            continue
+        if found := _CHANGE.match(data, end):
+            yield start, found.end()
+        elif (
+            data[max(start - 80, 0) : start].rstrip().endswith(b"Object.assign(")
+            and not data[end : end + 1].isalnum()
+        ):
+            yield start, end
 
 
 def _is_empty(value: Value) -> bool:

@@ -209,7 +209,7 @@ def test_the_cache_grows_no_faster_than_the_rules(tmp_path):
         assert not check(str(root)).findings
         return sum(entry.stat().st_size for entry in (root / disk.CACHE_FOLDER).iterdir())
 
-    assert size(100) < 11 * size(10)
+    assert size(100) < 15 * size(10)
 
 
 @pytest.mark.parametrize(

@@ -147,6 +147,13 @@ ON_PURPOSE = {
         + "export const SearchSchema = z.object({ text: z.string(), limit: z.number().default(5) });",
         "api/a.py": PYDANTIC + "class Search(BaseModel):\n text: str\n limit: float | None = None\n",
     },
+    "a flat record beside its members": CRATE
+    | {
+        "core/src/lib.rs": SERDE
+        + '#[serde(rename_all = "lowercase")]\npub enum Store { Disk(String), Cloud(String) }\n'
+        + "#[derive(Serialize, Deserialize)]\npub struct Backup { name: String, store: Store }",
+        "web/a.ts": "export interface Backup { name: string; store: { disk?: string; cloud?: string } }",
+    },
     "two versions": {"web/v2/ticket.ts": TICKET_TS, "api/v1/ticket.py": TICKET_PY},
     "an earlier release": {
         "docs/v1.9/api.yaml": spec("{Colour: {enum: [red, green]}}"),

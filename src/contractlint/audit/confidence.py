@@ -10,6 +10,7 @@ from functools import cache
 from contractlint.audit.entries import Entry
 from contractlint.audit.names import Likeness, concepts, fold
 from contractlint.audit.pairing import Pair, certainty, measure
+from contractlint.config.options import listed
 from contractlint.rules.contracts.pairs import Conflict
 from contractlint.rules.contracts.sides import Side
 from contractlint.shapes.model import Anything, Const, Field, Foreign, Object, Probed
@@ -87,6 +88,8 @@ def _weight(conflict: Conflict, pair: Pair) -> float:
     on_the_way = (path[:length] for length in range(1, len(path)) if isinstance(path[length], str))
     if any(_overlap(writer, reader, each) < 0.5 for each in on_the_way):
         return _UNLIKELY
+    if code in ("field-drift", "required-drift") and _is_flattened(writer, reader, path[:-1]):
+        return _DOUBTFUL
     if code == "field-drift":
         return _of_a_field(conflict, pair)
     written, read = select(writer.writes, path), select(reader.reads, path)
@@ -96,7 +99,7 @@ def _weight(conflict: Conflict, pair: Pair) -> float:
         case "value-drift":
             return _of_a_value(conflict, written, read, pair)
         case "default-drift":
-            return _DOUBTFUL if difference.about == "reader lacks" else _BLATANT
+            return _of_a_default(written, read, pair)
         case "type-drift":
             return _of_a_type(conflict, written, read)
         case "limit-drift":
@@ -119,6 +122,15 @@ def _of_a_value(conflict: Conflict, written: Slot, read: Slot, pair: Pair) -> fl
     is_small = len(theirs) * 2 <= len(ours) and len(ours) > 2
     is_qualified = pair.first.form == "enum" and pair.names != Likeness.SAME and len(ours - theirs) > 2
     return 0.4 if theirs < ours and (is_small or is_qualified) else 1.0  # A subset may be chosen.
+
+
+def _of_a_default(written: Slot, read: Slot, pair: Pair) -> float:
+    if not written.default or not read.default:
+        return _DOUBTFUL
+    ours, theirs = (sorted(map(spell, listed(each.value))) for each in (written.default, read.default))
+    # Two services often copy one settings type, each with its own defaults.
+    is_copy = pair.first.notation == pair.second.notation and pair.first.language != "data"
+    return _DOUBTFUL if ours == theirs or is_copy else _BLATANT
 
 
 def _of_a_type(conflict: Conflict, written: Slot, read: Slot) -> float:
@@ -149,7 +161,7 @@ def _of_a_limit(conflict: Conflict, written: Slot, read: Slot) -> float:
 def _of_presence(conflict: Conflict, written: Slot, read: Slot) -> float:
     around = _fields(select(conflict.writer.writes, conflict.difference.path[:-1]))
     never_says = _kind(conflict.writer) == "schema" and len(around) > 1 and all(f.optional for f in around)
-    is_null_for_absent = _kind(conflict.writer) == "schema" and "null" in normalize(read.shape).kinds
+    is_null_for_absent = _kind(conflict.writer) != "parser" and "null" in normalize(read.shape).kinds
     if written.default or read.default or _is_tag(read) or never_says or is_null_for_absent:
         return _DOUBTFUL
     if _kind(conflict.writer) == "type" and _kind(conflict.reader) == "parser":
@@ -173,7 +185,7 @@ def _of_a_field(conflict: Conflict, pair: Pair) -> float:
     is_demanded = difference.about == "writer lacks"
     holder, lacker = (conflict.reader, conflict.writer) if is_demanded else (conflict.writer, conflict.reader)
     ours, theirs = (_fields(select(side.stated, around)) for side in (holder, lacker))
-    if any(fold(field.name) == fold(name) for field in theirs):
+    if any(field.name != name and fold(field.name) == fold(name) for field in theirs):
         return 0.85 if any(field.named_explicitly for field in (*ours, *theirs)) else _DOUBTFUL
     held = select(holder.stated, difference.path)
     if (
@@ -185,8 +197,6 @@ def _of_a_field(conflict: Conflict, pair: Pair) -> float:
         return _DOUBTFUL
     if normalize(held.shape).shapes(Anything) and pair.first.language == pair.second.language:
         return _DOUBTFUL
-    if around and isinstance(around[-1], Variant) and not _is_union(select(holder.stated, around[:-1])):
-        return _DOUBTFUL  # One flat record stands for all the variants.
     if not held.optional and not around and pair.names != Likeness.SAME and not pair.is_linked:
         return _DOUBTFUL  # `SearchOptions` beside `SearchRequest`: the subject is passed on its own.
     return 0.72 if is_demanded and _kind(holder) != "type" else 0.58
@@ -221,8 +231,14 @@ def _kinds(slot: Slot) -> set[Kind | None]:
     return normalize(slot.shape).kinds - {"null"}
 
 
-def _is_union(slot: object) -> bool:
-    return isinstance(slot, Slot) and len(normalize(slot.shape).shapes(Object)) > 1
+def _is_flattened(first: Side, second: Side, around: FieldPath) -> bool:
+    """One side has a single loose record where the other has a union of exact ones."""
+    path = around[:-1] if around and isinstance(around[-1], Variant) else around
+    slots = (select(side.stated, path) for side in (first, second))
+    fewer, more = sorted(
+        len(normalize(each.shape).shapes(Object)) if isinstance(each, Slot) else 0 for each in slots
+    )
+    return fewer == 1 < more
 
 
 def _is_tag(slot: Slot) -> bool:

@@ -45,7 +45,9 @@ def write_config(project: Project, audit: Audit, progress: Progress) -> tuple[st
     if sections["cycles"]:
         left_out = _left_out(project)
         parts += (
-            [f"# Tests, examples and vendored code.\n{_list('exclude', left_out, '')}"] if left_out else []
+            [f"# Tests, examples, scripts and vendored code.\n{_list('exclude', left_out, '')}"]
+            if left_out
+            else []
         )
     parts += [f"# {_COMMENTS[name]}\n{name}:\n{''.join(rules)}" for name, rules in sections.items() if rules]
     counts = {name: len(rules) for name, rules in sections.items() if rules}

@@ -10,7 +10,7 @@ _FOLDERS = """
     test tests testing __tests__ __mocks__ mocks e2e integration test-* test_* *-tests *_tests
     testdata fixtures __fixtures__ snapshots __snapshots__ bench benches benchmarks perf
     example examples *-example *-examples samples demo demos cookbook cookbooks
-    vendor vendored _vendor vendor-* third_party third-party migrations
+    vendor vendored _vendor vendor-* third_party third-party migrations scripts
 """
 _FILES = """
     *.test.* *.spec.ts *.spec.tsx *.spec.js *.spec.jsx *.spec.mjs *.bench.*
@@ -18,7 +18,7 @@ _FILES = """
     *.min.js *.pb.go *_pb2.py* *_pb.*s *.backup.* *.bak.* *.old.*
 """
 LEFT_OUT = [f"**/{{{','.join(_FOLDERS.split())}}}/**", f"**/{{{','.join(_FILES.split())}}}"]
-"""Tests, examples and vendored code: they copy contracts on purpose, and loosely."""
+"""Tests, examples, scripts and vendored code: they copy contracts on purpose, and loosely."""
 
 is_left_out = glob_matcher(LEFT_OUT)
 _VERSION = re.compile(

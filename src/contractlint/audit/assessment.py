@@ -20,15 +20,15 @@ from contractlint.rules.contracts.drift import drift_findings
 from contractlint.rules.contracts.pairs import Conflict, conflicts, settle_roles
 from contractlint.rules.contracts.sides import Side, field_name, read_side, tell_apart
 from contractlint.shapes.differences import Difference
-from contractlint.shapes.model import Object
+from contractlint.shapes.model import Object, Probed
 from contractlint.shapes.paths import FieldPath, Variant, format_path
 from contractlint.shapes.scalars import value_key
 from contractlint.shapes.selection import Slot, select
 from contractlint.shapes.variants import Member
 
 _CONFIDENT_GROUP = 0.7
-_STEPS_PER_VALIDATOR = 20_000
-"""Enough for a guard of some twenty fields. A repository has hundreds, so an audit cannot follow each far."""
+_STEPS_PER_VALIDATOR = 10_000
+"""Enough for a guard of some ten fields. A repository has hundreds, so an audit cannot follow each far."""
 
 
 class Habit(Struct, frozen=True):
@@ -74,6 +74,11 @@ def _assess(homes: dict[int, str], project: Project, candidate: Candidate) -> As
     settle_roles(sides)
 
     def is_another_group(*members: Member) -> bool:
+        # A guard hands nested objects to other guards, which have their own groups.
+        if any(
+            isinstance(each, Probed) and any(isinstance(step, str) for step in each.path) for each in members
+        ):
+            return True
         found = {homes.get(fingerprint(each)) for each in members if isinstance(each, Object)}
         return len(found) == 1 and found.isdisjoint((None, candidate.name))
 

@@ -3,6 +3,7 @@
 It is the certainty that they state one contract, times the weight of that kind of difference.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
@@ -28,6 +29,9 @@ _COPY = 0.8
 """A copy in one notation is often trimmed or loosened for its own use."""
 _DOUBTFUL = 0.25
 _UNLIKELY = 0.1
+_BOOKKEEPING = re.compile(r"_.*|additional_?[pP]roperties")
+_SENTINEL = re.compile(r'"(?:\w*_)?(?:UNSPECIFIED|UNRECOGNIZED|UNKNOWN)"')
+"""What protobuf and its kin add to an enum to mean that there is no value."""
 
 
 def likelihoods(conflicts: list[Conflict], entries: list[Entry]) -> Iterator[float]:
@@ -79,7 +83,7 @@ def _is_lookalike(entry: Entry, other: Entry, entries: list[Entry]) -> bool:
 def _weight(conflict: Conflict, pair: Pair) -> float:
     writer, reader, difference = conflict.writer, conflict.reader, conflict.difference
     path, code = difference.path, difference.code
-    if path and str(path[-1]).startswith("_"):
+    if path and _BOOKKEEPING.fullmatch(str(path[-1])):
         return _UNLIKELY
     # An enum has only its values; whether a field of it may be null or absent is that field's affair.
     if pair.first.form == "enum" and code not in ("value-drift", "default-drift"):
@@ -114,7 +118,11 @@ def _of_a_value(conflict: Conflict, written: Slot, read: Slot, pair: Pair) -> fl
     ours, theirs = _listed(written), _listed(read)
     if conflict.difference.about != "probe" or spell(conflict.difference.probe) not in ours or not theirs:
         return _DOUBTFUL
-    is_respelled = pair.names == Likeness.SAME and not set(map(fold, ours)).isdisjoint(map(fold, theirs))
+    if _SENTINEL.fullmatch(spell(conflict.difference.probe)):
+        return _DOUBTFUL
+    # Only serde makes wire values from names, so only there is another case a forgotten attribute.
+    is_derived = pair.names == Likeness.SAME and "serde" in (pair.first.notation, pair.second.notation)
+    is_respelled = is_derived and not set(map(fold, ours)).isdisjoint(map(fold, theirs))
     if not ours & theirs and not len(ours) == len(theirs) == 1:
         return 0.8 if is_respelled else _DOUBTFUL
     if not _spans(written).isdisjoint(_spans(read)):
@@ -173,7 +181,10 @@ def _of_null(conflict: Conflict, written: Slot, read: Slot) -> float:
     has_own_serialiser = any(code.kind == "transform" for code in written.passed)
     if has_own_serialiser or normalize(written.shape).shapes(Anything):
         return _DOUBTFUL
-    if read.optional and _kind(conflict.writer) == "parser":
+    writing = conflict.writer.declaration.notation
+    if read.optional and writing.name == "Python":
+        return _DOUBTFUL  # A dataclass has no encoder of its own, and None is how it spells absence.
+    if read.optional and writing.kind == "parser":
         # Its encoder may drop the null; where a default waits, None leaves that to the server.
         return 0.55 if _kind(conflict.reader) == "parser" and not read.default else _DOUBTFUL
     return {"validator": 0.6, "parser": 0.65, "schema": 0.55}.get(_kind(conflict.reader), 0.45)

@@ -53,7 +53,9 @@ def _name(entries: list[Entry]) -> str:
     """The plainest spelling of the name that most of them have."""
     counts = Counter(words(entry.names[0]) for entry in entries)
     name = min(
-        (entry.names[0] for entry in entries), key=lambda each: (-counts[words(each)], len(each), each)
+        (entry.names[0] for entry in entries if entry.kind != "validator"),
+        default="",
+        key=lambda each: (-counts[words(each)], len(each), each),
     )
     return "-".join(re.findall(r"[^\W_]+", snake_case(name))) or "contract"
 

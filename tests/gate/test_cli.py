@@ -191,3 +191,10 @@ def test_library(drifted):
     with pytest.raises(library.UsageError, match="no rule `other`"):
         library.check(drifted, rules=["other"])
     assert all(hasattr(library, name) for name in library.__all__)
+
+
+def test_compare_gives_paths_from_the_working_directory_but_ci_gets_them_from_the_top(tmp_path):
+    write_files(tmp_path, {".git/HEAD": "", **{f"sub/{name}": text for name, text in DRIFTED.items()}})
+    arguments = ("compare", "role.json", "api.ts#Role", "--format")
+    assert contractlint(tmp_path / "sub", *arguments, "concise").out.startswith("api.ts:1:")
+    assert "file=sub/api.ts," in contractlint(tmp_path / "sub", *arguments, "github").out

@@ -80,3 +80,9 @@ def test_why_tells_no_chain_from_a_wrong_name(folder):
         "No chain of imports leads from app to types.\n",
     )
     assert contractlint(folder, "why", "app", "raect").status == 2
+
+
+@pytest.mark.parametrize("arguments", [["graph"], ["why", "lib", "app"]])
+def test_a_file_that_cannot_be_read_is_named(folder, arguments):
+    write_files(folder, {"lib/old.ts": 'import "../app/main";'.encode("utf-16")})
+    assert contractlint(folder, *arguments).err.startswith("warning: lib/old.ts:1:1: ")

@@ -25,4 +25,4 @@ def command(
     """
     from contractlint.comparing import compare
 
-    return shared.emit_report(compare(".", references, field, against), None, format_, output)
+    return shared.emit_report(compare(".", references, field, against), ".", format_, output)

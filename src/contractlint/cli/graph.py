@@ -42,9 +42,12 @@ def command(
     \b
       contractlint graph --level package --format dot | dot -Tsvg > packages.svg
     """
+    from contractlint.imports.graph import ImportGraph
     from contractlint.imports.queries import graph_edges
     from contractlint.reports.graphs import GRAPH_FORMATS
 
-    edges = graph_edges(open_project(folder, cache=not no_cache), level)
+    project = open_project(folder, cache=not no_cache)
+    edges = graph_edges(project, level)
+    shared.warn_of(project.service(ImportGraph).problems())
     shown = [edge for edge in edges if format_ == "json" or external or not edge.external]
     shared.emit(GRAPH_FORMATS[format_](shown), output)

@@ -7,7 +7,7 @@ from typing import TextIO
 import click
 
 from contractlint.errors import UsageError
-from contractlint.findings import Report
+from contractlint.findings import Finding, Report
 from contractlint.reports import FORMATS, Target, render
 
 
@@ -55,6 +55,14 @@ def emit_report(report: Report, root: str | None, format_: str, output: str | No
     color = output in (None, "-") and wants_color(sys.stdout)
     emit(render(report, format_, Target(root, color)), output)
     return int(report.failed)
+
+
+def warn_of(problems: list[Finding]) -> None:
+    """For a command whose result is not a report, and so would hide what it could not read."""
+    from contractlint.reports.plain import place, printable
+
+    for problem in problems:
+        click.echo(f"warning: {place(problem.locations[0])}: {printable(problem.message)}", err=True)
 
 
 def wants_color(stream: TextIO) -> bool:

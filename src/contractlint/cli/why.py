@@ -34,6 +34,7 @@ def command(start: str, end: str, kinds: tuple[str, ...], format_: str, no_cache
     \b
       contractlint why packages/llm node:fs
     """
+    from contractlint.imports.graph import ImportGraph
     from contractlint.imports.queries import shortest_chain
     from contractlint.reports.chains import chain_json, chain_text
 
@@ -42,5 +43,6 @@ def command(start: str, end: str, kinds: tuple[str, ...], format_: str, no_cache
         os.path.relpath(os.path.realpath(n), project.root) if os.path.exists(n) else n for n in (start, end)
     ]
     chain = shortest_chain(project, names[0], names[1], kinds)
+    shared.warn_of(project.service(ImportGraph).problems())
     shared.emit(chain_json(chain) if format_ == "json" else chain_text(start, end, chain))
     return int(not chain)

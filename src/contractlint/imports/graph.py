@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, msgpack
 
 from contractlint.errors import InputError
+from contractlint.findings import Finding
 from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.languages import CARGO_MANIFEST, has_imports, steers_imports
 from contractlint.imports.scanners.found import Scan
@@ -79,6 +80,12 @@ class ImportGraph:
             with suppress(InputError):
                 project.source(path)
         return found
+
+    def problems(self) -> list[Finding]:
+        """What could not be read, of the files asked for so far."""
+        return list(
+            {each.subject: each for file in self._imports.values() for each in file.problems}.values()
+        )
 
     def settle(self, links: Iterable[Link]) -> None:
         """Gives these edges their true kinds. It may parse their files, so ask only where it matters."""

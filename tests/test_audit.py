@@ -154,6 +154,11 @@ ON_PURPOSE = {
         + "#[derive(Serialize, Deserialize)]\npub struct Backup { name: String, store: Store }",
         "web/a.ts": "export interface Backup { name: string; store: { disk?: string; cloud?: string } }",
     },
+    "an enum that adds to another": {
+        "web/a.ts": 'import type { Level } from "./b";\nexport type Tone = Level | "muted";',
+        "web/b.ts": 'export type Level = "info" | "warn" | "error";',
+        "api/a.py": PYDANTIC + 'Tone = Literal["info", "warn", "error"]',
+    },
     "two versions": {"web/v2/ticket.ts": TICKET_TS, "api/v1/ticket.py": TICKET_PY},
     "an earlier release": {
         "docs/v1.9/api.yaml": spec("{Colour: {enum: [red, green]}}"),

@@ -96,7 +96,9 @@ def _sole(shape: Shape, kind: type[T]) -> list[T]:
 
 def _enum(blank: Entry, shape: Shape, extent: Span) -> Entry | None:
     consts = [const for const in _sole_consts(shape) if isinstance(const.value, str)]
-    if len(consts) < 2:
+    are_own = {_is_inside(const.span, extent) for const in consts}
+    # One that adds values to another enum is derived from it, and differs on purpose.
+    if len(consts) < 2 or len(are_own) > 1:
         return None
     sources = _places(const.span for const in consts)
     return replace(
@@ -105,7 +107,7 @@ def _enum(blank: Entry, shape: Shape, extent: Span) -> Entry | None:
         members={fold(const.value): const.value for const in consts},
         origin=hash(sources),
         sources=sources,
-        is_alias=not any(_is_inside(const.span, extent) for const in consts),
+        is_alias=are_own == {False},
     )
 
 

@@ -30,8 +30,8 @@ _COPY = 0.8
 _DOUBTFUL = 0.25
 _UNLIKELY = 0.1
 _BOOKKEEPING = re.compile(r"_.*|additional_?[pP]roperties")
-_SENTINEL = re.compile(r'"(?:\w*_)?(?:UNSPECIFIED|UNRECOGNIZED|UNKNOWN)"')
-"""What protobuf and its kin add to an enum to mean that there is no value."""
+_SENTINEL = re.compile(r'"(?:\w*_)?(?:UNSPECIFIED|UNRECOGNIZED|UNKNOWN|unknown)"|"other"|-1')
+"""What one side adds to an enum to mean that it is none of the values."""
 
 
 def likelihoods(conflicts: list[Conflict], entries: list[Entry]) -> Iterator[float]:
@@ -125,6 +125,9 @@ def _of_a_value(conflict: Conflict, written: Slot, read: Slot, pair: Pair) -> fl
     is_respelled = is_derived and not set(map(fold, ours)).isdisjoint(map(fold, theirs))
     if not ours & theirs and not len(ours) == len(theirs) == 1:
         return 0.8 if is_respelled else _DOUBTFUL
+    is_far = len(ours & theirs) < 0.6 * len(ours | theirs) and not (ours < theirs or theirs < ours)
+    if is_far and len(ours | theirs) > 4 and pair.first.language == pair.second.language:
+        return _DOUBTFUL
     if not _spans(written).isdisjoint(_spans(read)):
         return _DOUBTFUL  # One picks its values from the other.
     is_small = len(theirs) * 2 <= len(ours) and len(ours) > 2
@@ -135,7 +138,10 @@ def _of_a_value(conflict: Conflict, written: Slot, read: Slot, pair: Pair) -> fl
 def _of_a_default(written: Slot, read: Slot, pair: Pair) -> float:
     if not written.default or not read.default:
         return _DOUBTFUL
-    ours, theirs = (sorted(map(spell, listed(each.value))) for each in (written.default, read.default))
+    ours, theirs = (
+        sorted(spell(item).strip('"') for item in listed(each.value))
+        for each in (written.default, read.default)
+    )
     # Two services often copy one settings type, each with its own defaults.
     is_copy = pair.first.notation == pair.second.notation and pair.first.language != "data"
     return _DOUBTFUL if ours == theirs or is_copy else _BLATANT
@@ -147,7 +153,7 @@ def _of_a_type(conflict: Conflict, written: Slot, read: Slot) -> float:
         return _DOUBTFUL
     if any(side.options.at.endswith(" query") for side in (conflict.writer, conflict.reader)):
         return _DOUBTFUL  # A query is text, and its type is often what the text is parsed into.
-    if normalize(written.shape).shapes(Anything):
+    if normalize(written.shape).shapes(Anything) or '"true"' in _listed(written) | _listed(read):
         return _DOUBTFUL
     if _never_travels(written) or _never_travels(read) or not _kinds(read):
         return _DOUBTFUL
@@ -187,6 +193,9 @@ def _of_null(conflict: Conflict, written: Slot, read: Slot) -> float:
     if read.optional and writing.kind == "parser":
         # Its encoder may drop the null; where a default waits, None leaves that to the server.
         return 0.55 if _kind(conflict.reader) == "parser" and not read.default else _DOUBTFUL
+    tolerated = select(conflict.writer.reads, conflict.difference.path)
+    if writing.kind == "parser" and isinstance(tolerated, Slot) and tolerated.optional:
+        return 0.45  # Clients often make every field optional, to read whatever comes.
     return {"validator": 0.6, "parser": 0.65, "schema": 0.55}.get(_kind(conflict.reader), 0.45)
 
 
@@ -198,6 +207,8 @@ def _of_a_field(conflict: Conflict, pair: Pair) -> float:
     ours, theirs = (_fields(select(side.stated, around)) for side in (holder, lacker))
     if any(field.name != name and fold(field.name) == fold(name) for field in theirs):
         return 0.85 if any(field.named_explicitly for field in (*ours, *theirs)) else _DOUBTFUL
+    if f"{{{name}}}" in lacker.options.at:
+        return _UNLIKELY  # It travels in the operation's path.
     held = select(holder.stated, difference.path)
     if (
         not isinstance(held, Slot)

@@ -57,7 +57,7 @@ def _name(entries: list[Entry]) -> str:
         default="",
         key=lambda each: (-counts[words(each)], len(each), each),
     )
-    return "-".join(re.findall(r"[^\W_]+", snake_case(name))) or "contract"
+    return "-".join(re.findall(r"[^\W_]+", snake_case(name))).removesuffix("-schema") or "contract"
 
 
 def _without_aliases(entries: list[Entry]) -> list[Entry]:

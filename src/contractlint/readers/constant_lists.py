@@ -58,6 +58,10 @@ class Mapping(Constant):
         """Its values carry nothing, so its members are its keys."""
 
 
+class Row(Constant):
+    """A tuple. A list of those with two items is how Rust spells a constant map."""
+
+
 def opaque(span: Span, reason: str) -> Constant:
     return Constant(span, Opaque(reason))
 
@@ -156,4 +160,6 @@ def _members(node: Node, as_: Reading | None) -> Iterator[Shape]:
         if as_ is None:
             raise Unreadable("this is a map; say `as: keys` or `as: values`", node.span)
         node = Constant(node.span, [value for _, value in node.pairs])
+    elif as_ == "values" and any(isinstance(item, Row) for item in node.items) and (pairs := pairs_of(node)):
+        node = Constant(node.span, [value for _, value in pairs])
     return members_of(node, as_)

@@ -27,7 +27,7 @@ def read(project: Project, reference: Reference) -> Found:
         problem = f"has no column `{column}`" if column else "needs a column, as in `#Heading.Column`"
         raise Unresolved(f"the table under `{section.title}` {problem}{hint}", tables[0].span)
     cells: list[Cell] = [row[0] for table, index in wanted for row in table.columns(index)]
-    values = [Const(span, value) for cell in cells for value, span in cell.values]
+    values = [Const(span, _unquoted(value)) for cell in cells for value, span in cell.values]
     header = wanted[0][0].header[wanted[0][1]]
     if not values:
         raise Unresolved(f"the column `{header.text}` under `{section.title}` is empty", header.span)
@@ -90,3 +90,9 @@ def _column(table: Table, name: str) -> int | None:
     if not name:
         return 0 if len(table.header) == 1 else None
     return next((index for index, cell in enumerate(table.header) if fold(cell.text) == fold(name)), None)
+
+
+def _unquoted(value: str) -> str:
+    """`"user"` is how a document spells the string user."""
+    quoted = re.fullmatch(r"""(["'])([^"']*)\1""", value)
+    return quoted[2] if quoted else value

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from contractlint.errors import InputError
-from contractlint.shapes.model import Coerced, Field, Lazy, Shape, unknown
+from contractlint.shapes.model import Anything, Coerced, Field, Lazy, Shape, unknown
 from contractlint.shapes.verdicts import Probe
 from contractlint.source import Span
 
@@ -51,6 +51,11 @@ def forced(shape: Shape) -> Shape:
 def reading_null(shape: Shape) -> Shape:
     """Also takes null, which it never writes."""
     return Coerced(shape.span, shape, _is_null)
+
+
+def ignored(name: str, span: Span, is_renamed: bool, doc: str = "") -> Field:
+    """How a field that is only written is read: it may be absent, or hold anything."""
+    return Field(name, span, Anything(span), optional=True, doc=doc, named_explicitly=is_renamed)
 
 
 def _is_null(probe: Probe) -> bool:

@@ -18,16 +18,26 @@ BASIC: dict[str, Callable[[Span], Shape]] = {
 }
 """With `any` and `error`, these are the predeclared types."""
 
+_STRFMT = "github.com/go-openapi/strfmt"
+_CODEGEN = "github.com/oapi-codegen/runtime/types"
 PLAIN: dict[str, Callable[[Span], Shape]] = {
     **dict.fromkeys(
         ("time.Duration", "time.Month", "time.Weekday", "os.FileMode", "io/fs.FileMode"),
         partial(Number, integer=True),
     ),
     "encoding/json.Number": Number,
+    **{f"{_STRFMT}.{name}": partial(String, format=name.lower()) for name in ("URI", "UUID", "Email")},
+    f"{_CODEGEN}.Email": partial(String, format="email"),
 }
 """Named types that are no more than a scalar."""
 
 _UUIDS = ("github.com/google/uuid", "github.com/gofrs/uuid", "github.com/satori/go.uuid")
+_FORMATTED = (
+    (_STRFMT, "DateTime", "date-time"),
+    (_STRFMT, "Date", "date"),
+    (_CODEGEN, "Date", "date"),
+    (_CODEGEN, "UUID", "uuid"),
+)
 RAW = ("encoding/json.RawMessage", "encoding/json/jsontext.Value")
 MARSHALED: dict[str, Callable[[Span], Shape]] = {
     **dict.fromkeys(RAW, Anything),
@@ -35,6 +45,7 @@ MARSHALED: dict[str, Callable[[Span], Shape]] = {
     **dict.fromkeys(("net.IP", "net/netip.Addr", "net/netip.AddrPort", "net/netip.Prefix"), String),
     **dict.fromkeys(("math/big.Float", "math/big.Rat", "log/slog.Level", "regexp.Regexp"), String),
     **dict.fromkeys(("github.com/shopspring/decimal.Decimal", "github.com/oklog/ulid.ULID"), String),
+    **{f"{package}.{name}": partial(String, format=format) for package, name, format in _FORMATTED},
     "time.Time": partial(String, format="date-time"),
     "math/big.Int": partial(Number, integer=True),
 }

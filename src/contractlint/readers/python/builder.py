@@ -14,7 +14,7 @@ from contractlint.readers.python.classes import Class, class_of, try_class
 from contractlint.readers.python.context import Context
 from contractlint.readers.python.core_schemas import METHOD, core_schema
 from contractlint.readers.python.enums import members_of
-from contractlint.readers.python.hooks import converting, field_validator, refined, returned_term
+from contractlint.readers.python.hooks import converting, field_validator, only_tidies, refined, returned_term
 from contractlint.readers.python.limits import PASSED_DOWN, is_lax
 from contractlint.readers.python.pairs import combine, deferred, same
 from contractlint.readers.python.records import ANY_TAG, Record
@@ -110,6 +110,8 @@ class Builder:
             return Views(views.reads, nullable(writes) if skips_none else writes)
         if hook.mode not in ("after", "predicate", "each"):
             return Views(converting(views.reads, hook), views.writes)
+        if only_tidies(hook):
+            return views
         validator = field_validator(hook, term)
 
         def apply(shape: Shape) -> Shape:

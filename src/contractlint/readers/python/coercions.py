@@ -21,6 +21,7 @@ _TIME = r"[0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?(?:[Zz]|[-+][0-9]{2}:?[0
 _UUID = re.compile(
     r"(?:urn:uuid:|\{)?([0-9a-f]{8})(-?)([0-9a-f]{4})\2([0-9a-f]{4})\2([0-9a-f]{4})\2([0-9a-f]{12})\}?", re.I
 )
+_BYTE_SIZE = re.compile(r"\s*[0-9]*\.?[0-9]+\s*(?:[kmgtpe]i?)?(?:b|bit)?\s*", re.I)
 _WORDS = dict.fromkeys(["0", "off", "f", "false", "n", "no"], False) | dict.fromkeys(
     ["1", "on", "t", "true", "y", "yes"], True
 )
@@ -33,7 +34,7 @@ class Lax(Struct, frozen=True):
 
     def __call__(self, probe: Probe) -> bool:
         value = self.convert(probe)
-        return value is not None and judge(self.base, value, coerce=False).accepted
+        return value is not None and not judge(self.base, value, coerce=False).refused
 
 
 def lax(base: Shape, convert: Conversion) -> Shape:
@@ -58,6 +59,10 @@ def to_number(probe: Probe) -> Json:
         return float(probe) if isinstance(probe, str) and probe.isascii() else from_boolean(probe)
     except ValueError:
         return None
+
+
+def to_byte_size(probe: Probe) -> Json:
+    return 0 if isinstance(probe, str) and _BYTE_SIZE.fullmatch(probe) else None
 
 
 def to_boolean(probe: Probe) -> Json:

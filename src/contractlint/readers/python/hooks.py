@@ -25,6 +25,7 @@ from contractlint.source import Span
 _ON_FIELDS = ("pydantic.field_validator", "pydantic.validator", "pydantic.field_serializer")
 _ON_MODELS = ("pydantic.model_validator", "pydantic.root_validator", "pydantic.model_serializer")
 _AFTER_INIT = ("__post_init__", "model_post_init")
+_TIDIERS = ("str.strip", "str.lstrip", "str.rstrip", "str.lower", "str.upper", "str.casefold", "str.title")
 _CAN_REFUSE = re.compile(r"\b(?:raise|assert)\b")
 
 
@@ -108,6 +109,11 @@ def returned_term(hook: Hook) -> Term | None:
         return None
     owner = try_class(function.scope.owner) if function.scope.owner else None
     return term_of(Expression(function.scope, node.returns.annotation), owner.parameters if owner else {})
+
+
+def only_tidies(hook: Hook) -> bool:
+    """As `AfterValidator(str.strip)` does, which refuses nothing."""
+    return hook.mode == "after" and hook.function.span.text in _TIDIERS
 
 
 def field_validator(hook: Hook, term: Term) -> Validator:

@@ -54,8 +54,10 @@ _STAR_SAFE = frozenset(
 _STAR_NAMES = {
     "pydantic": "AfterValidator AliasChoices AliasGenerator AliasPath BaseModel BeforeValidator ConfigDict "
     "Discriminator Field PlainSerializer PlainValidator PrivateAttr RootModel Strict StringConstraints Tag "
-    "TypeAdapter WrapValidator JsonValue computed_field conint confloat constr conlist conset create_model "
-    "field_serializer field_validator model_serializer model_validator root_validator validator",
+    "SerializeAsAny SkipValidation Secret InstanceOf OnErrorOmit UrlConstraints WithJsonSchema "
+    "WrapSerializer TypeAdapter WrapValidator JsonValue computed_field conint confloat constr conlist "
+    "conset create_model field_serializer field_validator model_serializer model_validator root_validator "
+    "validator condecimal conbytes condate confrozenset",
     "msgspec": "Meta Struct UNSET UnsetType field",
     "annotated_types": "Ge Gt Interval Le Len Lt MaxLen MinLen MultipleOf Predicate",
 }

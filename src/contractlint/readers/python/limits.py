@@ -74,6 +74,8 @@ def scalar_views(name: str, scalar: Scalar, span: Span, context: Context) -> Vie
     reads = _unchecked(shape, options) if scalar.format and not scalar.is_native else shape
     for convert in conversions:
         reads = lax(reads, convert)
+    if scalar.longest:
+        shape = String(span, max_length=scalar.longest, format=scalar.format)
     return Views(reads, Number(span) if scalar.format in context.config.numeric_times else shape)
 
 

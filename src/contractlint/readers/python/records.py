@@ -18,7 +18,7 @@ from contractlint.readers.python.naming import GENERATORS
 from contractlint.readers.python.pairs import same
 from contractlint.readers.python.settings import Hook, Settings
 from contractlint.readers.python.terms import SELF, Alias, Declared, Named, Term, Variable, substitute, walk
-from contractlint.readers.views import Views
+from contractlint.readers.views import Views, ignored
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import (
     Coerced,
@@ -106,8 +106,12 @@ class Record:
         if settings.flag("const") and absence and absence.default and absence.default.known:
             views = same(Const(absence.default.span, absence.default.value))
         default = absence.default if absence else None
-        if absence and self._refuses_its_default(member, settings, absence, views.reads):
+        is_validated = self._validates_default(settings)
+        if absence and is_validated and _refuses_its_default(member, absence, views.reads):
             absence = None
+        elif absence and is_validated:
+            # What is written is what the validators make of the default.
+            absence = structs.replace(absence, is_none=False)
         read = Field(
             names.read[0],
             member.span,
@@ -122,18 +126,9 @@ class Record:
         if is_written:
             self._writes[names.written] = self._as_written(read, names, views.writes, absence, settings)
 
-    def _refuses_its_default(
-        self, member: Member, settings: Settings, absence: Absence, shape: Shape
-    ) -> bool:
-        """Under `validate_default` that makes the field required. Other classes are left unbuilt."""
+    def _validates_default(self, settings: Settings) -> bool:
         stated = settings.flag("validate_default")
-        if not (self._context.config.validates_defaults if stated is None else stated):
-            return False
-        if any(isinstance(inner, Declared | Alias | Variable) for inner in walk(member.term)):
-            return False
-        is_known = absence.is_none or (absence.default is not None and absence.default.known)
-        value = absence.default and absence.default.value
-        return is_known and not normalize(shape).unchecked and judge(shape, value).refused
+        return self._context.config.validates_defaults if stated is None else stated
 
     def _as_written(
         self, read: Field, names: Names, shape: Shape, absence: Absence | None, settings: Settings
@@ -177,6 +172,8 @@ class Record:
         shape = self._views_of(term, Settings()).writes if term else missing
         optional = "exclude_if" in settings.options
         self._writes[name] = Field(name, method.span, shape, optional, named_explicitly=name != method.name)
+        if not self._context.config.forbids_extra:
+            self._reads.setdefault(name, ignored(name, method.span, name != method.name))
 
     def _add_tag(self) -> None:
         tag, key = self._class.inherited_keyword("tag"), self._class.inherited_keyword("tag_field")
@@ -248,6 +245,15 @@ class Record:
                     hook.at.span, reads, "refinement" if hook.mode == "after" else "before-validator"
                 )
         return Views(reads, writes)
+
+
+def _refuses_its_default(member: Member, absence: Absence, shape: Shape) -> bool:
+    """Under `validate_default` that makes the field required. Other classes are left unbuilt."""
+    if any(isinstance(inner, Declared | Alias | Variable) for inner in walk(member.term)):
+        return False
+    is_known = absence.is_none or (absence.default is not None and absence.default.known)
+    value = absence.default and absence.default.value
+    return is_known and not normalize(shape).unchecked and judge(shape, value).refused
 
 
 def _has_null(shape: Shape) -> bool:

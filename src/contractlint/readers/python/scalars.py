@@ -19,6 +19,8 @@ class Scalar(Struct, frozen=True):
     """What every parser also reads."""
     is_native: bool = True
     """Whether `json.dumps` can write it."""
+    longest: int | None = None
+    """A length that the type itself never exceeds. Other sides need not state it."""
 
 
 def _text(
@@ -50,6 +52,7 @@ SCALARS: dict[str, Scalar] = {
     **{f"pydantic.{s}Float": Scalar("number", None, {b: 0}, coercions.to_number) for s, b in _SIGNS.items()},
     **_each("pydantic", "Latitude", Scalar("number", None, {"ge": -90, "le": 90}, coercions.to_number)),
     **_each("pydantic", "Longitude", Scalar("number", None, {"ge": -180, "le": 180}, coercions.to_number)),
+    "pydantic.ByteSize": Scalar("integer", None, {"ge": 0}, always=coercions.to_byte_size),
     "decimal.Decimal": Scalar("decimal", is_native=False),
     "datetime.datetime": _DATE_TIME,
     "datetime.date": _DATE,
@@ -69,7 +72,8 @@ SCALARS: dict[str, Scalar] = {
     **_each(
         "pydantic", "RedisDsn MongoDsn KafkaDsn AmqpDsn NatsDsn ClickHouseDsn SnowflakeDsn", _text("uri")
     ),
-    **_each("pydantic", "HttpUrl AnyHttpUrl WebsocketUrl AnyWebsocketUrl FtpUrl", _text("uri")),
+    **_each("pydantic", "AnyHttpUrl AnyWebsocketUrl FtpUrl", _text("uri")),
+    **_each("pydantic", "HttpUrl WebsocketUrl", Scalar("string", "uri", is_native=False, longest=2083)),
     "pydantic.EmailStr": Scalar("string", "email"),
     **_each("ipaddress", "IPv4Address", _text("ipv4")),
     **_each("ipaddress", "IPv6Address", _text("ipv6")),

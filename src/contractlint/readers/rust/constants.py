@@ -12,6 +12,7 @@ from contractlint.readers.constant_lists import (
     MAX_EXPRESSION_DEPTH,
     Constant,
     Mapping,
+    Row,
     arithmetic,
     not_evaluated,
     opaque,
@@ -121,7 +122,9 @@ class Constants:
             return Constant(span, {"true": True, "false": False}.get(text(node)))
         if kind in _WRAPPERS and children(node):
             return self._value(children(node)[-1], frame)
-        if kind in ("array_expression", "tuple_expression") and not part("length"):
+        if kind == "tuple_expression":
+            return Row(span, [*self._values_in(node, frame)])
+        if kind == "array_expression" and not part("length"):
             return Constant(span, [*self._values_in(node, frame)])
         if kind in ("identifier", "scoped_identifier", "self"):
             return self._named(path_of(node), frame, span)

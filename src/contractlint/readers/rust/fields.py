@@ -1,5 +1,6 @@
 """The fields of a struct, or of one variant of an enum."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from contractlint.errors import InputError, Unreadable
@@ -9,6 +10,7 @@ from contractlint.readers.rust.flattening import flatten
 from contractlint.readers.rust.items import Member
 from contractlint.readers.rust.naming import field_rule, wire_name
 from contractlint.readers.rust.types import OPTION, Type
+from contractlint.readers.views import ignored
 from contractlint.shapes.model import Anything, Const, Field, Object, Shape, Tuple, unknown
 
 if TYPE_CHECKING:
@@ -89,10 +91,22 @@ class Container:
         flattened = [field for field in present if field.attributes.option("flatten")]
         own = [*leading, *(self._field(owner, field) for field in present if field not in flattened)]
         is_strict = bool(self.item.attributes.option("deny_unknown_fields"))
+        if not self.is_writing and not is_strict:
+            read = {name for field in own for name in (field.name, *field.aliases)}
+            own += [field for field in self._only_written(owner) if field.name not in read]
         shape: Shape = Object(owner.span, {field.name: field for field in own}, strict=is_strict)
         for field in flattened:
             shape = flatten(shape, self._value(field), field.span, self.is_writing)
         return shape
+
+    def _only_written(self, owner: Member) -> Iterator[Field]:
+        rule = field_rule(self.item, owner, "serialize")
+        for field in owner.members:
+            skips = field.attributes.skips
+            if skips("deserialize") and not skips("serialize") and not field.attributes.option("flatten"):
+                name = wire_name(field, "serialize", rule)
+                is_renamed = bool(rule or field.attributes.directed("rename", "serialize"))
+                yield ignored(name, field.span, is_renamed, field.doc)
 
     def _field(self, owner: Member, field: Member) -> Field:
         rule = field_rule(self.item, owner, self.direction)

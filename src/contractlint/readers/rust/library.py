@@ -50,6 +50,7 @@ _PLAIN_STRINGS = [
     *_names("std", "String str PathBuf Path"),
     *_names("camino", "Utf8PathBuf Utf8Path"),
     *("smol_str::SmolStr", "compact_str::CompactString", "arcstr::ArcStr", "secrecy::SecretString"),
+    *("ecow::EcoString", "kstring::KString"),
 ]
 _OTHER_STRINGS = [
     *_names("std", "char IpAddr SocketAddr SocketAddrV4 SocketAddrV6"),

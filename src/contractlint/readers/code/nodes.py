@@ -10,6 +10,7 @@ from contractlint.readers.code.values import (
     Closure,
     Entry,
     Exotic,
+    External,
     Native,
     Pattern,
     Record,
@@ -35,6 +36,8 @@ class ValueNode(Node):
 
     def _expand(self) -> Content:
         match _obstacle(self.value):
+            case Unknown(callee=External(name="Date")):
+                return NotJson("a date")
             case Unknown(reason=reason):
                 return Opaque(reason)
             case Scalar(value=value):

@@ -6,14 +6,15 @@ from functools import cached_property, partial
 from typing import Literal
 
 from contractlint.project.checkout import Project
-from contractlint.readers.code.facts import kinds
+from contractlint.readers.code.facts import STRING, kinds
 from contractlint.readers.code.form import Leave, walk
 from contractlint.readers.code.probing.memory import Memory
 from contractlint.readers.code.probing.probes import ANY, OVERRUN_WEIGHT, Probing, Subject, free_parameters
 from contractlint.readers.code.probing.results import Style, conclude, declared_style, message_in, style_of
 from contractlint.readers.code.probing.subjects import subject_of
 from contractlint.readers.code.running.machine import Overrun
-from contractlint.readers.code.values import Choice, Closure, Record, Value, excerpt
+from contractlint.readers.code.running.merging import End
+from contractlint.readers.code.values import Choice, Closure, Record, Unknown, Value, excerpt
 from contractlint.readers.references import Reference
 from contractlint.shapes.declarations import VALIDATOR, Declaration
 from contractlint.shapes.model import Anything, Probed
@@ -137,6 +138,7 @@ class FunctionValidator:
 
         m.run_to_each_return(judged)
         ends = [end for end in m.exits if end.path.bound]
+        ends = _without_other_problems(ends) if style == "finder" else ends
         accepting = [end.path for end in ends if end.label == "accepted"]
         if any(path.doubt is None for path in accepting):
             return Verdict("accepted", m.closest[1] if m.closest else m.hints.span or self._span)
@@ -158,6 +160,18 @@ class FunctionValidator:
         return Verdict(
             "refused", (cause and cause.span) or value.span, message, cause.facet if cause else None
         )
+
+
+def _without_other_problems(ends: list[End]) -> list[End]:
+    """What is returned before the probe is tested, as `error.message`, is a problem with another field."""
+    at = next((index for index, end in enumerate(ends) if end.label == "refused" and end.path.cause), 0)
+    return [end for end in ends[:at] if end.path.cause or not _is_unknown_text(end.value)] + ends[at:]
+
+
+def _is_unknown_text(value: Value) -> bool:
+    if not isinstance(value, Unknown) or value.origin == "probe":
+        return False
+    return value.fact == STRING or value.callee is None
 
 
 class _Unfollowed:

@@ -112,6 +112,8 @@ class Unknown(Value, eq=False):
     """What it can be at all."""
     least: int = 0
     """A length is at least this."""
+    below: "Unknown | None" = None
+    """A length is less than this other one."""
     type_of: "Unknown | None" = None
     fields: "dict[Hashable, Unknown]" = {}
     """The members read so far, so that each is the same value the next time."""

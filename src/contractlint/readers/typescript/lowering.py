@@ -1,5 +1,6 @@
 """TypeScript and JavaScript statements, functions and declarations in the common form."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -12,12 +13,14 @@ from contractlint.readers.syntax import child_of_type, children, first_error, te
 from contractlint.readers.typescript.lowering_expressions import Expressions
 from contractlint.readers.typescript.modules import Declared
 from contractlint.readers.typescript.tokens import name_of
+from contractlint.source import Span
 
 _ERASED = frozenset(
     {"empty_statement", "debugger_statement", "type_alias_declaration", "interface_declaration"}
     | {"function_signature", "ambient_declaration", "import_statement"}
 )
 _HOISTED = ("function_declaration", "generator_function_declaration")
+_COUNTDOWN = re.compile(r"let([\w$]+)(?::number)?=.+\.length-1;\1(?:>=0|>-1);(?:\1--|--\1|\1-=1)")
 
 
 class Lowering(Expressions):
@@ -204,10 +207,24 @@ class Lowering(Expressions):
         start, given, step = (
             node.child_by_field_name(name) for name in ("initializer", "condition", "increment")
         )
+        if counted := start and given and step and self._countdown(span, start, (given, step), body):
+            return counted
         test = self.statement(given) if given and given.type != "empty_statement" else Constant(span, True)
         first = (self.statement(start),) if start else (body,) if node.type == "do_statement" else ()
         turn = Block(span, (body, self.expression(step))) if step else body
         return Block(span, (*first, form.While(span, test, turn)), scoped=True)
+
+    def _countdown(self, span: Span, start: Node, rest: tuple[Node, Node], body: Form) -> Form | None:
+        """`for (let i = list.length - 1; i >= 0; i--)` meets each index once, whatever the length."""
+        head = ";".join("".join(text(part).split()).rstrip(";") for part in (start, *rest))
+        found = _COUNTDOWN.fullmatch(head)
+        if not found or form.SET + found[1] in body.mentions or len(children(start)) > 1:
+            return None
+        last = self.field(children(start)[0], "value")
+        if text(last.child_by_field_name("operator")) != "-":
+            return None
+        count = self.part(last, "left")
+        return form.ForEach(span, found[1], form.Operation(count.span, "countdown", (count,)), body)
 
     def _switch(self, node: Node) -> Form:
         """Cases that share a body become one test; a body runs on into the next."""

@@ -10,13 +10,13 @@ from functools import partial
 from msgspec import Struct
 
 from contractlint.readers.code import form
-from contractlint.readers.code.dialect import Dialect
+from contractlint.readers.code.dialect import Dialect, Site
 from contractlint.readers.code.facts import Fact, Path
 from contractlint.readers.code.form import Form
 from contractlint.readers.code.running.interpreter import Interpreter
-from contractlint.readers.code.running.journal import Cell, apart, written
+from contractlint.readers.code.running.journal import Cell, Version, apart, written
 from contractlint.readers.code.running.machine import Stopped
-from contractlint.readers.code.running.merging import End
+from contractlint.readers.code.running.merging import End, told_apart
 from contractlint.readers.code.taint import mentioned
 from contractlint.readers.code.values import (
     Closure,
@@ -27,6 +27,7 @@ from contractlint.readers.code.values import (
     Unknown,
     Value,
     alternatives,
+    is_message,
     tick,
 )
 from contractlint.source import Span
@@ -63,6 +64,30 @@ class Remembering(Interpreter):
         self.summaries, self.too_involved = memory.summaries, memory.too_involved
         self.max_steps = min(self.max_steps, memory.steps_left)
         self._is_recording = False
+        self._said: dict[tuple[object, ...], tuple[Version, Value]] = {}
+
+    def call(self, callee: Value, site: Site) -> Value:
+        """A helper says the same again, as in `if (problem(x)) return problem(x)`."""
+        if not isinstance(callee, Closure) or site.keywords or site.others or self._is_recording:
+            return super().call(callee, site)
+        given = ((type(v.value), v.value, v.mark) if isinstance(v, Scalar) else v for v in site.arguments)
+        key = (callee.function, callee.scope, callee.receiver, callee.bound, *given)
+        if (said := self._said.get(key)) and self._is_unchanged(said[0]):
+            return said[1]
+        start, born = self.journal.now, tick()
+        result = super().call(callee, site)
+        if _may_be_message(result) and not any(
+            _outlives(cell, born) for cell in written(apart(self.journal.now, start)[1])
+        ):
+            self._said[key] = self.journal.now, told_apart(result)
+        return result
+
+    def _is_unchanged(self, since: Version) -> bool:
+        """Whether every path here went through a version, and has since only declared new names."""
+        _, later, elsewhere = apart(self.journal.now, since)
+        return not elsewhere and all(
+            isinstance(each.cell[0], Scope) and each.old is None for each in later if each.cell
+        )
 
     def run(self, node: Form, scope: Scope) -> Value:
         if type(node) in _WORTH_REMEMBERING and (replayed := self.replayed(node, scope)):
@@ -148,6 +173,11 @@ class Remembering(Interpreter):
 
     def _after(self, end: End, start: Path) -> Path | None:
         return self.path if end.path is start else self.path.meet(end.path)
+
+
+def _may_be_message(value: Value) -> bool:
+    found = alternatives(value)
+    return len(found) > 1 and any(map(is_message, found)) and all(isinstance(v, Scalar | Text) for v in found)
 
 
 def _outlives(cell: Cell, born: int) -> bool:

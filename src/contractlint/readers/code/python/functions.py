@@ -89,10 +89,7 @@ def _zip(m: Machine, site: Site) -> Value | None:
 def _range(m: Machine, site: Site) -> Value | None:
     span, bounds = site.span, [getattr(each, "value", None) for each in site.arguments]
     if len(bounds) == 1 and isinstance(count := site[0], Unknown) and count.origin == "input":
-        rest = Unknown(span, "the index is not known", origin="input", fact=NUMBER, least=count.least)
-        return Sequence(
-            span, tuple(Scalar(span, index) for index in range(count.least)), gap=rest, extras=(rest,)
-        )
+        return loops.indexes(count, span)
     if not all(isinstance(bound, int) for bound in bounds) or 0 in bounds[2:] or not 0 < len(bounds) < 4:
         return None
     numbers = range(*bounds)  # type: ignore[arg-type]

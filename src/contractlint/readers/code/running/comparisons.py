@@ -61,6 +61,8 @@ def _equal(m: Machine, left: Value, right: Value, span: Span) -> Value:
     if isinstance(left, External | Class) and isinstance(right, External | Class):
         names = [getattr(each, "name", each) for each in (left, right)]
         return answer(span, names[0] == names[1], left, right, general=True)
+    if _is_below(left, right) or _is_below(right, left):
+        return answer(span, False, left, right)
     if isinstance(left, Unknown | Text) or isinstance(right, Unknown | Text):
         return undecided(span, left, right)
     if m.dialect.is_python and isinstance(left, Sequence) and isinstance(right, Sequence):
@@ -70,6 +72,10 @@ def _equal(m: Machine, left: Value, right: Value, span: Span) -> Value:
             return m.test(left if left.entries or left.gap else right, m.dialect.truthy, span, negated=True)
         return undecided(span, left, right)
     return answer(span, False, left, right)
+
+
+def _is_below(left: Value, right: Value) -> bool:
+    return isinstance(left, Unknown) and left.below is right
 
 
 def _equal_items(m: Machine, left: Sequence, right: Sequence, span: Span) -> Value:
@@ -113,6 +119,8 @@ def _spelled(m: Machine, *literals: object) -> Fact:
 
 
 def order_of_unknown(m: Machine, symbol: str, left: Value, right: Value, span: Span) -> Value:
+    if _is_below(left, right) or _is_below(right, left):
+        return answer(span, symbol.startswith("<") == _is_below(left, right), left, right)
     if isinstance(right, Unknown) and not isinstance(left, Unknown):
         symbol, left, right = _MIRRORED[symbol], right, left
     if isinstance(left, Unknown) and isinstance(right, Scalar) and right.value in NUMBER:

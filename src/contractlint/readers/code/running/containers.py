@@ -32,6 +32,7 @@ from contractlint.readers.code.values import (
     Text,
     Unknown,
     Value,
+    alternatives,
     excerpt,
     is_message,
 )
@@ -214,12 +215,12 @@ def length(m: Machine, value: Sequence | Unknown, span: Span) -> Value:
         and value.extras
     ):
         # A test of the length must agree with a later test of the list itself.
-        some = partial(_unknown_length, m, value, 1, span)
+        some = partial(unknown_length, m, value, 1, span)
         return m.branch(value.listed or value, span, some, partial(Scalar, span, 0), kinds("array", "object"))
-    return _unknown_length(m, value, 0 if isinstance(value, Unknown) else len(value.items), span)
+    return unknown_length(m, value, 0 if isinstance(value, Unknown) else len(value.items), span)
 
 
-def _unknown_length(m: Machine, value: Sequence | Unknown, least: int, span: Span) -> Value:
+def unknown_length(m: Machine, value: Sequence | Unknown, least: int, span: Span) -> Unknown:
     whole = value if isinstance(value, Unknown) else value.gap
     assert whole is not None
     found = part_of(whole, ("length", least), span)
@@ -252,7 +253,7 @@ def item_at(m: Machine, owner: Sequence, key: Value, span: Span) -> Value | None
         return None
     if 0 <= key.value < len(owner.items) or (key.value < 0 and owner.mark and owner.items):
         return owner.items[max(key.value, 0)]
-    if key.value == 0 and are_messages(owner):
+    if key.value in (0, -1) and are_problems(owner):
         return m.branch(
             owner, span, partial(some_extra, m, owner, span), partial(m.nothing, span), kinds("array")
         )
@@ -264,6 +265,12 @@ def item_at(m: Machine, owner: Sequence, key: Value, span: Span) -> Value | None
 def are_messages(owner: Sequence) -> bool:
     """It may be empty, and all that it may hold are messages."""
     return not owner.items and bool(owner.gap and owner.extras) and all(map(is_message, owner.extras))
+
+
+def are_problems(owner: Sequence) -> bool:
+    """It may be empty, and all that it may hold are messages or objects that the code has made."""
+    made = (isinstance(one, Record) or is_message(one) for each in owner.extras for one in alternatives(each))
+    return not owner.items and bool(owner.gap and owner.extras) and all(made)
 
 
 def some_extra(m: Machine, owner: Sequence, span: Span) -> Value:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from contractlint.readers.code.facts import NUMBER, STRING
-from contractlint.readers.code.running.containers import append, elements, extend, some_extra
+from contractlint.readers.code.facts import NUMBER, STRING, kinds
+from contractlint.readers.code.running.containers import append, elements, extend, some_extra, unknown_length
 from contractlint.readers.code.running.journal import WHOLE, Contents, Version, apart, read, written
 from contractlint.readers.code.running.machine import Machine, Thunk
 from contractlint.readers.code.running.merging import choice
@@ -18,6 +18,7 @@ from contractlint.readers.code.values import (
     Text,
     Unknown,
     Value,
+    alternatives,
     string_of,
     tick,
 )
@@ -42,6 +43,12 @@ def for_each(m: Machine, source: Sequence, span: Span, visit: Callable[[Value, V
     return done
 
 
+def indexes(count: Unknown, span: Span) -> Sequence:
+    """Those of a list whose length is not known."""
+    rest = Unknown(span, "the index is not known", origin="input", fact=NUMBER, least=count.least)
+    return Sequence(span, tuple(Scalar(span, i) for i in range(count.least)), gap=rest, extras=(rest,))
+
+
 def perhaps(m: Machine, gap: Unknown, span: Span, run: Thunk, done: Value) -> None:
     """Runs something that may happen any number of times."""
     start, time, looks, strays = m.journal.now, tick(), m.looks, len(m.strays)
@@ -63,9 +70,18 @@ def widen(m: Machine, start: Version, time: int, gap: Unknown) -> None:
             if len(grown) > 1:
                 later = unknown_from(value.span, gap, *(o.value for o in grown))
                 later.fact = STRING if string_of(grown[0].value) is not None else None
+                if least := _least_count([o.value for o in grown]):
+                    later.least, later.fact = least, kinds("number")
                 m.journal.write(
                     owner, key, Choice(value.span, (*value.options, Option(later, grown[0].path)))
                 )
+
+
+def _least_count(values: list[Value]) -> int:
+    """The least that a rising count can be after another turn. Its values come latest first."""
+    counts = [each.value for each in values if isinstance(each, Scalar) and type(each.value) is int]
+    is_rising = len(counts) == len(values) and counts[0] > counts[-1] >= 0
+    return min(counts) + 1 if is_rising else 0
 
 
 def _can_grow(value: Value) -> bool:
@@ -117,7 +133,10 @@ def mapped(m: Machine, source: Sequence, span: Span, change: Callable[[Value, Va
     for_each(m, source, span, lambda item, index: append(m, result, change(item, index)))
     contents = read(result, WHOLE)
     mark = computed(Scalar(span, None), source).mark
-    m.journal.write(result, WHOLE, Contents(contents.items, contents.gap, contents.extras, mark, source.size))
+    # Both lists are empty on the same paths, which sharing the gap tells.
+    is_alike = source.extras and source.gap and contents.gap and source.gap.origin == contents.gap.origin
+    gap = source.gap if is_alike else contents.gap
+    m.journal.write(result, WHOLE, Contents(contents.items, gap, contents.extras, mark, source.size))
     return result
 
 
@@ -129,6 +148,11 @@ def filtered(m: Machine, source: Sequence, span: Span, test: Callable[[Value, Va
         return result
 
     for_each(m, source, span, lambda v, i: m.branch(test(v, i), span, partial(keep, v), lambda: result))
+    if source.gap and result.gap and result.gap.origin == "input":
+        kept = {one for each in (*result.items, *result.extras) for one in alternatives(each)}
+        if any(kept.isdisjoint(alternatives(item)) for item in source.items):
+            whole = unknown_length(m, source, len(source.items), span)
+            unknown_length(m, result, len(result.items) or 1, span).below = whole
     return result
 
 

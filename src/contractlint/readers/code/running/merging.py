@@ -76,7 +76,7 @@ def told_apart(value: Value) -> Value:
         return value
     if not value.is_told_apart:
         value.is_told_apart, given = True, value.options
-        if len(given) > 4 or any(a.path.meet(b.path) for a, b in combinations(given, 2)):
+        if len(given) > 2 or any(a.path.meet(b.path) for a, b in combinations(given, 2)):
             which = Unknown(value.span, f"the value of {excerpt(value.span)} is not known", origin="input")
             value.options = tuple(
                 Option(each.value, replace(each.path, facts={**each.path.facts, which: one_of(number)}))

@@ -6,7 +6,7 @@ from typing import Any
 
 from contractlint.readers.code.dialect import Builtin, Site
 from contractlint.readers.code.facts import NULLISH, NUMBER, STRING, Fact, kinds
-from contractlint.readers.code.running import comparisons, containers
+from contractlint.readers.code.running import comparisons, containers, loops
 from contractlint.readers.code.running.calling import class_member, settled
 from contractlint.readers.code.running.machine import Machine
 from contractlint.readers.code.taint import DERIVED, Facet, answer, computed, holds_probe, unknown_from
@@ -24,6 +24,7 @@ from contractlint.readers.code.values import (
 from contractlint.source import Span
 
 MAX_TEXT = 1_000_000
+MAX_COUNT = 5000
 
 
 def operate(m: Machine, operator: str, site: Site) -> Value:
@@ -158,6 +159,8 @@ def take_out(m: Machine, site: Site, *, first: bool = False) -> Value:
         return change_unknown(m, site)
     if owner.items:
         return containers.remove(m, owner, 0 if first or plain(site[1]) == 0 else -1)
+    if containers.are_problems(owner) and not m.dialect.is_python:
+        return containers.item_at(m, owner, Scalar(site.span, 0), site.span) or m.nothing(site.span)
     if owner.gap:
         return containers.some_extra(m, owner, site.span)
     return m.fail("IndexError", site.span, owner) if m.dialect.is_python else m.nothing(site.span)
@@ -209,8 +212,23 @@ def cut(m: Machine, site: Site) -> Value | None:
         return None
     if not owner.gap:
         return computed(Sequence(span, owner.items[part], owner.kind), *site.arguments)
-    if owner.size is None and (owner.mark or not any(bounds)):
+    keeps_first = containers.are_problems(owner) and not bounds[0] and (bounds[1] or 0) > 0
+    if owner.size is None and (owner.mark or keeps_first or not any(bounds)):
         return containers.collected(m, span, [owner])
+    return None
+
+
+def _countdown(m: Machine, site: Site) -> Value | None:
+    """The indexes below a length, last first."""
+    count, span = site[0], site.span
+    if isinstance(count, Unknown) and count.origin == "input":
+        found = loops.indexes(count, span)
+        found.items = found.items[::-1]
+        return found
+    if isinstance(count, Scalar) and count.value in NULLISH:
+        return Sequence(span, ())
+    if isinstance(count, Scalar) and isinstance(count.value, int) and count.value <= MAX_COUNT:
+        return Sequence(span, tuple(Scalar(span, index) for index in reversed(range(count.value))))
     return None
 
 
@@ -226,6 +244,7 @@ def _inherited(m: Machine, site: Site) -> Value:
 _SHARED: dict[str, Builtin] = {
     "super": _inherited,
     "==": lambda m, site: comparisons.equal(m, site[0], site[1], site.span),
+    "countdown": _countdown,
     "omit": _omit,
     "delete": _delete,
     "slice": cut,

@@ -6,10 +6,11 @@ from functools import partial
 from typing import TypeVar
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from contractlint.errors import Unreadable
 from contractlint.shapes.declarations import Notation
-from contractlint.shapes.differences import Difference, not_understood
+from contractlint.shapes.differences import Difference, not_understood, unknown_parts
 from contractlint.shapes.fields import (
     map_beside_record,
     never_written,
@@ -24,6 +25,7 @@ from contractlint.shapes.model import (
     Object,
     Probed,
     Shape,
+    String,
     Tuple,
     Unchecked,
     Unknown,
@@ -113,6 +115,9 @@ class Comparison:
         inner = [*self._arrays(written, reader)] if leaves.passes("array") else []
         inner += self._objects(written, reader) if leaves.passes("object") else []
         self._entered.remove(place)
+        if inner and (unread := unknown_parts(reader)):
+            # The alternative that could not be read may take what the others refuse.
+            inner = unread
         self._done[written, read] = inner = _thinned(inner)
         return found + inner
 
@@ -210,6 +215,14 @@ class Comparison:
             only_tolerates = bool(normalize(written_rest).shapes(Anything)) and bool(own)
             if not only_tolerates:
                 yield from _under(Values(), writer, reader, self.shapes(written_rest, read_rest))
+                yield from self._keys(writer, reader, written_rest)
+
+    def _keys(self, writer: Member, reader: Member, values: Shape) -> Iterator[Difference]:
+        """Only their limits count, since many notations cannot list the keys of a map."""
+        if isinstance(writer, Object) and isinstance(reader, Object) and reader.keys:
+            for each in self.shapes(writer.keys or String(writer.span), reader.keys):
+                if each.code == "limit-drift" and isinstance(key := each.probe, str):
+                    yield from (replace(each, probe={key: value}, shape=writer) for value in sample(values))
 
     def _best(
         self, member: T, rivals: Sequence[T], compare: Callable[[T, T], Iterable[Difference]], reader: Shape

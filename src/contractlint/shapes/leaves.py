@@ -1,5 +1,6 @@
 """Compares two shapes at one place, without looking inside their objects and arrays."""
 
+import math
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -9,12 +10,15 @@ from contractlint.findings import Code
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference, doubt_about
 from contractlint.shapes.judging import judge
-from contractlint.shapes.model import Anything, Array, Const, Foreign, Probed, Shape, Unknown
+from contractlint.shapes.model import Anything, Array, Const, Foreign, Probed, Shape, String, Tuple, Unknown
 from contractlint.shapes.normal import Normal, normalize
-from contractlint.shapes.probing import landmarks, probes
+from contractlint.shapes.probing import MAX_PROBE_LENGTH, landmarks, probes
 from contractlint.shapes.scalars import JSON_KINDS, Kind, is_fraction, kind_of, shape_kind, value_key
 from contractlint.shapes.verdicts import Probe, Verdict
 from contractlint.shapes.witnesses import sample
+
+_FILES = {"Blob", "File"}
+"""What OpenAPI spells as a string of the format `binary`."""
 
 
 class _Trial(Struct):
@@ -43,13 +47,15 @@ class Leaves:
         if self._writes_anything():
             wrong_type = [each for each in found if each.code == "type-drift" and not is_fraction(each.probe)]
             found = [replace(wrong_type[0], about="anything")] if wrong_type else found
-        return [*found, *self._foreign(), *self._unreadable()]
+        return [*found, *self._oversized(), *self._foreign(), *self._unreadable()]
 
     def _try(self, kind: Kind) -> list[_Trial]:
         written = self._written
         if kind not in written.kinds and None not in written.kinds:
             return []
         if kind == "null" and self._reading.kind == "values":
+            return []
+        if kind == "string" and _is_binary(written) and any(s.name in _FILES for s in self._read.foreign):
             return []
         if any(shape_kind(option.shape) in (kind, None) for option in written.open):
             candidates = probes(kind, self._own, self._other)
@@ -131,8 +137,26 @@ class Leaves:
         )
         return "type-drift" if takes_integers or kind == "array" else "value-drift"
 
+    def _oversized(self) -> Iterator[Difference]:
+        """A length beyond that of any probe is compared as a number, and has no witness."""
+        if max(self._other.lengths, default=0) < MAX_PROBE_LENGTH:
+            return
+        for kind, unit in (("string", "characters"), ("array", "items")):
+            takers = [each.shape for each in self._read.open if shape_kind(each.shape) in (kind, None)]
+            widest = max(takers, key=_longest, default=None)
+            if not widest or not self._writing.has_limits or (most := _longest(widest)) < MAX_PROBE_LENGTH:
+                continue
+            for each in self._written.open:
+                is_plain = not each.checks and not (isinstance(each.shape, String) and each.shape.patterns)
+                reach = _longest(each.shape)
+                if shape_kind(each.shape) == kind and reach > most and (is_plain or reach < math.inf):
+                    note = f"{kind} of more than {most:,} {unit}"
+                    yield Difference(
+                        code="limit-drift", written_at=each.shape.span, read_at=widest.span, note=note
+                    )
+
     def _foreign(self) -> Iterator[Difference]:
-        taken = {shape.name for shape in self._read.foreign}
+        taken = {shape.name for shape in self._read.foreign} | (_FILES if _is_binary(self._read) else set())
         if not any(self._read.shapes(kind) for kind in (Unknown, Probed)):
             for shape in self._written.shapes(Foreign):
                 if shape.name not in taken:
@@ -143,6 +167,19 @@ class Leaves:
     def _unreadable(self) -> Iterator[Difference]:
         for doubt in {doubt.span: doubt for doubt in self._doubts}.values():
             yield doubt_about(doubt, self._writer, self._reader)
+
+
+def _is_binary(normal: Normal) -> bool:
+    return {shape.format for shape in normal.shapes(String)} == {"binary"}
+
+
+def _longest(shape: Shape) -> float:
+    match shape:
+        case String(max_length=int(most)) | Array(max_items=int(most)):
+            return most
+        case Tuple(items=items, rest=None):
+            return len(items)
+    return math.inf
 
 
 def _lists_values(normal: Normal) -> bool:

@@ -117,6 +117,7 @@ def _strings(
         firsts = [text for pattern in own.patterns for text in pattern_examples(pattern)[:1]]
         formed[:0] = ["".join(firsts), "".join(reversed(firsts))]
     yield from formed
+    yield from (text.swapcase() for text in formed[:1])
     for length in lengths:
         yield "x" * length
         if own.states_form:
@@ -135,4 +136,5 @@ def _numbers(taken: set[Probe], bounds: list[float], steps: list[float]) -> Iter
     near += [*bounds, *((low + high) / 2 for low, high in pairwise(bounds))]
     near += [number + d for number in sorted(taken) if abs(number) < 1e300 for d in (-1, 1)]
     near += [0.5, *(bound + d for bound in bounds for d in (0.5, -0.5))]
+    near += [number + d for step in steps for number in near[:8] for d in (step / 2, 1)]
     yield from (int(number) if number == int(number) else round(number, 12) for number in near)

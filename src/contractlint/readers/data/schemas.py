@@ -35,6 +35,7 @@ from contractlint.shapes.model import (
     union,
 )
 from contractlint.shapes.normal import normalize
+from contractlint.shapes.patterns import matches
 from contractlint.shapes.scalars import JSON_KINDS, kind_of
 
 JSON_SCHEMA = Notation("JSON Schema", "schema", has_limits=True)
@@ -140,6 +141,8 @@ class SchemaReader:
 
     def _alternative(self, parent: Placed, node: Node) -> Shape:
         """A discriminator names the tag value that each member is written with, but refuses no other."""
+        if (word := self._dialect.nullable) and node.entries.keys() == {word} and flag(node, word):
+            return Const(node.span, None)  # How schemars spells null, for which these dialects have no type.
         shape = self.shape(Placed(node, parent.root))
         tag, ref = text_at(parent.node, "discriminator", "propertyName"), text_at(node, "$ref")
         options = normalize(shape).options if tag and ref else []
@@ -280,7 +283,8 @@ class SchemaReader:
                     span, *(String(each.key_span, patterns=(key,)) for key, each in patterned.entries.items())
                 )
             meant = union(span, *values, *filter(None, [extra]))
-            extra = meant if is_strict or extra else Coerced(span, meant, lambda _: True)
+            is_total = any(matches(key, "") and matches(key, "key") for key in patterned.entries)
+            extra = meant if is_strict or extra or is_total else Coerced(span, meant, lambda _: True)
             is_strict = False
         declared = properties.entries if properties else {}
         for name, place in required.items():

@@ -28,6 +28,8 @@ def default_findings(
     for path, found in by_path.items():
         field = format_path((*outer, *path))
         expected = None if path else next((s.declaration.default for s in sides if s.is_expectation), None)
+        if expected:
+            yield from _computed(sides, field)
         lacking = {each.reader for each in found if each.difference.about == "reader lacks"}
         stances = list(_stated(sides, path, expected, lacking))
         is_error = expected is not None or any(each.difference.about != "reader lacks" for each in found)
@@ -44,6 +46,16 @@ def default_findings(
             stances += applied
         if len({stance.position for stance in stances}) > 1:
             yield _finding(field, stances, is_error=is_error)
+
+
+def _computed(sides: list[Side], field: str) -> Iterator[Finding]:
+    """Defaults that cannot be held to the expected one."""
+    for side in sides:
+        default = side.stated.default if isinstance(side.stated, Slot) else None
+        if default and not default.known:
+            subject = f"the default of `{field}`" if field else "the default"
+            problem = Unreadable(f"{subject} in {side.name} cannot be evaluated", default.span)
+            yield problem.finding(side.declaration.span, side.key)
 
 
 def _usual_default(stances: list[Stance]) -> object:

@@ -60,7 +60,9 @@ def _own_traits(schema: s.Schema) -> Trait:
             return Trait.CONVERTS
         case s.Deferred():
             return Trait.DEFERS
-        case s.Defaulted() | s.Nullable(replacement=m.Default()) | s.Leaf(stated=m.Shape()):
+        case s.Leaf(stated=m.Shape()):
+            return Trait.FILLS | Trait.LAX
+        case s.Defaulted() | s.Nullable(replacement=m.Default()):
             return Trait.FILLS
         case s.Piped():
             return Trait.FILLS | (Trait.LAX if _rewrites(schema.inner) else Trait.NONE)
@@ -110,7 +112,7 @@ def _bare(schema: s.Schema, side: Side) -> m.Shape:
     span = schema.span
     match schema:
         case s.Leaf():
-            return schema.stated if schema.stated and side == "output" else schema.shape
+            return schema.stated if schema.stated and side not in _READING else schema.shape
         case s.Choice():
             return m.union(span, *(m.Const(at, value) for value, at in schema.members.values()))
         case s.ListOf():

@@ -3,6 +3,8 @@
 read(project, reference) -> Found        raises Unresolved or Unreadable
 symbols(project, path) -> list[str]      the fragments of the file that may state a contract
 symbol_span(project, reference) -> Span  the whole text of one symbol; only for code
+
+Where a symbol may be declared in several places, `further_spans(project, reference)` lists the others.
 """
 
 import posixpath

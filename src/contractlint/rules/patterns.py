@@ -2,8 +2,8 @@
 
 import codecs
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 
 import regex
 from msgspec import Struct
@@ -37,6 +37,12 @@ class _Target(Struct):
 
     name: str
     span: Span
+    further: tuple["_Target", ...] = ()
+    """The other places where the symbol is declared, such as the methods of a Rust or Go type."""
+
+    @property
+    def parts(self) -> tuple["_Target", ...]:
+        return (self, *self.further)
 
     def code(self, *, rough: bool = False) -> str:
         return without_comments(self.span.source, rough=rough)[self.span.start : self.span.end]
@@ -44,13 +50,16 @@ class _Target(Struct):
 
 def check(project: Project, rule: Rule[PatternOptions]) -> Iterator[Finding]:
     patterns = _patterns(rule)
-    searched, suspects = {}, []
+    searched: dict[str, int] = {}
+    suspects = []
     for target in _targets(project, rule):
         if isinstance(target, Finding):
             yield target
             continue
-        searched[target.span.source.path] = 1
-        if any(each.is_required or may_match(each.expression, target.span.text) for each in patterns):
+        searched |= {part.span.source.path: 1 for part in target.parts}
+        if target.further or any(
+            each.is_required or may_match(each.expression, target.span.text) for each in patterns
+        ):
             suspects.append(target)
     project.count_once("files", searched)
     found = map_in_parallel(partial(_search_all, patterns), suspects, _TARGETS_PER_WORKER)
@@ -64,12 +73,16 @@ def _search_all(patterns: list[_Pattern], targets: Sequence[_Target]) -> list[li
 
 def _search(patterns: list[_Pattern], target: _Target) -> Iterator[Finding]:
     """A pattern that runs away is taken off the list."""
-    code = None
+    code = cache(lambda place: target.parts[place].code())
     for pattern in list(patterns):
+        repeats: Counter[str] = Counter()
         try:
-            if pattern.is_required or _is_suspect(target, pattern.expression):
-                code = target.code() if code is None else code
-                yield from (_missing if pattern.is_required else _forbidden)(target, code, pattern)
+            if pattern.is_required:
+                yield from _missing(target, map(code, range(len(target.parts))), pattern)
+                continue
+            for place, part in enumerate(target.parts):
+                if _is_suspect(part, pattern.expression):
+                    yield from _forbidden(part, code(place), pattern, repeats)
         except Runaway as error:
             patterns.remove(pattern)
             yield error.finding(pattern.span, pattern.expression.pattern)
@@ -140,7 +153,10 @@ def _targets(project: Project, rule: Rule[PatternOptions]) -> Iterator[_Target |
 def _symbol(project: Project, name: str) -> _Target:
     reference = parse_reference(DeclarationOptions(at=name))
     require_file(project, reference.path)
-    return _Target(name, reader_for(reference.path).symbol_span(project, reference))
+    reader = reader_for(reference.path)
+    span = reader.symbol_span(project, reference)
+    further = reader.further_spans(project, reference) if hasattr(reader, "further_spans") else ()
+    return _Target(name, span, tuple(_Target(name, each) for each in further))
 
 
 def _file(project: Project, path: str) -> _Target | None:
@@ -159,9 +175,8 @@ def _file(project: Project, path: str) -> _Target | None:
     return _Target(path, source.span(0, len(source.text)))
 
 
-def _forbidden(target: _Target, code: str, pattern: _Pattern) -> Iterator[Finding]:
+def _forbidden(target: _Target, code: str, pattern: _Pattern, repeats: Counter[str]) -> Iterator[Finding]:
     expression, span = pattern.expression, target.span
-    repeats: Counter[str] = Counter()
     last_line = 0
     for found in search(expression, code, target.name):
         place = span.source.span(span.start + found.start(), span.start + found.end())
@@ -181,10 +196,11 @@ def _forbidden(target: _Target, code: str, pattern: _Pattern) -> Iterator[Findin
         )
 
 
-def _missing(target: _Target, code: str, pattern: _Pattern) -> Iterator[Finding]:
+def _missing(target: _Target, codes: Iterable[str], pattern: _Pattern) -> Iterator[Finding]:
     expression, span = pattern.expression, target.span
-    if search(expression, code, target.name, first_only=True):
+    if any(search(expression, code, target.name, first_only=True) for code in codes):
         return
+    code = target.code()
     is_in_comment = search(expression, span.text, target.name, first_only=True)
     start = span.start + (len(code) - len(code.lstrip()) if "#" in target.name else 0)
     yield Finding(

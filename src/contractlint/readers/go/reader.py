@@ -47,6 +47,14 @@ def symbol_span(project: Project, reference: Reference) -> Span:
     return symbol.file.syntax.span(symbol.node)
 
 
+def further_spans(project: Project, reference: Reference) -> list[Span]:
+    """The methods of a type."""
+    owner, _ = _locate(project, reference, into_methods=True)
+    files = project.service(Packages).of(owner.file).mentioning(owner.name, "func")
+    declared = (symbol for file in files for symbol in file.symbols.values())
+    return [each.file.syntax.span(each.node) for each in declared if each.name.startswith(f"{owner.name}.")]
+
+
 def _locate(project: Project, reference: Reference, into_methods: bool) -> tuple[Symbol, FieldPath]:
     """The name may be declared in any file of the package, as it may be used in any."""
     packages = project.service(Packages)

@@ -35,6 +35,7 @@ _RARE_VERBS = (
     "report",
 )
 """Express has these too. Many other things have such methods, so they count only on a known router."""
+_EVERY_PATH = re.compile(r"/?(?:\*\w*|\{\*\w+\}|\(\.\*\))")
 _VERBS = {method.lower(): method for method in (*METHODS, ANY_METHOD)}
 _DECORATORS = (*_VERBS, "route", "api_route")
 _MOUNTS = ("use", "route", "mount", "openapi", "include_router", "register_blueprint")
@@ -210,6 +211,8 @@ def _add(
 ) -> None:
     for path in (joined(handle.base, each) for each in paths):
         for method in methods:
+            if isinstance(path, str) and _EVERY_PATH.fullmatch(path) and method in (ANY_METHOD, "OPTIONS"):
+                continue  # The answer for an unknown path or a preflight request is not a route.
             if isinstance(path, str) and isinstance(method, str):
                 graph.add(handle.router, Route(method, path, span))
             else:

@@ -56,6 +56,20 @@ def symbol_span(project: Project, reference: Reference) -> Span:
     return item.whole_span
 
 
+def further_spans(project: Project, reference: Reference) -> list[Span]:
+    """The `impl` blocks of a type, and what is declared under the same name for another `cfg`."""
+    _, item, _ = _locate(project, reference, into_members=True)
+    spaces: tuple[Space, ...] = ("type", "value")
+    listed = (each for space in spaces for each in item.module.index.items.get((space, item.name), ()))
+    twins = [
+        each
+        for each in dict.fromkeys(item.parent.members if item.parent else listed)
+        if each is not item and (each.name, each.node.type) == (item.name, item.node.type)
+    ]
+    blocks = project.service(Resolver).impls(item) if item.node.type in ("struct_item", "enum_item") else ()
+    return [each.whole_span for each in (*twins, *blocks) if each.attributes.is_compiled]
+
+
 def _locate(
     project: Project, reference: Reference, into_members: bool = False
 ) -> tuple[str, Member, FieldPath]:

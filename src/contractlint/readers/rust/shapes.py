@@ -80,6 +80,8 @@ class Shapes:
         if head == ARRAY:
             return Array(span, parts[0], type_.length or 0, type_.length)
         if head in MAPS and len(parts) >= 2:
+            if isinstance(forced(parts[0]), Array | Tuple | Object):
+                return Unknown(span, "the keys of this map cannot be keys in JSON")
             return Object(span, extra=parts[1], keys=_keys(parts[0]))
         if head in GENERICS and len(parts) >= (count := GENERICS[head][0]):
             return GENERICS[head][1](span, *parts[:count])

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from contractlint.audit import assessment
 from contractlint.audit.auditing import audit
 from contractlint.checking import check
 from contractlint.cli import run
@@ -211,6 +212,33 @@ def test_a_habit_is_one_entry_below_differing_members(tmp_path):
     first, second = audited(tmp_path, TICKETS | habit(40)).report().findings
     assert (first.code, second.code) == ("value-drift", "nullable-drift")
     assert "note0" in second.message and "note39" in second.message
+
+
+def test_one_field_of_the_wrong_type_in_many_contracts_is_one_entry(tmp_path):
+    names = ["Invoice", "Shipment", "Refund"]
+    fields = "export interface {0} {{ paid: string; {1}_id: string; {1}_note: string }}\n"
+    model = "class {0}(BaseModel):\n paid: bool\n {1}_id: str\n {1}_note: str\n"
+    files = {
+        "web/a.ts": "".join(fields.format(name, name.lower()) for name in names),
+        "api/a.py": PYDANTIC + "".join(model.format(name, name.lower()) for name in names),
+    }
+    (finding,) = audited(tmp_path, files).report().findings
+    assert finding.code == "type-drift"
+    assert all(f"{name.lower()}.paid" in finding.message for name in names)
+
+
+def test_a_contract_too_deep_to_compare_whole_is_counted_and_kept_out_of_init(tmp_path, monkeypatch):
+    monkeypatch.setattr(assessment, "_NESTED_PAIRS_PER_GROUP", 0)
+    files = {
+        "web/ticket.ts": TICKET_TS.replace("id: string", "id: string; by: { nick: string }"),
+        "api/ticket.py": TICKET_PY.replace("class", "class Person(BaseModel):\n nick: int\nclass")
+        + " by: Person",
+    }
+    result = audited(tmp_path, files)
+    assert [finding.field for finding in result.findings] == ["state"]
+    assert result.summary["unreadable"] == 1
+    assert run(["init", str(tmp_path)]) == 0
+    assert "contracts:" not in (tmp_path / "contractlint.yaml").read_text()
 
 
 def test_doubtful_findings_are_warnings_under_all(tmp_path, capsys):

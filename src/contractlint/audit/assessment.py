@@ -1,6 +1,8 @@
 """Compares the declarations of one group, and weighs each difference."""
 
 from collections.abc import Iterator
+from heapq import nlargest
+from itertools import count
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,16 +21,25 @@ from contractlint.rules.contracts.defaults import default_findings
 from contractlint.rules.contracts.drift import drift_findings
 from contractlint.rules.contracts.pairs import Conflict, conflicts, settle_roles
 from contractlint.rules.contracts.sides import Side, field_name, read_side, tell_apart
+from contractlint.shapes.comparison import IsSettled
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.model import Object, Probed
+from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath, Variant, format_path
 from contractlint.shapes.scalars import value_key
 from contractlint.shapes.selection import Slot, select
-from contractlint.shapes.variants import Member
+from contractlint.shapes.variants import Member, members_of
 
 _CONFIDENT_GROUP = 0.7
 _STEPS_PER_VALIDATOR = 10_000
 """Enough for a guard of some ten fields. A repository has hundreds, so an audit cannot follow each far."""
+_NESTED_PAIRS_PER_GROUP = 400
+"""Past this, only outermost fields are compared: a recursive union can hold a whole API many times over."""
+_FINDINGS_OF_A_PARTIAL_GROUP = 20
+
+
+class _OverBudget(Exception):
+    pass
 
 
 class Habit(Struct, frozen=True):
@@ -82,7 +93,7 @@ def _assess(homes: dict[int, str], project: Project, candidate: Candidate) -> As
         found = {homes.get(fingerprint(each)) for each in members if isinstance(each, Object)}
         return len(found) == 1 and found.isdisjoint((None, candidate.name))
 
-    found = list(conflicts(sides, set(), is_another_group))
+    found, is_partial = _conflicts_within_budget(sides, is_another_group)
     drifts = [each for each in found if each.difference.code not in NOT_CHECKED]
     by_place: dict[tuple[FieldPath, Code], list[tuple[float, Conflict]]] = {}
     for likelihood, conflict in zip(likelihoods(drifts, candidate.entries), drifts, strict=True):
@@ -93,14 +104,42 @@ def _assess(homes: dict[int, str], project: Project, candidate: Candidate) -> As
         name=candidate.name,
         why="; ".join(pair.why for pair in candidate.pairs),
         is_confident=min(map(certainty, candidate.pairs)) >= _CONFIDENT_GROUP,
+        is_partial=is_partial,
         declarations=declarations,
         places=[side.declaration.span.locate(side.name) for side in sides],
         notations=[side.declaration.notation.name for side in sides],
         rows=rows_of(sides),
     )
-    weighed = [each for alike in by_place.values() for each in _weighed(candidate.name, sides, alike)]
+    places = list(by_place.values())
+    if is_partial:
+        places = nlargest(
+            _FINDINGS_OF_A_PARTIAL_GROUP, places, key=lambda alike: max(own for own, _ in alike)
+        )
+    weighed = [each for alike in places for each in _weighed(candidate.name, sides, alike)]
     unreadable = {each.difference.written_at for each in found if each.difference.code in NOT_CHECKED}
-    return Assessment(group, weighed, len(unreadable))
+    return Assessment(group, weighed, len(unreadable) + is_partial)
+
+
+def _conflicts_within_budget(sides: list[Side], is_settled: IsSettled) -> tuple[list[Conflict], bool]:
+    """The conflicts, and whether nested objects had to be passed over."""
+    slots = [slot for side in sides for slot in (side.reads, side.writes) if isinstance(slot, Slot)]
+    outermost = {member.span for slot in slots for member in members_of(normalize(slot.shape))}
+    nested_pairs = count(1)
+
+    def is_nested(writer: Member, reader: Member) -> bool:
+        return not outermost.issuperset((writer.span, reader.span))
+
+    def is_settled_within_budget(writer: Member, reader: Member) -> bool:
+        if is_settled(writer, reader):
+            return True
+        if is_nested(writer, reader) and next(nested_pairs) > _NESTED_PAIRS_PER_GROUP:
+            raise _OverBudget
+        return False
+
+    try:
+        return list(conflicts(sides, set(), is_settled_within_budget)), False
+    except _OverBudget:
+        return list(conflicts(sides, set(), is_nested)), True
 
 
 def _weighed(name: str, sides: list[Side], found: list[tuple[float, Conflict]]) -> Iterator[Weighed]:
@@ -147,5 +186,8 @@ def _habits(group: str, finding: Finding, conflict: Conflict) -> Iterator[Habit]
         yield Habit(finding.habit, group)
     elif finding.habit:
         yield Habit(finding.habit, group)
+    if finding.code == "type-drift" and difference.path:
+        name = format_path(difference.path[-1:])
+        yield Habit(f"{writer} and {reader} give `{name}` different types in several places")
     if any(isinstance(step, Variant) for step in difference.path):
         yield Habit(f"`{format_path(difference.path[-1:])}` has {finding.code} in several variants", group)

@@ -35,7 +35,7 @@ _COMMENTS = {
 
 def write_config(project: Project, audit: Audit, progress: Progress) -> tuple[str, dict[str, int]]:
     """The text, and how many rules each section has. Without rules there is no text."""
-    groups = [group for group in audit.groups if group.is_confident or group.reported]
+    groups = [each for each in audit.groups if (each.is_confident or each.reported) and not each.is_partial]
     options = run_job(project, quiet_contract, groups, _GROUPS_PER_WORKER, progress, "Writing contracts")
     sections = {
         "contracts": [_contract(group, each) for group, each in zip(groups, options, strict=True) if each],

@@ -21,6 +21,8 @@ class Group(Struct, kw_only=True):
     """Unique; the `rule` of its findings."""
     why: str
     is_confident: bool
+    is_partial: bool
+    """Too deeply nested to be compared whole."""
     declarations: list[DeclarationOptions]
     places: list[Location]
     """Of each declaration, labelled with its name."""

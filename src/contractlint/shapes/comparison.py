@@ -165,6 +165,8 @@ class Comparison:
             holder = next((each for each in holders if can_hold(each, tag, difference.probe)), writers[0])
             yield difference.under(tag, holder, readers[0])
         anywhere = {name for member in readers for name in field_names(member)}
+        read = normalize(reader)
+        tag_decides = other.is_closed and not (read.coercions or read.conjunctions or read.shapes(Anything))
         for member in writers:
             values = tag_values(member, tag)
             if values is None:
@@ -174,9 +176,11 @@ class Comparison:
             # One flat object that stands for several variants has the fields of all of them.
             spared = anywhere if len(groups) > 1 or isinstance(member, Probed) else set()
             for rivals, value in reversed(groups.items()):
-                yield from self._best(
-                    member, rivals, partial(self._variant, Variant(tag, value), spared), reader
-                )
+                compare = partial(self._variant, Variant(tag, value), spared)
+                if len(rivals) == 1 and tag_decides:
+                    yield from compare(member, rivals[0])  # The tag rules out every other alternative.
+                else:
+                    yield from self._best(member, rivals, compare, reader)
 
     def _variant(
         self, variant: Variant, spared: set[str], writer: Member, reader: Member

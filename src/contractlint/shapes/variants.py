@@ -96,6 +96,11 @@ class TagIndex:
                 self._listed.setdefault(value_key(value), []).append(member)
                 self.values.append(value)
 
+    @property
+    def is_closed(self) -> bool:
+        """Every member lists the values of its tag."""
+        return not self._open
+
     def members(self, value: Json) -> list[Member]:
         return self._listed.get(value_key(value)) or [
             member

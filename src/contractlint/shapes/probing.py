@@ -26,6 +26,7 @@ class Landmarks(Struct):
     patterns: list[str] = []
     formats: list[str] = []
     """An example of each."""
+    runs_code: bool = False
 
     @property
     def states_form(self) -> bool:
@@ -67,6 +68,7 @@ def _gather(shape: Shape) -> Landmarks:
                 marks.lengths += (required, len(items))
             case Probed() as probed:
                 code.append(hints_of(probed))
+    marks.runs_code = bool(code)
     for hints in code:
         marks.values += hints.values
         marks.bounds += hints.bounds
@@ -84,7 +86,9 @@ def probes(kind: Kind, own: Landmarks, other: Landmarks) -> list[Probe]:
     """Plain values come first, because the first that proves a point becomes the witness."""
     stated = [value for value in (*own.values, *other.values) if kind_of(value) == kind]
     taken = set(map(value_key, stated))
-    lengths = sorted({n + d for n in (*own.lengths, *other.lengths) for d in (-1, 0, 1)})
+    near = {n + d for n in (*own.lengths, *other.lengths) for d in (-1, 0, 1)}
+    # `if not value` sets a least length without naming one.
+    lengths = sorted(near | {0} if other.runs_code else near)
     lengths = [length for length in lengths if 0 <= length <= MAX_PROBE_LENGTH]
     fresh: Iterable[Probe]
     match kind:

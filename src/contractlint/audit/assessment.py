@@ -175,19 +175,23 @@ def _causes(difference: Difference) -> Iterator[str]:
 def _habits(group: str, finding: Finding, conflict: Conflict) -> Iterator[Habit]:
     writer, reader = (side.declaration.notation.name for side in (conflict.writer, conflict.reader))
     difference = conflict.difference
-    slot = select(conflict.reader.reads, difference.path)
-    if finding.code == "nullable-drift" and isinstance(slot, Slot) and slot.optional:
+    last_step = format_path(difference.path[-1:])
+    if finding.code == "nullable-drift" and _reads_absence(conflict):
         yield Habit(f"{writer} can write null where {reader} only allows absence", is_style=True)
     elif finding.code == "limit-drift" and writer != reader:
         yield Habit(f"{reader} has limits that {writer} does not keep", is_style=True)
     elif finding.code == "field-drift":
         lacker = reader if difference.about == "reader lacks" else writer
-        yield Habit(f"{lacker} lacks the field `{format_path(difference.path[-1:])}` in several places")
+        yield Habit(f"{lacker} lacks the field `{last_step}` in several places")
         yield Habit(finding.habit, group)
     elif finding.habit:
         yield Habit(finding.habit, group)
     if finding.code == "type-drift" and difference.path:
-        name = format_path(difference.path[-1:])
-        yield Habit(f"{writer} and {reader} give `{name}` different types in several places")
+        yield Habit(f"{writer} and {reader} give `{last_step}` different types in several places")
     if any(isinstance(step, Variant) for step in difference.path):
-        yield Habit(f"`{format_path(difference.path[-1:])}` has {finding.code} in several variants", group)
+        yield Habit(f"`{last_step}` has {finding.code} in several variants", group)
+
+
+def _reads_absence(conflict: Conflict) -> bool:
+    slot = select(conflict.reader.reads, conflict.difference.path)
+    return isinstance(slot, Slot) and bool(slot.optional)

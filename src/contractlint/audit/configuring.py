@@ -9,7 +9,7 @@ import msgspec
 
 from contractlint.audit.quieting import quiet_contract
 from contractlint.audit.results import Audit, Group
-from contractlint.audit.scope import LEFT_OUT
+from contractlint.audit.scope import LEFT_OUT, is_left_out
 from contractlint.audit.workers import Progress, run_job
 from contractlint.config.options import ContractOptions, DeclarationOptions, listed
 from contractlint.imports.graph import ImportGraph
@@ -88,7 +88,6 @@ def _declaration(options: str | DeclarationOptions) -> str:
 
 def _import_rules(project: Project) -> dict[str, list[str]]:
     graph, nodes = project.service(ImportGraph), Nodes(project, "package")
-    is_left_out = glob_matcher(LEFT_OUT)
     imports = graph.imports_of(sorted(path for path in graph.files if not is_left_out(path)))
     allowed: dict[str, set[str]] = {}
     for path, file in imports.items():

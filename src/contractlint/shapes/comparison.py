@@ -156,16 +156,16 @@ class Comparison:
     def _tagged(
         self, tag: str, writers: list[Member], readers: list[Member], written: Normal, reader: Shape
     ) -> Iterator[Difference]:
+        read = normalize(reader)
         own, other = TagIndex(writers, tag), TagIndex(readers, tag)
         written_tag = merge((field_slot(member, tag) for member in writers), written.span)
-        read_tag = merge((field_slot(member, tag) for member in readers), normalize(reader).span)
+        read_tag = merge((field_slot(member, tag) for member in readers), read.span)
         assert written_tag and read_tag
         for difference in self.slots(written_tag, read_tag):
             holders = own.members(difference.probe) or writers
             holder = next((each for each in holders if can_hold(each, tag, difference.probe)), writers[0])
             yield difference.under(tag, holder, readers[0])
         anywhere = {name for member in readers for name in field_names(member)}
-        read = normalize(reader)
         tag_decides = other.is_closed and not (read.coercions or read.conjunctions or read.shapes(Anything))
         for member in writers:
             values = tag_values(member, tag)

@@ -335,6 +335,15 @@ def test_init_never_overwrites_unasked(tmp_path, capsys):
     assert "ticket:" in (tmp_path / "contractlint.yaml").read_text()
 
 
+@pytest.mark.parametrize("files", [{}, {"Main.java": "class Main {}"}, {"tests/ticket.ts": TICKET_TS}])
+def test_an_audit_that_read_nothing_does_not_pass(files, tmp_path, capsys):
+    write_files(tmp_path, files)
+    assert run(["audit", str(tmp_path)]) == 2
+    shown = capsys.readouterr()
+    assert "no source or schema to audit" in shown.err and not shown.out
+    assert ("only tests" in shown.err) == ("tests/ticket.ts" in files)
+
+
 def test_init_writes_nothing_where_there_is_nothing_to_check(tmp_path):
     assert run(["init", str(tmp_path)]) == 2
     assert not (tmp_path / "contractlint.yaml").exists()

@@ -7,6 +7,7 @@ import click
 from contractlint.audit.auditing import audit
 from contractlint.cli import output as shared
 from contractlint.cli.progress import progress_bar
+from contractlint.errors import UsageError
 from contractlint.project.checkout import Project
 from contractlint.reports import FORMATS, Target
 from contractlint.reports.audit import AUDIT_FORMATS, render_audit
@@ -32,6 +33,10 @@ def command(folder: str | None, everything: bool, format_: str, output: str | No
     project = Project(folder or ".", use_cache=not no_cache)
     with progress_bar() as progress:
         result = audit(project, progress, everything=everything)
+    if not result.summary["files"] and not result.summary["imports"]:
+        left_out = result.summary["left_out"]
+        but = ", only tests, examples or vendored code" if left_out else ""
+        raise UsageError(f"{folder or '.'} has no source or schema to audit{but}")
     target = Target(folder or ".", color=output in (None, "-") and shared.wants_color(sys.stdout))
     shared.emit(render_audit(result, format_, target, everything=everything), output)
     return int(result.report().failed)

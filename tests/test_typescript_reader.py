@@ -3,8 +3,9 @@
 import pytest
 
 from contractlint.project.checkout import Project
-from contractlint.readers import syntax, table
+from contractlint.readers import table
 from contractlint.readers.references import Reference
+from contractlint.readers.typescript import modules
 from contractlint.readers.typescript.types import budget
 from contractlint.shapes.normal import normalize
 from tests.support import assert_findings, findings_of, write_files
@@ -22,8 +23,8 @@ def test_only_files_that_can_hold_the_name_are_parsed(tmp_path, monkeypatch):
         "last.ts": "export type Last = 1;",
     }
     parsed = []
-    build = syntax.SyntaxFile
-    monkeypatch.setattr(syntax, "SyntaxFile", lambda source: parsed.append(source.path) or build(source))
+    build = modules.ScriptFile
+    monkeypatch.setattr(modules, "ScriptFile", lambda source: parsed.append(source.path) or build(source))
     found = table.read(Project(str(write_files(tmp_path, files))), Reference("index.ts", "Role"))
     assert list(normalize(found.declaration.reads).options[0].shape.fields) == ["name", "big"]
     assert parsed == ["index.ts", "barrel.ts", "roles.ts"]

@@ -6,6 +6,7 @@ Trees can be nested deeper than any stack, so nothing here recurses. Never call 
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -33,13 +34,26 @@ class SyntaxFile:
             raise Unreadable(f"{source.path} is not TypeScript, JavaScript, Rust or Go", source.span())
         self.source = source
         self.path = source.path
-        self.root = parser_of(*grammar).parse(source.data).root_node
-        self.statements = self.root.named_children
+        self.parser = parser_of(*grammar)
+        self._is_script = grammar in (TYPESCRIPT, TSX)
+
+    @property
+    def root(self) -> Node:
+        return self._tree[0]
+
+    @property
+    def statements(self) -> list[Node]:
         """The top level. In TypeScript, a syntax error in one of them leaves the others whole."""
-        if self.root.has_error and grammar in (TYPESCRIPT, TSX):
+        return self._tree[1]
+
+    @cached_property
+    def _tree(self) -> tuple[Node, list[Node]]:
+        root = self.parser.parse(self.source.data).root_node
+        if root.has_error and self._is_script:
             from contractlint.readers.typescript.repairs import reparse
 
-            self.root, self.statements = reparse(parser_of(*grammar), source.data, self.root)
+            return reparse(self.parser, self.source.data, root)
+        return root, root.named_children
 
     def span(self, node: Node) -> Span:
         return self.source.byte_span(node.start_byte, node.end_byte)
@@ -47,7 +61,10 @@ class SyntaxFile:
     def require_intact(self, node: Node) -> None:
         """A damaged tree may have lost or invented parts, so it must not be compared."""
         if damage := first_error(node):
-            raise Unreadable("this is a syntax error, or syntax that is not supported", self.span(damage))
+            raise self.damaged_at(damage)
+
+    def damaged_at(self, node: Node) -> Unreadable:
+        return Unreadable("this is a syntax error, or syntax that is not supported", self.span(node))
 
     def doc(self, node: Node) -> str:
         """The comments right above a node, attributes and decorators aside, without their marks."""

@@ -114,7 +114,7 @@ class _Names:
         scope = values.Scope(self, names={binding.name: value})
         done = 0
         for start, end in _changes(binding.name.encode(), file.source.data):
-            statement = file.root.first_named_child_for_byte(start)
+            statement = file.outline.first_named_child_for_byte(start)
             if statement is None or start < max(done, statement.start_byte):
                 continue
             done = statement.end_byte

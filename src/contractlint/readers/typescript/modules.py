@@ -19,7 +19,8 @@ from contractlint.errors import InputError, Unreadable, Unresolved, suggestion
 from contractlint.imports.resolvers.targets import Target
 from contractlint.imports.resolvers.typescript import TypeScriptResolver
 from contractlint.project.checkout import Project
-from contractlint.readers.syntax import SyntaxFile, child_of_type, children, first_error, parse, text
+from contractlint.readers.syntax import child_of_type, children, first_error, text
+from contractlint.readers.typescript.files import ScriptFile
 from contractlint.readers.typescript.stars import Stars
 from contractlint.readers.typescript.statements import (
     ASSIGNED,
@@ -82,7 +83,7 @@ class Scope:
     def __init__(
         self,
         project: Project,
-        file: SyntaxFile,
+        file: ScriptFile,
         parent: "Scope | None" = None,
         blocks: Sequence[tuple[tuple[str, ...], Node]] = (),
     ) -> None:
@@ -112,7 +113,7 @@ class Scope:
                 index.assign_exports((children(document) or [document])[0])
             return index
         if self.parent is None:
-            return Index(self.file.statements)
+            return Index(self.file.outlined_statements)
         bodies = (child_of_type(node, "statement_block") for rest, node in self._blocks if not rest)
         return Index(statement for body in bodies for statement in children(body))
 
@@ -224,6 +225,7 @@ class Scope:
         if (name, space) not in self._declarations:
             kinds, found = _KINDS[space], None
             nodes = [node for node in self.index.declared[name] if DECLARATION_KINDS[node.type] in kinds]
+            nodes = list(map(self.file.filled, nodes))
             if nodes and not (space == "namespace" and self.namespace(name)):
                 main = next((node for node in nodes if node.type != "function_signature"), nodes[0])
                 found = Declared(name, DECLARATION_KINDS[main.type], self, main, tuple(nodes))
@@ -247,7 +249,7 @@ class Scope:
         if isinstance(entry, Import | Alias):
             return self._follow_link(entry, space)
         if entry is not None:
-            return Declared(name, "expression", self, entry) if space == "value" else None
+            return Declared(name, "expression", self, self.file.filled(entry)) if space == "value" else None
         if self.parent is not None or self.file.path.endswith((".d.ts", ".d.mts", ".d.cts")):
             # What is ambient is exported without saying so.
             return self.own(name, space)
@@ -323,7 +325,7 @@ Binding: TypeAlias = Declared | External | Scope
 def module(project: Project, path: str) -> Scope:
     modules = project.service(_modules)
     if path not in modules:
-        modules[path] = Scope(project, parse(project, path))
+        modules[path] = Scope(project, ScriptFile(project.source(path)))
     return modules[path]
 
 

@@ -72,7 +72,8 @@ def _typed(
     def build() -> Shape:
         scope = module(project, at.source.path)
         offset = len(at.source.text[: at.start].encode())
-        call = scope.file.root.descendant_for_byte_range(offset, offset + 1)
+        statement = scope.file.outline.first_named_child_for_byte(offset)
+        call = statement and scope.file.filled(statement).descendant_for_byte_range(offset, offset + 1)
         while call is not None and call.type != "call_expression":
             call = call.parent
         context = Context(scope, project.service(Programs).of(scope))

@@ -110,5 +110,5 @@ def _require_intact(context: "Context", declaration: Node) -> None:
             if part != body and part.type != "method_definition":
                 file.require_intact(part)
         return
-    statement = declaration.parent if file.root.has_error else None
+    statement = declaration.parent if file.outline.has_error or declaration.has_error else None
     file.require_intact(statement if statement and statement.type == "export_statement" else declaration)

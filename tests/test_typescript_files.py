@@ -1,0 +1,43 @@
+"""Skipping the bodies of a TypeScript file changes nothing that is read from it."""
+
+import pytest
+
+from contractlint.readers.syntax import descendants
+from contractlint.readers.typescript.files import ScriptFile
+from contractlint.source import Source
+
+STEPS = "".join(f"  const step{index} = {index} + 1;\n" for index in range(30))
+FUNCTION = f"export function walk(): void {{\n{STEPS}}}\n"
+TYPE = "export type After = 1;\n"
+SKIPPED = {
+    "function": FUNCTION,
+    "long signature": f"function walk(\n  from: string,\n): void {{\n{STEPS}}}\n",
+    "class": f"/** Walks. */\nexport class Walker {{\n  walk() {{\n{STEPS}  }}\n}}\n",
+    "constant": f"const walk = wrap(() => {{\n{STEPS}}});\n",
+    "default export": f"export default wrap(() => {{\n{STEPS}}})();\n",
+    "other scripts": f"// 歩く\n{FUNCTION}",
+}
+NOT_SKIPPED = {
+    "inside a template": f"const sample = `\n{FUNCTION}`;\n",
+    "inside a comment": f"/*\n{FUNCTION}*/\n",
+    "closed early by a template": f"function walk() {{\n{STEPS}  return `{{\n}}`;\n}}\n",
+    "an import": "import {\n" + "  name,\n" * 60 + '} from "./names";\n',
+    "a pattern": "const {\n" + "  name,\n" * 60 + '} = require("./names");\n',
+}
+
+
+def nodes(statement):
+    return [(node.type, node.byte_range, tuple(node.start_point)) for node in descendants(statement)]
+
+
+@pytest.mark.parametrize("name", [*SKIPPED, *NOT_SKIPPED])
+def test_filled_statements_are_those_of_the_whole_file(name):
+    file = ScriptFile(Source("a.ts", (SKIPPED | NOT_SKIPPED)[name] * 2 + TYPE))
+    whole = [nodes(statement) for statement in file.statements]
+    assert [nodes(file.filled(statement)) for statement in file.outlined_statements] == whole
+    assert ([nodes(statement) for statement in file.outlined_statements] != whole) == (name in SKIPPED)
+
+
+def test_an_error_in_a_skipped_body_is_seen_there_alone():
+    file = ScriptFile(Source("a.ts", FUNCTION.replace("7 + 1", "7 +") + TYPE))
+    assert [file.filled(statement).has_error for statement in file.outlined_statements] == [True, False]

@@ -278,7 +278,7 @@ def test_workers_change_nothing(forks, tmp_path, monkeypatch):
             for path, text in TICKETS.items()
         }
     alone = audited(tmp_path, files)
-    monkeypatch.setattr("contractlint.audit.auditing._FILES_PER_WORKER", 1)
+    monkeypatch.setattr("contractlint.audit.indexing._FILES_PER_WORKER", 1)
     monkeypatch.setattr("contractlint.audit.auditing._GROUPS_PER_WORKER", 1)
     monkeypatch.setattr(parallel, "core_count", lambda: 2)
     monkeypatch.setattr(parallel, "can_fork", lambda: forks)

@@ -12,7 +12,6 @@ from contractlint.findings import Finding
 from contractlint.project import cache
 from contractlint.project.checkout import Project
 
-_FILES_PER_WORKER = 40
 _GROUPS_PER_WORKER = 16
 
 
@@ -30,13 +29,13 @@ def audit(project: Project, progress: Progress = lambda *_: None, *, everything:
 def _audit(project: Project, progress: Progress, everything: bool) -> Audit:
     from contractlint.audit.assessment import assess
     from contractlint.audit.grouping import form_groups
-    from contractlint.audit.indexing import SUFFIXES, index_file
+    from contractlint.audit.indexing import SUFFIXES, index
     from contractlint.audit.ranking import rank
 
     known = [path for path in project.files if path.endswith(SUFFIXES)]
     files = current_files(known)
-    indexed = run_job(project, index_file, files, _FILES_PER_WORKER, progress, "Reading")
-    entries = [entry for each in indexed for entry in each.entries]
+    indexed = index(project, files, progress, everything=everything)
+    entries = indexed.entries
     candidates = form_groups(entries, unsure_too=everything)
     homes = {hash(entry.sources): each.name for each in candidates for entry in each.entries}
     assessments = run_job(
@@ -48,11 +47,11 @@ def _audit(project: Project, progress: Progress, everything: bool) -> Audit:
     groups = [each.group for each in assessments if each.group]
     summary = {
         "files": len(files),
-        "declarations": len(entries),
+        "declarations": len(entries) + len(indexed.sketches),
         "imports": project.counts["imports"],
         "groups": len(groups),
         "left_out": len(known) - len(files),
-        "unreadable": sum(each.unreadable for each in indexed) + sum(each.unreadable for each in assessments),
+        "unreadable": indexed.unreadable + sum(each.unreadable for each in assessments),
     }
     findings = sorted([*findings, *cycles], key=lambda finding: finding.severity)
     return Audit(findings=findings, groups=groups, summary=summary, package_arcs=arcs)

@@ -53,6 +53,7 @@ class Likeness(IntEnum):
     SAME = 4
 
 
+@cache
 def fold(name: str) -> str:
     """Equal for the snake, camel and kebab spellings of a name."""
     return re.sub(r"(?<=.)[_-]", "", name).casefold()
@@ -73,6 +74,11 @@ def words(name: str) -> tuple[str, ...]:
 @cache
 def concepts(name: str) -> frozenset[str]:
     return frozenset(_ROLES.get(word, word) for word in words(name))
+
+
+def is_named_after(guard: str, name: str) -> bool:
+    """`isFinished(run): run is Run` narrows on purpose; only a guard named after its type restates it."""
+    return set(words(guard)) <= set(words(name))
 
 
 def is_generic(name: str) -> bool:

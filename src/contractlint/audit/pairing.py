@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from msgspec import Struct
 
 from contractlint.audit.entries import Entry
-from contractlint.audit.names import Likeness, is_generic, likeness, words
+from contractlint.audit.names import Likeness, is_generic, is_named_after, likeness, words
 
 _COMMON = 8
 _MAX_POSTINGS = 60
@@ -61,10 +61,7 @@ def _links_to(entry: Entry, other: Entry, names: Likeness) -> bool:
         return entry.language == other.language and names >= Likeness.TOUCHING
     if all(link != other.at and link not in other.aliases for link in entry.links):
         return False
-    # `isFinished(run): run is Run` narrows on purpose; only a guard named after its type restates it.
-    return entry.kind != "validator" or any(
-        set(words(entry.names[0])) <= set(words(name)) for name in other.names
-    )
+    return entry.kind != "validator" or any(is_named_after(entry.names[0], name) for name in other.names)
 
 
 def can_be_one(pair: Pair) -> bool:

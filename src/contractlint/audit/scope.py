@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import cache
 from itertools import filterfalse
 
 from contractlint.project.globs import glob_matcher
@@ -39,6 +40,7 @@ def current_files(paths: list[str]) -> list[str]:
     return sorted(path for _, path in newest.values())
 
 
+@cache
 def version_of(reference: str) -> str:
     """The last version that a path or name mentions; empty if none."""
     found = _VERSION.findall(reference)

@@ -1,0 +1,171 @@
+"""What a search of its text tells about each declaration of a TypeScript or JavaScript file.
+
+Parsing and evaluating are what an audit's time goes on, and most types have no counterpart. A sketch may
+list more members than its declaration has, but should not list fewer.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import chain
+from typing import Literal
+
+from msgspec import Struct
+
+from contractlint.audit.names import fold, is_named_after
+from contractlint.source import Source
+
+_HEAD = 400
+"""How many characters of a declaration tell what sort it is."""
+_LONGEST_VALIDATOR = 6_000
+
+_MODIFIERS = r"(?:(?:export|default|declare|const)\ )*"
+_DECLARATION = re.compile(
+    rf"""\n(?=[ \t]*+(?:ex|ty|int|en|de)|[cflv])(?:
+        ([ \t]*+){_MODIFIERS}((?:interface|enum|type)\ ([\w$]+)(?=\s*(?:[=<{{]|extends\b)))
+      | (|[ \t]+(?=export))(?:export\ )?(?:(?=function)|(?:const|let|var)\ )((?:function\ )?([\w$]+))
+    )""",
+    re.VERBOSE,
+)
+# Only what spells out its members: a type computed from others cannot drift from them.
+_TYPE = re.compile(
+    r"""interface|enum|type\ \w+\s*=\s*(?:
+        \{(?!\s*(?:readonly\ )?\[) | [^<;]*(?:[|&"']|typeof) | \w+<[^;]*[{}] | \w+;?\s*\Z
+    )""",
+    re.VERBOSE,
+)
+_SCHEMA = re.compile(
+    r"""[^=]*=\s*(?:[\w.]+\(\s*)?(?:
+        (?:z|v|t|zod|Type)\s*\.\s*\w                 # a builder's call
+      | \w*[sS]chema\b | toZod\b | \w+\s*\.(?:extend|merge|omit|pick|partial|and|or)\(
+      | \{[^{}]*\b(?:properties|enum|anyOf|oneOf)["']?\s*:
+    )""",
+    re.VERBOSE,
+)
+_STRINGS = re.compile(r"""[^=]*=\s*(?:[\w.]+\(\s*)?\[\s*(?://[^\n]*\s*)*["']""")
+_OBJECT = re.compile(r"[^=]*=\s*\{")
+_AS_CONST = re.compile(r"as const\W*\Z")
+_VALIDATOR_NAME = re.compile(r"(?:is|validate|assert)_?[A-Za-z]|\w+(?:Problem|_problem)$")
+_FUNCTION = re.compile(
+    r"(?:(?:export )?(?:function|def) \w+|\w+\s*(?::[^=]+)?=\s*(?:function\s*)?)\([^(),]*,?\s*\)"
+)
+_LINK = re.compile(
+    r"\b\w+ is (\w+)\b(?![\[<])"
+    r"|\b(?:ZodType|ZodSchema|Schema|toZod|JSONSchemaType|GenericSchema|schemaForType)<\s*(\w+)\s*[,>]"
+    r"|\b(?:TypeGuard|TypeIs)\[(\w+)\]|\bsatisfies (\w+)\W*\Z"
+)
+_DOC_LINK = re.compile(r"\{@link (\w+)\}(?:(?!\*/).)*\*/\s*(?:export )?(?:const )?\Z", re.DOTALL)
+_EXPORT_LIST = re.compile(r"export (?:type )?\{([^}]*)\}")
+_ACCESS = re.compile(r"\.(\w+)")
+_COMMENT_LINE = re.compile(r"\n[ \t]*+(?://|/?\*).*")
+_MEMBER = re.compile(r"\n[ \t]*+(?:readonly )?\w++\??(?:([(<]|: \([^()]*\) =>)|:)")
+_FIELD = re.compile(r"""\b(\w++)["']?\??:\s*+(["'|])?""")
+_STRING = re.compile(r"""["']([^"'\n]*)["']""")
+_NAME = re.compile(r"[A-Za-z_$][\w$]*")
+_INNERMOST_BRACES = re.compile(r"\{[^{}]*+\}")
+_MAX_NESTING = 8
+
+Sort = Literal["type", "values", "validator", "schema", "table"]
+"""A table is an object that states no contract, but from which a type takes its members."""
+
+
+class Sketch(Struct, array_like=True):
+    path: str
+    package: str
+    name: str
+    sort: Sort
+    is_private: bool = False
+    members: list[str] = []
+    """Folded: each field and string in its text, at any depth."""
+    parts: list[str] = []
+    """The words that may name a part of it: fields of literals, and the tags of variants."""
+    mentions: list[str] = []
+    """The names outside its braces, from which it may get more members."""
+    links: list[str] = []
+    """The names of the types that it says it stands for."""
+
+
+def sketches_of(source: Source, package: str) -> Iterator[Sketch]:
+    """Only of the declarations that may state a contract."""
+    text = f"\n{source.text}"
+    exported = exported_by_list(source.text)
+    for found in _DECLARATION.finditer(text):
+        group = 1 if found[3] else 4
+        indent, start, name = found[group], found.start(group + 1), found[group + 2]
+        if text.startswith("function ", start) and not _VALIDATOR_NAME.match(name):
+            continue
+        end = _closing(len(indent)).search(text, found.end())
+        own = text[start : end.start() if end else len(text)]
+        if sort := _sort_of_a_type(own) if found[3] else _sort_of_a_value(name, own, text):
+            is_private = "export " not in found[0] and name not in exported
+            sketch = Sketch(source.path, package, name, sort, is_private)
+            _fill(sketch, own, cited_name(text, start))
+            yield sketch
+
+
+@lru_cache(maxsize=1)
+def exported_by_list(text: str) -> set[str]:
+    return {name for names in _EXPORT_LIST.findall(text) for name in _NAME.findall(names)}
+
+
+def cited_name(text: str, start: int) -> str:
+    """What the doc comment of the declaration at `start` links to."""
+    before = text[max(0, start - _HEAD) : start]
+    return cited[1] if "{@link" in before and (cited := _DOC_LINK.search(before)) else ""
+
+
+def is_validator(name: str, text: str) -> bool:
+    """A short function of one value, named like a check."""
+    return len(text) < _LONGEST_VALIDATOR and bool(
+        _VALIDATOR_NAME.match(name) and _FUNCTION.match(text, 0, _HEAD)
+    )
+
+
+def linked_names(text: str) -> Iterator[str]:
+    """The types that a schema or a guard says it stands for."""
+    signature = text[:_HEAD].partition("{")[0] + "\n" + text[-80:].rpartition("}")[2]
+    return filter(None, chain.from_iterable(_LINK.findall(signature)))
+
+
+@cache
+def _closing(indent: int) -> re.Pattern[str]:
+    """The next line that is indented no further, and neither closes nor continues what came before."""
+    return re.compile(rf"\n[ \t]{{0,{indent}}}(?:(?!extends\b)[\w@$]|/[/*])")
+
+
+def _sort_of_a_type(text: str) -> Sort | None:
+    if not _TYPE.match(text[:_HEAD]):
+        return None
+    are_methods = _MEMBER.findall(text)
+    return None if sum(map(bool, are_methods)) * 4 > len(are_methods) else "type"
+
+
+def _sort_of_a_value(name: str, text: str, file_text: str) -> Sort | None:
+    if is_validator(name, text):
+        return "validator"
+    if _SCHEMA.match(text, 0, _HEAD):
+        return "schema"
+    # A constant that shares its name with a type: generated clients write enums so.
+    is_enum = _AS_CONST.search(text[-20:]) and f"type {name} " in file_text
+    if is_enum or _STRINGS.match(text, 0, _HEAD):
+        return "values"
+    return "table" if _OBJECT.match(text, 0, _HEAD) and f"typeof {name}" in file_text else None
+
+
+def _fill(sketch: Sketch, text: str, cited: str) -> None:
+    if sketch.sort == "schema":
+        return
+    text = _COMMENT_LINE.sub("", text)
+    strings = _STRING.findall(text)
+    sketch.links = [cited] if cited and sketch.sort != "type" else []
+    if sketch.sort == "validator":
+        sketch.links += [name for name in linked_names(text) if is_named_after(sketch.name, name)]
+        sketch.members = list(set(map(fold, (*_ACCESS.findall(text), *strings))))
+        return
+    fields = _FIELD.findall(text)
+    sketch.members = list(set(map(fold, (*(field for field, _ in fields), *strings))))
+    sketch.parts = [*{field for field, literal in fields if literal}, *(strings if fields else ())]
+    outside = _STRING.sub("", text)
+    for _ in range(_MAX_NESTING):
+        outside = _INNERMOST_BRACES.sub("", outside) if "{" in outside else outside
+    sketch.mentions = list(set(_NAME.findall(outside)))

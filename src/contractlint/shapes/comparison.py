@@ -136,9 +136,13 @@ class Comparison:
 
     def _objects(self, written: Normal, reader: Shape) -> Iterator[Difference]:
         writers, readers = members_of(written), members_of(normalize(reader))
-        if tag := find_tag(writers, readers):
-            yield from self._tagged(tag, writers, readers, written, reader)
-            return
+        # A map among the writers has no tag, which does not stop the others from being paired by theirs.
+        records = [member for member in writers if field_names(member)]
+        if records and (tag := find_tag(records, readers)):
+            yield from self._tagged(tag, records, readers, written, reader)
+            writers = [member for member in writers if not field_names(member)]
+            if not writers:
+                return
         index = NameIndex(readers)
         for member in writers:
             if len(readers) > 1 and any(

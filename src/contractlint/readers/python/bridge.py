@@ -6,13 +6,13 @@ from contractlint.documents.nodes import Json
 from contractlint.errors import Unreadable, Unresolved
 from contractlint.readers.code import calls
 from contractlint.readers.code.nodes import ValueNode
-from contractlint.readers.code.values import Pattern, Record, Scalar, Sequence, Unknown, Value
+from contractlint.readers.code.running.operations import from_plain
+from contractlint.readers.code.values import Pattern, Record, Sequence, Unknown, Value
 from contractlint.readers.python.constants import evaluate, value_of
 from contractlint.readers.python.enums import member_value
 from contractlint.readers.python.expressions import Expression
 from contractlint.readers.python.modules import Definition
 from contractlint.shapes.verdicts import Validator
-from contractlint.source import Span
 
 
 def constant_of(expression: Expression) -> Json:
@@ -26,7 +26,7 @@ def constant_of(expression: Expression) -> Json:
 
 
 def result_of(function: Expression | Definition, *arguments: Json) -> Json:
-    return _json(calls.invoke(_value(function), *(_from_json(each, function.span) for each in arguments)))
+    return _json(calls.invoke(_value(function), *(from_plain(each, function.span) for each in arguments)))
 
 
 def pattern_of(expression: Expression) -> str:
@@ -58,9 +58,3 @@ def _json(value: Value) -> Json:
     if isinstance(value, Record) and not value.gap:
         return {str(key): _json(calls.settled(entry.value)) for key, entry in value.entries.items()}
     return ValueNode(value).plain()
-
-
-def _from_json(value: Json, span: Span) -> Value:
-    if isinstance(value, list):
-        return Sequence(span, tuple(_from_json(item, span) for item in value))
-    return Scalar(span, value)

@@ -12,6 +12,7 @@ from contractlint.readers.code.running.machine import Machine
 from contractlint.readers.code.taint import DERIVED, Facet, answer, computed, holds_probe, unknown_from
 from contractlint.readers.code.values import (
     Choice,
+    Entry,
     Record,
     Scalar,
     Sequence,
@@ -93,6 +94,10 @@ def from_plain(data: Any, span: Span, *sources: Value, facet: Facet = None) -> V
         return computed(
             Sequence(span, items, "list" if isinstance(data, list) else "tuple"), *sources, facet=facet
         )
+    if isinstance(data, dict):
+        values = {key: from_plain(item, span, *sources, facet=facet) for key, item in data.items()}
+        entries = {key: Entry(Scalar(span, key), value) for key, value in values.items()}
+        return computed(Record(span, entries), *sources, facet=facet)
     if isinstance(data, bool):
         return answer(span, data, *sources, facet=facet)
     return computed(Scalar(span, data), *sources, facet=facet)

@@ -224,7 +224,7 @@ def test_one_field_of_the_wrong_type_in_many_contracts_is_one_entry(tmp_path):
     }
     (finding,) = audited(tmp_path, files).report().findings
     assert finding.code == "type-drift"
-    assert all(f"{name.lower()}.paid" in finding.message for name in names)
+    assert finding.facts == ("invoice.paid", "refund.paid", "shipment.paid")
 
 
 def test_a_contract_too_deep_to_compare_whole_is_counted_and_kept_out_of_init(tmp_path, monkeypatch):

@@ -7,10 +7,13 @@ from itertools import count
 from msgspec import Struct
 from msgspec.structs import replace
 
-from contractlint.audit.confidence import CONFIDENT, likelihoods
+from contractlint.audit.cases import Case, End
+from contractlint.audit.confidence import CONFIDENT, cases_of
 from contractlint.audit.entries import fingerprint
-from contractlint.audit.grouping import Candidate
+from contractlint.audit.grouping import Candidate, Homes
+from contractlint.audit.habits import Habit, habits_of
 from contractlint.audit.pairing import certainty
+from contractlint.audit.provenance import output_of
 from contractlint.audit.results import Group
 from contractlint.audit.spelling import declarations_for
 from contractlint.audit.tables import rows_of
@@ -25,9 +28,9 @@ from contractlint.shapes.comparison import IsSettled
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.model import Object, Probed
 from contractlint.shapes.normal import normalize
-from contractlint.shapes.paths import FieldPath, Variant, format_path
+from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.scalars import value_key
-from contractlint.shapes.selection import Slot, select
+from contractlint.shapes.selection import Slot
 from contractlint.shapes.variants import Member, members_of
 
 _CONFIDENT_GROUP = 0.7
@@ -40,14 +43,6 @@ _FINDINGS_OF_A_PARTIAL_GROUP = 20
 
 class _OverBudget(Exception):
     pass
-
-
-class Habit(Struct, frozen=True):
-    text: str
-    group: str = ""
-    """Set if it holds only within one group."""
-    is_style: bool = False
-    """A way of writing, which a config accepts as a whole, and not a list of mistakes."""
 
 
 class Weighed(Struct):
@@ -66,15 +61,15 @@ class Assessment(Struct):
     unreadable: int = 0
 
 
-def assess(homes: dict[int, str], project: Project, candidate: Candidate) -> Assessment:
-    """`homes` gives the group of each record, by its fingerprint."""
+def assess(homes: Homes, everything: bool, project: Project, candidate: Candidate) -> Assessment:
+    """Without `everything`, doubtful differences are only counted."""
     try:
-        return _assess(homes, project, candidate)
+        return _assess(homes, everything, project, candidate)
     except CONTAINED:
         return Assessment(None, unreadable=1)
 
 
-def _assess(homes: dict[int, str], project: Project, candidate: Candidate) -> Assessment:
+def _assess(homes: Homes, everything: bool, project: Project, candidate: Candidate) -> Assessment:
     if any(entry.kind == "validator" for entry in candidate.entries):
         from contractlint.readers.code.validators import StepBudget
 
@@ -91,15 +86,17 @@ def _assess(homes: dict[int, str], project: Project, candidate: Candidate) -> As
         ):
             return True
         found = {homes.get(fingerprint(each)) for each in members if isinstance(each, Object)}
-        return len(found) == 1 and found.isdisjoint((None, candidate.name))
+        return len(found) == 1 and all(home and home.group != candidate.name for home in found)
 
     found, is_partial = _conflicts_within_budget(sides, is_another_group)
     drifts = [each for each in found if each.difference.code not in NOT_CHECKED]
-    by_place: dict[tuple[FieldPath, Code], list[tuple[float, Conflict]]] = {}
-    for likelihood, conflict in zip(likelihoods(drifts, candidate.entries), drifts, strict=True):
-        by_place.setdefault((conflict.difference.path, conflict.difference.code), []).append(
-            (likelihood, conflict)
-        )
+    ends = [
+        End(side, entry, output_of(side.declaration.span.source))
+        for side, entry in zip(sides, candidate.entries, strict=True)
+    ]
+    by_place: dict[tuple[FieldPath, Code], list[Case]] = {}
+    for case in cases_of(drifts, ends, homes):
+        by_place.setdefault((case.difference.path, case.difference.code), []).append(case)
     group = Group(
         name=candidate.name,
         why="; ".join(pair.why for pair in candidate.pairs),
@@ -110,14 +107,17 @@ def _assess(homes: dict[int, str], project: Project, candidate: Candidate) -> As
         notations=[side.declaration.notation.name for side in sides],
         rows=rows_of(sides),
     )
-    places = list(by_place.values())
+    places = [alike for alike in by_place.values() if everything or _heaviest(alike) >= CONFIDENT]
+    group.doubtful = sum(_heaviest(alike) < CONFIDENT for alike in by_place.values())
     if is_partial:
-        places = nlargest(
-            _FINDINGS_OF_A_PARTIAL_GROUP, places, key=lambda alike: max(own for own, _ in alike)
-        )
+        places = nlargest(_FINDINGS_OF_A_PARTIAL_GROUP, places, key=_heaviest)
     weighed = [each for alike in places for each in _weighed(candidate.name, sides, alike)]
     unreadable = {each.difference.written_at for each in found if each.difference.code in NOT_CHECKED}
     return Assessment(group, weighed, len(unreadable) + is_partial)
+
+
+def _heaviest(found: list[Case]) -> float:
+    return max(case.likelihood for case in found)
 
 
 def _conflicts_within_budget(sides: list[Side], is_settled: IsSettled) -> tuple[list[Conflict], bool]:
@@ -142,12 +142,16 @@ def _conflicts_within_budget(sides: list[Side], is_settled: IsSettled) -> tuple[
         return list(conflicts(sides, set(), is_nested)), True
 
 
-def _weighed(name: str, sides: list[Side], found: list[tuple[float, Conflict]]) -> Iterator[Weighed]:
-    likelihood, worst = max(found, key=lambda each: each[0])
+def _weighed(name: str, sides: list[Side], found: list[Case]) -> Iterator[Weighed]:
+    found = sorted(found, key=lambda case: -case.likelihood)
+    likelihood = found[0].likelihood
+    weighty = [case for case in found if case.likelihood >= min(CONFIDENT, likelihood)]
     # A doubtful side still counts in the vote on a value that others surely disagree about.
-    sure = {value_key(each.difference.probe) for own, each in found if own >= min(CONFIDENT, likelihood)}
-    kept = [each for _, each in found if likelihood < CONFIDENT or value_key(each.difference.probe) in sure]
-    outer, difference = field_name(sides), worst.difference
+    sure = {value_key(case.difference.probe) for case in weighty}
+    kept = [
+        case.conflict for case in found if likelihood < CONFIDENT or value_key(case.difference.probe) in sure
+    ]
+    outer, difference = field_name(sides), weighty[0].difference
     is_default = difference.code == "default-drift"
     if is_default and likelihood >= CONFIDENT:
         kept = [each for each in kept if each.difference.about != "reader lacks"]
@@ -159,7 +163,7 @@ def _weighed(name: str, sides: list[Side], found: list[tuple[float, Conflict]]) 
             likelihood,
             len(difference.path),
             frozenset(cause for conflict in kept for cause in _causes(conflict.difference)),
-            list(_habits(name, finding, worst)),
+            list(dict.fromkeys(habits_of(name, finding, weighty, found[len(weighty) :]))),
         )
 
 
@@ -170,28 +174,3 @@ def _causes(difference: Difference) -> Iterator[str]:
     else:
         name = difference.path[-1:] if difference.code == "field-drift" else ""
         yield f"{places} {difference.code} {name}"
-
-
-def _habits(group: str, finding: Finding, conflict: Conflict) -> Iterator[Habit]:
-    writer, reader = (side.declaration.notation.name for side in (conflict.writer, conflict.reader))
-    difference = conflict.difference
-    last_step = format_path(difference.path[-1:])
-    if finding.code == "nullable-drift" and _reads_absence(conflict):
-        yield Habit(f"{writer} can write null where {reader} only allows absence", is_style=True)
-    elif finding.code == "limit-drift" and writer != reader:
-        yield Habit(f"{reader} has limits that {writer} does not keep", is_style=True)
-    elif finding.code == "field-drift":
-        lacker = reader if difference.about == "reader lacks" else writer
-        yield Habit(f"{lacker} lacks the field `{last_step}` in several places")
-        yield Habit(finding.habit, group)
-    elif finding.habit:
-        yield Habit(finding.habit, group)
-    if finding.code == "type-drift" and difference.path:
-        yield Habit(f"{writer} and {reader} give `{last_step}` different types in several places")
-    if any(isinstance(step, Variant) for step in difference.path):
-        yield Habit(f"`{last_step}` has {finding.code} in several variants", group)
-
-
-def _reads_absence(conflict: Conflict) -> bool:
-    slot = select(conflict.reader.reads, conflict.difference.path)
-    return isinstance(slot, Slot) and bool(slot.optional)

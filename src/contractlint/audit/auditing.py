@@ -28,7 +28,7 @@ def audit(project: Project, progress: Progress = lambda *_: None, *, everything:
 
 def _audit(project: Project, progress: Progress, everything: bool) -> Audit:
     from contractlint.audit.assessment import assess
-    from contractlint.audit.grouping import form_groups
+    from contractlint.audit.grouping import form_groups, homes_of
     from contractlint.audit.indexing import SUFFIXES, index
     from contractlint.audit.ranking import rank
 
@@ -37,9 +37,9 @@ def _audit(project: Project, progress: Progress, everything: bool) -> Audit:
     indexed = index(project, files, progress, everything=everything)
     entries = indexed.entries
     candidates = form_groups(entries, unsure_too=everything)
-    homes = {hash(entry.sources): each.name for each in candidates for entry in each.entries}
+    homes = homes_of(candidates)
     assessments = run_job(
-        project, partial(assess, homes), candidates, _GROUPS_PER_WORKER, progress, "Comparing"
+        project, partial(assess, homes, everything), candidates, _GROUPS_PER_WORKER, progress, "Comparing"
     )
     findings = rank(assessments)
     progress("Following imports", 0, 1)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.audit.names import fold, words
-from contractlint.audit.scope import version_of
+from contractlint.audit.scope import DATA, version_of
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Array, Const, Foreign, Object, Shape, remembered
 from contractlint.shapes.normal import normalize
@@ -21,7 +21,14 @@ from contractlint.source import Span
 
 T = TypeVar("T")
 _LANGUAGES = {".py": "python", ".pyi": "python", ".rs": "rust", ".go": "go"}
-_LANGUAGES |= dict.fromkeys((".json", ".jsonc", ".yaml", ".yml"), "data")
+_LANGUAGES |= dict.fromkeys(DATA, "data")
+_TYPED_PARAMETER = re.compile(
+    r"\??: (?!(?i:unknown|any|object|record|dict|mapping|json|partial|string[,)\s]+[^|]|str\)))|[^{]* is \{"
+)
+_TYPED_FUNCTION = re.compile(r"\w+: \w+<")
+_TABLE = re.compile(
+    r"""table ?= ?True|__tablename__|\bFromRow\b|\bQueryable\b|DeriveEntityModel|\b(?:gorm|xorm|bun):\""""
+)
 
 
 class Entry(Struct, eq=False, kw_only=True):
@@ -48,6 +55,14 @@ class Entry(Struct, eq=False, kw_only=True):
     """It says how a name of several words is spelled on the wire."""
     is_private: bool = False
     """A type or list that its file does not export."""
+    is_serialised: bool = False
+    """Its notation reads, writes or describes JSON, or it is an enum in a field of one that does."""
+    holds: frozenset[int] = frozenset()
+    """Where the values of its fields' enums are written, if it is serialised."""
+    is_stored: bool = False
+    """A row of a database."""
+    takes_a_type: bool = False
+    """A check whose parameter has a type already, and so applies a rule instead of guarding a shape."""
     aliases: list[str] = []
     commonness: int = 0
     """How many declarations share even its rarest member."""
@@ -74,6 +89,7 @@ class Entry(Struct, eq=False, kw_only=True):
 def entries_of(blank: Entry, declaration: Declaration, extent: Span) -> Iterator[Entry]:
     """The declaration, and its parts that other code may declare on their own. `extent` is its text."""
     shape = declaration.writes
+    blank = replace(blank, is_stored=blank.language != "data" and bool(_TABLE.search(extent.text)))
     if arrays := _sole(shape, Array):
         shape = arrays[0].items
         blank = replace(blank, at=blank.at + format_path((Items(),)))
@@ -116,6 +132,12 @@ def _sole_consts(shape: Shape) -> list[Const]:
     return [] if normal.open else normal.shapes(Const)
 
 
+def _enum_of(shape: Shape) -> list[Const]:
+    normal = normalize(shape)
+    items = (normalize(array.items) for array in normal.shapes(Array))
+    return [const for each in (normal, *items) for const in each.shapes(Const)]
+
+
 def validator_entry(blank: Entry, extent: Span) -> Entry | None:
     """From its text alone: evaluating is slow, and is worth it only for a function that finds a group."""
     text = extent.text
@@ -132,7 +154,8 @@ def validator_entry(blank: Entry, extent: Span) -> Entry | None:
         blank,
         form="record" if fields else "enum",
         members={fold(name): name for name in members},
-        origin=_place(extent),
+        origin=place(extent),
+        takes_a_type=bool(_TYPED_PARAMETER.match(text, parameter.end()) or _TYPED_FUNCTION.match(text)),
     )
 
 
@@ -143,11 +166,14 @@ def _record(blank: Entry, shape: Object, extent: Span) -> Iterator[Entry]:
         return
     spans = [field.span for field in fields]
     consts = {field.name: _sole_consts(field.shape) for field in fields}
+    if blank.notation == "Go":
+        blank = replace(blank, is_serialised=any(field.named_explicitly for field in fields))
     yield replace(
         blank,
+        holds=_places(each.span for field in fields for each in _enum_of(field.shape) if blank.is_serialised),
         members={fold(field.name): field.name for field in fields},
         tags={fold(name): spell(values[0].value) for name, values in consts.items() if len(values) == 1},
-        origin=hash((*map(_place, spans), *(field.optional for field in fields))),
+        origin=hash((*map(place, spans), *(field.optional for field in fields))),
         sources=_places(spans),
         is_alias=not any(_is_inside(span, extent) for span in spans),
         declares_names=any(field.named_explicitly and len(words(field.name)) > 1 for field in fields),
@@ -209,9 +235,9 @@ def _is_inside(span: Span, extent: Span) -> bool:
     return span.source is extent.source and extent.start <= span.start <= extent.end
 
 
-def _place(span: Span) -> int:
+def place(span: Span) -> int:
     return zlib.crc32(span.source.path.encode(errors="replace")) << 28 | span.start
 
 
 def _places(spans: Iterable[Span]) -> frozenset[int]:
-    return frozenset(map(_place, spans))
+    return frozenset(map(place, spans))

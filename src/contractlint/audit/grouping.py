@@ -22,8 +22,29 @@ class Candidate(Struct, eq=False):
     name: str = ""
 
 
+class Home(Struct, frozen=True):
+    group: str
+    packages: frozenset[str]
+
+
+Homes = dict[int, Home]
+"""The group of each record by its fingerprint, and of each enum by the place of any of its values."""
+
+
+def homes_of(groups: list[Candidate]) -> Homes:
+    homes: Homes = {}
+    for group in groups:
+        home = Home(group.name, frozenset(entry.package for entry in group.entries))
+        for entry in group.entries:
+            homes |= dict.fromkeys(entry.sources if entry.form == "enum" else [hash(entry.sources)], home)
+    return homes
+
+
 def form_groups(entries: list[Entry], *, unsure_too: bool) -> list[Candidate]:
+    held = frozenset().union(*(entry.holds for entry in entries))
     entries = _without_aliases(entries)
+    for entry in entries:
+        entry.is_serialised |= entry.form == "enum" and not held.isdisjoint(entry.sources)
     group_of = {entry.at: Candidate([entry]) for entry in entries}
     # Records go first: where both owners have found their groups, their fields' enums need none.
     pairs = [(certainty(pair) < _SURE, pair) for pair in evident_pairs(entries)]

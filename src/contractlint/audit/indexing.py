@@ -10,6 +10,8 @@ from msgspec import Struct
 
 from contractlint.audit.entries import Entry, entries_of, validator_entry
 from contractlint.audit.leads import worth_reading
+from contractlint.audit.provenance import is_never_json
+from contractlint.audit.scope import DATA
 from contractlint.audit.sketches import (
     Sketch,
     cited_name,
@@ -27,10 +29,9 @@ from contractlint.readers.table import READERS, reader_for
 from contractlint.shapes.declarations import VALIDATOR, Notation
 from contractlint.shapes.model import Unknown
 from contractlint.shapes.normal import normalize
-from contractlint.source import Span
+from contractlint.source import Source, Span
 
 _SCRIPT = READERS["typescript.reader"]
-_DATA = (".json", ".jsonc", ".yaml", ".yml")
 # Parsing is what an audit's time goes on, so a file is first searched for any sign of a contract.
 _SIGNS = {
     (".py", ".pyi"): (
@@ -44,7 +45,7 @@ _SIGNS = {
     # Types made from protobuf travel as protobuf, whatever else they derive.
     (".rs",): (rb"(?s)\A(?!.*::prost::(?:Message|Enumeration)).*erialize",),
     (".go",): (rb'json:"', rb"type \w+ string"),
-    _DATA: (
+    DATA: (
         rb"openapi\W+\d",
         rb"swagger\W+\d",
         rb"json-schema\.org",
@@ -85,10 +86,12 @@ def index(project: Project, files: list[str], progress: Progress, *, everything:
 
 def _index_file(project: Project, path: str) -> Indexed:
     try:
-        if path.endswith(_SCRIPT):
-            return _index_script(project, path)
-        signs = next(signs for suffixes, signs in _SIGNS.items() if path.endswith(suffixes))
         data = project.read_bytes(path)
+        if is_never_json(data):
+            return Indexed()
+        if path.endswith(_SCRIPT):
+            return _index_script(project, decode(path, data))
+        signs = next(signs for suffixes, signs in _SIGNS.items() if path.endswith(suffixes))
         if not any(re.search(sign, data) for sign in signs):
             return Indexed()
         fragments = reader_for(path).symbols(project, path)
@@ -108,10 +111,10 @@ def _index_names(project: Project, wanted: tuple[str, set[str]]) -> Indexed:
     return _index_symbols(project, path, (each for each in fragments if each.rpartition(".")[2] in names))
 
 
-def _index_script(project: Project, path: str) -> Indexed:
-    sketches = list(sketches_of(decode(path, project.read_bytes(path)), _package_of(project, path)))
+def _index_script(project: Project, source: Source) -> Indexed:
+    sketches = list(sketches_of(source, _package_of(project, source.path)))
     schemas = {each.name for each in sketches if each.sort == "schema"}
-    indexed = _index_names(project, (path, schemas))
+    indexed = _index_names(project, (source.path, schemas))
     indexed.sketches = [each for each in sketches if each.name not in schemas]
     return indexed
 
@@ -129,9 +132,9 @@ def _index_symbols(project: Project, path: str, fragments: Iterable[str]) -> Ind
 def _index_symbol(project: Project, reference: Reference) -> Iterator[Entry]:
     path, fragment = reference.path, reference.fragment
     reader = reader_for(path)
-    is_operation = path.endswith(_DATA) and " " in fragment
+    is_operation = path.endswith(DATA) and " " in fragment
     extent = _whole(project, path) if is_operation or not fragment else reader.symbol_span(project, reference)
-    if not path.endswith(_DATA) and is_validator(fragment, extent.text):
+    if not path.endswith(DATA) and is_validator(fragment, extent.text):
         yield from filter(None, [validator_entry(_blank(project, reference, VALIDATOR, extent), extent)])
         return
     declaration = reader.read(project, reference).declaration
@@ -146,7 +149,8 @@ def _index_symbol(project: Project, reference: Reference) -> Iterator[Entry]:
 def _blank(project: Project, reference: Reference, notation: Notation, extent: Span) -> Entry:
     path, fragment = reference.path, reference.fragment
     entry = Entry(at=f"{path}#{fragment}", names=[], notation=notation.name, kind=notation.kind, package=path)
-    if path.endswith(_DATA):
+    entry.is_serialised = notation.kind not in ("type", "values")
+    if path.endswith(DATA):
         entry.names = _names(path, fragment)
     else:
         entry.package = _package_of(project, path)
@@ -172,7 +176,8 @@ def _links(project: Project, path: str, extent: Span) -> Iterator[str]:
 def _is_private(name: str, extent: Span) -> bool:
     text = extent.source.text
     line = text[text.rfind("\n", 0, extent.start) + 1 : extent.start + len("export ")]
-    return "export " not in line and name not in exported_by_list(text)
+    is_ambient = extent.source.path.endswith(".d.ts")
+    return not is_ambient and "export " not in line and name not in exported_by_list(text)
 
 
 def _package_of(project: Project, path: str) -> str:

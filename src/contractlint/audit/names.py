@@ -87,9 +87,11 @@ def is_generic(name: str) -> bool:
 
 @cache
 def likeness(first: str, second: str) -> Likeness:
-    # A name with spaces was put together here, so the order of its words means nothing.
-    is_composed = " " in first + second and set(words(first)) == set(words(second))
-    if is_composed or "".join(words(first)) == "".join(words(second)):
+    # The order of words means nothing in a long name, or in one with spaces, which was put together here.
+    is_unordered = " " in first + second or len(words(first)) > 2
+    if (is_unordered and set(words(first)) == set(words(second))) or "".join(words(first)) == "".join(
+        words(second)
+    ):
         return Likeness.SAME
     ours, theirs = concepts(first), concepts(second)
     if (ours ^ theirs) & _VARIANT_WORDS:

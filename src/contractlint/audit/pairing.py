@@ -133,11 +133,18 @@ def is_evident(pair: Pair) -> bool:
 
 def certainty(pair: Pair) -> float:
     """That the two state one contract, and were written to be the same."""
+    first, second = pair.first, pair.second
+    if any(entry.is_stored or entry.takes_a_type for entry in (first, second)):
+        return 0.3
     if pair.is_linked:
         return 1.0
-    first, second = pair.first, pair.second
     by_name = {Likeness.SAME: 0.75, Likeness.SIMILAR: 0.55}.get(pair.names, 0.4)
     certain = min(1.0, by_name + 0.3 * pair.overlap) * (1 if is_evident(pair) else 0.6)
+    # An alias whose original is unknown may rename it for another use: `type Run = Api["RunResponse"]`.
+    if any(
+        entry.is_alias and entry.form == "record" and entry.language != "data" for entry in (first, second)
+    ):
+        certain *= 0.5
     if first.language != second.language:
         return certain
     # Within one language a type can be imported, so two declarations are more often two things.

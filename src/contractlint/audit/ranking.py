@@ -1,14 +1,15 @@
 """Puts the findings of all groups in one order: each difference once, and each habit as one entry."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
 
 from msgspec.structs import replace
 
-from contractlint.audit.assessment import Assessment, Habit, Weighed
+from contractlint.audit.assessment import Assessment, Weighed
+from contractlint.audit.habits import Bond
 from contractlint.findings import Finding
 
-_FOLD_FROM = 3
+_STYLE_FROM = 3
 _REPEAT = 0.93
 
 
@@ -16,25 +17,40 @@ def rank(assessments: list[Assessment]) -> list[Finding]:
     """It also notes on each group which of its findings a config should go on reporting."""
     group_of = {each.group.name: each.group for each in assessments if each.group}
     distinct = _distinct([weighed for each in assessments for weighed in each.weighed])
-    sharing = Counter((habit, each.finding.severity) for each in distinct for habit in each.habits)
-    by_habit: dict[tuple[Habit | None, object], list[Weighed]] = {}
-    for each in distinct:
-        finding = each.finding
-        common = (
-            habit
-            for habit in each.habits
-            if sharing[habit, finding.severity]
-            >= (2 if habit.group and finding.code == "field-drift" else _FOLD_FROM)
-        )
-        habit = next(common, None)
-        by_habit.setdefault((habit, finding.severity if habit else id(each)), []).append(each)
-        if finding.severity == "error" and not (habit and habit.is_style):
-            group_of[finding.rule].reported.append((finding.code, finding.field or ""))
-    entries = [
-        (alike[0].weight, _folded(habit, alike) if habit and len(alike) > 1 else alike[0].finding)
-        for (habit, _), alike in by_habit.items()
-    ]
+    entries = []
+    for bond, alike in _by_habit(distinct):
+        if not (bond is Bond.STYLE and len(alike) >= _STYLE_FROM):
+            for finding in (each.finding for each in alike if each.finding.severity == "error"):
+                group_of[finding.rule].reported.append((finding.code, finding.field or ""))
+        entries.append((alike[0].weight, alike[0].finding if bond is None else _folded(bond, alike)))
     return list(_spread(entries))
+
+
+def _by_habit(found: list[Weighed]) -> Iterator[tuple[Bond | None, list[Weighed]]]:
+    for bond in Bond:
+        joined = list(_joined(found, bond))
+        yield from ((bond, alike) for alike in joined if len(alike) > 1)
+        found = [alike[0] for alike in joined if len(alike) == 1]
+    yield from ((None, [each]) for each in found)
+
+
+def _joined(found: list[Weighed], bond: Bond) -> Iterator[list[Weighed]]:
+    """The findings that habits of one bond connect, each set in the order of `found`."""
+    keys = [[(h.key, each.finding.severity) for h in each.habits if h.bond is bond] for each in found]
+    holders: defaultdict[Hashable, list[int]] = defaultdict(list)
+    for index, own in enumerate(keys):
+        for key in own:
+            holders[key].append(index)
+    taken: set[int] = set()
+    for first in range(len(found)):
+        reached, pending = [], [first]
+        while pending:
+            if (index := pending.pop()) not in taken:
+                taken.add(index)
+                reached.append(index)
+                pending += (other for key in keys[index] for other in holders.pop(key, ()))
+        if reached:
+            yield [found[index] for index in sorted(reached)]
 
 
 def _spread(entries: list[tuple[float, Finding]]) -> Iterator[Finding]:
@@ -58,23 +74,28 @@ def _distinct(found: list[Weighed]) -> list[Weighed]:
     return sorted(kept, key=lambda each: -each.weight)
 
 
-def _folded(habit: Habit, alike: list[Weighed]) -> Finding:
-    first, cause = alike[0].finding, habit.text
-    owners = ["" if habit.group else each.finding.rule for each in alike]
+def _folded(bond: Bond, alike: list[Weighed]) -> Finding:
+    findings = [each.finding for each in alike]
+    first = findings[0]
+    own = [[habit for habit in each.habits if habit.bond is bond] for each in alike]
+    texts = [text for text in dict.fromkeys(habit.text for habits in own for habit in habits) if text]
+    is_one_group = all(each.rule == first.rule for each in findings)
+    owners = ["" if is_one_group else each.rule for each in findings]
     names = [
-        ".".join(filter(None, (owner, each.finding.field))) for owner, each in zip(owners, alike, strict=True)
+        ".".join(filter(None, (owner, each.field))) or each.rule
+        for owner, each in zip(owners, findings, strict=True)
     ]
-    shown = set(first.locations)
-    others = [
-        replace(location, label=f"also {name}")
-        for each, name in zip(alike, names, strict=True)
-        if (location := next((place for place in each.finding.locations if place not in shown), None))
+    if bond is Bond.STALE:
+        others = ", ".join(dict.fromkeys(names[1:]))
+        message = f"{first.message}; {texts[0]} may be out of date, and also differs in {others}"
+    elif len(texts) == 1 and all(any(habit.text for habit in habits) for habits in own):
+        message = f"{texts[0]}: {', '.join(dict.fromkeys(names))}"
+    else:
+        message = f"{first.message}; likewise {', '.join(dict.fromkeys(names[1:]))}"
+    rest = [
+        replace(each.locations[0], label=f"also {owner}{': ' * bool(owner)}{each.message}")
+        for owner, each in zip(owners[1:], findings[1:], strict=True)
     ]
     return replace(
-        first,
-        message=f"{cause}: {', '.join(names)}",
-        locations=(*first.locations, *others),
-        subject=(cause, first.severity),
-        facts=tuple(sorted(names)),
-        habit="",
+        first, message=message, locations=(*first.locations, *rest), facts=tuple(sorted(names)), habit=""
     )

@@ -28,6 +28,8 @@ class Group(Struct, kw_only=True):
     """Of each declaration, labelled with its name."""
     notations: list[str]
     rows: list[Row]
+    doubtful: int = 0
+    """How many of its differences are too doubtful to report."""
     reported: list[tuple[Code, str]] = []
     """The code and field of each confident finding that is not part of a folded habit."""
 

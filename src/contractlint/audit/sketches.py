@@ -88,7 +88,7 @@ class Sketch(Struct, array_like=True):
 def sketches_of(source: Source, package: str) -> Iterator[Sketch]:
     """Only of the declarations that may state a contract."""
     text = f"\n{source.text}"
-    exported = exported_by_list(source.text)
+    exported, is_ambient = exported_by_list(source.text), source.path.endswith(".d.ts")
     for found in _DECLARATION.finditer(text):
         group = 1 if found[3] else 4
         indent, start, name = found[group], found.start(group + 1), found[group + 2]
@@ -97,7 +97,7 @@ def sketches_of(source: Source, package: str) -> Iterator[Sketch]:
         end = _closing(len(indent)).search(text, found.end())
         own = text[start : end.start() if end else len(text)]
         if sort := _sort_of_a_type(own) if found[3] else _sort_of_a_value(name, own, text):
-            is_private = "export " not in found[0] and name not in exported
+            is_private = not (is_ambient or "export " in found[0] or name in exported)
             sketch = Sketch(source.path, package, name, sort, is_private)
             _fill(sketch, own, cited_name(text, start))
             yield sketch

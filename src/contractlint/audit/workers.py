@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from contractlint.errors import InputError
 from contractlint.project import cache
 from contractlint.project.checkout import Project
-from contractlint.project.parallel import can_fork, core_count, map_in_parallel
+from contractlint.project.parallel import map_in_parallel
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,9 +17,8 @@ Progress = Callable[[str, int, int], None]
 
 CONTAINED = (InputError, RecursionError) if os.environ.get("CONTRACTLINT_DEBUG") else (Exception,)
 """One odd declaration in a strange repository is counted as unreadable, and does not end the audit."""
-_SHARES_PER_ROUND = 8
-_MAX_PARSED_CHARACTERS = 6_000_000
-"""Syntax trees take some thirty times the room of their text, so a reader starts afresh past this."""
+_MAX_BYTES = 150 * 2**20
+"""A worker starts afresh once its sources and their syntax trees take this much."""
 
 
 class _Work(Generic[Item, Result]):
@@ -33,10 +32,7 @@ class _Work(Generic[Item, Result]):
         return {**self.__dict__, "_project": None}
 
     def __call__(self, items: Sequence[Item]) -> list[tuple[Result, cache.Inputs | None]]:
-        if (
-            self._project
-            and sum(len(each.text) for each in self._project.sources.values()) > _MAX_PARSED_CHARACTERS
-        ):
+        if self._project and _size(self._project) > _MAX_BYTES:
             self._project = None
             gc.collect()
         project = self._project = self._project or Project(self._root, use_cache=self._use_cache)
@@ -56,14 +52,14 @@ def run_job(
     stage: str,
 ) -> list[Result]:
     """`share` is the fewest items that repay a worker."""
-    # A forked worker that ends frees its syntax trees for nothing, so the work goes in rounds.
-    size = core_count() * share * _SHARES_PER_ROUND if can_fork() else len(items) + 1
-    work = _Work(project, job)
     results = []
-    for start in range(0, len(items), size):
-        for result, inputs in map_in_parallel(work, items[start : start + size], share):
-            results.append(result)
-            if inputs:
-                cache.adopt(project, inputs)
-            progress(stage, len(results), len(items))
+    for result, inputs in map_in_parallel(_Work(project, job), items, share):
+        results.append(result)
+        if inputs:
+            cache.adopt(project, inputs)
+        progress(stage, len(results), len(items))
     return results
+
+
+def _size(project: Project) -> int:
+    return sum(len(source.text) + source.tree_bytes for source in project.sources.values())

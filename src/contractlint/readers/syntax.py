@@ -22,6 +22,7 @@ _GRAMMARS = {
     ".go": ("tree_sitter_go", "language"),
 }
 _COMMENTS = frozenset(("comment", "line_comment", "block_comment", "html_comment"))
+NODE_BYTES = 200
 _LOOK_BACK = 200
 _ATTRIBUTES = frozenset(("attribute_item", "decorator"))
 _LINE_MARKS = re.compile(r"\n[ \t]*(?:/\*+!?|//[/!]?|\*(?!/))[ \t]?")
@@ -49,6 +50,7 @@ class SyntaxFile:
     @cached_property
     def _tree(self) -> tuple[Node, list[Node]]:
         root = self.parser.parse(self.source.data).root_node
+        self.source.tree_bytes += root.descendant_count * NODE_BYTES
         if root.has_error and self._is_script:
             from contractlint.readers.typescript.repairs import reparse
 

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from tree_sitter import Node, Parser, Range
 
-from contractlint.readers.syntax import SyntaxFile, first_error
+from contractlint.readers.syntax import NODE_BYTES, SyntaxFile, first_error
 from contractlint.source import Source
 
 _MARGIN = re.compile(rb"\n[^\s/].*+")
@@ -72,7 +72,9 @@ class ScriptFile(SyntaxFile):
                 row, counted = row + data.count(b"\n", counted, offset), offset
                 points.append((row, offset - data.rfind(b"\n", 0, offset) - 1))
             ranges.append(Range(points[0], points[1], *stretch))
-        return Parser(self.parser.language, included_ranges=ranges).parse(data).root_node
+        root = Parser(self.parser.language, included_ranges=ranges).parse(data).root_node
+        self.source.tree_bytes += root.descendant_count * NODE_BYTES
+        return root
 
 
 def _bodies(data: bytes) -> Iterator[Stretch]:

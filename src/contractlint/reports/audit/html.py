@@ -4,7 +4,6 @@ import base64
 import hashlib
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator
 from html import escape
 from importlib.resources import files
@@ -28,7 +27,6 @@ def render(audit: Audit, target: Target, *, everything: bool) -> str:
     for finding in findings:
         by_rule.setdefault(finding.rule, []).append(finding)
     rank = {rule: index for index, rule in enumerate(by_rule)}
-    doubtful = Counter(finding.rule for finding in audit.findings if finding.severity == "warning")
     groups = sorted(audit.groups, key=lambda group: rank.get(group.name, len(rank)))
     cycles = [finding for finding in findings if finding.code == "import-cycle"]
     page, style, script = ((files(__package__) / f"page.{kind}").read_text("utf-8") for kind in _PARTS)
@@ -41,7 +39,7 @@ def render(audit: Audit, target: Target, *, everything: bool) -> str:
         coverage=coverage(audit),
         shows_all="" if any(group.name in rank for group in groups) else " checked",
         contracts="".join(
-            _group(group, by_rule.get(group.name, []), doubtful[group.name], is_open=index < _OPEN_GROUPS)
+            _group(group, by_rule.get(group.name, []), is_open=index < _OPEN_GROUPS)
             for index, group in enumerate(groups)
         ),
         picture=package_picture(audit.package_arcs),
@@ -54,10 +52,10 @@ def _text(text: str) -> str:
     return escape(printable(text))
 
 
-def _group(group: Group, findings: list[Finding], doubtful: int, *, is_open: bool) -> str:
+def _group(group: Group, findings: list[Finding], *, is_open: bool) -> str:
     codes = dict.fromkeys((finding.code, finding.severity) for finding in findings)
     badges = "".join(f'<span class="badge {severity}">{code}</span>' for code, severity in codes)
-    quiet = f"<span class=badge>{f'{doubtful} doubtful' if doubtful else 'no drift'}</span>"
+    quiet = f"<span class=badge>{f'{group.doubtful} doubtful' if group.doubtful else 'no drift'}</span>"
     state = '"' + " open" * is_open if findings else ' agrees"'
     return (
         f'<details class="card entry contract{state}>'

@@ -1,0 +1,77 @@
+"""Signs in the source that its author knows of a difference, and wants it."""
+
+import re
+from collections.abc import Iterator
+
+from contractlint.audit.scope import DATA
+from contractlint.source import Span
+
+_REMARK = re.compile(
+    r"""\b(?:
+        internal(?:ly)? | deprecat\w+ | legacy | obsolete | hid(?:e|den) | backwards? | back-compat
+      | alias(?:es)? | unused | reserved | sentinel | placeholder | derived | client-side
+      | not\ (?:yet\ )?(?:used|sent|exposed|serialized) | (?:for|in)\ (?:\w+\ )?test(?:s|ing)
+      | \w+-only | only\ (?:available|used|for|on) | (?:ui|client|frontend|backend|server|cloud)\ only
+    )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_HIDING_ATTRIBUTE = re.compile(
+    r"\b(?:ts|schemars|schema|specta|serde|typeshare)\([^\]]*\b(?:skip|skip_serializing|ignore)\b"
+    r"|\bSkipJsonSchema\b|\bexclude ?= ?True|swaggerignore:|doc\(hidden\)"
+)
+_ASIDE = ("//", "/*", "*", "#", '"""', "@")
+_TRAILING = re.compile(r"\s(?://|#|/\*) ?(.*)")
+_LINES_ABOVE = 6
+_LONGEST_LINE = 300
+_OWN_SCHEMA = re.compile(r"json_schema_extra|WithJsonSchema")
+_MEANS_ABSENT = re.compile(r"\?\s*:|\.(?:optional|nullish|partial|default|catch)\b")
+
+
+def is_set_apart(member: Span) -> bool:
+    """Whether a comment or an attribute says that a field or value is not for every side."""
+    if member.source.path.endswith(DATA):
+        return False
+    line, above = _line(member), "\n".join(_lines_above(member))
+    remarks = "\n".join((above, *_TRAILING.findall(line)))
+    return bool(_REMARK.search(remarks) or _HIDING_ATTRIBUTE.search(f"{above}\n{line}"))
+
+
+def is_known_to(record: Span, field: str) -> bool:
+    """Whether a record that lacks a field names it all the same, or a relative beside it declares it."""
+    if record.source.path.endswith(DATA) or not record.text.isidentifier():
+        return False
+    name = re.escape(field)
+    mention = re.compile(rf"""["']{name}["']|^\s+(?:pub )?{name}\??:""", re.MULTILINE)
+    headers = re.finditer(rf"\n(?:\w+ )*(?:class|struct|interface) .*\b{record.text}", record.source.text)
+    return any(mention.search(_block(record.source.span(header.start() + 1))) for header in headers)
+
+
+def publishes_own_default(field: Span) -> bool:
+    """Whether the default that it applies is not the one that it puts in its schema."""
+    return not field.source.path.endswith(DATA) and bool(_OWN_SCHEMA.search(_block(field)))
+
+
+def is_marked_optional(field: Span) -> bool:
+    """False for a field that can be absent only because `undefined` or anything is among its values."""
+    return bool(_MEANS_ABSENT.search(_block(field)))
+
+
+def _line(span: Span) -> str:
+    return span.source.lines[span.source.position(span.start)[0] - 1][:_LONGEST_LINE]
+
+
+def _block(span: Span) -> str:
+    """From a place to the end of what is indented under its line."""
+    line, text = _line(span), span.source.text
+    end = re.compile(rf"\n[ \t]{{0,{len(line) - len(line.lstrip())}}}[\w@#/]").search(text, span.start)
+    return text[span.start : end.start() if end else len(text)]
+
+
+def _lines_above(span: Span) -> Iterator[str]:
+    """Its comments and attributes. For the first field of a class, that is the docstring."""
+    row = span.source.position(span.start)[0] - 1
+    for line in map(str.strip, reversed(span.source.lines[max(0, row - _LINES_ABOVE) : row])):
+        if line.startswith(_ASIDE) or line.endswith('"""'):
+            yield line
+        elif line:
+            return

@@ -166,7 +166,7 @@ class Comparison:
         read_tag = merge((field_slot(member, tag) for member in readers), read.span)
         assert written_tag and read_tag
         for difference in self.slots(written_tag, read_tag):
-            holders = own.members(difference.probe) or writers
+            holders = (difference.probe is not UNSET and own.members(difference.probe)) or writers
             holder = next((each for each in holders if can_hold(each, tag, difference.probe)), writers[0])
             yield difference.under(tag, holder, readers[0])
         anywhere = {name for member in readers for name in field_names(member)}

@@ -168,9 +168,10 @@ def _record(blank: Entry, shape: Object, extent: Span) -> Iterator[Entry]:
     consts = {field.name: _sole_consts(field.shape) for field in fields}
     if blank.notation == "Go":
         blank = replace(blank, is_serialised=any(field.named_explicitly for field in fields))
+    held = fields if blank.is_serialised else []
     yield replace(
         blank,
-        holds=_places(each.span for field in fields for each in _enum_of(field.shape) if blank.is_serialised),
+        holds=_places(const.span for each in held for const in _enum_of(each.shape)),
         members={fold(field.name): field.name for field in fields},
         tags={fold(name): spell(values[0].value) for name, values in consts.items() if len(values) == 1},
         origin=hash((*map(place, spans), *(field.optional for field in fields))),
@@ -179,13 +180,9 @@ def _record(blank: Entry, shape: Object, extent: Span) -> Iterator[Entry]:
         declares_names=any(field.named_explicitly and len(words(field.name)) > 1 for field in fields),
     )
     for field in fields if " " not in blank.at.partition("#")[2] else ():
-        part = _part(blank, "field", field.name, field.name)
-        if (
-            _is_inside(field.span, extent)
-            and (enum := _enum(part, field.shape, extent))
-            and not enum.is_alias
-        ):
-            yield enum
+        if len(consts[field.name]) > 1 and _is_inside(field.span, extent):
+            enum = _enum(_part(blank, "field", field.name, field.name), field.shape, extent)
+            yield from [enum] if enum and not enum.is_alias else ()
 
 
 def _tagged_union(blank: Entry, members: list[Object], tag: str, extent: Span) -> Iterator[Entry]:

@@ -97,16 +97,21 @@ def _sharing_members(leads: list[_Lead], entries: list[Entry]) -> Iterator[_Lead
         if lead.is_wanted or lead.sketch.sort == "validator":
             continue
         shared = Counter(chain.from_iterable(holders.get(member, ()) for member in lead.members))
-        if any(count >= 2 and _is_enough(count, lead.sketch, entry) for entry, count in shared.items()):
+        if any(count >= 2 and _is_enough(count, lead, entry) for entry, count in shared.items()):
             yield lead
 
 
-def _is_enough(shared: int, sketch: Sketch, entry: Entry) -> bool:
-    size = len(entry.members)
+def _is_enough(shared: int, lead: _Lead, entry: Entry) -> bool:
+    sketch, size = lead.sketch, len(entry.members)
     if shared * 2 < size:
         return False
+    if sketch.width is not None and entry.form == "enum":
+        shared = len(entry.members.keys() & sketch.members)  # An inherited enum counts as its base's.
+    elif sketch.width is not None and shared * 2 < max(each.width or 0 for each in lead.relatives):
+        return False
     is_most = shared >= (5 if entry.form == "record" else 3) and shared * 4 >= size * 3
-    return is_most or any(not concepts(sketch.name).isdisjoint(concepts(name)) for name in entry.names)
+    is_named_alike = any(not concepts(sketch.name).isdisjoint(concepts(name)) for name in entry.names)
+    return is_most or (is_named_alike and shared >= 2)
 
 
 def _keys(spelling: tuple[str, ...]) -> Iterable[Hashable]:

@@ -63,6 +63,7 @@ _FIELD = re.compile(r"""\b(\w++)["']?\??:\s*+(["'|])?""")
 _STRING = re.compile(r"""["']([^"'\n]*)["']""")
 _NAME = re.compile(r"[A-Za-z_$][\w$]*")
 _INNERMOST_BRACES = re.compile(r"\{[^{}]*+\}")
+_TRIMMED = re.compile(r"\b(?:Omit|Pick)\b")
 _MAX_NESTING = 8
 
 Sort = Literal["type", "values", "validator", "schema", "table"]
@@ -81,6 +82,8 @@ class Sketch(Struct, array_like=True):
     """The words that may name a part of it: fields of literals, and the tags of variants."""
     mentions: list[str] = []
     """The names outside its braces, from which it may get more members."""
+    width: int | None = None
+    """If it is an interface that takes its bases whole, how many fields it adds."""
     links: list[str] = []
     """The names of the types that it says it stands for."""
 
@@ -169,3 +172,7 @@ def _fill(sketch: Sketch, text: str, cited: str) -> None:
     for _ in range(_MAX_NESTING):
         outside = _INNERMOST_BRACES.sub("", outside) if "{" in outside else outside
     sketch.mentions = list(set(_NAME.findall(outside)))
+    if text.startswith("interface ") and not _TRIMMED.search(outside):
+        first = _MEMBER.search(text)
+        indent = first[0][: -len(first[0].lstrip())] if first else "\n"
+        sketch.width = len(re.findall(rf"{indent}(?:readonly )?\w+\??:", text))

@@ -98,10 +98,10 @@ DRIFT = {
     ),
     "a member of a tagged union": (
         {
-            "web/a.ts": 'export type Step = { kind: "wait"; ms?: number } | { kind: "tap"; on: string };',
+            "web/a.ts": 'export type Step = { kind: "wait"; ms: string } | { kind: "tap"; on: string };',
             "api/a.py": PYDANTIC + 'class WaitStep(BaseModel):\n kind: Literal["wait"]\n ms: int\n',
         },
-        "required-drift",
+        "type-drift",
         "ms",
     ),
     "a declared wire name": (
@@ -201,9 +201,9 @@ def habit(count):
     names = [f"note{index}" for index in range(count)]
     fields = "".join(f"{name}: z.string().optional(), " for name in names)
     return {
-        "web/card.ts": ZOD + f"export const CardSchema = z.object({{ {fields} }});",
+        "web/card.ts": ZOD + f"export const CardSchema = z.object({{ id: z.string(), {fields} }});",
         "api/card.py": PYDANTIC
-        + "class Card(BaseModel):\n"
+        + "class Card(BaseModel):\n id: str\n"
         + "".join(f" {n}: str | None = None\n" for n in names),
     }
 

@@ -7,8 +7,8 @@ from itertools import count
 from msgspec import Struct
 from msgspec.structs import replace
 
-from contractlint.audit.cases import Case, End
-from contractlint.audit.confidence import CONFIDENT, cases_of
+from contractlint.audit.cases import CONFIDENT, Case, End, Setting
+from contractlint.audit.confidence import cases_of
 from contractlint.audit.entries import fingerprint
 from contractlint.audit.grouping import Candidate, Homes
 from contractlint.audit.habits import Habit, habits_of
@@ -17,6 +17,7 @@ from contractlint.audit.provenance import output_of
 from contractlint.audit.results import Group
 from contractlint.audit.spelling import declarations_for
 from contractlint.audit.tables import rows_of
+from contractlint.audit.usage import Usage
 from contractlint.audit.workers import CONTAINED
 from contractlint.findings import NOT_CHECKED, Code, Finding
 from contractlint.project.checkout import Project
@@ -95,7 +96,7 @@ def _assess(homes: Homes, everything: bool, project: Project, candidate: Candida
         for side, entry in zip(sides, candidate.entries, strict=True)
     ]
     by_place: dict[tuple[FieldPath, Code], list[Case]] = {}
-    for case in cases_of(drifts, ends, homes):
+    for case in cases_of(drifts, Setting(ends, homes, project.service(Usage))):
         by_place.setdefault((case.difference.path, case.difference.code), []).append(case)
     group = Group(
         name=candidate.name,

@@ -4,16 +4,27 @@ import re
 
 from msgspec import Struct
 
-from contractlint.audit.entries import Entry
-from contractlint.audit.names import Likeness, concepts
+from contractlint.audit.entries import Entry, place
+from contractlint.audit.grouping import Homes
+from contractlint.audit.names import Likeness, concepts, words
 from contractlint.audit.pairing import Pair
+from contractlint.audit.usage import Usage
 from contractlint.rules.contracts.pairs import Conflict
 from contractlint.rules.contracts.sides import Side
 from contractlint.shapes.differences import Difference
+from contractlint.shapes.model import Const
+from contractlint.shapes.normal import normalize
+from contractlint.shapes.selection import Slot, select
 
-_CLIENT_FOLDER = re.compile(
-    r"(?:^|[/_-])(?:sdks?|clients?|frontends?|web|webapp|ui|cli|mobile|dashboard|extension)(?:[_-][\w-]*)?/"
-)
+BLATANT = 0.95
+CONFIDENT = 0.5
+DOUBTFUL = 0.25
+UNLIKELY = 0.1
+
+_FOLDER = r"(?:^|[/_-])(?:{})(?:[_-][\w-]*)?/"
+_LIBRARY = re.compile(_FOLDER.format("sdks?|clients?"))
+_COMMAND_LINE = re.compile(_FOLDER.format("cli"))
+_SCREENS = re.compile(_FOLDER.format("frontends?|web|webapp|webui|ui|mobile|dashboard|extension|components"))
 
 
 class End(Struct, eq=False):
@@ -29,17 +40,43 @@ class End(Struct, eq=False):
     @property
     def is_view(self) -> bool:
         """A plain type or a form's schema that someone wrote for their own use, and so is often loose."""
-        is_in_a_component = self.kind == "parser" and self.entry.path.endswith((".tsx", ".jsx"))
-        return is_in_a_component or not (self.entry.is_serialised or self.output)
+        is_a_form = self.kind == "parser" and self._is_in_a_component
+        return is_a_form or not (self.entry.is_serialised or self.output)
+
+    @property
+    def _is_in_a_component(self) -> bool:
+        return self.entry.path.endswith((".tsx", ".jsx"))
+
+    @property
+    def is_app(self) -> bool:
+        """By its path, part of what people use, as against a server or a library."""
+        path, language = self.entry.path, self.entry.language
+        is_on_a_screen = language == "typescript" and _SCREENS.search(path) and "sdk" not in path
+        return language != "data" and bool(
+            is_on_a_screen or self._is_in_a_component or _COMMAND_LINE.search(path)
+        )
 
     @property
     def is_client(self) -> bool:
-        return self.entry.language != "data" and bool(_CLIENT_FOLDER.search(self.entry.path))
+        return self.is_app or (self.entry.language != "data" and bool(_LIBRARY.search(self.entry.path)))
 
     @property
-    def roles(self) -> set[str]:
-        """Whether its names call it a request or a response."""
-        return {"request", "response"} & concepts(self.entry.names[0])
+    def roles(self) -> frozenset[str]:
+        """Whether its name calls it a request or a response."""
+        return concepts(self.entry.names[0]) & {"request", "response"}
+
+    @property
+    def is_message(self) -> bool:
+        """Its name says that it is sent as it is, and is not the options of a function that sends."""
+        return not {"request", "body", "payload"}.isdisjoint(words(self.entry.names[0]))
+
+
+class Setting(Struct, eq=False):
+    """What the differences of one group have around them."""
+
+    ends: list[End]
+    homes: Homes
+    usage: Usage
 
 
 class Case(Struct, eq=False):
@@ -47,8 +84,7 @@ class Case(Struct, eq=False):
     writer: End
     reader: End
     pair: Pair
-    is_chosen: bool
-    """The reader lists fewer values here than its own package does for the writer's enum."""
+    group: Setting
     likelihood: float = 0
     """That it is a bug."""
 
@@ -61,8 +97,16 @@ class Case(Struct, eq=False):
         return self.writer, self.reader
 
     @property
+    def roles(self) -> frozenset[str]:
+        return self.writer.roles | self.reader.roles
+
+    @property
     def is_surely_one(self) -> bool:
         return self.pair.is_linked or self.pair.names == Likeness.SAME
+
+    @property
+    def is_one_language(self) -> bool:
+        return self.writer.entry.language == self.reader.entry.language
 
     @property
     def is_to_a_server(self) -> bool:
@@ -71,10 +115,29 @@ class Case(Struct, eq=False):
     @property
     def is_against_the_flow(self) -> bool:
         """A server never writes a request to its client, nor a client a response to its server."""
-        roles = self.writer.roles | self.reader.roles
         is_to_a_client = self.reader.is_client and not self.writer.is_client
-        return roles == {"response"} if self.is_to_a_server else is_to_a_client and roles == {"request"}
+        return (
+            self.roles == {"response"}
+            if self.is_to_a_server
+            else is_to_a_client and self.roles == {"request"}
+        )
 
     @property
-    def is_one_language(self) -> bool:
-        return self.writer.entry.language == self.reader.entry.language
+    def is_chosen(self) -> bool:
+        """The reader's package has the writer's whole enum too, and uses another for this field."""
+        homes = self.group.homes
+        whole = homes.get(place(self.difference.written_at))
+        read = select(self.reader.side.reads, self.difference.path)
+        if self.reader.entry.form == "enum" or whole is None or not isinstance(read, Slot):
+            return False
+        own = (homes.get(place(const.span)) for const in normalize(read.shape).shapes(Const))
+        return self.reader.entry.package in whole.packages and whole not in own
+
+    def is_used_by_its_writer(self) -> bool:
+        """Whether the writer's package spells the refused value outside its lists of values."""
+        return self.group.usage.is_used(self.writer.entry, self.difference.written_at, self.difference.probe)
+
+    def holders(self) -> list[End]:
+        """All the declarations of the group that have the field."""
+        slots = ((end, select(end.side.meant, self.difference.path)) for end in self.group.ends)
+        return [end for end, slot in slots if isinstance(slot, Slot) and slot.declared]

@@ -7,27 +7,22 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
-from contractlint.audit.cases import Case, End
-from contractlint.audit.entries import Entry, place
-from contractlint.audit.grouping import Homes
+from contractlint.audit.cases import BLATANT, UNLIKELY, Case, Setting
+from contractlint.audit.entries import Entry
 from contractlint.audit.names import concepts, fold
-from contractlint.audit.pairing import Pair, certainty, measure
-from contractlint.audit.weights import BLATANT, DOUBTFUL, UNLIKELY, weight
+from contractlint.audit.pairing import Pair, certainty, is_outdone, measure
+from contractlint.audit.weights import weight
 from contractlint.rules.contracts.pairs import Conflict
-from contractlint.shapes.model import Const
-from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import format_path
-from contractlint.shapes.selection import Slot, select
 
-CONFIDENT = 0.5
 _SECOND_BEST = 0.5
 _COPY = 0.7
 """A copy in one notation is often trimmed or loosened for its own use."""
 
 
-def cases_of(conflicts: list[Conflict], ends: list[End], homes: Homes) -> Iterator[Case]:
+def cases_of(conflicts: list[Conflict], group: Setting) -> Iterator[Case]:
     """One for each conflict of a group, whose ends are in the order of its sides."""
-    entries = [end.entry for end in ends]
+    entries = [end.entry for end in group.ends]
     counts = Counter(frozenset((each.writer.index, each.reader.index)) for each in conflicts)
     tags = {name for entry in entries for name in entry.tags}
 
@@ -50,37 +45,16 @@ def cases_of(conflicts: list[Conflict], ends: list[End], homes: Homes) -> Iterat
     for conflict in conflicts:
         difference, both = conflict.difference, (conflict.writer.index, conflict.reader.index)
         pair, certain = judged(*both)
-        case = Case(conflict, ends[both[0]], ends[both[1]], pair, _is_chosen(conflict, ends[both[1]], homes))
+        case = Case(conflict, group.ends[both[0]], group.ends[both[1]], pair, group)
         own = weight(case)
         if difference.code == "field-drift" and fold(format_path(difference.path)) in tags:
             own = UNLIKELY  # The union around a member may be what writes its tag.
-        if difference.about == "reader lacks" and _is_unpublished(case, ends):
-            own = min(own, DOUBTFUL)
-        if own < BLATANT and any(map(is_namesake, both)):
+        if own < BLATANT and (any(map(is_namesake, both)) or is_outdone(pair)):
             own *= _SECOND_BEST
         elif own < BLATANT and pair.first.notation == pair.second.notation:
             own *= _COPY
         case.likelihood = certain * own
         yield case
-
-
-def _is_chosen(conflict: Conflict, reader: End, homes: Homes) -> bool:
-    if conflict.difference.code != "value-drift" or reader.entry.form == "enum":
-        return False
-    whole = homes.get(place(conflict.difference.written_at))
-    read = select(conflict.reader.reads, conflict.difference.path)
-    if whole is None or not isinstance(read, Slot) or reader.entry.package not in whole.packages:
-        return False
-    return all(homes.get(place(const.span)) != whole for const in normalize(read.shape).shapes(Const))
-
-
-def _is_unpublished(case: Case, ends: list[End]) -> bool:
-    """An optional field that neither the published schema nor any client has is the server's own."""
-    if case.reader.kind != "schema" or case.reader.output or not any(end.is_client for end in ends):
-        return False
-    slots = (select(end.side.meant, case.difference.path) for end in ends)
-    held = [slot for slot in slots if isinstance(slot, Slot) and slot.declared]
-    return len(held) == 1 and bool(held[0].optional) and len(ends) > 3
 
 
 def _is_lookalike(entry: Entry, other: Entry, entries: list[Entry]) -> bool:

@@ -63,6 +63,10 @@ class Entry(Struct, eq=False, kw_only=True):
     """A row of a database."""
     takes_a_type: bool = False
     """A check whose parameter has a type already, and so applies a rule instead of guarding a shape."""
+    is_superseded: bool = False
+    """In a document that has a sibling for a later version."""
+    best_overlaps: dict[tuple[str, str], float] = {}
+    """With any record of a related name, by that record's language and package."""
     aliases: list[str] = []
     commonness: int = 0
     """How many declarations share even its rarest member."""
@@ -77,13 +81,17 @@ class Entry(Struct, eq=False, kw_only=True):
 
     @property
     def language(self) -> str:
-        return _LANGUAGES.get(posixpath.splitext(self.path)[1], "typescript")
+        return language_of(self.path)
 
     @property
     def version(self) -> str:
         """A schema takes the version of the operations that use it."""
         used_in = {version_of(alias) for alias in self.aliases}
         return version_of(self.at) or (used_in.pop() if len(used_in) == 1 else "")
+
+
+def language_of(path: str) -> str:
+    return _LANGUAGES.get(posixpath.splitext(path)[1], "typescript")
 
 
 def entries_of(blank: Entry, declaration: Declaration, extent: Span) -> Iterator[Entry]:

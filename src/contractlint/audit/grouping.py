@@ -9,6 +9,7 @@ from msgspec import Struct
 from contractlint.audit.entries import Entry
 from contractlint.audit.names import Likeness, words
 from contractlint.audit.pairing import Pair, can_be_one, certainty, evident_pairs, measure
+from contractlint.audit.scope import superseded
 from contractlint.shapes.rewriting import snake_case
 
 _MAX_GROUP = 10
@@ -43,7 +44,9 @@ def homes_of(groups: list[Candidate]) -> Homes:
 def form_groups(entries: list[Entry], *, unsure_too: bool) -> list[Candidate]:
     held = frozenset().union(*(entry.holds for entry in entries))
     entries = _without_aliases(entries)
+    old = superseded({entry.path for entry in entries if entry.language == "data"})
     for entry in entries:
+        entry.is_superseded = entry.path in old
         entry.is_serialised |= entry.form == "enum" and not held.isdisjoint(entry.sources)
     group_of = {entry.at: Candidate([entry]) for entry in entries}
     # Records go first: where both owners have found their groups, their fields' enums need none.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import chain
 
 from msgspec import Struct
 
@@ -15,7 +16,7 @@ class Bond(IntEnum):
     """Findings are joined by the first of these that they share with any other."""
 
     STALE = 0
-    """One generator has not been run."""
+    """One generated or published file has fallen behind."""
     STYLE = 1
     """A way of writing, which a config accepts as a whole, and not a list of mistakes."""
     CAUSE = 2
@@ -33,7 +34,7 @@ class Habit(Struct, frozen=True):
 
 def habits_of(group: str, finding: Finding, cases: list[Case], doubted: list[Case]) -> Iterator[Habit]:
     """`cases` are those that make the finding confident, heaviest first; `doubted` are its others."""
-    yield from (Habit(Bond.STALE, (each,), f"the generated {each}") for each in _stale_outputs(cases))
+    yield from (Habit(Bond.STALE, (each,), each) for each in _stale_outputs(cases))
     yield from _styles(cases[0])
     if finding.code == "required-drift" and all(map(_is_optional_by_accident, (*cases, *doubted))):
         yield Habit(Bond.CAUSE, (finding.code,), "Zod lets a field that takes anything be absent")
@@ -45,13 +46,23 @@ def habits_of(group: str, finding: Finding, cases: list[Case], doubted: list[Cas
 
 def _stale_outputs(cases: list[Case]) -> Iterator[str]:
     """The generated files that differ from what they may be made from, if nothing else differs."""
-    outputs = [[end.output for end in case.ends if end.output] for case in cases]
-    beside_code = [case for case, own in zip(cases, outputs, strict=True) if len(own) == 1]
-    has_source = any(
-        not case.is_one_language and not any(e.is_view for e in case.ends) for case in beside_code
-    )
+    outputs = [list(_outputs(case)) for case in cases]
+    beside_code = [(case, own) for case, own in zip(cases, outputs, strict=True) if len(own) == 1]
+    has_source = any(_may_hold_a_source(case) for case, _ in beside_code)
     if all(outputs) and (has_source or not beside_code):
-        yield from (end.output for case in beside_code or cases for end in case.ends if end.output)
+        yield from chain.from_iterable([own for _, own in beside_code] or outputs)
+
+
+def _outputs(case: Case) -> Iterator[str]:
+    """The fields that a published document lacks are added in one sitting too."""
+    is_a_field = case.difference.code == "field-drift"
+    for end in case.ends:
+        if end.output or (is_a_field and end.entry.language == "data" and end not in case.holders()):
+            yield end.output or end.entry.path
+
+
+def _may_hold_a_source(case: Case) -> bool:
+    return not case.is_one_language and not any(end.is_view for end in case.ends)
 
 
 def _styles(worst: Case) -> Iterator[Habit]:
@@ -77,7 +88,8 @@ def _causes(case: Case) -> Iterator[Habit]:
         yield from (Habit(Bond.CAUSE, (at, code, name), text) for at in (repr(held), gap.source.path))
     elif name:
         facet = "presence" if code in ("required-drift", "nullable-drift") else code
-        yield Habit(Bond.CAUSE, (*sorted(place.source.path for place in places), facet, name))
+        yield Habit(Bond.CAUSE, (*sorted(end.entry.package for end in case.ends), facet, name))
+        yield from (Habit(Bond.CAUSE, (repr(place), facet, name)) for place in places)
 
 
 def _reads_absence(case: Case) -> bool:

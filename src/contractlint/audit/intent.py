@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from contractlint.audit.names import fold
 from contractlint.audit.scope import DATA
 from contractlint.source import Span
 
@@ -21,7 +22,9 @@ _HIDING_ATTRIBUTE = re.compile(
 )
 _ASIDE = ("//", "/*", "*", "#", '"""', "@")
 _TRAILING = re.compile(r"\s(?://|#|/\*) ?(.*)")
-_LINES_ABOVE = 6
+_MENTION = re.compile(r"""["'](\w+)["']|\n\s+(?:pub )?(\w+)(?:\??:| .*json:"-")""")
+_NEAR, _FAR = 6, 30
+"""Lines above a member, and above a declaration, in which to look for its comment."""
 _LONGEST_LINE = 300
 _OWN_SCHEMA = re.compile(r"json_schema_extra|WithJsonSchema")
 _MEANS_ABSENT = re.compile(r"\?\s*:|\.(?:optional|nullish|partial|default|catch)\b")
@@ -31,19 +34,33 @@ def is_set_apart(member: Span) -> bool:
     """Whether a comment or an attribute says that a field or value is not for every side."""
     if member.source.path.endswith(DATA):
         return False
-    line, above = _line(member), "\n".join(_lines_above(member))
-    remarks = "\n".join((above, *_TRAILING.findall(line)))
-    return bool(_REMARK.search(remarks) or _HIDING_ATTRIBUTE.search(f"{above}\n{line}"))
+    remarks = (*_lines_above(member, _NEAR), *_TRAILING.findall(_line(member)))
+    return any(map(_REMARK.search, remarks)) or is_hidden(member)
+
+
+def is_hidden(field: Span) -> bool:
+    """Whether an attribute keeps it off the wire, or out of what is generated."""
+    if field.source.path.endswith(DATA):
+        return False
+    own = _block(field) if field.source.path.endswith(".py") else _line(field)
+    return any(map(_HIDING_ATTRIBUTE.search, (own[:_LONGEST_LINE], *_lines_above(field, _NEAR))))
+
+
+def is_explained(enum: Span, value: str) -> bool:
+    """Whether the comment above an enum speaks of a value that it leaves out."""
+    quoted = re.compile(rf"""["'`]{re.escape(value.strip('"'))}["'`]""")
+    return not enum.source.path.endswith(DATA) and any(map(quoted.search, _lines_above(enum, _FAR)))
 
 
 def is_known_to(record: Span, field: str) -> bool:
     """Whether a record that lacks a field names it all the same, or a relative beside it declares it."""
     if record.source.path.endswith(DATA) or not record.text.isidentifier():
         return False
-    name = re.escape(field)
-    mention = re.compile(rf"""["']{name}["']|^\s+(?:pub )?{name}\??:""", re.MULTILINE)
-    headers = re.finditer(rf"\n(?:\w+ )*(?:class|struct|interface) .*\b{record.text}", record.source.text)
-    return any(mention.search(_block(record.source.span(header.start() + 1))) for header in headers)
+    headers = re.finditer(
+        rf"\n(?:\w+ )*(?:class|struct|interface|type) .*\b{record.text}", record.source.text
+    )
+    blocks = (_block(record.source.span(header.start() + 1)) for header in headers)
+    return any(fold(field) in map(fold, map("".join, _MENTION.findall(block))) for block in blocks)
 
 
 def publishes_own_default(field: Span) -> bool:
@@ -67,10 +84,10 @@ def _block(span: Span) -> str:
     return text[span.start : end.start() if end else len(text)]
 
 
-def _lines_above(span: Span) -> Iterator[str]:
+def _lines_above(span: Span, most: int) -> Iterator[str]:
     """Its comments and attributes. For the first field of a class, that is the docstring."""
     row = span.source.position(span.start)[0] - 1
-    for line in map(str.strip, reversed(span.source.lines[max(0, row - _LINES_ABOVE) : row])):
+    for line in map(str.strip, reversed(span.source.lines[max(0, row - most) : row])):
         if line.startswith(_ASIDE) or line.endswith('"""'):
             yield line
         elif line:

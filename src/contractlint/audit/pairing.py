@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from msgspec import Struct
 
 from contractlint.audit.entries import Entry
-from contractlint.audit.names import Likeness, is_generic, is_named_after, likeness, words
+from contractlint.audit.names import Likeness, concepts, is_generic, is_named_after, likeness, words
 
 _COMMON = 8
 _MAX_POSTINGS = 60
@@ -69,7 +69,8 @@ def can_be_one(pair: Pair) -> bool:
     first, second = pair.first, pair.second
     # In code, what has no version is the present form of what has one.
     is_one_sort = first.notation == second.notation and first.language != "data"
-    if first.version != second.version and ((first.version and second.version) or is_one_sort):
+    is_dated = first.is_superseded or second.is_superseded or (first.version and second.version)
+    if first.version != second.version and (is_dated or is_one_sort):
         return False
     if (first.form == "record" or first.part == second.part) and not first.sources.isdisjoint(second.sources):
         return False  # One is derived from the other, or both from a third.
@@ -179,8 +180,39 @@ def evident_pairs(entries: list[Entry]) -> Iterator[Pair]:
             if len(others := postings[key]) <= _MAX_POSTINGS:
                 leads.update(dict.fromkeys(others, weight))
         for other, weight in leads.items():
-            if other > index and weight >= 2 and is_evident(pair := measure(entry, entries[other])):
-                yield pair
+            if other > index and weight >= 2:
+                pair = measure(entry, entries[other])
+                _note_overlap(pair)
+                if is_evident(pair):
+                    yield pair
+
+
+def is_outdone(pair: Pair) -> bool:
+    """One has a closer counterpart beside the other, as a client's `Run` has in `RunResponse`."""
+    ways = ((pair.first, pair.second), (pair.second, pair.first))
+    best = (entry.best_overlaps.get((other.language, other.package), 0) for entry, other in ways)
+    return not pair.is_linked and max(best) > pair.overlap
+
+
+def _note_overlap(pair: Pair) -> None:
+    first, second = pair.first, pair.second
+    if (
+        first.form != "record"
+        or "validator" in (first.kind, second.kind)
+        or first.language == second.language
+    ):
+        return
+    is_related = pair.names > Likeness.TOUCHING or any(
+        concepts(ours) <= concepts(theirs) or concepts(theirs) <= concepts(ours)
+        for ours in first.names
+        for theirs in second.names
+    )
+    if is_related and (first.version == second.version or not (first.version and second.version)):
+        for entry, other in ((first, second), (second, first)):
+            key = other.language, other.package
+            entry.best_overlaps = entry.best_overlaps | {
+                key: max(pair.overlap, entry.best_overlaps.get(key, 0))
+            }
 
 
 def _keys(entry: Entry) -> Iterator[tuple[Hashable, int]]:

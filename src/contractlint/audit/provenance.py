@@ -10,7 +10,7 @@ from contractlint.source import Source
 _HEADER = 1_000
 _GENERATED = re.compile(
     r"^\W*(?:.*\b(?:auto-?|automatically |was |is |code |file )generated|@?generated (?:by|from|via|with)"
-    r"|@generated|.*\bdo not (?:edit|modify))",
+    r"|.*@generated|.*\bdo not (?:edit|modify))",
     re.IGNORECASE | re.MULTILINE,
 )
 _GENERATED_PATH = re.compile(r"(?:^|[/._-])(?:gen|generated|autogen)(?:[/._-])")

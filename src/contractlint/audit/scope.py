@@ -8,6 +8,7 @@ from itertools import filterfalse
 from contractlint.project.globs import glob_matcher
 
 DATA = (".json", ".jsonc", ".yaml", ".yml")
+CODE = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".vue", ".svelte", ".py", ".rs", ".go")
 _FOLDERS = """
     test tests testing __tests__ __mocks__ mocks e2e integration test-* test_* *-tests *_tests
     testdata fixtures __fixtures__ snapshots __snapshots__ bench benches benchmarks perf
@@ -39,6 +40,15 @@ def current_files(paths: list[str]) -> list[str]:
         family = f"{path[: found.start()]}\0{path[found.end() :]}" if found else path
         newest[family] = max(newest.get(family, (number, path)), (number, path))
     return sorted(path for _, path in newest.values())
+
+
+def superseded(paths: set[str]) -> set[str]:
+    """Those that differ from another only by an earlier version, as `v1/api.json` does from `v2/api.json`."""
+    numbered = {path: [*map(int, re.findall(r"\d+", version_of(path)))] for path in paths}
+    newest: dict[str, list[int]] = {}
+    for path, number in numbered.items():
+        newest[_VERSION.sub("", path)] = max(number, newest.get(_VERSION.sub("", path), []))
+    return {path for path, number in numbered.items() if number and number < newest[_VERSION.sub("", path)]}
 
 
 @cache

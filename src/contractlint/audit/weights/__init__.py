@@ -1,0 +1,65 @@
+"""How often a kind of difference between two statements of one contract is worth mending, from 0 to 1.
+
+`values`, `fields` and `facets` each weigh some codes, with the helpers of `slots`.
+"""
+
+import re
+from collections.abc import Callable
+
+from contractlint.audit import intent
+from contractlint.audit.cases import DOUBTFUL, UNLIKELY, Case
+from contractlint.audit.weights import facets, fields, values
+from contractlint.audit.weights.slots import is_flattened, is_loosely_tagged, overlap
+from contractlint.findings import Code
+from contractlint.shapes.selection import Slot, select
+
+_BOOKKEEPING = re.compile(r"_.*|additional_?[pP]roperties|(?:mock|.*_mock|.*Mock).*")
+_BY_CODE: dict[Code, Callable[[Case, Slot, Slot], float]] = {
+    "value-drift": values.of_a_value,
+    "default-drift": values.of_a_default,
+    "type-drift": facets.of_a_type,
+    "limit-drift": facets.of_a_limit,
+    "required-drift": facets.of_presence,
+    "nullable-drift": facets.of_null,
+}
+
+
+def weight(case: Case) -> float:
+    writer, reader, difference = case.writer.side, case.reader.side, case.difference
+    path, code = difference.path, difference.code
+    if path and _BOOKKEEPING.fullmatch(str(path[-1])):
+        return UNLIKELY
+    # An enum has only its values; whether a field of it may be null or absent is that field's affair.
+    if case.pair.first.form == "enum" and code not in ("value-drift", "default-drift"):
+        return UNLIKELY
+    # Where two objects on the way have little in common, one name holds two things.
+    on_the_way = (path[:length] for length in range(1, len(path)) if isinstance(path[length], str))
+    if any(overlap(case, each) < 0.5 for each in on_the_way):
+        return UNLIKELY
+    if not _may_meet(case) or is_loosely_tagged(case):
+        return DOUBTFUL
+    if code in ("field-drift", "required-drift") and is_flattened(case, path[:-1]):
+        return DOUBTFUL
+    if code == "field-drift":
+        return fields.of_a_field(case)
+    written, read = select(writer.writes, path), select(reader.reads, path)
+    if not (isinstance(written, Slot) and isinstance(read, Slot) and written.declared):
+        return DOUBTFUL
+    if path and any(intent.is_hidden(slot.span) for slot in (written, read)):
+        return DOUBTFUL
+    return _BY_CODE[code](case, written, read)
+
+
+def _may_meet(case: Case) -> bool:
+    """Whether a value of one is likely to reach the other as it is."""
+    is_of_values = case.difference.code in ("value-drift", "default-drift")
+    if not any(end.entry.is_serialised for end in case.ends):
+        is_listed = any(end.kind == "values" for end in case.ends)
+        return is_listed or case.pair.is_linked or case.writer.entry.path == case.reader.entry.path
+    # Code that respells the fields, or copies them to a record of its own, can also fill in, drop and
+    # convert them. It seldom maps values.
+    is_respelled = any(end.side.options.rename for end in case.ends)
+    is_copied = any(
+        end.is_view and end.entry.language != "typescript" and not end.is_client for end in case.ends
+    )
+    return is_of_values or not (is_respelled or is_copied)

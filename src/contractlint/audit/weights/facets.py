@@ -1,0 +1,114 @@
+"""The weight of a field's type, and of how loose it is: whether it may be absent, null or out of bounds.
+
+Declarations differ in looseness all the time. It matters only where the loose one's data reaches the other.
+"""
+
+from contractlint.audit import intent
+from contractlint.audit.cases import DOUBTFUL, Case
+from contractlint.audit.weights.slots import fields_at, is_tag, kinds, listed_values, never_travels
+from contractlint.shapes.model import Anything, Probed
+from contractlint.shapes.normal import normalize
+from contractlint.shapes.probing import landmarks
+from contractlint.shapes.scalars import is_fraction
+from contractlint.shapes.selection import Slot
+
+
+def of_a_type(case: Case, written: Slot, read: Slot) -> float:
+    difference = case.difference
+    if difference.note or is_fraction(difference.probe):
+        return DOUBTFUL
+    if any(end.side.options.at.endswith(" query") for end in case.ends):
+        return DOUBTFUL  # A query is text, and its type is often what the text is parsed into.
+    if normalize(written.shape).shapes(Anything) or '"true"' in listed_values(written) | listed_values(read):
+        return DOUBTFUL
+    if never_travels(written) or never_travels(read) or not kinds(read):
+        return DOUBTFUL
+    if kinds(written) | kinds(read) == {"string", "object"}:
+        return DOUBTFUL  # One holds the other, encoded or as its name.
+    if normalize(read.shape).shapes(Probed):
+        is_about_size = difference.probe == []
+        return 0.8 if len(kinds(written)) == 1 and not is_about_size else DOUBTFUL
+    return 0.8 if kinds(written).isdisjoint(kinds(read)) and case.is_surely_one else 0.4
+
+
+def of_a_limit(case: Case, written: Slot, read: Slot) -> float:
+    if case.difference.probe == "" or any(end.output for end in case.ends) or case.reader.is_app:
+        return DOUBTFUL
+    ours, theirs = (
+        len(marks.bounds + marks.lengths) for marks in map(landmarks, (written.shape, read.shape))
+    )
+    if ours >= theirs > 0 and case.is_surely_one and not case.writer.is_app:
+        return 0.75
+    # A published schema often leaves limits out, and a client leaves them to its server.
+    return 0.55 if _are_peers(case) else DOUBTFUL
+
+
+def of_presence(case: Case, written: Slot, read: Slot) -> float:
+    writer, reader = case.writer, case.reader
+    is_null_for_absent = writer.kind != "parser" and "null" in normalize(read.shape).kinds
+    is_checked_whole = any(code.kind == "refinement" for code in written.passed)
+    if written.default or read.default or is_tag(read) or is_null_for_absent:
+        return DOUBTFUL
+    if _is_guarded(case):
+        return 0.9
+    if _are_peers(case) and not is_checked_whole:
+        return 0.7
+    is_meant = writer.entry.notation != "Zod" or intent.is_marked_optional(written.span)
+    # A client that requires what its server does not either refuses answers or cannot ask.
+    is_to_a_library = _is_to_a_client(case) and not reader.is_app
+    return (
+        0.6 if is_meant and (is_to_a_library or (_is_exchanged(case) and not is_checked_whole)) else DOUBTFUL
+    )
+
+
+def of_null(case: Case, written: Slot, read: Slot) -> float:
+    has_own_serialiser = any(code.kind == "transform" for code in written.passed)
+    if has_own_serialiser or normalize(written.shape).shapes(Anything) or not case.difference.path:
+        return DOUBTFUL
+    if _is_guarded(case):
+        return 0.6
+    # An encoder may drop the null, as a client's does to leave the choice to the server.
+    if read.default or (read.optional and case.is_to_a_server):
+        return DOUBTFUL
+    if case.writer.kind == "schema" and written.optional:
+        return DOUBTFUL  # Some tools allow null wherever a field is optional.
+    is_sent = _are_peers(case) or _is_exchanged(case) or (_is_to_a_client(case) and not case.roles)
+    return (0.55 if read.optional else 0.65) if is_sent else DOUBTFUL
+
+
+def _is_guarded(case: Case) -> bool:
+    return case.reader.kind == "validator" and not case.writer.output
+
+
+def _can_be_trusted(case: Case) -> bool:
+    """Whether the writer is loose where it means to be, and not by habit or by a generator's rule."""
+    writer = case.writer
+    # Go writes null and leaves out keys for zero values, which says little about whether they occur.
+    if writer.entry.notation == "Go" or any(end.output for end in case.ends) or not case.is_surely_one:
+        return False
+    around = fields_at(writer, case.difference.path[:-1])
+    never_requires = all(field.optional for field in around) and (writer.kind == "schema" or len(around) > 3)
+    return case.difference.code == "limit-drift" or not never_requires
+
+
+def _are_parsers(case: Case) -> bool:
+    return all(end.kind == "parser" and not end.is_view for end in case.ends) and _can_be_trusted(case)
+
+
+def _are_peers(case: Case) -> bool:
+    """Libraries for one protocol, in two languages. Two that only build a request never meet."""
+    is_one_rank = case.writer.is_client == case.reader.is_client and not any(end.is_app for end in case.ends)
+    return is_one_rank and not case.is_one_language and not case.roles and _are_parsers(case)
+
+
+def _is_to_a_client(case: Case) -> bool:
+    return case.reader.is_client and not case.writer.is_client and _are_parsers(case)
+
+
+def _is_exchanged(case: Case) -> bool:
+    """A request on its way to a server, or a response on its way to a client, which parses it."""
+    if case.reader.kind not in ("parser", "schema") or case.reader.is_view or not _can_be_trusted(case):
+        return False
+    if case.is_to_a_server:
+        return case.roles == {"request"} and case.writer.is_message
+    return case.roles == {"response"} and not case.writer.is_client and not case.writer.is_view

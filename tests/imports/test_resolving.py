@@ -343,6 +343,11 @@ MODULES = {
         "server/routes/all/keys.py",
         {"import auth": ["server/auth.py"]},
     ),
+    "a folder with no __init__ inside an application's package": (
+        {"server/app/__init__.py server/app/models.py": ""},
+        "server/app/search/routes.py",
+        {"import app.models": ["server/app/models.py"]},
+    ),
     "import_module": (
         {"app/__init__.py app/a.py": ""},
         "app/b.py",

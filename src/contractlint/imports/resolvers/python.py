@@ -213,7 +213,7 @@ class PythonResolver:
         if folder not in self._working:
             above = self._working_folders(parent(folder)) if folder else ()
             if self._init_of(folder) or (folder and above[:1] != (parent(folder),)):
-                self._working[folder] = above if self._init_of(folder) else ()
+                self._working[folder] = above  # A folder inside a package is part of it, `__init__` or not.
             else:
                 applications = (path for path in above if self._project.is_file(child(path, _REQUIREMENTS)))
                 self._working[folder] = (folder, *applications)

@@ -13,7 +13,7 @@ from contractlint.audit.entries import fingerprint
 from contractlint.audit.grouping import Candidate, Homes
 from contractlint.audit.habits import Habit, habits_of
 from contractlint.audit.pairing import certainty
-from contractlint.audit.provenance import output_of
+from contractlint.audit.provenance import output_of, title_of
 from contractlint.audit.results import Group
 from contractlint.audit.spelling import declarations_for
 from contractlint.audit.tables import rows_of
@@ -92,11 +92,11 @@ def _assess(homes: Homes, everything: bool, project: Project, candidate: Candida
     found, is_partial = _conflicts_within_budget(sides, is_another_group)
     drifts = [each for each in found if each.difference.code not in NOT_CHECKED]
     ends = [
-        End(side, entry, output_of(side.declaration.span.source))
+        End(side, entry, output_of(side.declaration.span.source), title_of(side.declaration.span.source))
         for side, entry in zip(sides, candidate.entries, strict=True)
     ]
     by_place: dict[tuple[FieldPath, Code], list[Case]] = {}
-    for case in cases_of(drifts, Setting(ends, homes, project.service(Usage))):
+    for case in cases_of(Setting(ends, homes, project.service(Usage), drifts)):
         by_place.setdefault((case.difference.path, case.difference.code), []).append(case)
     group = Group(
         name=candidate.name,

@@ -32,6 +32,8 @@ class End(Struct, eq=False):
     entry: Entry
     output: str
     """The generated document or folder that it is in; empty if it is written by hand."""
+    title: str
+    """Of the API, if it is in an OpenAPI document."""
 
     @property
     def kind(self) -> str:
@@ -77,6 +79,19 @@ class Setting(Struct, eq=False):
     ends: list[End]
     homes: Homes
     usage: Usage
+    conflicts: list[Conflict]
+
+    def differing_from(self, end: End, like: Difference) -> list[End]:
+        """The declarations that have this sort of difference with one, at this place."""
+        here = (
+            each
+            for each in self.conflicts
+            if (each.difference.code, each.difference.path) == (like.code, like.path)
+        )
+        pairs = (
+            {each.writer.index, each.reader.index} for each in here if each.difference.probe == like.probe
+        )
+        return [self.ends[index] for pair in pairs if end.side.index in pair for index in pair]
 
 
 class Case(Struct, eq=False):

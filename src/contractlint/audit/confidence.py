@@ -12,7 +12,6 @@ from contractlint.audit.entries import Entry
 from contractlint.audit.names import concepts, fold
 from contractlint.audit.pairing import Pair, certainty, is_outdone, measure
 from contractlint.audit.weights import weight
-from contractlint.rules.contracts.pairs import Conflict
 from contractlint.shapes.paths import format_path
 
 _SECOND_BEST = 0.5
@@ -20,10 +19,10 @@ _COPY = 0.7
 """A copy in one notation is often trimmed or loosened for its own use."""
 
 
-def cases_of(conflicts: list[Conflict], group: Setting) -> Iterator[Case]:
+def cases_of(group: Setting) -> Iterator[Case]:
     """One for each conflict of a group, whose ends are in the order of its sides."""
     entries = [end.entry for end in group.ends]
-    counts = Counter(frozenset((each.writer.index, each.reader.index)) for each in conflicts)
+    counts = Counter(frozenset((each.writer.index, each.reader.index)) for each in group.conflicts)
     tags = {name for entry in entries for name in entry.tags}
 
     @cache
@@ -42,7 +41,7 @@ def cases_of(conflicts: list[Conflict], group: Setting) -> Iterator[Case]:
         rivals = (at for at, other in enumerate(entries) if other.notation == own.notation)
         return own.language != "data" and any(misfit[at] < misfit[index] for at in rivals)
 
-    for conflict in conflicts:
+    for conflict in group.conflicts:
         difference, both = conflict.difference, (conflict.writer.index, conflict.reader.index)
         pair, certain = judged(*both)
         case = Case(conflict, group.ends[both[0]], group.ends[both[1]], pair, group)

@@ -22,9 +22,8 @@ from contractlint.source import Span
 T = TypeVar("T")
 _LANGUAGES = {".py": "python", ".pyi": "python", ".rs": "rust", ".go": "go"}
 _LANGUAGES |= dict.fromkeys(DATA, "data")
-_TYPED_PARAMETER = re.compile(
-    r"\??: (?!(?i:unknown|any|object|record|dict|mapping|json|partial|string[,)\s]+[^|]|str\)))|[^{]* is \{"
-)
+_LOOSE_TYPE = r"(?i:unknown|any|object|record|dict|mapping|partial)\b|(?i:json)|str(?:ing)?\b(?! \|)"
+_TYPED_PARAMETER = re.compile(rf"\??: (?!{_LOOSE_TYPE})|[^{{]* is \{{")
 _TYPED_FUNCTION = re.compile(r"\w+: \w+<")
 _TABLE = re.compile(
     r"""table ?= ?True|__tablename__|\bFromRow\b|\bQueryable\b|DeriveEntityModel|\b(?:gorm|xorm|bun):\""""

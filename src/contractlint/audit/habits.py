@@ -8,7 +8,9 @@ from msgspec import Struct
 
 from contractlint.audit.cases import Case
 from contractlint.audit.intent import is_marked_optional
+from contractlint.audit.weights.slots import kinds
 from contractlint.findings import Finding
+from contractlint.rules.contracts.drift import IN_OTHER_CASES
 from contractlint.shapes.selection import Slot, select
 
 
@@ -34,10 +36,15 @@ class Habit(Struct, frozen=True):
 
 def habits_of(group: str, finding: Finding, cases: list[Case], doubted: list[Case]) -> Iterator[Habit]:
     """`cases` are those that make the finding confident, heaviest first; `doubted` are its others."""
-    yield from (Habit(Bond.STALE, (each,), each) for each in _stale_outputs(cases))
+    # A field in two spellings is two findings, which must stay together.
+    if finding.habit != IN_OTHER_CASES:
+        yield from (Habit(Bond.STALE, (each,), each) for each in _stale_outputs(cases))
     yield from _styles(cases[0])
     if finding.code == "required-drift" and all(map(_is_optional_by_accident, (*cases, *doubted))):
         yield Habit(Bond.CAUSE, (finding.code,), "Zod lets a field that takes anything be absent")
+    if finding.habit == IN_OTHER_CASES:
+        yield Habit(Bond.CAUSE, (group, finding.habit), finding.habit)
+        return
     for case in cases:
         yield from _causes(case)
     if finding.habit:
@@ -90,6 +97,14 @@ def _causes(case: Case) -> Iterator[Habit]:
         facet = "presence" if code in ("required-drift", "nullable-drift") else code
         yield Habit(Bond.CAUSE, (*sorted(end.entry.package for end in case.ends), facet, name))
         yield from (Habit(Bond.CAUSE, (repr(place), facet, name)) for place in places)
+        if code == "type-drift" and case.writer.entry.language == "data":
+            yield Habit(Bond.CAUSE, (case.writer.entry.path, code, _kinds_at(case)))
+
+
+def _kinds_at(case: Case) -> str:
+    """A tool that writes a document gets every field of one type wrong in the same way."""
+    slots = (select(end.side.meant, case.difference.path) for end in case.ends)
+    return repr([sorted(map(str, kinds(slot))) for slot in slots if isinstance(slot, Slot)])
 
 
 def _reads_absence(case: Case) -> bool:

@@ -141,11 +141,8 @@ def certainty(pair: Pair) -> float:
         return 1.0
     by_name = {Likeness.SAME: 0.75, Likeness.SIMILAR: 0.55}.get(pair.names, 0.4)
     certain = min(1.0, by_name + 0.3 * pair.overlap) * (1 if is_evident(pair) else 0.6)
-    # An alias whose original is unknown may rename it for another use: `type Run = Api["RunResponse"]`.
-    if any(
-        entry.is_alias and entry.form == "record" and entry.language != "data" for entry in (first, second)
-    ):
-        certain *= 0.5
+    if any(map(_is_for_its_own_use, (first, second))):
+        certain *= 0.45
     if first.language != second.language:
         return certain
     # Within one language a type can be imported, so two declarations are more often two things.
@@ -164,6 +161,13 @@ def certainty(pair: Pair) -> float:
     if is_restated or (is_plain and first.kind != second.kind and first.path == second.path):
         return certain
     return certain * (0.8 if first.package != second.package else 0.48)
+
+
+def _is_for_its_own_use(entry: Entry) -> bool:
+    """A private Python name, or a new name for what was not found: `type Run = Api["RunResponse"]`."""
+    if entry.language == "python" and entry.at.partition("#")[2].startswith("_"):
+        return True
+    return entry.is_alias and entry.form == "record" and entry.language != "data"
 
 
 def evident_pairs(entries: list[Entry]) -> Iterator[Pair]:

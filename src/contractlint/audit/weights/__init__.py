@@ -13,7 +13,7 @@ from contractlint.audit.weights.slots import is_flattened, is_loosely_tagged, ov
 from contractlint.findings import Code
 from contractlint.shapes.selection import Slot, select
 
-_BOOKKEEPING = re.compile(r"_.*|additional_?[pP]roperties|(?:mock|.*_mock|.*Mock).*")
+_BOOKKEEPING = re.compile(r"_.*|additional_?[pP]roperties|deleted_?[aA]t|(?:mock|.*_mock|.*Mock).*")
 _BY_CODE: dict[Code, Callable[[Case, Slot, Slot], float]] = {
     "value-drift": values.of_a_value,
     "default-drift": values.of_a_default,
@@ -52,14 +52,29 @@ def weight(case: Case) -> float:
 
 def _may_meet(case: Case) -> bool:
     """Whether a value of one is likely to reach the other as it is."""
-    is_of_values = case.difference.code in ("value-drift", "default-drift")
     if not any(end.entry.is_serialised for end in case.ends):
         is_listed = any(end.kind == "values" for end in case.ends)
         return is_listed or case.pair.is_linked or case.writer.entry.path == case.reader.entry.path
-    # Code that respells the fields, or copies them to a record of its own, can also fill in, drop and
-    # convert them. It seldom maps values.
-    is_respelled = any(end.side.options.rename for end in case.ends)
-    is_copied = any(
-        end.is_view and end.entry.language != "typescript" and not end.is_client for end in case.ends
-    )
-    return is_of_values or not (is_respelled or is_copied)
+    if _are_of_two_apis(case):
+        return False
+    # Outside TypeScript, what travels says so, and so a plain type or an enum in no message stays at home.
+    plain = [
+        end for end in case.ends if end.is_view and end.kind == "type" and end.entry.language != "typescript"
+    ]
+    if case.difference.code in ("value-drift", "default-drift"):
+        is_beside_a_script = any(end.entry.language == "typescript" for end in case.ends)
+        return is_beside_a_script or all(end.entry.form == "record" for end in plain)
+    # Code that respells the fields can also fill in, drop and convert them. It seldom maps values.
+    return not any(end.side.options.rename for end in case.ends) and all(end.is_client for end in plain)
+
+
+def _are_of_two_apis(case: Case) -> bool:
+    """A document is held to no other API's, nor to code that keeps to another API's."""
+    titles = {end.title for end in case.group.ends if end.title}
+    if len(titles) < 2:
+        return False
+    if all(end.title for end in case.ends):
+        return case.writer.title != case.reader.title
+    code = next(end for end in case.ends if not end.title)
+    differing = {end.title for end in case.group.differing_from(code, case.difference)}
+    return any(end.title for end in case.ends) and bool(titles - differing)

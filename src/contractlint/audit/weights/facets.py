@@ -5,7 +5,14 @@ Declarations differ in looseness all the time. It matters only where the loose o
 
 from contractlint.audit import intent
 from contractlint.audit.cases import DOUBTFUL, Case
-from contractlint.audit.weights.slots import fields_at, is_tag, kinds, listed_values, never_travels
+from contractlint.audit.weights.slots import (
+    fields_at,
+    is_tag,
+    kinds,
+    listed_values,
+    never_travels,
+    objects_at,
+)
 from contractlint.shapes.model import Anything, Probed
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.probing import landmarks
@@ -47,7 +54,8 @@ def of_presence(case: Case, written: Slot, read: Slot) -> float:
     writer, reader = case.writer, case.reader
     is_null_for_absent = writer.kind != "parser" and "null" in normalize(read.shape).kinds
     is_checked_whole = any(code.kind == "refinement" for code in written.passed)
-    if written.default or read.default or is_tag(read) or is_null_for_absent:
+    is_a_tag = is_tag(read) or len(objects_at(reader, case.difference.path[:-1])) > 1
+    if written.default or read.default or is_a_tag or is_null_for_absent:
         return DOUBTFUL
     if _is_guarded(case):
         return 0.9
@@ -111,4 +119,4 @@ def _is_exchanged(case: Case) -> bool:
         return False
     if case.is_to_a_server:
         return case.roles == {"request"} and case.writer.is_message
-    return case.roles == {"response"} and not case.writer.is_client and not case.writer.is_view
+    return case.roles == {"response"} and case.writer.kind == "parser" and not case.writer.is_client

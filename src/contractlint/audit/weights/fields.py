@@ -15,6 +15,8 @@ def of_a_field(case: Case) -> float:
     is_demanded = difference.about == "writer lacks"
     holder, lacker = (case.reader, case.writer) if is_demanded else case.ends
     ours, theirs = fields_at(holder, around), fields_at(lacker, around)
+    if len({field.name for field in ours if fold(field.name) == fold(name)}) > 1:
+        return DOUBTFUL  # It has both spellings, one of them for its own use.
     if any(field.name != name and fold(field.name) == fold(name) for field in theirs):
         spellings = (field for field in (*ours, *theirs) if fold(field.name) == fold(name))
         return 0.85 if case.is_surely_one and any(each.named_explicitly for each in spellings) else DOUBTFUL
@@ -54,4 +56,6 @@ def _is_missed(case: Case, holder: End, lacker: End, held: Slot) -> bool:
         has_clients = sum(end.is_client for end in case.group.ends) > 1
         is_its_own = bool(held.optional) and len(holders) == 1 and has_clients and not holder.is_client
         return bool(lacker.output) or not is_its_own
+    if held.optional and lacker.is_client and not all(end.is_client for end in case.holders()):
+        return False  # A client need not offer or read all that its server can.
     return not case.is_one_language and (len(holders) > 1 or holder.kind == "schema" or not held.optional)

@@ -25,6 +25,7 @@ _HELP: dict[Code, str] = {
     "limit-drift": "State the same limits on every side, or accept the gap with `skip: [limit-drift]`.",
     "field-drift": "Declare the field on every side, or name it in `ignore` if it is left out on purpose.",
 }
+IN_OTHER_CASES = "the sides spell their fields in different cases"
 _LONG_STRING = 40
 _MAX_WITNESS_TRIES = 8
 
@@ -185,7 +186,7 @@ class Drift:
             return f"{writer.name} can write null where {reader.name} only allows absence", advice
         if self._code == "field-drift" and self._differs_in_case():
             advice = "If the wire names are made outside the declaration, give that side a `rename`."
-            return "the sides spell their fields in different cases", advice
+            return IN_OTHER_CASES, advice
         if self._code == "field-drift":
             gap = (
                 "declares fields that others lack" if blamed.position else "lacks fields that others declare"

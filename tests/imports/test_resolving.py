@@ -348,6 +348,15 @@ MODULES = {
         "server/app/search/routes.py",
         {"import app.models": ["server/app/models.py"]},
     ),
+    "a package that only a tool's settings name": (
+        {
+            "server/app/__init__.py server/shared/__init__.py server/redis/__init__.py": "",
+            "pyproject.toml": '[tool.ruff.lint.isort]\nknown-first-party = ["app", "shared"]\n'
+            '[dependency-groups]\nrun = ["redis"]',
+        },
+        "server/app/routes.py",
+        {"import shared": ["server/shared/__init__.py"], "import redis": ["<redis>"]},
+    ),
     "import_module": (
         {"app/__init__.py app/a.py": ""},
         "app/b.py",

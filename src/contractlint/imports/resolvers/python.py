@@ -24,6 +24,8 @@ _LOADED_AT_START = frozenset(
 )
 _REQUIREMENTS = "requirements.txt"
 _REQUIREMENT = r"""(?m)(?:^|(?<!name = )(?<!name=)["'])([\w-]++)(?=[\s"'=<>~!\[;]|$)"""
+_TOOL_SETTINGS = r"(?ms)^\[+(?:tool[.:](?!poetry|uv|pdm|hatch)|isort|flake8|mypy).*?(?=^\[|\Z)"
+"""They name the project's own packages, as `known-first-party` does."""
 _MAX_NAMESPACE_DEPTH = 6
 
 
@@ -226,7 +228,8 @@ class PythonResolver:
             self._required[roots] = set()
             for path in filter(self._project.is_file, paths):
                 with suppress(InputError):
-                    names = re.findall(_REQUIREMENT, self._project.read_bytes(path).decode(errors="replace"))
+                    manifest = self._project.read_bytes(path).decode(errors="replace")
+                    names = re.findall(_REQUIREMENT, re.sub(_TOOL_SETTINGS, "", manifest))
                     self._required[roots].update(name.lower().replace("-", "_") for name in names)
         return name.lower() in self._required[roots]
 

@@ -17,6 +17,8 @@ _SENTINEL = re.compile(r'(?i)"(?:(?:\w*_)?(?:unspecified|unrecognized|unknown)|o
 """What one side adds to an enum to mean that it is none of the values."""
 _FEWEST_SHARED = 5
 """Under unlike names, fewer values in common than this may be chance."""
+_MOST_FORGOTTEN = 5
+"""An application that lacks more values than this has picked the ones that it needs."""
 
 
 def of_a_value(case: Case, written: Slot, read: Slot) -> float:
@@ -31,11 +33,13 @@ def of_a_value(case: Case, written: Slot, read: Slot) -> float:
     is_alias = fold(value) in map(fold, ours & theirs)
     if is_alias or intent.is_set_apart(difference.written_at) or intent.is_explained(read.span, value):
         return DOUBTFUL
+    theirs -= _set_apart(read) - ours
     if not theirs < ours:
         return DOUBTFUL if case.is_chosen else 1.0
     is_small = len(theirs) * 2 <= len(ours) and (len(ours) > 2 or case.reader.entry.language != "data")
     is_qualified = pair.first.form == "enum" and pair.names != Likeness.SAME and len(ours - theirs) > 2
-    if is_small or is_qualified or case.is_chosen or case.is_against_the_flow:
+    is_a_selection = case.reader.is_app and len(ours - theirs) > _MOST_FORGOTTEN
+    if is_small or is_qualified or is_a_selection or case.is_chosen or case.is_against_the_flow:
         return 0.4  # A subset may be chosen.
     # An application has states of its own, which it handles before anything is sent.
     return 0.4 if case.writer.is_app and not case.reader.is_app and case.is_used_by_its_writer() else 1.0
@@ -75,6 +79,11 @@ def _is_respelled_by_serde(case: Case, written: Slot, read: Slot) -> bool:
     return not is_mapped_by_hand and not {*map(fold, listed_values(own))}.isdisjoint(
         map(fold, listed_values(other))
     )
+
+
+def _set_apart(slot: Slot) -> set[str]:
+    consts = normalize(slot.shape).shapes(Const)
+    return {spell(const.value) for const in consts if intent.is_set_apart(const.span)}
 
 
 def _spans(slot: Slot) -> set[Span]:

@@ -42,11 +42,11 @@ class End(Struct, eq=False):
     @property
     def is_view(self) -> bool:
         """A plain type or a form's schema that someone wrote for their own use, and so is often loose."""
-        is_a_form = self.kind == "parser" and self._is_in_a_component
+        is_a_form = self.kind == "parser" and self.is_in_a_component
         return is_a_form or not (self.entry.is_serialised or self.output)
 
     @property
-    def _is_in_a_component(self) -> bool:
+    def is_in_a_component(self) -> bool:
         return self.entry.path.endswith((".tsx", ".jsx"))
 
     @property
@@ -55,7 +55,7 @@ class End(Struct, eq=False):
         path, language = self.entry.path, self.entry.language
         is_on_a_screen = language == "typescript" and _SCREENS.search(path) and "sdk" not in path
         return language != "data" and bool(
-            is_on_a_screen or self._is_in_a_component or _COMMAND_LINE.search(path)
+            is_on_a_screen or self.is_in_a_component or _COMMAND_LINE.search(path)
         )
 
     @property

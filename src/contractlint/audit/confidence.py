@@ -48,7 +48,8 @@ def cases_of(group: Setting) -> Iterator[Case]:
         own = weight(case)
         if difference.code == "field-drift" and fold(format_path(difference.path)) in tags:
             own = UNLIKELY  # The union around a member may be what writes its tag.
-        if own < BLATANT and (any(map(is_namesake, both)) or is_outdone(pair)):
+        is_open_to_doubt = own < BLATANT or (difference.code == "value-drift" and not case.is_surely_one)
+        if (own < BLATANT and any(map(is_namesake, both))) or (is_open_to_doubt and is_outdone(pair)):
             own *= _SECOND_BEST
         elif own < BLATANT and pair.first.notation == pair.second.notation:
             own *= _COPY

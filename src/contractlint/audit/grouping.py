@@ -56,7 +56,12 @@ def form_groups(entries: list[Entry], *, unsure_too: bool) -> list[Candidate]:
     ):
         first, second = group_of[pair.first.at], group_of[pair.second.at]
         owners = [group_of.get(entry.owner) for entry in (pair.first, pair.second)]
-        is_covered = all(owner and owner.pairs for owner in owners)
+        is_covered = all(owner and owner.pairs for owner in owners) or any(
+            part.part == "field" and owner and _has_counterpart(owner, part, other)
+            for owner, part, other in zip(
+                owners, (pair.first, pair.second), (pair.second, pair.first), strict=True
+            )
+        )
         # A doubtful likeness may start a group, but never spoils one.
         is_spoiling = is_unsure and bool(first.pairs or second.pairs or not unsure_too)
         if first is not second and not is_covered and not is_spoiling and _can_join(first, second):
@@ -71,6 +76,11 @@ def form_groups(entries: list[Entry], *, unsure_too: bool) -> list[Candidate]:
         taken[name] += 1
         group.name = name if taken[name] == 1 else f"{name}-{taken[name]}"
     return groups
+
+
+def _has_counterpart(owners: Candidate, part: Entry, other: Entry) -> bool:
+    """The record that holds a field's enum is compared already with one in the other enum's language."""
+    return part.language != other.language and any(each.language == other.language for each in owners.entries)
 
 
 def _name(entries: list[Entry]) -> str:

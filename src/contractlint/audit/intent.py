@@ -26,6 +26,9 @@ _MENTION = re.compile(r"""["'](\w+)["']|\n\s+(?:pub )?(\w+)(?:\??:| .*json:"-")"
 _NEAR, _FAR = 6, 30
 """Lines above a member, and above a declaration, in which to look for its comment."""
 _LONGEST_LINE = 300
+_LIST_OF_A_TYPE = re.compile(
+    r"\w: (?:readonly )?(?:[A-Z][\w.\[\]\"]*\[\]|(?:Readonly)?Array<[A-Z]|list\[[A-Z])"
+)
 _OWN_SCHEMA = re.compile(r"json_schema_extra|WithJsonSchema")
 _MEANS_ABSENT = re.compile(r"\?\s*:|\.(?:optional|nullish|partial|default|catch)\b")
 
@@ -46,10 +49,17 @@ def is_hidden(field: Span) -> bool:
     return any(map(_HIDING_ATTRIBUTE.search, (own[:_LONGEST_LINE], *_lines_above(field, _NEAR))))
 
 
-def is_explained(enum: Span, value: str) -> bool:
-    """Whether the comment above an enum speaks of a value that it leaves out."""
+def is_explained(member: Span, value: str) -> bool:
+    """Whether the comment above the enum that a member is in speaks of a value that it leaves out."""
+    if member.source.path.endswith(DATA):
+        return False
     quoted = re.compile(rf"""["'`]{re.escape(value.strip('"'))}["'`]""")
-    return not enum.source.path.endswith(DATA) and any(map(quoted.search, _lines_above(enum, _FAR)))
+    return any(map(quoted.search, _lines_above(_statement(member), _FAR)))
+
+
+def is_typed_as_a_list(constant: Span) -> bool:
+    """`const SHOWN: Kind[]` says that it holds some kinds, and not that it holds all."""
+    return bool(_LIST_OF_A_TYPE.search(_line(constant)))
 
 
 def is_known_to(record: Span, field: str) -> bool:
@@ -75,6 +85,14 @@ def is_marked_optional(field: Span) -> bool:
 
 def _line(span: Span) -> str:
     return span.source.lines[span.source.position(span.start)[0] - 1][:_LONGEST_LINE]
+
+
+def _statement(span: Span) -> Span:
+    """The start of the unindented line that it is on, or under."""
+    row = span.source.position(span.start)[0]
+    while row > 1 and span.source.lines[row - 1][:1] in ("", " ", "\t"):
+        row -= 1
+    return span.source.line_span(row)
 
 
 def _block(span: Span) -> str:

@@ -81,6 +81,11 @@ def is_named_after(guard: str, name: str) -> bool:
     return set(words(guard)) <= set(words(name))
 
 
+def is_response_of(response: str, name: str) -> bool:
+    *subject, last = words(response) or ("",)
+    return last in ("response", "out", "read", "public") and tuple(subject) == words(name)
+
+
 def is_generic(name: str) -> bool:
     return concepts(name) <= _GENERIC
 

@@ -6,7 +6,15 @@ from collections.abc import Hashable, Iterator
 from msgspec import Struct
 
 from contractlint.audit.entries import Entry
-from contractlint.audit.names import Likeness, concepts, is_generic, is_named_after, likeness, words
+from contractlint.audit.names import (
+    Likeness,
+    concepts,
+    is_generic,
+    is_named_after,
+    is_response_of,
+    likeness,
+    words,
+)
 
 _COMMON = 8
 _MAX_POSTINGS = 60
@@ -53,7 +61,15 @@ def measure(first: Entry, second: Entry) -> Pair:
             total = len(validator.members)  # It need not look at every field.
     names = max(likeness(ours, theirs) for ours in first.names for theirs in second.names)
     is_linked = _links_to(first, second, names) or _links_to(second, first, names)
+    if shared >= 0.7 * total > 0 and (_is_the_answer_to(first, second) or _is_the_answer_to(second, first)):
+        names = Likeness.SAME
     return Pair(first, second, names, is_linked, shared, shared / total if total else 0)
+
+
+def _is_the_answer_to(sent: Entry, received: Entry) -> bool:
+    """What a server sends as `RunResponse`, its client in TypeScript calls `Run`."""
+    is_across = received.notation == "TypeScript" and sent.language != "typescript" and sent.is_serialised
+    return is_across and sent.form == "record" and is_response_of(sent.names[0], received.names[0])
 
 
 def _links_to(entry: Entry, other: Entry, names: Likeness) -> bool:

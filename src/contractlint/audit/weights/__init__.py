@@ -43,7 +43,7 @@ def weight(case: Case) -> float:
     if code == "field-drift":
         return fields.of_a_field(case)
     written, read = select(writer.writes, path), select(reader.reads, path)
-    if not (isinstance(written, Slot) and isinstance(read, Slot) and written.declared):
+    if not (isinstance(written, Slot) and isinstance(read, Slot) and written.declared and read.declared):
         return DOUBTFUL
     if path and any(intent.is_hidden(slot.span) for slot in (written, read)):
         return DOUBTFUL

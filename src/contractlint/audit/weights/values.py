@@ -13,7 +13,7 @@ from contractlint.shapes.scalars import spell
 from contractlint.shapes.selection import Slot
 from contractlint.source import Span
 
-_SENTINEL = re.compile(r'(?i)"(?:(?:\w*_)?(?:unspecified|unrecognized|unknown)|other|test|unset|)"|-1')
+_SENTINEL = re.compile(r'(?i)"(?:(?:\w*_)?(?:unspecified|unrecognized|unknown)|other|none|test|unset|)"|-1')
 """What one side adds to an enum to mean that it is none of the values."""
 _FEWEST_SHARED = 5
 """Under unlike names, fewer values in common than this may be chance."""
@@ -24,21 +24,26 @@ _MOST_FORGOTTEN = 5
 def of_a_value(case: Case, written: Slot, read: Slot) -> float:
     pair, difference = case.pair, case.difference
     ours, theirs, value = listed_values(written), listed_values(read), spell(difference.probe)
-    if difference.about != "probe" or value not in ours or not theirs or _SENTINEL.fullmatch(value):
+    if difference.about != "probe" or value not in ours or not theirs:
+        return DOUBTFUL
+    if _SENTINEL.fullmatch(value) and fold(value) not in map(fold, theirs):
         return DOUBTFUL
     if not ours & theirs and not len(ours) == len(theirs) == 1:
         return 0.8 if _is_respelled_by_serde(case, written, read) else DOUBTFUL
     if _may_be_two_enums(case, ours, theirs) or not _spans(written).isdisjoint(_spans(read)):
         return DOUBTFUL
     is_alias = fold(value) in map(fold, ours & theirs)
-    if is_alias or intent.is_set_apart(difference.written_at) or intent.is_explained(read.span, value):
+    is_explained = any(intent.is_explained(span, value) for span in _spans(read))
+    if is_alias or is_explained or intent.is_set_apart(difference.written_at):
         return DOUBTFUL
     theirs -= _set_apart(read) - ours
     if not theirs < ours:
         return DOUBTFUL if case.is_chosen else 1.0
     is_small = len(theirs) * 2 <= len(ours) and (len(ours) > 2 or case.reader.entry.language != "data")
     is_qualified = pair.first.form == "enum" and pair.names != Likeness.SAME and len(ours - theirs) > 2
-    is_a_selection = case.reader.is_app and len(ours - theirs) > _MOST_FORGOTTEN
+    is_a_selection = (case.reader.is_app and len(ours - theirs) > _MOST_FORGOTTEN) or (
+        case.reader.kind == "values" and intent.is_typed_as_a_list(case.reader.side.declaration.span)
+    )
     if is_small or is_qualified or is_a_selection or case.is_chosen or case.is_against_the_flow:
         return 0.4  # A subset may be chosen.
     # An application has states of its own, which it handles before anything is sent.
@@ -64,6 +69,8 @@ def of_a_default(case: Case, written: Slot, read: Slot) -> float:
 
 def _may_be_two_enums(case: Case, ours: set[str], theirs: set[str]) -> bool:
     shared, total = len(ours & theirs), len(ours | theirs)
+    if any(end.is_in_a_component and end.entry.is_private for end in case.ends):
+        return True
     if case.pair.first.form == "enum" and not case.is_surely_one and shared < _FEWEST_SHARED:
         return True
     is_far = shared < 0.6 * total and not (ours < theirs or theirs < ours)

@@ -326,6 +326,17 @@ def test_init_gives_a_passing_gate_where_all_agree(system, tmp_path):
     assert not report.failed
 
 
+def test_init_holds_a_type_with_its_own_decoder_to_what_it_writes(tmp_path):
+    struct = 'package api\ntype Ticket struct {\n ID string `json:"id"`\n Title string `json:"title"`\n}\n'
+    files = {
+        "go/ticket.go": struct + "func (t *Ticket) UnmarshalJSON(data []byte) error { return nil }\n",
+        "web/ticket.ts": "export interface Ticket { id: string; title: string }",
+    }
+    assert run(["init", str(write_files(tmp_path, PACKAGES | files))]) == 0
+    assert "{at: go/ticket.go#Ticket, side: producer}" in (tmp_path / "contractlint.yaml").read_text()
+    assert check(str(tmp_path)).findings == []
+
+
 def test_init_never_overwrites_unasked(tmp_path, capsys):
     write_files(tmp_path, PACKAGES | TICKETS | {"contractlint.yaml": "# mine"})
     assert run(["init", str(tmp_path)]) == 2

@@ -15,8 +15,9 @@ from contractlint.findings import Code
 from contractlint.project.checkout import Project
 from contractlint.rules.contracts.pairs import conflicts, settle_roles
 from contractlint.rules.contracts.sides import field_name, read_side
-from contractlint.shapes.differences import Difference
+from contractlint.shapes.differences import Difference, unknown_parts
 from contractlint.shapes.paths import FieldPath, Variant, format_path
+from contractlint.shapes.selection import Slot
 
 _MAX_IGNORED_FOR_A_CODE = 6
 """Past this many fields, a habit is accepted with `skip`."""
@@ -36,8 +37,8 @@ class _Quieting:
     def __init__(self, project: Project, group: Group) -> None:
         self._project, self._group = project, group
         self._wanted: list[Difference] = []
-        self._declarations = group.declarations
-        self._noise = self._compare(group.declarations)
+        self._declarations = [_as_far_as_readable(project, each) for each in group.declarations]
+        self._noise = self._compare(self._declarations)
 
     def options(self) -> ContractOptions | None:
         self._try_omitting_nulls()
@@ -108,6 +109,13 @@ class _Quieting:
         plain = _without_selectors(path)
         wanted = (_without_selectors(each.path) for each in self._wanted)
         return any(isinstance(step, str) for step in path) and all(w[: len(plain)] != plain for w in wanted)
+
+
+def _as_far_as_readable(project: Project, options: DeclarationOptions) -> DeclarationOptions:
+    """One whose decoder is written by hand is held only to what it writes."""
+    reads = read_side(project, options).reads
+    is_opaque = isinstance(reads, Slot) and unknown_parts(reads.shape)
+    return replace(options, side="producer") if is_opaque else options
 
 
 def _is_a_value(difference: Difference) -> bool:

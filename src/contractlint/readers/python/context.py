@@ -15,6 +15,9 @@ Library = Literal["pydantic", "msgspec"] | None
 
 _MANIFESTS = ("pyproject.toml", "requirements.txt", "setup.py", "setup.cfg", "Pipfile")
 _REQUIREMENT = re.compile(rb"""(?m)^[^#\n]*?(?<![\w-])pydantic(?:\[[\w, ]*\])?[ (]*([=<>~!][^\n;#]*)""")
+_NUMBER_ENCODER = re.compile(
+    r"(\w+):\s*(?:lambda \w+:\s*)?(?:(?:int|float|round)\b|[\w.]+\.(?:timestamp|total_seconds)\b(?!\(\)\.))"
+)
 _ONLY_V1 = re.compile(rb"""(?:(?<![<>!])=|~|\^|["']) *1\.|< *(?:2(?:\.0)*(?![.\d])|=? *1\.)""")
 
 
@@ -33,6 +36,8 @@ class Config(Struct, frozen=True, cache_hash=True):
     string_limits: tuple[tuple[str, Expression], ...] = ()
     numeric_times: tuple[str, ...] = ()
     """The formats that are written as numbers."""
+    encoded_as_numbers: tuple[str, ...] = ()
+    """The classes that `json_encoders` writes so, by their bare names."""
 
 
 class Context(Struct, frozen=True, cache_hash=True):
@@ -63,6 +68,7 @@ def config_of(model: Class) -> Config:
         "model_config" not in model.definition.members.bindings.by_name
         and module.project.service(_Pins).only_v1(parent(module.path))
     )
+    encoders = given.get("json_encoders")
     numeric: tuple[str, ...]
     numeric = ("duration",) if word("ser_json_timedelta", "float" if is_v1 else "") == "float" else ()
     if word("ser_json_temporal", "iso8601") != "iso8601":
@@ -81,6 +87,7 @@ def config_of(model: Class) -> Config:
             (n, given[f"str_{n}"]) for n in ("min_length", "max_length") if f"str_{n}" in given
         ),
         numeric_times=numeric,
+        encoded_as_numbers=tuple(_NUMBER_ENCODER.findall(encoders.followed().span.text) if encoders else ()),
     )
 
 

@@ -76,7 +76,11 @@ def scalar_views(name: str, scalar: Scalar, span: Span, context: Context) -> Vie
         reads = lax(reads, convert)
     if scalar.longest:
         shape = String(span, max_length=scalar.longest, format=scalar.format)
-    return Views(reads, Number(span) if scalar.format in context.config.numeric_times else shape)
+    config = context.config
+    is_a_number = (
+        scalar.format in config.numeric_times or name.rpartition(".")[2] in config.encoded_as_numbers
+    )
+    return Views(reads, Number(span) if is_a_number and isinstance(shape, String) else shape)
 
 
 class _LongEnoughWhenStripped(Struct, eq=False):

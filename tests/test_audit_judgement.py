@@ -74,6 +74,10 @@ GUARD = {
     "export function isVisit(x: any): x is Visit {\n"
     '  return typeof x.page === "string" && typeof x.from === "string";\n}'
 }
+TAGGED = {
+    "go/key.go": 'package keys\ntype Key struct {\n A string `json:"key_id"`\n B string `json:"made_at"`\n}',
+    "web/key.ts": "export interface Key { key_id: string; madeAt: string }",
+}
 SIGNS = {
     "a remark on the value": sign(
         STAGES, lambda f: edited(f, "api/stage.py", '"gone"', '"gone"  # Internal.')
@@ -126,6 +130,17 @@ SIGNS = {
     "a response and not a request": sign(
         REQUEST, lambda f: {path: text.replace("Request", "Response") for path, text in f.items()}
     ),
+    "a name that is only read": sign(
+        {
+            "api/parcel.py": PARCEL_PY + " mass: float\n",
+            "web/parcel.ts": GENERATED + PARCEL_TS.replace("  weight: number;\n", ""),
+        },
+        lambda f: {
+            "api/parcel.py": PARCEL_PY + ' weight: float = Field(validation_alias="mass")\n',
+            "web/parcel.ts": GENERATED + PARCEL_TS,
+        },
+    ),
+    "names that are all converted": sign(TAGGED, lambda f: edited(f, "web/key.ts", "key_id", "keyId")),
     "a rule about a typed value": sign(GUARD, lambda f: edited(f, "web/visit.ts", "x: any", "x: Event")),
 }
 

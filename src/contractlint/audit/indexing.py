@@ -87,7 +87,7 @@ def index(project: Project, files: list[str], progress: Progress, *, everything:
 def _index_file(project: Project, path: str) -> Indexed:
     try:
         data = project.read_bytes(path)
-        if is_never_json(data):
+        if not path.endswith(DATA) and is_never_json(data):
             return Indexed()
         if path.endswith(_SCRIPT):
             return _index_script(project, decode(path, data))

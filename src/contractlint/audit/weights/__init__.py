@@ -8,9 +8,11 @@ from collections.abc import Callable
 
 from contractlint.audit import intent
 from contractlint.audit.cases import DOUBTFUL, UNLIKELY, Case
+from contractlint.audit.provenance import is_from_protobuf
 from contractlint.audit.weights import facets, fields, values
 from contractlint.audit.weights.slots import is_flattened, is_loosely_tagged, overlap
 from contractlint.findings import Code
+from contractlint.shapes.differences import unknown_parts
 from contractlint.shapes.selection import Slot, select
 
 _BOOKKEEPING = re.compile(r"_.*|additional_?[pP]roperties|deleted_?[aA]t|(?:mock|.*_mock|.*Mock).*")
@@ -40,6 +42,8 @@ def weight(case: Case) -> float:
         return DOUBTFUL
     if code in ("field-drift", "required-drift") and is_flattened(case, path[:-1]):
         return DOUBTFUL
+    if _only_reads_so(case):
+        return DOUBTFUL
     if code == "field-drift":
         return fields.of_a_field(case)
     written, read = select(writer.writes, path), select(reader.reads, path)
@@ -55,7 +59,9 @@ def _may_meet(case: Case) -> bool:
     if not any(end.entry.is_serialised for end in case.ends):
         is_listed = any(end.kind == "values" for end in case.ends)
         return is_listed or case.pair.is_linked or case.writer.entry.path == case.reader.entry.path
-    if _are_of_two_apis(case):
+    # A document made from protobuf describes the generated types, and only a client copies those.
+    is_protobuf = any(is_from_protobuf(end.side.declaration.span.source) for end in case.ends)
+    if _are_of_two_apis(case) or (is_protobuf and not any(end.is_client for end in case.ends)):
         return False
     # Outside TypeScript, what travels says so, and so a plain type or an enum in no message stays at home.
     plain = [
@@ -66,6 +72,16 @@ def _may_meet(case: Case) -> bool:
         return is_beside_a_script or all(end.entry.form == "record" for end in plain)
     # Code that respells the fields can also fill in, drop and convert them. It seldom maps values.
     return not any(end.side.options.rename for end in case.ends) and all(end.is_client for end in plain)
+
+
+def _only_reads_so(case: Case) -> bool:
+    """The reader writes this field under another name or by hand, and that is what the others copy."""
+    if case.reader.kind == "validator":
+        return False
+    own = select(case.reader.side.writes, case.difference.path)
+    if case.difference.about == "reader lacks":
+        return isinstance(own, Slot) and own.declared
+    return not isinstance(own, Slot) or bool(unknown_parts(own.shape))
 
 
 def _are_of_two_apis(case: Case) -> bool:

@@ -2,9 +2,9 @@
 
 from contractlint.audit import intent
 from contractlint.audit.cases import DOUBTFUL, UNLIKELY, Case, End
-from contractlint.audit.names import fold
+from contractlint.audit.names import fold, words
 from contractlint.audit.weights.slots import fields_at, is_tag, kinds, never_travels, objects_at, overlap
-from contractlint.shapes.model import Anything
+from contractlint.shapes.model import Anything, Field
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.selection import Slot, select
 
@@ -18,8 +18,7 @@ def of_a_field(case: Case) -> float:
     if len({field.name for field in ours if fold(field.name) == fold(name)}) > 1:
         return DOUBTFUL  # It has both spellings, one of them for its own use.
     if any(field.name != name and fold(field.name) == fold(name) for field in theirs):
-        spellings = (field for field in (*ours, *theirs) if fold(field.name) == fold(name))
-        return 0.85 if case.is_surely_one and any(each.named_explicitly for each in spellings) else DOUBTFUL
+        return _of_a_spelling(case, name, ours, theirs)
     if f"{{{name}}}" in lacker.side.options.at or (name == "error" and "response" in case.roles):
         return UNLIKELY  # It travels in the operation's path, or in another of its responses.
     held = select(holder.side.stated, difference.path)
@@ -38,6 +37,17 @@ def of_a_field(case: Case) -> float:
     if not (case.pair.is_linked and not lacker.is_view) and not _is_missed(case, holder, lacker, held):
         return DOUBTFUL
     return 0.72 if is_demanded and holder.kind != "type" else 0.58
+
+
+def _of_a_spelling(case: Case, name: str, ours: list[Field], theirs: list[Field]) -> float:
+    declared = (field for field in (*ours, *theirs) if fold(field.name) == fold(name))
+    if not case.is_surely_one or not any(field.named_explicitly for field in declared):
+        return DOUBTFUL
+    # Go needs a tag on every field, so its tags show no wish to meet the other side. Where all the names
+    # of several words differ, something converts them.
+    agreeing = {field.name for field in ours if len(words(field.name)) > 1} & {field.name for field in theirs}
+    is_converted = not agreeing and any(end.entry.language == "go" for end in case.ends)
+    return DOUBTFUL if is_converted and (case.writer.is_view or case.reader.is_view) else 0.85
 
 
 def _is_missed(case: Case, holder: End, lacker: End, held: Slot) -> bool:

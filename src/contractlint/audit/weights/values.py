@@ -13,7 +13,9 @@ from contractlint.shapes.scalars import spell
 from contractlint.shapes.selection import Slot
 from contractlint.source import Span
 
-_SENTINEL = re.compile(r'(?i)"(?:(?:\w*_)?(?:unspecified|unrecognized|unknown)|other|none|test|unset|)"|-1')
+_SENTINEL = re.compile(
+    r'(?i)"(?:(?:\w*_)?(?:unspecified|unrecognized|unknown)|unknown_\w*type|other|none|default|test|unset|)"|-1'
+)
 """What one side adds to an enum to mean that it is none of the values."""
 _FEWEST_SHARED = 5
 """Under unlike names, fewer values in common than this may be chance."""
@@ -26,7 +28,8 @@ def of_a_value(case: Case, written: Slot, read: Slot) -> float:
     ours, theirs, value = listed_values(written), listed_values(read), spell(difference.probe)
     if difference.about != "probe" or value not in ours or not theirs:
         return DOUBTFUL
-    if _SENTINEL.fullmatch(value) and fold(value) not in map(fold, theirs):
+    is_a_zero = value == "0" and case.writer.entry.language == "go"
+    if (is_a_zero or _SENTINEL.fullmatch(value)) and fold(value) not in map(fold, theirs):
         return DOUBTFUL
     if not ours & theirs and not len(ours) == len(theirs) == 1:
         return 0.8 if _is_respelled_by_serde(case, written, read) else DOUBTFUL

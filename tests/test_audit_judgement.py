@@ -76,7 +76,7 @@ GUARD = {
 }
 TAGGED = {
     "go/key.go": 'package keys\ntype Key struct {\n A string `json:"key_id"`\n B string `json:"made_at"`\n}',
-    "web/key.ts": "export interface Key { key_id: string; madeAt: string }",
+    "docs/key.json": '{"type": "object", "properties": {"key_id": {"type": "string"}, "madeAt": {}}}',
 }
 SIGNS = {
     "a remark on the value": sign(
@@ -140,7 +140,7 @@ SIGNS = {
             "web/parcel.ts": GENERATED + PARCEL_TS,
         },
     ),
-    "names that are all converted": sign(TAGGED, lambda f: edited(f, "web/key.ts", "key_id", "keyId")),
+    "names that are all converted": sign(TAGGED, lambda f: edited(f, "docs/key.json", "key_id", "keyId")),
     "a rule about a typed value": sign(GUARD, lambda f: edited(f, "web/visit.ts", "x: any", "x: Event")),
 }
 

@@ -70,7 +70,7 @@ class End(Struct, eq=False):
     @property
     def is_message(self) -> bool:
         """Its name says that it is sent as it is, and is not the options of a function that sends."""
-        return not {"request", "body", "payload"}.isdisjoint(words(self.entry.names[0]))
+        return not {"request", "body"}.isdisjoint(words(self.entry.names[0]))
 
 
 class Setting(Struct, eq=False):

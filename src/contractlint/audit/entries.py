@@ -30,6 +30,15 @@ _TABLE = re.compile(
 )
 
 
+class Counterpart(Struct, array_like=True):
+    at: str
+    home: tuple[str, str]
+    """Its language and package."""
+    overlap: float
+    is_qualified: bool
+    """Its name adds a word that does not make it a variant, as `RunFrontend` does to `Run`."""
+
+
 class Entry(Struct, eq=False, kw_only=True):
     at: str
     names: list[str]
@@ -64,8 +73,8 @@ class Entry(Struct, eq=False, kw_only=True):
     """A check whose parameter has a type already, and so applies a rule instead of guarding a shape."""
     is_superseded: bool = False
     """In a document that has a sibling for a later version."""
-    best_overlaps: dict[tuple[str, str], float] = {}
-    """With any record of a related name, by that record's language and package."""
+    counterparts: list["Counterpart"] = []
+    """The records of related names in other languages."""
     aliases: list[str] = []
     commonness: int = 0
     """How many declarations share even its rarest member."""

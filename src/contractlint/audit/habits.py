@@ -69,7 +69,8 @@ def _outputs(case: Case) -> Iterator[str]:
 
 
 def _may_hold_a_source(case: Case) -> bool:
-    return not case.is_one_language and not any(end.is_view for end in case.ends)
+    by_hand = (end for end in case.ends if not end.output)
+    return all(not end.is_view and not (case.is_one_language and end.is_client) for end in by_hand)
 
 
 def _styles(worst: Case) -> Iterator[Habit]:

@@ -38,7 +38,8 @@ def is_set_apart(member: Span) -> bool:
     if member.source.path.endswith(DATA):
         return False
     remarks = (*_lines_above(member, _NEAR), *_TRAILING.findall(_line(member)))
-    return any(map(_REMARK.search, remarks)) or is_hidden(member)
+    is_an_alias = re.match(r"\s*\w+Alias\b", _line(member))
+    return any(map(_REMARK.search, remarks)) or bool(is_an_alias) or is_hidden(member)
 
 
 def is_hidden(field: Span) -> bool:
@@ -55,6 +56,10 @@ def is_explained(member: Span, value: str) -> bool:
         return False
     quoted = re.compile(rf"""["'`]{re.escape(value.strip('"'))}["'`]""")
     return any(map(quoted.search, _lines_above(_statement(member), _FAR)))
+
+
+def is_narrowed(field: Span) -> bool:
+    return bool(re.search(r"\b(?:Exclude|Extract)<|\.(?:exclude|extract)\(", _line(field)))
 
 
 def is_typed_as_a_list(constant: Span) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 
 from msgspec import Struct
 
-from contractlint.audit.entries import Entry
+from contractlint.audit.entries import Counterpart, Entry
 from contractlint.audit.names import (
     Likeness,
     concepts,
@@ -209,9 +209,12 @@ def evident_pairs(entries: list[Entry]) -> Iterator[Pair]:
 
 def is_outdone(pair: Pair) -> bool:
     """One has a closer counterpart beside the other, as a client's `Run` has in `RunResponse`."""
-    ways = ((pair.first, pair.second), (pair.second, pair.first))
-    best = (entry.best_overlaps.get((other.language, other.package), 0) for entry, other in ways)
-    return not pair.is_linked and max(best) > pair.overlap
+    return not pair.is_linked and any(
+        each.overlap > pair.overlap or (each.overlap == pair.overlap and each.is_qualified)
+        for entry, other in ((pair.first, pair.second), (pair.second, pair.first))
+        for each in entry.counterparts
+        if each.home == (other.language, other.package) and each.at != other.at
+    )
 
 
 def _note_overlap(pair: Pair) -> None:
@@ -229,10 +232,11 @@ def _note_overlap(pair: Pair) -> None:
     )
     if is_related and (first.version == second.version or not (first.version and second.version)):
         for entry, other in ((first, second), (second, first)):
-            key = other.language, other.package
-            entry.best_overlaps = entry.best_overlaps | {
-                key: max(pair.overlap, entry.best_overlaps.get(key, 0))
-            }
+            is_qualified = pair.names == Likeness.SIMILAR and concepts(other.names[0]) > concepts(
+                entry.names[0]
+            )
+            found = Counterpart(other.at, (other.language, other.package), pair.overlap, is_qualified)
+            entry.counterparts = [*entry.counterparts, found]
 
 
 def _keys(entry: Entry) -> Iterator[tuple[Hashable, int]]:

@@ -80,12 +80,18 @@ def of_null(case: Case, written: Slot, read: Slot) -> float:
         return DOUBTFUL
     if case.writer.kind == "schema" and written.optional:
         return DOUBTFUL  # Some tools allow null wherever a field is optional.
-    is_sent = _are_peers(case) or _is_exchanged(case) or (_is_to_a_client(case) and not case.roles)
-    return (0.55 if read.optional else 0.65) if is_sent else DOUBTFUL
+    if read.optional:
+        # A server that publishes a schema mostly drops its nulls on the way out.
+        return (
+            0.55 if _are_peers(case) or (_is_to_a_client(case) and "request" not in case.roles) else DOUBTFUL
+        )
+    return 0.65 if _are_peers(case) or _is_exchanged(case) else DOUBTFUL
 
 
 def _is_guarded(case: Case) -> bool:
-    return case.reader.kind == "validator" and not case.writer.output
+    """A guard that looks at one field only tells the members of a union apart."""
+    reader = case.reader
+    return reader.kind == "validator" and len(reader.entry.members) > 1 and not case.writer.output
 
 
 def _can_be_trusted(case: Case) -> bool:

@@ -40,14 +40,18 @@ def of_a_field(case: Case) -> float:
 
 
 def _of_a_spelling(case: Case, name: str, ours: list[Field], theirs: list[Field]) -> float:
-    declared = (field for field in (*ours, *theirs) if fold(field.name) == fold(name))
-    if not case.is_surely_one or not any(field.named_explicitly for field in declared):
+    """Each language has its own case, and code converts between them. It is a slip only in some places."""
+    # Two clients never read each other.
+    if not case.is_surely_one or all(end.is_client and end.kind != "schema" for end in case.ends):
         return DOUBTFUL
-    # Go needs a tag on every field, so its tags show no wish to meet the other side. Where all the names
-    # of several words differ, something converts them.
+    if any(end.is_view and end.entry.language != "typescript" for end in case.ends):
+        return DOUBTFUL
+    declared = any(field.named_explicitly for field in (*ours, *theirs) if fold(field.name) == fold(name))
+    if all(end.entry.language != "go" for end in case.ends):
+        return 0.85 if declared else DOUBTFUL
+    # Go needs a tag on every field, so a tag shows no wish to meet the other side, unless the others do.
     agreeing = {field.name for field in ours if len(words(field.name)) > 1} & {field.name for field in theirs}
-    is_converted = not agreeing and any(end.entry.language == "go" for end in case.ends)
-    return DOUBTFUL if is_converted and (case.writer.is_view or case.reader.is_view) else 0.85
+    return 0.85 if declared and agreeing and not any(end.is_view for end in case.ends) else DOUBTFUL
 
 
 def _is_missed(case: Case, holder: End, lacker: End, held: Slot) -> bool:

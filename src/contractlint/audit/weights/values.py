@@ -36,7 +36,7 @@ def of_a_value(case: Case, written: Slot, read: Slot) -> float:
     if _may_be_two_enums(case, ours, theirs) or not _spans(written).isdisjoint(_spans(read)):
         return DOUBTFUL
     is_alias = fold(value) in map(fold, ours & theirs)
-    is_explained = any(intent.is_explained(span, value) for span in _spans(read))
+    is_explained = intent.is_narrowed(read.span) or any(intent.is_explained(at, value) for at in _spans(read))
     if is_alias or is_explained or intent.is_set_apart(difference.written_at):
         return DOUBTFUL
     theirs -= _set_apart(read) - ours
@@ -49,6 +49,9 @@ def of_a_value(case: Case, written: Slot, read: Slot) -> float:
     )
     if is_small or is_qualified or is_a_selection or case.is_chosen or case.is_against_the_flow:
         return 0.4  # A subset may be chosen.
+    # Go takes any string for an enum, so a client that knows of more values loses nothing.
+    if case.reader.entry.language == "go" and case.writer.is_app:
+        return 0.4
     # An application has states of its own, which it handles before anything is sent.
     return 0.4 if case.writer.is_app and not case.reader.is_app and case.is_used_by_its_writer() else 1.0
 

@@ -21,6 +21,9 @@ NOT_SKIPPED = {
     "inside a template": f"const sample = `\n{FUNCTION}`;\n",
     "inside a comment": f"/*\n{FUNCTION}*/\n",
     "closed early by a template": f"function walk() {{\n{STEPS}  return `{{\n}}`;\n}}\n",
+    "closed by an indented brace": f"function walk() {{\n{STEPS}  }}\n  interface Next {{\n  a: 1;\n}}\n",
+    "a comment across two bodies": f"function a() {{\n{STEPS}  /*\n}}\nfunction b() {{\n{STEPS}  */\n}}\n",
+    "a template across two bodies": f"function a() {{\n{STEPS}  `\n}}\nfunction b() {{\n{STEPS}  `;\n}}\n",
     "an import": "import {\n" + "  name,\n" * 60 + '} from "./names";\n',
     "a pattern": "const {\n" + "  name,\n" * 60 + '} = require("./names");\n',
 }

@@ -21,6 +21,8 @@ _SKIPPABLE = re.compile(
 )
 _CONTINUATION = (b"\n)", b"\n}", b"\n]", b"\n>")
 _BODIES = ("statement_block", "class_body", "object", "object_type", "object_pattern")
+_ALL_BUT_BRACES = bytes(set(range(256)) - set(b"{}"))
+_MAX_NESTING = 24
 _SHORTEST_SKIPPED = 300
 """A shorter body costs more to skip than to parse."""
 
@@ -83,9 +85,19 @@ def _bodies(data: bytes) -> Iterator[Stretch]:
     for found in _MARGIN.finditer(b"\n" + data):
         line, start = found[0], found.start()
         if opened and line.startswith(b"\n}") and start - opened > _SHORTEST_SKIPPED:
-            yield opened, start
+            yield from [(opened, start)] if _is_whole(data[opened:start]) else ()
         is_skippable = is_skippable if line.startswith(_CONTINUATION) else bool(_SKIPPABLE.match(line))
         opened = found.end() if is_skippable and line.endswith(b"{") else 0
+
+
+def _is_whole(body: bytes) -> bool:
+    """Whether all that it opens it also closes. A brace in a string may make this false, which is safe."""
+    if body.count(b"`") % 2 or body.rfind(b"/*") > body.rfind(b"*/") or body.count(b"/*") < body.count(b"*/"):
+        return False
+    braces = body.translate(None, _ALL_BUT_BRACES)
+    for _ in range(_MAX_NESTING):
+        braces = braces.replace(b"{}", b"")
+    return not braces
 
 
 def _around(skipped: list[Stretch], length: int) -> Iterator[Stretch]:

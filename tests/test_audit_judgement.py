@@ -85,9 +85,6 @@ SIGNS = {
     "a comment that names the value": sign(
         STAGES, lambda f: f | {"web/stage.ts": '// All but "gone".\n' + STAGE_TS}
     ),
-    "an enum that no message holds": sign(
-        STAGES, lambda f: edited(f, "api/stage.py", "stage: Stage", "stage: str")
-    ),
     "a value that means none": sign(STAGES, lambda f: edited(f, "api/stage.py", '"gone"', '"unknown"')),
     "an application's own state": sign(
         APP_VALUE, lambda f: f | {"web/form.ts": 'export const isBusy = (at: string) => at === "saving";'}
@@ -98,12 +95,6 @@ SIGNS = {
     "a list of some of a type": sign(LISTED, lambda f: edited(f, "web/stage.ts", "STAGES", "STAGES: Kind[]")),
     "a field that the client derives": sign(
         PARCELS, lambda f: edited(f, "web/parcel.ts", "  weight", "  /** Derived here. */\n  weight")
-    ),
-    "a client that leaves a field out": sign(
-        PARCELS,
-        lambda f: (
-            edited(f, "web/parcel.ts", "  weight: number;\n", "") | {"api/parcel.py": PARCEL_PY + " x: int"}
-        ),
     ),
     "a closer counterpart": sign(
         PARCELS,
@@ -124,9 +115,6 @@ SIGNS = {
         {"docs/v2/api.yaml": document("Pages", "draft, review, live"), "api/stage.py": STAGE_PY},
         lambda f: f | {"docs/v3/api.yaml": document("Pages", "draft, review, live, gone")},
     ),
-    "an application that reads loosely": sign(
-        PEERS, lambda f: moved(moved(f, "sdk-js", "web"), "sdk-py", "api")
-    ),
     "a response and not a request": sign(
         REQUEST, lambda f: {path: text.replace("Request", "Response") for path, text in f.items()}
     ),
@@ -142,6 +130,25 @@ SIGNS = {
     ),
     "names that are all converted": sign(TAGGED, lambda f: edited(f, "docs/key.json", "key_id", "keyId")),
     "a rule about a typed value": sign(GUARD, lambda f: edited(f, "web/visit.ts", "x: any", "x: Event")),
+}
+
+LOOSE = {
+    "an enum that no message holds": edited(STAGES, "api/stage.py", "stage: Stage", "stage: str"),
+    "a copy in the same language": {
+        "web/stage.ts": STAGE_TS,
+        "sdk-js/stage.ts": STAGE_TS.replace(";", ' | "x";'),
+    },
+    "a field that an application leaves out": {
+        "web/parcel.ts": PARCEL_TS.replace("  weight: number;\n", ""),
+        "api/parcel.py": PARCEL_PY + " weight: float",
+    },
+    "a field that an application may leave out": {"web/note.ts": NOTE_ZOD, "api/note.py": NOTE_PY},
+    "a null that an application does not expect": PARCELS
+    | {"api/parcel.py": PARCEL_PY + " weight: float | None"},
+}
+LAX_ELSEWHERE = {
+    "web/other.ts": "export interface Other { a?: string; b?: string; c?: string; d: string }",
+    "api/other.py": PYDANTIC + "class Other(BaseModel):\n a: str\n b: str\n c: str\n d: str\n",
 }
 
 
@@ -161,6 +168,48 @@ def test_reading_everything_changes_no_confident_finding(name, tmp_path):
     for index, files in enumerate(SIGNS[name]):
         root = tmp_path / str(index)
         assert findings_of(root, files, everything=True) == findings_of(root, files)
+
+
+@pytest.mark.parametrize("name", LOOSE)
+def test_a_loose_difference_is_a_bug_only_where_the_rest_is_strict(name, tmp_path):
+    assert len(findings_of(tmp_path, LOOSE[name])) == 1
+    assert findings_of(tmp_path, LOOSE[name], everything=True) == findings_of(tmp_path, LOOSE[name])
+    lax = audit(Project(str(write_files(tmp_path, LAX_ELSEWHERE))))
+    assert (lax.findings, sum(group.doubtful for group in lax.groups)) == ([], 4)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "/** Sent. */ export interface Parcel { id: string; town: string; street: number }",
+        "export interface  Parcel // Sent.\n{\n// First.\nid: string\ntown: string\nstreet: number\n}",
+        "export type Id = string; export type Parcel<T = string> = { id: T; town: string; street: number };",
+        "export class Parcel {\n  id!: string;\n  town!: string;\n  street!: number;\n}",
+        'import * as Z from "zod";\n'
+        "export const Parcel = /* @__PURE__ */ "
+        "Z.object({ id: Z.string(), town: Z.string(), street: Z.number() });",
+    ],
+)
+def test_a_record_is_found_however_it_is_laid_out(script, tmp_path):
+    (finding,) = findings_of(tmp_path, PARCELS | {"web/parcel.ts": script})
+    assert (finding.code, finding.field) == ("type-drift", "street")
+
+
+def test_a_loose_difference_among_many_contracts_is_doubtful(tmp_path, monkeypatch):
+    monkeypatch.setattr("contractlint.audit.ranking._FEW_CONTRACTS", 1)
+    agreeing = LAX_ELSEWHERE | {"web/other.ts": LAX_ELSEWHERE["web/other.ts"].replace("?", "")}
+    assert findings_of(tmp_path, LOOSE["a field that an application leaves out"] | agreeing) == []
+
+
+def test_a_guard_may_take_its_value_apart_and_have_a_plain_name(tmp_path):
+    guard = GUARD["web/visit.ts"].replace("isVisit", "isValid").replace("x.", "")
+    guard = guard.replace("  return", "  const { page, from } = x;\n  return")
+    assert [finding.field for finding in findings_of(tmp_path, {"web/visit.ts": guard})] == ["from"]
+
+
+def test_a_banner_in_a_list_does_not_stall_the_search(tmp_path):
+    script = STAGE_TS + "export const ROUTES = [\n  " + "/" * 100 + "\n  home,\n];"
+    assert len(findings_of(tmp_path, STAGES | {"web/stage.ts": script})) == 1
 
 
 def test_a_response_is_paired_with_the_type_that_its_client_names_plainly(tmp_path):

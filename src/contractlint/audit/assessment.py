@@ -40,6 +40,8 @@ _STEPS_PER_VALIDATOR = 10_000
 _NESTED_PAIRS_PER_GROUP = 400
 """Past this, only outermost fields are compared: a recursive union can hold a whole API many times over."""
 _FINDINGS_OF_A_PARTIAL_GROUP = 20
+MOST_SLIPS = 3
+"""A repository with more loose differences than this has them by habit."""
 
 
 class _OverBudget(Exception):
@@ -53,13 +55,17 @@ class Weighed(Struct):
     causes: frozenset[str]
     """Equal for one difference that several groups reach, through the types that they hold."""
     habits: list[Habit]
-    """The likenesses by which it may be folded with others, widest first."""
+    """The likenesses by which it may be folded with others."""
 
 
 class Assessment(Struct):
     group: Group | None
     weighed: list[Weighed] = []
     unreadable: int = 0
+    loose: int = 0
+    """How many of its doubtful differences would be bugs in a repository that is otherwise strict."""
+    if_strict: list[Weighed] = []
+    """Those as confident findings, unless they are too many for that already."""
 
 
 def assess(homes: Homes, everything: bool, project: Project, candidate: Candidate) -> Assessment:
@@ -114,7 +120,18 @@ def _assess(homes: Homes, everything: bool, project: Project, candidate: Candida
         places = nlargest(_FINDINGS_OF_A_PARTIAL_GROUP, places, key=_heaviest)
     weighed = [each for alike in places for each in _weighed(candidate.name, sides, alike)]
     unreadable = {each.difference.written_at for each in found if each.difference.code in NOT_CHECKED}
-    return Assessment(group, weighed, len(unreadable) + is_partial)
+    loose = [
+        alike
+        for alike in by_place.values()
+        if _heaviest(alike) < CONFIDENT and any(c.is_loose for c in alike)
+    ]
+    promoted = map(_as_bugs, loose if len(loose) <= MOST_SLIPS else ())
+    if_strict = [each for alike in promoted for each in _weighed(candidate.name, sides, alike)]
+    return Assessment(group, weighed, len(unreadable) + is_partial, len(loose), if_strict)
+
+
+def _as_bugs(found: list[Case]) -> list[Case]:
+    return [replace(case, likelihood=CONFIDENT) if case.is_loose else case for case in found]
 
 
 def _heaviest(found: list[Case]) -> float:

@@ -18,6 +18,8 @@ from contractlint.shapes.selection import Slot, select
 
 BLATANT = 0.95
 CONFIDENT = 0.5
+LOOSE = 0.45
+"""Nothing shows that it is meant, but repositories that have many such differences seldom mind them."""
 DOUBTFUL = 0.25
 UNLIKELY = 0.1
 
@@ -102,6 +104,8 @@ class Case(Struct, eq=False):
     group: Setting
     likelihood: float = 0
     """That it is a bug."""
+    is_loose: bool = False
+    """It is a bug if the repository is otherwise strict."""
 
     @property
     def difference(self) -> Difference:

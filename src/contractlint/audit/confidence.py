@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
-from contractlint.audit.cases import BLATANT, UNLIKELY, Case, Setting
+from contractlint.audit.cases import BLATANT, LOOSE, UNLIKELY, Case, Setting
 from contractlint.audit.entries import Entry
 from contractlint.audit.names import concepts, fold
 from contractlint.audit.pairing import Pair, certainty, is_outdone, measure
@@ -15,6 +15,7 @@ from contractlint.audit.weights import weight
 from contractlint.shapes.paths import format_path
 
 _SECOND_BEST = 0.5
+_SURE = 0.7
 _COPY = 0.7
 """A copy in one notation is often trimmed or loosened for its own use."""
 
@@ -51,9 +52,10 @@ def cases_of(group: Setting) -> Iterator[Case]:
         is_open_to_doubt = own < BLATANT or (difference.code == "value-drift" and not case.is_surely_one)
         if (own < BLATANT and any(map(is_namesake, both))) or (is_open_to_doubt and is_outdone(pair)):
             own *= _SECOND_BEST
-        elif own < BLATANT and pair.first.notation == pair.second.notation:
-            own *= _COPY
-        case.likelihood = certain * own
+        is_copy = own < BLATANT and pair.first.notation == pair.second.notation
+        case.likelihood = certain * own * (_COPY if is_copy else 1)
+        is_plain = not any(end.output or end.is_in_a_component for end in case.ends)
+        case.is_loose = own >= LOOSE and certain >= _SURE and case.is_surely_one and is_plain
         yield case
 
 

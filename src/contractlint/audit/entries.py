@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from contractlint.audit.names import fold, words
 from contractlint.audit.scope import DATA, version_of
+from contractlint.audit.sketches import takes_a_type
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Array, Const, Foreign, Object, Shape, remembered
 from contractlint.shapes.normal import normalize
@@ -22,11 +23,9 @@ from contractlint.source import Span
 T = TypeVar("T")
 _LANGUAGES = {".py": "python", ".pyi": "python", ".rs": "rust", ".go": "go"}
 _LANGUAGES |= dict.fromkeys(DATA, "data")
-_LOOSE_TYPE = r"(?i:unknown|any|object|record|dict|mapping|partial)\b|(?i:json)|str(?:ing)?\b(?! \|)"
-_TYPED_PARAMETER = re.compile(rf"\??: (?!{_LOOSE_TYPE})|[^{{]* is \{{")
-_TYPED_FUNCTION = re.compile(r"\w+: \w+<")
 _TABLE = re.compile(
-    r"""table ?= ?True|__tablename__|\bFromRow\b|\bQueryable\b|DeriveEntityModel|\b(?:gorm|xorm|bun):\""""
+    r"table ?= ?True|__tablename__|@Column\(|\b(?:FromRow|Queryable|DeriveEntityModel)\b"
+    r'|\b(?:gorm|xorm|bun):"'
 )
 
 
@@ -165,13 +164,17 @@ def validator_entry(blank: Entry, extent: Span) -> Entry | None:
     member = rf"""{value}(?: as [^)]+\))?\??(?:\.get\(["']|\[["']|\.(?!\w+\())(\w+)"""
     reads = rf"""{member}|["'](\w+)["'] (?:not )?in {value}"""
     fields = [first or second for first, second in re.findall(reads, text)]
+    patterns = re.findall(rf"\{{([\w\s,:]*)\}} = {value}(?![.\[])", text)
+    fields += [
+        each.partition(":")[0].strip() for names in patterns for each in names.split(",") if each.strip()
+    ]
     members = fields or [each for each in re.findall(r"""["']([\w.:/-]+)["']""", text) if each != "string"]
     return replace(
         blank,
         form="record" if fields else "enum",
         members={fold(name): name for name in members},
         origin=place(extent),
-        takes_a_type=bool(_TYPED_PARAMETER.match(text, parameter.end()) or _TYPED_FUNCTION.match(text)),
+        takes_a_type=takes_a_type(text),
     )
 
 

@@ -67,7 +67,9 @@ def _named_alike(leads: list[_Lead], entries: list[Entry]) -> Iterator[_Lead]:
     postings: defaultdict[Hashable, list[_Lead]] = defaultdict(list)
     for lead in leads:
         own = words(lead.sketch.name)
-        parts = (frozenset((*own, *words(part))) for each in lead.relatives for part in each.parts)
+        # An interface's inherited enums go by the name of its base.
+        holders = lead.relatives if lead.sketch.width is None else [lead.sketch]
+        parts = (frozenset((*own, *words(part))) for each in holders for part in each.parts)
         for key in {*_keys(own), *parts}:
             postings[key].append(lead)
     for key, namesakes in postings.items():

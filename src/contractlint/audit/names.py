@@ -78,7 +78,7 @@ def concepts(name: str) -> frozenset[str]:
 
 def is_named_after(guard: str, name: str) -> bool:
     """`isFinished(run): run is Run` narrows on purpose; only a guard named after its type restates it."""
-    return set(words(guard)) <= set(words(name))
+    return set(words(guard)) - _PREFIXES <= set(words(name))
 
 
 def is_response_of(response: str, name: str) -> bool:

@@ -4,7 +4,7 @@ Declarations differ in looseness all the time. It matters only where the loose o
 """
 
 from contractlint.audit import intent
-from contractlint.audit.cases import DOUBTFUL, Case
+from contractlint.audit.cases import DOUBTFUL, LOOSE, Case
 from contractlint.audit.weights.slots import (
     fields_at,
     is_tag,
@@ -61,12 +61,12 @@ def of_presence(case: Case, written: Slot, read: Slot) -> float:
         return 0.9
     if _are_peers(case) and not is_checked_whole:
         return 0.7
-    is_meant = writer.entry.notation != "Zod" or intent.is_marked_optional(written.span)
+    if writer.entry.notation == "Zod" and not intent.is_marked_optional(written.span):
+        return DOUBTFUL
     # A client that requires what its server does not either refuses answers or cannot ask.
-    is_to_a_library = _is_to_a_client(case) and not reader.is_app
-    return (
-        0.6 if is_meant and (is_to_a_library or (_is_exchanged(case) and not is_checked_whole)) else DOUBTFUL
-    )
+    if _is_to_a_client(case) and not reader.is_app:
+        return 0.6
+    return DOUBTFUL if is_checked_whole else 0.6 if _is_exchanged(case) else _unless_harmless(case)
 
 
 def of_null(case: Case, written: Slot, read: Slot) -> float:
@@ -85,7 +85,11 @@ def of_null(case: Case, written: Slot, read: Slot) -> float:
         return (
             0.55 if _are_peers(case) or (_is_to_a_client(case) and "request" not in case.roles) else DOUBTFUL
         )
-    return 0.65 if _are_peers(case) or _is_exchanged(case) else DOUBTFUL
+    return 0.65 if _are_peers(case) or _is_exchanged(case) else _unless_harmless(case)
+
+
+def _unless_harmless(case: Case) -> float:
+    return LOOSE if _can_be_trusted(case) and not case.is_against_the_flow else DOUBTFUL
 
 
 def _is_guarded(case: Case) -> bool:

@@ -1,7 +1,7 @@
 """The weight of a field that one side lacks."""
 
 from contractlint.audit import intent
-from contractlint.audit.cases import DOUBTFUL, UNLIKELY, Case, End
+from contractlint.audit.cases import DOUBTFUL, LOOSE, UNLIKELY, Case, End
 from contractlint.audit.names import fold, words
 from contractlint.audit.weights.slots import fields_at, is_tag, kinds, never_travels, objects_at, overlap
 from contractlint.shapes.model import Anything, Field
@@ -35,7 +35,7 @@ def of_a_field(case: Case) -> float:
     if not case.is_surely_one and (case.is_one_language or not (held.optional or around)):
         return DOUBTFUL
     if not (case.pair.is_linked and not lacker.is_view) and not _is_missed(case, holder, lacker, held):
-        return DOUBTFUL
+        return DOUBTFUL if held.optional and holder.is_view else LOOSE
     return 0.72 if is_demanded and holder.kind != "type" else 0.58
 
 

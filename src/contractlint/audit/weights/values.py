@@ -3,7 +3,7 @@
 import re
 
 from contractlint.audit import intent
-from contractlint.audit.cases import BLATANT, DOUBTFUL, Case
+from contractlint.audit.cases import BLATANT, DOUBTFUL, LOOSE, Case
 from contractlint.audit.names import Likeness, fold
 from contractlint.audit.weights.slots import listed_values
 from contractlint.config.options import listed
@@ -51,7 +51,7 @@ def of_a_value(case: Case, written: Slot, read: Slot) -> float:
         return 0.4  # A subset may be chosen.
     # Go takes any string for an enum, so a client that knows of more values loses nothing.
     if case.reader.entry.language == "go" and case.writer.is_app:
-        return 0.4
+        return LOOSE
     # An application has states of its own, which it handles before anything is sent.
     return 0.4 if case.writer.is_app and not case.reader.is_app and case.is_used_by_its_writer() else 1.0
 
@@ -70,7 +70,7 @@ def of_a_default(case: Case, written: Slot, read: Slot) -> float:
     # What an application falls back on is not what its server does.
     is_fallback = case.writer.is_app != case.reader.is_app and "request" not in case.roles
     is_known = any(intent.publishes_own_default(slot.span) for slot in (written, read))
-    return DOUBTFUL if ours == theirs or is_copy or is_fallback or is_known else BLATANT
+    return DOUBTFUL if ours == theirs or is_known else LOOSE if is_copy or is_fallback else BLATANT
 
 
 def _may_be_two_enums(case: Case, ours: set[str], theirs: set[str]) -> bool:

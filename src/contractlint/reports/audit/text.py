@@ -61,8 +61,12 @@ def _closing(audit: Audit, color: bool, *, everything: bool) -> Iterator[str]:
     if not counts["groups"]:
         yield "No two declarations seem to state one contract, so none were compared; a config can name them."
     if not everything:
-        yield "`--all` shows each in full, and doubtful ones too. `--format html --output audit.html` writes"
-        yield "a page to browse, and `contractlint init` turns this into a gate."
+        doubtful = sum(group.doubtful for group in audit.groups)
+        more = (
+            f"{plural(doubtful, 'doubtful difference')} too" if doubtful else "compares less likely pairs too"
+        )
+        yield f"`--all` shows each in full, and {more}."
+        yield "`--format html --output audit.html` writes a page, and `contractlint init` makes this a gate."
 
 
 def headline(audit: Audit) -> str:

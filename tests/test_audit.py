@@ -284,6 +284,11 @@ def test_workers_change_nothing(forks, tmp_path, monkeypatch):
     monkeypatch.setattr(parallel, "can_fork", lambda: forks)
     assert audited(tmp_path, files) == alone
     assert len(alone.findings) == 12
+    for index in range(12):
+        assert len(audit(Project(str(tmp_path), use_cache=True)).findings) == 12 - index
+        write_files(tmp_path, {f"web/x{index}.ts": ""})
+        if not forks:
+            break  # New interpreters are slow to start.
 
 
 def test_the_page_is_self_contained_and_escapes_source(tmp_path):

@@ -166,6 +166,7 @@ ON_PURPOSE = {
         "docs/v1.10/api.yaml": spec("{Colour: {enum: [red, green, blue]}}"),
         "web/a.ts": 'export type Colour = "red" | "green" | "blue";',
     },
+    "the plan of a feature": {"specs/012-tickets/ticket.ts": TICKET_TS, "api/ticket.py": TICKET_PY},
     "tests and examples": {
         "web/ticket.ts": TICKET_TS,
         "api/tests/a.py": TICKET_PY,

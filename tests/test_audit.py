@@ -302,6 +302,21 @@ def test_the_page_is_self_contained_and_escapes_source(tmp_path):
     assert '<tr class=drift><th scope="row">state</th>' in page
 
 
+def test_the_page_puts_drift_first_and_never_calls_a_folded_contract_clean(tmp_path):
+    values = [f'"step{index}"' for index in range(20)]
+    files = {}
+    for name in ("Climb", "Descent"):
+        own = [value.replace("step", name) for value in values]
+        files[f"web/{name}.ts"] = f"// @generated\nexport type {name} = {' | '.join(own[:-1])};"
+        files[f"api/{name}.py"] = PYDANTIC + f"{name} = Literal[{', '.join(own)}]\n"
+        files[f"api/{name}.py"] += f"class {name}Log(BaseModel):\n at: {name}\n"
+    write_files(tmp_path, PACKAGES | files)
+    assert run(["audit", str(tmp_path), "--format", "html", "--output", str(tmp_path / "audit.html")]) == 1
+    page = (tmp_path / "audit.html").read_text()
+    assert re.search(r'<th scope="row">&quot;(\w+)', page)[1] == "Climb19"
+    assert "drift listed under another contract" in page and "no drift" not in page
+
+
 def test_init_keeps_the_confident_findings_and_quiets_the_rest(tmp_path):
     extra = {
         "web/ticket.ts": TICKET_TS.replace("title: string", "title: unknown"),

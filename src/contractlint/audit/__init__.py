@@ -4,7 +4,7 @@
 
 1. `scope` picks files, and `indexing` sums up their declarations as `entries`. In TypeScript it first makes
    `sketches`, and reads those that `leads` picks.
-2. `pairing` finds likely pairs by `names` and members, and `grouping` joins them.
+2. `pairing` finds likely pairs by `names` and members, and `grouping` joins those with enough `certainty`.
 3. `assessment` compares each group, with `spelling` settled. `confidence` gives each of the `cases` a
    likelihood, from `weights`, which look at `intent`, `provenance` and `usage`.
 4. `ranking` orders the findings, and folds those that share `habits`.

@@ -8,11 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.audit.cases import CONFIDENT, Case, End, Setting
+from contractlint.audit.certainty import certainty
 from contractlint.audit.confidence import cases_of
 from contractlint.audit.entries import fingerprint
 from contractlint.audit.grouping import Candidate, Homes
 from contractlint.audit.habits import Habit, habits_of
-from contractlint.audit.pairing import certainty
 from contractlint.audit.provenance import output_of, title_of
 from contractlint.audit.results import Group
 from contractlint.audit.spelling import declarations_for
@@ -106,7 +106,7 @@ def _assess(homes: Homes, everything: bool, project: Project, candidate: Candida
         by_place.setdefault((case.difference.path, case.difference.code), []).append(case)
     group = Group(
         name=candidate.name,
-        why="; ".join(pair.why for pair in candidate.pairs),
+        why="; ".join(dict.fromkeys(pair.why for pair in candidate.pairs)),
         is_confident=min(map(certainty, candidate.pairs)) >= _CONFIDENT_GROUP,
         is_partial=is_partial,
         declarations=declarations,

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from functools import cache
 
 from contractlint.audit.cases import BLATANT, LOOSE, UNLIKELY, Case, Setting
+from contractlint.audit.certainty import certainty, is_outdone
 from contractlint.audit.entries import Entry
 from contractlint.audit.names import concepts, fold
-from contractlint.audit.pairing import Pair, certainty, is_outdone, measure
+from contractlint.audit.pairing import Pair, measure
 from contractlint.audit.weights import weight
 from contractlint.shapes.paths import format_path
 

@@ -87,6 +87,10 @@ class Entry(Struct, eq=False, kw_only=True):
         return self.at.partition("#")[0]
 
     @property
+    def title(self) -> str:
+        return self.at.partition("#")[2] or posixpath.basename(self.path)
+
+    @property
     def language(self) -> str:
         return language_of(self.path)
 

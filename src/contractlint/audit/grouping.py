@@ -6,9 +6,10 @@ from itertools import product
 
 from msgspec import Struct
 
+from contractlint.audit.certainty import certainty
 from contractlint.audit.entries import Entry
 from contractlint.audit.names import Likeness, words
-from contractlint.audit.pairing import Pair, can_be_one, certainty, evident_pairs, measure
+from contractlint.audit.pairing import Pair, can_be_one, evident_pairs, measure
 from contractlint.audit.scope import superseded
 from contractlint.shapes.rewriting import snake_case
 

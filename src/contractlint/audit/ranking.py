@@ -25,6 +25,8 @@ def rank(assessments: list[Assessment]) -> list[Finding]:
         found = [*(each for each in found if each.finding.id not in promoted), *slips]
         for slip in slips:
             group_of[slip.finding.rule].doubtful -= 1
+    for finding in (each.finding for each in found if each.finding.severity == "error"):
+        group_of[finding.rule].is_drifting = True
     distinct = _distinct(found)
     entries = []
     for bond, alike in _by_habit(distinct):

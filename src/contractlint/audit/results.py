@@ -28,6 +28,8 @@ class Group(Struct, kw_only=True):
     """Of each declaration, labelled with its name."""
     notations: list[str]
     rows: list[Row]
+    is_drifting: bool = False
+    """It has a confident difference, though the finding may be part of another group's."""
     doubtful: int = 0
     """How many of its differences are too doubtful to report."""
     reported: list[tuple[Code, str]] = []

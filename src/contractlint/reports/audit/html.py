@@ -18,6 +18,7 @@ from contractlint.reports.excerpts import excerpt_parts
 from contractlint.reports.plain import notes, place, printable
 
 _OPEN_GROUPS = 8
+_ROWS_IN_VIEW = 12
 _PARTS = ("html", "css", "js")
 
 
@@ -55,7 +56,7 @@ def _text(text: str) -> str:
 def _group(group: Group, findings: list[Finding], *, is_open: bool) -> str:
     codes = dict.fromkeys((finding.code, finding.severity) for finding in findings)
     badges = "".join(f'<span class="badge {severity}">{code}</span>' for code, severity in codes)
-    quiet = f"<span class=badge>{f'{group.doubtful} doubtful' if group.doubtful else 'no drift'}</span>"
+    quiet = f"<span class=badge>{_without_an_entry(group)}</span>"
     state = '"' + " open" * is_open if findings else ' agrees"'
     return (
         f'<details class="card entry contract{state}>'
@@ -65,6 +66,12 @@ def _group(group: Group, findings: list[Finding], *, is_open: bool) -> str:
         f'<div class="scroll"><table>{"".join(_table(group, findings))}</table></div>'
         f"{''.join(map(_finding, findings))}</details>\n"
     )
+
+
+def _without_an_entry(group: Group) -> str:
+    if group.is_drifting:
+        return "drift listed under another contract"
+    return f"{group.doubtful} doubtful" if group.doubtful else "no drift"
 
 
 def _table(group: Group, findings: list[Finding]) -> Iterator[str]:
@@ -80,11 +87,13 @@ def _table(group: Group, findings: list[Finding]) -> Iterator[str]:
         blamed.setdefault(field, set()).update(
             p.label for p in group.places if label.startswith(f"{p.label} ")
         )
-    for row in group.rows:
-        is_value = row.name.startswith('"')
-        is_marked = row.name in blamed or (
-            is_value and any(row.name in finding.message for finding in findings)
-        )
+    messages = "\n".join(finding.message for finding in findings)
+    marked = {
+        r.name for r in group.rows if r.name in blamed or (r.name.startswith('"') and r.name in messages)
+    }
+    # A long table scrolls, so what differs comes first.
+    for row in sorted(group.rows, key=lambda row: row.name not in marked and len(group.rows) > _ROWS_IN_VIEW):
+        is_value, is_marked = row.name.startswith('"'), row.name in marked
         yield f'<tr{" class=drift" * is_marked}><th scope="row">{_text(row.name)}</th>'
         for location, cell in zip(group.places, row.cells, strict=True):
             is_blamed = is_marked and (cell is None if is_value else location.label in blamed[row.name])

@@ -196,7 +196,7 @@ def test_a_record_is_found_however_it_is_laid_out(script, tmp_path):
 
 
 def test_a_loose_difference_among_many_contracts_is_doubtful(tmp_path, monkeypatch):
-    monkeypatch.setattr("contractlint.audit.ranking._FEW_CONTRACTS", 1)
+    monkeypatch.setattr("contractlint.audit.auditing._FEW_CONTRACTS", 1)
     agreeing = LAX_ELSEWHERE | {"web/other.ts": LAX_ELSEWHERE["web/other.ts"].replace("?", "")}
     assert findings_of(tmp_path, LOOSE["a field that an application leaves out"] | agreeing) == []
 

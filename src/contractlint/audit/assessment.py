@@ -65,18 +65,22 @@ class Assessment(Struct):
     loose: int = 0
     """How many of its doubtful differences would be bugs in a repository that is otherwise strict."""
     if_strict: list[Weighed] = []
-    """Those as confident findings, unless they are too many for that already."""
+    """Those as confident findings, unless they or the contracts are too many for that."""
 
 
-def assess(homes: Homes, everything: bool, project: Project, candidate: Candidate) -> Assessment:
-    """Without `everything`, doubtful differences are only counted."""
+def assess(
+    homes: Homes, everything: bool, is_small: bool, project: Project, candidate: Candidate
+) -> Assessment:
+    """Without `everything`, doubtful differences are only counted. `is_small` is of the repository."""
     try:
-        return _assess(homes, everything, project, candidate)
+        return _assess(homes, everything, is_small, project, candidate)
     except CONTAINED:
         return Assessment(None, unreadable=1)
 
 
-def _assess(homes: Homes, everything: bool, project: Project, candidate: Candidate) -> Assessment:
+def _assess(
+    homes: Homes, everything: bool, is_small: bool, project: Project, candidate: Candidate
+) -> Assessment:
     if any(entry.kind == "validator" for entry in candidate.entries):
         from contractlint.readers.code.validators import StepBudget
 
@@ -125,7 +129,7 @@ def _assess(homes: Homes, everything: bool, project: Project, candidate: Candida
         for alike in by_place.values()
         if _heaviest(alike) < CONFIDENT and any(c.is_loose for c in alike)
     ]
-    promoted = map(_as_bugs, loose if len(loose) <= MOST_SLIPS else ())
+    promoted = map(_as_bugs, loose if is_small and len(loose) <= MOST_SLIPS else ())
     if_strict = [each for alike in promoted for each in _weighed(candidate.name, sides, alike)]
     return Assessment(group, weighed, len(unreadable) + is_partial, len(loose), if_strict)
 

@@ -13,6 +13,8 @@ from contractlint.project import cache
 from contractlint.project.checkout import Project
 
 _GROUPS_PER_WORKER = 16
+_FEW_CONTRACTS = 20
+"""Among more contracts than this, a few loose differences are what chance would give."""
 
 
 def audit(project: Project, progress: Progress = lambda *_: None, *, everything: bool = False) -> Audit:
@@ -37,10 +39,8 @@ def _audit(project: Project, progress: Progress, everything: bool) -> Audit:
     indexed = index(project, files, progress, everything=everything)
     entries = indexed.entries
     candidates = form_groups(entries, unsure_too=everything)
-    homes = homes_of(candidates)
-    assessments = run_job(
-        project, partial(assess, homes, everything), candidates, _GROUPS_PER_WORKER, progress, "Comparing"
-    )
+    job = partial(assess, homes_of(candidates), everything, len(candidates) <= _FEW_CONTRACTS)
+    assessments = run_job(project, job, candidates, _GROUPS_PER_WORKER, progress, "Comparing")
     findings = rank(assessments)
     progress("Following imports", 0, 1)
     cycles, arcs = _cycles(project)

@@ -132,14 +132,15 @@ class Case(Struct, eq=False):
         return self.writer.is_client and not self.reader.is_client
 
     @property
+    def is_to_a_client(self) -> bool:
+        return self.reader.is_client and not self.writer.is_client
+
+    @property
     def is_against_the_flow(self) -> bool:
         """A server never writes a request to its client, nor a client a response to its server."""
-        is_to_a_client = self.reader.is_client and not self.writer.is_client
-        return (
-            self.roles == {"response"}
-            if self.is_to_a_server
-            else is_to_a_client and self.roles == {"request"}
-        )
+        if self.is_to_a_server:
+            return self.roles == {"response"}
+        return self.is_to_a_client and self.roles == {"request"}
 
     @property
     def is_chosen(self) -> bool:

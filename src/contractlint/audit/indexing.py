@@ -15,7 +15,7 @@ from contractlint.audit.scope import DATA
 from contractlint.audit.sketches import (
     Sketch,
     cited_name,
-    exported_by_list,
+    is_private,
     is_validator,
     linked_names,
     sketches_of,
@@ -158,7 +158,9 @@ def _blank(project: Project, reference: Reference, notation: Notation, extent: S
         entry.links = list(_links(project, path, extent))
     if path.endswith(_SCRIPT):
         entry.cited = cited_name(extent.source.text, extent.start)
-        entry.is_private = notation.kind in ("type", "values") and _is_private(fragment, extent)
+        entry.is_private = notation.kind in ("type", "values") and is_private(
+            extent.source, fragment, extent.start
+        )
     return entry
 
 
@@ -171,13 +173,6 @@ def _links(project: Project, path: str, extent: Span) -> Iterator[str]:
     for name in linked_names(extent.text):
         with suppress(InputError):
             yield f"{reader_for(path).symbol_span(project, Reference(path, name)).source.path}#{name}"
-
-
-def _is_private(name: str, extent: Span) -> bool:
-    text = extent.source.text
-    line = text[text.rfind("\n", 0, extent.start) + 1 : extent.start + len("export ")]
-    is_ambient = extent.source.path.endswith(".d.ts")
-    return not is_ambient and "export " not in line and name not in exported_by_list(text)
 
 
 def _package_of(project: Project, path: str) -> str:

@@ -89,7 +89,7 @@ def is_marked_optional(field: Span) -> bool:
 
 
 def _line(span: Span) -> str:
-    return span.source.lines[span.source.position(span.start)[0] - 1][:_LONGEST_LINE]
+    return span.locate().source[:_LONGEST_LINE]
 
 
 def _statement(span: Span) -> Span:

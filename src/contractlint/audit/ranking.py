@@ -10,21 +10,19 @@ from contractlint.audit.habits import Bond
 from contractlint.findings import Finding
 
 _STYLE_FROM = 3
-_FEW_CONTRACTS = 20
-"""Among more contracts than this, a few loose differences are what chance would give."""
 _REPEAT = 0.93
 
 
 def rank(assessments: list[Assessment]) -> list[Finding]:
     """It also notes on each group which of its findings a config should go on reporting."""
     group_of = {each.group.name: each.group for each in assessments if each.group}
-    found = [weighed for each in assessments for weighed in each.weighed]
-    if len(assessments) <= _FEW_CONTRACTS and sum(each.loose for each in assessments) <= MOST_SLIPS:
-        slips = [slip for each in assessments for slip in each.if_strict]
-        promoted = {slip.finding.id for slip in slips}
-        found = [*(each for each in found if each.finding.id not in promoted), *slips]
-        for slip in slips:
-            group_of[slip.finding.rule].doubtful -= 1
+    is_strict = sum(each.loose for each in assessments) <= MOST_SLIPS
+    slips = [slip for each in assessments for slip in each.if_strict] if is_strict else []
+    promoted = {slip.finding.id for slip in slips}
+    weighed = (one for each in assessments for one in each.weighed)
+    found = [*(each for each in weighed if each.finding.id not in promoted), *slips]
+    for slip in slips:
+        group_of[slip.finding.rule].doubtful -= 1
     for finding in (each.finding for each in found if each.finding.severity == "error"):
         group_of[finding.rule].is_drifting = True
     distinct = _distinct(found)

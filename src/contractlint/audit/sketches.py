@@ -100,14 +100,18 @@ class Sketch(Struct, array_like=True):
 
 def sketches_of(source: Source, package: str) -> Iterator[Sketch]:
     """Only of the declarations that may state a contract."""
-    text = f"\n{source.text}"
-    exported, is_ambient = exported_by_list(source.text), source.path.endswith(".d.ts")
-    for name, start, own, sort in _declarations(text):
-        line = text[max(text.rfind("\n", max(0, start - _HEAD), start), start - _HEAD, 0) : start]
-        is_private = not (is_ambient or "export" in line or name in exported)
-        sketch = Sketch(source.path, package, name, sort, is_private)
-        _fill(sketch, own, cited_name(text, start))
+    for name, start, own, sort in _declarations(f"\n{source.text}"):
+        start -= 1
+        sketch = Sketch(source.path, package, name, sort, is_private(source, name, start))
+        _fill(sketch, own, cited_name(source.text, start))
         yield sketch
+
+
+def is_private(source: Source, name: str, start: int) -> bool:
+    """Whether the file keeps the declaration at `start` to itself."""
+    line = source.text[max(0, start - _HEAD) : start].rpartition("\n")[2]
+    is_exported = "export" in line or source.text.startswith("export ", start)
+    return not (is_exported or source.path.endswith(".d.ts") or name in _exported_by_list(source.text))
 
 
 def _declarations(text: str) -> Iterator[tuple[str, int, str, Sort]]:
@@ -140,7 +144,7 @@ def _text_from(text: str, start: int) -> str:
 
 
 @lru_cache(maxsize=1)
-def exported_by_list(text: str) -> set[str]:
+def _exported_by_list(text: str) -> set[str]:
     return {name for names in _EXPORT_LIST.findall(text) for name in _NAME.findall(names)}
 
 

@@ -21,8 +21,7 @@ class Usage:
 
     def is_used(self, entry: Entry, declared_at: Span, value: object) -> bool:
         """Whether code compares with it, assigns it, or names its member of the enum."""
-        source = declared_at.source
-        member = _MEMBER_NAME.match(source.lines[source.position(declared_at.start)[0] - 1])
+        member = _MEMBER_NAME.match(declared_at.locate().source)
         literal = rf"""["']{re.escape(str(value))}["']"""
         uses = [rf"(?:[=!]=|case|return|[?(]) ?{literal}", rf"\w: {literal}[,\n ](?!\|)"]
         uses += [rf"[A-Z]\w+\.{member[1]}\b"] if member and not member[1].islower() else []

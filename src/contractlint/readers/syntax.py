@@ -5,10 +5,10 @@ Trees can be nested deeper than any stack, so nothing here recurses. Never call 
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from tree_sitter import Node
+from tree_sitter import Node, Range
 
 from contractlint.errors import Unreadable
 from contractlint.imports.scanners.grammars import TSX, TYPESCRIPT, parser_of
@@ -107,6 +107,17 @@ def parse(project: Project, path: str) -> SyntaxFile:
     if path not in parsed:
         parsed[path] = SyntaxFile(project.source(path))
     return parsed[path]
+
+
+def ranges_of(data: bytes | bytearray, stretches: Iterable[tuple[int, int]]) -> Iterator[Range]:
+    """What a parser is confined to. The stretches are in bytes, and in order."""
+    row = counted = 0
+    for stretch in stretches:
+        points = []
+        for offset in stretch:
+            row, counted = row + data.count(b"\n", counted, offset), offset
+            points.append((row, offset - data.rfind(b"\n", 0, offset) - 1))
+        yield Range(points[0], points[1], *stretch)
 
 
 def text(node: Node | None) -> str:

@@ -64,7 +64,7 @@ def of_presence(case: Case, written: Slot, read: Slot) -> float:
     if writer.entry.notation == "Zod" and not intent.is_marked_optional(written.span):
         return DOUBTFUL
     # A client that requires what its server does not either refuses answers or cannot ask.
-    if _is_to_a_client(case) and not reader.is_app:
+    if _is_parsed_by_a_client(case) and not reader.is_app:
         return 0.6
     return DOUBTFUL if is_checked_whole else 0.6 if _is_exchanged(case) else _unless_harmless(case)
 
@@ -83,7 +83,9 @@ def of_null(case: Case, written: Slot, read: Slot) -> float:
     if read.optional:
         # A server that publishes a schema mostly drops its nulls on the way out.
         return (
-            0.55 if _are_peers(case) or (_is_to_a_client(case) and "request" not in case.roles) else DOUBTFUL
+            0.55
+            if _are_peers(case) or (_is_parsed_by_a_client(case) and "request" not in case.roles)
+            else DOUBTFUL
         )
     return 0.65 if _are_peers(case) or _is_exchanged(case) else _unless_harmless(case)
 
@@ -119,8 +121,8 @@ def _are_peers(case: Case) -> bool:
     return is_one_rank and not case.is_one_language and not case.roles and _are_parsers(case)
 
 
-def _is_to_a_client(case: Case) -> bool:
-    return case.reader.is_client and not case.writer.is_client and _are_parsers(case)
+def _is_parsed_by_a_client(case: Case) -> bool:
+    return case.is_to_a_client and _are_parsers(case)
 
 
 def _is_exchanged(case: Case) -> bool:

@@ -9,9 +9,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from tree_sitter import Node, Parser, Range
+from tree_sitter import Node, Parser
 
-from contractlint.readers.syntax import NODE_BYTES, SyntaxFile, first_error
+from contractlint.readers.syntax import NODE_BYTES, SyntaxFile, first_error, ranges_of
 from contractlint.source import Source
 
 _MARGIN = re.compile(rb"\n[^\s/].*+")
@@ -67,14 +67,9 @@ class ScriptFile(SyntaxFile):
         return found
 
     def _parse_only(self, stretches: Iterable[Stretch]) -> Node:
-        data, ranges, row, counted = self.source.data, [], 0, 0
-        for stretch in stretches:
-            points = []
-            for offset in stretch:
-                row, counted = row + data.count(b"\n", counted, offset), offset
-                points.append((row, offset - data.rfind(b"\n", 0, offset) - 1))
-            ranges.append(Range(points[0], points[1], *stretch))
-        root = Parser(self.parser.language, included_ranges=ranges).parse(data).root_node
+        data = self.source.data
+        parser = Parser(self.parser.language, included_ranges=list(ranges_of(data, stretches)))
+        root = parser.parse(data).root_node
         self.source.tree_bytes += root.descendant_count * NODE_BYTES
         return root
 

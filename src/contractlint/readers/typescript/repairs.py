@@ -7,7 +7,9 @@ have the right structure, and the places and text of the real file.
 import re
 from itertools import pairwise
 
-from tree_sitter import Node, Parser, Range
+from tree_sitter import Node, Parser
+
+from contractlint.readers.syntax import ranges_of
 
 _NAME = rb"[\w$\x80-\xff]"
 # In each pattern, group 1 is overwritten with the filler. One that starts with a literal is the fastest.
@@ -66,14 +68,9 @@ def _parse_apart(parser: Parser, data: bytearray, root: Node) -> list[Node]:
             cuts.append(_preamble_start(data, found.start(), cuts[-1]))
     if len(set(cuts)) == 1 and not root.is_error:
         return nodes
-    row = data.count(b"\n", 0, cuts[0])
-    for start, end in pairwise([*dict.fromkeys(cuts), len(data)]):
-        last_row = row + data.count(b"\n", start, end)
-        first = (row, start - data.rfind(b"\n", 0, start) - 1)
-        stretch = Range(first, (last_row, end - data.rfind(b"\n", 0, end) - 1), start, end)
+    for stretch in ranges_of(data, pairwise([*dict.fromkeys(cuts), len(data)])):
         piece = Parser(parser.language, included_ranges=[stretch]).parse(data).root_node
         sound += [piece] if piece.is_error else piece.named_children
-        row = last_row
     return sound
 
 

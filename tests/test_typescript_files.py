@@ -24,6 +24,7 @@ NOT_SKIPPED = {
     "closed by an indented brace": f"function walk() {{\n{STEPS}  }}\n  interface Next {{\n  a: 1;\n}}\n",
     "a comment across two bodies": f"function a() {{\n{STEPS}  /*\n}}\nfunction b() {{\n{STEPS}  */\n}}\n",
     "a template across two bodies": f"function a() {{\n{STEPS}  `\n}}\nfunction b() {{\n{STEPS}  `;\n}}\n",
+    "a second statement on the line": f"const all = []; all.push(() => {{\n{STEPS}}});\n",
     "an import": "import {\n" + "  name,\n" * 60 + '} from "./names";\n',
     "a pattern": "const {\n" + "  name,\n" * 60 + '} = require("./names");\n',
 }

@@ -46,11 +46,11 @@ def _audit(project: Project, progress: Progress, everything: bool) -> Audit:
     cycles, arcs = _cycles(project)
     groups = [each.group for each in assessments if each.group]
     summary = {
-        "files": len(files),
+        "files": len(files) - indexed.left_out,
         "declarations": len(entries) + len(indexed.sketches),
         "imports": project.counts["imports"],
         "groups": len(groups),
-        "left_out": len(known) - len(files),
+        "left_out": len(known) - len(files) + indexed.left_out,
         "unreadable": indexed.unreadable + sum(each.unreadable for each in assessments),
     }
     findings = sorted([*findings, *cycles], key=lambda finding: finding.severity)

@@ -65,6 +65,8 @@ class Indexed(Struct):
     unreadable: int = 0
     sketches: list[Sketch] = []
     """The declarations that were only sketched."""
+    left_out: int = 0
+    """Files that only their text shows to be no part of an audit."""
 
 
 def index(project: Project, files: list[str], progress: Progress, *, everything: bool) -> Indexed:
@@ -81,6 +83,7 @@ def index(project: Project, files: list[str], progress: Progress, *, everything:
         [*entries, *(entry for each in second for entry in each.entries)],
         sum(each.unreadable for each in (*first, *second)),
         [sketch for sketch in declared if sketch.name not in wanted.get(sketch.path, ())],
+        sum(each.left_out for each in first),
     )
 
 
@@ -88,7 +91,7 @@ def _index_file(project: Project, path: str) -> Indexed:
     try:
         data = project.read_bytes(path)
         if not path.endswith(DATA) and is_never_json(data):
-            return Indexed()
+            return Indexed(left_out=1)
         if path.endswith(_SCRIPT):
             return _index_script(project, decode(path, data))
         signs = next(signs for suffixes, signs in _SIGNS.items() if path.endswith(suffixes))

@@ -13,7 +13,7 @@ _FOLDERS = """
     test tests testing __tests__ __mocks__ mocks e2e integration test-* test_* *-tests *_tests
     testdata fixtures __fixtures__ snapshots __snapshots__ bench benches benchmarks perf
     example examples *-example *-examples samples demo demos cookbook cookbooks
-    vendor vendored _vendor vendor-* third_party third-party original upstream migrations scripts
+    vendor vendored _vendor vendor-* third_party third-party original migrations scripts
     specs/0??-* specs/1??-*
 """
 _FILES = """

@@ -102,7 +102,11 @@ def _around(skipped: list[Stretch], length: int) -> Iterator[Stretch]:
 def _is_a_body(outline: Node, start: int, end: int) -> bool:
     """Whether the braces around a stretch are a pair, and not part of a string or a comment."""
     holder = outline.descendant_for_byte_range(start - 2, end + 1)
-    return holder is not None and holder.byte_range == (start - 2, end + 1) and holder.type in _BODIES
+    statement = outline.first_named_child_for_byte(start)
+    # Only the statement that starts a line was seen to be one that is filled on demand.
+    if holder is None or statement is None or statement.start_point.column:
+        return False
+    return holder.byte_range == (start - 2, end + 1) and holder.type in _BODIES
 
 
 def _end_of_previous(statement: Node) -> int:

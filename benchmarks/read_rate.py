@@ -23,10 +23,10 @@ import traceback
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from contractlint.errors import InputError
+from contractlint.core.errors import InputError
+from contractlint.notations import table
+from contractlint.notations.references import Reference
 from contractlint.project.checkout import Project
-from contractlint.readers import table
-from contractlint.readers.references import Reference
 from contractlint.shapes import model as m
 
 MAX_PARTS = 200_000
@@ -88,8 +88,8 @@ def classify(project: Project, path: str, symbol: str) -> tuple[str, str]:
 def is_exported(project: Project, path: str, symbol: str) -> bool:
     if not path.endswith(table.READERS["typescript.reader"]):
         return not symbol.startswith("_")
-    from contractlint.readers.typescript.modules import module
-    from contractlint.readers.typescript.statements import Alias
+    from contractlint.languages.typescript.modules import module
+    from contractlint.languages.typescript.statements import Alias
 
     exported = module(project, path).index.exported
     name = symbol.partition(".")[0]

@@ -23,7 +23,7 @@ from timing import (
     write_settled,
 )
 
-from contractlint.imports.languages import CODE_SUFFIXES
+from contractlint.languages.suffixes import CODE_SUFFIXES
 from contractlint.project.checkout import Project
 
 FILE_CYCLES = "cycles:\n  files: {level: file}\n"

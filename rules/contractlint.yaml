@@ -8,15 +8,16 @@ boundaries:
       - src/contractlint/reports
       - src/contractlint/audit
       - "src/contractlint/{checking,comparing}.py"
-      - [src/contractlint/excuses, src/contractlint/explain]
+      - [src/contractlint/suppressions, src/contractlint/explain]
       - src/contractlint/rules
-      - [src/contractlint/readers, src/contractlint/lockfiles, src/contractlint/comments.py]
-      - src/contractlint/imports
+      - src/contractlint/contracts
+      - "src/contractlint/{notations,evaluate,imports,languages,lockfiles}/**"
+      - src/contractlint/ir
       - src/contractlint/shapes
       - src/contractlint/config
       - src/contractlint/documents
       - src/contractlint/project
-      - ["src/contractlint/{errors,expressions,findings,source,version}.py", src/contractlint/excuses/__init__.py]
+      - [src/contractlint/core, src/contractlint/suppressions/__init__.py]
 
   quick-start:
     reason: A check that the cache answers must not pay for loading a parser.

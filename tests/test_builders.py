@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from contractlint.notations.references import Reference
+from contractlint.notations.table import read
 from contractlint.project.checkout import Project
-from contractlint.readers.references import Reference
-from contractlint.readers.table import read
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Unknown
 from contractlint.shapes.normal import normalize

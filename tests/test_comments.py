@@ -1,7 +1,7 @@
 import pytest
 
-from contractlint.comments import find_comments, without_comments
-from contractlint.source import Source
+from contractlint.core.source import Source
+from contractlint.languages.comments import find_comments, without_comments
 
 CASES = {
     "a.ts": (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from contractlint.errors import UsageError
+from contractlint.core.errors import UsageError
 from tests.support import findings_of
 
 SCHEMAS = {"a.json": '{"enum": [1]}', "b.json": '{"enum": [1]}', "list.json": "[1]"}

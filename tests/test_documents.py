@@ -5,8 +5,8 @@ import random
 
 import pytest
 
+from contractlint.core.source import Source
 from contractlint.documents.json_nodes import parse_json
-from contractlint.source import Source
 from tests.support import assert_findings, findings_of
 
 DEEP = 200_000

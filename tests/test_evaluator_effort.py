@@ -1,9 +1,9 @@
 """How much work the evaluator does, counted in steps and files."""
 
+from contractlint.evaluate.validators import StepBudget
+from contractlint.notations.references import Reference
+from contractlint.notations.table import read
 from contractlint.project.checkout import Project
-from contractlint.readers.code.validators import StepBudget
-from contractlint.readers.references import Reference
-from contractlint.readers.table import read
 
 
 def declared(folder, files, reference, steps=None):

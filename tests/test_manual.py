@@ -18,7 +18,7 @@ from contractlint.checking import check
 from contractlint.cli import COMMANDS
 from contractlint.cli import contractlint as command_group
 from contractlint.explain.config_schema import DESCRIPTIONS
-from contractlint.readers import table
+from contractlint.notations import table
 from contractlint.reports import FORMATS
 from tests.gate.support import DRIFTED, ROLES, contractlint
 from tests.support import REPOSITORY, assert_findings, findings_of, write_files
@@ -86,7 +86,7 @@ def test_the_library_example(tmp_path, monkeypatch):
 
 
 def test_the_example_reader(tmp_path, monkeypatch):
-    reader = ModuleType("contractlint.readers.dotenv")
+    reader = ModuleType("contractlint.notations.dotenv")
     exec(*blocks("docs/architecture.md", "python"), vars(reader))
     monkeypatch.setitem(sys.modules, reader.__name__, reader)
     monkeypatch.setitem(table._BY_SUFFIX, ".env", "dotenv")

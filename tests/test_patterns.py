@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from contractlint import expressions
-from contractlint.errors import UsageError
+from contractlint.core import expressions
+from contractlint.core.errors import UsageError
 from tests.support import assert_findings, findings_of
 
 RUNAWAY = r"^(a|a)+\1$"

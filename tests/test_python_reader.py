@@ -2,9 +2,9 @@
 
 import pytest
 
+from contractlint.notations.python import reader
+from contractlint.notations.references import Reference
 from contractlint.project.checkout import Project
-from contractlint.readers.python import reader
-from contractlint.readers.references import Reference
 from tests.support import assert_findings, findings_of, write_files
 
 CONFIG = "contracts:\n  c: {declarations: [m.py#M.size], expect: {type: string}}\n"

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from contractlint.comparing import show
-from contractlint.errors import Unresolved
+from contractlint.core.errors import Unresolved
 from contractlint.shapes.paths import Items, Values, Variant, format_path, parse_path
 from tests.support import write_files
 

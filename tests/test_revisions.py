@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from contractlint.comparing import compare
-from contractlint.errors import Unreadable
+from contractlint.core.errors import Unreadable
 from contractlint.project.checkout import Project
 from tests.support import write_files
 

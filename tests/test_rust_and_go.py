@@ -3,9 +3,9 @@
 import pytest
 
 from contractlint.comparing import show
+from contractlint.notations.references import Reference
+from contractlint.notations.table import read, reader_for
 from contractlint.project.checkout import Project
-from contractlint.readers.references import Reference
-from contractlint.readers.table import read, reader_for
 from contractlint.shapes.model import Object
 from contractlint.shapes.normal import normalize
 from tests.support import write_files

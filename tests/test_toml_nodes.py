@@ -2,9 +2,9 @@ import tomllib
 
 import pytest
 
+from contractlint.core.errors import Unreadable
+from contractlint.core.source import Source
 from contractlint.documents.toml_nodes import parse_toml
-from contractlint.errors import Unreadable
-from contractlint.source import Source
 
 DOCUMENT = '''\
 # [not.a.table]

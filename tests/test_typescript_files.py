@@ -2,9 +2,9 @@
 
 import pytest
 
-from contractlint.readers.syntax import descendants
-from contractlint.readers.typescript.files import ScriptFile
-from contractlint.source import Source
+from contractlint.core.source import Source
+from contractlint.languages.syntax import descendants
+from contractlint.languages.typescript.files import ScriptFile
 
 STEPS = "".join(f"  const step{index} = {index} + 1;\n" for index in range(30))
 FUNCTION = f"export function walk(): void {{\n{STEPS}}}\n"

@@ -2,11 +2,11 @@
 
 import pytest
 
+from contractlint.languages.typescript import modules
+from contractlint.notations import table
+from contractlint.notations.references import Reference
+from contractlint.notations.typescript.types import budget
 from contractlint.project.checkout import Project
-from contractlint.readers import table
-from contractlint.readers.references import Reference
-from contractlint.readers.typescript import modules
-from contractlint.readers.typescript.types import budget
 from contractlint.shapes.normal import normalize
 from tests.support import assert_findings, findings_of, write_files
 

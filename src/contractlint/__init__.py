@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from contractlint.version import VERSION
+from contractlint.core.version import VERSION
 
 __version__ = VERSION
 __all__ = ["Finding", "Location", "Report", "UsageError", "check", "compare", "format_report"]

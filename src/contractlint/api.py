@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 
 from contractlint.checking import check as check_folder
-from contractlint.errors import UsageError
-from contractlint.findings import Finding, Location, Report
+from contractlint.core.errors import UsageError
+from contractlint.core.findings import Finding, Location, Report
 from contractlint.reports import Target, render
 
 __all__ = ["Finding", "Location", "Report", "UsageError", "check", "compare", "format_report"]

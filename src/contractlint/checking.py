@@ -12,13 +12,13 @@ from msgspec.structs import replace
 from contractlint.config.loading import CONFIG_NAME, Config, find_root, load_config
 from contractlint.config.options import RuleOptions
 from contractlint.config.rule import Rule
-from contractlint.errors import InputError, Unreadable, UsageError, suggestion
-from contractlint.excuses import BASELINE_NAME, SUPPRESSION_MARK
-from contractlint.excuses.coverage import Coverage
-from contractlint.findings import Finding, Report
+from contractlint.core.errors import InputError, Unreadable, UsageError, suggestion
+from contractlint.core.findings import Finding, Report
+from contractlint.core.source import Source
 from contractlint.project.checkout import Project
 from contractlint.project.outcomes import run_checks
-from contractlint.source import Source
+from contractlint.suppressions import BASELINE_NAME, SUPPRESSION_MARK
+from contractlint.suppressions.coverage import Coverage
 
 
 class Run(Struct):
@@ -41,7 +41,7 @@ def check(
     run = run_config(choose_root(folder, config_file), config_file, only, cache=cache)
     report = make_report(run.project, run.findings, run.rules)
     if baseline and run.project.is_file(BASELINE_NAME):
-        from contractlint.excuses.baseline import Baseline
+        from contractlint.suppressions.baseline import Baseline
 
         report = Baseline(run.project, run.coverage).apply(report)
     return report
@@ -58,7 +58,7 @@ def run_config(root: str, config_file: str | None, only: Sequence[str], *, cache
     has_other_config = project.is_file(CONFIG_NAME) and all(s.path != CONFIG_NAME for s in config.sources)
     coverage = Coverage(config, only, has_other_config=has_other_config)
     if marked := _marked_sources(project, config):
-        from contractlint.excuses.suppression import Suppressions
+        from contractlint.suppressions.suppression import Suppressions
 
         suppressions = Suppressions(marked)
         kept = [finding for finding in findings if not suppressions.excuse(finding)]

@@ -10,16 +10,16 @@ from msgspec.structs import replace
 from contractlint.checking import make_report, run_rule
 from contractlint.config.options import ContractOptions, DeclarationOptions
 from contractlint.config.rule import Rule
+from contractlint.contracts.sides import lacks, read_side
+from contractlint.core.errors import InputError, UsageError
+from contractlint.core.findings import Finding, Location, Report
+from contractlint.core.source import Source
 from contractlint.documents.json_nodes import parse_json
 from contractlint.documents.nodes import Json
-from contractlint.errors import InputError, UsageError
-from contractlint.findings import Finding, Location, Report
 from contractlint.project.checkout import Project
 from contractlint.project.disk import git_top
-from contractlint.rules.contracts.sides import lacks, read_side
 from contractlint.shapes.export import to_json_schema
 from contractlint.shapes.selection import Missing
-from contractlint.source import Source
 
 COMMAND_LINE = "<arguments>"
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import pytest
 from msgspec import UNSET
 
+from contractlint.notations.references import Reference
+from contractlint.notations.table import read
 from contractlint.project.checkout import Project
-from contractlint.readers.references import Reference
-from contractlint.readers.table import read
 from contractlint.shapes.judging import judge
 from contractlint.shapes.normal import normalize
 from tests.differential.builder_sources import TypeBox, Valibot, Writer, Zod3, Zod4

@@ -8,11 +8,11 @@ import pytest
 from msgspec import UNSET
 
 from contractlint.comparing import compare, show
+from contractlint.core.source import Source
 from contractlint.documents.json_nodes import parse_json
+from contractlint.notations.json_schema.schemas import schema_declaration
 from contractlint.project.checkout import Project
-from contractlint.readers.data.schemas import schema_declaration
 from contractlint.shapes.judging import judge
-from contractlint.source import Source
 from tests.support import write_files
 
 SCALARS = [None, True, False, 0, 1, 2, 3, -1, 0.5, 4.0, 10, "", "a", "b", "ab", "abc", "12", "é"]

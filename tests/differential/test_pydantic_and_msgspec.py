@@ -7,9 +7,9 @@ from random import Random
 import pytest
 from msgspec import UNSET
 
+from contractlint.notations.python import naming, reader
+from contractlint.notations.references import Reference
 from contractlint.project.checkout import Project
-from contractlint.readers.python import naming, reader
-from contractlint.readers.references import Reference
 from contractlint.shapes.judging import judge
 from tests.differential.python_models import NAMES, PRELUDE, Generator, load, round_trip
 from tests.support import describe, findings_of, write_files

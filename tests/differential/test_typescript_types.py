@@ -2,9 +2,9 @@
 
 import random
 
+from contractlint.notations.references import Reference
+from contractlint.notations.table import read
 from contractlint.project.checkout import Project
-from contractlint.readers.references import Reference
-from contractlint.readers.table import read
 from tests.differential.node import FOLDER, needs_node
 from tests.differential.typescript_outlines import compile_files, outline
 

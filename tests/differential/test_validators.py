@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
+from contractlint.notations.references import Reference
+from contractlint.notations.table import read
 from contractlint.project.checkout import Project
-from contractlint.readers.references import Reference
-from contractlint.readers.table import read
 from contractlint.shapes.verdicts import Marker
 from tests.differential import validator_sources as sources
 from tests.differential.node import needs_node, run_node

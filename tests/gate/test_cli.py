@@ -11,8 +11,8 @@ import yaml
 
 import contractlint as library
 from contractlint.cli import COMMANDS
+from contractlint.core.version import VERSION
 from contractlint.reports import FORMATS
-from contractlint.version import VERSION
 from tests.gate.support import DRIFTED, ROLES, contractlint
 from tests.support import REPOSITORY, write_files
 

@@ -9,7 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from contractlint.findings import Finding, Location, Report
+from contractlint.core.findings import Finding, Location, Report
 from contractlint.reports import FORMATS, Target, render
 
 DRIFT = Finding(

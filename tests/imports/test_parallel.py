@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from contractlint.imports.scanners.files import scan_files
+from contractlint.imports.scanning import scan_files
 from contractlint.project import parallel
 from tests.support import write_files
 
@@ -55,7 +55,7 @@ def test_spawned_workers(tmp_path, monkeypatch):
     expected = work(list(files))
     here = []
     monkeypatch.setattr(
-        "contractlint.imports.scanners.files.read_file", lambda _, path: here.append(path) or b"import m0"
+        "contractlint.imports.scanning.read_file", lambda _, path: here.append(path) or b"import m0"
     )
     assert list(parallel.map_in_parallel(work, list(files), 4)) == expected
     assert here == ["0.py"]

@@ -6,7 +6,7 @@ from textwrap import indent
 
 import pytest
 
-from contractlint.imports.scanners.files import scan
+from contractlint.imports.scanning import scan
 
 STATEMENTS = [
     "import a.b", "import a as b, c . d", "from a import b as c, d", "from . import a", "from..a import *",

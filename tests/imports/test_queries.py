@@ -3,7 +3,7 @@
 import pytest
 
 from contractlint.checking import check
-from contractlint.errors import UsageError
+from contractlint.core.errors import UsageError
 from contractlint.imports.queries import graph_edges, shortest_chain
 from contractlint.project.checkout import Project
 from tests.support import findings_of, write_files

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from contractlint.imports.queries import graph_edges
-from contractlint.imports.resolvers.cargo import CargoWorkspace
-from contractlint.imports.resolvers.python import PythonResolver
-from contractlint.imports.resolvers.typescript import TypeScriptResolver
+from contractlint.languages.python.resolver import PythonResolver
+from contractlint.languages.rust.cargo import CargoWorkspace
+from contractlint.languages.typescript.resolver.resolving import TypeScriptResolver
 from contractlint.project.checkout import Project
 from tests.support import write_files
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from contractlint.imports.queries import graph_edges
-from contractlint.imports.scanners.files import scan
+from contractlint.imports.scanning import scan
 from contractlint.project.checkout import Project
 from tests.support import write_files
 

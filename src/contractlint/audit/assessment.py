@@ -19,12 +19,12 @@ from contractlint.audit.spelling import declarations_for
 from contractlint.audit.tables import rows_of
 from contractlint.audit.usage import Usage
 from contractlint.audit.workers import CONTAINED
-from contractlint.findings import NOT_CHECKED, Code, Finding
+from contractlint.contracts.defaults import default_findings
+from contractlint.contracts.drift import drift_findings
+from contractlint.contracts.pairs import Conflict, conflicts, settle_roles
+from contractlint.contracts.sides import Side, field_name, read_side, tell_apart
+from contractlint.core.findings import NOT_CHECKED, Code, Finding
 from contractlint.project.checkout import Project
-from contractlint.rules.contracts.defaults import default_findings
-from contractlint.rules.contracts.drift import drift_findings
-from contractlint.rules.contracts.pairs import Conflict, conflicts, settle_roles
-from contractlint.rules.contracts.sides import Side, field_name, read_side, tell_apart
 from contractlint.shapes.comparison import IsSettled
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.model import Object, Probed
@@ -82,7 +82,7 @@ def _assess(
     homes: Homes, everything: bool, is_small: bool, project: Project, candidate: Candidate
 ) -> Assessment:
     if any(entry.kind == "validator" for entry in candidate.entries):
-        from contractlint.readers.code.validators import StepBudget
+        from contractlint.evaluate.validators import StepBudget
 
         project.service(StepBudget).steps = _STEPS_PER_VALIDATOR
     declarations = declarations_for(candidate.entries)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from contractlint.audit.results import Audit
 from contractlint.audit.scope import current_files, is_left_out
 from contractlint.audit.workers import Progress, run_job
-from contractlint.findings import Finding
+from contractlint.core.findings import Finding
 from contractlint.project import cache
 from contractlint.project.checkout import Project
 

@@ -9,8 +9,8 @@ from contractlint.audit.grouping import Homes
 from contractlint.audit.names import Likeness, concepts, words
 from contractlint.audit.pairing import Pair
 from contractlint.audit.usage import Usage
-from contractlint.rules.contracts.pairs import Conflict
-from contractlint.rules.contracts.sides import Side
+from contractlint.contracts.pairs import Conflict
+from contractlint.contracts.sides import Side
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.model import Const
 from contractlint.shapes.normal import normalize

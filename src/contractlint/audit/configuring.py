@@ -15,7 +15,7 @@ from contractlint.config.options import ContractOptions, DeclarationOptions, lis
 from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import ALL_BUT_DEV, Nodes
 from contractlint.imports.packages import Packages
-from contractlint.imports.resolvers.targets import Target
+from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
 

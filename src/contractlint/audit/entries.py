@@ -12,13 +12,13 @@ from msgspec.structs import replace
 from contractlint.audit.names import fold, words
 from contractlint.audit.scope import DATA, version_of
 from contractlint.audit.sketches import takes_a_type
+from contractlint.core.source import Span
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Array, Const, Foreign, Object, Shape, remembered
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import Items, Variant, format_path
 from contractlint.shapes.scalars import spell
 from contractlint.shapes.variants import find_tag, tag_values
-from contractlint.source import Span
 
 T = TypeVar("T")
 _LANGUAGES = {".py": "python", ".pyi": "python", ".rs": "rust", ".go": "go"}

@@ -21,15 +21,15 @@ from contractlint.audit.sketches import (
     sketches_of,
 )
 from contractlint.audit.workers import CONTAINED, Progress, run_job
-from contractlint.errors import InputError
+from contractlint.core.errors import InputError
+from contractlint.core.source import Source, Span
 from contractlint.imports.packages import Packages
+from contractlint.notations.references import Reference
+from contractlint.notations.table import READERS, reader_for
 from contractlint.project.checkout import Project, decode
-from contractlint.readers.references import Reference
-from contractlint.readers.table import READERS, reader_for
 from contractlint.shapes.declarations import VALIDATOR, Notation
 from contractlint.shapes.model import Unknown
 from contractlint.shapes.normal import normalize
-from contractlint.source import Source, Span
 
 _SCRIPT = READERS["typescript.reader"]
 # Parsing is what an audit's time goes on, so a file is first searched for any sign of a contract.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from contractlint.audit.names import fold
 from contractlint.audit.scope import DATA
-from contractlint.source import Span
+from contractlint.core.source import Span
 
 _REMARK = re.compile(
     r"""\b(?:

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 
 from contractlint.audit.scope import DATA
-from contractlint.source import Source
+from contractlint.core.source import Source
 
 _HEADER = 1_000
 _GENERATED = re.compile(

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from contractlint.audit.results import Group
 from contractlint.audit.workers import CONTAINED
 from contractlint.config.options import ContractOptions, DeclarationOptions, Scalar
-from contractlint.findings import Code
+from contractlint.contracts.pairs import conflicts, settle_roles
+from contractlint.contracts.sides import field_name, read_side
+from contractlint.core.findings import Code
 from contractlint.project.checkout import Project
-from contractlint.rules.contracts.pairs import conflicts, settle_roles
-from contractlint.rules.contracts.sides import field_name, read_side
 from contractlint.shapes.differences import Difference, unknown_parts
 from contractlint.shapes.paths import FieldPath, Variant, format_path
 from contractlint.shapes.selection import Slot

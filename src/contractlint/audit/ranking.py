@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from contractlint.audit.assessment import MOST_SLIPS, Assessment, Weighed
 from contractlint.audit.habits import Bond
-from contractlint.findings import Finding
+from contractlint.core.findings import Finding
 
 _STYLE_FROM = 3
 _REPEAT = 0.93

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from contractlint.config.options import DeclarationOptions
-from contractlint.findings import Code, Finding, Location, Report
+from contractlint.core.findings import Code, Finding, Location, Report
 
 
 class Row(Struct, array_like=True):

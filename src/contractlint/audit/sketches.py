@@ -13,7 +13,7 @@ from typing import Literal
 from msgspec import Struct
 
 from contractlint.audit.names import fold, is_named_after
-from contractlint.source import Source
+from contractlint.core.source import Source
 
 _HEAD = 400
 """How many characters of a declaration tell what sort it is."""

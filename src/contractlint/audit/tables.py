@@ -1,7 +1,7 @@
 """A group as a table: its declarations against their fields or values."""
 
 from contractlint.audit.results import Row
-from contractlint.rules.contracts.sides import Side
+from contractlint.contracts.sides import Side
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Anything, Array, Const, Foreign, Number, Probed, Shape, Unknown
 from contractlint.shapes.normal import normalize

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from contractlint.audit.entries import Entry, language_of
 from contractlint.audit.scope import CODE, is_left_out
-from contractlint.errors import InputError
+from contractlint.core.errors import InputError
+from contractlint.core.source import Span
 from contractlint.project.checkout import Project
-from contractlint.source import Span
 
 _MEMBER_NAME = re.compile(r"\s*(\w+)\s*[=:]")
 

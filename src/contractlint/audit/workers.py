@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Generic, TypeVar
 
-from contractlint.errors import InputError
+from contractlint.core.errors import InputError
 from contractlint.project import cache
 from contractlint.project.checkout import Project
 from contractlint.project.disk import Mark

@@ -12,7 +12,7 @@ from typing import NoReturn, cast
 
 import click
 
-from contractlint.version import VERSION
+from contractlint.core.version import VERSION
 
 COMMANDS = (
     "check",
@@ -41,7 +41,7 @@ class _Commands(click.Group):
             return cast("click.Command", import_module(f"{__name__}.{cmd_name}").command)
         if ctx.resilient_parsing:
             return None
-        from contractlint.errors import suggestion
+        from contractlint.core.errors import suggestion
 
         raise click.UsageError(f"there is no command `{cmd_name}`{suggestion(cmd_name, COMMANDS)}", ctx)
 
@@ -83,7 +83,7 @@ def run(arguments: list[str]) -> int:
 
 
 def _describe(error: Exception) -> str:
-    from contractlint.errors import InputError, UsageError
+    from contractlint.core.errors import InputError, UsageError
     from contractlint.reports.plain import printable
 
     if isinstance(error, InputError) and error.span:

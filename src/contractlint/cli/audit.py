@@ -7,7 +7,7 @@ import click
 from contractlint.audit.auditing import audit
 from contractlint.cli import output as shared
 from contractlint.cli.progress import progress_bar
-from contractlint.errors import UsageError
+from contractlint.core.errors import UsageError
 from contractlint.project.checkout import Project
 from contractlint.reports import FORMATS, Target
 from contractlint.reports.audit import AUDIT_FORMATS, render_audit

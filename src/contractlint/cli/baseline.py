@@ -6,10 +6,10 @@ import click
 
 from contractlint.checking import choose_root, run_config, with_help
 from contractlint.cli import output as shared
-from contractlint.excuses import BASELINE_NAME
-from contractlint.excuses.baseline import Baseline
 from contractlint.reports.plain import plural
 from contractlint.reports.text import render_findings
+from contractlint.suppressions import BASELINE_NAME
+from contractlint.suppressions.baseline import Baseline
 
 _REMEDY = "it never hides what is unchecked or stale. Mend the code, or change the rule."
 

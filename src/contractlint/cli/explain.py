@@ -5,7 +5,7 @@ import sys
 import click
 
 from contractlint.cli.output import emit, wants_color
-from contractlint.errors import UsageError, suggestion
+from contractlint.core.errors import UsageError, suggestion
 from contractlint.explain.pages import CODES, read_page, reference
 
 

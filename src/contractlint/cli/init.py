@@ -8,7 +8,7 @@ from contractlint.audit.auditing import audit
 from contractlint.cli import output as shared
 from contractlint.cli.progress import progress_bar
 from contractlint.config.loading import CONFIG_NAME
-from contractlint.errors import UsageError
+from contractlint.core.errors import UsageError
 from contractlint.project.checkout import Project
 from contractlint.reports.plain import plural, printable
 

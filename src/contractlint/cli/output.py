@@ -6,8 +6,8 @@ from typing import TextIO
 
 import click
 
-from contractlint.errors import UsageError
-from contractlint.findings import Finding, Report
+from contractlint.core.errors import UsageError
+from contractlint.core.findings import Finding, Report
 from contractlint.reports import FORMATS, Target, render
 
 

@@ -10,12 +10,12 @@ from msgspec import Struct
 from contractlint.config.options import SECTIONS, ConfigFile, Options, RuleOptions, listed
 from contractlint.config.parsing import parse_config
 from contractlint.config.rule import Rule
+from contractlint.core.errors import InputError, Unresolved, UsageError, suggestion
+from contractlint.core.findings import Finding
+from contractlint.core.source import Source
 from contractlint.documents.nodes import Json, Node
-from contractlint.errors import InputError, Unresolved, UsageError, suggestion
-from contractlint.findings import Finding
 from contractlint.project.checkout import Project, decode
 from contractlint.project.globs import glob_matcher
-from contractlint.source import Source
 
 CONFIG_NAME = "contractlint.yaml"
 T = TypeVar("T", bound=Options)

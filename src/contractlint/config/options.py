@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from contractlint.findings import Code, Severity
+from contractlint.core.findings import Code, Severity
 
 T = TypeVar("T")
 Strings: TypeAlias = str | list[str]

@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
+from contractlint.core.source import Source
 from contractlint.documents.nodes import Content, Node
 from contractlint.project import cache
 from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
-from contractlint.source import Source
 
 _MAX_GROWTH = 20
 """Aliases can make a document far larger than its text. Past this, it is not kept."""

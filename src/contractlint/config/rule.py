@@ -5,8 +5,8 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 
 from contractlint.config.options import RuleOptions
+from contractlint.core.source import Span
 from contractlint.documents.nodes import Node
-from contractlint.source import Span
 
 OptionsT = TypeVar("OptionsT", bound=RuleOptions, covariant=True)
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
+from contractlint.core.errors import Unreadable
+from contractlint.core.source import Source, Span
 from contractlint.documents.nodes import Content, Json, Node, Repeated, number
-from contractlint.errors import Unreadable
-from contractlint.source import Source, Span
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _COMMENT = r"//[^\n]*+|/\*.*?(?:\*/|\Z)"

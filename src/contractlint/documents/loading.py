@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 from posixpath import splitext
 
+from contractlint.core.source import Source
 from contractlint.documents.nodes import Node
 from contractlint.project.checkout import Project
-from contractlint.source import Source
 
 _PARSERS = {
     ".json": "json_nodes:parse_json",

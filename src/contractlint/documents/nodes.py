@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 
 from msgspec import Struct
 
-from contractlint.errors import Unreadable
-from contractlint.source import Span
+from contractlint.core.errors import Unreadable
+from contractlint.core.source import Span
 
 Json: TypeAlias = Any
 MAX_PLAIN_NODES = 2_000_000

@@ -7,9 +7,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from contractlint.core.errors import Unreadable
+from contractlint.core.source import Source, Span
 from contractlint.documents.nodes import Content, Json, Node, number
-from contractlint.errors import Unreadable
-from contractlint.source import Source, Span
 
 _ONE_LINE_STRING = r""""(?:[^"\\]++|\\.)*+"|'[^']*+'"""
 _SCALAR = re.compile(

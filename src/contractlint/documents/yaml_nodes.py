@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
+from contractlint.core.errors import Unreadable
+from contractlint.core.source import Source, Span
 from contractlint.documents.nodes import Content, Node, Opaque, Repeated, number
-from contractlint.errors import Unreadable
-from contractlint.source import Source, Span
 
 _WORDS: dict[str, Content] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),

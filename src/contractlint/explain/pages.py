@@ -6,8 +6,8 @@ from typing import get_args
 
 from msgspec import Struct
 
+from contractlint.core.findings import Code
 from contractlint.explain.examples import Example, parse_examples
-from contractlint.findings import Code
 
 CODES: tuple[Code, ...] = get_args(Code)
 _ADVICE = "What to do: "

@@ -3,9 +3,9 @@
 from msgspec import Struct
 
 from contractlint.config.options import ImportKind
-from contractlint.findings import Finding, Location
+from contractlint.core.findings import Finding, Location
 from contractlint.imports.probes import Lines
-from contractlint.imports.resolvers.targets import Target
+from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
 
 

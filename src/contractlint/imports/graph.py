@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, msgpack
 
-from contractlint.errors import InputError
-from contractlint.findings import Finding
+from contractlint.core.errors import InputError
+from contractlint.core.findings import Finding
 from contractlint.imports.edges import FileImports, Link
-from contractlint.imports.languages import CARGO_MANIFEST, has_imports, steers_imports
-from contractlint.imports.scanners.found import Scan
+from contractlint.languages.scans import Scan
+from contractlint.languages.suffixes import CARGO_MANIFEST, has_imports, steers_imports
 from contractlint.project import cache
 from contractlint.project.checkout import Project
 from contractlint.project.disk import UNSURE, digest
@@ -131,7 +131,7 @@ class ImportGraph:
         if not scans:
             return
         from contractlint.imports.linking import Linker
-        from contractlint.imports.scanners.files import scan_files
+        from contractlint.imports.scanning import scan_files
         from contractlint.project.parallel import map_in_parallel
 
         project = self._project

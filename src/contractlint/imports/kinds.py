@@ -6,10 +6,10 @@ from msgspec import json
 
 from contractlint.imports.edges import Edge, FileImports, Link
 from contractlint.imports.probes import note
-from contractlint.imports.resolvers.manifests import text
-from contractlint.imports.resolvers.typescript import TypeScriptResolver
-from contractlint.imports.scanners.javascript_exports import Exports
-from contractlint.imports.scanners.javascript_uses import Answer, Question, answer_all
+from contractlint.languages.manifests import text
+from contractlint.languages.typescript.resolver.resolving import TypeScriptResolver
+from contractlint.languages.typescript.scanner.exports import Exports
+from contractlint.languages.typescript.scanner.uses import Answer, Question, answer_all
 from contractlint.project import cache
 from contractlint.project.checkout import Project
 from contractlint.project.disk import UNSURE

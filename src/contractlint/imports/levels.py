@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal, TypeAlias
 
 from contractlint.imports.edges import FileImports, Link
-from contractlint.imports.resolvers.targets import Target
+from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
 from contractlint.project.paths import parent
 

@@ -4,21 +4,21 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from contractlint.errors import InputError, Unreadable
-from contractlint.excuses import SUPPRESSION_MARK
-from contractlint.findings import Finding
+from contractlint.core.errors import InputError, Unreadable
+from contractlint.core.findings import Finding
+from contractlint.core.source import Source
 from contractlint.imports.edges import Edge, FileImports
-from contractlint.imports.languages import CARGO_MANIFEST, DECLARATION_SUFFIXES, PYTHON_SUFFIXES
-from contractlint.imports.resolvers.manifests import Manifests
-from contractlint.imports.resolvers.targets import Target
-from contractlint.imports.scanners.found import Scan
+from contractlint.languages.manifests import Manifests
+from contractlint.languages.scans import Scan
+from contractlint.languages.suffixes import CARGO_MANIFEST, DECLARATION_SUFFIXES, PYTHON_SUFFIXES
+from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project, decode
 from contractlint.project.paths import child, is_outside, parent
-from contractlint.source import Source
+from contractlint.suppressions import SUPPRESSION_MARK
 
 if TYPE_CHECKING:
-    from contractlint.imports.resolvers.python import PythonResolver
-    from contractlint.imports.resolvers.typescript import TypeScriptResolver
+    from contractlint.languages.python.resolver import PythonResolver
+    from contractlint.languages.typescript.resolver.resolving import TypeScriptResolver
 
 _Linked = tuple[list[Edge], tuple[Finding, ...]]
 _View = tuple[Callable[[str, bool], Target], dict[object, tuple[Target, bool]], tuple[Finding, ...]]
@@ -33,13 +33,13 @@ class Linker:
 
     @cached_property
     def _python(self) -> "PythonResolver":
-        from contractlint.imports.resolvers.python import PythonResolver
+        from contractlint.languages.python.resolver import PythonResolver
 
         return self._project.service(PythonResolver)
 
     @cached_property
     def _typescript(self) -> "TypeScriptResolver":
-        from contractlint.imports.resolvers.typescript import TypeScriptResolver
+        from contractlint.languages.typescript.resolver.resolving import TypeScriptResolver
 
         return self._project.service(TypeScriptResolver)
 
@@ -95,7 +95,7 @@ class Linker:
 
     def link_crate(self, manifest: str) -> FileImports:
         from contractlint.documents.toml_nodes import parse_toml
-        from contractlint.imports.resolvers.cargo import CargoWorkspace
+        from contractlint.languages.rust.cargo import CargoWorkspace
 
         cargo, broken = self._project.service(CargoWorkspace), self._project.service(Manifests).problems
         crate = cargo.crate_in(parent(manifest))

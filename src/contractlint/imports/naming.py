@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from contractlint.imports.edges import Edge
-from contractlint.imports.languages import CARGO_MANIFEST, PYTHON_SUFFIXES
 from contractlint.imports.packages import Packages
-from contractlint.imports.resolvers.specifiers import external
+from contractlint.languages.suffixes import CARGO_MANIFEST, PYTHON_SUFFIXES
+from contractlint.languages.typescript.resolver.specifiers import external
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
 
@@ -50,7 +50,7 @@ class Namer:
         ]
 
     def module_names(self, path: str) -> list[str]:
-        from contractlint.imports.resolvers.python import PythonResolver
+        from contractlint.languages.python.resolver import PythonResolver
 
         return self._project.service(PythonResolver).module_names(path)
 

@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from contractlint.errors import InputError
-from contractlint.imports.languages import CARGO_MANIFEST
-from contractlint.imports.resolvers.manifests import Manifests, table, text
-from contractlint.imports.resolvers.targets import Target
-from contractlint.imports.resolvers.workspaces import PACKAGE_MANIFESTS, Workspaces
+from contractlint.core.errors import InputError
+from contractlint.languages.manifests import Manifests, table, text
+from contractlint.languages.suffixes import CARGO_MANIFEST
+from contractlint.languages.targets import Target
+from contractlint.languages.typescript.resolver.workspaces import PACKAGE_MANIFESTS, Workspaces
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, is_outside, parent, upward
 

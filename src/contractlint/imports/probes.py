@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import json, msgpack
 
-from contractlint.errors import InputError
+from contractlint.core.errors import InputError
 from contractlint.project.checkout import Project, decode, read_if_there
 from contractlint.project.disk import digest
 
@@ -27,16 +27,16 @@ def ask_again(prefix: str, keys: list[str]) -> list[bytes]:
 
 
 def _answer(prefix: str, path: str, kind: str = "", subject: str = "") -> bytes:
-    from contractlint.imports.scanners.files import scan_files
+    from contractlint.imports.scanning import scan_files
 
     if kind == "line":
         return msgpack.encode(_line(_lines_of(prefix, path), int(subject)))
     if kind == "uses":
-        from contractlint.imports.scanners.javascript_uses import Question, answer_all
+        from contractlint.languages.typescript.scanner.uses import Question, answer_all
 
         return msgpack.encode(answer_all(prefix, [(path, json.decode(subject, type=Question))])[0])
     if kind == "export":
-        from contractlint.imports.scanners.javascript_exports import Exports
+        from contractlint.languages.typescript.scanner.exports import Exports
 
         return msgpack.encode(Exports(prefix, path).look_up(subject))
     return scan_files(prefix, [path])[0]

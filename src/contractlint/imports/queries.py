@@ -5,15 +5,15 @@ from collections.abc import Callable, Collection
 
 from msgspec import Struct
 
-from contractlint.errors import UsageError, suggestion
-from contractlint.findings import Location
+from contractlint.core.errors import UsageError, suggestion
+from contractlint.core.findings import Location
 from contractlint.imports.edges import Link
 from contractlint.imports.graph import ImportGraph
-from contractlint.imports.languages import CARGO_MANIFEST
 from contractlint.imports.levels import ALL_BUT_DEV, Level, Nodes
 from contractlint.imports.naming import Entry, Namer, language_of
 from contractlint.imports.packages import Packages
 from contractlint.imports.walks import Walker
+from contractlint.languages.suffixes import CARGO_MANIFEST
 from contractlint.project.checkout import Project
 from contractlint.project.paths import join
 

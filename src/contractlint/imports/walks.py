@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 from contractlint.imports.edges import Edge, FileImports, Link
 from contractlint.imports.graph import ImportGraph
-from contractlint.imports.languages import PYTHON_SUFFIXES
-from contractlint.imports.resolvers.targets import Target
+from contractlint.languages.suffixes import PYTHON_SUFFIXES
+from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, is_within, parent, upward
 

@@ -4,6 +4,7 @@ import re
 
 import msgspec
 
+from contractlint.core.source import Source
 from contractlint.documents.json_nodes import parse_json
 from contractlint.lockfiles.model import (
     Lockfile,
@@ -17,7 +18,6 @@ from contractlint.lockfiles.model import (
     source_of,
     split_name,
 )
-from contractlint.source import Source
 
 _NAME = re.compile(r"(?:@[^/]+/)?[^/]+")
 

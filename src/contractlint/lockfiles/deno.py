@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
+from contractlint.core.source import Source
 from contractlint.documents.json_nodes import parse_json
 from contractlint.documents.nodes import Node
 from contractlint.lockfiles.model import Lockfile, Package, convert, entries, format_version, split_name
-from contractlint.source import Source
 
 
 class _Entry(Struct, rename="camel"):

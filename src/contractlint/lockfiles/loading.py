@@ -4,12 +4,12 @@ import posixpath
 from collections.abc import Callable, Iterator
 from pkgutil import resolve_name
 
+from contractlint.core.errors import InputError, Unreadable
+from contractlint.core.source import NOWHERE, Source
 from contractlint.documents.loading import load_document
-from contractlint.errors import InputError, Unreadable
 from contractlint.lockfiles.model import Lockfile, Manifest, Package, convert
 from contractlint.project.checkout import Project
 from contractlint.project.paths import upward
-from contractlint.source import NOWHERE, Source
 
 _JAVASCRIPT = {
     "pnpm-lock.yaml": "pnpm:read",

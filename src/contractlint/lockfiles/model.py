@@ -7,9 +7,9 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
+from contractlint.core.errors import Unreadable
+from contractlint.core.source import Span
 from contractlint.documents.nodes import Node
-from contractlint.errors import Unreadable
-from contractlint.source import Span
 
 T = TypeVar("T")
 _REGISTRY_TARBALL = re.compile(r"(https?://.+?)/(?:@[^/]+(?:/|%2[fF]))?[^/]+/-/.+\.tgz(?:[#?].*)?")

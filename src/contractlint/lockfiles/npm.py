@@ -5,6 +5,7 @@ from collections import Counter
 
 from msgspec import Struct
 
+from contractlint.core.source import Source
 from contractlint.documents.json_nodes import parse_json
 from contractlint.documents.nodes import Node
 from contractlint.lockfiles.model import (
@@ -18,7 +19,6 @@ from contractlint.lockfiles.model import (
     source_of,
     split_name,
 )
-from contractlint.source import Source
 
 _MODULES = "node_modules/"
 

@@ -3,10 +3,10 @@
 import posixpath
 import re
 
+from contractlint.core.source import Source, Span
 from contractlint.documents.nodes import Node
 from contractlint.documents.yaml_nodes import parse_yaml, parse_yaml_stream
 from contractlint.lockfiles.model import Lockfile, Package, entries, format_version, malformed, split_name
-from contractlint.source import Source, Span
 
 _GROUPS = ("dependencies", "devDependencies", "optionalDependencies")
 _VERSION_5_KEY = re.compile(r"^/((?:@[^/]+/)?[^/@]+)/(?=\d)")

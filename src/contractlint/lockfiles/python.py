@@ -6,9 +6,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from contractlint.core.source import Source
 from contractlint.documents.toml_nodes import parse_toml
 from contractlint.lockfiles.model import Lockfile, Package, convert, tables
-from contractlint.source import Source
 
 
 class _UvRequest(Struct):

@@ -6,8 +6,8 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
+from contractlint.core.source import Source, Span
 from contractlint.lockfiles.model import Lockfile, Package, malformed, source_of, split_name
-from contractlint.source import Source, Span
 
 _LINE = re.compile(r"^( *)([^\s#].*)", re.MULTILINE)
 _PAIR = re.compile(r'(?:"([^"]+)"|([^\s":]+))(?::|:? +(?:"(.*)"|([^"].*)))')

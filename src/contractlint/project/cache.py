@@ -16,9 +16,9 @@ from typing import Generic, TypeVar
 import msgspec
 from msgspec import Struct, msgpack
 
+from contractlint.core.version import VERSION
 from contractlint.project.checkout import Project, read_if_there
 from contractlint.project.disk import CACHE_FOLDER, UNSURE, Mark, digest
-from contractlint.version import VERSION
 
 T = TypeVar("T")
 Summarize = Callable[[str, list[str]], list[bytes]]

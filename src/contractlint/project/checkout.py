@@ -13,11 +13,11 @@ from typing import Any, TypeVar, cast
 
 from msgspec import Struct
 
-from contractlint.errors import InputError, Unreadable, Unresolved
+from contractlint.core.errors import InputError, Unreadable, Unresolved
+from contractlint.core.source import Source, Span
 from contractlint.project.disk import Disk, Listing, Observations, digest
 from contractlint.project.globs import fixed_start, glob_matcher
 from contractlint.project.paths import parent, upward
-from contractlint.source import Source, Span
 
 T = TypeVar("T")
 MAX_FILE_BYTES = 64 * 2**20

@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from contractlint.errors import InputError
+from contractlint.core.errors import InputError
 from contractlint.project.checkout import Contents, Project
 from contractlint.project.disk import git_top
 from contractlint.project.ignoring import IgnoreFile, ignored_names

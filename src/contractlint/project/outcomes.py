@@ -11,11 +11,11 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from contractlint.excuses import SUPPRESSION_MARK
-from contractlint.findings import Finding
+from contractlint.core.findings import Finding
 from contractlint.project.cache import Inputs, Summarize, load, observed, renew, store
 from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
+from contractlint.suppressions import SUPPRESSION_MARK
 
 T = TypeVar("T")
 Check = Callable[[], list[Finding]]

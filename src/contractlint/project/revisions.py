@@ -6,7 +6,7 @@ import weakref
 from contextlib import suppress
 from functools import cached_property
 
-from contractlint.errors import Unreadable, Unresolved
+from contractlint.core.errors import Unreadable, Unresolved
 from contractlint.project.checkout import MAX_FILE_BYTES, Contents, Project
 
 _TREE, _LINK = "040000", "120000"

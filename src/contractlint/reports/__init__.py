@@ -11,8 +11,8 @@ from importlib import import_module
 
 from msgspec.structs import replace
 
-from contractlint.errors import UsageError
-from contractlint.findings import Finding, Report
+from contractlint.core.errors import UsageError
+from contractlint.core.findings import Finding, Report
 from contractlint.project.disk import git_top
 
 FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab", "junit", "markdown")

@@ -1,6 +1,6 @@
 """One line for each finding, in the form that editors and `grep` users know."""
 
-from contractlint.findings import Report
+from contractlint.core.findings import Report
 from contractlint.reports import Target
 from contractlint.reports.plain import place, statement
 

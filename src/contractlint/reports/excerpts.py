@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from contractlint.findings import Location
+from contractlint.core.findings import Location
 from contractlint.reports.plain import defused, printable
 
 LINE_LENGTH = 110

@@ -1,6 +1,6 @@
 """GitHub Actions workflow commands, which the runner turns into annotations."""
 
-from contractlint.findings import Finding, Report
+from contractlint.core.findings import Finding, Report
 from contractlint.reports import Target
 from contractlint.reports.plain import details, printable, statement, summary_line
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import UNSET
 
-from contractlint.findings import Finding, Report
+from contractlint.core.findings import Finding, Report
 from contractlint.reports import Target
 from contractlint.reports.plain import json_document
 

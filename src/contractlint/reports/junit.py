@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from contractlint.findings import Report
+from contractlint.core.findings import Report
 from contractlint.reports import Target
 from contractlint.reports.plain import details, printable, statement, summary_line
 

@@ -2,7 +2,7 @@
 
 import re
 
-from contractlint.findings import Finding, Report
+from contractlint.core.findings import Finding, Report
 from contractlint.reports import Target
 from contractlint.reports.plain import notes, place, printable, statement, summary_line
 

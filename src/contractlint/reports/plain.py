@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import UNSET
 
-from contractlint.findings import Finding, Location, Report
+from contractlint.core.findings import Finding, Location, Report
 
 WITNESS_LENGTH = 240
 _COUNTED = ("rules", "declarations", "imports", "files")

@@ -6,11 +6,11 @@ from urllib.parse import quote
 
 from msgspec import UNSET
 
+from contractlint.core.findings import Code, Finding, Location, Report
+from contractlint.core.version import VERSION
 from contractlint.explain.pages import read_page
-from contractlint.findings import Code, Finding, Location, Report
 from contractlint.reports import Target
 from contractlint.reports.plain import json_document, notes, printable, prose, statement
-from contractlint.version import VERSION
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from contractlint.findings import Finding, Location, Report
+from contractlint.core.findings import Finding, Location, Report
 from contractlint.reports import Target
 from contractlint.reports.excerpts import cells, excerpt
 from contractlint.reports.plain import clip, notes, place, plural, printable, prose, statement, summary_line

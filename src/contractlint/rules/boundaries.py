@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from contractlint.config.options import BoundaryOptions, listed
 from contractlint.config.rule import Rule
-from contractlint.errors import UsageError
-from contractlint.findings import Finding
+from contractlint.core.errors import UsageError
+from contractlint.core.findings import Finding
 from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.graph import ImportGraph
-from contractlint.imports.languages import ASSET_SUFFIXES
 from contractlint.imports.levels import ALL_BUT_DEV
 from contractlint.imports.walks import Walker
+from contractlint.languages.suffixes import ASSET_SUFFIXES
 from contractlint.project.checkout import Project
 from contractlint.rules.boundary_policy import Policy, Refusal
 from contractlint.rules.import_scope import importers, importers_of_rule, kinds_of, numbered, unchecked

@@ -7,12 +7,12 @@ from msgspec import Struct
 
 from contractlint.config.options import BoundaryOptions, listed
 from contractlint.config.rule import Rule
-from contractlint.findings import Location
+from contractlint.core.findings import Location
 from contractlint.imports.edges import Edge, Link
 from contractlint.imports.graph import ImportGraph
-from contractlint.imports.languages import CARGO_MANIFEST
 from contractlint.imports.naming import Entry, Namer, Naming, language_of
 from contractlint.imports.packages import Packages
+from contractlint.languages.suffixes import CARGO_MANIFEST
 from contractlint.project.checkout import Project
 from contractlint.project.globs import fixed_start, glob_matcher
 from contractlint.project.paths import child, parent

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from contractlint.config.options import CycleOptions, listed
 from contractlint.config.rule import Rule
-from contractlint.errors import Unresolved
-from contractlint.findings import Finding
+from contractlint.core.errors import Unresolved
+from contractlint.core.findings import Finding
 from contractlint.imports.cycles import Cycle, find_cycles
 from contractlint.imports.edges import Link
 from contractlint.imports.graph import ImportGraph
-from contractlint.imports.languages import ASSET_SUFFIXES
 from contractlint.imports.levels import Level, Nodes, default_kinds
+from contractlint.languages.suffixes import ASSET_SUFFIXES
 from contractlint.project.checkout import Project
 from contractlint.project.paths import join
 from contractlint.rules.import_scope import importers_of_rule, kinds_of, unchecked

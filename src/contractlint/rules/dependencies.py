@@ -7,13 +7,13 @@ from fnmatch import fnmatchcase
 
 from contractlint.config.options import DependencyOptions, listed
 from contractlint.config.rule import Rule
-from contractlint.errors import InputError, Unresolved, UsageError, suggestion
-from contractlint.findings import Finding
+from contractlint.core.errors import InputError, Unresolved, UsageError, suggestion
+from contractlint.core.findings import Finding
 from contractlint.lockfiles.loading import load_lockfile
 from contractlint.lockfiles.model import Lockfile, Package
+from contractlint.notations.table import require_file
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
-from contractlint.readers.table import require_file
 
 _USERS_IN_MESSAGE = 3
 _USERS_IN_LABEL = 12

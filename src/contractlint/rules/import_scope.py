@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from contractlint.config.options import BoundaryOptions, CycleOptions, ScopedOptions, listed
 from contractlint.config.rule import Rule
-from contractlint.errors import UsageError, suggestion
-from contractlint.findings import Finding
+from contractlint.core.errors import UsageError, suggestion
+from contractlint.core.findings import Finding
+from contractlint.core.source import Span
 from contractlint.imports.edges import FileImports, Link
-from contractlint.imports.languages import CARGO_MANIFEST, CODE_SUFFIXES, PYTHON_SUFFIXES, has_imports
+from contractlint.languages.suffixes import CARGO_MANIFEST, CODE_SUFFIXES, PYTHON_SUFFIXES, has_imports
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, is_outside, parent
 from contractlint.rules.scope import Scope, select
-from contractlint.source import Span
 
 _SUGGESTIONS = 50
 
@@ -25,7 +25,7 @@ def importers(
     """A crate's imports are in its manifest, so a glob that names its root file stands for that."""
 
     def manifest_of(path: str) -> str | None:
-        from contractlint.imports.resolvers.cargo import CargoWorkspace
+        from contractlint.languages.rust.cargo import CargoWorkspace
 
         crate = project.service(CargoWorkspace).crate_of(path)
         return crate.manifest if crate and crate.root == path else None

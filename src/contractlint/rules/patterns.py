@@ -8,19 +8,19 @@ from functools import cache, partial
 import regex
 from msgspec import Struct
 
-from contractlint.comments import is_code, without_comments
 from contractlint.config.options import DeclarationOptions, PatternOptions, listed
 from contractlint.config.rule import Rule
-from contractlint.errors import InputError, Unreadable, Unresolved, UsageError
-from contractlint.excuses import BASELINE_NAME, SUPPRESSION_MARK
-from contractlint.expressions import Runaway, compile_expression, heeds_spaces, may_match, search
-from contractlint.findings import Finding
+from contractlint.core.errors import InputError, Unreadable, Unresolved, UsageError
+from contractlint.core.expressions import Runaway, compile_expression, heeds_spaces, may_match, search
+from contractlint.core.findings import Finding
+from contractlint.core.source import Source, Span
+from contractlint.languages.comments import is_code, without_comments
+from contractlint.notations.references import parse_reference
+from contractlint.notations.table import reader_for, require_file
 from contractlint.project.checkout import Project, decode
 from contractlint.project.parallel import map_in_parallel
-from contractlint.readers.references import parse_reference
-from contractlint.readers.table import reader_for, require_file
 from contractlint.rules.scope import select
-from contractlint.source import Source, Span
+from contractlint.suppressions import BASELINE_NAME, SUPPRESSION_MARK
 
 _QUOTED_LENGTH = 80
 _TARGETS_PER_WORKER = 32

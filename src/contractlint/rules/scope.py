@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from contractlint.config.options import ScopedOptions, listed
 from contractlint.config.rule import Rule
-from contractlint.errors import Unreadable, Unresolved
-from contractlint.findings import Finding
+from contractlint.core.errors import Unreadable, Unresolved
+from contractlint.core.findings import Finding
+from contractlint.core.source import Span
 from contractlint.project.checkout import Project, closed_folder
 from contractlint.project.globs import glob_matcher, may_name_below
-from contractlint.source import Span
 
 
 class Scope(Struct):

@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from contractlint.errors import Unreadable
+from contractlint.core.errors import Unreadable
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference, not_understood, unknown_parts
 from contractlint.shapes.fields import (

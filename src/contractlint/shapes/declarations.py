@@ -4,9 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from contractlint.core.source import Span
 from contractlint.shapes.model import Default, Shape
 from contractlint.shapes.verdicts import DefaultApplier
-from contractlint.source import Span
 
 
 class Notation(Struct, frozen=True):

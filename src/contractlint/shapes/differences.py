@@ -5,14 +5,14 @@ from typing import Literal
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
+from contractlint.core.findings import Code
+from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
-from contractlint.findings import Code
 from contractlint.shapes.model import Shape, Unknown
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath, Step
 from contractlint.shapes.verdicts import Probe, Verdict
 from contractlint.shapes.witnesses import Hop, build_witness
-from contractlint.source import Span
 
 
 class Difference(Struct, eq=False, kw_only=True):

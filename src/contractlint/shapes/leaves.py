@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from contractlint.findings import Code
+from contractlint.core.findings import Code
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference, doubt_about
 from contractlint.shapes.judging import judge

@@ -9,11 +9,11 @@ from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 
+from contractlint.core.errors import InputError
+from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
-from contractlint.errors import InputError
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import Probe, Validator
-from contractlint.source import Span
 
 T = TypeVar("T")
 

@@ -7,6 +7,7 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from contractlint.core.source import Span
 from contractlint.shapes.intersections import meet
 from contractlint.shapes.model import (
     Anything,
@@ -31,7 +32,6 @@ from contractlint.shapes.model import (
 )
 from contractlint.shapes.scalars import Kind, shape_kind, value_key
 from contractlint.shapes.verdicts import Probe, Validator
-from contractlint.source import Span
 
 MAX_ALTERNATIVES = 20_000
 T = TypeVar("T")

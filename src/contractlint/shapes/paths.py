@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
+from contractlint.core.errors import Unresolved
 from contractlint.documents.nodes import Json
-from contractlint.errors import Unresolved
 
 
 class Items(Struct, frozen=True):

@@ -6,6 +6,7 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
+from contractlint.core.source import Span
 from contractlint.shapes.judging import item_shape, judge
 from contractlint.shapes.model import (
     Anything,
@@ -26,7 +27,6 @@ from contractlint.shapes.paths import FieldPath, Items, Step, Values, Variant
 from contractlint.shapes.probing import hints_of
 from contractlint.shapes.scalars import value_key
 from contractlint.shapes.verdicts import Marker
-from contractlint.source import Span
 
 
 class Slot(Struct, eq=False):

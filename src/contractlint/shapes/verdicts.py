@@ -6,9 +6,9 @@ from typing import Any, Literal, Protocol, TypeAlias
 
 from msgspec import Struct
 
+from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
 from contractlint.shapes.paths import FieldPath
-from contractlint.source import Span
 
 
 class Marker(Enum):

@@ -11,7 +11,7 @@ from contractlint.audit.cases import DOUBTFUL, LOOSE, UNLIKELY, Case
 from contractlint.audit.provenance import is_from_protobuf
 from contractlint.audit.weights import facets, fields, values
 from contractlint.audit.weights.slots import is_flattened, is_loosely_tagged, overlap
-from contractlint.findings import Code
+from contractlint.core.findings import Code
 from contractlint.shapes.differences import unknown_parts
 from contractlint.shapes.selection import Slot, select
 

@@ -7,11 +7,11 @@ from contractlint.audit.cases import BLATANT, DOUBTFUL, LOOSE, Case
 from contractlint.audit.names import Likeness, fold
 from contractlint.audit.weights.slots import listed_values
 from contractlint.config.options import listed
+from contractlint.core.source import Span
 from contractlint.shapes.model import Const
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.scalars import spell
 from contractlint.shapes.selection import Slot
-from contractlint.source import Span
 
 _SENTINEL = re.compile(
     r'(?i)"(?:(?:\w*_)?(?:unspecified|unrecognized|unknown)|unknown_\w*type|other|none|default|test|unset|)"|-1'

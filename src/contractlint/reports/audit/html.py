@@ -10,7 +10,7 @@ from importlib.resources import files
 from string import Template
 
 from contractlint.audit.results import Audit, Group
-from contractlint.findings import Finding, Location
+from contractlint.core.findings import Finding, Location
 from contractlint.reports import Target
 from contractlint.reports.audit.picture import package_picture
 from contractlint.reports.audit.text import coverage, headline

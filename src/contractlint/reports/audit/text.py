@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from contractlint.audit.results import Audit
-from contractlint.findings import Finding
+from contractlint.core.findings import Finding
 from contractlint.reports import Target
 from contractlint.reports.plain import clip, notes, place, plural, printable, statement
 from contractlint.reports.text import paint, render_findings

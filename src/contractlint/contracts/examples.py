@@ -1,0 +1,109 @@
+"""`accepts`, `refuses` and `doc`: what the config itself says about the declarations."""
+
+from collections.abc import Iterator
+
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
+
+from contractlint.config.options import ContractOptions, listed
+from contractlint.config.rule import Rule
+from contractlint.contracts.pairs import Conflict
+from contractlint.contracts.sides import Side
+from contractlint.contracts.stances import Stance, locations
+from contractlint.core.errors import UsageError, suggestion
+from contractlint.core.findings import Finding
+from contractlint.documents.nodes import Json
+from contractlint.shapes.differences import doubt_about
+from contractlint.shapes.judging import judge
+from contractlint.shapes.paths import FieldPath, format_path
+from contractlint.shapes.scalars import is_fraction, spell
+from contractlint.shapes.selection import Slot
+from contractlint.shapes.verdicts import Verdict
+from contractlint.shapes.witnesses import Hop, build_witness
+
+_UNKNOWN_TEXT = "…"
+
+
+class _Example(Struct):
+    value: Json
+    is_valid: bool
+    message: str | None = None
+
+
+def check_examples(
+    rule: Rule[ContractOptions], sides: list[Side], outer: FieldPath
+) -> Iterator[Finding | Conflict]:
+    """A conflict stands for a side that could not be evaluated."""
+    failures: list[Stance] = []
+    witness = UNSET
+    for example in _examples(rule):
+        verdicts = {
+            side: judge(side.stated.shape, example.value)
+            for side in sides
+            if isinstance(side.stated, Slot) and not (example.is_valid and side.role == "producer")
+        }
+        for side, verdict in verdicts.items():
+            if verdict.outcome == "undecided" and isinstance(side.stated, Slot):
+                yield Conflict(side, side, doubt_about(verdict, side.stated.shape))
+            elif failure := _failure(side, example, verdict, list(verdicts.values())):
+                failures.append(Stance(side, None, failure, verdict.span))
+                if witness is UNSET:
+                    witness = build_witness([Hop(step) for step in outer], None, example.value)
+    failures += _undocumented(sides)
+    if failures:
+        field = format_path(outer)
+        claims = "; ".join(f"{each.side.name} {each.label}" for each in failures)
+        yield Finding(
+            code="example-mismatch",
+            message=f"for `{field}`, {claims}" if field else claims,
+            locations=locations(
+                [replace(each, label=each.label.partition(", but `")[0]) for each in failures]
+            ),
+            subject=(field,),
+            facts=tuple(sorted({f"{each.side.key} {each.label.partition(', but')[0]}" for each in failures})),
+            field=field or None,
+            witness=witness,
+            help="Mend the declaration, or the example if the contract has changed on purpose.",
+        )
+
+
+def _examples(rule: Rule[ContractOptions]) -> Iterator[_Example]:
+    yield from (_Example(value, True) for value in listed(rule.options.accepts))
+    for index, entry in enumerate(listed(rule.options.refuses)):
+        if not isinstance(entry, dict) or "value" not in entry:
+            yield _Example(entry, False)
+            continue
+        for key in entry.keys() - {"value", "message"}:
+            hint = suggestion(key, ["message"], cutoff=0.4) or "; an object to refuse goes under `value`"
+            raise UsageError(f"unknown key `{key}`{hint}", rule.span("refuses", index, key))
+        yield _Example(entry["value"], False, str(entry["message"]) if "message" in entry else None)
+
+
+def _failure(side: Side, example: _Example, verdict: Verdict, everyone: list[Verdict]) -> str | None:
+    value, notation = spell(example.value), side.declaration.notation
+    if example.is_valid:
+        return f"refuses {value}, but `accepts` lists it" if verdict.refused else None
+    if verdict.accepted:
+        beyond_it = any(each.facet for each in everyone) and not notation.has_limits
+        beyond_it |= (
+            is_fraction(example.value)
+            and not notation.has_integers
+            and any(each.refused for each in everyone)
+        )
+        return None if beyond_it else f"accepts {value}, but `refuses` lists it"
+    said = verdict.message
+    has_a_say = notation.has_messages and (said is not None or notation.kind != "validator")
+    if example.message is None or not (has_a_say or said) or example.message in (said or ""):
+        return None
+    actual = "it gives no text of its own" if said is None else f"says {spell(said)}"
+    actual = "its text cannot be read" if said == _UNKNOWN_TEXT else actual
+    return f"should say {spell(example.message)} for {value}, but {actual}"
+
+
+def _undocumented(sides: list[Side]) -> Iterator[Stance]:
+    for side in sides:
+        wanted, slot = side.options.doc, side.stated
+        if wanted and " ".join(wanted.split()) not in " ".join(
+            (slot.doc if isinstance(slot, Slot) else "").split()
+        ):
+            yield Stance(side, None, f"lacks {spell(wanted)} in its doc comment", slot.span)

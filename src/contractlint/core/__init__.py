@@ -1,0 +1,1 @@
+"""What every other package shares: source text and spans, findings and errors."""

@@ -1,0 +1,112 @@
+"""`as: default`: compares what each expression gives with a field absent and with each of its values."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from contractlint.documents.nodes import Json
+from contractlint.evaluate.defaults.relevance import Relevance
+from contractlint.evaluate.defaults.skipping import Place
+from contractlint.evaluate.defaults.tracing import NOTHING, OTHER, UNDECIDED, Seen, Tracing
+from contractlint.evaluate.probing.memory import Memory
+from contractlint.evaluate.probing.probes import Subject
+from contractlint.evaluate.running.machine import Overrun
+from contractlint.ir.form import Call, Function
+from contractlint.shapes.paths import FieldPath
+from contractlint.shapes.verdicts import DefaultUse, Marker
+
+
+class FunctionDefaults:
+    def __init__(self, subject: Subject, steps: int) -> None:
+        self._subject = subject
+        self._steps = steps
+
+    def uses(self, path: FieldPath, default: Json, others: Sequence[Json]) -> list[DefaultUse]:
+        values = [default, *(each for each in others if each is not None)]
+        whole = self._subject.closure.span
+        try:
+            # That there is no use at all is said only after following everything.
+            return self._uses(path, values, Relevance()) or self._uses(path, values, Relevance(whole))
+        except (Overrun, RecursionError) as error:
+            return [DefaultUse(getattr(error, "span", whole), "undecided")]
+
+    def _uses(self, path: FieldPath, values: list[Json], relevance: Relevance) -> list[DefaultUse]:
+        """Starts again whenever a run has shown that other calls should be followed."""
+        probes, memory = [*values, Marker.ABSENT], Memory(self._steps)
+        runs: list[Tracing] = []
+        while len(runs) < len(probes):
+            learnt = relevance.learnt
+            runs.append(Tracing(self._subject, path, probes[len(runs)], memory, relevance))
+            runs[-1].trace()
+            if relevance.learnt > learnt:
+                memory, runs = Memory(memory.steps_left), []
+        return _Comparison(runs[-1], runs[:-1], values).uses()
+
+
+class _Comparison:
+    """The outermost expression that tells values apart is the use, as in `x === undefined || x`."""
+
+    def __init__(self, absent: Tracing, present: list[Tracing], values: list[Json]) -> None:
+        self._absent = absent
+        self._present = present
+        self._values = values
+        self._inner: dict[Place, dict[Place, None]] = defaultdict(dict)
+        for run in present:
+            for place in run.seen:
+                for depth in range(len(place)):
+                    self._inner[place[:depth]][place[: depth + 1]] = None
+
+    def uses(self) -> list[DefaultUse]:
+        found: dict[object, DefaultUse] = {}
+        for use, is_downstream in self._within(()):
+            # A wrong default shows again wherever the value goes; it is reported where it comes in.
+            if not (is_downstream and any(each.outcome == "departs" for each in found.values())):
+                found.setdefault((use.span, use.outcome), use)
+        return list(found.values())
+
+    def _within(self, place: Place) -> Iterator[tuple[DefaultUse, bool]]:
+        for inner in list(self._inner[place]):
+            yield from self._at(inner)
+
+    def _at(self, place: Place) -> Iterator[tuple[DefaultUse, bool]]:
+        reached = [
+            (value, run.seen[place])
+            for value, run in zip(self._values, self._present, strict=True)
+            if place in run.seen
+        ]
+        given = [seen for _, seen in reached]
+        usual, absent = self._present[0].seen.get(place), self._absent.seen.get(place)
+        if any(UNDECIDED in seen.results for seen in given):
+            yield DefaultUse(given[0].span, "undecided"), False
+            return
+        if usual is None or not any(seen.reads for seen in given) or _is_no_use(given, absent):
+            yield from self._within(place)
+            return
+        is_call = isinstance(place[-1], Call | Function)
+        if not any(seen.is_bare or seen.results != usual.results for seen in given):
+            is_guard = len(given) > 1 and (len(usual.results) == 1 or is_call)
+            yield from () if is_guard and len(place) > 1 else self._within(place)
+        elif absent is None:
+            yield from self._unreached(usual)
+        elif absent.results != usual.results:
+            inner = [found for found in self._within(place) if found[0].outcome == "departs"]
+            like = tuple(value for value, seen in reached if seen.results == absent.results)
+            yield from inner or [(DefaultUse(absent.span, "departs", like), not absent.reads)]
+        elif is_call and len(usual.results) > 1 and (inner := list(self._within(place))):
+            yield from inner
+        else:
+            yield DefaultUse(absent.span, "agrees"), False
+
+    def _unreached(self, usual: Seen) -> Iterator[tuple[DefaultUse, bool]]:
+        """An `if` that absence passes by does nothing for it."""
+        idle = self._present[0].idle.get(usual.span)
+        if idle is not None and not usual.is_bare:
+            is_idle = all(isinstance(result, tuple) and result[1] == idle for result in usual.results)
+            yield DefaultUse(usual.span, "agrees" if is_idle else "undecided"), False
+
+
+def _is_no_use(given: list[Seen], absent: Seen | None) -> bool:
+    """Its results cannot be compared, or it only hands the value on."""
+    everything = [*given, *filter(None, [absent])]
+    if any(seen.acts or OTHER in seen.results for seen in everything):
+        return True
+    return any(seen.is_bare for seen in given) and (absent is None or NOTHING in absent.results)

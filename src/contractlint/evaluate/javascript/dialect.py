@@ -1,0 +1,147 @@
+"""How JavaScript reads a property and finds a method."""
+
+from contractlint.core.source import Span
+from contractlint.evaluate.dialect import Builtin, Dialect, Site
+from contractlint.evaluate.facts import ARRAY, FUNCTION, NULLISH, OBJECT, kinds
+from contractlint.evaluate.javascript import methods, operators
+from contractlint.evaluate.javascript.functions import CONSTANTS, FUNCTIONS, class_name, has_own
+from contractlint.evaluate.running import containers
+from contractlint.evaluate.running.calling import class_member, native_member
+from contractlint.evaluate.running.machine import Machine
+from contractlint.evaluate.running.operations import template
+from contractlint.evaluate.taint import computed, is_marked, part_of, unknown_from
+from contractlint.evaluate.values import (
+    UNDEFINED,
+    Class,
+    Closure,
+    Exotic,
+    External,
+    Native,
+    Pattern,
+    Record,
+    Scalar,
+    Sequence,
+    Text,
+    Unknown,
+    Value,
+    external,
+    string_of,
+)
+
+_ON_ANYTHING: dict[str, Builtin] = {
+    "hasOwnProperty": has_own,
+    "toString": lambda m, site: None if site.arguments[1:] else template(m, site.span, [site[0]]),
+}
+_ON_UNKNOWN = {
+    name: builtin
+    for name, builtin in (methods.STRING_METHODS | methods.ARRAY_METHODS).items()
+    if name not in ("values", "entries", "concat", "indexOf")
+}
+
+
+def _member(m: Machine, owner: Value, key: Value, span: Span, _: bool) -> Value:
+    name = string_of(key)
+    match owner:
+        case Record(kind="map"):
+            return (
+                containers.length(m, containers.keys(m, owner, span), span)
+                if name == "size"
+                else unknown_from(span, owner)
+            )
+        case Record():
+            if name is not None and name not in owner.entries:
+                if found := class_member(m, owner.of, name, owner, span):
+                    return found
+                if name == "constructor" and owner.kind == "object":
+                    return computed(external("Object", span), owner)
+            return containers.get_or_nothing(m, owner, key, span)
+        case Native() if name is not None:
+            return native_member(owner, name, span)
+        case Class() if name is not None:
+            found = class_member(m, owner, name, owner, span)
+            return found or (Scalar(span, owner.form.name) if name == "name" else unknown_from(span, owner))
+        case External() if f"{owner.name}.{name}" in CONSTANTS:
+            return Scalar(span, CONSTANTS[f"{owner.name}.{name}"])
+        case Unknown():
+            m.notice("look", owner, None, span)
+            if name == "length":
+                return containers.length(m, owner, span)
+            if isinstance(key, Scalar) and not (is_marked(key) and owner.origin != "input"):
+                return part_of(owner, key.value, span)
+        case Pattern() if name in ("source", "flags"):
+            return Scalar(span, getattr(owner, name))
+        case Scalar() | Sequence():
+            return _built_in_member(m, owner, key, span)
+    return unknown_from(span, owner, key)
+
+
+def _built_in_member(m: Machine, owner: Scalar | Sequence, key: Value, span: Span) -> Value:
+    name = string_of(key)
+    if isinstance(owner, Scalar) and owner.value in NULLISH:
+        m.fail("TypeError", span, owner)
+    if isinstance(owner, Sequence) and name == ("size" if owner.kind == "set" else "length"):
+        return containers.length(m, owner, span)
+    if (content := string_of(owner)) is not None and name == "length":
+        units = len(content.encode("utf-16-le", "surrogatepass")) // 2
+        return computed(Scalar(span, units), owner, facet="limit")
+    if name == "constructor" and (kind := class_name(m, owner)):
+        return computed(external(kind, span), owner)
+    if name is not None and name.isascii() and name.isdigit():
+        key, name = Scalar(span, int(name)), None
+    is_index = (
+        name is None and not isinstance(key, Exotic) and (isinstance(owner, Sequence) or content is not None)
+    )
+    if is_index and not (isinstance(key, Scalar) and (type(key.value) is not int or key.value < 0)):
+        if found := containers.item_at(m, containers.elements(m, owner, span), key, span):
+            return found
+    elif name in _table(owner):
+        return unknown_from(span, owner, fact=FUNCTION)
+    return computed(m.nothing(span), owner)
+
+
+def _table(receiver: Value) -> dict[str, Builtin]:
+    match receiver:
+        case Sequence():
+            return methods.ARRAY_METHODS
+        case Scalar(value=str()) | Text():
+            return methods.STRING_METHODS
+        case Record(kind="map"):
+            return methods.MAP_METHODS
+        case Pattern():
+            return methods.PATTERN_METHODS
+        case Closure():
+            return methods.FUNCTION_METHODS
+        case Unknown(origin="input" | "probe") if receiver.callee is None:
+            return _ON_UNKNOWN
+    return {}
+
+
+def _method(receiver: Value, name: str) -> Builtin | None:
+    if isinstance(receiver, Native | External | Class):
+        return None
+    if isinstance(receiver, Record) and receiver.kind != "map" and (name in receiver.entries or receiver.of):
+        return None
+    if isinstance(receiver, Scalar) and receiver.value in NULLISH:
+        return None
+    if found := _table(receiver).get(name) or _ON_ANYTHING.get(name):
+        return found
+    is_data = isinstance(receiver, Scalar | Sequence) or (isinstance(receiver, Record) and receiver.mark)
+    if is_data and name in methods.STRING_METHODS | methods.ARRAY_METHODS:
+        return _not_a_function
+    return (lambda m, site: None) if isinstance(receiver, Scalar | Sequence) else None
+
+
+def _not_a_function(m: Machine, site: Site) -> Value:
+    m.fail("TypeError", site.span, site[0])
+
+
+JAVASCRIPT = Dialect(
+    truthy=kinds("true", "number", "string", "exotic") | ARRAY | OBJECT | FUNCTION,
+    nothing=UNDEFINED,
+    same=operators.same,
+    text=operators.text,
+    member=_member,
+    method=_method,
+    functions=FUNCTIONS,
+    operators=operators.OPERATORS,
+)

@@ -1,0 +1,101 @@
+"""An evaluated value as a data tree, so that literals in code go to the same readers as data files."""
+
+import math
+
+from contractlint.core.source import Span
+from contractlint.documents.nodes import Content, Node, NotJson, Opaque
+from contractlint.evaluate import calls
+from contractlint.evaluate.values import (
+    UNDEFINED,
+    Class,
+    Closure,
+    Entry,
+    Exotic,
+    External,
+    Native,
+    Pattern,
+    Record,
+    Scalar,
+    Sequence,
+    Text,
+    Unknown,
+    Value,
+    excerpt,
+)
+
+
+class ValueNode(Node):
+    def __init__(self, value: Value, key_span: Span | None = None, doc: str = "") -> None:
+        self.value = unwrapped(value)
+        self.doc = doc
+        super().__init__(_obstacle(self.value).span, key_span)
+
+    @property
+    def identity(self) -> object:
+        return self.value
+
+    def _expand(self) -> Content:
+        match _obstacle(self.value):
+            case Unknown(callee=External(name="Date")):
+                return NotJson("a date")
+            case Unknown(reason=reason):
+                return Opaque(reason)
+            case Scalar(value=value):
+                return _scalar(value)
+            case Sequence(items=items):
+                return [ValueNode(item) for item in items]
+            case Record(entries=entries) | Class(cases=Record(entries=entries)):
+                held = ((key, entry, _held(entry, self.value)) for key, entry in entries.items())
+                return {
+                    str(key): ValueNode(value, entry.key.span, entry.doc)
+                    for key, entry, value in held
+                    if not (isinstance(value, Scalar) and value.value is UNDEFINED)
+                }
+            case Closure() | Class():
+                return NotJson("a function")
+            case Exotic() | Pattern():
+                return NotJson(self.span.text)
+        return Opaque(f"{excerpt(self.span)} is not plain data")
+
+
+def unwrapped(value: Value) -> Value:
+    """What a call that cannot be followed was given, if that is one literal and perhaps some flags."""
+    while isinstance(value, Unknown) and value.arguments and value.code == "unreadable":
+        first, *rest = map(unwrapped, value.arguments)
+        if not isinstance(first, Record | Sequence) or not all(map(_is_flag, rest)):
+            break
+        if isinstance(value.callee, Record | Sequence | Native) or (rest and isinstance(first, Sequence)):
+            break
+        return first
+    return value
+
+
+def _is_flag(value: Value) -> bool:
+    """A string may well name a part to take or to leave out."""
+    return isinstance(value, Scalar) and not isinstance(value.value, str)
+
+
+def _obstacle(value: Value) -> Value:
+    """The unknown part that keeps a value from being listed, or else the value."""
+    match value:
+        case Text(unknown=unknown) | Sequence(gap=Unknown() as unknown) | Record(gap=Unknown() as unknown):
+            return unknown
+    return value
+
+
+def _held(entry: Entry, owner: Value) -> Value:
+    return calls.invoke(entry.value, receiver=owner) if entry.getter else calls.settled(entry.value)
+
+
+def _scalar(value: object) -> Content:
+    if value is UNDEFINED:
+        return NotJson("undefined")
+    if isinstance(value, float):
+        if math.isnan(value):
+            return NotJson("NaN")
+        if math.isinf(value):
+            return NotJson("Infinity" if value > 0 else "-Infinity")
+        if value == 0 and math.copysign(1, value) < 0:
+            return NotJson("-0")
+    assert value is None or isinstance(value, str | int | float)
+    return value

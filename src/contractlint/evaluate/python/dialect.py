@@ -1,0 +1,185 @@
+"""How Python reads an attribute or an item, and finds a method."""
+
+import math
+import operator
+import sys
+from functools import partial
+
+from contractlint.core.source import Span
+from contractlint.evaluate.dialect import Builtin, Dialect, Site
+from contractlint.evaluate.facts import FUNCTION, kinds
+from contractlint.evaluate.python import methods, operators
+from contractlint.evaluate.python.functions import FUNCTIONS
+from contractlint.evaluate.running import containers
+from contractlint.evaluate.running.calling import class_member, native_member
+from contractlint.evaluate.running.machine import Machine
+from contractlint.evaluate.taint import computed, is_marked, part_of, unknown_from
+from contractlint.evaluate.values import (
+    Class,
+    EnumMember,
+    External,
+    Native,
+    Pattern,
+    Record,
+    Scalar,
+    Sequence,
+    Text,
+    Unknown,
+    Value,
+    excerpt,
+    string_of,
+)
+
+_CONSTANTS = {
+    **methods.FLAGS,
+    "math.inf": math.inf,
+    "math.nan": math.nan,
+    "math.pi": math.pi,
+    "sys.maxsize": sys.maxsize,
+}
+_ON_UNKNOWN = methods.STRING_METHODS | {
+    n: methods.DICT_METHODS[n] for n in ("get", "keys", "values", "items")
+}
+
+
+def _member(m: Machine, owner: Value, key: Value, span: Span, is_item: bool) -> Value:
+    name = string_of(key)
+    if isinstance(owner, External) and is_item and owner.name == "typing.Literal":
+        return _literal(key, span)
+    if isinstance(owner, External) and not is_item:
+        if f"{owner.name}.{name}" in _CONSTANTS:
+            return Scalar(span, _CONSTANTS[f"{owner.name}.{name}"])
+        if name == "__name__":
+            return computed(Scalar(span, owner.name.rpartition(".")[2]), owner)
+    if isinstance(owner, Unknown):
+        m.notice("look", owner, None, span)
+        if name == "__args__" and name in owner.fields:
+            return owner.fields[name].arguments[0]
+        if isinstance(key, Scalar) and not (is_marked(key) and owner.origin != "input"):
+            return part_of(owner, key.value, span)
+        return unknown_from(span, owner, key)
+    found = _item(m, owner, key, span) if is_item else name and _attribute(m, owner, name, key, span)
+    return found or unknown_from(span, owner, key)
+
+
+def _literal(members: Value, span: Span) -> Value:
+    """`Literal[...]`, with those that are nested in it flattened."""
+    given = members.items if isinstance(members, Sequence) else (members,)
+    items: list[Value] = []
+    for each in given:
+        inner = each.fields.get("__args__") if isinstance(each, Unknown) else None
+        items += getattr(inner.arguments[0], "items", ()) if inner else (each,)
+    reason = f"{excerpt(span)} is a type"
+    listed = Unknown(span, reason, arguments=(Sequence(span, tuple(items), "tuple"),))
+    return Unknown(span, reason, fields={"__args__": listed})
+
+
+def _item(m: Machine, owner: Value, key: Value, span: Span) -> Value | None:
+    if isinstance(owner, Class):
+        return _item(m, owner.cases, key, span) if owner.cases else owner
+    if isinstance(owner, Record):
+        if getattr(key, "kind", "") in ("list", "object"):
+            m.fail("TypeError", span, key)
+        return containers.get(m, owner, key, span, partial(_missing_item, m, owner, key, span))
+    if not isinstance(owner, Scalar | Sequence):
+        return None
+    if isinstance(key, Scalar) and not isinstance(key.value, int):
+        m.fail("TypeError", span, owner, key)
+    return containers.item_at(m, containers.elements(m, owner, span), key, span) or m.fail(
+        "IndexError", span, owner, key
+    )
+
+
+def _missing_item(m: Machine, owner: Record, key: Value, span: Span, missing: Value) -> Value:
+    """A `defaultdict` keeps its factory as the argument that it was made from."""
+    if owner.kind != "object" or not owner.arguments:
+        m.fail("KeyError", span, missing)
+    return m.assign_member(owner, key, m.apply(owner.arguments[0], span), span)
+
+
+def _attribute(m: Machine, owner: Value, name: str, key: Value, span: Span) -> Value | None:
+    match owner:
+        case Native():
+            return native_member(owner, name, span)
+        case EnumMember() if name in ("value", "name"):
+            return computed(Scalar(owner.span, getattr(owner, name)), owner)
+        case Class(cases=Record() as cases) if name in cases.entries:
+            return cases.entries[name].value
+        case Class(cases=Record() as cases) if name in ("__members__", "_member_map_"):
+            return cases
+        case Class(cases=Record()) if name == "_value2member_map_":
+            return containers.elements(m, owner, span)
+        case Class():
+            return (
+                Scalar(span, owner.form.name)
+                if name == "__name__"
+                else class_member(m, owner, name, owner, span)
+            )
+        case Record():
+            return _field(m, owner, name, key, span)
+        case Pattern() if name == "pattern":
+            return Scalar(span, owner.source)
+        case Scalar() | Sequence() if not isinstance(owner, EnumMember) and not hasattr(_sample(owner), name):
+            if owner.mark and name == "value":
+                # The probe may stand for a member of an enum.
+                return owner
+            m.fail("AttributeError", span, owner)
+    return None
+
+
+def _field(m: Machine, owner: Record, name: str, key: Value, span: Span) -> Value | None:
+    """The input may be a dict or an object, so it answers to both."""
+    if name not in owner.entries:
+        is_field = owner.mark and isinstance(owner.of, Class) and _is_instance_field(owner.of, name)
+        if not is_field and (found := class_member(m, owner.of, name, owner, span)):
+            return found
+        if name == "__class__":
+            return owner.of
+    if owner.mark or owner.kind == "instance":
+        return containers.get_or_nothing(m, owner, key, span)
+    return None
+
+
+def _is_instance_field(cls: Class, name: str) -> bool:
+    return name in cls.form.fields and not name.isupper() and not name.startswith("_")
+
+
+def _sample(value: Scalar | Sequence) -> object:
+    return value.value if isinstance(value, Scalar) else {"list": [], "tuple": (), "set": set()}[value.kind]
+
+
+def _method(receiver: Value, name: str) -> Builtin | None:
+    match receiver:
+        case Record(kind="object" | "enum"):
+            if receiver.mark and not receiver.of and name in methods.STRING_METHODS | methods.LIST_METHODS:
+                return methods.DICT_METHODS.get(name, _no_such_method)
+            return methods.DICT_METHODS.get(name)
+        case Scalar() | Sequence() if not hasattr(_sample(receiver), name) and name != "is_integer":
+            return None
+        case Sequence():
+            return methods.LIST_METHODS.get(name)
+        case Scalar(value=str()) | Text():
+            return methods.STRING_METHODS.get(name)
+        case Scalar(value=int() | float()):
+            return methods.NUMBER_METHODS.get(name)
+        case Pattern():
+            return methods.PATTERN_METHODS.get(name)
+        case Unknown(origin="input" | "probe") if receiver.callee is None:
+            return _ON_UNKNOWN.get(name)
+    return None
+
+
+def _no_such_method(m: Machine, site: Site) -> Value:
+    m.fail("AttributeError", site.span, site[0])
+
+
+PYTHON = Dialect(
+    truthy=kinds("true", "number", "string", "array", "object", "exotic") | FUNCTION,
+    nothing=None,
+    same=operator.eq,
+    text=operators.text,
+    member=_member,
+    method=_method,
+    functions=FUNCTIONS,
+    operators=operators.OPERATORS,
+)

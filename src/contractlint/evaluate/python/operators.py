@@ -1,0 +1,277 @@
+"""Python's operators, and its tests of type."""
+
+import operator
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from contractlint.core.source import Span
+from contractlint.evaluate.dialect import Builtin, Site
+from contractlint.evaluate.facts import (
+    ARRAY,
+    BOOLEAN,
+    FUNCTION,
+    NULLISH,
+    NUMBER,
+    OBJECT,
+    STRING,
+    Fact,
+    one_of,
+)
+from contractlint.evaluate.running import comparisons, containers, loops
+from contractlint.evaluate.running.exceptions import is_instance
+from contractlint.evaluate.running.machine import Machine
+from contractlint.evaluate.running.operations import NotPlain, from_plain, plain, pure, template
+from contractlint.evaluate.taint import answer, is_marked, unknown_from
+from contractlint.evaluate.values import (
+    Class,
+    EnumMember,
+    External,
+    Record,
+    Scalar,
+    Sequence,
+    Text,
+    Unknown,
+    Value,
+    string_of,
+)
+
+_NOTHING = Fact(frozenset())
+_CLASSES: dict[str, Fact] = {
+    "str": STRING,
+    "bool": BOOLEAN,
+    "NoneType": NULLISH,
+    "object": ~_NOTHING,
+    "Callable": FUNCTION,
+    "Hashable": ~(ARRAY | OBJECT),
+    "Sequence": ARRAY | STRING,
+    **dict.fromkeys(("list", "List", "MutableSequence"), ARRAY),
+    **dict.fromkeys(("dict", "Dict", "Mapping", "MutableMapping"), OBJECT),
+    **dict.fromkeys(("Number", "Real"), NUMBER | BOOLEAN),
+    **dict.fromkeys(("Iterable", "Collection", "Sized"), ARRAY | OBJECT | STRING),
+}
+_STANDARD = ("builtins", "typing", "collections", "numbers", "types")
+
+
+def text(value: Value, spell: Callable[[Any], str] = str) -> str | None:
+    try:
+        return None if getattr(value, "kind", "") == "set" else spell(plain(value))
+    except NotPlain:
+        if isinstance(value, Record) and value.kind == "instance" and len(value.arguments) == 1:
+            return string_of(value.arguments[0])
+        return None
+
+
+def represented(m: Machine, site: Site) -> Value:
+    spelled = text(site[0], repr)
+    return (
+        unknown_from(site.span, site[0], fact=STRING)
+        if spelled is None
+        else from_plain(spelled, site.span, site[0])
+    )
+
+
+def class_name(cls: Value) -> str:
+    """The bare name of a class of the standard library."""
+    if isinstance(cls, Scalar) and cls.value is None:
+        return "NoneType"
+    is_standard = isinstance(cls, External) and cls.name.partition(".")[0] in _STANDARD
+    return getattr(cls, "name", "").rpartition(".")[2] if is_standard else ""
+
+
+def instance_test(m: Machine, value: Value, cls: Value, span: Span) -> Value:
+    if isinstance(cls, Sequence):
+        return loops.any_holds(m, cls, span, lambda each, _: instance_test(m, value, each, span))
+    name = class_name(cls)
+    if isinstance(value, Sequence) and value.kind != "list" and name in ("list", "tuple", "set", "frozenset"):
+        return Scalar(span, name.endswith(value.kind))
+    if isinstance(value, Record) and value.kind == "instance" and name not in _CLASSES:
+        return is_instance(value, cls, span)
+    if name in _CLASSES:
+        return m.test(value, _CLASSES[name], span, general=True)
+    if name in ("int", "float", "Integral"):
+        if isinstance(value, Unknown):
+            unsure = partial(comparisons.undecided, span, value)
+            return m.branch(value, span, unsure, lambda: Scalar(span, False), NUMBER | BOOLEAN)
+        holds = isinstance(value, Scalar) and isinstance(value.value, float if name == "float" else int)
+        return answer(span, holds, value, general=True)
+    m.notice("look", value, None, span)
+    if isinstance(value, Record) and value.mark and not name:
+        # An object in JSON may stand for an instance of any class.
+        return Unknown(span, "the class of the value is not known", origin="input", fact=BOOLEAN)
+    if isinstance(value, Scalar) and isinstance(cls, Class) and cls.cases:
+        return comparisons.contains(m, containers.elements(m, cls, span), value, span)
+    if isinstance(value, Unknown | Text) or not isinstance(cls, Class | External):
+        return comparisons.undecided(span, value, cls)
+    return answer(span, False, value, general=True)
+
+
+def _is(m: Machine, site: Site) -> Value:
+    left, right = site.arguments if isinstance(site[1], Scalar) else site.arguments[::-1]
+    if isinstance(right, Scalar) and not isinstance(right, EnumMember) and right.value in NULLISH | BOOLEAN:
+        if isinstance(left, Scalar):
+            return answer(site.span, left.value is right.value, left, right, general=right.value is None)
+        if not is_marked(right):
+            m.notice("value", left, right.value, site.span)
+            return m.test(left, NULLISH if right.value is None else one_of(right.value), site.span)
+    if any(getattr(each, "callee", None) and class_name(each.callee) == "object" for each in site.arguments):  # type: ignore[attr-defined]
+        return answer(site.span, left is right, left, right, general=True)
+    return comparisons.equal(m, left, right, site.span)
+
+
+def _in(m: Machine, site: Site) -> Value | None:
+    item, owner, span = site[0], site[1], site.span
+    is_hashed = isinstance(owner, Record) or getattr(owner, "kind", "") == "set"
+    if is_hashed and getattr(item, "kind", "") in ("list", "object"):
+        m.fail("TypeError", span, item)
+    if isinstance(owner, Sequence) or (isinstance(owner, Class) and owner.cases):
+        return comparisons.contains(m, containers.elements(m, owner, span), item, span)
+    if isinstance(owner, Scalar):
+        return pure(operator.contains, "pattern", BOOLEAN)(m, Site(span, (owner, item)))
+    return containers.has(m, owner, item, span)
+
+
+def _order(symbol: str, m: Machine, site: Site) -> Value | None:
+    left, right, span = site[0], site[1], site.span
+    if is_set(left) or is_set(right):
+        small, large = (left, right) if symbol[0] == "<" else (right, left)
+        return is_subset(m, small, large, span) if symbol in ("<=", ">=") else None
+    if isinstance(left, Unknown | Text) or isinstance(right, Unknown | Text):
+        return comparisons.order_of_unknown(m, symbol, left, right, span)
+    if isinstance(left, Scalar) != isinstance(right, Scalar):
+        m.fail("TypeError", span, left, right)
+    return pure(comparisons.ORDERS[symbol], "limit", BOOLEAN)(m, site)
+
+
+def is_set(value: Value) -> bool:
+    return isinstance(value, Sequence) and value.kind == "set"
+
+
+def is_subset(m: Machine, small: Value, large: Value, span: Span) -> Value:
+    inner, outer = containers.elements(m, small, span), containers.elements(m, large, span)
+    return loops.any_holds(
+        m, inner, span, lambda item, _: comparisons.contains(m, outer, item, span), wanted=False
+    )
+
+
+def sifted(m: Machine, site: Site, *, shared: bool) -> Value:
+    """The intersection of two sets, or their difference."""
+    span = site.span
+    other = containers.elements(m, site[1], span)
+
+    def stays(item: Value, _: Value) -> Value:
+        return m.test(comparisons.contains(m, other, item, span), m.dialect.truthy, span, negated=not shared)
+
+    return containers.collected(
+        m, span, [loops.filtered(m, containers.elements(m, site[0], span), span, stays)], "set"
+    )
+
+
+def united(m: Machine, site: Site, kind: Any = "set") -> Value:
+    return containers.collected(
+        m, site.span, [containers.elements(m, each, site.span) for each in site.arguments], kind
+    )
+
+
+def _add(m: Machine, site: Site) -> Value | None:
+    if isinstance(left := site[0], Sequence) and not isinstance(site[1], Scalar):
+        return united(m, site, left.kind)
+    is_text = [isinstance(each, Text) or string_of(each) is not None for each in site.arguments]
+    if any(is_text) and all(
+        t or isinstance(v, Unknown) for t, v in zip(is_text, site.arguments, strict=True)
+    ):
+        return template(m, site.span, list(site.arguments))
+    return pure(operator.add, "limit")(m, site)
+
+
+def add_in_place(m: Machine, site: Site) -> Value | None:
+    if isinstance(owner := site[0], Sequence) and owner.kind != "tuple":
+        return containers.extend(m, owner, containers.elements(m, site[1], site.span))
+    return _add(m, site)
+
+
+def _either(m: Machine, site: Site) -> Value | None:
+    span = site.span
+    if any(map(is_set, site.arguments)):
+        return united(m, site)
+    if isinstance(site[0], Record):
+        result = Record(span, {})
+        for each in site.arguments:
+            containers.spread_into(m, result, each, span)
+        return result
+    if all(class_name(each) or isinstance(each, Class | Sequence) for each in site.arguments):
+        return Sequence(span, site.arguments, "tuple")
+    return pure(operator.or_)(m, site)
+
+
+def _remainder(m: Machine, site: Site) -> Value | None:
+    pattern, given = string_of(site[0]), site[1]
+    if pattern is None or (site[0].mark and "%" not in pattern):
+        return pure(operator.mod, "limit")(m, site)
+    if isinstance(given, Record) or site[0].mark:
+        return unknown_from(site.span, *site.arguments, fact=STRING)
+    values = iter(given.items if isinstance(given, Sequence) and given.kind == "tuple" else (given,))
+    parts: list[Value] = []
+    for index, piece in enumerate(re.split(r"(%[-+#0-9. ]*[a-zA-Z%])", pattern)):
+        if index % 2 == 0 or piece == "%%":
+            parts.append(Scalar(site.span, piece[index % 2 :]))
+        elif piece == "%r":
+            parts.append(represented(m, Site(site.span, (next(values, given),))))
+        else:
+            value = next(values, given)
+            parts.append(value if piece in ("%s", "%d") else unknown_from(site.span, value))
+    return template(m, site.span, parts)
+
+
+def _times(left: Any, right: Any) -> Any:
+    for repeated, count in ((left, right), (right, left)):
+        if (
+            isinstance(repeated, str | list | tuple)
+            and isinstance(count, int)
+            and count * len(repeated) > 10_000
+        ):
+            raise NotPlain
+    if isinstance(left, int) and isinstance(right, int) and left.bit_length() + right.bit_length() > 10_000:
+        raise NotPlain
+    return left * right
+
+
+def _growing(compute: Callable[[Any, Any], Any]) -> Builtin:
+    def bounded(left: Any, right: Any) -> Any:
+        if isinstance(left, int) and isinstance(right, int) and left.bit_length() * right > 10_000:
+            raise NotPlain
+        return compute(left, right)
+
+    return pure(bounded, "limit", NUMBER)
+
+
+def _on_sets(otherwise: Callable[[Any, Any], Any], *, shared: bool) -> Builtin:
+    def builtin(m: Machine, site: Site) -> Value | None:
+        if isinstance(site[0], Sequence) and any(map(is_set, site.arguments)):
+            return sifted(m, site, shared=shared)
+        return pure(otherwise, "limit")(m, site)
+
+    return builtin
+
+
+OPERATORS: dict[str, Builtin] = {
+    **{symbol: partial(_order, symbol) for symbol in comparisons.ORDERS},
+    "is": _is,
+    "in": _in,
+    "is mapping": lambda m, site: m.test(site[0], OBJECT, site.span, general=True),
+    "is sequence": lambda m, site: containers.is_array(m, site[0], site.span),
+    "+": _add,
+    "+=": add_in_place,
+    "|": _either,
+    "-": _on_sets(operator.sub, shared=False),
+    "&": _on_sets(operator.and_, shared=True),
+    "%": _remainder,
+    "*": pure(_times, "limit"),
+    "**": _growing(operator.pow),
+    "<<": _growing(operator.lshift),
+    "/": pure(operator.truediv, "limit", NUMBER),
+    "//": pure(operator.floordiv, "limit", NUMBER),
+    "unary -": pure(operator.neg, gives=NUMBER),
+    "unary +": pure(operator.pos, gives=NUMBER),
+}

@@ -1,0 +1,275 @@
+"""Calls: of closures, classes, built-in functions, and of code that cannot be followed."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from contractlint.core.errors import InputError
+from contractlint.core.source import Span
+from contractlint.evaluate.dialect import Builtin, Site
+from contractlint.evaluate.facts import OBJECT
+from contractlint.evaluate.running import comparisons, containers, loops
+from contractlint.evaluate.running.machine import Machine, is_missing, with_receiver
+from contractlint.evaluate.taint import holds_probe, part_of, stamped, test_mark, unknown_from
+from contractlint.evaluate.values import (
+    UNDEFINED,
+    Choice,
+    Class,
+    Closure,
+    Entry,
+    External,
+    Invocation,
+    Mark,
+    Native,
+    Record,
+    Scalar,
+    Scope,
+    Sequence,
+    Text,
+    Unknown,
+    Value,
+    excerpt,
+    failed,
+    is_message,
+    record,
+    string_of,
+)
+from contractlint.ir.form import Parameter
+
+_LOGS = re.compile(
+    r"(?:(?:this|self|cls)\.)?[_#]*(?:console|\w*logger|log|logging|warnings|print|debug)\b[\w.?]*\s*\(", re.I
+)
+CONTINUATION = re.compile(r"(?:next|callback|cb|done|reject|resolve)\(")
+"""It is told the outcome, and has no say in it."""
+_WORDING = re.compile(r"(?:[\w$]+\.)*(?:\$?t|_|u?gettext\w*|translate)\(")
+_ERROR_CLASS = re.compile(r"(?:Error|Exception|Warning)$")
+
+
+def call_other(m: Machine, callee: Value, site: Site) -> Value:
+    """Anything but a closure."""
+    if site.others:
+        return unfollowed(m, callee, site)
+    match callee:
+        case External(name=name) if name in m.dialect.functions:
+            return call_builtin(m, m.dialect.functions[name], site, callee)
+        case External(name=name) if _ERROR_CLASS.search(name):
+            return _error(callee, site)
+        case Class(cases=Record() as cases):
+            return _case(m, cases, site)
+        case Class():
+            return _construct(m, callee, site)
+        case Native():
+            return _call_native(m, callee, site)
+        case Scalar():
+            m.fail("TypeError", site.span, callee)
+    return unfollowed(m, callee, site)
+
+
+def call_builtin(m: Machine, builtin: Builtin, site: Site, callee: Value) -> Value:
+    if site.others:
+        return unfollowed(m, callee, site)
+
+    def run(arguments: tuple[Value, ...]) -> Value:
+        chosen = site if arguments is site.arguments else replace(site, arguments=arguments)
+        return builtin(m, chosen) or unfollowed(m, callee, chosen)
+
+    return m.each_of(site.arguments, run)
+
+
+def unfollowed(m: Machine, callee: Value, site: Site, reason: str = "") -> Value:
+    span, given = site.span, site.everything
+    if (
+        isinstance(site[0], Scalar | Text)
+        and is_message(site[0])
+        and _WORDING.match(span.source.text, span.start)
+    ):
+        said = getattr(site[0], "text", None) or string_of(site[0]) or ""
+        return Text(span, said, unknown_from(span, callee, *given))
+    reason = reason or f"the call {excerpt(span)} cannot be followed"
+    result = unknown_from(span, callee, *given, reason=reason)
+    if result.origin == "input" and not (isinstance(callee, Unknown) and callee.origin == "input"):
+        result.origin = "probe" if holds_probe(*given) else "input"
+    result.arguments, result.callee = tuple(settled(each) for each in given), callee
+    m.pass_on(site)
+    if any(each.match(span.source.text, span.start) for each in (_LOGS, CONTINUATION)):
+        return result
+    if result.origin == "probe" and (site.discarded or m.guards or m.refuses_by_throwing):
+        m.looks += 1
+        m.path = m.path.doubting(result)
+        m.may_leave("throw", result, m.path)
+    elif m.guards:
+        m.may_leave("throw", result, replace(m.path, direct=False))
+    for each in given if site.discarded else ():
+        if isinstance(each, Sequence) and not each.mark and not each.items:
+            containers.lose_track(m, each, result)
+    return result
+
+
+def settled(value: Value) -> Value:
+    """Without any choice in it at the top."""
+    if not isinstance(value, Choice):
+        return value
+    if len(value.options) == 1:
+        return value.options[0].value
+    condition = next((unknown for option in value.options for unknown in option.path.facts), None)
+    reason = f"the value of {excerpt(value.span)} depends on something that is not known"
+    return unknown_from(value.span, value, *([condition] if condition else ()), reason=reason)
+
+
+def bind(m: Machine, closure: Closure, site: Site) -> Scope:
+    function = closure.function
+    scope = Scope(closure.scope.module, closure.scope, is_function=True)
+    given = [*closure.bound, *site.arguments]
+    keywords = {**closure.keywords, **site.keywords}
+    receiver = closure.receiver or Unknown(site.span, "the object that this is called on is not known")
+    if function.receiver == "this":
+        scope.names["this"] = receiver
+    elif function.receiver:
+        given.insert(0, receiver)
+    for parameter in function.parameters:
+        if site.others and not given and parameter.kind in ("plain", "keyword"):
+            keywords.setdefault(parameter.name, part_of(site.others, parameter.name, parameter.span))
+        scope.names[parameter.name] = value = _argument(m, parameter, given, keywords, scope)
+        if parameter.kind == "keywords" and isinstance(value, Record) and site.others:
+            value.gap, value.mark = site.others, Mark("holder")
+    return scope
+
+
+def _argument(
+    m: Machine, parameter: Parameter, given: list[Value], keywords: dict[str, Value], scope: Scope
+) -> Value:
+    if parameter.kind == "rest":
+        rest, given[:] = tuple(given), []
+        return Sequence(parameter.span, rest)
+    if parameter.kind == "keywords":
+        return record(parameter.span, **keywords)
+    if given and parameter.kind == "plain":
+        return given.pop(0)
+    if parameter.name in keywords:
+        named = keywords.pop(parameter.name)
+        return m.each(named, lambda one: _left_out(m, parameter, one, scope) if is_missing(one) else one)
+    if parameter.default and m.dialect.is_python:
+        return m.run(parameter.default, scope)
+    if m.dialect.is_python:
+        return Unknown(parameter.span, f"the parameter `{parameter.name}` is not known")
+    return Scalar(parameter.span, UNDEFINED)
+
+
+def _left_out(m: Machine, parameter: Parameter, missing: Value, scope: Scope) -> Value:
+    """`**payload` has no key for it."""
+    if parameter.default is None:
+        m.fail("TypeError", parameter.span, missing)
+    return stamped(m.run(parameter.default, scope), test_mark(parameter.span, (missing,)))
+
+
+def lineage(cls: Value | None) -> Iterator[Value]:
+    pending, seen = [cls], set()
+    while pending:
+        current = pending.pop(0)
+        if current is not None and current not in seen:
+            seen.add(current)
+            yield current
+            pending[:0] = current.bases if isinstance(current, Class) else ()
+
+
+def class_member(m: Machine, cls: Value | None, name: str, receiver: Value, span: Span) -> Value | None:
+    for each in lineage(cls):
+        if isinstance(each, Class) and name in each.form.members:
+            if name not in each.members:
+                from contractlint.evaluate.calls import evaluate
+
+                each.members[name] = Unknown(span, f"`{name}` is defined by itself")
+                each.members[name] = evaluate(each.form.members[name], each.scope)
+            found = with_receiver(each.members[name], receiver)
+            return m.apply(found, span) if isinstance(found, Closure) and found.function.getter else found
+    return None
+
+
+def _construct(m: Machine, cls: Class, site: Site) -> Value:
+    span = site.span
+    made = Record(span, {}, "instance", of=cls, arguments=site.everything)
+    if not all(isinstance(each, Class) for each in lineage(cls)):
+        made.gap = unknown_from(
+            span, *site.everything, reason=f"`{cls.form.name}` has a base that is not read"
+        )
+    _own_collections(m, made)
+    if start := class_member(m, cls, "__init__" if m.dialect.is_python else "constructor", made, span):
+        m.call(start, replace(site, discarded=False))
+        return made
+    fields = [
+        name for each in reversed([*lineage(cls)]) if isinstance(each, Class) for name in each.form.fields
+    ]
+    for name, value in (
+        *zip(fields if m.dialect.is_python else (), site.arguments, strict=False),
+        *site.keywords.items(),
+    ):
+        made.entries[name] = Entry(Scalar(span, name), value)
+    if check := class_member(m, cls, "__post_init__", made, span):
+        m.apply(check, span)
+    if made.gap and not is_error_class(cls) and (site.discarded or m.guards):
+        # A base such as a Pydantic model checks what it is given.
+        unfollowed(m, cls, site)
+    return made
+
+
+def is_error_class(cls: Value | None) -> bool:
+    return any(_ERROR_CLASS.search(getattr(each, "name", "")) for each in lineage(cls))
+
+
+def _own_collections(m: Machine, made: Record) -> None:
+    """A field that starts as an empty list or map is a new one in each instance."""
+    for each in lineage(made.of):
+        for name in each.form.fields if isinstance(each, Class) else ():
+            start = class_member(m, made.of, name, made, made.span)
+            if isinstance(start, Sequence) and not (start.items or start.gap):
+                made.entries[name] = Entry(Scalar(made.span, name), Sequence(start.span, (), start.kind))
+            elif isinstance(start, Record) and not (start.entries or start.gap or start.of):
+                made.entries[name] = Entry(Scalar(made.span, name), Record(start.span, {}, start.kind))
+
+
+def _error(cls: External, site: Site) -> Record:
+    made = record(site.span, **{"message": site[0], **site.keywords})
+    return replace(
+        made, kind="instance", gap=Unknown(site.span, "the error"), of=cls, arguments=site.everything
+    )
+
+
+def _case(m: Machine, cases: Record, site: Site) -> Value:
+    """`Role(value)`."""
+    span, missing = site.span, Scalar(site.span, UNDEFINED)
+    members = Sequence(span, tuple(entry.value for entry in cases.entries.values()))
+
+    def matches(case: Value, _: Value) -> Value:
+        return comparisons.equal(m, site[0], case, span)
+
+    found = loops.search(
+        m, members, span, matches, wanted=True, found=lambda case, _: case, otherwise=missing
+    )
+    return m.each(
+        found, lambda one: m.fail("ValueError", span) if getattr(one, "value", 0) is UNDEFINED else one
+    )
+
+
+def _call_native(m: Machine, callee: Native, site: Site) -> Value:
+    if m.is_probing and any(holds_probe(each) for each in site.everything if not isinstance(each, Closure)):
+        return callee.probed(m, site) or unfollowed(m, callee, site)
+    keywords = {name: settled(value) for name, value in site.keywords.items()}
+    try:
+        return callee.call(Invocation(site.span, tuple(map(settled, site.arguments)), keywords))
+    except InputError as error:
+        return failed(error, site.span)
+
+
+def native_member(owner: Native, name: str, span: Span) -> Value:
+    try:
+        return owner.get(name, span)
+    except InputError as error:
+        return failed(error, span)
+
+
+def constructed(value: Value) -> Value:
+    """What `new` gives is an object, even if nothing else is known of it."""
+    if isinstance(value, Unknown):
+        value.fact = OBJECT
+    return value

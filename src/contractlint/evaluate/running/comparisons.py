@@ -1,0 +1,199 @@
+"""Equality, order, membership and regular expressions."""
+
+import math
+import operator
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from contractlint.core.source import Span
+from contractlint.evaluate.facts import ARRAY, BOOLEAN, NULLISH, NUMBER, OBJECT, STRING, Fact, one_of
+from contractlint.evaluate.running.machine import Machine
+from contractlint.evaluate.taint import answer, is_marked, unknown_from
+from contractlint.evaluate.values import (
+    Class,
+    External,
+    Pattern,
+    Record,
+    Scalar,
+    Sequence,
+    Text,
+    Unknown,
+    Value,
+    excerpt,
+)
+
+ORDERS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+PATTERN_SECONDS = 0.25
+
+
+def undecided(span: Span, *operands: Value) -> Unknown:
+    return unknown_from(span, *operands, fact=BOOLEAN)
+
+
+def among(values: Iterable[Value]) -> Fact:
+    return one_of(*(value.value for value in values if isinstance(value, Scalar)))
+
+
+def equal(m: Machine, left: Value, right: Value, span: Span) -> Value:
+    return m.each_of((left, right), lambda both: _equal(m, both[0], both[1], span))
+
+
+def _equal(m: Machine, left: Value, right: Value, span: Span) -> Value:
+    if isinstance(left, Scalar):
+        if isinstance(right, Scalar):
+            same = m.dialect.same(left.value, right.value)
+            m.held_against(span, 0 if same else math.inf, left, right)
+            is_size = same and left.value == ""
+            general = left.value in NULLISH or right.value in NULLISH
+            return answer(span, same, left, right, facet="limit" if is_size else None, general=general)
+        left, right = right, left
+    if isinstance(right, Scalar):
+        return _equals_scalar(m, left, right, span)
+    if left is right:
+        return answer(span, True, left)
+    if isinstance(left, External | Class) and isinstance(right, External | Class):
+        names = [getattr(each, "name", each) for each in (left, right)]
+        return answer(span, names[0] == names[1], left, right, general=True)
+    if _is_below(left, right) or _is_below(right, left):
+        return answer(span, False, left, right)
+    if isinstance(left, Unknown | Text) or isinstance(right, Unknown | Text):
+        return undecided(span, left, right)
+    if m.dialect.is_python and isinstance(left, Sequence) and isinstance(right, Sequence):
+        return _equal_items(m, left, right, span)
+    if m.dialect.is_python and isinstance(left, Record) and isinstance(right, Record):
+        if any(not each.entries and not each.gap for each in (left, right)):
+            return m.test(left if left.entries or left.gap else right, m.dialect.truthy, span, negated=True)
+        return undecided(span, left, right)
+    return answer(span, False, left, right)
+
+
+def _is_below(left: Value, right: Value) -> bool:
+    return isinstance(left, Unknown) and left.below is right
+
+
+def _equal_items(m: Machine, left: Sequence, right: Sequence, span: Span) -> Value:
+    if left.kind != right.kind:
+        return answer(span, False, left, right)
+    if any(not each.items and not each.gap for each in (left, right)):
+        return m.test(left if left.items or left.gap else right, m.dialect.truthy, span, negated=True)
+    if left.gap or right.gap:
+        return undecided(span, *(each.gap or each for each in (left, right)))
+    if len(left.items) != len(right.items):
+        return answer(span, False, left, right)
+    if left.kind == "set":
+        return _first(m, span, (partial(contains, m, right, item, span) for item in left.items), wanted=False)
+    pairs = zip(left.items, right.items, strict=True)
+    return _first(m, span, (partial(equal, m, a, b, span) for a, b in pairs), wanted=False)
+
+
+def _equals_scalar(m: Machine, value: Value, scalar: Scalar, span: Span) -> Value:
+    literal = scalar.value
+    if isinstance(value, Text):
+        is_possible = isinstance(literal, str) and literal
+        return undecided(span, value, scalar) if is_possible else answer(span, False, value, scalar)
+    if not isinstance(value, Unknown):
+        return answer(span, False, value, scalar, general=True)
+    if is_marked(scalar) and value.origin != "input":
+        return undecided(span, value, scalar)
+    if value.type_of and isinstance(literal, str):
+        from contractlint.evaluate.javascript.operators import TYPES
+
+        return m.test(value.type_of, TYPES[literal], span) if literal in TYPES else undecided(span, value)
+    m.notice("value", value, literal, span)
+    if value.least and literal in NUMBER and literal < value.least:
+        return answer(span, False, value)
+    return m.test(value, _spelled(m, literal), span)
+
+
+def _spelled(m: Machine, *literals: object) -> Fact:
+    """In Python a key that is not there reads as None."""
+    fact = one_of(*literals)
+    return fact | NULLISH if m.dialect.is_python and None in literals else fact
+
+
+def order_of_unknown(m: Machine, symbol: str, left: Value, right: Value, span: Span) -> Value:
+    if _is_below(left, right) or _is_below(right, left):
+        return answer(span, symbol.startswith("<") == _is_below(left, right), left, right)
+    if isinstance(right, Unknown) and not isinstance(left, Unknown):
+        symbol, left, right = _MIRRORED[symbol], right, left
+    if isinstance(left, Unknown) and isinstance(right, Scalar) and right.value in NUMBER:
+        m.notice("bound", left, right.value, span)
+        holds, is_length = ORDERS[symbol], left.fact is not None and not left.fact & STRING
+        if left.least and holds(left.least, right.value) == holds(float("inf"), right.value):
+            return answer(span, holds(left.least, right.value), left, right, facet="limit")
+        if (
+            is_length
+            and not is_marked(right)
+            and left.origin == "input"
+            and (symbol, right.value) == (">", 0)
+        ):
+            return m.test(left, ~one_of(0) & NUMBER, span)
+    return undecided(span, left, right)
+
+
+def contains(m: Machine, owner: Sequence, item: Value, span: Span) -> Value:
+    return m.each(item, lambda one: _contains(m, owner, one, span))
+
+
+def _contains(m: Machine, owner: Sequence, item: Value, span: Span) -> Value:
+    literals = [each.value for each in owner.items if isinstance(each, Scalar)]
+    if len(literals) == len(owner.items) and not owner.gap:
+        if isinstance(item, Scalar):
+            is_among = any(m.dialect.same(item.value, each) for each in literals)
+            m.held_against(span, 0 if is_among else math.inf, item)
+            return answer(span, is_among, item, *owner.items, owner)
+        if isinstance(item, Unknown) and not item.type_of and not any(map(is_marked, owner.items)):
+            for literal in literals:
+                m.notice("value", item, literal, span)
+            return m.test(item, _spelled(m, *literals), span) if literals else Scalar(span, False)
+    tests: list[Callable[[], Value]] = [partial(equal, m, item, each, span) for each in owner.items]
+    gap = owner.gap
+    if gap and owner.extras and all(_differs(m, item, extra) for extra in owner.extras):
+        tests.append(partial(answer, span, False, item, owner))
+    elif gap:
+        tests.append(lambda: undecided(span, gap, item, *(e for e in owner.extras if is_marked(e))))
+    return _first(m, span, tests, wanted=True)
+
+
+def _differs(m: Machine, item: Value, other: Value) -> bool:
+    return isinstance(item, Scalar) and isinstance(other, Unknown) and item.value not in m.path.about(other)
+
+
+def _first(m: Machine, span: Span, tests: Iterable[Callable[[], Value]], *, wanted: bool) -> Value:
+    before, passed = m.path.cause, Scalar(span, not wanted)
+
+    def run() -> Value:
+        arms = (partial(m.leave, "decided", Scalar(span, wanted)), lambda: passed)
+        for test in tests:
+            m.step(span)
+            m.branch(test(), span, arms[not wanted], arms[wanted])
+        return passed
+
+    return m.explained(m.catching("decided", span, run), before)
+
+
+def search_pattern(m: Machine, pattern: Pattern, subject: Value, span: Span, anchor: str = "") -> Any:
+    """The match, None for none, or an `Unknown`. `anchor` is `start` or `both`."""
+    source = {"": "{}", "start": "^(?:{})", "both": r"^(?:{})\Z"}[anchor].format(pattern.source)
+    hinted = source[:-2] + "$" if anchor == "both" else source
+    m.notice("pattern", subject, Pattern(span, hinted, pattern.flags).inline, span)
+    if not isinstance(subject, Scalar) or not isinstance(subject.value, str):
+        return unknown_from(span, subject, fact=NULLISH | OBJECT | ARRAY)
+    import regex
+
+    from contractlint.evaluate.javascript.patterns import translated
+
+    try:
+        source = source if m.dialect.is_python else translated(source, pattern.flags)
+        return regex.search(
+            Pattern(span, source, pattern.flags).inline, subject.value, timeout=PATTERN_SECONDS
+        )
+    except (regex.error, TimeoutError, RecursionError, OverflowError):
+        return unknown_from(span, subject, reason=f"the pattern in {excerpt(span)} cannot be run")

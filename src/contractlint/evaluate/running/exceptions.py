@@ -1,0 +1,81 @@
+"""`try`, and which handler takes which error."""
+
+import builtins
+from functools import partial
+
+from contractlint.core.source import Span
+from contractlint.evaluate.running import comparisons
+from contractlint.evaluate.running.calling import lineage
+from contractlint.evaluate.running.machine import Machine
+from contractlint.evaluate.running.merging import End
+from contractlint.evaluate.values import Class, External, Record, Scalar, Scope, Sequence, Value
+from contractlint.ir.form import Handler, Try
+
+_ROOTS = ("builtins.Exception", "builtins.BaseException")
+
+
+def run_try(m: Machine, node: Try, scope: Scope) -> Value:
+    before, since, done = m.standing, len(m.exits), m.nothing(node.span)
+    m.guards += bool(node.handlers)
+    ends = m.attempt(lambda: m.run(node.body, scope) and done)
+    m.guards -= bool(node.handlers)
+    thrown = m.take(since, "throw") if node.handlers else []
+    if ends and (otherwise := node.otherwise):
+        ends = m.attempt(lambda: m.run(otherwise, scope) and done)
+    if thrown:
+        error = m.merge(node.span, thrown)
+        m.journal.fork()
+        ends = m.attempt(lambda: m.each(error, partial(_handle, m, node.handlers, scope)) and done) + ends
+    if final := node.final:
+        for end in m.take(since):
+            m.merge(node.span, [end])
+            m.journal.fork()
+            m.exits += [
+                End(e.version, e.path, end.value, end.label) for e in m.attempt(partial(m.run, final, scope))
+            ]
+    m.merge(node.span, ends, before)
+    return m.run(node.final, scope) if node.final else done
+
+
+def _handle(m: Machine, handlers: tuple[Handler, ...], scope: Scope, error: Value) -> Value:
+    if not handlers:
+        m.leave("throw", error)
+    handler = handlers[0]
+    run = partial(m.run, handler.body, Scope(scope.module, scope, {handler.name: error, "%error": error}))
+    if handler.catches is None:
+        return run()
+    wanted = m.run(handler.catches, scope)
+    classes = wanted.items if isinstance(wanted, Sequence) else (wanted,)
+    answers = [is_instance(error, each, handler.span) for each in classes]
+    unsure = next((each for each in answers if not isinstance(each, Scalar)), Scalar(handler.span, False))
+    caught = next((each for each in answers if isinstance(each, Scalar) and each.value), unsure)
+    return m.branch(caught, handler.span, run, partial(_handle, m, handlers[1:], scope, error))
+
+
+def is_instance(value: Value, cls: Value, span: Span) -> Value:
+    """For errors and for instances of the repository's classes."""
+    name = getattr(cls, "name", None)
+    if name in _ROOTS:
+        return Scalar(span, True)
+    of = value.of if isinstance(value, Record) else value if isinstance(value, Class | External) else None
+    if of is None:
+        return comparisons.undecided(span, value)
+    is_known = True
+    for each in lineage(of):
+        if each is cls or (name and getattr(each, "name", None) == name):
+            return Scalar(span, True)
+        if isinstance(each, Class):
+            continue
+        ours, theirs = _builtin(each), _builtin(cls)
+        if (ours and theirs and issubclass(ours, theirs)) or name == "Error":
+            return Scalar(span, True)
+        is_known = is_known and (
+            bool(ours) or isinstance(cls, Class) or "." not in getattr(each, "name", ".")
+        )
+    return Scalar(span, False) if is_known else comparisons.undecided(span, cls)
+
+
+def _builtin(cls: Value) -> type | None:
+    module, _, name = getattr(cls, "name", "").partition(".")
+    found = getattr(builtins, name, None) if module == "builtins" else None
+    return found if isinstance(found, type) else None

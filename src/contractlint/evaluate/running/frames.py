@@ -1,0 +1,202 @@
+"""Calls of closures, and the bounds that keep them from running away."""
+
+from collections.abc import Hashable
+from copy import copy
+from functools import partial
+
+from msgspec.structs import replace
+
+from contractlint.core.source import Span
+from contractlint.evaluate.dialect import Dialect, Site
+from contractlint.evaluate.facts import JSON, Fact, Path, kinds, one_of
+from contractlint.evaluate.running import calling
+from contractlint.evaluate.running.journal import Version, apart, written
+from contractlint.evaluate.running.machine import Frame, Machine, Overrun, Thunk
+from contractlint.evaluate.taint import holds_probe, least_known, marked, part_of, reachable
+from contractlint.evaluate.values import (
+    Choice,
+    Closure,
+    Mark,
+    Record,
+    Scalar,
+    Scope,
+    Sequence,
+    Text,
+    Unknown,
+    Value,
+    alternatives,
+    excerpt,
+    tick,
+)
+from contractlint.ir.form import Function
+
+MAX_STEPS = 60_000
+MAX_STEPS_ASIDE = 900
+"""For a helper that works only on other fields: they are valid, whatever it makes of them."""
+MAX_CALL_DEPTH = 24
+WORTH_A_SUMMARY = 30
+_SCHEMA_KEYS = frozenset({"type", "properties", "enum", "const", "anyOf", "oneOf", "allOf", "$ref"})
+_NEAR = ("probe", "holder", "derived", "length", "kind")
+
+
+class Frames(Machine):
+    max_steps = MAX_STEPS
+    _next_audit = 0
+
+    def __init__(self, dialect: Dialect) -> None:
+        super().__init__(dialect)
+        self.summaries: dict[Hashable, Fact] = {}
+        """What a function can return for a part of the input that nothing is known of."""
+        self.too_involved: set[Span] = set()
+        """Calls that ran out of steps without the probe, and are not tried again."""
+
+    def step(self, span: Span) -> None:
+        self.steps += 1
+        if self.steps > self._next_audit:
+            self._audit(span)
+
+    def _audit(self, span: Span) -> None:
+        self._next_audit = self.steps + 200
+        for frame in self.frames if self.is_probing else ():
+            if self.steps - frame.started > MAX_STEPS_ASIDE and _is_aside(frame):
+                raise Overrun(span, frame)
+        if self.steps > self.max_steps:
+            raise Overrun(span)
+
+    def arms(self, span: Span, arms: list[tuple[Path, Thunk]]) -> Value:
+        if len(arms) > 1 and not self.is_probing and self.frames and _wraps_schema(self.frames[0].site):
+            # No one value can come of it, so the files that it leads on to need not be parsed.
+            raise Overrun(span)
+        return super().arms(span, arms)
+
+    def call(self, callee: Value, site: Site) -> Value:
+        if isinstance(callee, Choice):
+            return self.each(callee, lambda one: self.call(one, site))
+        if not isinstance(callee, Closure):
+            return calling.call_other(self, callee, site)
+        part = self._only_other_field(callee, site)
+        if part and (fact := self.summaries.get((callee.function, callee.bound))):
+            summary = part_of(part, (callee.function, callee.bound), site.span)
+            summary.fact = fact
+            return summary
+        frame = Frame(callee, site, self.steps)
+        is_recursive = any(each.closure.function is callee.function for each in self.frames)
+        if is_recursive and (deeper := _descends_into_unknown(site)):
+            return Unknown(deeper.span, deeper.reason, origin=deeper.origin)
+        if site.span in self.too_involved and _is_aside(frame):
+            return self._given_up(callee, site)
+        if len(self.frames) >= MAX_CALL_DEPTH or (is_recursive and _is_aside(frame)):
+            return calling.unfollowed(
+                self, callee, site, f"the recursion in {excerpt(site.span)} has no known end"
+            )
+        state = self.journal.now, self.path, len(self.exits), self.guards
+        born = tick()
+        self.frames.append(frame)
+        try:
+            result = self.enter(callee, site)
+        except (Overrun, RecursionError) as error:
+            given_up = getattr(error, "frame", None)
+            if frame is not (given_up or (None if self.is_probing else self.frames[0])):
+                raise
+            version, self.path, exits, self.guards = state
+            self.journal.go(version)
+            del self.exits[exits:]
+            self.steps = self.steps if given_up else frame.started + MAX_STEPS // 20
+            self._next_audit = self.steps
+            if given_up:
+                self.too_involved.add(site.span)
+            return self._given_up(callee, site)
+        finally:
+            self.frames.pop()
+        if part and self.steps - frame.started > WORTH_A_SUMMARY and len(self.exits) == state[2]:
+            self._summarise(callee, result, state[0], born)
+        return self._seen_from(site, result, state[1].cause)
+
+    def _given_up(self, callee: Closure, site: Site) -> Value:
+        return calling.unfollowed(self, callee, site, f"{excerpt(site.span)} is too involved to follow")
+
+    def _only_other_field(self, callee: Closure, site: Site) -> Unknown | None:
+        """The argument of a top-level function that is given nothing but an untested part of the input."""
+        if (
+            not self.is_probing
+            or callee.scope.parent
+            or site.keywords
+            or len(callee.function.parameters) != len(callee.bound) + 1
+        ):
+            return None
+        part = site[0]
+        if not isinstance(part, Unknown) or part.origin != "input":
+            return None
+        if any(each in self.path.facts for each in (part, *part.fields.values())):
+            return None
+        return None if part.fact != JSON or callee.receiver or holds_probe(callee) else part
+
+    def _summarise(self, callee: Closure, result: Value, start: Version, born: int) -> None:
+        """Each probe would otherwise go through the checks of every other field again."""
+        results = alternatives(result)
+        changes = written(apart(self.journal.now, start)[1])
+        if all(isinstance(each, Scalar | Text) for each in results) and all(
+            owner.born > born for owner, _ in changes
+        ):
+            fact = one_of(*(each.value for each in results if isinstance(each, Scalar)))
+            has_text = any(isinstance(each, Text) for each in results)
+            self.summaries[callee.function, callee.bound] = fact | kinds("string") if has_text else fact
+
+    def enter(self, closure: Closure, site: Site) -> Value:
+        before = self.path.cause
+        body = partial(self.run_body, closure.function, self.bound(closure, site), site)
+        return self.explained(self.catching("return", site.span, body), before)
+
+    def run_body(self, function: Function, scope: Scope, site: Site) -> Value:
+        self.run(function.body, scope)
+        return self.nothing(site.span)
+
+    def bound(self, closure: Closure, site: Site) -> Scope:
+        return calling.bind(self, closure, site)
+
+    def _seen_from(self, site: Site, result: Value, before: Mark | None) -> Value:
+        if isinstance(result, Closure):
+            return replace(result, wraps=(*site.everything, *result.wraps))
+        if not self.is_probing and not self.frames and isinstance(result, Choice | Unknown):
+            result = calling.settled(result)
+            if isinstance(result, Unknown) and result.code == "unreadable":
+                return Unknown(
+                    result.span, result.reason, arguments=tuple(map(calling.settled, site.everything))
+                )
+        return self._blamed_on(site, result, before)
+
+    def _blamed_on(self, site: Site, result: Value, before: Mark | None) -> Value:
+        """`isString(x.name)` says more than the `typeof` in a file of general helpers."""
+        cause = self.path.cause
+        if cause is None or cause is before or cause.span is None or not cause.general:
+            return result
+        if cause.span.source is site.span.source:
+            return result
+        self.path = replace(self.path, cause=replace(cause, span=site.span))
+        is_verdict = isinstance(result, Scalar) and result.mark is cause
+        return marked(copy(result), self.path.cause) if is_verdict else result
+
+
+def _wraps_schema(site: Site) -> bool:
+    first = site[0]
+    is_alone = all(isinstance(each, Scalar) for each in site.everything[1:])
+    return is_alone and isinstance(first, Record) and not _SCHEMA_KEYS.isdisjoint(first.entries)
+
+
+def _is_aside(frame: Frame) -> bool:
+    if frame.is_aside is None:
+        given = frame.site.everything
+        has_unknown = any(isinstance(each, Unknown | Choice) for each in given)
+        seen = reachable((frame.closure, *given))
+        frame.is_aside = has_unknown and not any(v.mark and v.mark.role in _NEAR for v in seen)
+    return frame.is_aside
+
+
+def _descends_into_unknown(site: Site) -> Unknown | None:
+    """The unknown part of the input that a recursive call goes into, unless it also takes the probe along."""
+    given = [one for each in site.everything for one in alternatives(each)]
+    for each in given:
+        role = each.mark.role if each.mark and not isinstance(each, Unknown) else None
+        if role == "probe" or (role in ("holder", "derived") and isinstance(each, Record | Sequence)):
+            return None
+    return least_known(*(each for each in given if isinstance(each, Unknown) and each.origin != "code"))

@@ -1,0 +1,292 @@
+"""Gives the common form its meaning."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+
+from contractlint.core.source import Span
+from contractlint.evaluate.dialect import Site
+from contractlint.evaluate.facts import ABSENT, NULLISH
+from contractlint.evaluate.running import calling, containers, exceptions, loops
+from contractlint.evaluate.running.frames import MAX_STEPS, Frames
+from contractlint.evaluate.running.machine import Stopped, joined, with_receiver
+from contractlint.evaluate.running.merging import choice, told_apart
+from contractlint.evaluate.running.operations import operate, template
+from contractlint.evaluate.taint import is_marked, local, reachable, stamped, unknown_from
+from contractlint.evaluate.values import (
+    Choice,
+    Class,
+    Closure,
+    Entry,
+    Record,
+    Scalar,
+    Scope,
+    Sequence,
+    Unknown,
+    Value,
+    excerpt,
+    string_of,
+    tick,
+)
+from contractlint.ir import form
+from contractlint.ir.form import Form
+
+
+class Interpreter(Frames):
+    def run(self, node: Form, scope: Scope) -> Value:
+        self.step(node.span)
+        return _MEANINGS[type(node)](self, node, scope)
+
+    def _constant(self, node: form.Constant, scope: Scope) -> Value:
+        return Scalar(node.span, node.value)
+
+    def _made(self, node: form.Made, scope: Scope) -> Value:
+        made: Value = node.make()
+        return made
+
+    def _name(self, node: form.Name, scope: Scope) -> Value:
+        return told_apart(local(scope, node.name) or scope.module.lookup(node.name, node.span))
+
+    def _template(self, node: form.Template, scope: Scope) -> Value:
+        return template(self, node.span, [self.run(part, scope) for part in node.parts])
+
+    def _list(self, node: form.ListOf, scope: Scope) -> Sequence:
+        if node.kind != "set" and not any(isinstance(item, form.Spread) for item in node.items):
+            return Sequence(node.span, tuple(self.run(item, scope) for item in node.items), node.kind)
+        result = Sequence(node.span, (), node.kind)
+        for item in node.items:
+            if isinstance(item, form.Spread):
+                spread = partial(containers.elements, self, span=item.span)
+                self.each(self.run(item.value, scope), lambda v: containers.extend(self, result, spread(v)))  # noqa: B023
+            else:
+                containers.extend(self, result, Sequence(item.span, (self.run(item, scope),)))
+        return result
+
+    def _record(self, node: form.RecordOf, scope: Scope) -> Record:
+        result, has_spread = Record(node.span, {}), False
+        for part in node.parts:
+            if isinstance(part, form.Property):
+                key = calling.settled(self.run(part.key, scope))
+                slot = containers.key_of(self, result, key)
+                if isinstance(slot, Value):
+                    containers.lose_track(self, result, unknown_from(part.key.span, key))
+                elif key.span is not part.key.span and not key.mark:
+                    key = Scalar(part.key.span, slot)
+                entry = Entry(key, self.run(part.value, scope), part.doc, part.getter)
+                if has_spread:
+                    self.journal.write(result, slot, entry)
+                else:
+                    result.entries[slot] = entry
+            else:
+                has_spread = True
+                source = self.run(part.value if isinstance(part, form.Spread) else part, scope)
+                self.each(source, partial(containers.spread_into, self, result, span=part.span))
+        return result
+
+    def _member(self, node: form.Member, scope: Scope) -> Value:
+        both = self.run(node.target, scope), self.run(node.key, scope)
+        return self.each_of(
+            both, lambda one: self.dialect.member(self, one[0], one[1], node.span, node.subscript)
+        )
+
+    def _call(self, node: form.Call, scope: Scope) -> Value:
+        callee = node.callee
+        if not isinstance(callee, form.Member) or callee.subscript:
+            function = self.run(callee, scope)
+            result = self._with_site(node, scope, partial(self.call, function))
+        else:
+            both = self.run(callee.target, scope), self.run(callee.key, scope)
+            send = partial(self._send, callee.span)
+            result = self._with_site(node, scope, lambda site: self.each_of(both, partial(send, site)))
+        return calling.constructed(result) if node.new else result
+
+    def _with_site(self, node: form.Call, scope: Scope, run: Callable[[Site], Value]) -> Value:
+        if not node.keywords and form.Spread not in map(type, node.arguments):
+            arguments = tuple([self.run(each, scope) for each in node.arguments])
+            return run(Site(node.span, arguments, discarded=node.discarded))
+        given = self._list(form.ListOf(node.span, node.arguments), scope)
+        named = self._record(node.keywords, scope) if node.keywords else Record(node.span, {})
+        keywords = {str(key): entry.value for key, entry in named.entries.items()}
+        others = named.gap if named.mark and named.gap and named.gap.origin == "input" else None
+        if why := given.gap or (None if others else named.gap):
+            site = Site(node.span, (given, named), discarded=node.discarded)
+            return calling.unfollowed(self, why, site, f"the arguments of {excerpt(node.span)} are not known")
+        return run(Site(node.span, given.items, keywords, node.discarded, others))
+
+    def _send(self, span: Span, site: Site, both: tuple[Value, ...]) -> Value:
+        receiver, key = both
+        if builtin := self.dialect.method(receiver, string_of(key) or ""):
+            return calling.call_builtin(
+                self, builtin, replace(site, arguments=(receiver, *site.arguments)), receiver
+            )
+        function = self.dialect.member(self, receiver, key, span, False)
+        if isinstance(function, Unknown) and isinstance(receiver, Record) and receiver.mark:
+            return calling.unfollowed(self, receiver, site)
+        if isinstance(function, Closure) and function.function.receiver == "this":
+            function = with_receiver(function, receiver)
+        return self.call(function, site)
+
+    def _operation(self, node: form.Operation, scope: Scope) -> Value:
+        return operate(
+            self, node.operator, Site(node.span, tuple(self.run(each, scope) for each in node.operands))
+        )
+
+    def _logical(self, node: form.Logical, scope: Scope) -> Value:
+        before = self.path.cause
+        fact = {"??": NULLISH, "default": ABSENT}.get(node.operator, self.dialect.truthy)
+        go_on, stop = self.sides(self.run(node.left, scope), fact, node.left.span)
+        if node.operator == "or":
+            go_on, stop = stop, go_on
+        arms: list[Any] = []
+        if stop:
+            arms.append(
+                (joined(stop), partial(choice, node.span, stop) if stop[1:] else lambda: stop[0].value)
+            )
+        if go_on:
+            arms.append((joined(go_on), partial(self.run, node.right, scope)))
+        return self.explained(self.arms(node.span, arms), before)
+
+    def _if(self, node: form.If, scope: Scope) -> Value:
+        return self.decide(node, self.run(node.test, scope), scope)
+
+    def decide(self, node: form.If, test: Value, scope: Scope) -> Value:
+        done = self.nothing(node.span)
+
+        def arm(body: Form | None) -> Value:
+            value = self.run(body, scope) if body else done
+            return value if node.is_expression else done
+
+        return self.branch(test, node.test.span, partial(arm, node.then), partial(arm, node.otherwise))
+
+    def _assign(self, node: form.Assign, scope: Scope) -> Value:
+        value, target = self.run(node.value, scope), node.target
+        if isinstance(target, form.Member):
+            site = Site(node.span, (self.run(target.target, scope), self.run(target.key, scope)))
+            return self.each_of(
+                site.arguments, lambda both: self.assign_member(both[0], both[1], value, node.span)
+            )
+        home: Scope = scope
+        while node.binding != "block" and home.parent:
+            if home.is_function if node.binding == "function" else target.name in home.names:
+                break
+            home = home.parent
+        value = self.assigned(target.name, value, home, node.span)
+        cause = self.path.cause
+        if cause and self.path.direct and target.name in home.names and isinstance(node.value, form.Constant):
+            value = stamped(value, cause)
+        self.journal.write(home, target.name, value)
+        return value
+
+    def assigned(self, name: str, value: Value, home: Scope, span: Span) -> Value:
+        return value
+
+    def assign_member(self, owner: Value, key: Value, value: Value, span: Span) -> Value:
+        if isinstance(owner, Record):
+            containers.store(self, owner, key, value)
+        elif isinstance(owner, Sequence):
+            containers.lose_track(self, owner, unknown_from(span, owner, key, value))
+        elif isinstance(owner, Unknown) and self.is_probing and any(map(is_marked, reachable([value]))):
+            # It could be read back from there.
+            self.lose(unknown_from(span, value, reason=f"{excerpt(span)} cannot be followed"))
+        return value
+
+    def _block(self, node: form.Block, scope: Scope) -> Value:
+        inner = Scope(scope.module, scope) if node.scoped else scope
+        value: Value = self.nothing(node.span)
+        for step in node.steps:
+            value = self.run(step, inner)
+        return value
+
+    def _labelled(self, node: form.Labelled, scope: Scope) -> Value:
+        done = self.nothing(node.span)
+        self.catching(node.label, node.span, lambda: self.run(node.body, scope) and done)
+        return done
+
+    def _leave(self, node: form.Leave, scope: Scope) -> Value:
+        self.leave(node.label, self.run(node.value, scope) if node.value else self.nothing(node.span))
+
+    def _while(self, node: form.While, scope: Scope) -> Value:
+        done = self.nothing(node.span)
+        turn = partial(self.run, node.body, scope)
+        for _ in range(MAX_STEPS):
+            facts, exits = self.path.facts, len(self.exits)
+            start, time = self.journal.now, tick()
+            test = self.run(node.test, scope)
+            go_on, stop = self.sides(test, self.dialect.truthy, node.test.span)
+            if not go_on:
+                self.path = joined(stop)
+                break
+            if stop:
+                loops.perhaps(self, _bound_of(test, node.test.span), node.span, lambda: turn() and done, done)
+                break
+            self.path = joined(go_on)
+            turn()
+            if (
+                isinstance(node.test, form.Constant)
+                and len(self.exits) > exits
+                and self.path.facts is not facts
+            ):
+                # `while (true)` with an unknown way out: one more turn stands for all the rest.
+                loops.widen(self, start, time, unknown_from(node.span))
+                turn()
+                raise Stopped
+        return done
+
+    def _for_each(self, node: form.ForEach, scope: Scope) -> Value:
+        def visit(item: Value, _: Value) -> None:
+            self.run(node.body, Scope(scope.module, scope, {node.name: item}))
+
+        def go_through(source: Value) -> Value:
+            return loops.for_each(self, containers.elements(self, source, node.source.span), node.span, visit)
+
+        return self.each(self.run(node.source, scope), go_through)
+
+    def _function(self, node: form.Function, scope: Scope) -> Value:
+        return Closure(node.span, node, scope)
+
+    def _class(self, node: form.ClassOf, scope: Scope) -> Value:
+        return Class(node.span, node, scope, tuple(self.run(base, scope) for base in node.bases))
+
+    def _unsupported(self, node: form.Unsupported, scope: Scope) -> Value:
+        seen = tuple(value for name in node.names if (value := local(scope, name.name)))
+        result = unknown_from(node.span, Sequence(node.span, seen), reason=node.reason)
+        if result.origin == "probe":
+            self.lose(result)
+        return result
+
+
+def _bound_of(test: Value, span: Span) -> Unknown:
+    """What decides how long a loop goes on."""
+    if isinstance(test, Unknown):
+        return test
+    doubts = (option.path.doubt for option in test.options) if isinstance(test, Choice) else ()
+    return next(filter(None, doubts), None) or Unknown(
+        span, "the end of this loop is not known", origin="input"
+    )
+
+
+_MEANINGS: dict[type, Callable[[Interpreter, Any, Scope], Value]] = {
+    form.Constant: Interpreter._constant,
+    form.Made: Interpreter._made,
+    form.Name: Interpreter._name,
+    form.Template: Interpreter._template,
+    form.ListOf: Interpreter._list,
+    form.RecordOf: Interpreter._record,
+    form.Member: Interpreter._member,
+    form.Call: Interpreter._call,
+    form.Operation: Interpreter._operation,
+    form.Logical: Interpreter._logical,
+    form.If: Interpreter._if,
+    form.Assign: Interpreter._assign,
+    form.Block: Interpreter._block,
+    form.Labelled: Interpreter._labelled,
+    form.Leave: Interpreter._leave,
+    form.While: Interpreter._while,
+    form.ForEach: Interpreter._for_each,
+    form.Try: exceptions.run_try,
+    form.Function: Interpreter._function,
+    form.ClassOf: Interpreter._class,
+    form.Unsupported: Interpreter._unsupported,
+}

@@ -1,0 +1,360 @@
+"""Runs every path that unknown values leave open, and merges them as soon as they meet."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Literal, NoReturn, TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from contractlint.core.source import Span
+from contractlint.evaluate.dialect import Dialect, Site
+from contractlint.evaluate.facts import ARRAY, FUNCTION, OBJECT, Fact, Path, kinds
+from contractlint.evaluate.running.journal import Journal
+from contractlint.evaluate.running.merging import End, choice, merge_states, options, told_apart
+from contractlint.evaluate.taint import marked, stamped, test_mark
+from contractlint.evaluate.values import (
+    MISSING,
+    Choice,
+    Class,
+    Closure,
+    Exotic,
+    Mark,
+    Option,
+    Record,
+    Scalar,
+    Scope,
+    Sequence,
+    Text,
+    Unknown,
+    Value,
+    external,
+)
+from contractlint.ir.form import Form
+
+Thunk: TypeAlias = Callable[[], Value]
+Standing: TypeAlias = tuple[Path, int, int]
+Clue: TypeAlias = Literal["look", "value", "bound", "pattern"]
+
+
+class Stopped(Exception):
+    """No path goes on from here: each has returned, thrown or jumped."""
+
+
+class Overrun(Exception):
+    def __init__(self, span: Span, frame: "Frame | None" = None) -> None:
+        self.span = span
+        self.frame = frame
+        """The call to give up; None for all."""
+
+
+class Frame(Struct, eq=False):
+    closure: Closure
+    site: Site
+    started: int
+    is_aside: bool | None = None
+    """It works on unknown values and not on the probe."""
+
+
+class Machine(ABC):
+    is_probing = False
+    refuses_by_throwing = False
+
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
+        self.journal = Journal()
+        self.path = Path()
+        self.exits: list[End] = []
+        self.frames: list[Frame] = []
+        self.steps = 0
+        self.guards = 0
+        """How many `try` blocks are open."""
+        self.looks = 0
+        """How often the probe has been tested."""
+        self.strays: list[Unknown] = []
+        """Items of a list that holds the probe, picked by an index that is not known."""
+        self._losses = 0
+
+    @abstractmethod
+    def run(self, form: Form, scope: Scope) -> Value: ...
+
+    @abstractmethod
+    def call(self, callee: Value, site: Site) -> Value: ...
+
+    @abstractmethod
+    def step(self, span: Span) -> None:
+        """Counts work, and raises `Overrun` when there has been too much."""
+
+    @abstractmethod
+    def assign_member(self, owner: Value, key: Value, value: Value, span: Span) -> Value: ...
+
+    def notice(self, clue: Clue, subject: Value, about: object, span: Span) -> None:  # noqa: B027
+        """Told what each value is held against."""
+
+    def held_against(self, span: Span, distance: float, *operands: Value) -> None:  # noqa: B027
+        """Told of each test of known values, with how far it was from going the other way."""
+
+    def pass_on(self, site: Site) -> None:  # noqa: B027
+        """Told of each call that cannot be followed."""
+
+    def apply(self, callee: Value, span: Span, *arguments: Value) -> Value:
+        return self.call(callee, Site(span, arguments))
+
+    def call_on(self, receiver: Value, function: Value, span: Span) -> Value:
+        return self.apply(with_receiver(function, receiver), span)
+
+    def explained_by(self, value: Value, key: Value, span: Span) -> Value:
+        """What the probe has picked from a table."""
+        cause = test_mark(span, (key,))
+        if cause and not isinstance(value, Scalar | Text):
+            self.decided_by(cause)
+        return stamped(value, cause)
+
+    def nothing(self, span: Span) -> Scalar:
+        return Scalar(span, self.dialect.nothing)
+
+    def arms(self, span: Span, arms: list[tuple[Path, Thunk]]) -> Value:
+        if len(arms) == 1:
+            self.path = arms[0][0]
+            return arms[0][1]()
+        before, start = self.standing, self.journal.now
+        ends = []
+        for path, run in arms:
+            self.journal.go(start)
+            self.journal.fork()
+            self.path = path
+            try:
+                value = run()
+                ends.append(End(self.journal.now, self.path, value))
+            except Stopped:
+                pass
+        return self.merge(span, ends, before)
+
+    @property
+    def standing(self) -> Standing:
+        return self.path, len(self.exits), self._losses
+
+    def lose(self, why: Unknown) -> None:
+        """The probe has gone where it cannot be followed, and nothing that comes after is sure."""
+        self._losses += 1
+        self.path = self.path.doubting(why)
+
+    def merge(self, span: Span, ends: list[End], before: Standing | None = None) -> Value:
+        """If every path from `before` is among the ends, the tests on the way have ruled nothing out."""
+        if not ends:
+            raise Stopped
+        if len(ends) == 1:
+            self.journal.go(ends[0].version)
+            self.path = ends[0].path
+            return ends[0].value
+        self.steps += sum(16 + len(end.path.facts) for end in ends) >> 3
+        merged = merge_states(self.journal, ends)
+        is_whole = before is not None and before[1:] == self.standing[1:] and before[0].bound == merged.bound
+        self.path = before[0] if before and is_whole else merged
+        ends = [end for end in ends if end.path.bound == merged.bound]
+        if all(end.value is ends[0].value for end in ends) and not merged.direct:
+            return ends[0].value
+        return choice(span, (option for end in ends for option in options(end.value, end.path)))
+
+    def leave(self, label: str, value: Value) -> NoReturn:
+        self.exits.append(End(self.journal.now, self.path, value, label))
+        raise Stopped
+
+    def may_leave(self, label: str, value: Value, path: Path) -> None:
+        self.journal.fork()
+        self.exits.append(End(self.journal.now, path, value, label))
+        self.journal.fork()
+
+    def fail(self, error: str, span: Span, *culprits: Value) -> NoReturn:
+        """Throws as the language itself would."""
+        if cause := test_mark(span, culprits):
+            self.decided_by(cause)
+        name = f"builtins.{error}" if self.dialect.is_python else error
+        self.leave("throw", Record(span, {}, "instance", Unknown(span, "the error"), external(name, span)))
+
+    def decided_by(self, cause: Mark) -> None:
+        self.looks += 1
+        self.path = self.path.because(cause)
+
+    def attempt(self, run: Thunk) -> list[End]:
+        try:
+            value = run()
+        except Stopped:
+            return []
+        return [End(self.journal.now, self.path, value)]
+
+    def take(self, since: int, label: str | None = None) -> list[End]:
+        """Removes the exits with a label, or all, that were made since there were so many."""
+        recent = self.exits[since:]
+        self.exits[since:] = [end for end in recent if label not in (None, end.label)]
+        return [end for end in recent if label in (None, end.label)]
+
+    def catching(self, label: str, span: Span, run: Thunk) -> Value:
+        before, since = self.standing, len(self.exits)
+        ends = self.attempt(run)
+        ends = self.take(since, label) + ends
+        return self.merge(span, ends, before)
+
+    def each(self, value: Value, run: Callable[[Value], Value]) -> Value:
+        if not isinstance(value, Choice):
+            return run(value)
+        return self.arms(value.span, [(o.path, partial(run, o.value)) for o in self.options(value)])
+
+    def each_of(self, values: tuple[Value, ...], run: Callable[[tuple[Value, ...]], Value]) -> Value:
+        if Choice not in map(type, values):
+            return run(values)
+        at = [*map(type, values)].index(Choice)
+        self.step(values[at].span)
+        return self.each(values[at], lambda one: self.each_of((*values[:at], one, *values[at + 1 :]), run))
+
+    def options(self, value: Value) -> Iterable[Option]:
+        if not isinstance(value, Choice):
+            return (Option(value, self.path),)
+        # Going through many options, each with many facts, is work too.
+        self.steps += sum(8 + len(option.path.facts) for option in value.options) >> 4
+        return options(value, self.path)
+
+    def sides(
+        self, value: Value, fact: Fact, span: Span, *, general: bool = False
+    ) -> tuple[list[Option], list[Option]]:
+        """The options that are within a fact, and those that are not."""
+        within: list[Option] = []
+        without: list[Option] = []
+        for option in self.options(value):
+            one, path = option.value, option.path
+            if one.mark:
+                self.notice("look", one, None, span)
+            if isinstance(one, Scalar):
+                holds = one.value in fact
+            else:
+                subject, possible = _possible(one, path)
+                yes, no = possible & fact, possible & ~fact
+                if subject and yes and no:
+                    self.looks += subject.origin == "probe"
+                    for side, part in ((within, yes), (without, no)):
+                        if narrowed := _assuming(one, path.assuming(subject, part), part):
+                            side.append(Option(one, narrowed))
+                    continue
+                holds = bool(yes)
+            if one.mark:
+                is_size = fact is self.dialect.truthy and not holds and _is_empty(one)
+                if cause := test_mark(span, (one,), "limit" if is_size else None, general):
+                    self.looks += 1
+                    self.held_against(span, math.inf, one)
+                    path = path.because(cause)
+            (within if holds else without).append(Option(one, path))
+        return within, without
+
+    def test(
+        self, value: Value, fact: Fact, span: Span, *, general: bool = False, negated: bool = False
+    ) -> Value:
+        within, without = self.sides(value, fact, span, general=general)
+        found = [Option(Scalar(span, not negated), option.path) for option in within]
+        found += [Option(Scalar(span, negated), option.path) for option in without]
+        if len(found) == 1 and not isinstance(value, Choice):
+            return marked(found[0].value, found[0].path.cause if value.mark else None)
+        if not found:
+            raise Stopped
+        return choice(span, found)
+
+    def branch(
+        self, value: Value, span: Span, then: Thunk, otherwise: Thunk, fact: Fact | None = None
+    ) -> Value:
+        """On the truth of a value, or else on whether it is within a fact."""
+        before = self.path.cause
+        sides = self.sides(value, fact or self.dialect.truthy, span)
+        arms = [(joined(side), run) for side, run in zip(sides, (then, otherwise), strict=True) if side]
+        return self.explained(self.arms(span, arms), before)
+
+    def explained(self, value: Value, before: Mark | None) -> Value:
+        """Keeps with a value the test that has just led to it."""
+        path = self.path
+        return stamped(value, path.cause) if path.direct and path.cause is not before else value
+
+
+def with_receiver(function: Value, receiver: Value) -> Value:
+    if not isinstance(function, Closure) or function.function.receiver is None:
+        return function
+    if function.function.receiver == "cls" and isinstance(receiver, Record) and receiver.of:
+        receiver = receiver.of
+    return replace(function, receiver=receiver)
+
+
+def joined(side: list[Option]) -> Path:
+    path = side[0].path
+    for option in side[1:]:
+        path = path.join(option.path)
+    return path
+
+
+def _assuming(value: Value, path: Path, fact: Fact) -> Path | None:
+    """A record is empty just where none of its keys was set."""
+    if not isinstance(value, Record):
+        return path
+    held = [told_apart(entry.value) for entry in value.entries.values()]
+    if fact.atoms == {"empty object"}:
+        for each in held:
+            if not (unset := [option for option in options(each, path) if is_missing(option.value)]):
+                return None
+            path = joined(unset)
+    elif not value.gap:
+        there = [option for each in held for option in options(each, path) if not is_missing(option.value)]
+        return joined(there) if there else None
+    return path
+
+
+def _possible(value: Value, path: Path) -> tuple[Unknown | None, Fact]:
+    """What a value can be, and the unknown that decides which."""
+    match value:
+        case Unknown():
+            return value, path.about(value)
+        case Text():
+            return None, kinds("string")
+        case Sequence():
+            if value.items or value.size or not value.gap:
+                return None, kinds("array" if value.items or value.size else "empty array")
+            return value.gap, (path.about(value.gap) & ARRAY) or ARRAY
+        case Record():
+            held = (entry.value for entry in value.entries.values())
+            if value.kind == "instance" or any(map(is_surely_there, held)):
+                return None, kinds("object")
+            is_open = any(isinstance(entry.value, Choice) for entry in value.entries.values())
+            if gap := value.gap or (is_open and optional_keys(value)):
+                return gap, (path.about(gap) & OBJECT) or OBJECT
+            return None, kinds("empty object")
+        case Closure() | Class():
+            return None, FUNCTION
+        case Exotic():
+            return None, kinds("exotic")
+    return None, kinds("object")
+
+
+def optional_keys(value: Record) -> Unknown:
+    """Stands for the keys that are set on only some paths."""
+    for entry in value.entries.values():
+        ways = entry.value.options if isinstance(entry.value, Choice) else ()
+        if doubt := next((way.path.doubt for way in ways if is_missing(way.value)), None):
+            return Unknown(doubt.span, doubt.reason, origin="probe")
+    held = tuple(entry.value for entry in value.entries.values())
+    if not value.optional or value.optional[0] != held:
+        value.optional = (
+            held,
+            Unknown(value.span, "what this holds depends on something unknown", origin="input"),
+        )
+    return value.optional[1]
+
+
+def is_missing(value: Value) -> bool:
+    return isinstance(value, Scalar) and value.value is MISSING
+
+
+def is_surely_there(value: Value) -> bool:
+    if isinstance(value, Choice):
+        return not any(is_missing(option.value) for option in value.options)
+    return not is_missing(value)
+
+
+def _is_empty(value: Value) -> bool:
+    return not isinstance(value, Scalar) or (value.value in ("", 0) and value.value is not False)

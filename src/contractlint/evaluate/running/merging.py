@@ -1,0 +1,191 @@
+"""Where paths meet again, their values become one."""
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations, pairwise
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from contractlint.core.source import Span
+from contractlint.evaluate.facts import JSON, Path, one_of
+from contractlint.evaluate.running.journal import WHOLE, Contents, Journal, Version, apart, read, written
+from contractlint.evaluate.taint import holds_probe, least_known, unknown_from
+from contractlint.evaluate.values import (
+    MISSING,
+    Choice,
+    Entry,
+    Option,
+    Record,
+    Scalar,
+    Text,
+    Unknown,
+    Value,
+    excerpt,
+    is_message,
+)
+
+MAX_OPTIONS = 24
+
+
+class End(Struct, frozen=True):
+    """The state in which some paths stopped."""
+
+    version: Version
+    path: Path
+    value: Value
+    label: str = ""
+
+
+def options(value: Value, path: Path) -> Iterator[Option]:
+    """Those that can be on this path."""
+    if not isinstance(value, Choice):
+        yield Option(value, path)
+        return
+    for option in value.options:
+        if met := path.meet(option.path):
+            yield Option(option.value, met)
+
+
+def choice(span: Span, given: Iterable[Option]) -> Value:
+    distinct: dict[object, Option] = {}
+    for option in given:
+        value = option.value
+        key = value if not isinstance(value, Scalar) else (type(value.value), value.value, _is_probe(value))
+        if (known := distinct.get(key)) is not None:
+            telling = known if known.path.weight > option.path.weight else option
+            option = Option(telling.value, known.path.join(option.path))
+        distinct[key] = option
+    kept = list(distinct.values())
+    if len(kept) > MAX_OPTIONS:
+        kept = _thinned(kept)
+    if len(kept) == 1 and not kept[0].path.direct:
+        return kept[0].value
+    if not 0 < len(kept) <= 4 * MAX_OPTIONS:
+        many = Choice(span, tuple(kept))
+        return Unknown(span, f"{excerpt(span)} can have too many values", origin=_origin(many))
+    return Choice(span, tuple(kept))
+
+
+def told_apart(value: Value) -> Value:
+    """A choice that is read twice must be the same both times, as in `if (problem) return problem`.
+
+    Merging can drop the facts that kept its options apart, so each is then given a number to go by.
+    """
+    if not isinstance(value, Choice):
+        return value
+    if not value.is_told_apart:
+        value.is_told_apart, given = True, value.options
+        if len(given) > 2 or any(a.path.meet(b.path) for a, b in combinations(given, 2)):
+            which = Unknown(value.span, f"the value of {excerpt(value.span)} is not known", origin="input")
+            value.options = tuple(
+                Option(each.value, replace(each.path, facts={**each.path.facts, which: one_of(number)}))
+                for number, each in enumerate(given, 1)
+            )
+    return value
+
+
+def merge_states(journal: Journal, ends: list[End]) -> Path:
+    """Leaves the journal at a version that stands for all of them. They come in the order they were run."""
+    version, path = _merged(journal, ends, [_parting(a.version, b.version) for a, b in pairwise(ends)])
+    journal.go(version)
+    return path
+
+
+def _parting(left: Version, right: Version) -> int:
+    common, lefts, rights = apart(left, right)
+    return min((side[-1].time for side in (lefts, rights) if side), default=common.time)
+
+
+def _merged(journal: Journal, ends: list[End], partings: list[int]) -> tuple[Version, Path]:
+    """Those that parted last are merged first, so that each step has one fork behind it."""
+    states = [(end.version, end.path) for end in ends]
+    while partings:
+        index = max(range(len(partings)), key=partings.__getitem__)
+        states[index] = _merged_pair(journal, states[index], states.pop(index + 1), partings.pop(index))
+    return states[0]
+
+
+def _merged_pair(
+    journal: Journal, left: tuple[Version, Path], right: tuple[Version, Path], time: int
+) -> tuple[Version, Path]:
+    if left[1].bound != right[1].bound:
+        return left if left[1].bound else right
+    common, lefts, rights = apart(left[0], right[0])
+    ours, theirs = written(lefts), written(rights)
+    journal.go(common)
+    journal.fork(time)
+    for cell in ours | theirs:
+        before = read(*cell)
+        if cell[0].born > time and (cell not in ours or cell not in theirs):
+            # Made after the fork: the other side never saw it.
+            journal.write(*cell, ours[cell] if cell in ours else theirs[cell])
+        elif cell[1] is WHOLE and isinstance(cell[0], Record):
+            journal.write(*cell, least_known(ours.get(cell, before), theirs.get(cell, before)))
+        else:
+            journal.write(*cell, _either(ours.get(cell, before), left[1], theirs.get(cell, before), right[1]))
+    return journal.now, left[1].join(right[1])
+
+
+def _either(ours: Any, our_path: Path, theirs: Any, their_path: Path) -> Any:
+    if ours is theirs:
+        return ours
+    if isinstance(ours, Contents):
+        return _either_contents(ours, our_path, theirs, their_path)
+    if isinstance(ours, Entry) or isinstance(theirs, Entry):
+        some: Entry = ours or theirs
+        left, right = (entry.value if entry else Scalar(some.key.span, MISSING) for entry in (ours, theirs))
+        return Entry(some.key, _either(left, our_path, right, their_path), some.doc)
+    if ours is None or theirs is None:
+        return ours or theirs
+    return choice(theirs.span, [*options(ours, our_path), *options(theirs, their_path)])
+
+
+def _either_contents(ours: Contents, our_path: Path, theirs: Contents, their_path: Path) -> Contents:
+    """The items that both have stay; the others may be there."""
+    shared = tuple(
+        _either(a, our_path, b, their_path) for a, b in zip(ours.items, theirs.items, strict=False)
+    )
+    surplus = (*ours.items[len(shared) :], *theirs.items[len(shared) :])
+    gap = ours.gap or theirs.gap
+    if surplus or ours.gap is not theirs.gap or (gap and (our_path.doubt or their_path.doubt)):
+        sides = ((ours, our_path), (theirs, their_path))
+        doubts = [_doubt(side, path) for side, path in sides if len(side.items) == len(shared)]
+        if all(doubts) and (doubt := doubts[0]):
+            gap = Unknown(doubt.span, doubt.reason, origin="probe")
+        elif surplus or gap:
+            unread = next((side.gap for side, _ in sides if side.gap and side.gap.origin == "code"), None)
+            span = (gap or surplus[0]).span
+            reason = f"whether {excerpt(span)} is added depends on something unknown"
+            gap = unread or Unknown(span, reason, origin="input", fact=JSON)
+    open_ended = [side.gap for side in (ours, theirs) if side.gap and not side.extras]
+    extras = tuple(dict.fromkeys((*ours.extras, *theirs.extras, *surplus, *open_ended)))
+    if gap and len(extras) > MAX_OPTIONS:
+        extras = (unknown_from(gap.span, gap, *extras),)
+    longer = ours if len(ours.items) > len(theirs.items) else theirs
+    return Contents(shared, gap, extras, longer.mark or ours.mark or theirs.mark)
+
+
+def _doubt(side: Contents, path: Path) -> Unknown | None:
+    return path.doubt or (side.gap if side.gap and side.gap.origin == "probe" else None)
+
+
+def _thinned(kept: list[Option]) -> list[Option]:
+    """Messages about other fields need not be told apart."""
+    messages = [o for o in kept if not o.path.direct and is_message(o.value)]
+    if not messages:
+        return kept
+    path, span = messages[0].path, messages[0].value.span
+    for message in messages:
+        path = path.join(message.path)
+    origin = _origin(Choice(span, tuple(messages)))
+    some = Text(span, "…", Unknown(span, f"{excerpt(span)} can have too many values", origin=origin))
+    return [Option(some, path), *(o for o in kept if o.path.direct or not is_message(o.value))]
+
+
+def _origin(value: Value) -> Any:
+    return "probe" if holds_probe(value) else "code"
+
+
+def _is_probe(value: Value) -> bool:
+    return value.mark is not None and value.mark.role == "probe"

@@ -1,0 +1,257 @@
+"""The operators that mean the same in every language, and the way to those that do not."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from contractlint.core.source import Span
+from contractlint.evaluate.dialect import Builtin, Site
+from contractlint.evaluate.facts import NULLISH, NUMBER, STRING, Fact, kinds
+from contractlint.evaluate.running import comparisons, containers, loops
+from contractlint.evaluate.running.calling import class_member, settled
+from contractlint.evaluate.running.machine import Machine
+from contractlint.evaluate.taint import DERIVED, Facet, answer, computed, holds_probe, unknown_from
+from contractlint.evaluate.values import (
+    Choice,
+    Entry,
+    Record,
+    Scalar,
+    Sequence,
+    Text,
+    Unknown,
+    Value,
+    excerpt,
+    string_of,
+)
+
+MAX_TEXT = 1_000_000
+MAX_COUNT = 5000
+
+
+def operate(m: Machine, operator: str, site: Site) -> Value:
+    span = site.span
+    if operator == "not":
+        return m.test(site[0], m.dialect.truthy, span, negated=True)
+    if operator == "nullish":
+        return m.test(site[0], NULLISH, span, general=True)
+    if operator == "append" and isinstance(owner := settled(site[0]), Sequence):
+        containers.append(m, owner, site[1])
+        return owner
+    builtin = m.dialect.operators.get(operator) or _SHARED.get(operator)
+
+    def run(operands: tuple[Value, ...]) -> Value:
+        if operator == "is":
+            m.held_against(span, math.inf, *operands)
+        elif operator in comparisons.ORDERS:
+            numbers = [each.value for each in operands if isinstance(each, Scalar) and each.value in NUMBER]
+            if len(numbers) == 2 and max(map(abs, numbers)) < 1e300:
+                m.held_against(span, 1 + abs(numbers[0] - numbers[1]), *operands)
+        return (builtin and builtin(m, Site(span, operands))) or unknown_from(span, *operands)
+
+    return m.each_of(site.arguments, run)
+
+
+def template(m: Machine, span: Span, parts: list[Value]) -> Value:
+    """Choices are followed one by one only if there is just one, as they would multiply."""
+    choices = [index for index, part in enumerate(parts) if isinstance(part, Choice)]
+    if len(choices) == 1:
+        at = choices[0]
+        return m.each(parts[at], lambda one: template(m, span, [*parts[:at], one, *parts[at + 1 :]]))
+    parts = [settled(part) for part in parts]
+    texts = [m.dialect.text(part) for part in parts]
+    shown = (
+        getattr(part, "text", "…") if text is None else text for part, text in zip(parts, texts, strict=True)
+    )
+    whole = "".join(shown)
+    if len(whole) > MAX_TEXT:
+        return unknown_from(span, *parts, fact=STRING)
+    if None not in texts:
+        return computed(Scalar(span, whole), *parts)
+    unknown = unknown_from(span, *parts, fact=STRING)
+    return Text(span, whole, unknown) if any(texts) or any(isinstance(p, Text) for p in parts) else unknown
+
+
+def plain(value: Value, depth: int = 0) -> Any:
+    """Raises `NotPlain` unless it is all known."""
+    match settled(value):
+        case Scalar(value=scalar):
+            return scalar
+        case Sequence(gap=None, items=items, kind=kind) if depth < 20:
+            made = [plain(item, depth + 1) for item in items]
+            return made if kind == "list" else tuple(made)
+        case Record(gap=None, kind="object", entries=entries) if depth < 20:
+            return {key: plain(entry.value, depth + 1) for key, entry in entries.items()}
+    raise NotPlain
+
+
+class NotPlain(Exception):
+    pass
+
+
+def from_plain(data: Any, span: Span, *sources: Value, facet: Facet = None) -> Value:
+    if isinstance(data, list | tuple):
+        items = tuple(from_plain(item, span, *sources, facet=facet) for item in data)
+        return computed(
+            Sequence(span, items, "list" if isinstance(data, list) else "tuple"), *sources, facet=facet
+        )
+    if isinstance(data, dict):
+        values = {key: from_plain(item, span, *sources, facet=facet) for key, item in data.items()}
+        entries = {key: Entry(Scalar(span, key), value) for key, value in values.items()}
+        return computed(Record(span, entries), *sources, facet=facet)
+    if isinstance(data, bool):
+        return answer(span, data, *sources, facet=facet)
+    return computed(Scalar(span, data), *sources, facet=facet)
+
+
+def pure(
+    compute: Callable[..., Any], facet: Facet = None, gives: Fact | None = None, *, keeps: bool = False
+) -> Builtin:
+    """A built-in that is worked out on plain data. `keeps` is for one that changes a string but little."""
+
+    def builtin(m: Machine, site: Site) -> Value | None:
+        span = site.span
+        try:
+            result = compute(*map(plain, site.arguments), **{k: plain(v) for k, v in site.keywords.items()})
+        except NotPlain:
+            m.notice("look", site[0], None, span)
+            unknown = unknown_from(span, *site.everything, fact=gives)
+            unknown.mark = DERIVED if keeps and isinstance(site[0], Unknown) and site[0].mark else None
+            return unknown
+        except (TypeError, ValueError, ArithmeticError, LookupError, AttributeError) as error:
+            if m.dialect.is_python:
+                m.fail(type(error).__name__, span, *site.everything)
+            return None
+        if isinstance(result, str) and len(result) > MAX_TEXT:
+            return None
+        sources = [
+            each if each.mark or not holds_probe(each) else _probe_stand_in(span) for each in site.everything
+        ]
+        return from_plain(result, span, *sources, facet=facet)
+
+    return builtin
+
+
+def _probe_stand_in(span: Span) -> Value:
+    stand_in = Scalar(span, None)
+    stand_in.mark = DERIVED
+    return stand_in
+
+
+def join(m: Machine, items: Sequence, separator: Value, site: Site) -> Value:
+    if items.gap and containers.are_messages(items):
+        some = Text(site.span, "…", unknown_from(site.span, items.gap, *items.extras, fact=STRING))
+        return m.branch(items, site.span, lambda: some, lambda: Scalar(site.span, ""), kinds("array"))
+    parts = [part for item in items.items for part in (separator, item)][1:]
+    if items.gap:
+        parts.append(unknown_from(site.span, items.gap, *map(settled, items.extras)))
+    joined = template(m, site.span, parts)
+    return computed(joined, items) if isinstance(joined, Scalar) and not joined.mark else joined
+
+
+def change_unknown(m: Machine, site: Site) -> Value:
+    why = unknown_from(site.span, *site.arguments)
+    if isinstance(owner := site[0], Sequence | Record):
+        containers.lose_track(m, owner, why)
+    return why
+
+
+def take_out(m: Machine, site: Site, *, first: bool = False) -> Value:
+    """`pop` and `shift`. The order of a list with a gap is not known, so any item will do."""
+    owner = site[0]
+    if not isinstance(owner, Sequence) or not all(isinstance(each, Scalar) for each in site.arguments[1:]):
+        return change_unknown(m, site)
+    if owner.items and site.arguments[1:] and plain(site[1]) not in (0, -1):
+        return change_unknown(m, site)
+    if owner.items:
+        return containers.remove(m, owner, 0 if first or plain(site[1]) == 0 else -1)
+    if containers.are_problems(owner) and not m.dialect.is_python:
+        return containers.item_at(m, owner, Scalar(site.span, 0), site.span) or m.nothing(site.span)
+    if owner.gap:
+        return containers.some_extra(m, owner, site.span)
+    return m.fail("IndexError", site.span, owner) if m.dialect.is_python else m.nothing(site.span)
+
+
+def discard(m: Machine, site: Site) -> Value:
+    owner, item = site[0], site[1]
+    if isinstance(owner, Sequence):
+        for index, each in enumerate(owner.items):
+            if each is item or (isinstance(each, Scalar) and each.value == getattr(item, "value", item)):
+                containers.remove(m, owner, index)
+                return Scalar(site.span, True)
+        if not owner.gap and not any(
+            isinstance(each, Unknown | Choice | Text) for each in (item, *owner.items)
+        ):
+            return Scalar(site.span, False)
+    return change_unknown(m, site)
+
+
+def _omit(m: Machine, site: Site) -> Value | None:
+    rest = Record(site.span, {})
+    containers.spread_into(m, rest, site[0], site.span)
+    for key in site.arguments[1:]:
+        containers.store(m, rest, key, None)
+    return rest
+
+
+def _delete(m: Machine, site: Site) -> Value | None:
+    owner = site[0]
+    if isinstance(owner, Record):
+        containers.store(m, owner, site[1], None)
+    elif isinstance(owner, Sequence):
+        containers.lose_track(m, owner, unknown_from(site.span, owner))
+    return Scalar(site.span, True)
+
+
+def cut(m: Machine, site: Site) -> Value | None:
+    """A slice of a list or a string."""
+    owner, span = site[0], site.span
+    if not all(isinstance(each, Scalar) for each in site.arguments[1:]):
+        return None
+    bounds = [None if (bound := plain(site[index])) in NULLISH else bound for index in (1, 2, 3)]
+    if not all(bound is None or isinstance(bound, int) for bound in bounds) or bounds[2] == 0:
+        return None
+    part = slice(*bounds)
+    if isinstance(owner, Scalar) and isinstance(owner.value, str):
+        return computed(Scalar(span, owner.value[part]), *site.arguments, facet="pattern")
+    if not isinstance(owner, Sequence):
+        return None
+    if not owner.gap:
+        return computed(Sequence(span, owner.items[part], owner.kind), *site.arguments)
+    keeps_first = containers.are_problems(owner) and not bounds[0] and (bounds[1] or 0) > 0
+    if owner.size is None and (owner.mark or keeps_first or not any(bounds)):
+        return containers.collected(m, span, [owner])
+    return None
+
+
+def _countdown(m: Machine, site: Site) -> Value | None:
+    """The indexes below a length, last first."""
+    count, span = site[0], site.span
+    if isinstance(count, Unknown) and count.origin == "input":
+        found = loops.indexes(count, span)
+        found.items = found.items[::-1]
+        return found
+    if isinstance(count, Scalar) and count.value in NULLISH:
+        return Sequence(span, ())
+    if isinstance(count, Scalar) and isinstance(count.value, int) and count.value <= MAX_COUNT:
+        return Sequence(span, tuple(Scalar(span, index) for index in reversed(range(count.value))))
+    return None
+
+
+def _inherited(m: Machine, site: Site) -> Value:
+    """Takes the object, the name of a member, and the bases of the class that says `super`."""
+    receiver, name, span = site[0], string_of(site[1]) or "", site.span
+    for base in containers.elements(m, site[2], span).items:
+        if found := class_member(m, base, name, receiver, span):
+            return found
+    return Unknown(span, f"{excerpt(span)} is not defined in this repository")
+
+
+_SHARED: dict[str, Builtin] = {
+    "super": _inherited,
+    "==": lambda m, site: comparisons.equal(m, site[0], site[1], site.span),
+    "countdown": _countdown,
+    "omit": _omit,
+    "delete": _delete,
+    "slice": cut,
+    "elements": lambda m, site: containers.elements(m, site[0], site.span),
+}

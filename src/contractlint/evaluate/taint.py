@@ -1,0 +1,178 @@
+"""Follows the probe into the values that are made from it."""
+
+from collections.abc import Iterable, Iterator
+from copy import copy
+from typing import Literal, TypeVar
+
+from contractlint.core.source import Span
+from contractlint.evaluate.facts import JSON, Fact
+from contractlint.evaluate.values import (
+    Choice,
+    Closure,
+    External,
+    Mark,
+    Record,
+    Scalar,
+    Scope,
+    Sequence,
+    Text,
+    Unknown,
+    Value,
+    excerpt,
+    external,
+    string_of,
+)
+from contractlint.ir.form import SET, Form
+
+V = TypeVar("V", bound=Value)
+Facet = Literal["limit", "pattern"] | None
+DERIVED = Mark("derived")
+
+
+def is_marked(value: Value) -> bool:
+    return value.mark is not None and value.mark.role != "control"
+
+
+def holds_probe(*values: Value) -> bool:
+    """Whether code that is given these can learn anything about the probe."""
+    return any(is_marked(v) or (isinstance(v, Unknown) and v.origin == "probe") for v in reachable(values))
+
+
+def reachable(values: Iterable[Value]) -> Iterator[Value]:
+    pending = list(values)
+    seen: set[Value] = set()
+    while pending:
+        value = pending.pop()
+        if value not in seen:
+            seen.add(value)
+            yield value
+            if not value.is_constant and type(value) is not Scalar:
+                pending.extend(part for part in parts_of(value) if part is not None)
+
+
+def as_constant(value: Value) -> Value:
+    parts = list(reachable([value])) if isinstance(value, Record | Sequence) else ()
+    for each in (
+        parts if not any(each.mark or getattr(each, "origin", "") == "probe" for each in parts) else ()
+    ):
+        if isinstance(each, Record | Sequence):
+            each.is_constant = True
+    return value
+
+
+def parts_of(value: Value) -> Iterable[Value | None]:
+    match value:
+        case Sequence():
+            return (*value.items, *value.extras, value.gap)
+        case Record():
+            return (*(part for e in value.entries.values() for part in (e.key, e.value)), value.gap)
+        case Text():
+            return (value.unknown,)
+        case Choice():
+            return (part for option in value.options for part in (option.value, option.path.doubt))
+        case Closure():
+            captured = (
+                (local(value.scope, name) for name in value.function.mentions) if value.scope.parent else ()
+            )
+            return (value.receiver, *value.bound, *value.keywords.values(), *captured)
+    return ()
+
+
+def local(scope: Scope | None, name: str) -> Value | None:
+    while scope is not None:
+        if name in scope.names:
+            return scope.names[name]
+        scope = scope.parent
+    return None
+
+
+def mentioned(code: Form, scope: Scope) -> Iterator[tuple[Value, list[str] | None]]:
+    """The locals in some code, each with the keys that are read of it, if nothing else is done with it."""
+    for name, keys in code.mentions.items():
+        if (value := local(scope, name)) is not None:
+            spelled = [key if isinstance(key, str) else _key_in(key.name, code, scope) for key in keys or ()]
+            yield value, [key for key in spelled if key is not None] if keys and None not in spelled else None
+
+
+def _key_in(name: str, code: Form, scope: Scope) -> str | None:
+    return None if SET + name in code.mentions else string_of(local(scope, name))
+
+
+def marked(value: V, mark: Mark | None) -> V:
+    """Only for a value that was just made."""
+    if mark is not None:
+        value.mark = mark
+    return value
+
+
+def stamped(value: Value, mark: Mark | None) -> Value:
+    """A string, number or boolean that remembers the test which led to it."""
+    if mark is None or not isinstance(value, Scalar | Text) or is_marked(value):
+        return value
+    return marked(copy(value), mark)
+
+
+def answer(span: Span, holds: object, *operands: Value, facet: Facet = None, general: bool = False) -> Scalar:
+    """The result of a test."""
+    return marked(Scalar(span, holds), test_mark(span, operands, facet, general))
+
+
+def test_mark(
+    span: Span, operands: Iterable[Value], facet: Facet = None, general: bool = False
+) -> Mark | None:
+    marks = [value.mark for value in operands if value.mark]
+    if not marks:
+        return None
+    mark = next((each for each in marks if each.role not in ("control", "holder")), marks[0])
+    if mark.role in ("test", "control"):
+        return mark
+    role: Literal["control", "test"] = "control" if mark.role == "holder" else "test"
+    return Mark(role, span, facet or mark.facet, general or mark.role == "kind")
+
+
+def computed(value: V, *operands: Value, facet: Facet = None) -> V:
+    """Marks a value that was just made from others."""
+    marks = [operand.mark for operand in operands if operand.mark]
+    if not marks:
+        return value
+    mark = next((each for each in marks if each.role != "control"), marks[0])
+    if mark.role not in ("test", "control", "holder"):
+        mark = Mark("derived", facet=facet or mark.facet)
+    return marked(value, mark)
+
+
+def unknown_from(span: Span, *operands: Value, fact: Fact | None = None, reason: str = "") -> Unknown:
+    """The result of something that could not be worked out from its operands."""
+    unknowns = [v.unknown if isinstance(v, Text) else v for v in operands if isinstance(v, Text | Unknown)]
+    known = [v for v in operands if not isinstance(v, Text | Unknown)]
+    blamed = next((u for origin in ("probe", "code") for u in unknowns if u.origin == origin), None)
+    result = Unknown(span, reason or f"{excerpt(span)} cannot be evaluated", fact=fact)
+    if blamed and (not reason or blamed.origin == "probe" or blamed.code == "unresolved"):
+        result.span, result.reason, result.code = blamed.span, blamed.reason, blamed.code
+        if isinstance(blamed, External):
+            result.span = span
+    # A test of the probe against another field is one that a valid field passes.
+    is_open = (
+        bool(unknowns) and not blamed and not holds_probe(*(v for v in known if not isinstance(v, Scalar)))
+    )
+    result.origin = "input" if is_open else "probe" if holds_probe(*operands) else "code"
+    return result
+
+
+def least_known(*gaps: Unknown | None) -> Unknown | None:
+    return max(filter(None, gaps), key=lambda gap: ("input", "code", "probe").index(gap.origin), default=None)
+
+
+def part_of(whole: Unknown, key: object, span: Span) -> Unknown:
+    """A member of an unknown value, the same one each time; without a key, a new one."""
+    if key in whole.fields:
+        return whole.fields[key]
+    if isinstance(whole, External) and isinstance(key, str):
+        part: Unknown = external(f"{whole.name}.{key}", span)
+    elif whole.origin == "input" or whole.mark:
+        part = Unknown(span, f"{excerpt(span)} is not known", origin=whole.origin, fact=JSON)
+    else:
+        part = Unknown(whole.span, whole.reason, whole.code, origin=whole.origin)
+    if key is not None:
+        whole.fields[key] = part
+    return part

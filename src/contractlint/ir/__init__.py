@@ -1,0 +1,1 @@
+"""The common form of code, which every language is lowered to."""

@@ -1,0 +1,1 @@
+"""Source languages: for each one its parser, outline, resolver, import scanner and lowering."""

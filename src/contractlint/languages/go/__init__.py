@@ -1,0 +1,1 @@
+"""Go source: parsing, name lookup and lowering."""

@@ -1,0 +1,64 @@
+"""Go's literals and struct tags."""
+
+import re
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from contractlint.languages.syntax import text
+
+STRINGS = ("interpreted_string_literal", "raw_string_literal")
+_ESCAPE = re.compile(rb"\\(?:([0-3][0-7]{2})|x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(.))")
+_ESCAPED = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
+_TAG_ENTRY = re.compile(r' *([^\x00-\x20:"\x7f]+):"((?:[^"\\]|\\.)*)"')
+_WIRE_NAME = re.compile(r"[\w!#$%&()*+\-./:;<=>?@\[\]^{|}~ ]+")
+
+
+class Tag(Struct, frozen=True):
+    name: str = ""
+    options: tuple[str, ...] = ()
+    is_hidden: bool = False
+
+
+def json_tag(literal: Node | None) -> Tag:
+    """Like the library, it stops at the first malformed entry and disregards a name with odd characters."""
+    spelled, offset = string_of(literal) if literal else "", 0
+    while entry := _TAG_ENTRY.match(spelled, offset):
+        if entry[1] == "json":
+            value = _unescape(entry[2])
+            name, *options = value.split(",")
+            return Tag(name if _WIRE_NAME.fullmatch(name) else "", tuple(options), value == "-")
+        offset = entry.end()
+    return Tag()
+
+
+def string_of(node: Node) -> str:
+    inside = text(node)[1:-1]
+    return inside if node.type == "raw_string_literal" else _unescape(inside)
+
+
+def number_of(node: Node) -> int | float | None:
+    spelled = text(node).replace("_", "").lower()
+    try:
+        if node.type == "rune_literal":
+            return ord(string_of(node))
+        if node.type == "float_literal":
+            return float.fromhex(spelled) if spelled.startswith("0x") else float(spelled)
+        return int(spelled, 8 if spelled.startswith("0") and spelled.isdigit() else 0)
+    except (ValueError, TypeError, OverflowError):
+        return None
+
+
+def is_exported(name: str) -> bool:
+    return name[:1].isupper()
+
+
+def _unescape(spelled: str) -> str:
+    def replacement(found: re.Match[bytes]) -> bytes:
+        if found[1] or found[2]:
+            return bytes([int(found[1], 8) if found[1] else int(found[2], 16)])
+        if digits := found[3] or found[4]:
+            return chr(min(int(digits, 16), 0x10FFFF)).encode(errors="replace")
+        return bytes([_ESCAPED.get(found[5][0], found[5][0])])
+
+    return _ESCAPE.sub(replacement, spelled.encode()).decode(errors="replace")

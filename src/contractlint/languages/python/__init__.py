@@ -1,0 +1,1 @@
+"""Python source: parsing, name lookup, import resolution and lowering."""

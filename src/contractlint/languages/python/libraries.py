@@ -1,0 +1,86 @@
+"""One spelling for each library name that has several."""
+
+import sys
+from functools import cache
+from importlib import import_module
+
+_ROOTS = {
+    "typing_extensions": "typing",
+    "mypy_extensions": "typing",
+    "collections": "typing",
+    "pydantic_core": "pydantic",
+    "pydantic_settings": "pydantic",
+    "pydantic_extra_types": "pydantic",
+    "sqlmodel": "pydantic",
+    "attr": "attrs",
+    "aenum": "enum",
+    "strenum": "enum",
+}
+_SAME = {
+    "builtins.list": "typing.List typing.Sequence typing.MutableSequence typing.Iterable typing.Collection",
+    "builtins.dict": "typing.Dict typing.Mapping typing.MutableMapping typing.DefaultDict typing.defaultdict "
+    "typing.OrderedDict typing.ChainMap types.MappingProxyType",
+    "builtins.set": "typing.Set typing.MutableSet typing.AbstractSet typing.FrozenSet builtins.frozenset",
+    "builtins.tuple": "typing.Tuple",
+    "builtins.type": "typing.Type",
+    "builtins.str": "typing.Text typing.LiteralString typing.AnyStr",
+    "typing.Deque": "typing.deque",
+    "typing.Any": "builtins.object typing.Hashable pydantic.JsonValue msgspec.Raw",
+    "typing.Never": "typing.NoReturn",
+    "re.Pattern": "typing.Pattern",
+    "pathlib.Path": "pathlib.PurePath pathlib.PosixPath pathlib.PurePosixPath os.PathLike",
+    "enum.StrEnum": "backports.StrEnum",
+    "pydantic.BaseModel": "pydantic.GenericModel pydantic.SQLModel ninja.Schema",
+    "pydantic.Field": "pydantic.FieldInfo fastapi.Query fastapi.Body fastapi.Path fastapi.Form ninja.Field",
+    "pydantic.ConfigDict": "pydantic.SettingsConfigDict pydantic.SQLModelConfig",
+    "dataclasses.dataclass": "attrs.define attrs.frozen attrs.mutable attrs.dataclass attrs.s",
+    "dataclasses.field": "attrs.field attrs.ib attrs.attrib",
+}
+_CANONICAL = {other: name for name, others in _SAME.items() for other in others.split()}
+_STAR_SAFE = frozenset(
+    {
+        "abc",
+        "collections",
+        "collections.abc",
+        "dataclasses",
+        "datetime",
+        "decimal",
+        "enum",
+        "pathlib",
+        "typing",
+        "uuid",
+    }
+)
+_STAR_NAMES = {
+    "pydantic": "AfterValidator AliasChoices AliasGenerator AliasPath BaseModel BeforeValidator ConfigDict "
+    "Discriminator Field PlainSerializer PlainValidator PrivateAttr RootModel Strict StringConstraints Tag "
+    "SerializeAsAny SkipValidation Secret InstanceOf OnErrorOmit UrlConstraints WithJsonSchema "
+    "WrapSerializer TypeAdapter WrapValidator JsonValue computed_field conint confloat constr conlist "
+    "conset create_model field_serializer field_validator model_serializer model_validator root_validator "
+    "validator condecimal conbytes condate confrozenset",
+    "msgspec": "Meta Struct UNSET UnsetType field",
+    "annotated_types": "Ge Gt Interval Le Len Lt MaxLen MinLen MultipleOf Predicate",
+}
+
+
+@cache
+def canonical(dotted: str) -> str:
+    """The library and the last name: `pydantic.fields.Field` is `pydantic.Field`, `typing.List` is a list."""
+    root = "pydantic" if ".pydantic_v1." in dotted else dotted.partition(".")[0]
+    name = f"{_ROOTS.get(root, root)}.{dotted.rpartition('.')[2]}"
+    return _CANONICAL.get(name, name)
+
+
+def is_pydantic_v1(dotted: str) -> bool:
+    return dotted.startswith("pydantic.v1.") or ".pydantic_v1." in dotted
+
+
+def has_name(library: str, name: str) -> bool:
+    """Whether `from library import *` is known to bring the name."""
+    library = "typing" if library == "typing_extensions" else library
+    if library in _STAR_SAFE:
+        return name in getattr(sys.modules.get(library) or import_module(library), "__all__", ())
+    from contractlint.notations.python.scalars import SCALARS
+
+    root = library.partition(".")[0]
+    return name in _STAR_NAMES.get(root, "").split() or f"{root}.{name}" in SCALARS

@@ -1,0 +1,280 @@
+"""Python statements and functions in the common form."""
+
+import re
+from collections.abc import Iterator
+from functools import partial, reduce
+
+import libcst as cst
+
+from contractlint.core.source import Span
+from contractlint.ir import form
+from contractlint.ir.form import (
+    YIELDED,
+    Assign,
+    Block,
+    Constant,
+    Form,
+    If,
+    Labelled,
+    Leave,
+    Member,
+    Name,
+    Operation,
+)
+from contractlint.languages.python.lowering_expressions import OPERATORS, Expressions, all_of, builtin_call
+
+_BUILT_IN_CLASSES = frozenset({"str", "int", "float", "bool", "list", "dict", "tuple", "set"})
+
+
+class Lowering(Expressions):
+    _result: Form | None = None
+    """What a bare `return` gives: in a generator, the list of all that it has yielded."""
+
+    def function(self, node: cst.FunctionDef | cst.Lambda, *, is_method: bool = False) -> form.Function:
+        """Decorators are seen through."""
+        parameters = tuple(self._parameters(node.params))
+        if isinstance(node, cst.Lambda):
+            body = Leave(self.span(node), "return", self.expression(node.body))
+            return form.Function(self.span(node), "", parameters, lambda: body)
+        decorators = " ".join(self.span(each.decorator).text for each in node.decorators)
+        first = parameters[0].name if parameters else ""
+        is_free = "staticmethod" in decorators or ("validator" in decorators and first not in ("self", "cls"))
+        is_free |= node.name.value == "_generate_next_value_"
+        return form.Function(
+            self.span(node),
+            node.name.value,
+            parameters,
+            partial(Lowering(self.span)._body, node),
+            self.span(node.returns.annotation).text.strip("\"'") if node.returns else "",
+            None if not is_method or is_free or not first else "cls" if first == "cls" else "self",
+            bool(re.search(r"property\b", decorators)),
+        )
+
+    def _parameters(self, node: cst.Parameters) -> Iterator[form.Parameter]:
+        def lowered(each: cst.Param, kind: str) -> form.Parameter:
+            default = self.expression(each.default) if each.default else None
+            return form.Parameter(self.span(each.name), each.name.value, default, kind)  # type: ignore[arg-type]
+
+        yield from (lowered(each, "plain") for each in (*node.posonly_params, *node.params))
+        if isinstance(node.star_arg, cst.Param):
+            yield lowered(node.star_arg, "rest")
+        yield from (lowered(each, "keyword") for each in node.kwonly_params)
+        if node.star_kwarg:
+            yield lowered(node.star_kwarg, "keywords")
+
+    def _body(self, node: cst.FunctionDef) -> Form:
+        span = self.span(node)
+        self.first_parameter = next((each.name for each in self._parameters(node.params)), "self")
+        body = self._suite(node.body, span)
+        if "yield" not in span.text or not any(
+            getattr(each, "name", "") == YIELDED for each in form.walk(body)
+        ):
+            return body
+        self._result = Name(span, YIELDED)
+        start = Assign(span, Name(span, YIELDED), form.ListOf(span, ()), "function")
+        return Block(span, (start, self._suite(node.body, span), Leave(span, "return", self._result)))
+
+    def _suite(self, node: cst.BaseSuite | cst.SimpleStatementLine, span: Span) -> Form:
+        steps = (
+            self._suite(each, span) if isinstance(each, cst.SimpleStatementLine) else self.statement(each)
+            for each in node.body
+        )
+        return Block(span, tuple(steps))
+
+    def statement(self, node: cst.CSTNode) -> Form:
+        span, lower = self.span(node), self.expression
+        match node:
+            case cst.Expr():
+                value = lower(node.value)
+                if isinstance(value, form.Call):
+                    value.discarded = True
+                return value
+            case cst.Assign(targets=[only]):
+                return self.bind(only.target, lower(node.value))
+            case cst.Assign():
+                held = self.temporary(span)
+                bound = (self.bind(each.target, held) for each in node.targets)
+                return Block(span, (Assign(span, held, lower(node.value), "block"), *bound))
+            case cst.AnnAssign(value=cst.BaseExpression() as given):
+                return self.bind(node.target, lower(given))
+            case cst.AugAssign():
+                sign = OPERATORS.get(type(node.operator).__name__.removesuffix("Assign"), "")
+                return self.bind(
+                    node.target,
+                    Operation(span, "+=" if sign == "+" else sign, (lower(node.target), lower(node.value))),
+                )
+            case cst.Return():
+                return Leave(span, "return", self._result or (lower(node.value) if node.value else None))
+            case cst.Raise():
+                return Leave(span, "throw", lower(node.exc) if node.exc else Name(span, "%error"))
+            case cst.Assert():
+                error = builtin_call(span, "AssertionError", *([lower(node.msg)] if node.msg else ()))
+                return If(span, lower(node.test), None, Leave(span, "throw", error))
+            case cst.Break() | cst.Continue():
+                return Leave(span, type(node).__name__.lower())
+            case cst.Del() if isinstance(target := lower(node.target), Member):
+                return Operation(span, "delete", (target.target, target.key))
+            case cst.Global() | cst.Nonlocal():
+                self.outer_names.update(each.name.value for each in node.names)
+                return Block(span, ())
+            case cst.Import() | cst.ImportFrom():
+                return Block(span, tuple(self._imports(node, span)))
+            case cst.Pass() | cst.AnnAssign() | cst.Del() | cst.TypeAlias():
+                return Block(span, ())
+            case cst.FunctionDef():
+                return self.bind(node.name, self.function(node))
+            case cst.If():
+                otherwise = (
+                    self.statement(node.orelse)
+                    if isinstance(node.orelse, cst.If)
+                    else self._else(node.orelse, span)
+                )
+                return If(span, lower(node.test), self._suite(node.body, span), otherwise)
+            case cst.For() | cst.While():
+                return self._loop(node, span)
+            case cst.Try() | cst.TryStar():
+                handlers = tuple(map(self._handler, node.handlers))
+                return form.Try(
+                    span,
+                    self._suite(node.body, span),
+                    handlers,
+                    self._else(node.orelse, span),
+                    self._else(node.finalbody, span),
+                )
+            case cst.With():
+                return self._with(node, span)
+            case cst.Match():
+                return self._match(node, span)
+        return self.unsupported(node)
+
+    def _else(self, node: cst.Else | cst.Finally | None, span: Span) -> Form | None:
+        return self._suite(node.body, span) if node else None
+
+    def _imports(self, node: cst.Import | cst.ImportFrom, span: Span) -> Iterator[Form]:
+        """Inside a function. The module's names answer to `%import dotted.name member`."""
+        for alias in () if isinstance(node.names, cst.ImportStar) else node.names:
+            name, given = alias.evaluated_name, alias.evaluated_alias
+            if isinstance(node, cst.ImportFrom):
+                source = "." * len(node.relative) + (self.span(node.module).text if node.module else "")
+                found, given = f"{source} {name}", given or name
+            else:
+                found = name if given else name.partition(".")[0]
+            yield Assign(span, Name(span, given or found), Name(span, f"%import {found}"), "function")
+
+    def _loop(self, node: cst.For | cst.While, span: Span) -> Form:
+        body = Labelled(span, "continue", self._suite(node.body, span))
+        if isinstance(node, cst.While):
+            loop: Form = form.While(span, self.expression(node.test), body)
+        else:
+            item = self.temporary(span)
+            loop = form.ForEach(
+                span, item.name, self.expression(node.iter), Block(span, (self.bind(node.target, item), body))
+            )
+        return Labelled(span, "break", Block(span, (loop, *filter(None, [self._else(node.orelse, span)]))))
+
+    def _handler(self, node: cst.ExceptHandler | cst.ExceptStarHandler) -> form.Handler:
+        span = self.span(node)
+        name = self.span(node.name.name).text if node.name else "%error"
+        return form.Handler(
+            span, self.expression(node.type) if node.type else None, name, self._suite(node.body, span)
+        )
+
+    def _with(self, node: cst.With, span: Span) -> Form:
+        body = self._suite(node.body, span)
+        for item in reversed(node.items):
+            manager = self.expression(item.item)
+            if isinstance(manager, form.Call) and manager.callee.span.text.endswith("suppress"):
+                handler = form.Handler(
+                    span, form.ListOf(span, manager.arguments, "tuple"), "%error", Block(span, ())
+                )
+                body = form.Try(span, body, (handler,))
+            else:
+                body = Block(span, (self.bind(item.asname.name, manager) if item.asname else manager, body))
+        return body
+
+    def _match(self, node: cst.Match, span: Span) -> Form:
+        subject = self.expression(node.subject)
+        held = self.temporary(subject.span)
+        chain: Form | None = None
+        for case in reversed(node.cases):
+            tests = [
+                self._matches(case.pattern, held),
+                *([self.expression(case.guard)] if case.guard else ()),
+            ]
+            chain = If(span, all_of(subject.span, tests), self._suite(case.body, span), chain)
+        return Block(span, (Assign(span, held, subject, "block"), *filter(None, [chain])))
+
+    def _matches(self, pattern: cst.CSTNode, value: Form) -> Form:
+        span = value.span
+        match pattern:
+            case cst.MatchValue() | cst.MatchSingleton():
+                sign = "==" if isinstance(pattern, cst.MatchValue) else "is"
+                return Operation(span, sign, (value, self.expression(pattern.value)))
+            case cst.MatchOr():
+                return reduce(
+                    partial(form.Logical, span, "or"),
+                    (self._matches(each.pattern, value) for each in pattern.patterns),
+                )
+            case cst.MatchAs():
+                inner = [self._matches(pattern.pattern, value)] if pattern.pattern else []
+                return all_of(span, [*inner, *self._captures(pattern.name, value)])
+            case cst.MatchMapping():
+                keys = [self.expression(each.key) for each in pattern.elements]
+                tests = [
+                    Operation(span, "is mapping", (value,)),
+                    *(Operation(span, "in", (key, value)) for key in keys),
+                ]
+                inner = [
+                    self._matches(e.pattern, Member(span, value, k, True))
+                    for e, k in zip(pattern.elements, keys, strict=True)
+                ]
+                return all_of(
+                    span,
+                    [*tests, *inner, *self._captures(pattern.rest, Operation(span, "omit", (value, *keys)))],
+                )
+            case cst.MatchList() | cst.MatchTuple():
+                return self._matches_items(pattern, value)
+            case cst.MatchClass() if not pattern.patterns or self.span(pattern.cls).text in _BUILT_IN_CLASSES:
+                inner = [self._matches(each.value, value) for each in pattern.patterns]
+                inner += [
+                    self._matches(e.pattern, Member(span, value, Constant(span, e.key.value)))
+                    for e in pattern.kwds
+                ]
+                return all_of(
+                    span, [builtin_call(span, "isinstance", value, self.expression(pattern.cls)), *inner]
+                )
+        return form.Unsupported(
+            span, "this pattern is not understood", tuple(n for n in form.walk(value) if isinstance(n, Name))
+        )
+
+    def _matches_items(self, pattern: cst.MatchList | cst.MatchTuple, value: Form) -> Form:
+        span, count, shift = value.span, len(pattern.patterns), 0
+        inner = []
+        for index, each in enumerate(pattern.patterns):
+            if isinstance(each, cst.MatchStar):
+                bounds = Constant(span, index), Constant(span, index + 1 - count or None)
+                inner += self._captures(each.name, Operation(span, "slice", (value, *bounds)))
+                shift = count
+            else:
+                inner.append(
+                    self._matches(each.value, Member(span, value, Constant(span, index - shift), True))
+                )
+        sized = Operation(
+            span,
+            ">=" if shift else "==",
+            (builtin_call(span, "len", value), Constant(span, count - bool(shift))),
+        )
+        return all_of(span, [Operation(span, "is sequence", (value,)), sized, *inner])
+
+    def _captures(self, name: cst.Name | None, value: Form) -> list[Form]:
+        if name is None:
+            return []
+        return [
+            Block(
+                value.span,
+                (
+                    Assign(value.span, Name(value.span, name.value), value, "function"),
+                    Constant(value.span, True),
+                ),
+            )
+        ]

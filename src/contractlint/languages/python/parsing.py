@@ -1,0 +1,176 @@
+"""Parses pieces of a file with libcst, and keeps the place of every node in the whole file."""
+
+import re
+import sys
+from typing import Any
+
+import libcst as cst
+from libcst._nodes.internal import CodegenState
+
+from contractlint.core.errors import Unreadable
+from contractlint.core.source import Source, Span
+from contractlint.languages.python.statements import STRING, Statement
+
+MAX_BRACKET_DEPTH = 100
+MAX_CHAIN = 2000
+_TOKEN = re.compile(rf"(?P<fields>[rR]?[fFtT][rR]?)?(?:{STRING})|#[^\n]*|\\\n|\w+|\S|\n", re.S)
+_FIELD_PART = r"""[^{}'"#]|'[^'{}]*+'|"[^"{}]*+"|\{[^{}'"#]{0,9}\}"""
+_SHORT_FIELDS = re.compile(rf"(?:[^{{]|\{{\{{|\{{(?:{_FIELD_PART}){{0,200}}+\}})*+")
+_BYTES_PER_CHARACTER = 100
+_NESTING_WORDS = ("elif", "lambda", "for")
+_Places = dict[cst.CSTNode, tuple[int, int]]
+
+
+class Parser:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._places: _Places = {}
+        self._parsed: dict[Statement | cst.CSTNode, Any] = {}
+
+    def span(self, node: cst.CSTNode) -> Span:
+        return Span(self.source, *self._places[node])
+
+    def statement(self, statement: Statement) -> cst.CSTNode:
+        """A small or compound statement. A class comes without its body, which its scope parses."""
+        if statement not in self._parsed:
+            self._parsed[statement] = self._parse_statement(statement)
+        node: cst.CSTNode = self._parsed[statement]
+        return node
+
+    def decorator(self, line: Statement) -> cst.BaseExpression:
+        span = self.source.span(line.start + 1, line.end)
+        return self._expression(line, span.text, span.start, span, line.depth)
+
+    def quoted(self, node: cst.SimpleString) -> cst.BaseExpression:
+        """The expression that a forward reference spells."""
+        span, text = self.span(node), str(node.evaluated_value)
+        start = span.start + len(node.prefix) + len(node.quote)
+        return self._expression(node, text, start, span, depth=sum(map(text.count, "([{")) // 2)
+
+    def reference(self, name: str, after: Span) -> cst.Name:
+        """A name that the file does not spell, looked up as if it stood at the end of a span."""
+        node = cst.Name(name)
+        self._places[node] = (after.end, after.end)
+        return node
+
+    def _expression(
+        self, key: Statement | cst.CSTNode, text: str, start: int, span: Span, depth: int
+    ) -> cst.BaseExpression:
+        if key not in self._parsed:
+            match self._parse(f"({text}\n)\n", start - 1, span, depth).body:
+                case [cst.SimpleStatementLine(body=[cst.Expr(value=value)])]:
+                    self._parsed[key] = value
+                case _:
+                    raise Unreadable("this is not valid Python", span)
+        expression: cst.BaseExpression = self._parsed[key]
+        return expression
+
+    def _parse_statement(self, statement: Statement) -> cst.CSTNode:
+        text = self.source.text
+        start = statement.whole_start
+        is_class = statement.keyword == "class"
+        end = statement.end if is_class else statement.whole_end
+        code = text[start:end] + (" pass\n" if is_class else "\n")
+        margin = text[text.rfind("\n", 0, start) + 1 : start]
+        is_indented = margin.isspace() and bool(statement.keyword)
+        opening = f"if 1:\n{margin}" if is_indented else ""
+        span = self.source.span(statement.start, statement.end)
+        node: Any = self._parse(opening + code, start - len(opening), span, _deepest(statement)).body[0]
+        node = node.body.body[0] if is_indented else node
+        found: cst.CSTNode = node.body[0] if isinstance(node, cst.SimpleStatementLine) else node
+        if is_class:
+            self._places[found] = (statement.start, statement.whole_end)
+        return found
+
+    def _parse(self, code: str, offset: int, span: Span, depth: int) -> cst.Module:
+        limit = sys.getrecursionlimit()
+        try:
+            if depth > MAX_BRACKET_DEPTH or _has_endless_chain(code):
+                raise RecursionError
+            sys.setrecursionlimit(limit + 2 * MAX_CHAIN)
+            module = cst.parse_module(code)
+            self.source.tree_bytes += len(code) * _BYTES_PER_CHARACTER
+            module._codegen(_Placer(module, offset, self._places))
+        except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, ValueError):
+            raise Unreadable("this is not valid Python", span) from None
+        except RecursionError:
+            raise Unreadable("this is nested too deeply to be read", span) from None
+        finally:
+            sys.setrecursionlimit(limit)
+        return module
+
+
+def _has_endless_chain(code: str) -> bool:
+    """libcst follows `a.b.c` or `a | b | c` by native recursion, and a long enough chain ends the process."""
+    if len(code) < MAX_CHAIN:
+        return False
+    outer: list[int] = []
+    length = 0
+    nestings = 0
+    for found in _TOKEN.finditer(code):
+        token = found[0]
+        if found["fields"] and not _SHORT_FIELDS.fullmatch(token):
+            # Code in an f-string may hold quotes, so from here on any word or sign may add to the chain.
+            return length + nestings + len(re.findall(r"\w+|\S", code[found.start() :])) > MAX_CHAIN
+        nestings += token in _NESTING_WORDS
+        if token == "," or (token == "\n" and not outer):
+            length = outer[-1] if outer else 0
+        elif token in ")]}" and outer:
+            length = outer.pop()
+        elif token != "\n" and token[0] != "#":
+            length += 1
+            outer += [length] if token in "([{" else []
+            if length > MAX_CHAIN or nestings > MAX_CHAIN // 4:
+                return True
+    return False
+
+
+def _deepest(statement: Statement) -> int:
+    pending = [statement, *statement.decorators]
+    depth = 0
+    while pending:
+        inner = pending.pop()
+        depth = max(depth, inner.depth)
+        if statement.keyword != "class":
+            pending += inner.body
+    return depth
+
+
+class _Placer(CodegenState):
+    """Counts characters as libcst writes a tree out. It takes a third of the time of libcst's providers."""
+
+    def __init__(self, module: cst.Module, offset: int, places: _Places) -> None:
+        super().__init__(module.default_indent, module.default_newline)
+        self._offset = offset
+        self._places = places
+        self._starts: list[int] = []
+        self._exact: list[tuple[cst.CSTNode, int, cst.CSTNode | None, cst.CSTNode | None]] = []
+
+    def add_indent_tokens(self) -> None:
+        self._offset += sum(map(len, self.indent_tokens))
+
+    def add_token(self, value: str) -> None:
+        self._offset += len(value)
+
+    def before_codegen(self, node: cst.CSTNode) -> None:
+        self._starts.append(self._offset)
+
+    def after_codegen(self, node: cst.CSTNode) -> None:
+        start = self._starts.pop()
+        if not isinstance(node, cst.SimpleWhitespace):
+            self._places.setdefault(node, (start, self._offset))
+
+    def record_syntactic_position(  # type: ignore[override]
+        self, node: cst.CSTNode, *, start_node: cst.CSTNode | None = None, end_node: cst.CSTNode | None = None
+    ) -> "_Placer":
+        self._exact.append((node, self._offset, start_node, end_node))
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        node, start, first, last = self._exact.pop()
+        if failure is None:
+            places = self._places
+            places[node] = (places[first][0] if first else start, places[last][1] if last else self._offset)

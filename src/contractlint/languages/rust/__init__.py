@@ -1,0 +1,1 @@
+"""Rust source: parsing, crates and modules, name lookup and lowering."""

@@ -1,0 +1,1 @@
+"""TypeScript and JavaScript source: parsing, name lookup, import resolution and lowering."""

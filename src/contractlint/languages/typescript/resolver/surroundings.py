@@ -1,0 +1,71 @@
+"""What the manifests at and above a script say about its imports."""
+
+from functools import cached_property
+
+from contractlint.languages.manifests import Manifests, Table, table, text
+from contractlint.languages.targets import Target
+from contractlint.languages.typescript.resolver.bundlers import aliases_of
+from contractlint.languages.typescript.resolver.tsconfig import TsConfig
+from contractlint.languages.typescript.resolver.workspaces import (
+    DENO_MANIFESTS,
+    WORKSPACE_MANIFESTS,
+    Workspaces,
+)
+from contractlint.project.checkout import Project
+from contractlint.project.paths import child, join, parent
+
+_DEPENDENCY_TABLES = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
+
+
+class Surroundings:
+    """The manifests at and above a folder. Folders that have none of their own share their parent's."""
+
+    def __init__(self, project: Project, folder: str, outer: "Surroundings | None") -> None:
+        self._workspaces = project.service(Workspaces)
+        self._project = project
+        self.folder = folder
+        self.manifests = self._workspaces.manifests_in(folder, WORKSPACE_MANIFESTS)
+        self.chain: list[Surroundings] = [self, *(outer.chain if outer else ())]
+        self.answers: dict[tuple[TsConfig | None, str, bool], Target] = {}
+        read = project.service(Manifests).read
+        self.package = read(child(folder, "package.json"))
+        self.deno = next(filter(None, (read(child(folder, name)) for name in DENO_MANIFESTS)), {})
+        self.import_map, self.import_map_folder = self.deno, folder
+        if "imports" not in self.deno and (path := text(self.deno.get("importMap"))):
+            self.manifests.append(path := join(folder, path))
+            self.import_map, self.import_map_folder = read(path), parent(path)
+        self.has_scopes: bool = any("scopes" in level.import_map for level in self.chain)
+
+    @cached_property
+    def dependencies(self) -> Table:
+        return {
+            name: wanted for key in _DEPENDENCY_TABLES for name, wanted in table(self.package, key).items()
+        }
+
+    @cached_property
+    def known_manifests(self) -> list[str]:
+        return [*self._workspaces.member_manifests(self.folder), *self.manifests]
+
+    @cached_property
+    def local_packages(self) -> dict[str, str]:
+        """The manifest of its own package and of each member, by name."""
+        packages: dict[str, str] = {}
+        for path in self.known_manifests:
+            name = self._workspaces.name_in(path)
+            if name not in packages or "exports" in self._project.service(Manifests).read(path):
+                packages[name] = path
+        return packages
+
+    @cached_property
+    def declared(self) -> set[str]:
+        """The dependencies of every level."""
+        return {name for level in self.chain for name in level.dependencies}
+
+    @cached_property
+    def bundler_aliases(self) -> dict[str, list[str]]:
+        nearest = next((level for level in self.chain if level.package), self.chain[-1])
+        return (
+            aliases_of(self._project, self.folder, self.declared)
+            if nearest is self
+            else nearest.bundler_aliases
+        )

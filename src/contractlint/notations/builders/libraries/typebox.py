@@ -1,0 +1,294 @@
+"""The builders of TypeBox, with the meaning of the JSON Schema that they give."""
+
+from collections.abc import Callable
+from functools import partial
+
+from msgspec.structs import replace
+
+from contractlint.core.errors import InputError, Unreadable
+from contractlint.core.source import Span
+from contractlint.evaluate import calls
+from contractlint.evaluate import values as v
+from contractlint.notations.builders import operations
+from contractlint.notations.builders import schemas as s
+from contractlint.notations.builders.libraries import steps
+from contractlint.notations.builders.libraries.steps import on_first_argument
+from contractlint.notations.builders.meaning.narrowing import Undecided, rule
+from contractlint.notations.builders.natives import (
+    Built,
+    Call,
+    Function,
+    Library,
+    Method,
+    SchemaValue,
+    entries_value,
+)
+from contractlint.notations.builders.probes import plain, probe_value, problem
+from contractlint.project.checkout import Project
+from contractlint.shapes import model as m
+from contractlint.shapes.scalars import value_key
+
+
+def member(library: Library, schema: s.Schema, name: str, span: Span) -> Built:
+    schema = operations.unwrap_optional(schema)
+    match name, schema:
+        case "properties", _:
+            try:
+                return entries_value(library, operations.fields_of(schema, span), span)
+            except InputError as error:
+                return v.failed(error, span)
+        case ("anyOf", s.Either(members=parts)) | ("allOf", s.Both(members=parts)):
+            return v.Sequence(span, tuple(map(library.value, parts)))
+        case "items", s.ListOf(item=item):
+            return item
+        case "const", s.Choice(members=members) if len(members) == 1:
+            return probe_value(*next(iter(members.values())))
+        case "description", _:
+            return v.Scalar(span, schema.doc or v.UNDEFINED)
+        case "static", _:
+            return schema
+        case "Decode", _:
+            return library.function(partial(steps.transformed, schema), name, span)
+        case "Encode", _:
+            return library.function(partial(steps.same, schema), name, span)
+    return schema if s.is_opaque(schema) else library.not_known(name, span)
+
+
+def _other_keys(schema: s.Schema, call: Call) -> s.Schema:
+    given = call.value(0)
+    allowed = plain(given) if isinstance(given, v.Scalar) else None
+    if not isinstance(schema, s.Fields):
+        if isinstance(schema, s.Both) and allowed is False:
+            return operations.with_rest(operations.fields_of(schema, call.at), None, strict=True)
+        return replace(schema, loose=False) if isinstance(schema, s.MapOf) and allowed is False else schema
+    rest = call.schema(0) if allowed is None else call.leaf(m.Anything) if allowed else None
+    return operations.with_rest(schema, rest, strict=allowed is False)
+
+
+def _stated(kind: str) -> Method:
+    def make(_: s.Schema, call: Call) -> list[s.Check]:
+        given = call.value(0)
+        value = given.inline if isinstance(given, v.Pattern) else plain(given)
+        if kind != "unique" and not isinstance(value, str):
+            raise problem(given, "a string")
+        return [steps.limit(call, kind, value, 1)] if value else []
+
+    return steps.check(make)
+
+
+def _among(_: s.Schema, call: Call) -> list[s.Check]:
+    return [s.Among(span=call.at, values=tuple(value for value, _ in call.choice(0).members.values()))]
+
+
+def _identified(schema: s.Schema, call: Call) -> s.Schema:
+    if name := v.string_of(call.given(0)):
+        _register(call, name, schema)
+    return schema
+
+
+def _register(call: Call, name: str, schema: s.Schema) -> None:
+    call.library.project.service(_named).setdefault(name, {})[call.span.source.path] = schema
+
+
+def _named(_: Project) -> dict[str, dict[str, s.Schema]]:
+    """The schemas that have an `$id`, by it and by their file."""
+    return {}
+
+
+_KEYWORDS: dict[str, Method] = {
+    **dict.fromkeys(("minimum", "minLength", "minItems"), steps.bound("min")),
+    **dict.fromkeys(("maximum", "maxLength", "maxItems"), steps.bound("max")),
+    **dict.fromkeys(("additionalProperties", "unevaluatedProperties"), _other_keys),
+    **dict.fromkeys(("enum", "const"), steps.check(_among)),
+    **dict.fromkeys(("minProperties", "maxProperties", "contains", "not", "if"), steps.unchecked),
+    "exclusiveMinimum": steps.bound("above"),
+    "exclusiveMaximum": steps.bound("below"),
+    "multipleOf": steps.bound("multiple"),
+    "pattern": _stated("pattern"),
+    "format": _stated("format"),
+    "uniqueItems": _stated("unique"),
+    "description": steps.described,
+    "default": lambda schema, call: replace(schema, published_default=steps.default_of(call.value(0))),
+    "$id": _identified,
+}
+
+
+def _with_options(make: Function, index: int) -> Function:
+    def build(call: Call) -> Built:
+        schema, options = call.library.schema(call.library.value(make(call))), call.given(index)
+        gap = options.gap if isinstance(options, v.Record) else options
+        if gap is not None:
+            error = problem(gap, "an object of options")
+            schema = s.checked(schema, rule(Undecided(gap.span, error.message)))
+        for keyword, step in _KEYWORDS.items():
+            if (value := call.option(index, keyword)) is not None:
+                stepped = step(schema, replace(call, at=value.span, arguments=(value,)))
+                schema = call.library.schema(call.library.value(stepped))
+        return schema
+
+    return build
+
+
+def _on_objects(change: Callable[[s.Fields, Call], s.Schema]) -> Function:
+    """These go into each member of a union or an intersection."""
+
+    def apply(schema: s.Schema, call: Call, done: dict[s.Schema, s.Schema]) -> s.Schema:
+        schema = s.forced(operations.unwrap_optional(schema))
+        if isinstance(schema, s.Either | s.Both):
+            if schema not in done:
+                done[schema] = replace(schema, members=tuple(apply(it, call, done) for it in schema.members))
+            return done[schema]
+        if isinstance(schema, s.MapOf) and (names := operations.listed_keys(schema.key)) is not None:
+            entries = {name: s.Entry(at, schema.value) for name, at in names.items()}
+            schema = s.Fields(span=schema.span, dialect=schema.dialect, entries=entries)
+        if isinstance(schema, s.MapOf | s.Choice | s.Leaf) and not s.is_opaque(schema):
+            return schema
+        return change(operations.fields_of(schema, call.at), call)
+
+    return on_first_argument(lambda schema, call: apply(schema, call, {}))
+
+
+def _keys(call: Call) -> list[str]:
+    given = call.value(0)
+    if not isinstance(given, SchemaValue):
+        return call.names(0)
+    names = operations.listed_keys(given.schema)
+    if names is None:
+        raise Unreadable("these keys are not a list of literals", given.span)
+    return list(names)
+
+
+def _index(schema: s.Schema, call: Call) -> s.Schema:
+    if isinstance(schema, s.ListOf):
+        return schema.item
+    chosen = operations.picked(operations.fields_of(schema, call.at), _keys(call))
+    members = tuple(entry.schema for entry in chosen.entries.values())
+    return (
+        members[0] if len(members) == 1 else s.Either(span=call.span, dialect=call.dialect, members=members)
+    )
+
+
+def _subset(keeps: bool, schema: s.Schema, call: Call) -> s.Schema:
+    values, others = operations.listed_values(schema), operations.listed_values(call.schema(0))
+    if values is None or others is None:
+        raise Unreadable("this is understood only for literals", call.at)
+    keys = {value_key(value) for value, _ in others}
+    members = {repr(value): (value, at) for value, at in values if (value_key(value) in keys) == keeps}
+    return s.Choice(span=call.span, dialect=call.dialect, members=members)
+
+
+def _merged(call: Call, *more: s.Schema) -> s.Schema:
+    both = s.Both(span=call.span, dialect=call.dialect, members=(*call.schemas(0), *more))
+    return operations.fields_of(both, call.span)
+
+
+def _recursive(call: Call) -> s.Schema:
+    def build() -> s.Schema:
+        return call.library.schema(calls.invoke(call.value(0), call.library.value(this)))
+
+    this = s.Deferred(span=call.span, dialect=call.dialect, target=s.Target(build, call.span, call.dialect))
+    return this.target.force()
+
+
+def _ref(call: Call) -> s.Schema:
+    if isinstance(call.value(0), SchemaValue):
+        return call.schema(0)
+    name = call.text(0)
+
+    def find() -> s.Schema:
+        named = call.library.project.service(_named).get(name, {})
+        if call.span.source.path not in named and len(named) != 1:
+            raise Unreadable(f"no schema that this one is built from has the `$id` `{name}`", call.span)
+        return named.get(call.span.source.path) or next(iter(named.values()))
+
+    return s.Deferred(span=call.span, dialect=call.dialect, target=s.Target(find, call.span, call.dialect))
+
+
+def _module(call: Call) -> v.Value:
+    definitions = call.fields(0)
+    for name, entry in definitions.entries.items():
+        _register(call, name, entry.schema)
+    module = entries_value(call.library, definitions, call.span)
+    imported = call.library.function(
+        lambda it: calls.member(module, it.text(0), it.span), "Import", call.span
+    )
+    return v.Record(call.span, module.entries | v.record(call.span, Import=imported).entries, gap=module.gap)
+
+
+def _record(call: Call) -> s.Schema:
+    key, value = call.schema(0), call.schema(1)
+    return s.MapOf(span=call.span, dialect=call.dialect, key=key, value=value, exhaustive=True, loose=True)
+
+
+def _optional(schema: s.Schema, call: Call) -> s.Schema:
+    is_off = (given := call.given(0)) is not None and plain(given) is False
+    return operations.unwrap_optional(schema) if is_off else operations.optional(schema)
+
+
+def _choice(call: Call) -> s.Schema:
+    return call.choice(0)
+
+
+_FOREIGN = {"BigInt": "bigint", "Symbol": "symbol", "Function": "function", "Constructor": "function"}
+_BY_PLACE_OF_OPTIONS: tuple[dict[str, Function], ...] = (
+    {
+        "String": steps.leaf(m.String),
+        "Number": steps.leaf(m.Number),
+        "Integer": steps.leaf(partial(m.Number, integer=True)),
+        "Boolean": steps.leaf(m.Boolean),
+        "Null": steps.null,
+        "Never": steps.never,
+        **dict.fromkeys(("Any", "Unknown"), steps.anything),
+        **dict.fromkeys(("Undefined", "Void"), steps.undefined),
+    },
+    {
+        **dict.fromkeys(("Literal", "Enum", "UnionEnum", "StringEnum"), _choice),
+        "Object": lambda call: call.fields(0),
+        "Array": lambda call: s.ListOf(span=call.span, dialect=call.dialect, item=call.schema(0)),
+        "Tuple": lambda call: s.TupleOf(span=call.span, dialect=call.dialect, items=call.schemas(0)),
+        "Union": lambda call: s.Either(span=call.span, dialect=call.dialect, members=call.schemas(0)),
+        "Intersect": lambda call: s.Both(span=call.span, dialect=call.dialect, members=call.schemas(0)),
+        "Composite": _merged,
+        "Partial": _on_objects(lambda fields, _: operations.changed(fields, None, operations.optional)),
+        "Required": _on_objects(
+            lambda fields, _: operations.changed(fields, None, operations.unwrap_optional)
+        ),
+        "KeyOf": on_first_argument(
+            lambda schema, call: operations.key_choice(operations.fields_of(schema, call.at), call.span)
+        ),
+        "RegExp": lambda call: _KEYWORDS["pattern"](
+            call.leaf(m.String), replace(call, arguments=call.arguments[:1])
+        ),
+        "Nullable": on_first_argument(lambda schema, _: s.wrap(s.Nullable, schema)),
+        "Recursive": _recursive,
+        "Ref": _ref,
+        **dict.fromkeys(("With", "Options", "Evaluate"), on_first_argument(steps.same)),
+    },
+    {
+        "Record": _record,
+        "Pick": _on_objects(lambda fields, call: operations.picked(fields, _keys(call))),
+        "Omit": _on_objects(lambda fields, call: operations.omitted(fields, _keys(call))),
+        "Index": on_first_argument(_index),
+        "Extract": on_first_argument(partial(_subset, True)),
+        "Exclude": on_first_argument(partial(_subset, False)),
+        "Interface": lambda call: _merged(call, call.fields(1)),
+        "Cyclic": lambda call: calls.member(_module(call), call.text(1), call.span),
+    },
+)
+FUNCTIONS: dict[str, Function] = {
+    **{
+        name: _with_options(make, index)
+        for index, table in enumerate(_BY_PLACE_OF_OPTIONS)
+        for name, make in table.items()
+    },
+    **{name: steps.foreign(kind) for name, kind in _FOREIGN.items()},
+    **{name: steps.foreign(name) for name in ("Date", "Promise", "Uint8Array", "Iterator", "File")},
+    **dict.fromkeys(("Optional", "ReadonlyOptional"), on_first_argument(_optional)),
+    **dict.fromkeys(
+        ("Readonly", "Immutable", "Unsafe", "Strict", "Transform", "Codec"), on_first_argument(steps.same)
+    ),
+    "Decode": on_first_argument(steps.transformed),
+    "NonNullable": on_first_argument(lambda schema, _: s.wrap(s.NotNull, schema)),
+    "Refine": on_first_argument(steps.refining("predicate")),
+    "Module": _module,
+}

@@ -1,0 +1,279 @@
+"""A schema as the calls built it, in terms that Zod, Valibot and TypeBox share.
+
+This keeps what a shape forgets and later calls need: the order of wrappers, and which library gave them.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, TypeAlias, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from contractlint.core.errors import InputError
+from contractlint.core.source import Span
+from contractlint.documents.nodes import Json
+from contractlint.notations.builders.versions import Version
+from contractlint.shapes.model import Default, Lazy, Shape, Unknown, unknown
+from contractlint.shapes.verdicts import Probe, Validator
+
+Says: TypeAlias = Callable[[Probe, dict[str, Json]], str | None]
+"""Custom error text, from the refused probe and the library's details of the issue."""
+
+
+class Dialect(Struct, eq=False):
+    library: Literal["Zod", "Valibot", "TypeBox"]
+    version: Version
+
+    def zod_from(self, major: int, minor: int = 0) -> bool:
+        """Ask this last: the answer may take reading a lockfile."""
+        return self.library == "Zod" and self.version.at_least(major, minor)
+
+
+class Check(Struct, eq=False, kw_only=True):
+    span: Span
+    says: Says | None = None
+
+
+class Limit(Check, eq=False, kw_only=True):
+    """`min` and `max` hold a number's value, and the length of anything else."""
+
+    kind: Literal["min", "max", "above", "below", "integer", "multiple", "unique", "pattern", "format"]
+    value: Any = None
+
+
+class Among(Check, eq=False, kw_only=True):
+    values: tuple[Json, ...]
+
+
+class Custom(Check, eq=False, kw_only=True):
+    validator: Callable[[], Validator]
+    counted: bool = True
+    """False for the library's own finer rules, which are nobody's custom code."""
+
+
+class Rewrite(Check, eq=False, kw_only=True):
+    """Changes a string for the checks after it, as `trim` does."""
+
+    change: Callable[[str], str]
+
+
+class Typed(Lazy, eq=False, kw_only=True):
+    """A part of the output that only TypeScript's types tell: a transform's result, or a type argument."""
+
+    type: Shape
+    is_known: Callable[[], bool]
+    may_be_undefined: Callable[[], bool]
+
+
+class Schema(Struct, eq=False, dict=True, kw_only=True):
+    span: Span
+    dialect: Dialect
+    checks: tuple[Check, ...] = ()
+    says: Says | None = None
+    doc: str = ""
+    published_default: Default | None = None
+    """TypeBox states a default without making the key optional."""
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} at {self.span!r}>"
+
+
+class Leaf(Schema, eq=False, kw_only=True):
+    shape: Shape
+    takes_undefined: bool = False
+    coerces: bool = False
+    stated: Shape | None = None
+    """The type that the code claims for it, as in `z.custom<T>()`."""
+
+
+class Choice(Schema, eq=False, kw_only=True):
+    """An enum or a literal."""
+
+    members: dict[str, tuple[Json, Span]]
+
+
+class ListOf(Schema, eq=False, kw_only=True):
+    item: Schema
+
+
+class TupleOf(Schema, eq=False, kw_only=True):
+    items: tuple[Schema, ...]
+    rest: Schema | None = None
+    drops_rest: bool = False
+
+
+class Entry(Struct, eq=False):
+    span: Span
+    schema: Schema
+    comment: str = ""
+    is_tag: bool = False
+    """A discriminated union looks at it before any default is filled in."""
+
+
+class Fields(Schema, eq=False, kw_only=True):
+    entries: dict[str, Entry]
+    rest: Schema | None = None
+    strict: bool = False
+    says_of_keys: Says | None = None
+
+
+class MapOf(Schema, eq=False, kw_only=True):
+    key: Schema
+    value: Schema
+    exhaustive: bool = False
+    """If the keys can be listed, each must be there."""
+    loose: bool = False
+    """Keys that do not fit pass unchecked."""
+
+
+class Either(Schema, eq=False, kw_only=True):
+    members: tuple[Schema, ...]
+    tag: str | None = None
+
+
+class Both(Schema, eq=False, kw_only=True):
+    members: tuple[Schema, ...]
+
+
+class Deferred(Schema, eq=False, kw_only=True):
+    """`lazy`, a getter, or a reference to the schema that is being defined."""
+
+    target: "Target"
+
+
+class Wrapped(Schema, eq=False, kw_only=True):
+    """On its own it changes nothing, as `readonly` and `brand` do not."""
+
+    inner: Schema
+
+
+class Optional(Wrapped, eq=False, kw_only=True):
+    pass
+
+
+class Nullable(Wrapped, eq=False, kw_only=True):
+    replacement: Default | None = None
+    """Valibot parses this in the place of null."""
+
+
+class Present(Wrapped, eq=False, kw_only=True):
+    """Refuses what would come out undefined."""
+
+
+class NotNull(Wrapped, eq=False, kw_only=True):
+    pass
+
+
+class Defaulted(Wrapped, eq=False, kw_only=True):
+    default: Default
+    parsed: bool = True
+    """The default goes through `inner`, like any input."""
+
+
+class Caught(Wrapped, eq=False, kw_only=True):
+    """Gives a fallback where `inner` refuses."""
+
+
+class Transformed(Wrapped, eq=False, kw_only=True):
+    result: Shape
+
+
+class Preprocessed(Wrapped, eq=False, kw_only=True):
+    change: Callable[[Probe], Probe]
+    """Raises `InputError` where the result cannot be worked out."""
+
+
+class Piped(Wrapped, eq=False, kw_only=True):
+    second: Schema
+
+
+class Target:
+    """What a `Deferred` stands for. Its copies share this, so it is built once."""
+
+    def __init__(self, build: Callable[[], Schema], span: Span, dialect: Dialect) -> None:
+        self._build = build
+        self._span = span
+        self._dialect = dialect
+        self._built: Schema | None = None
+
+    def force(self) -> Schema:
+        if self._built is None:
+            self._built = opaque(Unknown(self._span, "this schema is defined by itself"), self._dialect)
+            try:
+                self._built = self._build()
+            except InputError as error:
+                self._built = opaque(unknown(error, self._span), self._dialect)
+            except RecursionError:
+                self._built = None
+                raise
+        return self._built
+
+
+SAME_PLACE = (Wrapped, Either, Both, Deferred)
+"""Schemas whose parts are about the same value as they are."""
+
+S = TypeVar("S", bound=Schema)
+W = TypeVar("W", bound=Wrapped)
+
+
+def opaque(shape: Unknown, dialect: Dialect) -> Leaf:
+    return Leaf(span=shape.span, dialect=dialect, shape=shape)
+
+
+def is_opaque(schema: Schema) -> bool:
+    return isinstance(schema, Leaf) and isinstance(schema.shape, Unknown)
+
+
+def wrap(kind: type[W], inner: Schema, **parts: Any) -> W:
+    """The wrapper stands where `inner` does and keeps its description."""
+    kept: dict[str, Any] = {"span": inner.span, "dialect": inner.dialect, "doc": inner.doc}
+    return kind(inner=inner, published_default=inner.published_default, **(kept | parts))
+
+
+def checked(schema: S, *checks: Check) -> S:
+    return replace(schema, checks=(*schema.checks, *checks))
+
+
+def forced(schema: Schema) -> Schema:
+    """Past any `Deferred`."""
+    seen = set()
+    while isinstance(schema, Deferred):
+        if schema.target in seen:
+            return opaque(Unknown(schema.span, "this schema is defined by itself"), schema.dialect)
+        seen.add(schema.target)
+        schema = schema.target.force()
+    return schema
+
+
+def reachable(start: Schema, through: tuple[type[Schema], ...] = (Schema,)) -> Iterator[Schema]:
+    """Each once and in the order written, looking only inside schemas of these kinds."""
+    pending, seen = [start], set()
+    while pending:
+        schema = pending.pop()
+        if schema not in seen:
+            seen.add(schema)
+            yield schema
+            if isinstance(schema, through):
+                pending += reversed(list(parts_of(schema)))
+
+
+def parts_of(schema: Schema) -> Iterator[Schema]:
+    match schema:
+        case Wrapped():
+            yield schema.inner
+            if isinstance(schema, Piped):
+                yield schema.second
+        case Fields():
+            yield from (entry.schema for entry in schema.entries.values())
+        case ListOf():
+            yield schema.item
+        case TupleOf():
+            yield from schema.items
+        case MapOf():
+            yield from (schema.key, schema.value)
+        case Either() | Both():
+            yield from schema.members
+        case Deferred():
+            yield schema.target.force()
+    if isinstance(schema, Fields | TupleOf) and schema.rest is not None:
+        yield schema.rest

@@ -1,0 +1,80 @@
+"""References into Go: a type as encoding/json sees it, or a constant, slice or map as a value list."""
+
+import re
+
+from contractlint.core.errors import Unresolved
+from contractlint.core.source import Span
+from contractlint.languages.go.files import Symbol
+from contractlint.languages.go.packages import Packages
+from contractlint.languages.syntax import text
+from contractlint.notations.constant_lists import list_from, refuse_function_options, type_from
+from contractlint.notations.go.constants import Constants
+from contractlint.notations.go.enums import Enums
+from contractlint.notations.go.shapes import Shapes
+from contractlint.notations.references import Found, Reference
+from contractlint.project.checkout import Project
+from contractlint.shapes.declarations import Declaration, Notation
+from contractlint.shapes.paths import FieldPath, parse_path
+
+GO = Notation("Go", "type")
+_POINTER_RECEIVER = re.compile(r"^\(\*?(\w+)\)")
+
+
+def read(project: Project, reference: Reference) -> Found:
+    symbol, rest = _locate(project, reference, into_methods=reference.as_ is not None)
+    refuse_function_options(reference, "Go", symbol.span)
+    if symbol.kind not in ("type", "alias"):
+        constants = project.service(Constants)
+        value = constants.on_the_wire(constants.of_symbol(symbol))
+        return list_from(symbol.name, symbol.span, value, rest, reference.as_)
+    shapes = project.service(Shapes)
+    views = shapes.whole(shapes.types.of_symbol(symbol))
+    return type_from(
+        Declaration(symbol.name, symbol.span, GO, views.reads, views.writes), rest, reference.as_
+    )
+
+
+def symbols(project: Project, path: str) -> list[str]:
+    declared = project.service(Packages).file(path).symbols.values()
+    return [symbol.name for symbol in declared if _may_state_a_contract(project, symbol)]
+
+
+def symbol_span(project: Project, reference: Reference) -> Span:
+    symbol, rest = _locate(project, reference, into_methods=True)
+    if rest:
+        package = project.service(Packages).of(symbol.file)
+        raise package.missing(f"{symbol.name}.{rest[0]}", symbol.span)
+    return symbol.file.syntax.span(symbol.node)
+
+
+def further_spans(project: Project, reference: Reference) -> list[Span]:
+    """The methods of a type."""
+    owner, _ = _locate(project, reference, into_methods=True)
+    files = project.service(Packages).of(owner.file).mentioning(owner.name, "func")
+    declared = (symbol for file in files for symbol in file.symbols.values())
+    return [each.file.syntax.span(each.node) for each in declared if each.name.startswith(f"{owner.name}.")]
+
+
+def _locate(project: Project, reference: Reference, into_methods: bool) -> tuple[Symbol, FieldPath]:
+    """The name may be declared in any file of the package, as it may be used in any."""
+    packages = project.service(Packages)
+    file = packages.file(reference.path)
+    steps = parse_path(_POINTER_RECEIVER.sub(r"\1", reference.fragment).replace("::", ".", 1))
+    if not steps or not isinstance(name := steps[0], str):
+        raise Unresolved(f"name a symbol of {reference.path} after `#`")
+    if into_methods and len(steps) > 1 and (method := packages.find(file, f"{name}.{steps[1]}")):
+        return method, steps[2:]
+    methods = [symbol for symbol in file.symbols.values() if symbol.name.endswith(f".{name}")]
+    if into_methods and len(methods) == 1 and not packages.find(file, name):
+        return methods[0], steps[1:]
+    return packages.require(file, name, None), steps[1:]
+
+
+def _may_state_a_contract(project: Project, symbol: Symbol) -> bool:
+    if symbol.kind == "var":
+        return text(symbol.value).startswith(("[]", "[...]"))
+    if symbol.kind != "type" or symbol.type is None:
+        return False
+    if symbol.type.type == "struct_type":
+        return "json:" in text(symbol.type)
+    return symbol.type.type == "type_identifier" and bool(project.service(Enums).members(symbol))

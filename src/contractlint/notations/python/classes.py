@@ -1,0 +1,264 @@
+"""What kind of class a declaration is, and what it inherits."""
+
+from functools import cached_property
+from typing import Literal
+
+import libcst as cst
+from msgspec import Struct
+
+from contractlint.core.errors import InputError, Unreadable
+from contractlint.languages.python.expressions import Expression, decorators_of, keywords_of
+from contractlint.languages.python.libraries import is_pydantic_v1
+from contractlint.languages.python.modules import Definition, External
+from contractlint.notations.python.annotations import parameters_of, term_of, unalias
+from contractlint.notations.python.helpers import arguments_through
+from contractlint.notations.python.terms import (
+    Broken,
+    Declared,
+    Named,
+    Substitution,
+    Term,
+    is_named,
+    substitute,
+    variables_of,
+)
+from contractlint.shapes.model import Unknown
+
+Family = Literal["pydantic", "msgspec", "typed-dict", "named-tuple", "enum", "dataclass", "plain"]
+
+_FAMILIES: dict[str, Family] = {
+    "pydantic.BaseModel": "pydantic",
+    "pydantic.BaseSettings": "pydantic",
+    "pydantic.RootModel": "pydantic",
+    "pydantic.create_model": "pydantic",
+    "msgspec.Struct": "msgspec",
+    "typing.TypedDict": "typed-dict",
+    "typing.NamedTuple": "named-tuple",
+    "enum.Enum": "enum",
+    "enum.StrEnum": "enum",
+    "enum.IntEnum": "enum",
+    "enum.ReprEnum": "enum",
+    "enum.Flag": "enum",
+    "enum.IntFlag": "enum",
+    "django.TextChoices": "enum",
+    "django.IntegerChoices": "enum",
+}
+_GENERIC = ("typing.Generic", "typing.Protocol")
+_FIELDLESS = (*_GENERIC, "abc.ABC", "typing.Any", "sqlalchemy.AsyncAttrs")
+_DATACLASS_DECORATORS = ("dataclasses.dataclass", "pydantic.dataclass")
+_V1_CONFIG = {
+    "allow_population_by_field_name": "populate_by_name",
+    "min_anystr_length": "str_min_length",
+    "max_anystr_length": "str_max_length",
+}
+_CONFIG_KEYS = frozenset(
+    {"strict", "extra", "alias_generator", "populate_by_name", "validate_by_name", "validate_by_alias"}
+    | {"coerce_numbers_to_str", "str_strip_whitespace", "str_min_length", "str_max_length"}
+    | {"ser_json_timedelta", "ser_json_temporal", "validate_default"}
+)
+
+
+class Ancestor(Struct, frozen=True):
+    of: "Class"
+    substitution: Substitution
+    """Its type parameters, in terms of those of the class that descends from it."""
+
+
+class Class:
+    """A `class` statement, or a call such as `TypedDict("A", {...})`. Get one from `class_of`."""
+
+    def __init__(self, definition: Definition) -> None:
+        self.definition = definition
+        scope, node = definition.scope, definition.node
+        self.parameters = parameters_of(scope, node)
+        self.call = Expression(scope, definition.value) if definition.value else None
+        if isinstance(node, cst.ClassDef):
+            self.keywords = keywords_of(scope, node.keywords)
+            self._base_expressions = [Expression(scope, base.value) for base in node.bases]
+        else:
+            assert self.call
+            self.keywords = self.call.keywords()
+            self._base_expressions = [self.call.callee(), *self._bases_in_call()]
+        self.bases = [unalias(term_of(base, self.parameters)) for base in self._base_expressions]
+        self._is_climbing = False
+
+    def _bases_in_call(self) -> list[Expression]:
+        base = self.keywords.get("__base__")
+        if base is None or base.is_none:
+            return []
+        return base.elements() if isinstance(base.node, cst.Tuple) else [base]
+
+    def substitution(self, arguments: tuple[Term, ...]) -> dict[object, Term]:
+        listed = [base for base in self.bases if is_named(base, *_GENERIC) and base.arguments]
+        order = [variable.identity for variable in self.parameters.values()]
+        return dict(zip(order or variables_of(*(listed or self.bases)), arguments, strict=False))
+
+    @cached_property
+    def parents(self) -> list[Ancestor]:
+        declared = [(class_of(base.definition), base) for base in self.bases if isinstance(base, Declared)]
+        return [Ancestor(parent, parent.substitution(base.arguments)) for parent, base in declared]
+
+    @cached_property
+    def lineage(self) -> list[Ancestor]:
+        """Itself, then its first-party ancestors in the order that attributes are looked up."""
+        if self._is_climbing:
+            raise Unreadable(f"`{self.definition.name}` inherits from itself", self.definition.span)
+        self._is_climbing = True
+        try:
+            found = {self: Ancestor(self, {})}
+            for parent in self.parents:
+                for ancestor in parent.of.lineage:
+                    through = {
+                        k: substitute(v, parent.substitution) for k, v in ancestor.substitution.items()
+                    }
+                    earlier = found.pop(ancestor.of, None)
+                    own = parent.substitution if ancestor.of is parent.of else through
+                    found[ancestor.of] = Ancestor(ancestor.of, (earlier and earlier.substitution) or own)
+            return list(found.values())
+        finally:
+            self._is_climbing = False
+
+    @cached_property
+    def roots(self) -> list[Term]:
+        """The bases, its own or inherited, that are not first-party classes."""
+        return [
+            substitute(base, ancestor.substitution)
+            for ancestor in self.lineage
+            for base in ancestor.of.bases
+            if not isinstance(base, Declared) and not is_named(base, *_FIELDLESS)
+        ]
+
+    def root(self, *names: str) -> Term | None:
+        return next((root for root in self.roots if is_named(root, *names)), None)
+
+    @cached_property
+    def decorators(self) -> dict[str, Expression]:
+        return {each.callee().library_name(): each for each in decorators_of(self.definition)}
+
+    @property
+    def is_dataclass(self) -> bool:
+        return any(name in self.decorators for name in _DATACLASS_DECORATORS)
+
+    @cached_property
+    def family(self) -> Family:
+        for root in self.roots:
+            if isinstance(root, Named) and root.name in _FAMILIES:
+                return _FAMILIES[root.name]
+        return "dataclass" if any(ancestor.of.is_dataclass for ancestor in self.lineage) else "plain"
+
+    @property
+    def library(self) -> Literal["pydantic", "msgspec"] | None:
+        """Which one parses it, if it says so itself."""
+        if self.family == "pydantic" or self.family == "msgspec":
+            return self.family
+        return "pydantic" if "pydantic.dataclass" in self.decorators else None
+
+    @cached_property
+    def gap(self) -> Unknown | None:
+        """Why it may have fields that cannot be seen."""
+        for root in self.roots:
+            if isinstance(root, Broken):
+                return root.shape
+            if not is_named(root, *_FAMILIES, "builtins.Exception"):
+                return Unknown(
+                    root.span, f"the base class `{root.span.text}` is not defined in this repository"
+                )
+        return None
+
+    @cached_property
+    def imports_pydantic_v1(self) -> bool:
+        for ancestor in self.lineage:
+            for base, term in zip(ancestor.of._base_expressions, ancestor.of.bases, strict=True):
+                target = base.target() if isinstance(term, Named) else None
+                if isinstance(target, External) and is_pydantic_v1(target.name):
+                    return True
+        return False
+
+    def find(self, name: str) -> Definition | None:
+        """A member, its own or inherited."""
+        owners = (
+            a.of.definition.members for a in self.lineage if name in a.of.definition.members.bindings.by_name
+        )
+        return next((found for scope in owners if isinstance(found := scope.own(name), Definition)), None)
+
+    def inherited_keyword(self, name: str) -> Expression | None:
+        return next((a.of.keywords[name] for a in self.lineage if name in a.of.keywords), None)
+
+    @cached_property
+    def config(self) -> dict[str, Expression]:
+        """Pydantic's settings for it, by their version 2 names. Of two bases, the later wins."""
+        found: dict[str, Expression] = {}
+        for parent in self.parents:
+            found |= parent.of.config
+        members = self.definition.members
+        for name in ("Config", "model_config", "__pydantic_config__"):
+            if isinstance(member := members.own(name), Definition):
+                found |= _settings_in(member)
+        for name in ("pydantic.dataclass", "pydantic.with_config"):
+            if decorator := self.decorators.get(name):
+                given = decorator.keywords("config")
+                found |= given["config"].entries() if "config" in given else given
+        if self.call:
+            found |= self.keywords["__config__"].entries() if "__config__" in self.keywords else {}
+        elif self.family == "pydantic":
+            found |= self.keywords
+        return {_V1_CONFIG.get(name, name): value for name, value in found.items()}
+
+
+def class_of(definition: Definition) -> Class:
+    memory: dict[str, Class] = definition.__dict__
+    if "class" not in memory:
+        memory["class"] = Class(definition)
+    return memory["class"]
+
+
+def config_named_by(expression: Expression) -> dict[str, Expression]:
+    """`Model.model_config`."""
+    assert isinstance(expression.node, cst.Attribute)
+    owner = expression.part(expression.node.value).target()
+    if isinstance(owner, Definition) and owner.kind == "class":
+        return class_of(owner).config
+    if isinstance(owner, External):
+        return {}
+    raise expression.unreadable("is not the config of a class")
+
+
+def _settings_in(member: Definition) -> dict[str, Expression]:
+    if member.kind != "class":
+        return _config_in(Expression(member.scope, member.value)) if member.value else {}
+    found = {}
+    for ancestor in reversed(class_of(member).lineage):
+        for setting in ancestor.of.definition.members.definitions():
+            if setting.kind == "def":
+                found[setting.name] = _name_of(setting)
+            elif setting.value:
+                found[setting.name] = Expression(setting.scope, setting.value)
+    return found
+
+
+def _config_in(value: Expression) -> dict[str, Expression]:
+    last = value.followed()
+    is_call = isinstance(last.node, cst.Call) and not last.callee().span.text.endswith(".copy")
+    maker = last.callee().target() if is_call else None
+    if isinstance(maker, Definition) and maker.kind == "def":
+        return arguments_through(last, maker, (), _CONFIG_KEYS)
+    if (
+        isinstance(maker, Definition)
+        and maker.kind == "class"
+        and class_of(maker).root("pydantic.ConfigDict")
+    ):
+        return last.keywords()
+    return value.entries()
+
+
+def _name_of(function: Definition) -> Expression:
+    """An expression that names a method, such as a `Config.alias_generator` that is written with `def`."""
+    return Expression(function.scope, function.module.parser.reference(function.name, function.whole_span))
+
+
+def try_class(definition: Definition) -> Class | None:
+    try:
+        found = class_of(definition)
+        return found if found.family else None
+    except InputError:
+        return None

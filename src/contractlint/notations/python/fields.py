@@ -1,0 +1,152 @@
+"""One member of a class as a field on the wire: its names, its default and its documentation."""
+
+from contextlib import suppress
+
+import libcst as cst
+from msgspec import Struct
+
+from contractlint.core.errors import InputError
+from contractlint.documents.nodes import Json
+from contractlint.languages.python.expressions import Expression
+from contractlint.notations.python.annotations import may_be_none
+from contractlint.notations.python.context import Config, Context
+from contractlint.notations.python.members import Member
+from contractlint.notations.python.naming import generated_aliases, renamed
+from contractlint.notations.python.settings import LIMITS, Settings, field_settings, settings_of
+from contractlint.shapes.model import Default
+
+_NO_DEFAULT = frozenset(
+    {"pydantic.PydanticUndefined", "pydantic.Undefined", "pydantic.Required", "builtins.Ellipsis"}
+    | {"dataclasses.MISSING", "msgspec.NODEFAULT", "attrs.NOTHING"}
+)
+LEFT_OUT = ("msgspec.UNSET", "msgspec.UnsetType", "pydantic.MISSING")
+_EMPTY: dict[str, Json] = {
+    "builtins.list": [],
+    "builtins.tuple": [],
+    "builtins.set": [],
+    "builtins.dict": {},
+    "builtins.str": "",
+    "builtins.int": 0,
+    "builtins.float": 0.0,
+    "builtins.bool": False,
+}
+
+
+class Names(Struct, frozen=True):
+    read: tuple[str, ...]
+    written: str
+    is_explicit: bool = False
+
+
+class Absence(Struct, frozen=True):
+    """What a field holds when its key is missing."""
+
+    default: Default | None = None
+    is_none: bool = False
+    is_left_out: bool = False
+    """A sentinel that is not written either."""
+
+
+def settings_for(member: Member, context: Context) -> Settings:
+    assigned = Settings()
+    if member.value:
+        assigned = field_settings(member.value) or Settings({"default": member.value})
+    annotated = Settings()
+    for item in member.metadata:
+        try:
+            annotated = annotated.then(settings_of(item))
+        except InputError:
+            if context.library:
+                raise
+    if not context.library:
+        annotated = Settings(
+            {name: value for name, value in annotated.options.items() if name == "description"}
+        )
+    if _is_required(assigned.options.get("default")):
+        assigned = Settings({name: value for name, value in assigned.options.items() if name != "default"})
+    # For limits `Annotated` beats the assigned `Field`; for all else it is the other way round.
+    limits = {name: value for name, value in annotated.options.items() if name in LIMITS}
+    return annotated.then(assigned).then(Settings(limits))
+
+
+def _is_required(default: Expression | None) -> bool:
+    return default is not None and (
+        isinstance(default.node, cst.Ellipsis) or default.library_name() in _NO_DEFAULT
+    )
+
+
+def absence_of(member: Member, settings: Settings, config: Config) -> Absence | None:
+    """None if the field is required."""
+    value, factory = settings.options.get("default"), settings.options.get("default_factory")
+    if value and value.called_name() == "attrs.Factory":
+        factory = value.keywords("factory").get("factory")
+    if factory:
+        return _absence(factory, is_factory=True)
+    if value and not _is_required(value):
+        return (
+            Absence(is_left_out=True)
+            if value.library_name() in LEFT_OUT
+            else _absence(value, is_factory=False)
+        )
+    if "typing.NotRequired" in member.qualifiers:
+        return Absence(is_left_out=True)
+    insists = member.value is not None and "..." in member.value.span.text.partition(",")[0]
+    return Absence(is_none=True) if config.is_v1 and not insists and may_be_none(member.term) else None
+
+
+def _absence(source: Expression, *, is_factory: bool) -> Absence:
+    try:
+        if not is_factory:
+            value = source.constant()
+        elif source.library_name() in _EMPTY:
+            value = _EMPTY[source.library_name()]
+        else:
+            value = source.result()
+    except InputError:
+        return Absence(Default(None, source.span, known=False))
+    return Absence(is_none=True) if value is None else Absence(Default(value, source.span))
+
+
+def description_of(member: Member, settings: Settings) -> str:
+    described = ""
+    if "description" in settings.options:
+        with suppress(InputError):
+            described = settings.options["description"].text()
+    return "\n".join(filter(None, (described, member.doc)))
+
+
+def pydantic_names(name: str, settings: Settings, config: Config) -> Names:
+    options = settings.options
+    reading = options.get("validation_alias") or options.get("alias")
+    writing = options.get("serialization_alias") or options.get("alias")
+    read = _choices(reading) if reading else []
+    written = writing.text() if writing else None
+    overrides = "alias_priority" in options and options["alias_priority"].number() <= 1
+    if config.alias_generator and (overrides or not (read and written)):
+        for_reading, for_writing = generated_aliases(config.alias_generator, name)
+        read = [for_reading] if for_reading and (overrides or not read) else read
+        written = for_writing if for_writing and (overrides or not written) else written
+    is_explicit = bool(read or written)
+    read = read if config.reads_aliases else []
+    read += [name] if config.reads_names or not read else []
+    written = written or name
+    return Names(tuple(sorted(dict.fromkeys(read), key=lambda each: each != written)), written, is_explicit)
+
+
+def _choices(alias: Expression) -> list[str]:
+    last = alias.followed()
+    match last.called_name():
+        case "pydantic.AliasChoices":
+            flat = [each for each in last.positional() if len(each.positional()) < 2]
+            return [name for each in flat or last.positional() for name in _choices(each)]
+        case "pydantic.AliasPath":
+            if len(last.positional()) != 1:
+                raise alias.unreadable("reads a field from inside another value")
+            return [last.positional()[0].text()]
+    return [alias.text()]
+
+
+def msgspec_names(name: str, settings: Settings, rename: Expression | None) -> Names:
+    stated = settings.options.get("name")
+    wire = stated.text() if stated else renamed(rename, name) if rename else None
+    return Names((wire or name,), wire or name, wire is not None)

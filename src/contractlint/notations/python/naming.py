@@ -1,0 +1,88 @@
+"""How Pydantic and msgspec turn the name of a field into its name on the wire. They differ in details."""
+
+import re
+from collections.abc import Callable
+
+import libcst as cst
+
+from contractlint.languages.python.expressions import Expression
+
+
+def to_pascal(name: str) -> str:
+    return re.sub(r"(?<=[0-9A-Za-z])_(?=[0-9A-Z])", "", name.title())
+
+
+def to_camel(name: str) -> str:
+    if re.fullmatch(r"[a-z]+[A-Za-z0-9]*", name) and not re.search(r"\d[a-z]", name):
+        return name
+    return re.sub(r"^_*[A-Z]", lambda first: first[0].lower(), to_pascal(name))
+
+
+def to_snake(name: str) -> str:
+    between_words = r"(?<=[A-Z])(?=[A-Z][a-z])|(?<=[a-z0-9])(?=[A-Z])|(?<=[a-z])(?=[0-9])|-"
+    return re.sub(between_words, "_", name).lower()
+
+
+def _joined(name: str, first: Callable[[str], str]) -> str:
+    """msgspec's camel and Pascal cases, which keep leading underscores and drop all others."""
+    head, *rest = [word for word in name.split("_") if word] or [""]
+    return name[: len(name) - len(name.lstrip("_"))] + first(head) + "".join(map(str.title, rest))
+
+
+GENERATORS: dict[str, Callable[[str], str]] = {
+    "pydantic.to_camel": to_camel,
+    "pydantic.to_lower_camel": to_camel,
+    "pydantic.to_pascal": to_pascal,
+    "pydantic.to_snake": to_snake,
+    "humps.camelize": lambda name: _joined(name, str),
+    "humps.pascalize": lambda name: _joined(name, str.title),
+    "builtins.lower": str.lower,
+    "builtins.upper": str.upper,
+    "builtins.title": str.title,
+    "builtins.capitalize": str.capitalize,
+}
+_MSGSPEC_STYLES: dict[str, Callable[[str], str]] = {
+    "lower": str.lower,
+    "upper": str.upper,
+    "camel": lambda name: _joined(name, str),
+    "pascal": lambda name: _joined(name, str.title),
+    "kebab": lambda name: name.strip("_").replace("_", "-"),
+}
+
+
+def generated_name(generator: Expression, name: str) -> str | None:
+    """What a function makes of a name; None where it leaves the name to stand."""
+    if generator.is_none:
+        return None
+    if known := GENERATORS.get(generator.library_name()):
+        return known(name)
+    made = generator.result(name)
+    if made is not None and not isinstance(made, str):
+        raise generator.unreadable(f"gives no name for `{name}`")
+    return made
+
+
+def generated_aliases(generator: Expression, name: str) -> tuple[str | None, str | None]:
+    """The names that an `alias_generator` gives for reading and for writing."""
+    last = generator.followed()
+    if last.called_name() != "pydantic.AliasGenerator":
+        both = generated_name(generator, name)
+        return both, both
+    given = last.keywords("alias", "validation_alias", "serialization_alias")
+    made = {kind: generated_name(function, name) for kind, function in given.items()}
+    return made.get("validation_alias") or made.get("alias"), made.get("serialization_alias") or made.get(
+        "alias"
+    )
+
+
+def renamed(rename: Expression, name: str) -> str | None:
+    """By the `rename` of a msgspec struct."""
+    last = rename.followed()
+    if isinstance(last.node, cst.Dict) or last.called_name() == "builtins.dict":
+        entry = last.entries().get(name)
+        return entry.text() if entry else None
+    if not isinstance(last.node, cst.SimpleString):
+        return generated_name(rename, name)
+    if last.text() not in _MSGSPEC_STYLES:
+        raise rename.unreadable("is not a naming style of msgspec")
+    return _MSGSPEC_STYLES[last.text()](name)

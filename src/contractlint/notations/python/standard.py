@@ -1,0 +1,140 @@
+"""The shapes of built-in and library types, by name."""
+
+from collections.abc import Callable
+from functools import partial
+
+from msgspec import structs
+
+from contractlint.core.source import Span
+from contractlint.notations.python.context import Context
+from contractlint.notations.python.fields import LEFT_OUT
+from contractlint.notations.python.limits import array_of, scalar_views
+from contractlint.notations.python.pairs import combine, same
+from contractlint.notations.python.scalars import SCALARS
+from contractlint.notations.python.terms import ELLIPSIS, NONE, Named, Term, is_named
+from contractlint.notations.views import Views
+from contractlint.shapes.model import (
+    Anything,
+    Const,
+    Foreign,
+    Lazy,
+    Number,
+    Object,
+    Shape,
+    String,
+    Tuple,
+    Unchecked,
+    Union,
+    Unknown,
+)
+from contractlint.shapes.normal import normalize
+
+_NEVER_JSON = frozenset(
+    {
+        "typing.Callable",
+        "typing.Awaitable",
+        "typing.Coroutine",
+        "typing.AsyncIterator",
+        "typing.AsyncIterable",
+    }
+    | {
+        "typing.AsyncGenerator",
+        "typing.Iterator",
+        "typing.Generator",
+        "typing.IO",
+        "typing.TextIO",
+        "typing.BinaryIO",
+    }
+    | {
+        "builtins.type",
+        "builtins.callable",
+        "builtins.complex",
+        "builtins.Exception",
+        "builtins.BaseException",
+    }
+    | {"pydantic.InstanceOf", "types.ModuleType", "types.FunctionType", "logging.Logger"}
+)
+_LIBRARIES_OF_OBJECTS = (
+    "asyncio.",
+    "threading.",
+    "io.",
+    "queue.",
+    "concurrent.",
+    "contextlib.",
+    "contextvars.",
+)
+_AS_ITS_ARGUMENT = ("typing.Required", "typing.NotRequired", "typing.Final", "pydantic.OnErrorOmit")
+
+
+def named_views(term: Named, context: Context, views_of: Callable[[Term, Context], Views]) -> Views:
+    name, span = term.name, term.span
+    if name in SCALARS:
+        return scalar_views(name, SCALARS[name], span, context)
+    if name == NONE:
+        return same(Const(span, None))
+    if name == "typing.Any":
+        return same(Anything(span))
+    if name == "typing.Never" or name in LEFT_OUT:
+        return same(Union(span, ()))
+    if name in _NEVER_JSON or name.startswith(_LIBRARIES_OF_OBJECTS):
+        return same(Foreign(span, "function" if name == "typing.Callable" else name.rpartition(".")[2]))
+
+    def argument(index: int) -> Views:
+        given = term.arguments[index : index + 1]
+        return views_of(given[0], context.inside()) if given else same(Anything(span))
+
+    is_repeated = not term.arguments or is_named(term.arguments[-1], ELLIPSIS)
+    match name:
+        case "builtins.list" | "typing.Deque":
+            return combine(partial(array_of, span, context=context), argument(0))
+        case "builtins.tuple" if is_repeated:
+            return combine(partial(array_of, span, context=context), argument(0))
+        case "builtins.tuple" | "builtins.tuple[()]":
+            items = map(argument, range(len(term.arguments)))
+            return combine(lambda *shapes: Tuple(span, shapes, len(shapes)), *items)
+        case "builtins.set":
+            item = argument(0)
+            if not context.library:
+                return combine(lambda shape: Foreign(span, "set", array_of(span, shape, context)), item)
+            return Views(
+                array_of(span, item.reads, context), array_of(span, item.writes, context, unique=True)
+            )
+        case "builtins.dict" | "typing.Counter":
+            values = argument(1) if name == "builtins.dict" else same(Number(span, integer=True))
+            is_text = not term.arguments or is_named(term.arguments[0], "builtins.str", "typing.Any")
+            views = combine(partial(_map, span), values, *([] if is_text else [argument(0)]))
+            sized = next((value for option, value in context.options if option.endswith("_length")), None)
+            return Views(Unchecked(sized.span, views.reads, "refinement"), views.writes) if sized else views
+        case "pydantic.SkipValidation":
+            inner = argument(0)
+            return Views(Unchecked(span, inner.reads, "before-validator"), inner.writes)
+        case _ if name in _AS_ITS_ARGUMENT and term.arguments:
+            return views_of(term.arguments[0], context)
+    text = span.text.partition("[")[0]
+    return same(
+        Unknown(span, f"`{text}` comes from `{name.partition('.')[0]}`, which is not in this repository")
+    )
+
+
+def _map(span: Span, values: Shape, keys: Shape | None = None) -> Shape:
+    return Object(span, extra=values, keys=keys and Lazy(keys.span, partial(_as_text, keys)))
+
+
+def _as_text(keys: Shape) -> Shape:
+    """JSON keys are strings, so a key that is a number is spelled out."""
+    members: list[Shape] = []
+    for option in normalize(keys).options:
+        match shape := option.shape:
+            case Const(value=value):
+                members.append(
+                    structs.replace(
+                        shape, value=str(value).lower() if value is True or value is False else str(value)
+                    )
+                )
+            case Number(integer=True):
+                members.append(String(shape.span, patterns=(r"^[-+]?[0-9]+$",)))
+            case String() | Unknown():
+                members.append(option.as_shape())
+            case _:
+                members.append(String(shape.span))
+    return Union(keys.span, tuple(members))

@@ -1,0 +1,86 @@
+"""A route, and the one spelling that all frameworks' paths are brought to."""
+
+import re
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from contractlint.core.source import Span
+from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.model import Unknown
+
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT", "QUERY")
+ANY_METHOD = "ALL"
+_MAX_OPTIONAL_PARTS = 6
+_BRACES = r"\{(?:[^{}]|\{[^{}]*+\})*+\}"
+_PARAMETER = re.compile(
+    r"\$?\{\{(?P<doubled>\w+)\}\}"
+    r"|\$?\{\*?(?P<braced>[\w.-]*+)(?:[:=*](?:[^{}]|\{[^{}]*+\})*+)?\}"
+    r"|<(?:[^<>:]*+:)?(?P<angled>[\w-]++)>"
+    r"|\[(?:\.\.\.)?(?P<bracketed>\w++)\]"
+    rf"|(?<![^/.-]):(?P<marked>\w++)(?:\((?:[^()]|\([^()]*+\))*+\)|(?!\{{[/.]){_BRACES}|\{{\.[*+].*?\}})?[*+]?"
+    r"|(?<=/)(?:\*++|\(\.\*\))(?P<rest>\w*+)"
+)
+_OPTIONAL = re.compile(r"(/\{[^{}/]*\})\?(?=/|$)|\{([/.](?:[^{}]|\{[^{}]*\})*)\}")
+
+
+class Route(Struct, frozen=True):
+    method: str
+    path: str
+    span: Span
+
+
+class Gap(Unknown, eq=False):
+    """Routes that cannot be read, of which only the start of the path is known."""
+
+    prefix: str = ""
+
+    def covers(self, route: str) -> bool:
+        start = identity(spellings("", self.prefix)[-1]).strip().rstrip("/")
+        return f"{identity(route).partition(' ')[2]}/".startswith(f"{start}/")
+
+
+class RouteList(Declaration, eq=False):
+    base: str = ""
+    """The start of every path that only an OpenAPI document's servers put there."""
+
+
+Entry: TypeAlias = Route | Unknown
+
+
+def placed(prefix: str, entry: Entry) -> Entry:
+    if isinstance(entry, Route):
+        return Route(entry.method, join(prefix, entry.path), entry.span)
+    return Gap(entry.span, entry.reason, entry.code, join(prefix, getattr(entry, "prefix", "")))
+
+
+def hidden_routes(span: Span, *, is_third_party: bool = False) -> Unknown:
+    """Stands for all that a mounted router adds, if it cannot be followed."""
+    if is_third_party:
+        return Unknown(
+            span, "this router is declared outside the checked folder, so its routes are not known"
+        )
+    return Unknown(span, "the routes of this router cannot be found")
+
+
+def join(prefix: str, path: str) -> str:
+    return f"{prefix.rstrip('/')}/{path.lstrip('/')}"
+
+
+def spellings(method: str, path: str) -> list[str]:
+    """With each parameter as `{name}`. A path with an optional part is the routes with it and without."""
+    paths = [_PARAMETER.sub(_braced, join("", path))]
+    for _ in range(_MAX_OPTIONAL_PARTS):
+        paths = [_OPTIONAL.sub(kept, each, 1) for each in paths for kept in (r"\1\2", "")]
+        paths = list(dict.fromkeys(paths))
+    tidy = (re.sub(r"/+", "/", each.partition("?")[0]).rstrip("/") or "/" for each in paths)
+    return [f"{method.upper()} {each}" for each in dict.fromkeys(tidy)]
+
+
+def identity(route: str) -> str:
+    """Equal for spellings that differ only in the names of parameters."""
+    return re.sub(r"\{[^{}]*\}", "{}", route)
+
+
+def _braced(found: re.Match[str]) -> str:
+    return f"{{{found[found.lastgroup or 0] or '*'}}}"

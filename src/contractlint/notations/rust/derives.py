@@ -1,0 +1,42 @@
+"""Where a type's `Serialize` and `Deserialize` come from."""
+
+from typing import Literal
+
+from contractlint.languages.rust.attributes import Direction, Meta
+from contractlint.languages.rust.items import Member
+from contractlint.languages.rust.modules import Resolver
+from contractlint.shapes.model import Unknown
+
+_THROUGH_TEXT = {"serialize": "SerializeDisplay", "deserialize": "DeserializeFromStr"}
+
+
+def derived(item: Member, direction: Direction) -> Literal["fields", "discriminant"] | None:
+    """What the derived implementation goes by; None if there is none."""
+    trait = direction.title()
+    names = {meta.name for meta in item.attributes.arguments("derive")}
+    if f"{trait}_repr" in names:
+        return "discriminant"
+    # Importing the macro under a prefix, as in `Serialize as SerdeSerialize`, is common beside other formats.
+    is_derived = trait in names or any(_imported_as(item, name) == ("serde", trait) for name in names)
+    return "fields" if is_derived else None
+
+
+def conversion(item: Member, direction: Direction) -> Meta | None:
+    """The `from`, `try_from` or `into` that hands the work to another type."""
+    return item.attributes.option(*(("into",) if direction == "serialize" else ("from", "try_from")))
+
+
+def hand_written(resolver: Resolver, item: Member, direction: Direction) -> Unknown | None:
+    trait = direction.title()
+    for meta in item.attributes.arguments("derive"):
+        if meta.name == _THROUGH_TEXT[direction]:
+            reason = f"`{item.name}` is {direction}d through its text form, which is custom code"
+            return Unknown(item.module.file.span(meta.node), reason)
+    if block := resolver.implementation(item, trait):
+        return Unknown(block.span, f"`{item.name}` has a hand-written `{trait}`")
+    return None
+
+
+def _imported_as(item: Member, name: str) -> tuple[str, str] | None:
+    uses = item.module.index.uses.get(name)
+    return (uses[0].path[0].removesuffix("_derive"), uses[0].path[-1]) if uses else None

@@ -1,0 +1,151 @@
+"""The shape of a type, in one direction."""
+
+from contractlint.core.errors import Unreadable
+from contractlint.languages.rust.attributes import Direction, Meta
+from contractlint.languages.rust.items import Member
+from contractlint.languages.rust.tokens import STRINGS, quoted_type
+from contractlint.languages.syntax import text
+from contractlint.notations.rust.defaults import Defaults
+from contractlint.notations.rust.derives import conversion, derived, hand_written
+from contractlint.notations.rust.enums import discriminant_shape, enum_shape
+from contractlint.notations.rust.fields import Container
+from contractlint.notations.rust.library import GENERICS, MAPS, SCALARS
+from contractlint.notations.rust.types import ARRAY, OPTION, TUPLE, Type, Types
+from contractlint.notations.views import Views, deferred_views, forced
+from contractlint.project.checkout import Project
+from contractlint.shapes.model import (
+    Array,
+    Const,
+    Lazy,
+    Number,
+    Object,
+    Shape,
+    String,
+    Tuple,
+    Unchecked,
+    Unknown,
+)
+
+_MAX_WRAPPERS = 16
+
+
+class Shapes:
+    def __init__(self, project: Project) -> None:
+        self.types = project.service(Types)
+        self.defaults = project.service(Defaults)
+        self._views: dict[Type, Views] = {}
+        self._ordered: set[Type] = set()
+
+    def views(self, type_: Type) -> Views:
+        if type_ not in self._views:
+            name = type_.head.name if isinstance(type_.head, Member) else ""
+            self._views[type_] = deferred_views(
+                type_.span,
+                name,
+                lambda writing: self._build(type_, "serialize" if writing else "deserialize"),
+            )
+        return self._views[type_]
+
+    def of(self, type_: Type, direction: Direction) -> Shape:
+        if isinstance(type_.head, Member) or type_.depth > 4:
+            return self.views(type_).side(direction == "serialize")
+        return self._build(type_, direction)
+
+    def may_be_absent(self, type_: Type) -> bool:
+        """serde fills in a missing field only if its type asks the deserializer for an option."""
+        for _ in range(_MAX_WRAPPERS):
+            item = type_.head
+            if not isinstance(item, Member) or not derived(item, "deserialize"):
+                break
+            if converted := conversion(item, "deserialize"):
+                type_ = self._converted(item, type_, converted)
+            elif item.attributes.option("transparent"):
+                container = Container(self, item, type_, "deserialize")
+                type_ = container.type_of(container.transparent_field())
+            else:
+                break
+        return type_.head == OPTION
+
+    def _build(self, type_: Type, direction: Direction) -> Shape:
+        head, span = type_.head, type_.span
+        if isinstance(head, Unknown):
+            return head
+        if isinstance(head, Member):
+            return self._declared(head, type_, direction)
+        if head in SCALARS:
+            return SCALARS[head](span)
+        parts = tuple(self.of(argument, direction) for argument in type_.arguments)
+        if head == TUPLE:
+            return Tuple(span, parts, len(parts)) if parts else Const(span, None)
+        if head == ARRAY:
+            return Array(span, parts[0], type_.length or 0, type_.length)
+        if head in MAPS and len(parts) >= 2:
+            if isinstance(forced(parts[0]), Array | Tuple | Object):
+                return Unknown(span, "the keys of this map cannot be keys in JSON")
+            return Object(span, extra=parts[1], keys=_keys(parts[0]))
+        if head in GENERICS and len(parts) >= (count := GENERICS[head][0]):
+            return GENERICS[head][1](span, *parts[:count])
+        return Unknown(span, f"`{head}` is declared outside the checked folder, and its JSON is not known")
+
+    def _declared(self, item: Member, type_: Type, direction: Direction) -> Shape:
+        item.require_intact()
+        how = derived(item, direction)
+        if how is None:
+            # Finding the hand-written code searches the crate, so it waits until this view is used.
+            return Lazy(item.span, lambda: self._not_derived(item, direction))
+        if how == "discriminant":
+            return discriminant_shape(self.defaults.constants, item, direction)
+        if (macro := item.attributes.named("apply")) and "serde" in text(macro.node.parent):
+            place = item.module.file.span(macro.node)
+            raise Unreadable("`apply` adds serde attributes by type, and is not expanded", place)
+        if converted := conversion(item, direction):
+            return self._through(item, type_, converted, direction)
+        container = Container(self, item, type_, direction)
+        if item.node.type == "enum_item":
+            return enum_shape(container)
+        self._build_flattened(type_)
+        return container.struct_shape()
+
+    def _build_flattened(self, struct: Type) -> None:
+        """Innermost first, since a long chain of them is deeper than the stack."""
+        chain = [struct]
+        for holder in chain:
+            if holder not in self._ordered and isinstance(item := holder.head, Member):
+                self._ordered.add(holder)
+                flattened = (field for field in item.members if field.attributes.option("flatten"))
+                chain += (self.types.of_field(field, holder) for field in flattened)
+        for inner in chain[:0:-1]:
+            forced(self.views(inner).reads)
+
+    def _not_derived(self, item: Member, direction: Direction) -> Unknown:
+        """Where neither direction is derived, one place stands for both, to make one finding."""
+        resolver = self.types.resolver
+        if derived(item, "serialize") or derived(item, "deserialize"):
+            missing = Unknown(item.span, f"`{item.name}` does not derive `{direction.title()}`")
+            return hand_written(resolver, item, direction) or missing
+        missing = Unknown(item.span, f"`{item.name}` derives neither `Serialize` nor `Deserialize`")
+        return (
+            hand_written(resolver, item, "serialize")
+            or hand_written(resolver, item, "deserialize")
+            or missing
+        )
+
+    def _converted(self, item: Member, type_: Type, option: Meta) -> Type:
+        node = quoted_type(option.value) if option.value and option.value.type in STRINGS else None
+        if node is None:
+            raise Unreadable(f"`{option.name}` takes a type in quotes", item.module.file.span(option.node))
+        return self.types.of_node(node, item.module, self.types.bound(item, type_))
+
+    def _through(self, item: Member, type_: Type, option: Meta, direction: Direction) -> Shape:
+        shape = self.of(self._converted(item, type_, option), direction)
+        span = item.module.file.span(option.node)
+        is_closed = item.node.type == "enum_item" and all(each.style == "unit" for each in item.members)
+        if is_closed and option.name != "from" and isinstance(shape, String | Number):
+            return Unknown(span, f"the values of `{item.name}` are chosen by a hand-written conversion")
+        return Unchecked(span, shape, "refinement") if option.name == "try_from" else shape
+
+
+def _keys(shape: Shape) -> Shape | None:
+    """JSON spells number keys as strings, so only an enum limits them."""
+    key = forced(shape)
+    return None if isinstance(key, String | Number | Unchecked | Unknown) else shape

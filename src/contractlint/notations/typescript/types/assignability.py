@@ -1,0 +1,275 @@
+"""Whether one type extends another. Where that cannot be told for certain, the answer is an error."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from contractlint.core.errors import InputError, Unreadable
+from contractlint.core.source import Span
+from contractlint.languages.typescript.tokens import number_value
+from contractlint.notations.typescript.types.algebra import (
+    PRIMITIVES,
+    alternatives,
+    identity,
+    read_type,
+    union_of,
+)
+from contractlint.notations.typescript.types.budget import spend
+from contractlint.notations.typescript.types.model import (
+    AnyType,
+    Builtin,
+    Hole,
+    Members,
+    NonPrimitive,
+    SchemaType,
+    Signature,
+    Spread,
+    Template,
+    Undefined,
+    as_error,
+    head,
+    is_never,
+    is_nullish,
+    quoted,
+)
+from contractlint.notations.typescript.types.operators import index_value, items_of, key_of
+from contractlint.notations.typescript.types.templates import split_by_template
+from contractlint.shapes.model import (
+    Anything,
+    Array,
+    Boolean,
+    Const,
+    Foreign,
+    Number,
+    Shape,
+    String,
+    Tuple,
+    Union,
+    Unknown,
+    remembered,
+)
+
+_SUPERTYPES = {"Map": "ReadonlyMap", "Set": "ReadonlySet", "Promise": "PromiseLike"}
+_OPEN_INTERFACES = frozenset(("Iterable", "ArrayLike", "PromiseLike", "AsyncIterable", "Error"))
+"""Built-in types that other types can extend by their structure alone."""
+_BUILTIN_PROPERTIES = re.compile(
+    r"length|size|name|message|then|toString|valueOf|toJSON|constructor|get|set|has|keys|values|entries"
+    r"|\[Symbol\..*"
+)
+
+
+class Matcher:
+    """One `extends` test. It collects what its `infer` variables are matched with."""
+
+    def __init__(self, span: Span) -> None:
+        self.span = span
+        self.inferred: dict[str, list[Shape]] = {}
+        self._answers: dict[tuple[Shape, Shape], bool] = {}
+
+    def extends(self, source: Shape, target: Shape) -> bool:
+        target = head(target)
+        if isinstance(target, Anything):
+            return True
+        if isinstance(target, Hole):
+            self.inferred.setdefault(target.name, []).append(source)
+            return target.bound is None or self.extends(source, target.bound)
+        pair = (head(source), target)
+        if pair[0] is target:
+            return True
+        if pair not in self._answers:
+            spend(2, self.span)
+            # A pair that is met again inside itself holds unless something else refutes it.
+            self._answers[pair] = True
+            try:
+                self._answers[pair] = self._compare(*pair)
+            except InputError:
+                del self._answers[pair]
+                raise
+        return self._answers[pair]
+
+    def _compare(self, source: Shape, target: Shape) -> bool:
+        if isinstance(source, Union) or (isinstance(source, Boolean) and isinstance(target, Union)):
+            return self._all((member, target) for member in alternatives(source))
+        if isinstance(target, Union):
+            literals, others = remembered(target, "split", partial(_split_literals, target))
+            tests = (partial(self.extends, source, member) for member in others)
+            if isinstance(source, Unknown | Hole | Anything):
+                tests = (partial(self.extends, source, member) for member in (*literals.values(), *others))
+            return identity(source) in literals or _first(True, tests)
+        for side in (source, target):
+            if isinstance(side, Unknown):
+                raise as_error(side)
+        if isinstance(source, Hole | Spread):
+            raise self._undecided()
+        if isinstance(source, Anything):
+            return isinstance(source, AnyType) and not is_never(target)
+        match target:
+            case Const(value=value):
+                same_kind = isinstance(source, Const) and isinstance(source.value, bool) == isinstance(
+                    value, bool
+                )
+                return same_kind and isinstance(source, Const) and source.value == value
+            case Template():
+                return self._extends_template(source, target)
+            case String() | Number() | Boolean() | Undefined():
+                kind = PRIMITIVES.get(type(source.value)) if isinstance(source, Const) else type(source)
+                return kind is type(target) or (kind is Template and type(target) is String)
+            case NonPrimitive():
+                return not _is_primitive(source)
+            case Array() | Tuple():
+                return isinstance(source, Array | Tuple) and self._extends_sequence(source, target)
+            case Members():
+                return self._extends_object(source, target)
+            case Foreign():
+                return self._extends_foreign(source, target)
+        raise self._undecided()
+
+    def _all(self, pairs: Iterable[tuple[Shape, Shape]]) -> bool:
+        return not _first(False, (partial(self.extends, *pair) for pair in pairs))
+
+    def _extends_template(self, source: Shape, target: Template) -> bool:
+        if isinstance(source, Template):
+            if source.patterns == target.patterns:
+                return True
+            raise self._undecided()
+        if not isinstance(source, Const) or not isinstance(source.value, str):
+            return False
+        pieces = split_by_template(source.value, target)
+        return pieces is not None and self._all(
+            (Const(source.span, number_value(piece) if isinstance(part.bound, Number) else piece), part)
+            for part, piece in pieces
+            if isinstance(part, Hole)
+        )
+
+    def _extends_sequence(self, source: Array | Tuple, target: Array | Tuple) -> bool:
+        have, want = (
+            side if isinstance(side, Tuple) else Tuple(side.span, (), 0, side.items)
+            for side in (source, target)
+        )
+        count = len(want.items)
+        if have.required < want.required or (want.rest is None and (have.rest or len(have.items) > count)):
+            return False
+        given = [*have.items, *[have.rest] * count][:count]
+        pairs = [(item, wanted) for item, wanted in zip(given, want.items, strict=True) if item]
+        tail = Tuple(have.span, have.items[count:], max(have.required - count, 0), have.rest)
+        if isinstance(want.rest, Spread):
+            pairs.append(
+                (Array(have.span, have.rest) if have.rest and not tail.items else tail, want.rest.hole)
+            )
+        elif want.rest:
+            pairs.append((items_of(tail) if tail.items or not have.rest else have.rest, want.rest))
+        return self._all(pairs)
+
+    def _extends_object(self, source: Shape, target: Members) -> bool:
+        if is_nullish(source) or target.is_empty:
+            return not is_nullish(source)
+        required = [name for name, member in target.properties.items() if not member.optional]
+        if not isinstance(source, Members):
+            if not all(map(_BUILTIN_PROPERTIES.fullmatch, required)):
+                return False
+            if target.gap and not _is_primitive(source):
+                raise as_error(target.gap)
+            if required:
+                raise self._undecided()
+            is_open = all(isinstance(head(value), AnyType) for _, value in target.indexes)
+            return not target.properties and is_open and not _is_primitive(source)
+        if source.origin and target.origin and source.origin[0] == target.origin[0]:
+            arguments = list(zip(source.origin[1], target.origin[1], strict=True))
+            if all(isinstance(head(wanted), Hole | AnyType) for _, wanted in arguments):
+                return self._all(arguments)
+        shared = source.properties.keys() & target.properties.keys()
+        if source.gap is None:
+            is_weak = not required and not target.indexes and source.properties and not shared
+            if not shared.issuperset(required) or (is_weak and target.gap is None):
+                return False
+        if any(source.properties[name].optional for name in shared.intersection(required)):
+            return False
+        holds = self._all(self._member_pairs(source, target))
+        may_hide_more = target.gap or target.indexes or shared != target.properties.keys()
+        if holds and may_hide_more and (gap := source.gap or target.gap):
+            raise as_error(gap)
+        return holds
+
+    def _member_pairs(self, source: Members, target: Members) -> Iterable[tuple[Shape, Shape]]:
+        for name, member in source.properties.items():
+            if wanted := target.properties.get(name):
+                is_hole = isinstance(wanted.type, Hole)
+                yield member.type, wanted.type if is_hole else read_type(wanted)
+            if member.on_wire and (value := index_value(target, key_of(member))):
+                yield member.type, value
+        for key, value in target.indexes:
+            if isinstance(head(key), Hole):
+                raise self._undecided()
+            yield from ((given, value) for _, given in source.indexes)
+
+    def _extends_foreign(self, source: Shape, target: Foreign) -> bool:
+        source = source.base or source if isinstance(source, Members) else source
+        if not isinstance(source, Foreign):
+            has_methods = isinstance(source, Members) and (source.gap or "then" in source.properties)
+            if target.name in _OPEN_INTERFACES and not is_nullish(source):
+                if has_methods or target.name != "PromiseLike":
+                    raise self._undecided()
+            elif isinstance(source, Members) and source.gap:
+                raise as_error(source.gap)
+            return False
+        if isinstance(source, Signature) and isinstance(target, Signature):
+            return self._extends_signature(source, target)
+        if isinstance(source, SchemaType) and isinstance(target, SchemaType):
+            return self._all(((source.output, target.output), (source.input, target.input)))
+        if target.name not in (source.name, _SUPERTYPES.get(source.name)):
+            if target.name in _OPEN_INTERFACES:
+                raise self._undecided()
+            return False
+        if isinstance(source, Builtin) and isinstance(target, Builtin):
+            if not all(
+                isinstance(head(wanted), Anything) for wanted in target.arguments[len(source.arguments) :]
+            ):
+                # The compiler would infer the arguments of `new Set(...)`.
+                raise self._undecided()
+            return self._all(zip(source.arguments, target.arguments, strict=False))
+        return True
+
+    def _extends_signature(self, source: Signature, target: Signature) -> bool:
+        wanted = head(target.parameters)
+        rest = head(wanted.items) if isinstance(wanted, Array) else wanted
+        if isinstance(rest, Spread):
+            self.extends(source.parameters, rest.hole)
+        elif not isinstance(rest, AnyType) and not is_never(rest):
+            raise self._undecided()
+        return isinstance(head(target.returns), Undefined) or self.extends(source.returns, target.returns)
+
+    def _undecided(self) -> Unreadable:
+        return Unreadable(f"it cannot be told whether the condition in {quoted(self.span)} holds", self.span)
+
+    def result(self, hole: Hole) -> Shape:
+        found = self.inferred.get(hole.name)
+        if not found:
+            return hole.bound or Anything(hole.span)
+        return found[0] if len(found) == 1 else union_of(hole.span, found)
+
+
+def _split_literals(union: Union) -> tuple[dict[object, Shape], list[Shape]]:
+    """An `infer` variable comes last, since it takes whatever no other member does."""
+    literals: dict[object, Shape] = {identity(m): m for m in union.members if isinstance(m, Const)}
+    others = (member for member in union.members if not isinstance(member, Const))
+    return literals, sorted(others, key=lambda member: isinstance(member, Hole))
+
+
+def _is_primitive(type_: Shape) -> bool:
+    if isinstance(type_, Foreign):
+        return type_.name in ("bigint", "symbol")
+    return isinstance(type_, Const | String | Number | Boolean | Undefined)
+
+
+def _first(decisive: bool, tests: Iterable[Callable[[], bool]]) -> bool:
+    """Whether some test gives that answer. One that cannot be decided matters only if none does."""
+    doubt: InputError | None = None
+    for test in tests:
+        try:
+            if test() is decisive:
+                return True
+        except InputError as error:
+            doubt = doubt or error
+    if doubt:
+        raise doubt
+    return False

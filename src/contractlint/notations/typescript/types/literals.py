@@ -1,0 +1,62 @@
+"""Literal types, and when they widen to `string`, `number` or `boolean`."""
+
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from contractlint.core.source import Span
+from contractlint.languages.syntax import children, text
+from contractlint.languages.typescript.tokens import number_value, string_value, unescape
+from contractlint.notations.typescript.types.algebra import PRIMITIVES, union_of
+from contractlint.notations.typescript.types.model import Fresh, is_nullish, members_of, quoted
+from contractlint.shapes.model import Boolean, Const, Foreign, Shape, Unknown
+
+
+def literal(span: Span, node: Node) -> Shape:
+    if node.type == "string":
+        return Const(span, string_value(node))
+    if node.type in ("true", "false"):
+        return Const(span, node.type == "true")
+    number = number_value(text(node))
+    if number is not None:
+        return Const(span, number)
+    return (
+        Foreign(span, "bigint")
+        if text(node).endswith("n")
+        else Unknown(span, f"{quoted(span)} is no JSON number")
+    )
+
+
+def template_parts(node: Node, type_of_part: Callable[[Node], Shape]) -> list[str | Shape]:
+    return [
+        type_of_part(children(part)[0])
+        if part.type in ("template_type", "template_substitution")
+        else unescape(text(part))
+        for part in children(node)
+    ]
+
+
+def settle(type_: Shape) -> Shape:
+    """Keeps its literals for good."""
+    return _refreshed(type_, lambda member: Const(member.span, member.value))
+
+
+def widen(type_: Shape, expected: Shape | None = None) -> Shape:
+    """As stored where it could change. It stays literal where that is expected, as after `satisfies`."""
+    if expected and any(
+        isinstance(member, Const | Boolean) and not is_nullish(member) for member in members_of(expected)
+    ):
+        return settle(type_)
+    return _refreshed(type_, lambda member: member.wide)
+
+
+def fresh(type_: Shape, wide: Shape | None = None) -> Shape:
+    if not isinstance(type_, Const):
+        return type_
+    return Fresh(type_.span, type_.value, wide=wide or PRIMITIVES[type(type_.value)](type_.span))
+
+
+def _refreshed(type_: Shape, change: Callable[[Fresh], Shape]) -> Shape:
+    if not any(isinstance(member, Fresh) for member in members_of(type_)):
+        return type_
+    return union_of(type_.span, (change(m) if isinstance(m, Fresh) else m for m in members_of(type_)))

@@ -1,0 +1,177 @@
+"""contractlint-baseline.json: findings that are accepted for now. It hides only what it recorded."""
+
+import fnmatch
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from contractlint.core.errors import InputError, UsageError
+from contractlint.core.findings import Finding, Report
+from contractlint.core.source import Source
+from contractlint.project.checkout import Project
+from contractlint.suppressions import BASELINE_NAME
+from contractlint.suppressions.coverage import Coverage
+
+T = TypeVar("T")
+VERSION = 1
+_NEW_FACTS_SHOWN = 5
+_RECOVERY = "restore it from git, or delete it and run `contractlint baseline`"
+
+
+class Entry(Struct, frozen=True, order=True):
+    """Only `id` and `facts` decide what is hidden; the rest tells a reader what the entry is about."""
+
+    rule: str
+    code: str
+    subject: tuple[str, ...]
+    id: str
+    facts: tuple[str, ...]
+
+
+class _Header(Struct):
+    version: int
+
+
+class _File(_Header):
+    findings: list[Entry]
+
+
+class Baseline:
+    def __init__(self, project: Project, coverage: Coverage) -> None:
+        self.project = project
+        self.coverage = coverage
+        self.entries = {entry.id: entry for entry in self._load()} if project.is_file(BASELINE_NAME) else {}
+
+    def can_record(self, finding: Finding) -> bool:
+        """Hiding a gap would let a rule pass on what it never checked."""
+        return finding.code != "stale-exception" and not self.coverage.is_gap(finding)
+
+    def apply(self, report: Report) -> Report:
+        """The findings that are new or have grown, then one for each entry that is no longer needed."""
+        shown = []
+        for finding in report.findings:
+            entry = self._entry_for(finding)
+            if entry is None:
+                shown.append(finding)
+            elif grown := Counter(finding.facts) - Counter(entry.facts):
+                shown.append(_with_new_facts(finding, sorted(grown)))
+        summary = {**report.summary, "baselined": len(report.findings) - len(shown)}
+        return Report(findings=[*shown, *map(self._stale, self._mended(report.findings))], summary=summary)
+
+    def recorded(self, findings: list[Finding]) -> list[Entry]:
+        """Today's findings, and the old entries of rules that were not seen in full."""
+        kept = {entry.id: entry for entry in self.entries.values() if not self.coverage.saw_rule(entry.rule)}
+        return list((kept | {f.id: _entry(f) for f in findings if self.can_record(f)}).values())
+
+    def pruned(self, findings: list[Finding]) -> list[Entry]:
+        """The old entries, less all that has been mended. Nothing is added."""
+        kept = {entry.id: entry for entry in self.entries.values() if not self.coverage.saw_rule(entry.rule)}
+        for finding in findings:
+            if entry := self._entry_for(finding):
+                still_true = Counter(entry.facts) & Counter(finding.facts)
+                kept.setdefault(finding.id, _entry(replace(finding, facts=tuple(still_true.elements()))))
+        return list(kept.values())
+
+    def write(self, entries: Iterable[Entry]) -> None:
+        """Through a rename, so that a run that is killed leaves the old file or the new one."""
+        data = msgspec.to_builtins(_File(VERSION, sorted(entries)))
+        text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+        path = os.path.join(self.project.root, BASELINE_NAME)
+        draft = f"{path}.{os.urandom(4).hex()}.draft"
+        try:
+            with open(draft, "x", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(draft, path)
+        except OSError as error:
+            raise UsageError(f"cannot write {BASELINE_NAME}: {error.strerror}") from None
+        finally:
+            # Those of earlier runs that were killed, too.
+            for name in fnmatch.filter(os.listdir(self.project.root), f"{BASELINE_NAME}.????????.draft"):
+                with suppress(OSError):
+                    os.remove(os.path.join(self.project.root, name))
+
+    def _entry_for(self, finding: Finding) -> Entry | None:
+        if not self.can_record(finding):
+            return None
+        if finding.id in self.entries or not (finding.members and finding.facts):
+            return self.entries.get(finding.id)
+        # A cycle that loses a member gets a new id, yet all that is left of it was recorded.
+        entry = self._entry_by_fact.get((finding.rule, finding.facts[0]))
+        return (
+            entry if entry and entry.code == finding.code and set(finding.facts) <= set(entry.facts) else None
+        )
+
+    @cached_property
+    def _entry_by_fact(self) -> dict[tuple[str, str], Entry]:
+        return {(entry.rule, fact): entry for entry in self.entries.values() for fact in entry.facts}
+
+    def _mended(self, findings: list[Finding]) -> Iterator[Entry]:
+        ids = {finding.id for finding in findings}
+        cycle_by_fact = {(f.rule, fact): f.id for f in findings if f.members for fact in f.facts}
+        for entry in self.entries.values():
+            # A cycle that gains a member is reported as a cycle; its old entry is not news as well.
+            cycles = {cycle_by_fact.get((entry.rule, fact)) for fact in entry.facts}
+            has_grown = len(cycles) == 1 and None not in cycles
+            if entry.id not in ids and not has_grown and self.coverage.saw_rule(entry.rule):
+                yield entry
+
+    def _stale(self, entry: Entry) -> Finding:
+        about = f" ({', '.join(filter(None, entry.subject))})" if any(entry.subject) else ""
+        return Finding(
+            code="stale-exception",
+            rule=entry.rule,
+            severity=self.coverage.severity(entry.rule),
+            message=f"the baseline records a finding that is gone: {entry.code}{about}",
+            locations=(self._source.span(*self._id_spans.get(entry.id, (0, 0))).locate("no longer needed"),),
+            subject=(BASELINE_NAME, entry.id),
+            help="Run `contractlint baseline --prune`, and commit the file.",
+        )
+
+    @cached_property
+    def _source(self) -> Source:
+        return self.project.source(BASELINE_NAME)
+
+    @cached_property
+    def _id_spans(self) -> dict[str, tuple[int, int]]:
+        return {found[1]: found.span() for found in re.finditer(r'"id":\s*"(\w+)"', self._source.text)}
+
+    def _load(self) -> list[Entry]:
+        version = self._decode(_Header).version
+        if version > VERSION:
+            raise UsageError(
+                f"{BASELINE_NAME} has version {version}, and this contractlint reads {VERSION}; upgrade it"
+            )
+        if version < 1:
+            raise UsageError(f"{BASELINE_NAME} is damaged: there is no version {version}; {_RECOVERY}")
+        return self._decode(_File).findings
+
+    def _decode(self, type_: type[T]) -> T:
+        # Not msgspec's parser, which refuses the lone surrogates that a literal in JavaScript may hold.
+        try:
+            return msgspec.convert(json.loads(self._source.text), type_)
+        except json.JSONDecodeError as error:
+            place = self._source.span(error.pos)
+            raise UsageError(f"the baseline is damaged: {error.msg}; {_RECOVERY}", place) from None
+        except (msgspec.ValidationError, InputError, ValueError, RecursionError) as error:
+            raise UsageError(f"{BASELINE_NAME} is damaged: {error}; {_RECOVERY}") from None
+
+
+def _entry(finding: Finding) -> Entry:
+    return Entry(finding.rule, finding.code, finding.subject, finding.id, tuple(sorted(finding.facts)))
+
+
+def _with_new_facts(finding: Finding, facts: list[str]) -> Finding:
+    more = f" and {len(facts) - _NEW_FACTS_SHOWN} more" if len(facts) > _NEW_FACTS_SHOWN else ""
+    news = f"New since the baseline: {', '.join(facts[:_NEW_FACTS_SHOWN])}{more}."
+    return replace(finding, help=f"{news} {finding.help}".rstrip(), habit="")

@@ -14,7 +14,7 @@ from contractlint.core.errors import UsageError, suggestion
 from contractlint.core.findings import Finding
 from contractlint.documents.nodes import Json
 from contractlint.shapes.differences import doubt_about
-from contractlint.shapes.judging import judge
+from contractlint.shapes.judging import judge_example
 from contractlint.shapes.paths import FieldPath, format_path
 from contractlint.shapes.scalars import is_fraction, spell
 from contractlint.shapes.selection import Slot
@@ -38,7 +38,7 @@ def check_examples(
     witness = UNSET
     for example in _examples(rule):
         verdicts = {
-            side: judge(side.stated.shape, example.value)
+            side: judge_example(side.stated.shape, example.value)
             for side in sides
             if isinstance(side.stated, Slot) and not (example.is_valid and side.role == "producer")
         }

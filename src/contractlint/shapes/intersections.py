@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -23,6 +23,7 @@ from contractlint.shapes.model import (
     Unknown,
     remembered,
 )
+from contractlint.shapes.patterns import matches
 from contractlint.shapes.scalars import judge_scalar, shape_kind
 
 T = TypeVar("T")
@@ -54,8 +55,14 @@ def _meet_same_kind(a: Shape, b: Shape) -> Shape | None:
             return _meet_objects(a, b)
         case String(), String():
             most = _tighter(min, a.max_length, b.max_length)
+            formatted = max(b, a, key=lambda text: (bool(text.format), not text.implied))
             return String(
-                b.span, max(a.min_length, b.min_length), most, a.patterns + b.patterns, b.format or a.format
+                b.span,
+                max(a.min_length, b.min_length),
+                most,
+                a.patterns + b.patterns,
+                formatted.format,
+                formatted.implied,
             )
         case Number(), Number():
             low = max(
@@ -72,6 +79,7 @@ def _meet_same_kind(a: Shape, b: Shape) -> Shape | None:
                 low.exclusive_minimum,
                 high.exclusive_maximum,
                 _tighter(_common_multiple, a.multiple_of, b.multiple_of),
+                a.implied_range or b.implied_range,
             )
         case Array(), Array():
             most = _tighter(min, a.max_items, b.max_items)
@@ -107,14 +115,20 @@ def _meet_objects(a: Object, b: Object) -> Object:
             )
             continue
         field, other = (first, b) if first else (b.fields[name], a)
-        if other.strict:
+        if places := [values for pattern, values in other.patterned.items() if matches(pattern, name)]:
+            field = replace(field, shape=reduce(_both, places, field.shape))
+        elif other.strict:
             field = replace(field, shape=Union(other.span, ()))
         elif other.extra and not isinstance(other.extra, Unknown):
             field = replace(field, shape=_both(field.shape, other.extra))
         fields[name] = field
     strict = a.strict or b.strict
     extra = None if strict else _tighter(_both, a.extra, b.extra)
-    return Object(a.span if a.fields or not b.fields else b.span, fields, extra, strict, a.keys or b.keys)
+    patterned = a.patterned | {
+        pattern: _both(a.patterned.get(pattern, values), values) for pattern, values in b.patterned.items()
+    }
+    span = a.span if a.fields or not b.fields else b.span
+    return Object(span, fields, extra, strict, a.keys or b.keys, patterned)
 
 
 def _both(a: Shape, b: Shape) -> Shape:

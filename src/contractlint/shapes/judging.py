@@ -5,8 +5,20 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from contractlint.documents.nodes import Json
-from contractlint.shapes.model import Anything, Array, Const, Object, Probed, Shape, Tuple, Unknown
+from contractlint.shapes.model import (
+    Anything,
+    Array,
+    Const,
+    Judged,
+    Lazy,
+    Object,
+    Probed,
+    Shape,
+    Tuple,
+    Unknown,
+)
 from contractlint.shapes.normal import Normal, Option, normalize
+from contractlint.shapes.patterns import matches
 from contractlint.shapes.scalars import judge_scalar, kind_of, shape_kind, value_key, within_length
 from contractlint.shapes.verdicts import Marker, Probe, Sized, Verdict
 
@@ -30,6 +42,19 @@ def judge(shape: Shape, probe: Probe, *, coerce: bool = True) -> Verdict:
     if verdict.refused and (said := [text for says in normal.wordings if (text := says(probe))]):
         return replace(verdict, message="; ".join(filter(None, (verdict.message, *said))))
     return verdict
+
+
+def judge_example(shape: Shape, value: Json) -> Verdict:
+    """The word of the notation's own library, where the reader has provided for that."""
+    inner, seen = shape, set()
+    while isinstance(inner, Lazy) and inner not in seen:
+        seen.add(inner)
+        inner = inner.force()
+    return inner.decide(value) if isinstance(inner, Judged) else judge(shape, value)
+
+
+def patterned_shapes(shape: Object, key: str) -> list[Shape]:
+    return [values for pattern, values in shape.patterned.items() if matches(pattern, key)]
 
 
 def judge_option(option: Option, probe: Probe) -> Verdict:
@@ -95,6 +120,10 @@ def _judge_fields(shape: Object, value: dict[str, Json]) -> Iterator[Verdict]:
         elif not field.optional:
             said = (says(Marker.ABSENT) for says in normalize(field.shape).wordings)
             yield Verdict("refused", field.span, next(filter(None, said), None))
+    for key in value if shape.patterned else ():
+        for place in patterned_shapes(shape, key):
+            left.pop(key, None)
+            yield judge(place, value[key])
     if left and shape.strict:
         yield Verdict("refused", shape.span)
     if isinstance(shape.extra, Unknown):

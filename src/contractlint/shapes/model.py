@@ -13,7 +13,7 @@ from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
 from contractlint.shapes.paths import FieldPath
-from contractlint.shapes.verdicts import Probe, Validator
+from contractlint.shapes.verdicts import Probe, Validator, Verdict
 
 T = TypeVar("T")
 
@@ -50,6 +50,8 @@ class Number(Shape, eq=False):
     exclusive_minimum: bool = False
     exclusive_maximum: bool = False
     multiple_of: float | None = None
+    implied_range: tuple[int, int] | None = None
+    """The least and greatest value of its type, as of `u8`. It has a say only against a stated bound."""
 
 
 class String(Shape, eq=False):
@@ -58,7 +60,9 @@ class String(Shape, eq=False):
     patterns: tuple[str, ...] = ()
     """Unanchored regular expressions, all of which must match; flags go inline, as in `(?i)`."""
     format: str | None = None
-    """By its JSON Schema name: `date-time`, `uuid`, `uri`."""
+    """By its JSON Schema name: `uuid`, `uri`, `date-time`. `patterns.py` lists those that are enforced."""
+    implied: bool = False
+    """The format comes with the type, as with `time.Time`. It has a say only against another form."""
 
 
 class Array(Shape, eq=False):
@@ -107,6 +111,8 @@ class Object(Shape, eq=False):
     """Other keys are refused."""
     keys: Shape | None = None
     """What a map's keys are limited to."""
+    patterned: dict[str, Shape] = {}
+    """The values under keys that match each pattern. Neither `extra` nor `strict` applies to such keys."""
 
 
 class Union(Shape, eq=False):
@@ -168,7 +174,10 @@ class Wrapper(Shape, eq=False):
 
 
 class Refined(Wrapper, eq=False):
-    """The values of `base` that also pass custom code: a refinement or a field validator."""
+    """The values of `base` that also pass custom code: a refinement or a field validator.
+
+    On an object, the code is tried on whole values, in which the fields that its hints name are varied.
+    """
 
     validator: Validator
 
@@ -186,9 +195,21 @@ class Worded(Wrapper, eq=False):
 
 
 class Unchecked(Wrapper, eq=False):
-    """Has custom code that is counted in the summary and not evaluated."""
+    """Has custom code that is not evaluated. `span` is the code."""
 
-    kind: Literal["refinement", "transform", "before-validator"]
+    kind: Literal["refinement", "transform", "before-validator", "fallback"]
+    """A refinement can only narrow, and is a warning. A transform or before-validator may change the wire
+    form, and is an error. A fallback only reads more than `base`, so it hides no drift and is only counted."""
+    fields: frozenset[str] | None = None
+    """On an object, the wire names of the fields that it touches; None if that may be any."""
+    reason: str = ""
+    """A clause that names the code and says why it was not evaluated."""
+
+
+class Judged(Wrapper, eq=False):
+    """Is compared as `base`, but its own library judges examples."""
+
+    decide: Callable[[Json], Verdict]
 
 
 def union(span: Span, *members: Shape) -> Shape:

@@ -4,13 +4,18 @@ import re
 from functools import cache
 
 _SECONDS_PER_MATCH = 0.2
-_TIME = r"\d\d:\d\d(:\d\d(\.\d+)?)?([zZ]|[-+]\d\d:?\d\d)?"
+_CLOCK = r"\d\d:\d\d(:\d\d(\.\d+)?)?"
+_ZONE = r"([zZ]|[-+]\d\d:?\d\d)"
+_LOCAL = rf"\d{{4}}-\d\d-\d\d[Tt ]{_CLOCK}"
 _URI = ("https://example.com/a", r"[a-zA-Z][\w+.-]*:\S*")
 # Libraries disagree at the edges of each format, so these refuse only what all of them refuse.
 _FORMATS = {
-    "date-time": ("2020-01-02T03:04:05Z", rf"\d{{4}}-\d\d-\d\d[Tt ]{_TIME}"),
+    "date-time": ("2020-01-02T03:04:05Z", _LOCAL + _ZONE),
+    "date-time-local": ("2020-01-02T03:04:05", _LOCAL),
+    "iso-date-time": ("2020-01-02T03:04:05Z", f"{_LOCAL}{_ZONE}?"),
     "date": ("2020-01-02", r"\d{4}-\d\d-\d\d"),
-    "time": ("03:04:05", _TIME),
+    "time": ("03:04:05", f"{_CLOCK}{_ZONE}?"),
+    "time-local": ("03:04:05", _CLOCK),
     "duration": ("PT5M", r"-?P\S+"),
     "email": ("a@example.com", r"[^@]+@[^@\s]+"),
     "uuid": ("0b7e8f0c-5d3a-4c1e-9a2b-6f4d8e1c7a35", r"(urn:uuid:)?[\da-fA-F-]{32,36}"),

@@ -10,6 +10,7 @@ from contractlint.shapes.model import (
     Array,
     Field,
     Intersection,
+    Judged,
     Lazy,
     Object,
     Probed,
@@ -76,7 +77,11 @@ def _rewrite(root: Shape, change: Callable[[Field], Field], wrap: Callable[[Vali
             case Object():
                 changed = map(change, shape.fields.values())
                 fields = {field.name: replace(field, shape=visit(field.shape)) for field in changed}
-                return replace(shape, fields=fields, extra=shape.extra and visit(shape.extra))
+                patterned = {pattern: visit(values) for pattern, values in shape.patterned.items()}
+                extra = shape.extra and visit(shape.extra)
+                return replace(shape, fields=fields, extra=extra, patterned=patterned)
+            case Judged():
+                return visit(shape.base)  # The library knows only the fields as they were.
             case Wrapper():
                 return replace(shape, base=visit(shape.base))
             case Probed():

@@ -8,6 +8,7 @@ import click
 from contractlint.checking import open_project
 from contractlint.cli import output as shared
 from contractlint.config.options import ImportKind
+from contractlint.project.paths import relative_to
 
 
 @click.command("why", short_help="Show the shortest chain of imports between two things.")
@@ -40,7 +41,8 @@ def command(start: str, end: str, kinds: tuple[str, ...], format_: str, no_cache
 
     project = open_project(None, cache=not no_cache)
     names = [
-        os.path.relpath(os.path.realpath(n), project.root) if os.path.exists(n) else n for n in (start, end)
+        relative_to(os.path.realpath(name), project.root) if os.path.exists(name) else name
+        for name in (start, end)
     ]
     chain = shortest_chain(project, names[0], names[1], kinds)
     shared.warn_of(project.service(ImportGraph).problems())

@@ -42,6 +42,16 @@ class Location(Struct, frozen=True):
     """The text of the line, so that a report needs no file."""
 
 
+class Member(Struct, frozen=True):
+    """A value or field that a finding is about, which a suppression comment can excuse on its own."""
+
+    name: str
+    """A value as JSON, or the path of a field."""
+    locations: tuple[Location, ...] = ()
+    """Where it is written out: on each side that lists the value or declares the field."""
+    witness: Any | UnsetType = UNSET
+
+
 class Finding(Struct, frozen=True, kw_only=True):
     code: Code
     message: str
@@ -51,6 +61,15 @@ class Finding(Struct, frozen=True, kw_only=True):
     """What this is about, free of line numbers and wording. It tells findings of one rule and code apart."""
     facts: tuple[str, ...] = ()
     """The parts that can grow, such as drifted values. A baseline hides only those it recorded."""
+    details: tuple[str, ...] = ()
+    """All that is wrong, where `facts` is too coarse. Mending only takes details away; worsening adds one.
+
+    They decide in place of `facts`, except against a baseline of version 1, which knows only facts.
+    """
+    drifted: tuple[Member, ...] = ()
+    """Each value of a `value-drift`, or the field of a `field-drift`."""
+    voids_rule: bool = False
+    """Whether it says that a whole declaration went unchecked, which no comment may excuse."""
     help: str = ""
     """What to do next."""
     severity: Severity = "error"

@@ -1,5 +1,6 @@
 """Paths as a project spells them: relative, with `/`, and empty for the root."""
 
+import os
 from collections.abc import Iterator
 from posixpath import normpath
 
@@ -7,6 +8,14 @@ from posixpath import normpath
 def join(folder: str, relative: str) -> str:
     path = normpath(f"{folder}/{relative}" if folder else relative)
     return "" if path == "." else path
+
+
+def relative_to(path: str, folder: str) -> str:
+    """A path of this machine as seen from a folder. One on another Windows drive stays absolute."""
+    try:
+        return os.path.relpath(path, folder).replace(os.sep, "/")
+    except ValueError:
+        return os.path.abspath(path).replace(os.sep, "/")
 
 
 def child(folder: str, name: str) -> str:

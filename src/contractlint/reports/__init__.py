@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from contractlint.core.errors import UsageError
 from contractlint.core.findings import Finding, Report
 from contractlint.project.disk import git_top
+from contractlint.project.paths import relative_to
 
 FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab", "junit", "markdown")
 
@@ -38,7 +39,7 @@ class Target:
         if self.root is None:
             return ""
         root = os.path.realpath(self.root)
-        return os.path.relpath(root, git_top(root) or root).replace(os.sep, "/")
+        return relative_to(root, git_top(root) or root)
 
 
 def render(report: Report, format_: str, target: Target) -> str:

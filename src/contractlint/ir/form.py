@@ -3,7 +3,7 @@
 Destructuring, optional chains, `switch`, `match` and comprehensions are spelled out with these few forms.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
@@ -13,6 +13,7 @@ from msgspec.structs import astuple
 from contractlint.core.source import Span
 
 SequenceKind: TypeAlias = Literal["list", "tuple", "set"]
+ParameterKind: TypeAlias = Literal["plain", "keyword", "rest", "keywords"]
 Binding: TypeAlias = Literal["block", "function", "existing"]
 """Where an assigned name lives: in the innermost block, in the function, or wherever it already is."""
 Mentions: TypeAlias = "dict[str, frozenset[str | Name] | None]"
@@ -23,7 +24,28 @@ YIELDED = "%yielded"
 """A generator is run to its end, and gives the list that has this name."""
 
 
-class Form(Struct, eq=False, dict=True):
+DefinitionKind: TypeAlias = Literal["class", "enum", "type", "function", "variable", "namespace", "statement"]
+
+
+class Annotation(Struct, eq=False):
+    """A type as it is written. Only its outer structure is common to the languages."""
+
+    span: Span
+    kind: Literal["named", "union", "list", "pointer", "other"]
+    syntax: object
+    """The parser's node, from which the notations of its language work out a shape."""
+    name: "Form | None" = None
+    """What a `named` type is called: a `Name`, or a chain of `Member`s."""
+    arguments: "tuple[Annotation | Form, ...]" = ()
+    """Its type arguments, or the types that it is made of. Python's `Annotated` also holds expressions."""
+
+
+class _Annotated(Struct, eq=False, dict=True, kw_only=True):
+    annotation: Annotation | None = None
+    """The type that the code states for this value: by a cast, or on the variable or the parameter."""
+
+
+class Form(_Annotated, eq=False):
     span: Span
 
     @cached_property
@@ -85,6 +107,7 @@ class Call(Form, eq=False):
     new: bool = False
     discarded: bool = False
     """It stands as a statement, so it is there for its effect."""
+    type_arguments: tuple[Annotation, ...] = ()
 
 
 class Operation(Form, eq=False):
@@ -159,7 +182,15 @@ class Try(Form, eq=False):
 class Parameter(Form, eq=False):
     name: str
     default: Form | None = None
-    kind: Literal["plain", "keyword", "rest", "keywords"] = "plain"
+    kind: ParameterKind = "plain"
+    decorators: tuple[Form, ...] = ()
+    is_optional: bool = False
+    """It may be left out although it has no default."""
+
+
+class TypeParameter(Struct, eq=False):
+    name: str
+    default: Annotation | None = None
 
 
 class Function(Form, eq=False):
@@ -171,9 +202,42 @@ class Function(Form, eq=False):
     receiver: Literal["this", "self", "cls"] | None = None
     """How it gets the object that it is called on: by the name `this`, or as its first parameter."""
     getter: bool = False
+    decorators: tuple[Form, ...] = ()
+    """From the top down. Rust's attributes count as decorators."""
+    result: Annotation | None = None
+    type_parameters: tuple[TypeParameter, ...] = ()
 
     @cached_property
     def body(self) -> Form:
+        return self.lower()
+
+
+class Variable(Form, eq=False):
+    """What a file or a class declares with a value, a type or both. An alias of a type has only the type."""
+
+    value: Form | None = None
+    decorators: tuple[Form, ...] = ()
+    """Go's struct tag counts as one, a constant."""
+    type_parameters: tuple[TypeParameter, ...] = ()
+
+
+class Definition(Struct, eq=False, dict=True):
+    """One entry in the outline of a file or a class. Listing it is cheap, and `form` parses it."""
+
+    name: str
+    kind: DefinitionKind
+    span: Span
+    """Of its name."""
+    extent: Span
+    """Of all its text, decorators included."""
+    lower: Callable[[], Form]
+    is_exported: bool = True
+    derives_from: tuple[str, ...] = ()
+    """As written: the bases of a class, the traits that it derives, or the call that makes a variable."""
+
+    @cached_property
+    def form(self) -> Form:
+        """A `Function`, a `ClassOf` or a `Variable`; `Unsupported` if it cannot be parsed."""
         return self.lower()
 
 
@@ -183,12 +247,28 @@ class ClassOf(Form, eq=False):
     members: dict[str, Form]
     fields: tuple[str, ...] = ()
     """What a generated constructor takes, in order."""
+    decorators: tuple[Form, ...] = ()
+    base_types: tuple[Annotation, ...] = ()
+    """The bases again, with their type arguments. Go's embedded structs count."""
+    type_parameters: tuple[TypeParameter, ...] = ()
+    list_definitions: Callable[[], Sequence[Definition]] = tuple
+
+    @cached_property
+    def definitions(self) -> Sequence[Definition]:
+        """Its fields and methods, those with no value too."""
+        return self.list_definitions()
 
 
 class Unsupported(Form, eq=False):
     reason: str
     names: tuple[Name, ...] = ()
     """The names that it mentions: through these it may see the probe."""
+    list_embedded: Callable[[], Sequence[Form]] = tuple
+
+    @cached_property
+    def embedded(self) -> Sequence[Form]:
+        """The ordinary expressions inside it, such as the holes of JSX or the arguments of a macro."""
+        return self.list_embedded()
 
 
 def walk(root: Form) -> Iterator[Form]:
@@ -196,10 +276,10 @@ def walk(root: Form) -> Iterator[Form]:
     pending = [root]
     while pending:
         yield (form := pending.pop())
-        pending += reversed(_parts(form))
+        pending += reversed(children(form))
 
 
-def _parts(form: Form) -> list[Form]:
+def children(form: Form) -> list[Form]:
     if isinstance(form, Function):
         return [form.body]
     parts: list[Form] = []
@@ -213,7 +293,7 @@ def _parts(form: Form) -> list[Form]:
 
 def _mentions(form: Form) -> Mentions:
     found: Mentions = {}
-    parts: Iterable[Form] = _parts(form)
+    parts: Iterable[Form] = children(form)
     match form:
         case Name(name=name):
             return {name: None}

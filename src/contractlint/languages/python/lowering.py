@@ -31,7 +31,6 @@ class Lowering(Expressions):
     """What a bare `return` gives: in a generator, the list of all that it has yielded."""
 
     def function(self, node: cst.FunctionDef | cst.Lambda, *, is_method: bool = False) -> form.Function:
-        """Decorators are seen through."""
         parameters = tuple(self._parameters(node.params))
         if isinstance(node, cst.Lambda):
             body = Leave(self.span(node), "return", self.expression(node.body))
@@ -44,16 +43,21 @@ class Lowering(Expressions):
             self.span(node),
             node.name.value,
             parameters,
-            partial(Lowering(self.span)._body, node),
+            partial(Lowering(self.span, self.quoted)._body, node),
             self.span(node.returns.annotation).text.strip("\"'") if node.returns else "",
             None if not is_method or is_free or not first else "cls" if first == "cls" else "self",
             bool(re.search(r"property\b", decorators)),
+            tuple(self.expression(line.decorator) for line in node.decorators),
+            self.annotation(node.returns.annotation) if node.returns else None,
         )
 
     def _parameters(self, node: cst.Parameters) -> Iterator[form.Parameter]:
-        def lowered(each: cst.Param, kind: str) -> form.Parameter:
-            default = self.expression(each.default) if each.default else None
-            return form.Parameter(self.span(each.name), each.name.value, default, kind)  # type: ignore[arg-type]
+        def lowered(parameter: cst.Param, kind: form.ParameterKind) -> form.Parameter:
+            default = self.expression(parameter.default) if parameter.default else None
+            stated = self.annotation(parameter.annotation.annotation) if parameter.annotation else None
+            return form.Parameter(
+                self.span(parameter.name), parameter.name.value, default, kind, annotation=stated
+            )
 
         yield from (lowered(each, "plain") for each in (*node.posonly_params, *node.params))
         if isinstance(node.star_arg, cst.Param):
@@ -64,7 +68,9 @@ class Lowering(Expressions):
 
     def _body(self, node: cst.FunctionDef) -> Form:
         span = self.span(node)
-        self.first_parameter = next((each.name for each in self._parameters(node.params)), "self")
+        self.first_parameter = next(
+            (first.name.value for first in (*node.params.posonly_params, *node.params.params)), "self"
+        )
         body = self._suite(node.body, span)
         if "yield" not in span.text or not any(
             getattr(each, "name", "") == YIELDED for each in form.walk(body)
@@ -96,7 +102,9 @@ class Lowering(Expressions):
                 bound = (self.bind(each.target, held) for each in node.targets)
                 return Block(span, (Assign(span, held, lower(node.value), "block"), *bound))
             case cst.AnnAssign(value=cst.BaseExpression() as given):
-                return self.bind(node.target, lower(given))
+                value = lower(given)
+                value.annotation = self.annotation(node.annotation.annotation)
+                return self.bind(node.target, value)
             case cst.AugAssign():
                 sign = OPERATORS.get(type(node.operator).__name__.removesuffix("Assign"), "")
                 return self.bind(

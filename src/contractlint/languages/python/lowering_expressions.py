@@ -21,6 +21,7 @@ from contractlint.ir.form import (
     Name,
     Operation,
 )
+from contractlint.languages.python.lowering_types import Annotations, Unquote
 
 _WORDS = {"True": True, "False": False, "None": None}
 OPERATORS = {
@@ -61,14 +62,19 @@ def all_of(span: Span, tests: Sequence[Form]) -> Form:
 
 
 class Expressions(ABC):
-    def __init__(self, span: Callable[[cst.CSTNode], Span]) -> None:
+    def __init__(self, span: Callable[[cst.CSTNode], Span], quoted: Unquote | None = None) -> None:
+        """`quoted` parses a forward reference; without it, a type in quotes has no structure."""
         self.span = span
+        self.quoted = quoted
         self.first_parameter = "self"
         self.outer_names: set[str] = set()
         """Those that `global` and `nonlocal` name."""
 
     @abstractmethod
     def function(self, node: cst.FunctionDef | cst.Lambda, *, is_method: bool = False) -> form.Function: ...
+
+    def annotation(self, node: cst.BaseExpression) -> form.Annotation:
+        return Annotations(self.span, self.expression, self.quoted).lower(node)
 
     def temporary(self, span: Span) -> Name:
         return Name(span, f"%{tick()}")

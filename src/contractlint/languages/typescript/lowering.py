@@ -12,6 +12,7 @@ from contractlint.ir import form
 from contractlint.ir.form import YIELDED, Assign, Block, Constant, Form, If, Labelled, Leave, Name
 from contractlint.languages.syntax import child_of_type, children, first_error, text
 from contractlint.languages.typescript.lowering_expressions import Expressions
+from contractlint.languages.typescript.lowering_types import annotation_in, base_types, type_parameters
 from contractlint.languages.typescript.modules import Declared
 from contractlint.languages.typescript.tokens import name_of
 
@@ -50,6 +51,9 @@ class Lowering(Expressions):
             text(node.child_by_field_name("return_type")).lstrip(": "),
             None if node.type == "arrow_function" else "this",
             node.type == "method_definition" and child_of_type(node, "get") is not None,
+            self.decorators(_decorators_before(node)) if node.type == "method_definition" else (),
+            annotation_in(self.file, node, "return_type"),
+            type_parameters(self.file, node),
         )
 
     def _parameter(self, node: Node, index: int) -> form.Parameter:
@@ -59,7 +63,13 @@ class Lowering(Expressions):
         name = text(pattern) if pattern.type == "identifier" else f"%{index}"
         value = node.child_by_field_name("value")
         return form.Parameter(
-            self.span(node), name, value and self.expression(value), "rest" if is_rest else "plain"
+            self.span(node),
+            name,
+            value and self.expression(value),
+            "rest" if is_rest else "plain",
+            self.decorators(node.children_by_field_name("decorator")),
+            node.type == "optional_parameter",
+            annotation=annotation_in(self.file, node, "type"),
         )
 
     def _body(self, node: Node, parameters: list[Node]) -> Form:
@@ -106,8 +116,50 @@ class Lowering(Expressions):
             if value and not child_of_type(member, "set"):
                 members[name_of(member.child_by_field_name("name"))] = self.expression(value)
         fields = tuple(name for name, value in members.items() if _is_collection(value))
+        exported = node.parent.children if node.parent and node.parent.type == "export_statement" else []
         return form.ClassOf(
-            self.span(node), name_of(node.child_by_field_name("name")), self.bases(node), members, fields
+            self.span(node),
+            name_of(node.child_by_field_name("name")),
+            self.bases(node),
+            members,
+            fields,
+            self.decorators([*exported, *node.children]),
+            base_types(self.file, node),
+            type_parameters(self.file, node),
+            partial(self.members, node),
+        )
+
+    def members(self, node: Node) -> list[form.Definition]:
+        """The fields and methods of a class or an interface."""
+        found = []
+        for member in children(node.child_by_field_name("body")):
+            name = member.child_by_field_name("name")
+            if name is None or child_of_type(member, "set"):
+                continue
+            extent = self.span(member)
+            if member.type == "method_definition":
+                start = next(iter(_decorators_before(member)), member).start_byte
+                extent = self.file.source.byte_span(start, member.end_byte)
+                found.append(
+                    form.Definition(
+                        name_of(name), "function", self.span(name), extent, partial(self.function, member)
+                    )
+                )
+            elif member.type in ("public_field_definition", "property_signature"):
+                found.append(
+                    form.Definition(
+                        name_of(name), "variable", self.span(name), extent, partial(self._field, member)
+                    )
+                )
+        return found
+
+    def _field(self, node: Node) -> Form:
+        value = node.child_by_field_name("value")
+        return form.Variable(
+            self.span(node),
+            value and self.expression(value),
+            self.decorators(node.children),
+            annotation=annotation_in(self.file, node, "type"),
         )
 
     def _enum(self, nodes: tuple[Node, ...]) -> Form:
@@ -147,6 +199,7 @@ class Lowering(Expressions):
                 given = node.child_by_field_name("value")
                 is_var = node.parent is not None and node.parent.type == "variable_declaration"
                 value = self.expression(given) if given else Constant(span, UNDEFINED)
+                value.annotation = annotation_in(self.file, node, "type") or value.annotation
                 return self.bind(self.field(node, "name"), value, "function" if is_var else "block")
             case "function_declaration" | "generator_function_declaration" | "class_declaration":
                 return self.bind(self.field(node, "name"), self.expression(node), "block")
@@ -263,6 +316,16 @@ class Lowering(Expressions):
             handlers.append(form.Handler(self.span(clause), None, error.name, body))
         body_of_final = final and self.statement(self.field(final, "body"))
         return form.Try(span, self.statement(self.field(node, "body")), tuple(handlers), final=body_of_final)
+
+
+def _decorators_before(method: Node) -> list[Node]:
+    """The grammar makes a method's decorators its siblings."""
+    found: list[Node] = []
+    previous = method.prev_named_sibling
+    while previous is not None and previous.type in ("decorator", "comment"):
+        found.insert(0, previous)
+        previous = previous.prev_named_sibling
+    return [node for node in found if node.type == "decorator"]
 
 
 def _is_collection(value: Form) -> bool:

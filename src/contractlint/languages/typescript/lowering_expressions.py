@@ -2,13 +2,13 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from tree_sitter import Node
 
 from contractlint.core.source import Span
-from contractlint.evaluate.values import UNDEFINED, Exotic, Pattern, Value, excerpt, tick
+from contractlint.evaluate.values import UNDEFINED, Exotic, Pattern, excerpt, tick
 from contractlint.ir import form
 from contractlint.ir.form import (
     YIELDED,
@@ -23,6 +23,7 @@ from contractlint.ir.form import (
     Operation,
 )
 from contractlint.languages.syntax import SyntaxFile, child_of_type, children, descendants, first_error, text
+from contractlint.languages.typescript.lowering_types import annotation, type_arguments
 from contractlint.languages.typescript.tokens import name_of, number_value, string_value, unescape
 
 _WORDS = {
@@ -47,7 +48,7 @@ _EQUALITY = {"===": "==", "!==": "==", "==": "loosely ==", "!=": "loosely =="}
 
 
 class Expressions(ABC):
-    def __init__(self, file: SyntaxFile, require: Callable[[Node], Value] | None = None) -> None:
+    def __init__(self, file: SyntaxFile, require: Callable[[Node], object] | None = None) -> None:
         """`require` gives the module that a string names; without it, `require` is a call like any other."""
         self.file = file
         self._require = require
@@ -76,7 +77,15 @@ class Expressions(ABC):
     def expression(self, node: Node) -> Form:
         kind, span = node.type, self.span(node)
         if kind in _WRAPPERS and node.named_child_count:
-            return self.expression(children(node)[0])
+            inner, *rest = children(node)
+            lowered = self.expression(inner)
+            if rest and kind in ("as_expression", "satisfies_expression"):
+                lowered.annotation = annotation(self.file, rest[0])
+            return lowered
+        if kind in ("jsx_element", "jsx_self_closing_element"):
+            markup = self.unsupported(node, f"{excerpt(span)} is not understood")
+            markup.list_embedded = partial(self._holes, node)
+            return markup
         if kind in _LINKS:
             return self._chain(node)
         if kind in _FUNCTIONS:
@@ -117,9 +126,13 @@ class Expressions(ABC):
             case "spread_element":
                 return form.Spread(span, self.expression(children(node)[0]))
             case "type_assertion":
-                return self.expression(children(node)[-1])
+                lowered = self.expression(children(node)[-1])
+                lowered.annotation = next(iter(type_arguments(self.file, children(node)[0])), None)
+                return lowered
             case "new_expression":
-                return form.Call(span, self.part(node, "constructor"), self._arguments(node), new=True)
+                call = self._call(node, self.part(node, "constructor"))
+                call.new = True
+                return call
             case "unary_expression":
                 return self._unary(node, text(node.child_by_field_name("operator")))
             case "binary_expression":
@@ -202,6 +215,26 @@ class Expressions(ABC):
             else Constant(self.span(node), name_of(node))
         )
 
+    def _holes(self, markup: Node) -> list[Form]:
+        """The expressions between braces in JSX."""
+        holes: list[Form] = []
+        pending = [markup]
+        while pending:
+            node = pending.pop()
+            if node.type == "jsx_expression":
+                holes += map(self.expression, children(node))
+            else:
+                pending += reversed(node.named_children)
+        return holes
+
+    def decorators(self, nodes: Iterable[Node]) -> tuple[Form, ...]:
+        """Those among the nodes that are decorators."""
+        return tuple(self.expression(children(node)[0]) for node in nodes if node.type == "decorator")
+
+    def _call(self, node: Node, callee: Form) -> form.Call:
+        stated = type_arguments(self.file, node.child_by_field_name("type_arguments"))
+        return form.Call(self.span(node), callee, self._arguments(node), type_arguments=stated)
+
     def _arguments(self, node: Node) -> tuple[Form, ...]:
         given = node.child_by_field_name("arguments")
         if given and given.type == "template_string":
@@ -236,7 +269,7 @@ class Expressions(ABC):
                     self.span(links[-1]), test, Constant(span, UNDEFINED), rest, is_expression=True
                 )
             if link.type == "call_expression":
-                target = form.Call(span, target, self._arguments(link))
+                target = self._call(link, target)
             elif link.type == "member_expression":
                 target = Member(span, target, self._key(self.field(link, "property")))
             else:

@@ -219,6 +219,8 @@ class Variable(Form, eq=False):
     decorators: tuple[Form, ...] = ()
     """Go's struct tag counts as one, a constant."""
     type_parameters: tuple[TypeParameter, ...] = ()
+    as_type: Callable[[], Annotation] | None = None
+    """Its value read as a type, in a language where an assignment can make an alias."""
 
 
 class Definition(Struct, eq=False, dict=True):

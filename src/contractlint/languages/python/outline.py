@@ -1,0 +1,177 @@
+"""A Python file as a `Module`. Listing it parses nothing."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+
+import libcst as cst
+
+from contractlint.core.errors import InputError
+from contractlint.core.source import Span
+from contractlint.ir import form
+from contractlint.ir.form import Definition, DefinitionKind, Form
+from contractlint.ir.modules import External, Module, Namespace, Target
+from contractlint.languages.python import modules
+from contractlint.languages.python.bindings import Binding
+from contractlint.languages.python.lowering import Lowering
+from contractlint.languages.python.statements import Statement
+from contractlint.languages.table import open_module
+from contractlint.project.checkout import Project
+
+_KINDS: dict[str, DefinitionKind] = {
+    "class": "class",
+    "def": "function",
+    "type": "type",
+    "assignment": "variable",
+}
+_BASE = re.compile(r"[(,]\s*(?:#.*\s*)*([\w.]+)\b(?!\s*=)(?:\[(?:[^][]|\[[^][]*\])*\])?")
+_CALLED = re.compile(r"[^=]*=\s*([\w.]+)[(\[]")
+_BRANCHES = ("if", "elif", "else", "try", "except", "finally", "with")
+
+
+class PythonModule(Module):
+    def __init__(self, project: Project, path: str) -> None:
+        self._project = project
+        self._module = project.service(modules.Modules).get(path)
+        self.source = self._module.source
+        self._lowering = Lowering(self._module.span, self._module.parser.quoted)
+        self._definitions: dict[modules.Definition, Definition] = {}
+
+    def outline(self) -> Sequence[Definition]:
+        return self._outline
+
+    def lookup(self, name: str, at: Span, *, is_type: bool = False) -> Target | None:
+        if name.startswith("%import "):
+            return to_target(self._project, self._imported(*name.split()[1:], at=at))
+        scope = self._scope_at(at)
+        # A function's body runs after the whole module has, so there the last binding counts.
+        found = scope.lookup(name, at) if scope else self._module.lookup(name)
+        return to_target(self._project, found)
+
+    def member(self, name: str, *, is_type: bool = False) -> Target | None:
+        found = self._module.own(name)
+        return to_target(self._project, found) if found else None
+
+    def define(self, found: modules.Definition) -> Definition:
+        if found not in self._definitions:
+            self._definitions[found] = Definition(
+                found.name,
+                _KINDS[found.kind],
+                found.span,
+                found.whole_span,
+                partial(_guarded, found.span, partial(self._lower, found)),
+                not found.name.startswith("_"),
+                self._derives_from(found),
+            )
+        return self._definitions[found]
+
+    @cached_property
+    def _outline(self) -> list[Definition]:
+        found = self._declared(self._module)
+        starts = {definition.extent.start for definition in found}
+        starts.update(
+            binding.statement.start for binding in self._module.bindings.in_order if binding.imported
+        )
+        for statement in _flattened(self._module.body):
+            if statement.whole_start not in starts:
+                span = self.source.span(statement.whole_start, statement.whole_end)
+                lower = partial(_guarded, span, partial(self._statement, statement))
+                found.append(Definition("", "statement", span, span, lower, is_exported=False))
+        return sorted(found, key=lambda definition: definition.extent.start)
+
+    def _declared(self, scope: modules.Scope) -> list[Definition]:
+        """Every binding counts, since handlers that share a name are all registered."""
+        return [
+            self.define(scope.define(binding)) for binding in scope.bindings.in_order if not binding.imported
+        ]
+
+    def _statement(self, statement: Statement) -> Form:
+        return self._lowering.statement(self._module.parser.statement(statement))
+
+    def _imported(self, source: str, name: str = "", *, at: Span) -> modules.Target:
+        dotted = source.lstrip(".")
+        package = self._module.package(dotted, len(source) - len(dotted), at)
+        return modules.member(package, name, at) if name else package
+
+    def _scope_at(self, at: Span) -> modules.Scope | None:
+        """The module or the class whose body holds a place; None inside a function's body."""
+        scope: modules.Scope = self._module
+        while (binding := _binding_at(scope, at.start)) and at.start >= binding.statement.end:
+            if binding.kind != "class":
+                return None
+            scope = scope.define(binding).members
+        return scope
+
+    def _derives_from(self, found: modules.Definition) -> tuple[str, ...]:
+        text, statement = self.source.text, found.statement
+        if found.kind == "class":
+            return tuple(_BASE.findall(text, found.span.end, statement.end))
+        called = _CALLED.match(text, statement.start, statement.end) if found.kind == "assignment" else None
+        return (called[1],) if called else ()
+
+    def _lower(self, found: modules.Definition) -> Form:
+        lowering, node, span = self._lowering, found.node, found.whole_span
+        if isinstance(node, cst.FunctionDef):
+            return lowering.function(node, is_method=found.scope.owner is not None)
+        if isinstance(node, cst.ClassDef):
+            return form.ClassOf(
+                span,
+                found.name,
+                tuple(lowering.expression(base.value) for base in node.bases),
+                {},
+                decorators=tuple(lowering.expression(line.decorator) for line in node.decorators),
+                base_types=tuple(lowering.annotation(base.value) for base in node.bases),
+                list_definitions=partial(self._declared, found.members),
+            )
+        value, stated = found.value, found.annotation
+        if found.kind == "type" and value:
+            return form.Variable(span, annotation=lowering.annotation(value))
+        # Any assignment may be an alias of a type, as in `Session = Annotated[…]`.
+        return form.Variable(
+            span,
+            lowering.expression(value) if value else None,
+            annotation=lowering.annotation(stated) if stated else None,
+            as_type=partial(lowering.annotation, value) if value else None,
+        )
+
+
+class _Package(Namespace):
+    def __init__(self, project: Project, package: modules.Package) -> None:
+        self._project = project
+        self._package = package
+
+    def member(self, name: str, *, is_type: bool = False) -> Target | None:
+        return to_target(self._project, modules.member(self._package, name))
+
+
+def to_target(project: Project, found: modules.Target) -> Target:
+    if isinstance(found, modules.External):
+        return External(found.name.replace("typing_extensions.", "typing."))
+    if isinstance(found, modules.Package):
+        return _Package(project, found)
+    owner = open_module(project, found.module.path)
+    assert isinstance(owner, PythonModule)
+    return owner.define(found)
+
+
+def _guarded(span: Span, lower: Callable[[], Form]) -> Form:
+    try:
+        return lower()
+    except InputError as error:
+        return form.Unsupported(error.span or span, error.message)
+
+
+def _binding_at(scope: modules.Scope, offset: int) -> Binding | None:
+    bindings = scope.bindings.in_order
+    index = bisect_right(bindings, offset, key=lambda binding: binding.statement.start) - 1
+    return bindings[index] if index >= 0 and offset < bindings[index].statement.whole_end else None
+
+
+def _flattened(body: list[Statement]) -> Iterator[Statement]:
+    """What runs under a condition counts as running, as what is bound there counts as bound."""
+    for statement in body:
+        if statement.keyword in _BRANCHES:
+            yield from _flattened(statement.body)
+        else:
+            yield statement

@@ -1,9 +1,14 @@
 """`contractlint check`"""
 
+import os
+
 import click
 
 from contractlint.checking import check, choose_root
 from contractlint.cli import output as shared
+from contractlint.config.loading import CONFIG_NAME
+
+_SET_IN_HOOKS = ("GIT_INDEX_FILE", "PRE_COMMIT")
 
 
 @click.command("check", short_help="Run the rules of contractlint.yaml.")
@@ -13,6 +18,11 @@ from contractlint.cli import output as shared
 @shared.format_option
 @shared.output_option
 @click.option("--no-baseline", is_flag=True, help="Also report what the baseline records.")
+@click.option(
+    "--staged/--no-staged",
+    default=None,
+    help="Check what is staged in git, not the files on disk. Default: only in the hook of a commit.",
+)
 @shared.no_cache_option
 def command(
     folder: str | None,
@@ -21,6 +31,7 @@ def command(
     format_: str,
     output: str | None,
     no_baseline: bool,
+    staged: bool | None,
     no_cache: bool,
 ) -> int:
     """Run the rules of contractlint.yaml on DIR.
@@ -28,5 +39,11 @@ def command(
     DIR defaults to the nearest folder, at or above this one, that has a contractlint.yaml.
     """
     root = choose_root(folder, config)
-    report = check(root, config, rules, cache=not no_cache, baseline=not no_baseline)
+    checked = root
+    if staged or (staged is None and any(name in os.environ for name in _SET_IN_HOOKS)):
+        from contractlint.project.staging import staged_copy
+
+        if copy := staged_copy(root, is_required=bool(staged)):
+            checked, config = copy.locate(root), copy.locate(config or os.path.join(root, CONFIG_NAME))
+    report = check(checked, config, rules, cache=not no_cache, baseline=not no_baseline)
     return shared.emit_report(report, root, format_, output)

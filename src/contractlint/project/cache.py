@@ -1,7 +1,7 @@
 """Keeps results between runs, each with the marks of all that it was worked out from.
 
 Entries are MessagePack, so loading one runs no code. One that is damaged, or was written for another folder
-or by other code, is as good as absent.
+or by other code, is as good as absent. So is a cache that git tracks.
 """
 
 import os
@@ -18,7 +18,7 @@ from msgspec import Struct, msgpack
 
 from contractlint.core.version import VERSION
 from contractlint.project.checkout import Project, read_if_there
-from contractlint.project.disk import CACHE_FOLDER, UNSURE, Mark, digest
+from contractlint.project.disk import CACHE_FOLDER, GIT, UNSURE, Mark, digest
 
 T = TypeVar("T")
 Summarize = Callable[[str, list[str]], list[bytes]]
@@ -92,6 +92,8 @@ def renew(project: Project, inputs: Inputs, summarize: Summarize | None = None) 
                 continue
             if marks is inputs.folders:
                 now = disk.listing(path).stamp, disk.listing(path).digest()
+            elif path.rpartition("/")[2] == GIT:
+                now = disk.repository_mark(path, (stamp, content))
             else:
                 now = stamp_of(path), content and digest(read_if_there(disk.prefix, path))
             if not content or now[1] != content:
@@ -118,7 +120,7 @@ def renew(project: Project, inputs: Inputs, summarize: Summarize | None = None) 
 
 
 def load(project: Project, name: str, kind: type[T]) -> T | None:
-    if not project.use_cache:
+    if not project.use_cache or not project.disk.may_hold_cache:
         return None
     path = os.path.join(project.root, CACHE_FOLDER, name)
     with suppress(OSError, ValueError, RecursionError, msgspec.MsgspecError):
@@ -133,7 +135,7 @@ def load(project: Project, name: str, kind: type[T]) -> T | None:
 def store(project: Project, name: str, value: object) -> None:
     """Does nothing where the cache is off or cannot be written."""
     folder = os.path.join(project.root, CACHE_FOLDER)
-    if not project.use_cache or os.path.islink(folder):
+    if not project.use_cache or not project.disk.may_hold_cache:
         return
     # Text that is not Unicode and numbers past 64 bits have no encoding; such results are not kept.
     with suppress(OSError, ValueError, TypeError, OverflowError, RecursionError, msgspec.MsgspecError):

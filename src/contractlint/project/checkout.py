@@ -15,9 +15,10 @@ from msgspec import Struct
 
 from contractlint.core.errors import InputError, Unreadable, Unresolved
 from contractlint.core.source import Source, Span
-from contractlint.project.disk import Disk, Listing, Observations, digest
+from contractlint.project.disk import GIT, Disk, Listing, Observations, digest
 from contractlint.project.globs import fixed_start, glob_matcher
 from contractlint.project.paths import parent, upward
+from contractlint.project.repository import Repository
 
 T = TypeVar("T")
 MAX_FILE_BYTES = 64 * 2**20
@@ -73,7 +74,7 @@ class Project:
 
         contents = list_files(self)
         if self.use_cache:
-            inputs = cache.observed(self, lambda path: ".gitignore" in path)
+            inputs = cache.observed(self, lambda path: path.endswith((".gitignore", GIT)))
             cache.store(self, "files", cache.Entry(inputs, contents))
         return contents
 
@@ -161,6 +162,12 @@ class Project:
         data = read_if_there(self.disk.prefix, path)
         self.seen.files[path] = (stamp, digest(data))
         return data
+
+    def repository(self, path: str) -> Repository:
+        """The git checkout whose `.git` is at this path, which may lie above the root."""
+        if self.use_cache and path not in self.seen.files:
+            self.seen.files[path] = self.disk.repository_mark(path)
+        return self.disk.repository(path)
 
     def source(self, path: str) -> Source:
         if path not in self.sources:

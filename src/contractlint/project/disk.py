@@ -3,12 +3,18 @@
 import os
 import stat
 import time
+from functools import cached_property
 from hashlib import sha256
 from typing import TypeAlias
 
 from msgspec import Struct
 
+from contractlint.project.paths import relative_to
+from contractlint.project.repository import Repository
+
 CACHE_FOLDER = ".contractlint_cache"
+GIT = ".git"
+"""As the last name of a marked path, it stands for all that the repository there says of its files."""
 UNSURE = 0
 """The stamp of something whose next change might not show in its times."""
 Mark: TypeAlias = tuple[int, bytes]
@@ -71,6 +77,40 @@ class Disk:
         self._started = time.time_ns()
         self._listings: dict[str, Listing] = {}
         self._stamps: dict[str, int] = {}
+        self._repositories: dict[str, Repository] = {}
+
+    @cached_property
+    def way_from_top(self) -> list[str] | None:
+        """The names that lead from the top of the git checkout to the root; None outside of one."""
+        top = git_top(os.path.dirname(self.prefix))
+        return None if top is None else self.prefix[len(os.path.join(top, "")) :].split(os.sep)[:-1]
+
+    @cached_property
+    def may_hold_cache(self) -> bool:
+        """A cache that came with the checkout could say anything, so a tracked one is left alone."""
+        way = self.way_from_top
+        if os.path.islink(self.prefix + CACHE_FOLDER):
+            return False
+        if way is None:
+            return True
+        return not self.repository("../" * len(way) + GIT).tracks_in_any_case("/".join([*way, CACHE_FOLDER]))
+
+    def repository(self, path: str) -> Repository:
+        """`path` leads to its `.git`."""
+        if path not in self._repositories:
+            top = os.path.dirname(os.path.normpath(self.prefix + path))
+            self._repositories[path] = Repository(top)
+        return self._repositories[path]
+
+    def repository_mark(self, path: str, known: Mark = (UNSURE, b"")) -> Mark:
+        """Git rewrites its index all the time, but only the names in it matter."""
+        repository = self.repository(path)
+        files = filter(os.path.exists, (repository.index_file, repository.exclude_file))
+        stamps = tuple(self.stamp(relative_to(file, self.prefix)) for file in files)
+        stamp = UNSURE if UNSURE in stamps else hash(stamps)
+        if stamp == known[0] != UNSURE:
+            return known
+        return stamp, digest(b"\0".join([*repository.tracked, b"", repository.excludes]))
 
     def stamp(self, path: str) -> int:
         """A number that any later change to the file or folder changes. Take it before reading."""

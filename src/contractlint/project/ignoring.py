@@ -1,4 +1,4 @@
-"""The rules of `.gitignore` files. Git itself is not asked, so a plain folder gives the same answers."""
+"""The rules of `.gitignore` files. Git itself is not asked, so they hold in a plain folder too."""
 
 import re
 from itertools import groupby

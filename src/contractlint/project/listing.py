@@ -1,13 +1,13 @@
-"""Which files of a project are its own: not ignored by git, not installed, and not a second name for one."""
+"""Which files of a project are its own: tracked or not ignored, not installed, and not a second name."""
 
-import os
 from contextlib import suppress
 
 from contractlint.core.errors import InputError
 from contractlint.project.checkout import Contents, Project
-from contractlint.project.disk import git_top
+from contractlint.project.disk import GIT
 from contractlint.project.ignoring import IgnoreFile, ignored_names
 from contractlint.project.paths import child, parent
+from contractlint.project.repository import Repository
 
 NEVER_LISTED = frozenset({".git", ".hg", ".svn", ".jj", "node_modules", "__pycache__"})
 
@@ -17,9 +17,9 @@ def list_files(project: Project) -> Contents:
     ignores = project.service(Ignores)
     found: list[str] = []
     closed = {}
-    waiting = [""]
+    waiting = [("", False)]
     while waiting:
-        folder = waiting.pop()
+        folder, is_ignored = waiting.pop()
         listing = project.listing(folder)
         if folder and ("pyvenv.cfg" in listing.files or "conda-meta" in listing.folders):
             continue
@@ -28,12 +28,14 @@ def list_files(project: Project) -> Contents:
         prefix = child(folder, "")
         names = listing.files.difference(listing.links, NEVER_LISTED)
         folders = {f"{name}/" for name in listing.folders.difference(listing.links, NEVER_LISTED)}
-        if chain := ignores.chain(folder):
-            ignored = ignored_names(chain, prefix, names | folders)
-            names, folders = names - ignored, folders - ignored
+        ignored = names | folders
+        if not is_ignored:
+            ignored = ignored_names(ignores.chain(folder), prefix, ignored)
+        if untracked := {name for name in ignored if not ignores.is_tracked(folder, name)}:
+            names, folders = names - untracked, folders - untracked
         # Runs that are already in order make the last sort quick.
         found += [prefix + name for name in sorted(names)]
-        waiting += [prefix + name[:-1] for name in sorted(folders, reverse=True)]
+        waiting += [(prefix + name[:-1], name in ignored) for name in sorted(folders, reverse=True)]
     return Contents(sorted(found), closed)
 
 
@@ -44,14 +46,46 @@ class Ignores:
         self._project = project
         self._chains: dict[str, tuple[IgnoreFile, ...]] = {}
         self._folders: dict[str, bool] = {"": False}
+        self._owners: dict[str, tuple[Repository, str] | None] = {}
 
     def is_ignored(self, path: str) -> bool:
-        return self.is_ignored_folder(parent(path)) or self._matches(path, "")
+        folder, _, name = path.rpartition("/")
+        is_named = self.is_ignored_folder(folder) or self._matches(path, "")
+        return is_named and not self.is_tracked(folder, name)
 
     def is_ignored_folder(self, path: str) -> bool:
         if path not in self._folders:
-            self._folders[path] = self.is_ignored_folder(parent(path)) or self._matches(path, "/")
+            is_named = self.is_ignored_folder(parent(path)) or self._matches(path, "/")
+            self._folders[path] = is_named and not self._holds_source(path)
         return self._folders[path]
+
+    def is_tracked(self, folder: str, name: str) -> bool:
+        owner = self._owner(folder)
+        return owner is not None and owner[0].tracks(owner[1] + name)
+
+    def _holds_source(self, path: str) -> bool:
+        """A placeholder or a note that is tracked leaves it a folder of build products."""
+        folder, _, name = path.rpartition("/")
+        owner = self._owner(folder)
+        if owner is None or name in NEVER_LISTED:
+            return False
+        names = (tracked.rpartition(b"/")[2] for tracked in owner[0].tracked_below(owner[1] + name))
+        return any(not tracked.startswith((b".", b"README")) for tracked in names)
+
+    def _owner(self, folder: str) -> tuple[Repository, str] | None:
+        """The nearest checkout, which may be a submodule, and the folder's path in it, with its slash."""
+        if folder not in self._owners:
+            project, way = self._project, self._project.disk.way_from_top
+            if project.is_file(path := child(folder, GIT)) or project.is_dir(path):
+                self._owners[folder] = project.repository(path), ""
+            elif folder:
+                outer = self._owner(parent(folder))
+                self._owners[folder] = outer and (outer[0], f"{outer[1]}{folder.rpartition('/')[2]}/")
+            elif way:
+                self._owners[folder] = project.repository("../" * len(way) + GIT), "/".join([*way, ""])
+            else:
+                self._owners[folder] = None
+        return self._owners[folder]
 
     def _matches(self, path: str, slash: str) -> bool:
         folder, _, name = path.rpartition("/")
@@ -72,19 +106,21 @@ class Ignores:
 
 def _above_root(project: Project) -> tuple[IgnoreFile, ...]:
     """The rules of the repository that the root lies in, unless they ignore the root itself."""
-    names = project.root.split(os.sep)
-    top = len((git_top(project.root) or project.root).rstrip(os.sep).split(os.sep))
-    texts: dict[int, str] = {}
-    for depth in range(top, len(names)):
-        texts[depth] = project.read_above("../" * (len(names) - depth) + ".gitignore").decode(
-            "utf-8-sig", "replace"
-        )
-        if ignored_names(_seen_from(names[:depth], texts), "", {f"{names[depth]}/"}):
+    way = project.disk.way_from_top
+    if way is None:
+        return ()
+    repository = project.repository("../" * len(way) + GIT)
+    texts = [(0, repository.excludes)]
+    for depth, name in enumerate(way):
+        texts.append((depth, project.read_above("../" * (len(way) - depth) + ".gitignore")))
+        if ignored_names(_seen_from(way[:depth], texts), "", {f"{name}/"}):
             return ()
-    return _seen_from(names, texts)
+    return _seen_from(way, texts)
 
 
-def _seen_from(names: list[str], texts: dict[int, str]) -> tuple[IgnoreFile, ...]:
+def _seen_from(way: list[str], texts: list[tuple[int, bytes]]) -> tuple[IgnoreFile, ...]:
+    """Each text comes with the number of names on the way that lead to its folder."""
     return tuple(
-        IgnoreFile(text, above="".join(f"{name}/" for name in names[depth:])) for depth, text in texts.items()
+        IgnoreFile(text.decode("utf-8-sig", "replace"), above="".join(f"{name}/" for name in way[depth:]))
+        for depth, text in texts
     )

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from contractlint.core.errors import Unreadable, Unresolved
 from contractlint.project.checkout import MAX_FILE_BYTES, Contents, Project
+from contractlint.project.git import Git
 
 _TREE, _LINK = "040000", "120000"
 _MAX_LINKS = 40
@@ -27,10 +28,10 @@ class Revisions:
 
 
 def commit_of(root: str, revision: str) -> str:
-    found = _git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+    found = Git(root).ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
     if found is not None:
         return found.decode().strip()
-    shallow = _git(root, "rev-parse", "--is-shallow-repository")
+    shallow = Git(root).ask("rev-parse", "--is-shallow-repository")
     if shallow is None:
         raise Unresolved(
             f"the revision `{revision}` cannot be read: the checked folder is not in a git repository"
@@ -45,20 +46,11 @@ def commit_of(root: str, revision: str) -> str:
     )
 
 
-def _git(root: str, *arguments: str) -> bytes | None:
-    """None if git says no."""
-    try:
-        done = subprocess.run(["git", "-C", root, *arguments], capture_output=True, stdin=subprocess.DEVNULL)
-    except OSError as error:
-        raise Unreadable(f"reading a revision needs git: {error.strerror}") from None
-    return None if done.returncode else done.stdout
-
-
 class _Objects:
     """Reads any number of objects through one git process."""
 
     def __init__(self, root: str) -> None:
-        self._command = ["git", "-C", root, "cat-file", "--batch"]
+        self._git = Git(root)
         self._process: subprocess.Popen[bytes] | None = None
 
     def read(self, name: str) -> bytes | None:
@@ -66,7 +58,11 @@ class _Objects:
         if self._process is None:
             pipe = subprocess.PIPE
             self._process = subprocess.Popen(
-                self._command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+                [*self._git.command, "cat-file", "--batch"],
+                stdin=pipe,
+                stdout=pipe,
+                stderr=subprocess.DEVNULL,
+                env=self._git.environment,
             )
             weakref.finalize(self, _stop, self._process)
         process = self._process
@@ -98,7 +94,7 @@ class PastProject(Project):
     @cached_property
     def _entries(self) -> dict[str, tuple[str, str]]:
         """The mode and object name of each file and folder."""
-        listing = _git(self.root, "ls-tree", "-r", "-t", "-z", self._commit) or b""
+        listing = Git(self.root).ask("ls-tree", "-r", "-t", "-z", self._commit) or b""
         rows = (row.split("\t", 1) for row in listing.decode(errors="surrogateescape").split("\0") if row)
         return {path: (about[:6], about.rpartition(" ")[2]) for about, path in rows} | {"": (_TREE, "")}
 

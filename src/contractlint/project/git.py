@@ -1,0 +1,45 @@
+"""Runs git on one checkout, whichever one a hook's environment points at."""
+
+import os
+import subprocess
+
+from contractlint.core.errors import Unreadable, UsageError
+
+_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_RUN_NOTHING_ELSE = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
+
+
+class Git:
+    """With `git_dir`, the folder is the top of the work tree. Without, git looks for the repository."""
+
+    def __init__(self, folder: str, git_dir: str | None = None, index_file: str | None = None) -> None:
+        self.command = ["git", "-C", folder, *_RUN_NOTHING_ELSE]
+        # A hook in a linked work tree gets GIT_DIR, under which git takes any folder for the top.
+        self.environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}
+        self.environment["GIT_LFS_SKIP_SMUDGE"] = "1"
+        if git_dir:
+            self.environment |= {"GIT_DIR": git_dir, "GIT_WORK_TREE": folder}
+        if index_file:
+            self.environment["GIT_INDEX_FILE"] = index_file
+
+    def ask(self, *arguments: str) -> bytes | None:
+        """None if git says no."""
+        done = self._run(arguments)
+        return None if done.returncode else done.stdout
+
+    def require(self, *arguments: str) -> bytes:
+        done = self._run(arguments)
+        if done.returncode:
+            raise UsageError(f"git failed: {' '.join(done.stderr.decode(errors='replace').split())}")
+        return done.stdout
+
+    def _run(self, arguments: tuple[str, ...]) -> subprocess.CompletedProcess[bytes]:
+        try:
+            return subprocess.run(
+                [*self.command, *arguments],
+                capture_output=True,
+                stdin=subprocess.DEVNULL,
+                env=self.environment,
+            )
+        except OSError as error:
+            raise Unreadable(f"reading from the repository needs git: {error.strerror}") from None

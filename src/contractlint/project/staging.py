@@ -1,0 +1,118 @@
+"""A copy of what is being committed, so that a hook is not swayed by files or edits that are left out of it.
+
+The copy lies in the git folder, and git rewrites only the files that differ from the last time. So it keeps a
+cache of its own, and a hook's run is as warm as any other.
+"""
+
+import os
+import shutil
+import time
+from contextlib import suppress
+from tempfile import TemporaryDirectory
+
+from contractlint.core.errors import UsageError
+from contractlint.project.disk import CACHE_FOLDER, git_top
+from contractlint.project.git import Git
+from contractlint.project.paths import is_outside, relative_to
+from contractlint.project.repository import Repository
+
+_SUBMODULE = b"160000 "
+_LOCK_SECONDS = 60
+
+
+class StagedCopy:
+    def __init__(self, repository: Repository, tree: str) -> None:
+        self._top = repository.top
+        self._folder = os.path.join(repository.git_dir, "contractlint", "staged")
+        _check_out(repository, tree, self._folder)
+
+    def locate(self, path: str) -> str:
+        """The copy of a file or folder. One outside the checkout stands for itself."""
+        folder, name = os.path.split(os.path.abspath(path))
+        real = os.path.realpath(path) if os.path.isdir(path) else os.path.join(os.path.realpath(folder), name)
+        relative = relative_to(real, self._top)
+        if is_outside(relative) or os.path.isabs(relative):
+            return path
+        copy = os.path.normpath(os.path.join(self._folder, relative))
+        if not os.path.exists(copy):
+            raise UsageError(
+                f"{relative} is not in the commit; `git add` it, or check the files on disk with --no-staged"
+            )
+        return copy
+
+
+def staged_copy(root: str, *, is_required: bool) -> StagedCopy | None:
+    """Unless it is required, None where no hook of this checkout is running."""
+    top = git_top(os.path.realpath(root))
+    if top is None:
+        if is_required:
+            raise UsageError("--staged needs a git repository, and the checked folder is in none")
+        return None
+    repository = Repository(top)
+    if is_required or repository.index_of_hook():
+        tree = _write_tree(repository, with_edits=False)
+    elif os.environ.get("PRE_COMMIT") and _runs_in(repository):
+        # The pre-commit framework names what is pushed. Run by hand, it is about the tracked files on disk.
+        tree = os.environ.get("PRE_COMMIT_TO_REF") or _write_tree(repository, with_edits=True)
+    else:
+        return None
+    return StagedCopy(repository, tree)
+
+
+def _runs_in(repository: Repository) -> bool:
+    """A hook may also run tests, which check repositories of their own."""
+    return os.path.isfile(os.path.join(repository.top, ".pre-commit-config.yaml"))
+
+
+def _write_tree(repository: Repository, *, with_edits: bool) -> str:
+    """From a copy of the index, so that the real one is neither locked nor changed."""
+    with TemporaryDirectory() as scratch:
+        index_file = os.path.join(scratch, "index")
+        with suppress(FileNotFoundError):
+            shutil.copy2(repository.index_file, index_file)
+        git = Git(repository.top, repository.git_dir, index_file)
+        if with_edits:
+            git.require("-c", "core.splitIndex=false", "add", "--update")
+        return git.require("-c", "core.splitIndex=false", "write-tree").decode().strip()
+
+
+def _check_out(repository: Repository, tree: str, folder: str, index_name: str = "index") -> None:
+    index_file = os.path.join(repository.git_dir, "contractlint", index_name)
+    os.makedirs(os.path.dirname(index_file), exist_ok=True)
+    os.makedirs(folder, exist_ok=True)
+    # It makes the copy a checkout of the same repository, with its revisions and its tracked files.
+    _write_if_changed(os.path.join(folder, ".git"), b"gitdir: " + os.fsencode(repository.git_dir) + b"\n")
+    git = Git(folder, repository.git_dir, index_file)
+    _read_tree(git, tree, f"{index_file}.lock")
+    git.require("clean", "-ffdxq", "--exclude", CACHE_FOLDER)  # What a killed run or a submodule left.
+    if not os.path.isfile(os.path.join(folder, ".gitmodules")):
+        return
+    for row in git.require("ls-files", "--stage", "-z").split(b"\0"):
+        if row.startswith(_SUBMODULE):
+            about, _, path = os.fsdecode(row).partition("\t")
+            if os.path.exists(os.path.join(repository.top, path, ".git")):
+                submodule = Repository(os.path.join(repository.top, path))
+                # Its own commits have another copy, so this one needs another index.
+                _check_out(submodule, about.split()[1], os.path.join(folder, path), f"outer-{index_name}")
+
+
+def _read_tree(git: Git, tree: str, lock_file: str) -> None:
+    """Hooks for several folders may run at once. They want the same tree, so each only waits its turn."""
+    deadline = time.monotonic() + _LOCK_SECONDS
+    arguments = ("-c", "core.splitIndex=false", "read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
+    while True:
+        try:
+            git.require(*arguments)
+            return
+        except UsageError as error:
+            if f"{os.path.basename(lock_file)}'" not in str(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
+
+
+def _write_if_changed(path: str, content: bytes) -> None:
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        if file.read() == content:
+            return
+    with open(path, "wb") as output:
+        output.write(content)

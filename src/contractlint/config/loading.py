@@ -2,37 +2,32 @@
 
 import os
 import re
-from typing import Any, TypeVar, get_args
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from contractlint.config.options import SECTIONS, ConfigFile, Options, RuleOptions, listed
+from contractlint.config.mistakes import convert, refuse_control_characters
+from contractlint.config.options import SECTIONS, ConfigFile, ImportOptions, RuleOptions, listed
 from contractlint.config.parsing import parse_config
 from contractlint.config.rule import Rule
-from contractlint.core.errors import InputError, Unresolved, UsageError, suggestion
+from contractlint.core.errors import InputError, Unresolved, UsageError
 from contractlint.core.findings import Finding
 from contractlint.core.source import Source
-from contractlint.documents.nodes import Json, Node
+from contractlint.documents.nodes import Node
 from contractlint.project.checkout import Project, decode
 from contractlint.project.globs import glob_matcher
+from contractlint.project.paths import join
 
 CONFIG_NAME = "contractlint.yaml"
-T = TypeVar("T", bound=Options)
-_TYPE_WORDS = {
-    "str": "text",
-    "array": "a list",
-    "object": "a map",
-    "bool": "true or false",
-    "null": "nothing",
-}
 
 
 class Config(Struct):
     rules: dict[str, Rule[RuleOptions]] = {}
     exclude: list[str] = []
     findings: list[Finding] = []
-    """An `include` that names no file."""
+    """An `include` that names no file, or a root that is no folder."""
+    imports: ImportOptions = msgspec.field(default_factory=ImportOptions)
     sources: list[Source] = []
 
 
@@ -58,13 +53,18 @@ def load_config(
             f"cannot read {file}: {error.strerror}; `contractlint init` writes a config"
         ) from None
     path = os.path.relpath(os.path.abspath(file), os.path.abspath(root)).replace(os.sep, "/")
-    config = Config()
     try:
-        _add(config, Project(root, use_cache=cache), decode(path, data))
+        config = read_config(Project(root, use_cache=cache), decode(path, data))
     except InputError as error:
         raise UsageError(error.message, error.span) from None
-    if needs_rules and not config.rules and not config.findings:
+    if needs_rules and not config.rules and all(finding.rule != "include" for finding in config.findings):
         raise UsageError("the config has no rules, so nothing would be checked", config.sources[0].span())
+    return config
+
+
+def read_config(project: Project, source: Source) -> Config:
+    config = Config()
+    _add(config, project, source)
     return config
 
 
@@ -77,8 +77,23 @@ def _add(config: Config, project: Project, source: Source) -> None:
     if isinstance(data, dict):
         # Rules are converted one by one, because msgspec's error paths leave out the keys of a map.
         data |= {key: {} for key in SECTIONS if isinstance(data.get(key, False), dict | None)}
-    file = _convert(data, document, ConfigFile)
+    file = convert(data, document, ConfigFile)
     config.exclude += listed(file.exclude)
+    if file.imports:
+        _add_imports(config, project, file.imports, document.entries["imports"])
+    _add_rules(config, document)
+    for index, glob in enumerate(listed(file.include)):
+        paths = _included(project, glob)
+        if not paths:
+            node = document.find("include", index) or document.entries["include"]
+            problem = Unresolved(f"`include` names no file: {glob}", help="Mend the glob, or remove it.")
+            config.findings.append(replace(problem.finding(node.span, glob), rule="include"))
+        for path in paths:
+            if all(path != known.path for known in config.sources):
+                _add(config, project, decode(path, project.read_bytes(path)))
+
+
+def _add_rules(config: Config, document: Node) -> None:
     for section, options in SECTIONS.items():
         rules = document.find(section)
         for name, node in rules.entries.items() if rules else ():
@@ -86,16 +101,27 @@ def _add(config: Config, project: Project, source: Source) -> None:
                 raise UsageError(
                     f"the rule `{name}` is already at {config.rules[name].span()!r}", node.key_span
                 )
-            config.rules[name] = Rule(section, name, _convert(node.plain(), node, options), node)
-    for index, glob in enumerate(listed(file.include)):
-        paths = _included(project, glob)
-        if not paths:
-            node = document.find("include", index) or document.entries["include"]
-            problem = Unresolved(f"`include` names no file: {glob}", help="Mend the glob, or remove it.")
-            config.findings.append(msgspec.structs.replace(problem.finding(node.span, glob), rule="include"))
-        for path in paths:
-            if all(path != known.path for known in config.sources):
-                _add(config, project, project.source(path))
+            config.rules[name] = Rule(section, name, convert(node.plain(), node, options), node)
+            refuse_control_characters(node)
+
+
+def _add_imports(config: Config, project: Project, stated: ImportOptions, node: Node) -> None:
+    for index, root in enumerate(listed(stated.roots)):
+        if not project.is_dir(join("", root)):
+            span = (node.find("roots", index) or node.entries["roots"]).span
+            problem = Unresolved(f"`roots` names no folder: {root}", help="Mend the path, or remove it.")
+            config.findings.append(replace(problem.finding(span, root), rule="imports"))
+    for name, paths in stated.aliases.items():
+        span = node.entries["aliases"].entries[name].key_span
+        if config.imports.aliases.setdefault(name, paths) != paths:
+            raise UsageError(f"the alias `{name}` already stands for something else", span)
+        if (
+            not paths
+            or name.count("*") > 1
+            or any(path.count("*") > name.count("*") for path in listed(paths))
+        ):
+            raise UsageError(f'the alias `{name}` needs a path, and one `*` at most: "@a/*": ./a/*', span)
+    config.imports.roots = [*listed(config.imports.roots), *listed(stated.roots)]
 
 
 def _included(project: Project, glob: str) -> list[str]:
@@ -115,48 +141,3 @@ def _included(project: Project, glob: str) -> list[str]:
         return found
 
     return walk(fixed, depth)
-
-
-def _convert(data: Json, node: Node, options: type[T]) -> T:
-    try:
-        return msgspec.convert(data, options)
-    except msgspec.ValidationError as error:
-        raise _explain(str(error), node, options) from None
-
-
-def _explain(error: str, node: Node, options: type[Options]) -> UsageError:
-    """Turns msgspec's `problem - at $.path` into a sentence at a line."""
-    problem, _, path = error.partition(" - at `$")
-    keys = [int(index) if index else key for key, index in re.findall(r"\.([\w-]+)|\[(\d+)\]", path)]
-    node = node.find(*keys) or node
-    names = [key for key in keys if isinstance(key, str)]
-    expected: Any = options
-    for name in names:
-        fields = [field for struct in _structs(expected) for field in msgspec.structs.fields(struct)]
-        expected = next((field.type for field in fields if field.encode_name == name), None)
-    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
-        known = [key for struct in _structs(expected) for key in struct.__struct_encode_fields__]
-        hint = suggestion(unknown[1], known, cutoff=0.4) or f"; the keys here are {', '.join(known)}"
-        return UsageError(f"unknown key `{unknown[1]}`{hint}", node.entries.get(unknown[1], node).key_span)
-    if missing := re.fullmatch(r"Object missing required field (.*)", problem):
-        return UsageError(f"the key {missing[1]} is required here", node.key_span)
-    if problem.startswith("Invalid enum value"):
-        choices = list(dict.fromkeys(leaf for leaf in _leaves(expected) if isinstance(leaf, str)))
-        hint = suggestion(str(node.content), choices) or f"; it takes {', '.join(choices)}"
-        return UsageError(f"`{names[-1]}` cannot be `{node.content}`{hint}", node.span)
-    if mismatch := re.fullmatch(r"Expected `(.*)`, got `(.*)`", problem):
-        wanted = " or ".join(
-            _TYPE_WORDS.get(word, word) for word in mismatch[1].split(" | ") if word != "null"
-        )
-        problem = f"expected {wanted}, not {_TYPE_WORDS.get(mismatch[2], 'a number')}"
-    elif "length >= 1" in problem:
-        problem = "it cannot be empty"
-    return UsageError(f"`{names[-1]}`: {problem}" if names else problem, node.span)
-
-
-def _leaves(annotation: Any) -> list[Any]:
-    return [leaf for part in get_args(annotation) for leaf in _leaves(part)] or [annotation]
-
-
-def _structs(annotation: Any) -> list[type[Options]]:
-    return [leaf for leaf in _leaves(annotation) if isinstance(leaf, type) and issubclass(leaf, Options)]

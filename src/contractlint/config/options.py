@@ -105,11 +105,19 @@ class PatternOptions(ScopedOptions, kw_only=True):
     require: Strings = []
 
 
+class ImportOptions(Options, kw_only=True):
+    """Where imports lead, when no manifest says it."""
+
+    roots: Strings = []
+    aliases: dict[str, Strings] = {}
+
+
 class ConfigFile(Options, kw_only=True):
     """contractlint.yaml"""
 
     include: Strings = []
     exclude: Strings = []
+    imports: ImportOptions | None = None
     contracts: dict[str, ContractOptions] = {}
     boundaries: dict[str, BoundaryOptions] = {}
     cycles: dict[str, CycleOptions] = {}

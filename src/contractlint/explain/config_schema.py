@@ -12,6 +12,9 @@ from contractlint.config.options import SECTIONS, ConfigFile
 DESCRIPTIONS = {
     "include": "Globs of more files of this form.",
     "ConfigFile.exclude": "Globs of files that no rule scans, on top of .gitignore.",
+    "imports": "Where imports lead, when no manifest says it.",
+    "roots": "Further folders from which Python modules are imported.",
+    "aliases": 'The paths that JavaScript module names stand for, as in {"@server/*": ./server/*}.',
     "contracts": "Declarations that must agree, by rule name.",
     "boundaries": "What some files may import, by rule name.",
     "cycles": "Where import cycles are refused, by rule name.",

@@ -8,6 +8,7 @@ from msgspec import Struct
 from contractlint.imports.digraphs import Pair, breaking_pairs, shortest_cycle, strong_groups, successors_in
 from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.graph import ImportGraph
+from contractlint.imports.implied import implied_files, implied_links
 from contractlint.imports.levels import Arcs, Level, Nodes, arcs_of, successors
 from contractlint.project.checkout import Project
 
@@ -32,20 +33,35 @@ def find_cycles(
 ) -> list[Cycle]:
     """`imports` comes from `ImportGraph.imports_of`. Kinds are settled only inside what may be a cycle."""
     nodes = Nodes(project, level)
-    group_of = _numbered(strong_groups(successors(nodes, imports, kinds)))
-    suspects = []
-    for path, file in imports.items():
-        start = nodes.of_file(path)
-        if start in group_of:
-            for edge in file.edges:
-                end = nodes.of_target(edge.target)
-                if (
-                    end != start
-                    and group_of.get(end) == group_of[start]
-                    and _can_close(edge.target.kind, level)
-                ):
-                    suspects.append(Link(path, edge))
-    arcs = arcs_of(nodes, project.service(ImportGraph).counted(suspects, kinds))
+    possible = successors(nodes, imports, kinds)
+    for path, file in imports.items() if level != "package" else ():
+        if (implied := implied_files(project, path, file.edges, kinds)) and (start := nodes.of_file(path)):
+            possible[start].update(filter(None, map(nodes.of_file, implied)))
+    group_of = _numbered(strong_groups(possible))
+    links = [
+        Link(path, edge)
+        for path, file in imports.items()
+        if nodes.of_file(path) in group_of
+        for edge in file.edges
+        if edge.target.path and _can_close(edge.target.kind, level)
+    ]
+
+    def stays_in_group(link: Link) -> bool:
+        start, end = nodes.of_file(link.importer), nodes.of_target(link.edge.target)
+        return end != start and group_of.get(end) == group_of[start]
+
+    counted = project.service(ImportGraph).counted
+    stated = counted(filter(stays_in_group, links), kinds)
+    cycles = _cycles_of(arcs_of(nodes, stated))
+    unstated = (other for link in links if level != "package" for other in implied_links(project, link))
+    if not (further := counted(filter(stays_in_group, unstated), kinds)):
+        return cycles
+    # A group that the stated imports already close is shown by those alone.
+    plain = {tuple(cycle.members): cycle for cycle in cycles}
+    return [plain.get(tuple(cycle.members), cycle) for cycle in _cycles_of(arcs_of(nodes, stated + further))]
+
+
+def _cycles_of(arcs: Arcs) -> list[Cycle]:
     groups = strong_groups(successors_in(arcs))
     cycles, group_of = [Cycle(members, {}) for members in groups], _numbered(groups)
     for (start, end), links in sorted(arcs.items()):

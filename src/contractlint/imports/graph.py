@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, msgpack
 
+from contractlint.config.import_settings import ImportSettings
 from contractlint.core.errors import InputError
 from contractlint.core.findings import Finding
 from contractlint.imports.edges import FileImports, Link
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from contractlint.imports.kinds import KindSettler
 
 _FILES_PER_WORKER = 300
-_CACHE_NAME = "imports"
 _RARELY = 200
 """While fewer than one file in this many has changed, scanning them again costs less than saving."""
 
@@ -45,12 +45,24 @@ class ImportGraph:
 
     @cached_property
     def files(self) -> set[str]:
-        """All that can be scanned."""
+        """The files that have imports, less those that the config excludes."""
         return set(filter(has_imports, self._project.files))
 
     @cached_property
+    def reachable_files(self) -> set[str]:
+        """The files that a chain may pass through. Excluding a file does not stop it from being loaded."""
+        project = self._project
+        return set(filter(has_imports, project.all_files)) if project.exclude else self.files
+
+    @cached_property
+    def _cache_name(self) -> str:
+        """Two configs of one folder may send the same import to different places."""
+        settings = self._project.service(ImportSettings).options
+        return f"imports-{digest(msgpack.encode(settings)).hex()}"
+
+    @cached_property
     def _records(self) -> dict[str, _Record]:
-        entry = cache.load(self._project, _CACHE_NAME, cache.Entry[dict[str, _Record]])
+        entry = cache.load(self._project, self._cache_name, cache.Entry[dict[str, _Record]])
         if entry is None:
             return {}
         if cache.renew(self._project, entry.inputs) is not None:
@@ -59,7 +71,7 @@ class ImportGraph:
         return {
             path: _Record(old.stamp, old.scan, old.digest)
             for path, old in entry.value.items()
-            if path in self.files
+            if path in self.reachable_files
         }
 
     def imports_of(self, paths: Collection[str]) -> dict[str, FileImports]:
@@ -84,7 +96,9 @@ class ImportGraph:
     def problems(self) -> list[Finding]:
         """What could not be read, of the files asked for so far."""
         return list(
-            {each.subject: each for file in self._imports.values() for each in file.problems}.values()
+            {
+                problem.subject: problem for file in self._imports.values() for problem in file.problems
+            }.values()
         )
 
     def settle(self, links: Iterable[Link]) -> None:
@@ -106,7 +120,7 @@ class ImportGraph:
             self._settler.save()
         if self._project.use_cache and self._unsaved * _RARELY > len(self._imports):
             inputs = cache.observed(self._project, steers_imports)
-            cache.store(self._project, _CACHE_NAME, cache.Entry(inputs, self._records))
+            cache.store(self._project, self._cache_name, cache.Entry(inputs, self._records))
             self._unsaved = 0
 
     def _load(self, paths: list[str]) -> None:

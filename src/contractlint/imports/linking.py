@@ -64,6 +64,8 @@ class Linker:
             key = (specifier,) if found.is_require else specifier
             if key not in known:
                 target = resolve(specifier, found.is_require)
+                if self._typescript.may_be_alias(path, specifier, target):
+                    target = Target("missing", "", target.module)
                 known[key] = target, target.path.endswith(DECLARATION_SUFFIXES)
             target, is_declaration = known[key]
             if is_declaration:
@@ -85,7 +87,7 @@ class Linker:
             if targets is None:
                 module = python.module_of(path, specifier)
                 targets = python.resolve_names(path, module, names.split())
-                known[(specifier, names) if module.has_submodules else specifier] = targets
+                known[(specifier, names) if python.depends_on_names(module) else specifier] = targets
             for target in targets:
                 edges.append(
                     Edge(target, specifier, found.line, found.kind, None, "" if target.path else names)

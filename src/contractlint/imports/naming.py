@@ -11,6 +11,7 @@ from contractlint.languages.suffixes import CARGO_MANIFEST, PYTHON_SUFFIXES
 from contractlint.languages.typescript.resolver.specifiers import external
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
+from contractlint.project.paths import child, is_within, parent
 
 
 class Naming(Struct, frozen=True):
@@ -36,7 +37,7 @@ class Namer:
         target, language = edge.target, language_of(importer)
         names = [target.module, "" if edge.specifier.startswith(".") else edge.specifier]
         if language == "python" and target.path:
-            names = [target.module, *self.module_names(target.path)]
+            names = [target.module, *self.module_names(target.path, infers=not target.module)]
         package = self._packages.of_target(target)
         # A package's name is what others know it by; its own files are not importing it.
         if package and package != self._packages.of_file(importer):
@@ -49,10 +50,10 @@ class Namer:
             for ending in endings
         ]
 
-    def module_names(self, path: str) -> list[str]:
+    def module_names(self, path: str, *, infers: bool = True) -> list[str]:
         from contractlint.languages.python.resolver import PythonResolver
 
-        return self._project.service(PythonResolver).module_names(path)
+        return self._project.service(PythonResolver).module_names(path, infers=infers)
 
 
 class Entry:
@@ -64,6 +65,7 @@ class Entry:
         # A path that lacks its `./` would otherwise deny nothing, and say nothing of it.
         self.may_be_path = "/" in text and not text.startswith("@")
         self._matches_path = glob_matcher([text] if self.may_be_path else [])
+        self._may_be_folder = not self.may_be_path and not self.is_standard and bool(text)
         self._matchers = {
             language: glob_matcher(() if self.is_path else _spellings(text, language))
             for language in ("python", "rust", "javascript")
@@ -74,16 +76,29 @@ class Entry:
         return self.text == "stdlib" or self.text.startswith(("node:", "bun:"))
 
     def matches(self, naming: Naming) -> bool:
-        if naming.path and self._matches_path(naming.path):
+        if naming.path and (
+            any(map(self._matches_path, stand_ins(naming.path))) or self.names_folder_of(naming.path)
+        ):
             return True
         if self.text == "stdlib":
             return naming.is_stdlib
         return not self.is_path and any(map(self._matchers[naming.language], naming.names))
 
+    def names_folder_of(self, path: str) -> bool:
+        """Whether it is the bare name of a top-level folder that holds the path, or of the file itself."""
+        return self._may_be_folder and is_within(path, self.text)
+
     def matched_modules(self, dotted_names: list[str] | tuple[str, ...]) -> set[str]:
         """The Python modules that it names, among these and the packages above them."""
         found = (self._matchers["python"](_spell(name, "python")) for name in dotted_names)
         return {match[0].rstrip("/") for match in found if isinstance(match, re.Match)}
+
+
+def stand_ins(path: str) -> tuple[str, ...]:
+    """How a glob may name a target: a crate goes by its sources too, a folder by its content."""
+    if path.endswith(CARGO_MANIFEST):
+        return path, child(parent(path), "src/lib.rs"), child(parent(path), "src/main.rs")
+    return (path,) if "." in path.rpartition("/")[2] else (path, f"{path}/")
 
 
 def language_of(path: str) -> str:

@@ -15,6 +15,8 @@ BUNDLER_CONFIGS = frozenset(
     for tool in ("vite", "vitest", "webpack", "rspack", "vue", "svelte", "astro", "nuxt")
     for suffix in ("js", "ts", "mjs", "mts", "cjs")
 )
+TOOL_CONFIG_MARKS = (".config.", "webpack.", ".babelrc", "config-overrides.")
+"""Parts of the names of the files in which a build tool may be given aliases."""
 CODE_SUFFIXES = JAVASCRIPT_SUFFIXES + PYTHON_SUFFIXES
 _SCANNED = (*CODE_SUFFIXES, f"/{CARGO_MANIFEST}")
 
@@ -22,7 +24,11 @@ _SCANNED = (*CODE_SUFFIXES, f"/{CARGO_MANIFEST}")
 def steers_imports(path: str) -> bool:
     """Whether resolvers may read it, which of code they seldom do."""
     name = path.rpartition("/")[2]
-    return not name.endswith(CODE_SUFFIXES) or name == "setup.py" or name in BUNDLER_CONFIGS
+    return not name.endswith(CODE_SUFFIXES) or name == "setup.py" or is_tool_config(name)
+
+
+def is_tool_config(name: str) -> bool:
+    return any(mark in name for mark in TOOL_CONFIG_MARKS)
 
 
 def has_imports(path: str) -> bool:

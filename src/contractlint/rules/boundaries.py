@@ -9,13 +9,13 @@ from contractlint.core.findings import Finding
 from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import ALL_BUT_DEV
-from contractlint.imports.walks import Walker
 from contractlint.languages.suffixes import ASSET_SUFFIXES
 from contractlint.project.checkout import Project
-from contractlint.rules.boundary_policy import Policy, Refusal
+from contractlint.rules.boundary_chains import ChainSearch, Violation
+from contractlint.rules.boundary_policy import Policy
+from contractlint.rules.denied_paths import missing_paths
 from contractlint.rules.import_scope import importers, importers_of_rule, kinds_of, numbered, unchecked
-
-Violation = tuple[list[Link], Refusal]
+from contractlint.rules.scope import Scope
 
 
 def check(project: Project, rule: Rule[BoundaryOptions]) -> Iterator[Finding]:
@@ -24,31 +24,47 @@ def check(project: Project, rule: Rule[BoundaryOptions]) -> Iterator[Finding]:
         raise UsageError(
             f"`{rule.name}` forbids nothing: give it `allow`, `deny` or two `layers`", rule.span()
         )
-    scope = importers_of_rule(project, rule)
+    scope = _scope(project, rule)
     yield from scope.findings
-    files = scope.files
-    if options.layers:
-        globs = [
-            (glob, rule.span("layers", layer, index))
-            for layer, stated in enumerate(options.layers)
-            for index, glob in enumerate(listed(stated))
-        ]
-        layered = importers(project, rule, "layers", globs)
-        yield from layered.findings
-        if options.allow is None and not options.deny:
-            files = sorted(set(files).intersection(layered.files))
-            if not files and not scope.findings and not layered.findings:
-                raise UsageError(f"no file of `from` is in a layer of `{rule.name}`", rule.span("from"))
-    boundary = _Boundary(project, rule, files)
+    yield from missing_paths(project, rule)
+    boundary = _Boundary(project, rule, scope.files)
     violations = boundary.direct() + (boundary.indirect() if options.transitive else [])
     yield from unchecked(project, boundary.imports, boundary.could_hide_a_violation)
     project.service(ImportGraph).save()
+    yield from numbered(_findings(project, violations))
+
+
+def _scope(project: Project, rule: Rule[BoundaryOptions]) -> Scope:
+    """A rule that has only layers is about the files that are in one."""
+    options, scope = rule.options, importers_of_rule(project, rule)
+    if not options.layers:
+        return scope
+    globs = [
+        (glob, rule.span("layers", layer, index))
+        for layer, stated in enumerate(options.layers)
+        for index, glob in enumerate(listed(stated))
+    ]
+    layered = importers(project, rule, "layers", globs)
+    files, findings = scope.files, scope.findings + layered.findings
+    if options.allow is None and not options.deny:
+        files = sorted(set(files).intersection(layered.files))
+        if not files and not findings:
+            raise UsageError(f"no file of `from` is in a layer of `{rule.name}`", rule.span("from"))
+    return Scope(files, findings)
+
+
+def _findings(project: Project, violations: list[Violation]) -> Iterator[Finding]:
     # A Python statement has an edge for each module it takes, but is one thing to mend.
     by_statement: dict[tuple[str, int, str], list[Violation]] = {}
-    for chain, refusal in violations:
-        key = (chain[0].importer, chain[0].edge.line, chain[0].edge.specifier)
-        by_statement.setdefault(key, []).append((chain, refusal))
-    yield from numbered(_finding(project, by_statement[key]) for key in sorted(by_statement))
+    for violation in violations:
+        first = violation.chain[0]
+        if not violation.is_suppressed:
+            by_statement.setdefault((first.importer, first.edge.line, first.edge.specifier), []).append(
+                violation
+            )
+    yield from (_finding(project, by_statement[key]) for key in sorted(by_statement))
+    # The suppressed ones come last, so that they take no number from a finding that is shown.
+    yield from (_finding(project, [violation]) for violation in violations if violation.is_suppressed)
 
 
 class _Boundary:
@@ -69,45 +85,19 @@ class _Boundary:
             for edge, refusal in self._policy.refusals(path, self.imports[path].edges)
         }
         counted = self._graph.counted((link for link, _ in refused.values()), self._kinds)
-        return [([link], refused[id(link.edge)][1]) for link in counted]
+        return [Violation([link], refused[id(link.edge)][1]) for link in counted]
 
     def indirect(self) -> list[Violation]:
         """Chains that leave the rule's files and end in something refused."""
         by_layer: dict[int | None, list[str]] = {}
         for path in self._files:
             by_layer.setdefault(self._policy.layer_of(path), []).append(path)
-        return [violation for layer, files in by_layer.items() for violation in self._chains(layer, files)]
-
-    def _chains(self, layer: int | None, files: list[str]) -> Iterator[Violation]:
-        walker = Walker(self._project, self._kinds)
-        first = walker.links_from(files)
-        leading_to: dict[str, list[Link]] = {}
-        ends: dict[Refusal, list[Link]] = {}
-        # The rule's own files answer for their own imports, so no chain passes through one.
-        for links in walker.levels(first, set(self._files).__contains__):
-            onward = []
-            for link in links:
-                if refusal := self._policy.distant_refusal(layer, link):
-                    ends.setdefault(refusal, []).append(link)
-                else:
-                    leading_to.setdefault(link.edge.target.path, []).append(link)
-                    onward.append(link)
-            links[:] = onward
-        self.imports |= walker.imports
-        own = set(files)
-        for refusal, last_links in ends.items():
-            met = list(last_links)
-            onward_from: dict[str, Link] = {}
-            is_last = set(map(id, last_links))
-            for link in met:  # It grows as it is read: a search by breadth, from the far end.
-                if link.importer in own:
-                    chain = [link]
-                    while id(chain[-1]) not in is_last:
-                        chain.append(onward_from[chain[-1].edge.target.path])
-                    yield chain, refusal
-                elif link.importer not in onward_from:
-                    onward_from[link.importer] = link
-                    met += leading_to[link.importer]
+        violations: list[Violation] = []
+        for layer, files in by_layer.items():
+            search = ChainSearch(self._project, self._policy, self._kinds)
+            violations += search.violations(layer, files, set(self._files))
+            self.imports |= search.imports
+        return violations
 
     def could_hide_a_violation(self, link: Link) -> bool:
         target = link.edge.target
@@ -119,7 +109,8 @@ class _Boundary:
 
 
 def _finding(project: Project, violations: list[Violation]) -> Finding:
-    chain, refusal = min(violations, key=lambda violation: len(violation[0]))
+    shortest = min(violations, key=lambda violation: len(violation.chain))
+    chain, refusal = shortest.chain, shortest.refusal
     first, last = chain[0], chain[-1]
     if len(chain) == 1:
         where = f" ({last.destination})" if last.destination != last.edge.specifier else ""
@@ -135,6 +126,6 @@ def _finding(project: Project, violations: list[Violation]) -> Finding:
             refusal.location,
         ),
         subject=(first.importer, first.edge.specifier),
-        facts=tuple(sorted({chain[-1].destination for chain, _ in violations})),
+        facts=tuple(sorted({violation.chain[-1].destination for violation in violations})),
         help=refusal.help if len(chain) == 1 else "Remove one import of the chain.",
     )

@@ -10,12 +10,10 @@ from contractlint.config.rule import Rule
 from contractlint.core.findings import Location
 from contractlint.imports.edges import Edge, Link
 from contractlint.imports.graph import ImportGraph
-from contractlint.imports.naming import Entry, Namer, Naming, language_of
+from contractlint.imports.naming import Entry, Namer, Naming, language_of, stand_ins
 from contractlint.imports.packages import Packages
-from contractlint.languages.suffixes import CARGO_MANIFEST
 from contractlint.project.checkout import Project
 from contractlint.project.globs import fixed_start, glob_matcher
-from contractlint.project.paths import child, parent
 
 
 class Refusal(Struct, frozen=True):
@@ -33,6 +31,7 @@ class _Verdict(Struct):
     """Each with the Python modules inside which it does not hold."""
     is_allowed: bool
     layer: int | None
+    path: str = ""
 
 
 class Policy:
@@ -53,7 +52,7 @@ class Policy:
         self._verdicts: dict[object, dict[object, _Verdict | None]] = {}
 
     def layer_of(self, path: str) -> int | None:
-        return next((layer for matches, layer in self._layers if any(map(matches, _stand_ins(path)))), None)
+        return next((layer for matches, layer in self._layers if any(map(matches, stand_ins(path)))), None)
 
     def refusals(self, importer: str, edges: list[Edge]) -> Iterator[tuple[Edge, Refusal]]:
         verdicts = self._verdicts_for(importer)
@@ -78,7 +77,11 @@ class Policy:
         """False where the rule only keeps libraries out."""
         if self._allow is not None or self._layers or any(entry.is_path for entry, _ in self._deny):
             return True
-        tops = (entry.text.partition("/")[0] for entry, _ in self._deny if entry.may_be_path)
+        tops = (
+            entry.text.partition("/")[0]
+            for entry, _ in self._deny
+            if entry.may_be_path or "*" not in entry.text
+        )
         if any("*" in top or self._project.is_dir(top) for top in tops):
             return True
         entries = [entry for entry, _ in self._deny if not entry.is_standard]
@@ -109,14 +112,16 @@ class Policy:
             self._allow is None
             or target.package == "__future__"
             or (target.kind == "missing" and not target.path)
-            or bool(target.path and any(map(self._is_inside, _stand_ins(target.path))))
+            or bool(target.path and any(map(self._is_inside, stand_ins(target.path))))
             or bool(
                 namings and all(any(entry.matches(naming) for entry in self._allow) for naming in namings)
             )
         )
         layer = self.layer_of(target.path) if self._layers and target.path else None
         verdict = (
-            _Verdict(denials, is_allowed, layer) if denials or not is_allowed or layer is not None else None
+            _Verdict(denials, is_allowed, layer, target.path)
+            if denials or not is_allowed or layer is not None
+            else None
         )
         self._verdicts_for(importer)[target, edge.specifier, edge.names] = verdict
         return verdict
@@ -125,7 +130,9 @@ class Policy:
         self, verdict: _Verdict, importer: str, layer: int | None, *, is_direct: bool
     ) -> Refusal | None:
         for entry, refusal, modules in verdict.denials:
-            # The files of a denied Python package may import each other.
+            # The files of a package or folder that is denied by name may import each other.
+            if verdict.path and entry.names_folder_of(verdict.path) and entry.names_folder_of(importer):
+                continue
             if not modules or not modules & entry.matched_modules(self._namer.module_names(importer)):
                 return refusal
         if layer is not None and verdict.layer is not None and verdict.layer < layer:
@@ -146,10 +153,3 @@ class Policy:
 
 
 _UNKNOWN = _Verdict([], True, None)
-
-
-def _stand_ins(path: str) -> tuple[str, ...]:
-    """How a glob may name a target: a crate goes by its sources too, a folder by its content."""
-    if path.endswith(CARGO_MANIFEST):
-        return path, child(parent(path), "src/lib.rs"), child(parent(path), "src/main.rs")
-    return (path,) if "." in path.rpartition("/")[2] else (path, f"{path}/")

@@ -103,6 +103,7 @@ def _names_build_product(project: Project, link: Link) -> bool:
 
 def _unresolved(project: Project, link: Link, suggests: bool) -> Finding:
     path, specifier = link.edge.target.path, link.edge.specifier
+    advice = "Mend the import. If a build makes the file, list it in .gitignore."
     if is_outside(path):
         why = "it leads out of the checked folder"
     elif path:
@@ -111,10 +112,11 @@ def _unresolved(project: Project, link: Link, suggests: bool) -> Finding:
         why = f"nothing is at {path}{suggestion(name, others, 0.75)}"
     else:
         why = "no manifest or alias says where it is"
+        advice = "Declare the library in a manifest, or say where it is under `imports` in the config."
     return Finding(
         code="unresolved",
         message=f"the import of `{specifier}` cannot be checked: {why}",
         locations=(link.locate(project, "leads nowhere"),),
         subject=(link.importer, specifier),
-        help="Mend the import. If a build makes the file, list it in .gitignore.",
+        help=advice,
     )

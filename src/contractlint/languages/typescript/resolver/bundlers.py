@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from contractlint.core.errors import InputError
-from contractlint.languages.suffixes import BUNDLER_CONFIGS
+from contractlint.languages.suffixes import BUNDLER_CONFIGS, is_tool_config
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, is_outside, join
 
@@ -26,6 +26,36 @@ _ENTRY = rf"""(?x) [{{,]\s*+(?://.*+\s*+)*+
       (?:\.pathname|[\s,]*+\)) )
     (?=\s*+[,}}])"""
 _TABLE = r"\balias\s*+:\s*+(\{[^{}]*+\}|\[[^\[\]]*+\])"
+_SETS_ALIASES = r"""(?x) \b(?:alias|resolveAlias|extraNodeModules|moduleNameMapper)\b["']?\s*+[:=,.(\[}]
+    | module-resolver | root-import | addWebpackAlias | \bmodules\s*+:\s*+\[ | resolve\.modules"""
+_COMMENT = r"(?m)(?:^|(?<=\s))//.*"
+_PROVIDED_BY = {
+    "@sveltejs/kit": ("$app/", "$env/", "$service-worker/"),
+    "@docusaurus/core": ("@docusaurus/", "@generated/", "@theme/", "@theme-init/", "@theme-original/"),
+    "nuxt": ("@nuxt/", "@vue/", "vue/", "vue-router/", "h3/", "nitropack/", "ofetch/", "ufo/", "defu/"),
+    "expo": ("@expo/", "expo-modules-core/"),
+}
+"""The modules that a framework brings along, so that no manifest lists them."""
+
+
+def is_provided(specifier: str, dependencies: set[str]) -> bool:
+    return any(f"{specifier}/".startswith(_PROVIDED_BY[name]) for name in _PROVIDED_BY.keys() & dependencies)
+
+
+def has_unread_aliases(project: Project, folder: str) -> bool:
+    """Whether a build tool's config in the folder sets aliases that `aliases_of` does not give."""
+    for name in filter(is_tool_config, project.list_dir(folder)):
+        with suppress(InputError):
+            config = re.sub(_COMMENT, "", project.read_bytes(child(folder, name)).decode(errors="replace"))
+            if name in BUNDLER_CONFIGS:
+                config = re.sub(_TABLE, lambda table: "" if _is_spelled_out(table[1]) else table[0], config)
+            if re.search(_SETS_ALIASES, config):
+                return True
+    return False
+
+
+def _is_spelled_out(table: str) -> bool:
+    return not re.sub(_ENTRY, "", table).strip("{}[], \t\r\n")
 
 
 def aliases_of(project: Project, folder: str, dependencies: set[str]) -> dict[str, list[str]]:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 
+from contractlint.config.import_settings import ImportSettings
 from contractlint.core.errors import InputError
 from contractlint.languages.manifests import Manifests, Table, table, text, texts
 from contractlint.languages.suffixes import DECLARATION_SUFFIXES
 from contractlint.languages.targets import MAX_PARTS, Target
 from contractlint.languages.typescript.resolver.entry_points import EntryPoints, mapped
+from contractlint.languages.typescript.resolver.ranges import rules_out
 from contractlint.languages.typescript.resolver.specifiers import (
     NODE_MODULES,
     best_pattern,
@@ -25,7 +27,6 @@ _CONDITIONS = frozenset({"source", "types", "node", "deno", "default"})
 _DECLARED_IN = {".js": ".d.ts", ".jsx": ".d.ts", ".mjs": ".d.mts", ".cjs": ".d.cts"}
 _NO_PACKAGE = ("", "@", "@@", "~", "~~", "$lib")
 _QUERY = re.compile(r"(?<=[^/])[?#].*")
-_EXACT_VERSION = re.compile(r"\d+\.\d+\.\d+[\w.+-]*")
 
 
 class TypeScriptResolver:
@@ -34,6 +35,7 @@ class TypeScriptResolver:
         self._manifests = project.service(Manifests)
         self._entries = project.service(EntryPoints)
         self._configs = project.service(TsConfigs)
+        self._settings = project.service(ImportSettings)
         self._surroundings: dict[str, Surroundings] = {}
         self._problems: dict[tuple[Surroundings, TsConfig | None], list[InputError]] = {}
 
@@ -78,6 +80,22 @@ class TypeScriptResolver:
             return (around.has_scopes and self._scoped(around, importer, specifier)) or around.answers[key]
 
         return resolve
+
+    def may_be_alias(self, importer: str, specifier: str, target: Target) -> bool:
+        """Whether what looks like a library may be our own code, under an alias that cannot be read."""
+        if target.kind != "third-party" or ":" in specifier or not specifier.startswith(target.package):
+            return False
+        around, config = self._around(parent(importer)), self._configs.governing(importer)
+        if target.package in around.declared or specifier.startswith("#"):
+            return False
+        if any(
+            key in table(level.import_map, "imports")
+            for level in around.chain
+            for key in _keys_for(specifier)
+        ):
+            return False
+        has_unread_aliases = (config and config.has_unread_aliases) or around.has_unread_aliases
+        return has_unread_aliases and not around.knows_library(specifier, target.package)
 
     def compiler_options(self, importer: str) -> Table:
         config = self._configs.governing(importer)
@@ -140,6 +158,8 @@ class TypeScriptResolver:
     def _bare(self, around: Surroundings, config: TsConfig | None, specifier: str, require: bool) -> Target:
         if "://" not in specifier:
             specifier = _QUERY.sub("", specifier)
+        if target := self._through_settings(specifier):
+            return target
         for level in around.chain:
             if target := self._through_map(around, level, table(level.import_map, "imports"), specifier):
                 return target
@@ -169,6 +189,17 @@ class TypeScriptResolver:
         if split_package(specifier)[0] in around.declared:
             return target
         return aliased or self._bundled(around, specifier) or target
+
+    def _through_settings(self, specifier: str) -> Target | None:
+        """The aliases of contractlint's own config come before all others."""
+        aliases = self._settings.aliases
+        found = best_pattern(aliases, specifier)
+        if not found:
+            return None
+        pattern, star = found
+        targets = [self._at("", place.replace("*", star) or ".") for place in aliases[pattern]]
+        missing = None if pattern.startswith("*") else Target("missing", targets[0].path, specifier)
+        return next((target for target in targets if target.kind != "missing"), missing)
 
     def _through_map(
         self, around: Surroundings, level: Surroundings, names: Table, name: str
@@ -241,9 +272,8 @@ class TypeScriptResolver:
         elif protocol == "workspace" and "@" in rest[1:]:
             name = split_package(rest)[0]
         manifest = manifest or self._member(around, name)
-        if manifest and _EXACT_VERSION.fullmatch(wanted):
-            is_other_release = self._manifests.read(manifest).get("version", wanted) != wanted
-            manifest = None if is_other_release else manifest
+        if manifest and rules_out(wanted, text(self._manifests.read(manifest).get("version"))):
+            manifest = None
         if not manifest and (wanted == "*" or protocol == "workspace"):
             anywhere = self._project.service(Workspaces).by_name.get(name, [])
             # A package that is named after the library it shows off does not import itself.

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from contractlint.languages.manifests import Manifests, Table, table, text
 from contractlint.languages.targets import Target
-from contractlint.languages.typescript.resolver.bundlers import aliases_of
+from contractlint.languages.typescript.resolver.bundlers import aliases_of, has_unread_aliases, is_provided
 from contractlint.languages.typescript.resolver.tsconfig import TsConfig
 from contractlint.languages.typescript.resolver.workspaces import (
     DENO_MANIFESTS,
@@ -15,6 +15,8 @@ from contractlint.project.checkout import Project
 from contractlint.project.paths import child, join, parent
 
 _DEPENDENCY_TABLES = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
+_ALIAS_PLUGINS = frozenset({"babel-plugin-module-resolver", "babel-plugin-root-import", "module-alias"})
+_ALIAS_FIELDS = frozenset({"alias", "_moduleAliases"})
 
 
 class Surroundings:
@@ -60,6 +62,26 @@ class Surroundings:
     def declared(self) -> set[str]:
         """The dependencies of every level."""
         return {name for level in self.chain for name in level.dependencies}
+
+    @cached_property
+    def has_unread_aliases(self) -> bool:
+        """Whether a build tool at this level or above has aliases that cannot be read."""
+        return (
+            not _ALIAS_PLUGINS.isdisjoint(self.dependencies)
+            or not _ALIAS_FIELDS.isdisjoint(self.package)
+            or "module-resolver" in str(self.package.get("babel"))
+            or has_unread_aliases(self._project, self.folder)
+            or any(level.has_unread_aliases for level in self.chain[1:2])
+        )
+
+    def knows_library(self, specifier: str, package: str) -> bool:
+        """Whether a manifest of the workspace declares the package, or its types."""
+        types = "@types/" + package.removeprefix("@").replace("/", "__")
+        if package in self.declared or types in self.declared or is_provided(specifier, self.declared):
+            return True
+        read = self._project.service(Manifests).read
+        manifests = (read(path) for level in self.chain for path in level.known_manifests)
+        return any(package in table(manifest, key) for manifest in manifests for key in _DEPENDENCY_TABLES)
 
     @cached_property
     def bundler_aliases(self) -> dict[str, list[str]]:

@@ -12,12 +12,16 @@ from contractlint.project.globs import glob_matcher
 from contractlint.project.paths import child, is_outside, join, parent, upward
 
 _OWN_FOLDER = "${configDir}"
+_UNREAD: Table = {}
+"""Stands for the content of a config that is not in the checkout."""
 _FILE_LISTS = ("files", "include", "exclude")
 
 
 class TsConfig:
     def __init__(self, path: str, layers: list[tuple[str, Table]]) -> None:
         """`layers` are the files it extends and then itself, each with its path."""
+        self.has_unread_aliases = False
+        """Whether its `paths` may come from a config that is installed or generated."""
         self.folder = parent(path)
         self.read_from = [layer for layer, _ in layers]
         self.references = layers[-1][1].get("references")
@@ -26,6 +30,7 @@ class TsConfig:
         for layer, data in layers:
             stated = table(data, "compilerOptions") | {key: data[key] for key in _FILE_LISTS if key in data}
             self.options |= stated
+            self.has_unread_aliases = data is _UNREAD or (self.has_unread_aliases and "paths" not in stated)
             self._stated_in |= dict.fromkeys(stated, parent(layer))
 
     def places(self, key: str) -> list[str]:
@@ -122,6 +127,8 @@ class TsConfigs:
             base = self._extended(parent(path), name)
             if not base and name.startswith(".") and not self._is_foreign(join(parent(path), name)):
                 self._note_missing(path, name)
+            elif not base:
+                layers.append((path, _UNREAD))
             if base and base not in seen:
                 layers += self._layers(base, seen)
         return [*layers, (path, data)]

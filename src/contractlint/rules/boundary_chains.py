@@ -1,0 +1,112 @@
+"""The chains of imports by which a transitive boundary's files reach something that it refuses."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+
+from msgspec import Struct
+
+from contractlint.core.errors import InputError
+from contractlint.core.findings import Finding
+from contractlint.imports.edges import FileImports, Link
+from contractlint.imports.walks import Walker
+from contractlint.project.checkout import Project
+from contractlint.rules.boundary_policy import Policy, Refusal
+
+
+class Violation(Struct):
+    chain: list[Link]
+    refusal: Refusal
+    is_suppressed: bool = False
+    """Whether a comment accepts one of the hops after the first."""
+
+
+class ChainSearch:
+    """Searches from the files of one layer."""
+
+    def __init__(self, project: Project, policy: Policy, kinds: Collection[str]) -> None:
+        self._project = project
+        self._policy = policy
+        self._walker = Walker(project, kinds)
+        self._leading_to: dict[str, list[Link]] = {}
+        self._refused: dict[Refusal, list[Link]] = {}
+
+    @property
+    def imports(self) -> dict[str, FileImports]:
+        """The imports of every file that the search has met."""
+        return self._walker.imports
+
+    def violations(self, layer: int | None, starts: list[str], rule_files: set[str]) -> Iterator[Violation]:
+        """The shortest chain from each import to each refusal, and the ways round any suppressed hop."""
+        self._walk(layer, starts, rule_files)
+        own = set(starts)
+        for refusal, last_links in self._refused.items():
+            chains = _Chains(self._leading_to, last_links, own)
+            suppressed = [
+                link for link in chains.links if link.importer not in own and self._is_suppressed(link)
+            ]
+            if suppressed:
+                # These chains are reported only to be suppressed, which shows that each comment is needed.
+                for link in suppressed:
+                    yield Violation([*self._way_to(link, own), *chains.onward(link)], refusal, True)
+                chains = _Chains(self._leading_to, last_links, own, set(map(id, suppressed)))
+            yield from (
+                Violation(chains.onward(link), refusal) for link in chains.links if link.importer in own
+            )
+
+    def _walk(self, layer: int | None, starts: list[str], rule_files: set[str]) -> None:
+        # The rule's own files answer for their own imports, so no chain passes through one.
+        for links in self._walker.levels(self._walker.links_from(starts), rule_files.__contains__):
+            onward = []
+            for link in links:
+                if refusal := self._policy.distant_refusal(layer, link):
+                    self._refused.setdefault(refusal, []).append(link)
+                else:
+                    self._leading_to.setdefault(link.edge.target.path, []).append(link)
+                    onward.append(link)
+            links[:] = onward
+
+    def _way_to(self, link: Link, own: set[str]) -> list[Link]:
+        """The imports by which the walk first came to a link's file."""
+        way: list[Link] = []
+        while link.importer not in own:
+            link = self._leading_to[link.importer][0]
+            way.insert(0, link)
+        return way
+
+    def _is_suppressed(self, link: Link) -> bool:
+        if self.imports[link.importer].is_marked:
+            from contractlint.suppressions.suppression import Suppressions
+
+            hop = Finding(
+                code="forbidden-import", message="", locations=(link.locate(self._project),), subject=()
+            )
+            with suppress(InputError):
+                return Suppressions([self._project.source(link.importer)]).excuse(hop)
+        return False
+
+
+class _Chains:
+    """Every link from which one of the last links can be reached, found by breadth from the far end."""
+
+    def __init__(
+        self,
+        leading_to: dict[str, list[Link]],
+        last_links: list[Link],
+        own: set[str],
+        avoided: Collection[int] = (),
+    ) -> None:
+        """`avoided` holds the identities of the links that no chain may use."""
+        self.links = [link for link in last_links if id(link) not in avoided]
+        self._last = set(map(id, last_links))
+        self._next_from: dict[str, Link] = {}
+        for link in self.links:  # The list grows as it is read.
+            if link.importer not in own and link.importer not in self._next_from:
+                self._next_from[link.importer] = link
+                self.links += [earlier for earlier in leading_to[link.importer] if id(earlier) not in avoided]
+
+    def onward(self, link: Link) -> list[Link]:
+        """The shortest chain that starts with one of `links`."""
+        chain = [link]
+        while id(chain[-1]) not in self._last:
+            chain.append(self._next_from[chain[-1].edge.target.path])
+        return chain

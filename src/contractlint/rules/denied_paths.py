@@ -1,0 +1,67 @@
+"""Finds the paths of `deny` that lead nowhere, since a misspelt one would guard nothing."""
+
+import re
+from collections.abc import Iterator
+
+from contractlint.config.options import BoundaryOptions, listed
+from contractlint.config.rule import Rule
+from contractlint.core.errors import Unresolved, suggestion
+from contractlint.core.findings import Finding
+from contractlint.project.checkout import Project
+from contractlint.project.globs import glob_matcher
+from contractlint.project.paths import is_outside, parent
+
+_CHOICE = r"\{([^{}]*)\}"
+_MAX_CHOICES = 100
+
+
+def missing_paths(project: Project, rule: Rule[BoundaryOptions]) -> Iterator[Finding]:
+    for index, entry in enumerate(listed(rule.options.deny)):
+        places = map(_required_place, _spelled_out(entry)) if _is_path(project, entry) else ()
+        missing = next((place for place in places if not _exists(project, place)), None)
+        if missing is not None:
+            hint = suggestion(missing.rpartition("/")[2], project.list_dir(parent(missing)))
+            problem = Unresolved(
+                f"`{entry}` denies nothing, as there is no {missing}{hint}",
+                help="Mend the path, or remove it. It starts at the checked folder.",
+            )
+            yield problem.finding(rule.span("deny", index), "deny", entry)
+
+
+def _is_path(project: Project, entry: str) -> bool:
+    """Without its `./`, an entry may name a library, unless it is a glob in one of the project's folders."""
+    top, _, rest = entry.partition("/")
+    return entry.startswith(("./", "../", "/")) or ("*" in rest and project.is_dir(top))
+
+
+def _spelled_out(glob: str) -> list[str]:
+    """One glob for each choice between folders."""
+    globs, waiting = [], [glob]
+    while waiting and len(globs) < _MAX_CHOICES:
+        glob = waiting.pop()
+        choice = re.search(_CHOICE, glob)
+        if choice and "/" in glob[choice.end() :]:
+            waiting += [glob[: choice.start()] + part + glob[choice.end() :] for part in choice[1].split(",")]
+        else:
+            globs.append(glob)
+    return globs
+
+
+def _required_place(glob: str) -> str:
+    """A plain path must exist. A glob needs only its folder, as it may be about files yet to be written."""
+    path = glob.removeprefix("./").rstrip("/")
+    return parent(path.partition("**")[0]) if re.search(r"[*?]", path) else path
+
+
+def _exists(project: Project, place: str) -> bool:
+    from contractlint.project.listing import Ignores
+
+    if is_outside(place):
+        return False
+    if place == "." or project.is_dir(place) or project.is_file(place):
+        return True
+    if any(map(glob_matcher([place]), project.all_files)):
+        return True
+    # What git ignores may be there only after a build.
+    ignores = project.service(Ignores)
+    return ignores.is_ignored(place) or ignores.is_ignored_folder(place)

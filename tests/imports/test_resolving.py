@@ -194,7 +194,37 @@ SCRIPTS = {
         },
         "web/src/main.js",
         {"@/a": "web/src/a.js", "ui": "web/src/ui/index.js", "~lib/b": "web/lib/b.js", "ui/gone": None}
-        | {"kept": "<kept>", "react": "<react>", "made/b": "<made>"},
+        | {"kept": "<kept>", "react": None, "made/b": None},
+    ),
+    "an installed tsconfig may hold aliases, so a library must be declared or locked": (
+        {"tsconfig.json": {"extends": "@co/config"}, "src/utils/id.ts": ""}
+        | {"package.json": {"dependencies": {"pg": "8"}, "devDependencies": {"@types/estree": "1"}}}
+        | {"yarn.lock": 'ms@^2:\n  version "2.1.0"\n"@a/b@^1":\n  version "1.0.0"\nutils@^1:\n'},
+        "src/main.ts",
+        {"pg/lib": "<pg>", "estree": "<estree>", "ms": "<ms>", "@a/b": "<@a/b>", "fs": "<node:fs>"}
+        | {"virtual:icons": "<virtual:icons>", "@db/rows": None, "utils/id": None},
+    ),
+    "a tsconfig's own paths replace those of an installed one": (
+        {"tsconfig.json": {"extends": "@co/config"} | paths({"@/*": ["./*"]})},
+        "main.ts",
+        {"undeclared": "<undeclared>"},
+    ),
+    "Babel's aliases are not read": (
+        {".babelrc": {"plugins": [["module-resolver", {"root": ["./src"]}]]}, "src/db/rows.js": ""}
+        | {"app/package.json": {"dependencies": {"pg": "8"}}},
+        "app/main.js",
+        {"db/rows": None, "pg": "<pg>"},
+    ),
+    "aliases that are all spelled out leave no doubt": (
+        {"vite.config.js": 'export default { alias: {\n  // Ours.\n  ui: "./ui",\n} }', "ui/index.js": ""},
+        "main.js",
+        {"ui": "ui/index.js", "undeclared": "<undeclared>"},
+    ),
+    "the aliases of the config": (
+        {"contractlint.yaml": 'imports: {aliases: {"@db/*": [./gone/*, ./db/*], ui: ./web/ui}}'}
+        | {"db/rows.ts web/ui/index.ts web/ui/menu.tsx": ""},
+        "main.ts",
+        {"@db/rows": "db/rows.ts", "ui": "web/ui/index.ts", "ui/menu": "web/ui/menu.tsx", "@db/gone": None},
     ),
     "Nuxt's aliases": (
         {"package.json": {"devDependencies": {"nuxt": "4"}}, "app/a.ts shared/types/index.ts config.ts": ""},
@@ -222,7 +252,7 @@ SCRIPTS = {
         {".gitignore": ".made", "tsconfig.json": {"extends": "./.made/tsconfig.json"}, "a.ts": ""}
         | {".made/tsconfig.json": paths({"alias": ["../a.ts"]})},
         "main.ts",
-        {"alias": "<alias>"},
+        {"alias": None},
     ),
     "an alias that gives a member only its types": (
         WORKSPACE
@@ -278,6 +308,34 @@ def test_a_build_and_an_install_change_nothing(tmp_path, manifest, layout, expec
 
 
 MODULES = {
+    "a program that starts beside its requirements": (
+        {"api/requirements-dev.txt": "PyJWT\nredis", "api/app/db/rows.py api/conf.py api/redis/x.py": ""},
+        "api/app/web/views.py",
+        {"from app.db import rows": ["api/app/db/rows.py"], "import conf": ["api/conf.py"]}
+        | {"from app import db": ["api/app/db"], "import app.gone": [None], "import redis": ["<redis>"]},
+    ),
+    "roots that nothing states": (
+        {"libs/tax/__init__.py libs/units.py more/geo/maps.py a/twin/__init__.py b/twin/__init__.py": ""},
+        "apps/shop/cart.py",
+        {"import tax, units": ["libs/tax/__init__.py", "libs/units.py"], "import tax.gone": [None]}
+        | {"from geo import maps": ["more/geo/maps.py"], "import twin": [None]},
+    ),
+    "files that only share a library's name": (
+        {"requirements.txt": "PyYAML\npython-jose", "formats/yaml.py auth/jose/__init__.py": ""}
+        | {"tests/stubs/boto3/__init__.py app/clients/http/httpx.py deploy/redis/start.py": ""},
+        "app/main.py",
+        {"import yaml, jose, boto3, httpx": ["<yaml>", "<jose>", "<boto3>", "<httpx>"]}
+        | {"import redis": ["<redis>"], "from redis import Redis": ["<redis>"]},
+    ),
+    "roots in setup.py, setup.cfg and the config": (
+        {"setup.py": "setup(package_dir={'': 'a/b'})", "contractlint.yaml": "imports: {roots: ./e/f}"}
+        | {
+            "setup.cfg": "[options]\r\npackage_dir =\r\n  = c/d\r\n",
+            "a/b/one.py c/d/two.py e/f/three.py": "",
+        },
+        "main.py",
+        {"import one, two, three": ["a/b/one.py", "c/d/two.py", "e/f/three.py"]},
+    ),
     "submodule or attribute": (
         {"app/__init__.py app/store/__init__.py app/store/keys.py app/store/fast.pyi": ""},
         "app/web.py",

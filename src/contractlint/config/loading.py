@@ -17,7 +17,7 @@ from contractlint.core.source import Source
 from contractlint.documents.nodes import Node
 from contractlint.project.checkout import Project, decode
 from contractlint.project.globs import glob_matcher
-from contractlint.project.paths import join
+from contractlint.project.paths import join, relative_to
 
 CONFIG_NAME = "contractlint.yaml"
 
@@ -52,7 +52,7 @@ def load_config(
         raise UsageError(
             f"cannot read {file}: {error.strerror}; `contractlint init` writes a config"
         ) from None
-    path = os.path.relpath(os.path.abspath(file), os.path.abspath(root)).replace(os.sep, "/")
+    path = relative_to(os.path.abspath(file), os.path.abspath(root))
     try:
         config = read_config(Project(root, use_cache=cache), decode(path, data))
     except InputError as error:

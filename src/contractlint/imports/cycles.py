@@ -19,6 +19,10 @@ class Cycle(Struct):
     members: list[str]
     arcs: Arcs
 
+    @property
+    def links(self) -> list[Link]:
+        return [link for links in self.arcs.values() for link in links]
+
     def shortest(self) -> list[Pair]:
         nodes = shortest_cycle(self.arcs)
         return list(pairwise([*nodes, nodes[0]]))

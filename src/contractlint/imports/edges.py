@@ -8,6 +8,8 @@ from contractlint.imports.probes import Lines
 from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
 
+STRONGEST_FIRST: tuple[ImportKind, ...] = ("load", "lazy", "type", "dev")
+
 
 class Edge(Struct, gc=False, array_like=True):
     target: Target

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from contractlint.core.errors import UsageError, suggestion
 from contractlint.core.findings import Location
-from contractlint.imports.edges import Link
+from contractlint.imports.edges import STRONGEST_FIRST, Link
 from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import ALL_BUT_DEV, Level, Nodes
 from contractlint.imports.naming import Entry, Namer, language_of
@@ -16,8 +16,6 @@ from contractlint.imports.walks import Walker
 from contractlint.languages.suffixes import CARGO_MANIFEST
 from contractlint.project.checkout import Project
 from contractlint.project.paths import join
-
-_STRONGEST_FIRST = ("load", "lazy", "type", "dev")
 
 
 class GraphEdge(Struct, kw_only=True, rename={"from_": "from"}):
@@ -71,7 +69,7 @@ def _surely_loads(link: Link) -> bool:
 
 
 def _graph_edge(start: str, end: str | None, links: list[Link]) -> GraphEdge:
-    link = min(links, key=lambda link: (bool(link.edge.or_kind), _STRONGEST_FIRST.index(link.edge.kind)))
+    link = min(links, key=lambda link: (bool(link.edge.or_kind), STRONGEST_FIRST.index(link.edge.kind)))
     edge = link.edge
     return GraphEdge(
         from_=start,

@@ -1,5 +1,6 @@
 """Reads manifests. One that is broken counts as empty, and its error is kept for whoever depends on it."""
 
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 from contractlint.core.errors import InputError, Unreadable
@@ -62,3 +63,11 @@ class Manifests:
         if not isinstance(data, dict):
             raise Unreadable(f"{path} must hold a map", source.span())
         return data
+
+
+def text_of(project: Project, path: str) -> str:
+    """The text of a manifest that is only searched; empty if there is none."""
+    with suppress(InputError):
+        if project.is_file(path):
+            return project.read_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return ""

@@ -11,7 +11,7 @@ from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import ALL_BUT_DEV
 from contractlint.languages.suffixes import ASSET_SUFFIXES
 from contractlint.project.checkout import Project
-from contractlint.rules.boundary_chains import ChainSearch, Violation
+from contractlint.rules.boundary_chains import ChainSearch, Violation, details_of
 from contractlint.rules.boundary_policy import Policy
 from contractlint.rules.denied_paths import missing_paths
 from contractlint.rules.import_scope import importers, importers_of_rule, kinds_of, numbered, unchecked
@@ -85,7 +85,8 @@ class _Boundary:
             for edge, refusal in self._policy.refusals(path, self.imports[path].edges)
         }
         counted = self._graph.counted((link for link, _ in refused.values()), self._kinds)
-        return [Violation([link], refused[id(link.edge)][1]) for link in counted]
+        self._graph.settle(counted)
+        return [Violation([link], refused[id(link.edge)][1], details_of(link)) for link in counted]
 
     def indirect(self) -> list[Violation]:
         """Chains that leave the rule's files and end in something refused."""
@@ -127,5 +128,6 @@ def _finding(project: Project, violations: list[Violation]) -> Finding:
         ),
         subject=(first.importer, first.edge.specifier),
         facts=tuple(sorted({violation.chain[-1].destination for violation in violations})),
+        details=tuple(sorted({detail for violation in violations for detail in violation.details})),
         help=refusal.help if len(chain) == 1 else "Remove one import of the chain.",
     )

@@ -8,16 +8,24 @@ from msgspec import Struct
 from contractlint.core.errors import InputError
 from contractlint.core.findings import Finding
 from contractlint.imports.edges import FileImports, Link
+from contractlint.imports.graph import ImportGraph
 from contractlint.imports.walks import Walker
 from contractlint.project.checkout import Project
 from contractlint.rules.boundary_policy import Policy, Refusal
+from contractlint.rules.import_scope import effects
 
 
 class Violation(Struct):
     chain: list[Link]
     refusal: Refusal
+    details: Collection[str]
+    """What the chain's first import does to each refused destination behind it, not only to the nearest."""
     is_suppressed: bool = False
     """Whether a comment accepts one of the hops after the first."""
+
+
+def details_of(link: Link) -> set[str]:
+    return {f"{effect} {link.destination}" for effect in effects(link.edge.kind)}
 
 
 class ChainSearch:
@@ -47,11 +55,11 @@ class ChainSearch:
             if suppressed:
                 # These chains are reported only to be suppressed, which shows that each comment is needed.
                 for link in suppressed:
-                    yield Violation([*self._way_to(link, own), *chains.onward(link)], refusal, True)
+                    yield Violation([*self._way_to(link, own), *chains.onward(link)], refusal, (), True)
                 chains = _Chains(self._leading_to, last_links, own, set(map(id, suppressed)))
-            yield from (
-                Violation(chains.onward(link), refusal) for link in chains.links if link.importer in own
-            )
+            self._project.service(ImportGraph).settle(chains.links)
+            for link, details in chains.details_of_starts():
+                yield Violation(chains.onward(link), refusal, details)
 
     def _walk(self, layer: int | None, starts: list[str], rule_files: set[str]) -> None:
         # The rule's own files answer for their own imports, so no chain passes through one.
@@ -97,12 +105,41 @@ class _Chains:
     ) -> None:
         """`avoided` holds the identities of the links that no chain may use."""
         self.links = [link for link in last_links if id(link) not in avoided]
+        self._own = own
         self._last = set(map(id, last_links))
         self._next_from: dict[str, Link] = {}
         for link in self.links:  # The list grows as it is read.
             if link.importer not in own and link.importer not in self._next_from:
                 self._next_from[link.importer] = link
                 self.links += [earlier for earlier in leading_to[link.importer] if id(earlier) not in avoided]
+
+    def details_of_starts(self) -> list[tuple[Link, set[str]]]:
+        """For each link that starts a chain, what it does to every destination that it leads to."""
+        leading_to: dict[str, list[Link]] = {}
+        for link in self.links:
+            if id(link) not in self._last:
+                leading_to.setdefault(link.edge.target.path, []).append(link)
+        behind: dict[str, set[str]] = {}
+
+        def through(link: Link) -> set[str]:
+            """A chain does only as much as its weakest import."""
+            if id(link) in self._last:
+                return details_of(link)
+            details = behind.get(link.edge.target.path, set())
+            if link.edge.kind == "load":
+                return details
+            return {detail for detail in details if detail.startswith(effects(link.edge.kind))}
+
+        waiting = self.links
+        while waiting:
+            grown = set()
+            for link in waiting:
+                known = behind.setdefault(link.importer, set())
+                if link.importer not in self._own and not (details := through(link)) <= known:
+                    known |= details
+                    grown.add(link.importer)
+            waiting = [link for path in grown for link in leading_to.get(path, ())]
+        return [(link, through(link)) for link in self.links if link.importer in self._own]
 
     def onward(self, link: Link) -> list[Link]:
         """The shortest chain that starts with one of `links`."""

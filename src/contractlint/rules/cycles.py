@@ -1,7 +1,9 @@
 """The `cycles` section: one finding for each strongly connected group that is not known."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
 
 from contractlint.config.options import CycleOptions, listed
 from contractlint.config.rule import Rule
@@ -11,10 +13,11 @@ from contractlint.imports.cycles import Cycle, find_cycles
 from contractlint.imports.edges import Link
 from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import Level, Nodes, default_kinds
+from contractlint.imports.packages import Packages
 from contractlint.languages.suffixes import ASSET_SUFFIXES
 from contractlint.project.checkout import Project
 from contractlint.project.paths import join
-from contractlint.rules.import_scope import importers_of_rule, kinds_of, unchecked
+from contractlint.rules.import_scope import effects, importers_of_rule, kinds_of, unchecked
 
 _NAMED_MEMBERS = 8
 _NAMED_HOPS = 30
@@ -44,29 +47,52 @@ def check(project: Project, rule: Rule[CycleOptions]) -> Iterator[Finding]:
 
     yield from unchecked(project, imports, could_hide_a_cycle)
     cycles = find_cycles(project, imports, level, kinds)
-    graph.save()
     known = [
         frozenset(_member(project, level, name) for name in listed(entry.members))
         for entry in rule.options.known
     ]
+    for cycle in cycles:
+        group = frozenset(cycle.members)
+        overlapping = [members for members in known if members & group]
+        if not any(group <= members for members in overlapping):
+            finding = cycle_finding(project, cycle, level, set().union(*overlapping))
+            graph.settle(cycle.links)
+            yield replace(finding, details=_details(cycle))
+    graph.save()
+    yield from _stale_entries(rule, known, cycles)
+
+
+def _stale_entries(
+    rule: Rule[CycleOptions], known: list[frozenset[str]], cycles: list[Cycle]
+) -> Iterator[Finding]:
     groups = [frozenset(cycle.members) for cycle in cycles]
     group_of = {member: group for group in groups for member in group}
-    overlapping: dict[frozenset[str], list[frozenset[str]]] = {group: [] for group in groups}
-    stale, earlier = [], set()
+    earlier = set()
     for index, members in enumerate(known):
         met = {group_of[member] for member in members if member in group_of}
-        for group in met:
-            overlapping[group].append(members)
         # A group that grew is reported as a cycle, and one that shrank as an entry to narrow; never as both.
         if members in earlier:
-            stale.append(_stale(rule, index, members, []))
+            yield _stale(rule, index, members, [])
         elif members not in met and all(group < members for group in met):
-            stale.append(_stale(rule, index, members, sorted(map(sorted, met))))
+            yield _stale(rule, index, members, sorted(map(sorted, met)))
         earlier.add(members)
-    for cycle, group in zip(cycles, groups, strict=True):
-        if not any(group <= members for members in overlapping[group]):
-            yield cycle_finding(project, cycle, level, set().union(*overlapping[group]))
-    yield from stale
+
+
+def _details(cycle: Cycle) -> tuple[str, ...]:
+    return _with_repeats_numbered(
+        f"{link.importer} {effect} {link.destination}"
+        for link in cycle.links
+        for effect in effects(link.edge.kind)
+    )
+
+
+def _with_repeats_numbered(facts: Iterable[str]) -> tuple[str, ...]:
+    numbered = (
+        fact if number == 1 else f"{fact} ({number})"
+        for fact, count in Counter(facts).items()
+        for number in range(1, count + 1)
+    )
+    return tuple(sorted(numbered))
 
 
 def cycle_finding(project: Project, cycle: Cycle, level: Level, known: set[str] | None = None) -> Finding:
@@ -82,18 +108,12 @@ def cycle_finding(project: Project, cycle: Cycle, level: Level, known: set[str] 
         message += f" (the group also holds {_some(others, _NAMED_MEMBERS)})"
     if known and (added := sorted(set(cycle.members) - known)):
         message += f"; a known cycle has grown by {_some(added, _NAMED_MEMBERS)}"
-    repeats: Counter[str] = Counter()
-    facts = []
-    for link in (link for links in cycle.arcs.values() for link in links):
-        fact = f"{link.importer} -> {link.destination}"
-        repeats[fact] += 1
-        facts.append(fact if repeats[fact] == 1 else f"{fact} ({repeats[fact]})")
     return Finding(
         code="import-cycle",
         message=message,
         locations=tuple(cycle.arcs[hop][0].locate(project, f"imports {hop[1]}") for hop in hops),
         subject=tuple(cycle.members),
-        facts=tuple(sorted(facts)),
+        facts=_with_repeats_numbered(f"{link.importer} -> {link.destination}" for link in cycle.links),
         members=tuple(cycle.members),
         help=_advice(cycle, cuts, level),
     )
@@ -116,8 +136,6 @@ def _member(project: Project, level: Level, name: str) -> str:
     """A package may go by its name as well as by its folder."""
     path = join("", name)
     if level == "package" and not project.is_dir(path):
-        from contractlint.imports.packages import Packages
-
         packages = map(project.service(Packages).of_file, sorted(project.service(ImportGraph).files))
         path = next((package.folder for package in packages if package and name in package.names), path)
     return path or "."

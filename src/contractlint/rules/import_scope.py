@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from contractlint.config.options import BoundaryOptions, CycleOptions, ScopedOptions, listed
+from contractlint.config.options import BoundaryOptions, CycleOptions, ImportKind, ScopedOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.core.errors import UsageError, suggestion
 from contractlint.core.findings import Finding
@@ -64,6 +64,11 @@ def unchecked(
     ]
     hiding = [link for link in missing if not _names_build_product(project, link) and matters(link)]
     yield from numbered(_unresolved(project, link, index < _SUGGESTIONS) for index, link in enumerate(hiding))
+
+
+def effects(kind: ImportKind) -> tuple[str, ...]:
+    """What an import does. A stronger kind does more, so a baseline notices when it gets stronger."""
+    return {"load": ("imports", "runs", "loads"), "lazy": ("imports", "runs")}.get(kind, ("imports",))
 
 
 def numbered(findings: Iterable[Finding]) -> Iterator[Finding]:

@@ -98,7 +98,7 @@ class InferredRoots:
         """For each name, the folders outside any package that hold something of that name."""
         folders = {parent(path) for path in self._project.all_files if path.endswith(MODULE_SUFFIXES)}
         holders: dict[str, list[str]] = {}
-        for folder in sorted({above for folder in folders for above in upward(folder)}):
+        for folder in sorted({above for inner in folders for above in upward(inner)}):
             if self._outermost_package(folder) is None:
                 for name in self._layout.names_in(folder):
                     holders.setdefault(name, []).append(folder)

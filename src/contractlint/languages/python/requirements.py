@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from contractlint.languages.python.roots import PYTHON_MANIFESTS, text_of
+from contractlint.languages.manifests import text_of
+from contractlint.languages.python.roots import PYTHON_MANIFESTS
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, parent
 

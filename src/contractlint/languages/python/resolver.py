@@ -103,9 +103,9 @@ class PythonResolver:
         if module.kind != "package" or name == "*" or not self._project.is_dir(module.path):
             return module
         top = module.module.partition(".")[0]
-        if top and "." not in module.module:
-            if not is_within(importer, module.path) or self._requirements.has(parent(importer), top):
-                return Target("third-party", "", module.module, top)
+        may_be_library = not is_within(importer, module.path) or self._requirements.has(parent(importer), top)
+        if top and top == module.module and may_be_library:
+            return Target("third-party", "", top, top)
         return Target("missing", child(module.path, name), top and f"{module.module}.{name}")
 
     def viewpoint(self, importer: str) -> object:

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 
 from contractlint.config.import_settings import ImportSettings
-from contractlint.core.errors import InputError
-from contractlint.languages.manifests import Manifests, table, text, texts
+from contractlint.languages.manifests import Manifests, table, text, text_of, texts
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, is_outside, join, parent
 
@@ -70,11 +68,3 @@ class StatedRoots:
         for name, pattern in _ROOT_PATTERNS.items():
             for paths in re.findall(pattern, text_of(self._project, child(folder, name))):
                 yield from paths.split()
-
-
-def text_of(project: Project, path: str) -> str:
-    """The text of a manifest that is only searched; empty if there is none."""
-    with suppress(InputError):
-        if project.is_file(path):
-            return project.read_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    return ""

@@ -1,9 +1,8 @@
 """The aliases that bundlers and frameworks set up, where no tsconfig repeats them."""
 
 import re
-from contextlib import suppress
 
-from contractlint.core.errors import InputError
+from contractlint.languages.manifests import text_of
 from contractlint.languages.suffixes import BUNDLER_CONFIGS, is_tool_config
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, is_outside, join
@@ -45,12 +44,11 @@ def is_provided(specifier: str, dependencies: set[str]) -> bool:
 def has_unread_aliases(project: Project, folder: str) -> bool:
     """Whether a build tool's config in the folder sets aliases that `aliases_of` does not give."""
     for name in filter(is_tool_config, project.list_dir(folder)):
-        with suppress(InputError):
-            config = re.sub(_COMMENT, "", project.read_bytes(child(folder, name)).decode(errors="replace"))
-            if name in BUNDLER_CONFIGS:
-                config = re.sub(_TABLE, lambda table: "" if _is_spelled_out(table[1]) else table[0], config)
-            if re.search(_SETS_ALIASES, config):
-                return True
+        config = re.sub(_COMMENT, "", text_of(project, child(folder, name)))
+        if name in BUNDLER_CONFIGS:
+            config = re.sub(_TABLE, lambda table: "" if _is_spelled_out(table[1]) else table[0], config)
+        if re.search(_SETS_ALIASES, config):
+            return True
     return False
 
 
@@ -64,8 +62,7 @@ def aliases_of(project: Project, folder: str, dependencies: set[str]) -> dict[st
     for framework in _OF_FRAMEWORK.keys() & dependencies:
         aliases |= _OF_FRAMEWORK[framework]
     for name in filter(BUNDLER_CONFIGS.__contains__, project.list_dir(folder)):
-        with suppress(InputError):
-            aliases |= _stated(project.read_bytes(child(folder, name)).decode(errors="replace"))
+        aliases |= _stated(text_of(project, child(folder, name)))
     return {
         name: [place for path in paths if not is_outside(place := join(folder, path))]
         for name, paths in aliases.items()

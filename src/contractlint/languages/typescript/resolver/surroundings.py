@@ -1,10 +1,12 @@
 """What the manifests at and above a script say about its imports."""
 
+import re
 from functools import cached_property
 
-from contractlint.languages.manifests import Manifests, Table, table, text
+from contractlint.languages.manifests import Manifests, Table, table, text, text_of
 from contractlint.languages.targets import Target
 from contractlint.languages.typescript.resolver.bundlers import aliases_of, has_unread_aliases, is_provided
+from contractlint.languages.typescript.resolver.entry_points import EntryPoints
 from contractlint.languages.typescript.resolver.tsconfig import TsConfig
 from contractlint.languages.typescript.resolver.workspaces import (
     DENO_MANIFESTS,
@@ -16,6 +18,8 @@ from contractlint.project.paths import child, join, parent
 
 _DEPENDENCY_TABLES = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
 _ALIAS_PLUGINS = frozenset({"babel-plugin-module-resolver", "babel-plugin-root-import", "module-alias"})
+_LOCKFILES = ("package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock")
+_LOCKED_NAME = r"""(?m)(?:node_modules/|^ {0,2}["']?/?|: \[")((?:@[\w.-]++/)?[\w.-]++)(?:@|": \{)"""
 _ALIAS_FIELDS = frozenset({"alias", "_moduleAliases"})
 
 
@@ -75,13 +79,27 @@ class Surroundings:
         )
 
     def knows_library(self, specifier: str, package: str) -> bool:
-        """Whether a manifest of the workspace declares the package, or its types."""
+        """Whether a manifest of the workspace declares the package or its types, or a lockfile has it."""
         types = "@types/" + package.removeprefix("@").replace("/", "__")
         if package in self.declared or types in self.declared or is_provided(specifier, self.declared):
             return True
         read = self._project.service(Manifests).read
         manifests = (read(path) for level in self.chain for path in level.known_manifests)
-        return any(package in table(manifest, key) for manifest in manifests for key in _DEPENDENCY_TABLES)
+        if any(package in table(manifest, key) for manifest in manifests for key in _DEPENDENCY_TABLES):
+            return True
+        # Lockfiles hold names such as `config` and `utils`, which are just as likely to be our own folders.
+        places = (child(self.folder, package), child(self.folder, f"src/{package}"))
+        if any(map(self._project.service(EntryPoints).file_at, places)) or any(
+            map(self._project.is_dir, places)
+        ):
+            return False
+        return any(package in level.locked for level in self.chain)
+
+    @cached_property
+    def locked(self) -> set[str]:
+        """The packages that a lockfile at this level installs."""
+        lockfiles = (text_of(self._project, child(self.folder, name)) for name in _LOCKFILES)
+        return {name for lockfile in lockfiles for name in re.findall(_LOCKED_NAME, lockfile)}
 
     @cached_property
     def bundler_aliases(self) -> dict[str, list[str]]:

@@ -61,7 +61,7 @@ def run_config(root: str, config_file: str | None, only: Sequence[str], *, cache
         from contractlint.suppressions.suppression import Suppressions
 
         suppressions = Suppressions(marked)
-        kept = [finding for finding in findings if not suppressions.excuse(finding)]
+        kept = suppressions.apply(findings)
         project.counts["suppressed"] = len(findings) - len(kept)
         coverage.note_gaps(kept)
         findings = [*kept, *suppressions.stale(coverage)]

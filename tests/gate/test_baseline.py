@@ -64,10 +64,8 @@ def entries(folder):
     return json.loads((folder / NAME).read_text(encoding="utf-8"))["findings"]
 
 
-def test_version_1_is_written_and_read_as_it_always_was(baselined):
-    folder = baselined(DRIFTED)
-    assert (folder / NAME).read_bytes() == VERSION_1.encode()
-    write_files(folder, {NAME: "\ufeff" + VERSION_1.replace("\n", "\r\n")})
+def test_a_baseline_is_read_with_a_byte_order_mark_and_windows_line_ends(tmp_path):
+    folder = write_files(tmp_path, DRIFTED | {NAME: "\ufeff" + VERSION_1.replace("\n", "\r\n")})
     assert reported(folder) == []
 
 
@@ -183,7 +181,7 @@ def test_a_stale_exception_is_never_recorded(tmp_path):
         ("[" * 100_000, "damaged"),
         (b"\xff\xfe", "damaged"),
         ('{"version": 1, "findings": [{"id": 3}]}', "damaged"),
-        ('{"version": 2, "entries": {}}', "has version 2, and this contractlint reads 1"),
+        ('{"version": 3, "entries": {}}', "has version 3, and this contractlint reads 2"),
     ],
     ids=["conflict", "empty", "list", "deep", "binary", "entry", "newer"],
 )

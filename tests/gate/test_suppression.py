@@ -90,7 +90,7 @@ def test_each_code_of_a_comment_must_be_used(check):
 
 
 def test_any_side_of_a_drift_will_do(tmp_path):
-    comment = "// contractlint: ignore[value-drift] system is on its way out\n"
+    comment = "// contractlint: ignore[value-drift(system)] on its way out\n"
     write_files(tmp_path, DRIFTED | {"api.ts": comment + DRIFTED["api.ts"]})
     assert reported(tmp_path) == []
     assert "suppressed: 1" in contractlint(tmp_path, "check").out
@@ -118,7 +118,9 @@ def test_a_stale_comment_is_found_in_any_scanned_file_with_or_without_the_cache(
 
 
 def test_a_warm_run_sees_the_comments_of_a_contract(tmp_path):
-    comment = "// contractlint: ignore[type-drift] long gone\n// contractlint: ignore[value-drift] known\n"
+    comment = (
+        "// contractlint: ignore[type-drift] long gone\n// contractlint: ignore[value-drift(system)] known\n"
+    )
     write_files(tmp_path, DRIFTED | {"api.ts": comment + DRIFTED["api.ts"]})
     assert reported(tmp_path) == reported(tmp_path) == ["stale-exception api.ts:1"]
 

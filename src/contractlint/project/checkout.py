@@ -39,6 +39,8 @@ class Project:
         self.root = os.path.realpath(root)
         self.exclude = tuple(exclude)
         self.use_cache = use_cache
+        self.present: Project = self
+        """The checkout as it is now, where this is a past revision of it."""
         self.counts: Counter[str] = Counter()
         """What was checked, for the summary."""
         self.tallies: dict[str, dict[str, int]] = {}

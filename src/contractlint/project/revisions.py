@@ -87,6 +87,7 @@ def _stop(process: "subprocess.Popen[bytes]") -> None:
 class PastProject(Project):
     def __init__(self, project: Project, revision: str, commit: str) -> None:
         super().__init__(project.root, project.exclude)
+        self.present = project
         self.revision = revision
         self._commit = commit
         self._objects = _Objects(project.root)

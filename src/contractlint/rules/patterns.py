@@ -18,12 +18,15 @@ from contractlint.languages.comments import is_code, without_comments
 from contractlint.notations.references import parse_reference
 from contractlint.notations.table import reader_for, require_file
 from contractlint.project.checkout import Project, decode
+from contractlint.project.disk import digest
 from contractlint.project.parallel import map_in_parallel
 from contractlint.rules.scope import select
 from contractlint.suppressions import BASELINE_NAME, SUPPRESSION_MARK
 
 _QUOTED_LENGTH = 80
 _TARGETS_PER_WORKER = 32
+_REST_OF_LINE = regex.compile(r"[^\n]*+(?:(?<=\( *)\s*+[^\n]*+)?")
+"""A line that ends in an opening bracket goes on with the first argument."""
 
 
 class _Pattern(Struct):
@@ -192,8 +195,19 @@ def _forbidden(target: _Target, code: str, pattern: _Pattern, repeats: Counter[s
             message=f"{target.name} has `{quoted}`, which matches the forbidden `{expression.pattern}`",
             locations=(location,),
             subject=(target.name, expression.pattern, quoted, str(repeats[quoted])),
+            details=(_context(code, found),),
             help="Remove it, or `exclude` the file if the rule is not meant for it.",
         )
+
+
+def _context(code: str, found: regex.Match[str]) -> str:
+    """The lines of a match, so that a baseline can tell it from another match of the same words."""
+    start = code.rfind("\n", 0, found.start()) + 1
+    rest = _REST_OF_LINE.match(code, max(found.start(), found.end() - 1))
+    text = " ".join(code[start : rest.end() if rest else None].split())
+    if len(text) > _QUOTED_LENGTH:
+        return f"{text[:_QUOTED_LENGTH]}… {digest(text.encode()).hex()[:8]}"
+    return text
 
 
 def _missing(target: _Target, codes: Iterable[str], pattern: _Pattern) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
@@ -22,19 +22,39 @@ from contractlint.suppressions import BASELINE_NAME
 from contractlint.suppressions.coverage import Coverage
 
 T = TypeVar("T")
-VERSION = 1
+VERSION = 2
 _NEW_FACTS_SHOWN = 5
 _RECOVERY = "restore it from git, or delete it and run `contractlint baseline`"
 
 
-class Entry(Struct, frozen=True, order=True):
-    """Only `id` and `facts` decide what is hidden; the rest tells a reader what the entry is about."""
+class Entry(Struct, frozen=True, order=True, omit_defaults=True):
+    """A finding that is accepted, as far as it went when it was recorded."""
 
     rule: str
     code: str
     subject: tuple[str, ...]
     id: str
     facts: tuple[str, ...]
+    details: tuple[str, ...] = ()
+    """Version 1 had none, so its entries are held to their facts alone."""
+
+    def lacks(self, finding: Finding) -> list[str]:
+        """What the finding has gained since."""
+        if self.details and finding.details:
+            return sorted(Counter(finding.details) - Counter(self.details))
+        return sorted(Counter(finding.facts) - Counter(self.facts))
+
+    def narrowed_to(self, finding: Finding) -> "Entry":
+        """Less what has been mended. An entry without details gains them here."""
+        if not self.lacks(finding):
+            return _entry(finding)
+        facts = tuple((Counter(self.facts) & Counter(finding.facts)).elements())
+        details = tuple((Counter(self.details) & Counter(finding.details)).elements())
+        # With no details left it would pass for an entry of version 1, and hide more than it did.
+        return _entry(replace(finding, facts=facts, details=details or self.details))
+
+
+_Pairs = list[tuple[Finding, Entry | None]]
 
 
 class _Header(Struct):
@@ -57,15 +77,15 @@ class Baseline:
 
     def apply(self, report: Report) -> Report:
         """The findings that are new or have grown, then one for each entry that is no longer needed."""
+        pairs = self._pairs(report.findings)
         shown = []
-        for finding in report.findings:
-            entry = self._entry_for(finding)
+        for finding, entry in pairs:
             if entry is None:
                 shown.append(finding)
-            elif grown := Counter(finding.facts) - Counter(entry.facts):
-                shown.append(_with_new_facts(finding, sorted(grown)))
+            elif grown := entry.lacks(finding):
+                shown.append(_with_new_facts(finding, grown))
         summary = {**report.summary, "baselined": len(report.findings) - len(shown)}
-        return Report(findings=[*shown, *map(self._stale, self._mended(report.findings))], summary=summary)
+        return Report(findings=[*shown, *map(self._stale, self._mended(pairs))], summary=summary)
 
     def recorded(self, findings: list[Finding]) -> list[Entry]:
         """Today's findings, and the old entries of rules that were not seen in full."""
@@ -75,10 +95,9 @@ class Baseline:
     def pruned(self, findings: list[Finding]) -> list[Entry]:
         """The old entries, less all that has been mended. Nothing is added."""
         kept = {entry.id: entry for entry in self.entries.values() if not self.coverage.saw_rule(entry.rule)}
-        for finding in findings:
-            if entry := self._entry_for(finding):
-                still_true = Counter(entry.facts) & Counter(finding.facts)
-                kept.setdefault(finding.id, _entry(replace(finding, facts=tuple(still_true.elements()))))
+        for finding, entry in self._pairs(findings):
+            if entry:
+                kept.setdefault(finding.id, entry.narrowed_to(finding))
         return list(kept.values())
 
     def write(self, entries: Iterable[Entry]) -> None:
@@ -101,11 +120,27 @@ class Baseline:
                 with suppress(OSError):
                     os.remove(os.path.join(self.project.root, name))
 
-    def _entry_for(self, finding: Finding) -> Entry | None:
-        if not self.can_record(finding):
-            return None
+    def _pairs(self, findings: list[Finding]) -> _Pairs:
+        """Repeats in a file are numbered in their order, so one that has moved is known by its details."""
+        unclaimed: dict[Hashable, list[Entry]] = {}
+        for entry in self.entries.values():
+            if entry.details:
+                unclaimed.setdefault(_likeness(entry), []).append(entry)
+        same: dict[int, Entry] = {}
+        for index, finding in enumerate(findings):
+            if alike := unclaimed.get(_likeness(finding)):
+                same[index] = alike.pop(0)
+        claimed = {entry.id for entry in same.values()}
+        return [
+            (finding, same.get(index) or self._entry_for(finding, claimed))
+            if self.can_record(finding)
+            else (finding, None)
+            for index, finding in enumerate(findings)
+        ]
+
+    def _entry_for(self, finding: Finding, claimed: set[str]) -> Entry | None:
         if finding.id in self.entries or not (finding.members and finding.facts):
-            return self.entries.get(finding.id)
+            return None if finding.id in claimed else self.entries.get(finding.id)
         # A cycle that loses a member gets a new id, yet all that is left of it was recorded.
         entry = self._entry_by_fact.get((finding.rule, finding.facts[0]))
         return (
@@ -116,8 +151,11 @@ class Baseline:
     def _entry_by_fact(self) -> dict[tuple[str, str], Entry]:
         return {(entry.rule, fact): entry for entry in self.entries.values() for fact in entry.facts}
 
-    def _mended(self, findings: list[Finding]) -> Iterator[Entry]:
-        ids = {finding.id for finding in findings}
+    def _mended(self, pairs: _Pairs) -> Iterator[Entry]:
+        findings = [finding for finding, _ in pairs]
+        # A cycle that has shrunk is still hidden by its old entry, which is stale all the same.
+        ids = {entry.id for finding, entry in pairs if entry and not finding.members}
+        ids.update(finding.id for finding in findings if finding.members or not self.can_record(finding))
         cycle_by_fact = {(f.rule, fact): f.id for f in findings if f.members for fact in f.facts}
         for entry in self.entries.values():
             # A cycle that gains a member is reported as a cycle; its old entry is not news as well.
@@ -168,7 +206,13 @@ class Baseline:
 
 
 def _entry(finding: Finding) -> Entry:
-    return Entry(finding.rule, finding.code, finding.subject, finding.id, tuple(sorted(finding.facts)))
+    facts, details = tuple(sorted(finding.facts)), tuple(sorted(finding.details))
+    return Entry(finding.rule, finding.code, finding.subject, finding.id, facts, details)
+
+
+def _likeness(item: Entry | Finding) -> Hashable:
+    """Repeats share the start of their subject: the file, and the import or pattern."""
+    return item.rule, item.code, item.subject[:2], tuple(sorted(item.details))
 
 
 def _with_new_facts(finding: Finding, facts: list[str]) -> Finding:

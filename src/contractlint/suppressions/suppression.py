@@ -1,120 +1,157 @@
-"""Comments of the form `contractlint: ignore[CODE] reason`, on or above any line of a finding."""
+"""Applies suppression comments. One hides the member that it stands on, or else the members that it names."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cached_property
-from itertools import chain
-from typing import get_args
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
-from contractlint.core.errors import suggestion
-from contractlint.core.findings import Code, Finding, Location
-from contractlint.core.source import Source, Span
-from contractlint.languages.comments import find_comments, without_comments
+from contractlint.core.errors import UsageError
+from contractlint.core.findings import Finding, Location, Member
+from contractlint.core.source import Source
 from contractlint.suppressions.coverage import Coverage
+from contractlint.suppressions.directives import Suppression, spell_item, unquoted
+from contractlint.suppressions.reach import CommentedFile
 
-# It must open a comment or one of its lines, so that prose may mention it.
-_DIRECTIVE = re.compile(
-    r"(?:^|(?<=[#/*!-]))[ \t]*+"
-    r"(?P<head>contractlint:[ \t]*+ignore\b(?:[ \t]*+\[(?P<codes>[^\]\n]*+)\])?)(?P<reason>[^\n]*+)",
-    re.MULTILINE,
-)
-# What is left of a line that holds only comments, a JSX comment, a Rust attribute or a decorator.
-_PREAMBLE = re.compile(r"|\{ +\}|#\[.*\]|@[\w.]+(?:\(.*\))?")
-_CODES = [code for code in get_args(Code) if code != "stale-exception"]
 _FORM = "Write it as `contractlint: ignore[CODE] reason`."
 
 
-class Suppression(Struct):
-    """One code of one comment."""
+class _Hit(Struct):
+    """A member of a finding that a comment is near enough to be meant for."""
 
-    code: str
-    reason: str
-    span: Span
-    line: int
-    used: bool = False
+    finding: int
+    member: str
+    is_value: bool
+    is_on_member: bool
 
     @property
-    def fault(self) -> str:
-        if not self.code:
-            return "it names no code"
-        if self.code == "stale-exception":
-            return "`stale-exception` cannot be suppressed"
-        if self.code not in _CODES:
-            return f"there is no code `{self.code}`{suggestion(self.code, _CODES)}"
-        return "" if self.reason else "it gives no reason"
+    def short_name(self) -> str:
+        """One field of a type has several paths, where the type is used in several places."""
+        return self.member if self.is_value else self.member.rpartition(".")[2]
 
-
-class _File:
-    """The suppressions of one source, by the line of code that they reach."""
-
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.by_reach: dict[int, list[Suppression]] = {}
-        for suppression in _parse(source):
-            self.by_reach.setdefault(self._reaches[suppression.line], []).append(suppression)
-
-    def covering(self, location: Location) -> list[Suppression]:
-        line = location.line
-        # A location in a past revision has the same path, and other lines.
-        if not self.by_reach or location.source not in ("", *self.source.lines[line - 1 : line]):
-            return []
-        return [each for each in self.by_reach.get(self._reaches.get(line, 0), ()) if each.line <= line]
-
-    @cached_property
-    def _reaches(self) -> dict[int, int]:
-        """Beside code, a comment is for that line. Alone, it reaches past comments and attributes."""
-        reaches: dict[int, int] = {}
-        for line, code in reversed(list(enumerate(without_comments(self.source).split("\n"), 1))):
-            leads_on = self.source.lines[line - 1].strip() and _PREAMBLE.fullmatch(code.strip())
-            reaches[line] = reaches.get(line + 1, line) if leads_on else line
-        return reaches
+    def is_named(self, name: str) -> bool:
+        member, name = unquoted(self.member), unquoted(name)
+        return member == name or (not self.is_value and member.endswith(f".{name}"))
 
 
 class Suppressions:
     def __init__(self, sources: Iterable[Source]) -> None:
-        self._files = {source.path: _File(source) for source in sources}
+        self._files = {source.path: CommentedFile(source) for source in sources}
+        self._hits: dict[Suppression, list[_Hit]] = defaultdict(list)
+        self._used: set[Suppression] = set()
 
-    def excuse(self, finding: Finding) -> bool:
-        matching = [
-            suppression
-            for location in finding.locations
-            if location.path in self._files
-            for suppression in self._files[location.path].covering(location)
-            if suppression.code == finding.code and not suppression.fault
-        ]
-        for suppression in matching:
-            suppression.used = True
-        return bool(matching)
+    def covers(self, location: Location, code: str) -> bool:
+        """Whether a comment hides a finding there that is about no value or field, such as an import."""
+        return any(not suppression.names for suppression in self._covering(location, code))
+
+    def apply(self, findings: Sequence[Finding]) -> list[Finding]:
+        """The findings of which anything is left."""
+        for index, finding in enumerate(findings):
+            if finding.voids_rule:
+                self._refuse_any(finding)
+            for member in _members(finding):
+                self._note_hits(index, finding, member)
+        hidden: dict[int, set[str]] = defaultdict(set)
+        for suppression, hits in self._hits.items():
+            for hit in _hidden_by(suppression, hits):
+                self._used.add(suppression)
+                hidden[hit.finding].add(hit.member)
+        left = (_less(finding, hidden[index]) for index, finding in enumerate(findings))
+        return [finding for finding in left if finding]
 
     def stale(self, coverage: Coverage) -> Iterator[Finding]:
         for path, file in sorted(self._files.items()):
             seen: Counter[str] = Counter()
-            for suppression in chain.from_iterable(file.by_reach.values()):
-                code, fault = suppression.code, suppression.fault
-                if not fault and (suppression.used or not coverage.saw_code(code)):
-                    continue
-                seen[code] += 1
-                yield Finding(
-                    code="stale-exception",
-                    rule="suppression",
-                    message=f"this comment excuses nothing: {fault or f'there is no `{code}` here'}",
-                    locations=(suppression.span.locate(),),
-                    subject=(path, code, str(seen[code])),
-                    help=_FORM
-                    if fault
-                    else "Delete it, or move it onto or just above a line of the finding.",
+            for suppression in file.suppressions:
+                if complaint := self._complaint(suppression, coverage):
+                    seen[suppression.code] += 1
+                    yield Finding(
+                        code="stale-exception",
+                        rule="suppression",
+                        message=complaint[0],
+                        locations=(suppression.span.locate(),),
+                        subject=(path, suppression.code, str(seen[suppression.code])),
+                        help=complaint[1],
+                    )
+
+    def _covering(self, location: Location, code: str) -> list[Suppression]:
+        file = self._files.get(location.path)
+        return file.covering(location, code) if file else []
+
+    def _refuse_any(self, finding: Finding) -> None:
+        for location in finding.locations:
+            for suppression in self._covering(location, finding.code):
+                raise UsageError(
+                    f"a comment cannot excuse this, as `{finding.rule}` would pass on a declaration that it "
+                    f"never checked: {finding.message}. Mend the declaration, or take it out of the contract",
+                    suppression.span,
                 )
 
+    def _note_hits(self, index: int, finding: Finding, member: Member) -> None:
+        is_value = bool(finding.drifted) and finding.code == "value-drift"
+        for location in (*member.locations, *finding.locations):
+            if (file := self._files.get(location.path)) is None:
+                continue
+            for suppression in file.covering(location, finding.code):
+                is_on_member = _is_on_member(file, location, finding, member)
+                self._hits[suppression].append(_Hit(index, member.name, is_value, is_on_member))
+            for suppression in file.enclosing(location, finding.code) if member.name else ():
+                self._hits[suppression].append(_Hit(index, member.name, is_value, False))
 
-def _parse(source: Source) -> Iterator[Suppression]:
-    for comment in find_comments(source):
-        for found in _DIRECTIVE.finditer(comment.text):
-            span = source.span(comment.start + found.start("head"), comment.start + found.end("head"))
-            # The rest of the line may hold only the comment's closing marker, which is no reason.
-            reason = found["reason"].strip() if re.search(r"\w", found["reason"]) else ""
-            line = source.position(span.start)[0]
-            for code in dict.fromkeys(code.strip() for code in (found["codes"] or "").split(",")):
-                yield Suppression(code, reason, span, line)
+    def _complaint(self, suppression: Suppression, coverage: Coverage) -> tuple[str, str] | None:
+        """A message and its help."""
+        code, hits = suppression.code, self._hits.get(suppression, [])
+        if suppression.fault:
+            return f"this comment excuses nothing: {suppression.fault}", _FORM
+        names = list(dict.fromkeys(hit.member for hit in hits if hit.member))
+        if names and not suppression.names and suppression not in self._used:
+            return (
+                "this comment must name what it is for, or it would also hide what drifts later: "
+                f"write `ignore[{spell_item(code, names)}]`",
+                "Keep its reason, and leave out any name that does not drift on purpose.",
+            )
+        if not coverage.saw_code(code):
+            return None
+        if idle := [name for name in suppression.names if not any(hit.is_named(name) for hit in hits)]:
+            message = f"this comment names what has no `{code}` here: {', '.join(idle)}"
+            return message, "Take that out of it, or delete the comment if nothing is left."
+        if suppression not in self._used:
+            message = f"this comment excuses nothing: there is no `{code}` here"
+            return message, "Delete it, or move it onto or just above a line of the finding."
+        return None
+
+
+def _members(finding: Finding) -> tuple[Member, ...]:
+    """A finding that is about no value or field has one member, without a name."""
+    return finding.drifted or (Member(finding.field or "", finding.locations),)
+
+
+def _is_on_member(file: CommentedFile, location: Location, finding: Finding, member: Member) -> bool:
+    if not member.name or (finding.field and file.declares(location, finding.field)):
+        return True
+    if location not in member.locations:
+        return False
+    return file.holds_one_value(location) if finding.code == "value-drift" else file.holds_one_field(location)
+
+
+def _hidden_by(suppression: Suppression, hits: list[_Hit]) -> list[_Hit]:
+    if suppression.names:
+        return [hit for hit in hits if hit.member and any(map(hit.is_named, suppression.names))]
+    # Where a line has several members that drift, nothing tells which of them the comment was written for.
+    own = [hit for hit in hits if hit.is_on_member]
+    return own if len({hit.short_name for hit in own if hit.member}) <= 1 else []
+
+
+def _less(finding: Finding, hidden: set[str]) -> Finding | None:
+    if not hidden:
+        return finding
+    left = [member for member in _members(finding) if member.name not in hidden]
+    if not left:
+        return None
+    names = ", ".join(member.name for member in left)
+    return replace(
+        finding,
+        message=f"{finding.message}; no comment excuses {names}",
+        witness=next((member.witness for member in left if member.witness is not UNSET), finding.witness),
+        habit="",
+    )

@@ -1,0 +1,2 @@
+console.log("starting");
+console.log("started");

@@ -1,0 +1,3 @@
+import type { parcel } from "../server/parcel";
+import "../files";
+import "./gone";

@@ -13,6 +13,8 @@ from tree_sitter import Node, Parser
 
 from contractlint.core.source import Source
 from contractlint.languages.syntax import NODE_BYTES, SyntaxFile, first_error, ranges_of
+from contractlint.languages.typescript.pages import AnyIndex, Pages
+from contractlint.languages.typescript.statements import Index
 
 _MARGIN = re.compile(rb"\n[^\s/].*+")
 """A line that is not indented."""
@@ -20,11 +22,13 @@ _SKIPPABLE = re.compile(
     rb"\n(?:export )?+(?:(?:async )?+function\b|(?:abstract )?+class |const [\w$]|default )"
 )
 _CONTINUATION = (b"\n)", b"\n}", b"\n]", b"\n>")
-_BODIES = ("statement_block", "class_body", "object", "object_type", "object_pattern")
-_ALL_BUT_BRACES = bytes(set(range(256)) - set(b"{}"))
+_BODIES = ("statement_block", "class_body", "object", "object_type", "object_pattern", "array")
+_CLOSERS = {b"{": b"}", b"[": b"]"}
+_ALL_BUT = {pair: bytes(set(range(256)) - set(pair)) for pair in (b"{}", b"[]")}
 _MAX_NESTING = 24
 _SHORTEST_SKIPPED = 300
 """A shorter body costs more to skip than to parse."""
+MOST_PARSED_AT_ONCE = 1 << 21
 
 Stretch = tuple[int, int]
 
@@ -34,26 +38,53 @@ class ScriptFile(SyntaxFile):
         super().__init__(source)
         self._skipped = list(_bodies(source.data))
         self._filled: dict[int, list[Node]] = {}
-        outline = self._parse_only(_around(self._skipped, len(source.data))) if self._skipped else None
-        if (
-            outline is None
-            or outline.has_error
-            or not all(_is_a_body(outline, *each) for each in self._skipped)
-        ):
-            outline, self._skipped = self.root, []
-        self.outline = outline
+        self.outline: Node | Pages = self._pages() or self._outline()
         """The root, less the skipped bodies."""
 
     @cached_property
+    def index(self) -> AnyIndex:
+        return self.outline.index if isinstance(self.outline, Pages) else Index(self.outlined_statements)
+
+    @property
+    def has_error(self) -> bool:
+        return not isinstance(self.outline, Pages) and self.root.has_error
+
+    def _pages(self) -> Pages | None:
+        data = self.source.data
+        unskipped = len(data) - sum(end - start for start, end in self._skipped)
+        if unskipped <= MOST_PARSED_AT_ONCE or self.path.endswith(".json"):
+            return None
+        counted = self.source.tree_bytes
+        pages = Pages.of(data, lambda start, end: self._parse_only([(start, end)]))
+        self.source.tree_bytes = counted  # Those trees are gone.
+        self._skipped = [] if pages else self._skipped
+        return pages
+
+    def _outline(self) -> Node:
+        outline = self._parse_only(_around(self._skipped, len(self.source.data))) if self._skipped else None
+        if (
+            outline is None
+            or outline.has_error
+            or not all(_is_a_body(outline, *body) for body in self._skipped)
+        ):
+            outline, self._skipped = self.root, []
+        return outline
+
+    @cached_property
     def outlined_statements(self) -> list[Node]:
-        return self.outline.named_children if self._skipped else self.statements
+        return (
+            self.outline.named_children
+            if self._skipped and isinstance(self.outline, Node)
+            else self.statements
+        )
 
     def filled(self, node: Node) -> Node:
         """A statement of the outline or a part of one, with nothing skipped."""
         start, end = node.byte_range
         at = bisect_left(self._skipped, (start, 0))
-        statement = self.outline.first_named_child_for_byte(start)
-        if at == len(self._skipped) or self._skipped[at][0] >= end or statement is None:
+        if at == len(self._skipped) or self._skipped[at][0] >= end:
+            return node
+        if (statement := self.outline.first_named_child_for_byte(start)) is None:
             return node
         if statement.start_byte not in self._filled:
             alone = self._parse_only([(_end_of_previous(statement), statement.end_byte)])
@@ -75,23 +106,25 @@ class ScriptFile(SyntaxFile):
 
 
 def _bodies(data: bytes) -> Iterator[Stretch]:
-    """The indented lines between a `{` and a `}` at the margin, in statements that may be skipped."""
-    is_skippable, opened = False, 0
+    """The indented lines between a pair of braces or brackets at the margin, in statements that may be skipped."""
+    is_skippable, opened, pair = False, 0, b"{}"
     for found in _MARGIN.finditer(b"\n" + data):
         line, start = found[0], found.start()
-        if opened and line.startswith(b"\n}") and start - opened > _SHORTEST_SKIPPED:
-            yield from [(opened, start)] if _is_whole(data[opened:start]) else ()
+        if opened and line[1:2] == pair[1:] and start - opened > _SHORTEST_SKIPPED:
+            yield from [(opened, start)] if _is_whole(data[opened:start], pair) else ()
         is_skippable = is_skippable if line.startswith(_CONTINUATION) else bool(_SKIPPABLE.match(line))
-        opened = found.end() if is_skippable and line.endswith(b"{") else 0
+        opener = line[-1:]
+        opened = found.end() if is_skippable and opener in _CLOSERS else 0
+        pair = opener + _CLOSERS[opener] if opened else pair
 
 
-def _is_whole(body: bytes) -> bool:
+def _is_whole(body: bytes, pair: bytes) -> bool:
     """Whether all that it opens it also closes. A brace in a string may make this false, which is safe."""
     if body.count(b"`") % 2 or body.rfind(b"/*") > body.rfind(b"*/") or body.count(b"/*") < body.count(b"*/"):
         return False
-    braces = body.translate(None, _ALL_BUT_BRACES)
+    braces = body.translate(None, _ALL_BUT[pair])
     for _ in range(_MAX_NESTING):
-        braces = braces.replace(b"{}", b"")
+        braces = braces.replace(pair, b"")
     return not braces
 
 

@@ -20,6 +20,7 @@ from contractlint.core.source import Span
 from contractlint.languages.syntax import child_of_type, children, first_error, text
 from contractlint.languages.targets import Target
 from contractlint.languages.typescript.files import ScriptFile
+from contractlint.languages.typescript.pages import AnyIndex
 from contractlint.languages.typescript.resolver.resolving import TypeScriptResolver
 from contractlint.languages.typescript.stars import Stars
 from contractlint.languages.typescript.statements import (
@@ -106,14 +107,14 @@ class Scope:
         return self is (self.parent or self).globals()
 
     @cached_property
-    def index(self) -> Index:
+    def index(self) -> AnyIndex:
         if self.file.path.endswith(".json"):
             index = Index(())
             for document in children(self.file.root)[:1]:
                 index.assign_exports((children(document) or [document])[0])
             return index
         if self.parent is None:
-            return Index(self.file.outlined_statements)
+            return self.file.index
         bodies = (child_of_type(node, "statement_block") for rest, node in self._blocks if not rest)
         return Index(statement for body in bodies for statement in children(body))
 
@@ -178,7 +179,7 @@ class Scope:
 
     def why_hidden(self, name: str) -> Unreadable | None:
         """For a name that was not found, though the file seems to declare it."""
-        for statement in self.file.statements if self.file.root.has_error else ():
+        for statement in self.file.statements if self.file.has_error else ():
             if (damage := first_error(statement)) and name in _DECLARES.findall(
                 self.file.span(statement).text
             ):

@@ -37,6 +37,8 @@ _STATEMENT = re.compile(
     rb"|^(?:module\.)?exports\b",
     re.M,
 )
+_ESCAPE = re.compile(rb"\\[\\`$'\"/[\]]?")
+"""A backslash, with the character after it if that would mean something without it."""
 _PREAMBLE = (b"/*", b" *", b"*", b"//", b"@")
 
 
@@ -50,9 +52,23 @@ def reparse(parser: Parser, data: bytes, root: Node) -> tuple[Node, list[Node]]:
             respelled[start:position] = (filler * (position - start))[: position - start]
     if respelled != data:
         root = parser.parse(respelled).root_node
+    if root.has_error and b"`" in data and b"\\" in data:
+        # The grammar knows no escapes in a template literal type. Only a parse tells where those are.
+        plain = bytearray(_ESCAPE.sub(lambda found: b"_" * len(found[0]), respelled))
+        other = parser.parse(plain).root_node
+        if _damage_in(other) < _damage_in(root):
+            root, respelled = other, plain
     statements = _parse_apart(parser, respelled, root) if root.has_error else root.named_children
     respelled[:] = data
     return root, statements
+
+
+def _damage_in(root: Node) -> int:
+    """How many nodes hold an error."""
+    damaged = [root] if root.has_error else []
+    for node in damaged:
+        damaged += (child for child in node.children if child.has_error)
+    return len(damaged)
 
 
 def _parse_apart(parser: Parser, data: bytearray, root: Node) -> list[Node]:

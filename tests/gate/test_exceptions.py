@@ -138,9 +138,25 @@ def test_a_missing_declaration_cannot_be_suppressed(tmp_path, missing):
     config += f"      - {missing}  # contractlint: ignore[unresolved] not written yet\n"
     write_files(tmp_path, {CONFIG: config, "a.ts": NEVER_NULL, "b.ts": NEVER_NULL})
     status, _, err = contractlint(tmp_path, "check")
-    assert (status, f"{CONFIG}:5:" in err, "take it out of the contract" in err) == (2, True, True)
+    assert (status, f"{CONFIG}:5:" in err, "take it out of the config" in err) == (2, True, True)
 
 
 def test_a_declaration_that_is_not_understood_cannot_be_suppressed(tmp_path):
     text = f'import type {{ Thing }} from "library";\n{comment("unreadable")}export type T = Thing;\n'
     assert contractlint(write_files(tmp_path, PAIR | {"a.ts": text, "b.ts": NEVER_NULL}), "check").status == 2
+
+
+@pytest.mark.parametrize(
+    ("section", "options", "status"),
+    [
+        ("patterns", "{from: gone/**, forbid: BAD}", 2),
+        ("patterns", "{from: 'a.ts#gone', require: GOOD}", 2),
+        ("patterns", "{from: [a.ts, gone/**], forbid: BAD}", 0),
+        ("dependencies", "{lockfile: Cargo.lock, single: serde}", 2),
+        ("boundaries", "{from: gone/**, deny: react}", 2),
+        ("cycles", "{from: gone/**}", 2),
+    ],
+)
+def test_a_comment_cannot_leave_a_rule_with_nothing_to_check(tmp_path, section, options, status):
+    config = f"{section}:\n  rule: {options}  # contractlint: ignore[unresolved] not written yet\n"
+    assert contractlint(write_files(tmp_path, {CONFIG: config, "a.ts": NEVER_NULL}), "check").status == status

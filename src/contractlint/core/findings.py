@@ -69,7 +69,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     drifted: tuple[Member, ...] = ()
     """Each value of a `value-drift`, or the field of a `field-drift`."""
     voids_rule: bool = False
-    """Whether it says that a whole declaration went unchecked, which no comment may excuse."""
+    """Whether it says that a whole declaration or rule went unchecked, which no comment may excuse."""
     help: str = ""
     """What to do next."""
     severity: Severity = "error"

@@ -5,10 +5,8 @@ cache of its own, and a hook's run is as warm as any other.
 """
 
 import os
-import shutil
 import time
 from contextlib import suppress
-from tempfile import TemporaryDirectory
 
 from contractlint.core.errors import UsageError
 from contractlint.project.disk import CACHE_FOLDER, git_top
@@ -66,14 +64,25 @@ def _runs_in(repository: Repository) -> bool:
 
 def _write_tree(repository: Repository, *, with_edits: bool) -> str:
     """From a copy of the index, so that the real one is neither locked nor changed."""
-    with TemporaryDirectory() as scratch:
-        index_file = os.path.join(scratch, "index")
+    index_file = os.path.join(repository.git_dir, f"contractlint-index-{os.urandom(6).hex()}")
+    try:
         with suppress(FileNotFoundError):
-            shutil.copy2(repository.index_file, index_file)
+            _copy_with_time(repository.index_file, index_file)
         git = Git(repository.top, repository.git_dir, index_file)
         if with_edits:
             git.require("-c", "core.splitIndex=false", "add", "--update")
         return git.require("-c", "core.splitIndex=false", "write-tree").decode().strip()
+    finally:
+        with suppress(FileNotFoundError):
+            os.remove(index_file)
+
+
+def _copy_with_time(source: str, target: str) -> None:
+    """By the time of an index, git tells which of its entries are too recent to trust."""
+    with open(source, "rb") as original, open(target, "xb") as copy:
+        status = os.fstat(original.fileno())
+        copy.write(original.read())
+    os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def _check_out(repository: Repository, tree: str, folder: str, index_name: str = "index") -> None:

@@ -5,6 +5,8 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
+from msgspec.structs import replace
+
 from contractlint.config.options import DependencyOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.core.errors import InputError, Unresolved, UsageError, suggestion
@@ -25,15 +27,15 @@ def check(project: Project, rule: Rule[DependencyOptions]) -> Iterator[Finding]:
         if not values or not all(values):
             raise UsageError(f"`{key}` cannot be empty", rule.span(key))
     lockfiles: dict[str, Lockfile] = {}
-    is_all_read = True
+    unread = []
     for index, entry in enumerate(entries):
         for path in _paths(project, entry):
             try:
                 require_file(project, path)
                 lockfiles[path] = load_lockfile(project, path)
             except InputError as error:
-                is_all_read = False
-                yield error.finding(rule.span("lockfile", index), path)
+                unread.append(error.finding(rule.span("lockfile", index), path))
+    yield from (replace(finding, voids_rule=not lockfiles) for finding in unread)
     matched: set[str] = set()
     for path, lockfile in lockfiles.items():
         graph = _Graph(path, lockfile)
@@ -44,10 +46,10 @@ def check(project: Project, rule: Rule[DependencyOptions]) -> Iterator[Finding]:
                 yield graph.duplicate(name, copies)
     known = {package.name for lockfile in lockfiles.values() for package in lockfile.packages.values()}
     for index, name in enumerate(wanted):
-        if is_all_read and name not in matched:
+        if not unread and name not in matched:
             message = f"there is no package `{name}` in {' or '.join(lockfiles)}{suggestion(name, known)}"
             problem = Unresolved(message, help="Mend the name, or remove it if the package is gone.")
-            yield problem.finding(rule.span("single", index), "single", name)
+            yield replace(problem.finding(rule.span("single", index), "single", name), voids_rule=not matched)
 
 
 def _paths(project: Project, entry: str) -> list[str]:

@@ -7,6 +7,7 @@ from functools import cache, partial
 
 import regex
 from msgspec import Struct
+from msgspec.structs import replace
 
 from contractlint.config.options import DeclarationOptions, PatternOptions, listed
 from contractlint.config.rule import Rule
@@ -54,16 +55,17 @@ class _Target(Struct):
 def check(project: Project, rule: Rule[PatternOptions]) -> Iterator[Finding]:
     patterns = _patterns(rule)
     searched: dict[str, int] = {}
-    suspects = []
+    suspects, problems = [], []
     for target in _targets(project, rule):
         if isinstance(target, Finding):
-            yield target
+            problems.append(target)
             continue
         searched |= {part.span.source.path: 1 for part in target.parts}
         if target.further or any(
             each.is_required or may_match(each.expression, target.span.text) for each in patterns
         ):
             suspects.append(target)
+    yield from (replace(problem, voids_rule=not searched) for problem in problems)
     project.count_once("files", searched)
     found = map_in_parallel(partial(_search_all, patterns), suspects, _TARGETS_PER_WORKER)
     # Each worker reports a runaway expression for itself.
@@ -88,7 +90,7 @@ def _search(patterns: list[_Pattern], target: _Target) -> Iterator[Finding]:
                     yield from _forbidden(part, code(place), pattern, repeats)
         except Runaway as error:
             patterns.remove(pattern)
-            yield error.finding(pattern.span, pattern.expression.pattern)
+            yield replace(error.finding(pattern.span, pattern.expression.pattern), voids_rule=True)
 
 
 def _is_suspect(target: _Target, expression: regex.Pattern[str]) -> bool:

@@ -82,8 +82,8 @@ class Suppressions:
         for location in finding.locations:
             for suppression in self._covering(location, finding.code):
                 raise UsageError(
-                    f"a comment cannot excuse this, as `{finding.rule}` would pass on a declaration that it "
-                    f"never checked: {finding.message}. Mend the declaration, or take it out of the contract",
+                    f"a comment cannot excuse this, as `{finding.rule}` would pass on what it never checked: "
+                    f"{finding.message}. Mend it, or take it out of the config",
                     suppression.span,
                 )
 

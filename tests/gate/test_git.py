@@ -189,6 +189,10 @@ def test_a_hook_sees_a_submodule_at_its_staged_commit(tmp_path):
     git(write_files(main / "shared", {"role.json": '{"enum": ["user"]}'}), "commit", "-qam", "narrow")
     assert refusal(main) == ""
     assert "value-drift" in refusal(main, "-a")
+    git(main, "update-index", "--cacheinfo", f"160000,{'1' * 40},shared")
+    assert "there is no file shared/role.json" in refusal(main)
+    git(main, "reset", "-q")
+    assert refusal(main) == ""
 
 
 def test_under_the_pre_commit_framework_only_tracked_files_count(tmp_path, monkeypatch):

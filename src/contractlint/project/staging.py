@@ -99,10 +99,20 @@ def _check_out(repository: Repository, tree: str, folder: str, index_name: str =
     for row in git.require("ls-files", "--stage", "-z").split(b"\0"):
         if row.startswith(_SUBMODULE):
             about, _, path = os.fsdecode(row).partition("\t")
-            if os.path.exists(os.path.join(repository.top, path, ".git")):
-                submodule = Repository(os.path.join(repository.top, path))
-                # Its own commits have another copy, so this one needs another index.
-                _check_out(submodule, about.split()[1], os.path.join(folder, path), f"outer-{index_name}")
+            # Its own commits have another copy, so this one needs another index.
+            source, copy = os.path.join(repository.top, path), os.path.join(folder, path)
+            _check_out_submodule(source, about.split()[1], copy, f"outer-{index_name}")
+
+
+def _check_out_submodule(source: str, commit: str, folder: str, index_name: str) -> None:
+    """One whose commit was never fetched is empty, as in a fresh clone."""
+    if os.path.exists(os.path.join(source, ".git")) and Git(source).ask("cat-file", "-e", commit) is not None:
+        _check_out(Repository(source), commit, folder, index_name)
+    else:
+        from shutil import rmtree
+
+        with suppress(FileNotFoundError):
+            rmtree(folder)
 
 
 def _read_tree(git: Git, tree: str, lock_file: str) -> None:

@@ -18,6 +18,7 @@ from contractlint.documents.json_nodes import parse_json
 from contractlint.documents.nodes import Json
 from contractlint.project.checkout import Project
 from contractlint.project.disk import git_top
+from contractlint.project.paths import relative_to
 from contractlint.shapes.export import to_json_schema
 from contractlint.shapes.selection import Missing
 
@@ -48,8 +49,8 @@ def _seen_from(folder: str, project: Project, finding: Finding) -> Finding:
         if location.path == COMMAND_LINE:
             argument = location.source[location.column - 1 :][: location.width].strip('"')
             return Location(COMMAND_LINE, 1, 1, location.label, len(argument), argument)
-        path = os.path.relpath(os.path.join(project.root, location.path), os.path.realpath(folder))
-        return replace(location, path=path.replace(os.sep, "/"))
+        path = relative_to(os.path.join(project.root, location.path), os.path.realpath(folder))
+        return replace(location, path=path)
 
     return replace(finding, locations=tuple(map(moved, finding.locations)))
 
@@ -85,7 +86,10 @@ def _project_of(folder: str, references: Sequence[str]) -> tuple[Project, list[s
     paths = [os.path.normpath(os.path.join(folder, path)) for path, _, _ in parts]
     # A link in the checkout is left to the project, which does not follow it out.
     paths = [path if path.startswith(top) else os.path.realpath(path) for path in paths]
-    root = os.path.commonpath([folder, *map(os.path.dirname, paths)])
+    try:
+        root = os.path.commonpath([folder, *map(os.path.dirname, paths)])
+    except ValueError:
+        raise UsageError("the references must be on the drive of the working directory") from None
     root = git_top(root) or root
-    relative = (os.path.relpath(path, root).replace(os.sep, "/") for path in paths)
+    relative = (relative_to(path, root) for path in paths)
     return Project(root), [path + mark + rest for path, (_, mark, rest) in zip(relative, parts, strict=True)]

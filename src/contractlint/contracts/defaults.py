@@ -31,7 +31,7 @@ def default_findings(
         if expected:
             yield from _computed(sides, field)
         lacking = {each.reader for each in found if each.difference.about == "reader lacks"}
-        stances = list(_stated(sides, path, expected, lacking))
+        stances = list(_stated(sides, path, expected, lacking, {conflict.writer for conflict in found}))
         is_error = expected is not None or any(each.difference.about != "reader lacks" for each in found)
         if not is_error and not lacking:
             # Sides that never meet, such as two producers, need not agree.
@@ -65,7 +65,7 @@ def _usual_default(stances: list[Stance]) -> object:
 
 
 def _stated(
-    sides: list[Side], path: FieldPath, expected: Default | None, lacking: set[Side]
+    sides: list[Side], path: FieldPath, expected: Default | None, lacking: set[Side], omitting: set[Side]
 ) -> Iterator[Stance]:
     for side in sides:
         slot = select(side.stated, path)
@@ -76,6 +76,9 @@ def _stated(
         must_state = expected and is_field and side.declaration.notation.kind in ("schema", "parser")
         if default and default.known:
             yield Stance(side, _Value(default.value), f"defaults to {spell(default.value)}", default.span)
+        elif side in omitting and isinstance(written := select(side.writes, path), Slot) and written.omitted:
+            value = written.omitted.value
+            yield Stance(side, _Value(value), f"leaves it out to say {spell(value)}", written.omitted.span)
         elif default is None and (must_state or side in lacking):
             yield Stance(side, _NONE, "states no default", slot.span)
 

@@ -1,14 +1,14 @@
 """Turns conflicts between pairs into one finding for each field and code, listing all sides."""
 
-import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
 
 from msgspec import UNSET, Struct
 
 from contractlint.contracts.pairs import Conflict
 from contractlint.contracts.sides import Side
 from contractlint.contracts.stances import Stance, locations, norm, ranked, share
-from contractlint.core.findings import Code, Finding
+from contractlint.core.findings import Code, Finding, Member
 from contractlint.core.source import Span
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.judging import judge
@@ -50,7 +50,7 @@ class Drift:
 
     def finding(self) -> Finding:
         stances, message, facts = self._on_field() if self._code == "field-drift" else self._on_values()
-        stances = ranked(stances)
+        stances, stated = ranked(stances), set(facts)
         habit, advice = self._habit(stances[0])
         proof = self._proof(stances[0].side)
         advice = advice or _HELP[self._code]
@@ -62,12 +62,33 @@ class Drift:
             message=message + ", against `expect`" * is_expected,
             locations=locations(stances),
             subject=(self._field,),
-            facts=tuple(sorted(set(facts))),
+            facts=tuple(sorted(stated)),
+            details=tuple(sorted(stated.union(self._causes()))),
+            drifted=tuple(self._members(stances)),
             field=self._field or None,
             witness=proof.difference.witness(*self._outer) if proof else UNSET,
             help=advice,
             habit=habit,
         )
+
+    def _causes(self) -> Iterator[str]:
+        """The sides that have what others refuse or lack, so that a baseline notices one more of them."""
+        for conflict in self._conflicts:
+            difference = conflict.difference
+            if self._code != "field-drift":
+                yield f"{conflict.writer.key} accepts {_describe(difference, example=False)}"
+            else:
+                declaring = conflict.writer if difference.about == "reader lacks" else conflict.reader
+                yield f"{declaring.key} declares it"
+
+    def _members(self, stances: list[Stance]) -> Iterator[Member]:
+        if self._code == "field-drift":
+            yield Member(self._field, tuple(stance.span.locate() for stance in stances if stance.position))
+        for point in self._points if self._code == "value-drift" else ():
+            first = point.first
+            name = _describe(first, example=True)
+            listed_at = tuple(span.locate() for accepts, span in point.votes.values() if accepts)
+            yield Member(name, listed_at, first.witness(*self._outer))
 
     def _proof(self, blamed: Side) -> Conflict | None:
         proofs = [each for each in self._conflicts if each.difference.probe is not UNSET]
@@ -97,10 +118,13 @@ class Drift:
         verb = "declares" if departing and departing[0].position else "lacks"
         facts = (f"{side.key} lacks it" for side, (has, _) in votes.items() if not has)
         who = share([stance.side for stance in departing], self._total, verb)
-        return stances, f"{who} the field `{self._field}`", facts
+        message = f"{who} the field `{self._field}`"
+        if respelled := next((conflict for conflict in self._conflicts if conflict.difference.note), None):
+            message += f"; {respelled.reader.name} spells it `{respelled.difference.note}`"
+        return stances, message, facts
 
     def _on_values(self) -> tuple[list[Stance], str, Iterable[str]]:
-        points = self._points()
+        points = self._points
         facts = [
             f"{side.key} refuses {_describe(point.first, example=False)}"
             for point in points
@@ -127,6 +151,7 @@ class Drift:
         message = "; ".join(self._clause(who, accepts, about) for (who, accepts), about in clauses.items())
         return stances, message, facts
 
+    @cached_property
     def _points(self) -> list[_Point]:
         points: dict[Hashable, _Point] = {}
         for conflict in self._conflicts:
@@ -199,10 +224,7 @@ class Drift:
         return "", ""
 
     def _differs_in_case(self) -> bool:
-        return any(
-            isinstance(slot, Missing) and _folded(slot.step) in map(_folded, slot.known)
-            for slot in self._slots.values()
-        )
+        return any(isinstance(slot, Missing) and slot.in_other_case for slot in self._slots.values())
 
 
 def drift_findings(sides: list[Side], outer: FieldPath, conflicts: Iterable[Conflict]) -> Iterator[Finding]:
@@ -222,7 +244,8 @@ def _is_borne_out(conflict: Conflict) -> bool:
         return True
     value = difference.witness()
     return (
-        isinstance(taker.reads, Slot)
+        value is not UNSET
+        and isinstance(taker.reads, Slot)
         and isinstance(refuser.reads, Slot)
         and not judge(taker.reads.shape, value).refused
         and judge(refuser.reads.shape, value).refused
@@ -235,10 +258,6 @@ def _one_for_each_split(points: list[_Point]) -> list[_Point]:
     for point in points:
         by_split.setdefault(frozenset(side for side, (accepts, _) in point.votes.items() if accepts), point)
     return list(by_split.values())
-
-
-def _folded(name: object) -> str:
-    return re.sub(r"[_-]", "", str(name)).casefold()
 
 
 def _describe(difference: Difference, *, example: bool) -> str:

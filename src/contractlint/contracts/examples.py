@@ -13,7 +13,8 @@ from contractlint.contracts.stances import Stance, locations
 from contractlint.core.errors import UsageError, suggestion
 from contractlint.core.findings import Finding
 from contractlint.documents.nodes import Json
-from contractlint.shapes.differences import doubt_about
+from contractlint.shapes.custom_code import unevaluated_for_example
+from contractlint.shapes.differences import Difference, doubt_about
 from contractlint.shapes.judging import judge_example
 from contractlint.shapes.paths import FieldPath, format_path
 from contractlint.shapes.scalars import is_fraction, spell
@@ -43,6 +44,10 @@ def check_examples(
             if isinstance(side.stated, Slot) and not (example.is_valid and side.role == "producer")
         }
         for side, verdict in verdicts.items():
+            doubts = _doubts(side, example, verdict)
+            yield from (Conflict(side, side, doubt) for doubt in doubts)
+            if verdict.accepted != example.is_valid and any(doubt.about != "custom code" for doubt in doubts):
+                continue
             if verdict.outcome == "undecided" and isinstance(side.stated, Slot):
                 yield Conflict(side, side, doubt_about(verdict, side.stated.shape))
             elif failure := _failure(side, example, verdict, list(verdicts.values())):
@@ -65,6 +70,12 @@ def check_examples(
             witness=witness,
             help="Mend the declaration, or the example if the contract has changed on purpose.",
         )
+
+
+def _doubts(side: Side, example: _Example, verdict: Verdict) -> list[Difference]:
+    """The code on an example's way that was not evaluated. A refinement cannot undo a refusal."""
+    doubts = unevaluated_for_example(side.stated, example.value) if isinstance(side.stated, Slot) else ()
+    return [doubt for doubt in doubts if not (verdict.refused and doubt.about == "custom code")]
 
 
 def _examples(rule: Rule[ContractOptions]) -> Iterator[_Example]:

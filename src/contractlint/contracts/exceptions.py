@@ -1,6 +1,6 @@
 """`ignore` and `ignore-values`: what is left out on purpose, and which entries no longer excuse anything."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import UNSET, Struct
 
@@ -38,17 +38,23 @@ class Exceptions:
         is_value = difference.probe is not UNSET and difference.about == "probe"
         return self.covers(sides, difference.path, [difference.probe] * is_value)
 
+    def ignores(self, sides: Sequence[Side], path: FieldPath) -> bool:
+        """Unlike `covers`, this does not count as a use of the entry."""
+        return any(entry.side in (None, *sides) and self._names(entry, path) for entry in self._entries)
+
+    def _names(self, entry: _Entry, path: FieldPath) -> bool:
+        pattern = entry.path
+        return pattern is not None and (
+            _is_within(path, pattern) or _is_within((*self._outer, *path), pattern)
+        )
+
     def covers(self, sides: Iterable[Side], path: FieldPath, values: Iterable[Json] = ()) -> bool:
         owners, keys = {None, *sides}, set(map(value_key, values))
         fitting = [
             entry
             for entry in self._entries
             if entry.side in owners
-            and (
-                value_key(entry.value) in keys
-                if entry.path is None
-                else _is_within(path, entry.path) or _is_within((*self._outer, *path), entry.path)
-            )
+            and (value_key(entry.value) in keys if entry.path is None else self._names(entry, path))
         ]
         for entry in fitting:
             entry.is_used = True
@@ -89,8 +95,10 @@ def _is_within(path: FieldPath, pattern: FieldPath) -> bool:
     """A pattern may leave out selectors, and its `*` stands for any field."""
     wanted = list(pattern)
     for step in path:
-        if wanted and (step == wanted[0] or (wanted[0] == Values() and isinstance(step, str))):
+        if not wanted:
+            break
+        if step == wanted[0] or (wanted[0] == Values() and isinstance(step, str)):
             wanted.pop(0)
-        elif wanted and not isinstance(step, Variant):
+        elif not isinstance(step, Variant):
             return False
     return not wanted

@@ -1,6 +1,7 @@
 """Holds each side to every other: whatever one can write, the rest must accept."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import combinations, permutations
 
 from msgspec import Struct
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from contractlint.contracts.sides import Side
 from contractlint.shapes.comparison import Comparison, IsSettled
 from contractlint.shapes.differences import Difference
+from contractlint.shapes.graph import IsIgnored
 from contractlint.shapes.model import Unchecked
 from contractlint.shapes.paths import FieldPath
 
@@ -23,30 +25,39 @@ def can_meet(writer: Side, reader: Side) -> bool:
     return writer is not reader and writer.role != "consumer" and reader.role != "producer"
 
 
-def settle_roles(sides: list[Side]) -> bool:
-    """Whether anything gets compared. Types that can all only write, or only read, are held equal."""
+def settle_roles(sides: list[Side]) -> None:
+    """Types that can all only write, or only read, are held equal."""
     declared = [side for side in sides if not side.is_expectation]
     if not any(can_meet(*pair) for pair in permutations(declared, 2)) and len(declared) > 1:
         for side in declared:
             side.role = side.options.side
-    return any(can_meet(*pair) for pair in permutations(sides, 2))
 
 
 def conflicts(
-    sides: list[Side], unchecked: set[Unchecked], is_settled: IsSettled | None = None
+    sides: list[Side],
+    unchecked: set[Unchecked],
+    is_settled: IsSettled | None = None,
+    ignores: Callable[[Sequence[Side], FieldPath], bool] | None = None,
 ) -> Iterator[Conflict]:
     """Custom code that was passed over is added to `unchecked`."""
     for first, second in combinations(sides, 2):
-        found = _between(first, second, unchecked, is_settled)
+        is_ignored = partial(ignores, (first, second)) if ignores else None
+        found = _between(first, second, unchecked, is_settled, is_ignored)
         for schema, other in ((first, second), (second, first)):
             if found and schema.output and other.declaration.notation.kind == "type":
                 parsed = replace(schema, reads=schema.output, writes=schema.output)
-                found = list(_in_both_views(found, _between(parsed, other, unchecked, is_settled)))
+                found = list(
+                    _in_both_views(found, _between(parsed, other, unchecked, is_settled, is_ignored))
+                )
         yield from found
 
 
 def _between(
-    first: Side, second: Side, unchecked: set[Unchecked], is_settled: IsSettled | None
+    first: Side,
+    second: Side,
+    unchecked: set[Unchecked],
+    is_settled: IsSettled | None,
+    is_ignored: IsIgnored | None,
 ) -> list[Conflict]:
     found = []
     for writer, reader in ((first, second), (second, first)):
@@ -59,9 +70,8 @@ def _between(
                 reader_may_skip=may_skip,
                 is_settled=is_settled,
             )
-            found += [
-                Conflict(writer, reader, each) for each in comparison.slots(writer.writes, reader.reads)
-            ]
+            differences = comparison.differences(writer.writes, reader.reads, is_ignored)
+            found += [Conflict(writer, reader, difference) for difference in differences]
             unchecked |= comparison.unchecked
     return found
 
@@ -70,7 +80,9 @@ def _in_both_views(of_input: list[Conflict], of_output: list[Conflict]) -> Itera
     """A static type may match a schema's input or its output, so only what fails both ways is drift."""
     output_at: dict[FieldPath, list[Difference]] = {}
     # The type of a schema's output knows nothing of its refinements.
-    for conflict in (each for each in of_output if not each.difference.by_refinement):
+    for conflict in (
+        each for each in of_output if not (each.difference.by_refinement or each.difference.skips)
+    ):
         output_at.setdefault(conflict.difference.path, []).append(conflict.difference)
     around = {path[:length] for path in output_at for length in range(len(path))}
     shared = {

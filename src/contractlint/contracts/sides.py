@@ -101,7 +101,9 @@ def read_side(project: Project, options: DeclarationOptions, field: str = "", in
 def lacks(side: Side, missing: Missing, help: str = "") -> Unresolved:
     step = missing.step
     if isinstance(step, str):
-        return Unresolved(f"{side.name} has no field `{step}`{suggestion(step, missing.known)}", help=help)
+        return Unresolved(
+            f"{side.name} has no field `{step}`{suggestion(step, missing.known.values())}", help=help
+        )
     return Unresolved(f"{side.name} has no `{format_path((step,))}` on the way to `{format_path(side.path)}`")
 
 
@@ -138,7 +140,7 @@ def expectation(project: Project, rule: Rule[ContractOptions]) -> Side | None:
         | keywords.NUMBER_KEYWORDS
         | {"minItems", "maxItems", "uniqueItems", "format"}
     )
-    declaration.notation = replace(declaration.notation, has_limits=_mentions(node, limits))
+    declaration.notation = replace(declaration.notation, has_limits=_mentions(node, limits), has_forms=False)
     span = node.key_span
     says_what = not node.entries.keys().isdisjoint(
         ("type", "properties", "items", *keywords.COMBINING_KEYWORDS)

@@ -7,6 +7,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from contractlint.config.options import ContractOptions, DeclarationOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.contracts import soundness
@@ -17,6 +19,7 @@ from contractlint.contracts.exceptions import Exceptions
 from contractlint.contracts.pairs import Conflict, conflicts, settle_roles
 from contractlint.contracts.sides import Side, expectation, field_name, lacks, read_side, tell_apart
 from contractlint.contracts.spelling import unify_spellings
+from contractlint.contracts.vacuity import require_a_way_to_fail
 from contractlint.core.errors import InputError, Unresolved, UsageError
 from contractlint.core.findings import NOT_CHECKED, Code, Finding
 from contractlint.core.source import NOWHERE, Span
@@ -31,18 +34,20 @@ from contractlint.shapes.selection import Missing, Slot
 def check(project: Project, rule: Rule[ContractOptions]) -> Iterator[Finding]:
     """`skip` never hides that a whole declaration was not found or not understood."""
     sides, unread = _read_sides(project, rule)
-    yield from unread
+    yield from (replace(finding, voids_rule=True) for finding in unread)
     project.counts["declarations"] += len(sides)
     expected = expectation(project, rule)
     unify_spellings(rule, sides, expected)
     shaped = [side for side in sides if not side.declaration.applier]
     if shaped and not any(map(_declares, shaped)):
-        yield _field_nowhere(rule, shaped)
+        yield replace(_field_nowhere(rule, shaped), voids_rule=True)
     elif sides:
         skipped: list[Code] = listed(rule.options.skip)
         blank = {each.difference.written_at.locate() for each in _blank(shaped)}
         for finding in _check_sides(project, rule, sides, expected, is_whole=not unread):
-            if finding.code not in skipped or (finding.code in NOT_CHECKED and finding.locations[0] in blank):
+            if finding.code in NOT_CHECKED and finding.locations[0] in blank:
+                yield replace(finding, voids_rule=True)
+            elif finding.code not in skipped:
                 yield finding
 
 
@@ -82,16 +87,19 @@ def _check_sides(
     compared = [*sides, *filter(None, [expected])]
     outer = parse_path(rule.options.field) or field_name(sides)
     exceptions = Exceptions(rule, named, outer)
-    is_compared = settle_roles(compared)
+    settle_roles(compared)
     unchecked: set[Unchecked] = set()
-    results: list[Finding | Conflict] = [*_blank(sides), *conflicts(compared, unchecked)]
+    results: list[Finding | Conflict] = [
+        *_blank(sides),
+        *conflicts(compared, unchecked, ignores=exceptions.ignores),
+    ]
     results += check_examples(rule, sides, outer)
     for side in sides:
         results += soundness.invalid_defaults(side, outer, exceptions)
         results += soundness.not_json_values(side)
         results += soundness.not_json_types(side, outer, exceptions) if rule.options.json else ()
-    if is_whole and not (results or is_compared or appliers or _checks_one_side(rule, sides)):
-        raise UsageError(_NOTHING_COMPARED, rule.span("declarations"))
+    if is_whole and not any(_blank(sides)):
+        require_a_way_to_fail(rule, compared, exceptions, applies_default=bool(appliers))
     if unchecked:
         project.counts["unevaluated"] += len({each.span for each in unchecked})
     left = [each for each in results if isinstance(each, Conflict) and not exceptions.excuses(each)]
@@ -102,14 +110,8 @@ def _check_sides(
     yield from drift_findings(compared, outer, drifts)
     yield from default_findings(compared, appliers, outer, defaults)
     yield from (each for each in results if isinstance(each, Finding))
-    if is_whole and not doubts:
+    if is_whole and all(doubt.difference.skips for doubt in doubts):
         yield from exceptions.stale()
-
-
-_NOTHING_COMPARED = (
-    "this contract compares nothing; it needs a declaration that writes and another that reads, "
-    "or `expect`, `accepts`, `refuses`, `doc` or `json`"
-)
 
 
 def _declares(side: Side) -> bool:
@@ -121,14 +123,6 @@ def _field_nowhere(rule: Rule[ContractOptions], sides: list[Side]) -> Finding:
     missing = next(((side, side.reads) for side in sides if isinstance(side.reads, Missing)), None)
     detail = f": {lacks(*missing).message}" if missing else ""
     return Unresolved(f"no declaration has `{field}`{detail}").finding(rule.span("field"), field)
-
-
-def _checks_one_side(rule: Rule[ContractOptions], sides: list[Side]) -> bool:
-    options = rule.options
-    if options.accepts or options.refuses or options.json or any(side.options.doc for side in sides):
-        return True
-    # A lone schema is still held to its own defaults and, as a literal, to JSON.
-    return len(sides) == 1 and soundness.states_defaults(sides[0])
 
 
 def _blank(sides: list[Side]) -> Iterator[Conflict]:

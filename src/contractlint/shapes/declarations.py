@@ -18,6 +18,8 @@ class Notation(Struct, frozen=True):
     has_limits: bool = False
     has_integers: bool = True
     has_messages: bool = False
+    has_forms: bool = True
+    """Where it has limits, a string without a pattern or format stands for any string."""
 
 
 VALIDATOR = Notation("validator", "validator", has_limits=True, has_messages=True)

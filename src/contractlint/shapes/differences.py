@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from contractlint.core.findings import Code
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
-from contractlint.shapes.model import Shape, Unknown
+from contractlint.shapes.model import Shape, Unchecked, Unknown
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath, Step
 from contractlint.shapes.verdicts import Probe, Verdict
-from contractlint.shapes.witnesses import Hop, build_witness
+from contractlint.shapes.witnesses import MAX_WITNESS_DEPTH, Hop, build_witness
 
 
 class Difference(Struct, eq=False, kw_only=True):
@@ -28,7 +28,9 @@ class Difference(Struct, eq=False, kw_only=True):
     )
     """What the probe stands for, or which side has no such field or default."""
     note: str = ""
-    """Why something is unreadable, or the name of a type that has no JSON value."""
+    """Why something is unreadable, a type that has no JSON value, or the reader's spelling of a field."""
+    skips: Unchecked | None = None
+    """The custom code that was not evaluated, if this only reports that."""
     by_refinement: bool = False
     slips_through: bool = False
     """The other way round: the reader lets the probe through, and the writer's own notation refuses it."""
@@ -46,7 +48,7 @@ class Difference(Struct, eq=False, kw_only=True):
 
     def witness(self, *outer: Step) -> Json | UnsetType:
         """A whole value that holds the probe, inside the bare steps of `outer`."""
-        if self.probe is UNSET:
+        if self.probe is UNSET or len(self.hops) > MAX_WITNESS_DEPTH:
             return UNSET
         return build_witness((*map(Hop, outer), *self.hops), self.shape, self.probe)
 

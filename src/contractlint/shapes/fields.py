@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from contractlint.documents.nodes import Json
 from contractlint.shapes.differences import Difference, unknown_parts
-from contractlint.shapes.judging import judge
+from contractlint.shapes.judging import field_named, judge
+from contractlint.shapes.model import Object
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import Values
 from contractlint.shapes.scalars import value_key
@@ -17,7 +18,7 @@ from contractlint.shapes.verdicts import Marker
 from contractlint.shapes.witnesses import Hop, build_witness, refused_sample, sample
 
 
-def unknown_to_reader(writer: Slot, reader: Missing) -> Iterator[Difference]:
+def unknown_to_reader(writer: Slot, reader: Missing, spelling: str) -> Iterator[Difference]:
     if not normalize(writer.shape).options:
         return
     difference = Difference(
@@ -26,10 +27,19 @@ def unknown_to_reader(writer: Slot, reader: Missing) -> Iterator[Difference]:
         read_at=reader.span,
         about="reader lacks",
         shape=writer.shape,
+        note=spelling,
     )
     # A reader that ignores the field lets through what the writer's own notation would refuse.
     proof = sample(writer.shape) if reader.strict else refused_sample(writer.shape)
     yield replace(difference, probe=proof[0], slips_through=not reader.strict) if proof else difference
+
+
+def unwritten_fields(writer: Member, reader: Member) -> list[str]:
+    """The reader's fields that none of the writer's keys is read into."""
+    written = set(field_names(writer))
+    if isinstance(reader, Object):
+        written |= {field.name for key in written if (field := field_named(reader, key))}
+    return [name for name in field_names(reader) if name not in written]
 
 
 def never_written(writer: Missing, reader: Slot) -> list[Difference]:
@@ -54,7 +64,9 @@ def presence_and_default(writer: Slot, reader: Slot, *, fills_in: bool) -> Itera
     if writer.optional and not reader.optional:
         yield between(code="required-drift", probe=Marker.ABSENT)
     ours, theirs = writer.default, reader.default
-    if ours and ours.known:
+    if writer.omitted and theirs and theirs.known and not _same_default(writer.omitted.value, theirs.value):
+        yield between(code="default-drift")
+    elif ours and ours.known:
         if theirs is None and fills_in and reader.optional:
             yield between(code="default-drift", about="reader lacks")
         elif theirs and theirs.known and not _same_default(ours.value, theirs.value, writer, reader):

@@ -9,6 +9,7 @@ from contractlint.shapes.model import (
     Anything,
     Array,
     Const,
+    Field,
     Judged,
     Lazy,
     Object,
@@ -16,11 +17,13 @@ from contractlint.shapes.model import (
     Shape,
     Tuple,
     Unknown,
+    remembered,
 )
 from contractlint.shapes.normal import Normal, Option, normalize
-from contractlint.shapes.patterns import matches
 from contractlint.shapes.scalars import judge_scalar, kind_of, shape_kind, value_key, within_length
 from contractlint.shapes.verdicts import Marker, Probe, Sized, Verdict
+
+_FEW_FIELDS = 64
 
 
 def judge(shape: Shape, probe: Probe, *, coerce: bool = True) -> Verdict:
@@ -36,8 +39,8 @@ def judge(shape: Shape, probe: Probe, *, coerce: bool = True) -> Verdict:
             return verdict
         if nearest is None or _closeness(verdict) > _closeness(nearest):
             nearest = verdict
-    if coerce and _is_coerced(normal, probe):
-        return Verdict("accepted", shape.span)
+    if coerce and (coerced := _coerced(normal, probe, shape)):
+        return coerced
     verdict = nearest or Verdict("refused", normal.span if kind in normal.kinds else shape.span)
     if verdict.refused and (said := [text for says in normal.wordings if (text := says(probe))]):
         return replace(verdict, message="; ".join(filter(None, (verdict.message, *said))))
@@ -53,10 +56,6 @@ def judge_example(shape: Shape, value: Json) -> Verdict:
     return inner.decide(value) if isinstance(inner, Judged) else judge(shape, value)
 
 
-def patterned_shapes(shape: Object, key: str) -> list[Shape]:
-    return [values for pattern, values in shape.patterned.items() if matches(pattern, key)]
-
-
 def judge_option(option: Option, probe: Probe) -> Verdict:
     verdict = _judge_alternative(option.shape, probe)
     if verdict.refused or not option.checks:
@@ -64,10 +63,18 @@ def judge_option(option: Option, probe: Probe) -> Verdict:
     return _all_of(verdict, (replace(check.judge((), probe), in_refinement=True) for check in option.checks))
 
 
-def _is_coerced(normal: Normal, probe: Probe) -> bool:
-    return any(reads(probe) for reads in normal.coercions) or any(
-        all(judge(member, probe).accepted for member in members) for members in normal.conjunctions
-    )
+def _coerced(normal: Normal, probe: Probe, shape: Shape) -> Verdict | None:
+    """None if no coercion can mend the probe."""
+    doubt = None
+    for reads in normal.coercions:
+        answer = reads(probe)
+        if answer.accepted if isinstance(answer, Verdict) else answer:
+            return Verdict("accepted", shape.span)
+        if isinstance(answer, Verdict) and not answer.refused:
+            doubt = answer
+    if any(all(judge(member, probe).accepted for member in members) for members in normal.conjunctions):
+        return Verdict("accepted", shape.span)
+    return doubt
 
 
 def _closeness(verdict: Verdict) -> tuple[bool, bool, bool]:
@@ -111,19 +118,42 @@ def _judge_alternative(shape: Shape, probe: Probe) -> Verdict:
     return judge_scalar(shape, probe)
 
 
+def required_fields(shape: Object) -> dict[str, Field]:
+    return remembered(shape, "required", lambda: {n: f for n, f in shape.fields.items() if not f.optional})
+
+
+def field_named(shape: Object, key: str) -> Field | None:
+    """The field that is read from a key, under its name or an alias."""
+    fold = str.lower if shape.ignores_case else str
+
+    def index() -> dict[str, Field]:
+        fields = reversed(shape.fields.values())
+        return {fold(name): field for field in fields for name in (field.name, *field.aliases)}
+
+    return shape.fields.get(key) or remembered(shape, "names", index).get(fold(key))
+
+
+def _fields_to_judge(shape: Object, value: dict[str, Json]) -> Iterator[Field]:
+    """Judging a small value does not take longer for each field that it leaves out."""
+    if len(shape.fields) <= len(value) + _FEW_FIELDS:
+        yield from shape.fields.values()
+        return
+    given = dict.fromkeys(filter(None, (field_named(shape, key) for key in value)))
+    yield from given
+    yield from (field for field in required_fields(shape).values() if field not in given)
+
+
 def _judge_fields(shape: Object, value: dict[str, Json]) -> Iterator[Verdict]:
     left = dict(value)
-    for field in shape.fields.values():
+    if shape.ignores_case:
+        left = {named.name if (named := field_named(shape, key)) else key: v for key, v in value.items()}
+    for field in _fields_to_judge(shape, value):
         name = next((name for name in (field.name, *field.aliases) if name in left), None)
         if name is not None:
             yield judge(field.shape, left.pop(name))
         elif not field.optional:
             said = (says(Marker.ABSENT) for says in normalize(field.shape).wordings)
             yield Verdict("refused", field.span, next(filter(None, said), None))
-    for key in value if shape.patterned else ():
-        for place in patterned_shapes(shape, key):
-            left.pop(key, None)
-            yield judge(place, value[key])
     if left and shape.strict:
         yield Verdict("refused", shape.span)
     if isinstance(shape.extra, Unknown):

@@ -10,6 +10,7 @@ from contractlint.core.findings import Code
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference, doubt_about
 from contractlint.shapes.judging import judge
+from contractlint.shapes.limits import is_drift, odd_texts
 from contractlint.shapes.model import Anything, Array, Const, Foreign, Probed, Shape, String, Tuple, Unknown
 from contractlint.shapes.normal import Normal, normalize
 from contractlint.shapes.probing import MAX_PROBE_LENGTH, landmarks, probes
@@ -40,7 +41,7 @@ class Leaves:
 
     def passes(self, kind: Kind) -> bool:
         """Whether the writer writes some of this kind and the reader takes it, so that the inside matters."""
-        return any(trial.read.accepted for trial in self._trials.get(kind, ()))
+        return any(_may_accept(trial.read) for trial in self._trials.get(kind, ()))
 
     def differences(self) -> list[Difference]:
         found = [each for kind, trials in self._trials.items() for each in self._classify(kind, trials)]
@@ -73,11 +74,25 @@ class Leaves:
         trials = []
         for probe in candidates:
             verdict = judge(self._writer, probe, coerce=False)
+            if kind in ("object", "array") and not verdict.accepted and _may_accept(verdict):
+                # Code that cannot be evaluated on the whole does not keep the parts from being compared.
+                self._doubts.append(verdict)
+                verdict = replace(verdict, outcome="accepted")
             if verdict.accepted:
                 trials.append(_Trial(probe, verdict, verdict := judge(self._reader, probe)))
             if verdict.outcome == "undecided":
                 self._doubts.append(verdict)
-        return trials
+        return trials + self._odd_trial(trials) if kind == "string" and written.open else trials
+
+    def _odd_trial(self, trials: list[_Trial]) -> list[_Trial]:
+        """The usual probes may all happen to fit the reader's pattern."""
+        if not self._other.states_form or any(trial.read.refused for trial in trials) or self._own.formats:
+            return []
+        for text in odd_texts(self._writer):
+            written = judge(self._writer, text, coerce=False)
+            if written.accepted and (read := judge(self._reader, text)).facet == "pattern":
+                return [_Trial(text, written, read)]
+        return []
 
     def _writes_anything(self) -> bool:
         return all(kind in self._trials for kind in JSON_KINDS if kind != "null")
@@ -127,9 +142,8 @@ class Leaves:
         if trial.read.facet:
             if not is_open:
                 return "value-drift"
-            if not (self._writing.has_limits and self._reading.has_limits):
-                return None
-            return "limit-drift" if trial.read.facet == "limit" or self._own.states_form else None
+            counts = is_drift(trial.probe, trial.read, self._writer, self._reader, self._writing)
+            return "limit-drift" if counts else None
         if not admitted:
             return "value-drift" if not is_open and _lists_values(self._read) else "type-drift"
         takes_integers = is_fraction(trial.probe) and any(
@@ -167,6 +181,10 @@ class Leaves:
     def _unreadable(self) -> Iterator[Difference]:
         for doubt in {doubt.span: doubt for doubt in self._doubts}.values():
             yield doubt_about(doubt, self._writer, self._reader)
+
+
+def _may_accept(verdict: Verdict) -> bool:
+    return verdict.accepted or (verdict.in_refinement and not verdict.refused)
 
 
 def _is_binary(normal: Normal) -> bool:

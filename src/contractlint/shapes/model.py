@@ -84,6 +84,8 @@ class Default(Struct, frozen=True):
     span: Span
     known: bool = True
     """False if there is a default but it is computed, so that `value` means nothing."""
+    implied: bool = False
+    """The writer leaves the key out to say this value, as `omitempty` does. It is not a stated default."""
 
 
 class Field(Struct, eq=False):
@@ -113,6 +115,8 @@ class Object(Shape, eq=False):
     """What a map's keys are limited to."""
     patterned: dict[str, Shape] = {}
     """The values under keys that match each pattern. Neither `extra` nor `strict` applies to such keys."""
+    ignores_case: bool = False
+    """Keys are matched to fields without regard to upper and lower case."""
 
 
 class Union(Shape, eq=False):
@@ -185,7 +189,8 @@ class Refined(Wrapper, eq=False):
 class Coerced(Wrapper, eq=False):
     """Means `base`, but also reads values that it never writes: coercion, `catch`, a lax mode."""
 
-    also_reads: Callable[[Probe], bool]
+    also_reads: Callable[[Probe], bool | Verdict]
+    """An undecided verdict says that code which cannot be evaluated may or may not mend the value."""
 
 
 class Worded(Wrapper, eq=False):
@@ -199,7 +204,7 @@ class Unchecked(Wrapper, eq=False):
 
     kind: Literal["refinement", "transform", "before-validator", "fallback"]
     """A refinement can only narrow, and is a warning. A transform or before-validator may change the wire
-    form, and is an error. A fallback only reads more than `base`, so it hides no drift and is only counted."""
+    form, and is an error. A fallback only reads more than `base`, hides no drift, and is only counted."""
     fields: frozenset[str] | None = None
     """On an object, the wire names of the fields that it touches; None if that may be any."""
     reason: str = ""

@@ -31,7 +31,7 @@ from contractlint.shapes.model import (
     remembered,
 )
 from contractlint.shapes.scalars import Kind, shape_kind, value_key
-from contractlint.shapes.verdicts import Probe, Validator
+from contractlint.shapes.verdicts import Probe, Validator, Verdict
 
 MAX_ALTERNATIVES = 20_000
 T = TypeVar("T")
@@ -55,7 +55,7 @@ class Normal:
         self.span = span
         """Where the alternatives are listed, past any alias."""
         self.options: list[Option] = []
-        self.coercions: list[Callable[[Probe], bool]] = []
+        self.coercions: list[Callable[[Probe], bool | Verdict]] = []
         self.conjunctions: list[tuple[Shape, ...]] = []
         """Intersections whose members coerce: they read whatever all members read."""
         self.wordings: list[Callable[[Probe], str | None]] = []

@@ -8,6 +8,7 @@ _CLOCK = r"\d\d:\d\d(:\d\d(\.\d+)?)?"
 _ZONE = r"([zZ]|[-+]\d\d:?\d\d)"
 _LOCAL = rf"\d{{4}}-\d\d-\d\d[Tt ]{_CLOCK}"
 _URI = ("https://example.com/a", r"[a-zA-Z][\w+.-]*:\S*")
+_BASE64 = r"[\w+/\r\n-]*={0,2}"
 # Libraries disagree at the edges of each format, so these refuse only what all of them refuse.
 _FORMATS = {
     "date-time": ("2020-01-02T03:04:05Z", _LOCAL + _ZONE),
@@ -21,6 +22,10 @@ _FORMATS = {
     "uuid": ("0b7e8f0c-5d3a-4c1e-9a2b-6f4d8e1c7a35", r"(urn:uuid:)?[\da-fA-F-]{32,36}"),
     "uri": _URI,
     "url": _URI,
+    "hostname": ("example.com", r"[\w.-]+"),
+    "byte": ("YWJj", _BASE64),
+    "base64": ("YWJj", _BASE64),
+    "ulid": ("01ARZ3NDEKTSV4RRFFQ69G5FAV", r"[\da-zA-Z]{26}"),
     "ipv4": ("192.0.2.1", r"\d+\.\d+\.\d+\.\d+"),
     "ipv6": ("2001:db8::1", r"[\da-fA-F.]*:[\da-fA-F:.]+(%\S+)?"),
 }

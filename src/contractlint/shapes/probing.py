@@ -21,6 +21,8 @@ class Landmarks(Struct):
 
     values: list[Json] = []
     bounds: list[float] = []
+    ranges: list[float] = []
+    """The bounds that integer types imply."""
     steps: list[float] = []
     lengths: list[int] = []
     patterns: list[str] = []
@@ -55,7 +57,8 @@ def _gather(shape: Shape) -> Landmarks:
         match option.shape:
             case Const(value=value):
                 marks.values.append(value)
-            case Number(minimum=low, maximum=high, multiple_of=step):
+            case Number(minimum=low, maximum=high, multiple_of=step, implied_range=width):
+                marks.ranges += width or ()
                 marks.bounds += [bound for bound in (low, high) if bound is not None]
                 marks.steps += [step] if step else []
             case String(min_length=least, max_length=most, patterns=patterns, format=name):
@@ -78,6 +81,12 @@ def _gather(shape: Shape) -> Landmarks:
     return marks
 
 
+def landmarks_of_hints(hints: Hints) -> Landmarks:
+    return Landmarks(
+        [*hints.values], [*hints.bounds], lengths=[*hints.lengths], patterns=[*hints.patterns], runs_code=True
+    )
+
+
 def _stated(least: int, most: int | None) -> list[int]:
     return [least] * (least > 0) + ([] if most is None else [most])
 
@@ -95,7 +104,8 @@ def probes(kind: Kind, own: Landmarks, other: Landmarks) -> list[Probe]:
         case "string":
             fresh = _strings(taken, lengths, own, other)
         case "number":
-            fresh = _numbers(taken, sorted({*own.bounds, *other.bounds}), [*own.steps, *other.steps])
+            bounds = {*own.bounds, *other.bounds, *(other.ranges if own.bounds else ())}
+            fresh = _numbers(taken, sorted(bounds), [*own.steps, *other.steps])
         case "array":
             fresh = [Marker.SOME_ARRAY, *map(Sized, lengths)]
         case "object":

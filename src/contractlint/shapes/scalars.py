@@ -62,6 +62,8 @@ def judge_scalar(shape: Shape, value: Json) -> Verdict:
             return Verdict("refused", shape.span)
         if not _within(shape, value):
             return Verdict("refused", shape.span, facet="limit")
+        if shape.implied_range and not shape.implied_range[0] <= value <= shape.implied_range[1]:
+            return Verdict("refused", shape.span, facet="range")
     elif isinstance(shape, String):
         if not within_length(len(value), shape.min_length, shape.max_length):
             return Verdict("refused", shape.span, facet="limit")
@@ -86,4 +88,12 @@ def _within(shape: Number, value: float) -> bool:
         return False
     if high is not None and (value > high or (shape.exclusive_maximum and value == high)):
         return False
-    return not step or abs(math.remainder(value, step)) < abs(step) * 1e-9
+    return not step or is_multiple(value, step)
+
+
+def is_multiple(value: float, step: float) -> bool:
+    """Numbers are taken as the decimals that they were written as, so 0.3 is a multiple of 0.1."""
+    from fractions import Fraction
+
+    is_finite = math.inf not in (abs(value), abs(step))
+    return is_finite and Fraction(str(value)) % Fraction(str(step)) == 0

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
-from contractlint.shapes.judging import item_shape, judge
+from contractlint.shapes.judging import field_named, item_shape, judge
 from contractlint.shapes.model import (
     Anything,
     Array,
@@ -22,6 +22,7 @@ from contractlint.shapes.model import (
     remembered,
     union,
 )
+from contractlint.shapes.names import folded
 from contractlint.shapes.normal import Normal, normalize
 from contractlint.shapes.paths import FieldPath, Items, Step, Values, Variant
 from contractlint.shapes.probing import hints_of
@@ -42,6 +43,8 @@ class Slot(Struct, eq=False):
     """False where any key would do: in a map, under `any`, or where a validator never looks."""
     passed: tuple[Unchecked, ...] = ()
     """Custom code on the objects around it."""
+    omitted: Default | None = None
+    """The value that is written by leaving the key out."""
 
 
 class Missing(Struct, eq=False):
@@ -49,17 +52,22 @@ class Missing(Struct, eq=False):
 
     span: Span
     step: Step
-    known: tuple[str, ...] = ()
+    known: dict[str, str] = {}
+    """The fields that it has, by their folded names."""
     strict: bool = False
     is_object: bool = True
 
+    @property
+    def in_other_case(self) -> str | None:
+        return self.known.get(folded(self.step)) if isinstance(self.step, str) else None
+
 
 def slot_of(field: Field) -> Slot:
-    default = (
-        field.default
-        if field.default and (field.default.value is not None or not field.default.known)
-        else None
-    )
+    default = field.default
+    if default and default.implied:
+        return Slot(field.shape, field.span, field.optional, doc=field.doc, omitted=default)
+    if default and default.value is None and default.known:
+        default = None
     return Slot(field.shape, field.span, field.optional, default, field.doc)
 
 
@@ -77,8 +85,7 @@ def select(slot: Slot | Missing, path: FieldPath) -> Slot | Missing:
 def field_slot(shape: Object | Probed, name: str) -> Slot | None:
     if isinstance(shape, Probed):
         return remembered(shape, name, lambda: _probed_field(shape, name))
-    field = shape.fields.get(name) or next((f for f in shape.fields.values() if name in f.aliases), None)
-    if field:
+    if field := field_named(shape, name):
         return slot_of(field)
     if shape.extra and normalize(shape.extra).shapes(Unknown):
         return Slot(shape.extra, shape.extra.span)
@@ -147,11 +154,16 @@ def _step_into(whole: Shape, step: Step) -> Slot | Missing:
             (part for part, shape in results if part or (is_name and isinstance(shape, Object))), normal.span
         )
     if result:
-        return replace(result, passed=tuple(normal.unchecked))
+        touching = (code for code in normal.unchecked if _touches(code, step))
+        return replace(result, passed=tuple(touching))
     objects = normal.shapes(Object)
-    known = tuple(dict.fromkeys(name for shape in objects for name in shape.fields))
+    known = remembered(normal, "names", lambda: {folded(n): n for shape in objects for n in shape.fields})
     is_strict = bool(objects) and all(shape.strict for shape in objects)
     return Missing(normal.span, step, known, is_strict, bool(objects))
+
+
+def _touches(code: Unchecked, step: Step) -> bool:
+    return code.fields is None or not isinstance(step, str) or step in code.fields
 
 
 def _by_tag(normal: Normal, tag: str) -> tuple[dict[Hashable, list[Shape]], list[Shape]]:

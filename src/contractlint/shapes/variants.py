@@ -1,13 +1,14 @@
 """The objects and arrays among a shape's alternatives, and how those of two shapes are paired."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeAlias
 
 from msgspec import UNSET
 
 from contractlint.documents.nodes import Json
-from contractlint.shapes.judging import judge
+from contractlint.shapes.differences import Difference
+from contractlint.shapes.judging import judge, judge_option
 from contractlint.shapes.model import Anything, Array, Const, Object, Probed, Shape, Tuple
 from contractlint.shapes.normal import Normal, normalize
 from contractlint.shapes.paths import Items, Values, Variant
@@ -76,6 +77,36 @@ def find_tag(writers: list[Member], readers: list[Member]) -> str | None:
             if distinct > most:
                 best, most = name, distinct
     return best
+
+
+def fitting_rivals(writer: Member, rivals: Sequence[Member], *, may_skip: bool) -> Sequence[Member]:
+    """A union accepts a key only through a member that declares it, so a loose member is no rival."""
+    for name in field_names(writer) if len(rivals) > 1 else ():
+        if values := tag_values(writer, name):
+            listing = [rival for rival in rivals if tag_values(rival, name)]
+            wrong = [rival for rival in listing if not any(can_hold(rival, name, value) for value in values)]
+            rivals = [rival for rival in rivals if rival not in wrong] if wrong != listing else rivals
+    if not may_skip or len(rivals) < 2:
+        return rivals
+    keys = {
+        rival: frozenset(key for key in field_names(writer) if field_slot(rival, key)) for rival in rivals
+    }
+    distinct = set(keys.values())
+    return [rival for rival in rivals if not any(keys[rival] < more for more in distinct)]
+
+
+def is_made_good(difference: Difference, rival: Shape, reader: Shape) -> bool:
+    """Whether another alternative of the reader takes what `rival` refuses, without passing over its keys."""
+    value = UNSET if difference.about == "reader lacks" else difference.witness()
+    if value is UNSET or not judge(reader, value).accepted:
+        return False
+    if not isinstance(value, dict) or not isinstance(rival, Object | Probed):
+        return True
+    keys = [key for key in field_names(rival) if key in value]
+    takers = [option.shape for option in normalize(reader).options if judge_option(option, value).accepted]
+    return not takers or any(
+        not isinstance(taker, Object) or all(field_slot(taker, key) for key in keys) for taker in takers
+    )
 
 
 class TagIndex:

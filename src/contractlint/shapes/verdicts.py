@@ -37,8 +37,8 @@ class Verdict(Struct, frozen=True):
     """The test that decided it, or the expression that could not be evaluated."""
     message: str | None = None
     """Refused: what the code says, with `…` for parts that are not known. Undecided: why."""
-    facet: Literal["limit", "pattern"] | None = None
-    """Set when a size or order comparison, or a test of a string's form, refused the probe."""
+    facet: Literal["limit", "pattern", "range"] | None = None
+    """Set when a size or order comparison, a test of a string's form or an integer's width refused."""
     in_refinement: bool = False
 
     @property

@@ -3,10 +3,11 @@
 from collections import deque
 from collections.abc import Iterator
 
+from contractlint.documents.nodes import Json
 from contractlint.shapes.model import Array, Object, Tuple
 from contractlint.shapes.normal import Normal, normalize
-from contractlint.shapes.paths import FieldPath, Items, Values
-from contractlint.shapes.selection import Slot, slot_of
+from contractlint.shapes.paths import FieldPath, Items, Step, Values
+from contractlint.shapes.selection import Slot, select, slot_of
 
 
 def walk(root: Slot) -> Iterator[tuple[FieldPath, Slot]]:
@@ -17,6 +18,16 @@ def walk(root: Slot) -> Iterator[tuple[FieldPath, Slot]]:
         path, slot = pending.popleft()
         yield path, slot
         pending += (((*path, *step), inner) for step, inner in _inside(normalize(slot.shape), seen))
+
+
+def slots_holding(slot: Slot, value: Json, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Slot]]:
+    """The slots that the parts of a value fall into."""
+    yield path, slot
+    parts: list[tuple[Step, Json]] = [*value.items()] if isinstance(value, dict) else []
+    parts += [(Items(), item) for item in value] if isinstance(value, list) else []
+    for step, part in parts:
+        if isinstance(inner := select(slot, (step,)), Slot):
+            yield from slots_holding(inner, part, (*path, step))
 
 
 def _inside(normal: Normal, seen: set[object]) -> Iterator[tuple[FieldPath, Slot]]:

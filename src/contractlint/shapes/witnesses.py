@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from contractlint.documents.nodes import Json
-from contractlint.shapes.judging import item_shape, judge, judge_option
-from contractlint.shapes.model import Array, Const, Object, Probed, Shape, Tuple
+from contractlint.shapes.judging import item_shape, judge, judge_option, required_fields
+from contractlint.shapes.model import Array, Const, Object, Probed, Shape, Tuple, remembered
 from contractlint.shapes.normal import Option, normalize
 from contractlint.shapes.paths import Items, Step, Values, Variant
 from contractlint.shapes.probing import Landmarks, hints_of, landmarks, probes
@@ -15,7 +15,10 @@ from contractlint.shapes.selection import field_slot, inside
 from contractlint.shapes.verdicts import Marker, Probe, Sized
 
 MAX_VALUES = 2_000
+MAX_FIELDS = 256
+"""An object that requires more is not filled in, or its findings would together grow with its square."""
 MAX_PROBED_DEPTH = 6
+MAX_WITNESS_DEPTH = 64
 
 
 class Hop(Struct, frozen=True):
@@ -68,7 +71,7 @@ class _Sampler:
 
     def value(self, shape: Shape, kind: Kind | None = None, avoid: Sequence[Json] = ()) -> Json:
         self._budget -= 1
-        if self._budget < 0:
+        if self._budget < 0 or len(self._entered) > MAX_WITNESS_DEPTH // 2:
             raise _NoValue
         taken = set(map(value_key, avoid))
         # Null says least about a shape, so it comes last.
@@ -119,11 +122,21 @@ class _Sampler:
     def _fields(self, shape: Shape | None, but: str | None) -> dict[str, Json]:
         if not isinstance(shape, Object | Probed):
             return {}
-        names = shape.fields if isinstance(shape, Object) else hints_of(shape).fields
+        names = required_fields(shape) if isinstance(shape, Object) else hints_of(shape).fields
+        if len(names) > MAX_FIELDS:
+            raise _NoValue
         slots = {name: field_slot(shape, name) for name in names if name != but}
         return {
-            name: self.value(slot.shape) for name, slot in slots.items() if slot and slot.optional is False
+            name: self._part(slot.shape) for name, slot in slots.items() if slot and slot.optional is False
         }
+
+    def _part(self, shape: Shape) -> Json:
+        """The fields around a probe are the same in the witnesses of all of an object's findings."""
+        if self._entered:
+            return self.value(shape)
+        for value in remembered(normalize(shape), "sample", lambda: sample(shape)):
+            return value
+        raise _NoValue
 
     def _items(self, shape: Shape | None, length: int, given: dict[int, Json]) -> list[Json]:
         if isinstance(shape, Probed):

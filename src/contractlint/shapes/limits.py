@@ -8,6 +8,7 @@ from contractlint.shapes.model import Array, Number, Shape, String
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.patterns import format_example
 from contractlint.shapes.probing import landmarks
+from contractlint.shapes.scalars import kind_of
 from contractlint.shapes.verdicts import Probe, Verdict
 
 _BEYOND_ANY_WIDTH = 10**40
@@ -23,7 +24,10 @@ def is_drift(probe: Probe, refusal: Verdict, writer: Shape, reader: Shape, writi
     if refusal.facet == "range":
         beyond = judge(writer, _BEYOND_ANY_WIDTH if probe > 0 else -_BEYOND_ANY_WIDTH, coerce=False)
         return beyond.refused and beyond.facet == "limit"
-    return writing.has_limits or any(_has_limit(option.shape) for option in normalize(writer).open)
+    if any(_has_limit(option.shape) for option in normalize(writer).open):
+        return True
+    is_implied = kind_of(probe) == "array" and any(array.implied for array in normalize(reader).shapes(Array))
+    return writing.has_limits and not is_implied
 
 
 def odd_texts(writer: Shape) -> Iterator[str]:
@@ -41,7 +45,7 @@ def _has_limit(shape: Shape) -> bool:
             return shape.minimum is not None or shape.maximum is not None
         case String():
             return shape.min_length > 0 or shape.max_length is not None
-        case Array():
+        case Array(implied=False):
             return shape.min_items > 0 or shape.max_items is not None
     return False
 
@@ -58,9 +62,12 @@ def _has_say_on_form(probe: str, writer: Shape, reader: Shape, writing: Notation
         is_plain = all(text.format in _FREE_TEXT_FORMATS for text in written.shapes(String))
         return writing.has_limits and writing.has_forms and is_plain and not written.unchecked
     # A type writes the usual spelling of its format, and none of the odd ones that it may read.
-    return not _only_implies_form(writer) or probe in own.formats
+    return not (_only_implies_form(writer) and own.formats) or probe in own.formats
 
 
 def _only_implies_form(shape: Shape) -> bool:
-    formatted = [text for text in normalize(shape).shapes(String) if format_example(text.format)]
-    return bool(formatted) and all(text.implied for text in formatted) and not landmarks(shape).patterns
+    formed = [
+        text for text in normalize(shape).shapes(String) if text.patterns or format_example(text.format)
+    ]
+    marks = landmarks(shape)
+    return bool(formed) and all(text.implied for text in formed) and not (marks.runs_code and marks.patterns)

@@ -62,7 +62,7 @@ class String(Shape, eq=False):
     format: str | None = None
     """By its JSON Schema name: `uuid`, `uri`, `date-time`. `patterns.py` lists those that are enforced."""
     implied: bool = False
-    """The format comes with the type, as with `time.Time`. It has a say only against another form."""
+    """The format or pattern comes with the type, as with `time.Time`. It has a say only against another."""
 
 
 class Array(Shape, eq=False):
@@ -70,6 +70,8 @@ class Array(Shape, eq=False):
     min_items: int = 0
     max_items: int | None = None
     unique: bool = False
+    implied: bool = False
+    """The lengths come with the type, as with `[2]int`. They have a say only against a stated length."""
 
 
 class Tuple(Shape, eq=False):

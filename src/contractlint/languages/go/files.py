@@ -1,5 +1,6 @@
 """What one Go file declares and imports."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -21,6 +22,7 @@ _KINDS: dict[str, Kind] = {
     "function_declaration": "func",
     "method_declaration": "func",
 }
+_SYSTEM = re.compile(r"_(linux|windows|darwin|android|ios|js|wasip1|wasm|\w+bsd|amd64|arm|arm64|386)\.go$")
 
 
 class Symbol(Struct, eq=False):
@@ -50,6 +52,11 @@ class GoFile:
     @property
     def text(self) -> str:
         return self._project.source(self.path).text
+
+    @cached_property
+    def is_conditional(self) -> bool:
+        """Whether only some builds include it."""
+        return "//go:build " in self.text or "// +build " in self.text or bool(_SYSTEM.search(self.path))
 
     @cached_property
     def syntax(self) -> SyntaxFile:

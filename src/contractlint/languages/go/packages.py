@@ -80,6 +80,16 @@ class Packages:
             return symbol
         raise self.of(file).missing(name, span)
 
+    def require_one_definition(self, symbol: Symbol) -> None:
+        """Files for different systems or build tags may each declare the name."""
+        if not symbol.file.is_conditional:
+            return
+        for file in self.of(symbol.file).mentioning(symbol.name):
+            twin = file.symbols.get(symbol.name) if file.is_conditional else None
+            if twin and text(twin.node).split() != text(symbol.node).split():
+                reason = f"`{symbol.name}` is declared otherwise in {file.path}, and the build decides"
+                raise Unreadable(reason, symbol.span)
+
     def qualified(self, file: GoFile, qualifier: str, name: str, span: Span) -> Symbol | str:
         """A first-party symbol, or else the import path and the name, as in `encoding/json.Number`."""
         path = self.import_path(file, qualifier)

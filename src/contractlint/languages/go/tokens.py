@@ -18,18 +18,21 @@ class Tag(Struct, frozen=True):
     name: str = ""
     options: tuple[str, ...] = ()
     is_hidden: bool = False
+    entries: dict[str, str] = {}
+    """The whole tag by key, with those of other libraries."""
 
 
 def json_tag(literal: Node | None) -> Tag:
     """Like the library, it stops at the first malformed entry and disregards a name with odd characters."""
     spelled, offset = string_of(literal) if literal else "", 0
+    entries: dict[str, str] = {}
     while entry := _TAG_ENTRY.match(spelled, offset):
-        if entry[1] == "json":
-            value = _unescape(entry[2])
-            name, *options = value.split(",")
-            return Tag(name if _WIRE_NAME.fullmatch(name) else "", tuple(options), value == "-")
+        entries.setdefault(entry[1], _unescape(entry[2]))
         offset = entry.end()
-    return Tag()
+    name, *options = entries.get("json", "").split(",")
+    return Tag(
+        name if _WIRE_NAME.fullmatch(name) else "", tuple(options), entries.get("json") == "-", entries
+    )
 
 
 def string_of(node: Node) -> str:

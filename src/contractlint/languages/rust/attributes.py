@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 from tree_sitter import Node
 
-from contractlint.languages.rust.tokens import STRINGS, string_of
+from contractlint.languages.rust.tokens import STRINGS, expression_of, string_of
 from contractlint.languages.syntax import children, text
 
 Direction: TypeAlias = Literal["serialize", "deserialize"]
@@ -22,6 +22,14 @@ class Meta(Struct, frozen=True):
     node: Node
     value: Node | None = None
     arguments: tuple["Meta", ...] = ()
+    root: str = ""
+    """The first name of a path that has several."""
+    value_tokens: tuple[Node, ...] = ()
+    """All that follows `=`, of which `value` is the last."""
+
+    @property
+    def expression(self) -> Node | None:
+        return expression_of(self.value_tokens)
 
     @property
     def string(self) -> str:
@@ -94,11 +102,12 @@ def _meta(tokens: list[Node], depth: int) -> Meta:
     end = next((i for i, token in enumerate(tokens) if token.type in ("=", "token_tree")), len(tokens))
     head = tokens[max(end - 1, 0)]
     name = text(head).rpartition("::")[2].strip()
+    root = text(tokens[0]).partition("::")[0].strip() if end > 1 or "::" in text(head) else ""
     if end == len(tokens) or depth > _MAX_NESTING:
-        return Meta(name, head)
+        return Meta(name, head, root=root)
     if tokens[end].type == "=":
-        return Meta(name, head, tokens[-1])
-    return Meta(name, head, None, tuple(_parse(tokens[end].children[1:-1], depth + 1)))
+        return Meta(name, head, tokens[-1], (), root, tuple(tokens[end + 1 :]))
+    return Meta(name, head, None, tuple(_parse(tokens[end].children[1:-1], depth + 1)), root)
 
 
 def _applied(metas: tuple[Meta, ...]) -> Iterator[Meta]:

@@ -80,6 +80,21 @@ def quoted_type(literal: Node) -> Node | None:
     return items[0].child_by_field_name("type") if len(items) == 1 and not items[0].has_error else None
 
 
+def expression_of(tokens: tuple[Node, ...]) -> Node | None:
+    """The expression that some tokens of an attribute make, or that a lone string among them holds."""
+    if not tokens:
+        return None
+    start = tokens[0].start_byte
+    if len(tokens) == 1 and tokens[0].type in STRINGS:
+        start, code = start + 1, string_of(tokens[0]).encode()
+    else:
+        code = b""
+        for token in tokens:
+            code = code.ljust(token.start_byte - start) + (token.text or b"")
+    items = reparse(start, code, b"", b";")
+    return items[0].named_child(0) if len(items) == 1 and not items[0].has_error else None
+
+
 def _unescape(found: re.Match[str]) -> str:
     if digits := found[1] or found[2]:
         return chr(min(int(digits.replace("_", "") or "0", 16), 0x10FFFF))

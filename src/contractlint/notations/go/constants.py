@@ -64,6 +64,7 @@ class Constants:
 
     def _expression_of(self, symbol: Symbol) -> Node:
         symbol.require_intact()
+        self._packages.require_one_definition(symbol)
         if symbol.kind == "var":
             self._require_unchanged(symbol)
         block = symbol.node.child_by_field_name("body")

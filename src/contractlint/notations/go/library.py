@@ -4,13 +4,18 @@ from collections.abc import Callable
 from functools import partial
 
 from contractlint.core.source import Span
+from contractlint.notations.scalar_types import decimal, formatted, implied, integer
 from contractlint.shapes.model import Anything, Boolean, Foreign, Number, Shape, String
 
-INTEGERS = frozenset(
-    ("byte", "rune", "uintptr", *(f"{sign}int{width}" for sign in ("", "u") for width in ("", 8, 16, 32, 64)))
-)
+INTEGERS = {
+    **{f"int{bits or ''}": integer(bits or 64) for bits in (0, 8, 16, 32, 64)},
+    **{f"uint{bits or ''}": integer(bits or 64, signed=False) for bits in (0, 8, 16, 32, 64)},
+    "byte": integer(8, signed=False),
+    "rune": integer(32),
+    "uintptr": integer(signed=False),
+}
 BASIC: dict[str, Callable[[Span], Shape]] = {
-    **dict.fromkeys(INTEGERS, partial(Number, integer=True)),
+    **INTEGERS,
     **dict.fromkeys(("float32", "float64"), Number),
     **dict.fromkeys(("complex64", "complex128"), partial(Foreign, name="complex number")),
     "string": String,
@@ -21,13 +26,11 @@ BASIC: dict[str, Callable[[Span], Shape]] = {
 _STRFMT = "github.com/go-openapi/strfmt"
 _CODEGEN = "github.com/oapi-codegen/runtime/types"
 PLAIN: dict[str, Callable[[Span], Shape]] = {
-    **dict.fromkeys(
-        ("time.Duration", "time.Month", "time.Weekday", "os.FileMode", "io/fs.FileMode"),
-        partial(Number, integer=True),
-    ),
+    **dict.fromkeys(("time.Duration", "time.Month", "time.Weekday"), integer()),
+    **dict.fromkeys(("os.FileMode", "io/fs.FileMode"), integer(32, signed=False)),
     "encoding/json.Number": Number,
-    **{f"{_STRFMT}.{name}": partial(String, format=name.lower()) for name in ("URI", "UUID", "Email")},
-    f"{_CODEGEN}.Email": partial(String, format="email"),
+    **{f"{_STRFMT}.{name}": implied(name.lower()) for name in ("URI", "UUID", "Email")},
+    f"{_CODEGEN}.Email": formatted("email"),
 }
 """Named types that are no more than a scalar."""
 
@@ -38,21 +41,26 @@ _FORMATTED = (
     (_CODEGEN, "Date", "date"),
     (_CODEGEN, "UUID", "uuid"),
 )
+_DECIMAL = "github.com/shopspring/decimal.Decimal"
 RAW = ("encoding/json.RawMessage", "encoding/json/jsontext.Value")
 MARSHALED: dict[str, Callable[[Span], Shape]] = {
     **dict.fromkeys(RAW, Anything),
-    **{f"{package}.UUID": partial(String, format="uuid") for package in _UUIDS},
+    **{f"{package}.UUID": implied("uuid") for package in _UUIDS},
     **dict.fromkeys(("net.IP", "net/netip.Addr", "net/netip.AddrPort", "net/netip.Prefix"), String),
     **dict.fromkeys(("math/big.Float", "math/big.Rat", "log/slog.Level", "regexp.Regexp"), String),
-    **dict.fromkeys(("github.com/shopspring/decimal.Decimal", "github.com/oklog/ulid.ULID"), String),
-    **{f"{package}.{name}": partial(String, format=format) for package, name, format in _FORMATTED},
-    "time.Time": partial(String, format="date-time"),
+    _DECIMAL: decimal,
+    "github.com/oklog/ulid.ULID": String,
+    **{f"{package}.{name}": implied(format) for package, name, format in _FORMATTED},
+    "time.Time": implied("date-time"),
     "math/big.Int": partial(Number, integer=True),
 }
 """Types whose own methods are known to give these shapes."""
 
 OMITTED_WHEN_EMPTY = frozenset((*RAW, *PLAIN, "net.IP", "log/slog.Level"))
 """The other types of these tables are structs or arrays, which `omitempty` never leaves out."""
+
+ZERO_IS_NEVER_MISSING = frozenset((_DECIMAL, "net/netip.Addr", "net/netip.AddrPort", "net/netip.Prefix"))
+"""Structs, of which a validator's `required` asks nothing. It makes an exception of times."""
 
 WITHOUT_FIELDS = frozenset(f"sync.{name}" for name in ("Mutex", "RWMutex", "Once", "WaitGroup", "Map"))
 

@@ -1,27 +1,24 @@
 """The shape of a type as encoding/json reads or writes it."""
 
-from msgspec.structs import replace
+from functools import partial
 
 from contractlint.languages.go.files import Symbol
 from contractlint.notations.go.enums import Enums
-from contractlint.notations.go.library import (
-    BASIC,
-    INTEGERS,
-    MARSHALED,
-    OMITTED_WHEN_EMPTY,
-    PLAIN,
-    WITHOUT_FIELDS,
-)
-from contractlint.notations.go.structs import Member, Structs
+from contractlint.notations.go.fields import Fields, View
+from contractlint.notations.go.library import BASIC, INTEGERS, MARSHALED, PLAIN, WITHOUT_FIELDS
+from contractlint.notations.go.structs import Structs
 from contractlint.notations.go.types import Type, Types
+from contractlint.notations.go.validation import Rules, Validation
+from contractlint.notations.scalar_types import implied, integer_text, not_evaluated
 from contractlint.notations.views import Views, deferred_views, forced, reading_null
 from contractlint.project.checkout import Project
+from contractlint.shapes.judging import judge
 from contractlint.shapes.model import (
     Anything,
     Array,
-    Const,
-    Field,
+    Coerced,
     Foreign,
+    Lazy,
     Object,
     Shape,
     String,
@@ -29,6 +26,7 @@ from contractlint.shapes.model import (
     Unknown,
     nullable,
 )
+from contractlint.shapes.verdicts import Probe
 
 _NILABLE = ("pointer", "slice", "map")
 
@@ -38,34 +36,73 @@ class Shapes:
         self.types = project.service(Types)
         self._structs = project.service(Structs)
         self._enums = project.service(Enums)
+        self._validation = project.service(Validation)
+        self._fields = Fields(project, self)
         self._views: dict[Type, Views] = {}
+        self._unvalidated: dict[Type, Shape] = {}
 
     def whole(self, type_: Type) -> Views:
-        """Of a type that stands alone."""
-        return deferred_views(
-            type_.span, "", lambda writing: self._or_null(type_, writing, built=True)
-        ).forced()
+        """Of a type that stands alone. Gin validates each element of a body that is a list."""
 
-    def _or_null(self, type_: Type, writing: bool, *, built: bool = False) -> Shape:
-        shape = forced(self._not_nil(type_, writing)) if built else self._not_nil(type_, writing)
-        is_nilable = self.types.underlying(type_).kind in _NILABLE
-        return nullable(shape) if is_nilable and not self._structs.marshaler(type_, writing) else shape
+        def build(writing: bool) -> Shape:
+            view, inner = View.of(writing), self.types.underlying(type_)
+            if inner.kind == "slice" and self._validation.has_rules(
+                self._validation.target(inner.arguments[0])
+            ):
+                return self._fields.value(type_, Rules(elements=Rules()), view)[0]
+            return self._with_nil(type_, view, forced(self.not_nil(type_, view)))
 
-    def _held(self, type_: Type, writing: bool) -> Shape:
-        """Of a value inside another. Reading null into it is never an error: it is left as it was."""
-        shape = self._or_null(type_, writing)
-        return shape if writing or isinstance(shape, Union) else reading_null(shape)
+        return deferred_views(type_.span, "", build).forced()
 
-    def _not_nil(self, type_: Type, writing: bool) -> Shape:
+    def held(self, type_: Type, view: View) -> Shape:
+        """Of a value inside another."""
+        return self.with_zero(type_, view, self.not_nil(type_, view))
+
+    def with_zero(self, type_: Type, view: View, shape: Shape) -> Shape:
+        """Reading null is never an error: the value is left as it was."""
+        whole = self._with_nil(type_, view, shape)
+        return whole if view.is_writing or whole is not shape else reading_null(shape)
+
+    def not_nil(self, type_: Type, view: View) -> Shape:
         if type_.kind not in ("named", "struct") and type_.depth <= 4:
-            return self._build(type_, writing)
+            return self._build(type_, view)
+        name = type_.symbol.name if type_.symbol else ""
         if type_ not in self._views:
-            name = type_.symbol.name if type_.symbol else ""
-            self._views[type_] = deferred_views(type_.span, name, lambda side: self._build(type_, side))
-        return self._views[type_].side(writing)
+            self._views[type_] = deferred_views(
+                type_.span, name, lambda side: self._build(type_, View.of(side))
+            )
+            self._unvalidated[type_] = Lazy(type_.span, partial(self._without_rules, type_), name)
+        return self._unvalidated[type_] if view is View.DECODED else self._views[type_].side(view.is_writing)
 
-    def _build(self, type_: Type, writing: bool) -> Shape:
-        method = self._structs.marshaler(type_, writing)
+    def is_bytes(self, type_: Type) -> bool:
+        if type_.kind != "slice":
+            return False
+        element = type_.arguments[0]
+        is_byte = self.types.underlying(element).name in ("byte", "uint8")
+        return is_byte and not self._structs.marshaler(element, True)
+
+    def container(self, type_: Type, view: View, element: Shape) -> Shape:
+        """A slice, array or map of such elements."""
+        if type_.kind == "map":
+            return self._map(type_, view, element)
+        array = Array(type_.span, element, type_.length or 0, type_.length, implied=True)
+        if view.is_writing or type_.length is None:
+            return array
+        return Coerced(type_.span, array, partial(_is_cut_to_fit, array))
+
+    def _with_nil(self, type_: Type, view: View, shape: Shape) -> Shape:
+        is_nilable = self.types.underlying(type_).kind in _NILABLE
+        return (
+            nullable(shape) if is_nilable and not self._structs.marshaler(type_, view.is_writing) else shape
+        )
+
+    def _without_rules(self, type_: Type) -> Shape:
+        if self._validation.has_rules(self._validation.target(type_)):
+            return self._build(type_, View.DECODED)
+        return self._views[type_].reads
+
+    def _build(self, type_: Type, view: View) -> Shape:
+        method = self._structs.marshaler(type_, view.is_writing)
         if isinstance(method, Symbol):
             # Where both directions are hand-written, one place stands for both, to make one finding.
             encoder = self._structs.marshaler(type_, True)
@@ -77,9 +114,9 @@ class Shapes:
         is_scalar = inner.name == "string" or inner.name in INTEGERS
         if type_.symbol and is_scalar and (members := self._enums.members(type_.symbol)):
             return Union(type_.span, tuple(members))
-        return self._structural(inner, writing) if inner.body is None else self._object(type_, writing)
+        return self._structural(inner, view) if inner.body is None else self._object(type_, view)
 
-    def _structural(self, type_: Type, writing: bool) -> Shape:
+    def _structural(self, type_: Type, view: View) -> Shape:
         span, arguments = type_.span, type_.arguments
         match type_.kind:
             case "basic":
@@ -87,67 +124,51 @@ class Shapes:
             case "any":
                 return Anything(span)
             case "pointer":
-                return self._or_null(arguments[0], writing)
-            case "slice" if self._is_byte(arguments[0]):
-                return String(span)
-            case "slice" | "array":
-                return Array(span, self._held(arguments[0], writing), type_.length or 0, type_.length)
-            case "map":
-                keys = forced(self._not_nil(arguments[0], writing))
-                limited = keys if isinstance(keys, Union) else None
-                return Object(span, extra=self._held(arguments[1], writing), keys=limited)
+                return self._with_nil(arguments[0], view, self.not_nil(arguments[0], view))
+            case "slice" if self.is_bytes(type_):
+                return implied("byte")(span)
+            case "slice" | "array" | "map":
+                return self.container(type_, view, self.held(arguments[-1], view.unvalidated))
             case "code":
                 return Foreign(span, "channel" if "chan" in span.text[:6] else "function")
             case "interface":
                 return Unknown(span, "an interface has the JSON of whatever type it holds")
         if type_.name in PLAIN:
             return PLAIN[type_.name](span)
-        if type_.name in WITHOUT_FIELDS:
-            return Object(span)
-        return _not_known(type_)
+        return Object(span) if type_.name in WITHOUT_FIELDS else _not_known(type_)
 
-    def _is_byte(self, type_: Type) -> bool:
-        return self.types.underlying(type_).name in ("byte", "uint8") and not self._structs.marshaler(
-            type_, True
-        )
+    def _map(self, type_: Type, view: View, values: Shape) -> Shape:
+        key = type_.arguments[0]
+        keys = forced(self.not_nil(key, view))
+        if isinstance(keys, Union):
+            return Object(type_.span, extra=values, keys=keys)
+        subject = self._validation.subject(key)
+        if subject == "integer":
+            return Object(type_.span, extra=values, keys=integer_text(key.span))
+        if subject == "string" or isinstance(keys, String) or self._structs.marshaler(key, view.is_writing):
+            return Object(type_.span, extra=values)
+        if isinstance(keys, Unknown):
+            return not_evaluated(
+                key.span, Object(type_.span, extra=values), f"the key type `{key.span.text}`"
+            )
+        return Unknown(key.span, "the keys of this map cannot be keys in JSON")
 
-    def _object(self, struct: Type, writing: bool) -> Shape:
+    def _object(self, struct: Type, view: View) -> Shape:
         layout = self._structs.layout(struct)
-        fields = (self._field(member, member in layout.behind_pointer, writing) for member in layout.fields)
-        extra = _not_known(layout.unseen[0]) if layout.unseen else None
-        return Object(struct.span, {field.name: field for field in fields}, extra)
-
-    def _field(self, member: Member, is_behind_pointer: bool, writing: bool) -> Field:
-        type_, options = member.type, member.tag.options
-        is_omitted = writing and (
-            "omitzero" in options or ("omitempty" in options and self._can_be_empty(type_))
+        fields = (
+            self._fields.field(member, member in layout.behind_pointer, view) for member in layout.fields
         )
-        if "string" in options and self._is_quoted(member.target, writing):
-            shape: Shape = String(type_.span)
-            if not writing or (type_.kind == "pointer" and not is_omitted):
-                shape = nullable(shape) if type_.kind == "pointer" else reading_null(shape)
-        else:
-            shape = self._not_zero(type_) if is_omitted else self._held(type_, writing)
-        optional = not writing or is_omitted or is_behind_pointer
-        named = bool(member.tag.name)
-        return Field(member.wire_name, member.span, shape, optional, doc=member.doc, named_explicitly=named)
+        extra = _not_known(layout.unseen[0]) if layout.unseen else None
+        by_name = {field.name: field for field in fields}
+        shape = Object(struct.span, by_name, extra, ignores_case=not view.is_writing)
+        return self._fields.with_struct_rules(shape, struct, layout, view)
 
-    def _not_zero(self, type_: Type) -> Shape:
-        shape = self._not_nil(type_, True)
-        if self.types.underlying(type_).kind == "basic" and isinstance(enum := forced(shape), Union):
-            kept = tuple(each for each in enum.members if not isinstance(each, Const) or each.value)
-            return shape if len(kept) == len(enum.members) else replace(enum, members=kept)
-        return shape
 
-    def _can_be_empty(self, type_: Type) -> bool:
-        inner = self.types.underlying(type_)
-        if inner.name in MARSHALED:
-            return inner.name in OMITTED_WHEN_EMPTY
-        return inner.kind != "struct" and (inner.kind != "array" or inner.length == 0)
-
-    def _is_quoted(self, type_: Type, writing: bool) -> bool:
-        inner = self.types.underlying(type_)
-        return (inner.kind == "basic" or inner.name in PLAIN) and not self._structs.marshaler(type_, writing)
+def _is_cut_to_fit(array: Array, probe: Probe) -> bool:
+    """An array is read from a list of any length: the rest is dropped, or left zero."""
+    return isinstance(probe, list) and all(
+        judge(array.items, item).accepted for item in probe[: array.max_items]
+    )
 
 
 def _not_known(type_: Type) -> Unknown:

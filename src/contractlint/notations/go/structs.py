@@ -36,6 +36,10 @@ class Member(Struct, eq=False):
         return self.tag.name or self.name
 
     @property
+    def is_decoded(self) -> bool:
+        return not self.tag.is_hidden and (self.is_embedded or is_exported(self.name))
+
+    @property
     def target(self) -> Type:
         """Its type, or what that points to."""
         return self.type.arguments[0] if self.type.kind == "pointer" else self.type
@@ -53,6 +57,8 @@ class Layout(Struct):
     fields: list[Member] = []
     behind_pointer: set[Member] = set()
     """Those that vanish when an embedded pointer is nil."""
+    embedded: list[Member] = []
+    """The structs whose fields were taken in."""
     unseen: list[Type] = []
     """Embedded types whose fields are not known."""
 
@@ -91,6 +97,7 @@ class Structs:
                         rivals[member.wire_name] += [member] * min(counts[holder], 2)
                         layout.behind_pointer.update([member] * is_behind_pointer)
                     elif not is_opaque:
+                        layout.embedded.append(member)
                         level.append((member.target, is_behind_pointer or member.type.kind == "pointer"))
                     elif inner.name not in WITHOUT_FIELDS:
                         layout.unseen.append(inner)

@@ -93,6 +93,7 @@ class Types:
         if (symbol, arguments) not in self._definitions:
             try:
                 symbol.require_intact()
+                self.packages.require_one_definition(symbol)
                 defined = self.of_node(symbol.type, symbol.file, self._bound(symbol, arguments), depth)
             except InputError as error:
                 defined = self._failed(error, symbol.span)

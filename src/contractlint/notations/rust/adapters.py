@@ -9,6 +9,7 @@ from contractlint.languages.rust.items import Member
 from contractlint.languages.rust.modules import Target
 from contractlint.languages.rust.tokens import split_path
 from contractlint.languages.syntax import text
+from contractlint.notations.rust.allowed import skips_every_none
 from contractlint.notations.rust.library import HELPERS, LISTS
 from contractlint.notations.rust.types import OPTION
 from contractlint.shapes.model import Array, Shape, String, Unknown, nullable
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _AS_TEXT = re.compile(r"(?:(Option|Vec)<)?(?:\w+::)*(?:DisplayFromStr|Base64|Hex)>?")
 _TESTS_FOR_NONE = re.compile(r"\{\s*(?:return\s+)?\w+\.is_none\(\)\s*;?\s*\}")
+_TESTS_FOR_FALSE = re.compile(r"\{\s*(?:return\s+)?!\s*\(?\*?\w+\)?\s*;?\s*\}")
 
 
 def adapter_of(member: Member, direction: Direction) -> Meta | None:
@@ -32,13 +34,21 @@ def omits_none(field: Member) -> bool:
     """Whether the field, if it is an `Option`, is left out when it is `None`."""
     if test := field.attributes.option("skip_serializing_if"):
         path = split_path(test.string)
-        functions = field.module.index.items.get(("value", path[-1]), []) if len(path) == 1 else []
-        bodies = (text(function.node.child_by_field_name("body")) for function in functions)
-        return path[-1].startswith(("is_none", "is_default")) or any(map(_TESTS_FOR_NONE.fullmatch, bodies))
+        return path[-1].startswith(("is_none", "is_default")) or _has_body(field, path, _TESTS_FOR_NONE)
     item = field.parent.parent or field.parent if field.parent else field
-    return bool(item.attributes.named("skip_serializing_none")) and not field.attributes.named(
-        "serialize_always"
-    )
+    return skips_every_none(item) and not field.attributes.named("serialize_always")
+
+
+def omits_false(field: Member) -> bool:
+    """Whether the field, if it is a `bool`, is left out when it is false."""
+    test = field.attributes.option("skip_serializing_if")
+    path = split_path(test.string) if test else ("",)
+    return path[-1] in ("not", "is_false", "is_default") or _has_body(field, path, _TESTS_FOR_FALSE)
+
+
+def _has_body(field: Member, path: tuple[str, ...], body: re.Pattern[str]) -> bool:
+    functions = field.module.index.items.get(("value", path[-1]), []) if len(path) == 1 else []
+    return any(body.fullmatch(text(function.node.child_by_field_name("body"))) for function in functions)
 
 
 def adapted(container: "Container", field: Member, adapter: Meta, never_none: bool) -> Shape:

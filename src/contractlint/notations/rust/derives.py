@@ -7,13 +7,14 @@ from contractlint.languages.rust.items import Member
 from contractlint.languages.rust.modules import Resolver
 from contractlint.shapes.model import Unknown
 
+_OTHER_SERIALIZERS = ("rkyv", "miniserde", "microserde", "deser", "merde")
 _THROUGH_TEXT = {"serialize": "SerializeDisplay", "deserialize": "DeserializeFromStr"}
 
 
 def derived(item: Member, direction: Direction) -> Literal["fields", "discriminant"] | None:
     """What the derived implementation goes by; None if there is none."""
     trait = direction.title()
-    names = {meta.name for meta in item.attributes.arguments("derive")}
+    names = {meta.name for meta in item.attributes.arguments("derive") if not _is_namesake(item, meta)}
     if f"{trait}_repr" in names:
         return "discriminant"
     # Importing the macro under a prefix, as in `Serialize as SerdeSerialize`, is common beside other formats.
@@ -35,6 +36,12 @@ def hand_written(resolver: Resolver, item: Member, direction: Direction) -> Unkn
     if block := resolver.implementation(item, trait):
         return Unknown(block.span, f"`{item.name}` has a hand-written `{trait}`")
     return None
+
+
+def _is_namesake(item: Member, derive: Meta) -> bool:
+    """Other serializers give their derives the same names as serde does."""
+    imported = None if derive.root else _imported_as(item, derive.name)
+    return (imported[0] if imported else derive.root) in _OTHER_SERIALIZERS
 
 
 def _imported_as(item: Member, name: str) -> tuple[str, str] | None:

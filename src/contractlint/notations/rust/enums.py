@@ -2,9 +2,11 @@
 
 import re
 
+from contractlint.core.errors import InputError
 from contractlint.languages.rust.attributes import Direction
 from contractlint.languages.rust.items import Member
 from contractlint.notations.rust.adapters import adapter_of, custom
+from contractlint.notations.rust.allowed import require_known_member
 from contractlint.notations.rust.constants import Constants
 from contractlint.notations.rust.fields import Container
 from contractlint.notations.rust.flattening import flatten
@@ -21,6 +23,7 @@ from contractlint.shapes.model import (
     Union,
     Unknown,
     union,
+    unknown,
 )
 
 
@@ -60,6 +63,10 @@ def _names(container: Container, variant: Member) -> list[Const]:
 
 def _forms(container: Container, variant: Member, variants: list[Member]) -> list[Shape]:
     options, span = container.item.attributes, variant.span
+    try:
+        require_known_member(variant, container.item)
+    except InputError as error:
+        return [unknown(error, span)]
     adapter = adapter_of(variant, container.direction)
     body = custom(variant, adapter) if adapter else container.body(variant)
     is_unit = isinstance(body, Const) and body.value is None and (variant.style == "unit" or _skips(variant))

@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.languages.rust.attributes import Direction
 from contractlint.languages.rust.items import Member
-from contractlint.notations.rust.adapters import adapted, adapter_of, omits_none
+from contractlint.notations.rust.adapters import adapted, adapter_of, omits_false, omits_none
+from contractlint.notations.rust.allowed import require_known_member
 from contractlint.notations.rust.flattening import flatten
 from contractlint.notations.rust.naming import field_rule, wire_name
 from contractlint.notations.rust.types import OPTION, Type
+from contractlint.notations.rust.validation import FieldRules, Rules, narrowed, with_unknown
 from contractlint.notations.views import ignored
-from contractlint.shapes.model import Anything, Const, Field, Object, Shape, Tuple, unknown
+from contractlint.shapes.judging import judge
+from contractlint.shapes.model import Anything, Const, Default, Field, Object, Shape, Tuple, unknown
 
 if TYPE_CHECKING:
     from contractlint.notations.rust.shapes import Shapes
@@ -20,12 +23,15 @@ if TYPE_CHECKING:
 class Container:
     """One struct or enum, with its type arguments, in one direction."""
 
-    def __init__(self, shapes: "Shapes", item: Member, type_: Type, direction: Direction) -> None:
+    def __init__(
+        self, shapes: "Shapes", item: Member, type_: Type, direction: Direction, is_validated: bool = False
+    ) -> None:
         self.shapes = shapes
         self.item = item
         self.type = type_
         self.direction: Direction = direction
         self.is_writing = direction == "serialize"
+        self.is_validated = is_validated
 
     def type_of(self, field: Member) -> Type:
         return self.shapes.types.of_field(field, self.type)
@@ -114,22 +120,40 @@ class Container:
             optional, shape = self.is_optional(field), self._value(field)
         except InputError as error:
             optional, shape = False, unknown(error, field.span)
+        default = self.shapes.defaults.of_field(field, self.type_of(field), self.type)
+        if self.is_writing and not default and self.type_of(field).head == "std::bool" and omits_false(field):
+            default = Default(False, field.span, implied=True)
+        rules = self._rules(field)
+        is_refused = (
+            default and default.known and any(judge(limit, default.value).refused for limit in rules.limits)
+        )
+        if is_refused or (rules.is_required and not default):
+            optional, default = False, None
         return Field(
             wire_name(field, self.direction, rule),
             field.span,
             shape,
             optional,
-            self.shapes.defaults.of_field(field, self.type_of(field), self.type),
+            default,
             field.doc,
             () if self.is_writing else tuple(alias.string for alias in field.attributes.aliases),
             named_explicitly=bool(rule or field.attributes.directed("rename", self.direction)),
         )
 
+    def _rules(self, field: Member) -> Rules:
+        if not self.is_validated:
+            return Rules()
+        reader = FieldRules(self.shapes.defaults.constants, field, self.item)
+        return reader.read(self.type_of(field), is_adapted=bool(adapter_of(field, self.direction)))
+
     def _value(self, field: Member) -> Shape:
-        type_ = self.type_of(field)
-        never_none = self.is_writing and type_.head == OPTION and omits_none(field)
+        require_known_member(field, self.item)
+        type_, rules = self.type_of(field), self._rules(field)
+        never_none = type_.head == OPTION and (rules.is_required or (self.is_writing and omits_none(field)))
         if adapter := adapter_of(field, self.direction):
-            return adapted(self, field, adapter, never_none)
-        if never_none and type_.arguments:
-            type_ = type_.arguments[0]
-        return self.shapes.of(type_, self.direction)
+            shape = adapted(self, field, adapter, never_none)
+        else:
+            type_ = type_.arguments[0] if never_none and type_.arguments else type_
+            shape = self.shapes.of(type_, self.direction, is_validated=rules.is_nested)
+        shape = narrowed(shape, rules, is_nullable=type_.head == OPTION)
+        return shape if self.is_writing else with_unknown(field, shape, rules.unknown)

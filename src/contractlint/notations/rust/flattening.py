@@ -18,7 +18,7 @@ from contractlint.shapes.model import (
     Wrapper,
     union,
 )
-from contractlint.shapes.normal import is_null
+from contractlint.shapes.normal import is_null, normalize
 
 _MAX_FORMS = 4096
 
@@ -30,7 +30,10 @@ def flatten(own: Shape, inner: Shape, span: Span, is_writing: bool) -> Shape:
         raise Unreadable(f"flattening this gives more than {_MAX_FORMS} forms", span)
     if not is_writing and len(forms) > 1 and any(map(is_null, forms)):
         forms = [_all_optional([_beside(Object(span), form, span) for form in forms], span)]
-    return union(own.span, *(_beside(holder, form, span) for holder in holders for form in forms))
+    whole = union(own.span, *(_beside(holder, form, span) for holder in holders for form in forms))
+    for code in (*normalize(own).unchecked, *normalize(inner).unchecked):
+        whole = replace(code, base=whole)
+    return whole
 
 
 def _all_optional(forms: list[Shape], span: Span) -> Shape:

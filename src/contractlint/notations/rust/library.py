@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from contractlint.core.source import Span
+from contractlint.notations.scalar_types import Maker, decimal, formatted, implied, integer
 from contractlint.shapes.model import (
     Anything,
     Array,
@@ -16,6 +17,7 @@ from contractlint.shapes.model import (
     String,
     Union,
     nullable,
+    union,
 )
 
 _WIDTHS = ("8", "16", "32", "64", "128", "size")
@@ -29,12 +31,22 @@ def _names(crate: str, names: str) -> list[str]:
     return [f"{crate}::{name}" for name in names.split()]
 
 
-def _integer(span: Span) -> Shape:
-    return Number(span, integer=True)
+def _sized(sign: str, width: str) -> Maker:
+    return integer(64 if width == "size" else int(width), signed=sign in "iI")
 
 
-def _text(format: str) -> Callable[[Span], Shape]:
-    return lambda span: String(span, format=format)
+def _non_zero(sign: str, width: str) -> Maker:
+    def make(span: Span) -> Shape:
+        whole = _sized(sign, width)(span)
+        assert isinstance(whole, Number) and whole.implied_range
+        least, most = whole.implied_range
+        ranges = [(1, most), (least, -1)] if least else [(1, most)]
+        return union(span, *(Number(span, integer=True, implied_range=ends) for ends in ranges))
+
+    return make
+
+
+_integer, _unsigned, _byte = integer(), integer(signed=False), integer(8, signed=False)
 
 
 def _record(span: Span, strict: bool = False, **shapes: Shape) -> Shape:
@@ -45,46 +57,57 @@ def _result(span: Span, value: Shape, error: Shape) -> Shape:
     return Union(span, (_record(span, True, Ok=value), _record(span, True, Err=error)))
 
 
-_PLAIN_INTEGERS = _names("std", _INTEGERS) + [f"std::Atomic{s}{w}" for s in "IU" for w in _WIDTHS]
-_PLAIN_STRINGS = [
+_PLAIN_INTEGERS = {
+    f"std::{prefix}{sign}{width}": _sized(sign, width)
+    for prefix, signs in (("", "iu"), ("Atomic", "IU"))
+    for sign in signs
+    for width in _WIDTHS
+}
+NUMBERS = frozenset((*_PLAIN_INTEGERS, *_names("std", "f32 f64")))
+TEXTS = [
     *_names("std", "String str PathBuf Path"),
     *_names("camino", "Utf8PathBuf Utf8Path"),
     *("smol_str::SmolStr", "compact_str::CompactString", "arcstr::ArcStr", "secrecy::SecretString"),
     *("ecow::EcoString", "kstring::KString"),
 ]
 _OTHER_STRINGS = [
-    *_names("std", "char IpAddr SocketAddr SocketAddrV4 SocketAddrV6"),
-    *_names("chrono", "NaiveDateTime NaiveTime Weekday Month"),
-    *_names("jiff", "Zoned Span SignedDuration DateTime Time"),
+    *_names("std", "SocketAddr SocketAddrV4 SocketAddrV6"),
+    *_names("chrono", "Weekday Month"),
+    *_names("jiff", "Zoned Span SignedDuration"),
     *_names("semver", "Version VersionReq"),
     *_names("ipnet", "IpNet Ipv4Net Ipv6Net"),
-    *("ulid::Ulid", "chrono_tz::Tz", "ipnetwork::IpNetwork", "bigdecimal::BigDecimal"),
+    *("ulid::Ulid", "chrono_tz::Tz", "ipnetwork::IpNetwork"),
 ]
 SCALARS: dict[str, Callable[[Span], Shape]] = {
-    **dict.fromkeys(_PLAIN_INTEGERS, _integer),
-    **{f"std::NonZero{sign}{width}": _integer for sign in "IU" for width in _WIDTHS},
-    **dict.fromkeys(_PLAIN_STRINGS + _OTHER_STRINGS, String),
+    **_PLAIN_INTEGERS,
+    **{f"std::NonZero{sign}{width}": _non_zero(sign, width) for sign in "IU" for width in _WIDTHS},
+    **dict.fromkeys(TEXTS + _OTHER_STRINGS, String),
     **dict.fromkeys(_names("std", "f32 f64") + _names("serde_json", "Number"), Number),
     **dict.fromkeys(_names("std", "bool AtomicBool"), Boolean),
     **dict.fromkeys(_names("serde_json", "Value RawValue"), Anything),
     **dict.fromkeys(("toml::Value", "serde_yaml::Value", "serde::IgnoredAny"), Anything),
-    **dict.fromkeys(("chrono::DateTime", "jiff::Timestamp"), _text("date-time")),
-    **dict.fromkeys(("chrono::NaiveDate", "jiff::Date"), _text("date")),
-    **dict.fromkeys(("url::Url", "reqwest::Url"), _text("uri")),
+    **dict.fromkeys(("chrono::DateTime", "jiff::Timestamp"), implied("date-time")),
+    **dict.fromkeys(("chrono::NaiveDate", "jiff::Date"), implied("date")),
+    **dict.fromkeys(("url::Url", "reqwest::Url"), formatted("uri")),
     **dict.fromkeys(
         ("serde_json::Map", "toml::Table", "serde_yaml::Mapping"), lambda at: Object(at, extra=Anything(at))
     ),
     **dict.fromkeys(
-        ("bytes::Bytes", "serde_bytes::ByteBuf", "serde_bytes::Bytes"), lambda at: Array(at, _integer(at))
+        ("bytes::Bytes", "serde_bytes::ByteBuf", "serde_bytes::Bytes"), lambda at: Array(at, _byte(at))
     ),
-    "uuid::Uuid": _text("uuid"),
-    "std::Ipv4Addr": _text("ipv4"),
-    "std::Ipv6Addr": _text("ipv6"),
+    **dict.fromkeys(("chrono::NaiveDateTime", "jiff::DateTime"), implied("date-time-local")),
+    **dict.fromkeys(("chrono::NaiveTime", "jiff::Time"), implied("time-local")),
+    "bigdecimal::BigDecimal": decimal,
+    "std::char": lambda at: String(at, patterns=(r"^[\s\S]$",), implied=True),
+    "std::IpAddr": lambda at: Union(at, (implied("ipv4")(at), implied("ipv6")(at))),
+    "uuid::Uuid": implied("uuid"),
+    "std::Ipv4Addr": implied("ipv4"),
+    "std::Ipv6Addr": implied("ipv6"),
     "std::NonZero": _integer,
     "std::PhantomData": lambda at: Const(at, None),
-    "std::Duration": lambda at: _record(at, True, secs=_integer(at), nanos=_integer(at)),
+    "std::Duration": lambda at: _record(at, True, secs=_unsigned(at), nanos=_unsigned(at)),
     "std::SystemTime": lambda at: _record(
-        at, True, secs_since_epoch=_integer(at), nanos_since_epoch=_integer(at)
+        at, True, secs_since_epoch=_unsigned(at), nanos_since_epoch=_unsigned(at)
     ),
 }
 """Their type arguments, if any, do not reach the wire."""
@@ -128,8 +151,8 @@ GENERICS: dict[str, tuple[int, Callable[..., Shape]]] = {
 """How many type arguments each needs, and what it makes of their shapes."""
 
 DEFAULTS: dict[str, Any] = {
-    **dict.fromkeys(_PLAIN_INTEGERS + _names("std", "f32 f64"), 0),
-    **dict.fromkeys(_PLAIN_STRINGS, ""),
+    **dict.fromkeys(NUMBERS, 0),
+    **dict.fromkeys(TEXTS, ""),
     **dict.fromkeys(_names("std", "bool AtomicBool"), False),
     **dict.fromkeys(("std::Option", "std::PhantomData", "serde_json::Value")),
     **{name: [] for name in LISTS},
@@ -146,12 +169,12 @@ HELPERS: dict[str, Callable[[Span], Shape]] = {
         for option in ("", "_option")
     },
     **{f"time::serde::timestamp{u}{option}": _integer for u in _TIME_UNITS for option in ("", "::option")},
-    **{f"time::serde::rfc3339{option}": _text("date-time") for option in ("", "::option")},
+    **{f"time::serde::rfc3339{option}": implied("date-time") for option in ("", "::option")},
     **{f"time::serde::{f}{option}": String for f in ("iso8601", "rfc2822") for option in ("", "::option")},
     **dict.fromkeys(("humantime_serde", "humantime_serde::option", "hex", "hex::serde"), String),
     **dict.fromkeys(("serde_with::rust::display_fromstr", "rust_decimal::serde::str"), String),
     "rust_decimal::serde::float": Number,
-    "serde_bytes": lambda at: Array(at, _integer(at)),
+    "serde_bytes": lambda at: Array(at, _byte(at)),
 }
 """Modules for `with`, by what they make of the value; an `Option` around it stays one."""
 

@@ -12,6 +12,7 @@ from contractlint.languages.rust.tokens import path_of
 from contractlint.languages.syntax import children, text
 from contractlint.notations.constant_lists import list_from, refuse_function_options, type_from
 from contractlint.notations.references import Found, Reference
+from contractlint.notations.rust.allowed import require_one_definition
 from contractlint.notations.rust.constants import Constants
 from contractlint.notations.rust.derives import derived, hand_written
 from contractlint.notations.rust.shapes import Shapes
@@ -29,6 +30,7 @@ def read(project: Project, reference: Reference) -> Found:
     refuse_function_options(reference, "Rust", item.span)
     if item.node.type in _VALUES:
         item.require_intact()
+        require_one_definition(item)
         if children(item.node.child_by_field_name("parameters")):
             hint = "Name a struct, an enum, a constant, or a function without parameters that returns a list."
             raise Unreadable(f"`{name}` takes parameters, and Rust functions are not probed", item.span, hint)

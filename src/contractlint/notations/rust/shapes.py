@@ -4,17 +4,21 @@ from contractlint.core.errors import Unreadable
 from contractlint.languages.rust.attributes import Direction, Meta
 from contractlint.languages.rust.items import Member
 from contractlint.languages.rust.tokens import STRINGS, quoted_type
-from contractlint.languages.syntax import text
+from contractlint.notations.rust.allowed import require_known_attributes, require_one_definition
 from contractlint.notations.rust.defaults import Defaults
 from contractlint.notations.rust.derives import conversion, derived, hand_written
 from contractlint.notations.rust.enums import discriminant_shape, enum_shape
 from contractlint.notations.rust.fields import Container
 from contractlint.notations.rust.library import GENERICS, MAPS, SCALARS
 from contractlint.notations.rust.types import ARRAY, OPTION, TUPLE, Type, Types
+from contractlint.notations.rust.validation import has_rules, with_own_rules
+from contractlint.notations.scalar_types import integer_text, not_evaluated
 from contractlint.notations.views import Views, deferred_views, forced
 from contractlint.project.checkout import Project
 from contractlint.shapes.model import (
     Array,
+    Boolean,
+    Coerced,
     Const,
     Lazy,
     Number,
@@ -23,6 +27,7 @@ from contractlint.shapes.model import (
     String,
     Tuple,
     Unchecked,
+    Union,
     Unknown,
 )
 
@@ -34,6 +39,7 @@ class Shapes:
         self.types = project.service(Types)
         self.defaults = project.service(Defaults)
         self._views: dict[Type, Views] = {}
+        self._unvalidated: dict[Type, Shape] = {}
         self._ordered: set[Type] = set()
 
     def views(self, type_: Type) -> Views:
@@ -42,14 +48,21 @@ class Shapes:
             self._views[type_] = deferred_views(
                 type_.span,
                 name,
-                lambda writing: self._build(type_, "serialize" if writing else "deserialize"),
+                lambda writing: self._build(type_, "serialize" if writing else "deserialize", True),
             )
         return self._views[type_]
 
-    def of(self, type_: Type, direction: Direction) -> Shape:
-        if isinstance(type_.head, Member) or type_.depth > 4:
-            return self.views(type_).side(direction == "serialize")
-        return self._build(type_, direction)
+    def of(self, type_: Type, direction: Direction, is_validated: bool = False) -> Shape:
+        """A validator looks inside a field only where told to. What is written is taken to keep its rules."""
+        item, is_writing = type_.head, direction == "serialize"
+        if not isinstance(item, Member) and type_.depth <= 4:
+            return self._build(type_, direction, is_validated)
+        if is_writing or is_validated or (isinstance(item, Member) and not has_rules(item)):
+            return self.views(type_).side(is_writing)
+        if type_ not in self._unvalidated:
+            name = item.name if isinstance(item, Member) else ""
+            self._unvalidated[type_] = Lazy(type_.span, lambda: self._build(type_, direction, False), name)
+        return self._unvalidated[type_]
 
     def may_be_absent(self, type_: Type) -> bool:
         """serde fills in a missing field only if its type asks the deserializer for an option."""
@@ -66,19 +79,19 @@ class Shapes:
                 break
         return type_.head == OPTION
 
-    def _build(self, type_: Type, direction: Direction) -> Shape:
+    def _build(self, type_: Type, direction: Direction, is_validated: bool) -> Shape:
         head, span = type_.head, type_.span
         if isinstance(head, Unknown):
             return head
         if isinstance(head, Member):
-            return self._declared(head, type_, direction)
+            return self._declared(head, type_, direction, is_validated)
         if head in SCALARS:
             return SCALARS[head](span)
-        parts = tuple(self.of(argument, direction) for argument in type_.arguments)
+        parts = tuple(self.of(argument, direction, is_validated) for argument in type_.arguments)
         if head == TUPLE:
             return Tuple(span, parts, len(parts)) if parts else Const(span, None)
         if head == ARRAY:
-            return Array(span, parts[0], type_.length or 0, type_.length)
+            return Array(span, parts[0], type_.length or 0, type_.length, implied=True)
         if head in MAPS and len(parts) >= 2:
             if isinstance(forced(parts[0]), Array | Tuple | Object):
                 return Unknown(span, "the keys of this map cannot be keys in JSON")
@@ -87,24 +100,25 @@ class Shapes:
             return GENERICS[head][1](span, *parts[:count])
         return Unknown(span, f"`{head}` is declared outside the checked folder, and its JSON is not known")
 
-    def _declared(self, item: Member, type_: Type, direction: Direction) -> Shape:
+    def _declared(self, item: Member, type_: Type, direction: Direction, is_validated: bool) -> Shape:
         item.require_intact()
         how = derived(item, direction)
         if how is None:
             # Finding the hand-written code searches the crate, so it waits until this view is used.
             return Lazy(item.span, lambda: self._not_derived(item, direction))
+        require_one_definition(item)
+        require_known_attributes(item)
         if how == "discriminant":
             return discriminant_shape(self.defaults.constants, item, direction)
-        if (macro := item.attributes.named("apply")) and "serde" in text(macro.node.parent):
-            place = item.module.file.span(macro.node)
-            raise Unreadable("`apply` adds serde attributes by type, and is not expanded", place)
         if converted := conversion(item, direction):
             return self._through(item, type_, converted, direction)
-        container = Container(self, item, type_, direction)
+        container = Container(self, item, type_, direction, is_validated and has_rules(item))
         if item.node.type == "enum_item":
-            return enum_shape(container)
-        self._build_flattened(type_)
-        return container.struct_shape()
+            shape = enum_shape(container)
+        else:
+            self._build_flattened(type_)
+            shape = container.struct_shape()
+        return with_own_rules(item, shape) if is_validated and not container.is_writing else shape
 
     def _build_flattened(self, struct: Type) -> None:
         """Innermost first, since a long chain of them is deeper than the stack."""
@@ -142,10 +156,21 @@ class Shapes:
         is_closed = item.node.type == "enum_item" and all(each.style == "unit" for each in item.members)
         if is_closed and option.name != "from" and isinstance(shape, String | Number):
             return Unknown(span, f"the values of `{item.name}` are chosen by a hand-written conversion")
-        return Unchecked(span, shape, "refinement") if option.name == "try_from" else shape
+        if option.name == "try_from":
+            return not_evaluated(span, shape, f"the conversion to `{item.name}`")
+        if direction == "deserialize" and has_rules(item):
+            return not_evaluated(span, shape, f"the validation of `{item.name}` after its conversion")
+        return shape
 
 
 def _keys(shape: Shape) -> Shape | None:
-    """JSON spells number keys as strings, so only an enum limits them."""
     key = forced(shape)
-    return None if isinstance(key, String | Number | Unchecked | Unknown) else shape
+    if isinstance(key, Number):
+        return integer_text(key.span) if key.integer else None
+    if isinstance(key, String):
+        return key if key.format else None
+    if isinstance(key, Union) and not all(
+        isinstance(member, Const | Object | Unknown) for member in key.members
+    ):
+        return None
+    return None if isinstance(key, Boolean | Coerced | Unchecked | Unknown) else shape

@@ -183,3 +183,71 @@ def test_what_show_prints_agrees_with_its_source(seed, tmp_path):
         assert findings_between(tmp_path, schema, shown) == [], (schema, shown)
         for value in (make_value(random, schema) for _ in range(10)):
             assert is_valid(shown, value) == is_valid(schema, value), (schema, shown, value)
+
+
+def make_test(random):
+    """A small schema of the kind that stands under `if`, `then` or `not`."""
+    name = random.choice(NAMES)
+    value = random.choice([{"const": "a"}, {"type": "string"}, {"minimum": 2}, {"enum": [1, None]}])
+    return random.choice(
+        [
+            {"required": random.sample(NAMES, random.randint(1, 2))},
+            {"properties": {name: value}},
+            {"properties": {name: value}, "required": [name]},
+        ]
+    )
+
+
+def make_condition(random, kind):
+    value = random.choice([{"type": "string"}, {"type": "integer"}, {"const": "a"}, {"maxLength": 1}])
+    first, second = random.sample(NAMES, 2)
+    if kind == "array":
+        choices = [
+            {"contains": value},
+            {"contains": value, "minContains": random.randint(0, 2), "maxContains": 2},
+            {"not": {"items": value}},
+            {"prefixItems": [{}], "unevaluatedItems": random.choice([False, value])},
+            {"if": {"minItems": 2}, "then": {"items": value}},
+        ]
+    else:
+        choices = [
+            {
+                "if": make_test(random),
+                "then": make_test(random),
+                **some(random, **{"else": [make_test(random)]}),
+            },
+            {"not": make_test(random)},
+            {"dependentRequired": {first: [second]}},
+            {"dependentSchemas": {first: make_test(random)}},
+            {random.choice(["minProperties", "maxProperties"]): random.randint(1, 3)},
+            {"patternProperties": {random.choice(["^a", "^z", "[bz]"]): value}},
+            {"propertyNames": random.choice([{"pattern": "^[ab]"}, {"maxLength": 1}])},
+            {"oneOf": [make_test(random), make_test(random)]},
+            {"anyOf": [make_test(random), make_test(random)], "unevaluatedProperties": False},
+        ]
+    return random.choice([*choices, {}])
+
+
+def make_container(random, kind):
+    values = ["a", "a", "ab", 1, 2, None]
+    if kind == "array":
+        return random.choices(values, k=random.randint(0, 4))
+    return {name: random.choice(values) for name in [*NAMES, "z", "zz"] if random.random() < 0.45}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_conditions_have_a_say_between_schemas(seed, tmp_path):
+    random = Random(seed)
+    for _ in range(25):
+        kind = random.choice(["object", "object", "array"])
+        value = {"type": ["string", "integer", "null"]}
+        base = {"type": kind} | ({"properties": dict.fromkeys(NAMES, value)} if kind == "object" else {})
+        first, second = (base | make_condition(random, kind) for _ in range(2))
+        findings = findings_between(tmp_path, first, second)
+        assert "unreadable" not in {finding.code for finding in findings}, (first, second)
+        witnesses = [finding.witness for finding in findings if finding.witness is not UNSET]
+        for witness in witnesses:
+            assert is_valid(first, witness) != is_valid(second, witness), (first, second, witness)
+        assert witnesses or not findings, (first, second)
+        for value in () if findings else [make_container(random, kind) for _ in range(150)]:
+            assert is_valid(first, value) == is_valid(second, value), (first, second, value)

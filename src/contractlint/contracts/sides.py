@@ -58,7 +58,14 @@ class Side(Struct, eq=False):
         return self.writes if is_plain else self.stated
 
 
-def read_side(project: Project, options: DeclarationOptions, field: str = "", index: int = 0) -> Side:
+def read_side(
+    project: Project,
+    options: DeclarationOptions,
+    field: str = "",
+    index: int = 0,
+    respell: Rename | None = None,
+) -> Side:
+    """`respell` changes the field names once more, after the side's own `rename`."""
     reference = parse_reference(options)
     try:
         found = read(project.at(options.rev) if options.rev else project, reference)
@@ -80,6 +87,8 @@ def read_side(project: Project, options: DeclarationOptions, field: str = "", in
         if options.rename:
             rename = _renamer(options.rename)
             shape = _renamed_values(shape, rename) if is_list else renamed(shape, rename)
+        if respell:
+            shape = _renamed_values(shape, respell) if is_list else renamed(shape, respell)
         return select(Slot(change(shape), declaration.span), found.rest)
 
     reads = view(declaration.reads)

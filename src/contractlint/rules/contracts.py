@@ -16,6 +16,7 @@ from contractlint.contracts.defaults import default_findings
 from contractlint.contracts.drift import drift_findings
 from contractlint.contracts.examples import check_examples
 from contractlint.contracts.exceptions import Exceptions
+from contractlint.contracts.headers import with_one_spelling
 from contractlint.contracts.pairs import Conflict, conflicts, settle_roles
 from contractlint.contracts.sides import Side, expectation, field_name, lacks, read_side, tell_apart
 from contractlint.contracts.spelling import unify_spellings
@@ -74,6 +75,7 @@ def _read_sides(project: Project, rule: Rule[ContractOptions]) -> tuple[list[Sid
             findings.append(
                 error.finding(rule.span("declarations", index, "at"), options.at, options.rev or "")
             )
+    sides = with_one_spelling(project, sides, rule.options.field)
     tell_apart(sides)
     return sides, findings
 

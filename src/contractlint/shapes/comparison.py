@@ -8,6 +8,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from contractlint.core.errors import Unreadable
+from contractlint.shapes.condition_drift import condition_differences, conditions_of, if_possible
 from contractlint.shapes.custom_code import refused_by_object_code, unevaluated, unevaluated_around
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference, not_understood, unknown_parts
@@ -132,7 +133,7 @@ class Comparison:
                 raise Unreadable(f"comparing this takes more than {MAX_PAIRS:,} steps", writer.span)
             inside = partial(self._inside, writer, reader, kinds)
             review = partial(_reviewed, writer, reader)
-            needs_review = bool(unknown_parts(reader))
+            needs_review = bool(unknown_parts(reader) or conditions_of(writer))
             self._pairs[pair] = self._node(
                 inside, review if needs_review else None, place if place != pair else None
             )
@@ -159,6 +160,7 @@ class Comparison:
         if "object" in kinds:
             yield from self._objects(written, reader)
             yield from refused_by_object_code(writer, reader, self._writing)
+        yield from condition_differences(writer, reader, self._writing, self._reading)
 
     def _items(self, writer: Array | Tuple, reader: Array | Tuple) -> Iterator[Part]:
         fixed = max(len(shape.items) if isinstance(shape, Tuple) else 0 for shape in (writer, reader))
@@ -312,7 +314,7 @@ def _unless_made_good(rival: Shape, reader: Shape, difference: Difference) -> Di
 
 def _reviewed(writer: Shape, reader: Shape, difference: Difference) -> Difference | None:
     # The alternative that could not be read may take what the others refuse.
-    return next(iter(unknown_parts(reader)), difference)
+    return next(iter(unknown_parts(reader)), None) or if_possible(difference, writer, reader)
 
 
 def _place(normal: Normal) -> object:

@@ -6,6 +6,7 @@ from itertools import islice, product
 from msgspec.structs import replace
 
 from contractlint.documents.nodes import Json
+from contractlint.shapes.conditions import Condition
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference, not_understood
 from contractlint.shapes.judging import judge
@@ -55,7 +56,7 @@ def refused_by_object_code(writer: Shape, reader: Shape, writing: Notation) -> I
     """Tries the reader's code for whole objects on values of the writer, varying the fields that it reads."""
     options = [option for option in normalize(reader).open if isinstance(option.shape, Object)]
     for check in dict.fromkeys(check for option in options for check in option.checks):
-        names = list(check.hints(()).fields)
+        names = [] if isinstance(check, Condition) else list(check.hints(()).fields)
         for member in normalize(writer).shapes(Object) if names else ():
             yield from _Trials(check, names, member, writer, reader).differences(writing)
 

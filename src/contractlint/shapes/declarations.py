@@ -43,3 +43,5 @@ class Declaration(Struct, eq=False):
     """Values in a schema literal that do not survive JSON."""
     default: Default | None = None
     """A default that the whole declaration states. It is only held to the declaration itself."""
+    caseless: bool = False
+    """Its field names are those of HTTP headers, which have no case."""

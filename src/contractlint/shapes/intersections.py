@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import partial
+from itertools import zip_longest
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -23,7 +24,6 @@ from contractlint.shapes.model import (
     Unknown,
     remembered,
 )
-from contractlint.shapes.patterns import matches
 from contractlint.shapes.scalars import judge_scalar, shape_kind
 
 T = TypeVar("T")
@@ -86,19 +86,29 @@ def _meet_same_kind(a: Shape, b: Shape) -> Shape | None:
             return Array(
                 a.span, _both(a.items, b.items), max(a.min_items, b.min_items), most, a.unique or b.unique
             )
-        case (Tuple(), Array()) | (Array(), Tuple()):
-            fixed, array = (a, b) if isinstance(a, Tuple) else (b, a)
-            assert isinstance(fixed, Tuple) and isinstance(array, Array)
-            items = tuple(_both(item, array.items) for item in fixed.items)
-            return Tuple(
-                a.span,
-                items,
-                max(fixed.required, array.min_items),
-                fixed.rest and _both(fixed.rest, array.items),
-            )
-        case Tuple(), Tuple():
-            return Unknown(b.span, "an intersection of two tuples is not understood")
+        case Tuple(), Array() | Tuple():
+            return _meet_tuple(a, b)
+        case Array(), Tuple():
+            return _meet_tuple(b, a)
     return a
+
+
+def _meet_tuple(fixed: Tuple, other: Array | Tuple) -> Shape | None:
+    if isinstance(other, Array):
+        if other.unique or (fixed.rest and (other.max_items or 0) > len(fixed.items)):
+            return Unknown(other.span, "these limits on a tuple are not understood")
+        count = other.max_items
+        places = () if count is None else (other.items,) * min(count, len(fixed.items))
+        other = Tuple(other.span, places, other.min_items, other.items if count is None else None)
+    items = []
+    for first, second in zip_longest(fixed.items, other.items):
+        first, second = first or fixed.rest, second or other.rest
+        if not (first and second):
+            break
+        items.append(_both(first, second))
+    rest = fixed.rest and other.rest and _both(fixed.rest, other.rest)
+    required = max(fixed.required, other.required)
+    return Tuple(fixed.span, tuple(items), required, rest) if rest or required <= len(items) else None
 
 
 def _meet_objects(a: Object, b: Object) -> Object:
@@ -115,20 +125,15 @@ def _meet_objects(a: Object, b: Object) -> Object:
             )
             continue
         field, other = (first, b) if first else (b.fields[name], a)
-        if places := [values for pattern, values in other.patterned.items() if matches(pattern, name)]:
-            field = replace(field, shape=reduce(_both, places, field.shape))
-        elif other.strict:
+        if other.strict:
             field = replace(field, shape=Union(other.span, ()))
         elif other.extra and not isinstance(other.extra, Unknown):
             field = replace(field, shape=_both(field.shape, other.extra))
         fields[name] = field
     strict = a.strict or b.strict
     extra = None if strict else _tighter(_both, a.extra, b.extra)
-    patterned = a.patterned | {
-        pattern: _both(a.patterned.get(pattern, values), values) for pattern, values in b.patterned.items()
-    }
     span = a.span if a.fields or not b.fields else b.span
-    return Object(span, fields, extra, strict, a.keys or b.keys, patterned)
+    return Object(span, fields, extra, strict, _tighter(_both, a.keys, b.keys))
 
 
 def _both(a: Shape, b: Shape) -> Shape:
@@ -142,4 +147,8 @@ def _tighter(choose: Callable[[T, T], T], a: T | None, b: T | None) -> T | None:
 
 
 def _common_multiple(a: float, b: float) -> float:
-    return math.lcm(int(a), int(b)) if a == int(a) and b == int(b) else max(a, b)
+    from fractions import Fraction
+
+    first = Fraction(str(a))
+    multiple = first * (first / Fraction(str(b))).denominator if b else first
+    return int(multiple) if multiple.denominator == 1 else float(multiple)

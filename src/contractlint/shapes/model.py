@@ -115,8 +115,6 @@ class Object(Shape, eq=False):
     """Other keys are refused."""
     keys: Shape | None = None
     """What a map's keys are limited to."""
-    patterned: dict[str, Shape] = {}
-    """The values under keys that match each pattern. Neither `extra` nor `strict` applies to such keys."""
     ignores_case: bool = False
     """Keys are matched to fields without regard to upper and lower case."""
 

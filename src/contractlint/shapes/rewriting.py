@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from contractlint.shapes.conditions import Condition
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import (
     Array,
@@ -14,8 +15,10 @@ from contractlint.shapes.model import (
     Lazy,
     Object,
     Probed,
+    Refined,
     Shape,
     Tuple,
+    Unchecked,
     Union,
     Wrapper,
 )
@@ -36,9 +39,10 @@ def snake_case(name: str) -> str:
 
 
 def renamed(shape: Shape, rename: Rename) -> Shape:
-    return _rewrite(
-        shape, lambda field: replace(field, name=rename(field.name)), lambda code: _Renamed(code, rename)
-    )
+    def wrap(code: Validator) -> Validator:
+        return code.renamed(rename) if isinstance(code, Condition) else _Renamed(code, rename)
+
+    return _rewrite(shape, lambda field: replace(field, name=rename(field.name)), wrap, rename)
 
 
 def without_nulls(shape: Shape) -> Shape:
@@ -51,10 +55,12 @@ def without_nulls(shape: Shape) -> Shape:
         rest = tuple(option.as_shape() for option in normal.options if not is_null(option.shape))
         return replace(field, shape=rest[0] if len(rest) == 1 else Union(normal.span, rest), optional=True)
 
-    return _rewrite(shape, change, lambda code: code)
+    return _rewrite(shape, change, lambda code: code, str)
 
 
-def _rewrite(root: Shape, change: Callable[[Field], Field], wrap: Callable[[Validator], Validator]) -> Shape:
+def _rewrite(
+    root: Shape, change: Callable[[Field], Field], wrap: Callable[[Validator], Validator], rename: Rename
+) -> Shape:
     rewritten: dict[Shape, Shape] = {}
 
     def visit(shape: Shape) -> Shape:
@@ -77,11 +83,13 @@ def _rewrite(root: Shape, change: Callable[[Field], Field], wrap: Callable[[Vali
             case Object():
                 changed = map(change, shape.fields.values())
                 fields = {field.name: replace(field, shape=visit(field.shape)) for field in changed}
-                patterned = {pattern: visit(values) for pattern, values in shape.patterned.items()}
-                extra = shape.extra and visit(shape.extra)
-                return replace(shape, fields=fields, extra=extra, patterned=patterned)
+                return replace(shape, fields=fields, extra=shape.extra and visit(shape.extra))
             case Judged():
                 return visit(shape.base)  # The library knows only the fields as they were.
+            case Refined():
+                return replace(shape, base=visit(shape.base), validator=wrap(shape.validator))
+            case Unchecked(fields=frozenset() as touched):
+                return replace(shape, base=visit(shape.base), fields=frozenset(map(rename, touched)))
             case Wrapper():
                 return replace(shape, base=visit(shape.base))
             case Probed():

@@ -1,95 +1,112 @@
-"""JSON Schema keywords that test a value without describing its shape, as validators."""
+"""The keywords that are understood. Any other that may bear on a value makes its schema unreadable."""
 
-from collections import Counter
-from collections.abc import Hashable, Sequence
-from functools import cached_property
-from typing import Any
+import re
 
-from contractlint.core.errors import Unreadable
-from contractlint.core.source import Span
-from contractlint.documents.nodes import Node
-from contractlint.notations.json_schema.pointers import descendants
-from contractlint.shapes.judging import judge
-from contractlint.shapes.model import Shape, Union
-from contractlint.shapes.normal import normalize
-from contractlint.shapes.paths import FieldPath
-from contractlint.shapes.probing import landmarks
-from contractlint.shapes.scalars import value_key
-from contractlint.shapes.verdicts import Hints, Marker, Probe, Sized, Verdict
+from contractlint.core.errors import Unreadable, suggestion
+from contractlint.documents.nodes import Node, Opaque
+from contractlint.notations.json_schema.dialects import named_draft
+from contractlint.notations.json_schema.pointers import REFERENCES, Placed
+from contractlint.shapes.scalars import JSON_KINDS
 
-OBJECT_TESTS = ("minProperties", "maxProperties", "dependentRequired", "dependentSchemas", "dependencies")
+TYPES = (*JSON_KINDS, "integer", "file")
+DEPENDENCIES = ("dependentRequired", "dependentSchemas", "dependencies")
+OBJECT_TESTS = ("minProperties", "maxProperties", *DEPENDENCIES)
 ARRAY_TESTS = ("contains", "minContains", "maxContains")
 GENERAL_TESTS = ("not", "if", "then", "else")
+UNEVALUATED = ("unevaluatedProperties", "unevaluatedItems")
 STRING_KEYWORDS = frozenset(("minLength", "maxLength", "pattern"))
 NUMBER_KEYWORDS = frozenset(("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"))
 ARRAY_KEYWORDS = frozenset(("items", "prefixItems", "minItems", "maxItems", "uniqueItems", *ARRAY_TESTS))
 OBJECT_KEYWORDS = frozenset(
     ("properties", "required", "additionalProperties", "patternProperties", "propertyNames", *OBJECT_TESTS)
 )
-COMBINING_KEYWORDS = frozenset(("$ref", "allOf", "anyOf", "oneOf", "enum", "const"))
-KEYWORDS = frozenset(("type", "format", "unevaluatedProperties", "additionalItems", *GENERAL_TESTS)).union(
+COMBINING_KEYWORDS = frozenset((*REFERENCES, "allOf", "anyOf", "oneOf", "enum", "const"))
+KEYWORDS = frozenset(("type", "format", "additionalItems", *UNEVALUATED, *GENERAL_TESTS)).union(
     STRING_KEYWORDS, NUMBER_KEYWORDS, ARRAY_KEYWORDS, OBJECT_KEYWORDS, COMBINING_KEYWORDS
+)
+LIMITS = STRING_KEYWORDS.union(
+    NUMBER_KEYWORDS,
+    ARRAY_TESTS,
+    ("format", "minItems", "maxItems", "uniqueItems", "minProperties", "maxProperties", "propertyNames"),
 )
 ANNOTATIONS = frozenset(
     ("$schema", "$id", "$comment", "$defs", "title", "description", "default", "examples", "deprecated")
 )
+_REFUSE_NOTHING = ANNOTATIONS.union(
+    # JSON Schema's own.
+    ("id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$vocabulary", "definitions", "links", "media"),
+    ("readOnly", "writeOnly", "contentEncoding", "contentMediaType", "contentSchema"),
+    # OpenAPI's own. In 2.0 a parameter is its own schema.
+    ("nullable", "discriminator", "xml", "components", "name", "in", "style", "explode"),
+    ("collectionFormat", "allowEmptyValue", "allowReserved"),
+    # Those of editors, form builders and code generators.
+    ("$async", "version", "tags", "scope", "order", "propertyOrder", "defaultSnippets", "doNotSuggest"),
+    ("allowComments", "allowTrailingCommas", "tsType", "javaType", "existingJavaType", "editPresentation"),
+    ("ignoreSync", "restricted", "placeholder", "unit", "units", "kind", "modifier", "optional"),
+    ("fileMatch", "firstProperty"),
+)
+_PROSE_OR_EXTENSION = re.compile(
+    r"^(?:x-|ui[:A-Z]|meta:|_|//|@)|(?:description|title|label|message|example|comment|summary|note|doc|name)s?$",
+    re.IGNORECASE,
+)
+_VALIDATING_EXTENSIONS = ("x-kubernetes-validations", "x-kubernetes-int-or-string", "x-patternProperties")
 
 
-class _KeywordTest:
-    def __init__(self, span: Span, mentioned: Sequence[Shape]) -> None:
-        self._span = span
-        self._mentioned = Union(span, tuple(mentioned))
-
-    def hints(self, path: FieldPath) -> Hints:
-        marks = landmarks(self._mentioned)
-        return Hints(self._span, marks.values, marks.bounds, marks.lengths)
-
-    def judge(self, path: FieldPath, probe: Probe) -> Verdict:
-        return Verdict("accepted", self._span) if isinstance(probe, Marker | Sized) else self._test(probe)
-
-    def _test(self, value: Probe) -> Verdict:
-        raise NotImplementedError
-
-
-class AtMostOne(_KeywordTest):
-    """What `oneOf` adds to `anyOf`."""
-
-    @cached_property
-    def _members(self) -> tuple[Counter[Hashable], list[Shape]]:
-        """How many members list each value, and the members that must be asked."""
-        members = self._mentioned.members
-        plain = {each: normalize(each) for each in members if normalize(each).is_enumeration}
-        listed = Counter(key for normal in plain.values() for key in normal.literals)
-        return listed, [each for each in members if each not in plain]
-
-    def _test(self, value: Probe) -> Verdict:
-        listed, others = self._members
-        matching = listed[value_key(value)] + sum(judge(member, value).accepted for member in others)
-        return Verdict("refused" if matching > 1 else "accepted", self._span)
+def keywords_of(placed: Placed) -> dict[str, Node]:
+    """The entries of a schema that count in its dialect. A boolean schema has none."""
+    node = placed.node
+    if not isinstance(node.content, dict | bool):
+        reason = "a schema must be an object or a boolean"
+        raise Unreadable(node.content.reason if isinstance(node.content, Opaque) else reason, node.span)
+    entries = node.entries
+    if "$schema" in entries and not named_draft(node):
+        raise Unreadable(
+            "this meta-schema is not known, nor then what its keywords mean", entries["$schema"].span
+        )
+    if "$ref" in entries and not placed.dialect.ref_siblings:
+        return {"$ref": entries["$ref"]}
+    for key, child in entries.items():
+        if not is_known(key):
+            hint = suggestion(key, KEYWORDS | ANNOTATIONS)
+            advice = "If it is only an annotation, start its name with `x-`."
+            raise Unreadable(f"the keyword `{key}` is not understood{hint}", child.key_span, advice)
+    return entries
 
 
-class LibraryTest(_KeywordTest):
-    """Keywords that the jsonschema library evaluates."""
+def is_known(key: str) -> bool:
+    if key in KEYWORDS or key in _REFUSE_NOTHING:
+        return True
+    return key not in _VALIDATING_EXTENSIONS and bool(_PROSE_OR_EXTENSION.search(key))
 
-    def __init__(self, keywords: dict[str, Node], mentioned: Sequence[Shape]) -> None:
-        super().__init__(next(iter(keywords.values())).key_span, mentioned)
-        self._keywords = keywords
 
-    @cached_property
-    def _validator(self) -> Any:
-        import jsonschema
+def type_names(stated: Node) -> list[str]:
+    names = [name.content for name in stated.items or [stated]]
+    for name in names:
+        if name not in TYPES:
+            reason = name.reason if isinstance(name, Opaque) else f"`{name}` is not a JSON Schema type"
+            raise Unreadable(reason, stated.span)
+    return [str(name) for name in names]
 
-        for node in (node for keyword in self._keywords.values() for node in descendants(keyword)):
-            if "$ref" in node.entries or "$dynamicRef" in node.entries:
-                raise Unreadable("a `$ref` under this keyword is not evaluated", node.span)
-        schema = {name: node.plain() for name, node in self._keywords.items()}
-        dialect = jsonschema.Draft7Validator if "dependencies" in schema else jsonschema.Draft202012Validator
-        if problem := next(dialect(dialect.META_SCHEMA).iter_errors(schema), None):
-            raise Unreadable(f"this is not a valid schema: {problem.message}", self._span)
-        return dialect(schema)
 
-    def _test(self, value: Probe) -> Verdict:
-        try:
-            return Verdict("accepted" if self._validator.is_valid(value) else "refused", self._span)
-        except Unreadable as error:
-            return Verdict("undecided", error.span or self._span, error.message)
+def required_names(node: Node) -> dict[str, Node]:
+    stated = node.entries.get("required")
+    # A boolean here is the draft 3 spelling, which later validators pass over.
+    names = [] if stated is None or isinstance(stated.content, bool) else listed(stated)
+    return {str(name.plain()): name for name in names}
+
+
+def listed(node: Node | None) -> list[Node]:
+    if node and not isinstance(node.content, list):
+        raise _malformed(node, "a list")
+    return node.items if node else []
+
+
+def mapped(node: Node | None) -> dict[str, Node]:
+    if node and not isinstance(node.content, dict):
+        raise _malformed(node, "a map")
+    return node.entries if node else {}
+
+
+def _malformed(node: Node, wanted: str) -> Unreadable:
+    reason = node.content.reason if isinstance(node.content, Opaque) else f"this keyword takes {wanted}"
+    return Unreadable(reason, node.span)

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 
 from contractlint.core.errors import Unresolved, suggestion
-from contractlint.documents.nodes import Node
-from contractlint.notations.json_schema.dialects import dialect_of
+from contractlint.notations.json_schema.parameters import parameters_shape
 from contractlint.notations.json_schema.pointers import Placed, dereference, text_at
-from contractlint.notations.json_schema.scalars import flag
 from contractlint.notations.json_schema.schemas import JSON_SCHEMA, SchemaReader, Usage
 from contractlint.project.checkout import Project
 from contractlint.shapes.declarations import Declaration
-from contractlint.shapes.model import Object, Shape
+from contractlint.shapes.model import Shape
 
 OPERATION = re.compile(r"(?P<method>[A-Za-z]+) +(?P<route>/\S*)(?: +(?P<part>\S+))?")
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
@@ -19,11 +18,17 @@ _PARAMETER_PLACES = ("query", "path", "header", "cookie")
 
 
 class Operations:
-    def __init__(self, project: Project, root: Node) -> None:
-        self._project, self._root = project, root
+    def __init__(self, project: Project, top: Placed) -> None:
+        self._project, self._top = project, top
         self._readers: dict[tuple[Usage, bool], SchemaReader] = {}
-        paths = root.entries.get("paths")
-        self._paths = paths.entries if paths else {}
+
+    @cached_property
+    def _paths(self) -> dict[str, Placed]:
+        paths = self._top.child("paths")
+        if paths is None:
+            return {}
+        paths = dereference(self._project, paths)
+        return {route: paths.at(node) for route, node in paths.node.entries.items() if route.startswith("/")}
 
     def fragments(self) -> Iterator[str]:
         """Each part of each operation that has a JSON shape."""
@@ -32,7 +37,7 @@ class Operations:
                 parameters = self._parameters(route, operation)
                 if self._body(operation, parameters):
                     yield f"{method} {route}"
-                if any(text_at(each.node, "in") == "query" for each in parameters):
+                if any(text_at(parameter.node, "in") == "query" for parameter in parameters):
                     yield f"{method} {route} query"
                 for status in _responses(operation):
                     if self._json_schema(operation.child("responses", status)):
@@ -44,12 +49,14 @@ class Operations:
         parameters = self._parameters(route, operation)
         span = operation.node.key_span
         if part in _PARAMETER_PLACES:
-            chosen = [each for each in parameters if text_at(each.node, "in") == part]
+            chosen = [parameter for parameter in parameters if text_at(parameter.node, "in") == part]
             if not chosen:
                 raise Unresolved(f"`{method} {route}` has no {part} parameters", span)
-            return self._declare(
-                name, operation, "request", lambda reader: self._as_object(reader, operation, chosen)
+            declaration = self._declare(
+                name, operation, "request", lambda reader: parameters_shape(reader, span, chosen)
             )
+            declaration.caseless = part == "header"
+            return declaration
         if part is None:
             body = self._body(operation, parameters)
             if body is None:
@@ -57,8 +64,7 @@ class Operations:
                 raise Unresolved(f"`{name}` has no JSON body", span, hint)
             return self._declare(name, body, "request", lambda reader: reader.shape(body))
         statuses = _responses(operation)
-        status = next((each for each in statuses if each.upper() in (part.upper(), f"{part[0]}XX")), part)
-        response = self._json_schema(operation.child("responses", part if part in statuses else status))
+        response = self._json_schema(operation.child("responses", _covering(part, statuses)))
         if response is None:
             listed = ", ".join(statuses) or "none"
             raise Unresolved(
@@ -70,41 +76,42 @@ class Operations:
         self, name: str, at: Placed, usage: Usage, build: Callable[[SchemaReader], Shape]
     ) -> Declaration:
         for writing in (False, True):
-            reader = SchemaReader(self._project, dialect_of(self._root), usage, writing=writing)
+            reader = SchemaReader(self._project, usage, writing=writing)
             self._readers.setdefault((usage, writing), reader)
         reads, writes = (build(self._readers[usage, writing]) for writing in (False, True))
         return Declaration(name, at.node.key_span, JSON_SCHEMA, reads, writes)
 
     def _find(self, method: str, route: str) -> tuple[str, Placed]:
-        alike = (each for each in self._paths if _without_names(each) == _without_names(route))
+        alike = (path for path in self._paths if _without_names(path) == _without_names(route))
         for known in (route,) if route in self._paths else alike:
             if operation := self._methods(known).get(method):
                 return known, operation
-        others = [f"{each} {path}" for path in self._paths for each in self._methods(path)]
+        others = [f"{verb} {path}" for path in self._paths for verb in self._methods(path)]
         hint = suggestion(f"{method} {route}", others)
-        raise Unresolved(f"{self._root.span.source.path} has no operation `{method} {route}`{hint}")
+        raise Unresolved(f"{self._top.node.span.source.path} has no operation `{method} {route}`{hint}")
 
     def _item(self, route: str) -> Placed:
-        return dereference(self._project, Placed(self._paths[route], self._root))
+        return dereference(self._project, self._paths[route])
 
     def _methods(self, route: str) -> dict[str, Placed]:
         item = self._item(route)
         entries = item.node.entries
         found = {method.upper(): entries[method] for method in _METHODS if method in entries}
         found |= entries["additionalOperations"].entries if "additionalOperations" in entries else {}
-        return {method: dereference(self._project, Placed(node, item.root)) for method, node in found.items()}
+        return {method: dereference(self._project, item.at(node)) for method, node in found.items()}
 
     def _parameters(self, route: str, operation: Placed) -> list[Placed]:
         """An operation's own parameters replace those of its path."""
         found = {}
         for owner in (self._item(route), operation):
             for node in listed.items if (listed := owner.node.entries.get("parameters")) else ():
-                parameter = dereference(self._project, Placed(node, owner.root))
-                found[text_at(parameter.node, "in"), text_at(parameter.node, "name")] = parameter
+                parameter = dereference(self._project, owner.at(node))
+                place, name = text_at(parameter.node, "in"), text_at(parameter.node, "name")
+                found[place, name.lower() if place == "header" else name] = parameter
         return list(found.values())
 
     def _body(self, operation: Placed, parameters: list[Placed]) -> Placed | None:
-        old_style = (each for each in parameters if text_at(each.node, "in") == "body")
+        old_style = (parameter for parameter in parameters if text_at(parameter.node, "in") == "body")
         return self._json_schema(operation.child("requestBody") or next(old_style, None))
 
     def _json_schema(self, holder: Placed | None) -> Placed | None:
@@ -115,25 +122,20 @@ class Operations:
         if content is None:
             return holder.child("schema")
         media_types = [name for name in content.node.entries if "json" in name or name == "*/*"]
-        for name in sorted(media_types, key=lambda each: not each.startswith("application/json")):
-            media = dereference(self._project, Placed(content.node.entries[name], content.root))
+        for name in sorted(
+            media_types, key=lambda name: name.partition(";")[0].strip() != "application/json"
+        ):
+            media = dereference(self._project, content.at(content.node.entries[name]))
             if schema := media.child("schema") or media.child("itemSchema"):
                 return schema
         return None
 
-    def _as_object(self, reader: SchemaReader, operation: Placed, parameters: list[Placed]) -> Shape:
-        fields = {}
-        for parameter in parameters:
-            node = parameter.node
-            name = text_at(node, "name")
-            # In 2.0 a parameter is its own schema.
-            field = reader.field(
-                name, self._json_schema(parameter) or parameter, optional=not flag(node, "required")
-            )
-            field.span = node.entries.get("name", node).span
-            field.doc = text_at(node, "description") or field.doc
-            fields[name] = field
-        return Object(operation.node.key_span, fields)
+
+def _covering(status: str, statuses: list[str]) -> str:
+    """The response that applies to a status: its own, that of its range, or the default."""
+    listed = {name.upper(): name for name in statuses}
+    wider = (f"{status[0]}XX", "DEFAULT") if re.fullmatch(r"[1-5](\d\d|XX)", status.upper()) else ()
+    return next((listed[name] for name in (status.upper(), *wider) if name in listed), status)
 
 
 def _responses(operation: Placed) -> list[str]:

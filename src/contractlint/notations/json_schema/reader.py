@@ -2,15 +2,26 @@
 
 import posixpath
 import re
+from functools import cached_property
 
 from contractlint.core.errors import Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
 from contractlint.documents.loading import load_document
 from contractlint.documents.nodes import Node
-from contractlint.notations.json_schema.dialects import dialect_of, openapi_version
+from contractlint.notations.json_schema.dialects import named_draft, openapi_version
+from contractlint.notations.json_schema.keywords import KEYWORDS, is_known
 from contractlint.notations.json_schema.openapi import OPERATION, Operations
-from contractlint.notations.json_schema.pointers import Placed, follow, tokens
+from contractlint.notations.json_schema.pointers import (
+    Placed,
+    dereference,
+    descend,
+    follow,
+    text_at,
+    tokens,
+    top_of,
+)
 from contractlint.notations.json_schema.schemas import SchemaReader, looks_like_schema
+from contractlint.notations.json_schema.split_files import dialect_of_file
 from contractlint.notations.references import Found, Reference
 from contractlint.notations.values import members_of, value_list
 from contractlint.project.checkout import Project
@@ -21,18 +32,48 @@ _SCHEMA_HOMES = (("components", "schemas"), ("definitions",), ("$defs",))
 
 class _Document:
     def __init__(self, project: Project, path: str) -> None:
+        self._project = project
         self.root = load_document(project, path)
-        self.schemas = SchemaReader(project, dialect_of(self.root))
-        self.operations = Operations(project, self.root)
-        homes = (self.root.find(*keys) for keys in _SCHEMA_HOMES)
-        self.named = {name: node for home in homes if home for name, node in home.entries.items()}
+        self.schemas = SchemaReader(project)
 
-    def schema(self, name: str, node: Node, rest: FieldPath = ()) -> Found:
+    @cached_property
+    def top(self) -> Placed:
+        return top_of(self.root, dialect_of_file(self._project, self.root))
+
+    @cached_property
+    def operations(self) -> Operations:
+        return Operations(self._project, self.top)
+
+    @cached_property
+    def named(self) -> dict[str, Placed]:
+        named: dict[str, Placed] = {}
+        for keys in _SCHEMA_HOMES:
+            home = self.top if self.root.find(keys[0]) else None
+            for key in keys:
+                home = home and home.child(key)
+                # A split document may keep a whole section in another file.
+                if home and text_at(home.node, "$ref"):
+                    home = dereference(self._project, home)
+            if home:
+                named |= {name: home.at(node) for name, node in home.node.entries.items()}
+        return named
+
+    def schema(self, name: str, placed: Placed, rest: FieldPath = ()) -> Found:
         # A schema inside a manifest, rather than beside its siblings, is the root of its own references.
-        is_embedded = not self.named and not openapi_version(self.root) and not looks_like_schema(self.root)
-        has_own_definitions = "$defs" in node.entries or "definitions" in node.entries
-        root = node if is_embedded and has_own_definitions else self.root
-        return Found(self.schemas.declaration(name, Placed(node, root)), rest)
+        is_embedded = not self.named and not openapi_version(self.root) and not _is_schema(self.root)
+        if is_embedded and ("$defs" in placed.node.entries or "definitions" in placed.node.entries):
+            placed = top_of(placed.node, placed.dialect)
+        return Found(self.schemas.declaration(name, placed), rest)
+
+
+def _is_schema(node: Node) -> bool:
+    """Whether a map that a reference names is a schema, though it may have no `type`."""
+    entries = node.entries
+    has_keywords = not KEYWORDS.isdisjoint(entries)
+    if named_draft(node):
+        # A file of nothing but definitions would allow everything.
+        return has_keywords or entries.keys().isdisjoint(("$defs", "definitions"))
+    return looks_like_schema(node) or (has_keywords and "type" not in entries and all(map(is_known, entries)))
 
 
 def _documents(_: Project) -> dict[str, _Document]:
@@ -58,11 +99,11 @@ def read(project: Project, reference: Reference) -> Found:
     # A schema's name may itself hold dots, so the longest name that fits wins.
     ends = [len(fragment), *(found.start() for found in reversed(list(re.finditer(r"[.\[]", fragment))))]
     for end in ends:
-        if node := document.named.get(fragment[:end]):
-            return document.schema(fragment[:end], node, parse_path(fragment[end:]))
+        if placed := document.named.get(fragment[:end]):
+            return document.schema(fragment[:end], placed, parse_path(fragment[end:]))
     first = fragment[: ends[-1]]
-    if looks_like_schema(document.root) and (not first or document.root.find("properties", first)):
-        return document.schema(posixpath.basename(reference.path), document.root, parse_path(fragment))
+    if _is_schema(document.root) and (not first or document.root.find("properties", first)):
+        return document.schema(posixpath.basename(reference.path), document.top, parse_path(fragment))
     hint = suggestion(first, document.named)
     advice = "" if document.named else "Use a JSON Pointer, such as `#/a/b`, for any other part of a file."
     raise Unresolved(f"{reference.path} has no schema `{first}`{hint}", help=advice)
@@ -73,14 +114,16 @@ def _pointed_at(document: _Document, reference: Reference) -> Found:
     nodes = follow(document.root, steps, wildcards=True)
     node = nodes[0]
     name = posixpath.basename(reference.path) + ("#" + reference.fragment if steps else "")
+    if not steps and not reference.as_ and isinstance(node.content, bool):
+        return document.schema(name, document.top)
     if reference.as_ or "*" in steps or not isinstance(node.content, dict):
         list_at = follow(document.root, steps[: steps.index("*")])[0] if "*" in steps else node
-        members = (member for each in nodes for member in members_of(each, reference.as_))
+        members = (member for found in nodes for member in members_of(found, reference.as_))
         return Found(value_list(name, list_at.key_span, members))
     if steps[-2:-1] == ["properties"]:
-        return document.schema(name, follow(document.root, steps[:-2])[0], (steps[-1],))
-    if looks_like_schema(node):
-        return document.schema(name, node)
+        return document.schema(name, descend(document.top, steps[:-2]), (steps[-1],))
+    if _is_schema(node):
+        return document.schema(name, descend(document.top, steps))
     advice = "Name a schema after `#`, or add `as: keys` or `as: values` to read it as data."
     raise Unreadable(f"{name} is not a JSON Schema", node.key_span, advice)
 
@@ -93,8 +136,8 @@ def symbols(project: Project, path: str) -> list[str]:
 
 def symbol_span(project: Project, reference: Reference) -> Span:
     document = _open(project, reference.path)
-    if node := document.named.get(reference.fragment):
-        return node.span
+    if placed := document.named.get(reference.fragment):
+        return placed.node.span
     if not reference.fragment.startswith("/"):
         hint = suggestion(reference.fragment, document.named)
         raise Unresolved(f"{reference.path} has no schema `{reference.fragment}`{hint}")

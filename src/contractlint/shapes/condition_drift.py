@@ -1,0 +1,158 @@
+"""Gives conditions their say between two declarations."""
+
+from collections.abc import Iterator
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from contractlint.core.errors import Unreadable
+from contractlint.documents.nodes import Json
+from contractlint.shapes.condition_trials import Trials
+from contractlint.shapes.conditions import Clues, Condition, conditions_among
+from contractlint.shapes.declarations import Notation
+from contractlint.shapes.differences import Difference, not_understood
+from contractlint.shapes.judging import judge, judge_option
+from contractlint.shapes.model import Anything, Const, Field, Intersection, Object, Shape
+from contractlint.shapes.normal import Option, normalize
+from contractlint.shapes.paths import Variant
+from contractlint.shapes.scalars import kind_of, shape_kind
+from contractlint.shapes.verdicts import Marker, Sized
+from contractlint.shapes.witnesses import Hop, build_witness
+
+_CONTAINERS = ("object", "array", None)
+
+
+def condition_differences(
+    writer: Shape, reader: Shape, writing: Notation, reading: Notation
+) -> list[Difference]:
+    """The objects and arrays that the writer allows, and that a condition of the reader refuses."""
+    conditions = conditions_of(reader)
+    if not conditions:
+        return []
+    search = _Search(writer, reader, writing, reading)
+    return [difference for condition in conditions for difference in search.refused_by(condition)]
+
+
+def if_possible(difference: Difference, writer: Shape, reader: Shape) -> Difference | None:
+    """The difference, with a witness that passes the writer's conditions; None if they rule it out."""
+    return _Writer(writer, reader).possible(difference) if conditions_of(writer) else difference
+
+
+def _containers(shape: Shape) -> list[Option]:
+    return [option for option in normalize(shape).open if shape_kind(option.shape) in _CONTAINERS]
+
+
+def conditions_of(shape: Shape) -> list[Condition]:
+    checks = (check for option in _containers(shape) for check in option.checks)
+    return list(dict.fromkeys(conditions_among(checks)))
+
+
+class _Search:
+    def __init__(self, writer: Shape, reader: Shape, writing: Notation, reading: Notation) -> None:
+        self._writer, self._reader = writer, reader
+        self._writes_any_key = writing.kind == "schema"
+        self._compares_limits = writing.has_limits and reading.has_limits
+        self._options = _containers(writer)
+
+    def refused_by(self, condition: Condition) -> list[Difference]:
+        """A value that the writer allows, and that only this condition keeps the reader from taking."""
+        trials = Trials(writes_any_key=self._writes_any_key)
+        bases = [_outline(o.shape) for o in normalize(self._reader).open if condition in o.checks]
+        try:
+            for option, value in self._candidates(condition, trials):
+                code = condition.refusal(value)
+                if code is None or (code == "limit-drift" and not self._compares_limits):
+                    continue
+                written, read = judge_option(option, value), judge(self._reader, value)
+                if written.refused or read.accepted or all(judge_option(b, value).refused for b in bases):
+                    continue
+                if written.accepted and read.refused:
+                    at = option.shape.span
+                    return [Difference(code=code, written_at=at, read_at=condition.span, probe=value)]
+                trials.is_complete = False
+        except Unreadable as error:
+            return [not_understood(error.span or condition.span, error.message)]
+        reason = "this keyword cannot be tried on all the values that the other side allows"
+        return [] if trials.is_complete else [not_understood(condition.span, reason)]
+
+    def _candidates(self, condition: Condition, trials: Trials) -> Iterator[tuple[Option, Json]]:
+        for option in self._options:
+            own = conditions_among(option.checks)
+            if any(check.fingerprint == condition.fingerprint for check in own):
+                continue
+            clues = [check.clues for check in own]
+            needs_search = condition.counterexamples is None
+            for value in self._samples(option.shape, condition.counterexamples or [], trials):
+                yield option, value
+                # Another kind of condition may rule out the smallest counterexample, and allow a larger.
+                refusing = [check for check in own if condition.refusal(value) and check.refusal(value)]
+                needs_search |= bool(refusing) and all(check.counterexamples is None for check in refusing)
+            if needs_search:
+                yield from ((option, v) for v in trials.containers(option.shape, [condition.clues], clues))
+
+    def _samples(self, member: Shape, shapes: list[Shape], trials: Trials) -> Iterator[Json]:
+        """The smallest objects and arrays that the writer shares with each shape."""
+        for shape in shapes:
+            both = Intersection(shape.span, (member, shape))
+            for probe in (Marker.SOME_OBJECT, Sized(0), Sized(1)):
+                value = build_witness((), both, probe)
+                keys = value if kind_of(value) == "object" else ()
+                if not isinstance(member, Object) or all(trials.may_hold(member, key) for key in keys):
+                    yield value
+
+
+class _Writer:
+    def __init__(self, writer: Shape, reader: Shape) -> None:
+        self._writer, self._reader = writer, reader
+        self._options = _containers(writer)
+
+    def possible(self, difference: Difference) -> Difference | None:
+        steps = [hop.step for hop in difference.hops if not isinstance(hop.step, Variant)]
+        if (
+            difference.probe is UNSET
+            or difference.slips_through
+            or not steps
+            or not isinstance(steps[0], str)
+        ):
+            return difference
+        witness, name = difference.witness(), steps[0]
+        if not isinstance(witness, dict) or not judge(self._writer, witness).refused:
+            return difference
+        depth = difference.path.index(name)
+        tags = [step.tag for step in difference.path[:depth] if isinstance(step, Variant)]
+        fixed = {key: witness[key] for key in (*tags, name) if key in witness}
+        trials = Trials(writes_any_key=False)
+        # A probe that stands for other values is not ruled out along with this one value.
+        is_settled = difference.about == "probe" and self._is_ruled_out(witness)
+        for value in self._written(trials):
+            value = {key: item for key, item in value.items() if key != name} | fixed
+            if judge(self._writer, value).accepted:
+                if difference.about == "reader lacks" or not judge(self._reader, value).accepted:
+                    hops = list(difference.hops)
+                    hops[depth] = Hop(name, _exactly(value, self._writer))
+                    return replace(difference, hops=tuple(hops))
+                is_settled = True
+        is_whole = len(steps) == 1 and not isinstance(difference.probe, Sized)
+        is_refuted = is_settled and is_whole and trials.is_complete and difference.about != "reader lacks"
+        return None if is_refuted else difference
+
+    def _written(self, trials: Trials) -> Iterator[dict[str, Json]]:
+        # Which alternative of the reader applies may depend on the other fields.
+        alternatives = [Clues(shapes=[self._reader])] * (len(normalize(self._reader).shapes(Object)) > 1)
+        for option in self._options:
+            clues = [check.clues for check in conditions_among(option.checks)] + alternatives
+            if isinstance(option.shape, Object | Anything):
+                yield from (v for v in trials.containers(option.shape, clues) if isinstance(v, dict))
+
+    def _is_ruled_out(self, witness: Json) -> bool:
+        """Whether it is a condition that refuses the witness, and not a flaw in how it was built."""
+        return any(judge_option(Option(option.shape), witness).accepted for option in self._options)
+
+
+def _outline(shape: Shape) -> Option:
+    """What the comparison of fields and items has already answered for."""
+    return Option(replace(shape, keys=None) if isinstance(shape, Object) else shape)
+
+
+def _exactly(value: dict[str, Json], at: Shape) -> Object:
+    return Object(at.span, {name: Field(name, at.span, Const(at.span, item)) for name, item in value.items()})

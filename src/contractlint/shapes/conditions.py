@@ -1,0 +1,90 @@
+"""Tests on a whole value that no shape can express, such as JSON Schema's `if`, `not` and `contains`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
+
+from msgspec import Struct
+
+from contractlint.core.errors import Unreadable
+from contractlint.core.findings import Code
+from contractlint.core.source import Span
+from contractlint.documents.nodes import Json
+from contractlint.shapes.model import Anything, Intersection, Refined, Shape, Union
+from contractlint.shapes.paths import FieldPath
+from contractlint.shapes.probing import landmarks
+from contractlint.shapes.verdicts import Hints, Marker, Probe, Sized, Verdict
+
+
+class Clues(Struct):
+    """All that a condition can tell values apart by. The search for a witness varies nothing else."""
+
+    shapes: list[Shape] = []
+    """What it holds the value itself against."""
+    names: list[str] = []
+    """The fields whose presence it tests."""
+    keys: list[Shape] = []
+    """What it holds any key against."""
+    values: list[Shape] = []
+    """What it holds the value under any key against."""
+    sizes: list[int] = []
+
+
+class Condition(ABC):
+    """A validator that, unlike custom code, is fully known: if it cannot be settled, the check fails."""
+
+    def __init__(self, span: Span) -> None:
+        self.span = span
+
+    @abstractmethod
+    def refusal(self, value: Json) -> Code | None:
+        """The kind of drift that its refusal of a value shows. Raises `Unreadable` if it cannot tell."""
+
+    @cached_property
+    @abstractmethod
+    def clues(self) -> Clues: ...
+
+    @abstractmethod
+    def renamed(self, rename: Callable[[str], str]) -> "Condition":
+        """The same test, where each field has another name."""
+
+    @cached_property
+    def fingerprint(self) -> Hashable:
+        """Equal for conditions that are certain to refuse the same values."""
+        return self
+
+    @cached_property
+    def counterexamples(self) -> list[Shape] | None:
+        """Shapes that hold just the values that it refuses, if it can list them."""
+        return None
+
+    def judge(self, path: FieldPath, probe: Probe) -> Verdict:
+        if path or isinstance(probe, Marker | Sized):
+            return Verdict("accepted", self.span)
+        try:
+            code = self.refusal(probe)
+        except Unreadable as error:
+            return Verdict("undecided", error.span or self.span, error.message)
+        is_limit = code == "limit-drift" and isinstance(probe, dict | list)
+        return Verdict("refused" if code else "accepted", self.span, facet="limit" if is_limit else None)
+
+    def hints(self, path: FieldPath) -> Hints:
+        if path:
+            return Hints()
+        marks = landmarks(self._mentioned)
+        multiples = [step * times for step in marks.steps for times in (1, 2, 3)]
+        values = [*marks.values, *marks.formats, *multiples]
+        return Hints(self.span, values, marks.bounds, marks.lengths, marks.patterns)
+
+    @cached_property
+    def _mentioned(self) -> Shape:
+        return Union(self.span, tuple(self.clues.shapes))
+
+
+def conditioned(shape: Shape, condition: Condition) -> Shape:
+    """Unlike a refinement, a condition also binds the values that a shape only tolerates."""
+    return Intersection(shape.span, (shape, Refined(shape.span, Anything(shape.span), condition)))
+
+
+def conditions_among(checks: Iterable[object]) -> list[Condition]:
+    return [check for check in checks if isinstance(check, Condition)]

@@ -59,7 +59,8 @@ def paged(monkeypatch, code):
 def test_a_file_in_pages_has_the_index_of_the_whole_file(monkeypatch):
     filler = "".join(f"export const item{number} = [{number}];\n" for number in range(20))
     quoted = "const sample = `\n" + "export type Quoted = 1;\n" * 8 + "`;\n"
-    code = f"interface Both {{ a: 1 }}\n{filler}{quoted}{filler}export * from './b';\ninterface Both {{ b: 1 }}\n"
+    code = f"interface Both {{ a: 1 }}\n{filler}{quoted}{filler}"
+    code += "export * from './b';\ninterface Both { b: 1 }\n"
     whole, file = ScriptFile(Source("a.ts", code)).index, paged(monkeypatch, code)
     assert isinstance(file.outline, pages.Pages)
     assert list(file.index.exported) == list(whole.exported)

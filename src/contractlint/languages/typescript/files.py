@@ -106,7 +106,7 @@ class ScriptFile(SyntaxFile):
 
 
 def _bodies(data: bytes) -> Iterator[Stretch]:
-    """The indented lines between a pair of braces or brackets at the margin, in statements that may be skipped."""
+    """The indented lines between braces or brackets at the margin, in statements that may be skipped."""
     is_skippable, opened, pair = False, 0, b"{}"
     for found in _MARGIN.finditer(b"\n" + data):
         line, start = found[0], found.start()

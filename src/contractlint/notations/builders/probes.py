@@ -9,6 +9,10 @@ from contractlint.evaluate.nodes import ValueNode
 from contractlint.shapes.verdicts import Marker, Probe, Sized
 
 
+class Unfollowed(Unreadable):
+    """A result comes from third-party code. Other failures may only mean that the function throws."""
+
+
 def probe_value(probe: Probe, span: Span) -> v.Value:
     if probe is Marker.ABSENT:
         return v.Scalar(span, v.UNDEFINED)
@@ -60,7 +64,17 @@ def names_in(value: v.Value) -> list[str]:
 def run_on(function: v.Value, probe: Probe) -> Probe:
     argument = probe_value(probe, function.span)
     result = calls.invoke(function, argument)
-    return probe if result is argument else plain(result)
+    return probe if result is argument else result_probe(result, probe)
+
+
+def result_probe(result: v.Value, given: Probe) -> Probe:
+    """What a function made of a probe. A `Date` that is made of a string stands for that string."""
+    if isinstance(result, v.Unknown) and isinstance(result.callee, v.External):
+        if result.callee.name == "Date":
+            return given
+        if "." in result.callee.name and not result.callee.name.startswith("JSON."):
+            raise Unfollowed(result.reason, result.span)
+    return plain(result)
 
 
 def problem(value: v.Value, expected: str = "") -> InputError:

@@ -10,13 +10,14 @@ from contractlint.languages.typescript.statements import DECLARATION_KINDS, Alia
 from contractlint.languages.typescript.tokens import name_of
 from contractlint.notations.references import Found, Reference
 from contractlint.notations.typescript.types.context import Context
-from contractlint.notations.typescript.types.model import Deferred
+from contractlint.notations.typescript.types.model import Deferred, Members, head
 from contractlint.notations.typescript.types.names import instance
 from contractlint.notations.typescript.types.operators import keys_of
 from contractlint.notations.typescript.types.program import Programs
 from contractlint.notations.typescript.types.wire import wire_shape
 from contractlint.project.checkout import Project
 from contractlint.shapes.declarations import Declaration, Notation
+from contractlint.shapes.model import Shape
 from contractlint.shapes.paths import FieldPath, format_path, parse_path
 
 TYPESCRIPT = Notation("TypeScript", "type", has_integers=False)
@@ -147,8 +148,20 @@ def _read_type(reference: Reference, symbol: _Symbol, declared: Declared) -> Fou
         if symbol.rest:
             raise Unreadable("`as: keys` takes a whole type or a constant, not a field of a type", span)
         type_ = Deferred(span, lambda: keys_of(span, whole))
+    elif declared.kind == "class" and (decorated := _decorated_class(symbol.name, span, head(whole))):
+        return Found(decorated, symbol.rest)
     shape = wire_shape(type_)
     return Found(Declaration(symbol.name, span, TYPESCRIPT, shape, shape), symbol.rest)
+
+
+def _decorated_class(name: str, span: Span, type_: Shape) -> Declaration | None:
+    if not isinstance(type_, Members) or type_.decorated is None:
+        return None
+    from contractlint.notations.class_validator.shapes import CLASS_VALIDATOR, class_shape, is_validated
+
+    reads, writes = class_shape(type_, "reads"), class_shape(type_, "writes")
+    notation = CLASS_VALIDATOR if is_validated(type_.decorated()) else TYPESCRIPT
+    return Declaration(name, span, notation, reads, writes) if reads and writes else None
 
 
 def _members(node: Node) -> dict[str, Node]:

@@ -6,6 +6,7 @@ names, members, jsdoc, library          named types, object types, `@default`, t
 expressions, results, literals          `typeof` a value
 algebra, operators, mapping,
 templates, assignability                operations on types, which know no syntax
+decorated                               what the decorators of each library do to a class
 foreign, inference                      third-party types, and those of schemas such as `z.infer`
 wire                                    from a type to the shape that is compared
 """

@@ -51,8 +51,8 @@ _PLAIN: dict[str, Callable[[Span], Shape]] = {
     "BigInt": KEYWORDS["bigint"],
     "Symbol": KEYWORDS["symbol"],
     "Function": lambda span: Foreign(span, "function"),
-    "Date": lambda span: Foreign(span, "Date", String(span, format="date-time")),
-    "URL": lambda span: Foreign(span, "URL", String(span, format="uri")),
+    "Date": lambda span: Foreign(span, "Date", String(span, format="date-time", implied=True)),
+    "URL": lambda span: Foreign(span, "URL", String(span, format="uri", implied=True)),
     "PropertyKey": lambda span: union_of(span, (String(span), Number(span), Foreign(span, "symbol"))),
     "ThisType": Members,
 }
@@ -118,7 +118,7 @@ def _omit(span: Span, type_: Shape, keys: Shape) -> Shape:
         name: member for name, member in top.properties.items() if not matcher.extends(key_of(member), keys)
     }
     indexes = tuple(index for index in top.indexes if not matcher.extends(index[0], keys))
-    return replace(top, span=span, properties=kept, indexes=indexes, origin=None)
+    return replace(top, span=span, properties=kept, indexes=indexes, origin=None, decorated=None)
 
 
 def _filter(keep: bool, span: Span, type_: Shape, test: Shape) -> Shape:

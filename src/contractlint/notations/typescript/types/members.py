@@ -12,6 +12,7 @@ from contractlint.languages.syntax import child_of_type, children, text
 from contractlint.languages.typescript.tokens import name_of
 from contractlint.notations.typescript.types.algebra import read_type, union_of
 from contractlint.notations.typescript.types.budget import EVALUATION, spend
+from contractlint.notations.typescript.types.decorated import base_class, lazy_class
 from contractlint.notations.typescript.types.jsdoc import documented_default
 from contractlint.notations.typescript.types.literals import literal, settle, widen
 from contractlint.notations.typescript.types.mapping import Mapping
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 _PARAMETERS = ("required_parameter", "optional_parameter")
 _FIELDS = ("property_signature", "public_field_definition", *_PARAMETERS)
 _METHODS = ("method_signature", "method_definition", "abstract_method_signature")
+NAMED_MEMBERS = (*_FIELDS, *_METHODS)
 
 
 def object_type(context: "Context", node: Node) -> Shape:
@@ -55,14 +57,22 @@ def mapped_clause(node: Node) -> Node | None:
 def inherited_type(declarations: Sequence[tuple["Context", Node]], span: Span) -> Shape:
     """An interface or a class, from all the declarations that merge into it."""
     layers = [head(base) for context, node in declarations for base in _bases(context, node)]
+    base = next((layer for layer in layers if isinstance(layer, Members) and layer.decorated), None)
+    classes = []
     for context, node in declarations:
         body = node.child_by_field_name("body")
-        is_class = body is not None and body.type == "class_body"
-        layers.append(
-            _class_members(context, children(body), span)
-            if is_class
-            else _own_members(context, children(body), span)
-        )
+        if body is not None and body.type == "class_body":
+            classes.append((context, node))
+            layers.append(_class_members(context, children(body), span))
+        else:
+            layers.append(_own_members(context, children(body), span))
+    whole = _merged(layers, span)
+    if classes and isinstance(whole, Members) and (decorated := lazy_class(*classes[0], base, whole)):
+        return replace(whole, decorated=decorated)
+    return whole
+
+
+def _merged(layers: Sequence[Shape], span: Span) -> Shape:
     if len(layers) == 1:
         return layers[0]
     merged = Members(span)
@@ -189,9 +199,9 @@ def _own_members(context: "Context", nodes: Sequence[Node], span: Span, is_class
         if node.type == "index_signature":
             value = context.part(node, "type")
             indexes += [(key, value) for key in members_of(context.part(node, "index_type"))]
-        elif node.type in _FIELDS or node.type in _METHODS:
+        elif node.type in NAMED_MEMBERS:
             try:
-                member = _property(context, node, is_class)
+                member = property_of(context, node, is_class)
             except InputError as error:
                 gap = gap or unknown(error, span)
                 continue
@@ -202,7 +212,7 @@ def _own_members(context: "Context", nodes: Sequence[Node], span: Span, is_class
     return Members(span, properties, tuple(indexes), gap)
 
 
-def _property(context: "Context", node: Node, is_class: bool) -> Property:
+def property_of(context: "Context", node: Node, is_class: bool) -> Property:
     name_node = node.child_by_field_name("name") or node.child_by_field_name("pattern") or node
     span = context.span(name_node)
     is_plain = name_node.type == "property_identifier" and "\\" not in span.text
@@ -226,19 +236,19 @@ def _property(context: "Context", node: Node, is_class: bool) -> Property:
 def _class_members(context: "Context", body: Sequence[Node], span: Span) -> Shape:
     public: list[Node] = []
     private: list[Node] = []
-    for member in _instance_members(body):
+    for member in instance_members(body):
         is_private = text(child_of_type(member, "accessibility_modifier")) in ("private", "protected")
         (private if is_private else public).append(member)
 
     def hidden(name: str) -> Shape | None:
-        named = (_property(context, member, True) for member in private if name in text(member))
+        named = (property_of(context, member, True) for member in private if name in text(member))
         return next((read_type(member) for member in named if member.name == name), None)
 
     own = _own_members(context, public, span, is_class=True)
     return replace(own, hidden=hidden) if private and isinstance(own, Members) else own
 
 
-def _instance_members(body: Sequence[Node]) -> Iterator[Node]:
+def instance_members(body: Sequence[Node]) -> Iterator[Node]:
     """Those that the constructor declares are included."""
     for node in body:
         if _is_constructor(node):
@@ -258,10 +268,7 @@ def _bases(context: "Context", declaration: Node) -> Iterator[Shape]:
     if heritage and (clause := child_of_type(heritage, "extends_clause")):
         base, span = children(clause)[0], context.span(clause)
         arguments = clause.child_by_field_name("type_arguments")
-        if base.type in ("identifier", "member_expression"):
-            yield Deferred(span, lambda: context.named(base, arguments))
-        else:
-            yield Unknown(span, f"the base class {quoted(context.span(base))} is computed")
+        yield base_class(context, base, arguments, span)
 
 
 def _mapped_type(context: "Context", span: Span, entry: Node, clause: Node) -> Shape:

@@ -5,6 +5,7 @@ arguments. A part that is `Deferred` costs nothing until asked for; `head` gives
 """
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 
@@ -21,6 +22,9 @@ from contractlint.shapes.model import (
     Unknown,
     unknown,
 )
+
+if TYPE_CHECKING:
+    from contractlint.notations.class_validator.classes import DecoratedClass
 
 
 class Circular(Exception):
@@ -94,6 +98,8 @@ class Members(Shape, eq=False):
     """The built-in class that it extends."""
     hidden: Callable[[str], Shape | None] | None = None
     """Finds a private or protected member, which only indexed access can name."""
+    decorated: "Callable[[], DecoratedClass] | None" = None
+    """Set for a class with decorators. A type that is derived from it has none."""
 
     @property
     def is_empty(self) -> bool:

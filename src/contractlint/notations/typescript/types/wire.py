@@ -86,8 +86,18 @@ def _convert(type_: Shape) -> Shape:
             # An instance with methods is compared by its fields, but does not come back from JSON as it was.
             hidden = (member.type for member in properties.values() if not member.on_wire)
             live = base or next((method for method in hidden if isinstance(method, Signature)), None)
-            return Foreign(live.span, live.name, _object(type_)) if live else _object(type_)
+            fields = _decorated(type_) or _object(type_)
+            return Foreign(live.span, live.name, fields) if live else fields
     return Unknown(span, f"{quoted(span)} is not understood here")
+
+
+def _decorated(type_: Members) -> Shape | None:
+    """None unless it is a class whose decorators change what is sent or accepted."""
+    if type_.decorated is None:
+        return None
+    from contractlint.notations.class_validator.shapes import class_shape
+
+    return class_shape(type_, "writes")
 
 
 def _are_alike(*types: Shape) -> bool:

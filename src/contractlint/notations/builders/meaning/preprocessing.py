@@ -1,0 +1,76 @@
+"""Code that changes a value before it is validated."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from contractlint.core.errors import InputError
+from contractlint.core.source import Span
+from contractlint.evaluate.values import excerpt
+from contractlint.notations.builders.probes import Unfollowed
+from contractlint.shapes import model as m
+from contractlint.shapes.paths import FieldPath
+from contractlint.shapes.scalars import value_key
+from contractlint.shapes.verdicts import Hints, Marker, Probe, Sized, Verdict
+from contractlint.shapes.witnesses import sample
+
+_OTHER_KINDS: tuple[Probe, ...] = ("text", 7, True, None, [], {})
+
+
+class _Preprocessor(Struct, eq=False):
+    span: Span
+    change: Callable[[Probe], Probe]
+    verdict_on: Callable[[Probe], Verdict]
+
+    def judge(self, path: FieldPath, probe: Probe) -> Verdict:
+        if path or isinstance(probe, Marker | Sized):
+            return Verdict("accepted", self.span)
+        try:
+            return self.verdict_on(self.change(probe))
+        except InputError as error:
+            return Verdict("undecided", error.span or self.span, error.message)
+
+    def hints(self, path: FieldPath) -> Hints:
+        return Hints()
+
+    def also_reads(self, probe: Probe) -> bool:
+        try:
+            return self.verdict_on(self.change(probe)).accepted
+        except InputError:
+            return False
+
+    def obstacle(self, target: m.Shape) -> str | None:
+        """Why `target` may not be the form of what is sent."""
+        valid = sample(target)
+        for probe in (*valid, *_OTHER_KINDS):
+            try:
+                changed = self.change(probe)
+            except InputError as error:
+                # Code may well throw on a value of the wrong type.
+                if isinstance(error, Unfollowed) or (valid and probe is valid[0]):
+                    return error.message
+                continue
+            is_reshaped = isinstance(probe, dict | list) and value_key(changed) != value_key(probe)
+            if valid and probe is valid[0] and is_reshaped and self.verdict_on(changed).refused:
+                return "it takes values of another form than it gives"
+        return None
+
+
+def preprocessed(
+    span: Span, target: m.Shape, change: Callable[[Probe], Probe], verdict_on: Callable[[Probe], Verdict]
+) -> m.Shape:
+    """Means the values of `target` that are still valid once changed, and reads all that become valid.
+
+    `change` raises `InputError` where its result is not known. `verdict_on` judges that result.
+    """
+    preprocessor = _Preprocessor(span, change, verdict_on)
+
+    def build() -> m.Shape:
+        if obstacle := preprocessor.obstacle(target):
+            reason = f"{excerpt(span)} changes the value before it is checked, and {obstacle}"
+            shape: m.Shape = m.Unchecked(span, target, "before-validator", reason=reason)
+        else:
+            shape = m.Refined(target.span, target, preprocessor)
+        return m.Coerced(target.span, shape, preprocessor.also_reads)
+
+    return m.Lazy(target.span, build)

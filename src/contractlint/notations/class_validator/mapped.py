@@ -1,0 +1,74 @@
+"""The base classes that NestJS makes from other classes: `PartialType`, `PickType` and their kin."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from contractlint.core.errors import Unreadable
+from contractlint.evaluate.javascript.constants import evaluate
+from contractlint.languages.syntax import children
+from contractlint.notations.builders.probes import names_in, plain
+from contractlint.notations.class_validator.classes import DecoratedClass, Member, class_of
+from contractlint.notations.class_validator.decorators import Decorator
+from contractlint.notations.typescript.types.decorated import base_class
+from contractlint.notations.typescript.types.model import Members, known, quoted
+
+if TYPE_CHECKING:
+    from contractlint.notations.typescript.types.context import Context
+
+
+def mapped_class(context: "Context", name: str, call: Node) -> Members:
+    span, arguments = context.span(call), children(call.child_by_field_name("arguments"))
+    if not arguments or (name in ("PickType", "OmitType") and len(arguments) < 2):
+        raise Unreadable(f"{quoted(span)} lacks an argument", span)
+    sources = [
+        _source(context, node) for node in (arguments if name == "IntersectionType" else arguments[:1])
+    ]
+    keys = names_in(evaluate(context.scope, arguments[1])) if name in ("PickType", "OmitType") else []
+
+    def keeps(key: str) -> bool:
+        return (key in keys) == (name == "PickType")
+
+    condition = None
+    if name == "PartialType":
+        options = plain(evaluate(context.scope, arguments[1])) if len(arguments) > 1 else {}
+        skips_null = not (isinstance(options, dict) and options.get("skipNullProperties") is False)
+        condition = Decorator(span, "validates", "IsOptional" if skips_null else "%IfDefined")
+    properties = {
+        key: replace(member, optional=member.optional or condition is not None)
+        for source in sources
+        for key, member in source.properties.items()
+        if keeps(key) and member.on_wire
+    }
+    gap = next((source.gap for source in sources if source.gap), None)
+    return Members(span, properties, gap=gap, decorated=cache(partial(_copied, sources, keeps, condition)))
+
+
+def _source(context: "Context", node: Node) -> Members:
+    span = context.span(node)
+    source = known(base_class(context, node, None, span))
+    if not isinstance(source, Members):
+        raise Unreadable(f"{quoted(span)} is not a class", span)
+    return source
+
+
+def _copied(
+    sources: list[Members], keeps: Callable[[str], bool], condition: Decorator | None
+) -> DecoratedClass:
+    """The decorators that apply to each source become the new class's own."""
+    members: dict[str, Member] = {}
+    classes = list(map(class_of, sources))
+    for source in classes:
+        for key, member in source.members.items():
+            if not keeps(key):
+                continue
+            own = [*(members[key].own if key in members else ()), *member.decorators()]
+            declared = replace(member.property, optional=True) if condition else member.property
+            if condition and any(decorator.role == "validates" for decorator in own):
+                own.append(condition)
+            members[key] = replace(member, property=declared, own=tuple(own), inherited=())
+    decorators = tuple(decorator for source in classes for decorator in source.decorators)
+    return DecoratedClass(members, decorators, next((source.gap for source in classes if source.gap), None))

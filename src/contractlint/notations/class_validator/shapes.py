@@ -1,0 +1,127 @@
+"""The shapes of a decorated class."""
+
+from functools import partial
+
+from contractlint.core.errors import InputError, Unreadable
+from contractlint.core.source import Span
+from contractlint.evaluate import values as v
+from contractlint.languages.typescript.modules import Declared, module
+from contractlint.notations.builders.probes import problem
+from contractlint.notations.class_validator import transforms
+from contractlint.notations.class_validator.classes import DecoratedClass, Member
+from contractlint.notations.class_validator.decorators import Decorator
+from contractlint.notations.class_validator.fields import FieldReader
+from contractlint.notations.class_validator.transforms import Side
+from contractlint.notations.typescript.types.model import Members, Signature, Undefined, head, members_of
+from contractlint.notations.typescript.types.names import instance
+from contractlint.notations.typescript.types.wire import wire_shape
+from contractlint.shapes import model as m
+from contractlint.shapes.declarations import Notation
+from contractlint.shapes.verdicts import Validator
+
+CLASS_VALIDATOR = Notation("class-validator", "parser", has_limits=True, has_messages=True)
+
+
+def is_validated(decorated: DecoratedClass) -> bool:
+    return any(decorator.role == "validates" for decorator in decorated.all_decorators())
+
+
+def class_shape(type_: Members, side: Side, validates: bool = True) -> m.Shape | None:
+    """None if no decorator changes the plain type. A nested class is validated only if its owner says so."""
+    decorated = type_.decorated() if type_.decorated else None
+    if decorated is None or not any(decorated.all_decorators()):
+        return None
+    build = partial(_object, decorated, type_.span, side, validates)
+    return m.remembered(decorated, (side, validates), lambda: m.Lazy(type_.span, build))
+
+
+def _object(decorated: DecoratedClass, span: Span, side: Side, validates: bool) -> m.Shape:
+    fields: dict[str, m.Field] = {}
+    checks: list[Validator] = []
+    doubts: list[Decorator] = []
+    gap = decorated.gap or next(map(_not_understood, _unknown(list(decorated.decorators))), None)
+    only_exposed = bool(transforms.in_effect(decorated.decorators, "Exclude", side))
+    fills_in = validates and is_validated(decorated)
+    for member in decorated.members.values():
+        declared = member.property
+        decorators = [it for it in member.decorators() if validates or it.role != "validates"]
+        try:
+            if unknown := _unknown(decorators):
+                fields[declared.name] = m.Field(declared.name, declared.span, _not_understood(unknown[0]))
+            elif name := _name_on_wire(member, decorators, side, only_exposed):
+                reader = FieldReader(member, decorators, partial(_declared, member, decorators, side))
+                fields[name] = reader.field(name, side, fills_in)
+                checks += filter(None, [reader.conditional()])
+            elif not declared.on_wire:
+                doubts += (decorator for decorator in decorators if decorator.role == "validates")
+        except InputError as error:
+            fields[declared.name] = m.Field(declared.name, declared.span, m.unknown(error, declared.span))
+    shape: m.Shape = m.Object(span, fields, gap)
+    for check in checks:
+        shape = m.Refined(span, shape, check)
+    for doubt in doubts:
+        reason = f"{v.excerpt(doubt.span)} checks a computed member, which is not evaluated"
+        shape = m.Unchecked(doubt.span, shape, "refinement", reason=reason)
+    return shape
+
+
+def _unknown(decorators: list[Decorator]) -> list[Decorator]:
+    return [decorator for decorator in decorators if decorator.role == "unknown"]
+
+
+def _not_understood(decorator: Decorator) -> m.Unknown:
+    reason = (
+        f"the decorator {v.excerpt(decorator.span)} is not known, and may change what is sent or accepted"
+    )
+    return m.Unknown(decorator.span, reason)
+
+
+def _name_on_wire(member: Member, decorators: list[Decorator], side: Side, only_exposed: bool) -> str | None:
+    """None for a member that does not travel on this side."""
+    exposing = transforms.in_effect(decorators, "Expose", side)
+    if transforms.in_effect(decorators, "Exclude", side) or (only_exposed and not exposing):
+        return None
+    if not member.property.on_wire and not (exposing and side == "writes"):
+        return None
+    return transforms.wire_name(member.property.name, exposing)
+
+
+def _declared(member: Member, decorators: list[Decorator], side: Side) -> m.Shape:
+    type_ = member.property.type
+    if not member.property.on_wire and isinstance(method := head(type_), Signature):
+        type_ = method.returns
+    target = transforms.target_of(decorators)
+    if target is None or not any(decorator.name == "ValidateNested" for decorator in decorators):
+        return _nested(type_, None, side)
+    return _nested(type_, _class_named(member, target), side)
+
+
+def _class_named(member: Member, target: v.Value) -> Members | None:
+    """None for a built-in class, which has nothing to validate."""
+    if isinstance(target, v.External) and "." not in target.name:
+        return None
+    if not isinstance(target, v.Class) or member.context is None:
+        raise problem(target, "a class")
+    found = module(member.context.scope.project, target.span.source.path).lookup(target.form.name, "type")
+    type_ = head(instance(member.context, found, (), target.span)) if isinstance(found, Declared) else None
+    if not isinstance(type_, Members):
+        raise Unreadable(f"the class `{target.form.name}` is not understood", target.span)
+    return type_
+
+
+def _nested(type_: m.Shape, validated: Members | None, side: Side) -> m.Shape:
+    """A type on the wire, whose objects are instances of `validated` if that is given."""
+    cases = [case for case in members_of(type_) if not isinstance(case, Undefined)]
+    if not any(isinstance(case, Members | m.Array | m.Anything) for case in cases):
+        return wire_shape(type_)
+    return m.union(type_.span, *(_nested_case(case, validated, side) for case in cases))
+
+
+def _nested_case(case: m.Shape, validated: Members | None, side: Side) -> m.Shape:
+    if isinstance(case, m.Array):
+        build = partial(_nested, case.items, validated, side)
+        return m.remembered(case, (validated, side), lambda: m.Array(case.span, m.Lazy(case.span, build)))
+    if validated and isinstance(case, Members | m.Anything):
+        one = class_shape(validated, side) or wire_shape(validated)
+        return m.union(case.span, one, m.Array(case.span, one)) if isinstance(case, m.Anything) else one
+    return (isinstance(case, Members) and class_shape(case, side, validates=False)) or wire_shape(case)

@@ -1,0 +1,95 @@
+"""class-transformer's decorators: under which name a member travels, and what is done to its value."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Literal, TypeAlias
+
+from contractlint.core.errors import Unreadable
+from contractlint.evaluate import calls
+from contractlint.evaluate import values as v
+from contractlint.notations.builders.meaning.coercion import can_coerce
+from contractlint.notations.builders.meaning.preprocessing import preprocessed
+from contractlint.notations.builders.probes import probe_value, result_probe
+from contractlint.notations.class_validator.decorators import Decorator
+from contractlint.shapes import model as m
+from contractlint.shapes.judging import judge
+from contractlint.shapes.verdicts import Marker, Probe, Verdict
+
+Side: TypeAlias = Literal["reads", "writes"]
+
+_OPTIONS_AT = {"Expose": 0, "Exclude": 0, "Transform": 1, "Type": 1}
+_DEPEND_ON_THE_CALLER = ("groups", "since", "until", "discriminator")
+_SCALARS: dict[str, type[m.String | m.Number | m.Boolean]] = {
+    "String": m.String,
+    "Number": m.Number,
+    "Boolean": m.Boolean,
+}
+
+
+def in_effect(decorators: Sequence[Decorator], name: str, side: Side) -> list[Decorator]:
+    """Raises `Unreadable` for one that applies only to some calls."""
+    found = [it for it in decorators if it.role == "transforms" and it.name == name]
+    place = _OPTIONS_AT[name]
+    for decorator in found:
+        if decorator.hides_options(place) or any(
+            decorator.is_on(place, key) for key in _DEPEND_ON_THE_CALLER
+        ):
+            raise Unreadable(f"the options of {v.excerpt(decorator.span)} are not understood", decorator.span)
+    here, there = ("toClassOnly", "toPlainOnly") if side == "reads" else ("toPlainOnly", "toClassOnly")
+    return [it for it in found if it.is_on(place, here) or not it.is_on(place, there)]
+
+
+def wire_name(own_name: str, exposing: Sequence[Decorator]) -> str:
+    given = exposing[-1].option(0, "name") if exposing else None
+    if given is not None and v.string_of(given) is None:
+        raise Unreadable("this name is not a constant", given.span)
+    return v.string_of(given) or own_name
+
+
+def target_of(decorators: Sequence[Decorator]) -> v.Value | None:
+    """The class that `@Type` names."""
+    typing = in_effect(decorators, "Type", "reads")
+    function = typing[-1].given(0) if typing else None
+    return function and calls.invoke(function)
+
+
+def converted(shape: m.Shape, target: v.Value | None) -> m.Shape:
+    """`@Type(() => Number)` converts a scalar, and each item of an array."""
+    if not isinstance(target, v.External) or target.name not in _SCALARS:
+        return shape
+    scalar = _SCALARS[target.name](target.span)
+
+    def reads(probe: Probe) -> bool:
+        if isinstance(probe, list):
+            return judge(shape, [_convert(target, item) for item in probe]).accepted
+        return isinstance(probe, str | int | float) and can_coerce(scalar, shape, probe)
+
+    return m.Coerced(shape.span, shape, reads)
+
+
+def transformed(shape: m.Shape, decorator: Decorator, takes_absence: bool) -> m.Shape:
+    span, function = decorator.span, decorator.given(0)
+    if function is None:
+        raise Unreadable(f"{v.excerpt(span)} lacks an argument", span)
+
+    def verdict(result: Probe) -> Verdict:
+        if result is Marker.ABSENT:
+            return Verdict("accepted" if takes_absence else "refused", span)
+        return judge(shape, result)
+
+    return preprocessed(span, shape, partial(_run, function), verdict)
+
+
+def _run(function: v.Value, probe: Probe) -> Probe:
+    value = probe_value(probe, function.span)
+    parameters = v.record(function.span, value=value)
+    parameters.gap = v.Unknown(function.span, "this transform depends on more than its value")
+    result = calls.invoke(function, parameters)
+    return probe if result is value else result_probe(result, probe)
+
+
+def _convert(target: v.Value, item: Probe) -> Probe:
+    if not isinstance(item, str | int | float):
+        return item
+    result = calls.invoke(target, probe_value(item, target.span))
+    return result.value if isinstance(result, v.Scalar) and result.value == result.value else item

@@ -9,6 +9,7 @@ from importlib import import_module
 from msgspec import Struct
 from msgspec.structs import replace
 
+from contractlint.config.import_settings import ImportSettings
 from contractlint.config.loading import CONFIG_NAME, Config, find_root, load_config
 from contractlint.config.options import RuleOptions
 from contractlint.config.rule import Rule
@@ -53,6 +54,7 @@ def run_config(root: str, config_file: str | None, only: Sequence[str], *, cache
         if name not in config.rules:
             raise UsageError(f"there is no rule `{name}`{suggestion(name, config.rules)}")
     project = Project(root, config.exclude, use_cache=cache)
+    project.service(ImportSettings).adopt(config.imports)
     rules = [rule for rule in config.rules.values() if not only or rule.name in only]
     findings = [*config.findings, *_run_rules(project, config, rules)]
     has_other_config = project.is_file(CONFIG_NAME) and all(s.path != CONFIG_NAME for s in config.sources)
@@ -98,9 +100,9 @@ def _run_rules(project: Project, config: Config, rules: list[Rule[RuleOptions]])
 
 def _scan(prefix: str, paths: list[str]) -> list[bytes]:
     """An edit that leaves a file's imports as they were leaves the outcome of a rule on imports as it was."""
-    from contractlint.imports.probes import ask_again
+    from contractlint.imports.summaries import summarize_again
 
-    return ask_again(prefix, paths)
+    return summarize_again(prefix, paths)
 
 
 def run_rule(project: Project, rule: Rule[RuleOptions]) -> list[Finding]:

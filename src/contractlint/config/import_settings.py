@@ -23,9 +23,8 @@ class ImportSettings:
     @cached_property
     def options(self) -> ImportOptions:
         project = self._project
-        present: Project = getattr(project, "present", project)
-        if present is not project:
-            return present.service(ImportSettings).options
+        if project.present is not project:
+            return project.present.service(ImportSettings).options
         # Reporting a broken config is the business of `check`.
         with suppress(InputError, UsageError):
             text = project.read_bytes(CONFIG_NAME) if project.is_file(CONFIG_NAME) else b""

@@ -1,10 +1,11 @@
-"""The import graph, and the questions asked of it.
+"""The import graph, and the questions asked of it. Every language comes in through `languages.table`.
 
-`scanners/` finds the imports in a file's bytes, `resolvers/` says where each leads, and `linking` makes
-the two into `edges`. `graph` does that for many files, in parallel and through the cache. Whether the
-compiler erases an import is costly to learn, so `kinds` settles it only where a rule depends on it.
+`scanning` finds the imports in a file's bytes, and `graph` has each language's linker turn them into `edges`,
+for many files, in parallel and through the cache. Whether a compiler erases an import is costly to learn, so
+the graph settles that only where a rule depends on it.
 
-On top of the graph: `levels` and `packages` group files into nodes, `walks` follows chains, `cycles` finds
-groups with `digraphs`, `naming` matches the entries of `allow` and `deny`, and `queries` serves the commands.
-`probes` notes what a rule learned from each file, so that the cache can tell whether an edit matters.
+On top of the graph, `levels` and `packages` group files into nodes, `implied` adds what an import runs
+without naming it, `walks` follows chains, and `cycles` finds groups with `digraphs`. `naming` matches the
+entries of `allow` and `deny`, and `queries` serves the commands. `summaries` tells the cache whether an edit
+matters.
 """

@@ -1,6 +1,6 @@
 """Finds the import cycles among some files, and what would break each."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import pairwise
 
 from msgspec import Struct
@@ -37,32 +37,41 @@ def find_cycles(
 ) -> list[Cycle]:
     """`imports` comes from `ImportGraph.imports_of`. Kinds are settled only inside what may be a cycle."""
     nodes = Nodes(project, level)
-    possible = successors(nodes, imports, kinds)
-    for path, file in imports.items() if level != "package" else ():
-        if (implied := implied_files(project, path, file.edges, kinds)) and (start := nodes.of_file(path)):
-            possible[start].update(filter(None, map(nodes.of_file, implied)))
-    group_of = _numbered(strong_groups(possible))
-    links = [
-        Link(path, edge)
-        for path, file in imports.items()
-        if nodes.of_file(path) in group_of
-        for edge in file.edges
-        if edge.target.path and _can_close(edge.target.kind, level)
-    ]
+    group_of = _numbered(strong_groups(_possible_successors(project, nodes, imports, kinds)))
+    suspects = {path: file for path, file in imports.items() if nodes.of_file(path) in group_of}
 
     def stays_in_group(link: Link) -> bool:
         start, end = nodes.of_file(link.importer), nodes.of_target(link.edge.target)
-        return end != start and group_of.get(end) == group_of[start]
+        return (
+            end != start and group_of.get(end) == group_of[start] and _can_close(link.edge.target.kind, level)
+        )
 
-    counted = project.service(ImportGraph).counted
-    stated = counted(filter(stays_in_group, links), kinds)
+    def inside_groups(links: Iterable[Link]) -> list[Link]:
+        return project.service(ImportGraph).counted(filter(stays_in_group, links), kinds)
+
+    stated = inside_groups(Link(path, edge) for path, file in suspects.items() for edge in file.edges)
     cycles = _cycles_of(arcs_of(nodes, stated))
-    unstated = (other for link in links if level != "package" for other in implied_links(project, link))
-    if not (further := counted(filter(stays_in_group, unstated), kinds)):
+    implied = inside_groups(
+        link
+        for path, file in suspects.items()
+        if level != "package"
+        for link in implied_links(project, path, file.edges)
+    )
+    if not implied:
         return cycles
     # A group that the stated imports already close is shown by those alone.
     plain = {tuple(cycle.members): cycle for cycle in cycles}
-    return [plain.get(tuple(cycle.members), cycle) for cycle in _cycles_of(arcs_of(nodes, stated + further))]
+    return [plain.get(tuple(cycle.members), cycle) for cycle in _cycles_of(arcs_of(nodes, stated + implied))]
+
+
+def _possible_successors(
+    project: Project, nodes: Nodes, imports: Mapping[str, FileImports], kinds: Collection[str]
+) -> dict[str, set[str]]:
+    possible = successors(nodes, imports, kinds)
+    for path, file in imports.items() if nodes.level != "package" else ():
+        if (implied := implied_files(project, path, file.edges, kinds)) and (start := nodes.of_file(path)):
+            possible[start].update(filter(None, map(nodes.of_file, implied)))
+    return possible
 
 
 def _cycles_of(arcs: Arcs) -> list[Cycle]:

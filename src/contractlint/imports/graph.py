@@ -3,35 +3,35 @@
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 from msgspec import Struct, msgpack
 
 from contractlint.config.import_settings import ImportSettings
-from contractlint.core.errors import InputError
+from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.findings import Finding
+from contractlint.core.source import Source
 from contractlint.imports.edges import FileImports, Link
+from contractlint.languages.edges import Edge
+from contractlint.languages.linker import Linker
 from contractlint.languages.scans import Scan
-from contractlint.languages.suffixes import CARGO_MANIFEST, has_imports, steers_imports
+from contractlint.languages.suffixes import steers_imports
+from contractlint.languages.table import import_language_of, load, with_imports
 from contractlint.project import cache
 from contractlint.project.checkout import Project
 from contractlint.project.disk import UNSURE, digest
 
-if TYPE_CHECKING:
-    from contractlint.imports.kinds import KindSettler
-
 _FILES_PER_WORKER = 300
-_RARELY = 200
+_FILES_PER_CHANGE = 200
 """While fewer than one file in this many has changed, scanning them again costs less than saving."""
 
 
 class _Record(Struct, gc=False, array_like=True):
-    """Its parts stay encoded until a rule asks for the file."""
+    """What the cache holds for one file. The parts stay encoded until a rule asks for the file."""
 
     stamp: int
     scan: bytes
     digest: bytes
-    """Of the scan."""
+    """The digest of the scan."""
     imports: bytes = b""
     """Empty once a manifest or a folder's content has changed."""
 
@@ -41,18 +41,18 @@ class ImportGraph:
         self._project = project
         self._imports: dict[str, FileImports] = {}
         self._unsaved = 0
-        self._settler: KindSettler | None = None
+        self._linkers: dict[str, Linker] = {}
 
     @cached_property
     def files(self) -> set[str]:
         """The files that have imports, less those that the config excludes."""
-        return set(filter(has_imports, self._project.files))
+        return with_imports(self._project.files)
 
     @cached_property
     def reachable_files(self) -> set[str]:
         """The files that a chain may pass through. Excluding a file does not stop it from being loaded."""
         project = self._project
-        return set(filter(has_imports, project.all_files)) if project.exclude else self.files
+        return with_imports(project.all_files) if project.exclude else self.files
 
     @cached_property
     def _cache_name(self) -> str:
@@ -81,8 +81,7 @@ class ImportGraph:
         found = {path: known[path] for path in paths}
         if project.use_cache:
             records = self._records
-            scanned = (path for path in paths if records[path].scan)  # A crate's manifest is simply read.
-            project.seen.scanned |= {path: (records[path].stamp, records[path].digest) for path in scanned}
+            project.seen.scanned |= {path: (records[path].stamp, records[path].digest) for path in paths}
         project.count_once("files", dict.fromkeys(paths, 1))
         project.count_once("imports", {path: file.statements for path, file in found.items()})
         if computed := {path: file.computed for path, file in found.items() if file.computed}:
@@ -103,22 +102,29 @@ class ImportGraph:
 
     def settle(self, links: Iterable[Link]) -> None:
         """Gives these edges their true kinds. It may parse their files, so ask only where it matters."""
-        if doubtful := [link for link in links if link.edge.or_kind]:
-            from contractlint.imports.kinds import KindSettler
-
-            self._settler = self._project.service(KindSettler)
-            self._settler.settle(doubtful, self._imports)
+        asked: dict[str, set[int]] = {}
+        for link in links:
+            if link.edge.or_kind:
+                asked.setdefault(link.importer, set()).add(id(link.edge))
+        by_linker: dict[Linker, dict[str, dict[int, Edge]]] = {}
+        for path, identities in asked.items():
+            edges = {
+                index: edge for index, edge in enumerate(self._imports[path].edges) if id(edge) in identities
+            }
+            by_linker.setdefault(self._linker_of(path), {})[path] = edges
+        for linker, doubtful in by_linker.items():
+            linker.settle(doubtful)
 
     def counted(self, links: Iterable[Link], kinds: Collection[str]) -> list[Link]:
-        """Those that are of one of the kinds."""
+        """The links that are of one of the kinds."""
         links = [link for link in links if link.edge.kind in kinds or link.edge.or_kind in kinds]
         self.settle(link for link in links if link.edge.kind not in kinds or link.edge.or_kind not in kinds)
         return [link for link in links if link.edge.kind in kinds]
 
     def save(self) -> None:
-        if self._project.use_cache and self._settler:
-            self._settler.save()
-        if self._project.use_cache and self._unsaved * _RARELY > len(self._imports):
+        for linker in self._linkers.values() if self._project.use_cache else ():
+            linker.save()
+        if self._project.use_cache and self._unsaved * _FILES_PER_CHANGE > len(self._imports):
             inputs = cache.observed(self._project, steers_imports)
             cache.store(self._project, self._cache_name, cache.Entry(inputs, self._records))
             self._unsaved = 0
@@ -144,26 +150,44 @@ class ImportGraph:
         """Links each file, after scanning those that have no scan yet."""
         if not scans:
             return
-        from contractlint.imports.linking import Linker
         from contractlint.imports.scanning import scan_files
         from contractlint.project.parallel import map_in_parallel
 
         project = self._project
-        linker, decode = project.service(Linker), msgpack.Decoder(Scan).decode
-        unscanned = [path for path, scan in scans.items() if not scan and not path.endswith(CARGO_MANIFEST)]
+        decode = msgpack.Decoder(Scan).decode
+        unscanned = [path for path, scan in scans.items() if not scan]
         fresh = map_in_parallel(partial(scan_files, project.disk.prefix), unscanned, _FILES_PER_WORKER)
         for path, scan in scans.items():
-            if path.endswith(CARGO_MANIFEST):
-                imports = linker.link_crate(path)
-            else:
-                scan = scan or next(fresh)
-                imports = linker.link(path, decode(scan))
-            self._imports[path] = imports
+            scan = scan or next(fresh)
+            imports = self._imports[path] = self._link(path, decode(scan))
             if project.use_cache:
-                stamp, scan = project.disk.stamp(path), scan or b""
-                self._records[path] = _Record(stamp, scan, digest(scan), _encoded(imports))
+                self._records[path] = _Record(project.disk.stamp(path), scan, digest(scan), _encoded(imports))
         next(fresh, None)  # Lets the workers end.
         self._unsaved += len(scans)
+
+    def _link(self, path: str, scan: Scan) -> FileImports:
+        if scan.error:
+            place = Source(path, "\n" * scan.error_line).line_span(scan.error_line)
+            error = Unreadable(scan.error, place, "Save it as UTF-8, or exclude it.")
+            return FileImports([], problems=_findings([error]))
+        linker = self._linker_of(path)
+        edges, errors = linker.link(path, scan), linker.problems(path)
+        # A manifest has no scanned statements, so each of its edges counts as one.
+        statements = len(scan.imports) or len(edges)
+        return FileImports(
+            edges, statements, scan.computed, scan.is_marked, _findings(errors) if errors else ()
+        )
+
+    def _linker_of(self, path: str) -> Linker:
+        language = import_language_of(path)
+        part = language.linker if language else ""
+        if part not in self._linkers:
+            self._linkers[part] = self._project.service(load(part) if part else Linker)
+        return self._linkers[part]
+
+
+def _findings(errors: Iterable[InputError]) -> tuple[Finding, ...]:
+    return tuple(error.finding(error.span, error.span.source.path) for error in errors if error.span)
 
 
 def _encoded(imports: FileImports) -> bytes:

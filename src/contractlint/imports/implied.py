@@ -1,24 +1,26 @@
-"""The files that an import runs without naming them, such as the `__init__.py` above a Python module."""
+"""The files that an import runs without naming them, such as the parent packages of a Python module."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
-from contractlint.imports.edges import Edge, Link
-from contractlint.languages.python.parents import ParentPackages
-from contractlint.languages.suffixes import PYTHON_SUFFIXES
+from contractlint.imports.edges import Link
+from contractlint.languages.edges import Edge
+from contractlint.languages.table import conventions_of
 from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
 
 
 def implied_files(project: Project, importer: str, edges: Iterable[Edge], kinds: Collection[str]) -> set[str]:
     """An import that only a type checker sees runs nothing."""
-    if not importer.endswith(PYTHON_SUFFIXES):
-        return set()
-    targets = [edge.target for edge in edges if edge.kind != "type" and edge.kind in kinds]
-    return project.service(ParentPackages).run_by(importer, targets)
+    targets = (edge.target for edge in edges if edge.kind != "type" and edge.kind in kinds)
+    return conventions_of(project, importer).implied_files(importer, targets)
 
 
-def implied_links(project: Project, link: Link) -> Iterator[Link]:
-    """One link to each such file, at the line of the import that runs it."""
-    edge = link.edge
-    for path in sorted(implied_files(project, link.importer, [edge], [edge.kind]), key=len, reverse=True):
-        yield Link(link.importer, Edge(Target("file", path), edge.specifier, edge.line, edge.kind))
+def implied_links(project: Project, importer: str, edges: Iterable[Edge]) -> list[Link]:
+    """One link to each such file, innermost first, at the line of the import that runs it."""
+    conventions = conventions_of(project, importer)
+    return [
+        Link(importer, Edge(Target("file", path), edge.specifier, edge.line, edge.kind))
+        for edge in (edges if conventions.runs_parent_packages else ())
+        if edge.kind != "type"
+        for path in sorted(conventions.implied_files(importer, [edge.target]), key=len, reverse=True)
+    ]

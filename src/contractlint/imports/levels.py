@@ -17,7 +17,7 @@ ALL_BUT_DEV = ("load", "type", "lazy")
 
 
 def default_kinds(level: Level) -> tuple[str, ...]:
-    """Those that make a cycle: packages must be built in some order, but files need only load in one."""
+    """The kinds that make a cycle. Packages must be built in some order, but files need only load in one."""
     return ALL_BUT_DEV if level == "package" else ("load",)
 
 
@@ -31,7 +31,9 @@ class Nodes:
             from contractlint.imports.packages import Packages
 
             package_of = project.service(Packages).of_folder
-            self._of_folder = cache(lambda folder: (p.folder or ".") if (p := package_of(folder)) else None)
+            self._of_folder = cache(
+                lambda folder: (found.folder or ".") if (found := package_of(folder)) else None
+            )
 
     def of_file(self, path: str) -> str | None:
         return path if self.level == "file" else self._of_folder(parent(path))
@@ -53,7 +55,11 @@ def successors(
         }
     targets: dict[str | None, dict[str, Target]] = {}
     for path, file in imports.items():
-        counted = {e.target.path: e.target for e in file.edges if e.kind in kinds or e.or_kind in kinds}
+        counted = {
+            edge.target.path: edge.target
+            for edge in file.edges
+            if edge.kind in kinds or edge.or_kind in kinds
+        }
         targets.setdefault(nodes.of_file(path), {}).update(counted)
     return {
         start: set(filter(None, map(nodes.of_target, ends.values())))

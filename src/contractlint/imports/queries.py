@@ -7,13 +7,14 @@ from msgspec import Struct
 
 from contractlint.core.errors import UsageError, suggestion
 from contractlint.core.findings import Location
-from contractlint.imports.edges import STRONGEST_FIRST, Link
+from contractlint.imports.edges import Link
 from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import ALL_BUT_DEV, Level, Nodes
-from contractlint.imports.naming import Entry, Namer, language_of
+from contractlint.imports.naming import TargetPattern, names_of_targets
 from contractlint.imports.packages import Packages
 from contractlint.imports.walks import Walker
-from contractlint.languages.suffixes import CARGO_MANIFEST
+from contractlint.languages.edges import STRONGEST_FIRST
+from contractlint.languages.table import import_language_of
 from contractlint.project.checkout import Project
 from contractlint.project.paths import join
 
@@ -108,12 +109,17 @@ def shortest_chain(
             return [_step(project, link) for link in reversed(chain)]
         for link in links:
             way_to.setdefault(link.edge.target.path, link)
-    everything = Walker(project, (*ALL_BUT_DEV, "dev"))
-    if not _files_of(project, end) and not any(map(is_end, everything.links_from(sorted(graph.files)))):
-        names = {edge.target.package for file in everything.imports.values() for edge in file.edges}
-        raise _unknown(end, graph.files | names)
+    _require_known(project, end, is_end)
     graph.save()
     return []
+
+
+def _require_known(project: Project, end: str, is_end: Callable[[Link], bool]) -> None:
+    """That no chain leads to a misspelt name would be a misleading answer."""
+    files, everything = project.service(ImportGraph).files, Walker(project, STRONGEST_FIRST)
+    if not _files_of(project, end) and not any(map(is_end, everything.links_from(sorted(files)))):
+        names = {edge.target.package for file in everything.imports.values() for edge in file.edges}
+        raise _unknown(end, files | names)
 
 
 def _unknown(name: str, known: Collection[str]) -> UsageError:
@@ -125,27 +131,27 @@ def _unknown(name: str, known: Collection[str]) -> UsageError:
 def _files_of(project: Project, name: str) -> list[str]:
     files = project.service(ImportGraph).files
     path = join("", name.replace(os.sep, "/"))
-    if name.endswith(".rs") and project.is_file(path):
-        package = project.service(Packages).of_file(path)
-        path = join(package.folder, CARGO_MANIFEST) if package else path
+    language, package_of = import_language_of(path), project.service(Packages).of_file
+    if language and language.manifest and project.is_file(path) and (package := package_of(path)):
+        path = path if path in files else join(package.folder, language.manifest)
     if found := [file for file in project.files_matching(project.real_path(path)) if file in files]:
         return found
-    entry, namer, package_of = Entry(name), Namer(project), project.service(Packages).of_file
-    modules = [
-        f for f in files if language_of(f) == "python" and entry.matched_modules(namer.module_names(f))
-    ]
-    return sorted(modules or (f for f in files if (package := package_of(f)) and name in package.names))
+    pattern = TargetPattern(name)
+    modules = [file for file in files if pattern.modules_around(project, file)]
+    return sorted(
+        modules or (file for file in files if (package := package_of(file)) and name in package.names)
+    )
 
 
 def _end_test(project: Project, name: str) -> Callable[[Link], bool]:
-    files, entry, namer = set(_files_of(project, name)), Entry(name), Namer(project)
-    path = Entry(f"./{name.removeprefix('./')}")
+    files = set(_files_of(project, name))
+    patterns = TargetPattern(name), TargetPattern(f"./{name.removeprefix('./')}")
 
     def is_end(link: Link) -> bool:
         if link.edge.target.path in files:
             return link.importer not in files or len(files) == 1
-        namings = namer.namings(link.importer, link.edge)
-        return any(entry.matches(naming) or path.matches(naming) for naming in namings)
+        targets = names_of_targets(project, link.importer, link.edge)
+        return any(pattern.matches(target) for pattern in patterns for target in targets)
 
     return is_end
 

@@ -1,6 +1,7 @@
 """Follows imports from file to file."""
 
 from collections.abc import Callable, Collection, Iterator
+from itertools import groupby
 
 from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.graph import ImportGraph
@@ -14,7 +15,7 @@ class Walker:
         self._project = project
         self._kinds = kinds
         self.imports: dict[str, FileImports] = {}
-        """Of every file met so far."""
+        """The imports of every file met so far."""
 
     def links_from(self, paths: Collection[str]) -> list[Link]:
         """The imports of some files that are of the kinds, and those that they imply."""
@@ -22,7 +23,9 @@ class Walker:
         self.imports |= imports
         stated = (Link(path, edge) for path, file in imports.items() for edge in file.edges)
         links = self._graph.counted(stated, self._kinds)
-        return [*links, *(other for link in links for other in implied_links(self._project, link))]
+        for path, own_links in groupby(links[:], key=lambda link: link.importer):
+            links += implied_links(self._project, path, (link.edge for link in own_links))
+        return links
 
     def levels(self, links: list[Link], stops_at: Callable[[str], object]) -> Iterator[list[Link]]:
         """The links, then those of the files they lead to, and so on. No file is entered twice."""

@@ -1,4 +1,4 @@
-"""Which files have imports."""
+"""The suffixes and file names that bear on imports."""
 
 COMPONENT_SUFFIXES = (".vue", ".svelte", ".astro")
 JAVASCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", *COMPONENT_SUFFIXES)
@@ -18,18 +18,13 @@ BUNDLER_CONFIGS = frozenset(
 TOOL_CONFIG_MARKS = (".config.", "webpack.", ".babelrc", "config-overrides.")
 """Parts of the names of the files in which a build tool may be given aliases."""
 CODE_SUFFIXES = JAVASCRIPT_SUFFIXES + PYTHON_SUFFIXES
-_SCANNED = (*CODE_SUFFIXES, f"/{CARGO_MANIFEST}")
 
 
 def steers_imports(path: str) -> bool:
-    """Whether resolvers may read it, which of code they seldom do."""
+    """Whether a resolver may read the file. Of source files, they read only those that configure tools."""
     name = path.rpartition("/")[2]
     return not name.endswith(CODE_SUFFIXES) or name == "setup.py" or is_tool_config(name)
 
 
 def is_tool_config(name: str) -> bool:
     return any(mark in name for mark in TOOL_CONFIG_MARKS)
-
-
-def has_imports(path: str) -> bool:
-    return path.endswith(_SCANNED) or path == CARGO_MANIFEST

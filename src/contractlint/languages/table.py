@@ -1,13 +1,19 @@
 """The source languages. Nothing outside this package knows a suffix or a parser."""
 
+from collections.abc import Iterable
+from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
 from contractlint.core.errors import Unreadable
-from contractlint.ir.modules import Module
+from contractlint.languages.linker import Conventions
+from contractlint.languages.suffixes import CARGO_MANIFEST, JAVASCRIPT_SUFFIXES, PYTHON_SUFFIXES
 from contractlint.project.checkout import Project
+
+if TYPE_CHECKING:
+    from contractlint.ir.modules import Module
 
 
 class Language(Struct, frozen=True):
@@ -17,17 +23,44 @@ class Language(Struct, frozen=True):
     suffixes: tuple[str, ...]
     module: str = ""
     """A `Module`, made from a project and a path."""
+    scanner: str = ""
+    """A function from a path and the file's bytes to a `Scan` of its imports."""
+    linker: str = ""
+    """A `Linker`. Without one, the language has no part in the import graph."""
+    conventions: str = ""
+    """Its `Conventions`, where the default ones do not fit."""
+    manifest: str = ""
+    """The name of the file that states its imports, where its source files are not scanned."""
+    summarizer: str = ""
+    """A function from a path, its bytes, a question and a subject to what the linker noted as a summary."""
 
 
 LANGUAGES = [
     Language(
         "typescript",
-        (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".vue", ".svelte", ".astro"),
+        JAVASCRIPT_SUFFIXES,
         module="contractlint.languages.typescript.outline:ScriptModule",
+        scanner="contractlint.languages.typescript.scanner.imports:scan_javascript",
+        linker="contractlint.languages.typescript.linker:ScriptLinker",
+        conventions="contractlint.languages.typescript.conventions:ScriptConventions",
+        summarizer="contractlint.languages.typescript.scanner.kinds:summarize",
     ),
-    Language("python", (".py", ".pyi"), module="contractlint.languages.python.outline:PythonModule"),
+    Language(
+        "python",
+        PYTHON_SUFFIXES,
+        module="contractlint.languages.python.outline:PythonModule",
+        scanner="contractlint.languages.python.scanner:scan_python",
+        linker="contractlint.languages.python.linker:PythonLinker",
+        conventions="contractlint.languages.python.conventions:PythonConventions",
+    ),
     Language("go", (".go",)),
-    Language("rust", (".rs",)),
+    Language(
+        "rust",
+        (".rs",),
+        linker="contractlint.languages.rust.linker:CrateLinker",
+        conventions="contractlint.languages.rust.conventions:CrateConventions",
+        manifest=CARGO_MANIFEST,
+    ),
 ]
 
 
@@ -35,12 +68,40 @@ def language_of(path: str) -> Language | None:
     return next((language for language in LANGUAGES if path.endswith(language.suffixes)), None)
 
 
+def import_language_of(path: str) -> Language | None:
+    """The language whose linker answers for a source file or a manifest."""
+    for language in LANGUAGES:
+        if path.endswith(language.suffixes) or (
+            language.manifest and f"/{path}".endswith(f"/{language.manifest}")
+        ):
+            return language if language.linker else None
+    return None
+
+
+def scanned_suffixes() -> tuple[str, ...]:
+    return tuple(suffix for language in LANGUAGES if language.scanner for suffix in language.suffixes)
+
+
+def with_imports(paths: Iterable[str]) -> set[str]:
+    """The files that are nodes of the import graph: scanned sources, and manifests that stand for sources."""
+    manifests = [language.manifest for language in LANGUAGES if language.manifest]
+    endings = (*scanned_suffixes(), *(f"/{name}" for name in manifests))
+    return {path for path in paths if path.endswith(endings) or path in manifests}
+
+
+def conventions_of(project: Project, path: str) -> Conventions:
+    language = import_language_of(path)
+    part = language.conventions if language else ""
+    return project.service(load(part) if part else Conventions)
+
+
+@cache
 def load(part: str) -> Any:
     module, _, attribute = part.partition(":")
     return getattr(import_module(module), attribute)
 
 
-def open_module(project: Project, path: str) -> Module:
+def open_module(project: Project, path: str) -> "Module":
     """The same object for each file of a project."""
     modules = project.service(_modules)
     if path not in modules:
@@ -51,5 +112,5 @@ def open_module(project: Project, path: str) -> Module:
     return modules[path]
 
 
-def _modules(_: Project) -> dict[str, Module]:
+def _modules(_: Project) -> dict[str, "Module"]:
     return {}

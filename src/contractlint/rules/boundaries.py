@@ -76,7 +76,7 @@ class _Boundary:
         self._policy = Policy(project, rule)
         self._files = files
         self.imports: dict[str, FileImports] = self._graph.imports_of(files)
-        """Of every file that the rule has read."""
+        """The imports of every file that the rule has read."""
 
     def direct(self) -> list[Violation]:
         refused = {

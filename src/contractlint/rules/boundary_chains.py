@@ -6,7 +6,6 @@ from contextlib import suppress
 from msgspec import Struct
 
 from contractlint.core.errors import InputError
-from contractlint.core.findings import Finding
 from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.graph import ImportGraph
 from contractlint.imports.walks import Walker
@@ -85,11 +84,11 @@ class ChainSearch:
         if self.imports[link.importer].is_marked:
             from contractlint.suppressions.suppression import Suppressions
 
-            hop = Finding(
-                code="forbidden-import", message="", locations=(link.locate(self._project),), subject=()
-            )
+            location = link.locate(self._project)
             with suppress(InputError):
-                return Suppressions([self._project.source(link.importer)]).excuse(hop)
+                return Suppressions([self._project.source(link.importer)]).covers(
+                    location, "forbidden-import"
+                )
         return False
 
 

@@ -8,17 +8,19 @@ from msgspec import Struct
 from contractlint.config.options import BoundaryOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.core.findings import Location
-from contractlint.imports.edges import Edge, Link
+from contractlint.imports.edges import Link
 from contractlint.imports.graph import ImportGraph
-from contractlint.imports.naming import Entry, Namer, Naming, language_of, stand_ins
+from contractlint.imports.naming import TargetNames, TargetPattern, names_of_targets, stand_ins
 from contractlint.imports.packages import Packages
+from contractlint.languages.edges import Edge
+from contractlint.languages.table import conventions_of
 from contractlint.project.checkout import Project
 from contractlint.project.globs import fixed_start, glob_matcher
 
 
 class Refusal(Struct, frozen=True):
     clause: str
-    """Ends a sentence about the import."""
+    """The words that end a sentence about the import."""
     location: Location
     """The part of the rule that refuses it."""
     help: str
@@ -27,22 +29,25 @@ class Refusal(Struct, frozen=True):
 class _Verdict(Struct):
     """What holds for a target, whichever file of a package imports it."""
 
-    denials: list[tuple[Entry, Refusal, set[str]]]
-    """Each with the Python modules inside which it does not hold."""
+    denials: list[tuple[TargetPattern, Refusal, set[str]]]
+    """The entries that deny it, each with the dotted modules inside which that does not hold."""
     is_allowed: bool
     layer: int | None
     path: str = ""
+
+
+_UNJUDGED = _Verdict([], True, None)
 
 
 class Policy:
     def __init__(self, project: Project, rule: Rule[BoundaryOptions]) -> None:
         self._project = project
         self._rule = rule
-        self._namer = Namer(project)
         options = rule.options
-        self._allow = None if options.allow is None else list(map(Entry, listed(options.allow)))
+        self._allow = None if options.allow is None else list(map(TargetPattern, listed(options.allow)))
         self._deny = [
-            (Entry(text), self._denial(index, text)) for index, text in enumerate(listed(options.deny))
+            (TargetPattern(text), self._denial(index, text))
+            for index, text in enumerate(listed(options.deny))
         ]
         self._is_inside = glob_matcher(listed(options.from_))
         globs = [(glob, layer) for layer, stated in enumerate(options.layers) for glob in listed(stated)]
@@ -50,16 +55,18 @@ class Policy:
         globs.sort(key=lambda pair: -len(fixed_start(pair[0])))
         self._layers = [(glob_matcher([glob]), layer) for glob, layer in globs]
         self._verdicts: dict[object, dict[object, _Verdict | None]] = {}
+        self._verdicts_of_file: dict[str, dict[object, _Verdict | None]] = {}
 
     def layer_of(self, path: str) -> int | None:
-        return next((layer for matches, layer in self._layers if any(map(matches, stand_ins(path)))), None)
+        paths = stand_ins(self._project, path)
+        return next((layer for matches, layer in self._layers if any(map(matches, paths))), None)
 
     def refusals(self, importer: str, edges: list[Edge]) -> Iterator[tuple[Edge, Refusal]]:
         verdicts = self._verdicts_for(importer)
         layer = self.layer_of(importer) if self._layers else None
         for edge in edges:
-            verdict = verdicts.get((edge.target, edge.specifier, edge.names), _UNKNOWN)
-            if verdict is _UNKNOWN:
+            verdict = verdicts.get((edge.target, edge.specifier, edge.names), _UNJUDGED)
+            if verdict is _UNJUDGED:
                 verdict = self._judge(importer, edge)
             if verdict and (refusal := self._refusal(verdict, importer, layer, is_direct=True)):
                 yield edge, refusal
@@ -67,8 +74,8 @@ class Policy:
     def distant_refusal(self, layer: int | None, link: Link) -> Refusal | None:
         """Why files of this layer may not reach a link's target by any chain."""
         edge = link.edge
-        verdict = self._verdicts_for(link.importer).get((edge.target, edge.specifier, edge.names), _UNKNOWN)
-        if verdict is _UNKNOWN:
+        verdict = self._verdicts_for(link.importer).get((edge.target, edge.specifier, edge.names), _UNJUDGED)
+        if verdict is _UNJUDGED:
             verdict = self._judge(link.importer, edge)
         return self._refusal(verdict, link.importer, layer, is_direct=False) if verdict else None
 
@@ -77,54 +84,54 @@ class Policy:
         """False where the rule only keeps libraries out."""
         if self._allow is not None or self._layers or any(entry.is_path for entry, _ in self._deny):
             return True
-        tops = (
-            entry.text.partition("/")[0]
-            for entry, _ in self._deny
-            if entry.may_be_path or "*" not in entry.text
-        )
-        if any("*" in top or self._project.is_dir(top) for top in tops):
-            return True
-        entries = [entry for entry, _ in self._deny if not entry.is_standard]
-        package_of = self._project.service(Packages).of_file
-        for path in self._project.service(ImportGraph).files if entries else ():
-            language, package = language_of(path), package_of(path)
-            naming = Naming.of(package.names if package else (), language)
-            modules = self._namer.module_names(path) if language == "python" else []
-            if any(entry.matches(naming) or entry.matched_modules(modules) for entry in entries):
+        patterns = [entry for entry, _ in self._deny if not entry.is_standard]
+        return any(map(self._may_name_folder, patterns)) or any(map(self._names_own_module, patterns))
+
+    def _may_name_folder(self, pattern: TargetPattern) -> bool:
+        top = pattern.text.partition("/")[0]
+        return pattern.may_be_path if "*" in top else self._project.is_dir(top)
+
+    def _names_own_module(self, pattern: TargetPattern) -> bool:
+        project = self._project
+        for path in project.service(ImportGraph).files:
+            package = project.service(Packages).of_file(path)
+            if package and pattern.matched_modules(conventions_of(project, path), package.names):
+                return True
+            if pattern.modules_around(project, path):
                 return True
         return False
 
     def _verdicts_for(self, importer: str) -> dict[object, _Verdict | None]:
-        package = self._project.service(Packages).of_file(importer)
-        return self._verdicts.setdefault((package, language_of(importer)), {})
+        if importer not in self._verdicts_of_file:
+            key = self._project.service(Packages).of_file(importer), conventions_of(self._project, importer)
+            self._verdicts_of_file[importer] = self._verdicts.setdefault(key, {})
+        return self._verdicts_of_file[importer]
 
     def _judge(self, importer: str, edge: Edge) -> _Verdict | None:
-        """None if nothing can be wrong with it."""
+        """Works out and remembers the verdict on a target. It is None if nothing can be wrong with it."""
         target = edge.target
-        namings = self._namer.namings(importer, edge) if self._deny or self._allow else []
-        is_own_python = language_of(importer) == "python" and bool(target.path)
+        taken = names_of_targets(self._project, importer, edge) if self._deny or self._allow else []
         denials = [
-            (entry, refusal, entry.matched_modules(namings[0].names) if is_own_python else set())
+            (entry, refusal, _exempt_modules(entry, taken[0]))
             for entry, refusal in self._deny
-            if any(map(entry.matches, namings))
+            if any(map(entry.matches, taken))
         ]
-        is_allowed = (
-            self._allow is None
-            or target.package == "__future__"
-            or (target.kind == "missing" and not target.path)
-            or bool(target.path and any(map(self._is_inside, stand_ins(target.path))))
-            or bool(
-                namings and all(any(entry.matches(naming) for entry in self._allow) for naming in namings)
-            )
-        )
+        is_allowed = self._is_allowed(edge, taken)
         layer = self.layer_of(target.path) if self._layers and target.path else None
-        verdict = (
-            _Verdict(denials, is_allowed, layer, target.path)
-            if denials or not is_allowed or layer is not None
-            else None
-        )
+        is_harmless = is_allowed and not denials and layer is None
+        verdict = None if is_harmless else _Verdict(denials, is_allowed, layer, target.path)
         self._verdicts_for(importer)[target, edge.specifier, edge.names] = verdict
         return verdict
+
+    def _is_allowed(self, edge: Edge, taken: list[TargetNames]) -> bool:
+        target, allow = edge.target, self._allow
+        if allow is None or target.package == "__future__":
+            return True
+        if target.kind == "missing" and not target.path:
+            return True  # It is reported as unresolved.
+        if target.path and any(map(self._is_inside, stand_ins(self._project, target.path))):
+            return True
+        return bool(taken) and all(any(entry.matches(names) for entry in allow) for names in taken)
 
     def _refusal(
         self, verdict: _Verdict, importer: str, layer: int | None, *, is_direct: bool
@@ -133,7 +140,7 @@ class Policy:
             # The files of a package or folder that is denied by name may import each other.
             if verdict.path and entry.names_folder_of(verdict.path) and entry.names_folder_of(importer):
                 continue
-            if not modules or not modules & entry.matched_modules(self._namer.module_names(importer)):
+            if not modules or not modules & entry.modules_around(self._project, importer):
                 return refusal
         if layer is not None and verdict.layer is not None and verdict.layer < layer:
             names = [", ".join(listed(self._rule.options.layers[index])) for index in (verdict.layer, layer)]
@@ -152,4 +159,6 @@ class Policy:
         return Refusal(f"which `{text}` denies", place, "Remove the import, or move the code that needs it.")
 
 
-_UNKNOWN = _Verdict([], True, None)
+def _exempt_modules(pattern: TargetPattern, target: TargetNames) -> set[str]:
+    is_own_module = target.conventions.has_dotted_modules and target.paths
+    return pattern.matched_modules(target.conventions, target.names) if is_own_module else set()

@@ -11,7 +11,8 @@ from contractlint.core.errors import UsageError, suggestion
 from contractlint.core.findings import Finding
 from contractlint.core.source import Span
 from contractlint.imports.edges import FileImports, Link
-from contractlint.languages.suffixes import CARGO_MANIFEST, CODE_SUFFIXES, PYTHON_SUFFIXES, has_imports
+from contractlint.languages.suffixes import CARGO_MANIFEST
+from contractlint.languages.table import conventions_of, import_language_of, scanned_suffixes
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, is_outside, parent
 from contractlint.rules.scope import Scope, select
@@ -22,24 +23,17 @@ _SUGGESTIONS = 50
 def importers(
     project: Project, rule: Rule[ScopedOptions], key: str, globs: Iterable[tuple[str, Span]]
 ) -> Scope:
-    """A crate's imports are in its manifest, so a glob that names its root file stands for that."""
+    """The files that state the imports of those that some globs name. A crate's are in its manifest."""
+    scanned = scanned_suffixes()
 
-    def manifest_of(path: str) -> str | None:
-        from contractlint.languages.rust.cargo import CargoWorkspace
+    def importer_for(path: str) -> str | None:
+        if path.endswith(scanned):
+            return path
+        return conventions_of(project, path).importer_for(path) if import_language_of(path) else None
 
-        crate = project.service(CargoWorkspace).crate_of(path)
-        return crate.manifest if crate and crate.root == path else None
-
-    def is_wanted(path: str) -> object:
-        if path.endswith(CODE_SUFFIXES):
-            return True
-        return path.endswith((".rs", CARGO_MANIFEST)) and (has_imports(path) or manifest_of(path))
-
-    scope = select(
-        project, rule, key, globs, is_wanted, f"TypeScript, JavaScript, Python or {CARGO_MANIFEST} file"
-    )
-    files = dict.fromkeys(manifest_of(path) or path if path.endswith(".rs") else path for path in scope.files)
-    return Scope(sorted(files), scope.findings)
+    what = f"TypeScript, JavaScript, Python or {CARGO_MANIFEST} file"
+    scope = select(project, rule, key, globs, importer_for, what)
+    return Scope(sorted(dict.fromkeys(filter(None, map(importer_for, scope.files)))), scope.findings)
 
 
 def importers_of_rule(project: Project, rule: Rule[ScopedOptions]) -> Scope:
@@ -60,7 +54,10 @@ def unchecked(
     """Files and manifests that cannot be read, and imports that lead nowhere and could hide a violation."""
     yield from {problem.subject: problem for file in imports.values() for problem in file.problems}.values()
     missing = [
-        Link(path, e) for path, file in imports.items() for e in file.edges if e.target.kind == "missing"
+        Link(path, edge)
+        for path, file in imports.items()
+        for edge in file.edges
+        if edge.target.kind == "missing"
     ]
     hiding = [link for link in missing if not _names_build_product(project, link) and matters(link)]
     yield from numbered(_unresolved(project, link, index < _SUGGESTIONS) for index, link in enumerate(hiding))
@@ -86,23 +83,17 @@ def _names_build_product(project: Project, link: Link) -> bool:
     path, ignores = link.edge.target.path, project.service(Ignores)
     if not path or is_outside(path):
         return False
-    name = path.rpartition("/")[2]
-    if name.partition(".")[0] == "$types" or "/+types/" in f"/{path}":  # SvelteKit's and React Router's
+    generated = conventions_of(project, link.importer).generated_as(path)
+    if generated is None or ignores.is_ignored_folder(
+        parent(path) if "." in path.rpartition("/")[2] else path
+    ):
         return True
-    if ignores.is_ignored_folder(parent(path) if "." in name else path):
-        return True
-    # A rule for every `*.js` is about files compiled in place, and says nothing of one that has no source.
-    if name.endswith((".js", ".jsx", ".mjs", ".cjs")):
-        name, _, suffix = name.rpartition(".")
-        endings = [f".{suffix}", ".ts", ".tsx"]
-    elif link.importer.endswith(PYTHON_SUFFIXES):
-        endings = [".py"]
-    else:
-        endings = ["", ".ts", ".js"]
+    stem, suffixes = generated
+    # A rule for a whole suffix is about files compiled in place, and says nothing of one that has no source.
     return any(
-        ignores.is_ignored(child(parent(path), name + ending))
-        and not (ending and ignores.is_ignored(child(parent(path), f"\0{ending}")))
-        for ending in endings
+        ignores.is_ignored(stem + suffix)
+        and not (suffix and ignores.is_ignored(child(parent(path), f"\0{suffix}")))
+        for suffix in suffixes
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from itertools import filterfalse
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from contractlint.config.options import ScopedOptions, listed
 from contractlint.config.rule import Rule
@@ -16,7 +17,7 @@ from contractlint.project.globs import glob_matcher, may_name_below
 
 class Scope(Struct):
     files: list[str]
-    """Sorted."""
+    """They are sorted."""
     findings: list[Finding]
 
 
@@ -53,6 +54,8 @@ def select(
             findings.append(problem.finding(span, key, glob))
     if not places and not listed(rule.options.from_):
         findings.append(Unresolved(f"`{key}` is empty, so nothing is checked").finding(rule.span(key), key))
+    if not files:
+        findings = [replace(finding, voids_rule=finding.code == "unresolved") for finding in findings]
     return Scope(sorted(files), findings)
 
 

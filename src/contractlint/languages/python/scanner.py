@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from contractlint.config.options import ImportKind
 from contractlint.languages.scans import Import, Scan
+from contractlint.project.checkout import decode
 
 
 def _string(quote: str) -> str:
@@ -42,8 +43,9 @@ class _Block(Struct):
     """Whether its `elif` and `else` run only for a type checker."""
 
 
-def scan_python(path: str, text: str) -> Scan:
-    return _Scanner(path, text).scan()
+def scan_python(path: str, data: bytes) -> Scan:
+    is_plain = data.isascii() and b"\r" not in data
+    return _Scanner(path, data.decode() if is_plain else decode(path, data).text).scan()
 
 
 class _Scanner:

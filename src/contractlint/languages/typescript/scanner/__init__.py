@@ -1,6 +1,6 @@
-"""Finds the imports of one script from its bytes alone.
+"""Finds the imports of a script, and the kind of each.
 
 `imports` searches with regular expressions, `lexer` tells code from text for it, and `components` cuts
-scripts out of markup. `uses` looks at how imported names are used, and `exports` tells types from values.
-Where patterns cannot tell, `tree` asks a real parser, mostly about an `excerpt` of the script.
+scripts out of markup. `uses` looks at how imported names are used, and `exports` tells types from values;
+`kinds` puts those two together. Where patterns cannot tell, `tree` asks a real parser about an `excerpt`.
 """

@@ -4,10 +4,8 @@ import re
 from functools import cached_property
 
 from contractlint.core.errors import Unreadable
-from contractlint.imports.scanning import script_bytes
-from contractlint.languages.typescript.scanner.imports import Script
+from contractlint.languages.typescript.scanner.imports import Script, script_bytes
 from contractlint.languages.typescript.scanner.uses import bindings
-from contractlint.project.checkout import read_if_there
 
 Origin = tuple[str, str, bool]
 """The specifier that an export may come from, its name there, and whether it is marked `type`."""
@@ -25,13 +23,13 @@ _EXPORT_LIST = re.compile(
 class Exports:
     """The names that a module exports, read from the starts of its lines."""
 
-    def __init__(self, prefix: str, path: str) -> None:
+    def __init__(self, path: str, data: bytes) -> None:
         self._path = path
-        self._data = script_bytes(read_if_there(prefix, path))
+        self._data = script_bytes(data)
         self._locals: dict[bytes, bytes] = {}
 
     def look_up(self, name: str) -> bool | list[Origin]:
-        """Whether it is only a type, if the module itself tells."""
+        """Whether the export is only a type, or else the modules that it may be passed on from."""
         spelled = name.encode()
         if spelled in self._plain_values:
             return False

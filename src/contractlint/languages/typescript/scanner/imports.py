@@ -1,5 +1,6 @@
 """The imports of TypeScript and JavaScript, and of the script blocks of Vue, Svelte and Astro files."""
 
+import codecs
 import re
 
 from contractlint.config.options import ImportKind
@@ -7,6 +8,7 @@ from contractlint.languages.scans import Import, Scan
 from contractlint.languages.suffixes import COMPONENT_SUFFIXES, DECLARATION_SUFFIXES
 from contractlint.languages.typescript.scanner.components import script_blocks
 from contractlint.languages.typescript.scanner.lexer import COMMENT, STRING, Lexer, Unsure
+from contractlint.project.checkout import decode
 
 _PARTS = {
     b"gap": rb"\s*+(?:(?:%b)\s*+)*+" % COMMENT,
@@ -182,8 +184,20 @@ class Script:
 
 
 def scan_javascript(path: str, data: bytes) -> Scan:
-    script = Script(path, data)
+    if not data.isascii():
+        try:
+            data.decode()
+        except UnicodeDecodeError:
+            decode(path, data)  # This raises the error with its line.
+    script = Script(path, script_bytes(data))
     return Scan(script.imports, script.computed)
+
+
+def script_bytes(data: bytes) -> bytes:
+    """The content with no byte order mark, and with `\\n` at the end of each line."""
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data.removeprefix(codecs.BOM_UTF8)
 
 
 def _is_member(data: bytes, at: int) -> bool:

@@ -10,8 +10,7 @@ from msgspec import Struct
 
 from contractlint.config.options import ImportKind
 from contractlint.core.errors import Unreadable
-from contractlint.imports.scanning import script_bytes
-from contractlint.languages.typescript.scanner.imports import IN_NAME, Script
+from contractlint.languages.typescript.scanner.imports import IN_NAME, Script, script_bytes
 from contractlint.languages.typescript.scanner.lexer import COMMENT
 from contractlint.project.checkout import read_if_there
 
@@ -38,7 +37,7 @@ _USES_TRIED = 2
 
 class Question(Struct, frozen=True, array_like=True):
     indexes: tuple[int, ...]
-    """Which of the file's imports."""
+    """The places of the imports in question, among those of the file."""
     metadata: bool = False
     """Whether `emitDecoratorMetadata` is on."""
     jsx_names: tuple[str, ...] = ()
@@ -55,13 +54,15 @@ _LOADS = Answer("load")
 
 
 def answer_all(prefix: str, questions: Sequence[tuple[str, Question]]) -> list[list[Answer]]:
-    answers = []
-    for path, question in questions:
-        try:
-            answers.append(_Uses(path, question, read_if_there(prefix, path)).answers())
-        except Unreadable:  # Past its last import the file is beyond the lexer, so nothing counts as erased.
-            answers.append([_LOADS] * len(question.indexes))
-    return answers
+    """Workers run this, so it needs no `Project`."""
+    return [answer_question(path, read_if_there(prefix, path), question) for path, question in questions]
+
+
+def answer_question(path: str, data: bytes, question: Question) -> list[Answer]:
+    try:
+        return _Uses(path, question, data).answers()
+    except Unreadable:  # Past its last import the file is beyond the lexer, so nothing counts as erased.
+        return [_LOADS] * len(question.indexes)
 
 
 def bindings(clause: bytes) -> Iterator[tuple[bytes, bytes, bool]]:
@@ -124,7 +125,7 @@ class _Uses:
         return Answer("load", tuple(passed_on)) if passed_on else Answer("type")
 
     def _use_of(self, name: bytes, statement: int) -> str | None:
-        """The strongest of its uses."""
+        """The strongest use of an imported name: `value`, `either`, or None if it is only a type."""
         # A component's markup may use any name.
         if self._data.startswith(b"export", statement) or self._script.is_component:
             return "either"
@@ -165,7 +166,7 @@ class _Uses:
         return bool(self._data.endswith(_DECLARING, 0, at) or _DECLARED_AFTER(self._data, at + len(name)))
 
     def _is_plain_use(self, name: bytes, at: int) -> bool:
-        """Whether it stands as only a value can."""
+        """Whether the name stands where only a value can."""
         data = self._data
         before, after = data[max(0, at - 80) : at], at + len(name)
         return bool(

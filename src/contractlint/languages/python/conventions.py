@@ -1,17 +1,34 @@
-"""The `__init__.py` files that Python runs on its way to a module."""
+"""How Python names modules, and which `__init__.py` files it runs on its way to one."""
 
+from collections.abc import Iterable, Sequence
+
+from contractlint.languages.linker import Conventions
 from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, parent, upward
 
 
-class ParentPackages:
+class PythonConventions(Conventions):
+    has_dotted_modules = True
+    runs_parent_packages = True
+
     def __init__(self, project: Project) -> None:
-        self._project = project
+        super().__init__(project)
         self._of_target: dict[Target, frozenset[str]] = {}
         self._of_folder: dict[str, frozenset[str]] = {}
 
-    def run_by(self, importer: str, targets: list[Target]) -> set[str]:
+    def spell(self, name: str) -> str:
+        return name.replace(".", "/").replace("-", "_")
+
+    def module_names(self, path: str, *, infers: bool = True) -> list[str]:
+        from contractlint.languages.python.resolver import PythonResolver
+
+        return self.project.service(PythonResolver).module_names(path, infers=infers)
+
+    def generated_as(self, path: str) -> tuple[str, Sequence[str]]:
+        return path, (".py",)
+
+    def implied_files(self, importer: str, targets: Iterable[Target]) -> set[str]:
         """The importer's own packages are left out: they have been run before it, not by it."""
         known = self._of_target
         found: set[str] = set()
@@ -34,5 +51,5 @@ class ParentPackages:
         if folder not in self._of_folder:
             outer = self._at_and_above(parent(folder)) if folder else frozenset()
             init = child(folder, "__init__.py")
-            self._of_folder[folder] = outer | {init} if self._project.is_file(init) else outer
+            self._of_folder[folder] = outer | {init} if self.project.is_file(init) else outer
         return self._of_folder[folder]

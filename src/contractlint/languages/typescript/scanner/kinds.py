@@ -1,15 +1,16 @@
 """Settles the kind of JavaScript imports: whether the compiler erases one, and whether a call is deferred."""
 
+from collections.abc import Mapping
 from functools import cached_property, partial
 
 from msgspec import json
 
-from contractlint.imports.edges import Edge, FileImports, Link
-from contractlint.imports.probes import note
+from contractlint.languages.edges import Edge
 from contractlint.languages.manifests import text
+from contractlint.languages.summaries import note_summary, read_to_summarize
 from contractlint.languages.typescript.resolver.resolving import TypeScriptResolver
 from contractlint.languages.typescript.scanner.exports import Exports
-from contractlint.languages.typescript.scanner.uses import Answer, Question, answer_all
+from contractlint.languages.typescript.scanner.uses import Answer, Question, answer_all, answer_question
 from contractlint.project import cache
 from contractlint.project.checkout import Project
 from contractlint.project.disk import UNSURE
@@ -19,6 +20,13 @@ _CACHE_NAME = "import-kinds"
 _FILES_PER_WORKER = 24
 _MAX_RE_EXPORTS = 500
 _Answers = dict[str, tuple[int, Question, list[Answer]]]
+
+
+def summarize(path: str, data: bytes, question: str, subject: str) -> object:
+    """The answer that `KindSettler` would now note for a file."""
+    if question == "uses":
+        return answer_question(path, data, json.decode(subject, type=Question))
+    return Exports(path, data).look_up(subject)
 
 
 class KindSettler:
@@ -32,33 +40,29 @@ class KindSettler:
     def _known(self) -> _Answers:
         return cache.load(self._project, _CACHE_NAME, _Answers) or {}
 
-    def settle(self, links: list[Link], imports: dict[str, FileImports]) -> None:
-        asked: dict[str, set[int]] = {}
-        for link in links:
-            if self._is_preserved(link):
-                link.edge.or_kind = None
-            else:
-                asked.setdefault(link.importer, set()).add(id(link.edge))
-        questions = {
-            path: self._question(
-                path, tuple(at for at, edge in enumerate(imports[path].edges) if id(edge) in ids)
-            )
-            for path, ids in asked.items()
-        }
+    def settle(self, doubtful: Mapping[str, Mapping[int, Edge]]) -> None:
+        questions = {}
+        for path, edges in doubtful.items():
+            for edge in edges.values():
+                if self._is_preserved(path, edge):
+                    edge.or_kind = None
+            if indexes := tuple(index for index, edge in edges.items() if edge.or_kind):
+                questions[path] = self._question(path, indexes)
         self._ask(
             [(path, question) for path, question in questions.items() if not self._is_known(path, question)]
         )
         for path, question in questions.items():
             _, answered, answers = self._known[path]
-            note(self._project, path, "uses", json.encode(answered).decode(), answers)
+            note_summary(self._project, path, "uses", json.encode(answered).decode(), answers)
             by_index = dict(zip(answered.indexes, answers, strict=True))
             for index in question.indexes:
-                self._apply(imports[path].edges[index], by_index[index])
+                self._apply(doubtful[path][index], by_index[index])
 
-    def _is_preserved(self, link: Link) -> bool:
-        if link.edge.kind != "load" or link.edge.or_kind != "type":
+    def _is_preserved(self, importer: str, edge: Edge) -> bool:
+        """Whether the compiler is told to keep an import however its names are used."""
+        if edge.kind != "load" or edge.or_kind != "type":
             return False
-        options = self._resolver.compiler_options(link.importer)
+        options = self._resolver.compiler_options(importer)
         is_kept = options.get("importsNotUsedAsValues") in ("preserve", "error")
         return bool(is_kept or options.get("verbatimModuleSyntax") or options.get("preserveValueImports"))
 
@@ -107,10 +111,9 @@ class KindSettler:
             return None
         seen.add((path, name))
         if path not in self._exports:
-            self._project.disk.stamp(path)
-            self._exports[path] = Exports(self._project.disk.prefix, path)
+            self._exports[path] = Exports(path, read_to_summarize(self._project, path))
         origins = self._exports[path].look_up(name)
-        note(self._project, path, "export", name, origins)
+        note_summary(self._project, path, "export", name, origins)
         if isinstance(origins, bool):
             return origins
         for specifier, original, is_type in origins:

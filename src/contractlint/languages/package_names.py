@@ -1,0 +1,45 @@
+"""The names that the manifests in a folder give its package."""
+
+import re
+
+from contractlint.languages.manifests import Manifests, table, text, text_of
+from contractlint.languages.suffixes import CARGO_MANIFEST
+from contractlint.languages.typescript.resolver.workspaces import PACKAGE_MANIFESTS, Workspaces
+from contractlint.project.checkout import Project
+from contractlint.project.paths import child, parent, upward
+
+_NAME_TABLES = {
+    **dict.fromkeys(PACKAGE_MANIFESTS, ((),)),
+    "pyproject.toml": (("project",), ("tool", "poetry")),
+    CARGO_MANIFEST: (("package",),),
+}
+_NAME_PATTERNS = {
+    "setup.cfg": r"(?m)^\[metadata\]\s*\n(?:(?!\[).*\n)*?name\s*[=:]\s*([\w.-]+)",
+    "setup.py": r"""(?s)\bsetup\s*\((?:.*?\bname\s*=\s*["']([\w.-]+)["'])?""",
+}
+_MANIFESTS = frozenset({*_NAME_TABLES, *_NAME_PATTERNS})
+
+
+def package_names(project: Project, folder: str) -> tuple[str, ...] | None:
+    """None if the folder is no package. A workspace member or a broken manifest may give no name."""
+    present = sorted(_MANIFESTS.intersection(project.list_dir(folder)))
+    if not present:
+        return None
+    manifests = project.service(Manifests)
+    names = []
+    is_package = False
+    for file in present:
+        path = child(folder, file)
+        names += [text(table(manifests.read(path), *keys).get("name")) for keys in _NAME_TABLES.get(file, ())]
+        is_searched = file in _NAME_PATTERNS and not project.is_file(child(folder, "__init__.py"))
+        if is_searched and (found := re.search(_NAME_PATTERNS[file], text_of(project, path))):
+            names.append(found[1] or "")
+            is_package = True
+        is_package = is_package or path in manifests.problems
+    return tuple(filter(None, names)) if is_package or any(names) or _is_listed(project, folder) else None
+
+
+def _is_listed(project: Project, folder: str) -> bool:
+    members = project.service(Workspaces).member_manifests
+    manifests = (manifest for above in upward(parent(folder)) for manifest in members(above))
+    return bool(folder) and folder in map(parent, manifests)

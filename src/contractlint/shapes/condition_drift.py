@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from contractlint.core.errors import Unreadable
 from contractlint.documents.nodes import Json
 from contractlint.shapes.condition_trials import Trials
-from contractlint.shapes.conditions import Clues, Condition, conditions_among
+from contractlint.shapes.conditions import Clues, Condition, conditions_among, may_overlap, tags_of
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference, not_understood
 from contractlint.shapes.judging import judge, judge_option
@@ -78,7 +78,9 @@ class _Search:
     def _candidates(self, condition: Condition, trials: Trials) -> Iterator[tuple[Option, Json]]:
         for option in self._options:
             own = conditions_among(option.checks)
-            if any(check.fingerprint == condition.fingerprint for check in own):
+            if any(check.fingerprint == condition.fingerprint for check in own) or not self._meets(
+                option, condition
+            ):
                 continue
             clues = [check.clues for check in own]
             needs_search = condition.counterexamples is None
@@ -89,6 +91,17 @@ class _Search:
                 needs_search |= bool(refusing) and all(check.counterexamples is None for check in refusing)
             if needs_search:
                 yield from ((option, v) for v in trials.containers(option.shape, [condition.clues], clues))
+
+    def _meets(self, option: Option, condition: Condition) -> bool:
+        """Whether a value of this alternative of the writer may have to pass the condition."""
+        readers = _containers(self._reader)
+        if len(readers) == len(self._options):
+            # Two lists of alternatives that run side by side are compared in pairs.
+            twin = readers[self._options.index(option)]
+            if condition not in twin.checks and _outward(twin.shape) == _outward(option.shape):
+                return False
+        holders = (reader.shape for reader in readers if condition in reader.checks)
+        return any(may_overlap(option.shape, holder) for holder in holders)
 
     def _samples(self, member: Shape, shapes: list[Shape], trials: Trials) -> Iterator[Json]:
         """The smallest objects and arrays that the writer shares with each shape."""
@@ -147,6 +160,11 @@ class _Writer:
     def _is_ruled_out(self, witness: Json) -> bool:
         """Whether it is a condition that refuses the witness, and not a flaw in how it was built."""
         return any(judge_option(Option(option.shape), witness).accepted for option in self._options)
+
+
+def _outward(shape: Shape) -> object:
+    names = set(shape.fields) if isinstance(shape, Object) else None
+    return shape_kind(shape), names, tags_of(shape)
 
 
 def _outline(shape: Shape) -> Option:

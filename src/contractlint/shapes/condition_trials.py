@@ -67,6 +67,7 @@ class Trials:
         """A schema allows any key that it does not forbid; other notations write only those they declare."""
         self._writes_any_key = writes_any_key
         self._budget = MAX_VALUES
+        self._known_values: dict[Hashable, list[Json]] = {}
         self.is_complete = True
 
     def containers(
@@ -93,14 +94,20 @@ class Trials:
 
     def _values(self, writer: Shape, shapes: list[Shape], depth: int) -> list[Json]:
         """One value that the writer allows for each way in which the shapes can judge it."""
-        shapes = list(dict.fromkeys(shapes))
+        distinct = list({normalize(shape): shape for shape in shapes}.values())
+        key = (normalize(writer), frozenset(map(normalize, distinct)), depth)
+        if key not in self._known_values:
+            self._known_values[key] = self._find_values(writer, distinct, depth)
+        return self._known_values[key]
+
+    def _find_values(self, writer: Shape, shapes: list[Shape], depth: int) -> list[Json]:
         mentioned = Union(writer.span, tuple(shapes))
         marks = (landmarks(writer), landmarks(mentioned))
         candidates = [
             build_witness((), writer, probe) for kind in JSON_KINDS for probe in probes(kind, *marks)
         ]
         if not normalize(mentioned).kinds.isdisjoint(("object", "array")) or _clues_of(mentioned):
-            if depth < MAX_DEPTH:
+            if depth < MAX_DEPTH and self._budget > 0:
                 candidates += self.containers(writer, [Clues(shapes=shapes)], _clues_of(writer), depth + 1)
             elif not normalize(writer).kinds.isdisjoint(("object", "array", None)):
                 self.is_complete = False

@@ -10,9 +10,11 @@ from contractlint.core.errors import Unreadable
 from contractlint.core.findings import Code
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
-from contractlint.shapes.model import Anything, Intersection, Refined, Shape, Union
+from contractlint.shapes.model import Anything, Intersection, Object, Refined, Shape, Union, remembered
+from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.probing import landmarks
+from contractlint.shapes.scalars import shape_kind
 from contractlint.shapes.verdicts import Hints, Marker, Probe, Sized, Verdict
 
 
@@ -88,3 +90,22 @@ def conditioned(shape: Shape, condition: Condition) -> Shape:
 
 def conditions_among(checks: Iterable[object]) -> list[Condition]:
     return [check for check in checks if isinstance(check, Condition)]
+
+
+def may_overlap(first: Shape, second: Shape) -> bool:
+    """False if two alternatives plainly share no value. Most members of a union differ in a kind or a tag."""
+    if len({shape_kind(first), shape_kind(second)} - {None}) > 1:
+        return False
+    own, other = tags_of(first), tags_of(second)
+    return not any(own[name].isdisjoint(other[name]) for name in own if name in other)
+
+
+def tags_of(shape: Shape) -> dict[str, set[Hashable]]:
+    """The values of each required field that lists them."""
+
+    def gather() -> dict[str, set[Hashable]]:
+        fields = shape.fields.values() if isinstance(shape, Object) else ()
+        normals = {field.name: normalize(field.shape) for field in fields if not field.optional}
+        return {name: set(normal.literals) for name, normal in normals.items() if normal.is_enumeration}
+
+    return remembered(shape, "listed fields", gather)

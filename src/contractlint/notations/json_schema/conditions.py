@@ -17,7 +17,7 @@ from contractlint.notations.json_schema.parts import ALTERNATIVES, BRANCHES, par
 from contractlint.notations.json_schema.pointers import Placed
 from contractlint.notations.json_schema.scalars import count
 from contractlint.project.checkout import Project
-from contractlint.shapes.conditions import Clues, Condition
+from contractlint.shapes.conditions import Clues, Condition, may_overlap
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Anything, Array, Intersection, Object, Shape, String, Tuple
 from contractlint.shapes.normal import normalize
@@ -43,15 +43,15 @@ class AtMostOne(Condition):
     @cached_property
     def counterexamples(self) -> list[Shape]:
         containers = [
-            (index, shape, _tags(shape))
+            (index, shape)
             for index, member in enumerate(self._members)
             for shape in (option.shape for option in normalize(member).open)
             if isinstance(shape, Object | Array | Tuple | Anything)
         ]
         return [
             Intersection(self.span, (first, second))
-            for (index, first, tags), (other, second, other_tags) in combinations(containers, 2)
-            if index != other and not any(tags[n].isdisjoint(other_tags[n]) for n in tags if n in other_tags)
+            for (index, first), (other, second) in combinations(containers, 2)
+            if index != other and may_overlap(first, second)
         ]
 
     @cached_property
@@ -72,13 +72,6 @@ class AtMostOne(Condition):
 
     def renamed(self, rename: Rename) -> Condition:
         return AtMostOne(self.span, tuple(renamed(member, rename) for member in self._members))
-
-
-def _tags(shape: Shape) -> dict[str, set[Hashable]]:
-    """The values of each required field that lists them. Most members of a `oneOf` differ in one."""
-    fields = shape.fields.values() if isinstance(shape, Object) else ()
-    normals = {field.name: normalize(field.shape) for field in fields if not field.optional}
-    return {name: set(normal.literals) for name, normal in normals.items() if normal.is_enumeration}
 
 
 class KeywordTest(Condition):

@@ -1,0 +1,137 @@
+"""Calls of the checkout's own functions: their frames, their parameters and their results."""
+
+from functools import partial
+
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.types import bind_types
+from contractlint.evaluate.origins.values import (
+    Argument,
+    Arguments,
+    Closure,
+    Element,
+    Frame,
+    Items,
+    Literal,
+    Origin,
+    Record,
+    Site,
+    Type,
+    Typed,
+    Unknown,
+    alternatives,
+    one_of,
+)
+from contractlint.evaluate.values import UNDEFINED
+from contractlint.ir import form
+
+MAX_CALL_DEPTH = 12
+
+
+def enter(closure: Closure, arguments: Arguments | None = None, caller: Frame | None = None) -> Frame:
+    """The frame of one call, the same object each time. With no arguments the function is read on its own."""
+    frames: dict[Arguments | None, Frame] = closure.__dict__.setdefault("frames", {})
+    if arguments not in frames:
+        site = arguments if isinstance(arguments, Site) else None
+        frame = frames[arguments] = Frame(
+            tracer=closure.frame.tracer,
+            code=closure.form,
+            parent=closure.frame,
+            definition=closure.frame.definition,
+            closure=closure,
+            arguments=arguments,
+            receiver=closure.receiver if closure.form.receiver else None,
+            caller=site.frame if site else caller,
+        )
+        frame.type_arguments = bind_types(
+            closure.form.type_parameters, site.type_arguments if site else (), frame
+        )
+    return frames[arguments]
+
+
+def can_enter(closure: Closure, caller: Frame) -> bool:
+    """Recursion and very deep calls are not followed."""
+    running = [frame.code for frame in caller.callers()]
+    return closure.form not in running and len(running) <= MAX_CALL_DEPTH
+
+
+def result_of(closure: Closure, arguments: Arguments | None, caller: Frame) -> Origin:
+    if not can_enter(closure, caller):
+        return Unknown(
+            closure.span, f"`{closure.form.name or 'this function'}` calls itself, or is called too deeply"
+        )
+    frame = enter(closure, arguments, caller)
+    if closure.form.result:
+        return Typed(closure.span, Type(closure.form.result, frame), partial(returned, frame))
+    return returned(frame)
+
+
+def returned(frame: Frame) -> Origin:
+    span = frame.code.span
+    values = [frame.trace(leave.value) for leave in flow_of(frame.code).returns if leave.value]
+    return one_of(span, values) if values else Literal(span, UNDEFINED)
+
+
+def parameter_value(parameter: form.Parameter, frame: Frame) -> Origin:
+    """The same object each time, so that a handler's request can be recognised wherever it is passed."""
+    if parameter not in frame.traced:
+        value = partial(_passed, parameter, frame)
+        stated = parameter.annotation
+        frame.traced[parameter] = Typed(parameter.span, Type(stated, frame), value) if stated else value()
+    origin: Origin = frame.traced[parameter]
+    return origin
+
+
+def _passed(parameter: form.Parameter, frame: Frame) -> Origin:
+    function, arguments = frame.code, frame.arguments
+    assert isinstance(function, form.Function)
+    position = function.parameters.index(parameter)
+    if function.receiver in ("self", "cls") and frame.receiver:
+        if position == 0:
+            return frame.receiver
+        position -= 1
+    if arguments is None:
+        return Argument(parameter.span, parameter, position, frame)
+    if parameter.kind == "rest":
+        return Items(parameter.span, lambda: arguments.positional[position:])
+    if parameter.kind == "keywords":
+        return _other_keywords(parameter, function, frame)
+    return _given(parameter, position, arguments) or _default(parameter, position, frame)
+
+
+def _given(parameter: form.Parameter, position: int, arguments: Arguments) -> Origin | None:
+    if parameter.kind == "keyword":
+        return arguments.keyword(parameter.name)
+    if isinstance(arguments, Site):
+        return arguments.argument(position, parameter.name)
+    return arguments.positional[position] if position < len(arguments.positional) else None
+
+
+def _default(parameter: form.Parameter, position: int, frame: Frame) -> Origin:
+    site = frame.arguments
+    if not isinstance(site, Site) or _passes_unknown_arguments(site):
+        return Argument(parameter.span, parameter, position, frame)
+    if parameter.default and frame.parent:
+        return frame.parent.trace(parameter.default)
+    return Literal(parameter.span, UNDEFINED)
+
+
+def _passes_unknown_arguments(site: Site) -> bool:
+    if any(isinstance(argument, form.Spread) for argument in site.form.arguments):
+        return any(isinstance(item, Element) for item in site.positional)
+    spreads = (part.value for part in site.keywords.form.parts if isinstance(part, form.Spread))
+    return any(
+        not isinstance(option, Record) for node in spreads for option in alternatives(site.frame.trace(node))
+    )
+
+
+def _other_keywords(parameter: form.Parameter, function: form.Function, frame: Frame) -> Origin:
+    site = frame.arguments
+    if not isinstance(site, Site):
+        return Record(parameter.span, form.RecordOf(parameter.span, ()), frame)
+    named = {other.name for other in function.parameters}
+    parts = tuple(
+        part
+        for part in site.keywords.form.parts
+        if not (isinstance(part, form.Property) and getattr(part.key, "value", None) in named)
+    )
+    return Record(site.span, form.RecordOf(site.span, parts), site.frame)

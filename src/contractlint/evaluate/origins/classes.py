@@ -1,0 +1,237 @@
+"""Classes and their instances: bases, methods, and the fields that a constructor fills."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from contractlint.core.source import Span
+from contractlint.evaluate.origins.calling import can_enter, enter, result_of
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.types import applied, instances_of
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Class,
+    Closure,
+    Frame,
+    Instance,
+    Library,
+    Literal,
+    Origin,
+    Site,
+    Type,
+    Typed,
+    alternatives,
+    one_of,
+)
+from contractlint.ir import form
+from contractlint.ir.form import Definition
+
+_CONSTRUCTORS = ("constructor", "__init__")
+_MAX_ANCESTORS = 64
+
+
+def ancestors(named: Class) -> Sequence[Origin]:
+    """The class and all that it derives from, nearest first. A library's class ends its line."""
+    if "ancestors" not in named.__dict__:
+        found: list[Origin] = [named]
+        named.__dict__["ancestors"] = found
+        for base in _bases(named):
+            inherited = ancestors(base) if isinstance(base, Class) else [base]
+            # A base that two others share comes after them both.
+            shared = {getattr(ancestor, "form", ancestor) for ancestor in inherited}
+            found[1:] = [known for known in found[1:] if getattr(known, "form", known) not in shared]
+            found += [
+                new for new in inherited[:_MAX_ANCESTORS] if getattr(new, "form", None) is not named.form
+            ]
+    known: Sequence[Origin] = named.__dict__["ancestors"]
+    return known
+
+
+def _bases(named: Class) -> Iterator[Origin]:
+    if "is_listing_bases" in named.form.__dict__:
+        return
+    named.form.__dict__["is_listing_bases"] = True
+    try:
+        bases: list[Origin] = []
+        for index, annotation in enumerate(named.form.base_types):
+            stated = Type(annotation, named.frame)
+            if instances := instances_of(stated):
+                bases += (instance.of for instance in instances)
+            elif index < len(named.form.bases):
+                options = alternatives(named.frame.trace(named.form.bases[index]))
+                bases += (
+                    applied(base, stated.arguments) if isinstance(base, Class) else base for base in options
+                )
+        for base in bases:
+            if isinstance(base, Class):
+                ancestors(base)
+    finally:
+        del named.form.__dict__["is_listing_bases"]
+    yield from bases
+
+
+def find_member(named: Class, name: str, *, skip: int = 0) -> tuple[Class, Definition] | None:
+    """The nearest class that declares a name, and its declaration."""
+    for ancestor in ancestors(named)[skip:]:
+        if isinstance(ancestor, Class) and (definition := _own(ancestor.form).get(name)):
+            return ancestor, definition
+    return None
+
+
+def _own(node: form.ClassOf) -> dict[str, Definition]:
+    if "by_name" not in node.__dict__:
+        node.__dict__["by_name"] = {definition.name: definition for definition in node.definitions}
+    by_name: dict[str, Definition] = node.__dict__["by_name"]
+    return by_name
+
+
+def bound(owner: Class, definition: Definition, receiver: Instance | Class) -> Origin:
+    """What one declaration in the body of a class gives, seen through an instance or the class."""
+    known: dict[Definition, Origin] = receiver.__dict__.setdefault("bound", {})
+    if definition not in known:
+        known[definition] = _bind(owner, definition, receiver)
+    return known[definition]
+
+
+def _bind(owner: Class, definition: Definition, receiver: Instance | Class) -> Origin:
+    node = definition.form
+    if isinstance(node, form.Function):
+        is_unbound = node.receiver == "self" and isinstance(receiver, Class)
+        given = receiver.of if node.receiver == "cls" and isinstance(receiver, Instance) else receiver
+        return Closure(node.span, node, owner.frame, None if is_unbound else given)
+    if isinstance(node, form.Variable) and node.value:
+        return field_frame(owner, definition, receiver).trace(node.value)
+    if isinstance(node, form.ClassOf):
+        return owner.frame.trace(node)
+    return Attribute(definition.span, receiver, definition.name)
+
+
+def field_frame(owner: Class, definition: Definition, receiver: Instance | Class) -> Frame:
+    """Where the initial value of a field is worked out."""
+    frames: dict[Definition, Frame] = receiver.__dict__.setdefault("field_frames", {})
+    if definition not in frames:
+        body = owner.frame
+        frames[definition] = Frame(
+            tracer=body.tracer,
+            code=definition.form,
+            parent=body,
+            definition=body.definition,
+            receiver=receiver,
+        )
+    return frames[definition]
+
+
+def member_of(receiver: Instance | Class, name: str, span: Span) -> Origin | None:
+    """None if no class of the checkout declares or assigns it."""
+    known: dict[str, Origin | None] = receiver.__dict__.setdefault("members", {})
+    if name not in known:
+        known[name] = None  # A field may be assigned from itself.
+        known[name] = _member_of(receiver, name, span)
+    return known[name]
+
+
+def _member_of(receiver: Instance | Class, name: str, span: Span) -> Origin | None:
+    named = receiver if isinstance(receiver, Class) else receiver.of
+    if isinstance(named, Library):
+        return None
+    found = find_member(named, name)
+    if found is None:
+        return _assigned(receiver, name, span) if isinstance(receiver, Instance) else None
+    owner, definition = found
+    if definition.kind == "function":
+        method = bound(owner, definition, receiver)
+        is_getter = isinstance(method, Closure) and method.form.getter
+        return result_of(method, None, owner.frame) if is_getter and isinstance(method, Closure) else method
+    value = partial(_field, owner, definition, receiver)
+    stated = definition.form.annotation
+    return Typed(definition.span, Type(stated, owner.frame), value) if stated else value()
+
+
+def _field(owner: Class, definition: Definition, receiver: Instance | Class) -> Origin:
+    initial = bound(owner, definition, receiver)
+    if isinstance(receiver, Class):
+        return initial
+    is_set = not isinstance(initial, Attribute | Literal) or bool(getattr(initial, "value", None))
+    return _assigned(receiver, definition.name, definition.span, owner if is_set else None) or initial
+
+
+def _assigned(instance: Instance, name: str, span: Span, set_by: Class | None = None) -> Origin | None:
+    """What a constructor or else a method puts in a field. `set_by` gives it a value in its own body."""
+    frames = constructor_frames(instance)
+    if not frames and instance.site and (given := instance.site.keyword(name)):
+        return given
+    for frame in frames:
+        if set_by and not _derives(frame.parent.owner if frame.parent else None, set_by):
+            break
+        if values := _writes(frame, instance, name):
+            return one_of(span, values)
+    if set_by:
+        return None
+    values = [
+        value for frame in _methods_that_assign(instance, name) for value in _writes(frame, instance, name)
+    ]
+    return one_of(span, values) if values else None
+
+
+def _derives(named: Class | None, base: Class) -> bool:
+    return named is not None and any(getattr(known, "form", None) is base.form for known in ancestors(named))
+
+
+def _writes(frame: Frame, instance: Instance, name: str) -> list[Origin]:
+    values = []
+    for write in flow_of(frame.code).writes:
+        match write.target:
+            case form.Member(key=form.Constant(value=key), target=form.Name() as target) if key == name:
+                if instance in alternatives(frame.trace(target)):
+                    values.append(frame.trace(write.value))
+    return values
+
+
+def _methods_that_assign(instance: Instance, name: str) -> Iterator[Frame]:
+    for owner in ancestors(instance.of) if isinstance(instance.of, Class) else ():
+        for definition in owner.form.definitions if isinstance(owner, Class) else ():
+            if definition.kind == "function" and f".{name} =" in definition.extent.text:
+                assert isinstance(owner, Class)
+                if isinstance(method := bound(owner, definition, instance), Closure):
+                    yield enter(method)
+
+
+def constructor_frames(instance: Instance) -> Sequence[Frame]:
+    """The constructor's own frame, then those of the constructors that it calls through `super`."""
+    if "constructors" not in instance.__dict__:
+        frames: list[Frame] = []
+        instance.__dict__["constructors"] = frames
+        named, site = instance.of, instance.site
+        found = (find_member(named, name) for name in _CONSTRUCTORS) if isinstance(named, Class) else ()
+        first = next(filter(None, found), None)
+        constructor = bound(*first, instance) if first else None
+        while isinstance(constructor, Closure) and (site is None or can_enter(constructor, site.frame)):
+            frames.append(enter(constructor, site))
+            site = _super_call(frames[-1])
+            constructor = site.callee if site else None
+    known: Sequence[Frame] = instance.__dict__["constructors"]
+    return known
+
+
+def library_construction(instance: Instance) -> Site | None:
+    """The call whose arguments reach the constructor of a library's class that this one derives from."""
+    frames = constructor_frames(instance)
+    return _super_call(frames[-1]) if frames else instance.site
+
+
+def _super_call(frame: Frame) -> Site | None:
+    for call in flow_of(frame.code).calls:
+        match call.callee:
+            case form.Operation(operator="super", operands=[_, form.Constant(value=name), *_]):
+                if name in _CONSTRUCTORS:
+                    return frame.site(call)
+    return None
+
+
+def inherited(frame: Frame, name: str, span: Span) -> Origin | None:
+    """What `super.name` means in a method."""
+    owner = next((outer.owner for outer in frame.outward() if outer.owner), None)
+    receiver = next((outer.receiver for outer in frame.outward() if outer.receiver), None)
+    if owner is None or not isinstance(receiver, Instance | Class):
+        return None
+    found = find_member(owner, name, skip=1)
+    return bound(*found, receiver) if found else Attribute(span, receiver, name)

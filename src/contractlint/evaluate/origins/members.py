@@ -1,0 +1,121 @@
+"""`owner.name` and `owner[key]`, for every kind of owner."""
+
+from functools import partial
+
+from contractlint.core.errors import InputError
+from contractlint.core.source import Span
+from contractlint.evaluate.origins.classes import member_of
+from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.types import instances_of
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Class,
+    Closure,
+    Element,
+    Imported,
+    Instance,
+    Items,
+    Library,
+    Literal,
+    OneOf,
+    Origin,
+    Record,
+    Tracing,
+    Typed,
+    Unknown,
+    alternatives,
+    items_of,
+    one_of,
+)
+from contractlint.evaluate.values import UNDEFINED
+
+
+def member(tracer: Tracing, owner: Origin, name: str, span: Span) -> Origin:
+    match owner:
+        case OneOf():
+            present = [option for option in owner.options if not is_absent(option)] or owner.options
+            return one_of(span, (member(tracer, option, name, span) for option in present))
+        case Typed():
+            return _of_typed(tracer, owner, name, span)
+        case Library():
+            return Library(span, f"{owner.name}.{name}")
+        case Imported():
+            return _exported(tracer, owner, name, span)
+        case Record():
+            return _of_record(tracer, owner, name, span)
+        case Instance() | Class():
+            return member_of(owner, name, span) or Attribute(span, owner, name)
+        case Items() if name.isdigit() and not any(isinstance(item, Element) for item in owner.items):
+            return owner.items[int(name)] if int(name) < len(owner.items) else Literal(span, UNDEFINED)
+        case Literal() if is_absent(owner):
+            return Literal(span, UNDEFINED)
+    return Attribute(span, owner, name)
+
+
+def entry(record: Record, name: str) -> Origin | None:
+    """Only what is known to be there."""
+    found = contents_of(record).entries.get(name)
+    return found.value if found else None
+
+
+def any_element(collection: Origin, span: Span) -> Origin:
+    """What a loop over it sees, or a subscript that is not known."""
+    values: list[Origin] = []
+    for option in alternatives(collection):
+        if isinstance(option, Record) and not contents_of(option).others:
+            values += (found.value for found in contents_of(option).entries.values())
+        else:
+            values += items_of(option) if isinstance(option, Items) else [Element(span, collection)]
+    return one_of(span, values)
+
+
+def is_absent(origin: Origin) -> bool:
+    return isinstance(origin, Literal) and (origin.value is None or origin.value is UNDEFINED)
+
+
+def _exported(tracer: Tracing, owner: Imported, name: str, span: Span) -> Origin:
+    try:
+        target = owner.namespace.member(name)
+    except InputError as error:
+        return Unknown(error.span or span, error.message)
+    return tracer.origin_of(target, span) if target else Unknown(span, f"`{name}` is not exported")
+
+
+def _of_record(tracer: Tracing, record: Record, name: str, span: Span) -> Origin:
+    contents = contents_of(record)
+    if name not in contents.entries:
+        others = [Attribute(span, other, name) for other in contents.others]
+        return one_of(span, others) if others else Attribute(span, record, name)
+    value = contents.entries[name].value
+    if isinstance(value, Closure) and value.form.receiver == "this" and value.receiver is None:
+        value.receiver = record
+    return value
+
+
+def _of_typed(tracer: Tracing, owner: Typed, name: str, span: Span) -> Origin:
+    """The value knows best. Where it is not known, the stated type still has methods and typed fields."""
+    options = alternatives(owner)
+    known = [option for option in options if isinstance(option, Instance | Record | Class | Imported | Items)]
+    if known:
+        return one_of(span, (member(tracer, option, name, span) for option in known))
+    declared = [found for instance in instances_of(owner.type) if (found := member_of(instance, name, span))]
+    if declared:
+        return one_of(span, (_through(owner, found, name, span) for found in declared))
+    if isinstance(owner.value, Typed) and not isinstance(
+        inner := member(tracer, owner.value, name, span), Attribute
+    ):
+        return inner
+    return Attribute(span, owner, name)
+
+
+def _through(owner: Typed, declared: Origin, name: str, span: Span) -> Origin:
+    """A field that the class gives no value keeps its way back to the value that it was read from."""
+    if isinstance(declared, Typed):
+        return Typed(span, declared.type, partial(_value_or_attribute, owner, declared, name, span))
+    return declared
+
+
+def _value_or_attribute(owner: Typed, declared: Typed, name: str, span: Span) -> Origin:
+    value = declared.value
+    is_blank = isinstance(value, Attribute) and isinstance(value.owner, Instance) and value.name == name
+    return Attribute(span, owner, name) if is_blank else value

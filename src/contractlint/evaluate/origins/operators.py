@@ -1,0 +1,110 @@
+"""Operators and conditions, as far as they choose between origins or put strings and lists together."""
+
+from contractlint.evaluate.origins.classes import inherited
+from contractlint.evaluate.origins.members import is_absent
+from contractlint.evaluate.origins.values import (
+    Class,
+    Closure,
+    Computed,
+    Frame,
+    Instance,
+    Items,
+    Literal,
+    OneOf,
+    Origin,
+    Record,
+    Text,
+    Unknown,
+    alternatives,
+    items_of,
+    one_of,
+)
+from contractlint.evaluate.values import UNDEFINED
+from contractlint.ir import form
+
+
+def operation(node: form.Operation, frame: Frame) -> Origin:
+    match node:
+        case form.Operation(operator="super", operands=[_, form.Constant(value=name), *_]):
+            return inherited(frame, name, node.span) or Unknown(node.span, "the base class is not known")
+        case form.Operation(operator="elements", operands=[only]):
+            return frame.trace(only)
+    operands = tuple(map(frame.trace, node.operands))
+    if node.operator in ("+", "+="):
+        return _sum(node, operands)
+    return _decided(node, operands) or Computed(node.span, node.operator, operands)
+
+
+def logical(node: form.Logical, frame: Frame) -> Origin:
+    left = frame.trace(node.left)
+    if node.operator == "and":
+        truth = truth_of(left)
+        falsy = Computed(node.left.span, "falsy", (left,))
+        return (
+            left
+            if truth is False
+            else frame.trace(node.right)
+            if truth
+            else one_of(node.span, (falsy, frame.trace(node.right)))
+        )
+    options = alternatives(left)
+    kept = [option for option in options if not _is_replaced(option, node.operator)]
+    if len(kept) == len(options) and all(_is_settled(option) for option in kept):
+        return left
+    return one_of(node.span, (*([left] if len(kept) == len(options) else kept), frame.trace(node.right)))
+
+
+def conditional(node: form.If, frame: Frame) -> Origin:
+    truth = truth_of(frame.trace(node.test))
+    arms = (node.then, node.otherwise) if truth is None else (node.then if truth else node.otherwise,)
+    return one_of(node.span, (frame.trace(arm) for arm in arms if arm))
+
+
+def truth_of(origin: Origin) -> bool | None:
+    """None if it may be either."""
+    truths = {_truth(option) for option in alternatives(origin)}
+    return truths.pop() if len(truths) == 1 else None
+
+
+def _truth(option: Origin) -> bool | None:
+    if isinstance(option, Literal):
+        return not is_absent(option) and bool(option.value)
+    if isinstance(option, Text):
+        return True if any(isinstance(part, Literal) and _truth(part) for part in option.parts) else None
+    return True if isinstance(option, Closure | Class | Instance) else None
+
+
+def _is_replaced(option: Origin, operator: str) -> bool:
+    if operator == "or":
+        return _truth(option) is False
+    return is_absent(option) if operator == "??" else getattr(option, "value", None) is UNDEFINED
+
+
+def _is_settled(option: Origin) -> bool:
+    return isinstance(option, Literal | Text | Record | Items | Closure | Class | Instance)
+
+
+def _sum(node: form.Operation, operands: tuple[Origin, ...]) -> Origin:
+    options = [option for operand in operands for option in alternatives(operand)]
+    if any(isinstance(option, Items) for option in options):
+        return Items(node.span, lambda: [item for operand in operands for item in items_of(operand)])
+    if any(isinstance(option, Text) or isinstance(getattr(option, "value", None), str) for option in options):
+        return Text(node.span, operands)
+    return Computed(node.span, "+", operands)
+
+
+def _decided(node: form.Operation, operands: tuple[Origin, ...]) -> Origin | None:
+    """A test of values that are known, such as a wrapper's test of the method that it was given."""
+    if node.operator == "not":
+        truth = truth_of(operands[0])
+        return None if truth is None else Literal(node.span, not truth)
+    if node.operator not in ("==", "is", "nullish") or any(
+        isinstance(operand, OneOf) for operand in operands
+    ):
+        return None
+    match [option for operand in operands for option in alternatives(operand)]:
+        case [only] if node.operator == "nullish" and _is_settled(only):
+            return Literal(node.span, is_absent(only))
+        case [Literal(value=left), Literal(value=right)] if len(operands) == 2:
+            return Literal(node.span, left == right)
+    return None

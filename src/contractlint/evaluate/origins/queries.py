@@ -1,0 +1,127 @@
+"""What the readers of libraries ask about an origin."""
+
+from collections.abc import Iterator
+from itertools import islice, product
+from typing import TypeAlias
+
+from contractlint.evaluate.origins.classes import ancestors
+from contractlint.evaluate.origins.types import instances_of
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Class,
+    Closure,
+    Instance,
+    Library,
+    Literal,
+    Origin,
+    Result,
+    Site,
+    Text,
+    Typed,
+    alternatives,
+    layers,
+)
+
+Spelling: TypeAlias = tuple[str | Origin, ...]
+"""One way a string can come out: its known stretches, with the origin of each hole between them."""
+
+MAX_SPELLINGS = 32
+
+
+def library_names(origin: Origin | None) -> frozenset[str]:
+    """How a value is reached from outside the checkout, with `()` for a call or an instance.
+
+    `express.Router().get` is the `get` of what `express.Router` returned. A parameter whose type is
+    `fastapi.APIRouter`, and an instance of a subclass of it, are both `fastapi.APIRouter()`.
+    """
+    if origin is None:
+        return frozenset()
+    if "library_names" not in origin.__dict__:
+        origin.__dict__["library_names"] = frozenset()  # A value may lead back to itself.
+        origin.__dict__["library_names"] = frozenset(
+            name for layer in layers(origin) for name in _names(layer)
+        )
+    names: frozenset[str] = origin.__dict__["library_names"]
+    return names
+
+
+def _names(origin: Origin) -> Iterator[str]:
+    match origin:
+        case Library():
+            yield origin.name
+        case Attribute():
+            yield from (f"{name}.{origin.name}" for name in library_names(origin.owner))
+        case Result():
+            yield from (f"{name}()" for name in library_names(origin.site.callee))
+        case Instance():
+            yield from (f"{name}()" for name in library_names(origin.of))
+        case Typed():
+            yield from (name for instance in instances_of(origin.type) for name in library_names(instance))
+        case Class():
+            bases = (base for base in ancestors(origin) if not isinstance(base, Class))
+            yield from (name for base in bases for name in library_names(base))
+
+
+def is_from(origin: Origin | None, *names: str) -> bool:
+    return not library_names(origin).isdisjoint(names)
+
+
+def call_of(origin: Origin | None, *names: str) -> Site | None:
+    """The call that made a value, if its callee has one of these library names."""
+    sites = (option.site for option in alternatives(origin) if isinstance(option, Result))
+    return next((site for site in sites if is_from(site.callee, *names)), None)
+
+
+def closures(origin: Origin | None) -> list[Closure]:
+    return [option for option in alternatives(origin) if isinstance(option, Closure)]
+
+
+def spellings(origin: Origin) -> list[Spelling]:
+    if "spellings" not in origin.__dict__:
+        origin.__dict__["spellings"] = [(origin,)]  # A string may be made from itself.
+        options = alternatives(origin)
+        is_one_hole = len(options) == 1 and not isinstance(options[0], Text | Literal)
+        spelled = [(origin,)] if is_one_hole else [way for option in options for way in _spell(option)]
+        distinct = list(dict.fromkeys(spelled))
+        origin.__dict__["spellings"] = distinct if len(distinct) <= MAX_SPELLINGS else [(origin,)]
+    found: list[Spelling] = origin.__dict__["spellings"]
+    return found
+
+
+def _spell(origin: Origin) -> list[Spelling]:
+    if isinstance(origin, Literal) and type(origin.value) in (str, int):
+        return [(str(origin.value),) if origin.value != "" else ()]
+    if not isinstance(origin, Text):
+        return [(origin,)]
+    choices = [spellings(part) for part in origin.parts]
+    # Where the ways multiply, the last choices become holes: the start of a string says most.
+    for index in reversed(range(len(choices))):
+        if (
+            len(list(islice(product(*choices), MAX_SPELLINGS + 1))) > MAX_SPELLINGS
+            and len(choices[index]) > 1
+        ):
+            choices[index] = [(origin.parts[index],)]
+    return [_joined(ways) for ways in product(*choices)]
+
+
+def _joined(ways: tuple[Spelling, ...]) -> Spelling:
+    parts: list[str | Origin] = []
+    for part in (part for way in ways for part in way):
+        if isinstance(part, str) and parts and isinstance(last := parts[-1], str):
+            parts[-1] = last + part
+        else:
+            parts.append(part)
+    return tuple(parts)
+
+
+def strings(origin: Origin | None) -> list[str] | None:
+    """Each string that it may be; None unless all are known in full."""
+    ways = spellings(origin) if origin else []
+    if not ways or any(not isinstance(part, str) for way in ways for part in way):
+        return None
+    return ["".join(map(str, way)) for way in ways]
+
+
+def string(origin: Origin | None) -> str | None:
+    found = strings(origin)
+    return found[0] if found and len(found) == 1 else None

@@ -1,0 +1,214 @@
+"""Finds the code that may matter to a reader: frames, calls, callers and subclasses.
+
+A word in the text only narrows what is parsed. Whether a call is the one wanted is decided by its origin.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from contractlint.core.errors import InputError
+from contractlint.core.source import Span
+from contractlint.evaluate.origins.calling import can_enter, enter, parameter_value
+from contractlint.evaluate.origins.classes import ancestors, bound, constructor_frames, field_frame
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.queries import closures
+from contractlint.evaluate.origins.tracer import Tracer, turn_of
+from contractlint.evaluate.origins.types import instance_of
+from contractlint.evaluate.origins.values import (
+    Argument,
+    Attribute,
+    Class,
+    Closure,
+    Element,
+    Frame,
+    Instance,
+    Origin,
+    Site,
+    alternatives,
+    items_of,
+    one_of,
+)
+from contractlint.ir import form
+from contractlint.ir.form import Definition
+from contractlint.ir.modules import Module
+from contractlint.languages.table import language_of, open_module
+
+_MAX_TURNS = 500
+_MAX_CALLER_DEPTH = 6
+
+
+def words(names: Iterable[str]) -> re.Pattern[str]:
+    """Matches any of these names as a whole word."""
+    return re.compile(rf"(?<![\w$])(?:{'|'.join(map(re.escape, sorted(names)))})(?![\w$])")
+
+
+def mentions(span: Span, pattern: re.Pattern[str]) -> bool:
+    return pattern.search(span.source.text, span.start, span.end) is not None
+
+
+def modules_mentioning(tracer: Tracer, paths: Iterable[str], *needles: str) -> Iterator[Module]:
+    """A file that cannot be read is passed over, so a caller that must not miss one opens them itself."""
+    for path in paths:
+        try:
+            text = tracer.project.source(path).text
+            if any(needle in text for needle in needles):
+                yield open_module(tracer.project, path)
+        except InputError:
+            continue
+
+
+def frames_mentioning(tracer: Tracer, module: Module, pattern: re.Pattern[str]) -> Iterator[Frame]:
+    """The statements, functions and methods of a file whose text matches, each read on its own."""
+    for definition in module.outline():
+        if mentions(definition.extent, pattern):
+            yield from frames_of(tracer, definition, pattern)
+
+
+def frames_of(tracer: Tracer, definition: Definition, pattern: re.Pattern[str]) -> Iterator[Frame]:
+    if definition.kind in ("type", "enum"):
+        return
+    origin = (
+        tracer.origin_of(definition, definition.span) if definition.kind in ("function", "class") else None
+    )
+    if isinstance(origin, Class):
+        yield from method_frames(origin, instance_of(origin), pattern)
+    else:
+        yield from with_inner_frames(
+            enter(origin) if isinstance(origin, Closure) else tracer.frame_of(definition), pattern
+        )
+
+
+def method_frames(owner: Class, receiver: Instance, pattern: re.Pattern[str]) -> Iterator[Frame]:
+    """The members that `owner` declares, run on an instance of it or of a subclass."""
+    for definition in owner.form.definitions:
+        if not mentions(definition.extent, pattern):
+            continue
+        if definition.kind != "function":
+            yield from with_inner_frames(field_frame(owner, definition, receiver), pattern)
+        elif isinstance(method := bound(owner, definition, receiver), Closure):
+            yield from with_inner_frames(enter(method), pattern)
+
+
+def with_inner_frames(frame: Frame, pattern: re.Pattern[str]) -> Iterator[Frame]:
+    """A frame, and the functions written inside it whose text matches."""
+    yield frame
+    for function in flow_of(frame.code).functions:
+        if mentions(function.span, pattern):
+            for closure in closures(frame.trace(function)):
+                yield from with_inner_frames(enter(closure), pattern)
+
+
+def callee_name(call: form.Call) -> str:
+    """The last word of what is called: `get` in `api.users.get(…)`."""
+    match call.callee:
+        case form.Name(name=name) | form.Member(key=form.Constant(value=str() as name)):
+            return name
+    return ""
+
+
+def call_sites(frame: Frame, is_wanted: Callable[[form.Call], bool] | None = None) -> Iterator[Site]:
+    """In the order in which they run. A call in a loop over a known list comes once for each item."""
+    flow = flow_of(frame.code)
+    for call in filter(is_wanted, flow.calls):
+        frames = [frame]
+        for guard in flow.guards.get(call, ()):
+            if isinstance(guard, form.ForEach):
+                frames = [turn for outer in frames for turn in _turns(outer, guard)][:_MAX_TURNS]
+        yield from (turn.site(call) for turn in frames)
+
+
+def _turns(frame: Frame, loop: form.ForEach) -> list[Frame]:
+    items = items_of(frame.trace(loop.source))
+    if all(isinstance(item, Element) for item in items):
+        return [frame]
+    return [turn_of(frame, loop, item) for item in items]
+
+
+def subclasses(tracer: Tracer, base: Class) -> list[Class]:
+    """Every class of the checkout that derives from this one, however far down."""
+    known: dict[form.ClassOf, list[Class]] = tracer.__dict__.setdefault("subclasses", {})
+    if base.form not in known:
+        known[base.form] = found = []
+        name = base.form.name
+        for module in modules_mentioning(tracer, _kin(tracer, base.span), name) if name else ():
+            for definition in module.outline():
+                if definition.kind == "class" and definition.derives_from and name in definition.extent.text:
+                    derived = tracer.origin_of(definition, definition.span)
+                    if isinstance(derived, Class) and _is_below(derived, base) and derived not in found:
+                        found += [
+                            derived,
+                            *(below for below in subclasses(tracer, derived) if below not in found),
+                        ]
+    return known[base.form]
+
+
+def _is_below(derived: Class, base: Class) -> bool:
+    return any(isinstance(above, Class) and above.form is base.form for above in ancestors(derived)[1:])
+
+
+def callers(tracer: Tracer, closure: Closure) -> list[Frame]:
+    """The frames of a function, one for each place that calls it by its name or constructs its class."""
+    known: dict[form.Function, list[Frame]] = tracer.__dict__.setdefault("callers", {})
+    if closure.form not in known:
+        known[closure.form] = []
+        known[closure.form] = list(_callers(tracer, closure))
+    return known[closure.form]
+
+
+def _callers(tracer: Tracer, closure: Closure) -> Iterator[Frame]:
+    names = _names_of(tracer, closure)
+    pattern = words(names)
+    for module in modules_mentioning(tracer, _kin(tracer, closure.span), *names):
+        for frame in frames_mentioning(tracer, module, pattern):
+            for site in call_sites(frame, lambda call: callee_name(call) in names):
+                for callee in alternatives(site.callee):
+                    if (
+                        isinstance(callee, Closure)
+                        and callee.form is closure.form
+                        and can_enter(callee, frame)
+                    ):
+                        yield enter(callee, site)
+                    elif isinstance(callee, Class):
+                        made = [
+                            found
+                            for found in alternatives(frame.trace(site.form))
+                            if isinstance(found, Instance)
+                        ]
+                        frames = (inner for instance in made for inner in constructor_frames(instance))
+                        yield from (inner for inner in frames if inner.code is closure.form)
+
+
+def _names_of(tracer: Tracer, closure: Closure) -> set[str]:
+    owner = closure.frame.owner
+    if owner and closure.form.name in ("constructor", "__init__"):
+        return {named.form.name for named in (owner, *subclasses(tracer, owner))}
+    names = {closure.form.name}
+    for name, binders in flow_of(closure.frame.code).binders.items():
+        if any(getattr(binder, "value", None) is closure.form for binder in binders):
+            names.add(name)
+    if closure.frame.parent is None and closure.frame.definition:
+        names.add(closure.frame.definition.name)
+    return names - {""}
+
+
+def through_callers(tracer: Tracer, origin: Origin, depth: int = 0) -> Origin:
+    """Replaces a parameter at the root of `a.b.c` by what the callers of its function pass for it."""
+    options: list[Origin] = []
+    for option in alternatives(origin):
+        if isinstance(option, Attribute):
+            owner = through_callers(tracer, option.owner, depth)
+            options.append(option if owner is option.owner else tracer.member(owner, option.name))
+        elif isinstance(option, Argument) and option.frame.closure and depth < _MAX_CALLER_DEPTH:
+            passed = [
+                parameter_value(option.parameter, frame) for frame in callers(tracer, option.frame.closure)
+            ]
+            options += [through_callers(tracer, value, depth + 1) for value in passed] or [option]
+        else:
+            options.append(option)
+    return origin if options == alternatives(origin) else one_of(origin.span, options)
+
+
+def _kin(tracer: Tracer, span: Span) -> list[str]:
+    """The files in the same language."""
+    language = language_of(span.source.path)
+    return [path for path in tracer.project.files if language and path.endswith(language.suffixes)]

@@ -1,0 +1,229 @@
+"""Library functions that tracing goes through: they only pass a value on, or put a string together."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
+
+from contractlint.evaluate.origins.calling import result_of
+from contractlint.evaluate.origins.queries import closures, spellings, string
+from contractlint.evaluate.origins.types import instance_of
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Class,
+    Closure,
+    Element,
+    Given,
+    Items,
+    Library,
+    Literal,
+    Origin,
+    Record,
+    Site,
+    Text,
+    alternatives,
+    items_of,
+    one_of,
+)
+from contractlint.ir import form
+
+Summary: TypeAlias = Callable[[Site], Origin | None]
+"""Gives None for arguments that it knows nothing about."""
+
+
+def summarize(callee: Origin, site: Site) -> Origin | None:
+    if isinstance(callee, Library) and callee.name in FUNCTIONS:
+        return FUNCTIONS[callee.name](site)
+    if isinstance(callee, Attribute) and callee.name in METHODS:
+        return METHODS[callee.name](callee.owner, site)
+    return None
+
+
+def _first(site: Site) -> Origin | None:
+    return site.argument(0)
+
+
+def _second(site: Site) -> Origin | None:
+    return site.argument(1)
+
+
+def _callback_result(site: Site) -> Origin | None:
+    results = [result_of(closure, Given(()), site.frame) for closure in closures(site.argument(0))]
+    return one_of(site.span, results) if results else None
+
+
+def _injected(site: Site) -> Origin | None:
+    named = [option for option in alternatives(site.argument(0)) if isinstance(option, Class | Library)]
+    return instance_of(named[0]) if named else None
+
+
+def _merged(site: Site) -> Origin | None:
+    spreads = tuple(form.Spread(argument.span, argument) for argument in site.form.arguments)
+    return Record(site.span, form.RecordOf(site.span, spreads + site.keywords.form.parts), site.frame)
+
+
+def _listed(site: Site) -> Origin | None:
+    given = site.argument(0)
+    return Items(site.span, lambda: items_of(given) if given else ())
+
+
+def _separated(site: Site, parts: list[Origin], separator: Origin) -> Origin:
+    return Text(site.span, tuple(piece for part in parts for piece in (separator, part))[1:])
+
+
+def _joined_path(site: Site) -> Origin | None:
+    parts = [_trimmed(part, "/" * (index > 0), "/") for index, part in enumerate(site.positional)]
+    return _separated(site, parts, Literal(site.span, "/"))
+
+
+def _printed(site: Site) -> Origin | None:
+    template = string(site.argument(0))
+    return (
+        None if template is None else _formatted(site, template, r"%[-+# 0-9.]*[a-zA-Z]", site.positional[1:])
+    )
+
+
+def _formatted(site: Site, template: str, hole: str, values: Iterable[Origin]) -> Origin | None:
+    """`hole` matches each place for a value. Its group, if it has one, may name a keyword argument."""
+    remaining = iter(values)
+    parts: list[Origin] = []
+    done = 0
+    for found in re.finditer(hole, template):
+        name = found[1] if found.groups() else ""
+        value = site.keyword(name) if name and not name.isdigit() else next(remaining, None)
+        if value is None:
+            return None
+        parts += [Literal(site.span, template[done : found.start()]), value]
+        done = found.end()
+    return Text(site.span, (*parts, Literal(site.span, template[done:])))
+
+
+def _trimmed(text: Origin, leading: str, trailing: str) -> Origin:
+    ways = []
+    for way in spellings(text):
+        parts = list(way)
+        if parts and isinstance(parts[0], str):
+            parts[0] = parts[0].lstrip(leading)
+        if parts and isinstance(parts[-1], str):
+            parts[-1] = parts[-1].rstrip(trailing)
+        ways.append(
+            Text(
+                text.span,
+                tuple(Literal(text.span, part) if isinstance(part, str) else part for part in parts),
+            )
+        )
+    return one_of(text.span, ways)
+
+
+def _is_text(origin: Origin) -> bool:
+    return any(
+        isinstance(option, Text) or isinstance(getattr(option, "value", None), str)
+        for option in alternatives(origin)
+    )
+
+
+def _strip(leading: bool, trailing: bool) -> Callable[[Origin, Site], Origin | None]:
+    def strip(text: Origin, site: Site) -> Origin | None:
+        characters = string(site.argument(0)) if site.form.arguments else " "
+        if characters is None or not _is_text(text):
+            return None
+        return _trimmed(text, characters * leading, characters * trailing)
+
+    return strip
+
+
+def _replace(text: Origin, site: Site) -> Origin | None:
+    """Only the two usual jobs: trimming slashes with a pattern, and filling in a named hole."""
+    replacement = site.argument(1)
+    if replacement is None or not _is_text(text):
+        return None
+    if trim := re.fullmatch(r"/(\^)?\\/[+*]?(\$)?/g?", site.form.arguments[0].span.text):
+        is_removed = string(replacement) == "" and (trim[1] or trim[2])
+        return _trimmed(text, "/" * bool(trim[1]), "/" * bool(trim[2])) if is_removed else None
+    old = string(site.argument(0))
+    if not old:
+        return None
+    ways = []
+    for way in spellings(text):
+        parts: list[Origin] = []
+        for part in way:
+            pieces = (
+                [Literal(site.span, piece) for piece in part.split(old)] if isinstance(part, str) else [part]
+            )
+            parts.append(_separated(site, list(pieces), replacement))
+        ways.append(Text(site.span, tuple(parts)))
+    return one_of(site.span, ways)
+
+
+def _format(text: Origin, site: Site) -> Origin | None:
+    template = string(text)
+    return None if template is None else _formatted(site, template, r"\{(\w*)[^{}]*\}", site.positional)
+
+
+def _join(owner: Origin, site: Site) -> Origin | None:
+    """JavaScript calls it on the list, and Python on the separator."""
+    other = site.argument(0) or Literal(site.span, ",")
+    separator, listed = (owner, other) if _is_text(owner) else (other, owner)
+    items = items_of(listed)
+    return None if any(isinstance(item, Element) for item in items) else _separated(site, items, separator)
+
+
+def _concat(owner: Origin, site: Site) -> Origin | None:
+    if _is_text(owner):
+        return Text(site.span, (owner, *site.positional))
+    if any(isinstance(option, Items) for option in alternatives(owner)):
+        return Items(
+            site.span, lambda: [item for part in (owner, *site.positional) for item in items_of(part)]
+        )
+    return None
+
+
+def _same_text(owner: Origin, site: Site) -> Origin | None:
+    return owner if _is_text(owner) else None
+
+
+def _recased(change: Callable[[str], str]) -> Callable[[Origin, Site], Origin | None]:
+    def recase(owner: Origin, site: Site) -> Origin | None:
+        known = string(owner)
+        return None if known is None else Literal(site.span, change(known))
+
+    return recase
+
+
+def _bound(owner: Origin, site: Site) -> Origin | None:
+    found = closures(owner)
+    if len(site.form.arguments) != 1 or not found:
+        return None
+    return one_of(
+        site.span, (Closure(site.span, known.form, known.frame, site.argument(0)) for known in found)
+    )
+
+
+FUNCTIONS: dict[str, Summary] = {
+    **dict.fromkeys(
+        ("Object.freeze", "Promise.resolve", "String", "encodeURI", "encodeURIComponent"), _first
+    ),
+    **dict.fromkeys(
+        ("react.useCallback", "builtins.str", "urllib.parse.quote", "copy.copy", "copy.deepcopy"), _first
+    ),
+    **dict.fromkeys(("net/url.PathEscape", "net/url.QueryEscape"), _first),
+    **dict.fromkeys(("builtins.list", "builtins.tuple", "Array.from"), _listed),
+    **dict.fromkeys(("builtins.dict", "Object.assign"), _merged),
+    **dict.fromkeys(("path.Join", "net/url.JoinPath", "posixpath.join", "path.posix.join"), _joined_path),
+    "typing.cast": _second,
+    "react.useMemo": _callback_result,
+    "@angular/core.inject": _injected,
+    "fmt.Sprintf": _printed,
+}
+METHODS: dict[str, Callable[[Origin, Site], Origin | None]] = {
+    **dict.fromkeys(("strip", "trim"), _strip(leading=True, trailing=True)),
+    **dict.fromkeys(("replace", "replaceAll"), _replace),
+    **dict.fromkeys(("toString", "to_string", "to_owned", "as_str"), _same_text),
+    **dict.fromkeys(("upper", "toUpperCase"), _recased(str.upper)),
+    **dict.fromkeys(("lower", "toLowerCase"), _recased(str.lower)),
+    "lstrip": _strip(leading=True, trailing=False),
+    "rstrip": _strip(leading=False, trailing=True),
+    "format": _format,
+    "join": _join,
+    "concat": _concat,
+    "bind": _bound,
+}

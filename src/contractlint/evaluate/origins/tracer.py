@@ -1,0 +1,250 @@
+"""Traces an expression back to its origin, through variables, parameters, fields, calls and imports."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from msgspec.structs import replace
+
+from contractlint.core.errors import InputError
+from contractlint.core.source import Span
+from contractlint.evaluate.origins import members, operators
+from contractlint.evaluate.origins.calling import enter, parameter_value, result_of
+from contractlint.evaluate.origins.flow import Binder, flow_of
+from contractlint.evaluate.origins.records import key_name, list_of
+from contractlint.evaluate.origins.summaries import summarize
+from contractlint.evaluate.origins.types import applied, class_in
+from contractlint.evaluate.origins.values import (
+    Class,
+    Closure,
+    Frame,
+    Imported,
+    Instance,
+    Library,
+    Literal,
+    Origin,
+    Record,
+    Result,
+    Site,
+    Text,
+    Type,
+    Typed,
+    Unknown,
+    alternatives,
+    one_of,
+)
+from contractlint.ir import form
+from contractlint.ir.form import Definition, Form
+from contractlint.ir.modules import External, Module, Namespace, Target
+from contractlint.languages.table import open_module
+from contractlint.project.checkout import Project
+
+_MAX_NESTING = 120
+
+
+class Tracer:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._frames: dict[Definition, Frame] = {}
+        self._defined: dict[Definition, Origin] = {}
+        self._nesting = 0
+
+    def trace(self, node: Form, frame: Frame) -> Origin:
+        if isinstance(node, form.Constant) and node.annotation is None:
+            return Literal(node.span, node.value)
+        if node not in frame.traced:
+            if node.annotation:
+                stated = Type(node.annotation, frame)
+                frame.traced[node] = Typed(node.span, stated, partial(self._bounded, node, frame))
+            else:
+                frame.traced[node] = Unknown(node.span, "this is defined by itself")
+                frame.traced[node] = self._bounded(node, frame)
+        origin: Origin = frame.traced[node]
+        return origin
+
+    def entry(self, record: Record, name: str) -> Origin | None:
+        return members.entry(record, name)
+
+    def member(self, owner: Origin, name: str) -> Origin:
+        return members.member(self, owner, name, owner.span)
+
+    def module_at(self, span: Span) -> Module:
+        return open_module(self.project, span.source.path)
+
+    def target_of(self, name: Form, *, is_type: bool = False) -> Target | None:
+        """What a name or a dotted name at the top level declares or imports; None if that is broken."""
+        try:
+            if isinstance(name, form.Name):
+                return self.module_at(name.span).lookup(name.name, name.span, is_type=is_type)
+            if isinstance(name, form.Member) and isinstance(name.key, form.Constant):
+                owner = self.target_of(name.target, is_type=is_type)
+                if isinstance(owner, External):
+                    return External(f"{owner.name}.{name.key.value}")
+                return owner.member(name.key.value, is_type=is_type) if isinstance(owner, Namespace) else None
+        except InputError:
+            pass
+        return None
+
+    def origin_of(self, target: Target, span: Span) -> Origin:
+        """`span` is where it is named."""
+        if isinstance(target, External):
+            return Library(span, target.name)
+        if isinstance(target, Namespace):
+            return Imported(span, target)
+        if target not in self._defined:
+            self._defined[target] = Unknown(target.span, f"`{target.name}` is defined by itself")
+            self._defined[target] = self._define(target)
+        return self._defined[target]
+
+    def frame_of(self, definition: Definition) -> Frame:
+        """The frame in which an entry of an outline runs as its file is loaded."""
+        if definition not in self._frames:
+            node = definition.form
+            # Making a function runs none of it.
+            is_declared = isinstance(node, form.Function) and definition.kind == "function"
+            code = form.Block(node.span, getattr(node, "decorators", ()) if is_declared else (node,))
+            self._frames[definition] = Frame(tracer=self, code=code, definition=definition)
+        return self._frames[definition]
+
+    def neighbours(self, definition: Definition) -> Iterable[Frame]:
+        """The later top-level statements of its file that mention a name, and so may change its value."""
+        if definition.kind != "variable":
+            return ()
+        return [
+            self.frame_of(other)
+            for other in self._outline_around(definition)
+            if other.kind == "statement" and other.extent.start > definition.extent.start
+        ]
+
+    def _outline_around(self, definition: Definition) -> list[Definition]:
+        try:
+            outline = self.module_at(definition.span).outline()
+        except InputError:
+            return []
+        return [
+            other for other in outline if other is not definition and definition.name in other.extent.text
+        ]
+
+    def _define(self, definition: Definition) -> Origin:
+        node, frame = definition.form, self.frame_of(definition)
+        if not isinstance(node, form.Variable):
+            return frame.trace(node)
+        value = partial(self._variable, definition, node, frame)
+        return Typed(definition.span, Type(node.annotation, frame), value) if node.annotation else value()
+
+    def _variable(self, definition: Definition, node: form.Variable, frame: Frame) -> Origin:
+        """One that starts out empty holds what the functions of its file assign to it."""
+        initial = frame.trace(node.value) if node.value else None
+        if initial and not members.is_absent(initial):
+            return initial
+        values = [initial] if initial else []
+        for other in self._outline_around(definition):
+            origin = self.origin_of(other, other.span) if other.kind == "function" else None
+            inner = enter(origin) if isinstance(origin, Closure) else self.frame_of(other)
+            for binder in flow_of(inner.code).binders.get(definition.name, ()):
+                if isinstance(binder, form.Assign) and binder.binding == "existing":
+                    values.append(inner.trace(binder.value))
+        return one_of(definition.span, values)
+
+    def _bounded(self, node: Form, frame: Frame) -> Origin:
+        if self._nesting >= _MAX_NESTING:
+            return Unknown(node.span, "this is too far from where its value is made")
+        self._nesting += 1
+        try:
+            return self._trace(node, frame)
+        except InputError as error:
+            return Unknown(error.span or node.span, error.message)
+        finally:
+            self._nesting -= 1
+
+    def _trace(self, node: Form, frame: Frame) -> Origin:
+        match node:
+            case form.Name():
+                return self._name(node, frame)
+            case form.Member():
+                owner, name = frame.trace(node.target), key_name(frame.trace(node.key))
+                return (
+                    members.any_element(owner, node.span)
+                    if name is None
+                    else members.member(self, owner, name, node.span)
+                )
+            case form.Call():
+                site = frame.site(node)
+                return one_of(node.span, (self._call(callee, site) for callee in alternatives(site.callee)))
+            case form.Operation():
+                return operators.operation(node, frame)
+            case form.Logical():
+                return operators.logical(node, frame)
+            case form.If():
+                return operators.conditional(node, frame)
+            case form.Assign():
+                return frame.trace(node.value)
+            case form.Block(steps=[*_, last]):
+                return frame.trace(last)
+        return self._made(node, frame)
+
+    def _made(self, node: Form, frame: Frame) -> Origin:
+        match node:
+            case form.Constant():
+                return Literal(node.span, node.value)
+            case form.Template():
+                return Text(node.span, tuple(map(frame.trace, node.parts)))
+            case form.RecordOf():
+                return Record(node.span, node, frame)
+            case form.ListOf():
+                return list_of(node, frame)
+            case form.Function():
+                return Closure(node.span, node, frame)
+            case form.ClassOf():
+                return class_in(node, frame)
+            case form.Made() if isinstance(target := node.make(), Definition | Namespace | External):
+                return self.origin_of(target, node.span)
+        return Unknown(node.span, getattr(node, "reason", "this is not followed"))
+
+    def _call(self, callee: Origin, site: Site) -> Origin:
+        if isinstance(callee, Closure):
+            return result_of(callee, site, site.frame)
+        if isinstance(callee, Class):
+            return Instance(site.span, applied(callee, site.type_arguments), site)
+        result: Result = site.__dict__.setdefault("result", Result(site.span, site))
+        return summarize(callee, site) or result
+
+    def _name(self, node: form.Name, frame: Frame) -> Origin:
+        inner: Frame | None = None
+        for outer in frame.outward():
+            if node.name == "this" and outer.receiver:
+                return outer.receiver
+            flow = flow_of(outer.code)
+            function = inner.code if inner and isinstance(inner.code, form.Function) else None
+            if binders := flow.captured_by(function, node.name) if inner else flow.read_by(node):
+                return one_of(node.span, (self._bound_by(binder, outer) for binder in binders))
+            inner = outer
+        target = self.module_at(node.span).lookup(node.name, node.span)
+        return (
+            self.origin_of(target, node.span) if target else Unknown(node.span, f"`{node.name}` is not known")
+        )
+
+    def _bound_by(self, binder: Binder, frame: Frame) -> Origin:
+        # What is bound outside a loop is the same in each of its turns.
+        while frame.turn:
+            loop, item, outside = frame.turn
+            if binder is loop:
+                return item
+            if loop in flow_of(frame.code).guards.get(binder, ()):
+                break
+            frame = outside
+        if isinstance(binder, form.Parameter):
+            return parameter_value(binder, frame)
+        if isinstance(binder, form.ForEach):
+            return members.any_element(frame.trace(binder.source), binder.span)
+        if isinstance(binder, form.Assign):
+            return frame.trace(binder.value)
+        return Unknown(binder.span, "this is an error that was caught")
+
+
+def turn_of(frame: Frame, loop: form.ForEach, item: Origin) -> Frame:
+    """The frame of one turn of a loop over a list that is known."""
+    key = (loop, item)
+    if key not in frame.traced:
+        frame.traced[key] = replace(frame, turn=(loop, item, frame), traced={})
+    turn: Frame = frame.traced[key]
+    return turn

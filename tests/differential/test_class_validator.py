@@ -129,5 +129,5 @@ def test_verdicts_are_those_of_the_library_or_undecided(tmp_path):
             if is_wrong and not is_about_the_type(source, value):
                 wrong.append(f"{source} on {json.dumps(value)}: {verdict.outcome}")
                 break
-    assert wrong == []
+    assert not wrong, "\n".join(wrong)
     assert undecided < len(sources) * len(values) / 20

@@ -1,12 +1,17 @@
 """Passes probes to code, and brings results back."""
 
+import math
+
 from contractlint.core.errors import InputError, Unreadable, Unresolved
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
 from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
 from contractlint.evaluate.nodes import ValueNode
-from contractlint.shapes.verdicts import Marker, Probe, Sized
+from contractlint.shapes.judging import judge
+from contractlint.shapes.model import Anything, Shape
+from contractlint.shapes.normal import normalize
+from contractlint.shapes.verdicts import Marker, Probe, Sized, Verdict
 
 
 class Unfollowed(Unreadable):
@@ -69,12 +74,21 @@ def run_on(function: v.Value, probe: Probe) -> Probe:
 
 def result_probe(result: v.Value, given: Probe) -> Probe:
     """What a function made of a probe. A `Date` that is made of a string stands for that string."""
+    if isinstance(result, v.Scalar) and isinstance(result.value, float):
+        return result.value  # It may be `NaN`, which `judge_result` knows.
     if isinstance(result, v.Unknown) and isinstance(result.callee, v.External):
         if result.callee.name == "Date":
             return given
         if "." in result.callee.name and not result.callee.name.startswith("JSON."):
             raise Unfollowed(result.reason, result.span)
     return plain(result)
+
+
+def judge_result(shape: Shape, result: Probe) -> Verdict:
+    """Code can also give `NaN` and `Infinity`, which no number schema takes."""
+    if isinstance(result, float) and not math.isfinite(result):
+        return Verdict("accepted" if normalize(shape).shapes(Anything) else "refused", shape.span)
+    return judge(shape, result)
 
 
 def problem(value: v.Value, expected: str = "") -> InputError:

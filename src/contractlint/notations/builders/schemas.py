@@ -176,6 +176,10 @@ class Caught(Wrapped, eq=False, kw_only=True):
 
 class Transformed(Wrapped, eq=False, kw_only=True):
     result: Shape
+    change: Callable[[Probe], Probe] | None = None
+    """Raises `InputError` where the result cannot be worked out."""
+    guard: Custom | None = None
+    """Set if it may itself refuse what `inner` gives."""
 
 
 class Preprocessed(Wrapped, eq=False, kw_only=True):

@@ -1,5 +1,6 @@
 """class-transformer's decorators: under which name a member travels, and what is done to its value."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Literal, TypeAlias
@@ -9,7 +10,7 @@ from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
 from contractlint.notations.builders.meaning.coercion import can_coerce
 from contractlint.notations.builders.meaning.preprocessing import preprocessed
-from contractlint.notations.builders.probes import probe_value, result_probe
+from contractlint.notations.builders.probes import judge_result, probe_value, result_probe, run_on
 from contractlint.notations.class_validator.decorators import Decorator
 from contractlint.shapes import model as m
 from contractlint.shapes.judging import judge
@@ -75,7 +76,7 @@ def transformed(shape: m.Shape, decorator: Decorator, takes_absence: bool) -> m.
     def verdict(result: Probe) -> Verdict:
         if result is Marker.ABSENT:
             return Verdict("accepted" if takes_absence else "refused", span)
-        return judge(shape, result)
+        return judge_result(shape, result)
 
     return preprocessed(span, shape, partial(_run, function), verdict)
 
@@ -91,5 +92,5 @@ def _run(function: v.Value, probe: Probe) -> Probe:
 def _convert(target: v.Value, item: Probe) -> Probe:
     if not isinstance(item, str | int | float):
         return item
-    result = calls.invoke(target, probe_value(item, target.span))
-    return result.value if isinstance(result, v.Scalar) and result.value == result.value else item
+    result = run_on(target, item)
+    return item if isinstance(result, float) and not math.isfinite(result) else result

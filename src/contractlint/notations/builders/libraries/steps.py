@@ -2,26 +2,32 @@
 
 import math
 import re
-from collections.abc import Callable
+import unicodedata
+from collections.abc import Callable, Collection
 from functools import cache, partial
 from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from contractlint.core.errors import InputError
+from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import Span
 from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
+from contractlint.ir.form import Leave, walk
 from contractlint.notations.builders import schemas as s
+from contractlint.notations.builders.libraries import formats
 from contractlint.notations.builders.meaning.narrowing import Test, Undecided, rule
 from contractlint.notations.builders.messages import says_of
 from contractlint.notations.builders.natives import Action, Call, Function, Method
-from contractlint.notations.builders.probes import plain, problem
+from contractlint.notations.builders.probes import plain, problem, run_on
 from contractlint.shapes import model as m
 from contractlint.shapes.verdicts import Probe, Validator
 
 Style = Literal["predicate", "context", "payload"]
 MAX_SAFE_INTEGER = 2**53 - 1
+_WORDING = ("message", "error", "errorMap", "description", "abort", "path", "params", "fatal")
+"""The options of a check that change only what it reports."""
+_BUILT_IN_CONVERSIONS = ("Number", "String", "Boolean", "parseInt", "parseFloat", "JSON.stringify")
 
 
 def leaf(make: Callable[[Span], m.Shape], *, takes_undefined: bool = False) -> Function:
@@ -33,7 +39,7 @@ def foreign(name: str) -> Function:
 
 
 def foreign_shape(name: str, span: Span) -> m.Shape:
-    return m.Foreign(span, name, m.String(span, format="date-time") if name == "Date" else None)
+    return formats.date_shape(span) if name == "Date" else m.Foreign(span, name)
 
 
 def instance(call: Call) -> s.Schema:
@@ -80,14 +86,23 @@ def default_of(given: v.Value) -> m.Default:
         return m.Default(None, given.span, known=False)
 
 
-def check(make: Callable[[s.Schema, Call], list[s.Check]]) -> Method:
-    """A check whose argument is not known leaves the rest of the schema readable."""
+def require_known_options(call: Call, known: Collection[str] = ()) -> None:
+    """Only Zod's checks take options."""
+    for given in call.arguments if call.dialect.library == "Zod" else ():
+        for name, entry in given.entries.items() if isinstance(given, v.Record) else ():
+            if name not in _WORDING and name not in known:
+                raise Unreadable(f"the option `{name}` is not evaluated", entry.key.span)
+
+
+def check(make: Callable[[s.Schema, Call], list[s.Check]], options: Collection[str] = ()) -> Method:
+    """A check with an argument or an option that is not known leaves the rest of the schema readable."""
 
     def apply(schema: s.Schema, call: Call) -> s.Schema:
         try:
+            require_known_options(call, options)
             return s.checked(schema, *make(schema, call))
         except InputError as error:
-            if isinstance(schema, s.Leaf) and isinstance(schema.shape, m.Foreign):
+            if isinstance(schema, s.Leaf) and isinstance(schema.shape, m.Foreign) and not schema.shape.wire:
                 return schema
             return s.checked(schema, rule(Undecided(error.span or call.at, error.message)))
 
@@ -121,15 +136,19 @@ def _has_too_many_units(dialect: s.Dialect, most: float, probe: Probe) -> bool:
     return units > most and not dialect.zod_from(4, 5)
 
 
+def is_unsafe(probe: Probe) -> bool:
+    return isinstance(probe, int | float) and abs(probe) > MAX_SAFE_INTEGER
+
+
 def integer(is_safe: Callable[[s.Dialect], bool]) -> Method:
     """The safe range is a rule and not a bound, since nobody means it as one."""
 
     def make(_: s.Schema, call: Call) -> list[s.Check]:
-        def is_unsafe(probe: Probe) -> bool:
-            return isinstance(probe, int | float) and abs(probe) > MAX_SAFE_INTEGER and is_safe(call.dialect)
+        def refuses(probe: Probe) -> bool:
+            return is_unsafe(probe) and is_safe(call.dialect)
 
         whole = limit(call, "integer", None, 0)
-        return [whole, rule(Test(call.at, is_unsafe, facet="limit"), whole.says)]
+        return [whole, rule(Test(call.at, refuses, facet="limit"), whole.says)]
 
     return check(make)
 
@@ -153,8 +172,19 @@ def matching(pattern: str) -> Method:
     return check(lambda _, call: [limit(call, "pattern", pattern, 0)])
 
 
-def formatted(name: str, refuses: Callable[[Call, str], bool] | None = None) -> Method:
-    """`refuses` is where the library is stricter than the format."""
+def named_only(name: str) -> Method:
+    """A format that can be compared by its name, but to which no string can be held."""
+    return lambda schema, call: unchecked(s.checked(schema, limit(call, "format", name, 0)), call)
+
+
+def fitting(name: str, fits: Callable[[str], object]) -> Method:
+    return formatted(name, lambda _, text: not fits(text))
+
+
+def formatted(
+    name: str, refuses: Callable[[Call, str], bool] | None = None, options: Collection[str] = ()
+) -> Method:
+    """`refuses` is where the library is stricter than the format, and `options` are those that it heeds."""
 
     def make(_: s.Schema, call: Call) -> list[s.Check]:
         form = limit(call, "format", name, 0)
@@ -163,7 +193,7 @@ def formatted(name: str, refuses: Callable[[Call, str], bool] | None = None) -> 
         test = Test(call.at, lambda probe: isinstance(probe, str) and refuses(call, probe), facet="pattern")
         return [form, rule(test, form.says)]
 
-    return check(make)
+    return check(make, options)
 
 
 def rewriting(change: Callable[[str], str]) -> Method:
@@ -182,6 +212,10 @@ def custom(function: v.Value, style: Style, span: Span, says: s.Says | None = No
 
 def refining(style: Style) -> Method:
     def apply(schema: s.Schema, call: Call) -> s.Schema:
+        try:
+            require_known_options(replace(call, arguments=call.arguments[1:]))
+        except InputError as error:
+            return s.checked(schema, rule(Undecided(error.span or call.at, error.message)))
         says = (
             says_of(call.given(1), of_value=call.dialect.library == "Zod") if style == "predicate" else None
         )
@@ -190,11 +224,32 @@ def refining(style: Style) -> Method:
     return apply
 
 
-def transformed(schema: s.Schema, call: Call) -> s.Schema:
+def transformed(schema: s.Schema, call: Call) -> s.Transformed:
+    """By a function of the library, whose results are not evaluated."""
     from contractlint.notations.typescript.types.inference import transform_result
 
     result = transform_result(call.library.project, call.at, schema)
     return s.wrap(s.Transformed, schema, span=call.at, result=result)
+
+
+def mapped(schema: s.Schema, call: Call, function: v.Value | None = None) -> s.Schema:
+    """By a function of the author, which is the first argument unless it is given."""
+    function = function or call.value(0)
+    guard = _guard(function, call)
+    return replace(transformed(schema, call), change=partial(run_on, function), guard=guard)
+
+
+def _guard(function: v.Value, call: Call) -> s.Custom | None:
+    """A transform refuses by throwing, or through the context that Zod gives it."""
+    has_context = call.dialect.library == "Zod"
+    if isinstance(function, v.Closure):
+        takes_context = has_context and len(function.function.parameters) - len(function.bound) > 1
+        throws = any(
+            isinstance(form, Leave) and form.label == "throw" for form in walk(function.function.body)
+        )
+        return custom(function, "context", call.at) if takes_context or throws else None
+    is_built_in = isinstance(function, v.External) and function.name in _BUILT_IN_CONVERSIONS
+    return None if is_built_in else custom(function, "context", call.at)
 
 
 def claimed(call: Call, *, takes_undefined: bool = False) -> s.Leaf:
@@ -206,8 +261,17 @@ def claimed(call: Call, *, takes_undefined: bool = False) -> s.Leaf:
     return replace(leaf, stated=type_argument(call.library.project, call.at)) if is_generic else leaf
 
 
-def converting(result: Callable[[Span], m.Shape]) -> Method:
-    return lambda schema, call: s.wrap(s.Transformed, schema, span=call.at, result=result(call.at))
+def converting(result: Callable[[Span], m.Shape], change: Callable[[Probe], Probe] | None = None) -> Method:
+    return lambda schema, call: s.wrap(
+        s.Transformed, schema, span=call.at, result=result(call.at), change=change
+    )
+
+
+def _normalize(schema: s.Schema, call: Call) -> s.Schema:
+    form: Any = call.text(0) if call.given(0) else "NFC"
+    if form not in ("NFC", "NFD", "NFKC", "NFKD"):
+        raise problem(call.value(0), "a normal form")
+    return s.checked(schema, s.Rewrite(span=call.at, change=partial(unicodedata.normalize, form)))
 
 
 def unchecked(schema: s.Schema, call: Call) -> s.Schema:
@@ -224,12 +288,13 @@ def on_first_argument(method: Method) -> Function:
 
 
 TEXT_FORMATS: dict[str, Method] = {
-    **{name: formatted(name) for name in ("email", "ipv4", "ipv6", "emoji", "creditCard", "mac", "ip")},
+    **{name: fitting(name, formats.TESTS[name]) for name in ("ipv4", "ipv6")},
+    **{name: named_only(name) for name in ("emoji", "creditCard", "mac", "ip")},
     "url": formatted("uri"),
     "cuid2": matching("^[0-9a-z]+$"),
     "ulid": matching("^[0-9A-HJKMNP-TV-Za-hjkmnp-tv-z]{26}$"),
     "ksuid": matching("^[A-Za-z0-9]{27}$"),
-    "base64": matching("^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"),
+    "base64": matching(formats.BASE64),
 }
 TEXT_STEPS: dict[str, Method] = {
     **TEXT_FORMATS,
@@ -240,5 +305,5 @@ TEXT_STEPS: dict[str, Method] = {
     "trim": rewriting(str.strip),
     "toLowerCase": rewriting(str.lower),
     "toUpperCase": rewriting(str.upper),
-    "normalize": same,
+    "normalize": _normalize,
 }

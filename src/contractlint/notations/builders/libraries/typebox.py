@@ -11,7 +11,7 @@ from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
 from contractlint.notations.builders import operations
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import steps
+from contractlint.notations.builders.libraries import measures, steps
 from contractlint.notations.builders.libraries.steps import on_first_argument
 from contractlint.notations.builders.meaning.narrowing import Undecided, rule
 from contractlint.notations.builders.natives import (
@@ -48,7 +48,7 @@ def member(library: Library, schema: s.Schema, name: str, span: Span) -> Built:
         case "static", _:
             return schema
         case "Decode", _:
-            return library.function(partial(steps.transformed, schema), name, span)
+            return library.function(partial(steps.mapped, schema), name, span)
         case "Encode", _:
             return library.function(partial(steps.same, schema), name, span)
     return schema if s.is_opaque(schema) else library.not_known(name, span)
@@ -60,7 +60,9 @@ def _other_keys(schema: s.Schema, call: Call) -> s.Schema:
     if not isinstance(schema, s.Fields):
         if isinstance(schema, s.Both) and allowed is False:
             return operations.with_rest(operations.fields_of(schema, call.at), None, strict=True)
-        return replace(schema, loose=False) if isinstance(schema, s.MapOf) and allowed is False else schema
+        if isinstance(schema, s.MapOf) and allowed is False:
+            return replace(schema, loose=False)
+        return schema if allowed is True else steps.unchecked(schema, call)
     rest = call.schema(0) if allowed is None else call.leaf(m.Anything) if allowed else None
     return operations.with_rest(schema, rest, strict=allowed is False)
 
@@ -95,12 +97,27 @@ def _named(_: Project) -> dict[str, dict[str, s.Schema]]:
     return {}
 
 
+def _reshaped(_: s.Schema, call: Call) -> s.Schema:
+    raise Unreadable("a keyword that replaces what the builder states is not understood", call.at)
+
+
+# With these, `_KEYWORDS` holds every assertion of JSON Schema and of Ajv. Any other keyword is an annotation.
+_NOT_EVALUATED = (
+    "contains not if allOf anyOf oneOf propertyNames dependencies dependentRequired dependentSchemas "
+    "unevaluatedItems formatMinimum formatMaximum formatExclusiveMinimum formatExclusiveMaximum regexp range "
+    "exclusiveRange allRequired anyRequired oneRequired patternRequired prohibited deepProperties "
+    "deepRequired uniqueItemProperties"
+)
+_RESHAPING = "$ref $dynamicRef patternProperties prefixItems additionalItems transform"
 _KEYWORDS: dict[str, Method] = {
     **dict.fromkeys(("minimum", "minLength", "minItems"), steps.bound("min")),
     **dict.fromkeys(("maximum", "maxLength", "maxItems"), steps.bound("max")),
     **dict.fromkeys(("additionalProperties", "unevaluatedProperties"), _other_keys),
     **dict.fromkeys(("enum", "const"), steps.check(_among)),
-    **dict.fromkeys(("minProperties", "maxProperties", "contains", "not", "if"), steps.unchecked),
+    **dict.fromkeys(_NOT_EVALUATED.split(), steps.unchecked),
+    **dict.fromkeys(_RESHAPING.split(), _reshaped),
+    "minProperties": measures.counted(measures.entries, "min"),
+    "maxProperties": measures.counted(measures.entries, "max"),
     "exclusiveMinimum": steps.bound("above"),
     "exclusiveMaximum": steps.bound("below"),
     "multipleOf": steps.bound("multiple"),
@@ -287,7 +304,7 @@ FUNCTIONS: dict[str, Function] = {
     **dict.fromkeys(
         ("Readonly", "Immutable", "Unsafe", "Strict", "Transform", "Codec"), on_first_argument(steps.same)
     ),
-    "Decode": on_first_argument(steps.transformed),
+    "Decode": on_first_argument(steps.mapped),
     "NonNullable": on_first_argument(lambda schema, _: s.wrap(s.NotNull, schema)),
     "Refine": on_first_argument(steps.refining("predicate")),
     "Module": _module,

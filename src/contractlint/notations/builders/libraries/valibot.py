@@ -1,18 +1,20 @@
 """The functions and actions of Valibot."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
 
-from contractlint.core.errors import InputError
+from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import Span
 from contractlint.evaluate import values as v
 from contractlint.notations.builders import operations
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import steps
+from contractlint.notations.builders.libraries import formats, measures, steps
 from contractlint.notations.builders.libraries.steps import bound, formatted, matching, spoken
-from contractlint.notations.builders.meaning.narrowing import Test, rule
+from contractlint.notations.builders.meaning.coercion import can_coerce, coerced
+from contractlint.notations.builders.meaning.narrowing import Test, Undecided, rule
 from contractlint.notations.builders.messages import says_of
 from contractlint.notations.builders.natives import (
     Action,
@@ -154,6 +156,32 @@ def _membership(wanted: bool, template: str) -> Method:
     )
 
 
+def _lazy(call: Call) -> s.Schema:
+    getter = call.value(0)
+    if isinstance(getter, v.Closure) and getter.function.parameters:
+        raise Unreadable("a schema that is chosen by its input is not understood", call.at)
+    return call.library.deferred(getter)
+
+
+def _may_refuse(convert: Method) -> Method:
+    """For a conversion that refuses some values, where which ones is not evaluated."""
+
+    def apply(schema: s.Schema, call: Call) -> Built:
+        built = convert(schema, call)
+        doubt = rule(Undecided(call.at, f"which values {v.excerpt(call.at)} refuses is not evaluated"))
+        return replace(built, guard=doubt) if isinstance(built, s.Transformed) else built
+
+    return apply
+
+
+def _to_number(schema: s.Schema, call: Call) -> s.Schema:
+    number = m.Number(call.at)
+    guard = rule(Test(call.at, lambda probe: not can_coerce(number, number, probe), ("7",), "pattern"))
+    return s.wrap(
+        s.Transformed, schema, span=call.at, result=number, change=partial(coerced, number), guard=guard
+    )
+
+
 def _forward(call: Call) -> v.Value:
     if not isinstance(call.value(0), Action):
         raise problem(call.value(0), "an action")
@@ -170,19 +198,30 @@ _TIME = r"([01]\d|2[0-3]):[0-5]\d"
 _DAY = r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
 _NAMED_ONLY = "bic domain hash imei isbn isoWeek isrc jwsCompact mac48 mac64"
 _NOT_EVALUATED = (
-    "bytes maxBytes minBytes notBytes graphemes maxGraphemes minGraphemes notGraphemes words maxWords "
-    "minWords notWords entries maxEntries minEntries notEntries notLength notSize notCodePoints rawCheck "
-    "partialCheck checkItems everyItem someItem"
+    "graphemes maxGraphemes minGraphemes notGraphemes words maxWords minWords notWords notSize rawCheck"
 )
 _TRANSFORMS = (
-    "transform rawTransform mapItems filterItems findItem reduceItems sortItems parseJson toCamelCase "
-    "toKebabCase toPascalCase toSnakeCase toMinValue toMaxValue"
+    "mapItems filterItems findItem reduceItems sortItems toCamelCase toKebabCase toPascalCase toSnakeCase "
+    "toMinValue toMaxValue"
 )
+_EMAIL = re.compile(r"(?i)[\w+-]+(\.[\w+-]+)*@[\da-z]+([.-][\da-z]+)*\.[a-z]{2,}", re.ASCII)
+_COUNTS = {"Bytes": measures.utf8_bytes, "Entries": measures.entries}
 _ACTIONS: dict[str, Method] = {
     **steps.TEXT_STEPS,
-    **{name: formatted(name) for name in _NAMED_ONLY.split()},
+    **{name: steps.named_only(name) for name in _NAMED_ONLY.split()},
     **dict.fromkeys(_NOT_EVALUATED.split(), steps.unchecked),
     **dict.fromkeys(_TRANSFORMS.split(), steps.transformed),
+    **{
+        relation + unit if relation else unit.lower(): measures.counted(measure, relation)
+        for unit, measure in _COUNTS.items()
+        for relation in ("min", "max", "not", "")
+    },
+    **dict.fromkeys(("notLength", "notCodePoints"), measures.counted(measures.length, "not")),
+    **dict.fromkeys(("everyItem", "checkItems"), measures.on_items(needs_all=True)),
+    "someItem": measures.on_items(needs_all=False),
+    "partialCheck": lambda schema, call: steps.refining("predicate")(schema, call.shifted()),
+    "transform": steps.mapped,
+    **dict.fromkeys(("rawTransform", "parseJson"), _may_refuse(steps.transformed)),
     **dict.fromkeys(("readonly", "brand", "flavor", "title", "examples", "finite", "mimeType"), steps.same),
     **dict.fromkeys(("args", "returns", "await"), steps.same),
     **dict.fromkeys(("minLength", "minValue", "minSize", "minCodePoints"), bound("min")),
@@ -191,12 +230,13 @@ _ACTIONS: dict[str, Method] = {
     **dict.fromkeys(("value", "values"), steps.check(_among)),
     **dict.fromkeys(("notValue", "notValues"), steps.check(_not_among)),
     **dict.fromkeys(("check", "guard"), steps.refining("predicate")),
-    **dict.fromkeys(("toBoolean", "parseBoolean"), steps.converting(m.Boolean)),
+    "toBoolean": steps.converting(m.Boolean),
+    "parseBoolean": _may_refuse(steps.converting(m.Boolean)),
     **dict.fromkeys(("toString", "stringifyJson"), steps.converting(m.String)),
     "maxCodePoints": steps.check(lambda _, call: [steps.limit(call, "max", call.number(0), 1)]),
-    "toNumber": steps.converting(m.Number),
-    "toDate": steps.converting(partial(steps.foreign_shape, "Date")),
-    "toBigint": steps.converting(partial(steps.foreign_shape, "bigint")),
+    "toNumber": _to_number,
+    "toDate": _may_refuse(steps.converting(partial(steps.foreign_shape, "Date"))),
+    "toBigint": _may_refuse(steps.converting(partial(steps.foreign_shape, "bigint"))),
     "gtValue": bound("above"),
     "ltValue": bound("below"),
     "multipleOf": bound("multiple"),
@@ -208,11 +248,12 @@ _ACTIONS: dict[str, Method] = {
     "excludes": _membership(False, r"^(?![\s\S]*{})"),
     "trimStart": steps.rewriting(str.lstrip),
     "trimEnd": steps.rewriting(str.rstrip),
-    "uuid": formatted("uuid"),
+    "uuid": steps.fitting("uuid", formats.ANY_UUID.fullmatch),
+    "email": steps.fitting("email", _EMAIL.fullmatch),
     "rfcEmail": formatted("email"),
     "isoDate": formatted("date"),
     "isoTimestamp": formatted("date-time"),
-    "isoTimeSecond": formatted("time"),
+    "isoTimeSecond": formatted("time-local"),
     "isoTime": matching(f"^{_TIME}$"),
     "isoDateTime": matching(f"^{_DAY}[T ]{_TIME}$"),
     "isoDateTimeSecond": matching(rf"^{_DAY}[T ]{_TIME}:[0-5]\d$"),
@@ -273,7 +314,7 @@ _FUNCTIONS: dict[str, Function] = {
     ),
     "variant": _variant,
     "intersect": lambda call: operations.intersection(call.schemas(0), call.span, call.dialect),
-    "lazy": lambda call: call.library.deferred(call.value(0)),
+    "lazy": _lazy,
     "pipe": _pipe,
     "forward": _forward,
     "pick": _of_object(lambda fields, call: operations.picked(fields, call.names(0))),

@@ -13,13 +13,16 @@ from contractlint.notations.builders import schemas as s
 from contractlint.notations.builders.libraries import steps
 from contractlint.notations.builders.libraries.steps import spoken
 from contractlint.notations.builders.libraries.zod_checks import CHECKS, ISO_FORMATS, STRING_FORMATS
-from contractlint.notations.builders.libraries.zod_methods import OBJECT_METHODS, WRAPPERS, member
+from contractlint.notations.builders.libraries.zod_methods import OBJECT_METHODS, WRAPPERS, cloned, member
+from contractlint.notations.builders.meaning.narrowing import Test, rule
+from contractlint.notations.builders.meaning.views import view
 from contractlint.notations.builders.messages import says_of
 from contractlint.notations.builders.natives import Built, Call, Function, Method, SchemaValue
 from contractlint.notations.builders.probes import names_in, plain, run_on
 from contractlint.shapes import model as m
+from contractlint.shapes.judging import judge
 from contractlint.shapes.scalars import spell
-from contractlint.shapes.verdicts import Marker
+from contractlint.shapes.verdicts import Marker, Probe
 
 __all__ = ["FUNCTIONS", "member"]
 
@@ -89,6 +92,15 @@ def _union(call: Call) -> s.Schema:
     return spoken(s.Either(span=call.span, dialect=call.dialect, members=call.schemas(0)), call, 1)
 
 
+def _exclusive_union(call: Call) -> s.Schema:
+    members = call.schemas(0)
+
+    def fits_several(probe: Probe) -> bool:
+        return sum(judge(view(member, "reads"), probe).accepted for member in members) > 1
+
+    return s.checked(_union(call), rule(Test(call.at, fits_several)))
+
+
 def _discriminated(call: Call) -> s.Schema:
     tag = call.text(0)
     members = operations.tagged(tag, call.schemas(1), says_of(call.given(2)))
@@ -118,7 +130,10 @@ def _preprocess(call: Call) -> s.Schema:
 
 
 def _codec(call: Call) -> s.Schema:
-    return s.wrap(s.Piped, steps.transformed(call.schema(0), call), second=call.schema(1))
+    decode = call.option(2, "decode")
+    if decode is None:
+        raise Unreadable("this codec's `decode` is not known", call.at)
+    return s.wrap(s.Piped, steps.mapped(call.schema(0), call, decode), second=call.schema(1))
 
 
 def _custom(call: Call) -> Built:
@@ -132,7 +147,8 @@ def _string_bool(call: Call) -> Built:
     flags = "" if v.string_of(case) == "sensitive" else "(?i)"
     pattern = f"{flags}^({'|'.join(re.escape(word) for word in words)})$"
     text = spoken(call.leaf(partial(m.String, patterns=(pattern,))), call, 0)
-    return steps.converting(m.Boolean)(text, call)
+    true_words = [word.lower() for word in (names_in(truthy) if truthy else _TRUTHY)]
+    return steps.converting(m.Boolean, lambda probe: probe.lower() in true_words)(text, call)
 
 
 def _template(call: Call) -> s.Schema:
@@ -195,7 +211,8 @@ FUNCTIONS: dict[str, Function | Mapping[str, Function]] = {
     **dict.fromkeys(("any", "unknown"), steps.anything),
     **dict.fromkeys(("undefined", "void"), steps.undefined),
     **dict.fromkeys(("float32", "float64"), _SCALARS["number"]),
-    **dict.fromkeys(("union", "xor"), _union),
+    "union": _union,
+    "xor": _exclusive_union,
     "coerce": {name: _coercing(make) for name, make in _SCALARS.items()},
     "iso": {name: _checked(m.String, step) for name, step in ISO_FORMATS.items()},
     "int": _checked(m.Number, CHECKS["int"]),
@@ -222,7 +239,7 @@ FUNCTIONS: dict[str, Function | Mapping[str, Function]] = {
     "lazy": lambda call: call.library.deferred(call.value(0)),
     "preprocess": _preprocess,
     "pipeline": steps.on_first_argument(WRAPPERS["pipe"]),
-    "transform": lambda call: steps.transformed(call.leaf(m.Anything, takes_undefined=True), call),
+    "transform": lambda call: steps.mapped(call.leaf(m.Anything, takes_undefined=True), call),
     "codec": _codec,
     "success": steps.on_first_argument(steps.converting(m.Boolean)),
     "custom": _custom,
@@ -234,7 +251,7 @@ FUNCTIONS: dict[str, Function | Mapping[str, Function]] = {
     "templateLiteral": _template,
     "extendApi": steps.on_first_argument(steps.annotated),
     "OpenAPIRegistry": _registry,
-    "clone": steps.on_first_argument(steps.same),
+    "clone": steps.on_first_argument(cloned),
     "compile": steps.on_first_argument(steps.same),
     "toZod": lambda call: call.library.function(steps.on_first_argument(steps.same), "", call.span),
 }

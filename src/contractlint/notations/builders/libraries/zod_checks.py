@@ -1,14 +1,21 @@
 """Zod's checks. Each is a method, and a function for `check` as in `zod/mini`."""
 
 import re
+from functools import partial
+
+from msgspec.structs import replace
 
 from contractlint.evaluate import values as v
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import steps
-from contractlint.notations.builders.libraries.steps import bound, formatted, matching
-from contractlint.notations.builders.natives import Call, Method
+from contractlint.notations.builders.libraries import formats, steps
+from contractlint.notations.builders.libraries.steps import bound, fitting, formatted, matching
+from contractlint.notations.builders.meaning.narrowing import Test, rule
+from contractlint.notations.builders.messages import says_of
+from contractlint.notations.builders.natives import Built, Call, Method
+from contractlint.notations.builders.probes import run_on
 
-_RFC_UUID = re.compile(r"(?i).{14}[1-8].{4}[89ab].*|[0-]+|[f-]+")
+_EMAIL = re.compile(r"(?!\.)(?!.*\.\.)[\w'+.-]*[\w+-]@([a-zA-Z\d][a-zA-Z\d-]*\.)+[a-zA-Z]{2,}", re.ASCII)
+_CLOCK = r"([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?"
 
 
 def _is_on(call: Call, option: str) -> bool:
@@ -22,22 +29,47 @@ def _has_other_zone(call: Call, text: str) -> bool:
     return not _is_on(call, "offset" if re.search(r"[-+]\d\d:?\d\d$", text[10:]) else "local")
 
 
-def _is_no_rfc_uuid(call: Call, text: str) -> bool:
-    return not _RFC_UUID.fullmatch(text) and call.dialect.zod_from(4)
+def _datetime(schema: s.Schema, call: Call) -> Built:
+    def refuses(_: Call, text: str) -> bool:
+        is_real = formats.starts_with_real_day(text) and re.match(f"T{_CLOCK}", text[10:])
+        return not is_real or _has_other_zone(call, text)
+
+    name = "iso-date-time" if _is_on(call, "local") else "date-time"
+    return formatted(name, refuses, ("offset", "local"))(schema, call)
+
+
+def _is_no_uuid(call: Call, text: str) -> bool:
+    if version := v.string_of(call.option(0, "version")):
+        return not formats.uuid_of_version(version.removeprefix("v"))(text)
+    return not (formats.RFC_UUID if call.dialect.zod_from(4) else formats.ANY_UUID).fullmatch(text)
 
 
 def _overwrite(schema: s.Schema, call: Call) -> s.Schema:
+    change = partial(run_on, call.value(0)) if call.given(0) else None
     if isinstance(schema, s.Leaf):
-        return s.wrap(s.Transformed, schema, span=call.at, result=schema.shape)
-    return steps.transformed(schema, call)
+        return s.wrap(s.Transformed, schema, span=call.at, result=schema.shape, change=change)
+    return replace(steps.transformed(schema, call), change=change)
 
 
-_NAMED_ONLY = "jwt cidr cidrv4 cidrv6 hostname iban currencyCode hash xid base64url"
+def _safe(schema: s.Schema, call: Call) -> Built:
+    """Zod 3 only bounds the number, and Zod 4 also wants it whole."""
+    if call.dialect.zod_from(4):
+        return CHECKS["int"](schema, call)
+    test = Test(call.at, steps.is_unsafe, facet="limit")
+    return s.checked(schema, rule(test, says_of(call.given(0))))
+
+
+_NAMED_ONLY = "jwt cidr cidrv4 cidrv6 iban currencyCode hash"
 STRING_FORMATS: dict[str, Method] = {
-    **{name: formatted(name) for name in _NAMED_ONLY.split()},
-    **{name: formatted("uuid") for name in ("guid", "uuidv4", "uuidv6", "uuidv7")},
+    **{name: steps.named_only(name) for name in _NAMED_ONLY.split()},
+    **{f"uuidv{version}": fitting("uuid", formats.uuid_of_version(version)) for version in "467"},
     **steps.TEXT_FORMATS,
-    "uuid": formatted("uuid", _is_no_rfc_uuid),
+    "uuid": formatted("uuid", _is_no_uuid, ("version",)),
+    "guid": fitting("uuid", formats.ANY_UUID.fullmatch),
+    "email": fitting("email", _EMAIL.fullmatch),
+    "hostname": fitting("hostname", formats.TESTS["hostname"]),
+    "xid": matching("^[0-9a-vA-V]{20}$"),
+    "base64url": matching("^([A-Za-z0-9_-]{4})*([A-Za-z0-9_-]{2,3})?$"),
     "httpUrl": formatted("uri", lambda _, text: not text.startswith(("http://", "https://"))),
     "cuid": matching(r"^[cC][0-9a-z]{8,}$"),
     "nanoid": matching("^[A-Za-z0-9_-]{21}$"),
@@ -45,8 +77,10 @@ STRING_FORMATS: dict[str, Method] = {
     "hex": matching("^[0-9a-fA-F]*$"),
 }
 ISO_FORMATS: dict[str, Method] = {
-    "datetime": formatted("date-time", _has_other_zone),
-    **{name: formatted(name) for name in ("date", "time", "duration")},
+    "datetime": _datetime,
+    "date": fitting("date", formats.starts_with_real_day),
+    "time": fitting("time-local", re.compile(_CLOCK).fullmatch),
+    "duration": formatted("duration"),
 }
 CHECKS: dict[str, Method] = {
     **steps.TEXT_STEPS,
@@ -71,5 +105,5 @@ CHECKS: dict[str, Method] = {
     "superRefine": steps.refining("context"),
     "describe": steps.described,
     "meta": steps.annotated,
-    "safe": lambda schema, call: CHECKS["int"](schema, call) if call.dialect.zod_from(4) else schema,
+    "safe": _safe,
 }

@@ -124,6 +124,12 @@ def _check(schema: s.Schema, call: Call) -> Built:
     return schema
 
 
+def cloned(schema: s.Schema, call: Call) -> s.Schema:
+    if call.given(0) is not None:
+        raise Unreadable("a clone with another definition is not understood", call.at)
+    return schema
+
+
 def _unwrap(schema: s.Schema, call: Call) -> s.Schema:
     if isinstance(schema, s.Wrapped):
         return schema.inner
@@ -267,10 +273,10 @@ METHODS: dict[str, Method] = {
         )
     ),
     "brand": lambda schema, call: schema if call.dialect.zod_from(4) else s.wrap(s.Wrapped, schema),
-    "clone": steps.same,
+    "clone": cloned,
     "isOptional": lambda schema, call: v.Scalar(call.span, not refuses(schema, Marker.ABSENT)),
     "isNullable": lambda schema, call: v.Scalar(call.span, not refuses(schema, None, "reads")),
-    "transform": steps.transformed,
+    "transform": steps.mapped,
     "innerType": _inner_type,
     "sourceType": _source_type,
     "extract": _subset(keeps=True),

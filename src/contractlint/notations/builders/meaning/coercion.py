@@ -3,7 +3,7 @@
 import math
 import re
 
-from contractlint.core.errors import InputError
+from contractlint.core.errors import InputError, Unreadable
 from contractlint.evaluate.values import external
 from contractlint.notations.builders.probes import run_on
 from contractlint.shapes import model as m
@@ -23,13 +23,20 @@ def can_coerce(target: m.Shape, checked: m.Shape, probe: Probe) -> bool:
         if target.name == "Date":
             return probe is None or isinstance(probe, int | float)
         return isinstance(probe, int | float) and not is_fraction(probe)
-    if probe is Marker.SOME_OBJECT or isinstance(probe, dict):
-        probe = "[object Object]"
-    elif probe is Marker.SOME_ARRAY or isinstance(probe, Sized):
-        probe = "a,b"
     try:
-        converted = run_on(external(_CONVERSIONS[type(target)], target.span), probe)
+        converted = coerced(target, probe)
     except InputError:
         return False
     is_finite = not isinstance(converted, float) or math.isfinite(converted)
     return is_finite and not judge(checked, converted).refused
+
+
+def coerced(target: m.Shape, probe: Probe) -> Probe:
+    """Raises `InputError` if the result is not known, or is no JSON value."""
+    if type(target) not in _CONVERSIONS:
+        raise Unreadable("what this is converted to is not evaluated", target.span)
+    if probe is Marker.SOME_OBJECT or isinstance(probe, dict):
+        probe = "[object Object]"
+    elif probe is Marker.SOME_ARRAY or isinstance(probe, Sized):
+        probe = "a,b"
+    return run_on(external(_CONVERSIONS[type(target)], target.span), probe)

@@ -14,7 +14,7 @@ from contractlint.shapes.intersections import meet
 from contractlint.shapes.judging import judge
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.scalars import Kind, shape_kind
-from contractlint.shapes.verdicts import Hints, Marker, Probe, Verdict
+from contractlint.shapes.verdicts import Hints, Marker, Probe, Sized, Verdict
 
 
 class Test(Struct, eq=False):
@@ -25,14 +25,17 @@ class Test(Struct, eq=False):
     values: tuple[Probe, ...] = ()
     """Those that the rule names."""
     facet: Literal["limit", "pattern"] | None = None
+    lengths: tuple[int, ...] = ()
 
     def judge(self, path: FieldPath, probe: Probe) -> Verdict:
-        if path or isinstance(probe, Marker) or not self.refuses(probe):
+        if path or isinstance(probe, Marker | Sized) or not self.refuses(probe):
             return Verdict("accepted", self.span)
         return Verdict("refused", self.span, facet=self.facet)
 
     def hints(self, path: FieldPath) -> Hints:
-        return Hints() if path or not self.values else Hints(self.span, list(self.values))
+        if path or not (self.values or self.lengths):
+            return Hints()
+        return Hints(self.span, list(self.values), lengths=list(self.lengths))
 
 
 class Undecided(Struct, eq=False):
@@ -91,8 +94,11 @@ def _each_part(shape: m.Shape, change: Callable[[m.Shape], m.Shape]) -> m.Shape:
 
 
 def _limited(shape: m.Shape, limit: s.Limit) -> m.Shape:
-    if isinstance(shape, m.Object | m.Tuple | m.Anything):
-        return m.Unchecked(shape.span, shape, "refinement")
+    is_date = isinstance(shape, m.Foreign) and shape.wire is not None
+    if is_date or isinstance(shape, m.Object | m.Tuple | m.Anything):
+        return m.Unchecked(
+            limit.span, shape, "refinement", reason="this limit is not evaluated on such a value"
+        )
     allowed = _allowed(shape_kind(shape), limit, shape.span)
     return shape if allowed is None else meet(shape, allowed) or m.Union(shape.span, ())
 

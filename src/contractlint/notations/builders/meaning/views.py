@@ -3,17 +3,24 @@
 from functools import partial
 from typing import Literal, TypeAlias
 
-from contractlint.core.errors import InputError
+from contractlint.core.source import Span
+from contractlint.documents.nodes import Json
 from contractlint.notations.builders import schemas as s
 from contractlint.notations.builders.meaning.absence import Absences, may_come_out_absent
 from contractlint.notations.builders.meaning.coercion import can_coerce
 from contractlint.notations.builders.meaning.narrowing import Test, narrowed, without_null
+from contractlint.notations.builders.meaning.outputs import NextSchema, OnOutput, Outputs
+from contractlint.notations.builders.meaning.preprocessing import preprocessed
 from contractlint.notations.builders.meaning.traits import Trait, traits_of
 from contractlint.notations.builders.meaning.wording import worded
 from contractlint.notations.builders.operations import holds_fields, listed_keys
+from contractlint.notations.builders.probes import judge_result
 from contractlint.shapes import model as m
 from contractlint.shapes.judging import judge
-from contractlint.shapes.verdicts import Marker, Probe
+from contractlint.shapes.probing import landmarks
+from contractlint.shapes.scalars import spell
+from contractlint.shapes.verdicts import Marker, Probe, Validator, Verdict
+from contractlint.shapes.witnesses import sample
 
 Side: TypeAlias = Literal["writes", "reads", "output", "outline"]
 """The outline is what it reads, with anything in the place of each recursive part. Defaults are held to that,
@@ -101,11 +108,47 @@ def _build(schema: s.Schema, side: Side) -> m.Shape:
 
 
 def _checked(schema: s.Schema, shape: m.Shape, check: s.Check, side: Side) -> m.Shape:
+    """A check sees what parsing has made of the value so far."""
+    if side == "output" or isinstance(check, s.Rewrite):
+        return narrowed(shape, check)
+    if isinstance(schema, s.Transformed | s.Piped) and converts(schema):
+        return _on_output(shape, schema, check.span, _as_validator(check, schema))
     is_code = isinstance(check, s.Custom) and check.counted
-    sees_other_value = isinstance(schema, s.Transformed | s.Piped) or is_code
-    if (is_code and holds_fields(schema)) or (side != "output" and sees_other_value and converts(schema)):
-        return m.Unchecked(check.span, shape, "refinement")
+    if isinstance(check, s.Custom) and is_code and (converts(schema) or _holds_object(schema)):
+        return _on_output(shape, schema, check.span, check.validator())
     return narrowed(shape, check)
+
+
+def _holds_object(schema: s.Schema) -> bool:
+    return any(isinstance(part, s.Fields) for part in s.reachable(schema))
+
+
+def _on_output(shape: m.Shape, schema: s.Schema, span: Span, validator: Validator) -> m.Shape:
+    is_library_rule = isinstance(validator, NextSchema)
+    parts = s.reachable(schema, s.SAME_PLACE)
+    keeps_outside = not is_library_rule and not any(isinstance(part, s.Transformed) for part in parts)
+    outputs = Outputs(partial(refuses, side="reads"))
+    return m.Refined(shape.span, shape, OnOutput(span, schema, outputs, validator, keeps_outside))
+
+
+def _as_validator(check: s.Check, schema: s.Schema) -> Validator:
+    if isinstance(check, s.Custom):
+        return check.validator()
+    kinds = (m.String(check.span), m.Number(check.span), m.Array(check.span, m.Anything(check.span)))
+    allowed = narrowed(m.Union(check.span, kinds), check)
+    return NextSchema(check.span, partial(judge_result, allowed), partial(_spellings, allowed))
+
+
+def _verdict(schema: s.Schema, side: Side, probe: Probe) -> Verdict:
+    if probe is Marker.ABSENT:
+        return Verdict("refused" if refuses(schema, probe) else "accepted", schema.span)
+    return judge_result(view(schema, side), probe)
+
+
+def _spellings(shape: m.Shape) -> list[Json]:
+    """Values that a transform is likely to turn into ones of this shape."""
+    values = [*sample(shape), *landmarks(shape).values]
+    return [*values, *(spell(value) for value in values if not isinstance(value, str))]
 
 
 def _bare(schema: s.Schema, side: Side) -> m.Shape:
@@ -157,13 +200,13 @@ def _wrapped(schema: s.Wrapped, inner: m.Shape, side: Side) -> m.Shape:
             return m.Coerced(span, inner, lambda probe: True)
         case s.Transformed() if side == "output" and not _keeps_fields(schema):
             return schema.result
-        case s.Transformed():
-            return m.Unchecked(inner.span, inner, "transform")
+        case s.Transformed() if side == "output":
+            return m.Unchecked(span, inner, "transform")
+        case s.Transformed(guard=s.Custom() as guard):
+            return _on_output(inner, schema.inner, span, guard.validator())
         case s.Preprocessed() if side != "output":
-            shape = m.Unchecked(span, inner, "before-validator")
-            return (
-                m.Coerced(span, shape, partial(_reads_changed, schema, side)) if side in _READING else shape
-            )
+            reading: Side = "outline" if side == "outline" else "reads"
+            return preprocessed(span, inner, schema.change, partial(_verdict, schema.inner, reading))
         case s.Piped():
             return _piped(schema, inner, side)
     return inner
@@ -178,13 +221,13 @@ def _piped(schema: s.Piped, first: m.Shape, side: Side) -> m.Shape:
     second = view(schema.second, side)
     if side == "output":
         return second
-    if converts(schema.inner):
-        return first
-    if isinstance(first, m.Anything):
+    if isinstance(first, m.Anything) and not converts(schema.inner):
         return second
-    if Trait.LAX in _traits(schema.second):
-        # The second schema is there to convert, as in `z.string().pipe(z.coerce.number())`.
-        return m.Unchecked(first.span, first, "transform")
+    if converts(schema.inner) or Trait.LAX in _traits(schema.second):
+        # The second schema takes another type than is sent, as in `z.string().pipe(z.coerce.number())`.
+        verdict_on = partial(_verdict, schema.second, "outline" if side == "outline" else "reads")
+        after = NextSchema(schema.second.span, verdict_on, partial(_spellings, second))
+        return _on_output(first, schema.inner, schema.second.span, after)
     shape: m.Shape = m.Intersection(first.span, (first, second))
     rewrites = _rewrites(schema.inner)
     return _after_rewriting(shape, rewrites, side) if rewrites else shape
@@ -239,19 +282,15 @@ def _map(schema: s.MapOf, side: Side) -> m.Shape:
     elif isinstance(keys, m.String | m.Anything) and not schema.key.checks:
         keys = None
     elif schema.loose:
-        return m.Unchecked(span, m.Object(span, extra=value), "refinement")
+        if isinstance(keys, m.String) and len(keys.patterns) == len(schema.key.checks) == 1:
+            return m.Object(span, patterned={keys.patterns[0]: value})
+        reason = "which keys this map leaves unchecked is not evaluated"
+        return m.Unchecked(span, m.Object(span, extra=value), "refinement", reason=reason)
     return m.Object(span, extra=value, keys=keys)
 
 
 def _reads_coerced(schema: s.Leaf, probe: Probe) -> bool:
     return can_coerce(schema.shape, view(schema, "writes"), probe)
-
-
-def _reads_changed(schema: s.Preprocessed, side: Side, probe: Probe) -> bool:
-    try:
-        return not refuses(schema.inner, schema.change(probe), side)
-    except InputError:
-        return False
 
 
 def _rewrites(schema: s.Schema) -> list[s.Rewrite]:

@@ -79,7 +79,7 @@ def _convert(type_: Shape) -> Shape:
         case Array(items=items):
             return Array(span, _nested(items))
         case Tuple(items=items, required=required, rest=Shape() as rest) if _are_alike(*items, rest):
-            return Array(span, _nested(rest), min_items=required)
+            return Array(span, _nested(rest), min_items=required, implied=True)
         case Tuple(items=items, required=required, rest=rest):
             return Tuple(span, tuple(map(_nested, items)), required, rest and _nested(rest))
         case Members(base=base, properties=properties):

@@ -142,20 +142,22 @@ class Constants:
             return self._value(children(node)[0], frame)
         if kind == "closure_expression" and (inner := part("body")) and not children(part("parameters")):
             return self._value(inner, frame)
-        if kind == "macro_invocation" and (tree := child_of_type(node, "token_tree")):
-            items = macro_items(tree)
-            is_listed = items is not None and not items.child_by_field_name("length")
-            name = path_of(part("macro"))[-1]
-            if name == "format" and is_listed:
-                return self._format(self._values_in(items, frame), frame, span)
-            return call_macro(name, self._values_in(items, frame), span) if is_listed else None
         compound = {
             "block": self._block,
             "call_expression": self._call,
             "struct_expression": self._struct,
             "match_expression": self._match,
+            "macro_invocation": self._macro,
         }.get(kind)
         return compound(node, frame, span) if compound else None
+
+    def _macro(self, node: Node, frame: _Frame, span: Span) -> Constant | None:
+        tree = child_of_type(node, "token_tree")
+        items = macro_items(tree) if tree else None
+        if items is None or items.child_by_field_name("length"):
+            return None
+        name, arguments = path_of(node.child_by_field_name("macro"))[-1], self._values_in(items, frame)
+        return self._format(arguments, frame, span) if name == "format" else call_macro(name, arguments, span)
 
     def _format(self, arguments: list[Constant], frame: _Frame, span: Span) -> Constant | None:
         """Only `{}` and `{name}`, of strings and integers."""

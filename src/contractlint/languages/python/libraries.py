@@ -51,11 +51,13 @@ _STAR_SAFE = frozenset(
         "uuid",
     }
 )
+_NEWER_TYPING = frozenset({"ReadOnly", "TypeIs", "TypeAliasType", "NoDefault", "NoExtraItems", "override"})
+"""The checked code may be for a later Python than the one that runs this."""
 _STAR_NAMES = {
     "pydantic": "AfterValidator AliasChoices AliasGenerator AliasPath BaseModel BeforeValidator ConfigDict "
     "Discriminator Field PlainSerializer PlainValidator PrivateAttr RootModel Strict StringConstraints Tag "
     "SerializeAsAny SkipValidation Secret InstanceOf OnErrorOmit UrlConstraints WithJsonSchema "
-    "WrapSerializer TypeAdapter WrapValidator JsonValue computed_field conint confloat constr conlist "
+    "WrapSerializer TypeAdapter WrapValidator Json JsonValue computed_field conint confloat constr conlist "
     "conset create_model field_serializer field_validator model_serializer model_validator root_validator "
     "validator condecimal conbytes condate confrozenset",
     "msgspec": "Meta Struct UNSET UnsetType field",
@@ -78,6 +80,8 @@ def is_pydantic_v1(dotted: str) -> bool:
 def has_name(library: str, name: str) -> bool:
     """Whether `from library import *` is known to bring the name."""
     library = "typing" if library == "typing_extensions" else library
+    if library == "typing" and name in _NEWER_TYPING:
+        return True
     if library in _STAR_SAFE:
         return name in getattr(sys.modules.get(library) or import_module(library), "__all__", ())
     from contractlint.notations.python.scalars import SCALARS

@@ -52,7 +52,7 @@ CONSTRAINED = {
     "pydantic.conset": "builtins.set",
     "pydantic.confrozenset": "builtins.set",
 }
-_TRANSPARENT = ("pydantic.SerializeAsAny", "pydantic.SkipJsonSchema", "pydantic.Secret", "typing.ReadOnly")
+_TRANSPARENT = ("pydantic.SerializeAsAny", "pydantic.SkipJsonSchema", "typing.ReadOnly")
 _OPAQUE_ARGUMENTS = ("typing.Callable", "builtins.type")
 
 
@@ -182,6 +182,8 @@ def _called(expression: Expression, parameters: Parameters) -> Term:
         item = expression.keywords("item_type").get("item_type")
         base = Named(expression.span, (term_of(item, parameters),) if item else (), CONSTRAINED[name])
         return Annotated(expression.span, (base,), (expression,))
+    if name == "pydantic.TypeAdapter" and (config := expression.keywords().get("config")):
+        raise config.unreadable("configures an adapter, which is not understood")
     if name in ("typing.ForwardRef", "pydantic.TypeAdapter") and given:
         return _term(given[0], parameters)
     if name == "builtins.type" and len(given) == 1 and given[0].is_none:
@@ -243,4 +245,6 @@ def may_be_none(term: Term, depth: int = 0) -> bool:
     term = unalias(term)
     if isinstance(term, Either | Annotated):
         return depth < 10 and any(may_be_none(inner, depth + 1) for inner in term.arguments)
+    if isinstance(term, Literals):
+        return any(literal.value is None for literal in term.values)
     return is_named(term, NONE, "typing.Any")

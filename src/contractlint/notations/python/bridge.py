@@ -8,7 +8,7 @@ from contractlint.evaluate import calls
 from contractlint.evaluate.nodes import ValueNode
 from contractlint.evaluate.python.constants import evaluate, value_of
 from contractlint.evaluate.running.operations import from_plain
-from contractlint.evaluate.values import Pattern, Record, Sequence, Unknown, Value
+from contractlint.evaluate.values import Closure, Pattern, Record, Sequence, Unknown, Value
 from contractlint.languages.python.expressions import Expression
 from contractlint.languages.python.modules import Definition
 from contractlint.notations.python.enums import member_value
@@ -38,6 +38,17 @@ def validator_for(function: Expression | Definition, *, is_predicate: bool) -> V
     from contractlint.evaluate.validators import validator
 
     return validator(_value(function), "predicate" if is_predicate else "thrower")
+
+
+def validator_of_variable(function: Expression | Definition, variable: str) -> Validator:
+    """Of a function that raises an error to refuse what one of its parameters holds, which may be `self`."""
+    from contractlint.evaluate.probing.probes import Subject
+    from contractlint.evaluate.validators import FunctionValidator, validator
+
+    value = _value(function)
+    if not isinstance(value, Closure):
+        return validator(value, "thrower")
+    return FunctionValidator(Subject(value, variable), "thrower")
 
 
 def _value(source: Expression | Definition) -> Value:

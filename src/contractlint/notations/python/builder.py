@@ -8,42 +8,36 @@ from msgspec import structs
 
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import Span
-from contractlint.notations.python import coercions, terms
-from contractlint.notations.python.annotations import expand, may_be_none, term_of, unalias
+from contractlint.notations.python import coercions, field_validators, terms
+from contractlint.notations.python.allowlist import require_understood
+from contractlint.notations.python.annotations import expand, term_of, unalias
 from contractlint.notations.python.classes import Class, class_of, try_class
 from contractlint.notations.python.context import Context
 from contractlint.notations.python.core_schemas import METHOD, core_schema
+from contractlint.notations.python.encoders import encoder_for
 from contractlint.notations.python.enums import members_of
-from contractlint.notations.python.hooks import (
-    converting,
-    field_validator,
-    only_tidies,
-    refined,
-    returned_term,
-)
+from contractlint.notations.python.hooks import name_of, overrides_dump
 from contractlint.notations.python.limits import PASSED_DOWN, is_lax
+from contractlint.notations.python.metadata import settings_in
 from contractlint.notations.python.pairs import combine, deferred, same
 from contractlint.notations.python.records import ANY_TAG, Record
-from contractlint.notations.python.settings import Hook, Settings, settings_of
-from contractlint.notations.python.standard import named_views
+from contractlint.notations.python.scalars import SCALARS
+from contractlint.notations.python.serializers import Model, after_validator, serialized_field
+from contractlint.notations.python.settings import Hook, Settings
+from contractlint.notations.python.standard import from_json_text, named_views, unvalidated
 from contractlint.notations.python.terms import Alias, Declared, Either, Named, Term, substitute
 from contractlint.notations.views import Views
 from contractlint.project.checkout import Project
 from contractlint.shapes.model import (
     Anything,
-    Array,
     Const,
     Foreign,
-    Lazy,
     Shape,
     Unchecked,
-    Union,
     Unknown,
-    nullable,
     union,
     unknown,
 )
-from contractlint.shapes.normal import normalize
 
 MAX_TERM_SIZE = 400
 MAX_INSTANCES = 2000
@@ -60,7 +54,7 @@ class Builder:
 
     def views(self, term: Term, context: Context) -> Views:
         try:
-            return self._views(term, context)
+            return self._encoded(self._views(term, context), term, context)
         except InputError as error:
             return same(unknown(error, term.span))
 
@@ -79,17 +73,16 @@ class Builder:
             case terms.Literals(values=values):
                 return _one_of(term.span, values, context, None)
             case terms.Annotated(arguments=(base,), metadata=metadata):
-                settings = Settings()
-                for item in metadata if context.library else ():
-                    settings = settings.then(settings_of(item))
-                return self.annotated(base, settings, context)
+                return self.annotated(base, settings_in(metadata, context), context)
             case terms.Variable(fallbacks=fallbacks):
                 choices = [self.views(term_of(each, {}), context) for each in fallbacks]
                 return combine(partial(union, term.span), *choices) if choices else same(Anything(term.span))
         assert isinstance(term, terms.Broken)
         return same(term.shape)
 
-    def annotated(self, term: Term, settings: Settings, context: Context) -> Views:
+    def annotated(
+        self, term: Term, settings: Settings, context: Context, model: Model | None = None
+    ) -> Views:
         try:
             passed = {name: value for name, value in settings.options.items() if name in PASSED_DOWN}
             if passed and context.library:
@@ -99,46 +92,33 @@ class Builder:
                 named = stated.followed().keywords("discriminator").get("discriminator", stated)
                 target = named.target()
                 if isinstance(named.node, cst.Lambda) or getattr(target, "kind", "") == "def":
-                    hooks = (Hook("choice", named, stated), *hooks)
+                    hooks = (Hook("narrows", named, stated), *hooks)
                 else:
                     context = structs.replace(context, tag=named.text())
             views = self.views(term, context)
+            last_serializer = next((hook for hook in reversed(hooks) if hook.mode == "serializer"), None)
             for hook in hooks:
-                views = self._hooked(views, hook, term, context)
+                if hook.mode != "serializer":
+                    views = _validated(views, hook, term, model or self.model(context))
+            if last_serializer:
+                writes = serialized_field(views.writes, last_serializer, term, model or self.model(context))
+                views = Views(views.reads, writes)
             return views
         except InputError as error:
             return same(unknown(error, term.span))
 
-    def _hooked(self, views: Views, hook: Hook, term: Term, context: Context) -> Views:
-        if hook.mode == "serializer":
-            skips_none = "unless-none" in hook.at.span.text and may_be_none(term)
-            writes = self.serialized(views.writes, hook, context)
-            return Views(views.reads, nullable(writes) if skips_none else writes)
-        if hook.mode not in ("after", "predicate", "each"):
-            return Views(converting(views.reads, hook), views.writes)
-        if only_tidies(hook):
+    def model(self, context: Context) -> Model:
+        """What a serializer that is no method sees."""
+        plain = structs.replace(context.inside(), config=structs.replace(context.config, encoders=None))
+        return Model(lambda term: self.views(term, plain).writes)
+
+    def _encoded(self, views: Views, term: Term, context: Context) -> Views:
+        """By the model's `json_encoders`."""
+        encoder = encoder_for(term, context.config) if context.config.encoders else None
+        if encoder is None:
             return views
-        validator = field_validator(hook, term)
-
-        def apply(shape: Shape) -> Shape:
-            if hook.mode == "each" and isinstance(shape, Array):
-                return structs.replace(shape, items=apply(shape.items))
-            if hook.mode == "each" and isinstance(shape, Union):
-                return Union(shape.span, tuple(map(apply, shape.members)))
-            return refined(shape, validator)
-
-        return combine(apply, views)
-
-    def serialized(self, declared: Shape, hook: Hook, context: Context) -> Shape:
-        """A serializer's return type is mostly vaguer than the field's, so only another kind counts."""
-
-        def build() -> Shape:
-            term = returned_term(hook)
-            returned = self.views(term, context.inside()).writes if term else declared
-            changes_kind = normalize(returned).kinds - normalize(declared).kinds - {None, "null"}
-            return Unchecked(hook.at.span, returned if changes_kind else declared, "transform")
-
-        return Lazy(declared.span, build)
+        hook = Hook("serializer", encoder, encoder)
+        return Views(views.reads, serialized_field(views.writes, hook, term, self.model(context)))
 
     def _key(self, term: Declared | Alias, context: Context) -> tuple[Term, Context]:
         key = (structs.replace(term, span=term.definition.span), context)
@@ -177,7 +157,8 @@ class Builder:
     def _declared(self, term: Declared, context: Context) -> Views:
         declared = class_of(term.definition)
         if declared.library:
-            context = Context(declared.library, tag=context.tag)
+            is_nested = context.is_nested and overrides_dump(declared)
+            context = Context(declared.library, tag=context.tag, is_nested=is_nested)
         elif declared.family != "plain":
             options = context.options if declared.family == "enum" else ()
             context = structs.replace(context, options=options)
@@ -191,23 +172,25 @@ class Builder:
     def _class_views(self, declared: Class, term: Declared, context: Context) -> Views:
         span, name = term.span, term.definition.name
         if declared.family == "enum":
-            convert = coercions.to_integer if declared.root("builtins.int", "enum.IntEnum") else None
+            require_understood(declared)
+            integers = context.config.dialect.scalars.get("builtins.int", SCALARS["builtins.int"])
+            convert = integers.lax if declared.root("builtins.int", "enum.IntEnum") else None
             views = _one_of(span, tuple(members_of(declared).values()), context, convert)
             if context.library and (missing := declared.find("_missing_")):
-                return Views(Unchecked(missing.span, views.reads, "before-validator"), views.writes)
+                return Views(Unchecked(missing.span, views.reads, "fallback"), views.writes)
             return views
-        if context.library == "pydantic" and (method := declared.find(METHOD)):
-            # A model's own method mostly adjusts the schema that the handler gives, as a validator would.
-            is_tweak = declared.family == "pydantic" and "handler(" in method.whole_span.text
-            stated = None if is_tweak else core_schema(method).term
-            build = (
-                partial(self.views, stated, context)
-                if stated
-                else partial(self._by_kind, declared, term, context)
-            )
-            inner = deferred(span, name, build)
-            return Views(Unchecked(method.span, inner.reads, "before-validator"), inner.writes)
-        return self._by_kind(declared, term, context)
+        method = declared.find(METHOD) or declared.find("__get_validators__")
+        if context.library != "pydantic" or method is None:
+            return self._by_kind(declared, term, context)
+        # A model's own method mostly adjusts the schema that the handler gives, as a validator would.
+        is_tweak = declared.family == "pydantic" and "handler(" in method.whole_span.text
+        schema = None if is_tweak or method.name != METHOD else core_schema(method)
+        build = partial(self._by_kind, declared, term, context)
+        inner = deferred(
+            span, name, partial(self.views, schema.term, context) if schema and schema.term else build
+        )
+        hook = Hook(schema.mode if schema else "opaque", method, name_of(method))
+        return _validated(inner, hook, term, self.model(context))
 
     def _by_kind(self, declared: Class, term: Declared, context: Context) -> Views:
         span, name = term.span, term.definition.name
@@ -218,6 +201,29 @@ class Builder:
                 base = substitute(root, declared.substitution(term.arguments))
                 return deferred(span, name, partial(self.views, base, context))
         return same(declared.gap or Foreign(span, name))
+
+
+def _validated(views: Views, hook: Hook, term: Term, model: Model) -> Views:
+    reads, writes = views.reads, views.writes
+    match hook.mode:
+        case "none":
+            return views
+        case "skip":
+            return unvalidated(views)
+        case "json":
+            return from_json_text(views)
+        case "after" | "predicate" | "each":
+            views = combine(lambda shape: field_validators.narrowed(shape, hook, term), views)
+            is_kept = hook.mode != "after" or field_validators.returns_its_argument(hook)
+            return views if is_kept else Views(views.reads, after_validator(views.writes, hook, term, model))
+        case "before" | "plain":
+            return Views(field_validators.prepared(reads, hook), writes)
+        case "wrap":
+            return Views(field_validators.wrapped(reads, hook), writes)
+        case "narrows":
+            return Views(field_validators.may_narrow(reads, hook), writes)
+    problem = "is not understood, and may change what is read and written"
+    return combine(lambda shape: field_validators.not_evaluated(shape, hook, problem), views)
 
 
 def _one_of(

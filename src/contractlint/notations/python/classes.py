@@ -46,15 +46,10 @@ _FAMILIES: dict[str, Family] = {
 _GENERIC = ("typing.Generic", "typing.Protocol")
 _FIELDLESS = (*_GENERIC, "abc.ABC", "typing.Any", "sqlalchemy.AsyncAttrs")
 _DATACLASS_DECORATORS = ("dataclasses.dataclass", "pydantic.dataclass")
-_V1_CONFIG = {
-    "allow_population_by_field_name": "populate_by_name",
-    "min_anystr_length": "str_min_length",
-    "max_anystr_length": "str_max_length",
-}
 _CONFIG_KEYS = frozenset(
     {"strict", "extra", "alias_generator", "populate_by_name", "validate_by_name", "validate_by_alias"}
     | {"coerce_numbers_to_str", "str_strip_whitespace", "str_min_length", "str_max_length"}
-    | {"ser_json_timedelta", "ser_json_temporal", "validate_default"}
+    | {"ser_json_timedelta", "ser_json_temporal", "validate_default", "json_encoders"}
 )
 
 
@@ -166,13 +161,21 @@ class Class:
         return None
 
     @cached_property
+    def imported_bases(self) -> list[str]:
+        """The third-party classes and the dataclass decorator that it builds on, as they are imported."""
+        named = [
+            base.part(base.node.value) if isinstance(base.node, cst.Subscript) else base
+            for ancestor in self.lineage
+            for base, term in zip(ancestor.of._base_expressions, ancestor.of.bases, strict=True)
+            if isinstance(term, Named)
+        ]
+        if decorator := self.decorators.get("pydantic.dataclass"):
+            named.append(decorator.callee())
+        return [target.name for base in named if isinstance(target := base.target(), External)]
+
+    @property
     def imports_pydantic_v1(self) -> bool:
-        for ancestor in self.lineage:
-            for base, term in zip(ancestor.of._base_expressions, ancestor.of.bases, strict=True):
-                target = base.target() if isinstance(term, Named) else None
-                if isinstance(target, External) and is_pydantic_v1(target.name):
-                    return True
-        return False
+        return any(map(is_pydantic_v1, self.imported_bases))
 
     def find(self, name: str) -> Definition | None:
         """A member, its own or inherited."""
@@ -186,7 +189,7 @@ class Class:
 
     @cached_property
     def config(self) -> dict[str, Expression]:
-        """Pydantic's settings for it, by their version 2 names. Of two bases, the later wins."""
+        """Pydantic's settings for it. Of two bases, the later wins."""
         found: dict[str, Expression] = {}
         for parent in self.parents:
             found |= parent.of.config
@@ -202,7 +205,7 @@ class Class:
             found |= self.keywords["__config__"].entries() if "__config__" in self.keywords else {}
         elif self.family == "pydantic":
             found |= self.keywords
-        return {_V1_CONFIG.get(name, name): value for name, value in found.items()}
+        return found
 
 
 def class_of(definition: Definition) -> Class:

@@ -81,7 +81,7 @@ def stripped(probe: Probe) -> Json:
     return probe.strip() if isinstance(probe, str) else None
 
 
-def _moment(probe: Probe) -> datetime | None:
+def moment_in(probe: Probe) -> datetime | None:
     try:
         if isinstance(probe, str) and re.fullmatch(rf"{_DATE}(?:[Tt _]{_TIME})?", probe):
             moment = datetime.fromisoformat(probe.upper())
@@ -96,13 +96,19 @@ def _moment(probe: Probe) -> datetime | None:
 
 
 def to_date_time(probe: Probe) -> Json:
-    moment = _moment(probe)
+    moment = moment_in(probe)
     return moment and moment.isoformat()
 
 
 def to_aware_date_time(probe: Probe) -> Json:
     is_naive = isinstance(probe, str) and re.fullmatch(rf"{_DATE}(?:.[0-9:.,]+)?", probe)
     return None if is_naive else to_date_time(probe)
+
+
+def to_naive_date_time(probe: Probe) -> Json:
+    is_naive = isinstance(probe, str) and re.fullmatch(rf"{_DATE}(?:.[0-9:.,]+)?", probe)
+    moment = moment_in(probe) if is_naive else None
+    return moment and moment.replace(tzinfo=None).isoformat()
 
 
 def naive_to_date_time(probe: Probe) -> Json:
@@ -117,12 +123,12 @@ def from_timestamp_text(convert: Conversion, probe: Probe) -> Json:
 
 
 def to_date(probe: Probe) -> Json:
-    moment = _moment(probe)
+    moment = moment_in(probe)
     return moment.date().isoformat() if moment and moment.time() == datetime.min.time() else None
 
 
 def naive_to_time(probe: Probe) -> Json:
-    return "00:00:00Z" if isinstance(probe, str) and _moment(f"2000-01-01T{probe}") else None
+    return "00:00:00Z" if isinstance(probe, str) and moment_in(f"2000-01-01T{probe}") else None
 
 
 def to_time(probe: Probe) -> Json:

@@ -1,5 +1,7 @@
 """Reads a `__get_pydantic_core_schema__` that only puts custom code around a known schema."""
 
+import re
+
 import libcst as cst
 from msgspec import Struct
 
@@ -28,6 +30,8 @@ class CoreSchema(Struct, frozen=True):
     term: Term | None
     """None for the type that it was asked about."""
     at: Expression
+    mode: str = "opaque"
+    """`narrows` if all the code around it runs after the schema, and `none` if there is no such code."""
 
 
 def core_schema(method: Definition) -> CoreSchema:
@@ -37,18 +41,41 @@ def core_schema(method: Definition) -> CoreSchema:
         raise failure
     source, handler = (each.name.value for each in node.params.params[-2:])
     schema: Expression | None = outer
+    mode = "none"
     while schema and isinstance(schema.node, cst.Call):
         callee = schema.callee().span.text
         name = callee.rpartition(".")[2]
         if callee in (handler, f"{handler}.generate_schema") and schema.positional():
             asked = schema.positional()[0]
-            return CoreSchema(None if asked.span.text == source else term_of(asked, {}), outer)
+            return CoreSchema(None if asked.span.text == source else term_of(asked, {}), outer, mode)
         if name in _SCALARS:
             return CoreSchema(
-                Annotated(schema.span, (Named(schema.span, name=_SCALARS[name]),), (schema,)), outer
+                Annotated(schema.span, (Named(schema.span, name=_SCALARS[name]),), (schema,)), outer, mode
             )
+        is_after = (
+            name.endswith((_AROUND[0], "json_or_python_schema"))
+            and mode != "opaque"
+            and not _changes_writing(schema)
+        )
+        if not is_after:
+            mode = "opaque"
+        elif name.endswith(_AROUND[0]) and not _only_converts(schema, method):
+            mode = "narrows"
         if name == "json_or_python_schema":
             schema = schema.keywords("json_schema").get("json_schema")
         else:
             schema = schema.keywords("function", "schema").get("schema") if name.endswith(_AROUND) else None
     raise failure
+
+
+def _only_converts(schema: Expression, method: Definition) -> bool:
+    """Its validator is the class itself, which has no constructor of its own."""
+    function = schema.keywords("function").get("function")
+    has_constructor = not {"__new__", "__init__"}.isdisjoint(method.scope.bindings.by_name)
+    return function is not None and function.span.text == "cls" and not has_constructor
+
+
+def _changes_writing(schema: Expression) -> bool:
+    """A serializer that only makes a string of the value is taken to undo the validator."""
+    serializer = schema.keywords().get("serialization")
+    return serializer is not None and not re.search(r"to_string_ser_schema|\bstr\b", serializer.span.text)

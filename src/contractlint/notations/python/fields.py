@@ -11,14 +11,17 @@ from contractlint.languages.python.expressions import Expression
 from contractlint.notations.python.annotations import may_be_none
 from contractlint.notations.python.context import Config, Context
 from contractlint.notations.python.members import Member
+from contractlint.notations.python.metadata import settings_in
 from contractlint.notations.python.naming import generated_aliases, renamed
-from contractlint.notations.python.settings import LIMITS, Settings, field_settings, settings_of
+from contractlint.notations.python.settings import LIMITS, Settings, field_settings, from_keywords
 from contractlint.shapes.model import Default
 
 _NO_DEFAULT = frozenset(
     {"pydantic.PydanticUndefined", "pydantic.Undefined", "pydantic.Required", "builtins.Ellipsis"}
     | {"dataclasses.MISSING", "msgspec.NODEFAULT", "attrs.NOTHING"}
 )
+_INSISTS = "..."
+"""Among the options of a field that says in so many words that it has no default."""
 LEFT_OUT = ("msgspec.UNSET", "msgspec.UnsetType", "pydantic.MISSING")
 _EMPTY: dict[str, Json] = {
     "builtins.list": [],
@@ -51,22 +54,22 @@ def settings_for(member: Member, context: Context) -> Settings:
     assigned = Settings()
     if member.value:
         assigned = field_settings(member.value) or Settings({"default": member.value})
-    annotated = Settings()
-    for item in member.metadata:
-        try:
-            annotated = annotated.then(settings_of(item))
-        except InputError:
-            if context.library:
-                raise
-    if not context.library:
-        annotated = Settings(
-            {name: value for name, value in annotated.options.items() if name == "description"}
-        )
+    annotated = settings_in(member.metadata, context)
     if _is_required(assigned.options.get("default")):
-        assigned = Settings({name: value for name, value in assigned.options.items() if name != "default"})
+        assigned = assigned.then(Settings({_INSISTS: assigned.options["default"]})).without(["default"])
     # For limits `Annotated` beats the assigned `Field`; for all else it is the other way round.
     limits = {name: value for name, value in annotated.options.items() if name in LIMITS}
-    return annotated.then(assigned).then(Settings(limits))
+    settings = _configured(member.name, context.config).then(annotated).then(assigned).then(Settings(limits))
+    return settings.without(context.config.dialect.ignored_options)
+
+
+def _configured(name: str, config: Config) -> Settings:
+    """By `Config.fields`, where a string is short for an alias."""
+    entry = config.field_options.entries().get(name) if config.field_options else None
+    if entry is None:
+        return Settings()
+    is_dict = entry.followed().span.text.startswith(("{", "dict"))
+    return from_keywords(entry.entries() if is_dict else {"alias": entry})
 
 
 def _is_required(default: Expression | None) -> bool:
@@ -90,8 +93,17 @@ def absence_of(member: Member, settings: Settings, config: Config) -> Absence | 
         )
     if "typing.NotRequired" in member.qualifiers:
         return Absence(is_left_out=True)
-    insists = member.value is not None and "..." in member.value.span.text.partition(",")[0]
-    return Absence(is_none=True) if config.is_v1 and not insists and may_be_none(member.term) else None
+    stated = settings.options.get(_INSISTS)
+    insists = stated is not None and not stated.library_name().endswith("Undefined")
+    is_implied = config.dialect.has_implicit_none and not insists and may_be_none(member.term)
+    return Absence(is_none=True) if is_implied else None
+
+
+def value_when_absent(absence: Absence | None) -> tuple[Json, ...]:
+    """Empty if that is computed."""
+    if absence and absence.is_none:
+        return (None,)
+    return (absence.default.value,) if absence and absence.default and absence.default.known else ()
 
 
 def _absence(source: Expression, *, is_factory: bool) -> Absence:
@@ -123,7 +135,7 @@ def pydantic_names(name: str, settings: Settings, config: Config) -> Names:
     written = writing.text() if writing else None
     overrides = "alias_priority" in options and options["alias_priority"].number() <= 1
     if config.alias_generator and (overrides or not (read and written)):
-        for_reading, for_writing = generated_aliases(config.alias_generator, name)
+        for_reading, for_writing = generated_aliases(config.alias_generator, name, config.dialect.generators)
         read = [for_reading] if for_reading and (overrides or not read) else read
         written = for_writing if for_writing and (overrides or not written) else written
     is_explicit = bool(read or written)

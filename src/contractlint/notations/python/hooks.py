@@ -1,4 +1,4 @@
-"""Validators, serializers and computed fields: the user's code that a value goes through."""
+"""Finds a class's validators, serializers and computed fields: the user's code that a value goes through."""
 
 import re
 
@@ -6,27 +6,32 @@ import libcst as cst
 from msgspec import Struct
 
 from contractlint.core.errors import InputError
-from contractlint.core.source import Span
 from contractlint.languages.python.expressions import Expression, decorators_of
 from contractlint.languages.python.modules import Definition
-from contractlint.notations.python.annotations import term_of, unalias
+from contractlint.notations.python.annotations import term_of
 from contractlint.notations.python.classes import Class, try_class
-from contractlint.notations.python.coercions import Lax, lax
 from contractlint.notations.python.scalars import SCALARS
 from contractlint.notations.python.settings import Hook
-from contractlint.notations.python.terms import Declared, Named, Term
-from contractlint.shapes.judging import judge
-from contractlint.shapes.model import Coerced, Refined, Shape, Unchecked, Union
-from contractlint.shapes.normal import normalize
-from contractlint.shapes.paths import FieldPath
-from contractlint.shapes.scalars import kind_of
-from contractlint.shapes.verdicts import Hints, Marker, Probe, Sized, Validator, Verdict
+from contractlint.notations.python.terms import Term
 
+DUMP_METHODS = ("model_dump_json", "model_dump", "json", "dict")
 _ON_FIELDS = ("pydantic.field_validator", "pydantic.validator", "pydantic.field_serializer")
 _ON_MODELS = ("pydantic.model_validator", "pydantic.root_validator", "pydantic.model_serializer")
-_AFTER_INIT = ("__post_init__", "model_post_init")
-_TIDIERS = ("str.strip", "str.lstrip", "str.rstrip", "str.lower", "str.upper", "str.casefold", "str.title")
-_CAN_REFUSE = re.compile(r"\b(?:raise|assert)\b")
+_AFTER_INIT = {"__post_init__": "after", "__attrs_post_init__": "after"}
+_CALLED_BY_NAME: dict[str, dict[str, str]] = {
+    "pydantic": {
+        "model_post_init": "after",
+        "__init__": "init",
+        **dict.fromkeys(("model_validate", "model_validate_json", "parse_obj", "parse_raw"), "init"),
+        **dict.fromkeys(DUMP_METHODS, "dump"),
+    },
+    "msgspec": _AFTER_INIT,
+    "dataclass": _AFTER_INIT | {"__post_init_post_parse__": "after"},
+}
+"""For each family of classes, the methods that need no decorator, and the mode of each."""
+_MAKES_A_HOOK = re.compile(
+    r"\b(?:(?:field_|model_|root_)?validator|(?:field|model)_serializer|computed_field)\("
+)
 
 
 class Hooks(Struct):
@@ -39,62 +44,121 @@ class Hooks(Struct):
 
 
 def hooks_of(model: Class) -> Hooks:
-    """Its own and inherited ones. A method that is overridden no longer runs."""
-    methods: dict[str, Definition] = {}
-    for ancestor in reversed(model.lineage):
-        scope = ancestor.of.definition.members
-        for binding in scope.bindings.in_order:
-            is_setter = binding.name in methods and methods[binding.name].scope is scope
-            if binding.kind == "def" and is_setter and _decorated_as_accessor(scope.define(binding)):
-                continue
-            if binding.kind == "def" or (
-                binding.kind == "assignment" and "validator(" in scope.define(binding).whole_span.text
-            ):
-                methods[binding.name] = scope.define(binding)
+    """Its own and inherited ones. A method that is overridden no longer runs, unless the new one calls it."""
     hooks = Hooks()
-    for method in methods.values():
-        if method.kind != "def":
+    by_name = _CALLED_BY_NAME.get(model.family, {})
+    for name, versions in _methods(model).items():
+        if name in by_name:
+            hooks.on_model += (Hook(by_name[name], method, name_of(method)) for method in _called(versions))
+        elif versions[-1].kind == "def":
+            for decorator in decorators_of(versions[-1]):
+                _add(hooks, decorator, versions[-1])
+        elif versions[-1].value:
             # As in `_check = validator("name")(function)`.
-            call = Expression(method.scope, method.value) if method.value else None
-            if call and isinstance(call.callee().node, cst.Call) and call.positional():
+            call = Expression(versions[-1].scope, versions[-1].value)
+            if isinstance(call.callee().node, cst.Call) and call.positional():
                 _add(hooks, call.callee(), call.positional()[0])
-        elif method.name in _AFTER_INIT and _CAN_REFUSE.search(method.whole_span.text):
-            name = method.module.parser.reference(method.name, method.span)
-            hooks.on_model.append(Hook("after", method, Expression(method.scope, name)))
-        else:
-            for decorator in decorators_of(method):
-                _add(hooks, decorator, method)
+            elif _makes_a_hook(call):
+                raise call.unreadable("makes a validator in a way that is not understood")
     return hooks
 
 
-def _decorated_as_accessor(method: Definition) -> bool:
-    return method.whole_span.text.startswith(f"@{method.name}.")
+def overrides_dump(model: Class) -> bool:
+    return model.family == "pydantic" and any(
+        binding.kind == "def"
+        for ancestor in model.lineage
+        for name in DUMP_METHODS
+        for binding in ancestor.of.definition.members.bindings.by_name.get(name, ())
+    )
 
 
-def _add(hooks: Hooks, decorator: Expression, function: Expression | Definition) -> None:
+def _methods(model: Class) -> dict[str, list[Definition]]:
+    """Each name with its definitions, from the most distant ancestor's to its own."""
+    methods: dict[str, list[Definition]] = {}
+    for ancestor in reversed(model.lineage):
+        scope = ancestor.of.definition.members
+        for binding in scope.bindings.in_order:
+            if binding.kind not in ("def", "assignment"):
+                continue
+            member = scope.define(binding)
+            text = member.whole_span.text
+            is_accessor = binding.name in methods and text.startswith(f"@{binding.name}.")
+            is_call = re.match(r"\w+ *= *[\w.]+\(", text) and not text.startswith("model_config")
+            if is_call or (binding.kind == "def" and not is_accessor):
+                methods.setdefault(binding.name, []).append(member)
+    return methods
+
+
+def _called(versions: list[Definition]) -> list[Definition]:
+    methods = [version for version in versions if version.kind == "def"]
+    first = len(methods) - 1
+    while first > 0 and f".{methods[first].name}(" in methods[first].whole_span.text:
+        first -= 1
+    return methods[max(first, 0) :]
+
+
+def name_of(method: Definition) -> Expression:
+    return Expression(method.scope, method.module.parser.reference(method.name, method.span))
+
+
+def _add(hooks: Hooks, written: Expression, function: Expression | Definition) -> None:
+    if _is_attrs_validator(written, function):
+        field = written.span.text.partition(".")[0]
+        hooks.on_fields.append((frozenset([field]), Hook("narrows", function, written)))
+        return
+    decorator = written.followed() if _is_resolved(written) else written
     name = decorator.callee().library_name()
     if name == "pydantic.computed_field":
         hooks.computed.append(Hook("serializer", function, decorator))
-    if name not in _ON_FIELDS + _ON_MODELS:
-        return
+    elif name in _ON_MODELS:
+        hooks.on_model.append(_hook(name, decorator, function))
+    elif name in _ON_FIELDS:
+        fields = frozenset(field.text() for field in decorator.positional())
+        hooks.on_fields.append((fields, _hook(name, decorator, function)))
+    elif _makes_a_hook(decorator):
+        raise written.unreadable("makes a validator or a serializer in a way that is not understood")
+
+
+def _hook(name: str, decorator: Expression, function: Expression | Definition) -> Hook:
     given = decorator.keywords()
     mode = given["mode"].text() if "mode" in given else "after"
     if name.endswith("serializer"):
-        mode = "serializer"
-    elif "pre" in given and given["pre"].constant():
-        mode = "before"
-    elif "each_item" in given and given["each_item"].constant():
+        return Hook("serializer", function, decorator, is_wrap=mode == "wrap")
+    flags = {flag for flag in ("pre", "each_item", "always") if flag in given and given[flag].constant()}
+    if "pre" in flags:
+        mode = "opaque" if "each_item" in flags else "before"
+    elif "each_item" in flags:
         mode = "each"
-    hook = Hook(mode, function, decorator)
-    if name in _ON_MODELS:
-        hooks.on_model.append(hook)
-    else:
-        hooks.on_fields.append((frozenset(field.text() for field in decorator.positional()), hook))
+    takes_dict = name == "pydantic.root_validator"
+    return Hook(mode, function, decorator, takes_dict=takes_dict, sees_default="always" in flags)
 
 
-def _definition(hook: Hook) -> Definition | None:
-    found = hook.function if isinstance(hook.function, Definition) else hook.function.target()
-    return found if isinstance(found, Definition) else None
+def _is_attrs_validator(decorator: Expression, function: Expression | Definition) -> bool:
+    owner, _, name = decorator.span.text.partition(".")
+    return name == "validator" and owner in function.scope.bindings.by_name
+
+
+def _is_resolved(expression: Expression) -> bool:
+    try:
+        return bool(expression.followed())
+    except InputError:
+        return False
+
+
+def _makes_a_hook(call: Expression) -> bool:
+    """Whether it is the project's own wrapper around one of the library's decorators."""
+    callee = call.callee()
+    if not _is_resolved(callee):
+        return False
+    last = callee.followed()
+    if last.called_name() == "functools.partial":
+        return any(part.library_name() in _ON_FIELDS + _ON_MODELS for part in last.positional())
+    target = last.target()
+    return (
+        isinstance(target, Definition)
+        and target.kind == "def"
+        and bool(_MAKES_A_HOOK.search(target.whole_span.text))
+    )
 
 
 def returned_term(hook: Hook) -> Term | None:
@@ -103,90 +167,9 @@ def returned_term(hook: Hook) -> Term | None:
         return term_of(stated, {})
     if isinstance(hook.function, Expression) and hook.function.library_name() in SCALARS:
         return term_of(hook.function, {})
-    function = _definition(hook)
-    node = function.node if function else None
-    if function is None or not isinstance(node, cst.FunctionDef) or node.returns is None:
+    function = hook.function if isinstance(hook.function, Definition) else hook.function.target()
+    node = function.node if isinstance(function, Definition) else None
+    if not isinstance(function, Definition) or not isinstance(node, cst.FunctionDef) or node.returns is None:
         return None
     owner = try_class(function.scope.owner) if function.scope.owner else None
     return term_of(Expression(function.scope, node.returns.annotation), owner.parameters if owner else {})
-
-
-def only_tidies(hook: Hook) -> bool:
-    """As `AfterValidator(str.strip)` does, which refuses nothing."""
-    return hook.mode == "after" and hook.function.span.text in _TIDIERS
-
-
-def field_validator(hook: Hook, term: Term) -> Validator:
-    from contractlint.notations.python.bridge import validator_for
-
-    validator = validator_for(hook.function, is_predicate=hook.mode == "predicate")
-    if _is_plain_json(term):
-        return validator
-    function = _definition(hook)
-    can_refuse = function is None or bool(_CAN_REFUSE.search(function.whole_span.text))
-    return _OnConverted(validator, function.span if function else hook.at.span, can_refuse)
-
-
-def converting(shape: Shape, hook: Hook) -> Shape:
-    """A function that gets the raw value may turn one that the type refuses into one that it takes."""
-
-    def is_converted(probe: Probe) -> bool:
-        from contractlint.notations.python.bridge import result_of, validator_for
-
-        if isinstance(probe, Marker | Sized):
-            return False
-        try:
-            result = result_of(hook.function, probe)
-        except InputError:
-            # Nothing proves that a value of another type is refused, unless the function itself refuses it.
-            is_foreign = probe is not None and kind_of(probe) not in normalize(shape).kinds
-            return (
-                is_foreign and not validator_for(hook.function, is_predicate=False).judge((), probe).refused
-            )
-        return hook.mode == "plain" or not judge(shape, result).refused
-
-    is_raw = hook.mode in ("before", "plain") and hook.function != hook.at
-    reads = Coerced(shape.span, shape, is_converted) if is_raw else shape
-    return Unchecked(hook.at.span, reads, "before-validator")
-
-
-def refined(shape: Shape, validator: Validator) -> Shape:
-    """The validator sees a value after it is coerced."""
-    if isinstance(shape, Coerced) and isinstance(shape.also_reads, Lax):
-        return lax(refined(shape.base, validator), shape.also_reads.convert)
-    if isinstance(shape, Union) and any(isinstance(member, Coerced) for member in shape.members):
-        return Union(shape.span, tuple(refined(member, validator) for member in shape.members))
-    return Refined(shape.span, shape, validator)
-
-
-def _is_plain_json(term: Term, depth: int = 0) -> bool:
-    """Whether a validator is handed the JSON value itself, and not a date, a model or the like."""
-    term = unalias(term)
-    if isinstance(term, Declared):
-        declared = try_class(term.definition)
-        return declared is not None and declared.family == "typed-dict"
-    if isinstance(term, Named) and term.name in SCALARS:
-        return SCALARS[term.name].is_native
-    return depth > 5 or all(_is_plain_json(inner, depth + 1) for inner in term.arguments)
-
-
-class _OnConverted(Struct, eq=False):
-    """A validator of objects that Pydantic builds. Only null and a list's size are as they are in JSON."""
-
-    validator: Validator
-    span: Span
-    can_refuse: bool
-
-    def judge(self, path: FieldPath, probe: Probe) -> Verdict:
-        if not self.can_refuse or path or probe is Marker.SOME_OBJECT or isinstance(probe, dict):
-            return Verdict("accepted", self.span)
-        if probe is None or isinstance(probe, Marker | Sized | list):
-            return self.validator.judge(path, Sized(len(probe)) if isinstance(probe, list) else probe)
-        return Verdict("undecided", self.span, "this validator tests a Python object, not the JSON value")
-
-    def hints(self, path: FieldPath) -> Hints:
-        return (
-            Hints()
-            if path or not self.can_refuse
-            else Hints(self.span, lengths=self.validator.hints(path).lengths)
-        )

@@ -4,14 +4,13 @@ import math
 from functools import partial
 from typing import Any
 
-from msgspec import Struct
-
 from contractlint.core.source import Span
 from contractlint.languages.python.expressions import Expression
 from contractlint.notations.python import coercions
 from contractlint.notations.python.coercions import lax
 from contractlint.notations.python.context import Context
 from contractlint.notations.python.pairs import same
+from contractlint.notations.python.refusals import TextLimit
 from contractlint.notations.python.scalars import Scalar
 from contractlint.notations.python.settings import LIMITS
 from contractlint.notations.views import Views
@@ -26,8 +25,6 @@ from contractlint.shapes.model import (
     Unchecked,
     Union,
 )
-from contractlint.shapes.paths import FieldPath
-from contractlint.shapes.verdicts import Hints, Probe, Verdict
 
 _BOUNDS = ("gt", "ge", "lt", "le", "multiple_of")
 _LENGTHS = ("min_length", "max_length")
@@ -37,7 +34,12 @@ PASSED_DOWN = LIMITS | {
     "coerce_numbers_to_str",
     "max_digits",
     "decimal_places",
+    "tz",
+    "allowed_schemes",
+    "host_required",
 }
+_ZONED = {"iso-date-time": ("date-time-local", "date-time"), "time": ("time-local", "time")}
+"""The format of a type where msgspec is told to forbid a time zone, and where to require one."""
 _DECIMAL = r"^\s*[-+]?(?:[0-9][0-9_]*\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?\s*$"
 
 
@@ -47,64 +49,72 @@ def is_lax(context: Context) -> bool:
 
 
 def scalar_views(name: str, scalar: Scalar, span: Span, context: Context) -> Views:
-    options = dict(context.options)
+    options, config = dict(context.options), context.config
     span = _place(span, options)
-    shape: Shape
-    if scalar.kind == "decimal":
-        shape = String(span, patterns=(_DECIMAL,))
-        if context.library:
-            number = _number(span, scalar, options)
-            return Views(
-                Union(span, (number, _unchecked(shape, options))), number if context.config.is_v1 else shape
-            )
-    elif scalar.kind == "boolean":
-        shape = Boolean(span)
-    elif scalar.kind != "string":
-        shape = _number(span, scalar, options)
-    elif scalar.is_native or not scalar.format:
-        is_text = name in ("builtins.str", "pydantic.StrictStr")
-        shape = _string(span, scalar, dict(context.config.string_limits if is_text else ()) | options)
-    else:
-        shape = String(span, format=scalar.format)
+    if scalar.kind == "decimal" and context.library:
+        number, text = _number(span, scalar, options), String(span, patterns=(_DECIMAL,))
+        reads = Union(span, (number, _unchecked(text, options)))
+        return Views(reads, number if config.dialect.writes_decimal_as_number else text)
+    shape = _declared(name, scalar, span, context)
     if not context.library:
         return same(shape if scalar.is_native else Foreign(span, name.rpartition(".")[2], shape))
     conversions = _conversions(name, scalar, context)
-    if coercions.stripped in conversions and isinstance(shape, String) and shape.min_length:
-        shape = Refined(span, shape, _LongEnoughWhenStripped(span, shape.min_length))
-    reads = _unchecked(shape, options) if scalar.format and not scalar.is_native else shape
+    if coercions.stripped in conversions and isinstance(shape, String) and (least := shape.min_length):
+        shape = Refined(span, shape, TextLimit(span, lambda text: len(text.strip()) >= least, (least,)))
+    reads = _further_checks(shape, name, scalar, options)
     for convert in conversions:
         reads = lax(reads, convert)
     if scalar.longest:
         shape = String(span, max_length=scalar.longest, format=scalar.format)
-    config = context.config
-    is_a_number = (
-        scalar.format in config.numeric_times or name.rpartition(".")[2] in config.encoded_as_numbers
+    is_a_number = (scalar.format or "").removeprefix("iso-").removesuffix("-local") in config.numeric_times
+    return Views(reads, Number(span) if is_a_number else shape)
+
+
+def _declared(name: str, scalar: Scalar, span: Span, context: Context) -> Shape:
+    options = dict(context.options)
+    if scalar.kind == "decimal":
+        return String(span, patterns=(_DECIMAL,))
+    if scalar.kind == "boolean":
+        return Boolean(span)
+    if scalar.kind != "string":
+        return _number(span, scalar, options)
+    if scalar.is_native or not scalar.format:
+        is_text = name in ("builtins.str", "pydantic.StrictStr")
+        return _string(span, scalar, dict(context.config.string_limits if is_text else ()) | options)
+    form = (
+        _ZONED[scalar.format][bool(options["tz"].constant())]
+        if "tz" in options and scalar.format in _ZONED
+        else scalar.format
     )
-    return Views(reads, Number(span) if is_a_number and isinstance(shape, String) else shape)
+    return String(span, format=form, implied=form != "uri")
 
 
-class _LongEnoughWhenStripped(Struct, eq=False):
-    span: Span
-    least: int
-
-    def judge(self, path: FieldPath, probe: Probe) -> Verdict:
-        if isinstance(probe, str) and len(probe.strip()) < self.least:
-            return Verdict("refused", self.span, facet="limit")
-        return Verdict("accepted", self.span)
-
-    def hints(self, path: FieldPath) -> Hints:
-        return Hints(self.span, lengths=[self.least])
+def _further_checks(shape: Shape, name: str, scalar: Scalar, options: dict[str, Expression]) -> Shape:
+    if version := scalar.uuid_version:
+        shape = Refined(
+            shape.span, shape, TextLimit(shape.span, lambda text: text.replace("-", "")[-20:-19] == version)
+        )
+    if scalar.narrows:
+        reason = f"`{name.partition('.')[2]}` refuses some strings by a test that is not evaluated"
+        shape = Unchecked(shape.span, shape, "refinement", reason=reason)
+    return _unchecked(shape, options) if scalar.format and not scalar.is_native else shape
 
 
 def _conversions(name: str, scalar: Scalar, context: Context) -> list[coercions.Conversion]:
     found = [scalar.always, scalar.lax if is_lax(context) else None]
-    if context.library == "pydantic" and scalar.lax and scalar.format in ("date", "date-time"):
+    if (
+        context.library == "pydantic"
+        and scalar.lax
+        and scalar.format in ("date", "date-time", "iso-date-time")
+    ):
         found.append(partial(coercions.from_timestamp_text, scalar.lax))
+    if "tz" in dict(context.options):
+        return []
     if name == "builtins.str":
         options, config = dict(context.options), context.config
         numbers, strips = options.get("coerce_numbers_to_str"), options.get("strip_whitespace")
         if is_lax(context) and (numbers.constant() if numbers else config.numbers_to_strings):
-            found.append(coercions.number_to_string)
+            found.append(config.dialect.to_text)
         if strips.constant() if strips else config.strips_whitespace:
             found.append(coercions.stripped)
     return [convert for convert in found if convert]
@@ -149,8 +159,9 @@ def _string(span: Span, scalar: Scalar, options: dict[str, Expression]) -> Strin
 
 def _unchecked(shape: Shape, options: dict[str, Expression]) -> Shape:
     """Bounds on a date or on the digits of a decimal have no place in a string's shape."""
-    stated = next((value for name, value in options.items() if name != "strict"), None)
-    return Unchecked(stated.span, shape, "refinement") if stated else shape
+    stated = next((value for name, value in options.items() if name not in ("strict", "tz")), None)
+    reason = "this limit is not evaluated on a value that is sent as a string"
+    return Unchecked(stated.span, shape, "refinement", reason=reason) if stated else shape
 
 
 def _place(span: Span, options: dict[str, Expression]) -> Span:

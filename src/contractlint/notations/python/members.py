@@ -13,17 +13,28 @@ from contractlint.languages.python.modules import Definition
 from contractlint.languages.python.statements import STRING
 from contractlint.notations.python.annotations import expand, is_plain_alias, term_of
 from contractlint.notations.python.classes import Class
-from contractlint.notations.python.terms import Annotated, Broken, Named, Term, is_named, substitute
+from contractlint.notations.python.enums import member_value
+from contractlint.notations.python.settings import field_settings
+from contractlint.notations.python.terms import Annotated, Broken, Declared, Named, Term, is_named, substitute
 from contractlint.shapes.model import unknown
 
 _QUALIFIERS = ("typing.Required", "typing.NotRequired", "typing.Final", "dataclasses.InitVar")
 _NOT_FIELDS = ("typing.ClassVar", "dataclasses.KW_ONLY")
 _NOT_FIELD_VALUES = ("pydantic.PrivateAttr", "pydantic.Relationship")
+_DESCRIPTORS = ("builtins.property", "builtins.classmethod", "builtins.staticmethod")
 _ANNOTATED = re.compile(r"\w+[ \t]*:")
 _DOCSTRING = re.compile(rf"\s*[rRuU]?({STRING})[ \t]*(?:#[^\n]*)?(?:\n|\Z)", re.S)
 _TRAILING_COMMENT = re.compile(rf"""(?:[^'"#]++|{STRING})*+#(.*)""", re.S)
 _PRAGMA = re.compile(r"(?:^|#)\s*(?:type:|noqa|pyright:|pylint:|fmt:|ty:|contractlint[:-]).*")
-_INFERRED = {cst.SimpleString: "builtins.str", cst.Integer: "builtins.int", cst.Float: "builtins.float"}
+_INFERRED: dict[type, str] = {
+    **dict.fromkeys((cst.SimpleString, cst.ConcatenatedString, cst.FormattedString), "builtins.str"),
+    cst.Integer: "builtins.int",
+    cst.Float: "builtins.float",
+    cst.List: "builtins.list",
+    cst.Tuple: "builtins.tuple",
+    cst.Set: "builtins.set",
+    cst.Dict: "builtins.dict",
+}
 
 
 class Member(Struct, frozen=True):
@@ -57,11 +68,17 @@ def all_members(owner: Class, *, infer: bool = False) -> dict[str, Member]:
                     found[name] = structs.replace(found[name], value=None if is_factory else earlier.value)
             elif member is None:
                 found.pop(name, None)
-            elif infer and member.value:
+            elif infer and member.value and not _is_method(Expression(member.scope, member.value)):
                 value = Expression(member.scope, member.value)
                 base = earlier or Member(name, member.span, _inferred_type(value))
                 found[name] = structs.replace(base, value=value)
     return found
+
+
+def _is_method(value: Expression) -> bool:
+    """As in `check = validator("name")(function)`."""
+    is_decorated = isinstance(value.node, cst.Call) and isinstance(value.node.func, cst.Call)
+    return is_decorated or isinstance(value.node, cst.Lambda) or value.called_name() in _DESCRIPTORS
 
 
 def own_members(owner: Class) -> dict[str, Member | Definition | None]:
@@ -161,6 +178,14 @@ def _peeled(term: Term) -> tuple[Term, tuple[Expression, ...], tuple[str, ...]]:
 
 
 def _inferred_type(value: Expression) -> Term:
+    if (made := field_settings(value)) and "default" in made.options:
+        return _inferred_type(made.options["default"])
+    value = value.followed()
+    if isinstance(value.node, cst.UnaryOperation) and isinstance(value.node.operator, cst.Minus):
+        return _inferred_type(value.part(value.node.expression))
+    target = value.target()
+    if isinstance(target, Definition) and target.scope.owner and member_value(target):
+        return Declared(value.span, definition=target.scope.owner)
     is_flag = isinstance(value.node, cst.Name) and value.node.value in ("True", "False")
     if name := "builtins.bool" if is_flag else _INFERRED.get(type(value.node)):
         return Named(value.span, name=name)

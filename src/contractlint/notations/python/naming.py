@@ -1,7 +1,7 @@
 """How Pydantic and msgspec turn the name of a field into its name on the wire. They differ in details."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import libcst as cst
 
@@ -29,7 +29,8 @@ def _joined(name: str, first: Callable[[str], str]) -> str:
     return name[: len(name) - len(name.lstrip("_"))] + first(head) + "".join(map(str.title, rest))
 
 
-GENERATORS: dict[str, Callable[[str], str]] = {
+Generators = Mapping[str, Callable[[str], str]]
+GENERATORS: Generators = {
     "pydantic.to_camel": to_camel,
     "pydantic.to_lower_camel": to_camel,
     "pydantic.to_pascal": to_pascal,
@@ -50,11 +51,11 @@ _MSGSPEC_STYLES: dict[str, Callable[[str], str]] = {
 }
 
 
-def generated_name(generator: Expression, name: str) -> str | None:
+def generated_name(generator: Expression, name: str, known_generators: Generators = GENERATORS) -> str | None:
     """What a function makes of a name; None where it leaves the name to stand."""
     if generator.is_none:
         return None
-    if known := GENERATORS.get(generator.library_name()):
+    if known := known_generators.get(generator.library_name()):
         return known(name)
     made = generator.result(name)
     if made is not None and not isinstance(made, str):
@@ -62,11 +63,11 @@ def generated_name(generator: Expression, name: str) -> str | None:
     return made
 
 
-def generated_aliases(generator: Expression, name: str) -> tuple[str | None, str | None]:
-    """The names that an `alias_generator` gives for reading and for writing."""
+def generated_aliases(generator: Expression, name: str, own: Generators) -> tuple[str | None, str | None]:
+    """The names that an `alias_generator` gives for reading and for writing. `own` are the library's own."""
     last = generator.followed()
     if last.called_name() != "pydantic.AliasGenerator":
-        both = generated_name(generator, name)
+        both = generated_name(generator, name, {**GENERATORS, **own})
         return both, both
     given = last.keywords("alias", "validation_alias", "serialization_alias")
     made = {kind: generated_name(function, name) for kind, function in given.items()}

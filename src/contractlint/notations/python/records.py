@@ -8,16 +8,32 @@ from contractlint.core.errors import InputError, Unreadable
 from contractlint.documents.nodes import Json
 from contractlint.languages.python.modules import Definition
 from contractlint.notations.python import fields
-from contractlint.notations.python.annotations import term_of
+from contractlint.notations.python.allowlist import require_understood, unread_config
+from contractlint.notations.python.annotations import may_be_none, term_of
 from contractlint.notations.python.classes import class_of
 from contractlint.notations.python.context import Context, config_of
+from contractlint.notations.python.dicts import is_nullable
 from contractlint.notations.python.fields import Absence, Names
 from contractlint.notations.python.hooks import Hooks, hooks_of, returned_term
 from contractlint.notations.python.members import Member, all_members, own_members
+from contractlint.notations.python.model_hooks import read_through, reassigned, written_through
+from contractlint.notations.python.model_validators import Attribute
 from contractlint.notations.python.naming import GENERATORS
 from contractlint.notations.python.pairs import same
 from contractlint.notations.python.settings import Hook, Settings
-from contractlint.notations.python.terms import SELF, Alias, Declared, Named, Term, Variable, substitute, walk
+from contractlint.notations.python.standard import also_as_pairs
+from contractlint.notations.python.terms import (
+    NONE,
+    SELF,
+    Alias,
+    Declared,
+    Either,
+    Named,
+    Term,
+    Variable,
+    substitute,
+    walk,
+)
 from contractlint.notations.views import Views, ignored
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import (
@@ -49,25 +65,37 @@ class Record:
         self._tag = context.tag
         self._substitution = {**owner.substitution(term.arguments), SELF: term}
         has_config = owner.library == "pydantic" or (context.library == "pydantic" and owner.config)
-        self._context = Context(context.library, config_of(owner) if has_config else context.config)
-        self._hooks = hooks_of(owner) if context.library or owner.family == "dataclass" else Hooks()
+        self._context = Context(
+            context.library, config_of(owner) if has_config else context.config, is_nested=True
+        )
+        self._is_nested = context.is_nested
+        self._hooks = Hooks()
         self._reads: dict[str, Field] = {}
         self._writes: dict[str, Field] = {}
+        self._attributes: dict[str, Attribute] = {}
+        self._written: dict[str, Field] = {}
+        self._model = structs.replace(builder.model(self._context), written=self._written)
         self._gap = owner.gap
+        try:
+            self._hooks = hooks_of(owner) if context.library or owner.family == "dataclass" else Hooks()
+            require_understood(owner)
+        except InputError as error:
+            self._gap = self._gap or unknown(error, self._span)
 
     def views(self) -> Views:
         owner = self._class
-        for decorator in owner.decorators.values():
-            if "letter_case" in decorator.keywords():
-                raise decorator.unreadable("renames the fields in a way that is not understood")
-        members = all_members(owner, infer=self._context.config.is_v1 and owner.family == "pydantic")
+        members = all_members(
+            owner, infer=self._context.config.dialect.infers_fields and owner.family == "pydantic"
+        )
         typed_extra = members.pop("__pydantic_extra__", None)
         if root := self._root(members):
             self._add(root)
             if not self._reads:
                 return same(self._gap or Unknown(self._span, "the root of this model is not understood"))
+            if self._gap:
+                return same(self._gap)
             views = Views(*(next(iter(view.values())).shape for view in (self._reads, self._writes)))
-            return self._with_model_hooks(views)
+            return self._with_model_hooks(views, is_record=False)
         if owner.family == "msgspec":
             self._add_tag()
         for member in members.values():
@@ -75,8 +103,10 @@ class Record:
         for hook in self._hooks.computed:
             self._add_computed(hook)
         if owner.family == "named-tuple" or self._flag("array_like"):
-            return self._as_arrays()
-        return self._with_model_hooks(self._as_objects(typed_extra))
+            return self._with_model_hooks(self._as_arrays(), is_record=False)
+        changed = reassigned(self._hooks.on_model, owner, self._model)
+        self._writes |= {name: field for name, field in changed.items() if name in self._writes}
+        return self._with_model_hooks(self._as_objects(typed_extra), is_record=True)
 
     def _root(self, members: dict[str, Member]) -> Member | None:
         base = self._class.root("pydantic.RootModel")
@@ -90,23 +120,35 @@ class Record:
         return stated is not None and bool(stated.constant())
 
     def _views_of(self, term: Term, settings: Settings) -> Views:
-        return self._builder.annotated(substitute(term, self._substitution), settings, self._context)
+        return self._builder.annotated(
+            substitute(term, self._substitution), settings, self._context, self._model
+        )
 
     def _add(self, member: Member) -> None:
         try:
             settings = fields.settings_for(member, self._context)
             names = self._names(member, settings)
             absence = fields.absence_of(member, settings, self._context.config)
-            is_written = not settings.flag("exclude") and "dataclasses.InitVar" not in member.qualifiers
+            is_written = not (settings.flag("exclude") or settings.flag("init_var"))
+            is_written = is_written and "dataclasses.InitVar" not in member.qualifiers
         except InputError as error:
             # Not even its name on the wire is certain.
             self._gap = self._gap or unknown(error, member.span)
             return
-        views = self._views_of(member.term, settings.then(Settings(hooks=self._hooks.for_field(member.name))))
+        term, hooks = member.term, self._hooks.for_field(member.name)
+        if (
+            absence
+            and absence.is_none
+            and self._context.config.dialect.has_implicit_none
+            and not may_be_none(term)
+        ):
+            term = Either(term.span, (term, Named(term.span, name=NONE)))
+        views = self._views_of(term, settings.then(Settings(hooks=hooks)))
         if settings.flag("const") and absence and absence.default and absence.default.known:
             views = same(Const(absence.default.span, absence.default.value))
         default = absence.default if absence else None
-        is_validated = self._validates_default(settings)
+        when_absent = fields.value_when_absent(absence)
+        is_validated = self._validates_default(settings) or any(hook.sees_default for hook in hooks)
         if absence and is_validated and _refuses_its_default(member, absence, views.reads):
             absence = None
         elif absence and is_validated:
@@ -122,9 +164,12 @@ class Record:
             aliases=names.read[1:],
             named_explicitly=names.is_explicit,
         )
-        self._reads[read.name] = read
+        self._attributes[member.name] = Attribute(read, term, when_absent)
+        self._written[member.name] = self._as_written(read, names, views.writes, absence, settings)
+        is_read = self._class.family != "dataclass" or settings.flag("init") is not False
+        self._reads[read.name] = read if is_read else ignored(read.name, read.span, read.named_explicitly)
         if is_written:
-            self._writes[names.written] = self._as_written(read, names, views.writes, absence, settings)
+            self._writes[names.written] = self._written[member.name]
 
     def _validates_default(self, settings: Settings) -> bool:
         stated = settings.flag("validate_default")
@@ -136,7 +181,9 @@ class Record:
         omits_defaults = absence is not None and self._flag("omit_defaults")
         optional = "exclude_if" in settings.options or omits_defaults or bool(absence and absence.is_left_out)
         if absence and absence.is_none:
-            shape = _without_null(shape) if omits_defaults else shape if _has_null(shape) else nullable(shape)
+            shape = (
+                _without_null(shape) if omits_defaults else shape if is_nullable(shape) else nullable(shape)
+            )
         if (names.written, shape, optional, ()) == (read.name, read.shape, read.optional, read.aliases):
             return read
         return structs.replace(read, name=names.written, shape=shape, optional=optional, aliases=())
@@ -146,10 +193,6 @@ class Record:
             return self._struct_names(member.name)
         if self._context.library != "pydantic":
             return Names((member.name,), member.name)
-        listed = self._class.config.get("fields") if self._context.config.is_v1 else None
-        if entry := listed and listed.entries().get(member.name):
-            options = entry.entries() if entry.span.text.startswith(("{", "dict")) else {"alias": entry}
-            settings = Settings(options).then(settings)
         return fields.pydantic_names(member.name, settings, self._context.config)
 
     def _struct_names(self, name: str) -> Names:
@@ -169,7 +212,11 @@ class Record:
         name = fields.pydantic_names(method.name, settings, self._context.config).written
         term = returned_term(hook)
         missing = Unknown(method.span, f"the computed field `{method.name}` has no return type")
-        shape = self._views_of(term, Settings()).writes if term else missing
+        shape = (
+            self._views_of(term, Settings(hooks=self._hooks.for_field(method.name))).writes
+            if term
+            else missing
+        )
         optional = "exclude_if" in settings.options
         self._writes[name] = Field(name, method.span, shape, optional, named_explicitly=name != method.name)
         if not self._context.config.forbids_extra:
@@ -228,23 +275,20 @@ class Record:
         )
         return Tuple(self._span, tuple(field.shape for field in view.values()), required, rest)
 
-    def _with_model_hooks(self, views: Views) -> Views:
-        reads, writes = views.reads, views.writes
-        for hook in self._hooks.on_model:
-            if hook.mode == "serializer":
-                returned = returned_term(hook)
-                # One that gives a model may well give this one, which is still being built.
-                is_plain = returned is not None and not any(isinstance(t, Declared) for t in walk(returned))
-                writes = (
-                    self._builder.serialized(writes, hook, self._context)
-                    if is_plain
-                    else Unchecked(hook.at.span, writes, "transform")
-                )
-            else:
-                reads = Unchecked(
-                    hook.at.span, reads, "refinement" if hook.mode == "after" else "before-validator"
-                )
-        return Views(reads, writes)
+    def _with_model_hooks(self, views: Views, *, is_record: bool) -> Views:
+        hooks, owner = self._hooks.on_model, self._class
+        reads = read_through(views.reads, hooks, owner, self._attributes if is_record else {})
+        for name, value in unread_config(owner).items():
+            reads = Unchecked(
+                value.span, reads, "refinement", reason=f"the setting `{name}` is not understood"
+            )
+        if is_record and owner.family != "dataclass":
+            reads = also_as_pairs(reads, self._context)
+        defaulted = frozenset(
+            self._written[name].name for name, held in self._attributes.items() if held.read.optional
+        )
+        model = structs.replace(self._model, defaulted=defaulted)
+        return Views(reads, written_through(views.writes, hooks, model, is_nested=self._is_nested))
 
 
 def _refuses_its_default(member: Member, absence: Absence, shape: Shape) -> bool:
@@ -254,10 +298,6 @@ def _refuses_its_default(member: Member, absence: Absence, shape: Shape) -> bool
     is_known = absence.is_none or (absence.default is not None and absence.default.known)
     value = absence.default and absence.default.value
     return is_known and not normalize(shape).unchecked and judge(shape, value).refused
-
-
-def _has_null(shape: Shape) -> bool:
-    return isinstance(shape, Union) and any(isinstance(m, Const) and m.value is None for m in shape.members)
 
 
 def _without_null(shape: Shape) -> Shape:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from contractlint.notations.python import coercions
 from contractlint.notations.python.coercions import Conversion
@@ -21,6 +21,9 @@ class Scalar(Struct, frozen=True):
     """Whether `json.dumps` can write it."""
     longest: int | None = None
     """A length that the type itself never exceeds. Other sides need not state it."""
+    uuid_version: str | None = None
+    narrows: bool = False
+    """It refuses some values of its format by a test that is not evaluated."""
 
 
 def _text(
@@ -34,8 +37,9 @@ def _each(library: str, names: str, scalar: Scalar) -> dict[str, Scalar]:
 
 
 _SIGNS = {"Positive": "gt", "Negative": "lt", "NonNegative": "ge", "NonPositive": "le"}
-_DATE_TIME = _text("date-time", coercions.to_date_time, coercions.naive_to_date_time)
+_DATE_TIME = _text("iso-date-time", coercions.to_date_time, coercions.naive_to_date_time)
 _DATE = _text("date", coercions.to_date)
+_CHECKED_TEXT = Scalar("string", is_native=False, narrows=True)
 _UUID = _text("uuid", always=coercions.to_uuid)
 
 SCALARS: dict[str, Scalar] = {
@@ -59,11 +63,14 @@ SCALARS: dict[str, Scalar] = {
     "datetime.time": _text("time", coercions.to_time, coercions.naive_to_time),
     "datetime.timedelta": _text("duration", coercions.to_duration),
     "pydantic.AwareDatetime": _text("date-time", coercions.to_aware_date_time),
-    **_each("pydantic", "NaiveDatetime PastDatetime FutureDatetime DateTime", _DATE_TIME),
-    **_each("pydantic", "PastDate FutureDate Date", _DATE),
+    "pydantic.NaiveDatetime": _text("date-time-local", coercions.to_naive_date_time),
+    "pydantic.DateTime": _DATE_TIME,
+    "pydantic.Date": _DATE,
+    **_each("pydantic", "PastDatetime FutureDatetime", structs.replace(_DATE_TIME, narrows=True)),
+    **_each("pydantic", "PastDate FutureDate", structs.replace(_DATE, narrows=True)),
     "pydantic.Duration": _text("duration", coercions.to_duration),
     "uuid.UUID": _UUID,
-    **_each("pydantic", "UUID1 UUID3 UUID4 UUID5 UUID6 UUID7 UUID8", _UUID),
+    **{f"pydantic.UUID{digit}": structs.replace(_UUID, uuid_version=digit) for digit in "1345678"},
     **_each(
         "pydantic",
         "AnyUrl Url FileUrl MultiHostUrl PostgresDsn CockroachDsn MySQLDsn MariaDBDsn",
@@ -77,21 +84,24 @@ SCALARS: dict[str, Scalar] = {
     "pydantic.EmailStr": Scalar("string", "email"),
     **_each("ipaddress", "IPv4Address", _text("ipv4")),
     **_each("ipaddress", "IPv6Address", _text("ipv6")),
-    **_each("ipaddress", "IPv4Network IPv6Network IPv4Interface IPv6Interface", _text()),
+    **_each("ipaddress", "IPv4Network IPv6Network IPv4Interface IPv6Interface", _CHECKED_TEXT),
     **_each("builtins", "bytes bytearray", _text()),
-    **_each(
-        "pydantic", "SecretStr SecretBytes StrictBytes NameEmail ImportString Json PaymentCardNumber", _text()
-    ),
+    **_each("pydantic", "SecretStr SecretBytes StrictBytes", _text()),
+    **_each("pydantic", "NameEmail ImportString PaymentCardNumber", _CHECKED_TEXT),
     **_each(
         "pydantic",
         "Base64Str Base64Bytes Base64UrlStr Base64UrlBytes FilePath DirectoryPath NewPath",
-        _text(),
+        _CHECKED_TEXT,
     ),
     **_each(
-        "pydantic", "IPvAnyAddress IPvAnyNetwork IPvAnyInterface TimeZoneName PhoneNumber Color", _text()
+        "pydantic",
+        "IPvAnyAddress IPvAnyNetwork IPvAnyInterface TimeZoneName PhoneNumber Color",
+        _CHECKED_TEXT,
     ),
     **_each(
-        "pydantic", "MacAddress SemanticVersion CountryAlpha2 CountryAlpha3 LanguageAlpha2 ULID", _text()
+        "pydantic",
+        "MacAddress SemanticVersion CountryAlpha2 CountryAlpha3 LanguageAlpha2 ULID",
+        _CHECKED_TEXT,
     ),
     "pathlib.Path": _text(),
     "re.Pattern": _text("regex"),

@@ -1,18 +1,17 @@
-"""What `Field(...)`, `Meta(...)` and the other items of `Annotated` say, under one set of names."""
+"""What `Field(...)`, `Meta(...)` and their kin say, under one set of names."""
 
 import re
+from collections.abc import Container
 
 import libcst as cst
 from msgspec import Struct
 
 from contractlint.languages.python.expressions import Expression
 from contractlint.languages.python.modules import Definition
-from contractlint.notations.python.classes import try_class
-from contractlint.notations.python.core_schemas import METHOD, core_schema
 from contractlint.notations.python.helpers import arguments_through, returned_by
 
 FIELD_MAKERS = ("pydantic.Field", "dataclasses.field", "msgspec.field")
-_POSITIONS: dict[str, tuple[str, ...]] = {
+POSITIONS: dict[str, tuple[str, ...]] = {
     "pydantic.Field": ("default",),
     "dataclasses.field": (),
     "msgspec.field": (),
@@ -32,15 +31,6 @@ _POSITIONS: dict[str, tuple[str, ...]] = {
     "annotated_types.doc": ("description",),
     "typing.Doc": ("description",),
 }
-_CUSTOM_CODE = {
-    "pydantic.AfterValidator": "after",
-    "pydantic.BeforeValidator": "before",
-    "pydantic.WrapValidator": "wrap",
-    "pydantic.PlainValidator": "plain",
-    "pydantic.PlainSerializer": "serializer",
-    "pydantic.WrapSerializer": "serializer",
-    "annotated_types.Predicate": "predicate",
-}
 _OLD_NAMES = {
     "min_items": "min_length",
     "max_items": "max_length",
@@ -52,9 +42,18 @@ LIMITS = frozenset(
 _MEANINGFUL = LIMITS.union(
     _OLD_NAMES,
     ["default", "default_factory", "alias", "validation_alias", "serialization_alias", "name"],
-    ["discriminator", "exclude", "exclude_if"],
+    ["discriminator", "exclude", "exclude_if", "validate_default", "const", "init"],
 )
-_CORE_SCHEMA = re.compile(r"pydantic\.[a-z]+_schema")
+_RUN_CODE = {"validator": "narrows", "converter": "opaque"}
+"""Arguments that are not followed, with the mode of the hook that stands for each."""
+_NOTES_THAT_ARE_READ = _MEANINGFUL | {
+    "data_key",
+    "field_name",
+    "serialize",
+    "deserialize",
+    "dataclasses_json",
+}
+"""Keys of a dataclass field's `metadata` that Pydantic or another library acts on."""
 _MAKES_A_FIELD = re.compile(r"\b(?:Field|FieldInfo|field|Meta)\b *[(,]")
 
 
@@ -62,10 +61,17 @@ class Hook(Struct, frozen=True):
     """A function of the user's that a value goes through."""
 
     mode: str
-    """`after`, `before`, `wrap`, `plain`, `each`, `predicate`, `serializer`, or a union's `choice`."""
+    """`after`, `before`, `wrap`, `plain`, `each`, `predicate` or `serializer`; `init` or `dump` for an
+    overridden method; `skip` or `json` for Pydantic's markers; and for code that is not looked into,
+    `narrows` if it can only refuse values, and otherwise `opaque`."""
     function: Expression | Definition
     at: Expression
     """The decorator or the item of `Annotated`."""
+    is_wrap: bool = False
+    """A serializer that is handed the library's own."""
+    takes_dict: bool = False
+    """A validator of the model that gets the fields as a dict, and not the instance."""
+    sees_default: bool = False
 
 
 class Settings(Struct, frozen=True):
@@ -78,30 +84,13 @@ class Settings(Struct, frozen=True):
             options = {name: value for name, value in options.items() if not name.startswith("default")}
         return Settings(options | later.options, self.hooks + later.hooks)
 
+    def without(self, names: Container[str]) -> "Settings":
+        return Settings(
+            {name: value for name, value in self.options.items() if name not in names}, self.hooks
+        )
+
     def flag(self, name: str) -> bool | None:
         return bool(self.options[name].constant()) if name in self.options else None
-
-
-def settings_of(item: Expression) -> Settings:
-    """Of one item of `Annotated`. What is meant for another library says nothing."""
-    last = item.followed()
-    name = last.callee().library_name()
-    if name in _CUSTOM_CODE and (function := last.keywords("func").get("func")):
-        return Settings(hooks=(Hook(_CUSTOM_CODE[name], function, last),))
-    if name == "pydantic.Strict":
-        true = last.part(last.scope.module.parser.reference("True", last.span))
-        return Settings({"strict": last.keywords("strict").get("strict", true)})
-    if name in ("pydantic.SkipValidation", "pydantic.GetPydanticSchema"):
-        return Settings(hooks=(Hook("plain", last, last),))
-    if name in _POSITIONS or name.startswith("pydantic.con") or _CORE_SCHEMA.fullmatch(name):
-        return _from_keywords(last.keywords(*_POSITIONS.get(name, ())))
-    target = last.callee().target()
-    owner = try_class(target) if isinstance(target, Definition) and target.kind == "class" else None
-    if owner and (method := owner.find(METHOD)):
-        if core_schema(method).term:
-            raise item.unreadable("replaces the schema of the type")
-        return Settings(hooks=(Hook("wrap", method, item),))
-    return field_settings(last) or Settings()
 
 
 def field_settings(value: Expression) -> Settings | None:
@@ -110,11 +99,11 @@ def field_settings(value: Expression) -> Settings | None:
     if not isinstance(last.node, cst.Call):
         return None
     if (name := last.called_name()) in FIELD_MAKERS:
-        return _from_keywords(last.keywords(*_POSITIONS[name]))
+        return from_keywords(last.keywords(*POSITIONS[name]), name)
     maker = last.callee().followed()
     if maker.called_name() == "functools.partial" and maker.positional():
         is_field = maker.positional()[0].library_name() in FIELD_MAKERS
-        return _from_keywords(maker.keywords() | last.keywords("default")) if is_field else None
+        return from_keywords(maker.keywords() | last.keywords("default")) if is_field else None
     helper = maker.target()
     if (
         isinstance(helper, Definition)
@@ -122,12 +111,22 @@ def field_settings(value: Expression) -> Settings | None:
         and _MAKES_A_FIELD.search(helper.whole_span.text)
     ):
         inner = returned_by(helper, allow_edits=True)
-        if inner is None or inner.called_name() not in _POSITIONS:
+        if inner is None or inner.called_name() not in POSITIONS:
             raise last.unreadable("makes a field in a way that is not understood")
-        return _from_keywords(arguments_through(last, helper, _POSITIONS[inner.called_name()], _MEANINGFUL))
+        return from_keywords(arguments_through(last, helper, POSITIONS[inner.called_name()], _MEANINGFUL))
     return None
 
 
-def _from_keywords(keywords: dict[str, Expression]) -> Settings:
+def from_keywords(keywords: dict[str, Expression], maker: str = "pydantic.Field") -> Settings:
+    """Pydantic copies an argument that it does not know into the JSON Schema, and the others refuse one."""
     stated = {name: value for name, value in keywords.items() if name == "default" or not value.is_none}
-    return Settings({_OLD_NAMES.get(name, name): value for name, value in stated.items()})
+    hooks: list[Hook] = []
+    if maker == "dataclasses.field":
+        if "metadata" in stated and not _NOTES_THAT_ARE_READ.isdisjoint(stated["metadata"].entries()):
+            raise stated["metadata"].unreadable("changes the field in a way that is not understood")
+        hooks += (Hook(_RUN_CODE[name], value, value) for name, value in stated.items() if name in _RUN_CODE)
+    elif "include" in stated or (
+        stated.get("exclude") and isinstance(stated["exclude"].node, cst.Set | cst.Dict)
+    ):
+        raise (stated.get("include") or stated["exclude"]).unreadable("leaves out a part of what is written")
+    return Settings({_OLD_NAMES.get(name, name): value for name, value in stated.items()}, tuple(hooks))

@@ -1,25 +1,31 @@
 """The shapes of built-in and library types, by name."""
 
+import json
 from collections.abc import Callable
 from functools import partial
 
 from msgspec import structs
 
 from contractlint.core.source import Span
+from contractlint.notations.python.coercions import lax
 from contractlint.notations.python.context import Context
 from contractlint.notations.python.fields import LEFT_OUT
 from contractlint.notations.python.limits import array_of, scalar_views
 from contractlint.notations.python.pairs import combine, same
+from contractlint.notations.python.refusals import TextLimit
 from contractlint.notations.python.scalars import SCALARS
 from contractlint.notations.python.terms import ELLIPSIS, NONE, Named, Term, is_named
 from contractlint.notations.views import Views
+from contractlint.shapes.judging import judge
 from contractlint.shapes.model import (
     Anything,
+    Coerced,
     Const,
     Foreign,
     Lazy,
     Number,
     Object,
+    Refined,
     Shape,
     String,
     Tuple,
@@ -63,13 +69,38 @@ _LIBRARIES_OF_OBJECTS = (
     "contextlib.",
     "contextvars.",
 )
-_AS_ITS_ARGUMENT = ("typing.Required", "typing.NotRequired", "typing.Final", "pydantic.OnErrorOmit")
+
+
+def unvalidated(views: Views) -> Views:
+    return Views(Coerced(views.reads.span, views.reads, lambda _: True), views.writes)
+
+
+def from_json_text(views: Views) -> Views:
+    """It reads a string that holds the value as JSON, and writes the value itself."""
+    span = views.reads.span
+
+    def holds_value(text: str) -> bool:
+        try:
+            return not judge(views.reads, json.loads(text)).refused
+        except ValueError:
+            return False
+
+    return Views(Refined(span, String(span), TextLimit(span, holds_value)), views.writes)
+
+
+_ADAPTERS: dict[str, Callable[[Views], Views]] = {
+    "pydantic.SkipValidation": unvalidated,
+    "pydantic.OnErrorOmit": unvalidated,
+    "pydantic.Json": from_json_text,
+    "pydantic.Secret": lambda views: Views(views.reads, String(views.writes.span)),
+}
+_AS_ITS_ARGUMENT = ("typing.Required", "typing.NotRequired", "typing.Final")
 
 
 def named_views(term: Named, context: Context, views_of: Callable[[Term, Context], Views]) -> Views:
     name, span = term.name, term.span
     if name in SCALARS:
-        return scalar_views(name, SCALARS[name], span, context)
+        return scalar_views(name, context.config.dialect.scalars.get(name, SCALARS[name]), span, context)
     if name == NONE:
         return same(Const(span, None))
     if name == "typing.Any":
@@ -104,16 +135,25 @@ def named_views(term: Named, context: Context, views_of: Callable[[Term, Context
             is_text = not term.arguments or is_named(term.arguments[0], "builtins.str", "typing.Any")
             views = combine(partial(_map, span), values, *([] if is_text else [argument(0)]))
             sized = next((value for option, value in context.options if option.endswith("_length")), None)
-            return Views(Unchecked(sized.span, views.reads, "refinement"), views.writes) if sized else views
-        case "pydantic.SkipValidation":
-            inner = argument(0)
-            return Views(Unchecked(span, inner.reads, "before-validator"), inner.writes)
+            reads = also_as_pairs(views.reads, context)
+            if sized:
+                reads = Unchecked(
+                    sized.span, reads, "refinement", reason="the size of a dict is not compared"
+                )
+            return Views(reads, views.writes)
+        case _ if name in _ADAPTERS:
+            return _ADAPTERS[name](argument(0))
         case _ if name in _AS_ITS_ARGUMENT and term.arguments:
             return views_of(term.arguments[0], context)
     text = span.text.partition("[")[0]
     return same(
         Unknown(span, f"`{text}` comes from `{name.partition('.')[0]}`, which is not in this repository")
     )
+
+
+def also_as_pairs(shape: Shape, context: Context) -> Shape:
+    convert = context.config.dialect.to_object
+    return lax(shape, convert) if convert else shape
 
 
 def _map(span: Span, values: Shape, keys: Shape | None = None) -> Shape:

@@ -34,7 +34,7 @@ def run(tmp_path, contract):
         ("declarations: [left.ts#Pet, index.ts#Animal]", "the same declaration"),
         ("declarations: [left.ts#Pet, {at: left.ts#Pet, side: consumer}]", "the same declaration"),
         (f"{BOTH}, skip: [value-drift, type-drift, nullable-drift, required-drift, field-drift]", "`skip`"),
-        ("declarations: [one.txt, two.txt], skip: value-drift", "`skip`"),
+        ("declarations: [{at: one.txt, match: (a)}, {at: two.txt, match: (b)}], skip: value-drift", "`skip`"),
         ("declarations: left.ts#Pet, accepts: [{legs: 1}], skip: example-mismatch", "`skip`"),
         ("declarations: left.ts#Pet, expect: {description: A pet}", "compares nothing"),
         ("declarations: left.ts#Pet, expect: {}", "compares nothing"),

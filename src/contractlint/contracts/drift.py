@@ -96,9 +96,7 @@ class Drift:
             key=lambda each: (each.difference.slips_through, blamed not in (each.writer, each.reader))
         )
         proof = next(filter(_is_borne_out, proofs[:_MAX_WITNESS_TRIES]), None)
-        # A value too large to build whole still shows where the difference is.
-        plain = (each for each in proofs if not isinstance(each.difference.probe, Sized | list | dict))
-        return proof or next((each for each in plain if each.difference.about != "reader lacks"), None)
+        return proof or next(filter(_shows_the_place, proofs[:_MAX_WITNESS_TRIES]), None)
 
     def _on_field(self) -> tuple[list[Stance], str, Iterable[str]]:
         votes: dict[Side, tuple[bool, Span]] = {}
@@ -250,6 +248,17 @@ def _is_borne_out(conflict: Conflict) -> bool:
         and not judge(taker.reads.shape, value).refused
         and judge(refuser.reads.shape, value).refused
     )
+
+
+def _shows_the_place(conflict: Conflict) -> bool:
+    """A value too large to build whole still shows where the difference is, unless the reader takes it."""
+    difference, reader = conflict.difference, conflict.reader.reads
+    if isinstance(difference.probe, Sized | list | dict) or difference.about == "reader lacks":
+        return False
+    value = difference.witness()
+    if value is UNSET or not difference.hops or isinstance(reader, Missing):
+        return True
+    return not judge(reader.shape, value).accepted
 
 
 def _one_for_each_split(points: list[_Point]) -> list[_Point]:

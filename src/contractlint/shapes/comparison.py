@@ -79,6 +79,7 @@ class Comparison:
         self._reader_may_skip = reader_may_skip
         self._is_settled = is_settled
         self._pairs: dict[tuple[Normal, Normal], Node] = {}
+        self._records: dict[tuple[Object, Object, str | None], list[Part]] = {}
         self._code_above: frozenset[object] = frozenset()
         self.unchecked: set[Unchecked] = set()
 
@@ -243,7 +244,18 @@ class Comparison:
         self, writer: Member, reader: Member, but: str | None = None, spared: Container[str] = ()
     ) -> Iterator[Difference]:
         if self._is_settled and self._is_settled(writer, reader):
-            return
+            return iter(())
+        if spared or isinstance(writer, Probed) or isinstance(reader, Probed):
+            return self._members(writer, reader, but, spared)
+        # One model is a member of many unions, such as of each "an id or the whole object".
+        key = (writer, reader, but)
+        if key not in self._records:
+            self._records[key] = list(self._members(writer, reader, but, spared))
+        return iter(self._records[key])
+
+    def _members(
+        self, writer: Member, reader: Member, but: str | None, spared: Container[str]
+    ) -> Iterator[Part]:
         written_rest, read_rest = rest_of(writer), rest_of(reader)
         for rest in (written_rest, read_rest):
             if isinstance(rest, Unknown):

@@ -160,8 +160,9 @@ def differences(root: Node, is_ignored: IsIgnored | None = None) -> list[Differe
     paths: Counter[Hashable] = Counter()
     most = 1 if reached is None else MAX_PATHS_TO_ONE_DIFFERENCE
     for visit, origin in _breadth_first(start, is_ignored) if reached is None else reached:
-        if paths[origin, visit.is_ignored] < most and (difference := _seen_from_root(visit, origin)):
-            paths[origin, visit.is_ignored] += 1
+        key = (origin.origin or origin, visit.link.node if reached else None, visit.is_ignored)
+        if paths[key] < most and (difference := _seen_from_root(visit, origin)):
+            paths[key] += 1
             found.setdefault((difference.origin or difference, difference.path), difference)
     return list(found.values())
 

@@ -17,6 +17,7 @@ from contractlint.shapes.model import (
     Field,
     Foreign,
     Intersection,
+    Judged,
     Lazy,
     Number,
     Object,
@@ -110,7 +111,14 @@ def normalize(shape: Shape) -> Normal:
         memory["normal"] = circular = Normal(shape.span)
         circular.options.append(Option(Unknown(shape.span, "this is defined by itself")))
         try:
-            made = normalize(shape.force()) if isinstance(shape, Lazy) else _flatten(shape)
+            inner = (
+                shape.force()
+                if isinstance(shape, Lazy)
+                else shape.base
+                if isinstance(shape, Judged)
+                else None
+            )
+            made = normalize(inner) if inner else _flatten(shape)
         finally:
             del memory["normal"]
         memory["normal"] = made

@@ -14,12 +14,13 @@ from contractlint.documents.nodes import Node
 from contractlint.notations.references import parse_reference
 from contractlint.notations.table import read
 from contractlint.project.checkout import Project
+from contractlint.shapes.condition_fields import select_with_conditions
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Const, Shape, Union
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath, format_path, parse_path
 from contractlint.shapes.rewriting import Rename, camel_case, renamed, snake_case, without_nulls
-from contractlint.shapes.selection import Missing, Slot, select
+from contractlint.shapes.selection import Missing, Slot
 
 EXPECT = "expect"
 
@@ -89,7 +90,7 @@ def read_side(
             shape = _renamed_values(shape, rename) if is_list else renamed(shape, rename)
         if respell:
             shape = _renamed_values(shape, respell) if is_list else renamed(shape, respell)
-        return select(Slot(change(shape), declaration.span), found.rest)
+        return select_with_conditions(Slot(change(shape), declaration.span), found.rest)
 
     reads = view(declaration.reads)
     if options.omits_null:
@@ -98,12 +99,12 @@ def read_side(
         writes = reads if declaration.writes is declaration.reads else view(declaration.writes)
     if isinstance(reads, Missing) and isinstance(writes, Missing):
         raise lacks(side, reads)
-    side.reads = select(reads, inner)
-    side.writes = side.reads if writes is reads else select(writes, inner)
+    side.reads = select_with_conditions(reads, inner)
+    side.writes = side.reads if writes is reads else select_with_conditions(writes, inner)
     if isinstance(side.reads, Missing) and not side.reads.is_object and len(inner) == 1:
         raise lacks(side, side.reads, 'If the declaration is the field\'s own type, give it `field: ""`.')
     if declaration.output:
-        side.output = select(view(declaration.output), inner)
+        side.output = select_with_conditions(view(declaration.output), inner)
     return side
 
 
@@ -144,12 +145,9 @@ def expectation(project: Project, rule: Rule[ContractOptions]) -> Side | None:
         if key not in known:
             raise UsageError(f"unknown key `{key}`{suggestion(key, known, cutoff=0.4)}", child.key_span)
     declaration = schema_declaration(project, EXPECT, node)
-    limits = (
-        keywords.STRING_KEYWORDS
-        | keywords.NUMBER_KEYWORDS
-        | {"minItems", "maxItems", "uniqueItems", "format"}
+    declaration.notation = replace(
+        declaration.notation, has_limits=_mentions(node, keywords.LIMITS), has_forms=False
     )
-    declaration.notation = replace(declaration.notation, has_limits=_mentions(node, limits), has_forms=False)
     span = node.key_span
     says_what = not node.entries.keys().isdisjoint(
         ("type", "properties", "items", *keywords.COMBINING_KEYWORDS)

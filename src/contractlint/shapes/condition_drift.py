@@ -88,7 +88,7 @@ class _Search:
                 yield option, value
                 # Another kind of condition may rule out the smallest counterexample, and allow a larger.
                 refusing = [check for check in own if condition.refusal(value) and check.refusal(value)]
-                needs_search |= bool(refusing) and all(check.counterexamples is None for check in refusing)
+                needs_search |= bool(refusing) and not any(check.separates_alternatives for check in refusing)
             if needs_search:
                 yield from ((option, v) for v in trials.containers(option.shape, [condition.clues], clues))
 

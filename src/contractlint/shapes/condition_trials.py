@@ -26,7 +26,7 @@ MAX_DEPTH = 4
 MAX_SIZE = 1_000
 
 
-class _Mentions:
+class Mentions:
     """Some clues, and those of the conditions that their shapes hold."""
 
     def __init__(self, sources: Sequence[Clues]) -> None:
@@ -74,7 +74,7 @@ class Trials:
         self, writer: Shape, clues: Sequence[Clues], own: Sequence[Clues] = (), depth: int = 0
     ) -> Iterator[Json]:
         """Values of the writer's form. `own` are the clues of its own conditions, which some must pass."""
-        wanted, known = _Mentions(clues), _Mentions([*clues, *own])
+        wanted, known = Mentions(clues), Mentions([*clues, *own])
         normal = normalize(writer)
         for member in members_of(normal):
             yield from self._spend(self._objects(member, wanted, known, depth))
@@ -127,12 +127,12 @@ class Trials:
         is_open = self._writes_any_key and isinstance(member, Object) and not member.strict
         return Anything(member.span) if is_open else None
 
-    def _choices(self, member: Member, name: str, known: _Mentions, depth: int) -> list[Json]:
+    def _choices(self, member: Member, name: str, known: Mentions, depth: int) -> list[Json]:
         place, slot = self._place(member, name), field_slot(member, name)
         values = self._values(place, known.shapes_at(name), depth) if place else []
         return values if slot and slot.optional is False else [Marker.ABSENT, *values]
 
-    def _objects(self, member: Member, wanted: _Mentions, known: _Mentions, depth: int) -> Iterator[Json]:
+    def _objects(self, member: Member, wanted: Mentions, known: Mentions, depth: int) -> Iterator[Json]:
         base = build_witness((), member, Marker.SOME_OBJECT)
         table = {
             name: _telling(name, self._choices(member, name, known, depth), known) for name in known.names()
@@ -171,7 +171,7 @@ class Trials:
         )
 
     def _other_keys(
-        self, member: Member, wanted: _Mentions, known: _Mentions, depth: int
+        self, member: Member, wanted: Mentions, known: Mentions, depth: int
     ) -> list[dict[str, Json]]:
         """Changes to the keys that no clue names. These are tested one at a time, or else counted."""
         clues, named = wanted.clues, set(wanted.names())
@@ -203,7 +203,7 @@ class Trials:
         self.is_complete &= size <= MAX_SIZE
         return min(size, MAX_SIZE)
 
-    def _arrays(self, array: Array | Tuple, known: _Mentions, depth: int) -> Iterator[Json]:
+    def _arrays(self, array: Array | Tuple, known: Mentions, depth: int) -> Iterator[Json]:
         shapes = (array, *known.arrays)
         fixed = max(len(shape.items) if isinstance(shape, Tuple) else 0 for shape in shapes)
         table = {}
@@ -242,7 +242,7 @@ def _runs(items: list[Json], length: int, sizes: list[int]) -> Iterator[list[Jso
             yield [first] * count + [second] * (length - count)
 
 
-def _telling(name: str, choices: list[Json], known: _Mentions) -> list[Json]:
+def _telling(name: str, choices: list[Json], known: Mentions) -> list[Json]:
     """Leaves out a value that every clue takes, where that is no different from absence."""
     clues = known.clues
     if len(choices) < 2 or choices[0] is not Marker.ABSENT or known.tests_presence(name):

@@ -35,6 +35,9 @@ class Clues(Struct):
 class Condition(ABC):
     """A validator that, unlike custom code, is fully known: if it cannot be settled, the check fails."""
 
+    separates_alternatives = False
+    """It only refuses values that fit several alternatives at once."""
+
     def __init__(self, span: Span) -> None:
         self.span = span
 

@@ -32,6 +32,8 @@ _SIZES = ("minProperties", "maxProperties", "minContains", "maxContains", "minIt
 class AtMostOne(Condition):
     """What `oneOf` adds to `anyOf`."""
 
+    separates_alternatives = True
+
     def __init__(self, span: Span, members: tuple[Shape, ...]) -> None:
         super().__init__(span)
         self._members = members

@@ -2,27 +2,29 @@
 
 from contractlint.core.errors import Unreadable
 from contractlint.core.source import Span
-from contractlint.documents.nodes import Node, NotJson, Opaque
-from contractlint.notations.json_schema.pointers import text_at
+from contractlint.documents.nodes import Content, Node, NotJson, Opaque
 from contractlint.shapes.model import Number, String
 
 
 def flag(node: Node, keyword: str) -> bool:
-    return keyword in node.entries and node.entries[keyword].content is True
+    return _known(node, keyword) is True
+
+
+def _known(node: Node, keyword: str) -> Content:
+    """In a literal in code, a keyword whose value cannot be evaluated must not pass for an absent one."""
+    stated = node.entries.get(keyword)
+    if stated and isinstance(stated.content, Opaque):
+        raise Unreadable(stated.content.reason, stated.span)
+    return stated.content if stated else None
 
 
 def number(node: Node, keyword: str) -> float | None:
-    stated = node.entries.get(keyword)
-    match stated and stated.content:
+    match _known(node, keyword):
         case None | bool() | NotJson():
             return None
         case int(value) | float(value):
             return value
-        case Opaque(reason):
-            pass
-        case _:
-            reason = f"`{keyword}` takes a number"
-    raise Unreadable(reason, (stated or node).span)
+    raise Unreadable(f"`{keyword}` takes a number", node.entries[keyword].span)
 
 
 def count(node: Node, keyword: str) -> int | None:
@@ -31,13 +33,13 @@ def count(node: Node, keyword: str) -> int | None:
 
 
 def string_shape(node: Node) -> String:
-    pattern = node.entries.get("pattern")
+    pattern, name = node.entries.get("pattern"), _known(node, "format")
     return String(
         _limits_span(node, "minLength", "maxLength", "pattern"),
         count(node, "minLength") or 0,
         count(node, "maxLength"),
         (str(pattern.plain()),) if pattern else (),
-        text_at(node, "format") or None,
+        name if isinstance(name, str) and name else None,
     )
 
 

@@ -105,7 +105,7 @@ class SchemaReader:
             try:
                 is_refused = evaluator().refusal(value) is not None
             except InputError:
-                return verdict
+                return replace(verdict, in_refinement=False)
             outcome: Literal["accepted", "refused"] = "refused" if is_refused else "accepted"
             return verdict if verdict.outcome == outcome else Verdict(outcome, shape.span)
 

@@ -66,7 +66,7 @@ def keywords_of(placed: Placed) -> dict[str, Node]:
     if "$ref" in entries and not placed.dialect.ref_siblings:
         return {"$ref": entries["$ref"]}
     for key, child in entries.items():
-        if not is_known(key):
+        if not is_known(key) and not _only_stores(key, child):
             hint = suggestion(key, KEYWORDS | ANNOTATIONS)
             advice = "If it is only an annotation, start its name with `x-`."
             raise Unreadable(f"the keyword `{key}` is not understood{hint}", child.key_span, advice)
@@ -77,6 +77,13 @@ def is_known(key: str) -> bool:
     if key in KEYWORDS or key in _REFUSE_NOTHING:
         return True
     return key not in _VALIDATING_EXTENSIONS and bool(_PROSE_OR_EXTENSION.search(key))
+
+
+def _only_stores(key: str, child: Node) -> bool:
+    """Whether a key is there to hold what a `$ref` or a YAML alias uses elsewhere."""
+    name = re.escape(key)
+    used = rf"""#/{name}(?![\w-])|(?<![\w-]){name}["']?:\s+&"""
+    return isinstance(child.content, dict | list) and bool(re.search(used, child.span.source.text))
 
 
 def type_names(stated: Node) -> list[str]:

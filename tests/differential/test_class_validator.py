@@ -52,10 +52,10 @@ NAMES = {
 }
 HEADER = f"""
 import {{ {", ".join(sorted(NAMES))}, IsArray, IsObject, IsOptional, ValidateIf, ValidateNested,
-  registerDecorator }} from "class-validator";
+  ValidatorConstraint, registerDecorator }} from "class-validator";
 import {{ Transform, Type }} from "class-transformer";
 enum Letter {{ A = "a", B = "b" }}
-class NotB {{ validate(value: unknown) {{ return value !== "b"; }} }}
+@ValidatorConstraint() class NotB {{ validate(value: unknown) {{ return value !== "b"; }} }}
 function Short(most: number, options?: object) {{
   return (target: object, propertyName: string) => {{
     const validator = {{ validate: (value: unknown) => typeof value === "string" && value.length <= most }};

@@ -94,7 +94,11 @@ def _applied_by(function: v.Closure, span: Span) -> Iterator[Decorator]:
         for parameter in function.function.parameters
     }
     scope = v.Scope(function.scope.module, function.scope, parameters)
-    for step in _steps(function.function.body):
+    for step in steps_of(function.function.body):
+        if isinstance(step, form.Assign) and isinstance(step.target, form.Name) and step.binding != "existing":
+            scope.names[step.target.name] = value = calls.evaluate(step.value, scope)
+            if not isinstance(value, v.Unknown) or value.callee is None:
+                continue
         callee = calls.evaluate(step.callee, scope) if isinstance(step, form.Call) else None
         if isinstance(step, form.Call) and isinstance(callee, v.External):
             arguments = tuple(calls.evaluate(argument, scope) for argument in step.arguments)
@@ -105,11 +109,11 @@ def _applied_by(function: v.Closure, span: Span) -> Iterator[Decorator]:
             yield Decorator(span, "unknown")
 
 
-def _steps(body: form.Form) -> Iterator[form.Form]:
+def steps_of(body: form.Form) -> Iterator[form.Form]:
     if isinstance(body, form.Block):
         for step in body.steps:
-            yield from _steps(step)
+            yield from steps_of(step)
     elif isinstance(body, form.Leave) and body.label == "return":
-        yield from _steps(body.value) if body.value else ()
+        yield from steps_of(body.value) if body.value else ()
     elif not isinstance(body, form.Constant):
         yield body

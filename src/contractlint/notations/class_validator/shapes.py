@@ -6,7 +6,6 @@ from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import Span
 from contractlint.evaluate import values as v
 from contractlint.languages.typescript.modules import Declared, module
-from contractlint.notations.builders.probes import problem
 from contractlint.notations.class_validator import transforms
 from contractlint.notations.class_validator.classes import DecoratedClass, Member
 from contractlint.notations.class_validator.decorators import Decorator
@@ -20,6 +19,7 @@ from contractlint.shapes.declarations import Notation
 from contractlint.shapes.verdicts import Validator
 
 CLASS_VALIDATOR = Notation("class-validator", "parser", has_limits=True, has_messages=True)
+_GLOBAL_CLASSES = ("Object", "Array", "String", "Number", "Boolean", "Date")
 
 
 def is_validated(decorated: DecoratedClass) -> bool:
@@ -96,16 +96,16 @@ def _declared(member: Member, decorators: list[Decorator], side: Side) -> m.Shap
     return _nested(type_, _class_named(member, target), side)
 
 
-def _class_named(member: Member, target: v.Value) -> Members | None:
-    """None for a built-in class, which has nothing to validate."""
-    if isinstance(target, v.External) and "." not in target.name:
+def _class_named(member: Member, target: Span) -> Members | None:
+    """None for a global class, which has nothing to validate."""
+    assert member.context is not None
+    scope = module(member.context.scope.project, target.source.path)
+    found, rest = scope.follow(target.text.split("."), "type")
+    if found is None and target.text in _GLOBAL_CLASSES:
         return None
-    if not isinstance(target, v.Class) or member.context is None:
-        raise problem(target, "a class")
-    found = module(member.context.scope.project, target.span.source.path).lookup(target.form.name, "type")
-    type_ = head(instance(member.context, found, (), target.span)) if isinstance(found, Declared) else None
-    if not isinstance(type_, Members):
-        raise Unreadable(f"the class `{target.form.name}` is not understood", target.span)
+    type_ = head(instance(member.context, found, (), target)) if isinstance(found, Declared) else None
+    if rest or not isinstance(type_, Members):
+        raise Unreadable(f"the class {v.excerpt(target)} is not understood", target)
     return type_
 
 

@@ -17,7 +17,7 @@ _WORD = r"[\w!#$%&'*+/=?^`{|}~\u00a1-\uffff-]+"
 _DOMAIN = r"([^\W_]([\w-]{0,61}[^\W_])?\.)+[^\W\d_]{2,}"
 _EMAIL = re.compile(rf"{_WORD}(\.{_WORD})*@{_DOMAIN}")
 _URL = re.compile(
-    rf"(?i)((https?|ftp)://([^\s@/]+@)?)?({_DOMAIN}|\d{{1,3}}(\.\d{{1,3}}){{3}}|\[[\da-f:]+\])"
+    rf"(?i)((https?|ftp)://)?([^\s@/]+@)?({_DOMAIN}|\d{{1,3}}(\.\d{{1,3}}){{3}}|\[[\da-f:]+\])"
     r"(:\d{1,5})?([/?#][^\s<>]*)?"
 )
 _ISO_8601 = re.compile(

@@ -6,12 +6,14 @@ from functools import partial
 from typing import Literal, TypeAlias
 
 from contractlint.core.errors import Unreadable
+from contractlint.core.source import Span
 from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
-from contractlint.notations.builders.meaning.coercion import can_coerce
+from contractlint.ir import form
+from contractlint.notations.builders.meaning.coercion import can_coerce, coerced
 from contractlint.notations.builders.meaning.preprocessing import preprocessed
-from contractlint.notations.builders.probes import judge_result, probe_value, result_probe, run_on
-from contractlint.notations.class_validator.decorators import Decorator
+from contractlint.notations.builders.probes import judge_result, probe_value, result_probe
+from contractlint.notations.class_validator.decorators import Decorator, steps_of
 from contractlint.shapes import model as m
 from contractlint.shapes.judging import judge
 from contractlint.shapes.verdicts import Marker, Probe, Verdict
@@ -47,22 +49,27 @@ def wire_name(own_name: str, exposing: Sequence[Decorator]) -> str:
     return v.string_of(given) or own_name
 
 
-def target_of(decorators: Sequence[Decorator]) -> v.Value | None:
-    """The class that `@Type` names."""
+def target_of(decorators: Sequence[Decorator]) -> Span | None:
+    """Where `@Type` names its class."""
     typing = in_effect(decorators, "Type", "reads")
     function = typing[-1].given(0) if typing else None
-    return function and calls.invoke(function)
+    if function is None:
+        return None
+    steps = list(steps_of(function.function.body)) if isinstance(function, v.Closure) else []
+    if len(steps) != 1 or not isinstance(steps[0], form.Name | form.Member):
+        raise Unreadable(f"which class {v.excerpt(typing[-1].span)} names is not known", typing[-1].span)
+    return steps[0].span
 
 
-def converted(shape: m.Shape, target: v.Value | None) -> m.Shape:
+def converted(shape: m.Shape, target: Span | None) -> m.Shape:
     """`@Type(() => Number)` converts a scalar, and each item of an array."""
-    if not isinstance(target, v.External) or target.name not in _SCALARS:
+    if target is None or target.text not in _SCALARS:
         return shape
-    scalar = _SCALARS[target.name](target.span)
+    scalar = _SCALARS[target.text](target)
 
     def reads(probe: Probe) -> bool:
         if isinstance(probe, list):
-            return judge(shape, [_convert(target, item) for item in probe]).accepted
+            return judge(shape, [_convert(scalar, item) for item in probe]).accepted
         return isinstance(probe, str | int | float) and can_coerce(scalar, shape, probe)
 
     return m.Coerced(shape.span, shape, reads)
@@ -89,8 +96,8 @@ def _run(function: v.Value, probe: Probe) -> Probe:
     return probe if result is value else result_probe(result, probe)
 
 
-def _convert(target: v.Value, item: Probe) -> Probe:
+def _convert(scalar: m.Shape, item: Probe) -> Probe:
     if not isinstance(item, str | int | float):
         return item
-    result = run_on(target, item)
+    result = coerced(scalar, item)
     return item if isinstance(result, float) and not math.isfinite(result) else result

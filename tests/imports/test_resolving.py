@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from contractlint.checking import check
 from contractlint.imports.queries import graph_edges
 from contractlint.languages.python.resolver import PythonResolver
 from contractlint.languages.rust.cargo import CargoWorkspace
@@ -428,6 +429,14 @@ MODULES = {
 def test_python_imports(tmp_path, layout, importer, expected):
     build(tmp_path, layout | {importer: "\n".join(expected)})
     assert leads_to(tmp_path, importer) == [target for targets in expected.values() for target in targets]
+
+
+def test_the_imports_section_of_a_named_config_is_the_one_that_counts(tmp_path):
+    rule = "boundaries: {rule: {from: a.ts, deny: ./db}}\n"
+    build(tmp_path, {"a.ts": 'import "rows";', "db/rows.ts": "", "contractlint.yaml": rule})
+    build(tmp_path, {"other.yaml": rule + "imports: {aliases: {rows: ./db/rows.ts}}"})
+    for config, count in (("contractlint.yaml", 0), ("other.yaml", 1), ("contractlint.yaml", 0)):
+        assert len(check(str(tmp_path), str(tmp_path / config)).findings) == count
 
 
 def test_a_linked_package_is_one_node_under_its_real_path(tmp_path):

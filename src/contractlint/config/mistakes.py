@@ -57,10 +57,7 @@ def _explain(error: str, node: Node, options: type[Options]) -> UsageError:
     keys = [int(index) if index else key for key, index in re.findall(r"\.([\w-]+)|\[(\d+)\]", path)]
     node = node.find(*keys) or node
     names = [key for key in keys if isinstance(key, str)]
-    expected: Any = options
-    for name in names:
-        fields = [field for struct in _structs(expected) for field in msgspec.structs.fields(struct)]
-        expected = next((field.type for field in fields if field.encode_name == name), None)
+    expected = _type_at(options, names)
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
         known = [key for struct in _structs(expected) for key in struct.__struct_encode_fields__]
         hint = suggestion(unknown[1], known, cutoff=0.4) or f"; the keys here are {', '.join(known)}"
@@ -71,14 +68,23 @@ def _explain(error: str, node: Node, options: type[Options]) -> UsageError:
         choices = list(dict.fromkeys(leaf for leaf in _leaves(expected) if isinstance(leaf, str)))
         hint = suggestion(str(node.content), choices) or f"; it takes {', '.join(choices)}"
         return UsageError(f"`{names[-1]}` cannot be `{node.content}`{hint}", node.span)
-    if mismatch := re.fullmatch(r"Expected `(.*)`, got `(.*)`", problem):
-        wanted = " or ".join(
-            _TYPE_WORDS.get(word, word) for word in mismatch[1].split(" | ") if word != "null"
-        )
-        problem = f"expected {wanted}, not {_TYPE_WORDS.get(mismatch[2], 'a number')}"
-    elif "length >= 1" in problem:
-        problem = "it cannot be empty"
+    problem = _in_plain_words(problem)
     return UsageError(f"`{names[-1]}`: {problem}" if names else problem, node.span)
+
+
+def _type_at(options: type[Options], keys: list[str]) -> Any:
+    expected: Any = options
+    for key in keys:
+        fields = [field for struct in _structs(expected) for field in msgspec.structs.fields(struct)]
+        expected = next((field.type for field in fields if field.encode_name == key), None)
+    return expected
+
+
+def _in_plain_words(problem: str) -> str:
+    if mismatch := re.fullmatch(r"Expected `(.*)`, got `(.*)`", problem):
+        wanted = (_TYPE_WORDS.get(word, word) for word in mismatch[1].split(" | ") if word != "null")
+        return f"expected {' or '.join(wanted)}, not {_TYPE_WORDS.get(mismatch[2], 'a number')}"
+    return "it cannot be empty" if "length >= 1" in problem else problem
 
 
 def _leaves(annotation: Any) -> list[Any]:

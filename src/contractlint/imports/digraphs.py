@@ -8,7 +8,7 @@ Pair: TypeAlias = tuple[str, str]
 _EXACT_UP_TO = 9
 _SPARING_UP_TO = 10_000
 _SPARING_STEPS = 2_000_000
-"""Looking for cuts to spare takes the square of a group's size in bits, and its size in steps for each."""
+"""Finding needless cuts takes memory that grows with the square of a group's size, so it is bounded."""
 
 
 def strong_groups(successors: Mapping[str, Iterable[str]]) -> list[list[str]]:
@@ -52,7 +52,7 @@ def successors_in(pairs: Iterable[Pair]) -> dict[str, list[str]]:
 
 
 def shortest_cycle(pairs: Iterable[Pair]) -> list[str]:
-    """Its nodes in order, from the first by name."""
+    """The nodes of a shortest cycle in order, starting at the first by name."""
     successors = successors_in(pairs)
     entering = Counter(end for ends in successors.values() for end in ends)
     best: list[str] = []
@@ -107,7 +107,7 @@ def breaking_pairs(weights: Mapping[Pair, int]) -> list[Pair]:
 
 
 def _needed(backward: list[Pair], weights: Mapping[Pair, int], place: Mapping[str, int]) -> list[Pair]:
-    """Puts back, heaviest first, each edge that closes no cycle."""
+    """The cuts that remain after putting back, heaviest first, each edge that closes no cycle."""
     reach = [1 << index for index in range(len(place))]
     for start, end in sorted(((place[start], place[end]) for start, end in weights), reverse=True):
         if start < end:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from contractlint.core.errors import UsageError, suggestion
 from contractlint.core.findings import Location
-from contractlint.imports.edges import Link
+from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import ALL_BUT_DEV, Level, Nodes
 from contractlint.imports.naming import TargetPattern, names_of_targets
@@ -17,6 +17,9 @@ from contractlint.languages.edges import STRONGEST_FIRST
 from contractlint.languages.table import import_language_of
 from contractlint.project.checkout import Project
 from contractlint.project.paths import join
+
+_Group = tuple[str, str | None, list[Link]]
+"""The node that some imports start in, the one they lead to, and the imports."""
 
 
 class GraphEdge(Struct, kw_only=True, rename={"from_": "from"}):
@@ -49,9 +52,18 @@ class Step(Struct, kw_only=True, rename={"from_": "from"}):
 
 def graph_edges(project: Project, level: Level = "file") -> list[GraphEdge]:
     """One edge for each import, or for each pair of folders or packages. The root is `.`."""
-    graph, nodes = project.service(ImportGraph), Nodes(project, level)
-    groups: dict[object, tuple[str, str | None, list[Link]]] = {}
-    for path, file in graph.imports_of(sorted(graph.files)).items():
+    graph = project.service(ImportGraph)
+    groups = _grouped(graph.imports_of(sorted(graph.files)), Nodes(project, level))
+    undecided = (links for _, _, links in groups if not any(map(_surely_loads, links)))
+    graph.settle(link for links in undecided for link in links)
+    graph.save()
+    return [_graph_edge(*group) for group in groups]
+
+
+def _grouped(imports: dict[str, FileImports], nodes: Nodes) -> list[_Group]:
+    groups: dict[object, _Group] = {}
+    level = nodes.level
+    for path, file in imports.items():
         start = nodes.of_file(path) or "."
         for edge in file.edges:
             target = edge.target
@@ -59,10 +71,7 @@ def graph_edges(project: Project, level: Level = "file") -> list[GraphEdge]:
             if level == "file" or end != start or target.external:
                 key = len(groups) if level == "file" else (start, end or edge.specifier, target.external)
                 groups.setdefault(key, (start, end, []))[2].append(Link(path, edge))
-    undecided = (links for _, _, links in groups.values() if not any(map(_surely_loads, links)))
-    graph.settle(link for links in undecided for link in links)
-    graph.save()
-    return [_graph_edge(*group) for group in groups.values()]
+    return list(groups.values())
 
 
 def _surely_loads(link: Link) -> bool:

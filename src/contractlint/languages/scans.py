@@ -22,7 +22,7 @@ class Scan(Struct, gc=False, array_like=True):
     computed: int = 0
     """How many imports name their module with an expression."""
     is_marked: bool = False
-    """Whether it may hold a suppression comment."""
+    """Whether the file may hold a suppression comment."""
     error: str = ""
     """Why the file could not be scanned."""
     error_line: int = 1

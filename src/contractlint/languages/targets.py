@@ -26,7 +26,7 @@ class Target(Struct, frozen=True, gc=False, array_like=True):
 
     @property
     def folder(self) -> str:
-        """The folder it is in, or that it is."""
+        """The folder that holds the target, or that is the target."""
         folder, _, name = self.path.rpartition("/")
         return self.path if self.kind == "package" and "." not in name else folder
 

@@ -13,7 +13,7 @@ from contractlint.languages.suffixes import ASSET_SUFFIXES
 from contractlint.project.checkout import Project
 from contractlint.rules.boundary_chains import ChainSearch, Violation, details_of
 from contractlint.rules.boundary_policy import Policy
-from contractlint.rules.denied_paths import missing_paths
+from contractlint.rules.denied_paths import idle_paths
 from contractlint.rules.import_scope import importers, importers_of_rule, kinds_of, numbered, unchecked
 from contractlint.rules.scope import Scope
 
@@ -26,7 +26,7 @@ def check(project: Project, rule: Rule[BoundaryOptions]) -> Iterator[Finding]:
         )
     scope = _scope(project, rule)
     yield from scope.findings
-    yield from missing_paths(project, rule)
+    yield from idle_paths(project, rule)
     boundary = _Boundary(project, rule, scope.files)
     violations = boundary.direct() + (boundary.indirect() if options.transitive else [])
     yield from unchecked(project, boundary.imports, boundary.could_hide_a_violation)

@@ -1,4 +1,4 @@
-"""Finds the paths of `deny` that lead nowhere, since a misspelt one would guard nothing."""
+"""Finds the paths of `deny` that no import could match, since they would guard nothing."""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from contractlint.config.options import BoundaryOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.core.errors import Unresolved, suggestion
 from contractlint.core.findings import Finding
+from contractlint.languages.table import conventions_of, import_language_of, language_of
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
 from contractlint.project.paths import is_outside, parent
@@ -15,17 +16,41 @@ _CHOICE = r"\{([^{}]*)\}"
 _MAX_CHOICES = 100
 
 
-def missing_paths(project: Project, rule: Rule[BoundaryOptions]) -> Iterator[Finding]:
+def idle_paths(project: Project, rule: Rule[BoundaryOptions]) -> Iterator[Finding]:
     for index, entry in enumerate(listed(rule.options.deny)):
-        places = map(_required_place, _spelled_out(entry)) if _is_path(project, entry) else ()
-        missing = next((place for place in places if not _exists(project, place)), None)
-        if missing is not None:
-            hint = suggestion(missing.rpartition("/")[2], project.list_dir(parent(missing)))
-            problem = Unresolved(
-                f"`{entry}` denies nothing, as there is no {missing}{hint}",
+        if _is_path(project, entry) and (
+            problem := _absent(project, entry) or _unfollowed(project, rule, entry)
+        ):
+            yield problem.finding(rule.span("deny", index), "deny", entry)
+
+
+def _absent(project: Project, entry: str) -> Unresolved | None:
+    for place in map(_required_place, _spelled_out(entry)):
+        if not _exists(project, place):
+            hint = suggestion(place.rpartition("/")[2], project.list_dir(parent(place)))
+            return Unresolved(
+                f"`{entry}` denies nothing, as there is no {place}{hint}",
                 help="Mend the path, or remove it. It starts at the checked folder.",
             )
-            yield problem.finding(rule.span("deny", index), "deny", entry)
+    return None
+
+
+def _unfollowed(project: Project, rule: Rule[BoundaryOptions], entry: str) -> Unresolved | None:
+    """The rule covers code that could import these files, and such an import would not be seen."""
+    languages = set()
+    for path in project.files_matching(entry):
+        language = import_language_of(path)
+        if language and conventions_of(project, path).importer_for(path):
+            return None
+        languages.add(language_of(path))
+    unfollowed = tuple(sorted(suffix for language in languages if language for suffix in language.suffixes))
+    covered = (path for glob in listed(rule.options.from_) for path in project.files_matching(glob))
+    if unfollowed and any(path.endswith(unfollowed) for path in covered):
+        return Unresolved(
+            f"`{entry}` denies nothing, as imports of {unfollowed[0]} files are not followed",
+            help="Deny a whole crate, or forbid the import's text with a rule under `patterns`.",
+        )
+    return None
 
 
 def _is_path(project: Project, entry: str) -> bool:
@@ -36,7 +61,8 @@ def _is_path(project: Project, entry: str) -> bool:
 
 def _spelled_out(glob: str) -> list[str]:
     """One glob for each choice between folders."""
-    globs, waiting = [], [glob]
+    globs: list[str] = []
+    waiting = [glob]
     while waiting and len(globs) < _MAX_CHOICES:
         glob = waiting.pop()
         choice = re.search(_CHOICE, glob)

@@ -81,17 +81,14 @@ class InferredRoots:
         if top not in self._layout.names_in(root) or self._requirements.has(folder, top):
             return None
         found = self._layout.find([root], name)
-        if found and found.path == importer and not is_dotted:
-            return None
         if found and is_dotted and found.kind != "missing":
             return found
-        if self._requirements.may_provide(folder, top):
+        if self._requirements.may_provide(folder, top) or (found and found.path == importer):
             return None
         if is_within(importer, package):
             return found or Target("missing", child(root, name.replace(".", "/")), name)
-        if self._layout.init_of(package):
-            return found
-        return found if found and found.kind == "file" and is_near else None
+        is_evident = self._layout.init_of(package) or (is_near and self._layout.is_regular(package))
+        return found if is_evident else None
 
     @cached_property
     def _holders(self) -> dict[str, list[str]]:

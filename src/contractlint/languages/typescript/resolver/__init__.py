@@ -1,5 +1,5 @@
 """Resolves the specifiers of scripts, for symbol lookup and the import graph alike.
 
-`resolving` is the way in. `surroundings`, `workspaces`, `tsconfig` and `bundlers` say what a name stands for,
-and `entry_points` finds the source file behind a path or a package.
+`resolving` is the way in. It tries `aliases` and `packages`, which ask `surroundings`, `workspaces`,
+`tsconfig` and `bundlers` what a name stands for. `entry_points` finds the source file behind a path.
 """

@@ -6,7 +6,7 @@ from posixpath import splitext
 from contractlint.languages.manifests import Manifests, Table, table, texts
 from contractlint.languages.suffixes import DECLARATION_SUFFIXES
 from contractlint.languages.targets import Target
-from contractlint.languages.typescript.resolver.specifiers import best_pattern
+from contractlint.languages.typescript.resolver.specifiers import best_pattern, external, without_query
 from contractlint.languages.typescript.resolver.tsconfig import TsConfigs
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, is_outside, is_within, join, parent
@@ -50,6 +50,19 @@ class EntryPoints:
         self._project = project
         self._manifests = project.service(Manifests)
         self._files: dict[str, str | None] = {}
+
+    def target_at(self, folder: str, relative: str) -> Target:
+        """What a relative specifier means in a folder."""
+        path = join(folder, relative)
+        if "node_modules/" in path:
+            return external(path.rpartition("node_modules/")[2])
+        names_folder = relative.endswith(("/", "/.", "/..")) or relative in (".", "..")
+        found = self.file_at(child(path, "index")) if names_folder else None
+        found = found or self.file_at(path)
+        if not found:
+            path = join(folder, without_query(relative))
+            found = self.file_at(path)
+        return Target("file", found) if found else Target("missing", path)
 
     def file_at(self, path: str) -> str | None:
         """The file that a path names, with its suffix left out or changed, or as a folder."""

@@ -1,7 +1,7 @@
 """The spelling of JavaScript module names."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 from contractlint.languages.targets import Target
@@ -13,6 +13,7 @@ punycode querystring readline repl stream string_decoder sys timers tls trace_ev
 worker_threads zlib assert/strict dns/promises fs/promises inspector/promises path/posix path/win32
 readline/promises stream/consumers stream/promises stream/web timers/promises util/types"""
 NODE_MODULES = frozenset(_NODE_MODULES.split())
+_QUERY = re.compile(r"(?<=[^/])[?#].*")
 _PACKAGE = re.compile(r"/?((?:@[^/]*/)?[^/@]*)(?:@[^/]*)?(.*)", re.DOTALL)
 
 
@@ -46,3 +47,16 @@ def best_pattern(patterns: Mapping[str, T], name: str) -> tuple[str, str] | None
         if star and name.startswith(start) and name[len(start) :].endswith(end):
             fitting.append((len(start), len(end), pattern, name[len(start) : len(name) - len(end)]))
     return max(fitting)[2:] if fitting else None
+
+
+def keys_for(name: str) -> Iterator[str]:
+    """The keys of an import map that fit a name, longest first."""
+    yield name
+    while "/" in name:
+        name = name.rpartition("/")[0]
+        yield from (f"{name}/", name)
+
+
+def without_query(specifier: str) -> str:
+    """`./logo.svg?raw` gives `./logo.svg`."""
+    return _QUERY.sub("", specifier)

@@ -111,7 +111,9 @@ class TsConfigs:
     def in_folder(self, folder: str) -> list[TsConfig]:
         names = self._project.list_dir(folder)
         return [
-            self.load(child(folder, n)) for n in names if n.startswith("tsconfig") and n.endswith(".json")
+            self.load(child(folder, name))
+            for name in names
+            if name.startswith("tsconfig") and name.endswith(".json")
         ]
 
     def load(self, path: str) -> TsConfig:

@@ -5,7 +5,7 @@ from functools import cached_property
 from contractlint.languages.manifests import Manifests, Table, table, text, texts
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
-from contractlint.project.paths import child, is_outside, join, parent
+from contractlint.project.paths import child, is_outside, join
 
 DENO_MANIFESTS = ("deno.json", "deno.jsonc", "jsr.json")
 PACKAGE_MANIFESTS = ("package.json", *DENO_MANIFESTS)
@@ -66,19 +66,28 @@ def expand_members(project: Project, root: str, globs: list[str]) -> list[str]:
             continue
         folders = [""]
         for part in path.split("/") if path else ():
-            if part == "**":
-                level = folders
-                for _ in range(_MAX_MEMBER_DEPTH):
-                    level = [below for folder in level for below in _subfolders(project, folder)]
-                    folders = folders + level
-            elif any(sign in part for sign in "*?{"):
-                fits = glob_matcher([part])
-                below = (path for folder in folders for path in _subfolders(project, folder))
-                folders = [path for path in below if fits(path[len(parent(path)) :].lstrip("/"))]
-            else:
-                folders = [child(folder, part) for folder in folders]
+            folders = _step_down(project, folders, part)
         found |= dict.fromkeys(folder for folder in folders if not left_out(folder))
     return list(found)
+
+
+def _step_down(project: Project, folders: list[str], part: str) -> list[str]:
+    """The folders that one part of a glob leads to from some others."""
+    if part == "**":
+        level = folders
+        for _ in range(_MAX_MEMBER_DEPTH):
+            level = [below for folder in level for below in _subfolders(project, folder)]
+            folders = folders + level
+        return folders
+    if any(sign in part for sign in "*?{"):
+        fits = glob_matcher([part])
+        return [
+            path
+            for folder in folders
+            for path in _subfolders(project, folder)
+            if fits(path.rpartition("/")[2])
+        ]
+    return [child(folder, part) for folder in folders]
 
 
 def _subfolders(project: Project, folder: str) -> list[str]:

@@ -45,7 +45,7 @@ class Lexer:
         self._jsx = jsx
         self._modes = [_CODE]
         self._closings: dict[bytes, int] = {}
-        self._patience = _REREADS * (len(data) + 2**16)
+        self._reread_budget = _REREADS * (len(data) + 2**16)
 
     def is_code(self, offset: int) -> bool:
         """Offsets must be asked for in rising order."""
@@ -97,8 +97,8 @@ class Lexer:
 
     def _note_unclosed(self, at: int, end: int) -> None:
         """Each search for an end that never comes reads the same bytes again."""
-        self._patience -= (end if end > 0 else len(self._data)) - at
-        if self._patience < 0:
+        self._reread_budget -= (end if end > 0 else len(self._data)) - at
+        if self._reread_budget < 0:
             raise Unreadable("it has too many comments or regular expressions that are never closed")
 
     def _past_angle(self, at: int) -> int:
@@ -150,21 +150,25 @@ class Lexer:
             if not earlier or not line.lstrip().startswith(b"//") or b"`" in line or b"*/" in line:
                 return None
             before = earlier.rstrip()
-        last = before[-1:]
-        if not last:
+        if not before:
             return True if start == 0 else None
-        if last in b"(,=:[&|?{;*%^~":
-            return True
-        if last in b"]\"'`":
-            return False
-        if last in b"+-":
-            return None if before.endswith((b"++", b"--")) else True
-        if last == b">":
-            return before.endswith(b"=>") or None
-        if last == b"!":
-            return before[:-1].rstrip(b"! ")[-1:] in b"(=&|,?:" or None
-        found = _LAST_WORD(before[:-13:-1])
-        word = found[0][::-1] if found else b""
-        if word in (b"", b"of") or word.startswith(b"..."):
-            return None
-        return word in _BEFORE_VALUE
+        return _value_may_follow(before)
+
+
+def _value_may_follow(before: bytes) -> bool | None:
+    last = before[-1:]
+    if last in b"(,=:[&|?{;*%^~":
+        return True
+    if last in b"]\"'`":
+        return False
+    if last in b"+-":
+        return None if before.endswith((b"++", b"--")) else True
+    if last == b">":
+        return before.endswith(b"=>") or None
+    if last == b"!":
+        return before[:-1].rstrip(b"! ")[-1:] in b"(=&|,?:" or None
+    found = _LAST_WORD(before[:-13:-1])
+    word = found[0][::-1] if found else b""
+    if word in (b"", b"of") or word.startswith(b"..."):
+        return None
+    return word in _BEFORE_VALUE

@@ -29,7 +29,7 @@ _PARAMETERS = ("required_parameter", "optional_parameter")
 
 class ScriptTree:
     def __init__(self, data: bytes, has_jsx: bool, offsets: Sequence[int] | None = None) -> None:
-        """It can be asked only about `offsets`, if they are given."""
+        """The tree can be asked only about `offsets`, if they are given."""
         parser = parser_of(*(TSX if has_jsx else TYPESCRIPT))
         self._moved: dict[int, int] = {}
         if offsets is not None:
@@ -83,13 +83,17 @@ class ScriptTree:
         if leaf.type not in _VALUE_NAMES or _is_in_type([*above, leaf]):
             return None
         if holder.type == "export_specifier":
-            statement = above[-3]
-            is_type = any(part.type == "type" for part in (*holder.children, *statement.children))
-            is_other = statement.child_by_field_name("source") or leaf != holder.child_by_field_name("name")
-            return None if is_type or is_other else "either"
+            return "either" if _is_passed_on(leaf, holder, above[-3]) else None
         if holder.type == "export_statement":
             return "either"
         return None if any(name in _declared_in(scope) for scope in above[1:]) else "value"
+
+
+def _is_passed_on(name: Node, specifier: Node, statement: Node) -> bool:
+    """Whether an export list passes on the module's own binding of a name, and not only as a type."""
+    if any(part.type == "type" for part in (*specifier.children, *statement.children)):
+        return False
+    return not statement.child_by_field_name("source") and name == specifier.child_by_field_name("name")
 
 
 def _is_in_type(path: list[Node]) -> bool:

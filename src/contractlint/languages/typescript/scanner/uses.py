@@ -170,12 +170,19 @@ class _Uses:
         data = self._data
         before, after = data[max(0, at - 80) : at], at + len(name)
         return bool(
-            (_METHOD_CALLED(data, after) and not before.rstrip().endswith(b"."))
-            or (before.rstrip().endswith((b"&&", b"||")) and _CALLED(data, after) and b"//" not in before)
-            or (before.endswith(_CALL_BEFORE) and _CALLED(data, after))
+            self._is_called(before, after)
             or (before.endswith(_VALUE_BEFORE) and data[after : after + 1] in b"(.;,) \n")
-            or (before.endswith((b"  ", b"\n", b"\t")) and _CALLED_AS_STATEMENT(data, after))
             or (_ARGUMENT_AFTER(data, after) and _ARGUMENT_BEFORE(before[-8:]))
             or (before.endswith(b"...") and _IN_OBJECT(before))
             or (before.endswith(b"extends ") and _SUBCLASS(before))
+        )
+
+    def _is_called(self, before: bytes, after: int) -> bool:
+        """Whether the name between the text `before` and the offset `after` starts a call."""
+        data = self._data
+        return bool(
+            (_METHOD_CALLED(data, after) and not before.rstrip().endswith(b"."))
+            or (before.rstrip().endswith((b"&&", b"||")) and _CALLED(data, after) and b"//" not in before)
+            or (before.endswith(_CALL_BEFORE) and _CALLED(data, after))
+            or (before.endswith((b"  ", b"\n", b"\t")) and _CALLED_AS_STATEMENT(data, after))
         )

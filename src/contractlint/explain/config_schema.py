@@ -67,6 +67,8 @@ def config_schema() -> dict[str, Any]:
     for type_name, definition in definitions.items():
         for key, schema in definition["properties"].items():
             schema["description"] = DESCRIPTIONS.get(f"{type_name}.{key}") or DESCRIPTIONS[key]
+            # Versions of msgspec differ in where they put null.
+            schema.get("anyOf", []).sort(key=lambda member: member == {"type": "null"})
     root = definitions.pop(ConfigFile.__name__)
     for section in SECTIONS:
         # The loader takes a section with nothing under it.

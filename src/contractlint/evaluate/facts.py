@@ -3,8 +3,10 @@
 import math
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from contractlint.evaluate.values import Mark, Special, Unknown
+from contractlint.evaluate.worlds import ALL, NONE, Worlds
 
 
 def atom_of(literal: object) -> str:
@@ -97,19 +99,27 @@ class Path(Struct, frozen=True):
     """Nothing else has been tested since."""
     bound: bool = True
     """False until the variable that holds the probe is assigned."""
+    worlds: Worlds = ALL
+    """Those in which it may be taken."""
+    sure: Worlds = ALL
+    """Those in which it is taken without any doubt."""
 
     def about(self, value: Unknown) -> Fact:
         return self.facts.get(value) or value.fact or ANYTHING
 
     def because(self, cause: Mark) -> "Path":
-        return Path(self.facts, self.doubt, cause, True, self.bound)
+        return Path(self.facts, self.doubt, cause, True, self.bound, self.worlds, self.sure)
 
     def assuming(self, value: Unknown, fact: Fact) -> "Path":
         doubt = self.doubt or (value if value.origin == "probe" else None)
-        return Path({**self.facts, value: fact}, doubt, self.cause, False, self.bound)
+        sure = NONE if doubt else self.sure
+        return Path({**self.facts, value: fact}, doubt, self.cause, False, self.bound, self.worlds, sure)
+
+    def within(self, worlds: Worlds) -> "Path":
+        return self if worlds is ALL else replace(self, worlds=self.worlds & worlds, sure=self.sure & worlds)
 
     def doubting(self, value: Unknown) -> "Path":
-        return Path(self.facts, self.doubt or value, self.cause, False, self.bound)
+        return Path(self.facts, self.doubt or value, self.cause, False, self.bound, self.worlds, NONE)
 
     def meet(self, earlier: "Path") -> "Path | None":
         """Those that also went along `earlier`; None if there are none."""
@@ -122,9 +132,9 @@ class Path(Struct, frozen=True):
                     facts[value] = known & fact
                     if not facts[value]:
                         return None
-        return Path(
-            facts, self.doubt or earlier.doubt, earlier.cause or self.cause, earlier.direct, self.bound
-        )
+        doubt, cause = self.doubt or earlier.doubt, earlier.cause or self.cause
+        worlds, sure = self.worlds & earlier.worlds, self.sure & earlier.sure
+        return Path(facts, doubt, cause, earlier.direct, self.bound, worlds, sure)
 
     def join(self, later: "Path") -> "Path":
         if later is self or (self.bound and not later.bound):
@@ -135,7 +145,10 @@ class Path(Struct, frozen=True):
         if facts is not theirs:
             facts = {v: f if f is theirs[v] else f | theirs[v] for v, f in facts.items() if v in theirs}
         telling = self if self.weight > later.weight else later
-        return Path(facts, later.doubt and self.doubt, telling.cause, telling.direct, self.bound)
+        worlds, sure = self.worlds | later.worlds, self.sure | later.sure
+        return Path(
+            facts, later.doubt and self.doubt, telling.cause, telling.direct, self.bound, worlds, sure
+        )
 
     @property
     def weight(self) -> int:

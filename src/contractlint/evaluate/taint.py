@@ -22,6 +22,7 @@ from contractlint.evaluate.values import (
     external,
     string_of,
 )
+from contractlint.evaluate.worlds import ALL
 from contractlint.ir.form import SET, Form
 
 V = TypeVar("V", bound=Value)
@@ -156,7 +157,38 @@ def unknown_from(span: Span, *operands: Value, fact: Fact | None = None, reason:
         bool(unknowns) and not blamed and not holds_probe(*(v for v in known if not isinstance(v, Scalar)))
     )
     result.origin = "input" if is_open else "probe" if holds_probe(*operands) else "code"
+    if result.origin == "input" and any(unknown.empty_in is not ALL for unknown in unknowns):
+        # A valid input is not enough to empty a list that is filled under a flag.
+        result.origin = "probe"
+    elif result.origin == "code":
+        result.recipe = hash((span.start, span.end, *map(recipe_of, operands)))
+        result.of_input = any(map(_is_of_input, operands))
     return result
+
+
+def recipe_of(value: Value, depth: int = 0) -> int:
+    """A hash that is the same for values that were made in the same way, in whichever run."""
+    match value:
+        case Scalar():
+            return hash(repr(value.value))
+        case External():
+            return hash(value.name)
+        case Unknown() if value.recipe:
+            return value.recipe
+        case Sequence() if depth < 2 and not value.is_constant:
+            return hash(tuple(recipe_of(item, depth + 1) for item in value.items))
+        case Record() if depth < 2 and not value.is_constant:
+            return hash(tuple(recipe_of(entry.value, depth + 1) for entry in value.entries.values()))
+    return hash((value.span.source.path, value.span.start, value.span.end))
+
+
+def _is_of_input(value: Value, depth: int = 0) -> bool:
+    if isinstance(value, Unknown):
+        return value.origin == "input" or value.of_input
+    if value.is_constant or depth > 2:
+        return False
+    parts = value.items if isinstance(value, Sequence) else parts_of(value)
+    return any(_is_of_input(part, depth + 1) for part in parts if part)
 
 
 def least_known(*gaps: Unknown | None) -> Unknown | None:
@@ -172,7 +204,8 @@ def part_of(whole: Unknown, key: object, span: Span) -> Unknown:
     elif whole.origin == "input" or whole.mark:
         part = Unknown(span, f"{excerpt(span)} is not known", origin=whole.origin, fact=JSON)
     else:
-        part = Unknown(whole.span, whole.reason, whole.code, origin=whole.origin)
+        part = Unknown(whole.span, whole.reason, whole.code, origin=whole.origin, of_input=whole.of_input)
+        part.recipe = hash((recipe_of(whole), recipe_of(key) if isinstance(key, Value) else key))
     if key is not None:
         whole.fields[key] = part
     return part

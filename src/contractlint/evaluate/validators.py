@@ -2,27 +2,31 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
+from operator import or_
 from typing import Literal
 
 from contractlint.core.source import Span
-from contractlint.evaluate.facts import STRING, kinds
+from contractlint.evaluate.facts import Path
+from contractlint.evaluate.probing.judging import Judging
 from contractlint.evaluate.probing.memory import Memory
 from contractlint.evaluate.probing.probes import ANY, OVERRUN_WEIGHT, Probing, Subject, free_parameters
-from contractlint.evaluate.probing.results import Style, conclude, declared_style, message_in, style_of
+from contractlint.evaluate.probing.results import Style, declared_style, message_in, style_of
 from contractlint.evaluate.probing.subjects import subject_of
 from contractlint.evaluate.running.machine import Overrun
 from contractlint.evaluate.running.merging import End
-from contractlint.evaluate.values import Choice, Closure, Record, Unknown, Value, excerpt
+from contractlint.evaluate.values import Choice, Closure, Record, Value, excerpt
+from contractlint.evaluate.worlds import ALL, NONE, Worlds
 from contractlint.ir.form import Leave, walk
 from contractlint.notations.references import Reference
 from contractlint.project.checkout import Project
 from contractlint.shapes.declarations import VALIDATOR, Declaration
 from contractlint.shapes.model import Anything, Probed
-from contractlint.shapes.paths import FieldPath
+from contractlint.shapes.paths import FieldPath, Items, Values
 from contractlint.shapes.verdicts import Hints, Probe, Validator, Verdict
 
 MAX_TOTAL_STEPS = 500_000
+MAX_LIST_SIZE = 12
 _TOO_LONG = "this function takes too many steps to follow"
 
 
@@ -34,12 +38,13 @@ class StepBudget:
 
 
 def function_declaration(
-    project: Project, name: str, span: Span, function: Closure, reference: Reference
+    project: Project, name: str, span: Span, function: Value, reference: Reference
 ) -> Declaration:
     subject = subject_of(function, reference.variable, name, span)
     steps = project.service(StepBudget).steps
     if reference.as_ != "default":
-        shape = Probed(span, FunctionValidator(subject, steps=steps))
+        wrapper = subject.wrapper
+        shape = Probed(span, _Unfollowed(wrapper) if wrapper else FunctionValidator(subject, steps=steps))
         return Declaration(name, span, VALIDATOR, shape, shape)
     from contractlint.evaluate.defaults.uses import FunctionDefaults
 
@@ -65,6 +70,7 @@ class FunctionValidator:
         self._verdicts: dict[tuple[FieldPath, str], Verdict] = {}
         self._memory = Memory(steps)
         self._hints: dict[FieldPath, Hints] = {}
+        self._open: dict[tuple[FieldPath, int | None], Worlds] = {}
 
     @cached_property
     def _style(self) -> Style:
@@ -91,7 +97,7 @@ class FunctionValidator:
     @contextmanager
     def _explored(self, path: FieldPath) -> Iterator[Probing]:
         """Runs it on a value that could be anything."""
-        m = Probing(self._subject, path, ANY, self._memory)
+        m = Judging(self._subject, path, ANY, self._memory, "predicate")
         try:
             try:
                 m.run_to_each_return(partial(m.leave, "returned"))
@@ -114,34 +120,67 @@ class FunctionValidator:
         if key not in self._verdicts and self._memory.steps_left <= 0:
             return Verdict("undecided", self._span, _TOO_LONG)
         if key not in self._verdicts:
-            style = self._style
-            m = Probing(self._subject, path, probe, self._memory)
-            m.refuses_by_throwing = style in ("thrower", "parser")
-            try:
-                self._verdicts[key] = self._judge(m, style)
-            except Overrun as overrun:
-                is_spent = OVERRUN_WEIGHT * m.steps >= self._memory.steps_left
-                self._verdicts[key] = Verdict(
-                    "undecided", self._span if is_spent else overrun.span, _TOO_LONG
-                )
-            except RecursionError:
-                self._verdicts[key] = Verdict("undecided", self._span, "this function is nested too deeply")
-            finally:
-                m.finish()
+            verdict = self._verdict(path, probe)
+            if verdict.accepted and any(isinstance(step, Items | Values) for step in path):
+                verdict = self._confirmed(path, probe, verdict)
+            self._verdicts[key] = verdict
         return self._verdicts[key]
 
-    def _judge(self, m: Probing, style: Style) -> Verdict:
-        def judged(result: Value) -> Value:
-            for sink in m.sinks:
-                m.branch(sink, self._span, partial(m.leave, "refused", sink), lambda: result, kinds("array"))
-            return conclude(m, style, result)
+    def _confirmed(self, path: FieldPath, probe: Probe, verdict: Verdict) -> Verdict:
+        """Counts and sums are exact only in a list of known length, so one such must be accepted too."""
+        outer = (path[:depth] for depth, step in enumerate(path) if isinstance(step, Items | Values))
+        first = self._verdict(path, probe, 1)
+        if first.accepted:
+            return verdict
+        named = {length + more for place in outer for length in self.hints(place).lengths for more in (0, 1)}
+        sizes = sorted({2, 3, *(size for size in named if 1 < size <= MAX_LIST_SIZE)})
+        found = [(1, first)]
+        for size in sizes:
+            found.append((size, self._verdict(path, probe, size)))
+            if found[-1][1].accepted:
+                return verdict
+        possible = [closed for size, closed in found if self._open_worlds(path, size) is not NONE]
+        return next(
+            (closed for closed in possible if not closed.refused), possible[0] if possible else verdict
+        )
 
-        m.run_to_each_return(judged)
-        ends = [end for end in m.exits if end.path.bound]
-        ends = _without_other_problems(ends) if style == "finder" else ends
-        accepting = [end.path for end in ends if end.label == "accepted"]
-        if any(path.doubt is None for path in accepting):
-            return Verdict("accepted", m.closest[1] if m.closest else m.hints.span or self._span)
+    def _verdict(self, path: FieldPath, probe: Probe, size: int | None = None) -> Verdict:
+        m = Judging(self._subject, path, probe, self._memory, self._style, size)
+        try:
+            ends = m.ends()
+            accepting = [end.path for end in ends if end.label == "accepted"]
+            if all(way.doubt for way in accepting):
+                return self._not_accepted(m, ends, accepting)
+        except Overrun as overrun:
+            is_spent = OVERRUN_WEIGHT * m.steps >= self._memory.steps_left
+            return Verdict("undecided", self._span if is_spent else overrun.span, _TOO_LONG)
+        except RecursionError:
+            return Verdict("undecided", self._span, "this function is nested too deeply")
+        finally:
+            m.finish()
+        sure = reduce(or_, (way.sure for way in accepting))
+        if sure is not ALL and not sure.covers(wider := self._open_worlds(path, size)):
+            question = sure.open_question(wider)
+            if question is None:
+                return Verdict("undecided", self._span, "the outcome depends on more than the value")
+            doubt = self._memory.doubts[int(question)]
+            return Verdict("undecided", doubt.span, doubt.reason)
+        return Verdict("accepted", m.closest[1] if m.closest else m.hints.span or self._span)
+
+    def _open_worlds(self, path: FieldPath, size: int | None) -> Worlds:
+        """Those in which some value is accepted. What all values need, such as a login, is assumed."""
+        if (path, size) not in self._open:
+            m = Judging(self._subject, path, ANY, self._memory, self._style, size)
+            try:
+                accepting = (end.path.worlds for end in m.ends() if end.label == "accepted")
+                self._open[path, size] = reduce(or_, accepting, NONE)
+            except (Overrun, RecursionError):
+                self._open[path, size] = ALL
+            finally:
+                m.finish()
+        return self._open[path, size]
+
+    def _not_accepted(self, m: Judging, ends: list[End], accepting: list[Path]) -> Verdict:
         if doubt := next((path.doubt for path in accepting), None):
             return Verdict("undecided", doubt.span, doubt.reason)
         if not ends:
@@ -160,18 +199,6 @@ class FunctionValidator:
         return Verdict(
             "refused", (cause and cause.span) or value.span, message, cause.facet if cause else None
         )
-
-
-def _without_other_problems(ends: list[End]) -> list[End]:
-    """What is returned before the probe is tested, as `error.message`, is a problem with another field."""
-    at = next((index for index, end in enumerate(ends) if end.label == "refused" and end.path.cause), 0)
-    return [end for end in ends[:at] if end.path.cause or not _is_unknown_text(end.value)] + ends[at:]
-
-
-def _is_unknown_text(value: Value) -> bool:
-    if not isinstance(value, Unknown) or value.origin == "probe":
-        return False
-    return value.fact == STRING or value.callee is None
 
 
 class _Unfollowed:

@@ -20,6 +20,7 @@ from msgspec import Struct, field
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
+from contractlint.evaluate.worlds import ALL, Worlds
 from contractlint.ir.form import ClassOf, Function, SequenceKind
 
 if TYPE_CHECKING:
@@ -117,6 +118,12 @@ class Unknown(Value, eq=False):
     type_of: "Unknown | None" = None
     fields: "dict[Hashable, Unknown]" = {}
     """The members read so far, so that each is the same value the next time."""
+    recipe: int = 0
+    """A hash of what it was made from, by which it is known again in another run."""
+    of_input: bool = False
+    """Code that is not understood made it from a valid part of the input."""
+    empty_in: Worlds = ALL
+    """As the gap of a list: the worlds in which there may be nothing in it."""
 
 
 class External(Unknown, eq=False):

@@ -20,10 +20,10 @@ def declare(
     while rest and isinstance(rest[0], str) and _is_container(value):
         value, name, rest = _step(value, name, rest[0], span), f"{name}.{rest[0]}", rest[1:]
         span = value.span
-    if function := calls.function_in(value):
+    if calls.function_in(value):
         from contractlint.evaluate.validators import function_declaration
 
-        return Found(function_declaration(project, name, span, function, reference), rest)
+        return Found(function_declaration(project, name, span, value, reference), rest)
     if reference.as_ == "default" or reference.variable:
         raise _not_understood(value, f"`{name}` is not a function", span)
     value = unwrapped(value)

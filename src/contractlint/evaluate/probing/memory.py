@@ -12,6 +12,7 @@ from msgspec import Struct
 from contractlint.core.source import Span
 from contractlint.evaluate.dialect import Dialect, Site
 from contractlint.evaluate.facts import Fact, Path
+from contractlint.evaluate.running.containers import are_problems
 from contractlint.evaluate.running.interpreter import Interpreter
 from contractlint.evaluate.running.journal import Cell, Version, apart, written
 from contractlint.evaluate.running.machine import Stopped
@@ -22,6 +23,7 @@ from contractlint.evaluate.values import (
     Record,
     Scalar,
     Scope,
+    Sequence,
     Text,
     Unknown,
     Value,
@@ -50,7 +52,17 @@ class Memory:
         self.has_effects: set[Form] = set()
         self.summaries: dict[Hashable, Fact] = {}
         self.too_involved: set[Span] = set()
+        self.questions: dict[Hashable, int] = {}
+        """The variable that stands for each question about the world."""
+        self.doubts: list[Unknown] = []
+        """For each variable, what to say if the outcome depends on it."""
         self._unknowns: dict[Hashable, Unknown] = {}
+
+    def question(self, key: Hashable, doubt: Unknown) -> int:
+        if key not in self.questions:
+            self.questions[key] = len(self.doubts)
+            self.doubts.append(doubt)
+        return self.questions[key]
 
     def unknown(self, place: Hashable, value: Unknown) -> Unknown:
         """The first value that was offered for a place."""
@@ -176,6 +188,8 @@ class Remembering(Interpreter):
 
 
 def _may_be_message(value: Value) -> bool:
+    if isinstance(value, Sequence):
+        return are_problems(value)
     found = alternatives(value)
     return len(found) > 1 and any(map(is_message, found)) and all(isinstance(v, Scalar | Text) for v in found)
 

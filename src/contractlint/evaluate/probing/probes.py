@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
@@ -39,7 +40,7 @@ STEPS_TO_START = 10
 OVERRUN_WEIGHT = 3
 """Where one run has no end, few will, so its steps count several times."""
 _CLIENT_ERROR = re.compile(
-    r"(?:(?:[sS]tatus(?:Code|_code)?|\bcode|abort)\s*[:=(]|[}\"'`],)\s*4(?:00|22)\b|BAD_REQUEST|UNPROCESSABLE"
+    r"(?:(?:[sS]tatus(?:Code|_code)?|writeHead|\bcode|abort)\s*[:=(]|[}\"'`],)\s*4(?:00|22)\b|BAD_REQUEST|UNPROCESSABLE"
 )
 ANY = object()
 """A probe that could be anything, so that every test of it is reached."""
@@ -54,15 +55,19 @@ class Subject(Struct, frozen=True):
     is_local: bool = False
     sinks: tuple[str, ...] = ()
     """Parameters that are lists to add problems to."""
+    wrapper: Unknown | None = None
+    """Code that sees the value before the function does, and that is not followed."""
     convention: Convention = "plain"
     """`context`: the second parameter takes issues. `payload`: the first holds the value and the issues."""
 
 
-def _input_with(path: FieldPath, probe: Value, memory: Memory, depth: int = 0) -> Value:
+def _input_with(path: FieldPath, probe: Value, memory: Memory, size: int | None, depth: int = 0) -> Value:
+    """With a `size`, each list or map on the way has just so many items."""
     if depth == len(path):
         return probe
-    span, step, inner = probe.span, path[depth], _input_with(path, probe, memory, depth + 1)
+    span, step, inner = probe.span, path[depth], _input_with(path, probe, memory, size, depth + 1)
     rest = memory.unknown((path[:depth], type(step)), _other(span))
+    others = [_other(span) for _ in range((size or 1) - 1)]
     if isinstance(step, Variant):
         if isinstance(inner, Record) and step.tag not in inner.entries:
             inner.entries[step.tag] = Entry(Scalar(span, step.tag), marked(Scalar(span, step.value), HOLDER))
@@ -71,13 +76,14 @@ def _input_with(path: FieldPath, probe: Value, memory: Memory, depth: int = 0) -
         return inner
     if isinstance(step, Items):
         before = (_other(span) for _ in range(min(step.index or 0, 100)))
-        return marked(Sequence(span, (*before, _present(inner)), gap=rest), HOLDER)
-    key: Value = Scalar(span, step)
-    if isinstance(step, Values):
-        key = Unknown(span, "the key is not known", origin="input", fact=kinds("string"))
-    return marked(
-        Record(span, {key if isinstance(step, Values) else step: Entry(key, inner)}, gap=rest), HOLDER
-    )
+        is_closed = size is not None and step.index is None
+        items = (*before, _present(inner), *(others if is_closed else ()))
+        return marked(Sequence(span, items, gap=None if is_closed else rest), HOLDER)
+    if not isinstance(step, Values):
+        return marked(Record(span, {step: Entry(Scalar(span, step), inner)}, gap=rest), HOLDER)
+    keys = (Unknown(span, "the key is not known", origin="input", fact=kinds("string")) for _ in count())
+    entries = {key: Entry(key, value) for value, key in zip((inner, *others), keys, strict=False)}
+    return marked(Record(span, entries, gap=None if size else rest), HOLDER)
 
 
 def _other(span: Span) -> Unknown:
@@ -118,14 +124,16 @@ class Probing(Remembering):
     is_probing = True
     refuses_by_answering = True
 
-    def __init__(self, subject: Subject, path: FieldPath, probe: Probe, memory: Memory) -> None:
+    def __init__(
+        self, subject: Subject, path: FieldPath, probe: Probe, memory: Memory, size: int | None = None
+    ) -> None:
         self.span = subject.closure.span
         super().__init__(dialect_at(self.span), memory)
         self.subject = subject
         self.probe = _probe_value(probe, self.span, PROBE)
         if probe is Marker.SOME_OBJECT and isinstance(self.probe, Record):
             self.probe.gap = memory.unknown((path, str), _other(self.span))
-        self.input = _present(_input_with(path, self.probe, memory))
+        self.input = _present(_input_with(path, self.probe, memory, size))
         self.is_absent = not path and probe is Marker.ABSENT
         self.path = Path(bound=not subject.is_local)
         self.sinks: list[Sequence] = []
@@ -181,13 +189,14 @@ class Probing(Remembering):
             return self._context(span)
         if parameter.name == subject.variable:
             if parameter.kind == "rest":
-                return Sequence(span, (self.input,))
+                return Sequence(span, (*getattr(usual, "items", ()), self.input))
             is_absent = self.dialect.is_python and self.is_absent and parameter.default
             return usual if is_absent else self.input
         if parameter.name in subject.sinks:
             self.sinks.append(Sequence(span, ()))
             return self.sinks[-1]
-        return usual if parameter.default else self.memory.unknown(parameter, _unknown_argument(parameter))
+        is_optional = parameter.default or parameter.kind in ("rest", "keywords")
+        return usual if is_optional else self.memory.unknown(parameter, _unknown_argument(parameter))
 
     def _context(self, span: Span) -> Value:
         issues = Sequence(span, ())
@@ -242,6 +251,9 @@ class Probing(Remembering):
             return
         if not hints.span:
             hints.span, self._looker = span, self.frames[-1].closure.span if self.frames else self.span
+        if clue == "truth":
+            # Zero is the one number that such a test tells from the others.
+            clue, about = ("bound", 0) if mark.role == "probe" else ("look", None)
         is_number = about in NUMBER and abs(about) < float("inf") if clue != "look" else False  # type: ignore[arg-type]
         found: list[Any] | None = None
         if mark.role == "length":
@@ -264,7 +276,8 @@ def free_parameters(closure: Closure) -> tuple[Parameter, ...]:
     """Those that a caller gives."""
     function = closure.function
     taken = len(closure.bound) + (function.receiver in ("self", "cls"))
-    return tuple(each for each in function.parameters[taken:] if each.name not in closure.keywords)
+    free = (each for at, each in enumerate(function.parameters) if at >= taken or each.kind == "rest")
+    return tuple(each for each in free if each.name not in closure.keywords)
 
 
 def _answers_with_client_error(site: Site) -> bool:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.evaluate.dialect import Builtin, Site
-from contractlint.evaluate.facts import OBJECT
+from contractlint.evaluate.facts import ANYTHING, OBJECT
 from contractlint.evaluate.running import comparisons, containers, loops
 from contractlint.evaluate.running.machine import Machine, is_missing, with_receiver
 from contractlint.evaluate.taint import holds_probe, part_of, stamped, test_mark, unknown_from
@@ -94,16 +94,29 @@ def unfollowed(m: Machine, callee: Value, site: Site, reason: str = "") -> Value
     m.pass_on(site)
     if any(each.match(span.source.text, span.start) for each in (_LOGS, CONTINUATION)):
         return result
-    if result.origin == "probe" and (site.discarded or m.guards or m.refuses_by_throwing):
+    is_answer = m.question is span or (
+        m.dialect.is_python and _ERROR_CLASS.search(span.text.partition("(")[0])
+    )
+    may_refuse = site.discarded or m.guards or m.refuses_by_throwing or (not is_answer and m.may_check(site))
+    if result.origin == "probe" and may_refuse:
         m.looks += 1
         m.path = m.path.doubting(result)
         m.may_leave("throw", result, m.path)
     elif m.guards:
-        m.may_leave("throw", result, replace(m.path, direct=False))
-    for each in given if site.discarded else ():
-        if isinstance(each, Sequence) and not each.mark and not each.items:
-            containers.lose_track(m, each, result)
+        m.may_leave("throw", result, m.supposing(replace(m.path, direct=False), result, ANYTHING, True))
+    if site.discarded:
+        m.act(span)
+        for argument in given:
+            if _may_be_filled(argument) or (argument is callee and isinstance(argument, Sequence)):
+                containers.lose_track(m, argument, result)  # type: ignore[arg-type]
     return result
+
+
+def _may_be_filled(value: Value) -> bool:
+    """An empty list or map that is handed out is there to take something."""
+    if isinstance(value, Record):
+        return not (value.mark or value.entries or value.gap)
+    return isinstance(value, Sequence) and not value.mark and not value.items
 
 
 def settled(value: Value) -> Value:
@@ -207,7 +220,7 @@ def _construct(m: Machine, cls: Class, site: Site) -> Value:
         made.entries[name] = Entry(Scalar(span, name), value)
     if check := class_member(m, cls, "__post_init__", made, span):
         m.apply(check, span)
-    if made.gap and not is_error_class(cls) and (site.discarded or m.guards):
+    if made.gap and not is_error_class(cls) and (site.discarded or m.guards or m.refuses_by_throwing):
         # A base such as a Pydantic model checks what it is given.
         unfollowed(m, cls, site)
     return made

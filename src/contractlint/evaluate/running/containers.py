@@ -108,10 +108,10 @@ def store(m: Machine, owner: Record, key: Value, value: Value | None) -> None:
     """Without a value, it removes the key."""
     slot = key_of(m, owner, key)
     if isinstance(slot, Unknown | Text) and not owner.gap:
-        m.journal.write(owner, WHOLE, unknown_from(key.span, key))
+        m.write(owner, WHOLE, unknown_from(key.span, key))
     if value is None and owner.gap:
         value = Scalar(key.span, MISSING)
-    m.journal.write(owner, slot, value and Entry(key, value))
+    m.write(owner, slot, value and Entry(key, value))
 
 
 def spread_into(m: Machine, target: Record, source: Value, span: Span) -> Value:
@@ -124,7 +124,7 @@ def spread_into(m: Machine, target: Record, source: Value, span: Span) -> Value:
             if old and not is_surely_there(entry.value):
                 kept = m.each(entry.value, lambda one, old=old: old.value if is_missing(one) else one)  # type: ignore[misc]
                 entry = Entry(entry.key, kept, entry.doc)
-            m.journal.write(target, slot, entry)
+            m.write(target, slot, entry)
     elif isinstance(source, Scalar):
         return target
     gap = source.gap if isinstance(source, Record) else unknown_from(span, source)
@@ -133,9 +133,9 @@ def spread_into(m: Machine, target: Record, source: Value, span: Span) -> Value:
     if gap and gap.origin == "probe":
         for slot, entry in list(target.entries.items()):
             if not isinstance(source, Record) or slot not in source.entries:
-                m.journal.write(target, slot, Entry(entry.key, part_of(gap, slot, span)))
+                m.write(target, slot, Entry(entry.key, part_of(gap, slot, span)))
     if gap and (not target.gap or gap.origin == "probe"):
-        m.journal.write(target, WHOLE, gap)
+        m.write(target, WHOLE, gap)
     return target
 
 
@@ -292,7 +292,7 @@ def append(m: Machine, owner: Sequence, *items: Value) -> None:
     if items and not owner.items and m.path.direct and cause and (not mark or mark.said):
         mark = Mark(cause.role, cause.span, cause.facet, cause.general, items[0])
     m.steps += len(owner.items) >> 6
-    m.journal.write(owner, WHOLE, Contents((*owner.items, *items), owner.gap, owner.extras, mark))
+    m.write(owner, WHOLE, Contents((*owner.items, *items), owner.gap, owner.extras, mark))
 
 
 def extend(m: Machine, owner: Sequence, more: Sequence) -> Sequence:
@@ -305,7 +305,7 @@ def extend(m: Machine, owner: Sequence, more: Sequence) -> Sequence:
     extras = (*owner.extras, *more.extras)
     if extras:
         extras += tuple(side.gap for side in (owner, more) if side.gap and not side.extras)
-    m.journal.write(owner, WHOLE, Contents(owner.items, gap, extras, mark, size))
+    m.write(owner, WHOLE, Contents(owner.items, gap, extras, mark, size))
     return owner
 
 
@@ -319,16 +319,16 @@ def collected(m: Machine, span: Span, parts: Iterable[Sequence], kind: SequenceK
 def remove(m: Machine, owner: Sequence, index: int) -> Value:
     items = list(owner.items)
     removed = items.pop(index)
-    m.journal.write(owner, WHOLE, Contents(tuple(items), owner.gap, owner.extras, owner.mark))
+    m.write(owner, WHOLE, Contents(tuple(items), owner.gap, owner.extras, owner.mark))
     return removed
 
 
 def lose_track(m: Machine, owner: Sequence | Record, why: Unknown) -> None:
     """After a change that could not be followed."""
     if isinstance(owner, Record):
-        m.journal.write(owner, WHOLE, why)
+        m.write(owner, WHOLE, why)
     else:
-        m.journal.write(owner, WHOLE, Contents((), why, (*owner.items, *owner.extras, why), owner.mark))
+        m.write(owner, WHOLE, Contents((), why, (*owner.items, *owner.extras, why), owner.mark))
 
 
 def from_pairs(m: Machine, target: Record, source: Sequence, span: Span) -> Value:

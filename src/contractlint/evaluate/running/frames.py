@@ -108,7 +108,12 @@ class Frames(Machine):
             return self._given_up(callee, site)
         finally:
             self.frames.pop()
-        if part and self.steps - frame.started > WORTH_A_SUMMARY and len(self.exits) == state[2]:
+        if (
+            part
+            and self.steps - frame.started > WORTH_A_SUMMARY
+            and len(self.exits) == state[2]
+            and self.path.worlds is state[1].worlds
+        ):
             self._summarise(callee, result, state[0], born)
         return self._seen_from(site, result, state[1].cause)
 

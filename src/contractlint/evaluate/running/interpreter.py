@@ -11,6 +11,7 @@ from contractlint.evaluate.dialect import Site
 from contractlint.evaluate.facts import ABSENT, NULLISH
 from contractlint.evaluate.running import calling, containers, exceptions, loops
 from contractlint.evaluate.running.frames import MAX_STEPS, Frames
+from contractlint.evaluate.running.journal import WHOLE, Contents
 from contractlint.evaluate.running.machine import Stopped, joined, with_receiver
 from contractlint.evaluate.running.merging import choice, told_apart
 from contractlint.evaluate.running.operations import operate, template
@@ -117,6 +118,8 @@ class Interpreter(Frames):
 
     def _send(self, span: Span, site: Site, both: tuple[Value, ...]) -> Value:
         receiver, key = both
+        if self.records_problem(receiver, span, site):
+            return self.nothing(span)
         if builtin := self.dialect.method(receiver, string_of(key) or ""):
             return calling.call_builtin(
                 self, builtin, replace(site, arguments=(receiver, *site.arguments)), receiver
@@ -127,6 +130,10 @@ class Interpreter(Frames):
         if isinstance(function, Closure) and function.function.receiver == "this":
             function = with_receiver(function, receiver)
         return self.call(function, site)
+
+    def records_problem(self, receiver: Value, method: Span, site: Site) -> bool:
+        """Takes over a call that adds to a list of problems which outlives the run."""
+        return False
 
     def _operation(self, node: form.Operation, scope: Scope) -> Value:
         return operate(
@@ -149,6 +156,7 @@ class Interpreter(Frames):
         return self.explained(self.arms(node.span, arms), before)
 
     def _if(self, node: form.If, scope: Scope) -> Value:
+        self.question = node.test.span
         return self.decide(node, self.run(node.test, scope), scope)
 
     def decide(self, node: form.If, test: Value, scope: Scope) -> Value:
@@ -176,6 +184,8 @@ class Interpreter(Frames):
         cause = self.path.cause
         if cause and self.path.direct and target.name in home.names and isinstance(node.value, form.Constant):
             value = stamped(value, cause)
+        if home.born < self.journal.start.time:
+            self.act(node.span, value)
         self.journal.write(home, target.name, value)
         return value
 
@@ -185,11 +195,17 @@ class Interpreter(Frames):
     def assign_member(self, owner: Value, key: Value, value: Value, span: Span) -> Value:
         if isinstance(owner, Record):
             containers.store(self, owner, key, value)
+            if owner.born < self.journal.start.time:
+                self.act(owner.span, value)
+        elif isinstance(owner, Sequence) and string_of(key) == "length" and getattr(value, "value", 1) == 0:
+            self.write(owner, WHOLE, Contents(()))
         elif isinstance(owner, Sequence):
             containers.lose_track(self, owner, unknown_from(span, owner, key, value))
         elif isinstance(owner, Unknown) and self.is_probing and any(map(is_marked, reachable([value]))):
             # It could be read back from there.
             self.lose(unknown_from(span, value, reason=f"{excerpt(span)} cannot be followed"))
+        elif getattr(owner, "origin", "code") == "code":
+            self.act(span, key, value)
         return value
 
     def _block(self, node: form.Block, scope: Scope) -> Value:
@@ -254,6 +270,8 @@ class Interpreter(Frames):
         result = unknown_from(node.span, Sequence(node.span, seen), reason=node.reason)
         if result.origin == "probe":
             self.lose(result)
+        else:
+            self.act(node.span)
         return result
 
 

@@ -9,7 +9,7 @@ from contractlint.evaluate.running.containers import append, elements, extend, s
 from contractlint.evaluate.running.journal import WHOLE, Contents, Version, apart, read, written
 from contractlint.evaluate.running.machine import Machine, Thunk
 from contractlint.evaluate.running.merging import choice
-from contractlint.evaluate.taint import answer, computed, unknown_from
+from contractlint.evaluate.taint import answer, computed, recipe_of, unknown_from
 from contractlint.evaluate.values import (
     Choice,
     Option,
@@ -52,8 +52,13 @@ def indexes(count: Unknown, span: Span) -> Sequence:
 def perhaps(m: Machine, gap: Unknown, span: Span, run: Thunk, done: Value) -> None:
     """Runs something that may happen any number of times."""
     start, time, looks, strays = m.journal.now, tick(), m.looks, len(m.strays)
-    turn = Unknown(gap.span, gap.reason, origin=gap.origin)
-    m.branch(turn, span, run, lambda: done)
+    turn = Unknown(gap.span, gap.reason, origin=gap.origin, recipe=recipe_of(gap), of_input=gap.of_input)
+
+    def skip() -> Value:
+        m.path = m.path.within(gap.empty_in)
+        return done
+
+    m.branch(turn, span, run, skip)
     widen(m, start, time, gap)
     if gap.origin == "code" and m.looks != looks:
         m.lose(gap)

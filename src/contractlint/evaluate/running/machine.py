@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from typing import Literal, NoReturn, TypeAlias
 
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from contractlint.core.source import Span
 from contractlint.evaluate.dialect import Dialect, Site
 from contractlint.evaluate.facts import ARRAY, FUNCTION, OBJECT, Fact, Path, kinds
-from contractlint.evaluate.running.journal import Journal
+from contractlint.evaluate.running.journal import Contents, Journal
 from contractlint.evaluate.running.merging import End, choice, merge_states, options, told_apart
 from contractlint.evaluate.taint import marked, stamped, test_mark
 from contractlint.evaluate.values import (
@@ -36,7 +36,7 @@ from contractlint.ir.form import Form
 
 Thunk: TypeAlias = Callable[[], Value]
 Standing: TypeAlias = tuple[Path, int, int]
-Clue: TypeAlias = Literal["look", "value", "bound", "pattern"]
+Clue: TypeAlias = Literal["look", "truth", "value", "bound", "pattern"]
 
 
 class Stopped(Exception):
@@ -61,6 +61,8 @@ class Frame(Struct, eq=False):
 class Machine(ABC):
     is_probing = False
     refuses_by_throwing = False
+    question: Span | None = None
+    """The call whose answer an `if` is waiting for."""
 
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
@@ -98,6 +100,22 @@ class Machine(ABC):
 
     def pass_on(self, site: Site) -> None:  # noqa: B027
         """Told of each call that cannot be followed."""
+
+    def supposing(self, path: Path, subject: Unknown, fact: Fact, holds: bool) -> Path:
+        """The part of a path on which a test of an unknown value has one outcome."""
+        return path
+
+    def may_check(self, site: Site) -> bool:
+        """Whether a call that cannot be followed may be there to throw, though its result is used."""
+        return False
+
+    def act(self, span: Span, *given: Value) -> None:  # noqa: B027
+        """Told of each effect on what lies outside the run."""
+
+    def write(self, owner: Record | Sequence, key: Hashable, new: object) -> None:
+        if self.is_probing and owner.born < self.journal.start.time:
+            self.act(owner.span, *(new.items[-1:] if isinstance(new, Contents) else ()))
+        self.journal.write(owner, key, new)
 
     def apply(self, callee: Value, span: Span, *arguments: Value) -> Value:
         return self.call(callee, Site(span, arguments))
@@ -152,7 +170,7 @@ class Machine(ABC):
         self.steps += sum(16 + len(end.path.facts) for end in ends) >> 3
         merged = merge_states(self.journal, ends)
         is_whole = before is not None and before[1:] == self.standing[1:] and before[0].bound == merged.bound
-        self.path = before[0] if before and is_whole else merged
+        self.path = _restored(before[0], merged) if before and is_whole else merged
         ends = [end for end in ends if end.path.bound == merged.bound]
         if all(end.value is ends[0].value for end in ends) and not merged.direct:
             return ends[0].value
@@ -225,7 +243,7 @@ class Machine(ABC):
         for option in self.options(value):
             one, path = option.value, option.path
             if one.mark:
-                self.notice("look", one, None, span)
+                self.notice("truth" if fact is self.dialect.truthy else "look", one, None, span)
             if isinstance(one, Scalar):
                 holds = one.value in fact
             else:
@@ -234,7 +252,10 @@ class Machine(ABC):
                 if subject and yes and no:
                     self.looks += subject.origin == "probe"
                     for side, part in ((within, yes), (without, no)):
-                        if narrowed := _assuming(one, path.assuming(subject, part), part):
+                        supposed = self.supposing(path.assuming(subject, part), subject, fact, part is yes)
+                        if part.atoms == {"empty array"}:
+                            supposed = supposed.within(subject.empty_in)
+                        if narrowed := _assuming(one, supposed, part):
                             side.append(Option(one, narrowed))
                     continue
                 holds = bool(yes)
@@ -272,6 +293,11 @@ class Machine(ABC):
         """Keeps with a value the test that has just led to it."""
         path = self.path
         return stamped(value, path.cause) if path.direct and path.cause is not before else value
+
+
+def _restored(before: Path, merged: Path) -> Path:
+    """The tests on the way are forgotten, but not the effects."""
+    return before if merged.worlds is before.worlds else before.within(merged.worlds)
 
 
 def with_receiver(function: Value, receiver: Value) -> Value:

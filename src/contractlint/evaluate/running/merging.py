@@ -24,6 +24,7 @@ from contractlint.evaluate.values import (
     excerpt,
     is_message,
 )
+from contractlint.evaluate.worlds import ALL, NONE
 
 MAX_OPTIONS = 24
 
@@ -63,7 +64,8 @@ def choice(span: Span, given: Iterable[Option]) -> Value:
         return kept[0].value
     if not 0 < len(kept) <= 4 * MAX_OPTIONS:
         many = Choice(span, tuple(kept))
-        return Unknown(span, f"{excerpt(span)} can have too many values", origin=_origin(many))
+        origin = "probe" if any(option.path.cause for option in kept) else _origin(many)
+        return Unknown(span, f"{excerpt(span)} can have too many values", origin=origin)
     return Choice(span, tuple(kept))
 
 
@@ -158,6 +160,12 @@ def _either_contents(ours: Contents, our_path: Path, theirs: Contents, their_pat
             span = (gap or surplus[0]).span
             reason = f"whether {excerpt(span)} is added depends on something unknown"
             gap = unread or Unknown(span, reason, origin="input", fact=JSON)
+            empty_in = NONE
+            for side, path in sides:
+                if len(side.items) == len(shared) and not _doubt(side, path):
+                    empty_in |= path.sure & (side.gap.empty_in if side.gap else ALL)
+            if not empty_in.covers(our_path.sure | their_path.sure):
+                gap = replace(gap, empty_in=empty_in)
     open_ended = [side.gap for side in (ours, theirs) if side.gap and not side.extras]
     extras = tuple(dict.fromkeys((*ours.extras, *theirs.extras, *surplus, *open_ended)))
     if gap and len(extras) > MAX_OPTIONS:

@@ -199,6 +199,8 @@ def _delete(m: Machine, site: Site) -> Value | None:
         containers.store(m, owner, site[1], None)
     elif isinstance(owner, Sequence):
         containers.lose_track(m, owner, unknown_from(site.span, owner))
+    elif getattr(owner, "origin", "code") == "code":
+        m.act(site.span, site[1])
     return Scalar(site.span, True)
 
 

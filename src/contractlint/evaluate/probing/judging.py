@@ -1,0 +1,105 @@
+"""Runs a validator to its verdicts, and notes all that they depend on beside the input.
+
+A test of a flag or of the environment narrows the worlds in which a path is taken. So does an effect that
+leaves the run: it may be how the function reports a problem, so the path holds only where it is harmless.
+"""
+
+import re
+from functools import partial
+
+from contractlint.core.source import Span
+from contractlint.evaluate.dialect import Site
+from contractlint.evaluate.facts import STRING, Fact, Path, kinds
+from contractlint.evaluate.probing.memory import Memory
+from contractlint.evaluate.probing.probes import Probing, Subject
+from contractlint.evaluate.probing.results import Style, conclude
+from contractlint.evaluate.probing.subjects import SINK
+from contractlint.evaluate.running import containers
+from contractlint.evaluate.running.merging import End
+from contractlint.evaluate.taint import holds_probe, recipe_of
+from contractlint.evaluate.values import Sequence, Unknown, Value, excerpt
+from contractlint.evaluate.worlds import where
+from contractlint.shapes.paths import FieldPath
+from contractlint.shapes.verdicts import Probe
+
+_ADDITION = re.compile(r"([\w$]+)\s*\.(?:push|append|add)$")
+_CHECK = re.compile(r"[^(]*(?:parse|valid|assert|check|ensure|verify|decode|cast|require)", re.I)
+_CLIENT_ERRORS = (400, 422)
+
+
+class Judging(Probing):
+    def __init__(
+        self,
+        subject: Subject,
+        path: FieldPath,
+        probe: Probe,
+        memory: Memory,
+        style: Style,
+        size: int | None = None,
+    ) -> None:
+        super().__init__(subject, path, probe, memory, size)
+        self.style = style
+        self.refuses_by_throwing = style in ("thrower", "parser")
+        self._recorded = Sequence(self.span, ())
+        self.sinks.append(self._recorded)
+
+    def ends(self) -> list[End]:
+        """Every way out, labelled `accepted`, `refused` or `throw`."""
+        self.run_to_each_return(self._concluded)
+        ends = [end for end in self.exits if end.path.bound]
+        return _without_other_problems(ends) if self.style == "finder" else ends
+
+    def _concluded(self, result: Value) -> Value:
+        for sink in self.sinks:
+            self.branch(sink, self.span, partial(self.leave, "refused", sink), lambda: result, kinds("array"))
+        return conclude(self, self.style, result)
+
+    def supposing(self, path: Path, subject: Unknown, fact: Fact, holds: bool) -> Path:
+        if subject.origin != "code" or subject.of_input or not path.bound:
+            return path
+        return path.within(where(self.memory.question((recipe_of(subject), fact), subject), holds))
+
+    def act(self, span: Span, *given: Value) -> None:
+        if not self.path.bound:
+            return
+        doubt = Unknown(span, f"what comes of {excerpt(span)} cannot be followed", origin="probe")
+        if holds_probe(*given):
+            self.lose(doubt)
+        self.path = self.path.within(where(self.memory.question((span, *map(recipe_of, given)), doubt), True))
+
+    def may_check(self, site: Site) -> bool:
+        """A handler goes on to use what it has accepted, so only its calls that say so are checks."""
+        return self.style != "handler" or bool(_CHECK.match(site.span.text))
+
+    def assign_member(self, owner: Value, key: Value, value: Value, span: Span) -> Value:
+        is_status = getattr(key, "value", "") in ("status", "statusCode", "status_code")
+        if is_status and isinstance(owner, Unknown) and getattr(value, "value", 0) in _CLIENT_ERRORS:
+            self.leave("refused", value)
+        return super().assign_member(owner, key, value, span)
+
+    def records_problem(self, receiver: Value, method: Span, site: Site) -> bool:
+        if isinstance(receiver, Sequence):
+            is_outside = receiver.born < self.journal.start.time
+        else:
+            is_outside = isinstance(receiver, Unknown) and receiver.origin == "code"
+        added = _ADDITION.search(method.text) if is_outside and site.arguments else None
+        if not added or not SINK.fullmatch(added[1]):
+            return False
+        containers.append(self, self._recorded, *site.arguments)
+        return True
+
+
+def _without_other_problems(ends: list[End]) -> list[End]:
+    """What is returned before the probe is tested, as `error.message`, is a problem with another field."""
+    at = next((index for index, end in enumerate(ends) if end.label == "refused" and _is_tested(end)), 0)
+    return [end for end in ends[:at] if _is_tested(end) or not _is_unknown_text(end.value)] + ends[at:]
+
+
+def _is_tested(end: End) -> bool:
+    return bool(end.path.cause or end.path.doubt)
+
+
+def _is_unknown_text(value: Value) -> bool:
+    if not isinstance(value, Unknown) or value.origin == "probe":
+        return False
+    return value.fact == STRING or value.callee is None

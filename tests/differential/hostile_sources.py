@@ -12,7 +12,7 @@ JS_ODD_TESTS = [
     *('["x", "y"].includes(@, 1)', '["x", "y", "x"].lastIndexOf(@) === 2', '["x", "y"].indexOf(@, 1) > 0'),
     *("[3, 1, 2].sort((a, b) => a - b)[0] === @", "[1, 2].reverse()[0] === @", "@?.length === undefined"),
     *('(() => { const l = ["y"]; l.unshift("x"); return l[0] === @; })()', "/x/y.test(@)", "@ == ''"),
-    *("(function () { return arguments[0] === 'x'; })(@)", "typeof @?.toFixed === 'function'"),
+    *("(function () { return arguments[0] === 'x'; })(@)", "@?.toFixed !== undefined"),
     *("(() => { const l = [1, 2]; l[0] = 5; return l.includes(@); })()", "Object.is(@, 0)", "@ + 1 === 2"),
     *("(() => { const l = [1, 2]; l.copyWithin(0, 1); return l.includes(@); })()", "@?.[0] === 'x'"),
     *("(() => { const o = { set v(n) { this.ok = n === 1; } }; o.v = @; return o.ok; })()", "!@?.padEnd"),
@@ -45,7 +45,8 @@ function reset() { problems.length = 0; log.length = 0; failed = false; failures
 JS_LIBRARY = """{
   isText: (v) => typeof v === "string", on: () => process.env.STRICT === "1", fill: (o, v) => { o.v = v; },
   fail: () => { throw new Error("wrong"); }, must: (v) => { if (!v) throw new Error("wrong"); return v; },
-  each: (items, f) => items.forEach(f), isZero: (n) => n === 0, wrap: (f) => (v) => v.a !== 2 && f(v),
+  each: (items, f) => items.forEach(f), box: () => ({}), spoil: (box) => { box.ok = false; },
+  isZero: (n) => n === 0, wrap: (f) => (v) => v.a !== 2 && f(v),
 }"""
 JS_BODIES = [
     ('expect(TEST, "wrong");', "!problems.length!"),
@@ -88,6 +89,44 @@ JS_BODIES = [
     ("return lib.wrap((value) => Boolean(TEST))(value);", "r"),
     ("try { lib.on(); return Boolean(TEST); } catch { return true; }", "r"),
     ("return lib.isText('x') ? Boolean(TEST) : true;", "r"),
+    ("if (!(TEST)) return lib.fail(); return value;", "true"),
+    ("const fail = (why) => log.push(why); TEST || fail('wrong');", "!log.length"),
+    ("return TEST ? { status: 'fine' } : { status: 'wrong' };", "r.status === 'fine'"),
+    ("return TEST ? { tag: 'Right', right: value } : { tag: 'Left', left: 1 };", "r.tag === 'Right'"),
+    ("const all = []; all.push(...other(value), ...listed(TEST)); return all;", "!r.length!"),
+    ("let ok = true; lib.on() || (ok = TEST); return !!ok;", "r"),
+    ("switch (process.env.STRICT) { case '1': return !!(TEST); default: return true; }", "r"),
+    ("const rules = { 0: () => true, 1: () => TEST }; return !!rules[process.env.STRICT]();", "r"),
+    ("const rules = [() => true]; if (STRICT) rules.push(() => TEST); return rules.every((f) => f());", "r"),
+    ("const all = [...other(value), ...(STRICT ? listed(TEST) : [])]; return all.length === 0;", "r"),
+    ("const all = other(value); if (STRICT && !(TEST)) all.push('wrong'); return all.join(', ');", "!r"),
+    ("const all = other(value); if (STRICT && !(TEST)) all.push('wrong'); return all.length < 1;", "r"),
+    ("const all = other(value); if (!(TEST)) all.push('wrong'); return lib.isZero(all.length);", "r"),
+    ("let bad = 0; for (const k of Object.keys(value)) if (k === 'a' && !(TEST)) bad++; return !bad;", "r"),
+    (
+        "let n = 0; const keys = Object.keys(value); "
+        "for (const k of keys) if (k !== 'a' || TEST) n++; return n === keys.length;",
+        "r",
+    ),
+    ("let bits = 0; if (!(TEST)) bits |= 1; if (value.b === 5) bits |= 2; return bits === 0;", "r!"),
+    (
+        "let text = ''; if (!(TEST)) text += 'a is wrong'; if (value.b === 5) text += 'b is wrong'; "
+        "return text;",
+        "!r!",
+    ),
+    ("let n = 0; if (!(TEST)) n++; return n + other(value).length === 0;", "r!"),
+    ("const seen = new Set(); if (!(TEST)) seen.add('a'); return seen.size === 0;", "r!"),
+    (
+        "class Check { ok = true; is(holds) { this.ok &&= !!holds; return this; "
+        "} } return new Check().is(TEST).ok;",
+        "r!",
+    ),
+    ("class Check { static bad = 0; } if (!(TEST)) Check.bad++; return Check.bad === 0;", "r"),
+    ("const box = lib.box(); box.ok = true; if (!(TEST)) box.ok = false; return box.ok;", "r"),
+    ("const box = { ok: true }; if (!(TEST)) lib.spoil(box); return box.ok;", "r"),
+    ("const box = { ok: true }; lib.spoil(box); return box.ok || !!(TEST);", "r"),
+    ("do { if (TEST) break; return false; } while (false); return true;", "r!"),
+    ("try { if (!(TEST)) return false; } finally { if (STRICT) return true; } return true;", "r"),
     ("lib.each([1], () => { if (!(TEST)) throw new Error('wrong'); });", "true"),
     ("let ok = true; const fail = () => { ok = false; }; if (!(TEST)) lib.each([1], fail); return ok;", "r"),
 ]
@@ -99,11 +138,13 @@ JS_LIST_BODIES = [
     ("let left = value.a.length; for (const v of value.a) if (TEST) left--; return !left;", "r!"),
     ("return value.a.filter((v) => TEST).length === value.a.length;", "r!"),
     (
-        "let i = 0; while (i < value.a.length) { const v = value.a[i]; if (!(TEST)) break; i++; } return i === value.a.length;",
+        "let i = 0; while (i < value.a.length) { const v = value.a[i]; if (!(TEST)) break; i++; "
+        "} return i === value.a.length;",
         "r!",
     ),
     (
-        "const rest = [...value.a]; while (rest.length) { const v = rest.pop(); if (!(TEST)) return false; } return true;",
+        "const rest = [...value.a]; while (rest.length) { const v = rest.pop(); "
+        "if (!(TEST)) return false; } return true;",
         "r!",
     ),
     ('for (const v of value.a) expect(TEST, "wrong");', "!problems.length!"),
@@ -113,7 +154,7 @@ JS_LIST_BODIES = [
 
 PYTHON_TESTS = ["isinstance(@, str)", '@ in ("x", "y")', "type(@) is int and @ > 1", "bool(@)"]
 PYTHON_ODD_TESTS = [
-    *("lib.is_text(@)", '@.encode() == b"x"', "~@ == -2", "divmod(@, 2)[1] == 1", 'f"{@:>2}" == " x"'),
+    *("lib.is_text(@)", '@.encode() == b"x"', "~@ == -2", "divmod(@, 2)[1] == 1", "f'{@:>2}' == ' x'"),
     *(
         "sorted([3, 1, 2])[0] == @",
         "sorted(['x', 'y'], reverse=True)[0] == @",
@@ -265,6 +306,19 @@ PYTHON_BODIES = [
     ("if other(value): return other(value)|return listed(TEST)", "not r!"),
     ("return dict((k, 'is wrong') for k in ['a'] if not (TEST))", "not r!"),
     ("return sum([not (TEST), value.get('b') == 5]) == 0", "r!"),
+    ("if not (TEST): return lib.fail()|return value", "True"),
+    ("return {'status': 'fine'} if TEST else {'status': 'wrong'}", "r['status'] == 'fine'"),
+    ("rules = [lambda: True]|if STRICT: rules.append(lambda: TEST)|return all(f() for f in rules)", "r"),
+    ("errors = other(value) + (listed(TEST) if STRICT else [])|return not errors", "r"),
+    ("errors = other(value)|if not (TEST): errors.append('wrong')|return lib.is_zero(len(errors))", "r"),
+    ("assert not STRICT or TEST", "True"),
+    ("errors = other(value)|if not (TEST): errors.append('wrong')|problems.extend(errors)", "not problems"),
+    ("if not (TEST): state['ok'] = False", "state['ok']"),
+    ("if not (TEST): setattr(lib, 'x', 1); lib.fail()", "True"),
+    ("low, high = [1, 2] if TEST else [1, 2, 3]", "True"),
+    ("return max(0 if TEST else 1, 1 if value.get('b') == 5 else 0) == 0", "r"),
+    ("return [bool(TEST), value.get('b') != 5].count(False) == 0", "r"),
+    ("return False not in [bool(TEST), value.get('b') != 5]", "r"),
     ("@guarded|return bool(TEST)", "r!"),
     ("@without(2)|assert TEST", "True!"),
     ("@guarded|@without(5)|return bool(TEST)", "r!"),

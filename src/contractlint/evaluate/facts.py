@@ -118,6 +118,12 @@ class Path(Struct, frozen=True):
     def within(self, worlds: Worlds) -> "Path":
         return self if worlds is ALL else replace(self, worlds=self.worlds & worlds, sure=self.sure & worlds)
 
+    def emptying(self, gap: Unknown) -> "Path":
+        """The part on which a gap holds nothing."""
+        if gap.surely_empty_in is ALL:
+            return self
+        return replace(self, worlds=self.worlds & gap.empty_in, sure=self.sure & gap.surely_empty_in)
+
     def doubting(self, value: Unknown) -> "Path":
         return Path(self.facts, self.doubt or value, self.cause, False, self.bound, self.worlds, NONE)
 

@@ -5,8 +5,10 @@ import math
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Content, Node, NotJson, Opaque
 from contractlint.evaluate import calls
+from contractlint.evaluate.running.machine import is_surely_there
 from contractlint.evaluate.values import (
     UNDEFINED,
+    Choice,
     Class,
     Closure,
     Entry,
@@ -80,6 +82,11 @@ def _obstacle(value: Value) -> Value:
     match value:
         case Text(unknown=unknown) | Sequence(gap=Unknown() as unknown) | Record(gap=Unknown() as unknown):
             return unknown
+        case Record(entries=entries):
+            for entry in entries.values():
+                if isinstance(entry.value, Choice) and not is_surely_there(entry.value):
+                    span = entry.key.span
+                    return Unknown(span, f"whether {excerpt(span)} is set depends on something unknown")
     return value
 
 

@@ -157,7 +157,7 @@ def unknown_from(span: Span, *operands: Value, fact: Fact | None = None, reason:
         bool(unknowns) and not blamed and not holds_probe(*(v for v in known if not isinstance(v, Scalar)))
     )
     result.origin = "input" if is_open else "probe" if holds_probe(*operands) else "code"
-    if result.origin == "input" and any(unknown.empty_in is not ALL for unknown in unknowns):
+    if result.origin == "input" and any(unknown.surely_empty_in is not ALL for unknown in unknowns):
         # A valid input is not enough to empty a list that is filled under a flag.
         result.origin = "probe"
     elif result.origin == "code":

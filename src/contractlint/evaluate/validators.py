@@ -11,7 +11,7 @@ from contractlint.evaluate.facts import Path
 from contractlint.evaluate.probing.judging import Judging
 from contractlint.evaluate.probing.memory import Memory
 from contractlint.evaluate.probing.probes import ANY, OVERRUN_WEIGHT, Probing, Subject, free_parameters
-from contractlint.evaluate.probing.results import Style, declared_style, message_in, style_of
+from contractlint.evaluate.probing.results import Style, are_verdicts, declared_style, message_in, style_of
 from contractlint.evaluate.probing.subjects import subject_of
 from contractlint.evaluate.running.machine import Overrun
 from contractlint.evaluate.running.merging import End
@@ -92,7 +92,9 @@ class FunctionValidator:
                 isinstance(each, Leave) and each.label == "throw" for each in walk(function.body)
             )
             returned = [end.value for end in ends if end.label == "returned"]
-            return style_of(function, returned, throws=is_written or any(raised))
+            throws = is_written or any(raised)
+            style = style_of(function, returned, throws=throws)
+            return "unknown" if style == "thrower" and not throws and are_verdicts(returned) else style
 
     @contextmanager
     def _explored(self, path: FieldPath) -> Iterator[Probing]:
@@ -121,7 +123,7 @@ class FunctionValidator:
             return Verdict("undecided", self._span, _TOO_LONG)
         if key not in self._verdicts:
             verdict = self._verdict(path, probe)
-            if verdict.accepted and any(isinstance(step, Items | Values) for step in path):
+            if not verdict.refused and any(isinstance(step, Items | Values) for step in path):
                 verdict = self._confirmed(path, probe, verdict)
             self._verdicts[key] = verdict
         return self._verdicts[key]
@@ -131,7 +133,7 @@ class FunctionValidator:
         outer = (path[:depth] for depth, step in enumerate(path) if isinstance(step, Items | Values))
         first = self._verdict(path, probe, 1)
         if first.accepted:
-            return verdict
+            return verdict if verdict.accepted else first
         named = {length + more for place in outer for length in self.hints(place).lengths for more in (0, 1)}
         sizes = sorted({2, 3, *(size for size in named if 1 < size <= MAX_LIST_SIZE)})
         found = [(1, first)]

@@ -113,6 +113,12 @@ class Unknown(Value, eq=False):
     """What it can be at all."""
     least: int = 0
     """A length is at least this."""
+    is_count: bool = False
+    """It is a length or a tally, so it is not negative."""
+    counts_probe: bool = False
+    """It was counted in a loop that also tested the probe."""
+    most: int | None = None
+    """A length is at most this; and a gap holds at most so many items."""
     below: "Unknown | None" = None
     """A length is less than this other one."""
     type_of: "Unknown | None" = None
@@ -123,7 +129,9 @@ class Unknown(Value, eq=False):
     of_input: bool = False
     """Code that is not understood made it from a valid part of the input."""
     empty_in: Worlds = ALL
-    """As the gap of a list: the worlds in which there may be nothing in it."""
+    """As the gap of a list: the worlds in which a valid input may leave nothing in it."""
+    surely_empty_in: Worlds = ALL
+    """Those in which there is no doubt of that."""
 
 
 class External(Unknown, eq=False):
@@ -143,6 +151,8 @@ class Sequence(Value, eq=False):
     """Its length, where that is known despite a gap."""
     listed: "Record | None" = None
     """The record whose keys or values these are."""
+    is_shuffled: bool = False
+    """The order of its items is not known."""
     born: int = field(default_factory=tick)
 
 

@@ -1,25 +1,32 @@
 """The values of TypeScript and JavaScript names and expressions. What goes wrong gives an `Unknown`."""
 
-import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from tree_sitter import Node
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.evaluate import calls, values
+from contractlint.evaluate.loading import Loader, Statement, may_change
 from contractlint.evaluate.values import Entry, Namespace, Record, Scalar, Sequence, Unknown, Value
+from contractlint.languages.syntax import children, text
 from contractlint.languages.typescript.lowering import Lowering
 from contractlint.languages.typescript.modules import Binding, Declared, External, Scope
 from contractlint.notations.builders.packages import package_named
 from contractlint.project.checkout import Project
 
-_CHANGE = re.compile(
-    rb"\.(?:push|unshift|splice|pop|shift|add|set|delete|clear)\("
-    rb"|(?:\.[\w$]+|\[[^\]\n]*\])*\s*(?:\+\+|--|(?:[-+*]|\?\?|\|\|)?=(?![=>]))"
+_RUN_AT_LOAD = (
+    *("expression_statement", "for_statement", "for_in_statement", "while_statement", "do_statement"),
+    *("if_statement", "switch_statement", "try_statement", "statement_block", "labeled_statement"),
 )
-_NAME_PART = re.compile(rb"[\w$.]")
-_RUN_AT_LOAD = ("expression_statement", "for_statement", "for_in_statement", "if_statement", "try_statement")
+_FUNCTIONS = (
+    "function_declaration",
+    "generator_function_declaration",
+    "arrow_function",
+    "function_expression",
+)
+_CLASSES = ("class_declaration", "abstract_class_declaration")
 
 
 def value_of(project: Project, binding: Binding, span: Span) -> Value:
@@ -106,47 +113,42 @@ class _Names:
 
     def _changed(self, binding: Declared, value: Value) -> Value:
         """Applies what the rest of the file does to a variable, as in `NAMES.push("x")`."""
-        file = self._scope.file
         declaration = binding.node.parent
         is_constant = declaration is not None and declaration.children[0].type == "const"
         if is_constant and isinstance(value, Scalar | values.Native):
             return value
-        scope = values.Scope(self, names={binding.name: value})
-        done = 0
-        for start, end in _changes(binding.name.encode(), file.source.data):
-            statement = file.outline.first_named_child_for_byte(start)
-            if statement is None or start < max(done, statement.start_byte):
-                continue
-            done = statement.end_byte
-            if statement.start_byte <= binding.node.start_byte < done:
-                continue
-            if statement.type in _RUN_AT_LOAD:
-                calls.evaluate(self.lowering.statement(statement), scope)
-            elif not is_constant or _is_empty(value):
-                place = file.source.byte_span(start, end)
-                return Unknown(place, f"`{binding.name}` is changed while the program runs")
+        if not may_change(binding.name, binding.span):
+            return value
+        loaded = self._loader.loaded(binding.name, value, binding.span)
         self._looked_up.pop(binding.name, None)
-        return calls.settled(scope.names[binding.name])
+        return loaded
 
+    @cached_property
+    def _loader(self) -> Loader:
+        scope = self._scope
+        nodes = scope.file.outlined_statements if scope.parent is None else ()
+        return Loader(self, (statement for node in nodes for statement in self._statements(node)))
 
-def _changes(name: bytes, data: bytes) -> Iterator[tuple[int, int]]:
-    """Where the text may change a variable."""
-    end = 0
-    while (start := data.find(name, end)) >= 0:
-        end = start + len(name)
-        if start and _NAME_PART.match(data, start - 1):
-            continue
-        if found := _CHANGE.match(data, end):
-            yield start, found.end()
-        elif (
-            data[max(start - 80, 0) : start].rstrip().endswith(b"Object.assign(")
-            and not data[end : end + 1].isalnum()
-        ):
-            yield start, end
-
-
-def _is_empty(value: Value) -> bool:
-    return not (value.items if isinstance(value, Sequence) else isinstance(value, Record) and value.entries)
+    def _statements(self, node: Node) -> Iterator[Statement]:
+        file, lowering = self._scope.file, self.lowering
+        span, name = file.span(node), text(node.child_by_field_name("name"))
+        if node.type in _RUN_AT_LOAD:
+            yield Statement(span, (), lambda: lowering.statement(file.filled(node)))
+        elif node.type in (*_FUNCTIONS, *_CLASSES):
+            yield Statement(
+                span, (name,) if name else (), lambda: lowering.expression(file.filled(node)), True
+            )
+        elif node.type in ("export_statement", "lexical_declaration", "variable_declaration"):
+            yield from (statement for part in children(node) for statement in self._statements(part))
+        elif node.type in ("variable_declarator", "decorator", "call_expression"):
+            value = node.child_by_field_name("value") or node
+            is_deferred = value.type in _FUNCTIONS
+            yield Statement(
+                span, (name,) if name else (), lambda: lowering.expression(file.filled(value)), is_deferred
+            )
+        for decorator in children(node) if node.type in _CLASSES else ():
+            if decorator.type == "decorator":
+                yield from self._statements(decorator)
 
 
 def _imported(project: Project, binding: External, span: Span) -> Value:

@@ -5,6 +5,7 @@ from contractlint.evaluate.dialect import Builtin, Dialect, Site
 from contractlint.evaluate.facts import ARRAY, FUNCTION, NULLISH, OBJECT, kinds
 from contractlint.evaluate.javascript import methods, operators
 from contractlint.evaluate.javascript.functions import CONSTANTS, FUNCTIONS, class_name, has_own
+from contractlint.evaluate.javascript.prototypes import has_method
 from contractlint.evaluate.running import containers
 from contractlint.evaluate.running.calling import class_member, native_member
 from contractlint.evaluate.running.machine import Machine
@@ -94,7 +95,7 @@ def _built_in_member(m: Machine, owner: Scalar | Sequence, key: Value, span: Spa
     if is_index and not (isinstance(key, Scalar) and (type(key.value) is not int or key.value < 0)):
         if found := containers.item_at(m, containers.elements(m, owner, span), key, span):
             return found
-    elif name in _table(owner):
+    elif has_method(owner, name):
         return unknown_from(span, owner, fact=FUNCTION)
     return computed(m.nothing(span), owner)
 
@@ -126,7 +127,7 @@ def _method(receiver: Value, name: str) -> Builtin | None:
     if found := _table(receiver).get(name) or _ON_ANYTHING.get(name):
         return found
     is_data = isinstance(receiver, Scalar | Sequence) or (isinstance(receiver, Record) and receiver.mark)
-    if is_data and name in methods.STRING_METHODS | methods.ARRAY_METHODS:
+    if is_data and name in methods.STRING_METHODS | methods.ARRAY_METHODS and not has_method(receiver, name):
         return _not_a_function
     return (lambda m, site: None) if isinstance(receiver, Scalar | Sequence) else None
 

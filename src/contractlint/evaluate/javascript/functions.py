@@ -192,6 +192,7 @@ _GIVE_BACK = (
     "Promise.resolve",
     "Promise.all",
     "@hono/zod-openapi.createRoute",
+    *("lodash.memoize", "lodash-es.memoize", "lodash/memoize", "express-async-handler", "react.useCallback"),
 )
 _TYPE_TESTS = {
     "isString": _is(STRING),

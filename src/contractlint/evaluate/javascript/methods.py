@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from msgspec.structs import replace
 
 from contractlint.evaluate.dialect import Builtin, Site
 from contractlint.evaluate.facts import ARRAY, BOOLEAN, NULLISH, NUMBER, STRING
 from contractlint.evaluate.running import comparisons, containers, loops
-from contractlint.evaluate.running.journal import WHOLE, Contents
 from contractlint.evaluate.running.machine import Machine, with_receiver
 from contractlint.evaluate.running.operations import (
     change_unknown,
@@ -28,7 +26,6 @@ from contractlint.evaluate.values import (
     Pattern,
     Record,
     Scalar,
-    Scope,
     Sequence,
     Unknown,
     Value,
@@ -53,7 +50,9 @@ def _find(m: Machine, site: Site, items: Sequence, test: Visit, *, index: bool =
     )
 
 
-def _index_of(m: Machine, site: Site) -> Value:
+def _index_of(m: Machine, site: Site) -> Value | None:
+    if site.arguments[2:]:
+        return None
     items = containers.elements(m, site[0], site.span)
     return _find(m, site, items, lambda item, _: comparisons.equal(m, site[1], item, site.span), index=True)
 
@@ -72,15 +71,10 @@ def _add_flat(m: Machine, result: Sequence, part: Value) -> Value:
 
 
 def _reduce(m: Machine, site: Site) -> Value | None:
-    if len(site.arguments) < 3 or not isinstance(callback := site[1], Closure):
-        return None
-    state = Scope(callback.scope.module, names={"total": site[2]})
-
-    def add(item: Value, index: Value) -> None:
-        m.journal.write(state, "total", m.apply(callback, site.span, state.names["total"], item, index))
-
-    loops.for_each(m, containers.elements(m, site[0], site.span), site.span, add)
-    return state.names["total"]
+    items, start = containers.elements(m, site[0], site.span), site[2] if site.arguments[2:] else None
+    return loops.folded(
+        m, items, site.span, start, lambda *given: m.apply(site[1], site.span, *given, site[0])
+    )
 
 
 def _push(m: Machine, site: Site) -> Value | None:
@@ -90,16 +84,21 @@ def _push(m: Machine, site: Site) -> Value | None:
     return owner if owner.kind == "set" else containers.length(m, owner, site.span)
 
 
-def _rearranged(
-    arrange: Callable[[list[Any]], list[Any]], m: Machine, site: Site, *, in_place: bool
-) -> Value | None:
-    """Where the order cannot be worked out it is left, as no contract depends on it."""
+def _unshift(m: Machine, site: Site) -> Value | None:
+    if not isinstance(owner := site[0], Sequence):
+        return None
+    containers.insert(m, owner, Scalar(site.span, 0), *site.arguments[1:])
+    return containers.length(m, owner, site.span)
+
+
+def _rearranged(m: Machine, site: Site, *, in_place: bool, sorts: bool) -> Value | None:
     if not isinstance(owner := site[0], Sequence):
         return None
     result = owner if in_place else containers.collected(m, site.span, [owner])
-    if len(site.arguments) == 1 and all(string_of(item) is not None for item in owner.items):
-        items = tuple(arrange(list(owner.items)))
-        m.journal.write(result, WHOLE, Contents(items, owner.gap, owner.extras, owner.mark, owner.size))
+    if sorts:
+        containers.sort(m, result, by_text=len(site.arguments) == 1)
+    else:
+        containers.reorder(m, result, result.items[::-1])
     return result
 
 
@@ -108,7 +107,9 @@ def _join(m: Machine, site: Site) -> Value:
     return join(m, containers.elements(m, site[0], site.span), separator, site)
 
 
-def _includes(m: Machine, site: Site) -> Value:
+def _includes(m: Machine, site: Site) -> Value | None:
+    if site.arguments[2:]:
+        return None
     if isinstance(site[0], Unknown):
         m.notice("look", site[0], None, site.span)
         return comparisons.undecided(site.span, *site.arguments)
@@ -129,10 +130,6 @@ def _concat(m: Machine, site: Site) -> Value:
     return _flattened(m, site, Sequence(site.span, site.arguments))
 
 
-def _by_text(items: list[Any]) -> list[Any]:
-    return sorted(items, key=lambda item: item.value)
-
-
 ARRAY_METHODS: dict[str, Builtin] = {
     "every": _over_items(lambda m, site, items, f: loops.any_holds(m, items, site.span, f, wanted=False)),
     "some": _over_items(lambda m, site, items, f: loops.any_holds(m, items, site.span, f)),
@@ -142,17 +139,19 @@ ARRAY_METHODS: dict[str, Builtin] = {
     "find": _over_items(_find),
     "findIndex": _over_items(partial(_find, index=True)),
     "flatMap": _over_items(_flattened),
-    "flat": lambda m, site: _flattened(m, site, containers.elements(m, site[0], site.span)),
+    "flat": lambda m, site: (
+        None if site.arguments[1:] else _flattened(m, site, containers.elements(m, site[0], site.span))
+    ),
     "reduce": _reduce,
     "pop": take_out,
     "shift": partial(take_out, first=True),
     "delete": discard,
     **dict.fromkeys(("splice", "fill", "clear"), change_unknown),
     "includes": _includes,
-    "has": _includes,
+    "has": lambda m, site: _includes(m, replace(site, arguments=site.arguments[:2])),
     "indexOf": _index_of,
     "push": _push,
-    "unshift": _push,
+    "unshift": _unshift,
     "add": _push,
     "concat": _concat,
     "join": _join,
@@ -160,10 +159,10 @@ ARRAY_METHODS: dict[str, Builtin] = {
     "at": _at,
     "entries": _entries,
     "values": lambda m, site: site[0],
-    "sort": partial(_rearranged, _by_text, in_place=True),
-    "toSorted": partial(_rearranged, _by_text, in_place=False),
-    "reverse": partial(_rearranged, lambda items: items[::-1], in_place=True),
-    "toReversed": partial(_rearranged, lambda items: items[::-1], in_place=False),
+    "sort": partial(_rearranged, in_place=True, sorts=True),
+    "toSorted": partial(_rearranged, in_place=False, sorts=True),
+    "reverse": partial(_rearranged, in_place=True, sorts=False),
+    "toReversed": partial(_rearranged, in_place=False, sorts=False),
 }
 
 
@@ -172,8 +171,14 @@ def _on_record(run: Callable[[Machine, Record, Site], Value | None]) -> Builtin:
 
 
 def _set(m: Machine, owner: Record, site: Site) -> Value:
-    containers.store(m, owner, site[1], site[2] if len(site.arguments) > 2 else None)
+    containers.store(m, owner, site[1], site[2])
     return owner
+
+
+def _delete(m: Machine, owner: Record, site: Site) -> Value:
+    was_there = containers.has(m, owner, site[1], site.span)
+    containers.store(m, owner, site[1], None)
+    return was_there
 
 
 def _visit_map(m: Machine, owner: Record, site: Site) -> Value:
@@ -187,7 +192,7 @@ MAP_METHODS: dict[str, Builtin] = {
     "get": _on_record(lambda m, owner, site: containers.get_or_nothing(m, owner, site[1], site.span)),
     "has": lambda m, site: containers.has(m, site[0], site[1], site.span),
     "set": _on_record(_set),
-    "delete": _on_record(_set),
+    "delete": _on_record(_delete),
     "keys": lambda m, site: containers.keys(m, site[0], site.span),
     "values": lambda m, site: containers.listing(m, site[0], site.span, lambda _, value: value),
     "entries": lambda m, site: containers.elements(m, site[0], site.span),
@@ -200,8 +205,9 @@ def _match(m: Machine, pattern: Value, subject: Value, site: Site, *, is_test: b
     if not isinstance(pattern, Pattern) or ("g" in pattern.flags and not is_test):
         return None
     text = m.dialect.text(subject)
+    anchor = "start" if "y" in pattern.flags else ""
     found = comparisons.search_pattern(
-        m, pattern, subject if text is None else computed(Scalar(site.span, text), subject), site.span
+        m, pattern, subject if text is None else computed(Scalar(site.span, text), subject), site.span, anchor
     )
     if isinstance(found, Unknown):
         return unknown_from(site.span, found, fact=BOOLEAN) if is_test else found

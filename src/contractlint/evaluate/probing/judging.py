@@ -7,6 +7,8 @@ leaves the run: it may be how the function reports a problem, so the path holds 
 import re
 from functools import partial
 
+from msgspec.structs import replace
+
 from contractlint.core.source import Span
 from contractlint.evaluate.dialect import Site
 from contractlint.evaluate.facts import STRING, Fact, Path, kinds
@@ -47,6 +49,8 @@ class Judging(Probing):
         """Every way out, labelled `accepted`, `refused` or `throw`."""
         self.run_to_each_return(self._concluded)
         ends = [end for end in self.exits if end.path.bound]
+        if self.miscount:
+            ends = [replace(end, path=end.path.doubting(self.miscount)) for end in ends]
         return _without_other_problems(ends) if self.style == "finder" else ends
 
     def _concluded(self, result: Value) -> Value:
@@ -63,6 +67,7 @@ class Judging(Probing):
         if not self.path.bound:
             return
         doubt = Unknown(span, f"what comes of {excerpt(span)} cannot be followed", origin="probe")
+        self.losses += 1
         if holds_probe(*given):
             self.lose(doubt)
         self.path = self.path.within(where(self.memory.question((span, *map(recipe_of, given)), doubt), True))

@@ -152,7 +152,7 @@ class Remembering(Interpreter):
 
     def _outcomes(self, node: Form, scope: Scope, start: Path) -> Outcomes | None:
         path, version, since, born = self.path, self.journal.now, len(self.exits), tick()
-        looks = self.looks
+        looks = self.looks, self.losses
         self.journal.fork()
         self.path, self._is_recording = start, True
         try:
@@ -163,7 +163,7 @@ class Remembering(Interpreter):
         changed = [cell for end in (*ends, *exits) for cell in written(apart(end.version, version)[1])]
         self.journal.go(version)
         self.path = path
-        is_pure = self.looks == looks and not any(_outlives(cell, born) for cell in changed)
+        is_pure = (self.looks, self.losses) == looks and not any(_outlives(cell, born) for cell in changed)
         # An object may leave with an exit, unless part of it is in the changes that were just undone.
         is_whole = all(isinstance(owner, Scope) for owner, _ in changed) and not any(
             isinstance(each, Closure) for end in exits for each in alternatives(end.value)

@@ -13,7 +13,8 @@ from contractlint.core.source import Span
 from contractlint.evaluate.dialect import Site, dialect_at
 from contractlint.evaluate.facts import JSON, NUMBER, Path, kinds, one_of
 from contractlint.evaluate.probing.memory import Memory, Remembering
-from contractlint.evaluate.running.calling import CONTINUATION, is_error_class
+from contractlint.evaluate.running.calling import is_error_class
+from contractlint.evaluate.running.effects import CONTINUATION
 from contractlint.evaluate.running.machine import Clue, Frame, is_missing
 from contractlint.evaluate.taint import DERIVED, marked, reachable
 from contractlint.evaluate.values import (
@@ -130,6 +131,7 @@ class Probing(Remembering):
         self.span = subject.closure.span
         super().__init__(dialect_at(self.span), memory)
         self.subject = subject
+        self.counts_exactly = size is not None
         self.probe = _probe_value(probe, self.span, PROBE)
         if probe is Marker.SOME_OBJECT and isinstance(self.probe, Record):
             self.probe.gap = memory.unknown((path, str), _other(self.span))

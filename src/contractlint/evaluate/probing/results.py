@@ -16,14 +16,17 @@ from contractlint.evaluate.values import (
     Unknown,
     Value,
     alternatives,
+    excerpt,
     is_message,
     string_of,
 )
 from contractlint.ir.form import Function
 
-Style: TypeAlias = Literal["predicate", "finder", "result", "true or message", "parser", "thrower", "handler"]
+Style: TypeAlias = Literal[
+    "predicate", "finder", "result", "true or message", "parser", "thrower", "handler", "unknown"
+]
 """What refuses, in that order: anything false; anything that is not empty; `{ok: false}` and its kin;
-all but true; null; an exception; an answer with the status 400."""
+all but true; null; an exception; an answer with the status 400; something that cannot be told."""
 
 _FLAGS = ("ok", "valid", "success", "isValid", "is_valid", "isOk", "passed")
 _PROBLEMS = ("errors", "issues", "problems", "error")
@@ -90,6 +93,15 @@ def style_of(function: Function, returned: list[Value], *, throws: bool) -> Styl
     return "finder" if has_sentence and not throws else "thrower"
 
 
+def are_verdicts(returned: list[Value]) -> bool:
+    """Whether a function that never throws may tell good from bad by which of these it returns."""
+    made = [value for value in returned if isinstance(value, Record) or getattr(value, "callee", None)]
+    made += [
+        value for value in returned if isinstance(value, Scalar) and value.value not in NULLISH | BOOLEAN
+    ]
+    return len({value.span for value in returned}) > 1 and not all(map(_is_from_input, made))
+
+
 def _is_collection(value: Value) -> bool:
     """A list of problems, or a map that gets an entry for each."""
     if isinstance(value, Record):
@@ -147,6 +159,8 @@ def conclude(m: Machine, style: Style, value: Value) -> Value:
                 return m.branch(found, span, accept, refuse)
         problems = next(value.entries[key].value for key in _PROBLEMS if key in value.entries)
         return m.branch(problems, span, refuse, accept, _SOMETHING)
+    if style == "unknown":
+        m.lose(Unknown(span, f"whether {excerpt(span)} accepts or refuses cannot be told", origin="probe"))
     if style == "predicate":
         return m.branch(value, span, accept, refuse)
     if style == "finder":

@@ -8,6 +8,8 @@ import libcst as cst
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.evaluate import calls, values
+from contractlint.evaluate.loading import Loader, may_change
+from contractlint.evaluate.python.top_level import top_level_statements
 from contractlint.evaluate.values import (
     Class,
     Closure,
@@ -100,14 +102,12 @@ def _changed(definition: Definition, value: Value) -> Value:
     if not isinstance(value, Scalar | Sequence | Record):
         return value
     name, scope = definition.name, definition.scope
-    names = values.Scope(_Names(scope), names={name: value}, is_function=True)
-    for statement, surely_runs in scope.changes(name):
-        if scope.span(statement).start < definition.span.start:
-            continue
-        if not surely_runs:
-            return Unknown(scope.span(statement), f"`{name}` is changed in a loop or under a condition")
-        calls.evaluate(Lowering(scope.span).statement(statement), names)
-    return calls.settled(names.names[name])
+    if not may_change(name, definition.span):
+        return value
+    loaders = scope.module.project.service(_loaders)
+    if scope not in loaders:
+        loaders[scope] = Loader(_Names(scope), top_level_statements(scope))
+    return loaders[scope].loaded(name, value, definition.span)
 
 
 def _class(definition: Definition, node: cst.ClassDef) -> Class:
@@ -141,6 +141,10 @@ def _cases(enum: Definition) -> Record:
         entries[name] = Entry(Scalar(shape.span, name), value)
     unlisted = entries.pop("", None)
     return Record(enum.span, entries, "enum", cast("Unknown", unlisted.value) if unlisted else None)
+
+
+def _loaders(_: Project) -> dict[Scope, Loader]:
+    return {}
 
 
 def _definitions(_: Project) -> dict[Definition, Value]:

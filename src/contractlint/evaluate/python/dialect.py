@@ -16,6 +16,7 @@ from contractlint.evaluate.running.machine import Machine
 from contractlint.evaluate.taint import computed, is_marked, part_of, unknown_from
 from contractlint.evaluate.values import (
     Class,
+    Closure,
     EnumMember,
     External,
     Native,
@@ -117,6 +118,8 @@ def _attribute(m: Machine, owner: Value, name: str, key: Value, span: Span) -> V
             )
         case Record():
             return _field(m, owner, name, key, span)
+        case Closure() if name == "__name__":
+            return Scalar(span, owner.function.name)
         case Pattern() if name == "pattern":
             return Scalar(span, owner.source)
         case Scalar() | Sequence() if not isinstance(owner, EnumMember) and not hasattr(_sample(owner), name):

@@ -14,7 +14,7 @@ from contractlint.evaluate.python.operators import instance_test, represented, u
 from contractlint.evaluate.running import containers, loops
 from contractlint.evaluate.running.calling import class_member
 from contractlint.evaluate.running.machine import Machine
-from contractlint.evaluate.running.operations import from_plain, pure, template
+from contractlint.evaluate.running.operations import from_plain, operate, pure, template
 from contractlint.evaluate.taint import computed, marked, unknown_from
 from contractlint.evaluate.values import (
     Class,
@@ -54,13 +54,30 @@ def _collection(kind: str) -> Builtin:
 
 
 def _sorted(m: Machine, site: Site) -> Value:
-    """Where the order cannot be worked out it is left, as no contract depends on it."""
-    made = united(m, Site(site.span, site.arguments[:1]), "list")
-    if isinstance(made, Sequence) and not site.keywords and all(string_of(v) is not None for v in made.items):
-        made = marked(
-            replace(made, items=tuple(sorted(made.items, key=lambda v: string_of(v) or ""))), made.mark
-        )
+    made = containers.collected(m, site.span, [_items(m, site)])
+    containers.sort(m, made, by_text=not site.keywords)
     return made
+
+
+def _sum(m: Machine, site: Site) -> Value | None:
+    def add(total: Value, item: Value, _: Value) -> Value:
+        return operate(m, "+", Site(site.span, (total, item)))
+
+    start = site[1] if site.arguments[1:] else site.keywords.get("start") or Scalar(site.span, 0)
+    return loops.folded(m, _items(m, site), site.span, start, add)
+
+
+def _reduce(m: Machine, site: Site) -> Value | None:
+    def add(total: Value, item: Value, _: Value) -> Value:
+        return m.apply(site[0], site.span, total, item)
+
+    return loops.folded(m, _items(m, site, 1), site.span, site[2] if site.arguments[2:] else None, add)
+
+
+def _map(m: Machine, site: Site) -> Value | None:
+    if site.arguments[2:]:
+        return None
+    return loops.mapped(m, _items(m, site, 1), site.span, lambda item, _: m.apply(site[0], site.span, item))
 
 
 def _items(m: Machine, site: Site, index: int = 0) -> Sequence:
@@ -80,7 +97,7 @@ def _enumerate(m: Machine, site: Site) -> Value:
 
 def _zip(m: Machine, site: Site) -> Value | None:
     lists = [_items(m, site, index) for index in range(len(site.arguments))]
-    if any(each.gap for each in lists):
+    if any(each.gap for each in lists) or (site.keywords and len({len(each.items) for each in lists}) > 1):
         return None
     rows = zip(*(each.items for each in lists), strict=False)
     return Sequence(site.span, tuple(containers.pair(site.span, *row) for row in rows))
@@ -205,7 +222,7 @@ _BUILTINS: dict[str, Builtin] = {
     "format": lambda m, site: unknown_from(site.span, site[0], fact=STRING),
     "int": pure(int, gives=NUMBER, keeps=True),
     "float": pure(float, gives=NUMBER, keeps=True),
-    **{function.__name__: pure(function, gives=NUMBER) for function in (abs, round, sum, ord)},
+    **{function.__name__: pure(function, gives=NUMBER) for function in (abs, round, ord)},
     "min": pure(min),
     "max": pure(max),
     **{kind: _collection(kind) for kind in ("list", "tuple", "set")},
@@ -219,9 +236,8 @@ _BUILTINS: dict[str, Builtin] = {
     "dict.fromkeys": _from_keys,
     "all": lambda m, site: loops.any_holds(m, _items(m, site), site.span, lambda item, _: item, wanted=False),
     "any": lambda m, site: loops.any_holds(m, _items(m, site), site.span, lambda item, _: item),
-    "map": lambda m, site: loops.mapped(
-        m, _items(m, site, 1), site.span, lambda v, _: m.apply(site[0], site.span, v)
-    ),
+    "map": _map,
+    "sum": _sum,
     "filter": _filter,
     "enumerate": _enumerate,
     "zip": _zip,
@@ -243,6 +259,7 @@ FUNCTIONS: dict[str, Builtin] = {
     "re.escape": pure(re.escape, gives=STRING),
     "typing.cast": lambda m, site: site[1],
     "typing.get_args": _type_arguments,
+    "functools.reduce": _reduce,
     "functools.partial": _partial,
     "types.MappingProxyType": lambda m, site: site[0],
     "collections.defaultdict": lambda m, site: (

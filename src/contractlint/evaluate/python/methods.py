@@ -123,14 +123,26 @@ def _append(m: Machine, site: Site) -> Value | None:
     return m.nothing(site.span)
 
 
+def _in_place(change: Callable[[Machine, Sequence, Site], None]) -> Builtin:
+    def builtin(m: Machine, site: Site) -> Value | None:
+        if not isinstance(owner := site[0], Sequence):
+            return None
+        change(m, owner, site)
+        return m.nothing(site.span)
+
+    return builtin
+
+
 def _is_disjoint(m: Machine, site: Site) -> Value:
     return m.test(sifted(m, site, shared=True), m.dialect.truthy, site.span, negated=True)
 
 
 LIST_METHODS: dict[str, Builtin] = {
-    **dict.fromkeys(("append", "add", "insert"), _append),
+    **dict.fromkeys(("append", "add"), _append),
     **dict.fromkeys(("extend", "update"), add_in_place),
-    **dict.fromkeys(("sort", "reverse"), lambda m, site: m.nothing(site.span)),
+    "insert": _in_place(lambda m, owner, site: containers.insert(m, owner, site[1], site[2])),
+    "sort": _in_place(lambda m, owner, site: containers.sort(m, owner, by_text=not site.keywords)),
+    "reverse": _in_place(lambda m, owner, site: containers.reorder(m, owner, owner.items[::-1])),
     **dict.fromkeys(("remove", "discard"), discard),
     "pop": take_out,
     "clear": change_unknown,

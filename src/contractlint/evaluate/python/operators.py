@@ -22,10 +22,11 @@ from contractlint.evaluate.facts import (
 from contractlint.evaluate.running import comparisons, containers, loops
 from contractlint.evaluate.running.exceptions import is_instance
 from contractlint.evaluate.running.machine import Machine
-from contractlint.evaluate.running.operations import NotPlain, from_plain, plain, pure, template
+from contractlint.evaluate.running.operations import NotPlain, from_plain, operate, plain, pure, template
 from contractlint.evaluate.taint import answer, is_marked, unknown_from
 from contractlint.evaluate.values import (
     Class,
+    Closure,
     EnumMember,
     External,
     Record,
@@ -34,6 +35,7 @@ from contractlint.evaluate.values import (
     Text,
     Unknown,
     Value,
+    excerpt,
     string_of,
 )
 
@@ -205,6 +207,34 @@ def _either(m: Machine, site: Site) -> Value | None:
     return pure(operator.or_)(m, site)
 
 
+def _either_in_place(m: Machine, site: Site) -> Value | None:
+    if isinstance(owner := site[0], Record):
+        return containers.spread_into(m, owner, site[1], site.span)
+    return add_in_place(m, site) if is_set(owner) else _either(m, site)
+
+
+def _swallows(m: Machine, site: Site) -> Value:
+    """Whether a context manager ends an error. One of the repository's own may do anything."""
+    manager = site[0]
+    maker = manager.callee if isinstance(manager, Unknown) else None
+    if isinstance(maker, Class) or (isinstance(maker, Unknown) and Closure in map(type, maker.arguments)):
+        reason = f"what {excerpt(site.span)} does at the end of its block cannot be followed"
+        return Unknown(site.span, reason, origin="probe", fact=BOOLEAN)
+    return Scalar(site.span, False)
+
+
+def _unpacked(m: Machine, site: Site) -> Value:
+    """Takes a value, how many names it is unpacked into, and whether a starred one takes the rest."""
+    span = site.span
+    items = containers.elements(m, site[0], span)
+    if isinstance(site[0], Unknown) and site[0].origin == "code":
+        return items
+    fits = operate(
+        m, ">=" if plain(site[2]) else "==", Site(span, (containers.length(m, items, span), site[1]))
+    )
+    return m.branch(fits, span, lambda: items, lambda: m.fail("ValueError", span))
+
+
 def _remainder(m: Machine, site: Site) -> Value | None:
     pattern, given = string_of(site[0]), site[1]
     if pattern is None or (site[0].mark and "%" not in pattern):
@@ -264,6 +294,9 @@ OPERATORS: dict[str, Builtin] = {
     "+": _add,
     "+=": add_in_place,
     "|": _either,
+    "|=": _either_in_place,
+    "unpack": _unpacked,
+    "swallows": _swallows,
     "-": _on_sets(operator.sub, shared=False),
     "&": _on_sets(operator.and_, shared=True),
     "%": _remainder,

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.evaluate.dialect import Builtin, Site
-from contractlint.evaluate.facts import ANYTHING, OBJECT
-from contractlint.evaluate.running import comparisons, containers, loops
+from contractlint.evaluate.facts import OBJECT
+from contractlint.evaluate.running import comparisons, containers, effects, loops
 from contractlint.evaluate.running.machine import Machine, is_missing, with_receiver
 from contractlint.evaluate.taint import holds_probe, part_of, stamped, test_mark, unknown_from
 from contractlint.evaluate.values import (
@@ -37,12 +37,11 @@ from contractlint.evaluate.values import (
 )
 from contractlint.ir.form import Parameter
 
-_LOGS = re.compile(
-    r"(?:(?:this|self|cls)\.)?[_#]*(?:console|\w*logger|log|logging|warnings|print|debug)\b[\w.?]*\s*\(", re.I
-)
-CONTINUATION = re.compile(r"(?:next|callback|cb|done|reject|resolve)\(")
-"""It is told the outcome, and has no say in it."""
 _WORDING = re.compile(r"(?:[\w$]+\.)*(?:\$?t|_|u?gettext\w*|translate)\(")
+_SETTER = re.compile(r"\bset\s+[\w$#]+\s*\(")
+_PLAIN_SPECIALS = frozenset(
+    f"__{name}__" for name in ("init", "post_init", "str", "repr", "slots", "hash", "call", "match_args")
+)
 _ERROR_CLASS = re.compile(r"(?:Error|Exception|Warning)$")
 
 
@@ -57,8 +56,10 @@ def call_other(m: Machine, callee: Value, site: Site) -> Value:
             return _error(callee, site)
         case Class(cases=Record() as cases):
             return _case(m, cases, site)
-        case Class():
+        case Class() if not _has_hooks(m, callee):
             return _construct(m, callee, site)
+        case Record(kind="instance") if found := class_member(m, callee.of, "__call__", callee, site.span):
+            return m.call(found, site)
         case Native():
             return _call_native(m, callee, site)
         case Scalar():
@@ -92,31 +93,21 @@ def unfollowed(m: Machine, callee: Value, site: Site, reason: str = "") -> Value
         result.origin = "probe" if holds_probe(*given) else "input"
     result.arguments, result.callee = tuple(settled(each) for each in given), callee
     m.pass_on(site)
-    if any(each.match(span.source.text, span.start) for each in (_LOGS, CONTINUATION)):
-        return result
-    is_answer = m.question is span or (
-        m.dialect.is_python and _ERROR_CLASS.search(span.text.partition("(")[0])
-    )
-    may_refuse = site.discarded or m.guards or m.refuses_by_throwing or (not is_answer and m.may_check(site))
-    if result.origin == "probe" and may_refuse:
-        m.looks += 1
-        m.path = m.path.doubting(result)
-        m.may_leave("throw", result, m.path)
-    elif m.guards:
-        m.may_leave("throw", result, m.supposing(replace(m.path, direct=False), result, ANYTHING, True))
-    if site.discarded:
-        m.act(span)
-        for argument in given:
-            if _may_be_filled(argument) or (argument is callee and isinstance(argument, Sequence)):
-                containers.lose_track(m, argument, result)  # type: ignore[arg-type]
+    if not effects.is_inert(site):
+        effects.allow_for(m, site, result)
     return result
 
 
-def _may_be_filled(value: Value) -> bool:
-    """An empty list or map that is handed out is there to take something."""
-    if isinstance(value, Record):
-        return not (value.mark or value.entries or value.gap)
-    return isinstance(value, Sequence) and not value.mark and not value.items
+def with_unknown_arguments(m: Machine, why: Unknown, site: Site, method: tuple[Value, ...]) -> Value:
+    """A call with a spread of unknown length. `method` is the receiver and the key, if there are any."""
+    receiver, given = method[0] if method else None, site[0]
+    if isinstance(receiver, Sequence) and isinstance(given, Sequence) and string_of(method[1]) == "push":
+        return containers.length(m, containers.extend(m, receiver, given), site.span)
+    site = replace(site, arguments=(*site.arguments, *method[:1]))
+    result = unfollowed(m, why, site, f"the arguments of {excerpt(site.span)} are not known")
+    if isinstance(receiver, Sequence) and isinstance(result, Unknown):
+        containers.lose_track(m, receiver, result)
+    return result
 
 
 def settled(value: Value) -> Value:
@@ -197,6 +188,17 @@ def class_member(m: Machine, cls: Value | None, name: str, receiver: Value, span
             found = with_receiver(each.members[name], receiver)
             return m.apply(found, span) if isinstance(found, Closure) and found.function.getter else found
     return None
+
+
+def _has_hooks(m: Machine, cls: Class) -> bool:
+    """Whether operators, assignments or a `with` run code of the class, which is not followed."""
+    forms = [base.form for base in lineage(cls) if isinstance(base, Class)]
+    if not m.dialect.is_python:
+        return any(_SETTER.search(form.span.text) for form in forms)
+    names = (name for form in forms for name in form.members)
+    return any(
+        name.startswith("__") and name.endswith("__") and name not in _PLAIN_SPECIALS for name in names
+    )
 
 
 def _construct(m: Machine, cls: Class, site: Site) -> Value:

@@ -107,7 +107,8 @@ def _equals_scalar(m: Machine, value: Value, scalar: Scalar, span: Span) -> Valu
 
         return m.test(value.type_of, TYPES[literal], span) if literal in TYPES else undecided(span, value)
     m.notice("value", value, literal, span)
-    if value.least and literal in NUMBER and literal < value.least:
+    is_beyond = value.most is not None and literal in NUMBER and literal > value.most
+    if is_beyond or (value.least and literal in NUMBER and literal < value.least):
         return answer(span, False, value)
     return m.test(value, _spelled(m, literal), span)
 
@@ -126,7 +127,8 @@ def order_of_unknown(m: Machine, symbol: str, left: Value, right: Value, span: S
     if isinstance(left, Unknown) and isinstance(right, Scalar) and right.value in NUMBER:
         m.notice("bound", left, right.value, span)
         holds, is_length = ORDERS[symbol], left.fact is not None and not left.fact & STRING
-        if left.least and holds(left.least, right.value) == holds(float("inf"), right.value):
+        most = math.inf if left.most is None else left.most
+        if left.least and holds(left.least, right.value) == holds(most, right.value):
             return answer(span, holds(left.least, right.value), left, right, facet="limit")
         if (
             is_length

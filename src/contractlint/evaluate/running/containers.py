@@ -3,6 +3,8 @@
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 
+from msgspec.structs import replace
+
 from contractlint.core.source import Span
 from contractlint.evaluate.facts import ABSENT, ARRAY, JSON, NUMBER, STRING, kinds
 from contractlint.evaluate.running import comparisons
@@ -35,6 +37,7 @@ from contractlint.evaluate.values import (
     alternatives,
     excerpt,
     is_message,
+    string_of,
 )
 from contractlint.ir.form import SequenceKind
 
@@ -43,6 +46,8 @@ MAX_KEYS_TRIED = 200
 
 def key_of(m: Machine, owner: Record, key: Value) -> Hashable:
     """An unknown key stands for itself."""
+    if owner.kind == "map" and isinstance(key, Scalar) and isinstance(key.value, bool):
+        return (key.value,)  # To a `Map`, true is not 1.
     if m.dialect.is_python or owner.kind == "map":
         found: Hashable = key.value if isinstance(key, Scalar) else key
         return found
@@ -231,11 +236,16 @@ def unknown_length(m: Machine, value: Sequence | Unknown, least: int, span: Span
     elif value.mark and value.mark.said:
         found = Unknown(found.span, found.reason, origin=found.origin, fact=found.fact, least=least)
         found.mark = value.mark if least else None
+    found.is_count = True
+    if isinstance(value, Sequence) and m.counts_exactly and whole.most is not None:
+        found.most = len(value.items) + whole.most
     return found
 
 
 def item_at(m: Machine, owner: Sequence, key: Value, span: Span) -> Value | None:
     """None if it is out of range."""
+    if owner.is_shuffled and owner.items[1:]:
+        return unknown_from(span, key, owner, reason=f"which item {excerpt(span)} is cannot be told")
     if not isinstance(key, Scalar) or not isinstance(key.value, int):
         is_other = isinstance(key, Unknown) and key.origin == "input" and key.least and owner.gap
         if is_other:
@@ -295,13 +305,40 @@ def append(m: Machine, owner: Sequence, *items: Value) -> None:
     m.write(owner, WHOLE, Contents((*owner.items, *items), owner.gap, owner.extras, mark))
 
 
+def insert(m: Machine, owner: Sequence, index: Value, *items: Value) -> None:
+    before = owner.items
+    append(m, owner, *items)
+    if isinstance(index, Scalar) and type(index.value) is int and not (owner.gap and index.value):
+        reorder(m, owner, (*before[: index.value], *items, *before[index.value :]))
+    else:
+        owner.is_shuffled = True
+
+
+def reorder(m: Machine, owner: Sequence, items: Iterable[Value]) -> None:
+    m.write(owner, WHOLE, Contents(tuple(items), owner.gap, owner.extras, owner.mark, owner.size))
+
+
+def sort(m: Machine, owner: Sequence, *, by_text: bool) -> None:
+    """Only strings are put in order. Any other order is unknown, which matters little to a contract."""
+    if by_text and all(string_of(item) is not None for item in owner.items):
+        reorder(m, owner, sorted(owner.items, key=lambda item: string_of(item) or ""))
+    else:
+        owner.is_shuffled = True
+
+
 def extend(m: Machine, owner: Sequence, more: Sequence) -> Sequence:
     mark = more.mark if more.mark and not (owner.items and owner.mark) else owner.mark
     if mark and mark.role == "probe":
         mark = Mark("derived")
     size = more.size if not owner.items and not owner.gap else None
+    owner.is_shuffled |= more.is_shuffled
     append(m, owner, *more.items)
     gap = least_known(owner.gap, more.gap)
+    if gap and owner.gap and more.gap:
+        gap.most = None
+        ours, theirs = owner.gap, more.gap
+        if (sure := ours.surely_empty_in & theirs.surely_empty_in) is not gap.surely_empty_in:
+            gap = replace(gap, empty_in=ours.empty_in & theirs.empty_in, surely_empty_in=sure)
     extras = (*owner.extras, *more.extras)
     if extras:
         extras += tuple(side.gap for side in (owner, more) if side.gap and not side.extras)
@@ -341,9 +378,24 @@ def from_pairs(m: Machine, target: Record, source: Sequence, span: Span) -> Valu
 
     for item in source.items:
         m.each(item, add)
-    if source.gap:
+    extras = [one for extra in source.extras for one in alternatives(extra)]
+    if source.gap and m.is_probing and extras and all(map(_has_known_key, extras)):
+        for extra in extras:
+            is_there = Unknown(span, source.gap.reason, origin=source.gap.origin)
+            m.branch(
+                source,
+                span,
+                partial(m.branch, is_there, span, partial(add, extra), lambda: target),
+                lambda: target,
+                kinds("array"),
+            )
+    elif source.gap:
         lose_track(m, target, unknown_from(span, source.gap, *source.extras))
     return computed(target, source)
+
+
+def _has_known_key(item: Value) -> bool:
+    return isinstance(item, Sequence) and len(item.items) == 2 and isinstance(item.items[0], Scalar)
 
 
 def is_array(m: Machine, value: Value, span: Span) -> Value:

@@ -10,6 +10,7 @@ from contractlint.core.source import Span
 from contractlint.evaluate.dialect import Site
 from contractlint.evaluate.facts import ABSENT, NULLISH
 from contractlint.evaluate.running import calling, containers, exceptions, loops
+from contractlint.evaluate.running.decorators import decorated
 from contractlint.evaluate.running.frames import MAX_STEPS, Frames
 from contractlint.evaluate.running.journal import WHOLE, Contents
 from contractlint.evaluate.running.machine import Stopped, joined, with_receiver
@@ -21,6 +22,7 @@ from contractlint.evaluate.values import (
     Class,
     Closure,
     Entry,
+    External,
     Record,
     Scalar,
     Scope,
@@ -33,6 +35,8 @@ from contractlint.evaluate.values import (
 )
 from contractlint.ir import form
 from contractlint.ir.form import Form
+
+_SEE_ALL_LOCALS = ("arguments", "eval", "builtins.eval", "builtins.exec", "builtins.locals")
 
 
 class Interpreter(Frames):
@@ -48,7 +52,11 @@ class Interpreter(Frames):
         return made
 
     def _name(self, node: form.Name, scope: Scope) -> Value:
-        return told_apart(local(scope, node.name) or scope.module.lookup(node.name, node.span))
+        value = local(scope, node.name) or scope.module.lookup(node.name, node.span)
+        if self.is_probing and isinstance(value, External) and value.name in _SEE_ALL_LOCALS:
+            value = Unknown(node.span, f"`{node.name}` cannot be followed", origin="probe")
+            self.lose(value)
+        return told_apart(value)
 
     def _template(self, node: form.Template, scope: Scope) -> Value:
         return template(self, node.span, [self.run(part, scope) for part in node.parts])
@@ -100,10 +108,12 @@ class Interpreter(Frames):
         else:
             both = self.run(callee.target, scope), self.run(callee.key, scope)
             send = partial(self._send, callee.span)
-            result = self._with_site(node, scope, lambda site: self.each_of(both, partial(send, site)))
+            result = self._with_site(node, scope, lambda site: self.each_of(both, partial(send, site)), both)
         return calling.constructed(result) if node.new else result
 
-    def _with_site(self, node: form.Call, scope: Scope, run: Callable[[Site], Value]) -> Value:
+    def _with_site(
+        self, node: form.Call, scope: Scope, run: Callable[[Site], Value], method: tuple[Value, ...] = ()
+    ) -> Value:
         if not node.keywords and form.Spread not in map(type, node.arguments):
             arguments = tuple([self.run(each, scope) for each in node.arguments])
             return run(Site(node.span, arguments, discarded=node.discarded))
@@ -113,7 +123,7 @@ class Interpreter(Frames):
         others = named.gap if named.mark and named.gap and named.gap.origin == "input" else None
         if why := given.gap or (None if others else named.gap):
             site = Site(node.span, (given, named), discarded=node.discarded)
-            return calling.unfollowed(self, why, site, f"the arguments of {excerpt(node.span)} are not known")
+            return self.each_of(method, partial(calling.with_unknown_arguments, self, why, site))
         return run(Site(node.span, given.items, keywords, node.discarded, others))
 
     def _send(self, span: Span, site: Site, both: tuple[Value, ...]) -> Value:
@@ -125,7 +135,13 @@ class Interpreter(Frames):
                 self, builtin, replace(site, arguments=(receiver, *site.arguments)), receiver
             )
         function = self.dialect.member(self, receiver, key, span, False)
-        if isinstance(function, Unknown) and isinstance(receiver, Record) and receiver.mark:
+        is_data = isinstance(receiver, Sequence) or (isinstance(receiver, Record) and receiver.mark)
+        if isinstance(function, Unknown) and is_data:
+            site = (
+                replace(site, arguments=(*site.arguments, receiver))
+                if isinstance(receiver, Sequence)
+                else site
+            )
             return calling.unfollowed(self, receiver, site)
         if isinstance(function, Closure) and function.function.receiver == "this":
             function = with_receiver(function, receiver)
@@ -193,7 +209,9 @@ class Interpreter(Frames):
         return value
 
     def assign_member(self, owner: Value, key: Value, value: Value, span: Span) -> Value:
-        if isinstance(owner, Record):
+        if isinstance(owner, Record) and (setter := _setter(owner, key)):
+            self.apply(with_receiver(setter, owner), span, value)
+        elif isinstance(owner, Record):
             containers.store(self, owner, key, value)
             if owner.born < self.journal.start.time:
                 self.act(owner.span, value)
@@ -260,7 +278,7 @@ class Interpreter(Frames):
         return self.each(self.run(node.source, scope), go_through)
 
     def _function(self, node: form.Function, scope: Scope) -> Value:
-        return Closure(node.span, node, scope)
+        return decorated(self, node, scope) if node.decorators else Closure(node.span, node, scope)
 
     def _class(self, node: form.ClassOf, scope: Scope) -> Value:
         return Class(node.span, node, scope, tuple(self.run(base, scope) for base in node.bases))
@@ -273,6 +291,13 @@ class Interpreter(Frames):
         else:
             self.act(node.span)
         return result
+
+
+def _setter(owner: Record, key: Value) -> Closure | None:
+    entry = owner.entries.get(string_of(key))
+    function = entry.value if entry else None
+    is_setter = isinstance(function, Closure) and function.span.text.startswith("set ")
+    return function if is_setter else None  # type: ignore[return-value]
 
 
 def _bound_of(test: Value, span: Span) -> Unknown:

@@ -24,11 +24,21 @@ from contractlint.evaluate.values import (
     tick,
 )
 
+MAX_COUNTED_TURNS = 12
+
+
+class _NoGlobals:
+    def lookup(self, name: str, span: Span) -> Value:
+        return Unknown(span, f"`{name}` is not known")
+
+
+_NO_GLOBALS = _NoGlobals()
+
 
 def for_each(m: Machine, source: Sequence, span: Span, visit: Callable[[Value, Value], object]) -> Value:
     """`visit` takes an item and its index. Unknown items are stood in for by one that may be there."""
     done = m.nothing(span)
-    items, gap = source.items, source.gap
+    items, gap, looks = source.items, source.gap, m.looks
     for index, item in enumerate(items):
         m.step(span)
         visit(item, Scalar(span, index))
@@ -39,7 +49,11 @@ def for_each(m: Machine, source: Sequence, span: Span, visit: Callable[[Value, V
             visit(some_extra(m, source, span), others)
             return done
 
-        perhaps(m, gap, span, visit_another, done)
+        if m.counts_exactly and gap.most is not None and gap.most <= MAX_COUNTED_TURNS:
+            for _ in range(gap.most):
+                perhaps(m, gap, span, visit_another, done, once=True)
+        else:
+            perhaps(m, gap, span, visit_another, done, saw_probe=m.looks != looks)
     return done
 
 
@@ -49,34 +63,47 @@ def indexes(count: Unknown, span: Span) -> Sequence:
     return Sequence(span, tuple(Scalar(span, i) for i in range(count.least)), gap=rest, extras=(rest,))
 
 
-def perhaps(m: Machine, gap: Unknown, span: Span, run: Thunk, done: Value) -> None:
+def perhaps(
+    m: Machine,
+    gap: Unknown,
+    span: Span,
+    run: Thunk,
+    done: Value,
+    *,
+    once: bool = False,
+    saw_probe: bool = False,
+) -> None:
     """Runs something that may happen any number of times."""
     start, time, looks, strays = m.journal.now, tick(), m.looks, len(m.strays)
     turn = Unknown(gap.span, gap.reason, origin=gap.origin, recipe=recipe_of(gap), of_input=gap.of_input)
 
     def skip() -> Value:
-        m.path = m.path.within(gap.empty_in)
+        m.path = m.path.emptying(gap)
         return done
 
     m.branch(turn, span, run, skip)
-    widen(m, start, time, gap)
+    if not once:
+        widen(m, start, time, gap, saw_probe=saw_probe)
     if gap.origin == "code" and m.looks != looks:
         m.lose(gap)
     if m.strays[strays:]:
         m.lose(m.strays[-1])
 
 
-def widen(m: Machine, start: Version, time: int, gap: Unknown) -> None:
+def widen(m: Machine, start: Version, time: int, gap: Unknown, *, saw_probe: bool = False) -> None:
     """A number or a string that one more turn of a loop has changed could be changed by any number more."""
     for owner, key in written(apart(m.journal.now, start)[1]):
         value = read(owner, key)
+        if isinstance(owner, Sequence) and owner.born < time and owner.gap:
+            owner.gap.most = None
         if isinstance(owner, Scope) and owner.born < time and isinstance(value, Choice):
             grown = [o for o in value.options if _can_grow(o.value)]
             if len(grown) > 1:
                 later = unknown_from(value.span, gap, *(o.value for o in grown))
                 later.fact = STRING if string_of(grown[0].value) is not None else None
                 if least := _least_count([o.value for o in grown]):
-                    later.least, later.fact = least, kinds("number")
+                    later.least, later.fact, later.is_count = least, kinds("number"), True
+                later.counts_probe = saw_probe
                 m.journal.write(
                     owner, key, Choice(value.span, (*value.options, Option(later, grown[0].path)))
                 )
@@ -159,6 +186,22 @@ def filtered(m: Machine, source: Sequence, span: Span, test: Callable[[Value, Va
             whole = unknown_length(m, source, len(source.items), span)
             unknown_length(m, result, len(result.items) or 1, span).below = whole
     return result
+
+
+def folded(
+    m: Machine, source: Sequence, span: Span, start: Value | None, add: Callable[[Value, Value, Value], Value]
+) -> Value | None:
+    """`add` takes the total, an item and its index. Without a start, the first item is the total."""
+    if start is None and not source.items:
+        return None
+    state = Scope(_NO_GLOBALS, names={"total": start} if start else {})
+
+    def visit(item: Value, index: Value) -> None:
+        total = state.names.get("total")
+        m.journal.write(state, "total", add(total, item, index) if total else item)
+
+    for_each(m, source, span, visit)
+    return state.names["total"]
 
 
 def flattened(m: Machine, source: Sequence, span: Span) -> Sequence:

@@ -61,6 +61,8 @@ class Frame(Struct, eq=False):
 class Machine(ABC):
     is_probing = False
     refuses_by_throwing = False
+    counts_exactly = False
+    """The lists of the input have known lengths, so it pays to bound those that are made from them."""
     question: Span | None = None
     """The call whose answer an `if` is waiting for."""
 
@@ -77,7 +79,10 @@ class Machine(ABC):
         """How often the probe has been tested."""
         self.strays: list[Unknown] = []
         """Items of a list that holds the probe, picked by an index that is not known."""
-        self._losses = 0
+        self.miscount: Unknown | None = None
+        """Set if a tally of the items around the probe met another unknown number. No path is then sure."""
+        self.losses = 0
+        """How often something has happened that a merge must not forget."""
 
     @abstractmethod
     def run(self, form: Form, scope: Scope) -> Value: ...
@@ -152,11 +157,11 @@ class Machine(ABC):
 
     @property
     def standing(self) -> Standing:
-        return self.path, len(self.exits), self._losses
+        return self.path, len(self.exits), self.losses
 
     def lose(self, why: Unknown) -> None:
         """The probe has gone where it cannot be followed, and nothing that comes after is sure."""
-        self._losses += 1
+        self.losses += 1
         self.path = self.path.doubting(why)
 
     def merge(self, span: Span, ends: list[End], before: Standing | None = None) -> Value:
@@ -170,7 +175,7 @@ class Machine(ABC):
         self.steps += sum(16 + len(end.path.facts) for end in ends) >> 3
         merged = merge_states(self.journal, ends)
         is_whole = before is not None and before[1:] == self.standing[1:] and before[0].bound == merged.bound
-        self.path = _restored(before[0], merged) if before and is_whole else merged
+        self.path = before[0] if before and is_whole else merged
         ends = [end for end in ends if end.path.bound == merged.bound]
         if all(end.value is ends[0].value for end in ends) and not merged.direct:
             return ends[0].value
@@ -254,7 +259,7 @@ class Machine(ABC):
                     for side, part in ((within, yes), (without, no)):
                         supposed = self.supposing(path.assuming(subject, part), subject, fact, part is yes)
                         if part.atoms == {"empty array"}:
-                            supposed = supposed.within(subject.empty_in)
+                            supposed = supposed.emptying(subject)
                         if narrowed := _assuming(one, supposed, part):
                             side.append(Option(one, narrowed))
                     continue
@@ -293,11 +298,6 @@ class Machine(ABC):
         """Keeps with a value the test that has just led to it."""
         path = self.path
         return stamped(value, path.cause) if path.direct and path.cause is not before else value
-
-
-def _restored(before: Path, merged: Path) -> Path:
-    """The tests on the way are forgotten, but not the effects."""
-    return before if merged.worlds is before.worlds else before.within(merged.worlds)
 
 
 def with_receiver(function: Value, receiver: Value) -> Value:

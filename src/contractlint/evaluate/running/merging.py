@@ -24,7 +24,7 @@ from contractlint.evaluate.values import (
     excerpt,
     is_message,
 )
-from contractlint.evaluate.worlds import ALL, NONE
+from contractlint.evaluate.worlds import NONE
 
 MAX_OPTIONS = 24
 
@@ -64,7 +64,7 @@ def choice(span: Span, given: Iterable[Option]) -> Value:
         return kept[0].value
     if not 0 < len(kept) <= 4 * MAX_OPTIONS:
         many = Choice(span, tuple(kept))
-        origin = "probe" if any(option.path.cause for option in kept) else _origin(many)
+        origin: Any = "probe" if any(option.path.cause for option in kept) else _origin(many)
         return Unknown(span, f"{excerpt(span)} can have too many values", origin=origin)
     return Choice(span, tuple(kept))
 
@@ -159,19 +159,35 @@ def _either_contents(ours: Contents, our_path: Path, theirs: Contents, their_pat
             unread = next((side.gap for side, _ in sides if side.gap and side.gap.origin == "code"), None)
             span = (gap or surplus[0]).span
             reason = f"whether {excerpt(span)} is added depends on something unknown"
-            gap = unread or Unknown(span, reason, origin="input", fact=JSON)
-            empty_in = NONE
-            for side, path in sides:
-                if len(side.items) == len(shared) and not _doubt(side, path):
-                    empty_in |= path.sure & (side.gap.empty_in if side.gap else ALL)
-            if not empty_in.covers(our_path.sure | their_path.sure):
-                gap = replace(gap, empty_in=empty_in)
+            gap = unread or Unknown(
+                span, reason, origin="input", fact=JSON, most=_most(len(shared), ours, theirs)
+            )
+            gap = _emptied_on(
+                [side for side in sides if len(side[0].items) == len(shared)], gap, our_path.join(their_path)
+            )
     open_ended = [side.gap for side in (ours, theirs) if side.gap and not side.extras]
     extras = tuple(dict.fromkeys((*ours.extras, *theirs.extras, *surplus, *open_ended)))
     if gap and len(extras) > MAX_OPTIONS:
         extras = (unknown_from(gap.span, gap, *extras),)
     longer = ours if len(ours.items) > len(theirs.items) else theirs
     return Contents(shared, gap, extras, longer.mark or ours.mark or theirs.mark)
+
+
+def _most(shared: int, *sides: Contents) -> int | None:
+    """How many items there can be beside the shared ones."""
+    if any(side.gap and side.gap.most is None for side in sides):
+        return None
+    return max(len(side.items) - shared + (side.gap.most or 0 if side.gap else 0) for side in sides)
+
+
+def _emptied_on(shorter: list[tuple[Contents, Path]], gap: Unknown, whole: Path) -> Unknown:
+    """The gap, with the worlds in which it is empty if a flag has a say in that."""
+    possible, sure = NONE, NONE
+    for side, path in shorter:
+        emptied = path.emptying(side.gap) if side.gap else path
+        possible |= emptied.worlds
+        sure |= NONE if _doubt(side, path) else emptied.sure
+    return gap if sure.covers(whole.worlds) else replace(gap, empty_in=possible, surely_empty_in=sure)
 
 
 def _doubt(side: Contents, path: Path) -> Unknown | None:

@@ -46,9 +46,33 @@ def operate(m: Machine, operator: str, site: Site) -> Value:
             numbers = [each.value for each in operands if isinstance(each, Scalar) and each.value in NUMBER]
             if len(numbers) == 2 and max(map(abs, numbers)) < 1e300:
                 m.held_against(span, 1 + abs(numbers[0] - numbers[1]), *operands)
-        return (builtin and builtin(m, Site(span, operands))) or unknown_from(span, *operands)
+        result = (builtin and builtin(m, Site(span, operands))) or unknown_from(span, *operands)
+        if isinstance(result, Unknown):
+            _follow_counts(m, operator, operands, result)
+        return result
 
     return m.each_of(site.arguments, run)
+
+
+def _follow_counts(m: Machine, operator: str, operands: tuple[Value, ...], result: Unknown) -> None:
+    """A sum of counts is at least what its parts are. How two of them compare is not known."""
+    least = [_least(operand) for operand in operands]
+    if operator in ("+", "+=") and None not in least:
+        result.is_count, result.least = True, sum(filter(None, least))
+        result.fact = kinds("number") if result.least else NUMBER
+        result.counts_probe = any(getattr(operand, "counts_probe", False) for operand in operands)
+    elif all(isinstance(operand, Unknown) for operand in operands) and any(
+        getattr(operand, "counts_probe", False) for operand in operands
+    ):
+        m.miscount = Unknown(result.span, f"how the counts in {excerpt(result.span)} compare is not known")
+
+
+def _least(value: Value) -> int | None:
+    if isinstance(value, Unknown):
+        return value.least if value.is_count else None
+    return (
+        value.value if isinstance(value, Scalar) and type(value.value) is int and value.value >= 0 else None
+    )
 
 
 def template(m: Machine, span: Span, parts: list[Value]) -> Value:
@@ -160,7 +184,7 @@ def take_out(m: Machine, site: Site, *, first: bool = False) -> Value:
     owner = site[0]
     if not isinstance(owner, Sequence) or not all(isinstance(each, Scalar) for each in site.arguments[1:]):
         return change_unknown(m, site)
-    if owner.items and site.arguments[1:] and plain(site[1]) not in (0, -1):
+    if owner.is_shuffled or (owner.items and site.arguments[1:] and plain(site[1]) not in (0, -1)):
         return change_unknown(m, site)
     if owner.items:
         return containers.remove(m, owner, 0 if first or plain(site[1]) == 0 else -1)
@@ -215,7 +239,7 @@ def cut(m: Machine, site: Site) -> Value | None:
     part = slice(*bounds)
     if isinstance(owner, Scalar) and isinstance(owner.value, str):
         return computed(Scalar(span, owner.value[part]), *site.arguments, facet="pattern")
-    if not isinstance(owner, Sequence):
+    if not isinstance(owner, Sequence) or (owner.is_shuffled and owner.items[1:]):
         return None
     if not owner.gap:
         return computed(Sequence(span, owner.items[part], owner.kind), *site.arguments)

@@ -109,7 +109,11 @@ class Lowering(Expressions):
                 sign = OPERATORS.get(type(node.operator).__name__.removesuffix("Assign"), "")
                 return self.bind(
                     node.target,
-                    Operation(span, "+=" if sign == "+" else sign, (lower(node.target), lower(node.value))),
+                    Operation(
+                        span,
+                        f"{sign}=" if sign in ("+", "|") else sign,
+                        (lower(node.target), lower(node.value)),
+                    ),
                 )
             case cst.Return():
                 return Leave(span, "return", self._result or (lower(node.value) if node.value else None))
@@ -197,7 +201,12 @@ class Lowering(Expressions):
                 )
                 body = form.Try(span, body, (handler,))
             else:
-                body = Block(span, (self.bind(item.asname.name, manager) if item.asname else manager, body))
+                held = self.temporary(manager.span)
+                bound = (self.bind(item.asname.name, held),) if item.asname else ()
+                rethrow = Leave(span, "throw", Name(span, "%error"))
+                ending = If(span, Operation(manager.span, "swallows", (held,)), None, rethrow)
+                guarded = form.Try(span, body, (form.Handler(span, None, "%error", ending),))
+                body = Block(span, (Assign(span, held, manager, "block"), *bound, guarded))
         return body
 
     def _match(self, node: cst.Match, span: Span) -> Form:

@@ -195,6 +195,10 @@ class Expressions(ABC):
                 func=cst.Name(value="all" | "any" as word), args=[cst.Arg(value=cst.GeneratorExp() as items)]
             ):
                 return self._quantifier(span, items, wanted=word == "any")
+            case cst.Call(
+                func=cst.Name(value="next"), args=[cst.Arg(value=cst.GeneratorExp() as items), *rest]
+            ):
+                return self._first(span, items, [self.expression(default.value) for default in rest])
             case cst.Call(func=cst.Attribute(value=cst.Call(func=cst.Name(value="super")), attr=member)):
                 operands = Name(span, self.first_parameter), Constant(span, member.value), Name(span, BASES)
                 callee = Operation(callee.span, "super", operands)
@@ -219,6 +223,13 @@ class Expressions(ABC):
         body = Block(
             span, (self._clauses(node.for_in, test), form.Leave(span, "return", Constant(span, not wanted)))
         )
+        return form.Call(span, form.Function(span, "", (), lambda: body))
+
+    def _first(self, span: Span, node: cst.GeneratorExp, default: list[Form]) -> Form:
+        """`next` of a generator expression, which goes no further than its first item."""
+        found = form.Leave(span, "return", self.expression(node.elt))
+        none = builtin_call(span, "next", form.ListOf(span, ()), *default)
+        body = Block(span, (self._clauses(node.for_in, found), form.Leave(span, "return", none)))
         return form.Call(span, form.Function(span, "", (), lambda: body))
 
     def _comparison(self, node: cst.Comparison) -> Form:
@@ -263,7 +274,9 @@ class Expressions(ABC):
         span = self.span(target)
         if isinstance(target, cst.Tuple | cst.List):
             held, count = self.temporary(span), len(target.elements)
-            steps: list[Form] = [Assign(span, held, Operation(span, "elements", (value,)), "block")]
+            has_rest = any(isinstance(element, cst.StarredElement) for element in target.elements)
+            wanted = Constant(span, count - has_rest), Constant(span, has_rest)
+            steps: list[Form] = [Assign(span, held, Operation(span, "unpack", (value, *wanted)), "block")]
             shift = 0
             for index, element in enumerate(target.elements):
                 part: Form = Member(span, held, Constant(span, index - shift), subscript=True)

@@ -1,0 +1,233 @@
+"""Applies to a variable what the rest of its module does to it while the module loads.
+
+The text says which statements may change the variable, themselves or through the module's functions.
+Those are run. If one cannot be followed, or the variable is changed only later, it is unknown.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+
+from contractlint.core.source import Span
+from contractlint.evaluate.dialect import Site, dialect_at
+from contractlint.evaluate.running.calling import settled
+from contractlint.evaluate.running.effects import is_inert
+from contractlint.evaluate.running.interpreter import Interpreter
+from contractlint.evaluate.running.machine import Overrun, Stopped
+from contractlint.evaluate.taint import as_constant, reachable
+from contractlint.evaluate.values import (
+    Closure,
+    External,
+    Globals,
+    Record,
+    Scope,
+    Sequence,
+    Unknown,
+    Value,
+    excerpt,
+)
+from contractlint.ir.form import SET, Assign, Form, Function, Name, Unsupported, walk
+
+_PATH = r"(?:\??\.[\w$]+|\[[^\]\n]*\])*"
+_METHODS = (
+    "push|unshift|splice|pop|shift|fill|copyWithin|add|set|delete|clear"
+    "|append|extend|insert|remove|discard|popitem|setdefault|\\w*update"
+)
+_CHANGE = re.compile(
+    rf"{_PATH}(?:\.(?:{_METHODS})\(|[ \t]*(?:\+\+|--|(?:[-+*/|&^]|\?\?|\|\||&&)?=(?![=>])))|\.push\.apply\("
+)
+_CHANGE_BEFORE = re.compile(
+    r"(?:\bdel(?:ete)? +|\+\+|--|\b(?:Object\.(?:assign|defineProp\w+)|Reflect\.set)\(\s*)$"
+)
+_ARGUMENT = re.compile(rf"{_PATH}\s*[,)]")
+_ALIAS = re.compile(rf"{_PATH}\s*;?\s*$")
+_NAME_PART = re.compile(r"[\w$]|(?<!\.)\.")
+
+
+class Statement(Struct, eq=False):
+    """One statement at the top level of a module."""
+
+    span: Span
+    names: tuple[str, ...]
+    """What it declares."""
+    lower: Callable[[], Form]
+    is_deferred: bool = False
+    """It is the body of a function or a class, which does not run while the module loads."""
+    is_started: bool = False
+    failure: Unknown | None = None
+
+
+class Loader:
+    """Each statement is run once, however many variables it changes."""
+
+    def __init__(self, module: Globals, statements: Iterable[Statement]) -> None:
+        self._module = module
+        self._statements = list(statements)
+        self._entered: set[Span] = set()
+
+    def loaded(self, name: str, value: Value, declared: Span) -> Value:
+        others = [
+            other for other in self._statements if not other.span.start <= declared.start < other.span.end
+        ]
+        changing = [other for other in others if _changes(name, other)]
+        places = {statement: _places_in_functions(name, statement) for statement in changing}
+        changers = _reaching([statement for statement in changing if places[statement]], others)
+        scope = Scope(self._module, names={name: value}, is_function=True)
+        for statement in others:
+            if statement.is_deferred or statement.span.start < declared.start:
+                continue
+            is_changer = statement in changing or any(_mentions(own, statement.span) for own in changers)
+            if is_changer or self._shares(name, value, statement):
+                m = _Loading(statement.span, name, scope.names[name], changers, self._entered)
+                if failure := _run(m, statement, scope, is_changer=is_changer):
+                    return failure
+        for statement in changing:
+            for place, function in places[statement]:
+                if function.span not in self._entered or _rebinds(name, function):
+                    return Unknown(place, f"`{name}` is changed while the program runs")
+        return as_constant(settled(scope.names[name]))
+
+    def _shares(self, name: str, value: Value, statement: Statement) -> bool:
+        """Whether a statement hands the value to a call, or gives it another name that is then changed."""
+        if not isinstance(value, Sequence | Record):
+            return False
+        text = statement.span.source.text
+        for _, end in _occurrences(name, statement.span):
+            if not statement.names and _ARGUMENT.match(text, end):
+                return True
+            if len(statement.names) == 1 and _ALIAS.match(text, end, statement.span.end):
+                self._module.lookup(statement.names[0], _end_of(statement.span))
+        return False
+
+
+def _run(m: "_Loading", statement: Statement, scope: Scope, *, is_changer: bool) -> Unknown | None:
+    form = statement.lower()
+    if statement.is_started and SET + m.variable not in form.mentions:
+        return statement.failure
+    statement.is_started = True
+    try:
+        m.run(form, scope)
+    except (Stopped, Overrun, RecursionError):
+        m.journal.go(m.journal.start)
+        m.is_lost |= is_changer
+    if m.is_lost or (is_changer and any(isinstance(part, Unsupported) for part in walk(form))):
+        reason = f"what {excerpt(statement.span)} does to `{m.variable}` cannot be followed"
+        statement.failure = Unknown(statement.span, reason)
+    return statement.failure
+
+
+class _Loading(Interpreter):
+    """Notices when the variable, or a function that changes it, goes where it cannot be followed."""
+
+    def __init__(self, span: Span, name: str, value: Value, changers: set[str], entered: set[Span]) -> None:
+        super().__init__(dialect_at(span))
+        self.variable, self._value, self._changers, self._entered = name, value, changers, entered
+        self.is_lost = False
+
+    def call(self, callee: Value, site: Site) -> Value:
+        is_unknown = isinstance(callee, External) and callee.name not in self.dialect.functions
+        if is_unknown and site.discarded and site[0] is self._value and not is_inert(site):
+            self.is_lost |= bool(site.arguments[1:])
+        return super().call(callee, site)
+
+    def enter(self, closure: Closure, site: Site) -> Value:
+        self._entered.add(closure.function.span)
+        return super().enter(closure, site)
+
+    def pass_on(self, site: Site) -> None:
+        for value in reachable(site.everything):
+            if isinstance(value, Closure):
+                is_changer = not self._changers.isdisjoint(value.function.mentions)
+                self.is_lost |= is_changer or bool(_change_places(self.variable, value.span))
+
+
+def may_change(name: str, declared: Span) -> bool:
+    """A quick look at a module's text: False if the name is only ever read in passing."""
+    text = declared.source.text
+    span = declared.source.span(0, len(text))
+    return any(
+        start != declared.start
+        and (_is_change(text, start, end) or _ARGUMENT.match(text, end) or text[start - 2 : start] == "= ")
+        for start, end in _occurrences(name, span)
+    )
+
+
+def _occurrences(name: str, span: Span) -> Iterable[tuple[int, int]]:
+    text, end = span.source.text, span.start
+    while (start := text.find(name, end, span.end)) >= 0:
+        end = start + len(name)
+        following = text[end : end + 1]
+        if not (start and _NAME_PART.match(text, start - 1)) and not (
+            following.isalnum() or following == "_"
+        ):
+            yield start, end
+
+
+def _mentions(name: str, span: Span) -> bool:
+    return any(True for _ in _occurrences(name, span))
+
+
+def _is_change(text: str, start: int, end: int) -> bool:
+    return bool(_CHANGE.match(text, end) or _CHANGE_BEFORE.search(text, max(start - 40, 0), start))
+
+
+def _change_places(name: str, span: Span) -> list[Span]:
+    found = _occurrences(name, span)
+    return [span.source.span(*place) for place in found if _is_change(span.source.text, *place)]
+
+
+def _places_in_functions(name: str, statement: Statement) -> list[tuple[Span, Function]]:
+    """Each change that happens only when a function is called, with the innermost such function."""
+    functions = [part for part in walk(statement.lower()) if isinstance(part, Function)]
+    found = []
+    for place in _change_places(name, statement.span):
+        around = [one for one in functions if one.span.start <= place.start < one.span.end]
+        if around and not any(_declares(name, function) for function in around):
+            found.append((place, around[-1]))
+    return found
+
+
+def _changes(name: str, statement: Statement) -> bool:
+    """The text may also be a comment, a keyword argument or a local of the same name."""
+    if not _change_places(name, statement.span):
+        return False
+    form = statement.lower()
+    if any(isinstance(part, Unsupported) for part in walk(form)):
+        return True
+    return (name in form.mentions or SET + name in form.mentions) and not (
+        statement.is_deferred and _declares(name, form)
+    )
+
+
+def _declares(name: str, form: Form) -> bool:
+    return any(
+        any(parameter.name == name for parameter in part.parameters)
+        if isinstance(part, Function)
+        else _binding_of(name, part) in ("block", "function")
+        for part in walk(form)
+    )
+
+
+def _rebinds(name: str, form: Form) -> bool:
+    return any(_binding_of(name, part) == "existing" for part in walk(form))
+
+
+def _binding_of(name: str, form: Form) -> str | None:
+    is_assigned = isinstance(form, Assign) and isinstance(form.target, Name) and form.target.name == name
+    return form.binding if is_assigned else None  # type: ignore[attr-defined]
+
+
+def _reaching(start: list[Statement], statements: list[Statement]) -> set[str]:
+    """The names that these declare, and those of all declarations that lead to them."""
+    found: set[str] = set()
+    pending = [name for statement in start for name in statement.names]
+    while pending:
+        if (name := pending.pop()) not in found:
+            found.add(name)
+            pending += (own for other in statements if _mentions(name, other.span) for own in other.names)
+    return found
+
+
+def _end_of(span: Span) -> Span:
+    return span.source.span(span.end, span.end)

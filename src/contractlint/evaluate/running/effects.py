@@ -1,0 +1,85 @@
+"""What a call that cannot be followed may do, beside giving a result."""
+
+import re
+
+from msgspec.structs import replace
+
+from contractlint.evaluate.dialect import Site
+from contractlint.evaluate.facts import ANYTHING
+from contractlint.evaluate.running import containers
+from contractlint.evaluate.running.machine import Machine
+from contractlint.evaluate.taint import part_of, unknown_from
+from contractlint.evaluate.values import Closure, Entry, External, Record, Scope, Sequence, Unknown, Value
+from contractlint.ir.form import SET
+
+_LOGS = re.compile(
+    r"(?:(?:this|self|cls)\.)?[_#]*(?:warnings\b|(?:console|\w*logger|log|logging|print|debug)\b"
+    r"(?!\.(?:push|append|add)\b))[\w.?]*\s*\(",
+    re.I,
+)
+CONTINUATION = re.compile(r"(?:next|callback|cb|done|reject|resolve)\(")
+"""It is told the outcome, and has no say in it."""
+_HARMLESS = re.compile(r"(?:Date|Math|performance|time|datetime|uuid|builtins\.object)(?:\.|$)")
+"""Parts of the standard libraries that neither fail nor act when they are given constants."""
+
+
+def is_inert(site: Site) -> bool:
+    """Whether a call only tells others what has happened."""
+    span = site.span
+    if _LOGS.match(span.source.text, span.start):
+        return True
+    return bool(CONTINUATION.match(span.source.text, span.start)) and not (
+        site.arguments and (span.text.startswith("reject") or getattr(site[0], "value", None))
+    )
+
+
+def allow_for(m: Machine, site: Site, result: Unknown) -> None:
+    """It may throw, change what it is given, or report a problem to someone else."""
+    span = site.span
+    may_refuse = site.discarded or m.refuses_by_throwing or (m.question is not span and m.may_check(site))
+    if result.origin == "probe" and (may_refuse or m.guards):
+        m.looks += 1
+        m.path = m.path.doubting(result)
+        m.may_leave("throw", result, m.path)
+    elif m.guards:
+        m.may_leave("throw", result, m.supposing(replace(m.path, direct=False), result, ANYTHING, True))
+    is_harmless = isinstance(result.callee, External) and _HARMLESS.match(result.callee.name)
+    if site.discarded or (may_refuse and result.origin == "code" and not (result.of_input or is_harmless)):
+        m.act(span)
+    for argument in site.everything:
+        if isinstance(argument, Closure) and m.is_probing:
+            _forget_captured(m, argument, result)
+        elif isinstance(argument, Sequence | Record):
+            is_changed = argument is result.callee or _is_empty(argument)
+            if site.discarded and is_changed:
+                containers.lose_track(m, argument, result)
+            elif site.discarded and m.is_probing and not (argument.mark or argument.is_constant):
+                _forget_entries(m, argument, result)
+
+
+def _forget_entries(m: Machine, value: Value, why: Unknown) -> None:
+    if isinstance(value, Record) and value.kind == "object":
+        for key, entry in list(value.entries.items()):
+            m.write(value, key, Entry(entry.key, part_of(why, key, why.span)))
+
+
+def _is_empty(value: Value) -> bool:
+    """An empty list or map that is handed out is there to take something."""
+    if isinstance(value, Record):
+        return not (value.mark or value.entries or value.gap)
+    return isinstance(value, Sequence) and not value.mark and not value.items
+
+
+def _forget_captured(m: Machine, closure: Closure, why: Unknown) -> None:
+    """Whoever has a function may call it, so the variables that it changes are no longer known."""
+    mentions = closure.function.mentions
+    own = {parameter.name for parameter in closure.function.parameters}
+    scope: Scope | None = closure.scope
+    while scope:
+        for name in (scope.names.keys() & mentions.keys()) - own:
+            value = scope.names[name]
+            if SET + name in mentions:
+                m.journal.write(scope, name, unknown_from(why.span, why, value))
+            elif isinstance(value, Sequence | Record) and mentions[name] is None and _is_empty(value):
+                containers.lose_track(m, value, why)
+        scope = scope.parent

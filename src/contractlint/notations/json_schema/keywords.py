@@ -83,7 +83,7 @@ def _only_stores(key: str, child: Node) -> bool:
     """Whether a key is there to hold what a `$ref` or a YAML alias uses elsewhere."""
     name = re.escape(key)
     used = rf"""#/{name}(?![\w-])|(?<![\w-]){name}["']?:\s+&"""
-    return isinstance(child.content, dict | list) and bool(re.search(used, child.span.source.text))
+    return bool(re.search(used, child.span.source.text))
 
 
 def type_names(stated: Node) -> list[str]:

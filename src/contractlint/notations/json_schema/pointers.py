@@ -36,6 +36,8 @@ class Placed(Struct, frozen=True):
     def at(self, node: Node) -> "Placed":
         """A node inside this one."""
         placed = replace(self, node=node)
+        if isinstance(node, Repeated):
+            return placed  # A key that is given twice matters only to what looks inside it.
         if "$schema" in node.entries:
             placed = replace(placed, dialect=named_draft(node) or self.dialect)
         address = text_at(node, placed.dialect.id_keyword).partition("#")[0]

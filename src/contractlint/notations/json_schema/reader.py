@@ -46,6 +46,7 @@ class _Document:
 
     @cached_property
     def named(self) -> dict[str, Placed]:
+        """The section that holds each named schema. The schemas themselves are not yet parsed."""
         named: dict[str, Placed] = {}
         for keys in _SCHEMA_HOMES:
             home = self.top if self.root.find(keys[0]) else None
@@ -55,7 +56,7 @@ class _Document:
                 if home and text_at(home.node, "$ref"):
                     home = dereference(self._project, home)
             if home:
-                named |= {name: home.at(node) for name, node in home.node.entries.items()}
+                named |= dict.fromkeys(home.node.entries, home)
         return named
 
     def schema(self, name: str, placed: Placed, rest: FieldPath = ()) -> Found:
@@ -99,8 +100,9 @@ def read(project: Project, reference: Reference) -> Found:
     # A schema's name may itself hold dots, so the longest name that fits wins.
     ends = [len(fragment), *(found.start() for found in reversed(list(re.finditer(r"[.\[]", fragment))))]
     for end in ends:
-        if placed := document.named.get(fragment[:end]):
-            return document.schema(fragment[:end], placed, parse_path(fragment[end:]))
+        name = fragment[:end]
+        if home := document.named.get(name):
+            return document.schema(name, home.at(home.node.entries[name]), parse_path(fragment[end:]))
     first = fragment[: ends[-1]]
     if _is_schema(document.root) and (not first or document.root.find("properties", first)):
         return document.schema(posixpath.basename(reference.path), document.top, parse_path(fragment))
@@ -136,8 +138,8 @@ def symbols(project: Project, path: str) -> list[str]:
 
 def symbol_span(project: Project, reference: Reference) -> Span:
     document = _open(project, reference.path)
-    if placed := document.named.get(reference.fragment):
-        return placed.node.span
+    if home := document.named.get(reference.fragment):
+        return home.node.entries[reference.fragment].span
     if not reference.fragment.startswith("/"):
         hint = suggestion(reference.fragment, document.named)
         raise Unresolved(f"{reference.path} has no schema `{reference.fragment}`{hint}")

@@ -66,7 +66,7 @@ class Parser(v.Native, eq=False):
         issues = v.Sequence(span, (v.record(span, message=message),))
         error = replace(v.record(span, message=message, issues=issues), kind="instance", arguments=(message,))
         error.gap = v.Unknown(span, "the error")
-        cause = v.Mark("test", verdict.span, verdict.facet)
+        cause = v.Mark("test", verdict.span, "limit" if verdict.facet == "range" else verdict.facet)
         doubt = v.Unknown(verdict.span, verdict.message or "", origin="probe", fact=BOOLEAN)
         is_decided = verdict.outcome != "undecided"
         if self.answer == "exception":

@@ -61,7 +61,11 @@ def read_class(context: "Context", node: Node, base: Members | None, whole: Memb
     """`whole` is the plain type of the class."""
     above = class_of(base) if base else DecoratedClass()
     plain = {name: Member(member) for name, member in whole.properties.items()}
-    members, gap = plain | above.members, whole.gap or above.gap
+    passed_on = {
+        name: replace(member, own=(), inherited=(*member.inherited, *member.own))
+        for name, member in above.members.items()
+    }
+    members, gap = plain | passed_on, whole.gap or above.gap
     for declaration, nodes in _declarations(node):
         decorators = tuple(found for at in nodes for found in decorators_at(context.scope, at))
         try:
@@ -75,17 +79,15 @@ def read_class(context: "Context", node: Node, base: Members | None, whole: Memb
         earlier = members.get(member.name)
         if earlier is None and not decorators:
             continue
-        initial = _initial(context, declaration) or (earlier and earlier.initial)
-        inherited = (*earlier.inherited, *earlier.own) if earlier else ()
+        initial = _initial(context, declaration) or (earlier.initial if earlier else None)
+        inherited = earlier.inherited if earlier else ()
+        own = (*(earlier.own if earlier else ()), *decorators)  # A getter and a setter are one member.
         members[member.name] = Member(
-            whole.properties.get(member.name, member), context, decorators, inherited, initial
+            whole.properties.get(member.name, member), context, own, inherited, initial
         )
-    for name, member in above.members.items():
-        if members[name] is member:
-            members[name] = replace(member, own=(), inherited=(*member.inherited, *member.own))
-    own = (found for at in decorator_nodes(node) for found in decorators_at(context.scope, at))
+    on_class = (found for at in decorator_nodes(node) for found in decorators_at(context.scope, at))
     unknown_above = (decorator for decorator in above.decorators if decorator.role == "unknown")
-    return DecoratedClass(members, (*unknown_above, *own), gap)
+    return DecoratedClass(members, (*unknown_above, *on_class), gap)
 
 
 def _declarations(node: Node) -> Iterator[tuple[Node, list[Node]]]:

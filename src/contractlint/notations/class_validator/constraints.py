@@ -86,7 +86,7 @@ def _number(decorator: Decorator, index: int = 0) -> Any:
 
 
 def _text(decorator: Decorator) -> str:
-    return re.escape(_typed(decorator, (str,), "a string"))
+    return re.escape(str(_typed(decorator, (str,), "a string")))
 
 
 def _all_kinds(span: Span, least_length: int = 0) -> tuple[m.Shape, ...]:

@@ -41,8 +41,23 @@ class Decorator(Struct, eq=False):
 
 def decorators_at(scope: Scope, node: Node) -> Iterator[Decorator]:
     """One `@` may apply several decorators. Those that only describe are left out."""
-    found = _identified(evaluate(scope, children(node)[0]), scope.file.span(node))
+    found = _identified(_value_of(scope, children(node)[0]), scope.file.span(node))
     return (decorator for decorator in found if decorator.role != "describes")
+
+
+def _value_of(scope: Scope, expression: Node) -> v.Value:
+    callee = expression.child_by_field_name("function")
+    helper = evaluate(scope, callee) if callee else None
+    if not isinstance(helper, v.Closure):
+        return evaluate(scope, expression)
+    # The outermost call forgets which third-party call its result came from, so this one is put in a list.
+    span = scope.file.span(expression)
+    given = [evaluate(scope, node) for node in children(expression.child_by_field_name("arguments"))]
+    call = form.Call(span, form.Name(span, "helper"), (form.Spread(span, form.Name(span, "given")),))
+    outer = form.Function(span, "", (), lambda: form.Leave(span, "return", form.ListOf(span, (call,))))
+    names = {"helper": helper, "given": v.Sequence(span, tuple(given))}
+    listed = calls.invoke(v.Closure(span, outer, v.Scope(helper.scope.module, names=names)))
+    return listed.items[0] if isinstance(listed, v.Sequence) else listed
 
 
 def entry_of(record: v.Value | None, name: str) -> v.Value | None:
@@ -95,7 +110,8 @@ def _applied_by(function: v.Closure, span: Span) -> Iterator[Decorator]:
     }
     scope = v.Scope(function.scope.module, function.scope, parameters)
     for step in steps_of(function.function.body):
-        if isinstance(step, form.Assign) and isinstance(step.target, form.Name) and step.binding != "existing":
+        is_declaration = isinstance(step, form.Assign) and step.binding != "existing"
+        if is_declaration and isinstance(step, form.Assign) and isinstance(step.target, form.Name):
             scope.names[step.target.name] = value = calls.evaluate(step.value, scope)
             if not isinstance(value, v.Unknown) or value.callee is None:
                 continue

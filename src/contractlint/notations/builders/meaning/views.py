@@ -282,8 +282,6 @@ def _map(schema: s.MapOf, side: Side) -> m.Shape:
     elif isinstance(keys, m.String | m.Anything) and not schema.key.checks:
         keys = None
     elif schema.loose:
-        if isinstance(keys, m.String) and len(keys.patterns) == len(schema.key.checks) == 1:
-            return m.Object(span, patterned={keys.patterns[0]: value})
         reason = "which keys this map leaves unchecked is not evaluated"
         return m.Unchecked(span, m.Object(span, extra=value), "refinement", reason=reason)
     return m.Object(span, extra=value, keys=keys)

@@ -245,6 +245,4 @@ def may_be_none(term: Term, depth: int = 0) -> bool:
     term = unalias(term)
     if isinstance(term, Either | Annotated):
         return depth < 10 and any(may_be_none(inner, depth + 1) for inner in term.arguments)
-    if isinstance(term, Literals):
-        return any(literal.value is None for literal in term.values)
     return is_named(term, NONE, "typing.Any")

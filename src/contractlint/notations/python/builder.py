@@ -71,6 +71,8 @@ class Builder:
                     context = structs.replace(context, tag=ANY_TAG)
                 return combine(partial(union, term.span), *(self.views(each, context) for each in members))
             case terms.Literals(values=values):
+                if not context.config.dialect.literals_take_none:
+                    values = tuple(literal for literal in values if literal.value is not None) or values
                 return _one_of(term.span, values, context, None)
             case terms.Annotated(arguments=(base,), metadata=metadata):
                 return self.annotated(base, settings_in(metadata, context), context)

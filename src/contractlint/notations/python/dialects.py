@@ -34,6 +34,7 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
     """An attribute that has only a value is a field."""
     has_implicit_none: bool = False
     """A field that may be None has that as its default, and one with that default may be None."""
+    literals_take_none: bool = True
     writes_decimal_as_number: bool = False
     reads_all_metadata: bool = True
     """False if `Field` is all that it looks for in `Annotated`."""

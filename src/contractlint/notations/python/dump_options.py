@@ -28,7 +28,7 @@ def dump_options(function: Function) -> dict[str, Expression | None]:
                 found[argument.keyword.value] = value
             elif argument.star == "**" and getattr(value, "value", None) != function.keyword_rest:
                 found[""] = None
-    options = {name: value and function.expression(value) for name, value in found.items()}
+    options = {name: function.expression(value) if value else None for name, value in found.items()}
     for name in ("exclude_none", *LEAVE_OUT_DEFAULTS):
         if (option := options.get(name)) and option.span.text not in ("True", "False", "None"):
             options[""] = None

@@ -15,7 +15,7 @@ from contractlint.notations.python.functions import function_of
 from contractlint.notations.python.scalars import SCALARS
 from contractlint.notations.python.settings import Hook
 from contractlint.notations.python.terms import Declared, Named, Term, walk
-from contractlint.notations.python.usage import keys_used, returns_only
+from contractlint.notations.python.usage import keys_used, may_return, only_tests, returns_only
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Array, Coerced, Const, Lazy, Refined, Shape, Unchecked, Union
 from contractlint.shapes.normal import normalize
@@ -54,20 +54,31 @@ def narrowed(shape: Shape, hook: Hook, term: Term) -> Shape:
     validator = validator_for(hook.function, is_predicate=hook.mode == "predicate")
     function = function_of(hook.function)
     if not is_plain:
+        is_shallow = function is not None and only_tests(function, next(iter(function.parameters), ""))
         validator = _OnConverted(validator, function.span if function else hook.at.span)
-        if any(isinstance(part, Declared) and not _is_enum(part) for part in walk(unalias(term))):
+        if not is_shallow and any(
+            isinstance(part, Declared) and not _is_enum(part) for part in walk(unalias(term))
+        ):
             return may_narrow(refined(shape, validator), hook)
     return _each_refined(shape, validator) if hook.mode == "each" else refined(shape, validator)
 
 
-def prepared(shape: Shape, hook: Hook, changed: frozenset[str] | None = None) -> Shape:
+def prepared(
+    shape: Shape, hook: Hook, changed: frozenset[str] | None = None, *, is_model: bool = False
+) -> Shape:
     """By a validator that gets the raw value. It may mend one that the type refuses, or spoil one."""
 
     def build() -> Shape:
         preparation = _Preparation(shape, hook)
-        if problem := preparation.problem(_typical_values(shape)):
-            return not_evaluated(Coerced(shape.span, shape, preparation.mends), hook, problem, changed)
-        return Coerced(shape.span, _without_coercion(refined(shape, preparation)), preparation.mends)
+        problem = preparation.problem(_typical_values(shape))
+        if problem is None:
+            return Coerced(shape.span, _without_coercion(refined(shape, preparation)), preparation.mends)
+        reads = Coerced(shape.span, shape, preparation.mends)
+        function = function_of(hook.function)
+        # One that can leave a value alone is there for other values, and `mends` is in doubt about those.
+        if not is_model and function and may_return(function, next(iter(function.parameters), "")):
+            return may_narrow(reads, hook)
+        return not_evaluated(reads, hook, problem, changed)
 
     return Lazy(shape.span, build)
 
@@ -187,7 +198,13 @@ class _Preparation:
         if isinstance(probe, Marker | Sized):
             return False
         verdict = self._verdict(probe)
-        return verdict if verdict.outcome == "undecided" else verdict.accepted
+        if verdict.outcome != "undecided":
+            return verdict.accepted
+        return (
+            verdict
+            if judge(self._shape, probe).refused
+            else not judge(self._shape, probe, coerce=False).accepted
+        )
 
     def judge(self, path: FieldPath, probe: Probe) -> Verdict:
         if path or isinstance(probe, Marker | Sized):

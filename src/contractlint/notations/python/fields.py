@@ -14,7 +14,10 @@ from contractlint.notations.python.members import Member
 from contractlint.notations.python.metadata import settings_in
 from contractlint.notations.python.naming import generated_aliases, renamed
 from contractlint.notations.python.settings import LIMITS, Settings, field_settings, from_keywords
-from contractlint.shapes.model import Default
+from contractlint.notations.python.terms import Alias, Declared, Variable, walk
+from contractlint.shapes.judging import judge
+from contractlint.shapes.model import Const, Default, Shape, Union
+from contractlint.shapes.normal import normalize
 
 _NO_DEFAULT = frozenset(
     {"pydantic.PydanticUndefined", "pydantic.Undefined", "pydantic.Required", "builtins.Ellipsis"}
@@ -162,3 +165,18 @@ def msgspec_names(name: str, settings: Settings, rename: Expression | None) -> N
     stated = settings.options.get("name")
     wire = stated.text() if stated else renamed(rename, name) if rename else None
     return Names((wire or name,), wire or name, wire is not None)
+
+
+def refuses_its_default(member: Member, absence: Absence, shape: Shape) -> bool:
+    """Under `validate_default` that makes the field required. Other classes are left unbuilt."""
+    if any(isinstance(inner, Declared | Alias | Variable) for inner in walk(member.term)):
+        return False
+    is_known = absence.is_none or (absence.default is not None and absence.default.known)
+    value = absence.default and absence.default.value
+    return is_known and not normalize(shape).unchecked and judge(shape, value).refused
+
+
+def without_null(shape: Shape) -> Shape:
+    if not isinstance(shape, Union):
+        return Union(shape.span, ()) if isinstance(shape, Const) and shape.value is None else shape
+    return Union(shape.span, tuple(map(without_null, shape.members)))

@@ -53,8 +53,8 @@ def scalar_views(name: str, scalar: Scalar, span: Span, context: Context) -> Vie
     span = _place(span, options)
     if scalar.kind == "decimal" and context.library:
         number, text = _number(span, scalar, options), String(span, patterns=(_DECIMAL,))
-        reads = Union(span, (number, _unchecked(text, options)))
-        return Views(reads, number if config.dialect.writes_decimal_as_number else text)
+        either = Union(span, (number, _unchecked(text, options)))
+        return Views(either, number if config.dialect.writes_decimal_as_number else text)
     shape = _declared(name, scalar, span, context)
     if not context.library:
         return same(shape if scalar.is_native else Foreign(span, name.rpartition(".")[2], shape))

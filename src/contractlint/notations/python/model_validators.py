@@ -89,7 +89,9 @@ def _prepared(shape: Shape, hook: Hook, function: Function) -> Shape:
         from contractlint.notations.python.bridge import validator_for
 
         return Refined(shape.span, shape, validator_for(hook.function, is_predicate=False))
-    return field_validators.prepared(shape, hook, frozenset(usage.changed) if is_followed else None)
+    return field_validators.prepared(
+        shape, hook, frozenset(usage.changed) if is_followed else None, is_model=True
+    )
 
 
 def _initialized(shape: Shape, hook: Hook, function: Function, model: Class, attributes: Attributes) -> Shape:

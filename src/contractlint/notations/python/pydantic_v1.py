@@ -69,10 +69,10 @@ def _to_uuid(probe: Probe) -> Json:
 
 
 def _to_object(probe: Probe) -> Json:
-    with suppress(TypeError, ValueError):
-        return (
-            {str(key): value for key, value in dict(probe).items()} if isinstance(probe, list | str) else None
-        )
+    """`dict()` also takes a list of pairs, and an empty string."""
+    if isinstance(probe, list) or probe == "":
+        with suppress(TypeError, ValueError):
+            return {str(key): value for key, value in dict(probe).items()}
     return None
 
 
@@ -99,6 +99,7 @@ PYDANTIC_1 = Dialect(
     to_object=_to_object,
     infers_fields=True,
     has_implicit_none=True,
+    literals_take_none=False,
     writes_decimal_as_number=True,
     reads_all_metadata=False,
     encodes_json_types=False,

@@ -25,14 +25,11 @@ from contractlint.notations.python.standard import also_as_pairs
 from contractlint.notations.python.terms import (
     NONE,
     SELF,
-    Alias,
     Declared,
     Either,
     Named,
     Term,
-    Variable,
     substitute,
-    walk,
 )
 from contractlint.notations.views import Views, ignored
 from contractlint.shapes.judging import judge
@@ -44,12 +41,10 @@ from contractlint.shapes.model import (
     Shape,
     Tuple,
     Unchecked,
-    Union,
     Unknown,
     nullable,
     unknown,
 )
-from contractlint.shapes.normal import normalize
 
 if TYPE_CHECKING:
     from contractlint.notations.python.builder import Builder
@@ -125,6 +120,7 @@ class Record:
         )
 
     def _add(self, member: Member) -> None:
+        member = structs.replace(member, term=substitute(member.term, self._substitution))
         try:
             settings = fields.settings_for(member, self._context)
             names = self._names(member, settings)
@@ -143,13 +139,15 @@ class Record:
             and not may_be_none(term)
         ):
             term = Either(term.span, (term, Named(term.span, name=NONE)))
-        views = self._views_of(term, settings.then(Settings(hooks=hooks)))
+        views = self._builder.annotated(
+            term, settings.then(Settings(hooks=hooks)), self._context, self._model
+        )
         if settings.flag("const") and absence and absence.default and absence.default.known:
             views = same(Const(absence.default.span, absence.default.value))
         default = absence.default if absence else None
         when_absent = fields.value_when_absent(absence)
         is_validated = self._validates_default(settings) or any(hook.sees_default for hook in hooks)
-        if absence and is_validated and _refuses_its_default(member, absence, views.reads):
+        if absence and is_validated and fields.refuses_its_default(member, absence, views.reads):
             absence = None
         elif absence and is_validated:
             # What is written is what the validators make of the default.
@@ -182,7 +180,11 @@ class Record:
         optional = "exclude_if" in settings.options or omits_defaults or bool(absence and absence.is_left_out)
         if absence and absence.is_none:
             shape = (
-                _without_null(shape) if omits_defaults else shape if is_nullable(shape) else nullable(shape)
+                fields.without_null(shape)
+                if omits_defaults
+                else shape
+                if is_nullable(shape)
+                else nullable(shape)
             )
         if (names.written, shape, optional, ()) == (read.name, read.shape, read.optional, read.aliases):
             return read
@@ -289,18 +291,3 @@ class Record:
         )
         model = structs.replace(self._model, defaulted=defaulted)
         return Views(reads, written_through(views.writes, hooks, model, is_nested=self._is_nested))
-
-
-def _refuses_its_default(member: Member, absence: Absence, shape: Shape) -> bool:
-    """Under `validate_default` that makes the field required. Other classes are left unbuilt."""
-    if any(isinstance(inner, Declared | Alias | Variable) for inner in walk(member.term)):
-        return False
-    is_known = absence.is_none or (absence.default is not None and absence.default.known)
-    value = absence.default and absence.default.value
-    return is_known and not normalize(shape).unchecked and judge(shape, value).refused
-
-
-def _without_null(shape: Shape) -> Shape:
-    if not isinstance(shape, Union):
-        return Union(shape.span, ()) if isinstance(shape, Const) and shape.value is None else shape
-    return Union(shape.span, tuple(map(_without_null, shape.members)))

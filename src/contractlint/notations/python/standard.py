@@ -109,6 +109,11 @@ def named_views(term: Named, context: Context, views_of: Callable[[Term, Context
         return same(Union(span, ()))
     if name in _NEVER_JSON or name.startswith(_LIBRARIES_OF_OBJECTS):
         return same(Foreign(span, "function" if name == "typing.Callable" else name.rpartition(".")[2]))
+    return _generic_views(term, context, views_of)
+
+
+def _generic_views(term: Named, context: Context, views_of: Callable[[Term, Context], Views]) -> Views:
+    name, span = term.name, term.span
 
     def argument(index: int) -> Views:
         given = term.arguments[index : index + 1]

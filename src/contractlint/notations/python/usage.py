@@ -94,6 +94,21 @@ def returns_only(function: Function, subject: str) -> bool:
     return bool(results) and all(isinstance(node, cst.Name) and node.value == subject for node in results)
 
 
+def may_return(function: Function, subject: str) -> bool:
+    """Whether some path gives that variable back."""
+    return any(
+        isinstance(around[0], cst.Return | cst.IfExp) and getattr(around[0], "test", None) is not node
+        for node, around in function.uses(subject)
+    )
+
+
+def only_tests(function: Function, subject: str) -> bool:
+    """Whether all that it does with that variable is to compare it, count its items and return it."""
+    return all(
+        isinstance(around[0], cst.Return) or _is_only_tested(around) for _, around in function.uses(subject)
+    )
+
+
 def _note_item(usage: Usage, key: str, function: Function, around: Ancestry) -> None:
     match around:
         case (cst.AssignTarget(), cst.Assign(value=value), *_):

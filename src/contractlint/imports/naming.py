@@ -8,10 +8,10 @@ from msgspec import Struct
 from contractlint.imports.packages import Packages
 from contractlint.languages.edges import Edge
 from contractlint.languages.linker import Conventions
+from contractlint.languages.suffixes import CODE_SUFFIXES
 from contractlint.languages.table import conventions_of
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
-from contractlint.project.paths import is_within
 
 
 class TargetNames(Struct, frozen=True):
@@ -48,6 +48,8 @@ def names_of_targets(project: Project, importer: str, edge: Edge) -> list[Target
 
 def stand_ins(project: Project, path: str) -> tuple[str, ...]:
     """How a glob may name a target: a crate goes by its sources too, and a folder by its content."""
+    if path.endswith(CODE_SUFFIXES):  # This is the common case, and needs no look-up.
+        return (path,)
     if "." not in path.rpartition("/")[2]:
         return path, f"{path}/"
     return conventions_of(project, path).stand_ins(path)
@@ -67,15 +69,16 @@ class TargetPattern:
         self._name_matchers: dict[Conventions, Callable[[str], object]] = {}
 
     def matches(self, target: TargetNames) -> bool:
-        if any(self._matches_path(path) or self.names_folder_of(path) for path in target.paths):
-            return True
+        for path in target.paths:
+            if self._matches_path(path) if self.may_be_path else self.names_folder_of(path):
+                return True
         if self.text == "stdlib":
             return target.is_stdlib
         return any(map(self._name_matcher(target.conventions), target.names))
 
     def names_folder_of(self, path: str) -> bool:
         """Whether it is the bare name of a top-level folder that holds the path, or of the file itself."""
-        return self._may_be_folder and is_within(path, self.text)
+        return self._may_be_folder and path.partition("/")[0] == self.text
 
     def matched_modules(self, conventions: Conventions, names: Iterable[str]) -> set[str]:
         """The modules that it names, among these and the packages above them."""

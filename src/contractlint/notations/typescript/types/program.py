@@ -2,6 +2,7 @@
 
 The compiler looks at every file. That would make a contract pay for the size of the repository, so these are
 looked at: the file that a reference names, what it imports for effect, and the declaration files around it.
+For an interface that other files can reach, the rest of its package is searched too, but not parsed.
 """
 
 import posixpath
@@ -14,10 +15,48 @@ from contractlint.languages.typescript.modules import Binding, Declared, Scope, 
 from contractlint.languages.typescript.tokens import string_value
 from contractlint.notations.typescript.types.budget import Budget
 from contractlint.project.checkout import Project
+from contractlint.project.paths import is_within, parent, upward
 from contractlint.shapes.model import Shape
 
 _AMBIENT_FOLDERS = ("types", "@types", "typings")
 _AUGMENTATION = re.compile(r"""declare\s+(?:global\b|module\s*["'])""")
+_STATEMENT = re.compile(rb"""declare (?:global\b|module ["'])""")
+_MANIFESTS = ("package.json", "deno.json", "deno.jsonc")
+
+
+class _Packages:
+    """Finds the files of a package that add members to something."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._roots: dict[str, str] = {}
+        self._augmenting: dict[str, list[str]] = {}
+
+    def augmenting_beside(self, path: str) -> list[str]:
+        root = self._root_of(parent(path))
+        if root not in self._augmenting:
+            paths = (
+                other for other in self._project.all_files if other.endswith((".ts", ".tsx", ".mts", ".cts"))
+            )
+            own = (
+                other for other in paths if is_within(other, root) and self._root_of(parent(other)) == root
+            )
+            self._augmenting[root] = list(filter(self._augments, own))
+        return self._augmenting[root]
+
+    def _root_of(self, folder: str) -> str:
+        if folder not in self._roots:
+            roots = (
+                above for above in upward(folder) if set(_MANIFESTS) & set(self._project.list_dir(above))
+            )
+            self._roots[folder] = next(roots, "")
+        return self._roots[folder]
+
+    def _augments(self, path: str) -> bool:
+        try:
+            return _STATEMENT.search(self._project.read_bytes(path)) is not None
+        except InputError:
+            return False
 
 
 class Program:
@@ -31,7 +70,10 @@ class Program:
     def merged_with(self, declared: Declared) -> list[Declared]:
         """An interface or a class, and each `declare module` or `declare global` part of it."""
         parts = [original := _augmented(declared)]
-        for path in self._augmenting:
+        scope = original.scope
+        is_open = original.kind == "interface" and (scope.is_global or original.name in scope.index.exported)
+        beside = self._project.service(_Packages).augmenting_beside(scope.file.path) if is_open else []
+        for path in dict.fromkeys((*self._augmenting, *beside)):
             if declared.name in self._project.source(path).text:
                 scope = module(self._project, path)
                 for block in (scope.globals(), *map(scope.namespace, scope.index.modules)):

@@ -32,6 +32,11 @@ class Flow:
         self._has_left = False
         self._visit(body)
 
+    @property
+    def names(self) -> Iterable[Name]:
+        """Each use of a name."""
+        return self._reaching.keys()
+
     def read_by(self, name: Name) -> tuple[Binder, ...]:
         """What a name in this body may hold; nothing if it is not local."""
         found = self._reaching.get(name)

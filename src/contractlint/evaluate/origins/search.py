@@ -32,6 +32,7 @@ from contractlint.ir import form
 from contractlint.ir.form import Definition
 from contractlint.ir.modules import Module
 from contractlint.languages.table import language_of, open_module
+from contractlint.project.checkout import Project
 
 _MAX_TURNS = 500
 _MAX_CALLER_DEPTH = 6
@@ -46,13 +47,21 @@ def mentions(span: Span, pattern: re.Pattern[str]) -> bool:
     return pattern.search(span.source.text, span.start, span.end) is not None
 
 
-def modules_mentioning(tracer: Tracer, paths: Iterable[str], *needles: str) -> Iterator[Module]:
-    """A file that cannot be read is passed over, so a caller that must not miss one opens them itself."""
+def paths_mentioning(project: Project, paths: Iterable[str], *needles: str) -> Iterator[str]:
+    """A file that cannot be decoded is passed over, so a rule that must miss none reads them first."""
     for path in paths:
         try:
-            text = tracer.project.source(path).text
-            if any(needle in text for needle in needles):
-                yield open_module(tracer.project, path)
+            text = project.source(path).text
+        except InputError:
+            continue
+        if any(needle in text for needle in needles):
+            yield path
+
+
+def modules_mentioning(tracer: Tracer, paths: Iterable[str], *needles: str) -> Iterator[Module]:
+    for path in paths_mentioning(tracer.project, paths, *needles):
+        try:
+            yield open_module(tracer.project, path)
         except InputError:
             continue
 

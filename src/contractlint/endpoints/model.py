@@ -1,0 +1,85 @@
+"""An endpoint and a call, whatever framework or library they are written with."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Literal
+
+from msgspec import Struct
+
+from contractlint.core.source import Span
+from contractlint.shapes.declarations import Declaration
+
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT", "QUERY")
+ANY_METHOD = "ALL"
+INVOKE = "INVOKE"
+"""The method of a Tauri command, whose path is its name."""
+
+
+class Exchange(Struct, eq=False):
+    """What one end says about the data of a request and its success response.
+
+    None means that it is not known, and so does `Anything` inside a shape: neither raises an alarm. An object
+    whose `extra` is None has no other keys, so an end that sends or reads nothing has an empty object.
+    """
+
+    query: Declaration | None = None
+    body: Declaration | None = None
+    """For a command, its arguments."""
+    response: Declaration | None = None
+    encoding: Literal["json", "form"] = "json"
+    """A form, multipart or not, carries only text and files, as a query does."""
+    status: int = 200
+    replies_read: dict[tuple[str, ...], Span] = {}
+    """For a call: the fields that are read off the reply right there. `[]` is a step into a list."""
+
+
+class _End(Struct, eq=False, dict=True, kw_only=True):
+    read_exchange: Callable[[], Exchange] = Exchange
+
+    @cached_property
+    def exchange(self) -> Exchange:
+        """Reading a handler and its types costs far more than finding its route, so it waits until here."""
+        return self.read_exchange()
+
+
+class Endpoint(_End, eq=False):
+    method: str
+    path: str
+    """In full, and as OpenAPI spells it: `/api/orders/{id}`. `{*rest}` takes any number of segments."""
+    span: Span
+    """Where it is registered."""
+    framework: str
+    is_mounted: bool = True
+    """False if nothing was seen to serve its router, so that the start of its path is not known."""
+    from_document: bool = False
+    """It comes from OpenAPI and not from code."""
+
+
+class Gap(Struct, eq=False):
+    """Endpoints that cannot be read, of which only the start of the path is known."""
+
+    span: Span
+    reason: str
+    prefix: str = ""
+    is_third_party: bool = False
+    """They are a library's own, such as an admin site or static files, so the checkout cannot hold them."""
+
+
+class Call(_End, eq=False):
+    method: str | None
+    """None if it cannot be told."""
+    path: str | None
+    """With `{}` for each part that is known only at run time, and no query. None if it cannot be told."""
+    span: Span
+    """The outermost call that gives the path: that of a wrapper, and not the `fetch` inside it."""
+    library: str
+    host: str = ""
+    """The scheme and host of an absolute URL."""
+    has_open_base: bool = False
+    """Something that is known only at run time comes before `path`."""
+    why_unknown: str = ""
+    """Why `method` or `path` is None."""
+    is_fallback: bool = False
+    """It runs only once another has failed, so it may aim at an old route on purpose."""
+    is_used: Callable[[], bool] = lambda: True
+    """Whether anything refers to the function that it stands in."""

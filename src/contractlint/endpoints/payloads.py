@@ -1,0 +1,144 @@
+"""The shape of what code sends, from where the value comes from: a stated type, or else a literal."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from contractlint.core.source import Span
+from contractlint.evaluate.origins import values as origins
+from contractlint.evaluate.origins.records import contents_of, key_name
+from contractlint.evaluate.origins.values import Origin
+from contractlint.evaluate.values import UNDEFINED
+from contractlint.notations.stated import declaration_of
+from contractlint.shapes.declarations import Declaration, Notation
+from contractlint.shapes.model import (
+    Anything,
+    Array,
+    Const,
+    Field,
+    Lazy,
+    Object,
+    Shape,
+    String,
+    Unknown,
+    union,
+)
+from contractlint.shapes.normal import normalize
+
+INFERRED = Notation("code", "type", has_integers=False)
+"""Of a shape that no declaration states: a literal that is sent, or the keys that are read."""
+
+
+def inferred(name: str, shape: Shape) -> Declaration:
+    return Declaration(name, shape.span, INFERRED, shape, shape)
+
+
+def sent(origin: Origin, name: str = "") -> Declaration | None:
+    """None if nothing is known of it."""
+    if isinstance(origin, origins.Typed) and (stated := informative(origin.type)):
+        return stated
+    shape = shape_of(origin)
+    return None if is_open(shape) else inferred(name, shape)
+
+
+def informative(stated: origins.Type) -> Declaration | None:
+    """None for a type such as `any`, `object` or `dict`, which says nothing of the fields."""
+    declaration = declaration_of(stated)
+    return None if declaration is None or is_open(declaration.writes) else declaration
+
+
+def is_open(shape: Shape) -> bool:
+    return any(_says_nothing(option.shape) for option in normalize(shape).options)
+
+
+def _says_nothing(shape: Shape) -> bool:
+    if isinstance(shape, Object):
+        return not shape.fields and shape.extra is not None and is_open(shape.extra)
+    return isinstance(shape, Anything | Unknown)
+
+
+def shape_of(origin: Origin) -> Shape:
+    """`Anything` stands for each part that is not known."""
+    if "shape" not in origin.__dict__:
+        origin.__dict__["shape"] = Lazy(origin.span, partial(_shape_of, origin))
+    shape: Shape = origin.__dict__["shape"]
+    return shape
+
+
+def _shape_of(origin: Origin) -> Shape:
+    span = origin.span
+    match origin:
+        case origins.Typed():
+            stated = informative(origin.type)
+            return stated.writes if stated else shape_of(origin.value)
+        case origins.OneOf():
+            return union(span, *(shape_of(option) for option in origin.options if not _is_undefined(option)))
+        case origins.Literal(value=None | str() | int() | float() as value):
+            return Const(span, value)
+        case origins.Text():
+            return String(span)
+        case origins.Record():
+            return _record(origin)
+        case origins.Items():
+            return Array(span, union(span, *map(shape_of, origin.items)) if origin.items else Anything(span))
+    return _derived(origin) or Anything(span)
+
+
+def _derived(origin: Origin) -> Shape | None:
+    """A part of a value whose shape may be known."""
+    match origin:
+        case origins.Attribute(owner=origins.Instance() | origins.Class()):
+            return None
+        case origins.Attribute():
+            fields = list(_fields_named(shape_of(origin.owner), origin.name))
+            return union(origin.span, *(field.shape for field in fields)) if fields else None
+        case origins.Element():
+            arrays = normalize(shape_of(origin.collection)).shapes(Array)
+            return union(origin.span, *(array.items for array in arrays)) if arrays else None
+        case origins.Computed(operator="omit", operands=[whole, *keys]):
+            return _without(shape_of(whole), {key_name(key) for key in keys})
+    return None
+
+
+def _fields_named(shape: Shape, name: str) -> Iterable[Field]:
+    return (record.fields[name] for record in normalize(shape).shapes(Object) if name in record.fields)
+
+
+def _without(shape: Shape, names: set[str | None]) -> Shape | None:
+    records = normalize(shape).shapes(Object)
+    if len(records) != 1 or None in names:
+        return None
+    kept = {name: field for name, field in records[0].fields.items() if name not in names}
+    return Object(shape.span, kept, records[0].extra)
+
+
+def _record(record: origins.Record) -> Shape:
+    contents = contents_of(record)
+    fields: dict[str, Field] = {}
+    extra: Shape | None = None
+    for other in contents.others:
+        spread = shape_of(other)
+        records = normalize(spread).shapes(Object)
+        if is_open(spread) or len(records) != 1:
+            extra = Anything(record.span)
+        else:
+            fields |= records[0].fields
+            extra = extra or records[0].extra
+    for name, entry in contents.entries.items():
+        if not _is_undefined(entry.value):
+            fields[name] = Field(
+                name, entry.span, shape_of(entry.value), entry.is_optional or _may_be_absent(entry.value)
+            )
+    return Object(record.span, fields, extra)
+
+
+def _is_undefined(origin: Origin) -> bool:
+    return isinstance(origin, origins.Literal) and origin.value is UNDEFINED
+
+
+def _may_be_absent(origin: Origin) -> bool:
+    return isinstance(origin, origins.OneOf) and any(map(_is_undefined, origin.options))
+
+
+def nothing(span: Span) -> Declaration:
+    """Of an end that is known to send, or to read, no key at all."""
+    return inferred("", Object(span))

@@ -1,0 +1,94 @@
+"""Routers, what is registered on them, and the full paths that follow once they are mounted."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from contractlint.core.source import Span
+from contractlint.endpoints.model import Endpoint, Exchange, Gap
+from contractlint.evaluate.origins.values import Frame, Site
+
+MAX_ROUTES = 100_000
+
+
+class Router(Struct, eq=False):
+    made_in: Frame
+    span: Span
+    prefix: str = ""
+    is_application: bool = False
+    """It is served as it is, unless something mounts it."""
+    site: Site | None = None
+    """The call that made it, whose arguments may hold settings. None for a parameter that has only a type."""
+    parts: "list[tuple[Frame, Part]]" = []
+    """Each with the frame that added it."""
+
+
+class Route(Struct, eq=False):
+    method: str
+    path: str
+    span: Span
+    read_exchange: "Callable[[str, Sequence[Mount]], Exchange]"
+    """Takes the full path, whose parameters a handler may name, and its mounts from the outside in."""
+
+
+class Mount(Struct, eq=False):
+    router: Router
+    prefix: str
+    site: Site
+    replaces_prefix: bool = False
+    """Flask's `url_prefix` takes the place of the blueprint's own."""
+
+
+Part: TypeAlias = Route | Mount | Gap
+
+
+def join(prefix: str, path: str) -> str:
+    """With one slash between and before, and none at the end."""
+    return "/" + "/".join(filter(None, f"{prefix}/{path}".split("/")))
+
+
+class Flattening:
+    """Lists each route under every path that its mounts give it."""
+
+    def __init__(self, framework: str, is_live: Callable[[Frame], bool]) -> None:
+        self._framework = framework
+        self._is_live = is_live
+        self._budget = MAX_ROUTES
+
+    def of_all(self, routers: Iterable[Router]) -> Iterator[Endpoint | Gap]:
+        live = [router for router in routers if self._is_live(router.made_in)]
+        mounted = {
+            part.router
+            for router in live
+            for part in self._parts(router)
+            if isinstance(part, Mount) and part.router is not router
+        }
+        for router in live:
+            if router not in mounted:
+                yield from self.of(router)
+
+    def of(self, root: Router) -> Iterator[Endpoint | Gap]:
+        pending: list[tuple[str, Part, tuple[Mount, ...]]] = [
+            (root.prefix, part, ()) for part in reversed(self._parts(root))
+        ]
+        while pending and self._budget >= 0:
+            prefix, part, above = pending.pop()
+            self._budget -= 1
+            if self._budget < 0:
+                yield Gap(root.span, f"these mounts expand to more than {MAX_ROUTES:,} routes")
+            elif isinstance(part, Route):
+                path = join(prefix, part.path)
+                read = partial(part.read_exchange, path, above)
+                yield Endpoint(
+                    part.method, path, part.span, self._framework, root.is_application, read_exchange=read
+                )
+            elif isinstance(part, Gap):
+                yield Gap(part.span, part.reason, join(prefix, part.prefix), part.is_third_party)
+            elif part.router is not root and all(mount.router is not part.router for mount in above):
+                inner = join(join(prefix, part.prefix), "" if part.replaces_prefix else part.router.prefix)
+                pending += ((inner, below, (*above, part)) for below in reversed(self._parts(part.router)))
+
+    def _parts(self, router: Router) -> list[Part]:
+        return [part for frame, part in router.parts if self._is_live(frame)]

@@ -1,0 +1,273 @@
+"""Follows routers through functions, classes and files, and hands each call on one to its framework.
+
+It starts in the files that import the framework. From there it reads each function that makes a router or is
+given one, with the arguments of that call, and each file that mentions a router of the top level.
+"""
+
+import re
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct
+
+from contractlint.core.errors import InputError
+from contractlint.core.source import Span
+from contractlint.endpoints.model import Endpoint, Gap
+from contractlint.endpoints.servers.routers import Flattening, Part, Router
+from contractlint.evaluate.origins.calling import can_enter, enter
+from contractlint.evaluate.origins.classes import bound, constructor_frames
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.queries import closures
+from contractlint.evaluate.origins.search import (
+    call_sites,
+    callee_name,
+    frames_of,
+    mentions,
+    paths_mentioning,
+)
+from contractlint.evaluate.origins.tracer import Tracer
+from contractlint.evaluate.origins.types import instance_of
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Class,
+    Closure,
+    Frame,
+    Given,
+    Instance,
+    Origin,
+    Record,
+    Site,
+    Typed,
+    alternatives,
+    layers,
+)
+from contractlint.ir import form
+from contractlint.languages.table import open_module
+from contractlint.project.checkout import Project
+
+_MAX_FRAMES = 50_000
+
+
+class RouterCall(Struct, eq=False):
+    """A method that is called on a router."""
+
+    router: Router
+    name: str
+    site: Site
+    decorated: Closure | None = None
+    """The function that it stands above, if it is a decorator."""
+
+
+class Framework(ABC):
+    name: str
+    methods: frozenset[str]
+    """The methods of a router that `register` is told of."""
+    setup: re.Pattern[str]
+    """Matches the text of any function that makes a router or calls one of those methods."""
+
+    @abstractmethod
+    def router(self, origin: Origin, routing: "Routing") -> Router | None:
+        """The router that a value is, if any. It is asked once for each value.
+
+        It may be a `Typed` whose value is not known, such as a parameter of a function with no caller.
+        """
+
+    @abstractmethod
+    def register(self, call: RouterCall, routing: "Routing") -> None: ...
+
+
+class Routing:
+    def __init__(self, project: Project, framework: Framework, paths: Sequence[str]) -> None:
+        """`paths` are the files in which a router that is made elsewhere may be added to."""
+        self.tracer = project.service(Tracer)
+        self._framework = framework
+        self._paths = paths
+        self._routers: dict[Origin, Router | None] = {}
+        self._pending: deque[Frame | str] = deque()
+        self._seen: set[object] = set()
+        self._called: set[form.Form] = set()
+        """The functions that were read with the arguments of a real call."""
+        self._unreadable: list[Gap] = []
+
+    def endpoints(self, starts: Iterable[str]) -> Iterator[Endpoint | Gap]:
+        self.follow(starts)
+        routers = dict.fromkeys(router for router in self._routers.values() if router)
+        yield from self._unreadable
+        yield from Flattening(self._framework.name, self.is_live).of_all(routers)
+
+    def follow(self, starts: Iterable[str]) -> None:
+        for path in starts:
+            self._schedule(path)
+        while self._pending:
+            item = self._pending.popleft()
+            if isinstance(item, str):
+                self._read_file(item)
+            elif len(self._seen) > _MAX_FRAMES:
+                self._unreadable.append(
+                    Gap(item.code.span, "these routers are passed on too often to be followed")
+                )
+                return
+            else:
+                self._read_frame(item)
+
+    def is_live(self, frame: Frame) -> bool:
+        """A function that was read on its own does not count once a real call of it has been read."""
+        around = (outer for caller in frame.callers() for outer in caller.outward())
+        return not any(
+            outer.closure and outer.arguments is None and outer.code in self._called for outer in around
+        )
+
+    def add(self, call: RouterCall, part: Part) -> None:
+        call.router.parts.append((call.site.frame, part))
+
+    def routers_of(self, origin: Origin | None) -> list[Router]:
+        """A stated type makes a router only where the value itself is not known to be one."""
+        found = list(layers(origin))
+        routers = [self._router(layer) for layer in found if not isinstance(layer, Typed)]
+        if not any(routers):
+            routers = [self._router(layer) for layer in found if isinstance(layer, Typed)][::-1]
+            return [router for router in routers if router][:1]
+        return list(dict.fromkeys(filter(None, routers)))
+
+    def run(self, callback: Origin | None, routers: Sequence[Router], site: Site, *others: Origin) -> bool:
+        """Reads a function that the framework calls with routers. False if the checkout lacks it."""
+        handles = [Origin(site.span) for _ in routers]
+        self._routers.update(zip(handles, routers, strict=True))
+        found = [closure for closure in closures(callback) if can_enter(closure, site.frame)]
+        for closure in found:
+            self._schedule(enter(closure, Given([*handles, *others]), site.frame))
+        return bool(found)
+
+    def _router(self, origin: Origin) -> Router | None:
+        if origin not in self._routers:
+            self._routers[origin] = None
+            router = self._routers[origin] = self._framework.router(origin, self)
+            if router and router not in self._seen:
+                self._seen.add(router)
+                self._follow_maker(router)
+        return self._routers[origin]
+
+    def _follow_maker(self, router: Router) -> None:
+        """Whoever made a router, or called the maker, may add to it."""
+        for frame in router.made_in.callers():
+            self._schedule(frame)
+            self._schedule(frame.code.span.source.path)
+            holder = frame.definition
+            if frame.parent is None and holder and holder.kind == "variable" and holder not in self._seen:
+                self._seen.add(holder)
+                self._follow_importers(holder)
+
+    def _follow_importers(self, holder: form.Definition) -> None:
+        project = self.tracer.project
+        folder, _, name = holder.span.source.path.rpartition("/")
+        stem = name.partition(".")[0]
+        called = re.compile(rf"\b{re.escape(holder.name)}\.(?:{'|'.join(self._framework.methods)})\b")
+        for path in paths_mentioning(project, self._paths, f"{holder.name}."):
+            text = project.source(path).text
+            is_near = path.startswith(folder) or stem in text or folder.rpartition("/")[2] in text
+            if path not in self._seen and is_near and called.search(text):
+                self._schedule(path)
+
+    def _schedule(self, item: Frame | str) -> None:
+        if item not in self._seen:
+            self._seen.add(item)
+            self._pending.append(item)
+            if isinstance(item, Frame) and item.arguments is not None:
+                self._called.add(item.code)
+
+    def _read_file(self, path: str) -> None:
+        setup = self._framework.setup
+        try:
+            outline = open_module(self.tracer.project, path).outline()
+        except InputError as error:
+            self._unreadable.append(
+                Gap(error.span or Span(self.tracer.project.source(path), 0, 0), error.message)
+            )
+            return
+        for definition in outline:
+            if definition.kind in ("function", "class") and "@" in definition.extent.text:
+                self._read_decorated(self.tracer.origin_of(definition, definition.span))
+            if definition.kind == "statement" or mentions(definition.extent, setup):
+                for frame in frames_of(self.tracer, definition, setup):
+                    self._schedule(frame)
+
+    def _read_decorated(self, origin: Origin) -> None:
+        if isinstance(origin, Class):
+            for definition in origin.form.definitions:
+                if definition.kind == "function" and definition.extent.start < definition.span.start:
+                    self._read_decorated(bound(origin, definition, instance_of(origin)))
+        elif isinstance(origin, Closure):
+            for decorator in origin.form.decorators:
+                if isinstance(decorator, form.Call):
+                    self._register(origin.frame.site(decorator), origin)
+
+    def _read_frame(self, frame: Frame) -> None:
+        flow = flow_of(frame.code)
+        for function in flow.functions:
+            for closure in closures(frame.trace(function)) if function.decorators else ():
+                self._read_decorated(closure)
+            if frame.arguments is not None and mentions(function.span, self._framework.setup):
+                for closure in closures(frame.trace(function)):
+                    self._schedule(enter(closure))
+        is_decorator = (
+            frame.definition is not None and frame.definition.kind == "function" and not frame.closure
+        )
+        for site in () if is_decorator else call_sites(frame):
+            if not self._register(site):
+                self._follow_call(site)
+
+    def _register(self, site: Site, decorated: Closure | None = None) -> bool:
+        if callee_name(site.form) not in self._framework.methods and not _has_computed_name(site.form):
+            return False
+        calls = [
+            RouterCall(router, callee.name, site, decorated)
+            for callee in alternatives(site.callee)
+            if isinstance(callee, Attribute) and callee.name in self._framework.methods
+            for router in self.routers_of(callee.owner)
+        ]
+        for call in calls:
+            self._framework.register(call, self)
+        return bool(calls)
+
+    def _follow_call(self, site: Site) -> None:
+        """Enters a function or a constructor that is given a router, or whose object may hold one."""
+        is_given = any(self._holds_router(node, site.frame) for node in _plain_arguments(site.form))
+        is_own = isinstance(site.form.callee, form.Member) and isinstance(site.form.callee.target, form.Name)
+        if not is_given and not (is_own and site.form.discarded):
+            return
+        for callee in alternatives(site.callee):
+            if isinstance(callee, Closure) and can_enter(callee, site.frame):
+                if is_given or (
+                    isinstance(callee.receiver, Instance) and mentions(callee.span, self._framework.setup)
+                ):
+                    self._schedule(enter(callee, site))
+            elif isinstance(callee, Class) and is_given:
+                for made in alternatives(site.frame.trace(site.form)):
+                    for inner in constructor_frames(made) if isinstance(made, Instance) else ():
+                        self._schedule(inner)
+
+    def _holds_router(self, node: form.Form, frame: Frame) -> bool:
+        origin = frame.trace(node)
+        if isinstance(origin, Record):
+            values = (part.value for part in origin.form.parts if isinstance(part, form.Property))
+            return any(
+                self.routers_of(origin.frame.trace(value)) for value in values if isinstance(value, form.Name)
+            )
+        return bool(self.routers_of(origin))
+
+
+def _plain_arguments(call: form.Call) -> Iterator[form.Form]:
+    keywords = (
+        (part.value for part in call.keywords.parts if isinstance(part, form.Property))
+        if call.keywords
+        else ()
+    )
+    for node in (*call.arguments, *keywords):
+        if isinstance(node, form.Name | form.Member | form.Call | form.RecordOf):
+            yield node
+
+
+def _has_computed_name(call: form.Call) -> bool:
+    """As in `app[method](…)`."""
+    return isinstance(call.callee, form.Member) and not isinstance(call.callee.key, form.Constant)

@@ -1,0 +1,244 @@
+"""What code does with a value that has no type: a request's body or query, or the reply to a call."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from contractlint.core.source import Span
+from contractlint.endpoints.payloads import inferred
+from contractlint.evaluate.origins.calling import can_enter, enter
+from contractlint.evaluate.origins.flow import Flow, flow_of
+from contractlint.evaluate.origins.queries import closures, string
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Closure,
+    Element,
+    Frame,
+    Origin,
+    Result,
+    Site,
+    Type,
+    Typed,
+    alternatives,
+)
+from contractlint.ir import form
+from contractlint.ir.form import Form
+from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.model import Anything, Field, Object
+
+KeyPath: TypeAlias = tuple[str, ...]
+Reach: TypeAlias = dict[Frame, set[str]]
+"""The frames that a value may get into, each with the names that may hold it or a part of it."""
+
+_MAX_FRAMES = 40
+_GETTERS = frozenset({"get", "getAll", "getlist", "has", "pop", "Get", "Has"})
+
+
+class Usage(Struct, eq=False):
+    keys: dict[KeyPath, Span] = {}
+    """What is read of it. `[]` is a step into a list."""
+    required: set[KeyPath] = set()
+    """The keys without which the code fails."""
+    types: list[Type] = []
+    """What it is cast to, or what a variable or a parameter that holds it is annotated with."""
+    passed_to: list[tuple[Site, int]] = []
+    """The calls of other people's code that get it whole, each with its place among the arguments."""
+    escapes: bool = False
+    """It goes somewhere whole that was not followed, so more keys may be read."""
+
+    def keys_read(self, name: str, span: Span) -> Declaration:
+        """An object of the keys at the top, which may hold anything."""
+        fields = {
+            path[0]: Field(path[0], place, Anything(place), optional=path not in self.required)
+            for path, place in self.keys.items()
+            if len(path) == 1
+        }
+        return inferred(name, Object(span, fields, Anything(span) if self.escapes else None))
+
+
+def reach_of(frame: Frame, names: Iterable[str]) -> Reach:
+    """Follows some names of a frame into its inner functions, and into those that it passes them to."""
+    reach: Reach = {}
+    pending = [(frame, set(names))]
+    while pending and len(reach) < _MAX_FRAMES:
+        current, held = pending.pop(0)
+        if current not in reach:
+            reach[current] = held = _with_derived(flow_of(current.code), held)
+            pending += _entered(current, held)
+    return reach
+
+
+def sites_in(reach: Reach) -> Iterator[Site]:
+    """The calls that mention the value."""
+    for frame, held in reach.items():
+        yield from (
+            frame.site(call) for call in flow_of(frame.code).calls if not held.isdisjoint(call.mentions)
+        )
+
+
+def _with_derived(flow: Flow, held: set[str]) -> set[str]:
+    for name, binders in flow.binders.items():
+        sources = (getattr(binder, "value", None) or getattr(binder, "source", None) for binder in binders)
+        if any(source and not held.isdisjoint(source.mentions) for source in sources):
+            held = held | {name}
+    return held
+
+
+def _entered(frame: Frame, held: set[str]) -> Iterator[tuple[Frame, set[str]]]:
+    flow = flow_of(frame.code)
+    for function in flow.functions:
+        if not held.isdisjoint(function.mentions):
+            yield from ((enter(closure), held) for closure in closures(frame.trace(function)))
+    for call in flow.calls:
+        given = (*call.arguments, *(call.keywords.parts if call.keywords else ()))
+        if any(
+            _root_name(
+                getattr(argument, "value", argument) if isinstance(argument, form.Property) else argument
+            )
+            in held
+            for argument in given
+        ):
+            for closure in closures(frame.trace(call.callee)):
+                if can_enter(closure, frame):
+                    yield (
+                        enter(closure, frame.site(call)),
+                        {parameter.name for parameter in closure.form.parameters},
+                    )
+
+
+def _root_name(node: Form) -> str | None:
+    """The name that `a.b().c` starts with."""
+    while isinstance(node, form.Member | form.Call | form.Logical):
+        node = (
+            node.target
+            if isinstance(node, form.Member)
+            else node.callee
+            if isinstance(node, form.Call)
+            else node.left
+        )
+    return node.name if isinstance(node, form.Name) else None
+
+
+def usage_of(reach: Reach, is_value: Callable[[Origin], bool]) -> Usage:
+    """`is_value` recognises it among plain origins: `req.body`, say, or what `response.json()` gives."""
+    reader = _UsageReader(reach, is_value)
+    for frame, held in reach.items():
+        reader.read(frame, held)
+    reader.usage.escapes |= len(reach) >= _MAX_FRAMES
+    return reader.usage
+
+
+class _UsageReader:
+    def __init__(self, reach: Reach, is_value: Callable[[Origin], bool]) -> None:
+        self._reach = reach
+        self._is_value = is_value
+        self.usage = Usage()
+
+    def read(self, frame: Frame, held: set[str]) -> None:
+        flow = flow_of(frame.code)
+        callees = {call.callee for call in flow.calls}
+        candidates = [
+            node for node in (*flow.names, *flow.reads, *flow.calls) if not held.isdisjoint(node.mentions)
+        ]
+        whole: set[Form] = set()
+        for node in candidates:
+            path = None if node in callees else self._path(frame.trace(node))
+            if path == ():
+                whole.add(node)
+                self._note_types(frame.trace(node))
+            elif path:
+                self.usage.keys.setdefault(path, node.span)
+                if isinstance(node, form.Member) and node.subscript and node not in flow.guards:
+                    self.usage.required.add(path)
+        self._note_tests(frame, flow)
+        self.usage.escapes |= bool(whole - set(self._understood(frame, flow, whole)))
+
+    def _path(self, origin: Origin, depth: int = 0) -> KeyPath | None:
+        for option in alternatives(origin) if depth < 8 else ():
+            if self._is_value(option):
+                return ()
+            owner, key = _step(option)
+            above = self._path(owner, depth + 1) if owner and key else None
+            if above is not None and key:
+                return (*above, key)
+        return None
+
+    def _note_types(self, origin: Origin) -> None:
+        while isinstance(origin, Typed):
+            if origin.type not in self.usage.types:
+                self.usage.types.append(origin.type)
+            origin = origin.value
+
+    def _note_tests(self, frame: Frame, flow: Flow) -> None:
+        """`if (!body.name) throw …` makes a key required."""
+        for leave in flow.throws:
+            match flow.guards[leave]:
+                case [form.If(test=test)]:
+                    paths = (self._path(frame.trace(node)) for node in _missing_in(test))
+                    self.usage.required.update(path for path in paths if path)
+
+    def _understood(self, frame: Frame, flow: Flow, whole: set[Form]) -> Iterator[Form]:
+        """The uses of the whole value after which it is still followed."""
+        callees = {call.callee for call in flow.calls}
+        for read in flow.reads:
+            if isinstance(read.key, form.Constant) and (read not in callees or read.key.value in _GETTERS):
+                yield read.target
+        for binders in flow.binders.values():
+            yield from (
+                part
+                for binder in binders
+                if isinstance(binder, form.Assign)
+                for part in _choices(binder.value)
+            )
+        for guard in {
+            guard for guards in flow.guards.values() for guard in guards if isinstance(guard, form.If)
+        }:
+            yield from (guard.test, *_missing_in(guard.test))
+        if frame.caller in self._reach:
+            yield from (leave.value for leave in flow.returns if leave.value)
+        for call in flow.calls:
+            yield from self._passed(frame.site(call), whole)
+
+    def _passed(self, site: Site, whole: set[Form]) -> Iterator[Form]:
+        keywords = [
+            part.value for part in site.keywords.form.parts if isinstance(part, form.Property | form.Spread)
+        ]
+        for position, argument in enumerate((*site.form.arguments, *keywords)):
+            if argument in whole:
+                callees = alternatives(site.callee)
+                if all(
+                    isinstance(callee, Closure) and enter(callee, site) in self._reach for callee in callees
+                ):
+                    yield argument
+                else:
+                    self.usage.passed_to.append((site, position))
+
+
+def _step(option: Origin) -> tuple[Origin | None, str | None]:
+    """What a part was read from, and by which key."""
+    if isinstance(option, Attribute):
+        return option.owner, option.name
+    if isinstance(option, Element):
+        return option.collection, "[]"
+    if isinstance(option, Result):
+        for callee in alternatives(option.site.callee):
+            if isinstance(callee, Attribute) and callee.name in _GETTERS:
+                return callee.owner, string(option.site.argument(0))
+    return None, None
+
+
+def _choices(node: Form) -> Iterator[Form]:
+    """The value itself, and each side of `a ?? b`."""
+    yield node
+    if isinstance(node, form.Logical):
+        yield from (*_choices(node.left), *_choices(node.right))
+
+
+def _missing_in(test: Form) -> Iterator[Form]:
+    """The values of which any one, if it is missing, makes a test true."""
+    match test:
+        case form.Logical(operator="or"):
+            yield from (*_missing_in(test.left), *_missing_in(test.right))
+        case form.Operation(operator="not", operands=[value]):
+            yield value

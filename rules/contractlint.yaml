@@ -8,8 +8,10 @@ boundaries:
       - src/contractlint/reports
       - src/contractlint/audit
       - "src/contractlint/{checking,comparing}.py"
-      - [src/contractlint/suppressions, src/contractlint/explain]
+      - src/contractlint/explain
       - src/contractlint/rules
+      - src/contractlint/suppressions
+      - src/contractlint/endpoints
       - src/contractlint/contracts
       - "src/contractlint/{notations,evaluate,imports,languages,lockfiles}/**"
       - src/contractlint/ir

@@ -16,7 +16,7 @@ def read_type(stated: Type) -> Declaration:
     span, node = stated.annotation.span, stated.annotation.syntax
     assert isinstance(node, cst.BaseExpression)
     project = stated.frame.tracer.project
-    term = term_of(Expression(project.service(Modules).get(span.source.path), node))
+    term = term_of(Expression(project.service(Modules).get(span.source.path), node), {})
     library = _library(term, set())
     views = project.service(Builder).views(term, Context(library))
     return Declaration(span.text, span, NOTATIONS[library], views.reads, views.writes)

@@ -13,7 +13,17 @@ from contractlint.languages.python.modules import Definition, Scope, Target
 from contractlint.notations.python.classes import Class, try_class
 
 _TRANSPARENT = ("builtins.classmethod", "builtins.staticmethod", "typing.override", "typing.no_type_check")
-_NEVER_REFUSE = ("builtins.", "logging.", "loguru.", "structlog.", "warnings.", "typing.", "copy.")
+_NEVER_REFUSE = (
+    "builtins.",
+    "logging.",
+    "loguru.",
+    "structlog.",
+    "warnings.",
+    "typing.",
+    "copy.",
+    "math.",
+    "fractions.",
+)
 _PARSERS = ("builtins.int", "builtins.float")
 _MAY_REFUSE = ("fromisoformat", "strptime", "index", "encode", "decode", "loads")
 _CLOCKS_AND_IDS = ("now", "utcnow", "today", "time", "timedelta", "uuid4", "sub", "match", "search")
@@ -35,6 +45,12 @@ class Function:
         """It has a decorator that may do anything with its arguments and its result."""
         names = [parameter.name.value for parameter in (*node.params.posonly_params, *node.params.params)]
         has_receiver = self.owner is not None and "builtins.staticmethod" not in decorators
+        if (
+            any(name.endswith("validator") for name in decorators)
+            and "builtins.classmethod" not in decorators
+        ):
+            # Pydantic passes the class only to a validator that asks for it by name.
+            has_receiver = has_receiver and names[:1] in (["cls"], ["self"])
         self.receiver = names[0] if has_receiver and names else ""
         self.parameters = names[1:] if has_receiver else names
         self.keyword_rest = node.params.star_kwarg.name.value if node.params.star_kwarg else ""

@@ -7,7 +7,7 @@ from contractlint.notations.python.hooks import DUMP_METHODS
 from contractlint.notations.python.model_validators import Attributes, usage_of, validated
 from contractlint.notations.python.serializers import Model, after_assignment, serialized_model
 from contractlint.notations.python.settings import Hook
-from contractlint.shapes.model import Field, Shape
+from contractlint.shapes.model import Field, Refined, Shape
 
 
 def read_through(reads: Shape, hooks: list[Hook], owner: Class, attributes: Attributes) -> Shape:
@@ -27,6 +27,24 @@ def written_through(writes: Shape, hooks: list[Hook], model: Model, *, is_nested
     method = min((hook.function.span.text for hook in overrides), key=DUMP_METHODS.index, default="")
     for hook in (*serializers, *(hook for hook in overrides if hook.function.span.text == method)):
         writes = serialized_model(writes, hook, model)
+    return writes
+
+
+def written_if_valid(
+    writes: Shape, hooks: list[Hook], owner: Class, attributes: Attributes, model: Model
+) -> Shape:
+    """A model that its validators refuse is never made, and so is never written."""
+    if any(hook.mode in ("serializer", "dump") for hook in hooks):
+        return writes
+    as_written = {
+        name: structs.replace(
+            held, read=structs.replace(held.read, name=model.written[name].name, aliases=())
+        )
+        for name, held in attributes.items()
+    }
+    for hook in hooks:
+        checked = validated(writes, hook, owner, as_written) if hook.mode == "after" else writes
+        writes = checked if isinstance(checked, Refined) else writes
     return writes
 
 

@@ -16,7 +16,12 @@ from contractlint.notations.python.dicts import is_nullable
 from contractlint.notations.python.fields import Absence, Names
 from contractlint.notations.python.hooks import Hooks, hooks_of, returned_term
 from contractlint.notations.python.members import Member, all_members, own_members
-from contractlint.notations.python.model_hooks import read_through, reassigned, written_through
+from contractlint.notations.python.model_hooks import (
+    read_through,
+    reassigned,
+    written_if_valid,
+    written_through,
+)
 from contractlint.notations.python.model_validators import Attribute
 from contractlint.notations.python.naming import GENERATORS
 from contractlint.notations.python.pairs import same
@@ -279,7 +284,8 @@ class Record:
 
     def _with_model_hooks(self, views: Views, *, is_record: bool) -> Views:
         hooks, owner = self._hooks.on_model, self._class
-        reads = read_through(views.reads, hooks, owner, self._attributes if is_record else {})
+        attributes = self._attributes if is_record else {}
+        reads = read_through(views.reads, hooks, owner, attributes)
         for name, value in unread_config(owner).items():
             reads = Unchecked(
                 value.span, reads, "refinement", reason=f"the setting `{name}` is not understood"
@@ -290,4 +296,5 @@ class Record:
             self._written[name].name for name, held in self._attributes.items() if held.read.optional
         )
         model = structs.replace(self._model, defaulted=defaulted)
-        return Views(reads, written_through(views.writes, hooks, model, is_nested=self._is_nested))
+        writes = written_if_valid(views.writes, hooks, owner, attributes, model)
+        return Views(reads, written_through(writes, hooks, model, is_nested=self._is_nested))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TypeAlias
 
 import libcst as cst
@@ -52,6 +53,8 @@ class Surroundings(Struct, frozen=True):
     """The bare name of its class."""
     member_names: Shape | None = None
     """If that is an enum."""
+    defaulted: frozenset[str] = frozenset()
+    """The wire names of the fields that have a default."""
 
 
 def either(shapes: Sequence[Shape | None]) -> Shape | None:
@@ -226,18 +229,20 @@ class Expressions:
                 kept, _, others = test.partition(" or ")
                 holder = self.shape(source, variables)
                 if isinstance(holder, Object) and text == [key, value] and kept == f"{value} is not None":
-                    return dicts.each_field(holder, lambda field: _null_dropped(field, span, bool(others)))
+                    return dicts.each_field(holder, partial(self._null_dropped, span, bool(others)))
         return None
 
-
-def _null_dropped(field: Field, span: Span, is_in_doubt: bool) -> Field:
-    if not dicts.is_nullable(field.shape):
-        return field
-    shape: Shape = Lazy(field.shape.span, lambda: dicts.not_null(field.shape))
-    if is_in_doubt:
+    def _null_dropped(self, span: Span, is_in_doubt: bool, field: Field) -> Field:
+        if not dicts.is_nullable(field.shape):
+            return field
+        shape: Shape = Lazy(field.shape.span, lambda: dicts.not_null(field.shape))
+        if not is_in_doubt:
+            return structs.replace(field, shape=shape, optional=True)
         doubt = Undecided(span, "whether this leaves out a field that is None is not understood")
         shape = Union(shape.span, (shape, Refined(span, Const(span, None), doubt)))
-    return structs.replace(field, shape=shape, optional=True)
+        return structs.replace(
+            field, shape=shape, optional=field.optional or field.name in self._around.defaulted
+        )
 
 
 def _truth(shape: Shape | None) -> bool | None:

@@ -38,7 +38,11 @@ class Model(Struct, frozen=True):
     """The wire names of those that have a default."""
 
     def surroundings(self) -> Surroundings:
-        return Surroundings(self._promised, lambda name: getattr(self.written.get(name), "shape", None))
+        return Surroundings(
+            self._promised,
+            lambda name: getattr(self.written.get(name), "shape", None),
+            defaulted=self.defaulted,
+        )
 
     def _promised(self, function: Function) -> Shape | None:
         node = function.node

@@ -4,12 +4,12 @@ The text says which statements may change the variable, themselves or through th
 Those are run. If one cannot be followed, or the variable is changed only later, it is unknown.
 """
 
-import re
 from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
 from contractlint.core.source import Span
+from contractlint.evaluate.changes import ALIAS, ARGUMENT, change_places, mentions, occurrences
 from contractlint.evaluate.dialect import Site, dialect_at
 from contractlint.evaluate.running.calling import settled
 from contractlint.evaluate.running.effects import is_inert
@@ -28,21 +28,6 @@ from contractlint.evaluate.values import (
     excerpt,
 )
 from contractlint.ir.form import SET, Assign, Form, Function, Name, Unsupported, walk
-
-_PATH = r"(?:\??\.[\w$]+|\[[^\]\n]*\])*"
-_METHODS = (
-    "push|unshift|splice|pop|shift|fill|copyWithin|add|set|delete|clear"
-    "|append|extend|insert|remove|discard|popitem|setdefault|\\w*update"
-)
-_CHANGE = re.compile(
-    rf"{_PATH}(?:\.(?:{_METHODS})\(|[ \t]*(?:\+\+|--|(?:[-+*/|&^]|\?\?|\|\||&&)?=(?![=>])))|\.push\.apply\("
-)
-_CHANGE_BEFORE = re.compile(
-    r"(?:\bdel(?:ete)? +|\+\+|--|\b(?:Object\.(?:assign|defineProp\w+)|Reflect\.set)\(\s*)$"
-)
-_ARGUMENT = re.compile(rf"{_PATH}\s*[,)]")
-_ALIAS = re.compile(rf"{_PATH}\s*;?\s*$")
-_NAME_PART = re.compile(r"[\w$]|(?<!\.)\.")
 
 
 class Statement(Struct, eq=False):
@@ -77,11 +62,15 @@ class Loader:
         for statement in others:
             if statement.is_deferred or statement.span.start < declared.start:
                 continue
-            is_changer = statement in changing or any(_mentions(own, statement.span) for own in changers)
+            if name in statement.names:
+                break  # From here on, the name stands for something else.
+            is_changer = statement in changing or any(mentions(own, statement.span) for own in changers)
             if is_changer or self._shares(name, value, statement):
                 m = _Loading(statement.span, name, scope.names[name], changers, self._entered)
                 if failure := _run(m, statement, scope, is_changer=is_changer):
                     return failure
+        if hidden := next(filter(None, (_hidden_change(name, other) for other in others)), None):
+            return Unknown(hidden, f"`{name}` is changed in the body of a class")
         for statement in changing:
             for place, function in places[statement]:
                 if function.span not in self._entered or _rebinds(name, function):
@@ -93,10 +82,10 @@ class Loader:
         if not isinstance(value, Sequence | Record):
             return False
         text = statement.span.source.text
-        for _, end in _occurrences(name, statement.span):
-            if not statement.names and _ARGUMENT.match(text, end):
+        for _, end in occurrences(name, statement.span):
+            if not statement.names and ARGUMENT.match(text, end):
                 return True
-            if len(statement.names) == 1 and _ALIAS.match(text, end, statement.span.end):
+            if len(statement.names) == 1 and ALIAS.match(text, end, statement.span.end):
                 self._module.lookup(statement.names[0], _end_of(statement.span))
         return False
 
@@ -139,58 +128,34 @@ class _Loading(Interpreter):
         for value in reachable(site.everything):
             if isinstance(value, Closure):
                 is_changer = not self._changers.isdisjoint(value.function.mentions)
-                self.is_lost |= is_changer or bool(_change_places(self.variable, value.span))
-
-
-def may_change(name: str, declared: Span) -> bool:
-    """A quick look at a module's text: False if the name is only ever read in passing."""
-    text = declared.source.text
-    span = declared.source.span(0, len(text))
-    return any(
-        start != declared.start
-        and (_is_change(text, start, end) or _ARGUMENT.match(text, end) or text[start - 2 : start] == "= ")
-        for start, end in _occurrences(name, span)
-    )
-
-
-def _occurrences(name: str, span: Span) -> Iterable[tuple[int, int]]:
-    text, end = span.source.text, span.start
-    while (start := text.find(name, end, span.end)) >= 0:
-        end = start + len(name)
-        following = text[end : end + 1]
-        if not (start and _NAME_PART.match(text, start - 1)) and not (
-            following.isalnum() or following == "_"
-        ):
-            yield start, end
-
-
-def _mentions(name: str, span: Span) -> bool:
-    return any(True for _ in _occurrences(name, span))
-
-
-def _is_change(text: str, start: int, end: int) -> bool:
-    return bool(_CHANGE.match(text, end) or _CHANGE_BEFORE.search(text, max(start - 40, 0), start))
-
-
-def _change_places(name: str, span: Span) -> list[Span]:
-    found = _occurrences(name, span)
-    return [span.source.span(*place) for place in found if _is_change(span.source.text, *place)]
+                self.is_lost |= is_changer or bool(change_places(self.variable, value.span))
 
 
 def _places_in_functions(name: str, statement: Statement) -> list[tuple[Span, Function]]:
     """Each change that happens only when a function is called, with the innermost such function."""
     functions = [part for part in walk(statement.lower()) if isinstance(part, Function)]
     found = []
-    for place in _change_places(name, statement.span):
+    for place in change_places(name, statement.span):
         around = [one for one in functions if one.span.start <= place.start < one.span.end]
         if around and not any(_declares(name, function) for function in around):
             found.append((place, around[-1]))
     return found
 
 
+def _hidden_change(name: str, statement: Statement) -> Span | None:
+    """A change in a class that is in none of its methods, as in a static block or a setter."""
+    text = statement.span.source.text
+    found = change_places(name, statement.span) if statement.is_deferred else []
+    places = [place for place in found if text[place.end : place.end + 1] in (".", "[")]
+    if not places:
+        return None
+    functions = [part.span for part in walk(statement.lower()) if isinstance(part, Function)]
+    return next((at for at in places if not any(one.start <= at.start < one.end for one in functions)), None)
+
+
 def _changes(name: str, statement: Statement) -> bool:
     """The text may also be a comment, a keyword argument or a local of the same name."""
-    if not _change_places(name, statement.span):
+    if not change_places(name, statement.span):
         return False
     form = statement.lower()
     if any(isinstance(part, Unsupported) for part in walk(form)):
@@ -225,7 +190,7 @@ def _reaching(start: list[Statement], statements: list[Statement]) -> set[str]:
     while pending:
         if (name := pending.pop()) not in found:
             found.add(name)
-            pending += (own for other in statements if _mentions(name, other.span) for own in other.names)
+            pending += (own for other in statements if mentions(name, other.span) for own in other.names)
     return found
 
 

@@ -1,10 +1,12 @@
 """An evaluated value as a data tree, so that literals in code go to the same readers as data files."""
 
 import math
+import re
 
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Content, Node, NotJson, Opaque
 from contractlint.evaluate import calls
+from contractlint.evaluate.running.frames import SCHEMA_KEYS
 from contractlint.evaluate.running.machine import is_surely_there
 from contractlint.evaluate.values import (
     UNDEFINED,
@@ -24,6 +26,9 @@ from contractlint.evaluate.values import (
     Value,
     excerpt,
 )
+
+_KEEPS = re.compile(r"freeze|frozen|immutable|read_?only|intern|seal|clone|copy|^define", re.I)
+"""The names of functions that give back the contents of what they are given."""
 
 
 class ValueNode(Node):
@@ -61,14 +66,15 @@ class ValueNode(Node):
 
 
 def unwrapped(value: Value) -> Value:
-    """What a call that cannot be followed was given, if that is one literal and perhaps some flags."""
+    """What a call that cannot be followed was given, if that is a schema or the call only freezes it."""
     while isinstance(value, Unknown) and value.arguments and value.code == "unreadable":
         first, *rest = map(unwrapped, value.arguments)
         if not isinstance(first, Record | Sequence) or not all(map(_is_flag, rest)):
             break
         if isinstance(value.callee, Record | Sequence | Native) or (rest and isinstance(first, Sequence)):
             break
-        return first
+        is_schema = isinstance(first, Record) and not SCHEMA_KEYS.isdisjoint(first.entries)
+        return first if is_schema or _KEEPS.search(value.maker) else value
     return value
 
 

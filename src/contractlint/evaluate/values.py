@@ -107,6 +107,8 @@ class Unknown(Value, eq=False):
     arguments: tuple[Value, ...] = ()
     """If it is the result of a call that could not be followed: what was passed."""
     callee: Value | None = None
+    maker: str = ""
+    """The name by which that call was made."""
     origin: Literal["code", "input", "probe"] = "code"
     """Code that is not understood; a part of the input that is valid; or something the probe went into."""
     fact: "Fact | None" = None

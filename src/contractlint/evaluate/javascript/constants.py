@@ -1,14 +1,14 @@
 """The values of TypeScript and JavaScript names and expressions. What goes wrong gives an `Unknown`."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from tree_sitter import Node
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.evaluate import calls, values
-from contractlint.evaluate.loading import Loader, Statement, may_change
+from contractlint.evaluate.changes import may_change
+from contractlint.evaluate.loading import Loader, Statement
 from contractlint.evaluate.values import Entry, Namespace, Record, Scalar, Sequence, Unknown, Value
 from contractlint.languages.syntax import children, text
 from contractlint.languages.typescript.lowering import Lowering
@@ -57,6 +57,7 @@ class _Names:
         self._scope = scope
         self._looked_up: dict[str, Value] = {}
         self._declared: dict[Declared, Value] = {}
+        self._loaders: dict[int | None, Loader] = {}
         self.namespace = _Exports(scope.span, self._export, scope)
         self.lowering = Lowering(scope.file, self._require)
 
@@ -119,15 +120,20 @@ class _Names:
             return value
         if not may_change(binding.name, binding.span):
             return value
-        loaded = self._loader.loaded(binding.name, value, binding.span)
+        loaded = self._loader(binding.node).loaded(binding.name, value, binding.span)
         self._looked_up.pop(binding.name, None)
         return loaded
 
-    @cached_property
-    def _loader(self) -> Loader:
-        scope = self._scope
-        nodes = scope.file.outlined_statements if scope.parent is None else ()
-        return Loader(self, (statement for node in nodes for statement in self._statements(node)))
+    def _loader(self, declaration: Node) -> Loader:
+        """That of the file, or of the part of a namespace in which the declaration stands."""
+        block = declaration.parent if self._scope.parent else None
+        while block and block.type != "statement_block":
+            block = block.parent
+        key = block.start_byte if block else None
+        if key not in self._loaders:
+            nodes = children(block) if block else self._scope.file.outlined_statements
+            self._loaders[key] = Loader(self, (found for node in nodes for found in self._statements(node)))
+        return self._loaders[key]
 
     def _statements(self, node: Node) -> Iterator[Statement]:
         file, lowering = self._scope.file, self.lowering

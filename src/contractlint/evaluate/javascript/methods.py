@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from contractlint.evaluate.dialect import Builtin, Site
 from contractlint.evaluate.facts import ARRAY, BOOLEAN, NULLISH, NUMBER, STRING
-from contractlint.evaluate.running import comparisons, containers, loops
+from contractlint.evaluate.running import comparisons, containers, loops, ordering
 from contractlint.evaluate.running.machine import Machine, with_receiver
 from contractlint.evaluate.running.operations import (
     change_unknown,
@@ -87,7 +87,7 @@ def _push(m: Machine, site: Site) -> Value | None:
 def _unshift(m: Machine, site: Site) -> Value | None:
     if not isinstance(owner := site[0], Sequence):
         return None
-    containers.insert(m, owner, Scalar(site.span, 0), *site.arguments[1:])
+    ordering.insert(m, owner, Scalar(site.span, 0), *site.arguments[1:])
     return containers.length(m, owner, site.span)
 
 
@@ -96,9 +96,9 @@ def _rearranged(m: Machine, site: Site, *, in_place: bool, sorts: bool) -> Value
         return None
     result = owner if in_place else containers.collected(m, site.span, [owner])
     if sorts:
-        containers.sort(m, result, by_text=len(site.arguments) == 1)
+        ordering.sort(m, result, by_text=len(site.arguments) == 1)
     else:
-        containers.reorder(m, result, result.items[::-1])
+        ordering.reorder(m, result, result.items[::-1])
     return result
 
 

@@ -17,6 +17,7 @@ from contractlint.evaluate.probing.probes import Probing, Subject
 from contractlint.evaluate.probing.results import Style, conclude
 from contractlint.evaluate.probing.subjects import SINK
 from contractlint.evaluate.running import containers
+from contractlint.evaluate.running.effects import is_named_check
 from contractlint.evaluate.running.merging import End
 from contractlint.evaluate.taint import holds_probe, recipe_of
 from contractlint.evaluate.values import Sequence, Unknown, Value, excerpt
@@ -25,7 +26,6 @@ from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import Probe
 
 _ADDITION = re.compile(r"([\w$]+)\s*\.(?:push|append|add)$")
-_CHECK = re.compile(r"[^(]*(?:parse|valid|assert|check|ensure|verify|decode|cast|require)", re.I)
 _CLIENT_ERRORS = (400, 422)
 
 
@@ -74,7 +74,7 @@ class Judging(Probing):
 
     def may_check(self, site: Site) -> bool:
         """A handler goes on to use what it has accepted, so only its calls that say so are checks."""
-        return self.style != "handler" or bool(_CHECK.match(site.span.text))
+        return self.style != "handler" or is_named_check(site)
 
     def assign_member(self, owner: Value, key: Value, value: Value, span: Span) -> Value:
         is_status = getattr(key, "value", "") in ("status", "statusCode", "status_code")

@@ -197,7 +197,8 @@ class Probing(Remembering):
         if parameter.name in subject.sinks:
             self.sinks.append(Sequence(span, ()))
             return self.sinks[-1]
-        is_optional = parameter.default or parameter.kind in ("rest", "keywords")
+        is_handed_on = subject.closure.wraps and parameter.kind in ("rest", "keywords")
+        is_optional = parameter.default or is_handed_on
         return usual if is_optional else self.memory.unknown(parameter, _unknown_argument(parameter))
 
     def _context(self, span: Span) -> Value:

@@ -8,7 +8,8 @@ import libcst as cst
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.evaluate import calls, values
-from contractlint.evaluate.loading import Loader, may_change
+from contractlint.evaluate.changes import may_change, unless_changed
+from contractlint.evaluate.loading import Loader
 from contractlint.evaluate.python.top_level import top_level_statements
 from contractlint.evaluate.values import (
     Class,
@@ -102,7 +103,9 @@ def _changed(definition: Definition, value: Value) -> Value:
     if not isinstance(value, Scalar | Sequence | Record):
         return value
     name, scope = definition.name, definition.scope
-    if not may_change(name, definition.span):
+    if scope.owner:
+        value = unless_changed(scope.owner.name, name, value, definition.span)
+    if isinstance(value, Unknown) or not may_change(name, definition.span):
         return value
     loaders = scope.module.project.service(_loaders)
     if scope not in loaders:

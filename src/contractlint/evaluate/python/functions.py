@@ -11,7 +11,7 @@ from contractlint.evaluate.dialect import Builtin, Site
 from contractlint.evaluate.facts import BOOLEAN, FUNCTION, NUMBER, STRING
 from contractlint.evaluate.python import methods
 from contractlint.evaluate.python.operators import instance_test, represented, united
-from contractlint.evaluate.running import containers, loops
+from contractlint.evaluate.running import containers, loops, ordering
 from contractlint.evaluate.running.calling import class_member
 from contractlint.evaluate.running.machine import Machine
 from contractlint.evaluate.running.operations import from_plain, operate, pure, template
@@ -55,7 +55,7 @@ def _collection(kind: str) -> Builtin:
 
 def _sorted(m: Machine, site: Site) -> Value:
     made = containers.collected(m, site.span, [_items(m, site)])
-    containers.sort(m, made, by_text=not site.keywords)
+    ordering.sort(m, made, by_text=not site.keywords)
     return made
 
 

@@ -9,7 +9,7 @@ from string import Formatter
 from contractlint.evaluate.dialect import Builtin, Site
 from contractlint.evaluate.facts import ABSENT, ARRAY, BOOLEAN, NUMBER, STRING
 from contractlint.evaluate.python.operators import add_in_place, is_subset, represented, sifted, united
-from contractlint.evaluate.running import comparisons, containers
+from contractlint.evaluate.running import comparisons, containers, ordering
 from contractlint.evaluate.running.machine import Machine
 from contractlint.evaluate.running.operations import (
     change_unknown,
@@ -140,9 +140,9 @@ def _is_disjoint(m: Machine, site: Site) -> Value:
 LIST_METHODS: dict[str, Builtin] = {
     **dict.fromkeys(("append", "add"), _append),
     **dict.fromkeys(("extend", "update"), add_in_place),
-    "insert": _in_place(lambda m, owner, site: containers.insert(m, owner, site[1], site[2])),
-    "sort": _in_place(lambda m, owner, site: containers.sort(m, owner, by_text=not site.keywords)),
-    "reverse": _in_place(lambda m, owner, site: containers.reorder(m, owner, owner.items[::-1])),
+    "insert": _in_place(lambda m, owner, site: ordering.insert(m, owner, site[1], site[2])),
+    "sort": _in_place(lambda m, owner, site: ordering.sort(m, owner, by_text=not site.keywords)),
+    "reverse": _in_place(lambda m, owner, site: ordering.reorder(m, owner, owner.items[::-1])),
     **dict.fromkeys(("remove", "discard"), discard),
     "pop": take_out,
     "clear": change_unknown,

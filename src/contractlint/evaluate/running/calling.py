@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
+from contractlint.evaluate.changes import unless_changed
 from contractlint.evaluate.dialect import Builtin, Site
 from contractlint.evaluate.facts import OBJECT
 from contractlint.evaluate.running import comparisons, containers, effects, loops
@@ -92,6 +93,7 @@ def unfollowed(m: Machine, callee: Value, site: Site, reason: str = "") -> Value
     if result.origin == "input" and not (isinstance(callee, Unknown) and callee.origin == "input"):
         result.origin = "probe" if holds_probe(*given) else "input"
     result.arguments, result.callee = tuple(settled(each) for each in given), callee
+    result.maker = span.source.text[span.start : min(span.end, span.start + 80)].partition("(")[0]
     m.pass_on(site)
     if not effects.is_inert(site):
         effects.allow_for(m, site, result)
@@ -184,7 +186,8 @@ def class_member(m: Machine, cls: Value | None, name: str, receiver: Value, span
                 from contractlint.evaluate.calls import evaluate
 
                 each.members[name] = Unknown(span, f"`{name}` is defined by itself")
-                each.members[name] = evaluate(each.form.members[name], each.scope)
+                value = evaluate(each.form.members[name], each.scope)
+                each.members[name] = unless_changed(each.form.name, name, value, each.span)
             found = with_receiver(each.members[name], receiver)
             return m.apply(found, span) if isinstance(found, Closure) and found.function.getter else found
     return None

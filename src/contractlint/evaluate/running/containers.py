@@ -37,7 +37,6 @@ from contractlint.evaluate.values import (
     alternatives,
     excerpt,
     is_message,
-    string_of,
 )
 from contractlint.ir.form import SequenceKind
 
@@ -303,27 +302,6 @@ def append(m: Machine, owner: Sequence, *items: Value) -> None:
         mark = Mark(cause.role, cause.span, cause.facet, cause.general, items[0])
     m.steps += len(owner.items) >> 6
     m.write(owner, WHOLE, Contents((*owner.items, *items), owner.gap, owner.extras, mark))
-
-
-def insert(m: Machine, owner: Sequence, index: Value, *items: Value) -> None:
-    before = owner.items
-    append(m, owner, *items)
-    if isinstance(index, Scalar) and type(index.value) is int and not (owner.gap and index.value):
-        reorder(m, owner, (*before[: index.value], *items, *before[index.value :]))
-    else:
-        owner.is_shuffled = True
-
-
-def reorder(m: Machine, owner: Sequence, items: Iterable[Value]) -> None:
-    m.write(owner, WHOLE, Contents(tuple(items), owner.gap, owner.extras, owner.mark, owner.size))
-
-
-def sort(m: Machine, owner: Sequence, *, by_text: bool) -> None:
-    """Only strings are put in order. Any other order is unknown, which matters little to a contract."""
-    if by_text and all(string_of(item) is not None for item in owner.items):
-        reorder(m, owner, sorted(owner.items, key=lambda item: string_of(item) or ""))
-    else:
-        owner.is_shuffled = True
 
 
 def extend(m: Machine, owner: Sequence, more: Sequence) -> Sequence:

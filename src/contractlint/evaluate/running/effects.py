@@ -19,6 +19,7 @@ _LOGS = re.compile(
 )
 CONTINUATION = re.compile(r"(?:next|callback|cb|done|reject|resolve)\(")
 """It is told the outcome, and has no say in it."""
+_CHECK = re.compile(r"[^(]*(?:parse|(?<!in)valid|assert|check|ensure|verify|decode|cast|require)", re.I)
 _HARMLESS = re.compile(r"(?:Date|Math|performance|time|datetime|uuid|builtins\.object)(?:\.|$)")
 """Parts of the standard libraries that neither fail nor act when they are given constants."""
 
@@ -33,6 +34,10 @@ def is_inert(site: Site) -> bool:
     )
 
 
+def is_named_check(site: Site) -> bool:
+    return bool(_CHECK.match(site.span.text))
+
+
 def allow_for(m: Machine, site: Site, result: Unknown) -> None:
     """It may throw, change what it is given, or report a problem to someone else."""
     span = site.span
@@ -44,8 +49,13 @@ def allow_for(m: Machine, site: Site, result: Unknown) -> None:
     elif m.guards:
         m.may_leave("throw", result, m.supposing(replace(m.path, direct=False), result, ANYTHING, True))
     is_harmless = isinstance(result.callee, External) and _HARMLESS.match(result.callee.name)
-    if site.discarded or (may_refuse and result.origin == "code" and not (result.of_input or is_harmless)):
+    may_fail = may_refuse and result.origin == "code" and not (result.of_input or is_harmless)
+    if may_fail or (site.discarded and not _checks_other_fields(site, result)):
         m.act(span)
+    _forget_arguments(m, site, result)
+
+
+def _forget_arguments(m: Machine, site: Site, result: Unknown) -> None:
     for argument in site.everything:
         if isinstance(argument, Closure) and m.is_probing:
             _forget_captured(m, argument, result)
@@ -55,6 +65,13 @@ def allow_for(m: Machine, site: Site, result: Unknown) -> None:
                 containers.lose_track(m, argument, result)
             elif site.discarded and m.is_probing and not (argument.mark or argument.is_constant):
                 _forget_entries(m, argument, result)
+
+
+def _checks_other_fields(site: Site, result: Unknown) -> bool:
+    """Whether it works on parts of the input that are valid, rather than reporting a problem."""
+    if not (result.of_input or result.origin == "input"):
+        return False
+    return isinstance(result.callee, Closure) or result.origin == "input" or is_named_check(site)
 
 
 def _forget_entries(m: Machine, value: Value, why: Unknown) -> None:

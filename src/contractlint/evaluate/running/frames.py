@@ -35,7 +35,7 @@ MAX_STEPS_ASIDE = 900
 """For a helper that works only on other fields: they are valid, whatever it makes of them."""
 MAX_CALL_DEPTH = 24
 WORTH_A_SUMMARY = 30
-_SCHEMA_KEYS = frozenset({"type", "properties", "enum", "const", "anyOf", "oneOf", "allOf", "$ref"})
+SCHEMA_KEYS = frozenset({"type", "properties", "enum", "const", "anyOf", "oneOf", "allOf", "$ref"})
 _NEAR = ("probe", "holder", "derived", "length", "kind")
 
 
@@ -115,7 +115,7 @@ class Frames(Machine):
             and self.path.worlds is state[1].worlds
         ):
             self._summarise(callee, result, state[0], born)
-        return self._seen_from(site, result, state[1].cause)
+        return self._seen_from(callee, site, result, state[1].cause)
 
     def _given_up(self, callee: Closure, site: Site) -> Value:
         return calling.unfollowed(self, callee, site, f"{excerpt(site.span)} is too involved to follow")
@@ -159,15 +159,14 @@ class Frames(Machine):
     def bound(self, closure: Closure, site: Site) -> Scope:
         return calling.bind(self, closure, site)
 
-    def _seen_from(self, site: Site, result: Value, before: Mark | None) -> Value:
+    def _seen_from(self, callee: Closure, site: Site, result: Value, before: Mark | None) -> Value:
         if isinstance(result, Closure):
             return replace(result, wraps=(*site.everything, *result.wraps))
         if not self.is_probing and not self.frames and isinstance(result, Choice | Unknown):
             result = calling.settled(result)
             if isinstance(result, Unknown) and result.code == "unreadable":
-                return Unknown(
-                    result.span, result.reason, arguments=tuple(map(calling.settled, site.everything))
-                )
+                given = tuple(map(calling.settled, site.everything))
+                return Unknown(result.span, result.reason, arguments=given, maker=callee.function.name)
         return self._blamed_on(site, result, before)
 
     def _blamed_on(self, site: Site, result: Value, before: Mark | None) -> Value:
@@ -185,7 +184,7 @@ class Frames(Machine):
 def _wraps_schema(site: Site) -> bool:
     first = site[0]
     is_alone = all(isinstance(each, Scalar) for each in site.everything[1:])
-    return is_alone and isinstance(first, Record) and not _SCHEMA_KEYS.isdisjoint(first.entries)
+    return is_alone and isinstance(first, Record) and not SCHEMA_KEYS.isdisjoint(first.entries)
 
 
 def _is_aside(frame: Frame) -> bool:

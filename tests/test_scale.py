@@ -2,6 +2,9 @@
 
 import random
 
+import pytest
+
+from contractlint.shapes import judging
 from contractlint.shapes.leaves import Leaves
 from tests.test_agreement import NUMBER, STRING, array, compare, enum, one_of, outline, record
 
@@ -71,3 +74,18 @@ def test_the_witnesses_of_a_very_wide_object_stay_small(tmp_path):
     findings = compare(tmp_path, first, second)
     assert len(findings) == 600
     assert all(list(finding.witness) == [finding.field] for finding in findings)
+
+
+@pytest.mark.parametrize("is_tagged", [True, False])
+def test_a_wide_union_is_not_searched_for_each_finding(is_tagged, tmp_path, monkeypatch):
+    def members(value):
+        if is_tagged:
+            return one_of(*(record(kind=enum(at), size=value) for at in range(300)))
+        return one_of(*(record(version=enum(1), **{f"f{at}": value}) for at in range(300)))
+
+    calls = []
+    judge_option = judging.judge_option
+    monkeypatch.setattr(judging, "judge_option", lambda *given: calls.append(1) or judge_option(*given))
+    findings = compare(tmp_path, members(STRING), members(NUMBER))
+    assert [finding.code for finding in findings] == ["type-drift"] * 300
+    assert len(calls) < 300 * 100

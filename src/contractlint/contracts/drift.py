@@ -6,6 +6,7 @@ from functools import cached_property
 from msgspec import UNSET, Struct
 
 from contractlint.contracts.pairs import Conflict
+from contractlint.contracts.proofs import best_proof
 from contractlint.contracts.sides import Side
 from contractlint.contracts.stances import Stance, locations, norm, ranked, share
 from contractlint.core.findings import Code, Finding, Member
@@ -27,7 +28,6 @@ _HELP: dict[Code, str] = {
 }
 IN_OTHER_CASES = "the sides spell their fields in different cases"
 _LONG_STRING = 40
-_MAX_WITNESS_TRIES = 8
 
 
 class _Point(Struct):
@@ -52,7 +52,7 @@ class Drift:
         stances, message, facts = self._on_field() if self._code == "field-drift" else self._on_values()
         stances, stated = ranked(stances), set(facts)
         habit, advice = self._habit(stances[0])
-        proof = self._proof(stances[0].side)
+        proof = best_proof(self._conflicts, stances[0].side)
         advice = advice or _HELP[self._code]
         if proof and proof.difference.slips_through:
             advice += f" The witness is a bad value, which {proof.reader.name} lets through."
@@ -89,14 +89,6 @@ class Drift:
             name = _describe(first, example=True)
             listed_at = tuple(span.locate() for accepts, span in point.votes.values() if accepts)
             yield Member(name, listed_at, first.witness(*self._outer))
-
-    def _proof(self, blamed: Side) -> Conflict | None:
-        proofs = [each for each in self._conflicts if each.difference.probe is not UNSET]
-        proofs.sort(
-            key=lambda each: (each.difference.slips_through, blamed not in (each.writer, each.reader))
-        )
-        proof = next(filter(_is_borne_out, proofs[:_MAX_WITNESS_TRIES]), None)
-        return proof or next(filter(_shows_the_place, proofs[:_MAX_WITNESS_TRIES]), None)
 
     def _on_field(self) -> tuple[list[Stance], str, Iterable[str]]:
         votes: dict[Side, tuple[bool, Span]] = {}
@@ -230,35 +222,6 @@ def drift_findings(sides: list[Side], outer: FieldPath, conflicts: Iterable[Conf
     for conflict in conflicts:
         groups.setdefault((conflict.difference.path, conflict.difference.code), []).append(conflict)
     return (Drift(sides, outer, group).finding() for group in groups.values())
-
-
-def _is_borne_out(conflict: Conflict) -> bool:
-    """Whether the whole witness is accepted on one side and refused on the other."""
-    difference = conflict.difference
-    taker, refuser = (
-        (conflict.reader, conflict.writer) if difference.slips_through else (conflict.writer, conflict.reader)
-    )
-    if not difference.hops and (difference.probe is Marker.ABSENT or difference.code == "field-drift"):
-        return True
-    value = difference.witness()
-    return (
-        value is not UNSET
-        and isinstance(taker.reads, Slot)
-        and isinstance(refuser.reads, Slot)
-        and not judge(taker.reads.shape, value).refused
-        and judge(refuser.reads.shape, value).refused
-    )
-
-
-def _shows_the_place(conflict: Conflict) -> bool:
-    """A value too large to build whole still shows where the difference is, unless the reader takes it."""
-    difference, reader = conflict.difference, conflict.reader.reads
-    if isinstance(difference.probe, Sized | list | dict) or difference.about == "reader lacks":
-        return False
-    value = difference.witness()
-    if value is UNSET or not difference.hops or isinstance(reader, Missing):
-        return True
-    return not judge(reader.shape, value).accepted
 
 
 def _one_for_each_split(points: list[_Point]) -> list[_Point]:

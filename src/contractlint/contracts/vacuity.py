@@ -10,6 +10,7 @@ from contractlint.contracts.exceptions import Exceptions
 from contractlint.contracts.pairs import can_meet
 from contractlint.contracts.sides import EXPECT, Side
 from contractlint.core.errors import UsageError
+from contractlint.core.findings import Code
 from contractlint.shapes.model import Anything
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath, Items
@@ -24,10 +25,10 @@ def require_a_way_to_fail(
     rule: Rule[ContractOptions], sides: list[Side], exceptions: Exceptions, *, applies_default: bool
 ) -> None:
     """`sides` are the declarations that have shapes, and `expect`."""
-    skipped: set[str] = set(listed(rule.options.skip))
+    skipped: list[Code] = listed(rule.options.skip)
     declared = [side for side in sides if not side.is_expectation]
     own_codes = _codes_of_own_checks(rule, declared) | ({"default-drift"} if applies_default else set())
-    if own_codes - skipped:
+    if own_codes.difference(skipped):
         return
     pairs = [
         (writer, reader)
@@ -40,7 +41,7 @@ def require_a_way_to_fail(
             "or `expect`, `accepts`, `refuses`, `doc` or `json`",
             rule.span(EXPECT if len(declared) < len(sides) else "declarations"),
         )
-    if not pairs or _drift_codes(sides) <= skipped:
+    if not pairs or _drift_codes(sides).issubset(skipped):
         raise UsageError("this contract cannot fail: `skip` lists all that it could find", rule.span("skip"))
     _require_something_compared(rule, pairs, exceptions)
 

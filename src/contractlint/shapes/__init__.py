@@ -3,7 +3,8 @@
 What readers build:     model, declarations, paths, verdicts
 What a shape means:     normal and intersections flatten it; judging, scalars and patterns test a value
 Getting about in one:   selection follows a path, walking visits all, rewriting renames
-Comparing two:          comparison pairs their parts through variants; leaves and fields find the differences,
-                        with values from probing; witnesses proves them
+Comparing two:          comparison unfolds a graph of their parts; pairing, variants and rivals match the
+                        members of unions; leaves, limits, fields, names, custom_code and condition_drift
+                        find the differences, with values from probing; witnesses proves them
 Showing one:            export, and inference for code
 """

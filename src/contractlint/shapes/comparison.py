@@ -1,15 +1,13 @@
 """Finds what one shape can write that another does not accept."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import partial
-from typing import TypeVar
 
-from msgspec import UNSET
 from msgspec.structs import replace
 
 from contractlint.core.errors import Unreadable
 from contractlint.shapes.condition_drift import condition_differences, conditions_of, if_possible
-from contractlint.shapes.custom_code import refused_by_object_code, unevaluated, unevaluated_around
+from contractlint.shapes.custom_code import refused_by_object_code, unevaluated_against, unevaluated_around
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference, not_understood, unknown_parts
 from contractlint.shapes.fields import (
@@ -19,8 +17,8 @@ from contractlint.shapes.fields import (
     unknown_to_reader,
     unwritten_fields,
 )
-from contractlint.shapes.graph import Choice, IsIgnored, Link, Node, Part, Review, differences
-from contractlint.shapes.judging import item_shape, judge
+from contractlint.shapes.graph import IsIgnored, Link, Node, Part, Review, differences, under
+from contractlint.shapes.judging import item_shape
 from contractlint.shapes.leaves import Leaves
 from contractlint.shapes.model import (
     Anything,
@@ -35,31 +33,22 @@ from contractlint.shapes.model import (
 )
 from contractlint.shapes.names import Spellings
 from contractlint.shapes.normal import Normal, normalize
-from contractlint.shapes.paths import Items, Step, Values, Variant
+from contractlint.shapes.pairing import Pairing
+from contractlint.shapes.paths import Items, Values
 from contractlint.shapes.probing import code_place
 from contractlint.shapes.scalars import Kind
-from contractlint.shapes.selection import Missing, Slot, field_slot, merge
+from contractlint.shapes.selection import Missing, Slot, field_slot
 from contractlint.shapes.variants import (
     Member,
-    NameIndex,
-    TagIndex,
     arrays_of,
-    can_hold,
     field_names,
-    find_tag,
-    fitting_rivals,
-    is_made_good,
-    members_of,
-    narrowed_to,
     rest_of,
-    tag_values,
 )
 from contractlint.shapes.witnesses import sample
 
 MAX_PAIRS = 500_000
 _NESTING_KINDS: tuple[Kind, ...] = ("array", "object")
 
-T = TypeVar("T", bound=Shape)
 IsSettled = Callable[[Member, Member], bool]
 """Whether a pair of objects is compared elsewhere, and can be passed over."""
 
@@ -81,6 +70,7 @@ class Comparison:
         self._pairs: dict[tuple[Normal, Normal], Node] = {}
         self._records: dict[tuple[Object, Object, str | None], list[Part]] = {}
         self._code_above: frozenset[object] = frozenset()
+        self._pairing = Pairing(self._slots, self._fields, self._node, reader_may_skip=reader_may_skip)
         self.unchecked: set[Unchecked] = set()
 
     def differences(
@@ -111,10 +101,10 @@ class Comparison:
         self.unchecked.update(written.unchecked, read.unchecked)
         if written is read:
             return
-        yield from unevaluated(read.unchecked)
+        yield from unevaluated_against(reader, writer) if read.unchecked else ()
         if any(isinstance(option.shape, Anything) and not option.checks for option in read.open):
             return
-        yield from unevaluated(written.unchecked)
+        yield from unevaluated_against(writer, reader) if written.unchecked else ()
         if written.plain_form is not None and written.plain_form == read.plain_form:
             return
         leaves = Leaves(writer, reader, self._writing, self._reading)
@@ -157,9 +147,9 @@ class Comparison:
         if "array" in kinds:
             readers = arrays_of(normalize(reader))
             for array in arrays_of(written):
-                yield from self._best(array, readers, self._items, reader)
+                yield from self._pairing.best(array, readers, self._items, reader)
         if "object" in kinds:
-            yield from self._objects(written, reader)
+            yield from self._pairing.objects(written, reader)
             yield from refused_by_object_code(writer, reader, self._writing)
         yield from condition_differences(writer, reader, self._writing, self._reading)
 
@@ -169,80 +159,11 @@ class Comparison:
             written, read = item_shape(writer, index), item_shape(reader, index)
             is_reached = not isinstance(writer, Array) or writer.max_items is None or index < writer.max_items
             if written and read and is_reached:
-                yield from _under(
-                    Items(index if fixed else None), writer, reader, self._shapes(written, read)
-                )
-
-    def _objects(self, written: Normal, reader: Shape) -> Iterator[Part]:
-        writers, readers = members_of(written), members_of(normalize(reader))
-        # A map among the writers has no tag, which does not stop the others from being paired by theirs.
-        records = [member for member in writers if field_names(member)]
-        if records and (tag := find_tag(records, readers)):
-            yield from self._tagged(tag, records, readers, written, reader)
-            writers = [member for member in writers if not field_names(member)]
-            if not writers:
-                return
-        index = NameIndex(readers)
-        for member in writers:
-            untagged = partial(self._untagged, member, index, readers, writers, reader)
-            if len(readers) > 1 and (same := index.same(member)):
-                # Most members have a twin, which spares the search for the nearest.
-                twins = [self._node(partial(self._fields, member, twin)) for twin in same]
-                nearest = self._node(untagged)
-                yield Link(Choice([*twins, nearest], explained_by=nearest))
-            else:
-                yield from untagged()
-
-    def _untagged(
-        self, member: Member, index: NameIndex, readers: list[Member], writers: list[Member], reader: Shape
-    ) -> Iterator[Part]:
-        rivals = index.nearest(member) if len(readers) + len(writers) > 2 else readers
-        whole = [] if rivals else sample(member)
-        if whole and (verdict := judge(reader, whole[0])).refused:
-            read_at = normalize(reader).span if len(readers) > 1 else verdict.span
-            yield Difference(code="value-drift", written_at=member.span, read_at=read_at, probe=whole[0])
-        else:
-            fitting = fitting_rivals(member, rivals or readers[:1], may_skip=self._reader_may_skip)
-            yield from self._best(member, fitting, self._fields, reader)
-
-    def _tagged(
-        self, tag: str, writers: list[Member], readers: list[Member], written: Normal, reader: Shape
-    ) -> Iterator[Part]:
-        read = normalize(reader)
-        own, other = TagIndex(writers, tag), TagIndex(readers, tag)
-        written_tag = merge((field_slot(member, tag) for member in writers), written.span)
-        read_tag = merge((field_slot(member, tag) for member in readers), read.span)
-        assert written_tag and read_tag
-        for part in self._slots(written_tag, read_tag):
-            probe = part.probe if isinstance(part, Difference) else UNSET
-            holders = (probe is not UNSET and own.members(probe)) or writers
-            holder = next((member for member in holders if can_hold(member, tag, probe)), writers[0])
-            yield part.under(tag, holder, readers[0])
-        anywhere = {name for member in readers for name in field_names(member)}
-        tag_decides = other.is_closed and not (read.coercions or read.conjunctions or read.shapes(Anything))
-        for member in writers:
-            values = tag_values(member, tag)
-            if values is None:
-                values = [value for value in other.values if member in own.members(value)]
-            groups = {tuple(other.members(value)): value for value in reversed(values)}
-            groups.pop((), None)
-            # One flat object that stands for several variants has the fields of all of them.
-            spared = anywhere if len(groups) > 1 or isinstance(member, Probed) else set()
-            for rivals, value in reversed(groups.items()):
-                compare = partial(self._variant, Variant(tag, value), spared)
-                if len(rivals) == 1 and tag_decides:
-                    yield from compare(member, rivals[0])  # The tag rules out every other alternative.
-                else:
-                    fitting = fitting_rivals(member, rivals, may_skip=self._reader_may_skip)
-                    yield from self._best(member, fitting, compare, reader)
-
-    def _variant(self, variant: Variant, spared: set[str], writer: Member, reader: Member) -> Iterator[Part]:
-        found = self._fields(narrowed_to(writer, variant), narrowed_to(reader, variant), variant.tag, spared)
-        return _under(variant, writer, reader, found)
+                yield from under(Items(index if fixed else None), writer, reader, self._shapes(written, read))
 
     def _fields(
         self, writer: Member, reader: Member, but: str | None = None, spared: Container[str] = ()
-    ) -> Iterator[Difference]:
+    ) -> Iterator[Part]:
         if self._is_settled and self._is_settled(writer, reader):
             return iter(())
         if spared or isinstance(writer, Probed) or isinstance(reader, Probed):
@@ -269,7 +190,7 @@ class Comparison:
             # Beside fields, "anything else" only tolerates other keys; nothing writes them.
             only_tolerates = bool(normalize(written_rest).shapes(Anything)) and bool(field_names(writer))
             if not only_tolerates:
-                yield from _under(Values(), writer, reader, self._shapes(written_rest, read_rest))
+                yield from under(Values(), writer, reader, self._shapes(written_rest, read_rest))
                 yield from self._keys(writer, reader, written_rest)
 
     def _named(
@@ -288,7 +209,7 @@ class Comparison:
             spelling = spellings.like(name) if isinstance(read, Missing) or not read.declared else None
             if spelling and (respelled := field_slot(reader, spelling)):
                 read = Missing(respelled.span, name, strict=_is_strict(reader))
-            yield from _under(name, writer, reader, self._slots(written, read, spelling))
+            yield from under(name, writer, reader, self._slots(written, read, spelling))
 
     def _keys(self, writer: Member, reader: Member, values: Shape) -> Iterator[Difference]:
         """Only their limits count, since many notations cannot list the keys of a map."""
@@ -300,28 +221,6 @@ class Comparison:
                     and isinstance(part.probe, str)
                 ):
                     yield from (replace(part, probe={part.probe: v}, shape=writer) for v in sample(values))
-
-    def _best(
-        self, member: T, rivals: Sequence[T], compare: Callable[[T, T], Iterable[Part]], reader: Shape
-    ) -> Iterator[Part]:
-        """The differences from the rival that fits best, less those that another rival makes good."""
-        read = normalize(reader)
-        if len(read.open) < 2 and not read.coercions:
-            yield from (part for rival in rivals for part in compare(member, rival))
-        elif rivals:
-            options = [
-                self._node(partial(compare, member, rival), partial(_unless_made_good, rival, reader))
-                for rival in rivals
-            ]
-            yield Link(Choice(options) if len(options) > 1 else options[0])
-
-
-def _under(step: Step, writer: Shape, reader: Shape, parts: Iterable[Part]) -> Iterator[Part]:
-    return (part.under(step, writer, reader) for part in parts)
-
-
-def _unless_made_good(rival: Shape, reader: Shape, difference: Difference) -> Difference | None:
-    return None if is_made_good(difference, rival, reader) else difference
 
 
 def _reviewed(writer: Shape, reader: Shape, difference: Difference) -> Difference | None:

@@ -40,6 +40,13 @@ def unevaluated(codes: Iterable[Unchecked]) -> Iterator[Difference]:
                 yield replace(doubt, hops=(Hop(name),))
 
 
+def unevaluated_against(shape: Shape, other: Shape) -> Iterator[Difference]:
+    """Code that touches only fields which the other side lacks has no bearing on the comparison."""
+    for doubt in unevaluated(normalize(shape).unchecked):
+        if isinstance(select(Slot(other, other.span), doubt.path), Slot):
+            yield doubt
+
+
 def unevaluated_around(codes: Iterable[Unchecked]) -> Iterator[Difference]:
     """The code on the objects around a field that touches it."""
     return (replace(doubt, hops=()) for doubt in unevaluated(codes))
@@ -64,6 +71,9 @@ def refused_by_object_code(writer: Shape, reader: Shape, writing: Notation) -> I
 class _Trials:
     def __init__(self, check: Validator, names: list[str], member: Object, writer: Shape, reader: Shape):
         self._member = member
+        self._is_writer_known = all(
+            code.fields is not None and code.fields.isdisjoint(names) for code in normalize(writer).unchecked
+        )
         self._choices = {name: _choices(check, member, name) for name in names if name in member.fields}
         self._written: list[tuple[dict[str, Json], Verdict]] = []
         for value in self._values():
@@ -87,6 +97,8 @@ class _Trials:
                 doubt = not_understood(verdict.span, verdict.message or "this cannot be evaluated")
                 yield replace(doubt, about="custom code")
                 break
+        if not self._is_writer_known:
+            return  # The writer's own code may rule out the same values.
         refused = [(value, v) for value, v in self._written if v.refused and v.in_refinement]
         listed = list(self._listed_and_always_refused()) if refused else []
         yield from listed

@@ -47,6 +47,10 @@ Review: TypeAlias = Callable[[Difference], Difference | None]
 IsIgnored: TypeAlias = Callable[[FieldPath], bool]
 
 
+def under(step: Step, writer: Shape, reader: Shape, parts: Iterable[Part]) -> Iterator[Part]:
+    return (part.under(step, writer, reader) for part in parts)
+
+
 class Node:
     """Fails if any of its parts does."""
 

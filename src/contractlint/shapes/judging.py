@@ -22,6 +22,7 @@ from contractlint.shapes.model import (
 from contractlint.shapes.normal import Normal, Option, normalize
 from contractlint.shapes.scalars import judge_scalar, kind_of, shape_kind, value_key, within_length
 from contractlint.shapes.verdicts import Marker, Probe, Sized, Verdict
+from contractlint.shapes.wide_unions import possible_takers
 
 _FEW_FIELDS = 64
 
@@ -31,7 +32,8 @@ def judge(shape: Shape, probe: Probe, *, coerce: bool = True) -> Verdict:
     normal = normalize(shape)
     kind = kind_of(probe)
     nearest = None
-    for option in (*normal.literals.get(value_key(probe), ()), *normal.open):
+    open_options = possible_takers(normal, probe) if isinstance(probe, dict) else normal.open
+    for option in (*normal.literals.get(value_key(probe), ()), *open_options):
         if shape_kind(option.shape) not in (kind, None):
             continue
         verdict = judge_option(option, probe)
@@ -152,8 +154,7 @@ def _judge_fields(shape: Object, value: dict[str, Json]) -> Iterator[Verdict]:
         if name is not None:
             yield judge(field.shape, left.pop(name))
         elif not field.optional:
-            said = (says(Marker.ABSENT) for says in normalize(field.shape).wordings)
-            yield Verdict("refused", field.span, next(filter(None, said), None))
+            yield _judge_absence(field)
     if left and shape.strict:
         yield Verdict("refused", shape.span)
     if isinstance(shape.extra, Unknown):
@@ -163,6 +164,15 @@ def _judge_fields(shape: Object, value: dict[str, Json]) -> Iterator[Verdict]:
             yield judge(shape.keys, key)
         if shape.extra:
             yield judge(shape.extra, item)
+
+
+def _judge_absence(field: Field) -> Verdict:
+    normal = normalize(field.shape)
+    for unknown in normal.shapes(Unknown):
+        # What is not understood may be optional.
+        return Verdict("undecided", unknown.span, unknown.reason)
+    said = (says(Marker.ABSENT) for says in normal.wordings)
+    return Verdict("refused", field.span, next(filter(None, said), None))
 
 
 def _judge_items(shape: Array | Tuple, probe: list[Json] | Sized) -> Iterator[Verdict]:

@@ -28,6 +28,7 @@ from contractlint.shapes.paths import FieldPath, Items, Step, Values, Variant
 from contractlint.shapes.probing import hints_of
 from contractlint.shapes.scalars import value_key
 from contractlint.shapes.verdicts import Marker
+from contractlint.shapes.wide_unions import possible_holders
 
 
 class Slot(Struct, eq=False):
@@ -149,7 +150,8 @@ def _step_into(whole: Shape, step: Step) -> Slot | Missing:
         result = merge(found, normal.span)
     else:
         is_name = isinstance(step, str)
-        results = [(_part(option.shape, step), option.shape) for option in normal.open]
+        options = possible_holders(normal, step) if isinstance(step, str) else normal.open
+        results = [(_part(option.shape, step), option.shape) for option in options]
         result = merge(
             (part for part, shape in results if part or (is_name and isinstance(shape, Object))), normal.span
         )

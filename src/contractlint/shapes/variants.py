@@ -1,14 +1,13 @@
 """The objects and arrays among a shape's alternatives, and how those of two shapes are paired."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from typing import TypeAlias
 
 from msgspec import UNSET
 
 from contractlint.documents.nodes import Json
-from contractlint.shapes.differences import Difference
-from contractlint.shapes.judging import judge, judge_option
+from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Anything, Array, Const, Object, Probed, Shape, Tuple
 from contractlint.shapes.normal import Normal, normalize
 from contractlint.shapes.paths import Items, Values, Variant
@@ -16,6 +15,7 @@ from contractlint.shapes.probing import hints_of, landmarks
 from contractlint.shapes.scalars import value_key
 from contractlint.shapes.selection import field_slot, inside
 from contractlint.shapes.verdicts import Marker, Probe
+from contractlint.shapes.wide_unions import FEW_MEMBERS
 
 Member: TypeAlias = Object | Probed
 MAX_RIVALS = 8
@@ -79,36 +79,6 @@ def find_tag(writers: list[Member], readers: list[Member]) -> str | None:
     return best
 
 
-def fitting_rivals(writer: Member, rivals: Sequence[Member], *, may_skip: bool) -> Sequence[Member]:
-    """A union accepts a key only through a member that declares it, so a loose member is no rival."""
-    for name in field_names(writer) if len(rivals) > 1 else ():
-        if values := tag_values(writer, name):
-            listing = [rival for rival in rivals if tag_values(rival, name)]
-            wrong = [rival for rival in listing if not any(can_hold(rival, name, value) for value in values)]
-            rivals = [rival for rival in rivals if rival not in wrong] if wrong != listing else rivals
-    if not may_skip or len(rivals) < 2:
-        return rivals
-    keys = {
-        rival: frozenset(key for key in field_names(writer) if field_slot(rival, key)) for rival in rivals
-    }
-    distinct = set(keys.values())
-    return [rival for rival in rivals if not any(keys[rival] < more for more in distinct)]
-
-
-def is_made_good(difference: Difference, rival: Shape, reader: Shape) -> bool:
-    """Whether another alternative of the reader takes what `rival` refuses, without passing over its keys."""
-    value = UNSET if difference.about == "reader lacks" else difference.witness()
-    if value is UNSET or not judge(reader, value).accepted:
-        return False
-    if not isinstance(value, dict) or not isinstance(rival, Object | Probed):
-        return True
-    keys = [key for key in field_names(rival) if key in value]
-    takers = [option.shape for option in normalize(reader).options if judge_option(option, value).accepted]
-    return not takers or any(
-        not isinstance(taker, Object) or all(field_slot(taker, key) for key in keys) for taker in takers
-    )
-
-
 class TagIndex:
     """Finds the members that take a tag value, without trying each."""
 
@@ -144,10 +114,12 @@ class NameIndex:
     """Finds the members whose field names are most like another's, without trying each."""
 
     def __init__(self, members: list[Member]) -> None:
-        self._members = members
         self._names = {member: frozenset(field_names(member)) for member in members}
         self._same: dict[frozenset[str], list[Member]] = {}
+        self._holders: dict[str, list[Member]] = {}
         for member, names in self._names.items():
+            for name in names:
+                self._holders.setdefault(name, []).append(member)
             self._same.setdefault(names, []).append(member)
 
     def same(self, member: Member) -> list[Member]:
@@ -156,6 +128,18 @@ class NameIndex:
     def nearest(self, member: Member) -> list[Member]:
         """Members that share a field with it, or have none, likest first."""
         own = frozenset(field_names(member))
-        related = [each for each, names in self._names.items() if names & own or not names or not own]
+        related = [
+            other
+            for other in self._candidates(own)
+            if self._names[other] & own or not (own and self._names[other])
+        ]
         related.sort(key=lambda each: -len(self._names[each] & own) / (len(self._names[each] | own) or 1))
         return related[:MAX_RIVALS]
+
+    def _candidates(self, own: frozenset[str]) -> Iterable[Member]:
+        """Among many members, the likest share the rarest fields."""
+        if len(self._names) <= FEW_MEMBERS or not own:
+            return self._names
+        holders = sorted((self._holders.get(name, []) for name in sorted(own)), key=len)
+        groups = (self._same.get(own, []), *holders, self._same.get(frozenset(), []))
+        return dict.fromkeys(member for group in groups for member in group[:FEW_MEMBERS])

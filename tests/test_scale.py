@@ -1,11 +1,14 @@
 """Comparing takes work in proportion to the declarations, however they are linked."""
 
+import json
 import random
 
 import pytest
 
+from contractlint.comparing import show
 from contractlint.shapes import judging
 from contractlint.shapes.leaves import Leaves
+from tests.support import write_files
 from tests.test_agreement import NUMBER, STRING, array, compare, enum, one_of, outline, record
 
 
@@ -89,3 +92,11 @@ def test_a_wide_union_is_not_searched_for_each_finding(is_tagged, tmp_path, monk
     findings = compare(tmp_path, members(STRING), members(NUMBER))
     assert [finding.code for finding in findings] == ["type-drift"] * 300
     assert len(calls) < 300 * 100
+
+
+def test_a_long_chain_is_shown_whole(tmp_path):
+    write_files(tmp_path, {"ring.json": json.dumps(ring(500, enum("last")))})
+    schema, findings = show(str(tmp_path), "ring.json")
+    assert findings == []
+    assert json.dumps(schema).count('"next":') >= 500
+    assert '"last"' in json.dumps(schema)

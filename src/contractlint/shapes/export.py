@@ -31,12 +31,15 @@ Schema = dict[str, Json]
 DRAFT = "https://json-schema.org/draft/2020-12/schema"
 MAX_INLINED_PARTS = 40
 """A shared shape with more parts than this is written once, under `$defs`."""
+MAX_INLINED_DEPTH = 24
+"""A longer chain of shapes goes on under `$defs`."""
 
 
 def to_json_schema(slot: Slot) -> tuple[Schema, list[Unknown]]:
     """The schema, and the parts that were not understood; those accept anything and carry a `$comment`."""
     exporter = _Exporter()
     schema = {"$schema": DRAFT, **exporter.slot(slot)}
+    exporter.write_deferred()
     if exporter.definitions:
         schema["$defs"] = exporter.definitions
     return schema, list(exporter.unknown.values())
@@ -50,6 +53,12 @@ class _Exporter:
         self._names: dict[Shape, str] = {}
         self._taken: Counter[str] = Counter()
         self._parts = 0
+        self._depth = 0
+        self._deferred: list[Object | Array | Tuple] = []
+
+    def write_deferred(self) -> None:
+        while self._deferred:
+            self._write(self._deferred.pop())
 
     def slot(self, slot: Slot) -> Schema:
         schema = dict(self._shape(slot.shape))
@@ -105,12 +114,9 @@ class _Exporter:
     def _container(self, shape: Object | Array | Tuple, name: str) -> Schema:
         if shape not in self._written:
             self._written[shape] = None
-            before = self._parts
-            schema = self._object(shape) if isinstance(shape, Object) else self._array(shape)
-            self._written[shape] = (schema, self._parts - before)
-            if shape in self._names:
-                self.definitions[self._names[shape]] = schema
-            return schema
+            if self._depth < MAX_INLINED_DEPTH:
+                return self._write(shape)
+            self._deferred.append(shape)
         written = self._written[shape]
         if written and written[1] <= MAX_INLINED_PARTS:
             self._parts += written[1]
@@ -121,6 +127,16 @@ class _Exporter:
             if written:
                 self.definitions[self._names[shape]] = written[0]
         return {"$ref": f"#/$defs/{self._names[shape]}"}
+
+    def _write(self, shape: Object | Array | Tuple) -> Schema:
+        before = self._parts
+        self._depth += 1
+        schema = self._object(shape) if isinstance(shape, Object) else self._array(shape)
+        self._depth -= 1
+        self._written[shape] = (schema, self._parts - before)
+        if shape in self._names:
+            self.definitions[self._names[shape]] = schema
+        return schema
 
     def _object(self, shape: Object) -> Schema:
         extra = self._shape(shape.extra) if shape.extra else None

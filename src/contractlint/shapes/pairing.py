@@ -70,7 +70,9 @@ class Pairing:
             untagged = partial(self._untagged, member, index, readers, writers, reader)
             if len(readers) > 1 and (same := index.same(member)):
                 # Most members have a twin, which spares the search for the nearest.
-                twins = [self._node(partial(self._fields, member, twin)) for twin in same]
+                twins = [
+                    self._node(partial(self._fields, member, twin)) for twin in self._closest(member, same)
+                ]
                 nearest = self._node(untagged)
                 yield Link(Choice([*twins, nearest], explained_by=nearest))
             else:
@@ -131,12 +133,15 @@ class Pairing:
         if len(read.open) < 2 and not read.coercions:
             yield from (part for rival in rivals for part in compare(member, rival))
         elif rivals:
-            rivals = without_looser(member, rivals) if self._reader_may_skip else rivals
             options = [
                 self._node(partial(compare, member, rival), partial(_unless_made_good, rival, reader))
-                for rival in rivals
+                for rival in self._closest(member, rivals)
             ]
             yield Link(Choice(options) if len(options) > 1 else options[0])
+
+    def _closest(self, member: T, rivals: Sequence[T]) -> Sequence[T]:
+        """A reader that may lack fields would always agree through its loosest member."""
+        return without_looser(member, rivals) if self._reader_may_skip else rivals
 
 
 def _unless_made_good(rival: Shape, reader: Shape, difference: Difference) -> Difference | None:

@@ -7,7 +7,7 @@ from contractlint.notations.python.hooks import DUMP_METHODS
 from contractlint.notations.python.model_validators import Attributes, usage_of, validated
 from contractlint.notations.python.serializers import Model, after_assignment, serialized_model
 from contractlint.notations.python.settings import Hook
-from contractlint.shapes.model import Field, Refined, Shape
+from contractlint.shapes.model import Field, Object, Refined, Shape
 
 
 def read_through(reads: Shape, hooks: list[Hook], owner: Class, attributes: Attributes) -> Shape:
@@ -34,7 +34,7 @@ def written_if_valid(
     writes: Shape, hooks: list[Hook], owner: Class, attributes: Attributes, model: Model
 ) -> Shape:
     """A model that its validators refuse is never made, and so is never written."""
-    if any(hook.mode in ("serializer", "dump") for hook in hooks):
+    if not isinstance(writes, Object) or any(hook.mode in ("serializer", "dump") for hook in hooks):
         return writes
     as_written = {
         name: structs.replace(
@@ -42,9 +42,12 @@ def written_if_valid(
         )
         for name, held in attributes.items()
     }
-    for hook in hooks:
-        checked = validated(writes, hook, owner, as_written) if hook.mode == "after" else writes
-        writes = checked if isinstance(checked, Refined) else writes
+    excluded = {name for name, field in model.written.items() if field.name not in writes.fields}
+    for hook in (hook for hook in hooks if hook.mode == "after"):
+        touched = usage_of(hook, owner).touched
+        if excluded.isdisjoint(attributes if touched is None else touched):
+            checked = validated(writes, hook, owner, as_written)
+            writes = checked if isinstance(checked, Refined) else writes
     return writes
 
 

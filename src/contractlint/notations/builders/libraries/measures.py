@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from contractlint.core.source import Span
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import steps
+from contractlint.notations.builders.libraries import custom_code, steps
 from contractlint.notations.builders.meaning.narrowing import Test, rule
 from contractlint.notations.builders.messages import says_of
 from contractlint.notations.builders.natives import Call, Method
@@ -69,7 +69,7 @@ class _OnItems(Struct, eq=False):
 
 def on_items(needs_all: bool) -> Method:
     def apply(schema: s.Schema, call: Call) -> s.Schema:
-        of_item = steps.custom(call.value(0), "predicate", call.at).validator
+        of_item = custom_code.custom(call.value(0), "predicate", call.at).validator
         check = s.Custom(span=call.at, validator=lambda: _OnItems(call.at, of_item(), needs_all))
         return s.checked(schema, check)
 

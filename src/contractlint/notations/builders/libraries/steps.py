@@ -4,8 +4,8 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Collection
-from functools import cache, partial
-from typing import Any, Literal
+from functools import partial
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -13,21 +13,18 @@ from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import Span
 from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
-from contractlint.ir.form import Leave, walk
 from contractlint.notations.builders import schemas as s
 from contractlint.notations.builders.libraries import formats
 from contractlint.notations.builders.meaning.narrowing import Test, Undecided, rule
 from contractlint.notations.builders.messages import says_of
 from contractlint.notations.builders.natives import Action, Call, Function, Method
-from contractlint.notations.builders.probes import plain, problem, run_on
+from contractlint.notations.builders.probes import plain, problem
 from contractlint.shapes import model as m
-from contractlint.shapes.verdicts import Probe, Validator
+from contractlint.shapes.verdicts import Probe
 
-Style = Literal["predicate", "context", "payload"]
 MAX_SAFE_INTEGER = 2**53 - 1
 _WORDING = ("message", "error", "errorMap", "description", "abort", "path", "params", "fatal")
 """The options of a check that change only what it reports."""
-_BUILT_IN_CONVERSIONS = ("Number", "String", "Boolean", "parseInt", "parseFloat", "JSON.stringify")
 
 
 def leaf(make: Callable[[Span], m.Shape], *, takes_undefined: bool = False) -> Function:
@@ -198,58 +195,6 @@ def formatted(
 
 def rewriting(change: Callable[[str], str]) -> Method:
     return lambda schema, call: s.checked(schema, s.Rewrite(span=call.at, change=change))
-
-
-def custom(function: v.Value, style: Style, span: Span, says: s.Says | None = None) -> s.Custom:
-    @cache
-    def validator() -> Validator:
-        from contractlint.evaluate import validators
-
-        return validators.validator(function, style)
-
-    return s.Custom(span=span, says=says, validator=validator)
-
-
-def refining(style: Style) -> Method:
-    def apply(schema: s.Schema, call: Call) -> s.Schema:
-        try:
-            require_known_options(replace(call, arguments=call.arguments[1:]))
-        except InputError as error:
-            return s.checked(schema, rule(Undecided(error.span or call.at, error.message)))
-        says = (
-            says_of(call.given(1), of_value=call.dialect.library == "Zod") if style == "predicate" else None
-        )
-        return s.checked(schema, custom(call.value(0), style, call.at, says))
-
-    return apply
-
-
-def transformed(schema: s.Schema, call: Call) -> s.Transformed:
-    """By a function of the library, whose results are not evaluated."""
-    from contractlint.notations.typescript.types.inference import transform_result
-
-    result = transform_result(call.library.project, call.at, schema)
-    return s.wrap(s.Transformed, schema, span=call.at, result=result)
-
-
-def mapped(schema: s.Schema, call: Call, function: v.Value | None = None) -> s.Schema:
-    """By a function of the author, which is the first argument unless it is given."""
-    function = function or call.value(0)
-    guard = _guard(function, call)
-    return replace(transformed(schema, call), change=partial(run_on, function), guard=guard)
-
-
-def _guard(function: v.Value, call: Call) -> s.Custom | None:
-    """A transform refuses by throwing, or through the context that Zod gives it."""
-    has_context = call.dialect.library == "Zod"
-    if isinstance(function, v.Closure):
-        takes_context = has_context and len(function.function.parameters) - len(function.bound) > 1
-        throws = any(
-            isinstance(form, Leave) and form.label == "throw" for form in walk(function.function.body)
-        )
-        return custom(function, "context", call.at) if takes_context or throws else None
-    is_built_in = isinstance(function, v.External) and function.name in _BUILT_IN_CONVERSIONS
-    return None if is_built_in else custom(function, "context", call.at)
 
 
 def claimed(call: Call, *, takes_undefined: bool = False) -> s.Leaf:

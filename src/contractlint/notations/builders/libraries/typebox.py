@@ -11,7 +11,7 @@ from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
 from contractlint.notations.builders import operations
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import measures, steps
+from contractlint.notations.builders.libraries import custom_code, measures, steps
 from contractlint.notations.builders.libraries.steps import on_first_argument
 from contractlint.notations.builders.meaning.narrowing import Undecided, rule
 from contractlint.notations.builders.natives import (
@@ -48,7 +48,7 @@ def member(library: Library, schema: s.Schema, name: str, span: Span) -> Built:
         case "static", _:
             return schema
         case "Decode", _:
-            return library.function(partial(steps.mapped, schema), name, span)
+            return library.function(partial(custom_code.mapped, schema), name, span)
         case "Encode", _:
             return library.function(partial(steps.same, schema), name, span)
     return schema if s.is_opaque(schema) else library.not_known(name, span)
@@ -106,7 +106,7 @@ _NOT_EVALUATED = (
     "contains not if allOf anyOf oneOf propertyNames dependencies dependentRequired dependentSchemas "
     "unevaluatedItems formatMinimum formatMaximum formatExclusiveMinimum formatExclusiveMaximum regexp range "
     "exclusiveRange allRequired anyRequired oneRequired patternRequired prohibited deepProperties "
-    "deepRequired uniqueItemProperties"
+    "deepRequired uniqueItemProperties type required properties items"
 )
 _RESHAPING = "$ref $dynamicRef patternProperties prefixItems additionalItems transform"
 _KEYWORDS: dict[str, Method] = {
@@ -304,8 +304,8 @@ FUNCTIONS: dict[str, Function] = {
     **dict.fromkeys(
         ("Readonly", "Immutable", "Unsafe", "Strict", "Transform", "Codec"), on_first_argument(steps.same)
     ),
-    "Decode": on_first_argument(steps.mapped),
+    "Decode": on_first_argument(custom_code.mapped),
     "NonNullable": on_first_argument(lambda schema, _: s.wrap(s.NotNull, schema)),
-    "Refine": on_first_argument(steps.refining("predicate")),
+    "Refine": on_first_argument(custom_code.refining("predicate")),
     "Module": _module,
 }

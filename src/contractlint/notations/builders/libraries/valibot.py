@@ -1,6 +1,5 @@
-"""The functions and actions of Valibot."""
+"""The schemas and methods of Valibot."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 
@@ -11,10 +10,9 @@ from contractlint.core.source import Span
 from contractlint.evaluate import values as v
 from contractlint.notations.builders import operations
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import formats, measures, steps
-from contractlint.notations.builders.libraries.steps import bound, formatted, matching, spoken
-from contractlint.notations.builders.meaning.coercion import can_coerce, coerced
-from contractlint.notations.builders.meaning.narrowing import Test, Undecided, rule
+from contractlint.notations.builders.libraries import steps
+from contractlint.notations.builders.libraries.steps import spoken
+from contractlint.notations.builders.libraries.valibot_actions import ACTIONS
 from contractlint.notations.builders.messages import says_of
 from contractlint.notations.builders.natives import (
     Action,
@@ -25,9 +23,8 @@ from contractlint.notations.builders.natives import (
     Method,
     entries_value,
 )
-from contractlint.notations.builders.probes import plain, probe_value, problem
+from contractlint.notations.builders.probes import probe_value, problem
 from contractlint.shapes import model as m
-from contractlint.shapes.scalars import value_key
 
 
 def member(library: Library, schema: s.Schema, name: str, span: Span) -> Built:
@@ -131,55 +128,11 @@ def _entries_from_objects(call: Call) -> Built:
     return entries_value(call.library, merged, call.span)
 
 
-def _among(_: s.Schema, call: Call) -> list[s.Check]:
-    values = tuple(value for value, _ in call.choice(0).members.values())
-    return [s.Among(span=call.at, says=says_of(call.given(1)), values=values)]
-
-
-def _not_among(_: s.Schema, call: Call) -> list[s.Check]:
-    values = tuple(value for value, _ in call.choice(0).members.values())
-    keys = set(map(value_key, values))
-    return [rule(Test(call.at, lambda probe: value_key(probe) in keys, values), says_of(call.given(1)))]
-
-
-def _membership(wanted: bool, template: str) -> Method:
-    def of_array(_: s.Schema, call: Call) -> list[s.Check]:
-        item = plain(call.value(0))
-        test = Test(
-            call.at, lambda probe: isinstance(probe, list) and (item in probe) != wanted, facet="limit"
-        )
-        return [rule(test, says_of(call.given(1)))]
-
-    of_text = steps.containing(template)
-    return lambda schema, call: (steps.check(of_array) if isinstance(schema, s.ListOf) else of_text)(
-        schema, call
-    )
-
-
 def _lazy(call: Call) -> s.Schema:
     getter = call.value(0)
     if isinstance(getter, v.Closure) and getter.function.parameters:
         raise Unreadable("a schema that is chosen by its input is not understood", call.at)
     return call.library.deferred(getter)
-
-
-def _may_refuse(convert: Method) -> Method:
-    """For a conversion that refuses some values, where which ones is not evaluated."""
-
-    def apply(schema: s.Schema, call: Call) -> Built:
-        built = convert(schema, call)
-        doubt = rule(Undecided(call.at, f"which values {v.excerpt(call.at)} refuses is not evaluated"))
-        return replace(built, guard=doubt) if isinstance(built, s.Transformed) else built
-
-    return apply
-
-
-def _to_number(schema: s.Schema, call: Call) -> s.Schema:
-    number = m.Number(call.at)
-    guard = rule(Test(call.at, lambda probe: not can_coerce(number, number, probe), ("7",), "pattern"))
-    return s.wrap(
-        s.Transformed, schema, span=call.at, result=number, change=partial(coerced, number), guard=guard
-    )
 
 
 def _forward(call: Call) -> v.Value:
@@ -194,80 +147,6 @@ def _message(schema: s.Schema, call: Call) -> s.Schema:
     return replace(schema, says=schema.says or says, checks=checks)
 
 
-_TIME = r"([01]\d|2[0-3]):[0-5]\d"
-_DAY = r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
-_NAMED_ONLY = "bic domain hash imei isbn isoWeek isrc jwsCompact mac48 mac64"
-_NOT_EVALUATED = (
-    "graphemes maxGraphemes minGraphemes notGraphemes words maxWords minWords notWords notSize rawCheck"
-)
-_TRANSFORMS = (
-    "mapItems filterItems findItem reduceItems sortItems toCamelCase toKebabCase toPascalCase toSnakeCase "
-    "toMinValue toMaxValue"
-)
-_EMAIL = re.compile(r"(?i)[\w+-]+(\.[\w+-]+)*@[\da-z]+([.-][\da-z]+)*\.[a-z]{2,}", re.ASCII)
-_COUNTS = {"Bytes": measures.utf8_bytes, "Entries": measures.entries}
-_ACTIONS: dict[str, Method] = {
-    **steps.TEXT_STEPS,
-    **{name: steps.named_only(name) for name in _NAMED_ONLY.split()},
-    **dict.fromkeys(_NOT_EVALUATED.split(), steps.unchecked),
-    **dict.fromkeys(_TRANSFORMS.split(), steps.transformed),
-    **{
-        relation + unit if relation else unit.lower(): measures.counted(measure, relation)
-        for unit, measure in _COUNTS.items()
-        for relation in ("min", "max", "not", "")
-    },
-    **dict.fromkeys(("notLength", "notCodePoints"), measures.counted(measures.length, "not")),
-    **dict.fromkeys(("everyItem", "checkItems"), measures.on_items(needs_all=True)),
-    "someItem": measures.on_items(needs_all=False),
-    "partialCheck": lambda schema, call: steps.refining("predicate")(schema, call.shifted()),
-    "transform": steps.mapped,
-    **dict.fromkeys(("rawTransform", "parseJson"), _may_refuse(steps.transformed)),
-    **dict.fromkeys(("readonly", "brand", "flavor", "title", "examples", "finite", "mimeType"), steps.same),
-    **dict.fromkeys(("args", "returns", "await"), steps.same),
-    **dict.fromkeys(("minLength", "minValue", "minSize", "minCodePoints"), bound("min")),
-    **dict.fromkeys(("maxLength", "maxValue", "maxSize"), bound("max")),
-    **dict.fromkeys(("length", "size"), bound("min", "max")),
-    **dict.fromkeys(("value", "values"), steps.check(_among)),
-    **dict.fromkeys(("notValue", "notValues"), steps.check(_not_among)),
-    **dict.fromkeys(("check", "guard"), steps.refining("predicate")),
-    "toBoolean": steps.converting(m.Boolean),
-    "parseBoolean": _may_refuse(steps.converting(m.Boolean)),
-    **dict.fromkeys(("toString", "stringifyJson"), steps.converting(m.String)),
-    "maxCodePoints": steps.check(lambda _, call: [steps.limit(call, "max", call.number(0), 1)]),
-    "toNumber": _to_number,
-    "toDate": _may_refuse(steps.converting(partial(steps.foreign_shape, "Date"))),
-    "toBigint": _may_refuse(steps.converting(partial(steps.foreign_shape, "bigint"))),
-    "gtValue": bound("above"),
-    "ltValue": bound("below"),
-    "multipleOf": bound("multiple"),
-    "nonEmpty": bound("min", at=1),
-    "empty": bound("max", at=0),
-    "integer": steps.integer(lambda _: False),
-    "safeInteger": steps.integer(lambda _: True),
-    "includes": _membership(True, "{}"),
-    "excludes": _membership(False, r"^(?![\s\S]*{})"),
-    "trimStart": steps.rewriting(str.lstrip),
-    "trimEnd": steps.rewriting(str.rstrip),
-    "uuid": steps.fitting("uuid", formats.ANY_UUID.fullmatch),
-    "email": steps.fitting("email", _EMAIL.fullmatch),
-    "rfcEmail": formatted("email"),
-    "isoDate": formatted("date"),
-    "isoTimestamp": formatted("date-time"),
-    "isoTimeSecond": formatted("time-local"),
-    "isoTime": matching(f"^{_TIME}$"),
-    "isoDateTime": matching(f"^{_DAY}[T ]{_TIME}$"),
-    "isoDateTimeSecond": matching(rf"^{_DAY}[T ]{_TIME}:[0-5]\d$"),
-    "digits": matching(r"^\d+$"),
-    "decimal": matching(r"^[+-]?(\d*\.)?\d+$"),
-    "octal": matching("^(0o)?[0-7]+$"),
-    "hexadecimal": matching("^(0[hx])?[0-9a-fA-F]+$"),
-    "hexColor": matching("^#([0-9a-fA-F]{3,4}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})$"),
-    "nanoid": matching("^[A-Za-z0-9_-]+$"),
-    "slug": matching("^[0-9a-z]+([-_][0-9a-z]+)*$"),
-    "trimmed": matching(r"^(\S([\s\S]*\S)?)?$"),
-    "description": steps.described,
-    "metadata": steps.annotated,
-}
 _METHODS: dict[str, Method] = {
     **dict.fromkeys(("optional", "exactOptional"), _optional),
     **dict.fromkeys(("config", "cache"), steps.same),
@@ -286,7 +165,7 @@ _METHODS: dict[str, Method] = {
     ),
 }
 _FUNCTIONS: dict[str, Function] = {
-    **{name: steps.action(step) for name, step in _ACTIONS.items()},
+    **{name: steps.action(step) for name, step in ACTIONS.items()},
     **{name: steps.on_first_argument(method) for name, method in _METHODS.items()},
     **{name: steps.foreign(name) for name in ("bigint", "symbol", "function")},
     **{name: steps.foreign(name.title()) for name in ("date", "map", "set", "promise", "file", "blob")},
@@ -300,7 +179,7 @@ _FUNCTIONS: dict[str, Function] = {
     "never": steps.never,
     "nan": steps.foreign("NaN"),
     "instance": steps.instance,
-    "custom": lambda call: _ACTIONS["check"](steps.claimed(call), call),
+    "custom": lambda call: ACTIONS["check"](steps.claimed(call), call),
     "object": _object,
     "strictObject": partial(_object, strict=True),
     "looseObject": lambda call: _object(call, call.leaf(m.Anything)),

@@ -10,7 +10,7 @@ from contractlint.core.errors import Unreadable
 from contractlint.evaluate import values as v
 from contractlint.notations.builders import operations
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import steps
+from contractlint.notations.builders.libraries import custom_code, steps
 from contractlint.notations.builders.libraries.steps import spoken
 from contractlint.notations.builders.libraries.zod_checks import CHECKS, ISO_FORMATS, STRING_FORMATS
 from contractlint.notations.builders.libraries.zod_methods import OBJECT_METHODS, WRAPPERS, cloned, member
@@ -133,7 +133,7 @@ def _codec(call: Call) -> s.Schema:
     decode = call.option(2, "decode")
     if decode is None:
         raise Unreadable("this codec's `decode` is not known", call.at)
-    return s.wrap(s.Piped, steps.mapped(call.schema(0), call, decode), second=call.schema(1))
+    return s.wrap(s.Piped, custom_code.mapped(call.schema(0), call, decode), second=call.schema(1))
 
 
 def _custom(call: Call) -> Built:
@@ -239,11 +239,11 @@ FUNCTIONS: dict[str, Function | Mapping[str, Function]] = {
     "lazy": lambda call: call.library.deferred(call.value(0)),
     "preprocess": _preprocess,
     "pipeline": steps.on_first_argument(WRAPPERS["pipe"]),
-    "transform": lambda call: steps.mapped(call.leaf(m.Anything, takes_undefined=True), call),
+    "transform": lambda call: custom_code.mapped(call.leaf(m.Anything, takes_undefined=True), call),
     "codec": _codec,
     "success": steps.on_first_argument(steps.converting(m.Boolean)),
     "custom": _custom,
-    "check": steps.action(steps.refining("payload")),
+    "check": steps.action(custom_code.refining("payload")),
     "stringbool": _string_bool,
     "stringFormat": lambda call: (steps.regex if isinstance(call.given(1), v.Pattern) else CHECKS["refine"])(
         call.leaf(m.String), call.shifted()

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from contractlint.evaluate import values as v
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import formats, steps
+from contractlint.notations.builders.libraries import custom_code, formats, steps
 from contractlint.notations.builders.libraries.steps import bound, fitting, formatted, matching
 from contractlint.notations.builders.meaning.narrowing import Test, rule
 from contractlint.notations.builders.messages import says_of
@@ -48,7 +48,7 @@ def _overwrite(schema: s.Schema, call: Call) -> s.Schema:
     change = partial(run_on, call.value(0)) if call.given(0) else None
     if isinstance(schema, s.Leaf):
         return s.wrap(s.Transformed, schema, span=call.at, result=schema.shape, change=change)
-    return replace(steps.transformed(schema, call), change=change)
+    return replace(custom_code.transformed(schema, call), change=change)
 
 
 def _safe(schema: s.Schema, call: Call) -> Built:
@@ -101,8 +101,8 @@ CHECKS: dict[str, Method] = {
     **dict.fromkeys(("finite", "mime"), steps.same),
     **dict.fromkeys(("property", "properties"), steps.unchecked),
     **dict.fromkeys(("overwrite", "slugify"), _overwrite),
-    "refine": steps.refining("predicate"),
-    "superRefine": steps.refining("context"),
+    "refine": custom_code.refining("predicate"),
+    "superRefine": custom_code.refining("context"),
     "describe": steps.described,
     "meta": steps.annotated,
     "safe": _safe,

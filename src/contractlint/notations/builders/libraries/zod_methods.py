@@ -11,7 +11,7 @@ from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
 from contractlint.notations.builders import operations
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import steps
+from contractlint.notations.builders.libraries import custom_code, steps
 from contractlint.notations.builders.libraries.zod_checks import CHECKS, ISO_FORMATS, STRING_FORMATS
 from contractlint.notations.builders.meaning.views import refuses
 from contractlint.notations.builders.messages import says_of
@@ -120,7 +120,7 @@ def _check(schema: s.Schema, call: Call) -> Built:
         elif isinstance(step, SchemaValue):
             schema = s.checked(schema, *step.schema.checks)
         else:
-            schema = s.checked(schema, steps.custom(step, "payload", call.at))
+            schema = s.checked(schema, custom_code.custom(step, "payload", call.at))
     return schema
 
 
@@ -276,7 +276,7 @@ METHODS: dict[str, Method] = {
     "clone": cloned,
     "isOptional": lambda schema, call: v.Scalar(call.span, not refuses(schema, Marker.ABSENT)),
     "isNullable": lambda schema, call: v.Scalar(call.span, not refuses(schema, None, "reads")),
-    "transform": steps.mapped,
+    "transform": custom_code.mapped,
     "innerType": _inner_type,
     "sourceType": _source_type,
     "extract": _subset(keeps=True),

@@ -133,6 +133,8 @@ class Assign(Form, eq=False):
     target: Name | Member
     value: Form
     binding: Binding = "existing"
+    only_declares: bool = False
+    """As `var name;` does, it leaves a value that the name already has."""
 
 
 class Block(Form, eq=False):

@@ -8,7 +8,7 @@ from contractlint.evaluate.dialect import Site
 from contractlint.evaluate.facts import ANYTHING
 from contractlint.evaluate.running import containers
 from contractlint.evaluate.running.machine import Machine
-from contractlint.evaluate.taint import part_of, unknown_from
+from contractlint.evaluate.taint import part_of, reachable, unknown_from
 from contractlint.evaluate.values import Closure, Entry, External, Record, Scope, Sequence, Unknown, Value
 from contractlint.ir.form import SET
 
@@ -97,6 +97,7 @@ def _forget_captured(m: Machine, closure: Closure, why: Unknown) -> None:
             value = scope.names[name]
             if SET + name in mentions:
                 m.journal.write(scope, name, unknown_from(why.span, why, value))
-            elif isinstance(value, Sequence | Record) and mentions[name] is None and _is_empty(value):
-                containers.lose_track(m, value, why)
+            for part in list(reachable([value])):
+                if isinstance(part, Sequence | Record) and _is_empty(part) and not part.is_constant:
+                    containers.lose_track(m, part, why)
         scope = scope.parent

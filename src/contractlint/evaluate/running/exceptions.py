@@ -8,8 +8,18 @@ from contractlint.evaluate.running import comparisons
 from contractlint.evaluate.running.calling import lineage
 from contractlint.evaluate.running.machine import Machine
 from contractlint.evaluate.running.merging import End
-from contractlint.evaluate.values import Class, External, Record, Scalar, Scope, Sequence, Value
-from contractlint.ir.form import Handler, Try
+from contractlint.evaluate.values import (
+    Class,
+    External,
+    Record,
+    Scalar,
+    Scope,
+    Sequence,
+    Unknown,
+    Value,
+    excerpt,
+)
+from contractlint.ir.form import Form, Handler, Try
 
 _ROOTS = ("builtins.Exception", "builtins.BaseException")
 
@@ -35,6 +45,17 @@ def run_try(m: Machine, node: Try, scope: Scope) -> Value:
             ]
     m.merge(node.span, ends, before)
     return m.run(node.final, scope) if node.final else done
+
+
+def run_promised(m: Machine, node: Form, scope: Scope) -> Value:
+    """Runs what `then` or `catch` is called on. An error there is a rejection, which is not followed."""
+    since = len(m.exits)
+    ends = m.attempt(partial(m.run, node, scope))
+    why = Unknown(
+        node.span, f"what happens when {excerpt(node.span)} fails cannot be followed", origin="probe"
+    )
+    rejected = [End(end.version, end.path.doubting(why), why) for end in m.take(since, "throw")]
+    return m.merge(node.span, rejected + ends)
 
 
 def _handle(m: Machine, handlers: tuple[Handler, ...], scope: Scope, error: Value) -> Value:

@@ -56,6 +56,8 @@ class Interpreter(Frames):
         if self.is_probing and isinstance(value, External) and value.name in _SEE_ALL_LOCALS:
             value = Unknown(node.span, f"`{node.name}` cannot be followed", origin="probe")
             self.lose(value)
+        elif isinstance(value, Unknown) and value.code == "unresolved" and self.dialect.is_python:
+            self.act(node.span)  # It may be a local that this path has not set.
         return told_apart(value)
 
     def _template(self, node: form.Template, scope: Scope) -> Value:
@@ -106,7 +108,9 @@ class Interpreter(Frames):
             function = self.run(callee, scope)
             result = self._with_site(node, scope, partial(self.call, function))
         else:
-            both = self.run(callee.target, scope), self.run(callee.key, scope)
+            is_promise = self.is_probing and getattr(callee.key, "value", "") in ("then", "catch")
+            run_target = partial(exceptions.run_promised, self) if is_promise else self.run
+            both = run_target(callee.target, scope), self.run(callee.key, scope)
             send = partial(self._send, callee.span)
             result = self._with_site(node, scope, lambda site: self.each_of(both, partial(send, site)), both)
         return calling.constructed(result) if node.new else result
@@ -196,6 +200,8 @@ class Interpreter(Frames):
             if home.is_function if node.binding == "function" else target.name in home.names:
                 break
             home = home.parent
+        if node.only_declares and target.name in home.names:
+            return value
         value = self.assigned(target.name, value, home, node.span)
         cause = self.path.cause
         if cause and self.path.direct and target.name in home.names and isinstance(node.value, form.Constant):

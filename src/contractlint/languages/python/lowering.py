@@ -7,6 +7,7 @@ from functools import partial, reduce
 import libcst as cst
 
 from contractlint.core.source import Span
+from contractlint.evaluate.values import excerpt
 from contractlint.ir import form
 from contractlint.ir.form import (
     YIELDED,
@@ -126,6 +127,8 @@ class Lowering(Expressions):
                 return Leave(span, type(node).__name__.lower())
             case cst.Del() if isinstance(target := lower(node.target), Member):
                 return Operation(span, "delete", (target.target, target.key))
+            case cst.Del(target=cst.Name()):
+                return self.bind(node.target, form.Unsupported(span, f"{excerpt(span)} has removed it"))
             case cst.Global() | cst.Nonlocal():
                 self.outer_names.update(each.name.value for each in node.names)
                 return Block(span, ())

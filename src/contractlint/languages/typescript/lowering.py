@@ -200,7 +200,10 @@ class Lowering(Expressions):
                 is_var = node.parent is not None and node.parent.type == "variable_declaration"
                 value = self.expression(given) if given else Constant(span, UNDEFINED)
                 value.annotation = annotation_in(self.file, node, "type") or value.annotation
-                return self.bind(self.field(node, "name"), value, "function" if is_var else "block")
+                bound = self.bind(self.field(node, "name"), value, "function" if is_var else "block")
+                if isinstance(bound, Assign):
+                    bound.only_declares = is_var and given is None
+                return bound
             case "function_declaration" | "generator_function_declaration" | "class_declaration":
                 return self.bind(self.field(node, "name"), self.expression(node), "block")
             case "enum_declaration":

@@ -44,7 +44,9 @@ def conflicts(
         is_ignored = partial(ignores, (first, second)) if ignores else None
         found = _between(first, second, unchecked, is_settled, is_ignored)
         for schema, other in ((first, second), (second, first)):
-            if found and schema.output and other.declaration.notation.kind == "type":
+            # What a producer sends is the schema's input, so matching its output does not help.
+            may_be_output = other.declaration.notation.kind == "type" and other.options.side != "producer"
+            if found and schema.output and may_be_output:
                 parsed = replace(schema, reads=schema.output, writes=schema.output)
                 found = list(
                     _in_both_views(found, _between(parsed, other, unchecked, is_settled, is_ignored))

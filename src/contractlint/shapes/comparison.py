@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from contractlint.core.errors import Unreadable
+from contractlint.core.budget import Budget
 from contractlint.shapes.condition_drift import condition_differences, conditions_of, if_possible
 from contractlint.shapes.custom_code import refused_by_object_code, unevaluated_against, unevaluated_around
 from contractlint.shapes.declarations import Notation
@@ -69,6 +69,7 @@ class Comparison:
         self._is_settled = is_settled
         self._pairs: dict[tuple[Normal, Normal], Node] = {}
         self._records: dict[tuple[Object, Object, str | None], list[Part]] = {}
+        self._budget = Budget(MAX_PAIRS, f"comparing this takes more than {MAX_PAIRS:,} steps")
         self._code_above: frozenset[object] = frozenset()
         self._pairing = Pairing(self._slots, self._fields, self._node, reader_may_skip=reader_may_skip)
         self.unchecked: set[Unchecked] = set()
@@ -120,8 +121,7 @@ class Comparison:
             place = (_place(pair[0]), _place(pair[1]))
             if place in self._code_above:
                 return
-            if len(self._pairs) >= MAX_PAIRS:
-                raise Unreadable(f"comparing this takes more than {MAX_PAIRS:,} steps", writer.span)
+            self._budget.spend(1, writer.span)
             inside = partial(self._inside, writer, reader, kinds)
             review = partial(_reviewed, writer, reader)
             needs_review = bool(unknown_parts(reader) or conditions_of(writer))

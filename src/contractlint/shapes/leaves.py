@@ -80,9 +80,17 @@ class Leaves:
                 verdict = replace(verdict, outcome="accepted")
             if verdict.accepted:
                 trials.append(_Trial(probe, verdict, verdict := judge(self._reader, probe)))
-            if verdict.outcome == "undecided":
+            if verdict.outcome == "undecided" and not self._abstains_anyway(probe):
                 self._doubts.append(verdict)
         return trials + self._odd_trial(trials) if kind == "string" and written.open else trials
+
+    def _abstains_anyway(self, probe: Probe) -> bool:
+        """Whether a coercion mends a value does not matter if refusing it would be no drift."""
+        if not self._read.coercions or value_key(probe) in self._written.literals:
+            return False
+        plain = judge(self._reader, probe, coerce=False)
+        is_limit = plain.refused and plain.facet is not None
+        return is_limit and not is_drift(probe, plain, self._writer, self._reader, self._writing)
 
     def _odd_trial(self, trials: list[_Trial]) -> list[_Trial]:
         """The usual probes may all happen to fit the reader's pattern."""

@@ -5,11 +5,12 @@ declaration: that is how the comparer notices recursion and sharing.
 """
 
 from collections.abc import Callable, Hashable
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 
 from contractlint.core.errors import InputError
+from contractlint.core.recursion import compute_once_on
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
 from contractlint.shapes.paths import FieldPath
@@ -152,18 +153,16 @@ class Lazy(Shape, eq=False):
     """The declared name, if it has one."""
 
     def force(self) -> Shape:
-        state: dict[str, Any] = self.__dict__
-        if "built" not in state:
-            state["built"] = Unknown(self.span, f"{self.name or 'this'} is defined by itself")
-            try:
-                state["built"] = self.build()
-            except InputError as error:
-                state["built"] = unknown(error, self.span)
-            except RecursionError:
-                del state["built"]
-                raise
-        built: Shape = state["built"]
-        return built
+        return compute_once_on(self, "built", self._build, self._circular)
+
+    def _build(self) -> Shape:
+        try:
+            return self.build()
+        except InputError as error:
+            return unknown(error, self.span)
+
+    def _circular(self) -> Shape:
+        return Unknown(self.span, f"{self.name or 'this'} is defined by itself")
 
 
 class Probed(Shape, eq=False):

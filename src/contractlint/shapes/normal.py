@@ -7,6 +7,7 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from contractlint.core.recursion import compute_once_on, defined_by_itself
 from contractlint.core.source import Span
 from contractlint.shapes.intersections import meet
 from contractlint.shapes.model import (
@@ -106,23 +107,22 @@ class Normal:
 
 
 def normalize(shape: Shape) -> Normal:
-    memory = shape.__dict__
-    if "normal" not in memory:
-        memory["normal"] = circular = Normal(shape.span)
-        circular.options.append(Option(Unknown(shape.span, "this is defined by itself")))
-        try:
-            inner = (
-                shape.force()
-                if isinstance(shape, Lazy)
-                else shape.base
-                if isinstance(shape, Judged)
-                else None
-            )
-            made = normalize(inner) if inner else _flatten(shape)
-        finally:
-            del memory["normal"]
-        memory["normal"] = made
-    normal: Normal = memory["normal"]
+    known = shape.__dict__.get("normal")
+    if type(known) is Normal:
+        return known  # This is the comparer's most frequent call, so it builds no closures.
+    return compute_once_on(shape, "normal", partial(_normal_form, shape), partial(_circular, shape.span))
+
+
+def _normal_form(shape: Shape) -> Normal:
+    """A name or a judge leads to the very same normal form, by which recursion is noticed."""
+    if isinstance(shape, Lazy):
+        return normalize(shape.force())
+    return normalize(shape.base) if isinstance(shape, Judged) else _flatten(shape)
+
+
+def _circular(span: Span) -> Normal:
+    normal = Normal(span)
+    normal.options.append(Option(Unknown(span, defined_by_itself())))
     return normal
 
 

@@ -49,9 +49,10 @@ def without_nulls(shape: Shape) -> Shape:
     """As written by an encoder that leaves out each field that is null."""
 
     def change(field: Field) -> Field:
-        if not judge(field.shape, None, coerce=False).accepted:
-            return field
         normal = normalize(field.shape)
+        verdict = judge(field.shape, None, coerce=False)
+        if not (verdict.accepted or (None in normal.literals and not verdict.refused)):
+            return field
         rest = tuple(option.as_shape() for option in normal.options if not is_null(option.shape))
         return replace(field, shape=rest[0] if len(rest) == 1 else Union(normal.span, rest), optional=True)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from contractlint.core.budget import Budget
 from contractlint.documents.nodes import Json
 from contractlint.shapes.judging import item_shape, judge, judge_option, required_fields
 from contractlint.shapes.model import Array, Const, Object, Probed, Shape, Tuple, remembered
@@ -66,12 +67,11 @@ def refused_sample(shape: Shape, allowed_by: Shape | None = None) -> list[Json]:
 
 class _Sampler:
     def __init__(self) -> None:
-        self._budget = MAX_VALUES
+        self._budget = Budget(MAX_VALUES)
         self._entered: set[Shape] = set()
 
     def value(self, shape: Shape, kind: Kind | None = None, avoid: Sequence[Json] = ()) -> Json:
-        self._budget -= 1
-        if self._budget < 0 or len(self._entered) > MAX_WITNESS_DEPTH // 2:
+        if not self._budget.try_spend() or len(self._entered) > MAX_WITNESS_DEPTH // 2:
             raise _NoValue
         taken = set(map(value_key, avoid))
         # Null says least about a shape, so it comes last.

@@ -38,6 +38,7 @@ ZOD = [
     ),
     "z.array(z.object({ b: z.number().default(1) })).refine((all) => all.every((it) => it.b === 1))",
     "z.string().transform(Number).pipe(z.number().min(5))",
+    "z.coerce.number().transform((it) => it * 2).refine((it) => it > 10)",
     "z.string().transform((text) => text.length).refine((size) => size > 1)",
     "z.string().pipe(z.coerce.number().int().max(5))",
     'z.preprocess((it) => (it === "" ? undefined : it), z.string())',

@@ -12,7 +12,7 @@ from tests.differential.node import needs_node, run_node
 from tests.support import write_files
 
 pytestmark = needs_node
-SEEDS = int(os.environ.get("CONTRACTLINT_SEEDS", "200"))
+SEEDS = int(os.environ.get("CONTRACTLINT_SEEDS", "300"))
 UUID = "0b7e8f0c-5d3a-4c1e-9a2b-6f4d8e1c7a35"
 STRINGS = ["", "a", "b", "AB", " a ", "abc", "abcdef", "12", "true", "{}", "a@example.com", "a@b", UUID]
 STRINGS += ["example.com", "https://example.com/a", "2020-01-02", "2020-01-02T03:04:05Z", "192.0.2.1", "#fff"]

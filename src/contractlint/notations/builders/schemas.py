@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.errors import InputError
+from contractlint.core.recursion import compute_once_on
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
 from contractlint.notations.builders.versions import Version
@@ -198,19 +199,18 @@ class Target:
         self._build = build
         self._span = span
         self._dialect = dialect
-        self._built: Schema | None = None
 
     def force(self) -> Schema:
-        if self._built is None:
-            self._built = opaque(Unknown(self._span, "this schema is defined by itself"), self._dialect)
-            try:
-                self._built = self._build()
-            except InputError as error:
-                self._built = opaque(unknown(error, self._span), self._dialect)
-            except RecursionError:
-                self._built = None
-                raise
-        return self._built
+        return compute_once_on(self, "_built", self._attempt, self._circular)
+
+    def _attempt(self) -> Schema:
+        try:
+            return self._build()
+        except InputError as error:
+            return opaque(unknown(error, self._span), self._dialect)
+
+    def _circular(self) -> Schema:
+        return opaque(Unknown(self._span, "this schema is defined by itself"), self._dialect)
 
 
 SAME_PLACE = (Wrapped, Either, Both, Deferred)

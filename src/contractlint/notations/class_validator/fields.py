@@ -47,9 +47,7 @@ class FieldReader:
         shape = self._validated if is_alone else self._declared
         if not is_alone and any(it.name == "IsOptional" for it in self._conditions.decorators):
             shape = m.Coerced(shape.span, shape, lambda probe: probe is None)
-        for transform in reversed(self._transforms(side)):
-            shape = transforms.transformed(shape, transform, self._takes_absence)
-        shape = transforms.converted(shape, transforms.target_of(self._decorators))
+        shape = self._after_transforms(shape, side)
         default, is_renamed = initial or declared.default, name != declared.name
         return m.Field(name, declared.span, shape, optional, default, declared.doc, (), is_renamed)
 
@@ -61,6 +59,15 @@ class FieldReader:
         hints = Hints(span, marks.values, marks.bounds, marks.lengths, marks.patterns)
         return Conditional(span, self._conditions, self._others or set(), self._judge, hints)
 
+    def _after_transforms(self, shape: m.Shape, side: transforms.Side) -> m.Shape:
+        for transform in reversed(self._transforms(side)):
+            shape = transforms.transformed(shape, transform, self._takes_absence)
+        return transforms.converted(shape, transforms.target_of(self._decorators))
+
+    @cached_property
+    def _allowed_as_sent(self) -> m.Shape:
+        return self._after_transforms(self._allowed, "reads")
+
     def _transforms(self, side: transforms.Side) -> list[Decorator]:
         """What is done to a value on its way in also says which values the member means."""
         incoming = transforms.in_effect(self._decorators, "Transform", "reads")
@@ -71,7 +78,7 @@ class FieldReader:
 
     def _judge(self, probe: Probe) -> Verdict:
         if probe is not Marker.ABSENT:
-            return judge(self._allowed, probe)
+            return judge(self._allowed_as_sent, probe)
         is_fine = self._member.initial or all(rule.takes_absence for rule in self._constraints)
         return Verdict("accepted" if is_fine else "refused", self._member.property.span)
 

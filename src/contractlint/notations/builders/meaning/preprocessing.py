@@ -3,15 +3,18 @@
 from collections.abc import Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.evaluate.values import excerpt
 from contractlint.notations.builders.probes import Unfollowed
 from contractlint.shapes import model as m
+from contractlint.shapes.judging import judge
+from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.scalars import value_key
-from contractlint.shapes.verdicts import Hints, Marker, Probe, Sized, Verdict
+from contractlint.shapes.verdicts import Hints, Marker, Probe, Sized, Validator, Verdict
 from contractlint.shapes.witnesses import sample
 
 _OTHER_KINDS: tuple[Probe, ...] = ("text", 7, True, None, [], {})
@@ -56,6 +59,33 @@ class _Preprocessor(Struct, eq=False):
         return None
 
 
+def _without_coercions(shape: m.Shape) -> m.Shape:
+    """A coercion answers for a value alone, and so would let it past a refinement around it."""
+    normal = normalize(shape)
+    if not (normal.coercions or normal.conjunctions):
+        return shape
+    bare = m.union(shape.span, *(option.as_shape() for option in normal.options))
+    for says in normal.wordings:
+        bare = m.Worded(shape.span, bare, says)
+    for code in normal.unchecked:
+        bare = replace(code, base=bare)
+    return bare
+
+
+def refined_after_coercion(shape: m.Shape, validator: Validator) -> m.Shape:
+    """What `shape` reads beyond its type must pass the validator too."""
+
+    def also_reads(probe: Probe) -> bool:
+        return judge(shape, probe).accepted and not validator.judge((), probe).refused
+
+    def build() -> m.Shape:
+        bare = _without_coercions(shape)
+        refined = m.Refined(shape.span, bare, validator)
+        return refined if bare is shape else m.Coerced(shape.span, refined, also_reads)
+
+    return m.Lazy(shape.span, build)
+
+
 def preprocessed(
     span: Span, target: m.Shape, change: Callable[[Probe], Probe], verdict_on: Callable[[Probe], Verdict]
 ) -> m.Shape:
@@ -70,7 +100,7 @@ def preprocessed(
             reason = f"{excerpt(span)} changes the value before it is checked, and {obstacle}"
             shape: m.Shape = m.Unchecked(span, target, "before-validator", reason=reason)
         else:
-            shape = m.Refined(target.span, target, preprocessor)
+            shape = m.Refined(target.span, _without_coercions(target), preprocessor)
         return m.Coerced(target.span, shape, preprocessor.also_reads)
 
     return m.Lazy(target.span, build)

@@ -10,7 +10,7 @@ from contractlint.notations.builders.meaning.absence import Absences, may_come_o
 from contractlint.notations.builders.meaning.coercion import can_coerce
 from contractlint.notations.builders.meaning.narrowing import Test, narrowed, without_null
 from contractlint.notations.builders.meaning.outputs import NextSchema, OnOutput, Outputs
-from contractlint.notations.builders.meaning.preprocessing import preprocessed
+from contractlint.notations.builders.meaning.preprocessing import preprocessed, refined_after_coercion
 from contractlint.notations.builders.meaning.traits import Trait, traits_of
 from contractlint.notations.builders.meaning.wording import worded
 from contractlint.notations.builders.operations import holds_fields, listed_keys
@@ -128,7 +128,9 @@ def _on_output(shape: m.Shape, schema: s.Schema, span: Span, validator: Validato
     parts = s.reachable(schema, s.SAME_PLACE)
     keeps_outside = not is_library_rule and not any(isinstance(part, s.Transformed) for part in parts)
     outputs = Outputs(partial(refuses, side="reads"))
-    return m.Refined(shape.span, shape, OnOutput(span, schema, outputs, validator, keeps_outside))
+    check = OnOutput(span, schema, outputs, validator, keeps_outside)
+    is_lax = Trait.LAX in _traits(schema)
+    return refined_after_coercion(shape, check) if is_lax else m.Refined(shape.span, shape, check)
 
 
 def _as_validator(check: s.Check, schema: s.Schema) -> Validator:

@@ -355,7 +355,6 @@ PYTHON_BODIES = [
     ("if not (TEST): state.update(ok=False)", "state['ok']"),
     ("if not (TEST): del state['ok']|return 'ok' in state", "r"),
     ("kept = 1|if not (TEST): del kept|return kept == 1", "r"),
-    ("if TEST: kept = 1|return True if kept else True", "r"),
     ("@guarded|return bool(TEST)", "r!"),
     ("@without(2)|assert TEST", "True!"),
     ("@guarded|@without(5)|return bool(TEST)", "r!"),

@@ -51,11 +51,11 @@ def run_promised(m: Machine, node: Form, scope: Scope) -> Value:
     """Runs what `then` or `catch` is called on. An error there is a rejection, which is not followed."""
     since = len(m.exits)
     ends = m.attempt(partial(m.run, node, scope))
-    why = Unknown(
-        node.span, f"what happens when {excerpt(node.span)} fails cannot be followed", origin="probe"
-    )
+    why = Unknown(node.span, f"the promise of {excerpt(node.span)} cannot be followed", origin="probe")
     rejected = [End(end.version, end.path.doubting(why), why) for end in m.take(since, "throw")]
-    return m.merge(node.span, rejected + ends)
+    settled = m.merge(node.span, rejected + ends)
+    # An async function is run to its end, so what stands here is the value and not its promise.
+    return m.each(settled, lambda value: why if isinstance(value, Scalar | Sequence) else value)
 
 
 def _handle(m: Machine, handlers: tuple[Handler, ...], scope: Scope, error: Value) -> Value:

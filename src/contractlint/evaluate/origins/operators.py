@@ -27,8 +27,8 @@ def operation(node: form.Operation, frame: Frame) -> Origin:
     match node:
         case form.Operation(operator="super", operands=[_, form.Constant(value=name), *_]):
             return inherited(frame, name, node.span) or Unknown(node.span, "the base class is not known")
-        case form.Operation(operator="elements", operands=[only]):
-            return frame.trace(only)
+        case form.Operation(operator="elements" | "unpack", operands=[whole, *_]):
+            return frame.trace(whole)
     operands = tuple(map(frame.trace, node.operands))
     if node.operator in ("+", "+="):
         return _sum(node, operands)

@@ -55,3 +55,15 @@ def test_a_number_that_grows_without_end_is_given_up(tmp_path):
     files = {"a.py": "def is_valid(x) -> bool:\n    n = 3\n    while True:\n        n = n * n\n"}
     _, declaration = declared(tmp_path, files, Reference("a.py", "is_valid"), steps=2_000)
     assert declaration.reads.validator.judge((), 1).outcome == "undecided"
+
+
+def test_a_long_chain_of_constants_needs_no_deep_stack(tmp_path):
+    links = "".join(f"const C{n} = [...C{n - 1}, {n}];\n" for n in range(1, 200))
+    _, declaration = declared(tmp_path, {"a.ts": "const C0 = [0];\n" + links}, Reference("a.ts", "C199"))
+    assert sorted(member.value for member in declaration.reads.members) == list(range(200))
+
+
+def test_a_long_cycle_of_constants_ends(tmp_path):
+    links = "".join(f"const C{n} = [...C{(n + 1) % 30}];\n" for n in range(30))
+    _, declaration = declared(tmp_path, {"a.ts": links}, Reference("a.ts", "C0"))
+    assert "Unknown" in {type(member).__name__ for member in declaration.reads.members}

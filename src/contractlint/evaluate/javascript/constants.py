@@ -1,6 +1,7 @@
 """The values of TypeScript and JavaScript names and expressions. What goes wrong gives an `Unknown`."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from tree_sitter import Node
 
@@ -9,6 +10,7 @@ from contractlint.core.source import Span
 from contractlint.evaluate import calls, values
 from contractlint.evaluate.changes import may_change
 from contractlint.evaluate.loading import Loader, Statement
+from contractlint.evaluate.postponing import Chain
 from contractlint.evaluate.values import Entry, Namespace, Record, Scalar, Sequence, Unknown, Value
 from contractlint.languages.syntax import children, text
 from contractlint.languages.typescript.lowering import Lowering
@@ -76,13 +78,18 @@ class _Names:
         return value
 
     def declared(self, binding: Declared) -> Value:
+        if binding in self._declared:
+            return self._declared[binding]
+        return self._scope.project.service(Chain).evaluate(binding, partial(self._define, binding))
+
+    def _define(self, binding: Declared) -> Value:
         if binding not in self._declared:
             self._declared[binding] = Unknown(binding.span, f"`{binding.name}` is defined by itself")
             try:
                 self._declared[binding] = self._evaluate(binding)
             except InputError as error:
                 self._declared[binding] = values.failed(error, binding.span)
-            except RecursionError:
+            except BaseException:
                 del self._declared[binding]
                 raise
         return self._declared[binding]
@@ -120,7 +127,8 @@ class _Names:
             return value
         if not may_change(binding.name, binding.span):
             return value
-        loaded = self._loader(binding.node).loaded(binding.name, value, binding.span)
+        with self._scope.project.service(Chain).uninterrupted():
+            loaded = self._loader(binding.node).loaded(binding.name, value, binding.span)
         self._looked_up.pop(binding.name, None)
         return loaded
 

@@ -227,7 +227,7 @@ def _unpacked(m: Machine, site: Site) -> Value:
     """Takes a value, how many names it is unpacked into, and whether a starred one takes the rest."""
     span = site.span
     items = containers.elements(m, site[0], span)
-    if isinstance(site[0], Unknown) and site[0].origin == "code":
+    if items.gap and items.gap.origin == "code":
         return items
     fits = operate(
         m, ">=" if plain(site[2]) else "==", Site(span, (containers.length(m, items, span), site[1]))

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
 from contractlint.core.errors import InputError
+from contractlint.core.recursion import compute_once, defined_by_itself
 from contractlint.core.source import Span
 from contractlint.evaluate.changes import unless_changed
 from contractlint.evaluate.dialect import Builtin, Site
@@ -182,15 +184,17 @@ def lineage(cls: Value | None) -> Iterator[Value]:
 def class_member(m: Machine, cls: Value | None, name: str, receiver: Value, span: Span) -> Value | None:
     for each in lineage(cls):
         if isinstance(each, Class) and name in each.form.members:
-            if name not in each.members:
-                from contractlint.evaluate.calls import evaluate
-
-                each.members[name] = Unknown(span, f"`{name}` is defined by itself")
-                value = evaluate(each.form.members[name], each.scope)
-                each.members[name] = unless_changed(each.form.name, name, value, each.span)
-            found = with_receiver(each.members[name], receiver)
+            circular = partial(Unknown, span, defined_by_itself(name))
+            member = compute_once(each.members, name, partial(_member_value, each, name), circular)
+            found = with_receiver(member, receiver)
             return m.apply(found, span) if isinstance(found, Closure) and found.function.getter else found
     return None
+
+
+def _member_value(cls: Class, name: str) -> Value:
+    from contractlint.evaluate.calls import evaluate
+
+    return unless_changed(cls.form.name, name, evaluate(cls.form.members[name], cls.scope), cls.span)
 
 
 def _has_hooks(m: Machine, cls: Class) -> bool:

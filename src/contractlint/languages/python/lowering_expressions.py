@@ -276,7 +276,10 @@ class Expressions(ABC):
             held, count = self.temporary(span), len(target.elements)
             has_rest = any(isinstance(element, cst.StarredElement) for element in target.elements)
             wanted = Constant(span, count - has_rest), Constant(span, has_rest)
-            steps: list[Form] = [Assign(span, held, Operation(span, "unpack", (value, *wanted)), "block")]
+            steps: list[Form] = [
+                Assign(span, held, Operation(span, "elements", (value,)), "block"),
+                Operation(span, "unpack", (held, *wanted)),
+            ]
             shift = 0
             for index, element in enumerate(target.elements):
                 part: Form = Member(span, held, Constant(span, index - shift), subscript=True)

@@ -6,7 +6,10 @@ from functools import cached_property
 
 from contractlint.core.errors import InputError, Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
-from contractlint.languages.go.files import GoFile, Symbol
+from contractlint.ir.form import Annotation
+from contractlint.languages.go.files import GoFile, Symbol, library_name
+from contractlint.languages.go.lowering_types import made_of, name_of, parts_of, syntax_of
+from contractlint.languages.go.tokens import PREDECLARED
 from contractlint.languages.syntax import first_error, text
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, is_outside, join, parent, upward
@@ -16,7 +19,7 @@ _NEVER_BUILT = re.compile(r"^//(?:go:build| \+build) ignore\b", re.M)
 _MODULE = re.compile(r'^\s*module\s*\(?\s*"?([^\s"]+)', re.M)
 _REPLACED = re.compile(r'^\s*(?:replace\s+)?"?([^\s"]+)"?(?:\s+v\S+)?\s*=>\s*"?(\.[^\s"]*)', re.M)
 _USED = re.compile(r'^\s*(?:use\s+)?"?([\w.][^\s"()]*)"?[ \t]*(?://.*)?$', re.M)
-_DECORATION = re.compile(r"^go-|[-.]go$|\.v[0-9]+$")
+_MAX_DEFINITIONS = 64
 
 
 class Package:
@@ -39,6 +42,24 @@ class Package:
             self._symbols[name] = next((file.symbols[name] for file in files if name in file.symbols), None)
         return self._symbols[name]
 
+    def methods_of(self, type_name: str) -> list[Symbol]:
+        receiver = re.compile(rf"\bfunc\s*\([^()]*\b{re.escape(type_name)}\b")
+        files = (file for file in self.mentioning(type_name) if receiver.search(file.text))
+        symbols = (symbol for file in files for symbol in file.symbols.values())
+        return [symbol for symbol in symbols if symbol.name.startswith(f"{type_name}.")]
+
+    def change_of(self, variable: Symbol) -> Span | None:
+        """The first place that assigns to a variable, or to one of its keys, after it is declared."""
+        name = re.escape(variable.name)
+        change = re.compile(rf"(?:^|[{{;])[ \t]*({name}(?:\[.*\])?\s*=(?!=)|delete\({name},)", re.M)
+        for file in self.mentioning(variable.name):
+            for found in change.finditer(file.text):
+                offset = len(file.text[: found.start(1)].encode())
+                node = file.syntax.root.descendant_for_byte_range(offset, offset + 1)
+                if node and node.type == "identifier" and node != variable.name_node:
+                    return file.syntax.source.span(*found.span(1))
+        return None
+
     def missing(self, name: str, span: Span | None) -> InputError:
         for file in self.mentioning(name):
             for node in file.syntax.root.children:
@@ -59,7 +80,9 @@ class Packages:
         self._roots: dict[str, dict[str, str]] = {}
 
     def file(self, path: str) -> GoFile:
-        return self._files.setdefault(path, GoFile(self._project, path))
+        if path not in self._files:
+            self._files[path] = GoFile(self._project, path)
+        return self._files[path]
 
     def of(self, file: GoFile) -> Package:
         if file not in self._homes:
@@ -68,15 +91,15 @@ class Packages:
             )
         return self._homes[file]
 
-    def find(self, file: GoFile, name: str) -> Symbol | None:
-        """What a bare name means in a file."""
-        if symbol := file.symbols.get(name) or self.of(file).find(name):
+    def find(self, file: GoFile, name: str, at: Span | None = None) -> Symbol | None:
+        """What a bare name means in a file. With a place, it may be a type that a function declares."""
+        if symbol := (at and file.local_type(name, at)) or file.symbols.get(name) or self.of(file).find(name):
             return symbol
-        dotted = (self._imported(file, path) for stated, path in file.imports if stated == ".")
+        dotted = (self.imported(file, path) for stated, path in file.imports if stated == ".")
         return next((symbol for package in dotted if package and (symbol := package.find(name))), None)
 
     def require(self, file: GoFile, name: str, span: Span | None) -> Symbol:
-        if symbol := self.find(file, name):
+        if symbol := self.find(file, name, span):
             return symbol
         raise self.of(file).missing(name, span)
 
@@ -95,32 +118,53 @@ class Packages:
         path = self.import_path(file, qualifier)
         if path is None:
             raise Unresolved(f"no import of this file is named `{qualifier}`", span)
-        package = self._imported(file, path)
+        package = self.imported(file, path)
         if package is None:
-            return f"{re.sub(r'/v[0-9]+$', '', path)}.{name}"
+            return f"{library_name(path)}.{name}"
         if not package.files:
             raise Unresolved(f"the package {path} has no files in the checked folder", span)
         if symbol := package.find(name):
             return symbol
         raise package.missing(name, span)
 
+    def named_by(self, stated: Annotation) -> Symbol | str:
+        """What a named type refers to. A string is the name of one that the checkout does not declare."""
+        file, (qualifier, name) = self.file(stated.span.source.path), name_of(stated)
+        span = stated.name.span if stated.name else stated.span
+        if qualifier:
+            return self.qualified(file, qualifier, name, span)
+        return name if name in PREDECLARED and name not in file.symbols else self.require(file, name, span)
+
+    def underlying(self, stated: Annotation) -> Annotation:
+        """What a type is defined as, as far as the checkout says. Only its direct parts are filled in."""
+        for _ in range(_MAX_DEFINITIONS):
+            try:
+                target = self.named_by(stated) if stated.kind == "named" else ""
+            except InputError:
+                break
+            if isinstance(target, str) or target.annotation is None:
+                break
+            given = dict(zip(target.type_parameters, parts_of(stated), strict=False))
+            stated = target.annotation
+            if given and stated.arguments:
+                parts = (given.get(part.span.text, part) for part in parts_of(stated))
+                stated = made_of(syntax_of(stated).kind, stated.span, *parts, name=stated.name)
+        return stated
+
     def import_path(self, file: GoFile, qualifier: str) -> str | None:
-        for stated, path in file.imports:
-            last = re.sub(r"/v[0-9]+$", "", path).rpartition("/")[2]
-            if qualifier in (
-                (stated,) if stated else (last, _DECORATION.sub("", last), path.rpartition("/")[2])
-            ):
-                return path
+        if path := file.imported_as(qualifier):
+            return path
         # A package need not be named after its folder.
         for stated, path in file.imports:
-            package = None if stated else self._imported(file, path)
+            package = None if stated else self.imported(file, path)
             if package and package.files and _name_of(package.files[0]) == qualifier:
                 return path
         return None
 
-    def _imported(self, file: GoFile, path: str) -> Package | None:
+    def imported(self, file: GoFile, path: str) -> Package | None:
+        """None for a package from outside the checkout."""
         roots = self._roots_for(parent(file.path))
-        module = max((each for each in roots if f"{path}/".startswith(f"{each}/")), key=len, default=None)
+        module = max((root for root in roots if f"{path}/".startswith(f"{root}/")), key=len, default=None)
         if module is None:
             return None
         folder = join(roots[module], f".{path[len(module) :]}")
@@ -129,9 +173,10 @@ class Packages:
     def _package(self, folder: str, name: str | None, with_tests: bool) -> Package:
         key = (folder, name, with_tests)
         if key not in self._packages:
-            names = (each for each in self._project.list_dir(folder) if each.endswith(".go"))
-            kept = (each for each in names if each[0] not in "._" and (with_tests or each[-8:] != "_test.go"))
-            files = (self.file(child(folder, each)) for each in kept)
+            entries = self._project.list_dir(folder)
+            sources = (entry for entry in entries if entry.endswith(".go") and entry[0] not in "._")
+            kept = (source for source in sources if with_tests or not source.endswith("_test.go"))
+            files = (self.file(child(folder, source)) for source in kept)
             self._packages[key] = Package([file for file in files if _belongs(file, name)])
         return self._packages[key]
 
@@ -144,7 +189,9 @@ class Packages:
                 if home is not None:
                     spelled = self._text(child(home, name))
                     used = (
-                        [join(home, each) for each in _USED.findall(spelled)] if name == "go.work" else [home]
+                        [join(home, place) for place in _USED.findall(spelled)]
+                        if name == "go.work"
+                        else [home]
                     )
                     roots.update(self._modules_in(used))
                     roots.update((path, join(home, place)) for path, place in _REPLACED.findall(spelled))

@@ -8,6 +8,11 @@ from tree_sitter import Node
 from contractlint.languages.syntax import text
 
 STRINGS = ("interpreted_string_literal", "raw_string_literal")
+BASIC_TYPES = frozenset(
+    {f"{kind}{bits}" for kind in ("int", "uint") for bits in ("", 8, 16, 32, 64)}
+    | {"byte", "rune", "uintptr", "float32", "float64", "complex64", "complex128", "string", "bool"}
+)
+PREDECLARED = BASIC_TYPES | {"any", "error", "append", "delete", "len", "make", "new", "panic"}
 _ESCAPE = re.compile(rb"\\(?:([0-3][0-7]{2})|x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(.))")
 _ESCAPED = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
 _TAG_ENTRY = re.compile(r' *([^\x00-\x20:"\x7f]+):"((?:[^"\\]|\\.)*)"')
@@ -20,6 +25,7 @@ class Tag(Struct, frozen=True):
     is_hidden: bool = False
     entries: dict[str, str] = {}
     """The whole tag by key, with those of other libraries."""
+    text: str = ""
 
 
 def json_tag(literal: Node | None) -> Tag:
@@ -30,9 +36,8 @@ def json_tag(literal: Node | None) -> Tag:
         entries.setdefault(entry[1], _unescape(entry[2]))
         offset = entry.end()
     name, *options = entries.get("json", "").split(",")
-    return Tag(
-        name if _WIRE_NAME.fullmatch(name) else "", tuple(options), entries.get("json") == "-", entries
-    )
+    is_hidden = entries.get("json") == "-"
+    return Tag(name if _WIRE_NAME.fullmatch(name) else "", tuple(options), is_hidden, entries, spelled)
 
 
 def string_of(node: Node) -> str:

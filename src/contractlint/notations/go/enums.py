@@ -2,12 +2,12 @@
 
 import re
 
+from contractlint.evaluate.go.constants import Constants
 from contractlint.languages.go.files import Symbol
 from contractlint.languages.go.packages import Packages
 from contractlint.languages.go.tokens import is_exported
-from contractlint.languages.syntax import descendants, first_error, text
 from contractlint.notations.constant_lists import Constant
-from contractlint.notations.go.constants import Constants
+from contractlint.notations.go.values import WireValues, as_written
 from contractlint.notations.values import literal
 from contractlint.project.checkout import Project
 from contractlint.shapes.model import Shape, Unknown
@@ -23,41 +23,40 @@ class Enums:
     def __init__(self, project: Project) -> None:
         self._packages = project.service(Packages)
         self._constants = project.service(Constants)
+        self._values = project.service(WireValues)
         self._members: dict[Symbol, list[Shape]] = {}
 
     def members(self, type_: Symbol) -> list[Shape]:
-        """None if it is not an enum."""
+        """The list is empty if it is not an enum."""
         if type_ not in self._members:
             constants, damage = self._typed_constants(type_)
             if any(is_exported(constant.name) for constant in constants):
-                constants = {c: value for c, value in constants.items() if not _is_counter(c, type_)}
+                constants = {
+                    symbol: value for symbol, value in constants.items() if not _is_counter(symbol, type_)
+                }
             listed = {} if _is_open(type_, constants) else constants
-            self._members[type_] = [*(literal(value.at(c.span)) for c, value in listed.items()), *damage]
+            self._members[type_] = [
+                *(literal(value.at(symbol.span)) for symbol, value in listed.items()),
+                *damage,
+            ]
         return self._members[type_]
 
     def _typed_constants(self, type_: Symbol) -> tuple[dict[Symbol, Constant], list[Unknown]]:
         constants: dict[Symbol, Constant] = {}
         damage: list[Unknown] = []
-        name = re.compile(rf"\b{re.escape(type_.name)}\b")
         files = dict.fromkeys([type_.file, *self._packages.of(type_.file).mentioning(type_.name, "const")])
         for file in files:
             known = {constant.name for constant in constants} | {type_.name}
             for symbol in file.symbols.values():
-                stated = symbol.type or symbol.value
-                if symbol.kind != "const" or stated is None:
+                stated = (symbol.type_text or symbol.value_text) if symbol.kind == "const" else ""
+                if known.isdisjoint(re.findall(r"\w+", stated)):
                     continue
-                if known.isdisjoint(re.findall(r"\w+", text(stated))):
-                    continue
-                typed = self._constants.of_symbol(symbol)
-                if typed.type and typed.type.symbol is type_:
-                    constants[symbol] = typed.value
+                value = self._constants.value_of(symbol)
+                if (own_type := self._values.type_of(value)) and own_type.symbol is type_:
+                    constants[symbol] = as_written(value)
                     known.add(symbol.name)
-            for node in file.syntax.root.children if file.syntax.root.has_error else ():
-                is_constant = node.type == "const_declaration" or (node.is_error and "const" in text(node))
-                error = first_error(node) if is_constant and name.search(text(node)) else None
-                # The grammar wants a line end before the `)` of a group, and Go does not.
-                if error and (error != node or node.is_error):
-                    damage.append(Unknown(file.syntax.span(error), "this syntax error may hide constants"))
+            errors = file.damaged_constants(type_.name)
+            damage += (Unknown(error, "this syntax error may hide constants") for error in errors)
         return constants, damage
 
 
@@ -67,27 +66,26 @@ def _own_words(constant: Symbol, type_: Symbol) -> set[str]:
 
 def _is_counter(constant: Symbol, type_: Symbol) -> bool:
     """As `numKinds` is, at the end of an `iota` block."""
-    is_counted = "iota" in text(constant.value) and not is_exported(constant.name)
+    is_counted = "iota" in constant.value_text and not is_exported(constant.name)
     return is_counted and not _COUNTERS.isdisjoint(_own_words(constant, type_))
 
 
 def _is_open(type_: Symbol, constants: dict[Symbol, Constant]) -> bool:
     """Flags combine, units multiply, and `DefaultPort` or `NoID` names one value of many."""
     values = {value.content for value in constants.values() if value.is_plain}
-    if (
-        not values - {0, ""}
-        and len(values) == len(constants)
-        and not any(c.iota or "iota" in text(c.value) for c in constants)
-    ):
+    is_counted = any(constant.iota or "iota" in constant.value_text for constant in constants)
+    if values <= {0, ""} and len(values) == len(constants) and not is_counted:
         return True
-    words = [_own_words(constant, type_) for constant in constants]
     is_text = any(isinstance(value, str) for value in values)
-    if all(each & _LANDMARKS for each in words) and (len(words) == 1 or not is_text):
+    are_landmarks = all(_own_words(constant, type_) & _LANDMARKS for constant in constants)
+    if are_landmarks and (len(constants) == 1 or not is_text):
         return True
-    if is_text:
-        return False
-    parts = (node for constant in constants if constant.value for node in descendants(constant.value))
-    if any(text(node.child_by_field_name("operator")) in _SCALING for node in parts):
+    return not is_text and _are_flags_or_units(constants)
+
+
+def _are_flags_or_units(constants: dict[Symbol, Constant]) -> bool:
+    if any(not constant.operators.isdisjoint(_SCALING) for constant in constants):
         return True
-    bits = {value for value in values if isinstance(value, int) and value > 0}
+    numbers = (value.content for value in constants.values())
+    bits = {number for number in numbers if isinstance(number, int) and number > 0}
     return len(bits) >= 4 and all(bit.bit_count() == 1 for bit in bits)

@@ -2,7 +2,7 @@
 
 from enum import Enum
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from msgspec.structs import replace
 
@@ -18,9 +18,6 @@ from contractlint.project.checkout import Project
 from contractlint.shapes.model import Coerced, Const, Default, Field, Object, Shape, String, Union, Unknown
 from contractlint.shapes.scalars import value_key
 from contractlint.shapes.verdicts import Probe
-
-if TYPE_CHECKING:
-    from contractlint.notations.go.shapes import Shapes
 
 _OPTIONS_OF_V2 = ("inline", "embed", "unknown", "format:")
 
@@ -45,8 +42,20 @@ class View(Enum):
         return self if self.is_writing else View.DECODED
 
 
+class TypeShapes(Protocol):
+    """What a field needs of `Shapes`, which is built on this module."""
+
+    def not_nil(self, type_: Type, view: View) -> Shape: ...
+
+    def with_zero(self, type_: Type, view: View, shape: Shape) -> Shape: ...
+
+    def container(self, type_: Type, view: View, element: Shape) -> Shape: ...
+
+    def is_bytes(self, type_: Type) -> bool: ...
+
+
 class Fields:
-    def __init__(self, project: Project, shapes: "Shapes") -> None:
+    def __init__(self, project: Project, shapes: TypeShapes) -> None:
         self._shapes = shapes
         self._types = project.service(Types)
         self._structs = project.service(Structs)
@@ -74,7 +83,7 @@ class Fields:
             _with_unknown(shape, unknown, view),
             optional or is_behind_pointer,
             Default(False, member.span, implied=True) if is_false_omitted else None,
-            member.doc,
+            member.declared.read_doc(),
             named_explicitly=bool(member.tag.name),
         )
 

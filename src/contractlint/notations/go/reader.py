@@ -4,19 +4,19 @@ import re
 
 from contractlint.core.errors import Unresolved
 from contractlint.core.source import Span
+from contractlint.evaluate.go.constants import Constants
 from contractlint.languages.go.files import Symbol
+from contractlint.languages.go.lowering_types import syntax_of
 from contractlint.languages.go.packages import Packages
-from contractlint.languages.syntax import text
 from contractlint.notations.constant_lists import list_from, refuse_function_options, type_from
-from contractlint.notations.go.constants import Constants
 from contractlint.notations.go.enums import Enums
-from contractlint.notations.go.shapes import Shapes
+from contractlint.notations.go.shapes import GO, Shapes
+from contractlint.notations.go.values import WireValues
 from contractlint.notations.references import Found, Reference
 from contractlint.project.checkout import Project
-from contractlint.shapes.declarations import Declaration, Notation
+from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.paths import FieldPath, parse_path
 
-GO = Notation("Go", "type")
 _POINTER_RECEIVER = re.compile(r"^\(\*?(\w+)\)")
 
 
@@ -24,8 +24,7 @@ def read(project: Project, reference: Reference) -> Found:
     symbol, rest = _locate(project, reference, into_methods=reference.as_ is not None)
     refuse_function_options(reference, "Go", symbol.span)
     if symbol.kind not in ("type", "alias"):
-        constants = project.service(Constants)
-        value = constants.on_the_wire(constants.of_symbol(symbol))
+        value = project.service(WireValues).encoded(project.service(Constants).value_of(symbol))
         return list_from(symbol.name, symbol.span, value, rest, reference.as_)
     shapes = project.service(Shapes)
     views = shapes.whole(shapes.types.of_symbol(symbol))
@@ -44,15 +43,13 @@ def symbol_span(project: Project, reference: Reference) -> Span:
     if rest:
         package = project.service(Packages).of(symbol.file)
         raise package.missing(f"{symbol.name}.{rest[0]}", symbol.span)
-    return symbol.file.syntax.span(symbol.node)
+    return symbol.extent
 
 
 def further_spans(project: Project, reference: Reference) -> list[Span]:
     """The methods of a type."""
     owner, _ = _locate(project, reference, into_methods=True)
-    files = project.service(Packages).of(owner.file).mentioning(owner.name, "func")
-    declared = (symbol for file in files for symbol in file.symbols.values())
-    return [each.file.syntax.span(each.node) for each in declared if each.name.startswith(f"{owner.name}.")]
+    return [method.extent for method in project.service(Packages).of(owner.file).methods_of(owner.name)]
 
 
 def _locate(project: Project, reference: Reference, into_methods: bool) -> tuple[Symbol, FieldPath]:
@@ -72,9 +69,9 @@ def _locate(project: Project, reference: Reference, into_methods: bool) -> tuple
 
 def _may_state_a_contract(project: Project, symbol: Symbol) -> bool:
     if symbol.kind == "var":
-        return text(symbol.value).startswith(("[]", "[...]"))
-    if symbol.kind != "type" or symbol.type is None:
+        return symbol.value_text.startswith(("[]", "[...]"))
+    if symbol.kind != "type" or symbol.annotation is None:
         return False
-    if symbol.type.type == "struct_type":
-        return "json:" in text(symbol.type)
-    return symbol.type.type == "type_identifier" and bool(project.service(Enums).members(symbol))
+    if syntax_of(symbol.annotation).kind == "struct":
+        return "json:" in symbol.type_text
+    return symbol.type_text.isidentifier() and bool(project.service(Enums).members(symbol))

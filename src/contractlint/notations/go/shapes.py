@@ -12,6 +12,7 @@ from contractlint.notations.go.validation import Rules, Validation
 from contractlint.notations.scalar_types import implied, integer_text, not_evaluated
 from contractlint.notations.views import Views, deferred_views, forced, reading_null
 from contractlint.project.checkout import Project
+from contractlint.shapes.declarations import Notation
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import (
     Anything,
@@ -28,6 +29,7 @@ from contractlint.shapes.model import (
 )
 from contractlint.shapes.verdicts import Probe
 
+GO = Notation("Go", "type")
 _NILABLE = ("pointer", "slice", "map")
 
 

@@ -4,12 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
-from tree_sitter import Node
 
 from contractlint.core.source import Span
-from contractlint.languages.go.files import GoFile, Symbol
-from contractlint.languages.go.tokens import Tag, is_exported, json_tag
-from contractlint.languages.syntax import child_of_type, children, text
+from contractlint.languages.go.files import Symbol
+from contractlint.languages.go.lowering_types import StructField
+from contractlint.languages.go.tokens import Tag, is_exported
 from contractlint.notations.go.library import MARSHALED, PLAIN, WITHOUT_FIELDS
 from contractlint.notations.go.types import Type, Types
 from contractlint.project.checkout import Project
@@ -28,8 +27,7 @@ class Member(Struct, eq=False):
     tag: Tag
     is_embedded: bool
     span: Span
-    node: Node
-    file: GoFile
+    declared: StructField
 
     @property
     def wire_name(self) -> str:
@@ -43,14 +41,6 @@ class Member(Struct, eq=False):
     def target(self) -> Type:
         """Its type, or what that points to."""
         return self.type.arguments[0] if self.type.kind == "pointer" else self.type
-
-    @property
-    def doc(self) -> str:
-        """The comment above it, or else the one that ends its line."""
-        after = self.node.next_named_sibling
-        if after and after.type == "comment" and after.start_point.row == self.node.end_point.row:
-            return self.file.syntax.doc(self.node) or text(after).strip("/* ")
-        return self.file.syntax.doc(self.node)
 
 
 class Layout(Struct):
@@ -88,19 +78,11 @@ class Structs:
                     continue
                 visited.add(holder)
                 for member in self.members(self._types.underlying(holder)):
-                    inner = self._types.underlying(member.target) if member.is_embedded else None
-                    is_opaque = inner is not None and _is_opaque(inner)
-                    is_struct = inner is not None and (is_opaque or inner.kind == "struct")
-                    if member.tag.is_hidden or not (is_exported(member.name) or is_struct):
-                        continue
-                    if inner is None or not is_struct or member.tag.name:
+                    if self._is_field(member):
                         rivals[member.wire_name] += [member] * min(counts[holder], 2)
                         layout.behind_pointer.update([member] * is_behind_pointer)
-                    elif not is_opaque:
-                        layout.embedded.append(member)
+                    elif self._take_in(member, layout):
                         level.append((member.target, is_behind_pointer or member.type.kind == "pointer"))
-                    elif inner.name not in WITHOUT_FIELDS:
-                        layout.unseen.append(inner)
             for name, members in rivals.items():
                 best = [member for member in members if member.tag.name] or members
                 if name not in taken and len(best) == 1:
@@ -109,6 +91,27 @@ class Structs:
             if not level:
                 break
         return layout
+
+    def _is_field(self, member: Member) -> bool:
+        """Whether it has a key of its own. An embedded struct has one only if its tag names it."""
+        if member.tag.is_hidden:
+            return False
+        return bool(member.tag.name) if self._embeds_struct(member) else is_exported(member.name)
+
+    def _embeds_struct(self, member: Member) -> bool:
+        inner = self._types.underlying(member.target) if member.is_embedded else None
+        return inner is not None and (inner.kind == "struct" or _is_opaque(inner))
+
+    def _take_in(self, member: Member, layout: Layout) -> bool:
+        """Notes an embedded struct, and returns whether its fields are known."""
+        if member.tag.is_hidden or not self._embeds_struct(member):
+            return False
+        inner = self._types.underlying(member.target)
+        if inner.kind == "struct":
+            layout.embedded.append(member)
+        elif inner.name not in WITHOUT_FIELDS:
+            layout.unseen.append(inner)
+        return inner.kind == "struct"
 
     def marshaler(self, type_: Type, writing: bool) -> Symbol | Type | None:
         """The method that encodes or decodes a type, or the embedded library type that it gets one from."""
@@ -139,23 +142,13 @@ class Structs:
     def _declared(self, struct: Type) -> Iterator[Member]:
         if struct.body is None:
             return
-        body, file, bound = struct.body
-        for node in children(child_of_type(body, "field_declaration_list")):
-            stated = node.child_by_field_name("type")
-            names = [name for name in node.children_by_field_name("name") if name.is_named]
-            tag = json_tag(node.child_by_field_name("tag"))
-            if names and (tag.is_hidden or not any(is_exported(text(name)) for name in names)):
-                type_ = Type("code", file.syntax.span(node))  # Off the wire, so its package stays unread.
+        syntax, bound = struct.body
+        for field in syntax.fields:
+            if not field.is_embedded and (field.tag.is_hidden or not is_exported(field.name)):
+                type_ = Type("code", field.extent)  # It is off the wire, so its package stays unread.
             else:
-                type_ = self._types.of_node(stated, file, bound)
-            for name in names:
-                yield Member(text(name), type_, tag, False, file.syntax.span(name), node, file)
-            if stated and not names:
-                span = file.syntax.span(stated)
-                type_ = self._types.pointer_to(type_, span) if child_of_type(node, "*") else type_
-                yield Member(
-                    text(stated).partition("[")[0].split(".")[-1], type_, tag, True, span, node, file
-                )
+                type_ = self._types.of_annotation(field.annotation, bound)
+            yield Member(field.name, type_, field.tag, field.is_embedded, field.span, field)
 
 
 def _is_opaque(type_: Type) -> bool:

@@ -225,8 +225,6 @@ def _nested(rules: list[Rule]) -> Rules:
 
 def _place(member: Member, part: str) -> Span:
     """Where a part of a tag stands, or else the whole tag."""
-    tag = member.file.syntax.span(member.node.child_by_field_name("tag") or member.node)
+    tag = member.declared.tag_span
     found = re.search(rf'(?<=[`", ]){re.escape(part)}(?=[`", ])', tag.text)
-    return (
-        member.file.syntax.source.span(tag.start + found.start(), tag.start + found.end()) if found else tag
-    )
+    return tag.source.span(tag.start + found.start(), tag.start + found.end()) if found else tag

@@ -1,0 +1,1 @@
+"""Go's constants, and the slices and maps that its variables start as."""

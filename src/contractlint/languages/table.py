@@ -53,7 +53,7 @@ LANGUAGES = [
         linker="contractlint.languages.python.linker:PythonLinker",
         conventions="contractlint.languages.python.conventions:PythonConventions",
     ),
-    Language("go", (".go",)),
+    Language("go", (".go",), module="contractlint.languages.go.outline:GoModule"),
     Language(
         "rust",
         (".rs",),

@@ -4,9 +4,11 @@ import re
 from functools import partial
 
 from contractlint.core.errors import InputError, Unreadable
+from contractlint.core.recursion import compute_once, defined_by_itself
 from contractlint.core.source import Span
-from contractlint.evaluate import calls
-from contractlint.evaluate.go.dialect import Joined, Typed, typed, untyped
+from contractlint.evaluate.go.dialect import GO, Joined, Typed, typed, untyped
+from contractlint.evaluate.running.interpreter import Interpreter
+from contractlint.evaluate.running.machine import Overrun, Stopped
 from contractlint.evaluate.values import (
     Invocation,
     Namespace,
@@ -15,7 +17,6 @@ from contractlint.evaluate.values import (
     Scope,
     Unknown,
     Value,
-    excerpt,
     failed,
 )
 from contractlint.ir import form
@@ -24,6 +25,7 @@ from contractlint.languages.go.files import GoFile, Symbol
 from contractlint.languages.go.lowering import Lowering
 from contractlint.languages.go.lowering_types import named
 from contractlint.languages.go.packages import Packages
+from contractlint.languages.go.tokens import cannot_evaluate
 from contractlint.project.checkout import Project
 
 _JOINERS = re.compile(r"^slices\.Concat$|(/sets\.New(String|Int)?|/golang-set\.New\w*Set)$")
@@ -38,17 +40,22 @@ class Constants:
 
     def value_of(self, symbol: Symbol) -> Value:
         """Of a constant or variable, or what a function returns that does nothing else."""
-        if symbol not in self._values:
-            self._values[symbol] = Unknown(symbol.span, f"`{symbol.name}` is defined by itself")
-            self._nesting += 1
-            try:
-                value = calls.evaluate(self._lowered(symbol), Scope(_Names(self, symbol.file)))
-            except InputError as error:
-                value = failed(error, symbol.span)
-            finally:
-                self._nesting -= 1
-            self._values[symbol] = typed(value, symbol.annotation)
-        return self._values[symbol]
+        circular = partial(Unknown, symbol.span, defined_by_itself(symbol.name))
+        return compute_once(self._values, symbol, partial(self._evaluate, symbol), circular)
+
+    def _evaluate(self, symbol: Symbol) -> Value:
+        self._nesting += 1
+        try:
+            interpreter = Interpreter(GO)
+            interpreter.max_steps += symbol.extent.end - symbol.extent.start  # A long table is no runaway.
+            value = interpreter.run(self._lowered(symbol), Scope(_Names(self, symbol.file)))
+        except InputError as error:
+            value = failed(error, symbol.span)
+        except (Overrun, Stopped):
+            value = Unknown(symbol.span, f"`{symbol.name}` cannot be evaluated")
+        finally:
+            self._nesting -= 1
+        return typed(value, symbol.annotation)
 
     def lookup(self, file: GoFile, name: str, span: Span) -> Value:
         if name == "append":
@@ -114,6 +121,9 @@ class _TypedLowering(Lowering):
     def struct(self, span: Span, fields: list[form.Property], stated: Annotation) -> Form:
         return self.typed(form.RecordOf(span, tuple(fields)), stated)
 
+    def foreign(self, span: Span, body: object, stated: Annotation) -> Form:
+        return form.Unsupported(span, cannot_evaluate(span))
+
     def spread(self, span: Span, value: Form) -> Form:
         return value  # `Joined` takes a list as it is.
 
@@ -136,7 +146,7 @@ def _joined(call: Invocation) -> Value:
 
 
 def _not_evaluated(call: Invocation) -> Value:
-    return Unknown(call.span, f"{excerpt(call.span)} cannot be evaluated")
+    return Unknown(call.span, cannot_evaluate(call.span))
 
 
 def _used_at(value: Value, span: Span) -> Value:

@@ -159,6 +159,8 @@ def _assigned(instance: Instance, name: str, span: Span, set_by: Class | None = 
     frames = constructor_frames(instance)
     if not frames and instance.site and (given := instance.site.keyword(name)):
         return given
+    if not frames and instance.site and (values := _writes(instance.site.frame, instance, name)):
+        return one_of(span, values)  # The code that made it fills it in, as a Go constructor does.
     for frame in frames:
         if set_by and not _derives(frame.parent.owner if frame.parent else None, set_by):
             break

@@ -1,6 +1,8 @@
 """Operators and conditions, as far as they choose between origins or put strings and lists together."""
 
+from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.classes import inherited
+from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.values import (
     Class,
@@ -27,12 +29,31 @@ def operation(node: form.Operation, frame: Frame) -> Origin:
     match node:
         case form.Operation(operator="super", operands=[_, form.Constant(value=name), *_]):
             return inherited(frame, name, node.span) or Unknown(node.span, "the base class is not known")
-        case form.Operation(operator="elements" | "unpack", operands=[whole, *_]):
+        case form.Operation(operator="result", operands=[call, form.Constant(value=place)]):
+            return _later_result(node, call, place, frame)
+        case form.Operation(operator="results" | "elements" | "unpack", operands=[whole, *_]):
             return frame.trace(whole)
     operands = tuple(map(frame.trace, node.operands))
     if node.operator in ("+", "+="):
         return _sum(node, operands)
     return _decided(node, operands) or Computed(node.span, node.operator, operands)
+
+
+def _later_result(node: form.Operation, call: form.Form, place: int, frame: Frame) -> Origin:
+    """The second or a later result of a Go function. The first is the value of the call itself."""
+    site = frame.site(call) if isinstance(call, form.Call) else None
+    callees = alternatives(site.callee) if site else []
+    bodies = [
+        enter(callee, site) for callee in callees if isinstance(callee, Closure) and can_enter(callee, frame)
+    ]
+    results = [
+        body.trace(result)
+        for body in bodies
+        for leave in flow_of(body.code).returns
+        if isinstance(leave.value, form.Operation)
+        for result in leave.value.operands[place : place + 1]
+    ]
+    return one_of(node.span, results) if results else Unknown(node.span, "this result is not followed")
 
 
 def logical(node: form.Logical, frame: Frame) -> Origin:

@@ -20,7 +20,7 @@ from contractlint.languages.go.lowering_types import (
     syntax_of,
 )
 from contractlint.languages.go.packages import Packages
-from contractlint.languages.go.tokens import BASIC_TYPES, STRINGS, number_of, string_of
+from contractlint.languages.go.tokens import BASIC_TYPES, STRINGS, cannot_evaluate, number_of, string_of
 from contractlint.languages.syntax import children, text
 
 MAX_DEPTH = 80
@@ -111,7 +111,7 @@ class Expressions(ABC):
             return form.Constant(span, _WORDS.get(node.type, self.iota))
         if node.type in _NUMBERS and (number := number_of(node)) is not None:
             return form.Constant(span, number)
-        return form.Unsupported(span, f"`{span.text.partition(chr(10))[0][:60]}` cannot be evaluated")
+        return form.Unsupported(span, cannot_evaluate(span))
 
     def _selector(self, node: Node, span: Span) -> Form:
         field = node.child_by_field_name("field") or node
@@ -186,7 +186,13 @@ class Expressions(ABC):
 
     def _composite_literal(self, node: Node, span: Span) -> Form:
         stated = annotation_in(self.syntax, node) or made_of("invalid", span)
-        return self._composite(node.child_by_field_name("body") or node, stated)
+        body = node.child_by_field_name("body") or node
+        is_foreign = self.packages.underlying(stated).kind == "named"
+        return self.foreign(span, body, stated) if is_foreign else self._composite(body, stated)
+
+    def foreign(self, span: Span, body: Node, stated: Annotation) -> Form:
+        """A literal of a type that the checkout does not declare."""
+        return self._composite(body, stated)
 
     def _composite(self, body: Node, stated: Annotation) -> Form:
         span, inner = self.syntax.span(body), self.packages.underlying(stated)

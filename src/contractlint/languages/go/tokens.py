@@ -5,6 +5,7 @@ import re
 from msgspec import Struct
 from tree_sitter import Node
 
+from contractlint.core.source import Span
 from contractlint.languages.syntax import text
 
 STRINGS = ("interpreted_string_literal", "raw_string_literal")
@@ -55,6 +56,11 @@ def number_of(node: Node) -> int | float | None:
         return int(spelled, 8 if spelled.startswith("0") and spelled.isdigit() else 0)
     except (ValueError, TypeError, OverflowError):
         return None
+
+
+def cannot_evaluate(span: Span) -> str:
+    first_line = span.text.partition("\n")[0]
+    return f"`{first_line[:60]}` cannot be evaluated"
 
 
 def is_exported(name: str) -> bool:

@@ -12,7 +12,7 @@ from contractlint.shapes.conditions import Clues, Condition, conditions_among, m
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference, not_understood
 from contractlint.shapes.judging import judge, judge_option
-from contractlint.shapes.model import Anything, Const, Field, Intersection, Object, Shape
+from contractlint.shapes.model import Anything, Const, Field, Intersection, Object, Shape, remembered
 from contractlint.shapes.normal import Option, normalize
 from contractlint.shapes.paths import Variant
 from contractlint.shapes.scalars import kind_of, shape_kind
@@ -134,20 +134,28 @@ class _Writer:
         depth = difference.path.index(name)
         tags = [step.tag for step in difference.path[:depth] if isinstance(step, Variant)]
         fixed = {key: witness[key] for key in (*tags, name) if key in witness}
-        trials = Trials(writes_any_key=False)
+        key = ("written", normalize(self._reader))
+        values, is_complete = remembered(normalize(self._writer), key, self._all_written)
         # A probe that stands for other values is not ruled out along with this one value.
         is_settled = difference.about == "probe" and self._is_ruled_out(witness)
-        for value in self._written(trials):
-            value = {key: item for key, item in value.items() if key != name} | fixed
+        for place, trial in enumerate(values):
+            value = {key: item for key, item in trial.items() if key != name} | fixed
             if judge(self._writer, value).accepted:
                 if difference.about == "reader lacks" or not judge(self._reader, value).accepted:
+                    # What serves one difference mostly serves the next, so it is tried first.
+                    values.insert(0, values.pop(place))
                     hops = list(difference.hops)
                     hops[depth] = Hop(name, _exactly(value, self._writer))
                     return replace(difference, hops=tuple(hops))
                 is_settled = True
         is_whole = len(steps) == 1 and not isinstance(difference.probe, Sized)
-        is_refuted = is_settled and is_whole and trials.is_complete and difference.about != "reader lacks"
+        is_refuted = is_settled and is_whole and is_complete and difference.about != "reader lacks"
         return None if is_refuted else difference
+
+    def _all_written(self) -> tuple[list[dict[str, Json]], bool]:
+        """The values to try, and whether they cover every case. All differences of a pair share them."""
+        trials = Trials(writes_any_key=False)
+        return list(self._written(trials)), trials.is_complete
 
     def _written(self, trials: Trials) -> Iterator[dict[str, Json]]:
         # Which alternative of the reader applies may depend on the other fields.

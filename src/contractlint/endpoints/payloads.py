@@ -8,6 +8,7 @@ from contractlint.evaluate.origins import values as origins
 from contractlint.evaluate.origins.records import contents_of, key_name
 from contractlint.evaluate.origins.values import Origin
 from contractlint.evaluate.values import UNDEFINED
+from contractlint.languages.table import language_of, load
 from contractlint.notations.stated import declaration_of
 from contractlint.shapes.declarations import Declaration, Notation
 from contractlint.shapes.model import (
@@ -26,6 +27,8 @@ from contractlint.shapes.normal import normalize
 
 INFERRED = Notation("code", "type", has_integers=False)
 """Of a shape that no declaration states: a literal that is sent, or the keys that are read."""
+VALUE_READERS = {"python": "contractlint.endpoints.python_values:shape_of_value"}
+"""For each language, a function that gives the shape of a value which its libraries make, or else None."""
 
 
 def inferred(name: str, shape: Shape) -> Declaration:
@@ -66,6 +69,11 @@ def shape_of(origin: Origin) -> Shape:
 
 def _shape_of(origin: Origin) -> Shape:
     span = origin.span
+    language = language_of(span.source.path)
+    if language and language.name in VALUE_READERS:
+        shape: Shape | None = load(VALUE_READERS[language.name])(origin)
+        if shape:
+            return shape
     match origin:
         case origins.Typed():
             stated = informative(origin.type)

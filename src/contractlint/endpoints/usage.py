@@ -120,9 +120,18 @@ def _root_name(node: Form) -> str | None:
     return node.name if isinstance(node, form.Name) else None
 
 
-def usage_of(reach: Reach, is_value: Callable[[Origin], bool]) -> Usage:
-    """`is_value` recognises it among plain origins: `req.body`, say, or what `response.json()` gives."""
-    reader = _UsageReader(reach, is_value)
+def usage_of(
+    reach: Reach,
+    is_value: Callable[[Origin], bool],
+    *,
+    is_understood: Callable[[Site], bool] = lambda _: False,
+    is_refusal: Callable[[Origin], bool] = lambda _: False,
+) -> Usage:
+    """`is_value` recognises it among plain origins: `req.body`, say, or what `response.json()` gives.
+
+    It does not escape into a call that `is_understood`. Returning what `is_refusal` is as good as throwing.
+    """
+    reader = _UsageReader(reach, is_value, is_understood, is_refusal)
     for frame, held in reach.items():
         reader.read(frame, held)
     reader.usage.escapes |= len(reach) >= _MAX_FRAMES
@@ -130,7 +139,15 @@ def usage_of(reach: Reach, is_value: Callable[[Origin], bool]) -> Usage:
 
 
 class _UsageReader:
-    def __init__(self, reach: Reach, is_value: Callable[[Origin], bool]) -> None:
+    def __init__(
+        self,
+        reach: Reach,
+        is_value: Callable[[Origin], bool],
+        is_understood: Callable[[Site], bool],
+        is_refusal: Callable[[Origin], bool],
+    ) -> None:
+        self._is_understood = is_understood
+        self._is_refusal = is_refusal
         self._reach = reach
         self._is_value = is_value
         self.usage = Usage()
@@ -149,10 +166,29 @@ class _UsageReader:
                 self._note_types(frame.trace(node))
             elif path:
                 self.usage.keys.setdefault(path, node.span)
-                if isinstance(node, form.Member) and node.subscript and node not in flow.guards:
+                if isinstance(node, form.Member) and node.subscript and self._always_runs(node, frame):
                     self.usage.required.add(path)
+        for test in flow.operations:
+            if not held.isdisjoint(test.mentions) and (path := self._tested(test, frame)):
+                self.usage.keys.setdefault(path, test.span)
         self._note_tests(frame, flow)
         self.usage.escapes |= bool(whole - set(self._understood(frame, flow, whole)))
+
+    def _always_runs(self, node: Form, frame: Frame) -> bool:
+        if node in flow_of(frame.code).guards:
+            return False
+        site = frame.arguments
+        return not (isinstance(site, Site) and site.frame in self._reach) or self._always_runs(
+            site.form, site.frame
+        )
+
+    def _tested(self, node: Form, frame: Frame) -> KeyPath | None:
+        """The key that `"name" in body` asks for."""
+        match node:
+            case form.Operation(operator="in", operands=[key, owner]):
+                above, name = self._path(frame.trace(owner)), string(frame.trace(key))
+                return (*above, name) if above is not None and name else None
+        return None
 
     def _path(self, origin: Origin, depth: int = 0) -> KeyPath | None:
         for option in alternatives(origin) if depth < 8 else ():
@@ -172,11 +208,19 @@ class _UsageReader:
 
     def _note_tests(self, frame: Frame, flow: Flow) -> None:
         """`if (!body.name) throw …` makes a key required."""
-        for leave in flow.throws:
+        for leave in (*flow.throws, *flow.returns):
             match flow.guards[leave]:
-                case [form.If(test=test)]:
-                    paths = (self._path(frame.trace(node)) for node in _missing_in(test))
-                    self.usage.required.update(path for path in paths if path)
+                case [form.If(test=test, then=form.Form() as then)] if self._always_runs(test, frame):
+                    found = (
+                        self._tested(node, frame) or self._path(frame.trace(node))
+                        for node in _missing_in(test)
+                    )
+                    paths = [path for path in found if path]
+                    if paths and leave in form.walk(then) and self._refuses(leave, frame):
+                        self.usage.required.update(paths)
+
+    def _refuses(self, leave: form.Leave, frame: Frame) -> bool:
+        return leave.label == "throw" or bool(leave.value and self._is_refusal(frame.trace(leave.value)))
 
     def _understood(self, frame: Frame, flow: Flow, whole: set[Form]) -> Iterator[Form]:
         """The uses of the whole value after which it is still followed."""
@@ -195,6 +239,9 @@ class _UsageReader:
             guard for guards in flow.guards.values() for guard in guards if isinstance(guard, form.If)
         }:
             yield from (guard.test, *_missing_in(guard.test))
+        for test in flow.operations:
+            if test.operator in ("not", "is") or (test.operator == "in" and self._tested(test, frame)):
+                yield from test.operands
         if frame.caller in self._reach:
             yield from (leave.value for leave in flow.returns if leave.value)
         for call in flow.calls:
@@ -213,6 +260,8 @@ class _UsageReader:
                     yield argument
                 else:
                     self.usage.passed_to.append((site, position))
+                    if self._is_understood(site):
+                        yield argument
 
 
 def _step(option: Origin) -> tuple[Origin | None, str | None]:

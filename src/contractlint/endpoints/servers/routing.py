@@ -65,6 +65,8 @@ class Framework(ABC):
     """The methods of a router that `register` is told of."""
     setup: re.Pattern[str]
     """Matches the text of any function that makes a router or calls one of those methods."""
+    makers: frozenset[str] = frozenset()
+    """The names of calls that may give a router which has routes already."""
 
     @abstractmethod
     def router(self, origin: Origin, routing: "Routing") -> Router | None:
@@ -89,6 +91,8 @@ class Routing:
         self._called: set[form.Form] = set()
         """The functions that were read with the arguments of a real call."""
         self._unreadable: list[Gap] = []
+        self.given_away: set[Router] = set()
+        """The routers that are passed to code which is not in the checkout."""
 
     def endpoints(self, starts: Iterable[str]) -> Iterator[Endpoint | Gap]:
         self.follow(starts)
@@ -120,6 +124,10 @@ class Routing:
 
     def add(self, call: RouterCall, part: Part) -> None:
         call.router.parts.append((call.site.frame, part))
+
+    def read(self, frame: Frame) -> None:
+        """Reads code that may add to a router, such as the constructor of its class."""
+        self._schedule(frame)
 
     def routers_of(self, origin: Origin | None) -> list[Router]:
         """A stated type makes a router only where the value itself is not known to be one."""
@@ -214,7 +222,9 @@ class Routing:
             frame.definition is not None and frame.definition.kind == "function" and not frame.closure
         )
         for site in () if is_decorator else call_sites(frame):
-            if not self._register(site):
+            if callee_name(site.form) in self._framework.makers:
+                self.routers_of(frame.trace(site.form))
+            elif not self._register(site):
                 self._follow_call(site)
 
     def _register(self, site: Site, decorated: Closure | None = None) -> bool:
@@ -246,6 +256,9 @@ class Routing:
                 for made in alternatives(site.frame.trace(site.form)):
                     for inner in constructor_frames(made) if isinstance(made, Instance) else ():
                         self._schedule(inner)
+            elif is_given:
+                for node in _plain_arguments(site.form):
+                    self.given_away.update(self.routers_of(site.frame.trace(node)))
 
     def _holds_router(self, node: form.Form, frame: Frame) -> bool:
         origin = frame.trace(node)

@@ -19,11 +19,11 @@ class Server(Struct, frozen=True):
 
 
 SERVERS = [
-    Server("python", ("fastapi",), "contractlint.endpoints.servers.fastapi:find"),
-    Server("python", ("flask",), "contractlint.endpoints.servers.flask:find"),
+    Server("python", ("fastapi", "starlette"), "contractlint.endpoints.servers.fastapi:find"),
+    Server("python", ("flask", "quart"), "contractlint.endpoints.servers.flask:find"),
     Server(
         "python",
-        ("django.urls", "django.conf.urls", "rest_framework"),
+        ("django.urls", "django.conf.urls", "rest_framework", "urlpatterns"),
         "contractlint.endpoints.servers.django:find",
     ),
     Server("typescript", ("express",), "contractlint.endpoints.servers.express:find"),

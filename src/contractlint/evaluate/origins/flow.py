@@ -20,6 +20,7 @@ class Flow:
         self.reads: list[Member] = []
         self.writes: list[Assign] = []
         """The assignments to a member, as in `options.method = "POST"`."""
+        self.operations: list[form.Operation] = []
         self.returns: list[form.Leave] = []
         self.throws: list[form.Leave] = []
         self.functions: dict[Function, _Names] = {}
@@ -60,6 +61,9 @@ class Flow:
             case Member() | Call():
                 self._visit_all(form.children(node))
                 self._note(node)
+            case form.Operation():
+                self._visit_all(node.operands)
+                self.operations.append(node)
             case Assign():
                 self._assign(node)
             case form.Block():

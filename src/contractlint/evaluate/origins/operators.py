@@ -1,5 +1,6 @@
 """Operators and conditions, as far as they choose between origins or put strings and lists together."""
 
+from contractlint.core.source import Span
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.classes import inherited
 from contractlint.evaluate.origins.flow import flow_of
@@ -35,7 +36,7 @@ def operation(node: form.Operation, frame: Frame) -> Origin:
             return frame.trace(whole)
     operands = tuple(map(frame.trace, node.operands))
     if node.operator in ("+", "+="):
-        return _sum(node, operands)
+        return sum_of(node.span, operands)
     return _decided(node, operands) or Computed(node.span, node.operator, operands)
 
 
@@ -105,13 +106,13 @@ def _is_settled(option: Origin) -> bool:
     return isinstance(option, Literal | Text | Record | Items | Closure | Class | Instance)
 
 
-def _sum(node: form.Operation, operands: tuple[Origin, ...]) -> Origin:
+def sum_of(span: Span, operands: tuple[Origin, ...]) -> Origin:
     options = [option for operand in operands for option in alternatives(operand)]
     if any(isinstance(option, Items) for option in options):
-        return Items(node.span, lambda: [item for operand in operands for item in items_of(operand)])
+        return Items(span, lambda: [item for operand in operands for item in items_of(operand)])
     if any(isinstance(option, Text) or isinstance(getattr(option, "value", None), str) for option in options):
-        return Text(node.span, operands)
-    return Computed(node.span, "+", operands)
+        return Text(span, operands)
+    return Computed(span, "+", operands)
 
 
 def _decided(node: form.Operation, operands: tuple[Origin, ...]) -> Origin | None:

@@ -79,6 +79,10 @@ def _list_items(made: Items, node: form.ListOf, frame: Frame) -> list[Origin]:
     for method, site in _method_calls(made, frame, ("push", "append", "insert", "unshift", "add", "extend")):
         added = site.positional[1:] if method == "insert" else site.positional
         items += [item for listed in added for item in items_of(listed)] if method == "extend" else added
+    for operation in flow_of(frame.code).operations:
+        # This is how a comprehension or a generator fills its list.
+        if operation.operator == "append" and _names(operation.operands[0], frame, made):
+            items.append(frame.trace(operation.operands[1]))
     return items
 
 

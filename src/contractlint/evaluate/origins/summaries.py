@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TypeAlias
 
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.queries import closures, spellings, string
+from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -198,6 +200,16 @@ def _bound(owner: Origin, site: Site) -> Origin | None:
     )
 
 
+def _pairs(owner: Origin, site: Site) -> Origin | None:
+    """The keys and values of a dictionary that is known in full."""
+    match alternatives(owner):
+        case [Record() as record] if not contents_of(record).others:
+            entries = contents_of(record).entries.items()
+            pairs = [(Literal(entry.span, name), entry.value) for name, entry in entries]
+            return Items(site.span, lambda: [Items(pair[0].span, partial(list, pair)) for pair in pairs])
+    return None
+
+
 FUNCTIONS: dict[str, Summary] = {
     **dict.fromkeys(
         ("Object.freeze", "Promise.resolve", "String", "encodeURI", "encodeURIComponent"), _first
@@ -226,4 +238,5 @@ METHODS: dict[str, Callable[[Origin, Site], Origin | None]] = {
     "join": _join,
     "concat": _concat,
     "bind": _bound,
+    "items": _pairs,
 }

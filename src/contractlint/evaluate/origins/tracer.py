@@ -135,7 +135,7 @@ class Tracer:
         """One that starts out empty holds what the functions of its file assign to it."""
         initial = frame.trace(node.value) if node.value else None
         if initial and not members.is_absent(initial):
-            return initial
+            return self._extended(definition, initial)
         values = [initial] if initial else []
         for other in self._outline_around(definition):
             origin = self.origin_of(other, other.span) if other.kind == "function" else None
@@ -144,6 +144,20 @@ class Tracer:
                 if isinstance(binder, form.Assign) and binder.binding == "existing":
                     values.append(inner.trace(binder.value))
         return one_of(definition.span, values)
+
+    def _extended(self, definition: Definition, initial: Origin) -> Origin:
+        """With what later statements add to a list by `+=`."""
+        if f"{definition.name} +=" not in definition.span.source.text:
+            return initial
+        added = [
+            frame.trace(binder.value.operands[1])
+            for frame in self.neighbours(definition)
+            for binder in flow_of(frame.code).binders.get(definition.name, ())
+            if isinstance(binder, form.Assign)
+            and isinstance(binder.value, form.Operation)
+            and binder.value.operator == "+="
+        ]
+        return operators.sum_of(definition.span, (initial, *added)) if added else initial
 
     def _bounded(self, node: Form, frame: Frame) -> Origin:
         if self._nesting >= _MAX_NESTING:

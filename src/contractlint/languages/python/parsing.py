@@ -25,7 +25,7 @@ class Parser:
     def __init__(self, source: Source) -> None:
         self.source = source
         self._places: _Places = {}
-        self._parsed: dict[Statement | cst.CSTNode, Any] = {}
+        self._parsed: dict[object, Any] = {}
 
     def span(self, node: cst.CSTNode) -> Span:
         return Span(self.source, *self._places[node])
@@ -41,6 +41,10 @@ class Parser:
         span = self.source.span(line.start + 1, line.end)
         return self._expression(line, span.text, span.start, span, line.depth)
 
+    def expression(self, span: Span) -> cst.BaseExpression:
+        """The expression that stands at a place in a statement which has been parsed."""
+        return self._expression((span.start, span.end), span.text, span.start, span, depth=0)
+
     def quoted(self, node: cst.SimpleString) -> cst.BaseExpression:
         """The expression that a forward reference spells."""
         span, text = self.span(node), str(node.evaluated_value)
@@ -54,7 +58,7 @@ class Parser:
         return node
 
     def _expression(
-        self, key: Statement | cst.CSTNode, text: str, start: int, span: Span, depth: int
+        self, key: object, text: str, start: int, span: Span, depth: int
     ) -> cst.BaseExpression:
         if key not in self._parsed:
             match self._parse(f"({text}\n)\n", start - 1, span, depth).body:

@@ -1,0 +1,148 @@
+"""The shapes of values that Python's libraries make: models, their dumps, and the data of serializers."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from contractlint.core.errors import InputError
+from contractlint.endpoints.payloads import shape_of
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.operators import truth_of
+from contractlint.evaluate.origins.queries import is_from
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Class,
+    Instance,
+    Origin,
+    Result,
+    Site,
+    alternatives,
+)
+from contractlint.ir import form
+from contractlint.notations.django.options import constant_strings
+from contractlint.notations.django.serializers import serializer_made
+from contractlint.notations.python.stated import read_class
+from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.model import Anything, Field, Foreign, Object, Shape, String
+from contractlint.shapes.normal import normalize
+from contractlint.shapes.rewriting import _rewrite, without_nulls
+
+PARSERS = frozenset({"model_validate", "model_validate_json", "parse_obj", "parse_raw", "from_orm"})
+_DUMPS = frozenset({"model_dump", "dict"})
+_ENCODERS = ("fastapi.encoders.jsonable_encoder", "dataclasses.asdict", "msgspec.to_builtins")
+_TEXT_METHODS = frozenset({"isoformat", "strftime"})
+
+
+def shape_of_value(origin: Origin) -> Shape | None:
+    match origin:
+        case Attribute(name="data") if serializer := serializer_made(origin.owner):
+            return Anything(origin.span) if _is_changed(origin) else serializer.writes
+        case Instance(of=Class()):
+            model = model_of(origin.of)
+            return model.writes if model else None
+        case Result(site=site):
+            if is_from(site.callee, *_ENCODERS) and (given := site.argument(0)):
+                return dumped(shape_of(given), site, by_alias=True)
+            match alternatives(site.callee):
+                case [Attribute() as method]:
+                    shape = _method_result(method, site)
+                    return Anything(origin.span) if shape and _is_changed(origin) else shape
+    return None
+
+
+def model_of(origin: Origin | None) -> Declaration | None:
+    """What a class declares, unless it is a plain one."""
+    match alternatives(origin):
+        case [Class() as named]:
+            with suppress(InputError):
+                found = read_class(named)
+                return None if found is None or isinstance(found.writes, Foreign) else found
+    return None
+
+
+def dumped(shape: Shape, site: Site, *, by_alias: bool, prefix: str = "") -> Shape:
+    """A model as a call with Pydantic's options for dumping writes it. FastAPI gives their names a prefix."""
+
+    def is_on(option: str, default: bool = False) -> bool | None:
+        given = site.keyword(prefix + option)
+        return truth_of(given) if given else default
+
+    uses_aliases = is_on("by_alias", by_alias)
+    if uses_aliases is None:
+        return Anything(site.span)
+    if not uses_aliases:
+        shape = with_fields(shape, _under_own_name)
+    if is_on("exclude_none") is not False:
+        shape = without_nulls(shape)
+    if any(is_on(name) is not False for name in ("exclude_unset", "exclude_defaults")):
+        shape = with_fields(shape, _left_out_if_unset)
+    if any(site.keyword(prefix + name) for name in ("include", "exclude")):
+        shape = _selected(shape, site, prefix)
+    return shape
+
+
+def with_fields(shape: Shape, change: Callable[[Field], Field]) -> Shape:
+    return _rewrite(shape, change, lambda code: code, str)
+
+
+def _method_result(method: Attribute, site: Site) -> Shape | None:
+    if method.name in _TEXT_METHODS:
+        return String(site.span)
+    if method.name in PARSERS:
+        model = model_of(method.owner)
+        return model.writes if model else None
+    if method.name in _DUMPS:
+        return dumped(shape_of(method.owner), site, by_alias=False)
+    return shape_of(method.owner) if method.name == "model_copy" else None
+
+
+def _under_own_name(field: Field) -> Field:
+    return replace(field, name=field.span.text) if field.span.text.isidentifier() else field
+
+
+def _left_out_if_unset(field: Field) -> Field:
+    may_be_unset = field.default is not None or None in normalize(field.shape).literals
+    return replace(field, optional=True) if may_be_unset else field
+
+
+def _selected(shape: Shape, site: Site, prefix: str) -> Shape:
+    """With `include` or `exclude`. Where they are more than lists of names, any field may be absent."""
+    include, exclude = (_names_in(site.keyword(prefix + name)) for name in ("include", "exclude"))
+    match [option.shape for option in normalize(shape).options]:
+        case [Object() as record] if include is not None and exclude is not None:
+            kept = {
+                name: field
+                for name, field in record.fields.items()
+                if field.span.text not in exclude and (not include or field.span.text in include)
+            }
+            return replace(record, fields=kept)
+    return with_fields(shape, lambda field: replace(field, optional=True))
+
+
+def _names_in(given: Origin | None) -> list[str] | None:
+    return constant_strings(given) if given else []
+
+
+def _is_changed(origin: Origin) -> bool:
+    """Whether the function that made a dictionary goes on to add keys to it."""
+    site = origin.site if isinstance(origin, Result) else _maker(origin)
+    if site is None:
+        return False
+    flow = flow_of(site.frame.code)
+    changed = [write.target for write in flow.writes]
+    changed += [
+        call.callee
+        for call in flow.calls
+        if isinstance(call.callee, form.Member)
+        and getattr(call.callee.key, "value", "") in ("update", "setdefault")
+    ]
+    return any(
+        isinstance(target, form.Member) and origin in alternatives(site.frame.trace(target.target))
+        for target in changed
+    )
+
+
+def _maker(origin: Origin) -> Site | None:
+    owners = alternatives(origin.owner) if isinstance(origin, Attribute) else []
+    return next((owner.site for owner in owners if isinstance(owner, Instance | Result)), None)

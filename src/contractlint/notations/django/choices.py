@@ -1,0 +1,72 @@
+"""The values that `choices` allows: pairs, groups of pairs, a dictionary, or an enumeration."""
+
+from collections.abc import Iterator
+
+from contractlint.evaluate.origins.queries import call_of, is_from
+from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Class,
+    Items,
+    Literal,
+    Origin,
+    Record,
+    alternatives,
+)
+from contractlint.notations.django.options import attributes, class_of
+from contractlint.shapes.model import Const, Shape, Union
+
+_MAX_DEPTH = 3
+
+
+def choices_of(origin: Origin | None) -> Shape | None:
+    """None unless every value is known."""
+    found = list(_values(origin, 0)) if origin else []
+    if origin is None or not found or any(value is None for value in found):
+        return None
+    return Union(origin.span, tuple(value for value in found if value))
+
+
+def _values(origin: Origin, depth: int) -> Iterator[Shape | None]:
+    match alternatives(origin) if depth < _MAX_DEPTH else []:
+        case [Attribute(name="choices" | "values", owner=owner)] if named := class_of(owner):
+            yield from _members(named)
+        case [Class() as named]:
+            yield from _members(named)
+        case [Record() as record] if not contents_of(record).others:
+            for name, entry in contents_of(record).entries.items():
+                is_plain = entry.span.text[0] in "'\"" and not isinstance(entry.value, Record | Items)
+                yield Const(entry.span, name) if is_plain else None
+        case [Items(items=items)]:
+            for item in items:
+                yield from _choice(item, depth)
+        case _:
+            yield None
+
+
+def _choice(item: Origin, depth: int) -> Iterator[Shape | None]:
+    match alternatives(item):
+        case [Items(items=[_, Items() as group])]:
+            yield from _values(group, depth + 1)
+        case _:
+            yield _value(item)
+
+
+def _members(named: Class) -> Iterator[Shape | None]:
+    for definition, value in attributes(named):
+        if definition.name.startswith("_"):
+            continue
+        if call_of(value, "enum.auto") and is_from(named, "django.db.models.TextChoices"):
+            yield Const(definition.span, definition.name)
+        else:
+            yield _value(value)
+
+
+def _value(origin: Origin, depth: int = 0) -> Shape | None:
+    """Of a constant, of a pair with a label, or of a member of an enumeration."""
+    match alternatives(origin) if depth < _MAX_DEPTH else []:
+        case [Literal(value=str() | int() | float() | None as value) as literal]:
+            return Const(literal.span, value)
+        case [Items(items=[first, *_])] | [Attribute(name="value", owner=first)]:
+            return _value(first, depth + 1)
+    return None

@@ -1,0 +1,142 @@
+"""The fields of a Django model, each with the shape that its value has in JSON."""
+
+from functools import partial
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from contractlint.core.source import Span
+from contractlint.evaluate.origins.classes import ancestors
+from contractlint.evaluate.origins.queries import call_of, library_names
+from contractlint.evaluate.origins.values import Class, Literal, alternatives, items_of
+from contractlint.notations.django.choices import choices_of
+from contractlint.notations.django.options import FieldCall, Options, attributes, class_of, field_call
+from contractlint.shapes.model import Anything, Array, Boolean, Lazy, Number, Shape, String, union
+
+TEXT_FORMATS: dict[str, str | None] = {
+    **dict.fromkeys(("CharField", "TextField", "SlugField", "RegexField", "FilePathField"), None),
+    **dict.fromkeys(("GenericIPAddressField", "IPAddressField", "DurationField", "TimeField"), None),
+    "EmailField": "email",
+    "URLField": "uri",
+    "UUIDField": "uuid",
+    "DateField": "date",
+    "DateTimeField": "date-time",
+}
+FILE_KINDS = ("FileField", "ImageField")
+_TO_ONE = ("ForeignKey", "OneToOneField", "TreeForeignKey")
+_TO_MANY = ("ManyToManyField", "TreeManyToManyField")
+_BARE_BASES = ("django.db.models.Model", "django.db.models.base.Model", "typing.Generic", "abc.ABC")
+_NOT_COLUMNS = ("GenericForeignKey", "GenericRelation")
+
+
+class ModelField(Struct, eq=False):
+    name: str
+    span: Span
+    kind: str
+    """The name of Django's class for it."""
+    shape: Shape
+    """Without null. A relation has that of the other model's primary key."""
+    options: Options
+
+    @property
+    def is_relation(self) -> bool:
+        return self.kind in (*_TO_ONE, *_TO_MANY)
+
+    @property
+    def is_editable(self) -> bool:
+        is_automatic = any(self.options.flag(name) for name in ("auto_now", "auto_now_add"))
+        is_generated = self.kind.endswith(("AutoField", "GeneratedField"))
+        return not is_automatic and not is_generated and self.options.flag("editable", True) is not False
+
+
+class Model(Struct, eq=False):
+    fields: dict[str, ModelField] = {}
+    is_complete: bool = True
+    """False if a library's base class may add fields."""
+
+    @property
+    def primary_key(self) -> ModelField | None:
+        return next((field for field in self.fields.values() if field.options.flag("primary_key")), None)
+
+
+def read_model(named: Class) -> Model:
+    if "model" not in named.form.__dict__:
+        named.form.__dict__["model"] = _read_model(named)
+    model: Model = named.form.__dict__["model"]
+    return model
+
+
+def scalar_shape(kind: str, options: Options) -> Shape | None:
+    """Models and serializers have the same names for their plain fields."""
+    span = options.span
+    if kind in TEXT_FORMATS:
+        longest = options.number("max_length") if kind != "UUIDField" else None
+        return String(
+            span, options.number("min_length") or 0, longest, format=TEXT_FORMATS[kind], implied=True
+        )
+    if kind.endswith(("IntegerField", "AutoField", "FloatField")):
+        least = _limit(options, "min_value", "MinValueValidator")
+        least = 0 if least is None and kind.startswith("Positive") else least
+        return Number(span, kind != "FloatField", least, _limit(options, "max_value", "MaxValueValidator"))
+    return Boolean(span) if kind.endswith("BooleanField") else None
+
+
+def _limit(options: Options, keyword: str, validator: str) -> Any:
+    for item in items_of(options.given["validators"]) if "validators" in options.given else ():
+        site = call_of(item, f"django.core.validators.{validator}")
+        match alternatives(site.argument(0, "limit_value")) if site else []:
+            case [Literal(value=int() | float() as value)]:
+                return value
+    return options.number(keyword)
+
+
+def _read_model(named: Class) -> Model:
+    bases = [base for base in ancestors(named) if not isinstance(base, Class)]
+    model = Model(is_complete=all(not library_names(base).isdisjoint(_BARE_BASES) for base in bases))
+    for definition, value in attributes(named):
+        call = field_call(value)
+        kind = _kind_of(call) if call else None
+        if call and kind:
+            shape = Lazy(definition.span, partial(_shape_of, kind, call))
+            model.fields[definition.name] = ModelField(
+                definition.name, definition.span, kind, shape, call.options
+            )
+        else:
+            model.fields.pop(definition.name, None)
+    if model.primary_key is None and model.is_complete:
+        span = named.frame.definition.span if named.frame.definition else named.span
+        options = Options(span, {"primary_key": Literal(span, True)})
+        model.fields = {"id": ModelField("id", span, "AutoField", Number(span, True), options)} | model.fields
+    return model
+
+
+def _kind_of(call: FieldCall) -> str | None:
+    """None for a manager or any other attribute. Other people's fields are told by how their names end."""
+    kinds = (
+        kind for kind in call.kinds if kind.endswith(("Field", "ForeignKey")) and kind not in _NOT_COLUMNS
+    )
+    return next(kinds, None)
+
+
+def _shape_of(kind: str, call: FieldCall) -> Shape:
+    span = call.site.span
+    if kind in (*_TO_ONE, *_TO_MANY):
+        key = key_shape(
+            None if "to_field" in call.options.given else class_of(call.site.argument(0, "to")), span
+        )
+        return Array(span, key) if kind in _TO_MANY else key
+    if choices := choices_of(call.options.given.get("choices")):
+        return choices if call.is_from("django.") else Anything(span)
+    if kind == "ArrayField":
+        inner = field_call(call.site.argument(0, "base_field"))
+        inner_kind = _kind_of(inner) if inner else None
+        return Array(span, _shape_of(inner_kind, inner) if inner and inner_kind else Anything(span))
+    return (scalar_shape(kind, call.options) if call.is_from("django.") else None) or Anything(span)
+
+
+def key_shape(named: Class | None, span: Span) -> Shape:
+    """That of a model's primary key."""
+    key = read_model(named).primary_key if named else None
+    shape = scalar_shape(key.kind, key.options) if key else None
+    return replace(shape, span=span) if shape else union(span, Number(span, True), String(span))

@@ -1,0 +1,267 @@
+"""A serializer of REST framework as a declaration: what it reads of a request, and what it writes."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from msgspec.structs import replace
+
+from contractlint.core.source import Span
+from contractlint.evaluate.origins.calling import result_of
+from contractlint.evaluate.origins.classes import ancestors, find_member, member_of
+from contractlint.evaluate.origins.queries import closures, library_names, string
+from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.types import instance_of
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Class,
+    Instance,
+    Literal,
+    Origin,
+    Record,
+    Result,
+    Site,
+    Type,
+    alternatives,
+    items_of,
+    one_of,
+)
+from contractlint.notations.django.fields import SerializerField, declared_field, model_field, unknown_field
+from contractlint.notations.django.models import Model, read_model
+from contractlint.notations.django.options import (
+    FieldCall,
+    Options,
+    attributes,
+    class_of,
+    constant_strings,
+    field_call,
+    options_of,
+)
+from contractlint.notations.django.overrides import Changes, field_changes, written_changes
+from contractlint.notations.stated import declaration_of
+from contractlint.notations.views import Views
+from contractlint.shapes.declarations import Declaration, Notation
+from contractlint.shapes.model import Anything, Array, Field, Lazy, Object, Shape, Unknown, union
+from contractlint.shapes.normal import normalize
+
+SERIALIZER = Notation("REST framework", "parser", has_limits=True)
+_BASES = frozenset(
+    f"rest_framework.serializers.{name}Serializer" for name in ("", "Model", "HyperlinkedModel")
+)
+
+
+def is_serializer(named: Class) -> bool:
+    return any(name.endswith("Serializer") for name in library_names(named))
+
+
+def read_serializer(named: Class, *, is_partial: bool = False) -> Declaration:
+    known: dict[bool, Declaration] = named.form.__dict__.setdefault("serializers", {})
+    if is_partial not in known:
+        name = named.form.name
+        span = named.frame.definition.span if named.frame.definition else named.span
+        reads = Lazy(span, partial(_reads, named, span, is_partial), name)
+        writes = (
+            read_serializer(named).writes if is_partial else Lazy(span, partial(_writes, named, span), name)
+        )
+        known[is_partial] = Declaration(name, span, SERIALIZER, reads, writes)
+    return known[is_partial]
+
+
+def serializer_made(origin: Origin | None) -> Declaration | None:
+    """Of the serializer that a value is, with the `many` and `partial` that it was made with."""
+    found = [_made(option) for option in alternatives(origin)]
+    made = [declaration for declaration in found if declaration]
+    if not made or len(made) < len(found):
+        return None
+    reads, writes = dict.fromkeys(one.reads for one in made), dict.fromkeys(one.writes for one in made)
+    return replace(made[0], reads=union(made[0].span, *reads), writes=union(made[0].span, *writes))
+
+
+def serializer_class_of(view: Instance) -> Origin | None:
+    """What `get_serializer_class` of a generic view gives."""
+    stated = member_of(view, "serializer_class", view.span)
+    methods = closures(member_of(view, "get_serializer_class", view.span))
+    if not methods:
+        return stated
+    returned = alternatives(result_of(methods[0], None, methods[0].frame))
+    return one_of(
+        view.span,
+        (
+            stated or option if _method_called(option, "get_serializer_class") else option
+            for option in returned
+        ),
+    )
+
+
+def _method_called(origin: Origin, name: str) -> Instance | None:
+    """The object on which a library's method of this name was called to give a value."""
+    match alternatives(origin.site.callee) if isinstance(origin, Result) else []:
+        case [Attribute(owner=owner, name=called)] if called == name:
+            return next((option for option in alternatives(owner) if isinstance(option, Instance)), None)
+    return None
+
+
+def _made(origin: Origin) -> Declaration | None:
+    if not isinstance(origin, Instance | Result) or origin.site is None:
+        return None
+    named = class_of(origin.of) if isinstance(origin, Instance) else _class_called(origin)
+    return _configured(named, origin.site) if named and is_serializer(named) else None
+
+
+def _class_called(made: Result) -> Class | None:
+    """For `view.get_serializer(…)` and `view.get_serializer_class()(…)`."""
+    callees = alternatives(made.site.callee)
+    view = _method_called(made, "get_serializer") or _method_called(callees[0], "get_serializer_class")
+    return class_of(serializer_class_of(view)) if view else None
+
+
+def _configured(named: Class, site: Site) -> Declaration | None:
+    options = options_of(site)
+    is_many = options.flag("many") if "many" in options.given else False
+    if is_many is None:
+        return None
+    picks_fields = not {"fields", "exclude", "omit"}.isdisjoint(options.given)
+    found = read_serializer(named, is_partial=picks_fields or options.flag("partial") is not False)
+    if is_many:
+        return replace(found, reads=Array(site.span, found.reads), writes=Array(site.span, found.writes))
+    return found
+
+
+def _nested(call: FieldCall) -> Views | None:
+    if not (call.own_class and is_serializer(call.own_class)):
+        return None
+    found, span = _configured(call.own_class, call.site), call.site.span
+    return Views(found.reads, found.writes) if found else Views(Anything(span), Anything(span))
+
+
+def _reads(named: Class, span: Span, is_partial: bool) -> Shape:
+    if find_member(named, "run_validation"):
+        return Anything(span)
+    fields, changes = _fields_of(named)
+    # An override may fill in, rename or convert anything before the library sees it.
+    is_prepared = find_member(named, "to_internal_value") is not None
+    read = {name: field.read for name, field in fields.items() if field.read}
+    for name, field in read.items():
+        if is_prepared or name in changes.touched:
+            read[name] = replace(field, optional=True, shape=Anything(field.span))
+        elif is_partial or changes.may_loosen_all:
+            read[name] = replace(field, optional=True)
+    is_open = changes.is_open or is_prepared or _reads_raw_data(named)
+    return Object(span, read, Anything(span) if is_open else None)
+
+
+def _reads_raw_data(named: Class) -> bool:
+    texts = (owner.span.text for owner in ancestors(named) if isinstance(owner, Class))
+    return any(
+        word in text for text in texts for word in ("initial_data", "request.data", "].data", ").data.")
+    )
+
+
+def _writes(named: Class, span: Span) -> Shape:
+    fields, changes = _fields_of(named)
+    later = written_changes(named)
+    if later.is_replaced:
+        return Anything(span)
+    written = {name: field.written for name, field in fields.items() if field.written}
+    for name in (changes.touched | later.touched) & written.keys():
+        written[name] = replace(written[name], optional=True)
+    written |= {name: Field(name, place, Anything(place)) for name, place in later.put.items()}
+    return Object(span, written, Anything(span) if changes.is_open or later.is_open else None)
+
+
+def _fields_of(named: Class) -> tuple[dict[str, SerializerField], Changes]:
+    if "serializer_fields" not in named.form.__dict__:
+        changes = field_changes(named)
+        bases = (library_names(base) for base in ancestors(named) if not isinstance(base, Class))
+        changes.is_open |= any(not names or not names <= _BASES | {"typing.Generic"} for names in bases)
+        fields = dict(_declared(named))
+        if any(name.endswith("ModelSerializer") for name in library_names(named)):
+            fields = _with_model_fields(named, fields, changes)
+        fields |= {name: unknown_field(name, place) for name, place in changes.put.items()}
+        named.form.__dict__["serializer_fields"] = fields, changes
+    found: tuple[dict[str, SerializerField], Changes] = named.form.__dict__["serializer_fields"]
+    return found
+
+
+def _declared(named: Class) -> Iterator[tuple[str, SerializerField]]:
+    for name, (span, value) in {
+        found.name: (found.span, value) for found, value in attributes(named)
+    }.items():
+        call = field_call(value)
+        if call and any(kind.endswith(("Field", "Serializer")) for kind in call.kinds):
+            field = declared_field(name, span, call, _nested)
+            if field.written and "SerializerMethodField" in call.kinds:
+                method = string(call.site.argument(0, "method_name")) or f"get_{name}"
+                field.written.shape = Lazy(span, partial(_method_result, named, method, span))
+            yield name, field
+        elif call and not name.startswith("_") and not call.is_from("builtins.", "re.", "logging."):
+            yield name, unknown_field(name, span)
+
+
+def _method_result(named: Class, method: str, span: Span) -> Shape:
+    """Only what its annotation says, and only if that is plain JSON."""
+    for closure in closures(member_of(instance_of(named), method, span)):
+        stated = declaration_of(Type(closure.form.result, closure.frame)) if closure.form.result else None
+        if stated and not normalize(stated.writes).foreign and not normalize(stated.writes).shapes(Unknown):
+            return stated.writes
+    return Anything(span)
+
+
+def _with_model_fields(
+    named: Class, declared: dict[str, SerializerField], changes: Changes
+) -> dict[str, SerializerField]:
+    meta = class_of(member_of(named, "Meta", named.span))
+
+    def setting(name: str) -> Origin | None:
+        return member_of(meta, name, meta.span) if meta else None
+
+    model_class = class_of(setting("model"))
+    model = read_model(model_class) if model_class else Model(is_complete=False)
+    names = _listed(setting("fields"), changes)
+    if names is None:
+        excluded = _listed(setting("exclude"), changes) or {}
+        every = {name: field.span for name, field in model.fields.items()} | dict.fromkeys(
+            declared, named.span
+        )
+        names = {name: span for name, span in every.items() if name not in excluded}
+        changes.is_open |= not model.is_complete
+    is_linked = any("Hyperlinked" in name for name in library_names(named))
+    changes.is_open |= is_linked and string(setting("fields")) == "__all__"
+    fields = {}
+    for name, span in names.items():
+        overrides = _overrides(name, span, setting("extra_kwargs"), setting("read_only_fields"))
+        source = string(overrides.given.get("source")) or name
+        found = model.primary_key if source == "pk" else model.fields.get(source)
+        if name in declared:
+            fields[name] = declared[name]
+        elif found and not (found.is_relation and (is_linked or setting("depth"))):
+            fields[name] = model_field(found, overrides, name, span)
+        else:
+            fields[name] = unknown_field(name, span)
+    return fields
+
+
+def _listed(origin: Origin | None, changes: Changes) -> dict[str, Span] | None:
+    if origin is None or string(origin) == "__all__" or getattr(origin, "value", "") is None:
+        return None
+    items = [(string(item), item.span) for item in items_of(origin)]
+    changes.is_open |= any(name is None for name, _ in items)
+    return {name: span for name, span in items if name}
+
+
+def _overrides(name: str, span: Span, extra: Origin | None, read_only: Origin | None) -> Options:
+    options = Options(span)
+    match alternatives(extra):
+        case [Record() as table] if not contents_of(table).others:
+            entry = contents_of(table).entries.get(name)
+            for given in alternatives(entry.value) if entry else ():
+                if isinstance(given, Record):
+                    options.given |= {key: value.value for key, value in contents_of(given).entries.items()}
+                options.is_complete &= isinstance(given, Record)
+        case [_, *_]:
+            options.is_complete = False
+    listed = constant_strings(read_only) if read_only else []
+    if listed is None:
+        options.is_complete = False
+    elif name in listed:
+        options.given["read_only"] = Literal(span, True)
+    return options

@@ -17,7 +17,8 @@ from contractlint.core.errors import InputError, Unreadable, UsageError, suggest
 from contractlint.core.findings import Finding, Report
 from contractlint.core.source import Source
 from contractlint.project.checkout import Project
-from contractlint.project.outcomes import run_checks
+from contractlint.project.disk import digest
+from contractlint.project.memory import InexactRecall, remember, remembering
 from contractlint.suppressions import BASELINE_NAME, SUPPRESSION_MARK
 from contractlint.suppressions.coverage import Coverage
 
@@ -53,10 +54,12 @@ def run_config(root: str, config_file: str | None, only: Sequence[str], *, cache
     for name in only:
         if name not in config.rules:
             raise UsageError(f"there is no rule `{name}`{suggestion(name, config.rules)}")
-    project = Project(root, config.exclude, use_cache=cache)
-    project.service(ImportSettings).adopt(config.imports)
     rules = [rule for rule in config.rules.values() if not only or rule.name in only]
-    findings = [*config.findings, *_run_rules(project, config, rules)]
+    try:
+        project, found = _run_rules(root, config, rules, cache=cache, recall=True)
+    except InexactRecall:
+        project, found = _run_rules(root, config, rules, cache=cache, recall=False)
+    findings = [*config.findings, *found]
     has_other_config = project.is_file(CONFIG_NAME) and all(s.path != CONFIG_NAME for s in config.sources)
     coverage = Coverage(config, only, has_other_config=has_other_config)
     if marked := _marked_sources(project, config):
@@ -92,10 +95,19 @@ def open_project(folder: str | None, *, cache: bool) -> Project:
     return Project(root, exclude, use_cache=cache)
 
 
-def _run_rules(project: Project, config: Config, rules: list[Rule[RuleOptions]]) -> list[Finding]:
-    checks = {rule.name: partial(run_rule, project, rule) for rule in rules}
+def _run_rules(
+    root: str, config: Config, rules: list[Rule[RuleOptions]], *, cache: bool, recall: bool
+) -> tuple[Project, list[Finding]]:
+    """A rule whose result is recalled from the cache is not even imported."""
+    project = Project(root, config.exclude, use_cache=cache)
+    project.service(ImportSettings).adopt(config.imports)
+    name = f"rules-{digest(ascii([rule.name for rule in rules]).encode()).hex()}"
     statement = "\0".join(f"{source.path}\0{source.text}" for source in config.sources)
-    return run_checks(project, checks, statement, _scan)
+    findings: list[Finding] = []
+    with remembering(project, name, statement, _scan, recall=recall):
+        for rule in rules:
+            findings += remember(project, f"rule {rule.name}", list[Finding], partial(run_rule, project, rule))
+    return project, findings
 
 
 def _scan(prefix: str, paths: list[str]) -> list[bytes]:

@@ -68,6 +68,8 @@ def adopt(project: Project, inputs: Inputs) -> None:
     """Notes that results now rest on these inputs, although this run did not read them."""
     project.seen.folder_marks |= inputs.folders
     project.seen.files |= inputs.files
+    for path in inputs.files:
+        project.dependencies.share(path)
 
 
 def recall(project: Project, name: str, kind: type[T]) -> Entry[T] | None:
@@ -132,14 +134,20 @@ def load(project: Project, name: str, kind: type[T]) -> T | None:
     return None
 
 
+def encode(value: object) -> bytes | None:
+    """None for text that is not Unicode, numbers past 64 bits and the like; such results are not kept."""
+    try:
+        return msgpack.encode(value)
+    except (ValueError, TypeError, OverflowError, RecursionError, msgspec.MsgspecError):
+        return None
+
+
 def store(project: Project, name: str, value: object) -> None:
     """Does nothing where the cache is off or cannot be written."""
     folder = os.path.join(project.root, CACHE_FOLDER)
-    if not project.use_cache or not project.disk.may_hold_cache:
+    if not project.use_cache or not project.disk.may_hold_cache or (body := encode(value)) is None:
         return
-    # Text that is not Unicode and numbers past 64 bits have no encoding; such results are not kept.
-    with suppress(OSError, ValueError, TypeError, OverflowError, RecursionError, msgspec.MsgspecError):
-        body = msgpack.encode(value)
+    with suppress(OSError):
         os.makedirs(folder, exist_ok=True)
         for own_name, content in _SELF_IGNORING.items():
             if not os.path.exists(path := os.path.join(folder, own_name)):
@@ -150,7 +158,7 @@ def store(project: Project, name: str, value: object) -> None:
 
 def _sweep(folder: str) -> None:
     """Removes all but the newest entries, and the drafts of runs that were killed."""
-    files = [(each.stat().st_mtime, each) for each in os.scandir(folder) if each.name not in _SELF_IGNORING]
+    files = [(file.stat().st_mtime, file) for file in os.scandir(folder) if file.name not in _SELF_IGNORING]
     for place, (written, file) in enumerate(sorted(files, key=lambda pair: -pair[0])):
         is_abandoned = file.name.endswith(_DRAFT) and written < time.time() - _DRAFT_SECONDS
         if place >= MAX_ENTRIES or is_abandoned:

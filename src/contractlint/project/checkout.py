@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from contractlint.core.errors import InputError, Unreadable, Unresolved
 from contractlint.core.source import Source, Span
+from contractlint.project.dependencies import Dependencies
 from contractlint.project.disk import GIT, Disk, Listing, Observations, digest
 from contractlint.project.globs import fixed_start, glob_matcher
 from contractlint.project.paths import parent, upward
@@ -44,10 +45,13 @@ class Project:
         self.counts: Counter[str] = Counter()
         """What was checked, for the summary."""
         self.tallies: dict[str, dict[str, int]] = {}
+        self.tally_log: list[tuple[str, dict[str, int]]] = []
+        """The arguments of each call of `count_once`, for the cache to repeat."""
         self.sources: dict[str, Source] = {}
         self.disk = Disk(self.root, stamps=use_cache)
         self.seen = Observations()
         """Everything that was asked of the disk, which is all that a result can depend on."""
+        self.dependencies = Dependencies()
         self._services: dict[Callable[[Project], Any], Any] = {}
         self._real_folders: dict[str, str] = {"": ""}
 
@@ -59,6 +63,7 @@ class Project:
 
     def count_once(self, name: str, amounts: dict[str, int]) -> None:
         """Adds to `counts` the amount of each key, such as a path, that no rule has counted yet."""
+        self.tally_log.append((name, amounts))
         tally = self.tallies.setdefault(name, {})
         new = {key: amount for key, amount in amounts.items() if key not in tally} if tally else amounts
         tally.update(new)
@@ -138,6 +143,11 @@ class Project:
         return self.listing(folder).links.get(name, f"{folder}/{name}" if folder else name)
 
     def read_bytes(self, path: str) -> bytes:
+        self.dependencies.share(posixpath.normpath(path))
+        return self.read_unshared(path)
+
+    def read_unshared(self, path: str) -> bytes:
+        """For a caller that tells the cache in some other way what rests on the file."""
         path = posixpath.normpath(path)
         if not self.is_file(path):
             real = os.path.realpath(os.path.join(self.root, path.replace("\0", "")))
@@ -146,9 +156,10 @@ class Project:
             self.require_open(parent(path))
             raise Unresolved(f"there is no file {path}")
         stamp = self.disk.stamp(path)
-        self.seen.files[path] = (stamp, b"")
+        is_first = path not in self.seen.files
+        self.seen.files.setdefault(path, (stamp, b""))
         data = read_file(self.disk.prefix, path)
-        if self.use_cache:
+        if self.use_cache and is_first:
             self.seen.files[path] = (stamp, digest(data))
         return data
 
@@ -163,17 +174,30 @@ class Project:
         stamp = self.disk.stamp(path)
         data = read_if_there(self.disk.prefix, path)
         self.seen.files[path] = (stamp, digest(data))
+        self.dependencies.share(path)
         return data
 
     def repository(self, path: str) -> Repository:
         """The git checkout whose `.git` is at this path, which may lie above the root."""
         if self.use_cache and path not in self.seen.files:
             self.seen.files[path] = self.disk.repository_mark(path)
+            self.dependencies.share(path)
         return self.disk.repository(path)
 
     def source(self, path: str) -> Source:
+        self.dependencies.share(posixpath.normpath(path))
+        return self._decoded(path)
+
+    def linked_source(self, path: str) -> Source:
+        """Like `source`, for a caller that records how it came to the file; see `dependencies`."""
+        self.dependencies.use(path)
+        if path not in self.sources and path != posixpath.normpath(path):
+            return self.source(path)
+        return self._decoded(path)
+
+    def _decoded(self, path: str) -> Source:
         if path not in self.sources:
-            self.sources[path] = decode(path, self.read_bytes(path))
+            self.sources[path] = decode(path, self.read_unshared(path))
         return self.sources[path]
 
     def at(self, revision: str) -> "Project":

@@ -153,7 +153,7 @@ class PastProject(Project):
     def require_open(self, folder: str) -> None:
         """Git can list every folder."""
 
-    def read_bytes(self, path: str) -> bytes:
+    def read_unshared(self, path: str) -> bytes:
         if not self.is_file(path):
             raise Unresolved(f"there is no file {path}")
         return self._blob(self._entries[self._follow(path) or path][1], path)

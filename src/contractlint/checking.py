@@ -106,7 +106,9 @@ def _run_rules(
     findings: list[Finding] = []
     with remembering(project, name, statement, _scan, recall=recall):
         for rule in rules:
-            findings += remember(project, f"rule {rule.name}", list[Finding], partial(run_rule, project, rule))
+            findings += remember(
+                project, f"rule {rule.name}", list[Finding], partial(run_rule, project, rule)
+            )
     return project, findings
 
 

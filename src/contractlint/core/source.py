@@ -9,6 +9,8 @@ from msgspec import Struct
 
 from contractlint.core.findings import Location
 
+SUPPRESSION_MARK = "contractlint:"
+"""A file without this text has no suppression, and need not be lexed."""
 _CONTINUATION_MARKS = b"0" * 0x80 + b"1" * 0x40 + b"0" * 0x40
 
 

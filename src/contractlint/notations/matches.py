@@ -14,7 +14,7 @@ from contractlint.shapes.model import Const
 
 def read(project: Project, reference: Reference) -> Found:
     expression = compile_expression(reference.match or "", None)
-    source = project.source(reference.path)
+    source = project.linked_source(reference.path)
     within = source.span(0, len(source.text))
     if reference.fragment:
         within = reader_for(reference.path).symbol_span(project, reference)

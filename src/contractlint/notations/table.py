@@ -45,6 +45,7 @@ def reader_for(path: str) -> Reader:
 
 def read(project: Project, reference: Reference) -> Found:
     require_file(project, reference.path)
+    project.dependencies.start_at(reference.path)
     if reference.match is not None:
         return _load("matches").read(project, reference)
     if reference.as_ == "routes":

@@ -1,7 +1,7 @@
 """Tells which files a unit of work rests on, although services answer it from what earlier units read.
 
-A file that is read in the ordinary way is *shared*: any later unit might use it from some service's memory, so
-all of them rest on it. That is always sound, and often too rough. So a language may do better for its modules:
+A file that is read in the ordinary way is *shared*: any later unit might use it from a service's memory, so
+all of them rest on it. That is always sound, and often too rough. A language may do better for its modules:
 
 - it calls `link` whenever a lookup in one module leads to another;
 - it reads a module with `Project.linked_source`, and calls `use` whenever it hands out one from its memory.
@@ -10,9 +10,13 @@ A unit then rests on the files that it starts at and on all that links lead to f
 those links first. A module that is used without being reached in this way becomes shared.
 """
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
+from contractlint.core.recursion import compute_once
+
+T = TypeVar("T")
 Node = Hashable
 """The path of a file, or any other value that stands for a memo which was filled from several files."""
 
@@ -20,6 +24,7 @@ Node = Hashable
 class Dependencies:
     def __init__(self) -> None:
         self._links: dict[Node, set[Node]] = {}
+        self._values: dict[Node, Any] = {}
         self._shared: set[Node] = set()
         self.newly_shared: list[Node] = []
         """The shared nodes that the cache has yet to record."""
@@ -66,15 +71,22 @@ class Dependencies:
             if self._reached:
                 self._reached[-1] |= reached
 
-    @contextmanager
-    def filling(self, memo: Node) -> Iterator[None]:
-        """Links a memo to all that the work inside reaches. Whoever uses the memo must `start_at` it."""
-        with self.unit() as reached:
-            try:
-                yield
-            finally:
-                for node in list(reached):
-                    self.link(memo, node)
+    def compute_once(self, key: Node, compute: Callable[[], T], if_circular: Callable[[], T]) -> T:
+        """A memo for one run that may span files: whoever asks again rests on all that `compute` reached.
+
+        `key` is a tuple that starts with the name of the question.
+        """
+
+        def compute_and_link() -> T:
+            with self.unit() as reached:
+                value = compute()
+            for node in reached:
+                self.link(key, node)
+            return value
+
+        self.start_at(key)
+        value: T = compute_once(self._values, key, compute_and_link, if_circular)
+        return value
 
     def _spread(self, reached: set[Node], nodes: Iterable[Node]) -> list[Node]:
         """Adds some nodes and all that their links lead to, and returns those that are new."""

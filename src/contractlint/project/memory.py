@@ -1,4 +1,4 @@
-"""Remembers units of work between runs, each with what it rests on, so that an edit costs only those it affects.
+"""Remembers units of work between runs with what they rest on, so that an edit costs only those it affects.
 
 A unit is a rule, or any part of one that is wrapped in `remember`. Units may nest.
 """
@@ -11,13 +11,13 @@ from typing import TypeVar
 
 from msgspec import msgpack
 
+from contractlint.core.source import SUPPRESSION_MARK
 from contractlint.project import cache
 from contractlint.project.checkout import Project
 from contractlint.project.dependencies import Node
 from contractlint.project.disk import UNSURE, digest
 from contractlint.project.ledger import Layer, Ledger, Record
 from contractlint.project.search import WordSearch
-from contractlint.suppressions import SUPPRESSION_MARK
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -54,7 +54,7 @@ def remembering(
 ) -> Iterator[None]:
     """Lets `remember` use the cache file of this name, and counts the files that the work rests on.
 
-    `statement` is all that the results depend on besides the project's files. Raises `InexactRecall` at the end.
+    `statement` is all that the results depend on besides the files. It may raise `InexactRecall` at the end.
     """
     if project.use_cache:
         stated = digest(statement.encode(errors="surrogatepass"))

@@ -5,6 +5,8 @@ file records. Both ask `coverage` which rules were seen in full, since only an e
 be called stale.
 """
 
+from contractlint.core.source import SUPPRESSION_MARK
+
+__all__ = ["BASELINE_NAME", "SUPPRESSION_MARK"]
+
 BASELINE_NAME = "contractlint-baseline.json"
-SUPPRESSION_MARK = "contractlint:"
-"""A file without this text has no suppression, and need not be lexed."""

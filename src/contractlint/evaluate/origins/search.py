@@ -33,6 +33,7 @@ from contractlint.ir.form import Definition
 from contractlint.ir.modules import Module
 from contractlint.languages.table import language_of, open_module
 from contractlint.project.checkout import Project
+from contractlint.project.search import files_holding
 
 _MAX_TURNS = 500
 _MAX_CALLER_DEPTH = 6
@@ -48,18 +49,28 @@ def mentions(span: Span, pattern: re.Pattern[str]) -> bool:
 
 
 def paths_mentioning(project: Project, paths: Iterable[str], *needles: str) -> Iterator[str]:
-    """A file that cannot be decoded is passed over, so a rule that must miss none reads them first."""
-    for path in paths:
-        try:
-            text = project.source(path).text
-        except InputError:
-            continue
-        if any(needle in text for needle in needles):
-            yield path
+    """A file that cannot be decoded is passed over, so a rule that must miss none reads them first.
+
+    The caller may keep what it learns from these files in a service, so all later work rests on them.
+    """
+    for path in files_holding(project, paths, *needles):
+        project.dependencies.share(path)
+        yield path
 
 
 def modules_mentioning(tracer: Tracer, paths: Iterable[str], *needles: str) -> Iterator[Module]:
-    for path in paths_mentioning(tracer.project, paths, *needles):
+    return _open_modules(tracer, paths_mentioning(tracer.project, paths, *needles))
+
+
+def _modules_reached(tracer: Tracer, span: Span, *needles: str) -> Iterator[Module]:
+    """The modules in the language of `span` that have a needle. Only the running work rests on them."""
+    paths = files_holding(tracer.project, _kin(tracer, span), *needles)
+    tracer.project.dependencies.start_at(*paths)
+    return _open_modules(tracer, paths)
+
+
+def _open_modules(tracer: Tracer, paths: Iterable[str]) -> Iterator[Module]:
+    for path in paths:
         try:
             yield open_module(tracer.project, path)
         except InputError:
@@ -135,20 +146,24 @@ def _turns(frame: Frame, loop: form.ForEach) -> list[Frame]:
 
 def subclasses(tracer: Tracer, base: Class) -> list[Class]:
     """Every class of the checkout that derives from this one, however far down."""
-    known: dict[form.ClassOf, list[Class]] = tracer.__dict__.setdefault("subclasses", {})
-    if base.form not in known:
-        known[base.form] = found = []
-        name = base.form.name
-        for module in modules_mentioning(tracer, _kin(tracer, base.span), name) if name else ():
-            for definition in module.outline():
-                if definition.kind == "class" and definition.derives_from and name in definition.extent.text:
-                    derived = tracer.origin_of(definition, definition.span)
-                    if isinstance(derived, Class) and _is_below(derived, base) and derived not in found:
-                        found += [
-                            derived,
-                            *(below for below in subclasses(tracer, derived) if below not in found),
-                        ]
-    return known[base.form]
+    return tracer.project.dependencies.compute_once(
+        ("subclasses", base.form), lambda: _subclasses(tracer, base), list
+    )
+
+
+def _subclasses(tracer: Tracer, base: Class) -> list[Class]:
+    found: list[Class] = []
+    name = base.form.name
+    for module in _modules_reached(tracer, base.span, name) if name else ():
+        for definition in module.outline():
+            if definition.kind == "class" and definition.derives_from and name in definition.extent.text:
+                derived = tracer.origin_of(definition, definition.span)
+                if isinstance(derived, Class) and _is_below(derived, base) and derived not in found:
+                    found += [
+                        derived,
+                        *(below for below in subclasses(tracer, derived) if below not in found),
+                    ]
+    return found
 
 
 def _is_below(derived: Class, base: Class) -> bool:
@@ -157,17 +172,15 @@ def _is_below(derived: Class, base: Class) -> bool:
 
 def callers(tracer: Tracer, closure: Closure) -> list[Frame]:
     """The frames of a function, one for each place that calls it by its name or constructs its class."""
-    known: dict[form.Function, list[Frame]] = tracer.__dict__.setdefault("callers", {})
-    if closure.form not in known:
-        known[closure.form] = []
-        known[closure.form] = list(_callers(tracer, closure))
-    return known[closure.form]
+    return tracer.project.dependencies.compute_once(
+        ("callers", closure.form), lambda: list(_callers(tracer, closure)), list
+    )
 
 
 def _callers(tracer: Tracer, closure: Closure) -> Iterator[Frame]:
     names = _names_of(tracer, closure)
     pattern = words(names)
-    for module in modules_mentioning(tracer, _kin(tracer, closure.span), *names):
+    for module in _modules_reached(tracer, closure.span, *names):
         for frame in frames_mentioning(tracer, module, pattern):
             for site in call_sites(frame, lambda call: callee_name(call) in names):
                 for callee in alternatives(site.callee):

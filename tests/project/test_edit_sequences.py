@@ -1,0 +1,113 @@
+"""The cache never changes a result, where contracts share files and types in every language."""
+
+import os
+import random
+
+import pytest
+
+from contractlint.checking import check
+from tests.support import write_files
+
+CONFIG = """
+contracts:
+  order: {declarations: [web/order.ts#Order, api/order.py#Order]}
+  user: {declarations: [web/user.ts#User, api/user.py#User]}
+  user-schema: {declarations: [web/schemas.ts#User, api/user.py#User]}
+  order-go: {declarations: [web/order.ts#Order, svc/order.go#Order]}
+  user-go: {declarations: [svc/user.go#User, api/user.py#User]}
+  order-rust: {declarations: [core/src/order.rs#Order, api/order.py#Order]}
+  user-rust: {declarations: [core/src/user.rs#User, web/user.ts#User]}
+  name: {declarations: [web/user.ts#User, api/user.py#User], field: name}
+  tag: {declarations: [web/tag.ts#Tag, api/tag.py#Tag]}
+  role: {declarations: [web/types/index.ts#Role, role.json]}
+"""
+PYDANTIC = "from pydantic import BaseModel\n"
+SERDE = "#[derive(serde::Serialize, serde::Deserialize)]\n"
+STALE = "contractlint: ignore[order] Not needed.\n"
+
+
+def two(template, first, second):
+    return [template.replace("?", first), template.replace("?", second)]
+
+
+VERSIONS = {
+    "contractlint.yaml": [CONFIG],
+    "role.json": two('{"enum": ["a", "?"]}', "b", "c"),
+    "web/package.json": ['{"dependencies": {"zod": "^3.23.0"}}'],
+    "web/order.ts": two(
+        'import type { Role } from "./types";\nexport type Order = { role: ? };', "Role", "1"
+    ),
+    "web/user.ts": two(
+        'import type { Role } from "./types";\nexport interface User { name: string; role: ? }', "Role", "1"
+    ),
+    "web/tag.ts": two("export type Tag = { text: ? };", "string", "number"),
+    "web/extra.ts": ["export {};", 'export {};\ndeclare module "./user" { interface User { age: number } }'],
+    "web/schemas.ts": two(
+        'import { z } from "zod";\nimport { ROLES } from "./types/roles";\n'
+        "export const User = z.object({ name: z.string(), role: ? });",
+        "z.enum(ROLES)",
+        "z.string()",
+    ),
+    "web/types/index.ts": two('export * from "./other";\nexport * from "./?";', "role", "old"),
+    "web/types/other.ts": ["export type Other = 1;", f"// {STALE}export type Other = 1;"],
+    "web/types/old.ts": two('export type Role = "?";', "a", "z"),
+    "web/types/role.ts": ['import { ROLES } from "./roles";\nexport type Role = (typeof ROLES)[number];'],
+    "web/types/roles.ts": two('export const ROLES = ["a", "?"] as const;', "b", "c"),
+    "api/__init__.py": [""],
+    "api/base.py": two(PYDANTIC + "class Base(BaseModel):\n    ?\n", "pass", "id: int"),
+    "api/order.py": two(
+        "from api import base, shared\nclass Order(base.Base):\n    role: ?\n", "shared.Role", "int"
+    ),
+    "api/user.py": two(
+        "from .base import Base\nfrom .shared import *\nclass User(Base):\n    name: str\n    role: ?\n",
+        "Role",
+        "int",
+    ),
+    "api/tag.py": two(PYDANTIC + "class Tag(BaseModel):\n    text: ?\n", "str", "int"),
+    "api/shared/__init__.py": two("from .? import Role\n", "role", "old"),
+    "api/shared/role.py": two('from typing import Literal\nRole = Literal["a", "?"]\n', "b", "c"),
+    "api/shared/old.py": ["Role = str\n", f"# {STALE}Role = int\n"],
+    "svc/go.mod": ["module example.test/svc\n"],
+    "svc/order.go": two('package svc\ntype Order struct {\n\tRole ? `json:"role"`\n}\n', "Role", "int"),
+    "svc/user.go": [
+        'package svc\ntype User struct {\n\tName string `json:"name"`\n\tRole Role `json:"role"`\n}\n'
+    ],
+    "svc/role.go": two(
+        'package svc\ntype Role string\nconst (\n\tA Role = "a"\n\tB Role = "?"\n)\n', "b", "c"
+    ),
+    "core/Cargo.toml": ['[package]\nname = "model"\n'],
+    "core/src/lib.rs": ["mod order;\nmod role;\nmod user;\n"],
+    "core/src/order.rs": two(SERDE + "pub struct Order { role: ? }\n", "crate::role::Role", "u8"),
+    "core/src/user.rs": [SERDE + "pub struct User { name: String, role: crate::role::Role }\n"],
+    "core/src/role.rs": two(SERDE + '#[serde(rename_all = "lowercase")]\npub enum Role { A, ? }\n', "B", "C"),
+}
+FIRST = {path: versions[0] for path, versions in VERSIONS.items()}
+EDITED = [path for path, versions in VERSIONS.items() if len(versions) > 1]
+
+
+def edit(root, path, text, step):
+    file = root / path
+    file.unlink(missing_ok=True) if text is None else file.write_text(text)
+    for touched in (file, file.parent):
+        if touched.exists():
+            os.utime(touched, ns=(step, step))  # The clock may not have moved since the last edit.
+
+
+def test_each_edit_is_noticed_and_so_is_its_undoing(tmp_path, stamps):
+    before = check(str(write_files(tmp_path, FIRST)))
+    assert not [finding for finding in before.findings if finding.code in ("unreadable", "unresolved")]
+    for step, path in enumerate(EDITED, 1):
+        edit(tmp_path, path, VERSIONS[path][1], 2 * step)
+        assert check(str(tmp_path)) == check(str(tmp_path), cache=False), path
+        edit(tmp_path, path, FIRST[path], 2 * step + 1)
+        assert check(str(tmp_path)) == before, path
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_cached_runs_agree_after_any_sequence_of_edits(tmp_path, stamps, seed):
+    rng = random.Random(seed)
+    write_files(tmp_path, FIRST)
+    for step in range(1, 31):
+        for path in rng.sample(EDITED, rng.randint(1, 2)):
+            edit(tmp_path, path, None if rng.random() < 0.05 else rng.choice(VERSIONS[path]), step)
+        assert check(str(tmp_path)) == check(str(tmp_path), cache=False), step

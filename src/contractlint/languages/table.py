@@ -103,6 +103,7 @@ def load(part: str) -> Any:
 
 def open_module(project: Project, path: str) -> "Module":
     """The same object for each file of a project."""
+    project.dependencies.use(path)
     modules = project.service(_modules)
     if path not in modules:
         language = language_of(path)

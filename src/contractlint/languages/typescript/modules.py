@@ -210,9 +210,12 @@ class Scope:
         return self._imported(Import(specifier, (), specifier, is_require=True), "value")
 
     def resolve(self, specifier: str, space: Space) -> Target:
-        return self.project.service(TypeScriptResolver).resolve(
+        target = self.project.service(TypeScriptResolver).resolve(
             self.file.path, specifier, types=space != "value"
         )
+        if target.file:
+            self.project.dependencies.link(self.file.path, target.file)
+        return target
 
     def globals(self) -> "Scope":
         """What a declaration file makes visible everywhere."""
@@ -324,9 +327,10 @@ Binding: TypeAlias = Declared | External | Scope
 
 
 def module(project: Project, path: str) -> Scope:
+    project.dependencies.use(path)
     modules = project.service(_modules)
     if path not in modules:
-        modules[path] = Scope(project, ScriptFile(project.source(path)))
+        modules[path] = Scope(project, ScriptFile(project.linked_source(path)))
     return modules[path]
 
 

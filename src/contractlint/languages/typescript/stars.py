@@ -57,11 +57,11 @@ class Stars:
         key = (path, stars[0] if stars else None, types)
         if key not in self._barrels:
             targets = [(each, self._resolve(path, each, types=types)) for each in map(string_value, stars)]
-            texts = [self._texts_behind(target, types) for _, target in targets]
+            texts = [self._texts_behind(path, target, types) for _, target in targets]
             self._barrels[key] = _Barrel(targets, texts)
         return self._barrels[key].leading_to(name)
 
-    def _texts_behind(self, start: Target, types: bool) -> list[str] | None:
+    def _texts_behind(self, barrel: str, start: Target, types: bool) -> list[str] | None:
         texts: dict[str, str] = {}
         pending = [start]
         while pending:
@@ -69,8 +69,9 @@ class Stars:
             if target.external:
                 return None
             if target.file and target.file not in texts:
+                self._project.dependencies.link(barrel, target.file)
                 try:
-                    texts[target.file] = text = self._project.source(target.file).text
+                    texts[target.file] = text = self._project.linked_source(target.file).text
                 except InputError:
                     return None
                 specifiers = _STAR.findall(text)

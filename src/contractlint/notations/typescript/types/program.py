@@ -16,6 +16,7 @@ from contractlint.languages.typescript.tokens import string_value
 from contractlint.notations.typescript.types.budget import Budget
 from contractlint.project.checkout import Project
 from contractlint.project.paths import is_within, parent, upward
+from contractlint.project.search import files_holding
 from contractlint.shapes.model import Shape
 
 _AMBIENT_FOLDERS = ("types", "@types", "typings")
@@ -41,7 +42,8 @@ class _Packages:
             own = (
                 other for other in paths if is_within(other, root) and self._root_of(parent(other)) == root
             )
-            self._augmenting[root] = list(filter(self._augments, own))
+            signed = files_holding(self._project, own, "declare global", "declare module ")
+            self._augmenting[root] = list(filter(self._augments, signed))
         return self._augmenting[root]
 
     def _root_of(self, folder: str) -> str:
@@ -105,6 +107,8 @@ class Programs:
             path = scope.file.path
             effects = (scope.resolve(string_value(source), "type").file for source in scope.index.effects)
             near = [path, *filter(None, effects), *self._declarations_around(posixpath.dirname(path))]
+            for other in near:
+                self._project.dependencies.link(path, other)
             self._augmenting[scope] = tuple(filter(self._has_augmentation, dict.fromkeys(near)))
         augmenting = self._augmenting[scope]
         if augmenting not in self._programs:
@@ -135,7 +139,7 @@ class Programs:
         if path not in self._augments:
             self._augments[path] = False
             with suppress(InputError):
-                self._augments[path] = bool(_AUGMENTATION.search(self._project.source(path).text))
+                self._augments[path] = bool(_AUGMENTATION.search(self._project.linked_source(path).text))
         return self._augments[path]
 
 

@@ -86,3 +86,9 @@ class Span(Struct, frozen=True, gc=False):
 
 NOWHERE = Source("", "").span()
 """The place of a shape that no file spells out."""
+
+
+def excerpt(span: Span) -> str:
+    """The start of some code, to quote in a message."""
+    text = " ".join(span.source.text[span.start : min(span.end, span.start + 200)].split())
+    return f"`{text if len(text) <= 48 else text[:47] + '…'}`"

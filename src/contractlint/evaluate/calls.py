@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.dialect import dialect_at
 from contractlint.evaluate.running.calling import lineage, settled
 from contractlint.evaluate.running.interpreter import Interpreter
 from contractlint.evaluate.running.machine import Overrun, Stopped, with_receiver
 from contractlint.evaluate.taint import as_constant
-from contractlint.evaluate.values import Class, Closure, Record, Scalar, Scope, Unknown, Value, excerpt
+from contractlint.evaluate.values import Class, Closure, Record, Scalar, Scope, Unknown, Value
 from contractlint.ir.form import Form
 
 __all__ = ["evaluate", "function_in", "invoke", "member", "member_names", "settled"]

@@ -5,8 +5,9 @@ import math
 from msgspec import Struct
 from msgspec.structs import replace
 
-from contractlint.evaluate.values import Mark, Special, Unknown
+from contractlint.evaluate.values import Mark, Unknown
 from contractlint.evaluate.worlds import ALL, NONE, Worlds
+from contractlint.ir.form import Special
 
 
 def atom_of(literal: object) -> str:

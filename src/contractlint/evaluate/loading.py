@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.changes import ALIAS, ARGUMENT, change_places, mentions, occurrences
 from contractlint.evaluate.dialect import Site, dialect_at
 from contractlint.evaluate.running.calling import settled
@@ -16,17 +16,7 @@ from contractlint.evaluate.running.effects import is_inert
 from contractlint.evaluate.running.interpreter import Interpreter
 from contractlint.evaluate.running.machine import Overrun, Stopped
 from contractlint.evaluate.taint import as_constant, reachable
-from contractlint.evaluate.values import (
-    Closure,
-    External,
-    Globals,
-    Record,
-    Scope,
-    Sequence,
-    Unknown,
-    Value,
-    excerpt,
-)
+from contractlint.evaluate.values import Closure, External, Globals, Record, Scope, Sequence, Unknown, Value
 from contractlint.ir.form import SET, Assign, Form, Function, Name, Unsupported, walk
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.documents.nodes import Content, Node, NotJson, Opaque
 from contractlint.evaluate import calls
 from contractlint.evaluate.running.frames import SCHEMA_KEYS
@@ -24,7 +24,6 @@ from contractlint.evaluate.values import (
     Text,
     Unknown,
     Value,
-    excerpt,
 )
 
 _KEEPS = re.compile(r"freeze|frozen|immutable|read_?only|intern|seal|clone|copy|^define", re.I)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 from typing import Literal, TypeVar
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.facts import JSON, Fact
 from contractlint.evaluate.values import (
     Choice,
@@ -18,7 +18,6 @@ from contractlint.evaluate.values import (
     Text,
     Unknown,
     Value,
-    excerpt,
     external,
     string_of,
 )

@@ -6,7 +6,7 @@ from functools import cached_property, partial, reduce
 from operator import or_
 from typing import Literal
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.facts import Path
 from contractlint.evaluate.probing.judging import Judging
 from contractlint.evaluate.probing.memory import Memory
@@ -15,7 +15,7 @@ from contractlint.evaluate.probing.results import Style, are_verdicts, declared_
 from contractlint.evaluate.probing.subjects import subject_of
 from contractlint.evaluate.running.machine import Overrun
 from contractlint.evaluate.running.merging import End
-from contractlint.evaluate.values import Choice, Closure, Record, Value, excerpt
+from contractlint.evaluate.values import Choice, Closure, Record, Value
 from contractlint.evaluate.worlds import ALL, NONE, Worlds
 from contractlint.ir.form import Leave, walk
 from contractlint.notations.references import Reference

@@ -12,7 +12,6 @@ with `ctx.addIssue`; `payload` is for one that gets `{value, issues}`.
 """
 
 from collections.abc import Callable, Hashable
-from enum import Enum
 from itertools import count
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
@@ -21,7 +20,7 @@ from msgspec import Struct, field
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.evaluate.worlds import ALL, Worlds
-from contractlint.ir.form import ClassOf, Function, SequenceKind
+from contractlint.ir.form import ClassOf, Function, SequenceKind, Special
 
 if TYPE_CHECKING:
     from contractlint.evaluate.dialect import Site
@@ -31,12 +30,6 @@ if TYPE_CHECKING:
 
 tick = count().__next__
 """Orders the making of objects and the forking of paths."""
-
-
-class Special(Enum):
-    UNDEFINED = "undefined"
-    MISSING = "missing"
-    """Stands in a record for a key that is not there: an absent probe, or one set on only some paths."""
 
 
 UNDEFINED = Special.UNDEFINED
@@ -302,9 +295,3 @@ def string_of(value: Value | None) -> str | None:
 
 def is_message(value: Value) -> bool:
     return all(isinstance(each, Text) or string_of(each) for each in alternatives(value))
-
-
-def excerpt(span: Span) -> str:
-    """The start of some code, to quote in a message."""
-    text = " ".join(span.source.text[span.start : min(span.end, span.start + 200)].split())
-    return f"`{text if len(text) <= 48 else text[:47] + '…'}`"

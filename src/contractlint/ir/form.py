@@ -4,7 +4,9 @@ Destructuring, optional chains, `switch`, `match` and comprehensions are spelled
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import Enum
 from functools import cached_property
+from itertools import count
 from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
@@ -25,6 +27,12 @@ YIELDED = "%yielded"
 
 
 DefinitionKind: TypeAlias = Literal["class", "enum", "type", "function", "variable", "namespace", "statement"]
+
+
+class Special(Enum):
+    UNDEFINED = "undefined"
+    MISSING = "missing"
+    """Stands in a record for a key that is not there: an absent probe, or one set on only some paths."""
 
 
 class Annotation(Struct, eq=False):
@@ -59,9 +67,26 @@ class Constant(Form, eq=False):
 
 
 class Made(Form, eq=False):
-    """A value that the lowering makes itself: a regular expression, a built-in function, an enum."""
+    """A value that whoever asked for the lowering supplies, such as the module that `require` loads."""
 
     make: Callable[[], Any]
+
+
+class Builtin(Form, eq=False):
+    """A function of the language that the lowering calls, whatever the code has bound its name to."""
+
+    name: str
+
+
+class Regex(Form, eq=False):
+    source: str
+    flags: str
+
+
+class NonJson(Form, eq=False):
+    """A literal that JSON has no place for, such as a `bigint` or bytes."""
+
+    kind: str
 
 
 class Name(Form, eq=False):
@@ -273,6 +298,14 @@ class Unsupported(Form, eq=False):
     def embedded(self) -> Sequence[Form]:
         """The ordinary expressions inside it, such as the holes of JSX or the arguments of a macro."""
         return self.list_embedded()
+
+
+_temporaries = count()
+
+
+def temporary(span: Span) -> Name:
+    """A name that no code can spell, and that no other call gives."""
+    return Name(span, f"%{next(_temporaries)}t")
 
 
 def walk(root: Form) -> Iterator[Form]:

@@ -32,11 +32,11 @@ from contractlint.evaluate.values import (
     Record,
     Scalar,
     Sequence,
-    Special,
     Text,
     Unknown,
     Value,
 )
+from contractlint.ir.form import Special
 
 TYPES = {
     "undefined": ABSENT,

@@ -9,7 +9,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.dialect import Site
 from contractlint.evaluate.facts import STRING, Fact, Path, kinds
 from contractlint.evaluate.probing.memory import Memory
@@ -20,7 +20,7 @@ from contractlint.evaluate.running import containers
 from contractlint.evaluate.running.effects import is_named_check
 from contractlint.evaluate.running.merging import End
 from contractlint.evaluate.taint import holds_probe, recipe_of
-from contractlint.evaluate.values import Sequence, Unknown, Value, excerpt
+from contractlint.evaluate.values import Sequence, Unknown, Value
 from contractlint.evaluate.worlds import where
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import Probe

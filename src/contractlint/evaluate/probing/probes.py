@@ -26,12 +26,11 @@ from contractlint.evaluate.values import (
     Scalar,
     Scope,
     Sequence,
-    Special,
     Unknown,
     Value,
     record,
 )
-from contractlint.ir.form import Function, Name, Operation, Parameter
+from contractlint.ir.form import Function, Name, Operation, Parameter, Special
 from contractlint.shapes.paths import FieldPath, Items, Values, Variant
 from contractlint.shapes.verdicts import Hints, Marker, Probe, Sized
 

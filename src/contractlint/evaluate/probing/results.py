@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, TypeAlias
 
+from contractlint.core.source import excerpt
 from contractlint.evaluate.facts import BOOLEAN, NULLISH, STRING, kinds
 from contractlint.evaluate.running.calling import class_member
 from contractlint.evaluate.running.machine import Machine, is_missing, is_surely_there
@@ -16,7 +17,6 @@ from contractlint.evaluate.values import (
     Unknown,
     Value,
     alternatives,
-    excerpt,
     is_message,
     string_of,
 )

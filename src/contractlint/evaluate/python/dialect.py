@@ -5,7 +5,7 @@ import operator
 import sys
 from functools import partial
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.dialect import Builtin, Dialect, Site
 from contractlint.evaluate.facts import FUNCTION, kinds
 from contractlint.evaluate.python import methods, operators
@@ -27,7 +27,6 @@ from contractlint.evaluate.values import (
     Text,
     Unknown,
     Value,
-    excerpt,
     string_of,
 )
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from contractlint.core.errors import InputError
 from contractlint.core.recursion import compute_once, defined_by_itself
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.changes import unless_changed
 from contractlint.evaluate.dialect import Builtin, Site
 from contractlint.evaluate.facts import OBJECT
@@ -32,7 +32,6 @@ from contractlint.evaluate.values import (
     Text,
     Unknown,
     Value,
-    excerpt,
     failed,
     is_message,
     record,

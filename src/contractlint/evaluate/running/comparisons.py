@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.facts import ARRAY, BOOLEAN, NULLISH, NUMBER, OBJECT, STRING, Fact, one_of
 from contractlint.evaluate.running.machine import Machine
 from contractlint.evaluate.taint import answer, is_marked, unknown_from
@@ -20,7 +20,6 @@ from contractlint.evaluate.values import (
     Text,
     Unknown,
     Value,
-    excerpt,
 )
 
 ORDERS: dict[str, Callable[[Any, Any], bool]] = {

@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.facts import ABSENT, ARRAY, JSON, NUMBER, STRING, kinds
 from contractlint.evaluate.running import comparisons
 from contractlint.evaluate.running.journal import WHOLE, Contents
@@ -35,7 +35,6 @@ from contractlint.evaluate.values import (
     Unknown,
     Value,
     alternatives,
-    excerpt,
     is_message,
 )
 from contractlint.ir.form import SequenceKind

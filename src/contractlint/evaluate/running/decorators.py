@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
+from contractlint.core.source import excerpt
 from contractlint.evaluate.running.machine import Machine
-from contractlint.evaluate.values import Closure, External, Scope, Unknown, Value, excerpt
+from contractlint.evaluate.values import Closure, External, Scope, Unknown, Value
 from contractlint.ir.form import Call, Form, Function, Member
 
 _TRANSPARENT = (

@@ -3,22 +3,12 @@
 import builtins
 from functools import partial
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.running import comparisons
 from contractlint.evaluate.running.calling import lineage
 from contractlint.evaluate.running.machine import Machine
 from contractlint.evaluate.running.merging import End
-from contractlint.evaluate.values import (
-    Class,
-    External,
-    Record,
-    Scalar,
-    Scope,
-    Sequence,
-    Unknown,
-    Value,
-    excerpt,
-)
+from contractlint.evaluate.values import Class, External, Record, Scalar, Scope, Sequence, Unknown, Value
 from contractlint.ir.form import Form, Handler, Try
 
 _ROOTS = ("builtins.Exception", "builtins.BaseException")

@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.dialect import Dialect, Site
 from contractlint.evaluate.facts import JSON, Fact, Path, kinds, one_of
 from contractlint.evaluate.running import calling
@@ -25,7 +25,6 @@ from contractlint.evaluate.values import (
     Unknown,
     Value,
     alternatives,
-    excerpt,
     tick,
 )
 from contractlint.ir.form import Function

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.dialect import Site
 from contractlint.evaluate.facts import ABSENT, NULLISH
 from contractlint.evaluate.running import calling, containers, exceptions, loops
@@ -22,14 +22,16 @@ from contractlint.evaluate.values import (
     Class,
     Closure,
     Entry,
+    Exotic,
     External,
+    Pattern,
     Record,
     Scalar,
     Scope,
     Sequence,
     Unknown,
     Value,
-    excerpt,
+    external,
     string_of,
     tick,
 )
@@ -319,6 +321,9 @@ def _bound_of(test: Value, span: Span) -> Unknown:
 _MEANINGS: dict[type, Callable[[Interpreter, Any, Scope], Value]] = {
     form.Constant: Interpreter._constant,
     form.Made: Interpreter._made,
+    form.Builtin: lambda _, node, scope: external(node.name, node.span),
+    form.Regex: lambda _, node, scope: Pattern(node.span, node.source, node.flags),
+    form.NonJson: lambda _, node, scope: Exotic(node.span, node.kind),
     form.Name: Interpreter._name,
     form.Template: Interpreter._template,
     form.ListOf: Interpreter._list,

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.facts import JSON, Path, one_of
 from contractlint.evaluate.running.journal import WHOLE, Contents, Journal, Version, apart, read, written
 from contractlint.evaluate.taint import holds_probe, least_known, unknown_from
@@ -21,7 +21,6 @@ from contractlint.evaluate.values import (
     Text,
     Unknown,
     Value,
-    excerpt,
     is_message,
 )
 from contractlint.evaluate.worlds import NONE

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.dialect import Builtin, Site
 from contractlint.evaluate.facts import NULLISH, NUMBER, STRING, Fact, kinds
 from contractlint.evaluate.running import comparisons, containers, loops
@@ -20,7 +20,6 @@ from contractlint.evaluate.values import (
     Text,
     Unknown,
     Value,
-    excerpt,
     string_of,
 )
 

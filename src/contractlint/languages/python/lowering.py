@@ -6,8 +6,7 @@ from functools import partial, reduce
 
 import libcst as cst
 
-from contractlint.core.source import Span
-from contractlint.evaluate.values import excerpt
+from contractlint.core.source import Span, excerpt
 from contractlint.ir import form
 from contractlint.ir.form import (
     YIELDED,

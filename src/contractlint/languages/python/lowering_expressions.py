@@ -6,8 +6,7 @@ from functools import partial, reduce
 
 import libcst as cst
 
-from contractlint.core.source import Span
-from contractlint.evaluate.values import Exotic, excerpt, external, tick
+from contractlint.core.source import Span, excerpt
 from contractlint.ir import form
 from contractlint.ir.form import (
     YIELDED,
@@ -54,7 +53,7 @@ BASES = "%bases"
 
 
 def builtin_call(span: Span, name: str, *arguments: Form) -> Form:
-    return form.Call(span, form.Made(span, partial(external, f"builtins.{name}", span)), arguments)
+    return form.Call(span, form.Builtin(span, f"builtins.{name}"), arguments)
 
 
 def all_of(span: Span, tests: Sequence[Form]) -> Form:
@@ -77,7 +76,7 @@ class Expressions(ABC):
         return Annotations(self.span, self.expression, self.quoted).lower(node)
 
     def temporary(self, span: Span) -> Name:
-        return Name(span, f"%{tick()}")
+        return form.temporary(span)
 
     def unsupported(self, node: cst.CSTNode) -> Form:
         span, names, pending = self.span(node), [], [node]
@@ -97,7 +96,7 @@ class Expressions(ABC):
             ):
                 return Constant(span, node.evaluated_value)
             case cst.SimpleString() | cst.Imaginary() | cst.Ellipsis():
-                return form.Made(span, partial(Exotic, span, "other"))
+                return form.NonJson(span, "other")
             case cst.ConcatenatedString():
                 return form.Template(span, (lower(node.left), lower(node.right)))
             case cst.FormattedString():

@@ -57,9 +57,7 @@ class Parser:
         self._places[node] = (after.end, after.end)
         return node
 
-    def _expression(
-        self, key: object, text: str, start: int, span: Span, depth: int
-    ) -> cst.BaseExpression:
+    def _expression(self, key: object, text: str, start: int, span: Span, depth: int) -> cst.BaseExpression:
         if key not in self._parsed:
             match self._parse(f"({text}\n)\n", start - 1, span, depth).body:
                 case [cst.SimpleStatementLine(body=[cst.Expr(value=value)])]:

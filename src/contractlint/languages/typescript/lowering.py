@@ -7,9 +7,8 @@ from functools import partial
 from tree_sitter import Node
 
 from contractlint.core.source import Span
-from contractlint.evaluate.values import UNDEFINED
 from contractlint.ir import form
-from contractlint.ir.form import YIELDED, Assign, Block, Constant, Form, If, Labelled, Leave, Name
+from contractlint.ir.form import YIELDED, Assign, Block, Constant, Form, If, Labelled, Leave, Name, Special
 from contractlint.languages.syntax import child_of_type, children, first_error, text
 from contractlint.languages.typescript.lowering_expressions import Expressions
 from contractlint.languages.typescript.lowering_types import annotation_in, base_types, type_parameters
@@ -198,7 +197,7 @@ class Lowering(Expressions):
             case "variable_declarator":
                 given = node.child_by_field_name("value")
                 is_var = node.parent is not None and node.parent.type == "variable_declaration"
-                value = self.expression(given) if given else Constant(span, UNDEFINED)
+                value = self.expression(given) if given else Constant(span, Special.UNDEFINED)
                 value.annotation = annotation_in(self.file, node, "type") or value.annotation
                 bound = self.bind(self.field(node, "name"), value, "function" if is_var else "block")
                 if isinstance(bound, Assign):

@@ -7,8 +7,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from contractlint.core.source import Span
-from contractlint.evaluate.values import UNDEFINED, Exotic, Pattern, excerpt, tick
+from contractlint.core.source import Span, excerpt
 from contractlint.ir import form
 from contractlint.ir.form import (
     YIELDED,
@@ -21,6 +20,7 @@ from contractlint.ir.form import (
     Member,
     Name,
     Operation,
+    Special,
 )
 from contractlint.languages.syntax import SyntaxFile, child_of_type, children, descendants, first_error, text
 from contractlint.languages.typescript.lowering_types import annotation, type_arguments
@@ -30,7 +30,7 @@ _WORDS = {
     "true": True,
     "false": False,
     "null": None,
-    "undefined": UNDEFINED,
+    "undefined": Special.UNDEFINED,
     "NaN": math.nan,
     "Infinity": math.inf,
 }
@@ -68,7 +68,7 @@ class Expressions(ABC):
         return self.expression(self.field(node, name))
 
     def temporary(self, span: Span) -> Name:
-        return Name(span, f"%{tick()}")
+        return form.temporary(span)
 
     def unsupported(self, node: Node, reason: str) -> form.Unsupported:
         names = (Name(self.span(each), text(each)) for each in descendants(node) if each.type in _NAMES)
@@ -106,19 +106,20 @@ class Expressions(ABC):
                 return Constant(span, string_value(node))
             case "number":
                 if span.text.endswith("n"):
-                    return form.Made(span, partial(Exotic, span, "bigint"))
+                    return form.NonJson(span, "bigint")
                 number = number_value(span.text)
                 return Constant(span, math.inf if number is None else number)
             case "regex":
                 source, flags = (text(node.child_by_field_name(name)) for name in ("pattern", "flags"))
-                return form.Made(span, partial(Pattern, span, source, flags))
+                return form.Regex(span, source, flags)
             case "template_string":
                 return self._template(node)
             case "array":
                 return form.ListOf(
                     span,
                     tuple(
-                        self.expression(item) if item else Constant(span, UNDEFINED) for item in _slots(node)
+                        self.expression(item) if item else Constant(span, Special.UNDEFINED)
+                        for item in _slots(node)
                     ),
                 )
             case "object":
@@ -266,7 +267,7 @@ class Expressions(ABC):
                 is_method = link.type == "call_expression" and isinstance(target, Member)
                 rest = self._links(target if is_method else held, links[index:], is_guarded=True)
                 return form.If(
-                    self.span(links[-1]), test, Constant(span, UNDEFINED), rest, is_expression=True
+                    self.span(links[-1]), test, Constant(span, Special.UNDEFINED), rest, is_expression=True
                 )
             if link.type == "call_expression":
                 target = self._call(link, target)
@@ -279,11 +280,11 @@ class Expressions(ABC):
     def _unary(self, node: Node, operator: str) -> Form:
         span, operand = self.span(node), self.part(node, "argument")
         if operator == "void":
-            return Block(span, (operand, Constant(span, UNDEFINED)))
+            return Block(span, (operand, Constant(span, Special.UNDEFINED)))
         if operator == "delete" and isinstance(operand, Member):
             return Operation(span, "delete", (operand.target, operand.key))
-        if operator == "-" and isinstance(operand, form.Made):
-            return form.Made(span, partial(Exotic, span, "bigint"))
+        if operator == "-" and isinstance(operand, form.NonJson):
+            return form.NonJson(span, "bigint")
         return Operation(
             span, {"!": "not", "typeof": "typeof"}.get(operator, f"unary {operator}"), (operand,)
         )

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.errors import InputError, Unreadable
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.documents.nodes import Json
 from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
@@ -169,7 +169,7 @@ class Call(Struct):
     def value(self, index: int) -> v.Value:
         value = self.given(index)
         if value is None:
-            raise Unreadable(f"{v.excerpt(self.at)} lacks an argument", self.at)
+            raise Unreadable(f"{excerpt(self.at)} lacks an argument", self.at)
         return value
 
     def option(self, index: int, name: str) -> v.Value | None:

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from msgspec.structs import replace
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate import values as v
 from contractlint.evaluate.dialect import Site
 from contractlint.evaluate.facts import BOOLEAN
@@ -38,7 +38,7 @@ class Parser(v.Native, eq=False):
     """None if it is the first argument."""
 
     def call(self, call: v.Invocation) -> v.Value:
-        return v.Unknown(call.span, f"what {v.excerpt(call.span)} gives is not known")
+        return v.Unknown(call.span, f"what {excerpt(call.span)} gives is not known")
 
     def probed(self, m: Machine, site: Site) -> v.Value | None:
         schema, value = self.schema, site[0]

@@ -3,11 +3,12 @@
 import math
 
 from contractlint.core.errors import InputError, Unreadable, Unresolved
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.documents.nodes import Json
 from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
 from contractlint.evaluate.nodes import ValueNode
+from contractlint.ir.form import Special
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Anything, Shape
 from contractlint.shapes.normal import normalize
@@ -37,7 +38,7 @@ def probe_value(probe: Probe, span: Span) -> v.Value:
 def probe_of(value: v.Value) -> Probe:
     """The other way. Gives an `Unknown` for a value that no probe stands for."""
     if isinstance(value, v.Scalar):
-        return Marker.ABSENT if isinstance(value.value, v.Special) else value.value
+        return Marker.ABSENT if isinstance(value.value, Special) else value.value
     try:
         return plain(value)
     except InputError as error:
@@ -96,4 +97,4 @@ def problem(value: v.Value, expected: str = "") -> InputError:
     value = value.unknown if isinstance(value, v.Text) else value
     if isinstance(value, v.Unknown):
         return (Unresolved if value.code == "unresolved" else Unreadable)(value.reason, value.span)
-    return Unreadable(f"{v.excerpt(value.span)} is not {expected}", value.span)
+    return Unreadable(f"{excerpt(value.span)} is not {expected}", value.span)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from contractlint.core.errors import InputError, Unreadable
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.documents.nodes import Json
 from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
@@ -53,7 +53,7 @@ class Conditions(Struct):
             return value is Marker.ABSENT or (value is None and decorator.name == "IsOptional")
         function = decorator.given(0)
         if function is None:
-            raise Unreadable(f"{v.excerpt(span)} lacks an argument", span)
+            raise Unreadable(f"{excerpt(span)} lacks an argument", span)
         result = calls.invoke(function, probe_value(owner, span), probe_value(value, span))
         if isinstance(result, v.Unknown):
             raise problem(result)

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from msgspec import Struct
 
 from contractlint.core.errors import InputError, Unreadable
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.documents.nodes import Json
 from contractlint.evaluate import calls, validators
 from contractlint.evaluate import values as v
@@ -38,7 +38,7 @@ def constraint_of(decorator: Decorator) -> Constraint:
         if decorator.hides_options(options) or any(
             decorator.is_on(options, name) for name in ("groups", "validateIf")
         ):
-            raise Unreadable(f"when {v.excerpt(span)} applies is not known", span)
+            raise Unreadable(f"when {excerpt(span)} applies is not known", span)
         shape = allows(decorator)
     except InputError as error:
         undecided = m.Refined(span, m.Anything(span), Undecided(error.span or span, error.message))
@@ -64,13 +64,13 @@ def _rule_of(decorator: Decorator) -> tuple[int, Allows]:
     if name in strings.FORMATS:
         place = strings.FORMATS[name].settings
         return place, lambda _: strings.shape_of(decorator)
-    raise Unreadable(f"{v.excerpt(decorator.span)} cannot be evaluated", decorator.span)
+    raise Unreadable(f"{excerpt(decorator.span)} cannot be evaluated", decorator.span)
 
 
 def _value(decorator: Decorator, index: int = 0) -> Json:
     given = decorator.given(index)
     if given is None:
-        raise Unreadable(f"{v.excerpt(decorator.span)} lacks an argument", decorator.span)
+        raise Unreadable(f"{excerpt(decorator.span)} lacks an argument", decorator.span)
     return plain(given)
 
 
@@ -155,21 +155,21 @@ def _holding(decorator: Decorator, wanted: bool) -> m.Shape:
 def _unique(decorator: Decorator) -> m.Shape:
     """It compares by identity, so objects are always unique."""
     if isinstance(decorator.given(0), v.Closure):
-        raise Unreadable(f"{v.excerpt(decorator.span)} cannot be evaluated", decorator.span)
+        raise Unreadable(f"{excerpt(decorator.span)} cannot be evaluated", decorator.span)
     return _array(decorator.span, unique=True)
 
 
 def _not_empty_object(decorator: Decorator) -> m.Shape:
     span = decorator.span
     if decorator.given(0):
-        raise Unreadable(f"the options of {v.excerpt(span)} are not evaluated", span)
+        raise Unreadable(f"the options of {excerpt(span)} are not evaluated", span)
     return m.Refined(span, _object(span), Test(span, lambda probe: probe == {}, facet="limit"))
 
 
 def _custom(decorator: Decorator) -> m.Shape:
     span, owner = decorator.span, decorator.given(0)
     if owner is None:
-        raise Unreadable(f"the validator of {v.excerpt(span)} is not known", span)
+        raise Unreadable(f"the validator of {excerpt(span)} is not known", span)
     function = calls.member(owner, "validate", span)
     return m.Refined(span, m.Anything(span), validators.validator(function, "predicate"))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from contractlint.core.errors import Unreadable
-from contractlint.evaluate import values as v
+from contractlint.core.source import excerpt
 from contractlint.notations.class_validator import transforms
 from contractlint.notations.class_validator.classes import CONDITIONS, Member
 from contractlint.notations.class_validator.conditions import Conditional, Conditions
@@ -36,7 +36,7 @@ class FieldReader:
         for condition in self._conditions.decorators:
             place = int(condition.name == "ValidateIf")
             if condition.hides_options(place) or condition.is_on(place, "groups"):
-                raise Unreadable(f"when {v.excerpt(condition.span)} applies is not known", condition.span)
+                raise Unreadable(f"when {excerpt(condition.span)} applies is not known", condition.span)
         self._others = self._conditions.other_members()
 
     def field(self, name: str, side: transforms.Side, fills_in: bool) -> m.Field:
@@ -73,7 +73,7 @@ class FieldReader:
         incoming = transforms.in_effect(self._decorators, "Transform", "reads")
         for outgoing in transforms.in_effect(self._decorators, "Transform", side):
             if outgoing not in incoming:
-                raise Unreadable(f"what {v.excerpt(outgoing.span)} writes is not known", outgoing.span)
+                raise Unreadable(f"what {excerpt(outgoing.span)} writes is not known", outgoing.span)
         return incoming
 
     def _judge(self, probe: Probe) -> Verdict:

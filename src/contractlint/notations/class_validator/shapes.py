@@ -3,8 +3,7 @@
 from functools import partial
 
 from contractlint.core.errors import InputError, Unreadable
-from contractlint.core.source import Span
-from contractlint.evaluate import values as v
+from contractlint.core.source import Span, excerpt
 from contractlint.languages.typescript.modules import Declared, module
 from contractlint.notations.class_validator import transforms
 from contractlint.notations.class_validator.classes import DecoratedClass, Member
@@ -60,7 +59,7 @@ def _object(decorated: DecoratedClass, span: Span, side: Side, validates: bool) 
     for check in checks:
         shape = m.Refined(span, shape, check)
     for doubt in doubts:
-        reason = f"{v.excerpt(doubt.span)} checks a computed member, which is not evaluated"
+        reason = f"{excerpt(doubt.span)} checks a computed member, which is not evaluated"
         shape = m.Unchecked(doubt.span, shape, "refinement", reason=reason)
     return shape
 
@@ -70,9 +69,7 @@ def _unknown(decorators: list[Decorator]) -> list[Decorator]:
 
 
 def _not_understood(decorator: Decorator) -> m.Unknown:
-    reason = (
-        f"the decorator {v.excerpt(decorator.span)} is not known, and may change what is sent or accepted"
-    )
+    reason = f"the decorator {excerpt(decorator.span)} is not known, and may change what is sent or accepted"
     return m.Unknown(decorator.span, reason)
 
 
@@ -105,7 +102,7 @@ def _class_named(member: Member, target: Span) -> Members | None:
         return None
     type_ = head(instance(member.context, found, (), target)) if isinstance(found, Declared) else None
     if rest or not isinstance(type_, Members):
-        raise Unreadable(f"the class {v.excerpt(target)} is not understood", target)
+        raise Unreadable(f"the class {excerpt(target)} is not understood", target)
     return type_
 
 

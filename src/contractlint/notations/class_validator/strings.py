@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from contractlint.core.source import excerpt
 from contractlint.evaluate import values as v
 from contractlint.notations.builders.libraries import formats
 from contractlint.notations.builders.meaning.narrowing import Test, Undecided
@@ -41,7 +42,7 @@ def shape_of(decorator: Decorator) -> m.Shape:
     settings = [given for index in range(known.settings) if (given := decorator.given(index))]
     stated = _with_settings(decorator.name, settings) if settings else known
     if stated is None or not (stated.name or stated.pattern or stated.fits):
-        doubt = Undecided(span, f"{v.excerpt(span)} cannot be evaluated")
+        doubt = Undecided(span, f"{excerpt(span)} cannot be evaluated")
         return m.Refined(span, m.String(span), doubt)
     shape = m.String(span, patterns=tuple(filter(None, [stated.pattern])), format=stated.name)
     if (fits := stated.fits) is None:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal, TypeAlias
 
 from contractlint.core.errors import Unreadable
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
 from contractlint.ir import form
@@ -37,7 +37,7 @@ def in_effect(decorators: Sequence[Decorator], name: str, side: Side) -> list[De
         if decorator.hides_options(place) or any(
             decorator.is_on(place, key) for key in _DEPEND_ON_THE_CALLER
         ):
-            raise Unreadable(f"the options of {v.excerpt(decorator.span)} are not understood", decorator.span)
+            raise Unreadable(f"the options of {excerpt(decorator.span)} are not understood", decorator.span)
     here, there = ("toClassOnly", "toPlainOnly") if side == "reads" else ("toPlainOnly", "toClassOnly")
     return [it for it in found if it.is_on(place, here) or not it.is_on(place, there)]
 
@@ -57,7 +57,7 @@ def target_of(decorators: Sequence[Decorator]) -> Span | None:
         return None
     steps = list(steps_of(function.function.body)) if isinstance(function, v.Closure) else []
     if len(steps) != 1 or not isinstance(steps[0], form.Name | form.Member):
-        raise Unreadable(f"which class {v.excerpt(typing[-1].span)} names is not known", typing[-1].span)
+        raise Unreadable(f"which class {excerpt(typing[-1].span)} names is not known", typing[-1].span)
     return steps[0].span
 
 
@@ -78,7 +78,7 @@ def converted(shape: m.Shape, target: Span | None) -> m.Shape:
 def transformed(shape: m.Shape, decorator: Decorator, takes_absence: bool) -> m.Shape:
     span, function = decorator.span, decorator.given(0)
     if function is None:
-        raise Unreadable(f"{v.excerpt(span)} lacks an argument", span)
+        raise Unreadable(f"{excerpt(span)} lacks an argument", span)
 
     def verdict(result: Probe) -> Verdict:
         if result is Marker.ABSENT:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from contractlint.core.errors import InputError
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate import calls, values
 from contractlint.evaluate.dialect import Dialect, dialect_at
 from contractlint.ir.form import ClassOf, Form, Function, Made, Spread
@@ -82,9 +82,9 @@ class Item:
             missing = values.Unknown(span, "this field is not set by the constructor")
             return values.Namespace(span, lambda name, _: thing[name].value() if name in thing else missing)
         if isinstance(self.form, Spread):
-            return values.Unknown(span, f"{values.excerpt(span)} is spread into the arguments")
+            return values.Unknown(span, f"{excerpt(span)} is spread into the arguments")
         if self._is_evaluating:
-            return values.Unknown(span, f"{values.excerpt(span)} is defined by itself")
+            return values.Unknown(span, f"{excerpt(span)} is defined by itself")
         self._is_evaluating = True
         try:
             return calls.evaluate(self.form, values.Scope(self.names))

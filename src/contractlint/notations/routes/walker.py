@@ -9,7 +9,7 @@ from functools import partial
 from msgspec.structs import astuple
 
 from contractlint.core.errors import Unreadable, Unresolved, suggestion
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate import values
 from contractlint.ir import form
 from contractlint.ir.form import Assign, Call, ClassOf, Constant, Form, Function, Member, Name
@@ -176,7 +176,7 @@ class Walker:
                 record |= {str(part.key.value): item} if isinstance(part.key, Constant) else {}
             elif isinstance(part, form.Spread):
                 spread = forced(self._visit(part.value, names).thing)
-                doubt = _unknown(part.span, names, f"the keys of {values.excerpt(part.span)} are not known")
+                doubt = _unknown(part.span, names, f"the keys of {excerpt(part.span)} are not known")
                 record |= spread if isinstance(spread, dict) else {UNKNOWN_KEYS: doubt}
         return record
 
@@ -193,7 +193,7 @@ class Walker:
             return [
                 Item(form.Made(span, partial(lambda each: each, item)), source.names) for item in value.items
             ]
-        return [_unknown(span, source.names, f"the items of {values.excerpt(span)} are not known")]
+        return [_unknown(span, source.names, f"the items of {excerpt(span)} are not known")]
 
     def _assign(self, node: Assign, names: Names) -> Item:
         item, target = self._visit(node.value, names), node.target

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from contractlint.core.errors import InputError, Unreadable
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
 from contractlint.notations.builders import schemas as s
@@ -221,7 +221,7 @@ def _normalize(schema: s.Schema, call: Call) -> s.Schema:
 
 def unchecked(schema: s.Schema, call: Call) -> s.Schema:
     """For a check of the library that is known, but cannot be evaluated."""
-    return s.checked(schema, rule(Undecided(call.at, f"{v.excerpt(call.at)} cannot be evaluated")))
+    return s.checked(schema, rule(Undecided(call.at, f"{excerpt(call.at)} cannot be evaluated")))
 
 
 def action(step: Method) -> Function:

@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from contractlint.evaluate import values as v
+from contractlint.core.source import excerpt
 from contractlint.notations.builders import schemas as s
 from contractlint.notations.builders.libraries import custom_code, formats, measures, steps
 from contractlint.notations.builders.libraries.steps import bound, formatted, matching
@@ -52,7 +52,7 @@ def _may_refuse(convert: Method) -> Method:
 
     def apply(schema: s.Schema, call: Call) -> Built:
         built = convert(schema, call)
-        doubt = rule(Undecided(call.at, f"which values {v.excerpt(call.at)} refuses is not evaluated"))
+        doubt = rule(Undecided(call.at, f"which values {excerpt(call.at)} refuses is not evaluated"))
         return replace(built, guard=doubt) if isinstance(built, s.Transformed) else built
 
     return apply

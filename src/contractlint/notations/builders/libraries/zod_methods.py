@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from contractlint.core.errors import InputError, Unreadable
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
 from contractlint.notations.builders import operations
@@ -83,7 +83,7 @@ def _definition(library: Library, schema: s.Schema, name: str, span: Span) -> v.
     )
     found = _property(library, schema, name, span) if is_shared else None
     if found is None:
-        raise Unreadable(f"{v.excerpt(span)} looks inside Zod", span)
+        raise Unreadable(f"{excerpt(span)} looks inside Zod", span)
     return library.value(found)
 
 

@@ -6,9 +6,8 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from contractlint.core.errors import InputError, Unreadable
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.documents.nodes import Json
-from contractlint.evaluate.values import excerpt
 from contractlint.notations.builders import schemas as s
 from contractlint.notations.builders.meaning.absence import Absences, Refuses
 from contractlint.notations.builders.meaning.coercion import coerced

@@ -6,8 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.errors import InputError
-from contractlint.core.source import Span
-from contractlint.evaluate.values import excerpt
+from contractlint.core.source import Span, excerpt
 from contractlint.notations.builders.probes import Unfollowed
 from contractlint.shapes import model as m
 from contractlint.shapes.judging import judge

@@ -324,7 +324,7 @@ def test_the_page_puts_drift_first_and_never_calls_a_folded_contract_clean(tmp_p
     write_files(tmp_path, PACKAGES | files)
     assert run(["audit", str(tmp_path), "--format", "html", "--output", str(tmp_path / "audit.html")]) == 1
     page = (tmp_path / "audit.html").read_text()
-    assert re.search(r'<th scope="row">&quot;(\w+)', page)[1] == "Climb19"
+    assert re.search(r'<th scope="row">&#34;(\w+)', page)[1] == "Climb19"
     assert "drift listed under another contract" in page and "no drift" not in page
 
 

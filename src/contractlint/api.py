@@ -24,7 +24,7 @@ def check(
     Raises `UsageError` where the command would exit with status 2.
     """
     only = [rules] if isinstance(rules, str) else rules
-    return check_folder(_text(folder), _text(config), only, cache=cache, baseline=baseline)
+    return check_folder(_path_text(folder), _path_text(config), only, cache=cache, baseline=baseline)
 
 
 def compare(
@@ -44,5 +44,5 @@ def format_report(report: Report, format: str = "text") -> str:
     return render(report, format, Target())
 
 
-def _text(path: str | os.PathLike[str] | None) -> str | None:
+def _path_text(path: str | os.PathLike[str] | None) -> str | None:
     return None if path is None else os.fspath(path)

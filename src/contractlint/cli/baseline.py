@@ -35,11 +35,11 @@ def command(
         return 0
     entries = baseline.pruned(run.findings) if prune else baseline.recorded(run.findings)
     baseline.write(entries)
-    left = [] if prune else [with_help(f) for f in run.findings if not baseline.can_record(f)]
+    refused = [with_help(finding) for finding in run.findings if not (prune or baseline.can_record(finding))]
     old, new = set(baseline.entries), {entry.id for entry in entries}
     changes = f"{len(new - old):,} added, {len(old - new):,} dropped"
     lines = [f"{BASELINE_NAME} holds {plural(len(entries), 'finding')} ({changes}).\n"]
-    if left:
-        lines.append(f"It cannot hold the {plural(len(left), 'finding')} above: {_REMEDY}\n")
-    shared.emit(render_findings(left, color=shared.wants_color(sys.stdout)) + "".join(lines))
-    return int(any(finding.severity == "error" for finding in left))
+    if refused:
+        lines.append(f"It cannot hold the {plural(len(refused), 'finding')} above: {_REMEDY}\n")
+    shared.emit(render_findings(refused, color=shared.wants_color(sys.stdout)) + "".join(lines))
+    return int(any(finding.severity == "error" for finding in refused))

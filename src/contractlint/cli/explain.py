@@ -9,8 +9,12 @@ from contractlint.core.errors import UsageError, suggestion
 from contractlint.explain.pages import CODES, read_page, reference
 
 
+def _complete_code(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+    return [code for code in CODES if typed in code]
+
+
 @click.command("explain", short_help="Say what a code means, with examples.")
-@click.argument("code", required=False, shell_complete=lambda _, __, typed: [c for c in CODES if typed in c])
+@click.argument("code", required=False, shell_complete=_complete_code)
 @click.option("--all", "all_", is_flag=True, help="Print the page of every code.")
 def command(code: str | None, all_: bool) -> None:
     """Say what CODE means and what to do, with a failing and a passing example.

@@ -58,7 +58,7 @@ def emit_report(report: Report, root: str | None, format_: str, output: str | No
 
 
 def warn_of(problems: list[Finding]) -> None:
-    """For a command whose result is not a report, and so would hide what it could not read."""
+    """Prints what could not be read, for a command whose result is not a report and would hide it."""
     from contractlint.reports.plain import place, printable
 
     for problem in problems:

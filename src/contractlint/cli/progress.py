@@ -17,6 +17,7 @@ _SECONDS_PER_FRAME = 0.1
 
 @contextmanager
 def progress_bar() -> Iterator["Progress"]:
+    """Gives the function to call with progress. The bar appears only once the run has taken a while."""
     due = time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else float("inf")
     bar: Bar | None = None
 

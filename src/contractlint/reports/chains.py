@@ -22,4 +22,6 @@ def chain_text(start: str, end: str, chain: Sequence[Step]) -> str:
 
 def chain_json(chain: Sequence[Step]) -> str:
     steps = msgspec.to_builtins(chain)
-    return json_document({"chain": [{k: v for k, v in step.items() if k != "location"} for step in steps]})
+    for step in steps:
+        del step["location"]
+    return json_document({"chain": steps})

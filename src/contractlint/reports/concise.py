@@ -7,5 +7,6 @@ from contractlint.reports.plain import place, statement
 
 def render(report: Report, target: Target) -> str:
     return "".join(
-        f"{place(f.locations[0])}: {f.severity}[{f.code}] {statement(f)}\n" for f in report.findings
+        f"{place(finding.locations[0])}: {finding.severity}[{finding.code}] {statement(finding)}\n"
+        for finding in report.findings
     )

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from contractlint.core.findings import Location
-from contractlint.reports.plain import defused, printable
+from contractlint.reports.plain import escape_ci_commands, printable
 
 LINE_LENGTH = 110
 _LEAD = 40
@@ -20,7 +20,7 @@ class Excerpt(Struct):
 
 def excerpt(location: Location) -> Excerpt:
     before, marked, after = excerpt_parts(location)
-    return Excerpt(defused(before + marked + after), cells(before), max(1, cells(marked)))
+    return Excerpt(escape_ci_commands(before + marked + after), cells(before), max(1, cells(marked)))
 
 
 def excerpt_parts(location: Location) -> tuple[str, str, str]:
@@ -29,13 +29,14 @@ def excerpt_parts(location: Location) -> tuple[str, str, str]:
     first = max(0, min(start - _LEAD, len(line) - LINE_LENGTH))
     last = first + LINE_LENGTH
     end = min(start + location.width, last)
-    before = "…" * (first > 0) + _shown(line[first:start])
+    before = ("…" if first > 0 else "") + _shown(line[first:start])
     marked = _shown(line[start:end])
-    after = _shown(line[end:last]) + "…" * (last < len(line))
+    after = _shown(line[end:last]) + ("…" if last < len(line) else "")
     return before, marked, after
 
 
 def cells(text: str) -> int:
+    """How many columns of a terminal the text takes."""
     if text.isascii():
         return len(text)
     from rich.cells import cell_len

@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 import msgspec
 
 from contractlint.imports.queries import GraphEdge
-from contractlint.reports.plain import defused, printable
+from contractlint.reports.plain import escape_ci_commands, printable
 
 
 class _Picture:
-    """Numbered nodes, and one arrow for each pair of them. What leads nowhere is left out."""
+    """Numbered nodes, and one arrow for each pair of them. An unresolved import is left out."""
 
     def __init__(self, edges: Sequence[GraphEdge]) -> None:
         pairs = [
@@ -32,7 +32,7 @@ class _Picture:
 def as_json(edges: Sequence[GraphEdge]) -> str:
     # One edge on a line suits `grep`, and without `indent` the encoder is many times faster.
     lines = ",".join(f"\n  {json.dumps(edge)}" for edge in msgspec.to_builtins(edges))
-    return defused(f'{{"edges": [{lines}\n]}}\n')
+    return escape_ci_commands(f'{{"edges": [{lines}\n]}}\n')
 
 
 def as_mermaid(edges: Sequence[GraphEdge]) -> str:
@@ -43,7 +43,8 @@ def as_mermaid(edges: Sequence[GraphEdge]) -> str:
         lines.append(f'  {id_}(["{label}"])' if external else f'  {id_}["{label}"]')
     for (start, end), count in picture.counts.items():
         arrow = "-->" if (start, end) in picture.loading else "-.->"
-        lines.append(f"  {start} {arrow}{f'|{count}|' if count > 1 else ''} {end}")
+        caption = f"|{count}|" if count > 1 else ""
+        lines.append(f"  {start} {arrow}{caption} {end}")
     return "\n".join([*lines, ""])
 
 
@@ -52,9 +53,12 @@ def as_dot(edges: Sequence[GraphEdge]) -> str:
     lines = ["digraph imports {", "  rankdir=LR;", "  node [shape=box];"]
     for (name, external), id_ in picture.ids.items():
         label = re.sub(r'["\\]', r"\\\g<0>", printable(name)).replace("&", "&amp;")
-        lines.append(f'  {id_} [label="{label}"{", shape=ellipse" * external}];')
+        shape = ", shape=ellipse" if external else ""
+        lines.append(f'  {id_} [label="{label}"{shape}];')
     for (start, end), count in picture.counts.items():
-        looks = [f'label="{count}"'] * (count > 1) + ["style=dashed"] * ((start, end) not in picture.loading)
+        looks = [f'label="{count}"'] if count > 1 else []
+        if (start, end) not in picture.loading:
+            looks.append("style=dashed")
         attributes = f" [{', '.join(looks)}]" if looks else ""
         lines.append(f"  {start} -> {end}{attributes};")
     return "\n".join([*lines, "}", ""])

@@ -16,7 +16,7 @@ def render(report: Report, target: Target) -> str:
 
 
 def report_data(report: Report) -> dict[str, Any]:
-    return {"version": VERSION, "findings": [_finding(f) for f in report.findings], "summary": report.summary}
+    return {"version": VERSION, "findings": list(map(_finding, report.findings)), "summary": report.summary}
 
 
 def _finding(finding: Finding) -> dict[str, Any]:

@@ -15,11 +15,11 @@ def printable(text: str) -> str:
     """One line, in which control, direction and other invisible characters are spelled as escapes."""
     if not text.isprintable():
         text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-    return defused(text)
+    return escape_ci_commands(text)
 
 
-def defused(text: str) -> str:
-    """CI runners obey `##[name]` and `##vso[name]` anywhere in a log."""
+def escape_ci_commands(text: str) -> str:
+    """Breaks up `##[name]` and `##vso[name]`, which CI runners obey anywhere in a log."""
     return text.replace("##[", "#\\u0023[").replace("##vso[", "#\\u0023vso[")
 
 
@@ -39,7 +39,8 @@ def plural(count: int, noun: str, nouns: str = "") -> str:
 def place(location: Location) -> str:
     path = printable(location.path)
     # GitHub obeys a log line that starts with `::`.
-    return f"{'./' * path.lstrip().startswith(':')}{path}:{location.line}:{location.column}"
+    prefix = "./" if path.lstrip().startswith(":") else ""
+    return f"{prefix}{path}:{location.line}:{location.column}"
 
 
 def statement(finding: Finding) -> str:
@@ -81,6 +82,6 @@ def json_document(value: Any) -> str:
     import json
 
     try:
-        return defused(json.dumps(value, indent=2, allow_nan=False)) + "\n"
+        return escape_ci_commands(json.dumps(value, indent=2, allow_nan=False)) + "\n"
     except ValueError:
         return json_document(json.loads(json.dumps(value), parse_constant=str))

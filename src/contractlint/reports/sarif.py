@@ -20,7 +20,9 @@ def render(report: Report, target: Target) -> str:
     run = {
         "tool": {"driver": {"name": "contractlint", "version": VERSION, "rules": list(map(_rule, codes))}},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(target.from_repository(f), codes.index(f.code)) for f in report.findings],
+        "results": [
+            _result(target.from_repository(finding), codes.index(finding.code)) for finding in report.findings
+        ],
         "properties": {"summary": report.summary},
     }
     return json_document({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
@@ -41,8 +43,8 @@ def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
     first, *others = finding.locations
     # Viewers show a related location only where the message links to it.
     links = [f"[{_link_text(side.label or side.path)}]({number})" for number, side in enumerate(others, 1)]
-    said = [f"{name}: {text}" for name, text in notes(finding)]
-    lines = [_unlinked(statement(finding)), *links, *map(_unlinked, said)]
+    note_lines = [f"{name}: {text}" for name, text in notes(finding)]
+    lines = [_unlinked(statement(finding)), *links, *map(_unlinked, note_lines)]
     witness = {} if finding.witness is UNSET else {"witness": finding.witness}
     return {
         "ruleId": finding.code,

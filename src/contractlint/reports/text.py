@@ -8,6 +8,7 @@ from contractlint.reports.excerpts import cells, excerpt
 from contractlint.reports.plain import clip, notes, place, plural, printable, prose, statement, summary_line
 
 FOLD_FROM = 3
+"""The fewest findings with one mistake that are shown as one."""
 FOLDED_SHOWN = 8
 LOCATIONS_SHOWN = 16
 MESSAGE_LENGTH = 600
@@ -23,24 +24,24 @@ def render(report: Report, target: Target) -> str:
 
 
 def render_findings(findings: Sequence[Finding], *, color: bool = False) -> str:
-    return "".join("\n".join(_Entry(group, color).lines()) + "\n\n" for group in _folded(findings))
+    return "".join("\n".join(_Paragraph(group, color).lines()) + "\n\n" for group in _folded(findings))
 
 
 def _folded(findings: Sequence[Finding]) -> Iterator[list[Finding]]:
-    """Each finding alone, but those that share a habit together, at the place of the first."""
-    habits: dict[tuple[str, str, str], list[Finding]] = {}
+    """Groups findings that repeat one mistake, at the place of the first. Any other is a group of one."""
+    repeats: dict[tuple[str, str, str], list[Finding]] = {}
     for finding in findings:
-        habits.setdefault((finding.rule, finding.severity, finding.habit), []).append(finding)
+        repeats.setdefault((finding.rule, finding.severity, finding.habit), []).append(finding)
     for finding in findings:
-        group = habits[finding.rule, finding.severity, finding.habit]
+        group = repeats[finding.rule, finding.severity, finding.habit]
         if not finding.habit or len(group) < FOLD_FROM:
             yield [finding]
         elif finding is group[0]:
             yield group
 
 
-class _Entry:
-    """One finding, or several with one habit, of which the first stands as the example."""
+class _Paragraph:
+    """The lines for one finding, or for several that repeat one mistake, with the first as the example."""
 
     def __init__(self, findings: list[Finding], color: bool) -> None:
         self.findings = findings
@@ -55,11 +56,11 @@ class _Entry:
         yield from self._listed([(other.label or "see", other) for other in others])
         if (left_out := len(self.first.locations) - LOCATIONS_SHOWN) > 0:
             yield self._note(f"and {plural(left_out, 'more place')}; `--format json` lists them all")
-        said = dict(notes(self.first))
-        if witness := said.pop("witness", ""):
+        texts = dict(notes(self.first))
+        if witness := texts.pop("witness", ""):
             yield self._note(f"witness: {witness}")
         yield from self._repeats()
-        if reason := said.get("reason"):
+        if reason := texts.get("reason"):
             yield self._note(f"reason: {reason}")
         helps = list(dict.fromkeys(prose(finding.help) for finding in self.findings if finding.help))
         yield from (self._note(f"help: {text}") for text in helps[:FOLD_FROM])
@@ -78,7 +79,8 @@ class _Entry:
         yield f"{self.gutter}{self._frame('-->')} {place(location)}"
         label = clip(printable(location.label), LABEL_LENGTH)
         if not location.source.strip():
-            yield from [self._note(label)] if label else []
+            if label:
+                yield self._note(label)
             return
         shown = excerpt(location)
         margin = f"{self.gutter} {self._frame('|')}"
@@ -90,7 +92,9 @@ class _Entry:
     def _repeats(self) -> Iterator[str]:
         rest = self.findings[1:]
         shown = rest[:FOLDED_SHOWN]
-        yield from self._listed([(f"also {f.field or f.message}", f.locations[0]) for f in shown])
+        yield from self._listed(
+            [(f"also {other.field or other.message}", other.locations[0]) for other in shown]
+        )
         if len(rest) > len(shown):
             yield self._note(f"and {len(rest) - len(shown)} more; `--format concise` lists them all")
 

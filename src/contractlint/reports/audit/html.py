@@ -1,118 +1,129 @@
-"""One page that needs nothing else: each contract as a table, its findings, and the package graph."""
+"""One page that needs nothing else: each contract as a table, its findings, and the package graph.
+
+This module works out what to show. The markup is in the templates beside it, which escape what they print.
+"""
 
 import base64
 import hashlib
 import os
 import re
-from collections.abc import Iterator
-from html import escape
 from importlib.resources import files
-from string import Template
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from msgspec import Struct
 
 from contractlint.audit.results import Audit, Group
-from contractlint.core.findings import Finding, Location
+from contractlint.core.findings import Finding
 from contractlint.reports import Target
 from contractlint.reports.audit.picture import package_picture
 from contractlint.reports.audit.text import coverage, headline
 from contractlint.reports.excerpts import excerpt_parts
-from contractlint.reports.plain import notes, place, printable
+from contractlint.reports.plain import notes, place, plural, printable
 
-_OPEN_GROUPS = 8
+_OPEN_CONTRACTS = 8
 _ROWS_IN_VIEW = 12
-_PARTS = ("html", "css", "js")
+
+
+class _TableRow(Struct):
+    """A field or a value, as each declaration of a contract states it."""
+
+    name: str
+    has_drift: bool
+    cells: list[tuple[str | None, bool]]
+    """The text of each cell, and whether that declaration is the one to mend."""
+
+
+class _ContractCard(Struct):
+    group: Group
+    findings: list[Finding]
+    is_open: bool
+
+    @property
+    def badges(self) -> list[tuple[str, str]]:
+        return list(dict.fromkeys((finding.code, finding.severity) for finding in self.findings))
+
+    @property
+    def status(self) -> str:
+        """What stands in place of the badges where no finding is listed."""
+        if self.group.is_drifting:
+            return "drift listed under another contract"
+        return f"{self.group.doubtful} doubtful" if self.group.doubtful else "no drift"
+
+    @property
+    def rows(self) -> list[_TableRow]:
+        blamed = self._blamed_labels()
+        messages = "\n".join(finding.message for finding in self.findings)
+        rows = []
+        for row in self.group.rows:
+            is_value = row.name.startswith('"')
+            has_drift = row.name in blamed or (is_value and row.name in messages)
+            cells = [
+                (cell, has_drift and (cell is None if is_value else location.label in blamed[row.name]))
+                for location, cell in zip(self.group.places, row.cells, strict=True)
+            ]
+            rows.append(_TableRow(row.name, has_drift, cells))
+        # A long table scrolls, so what differs comes first.
+        return sorted(rows, key=lambda row: not row.has_drift) if len(rows) > _ROWS_IN_VIEW else rows
+
+    def _blamed_labels(self) -> dict[str, set[str]]:
+        """For each top-level field that has a finding, the labels of the declarations to mend."""
+        blamed: dict[str, set[str]] = {}
+        for finding in self.findings:
+            field = re.split(r"[.\[]", re.sub(r"^(\[.*?\])*\.?", "", finding.field or ""))[0]
+            label = finding.locations[0].label
+            blamed.setdefault(field, set()).update(
+                side.label for side in self.group.places if label.startswith(f"{side.label} ")
+            )
+        return blamed
 
 
 def render(audit: Audit, target: Target, *, everything: bool) -> str:
     findings = audit.report(everything=everything).findings
-    by_rule: dict[str, list[Finding]] = {}
-    for finding in findings:
-        by_rule.setdefault(finding.rule, []).append(finding)
-    rank = {rule: index for index, rule in enumerate(by_rule)}
-    groups = sorted(audit.groups, key=lambda group: rank.get(group.name, len(rank)))
-    cycles = [finding for finding in findings if finding.code == "import-cycle"]
-    page, style, script = ((files(__package__) / f"page.{kind}").read_text("utf-8") for kind in _PARTS)
-    return Template(page).substitute(
-        title=_text(os.path.basename(os.path.realpath(target.root or "."))),
+    contracts = _contract_cards(audit.groups, findings)
+    style, script = ((files(__package__) / name).read_text("utf-8") for name in ("page.css", "page.js"))
+    page = _templates().get_template("page.html")
+    return page.render(
+        title=os.path.basename(os.path.realpath(target.root or ".")),
         style=style,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         headline=headline(audit),
         coverage=coverage(audit),
-        shows_all="" if any(group.name in rank for group in groups) else " checked",
-        contracts="".join(
-            _group(group, by_rule.get(group.name, []), is_open=index < _OPEN_GROUPS)
-            for index, group in enumerate(groups)
-        ),
+        shows_all=not any(contract.findings for contract in contracts),
+        contracts=contracts,
         picture=package_picture(audit.package_arcs),
-        cycles="".join(f'<div class="card entry">{_finding(each)}</div>' for each in cycles)
-        or "<p>No import cycles.</p>",
+        has_imports=bool(audit.package_arcs),
+        cycles=[finding for finding in findings if finding.code == "import-cycle"],
     )
 
 
-def _text(text: str) -> str:
-    return escape(printable(text))
-
-
-def _group(group: Group, findings: list[Finding], *, is_open: bool) -> str:
-    codes = dict.fromkeys((finding.code, finding.severity) for finding in findings)
-    badges = "".join(f'<span class="badge {severity}">{code}</span>' for code, severity in codes)
-    quiet = f"<span class=badge>{_without_an_entry(group)}</span>"
-    state = '"' + " open" * is_open if findings else ' agrees"'
-    return (
-        f'<details class="card entry contract{state}>'
-        f"<summary><b>{_text(group.name)}</b>{badges or quiet}"
-        f'<span class="aside">{_text(" · ".join(group.notations))}</span></summary>'
-        f'<p class="aside">Compared because {_text(group.why)}.</p>'
-        f'<div class="scroll"><table>{"".join(_table(group, findings))}</table></div>'
-        f"{''.join(map(_finding, findings))}</details>\n"
-    )
-
-
-def _without_an_entry(group: Group) -> str:
-    if group.is_drifting:
-        return "drift listed under another contract"
-    return f"{group.doubtful} doubtful" if group.doubtful else "no drift"
-
-
-def _table(group: Group, findings: list[Finding]) -> Iterator[str]:
-    yield "<tr><th></th>"
-    for location, notation in zip(group.places, group.notations, strict=True):
-        where = f"{notation} · {location.path}:{location.line}"
-        yield f'<th scope="col">{_text(location.label)}<small>{_text(where)}</small></th>'
-    yield "</tr>"
-    blamed: dict[str, set[str]] = {}
+def _contract_cards(groups: list[Group], findings: list[Finding]) -> list[_ContractCard]:
+    """In the order of their findings, and then those that have none."""
+    by_rule: dict[str, list[Finding]] = {}
     for finding in findings:
-        field = re.split(r"[.\[]", re.sub(r"^(\[.*?\])*\.?", "", finding.field or ""))[0]
-        label = finding.locations[0].label
-        blamed.setdefault(field, set()).update(
-            p.label for p in group.places if label.startswith(f"{p.label} ")
-        )
-    messages = "\n".join(finding.message for finding in findings)
-    marked = {
-        r.name for r in group.rows if r.name in blamed or (r.name.startswith('"') and r.name in messages)
-    }
-    # A long table scrolls, so what differs comes first.
-    for row in sorted(group.rows, key=lambda row: row.name not in marked and len(group.rows) > _ROWS_IN_VIEW):
-        is_value, is_marked = row.name.startswith('"'), row.name in marked
-        yield f'<tr{" class=drift" * is_marked}><th scope="row">{_text(row.name)}</th>'
-        for location, cell in zip(group.places, row.cells, strict=True):
-            is_blamed = is_marked and (cell is None if is_value else location.label in blamed[row.name])
-            yield f"<td{' class=blamed' * is_blamed}>{'—' if cell is None else _text(cell)}</td>"
-        yield "</tr>"
+        by_rule.setdefault(finding.rule, []).append(finding)
+    rank = {rule: index for index, rule in enumerate(by_rule)}
+    ranked = sorted(groups, key=lambda group: rank.get(group.name, len(rank)))
+    return [
+        _ContractCard(group, by_rule.get(group.name, []), index < _OPEN_CONTRACTS and group.name in by_rule)
+        for index, group in enumerate(ranked)
+    ]
 
 
-def _finding(finding: Finding) -> str:
-    said = dict(notes(finding))
-    badge = f'<span class="badge {finding.severity}">{finding.code}</span>'
-    places = "".join(map(_location, finding.locations))
-    witness = f"<p>Witness: <code>{escape(said['witness'])}</code></p>" if "witness" in said else ""
-    advice = f'<p class="aside">{escape(said.get("help", ""))}</p>'
-    return f"<section><p>{badge}{_text(finding.message)}</p>{places}{witness}{advice}</section>"
-
-
-def _location(location: Location) -> str:
-    before, marked, after = map(escape, excerpt_parts(location))
-    return (
-        f"<figure><figcaption>{escape(place(location))} <i>{_text(location.label)}</i></figcaption>"
-        f"<pre>{before.lstrip()}<mark>{marked}</mark>{after}</pre></figure>"
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__, "."),
+        autoescape=True,
+        finalize=_visible,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
     )
+    helpers = (excerpt_parts, notes, place, plural, round)
+    environment.globals |= {helper.__name__: helper for helper in helpers}
+    return environment
+
+
+def _visible(value: object) -> object:
+    """Spells out invisible characters in text. Markup is a subclass of `str`, and is left as it is."""
+    return printable(value) if type(value) is str else value

@@ -1,65 +1,81 @@
-"""The package graph as SVG: importers above what they import, and cycles in red."""
+"""Lays out the package graph, with importers above what they import. `picture.html` draws it."""
 
 from collections.abc import Iterator
-from html import escape
+
+from msgspec import Struct
 
 from contractlint.imports.digraphs import breaking_pairs, strong_groups, successors_in
-from contractlint.reports.plain import clip, plural, printable
+from contractlint.reports.plain import clip
 
-_WIDTH, _ROW, _BOX, _GAP, _LETTER = 1080, 68, 26, 14, 7.3
+_WIDTH = 1080
+_ROW_HEIGHT = 68
+_BOX_HEIGHT = 26
+_GAP = 14
+_LETTER_WIDTH = 7.3
+_PADDING = 18
 _MAX_PACKAGES = 150
 
-_ARROW = (
-    '<marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="9" markerHeight="9" '
-    'markerUnits="userSpaceOnUse" orient="auto"><path d="M0 0L8 4L0 8z"/></marker>'
-)
-_LEGEND = "Each package stands above those it imports. Red marks a cycle. Point at one to follow it."
-
 Arc = tuple[str, str]
-Box = tuple[float, int, float]
-"""Its middle, top and width."""
 
 
-def package_picture(arcs: list[tuple[str, str, int]]) -> str:
+class Box(Struct):
+    package: str
+    label: str
+    middle: float
+    top: int
+    width: float
+    height: int = _BOX_HEIGHT
+    is_cyclic: bool = False
+
+
+class Arrow(Struct):
+    importer: str
+    imported: str
+    imports: int
+    curve: str
+    """In the syntax of an SVG path."""
+    is_cyclic: bool
+
+
+class Picture(Struct):
+    width: int
+    height: int
+    boxes: list[Box]
+    arrows: list[Arrow]
+
+
+def package_picture(arcs: list[tuple[str, str, int]]) -> Picture | None:
+    """Of a large graph only the cycles are drawn. None if there is nothing to draw, or still too much."""
     weights = {(start, end): count for start, end, count in arcs}
-    group_of = {
+    cycle_of = {
         node: index for index, group in enumerate(strong_groups(successors_in(weights))) for node in group
     }
     in_cycle = {
-        arc: n
-        for arc, n in weights.items()
-        if arc[0] in group_of and group_of[arc[0]] == group_of.get(arc[1])
+        (start, end): count
+        for (start, end), count in weights.items()
+        if start in cycle_of and cycle_of[start] == cycle_of.get(end)
     }
-    if len({node for arc in weights for node in arc}) > _MAX_PACKAGES:
-        weights = in_cycle if len(group_of) <= _MAX_PACKAGES else {}
-    if not weights:
-        return "<p>There are too many packages to draw.</p>" if arcs else "<p>No package imports another.</p>"
+    if len(_nodes(weights)) > _MAX_PACKAGES:
+        weights = in_cycle if len(cycle_of) <= _MAX_PACKAGES else {}
+    return _draw(weights, in_cycle, set(cycle_of)) if weights else None
+
+
+def _draw(weights: dict[Arc, int], in_cycle: dict[Arc, int], cyclic: set[str]) -> Picture:
     downward = weights.keys() - set(breaking_pairs(in_cycle))
-    depths = _depths(downward, {node for arc in weights for node in arc})
-    labels = _labels(list(depths))
-    boxes = dict(_lay_out(depths, downward, labels))
-    height = max(y for _, y, _ in boxes.values()) + _BOX + _GAP
-    lines = "".join(
-        _arc(arc, weights[arc], boxes, arc in in_cycle) for arc in sorted(weights, key=in_cycle.__contains__)
-    )
-    nodes = "".join(_box(node, labels[node], box, node in group_of) for node, box in boxes.items())
-    return (
-        f'<div class="card"><svg viewBox="0 0 {_WIDTH} {height}" role="img" aria-label="The package graph">'
-        f'{_ARROW}{lines}{nodes}</svg><p class="aside">{_LEGEND}</p></div>'
-    )
+    boxes = {box.package: box for box in _lay_out(_depths(downward, _nodes(weights)), downward)}
+    for box in boxes.values():
+        box.is_cyclic = box.package in cyclic
+    # The arrows of cycles come last, so that they lie on top.
+    arrows = [
+        Arrow(start, end, weights[start, end], _curve(boxes[start], boxes[end]), (start, end) in in_cycle)
+        for start, end in sorted(weights, key=in_cycle.__contains__)
+    ]
+    height = max(box.top for box in boxes.values()) + _BOX_HEIGHT + _GAP
+    return Picture(_WIDTH, height, list(boxes.values()), arrows)
 
 
-def _box(node: str, label: str, box: Box, is_cyclic: bool) -> str:
-    x, y, width = box
-    return (
-        f'<g class="node{" cycle" * is_cyclic}" data-name="{_text(node)}"><title>{_text(node)}</title>'
-        f'<rect x="{x - width / 2:.0f}" y="{y}" width="{width:.0f}" height="{_BOX}" rx="6"/>'
-        f'<text x="{x:.0f}" y="{y + 17}">{_text(label)}</text></g>'
-    )
-
-
-def _text(text: str) -> str:
-    return escape(printable(text))
+def _nodes(weights: dict[Arc, int]) -> set[str]:
+    return {node for arc in weights for node in arc}
 
 
 def _labels(nodes: list[str]) -> dict[str, str]:
@@ -82,38 +98,42 @@ def _depths(downward: set[Arc], nodes: set[str]) -> dict[str, int]:
     return depths
 
 
-def _lay_out(depths: dict[str, int], downward: set[Arc], labels: dict[str, str]) -> Iterator[tuple[str, Box]]:
+def _lay_out(depths: dict[str, int], downward: set[Arc]) -> Iterator[Box]:
     """A box goes near those that import it."""
+    labels = _labels(list(depths))
     middles: dict[str, float] = {}
     top = _GAP
 
-    def pull(node: str) -> float:
+    def middle_of_importers(node: str) -> float:
         above = sorted(middles[start] for start, end in downward if end == node and start in middles)
         return sum(above) / len(above) if above else _WIDTH / 2
 
     for depth in sorted(set(depths.values()), reverse=True):
-        rows: list[dict[str, float]] = [{}]
-        for node in sorted((node for node in depths if depths[node] == depth), key=pull):
-            width = len(labels[node]) * _LETTER + 18
-            if sum(rows[-1].values()) + width + _GAP * (len(rows[-1]) + 2) > _WIDTH:
-                rows.append({})
-            rows[-1][node] = width
-        for row in rows:
+        level = sorted((node for node in depths if depths[node] == depth), key=middle_of_importers)
+        for row in _wrap({node: len(labels[node]) * _LETTER_WIDTH + _PADDING for node in level}):
             left = gap = (_WIDTH - sum(row.values())) / (len(row) + 1)
             for node, width in row.items():
                 middles[node] = left + width / 2
-                yield node, (middles[node], top, width)
+                yield Box(node, labels[node], middles[node], top, width)
                 left += width + gap
-            top += _ROW
+            top += _ROW_HEIGHT
 
 
-def _arc(arc: Arc, count: int, boxes: dict[str, Box], is_cyclic: bool) -> str:
-    (x1, y1, _), (x2, y2, _) = boxes[arc[0]], boxes[arc[1]]
-    # An arc that goes up is set aside, so that it does not lie on the one that comes down.
-    x1, y1, x2, y2 = (x1, y1 + _BOX, x2, y2) if y1 < y2 else (x1 + 14, y1, x2 + 14, y2 + _BOX)
-    middle = (y1 + y2) / 2
-    return (
-        f'<path class="arc{" cycle" * is_cyclic}" data-from="{_text(arc[0])}" data-to="{_text(arc[1])}" '
-        f'd="M{x1:.0f} {y1}C{x1:.0f} {middle:.0f} {x2:.0f} {middle:.0f} {x2:.0f} {y2}">'
-        f"<title>{_text(' → '.join(arc))}: {plural(count, 'import')}</title></path>"
-    )
+def _wrap(widths: dict[str, float]) -> list[dict[str, float]]:
+    """Breaks the boxes of one level into rows that fit the picture."""
+    rows: list[dict[str, float]] = [{}]
+    for node, width in widths.items():
+        if sum(rows[-1].values()) + width + _GAP * (len(rows[-1]) + 2) > _WIDTH:
+            rows.append({})
+        rows[-1][node] = width
+    return rows
+
+
+def _curve(start: Box, end: Box) -> str:
+    if start.top < end.top:
+        x1, y1, x2, y2 = start.middle, start.top + _BOX_HEIGHT, end.middle, end.top
+    else:
+        # An arrow that goes up is set aside, so that it does not lie on the one that comes down.
+        x1, y1, x2, y2 = start.middle + _GAP, start.top, end.middle + _GAP, end.top + _BOX_HEIGHT
+    bend = (y1 + y2) / 2
+    return f"M{x1:.0f} {y1}C{x1:.0f} {bend:.0f} {x2:.0f} {bend:.0f} {x2:.0f} {y2}"

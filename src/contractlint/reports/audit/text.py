@@ -51,7 +51,8 @@ def _cycles(findings: list[Finding], color: bool) -> Iterator[str]:
         yield f"    {paint(place(finding.locations[0]), 'frame', color)}"
     if len(findings) > SHOWN_CYCLES:
         yield f"… and {plural(len(findings) - SHOWN_CYCLES, 'more cycle')}"
-    yield from [""] * bool(findings)
+    if findings:
+        yield ""
 
 
 def _closing(audit: Audit, color: bool, *, everything: bool) -> Iterator[str]:

@@ -6,8 +6,9 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 from tree_sitter import Node
 
-from contractlint.languages.rust.tokens import STRINGS, expression_of, string_of
-from contractlint.languages.syntax import children, text
+from contractlint.core.source import Span
+from contractlint.languages.rust.tokens import STRINGS, string_of
+from contractlint.languages.syntax import SyntaxFile, children, text
 
 Direction: TypeAlias = Literal["serialize", "deserialize"]
 DIRECTIONS: tuple[Direction, Direction] = ("deserialize", "serialize")
@@ -19,17 +20,38 @@ class Meta(Struct, frozen=True):
     """`name`, `name = value` or `name(arguments)`. Of a path, only the last name is kept."""
 
     name: str
+    file: SyntaxFile
     node: Node
     value: Node | None = None
     arguments: tuple["Meta", ...] = ()
-    root: str = ""
-    """The first name of a path that has several."""
+    path: tuple[str, ...] = ()
     value_tokens: tuple[Node, ...] = ()
     """All that follows `=`, of which `value` is the last."""
 
     @property
-    def expression(self) -> Node | None:
-        return expression_of(self.value_tokens)
+    def span(self) -> Span:
+        """Of its name."""
+        return self.file.span(self.node)
+
+    @property
+    def root(self) -> str:
+        """The first name of a path that has several."""
+        return self.path[0] if len(self.path) > 1 else ""
+
+    @property
+    def has_value(self) -> bool:
+        return self.value is not None
+
+    @property
+    def is_string(self) -> bool:
+        """Whether its value is a string literal."""
+        return self.value is not None and self.value.type in STRINGS
+
+    @property
+    def literal(self) -> str | None:
+        """The string that it is given, or that stands in place of a name, as in `prefix("a")`."""
+        node = self.value or self.node
+        return string_of(node) if node.type in STRINGS else None
 
     @property
     def string(self) -> str:
@@ -39,15 +61,20 @@ class Meta(Struct, frozen=True):
 class Attributes:
     """Those of one item, field or variant."""
 
-    def __init__(self, nodes: list[Node]) -> None:
-        self.nodes = nodes
-        written = (meta for node in nodes for part in children(node) for meta in _parse(part.children))
+    def __init__(self, file: SyntaxFile, nodes: list[Node]) -> None:
+        written = (meta for node in nodes for part in children(node) for meta in _parse(file, part.children))
         self.all = list(_applied(tuple(written)))
         self.serde = self.arguments("serde")
 
     @property
     def is_compiled(self) -> bool:
         return all(map(_holds, self.arguments("cfg")))
+
+    @property
+    def is_for_tests(self) -> bool:
+        """Unlike `is_compiled`, this spares what only another platform or set of features has."""
+        is_test = any(meta.name.endswith("test") for meta in self.all)
+        return is_test or (not self.is_compiled and any(map(_names_test, self.arguments("cfg"))))
 
     def named(self, name: str) -> Meta | None:
         return next((meta for meta in self.all if meta.name == name), None)
@@ -87,27 +114,27 @@ def attributed(parent: Node | None) -> Iterator[tuple[Node, list[Node]]]:
             pending = []
 
 
-def _parse(tokens: list[Node], depth: int = 0) -> Iterator[Meta]:
+def _parse(file: SyntaxFile, tokens: list[Node], depth: int = 0) -> Iterator[Meta]:
     group: list[Node] = []
     for token in (*tokens, None):
         if token is not None and token.type != ",":
             if not token.type.endswith("comment"):
                 group.append(token)
         elif group:
-            yield _meta(group, depth)
+            yield _meta(file, group, depth)
             group = []
 
 
-def _meta(tokens: list[Node], depth: int) -> Meta:
+def _meta(file: SyntaxFile, tokens: list[Node], depth: int) -> Meta:
     end = next((i for i, token in enumerate(tokens) if token.type in ("=", "token_tree")), len(tokens))
     head = tokens[max(end - 1, 0)]
     name = text(head).rpartition("::")[2].strip()
-    root = text(tokens[0]).partition("::")[0].strip() if end > 1 or "::" in text(head) else ""
+    path = tuple(part.strip() for part in "".join(map(text, tokens[:end])).split("::"))
     if end == len(tokens) or depth > _MAX_NESTING:
-        return Meta(name, head, root=root)
+        return Meta(name, file, head, path=path)
     if tokens[end].type == "=":
-        return Meta(name, head, tokens[-1], (), root, tuple(tokens[end + 1 :]))
-    return Meta(name, head, None, tuple(_parse(tokens[end].children[1:-1], depth + 1)), root)
+        return Meta(name, file, head, tokens[-1], (), path, tuple(tokens[end + 1 :]))
+    return Meta(name, file, head, None, tuple(_parse(file, tokens[end].children[1:-1], depth + 1)), path)
 
 
 def _applied(metas: tuple[Meta, ...]) -> Iterator[Meta]:
@@ -116,6 +143,12 @@ def _applied(metas: tuple[Meta, ...]) -> Iterator[Meta]:
             yield meta
         elif meta.arguments and _holds(meta.arguments[0]):
             yield from _applied(meta.arguments[1:])
+
+
+def _names_test(condition: Meta) -> bool:
+    return condition.name == "test" or (
+        condition.name != "not" and any(map(_names_test, condition.arguments))
+    )
 
 
 def _holds(condition: Meta) -> bool:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -10,8 +11,10 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from contractlint.core.source import Span
+from contractlint.ir.form import Annotation, TypeParameter
 from contractlint.languages.rust.attributes import Attributes, attributed
-from contractlint.languages.rust.tokens import STRINGS, name_of, path_of, reparse
+from contractlint.languages.rust.lowering_types import TypeLowering
+from contractlint.languages.rust.tokens import name_of, path_of, reparse
 from contractlint.languages.syntax import SyntaxFile, child_of_type, children, parse, text
 from contractlint.project.checkout import Project
 
@@ -22,13 +25,32 @@ _SPACES: dict[str, Space] = {
     ),
     **dict.fromkeys(("const_item", "static_item", "function_item", "function_signature_item"), "value"),
 }
+ItemKind: TypeAlias = Literal[
+    "struct", "enum", "variant", "alias", "trait", "module", "const", "static", "function", "impl", "other"
+]
+_KINDS: dict[str, ItemKind] = {
+    "struct_item": "struct",
+    "enum_item": "enum",
+    "enum_variant": "variant",
+    "type_item": "alias",
+    "trait_item": "trait",
+    "mod_item": "module",
+    "const_item": "const",
+    "static_item": "static",
+    "function_item": "function",
+    "function_signature_item": "function",
+    "impl_item": "impl",
+}
+_LOCAL_ITEM = re.compile(rb"(?:^|[{;\]])\s*(?:use|struct|enum|type|const|static|impl|(?:async )?fn)\b", re.M)
 _GLOB = re.compile(r"(?:::|[{,])\s*\*\s*[;,}]")
 
 
-class Member:
+class Item:
     """An item, or a field or variant of one."""
 
-    def __init__(self, module: "Module", node: Node, attributes: list[Node], parent: "Member | None") -> None:
+    def __init__(
+        self, module: "RustModule", node: Node, attributes: list[Node], parent: "Item | None"
+    ) -> None:
         self.module = module
         self.node = node
         self.parent = parent
@@ -36,33 +58,34 @@ class Member:
         is_place = node.type.endswith(("_type", "_identifier"))
         self._name = None if is_place else node.child_by_field_name("name")
         self.name = name_of(self._name)
+        self.kind = _KINDS.get(node.type, "other")
 
     @cached_property
     def attributes(self) -> Attributes:
-        return Attributes(self._attributes)
+        return Attributes(self.module.file, self._attributes)
 
     @cached_property
     def span(self) -> Span:
         return self.module.file.span(self._name or self.node)
 
     @cached_property
-    def members(self) -> "list[Member]":
+    def members(self) -> "list[Item]":
         """Its fields, variants or associated items."""
-        return Member.listed(self.module, self.node.child_by_field_name("body"), self)
+        return Item.listed(self.module, self.node.child_by_field_name("body"), self)
 
     @staticmethod
-    def listed(module: "Module", body: Node | None, parent: "Member | None" = None) -> "list[Member]":
+    def listed(module: "RustModule", body: Node | None, parent: "Item | None" = None) -> "list[Item]":
         """The parts of any list, less those that `cfg` leaves out."""
-        members = (Member(module, node, attributes, parent) for node, attributes in attributed(body))
+        members = (Item(module, node, attributes, parent) for node, attributes in attributed(body))
         return [member for member in members if not member._attributes or member.attributes.is_compiled]
 
-    @property
+    @cached_property
     def whole_span(self) -> Span:
         """With its attributes."""
         first = (*self._attributes, self.node)[0]
         return self.module.file.source.byte_span(first.start_byte, self.node.end_byte)
 
-    def member(self, name: str) -> "Member | None":
+    def member(self, name: str) -> "Item | None":
         return next((member for member in self.members if member.name == name), None)
 
     @property
@@ -71,14 +94,60 @@ class Member:
         body = self.node.child_by_field_name("body")
         return "unit" if body is None else "named" if body.type == "field_declaration_list" else "tuple"
 
+    @cached_property
+    def annotation(self) -> Annotation:
+        """The type of a field or constant, what an alias names, or what an `impl` block is for."""
+        # In a tuple struct the field is nothing but its type.
+        stated = self.node.child_by_field_name("type") if self._name or self.kind == "impl" else None
+        return TypeLowering(self.module.file).annotation(stated or self.node)
+
+    @cached_property
+    def type_parameters(self) -> tuple[TypeParameter, ...]:
+        return TypeLowering(self.module.file).type_parameters(self.node)
+
+    def type_parameter_span(self, name: str) -> Span:
+        declared = children(self.node.child_by_field_name("type_parameters"))
+        named = (node for node in declared if name_of(node.child_by_field_name("name")) == name)
+        return self.module.file.span(next(named, self.node))
+
     @property
-    def type_node(self) -> Node:
-        """Of a field. In a tuple struct the field is nothing but its type."""
-        return (self._name and self.node.child_by_field_name("type")) or self.node
+    def type_name(self) -> str:
+        """The last name of the type that an `impl` block is for."""
+        return "".join(path_of(self.node.child_by_field_name("type"))[-1:])
+
+    @property
+    def trait_name(self) -> str:
+        """The last name of the trait that an `impl` block implements."""
+        return "".join(path_of(self.node.child_by_field_name("trait"))[-1:])
+
+    @property
+    def has_parameters(self) -> bool:
+        return bool(children(self.node.child_by_field_name("parameters")))
+
+    @property
+    def is_mutable(self) -> bool:
+        return child_of_type(self.node, "mutable_specifier") is not None
+
+    @property
+    def text(self) -> str:
+        """Without its attributes."""
+        return text(self.node)
+
+    @property
+    def body_text(self) -> str:
+        return text(self.node.child_by_field_name("body"))
+
+    @cached_property
+    def local_scope(self) -> "RustModule":
+        """Where the names in a function's body are looked up: among the items that it declares, if any."""
+        body = self.node.child_by_field_name("body")
+        if body is None or not _LOCAL_ITEM.search(body.text or b""):
+            return self.module
+        return RustModule(self.module.project, self.module.path, self)
 
     @property
     def doc(self) -> str:
-        stated = (m for m in self.attributes.all if m.name == "doc" and m.value and m.value.type in STRINGS)
+        stated = (meta for meta in self.attributes.all if meta.name == "doc" and meta.is_string)
         lines = [self.module.file.doc(self.node), *(meta.string.strip() for meta in stated)]
         return "\n".join(filter(None, lines))
 
@@ -93,28 +162,32 @@ class Member:
 
 class Use(Struct, frozen=True):
     path: tuple[str, ...]
-    statement: Member
+    statement: Item
 
 
 class Index:
     """Where `cfg` gives a name several meanings, all are listed."""
 
-    def __init__(self, module: "Module") -> None:
-        self.items: dict[tuple[Space, str], list[Member]] = defaultdict(list)
+    def __init__(self, module: "RustModule") -> None:
+        self.items: dict[tuple[Space, str], list[Item]] = defaultdict(list)
         self.uses: dict[str, list[Use]] = defaultdict(list)
         self.globs: list[Use] = []
-        self.impls: list[Member] = []
+        self.impls: list[Item] = []
         self.opaque: list[Node] = []
         """Macros and syntax errors, which may declare anything."""
-        for node, attributes in attributed(module.body):
-            self._add(Member(module, node, attributes, None))
+        self.in_order: list[Item] = []
+        """The named items and `impl` blocks."""
+        for node, attributes in _local_items(module.body) if module.is_local else attributed(module.body):
+            self._add(Item(module, node, attributes, None))
 
-    def _add(self, item: Member) -> None:
+    def _add(self, item: Item) -> None:
         node = item.node
         if space := _SPACES.get(node.type):
             self.items[space, item.name].append(item)
+            self.in_order.append(item)
         elif node.type == "impl_item":
             self.impls.append(item)
+            self.in_order.append(item)
         elif node.type == "use_declaration":
             self._add_uses(item)
         elif node.type == "extern_crate_declaration":
@@ -122,12 +195,12 @@ class Index:
             self.uses[name_of(node.child_by_field_name("alias")) or item.name].append(Use(path, item))
         elif statics := _lazy_statics(node):
             for static in statics:
-                self._add(Member(item.module, static, [], None))
+                self._add(Item(item.module, static, [], None))
             return
         if node.has_error or node.type in ("macro_invocation", "expression_statement", "macro_definition"):
             self.opaque.append(node)
 
-    def _add_uses(self, statement: Member) -> None:
+    def _add_uses(self, statement: Item) -> None:
         pending: list[tuple[tuple[str, ...], Node | None]]
         pending = [((), statement.node.child_by_field_name("argument"))]
         while pending:
@@ -150,14 +223,16 @@ class Index:
                     self.uses[name].append(Use(path, statement))
 
 
-class Module:
-    """A file, which is parsed when first asked about, or an inline `mod` block."""
+class RustModule:
+    """A file, which is parsed when first asked about, an inline `mod` block, or the body of a function."""
 
-    def __init__(self, project: Project, path: str, inline: Member | None = None) -> None:
+    def __init__(self, project: Project, path: str, inline: Item | None = None) -> None:
         self.project = project
         self.path = path
         self.inline = inline
         self.parent = inline.module if inline else None
+        self.is_local = inline is not None and inline.kind == "function"
+        """The names of the module around it are visible in it too."""
         self.is_placed = inline is not None
         """Whether `parent` is known; a crate's root has none."""
 
@@ -195,6 +270,17 @@ class Module:
         """A macro call or a damaged stretch that may be what declares a name."""
         pattern = re.compile(rf"\b{re.escape(name)}\b|\Ainclude\w*!|\A\w+::include\w*!")
         return next((node for node in self.index.opaque if pattern.search(text(node))), None)
+
+
+def _local_items(body: Node | None) -> Iterator[tuple[Node, list[Node]]]:
+    """Those of all the blocks in a function, which are taken to share one scope."""
+    pending = [body]
+    while pending:
+        for node, attributes in attributed(pending.pop()):
+            if node.type in _SPACES or node.type in ("impl_item", "use_declaration"):
+                yield node, attributes
+            elif _LOCAL_ITEM.search(node.text or b""):
+                pending.append(node)
 
 
 def _lazy_statics(node: Node) -> list[Node]:

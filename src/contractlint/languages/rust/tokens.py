@@ -59,19 +59,11 @@ def split_path(spelled: str) -> tuple[str, ...]:
 def reparse(at: int, code: bytes, before: bytes = b"", after: bytes = b"") -> list[Node]:
     """The items that `code` makes between `before` and `after`, placed as if it stood at byte `at`."""
     padded = before.rjust(at) + code + after
-    return children(SyntaxFile(Source("macro.rs", padded.decode(errors="replace"))).root)
+    return parse_fragment(padded)
 
 
-def macro_items(tree: Node) -> Node | None:
-    """A macro's arguments as an array expression; `key => value` gives two items."""
-    code = bytearray(tree.text or b"")
-    for token in tree.children:
-        if token.type == "=>":
-            offset = token.start_byte - tree.start_byte
-            code[offset : offset + 2] = b", "
-    statements = reparse(tree.start_byte + 1, bytes(code[1:-1]), b"[", b"];")
-    array = statements[0].named_child(0) if len(statements) == 1 else None
-    return array if array and array.type == "array_expression" and not array.has_error else None
+def parse_fragment(code: bytes) -> list[Node]:
+    return children(SyntaxFile(Source("macro.rs", code.decode(errors="replace"))).root)
 
 
 def quoted_type(literal: Node) -> Node | None:

@@ -4,10 +4,11 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from contractlint.core.errors import InputError, Unresolved
 from contractlint.languages.rust.cargo import CargoWorkspace, Crate
-from contractlint.languages.rust.items import Member, Module
+from contractlint.languages.rust.items import Item, RustModule
 from contractlint.languages.suffixes import CARGO_MANIFEST
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, join, parent, upward
@@ -22,20 +23,20 @@ class ModuleTree:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._cargo = project.service(CargoWorkspace)
-        self._files: dict[str, Module] = {}
-        self._inline: dict[Member, Module] = {}
+        self._files: dict[str, RustModule] = {}
+        self._inline: dict[Item, RustModule] = {}
         self._listed: dict[str, list[str]] = {}
         self._impl_heads: dict[str, dict[str, list[tuple[str, str]]]] = {}
 
-    def of_file(self, path: str) -> Module:
+    def of_file(self, path: str) -> RustModule:
         if path not in self._files:
-            self._files[path] = Module(self._project, path)
+            self._files[path] = RustModule(self._project, path)
         return self._files[path]
 
-    def child(self, item: Member) -> Module:
+    def child(self, item: Item) -> RustModule:
         """The module that a `mod` item declares."""
         if item.node.child_by_field_name("body"):
-            return self._inline.setdefault(item, Module(self._project, item.module.path, item))
+            return self._inline.setdefault(item, RustModule(self._project, item.module.path, item))
         candidates = _files_of(item)
         path = next(filter(self._project.is_file, candidates), None)
         if path is None:
@@ -45,14 +46,14 @@ class ModuleTree:
             module.parent, module.is_placed = item.module, True
         return module
 
-    def with_inline(self, module: Module) -> Iterator[Module]:
+    def with_inline(self, module: RustModule) -> Iterator[RustModule]:
         pending = [module]
         while pending:
             yield (current := pending.pop())
             blocks = (item for item in _mod_items(current) if item.node.child_by_field_name("body"))
             pending.extend(self.child(item) for item in blocks if item.attributes.is_compiled)
 
-    def parent(self, module: Module) -> Module | None:
+    def parent(self, module: RustModule) -> RustModule | None:
         if not module.is_placed:
             module.is_placed = True
             for path in self._possible_parents(module.path):
@@ -61,28 +62,36 @@ class ModuleTree:
                     break
         return module.parent
 
-    def ancestors(self, module: Module) -> Iterator[Module]:
+    def ancestors(self, module: RustModule) -> Iterator[RustModule]:
         """The module itself first."""
-        current: Module | None = module
+        current: RustModule | None = module
         while current:
             yield current
             current = self.parent(current)
 
-    def root(self, module: Module) -> Module:
+    def is_for_tests(self, module: RustModule) -> bool:
+        """Whether a file is compiled only for tests, by the `mod` item of it or of a module above it."""
+        return any(
+            item.attributes.is_for_tests and inner.path in _files_of(item)
+            for inner, outer in pairwise(self.ancestors(module))
+            for item in _mod_items(outer)
+        )
+
+    def root(self, module: RustModule) -> RustModule:
         *_, top = self.ancestors(module)
         crate = self._cargo.crate_of(top.path)
         if crate and crate.root and not self._is_root(top.path):
             return self.of_file(crate.root)  # Its `mod` line is made by a macro, or it is `include!`d.
         return top
 
-    def dependency(self, module: Module, name: str) -> Module | tuple[str] | None:
+    def dependency(self, module: RustModule, name: str) -> RustModule | tuple[str] | None:
         """A first-party crate's root, or the name of a third-party crate."""
         found = self._cargo.resolve(module.path, name)
         if isinstance(found, Crate):
             return self.of_file(found.root) if found.root else (found.code_name,)
         return (found.replace("-", "_"),) if found else None
 
-    def implementing(self, item: Member, trait: str) -> Iterator[Module]:
+    def implementing(self, item: Item, trait: str) -> Iterator[RustModule]:
         """The modules of a type's crate that, by their text, may have an `impl` block for it."""
         folder = self._source_folder(item.module)
         if folder not in self._impl_heads:
@@ -95,14 +104,14 @@ class ModuleTree:
         for path in dict.fromkeys(path for path, head in heads if trait in head):
             yield from self.with_inline(self.of_file(path))
 
-    def _files_beside(self, module: Module) -> list[str]:
+    def _files_beside(self, module: RustModule) -> list[str]:
         """The source files of a module's crate."""
         folder = self._source_folder(module)
         if folder not in self._listed:
             self._listed[folder] = list(self._walk(folder, 0))
         return self._listed[folder]
 
-    def _source_folder(self, module: Module) -> str:
+    def _source_folder(self, module: RustModule) -> str:
         crate = self._cargo.crate_of(module.path)
         folder = parent(crate.root) if crate and crate.root else parent(module.path)
         return folder if module.path.startswith(folder) else parent(module.path)
@@ -127,7 +136,7 @@ class ModuleTree:
         crate = self._cargo.crate_of(path)
         if posixpath.basename(path) in _ROOTS or (crate and path == crate.root):
             return True
-        return crate is not None and any(parent(path) == join(crate.folder, each) for each in _TARGET_FOLDERS)
+        return crate is not None and any(parent(path) == join(crate.folder, name) for name in _TARGET_FOLDERS)
 
     def _possible_parents(self, path: str) -> Iterator[str]:
         """Those that the layout suggests; then, for `#[path]` and inline modules, any file of the crate."""
@@ -142,7 +151,7 @@ class ModuleTree:
             yield from self._files_beside(self.of_file(path))
             yield from self._files_beside(self.of_file(crate.root)) if crate and crate.root else ()
 
-    def _declaration_in(self, holder: str, path: str) -> Member | None:
+    def _declaration_in(self, holder: str, path: str) -> Item | None:
         name = posixpath.basename(path.removesuffix("/mod.rs")).removesuffix(".rs")
         text = self._text(holder) if holder != path else ""
         if not any(
@@ -152,17 +161,17 @@ class ModuleTree:
         items = (item for module in self.with_inline(self.of_file(holder)) for item in _mod_items(module))
         return next((item for item in items if path in _files_of(item)), None)
 
-    def _placed_above(self, module: Module | None) -> Iterator[Module]:
+    def _placed_above(self, module: RustModule | None) -> Iterator[RustModule]:
         while module:
             yield module
             module = module.parent
 
 
-def _mod_items(module: Module) -> list[Member]:
-    return [item for items in module.index.items.values() for item in items if item.node.type == "mod_item"]
+def _mod_items(module: RustModule) -> list[Item]:
+    return [item for items in module.index.items.values() for item in items if item.kind == "module"]
 
 
-def _files_of(item: Member) -> list[str]:
+def _files_of(item: Item) -> list[str]:
     holder = item.module
     if moved := item.attributes.named("path"):
         return [

@@ -8,8 +8,8 @@ from tree_sitter import Node
 
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.documents.nodes import Opaque
-from contractlint.languages.rust.items import Member, Module
-from contractlint.languages.rust.modules import Resolver
+from contractlint.languages.rust.items import Item, RustModule
+from contractlint.languages.rust.resolver import Resolver
 from contractlint.languages.rust.tokens import name_of, path_of
 from contractlint.languages.syntax import children, first_error, text
 from contractlint.notations.constant_lists import Constant
@@ -27,7 +27,7 @@ _MAX_CALLS = 20_000
 
 
 class _Frame(Struct):
-    function: Member
+    function: Item
     routers: dict[str, Router] = {}
     others: "dict[str, tuple[Node, _Frame]]" = {}
     """Variables that hold something else, such as a path: the expression, and where it is evaluated."""
@@ -49,13 +49,13 @@ def routes(project: Project, reference: Reference) -> list[Entry]:
     return reader.graph.routes_from(origins, module.file.source.span())
 
 
-def _functions(modules: Iterator[Module]) -> Iterator[Member]:
+def _functions(modules: Iterator[RustModule]) -> Iterator[Item]:
     """Not those that are compiled only for tests."""
     for module in modules:
         holder = module
         while holder.inline and holder.inline.attributes.is_compiled:
             holder = holder.inline.module
-        for item in () if holder.inline else Member.listed(module, module.body):
+        for item in () if holder.inline else Item.listed(module, module.body):
             for member in item.members if item.node.type == "impl_item" else [item]:
                 is_test = any(meta.name.endswith("test") for meta in member.attributes.all)
                 if member.node.type == "function_item" and not is_test:
@@ -116,9 +116,7 @@ class _Reader:
                 frame.returned += filter(None, [self._visit(child, frame) for child in children(node)])
                 return None
             case "block":
-                results = [
-                    self._visit(each.node, frame) for each in Member.listed(frame.function.module, node)
-                ]
+                results = [self._visit(each.node, frame) for each in Item.listed(frame.function.module, node)]
                 return results[-1] if results and not text(children(node)[-1]).endswith(";") else None
         return self._either([self._visit(child, frame) for child in children(node)])
 
@@ -188,7 +186,7 @@ class _Reader:
         self.graph.dropped.add(function.node)
         return self.run(inner)
 
-    def _function(self, path: tuple[str, ...], frame: _Frame, returning: str) -> Member | None:
+    def _function(self, path: tuple[str, ...], frame: _Frame, returning: str) -> Item | None:
         holder = frame.function.parent
         try:
             if path[:1] == ("Self",) and holder:
@@ -197,7 +195,7 @@ class _Reader:
                 target = self._resolver.resolve(frame.function.module, path, "value", None)
         except InputError:
             return None
-        if isinstance(target, Member) and returning in text(target.node.child_by_field_name("return_type")):
+        if isinstance(target, Item) and returning in text(target.node.child_by_field_name("return_type")):
             return target
         return None
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from contractlint.core.errors import Unreadable, suggestion
 from contractlint.languages.rust.attributes import Meta
-from contractlint.languages.rust.items import Member
-from contractlint.languages.syntax import text
+from contractlint.languages.rust.items import Item
 
 
 def _words(spelled: str) -> frozenset[str]:
@@ -34,7 +33,7 @@ _HARMLESS = _words(
 _PLAIN_DERIVES = _words("Debug Clone Copy Default PartialEq Eq PartialOrd Ord Hash Serialize Deserialize")
 
 
-def require_known_attributes(item: Member) -> None:
+def require_known_attributes(item: Item) -> None:
     """A macro on the type may rewrite all of it, and so may an option that changes the type's form."""
     _require_known_options(item, "type")
     has_helpers = False
@@ -44,32 +43,32 @@ def require_known_attributes(item: Member) -> None:
         # A derive cannot change its type, and its helpers are the bare names that follow it.
         elif not _is_known(meta) and (meta.root or not has_helpers):
             reason = f"the macro `{meta.name}` may rewrite the fields of `{item.name}`, and is not expanded"
-            raise Unreadable(reason, item.module.file.span(meta.node))
+            raise Unreadable(reason, meta.span)
 
 
-def require_known_member(member: Member, item: Member) -> None:
+def require_known_member(member: Item, item: Item) -> None:
     """A field or variant cannot carry a macro, only the helpers of those on its type."""
-    _require_known_options(member, "variant" if member.node.type == "enum_variant" else "field")
+    _require_known_options(member, "variant" if member.kind == "variant" else "field")
     require_one_definition(member)
     unknown = [meta for meta in member.attributes.all if not _is_known(meta)]
     if unknown and not any(_owners_of_helpers(item)):
         reason = f"`{unknown[0].name}` belongs to no macro on `{item.name}`, so what it does is not known"
-        raise Unreadable(reason, member.module.file.span(unknown[0].node))
+        raise Unreadable(reason, unknown[0].span)
 
 
-def require_one_definition(member: Member) -> None:
+def require_one_definition(member: Item) -> None:
     """Conditions such as `unix` and `windows` are all taken to hold, though only one of them can."""
     if not member.name or not member.attributes.named("cfg"):
         return
     items = member.module.index.items
     named = (*items.get(("type", member.name), ()), *items.get(("value", member.name), ()))
     for twin in member.parent.members if member.parent else named:
-        is_rival = (twin.name, twin.node.type) == (member.name, member.node.type)
+        is_rival = (twin.name, twin.kind) == (member.name, member.kind)
         if is_rival and twin.attributes.is_compiled and _spelling(twin) != _spelling(member):
             raise Unreadable(f"`{member.name}` is declared in several ways, and the build decides", twin.span)
 
 
-def skips_every_none(item: Member) -> bool:
+def skips_every_none(item: Item) -> bool:
     """`skip_serializing_none` has no effect below the derive, which has by then seen the fields."""
     for meta in item.attributes.all:
         if meta.name == "skip_serializing_none":
@@ -79,11 +78,11 @@ def skips_every_none(item: Member) -> bool:
     return False
 
 
-def _spelling(member: Member) -> object:
-    return text(member.node).split(), [(option.name, option.string) for option in member.attributes.serde]
+def _spelling(member: Item) -> object:
+    return member.text.split(), [(option.name, option.string) for option in member.attributes.serde]
 
 
-def _owners_of_helpers(item: Member) -> Iterator[bool]:
+def _owners_of_helpers(item: Item) -> Iterator[bool]:
     yield from (meta.name in _HARMLESS for meta in item.attributes.all)
     yield from (meta.name not in _PLAIN_DERIVES for meta in item.attributes.arguments("derive"))
 
@@ -94,10 +93,10 @@ def _is_known(meta: Meta) -> bool:
     )
 
 
-def _require_known_options(member: Member, place: str) -> None:
+def _require_known_options(member: Item, place: str) -> None:
     known = _SERDE_OPTIONS[place]
     for option in member.attributes.serde:
         if option.name not in known:
             hint = suggestion(option.name, known)
-            reason = f"the serde option `{text(option.node)}` is not understood on a {place}{hint}"
-            raise Unreadable(reason, member.module.file.span(option.node))
+            reason = f"the serde option `{option.span.text}` is not understood on a {place}{hint}"
+            raise Unreadable(reason, option.span)

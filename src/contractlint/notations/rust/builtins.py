@@ -2,8 +2,8 @@
 
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Node
+from contractlint.languages.rust.standard import LISTS, MAPS, POINTERS
 from contractlint.notations.constant_lists import MAX_LENGTH, Constant, Mapping, pairs_of
-from contractlint.notations.rust.library import LISTS, MAPS, POINTERS
 
 _CONVERSIONS = frozenset(
     [

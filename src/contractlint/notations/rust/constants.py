@@ -8,8 +8,8 @@ from tree_sitter import Node
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Opaque
-from contractlint.languages.rust.items import Member, Module
-from contractlint.languages.rust.modules import Resolver, Target
+from contractlint.languages.rust.items import Item, RustModule
+from contractlint.languages.rust.resolver import Target
 from contractlint.languages.rust.tokens import STRINGS, macro_items, name_of, number_of, path_of, string_of
 from contractlint.languages.syntax import child_of_type, children, text
 from contractlint.notations.constant_lists import (
@@ -23,6 +23,7 @@ from contractlint.notations.constant_lists import (
     pairs_of,
 )
 from contractlint.notations.rust.builtins import call_library, call_macro, call_method, change
+from contractlint.notations.rust.library import SerdeResolver
 from contractlint.notations.rust.values import Instance, TypeDefault
 from contractlint.project.checkout import Project
 
@@ -32,20 +33,20 @@ _WRAPPERS = ("parenthesized_expression", "reference_expression", "return_express
 
 
 class _Frame(Struct):
-    module: Module
-    owner: Member | None
+    module: RustModule
+    owner: Item | None
     """What `Self` means."""
     variables: dict[str, Constant]
 
 
 class Constants:
     def __init__(self, project: Project) -> None:
-        self._resolver = project.service(Resolver)
-        self._values: dict[Member, Constant] = {}
-        self._discriminants: dict[Member, int | None] = {}
+        self._resolver = project.service(SerdeResolver)
+        self._values: dict[Item, Constant] = {}
+        self._discriminants: dict[Item, int | None] = {}
         self._depth = self._steps = 0
 
-    def of_item(self, item: Member) -> Constant:
+    def of_item(self, item: Item) -> Constant:
         """Of a `const` or `static`, or what a function without parameters returns."""
         if item not in self._values:
             self._values[item] = opaque(item.span, f"`{item.name}` is defined by itself")
@@ -56,22 +57,22 @@ class Constants:
             self._values[item] = value
         return self._values[item]
 
-    def of_function(self, path: tuple[str, ...], holder: Member, span: Span) -> Constant:
+    def of_function(self, path: tuple[str, ...], holder: Item, span: Span) -> Constant:
         """What the function returns that an attribute of the type `holder` names."""
         try:
             return self._call_path(path, [], _Frame(holder.module, holder, {}), span)
         except InputError as error:
             return opaque(span, error.message)
 
-    def of_expression(self, node: Node, function: Member, variables: dict[str, Constant]) -> Constant:
+    def of_expression(self, node: Node, function: Item, variables: dict[str, Constant]) -> Constant:
         """Of an expression in the body of a function."""
         owner = self._resolver.implemented(function.parent) if function.parent else None
         return self._value(node, _Frame(function.module, owner, variables))
 
-    def instance(self, span: Span, owner: Member, rest: Constant | None = None) -> Instance:
+    def instance(self, span: Span, owner: Item, rest: Constant | None = None) -> Instance:
         return Instance(span, owner, {}, self.discriminant, rest)
 
-    def discriminant(self, variant: Member) -> int | None:
+    def discriminant(self, variant: Item) -> int | None:
         if variant not in self._discriminants and variant.parent:
             number: int | None = -1
             for each in variant.parent.members:
@@ -84,7 +85,7 @@ class Constants:
                 self._discriminants[each] = number
         return self._discriminants.get(variant)
 
-    def _run(self, item: Member, arguments: list[Constant]) -> Constant:
+    def _run(self, item: Item, arguments: list[Constant]) -> Constant:
         node = item.node
         body = node.child_by_field_name("value") or node.child_by_field_name("body")
         parameters = children(node.child_by_field_name("parameters"))
@@ -176,7 +177,7 @@ class Constants:
         return Constant(span, "".join(parts))
 
     def _values_in(self, node: Node | None, frame: _Frame) -> list[Constant]:
-        return [self._value(item.node, frame) for item in Member.listed(frame.module, node)]
+        return [self._value(item.node, frame) for item in Item.listed(frame.module, node)]
 
     def _target(self, path: tuple[str, ...], frame: _Frame, span: Span) -> Target:
         """Tuple and unit structs are values too, and variants can be reached through `Self`."""
@@ -195,9 +196,9 @@ class Constants:
         if len(path) == 1 and path[0] in frame.variables:
             return frame.variables[path[0]]
         target = self._target(path, frame, span)
-        if not isinstance(target, Member):
+        if not isinstance(target, Item):
             return Constant(span, None) if target == ("std", "None") else None
-        if target.node.type in ("enum_variant", "struct_item"):
+        if target.kind in ("variant", "struct"):
             return self.instance(span, target)
         return self.of_item(target).at(span)
 
@@ -210,7 +211,7 @@ class Constants:
 
     def _block(self, node: Node, frame: _Frame, span: Span) -> Constant | None:
         frame = _Frame(frame.module, frame.owner, dict(frame.variables))
-        statements = [item.node for item in Member.listed(frame.module, node)]
+        statements = [item.node for item in Item.listed(frame.module, node)]
         for statement in statements:
             part = statement.child_by_field_name
             inner = children(statement)[0] if statement.type == "expression_statement" else statement
@@ -255,8 +256,8 @@ class Constants:
         self, path: tuple[str, ...], arguments: list[Constant], frame: _Frame, span: Span
     ) -> Constant:
         target = self._target(path, frame, span)
-        if isinstance(target, Member):
-            if target.node.type in ("enum_variant", "struct_item"):
+        if isinstance(target, Item):
+            if target.kind in ("variant", "struct"):
                 fields = {str(place): value for place, value in enumerate(arguments)}
                 return Instance(span, target, fields, self.discriminant)
             return self._run(target, arguments) if arguments else self.of_item(target)
@@ -267,13 +268,13 @@ class Constants:
 
     def _struct(self, node: Node, frame: _Frame, span: Span) -> Constant | None:
         owner = self._target(path_of(node.child_by_field_name("name")), frame, span)
-        if not isinstance(owner, Member):
+        if not isinstance(owner, Item):
             return None
         instance = self.instance(span, owner)
-        for item in Member.listed(frame.module, node.child_by_field_name("body")):
+        for item in Item.listed(frame.module, node.child_by_field_name("body")):
             parts = children(item.node)
             value = self._value(parts[-1], frame) if parts else None
-            if item.node.type == "base_field_initializer":
+            if item.kind == "base_field_initializer":
                 instance.rest = value
             elif value:
                 instance.fields[name_of(item.node.child_by_field_name("field") or parts[-1])] = value

@@ -3,7 +3,7 @@
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.languages.rust.attributes import DIRECTIONS, Meta
-from contractlint.languages.rust.items import Member
+from contractlint.languages.rust.items import Item
 from contractlint.languages.rust.tokens import split_path
 from contractlint.notations.constant_lists import Constant, opaque
 from contractlint.notations.rust.adapters import adapter_of
@@ -22,14 +22,14 @@ class Defaults:
         self.constants = project.service(Constants)
         self._types = project.service(Types)
 
-    def of_field(self, field: Member, type_: Type, holder: Type) -> Default | None:
+    def of_field(self, field: Item, type_: Type, holder: Type) -> Default | None:
         item = holder.head
-        assert isinstance(item, Member)
+        assert isinstance(item, Item)
         own = field.attributes.option("default")
         option = own or item.attributes.option("default")
         if option is None:
             return None
-        span = field.module.file.span(option.node) if own else field.span
+        span = option.span if own else field.span
         try:
             value: Constant | None = self._stated(option, item, type_ if own else holder, span)
             if not own:
@@ -46,8 +46,8 @@ class Defaults:
         is_adapted = any(adapter_of(field, direction) for direction in DIRECTIONS)
         return Default(plain, span, known=not is_adapted)
 
-    def _stated(self, option: Meta, item: Member, type_: Type, span: Span) -> Constant:
-        if option.value is None:
+    def _stated(self, option: Meta, item: Item, type_: Type, span: Span) -> Constant:
+        if not option.has_value:
             return self._of_type(type_, span)
         value = self.constants.of_function(split_path(option.string), item, span)
         return self._completed(value, type_, span)
@@ -56,14 +56,14 @@ class Defaults:
         item = type_.head
         if isinstance(item, str) and item in DEFAULTS:
             return Constant(span, DEFAULTS[item])
-        if not isinstance(item, Member) or depth > _MAX_DEPTH:
+        if not isinstance(item, Item) or depth > _MAX_DEPTH:
             return opaque(span, "its default is not known")
         if all(meta.name != "Default" for meta in item.attributes.arguments("derive")):
             block = self._types.resolver.implementation(item, "Default")
             function = block.member("default") if block else None
             return self.constants.of_item(function) if function else opaque(span, "it has no default")
-        if item.node.type == "enum_item":
-            chosen = next((each for each in item.members if each.attributes.named("default")), None)
+        if item.kind == "enum":
+            chosen = next((variant for variant in item.members if variant.attributes.named("default")), None)
             return self.constants.instance(span, chosen) if chosen else opaque(span, "it has no default")
         instance = self.constants.instance(span, item, TypeDefault(span))
         if len(item.members) == 1:

@@ -4,7 +4,7 @@ import re
 
 from contractlint.core.errors import InputError
 from contractlint.languages.rust.attributes import Direction
-from contractlint.languages.rust.items import Member
+from contractlint.languages.rust.items import Item
 from contractlint.notations.rust.adapters import adapter_of, custom
 from contractlint.notations.rust.allowed import require_known_member
 from contractlint.notations.rust.constants import Constants
@@ -34,7 +34,7 @@ def enum_shape(container: Container) -> Shape:
     return Union(item.span, tuple(forms))
 
 
-def discriminant_shape(constants: Constants, item: Member, direction: Direction) -> Shape:
+def discriminant_shape(constants: Constants, item: Item, direction: Direction) -> Shape:
     members: list[Shape] = []
     for variant in _variants(item, direction):
         number = constants.discriminant(variant)
@@ -47,21 +47,22 @@ def discriminant_shape(constants: Constants, item: Member, direction: Direction)
     return Union(item.span, tuple(members))
 
 
-def _variants(item: Member, direction: Direction) -> list[Member]:
+def _variants(item: Item, direction: Direction) -> list[Item]:
     """`other` stands for what a newer writer sent, so it is not part of what this type writes."""
     kept = (variant for variant in item.members if not variant.attributes.skips(direction))
-    return [each for each in kept if direction == "deserialize" or not each.attributes.option("other")]
+    return [
+        variant for variant in kept if direction == "deserialize" or not variant.attributes.option("other")
+    ]
 
 
-def _names(container: Container, variant: Member) -> list[Const]:
+def _names(container: Container, variant: Item) -> list[Const]:
     names = [Const(variant.span, variant_name(container.item, variant, container.direction))]
     if not container.is_writing:
-        file = variant.module.file
-        names += [Synonym(file.span(alias.node), alias.string) for alias in variant.attributes.aliases]
+        names += [Synonym(alias.span, alias.string) for alias in variant.attributes.aliases]
     return names
 
 
-def _forms(container: Container, variant: Member, variants: list[Member]) -> list[Shape]:
+def _forms(container: Container, variant: Item, variants: list[Item]) -> list[Shape]:
     options, span = container.item.attributes, variant.span
     try:
         require_known_member(variant, container.item)
@@ -78,7 +79,7 @@ def _forms(container: Container, variant: Member, variants: list[Member]) -> lis
     if tag is None:
         if is_unit:
             return [String(span)] if tag_shape else [*names]
-        name, *aliases = (each.value for each in names)
+        name, *aliases = (spelling.value for spelling in names)
         field = Field(name, span, body, doc=variant.doc, aliases=tuple(aliases))
         return [Object(span, {name: field}, strict=True)]
     tagged = {tag.string: Field(tag.string, span, tag_shape or union(span, *names), named_explicitly=True)}
@@ -94,10 +95,12 @@ def _forms(container: Container, variant: Member, variants: list[Member]) -> lis
     return [Object(span, tagged, strict=is_strict)]
 
 
-def _skips(variant: Member) -> bool:
+def _skips(variant: Item) -> bool:
     return any(field.attributes.option("skip") for field in variant.members)
 
 
-def _other_tag(container: Container, other: Member, variants: list[Member]) -> Shape:
-    taken = [name.value for each in variants if each is not other for name in _names(container, each)]
+def _other_tag(container: Container, other: Item, variants: list[Item]) -> Shape:
+    taken = [
+        name.value for variant in variants if variant is not other for name in _names(container, variant)
+    ]
     return String(other.span, patterns=(f"^(?!(?:{'|'.join(map(re.escape, taken))})$)",))

@@ -1,39 +1,43 @@
 """The fields of a struct, or of one variant of an enum."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.languages.rust.attributes import Direction
-from contractlint.languages.rust.items import Member
+from contractlint.languages.rust.items import Item
 from contractlint.notations.rust.adapters import adapted, adapter_of, omits_false, omits_none
 from contractlint.notations.rust.allowed import require_known_member
+from contractlint.notations.rust.defaults import Defaults
 from contractlint.notations.rust.flattening import flatten
 from contractlint.notations.rust.naming import field_rule, wire_name
-from contractlint.notations.rust.types import OPTION, Type
+from contractlint.notations.rust.types import OPTION, Type, TypeShapes
 from contractlint.notations.rust.validation import FieldRules, Rules, narrowed, with_unknown
 from contractlint.notations.views import ignored
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Anything, Const, Default, Field, Object, Shape, Tuple, unknown
-
-if TYPE_CHECKING:
-    from contractlint.notations.rust.shapes import Shapes
 
 
 class Container:
     """One struct or enum, with its type arguments, in one direction."""
 
     def __init__(
-        self, shapes: "Shapes", item: Member, type_: Type, direction: Direction, is_validated: bool = False
+        self,
+        shapes: TypeShapes,
+        defaults: Defaults,
+        item: Item,
+        type_: Type,
+        direction: Direction,
+        is_validated: bool = False,
     ) -> None:
         self.shapes = shapes
+        self.defaults = defaults
         self.item = item
         self.type = type_
         self.direction: Direction = direction
         self.is_writing = direction == "serialize"
         self.is_validated = is_validated
 
-    def type_of(self, field: Member) -> Type:
+    def type_of(self, field: Item) -> Type:
         return self.shapes.types.of_field(field, self.type)
 
     def struct_shape(self) -> Shape:
@@ -50,7 +54,7 @@ class Container:
             item, Field(tag.string, item.span, shape, not self.is_writing, named_explicitly=True)
         )
 
-    def transparent_field(self) -> Member:
+    def transparent_field(self) -> Item:
         kept = [
             field
             for field in self._present(self.item)
@@ -61,7 +65,7 @@ class Container:
             raise Unreadable("`transparent` needs exactly one field that is not skipped", self.item.span)
         return (kept or self.item.members)[0]
 
-    def body(self, owner: Member, *leading: Field) -> Shape:
+    def body(self, owner: Item, *leading: Field) -> Shape:
         """What the fields of the struct, or of one variant, make."""
         if owner.style == "named":
             return self._object(owner, leading)
@@ -75,7 +79,7 @@ class Container:
         )
         return Tuple(owner.span, tuple(map(self._value, fields)), max(needed, default=0))
 
-    def is_optional(self, field: Member, in_tuple: bool = False) -> bool:
+    def is_optional(self, field: Item, in_tuple: bool = False) -> bool:
         if self.is_writing:
             is_none_omitted = omits_none(field) and self.type_of(field).head == OPTION
             return is_none_omitted or bool(field.attributes.option("skip_serializing_if"))
@@ -89,10 +93,10 @@ class Container:
             return adapter.name == "as" and adapter.string.startswith("Option<") and not is_waived
         return self.shapes.may_be_absent(self.type_of(field))
 
-    def _present(self, owner: Member) -> list[Member]:
+    def _present(self, owner: Item) -> list[Item]:
         return [field for field in owner.members if not field.attributes.skips(self.direction)]
 
-    def _object(self, owner: Member, leading: tuple[Field, ...]) -> Shape:
+    def _object(self, owner: Item, leading: tuple[Field, ...]) -> Shape:
         present = self._present(owner)
         flattened = [field for field in present if field.attributes.option("flatten")]
         own = [*leading, *(self._field(owner, field) for field in present if field not in flattened)]
@@ -105,7 +109,7 @@ class Container:
             shape = flatten(shape, self._value(field), field.span, self.is_writing)
         return shape
 
-    def _only_written(self, owner: Member) -> Iterator[Field]:
+    def _only_written(self, owner: Item) -> Iterator[Field]:
         rule = field_rule(self.item, owner, "serialize")
         for field in owner.members:
             skips = field.attributes.skips
@@ -114,13 +118,13 @@ class Container:
                 is_renamed = bool(rule or field.attributes.directed("rename", "serialize"))
                 yield ignored(name, field.span, is_renamed, field.doc)
 
-    def _field(self, owner: Member, field: Member) -> Field:
+    def _field(self, owner: Item, field: Item) -> Field:
         rule = field_rule(self.item, owner, self.direction)
         try:
             optional, shape = self.is_optional(field), self._value(field)
         except InputError as error:
             optional, shape = False, unknown(error, field.span)
-        default = self.shapes.defaults.of_field(field, self.type_of(field), self.type)
+        default = self.defaults.of_field(field, self.type_of(field), self.type)
         if self.is_writing and not default and self.type_of(field).head == "std::bool" and omits_false(field):
             default = Default(False, field.span, implied=True)
         rules = self._rules(field)
@@ -140,18 +144,18 @@ class Container:
             named_explicitly=bool(rule or field.attributes.directed("rename", self.direction)),
         )
 
-    def _rules(self, field: Member) -> Rules:
+    def _rules(self, field: Item) -> Rules:
         if not self.is_validated:
             return Rules()
-        reader = FieldRules(self.shapes.defaults.constants, field, self.item)
+        reader = FieldRules(self.defaults.constants, field, self.item)
         return reader.read(self.type_of(field), is_adapted=bool(adapter_of(field, self.direction)))
 
-    def _value(self, field: Member) -> Shape:
+    def _value(self, field: Item) -> Shape:
         require_known_member(field, self.item)
         type_, rules = self.type_of(field), self._rules(field)
         never_none = type_.head == OPTION and (rules.is_required or (self.is_writing and omits_none(field)))
         if adapter := adapter_of(field, self.direction):
-            shape = adapted(self, field, adapter, never_none)
+            shape = adapted(self.shapes, field, type_, adapter, self.direction, never_none)
         else:
             type_ = type_.arguments[0] if never_none and type_.arguments else type_
             shape = self.shapes.of(type_, self.direction, is_validated=rules.is_nested)

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from contractlint.core.source import Span
+from contractlint.languages.rust.resolver import Resolver
+from contractlint.languages.rust.standard import INTEGER_WIDTHS, LISTS, MAPS, TEXTS, Outside, key_of, keys_in
 from contractlint.notations.scalar_types import Maker, decimal, formatted, implied, integer
 from contractlint.shapes.model import (
     Anything,
@@ -19,16 +21,6 @@ from contractlint.shapes.model import (
     nullable,
     union,
 )
-
-_WIDTHS = ("8", "16", "32", "64", "128", "size")
-_INTEGERS = " ".join(sign + width for sign in "iu" for width in _WIDTHS)
-PRELUDE = frozenset(
-    f"{_INTEGERS} f32 f64 bool char str String Vec Box Option Result Some None Default".split()
-)
-
-
-def _names(crate: str, names: str) -> list[str]:
-    return [f"{crate}::{name}" for name in names.split()]
 
 
 def _sized(sign: str, width: str) -> Maker:
@@ -61,30 +53,24 @@ _PLAIN_INTEGERS = {
     f"std::{prefix}{sign}{width}": _sized(sign, width)
     for prefix, signs in (("", "iu"), ("Atomic", "IU"))
     for sign in signs
-    for width in _WIDTHS
+    for width in INTEGER_WIDTHS
 }
-NUMBERS = frozenset((*_PLAIN_INTEGERS, *_names("std", "f32 f64")))
-TEXTS = [
-    *_names("std", "String str PathBuf Path"),
-    *_names("camino", "Utf8PathBuf Utf8Path"),
-    *("smol_str::SmolStr", "compact_str::CompactString", "arcstr::ArcStr", "secrecy::SecretString"),
-    *("ecow::EcoString", "kstring::KString"),
-]
+NUMBERS = frozenset((*_PLAIN_INTEGERS, *keys_in("std", "f32 f64")))
 _OTHER_STRINGS = [
-    *_names("std", "SocketAddr SocketAddrV4 SocketAddrV6"),
-    *_names("chrono", "Weekday Month"),
-    *_names("jiff", "Zoned Span SignedDuration"),
-    *_names("semver", "Version VersionReq"),
-    *_names("ipnet", "IpNet Ipv4Net Ipv6Net"),
+    *keys_in("std", "SocketAddr SocketAddrV4 SocketAddrV6"),
+    *keys_in("chrono", "Weekday Month"),
+    *keys_in("jiff", "Zoned Span SignedDuration"),
+    *keys_in("semver", "Version VersionReq"),
+    *keys_in("ipnet", "IpNet Ipv4Net Ipv6Net"),
     *("ulid::Ulid", "chrono_tz::Tz", "ipnetwork::IpNetwork"),
 ]
 SCALARS: dict[str, Callable[[Span], Shape]] = {
     **_PLAIN_INTEGERS,
-    **{f"std::NonZero{sign}{width}": _non_zero(sign, width) for sign in "IU" for width in _WIDTHS},
+    **{f"std::NonZero{sign}{width}": _non_zero(sign, width) for sign in "IU" for width in INTEGER_WIDTHS},
     **dict.fromkeys(TEXTS + _OTHER_STRINGS, String),
-    **dict.fromkeys(_names("std", "f32 f64") + _names("serde_json", "Number"), Number),
-    **dict.fromkeys(_names("std", "bool AtomicBool"), Boolean),
-    **dict.fromkeys(_names("serde_json", "Value RawValue"), Anything),
+    **dict.fromkeys(keys_in("std", "f32 f64") + keys_in("serde_json", "Number"), Number),
+    **dict.fromkeys(keys_in("std", "bool AtomicBool"), Boolean),
+    **dict.fromkeys(keys_in("serde_json", "Value RawValue"), Anything),
     **dict.fromkeys(("toml::Value", "serde_yaml::Value", "serde::IgnoredAny"), Anything),
     **dict.fromkeys(("chrono::DateTime", "jiff::Timestamp"), implied("date-time")),
     **dict.fromkeys(("chrono::NaiveDate", "jiff::Date"), implied("date")),
@@ -112,30 +98,6 @@ SCALARS: dict[str, Callable[[Span], Shape]] = {
 }
 """Their type arguments, if any, do not reach the wire."""
 
-POINTERS = frozenset(
-    [
-        *_names("std", "Box Rc Arc Cell RefCell Mutex RwLock Wrapping Saturating Reverse"),
-        *_names("parking_lot", "Mutex RwLock"),
-        *_names("ordered_float", "OrderedFloat NotNan"),
-        *("std::Cow", "zeroize::Zeroizing", "secrecy::Secret", "secrecy::SecretBox", "sqlx::Json"),
-    ]
-)
-"""They stand for their first type argument."""
-
-LISTS = frozenset(
-    [
-        *_names("std", "Vec VecDeque LinkedList BinaryHeap HashSet BTreeSet"),
-        *("indexmap::IndexSet", "hashbrown::HashSet", "rustc_hash::FxHashSet", "ahash::AHashSet"),
-        *("ahash::HashSet", "dashmap::DashSet", "arrayvec::ArrayVec", "thin_vec::ThinVec", "im::Vector"),
-    ]
-)
-MAPS = frozenset(
-    [
-        *_names("std", "HashMap BTreeMap"),
-        *("indexmap::IndexMap", "hashbrown::HashMap", "rustc_hash::FxHashMap", "ahash::AHashMap"),
-        *("ahash::HashMap", "dashmap::DashMap", "im::HashMap", "im::OrdMap"),
-    ]
-)
 GENERICS: dict[str, tuple[int, Callable[..., Shape]]] = {
     **dict.fromkeys(LISTS, (1, Array)),
     **dict.fromkeys(
@@ -153,7 +115,7 @@ GENERICS: dict[str, tuple[int, Callable[..., Shape]]] = {
 DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(NUMBERS, 0),
     **dict.fromkeys(TEXTS, ""),
-    **dict.fromkeys(_names("std", "bool AtomicBool"), False),
+    **dict.fromkeys(keys_in("std", "bool AtomicBool"), False),
     **dict.fromkeys(("std::Option", "std::PhantomData", "serde_json::Value")),
     **{name: [] for name in LISTS},
     **{name: {} for name in (*MAPS, "serde_json::Map", "toml::Table")},
@@ -179,12 +141,9 @@ HELPERS: dict[str, Callable[[Span], Shape]] = {
 """Modules for `with`, by what they make of the value; an `Option` around it stays one."""
 
 
-def key_of(path: tuple[str, ...]) -> str:
-    """A type is known by its crate and last name, since crates export one type under several paths."""
-    is_standard = path[:2] == ("prost", "alloc")
-    return f"{'std' if is_standard else path[0]}::{path[-1]}"
+class SerdeResolver(Resolver):
+    """Also finds the names of these tables behind a glob import, as in `use chrono::prelude::*`."""
 
-
-def is_known(path: tuple[str, ...]) -> bool:
-    key = key_of(path)
-    return any(key in table for table in (SCALARS, POINTERS, MAPS, GENERICS)) or "::".join(path) in HELPERS
+    def is_known(self, path: Outside) -> bool:
+        key = key_of(path)
+        return key in SCALARS or key in GENERICS or "::".join(path) in HELPERS or super().is_known(path)

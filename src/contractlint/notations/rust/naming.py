@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 from contractlint.core.errors import Unreadable, suggestion
 from contractlint.languages.rust.attributes import Direction, Meta
-from contractlint.languages.rust.items import Member
-from contractlint.languages.rust.tokens import STRINGS
+from contractlint.languages.rust.items import Item
 
 
 def _upper(name: str) -> str:
@@ -45,26 +44,25 @@ _RULES: dict[str, tuple[Callable[[str], str], Callable[[str], str]]] = {
 """Each rule for a field, and for a variant."""
 
 
-def wire_name(member: Member, direction: Direction, rule: Meta | None) -> str:
+def wire_name(member: Item, direction: Direction, rule: Meta | None) -> str:
     """`rule` is the `rename_all` that reaches this field or variant."""
-    file = member.module.file
     if renamed := member.attributes.directed("rename", direction):
-        if renamed.value is None or renamed.value.type not in STRINGS:
-            raise Unreadable("`rename` takes a string", file.span(renamed.node))
+        if not renamed.is_string:
+            raise Unreadable("`rename` takes a string", renamed.span)
         return renamed.string
     if rule is None:
         return member.name
     if rule.string not in _RULES:
         hint = suggestion(rule.string, _RULES)
-        raise Unreadable(f"serde has no case `{rule.string}`{hint}", file.span(rule.node))
-    return _RULES[rule.string][member.node.type == "enum_variant"](member.name)
+        raise Unreadable(f"serde has no case `{rule.string}`{hint}", rule.span)
+    return _RULES[rule.string][member.kind == "variant"](member.name)
 
 
-def variant_name(enum: Member, variant: Member, direction: Direction) -> str:
+def variant_name(enum: Item, variant: Item, direction: Direction) -> str:
     return wire_name(variant, direction, enum.attributes.directed("rename_all", direction))
 
 
-def field_rule(item: Member, owner: Member, direction: Direction) -> Meta | None:
+def field_rule(item: Item, owner: Item, direction: Direction) -> Meta | None:
     """For the fields of `owner`, which is the struct `item` itself or a variant of the enum `item`."""
     own = owner.attributes.directed("rename_all", direction)
     return own or item.attributes.directed("rename_all_fields", direction)

@@ -2,15 +2,16 @@
 
 from contractlint.core.errors import Unreadable
 from contractlint.languages.rust.attributes import Direction, Meta
-from contractlint.languages.rust.items import Member
-from contractlint.languages.rust.tokens import STRINGS, quoted_type
+from contractlint.languages.rust.items import Item
+from contractlint.languages.rust.lowering_types import TUPLE, quoted_annotation
+from contractlint.languages.rust.standard import MAPS
 from contractlint.notations.rust.allowed import require_known_attributes, require_one_definition
 from contractlint.notations.rust.defaults import Defaults
 from contractlint.notations.rust.derives import conversion, derived, hand_written
 from contractlint.notations.rust.enums import discriminant_shape, enum_shape
 from contractlint.notations.rust.fields import Container
-from contractlint.notations.rust.library import GENERICS, MAPS, SCALARS
-from contractlint.notations.rust.types import ARRAY, OPTION, TUPLE, Type, Types
+from contractlint.notations.rust.library import GENERICS, SCALARS
+from contractlint.notations.rust.types import ARRAY, OPTION, Type, Types
 from contractlint.notations.rust.validation import has_rules, with_own_rules
 from contractlint.notations.scalar_types import integer_text, not_evaluated
 from contractlint.notations.views import Views, deferred_views, forced
@@ -44,7 +45,7 @@ class Shapes:
 
     def views(self, type_: Type) -> Views:
         if type_ not in self._views:
-            name = type_.head.name if isinstance(type_.head, Member) else ""
+            name = type_.head.name if isinstance(type_.head, Item) else ""
             self._views[type_] = deferred_views(
                 type_.span,
                 name,
@@ -55,12 +56,12 @@ class Shapes:
     def of(self, type_: Type, direction: Direction, is_validated: bool = False) -> Shape:
         """A validator looks inside a field only where told to. What is written is taken to keep its rules."""
         item, is_writing = type_.head, direction == "serialize"
-        if not isinstance(item, Member) and type_.depth <= 4:
+        if not isinstance(item, Item) and type_.depth <= 4:
             return self._build(type_, direction, is_validated)
-        if is_writing or is_validated or (isinstance(item, Member) and not has_rules(item)):
+        if is_writing or is_validated or (isinstance(item, Item) and not has_rules(item)):
             return self.views(type_).side(is_writing)
         if type_ not in self._unvalidated:
-            name = item.name if isinstance(item, Member) else ""
+            name = item.name if isinstance(item, Item) else ""
             self._unvalidated[type_] = Lazy(type_.span, lambda: self._build(type_, direction, False), name)
         return self._unvalidated[type_]
 
@@ -68,12 +69,12 @@ class Shapes:
         """serde fills in a missing field only if its type asks the deserializer for an option."""
         for _ in range(_MAX_WRAPPERS):
             item = type_.head
-            if not isinstance(item, Member) or not derived(item, "deserialize"):
+            if not isinstance(item, Item) or not derived(item, "deserialize"):
                 break
             if converted := conversion(item, "deserialize"):
                 type_ = self._converted(item, type_, converted)
             elif item.attributes.option("transparent"):
-                container = Container(self, item, type_, "deserialize")
+                container = Container(self, self.defaults, item, type_, "deserialize")
                 type_ = container.type_of(container.transparent_field())
             else:
                 break
@@ -83,7 +84,7 @@ class Shapes:
         head, span = type_.head, type_.span
         if isinstance(head, Unknown):
             return head
-        if isinstance(head, Member):
+        if isinstance(head, Item):
             return self._declared(head, type_, direction, is_validated)
         if head in SCALARS:
             return SCALARS[head](span)
@@ -100,7 +101,7 @@ class Shapes:
             return GENERICS[head][1](span, *parts[:count])
         return Unknown(span, f"`{head}` is declared outside the checked folder, and its JSON is not known")
 
-    def _declared(self, item: Member, type_: Type, direction: Direction, is_validated: bool) -> Shape:
+    def _declared(self, item: Item, type_: Type, direction: Direction, is_validated: bool) -> Shape:
         item.require_intact()
         how = derived(item, direction)
         if how is None:
@@ -112,8 +113,8 @@ class Shapes:
             return discriminant_shape(self.defaults.constants, item, direction)
         if converted := conversion(item, direction):
             return self._through(item, type_, converted, direction)
-        container = Container(self, item, type_, direction, is_validated and has_rules(item))
-        if item.node.type == "enum_item":
+        container = Container(self, self.defaults, item, type_, direction, is_validated and has_rules(item))
+        if item.kind == "enum":
             shape = enum_shape(container)
         else:
             self._build_flattened(type_)
@@ -124,14 +125,14 @@ class Shapes:
         """Innermost first, since a long chain of them is deeper than the stack."""
         chain = [struct]
         for holder in chain:
-            if holder not in self._ordered and isinstance(item := holder.head, Member):
+            if holder not in self._ordered and isinstance(item := holder.head, Item):
                 self._ordered.add(holder)
                 flattened = (field for field in item.members if field.attributes.option("flatten"))
                 chain += (self.types.of_field(field, holder) for field in flattened)
         for inner in chain[:0:-1]:
             forced(self.views(inner).reads)
 
-    def _not_derived(self, item: Member, direction: Direction) -> Unknown:
+    def _not_derived(self, item: Item, direction: Direction) -> Unknown:
         """Where neither direction is derived, one place stands for both, to make one finding."""
         resolver = self.types.resolver
         if derived(item, "serialize") or derived(item, "deserialize"):
@@ -144,16 +145,16 @@ class Shapes:
             or missing
         )
 
-    def _converted(self, item: Member, type_: Type, option: Meta) -> Type:
-        node = quoted_type(option.value) if option.value and option.value.type in STRINGS else None
-        if node is None:
-            raise Unreadable(f"`{option.name}` takes a type in quotes", item.module.file.span(option.node))
-        return self.types.of_node(node, item.module, self.types.bound(item, type_))
+    def _converted(self, item: Item, type_: Type, option: Meta) -> Type:
+        stated = quoted_annotation(option)
+        if stated is None:
+            raise Unreadable(f"`{option.name}` takes a type in quotes", option.span)
+        return self.types.of_annotation(stated, item.module, self.types.bound(item, type_))
 
-    def _through(self, item: Member, type_: Type, option: Meta, direction: Direction) -> Shape:
+    def _through(self, item: Item, type_: Type, option: Meta, direction: Direction) -> Shape:
         shape = self.of(self._converted(item, type_, option), direction)
-        span = item.module.file.span(option.node)
-        is_closed = item.node.type == "enum_item" and all(each.style == "unit" for each in item.members)
+        span = option.span
+        is_closed = item.kind == "enum" and all(variant.style == "unit" for variant in item.members)
         if is_closed and option.name != "from" and isinstance(shape, String | Number):
             return Unknown(span, f"the values of `{item.name}` are chosen by a hand-written conversion")
         if option.name == "try_from":

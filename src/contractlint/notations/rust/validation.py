@@ -6,10 +6,11 @@ from msgspec import Struct
 
 from contractlint.core.source import Span
 from contractlint.languages.rust.attributes import Meta
-from contractlint.languages.rust.items import Member
-from contractlint.languages.rust.tokens import STRINGS, string_of
+from contractlint.languages.rust.items import Item
+from contractlint.languages.rust.lowering import lower_option
+from contractlint.languages.rust.standard import LISTS, TEXTS
 from contractlint.notations.rust.constants import Constants
-from contractlint.notations.rust.library import LISTS, NUMBERS, TEXTS
+from contractlint.notations.rust.library import NUMBERS
 from contractlint.notations.rust.types import ARRAY, OPTION, Type
 from contractlint.notations.scalar_types import Maker, formatted, limited, matching, not_evaluated, sized
 from contractlint.shapes.model import Anything, Array, Const, Number, Shape, String, nullable
@@ -43,7 +44,7 @@ class Rules(Struct):
     """The rules inside the field's own type are run too."""
 
 
-def has_rules(item: Member) -> bool:
+def has_rules(item: Item) -> bool:
     spelled = item.whole_span.text
     if not any(name in spelled for name in _ATTRIBUTES):
         return False
@@ -51,16 +52,16 @@ def has_rules(item: Member) -> bool:
     return any(member.attributes.named(name) for member in members for name in _ATTRIBUTES)
 
 
-def with_own_rules(item: Member, shape: Shape) -> Shape:
+def with_own_rules(item: Item, shape: Shape) -> Shape:
     """A rule on the type itself is a function that sees the whole value."""
     return with_unknown(item, shape, _stated(item))
 
 
-def with_unknown(member: Member, shape: Shape, rules: list[Meta]) -> Shape:
+def with_unknown(member: Item, shape: Shape, rules: list[Meta]) -> Shape:
     if not rules:
         return shape
     names = ", ".join(rule.name for rule in rules)
-    return not_evaluated(member.module.file.span(rules[0].node), shape, f"the rule `{names}`")
+    return not_evaluated(rules[0].span, shape, f"the rule `{names}`")
 
 
 def narrowed(shape: Shape, rules: Rules, is_nullable: bool) -> Shape:
@@ -69,7 +70,7 @@ def narrowed(shape: Shape, rules: Rules, is_nullable: bool) -> Shape:
 
 
 class FieldRules:
-    def __init__(self, constants: Constants, field: Member, item: Member) -> None:
+    def __init__(self, constants: Constants, field: Item, item: Item) -> None:
         self._constants = constants
         self._field = field
         self._item = item
@@ -90,7 +91,7 @@ class FieldRules:
         return rules
 
     def _limit(self, rule: Meta, type_: Type) -> Shape | None:
-        span = self._field.module.file.span(rule.node)
+        span = rule.span
         arguments = [meta for meta in rule.arguments if meta.name not in _NO_TESTS]
         if rule.name == "inner":
             return self._inner(arguments, type_, span)
@@ -119,16 +120,16 @@ class FieldRules:
         return items if type_.head == OPTION else Array(span, items)
 
     def _number(self, meta: Meta) -> float | None:
-        expression = meta.expression
-        value = self._constants.of_expression(expression, self._item, {}).content if expression else None
+        expression = lower_option(meta)
+        value = self._constants.of_expression(expression).content if expression else None
         return value if isinstance(value, int | float) else None
 
 
-def _arguments(member: Member) -> list[Meta]:
+def _arguments(member: Item) -> list[Meta]:
     return [meta for name in _ATTRIBUTES for meta in member.attributes.arguments(name)]
 
 
-def _stated(member: Member) -> list[Meta]:
+def _stated(member: Item) -> list[Meta]:
     return [meta for meta in _arguments(member) if meta.name not in (*_NO_TESTS, "nest_all_fields", "crate")]
 
 
@@ -155,9 +156,9 @@ def _text_limit(rule: Meta, arguments: list[Meta], span: Span) -> Shape | None:
     if rule.name in _FORMS and not arguments:
         return _FORMS[rule.name](span)
     holder = arguments[0] if len(arguments) == 1 else rule
-    literal = holder.value or holder.node
-    if literal.type not in STRINGS:
+    literal = holder.literal
+    if literal is None:
         return None
     if rule.name in _SUBSTRINGS:
-        return String(span, patterns=(_SUBSTRINGS[rule.name].format(re.escape(string_of(literal))),))
-    return String(span, patterns=(string_of(literal),)) if rule.name == "pattern" else None
+        return String(span, patterns=(_SUBSTRINGS[rule.name].format(re.escape(literal)),))
+    return String(span, patterns=(literal,)) if rule.name == "pattern" else None

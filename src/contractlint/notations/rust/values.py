@@ -6,7 +6,7 @@ from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Content, Node, Opaque
 from contractlint.languages.rust.attributes import Direction
-from contractlint.languages.rust.items import Member
+from contractlint.languages.rust.items import Item
 from contractlint.notations.constant_lists import Constant
 from contractlint.notations.rust.derives import conversion, derived
 from contractlint.notations.rust.naming import field_rule, variant_name, wire_name
@@ -25,9 +25,9 @@ class Instance(Constant):
     def __init__(
         self,
         span: Span,
-        owner: Member,
+        owner: Item,
         fields: dict[str, Constant],
-        discriminant: Callable[[Member], int | None],
+        discriminant: Callable[[Item], int | None],
         rest: Constant | None = None,
     ) -> None:
         super().__init__(span, None)
@@ -66,7 +66,7 @@ class Instance(Constant):
                 entries[wire_name(member, "serialize", rule)] = value
         return entries
 
-    def _variant(self, enum: Member) -> Content:
+    def _variant(self, enum: Item) -> Content:
         direction: Direction = "serialize"
         if not derived(enum, direction):
             direction = "deserialize"

@@ -9,15 +9,13 @@ from msgspec import Struct
 
 from contractlint.core.errors import InputError, Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
-from contractlint.languages.rust.items import Member, Module, Space, Use
+from contractlint.languages.rust.items import Item, RustModule, Space, Use
+from contractlint.languages.rust.standard import PRELUDE, Outside, is_well_known
 from contractlint.languages.rust.tokens import path_of
 from contractlint.languages.rust.tree import ModuleTree
-from contractlint.notations.rust.library import PRELUDE, is_known
 from contractlint.project.checkout import Project
 
-Outside: TypeAlias = tuple[str, ...]
-"""The path of something in the standard library or a third-party crate."""
-Target: TypeAlias = Module | Member | Outside
+Target: TypeAlias = RustModule | Item | Outside
 _STANDARD = ("std", "core", "alloc")
 
 
@@ -30,12 +28,12 @@ class Resolver:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.tree = project.service(ModuleTree)
-        self._bindings: dict[tuple[Module, str, Space], _Binding] = {}
-        self._impls: dict[tuple[Member, Module], list[Member]] = {}
-        self._missed: set[tuple[Module, str, Space]] = set()
+        self._bindings: dict[tuple[RustModule, str, Space], _Binding] = {}
+        self._impls: dict[tuple[Item, RustModule], list[Item]] = {}
+        self._missed: set[tuple[RustModule, str, Space]] = set()
         """Looked up for the present path and not found so far. It ends the circles that globs make."""
 
-    def resolve(self, module: Module, path: tuple[str, ...], space: Space, span: Span | None) -> Target:
+    def resolve(self, module: RustModule, path: tuple[str, ...], space: Space, span: Span | None) -> Target:
         self._missed = set()
         try:
             target = self._follow(module, path, space)
@@ -45,44 +43,50 @@ class Resolver:
             raise self._failure(module, path, span)
         return target
 
-    def impls(self, item: Member, trait: str = "") -> Iterator[Member]:
+    def is_known(self, path: Outside) -> bool:
+        """What a glob import of another crate brings in cannot be listed, so only known names count."""
+        return is_well_known(path)
+
+    def impls(self, item: Item, trait: str = "") -> Iterator[Item]:
         """The `impl` blocks for a type, or only those of a trait. Other files are parsed only on demand."""
         seen = set()
         for module in chain([item.module], self.tree.implementing(item, trait)):
             if module not in seen:
                 seen.add(module)
-                yield from (each for each in self._impls_in(item, module) if trait in ("", _trait_of(each)))
+                yield from (
+                    block for block in self._impls_in(item, module) if trait in ("", block.trait_name)
+                )
 
-    def implementation(self, item: Member, trait: str) -> Member | None:
+    def implementation(self, item: Item, trait: str) -> Item | None:
         return next(self.impls(item, trait), None)
 
-    def associated(self, item: Member, name: str) -> Member | None:
+    def associated(self, item: Item, name: str) -> Item | None:
         """A variant, or a function or constant of a trait or an `impl` block."""
-        if item.node.type == "type_item":
+        if item.kind == "alias":
             item = self.implemented(item) or item
-        if item.node.type in ("enum_item", "trait_item") and (own := item.member(name)):
+        if item.kind in ("enum", "trait") and (own := item.member(name)):
             return own
         return next((found for block in self.impls(item) if (found := block.member(name))), None)
 
-    def implemented(self, block: Member) -> Member | None:
+    def implemented(self, block: Item) -> Item | None:
         """The first-party type that an `impl` block is for, or that an alias names."""
         path = path_of(block.node.child_by_field_name("type"))
         self._missed = set()
         target = self._follow(block.module, path, "type")
-        return target if isinstance(target, Member) else None
+        return target if isinstance(target, Item) else None
 
-    def _impls_in(self, item: Member, module: Module) -> list[Member]:
+    def _impls_in(self, item: Item, module: RustModule) -> list[Item]:
         if (item, module) not in self._impls:
             self._impls[item, module] = [
                 block
                 for block in module.index.impls
-                if path_of(block.node.child_by_field_name("type"))[-1:] == (item.name,)
+                if block.type_name == item.name
                 and block.attributes.is_compiled
                 and self.implemented(block) is item
             ]
         return self._impls[item, module]
 
-    def _follow(self, module: Module, path: tuple[str, ...], space: Space) -> Target | None:
+    def _follow(self, module: RustModule, path: tuple[str, ...], space: Space) -> Target | None:
         if not path:
             return None
         if path[0] == "" and len(path) > 1:
@@ -95,7 +99,13 @@ class Resolver:
             target = self._step(target, name, space if place == len(rest) else "type")
         return target
 
-    def _start(self, module: Module, path: tuple[str, ...], space: Space) -> Target | None:
+    def _start(self, module: RustModule, path: tuple[str, ...], space: Space) -> Target | None:
+        if module.is_local and module.parent:
+            binding = self._lookup(module, path[0], space if len(path) == 1 else "type")
+            return binding.target if binding else self._start(module.parent, path, space)
+        return self._start_in_module(module, path, space)
+
+    def _start_in_module(self, module: RustModule, path: tuple[str, ...], space: Space) -> Target | None:
         name = path[0]
         if name == "crate":
             return self.tree.root(module)
@@ -115,10 +125,10 @@ class Resolver:
         crate = self._crate(module, name) if space == "type" else None
         return crate or (self._unlisted(module, name) if len(path) > 1 else None)
 
-    def _crate(self, module: Module, name: str) -> Target | None:
+    def _crate(self, module: RustModule, name: str) -> Target | None:
         return ("std",) if name in _STANDARD else self.tree.dependency(module, name)
 
-    def _unlisted(self, module: Module, name: str) -> Target | None:
+    def _unlisted(self, module: RustModule, name: str) -> Target | None:
         """Before the 2018 edition, paths start at the crate's root."""
         root = self.tree.root(module)
         binding = self._lookup(root, name, "type")
@@ -127,14 +137,14 @@ class Resolver:
     def _step(self, holder: Target, name: str, space: Space) -> Target | None:
         if isinstance(holder, tuple):
             return (*holder, name)
-        if isinstance(holder, Member):
+        if isinstance(holder, Item):
             return self.associated(holder, name)
         if name in ("self", "super"):
             return holder if name == "self" else self.tree.parent(holder)
         binding = self._lookup(holder, name, space)
         return binding.target if binding else None
 
-    def _lookup(self, module: Module, name: str, space: Space) -> _Binding | None:
+    def _lookup(self, module: RustModule, name: str, space: Space) -> _Binding | None:
         key = (module, name, space)
         if key not in self._bindings and key not in self._missed:
             self._missed.add(key)
@@ -147,7 +157,7 @@ class Resolver:
                 self._bindings[key] = binding
         return self._bindings.get(key)
 
-    def _search(self, module: Module, name: str, space: Space) -> _Binding | None:
+    def _search(self, module: RustModule, name: str, space: Space) -> _Binding | None:
         items = module.index.items.get((space, name), [])
         if item := next((item for item in items if item.attributes.is_compiled), None):
             return self._bind(item)
@@ -163,24 +173,24 @@ class Resolver:
                 return _Binding(target, glob.statement.is_public)
         return self._bind(items[0]) if items else None
 
-    def _bind(self, item: Member) -> _Binding:
-        return _Binding(self.tree.child(item) if item.node.type == "mod_item" else item, item.is_public)
+    def _bind(self, item: Item) -> _Binding:
+        return _Binding(self.tree.child(item) if item.kind == "module" else item, item.is_public)
 
-    def _through_glob(self, module: Module, glob: Use, name: str, space: Space) -> Target | None:
+    def _through_glob(self, module: RustModule, glob: Use, name: str, space: Space) -> Target | None:
         try:
             holder = self._follow(module, glob.path, "type") or glob.path
         except Unresolved:
             return None  # A generated module that is not checked in must not hide the other globs.
         if isinstance(holder, tuple):
-            return (*holder, name) if is_known((*holder, name)) else None
-        if isinstance(holder, Member):
+            return (*holder, name) if self.is_known((*holder, name)) else None
+        if isinstance(holder, Item):
             return holder.member(name)
         binding = self._lookup(holder, name, space)
         if binding and (binding.is_public or holder in self.tree.ancestors(module)):
             return binding.target
         return None
 
-    def _failure(self, module: Module, path: tuple[str, ...], span: Span | None) -> InputError:
+    def _failure(self, module: RustModule, path: tuple[str, ...], span: Span | None) -> InputError:
         name = "::".join(path)
         searched = sorted(self._missed, key=lambda key: (key[0].path, key[1]))
         for holder, wanted, _ in searched:
@@ -193,10 +203,6 @@ class Resolver:
                 return Unresolved(f"`{'::'.join(uses[0].path)}` is imported but not declared there", place)
         hint = suggestion(name, (known for _, known in module.index.items))
         return Unresolved(f"{posixpath.basename(module.path)} has no `{name}`{hint}", span)
-
-
-def _trait_of(block: Member) -> str:
-    return "".join(path_of(block.node.child_by_field_name("trait"))[-1:])
 
 
 def _compiled(uses: list[Use]) -> Iterator[Use]:

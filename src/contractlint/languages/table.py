@@ -57,6 +57,7 @@ LANGUAGES = [
     Language(
         "rust",
         (".rs",),
+        module="contractlint.languages.rust.outline:RustFile",
         linker="contractlint.languages.rust.linker:CrateLinker",
         conventions="contractlint.languages.rust.conventions:CrateConventions",
         manifest=CARGO_MANIFEST,

@@ -1,8 +1,6 @@
 """The constants of Rust and Go, once evaluated, and the value lists that a reference takes from them."""
 
-import operator
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 from contractlint.config.options import Reading
 from contractlint.core.errors import Unreadable, Unresolved, suggestion
@@ -15,20 +13,8 @@ from contractlint.shapes.model import Const, Shape, Unknown
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath, Items, Step, Values, Variant, format_path
 
-MAX_EXPRESSION_DEPTH = 80
 MAX_LENGTH = 100_000
 _MAX_VALUES = 1_000_000
-_MAX_BITS = 256
-_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": lambda a, b: a / b if float in (type(a), type(b)) else abs(a) // abs(b) * (1 if a * b >= 0 else -1),
-    "|": operator.or_,
-    "&": operator.and_,
-    "<<": lambda a, b: a << min(b, _MAX_BITS + 1),
-    ">>": operator.rshift,
-}
 
 
 class Constant(Node):
@@ -68,18 +54,6 @@ def opaque(span: Span, reason: str) -> Constant:
 
 def not_evaluated(span: Span) -> Constant:
     return opaque(span, f"`{span.text.partition(chr(10))[0][:60]}` cannot be evaluated")
-
-
-def arithmetic(sign: str, operands: list[Constant], span: Span) -> Constant | None:
-    """Of one number or two. Both languages round a quotient of integers toward zero."""
-    numbers = [0, *(each.content for each in operands)][-2:]
-    if sign not in _OPERATORS or not {*map(type, numbers)} <= {int, float}:
-        return None
-    try:
-        result = _OPERATORS[sign](*numbers)
-    except (ArithmeticError, TypeError, ValueError):
-        return None
-    return Constant(span, result) if abs(result) <= 2**_MAX_BITS else None
 
 
 def pairs_of(node: Node) -> list[tuple[Node, Node]] | None:
@@ -145,8 +119,8 @@ def _follow(node: Node, step: Step) -> Iterable[Node]:
             return [value for _, value in node.pairs] if isinstance(node, Mapping) else node.entries.values()
         case Variant(tag, wanted):
             for item in node.items or [node]:
-                if isinstance((each := item.entries.get(tag, item)).content, Opaque):
-                    return [each]
+                if isinstance((tag_node := item.entries.get(tag, item)).content, Opaque):
+                    return [tag_node]
             tagged = (item for item in node.items or [node] if tag in item.entries)
             return [item for item in tagged if item.entries[tag].content == wanted]
     return [node.entries[step]] if isinstance(step, str) and step in node.entries else []

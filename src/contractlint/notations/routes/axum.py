@@ -8,7 +8,9 @@ from tree_sitter import Node
 
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.documents.nodes import Opaque
+from contractlint.ir import form
 from contractlint.languages.rust.items import Item, RustModule
+from contractlint.languages.rust.lowering import Lowering
 from contractlint.languages.rust.resolver import Resolver
 from contractlint.languages.rust.tokens import name_of, path_of
 from contractlint.languages.syntax import children, first_error, text
@@ -234,7 +236,13 @@ class _Reader:
     def _constant(self, node: Node, frame: _Frame) -> Constant:
         names = set(re.findall(r"\w+", text(node))) & frame.others.keys()
         variables = {name: self._constant(*frame.others[name]) for name in names}
-        return self._constants.of_expression(node, frame.function, variables)
+        span = frame.function.module.file.span(node)
+        known = tuple(
+            form.Assign(span, form.Name(span, name), form.Constant(span, value.content), "block")
+            for name, value in variables.items()
+        )
+        lowered = Lowering(frame.function.module.file).expression(node)
+        return self._constants.of_expression(form.Block(span, (*known, lowered)))
 
 
 def _unroll(node: Node) -> tuple[Node, list[tuple[Node | None, list[Node]]]]:

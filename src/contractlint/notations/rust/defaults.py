@@ -31,7 +31,7 @@ class Defaults:
             return None
         span = option.span if own else field.span
         try:
-            value: Constant | None = self._stated(option, item, type_ if own else holder, span)
+            value: Constant | None = self._stated(option, type_ if own else holder, span)
             if not own:
                 value = value.field(field.name) if isinstance(value, Instance) else None
             if isinstance(value, TypeDefault):
@@ -46,10 +46,10 @@ class Defaults:
         is_adapted = any(adapter_of(field, direction) for direction in DIRECTIONS)
         return Default(plain, span, known=not is_adapted)
 
-    def _stated(self, option: Meta, item: Item, type_: Type, span: Span) -> Constant:
+    def _stated(self, option: Meta, type_: Type, span: Span) -> Constant:
         if not option.has_value:
             return self._of_type(type_, span)
-        value = self.constants.of_function(split_path(option.string), item, span)
+        value = self.constants.of_function(split_path(option.string), option.span)
         return self._completed(value, type_, span)
 
     def _of_type(self, type_: Type, span: Span, depth: int = 0) -> Constant:

@@ -37,9 +37,6 @@ class Instance(Constant):
         """Where the fields come from that are not listed."""
         self._discriminant = discriminant
 
-    def at(self, span: Span) -> Constant:
-        return self if self.fields else Instance(span, self.owner, {}, self._discriminant, self.rest)
-
     def field(self, name: str) -> Constant | None:
         if name in self.fields:
             return self.fields[name]

@@ -1,0 +1,1 @@
+"""Rust's constants, and the functions that give defaults."""

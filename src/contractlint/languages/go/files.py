@@ -193,6 +193,10 @@ class GoFile:
                 yield Symbol(_receiver(spec) + text(name), kind, self, spec, name, type_, value, place)
 
 
+def is_test(path: str) -> bool:
+    return path.endswith("_test.go")
+
+
 def library_name(import_path: str) -> str:
     """An import path less its major version, so that all versions of a library go by one name."""
     return _MAJOR_VERSION.sub("", import_path)

@@ -24,7 +24,6 @@ _COMPOSITES: dict[str, tuple[TypeKind, tuple[str, ...]]] = {
     "array_type": ("array", ("element",)),
     "implicit_length_array_type": ("array", ("element",)),
     "map_type": ("map", ("key", "value")),
-    "function_type": ("code", ()),
     "channel_type": ("code", ()),
 }
 _COMMON_KINDS: dict[TypeKind, Literal["named", "list", "pointer"]] = {
@@ -49,7 +48,9 @@ class StructField(Struct, eq=False):
 
 
 class TypeSyntax(Struct, eq=False, dict=True):
-    """The `syntax` of each Go annotation. The parts of a map are the annotation's two arguments."""
+    """The `syntax` of each Go annotation. The arguments of a map are its key and value types,
+    and those of a function its parameter and result types.
+    """
 
     kind: TypeKind
     length: int | None = None
@@ -105,6 +106,8 @@ def annotation(file: SyntaxFile, node: Node, depth: int = 0) -> Annotation:
         composite = made_of(kind, span, *lowered(*map(part, fields)))
         syntax_of(composite).length = _length(part("length"))
         return composite
+    if node.type == "function_type":
+        return made_of("code", span, *lowered(*_types_in(part("parameters")), *_types_in(part("result"))))
     if node.type == "struct_type":
         return Annotation(span, "other", TypeSyntax("struct", list_fields=partial(_fields, file, node)))
     if node.type == "interface_type":
@@ -128,6 +131,13 @@ def declared_names(node: Node) -> list[Node]:
 def type_parameter_names(declaration: Node) -> list[Node]:
     groups = children(declaration.child_by_field_name("type_parameters"))
     return [name for group in groups for name in declared_names(group)]
+
+
+def _types_in(listed: Node | None) -> list[Node | None]:
+    """One for each parameter or result."""
+    if listed and listed.type != "parameter_list":
+        return [listed]
+    return [group.child_by_field_name("type") for group in children(listed) for _ in declared_names(group) or [group]]
 
 
 def _length(size: Node | None) -> int | None:

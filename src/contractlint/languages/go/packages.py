@@ -7,7 +7,7 @@ from functools import cached_property
 from contractlint.core.errors import InputError, Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
 from contractlint.ir.form import Annotation
-from contractlint.languages.go.files import GoFile, Symbol, library_name
+from contractlint.languages.go.files import GoFile, Symbol, is_test, library_name
 from contractlint.languages.go.lowering_types import made_of, name_of, parts_of, syntax_of
 from contractlint.languages.go.tokens import PREDECLARED
 from contractlint.languages.syntax import first_error, text
@@ -87,7 +87,7 @@ class Packages:
     def of(self, file: GoFile) -> Package:
         if file not in self._homes:
             self._homes[file] = self._package(
-                parent(file.path), _name_of(file), file.path.endswith("_test.go")
+                parent(file.path), _name_of(file), is_test(file.path)
             )
         return self._homes[file]
 
@@ -175,7 +175,7 @@ class Packages:
         if key not in self._packages:
             entries = self._project.list_dir(folder)
             sources = (entry for entry in entries if entry.endswith(".go") and entry[0] not in "._")
-            kept = (source for source in sources if with_tests or not source.endswith("_test.go"))
+            kept = (source for source in sources if with_tests or not is_test(source))
             files = (self.file(child(folder, source)) for source in kept)
             self._packages[key] = Package([file for file in files if _belongs(file, name)])
         return self._packages[key]

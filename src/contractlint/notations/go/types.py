@@ -106,7 +106,8 @@ class Types:
         if syntax.kind == "struct":
             # The arguments only tell the struct of one instance of a generic type from that of another.
             return self._interned(Type("struct", span, tuple(bound.values()), body=(syntax, bound)))
-        arguments = tuple(self.of_annotation(part, bound, depth) for part in parts_of(stated))
+        parts = [] if syntax.kind == "code" else parts_of(stated)
+        arguments = tuple(self.of_annotation(part, bound, depth) for part in parts)
         if syntax.kind != "named":
             return self._interned(Type(syntax.kind, span, arguments, length=syntax.length))
         qualifier, name = name_of(stated)

@@ -1,0 +1,140 @@
+"""The shapes of the values that Go code encodes and decodes, on a server or in a client.
+
+A type decides the shape. Only a map literal, and a field that may hold anything, are read from the value.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from contractlint.endpoints.payloads import inferred, is_open
+from contractlint.evaluate.origins import values as origins
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.records import contents_of, key_name
+from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.types import stated_types
+from contractlint.evaluate.origins.values import Frame, Origin, alternatives
+from contractlint.ir import form
+from contractlint.notations.go.forms import is_map, wire_names
+from contractlint.notations.stated import declaration_of
+from contractlint.notations.views import forced
+from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.model import Anything, Array, Boolean, Const, Field, Lazy, Number, Object, Shape, String, Union, union
+from contractlint.shapes.normal import normalize
+
+
+def decoded_type(target: Origin) -> origins.Type | None:
+    """The first type on the way to a variable that says more than `any` does."""
+    for stated in stated_types(target):
+        declaration = declaration_of(stated)
+        if declaration and not is_open(declaration.reads):
+            return stated
+    return None
+
+
+def sent_by_go(value: Origin, frames: Sequence[Frame]) -> Declaration | None:
+    """`frames` are those that may add keys to a map. None if nothing is known of the value."""
+    shape = _Shapes(frames).of(value)
+    if is_open(shape):
+        return None
+    stated = decoded_type(value)
+    declaration = declaration_of(stated) if stated and not is_map(stated) else None
+    # A handler has dealt with a nil pointer before it encodes one.
+    whole = forced(shape)
+    if isinstance(whole, Union) and normalize(whole).shapes(Object):
+        shape = union(whole.span, *(member for member in whole.members if not _is_null(member)))
+    return replace(declaration, span=shape.span, reads=shape, writes=shape) if declaration else inferred("", shape)
+
+
+class _Shapes:
+    def __init__(self, frames: Sequence[Frame]) -> None:
+        self._frames = frames
+        self._shapes: dict[Origin, Shape] = {}
+
+    def of(self, value: Origin) -> Shape:
+        return self._shapes.setdefault(value, Lazy(value.span, partial(self._shape, value)))
+
+    def _shape(self, value: Origin) -> Shape:
+        span = value.span
+        match value:
+            case origins.Typed():
+                return self._typed(value)
+            case origins.OneOf():
+                return union(span, *map(self.of, value.options))
+            case origins.Record():
+                return self._map(value)
+            case origins.Items() if value.items:
+                return Array(span, union(span, *map(self.of, value.items)))
+            case origins.Literal(value=bool()):
+                return Boolean(span)
+            case origins.Literal(value=int() | float()):
+                return Number(span)
+            case origins.Literal(value=None):
+                return Const(span, None)
+            case origins.Literal(value=str(text)) if text:
+                return Const(span, text)
+            case origins.Text():
+                return String(span)
+        return Anything(span)
+
+    def _typed(self, value: origins.Typed) -> Shape:
+        declaration = declaration_of(value.type)
+        if declaration is None or is_open(declaration.writes):
+            return self.of(value.value)
+        if is_map(value.type):
+            return declaration.writes if is_open(self.of(value.value)) else self.of(value.value)
+        records = normalize(declaration.writes).shapes(Object)
+        if len(records) != 1 or not any(is_open(field.shape) for field in records[0].fields.values()):
+            return declaration.writes
+        return self._envelope(value, records[0])
+
+    def _envelope(self, value: origins.Typed, record: Object) -> Shape:
+        """A struct with a field such as `Data any`, which has the shape of what is put in it."""
+        fields = dict(record.fields)
+        for name, wire_name in wire_names(value.type).items():
+            if wire_name in fields and is_open(fields[wire_name].shape):
+                held = value.type.frame.tracer.member(value, name)
+                fields[wire_name] = replace(fields[wire_name], shape=self.of(held))
+        return replace(record, fields=fields)
+
+    def _map(self, record: origins.Record) -> Shape:
+        contents = contents_of(record)
+        fields = {
+            name: Field(name, entry.span, self.of(entry.value), entry.is_optional)
+            for name, entry in contents.entries.items()
+        }
+        is_whole = bool(fields) and not contents.others
+        for frame in dict.fromkeys((record.frame, *self._frames)):
+            is_whole &= not any(_is_filled_by(call, frame, record) for call in flow_of(frame.code).calls)
+            for key, held in _later_keys(record, frame):
+                name = key_name(key)
+                is_whole &= name is not None
+                if name is not None:
+                    fields.setdefault(name, Field(name, key.span, self.of(held), optional=True))
+        return Object(record.span, fields, None if is_whole else Anything(record.span))
+
+
+def _later_keys(record: origins.Record, frame: Frame) -> Iterator[tuple[Origin, Origin]]:
+    for write in flow_of(frame.code).writes:
+        match write.target:
+            case form.Member(target=form.Name() as owner, key=key, subscript=True):
+                if record in alternatives(frame.trace(owner)):
+                    yield frame.trace(key), frame.trace(write.value)
+
+
+def _is_filled_by(call: form.Call, frame: Frame, record: origins.Record) -> bool:
+    """Whether a map is handed to a function that may add to it, which is any that does not send it."""
+    names = [node for node in call.arguments if isinstance(node, form.Name)]
+    if not names or any(word in callee_name(call) for word in ("JSON", "Encode", "Marshal", "len")):
+        return False
+    binders = (binder for name in names for binder in flow_of(frame.code).read_by(name))
+    values = (binder.value for binder in binders if isinstance(binder, form.Assign) and binder.value.annotation)
+    if not any(record in alternatives(frame.trace(value)) for value in values):
+        return False
+    callees = alternatives(frame.site(call).callee)
+    return any(not isinstance(callee, origins.Closure) or "] = " in callee.span.text for callee in callees)
+
+
+def _is_null(shape: Shape) -> bool:
+    return isinstance(shape, Const) and shape.value is None

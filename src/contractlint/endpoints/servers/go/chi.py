@@ -1,0 +1,55 @@
+"""chi: routers that are nested by `Route`, `Group` and `Mount`."""
+
+from functools import partial
+
+from contractlint.endpoints.model import METHODS, Gap
+from contractlint.endpoints.servers.go.net_http import handle
+from contractlint.endpoints.servers.go.setup import RouterLibrary, Setup, brace_pattern, methods_in
+from contractlint.endpoints.servers.routers import Router
+from contractlint.endpoints.servers.routing import RouterCall
+from contractlint.evaluate.origins.values import Origin
+
+
+def _verb(method: str, setup: Setup, call: RouterCall) -> None:
+    setup.route(call, [method], call.site.argument(0), call.site.positional[1:])
+
+
+def _with_method(setup: Setup, call: RouterCall) -> None:
+    site = call.site
+    setup.route(call, methods_in([site.argument(0)]), site.argument(1), site.positional[2:])
+
+
+def _subrouter(setup: Setup, call: RouterCall) -> Router:
+    return setup.group(call, call.site.argument(0) if call.name == "Route" else None)
+
+
+def _fill(setup: Setup, call: RouterCall) -> None:
+    """`Route` and `Group` hand the new router to a function."""
+    router, site = _subrouter(setup, call), call.site
+    for function in site.positional[-1:]:
+        if site.form.arguments[-1].span.text != "nil" and not setup.routing.run(function, [router], site):
+            router.parts.append((site.frame, Gap(site.span, "the function that adds these routes is not known")))
+
+
+def _mount(setup: Setup, call: RouterCall) -> None:
+    for handler in call.site.positional[1:]:
+        setup.mount(call, call.site.argument(0), handler)
+
+
+CHI = RouterLibrary(
+    "chi",
+    "github.com/go-chi/chi",
+    makers=("NewRouter", "NewMux"),
+    application_types=(),
+    group_types=("Router", "Mux"),
+    spell=brace_pattern,
+    registrations={
+        **{method.title(): partial(_verb, method) for method in METHODS},
+        **dict.fromkeys(("Method", "MethodFunc"), _with_method),
+        **dict.fromkeys(("Handle", "HandleFunc"), handle),
+        **dict.fromkeys(("Route", "Group"), _fill),
+        "Mount": _mount,
+        "Use": Setup.use,
+    },
+    derivations={"With": Setup.use, "Route": _subrouter, "Group": _subrouter},
+)

@@ -1,0 +1,149 @@
+"""From what a handler was seen to do, to the shapes of its query, its body and its response."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from contractlint.core.source import Span
+from contractlint.endpoints.go_values import decoded_type, sent_by_go
+from contractlint.endpoints.model import ANY_METHOD, Exchange
+from contractlint.endpoints.payloads import inferred, nothing
+from contractlint.endpoints.servers.go.handlers import Reading, is_success, read_handler
+from contractlint.endpoints.servers.go.required import required_keys, with_required_fields
+from contractlint.endpoints.servers.go.wrappers import unwrapped
+from contractlint.endpoints.servers.routers import Mount
+from contractlint.evaluate.origins.calling import enter, returned
+from contractlint.evaluate.origins.queries import closures
+from contractlint.evaluate.origins.values import Origin, Site, Type
+from contractlint.notations.go.forms import form_fields, has_tag
+from contractlint.notations.stated import declaration_of
+from contractlint.shapes.declarations import Declaration, Notation
+from contractlint.shapes.model import Anything, Field, Object, union
+
+DECODER = Notation("Go", "parser")
+"""A handler's types are enforced, since a request is decoded into them."""
+
+_WITHOUT_BODY = ("GET", "HEAD", "DELETE")
+_WHOLE_REQUEST = frozenset(("request", "gin", "echo"))
+
+
+class Exchanges:
+    def __init__(self) -> None:
+        self._middleware: dict[Site, int] = {}
+
+    def add_middleware(self, site: Site, first: int) -> None:
+        """It is in the arguments of a call, from the place `first` on."""
+        self._middleware[site] = first
+
+    def read(self, method: str, handlers: Sequence[Origin], path: str, mounts: Sequence[Mount]) -> Exchange:
+        reading, span = read_handler(handlers[-1], method), handlers[-1].span
+        earlier = [found for handler in handlers[:-1] for found in _readings(handler)]
+        for before in earlier:
+            reading.targets += before.targets
+        request = _Request(reading, method, span)
+        for before in (*earlier, *self._shared_readings):
+            request.allow(before.query_keys)
+        if "{*" in path and len(reading.replies) > 1:
+            return Exchange()  # It tells several paths apart by itself.
+        status = next(filter(is_success, reading.statuses), None) or 200
+        body = request.body()
+        return Exchange(request.query(), body, _response(reading), "form" if request.is_form else "json", status)
+
+    @cached_property
+    def _shared_readings(self) -> list[Reading]:
+        """Which middleware runs for a route is not worked out: a key that any of it reads counts as read."""
+        distinct = {site.form: site.positional[first:] for site, first in self._middleware.items()}
+        return [found for listed in distinct.values() for middleware in listed for found in _readings(middleware)]
+
+
+class _Request:
+    """Sorts what a handler reads into the query and the body."""
+
+    def __init__(self, reading: Reading, method: str, span: Span) -> None:
+        self._reading = reading
+        self._span = span
+        self._lost: set[str] = set(reading.lost)
+        self._query = _keys(reading.query_keys, required_keys(reading))
+        self._form = _keys(reading.form_keys, set())
+        self._decoded: list[tuple[Type, Origin]] = []
+        self._is_query_stated = bool(self._query)
+        for effect, target in reading.targets:
+            self._add_target(effect, target, method)
+        self.allow(reading.form_keys)  # `FormValue` looks in the query too.
+        self._is_query_stated |= bool(self._form) and method in _WITHOUT_BODY
+        self.is_form = bool(self._form) and not self._decoded and method not in _WITHOUT_BODY
+
+    def allow(self, keys: dict[str, Span]) -> None:
+        self._query = _keys(keys, set()) | self._query
+
+    def query(self) -> Declaration | None:
+        is_open = not self._lost.isdisjoint({*_WHOLE_REQUEST, "url", "query", "form"})
+        if not self._is_query_stated and (is_open or not self._decoded):
+            return None
+        return self._declared(self._query, is_open)
+
+    def body(self) -> Declaration | None:
+        is_open = not self._lost.isdisjoint({*_WHOLE_REQUEST, "form"})
+        if self.is_form:
+            return self._declared(self._form, is_open or "body" in self._lost)
+        declarations = {found.span: found for stated, _ in self._decoded if (found := declaration_of(stated))}
+        if len(declarations) == 1 and "decoder" not in self._lost:
+            (declaration,) = declarations.values()
+            reads = with_required_fields(declaration.reads, *self._decoded[0], self._reading)
+            return replace(declaration, notation=DECODER, reads=reads)
+        reads_none = not (is_open or self._decoded or self._form or self._lost & {"body", "decoder"})
+        return nothing(self._span) if reads_none and self._is_query_stated else None
+
+    def _add_target(self, effect: str, target: Origin, method: str) -> None:
+        stated = decoded_type(target)
+        tag = {"bind_echo": "query", "bind_form": "schema"}.get(effect, "form")
+        is_bound = effect in ("bind", "bind_echo")
+        from_query = effect in ("bind_query", "bind_form") or (is_bound and method in _WITHOUT_BODY)
+        if stated is None:
+            self._lost.add("query" if from_query else "decoder")
+            return
+        if from_query or (is_bound and has_tag(stated, tag)):
+            fields = form_fields(stated, tag, is_tag_needed=effect == "bind_echo")
+            self._lost |= {"query"} if fields is None else set()
+            self._add_query_fields(fields or {}, is_only_source=from_query and effect != "bind_form")
+        if is_bound and not from_query and has_tag(stated, "form") and not has_tag(stated, "json"):
+            self._form |= form_fields(stated, "form") or {}
+        elif not from_query or (method == "DELETE" and is_bound):
+            self._decoded.append((stated, target))
+        self._lost |= {"form"} if effect == "bind_form" else set()
+
+    def _add_query_fields(self, fields: dict[str, Field], *, is_only_source: bool) -> None:
+        self._is_query_stated |= is_only_source
+        self._query |= fields if is_only_source else _keys({name: field.span for name, field in fields.items()}, set())
+
+    def _declared(self, fields: dict[str, Field], is_open: bool) -> Declaration:
+        # A client that nests its parameters sends `page[size]` as a key of `page`.
+        nested = {name.partition("[")[0]: field.span for name, field in fields.items() if "[" in name}
+        span = next((field.span for field in fields.values()), self._span)
+        shape = Object(span, _keys(nested, set()) | fields, Anything(span) if is_open else None)
+        return Declaration("", span, DECODER, shape, shape)
+
+
+def _keys(places: dict[str, Span], required: set[str]) -> dict[str, Field]:
+    return {name: Field(name, span, Anything(span), name not in required) for name, span in places.items()}
+
+
+def _readings(middleware: Origin) -> Iterator[Reading]:
+    """Middleware is a handler itself, or a function from the next handler to one."""
+    for closure in closures(middleware):
+        takes_handler = closure.form.result and "Handler" in closure.form.returns
+        yield read_handler(returned(enter(closure)) if takes_handler else closure, ANY_METHOD)
+
+
+def _response(reading: Reading) -> Declaration | None:
+    """A reply whose status is worked out at run time is taken for an error."""
+    replies = [reply for reply in reading.replies if is_success(reply.status)]
+    if not replies or not reading.lost.isdisjoint({"writer", "encoder"}):
+        return None
+    sent = [sent_by_go(reply.value, reading.frames) if reply.value else None for reply in replies]
+    known = {declaration.writes: declaration for declaration in sent if declaration}
+    if None in sent:
+        return None
+    first, *others = {declaration.span: declaration for declaration in known.values()}.values()
+    return inferred("", union(first.span, *known)) if others else first

@@ -1,0 +1,277 @@
+"""Goes through a handler, and the helpers that it hands its request to, and notes what it reads and sends."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from contractlint.core.budget import Budget
+from contractlint.core.source import Span
+from contractlint.endpoints.model import ANY_METHOD, METHODS
+from contractlint.endpoints.servers.go import requests
+from contractlint.endpoints.servers.go.reach import Reach
+from contractlint.endpoints.servers.go.requests import Role, Use
+from contractlint.endpoints.servers.go.wrappers import unwrapped
+from contractlint.evaluate.origins.calling import can_enter, enter
+from contractlint.evaluate.origins.queries import call_of, closures, library_names, string, strings
+from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.values import Closure, Frame, Library, Literal, Origin, Site, alternatives
+from contractlint.ir import form
+from contractlint.ir.form import Form
+
+_STATUSES = {"OK": 200, "Created": 201, "Accepted": 202, "NoContent": 204, "PartialContent": 206, "MultiStatus": 207}
+_REFUSALS = {"MethodNotAllowed": 405, "NotFound": 404}
+_FAILURE = 400
+"""Stands for any other status that is not a success."""
+_MARSHALERS = [f"{package}.{name}" for package in requests.JSON_PACKAGES for name in ("Marshal", "MarshalIndent")]
+_READS_REQUEST = re.compile(r"bind|pars|decod|pagin|query|unmarshal|read|serve", re.I)
+_MAX_STEPS = 20_000
+
+
+class Reply(Struct, eq=False):
+    status: int | None
+    """None if it is not known."""
+    value: Origin | None
+    """None if it is not JSON, or not known."""
+
+
+class Reading(Struct, eq=False):
+    """What a handler does for one method."""
+
+    targets: list[tuple[requests.Effect, Origin]] = []
+    """The values that a part of the request is decoded into."""
+    query_keys: dict[str, Span] = {}
+    form_keys: dict[str, Span] = {}
+    replies: list[Reply] = []
+    statuses: list[int | None] = []
+    """Each one that it sets, with a body or not."""
+    lost: set[Role] = set()
+    """The parts of the request that went where they cannot be followed."""
+    refusals: list[tuple[Form, Frame]] = []
+    """The tests under which the request is always turned down."""
+    frames: list[Frame] = []
+    tested_methods: list[str] = []
+
+
+def read_handler(handler: Origin, method: str) -> Reading:
+    reader = _Reader(method)
+    reader.serve(handler, None)
+    return reader.reading
+
+
+def accepted_methods(handler: Origin) -> list[str]:
+    """For a route that names no method: those that the handler's own tests let through."""
+    others = read_handler(handler, ANY_METHOD) if _may_test_method(handler) else Reading()
+    tested = list(dict.fromkeys(others.tested_methods))
+    kept = [method for method in tested if not _refuses(read_handler(handler, method))]
+    return kept if kept and (_refuses(others) or not (others.replies or others.statuses or others.lost)) else [*kept, ANY_METHOD]
+
+
+def is_success(status: int | None) -> bool:
+    return status is not None and 200 <= status < 300
+
+
+def _may_test_method(handler: Origin) -> bool:
+    return any("Method" in inner.span.source.text for _, inner in unwrapped(handler) if isinstance(inner, Closure))
+
+
+def _refuses(reading: Reading) -> bool:
+    answers = any(map(is_success, reading.statuses)) or "writer" in reading.lost
+    return not answers and not set(reading.statuses).isdisjoint((*_REFUSALS.values(), _FAILURE)) and not reading.targets
+
+
+class _Reader:
+    def __init__(self, method: str) -> None:
+        self.reading = Reading()
+        self._method = method
+        self._reach = Reach()
+        self._status: int | None = 200
+        """The one that was last set on the way to this point."""
+        self._branches = 0
+        self._budget = Budget(_MAX_STEPS, "this handler is too long to read")
+
+    def serve(self, handler: Origin, site: Site | None) -> None:
+        for _, inner in unwrapped(handler):
+            if isinstance(inner, Closure) and (site is None or can_enter(inner, site.frame)):
+                self._enter(enter(inner, site))
+            else:
+                self.reading.lost |= {"request", "writer"}
+
+    def _enter(self, frame: Frame) -> None:
+        assert isinstance(frame.code, form.Function)
+        self.reading.frames.append(frame)
+        if isinstance(frame.code.body, form.Block):
+            self._visit(frame.code.body, frame)
+        else:
+            self.reading.lost |= {"request", "writer"}  # It is the method of an interface.
+
+    def _visit(self, node: Form | None, frame: Frame) -> bool:
+        """Returns whether the function goes on after it."""
+        if node is None or not self._budget.try_spend(1):
+            self.reading.lost |= {"request", "writer"} if node else set()
+            return True
+        match node:
+            case form.If():
+                return self._branch(node, frame)
+            case form.Function():
+                for closure in closures(frame.trace(node)):
+                    self._aside(node.body, enter(closure))
+                return True
+            case form.While() | form.ForEach():
+                self._note_loop(node, frame)
+                return True
+        goes_on = all(self._visit(part, frame) for part in form.children(node))
+        if isinstance(node, form.Call):
+            self._call(frame.site(node))
+        elif isinstance(node, form.Member) and node.subscript:
+            self._subscript(node, frame)
+        return goes_on and not (isinstance(node, form.Leave) and node.label in ("return", "throw"))
+
+    def _aside(self, node: Form | None, frame: Frame) -> bool:
+        """Visits code that may not run. A status that it sets holds only inside it."""
+        status = self._status
+        self._branches += 1
+        goes_on = self._visit(node, frame)
+        self._branches -= 1
+        self._status = status
+        return goes_on
+
+    def _note_loop(self, loop: form.While | form.ForEach, frame: Frame) -> None:
+        if isinstance(loop, form.ForEach) and (role := self._reach.role(loop.source, frame)):
+            self.reading.lost.add(role)
+        for part in form.children(loop):
+            self._aside(part, frame)
+
+    def _branch(self, node: form.If, frame: Frame) -> bool:
+        self._visit(node.test, frame)
+        truth = self._truth(node.test, frame)
+        if truth is not None:
+            return self._visit(node.then if truth else node.otherwise, frame)
+        before = len(self.reading.statuses)
+        goes_on = self._aside(node.then, frame)
+        statuses = self.reading.statuses[before:]
+        is_refusal = not any(map(is_success, statuses)) and (statuses or _returns_error(node.then))
+        if not goes_on and is_refusal and not self._branches:
+            self.reading.refusals.append((node.test, frame))
+        return self._aside(node.otherwise, frame) or goes_on
+
+    def _truth(self, test: Form, frame: Frame) -> bool | None:
+        """Of a test of the request's method. None for any other."""
+        match test:
+            case form.Operation(operator="not", operands=[inner]):
+                truth = self._truth(inner, frame)
+                return None if truth is None else not truth
+            case form.Logical():
+                truths, deciding = {self._truth(test.left, frame), self._truth(test.right, frame)}, test.operator == "or"
+                return deciding if deciding in truths else None if None in truths else not deciding
+            case form.Operation(operator="==", operands=[left, right]):
+                for subject, other in ((left, right), (right, left)):
+                    if self._reach.is_method(subject, frame) and (method := string(frame.trace(other))) in METHODS:
+                        self.reading.tested_methods.append(method)
+                        return method == self._method
+        return None
+
+    def _subscript(self, node: form.Member, frame: Frame) -> None:
+        role = self._reach.role(node.target, frame)
+        if role in ("query", "form"):
+            self._key("query_key" if role == "query" else "form_key", frame.trace(node.key))
+
+    def _call(self, site: Site) -> None:
+        callee, frame = site.form.callee, site.frame
+        receiver = callee.target if isinstance(callee, form.Member) else None
+        role = self._reach.role(receiver, frame) if receiver else None
+        if role and (use := requests.METHODS.get((role, callee_name(site.form)))):
+            self._use(use, site)
+            return
+        roles = {given for node in site.form.arguments if (given := self._reach.role(node, frame))}
+        holders = (node for node in (receiver, *site.form.arguments) if node)
+        if roles or any(self._reach.holds_request(node, frame) for node in holders):
+            self._hand_over(site, receiver, roles | ({role} & {"query", "form", "body"} if role and callee_name(site.form) != "Close" else set()))
+
+    def _hand_over(self, site: Site, receiver: Form | None, roles: set[Role]) -> None:
+        helpers = closures(site.callee)
+        names = library_names(site.callee)
+        use = next((requests.FUNCTIONS[name] for name in names if name in requests.FUNCTIONS), None)
+        if use:
+            self._use(use, site)
+        elif receiver and callee_name(site.form) == "ServeHTTP" and not helpers:
+            self.serve(site.frame.trace(receiver), site)
+        elif helpers:
+            for helper in helpers:
+                if self._reach.is_given_request(helper, site):
+                    self.serve(helper, site)
+        elif not names and roles & {"gin", "echo", "request", "writer"}:
+            self.serve(site.callee, site)
+        else:
+            self._lose(site, roles)
+
+    def _lose(self, site: Site, roles: set[Role]) -> None:
+        """Most libraries that are given a whole request only want its context, its headers or its path."""
+        if not _READS_REQUEST.search(callee_name(site.form)):
+            roles = roles - {"gin", "echo", "request"}
+        if "writer" in roles:
+            roles = roles - {"writer"}
+            if is_success(self._status):
+                roles.add("writer")
+        self.reading.lost |= roles
+
+    def _use(self, use: Use, site: Site) -> None:
+        if use.status is not None:
+            self._status = _status_of(site.argument(use.status))
+            self.reading.statuses.append(self._status)
+        value = site.argument(use.value)
+        match use.effect:
+            case "send" | "send_other" | "write":
+                self._send(use.effect, value)
+            case "query_key" | "form_key":
+                self._key(use.effect, value)
+            case "status" | "nothing":
+                pass
+            case _ if value:
+                self.reading.targets.append((_binding(use.effect, site), value))
+
+    def _send(self, effect: requests.Effect, value: Origin | None) -> None:
+        if effect == "write":
+            if string(value) == "\n":
+                return
+            marshaling = call_of(value, *_MARSHALERS)
+            value = marshaling.argument(0) if marshaling else None
+        self.reading.statuses.append(self._status)
+        self.reading.replies.append(Reply(self._status, None if effect == "send_other" else value))
+
+    def _key(self, effect: requests.Effect, key: Origin | None) -> None:
+        names, is_form = strings(key), effect == "form_key"
+        if key is None or names is None:
+            self.reading.lost.add("form" if is_form else "query")
+            return
+        for name in names:
+            (self.reading.form_keys if is_form else self.reading.query_keys).setdefault(name, key.span)
+
+
+def _binding(effect: requests.Effect, site: Site) -> requests.Effect:
+    """gin's `ShouldBindWith` names the format in its second argument."""
+    stated = site.argument(1) if effect == "bind" else None
+    formats: dict[str, requests.Effect] = {"JSON": "decode", "Query": "bind_query"}
+    return formats.get(stated.name.rpartition(".")[2], effect) if isinstance(stated, Library) else effect
+
+
+def _status_of(origin: Origin | None) -> int | None:
+    """A success if it may be one."""
+    statuses: list[int | None] = []
+    for option in alternatives(origin):
+        if isinstance(option, Library):
+            name = option.name.rpartition(".Status")[2]
+            statuses.append(_STATUSES.get(name) or _REFUSALS.get(name, _FAILURE))
+        else:
+            statuses.append(option.value if isinstance(option, Literal) and type(option.value) is int else None)
+    return next(filter(is_success, statuses), None if None in statuses or not statuses else statuses[0])
+
+
+def _returns_error(arm: Form | None) -> bool:
+    """As a handler does whose framework turns an error into a response."""
+    match arm:
+        case form.Block(steps=[*_, form.Leave(label=label, value=form.Call() as call)]):
+            return label == "throw" or "err" in call.callee.span.text.lower()
+        case form.Block(steps=[*_, form.Leave(label="throw")]):
+            return True
+    return False

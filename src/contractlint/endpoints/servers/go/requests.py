@@ -1,0 +1,122 @@
+"""The parts of a request that a handler can get hold of, and what each library's calls do with them."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from contractlint.evaluate.origins.queries import library_names
+from contractlint.evaluate.origins.values import Origin
+
+Role: TypeAlias = Literal["gin", "echo", "request", "writer", "url", "query", "form", "body", "decoder", "encoder"]
+Effect: TypeAlias = Literal[
+    "decode", "bind", "bind_echo", "bind_query", "bind_form", "query_key", "form_key",
+    "send", "send_other", "write", "status", "nothing",
+]  # fmt: skip
+
+
+class Use(Struct, frozen=True):
+    """What one call does. The numbers are the places of its arguments."""
+
+    effect: Effect
+    value: int = 0
+    status: int | None = None
+
+
+_GIN = "github.com/gin-gonic/gin"
+_ECHO = "github.com/labstack/echo"
+_RENDER = "github.com/go-chi/render"
+JSON_PACKAGES = (
+    "encoding/json",
+    "github.com/goccy/go-json",
+    "github.com/json-iterator/go",
+    "github.com/bytedance/sonic",
+)
+
+_ROOTS: dict[str, Role] = {
+    f"{_GIN}.Context()": "gin",
+    f"{_ECHO}.Context()": "echo",
+    "net/http.Request()": "request",
+    "net/http.ResponseWriter()": "writer",
+    **{f"{package}.NewDecoder()": "decoder" for package in JSON_PACKAGES},
+    **{f"{package}.NewEncoder()": "encoder" for package in JSON_PACKAGES},
+    **dict.fromkeys(("io.ReadAll()", "io/ioutil.ReadAll()", "io.LimitReader()"), "body"),
+    **dict.fromkeys(("net/http.MaxBytesReader()", "bytes.NewReader()", "bytes.NewBuffer()"), "body"),
+}
+PASSING = frozenset(name.rpartition(".")[2].removesuffix("()") for name in _ROOTS)
+"""The last words of the functions whose result stands for the part of a request that they are given."""
+
+_STEPS: dict[tuple[Role, str], Role] = {
+    ("gin", "Request"): "request",
+    ("gin", "Writer"): "writer",
+    ("gin", "GetRawData()"): "body",
+    ("echo", "Request()"): "request",
+    ("echo", "Response()"): "writer",
+    ("echo", "QueryParams()"): "query",
+    ("echo", "QueryString()"): "query",
+    ("echo", "FormParams()"): "form",
+    ("echo", "MultipartForm()"): "form",
+    ("gin", "MultipartForm()"): "form",
+    ("writer", "Writer"): "writer",
+    ("request", "WithContext()"): "request",
+    ("request", "Clone()"): "request",
+    ("request", "URL"): "url",
+    ("request", "Body"): "body",
+    **dict.fromkeys((("request", "Form"), ("request", "PostForm"), ("request", "MultipartForm")), "form"),
+    ("url", "Query()"): "query",
+    ("url", "RawQuery"): "query",
+}
+
+
+def _named(role: Role, use: Use, names: str) -> dict[tuple[Role, str], Use]:
+    return {(role, name): use for name in names.split()}
+
+
+METHODS: dict[tuple[Role, str], Use] = {
+    **_named("gin", Use("decode"), "BindJSON ShouldBindJSON ShouldBindBodyWithJSON ShouldBindBodyWith"),
+    **_named("gin", Use("bind"), "Bind ShouldBind BindWith MustBindWith ShouldBindWith"),
+    **_named("gin", Use("bind_query"), "BindQuery ShouldBindQuery"),
+    **_named("gin", Use("query_key"), "Query DefaultQuery GetQuery QueryArray GetQueryArray"),
+    **_named("gin", Use("query_key"), "QueryMap GetQueryMap"),
+    **_named("gin", Use("form_key"), "PostForm DefaultPostForm GetPostForm PostFormArray PostFormMap FormFile"),
+    **_named("gin", Use("send", 1, 0), "JSON IndentedJSON PureJSON AsciiJSON SecureJSON AbortWithStatusJSON"),
+    **_named("gin", Use("send_other", status=0), "String Data DataFromReader HTML XML YAML Render ProtoBuf"),
+    **_named("gin", Use("send_other"), "File FileAttachment FileFromFS Stream SSEvent"),
+    **_named("gin", Use("status", status=0), "Status AbortWithStatus AbortWithError"),
+    **_named("echo", Use("bind_echo"), "Bind"),
+    **_named("echo", Use("query_key"), "QueryParam"),
+    **_named("echo", Use("form_key"), "FormValue FormFile"),
+    **_named("echo", Use("send", 1, 0), "JSON JSONPretty"),
+    **_named("echo", Use("send_other", status=0), "String Blob JSONBlob HTML HTMLBlob XML Render Stream"),
+    **_named("echo", Use("send_other"), "File Attachment Inline"),
+    **_named("echo", Use("status", status=0), "NoContent"),
+    **_named("request", Use("form_key"), "FormValue PostFormValue FormFile"),
+    **_named("query", Use("query_key"), "Get Has"),
+    **_named("form", Use("form_key"), "Get Has"),
+    **_named("decoder", Use("decode"), "Decode"),
+    **_named("encoder", Use("send"), "Encode"),
+    **_named("writer", Use("status", status=0), "WriteHeader"),
+    **_named("writer", Use("write"), "Write WriteString"),
+}
+FUNCTIONS: dict[str, Use] = {
+    **{f"{package}.Unmarshal": Use("decode", 1) for package in JSON_PACKAGES},
+    **{f"{_RENDER}.{name}": Use("decode", 1) for name in ("DecodeJSON", "Decode", "Bind")},
+    **{f"{_RENDER}.{name}": Use("send", 2) for name in ("JSON", "Respond", "Render", "RenderList")},
+    f"{_RENDER}.Status": Use("status", status=1),
+    "github.com/gorilla/schema.NewDecoder().Decode": Use("bind_form"),
+    "net/http.Error": Use("status", status=2),
+    **{f"net/http.{name}": Use("nothing") for name in ("SetCookie", "Redirect", "NotFound", "NewResponseController")},
+    **{name.removesuffix("()"): Use("nothing") for name, role in _ROOTS.items() if role in ("decoder", "encoder")},
+    "net/http.MaxBytesReader": Use("nothing"),
+}
+
+
+def role_of(origin: Origin | None) -> Role | None:
+    return next(filter(None, map(role_named, sorted(library_names(origin)))), None)
+
+
+def role_named(library_name: str) -> Role | None:
+    root, call, rest = library_name.partition("()")
+    role = _ROOTS.get(root + call)
+    for step in rest.split(".")[1:]:
+        role = _STEPS.get((role, step)) if role else None
+    return role

@@ -1,0 +1,92 @@
+"""A Go decoder requires nothing, so handlers do it by hand: `if input.Name == "" { refuse }`."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from contractlint.endpoints.servers.go.handlers import Reading
+from contractlint.endpoints.servers.go.requests import METHODS, role_of
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.queries import call_of, string
+from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.values import Attribute, Frame, Origin, Result, Type, alternatives
+from contractlint.ir import form
+from contractlint.ir.form import Form
+from contractlint.notations.go.forms import wire_names
+from contractlint.notations.views import forced
+from contractlint.shapes.model import Object, Shape, Union
+
+
+def required_keys(reading: Reading) -> set[str]:
+    """The query keys without which the request is refused."""
+    keys = set()
+    for node, frame in _refused_if_empty(reading):
+        match alternatives(frame.trace(node)) if isinstance(node, form.Name | form.Call) else []:
+            case [Result(site=site)] if isinstance(site.callee, Attribute) and len(site.form.arguments) == 1:
+                role = role_of(site.callee.owner)
+                use = METHODS.get((role, site.callee.name)) if role else None
+                if use and use.effect == "query_key" and (key := string(site.argument(0))):
+                    keys.add(key)
+    return keys
+
+
+def with_required_fields(shape: Shape, stated: Type, target: Origin, reading: Reading) -> Shape:
+    """The fields that the handler tests become required, and those that it fills in itself optional."""
+    record = forced(shape)
+    if isinstance(record, Union):  # It is decoded through a pointer, so it may be null.
+        members = (with_required_fields(member, stated, target, reading) for member in record.members)
+        return replace(record, members=tuple(members))
+    if not isinstance(record, Object):
+        return shape
+    tested = {_field_of(target, node, frame) for node, frame in _refused_if_empty(reading)}
+    filled = {
+        _field_of(target, write.target, frame)
+        for frame in reading.frames
+        for write in flow_of(frame.code).writes
+        if "TrimSpace" not in write.value.span.text
+    }
+    fields = dict(record.fields)
+    for name, wire_name in wire_names(stated).items():
+        if wire_name in fields and name in tested | filled:
+            is_optional = name in filled and (fields[wire_name].optional or _is_filled_first(name, reading))
+            fields[wire_name] = replace(fields[wire_name], optional=is_optional)
+    return replace(record, fields=fields)
+
+
+def _is_filled_first(name: str, reading: Reading) -> bool:
+    """gin validates as it binds, so a value that comes later does not help a field that it requires."""
+    return not any("Bind" in callee_name(call) for frame in reading.frames for call in flow_of(frame.code).calls)
+
+
+def _field_of(target: Origin, node: Form, frame: Frame) -> str | None:
+    match node:
+        case form.Member(target=form.Name() as owner, key=form.Constant(value=str(name))):
+            is_same = not set(alternatives(frame.trace(owner))).isdisjoint(alternatives(target))
+            return name if is_same else None
+    return None
+
+
+def _refused_if_empty(reading: Reading) -> Iterator[tuple[Form, Frame]]:
+    for test, frame in reading.refusals:
+        yield from ((_untrimmed(node), frame) for node in _empty_in(test))
+
+
+def _empty_in(test: Form) -> Iterator[Form]:
+    """The values of which any one, by being empty, makes a test true."""
+    match test:
+        case form.Logical(operator="or"):
+            yield from _empty_in(test.left)
+            yield from _empty_in(test.right)
+        case form.Operation(operator="==" | "<=", operands=[value, form.Constant(value="" | 0 | None)]):
+            yield value
+        case form.Operation(operator="<", operands=[value, form.Constant(value=int(least))]) if least > 0:
+            yield value
+
+
+def _untrimmed(node: Form) -> Form:
+    match node:
+        case form.Operation(operator="len", operands=[inner]):
+            return _untrimmed(inner)
+        case form.Call(arguments=[inner]) if callee_name(node) == "TrimSpace":
+            return _untrimmed(inner)
+    return node

@@ -1,0 +1,204 @@
+"""What Go's router libraries share: groups, routes, and handlers that are routers themselves."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from contractlint.core.source import Span
+from contractlint.endpoints.model import ANY_METHOD, Gap
+from contractlint.endpoints.servers.go.exchanges import Exchanges
+from contractlint.endpoints.servers.go.handlers import accepted_methods
+from contractlint.endpoints.servers.go.wrappers import delegates, unwrapped
+from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
+from contractlint.endpoints.servers.routing import RouterCall, Routing
+from contractlint.evaluate.origins.queries import call_of, is_from, library_names, spellings, strings
+from contractlint.evaluate.origins.values import Closure, Origin, Result, Site, alternatives, items_of
+
+Registration: TypeAlias = Callable[["Setup", RouterCall], object]
+Derivation: TypeAlias = Callable[["Setup", RouterCall], Router]
+
+REST = "{*rest}"
+_FILE_SERVERS = ("net/http.FileServer()", "net/http.FileServerFS()")
+_METHOD = re.compile(r"[A-Z]+[ \t]")
+"""net/http and chi take a method before the path."""
+_MAX_WRAPPERS = 8
+
+
+class RouterLibrary(Struct, eq=False):
+    name: str
+    package: str
+    makers: tuple[str, ...]
+    """The functions that return a new router."""
+    application_types: tuple[str, ...]
+    """A value of such a type is never a part of another router."""
+    group_types: tuple[str, ...]
+    spell: Callable[[str], str]
+    """Turns one of its patterns into OpenAPI's spelling."""
+    registrations: dict[str, Registration]
+    derivations: dict[str, Derivation] = {}
+    """The methods of a router that return a router."""
+
+
+class GoRouter(Router, eq=False, kw_only=True):
+    library: RouterLibrary
+    methods: tuple[str, ...] = ()
+    """The only ones that it answers, if it is so limited."""
+
+
+class Setup:
+    """The steps that a library's methods are made of."""
+
+    def __init__(self, routing: Routing) -> None:
+        self.routing = routing
+        self.library_at: dict[Span, str] = {}
+        """The name of the library that registers each route."""
+        self._exchanges = Exchanges()
+        self._groups: dict[tuple[Router, Site], GoRouter] = {}
+
+    def group(self, call: RouterCall, prefix: Origin | None) -> GoRouter:
+        """The router that a call makes below its own, the same object each time."""
+        key = (call.router, call.site)
+        if key not in self._groups:
+            self._groups[key] = group = self._new_router(call)
+            for parent, path in self._places(call, prefix):
+                _add(parent, call, Mount(group, _library(call).spell(path), call.site))
+        return self._groups[key]
+
+    def prefixed(self, call: RouterCall) -> Router:
+        """For a method that takes a prefix, and then middleware."""
+        self.use(call, first=1)
+        return self.group(call, call.site.argument(0))
+
+    def use(self, call: RouterCall, first: int = 0) -> Router:
+        self._exchanges.add_middleware(call.site, first)
+        return call.router
+
+    def route(
+        self, call: RouterCall, methods: Sequence[str] | None, pattern: Origin | None, handlers: Sequence[Origin]
+    ) -> None:
+        """The last handler answers, and those before it are middleware. `methods` is None if not known."""
+        for router, path in self._places(call, pattern):
+            stated, _, path = path.strip().rpartition(" ") if _METHOD.match(path) else ("", "", path)
+            placed = RouterCall(router, call.name, call.site)
+            self.route_at(placed, stated.split() or methods, _library(call).spell(path), handlers)
+
+    def route_at(
+        self, call: RouterCall, methods: Sequence[str] | None, path: str, handlers: Sequence[Origin]
+    ) -> None:
+        if not handlers:
+            return
+        is_subtree = "{*" in path
+        if is_subtree and self._forward(call, path.partition("{*")[0], handlers[-1], strips=False):
+            return
+        if not methods or ANY_METHOD in methods:
+            methods = [ANY_METHOD] if is_subtree else accepted_methods(handlers[-1])
+        self.library_at[call.site.span] = _library(call).name
+        for method in methods:
+            read = partial(self._exchanges.read, method, handlers)
+            _add(call.router, call, Route(method, path, call.site.span, read))
+
+    def mount(self, call: RouterCall, pattern: Origin | None, handler: Origin) -> None:
+        """For a library that takes the prefix off before its own routers see the path."""
+        for router, path in self._places(call, pattern):
+            prefix = _library(call).spell(path)
+            if not self._forward(RouterCall(router, call.name, call.site), prefix, handler, strips=True):
+                is_foreign = all(library_names(inner) for _, inner in unwrapped(handler))
+                reason = "the handler that is mounted here cannot be followed"
+                _add(router, call, Gap(call.site.span, reason, prefix, is_foreign))
+
+    def static(self, call: RouterCall) -> None:
+        for path in strings(call.site.argument(0)) or ():
+            self._add_files(call, path.rstrip("*"))
+
+    def _add_files(self, call: RouterCall, prefix: str) -> None:
+        """Those at the root are the pages of the application, and say nothing of a missing endpoint."""
+        if prefix.strip("/"):
+            _add(call.router, call, Gap(call.site.span, "these are static files", prefix, is_third_party=True))
+
+    def _forward(self, call: RouterCall, prefix: str, handler: Origin, *, strips: bool) -> bool:
+        """Mounts the routers behind a handler. Returns whether there are any, or it only serves files."""
+        found = list(self._routers_behind(handler, 0))
+        for stripped, router in found:
+            sees_rest = strips and isinstance(router, GoRouter) and router.library is _library(call)
+            is_stripped = sees_rest or stripped != ""
+            known = prefix if sees_rest or stripped is None else stripped
+            # A group's own prefix is a part of what `StripPrefix` takes off.
+            start = prefix if is_stripped and known.rstrip("/").endswith(prefix.rstrip("/")) else known
+            _add(call.router, call, Mount(router, start, call.site))
+        if not found and any(is_from(inner, *_FILE_SERVERS) for _, inner in unwrapped(handler)):
+            self._add_files(call, prefix)
+            return True
+        return bool(found)
+
+    def _routers_behind(self, handler: Origin, depth: int) -> Iterator[tuple[str | None, Router]]:
+        """Each with the prefix that is stripped on the way, which is None if it is not known."""
+        for stripped, inner in unwrapped(handler, self.routing.routers_of):
+            routers = self.routing.routers_of(inner)
+            yield from ((stripped, router) for router in routers)
+            if isinstance(inner, Closure) and not routers and depth < _MAX_WRAPPERS:
+                for delegate in delegates(inner):
+                    for more, router in self._routers_behind(delegate, depth + 1):
+                        yield None if stripped is None or more is None else stripped + more, router
+
+    def _places(self, call: RouterCall, pattern: Origin | None) -> Iterator[tuple[Router, str]]:
+        """Each path that a pattern may be, with the router to put it on. What is not known is a gap."""
+        for way in dict.fromkeys(spellings(pattern) if pattern else [()]):
+            match way:
+                case []:
+                    yield call.router, ""
+                case [str(path)]:
+                    yield call.router, path
+                case [Origin(), str(path)] if call.router.is_application:
+                    yield self._below_open_base(call), path
+                case [str(method), Origin(), str(path)] if _METHOD.fullmatch(method):
+                    yield self._below_open_base(call), method + path
+                case [Origin()] if call.router.is_application and call.name in ("Group", "Route", "PathPrefix"):
+                    yield self._below_open_base(call), ""
+                case [start, *_]:
+                    self._add_unknown(call, start if isinstance(start, str) else "")
+
+    def _add_unknown(self, call: RouterCall, start: str) -> None:
+        prefix = _library(call).spell(_METHOD.sub("", start).rpartition("/")[0])
+        _add(call.router, call, Gap(call.site.span, "the path of this route is not known", prefix))
+
+    def _below_open_base(self, call: RouterCall) -> Router:
+        """For a path that starts with a setting. Nothing mounts this router, so its start stays open."""
+        router = self._new_router(call)
+        self.routing.adopt(router)
+        return router
+
+    def _new_router(self, call: RouterCall) -> GoRouter:
+        methods = call.router.methods if isinstance(call.router, GoRouter) else ()
+        return GoRouter(call.site.frame, call.site.span, library=_library(call), methods=methods)
+
+
+def methods_in(origins: Iterable[Origin | None]) -> list[str] | None:
+    """The HTTP methods in some strings or lists of strings. None unless all are known."""
+    found: list[str] = []
+    for origin in filter(None, origins):
+        named = strings(origin) or [text for item in items_of(origin) for text in strings(item) or [""]]
+        found += (name.upper() for name in named)
+    return found if all(found) else None
+
+
+def colon_pattern(pattern: str) -> str:
+    """As gin and echo write them: `/users/:id/*path`."""
+    return re.sub(r"\*(\w*)$", lambda rest: f"{{*{rest[1] or 'rest'}}}", re.sub(r"(?<!\\):(\w+)", r"{\1}", pattern))
+
+
+def brace_pattern(pattern: str) -> str:
+    """As chi and gorilla/mux write them: `/users/{id:[0-9]+}/*`."""
+    pattern = re.sub(r"\{(\w+):\.[*+]\}$", r"{*\1}", re.sub(r"\*$", REST, pattern))
+    return re.sub(r"\{(\w+):(?:[^{}]|\{[^{}]*\})*\}", r"{\1}", pattern)
+
+
+def _library(call: RouterCall) -> RouterLibrary:
+    assert isinstance(call.router, GoRouter)
+    return call.router.library
+
+
+def _add(router: Router, call: RouterCall, part: Part) -> None:
+    router.parts.append((call.site.frame, part))

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from contractlint.endpoints.payloads import inferred, is_open
 from contractlint.evaluate.origins import values as origins
 from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.members import member
 from contractlint.evaluate.origins.records import contents_of, key_name
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.types import stated_types
@@ -20,7 +21,20 @@ from contractlint.notations.go.forms import is_map, wire_names
 from contractlint.notations.stated import declaration_of
 from contractlint.notations.views import forced
 from contractlint.shapes.declarations import Declaration
-from contractlint.shapes.model import Anything, Array, Boolean, Const, Field, Lazy, Number, Object, Shape, String, Union, union
+from contractlint.shapes.model import (
+    Anything,
+    Array,
+    Boolean,
+    Const,
+    Field,
+    Lazy,
+    Number,
+    Object,
+    Shape,
+    String,
+    Union,
+    union,
+)
 from contractlint.shapes.normal import normalize
 
 
@@ -35,16 +49,19 @@ def decoded_type(target: Origin) -> origins.Type | None:
 
 def sent_by_go(value: Origin, frames: Sequence[Frame]) -> Declaration | None:
     """`frames` are those that may add keys to a map. None if nothing is known of the value."""
-    shape = _Shapes(frames).of(value)
+    shape = forced(_Shapes(frames).of(value))
     if is_open(shape):
         return None
     stated = decoded_type(value)
     declaration = declaration_of(stated) if stated and not is_map(stated) else None
     # A handler has dealt with a nil pointer before it encodes one.
-    whole = forced(shape)
-    if isinstance(whole, Union) and normalize(whole).shapes(Object):
-        shape = union(whole.span, *(member for member in whole.members if not _is_null(member)))
-    return replace(declaration, span=shape.span, reads=shape, writes=shape) if declaration else inferred("", shape)
+    if isinstance(shape, Union) and normalize(shape).shapes(Object):
+        shape = union(shape.span, *(option for option in shape.members if not _is_null(option)))
+    return (
+        replace(declaration, span=shape.span, reads=shape, writes=shape)
+        if declaration
+        else inferred("", shape)
+    )
 
 
 class _Shapes:
@@ -94,7 +111,7 @@ class _Shapes:
         fields = dict(record.fields)
         for name, wire_name in wire_names(value.type).items():
             if wire_name in fields and is_open(fields[wire_name].shape):
-                held = value.type.frame.tracer.member(value, name)
+                held = member(value.type.frame.tracer, value, name, value.span)
                 fields[wire_name] = replace(fields[wire_name], shape=self.of(held))
         return replace(record, fields=fields)
 
@@ -129,7 +146,9 @@ def _is_filled_by(call: form.Call, frame: Frame, record: origins.Record) -> bool
     if not names or any(word in callee_name(call) for word in ("JSON", "Encode", "Marshal", "len")):
         return False
     binders = (binder for name in names for binder in flow_of(frame.code).read_by(name))
-    values = (binder.value for binder in binders if isinstance(binder, form.Assign) and binder.value.annotation)
+    values = (
+        binder.value for binder in binders if isinstance(binder, form.Assign) and binder.value.annotation
+    )
     if not any(record in alternatives(frame.trace(value)) for value in values):
         return False
     callees = alternatives(frame.site(call).callee)

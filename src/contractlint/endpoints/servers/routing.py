@@ -35,6 +35,7 @@ from contractlint.evaluate.origins.values import (
     Frame,
     Given,
     Instance,
+    Library,
     Origin,
     Record,
     Site,
@@ -128,6 +129,10 @@ class Routing:
     def read(self, frame: Frame) -> None:
         """Reads code that may add to a router, such as the constructor of its class."""
         self._schedule(frame)
+
+    def adopt(self, router: Router) -> None:
+        """Lists the routes of a router that no value of the code stands for."""
+        self._routers[Origin(router.span)] = router
 
     def routers_of(self, origin: Origin | None) -> list[Router]:
         """A stated type makes a router only where the value itself is not known to be one."""
@@ -232,7 +237,7 @@ class Routing:
             return False
         calls = [
             RouterCall(router, callee.name, site, decorated)
-            for callee in alternatives(site.callee)
+            for callee in _as_methods(site)
             if isinstance(callee, Attribute) and callee.name in self._framework.methods
             for router in self.routers_of(callee.owner)
         ]
@@ -268,6 +273,13 @@ class Routing:
                 self.routers_of(origin.frame.trace(value)) for value in values if isinstance(value, form.Name)
             )
         return bool(self.routers_of(origin))
+
+
+def _as_methods(site: Site) -> list[Origin]:
+    """A library may have a router of its own, as in Go's `http.HandleFunc`."""
+    if isinstance(site.callee, Library) and isinstance(site.form.callee, form.Member):
+        return [Attribute(site.span, site.frame.trace(site.form.callee.target), callee_name(site.form))]
+    return alternatives(site.callee)
 
 
 def _plain_arguments(call: form.Call) -> Iterator[form.Form]:

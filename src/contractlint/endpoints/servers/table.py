@@ -32,10 +32,11 @@ SERVERS = [
     Server("typescript", ("@nestjs/",), "contractlint.endpoints.servers.nest:find"),
     Server("typescript", (), "contractlint.endpoints.servers.nextjs:find"),
     Server("typescript", (), "contractlint.endpoints.servers.sveltekit:find"),
-    Server("go", ("net/http",), "contractlint.endpoints.servers.go_http:find"),
-    Server("go", ("go-chi/chi",), "contractlint.endpoints.servers.chi:find"),
-    Server("go", ("gin-gonic/gin",), "contractlint.endpoints.servers.gin:find"),
-    Server("go", ("labstack/echo",), "contractlint.endpoints.servers.echo:find"),
+    Server(
+        "go",
+        ("net/http", "go-chi/chi", "gin-gonic/gin", "labstack/echo", "gorilla/mux"),
+        "contractlint.endpoints.servers.go.framework:find",
+    ),
     Server("rust", ("axum",), "contractlint.endpoints.servers.axum:find"),
     Server("rust", ("tauri",), "contractlint.endpoints.servers.tauri:find"),
 ]

@@ -71,7 +71,7 @@ class Constants:
             return NativeFunction(span, _joined if _JOINERS.search(target) else _not_evaluated)
         if target.kind == "func":
             return NativeFunction(span, lambda _: self.value_of(target))
-        if target.kind in ("type", "alias"):
+        if target.kind in ("type", "alias"):  # A generic one, or one of a package that is named oddly.
             return NativeFunction(span, partial(_converted, self._packages, named(target.name, target.span)))
         return _used_at(self.value_of(target), span)
 

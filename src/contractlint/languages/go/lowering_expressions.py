@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
+from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.ir import form
 from contractlint.ir.form import Annotation, Form
@@ -158,10 +159,10 @@ class Expressions(ABC):
         listed = children(node.child_by_field_name("arguments"))
         name = text(callee) if callee.type == "identifier" else ""
         if name and listed and name not in self.locals and name not in self.file.symbols:
-            if name in BASIC_TYPES:
-                return self.converted(self.expression(listed[0]), annotation(self.syntax, callee), span)
             if made := self.builtin(name, listed, span):
                 return made
+        if len(listed) == 1 and self._is_type(callee):
+            return self.converted(self.expression(listed[0]), annotation(self.syntax, callee), span)
         types = children(node.child_by_field_name("type_arguments"))
         if callee.type == "index_expression" and self._is_instantiation(callee):
             callee, *types = children(callee)
@@ -175,6 +176,19 @@ class Expressions(ABC):
     def converted(self, value: Form, stated: Annotation, span: Span) -> Form:
         """As in `string(role)`."""
         return form.Block(span, (value,), annotation=stated)
+
+    def _is_type(self, callee: Node) -> bool:
+        """A library's type is taken for a function."""
+        qualifier, _, name = text(callee).rpartition(".")
+        if not name.isidentifier() or self._is_local(qualifier or name):
+            return False
+        if qualifier and not self.file.imported_as(qualifier):
+            return False
+        try:
+            target = self.packages.named_by(annotation(self.syntax, callee))
+        except InputError:
+            return False
+        return target in BASIC_TYPES if isinstance(target, str) else target.kind in ("type", "alias")
 
     def _is_instantiation(self, indexed: Node) -> bool:
         return not any(

@@ -137,7 +137,11 @@ def _types_in(listed: Node | None) -> list[Node | None]:
     """One for each parameter or result."""
     if listed and listed.type != "parameter_list":
         return [listed]
-    return [group.child_by_field_name("type") for group in children(listed) for _ in declared_names(group) or [group]]
+    return [
+        group.child_by_field_name("type")
+        for group in children(listed)
+        for _ in declared_names(group) or [group]
+    ]
 
 
 def _length(size: Node | None) -> int | None:

@@ -86,9 +86,7 @@ class Packages:
 
     def of(self, file: GoFile) -> Package:
         if file not in self._homes:
-            self._homes[file] = self._package(
-                parent(file.path), _name_of(file), is_test(file.path)
-            )
+            self._homes[file] = self._package(parent(file.path), _name_of(file), is_test(file.path))
         return self._homes[file]
 
     def find(self, file: GoFile, name: str, at: Span | None = None) -> Symbol | None:

@@ -13,7 +13,7 @@ from contractlint.notations.go.structs import Member, Structs
 from contractlint.notations.go.types import Type, Types
 from contractlint.notations.go.validation import Validation
 from contractlint.project.checkout import Project
-from contractlint.shapes.model import Anything, Field
+from contractlint.shapes.model import Anything, Field, Shape
 
 
 def form_fields(stated: origins.Type, key: str, *, is_tag_needed: bool = False) -> dict[str, Field] | None:
@@ -37,8 +37,18 @@ def form_fields(stated: origins.Type, key: str, *, is_tag_needed: bool = False) 
     return fields
 
 
+def unvalidated(stated: origins.Type) -> Shape:
+    """What encoding/json alone reads into it."""
+    project, struct = _struct(stated)
+    return project.service(Shapes).not_nil(struct, View.DECODED)
+
+
 def has_tag(stated: origins.Type, key: str) -> bool:
-    return any(key in member.tag.entries for member in _flattened(*_struct(stated), set()))
+    """In a struct, in those inside it, or in the items of a slice."""
+    project, type_ = _struct(stated)
+    inner = project.service(Types).underlying(type_)
+    struct = project.service(Validation).target(inner.arguments[0]) if inner.kind == "slice" else type_
+    return any(key in member.tag.entries for member in _flattened(project, struct, set()))
 
 
 def wire_names(stated: origins.Type) -> dict[str, str]:

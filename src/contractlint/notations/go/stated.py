@@ -60,7 +60,9 @@ def _signature(closure: origins.Closure) -> list[origins.Type]:
     return [origins.Type(annotation, enter(closure)) for annotation in stated if annotation]
 
 
-def _matched(pattern: origins.Type, given: origins.Type, wanted: set[str]) -> Iterator[tuple[str, origins.Type]]:
+def _matched(
+    pattern: origins.Type, given: origins.Type, wanted: set[str]
+) -> Iterator[tuple[str, origins.Type]]:
     """A pointer is passed over, since `&x` has the type of `x` in the common form."""
     pattern = substituted(pattern)
     if pattern.annotation.span.text in wanted:

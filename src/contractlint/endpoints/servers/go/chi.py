@@ -7,7 +7,6 @@ from contractlint.endpoints.servers.go.net_http import handle
 from contractlint.endpoints.servers.go.setup import RouterLibrary, Setup, brace_pattern, methods_in
 from contractlint.endpoints.servers.routers import Router
 from contractlint.endpoints.servers.routing import RouterCall
-from contractlint.evaluate.origins.values import Origin
 
 
 def _verb(method: str, setup: Setup, call: RouterCall) -> None:
@@ -28,7 +27,9 @@ def _fill(setup: Setup, call: RouterCall) -> None:
     router, site = _subrouter(setup, call), call.site
     for function in site.positional[-1:]:
         if site.form.arguments[-1].span.text != "nil" and not setup.routing.run(function, [router], site):
-            router.parts.append((site.frame, Gap(site.span, "the function that adds these routes is not known")))
+            router.parts.append(
+                (site.frame, Gap(site.span, "the function that adds these routes is not known"))
+            )
 
 
 def _mount(setup: Setup, call: RouterCall) -> None:

@@ -11,19 +11,21 @@ from contractlint.endpoints.model import ANY_METHOD, Exchange
 from contractlint.endpoints.payloads import inferred, nothing
 from contractlint.endpoints.servers.go.handlers import Reading, is_success, read_handler
 from contractlint.endpoints.servers.go.required import required_keys, with_required_fields
-from contractlint.endpoints.servers.go.wrappers import unwrapped
 from contractlint.endpoints.servers.routers import Mount
 from contractlint.evaluate.origins.calling import enter, returned
 from contractlint.evaluate.origins.queries import closures
 from contractlint.evaluate.origins.values import Origin, Site, Type
-from contractlint.notations.go.forms import form_fields, has_tag
+from contractlint.ir.form import Function
+from contractlint.notations.go.forms import form_fields, has_tag, unvalidated
 from contractlint.notations.stated import declaration_of
+from contractlint.notations.views import forced
 from contractlint.shapes.declarations import Declaration, Notation
 from contractlint.shapes.model import Anything, Field, Object, union
 
 DECODER = Notation("Go", "parser")
 """A handler's types are enforced, since a request is decoded into them."""
 
+_NO_CONTENT = 204
 _WITHOUT_BODY = ("GET", "HEAD", "DELETE")
 _WHOLE_REQUEST = frozenset(("request", "gin", "echo"))
 
@@ -31,6 +33,7 @@ _WHOLE_REQUEST = frozenset(("request", "gin", "echo"))
 class Exchanges:
     def __init__(self) -> None:
         self._middleware: dict[Site, int] = {}
+        self._read_before: dict[Function, Reading] = {}
 
     def add_middleware(self, site: Site, first: int) -> None:
         """It is in the arguments of a call, from the place `first` on."""
@@ -38,7 +41,7 @@ class Exchanges:
 
     def read(self, method: str, handlers: Sequence[Origin], path: str, mounts: Sequence[Mount]) -> Exchange:
         reading, span = read_handler(handlers[-1], method), handlers[-1].span
-        earlier = [found for handler in handlers[:-1] for found in _readings(handler)]
+        earlier = [found for handler in handlers[:-1] for found in self._readings(handler)]
         for before in earlier:
             reading.targets += before.targets
         request = _Request(reading, method, span)
@@ -48,13 +51,29 @@ class Exchanges:
             return Exchange()  # It tells several paths apart by itself.
         status = next(filter(is_success, reading.statuses), None) or 200
         body = request.body()
-        return Exchange(request.query(), body, _response(reading), "form" if request.is_form else "json", status)
+        return Exchange(
+            request.query(), body, _response(reading), "form" if request.is_form else "json", status
+        )
 
     @cached_property
     def _shared_readings(self) -> list[Reading]:
         """Which middleware runs for a route is not worked out: a key that any of it reads counts as read."""
         distinct = {site.form: site.positional[first:] for site, first in self._middleware.items()}
-        return [found for listed in distinct.values() for middleware in listed for found in _readings(middleware)]
+        return [
+            found
+            for listed in distinct.values()
+            for middleware in listed
+            for found in self._readings(middleware)
+        ]
+
+    def _readings(self, middleware: Origin) -> Iterator[Reading]:
+        """Middleware is a handler itself, or a function from the next handler to one."""
+        for closure in closures(middleware):
+            known = self._read_before.get(closure.form)
+            if known is None or known.targets:  # What it decodes into may differ from route to route.
+                handler = returned(enter(closure)) if "Handler" in closure.form.returns else closure
+                known = self._read_before[closure.form] = read_handler(handler, ANY_METHOD)
+            yield known
 
 
 class _Request:
@@ -87,13 +106,24 @@ class _Request:
         is_open = not self._lost.isdisjoint({*_WHOLE_REQUEST, "form"})
         if self.is_form:
             return self._declared(self._form, is_open or "body" in self._lost)
-        declarations = {found.span: found for stated, _ in self._decoded if (found := declaration_of(stated))}
+        declarations = {
+            forced(found.reads).span: found
+            for stated, _ in self._decoded
+            if (found := declaration_of(stated))
+        }
         if len(declarations) == 1 and "decoder" not in self._lost:
             (declaration,) = declarations.values()
-            reads = with_required_fields(declaration.reads, *self._decoded[0], self._reading)
+            stated, target = self._decoded[0]
+            shape = unvalidated(stated) if self._skips_rules(stated) else declaration.reads
+            reads = with_required_fields(shape, stated, target, self._reading)
             return replace(declaration, notation=DECODER, reads=reads)
         reads_none = not (is_open or self._decoded or self._form or self._lost & {"body", "decoder"})
         return nothing(self._span) if reads_none and self._is_query_stated else None
+
+    def _skips_rules(self, stated: Type) -> bool:
+        """Only gin applies `binding` tags. A project that writes `validate` tags is taken to apply them."""
+        is_bound_by_gin = any(effect in ("bind", "bind_json") for effect, _ in self._reading.targets)
+        return not is_bound_by_gin and not has_tag(stated, "validate")
 
     def _add_target(self, effect: str, target: Origin, method: str) -> None:
         stated = decoded_type(target)
@@ -115,7 +145,9 @@ class _Request:
 
     def _add_query_fields(self, fields: dict[str, Field], *, is_only_source: bool) -> None:
         self._is_query_stated |= is_only_source
-        self._query |= fields if is_only_source else _keys({name: field.span for name, field in fields.items()}, set())
+        self._query |= (
+            fields if is_only_source else _keys({name: field.span for name, field in fields.items()}, set())
+        )
 
     def _declared(self, fields: dict[str, Field], is_open: bool) -> Declaration:
         # A client that nests its parameters sends `page[size]` as a key of `page`.
@@ -129,21 +161,14 @@ def _keys(places: dict[str, Span], required: set[str]) -> dict[str, Field]:
     return {name: Field(name, span, Anything(span), name not in required) for name, span in places.items()}
 
 
-def _readings(middleware: Origin) -> Iterator[Reading]:
-    """Middleware is a handler itself, or a function from the next handler to one."""
-    for closure in closures(middleware):
-        takes_handler = closure.form.result and "Handler" in closure.form.returns
-        yield read_handler(returned(enter(closure)) if takes_handler else closure, ANY_METHOD)
-
-
 def _response(reading: Reading) -> Declaration | None:
     """A reply whose status is worked out at run time is taken for an error."""
-    replies = [reply for reply in reading.replies if is_success(reply.status)]
+    replies = [reply for reply in reading.replies if is_success(reply.status) and reply.status != _NO_CONTENT]
     if not replies or not reading.lost.isdisjoint({"writer", "encoder"}):
         return None
     sent = [sent_by_go(reply.value, reading.frames) if reply.value else None for reply in replies]
     known = {declaration.writes: declaration for declaration in sent if declaration}
     if None in sent:
         return None
-    first, *others = {declaration.span: declaration for declaration in known.values()}.values()
+    first, *others = known.values()
     return inferred("", union(first.span, *known)) if others else first

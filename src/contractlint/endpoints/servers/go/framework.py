@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -15,11 +14,19 @@ from contractlint.endpoints.servers.go.net_http import NET_HTTP
 from contractlint.endpoints.servers.go.setup import GoRouter, Setup
 from contractlint.endpoints.servers.routers import Router
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
-from contractlint.evaluate.origins.classes import ancestors
-from contractlint.evaluate.origins.queries import is_from, library_names
+from contractlint.evaluate.origins.queries import library_names
 from contractlint.evaluate.origins.search import callee_name, paths_mentioning
 from contractlint.evaluate.origins.types import instances_of
-from contractlint.evaluate.origins.values import Attribute, Class, Frame, Instance, Library, Origin, Result, Typed, alternatives
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Frame,
+    Instance,
+    Library,
+    Origin,
+    Result,
+    Typed,
+    alternatives,
+)
 from contractlint.ir import form
 from contractlint.languages.go.files import is_test
 from contractlint.project.checkout import Project
@@ -42,7 +49,8 @@ class GoServers(Framework):
     setup = re.compile(
         r"\.\s*(?:GET|POST|PUT|PATCH|DELETE|Any|Handle|HandleFunc|HandlerFunc|Mount|Route|MethodFunc|Subrouter"
         r"|NewRouter|NewServeMux)\(|\b(?:gin|echo)\.(?:New|Default)\(|\.Group\((?:\"/|func)"
-        r"|\.\s*(?:Get|Post|Put|Patch|Delete|Method|Match|Add)\(\s*(?:\"/|\"[A-Z]+\",|http\.Method|(?!ctx)[\w.]+ ?[+,] ?(?:\"/|\w+\.\w+\)\n))"
+        r"|\.\s*(?:Get|Post|Put|Patch|Delete|Method|Match|Add)\(\s*"
+        r"(?:\"/|\"[A-Z]+\",|http\.Method|(?!ctx)[\w.]+ ?[+,] ?(?:\"/|\w+\.\w+\)\n))"
     )
 
     def __init__(self, project: Project, paths: Sequence[str]) -> None:
@@ -62,7 +70,9 @@ class GoServers(Framework):
                 return next(iter(routing.routers_of(origin.owner)), None)
             case Library() if origin.name in _DEFAULT_MUX:
                 top = Frame(tracer=routing.tracer, code=form.Block(origin.span, ()))
-                self._default_mux = self._default_mux or GoRouter(top, origin.span, "", True, library=NET_HTTP)
+                self._default_mux = self._default_mux or GoRouter(
+                    top, origin.span, "", True, library=NET_HTTP
+                )
                 return self._default_mux
         return None
 

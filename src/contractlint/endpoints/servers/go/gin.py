@@ -4,7 +4,6 @@ from functools import partial
 
 from contractlint.endpoints.model import ANY_METHOD, METHODS
 from contractlint.endpoints.servers.go.setup import RouterLibrary, Setup, colon_pattern, methods_in
-from contractlint.endpoints.servers.routers import Router
 from contractlint.endpoints.servers.routing import RouterCall
 
 
@@ -31,5 +30,8 @@ GIN = RouterLibrary(
         "Any": partial(_verb, ANY_METHOD),
         "Use": Setup.use,
     },
-    derivations={"Group": Setup.prefixed, **dict.fromkeys((*METHODS, "Use", "Any"), lambda _, call: call.router)},
+    derivations={
+        "Group": Setup.prefixed,
+        **dict.fromkeys((*METHODS, "Use", "Any"), lambda _, call: call.router),
+    },
 )

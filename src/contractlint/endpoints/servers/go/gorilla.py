@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator
 
-from contractlint.endpoints.servers.go.setup import REST, GoRouter, RouterLibrary, Setup, brace_pattern, methods_in
+from contractlint.endpoints.servers.go.setup import (
+    REST,
+    GoRouter,
+    RouterLibrary,
+    Setup,
+    brace_pattern,
+    methods_in,
+)
 from contractlint.endpoints.servers.routers import Router
 from contractlint.endpoints.servers.routing import RouterCall
 from contractlint.evaluate.origins.flow import flow_of
@@ -22,7 +29,9 @@ def _handle(setup: Setup, call: RouterCall) -> None:
     elif "Path" in later:
         setup.route(call, methods, later["Path"].argument(0), site.positional)
     else:
-        is_prefix = isinstance(site.form.callee, form.Member) and _has_matcher(site.form.callee.target, "PathPrefix")
+        is_prefix = isinstance(site.form.callee, form.Member) and _has_matcher(
+            site.form.callee.target, "PathPrefix"
+        )
         setup.route_at(call, methods, REST if is_prefix else "", site.positional)
 
 
@@ -55,7 +64,10 @@ GORILLA = RouterLibrary(
     application_types=(),
     group_types=("Router",),
     spell=brace_pattern,
-    registrations={**dict.fromkeys(("Handle", "HandleFunc", "Handler", "HandlerFunc"), _handle), "Use": Setup.use},
+    registrations={
+        **dict.fromkeys(("Handle", "HandleFunc", "Handler", "HandlerFunc"), _handle),
+        "Use": Setup.use,
+    },
     derivations={
         **dict.fromkeys(_OTHER_MATCHERS, lambda _, call: call.router),
         **dict.fromkeys(("Path", "PathPrefix"), Setup.prefixed),

@@ -1,7 +1,6 @@
 """Goes through a handler, and the helpers that it hands its request to, and notes what it reads and sends."""
 
 import re
-from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
@@ -19,12 +18,24 @@ from contractlint.evaluate.origins.values import Closure, Frame, Library, Litera
 from contractlint.ir import form
 from contractlint.ir.form import Form
 
-_STATUSES = {"OK": 200, "Created": 201, "Accepted": 202, "NoContent": 204, "PartialContent": 206, "MultiStatus": 207}
+_STATUSES = {
+    "OK": 200,
+    "Created": 201,
+    "Accepted": 202,
+    "NoContent": 204,
+    "PartialContent": 206,
+    "MultiStatus": 207,
+}
 _REFUSALS = {"MethodNotAllowed": 405, "NotFound": 404}
 _FAILURE = 400
 """Stands for any other status that is not a success."""
-_MARSHALERS = [f"{package}.{name}" for package in requests.JSON_PACKAGES for name in ("Marshal", "MarshalIndent")]
+_MARSHALERS = [
+    f"{package}.{name}" for package in requests.JSON_PACKAGES for name in ("Marshal", "MarshalIndent")
+]
 _READS_REQUEST = re.compile(r"bind|pars|decod|pagin|query|unmarshal|read|serve", re.I)
+_IGNORES_DATA = re.compile(
+    r"URLParam|Vars|Session|^Get|^Set|^Save|Context|Cookie|Header|Log|IP|ID|Token|^With|^Msg"
+)
 _MAX_STEPS = 20_000
 
 
@@ -64,7 +75,11 @@ def accepted_methods(handler: Origin) -> list[str]:
     others = read_handler(handler, ANY_METHOD) if _may_test_method(handler) else Reading()
     tested = list(dict.fromkeys(others.tested_methods))
     kept = [method for method in tested if not _refuses(read_handler(handler, method))]
-    return kept if kept and (_refuses(others) or not (others.replies or others.statuses or others.lost)) else [*kept, ANY_METHOD]
+    return (
+        kept
+        if kept and (_refuses(others) or not (others.replies or others.statuses or others.lost))
+        else [*kept, ANY_METHOD]
+    )
 
 
 def is_success(status: int | None) -> bool:
@@ -72,12 +87,18 @@ def is_success(status: int | None) -> bool:
 
 
 def _may_test_method(handler: Origin) -> bool:
-    return any("Method" in inner.span.source.text for _, inner in unwrapped(handler) if isinstance(inner, Closure))
+    return any(
+        "Method" in inner.span.source.text for _, inner in unwrapped(handler) if isinstance(inner, Closure)
+    )
 
 
 def _refuses(reading: Reading) -> bool:
     answers = any(map(is_success, reading.statuses)) or "writer" in reading.lost
-    return not answers and not set(reading.statuses).isdisjoint((*_REFUSALS.values(), _FAILURE)) and not reading.targets
+    return (
+        not answers
+        and not set(reading.statuses).isdisjoint((*_REFUSALS.values(), _FAILURE))
+        and not reading.targets
+    )
 
 
 class _Reader:
@@ -88,6 +109,7 @@ class _Reader:
         self._status: int | None = 200
         """The one that was last set on the way to this point."""
         self._branches = 0
+        self._called: set[Site] = set()
         self._budget = Budget(_MAX_STEPS, "this handler is too long to read")
 
     def serve(self, handler: Origin, site: Site | None) -> None:
@@ -111,6 +133,8 @@ class _Reader:
             self.reading.lost |= {"request", "writer"} if node else set()
             return True
         match node:
+            case form.Name() | form.Constant():
+                return True
             case form.If():
                 return self._branch(node, frame)
             case form.Function():
@@ -162,11 +186,17 @@ class _Reader:
                 truth = self._truth(inner, frame)
                 return None if truth is None else not truth
             case form.Logical():
-                truths, deciding = {self._truth(test.left, frame), self._truth(test.right, frame)}, test.operator == "or"
+                truths, deciding = (
+                    {self._truth(test.left, frame), self._truth(test.right, frame)},
+                    test.operator == "or",
+                )
                 return deciding if deciding in truths else None if None in truths else not deciding
             case form.Operation(operator="==", operands=[left, right]):
                 for subject, other in ((left, right), (right, left)):
-                    if self._reach.is_method(subject, frame) and (method := string(frame.trace(other))) in METHODS:
+                    if (
+                        self._reach.is_method(subject, frame)
+                        and (method := string(frame.trace(other))) in METHODS
+                    ):
                         self.reading.tested_methods.append(method)
                         return method == self._method
         return None
@@ -177,6 +207,9 @@ class _Reader:
             self._key("query_key" if role == "query" else "form_key", frame.trace(node.key))
 
     def _call(self, site: Site) -> None:
+        if site in self._called:  # A call with several results is reached once for each.
+            return
+        self._called.add(site)
         callee, frame = site.form.callee, site.frame
         receiver = callee.target if isinstance(callee, form.Member) else None
         role = self._reach.role(receiver, frame) if receiver else None
@@ -186,7 +219,16 @@ class _Reader:
         roles = {given for node in site.form.arguments if (given := self._reach.role(node, frame))}
         holders = (node for node in (receiver, *site.form.arguments) if node)
         if roles or any(self._reach.holds_request(node, frame) for node in holders):
-            self._hand_over(site, receiver, roles | ({role} & {"query", "form", "body"} if role and callee_name(site.form) != "Close" else set()))
+            self._hand_over(
+                site,
+                receiver,
+                roles
+                | (
+                    {role} & {"query", "form", "body"}
+                    if role and callee_name(site.form) != "Close"
+                    else set()
+                ),
+            )
 
     def _hand_over(self, site: Site, receiver: Form | None, roles: set[Role]) -> None:
         helpers = closures(site.callee)
@@ -206,14 +248,15 @@ class _Reader:
             self._lose(site, roles)
 
     def _lose(self, site: Site, roles: set[Role]) -> None:
-        """Most libraries that are given a whole request only want its context, its headers or its path."""
-        if not _READS_REQUEST.search(callee_name(site.form)):
-            roles = roles - {"gin", "echo", "request"}
-        if "writer" in roles:
-            roles = roles - {"writer"}
-            if is_success(self._status):
-                roles.add("writer")
-        self.reading.lost |= roles
+        """A library that is given a framework's context seldom wants more than its deadline."""
+        name, harmless = callee_name(site.form), set[Role]()
+        if not _READS_REQUEST.search(name):
+            harmless |= {"gin", "echo"}
+        if _IGNORES_DATA.search(name):
+            harmless |= {"request", "writer"}
+        if name.startswith("New") or not is_success(self._status):
+            harmless.add("writer")
+        self.reading.lost |= roles - harmless
 
     def _use(self, use: Use, site: Site) -> None:
         if use.status is not None:
@@ -251,7 +294,7 @@ class _Reader:
 def _binding(effect: requests.Effect, site: Site) -> requests.Effect:
     """gin's `ShouldBindWith` names the format in its second argument."""
     stated = site.argument(1) if effect == "bind" else None
-    formats: dict[str, requests.Effect] = {"JSON": "decode", "Query": "bind_query"}
+    formats: dict[str, requests.Effect] = {"JSON": "bind_json", "Query": "bind_query"}
     return formats.get(stated.name.rpartition(".")[2], effect) if isinstance(stated, Library) else effect
 
 
@@ -263,7 +306,9 @@ def _status_of(origin: Origin | None) -> int | None:
             name = option.name.rpartition(".Status")[2]
             statuses.append(_STATUSES.get(name) or _REFUSALS.get(name, _FAILURE))
         else:
-            statuses.append(option.value if isinstance(option, Literal) and type(option.value) is int else None)
+            statuses.append(
+                option.value if isinstance(option, Literal) and type(option.value) is int else None
+            )
     return next(filter(is_success, statuses), None if None in statuses or not statuses else statuses[0])
 
 

@@ -52,9 +52,9 @@ class Reach:
                 return any(self.role(value, frame) for value in values)
             case form.Call():
                 is_passing = callee_name(node) in PASSING
-                return any(self._starts_at_request(part, frame) for part in (node.arguments if is_passing else ())) or (
-                    isinstance(node.callee, form.Member) and self._starts_at_request(node.callee, frame)
-                )
+                return any(
+                    self._starts_at_request(part, frame) for part in (node.arguments if is_passing else ())
+                ) or (isinstance(node.callee, form.Member) and self._starts_at_request(node.callee, frame))
         return False
 
     def _holds(self, binder: Binder, frame: Frame) -> bool:
@@ -83,7 +83,11 @@ def _binders(name: form.Name, frame: Frame) -> list[tuple[Binder, Frame]]:
 
 def _is_receiver(parameter: form.Parameter, frame: Frame) -> bool:
     function = frame.code
-    return isinstance(function, form.Function) and bool(function.receiver) and function.parameters[0] is parameter
+    return (
+        isinstance(function, form.Function)
+        and bool(function.receiver)
+        and function.parameters[0] is parameter
+    )
 
 
 def _argument_for(parameter: form.Parameter, frame: Frame, site: Site) -> Form | None:

@@ -7,9 +7,11 @@ from msgspec import Struct
 from contractlint.evaluate.origins.queries import library_names
 from contractlint.evaluate.origins.values import Origin
 
-Role: TypeAlias = Literal["gin", "echo", "request", "writer", "url", "query", "form", "body", "decoder", "encoder"]
+Role: TypeAlias = Literal[
+    "gin", "echo", "request", "writer", "url", "query", "form", "body", "decoder", "encoder"
+]
 Effect: TypeAlias = Literal[
-    "decode", "bind", "bind_echo", "bind_query", "bind_form", "query_key", "form_key",
+    "decode", "bind_json", "bind", "bind_echo", "bind_query", "bind_form", "query_key", "form_key",
     "send", "send_other", "write", "status", "nothing",
 ]  # fmt: skip
 
@@ -72,12 +74,14 @@ def _named(role: Role, use: Use, names: str) -> dict[tuple[Role, str], Use]:
 
 
 METHODS: dict[tuple[Role, str], Use] = {
-    **_named("gin", Use("decode"), "BindJSON ShouldBindJSON ShouldBindBodyWithJSON ShouldBindBodyWith"),
+    **_named("gin", Use("bind_json"), "BindJSON ShouldBindJSON ShouldBindBodyWithJSON ShouldBindBodyWith"),
     **_named("gin", Use("bind"), "Bind ShouldBind BindWith MustBindWith ShouldBindWith"),
     **_named("gin", Use("bind_query"), "BindQuery ShouldBindQuery"),
     **_named("gin", Use("query_key"), "Query DefaultQuery GetQuery QueryArray GetQueryArray"),
     **_named("gin", Use("query_key"), "QueryMap GetQueryMap"),
-    **_named("gin", Use("form_key"), "PostForm DefaultPostForm GetPostForm PostFormArray PostFormMap FormFile"),
+    **_named(
+        "gin", Use("form_key"), "PostForm DefaultPostForm GetPostForm PostFormArray PostFormMap FormFile"
+    ),
     **_named("gin", Use("send", 1, 0), "JSON IndentedJSON PureJSON AsciiJSON SecureJSON AbortWithStatusJSON"),
     **_named("gin", Use("send_other", status=0), "String Data DataFromReader HTML XML YAML Render ProtoBuf"),
     **_named("gin", Use("send_other"), "File FileAttachment FileFromFS Stream SSEvent"),
@@ -104,8 +108,15 @@ FUNCTIONS: dict[str, Use] = {
     f"{_RENDER}.Status": Use("status", status=1),
     "github.com/gorilla/schema.NewDecoder().Decode": Use("bind_form"),
     "net/http.Error": Use("status", status=2),
-    **{f"net/http.{name}": Use("nothing") for name in ("SetCookie", "Redirect", "NotFound", "NewResponseController")},
-    **{name.removesuffix("()"): Use("nothing") for name, role in _ROOTS.items() if role in ("decoder", "encoder")},
+    **{
+        f"net/http.{name}": Use("nothing")
+        for name in ("SetCookie", "Redirect", "NotFound", "NewResponseController")
+    },
+    **{
+        name.removesuffix("()"): Use("nothing")
+        for name, role in _ROOTS.items()
+        if role in ("decoder", "encoder")
+    },
     "net/http.MaxBytesReader": Use("nothing"),
 }
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from contractlint.endpoints.servers.go.handlers import Reading
 from contractlint.endpoints.servers.go.requests import METHODS, role_of
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import call_of, string
+from contractlint.evaluate.origins.queries import string
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Attribute, Frame, Origin, Result, Type, alternatives
 from contractlint.ir import form
@@ -55,7 +55,9 @@ def with_required_fields(shape: Shape, stated: Type, target: Origin, reading: Re
 
 def _is_filled_first(name: str, reading: Reading) -> bool:
     """gin validates as it binds, so a value that comes later does not help a field that it requires."""
-    return not any("Bind" in callee_name(call) for frame in reading.frames for call in flow_of(frame.code).calls)
+    return not any(
+        "Bind" in callee_name(call) for frame in reading.frames for call in flow_of(frame.code).calls
+    )
 
 
 def _field_of(target: Origin, node: Form, frame: Frame) -> str | None:

@@ -14,8 +14,10 @@ from contractlint.endpoints.servers.go.handlers import accepted_methods
 from contractlint.endpoints.servers.go.wrappers import delegates, unwrapped
 from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
 from contractlint.endpoints.servers.routing import RouterCall, Routing
-from contractlint.evaluate.origins.queries import call_of, is_from, library_names, spellings, strings
-from contractlint.evaluate.origins.values import Closure, Origin, Result, Site, alternatives, items_of
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.queries import is_from, library_names, spellings, strings
+from contractlint.evaluate.origins.values import Argument, Closure, Element, Origin, Site, items_of
+from contractlint.ir import form
 
 Registration: TypeAlias = Callable[["Setup", RouterCall], object]
 Derivation: TypeAlias = Callable[["Setup", RouterCall], Router]
@@ -77,7 +79,11 @@ class Setup:
         return call.router
 
     def route(
-        self, call: RouterCall, methods: Sequence[str] | None, pattern: Origin | None, handlers: Sequence[Origin]
+        self,
+        call: RouterCall,
+        methods: Sequence[str] | None,
+        pattern: Origin | None,
+        handlers: Sequence[Origin],
     ) -> None:
         """The last handler answers, and those before it are middleware. `methods` is None if not known."""
         for router, path in self._places(call, pattern):
@@ -116,7 +122,9 @@ class Setup:
     def _add_files(self, call: RouterCall, prefix: str) -> None:
         """Those at the root are the pages of the application, and say nothing of a missing endpoint."""
         if prefix.strip("/"):
-            _add(call.router, call, Gap(call.site.span, "these are static files", prefix, is_third_party=True))
+            _add(
+                call.router, call, Gap(call.site.span, "these are static files", prefix, is_third_party=True)
+            )
 
     def _forward(self, call: RouterCall, prefix: str, handler: Origin, *, strips: bool) -> bool:
         """Mounts the routers behind a handler. Returns whether there are any, or it only serves files."""
@@ -155,7 +163,7 @@ class Setup:
                     yield self._below_open_base(call), path
                 case [str(method), Origin(), str(path)] if _METHOD.fullmatch(method):
                     yield self._below_open_base(call), method + path
-                case [Origin()] if call.router.is_application and call.name in ("Group", "Route", "PathPrefix"):
+                case [Origin() as whole] if call.router.is_application and _is_one_setting(whole, call.site):
                     yield self._below_open_base(call), ""
                 case [start, *_]:
                     self._add_unknown(call, start if isinstance(start, str) else "")
@@ -186,13 +194,24 @@ def methods_in(origins: Iterable[Origin | None]) -> list[str] | None:
 
 def colon_pattern(pattern: str) -> str:
     """As gin and echo write them: `/users/:id/*path`."""
-    return re.sub(r"\*(\w*)$", lambda rest: f"{{*{rest[1] or 'rest'}}}", re.sub(r"(?<!\\):(\w+)", r"{\1}", pattern))
+    return re.sub(
+        r"\*(\w*)$", lambda rest: f"{{*{rest[1] or 'rest'}}}", re.sub(r"(?<!\\):(\w+)", r"{\1}", pattern)
+    )
 
 
 def brace_pattern(pattern: str) -> str:
     """As chi and gorilla/mux write them: `/users/{id:[0-9]+}/*`."""
     pattern = re.sub(r"\{(\w+):\.[*+]\}$", r"{*\1}", re.sub(r"\*$", REST, pattern))
     return re.sub(r"\{(\w+):(?:[^{}]|\{[^{}]*\})*\}", r"{\1}", pattern)
+
+
+def _is_one_setting(path: Origin, site: Site) -> bool:
+    """In a loop, or in a function whose callers are not known, it may stand for any number of paths."""
+    guards = flow_of(site.frame.code).guards.get(site.form, ())
+    is_repeated = any(isinstance(guard, form.ForEach | form.While) for guard in guards)
+    return not is_repeated and not any(
+        isinstance(option, Argument | Element) for option in alternatives(path)
+    )
 
 
 def _library(call: RouterCall) -> RouterLibrary:

@@ -3,9 +3,19 @@
 from collections.abc import Callable, Iterator
 
 from contractlint.evaluate.origins.calling import enter
+from contractlint.evaluate.origins.members import member
 from contractlint.evaluate.origins.queries import closures, is_from, string
 from contractlint.evaluate.origins.search import call_sites, callee_name
-from contractlint.evaluate.origins.values import Class, Closure, Instance, Origin, Result, Typed, alternatives, layers
+from contractlint.evaluate.origins.values import (
+    Class,
+    Closure,
+    Instance,
+    Origin,
+    Result,
+    Typed,
+    alternatives,
+    layers,
+)
 from contractlint.ir import form
 
 _MAX_WRAPPERS = 16
@@ -24,7 +34,8 @@ def unwrapped(
     for option in alternatives(handler):
         inner = _wrapped_by(option, is_wanted) if isinstance(option, Result) else None
         if inner is None:
-            yield from (("", served) for served in _serve_methods(option, handler) or [option])
+            served: list[Origin] = [*_serve_methods(option, handler)] or [option]
+            yield from (("", method) for method in served)
             continue
         assert isinstance(option, Result)
         own = string(option.site.argument(0)) if is_from(option.site.callee, "net/http.StripPrefix") else ""
@@ -54,7 +65,7 @@ def _serve_methods(value: Origin, handler: Origin) -> list[Closure]:
     """A value that is not known may still have a stated type with this method."""
     stated = next((layer for layer in layers(handler) if isinstance(layer, Typed)), None)
     if isinstance(value, Instance) and isinstance(value.of, Class):
-        return closures(value.of.frame.tracer.member(value, "ServeHTTP"))
+        return closures(member(value.of.frame.tracer, value, "ServeHTTP", value.span))
     if stated and not isinstance(value, Closure):
-        return closures(stated.type.frame.tracer.member(stated, "ServeHTTP"))
+        return closures(member(stated.type.frame.tracer, stated, "ServeHTTP", value.span))
     return []

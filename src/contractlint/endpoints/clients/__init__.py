@@ -1,1 +1,5 @@
-"""Finds calls. `table` lists the libraries, and each has a module that says what its requests are."""
+"""Finds the calls that clients make, through the project's own wrappers and base classes.
+
+`table` lists the libraries, each of which turns one call of its own into a `Request`. `search` finds those
+calls and follows wrappers outwards. `urls`, `sent` and `replies` work out the path and the data.
+"""

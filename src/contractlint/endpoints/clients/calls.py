@@ -1,0 +1,91 @@
+"""From a request whose wrappers have been followed to the calls that it makes."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+
+from contractlint.core.source import Span
+from contractlint.endpoints.clients.expected import expected
+from contractlint.endpoints.clients.replies import Reader
+from contractlint.endpoints.clients.request import Request
+from contractlint.endpoints.clients.sent import body_of, query_of
+from contractlint.endpoints.clients.urls import Target, methods_of, targets_of
+from contractlint.endpoints.model import INVOKE, METHODS, Call, Exchange
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.values import Site
+from contractlint.evaluate.values import excerpt
+from contractlint.ir import form
+
+_NOT_FOUND = re.compile(r"===?\s*40[45]\b")
+
+
+def calls_of(request: Request, head: Site, span: Span, is_used: Callable[[], bool]) -> Iterator[Call]:
+    """`head` is the outermost call on the way to the request."""
+    methods, unknown = methods_of(request)
+    methods = [method for method in methods if method in (*METHODS, INVOKE)]
+    for method, target in _pairs([] if unknown else methods, targets_of(request)):
+        if method == INVOKE and (target.path or "").startswith("plugin:"):
+            continue
+        cause = ""
+        if target.path is None:
+            what = "command" if method == INVOKE else "path"
+            source = f", from {excerpt(target.wanted[-1].span)}" if target.wanted else ""
+            cause = f"its {what} is known only at run time{source}"
+        elif method is None:
+            cause = "its method is known only at run time"
+        yield Call(
+            method,
+            target.path,
+            span,
+            request.library,
+            target.host,
+            target.has_open_base,
+            cause,
+            _is_fallback(head),
+            is_used,
+            read_exchange=partial(_exchange, request, target, is_one=len(methods) == 1),
+        )
+
+
+def _pairs(methods: list[str], targets: list[Target]) -> Iterator[tuple[str | None, Target]]:
+    """Where both are chosen by a condition it is the same one, as in "update if there is an id, else create"."""
+    if len(methods) == 1 or (methods and len(targets) == 1):
+        yield from product(methods, targets)
+    elif len(methods) == len(targets):
+        if "POST" in methods and len({(target.path or "").count("{}") for target in targets}) > 1:
+            methods = sorted(methods, key=lambda method: method != "POST")
+            targets = sorted(targets, key=lambda target: (target.path or "").count("{}"))
+        yield from zip(methods, targets, strict=True)
+    else:
+        yield from ((None, target) for target in targets)
+
+
+def _exchange(request: Request, target: Target, *, is_one: bool) -> Exchange:
+    body, is_form = body_of(request)
+    response, keys = expected(request)
+    return Exchange(
+        None if request.method == INVOKE else query_of(request, target.queries),
+        body if is_one or (body and body.name) else None,
+        response,
+        "form" if is_form else "json",
+        replies_read=keys,
+    )
+
+
+def _is_fallback(head: Site) -> bool:
+    node: form.Form = head.form
+    for frame in head.frame.outward():
+        if frame.owner:
+            break
+        for guard in flow_of(frame.code).guards.get(node, ()):
+            if isinstance(guard, form.Handler) or (
+                isinstance(guard, form.If) and _NOT_FOUND.search(guard.test.span.text)
+            ):
+                return True
+        holder = Reader.parents(frame.code).get(node) if isinstance(node, form.Function) else None
+        if isinstance(holder, form.Call) and callee_name(holder) in ("catch", "catchError"):
+            return True
+        node = frame.code
+    return False

@@ -1,0 +1,101 @@
+"""The way from a function, through its wrappers, to one call of a library."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from contractlint.endpoints.clients.libraries import Libraries
+from contractlint.endpoints.clients.request import Request
+from contractlint.evaluate.origins.branches import is_dead
+from contractlint.evaluate.origins.calling import can_enter, enter
+from contractlint.evaluate.origins.queries import closures, library_names, spellings
+from contractlint.evaluate.origins.search import call_sites, through_callers
+from contractlint.evaluate.origins.tracer import Tracer
+from contractlint.evaluate.origins.types import instances_of, stated_types
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Class,
+    Closure,
+    Frame,
+    Origin,
+    Site,
+    Type,
+    alternatives,
+)
+from contractlint.ir import form
+
+Chain: TypeAlias = tuple[form.Call | form.Function, ...]
+"""A call is followed by the function that it runs. A function after a function is written inside it."""
+
+
+class Chains:
+    def __init__(self, tracer: Tracer, libraries: Libraries) -> None:
+        self._tracer = tracer
+        self._libraries = libraries
+        self._implementations: dict[tuple[form.ClassOf, str], list[Closure]] = {}
+
+    def requests(self, frame: Frame, chain: Chain) -> Iterator[tuple[Site, Request]]:
+        """Each with the first call of the chain."""
+        first, rest = chain[0], chain[1:]
+        if is_dead(first, frame):
+            return
+        if isinstance(first, form.Function):
+            for closure in closures(frame.trace(first)):
+                yield from self.requests(enter(closure, None, frame), rest)
+            return
+        for site in call_sites(frame, lambda call: call is first):
+            if rest:
+                yield from ((site, request) for request in self._through(site, rest))
+            elif request := self.request_at(site):
+                yield site, request
+
+    def request_at(self, site: Site) -> Request | None:
+        request = self._libraries.read(site, site.callee)
+        if request is None and (injected := self._injected(site)) is not site.callee:
+            return self._libraries.read(site, injected)
+        return request
+
+    def callees(self, site: Site) -> list[Closure]:
+        if found := closures(site.callee):
+            return found
+        for method in alternatives(site.callee):
+            if isinstance(method, Attribute):
+                for interface in (named for stated in stated_types(method.owner) for named in _classes(stated)):
+                    found += self._implementations.get((interface, method.name), ())
+        return found or closures(self._injected(site))
+
+    def note_wrapper(self, frame: Frame, names: set[str]) -> None:
+        """A wrapper in an object whose interface is stated answers the calls made through that interface."""
+        home = frame.parent
+        if home is None or frame.closure is None or home.owner:
+            return
+        variable = home.definition.form if home.parent is None and home.definition else None
+        stated = getattr(home.code, "result", None) or (variable and variable.annotation)
+        for interface in _classes(Type(stated, home)) if stated else ():
+            for name in names:
+                known = self._implementations.setdefault((interface, name), [])
+                known += [] if any(other.form is frame.code for other in known) else [frame.closure]
+
+    def _through(self, site: Site, chain: Chain) -> Iterator[Request]:
+        for closure in self.callees(site):
+            if closure.form is chain[0] and can_enter(closure, site.frame):
+                yield from (request for _, request in self.requests(enter(closure, site), chain[1:]))
+
+    def _injected(self, site: Site) -> Origin:
+        """Finding callers is slow, so it is done only where a path is passed to a callee of unknown origin."""
+        if "injected" not in site.__dict__:
+            callee = site.callee
+            is_known = library_names(callee) or closures(callee) or not _takes_a_path(site)
+            site.__dict__["injected"] = callee if is_known else through_callers(self._tracer, callee)
+        found: Origin = site.__dict__["injected"]
+        return found
+
+
+def _classes(stated: Type) -> list[form.ClassOf]:
+    return [instance.of.form for instance in instances_of(stated) if isinstance(instance.of, Class)]
+
+
+def _takes_a_path(site: Site) -> bool:
+    first = site.argument(0) if len(site.form.arguments) < 5 else None
+    if first is None or any(isinstance(argument, form.Function) for argument in site.form.arguments):
+        return False
+    return any(isinstance(part, str) and "/" in part for way in spellings(first) for part in way)

@@ -1,0 +1,94 @@
+"""The response that a client expects, from the types and schemas that its reply meets."""
+
+from collections.abc import Iterator
+
+from contractlint.core.source import Span
+from contractlint.endpoints.clients.replies import Reader
+from contractlint.endpoints.clients.request import JSON, Position, Request
+from contractlint.endpoints.payloads import inferred, informative, is_open
+from contractlint.evaluate.origins.types import library_type, substituted, unaliased
+from contractlint.evaluate.origins.values import Type
+from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.model import Anything, Array, Field, Object, Shape, union
+from contractlint.shapes.normal import normalize
+
+_PROMISES = ("Promise", "PromiseLike", "Awaited", "rxjs.Observable", "typing.Awaitable")
+_RESPONSES = (
+    *("axios.AxiosResponse", "axios.AxiosPromise", "swr.SWRResponse", "@angular/common/http.HttpResponse"),
+    *("ky.KyResponse", "ky.ResponsePromise"),
+)
+_ERROR_KEYS = frozenset({"error", "errors", "message", "detail", "msg"})
+"""Code often looks for these in a reply before it knows whether the request failed."""
+
+
+def expected(request: Request) -> tuple[Declaration | None, dict[tuple[str, ...], Span]]:
+    """The response, and the fields that are read off it."""
+    if request.read_response:
+        return request.read_response(), {}
+    reader = Reader()
+    if request.reply:
+        reader.follow_result(request.site, request.reply)
+    keys = {path: span for path, span in reader.keys.items() if path[0] not in _ERROR_KEYS}
+    stated = next(_stated([*request.reply_types, *reader.types]), None)
+    return stated or (inferred("", _read(keys, request.site.span)) if keys else None), keys
+
+
+def _stated(types: list[tuple[Type, Position]]) -> Iterator[Declaration]:
+    """Those of the whole body come first. A type that is met at two depths, as in `a.data ?? a`, is no guide."""
+    for stated, position in sorted(types, key=lambda pair: len(pair[1].inside)):
+        depths = {other.inside for known, other in types if known.annotation is stated.annotation}
+        if len(depths) == 1 and (found := _of_body(stated, position.holds)):
+            yield _enveloped(found, position.inside)
+
+
+def _of_body(stated: Type, steps: tuple[str, ...]) -> Declaration | None:
+    for _ in range(8):
+        name, inner = library_type(substituted(stated)) or _library_alias(stated), unaliased(stated).arguments
+        if not inner or not (name in _PROMISES or (name in _RESPONSES and steps)):
+            break
+        stated, steps = inner[0], steps[name in _RESPONSES :]
+    declared = None if JSON in steps or substituted(stated).annotation.span.text in _VOID else informative(stated)
+    if declared is None or not steps:
+        return declared
+    shape = declared.reads
+    for step in steps:
+        records = normalize(shape).shapes(Object)
+        found = [record.fields[step].shape for record in records if step in record.fields]
+        if not found:
+            return None
+        shape = union(shape.span, *found)
+    return None if _says_nothing(shape) else Declaration("", shape.span, declared.notation, shape, shape)
+
+
+_VOID = ("void", "undefined", "never", "null", "None")
+
+
+def _says_nothing(shape: Shape) -> bool:
+    return is_open(shape) or all(getattr(known.shape, "value", 0) is None for known in normalize(shape).options)
+
+
+def _library_alias(stated: Type) -> str | None:
+    return library_type(unaliased(stated))
+
+
+def _enveloped(part: Declaration, path: tuple[str, ...]) -> Declaration:
+    if not path:
+        return part
+    shape, span = part.reads, part.span
+    for key in reversed(path):
+        shape = Array(span, shape) if key == "[]" else Object(span, {key: Field(key, span, shape)})
+    return Declaration(part.name, span, part.notation, shape, shape)
+
+
+def _read(keys: dict[tuple[str, ...], Span], span: Span) -> Shape:
+    """An object of the fields that are read, each of which may hold anything."""
+    if not keys:
+        return Anything(span)
+    heads = {path[0]: place for path, place in reversed(keys.items())}
+    below = {
+        head: _read({path[1:]: at for path, at in keys.items() if path[0] == head and path[1:]}, place)
+        for head, place in heads.items()
+    }
+    if "[]" in below:
+        return Array(span, below["[]"]) if len(below) == 1 else Anything(span)
+    return Object(span, {name: Field(name, heads[name], shape) for name, shape in below.items()})

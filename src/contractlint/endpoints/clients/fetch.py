@@ -1,0 +1,39 @@
+"""The standard `fetch`, and the packages that copy it."""
+
+from contractlint.endpoints.clients.libraries import Libraries
+from contractlint.endpoints.clients.request import JSON, Position, Request, option
+from contractlint.evaluate.origins.queries import call_of, is_from
+from contractlint.evaluate.origins.values import Argument, Attribute, Origin, Site, Unknown, alternatives
+
+_NAMES = (
+    *("fetch", "window.fetch", "globalThis.fetch", "self.fetch", "global.fetch", "undici.fetch"),
+    *("node-fetch", "cross-fetch", "cross-fetch.fetch", "isomorphic-fetch", "isomorphic-unfetch", "unfetch"),
+    *("@tauri-apps/plugin-http.fetch", "expo/fetch.fetch"),
+)
+
+
+def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
+    url = site.argument(0) if is_from(callee, *_NAMES) or _is_handed_in(callee) else None
+    if url is None:
+        return None
+    options = site.argument(1)
+    if made := call_of(url, "Request"):
+        url, options = made.argument(0) or Unknown(url.span, "it has no URL"), options or made.argument(1)
+    return Request(
+        site=site,
+        library="fetch",
+        method=option(options, "method", site) or "GET",
+        url=url,
+        body=option(options, "body", site),
+        reply=Position((JSON,)),
+    )
+
+
+def _is_handed_in(callee: Origin) -> bool:
+    """SvelteKit gives its own `fetch` to a `load` function, which often passes it on."""
+    for choice in alternatives(callee):
+        if isinstance(choice, Argument) and choice.parameter.name == "fetch":
+            return True
+        if isinstance(choice, Attribute) and choice.name == "fetch":
+            return any(isinstance(owner, Argument) for owner in alternatives(choice.owner))
+    return False

@@ -1,0 +1,112 @@
+"""The words by which a function may be called, and the places in a text that may call it.
+
+They only narrow what is parsed. Whether a call is the one wanted is decided by its origin.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+
+from contractlint.endpoints.clients.replies import Reader
+from contractlint.evaluate.origins.values import Frame
+from contractlint.ir import form
+
+_BEFORE = 60
+_AFTER = 160
+_CALLED = re.compile(r"\s*(?:\?\.)?[(<]")
+_CLIENT = re.compile(r"(?i)(?:api|client|http|axios|requests|\bky|instance|service|backend|fetch)\w*(?:\(\))?[\s?!]*\.\s*$")
+_LIKE_A_URL = re.compile(
+    r"""\s*(?:<|\(\s*(?:`|f?["'][^"'\n]*/|[\w.]*(?i:url|uri\b|path\b|route|endpoint|api)))"""
+)
+_LIKE_A_KEY = re.compile(r"""\(\s*["'][\w-]*["']""")
+_DECORATOR = re.compile(r"@[\w.]*$")
+_RARE = frozenset({"post", "put", "patch", "request"})
+"""Unlike `get` and `delete`, these are seldom methods of a collection."""
+
+
+def names_of(frame: Frame) -> set[str]:
+    """What the function of a frame is declared as, assigned to, or the property of."""
+    node, outer = frame.code, frame.parent
+    names = {getattr(node, "name", "")}
+    if outer is None:
+        return names - {""}
+    parents = Reader.parents(outer.code) if not isinstance(outer.code, form.ClassOf) else {}
+    holder = parents.get(node)
+    if isinstance(holder, form.Call) and holder.callee.span.text.endswith(("useCallback", "debounce", "cache")):
+        holder = parents.get(holder)
+    match holder:
+        case form.Assign(target=form.Name(name=name) | form.Member(key=form.Constant(value=name))):
+            names.add(name)
+        case form.Property(key=form.Constant(value=name)):
+            names.add(str(name))
+        case form.Variable() | form.Block() if outer.parent is None and outer.definition:
+            names.add(outer.definition.name)
+    owner = outer.parent.owner if outer.parent else None
+    if owner and outer.code is not owner.form and isinstance(outer.code, form.Variable) and not names - {""}:
+        names.update(field.name for field in owner.form.definitions if field.extent.start <= node.span.start < field.extent.end)
+    return names - {""}
+
+
+def is_returned(frame: Frame) -> bool:
+    outer = frame.parent
+    holder = Reader.parents(outer.code).get(frame.code) if outer and not outer.owner else None
+    return isinstance(holder, form.Leave)
+
+
+def offsets(text: str, word: str) -> Iterator[int]:
+    """Where a whole word stands. A plain search is many times faster than a pattern with boundaries."""
+    at = text.find(word)
+    while at >= 0:
+        end = at + len(word)
+        if not _is_in_word(text[at - 1 : at]) and not _is_in_word(text[end : end + 1]):
+            yield at
+        at = text.find(word, end)
+
+
+def _is_in_word(character: str) -> bool:
+    return character.isalnum() or character in ("_", "$")
+
+
+def is_called(text: str, end: int, may_be_passed: bool) -> bool:
+    """A function is passed in `retry(client.post, url)`."""
+    return bool(_CALLED.match(text, end)) or (may_be_passed and text.startswith(", ", end))
+
+
+def suggests_request(text: str, start: int, word: str, *, is_home: bool) -> bool:
+    before, end = text[max(0, start - _BEFORE) : start], start + len(word)
+    if _DECORATOR.search(before):
+        return False
+    if word in _RARE or _LIKE_A_URL.match(text, end, end + _AFTER):
+        return True
+    return bool(_CLIENT.search(before)) or (is_home and not _LIKE_A_KEY.match(text, end))
+
+
+def aliases(text: str, word: str, places: Iterable[int]) -> Iterator[str]:
+    """`word as x`, `x = a.word` and `x = word.create(…)` each give `x`."""
+    for start in places:
+        end = start + len(word)
+        if renamed := _RENAMED.match(text, end):
+            yield renamed[1]
+        elif _HANDED_ON.match(text, end) and (name := assigned_name(text, start)):
+            yield name
+
+
+_RENAMED = re.compile(r" as ([\w$]+)\s*[,}\n]")
+_HANDED_ON = re.compile(r"\s*\.(?:create|extend|bind)\b|[ \t]*[;,\n]")
+_ASSIGNED = re.compile(r"([\w$]+)(?:\s*:\s*[\w$.<> ]+?\s*=|\s*[=:])\s*(?:await )?(?:[\w$]+\.)*$")
+
+
+def assigned_name(text: str, start: int) -> str | None:
+    found = _ASSIGNED.search(text[max(0, start - _BEFORE * 2) : start].rpartition("\n")[2])
+    return found[1] if found else None
+
+
+def default_imports(text: str, path: str) -> list[str]:
+    """The names under which a text may import the default export of a file."""
+    folder, name = posixpath.split(path)
+    stem = name.partition(".")[0]
+    stem = posixpath.basename(folder) if stem == "index" else stem
+    if stem not in text:
+        return []
+    pattern = rf"(?:import|const) ([\w$]+)[^;'\"]*['\"][^'\"]*\b{re.escape(stem)}(?:/index)?(?:\.[\w.]+)?['\"]"
+    return re.findall(pattern, text)

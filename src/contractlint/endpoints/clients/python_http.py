@@ -1,0 +1,41 @@
+"""Python's requests and httpx, which are called alike."""
+
+import re
+
+from contractlint.endpoints.clients.instances import base_of
+from contractlint.endpoints.clients.libraries import Libraries
+from contractlint.endpoints.clients.request import JSON, Position, Request, option, present
+from contractlint.evaluate.origins.queries import library_names
+from contractlint.evaluate.origins.values import Origin, Site, Unknown
+
+_CALL = re.compile(
+    r"(requests|httpx)(?:(?:\.sessions)?\.(?:[Ss]ession|Client|AsyncClient)\(\))?"
+    r"\.(get|post|put|patch|delete|head|options|request|stream)"
+)
+
+
+def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
+    found = next(filter(None, map(_CALL.fullmatch, sorted(library_names(callee)))), None)
+    if found is None:
+        return None
+    library, verb = found.groups()
+    is_general = verb in ("request", "stream")
+    url = site.argument(int(is_general), "url")
+    if url is None:
+        return None
+    query, json, data, files, content = (
+        option(site.keywords, name, site) for name in ("params", "json", "data", "files", "content")
+    )
+    if not is_general and (second := site.argument(1)):
+        query, data = (second, data) if verb == "get" else (query, second)
+    return Request(
+        site=site,
+        library=library,
+        method=(site.argument(0, "method") if is_general else None) or verb,
+        url=url,
+        base=base_of(callee, "base_url") if library == "httpx" else None,
+        query=present(query),
+        body=json or (Unknown(site.span, "files and fields") if files and data else data or files or content),
+        is_form=not json and bool(data or files),
+        reply=Position((JSON,)),
+    )

@@ -1,0 +1,301 @@
+"""Follows a reply forwards from its request, and notes the types and keys that the code expects of it."""
+
+import re
+from collections.abc import Iterator
+
+from contractlint.core.source import Span
+from contractlint.endpoints.clients.request import JSON, Position, option
+from contractlint.evaluate.origins.calling import can_enter, enter
+from contractlint.evaluate.origins.flow import Binder, flow_of
+from contractlint.evaluate.origins.queries import call_of, closures, library_names
+from contractlint.evaluate.origins.search import callee_name, mentions, words
+from contractlint.evaluate.origins.values import Attribute, Frame, Origin, Site, Type, Typed, alternatives
+from contractlint.ir import form
+from contractlint.ir.form import Form
+
+_MAX_STEPS = 600
+_SAME = frozenset({"catch", "finally", "toPromise", "clone", "raise_for_status"})
+_SAME_LIST = frozenset({"filter", "sort", "toSorted", "slice", "reverse"})
+_OVER_ITEMS = frozenset({"map", "flatMap", "forEach", "find", "some", "every", "filter", "findIndex"})
+_PASSING = frozenset({"firstValueFrom", "lastValueFrom", "resolve", "from", "unref"})
+_PARSING = frozenset({"parse", "safeParse", "parseAsync", "safeParseAsync", "model_validate", "parse_obj"})
+_KEEPING = frozenset(
+    {"tap", "catchError", "first", "take", "takeUntil", "takeUntilDestroyed", "shareReplay", "share"}
+    | {"finalize", "retry", "delay", "timeout", "filter", "distinctUntilChanged", "debounceTime"}
+)
+_FAILED = re.compile(r"![\w.?]+\.ok\b|not [\w.]+\.(?:ok|is_success)|status\w*\s*(?:!==?\s*2|>=?\s*[345]|===?\s*[45])")
+_SUCCEEDED = re.compile(r"\.(?:ok|is_success)\b|status\w*\s*(?:===?\s*2|<\s*[34])")
+
+
+class Reader:
+    def __init__(self, last: Frame | None = None) -> None:
+        """It goes no further out than the frame `last`."""
+        self.types: list[tuple[Type, Position]] = []
+        self.schemas: list[tuple[Origin, Form, Position]] = []
+        """What parses the reply: the schema or model, and the expression that names it."""
+        self.keys: dict[tuple[str, ...], Span] = {}
+        self.returned: dict[Position, None] = {}
+        """What `last` returns of the reply."""
+        self._last = last
+        self._seen: set[tuple[Form, Frame, Position]] = set()
+        self._callbacks: dict[Frame, list[Position]] = {}
+
+    @staticmethod
+    def parents(code: Form) -> dict[Form, Form]:
+        """Of each form in a function, but not in the functions inside it."""
+        if "parents" not in code.__dict__:
+            found: dict[Form, Form] = code.__dict__.setdefault("parents", {})
+            pending = [code]
+            while pending:
+                node = pending.pop()
+                if node is code or not isinstance(node, form.Function | form.ClassOf):
+                    inner = node.embedded if isinstance(node, form.Unsupported) else form.children(node)
+                    found.update(dict.fromkeys(inner, node))
+                    pending += inner
+        known: dict[Form, Form] = code.__dict__["parents"]
+        return known
+
+    def follow_result(self, site: Site, position: Position) -> None:
+        self._follow(site.form, site.frame, position)
+
+    def passed_through(self, handler: Frame, position: Position) -> Position | None:
+        """What an interceptor makes of a response. One that unwraps only some is taken to unwrap."""
+        results = set(self._called_back(handler, position))
+        results = results - {position} or results
+        return results.pop() if len(results) == 1 else None
+
+    def _follow(self, node: Form, frame: Frame, position: Position | None) -> None:
+        if position is None or (node, frame, position) in self._seen or len(self._seen) > _MAX_STEPS:
+            return
+        self._seen.add((node, frame, position))
+        parents = self.parents(frame.code)
+        if _is_on_failure(node, parents):
+            return
+        if node.annotation:
+            self.types.append((Type(node.annotation, frame), position))
+        match parent := parents.get(node):
+            case form.Member() if parent.target is node:
+                self._member(parent, frame, position)
+            case form.Assign() if parent.value is node:
+                self._assigned(parent, frame, position)
+            case form.Leave(label="return"):
+                self._return(frame, position)
+            case form.Call() if parent.callee is not node:
+                self._argument(frame.site(parent), node, position)
+            case form.ForEach() if parent.source is node:
+                self._variable(parent, parent.name, frame, position.step("[]"))
+            case form.Property(key=form.Constant(value=str() as key)):
+                self._follow(parents[parent], frame, position.under(key))
+            case form.Spread() if isinstance(call := parents.get(parents[parent]), form.Call):
+                if call.keywords is parents[parent]:
+                    self.schemas.append((frame.trace(call.callee), call.callee, position))
+            case form.Variable():
+                self._global(parent, frame, position)
+            case Form() if _gives_value_of(parent, node):
+                self._follow(parent, frame, position)
+
+    def _member(self, node: form.Member, frame: Frame, position: Position) -> None:
+        outer = self.parents(frame.code).get(node)
+        key = node.key.value if isinstance(node.key, form.Constant) else None
+        if isinstance(outer, form.Call) and outer.callee is node:
+            self._method(frame.site(outer), str(key), position)
+        elif isinstance(key, int):
+            self._follow(node, frame, position.step("[]"))
+        elif isinstance(key, str) and key != "length" and getattr(outer, "target", None) is not node:
+            self._read(node, frame, position.step(key))
+        elif isinstance(key, str) and isinstance(outer, form.Member):
+            self._read(node, frame, position.step(key))
+
+    def _read(self, node: Form, frame: Frame, position: Position | None) -> None:
+        if position and position.inside and not position.holds:
+            if not _is_one_of_several(node, self.parents(frame.code)):
+                self.keys.setdefault(position.inside, node.span)
+        self._follow(node, frame, position)
+
+    def _method(self, site: Site, name: str, position: Position) -> None:
+        call, frame = site.form, site.frame
+        if name == "json" and position.holds[:1] == (JSON,) and (parsed := position.step(JSON)):
+            self.types += ((stated, parsed) for stated in site.type_arguments[:1])
+            self._follow(call, frame, parsed)
+        elif name == "then":
+            for result in self._results(site.argument(0), position):
+                self._follow(call, frame, result)
+        elif name == "pipe":
+            self._pipe(site, position)
+        elif name == "subscribe" and (observer := site.argument(0)):
+            self._results(observer if closures(observer) else option(observer, "next", site), position)
+        elif name == "get" and not position.holds and isinstance(key := _constant(call), str):
+            self._read(call, frame, position.step(key))
+        if name in _OVER_ITEMS and (item := position.step("[]")):
+            self._results(site.argument(0), item)
+        if name in _SAME or name in _SAME_LIST:
+            self._follow(call, frame, position)
+
+    def _pipe(self, site: Site, position: Position) -> None:
+        for operator in site.form.arguments:
+            name = callee_name(operator) if isinstance(operator, form.Call) else ""
+            if isinstance(operator, form.Call) and name in ("map", "tap", "switchMap", "mergeMap"):
+                results = self._results(site.frame.site(operator).argument(0), position)
+                if name == "map" and len(results) == 1:
+                    position = results[0]
+                    continue
+            if name not in _KEEPING:
+                return
+        self._follow(site.form, site.frame, position)
+
+    def _results(self, callback: Origin | None, position: Position) -> list[Position]:
+        """What a callback that is given the value returns of it."""
+        if callback and (stated := _state_type(callback)):
+            self.types.append((stated, position))
+        return [found for known in closures(callback) for found in self._called_back(enter(known), position)]
+
+    def _called_back(self, frame: Frame, position: Position, index: int = 0) -> list[Position]:
+        assert isinstance(frame.code, form.Function)
+        is_running = frame in self._callbacks
+        results = self._callbacks.setdefault(frame, [])
+        for parameter in frame.code.parameters[index : index + 1]:
+            if parameter.annotation:
+                self.types.append((Type(parameter.annotation, frame), position))
+            self._variable(parameter, parameter.name, frame, position)
+        if not is_running:
+            del self._callbacks[frame]
+        return list(dict.fromkeys(results))
+
+    def _return(self, frame: Frame, position: Position) -> None:
+        if stated := getattr(frame.code, "result", None):
+            self.types.append((Type(stated, frame), position))
+        if frame in self._callbacks:
+            self._callbacks[frame].append(position)
+        elif frame is self._last:
+            self.returned[position] = None
+        elif isinstance(frame.arguments, Site):
+            self.follow_result(frame.arguments, position)
+        elif frame.parent and (maker := self.parents(frame.parent.code).get(frame.code)):
+            # As in `token().then(() => fetch(…))`.
+            if isinstance(maker, form.Call) and callee_name(maker) == "then":
+                self._follow(maker, frame.parent, position)
+
+    def _argument(self, site: Site, node: Form, position: Position) -> None:
+        name, callee = callee_name(site.form), site.form.callee
+        if name in _PASSING and library_names(site.callee):
+            self.follow_result(site, position)
+        elif name in _PARSING and isinstance(callee, form.Member):
+            self.schemas.append((site.frame.trace(callee.target), callee.target, position))
+        elif stated := _state_type(site.callee):
+            self.types.append((stated, position))
+        elif node in site.form.arguments and (position.holds or not position.inside):
+            for closure in closures(site.callee):
+                if can_enter(closure, site.frame):
+                    index = site.form.arguments.index(node)
+                    index += closure.form.receiver in ("self", "cls") and closure.receiver is not None
+                    for result in self._called_back(enter(closure, site), position, index):
+                        self._follow(site.form, site.frame, result)
+
+    def _assigned(self, node: form.Assign, frame: Frame, position: Position) -> None:
+        if isinstance(node.target, form.Name):
+            self._variable(node, node.target.name, frame, position)
+            self._follow(node, frame, position)
+        elif isinstance(field := frame.trace(node.target), Typed):
+            self.types.append((field.type, position))
+        elif isinstance(field, Attribute) and (made := call_of(field.owner, "vue.ref", "ref")):
+            self.types += ((stated, position) for stated in made.type_arguments[:1])
+
+    def _variable(self, binder: Binder, name: str, frame: Frame, position: Position | None) -> None:
+        for use, inner in _uses(binder, name, frame):
+            self._follow(use, inner, position)
+
+    def _global(self, node: form.Variable, frame: Frame, position: Position) -> None:
+        if node.annotation:
+            self.types.append((Type(node.annotation, frame), position))
+        for other in frame.tracer.neighbours(frame.definition) if frame.definition else ():
+            for use in flow_of(other.code).names:
+                if frame.definition and use.name == frame.definition.name:
+                    self._follow(use, other, position)
+
+
+def _uses(binder: Binder, name: str, frame: Frame) -> Iterator[tuple[form.Name, Frame]]:
+    """A name that may also hold another value says nothing about this one."""
+    flow = flow_of(frame.code)
+    for use in flow.names:
+        if use.name == name and _is_only(binder, flow.read_by(use)):
+            yield use, frame
+    for function in flow.functions:
+        if mentions(function.span, words([name])) and _is_only(binder, flow.captured_by(function, name)):
+            yield from _free_uses(function, name, frame)
+
+
+def _is_only(binder: Binder, binders: tuple[Binder, ...]) -> bool:
+    others = (getattr(other, "value", None) for other in binders if other is not binder)
+    return binder in binders and all(
+        isinstance(value, form.Constant) or (value and value.span.text == _text_of(binder)) for value in others
+    )
+
+
+def _text_of(binder: Binder) -> str:
+    return binder.value.span.text if isinstance(binder, form.Assign) else ""
+
+
+def _free_uses(function: form.Function, name: str, outer: Frame) -> Iterator[tuple[form.Name, Frame]]:
+    flow = flow_of(function)
+    for closure in closures(outer.trace(function)) if name not in flow.binders else ():
+        frame = enter(closure)
+        yield from ((use, frame) for use in flow.names if use.name == name)
+        for inner in flow.functions:
+            if name in inner.span.text:
+                yield from _free_uses(inner, name, frame)
+
+
+def _gives_value_of(parent: Form, node: Form) -> bool:
+    match parent:
+        case form.Logical():
+            return parent.operator != "and" or parent.right is node
+        case form.If():
+            return parent.is_expression and parent.test is not node
+        case form.Block():
+            return parent.steps[-1] is node and not isinstance(node, form.Assign)
+    return isinstance(parent, form.Operation) and parent.operator == "elements"
+
+
+def _is_on_failure(node: Form, parents: dict[Form, Form]) -> bool:
+    """The body of an error is not the one that is compared."""
+    while parent := parents.get(node):
+        if isinstance(parent, form.Handler) or (isinstance(parent, form.Leave) and parent.label == "throw"):
+            return True
+        if isinstance(parent, form.If) and node is not parent.test:
+            if _tests_success(parent) is (node is not parent.then):
+                return True
+        elif isinstance(parent, form.Block):
+            earlier = parent.steps[: parent.steps.index(node)]
+            if any(isinstance(step, form.If) and _tests_success(step) and _leaves(step.then) for step in earlier):
+                return True
+        node = parent
+    return False
+
+
+def _tests_success(branch: form.If) -> bool | None:
+    text = branch.test.span.text
+    return False if _FAILED.search(text) else True if _SUCCEEDED.search(text) else None
+
+
+def _leaves(node: Form | None) -> bool:
+    return isinstance(node, form.Leave) or (isinstance(node, form.Block) and any(map(_leaves, node.steps[-1:])))
+
+
+def _is_one_of_several(node: Form, parents: dict[Form, Form]) -> bool:
+    """In `reply.items ?? reply.results` or `reply.data ?? reply`, the code expects either to be missing."""
+    parent = parents.get(node)
+    if not isinstance(parent, form.Logical) or parent.operator not in ("or", "??"):
+        return False
+    return not parent.left.mentions.keys().isdisjoint(parent.right.mentions)
+
+
+def _state_type(setter: Origin) -> Type | None:
+    """The `T` of `useState<T>`, from the function that sets the state."""
+    for choice in alternatives(setter):
+        if isinstance(choice, Attribute) and (made := call_of(choice.owner, "react.useState")):
+            return next(iter(made.type_arguments), None)
+    return None
+
+
+def _constant(call: form.Call) -> object:
+    return getattr(call.arguments[0], "value", None) if call.arguments else None

@@ -1,0 +1,123 @@
+"""One call of a library's request function, in terms that every library shares."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal as Choice
+
+from msgspec import Struct
+
+from contractlint.evaluate.origins.members import is_absent, member
+from contractlint.evaluate.origins.queries import library_names
+from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.values import (
+    Computed,
+    Literal,
+    Origin,
+    Record,
+    Site,
+    Type,
+    alternatives,
+    one_of,
+)
+from contractlint.shapes.declarations import Declaration
+
+VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
+JSON = "json()"
+"""The step from a response to its parsed body."""
+
+
+class Position(Struct, frozen=True):
+    """How a value stands to the body of the reply: it holds the body, it is the body, or it is a part."""
+
+    holds: tuple[str, ...] = ()
+    """The steps from the value to the body."""
+    inside: tuple[str, ...] = ()
+    """The steps from the body to the value. `[]` is a step into a list."""
+
+    def step(self, key: str) -> "Position | None":
+        """None if the key leads away from the body, as `status` does."""
+        if self.holds:
+            return Position(self.holds[1:], self.inside) if self.holds[0] == key else None
+        return Position((), (*self.inside, key))
+
+    def under(self, key: str) -> "Position":
+        return Position((key, *self.holds), self.inside)
+
+
+BODY = Position()
+
+
+class Request(Struct, eq=False, kw_only=True):
+    site: Site
+    library: str
+    method: str | Origin
+    url: Origin
+    base: Origin | None = None
+    """What the library puts before a URL that is not absolute, with a slash between them."""
+    query: Sequence[Origin] = ()
+    """What is added to the query that the URL holds."""
+    body: Origin | None = None
+    """None if none is sent. A call of `JSON.stringify` or its kin around it is seen through."""
+    is_form: bool = False
+    """The library encodes a plain object as a form."""
+    reply: Position | None = None
+    """Of what the call gives. None if that is not followed, or is not JSON."""
+    reply_types: Sequence[tuple[Type, Position]] = ()
+    """What the call itself states, as by a type argument."""
+    read_response: Callable[[], Declaration | None] | None = None
+    """For a library whose replies are not read off what the call gives."""
+
+
+def option(options: Origin | None, name: str, site: Site) -> Origin | None:
+    """One setting in an object of options. None only if it is known not to be there."""
+    values = list(_settings(options, name, site, 0))
+    return None if all(map(is_absent, values)) else one_of(site.span, values)
+
+
+def _settings(options: Origin | None, name: str, site: Site, depth: int) -> Iterable[Origin]:
+    choices = [choice for choice in alternatives(options) if not _is_blank(choice)]
+    records = [choice for choice in choices if isinstance(choice, Record)]
+    for contents in map(contents_of, records):
+        entry = contents.entries.get(name)
+        if entry:
+            yield entry.value
+        for other in contents.others if depth < 6 else ():
+            # A spread that comes after a default replaces it.
+            is_later = entry is None or _is_spread_after(other, entry.span.start, records)
+            yield from _settings(other, name, site, depth + 1) if is_later else ()
+    if options and len(records) < len(choices):
+        yield member(site.frame.tracer, options, name, options.span)
+
+
+def _is_spread_after(other: Origin, start: int, records: list[Record]) -> bool:
+    return any(
+        part.span.start > start and record.frame.trace(value) is other
+        for record in records
+        for part in record.form.parts
+        if (value := getattr(part, "value", None)) and not hasattr(part, "key")
+    )
+
+
+def _is_blank(choice: Origin) -> bool:
+    return isinstance(choice, Literal) or (isinstance(choice, Computed) and choice.operator == "falsy")
+
+
+def given(value: Origin | None) -> Origin | None:
+    """None for an argument that is left out, null or undefined."""
+    return None if value is None or is_absent(value) else value
+
+
+def present(*values: Origin | None) -> list[Origin]:
+    return [value for value in map(given, values) if value]
+
+
+def named_after(callee: Origin, *prefixes: str) -> str | None:
+    """What follows one of the prefixes in a library name of the callee: `.get` in `axios.get`."""
+    for name in sorted(library_names(callee), key=len):
+        for prefix in prefixes:
+            if name.startswith(prefix) and name[len(prefix) : len(prefix) + 1] in ("", ".", "("):
+                return name[len(prefix) :]
+    return None
+
+
+def first_type(site: Site, position: Position = BODY) -> list[tuple[Type, Position]]:
+    return [(stated, position) for stated in site.type_arguments[:1]]

@@ -1,0 +1,130 @@
+"""Finds the calls of libraries, and follows the project's wrappers outwards to where the path is given.
+
+Each function is first read on its own. If the method or path of a request depends on its parameters, it is a
+wrapper: its name becomes a word to look for, and the request is read again from each of its callers.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from msgspec import Struct
+
+from contractlint.core.source import Span
+from contractlint.endpoints.clients.calls import calls_of
+from contractlint.endpoints.clients.chains import Chain, Chains
+from contractlint.endpoints.clients.libraries import Libraries
+from contractlint.endpoints.clients.naming import is_returned, names_of
+from contractlint.endpoints.clients.receivers import on_each_receiver
+from contractlint.endpoints.clients.request import Request
+from contractlint.endpoints.clients.sites import Sites
+from contractlint.endpoints.clients.urls import methods_of, roots, targets_of
+from contractlint.endpoints.model import Call
+from contractlint.evaluate.origins.calling import enter
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.queries import closures, library_names
+from contractlint.evaluate.origins.tracer import Tracer
+from contractlint.evaluate.origins.values import Argument, Frame, Instance, Site
+from contractlint.ir import form
+
+MAX_ROUNDS = 8
+_MAX_CHAINS = 24
+"""Of one wrapper."""
+
+
+class _Wrapper(Struct, eq=False):
+    frame: Frame
+    chain: Chain
+    head: Site
+    request: Request
+    has_callers: bool = False
+
+
+class Search:
+    def __init__(self, tracer: Tracer, libraries: Libraries, files: Sequence[str], wanted: set[str]) -> None:
+        self._tracer = tracer
+        self._libraries = libraries
+        self._chains = Chains(tracer, libraries)
+        self._sites = Sites(tracer, libraries, files, wanted)
+        self._wrappers: dict[form.Form, dict[Chain, _Wrapper]] = {}
+        self._fresh: list[_Wrapper] = []
+        self._calls: dict[tuple[Span, str | None, str | None], Call] = {}
+
+    def calls(self) -> list[Call]:
+        for site in self._sites.of_libraries():
+            for chain in self._starts(site):
+                self._read(site.frame, chain)
+        for _ in range(MAX_ROUNDS):
+            fresh, self._fresh = self._fresh, []
+            self._read_callers(fresh)
+        for wrapper in (wrapper for known in self._wrappers.values() for wrapper in known.values()):
+            if not wrapper.has_callers and wrapper.frame.code not in self._libraries.entered:
+                self._add(wrapper.request, wrapper.head, is_wrapper=True)
+        return sorted(self._calls.values(), key=lambda call: (call.span.source.path, call.span.start))
+
+    def _starts(self, site: Site) -> Iterator[Chain]:
+        """The call itself, and any that a helper makes of a library's function that it is handed."""
+        yield (site.form,)
+        handed = (node for node in site.form.arguments if isinstance(node, form.Member | form.Name))
+        names = self._libraries.functions | self._libraries.methods
+        if any(
+            node.span.text.rpartition(".")[2] in names and library_names(site.frame.trace(node)) for node in handed
+        ):
+            for helper in closures(site.callee):
+                parameters = {parameter.name for parameter in helper.form.parameters}
+                for call in flow_of(enter(helper).code).calls:
+                    if getattr(call.callee, "name", None) in parameters:
+                        yield (site.form, helper.form, call)
+
+    def _read_callers(self, fresh: list[_Wrapper]) -> None:
+        by_function: dict[form.Form, list[_Wrapper]] = {}
+        for wrapper in fresh:
+            by_function.setdefault(wrapper.frame.code, []).append(wrapper)
+        for site in self._sites.of_functions([known[0].frame for known in by_function.values()]):
+            for function in {closure.form: None for closure in self._chains.callees(site)}:
+                for wrapper in by_function.get(function, ()):
+                    if function not in wrapper.chain and all(
+                        outer.code is not function for outer in site.frame.outward()
+                    ):
+                        wrapper.has_callers = True
+                        self._read(site.frame, (site.form, function, *wrapper.chain))
+
+    def _read(self, frame: Frame, chain: Chain, receiver: Instance | None = None) -> None:
+        for head, request in self._chains.requests(frame, chain):
+            targets = targets_of(request)
+            wanted = [*methods_of(request)[1], *(hole for target in targets for hole in target.wanted)]
+            sources = [root for hole in wanted for root in roots(hole)]
+            if self._is_wrapped(head, request, chain, sources):
+                continue
+            sources += (root for target in targets for hole in target.segments for root in roots(hole))
+            variants = [] if receiver else list(on_each_receiver(self._tracer, frame, sources))
+            for other, instance in variants:
+                self._read(other, chain, instance)
+            if not variants:
+                self._add(request, head, receiver)
+
+    def _is_wrapped(self, head: Site, request: Request, chain: Chain, sources: Sequence[object]) -> bool:
+        """Notes the innermost function that can be called by name and whose parameters are wanted."""
+        wanted = {source.frame.code for source in sources if isinstance(source, Argument)}
+        for frame in head.frame.outward():
+            if not isinstance(frame.code, form.Function):
+                break
+            if frame.code in wanted and ((names := names_of(frame)) or is_returned(frame)):
+                known = self._wrappers.setdefault(frame.code, {})
+                if chain not in known and len(known) < _MAX_CHAINS:
+                    known[chain] = _Wrapper(frame, chain, head, request)
+                    self._fresh.append(known[chain])
+                    self._chains.note_wrapper(frame, names)
+                return True
+            chain = (frame.code, *chain)
+        return False
+
+    def _add(
+        self, request: Request, head: Site, receiver: Instance | None = None, *, is_wrapper: bool = False
+    ) -> None:
+        is_inherited = receiver is not None and receiver.__dict__.get("has_siblings", False)
+        span = receiver.span if receiver and is_inherited else head.span
+        is_used = partial(self._sites.is_used, head.frame, receiver if is_inherited else None)
+        for call in calls_of(request, head, span, is_used):
+            if is_wrapper and call.why_unknown:
+                call.why_unknown += ", and no caller of its function was found"
+            self._calls.setdefault((span, call.method, call.path), call)

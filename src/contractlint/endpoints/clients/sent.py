@@ -1,0 +1,173 @@
+"""The query and the body that a request sends."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from contractlint.core.source import Span
+from contractlint.endpoints.clients.request import Request, given, option
+from contractlint.endpoints.clients.spelling import HOLE, holes, is_blank, written
+from contractlint.endpoints.payloads import inferred, is_open, nothing, sent, shape_of
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.queries import Spelling, call_of, is_from, library_names, strings
+from contractlint.evaluate.origins.search import callee_name, with_inner_frames
+from contractlint.evaluate.origins.values import Attribute, Origin, Result, Site, alternatives, one_of
+from contractlint.ir import form
+from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.model import Anything, Const, Field, Object, Shape, union
+from contractlint.shapes.normal import normalize
+
+ENCODERS = ("JSON.stringify", "json.dumps", "orjson.dumps")
+_QUERY_ENCODERS = ("qs.stringify", "query-string.stringify", "querystring.stringify", "urllib.parse.urlencode")
+_HTTP_PARAMS = "@angular/common/http.HttpParams"
+_COLLECTIONS = ("URLSearchParams", "url.URLSearchParams", "FormData", "form-data", "URL", _HTTP_PARAMS)
+_ADDS = re.compile(r"\.(?:append|set|appendAll)\(")
+
+
+def body_of(request: Request) -> tuple[Declaration | None, bool]:
+    """Also tells whether it is sent as a form."""
+    span = request.site.span
+    choices = [choice for choice in alternatives(request.body) if not is_blank(choice)]
+    if request.body is None or not choices:
+        return nothing(span), False
+    encoded = [site.argument(0) for choice in choices if (site := call_of(choice, *ENCODERS))]
+    if encoded:
+        values = [value for value in map(given, encoded) if value]
+        if not values:
+            return nothing(span), False
+        return (sent(one_of(span, values)) if len(encoded) == len(choices) else None), False
+    if any(name.startswith((*_COLLECTIONS, *_QUERY_ENCODERS)) for name in library_names(request.body)):
+        return _declared(_keys_of(request.body)), True
+    if request.library == "fetch":
+        return None, False  # It sends text as it is, and what that holds is not known.
+    return sent(request.body), request.is_form
+
+
+def query_of(request: Request, spelled: Sequence[Spelling]) -> Declaration | None:
+    span = request.site.span
+    written_out = _either([_parsed(way, span) for way in spelled], span)
+    if len(request.query) == 1 and not written_out.fields and written_out.extra is None:
+        is_plain = not library_names(request.query[0])
+        if is_plain and (stated := sent(request.query[0])) and stated.name:
+            return stated
+    return _declared(_all([written_out, *map(_keys_of, request.query)], span))
+
+
+def _declared(keys: Object) -> Declaration | None:
+    return None if is_open(keys) else inferred("", keys)
+
+
+def _open(span: Span) -> Object:
+    return Object(span, {}, Anything(span))
+
+
+def _all(parts: Sequence[Object], span: Span) -> Object:
+    fields = {name: field for part in parts for name, field in part.fields.items()}
+    return Object(span, fields, next((part.extra for part in parts if part.extra), None))
+
+
+def _either(choices: Sequence[Object], span: Span) -> Object:
+    merged = _all(choices, span)
+    for name, field in merged.fields.items():
+        found = [choice.fields[name] for choice in choices if name in choice.fields]
+        is_optional = len(found) < len(choices) or any(known.optional for known in found)
+        shape = union(field.span, *(known.shape for known in found))
+        merged.fields[name] = replace(field, shape=shape, optional=is_optional)
+    return merged
+
+
+def _parsed(query: Spelling, span: Span) -> Object:
+    """Of `a=1&b=${b}&${rest}`."""
+    parts, values = [], holes(query)
+    for pair in filter(None, re.split("[&?]", written(query))):
+        name, _, value = pair.partition("=")
+        own, values = values[: pair.count(HOLE)], values[pair.count(HOLE) :]
+        if HOLE in name:
+            parts.append(_keys_of(own[0]) if pair == HOLE else _open(span))
+            continue
+        shape: Shape = Anything(span) if own else Const(span, value)
+        if value == HOLE and not is_blank(own[0]):
+            shape = shape_of(own[0])
+        parts.append(Object(span, {name: Field(name, span, shape)}))
+        if own and value != HOLE:
+            parts.append(_open(span))  # What is glued to a value may be more pairs.
+    return _all(parts, span)
+
+
+def _keys_of(origin: Origin, depth: int = 0) -> Object:
+    """Of an object, or of a collection such as `URLSearchParams`."""
+    span = origin.span
+    if is_blank(origin):
+        return Object(span)
+    calls = [choice.site for choice in alternatives(origin) if isinstance(choice, Result)]
+    if calls and len(calls) == len(alternatives(origin)) and depth < 8:
+        return _either([_made_by(site, depth + 1) for site in calls], span)
+    shape = shape_of(origin)
+    records = normalize(shape).shapes(Object)
+    return _either(list(records), span) if records and not is_open(shape) else _open(span)
+
+
+def _made_by(site: Site, depth: int) -> Object:
+    callee, first = site.callee, site.argument(0)
+    if is_from(callee, *_COLLECTIONS):
+        if is_from(callee, _HTTP_PARAMS) and first:
+            first = option(first, "fromObject", site) or site.callee
+        start = [_keys_of(first, depth)] if first and not is_from(callee, "URL") else []
+        return _all([*start, *_additions(site, depth)], site.span)
+    if is_from(callee, *_QUERY_ENCODERS) and first:
+        return _keys_of(first, depth)
+    for method in alternatives(callee):
+        if isinstance(method, Attribute) and method.name in ("toString", "set", "append", "appendAll"):
+            return _keys_of(method.owner, depth)
+    return _open(site.span)
+
+
+def _additions(made: Site, depth: int) -> Iterator[Object]:
+    """What the function that makes a collection puts in it. A helper that gets it may add anything."""
+    if made.frame.parent is None or made.frame.code.__class__ is not form.Function:
+        yield _open(made.span)
+    for frame in with_inner_frames(made.frame, _ADDS):
+        flow = flow_of(frame.code)
+        for site in map(frame.site, flow.calls):
+            callee = site.form.callee
+            if isinstance(callee, form.Member) and callee_name(site.form) in ("append", "set", "appendAll"):
+                if _is_from_call(frame.trace(callee.target), made):
+                    is_sure = frame is made.frame and flow.guards.get(site.form) == flow.guards.get(made.form)
+                    yield _added(site, depth, is_optional=not is_sure)
+            elif _may_fill(site, made):
+                yield _open(site.span)
+
+
+def _may_fill(site: Site, made: Site) -> bool:
+    names = [argument for argument in site.form.arguments if isinstance(argument, form.Name)]
+    if not site.form.discarded or not any(_is_from_call(site.frame.trace(name), made) for name in names):
+        return False
+    return not library_names(site.callee) and callee_name(site.form) not in ("post", "put", "patch")
+
+
+def _added(site: Site, depth: int, *, is_optional: bool) -> Object:
+    key, value = site.argument(0), site.argument(1)
+    if key and value is None:
+        return _keys_of(key, depth)
+    names = strings(key)
+    if names is None or value is None:
+        return _open(site.span)
+    is_optional |= len(names) > 1
+    return Object(site.span, {name: Field(name, site.span, shape_of(value), is_optional) for name in names})
+
+
+def _is_from_call(origin: Origin, made: Site) -> bool:
+    """Angular's `set` gives a new collection, and a URL has its own as `searchParams`."""
+    pending, seen = alternatives(origin), set()
+    while pending:
+        if (choice := pending.pop()) in seen:
+            continue
+        seen.add(choice)
+        if isinstance(choice, Result) and choice.site is made:
+            return True
+        if isinstance(choice, Result):
+            pending += alternatives(choice.site.callee)
+        elif isinstance(choice, Attribute) and choice.name in ("searchParams", "set", "append", "appendAll"):
+            pending += alternatives(choice.owner)
+    return False

@@ -1,0 +1,113 @@
+"""The ways in which a URL can be spelled, through the objects and functions that build one."""
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+from contractlint.evaluate.origins.calling import result_of
+from contractlint.evaluate.origins.members import is_absent
+from contractlint.evaluate.origins.queries import MAX_SPELLINGS, Spelling, is_from, spellings, string
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Closure,
+    Computed,
+    Literal,
+    Origin,
+    Result,
+    Site,
+    Text,
+    alternatives,
+)
+
+HOLE = "\0"
+"""Stands for each part that is not known, where a spelling is written out as one string."""
+_MAX_DEPTH = 6
+
+
+def written(way: Spelling) -> str:
+    return "".join(part if isinstance(part, str) else HOLE for part in way)
+
+
+def holes(way: Spelling) -> list[Origin]:
+    return [part for part in way if not isinstance(part, str)]
+
+
+def is_absolute(text: str) -> bool:
+    return "://" in text.partition("?")[0] or text.startswith("//")
+
+
+def ways_of(url: Origin, depth: int = 0) -> list[Spelling]:
+    """Without those in which the URL or a part of its path is null, which stands for "do not send"."""
+    ways: list[Spelling] = []
+    for way in spellings(url):
+        choices = [[(part,)] if isinstance(part, str) else _opened(part, depth) for part in way]
+        ways += (sum(parts, ()) for parts in islice(product(*choices), MAX_SPELLINGS))
+    return [way for way in ways if not _has_blank(way)] or ways[:1]
+
+
+def _has_blank(way: Spelling) -> bool:
+    in_path = holes(way)[: written(way).partition("?")[0].count(HOLE)]
+    return any(is_blank(hole) for hole in in_path)
+
+
+def is_blank(hole: Origin) -> bool:
+    return all(
+        is_absent(choice)
+        or (isinstance(choice, Literal) and choice.value is False)
+        or (isinstance(choice, Computed) and choice.operator == "falsy")
+        for choice in alternatives(hole)
+    )
+
+
+def _opened(hole: Origin, depth: int) -> list[Spelling]:
+    choices = alternatives(hole)
+    if len(choices) != 1 or depth >= _MAX_DEPTH:
+        return [(hole,)]
+    match choices[0]:
+        case Closure() as getter if not getter.form.parameters:
+            return ways_of(result_of(getter, None, getter.frame), depth + 1)
+        case Attribute(name="href" | "pathname" | "value", owner=owner) if _is_built(owner, depth):
+            return ways_of(owner, depth + 1)
+        case Result(site=site):
+            return list(_built(site, depth + 1)) or [(hole,)]
+    return [(hole,)]
+
+
+def _is_built(origin: Origin, depth: int) -> bool:
+    return any(isinstance(part, str) for way in ways_of(origin, depth + 1) for part in way)
+
+
+def _built(site: Site, depth: int) -> Iterator[Spelling]:
+    first, callee = site.argument(0), site.callee
+    if first and is_from(callee, "URL", "url.URL"):
+        # What is set on its `searchParams` is found through the object itself, so that stays in as a hole.
+        whole = site.frame.trace(site.form)
+        for way in _resolved(site.argument(1), first, depth):
+            yield (*way, "&" if "?" in written(way) else "?", whole)
+    elif first and is_from(callee, "urllib.parse.urljoin") and (second := site.argument(1)):
+        yield from _resolved(first, second, depth)
+    elif first and is_from(callee, "vue.computed", "computed", "vue.unref", "$derived", "$derived.by"):
+        yield from ways_of(first, depth)
+    elif is_from(callee, "url-join", "ufo.joinURL", "os.path.join"):
+        parts = [piece for part in site.positional for piece in (Literal(site.span, "/"), part)]
+        yield from ways_of(Text(site.span, tuple(parts[1:])), depth)
+    elif isinstance(callee, Attribute) and _is_built(callee.owner, depth):
+        yield from _changed(callee, site, depth)
+
+
+def _changed(method: Attribute, site: Site, depth: int) -> Iterator[Spelling]:
+    if method.name == "toString":
+        yield from ways_of(method.owner, depth)
+    elif method.name == "replace" and (old := string(site.argument(0))) and string(site.argument(1)) == "":
+        for way in ways_of(method.owner, depth):
+            yield tuple(part.replace(old, "", 1) if isinstance(part, str) else part for part in way)
+
+
+def _resolved(base: Origin | None, reference: Origin, depth: int) -> Iterator[Spelling]:
+    """A reference that starts with a slash keeps only the host of its base."""
+    for way in ways_of(reference, depth):
+        text = written(way)
+        for start in ways_of(base, depth) if base and not is_absolute(text) else [()]:
+            known = written(start)
+            if text.startswith("/") and is_absolute(known) and HOLE not in known:
+                start = ("/".join(known.split("/")[:3]),)
+            yield (*start, *way)

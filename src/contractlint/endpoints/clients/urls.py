@@ -1,0 +1,184 @@
+"""The method and path of a request, and what they still depend on."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from contractlint.endpoints.clients.request import Request
+from contractlint.endpoints.clients.spelling import HOLE, holes, is_absolute, is_blank, ways_of, written
+from contractlint.endpoints.model import INVOKE
+from contractlint.evaluate.origins.queries import Spelling, spellings
+from contractlint.evaluate.origins.values import (
+    Argument,
+    Attribute,
+    Computed,
+    Element,
+    Frame,
+    Instance,
+    Origin,
+    Result,
+    Text,
+    alternatives,
+)
+
+_HOST = re.compile(rf"(?:[a-z{HOLE}]+:?)?//([^/]*)")
+_OPEN_BASE = re.compile(rf"{HOLE}+(?::[\d{HOLE}]+)?")
+_LOCAL = re.compile(r"//(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::|$)")
+_ONLY_A_PREFIX = re.compile(rf"(?:/|{HOLE}|api|rest|v\d+)*")
+_NAMES_A_PATH = re.compile(r"(?i)(?:path|url|uri|endpoint|route|resource|action|suffix)s?\b")
+_NAMES_A_QUERY = re.compile(r"(?i)query|qs\b|param|search|filter|stringify|urlencode|\bq\b")
+_NAMES_A_BASE = re.compile(r"(?i)base|host|origin|server|domain|prefix|root")
+
+
+class Target(Struct):
+    path: str | None
+    host: str = ""
+    has_open_base: bool = False
+    queries: list[Spelling] = []
+    """What follows the question mark, in each spelling that comes to this path."""
+    wanted: list[Origin] = []
+    """The holes that may be more than one segment's value, so that it pays to find what fills them."""
+    segments: list[Origin] = []
+    """The other holes in the path."""
+
+
+def methods_of(request: Request) -> tuple[list[str], list[Origin]]:
+    """The methods that are known, and the holes that stand for others."""
+    if isinstance(request.method, str):
+        return [request.method.upper()], []
+    ways = spellings(request.method)
+    known = [written(way).upper() for way in ways if not holes(way)]
+    unknown = [hole for way in ways for hole in holes(way) if not is_blank(hole)]
+    return list(dict.fromkeys(known)), unknown
+
+
+def targets_of(request: Request) -> list[Target]:
+    ways = ways_of(request.url)
+    if request.method == INVOKE:
+        return [Target(None if holes(way) else written(way), wanted=holes(way)) for way in ways]
+    targets = []
+    for way in ways:
+        bases = ways_of(request.base) if request.base and not is_absolute(written(way)) else [()]
+        targets += (_target(_joined(base, way)) for base in bases)
+    return _merged(targets)
+
+
+def depends_on(request: Request, frame: Frame) -> bool:
+    """Whether the parameters of a function decide more than the values of segments."""
+    wanted = (hole for target in targets_of(request) for hole in target.wanted)
+    return any(isinstance(root, Argument) and root.frame is frame for hole in wanted for root in roots(hole))
+
+
+def roots(origin: Origin, depth: int = 0) -> Iterator[Argument | Instance]:
+    """The parameters, and the objects with fields not yet known, that a value is worked out from."""
+    for choice in alternatives(origin) if depth < 6 else ():
+        parts: Sequence[Origin] = ()
+        match choice:
+            case Argument() | Instance():
+                yield choice
+            case Attribute(owner=inner) | Element(collection=inner):
+                parts = [inner]
+            case Result():
+                parts = [choice.site.callee, *choice.site.positional[:2]]
+            case Computed(operands=parts) | Text(parts=parts):
+                pass
+        for part in parts:
+            yield from roots(part, depth + 1)
+
+
+def _joined(base: Spelling, way: Spelling) -> Spelling:
+    if not written(base) or (len(base) == 1 and not isinstance(base[0], str) and is_blank(base[0])):
+        return way
+    return (*base, "/", *way) if written(way)[:1] not in ("", "?") else (*base, *way)
+
+
+def _target(way: Spelling) -> Target:
+    before, query = _split_at_query(way)
+    text, gaps = written(before), holes(before)
+    if re.search(rf"[\w/{HOLE}]{HOLE}$", text) and _is_query(gaps[-1], text):
+        text, query = text[:-1], (gaps.pop(), "&", *query)
+    target = Target(None, queries=[query])
+    start = _HOST.match(text) or _OPEN_BASE.match(text)
+    if start:
+        count = start[0].count(HOLE)
+        is_named = bool(re.search(r"[a-zA-Z]\.[a-zA-Z]|//[^/\0]+(?::\0)?$", start[0]))
+        target.host = start[0].replace(HOLE, "{}") if is_named else ""
+        target.has_open_base = not is_named
+        text = text[start.end() :]
+        is_all = not text.strip("/")
+        target.wanted += (gap for gap in gaps[:count] if is_all or not _is_base(gap))
+        gaps = gaps[count:]
+        if is_all and count and (not is_named or start[0].endswith(HOLE)):
+            return target
+    text = re.sub("/+", "/", "/" + text.removeprefix("./"))
+    target.path = text.replace(HOLE, "{}") if _sort_holes(text, gaps, target) else None
+    return target
+
+
+def _sort_holes(path: str, gaps: list[Origin], target: Target) -> bool:
+    """Whether the path is known well enough to be looked up."""
+    is_known = True
+    for gap, found in zip(gaps, re.finditer(HOLE, path), strict=True):
+        before, is_last = path[: found.start()], not path[found.end() :].strip(f"/{HOLE}")
+        is_first = bool(_ONLY_A_PREFIX.fullmatch(before))
+        is_glued = before[-1].isalpha() or before[-1] == HOLE
+        names_a_path = bool(_NAMES_A_PATH.search(_name_of(gap)))
+        (target.wanted if is_first or is_glued or names_a_path else target.segments).append(gap)
+        is_known &= not (is_last and (is_first or is_glued))
+    return is_known
+
+
+def _name_of(hole: Origin) -> str:
+    for choice in alternatives(hole):
+        if isinstance(choice, Argument):
+            return choice.parameter.name
+        if isinstance(choice, Attribute):
+            return choice.name
+    return hole.span.text
+
+
+def _is_base(hole: Origin) -> bool:
+    """A function that takes its server as a parameter is still the one that gives the path."""
+    is_parameter = any(isinstance(root, Argument) and root.frame.receiver is None for root in roots(hole))
+    return is_parameter and bool(_NAMES_A_BASE.search(_name_of(hole)))
+
+
+def _is_query(hole: Origin, text: str) -> bool:
+    name = _name_of(hole)
+    return bool(_NAMES_A_QUERY.search(name)) and (text[-2] != "/" or name in ("search", "queryString", "qs"))
+
+
+def _split_at_query(way: Spelling) -> tuple[Spelling, Spelling]:
+    for index, part in enumerate(way):
+        if isinstance(part, str) and (mark := re.search("[?#]", part)):
+            query = (part[mark.end() :], *way[index + 1 :]) if mark[0] == "?" else ()
+            return (*way[:index], part[: mark.start()]), query
+    return way, ()
+
+
+def _merged(targets: list[Target]) -> list[Target]:
+    """One for each path. A base with a default is one base, and a segment with a default is one segment."""
+    kept: list[Target] = []
+    for target in sorted(targets, key=_generality):
+        same = next((other for other in kept if _covers(other, target)), None)
+        if same is None:
+            kept.append(target)
+            continue
+        same.queries = same.queries + target.queries
+        same.wanted = same.wanted + target.wanted
+        same.has_open_base |= target.has_open_base and (not same.host or bool(_LOCAL.search(same.host)))
+    return [target for target in targets if any(target is other for other in kept)]
+
+
+def _generality(target: Target) -> tuple[int, int, bool]:
+    path = target.path or ""
+    return -path.count("/"), -path.count("{}"), not target.host
+
+
+def _covers(general: Target, target: Target) -> bool:
+    if general.path is None or target.path is None:
+        return general.path == target.path
+    if target.has_open_base and general.path.endswith(target.path):
+        return True
+    return bool(re.fullmatch(re.escape(general.path).replace(r"\{\}", "[^/]*"), target.path))

@@ -16,7 +16,7 @@ from contractlint.languages.grammars import TSX, TYPESCRIPT, parser_of
 from contractlint.project.checkout import Project
 
 _GRAMMARS = {
-    **dict.fromkeys((".ts", ".mts", ".cts", ".json"), TYPESCRIPT),
+    **dict.fromkeys((".ts", ".mts", ".cts", ".json", ".vue", ".svelte", ".astro"), TYPESCRIPT),
     **dict.fromkeys((".tsx", ".js", ".jsx", ".mjs", ".cjs"), TSX),
     ".rs": ("tree_sitter_rust", "language"),
     ".go": ("tree_sitter_go", "language"),

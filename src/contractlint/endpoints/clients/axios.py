@@ -122,7 +122,9 @@ def _setup_of(site: Site, callee: Origin, libraries: Libraries) -> _Setup:
     tracer = site.frame.tracer.project.service(Tracer)
     if "axios" not in libraries.__dict__:
         setups: dict[object, _Setup] = libraries.__dict__.setdefault("axios", {})
-        for module in modules_mentioning(tracer, _files_near(tracer, libraries), ".interceptors", ".defaults"):
+        for module in modules_mentioning(
+            tracer, _files_near(tracer, libraries), ".interceptors", ".defaults"
+        ):
             for frame in frames_mentioning(tracer, module, _SETUP):
                 _read_setup(tracer, frame, setups)
     known: dict[object, _Setup] = libraries.__dict__["axios"]

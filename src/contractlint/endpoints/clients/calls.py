@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.endpoints.clients.expected import expected
 from contractlint.endpoints.clients.replies import Reader
 from contractlint.endpoints.clients.request import Request
@@ -15,7 +15,6 @@ from contractlint.endpoints.model import INVOKE, METHODS, Call, Exchange
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Site
-from contractlint.evaluate.values import excerpt
 from contractlint.ir import form
 
 _NOT_FOUND = re.compile(r"===?\s*40[45]\b")

@@ -59,7 +59,9 @@ class Chains:
             return found
         for method in alternatives(site.callee):
             if isinstance(method, Attribute):
-                for interface in (named for stated in stated_types(method.owner) for named in _classes(stated)):
+                for interface in (
+                    named for stated in stated_types(method.owner) for named in _classes(stated)
+                ):
                     found += self._implementations.get((interface, method.name), ())
         return found or closures(self._injected(site))
 

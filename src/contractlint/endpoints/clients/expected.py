@@ -7,7 +7,8 @@ from contractlint.endpoints.clients.replies import Reader
 from contractlint.endpoints.clients.request import JSON, Position, Request
 from contractlint.endpoints.payloads import inferred, informative, is_open
 from contractlint.evaluate.origins.types import library_type, substituted, unaliased
-from contractlint.evaluate.origins.values import Type
+from contractlint.evaluate.origins.values import Attribute, Site, Type
+from contractlint.languages.table import language_of
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Array, Field, Object, Shape, union
 from contractlint.shapes.normal import normalize
@@ -29,8 +30,33 @@ def expected(request: Request) -> tuple[Declaration | None, dict[tuple[str, ...]
     if request.reply:
         reader.follow_result(request.site, request.reply)
     keys = {path: span for path, span in reader.keys.items() if path[0] not in _ERROR_KEYS}
-    stated = next(_stated([*request.reply_types, *reader.types]), None)
+    stated = next(_parsed(reader.schemas), None) or next(_stated([*request.reply_types, *reader.types]), None)
     return stated or (inferred("", _read(keys, request.site.span)) if keys else None), keys
+
+
+def _parsed(schemas: list[tuple[Site, Position]]) -> Iterator[Declaration]:
+    for site, position in schemas:
+        language = language_of(site.span.source.path)
+        if language and language.name in _SCHEMA_READERS and not position.holds:
+            if found := _SCHEMA_READERS[language.name](site):
+                yield _enveloped(found, position.inside)
+
+
+def _script_schema(site: Site) -> Declaration | None:
+    from contractlint.notations.typescript.schema_values import parsed_by
+
+    found = parsed_by(site)
+    return found[0] if found else None
+
+
+def _python_model(site: Site) -> Declaration | None:
+    from contractlint.endpoints.python_values import model_of
+
+    callee = site.callee
+    return model_of(callee.owner if isinstance(callee, Attribute) else callee)
+
+
+_SCHEMA_READERS = {"typescript": _script_schema, "python": _python_model}
 
 
 def _stated(types: list[tuple[Type, Position]]) -> Iterator[Declaration]:
@@ -47,7 +73,9 @@ def _of_body(stated: Type, steps: tuple[str, ...]) -> Declaration | None:
         if not inner or not (name in _PROMISES or (name in _RESPONSES and steps)):
             break
         stated, steps = inner[0], steps[name in _RESPONSES :]
-    declared = None if JSON in steps or substituted(stated).annotation.span.text in _VOID else informative(stated)
+    declared = (
+        None if JSON in steps or substituted(stated).annotation.span.text in _VOID else informative(stated)
+    )
     if declared is None or not steps:
         return declared
     shape = declared.reads
@@ -64,7 +92,9 @@ _VOID = ("void", "undefined", "never", "null", "None")
 
 
 def _says_nothing(shape: Shape) -> bool:
-    return is_open(shape) or all(getattr(known.shape, "value", 0) is None for known in normalize(shape).options)
+    return is_open(shape) or all(
+        getattr(known.shape, "value", 0) is None for known in normalize(shape).options
+    )
 
 
 def _library_alias(stated: Type) -> str | None:

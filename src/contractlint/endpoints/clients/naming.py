@@ -14,7 +14,9 @@ from contractlint.ir import form
 _BEFORE = 60
 _AFTER = 160
 _CALLED = re.compile(r"\s*(?:\?\.)?[(<]")
-_CLIENT = re.compile(r"(?i)(?:api|client|http|axios|requests|\bky|instance|service|backend|fetch)\w*(?:\(\))?[\s?!]*\.\s*$")
+_CLIENT = re.compile(
+    r"(?i)(?:api|client|http|axios|requests|\bky|instance|service|backend|fetch)\w*(?:\(\))?[\s?!]*\.\s*$"
+)
 _LIKE_A_URL = re.compile(
     r"""\s*(?:<|\(\s*(?:`|f?["'][^"'\n]*/|[\w.]*(?i:url|uri\b|path\b|route|endpoint|api)))"""
 )
@@ -32,7 +34,9 @@ def names_of(frame: Frame) -> set[str]:
         return names - {""}
     parents = Reader.parents(outer.code) if not isinstance(outer.code, form.ClassOf) else {}
     holder = parents.get(node)
-    if isinstance(holder, form.Call) and holder.callee.span.text.endswith(("useCallback", "debounce", "cache")):
+    if isinstance(holder, form.Call) and holder.callee.span.text.endswith(
+        ("useCallback", "debounce", "cache")
+    ):
         holder = parents.get(holder)
     match holder:
         case form.Assign(target=form.Name(name=name) | form.Member(key=form.Constant(value=name))):
@@ -43,7 +47,11 @@ def names_of(frame: Frame) -> set[str]:
             names.add(outer.definition.name)
     owner = outer.parent.owner if outer.parent else None
     if owner and outer.code is not owner.form and isinstance(outer.code, form.Variable) and not names - {""}:
-        names.update(field.name for field in owner.form.definitions if field.extent.start <= node.span.start < field.extent.end)
+        names.update(
+            field.name
+            for field in owner.form.definitions
+            if field.extent.start <= node.span.start < field.extent.end
+        )
     return names - {""}
 
 
@@ -108,5 +116,7 @@ def default_imports(text: str, path: str) -> list[str]:
     stem = posixpath.basename(folder) if stem == "index" else stem
     if stem not in text:
         return []
-    pattern = rf"(?:import|const) ([\w$]+)[^;'\"]*['\"][^'\"]*\b{re.escape(stem)}(?:/index)?(?:\.[\w.]+)?['\"]"
+    pattern = (
+        rf"(?:import|const) ([\w$]+)[^;'\"]*['\"][^'\"]*\b{re.escape(stem)}(?:/index)?(?:\.[\w.]+)?['\"]"
+    )
     return re.findall(pattern, text)

@@ -21,7 +21,9 @@ def on_each_receiver(
     owner, receiver = nested[depth].owner, nested[depth - 1].receiver
     if not depth or owner is None or not isinstance(receiver, Instance) or not sources:
         return
-    is_passed = any(isinstance(source, Argument) and source.frame in constructor_frames(receiver) for source in sources)
+    is_passed = any(
+        isinstance(source, Argument) and source.frame in constructor_frames(receiver) for source in sources
+    )
     if not is_passed and receiver not in sources:
         return
     instances = _instances(tracer, owner, is_passed=is_passed)

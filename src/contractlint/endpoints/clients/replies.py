@@ -23,7 +23,9 @@ _KEEPING = frozenset(
     {"tap", "catchError", "first", "take", "takeUntil", "takeUntilDestroyed", "shareReplay", "share"}
     | {"finalize", "retry", "delay", "timeout", "filter", "distinctUntilChanged", "debounceTime"}
 )
-_FAILED = re.compile(r"![\w.?]+\.ok\b|not [\w.]+\.(?:ok|is_success)|status\w*\s*(?:!==?\s*2|>=?\s*[345]|===?\s*[45])")
+_FAILED = re.compile(
+    r"![\w.?]+\.ok\b|not [\w.]+\.(?:ok|is_success)|status\w*\s*(?:!==?\s*2|>=?\s*[345]|===?\s*[45])"
+)
 _SUCCEEDED = re.compile(r"\.(?:ok|is_success)\b|status\w*\s*(?:===?\s*2|<\s*[34])")
 
 
@@ -31,8 +33,8 @@ class Reader:
     def __init__(self, last: Frame | None = None) -> None:
         """It goes no further out than the frame `last`."""
         self.types: list[tuple[Type, Position]] = []
-        self.schemas: list[tuple[Origin, Form, Position]] = []
-        """What parses the reply: the schema or model, and the expression that names it."""
+        self.schemas: list[tuple[Site, Position]] = []
+        """The calls that may parse the reply with a schema, or make a model of it."""
         self.keys: dict[tuple[str, ...], Span] = {}
         self.returned: dict[Position, None] = {}
         """What `last` returns of the reply."""
@@ -88,7 +90,7 @@ class Reader:
                 self._follow(parents[parent], frame, position.under(key))
             case form.Spread() if isinstance(call := parents.get(parents[parent]), form.Call):
                 if call.keywords is parents[parent]:
-                    self.schemas.append((frame.trace(call.callee), call.callee, position))
+                    self.schemas.append((frame.site(call), position))
             case form.Variable():
                 self._global(parent, frame, position)
             case Form() if _gives_value_of(parent, node):
@@ -101,9 +103,7 @@ class Reader:
             self._method(frame.site(outer), str(key), position)
         elif isinstance(key, int):
             self._follow(node, frame, position.step("[]"))
-        elif isinstance(key, str) and key != "length" and getattr(outer, "target", None) is not node:
-            self._read(node, frame, position.step(key))
-        elif isinstance(key, str) and isinstance(outer, form.Member):
+        elif (isinstance(key, str) and key != "length" and getattr(outer, "target", None) is not node) or (isinstance(key, str) and isinstance(outer, form.Member)):
             self._read(node, frame, position.step(key))
 
     def _read(self, node: Form, frame: Frame, position: Position | None) -> None:
@@ -176,11 +176,11 @@ class Reader:
                 self._follow(maker, frame.parent, position)
 
     def _argument(self, site: Site, node: Form, position: Position) -> None:
-        name, callee = callee_name(site.form), site.form.callee
+        name = callee_name(site.form)
         if name in _PASSING and library_names(site.callee):
             self.follow_result(site, position)
-        elif name in _PARSING and isinstance(callee, form.Member):
-            self.schemas.append((site.frame.trace(callee.target), callee.target, position))
+        elif name in _PARSING:
+            self.schemas.append((site, position))
         elif stated := _state_type(site.callee):
             self.types.append((stated, position))
         elif node in site.form.arguments and (position.holds or not position.inside):
@@ -227,7 +227,8 @@ def _uses(binder: Binder, name: str, frame: Frame) -> Iterator[tuple[form.Name, 
 def _is_only(binder: Binder, binders: tuple[Binder, ...]) -> bool:
     others = (getattr(other, "value", None) for other in binders if other is not binder)
     return binder in binders and all(
-        isinstance(value, form.Constant) or (value and value.span.text == _text_of(binder)) for value in others
+        isinstance(value, form.Constant) or (value and value.span.text == _text_of(binder))
+        for value in others
     )
 
 
@@ -266,7 +267,9 @@ def _is_on_failure(node: Form, parents: dict[Form, Form]) -> bool:
                 return True
         elif isinstance(parent, form.Block):
             earlier = parent.steps[: parent.steps.index(node)]
-            if any(isinstance(step, form.If) and _tests_success(step) and _leaves(step.then) for step in earlier):
+            if any(
+                isinstance(step, form.If) and _tests_success(step) and _leaves(step.then) for step in earlier
+            ):
                 return True
         node = parent
     return False
@@ -278,7 +281,9 @@ def _tests_success(branch: form.If) -> bool | None:
 
 
 def _leaves(node: Form | None) -> bool:
-    return isinstance(node, form.Leave) or (isinstance(node, form.Block) and any(map(_leaves, node.steps[-1:])))
+    return isinstance(node, form.Leave) or (
+        isinstance(node, form.Block) and any(map(_leaves, node.steps[-1:]))
+    )
 
 
 def _is_one_of_several(node: Form, parents: dict[Form, Form]) -> bool:

@@ -1,7 +1,6 @@
 """One call of a library's request function, in terms that every library shares."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Literal as Choice
 
 from msgspec import Struct
 

@@ -67,7 +67,8 @@ class Search:
         handed = (node for node in site.form.arguments if isinstance(node, form.Member | form.Name))
         names = self._libraries.functions | self._libraries.methods
         if any(
-            node.span.text.rpartition(".")[2] in names and library_names(site.frame.trace(node)) for node in handed
+            node.span.text.rpartition(".")[2] in names and library_names(site.frame.trace(node))
+            for node in handed
         ):
             for helper in closures(site.callee):
                 parameters = {parameter.name for parameter in helper.form.parameters}

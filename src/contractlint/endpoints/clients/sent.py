@@ -19,7 +19,12 @@ from contractlint.shapes.model import Anything, Const, Field, Object, Shape, uni
 from contractlint.shapes.normal import normalize
 
 ENCODERS = ("JSON.stringify", "json.dumps", "orjson.dumps")
-_QUERY_ENCODERS = ("qs.stringify", "query-string.stringify", "querystring.stringify", "urllib.parse.urlencode")
+_QUERY_ENCODERS = (
+    "qs.stringify",
+    "query-string.stringify",
+    "querystring.stringify",
+    "urllib.parse.urlencode",
+)
 _HTTP_PARAMS = "@angular/common/http.HttpParams"
 _COLLECTIONS = ("URLSearchParams", "url.URLSearchParams", "FormData", "form-data", "URL", _HTTP_PARAMS)
 _ADDS = re.compile(r"\.(?:append|set|appendAll)\(")

@@ -21,7 +21,9 @@ from contractlint.ir import form
 from contractlint.ir.form import Definition
 from contractlint.languages.table import open_module
 
-_COMMON = frozenset({"get", "delete", "head", "options", "stream", "raw", "list", "update", "create", "remove"})
+_COMMON = frozenset(
+    {"get", "delete", "head", "options", "stream", "raw", "list", "update", "create", "remove"}
+)
 _TEST = re.compile(r"(?:^|/)(?:tests?|__tests__|e2e|cypress)/|[._](?:test|spec|cy)\.|(?:^|/)test_")
 _LONGEST_LINE = 5000
 """A file whose lines are longer on average is a bundle, and not source."""
@@ -65,11 +67,17 @@ class Sites:
         if not functions or getattr(functions[-1].code, "decorators", ()):
             return True
         names, span = naming.names_of(functions[-1]), functions[-1].code.span
-        if not names or "default" in names or "default" in span.source.text[max(0, span.start - 9) : span.start]:
+        if (
+            not names
+            or "default" in names
+            or "default" in span.source.text[max(0, span.start - 9) : span.start]
+        ):
             return True
         if receiver:
             return any(self._is_called_on(name, receiver) for name in names)
-        return any(len(list(zip(naming.offsets(self._all_text, name), "12", strict=False))) > 1 for name in names)
+        return any(
+            len(list(zip(naming.offsets(self._all_text, name), "12", strict=False))) > 1 for name in names
+        )
 
     @cached_property
     def _all_text(self) -> str:
@@ -86,7 +94,9 @@ class Sites:
         wanted = getattr(receiver.of, "form", None)
         for closure in (closure for site in self._callers[name] for closure in closures(site.callee)):
             named = getattr(closure.receiver, "of", None)
-            if isinstance(named, Class) and any(getattr(above, "form", None) is wanted for above in ancestors(named)):
+            if isinstance(named, Class) and any(
+                getattr(above, "form", None) is wanted for above in ancestors(named)
+            ):
                 return True
         return False
 
@@ -114,8 +124,15 @@ class Sites:
         }
 
     def _default_imports(self, paths: Iterable[str]) -> set[str]:
-        exporters = [path for path in paths if re.search("export default|module.exports", self._texts.get(path, ""))]
-        return {name for path in exporters for text in self._texts.values() for name in naming.default_imports(text, path)}
+        exporters = [
+            path for path in paths if re.search("export default|module.exports", self._texts.get(path, ""))
+        ]
+        return {
+            name
+            for path in exporters
+            for text in self._texts.values()
+            for name in naming.default_imports(text, path)
+        }
 
     def _sites(self, names: set[str], homes: set[str]) -> Iterator[Site]:
         """A common word counts anywhere in `homes`, and elsewhere only where the text suggests a request."""
@@ -125,8 +142,16 @@ class Sites:
                 for name in names
                 if name in text
                 for start in naming.offsets(text, name)
-                if naming.is_called(text, start + len(name), name in self._libraries.functions | self._libraries.methods and path in homes)
-                and (name not in _COMMON and name not in self._libraries.methods or naming.suggests_request(text, start, name, is_home=path in homes))
+                if naming.is_called(
+                    text,
+                    start + len(name),
+                    name in self._libraries.functions | self._libraries.methods and path in homes,
+                )
+                and (
+                    (name not in _COMMON
+                    and name not in self._libraries.methods)
+                    or naming.suggests_request(text, start, name, is_home=path in homes)
+                )
             )
             if ends:
                 with suppress(InputError):
@@ -137,7 +162,11 @@ class Sites:
 
     def _frames(self, definition: Definition, ends: list[int]) -> Iterator[Frame]:
         tracer = self._tracer
-        origin = tracer.origin_of(definition, definition.span) if definition.kind in ("function", "class") else None
+        origin = (
+            tracer.origin_of(definition, definition.span)
+            if definition.kind in ("function", "class")
+            else None
+        )
         if not isinstance(origin, Class):
             yield from [enter(closure) for closure in closures(origin)] or [tracer.frame_of(definition)]
             return

@@ -22,7 +22,7 @@ from contractlint.evaluate.origins.values import (
     alternatives,
 )
 
-_HOST = re.compile(rf"(?:[a-z{HOLE}]+:?)?//([^/]*)")
+_HOST = re.compile(rf"(?:[a-z{HOLE}]+:|{HOLE}(?=//(?:{HOLE}|localhost)))?//[^/]*")
 _OPEN_BASE = re.compile(rf"{HOLE}+(?::[\d{HOLE}]+)?")
 _LOCAL = re.compile(r"//(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::|$)")
 _ONLY_A_PREFIX = re.compile(rf"(?:/|{HOLE}|api|rest|v\d+)*")
@@ -90,7 +90,10 @@ def roots(origin: Origin, depth: int = 0) -> Iterator[Argument | Instance]:
 def _joined(base: Spelling, way: Spelling) -> Spelling:
     if not written(base) or (len(base) == 1 and not isinstance(base[0], str) and is_blank(base[0])):
         return way
-    return (*base, "/", *way) if written(way)[:1] not in ("", "?") else (*base, *way)
+    start, rest = written(base), written(way)
+    if start == "/" and rest.startswith("/"):
+        return way
+    return (*base, *way) if start.endswith("/") or rest[:1] in ("", "?", "/") else (*base, "/", *way)
 
 
 def _target(way: Spelling) -> Target:

@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 
 from contractlint.evaluate.origins.flow import Binder, flow_of
-from contractlint.evaluate.origins.values import Argument, Computed, Frame, Literal, Origin, Site, alternatives
+from contractlint.evaluate.origins.values import (
+    Argument,
+    Computed,
+    Frame,
+    Literal,
+    Origin,
+    Site,
+    alternatives,
+)
 from contractlint.evaluate.values import UNDEFINED
 from contractlint.ir import form
 from contractlint.ir.form import Form
@@ -86,9 +94,13 @@ def _passed(name: str, frame: Frame) -> Literal | None:
         getattr(getattr(binder, "value", None), "operator", "") != "default" for binder in later
     ):
         return None
-    if any(isinstance(argument, form.Spread) for argument in (*site.form.arguments, *site.keywords.form.parts)):
+    if any(
+        isinstance(argument, form.Spread) for argument in (*site.form.arguments, *site.keywords.form.parts)
+    ):
         return None
-    position = function.parameters.index(parameter) - bool(function.receiver in ("self", "cls") and frame.receiver)
+    position = function.parameters.index(parameter) - bool(
+        function.receiver in ("self", "cls") and frame.receiver
+    )
     given = site.argument(position, name) if position >= 0 else None
     if given is None:
         default = parameter.default or form.Constant(parameter.span, UNDEFINED)

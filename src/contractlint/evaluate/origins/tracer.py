@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.evaluate.origins import members, operators
+from contractlint.evaluate.origins.branches import live_binders
 from contractlint.evaluate.origins.calling import enter, parameter_value, result_of
 from contractlint.evaluate.origins.flow import Binder, flow_of
 from contractlint.evaluate.origins.records import key_name, list_of
@@ -230,7 +231,8 @@ class Tracer:
             flow = flow_of(outer.code)
             function = inner.code if inner and isinstance(inner.code, form.Function) else None
             if binders := flow.captured_by(function, node.name) if inner else flow.read_by(node):
-                return one_of(node.span, (self._bound_by(binder, outer) for binder in binders))
+                live = binders if inner else live_binders(binders, outer)
+                return one_of(node.span, (self._bound_by(binder, outer) for binder in live))
             inner = outer
         target = self.module_at(node.span).lookup(node.name, node.span)
         return (

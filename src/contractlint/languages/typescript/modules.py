@@ -22,6 +22,7 @@ from contractlint.languages.targets import Target
 from contractlint.languages.typescript.files import ScriptFile
 from contractlint.languages.typescript.pages import AnyIndex
 from contractlint.languages.typescript.resolver.resolving import TypeScriptResolver
+from contractlint.languages.typescript.single_file import scripts_of
 from contractlint.languages.typescript.stars import Stars
 from contractlint.languages.typescript.statements import (
     ASSIGNED,
@@ -330,7 +331,7 @@ def module(project: Project, path: str) -> Scope:
     project.dependencies.use(path)
     modules = project.service(_modules)
     if path not in modules:
-        modules[path] = Scope(project, ScriptFile(project.linked_source(path)))
+        modules[path] = Scope(project, ScriptFile(scripts_of(project.linked_source(path))))
     return modules[path]
 
 

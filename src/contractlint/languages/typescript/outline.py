@@ -17,6 +17,7 @@ from contractlint.languages.typescript import modules
 from contractlint.languages.typescript.lowering import Lowering
 from contractlint.languages.typescript.lowering_types import annotation_in, base_types, type_parameters
 from contractlint.languages.typescript.modules import Binding, Declared, Scope
+from contractlint.languages.typescript.single_file import auto_import_files
 from contractlint.languages.typescript.statements import ASSIGNED, DECLARATION_KINDS, Alias, dotted_names
 from contractlint.project.checkout import Project
 
@@ -53,7 +54,13 @@ class ScriptModule(Module):
         found = scope.lookup(name, "type" if is_type else "value")
         if found is None and is_type:
             found = scope.lookup(name, "namespace")
-        return to_target(self._project, found) if found else External(name)
+        return to_target(self._project, found) if found else self._auto_imported(name) or External(name)
+
+    def _auto_imported(self, name: str) -> Target | None:
+        for path, export in auto_import_files(self._project, self.source.path, name):
+            if found := modules.module(self._project, path).member(export, "value"):
+                return to_target(self._project, found)
+        return None
 
     def member(self, name: str, *, is_type: bool = False) -> Target | None:
         return _ScopeNamespace(self._project, self._scope).member(name, is_type=is_type)

@@ -1,0 +1,63 @@
+"""Vue, Svelte and Astro files as scripts, and the names that Nuxt imports without being asked."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from contractlint.core.source import Source
+from contractlint.languages.suffixes import COMPONENT_SUFFIXES
+from contractlint.project.checkout import Project
+from contractlint.project.search import files_holding
+
+_SCRIPT = re.compile(
+    rb"""(?is)\A\s*---(\n.*?\n)---|<!--.*?-->|<script(?=[\s>])((?:[^>"']++|"[^"]*+"|'[^']*+')*+)(?<!/)>(.*?)</script"""
+)
+_BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_NUXT_CONFIGS = ("nuxt.config.ts", "nuxt.config.js", "nuxt.config.mjs")
+_AUTO_IMPORTED = tuple(
+    f"{root}{folder}/" for root in ("", "app/", "src/") for folder in ("composables", "utils")
+)
+
+
+class _Scripts(Source):
+    """The parser sees blanks in place of the markup, so every place is that of the file itself."""
+
+    def __init__(self, whole: Source) -> None:
+        super().__init__(whole.path, whole.text)
+        self._continuation_bytes = whole._continuation_bytes
+        data = bytearray(whole.data.translate(_BLANK))
+        for block in _SCRIPT.finditer(whole.data):
+            start, end = block.span(1 if block[1] else 3)
+            if start < end and b"json" not in (block[2] or b""):
+                data[start : end + 1] = whole.data[start:end] + b";"
+        self.data = bytes(data)
+
+
+def scripts_of(source: Source) -> Source:
+    return _Scripts(source) if source.path.endswith(COMPONENT_SUFFIXES) else source
+
+
+def auto_import_files(project: Project, path: str, name: str) -> Iterator[tuple[str, str]]:
+    """The files that may give a name to a file of a Nuxt application, each with the export to take."""
+    for root, files in project.service(_auto_imported).items():
+        if path.startswith(root):
+            yield from ((file, name) for file in files_holding(project, files, name) if file != path)
+            yield from ((file, "default") for file in files if _default_name(file) == name)
+
+
+def _auto_imported(project: Project) -> dict[str, list[str]]:
+    roots = (config.removesuffix(posixpath.basename(config)) for config in project.files_named(_NUXT_CONFIGS))
+    return {
+        root: [
+            file
+            for file in project.files
+            if file.endswith((".ts", ".js"))
+            and file.startswith(root)
+            and file[len(root) :].startswith(_AUTO_IMPORTED)
+        ]
+        for root in roots
+    }
+
+
+def _default_name(path: str) -> str:
+    return re.sub(r"-(\w)", lambda found: found[1].upper(), posixpath.basename(path).partition(".")[0])

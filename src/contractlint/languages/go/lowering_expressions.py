@@ -21,7 +21,14 @@ from contractlint.languages.go.lowering_types import (
     syntax_of,
 )
 from contractlint.languages.go.packages import Packages
-from contractlint.languages.go.tokens import BASIC_TYPES, STRINGS, cannot_evaluate, number_of, string_of
+from contractlint.languages.go.tokens import (
+    BASIC_TYPES,
+    PREDECLARED,
+    STRINGS,
+    cannot_evaluate,
+    number_of,
+    string_of,
+)
 from contractlint.languages.syntax import children, text
 
 MAX_DEPTH = 80
@@ -95,7 +102,7 @@ class Expressions(ABC):
         if name == "append":
             first, *added = map(self.expression, listed)
             return form.ListOf(span, (form.Spread(first.span, first), *added))
-        if name in ("len", "cap"):
+        if name == "len":
             return form.Operation(span, name, (self.expression(listed[0]),), annotation=named("int", span))
         if name not in ("new", "make"):
             return None
@@ -158,9 +165,9 @@ class Expressions(ABC):
         callee = node.child_by_field_name("function") or node
         listed = children(node.child_by_field_name("arguments"))
         name = text(callee) if callee.type == "identifier" else ""
-        if name and listed and name not in self.locals and name not in self.file.symbols:
-            if made := self.builtin(name, listed, span):
-                return made
+        is_predeclared = name in PREDECLARED and name not in self.locals and name not in self.file.symbols
+        if is_predeclared and listed and (made := self.builtin(name, listed, span)):
+            return made
         if len(listed) == 1 and self._is_type(callee):
             return self.converted(self.expression(listed[0]), annotation(self.syntax, callee), span)
         types = children(node.child_by_field_name("type_arguments"))

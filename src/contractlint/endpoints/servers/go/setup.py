@@ -16,7 +16,15 @@ from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
 from contractlint.endpoints.servers.routing import RouterCall, Routing
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import is_from, library_names, spellings, strings
-from contractlint.evaluate.origins.values import Argument, Closure, Element, Origin, Site, items_of
+from contractlint.evaluate.origins.values import (
+    Argument,
+    Closure,
+    Element,
+    Origin,
+    Site,
+    alternatives,
+    items_of,
+)
 from contractlint.ir import form
 
 Registration: TypeAlias = Callable[["Setup", RouterCall], object]

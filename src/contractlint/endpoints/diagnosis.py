@@ -1,0 +1,210 @@
+"""Says why a call has no endpoint: a mistake, a server that is not here, or routes that cannot be read."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from difflib import SequenceMatcher
+from typing import TypeVar
+
+from contractlint.endpoints.linking import Linker
+from contractlint.endpoints.links import Link, name_of
+from contractlint.endpoints.matching import (
+    Fit,
+    Segments,
+    answers,
+    fit_of,
+    identity,
+    resource,
+    segments,
+    starts_with,
+)
+from contractlint.endpoints.model import INVOKE, Endpoint, Gap
+from contractlint.project.paths import parent, upward
+
+Key = TypeVar("Key", bound=Hashable)
+_STATIC_FILE = re.compile(r".*\.(?:json|txt|md|html?|xml|ya?ml|csv|m?js|css|wasm|svg|png|jpe?g|webp|ico|mp3)")
+_ID = re.compile(r"\{(?:\w*_)?(?:id|pk|uuid)\}|\{\w+I[dD]\}")
+_WORD = re.compile(r"[A-Za-z][A-Za-z_-]+")
+_MANY_ROUTES = 4
+"""So many routes do not all go missing by a slip."""
+_MAX_SUGGESTED = 200
+
+
+class Diagnosis:
+    def __init__(self, linker: Linker, links: list[Link], gaps: Sequence[Gap], lacks_submodule: bool) -> None:
+        self._linker, self._links, self._gaps = linker, links, gaps
+        self._lacks_submodule = lacks_submodule
+        self._called = {link.endpoint for link in links if link.endpoint and not link.why}
+        self._uncalled = [endpoint for endpoint in linker.mounted if endpoint not in self._called]
+
+    def run(self) -> None:
+        for link in self._links:
+            self._doubt_parameter(link)
+        self._doubt_unmounted()
+        for link in self._open()[:_MAX_SUGGESTED]:
+            link.nearest = link.nearest or self._nearest(link)
+        for link in self._open():
+            self._explain(link)
+        self._find_moved_prefixes()
+        self._find_absent_servers()
+        for link in self._open():
+            link.settle("missing", link.why or "no endpoint has this method and path", link.route)
+
+    def _open(self) -> list[Link]:
+        return [link for link in self._links if link.outcome == "missing" and not link.cause]
+
+    def _doubt_parameter(self, link: Link) -> None:
+        """Once `/users/me` is renamed, `/users/{id}` still fits its callers."""
+        if link.endpoint is None or link.why or not link.endpoint.is_mounted:
+            return
+        wanted = segments(link.endpoint.path)
+        for index, (given, parameter) in enumerate(zip(link.path, wanted, strict=False)):
+            if _WORD.fullmatch(given) and _ID.fullmatch(parameter):
+                siblings = [other for other in self._uncalled if _differs_at(link, other) == [index]]
+                if siblings:
+                    why = f"`{given}` would be taken for `{parameter}` of {name_of(link.endpoint)}"
+                    link.settle("missing", why)
+                    link.nearest = max(siblings, key=lambda other: _likeness(link, other))
+                    return
+
+    def _doubt_unmounted(self) -> None:
+        """One router that is left out beside mounted ones is a mistake; many are mounts that were missed."""
+        links = [link for link in self._links if link.endpoint and not link.endpoint.is_mounted]
+        served = {endpoint.framework for endpoint in self._linker.mounted}
+        files = {link.endpoint.span.source.path for link in links if link.endpoint}
+        for link in links:
+            endpoint = link.endpoint
+            assert endpoint
+            if endpoint.method == INVOKE:
+                link.settle("missing", "it is declared, and no handler list names it", link.route)
+            elif len(files) == 1 and endpoint.framework in served and not self._gaps_over(link):
+                link.settle("missing", "nothing mounts the router that has it", endpoint.span.source.path)
+            link.nearest = endpoint
+
+    def _nearest(self, link: Link) -> Endpoint | None:
+        """An endpoint that nothing calls and that is one change away, or the same path with another method."""
+        renamed = [endpoint for endpoint in self._uncalled if len(_differs_at(link, endpoint)) == 1]
+        others = self._linker.tree.matches(None, link.path) if link.call.method != INVOKE else []
+        same_path = [m.endpoint for m in others if min(m.fits) >= Fit.PARAMETER]
+        alike = renamed + [endpoint for endpoint in same_path if endpoint not in self._called] or same_path
+        if not alike:
+            answering = (endpoint for endpoint in self._uncalled if answers(endpoint, link.call.method))
+            about = resource(link.path)
+            alike = [endpoint for endpoint in answering if about == resource(segments(endpoint.path))]
+        best = max(alike, key=lambda endpoint: _likeness(link, endpoint), default=None)
+        return best if best and (self._is_known(link) or _likeness(link, best) > 0.6) else None
+
+    def _is_known(self, link: Link) -> bool:
+        """The server has other routes for what this call is about."""
+        about = resource(link.path)
+        return bool(about) and self._linker.tree.has_below((*about[:-1], about[-1].rstrip("{}")))
+
+    def _gaps_over(self, link: Link) -> list[Gap]:
+        gaps = (gap for gap in self._gaps if starts_with(link.path, segments(gap.prefix)))
+        return [gap for gap in gaps if not gap.is_third_party or resource(segments(gap.prefix))]
+
+    def _explain(self, link: Link) -> None:
+        gap = max(self._gaps_over(link), key=lambda gap: len(gap.prefix), default=None)
+        is_suspect = bool(link.nearest and self._is_known(link))
+        if link.call.method == INVOKE and link.path and link.path[0].startswith("plugin:"):
+            link.settle("outside", "it is a command of a plugin")
+        elif gap and gap.is_third_party and not (is_suspect and link.nearest not in self._called):
+            link.settle("outside", f"a library serves {gap.prefix}")
+        elif gap and not gap.is_third_party and not (is_suspect and not resource(segments(gap.prefix))):
+            link.settle("hidden", f"the routes at {gap.span!r} cannot be read", repr(gap.span))
+        elif link.path and _STATIC_FILE.fullmatch(link.path[-1]) and not self._is_known(link):
+            link.settle("outside", "it seems to fetch a static file")
+        elif not link.path and link.call.method != INVOKE:
+            link.settle("outside", "it asks for the front page")
+        elif not link.is_base_proven and not is_suspect:
+            link.settle("outside", "no call with its base is linked, so it may go to another server")
+
+    def _find_moved_prefixes(self) -> None:
+        """Calls that would all fit under another prefix have one cause, and it is no absent server."""
+        moves: dict[tuple[Segments, Segments], list[tuple[Link, Endpoint]]] = {}
+        for link in self._open():
+            for move, endpoint in self._moves(link).items():
+                moves.setdefault(move, []).append((link, endpoint))
+        for (old, new), moved in sorted(moves.items(), key=lambda item: (-len(item[1]), len(item[0][0]))):
+            moved = [(link, endpoint) for link, endpoint in moved if not link.cause]
+            routes = {link.route for link, _ in moved}
+            under = {link.route for link in self._open() if link.path[: len(old)] == old}
+            is_telling = any(_has_word(link.path[len(old) :]) for link, _ in moved)
+            if len(routes) > 1 and (is_telling or len(routes) >= _MANY_ROUTES) and 2 * len(routes) > len(under):
+                was, now = ("/" + "/".join(prefix) for prefix in (old, new))
+                for link, endpoint in moved:
+                    link.settle("missing", f"the server has it under {now}, and not under {was}", was)
+                    link.nearest = endpoint
+
+    def _moves(self, link: Link) -> dict[tuple[Segments, Segments], Endpoint]:
+        moves = {}
+        for endpoint in self._uncalled if link.call.method != INVOKE else ():
+            if answers(endpoint, link.call.method):
+                path = identity(endpoint.path)
+                for kept in range(_common_end(link.path, path) + 1):
+                    old, new = link.path[: len(link.path) - kept], path[: len(path) - kept]
+                    if "{" not in "".join(old + new) and (kept or len(old) == len(new)):
+                        moves[old, new] = endpoint
+        return moves
+
+    def _find_absent_servers(self) -> None:
+        least = 1 if self._lacks_submodule else _MANY_ROUTES
+        reaching = [link for link in self._links if link.outcome in ("linked", "missing")]
+        unknown = [link for link in self._open() if not self._is_known(link) and link.call.method != INVOKE]
+        for about, links in _grouped(unknown, lambda link: [resource(link.path)]).items():
+            if len(_routes(links)) >= least and not (len(links) < _MANY_ROUTES and links[0].nearest):
+                _mark_absent(links, f"no endpoint starts with /{'/'.join(about)}")
+        totals = Counter(place for link in reaching for place in _places(link))
+        failing = [link for link in self._links if link.outcome == "absent"] + self._open()
+        for place, links in _grouped(failing, _places).items():
+            if len(_routes(links)) >= _MANY_ROUTES and len(links) >= 0.7 * totals[place]:
+                _mark_absent(links, f"few of the calls in {place or 'this folder'} have an endpoint")
+
+
+def _places(link: Link) -> list[str]:
+    path = link.call.span.source.path
+    return [path, *upward(parent(path))]
+
+
+def _grouped(links: Iterable[Link], keys: Callable[[Link], Iterable[Key]]) -> dict[Key, list[Link]]:
+    groups: dict[Key, list[Link]] = {}
+    for link in links:
+        for key in keys(link):
+            groups.setdefault(key, []).append(link)
+    return groups
+
+
+def _routes(links: Iterable[Link]) -> set[str]:
+    return {link.route for link in links}
+
+
+def _mark_absent(links: Iterable[Link], evidence: str) -> None:
+    for link in links:
+        if link.outcome == "missing":
+            link.settle("absent", f"its server seems not to be in the checkout: {evidence}")
+
+
+def _differs_at(link: Link, endpoint: Endpoint) -> list[int]:
+    """The places at which the two have different words. Empty if they differ in any other way."""
+    wanted = segments(endpoint.path)
+    if len(wanted) != len(link.path) or not answers(endpoint, link.call.method):
+        return []
+    pairs = list(zip(link.path, wanted, strict=True))
+    places = [index for index, pair in enumerate(pairs) if (fit_of(*pair) or 0) < Fit.PARAMETER]
+    return [] if any("{" in wanted[index] or link.path[index] == "{}" for index in places) else places
+
+
+def _likeness(link: Link, endpoint: Endpoint) -> float:
+    """Of what follows the start that the two paths share."""
+    path = identity(endpoint.path)
+    start = _common_end(link.path[::-1], path[::-1])
+    return SequenceMatcher(None, "/".join(link.path[start:]), "/".join(path[start:])).ratio()
+
+
+def _common_end(first: Segments, second: Segments) -> int:
+    pairs = zip(reversed(first), reversed(second), strict=False)
+    return next((at for at, (one, other) in enumerate(pairs) if one != other), min(len(first), len(second)))
+
+
+def _has_word(path: Segments) -> bool:
+    return any("{" not in segment for segment in path)

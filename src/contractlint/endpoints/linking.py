@@ -1,0 +1,128 @@
+"""Finds the endpoint that answers each call."""
+
+import posixpath
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+from contractlint.endpoints.bases import Bases, is_local
+from contractlint.endpoints.links import Link
+from contractlint.endpoints.matching import Fit, Match, RouteTree, Segments, is_rest, resource, segments
+from contractlint.endpoints.model import INVOKE, Call, Endpoint
+
+_FEW_ROUTES = 3
+
+
+class Surroundings(Struct):
+    """What bears on linking, apart from the calls and endpoints themselves."""
+
+    package_of: Callable[[str], str]
+    base: str | None = None
+    """From the config."""
+    own_hosts: frozenset[str] = frozenset()
+    """Those that an OpenAPI document gives for its server."""
+    stripped_prefixes: Callable[[str], list[Segments]] = lambda _: []
+    """For a client's package, the prefixes that its proxy takes off before the server sees a path."""
+
+
+def is_catch_all(endpoint: Endpoint) -> bool:
+    """It serves a single-page app, a proxy or a "not found" page, so that it answers proves nothing."""
+    path = segments(endpoint.path)
+    return bool(path) and is_rest(path[-1]) and not resource(path)
+
+
+class Linker:
+    def __init__(self, endpoints: Sequence[Endpoint], surroundings: Surroundings) -> None:
+        self._around = surroundings
+        real = [endpoint for endpoint in endpoints if not is_catch_all(endpoint)]
+        self.mounted = [endpoint for endpoint in real if endpoint.is_mounted]
+        self.tree = RouteTree(self.mounted)
+        self.bases = Bases(self.mounted, self.tree)
+        self._unmounted = RouteTree(endpoint for endpoint in real if not endpoint.is_mounted)
+        prefixes = (segments(endpoint.path)[:-1] for endpoint in endpoints if is_catch_all(endpoint))
+        self._proxied = [prefix for prefix in dict.fromkeys(prefixes) if prefix]
+
+    def link(self, calls: Sequence[Call]) -> list[Link]:
+        """A call that no endpoint answers is left `missing`, for `diagnosis` to say why."""
+        links = [Link(call, segments(call.path or "")) for call in calls]
+        groups: dict[tuple[str, bool, str, str], list[Link]] = {}
+        for link in links:
+            call = link.call
+            if call.path is None:
+                link.why = call.why_unknown or "its path is not known"
+            else:
+                package = self._around.package_of(call.span.source.path)
+                is_open = call.has_open_base and call.method != INVOKE
+                groups.setdefault((call.host, is_open, call.base_name, package), []).append(link)
+        for (host, is_open, _, package), group in groups.items():
+            self._link_group(group, host, is_open, package)
+        return links
+
+    def _link_group(self, group: list[Link], host: str, is_open: bool, package: str) -> None:
+        """These calls share a base."""
+        stated = self._around.base
+        bases: list[Segments] = [()]
+        if is_open:
+            fitting = self.bases.fitting([link.call for link in group]) if stated is None else None
+            bases = [segments(stated or "")] if fitting is None else fitting or bases
+        stripped = [] if host else [*self._around.stripped_prefixes(package), *self._proxied]
+        for link in group:
+            self._link_one(link, bases, stripped)
+        linked = {link.route for link in group if link.endpoint}
+        is_own = not host or host in self._around.own_hosts or is_local(host)
+        if not is_own and len(linked) < max(_FEW_ROUTES, 0.8 * len({link.route for link in group})):
+            for link in group:
+                link.settle("outside", f"{host} is a third party")
+        elif not linked and ((is_open and stated is None) or (host and host not in self._around.own_hosts)):
+            for link in group:
+                link.is_base_proven = False
+
+    def _link_one(self, link: Link, bases: list[Segments], stripped: list[Segments]) -> None:
+        own = link.path
+        paths = [(*base, *own) for base in bases]
+        paths += [own[len(prefix) :] for prefix in stripped if own[: len(prefix)] == prefix]
+        link.path = next((path for path in paths if self.tree.has_below(resource(path) or path)), paths[0])
+        if not resource(own) and any("{" in segment for segment in own):
+            link.why = "too much of its path is known only at run time"
+            return
+        options = [(path, self._matches(link.call, path)) for path in paths]
+        sure = [option for option in options if option[1] and not option[1][0].is_guess]
+        if not sure and (matches := self._unmounted_matches(link.call, link.path)):
+            sure = [(link.path, matches)]
+        for path, matches in sure or [option for option in options if option[1]]:
+            link.path = path
+            self._choose(link, matches)
+            return
+        if link.call.method is None:
+            link.why = link.call.why_unknown or "its method is not known"
+        else:
+            link.outcome = "missing"
+
+    def _matches(self, call: Call, path: Segments) -> list[Match]:
+        """A handler that forwards a request does not call itself."""
+        matches = self.tree.matches(call.method, path)
+        if call.has_open_base or call.host:
+            return [match for match in matches if match.endpoint.span.source.path != call.span.source.path]
+        return matches
+
+    def _unmounted_matches(self, call: Call, path: Segments) -> list[Match]:
+        """The start of such an endpoint's path is not known, so it need fit only the end of the call's."""
+        for start in range(len(path)):
+            matches = self._unmounted.matches(call.method, path[start:])
+            if worded := [match for match in matches if Fit.EXACT in match.fits[:-1] and not match.is_guess]:
+                return worded
+        return []
+
+    def _choose(self, link: Link, matches: list[Match]) -> None:
+        """Of two servers with the same route, the one whose code lies nearer to the call."""
+        tied = [match.endpoint for match in matches if match.rank == matches[0].rank]
+        caller = link.call.span.source.path
+
+        def nearness(endpoint: Endpoint) -> int:
+            return len(posixpath.commonpath([caller, endpoint.span.source.path]))
+
+        link.outcome, link.endpoint = "linked", max(tied, key=nearness)
+        if matches[0].is_guess:
+            link.why = "a part of its path that picks the endpoint is known only at run time"
+        elif link.call.method is None and len({endpoint.method for endpoint in tied}) > 1:
+            link.why = "its method is not known"

@@ -1,0 +1,169 @@
+"""Which endpoints the path of a call fits, and how well."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from functools import cache
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from contractlint.endpoints.model import ANY_METHOD, INVOKE, Endpoint
+
+Segments: TypeAlias = tuple[str, ...]
+HOLE = "{}"
+_PARAMETER = re.compile(r"\{[^{}]*\}")
+_GENERIC = re.compile(r"api|apis|rest|v\d+\w*|\{.*\}")
+
+
+class Fit(IntEnum):
+    """How one segment of a call fits one of an endpoint."""
+
+    GUESS = 1
+    """What is known only at run time would have to be a certain word."""
+    REST = 2
+    WORD_AS_PARAMETER = 3
+    PARAMETER = 4
+    EXACT = 5
+
+
+class Match(Struct, frozen=True):
+    endpoint: Endpoint
+    fits: tuple[Fit, ...]
+
+    @property
+    def is_guess(self) -> bool:
+        return Fit.GUESS in self.fits
+
+    @property
+    def rank(self) -> tuple[bool, tuple[Fit, ...], bool]:
+        return not self.is_guess, self.fits, self.endpoint.method != ANY_METHOD
+
+
+@cache
+def segments(path: str) -> Segments:
+    """Slashes at the ends do not count, since frameworks and their settings differ on them."""
+    return tuple(filter(None, path.split("/")))
+
+
+def identity(path: str) -> Segments:
+    """Equal for paths that differ only in the names of their parameters."""
+    return segments(_PARAMETER.sub(HOLE, path))
+
+
+def is_rest(segment: str) -> bool:
+    return segment.startswith("{*")
+
+
+def resource(path: Segments) -> Segments:
+    """The path up to its first word that says what it is about: `api/v1/orders`. Empty if it has none."""
+    for index, segment in enumerate(path):
+        if not _GENERIC.fullmatch(segment):
+            return path[: index + 1]
+    return ()
+
+
+def answers(endpoint: Endpoint, method: str | None) -> bool:
+    if INVOKE in (method, endpoint.method):
+        return method == endpoint.method
+    return endpoint.method in (method, ANY_METHOD) or method is None or (method, endpoint.method) == _HEAD
+
+
+_HEAD = ("HEAD", "GET")
+
+
+def starts_with(path: Segments, prefix: Segments) -> bool:
+    fixed = [segment for segment in prefix if not is_rest(segment)]
+    return len(path) >= len(fixed) and all(map(fit_of, path, fixed))
+
+
+def fit_of(given: str, wanted: str) -> Fit | None:
+    if "{" not in wanted:
+        if "{" not in given:
+            return Fit.EXACT if given == wanted else None
+        return Fit.GUESS if _pattern(given).fullmatch(wanted) else None
+    if _PARAMETER.fullmatch(wanted):
+        return Fit.PARAMETER if "{" in given else Fit.WORD_AS_PARAMETER
+    if _pattern(wanted).fullmatch(given):
+        return Fit.EXACT
+    return Fit.GUESS if _pattern(given).fullmatch(wanted) else None
+
+
+@cache
+def _pattern(segment: str) -> re.Pattern[str]:
+    parts = re.split(r"(?:\{[^{}]*\})+", segment)
+    # Each hole but the last takes the least that it can and never gives back, which keeps matching linear.
+    middle = "".join(f"(?>.*?{re.escape(part)})" for part in parts[1:-1])
+    return re.compile(re.escape(parts[0]) + (f"{middle}.*{re.escape(parts[-1])}" if parts[1:] else ""))
+
+
+class _Branch(Struct):
+    words: "dict[str, _Branch]" = {}
+    patterns: "dict[str, _Branch]" = {}
+    ends: list[Endpoint] = []
+    rests: list[Endpoint] = []
+
+    def below(self) -> Iterator[Endpoint]:
+        pending = [self]
+        while pending:
+            branch = pending.pop()
+            yield from (*branch.ends, *branch.rests)
+            pending += (*branch.words.values(), *branch.patterns.values())
+
+
+class RouteTree:
+    """Endpoints by the segments of their paths."""
+
+    def __init__(self, endpoints: Iterable[Endpoint]) -> None:
+        self._root = _Branch()
+        for endpoint in endpoints:
+            self._add(endpoint)
+
+    def _add(self, endpoint: Endpoint) -> None:
+        branch = self._root
+        for segment in segments(endpoint.path):
+            if is_rest(segment):
+                branch.rests.append(endpoint)
+                return
+            children = branch.patterns if "{" in segment else branch.words
+            branch = children.setdefault(_PARAMETER.sub(HOLE, segment), _Branch())
+        branch.ends.append(endpoint)
+
+    def matches(self, method: str | None, path: Segments) -> list[Match]:
+        """The best first. Without a method, any will do."""
+        found = self._walk(path)
+        if path and path[-1].endswith(HOLE) and (stem := path[-1].rstrip("{}")):
+            # The hole in `/orders{}` is most often a query, and otherwise more of the path.
+            whole = (*path[:-1], stem)
+            found += self._walk(whole)
+            for branch, fits in self._reached(whole):
+                found += (Match(endpoint, (*fits, Fit.GUESS)) for endpoint in branch.below())
+        fitting = [match for match in found if answers(match.endpoint, method)]
+        return sorted(fitting, key=lambda match: match.rank, reverse=True)
+
+    def has_below(self, prefix: Segments) -> bool:
+        return any(Fit.WORD_AS_PARAMETER not in fits[-1:] for _, fits in self._reached(prefix))
+
+    def _walk(self, path: Segments) -> list[Match]:
+        found: list[Match] = []
+        level: list[tuple[_Branch, tuple[Fit, ...]]] = [(self._root, ())]
+        for segment in path:
+            found += (Match(rest, (*fits, Fit.REST)) for branch, fits in level for rest in branch.rests)
+            level = _step(level, segment)
+        found += (Match(end, (*fits, Fit.EXACT)) for branch, fits in level for end in branch.ends)
+        return found + [Match(rest, (*fits, Fit.REST)) for branch, fits in level for rest in branch.rests]
+
+    def _reached(self, path: Segments) -> list[tuple[_Branch, tuple[Fit, ...]]]:
+        level: list[tuple[_Branch, tuple[Fit, ...]]] = [(self._root, ())]
+        for segment in path:
+            level = _step(level, segment)
+        return level
+
+
+def _step(level: list[tuple[_Branch, tuple[Fit, ...]]], given: str) -> list[tuple[_Branch, tuple[Fit, ...]]]:
+    reached = []
+    for branch, fits in level:
+        words = branch.words if "{" in given else [given] if given in branch.words else []
+        children = [*((word, branch.words[word]) for word in words), *branch.patterns.items()]
+        reached += [(child, (*fits, fit)) for wanted, child in children if (fit := fit_of(given, wanted))]
+    return reached

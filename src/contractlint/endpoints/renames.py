@@ -1,0 +1,46 @@
+"""Tells which field that has gone is which new one."""
+
+import re
+from collections.abc import Sequence
+
+from contractlint.shapes.model import Field
+from contractlint.shapes.names import Spellings, folded
+from contractlint.shapes.normal import normalize
+from contractlint.shapes.rewriting import snake_case
+
+_MAX_FIELDS = 60
+
+
+def renamed_fields(unfilled: Sequence[Field], unread: Sequence[Field]) -> dict[Field, Field]:
+    """Pairs fields that a reader misses with those that it is given and does not know."""
+    pairs: dict[Field, Field] = {}
+    if not unfilled or not unread or len(unfilled) > _MAX_FIELDS:
+        return pairs
+    free = {field.name: field for field in unread}
+    spellings = Spellings(free)
+    for field in unfilled:
+        if (name := spellings.like(field.name)) in free:
+            pairs[field] = free.pop(name)
+    left = [field for field in unfilled if field not in pairs]
+    left = [field for field in left if not field.optional] or left
+    for field in left if len(free) <= _MAX_FIELDS else ():
+        fitting = [other for other in free.values() if _holds_the_same(field, other)]
+        related = [other for other in fitting if _words(field.name) & _words(other.name)]
+        if len(related) == 1 or (len(left) == len(free) == len(fitting) == 1):
+            pairs[field] = free.pop((related or fitting)[0].name)
+    return pairs
+
+
+def is_respelling(first: Field, second: Field) -> bool:
+    return folded(first.name) == folded(second.name) or bool(Spellings([first.name]).like(second.name))
+
+
+def _holds_the_same(first: Field, second: Field) -> bool:
+    kinds = [normalize(field.shape).kinds - {"null"} for field in (first, second)]
+    return None in kinds[0] | kinds[1] or not kinds[0].isdisjoint(kinds[1])
+
+
+def _words(name: str) -> set[str]:
+    """Without those that many unrelated names share."""
+    words = {word.removesuffix("s") for word in re.split(r"[\W_]+", snake_case(name))}
+    return words - {"", "id", "at", "i", "ha", "by", "of"}

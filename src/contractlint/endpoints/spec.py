@@ -1,0 +1,127 @@
+"""Holds an OpenAPI document to the code of the server that it describes."""
+
+from collections.abc import Iterator
+
+from contractlint.core.findings import Finding
+from contractlint.endpoints.linking import is_catch_all
+from contractlint.endpoints.links import name_of
+from contractlint.endpoints.matching import identity, segments, starts_with
+from contractlint.endpoints.mismatches import Mismatch, Mismatches
+from contractlint.endpoints.model import ANY_METHOD, INVOKE, Endpoint
+from contractlint.endpoints.servers.openapi import read_document
+from contractlint.endpoints.survey import Survey
+from contractlint.endpoints.verdicts import Part, part_of
+from contractlint.endpoints.wording import and_others, describe_value
+from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.paths import format_path
+from contractlint.shapes.scalars import spell
+
+_PARTS: tuple[Part, ...] = ("query", "body", "response")
+_NAMES = ("the document", "the code")
+
+
+def spec_findings(survey: Survey, path: str, *, strict: bool) -> Iterator[Finding]:
+    code = [one for one in survey.endpoints if not (one.from_document or one.method == INVOKE or is_catch_all(one))]
+    by_route = {(endpoint.method, identity(endpoint.path)): endpoint for endpoint in reversed(code)}
+    document = read_document(survey.project, path)
+    survey.gaps += document.gaps
+    documented = set()
+    causes: dict[object, list[tuple[Endpoint, Part, Mismatch, bool]]] = {}
+    for operation in document.fitted_to(endpoint.path for endpoint in code):
+        route = identity(operation.path)
+        endpoint = by_route.get((operation.method, route)) or by_route.get((ANY_METHOD, route))
+        documented.add(endpoint)
+        if survey.is_ignored(operation.method, operation.path):
+            continue
+        if endpoint:
+            for part, mismatch, by_code in _differences(operation, endpoint, strict):
+                difference = mismatch.difference
+                key = (difference.code, difference.path[-1:], frozenset(_places(mismatch)))
+                causes.setdefault(key, []).append((operation, part, mismatch, by_code))
+        elif not any(_covers(gap.prefix, operation) for gap in survey.gaps if not gap.is_third_party):
+            yield _lacking(operation, f"{path} has {name_of(operation)}, which the code lacks", "error")
+    for endpoint in by_route.values():
+        if endpoint not in documented and not survey.is_ignored(endpoint.method, endpoint.path):
+            yield _lacking(endpoint, f"{path} does not document {name_of(endpoint)}", "error" if strict else "warning")
+    yield from {finding.id: finding for finding in map(_drift, causes.values())}.values()
+
+
+def _covers(prefix: str, operation: Endpoint) -> bool:
+    return starts_with(segments(operation.path), segments(prefix))
+
+
+def _lacking(endpoint: Endpoint, message: str, severity: str) -> Finding:
+    return Finding(
+        code="missing-endpoint",
+        severity="error" if severity == "error" else "warning",
+        message=message,
+        locations=(endpoint.span.locate(),),
+        subject=("spec", endpoint.method, *identity(endpoint.path)),
+        help="Bring the document and the code in line, or list the route in `ignore`.",
+    )
+
+
+def _differences(operation: Endpoint, endpoint: Endpoint, strict: bool) -> Iterator[tuple[Part, Mismatch, bool]]:
+    """Each with whether the code is the side that has what the other lacks or refuses."""
+    for part in _PARTS:
+        stated, real = part_of(operation.exchange, part), part_of(endpoint.exchange, part)
+        if stated and real:
+            for by_code, (writer, reader) in enumerate(((stated, real), (real, stated))):
+                for mismatch in _compare(writer, reader, part):
+                    if _counts(mismatch, part, bool(by_code)) or (strict and mismatch.kind != "extra"):
+                        yield part, mismatch, bool(by_code)
+
+
+def _compare(writer: Declaration, reader: Declaration, part: Part) -> list[Mismatch]:
+    comparison = Mismatches(writer.notation, reader.notation, extras=False, defaults=part != "response")
+    if part == "response":
+        return comparison.between(writer.writes, reader.writes)
+    return comparison.between(writer.reads, reader.reads)
+
+
+def _counts(mismatch: Mismatch, part: Part, by_code: bool) -> bool:
+    if mismatch.kind == "lacking":
+        return not (mismatch.written and not by_code)  # A rename shows from both sides.
+    if mismatch.kind == "absence":
+        return part != "response" and not by_code  # The code requires what the document lets be absent.
+    return mismatch.is_certain and mismatch.difference.code != "nullable-drift"
+
+
+def _places(mismatch: Mismatch) -> list[object]:
+    if mismatch.kind == "lacking" and mismatch.read:
+        return [mismatch.read.span]
+    fields = [field.span for field in (mismatch.written, mismatch.read) if field]
+    return [*fields] or [mismatch.difference.written_at, mismatch.difference.read_at]
+
+
+def _drift(group: list[tuple[Endpoint, Part, Mismatch, bool]]) -> Finding:
+    operation, part, mismatch, by_code = group[0]
+    difference = mismatch.difference
+    field = format_path(difference.path)
+    claims = list(dict.fromkeys(_claim(mismatch, by_code) for _, _, mismatch, by_code in group))
+    operations = {name_of(operation) for operation, *_ in group}
+    where = f"the {part} of {name_of(operation)}{and_others(len(operations) - 1, 'operation')}"
+    places = [difference.written_at.locate(_NAMES[by_code]), difference.read_at.locate(_NAMES[not by_code])]
+    return Finding(
+        code=difference.code,
+        message=f"{f'`{field}` in ' if field else ''}{where}: {'; '.join(claims)}",
+        locations=tuple(places[::-1] if by_code else places),
+        subject=("spec", operation.method, *identity(operation.path), part, field),
+        facts=tuple(sorted(claims)),
+        field=field or None,
+        witness=difference.witness(),
+        help="Bring the document and the code in line.",
+    )
+
+
+def _claim(mismatch: Mismatch, by_code: bool) -> str:
+    writer, reader = _NAMES[by_code], _NAMES[not by_code]
+    written, read = mismatch.written, mismatch.read
+    if mismatch.kind == "lacking":
+        return f"{writer} calls it `{written.name}`" if written else f"{reader} has it, and {writer} does not"
+    if mismatch.kind == "absence":
+        return f"{reader} requires it, and {writer} does not"
+    if mismatch.kind == "default" and written and written.default and read and read.default:
+        values = dict(zip((writer, reader), (written.default.value, read.default.value), strict=True))
+        return "the default is " + " and ".join(f"{spell(values[name])} in {name}" for name in _NAMES)
+    return f"{writer} allows {describe_value(mismatch.difference)}, and {reader} does not"

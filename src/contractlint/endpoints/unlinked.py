@@ -1,0 +1,98 @@
+"""The findings on calls that have no endpoint, and on routes that cannot be read."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from contractlint.core.findings import Finding
+from contractlint.endpoints.links import Link, name_of
+from contractlint.endpoints.model import INVOKE
+from contractlint.endpoints.survey import Survey
+from contractlint.endpoints.wording import and_others, caller_name, other_calls
+
+
+def unlinked_findings(survey: Survey, *, strict: bool) -> Iterator[Finding]:
+    causes: dict[str, list[Link]] = {}
+    for link in survey.links:
+        if link.outcome == "missing":
+            causes.setdefault(link.cause, []).append(link)
+    yield from (_missing(survey, links, strict) for links in causes.values())
+    if absent := [link for link in survey.links if link.outcome == "absent"]:
+        yield _absent(absent, strict)
+    yield from _gaps(survey, strict)
+    if strict:
+        yield from _not_followed(survey)
+
+
+def _missing(survey: Survey, links: list[Link], strict: bool) -> Finding:
+    live = next((link for link in links if not link.call.is_fallback and link.call.is_used()), None)
+    first = live or links[0]
+    links = [first, *(link for link in links if link is not first)]
+    caller = caller_name(survey.project, first)
+    subject = "nothing answers" if first.call.method == INVOKE else "no endpoint answers"
+    message = f"{subject} {first.route}, which {caller} calls{and_others(len(links) - 1)}"
+    locations = [first.call.span.locate(f"calls {first.route}")]
+    if first.why != "no endpoint has this method and path":
+        message += f": {first.why}"
+    if nearest := first.nearest:
+        message += f"; did you mean {name_of(nearest)}?" * nearest.is_mounted
+        locations.append(nearest.span.locate(f"answers {name_of(nearest)}" if nearest.is_mounted else "is not served"))
+    advice = "Mend the call or the route. If another server answers it, list it in `ignore`."
+    if not live:
+        advice = "It is only a fallback, or nothing uses the function that makes it. Remove it if it is dead."
+    return Finding(
+        code="missing-endpoint",
+        severity="error" if live or strict else "warning",
+        message=message,
+        locations=(*locations, *other_calls(links)),
+        subject=(first.cause,),
+        details=tuple(sorted({link.route for link in links} | ({"in use"} if live else set()))),
+        help=advice,
+    )
+
+
+def _absent(links: list[Link], strict: bool) -> Finding:
+    routes = list(dict.fromkeys(link.route for link in links))
+    return Finding(
+        code="missing-endpoint",
+        severity="error" if strict else "warning",
+        message=f"{len(links)} calls go to a server that seems not to be in the checkout, such as {routes[0]}",
+        locations=(links[0].call.span.locate(f"calls {routes[0]}"), *other_calls(links)),
+        subject=("absent server",),
+        details=tuple(sorted(routes)),
+        help="Add its OpenAPI file to `to`, or its paths to `ignore`. `contractlint endpoints` lists the calls.",
+    )
+
+
+def _gaps(survey: Survey, strict: bool) -> Iterator[Finding]:
+    """Routes that no call may need cannot hide a mistake, so they are only a warning."""
+    hidden = Counter(link.cause for link in survey.links if link.outcome == "hidden")
+    subjects: Counter[tuple[str, ...]] = Counter()
+    for gap in {gap.span: gap for gap in survey.gaps if not gap.is_third_party}.values():
+        count = hidden[repr(gap.span)]
+        subject = (gap.span.source.path, " ".join(gap.span.text.split())[:80])
+        subjects[subject] += 1
+        effect = f", so {count} call{'s' * (count > 1)} under {gap.prefix or '/'} went unchecked" if count else ""
+        yield Finding(
+            code="unreadable",
+            severity="error" if count or strict or not survey.links else "warning",
+            message=gap.reason + effect,
+            locations=(gap.span.locate(),),
+            subject=(*subject, str(subjects[subject])),
+            help="Spell the route or mount out, or list its paths in `ignore`.",
+        )
+
+
+def _not_followed(survey: Survey) -> Iterator[Finding]:
+    subjects: Counter[tuple[str, ...]] = Counter()
+    for link in survey.links:
+        if link.outcome == "unknown" or (link.endpoint and link.why):
+            span = link.call.span
+            subject = (span.source.path, " ".join(span.text.split())[:80])
+            subjects[subject] += 1
+            yield Finding(
+                code="unreadable",
+                message=f"this call cannot be followed: {link.why}",
+                locations=(span.locate(),),
+                subject=(*subject, str(subjects[subject])),
+                help="Spell out its method and path, or leave its file out of `from`.",
+            )

@@ -1,0 +1,180 @@
+"""Turns what breaks into findings: which call, which endpoint, and what happens. One cause is one finding."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from msgspec import UNSET
+
+from contractlint.core.errors import InputError
+from contractlint.core.findings import Finding, Location, Member
+from contractlint.core.source import Span
+from contractlint.endpoints.links import Link, name_of
+from contractlint.endpoints.verdicts import Breakage
+from contractlint.ir.form import Definition
+from contractlint.languages.table import open_module
+from contractlint.project.checkout import Project
+from contractlint.shapes.differences import Difference
+from contractlint.shapes.paths import format_path
+from contractlint.shapes.scalars import kind_of, spell
+from contractlint.shapes.verdicts import Marker, Sized
+
+MAX_LISTED_CALLS = 5
+_LONG_TEXT = 40
+_HELP = {
+    "lacking": "Change the side that is behind, or make the field optional where it is read.",
+    "extra": "Stop sending it, or have the endpoint read it.",
+    "absence": "Always write it, or make it optional where it is read.",
+    "value": "Allow the same values on both sides.",
+}
+
+
+def definition_at(project: Project, span: Span) -> Definition | None:
+    """The named entry of a file's outline that holds this place."""
+    with suppress(InputError):
+        for definition in open_module(project, span.source.path).outline():
+            if definition.name and definition.extent.start <= span.start < definition.extent.end:
+                return definition
+    return None
+
+
+def caller_name(project: Project, link: Link) -> str:
+    """The function or method that makes the call, or else its file."""
+    span = link.call.span
+    definition = definition_at(project, span)
+    if definition is None or (definition.kind == "variable" and definition.extent.text.endswith(span.text)):
+        is_function = definition is not None and "=>" in definition.extent.text
+        return f"`{definition.name}`" if definition and is_function else span.source.path
+    members = getattr(definition.form, "definitions", ()) if definition.kind == "class" else ()
+    inner = [member.name for member in members if member.extent.start <= span.start < member.extent.end]
+    return f"`{'.'.join([definition.name, *inner[:1]])}`"
+
+
+def other_calls(links: Sequence[Link]) -> Iterator[Location]:
+    return (link.call.span.locate(f"also calls {link.route}") for link in links[1:MAX_LISTED_CALLS])
+
+
+def and_others(count: int, noun: str = "call") -> str:
+    return f" (and {count} more {noun}{'s' * (count > 1)})" if count else ""
+
+
+def drift_findings(project: Project, breakages: Iterable[Breakage]) -> Iterator[Finding]:
+    causes: dict[tuple[str, ...], list[Breakage]] = {}
+    for found in breakages:
+        causes.setdefault((found.mismatch.difference.code, *_cause(project, found)), []).append(found)
+    for (_, *subject), group in causes.items():
+        group.sort(key=lambda found: len(found.mismatch.difference.hops))
+        yield _finding(project, tuple(subject), group)
+
+
+def _cause(project: Project, found: Breakage) -> tuple[str, ...]:
+    """The declaration to blame, by names that an unrelated edit leaves as they are."""
+    mismatch, is_response = found.mismatch, found.part == "response"
+    field = mismatch.read if mismatch.kind != "extra" else mismatch.written
+    name = field.name if field else ""
+    if mismatch.kind == "lacking":
+        span = (mismatch.written if is_response and mismatch.written else field or found.endpoint).span
+    elif mismatch.kind == "extra":
+        span = mismatch.read.span if mismatch.read else mismatch.difference.read_at
+    else:
+        span = mismatch.difference.written_at if is_response else mismatch.difference.read_at
+    owner = definition_at(project, span)
+    server_field = mismatch.written if is_response else mismatch.read
+    if owner and mismatch.kind == "value" and server_field and owner is not definition_at(project, server_field.span):
+        name = "" if mismatch.difference.code == "value-drift" else name  # An enum that many fields share.
+    half = "response" if is_response else "request"
+    return half, span.source.path, owner.name if owner else name_of(found.endpoint), name
+
+
+def _finding(project: Project, subject: tuple[str, ...], group: list[Breakage]) -> Finding:
+    first = group[0]
+    difference = first.mismatch.difference
+    links = list(dict.fromkeys(found.link for found in group))
+    by_value = {describe_value(found.mismatch.difference): found for found in reversed(group)}
+    values = list(by_value)[::-1] if first.mismatch.kind == "value" else []
+    field = format_path(difference.path)
+    caller = caller_name(project, first.link)
+    if first.part == "response":
+        message, client, server = _on_response(first, caller, field, values)
+    else:
+        message, client, server = _on_request(first, caller, field, values)
+    locations = [client, server]
+    if first.used_at:
+        locations.append(first.used_at.locate("is read here"))
+    locations += (first.link.call.span.locate(f"calls {first.link.route}"), *other_calls(links))
+    by_line = {(location.path, location.line): location for location in reversed(locations)}
+    members = [Member(field, (client, server))] if difference.code == "field-drift" else []
+    for value in values if difference.code == "value-drift" else ():
+        own = by_value[value].mismatch.difference
+        members.append(Member(value, (own.written_at.locate(),), own.witness()))
+    return Finding(
+        code=difference.code,
+        message=message + and_others(len(links) - 1),
+        locations=tuple(place for place in locations if by_line[place.path, place.line] is place),
+        subject=subject,
+        facts=tuple(sorted(values)),
+        details=tuple(sorted({*values, *(f"{name_of(found.endpoint)} {found.part}" for found in group)})),
+        drifted=tuple(members),
+        field=field or None,
+        witness=difference.witness() if difference.probe is not UNSET else UNSET,
+        help=_HELP[first.mismatch.kind],
+    )
+
+
+def _on_request(found: Breakage, caller: str, field: str, values: list[str]) -> tuple[str, Location, Location]:
+    """The message, and the place on the client and on the server."""
+    mismatch, endpoint = found.mismatch, name_of(found.endpoint)
+    written_at, read_at = mismatch.difference.written_at, mismatch.difference.read_at
+    name = f"the query parameter `{field}`" if found.part == "query" else f"`{field}`" if field else "the body"
+    refuses = f"{endpoint} {'refuses' if found.is_enforced else 'does not expect'} what {caller} sends"
+    if mismatch.kind == "lacking" and (sent := mismatch.written):
+        message = f"{refuses}: {name} is required, and `{sent.name}` is sent in its place"
+        return message, sent.span.locate(f"sends `{sent.name}`"), read_at.locate(f"requires `{field}`")
+    if mismatch.kind in ("lacking", "absence"):
+        label = f"does not send `{field}`" if mismatch.kind == "lacking" else f"may leave `{field}` out"
+        return f"{refuses}: {name} is required", written_at.locate(label), read_at.locate(f"requires `{field}`")
+    if mismatch.kind == "value":
+        listed = ", ".join(values)
+        message = f"{refuses}: {name} cannot be {listed}"
+        return message, written_at.locate(f"sends {listed}"), read_at.locate(f"does not allow {listed}")
+    sends = written_at.locate(f"sends `{field}`")
+    if found.belongs_in:
+        message = f"{endpoint} reads `{field}` from the {found.belongs_in}, and {caller} sends it in the {found.part}"
+        return message, sends, found.endpoint.span.locate(f"reads it from the {found.belongs_in}")
+    message = f"{refuses}: {name} is not allowed" if mismatch.is_refused else f"{endpoint} never reads {name}, which {caller} sends"
+    if wanted := mismatch.read:
+        return f"{message}; it reads `{wanted.name}`", sends, wanted.span.locate(f"reads `{wanted.name}`")
+    return message, sends, read_at.locate(f"has no `{field}`")
+
+
+def _on_response(found: Breakage, caller: str, field: str, values: list[str]) -> tuple[str, Location, Location]:
+    mismatch, endpoint = found.mismatch, name_of(found.endpoint)
+    written_at, read_at = mismatch.difference.written_at, mismatch.difference.read_at
+    if mismatch.kind == "lacking":
+        verb = "requires" if found.is_enforced else "expects"
+        message = f"{endpoint} never sends `{field}`, which {caller} {verb}"
+        client = read_at.locate(f"{verb} `{field}`")
+        if sent := mismatch.written:
+            return f"{message}; it sends `{sent.name}`", client, sent.span.locate(f"sends `{sent.name}`")
+        return message, client, written_at.locate(f"has no `{field}`")
+    if mismatch.kind == "extra":
+        message = f"{endpoint} sends `{field}`, which {caller} does not declare"
+        return message, read_at.locate(f"has no `{field}`"), written_at.locate(f"sends `{field}`")
+    if mismatch.kind == "absence":
+        message = f"{endpoint} may leave out `{field}`, which {caller} requires"
+        return message, read_at.locate(f"requires `{field}`"), written_at.locate("may leave it out")
+    listed, effect = ", ".join(values), "refuses" if found.is_enforced else "does not expect"
+    message = f"{endpoint} sends {listed}{f' as `{field}`' if field else ''}, which {caller} {effect}"
+    return message, read_at.locate(f"does not allow {listed}"), written_at.locate(f"sends {listed}")
+
+
+def describe_value(difference: Difference) -> str:
+    probe = difference.probe
+    if probe is UNSET or probe is Marker.ABSENT:
+        return ""
+    if isinstance(probe, Sized):
+        return f"a list of {probe.length}"
+    if isinstance(probe, Marker) or difference.code == "type-drift":
+        return f"{'an' if kind_of(probe)[0] in 'ao' else 'a'} {kind_of(probe)}"
+    if isinstance(probe, str) and len(probe) > _LONG_TEXT:
+        return f"a string of {len(probe)} characters"
+    return spell(probe)

@@ -15,11 +15,12 @@ from contractlint.config.options import RuleOptions
 from contractlint.config.rule import Rule
 from contractlint.core.errors import InputError, Unreadable, UsageError, suggestion
 from contractlint.core.findings import Finding, Report
-from contractlint.core.source import Source
+from contractlint.core.source import SUPPRESSION_MARK, Source
 from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
 from contractlint.project.memory import InexactRecall, remember, remembering
-from contractlint.suppressions import BASELINE_NAME, SUPPRESSION_MARK
+from contractlint.project.reading import FileReader
+from contractlint.suppressions import BASELINE_NAME
 from contractlint.suppressions.coverage import Coverage
 
 
@@ -60,7 +61,7 @@ def run_config(root: str, config_file: str | None, only: Sequence[str], *, cache
     except InexactRecall:
         project, found = _run_rules(root, config, rules, cache=cache, recall=False)
     findings = [*config.findings, *found]
-    has_other_config = project.is_file(CONFIG_NAME) and all(s.path != CONFIG_NAME for s in config.sources)
+    has_other_config = project.is_file(CONFIG_NAME) and all(source.path != CONFIG_NAME for source in config.sources)
     coverage = Coverage(config, only, has_other_config=has_other_config)
     if marked := _marked_sources(project, config):
         from contractlint.suppressions.suppression import Suppressions
@@ -112,11 +113,11 @@ def _run_rules(
     return project, findings
 
 
-def _scan(prefix: str, paths: list[str]) -> list[bytes]:
+def _scan(reader: FileReader, paths: list[str]) -> list[bytes]:
     """An edit that leaves a file's imports as they were leaves the outcome of a rule on imports as it was."""
     from contractlint.imports.summaries import summarize_again
 
-    return summarize_again(prefix, paths)
+    return summarize_again(reader, paths)
 
 
 def run_rule(project: Project, rule: Rule[RuleOptions]) -> list[Finding]:

@@ -5,9 +5,10 @@ from itertools import count
 
 import pytest
 
-from contractlint.project import checkout, disk
+from contractlint.project import disk
 from contractlint.project.checkout import Project
 from contractlint.project.memory import InexactRecall, remember, remembering
+from contractlint.project.reading import FileReader
 from contractlint.project.search import files_holding
 from tests.support import write_files
 
@@ -149,6 +150,6 @@ def test_a_repeated_search_reads_only_the_files_that_changed(tmp_path, monkeypat
     monkeypatch.setattr(disk, "_CLOCK_TICK", -(10**12))
     run(write_files(tmp_path, {"x": "needle", "y": "hay", "z": "hay"}), search, "a")
     edit(tmp_path, "y", "needle")
-    read, read_file = [], checkout.read_file
-    monkeypatch.setattr(checkout, "read_file", lambda root, path: read.append(path) or read_file(root, path))
+    read, read_file = [], FileReader.read
+    monkeypatch.setattr(FileReader, "read", lambda self, path: read.append(path) or read_file(self, path))
     assert (run(tmp_path, search, "a"), read) == ((["x y"], "a"), ["y"])

@@ -1,7 +1,9 @@
 """The checked folder: its files, their past revisions, and the cache.
 
-Every read goes through `checkout.Project`, which asks `disk` and notes what it asked. `cache` keeps a result
-with those notes, and `outcomes` does so for whole rules. `listing`, `ignoring` and `repository` decide which
-files count. Through `git`, `revisions` shows the folder as it was, and `staging` as it is being committed.
-`parallel` spreads work over the cores.
+- `checkout.Project` is where every read goes. It is a `folder.Folder`, which asks `disk` and `reading` and
+  notes what it asked. `listing`, `ignoring` and `repository` decide which files count.
+- `cache` stores a value with the marks of its inputs. `memory` does so for each unit of work, such as a rule,
+  in a `ledger`; `dependencies` and `search` tell it what each unit rests on.
+- Through `git`, `revisions` shows the folder as it was, and `staging` as it is being committed.
+- `parallel` spreads work over the cores.
 """

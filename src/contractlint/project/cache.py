@@ -17,12 +17,13 @@ import msgspec
 from msgspec import Struct, msgpack
 
 from contractlint.core.version import VERSION
-from contractlint.project.checkout import Project, read_if_there
 from contractlint.project.disk import CACHE_FOLDER, GIT, UNSURE, Mark, digest
+from contractlint.project.folder import Folder
+from contractlint.project.reading import FileReader
 
 T = TypeVar("T")
-Summarize = Callable[[str, list[str]], list[bytes]]
-"""From the root, with its slash, and some keys of `Inputs.scanned`, to the summary of each."""
+Summarize = Callable[[FileReader, list[str]], list[bytes]]
+"""Works out the summaries for some keys of `Inputs.scanned` again."""
 MAX_ENTRIES = 16
 _MAX_SUMMARIES = 100
 _DRAFT = ".draft"
@@ -44,12 +45,12 @@ class Inputs(Struct, array_like=True):
     """
 
 
-class Entry(Struct, Generic[T], array_like=True):
+class Cached(Struct, Generic[T], array_like=True):
     inputs: Inputs
     value: T
 
 
-def observed(project: Project, wanted: Callable[[str], object] | None = None) -> Inputs:
+def observed(project: Folder, wanted: Callable[[str], object] | None = None) -> Inputs:
     """All that was asked of the disk so far. `wanted` picks the files, where only some can matter.
 
     It is all, not only what was asked lately, because services answer later questions from earlier reads.
@@ -64,7 +65,7 @@ def observed(project: Project, wanted: Callable[[str], object] | None = None) ->
     return Inputs(folders, seen.files, seen.revisions, seen.scanned)
 
 
-def adopt(project: Project, inputs: Inputs) -> None:
+def adopt(project: Folder, inputs: Inputs) -> None:
     """Notes that results now rest on these inputs, although this run did not read them."""
     project.seen.folder_marks |= inputs.folders
     project.seen.files |= inputs.files
@@ -72,9 +73,9 @@ def adopt(project: Project, inputs: Inputs) -> None:
         project.dependencies.share(path)
 
 
-def recall(project: Project, name: str, kind: type[T]) -> Entry[T] | None:
+def recall(project: Folder, name: str, kind: type[T]) -> Cached[T] | None:
     """The entry, if none of its inputs has changed."""
-    entry = load(project, name, Entry[kind])  # type: ignore[valid-type]
+    entry = load(project, name, Cached[kind])  # type: ignore[valid-type]
     renewed = None if entry is None else renew(project, entry.inputs)
     if renewed is None:
         return None
@@ -83,45 +84,59 @@ def recall(project: Project, name: str, kind: type[T]) -> Entry[T] | None:
     return entry
 
 
-def renew(project: Project, inputs: Inputs, summarize: Summarize | None = None) -> int | None:
+def renew(project: Folder, inputs: Inputs, summarize: Summarize | None = None) -> int | None:
     """None if an input has changed. Else the number that were only touched, which get new stamps."""
-    disk = project.disk
-    stamp_of = disk.stamp
+    stamp_of = project.disk.stamp
     renewed = 0
-    for marks in (inputs.folders, inputs.files):
-        for path, (stamp, content) in marks.items():
-            if stamp_of(path) == stamp != UNSURE:
+    for marks, current_mark in ((inputs.folders, _folder_mark), (inputs.files, _file_mark)):
+        for path, old in marks.items():
+            if stamp_of(path) == old[0] != UNSURE:
                 continue
-            if marks is inputs.folders:
-                now = disk.listing(path).stamp, disk.listing(path).digest()
-            elif path.rpartition("/")[2] == GIT:
-                now = disk.repository_mark(path, (stamp, content))
-            else:
-                now = stamp_of(path), content and digest(read_if_there(disk.prefix, path))
-            if not content or now[1] != content:
+            if (new := current_mark(project, path, old)) is None:
                 return None
-            marks[path] = now
-            renewed += now[0] not in (stamp, UNSURE)
+            marks[path] = new
+            renewed += new[0] not in (old[0], UNSURE)
+    rescanned = _renew_summaries(project, inputs.scanned, summarize) if inputs.scanned else 0
+    if rescanned is None or any(project.commit_of(name) != old for name, old in inputs.revisions.items()):
+        return None
+    return renewed + rescanned
+
+
+def _folder_mark(project: Folder, path: str, old: Mark) -> Mark | None:
+    listing = project.disk.listing(path)
+    return (listing.stamp, old[1]) if listing.digest() == old[1] else None
+
+
+def _file_mark(project: Folder, path: str, old: Mark) -> Mark | None:
+    """The present mark of a file whose stamp is in doubt; None if its content is not what it was."""
+    if not old[1]:
+        return None
+    if path.rpartition("/")[2] == GIT:
+        new = project.disk.repository_mark(path, old)
+    else:
+        new = project.disk.stamp(path), digest(project.reader.read_if_there(path))
+    return new if new[1] == old[1] else None
+
+
+def _renew_summaries(project: Folder, marks: dict[str, Mark], summarize: Summarize | None) -> int | None:
+    stamp_of = project.disk.stamp
     touched = {
         key: current
-        for key, (stamp, _) in inputs.scanned.items()
+        for key, (stamp, _) in marks.items()
         if not (current := stamp_of(key.partition("\0")[0])) == stamp != UNSURE
     }
-    if touched and (summarize is None or len(touched) > _MAX_SUMMARIES):
+    if not touched:
+        return 0
+    if summarize is None or len(touched) > _MAX_SUMMARIES:
         return None
-    for key, summary in zip(
-        touched, summarize(disk.prefix, [*touched]) if summarize and touched else (), strict=True
-    ):
-        if digest(summary) != inputs.scanned[key][1]:
+    for key, summary in zip(touched, summarize(project.reader, list(touched)), strict=True):
+        if digest(summary) != marks[key][1]:
             return None
-        inputs.scanned[key] = touched[key], digest(summary)
-        renewed += touched[key] != UNSURE
-    if any(project.commit_of(revision) != commit for revision, commit in inputs.revisions.items()):
-        return None
-    return renewed
+        marks[key] = touched[key], digest(summary)
+    return sum(stamp != UNSURE for stamp in touched.values())
 
 
-def load(project: Project, name: str, kind: type[T]) -> T | None:
+def load(project: Folder, name: str, kind: type[T]) -> T | None:
     if not project.use_cache or not project.disk.may_hold_cache:
         return None
     path = os.path.join(project.root, CACHE_FOLDER, name)
@@ -142,7 +157,7 @@ def encode(value: object) -> bytes | None:
         return None
 
 
-def store(project: Project, name: str, value: object) -> None:
+def store(project: Folder, name: str, value: object) -> None:
     """Does nothing where the cache is off or cannot be written."""
     folder = os.path.join(project.root, CACHE_FOLDER)
     if not project.use_cache or not project.disk.may_hold_cache or (body := encode(value)) is None:
@@ -178,7 +193,7 @@ def _replace(path: str, *parts: bytes) -> None:
         raise
 
 
-def _header(project: Project, body: bytes) -> bytes:
+def _header(project: Folder, body: bytes) -> bytes:
     return digest(_installation() + os.fsencode(project.root)) + zlib.crc32(body).to_bytes(4)
 
 

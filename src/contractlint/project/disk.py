@@ -46,6 +46,14 @@ class Listing(Struct, gc=False):
         return digest("\0".join(names).encode(errors="surrogatepass"))
 
 
+class Contents(Struct, array_like=True):
+    """The result of walking a whole project."""
+
+    files: list[str]
+    closed: dict[str, str] = {}
+    """The folders that could not be listed, each with the cause."""
+
+
 class Observations(Struct):
     folders: dict[str, Listing] = {}
     unmarked: list[str] = []

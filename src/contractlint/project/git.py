@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from contractlint.core.errors import Unreadable, UsageError
+from contractlint.core.errors import Unreadable, Unresolved, UsageError
 
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _RUN_NOTHING_ELSE = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
@@ -43,3 +43,22 @@ class Git:
             )
         except OSError as error:
             raise Unreadable(f"reading from the repository needs git: {error.strerror}") from None
+
+
+def commit_of(root: str, revision: str) -> str:
+    found = Git(root).ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+    if found is not None:
+        return found.decode().strip()
+    shallow = Git(root).ask("rev-parse", "--is-shallow-repository")
+    if shallow is None:
+        raise Unresolved(
+            f"the revision `{revision}` cannot be read: the checked folder is not in a git repository"
+        )
+    if shallow.strip() == b"true":
+        fetch = (
+            "`git fetch --unshallow --tags` (`fetch-depth: 0` on GitHub Actions, `GIT_DEPTH: 0` on GitLab)"
+        )
+        raise Unresolved(f"this shallow clone lacks the revision `{revision}`; get it with {fetch}")
+    raise Unresolved(
+        f"there is no revision `{revision}`; if it is only on a remote, `git fetch --tags` gets it"
+    )

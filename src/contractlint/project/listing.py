@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from contractlint.core.errors import InputError
-from contractlint.project.checkout import Contents, Project
-from contractlint.project.disk import GIT
+from contractlint.project.disk import GIT, Contents
+from contractlint.project.folder import Folder
 from contractlint.project.ignoring import IgnoreFile, ignored_names
 from contractlint.project.paths import child, parent
 from contractlint.project.repository import Repository
@@ -12,7 +12,7 @@ from contractlint.project.repository import Repository
 NEVER_LISTED = frozenset({".git", ".hg", ".svn", ".jj", "node_modules", "__pycache__"})
 
 
-def list_files(project: Project) -> Contents:
+def list_files(project: Folder) -> Contents:
     """Links are left out: what they lead to is listed under its real path, and so no loop is entered."""
     ignores = project.service(Ignores)
     found: list[str] = []
@@ -42,7 +42,7 @@ def list_files(project: Project) -> Contents:
 class Ignores:
     """Tells whether git would ignore a path, whether or not anything is there."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Folder) -> None:
         self._project = project
         self._chains: dict[str, tuple[IgnoreFile, ...]] = {}
         self._folders: dict[str, bool] = {"": False}
@@ -104,7 +104,7 @@ class Ignores:
         return self._chains[folder]
 
 
-def _above_root(project: Project) -> tuple[IgnoreFile, ...]:
+def _above_root(project: Folder) -> tuple[IgnoreFile, ...]:
     """The rules of the repository that the root lies in, unless they ignore the root itself."""
     way = project.disk.way_from_top
     if way is None:

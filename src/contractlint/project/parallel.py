@@ -1,4 +1,7 @@
-"""Spreads work over the cores. `multiprocessing` is not used: importing it costs as much as a small check.
+"""Spreads work over the cores.
+
+With the standard library's process pool, a check of imports without a cache is 10 to 14% slower. Where that
+pool cannot fork, its workers also import the caller's main script again.
 
 The numbers of all batches wait in one pipe, from which each worker takes the next when it is free.
 """

@@ -7,43 +7,44 @@ from contextlib import suppress
 from functools import cached_property
 
 from contractlint.core.errors import Unreadable, Unresolved
-from contractlint.project.checkout import MAX_FILE_BYTES, Contents, Project
-from contractlint.project.git import Git
+from contractlint.project.checkout import Project
+from contractlint.project.disk import Contents
+from contractlint.project.git import Git, commit_of
+from contractlint.project.reading import MAX_FILE_BYTES, FileReader
 
 _TREE, _LINK = "040000", "120000"
 _MAX_LINKS = 40
 
 
-class Revisions:
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._opened: dict[str, PastProject] = {}
-
-    def open(self, revision: str) -> Project:
-        if revision not in self._opened:
-            self._opened[revision] = PastProject(
-                self._project, revision, commit_of(self._project.root, revision)
-            )
-        return self._opened[revision]
+def at_revision(project: Project, revision: str) -> Project:
+    """The same folder as it was at a git revision."""
+    if project.use_cache and revision not in project.seen.revisions:
+        project.seen.revisions[revision] = project.commit_of(revision)
+    opened = project.service(_opened)
+    if revision not in opened:
+        opened[revision] = PastProject(project, revision, commit_of(project.root, revision))
+    return opened[revision]
 
 
-def commit_of(root: str, revision: str) -> str:
-    found = Git(root).ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
-    if found is not None:
-        return found.decode().strip()
-    shallow = Git(root).ask("rev-parse", "--is-shallow-repository")
-    if shallow is None:
-        raise Unresolved(
-            f"the revision `{revision}` cannot be read: the checked folder is not in a git repository"
-        )
-    if shallow.strip() == b"true":
-        fetch = (
-            "`git fetch --unshallow --tags` (`fetch-depth: 0` on GitHub Actions, `GIT_DEPTH: 0` on GitLab)"
-        )
-        raise Unresolved(f"this shallow clone lacks the revision `{revision}`; get it with {fetch}")
-    raise Unresolved(
-        f"there is no revision `{revision}`; if it is only on a remote, `git fetch --tags` gets it"
-    )
+def _opened(_: Project) -> dict[str, Project]:
+    return {}
+
+
+class _PastReader(FileReader):
+    """Runs git for each file, since workers cannot share one process of it."""
+
+    def __init__(self, root: str, commit: str) -> None:
+        super().__init__(root)
+        self._commit = commit
+
+    def read(self, path: str) -> bytes:
+        data = Git(self._prefix).ask("cat-file", "blob", f"{self._commit}:./{path}")
+        if data is None:
+            raise Unreadable(f"{path} cannot be read at {self._commit}")
+        return data
+
+    def _is_file(self, path: str) -> bool:
+        return True  # Reading tells.
 
 
 class _Objects:
@@ -89,6 +90,7 @@ class PastProject(Project):
         super().__init__(project.root, project.exclude)
         self.present = project
         self.revision = revision
+        self.reader = _PastReader(project.root, commit)
         self._commit = commit
         self._objects = _Objects(project.root)
 

@@ -1,6 +1,7 @@
 """Stored data: what an earlier revision wrote must still load."""
 
 import json
+import pickle
 import subprocess
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from contractlint.comparing import compare
 from contractlint.core.errors import Unreadable
 from contractlint.project.checkout import Project
+from contractlint.project.revisions import at_revision
 from tests.support import write_files
 
 ROLES = {"enum": ["user", "tool"]}
@@ -75,7 +77,7 @@ def test_a_file_that_was_not_there_yet(repository):
 
 
 def test_one_process_reads_every_file_and_survives_a_refusal(repository, monkeypatch):
-    past = Project(str(repository)).at("v1")
+    past = at_revision(Project(str(repository)), "v1")
     assert past.files == ["api/event.json", "api/role.json"]
     started, start = [], subprocess.Popen
     monkeypatch.setattr(
@@ -88,3 +90,10 @@ def test_one_process_reads_every_file_and_survives_a_refusal(repository, monkeyp
     with pytest.raises(Unreadable, match="too large"):
         past.read_bytes("api/event.json")
     assert json.loads(past.read_bytes("api/role.json")) == ROLES
+
+
+def test_a_worker_reads_the_past_too(repository):
+    write_files(repository, {"api/role.json": "{}", "new.json": "{}"})
+    reader = pickle.loads(pickle.dumps(at_revision(Project(str(repository)), "v1").reader))
+    assert json.loads(reader.read("api/role.json")) == ROLES
+    assert reader.read_if_there("new.json") == b""

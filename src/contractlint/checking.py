@@ -61,7 +61,9 @@ def run_config(root: str, config_file: str | None, only: Sequence[str], *, cache
     except InexactRecall:
         project, found = _run_rules(root, config, rules, cache=cache, recall=False)
     findings = [*config.findings, *found]
-    has_other_config = project.is_file(CONFIG_NAME) and all(source.path != CONFIG_NAME for source in config.sources)
+    has_other_config = project.is_file(CONFIG_NAME) and all(
+        source.path != CONFIG_NAME for source in config.sources
+    )
     coverage = Coverage(config, only, has_other_config=has_other_config)
     if marked := _marked_sources(project, config):
         from contractlint.suppressions.suppression import Suppressions

@@ -43,7 +43,7 @@ class Location(Struct, frozen=True):
 
 
 class Member(Struct, frozen=True):
-    """A value or field that a finding is about, which a suppression comment can excuse on its own."""
+    """A value or field that a finding is about, which a suppression comment can hide on its own."""
 
     name: str
     """A value as JSON, or the path of a field."""
@@ -69,7 +69,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     drifted: tuple[Member, ...] = ()
     """Each value of a `value-drift`, or the field of a `field-drift`."""
     voids_rule: bool = False
-    """Whether it says that a whole declaration or rule went unchecked, which no comment may excuse."""
+    """Whether it says that a whole declaration or rule went unchecked, which no comment may hide."""
     help: str = ""
     """What to do next."""
     severity: Severity = "error"

@@ -62,7 +62,7 @@ class ImportGraph:
 
     @cached_property
     def _records(self) -> dict[str, _Record]:
-        entry = cache.load(self._project, self._cache_name, cache.Entry[dict[str, _Record]])
+        entry = cache.load(self._project, self._cache_name, cache.Cached[dict[str, _Record]])
         if entry is None:
             return {}
         if cache.renew(self._project, entry.inputs) is not None:
@@ -126,7 +126,7 @@ class ImportGraph:
             linker.save()
         if self._project.use_cache and self._unsaved * _FILES_PER_CHANGE > len(self._imports):
             inputs = cache.observed(self._project, steers_imports)
-            cache.store(self._project, self._cache_name, cache.Entry(inputs, self._records))
+            cache.store(self._project, self._cache_name, cache.Cached(inputs, self._records))
             self._unsaved = 0
 
     def _load(self, paths: list[str]) -> None:
@@ -156,7 +156,7 @@ class ImportGraph:
         project = self._project
         decode = msgpack.Decoder(Scan).decode
         unscanned = [path for path, scan in scans.items() if not scan]
-        fresh = map_in_parallel(partial(scan_files, project.disk.prefix), unscanned, _FILES_PER_WORKER)
+        fresh = map_in_parallel(partial(scan_files, project.reader), unscanned, _FILES_PER_WORKER)
         for path, scan in scans.items():
             scan = scan or next(fresh)
             imports = self._imports[path] = self._link(path, decode(scan))

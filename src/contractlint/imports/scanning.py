@@ -5,20 +5,20 @@ from collections.abc import Sequence
 from msgspec import msgpack
 
 from contractlint.core.errors import InputError, Unreadable
+from contractlint.core.source import SUPPRESSION_MARK
 from contractlint.languages.scans import Scan
 from contractlint.languages.table import language_of, load
-from contractlint.project.checkout import read_file
-from contractlint.suppressions import SUPPRESSION_MARK
+from contractlint.project.reading import FileReader
 
 
-def scan_files(prefix: str, paths: Sequence[str]) -> list[bytes]:
+def scan_files(reader: FileReader, paths: Sequence[str]) -> list[bytes]:
     """Each file's `Scan`, encoded: the form in which it crosses a pipe fastest, and in which it is cached."""
     encode = msgpack.Encoder().encode
     mark = SUPPRESSION_MARK.encode()
     scans = []
     for path in paths:
         try:
-            data = read_file(prefix, path)
+            data = reader.read(path)
             found = scan(path, data)
             found.is_marked = mark in data
             scans.append(encode(found))

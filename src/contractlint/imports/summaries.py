@@ -5,18 +5,18 @@ from msgspec import msgpack
 from contractlint.imports.quoting import LINE_QUESTION, line_at, lines_of
 from contractlint.imports.scanning import scan_files
 from contractlint.languages.table import language_of, load
-from contractlint.project.checkout import read_if_there
+from contractlint.project.reading import FileReader
 
 
-def summarize_again(prefix: str, keys: list[str]) -> list[bytes]:
+def summarize_again(reader: FileReader, keys: list[str]) -> list[bytes]:
     """A key that is only a path stands for that file's scan."""
-    return [_summary(prefix, *key.split("\0", 2)) for key in keys]
+    return [_summary(reader, *key.split("\0", 2)) for key in keys]
 
 
-def _summary(prefix: str, path: str, question: str = "", subject: str = "") -> bytes:
+def _summary(reader: FileReader, path: str, question: str = "", subject: str = "") -> bytes:
     if not question:
-        return scan_files(prefix, [path])[0]
-    data, language = read_if_there(prefix, path), language_of(path)
+        return scan_files(reader, [path])[0]
+    data, language = reader.read_if_there(path), language_of(path)
     if question == LINE_QUESTION:
         return msgpack.encode(line_at(lines_of(path, data), int(subject)))
     if language and language.summarizer:

@@ -5,14 +5,14 @@ A summary is the answer to one question about one file. Its key holds the path, 
 
 from msgspec import msgpack
 
-from contractlint.project.checkout import Project, read_if_there
+from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
 
 
 def read_to_summarize(project: Project, path: str) -> bytes:
     """A file's content, on which a result will rest only through `note_summary`."""
     project.disk.stamp(path)  # A stamp vouches only for what is read after it was taken.
-    return read_if_there(project.disk.prefix, path)
+    return project.reader.read_if_there(path)
 
 
 def note_summary(project: Project, path: str, question: str, subject: str, answer: object) -> None:

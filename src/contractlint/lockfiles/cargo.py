@@ -9,7 +9,7 @@ from contractlint.documents.toml_nodes import parse_toml
 from contractlint.lockfiles.model import Lockfile, Package, convert, tables
 
 
-class _Entry(Struct):
+class _LockedCrate(Struct):
     name: str
     version: str
     source: str = ""
@@ -18,7 +18,7 @@ class _Entry(Struct):
 
 def read(source: Source) -> Lockfile:
     document = parse_toml(source)
-    found = [(convert(node, _Entry), node) for node in tables(document, "package")]
+    found = [(convert(node, _LockedCrate), node) for node in tables(document, "package")]
     # A dependency is spelled only as fully as it takes to tell the copies apart.
     spellings: dict[str, list[str]] = defaultdict(list)
     for entry, _ in sorted(found, key=lambda pair: bool(pair[0].source)):
@@ -38,5 +38,5 @@ def read(source: Source) -> Lockfile:
     return lockfile
 
 
-def _key(entry: _Entry) -> str:
+def _key(entry: _LockedCrate) -> str:
     return f"{entry.name} {entry.version} ({entry.source})"

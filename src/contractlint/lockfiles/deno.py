@@ -8,7 +8,7 @@ from contractlint.documents.nodes import Node
 from contractlint.lockfiles.model import Lockfile, Package, convert, entries, format_version, split_name
 
 
-class _Entry(Struct, rename="camel"):
+class _LockedPackage(Struct, rename="camel"):
     dependencies: list[str] | dict[str, str] = []
     optional_dependencies: list[str] = []
 
@@ -34,12 +34,7 @@ def read(source: Source) -> Lockfile:
             key = f"{registry}:{release}"
             keys[key] = keys[f"{registry}:{name}"] = key
             lockfile.packages[key] = Package(name, rest.partition("_")[0], node.key_span, registry)
-    specifiers = entries(holder, "specifiers")
-    for request, node in specifiers.items():
-        target = convert(node, str)
-        if version < 3:
-            request, target = f"npm:{request}", f"npm:{target}"
-        keys[request] = target if version < 4 else f"{request[:4]}{split_name(request[4:])[0]}@{target}"
+    keys |= _keys_by_request(holder, version)
 
     def needs(requests: list[str]) -> list[tuple[str, str]]:
         return [(split_name(request[4:])[0], keys.get(request, "")) for request in requests]
@@ -47,7 +42,7 @@ def read(source: Source) -> Lockfile:
     for registry, nodes in sections.items():
         for release, node in nodes.items():
             lockfile.packages[f"{registry}:{release}"].needs = needs(
-                _requests(convert(node, _Entry), registry)
+                _requests(convert(node, _LockedPackage), registry)
             )
     workspace = document.find("workspace")
     members: dict[str, Node] = {"": workspace, **entries(workspace, "members")} if workspace else {}
@@ -58,7 +53,18 @@ def read(source: Source) -> Lockfile:
     return lockfile
 
 
-def _requests(entry: _Entry, registry: str) -> list[str]:
+def _keys_by_request(holder: Node, version: int) -> dict[str, str]:
+    """The package that each range was resolved to. Both start with `npm:` or `jsr:`."""
+    keys = {}
+    for request, node in entries(holder, "specifiers").items():
+        target = convert(node, str)
+        if version < 3:
+            request, target = f"npm:{request}", f"npm:{target}"
+        keys[request] = target if version < 4 else f"{request[:4]}{split_name(request[4:])[0]}@{target}"
+    return keys
+
+
+def _requests(entry: _LockedPackage, registry: str) -> list[str]:
     stated = entry.dependencies
     requests = [*(stated.values() if isinstance(stated, dict) else stated), *entry.optional_dependencies]
     if registry == "jsr":

@@ -61,10 +61,13 @@ def locked_version(project: Project, folder: str, name: str) -> str | None:
                 return None
             if above == root:
                 break
-        versions = {package.version for package in lockfile.packages.values() if package.name == name}
-        if len(versions) == 1:
+        if len(versions := _versions_of(lockfile, name)) == 1:
             return versions.pop() or None
     return None
+
+
+def _versions_of(lockfile: Lockfile, name: str) -> set[str]:
+    return {package.version for package in lockfile.packages.values() if package.name == name}
 
 
 def _loaded(_: Project) -> dict[tuple[str, str], Lockfile]:

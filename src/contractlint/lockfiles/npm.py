@@ -23,7 +23,7 @@ from contractlint.lockfiles.model import (
 _MODULES = "node_modules/"
 
 
-class _Entry(Manifest, kw_only=True):
+class _LockedPackage(Manifest, kw_only=True):
     resolved: str | bool = ""
     integrity: str = ""
     link: bool = False
@@ -56,7 +56,7 @@ def _is_registry(origin: str) -> bool:
 
 
 def _read_flat(nodes: dict[str, Node]) -> Lockfile:
-    found = {key: convert(node, _Entry) for key, node in nodes.items()}
+    found = {key: convert(node, _LockedPackage) for key, node in nodes.items()}
     links = {key: str(entry.resolved) for key, entry in found.items() if entry.link}
 
     def installed(folder: str, name: str) -> str:

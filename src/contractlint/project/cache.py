@@ -50,6 +50,9 @@ class Cached(Struct, Generic[T], array_like=True):
     value: T
 
 
+Entry = Cached
+
+
 def observed(project: Folder, wanted: Callable[[str], object] | None = None) -> Inputs:
     """All that was asked of the disk so far. `wanted` picks the files, where only some can matter.
 

@@ -141,5 +141,3 @@ def closed_folder(folder: str, cause: str) -> Unreadable:
     return Unreadable(
         f"the folder {folder or '.'} cannot be read: {cause}", help="Make it readable, or exclude it."
     )
-
-

@@ -60,6 +60,7 @@ def _compile(patterns: list[str]) -> re.Pattern[str] | None:
 
 
 def _translate(pattern: str) -> str:
+    """The regular expression for one rule."""
     parts = []
     is_atomic = False
     tokens = _TOKEN.findall(pattern)
@@ -74,13 +75,17 @@ def _translate(pattern: str) -> str:
             # Between two stars of one name the earliest match is as good as any, so none is tried twice.
             is_atomic = next((later[0] for later in tokens[index + 1 :] if later[0] in "*/"), "") == "*"
             parts.append("(?>[^/]*?" if is_atomic else "[^/]*")
-        elif token == "?":
-            parts.append("[^/]")
-        elif token[0] == "[":
-            parts.append(_brackets(token[1:-1]) if token != "[" else "(?!)")
         else:
-            parts.append(re.escape(token[-1]))
+            parts.append(_one_character(token))
     return "".join(parts) + "(?<!/)"
+
+
+def _one_character(token: str) -> str:
+    if token == "?":
+        return "[^/]"
+    if token[0] == "[":
+        return _brackets(token[1:-1]) if token != "[" else "(?!)"
+    return re.escape(token[-1])
 
 
 def _brackets(inside: str) -> str:

@@ -22,19 +22,11 @@ _USERS_IN_LABEL = 12
 
 
 def check(project: Project, rule: Rule[DependencyOptions]) -> Iterator[Finding]:
-    entries, wanted = listed(rule.options.lockfile), listed(rule.options.single)
-    for key, values in (("lockfile", entries), ("single", wanted)):
+    wanted = listed(rule.options.single)
+    for key, values in (("lockfile", listed(rule.options.lockfile)), ("single", wanted)):
         if not values or not all(values):
             raise UsageError(f"`{key}` cannot be empty", rule.span(key))
-    lockfiles: dict[str, Lockfile] = {}
-    unread = []
-    for index, entry in enumerate(entries):
-        for path in _paths(project, entry):
-            try:
-                require_file(project, path)
-                lockfiles[path] = load_lockfile(project, path)
-            except InputError as error:
-                unread.append(error.finding(rule.span("lockfile", index), path))
+    lockfiles, unread = _load_lockfiles(project, rule)
     yield from (replace(finding, voids_rule=not lockfiles) for finding in unread)
     matched: set[str] = set()
     for path, lockfile in lockfiles.items():
@@ -44,9 +36,33 @@ def check(project: Project, rule: Rule[DependencyOptions]) -> Iterator[Finding]:
             matched |= patterns
             if patterns and len(copies := _identities(packages)) > 1:
                 yield graph.duplicate(name, copies)
+    if not unread:
+        yield from _unknown_packages(rule, lockfiles, matched)
+
+
+def _load_lockfiles(
+    project: Project, rule: Rule[DependencyOptions]
+) -> tuple[dict[str, Lockfile], list[Finding]]:
+    """The lockfiles by their paths, and a finding for each that cannot be read."""
+    lockfiles: dict[str, Lockfile] = {}
+    unread = []
+    for index, entry in enumerate(listed(rule.options.lockfile)):
+        for path in _paths(project, entry):
+            try:
+                require_file(project, path)
+                lockfiles[path] = load_lockfile(project, path)
+            except InputError as error:
+                unread.append(error.finding(rule.span("lockfile", index), path))
+    return lockfiles, unread
+
+
+def _unknown_packages(
+    rule: Rule[DependencyOptions], lockfiles: dict[str, Lockfile], matched: set[str]
+) -> Iterator[Finding]:
+    """A name that matches no package would otherwise pass without checking anything."""
     known = {package.name for lockfile in lockfiles.values() for package in lockfile.packages.values()}
-    for index, name in enumerate(wanted):
-        if not unread and name not in matched:
+    for index, name in enumerate(listed(rule.options.single)):
+        if name not in matched:
             message = f"there is no package `{name}` in {' or '.join(lockfiles)}{suggestion(name, known)}"
             problem = Unresolved(message, help="Mend the name, or remove it if the package is gone.")
             yield replace(problem.finding(rule.span("single", index), "single", name), voids_rule=not matched)

@@ -14,15 +14,16 @@ from contractlint.config.rule import Rule
 from contractlint.core.errors import InputError, Unreadable, Unresolved, UsageError
 from contractlint.core.expressions import Runaway, compile_expression, heeds_spaces, may_match, search
 from contractlint.core.findings import Finding
-from contractlint.core.source import Source, Span
+from contractlint.core.source import SUPPRESSION_MARK, Source, Span
 from contractlint.languages.comments import is_code, without_comments
 from contractlint.notations.references import parse_reference
 from contractlint.notations.table import reader_for, require_file
-from contractlint.project.checkout import Project, decode
+from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
 from contractlint.project.parallel import map_in_parallel
+from contractlint.project.reading import decode
 from contractlint.rules.scope import select
-from contractlint.suppressions import BASELINE_NAME, SUPPRESSION_MARK
+from contractlint.suppressions import BASELINE_NAME
 
 _QUOTED_LENGTH = 80
 _TARGETS_PER_WORKER = 32
@@ -55,19 +56,19 @@ class _Target(Struct):
 def check(project: Project, rule: Rule[PatternOptions]) -> Iterator[Finding]:
     patterns = _patterns(rule)
     searched: dict[str, int] = {}
-    suspects, problems = [], []
+    candidates, problems = [], []
     for target in _targets(project, rule):
         if isinstance(target, Finding):
             problems.append(target)
             continue
         searched |= {part.span.source.path: 1 for part in target.parts}
         if target.further or any(
-            each.is_required or may_match(each.expression, target.span.text) for each in patterns
+            pattern.is_required or may_match(pattern.expression, target.span.text) for pattern in patterns
         ):
-            suspects.append(target)
+            candidates.append(target)
     yield from (replace(problem, voids_rule=not searched) for problem in problems)
     project.count_once("files", searched)
-    found = map_in_parallel(partial(_search_all, patterns), suspects, _TARGETS_PER_WORKER)
+    found = map_in_parallel(partial(_search_all, patterns), candidates, _TARGETS_PER_WORKER)
     # Each worker reports a runaway expression for itself.
     yield from {finding.subject: finding for findings in found for finding in findings}.values()
 
@@ -86,14 +87,14 @@ def _search(patterns: list[_Pattern], target: _Target) -> Iterator[Finding]:
                 yield from _missing(target, map(code, range(len(target.parts))), pattern)
                 continue
             for place, part in enumerate(target.parts):
-                if _is_suspect(part, pattern.expression):
+                if _could_match(part, pattern.expression):
                     yield from _forbidden(part, code(place), pattern, repeats)
         except Runaway as error:
             patterns.remove(pattern)
             yield replace(error.finding(pattern.span, pattern.expression.pattern), voids_rule=True)
 
 
-def _is_suspect(target: _Target, expression: regex.Pattern[str]) -> bool:
+def _could_match(target: _Target, expression: regex.Pattern[str]) -> bool:
     """Finding comments exactly is slow, and most files have no match with them or without."""
     matches = partial(search, expression, path=target.name, first_only=True)
     if not may_match(expression, target.span.text):
@@ -161,12 +162,12 @@ def _symbol(project: Project, name: str) -> _Target:
     reader = reader_for(reference.path)
     span = reader.symbol_span(project, reference)
     further = reader.further_spans(project, reference) if hasattr(reader, "further_spans") else ()
-    return _Target(name, span, tuple(_Target(name, each) for each in further))
+    return _Target(name, span, tuple(_Target(name, other) for other in further))
 
 
 def _file(project: Project, path: str) -> _Target | None:
     """None for a binary file. The project does not keep the text: a rule may cover a whole repository."""
-    if path.rpartition("/")[2].startswith(BASELINE_NAME):  # It quotes the code that it excuses.
+    if path.rpartition("/")[2].startswith(BASELINE_NAME):  # It quotes the code that it accepts.
         return None
     data = project.read_bytes(path)
     is_wide_text = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))

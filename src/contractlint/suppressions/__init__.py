@@ -5,8 +5,4 @@ file records. Both ask `coverage` which rules were seen in full, since only an e
 be called stale.
 """
 
-from contractlint.core.source import SUPPRESSION_MARK
-
-__all__ = ["BASELINE_NAME", "SUPPRESSION_MARK"]
-
 BASELINE_NAME = "contractlint-baseline.json"

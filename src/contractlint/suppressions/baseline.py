@@ -27,7 +27,7 @@ _NEW_FACTS_SHOWN = 5
 _RECOVERY = "restore it from git, or delete it and run `contractlint baseline`"
 
 
-class Entry(Struct, frozen=True, order=True, omit_defaults=True):
+class AcceptedFinding(Struct, frozen=True, order=True, omit_defaults=True):
     """A finding that is accepted, as far as it went when it was recorded."""
 
     rule: str
@@ -39,22 +39,22 @@ class Entry(Struct, frozen=True, order=True, omit_defaults=True):
     """Version 1 had none, so its entries are held to their facts alone."""
 
     def lacks(self, finding: Finding) -> list[str]:
-        """What the finding has gained since."""
+        """What the finding has gained since it was recorded."""
         if self.details and finding.details:
             return sorted(Counter(finding.details) - Counter(self.details))
         return sorted(Counter(finding.facts) - Counter(self.facts))
 
-    def narrowed_to(self, finding: Finding) -> "Entry":
-        """Less what has been mended. An entry without details gains them here."""
+    def narrowed_to(self, finding: Finding) -> "AcceptedFinding":
+        """The entry without what has been mended. An entry without details gains them here."""
         if not self.lacks(finding):
-            return _entry(finding)
+            return _accept(finding)
         facts = tuple((Counter(self.facts) & Counter(finding.facts)).elements())
         details = tuple((Counter(self.details) & Counter(finding.details)).elements())
         # With no details left it would pass for an entry of version 1, and hide more than it did.
-        return _entry(replace(finding, facts=facts, details=details or self.details))
+        return _accept(replace(finding, facts=facts, details=details or self.details))
 
 
-_Pairs = list[tuple[Finding, Entry | None]]
+_Pairs = list[tuple[Finding, AcceptedFinding | None]]
 
 
 class _Header(Struct):
@@ -62,7 +62,7 @@ class _Header(Struct):
 
 
 class _File(_Header):
-    findings: list[Entry]
+    findings: list[AcceptedFinding]
 
 
 class Baseline:
@@ -87,12 +87,14 @@ class Baseline:
         summary = {**report.summary, "baselined": len(report.findings) - len(shown)}
         return Report(findings=[*shown, *map(self._stale, self._mended(pairs))], summary=summary)
 
-    def recorded(self, findings: list[Finding]) -> list[Entry]:
+    def recorded(self, findings: list[Finding]) -> list[AcceptedFinding]:
         """Today's findings, and the old entries of rules that were not seen in full."""
         kept = {entry.id: entry for entry in self.entries.values() if not self.coverage.saw_rule(entry.rule)}
-        return list((kept | {f.id: _entry(f) for f in findings if self.can_record(f)}).values())
+        return list(
+            (kept | {finding.id: _accept(finding) for finding in filter(self.can_record, findings)}).values()
+        )
 
-    def pruned(self, findings: list[Finding]) -> list[Entry]:
+    def pruned(self, findings: list[Finding]) -> list[AcceptedFinding]:
         """The old entries, less all that has been mended. Nothing is added."""
         kept = {entry.id: entry for entry in self.entries.values() if not self.coverage.saw_rule(entry.rule)}
         for finding, entry in self._pairs(findings):
@@ -100,7 +102,7 @@ class Baseline:
                 kept.setdefault(finding.id, entry.narrowed_to(finding))
         return list(kept.values())
 
-    def write(self, entries: Iterable[Entry]) -> None:
+    def write(self, entries: Iterable[AcceptedFinding]) -> None:
         """Through a rename, so that a run that is killed leaves the old file or the new one."""
         data = msgspec.to_builtins(_File(VERSION, sorted(entries)))
         text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
@@ -121,14 +123,17 @@ class Baseline:
                     os.remove(os.path.join(self.project.root, name))
 
     def _pairs(self, findings: list[Finding]) -> _Pairs:
-        """Repeats in a file are numbered in their order, so one that has moved is known by its details."""
-        unclaimed: dict[Hashable, list[Entry]] = {}
+        """Each finding with the entry that records it, if any.
+
+        Repeats in a file are numbered in their order, so one that has moved is known by its details.
+        """
+        unclaimed: dict[Hashable, list[AcceptedFinding]] = {}
         for entry in self.entries.values():
             if entry.details:
-                unclaimed.setdefault(_likeness(entry), []).append(entry)
-        same: dict[int, Entry] = {}
+                unclaimed.setdefault(_repeat_key(entry), []).append(entry)
+        same: dict[int, AcceptedFinding] = {}
         for index, finding in enumerate(findings):
-            if alike := unclaimed.get(_likeness(finding)):
+            if alike := unclaimed.get(_repeat_key(finding)):
                 same[index] = alike.pop(0)
         claimed = {entry.id for entry in same.values()}
         return [
@@ -138,7 +143,7 @@ class Baseline:
             for index, finding in enumerate(findings)
         ]
 
-    def _entry_for(self, finding: Finding, claimed: set[str]) -> Entry | None:
+    def _entry_for(self, finding: Finding, claimed: set[str]) -> AcceptedFinding | None:
         if finding.id in self.entries or not (finding.members and finding.facts):
             return None if finding.id in claimed else self.entries.get(finding.id)
         # A cycle that loses a member gets a new id, yet all that is left of it was recorded.
@@ -148,15 +153,16 @@ class Baseline:
         )
 
     @cached_property
-    def _entry_by_fact(self) -> dict[tuple[str, str], Entry]:
+    def _entry_by_fact(self) -> dict[tuple[str, str], AcceptedFinding]:
         return {(entry.rule, fact): entry for entry in self.entries.values() for fact in entry.facts}
 
-    def _mended(self, pairs: _Pairs) -> Iterator[Entry]:
+    def _mended(self, pairs: _Pairs) -> Iterator[AcceptedFinding]:
+        """The entries whose findings are gone."""
         findings = [finding for finding, _ in pairs]
         # A cycle that has shrunk is still hidden by its old entry, which is stale all the same.
         ids = {entry.id for finding, entry in pairs if entry and not finding.members}
         ids.update(finding.id for finding in findings if finding.members or not self.can_record(finding))
-        cycle_by_fact = {(f.rule, fact): f.id for f in findings if f.members for fact in f.facts}
+        cycle_by_fact = _cycle_ids_by_fact(findings)
         for entry in self.entries.values():
             # A cycle that gains a member is reported as a cycle; its old entry is not news as well.
             cycles = {cycle_by_fact.get((entry.rule, fact)) for fact in entry.facts}
@@ -164,7 +170,7 @@ class Baseline:
             if entry.id not in ids and not has_grown and self.coverage.saw_rule(entry.rule):
                 yield entry
 
-    def _stale(self, entry: Entry) -> Finding:
+    def _stale(self, entry: AcceptedFinding) -> Finding:
         about = f" ({', '.join(filter(None, entry.subject))})" if any(entry.subject) else ""
         return Finding(
             code="stale-exception",
@@ -184,7 +190,7 @@ class Baseline:
     def _id_spans(self) -> dict[str, tuple[int, int]]:
         return {found[1]: found.span() for found in re.finditer(r'"id":\s*"(\w+)"', self._source.text)}
 
-    def _load(self) -> list[Entry]:
+    def _load(self) -> list[AcceptedFinding]:
         version = self._decode(_Header).version
         if version > VERSION:
             raise UsageError(
@@ -205,12 +211,18 @@ class Baseline:
             raise UsageError(f"{BASELINE_NAME} is damaged: {error}; {_RECOVERY}") from None
 
 
-def _entry(finding: Finding) -> Entry:
+def _accept(finding: Finding) -> AcceptedFinding:
     facts, details = tuple(sorted(finding.facts)), tuple(sorted(finding.details))
-    return Entry(finding.rule, finding.code, finding.subject, finding.id, facts, details)
+    return AcceptedFinding(finding.rule, finding.code, finding.subject, finding.id, facts, details)
 
 
-def _likeness(item: Entry | Finding) -> Hashable:
+def _cycle_ids_by_fact(findings: list[Finding]) -> dict[tuple[str, str], str]:
+    """For each rule and import, the id of the cycle that the import is a part of."""
+    cycles = (finding for finding in findings if finding.members)
+    return {(cycle.rule, fact): cycle.id for cycle in cycles for fact in cycle.facts}
+
+
+def _repeat_key(item: AcceptedFinding | Finding) -> Hashable:
     """Repeats share the start of their subject: the file, and the import or pattern."""
     return item.rule, item.code, item.subject[:2], tuple(sorted(item.details))
 

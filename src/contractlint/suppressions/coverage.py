@@ -1,4 +1,4 @@
-"""What a run saw in full. An exception is stale only if the rule that it may excuse was one of those."""
+"""What a run saw in full. An exception is stale only if the rule that it may silence was one of those."""
 
 from collections.abc import Iterable, Sequence
 

@@ -16,7 +16,7 @@ from contractlint.suppressions.reach import CommentedFile
 _FORM = "Write it as `contractlint: ignore[CODE] reason`."
 
 
-class _Hit(Struct):
+class _Candidate(Struct):
     """A member of a finding that a comment is near enough to be meant for."""
 
     finding: int
@@ -37,7 +37,7 @@ class _Hit(Struct):
 class Suppressions:
     def __init__(self, sources: Iterable[Source]) -> None:
         self._files = {source.path: CommentedFile(source) for source in sources}
-        self._hits: dict[Suppression, list[_Hit]] = defaultdict(list)
+        self._candidates: dict[Suppression, list[_Candidate]] = defaultdict(list)
         self._used: set[Suppression] = set()
 
     def covers(self, location: Location, code: str) -> bool:
@@ -45,33 +45,33 @@ class Suppressions:
         return any(not suppression.names for suppression in self._covering(location, code))
 
     def apply(self, findings: Sequence[Finding]) -> list[Finding]:
-        """The findings of which anything is left."""
+        """The findings without the members that comments hide. One that is wholly hidden is dropped."""
         for index, finding in enumerate(findings):
             if finding.voids_rule:
                 self._refuse_any(finding)
             for member in _members(finding):
-                self._note_hits(index, finding, member)
+                self._note_candidates(index, finding, member)
         hidden: dict[int, set[str]] = defaultdict(set)
-        for suppression, hits in self._hits.items():
-            for hit in _hidden_by(suppression, hits):
+        for suppression, candidates in self._candidates.items():
+            for candidate in _hidden_by(suppression, candidates):
                 self._used.add(suppression)
-                hidden[hit.finding].add(hit.member)
-        left = (_less(finding, hidden[index]) for index, finding in enumerate(findings))
+                hidden[candidate.finding].add(candidate.member)
+        left = (_without_members(finding, hidden[index]) for index, finding in enumerate(findings))
         return [finding for finding in left if finding]
 
     def stale(self, coverage: Coverage) -> Iterator[Finding]:
         for path, file in sorted(self._files.items()):
             seen: Counter[str] = Counter()
             for suppression in file.suppressions:
-                if complaint := self._complaint(suppression, coverage):
+                if why := self._why_stale(suppression, coverage):
                     seen[suppression.code] += 1
                     yield Finding(
                         code="stale-exception",
                         rule="suppression",
-                        message=complaint[0],
+                        message=why[0],
                         locations=(suppression.span.locate(),),
                         subject=(path, suppression.code, str(seen[suppression.code])),
-                        help=complaint[1],
+                        help=why[1],
                     )
 
     def _covering(self, location: Location, code: str) -> list[Suppression]:
@@ -87,23 +87,23 @@ class Suppressions:
                     suppression.span,
                 )
 
-    def _note_hits(self, index: int, finding: Finding, member: Member) -> None:
+    def _note_candidates(self, index: int, finding: Finding, member: Member) -> None:
         is_value = bool(finding.drifted) and finding.code == "value-drift"
         for location in (*member.locations, *finding.locations):
             if (file := self._files.get(location.path)) is None:
                 continue
             for suppression in file.covering(location, finding.code):
                 is_on_member = _is_on_member(file, location, finding, member)
-                self._hits[suppression].append(_Hit(index, member.name, is_value, is_on_member))
+                self._candidates[suppression].append(_Candidate(index, member.name, is_value, is_on_member))
             for suppression in file.enclosing(location, finding.code) if member.name else ():
-                self._hits[suppression].append(_Hit(index, member.name, is_value, False))
+                self._candidates[suppression].append(_Candidate(index, member.name, is_value, False))
 
-    def _complaint(self, suppression: Suppression, coverage: Coverage) -> tuple[str, str] | None:
-        """A message and its help."""
-        code, hits = suppression.code, self._hits.get(suppression, [])
+    def _why_stale(self, suppression: Suppression, coverage: Coverage) -> tuple[str, str] | None:
+        """A message and its help, or None if the comment is needed."""
+        code, candidates = suppression.code, self._candidates.get(suppression, [])
         if suppression.fault:
             return f"this comment excuses nothing: {suppression.fault}", _FORM
-        names = list(dict.fromkeys(hit.member for hit in hits if hit.member))
+        names = list(dict.fromkeys(candidate.member for candidate in candidates if candidate.member))
         if names and not suppression.names and suppression not in self._used:
             return (
                 "this comment must name what it is for, or it would also hide what drifts later: "
@@ -112,8 +112,12 @@ class Suppressions:
             )
         if not coverage.saw_code(code):
             return None
-        if idle := [name for name in suppression.names if not any(hit.is_named(name) for hit in hits)]:
-            message = f"this comment names what has no `{code}` here: {', '.join(idle)}"
+        if unused := [
+            name
+            for name in suppression.names
+            if not any(candidate.is_named(name) for candidate in candidates)
+        ]:
+            message = f"this comment names what has no `{code}` here: {', '.join(unused)}"
             return message, "Take that out of it, or delete the comment if nothing is left."
         if suppression not in self._used:
             message = f"this comment excuses nothing: there is no `{code}` here"
@@ -134,15 +138,19 @@ def _is_on_member(file: CommentedFile, location: Location, finding: Finding, mem
     return file.holds_one_value(location) if finding.code == "value-drift" else file.holds_one_field(location)
 
 
-def _hidden_by(suppression: Suppression, hits: list[_Hit]) -> list[_Hit]:
+def _hidden_by(suppression: Suppression, candidates: list[_Candidate]) -> list[_Candidate]:
     if suppression.names:
-        return [hit for hit in hits if hit.member and any(map(hit.is_named, suppression.names))]
+        return [
+            candidate
+            for candidate in candidates
+            if candidate.member and any(map(candidate.is_named, suppression.names))
+        ]
     # Where a line has several members that drift, nothing tells which of them the comment was written for.
-    own = [hit for hit in hits if hit.is_on_member]
-    return own if len({hit.short_name for hit in own if hit.member}) <= 1 else []
+    own = [candidate for candidate in candidates if candidate.is_on_member]
+    return own if len({candidate.short_name for candidate in own if candidate.member}) <= 1 else []
 
 
-def _less(finding: Finding, hidden: set[str]) -> Finding | None:
+def _without_members(finding: Finding, hidden: set[str]) -> Finding | None:
     if not hidden:
         return finding
     left = [member for member in _members(finding) if member.name not in hidden]

@@ -85,7 +85,7 @@ class KindSettler:
 
     def _ask(self, questions: list[tuple[str, Question]]) -> None:
         disk = self._project.disk
-        answers = map_in_parallel(partial(answer_all, disk.prefix), questions, _FILES_PER_WORKER)
+        answers = map_in_parallel(partial(answer_all, self._project.reader), questions, _FILES_PER_WORKER)
         for (path, question), answer in zip(questions, answers, strict=True):
             self._known[path] = disk.stamp(path), question, answer
             self._is_saved = False

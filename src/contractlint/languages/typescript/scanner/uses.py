@@ -12,7 +12,7 @@ from contractlint.config.options import ImportKind
 from contractlint.core.errors import Unreadable
 from contractlint.languages.typescript.scanner.imports import IN_NAME, Script, script_bytes
 from contractlint.languages.typescript.scanner.lexer import COMMENT
-from contractlint.project.checkout import read_if_there
+from contractlint.project.reading import FileReader
 
 if TYPE_CHECKING:
     from contractlint.languages.typescript.scanner.tree import ScriptTree
@@ -53,9 +53,9 @@ class Answer(Struct, frozen=True, array_like=True):
 _LOADS = Answer("load")
 
 
-def answer_all(prefix: str, questions: Sequence[tuple[str, Question]]) -> list[list[Answer]]:
+def answer_all(reader: FileReader, questions: Sequence[tuple[str, Question]]) -> list[list[Answer]]:
     """Workers run this, so it needs no `Project`."""
-    return [answer_question(path, read_if_there(prefix, path), question) for path, question in questions]
+    return [answer_question(path, reader.read_if_there(path), question) for path, question in questions]
 
 
 def answer_question(path: str, data: bytes, question: Question) -> list[Answer]:

@@ -11,6 +11,7 @@ import pytest
 
 from contractlint.checking import check
 from contractlint.project import cache, disk
+from contractlint.project.checkout import Project
 from contractlint.rules import cycles
 from tests.support import write_files
 
@@ -53,12 +54,6 @@ EDITS = {
     "a suppression": ("app/job.py", "import os  # contractlint: ignore[no-db] Not needed.\n"),
     "the config": ("contractlint.yaml", CONFIG.replace("requests", "os")),
 }
-
-
-@pytest.fixture(params=["trusted", "too recent"])
-def stamps(request, monkeypatch):
-    """Times are trusted only once they are old enough, and a test cannot wait for that."""
-    monkeypatch.setattr(disk, "_CLOCK_TICK", -(10**12) if request.param == "trusted" else 10**12)
 
 
 def assert_as_without_cache(root, only=()):
@@ -107,7 +102,7 @@ def test_no_cache_writes_nothing_and_a_cache_ignores_itself(tmp_path):
 
 
 def test_entries_of_another_installation_are_not_used(tmp_path, monkeypatch):
-    project = cache.Project(str(tmp_path), use_cache=True)
+    project = Project(str(tmp_path), use_cache=True)
     cache.store(project, "entry", 1)
     assert cache.load(project, "entry", int) == 1
     monkeypatch.setattr(cache, "_installation", lambda: b"an upgrade")
@@ -190,7 +185,7 @@ def test_a_run_killed_at_any_write_leaves_the_cache_usable(tmp_path, stamps, mon
 
 
 def test_old_entries_and_abandoned_drafts_are_removed(tmp_path):
-    project, folder = cache.Project(str(tmp_path), use_cache=True), tmp_path / disk.CACHE_FOLDER
+    project, folder = Project(str(tmp_path), use_cache=True), tmp_path / disk.CACHE_FOLDER
     write_files(folder, {"files.0.draft": ""})
     os.utime(folder / "files.0.draft", (1, 1))
     cache.store(project, "first", 0)

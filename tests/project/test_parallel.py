@@ -8,6 +8,7 @@ import pytest
 
 from contractlint.imports.scanning import scan_files
 from contractlint.project import parallel
+from contractlint.project.reading import FileReader
 from tests.support import write_files
 
 
@@ -51,12 +52,10 @@ def test_spawned_workers(tmp_path, monkeypatch):
     files = {f"{number}.py": f"import m{number}" for number in range(40)}
     write_files(tmp_path, files | {"pickle.py": "raise SystemExit"})
     monkeypatch.chdir(tmp_path)
-    work = partial(scan_files, f"{tmp_path}/")
+    work = partial(scan_files, FileReader(f"{tmp_path}/"))
     expected = work(list(files))
     here = []
-    monkeypatch.setattr(
-        "contractlint.imports.scanning.read_file", lambda _, path: here.append(path) or b"import m0"
-    )
+    monkeypatch.setattr(FileReader, "read", lambda _, path: here.append(path) or b"import m0")
     assert list(parallel.map_in_parallel(work, list(files), 4)) == expected
     assert here == ["0.py"]
 

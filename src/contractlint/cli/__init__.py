@@ -18,6 +18,7 @@ COMMANDS = (
     "check",
     "compare",
     "show",
+    "endpoints",
     "graph",
     "why",
     "audit",

@@ -9,7 +9,11 @@ from contractlint.cli import output as shared
 @click.command("endpoints", short_help="List each endpoint with the calls that reach it.")
 @shared.folder_argument
 @click.option(
-    "--format", "format_", type=click.Choice(["text", "json", "openapi"]), default="text", help="Default: text."
+    "--format",
+    "format_",
+    type=click.Choice(["text", "json", "openapi"]),
+    default="text",
+    help="Default: text.",
 )
 @shared.output_option
 @shared.no_cache_option

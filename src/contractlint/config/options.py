@@ -61,6 +61,17 @@ class ContractOptions(RuleOptions, kw_only=True):
     json: bool = False
 
 
+class CallOptions(RuleOptions, kw_only=True):
+    """Calls that must agree with the endpoints that answer them."""
+
+    from_: Strings = msgspec.field(default="**", name="from")
+    to: Strings = "**"
+    spec: str | None = None
+    base: str | None = None
+    ignore: Strings = []
+    strict: bool = False
+
+
 class ScopedOptions(RuleOptions, kw_only=True):
     from_: Strings = msgspec.field(default="**", name="from")
     exclude: Strings = []
@@ -119,6 +130,7 @@ class ConfigFile(Options, kw_only=True):
     exclude: Strings = []
     imports: ImportOptions | None = None
     contracts: dict[str, ContractOptions] = {}
+    calls: dict[str, CallOptions] = {}
     boundaries: dict[str, BoundaryOptions] = {}
     cycles: dict[str, CycleOptions] = {}
     dependencies: dict[str, DependencyOptions] = {}
@@ -127,6 +139,7 @@ class ConfigFile(Options, kw_only=True):
 
 SECTIONS: dict[str, type[RuleOptions]] = {
     "contracts": ContractOptions,
+    "calls": CallOptions,
     "boundaries": BoundaryOptions,
     "cycles": CycleOptions,
     "dependencies": DependencyOptions,

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contractlint.endpoints.matching import Fit, RouteTree, Segments, answers, fit_of, segments
 from contractlint.endpoints.model import Call, Endpoint
 
-_LOCAL = re.compile(r"(?:\w+:)?(?://)?(?:[^./:]+|[^/]*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])(?::.*)?")
+_LOCAL = re.compile(r"(?:[^/]*//)?(?:[^./:]+|[^/]*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])(?::[^/]*)?")
 _MAX_BASE_SEGMENTS = 4
 
 

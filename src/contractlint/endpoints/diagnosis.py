@@ -82,7 +82,7 @@ class Diagnosis:
             link.nearest = endpoint
 
     def _nearest(self, link: Link) -> Endpoint | None:
-        """An endpoint that nothing calls and that is one change away, or the same path with another method."""
+        """An endpoint that nothing calls and that is one change away, or this path with another method."""
         renamed = [endpoint for endpoint in self._uncalled if len(_differs_at(link, endpoint)) == 1]
         others = self._linker.tree.matches(None, link.path) if link.call.method != INVOKE else []
         same_path = [m.endpoint for m in others if min(m.fits) >= Fit.PARAMETER]
@@ -130,7 +130,11 @@ class Diagnosis:
             routes = {link.route for link, _ in moved}
             under = {link.route for link in self._open() if link.path[: len(old)] == old}
             is_telling = any(_has_word(link.path[len(old) :]) for link, _ in moved)
-            if len(routes) > 1 and (is_telling or len(routes) >= _MANY_ROUTES) and 2 * len(routes) > len(under):
+            if (
+                len(routes) > 1
+                and (is_telling or len(routes) >= _MANY_ROUTES)
+                and 2 * len(routes) > len(under)
+            ):
                 was, now = ("/" + "/".join(prefix) for prefix in (old, new))
                 for link, endpoint in moved:
                     link.settle("missing", f"the server has it under {now}, and not under {was}", was)

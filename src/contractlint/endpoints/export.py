@@ -106,4 +106,9 @@ def _parameters(endpoint: Endpoint, path: str, schemas: _Schemas) -> Iterator[Js
     query = endpoint.exchange.query
     records = normalize(query.reads).shapes(Object) if query else []
     for name, field in {name: field for record in records for name, field in record.fields.items()}.items():
-        yield {"name": name, "in": "query", "required": not field.optional, "schema": schemas.of(slot_of(field))}
+        yield {
+            "name": name,
+            "in": "query",
+            "required": not field.optional,
+            "schema": schemas.of(slot_of(field)),
+        }

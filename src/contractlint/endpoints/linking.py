@@ -61,10 +61,9 @@ class Linker:
     def _link_group(self, group: list[Link], host: str, is_open: bool, package: str) -> None:
         """These calls share a base."""
         stated = self._around.base
-        bases: list[Segments] = [()]
-        if is_open:
-            fitting = self.bases.fitting([link.call for link in group]) if stated is None else None
-            bases = [segments(stated or "")] if fitting is None else fitting or bases
+        bases: list[Segments] = [segments(stated or "") if is_open else ()]
+        if is_open and stated is None:
+            bases = self.bases.fitting([link.call for link in group]) or bases
         stripped = [] if host else [*self._around.stripped_prefixes(package), *self._proxied]
         for link in group:
             self._link_one(link, bases, stripped)

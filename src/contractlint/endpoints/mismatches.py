@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from contractlint.core.findings import NOT_CHECKED
 from contractlint.documents.nodes import Json
+from contractlint.endpoints.renames import renamed_fields
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.judging import field_named, judge
@@ -21,7 +22,6 @@ from contractlint.shapes.leaves import Leaves
 from contractlint.shapes.model import Anything, Array, Const, Field, Object, Probed, Shape, Unknown
 from contractlint.shapes.normal import Normal, is_null, normalize
 from contractlint.shapes.paths import Items, Step, Values
-from contractlint.endpoints.renames import renamed_fields
 from contractlint.shapes.rivals import with_fitting_tags
 from contractlint.shapes.scalars import kind_of, value_key
 from contractlint.shapes.variants import NameIndex
@@ -34,7 +34,7 @@ _MAX_PER_PAIR = 400
 
 class Mismatch(Struct, eq=False):
     kind: Literal["lacking", "extra", "absence", "value", "default"]
-    """The writer never writes a field; the reader has no such field; it may be left out; its value differs."""
+    """A field is never written; the reader has no such field; it may be left out; its values differ."""
     difference: Difference
     written: Field | None = None
     read: Field | None = None
@@ -56,7 +56,7 @@ class Mismatches:
     """One direction between two notations. Each pair of shapes is compared once, which ends recursion."""
 
     def __init__(self, writing: Notation, reading: Notation, *, extras: bool, defaults: bool = False) -> None:
-        """`extras` also lists the fields that the reader lacks, and `defaults` those whose defaults differ."""
+        """`extras` also lists fields that the reader lacks, and `defaults` those whose defaults differ."""
         self._defaults = defaults
         self._writing, self._reading, self._extras = writing, reading, extras
         self._known: dict[tuple[Normal, Normal], list[Mismatch]] = {}
@@ -103,7 +103,9 @@ class Mismatches:
         if not written.literals and len(written.kinds) == 1 and written.kinds <= read.kinds & {"object"}:
             return
         leaves = Leaves(writer, reader, self._writing, self._reading)
-        is_apart = (written.kinds - {"null"}).isdisjoint(read.kinds) and None not in written.kinds | read.kinds
+        is_apart = (written.kinds - {"null"}).isdisjoint(
+            read.kinds
+        ) and None not in written.kinds | read.kinds
         for difference in leaves.differences():
             if difference.code in NOT_CHECKED or difference.probe is UNSET:
                 continue
@@ -129,7 +131,9 @@ class Mismatches:
                 yield found
 
     def _fields(self, writer: Object, reader: Object, *, as_text: bool = False) -> Iterator[Mismatch]:
-        partners = {name: field_named(reader, name) for name, field in writer.fields.items() if _exists(field)}
+        partners = {
+            name: field_named(reader, name) for name, field in writer.fields.items() if _exists(field)
+        }
         filled = {partner.name for partner in partners.values() if partner}
         unfilled = [field for name, field in reader.fields.items() if name not in filled and _exists(field)]
         unread = [writer.fields[name] for name, partner in partners.items() if partner is None]
@@ -227,7 +231,9 @@ def _flattened(record: Object, reader: Object) -> Object:
     fields, extra = {}, record.extra
     for name, field in record.fields.items():
         stem = name if name in reader.fields else name.partition("[")[0]
-        if stem not in reader.fields and any(key.startswith((f"{stem}[", f"{stem}.")) for key in reader.fields):
+        if stem not in reader.fields and any(
+            key.startswith((f"{stem}[", f"{stem}.")) for key in reader.fields
+        ):
             extra = Anything(field.span)
         else:
             fields[stem] = field if stem == name else replace(field, name=stem)

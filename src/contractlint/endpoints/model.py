@@ -83,3 +83,5 @@ class Call(_End, eq=False):
     """It runs only once another has failed, so it may aim at an old route on purpose."""
     is_used: Callable[[], bool] = lambda: True
     """Whether anything refers to the function that it stands in."""
+    base_name: str = ""
+    """Equal for calls whose open base is one value, such as `process.env.API_URL`. Empty if not known."""

@@ -11,7 +11,9 @@ from contractlint.project.paths import join
 _REWRITES = (
     re.compile(r"replace\(\s*/\^((?:\\/[\w-]+)+)(?:\\/)?/\w*,\s*(['\"`])/?\2"),  # Vite
     re.compile(r"['\"]\^((?:/[\w-]+)+)/?['\"]\s*:\s*(['\"])/?\2"),  # webpack and Angular
-    re.compile(r"source:\s*['\"]((?:/[\w-]+)+)/(:\w+\*)['\"],\s*destination:\s*.(?:\w+://)?[^/\n]*/\2"),  # Next.js
+    re.compile(
+        r"source:\s*['\"]((?:/[\w-]+)+)/(:\w+\*)['\"],\s*destination:\s*.(?:\w+://)?[^/\n]*/\2"
+    ),  # Next.js
 )
 
 

@@ -45,7 +45,9 @@ class FieldUses:
     def is_set(self, field: Field, caller: str) -> bool:
         """Whether the client gives such a key a value anywhere, as it does a field that is only its own."""
         name = re.escape(field.name)
-        setting = re.compile(rf"""\.{name}\s*=(?!=)|(?<![\w$.?]){name}["']?:\s|[{{,]\s*{name}\s*(?:,|}}\s*[),;])""")
+        setting = re.compile(
+            rf"""\.{name}\s*=(?!=)|(?<![\w$.?]){name}["']?:\s|[{{,]\s*{name}\s*(?:,|}}\s*[),;])"""
+        )
         for path in self._mentioning(field, caller):
             source = self._project.source(path)
             for found in setting.finditer(source.text):

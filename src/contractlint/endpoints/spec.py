@@ -21,7 +21,11 @@ _NAMES = ("the document", "the code")
 
 
 def spec_findings(survey: Survey, path: str, *, strict: bool) -> Iterator[Finding]:
-    code = [one for one in survey.endpoints if not (one.from_document or one.method == INVOKE or is_catch_all(one))]
+    code = [
+        one
+        for one in survey.endpoints
+        if not (one.from_document or one.method == INVOKE or is_catch_all(one))
+    ]
     by_route = {(endpoint.method, identity(endpoint.path)): endpoint for endpoint in reversed(code)}
     document = read_document(survey.project, path)
     survey.gaps += document.gaps
@@ -42,7 +46,9 @@ def spec_findings(survey: Survey, path: str, *, strict: bool) -> Iterator[Findin
             yield _lacking(operation, f"{path} has {name_of(operation)}, which the code lacks", "error")
     for endpoint in by_route.values():
         if endpoint not in documented and not survey.is_ignored(endpoint.method, endpoint.path):
-            yield _lacking(endpoint, f"{path} does not document {name_of(endpoint)}", "error" if strict else "warning")
+            yield _lacking(
+                endpoint, f"{path} does not document {name_of(endpoint)}", "error" if strict else "warning"
+            )
     yield from {finding.id: finding for finding in map(_drift, causes.values())}.values()
 
 
@@ -61,7 +67,9 @@ def _lacking(endpoint: Endpoint, message: str, severity: str) -> Finding:
     )
 
 
-def _differences(operation: Endpoint, endpoint: Endpoint, strict: bool) -> Iterator[tuple[Part, Mismatch, bool]]:
+def _differences(
+    operation: Endpoint, endpoint: Endpoint, strict: bool
+) -> Iterator[tuple[Part, Mismatch, bool]]:
     """Each with whether the code is the side that has what the other lacks or refuses."""
     for part in _PARTS:
         stated, real = part_of(operation.exchange, part), part_of(endpoint.exchange, part)

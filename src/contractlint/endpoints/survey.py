@@ -47,7 +47,9 @@ class Survey:
         """Code is preferred, since a document beside it may be stale. One that a glob singles out counts."""
         in_code = [endpoint.span.source.path for endpoint in self.endpoints]
         globs = [glob for glob in listed(self._options.to) if not any(map(glob_matcher([glob]), in_code))]
-        paths = [path for path in filter(glob_matcher(globs), self._server_files) if path != self._options.spec]
+        paths = [
+            path for path in filter(glob_matcher(globs), self._server_files) if path != self._options.spec
+        ]
         return openapi.documents_among(self.project, paths, named=globs)
 
     def is_ignored(self, method: str, path: str) -> bool:
@@ -68,7 +70,7 @@ class Survey:
         return link.call.path is not None and any(self.is_ignored(method, path) for path in paths if path)
 
     def answering(self, link: Link, part: str) -> list[Endpoint]:
-        """The endpoints whose word on this part counts: behind any that forwards it, and in an enforced spec."""
+        """The endpoints that have a say on this part: behind any that forwards it, and in an enforced spec."""
         endpoint = link.endpoint
         assert endpoint
         onward = self._forwards.get(endpoint)

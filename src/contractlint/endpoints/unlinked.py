@@ -35,7 +35,9 @@ def _missing(survey: Survey, links: list[Link], strict: bool) -> Finding:
         message += f": {first.why}"
     if nearest := first.nearest:
         message += f"; did you mean {name_of(nearest)}?" * nearest.is_mounted
-        locations.append(nearest.span.locate(f"answers {name_of(nearest)}" if nearest.is_mounted else "is not served"))
+        locations.append(
+            nearest.span.locate(f"answers {name_of(nearest)}" if nearest.is_mounted else "is not served")
+        )
     advice = "Mend the call or the route. If another server answers it, list it in `ignore`."
     if not live:
         advice = "It is only a fallback, or nothing uses the function that makes it. Remove it if it is dead."
@@ -55,11 +57,11 @@ def _absent(links: list[Link], strict: bool) -> Finding:
     return Finding(
         code="missing-endpoint",
         severity="error" if strict else "warning",
-        message=f"{len(links)} calls go to a server that seems not to be in the checkout, such as {routes[0]}",
+        message=f"the server of {routes[0]}{and_others(len(links) - 1)} seems not to be in the checkout",
         locations=(links[0].call.span.locate(f"calls {routes[0]}"), *other_calls(links)),
         subject=("absent server",),
         details=tuple(sorted(routes)),
-        help="Add its OpenAPI file to `to`, or its paths to `ignore`. `contractlint endpoints` lists the calls.",
+        help="Add its OpenAPI file to `to`, or its paths to `ignore`. `contractlint endpoints` lists them.",
     )
 
 
@@ -71,7 +73,9 @@ def _gaps(survey: Survey, strict: bool) -> Iterator[Finding]:
         count = hidden[repr(gap.span)]
         subject = (gap.span.source.path, " ".join(gap.span.text.split())[:80])
         subjects[subject] += 1
-        effect = f", so {count} call{'s' * (count > 1)} under {gap.prefix or '/'} went unchecked" if count else ""
+        effect = (
+            f", so {count} call{'s' * (count > 1)} under {gap.prefix or '/'} went unchecked" if count else ""
+        )
         yield Finding(
             code="unreadable",
             severity="error" if count or strict or not survey.links else "warning",

@@ -42,6 +42,11 @@ class Breakage(Struct, eq=False):
     belongs_in: Part | None = None
     """Where the endpoint reads a key that is sent in another place."""
 
+    @property
+    def is_guard(self) -> bool:
+        """The shapes are those of a document that a server in the checkout enforces."""
+        return self.endpoint.from_document and self.endpoint is not self.link.endpoint
+
 
 class Verdicts:
     def __init__(self, survey: Survey, *, strict: bool) -> None:
@@ -60,8 +65,17 @@ class Verdicts:
                     requests += self._request(link)
                     responses += self._response(link)
         # One type often serves several calls, so what is sent to any of them must be known first.
-        supplied = {span for (_, _, is_request), seen in self._comparisons.items() for span in seen.supplied if not is_request}
-        maybe = {span for reply in self._open_replies for span in field_spans(reply.reads)} if responses else set()
+        supplied = {
+            span
+            for (_, _, is_request), seen in self._comparisons.items()
+            for span in seen.supplied
+            if not is_request
+        }
+        maybe = (
+            {span for reply in self._open_replies for span in field_spans(reply.reads)}
+            if responses
+            else set()
+        )
         return [
             *(found for found in requests if self._strict or self._breaks_request(found)),
             *(found for found in responses if self._strict or self._breaks_response(found, supplied, maybe)),
@@ -103,8 +117,12 @@ class Verdicts:
                 comparison = self._comparison(writer, reader, is_request=False)
                 for mismatch in comparison.between(writer.writes, reader.reads):
                     is_read = reader.notation is INFERRED and mismatch.read
-                    used_at = mismatch.read.span if is_read and mismatch.read else _read_at(expected, mismatch)
-                    yield Breakage(link, endpoint, "response", mismatch, reader.notation.kind != "type", used_at)
+                    used_at = (
+                        mismatch.read.span if is_read and mismatch.read else _read_at(expected, mismatch)
+                    )
+                    yield Breakage(
+                        link, endpoint, "response", mismatch, reader.notation.kind != "type", used_at
+                    )
 
     def _breaks_request(self, found: Breakage) -> bool:
         mismatch = found.mismatch
@@ -112,6 +130,8 @@ class Verdicts:
             return mismatch.is_certain
         field = mismatch.written
         assert field
+        if found.is_guard and not mismatch.is_refused:
+            return False  # The document only guards the handler, which may read more than it lists.
         if found.part == "query" and field.name in _CACHE_BUSTERS:
             return False
         is_misnamed = mismatch.read is not None and is_respelling(field, mismatch.read)
@@ -152,7 +172,9 @@ class Verdicts:
         if found.is_enforced and not field.optional:
             return True
         is_respelled = partner is not None and is_respelling(field, partner)
-        is_of_failure = field.optional and field.name in _ERROR_KEYS and len(found.mismatch.difference.hops) == 1
+        is_of_failure = (
+            field.optional and field.name in _ERROR_KEYS and len(found.mismatch.difference.hops) == 1
+        )
         if is_of_failure and not partner:
             return False
         if found.used_at and (not field.optional or field.span not in supplied):
@@ -181,7 +203,9 @@ def _read_at(expected: Exchange, mismatch: Mismatch) -> Span | None:
 
 def _with_causes_joined(found: Sequence[Breakage]) -> Iterator[Breakage]:
     """A rename, or a key in the wrong place, shows both as a field that lacks and as an extra one."""
-    lacking = {one.mismatch.read: one for one in found if one.mismatch.kind == "lacking" and one.mismatch.is_certain}
+    lacking = {
+        one.mismatch.read: one for one in found if one.mismatch.kind == "lacking" and one.mismatch.is_certain
+    }
     misplaced = {one: place for one in found if (place := _place_of(one))}
     names = {one.mismatch.difference.path for one in misplaced}
     for one in found:
@@ -196,7 +220,7 @@ def _with_causes_joined(found: Sequence[Breakage]) -> Iterator[Breakage]:
 
 
 def _place_of(found: Breakage) -> Part | None:
-    """The other part of the request, if the endpoint reads the key there and the call does not put it there."""
+    """The other part of the request, if the endpoint reads the key there and is not given it there."""
     path = found.mismatch.difference.path
     if found.mismatch.kind != "extra" or len(path) != 1:
         return None

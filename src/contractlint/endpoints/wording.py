@@ -79,7 +79,12 @@ def _cause(project: Project, found: Breakage) -> tuple[str, ...]:
         span = mismatch.difference.written_at if is_response else mismatch.difference.read_at
     owner = definition_at(project, span)
     server_field = mismatch.written if is_response else mismatch.read
-    if owner and mismatch.kind == "value" and server_field and owner is not definition_at(project, server_field.span):
+    if (
+        owner
+        and mismatch.kind == "value"
+        and server_field
+        and owner is not definition_at(project, server_field.span)
+    ):
         name = "" if mismatch.difference.code == "value-drift" else name  # An enum that many fields share.
     half = "response" if is_response else "request"
     return half, span.source.path, owner.name if owner else name_of(found.endpoint), name
@@ -108,6 +113,7 @@ def _finding(project: Project, subject: tuple[str, ...], group: list[Breakage]) 
         members.append(Member(value, (own.written_at.locate(),), own.witness()))
     return Finding(
         code=difference.code,
+        severity="error" if any(link.call.is_used() for link in links) else "warning",
         message=message + and_others(len(links) - 1),
         locations=tuple(place for place in locations if by_line[place.path, place.line] is place),
         subject=subject,
@@ -120,33 +126,48 @@ def _finding(project: Project, subject: tuple[str, ...], group: list[Breakage]) 
     )
 
 
-def _on_request(found: Breakage, caller: str, field: str, values: list[str]) -> tuple[str, Location, Location]:
+def _on_request(
+    found: Breakage, caller: str, field: str, values: list[str]
+) -> tuple[str, Location, Location]:
     """The message, and the place on the client and on the server."""
     mismatch, endpoint = found.mismatch, name_of(found.endpoint)
     written_at, read_at = mismatch.difference.written_at, mismatch.difference.read_at
-    name = f"the query parameter `{field}`" if found.part == "query" else f"`{field}`" if field else "the body"
+    name = (
+        f"the query parameter `{field}`" if found.part == "query" else f"`{field}`" if field else "the body"
+    )
     refuses = f"{endpoint} {'refuses' if found.is_enforced else 'does not expect'} what {caller} sends"
     if mismatch.kind == "lacking" and (sent := mismatch.written):
         message = f"{refuses}: {name} is required, and `{sent.name}` is sent in its place"
         return message, sent.span.locate(f"sends `{sent.name}`"), read_at.locate(f"requires `{field}`")
     if mismatch.kind in ("lacking", "absence"):
         label = f"does not send `{field}`" if mismatch.kind == "lacking" else f"may leave `{field}` out"
-        return f"{refuses}: {name} is required", written_at.locate(label), read_at.locate(f"requires `{field}`")
+        return (
+            f"{refuses}: {name} is required",
+            written_at.locate(label),
+            read_at.locate(f"requires `{field}`"),
+        )
     if mismatch.kind == "value":
         listed = ", ".join(values)
         message = f"{refuses}: {name} cannot be {listed}"
         return message, written_at.locate(f"sends {listed}"), read_at.locate(f"does not allow {listed}")
     sends = written_at.locate(f"sends `{field}`")
     if found.belongs_in:
-        message = f"{endpoint} reads `{field}` from the {found.belongs_in}, and {caller} sends it in the {found.part}"
+        message = f"{endpoint} reads `{field}` from the {found.belongs_in}"
+        message += f", and {caller} sends it in the {found.part}"
         return message, sends, found.endpoint.span.locate(f"reads it from the {found.belongs_in}")
-    message = f"{refuses}: {name} is not allowed" if mismatch.is_refused else f"{endpoint} never reads {name}, which {caller} sends"
+    message = (
+        f"{refuses}: {name} is not allowed"
+        if mismatch.is_refused
+        else f"{endpoint} never reads {name}, which {caller} sends"
+    )
     if wanted := mismatch.read:
         return f"{message}; it reads `{wanted.name}`", sends, wanted.span.locate(f"reads `{wanted.name}`")
     return message, sends, read_at.locate(f"has no `{field}`")
 
 
-def _on_response(found: Breakage, caller: str, field: str, values: list[str]) -> tuple[str, Location, Location]:
+def _on_response(
+    found: Breakage, caller: str, field: str, values: list[str]
+) -> tuple[str, Location, Location]:
     mismatch, endpoint = found.mismatch, name_of(found.endpoint)
     written_at, read_at = mismatch.difference.written_at, mismatch.difference.read_at
     if mismatch.kind == "lacking":

@@ -1,6 +1,8 @@
 """The suffixes and file names that bear on imports."""
 
 COMPONENT_SUFFIXES = (".vue", ".svelte", ".astro")
+TEMPLATE_SUFFIXES = (".html",)
+"""Markup that may read the fields of a script's values, as Angular's does."""
 JAVASCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", *COMPONENT_SUFFIXES)
 DECLARATION_SUFFIXES = (".d.ts", ".d.mts", ".d.cts")
 PYTHON_SUFFIXES = (".py", ".pyi")

@@ -56,7 +56,9 @@ def _text(survey: Survey) -> str:
     counts = survey.counts()
     totals = f"{plural(counts['endpoints'], 'endpoint')} and {plural(counts['calls'], 'call')}"
     lines += [""] * bool(lines)
-    lines.append(f"{totals}: {counts['linked_calls']:,} linked, {counts['typed_calls']:,} with shapes on both ends.")
+    lines.append(
+        f"{totals}: {counts['linked_calls']:,} linked, {counts['typed_calls']:,} with shapes on both ends."
+    )
     return "".join(f"{printable(line)}\n" for line in lines)
 
 

@@ -9,6 +9,7 @@ from contractlint.core.findings import Finding, Location, Report
 
 WITNESS_LENGTH = 240
 _COUNTED = ("rules", "declarations", "imports", "files")
+_CALL_COUNTS = ("endpoints", "calls", "linked_calls", "typed_calls")
 
 
 def printable(text: str) -> str:
@@ -72,9 +73,20 @@ def summary_line(report: Report) -> str:
     found = " and ".join(plural(count, severity) for severity, count in sorted(severities.items()))
     counts = {name: count for name, count in report.summary.items() if count}
     checked = ", ".join(plural(counts.pop(name), name[:-1]) for name in _COUNTED if name in counts)
+    if "calls" in report.summary:
+        checked = ", ".join(filter(None, (checked, _calls(report.summary))))
+        counts = {name: count for name, count in counts.items() if name not in _CALL_COUNTS}
     others = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in sorted(counts.items()))
     aside = f" ({others})" if others else ""
     return f"{found or 'No findings'}. Checked {checked or 'nothing'}{aside}."
+
+
+def _calls(summary: dict[str, int]) -> str:
+    endpoints, calls, linked, typed = (summary.get(name, 0) for name in _CALL_COUNTS)
+    return (
+        f"{plural(endpoints, 'endpoint')}, {plural(calls, 'call')}"
+        f" ({linked:,} linked, {typed:,} with shapes on both ends)"
+    )
 
 
 def json_document(value: Any) -> str:

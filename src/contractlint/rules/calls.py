@@ -6,14 +6,17 @@ from msgspec.structs import replace
 
 from contractlint.config.options import CallOptions, listed
 from contractlint.config.rule import Rule
-from contractlint.core.errors import Unresolved, UsageError
-from contractlint.core.findings import Finding
+from contractlint.core.errors import InputError, Unresolved, UsageError
+from contractlint.core.findings import NOT_CHECKED, Finding
 from contractlint.endpoints.spec import spec_findings
 from contractlint.endpoints.survey import Survey
 from contractlint.endpoints.unlinked import unlinked_findings
 from contractlint.endpoints.verdicts import Verdicts
 from contractlint.endpoints.wording import drift_findings
 from contractlint.project.checkout import Project
+
+DEFAULT_NAME = "calls-meet-endpoints"
+"""Of the rule in an audit, and in the config that `init` writes."""
 
 
 def check(project: Project, rule: Rule[CallOptions]) -> Iterator[Finding]:
@@ -26,7 +29,7 @@ def check(project: Project, rule: Rule[CallOptions]) -> Iterator[Finding]:
     survey = Survey(project, options)
     if options.spec:
         yield from spec_findings(survey, options.spec.removeprefix("./"), strict=options.strict)
-    found = list(findings_of(survey, strict=options.strict))
+    found = list(_findings(survey, strict=options.strict))
     project.counts.update(survey.counts())
     is_explained = any(finding.severity == "error" for finding in found)
     if not options.spec and not is_explained and not any(link.endpoint for link in survey.links):
@@ -36,7 +39,28 @@ def check(project: Project, rule: Rule[CallOptions]) -> Iterator[Finding]:
         yield from _stale_ignores(rule, survey)
 
 
-def findings_of(survey: Survey, *, strict: bool = False) -> Iterator[Finding]:
+def discover(project: Project) -> tuple[list[Finding], dict[str, int]]:
+    """The rule with no config, and its counts. Both are empty where no call is linked.
+
+    Nobody asked for these routes to be read, so those that cannot be are only a warning.
+    """
+    try:
+        survey = Survey(project, CallOptions())
+    except InputError:
+        return [], {}
+    found = [
+        replace(
+            finding,
+            rule=DEFAULT_NAME,
+            severity="warning" if finding.code in NOT_CHECKED else finding.severity,
+        )
+        for finding in _findings(survey, strict=False)
+    ]
+    is_connected = any(link.endpoint or (link.outcome == "missing" and link.nearest) for link in survey.links)
+    return (found, survey.counts()) if is_connected else ([], {})
+
+
+def _findings(survey: Survey, *, strict: bool) -> Iterator[Finding]:
     yield from unlinked_findings(survey, strict=strict)
     yield from drift_findings(survey.project, Verdicts(survey, strict=strict).breakages())
 

@@ -107,7 +107,9 @@ def _operations(project: Project, root: Node) -> Iterator[Endpoint | Gap]:
         except InputError as error:
             yield Gap(error.span or node.span, error.message, route)
             continue
-        entries = {key: value for key, value in (item.entries | node.entries).items() if key.upper() in METHODS}
+        entries = {
+            key: value for key, value in (item.entries | node.entries).items() if key.upper() in METHODS
+        }
         further = item.find("additionalOperations")
         for method, operation in (entries | (further.entries if further else {})).items():
             read_exchange = partial(_exchange, project, root, f"{method.upper()} {route}", operation)

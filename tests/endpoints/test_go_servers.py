@@ -85,8 +85,10 @@ ROUTES = {
         func two(w W, r *http.Request) {
             switch r.Method { case "GET", "PUT": w.WriteHeader(200); default: w.WriteHeader(405) }
         }
-        func rest(w W, r *http.Request) { if r.Method == "DELETE" { w.WriteHeader(405); return }; w.Write(nil) }
-        func main() { http.HandleFunc("/a", only); http.HandleFunc("/b", two); http.HandleFunc("/c", rest) }""",
+        func rest(w W, r *http.Request) { if r.Method == "DELETE" { w.WriteHeader(405); return }
+            w.Write(nil) }
+        func main() { http.HandleFunc("/a", only)
+            http.HandleFunc("/b", two); http.HandleFunc("/c", rest) }""",
         ["POST /a", "GET /b", "PUT /b", "ALL /c"],
     ),
     "chi and gin, across packages": (
@@ -170,14 +172,17 @@ def outline(shape):
 
 HELPERS = """
 func reply(w W, status int, v any) { w.WriteHeader(status); json.NewEncoder(w).Encode(v) }
-func decode[T any](r *http.Request) (T, error) { var v T; err := json.NewDecoder(r.Body).Decode(&v); return v, err }
+func decode[T any](r *http.Request) (T, error) {
+    var v T; err := json.NewDecoder(r.Body).Decode(&v); return v, err
+}
 type Envelope struct { Data any `json:"data"` }
 type Page[T any] struct { Rows []T `json:"rows"` }
 func paged[T any](w W, rows []T) { reply(w, 200, Page[T]{rows}) }
 type Store interface { Find() (*Order, error) }
 var store Store
 type Checked struct { Name string `json:"name" binding:"required"` }
-type Filter struct { Term string `form:"q" query:"term" binding:"required"`; Size int `form:"size,default=5"` }
+type Filter struct { Term string `form:"q" query:"term" binding:"required"`
+    Size int `form:"size,default=5"` }
 type Responder struct { C *gin.Context }
 func (r Responder) OK(data any) { r.C.JSON(200, Envelope{data}) }
 func typed[In, Out any](run func(In) (Out, error)) http.HandlerFunc {
@@ -190,7 +195,8 @@ ECHO = 'echo.New().{}("/a", func(c echo.Context) error {{ {} }})'.format
 EXCHANGES = {
     "a generic decoder, a test by hand, and an error": (
         PLAIN(
-            'd, _ := decode[Draft](r); if d.Name == "" { reply(w, 400, Problem{}); return }; reply(w, 201, Order{})'
+            'd, _ := decode[Draft](r); if d.Name == "" { reply(w, 400, Problem{}); return }\n'
+            "reply(w, 201, Order{})"
         ),
         ("{}", "{name! note}", "{id!}"),
     ),
@@ -227,7 +233,8 @@ EXCHANGES = {
     "gin's binding and gin.H": (
         GIN(
             "POST",
-            'var in Checked; if c.ShouldBind(&in) != nil { c.JSON(400, Problem{}); return }; c.JSON(200, gin.H{"ok": true})',
+            "var in Checked; if c.ShouldBind(&in) != nil { c.JSON(400, Problem{}); return }\n"
+            'c.JSON(200, gin.H{"ok": true})',
         ),
         ("{}", "{name!}", "{ok!}"),
     ),

@@ -37,6 +37,17 @@ from contractlint.shapes.model import (
 )
 from contractlint.shapes.normal import normalize
 
+JSON_PACKAGES = (
+    "encoding/json",
+    "github.com/goccy/go-json",
+    "github.com/json-iterator/go",
+    "github.com/bytedance/sonic",
+)
+MARSHALERS = [f"{package}.{name}" for package in JSON_PACKAGES for name in ("Marshal", "MarshalIndent")]
+UNMARSHALERS = [f"{package}.Unmarshal" for package in JSON_PACKAGES]
+ENCODERS = [f"{package}.NewEncoder" for package in JSON_PACKAGES]
+DECODERS = [f"{package}.NewDecoder().Decode" for package in JSON_PACKAGES]
+
 
 def decoded_type(target: Origin) -> origins.Type | None:
     """The first type on the way to a variable that says more than `any` does."""
@@ -78,7 +89,7 @@ class _Shapes:
             case origins.Typed():
                 return self._typed(value)
             case origins.OneOf():
-                return union(span, *map(self.of, value.options))
+                return union(span, *dict.fromkeys(forced(self.of(option)) for option in value.options))
             case origins.Record():
                 return self._map(value)
             case origins.Items() if value.items:

@@ -46,6 +46,13 @@ CLIENTS = [
         (),
         (*_METHODS, "stream"),
     ),
+    Client(
+        "go",
+        ("net/http",),
+        f"{_HERE}.go_http:read",
+        ("NewRequest", "NewRequestWithContext"),
+        ("Get", "Head", "Post", "PostForm"),
+    ),
 ]
 
 

@@ -37,6 +37,8 @@ def member(tracer: Tracing, owner: Origin, name: str, span: Span) -> Origin:
             return one_of(span, (member(tracer, option, name, span) for option in present))
         case Typed():
             return _of_typed(tracer, owner, name, span)
+        case Library(name="net/http") if name.startswith("Method"):
+            return Literal(span, name.removeprefix("Method").upper())  # `http.MethodGet` is "GET".
         case Library():
             return Library(span, f"{owner.name}.{name}")
         case Imported():

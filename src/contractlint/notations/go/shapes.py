@@ -41,6 +41,7 @@ class Shapes:
         self._validation = project.service(Validation)
         self._fields = Fields(project, self)
         self._views: dict[Type, Views] = {}
+        self._wholes: dict[Type, Views] = {}
         self._unvalidated: dict[Type, Shape] = {}
 
     def whole(self, type_: Type) -> Views:
@@ -54,7 +55,9 @@ class Shapes:
                 return self._fields.value(type_, Rules(elements=Rules()), view)[0]
             return self._with_nil(type_, view, forced(self.not_nil(type_, view)))
 
-        return deferred_views(type_.span, "", build).forced()
+        if type_ not in self._wholes:
+            self._wholes[type_] = deferred_views(type_.span, "", build).forced()
+        return self._wholes[type_]
 
     def held(self, type_: Type, view: View) -> Shape:
         """Of a value inside another."""

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from contractlint.core.budget import Budget
 from contractlint.core.source import Span
+from contractlint.endpoints.go_values import MARSHALERS
 from contractlint.endpoints.model import ANY_METHOD, METHODS
 from contractlint.endpoints.servers.go import requests
 from contractlint.endpoints.servers.go.reach import Reach
@@ -29,9 +30,6 @@ _STATUSES = {
 _REFUSALS = {"MethodNotAllowed": 405, "NotFound": 404}
 _FAILURE = 400
 """Stands for any other status that is not a success."""
-_MARSHALERS = [
-    f"{package}.{name}" for package in requests.JSON_PACKAGES for name in ("Marshal", "MarshalIndent")
-]
 _READS_REQUEST = re.compile(r"bind|pars|decod|pagin|query|unmarshal|read|serve", re.I)
 _IGNORES_DATA = re.compile(
     r"URLParam|Vars|Session|^Get|^Set|^Save|Context|Cookie|Header|Log|IP|ID|Token|^With|^Msg"
@@ -277,7 +275,7 @@ class _Reader:
         if effect == "write":
             if string(value) == "\n":
                 return
-            marshaling = call_of(value, *_MARSHALERS)
+            marshaling = call_of(value, *MARSHALERS)
             value = marshaling.argument(0) if marshaling else None
         self.reading.statuses.append(self._status)
         self.reading.replies.append(Reply(self._status, None if effect == "send_other" else value))

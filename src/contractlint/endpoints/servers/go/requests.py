@@ -4,6 +4,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from contractlint.endpoints.go_values import JSON_PACKAGES, UNMARSHALERS
 from contractlint.evaluate.origins.queries import library_names
 from contractlint.evaluate.origins.values import Origin
 
@@ -27,12 +28,6 @@ class Use(Struct, frozen=True):
 _GIN = "github.com/gin-gonic/gin"
 _ECHO = "github.com/labstack/echo"
 _RENDER = "github.com/go-chi/render"
-JSON_PACKAGES = (
-    "encoding/json",
-    "github.com/goccy/go-json",
-    "github.com/json-iterator/go",
-    "github.com/bytedance/sonic",
-)
 
 _ROOTS: dict[str, Role] = {
     f"{_GIN}.Context()": "gin",
@@ -102,7 +97,7 @@ METHODS: dict[tuple[Role, str], Use] = {
     **_named("writer", Use("write"), "Write WriteString"),
 }
 FUNCTIONS: dict[str, Use] = {
-    **{f"{package}.Unmarshal": Use("decode", 1) for package in JSON_PACKAGES},
+    **dict.fromkeys(UNMARSHALERS, Use("decode", 1)),
     **{f"{_RENDER}.{name}": Use("decode", 1) for name in ("DecodeJSON", "Decode", "Bind")},
     **{f"{_RENDER}.{name}": Use("send", 2) for name in ("JSON", "Respond", "Render", "RenderList")},
     f"{_RENDER}.Status": Use("status", status=1),

@@ -15,7 +15,7 @@ from contractlint.endpoints.servers.go.wrappers import delegates, unwrapped
 from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
 from contractlint.endpoints.servers.routing import RouterCall, Routing
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import is_from, library_names, spellings, strings
+from contractlint.evaluate.origins.queries import Spelling, is_from, library_names, spellings, strings
 from contractlint.evaluate.origins.values import (
     Argument,
     Closure,
@@ -95,7 +95,7 @@ class Setup:
     ) -> None:
         """The last handler answers, and those before it are middleware. `methods` is None if not known."""
         for router, path in self._places(call, pattern):
-            stated, _, path = path.strip().rpartition(" ") if _METHOD.match(path) else ("", "", path)
+            stated, _, path = path.expandtabs().rpartition(" ") if _METHOD.match(path) else ("", "", path)
             placed = RouterCall(router, call.name, call.site)
             self.route_at(placed, stated.split() or methods, _library(call).spell(path), handlers)
 
@@ -162,19 +162,13 @@ class Setup:
     def _places(self, call: RouterCall, pattern: Origin | None) -> Iterator[tuple[Router, str]]:
         """Each path that a pattern may be, with the router to put it on. What is not known is a gap."""
         for way in dict.fromkeys(spellings(pattern) if pattern else [()]):
-            match way:
-                case []:
-                    yield call.router, ""
-                case [str(path)]:
-                    yield call.router, path
-                case [Origin(), str(path)] if call.router.is_application:
-                    yield self._below_open_base(call), path
-                case [str(method), Origin(), str(path)] if _METHOD.fullmatch(method):
-                    yield self._below_open_base(call), method + path
-                case [Origin() as whole] if call.router.is_application and _is_one_setting(whole, call.site):
-                    yield self._below_open_base(call), ""
-                case [start, *_]:
-                    self._add_unknown(call, start if isinstance(start, str) else "")
+            known = [part for part in way if isinstance(part, str)]
+            if len(known) == len(way):
+                yield call.router, "".join(known)
+            elif call.router.is_application and _starts_with_setting(way, call.site):
+                yield self._below_open_base(call), "".join(known)
+            else:
+                self._add_unknown(call, way[0] if isinstance(way[0], str) else "")
 
     def _add_unknown(self, call: RouterCall, start: str) -> None:
         prefix = _library(call).spell(_METHOD.sub("", start).rpartition("/")[0])
@@ -213,7 +207,18 @@ def brace_pattern(pattern: str) -> str:
     return re.sub(r"\{(\w+):(?:[^{}]|\{[^{}]*\})*\}", r"{\1}", pattern)
 
 
-def _is_one_setting(path: Origin, site: Site) -> bool:
+def _starts_with_setting(way: Spelling, site: Site) -> bool:
+    """Whether all that is not known of a pattern is one base path, such as a variable of the environment."""
+    has_method = isinstance(way[0], str) and bool(_METHOD.fullmatch(way[0]))
+    match way[has_method:]:
+        case [Origin(), str()]:
+            return True
+        case [Origin() as whole]:
+            return _is_one_value(whole, site)
+    return False
+
+
+def _is_one_value(path: Origin, site: Site) -> bool:
     """In a loop, or in a function whose callers are not known, it may stand for any number of paths."""
     guards = flow_of(site.frame.code).guards.get(site.form, ())
     is_repeated = any(isinstance(guard, form.ForEach | form.While) for guard in guards)

@@ -59,8 +59,7 @@ class Flow:
             case Name():
                 self._reaching[node] = self._names.get(node.name, ())
             case Member() | Call():
-                self._visit_all(form.children(node))
-                self._note(node)
+                self._chain(node)
             case form.Operation():
                 self._visit_all(node.operands)
                 self.operations.append(node)
@@ -81,6 +80,17 @@ class Flow:
     def _visit_all(self, nodes: Iterable[Form]) -> None:
         for node in nodes:
             self._visit(node)
+
+    def _chain(self, node: Form) -> None:
+        """A chain of calls can be hundreds long, so it is not recursed into."""
+        links: list[Member | Call] = []
+        while isinstance(node, Member | Call):
+            links.append(node)
+            node = node.target if isinstance(node, Member) else node.callee
+        self._visit(node)
+        for link in reversed(links):
+            self._visit_all(form.children(link)[1:])
+            self._note(link)
 
     def _branching(self, node: Form) -> None:
         match node:

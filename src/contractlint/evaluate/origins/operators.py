@@ -79,7 +79,16 @@ def logical(node: form.Logical, frame: Frame) -> Origin:
 def conditional(node: form.If, frame: Frame) -> Origin:
     truth = truth_of(frame.trace(node.test))
     arms = (node.then, node.otherwise) if truth is None else (node.then if truth else node.otherwise,)
-    return one_of(node.span, (frame.trace(arm) for arm in arms if arm))
+    return one_of(node.span, (frame.trace(arm) for arm in arms if arm and not _leaves(arm)))
+
+
+def _leaves(arm: form.Form) -> bool:
+    """An arm that returns or throws gives no value."""
+    while isinstance(arm, form.Block) and arm.steps:
+        arm = arm.steps[-1]
+    if isinstance(arm, form.If) and arm.then and arm.otherwise:
+        return _leaves(arm.then) and _leaves(arm.otherwise)
+    return isinstance(arm, form.Leave)
 
 
 def truth_of(origin: Origin) -> bool | None:

@@ -122,7 +122,7 @@ def callee_name(call: form.Call) -> str:
     """The last word of what is called: `get` in `api.users.get(…)`."""
     match call.callee:
         case form.Name(name=name) | form.Member(key=form.Constant(value=str() as name)):
-            return name
+            return name.rpartition("::")[2]
     return ""
 
 

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.queries import closures, spellings, string
 from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.rust_summaries import summarize_rust
 from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -27,12 +28,16 @@ from contractlint.evaluate.origins.values import (
     one_of,
 )
 from contractlint.ir import form
+from contractlint.languages.table import language_of
 
 Summary: TypeAlias = Callable[[Site], Origin | None]
 """Gives None for arguments that it knows nothing about."""
 
 
 def summarize(callee: Origin, site: Site) -> Origin | None:
+    language = language_of(site.span.source.path)
+    if language and language.name == "rust" and (passed_on := summarize_rust(callee, site)):
+        return passed_on
     if isinstance(callee, Library) and callee.name in FUNCTIONS:
         return FUNCTIONS[callee.name](site)
     if isinstance(callee, Attribute) and callee.name in METHODS:

@@ -183,6 +183,7 @@ class Tracer:
                     else members.member(self, owner, name, node.span)
                 )
             case form.Call():
+                _trace_receivers(node, frame)
                 site = frame.site(node)
                 return one_of(node.span, (self._call(callee, site) for callee in alternatives(site.callee)))
             case form.Operation():
@@ -255,6 +256,18 @@ class Tracer:
         if isinstance(binder, form.Assign):
             return frame.trace(binder.value)
         return Unknown(binder.span, "this is an error that was caught")
+
+
+def _trace_receivers(call: form.Call, frame: Frame) -> None:
+    """Goes through a chain of method calls from its start, so that no step of it has far to look back."""
+    receivers: list[form.Call] = []
+    while isinstance(call.callee, form.Member) and isinstance(call.callee.target, form.Call):
+        call = call.callee.target
+        if call in frame.traced:
+            break
+        receivers.append(call)
+    for receiver in reversed(receivers):
+        frame.trace(receiver)
 
 
 def turn_of(frame: Frame, loop: form.ForEach, item: Origin) -> Frame:

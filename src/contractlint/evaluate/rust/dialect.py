@@ -5,7 +5,7 @@ from functools import partial
 from typing import Protocol
 
 from contractlint.core.errors import Unreadable
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.arithmetic import OPERATORS, calculate
 from contractlint.evaluate.dialect import Builtin, Dialect, Site
 from contractlint.evaluate.facts import Fact, kinds
@@ -22,7 +22,6 @@ from contractlint.evaluate.values import (
     Sequence,
     Unknown,
     Value,
-    excerpt,
     string_of,
 )
 from contractlint.ir import form

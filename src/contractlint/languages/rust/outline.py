@@ -134,6 +134,12 @@ class _ModuleNames(Namespace):
         return self._definitions.target(found)
 
 
+def is_test_file(project: Project, path: str) -> bool:
+    """Whether a file is left out of every build but that of the tests."""
+    tree = project.service(Places).resolver.tree
+    return tree.is_for_tests(tree.of_file(path))
+
+
 def value_of(item: Item) -> Form | None:
     """What follows the `=` of a constant or a variant."""
     node = item.node.child_by_field_name("value")

@@ -7,7 +7,7 @@ from itertools import product
 
 from contractlint.core.source import Span, excerpt
 from contractlint.endpoints.clients.expected import expected
-from contractlint.endpoints.clients.replies import Reader
+from contractlint.endpoints.clients.parents import parent_of
 from contractlint.endpoints.clients.request import Request
 from contractlint.endpoints.clients.sent import body_of, query_of
 from contractlint.endpoints.clients.urls import Target, methods_of, targets_of
@@ -49,7 +49,7 @@ def calls_of(request: Request, head: Site, span: Span, is_used: Callable[[], boo
 
 
 def _pairs(methods: list[str], targets: list[Target]) -> Iterator[tuple[str | None, Target]]:
-    """Where both are chosen by a condition it is the same one, as in "update if there is an id, else create"."""
+    """If a condition chooses both it is the same one, as in "update if there is an id, else create"."""
     if len(methods) == 1 or (methods and len(targets) == 1):
         yield from product(methods, targets)
     elif len(methods) == len(targets):
@@ -83,7 +83,7 @@ def _is_fallback(head: Site) -> bool:
                 isinstance(guard, form.If) and _NOT_FOUND.search(guard.test.span.text)
             ):
                 return True
-        holder = Reader.parents(frame.code).get(node) if isinstance(node, form.Function) else None
+        holder = parent_of(node, frame.code) if isinstance(node, form.Function) else None
         if isinstance(holder, form.Call) and callee_name(holder) in ("catch", "catchError"):
             return True
         node = frame.code

@@ -83,7 +83,7 @@ class Chains:
                 yield from (request for _, request in self.requests(enter(closure, site), chain[1:]))
 
     def _injected(self, site: Site) -> Origin:
-        """Finding callers is slow, so it is done only where a path is passed to a callee of unknown origin."""
+        """Finding callers is slow, so it is done only where an unknown callee is given a path."""
         if "injected" not in site.__dict__:
             callee = site.callee
             is_known = library_names(callee) or closures(callee) or not _takes_a_path(site)

@@ -37,9 +37,9 @@ def expected(request: Request) -> tuple[Declaration | None, dict[tuple[str, ...]
 def _parsed(schemas: list[tuple[Site, Position]]) -> Iterator[Declaration]:
     for site, position in schemas:
         language = language_of(site.span.source.path)
-        if language and language.name in _SCHEMA_READERS and not position.holds:
-            if found := _SCHEMA_READERS[language.name](site):
-                yield _enveloped(found, position.inside)
+        read = _SCHEMA_READERS.get(language.name) if language and not position.holds else None
+        if read and (found := read(site)):
+            yield _enveloped(found, position.inside)
 
 
 def _script_schema(site: Site) -> Declaration | None:
@@ -60,7 +60,7 @@ _SCHEMA_READERS = {"typescript": _script_schema, "python": _python_model}
 
 
 def _stated(types: list[tuple[Type, Position]]) -> Iterator[Declaration]:
-    """Those of the whole body come first. A type that is met at two depths, as in `a.data ?? a`, is no guide."""
+    """Those of the whole body come first. One that is met at two depths, by `a.data ?? a`, is no guide."""
     for stated, position in sorted(types, key=lambda pair: len(pair[1].inside)):
         depths = {other.inside for known, other in types if known.annotation is stated.annotation}
         if len(depths) == 1 and (found := _of_body(stated, position.holds)):

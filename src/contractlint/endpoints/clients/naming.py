@@ -7,7 +7,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
-from contractlint.endpoints.clients.replies import Reader
+from contractlint.endpoints.clients.parents import parent_of
 from contractlint.evaluate.origins.values import Frame
 from contractlint.ir import form
 
@@ -17,11 +17,13 @@ _CALLED = re.compile(r"\s*(?:\?\.)?[(<]")
 _CLIENT = re.compile(
     r"(?i)(?:api|client|http|axios|requests|\bky|instance|service|backend|fetch)\w*(?:\(\))?[\s?!]*\.\s*$"
 )
+_OWN_CLIENT = re.compile(r"(?:session|this|self|\b\w{1,2})\s*\.\s*$")
 _LIKE_A_URL = re.compile(
-    r"""\s*(?:<|\(\s*(?:`|f?["'][^"'\n]*/|[\w.]*(?i:url|uri\b|path\b|route|endpoint|api)))"""
+    r"""\s*(?:<|\(\s*(?:url\s*[=:]|\{\s*(?:url|path)\b|(?:`|f?["'])[^"'`\n]*/|[\w.]*(?i:url|uri\b|path\b|route|endpoint|api)))"""
 )
 _LIKE_A_KEY = re.compile(r"""\(\s*["'][\w-]*["']""")
 _DECORATOR = re.compile(r"@[\w.]*$")
+_NOT_A_CALL = re.compile(r"(?:\bdef|\bfunction) $")
 _RARE = frozenset({"post", "put", "patch", "request"})
 """Unlike `get` and `delete`, these are seldom methods of a collection."""
 
@@ -32,12 +34,11 @@ def names_of(frame: Frame) -> set[str]:
     names = {getattr(node, "name", "")}
     if outer is None:
         return names - {""}
-    parents = Reader.parents(outer.code) if not isinstance(outer.code, form.ClassOf) else {}
-    holder = parents.get(node)
+    holder = None if outer.owner else parent_of(node, outer.code)
     if isinstance(holder, form.Call) and holder.callee.span.text.endswith(
         ("useCallback", "debounce", "cache")
     ):
-        holder = parents.get(holder)
+        holder = parent_of(holder, outer.code)
     match holder:
         case form.Assign(target=form.Name(name=name) | form.Member(key=form.Constant(value=name))):
             names.add(name)
@@ -57,7 +58,7 @@ def names_of(frame: Frame) -> set[str]:
 
 def is_returned(frame: Frame) -> bool:
     outer = frame.parent
-    holder = Reader.parents(outer.code).get(frame.code) if outer and not outer.owner else None
+    holder = parent_of(frame.code, outer.code) if outer and not outer.owner else None
     return isinstance(holder, form.Leave)
 
 
@@ -82,11 +83,13 @@ def is_called(text: str, end: int, may_be_passed: bool) -> bool:
 
 def suggests_request(text: str, start: int, word: str, *, is_home: bool) -> bool:
     before, end = text[max(0, start - _BEFORE) : start], start + len(word)
-    if _DECORATOR.search(before):
+    if _DECORATOR.search(before) or _NOT_A_CALL.search(before):
         return False
     if word in _RARE or _LIKE_A_URL.match(text, end, end + _AFTER):
         return True
-    return bool(_CLIENT.search(before)) or (is_home and not _LIKE_A_KEY.match(text, end))
+    return bool(_CLIENT.search(before)) or (
+        is_home and bool(_OWN_CLIENT.search(before)) and not _LIKE_A_KEY.match(text, end)
+    )
 
 
 def aliases(text: str, word: str, places: Iterable[int]) -> Iterator[str]:

@@ -26,9 +26,7 @@ def on_each_receiver(
     )
     if not is_passed and receiver not in sources:
         return
-    instances = _instances(tracer, owner, is_passed=is_passed)
-    for instance in instances:
-        instance.__dict__["has_siblings"] = len(instances) > 1
+    for instance in _instances(tracer, owner, is_passed=is_passed):
         if other := _rebound([outer.code for outer in reversed(nested[:depth])], owner, instance):
             yield other, instance
 

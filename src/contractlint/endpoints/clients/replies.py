@@ -1,9 +1,9 @@
 """Follows a reply forwards from its request, and notes the types and keys that the code expects of it."""
 
-import re
 from collections.abc import Iterator
 
 from contractlint.core.source import Span
+from contractlint.endpoints.clients.parents import is_on_failure, parent_of, parents_in
 from contractlint.endpoints.clients.request import JSON, Position, option
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import Binder, flow_of
@@ -23,10 +23,6 @@ _KEEPING = frozenset(
     {"tap", "catchError", "first", "take", "takeUntil", "takeUntilDestroyed", "shareReplay", "share"}
     | {"finalize", "retry", "delay", "timeout", "filter", "distinctUntilChanged", "debounceTime"}
 )
-_FAILED = re.compile(
-    r"![\w.?]+\.ok\b|not [\w.]+\.(?:ok|is_success)|status\w*\s*(?:!==?\s*2|>=?\s*[345]|===?\s*[45])"
-)
-_SUCCEEDED = re.compile(r"\.(?:ok|is_success)\b|status\w*\s*(?:===?\s*2|<\s*[34])")
 
 
 class Reader:
@@ -42,21 +38,6 @@ class Reader:
         self._seen: set[tuple[Form, Frame, Position]] = set()
         self._callbacks: dict[Frame, list[Position]] = {}
 
-    @staticmethod
-    def parents(code: Form) -> dict[Form, Form]:
-        """Of each form in a function, but not in the functions inside it."""
-        if "parents" not in code.__dict__:
-            found: dict[Form, Form] = code.__dict__.setdefault("parents", {})
-            pending = [code]
-            while pending:
-                node = pending.pop()
-                if node is code or not isinstance(node, form.Function | form.ClassOf):
-                    inner = node.embedded if isinstance(node, form.Unsupported) else form.children(node)
-                    found.update(dict.fromkeys(inner, node))
-                    pending += inner
-        known: dict[Form, Form] = code.__dict__["parents"]
-        return known
-
     def follow_result(self, site: Site, position: Position) -> None:
         self._follow(site.form, site.frame, position)
 
@@ -70,12 +51,15 @@ class Reader:
         if position is None or (node, frame, position) in self._seen or len(self._seen) > _MAX_STEPS:
             return
         self._seen.add((node, frame, position))
-        parents = self.parents(frame.code)
-        if _is_on_failure(node, parents):
+        if is_on_failure(node, frame.code):
             return
         if node.annotation:
             self.types.append((Type(node.annotation, frame), position))
-        match parent := parents.get(node):
+        for parent in parents_in(frame.code).get(node, ()):
+            self._used_by(parent, node, frame, position)
+
+    def _used_by(self, parent: Form, node: Form, frame: Frame, position: Position) -> None:
+        match parent:
             case form.Member() if parent.target is node:
                 self._member(parent, frame, position)
             case form.Assign() if parent.value is node:
@@ -87,29 +71,36 @@ class Reader:
             case form.ForEach() if parent.source is node:
                 self._variable(parent, parent.name, frame, position.step("[]"))
             case form.Property(key=form.Constant(value=str() as key)):
-                self._follow(parents[parent], frame, position.under(key))
-            case form.Spread() if isinstance(call := parents.get(parents[parent]), form.Call):
-                if call.keywords is parents[parent]:
-                    self.schemas.append((frame.site(call), position))
+                self._follow(parents_in(frame.code)[parent][0], frame, position.under(key))
+            case form.Spread():
+                self._spread(parents_in(frame.code)[parent][0], frame, position)
             case form.Variable():
                 self._global(parent, frame, position)
             case Form() if _gives_value_of(parent, node):
                 self._follow(parent, frame, position)
 
+    def _spread(self, whole: Form, frame: Frame, position: Position) -> None:
+        call = parent_of(whole, frame.code)
+        if isinstance(call, form.Call) and call.keywords is whole:
+            self.schemas.append((frame.site(call), position))
+        elif position.holds:
+            self._follow(whole, frame, position)
+
     def _member(self, node: form.Member, frame: Frame, position: Position) -> None:
-        outer = self.parents(frame.code).get(node)
+        outer = parent_of(node, frame.code)
         key = node.key.value if isinstance(node.key, form.Constant) else None
         if isinstance(outer, form.Call) and outer.callee is node:
             self._method(frame.site(outer), str(key), position)
         elif isinstance(key, int):
             self._follow(node, frame, position.step("[]"))
-        elif (isinstance(key, str) and key != "length" and getattr(outer, "target", None) is not node) or (isinstance(key, str) and isinstance(outer, form.Member)):
+        elif (isinstance(key, str) and key != "length" and getattr(outer, "target", None) is not node) or (
+            isinstance(key, str) and isinstance(outer, form.Member)
+        ):
             self._read(node, frame, position.step(key))
 
     def _read(self, node: Form, frame: Frame, position: Position | None) -> None:
-        if position and position.inside and not position.holds:
-            if not _is_one_of_several(node, self.parents(frame.code)):
-                self.keys.setdefault(position.inside, node.span)
+        if position and position.inside and not _is_one_of_several(parent_of(node, frame.code)):
+            self.keys.setdefault(position.inside, node.span)
         self._follow(node, frame, position)
 
     def _method(self, site: Site, name: str, position: Position) -> None:
@@ -170,7 +161,8 @@ class Reader:
             self.returned[position] = None
         elif isinstance(frame.arguments, Site):
             self.follow_result(frame.arguments, position)
-        elif frame.parent and (maker := self.parents(frame.parent.code).get(frame.code)):
+        elif frame.parent:
+            maker = parent_of(frame.code, frame.parent.code)
             # As in `token().then(() => fetch(…))`.
             if isinstance(maker, form.Call) and callee_name(maker) == "then":
                 self._follow(maker, frame.parent, position)
@@ -257,38 +249,8 @@ def _gives_value_of(parent: Form, node: Form) -> bool:
     return isinstance(parent, form.Operation) and parent.operator == "elements"
 
 
-def _is_on_failure(node: Form, parents: dict[Form, Form]) -> bool:
-    """The body of an error is not the one that is compared."""
-    while parent := parents.get(node):
-        if isinstance(parent, form.Handler) or (isinstance(parent, form.Leave) and parent.label == "throw"):
-            return True
-        if isinstance(parent, form.If) and node is not parent.test:
-            if _tests_success(parent) is (node is not parent.then):
-                return True
-        elif isinstance(parent, form.Block):
-            earlier = parent.steps[: parent.steps.index(node)]
-            if any(
-                isinstance(step, form.If) and _tests_success(step) and _leaves(step.then) for step in earlier
-            ):
-                return True
-        node = parent
-    return False
-
-
-def _tests_success(branch: form.If) -> bool | None:
-    text = branch.test.span.text
-    return False if _FAILED.search(text) else True if _SUCCEEDED.search(text) else None
-
-
-def _leaves(node: Form | None) -> bool:
-    return isinstance(node, form.Leave) or (
-        isinstance(node, form.Block) and any(map(_leaves, node.steps[-1:]))
-    )
-
-
-def _is_one_of_several(node: Form, parents: dict[Form, Form]) -> bool:
+def _is_one_of_several(parent: Form | None) -> bool:
     """In `reply.items ?? reply.results` or `reply.data ?? reply`, the code expects either to be missing."""
-    parent = parents.get(node)
     if not isinstance(parent, form.Logical) or parent.operator not in ("or", "??"):
         return False
     return not parent.left.mentions.keys().isdisjoint(parent.right.mentions)

@@ -45,7 +45,7 @@ class Position(Struct, frozen=True):
 BODY = Position()
 
 
-class Request(Struct, eq=False, kw_only=True):
+class Request(Struct, eq=False, dict=True, kw_only=True):
     site: Site
     library: str
     method: str | Origin

@@ -17,7 +17,7 @@ from contractlint.endpoints.clients.naming import is_returned, names_of
 from contractlint.endpoints.clients.receivers import on_each_receiver
 from contractlint.endpoints.clients.request import Request
 from contractlint.endpoints.clients.sites import Sites
-from contractlint.endpoints.clients.urls import methods_of, roots, targets_of
+from contractlint.endpoints.clients.urls import sources_of, targets_of
 from contractlint.endpoints.model import Call
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.flow import flow_of
@@ -89,23 +89,25 @@ class Search:
                         wrapper.has_callers = True
                         self._read(site.frame, (site.form, function, *wrapper.chain))
 
-    def _read(self, frame: Frame, chain: Chain, receiver: Instance | None = None) -> None:
-        for head, request in self._chains.requests(frame, chain):
-            targets = targets_of(request)
-            wanted = [*methods_of(request)[1], *(hole for target in targets for hole in target.wanted)]
-            sources = [root for hole in wanted for root in roots(hole)]
-            if self._is_wrapped(head, request, chain, sources):
-                continue
-            sources += (root for target in targets for hole in target.segments for root in roots(hole))
-            variants = [] if receiver else list(on_each_receiver(self._tracer, frame, sources))
-            for other, instance in variants:
-                self._read(other, chain, instance)
-            if not variants:
-                self._add(request, head, receiver)
+    def _read(self, frame: Frame, chain: Chain) -> None:
+        found = list(self._chains.requests(frame, chain))
+        sources = [root for _, request in found for root in sources_of(request, with_segments=True)]
+        variants = [
+            (instance, list(self._chains.requests(other, chain)))
+            for other, instance in on_each_receiver(self._tracer, frame, sources)
+        ]
+        paths = {
+            tuple(target.path for _, request in requests for target in targets_of(request))
+            for _, requests in variants
+        }
+        for instance, requests in variants or [(None, found)]:
+            for head, request in requests:
+                if not self._is_wrapped(head, request, chain):
+                    self._add(request, head, instance if len(paths) > 1 else None)
 
-    def _is_wrapped(self, head: Site, request: Request, chain: Chain, sources: Sequence[object]) -> bool:
+    def _is_wrapped(self, head: Site, request: Request, chain: Chain) -> bool:
         """Notes the innermost function that can be called by name and whose parameters are wanted."""
-        wanted = {source.frame.code for source in sources if isinstance(source, Argument)}
+        wanted = {source.frame.code for source in sources_of(request) if isinstance(source, Argument)}
         for frame in head.frame.outward():
             if not isinstance(frame.code, form.Function):
                 break
@@ -122,9 +124,9 @@ class Search:
     def _add(
         self, request: Request, head: Site, receiver: Instance | None = None, *, is_wrapper: bool = False
     ) -> None:
-        is_inherited = receiver is not None and receiver.__dict__.get("has_siblings", False)
-        span = receiver.span if receiver and is_inherited else head.span
-        is_used = partial(self._sites.is_used, head.frame, receiver if is_inherited else None)
+        """`receiver` is the object that gives the path to a method which it shares with others."""
+        span = receiver.span if receiver else head.span
+        is_used = partial(self._sites.is_used, head.frame, receiver)
         for call in calls_of(request, head, span, is_used):
             if is_wrapper and call.why_unknown:
                 call.why_unknown += ", and no caller of its function was found"

@@ -148,8 +148,7 @@ class Sites:
                     name in self._libraries.functions | self._libraries.methods and path in homes,
                 )
                 and (
-                    (name not in _COMMON
-                    and name not in self._libraries.methods)
+                    (name not in _COMMON and name not in self._libraries.methods)
                     or naming.suggests_request(text, start, name, is_home=path in homes)
                 )
             )

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from contractlint.endpoints.clients.instances import package_of
 from contractlint.endpoints.clients.libraries import Libraries
+from contractlint.endpoints.clients.parents import parents_in
 from contractlint.endpoints.clients.replies import Reader
 from contractlint.endpoints.clients.request import BODY, Position, Request, first_type, given, option
 from contractlint.endpoints.clients.urls import depends_on
@@ -75,9 +76,8 @@ def _fetcher(site: Site, libraries: Libraries) -> Origin | None:
     if second and not any(isinstance(choice, Record) for choice in alternatives(second)):
         if closures(second) or len(site.form.arguments) > 2:
             return second
-    elif own := option(second, "fetcher", site):
-        if closures(own):
-            return own
+    elif closures(own := option(second, "fetcher", site)):
+        return own
     tracer = site.frame.tracer.project.service(Tracer)
     if "swr" not in libraries.__dict__:
         libraries.__dict__["swr"] = dict(_global_fetchers(tracer, libraries))
@@ -88,6 +88,6 @@ def _fetcher(site: Site, libraries: Libraries) -> Origin | None:
 def _global_fetchers(tracer: Tracer, libraries: Libraries) -> Iterator[tuple[str, Origin]]:
     for module in modules_mentioning(tracer, libraries.files_of(__name__), "SWRConfig"):
         for frame in frames_mentioning(tracer, module, words(["fetcher"])):
-            for node in Reader.parents(frame.code):
+            for node in parents_in(frame.code):
                 if isinstance(node, form.Property) and getattr(node.key, "value", None) == "fetcher":
                     yield package_of(tracer.project, module.source.path), frame.trace(node.value)

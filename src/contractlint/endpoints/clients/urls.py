@@ -40,7 +40,7 @@ class Target(Struct):
     wanted: list[Origin] = []
     """The holes that may be more than one segment's value, so that it pays to find what fills them."""
     segments: list[Origin] = []
-    """The other holes in the path."""
+    """The other holes: the base, and the values of segments."""
 
 
 def methods_of(request: Request) -> tuple[list[str], list[Origin]]:
@@ -54,6 +54,13 @@ def methods_of(request: Request) -> tuple[list[str], list[Origin]]:
 
 
 def targets_of(request: Request) -> list[Target]:
+    if "targets" not in request.__dict__:
+        request.__dict__["targets"] = _targets(request)
+    targets: list[Target] = request.__dict__["targets"]
+    return targets
+
+
+def _targets(request: Request) -> list[Target]:
     ways = ways_of(request.url)
     if request.method == INVOKE:
         return [Target(None if holes(way) else written(way), wanted=holes(way)) for way in ways]
@@ -64,10 +71,17 @@ def targets_of(request: Request) -> list[Target]:
     return _merged(targets)
 
 
+def sources_of(request: Request, *, with_segments: bool = False) -> list[Argument | Instance]:
+    """What the method and the path are worked out from, as far as that is still open."""
+    gaps = methods_of(request)[1]
+    for target in targets_of(request):
+        gaps += [*target.wanted, *(target.segments if with_segments else ())]
+    return [root for gap in gaps for root in roots(gap)]
+
+
 def depends_on(request: Request, frame: Frame) -> bool:
     """Whether the parameters of a function decide more than the values of segments."""
-    wanted = (hole for target in targets_of(request) for hole in target.wanted)
-    return any(isinstance(root, Argument) and root.frame is frame for hole in wanted for root in roots(hole))
+    return any(isinstance(root, Argument) and root.frame is frame for root in sources_of(request))
 
 
 def roots(origin: Origin, depth: int = 0) -> Iterator[Argument | Instance]:
@@ -110,10 +124,14 @@ def _target(way: Spelling) -> Target:
         target.has_open_base = not is_named
         text = text[start.end() :]
         is_all = not text.strip("/")
-        target.wanted += (gap for gap in gaps[:count] if is_all or not _is_base(gap))
+        for gap in gaps[:count]:
+            is_whole = is_all and gap is gaps[count - 1]
+            (target.segments if _is_base(gap) and not is_whole else target.wanted).append(gap)
         gaps = gaps[count:]
         if is_all and count and (not is_named or start[0].endswith(HOLE)):
             return target
+    elif not text:
+        return target  # An empty string is a setting that has not been filled in.
     text = re.sub("/+", "/", "/" + text.removeprefix("./"))
     target.path = text.replace(HOLE, "{}") if _sort_holes(text, gaps, target) else None
     return target
@@ -143,8 +161,8 @@ def _name_of(hole: Origin) -> str:
 
 def _is_base(hole: Origin) -> bool:
     """A function that takes its server as a parameter is still the one that gives the path."""
-    is_parameter = any(isinstance(root, Argument) and root.frame.receiver is None for root in roots(hole))
-    return is_parameter and bool(_NAMES_A_BASE.search(_name_of(hole)))
+    is_passed = any(isinstance(choice, Argument | Attribute) for choice in alternatives(hole))
+    return not is_passed or bool(_NAMES_A_BASE.search(_name_of(hole)))
 
 
 def _is_query(hole: Origin, text: str) -> bool:

@@ -1,0 +1,60 @@
+"""What stands around a form, and whether it runs only when a request has failed."""
+
+import re
+
+from contractlint.ir import form
+from contractlint.ir.form import Form
+
+_FAILED = re.compile(
+    r"![\w.?]+\.ok\b|not [\w.]+\.(?:ok|is_success)|status\w*\s*(?:!==?\s*2|>=?\s*[345]|===?\s*[45])"
+)
+_SUCCEEDED = re.compile(r"\.(?:ok|is_success)\b|status\w*\s*(?:===?\s*2|<\s*[34])")
+
+
+def parents_in(code: Form) -> dict[Form, list[Form]]:
+    """Of each form in a function, but not in the functions inside it. Destructuring gives a name several."""
+    if "parents" not in code.__dict__:
+        found: dict[Form, list[Form]] = code.__dict__.setdefault("parents", {})
+        pending = [code]
+        while pending:
+            node = pending.pop()
+            if node is code or not isinstance(node, form.Function | form.ClassOf):
+                for child in node.embedded if isinstance(node, form.Unsupported) else form.children(node):
+                    pending += [] if child in found else [child]
+                    found.setdefault(child, []).append(node)
+    known: dict[Form, list[Form]] = code.__dict__["parents"]
+    return known
+
+
+def parent_of(node: Form, code: Form) -> Form | None:
+    return next(iter(parents_in(code).get(node, ())), None)
+
+
+def is_on_failure(node: Form, code: Form) -> bool:
+    """The body of an error is not the one that is compared."""
+    while parent := parent_of(node, code):
+        if isinstance(parent, form.Handler) or (isinstance(parent, form.Leave) and parent.label == "throw"):
+            return True
+        if isinstance(parent, form.If) and node is not parent.test:
+            if _tests_success(parent) is (node is not parent.then):
+                return True
+        elif isinstance(parent, form.Block) and any(
+            map(_leaves_on_success, parent.steps[: parent.steps.index(node)])
+        ):
+            return True
+        node = parent
+    return False
+
+
+def _tests_success(branch: form.If) -> bool | None:
+    text = branch.test.span.text
+    return False if _FAILED.search(text) else True if _SUCCEEDED.search(text) else None
+
+
+def _leaves_on_success(step: Form) -> bool:
+    if not isinstance(step, form.If) or not _tests_success(step):
+        return False
+    last = step.then
+    while isinstance(last, form.Block) and last.steps:
+        last = last.steps[-1]
+    return isinstance(last, form.Leave)

@@ -9,7 +9,7 @@ from contractlint.core.errors import InputError
 from contractlint.endpoints.payloads import shape_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.operators import truth_of
-from contractlint.evaluate.origins.queries import is_from
+from contractlint.evaluate.origins.queries import is_from, string
 from contractlint.evaluate.origins.values import (
     Attribute,
     Class,
@@ -17,14 +17,18 @@ from contractlint.evaluate.origins.values import (
     Origin,
     Result,
     Site,
+    Items,
+    Typed,
+    items_of,
     alternatives,
 )
 from contractlint.ir import form
 from contractlint.notations.django.options import constant_strings
 from contractlint.notations.django.serializers import serializer_made
 from contractlint.notations.python.stated import read_class
+from contractlint.notations.stated import declaration_of
 from contractlint.shapes.declarations import Declaration
-from contractlint.shapes.model import Anything, Field, Foreign, Object, Shape, String
+from contractlint.shapes.model import Anything, Array, Field, Foreign, Object, Shape, String
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.rewriting import _rewrite, without_nulls
 
@@ -34,8 +38,21 @@ _ENCODERS = ("fastapi.encoders.jsonable_encoder", "dataclasses.asdict", "msgspec
 _TEXT_METHODS = frozenset({"isoformat", "strftime"})
 
 
+class Shaped(Origin, eq=False):
+    """A value that a framework makes, of which only the shape is known."""
+
+    stated: Shape
+
+
 def shape_of_value(origin: Origin) -> Shape | None:
     match origin:
+        case Shaped():
+            return origin.stated
+        case Typed():
+            stated = declaration_of(origin.type)
+            return Anything(origin.span) if stated and _holds_plain_class(stated.writes) else None
+        case Result(site=site) if is_from(site.callee, "collections.OrderedDict"):
+            return None if _is_changed(origin) else _of_pairs(site)
         case Attribute(name="data") if serializer := serializer_made(origin.owner):
             return Anything(origin.span) if _is_changed(origin) else serializer.writes
         case Instance(of=Class()):
@@ -95,6 +112,28 @@ def _method_result(method: Attribute, site: Site) -> Shape | None:
     if method.name in _DUMPS:
         return dumped(shape_of(method.owner), site, by_alias=False)
     return shape_of(method.owner) if method.name == "model_copy" else None
+
+
+def _holds_plain_class(shape: Shape, depth: int = 0) -> bool:
+    """What is sent for such an instance, as of an ORM's model, is not stated anywhere."""
+    normal = normalize(shape)
+    inner = [array.items for array in normal.shapes(Array)]
+    inner += [record.extra for record in normal.shapes(Object) if record.extra and not record.fields]
+    return any(foreign.wire is None for foreign in normal.foreign) or (
+        depth < 3 and any(_holds_plain_class(part, depth + 1) for part in inner)
+    )
+
+
+def _of_pairs(site: Site) -> Shape | None:
+    given = site.argument(0)
+    fields: dict[str, Field] = {}
+    for pair in items_of(given) if given and not site.form.keywords else ():
+        match pair:
+            case Items(items=[key, value]) if name := string(key):
+                fields[name] = Field(name, key.span, shape_of(value))
+            case _:
+                return None
+    return Object(site.span, fields) if fields else None
 
 
 def _under_own_name(field: Field) -> Field:

@@ -1,0 +1,220 @@
+"""The query, body and response of one operation."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from http import HTTPStatus
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from contractlint.core.source import Span
+from contractlint.endpoints.model import Exchange
+from contractlint.endpoints.payloads import is_open, shape_of
+from contractlint.endpoints.python_values import dumped, model_of
+from contractlint.endpoints.servers.fastapi.parameters import Inputs, Parameter, is_structured
+from contractlint.endpoints.servers.python_handlers.replies import (
+    Reply,
+    answer,
+    construction,
+    is_refusal,
+    outermost,
+    returned_replies,
+    status_of,
+)
+from contractlint.endpoints.servers.python_handlers.requests import (
+    Accessors,
+    RequestReader,
+    as_object,
+    is_empty,
+    loosened,
+    merged,
+    opened,
+)
+from contractlint.endpoints.servers.routers import Mount, Router
+from contractlint.endpoints.usage import reach_of
+from contractlint.evaluate.origins.calling import enter, parameter_value
+from contractlint.evaluate.origins.classes import member_of
+from contractlint.evaluate.origins.members import is_absent
+from contractlint.evaluate.origins.operators import truth_of
+from contractlint.evaluate.origins.queries import closures, library_names
+from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.types import instance_of
+from contractlint.evaluate.origins.values import Class, Closure, Instance, Origin, Site, Type, alternatives
+from contractlint.notations.django.options import class_of
+from contractlint.notations.python.reader import NOTATIONS
+from contractlint.notations.python.stated import as_type, read_parsed
+from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.model import Field, Object, Shape, Unknown, nullable
+from contractlint.shapes.normal import normalize
+
+_ACCESSORS = Accessors((".query_params",), (".json()",), (".form()",), (".url.query",), (".body()", ".stream()"))
+_JSON_RESPONSES = ("JSONResponse", "ORJSONResponse", "UJSONResponse")
+
+
+class Operation(Struct, eq=False):
+    handler: Origin | None
+    site: Site
+    """The call that registers it, whose keywords say more about it."""
+    router: Router
+    is_plain: bool
+    """Starlette's handlers take only the request."""
+
+
+def read_exchange(operation: Operation, method: str, path: str, mounts: Sequence[Mount]) -> Exchange:
+    view = class_of(operation.handler)
+    found = closures(member_of(instance_of(view), method.lower(), view.span) if view else operation.handler)
+    if len(found) != 1:
+        return Exchange()
+    handler = found[0]
+    if operation.is_plain:
+        names = [parameter.name for parameter in handler.form.parameters[bool(handler.form.receiver) :]]
+        exchange = _read_by_hand(handler, names[0]) if names else Exchange()
+        return answer(exchange, returned_replies(outermost(handler), _unwrap))
+    sites = [operation.site, operation.router.site, *(site for mount in mounts for site in (mount.site, mount.router.site))]
+    inputs = Inputs()
+    inputs.add_callable(handler)
+    if isinstance(handler.receiver, Instance) and isinstance(handler.receiver.of, Class):
+        inputs.add_controller(handler.receiver.of)
+    for site in sites:
+        inputs.add_listed(site)
+    exchange = _request(inputs, set(re.findall(r"\{\*?(\w+)\}", path)), operation.site.span)
+    exchange.status = status_of(operation.site.keyword("status_code")) or HTTPStatus.OK.value
+    return _with_response(exchange, handler, operation.site, sites)
+
+
+def _request(inputs: Inputs, in_path: set[str], span: Span) -> Exchange:
+    parameters = [given for given in inputs.parameters if given.marker or given.name not in in_path]
+    by_place = {
+        place: [given for given in parameters if given.place == place]
+        for place in ("query", "body", "form", "request", "unknown")
+    }
+    query = _keys(by_place["query"], span)
+    is_form = bool(by_place["form"] or inputs.form_fields)
+    body = _keys(by_place["form"] + by_place["body"], span) if is_form else _json_body(by_place["body"], span)
+    body = merged(body, _parsed(Object(span, {field.name: field for field in inputs.form_fields})))
+    exchange = Exchange(query, body, encoding="form" if is_form else "json")
+    for model in inputs.models:
+        _add_model(exchange, model_of(model), in_path)
+    for given in by_place["request"]:
+        _add_read(exchange, _read_by_hand(given.owner, given.name) if given.owner else Exchange())
+    if inputs.has_unknown or by_place["unknown"]:
+        exchange.query = opened(exchange.query)
+        exchange.body = None if is_empty(exchange.body) else exchange.body
+    return exchange
+
+
+def _parsed(shape: Shape, name: str = "") -> Declaration:
+    return Declaration(name, shape.span, NOTATIONS["pydantic"], shape, shape)
+
+
+def _keys(parameters: list[Parameter], span: Span) -> Declaration | None:
+    """Of a query or a form, in which a model stands for its fields."""
+    fields: dict[str, Field] = {}
+    for given in parameters:
+        if normalize(given.shape).shapes(Object) and len({other.name for other in parameters}) == 1:
+            return _parsed(given.shape, given.stated.annotation.span.text if given.stated else "")
+        if given.field.name not in fields or not given.field.optional:
+            fields[given.field.name] = given.field
+    models = [field for field in fields.values() if normalize(field.shape).shapes(Object)]
+    found = _parsed(Object(span, fields))
+    return opened(loosened(found)) if models else found
+
+
+def _json_body(parameters: list[Parameter], span: Span) -> Declaration | None:
+    """A lone parameter is the whole body, unless it asks to be embedded."""
+    embeds = (given.marker.keyword("embed") for given in parameters if given.marker)
+    fields = {given.field.name: given.field for given in parameters}
+    if len(fields) != 1 or any(embed and truth_of(embed) for embed in embeds):
+        return _parsed(Object(span, fields))
+    given = parameters[0]
+    if given.stated is None or is_open(given.shape):
+        return None
+    found = _parsed(given.shape, given.stated.annotation.span.text)
+    return replace(found, reads=nullable(given.shape)) if given.field.optional else found
+
+
+def _add_model(exchange: Exchange, model: Declaration | None, in_path: set[str]) -> None:
+    record = as_object(model)
+    if model is None or record is None:
+        exchange.query = opened(exchange.query)
+        return
+    fields = {name: field for name, field in record.fields.items() if name not in in_path}
+    structured = {name: replace(field, optional=True) for name, field in fields.items() if is_structured(field.shape)}
+    exchange.query = merged(exchange.query, _parsed(Object(record.span, fields | structured)))
+    if structured:
+        exchange.body = None
+
+
+def _add_read(exchange: Exchange, read: Exchange) -> None:
+    exchange.query = merged(exchange.query, read.query) or opened(exchange.query)
+    if is_empty(exchange.body):
+        exchange.body, exchange.encoding = read.body, read.encoding
+    elif (record := as_object(read.body)) and record.fields:
+        exchange.body = merged(exchange.body, read.body)
+
+
+def _read_by_hand(function: Closure, name: str) -> Exchange:
+    """What a function reads from the parameter that holds the request."""
+    if "request_read" not in function.__dict__:
+        frame = enter(function)
+        parameter = next(node for node in function.form.parameters if node.name == name)
+        request = alternatives(parameter_value(parameter, frame))
+        reader = RequestReader(
+            reach_of(frame, [name]), request.__contains__, _ACCESSORS, parameter.span, partial(is_refusal, _unwrap)
+        )
+        function.__dict__["request_read"] = reader.read()
+    read: Exchange = function.__dict__["request_read"]
+    return replace(read)
+
+
+def _with_response(exchange: Exchange, handler: Closure, site: Site, sites: list[Site | None]) -> Exchange:
+    if exchange.status == HTTPStatus.NO_CONTENT or any(map(_is_not_json, _response_classes(sites))):
+        return exchange
+    stated = _response_model(handler, site)
+    if stated:
+        model = read_parsed(stated)
+        if not is_open(model.writes):
+            writes = dumped(model.writes, site, by_alias=True, prefix="response_model_")
+            exchange.response = replace(model, writes=writes)
+            return exchange
+        if normalize(model.writes).shapes(Unknown) and site.keyword("response_model"):
+            # A library's page of results brings parameters of its own, and filters what is returned.
+            exchange.query = opened(exchange.query)
+            return exchange
+    status = exchange.status
+    answer(exchange, returned_replies(outermost(handler), _unwrap))
+    if stated and exchange.response is None and normalize(read_parsed(stated).writes).shapes(Unknown):
+        exchange.query = opened(exchange.query) if stated.arguments else exchange.query
+    exchange.status = status
+    return exchange
+
+
+def _response_model(handler: Closure, site: Site) -> Type | None:
+    entry = contents_of(site.keywords).entries.get("response_model")
+    if entry:
+        node, frame = entry.sources[-1]
+        return None if node.span.text == "None" else as_type(node, frame)
+    return Type(handler.form.result, handler.frame) if handler.form.result else None
+
+
+def _response_classes(sites: list[Site | None]) -> Iterator[Origin]:
+    """Only the nearest counts."""
+    given = (site.keyword("response_class") or site.keyword("default_response_class") for site in sites if site)
+    yield from [found for found in given if found and not is_absent(found)][:1]
+
+
+def _is_not_json(response_class: Origin) -> bool:
+    """A class of the checkout may put an envelope around the content."""
+    names = library_names(response_class)
+    return class_of(response_class) is not None or not any(name.endswith(_JSON_RESPONSES) for name in names)
+
+
+def _unwrap(origin: Origin) -> list[Reply] | None:
+    name, site = construction(origin) or ("", None)
+    if site is None or not name.endswith(("Response", "HTTPException")):
+        return None
+    if name == "RedirectResponse":
+        return [Reply(None)]
+    content = site.argument(0, "content") if name in _JSON_RESPONSES else None
+    return [Reply(shape_of(content) if content else None, status_of(site.argument(1, "status_code")))]

@@ -1,0 +1,138 @@
+"""What a view reads from Flask's global request, and what it returns."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from contractlint.endpoints.model import Exchange
+from contractlint.endpoints.payloads import shape_of
+from contractlint.endpoints.python_values import model_of
+from contractlint.endpoints.servers.python_handlers.replies import (
+    Reply,
+    answer,
+    construction,
+    is_refusal,
+    outermost,
+    own_decorators,
+    replies_in,
+    returned_replies,
+    status_of,
+)
+from contractlint.endpoints.servers.python_handlers.requests import (
+    READS_A_REQUEST,
+    Accessors,
+    RequestReader,
+    for_one_method,
+    opened,
+)
+from contractlint.endpoints.servers.routers import Mount
+from contractlint.endpoints.usage import Reach, reach_of
+from contractlint.evaluate.origins.assumptions import unreached
+from contractlint.evaluate.origins.calling import can_enter, enter
+from contractlint.evaluate.origins.classes import member_of
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.queries import closures, is_from, library_names
+from contractlint.evaluate.origins.search import callee_name, mentions
+from contractlint.evaluate.origins.types import instance_of, instances_of
+from contractlint.evaluate.origins.values import Class, Closure, Frame, Items, Library, Literal, Origin, Site, Type
+from contractlint.shapes.model import Object, String
+from contractlint.shapes.normal import normalize
+
+_ACCESSORS = Accessors(
+    query=(".args", ".values"),
+    json=(".json", ".get_json()"),
+    form=(".form", ".files", ".values"),
+    raw_query=(".query_string", ".full_path"),
+    raw_body=(".data", ".get_data()", ".stream"),
+)
+_REQUESTS = ("flask.request", "flask.globals.request", "quart.request")
+_USES_THE_REQUEST = re.compile(r"\brequest\b|parse_args|\.payload\b|Form\(")
+_PARSES_OUT_OF_SIGHT = re.compile(r"parse_args|\.payload\b|Form\(|\.paginate\(|parser\.parse\(")
+"""These libraries reach for the global request themselves."""
+_READING_DECORATORS = re.compile(r"\.(?:use_args|use_kwargs|arguments|input|expect|validate|paginate|accepts)\b")
+_WRITING_DECORATORS = re.compile(r"\.(?:marshal_with|marshal_list_with|output|paginate|responds)\b|smorest.*\.response")
+_MAX_HELPER_DEPTH = 3
+
+
+def read_exchange(view: Origin | None, method: str, is_shared: bool, path: str, mounts: Sequence[Mount]) -> Exchange:
+    """`is_shared` says that the same function answers other methods too."""
+    if isinstance(view, Class):
+        instance = instance_of(view)
+        own = member_of(instance, method.lower(), view.span)
+        view, is_shared = own or member_of(instance, "dispatch_request", view.span), own is None
+    found = closures(view)
+    if len(found) != 1:
+        return Exchange()
+    handler, frame = found[0], enter(found[0])
+    dead = unreached(frame, partial(_with_method, method))
+    reach = _reach(frame, 0)
+    refuses = partial(is_refusal, _unwrap)
+    exchange = RequestReader(reach, _is_request, _ACCESSORS, handler.span, refuses, unreached=dead).read()
+    decorators = " ".join(name for decorator in handler.decorators for name in library_names(decorator))
+    if (
+        _READING_DECORATORS.search(decorators)
+        or any(mentions(decorator.span, READS_A_REQUEST) for decorator in own_decorators(handler))
+        or any(mentions(reached.code.span, _PARSES_OUT_OF_SIGHT) for reached in reach)
+    ):
+        exchange.query, exchange.body = opened(exchange.query), opened(exchange.body)
+    _add_injected(exchange, handler)
+    if is_shared:
+        for_one_method(exchange, method)
+    if _WRITING_DECORATORS.search(decorators):
+        return exchange
+    return answer(exchange, returned_replies(outermost(handler), _unwrap, dead))
+
+
+def _is_request(origin: Origin) -> bool:
+    return isinstance(origin, Library) and origin.name in _REQUESTS
+
+
+def _with_method(method: str, origin: Origin) -> Origin:
+    return Literal(origin.span, method) if is_from(origin, *(f"{name}.method" for name in _REQUESTS)) else origin
+
+
+def _reach(frame: Frame, depth: int) -> Reach:
+    """Any function that the view calls may use the request, with no need to be given it."""
+    helpers: Reach = {}
+    held = {name.name for name in flow_of(frame.code).names if name.name in ("request", "flask", "quart")}
+    held |= set(re.findall(r"\brequest as (\w+)", frame.code.span.source.text))
+    for call in flow_of(frame.code).calls if depth < _MAX_HELPER_DEPTH else ():
+        for helper in closures(frame.trace(call.callee)):
+            if mentions(helper.span, _USES_THE_REQUEST) and can_enter(helper, frame):
+                helpers |= _reach(enter(helper, frame.site(call)), depth + 1)
+                held |= call.callee.mentions.keys()
+    reach = reach_of(frame, held)
+    return reach | {inner: names | reach.get(inner, set()) for inner, names in helpers.items()}
+
+
+def _add_injected(exchange: Exchange, handler: Closure) -> None:
+    """Flask-Pydantic and flask-openapi3 fill the parameters that have these names."""
+    for parameter in handler.form.parameters:
+        if parameter.name in ("query", "body", "form") and parameter.annotation:
+            instances = instances_of(Type(parameter.annotation, handler.frame))
+            model = model_of(instances[0].of) if len(instances) == 1 else None
+            if model and parameter.name == "query":
+                exchange.query = model
+            elif model:
+                exchange.body, exchange.encoding = model, "form" if parameter.name == "form" else "json"
+
+
+def _unwrap(origin: Origin) -> list[Reply] | None:
+    if isinstance(origin, Items) and not origin.span.text.endswith("]") and len(origin.items) in (2, 3):
+        return _with_status(origin.items[0], origin.items[1])
+    name, site = construction(origin) or ("", None)
+    if site and name == "jsonify":
+        given = site.argument(0) if site.form.arguments else site.keywords
+        return [Reply(shape_of(given) if given and len(site.form.arguments) < 2 else None)]
+    if site and name == "make_response":
+        return _with_status(site.argument(0), site.argument(1))
+    if site and name in ("Response", "response_class"):
+        return [Reply(None, status_of(site.argument(1, "status")))]
+    if name == "abort":
+        return [Reply(None, 400)]
+    is_page = isinstance(getattr(origin, "value", None), str) or normalize(shape_of(origin)).shapes(String)
+    return [Reply(None)] if is_page else None
+
+
+def _with_status(content: Origin | None, status: Origin | None) -> list[Reply]:
+    return [Reply(reply.shape, status_of(status) or reply.status) for reply in replies_in(content, _unwrap)]

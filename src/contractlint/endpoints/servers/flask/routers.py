@@ -1,0 +1,131 @@
+"""Applications, blueprints and the rules that are added to them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from contractlint.endpoints.model import ANY_METHOD
+from contractlint.endpoints.servers.flask.exchange import read_exchange
+from contractlint.endpoints.servers.python_handlers.paths import (
+    from_converters,
+    keyword_texts,
+    methods_in,
+    path_texts,
+    unknown_path,
+    unknown_router,
+)
+from contractlint.endpoints.servers.python_handlers.routers import (
+    VERBS,
+    decorated_by,
+    router_made,
+    router_passed,
+    verbs_of,
+)
+from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
+from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
+from contractlint.evaluate.origins.classes import member_of
+from contractlint.evaluate.origins.members import is_absent
+from contractlint.evaluate.origins.queries import is_from, library_names
+from contractlint.evaluate.origins.types import instance_of
+from contractlint.evaluate.origins.values import Attribute, Class, Origin, Result, Site, alternatives
+from contractlint.notations.django.options import class_of
+
+_APPLICATIONS = ("flask.Flask", "flask.app.Flask", "quart.Quart", "apiflask.APIFlask", "flask_openapi3.OpenAPI")
+_BLUEPRINTS = (
+    *("flask.Blueprint", "flask.blueprints.Blueprint", "quart.Blueprint", "flask_smorest.Blueprint"),
+    *("apiflask.APIBlueprint", "flask_openapi3.APIBlueprint"),
+)
+_APIS = ("flask_restful.Api", "flask_restx.Api", "flask_restplus.Api", "flask_smorest.Api")
+_NAMESPACES = ("flask_restx.Namespace", "flask_restplus.Namespace")
+_DECORATORS = (*VERBS[:5], "route", "resource")
+_ADDERS = ("add_url_rule", "add_resource", "register_blueprint", "register_api", "add_namespace")
+
+
+class Flask(Framework):
+    name = "Flask"
+    methods = frozenset({*_DECORATORS, *_ADDERS, "init_app"})
+    makers = frozenset({"Api"})
+    setup = re.compile(
+        rf"(?:Flask|Quart|Blueprint|Api|Namespace)\(|\.(?:{'|'.join(_ADDERS)}|init_app)\("
+        rf"|\n[ \t]+@[\w.]+\.(?:{'|'.join(_DECORATORS)})\(|\.(?:{'|'.join(_DECORATORS)})\((?:[^()]|\([^()]*\))*\)\("
+    )
+
+    def router(self, origin: Origin, routing: Routing) -> Router | None:
+        router = router_made(origin, routing, (*_BLUEPRINTS, *_APIS, *_NAMESPACES), _APPLICATIONS)
+        if router is None or router.site is None or router.is_application:
+            return router or router_passed(origin, ("route",))
+        site, names = router.site, {name.removesuffix("()") for name in library_names(origin)}
+        if not names.isdisjoint(_NAMESPACES):
+            prefixes = path_texts(site.keyword("path") or site.argument(0, "name"))
+        elif not names.isdisjoint(_APIS):
+            prefixes = path_texts(site.keyword("prefix"))
+            _serve(router, site, routing)
+        else:
+            prefixes = keyword_texts(site, "url_prefix")
+        router.prefix = from_converters(max(prefixes or [""]))
+        if prefixes is None:
+            router.parts.append((router.made_in, unknown_path(site.span, "prefix")))
+        return router
+
+    def register(self, call: RouterCall, routing: Routing) -> None:
+        site = call.site
+        if call.name == "init_app":
+            _serve(call.router, site, routing)
+            return
+        if call.name == "add_resource":
+            parts = _rules(site, site.positional[1:], site.argument(0, "resource"))
+        elif call.name == "add_url_rule":
+            parts = _rules(site, [site.argument(0, "rule")], site.argument(2, "view_func"))
+        elif call.name in _ADDERS:
+            parts = _registered(site, call.name, routing)
+        else:
+            rules = site.positional if call.decorated_class else [site.argument(0, "rule")]
+            parts = _rules(site, rules, decorated_by(call), call.name)
+        for part in parts:
+            routing.add(call, part)
+
+
+def _serve(api: Router, site: Site, routing: Routing) -> None:
+    """An extension's `Api` adds itself to the application or blueprint that it is given."""
+    for host in routing.routers_of(site.argument(0, "app")):
+        host.parts.append((site.frame, Mount(api, "", site)))
+
+
+def _registered(site: Site, name: str, routing: Routing) -> Iterator[Part]:
+    given = site.argument(0, "blueprint")
+    stated = site.argument(1, "path") if name == "add_namespace" else site.keyword("url_prefix")
+    replaces = stated is not None and not all(map(is_absent, alternatives(stated)))
+    prefixes = path_texts(stated)
+    if prefixes is None:
+        yield unknown_path(site.span, "prefix")
+    routers = routing.routers_of(given)
+    for prefix in map(from_converters, prefixes or ()):
+        yield from (Mount(router, prefix, site, replaces) for router in routers)
+        if not routers:
+            yield unknown_router(given, site.span, prefix)
+
+
+def _rules(site: Site, rules: Sequence[Origin | None], handler: Origin | None, name: str = "") -> Iterator[Part]:
+    view = _view_class(handler)
+    methods = [name.upper()] if name in VERBS else methods_in(site.keyword("methods"))
+    if view and methods == []:
+        methods = methods_in(member_of(view, "methods", view.span)) or list(verbs_of(view))
+    elif methods == [] and name == "" and library_names(handler):
+        methods = None
+    for rule in rules:
+        paths = path_texts(rule) if rule else None
+        if paths is None:
+            yield unknown_path(site.span)
+        for method in [ANY_METHOD] if methods is None else methods or ["GET"]:
+            read = partial(read_exchange, view or handler, method, view is None and len(methods or ()) > 1)
+            yield from (Route(method, from_converters(path), site.span, read) for path in paths or ())
+
+
+def _view_class(handler: Origin | None) -> Class | None:
+    """A class itself, or what its `as_view` gives."""
+    match alternatives(handler):
+        case [Result(site=site)]:
+            match alternatives(site.callee):
+                case [Attribute(name="as_view", owner=owner)]:
+                    return class_of(owner)
+    return class_of(handler)

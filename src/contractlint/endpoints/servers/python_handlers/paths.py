@@ -1,0 +1,85 @@
+"""The paths and methods that a route is registered with, and what stands in for those that are not known."""
+
+import re
+from collections.abc import Callable
+from typing import TypeAlias
+from itertools import islice, product
+
+from contractlint.core.source import Span
+from contractlint.endpoints.model import Gap
+from contractlint.evaluate.origins.members import is_absent
+from contractlint.evaluate.origins.queries import MAX_SPELLINGS, library_names, spellings
+from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.values import Argument, Origin, Result, Site, alternatives
+from contractlint.evaluate.values import excerpt
+from contractlint.notations.django.options import constant_strings
+
+_DEFAULT_POSITIONS = {"os.getenv": 1, "os.environ.get": 1, "pydantic.Field": 0, "sqlmodel.Field": 0}
+_SETTING_READERS = ("decouple.", "environ.", "environs.", "starlette.config.")
+_LOADERS = ("importlib.", "builtins.", "pkgutil.", "sys.", "werkzeug.utils.", "django.utils.", "django.conf.")
+_MAX_DEPTH = 4
+
+Setting: TypeAlias = Callable[[Origin], Origin | None]
+"""Gives the value that a framework reads from the settings of the project."""
+
+
+def path_texts(origin: Origin | None, setting: Setting = lambda _: None, depth: int = 0) -> list[str] | None:
+    """Each text that a path or prefix may be. A setting has its default, and what is not given is empty."""
+    if origin is None:
+        return [""]
+    found: list[str] = []
+    for way in spellings(origin):
+        choices = [[part] if isinstance(part, str) else _default_texts(part, setting, depth) for part in way]
+        if not all(choices):
+            return None
+        found += map("".join, islice(product(*choices), MAX_SPELLINGS))
+    return list(dict.fromkeys(found))
+
+
+def _default_texts(hole: Origin, setting: Setting, depth: int) -> list[str]:
+    match alternatives(hole) if depth < _MAX_DEPTH else []:
+        case [only] if is_absent(only):
+            return [""]
+        case [Argument(parameter=parameter, frame=frame)] if parameter.default and frame.parent:
+            return path_texts(frame.parent.trace(parameter.default), setting, depth + 1) or []
+        case [only] if value := setting(only):
+            return path_texts(value, setting, depth + 1) or []
+        case [Result(site=site)]:
+            for name in library_names(site.callee):
+                if name in _DEFAULT_POSITIONS or name.startswith(_SETTING_READERS):
+                    default = site.argument(_DEFAULT_POSITIONS.get(name, 2), "default")
+                    return (path_texts(default, setting, depth + 1) if default else None) or []
+    return []
+
+
+def keyword_texts(site: Site, name: str) -> list[str] | None:
+    """None also if the keyword may be among arguments that are spread."""
+    given = site.keyword(name)
+    return None if given is None and contents_of(site.keywords).others else path_texts(given)
+
+
+def methods_in(listed: Origin | None) -> list[str] | None:
+    """Empty if none are given, and None if they are not known."""
+    if listed is None or all(map(is_absent, alternatives(listed))):
+        return []
+    names = constant_strings(listed)
+    return None if names is None else list(dict.fromkeys(name.upper() for name in names))
+
+
+def from_converters(path: str) -> str:
+    """Flask and Django both spell a parameter `<int:key>`."""
+    return re.sub(
+        r"<(?:(\w+)(?:\([^)]*\))?:)?(\w+)>", lambda found: f"{{{'*' * (found[1] == 'path')}{found[2]}}}", path
+    )
+
+
+def unknown_path(span: Span, what: str = "path") -> Gap:
+    return Gap(span, f"the {what} in {excerpt(span)} is not known")
+
+
+def unknown_router(origin: Origin | None, span: Span, prefix: str) -> Gap:
+    """A library's own routes, unless a library only loads them."""
+    names = library_names(origin)
+    if names and not any(name.startswith(_LOADERS) for name in names):
+        return Gap(span, f"the routes of `{min(names)}` are outside the checked folder", prefix, True)
+    return Gap(span, f"the routes that {excerpt(span)} adds cannot be found", prefix)

@@ -1,0 +1,120 @@
+"""The success response of a handler, from what it returns."""
+
+import re
+from collections.abc import Callable, Iterator
+from http import HTTPStatus
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from contractlint.endpoints.model import Exchange
+from contractlint.endpoints.payloads import inferred, informative, is_open, shape_of
+from contractlint.evaluate.origins.calling import enter, result_of
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.queries import closures, library_names
+from contractlint.evaluate.origins.values import (
+    Closure,
+    Frame,
+    Given,
+    Instance,
+    Literal,
+    OneOf,
+    Origin,
+    Result,
+    Site,
+    Typed,
+    alternatives,
+)
+from contractlint.evaluate.origins.classes import library_construction
+from contractlint.ir.form import Form
+from contractlint.shapes.model import Shape, union
+
+_MAX_DEPTH = 16
+
+
+class Reply(Struct, eq=False):
+    shape: Shape | None
+    """None if it is not known, or is not JSON."""
+    status: int | None = None
+
+    @property
+    def is_error(self) -> bool:
+        return self.status is not None and self.status >= HTTPStatus.MULTIPLE_CHOICES
+
+
+Unwrap: TypeAlias = Callable[[Origin], list[Reply] | None]
+"""Reads a framework's own kinds of response. It gives None for a plain value."""
+
+
+def replies_in(origin: Origin | None, unwrap: Unwrap, depth: int = 0) -> list[Reply]:
+    if origin is None or depth > _MAX_DEPTH:
+        return [Reply(None)]
+    if isinstance(origin, OneOf):
+        return [reply for option in origin.options for reply in replies_in(option, unwrap, depth + 1)]
+    if isinstance(origin, Typed):
+        is_pair = origin.type.annotation.span.text.lower().startswith("tuple")
+        if is_pair or not informative(origin.type):
+            return replies_in(origin.value, unwrap, depth + 1)
+    found = None if isinstance(origin, Typed) else unwrap(origin)
+    return [Reply(shape_of(origin))] if found is None else found
+
+
+def returned_replies(frame: Frame, unwrap: Unwrap, unreached: set[Form] | None = None) -> Iterator[Reply]:
+    for leave in flow_of(frame.code).returns:
+        if leave.value and leave not in (unreached or ()):
+            yield from replies_in(frame.trace(leave.value), unwrap)
+
+
+def is_refusal(unwrap: Unwrap, origin: Origin) -> bool:
+    return all(reply.is_error for reply in replies_in(origin, unwrap))
+
+
+def answer(exchange: Exchange, replies: Iterator[Reply] | list[Reply]) -> Exchange:
+    """Fills in the response. One success whose shape is not known leaves the whole of it open."""
+    successes = [reply for reply in replies if not reply.is_error]
+    exchange.status = min((reply.status or exchange.status for reply in successes), default=exchange.status)
+    with_content = [reply.shape for reply in successes if reply.status != HTTPStatus.NO_CONTENT]
+    shapes = list(dict.fromkeys(shape for shape in with_content if shape and not is_open(shape)))
+    if shapes and all(shape in shapes for shape in with_content):
+        exchange.response = inferred(getattr(shapes[0], "name", ""), union(shapes[0].span, *shapes))
+    return exchange
+
+
+def status_of(origin: Origin | None) -> int | None:
+    """From a number, `status.HTTP_201_CREATED` or `HTTPStatus.CREATED`. Of a choice, the lowest."""
+    found = [_status(option) for option in alternatives(origin)]
+    return None if None in found else min(filter(None, found), default=None)
+
+
+def _status(option: Origin) -> int | None:
+    if isinstance(option, Literal):
+        return option.value if type(option.value) is int else None
+    for name in library_names(option):
+        if number := re.search(r"\.HTTP_(\d{3})_", name):
+            return int(number[1])
+        member = name.removeprefix("http.HTTPStatus.").removesuffix(".value")
+        if member in HTTPStatus.__members__:
+            return HTTPStatus[member].value
+    return None
+
+
+def construction(origin: Origin) -> tuple[str, Site] | None:
+    """The last word of the library's class or function that makes a value, and the call that reaches it."""
+    site = library_construction(origin) if isinstance(origin, Instance) else None
+    site = origin.site if isinstance(origin, Result) else site
+    names = library_names(origin) if site else ()
+    return (min(names).removesuffix("()").rpartition(".")[2], site) if site and names else None
+
+
+def own_decorators(handler: Closure) -> list[Closure]:
+    """Those that the checkout declares, from the bottom up."""
+    return [closure for decorator in reversed(handler.decorators) for closure in closures(decorator)]
+
+
+def outermost(handler: Closure) -> Frame:
+    """The frame whose result is sent: that of a wrapper, if a decorator of the checkout puts one around it."""
+    for decorator in own_decorators(handler):
+        match closures(result_of(decorator, Given([handler]), handler.frame)):
+            case [wrapper]:
+                handler = wrapper
+    return enter(handler)

@@ -1,0 +1,179 @@
+"""The query and the body that a handler reads from its request, key by key or through a parser."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from contractlint.core.source import Span
+from contractlint.endpoints.model import Exchange
+from contractlint.endpoints.payloads import INFERRED, inferred
+from contractlint.endpoints.python_values import PARSERS, model_of
+from contractlint.endpoints.usage import Reach, Usage, usage_of
+from contractlint.evaluate.origins.queries import is_from, library_names
+from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.values import Attribute, Library, Origin, Result, Site, alternatives
+from contractlint.ir.form import Form, Spread
+from contractlint.notations.django.serializers import serializer_made
+from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.model import Anything, Object
+from contractlint.shapes.normal import normalize
+
+READS_A_REQUEST = re.compile(r"\.(?:args|values|query_params|GET|POST|FILES|data|json|get_json|form|files|body)\b")
+_DECODERS = ("json.loads", "orjson.loads", "ujson.loads", "simplejson.loads", "flask.json.loads")
+_DECODED = "%json"
+_SAME_VALUE = re.compile(r"\.(?:to_dict|dict|copy|decode)\(\)$")
+_READ_NO_KEYS = (
+    *("builtins.isinstance", "builtins.print", "builtins.len", "builtins.bool", "logging.", "loguru."),
+    *("django.shortcuts.", "django.contrib.messages.", "django.contrib.auth.log", "rest_framework.reverse."),
+)
+_MAX_STEPS = 6
+
+
+class Accessors(Struct, frozen=True):
+    """How the parts of one framework's request are reached, as in `.args` or `.get_json()`."""
+
+    query: tuple[str, ...]
+    json: tuple[str, ...]
+    form: tuple[str, ...]
+    raw_query: tuple[str, ...]
+    raw_body: tuple[str, ...]
+
+
+class RequestReader(Struct, eq=False, dict=True):
+    reach: Reach
+    is_request: Callable[[Origin], bool]
+    accessors: Accessors
+    span: Span
+    is_refusal: Callable[[Origin], bool] = lambda _: False
+    is_followed: Callable[[Site], bool] = lambda _: False
+    """Says which calls that get the whole request are accounted for."""
+    unreached: set[Form] = set()
+
+    def read(self) -> Exchange:
+        accessors = self.accessors
+        query = self._part(accessors.query, accessors.raw_query)
+        form = self._part(accessors.form, ())
+        body = self._part((*accessors.json, _DECODED), accessors.raw_body)
+        if form and not is_empty(form) and (is_empty(body) or (self._is_given_away and not has_keys(body))):
+            return Exchange(query, form, encoding="form")
+        return Exchange(query, body if is_empty(form) or not has_keys(form) else merged(loosened(body), loosened(form)))
+
+    def _part(self, accesses: tuple[str, ...], raw_accesses: tuple[str, ...]) -> Declaration | None:
+        usage, raw = self._usage(accesses), self._usage(raw_accesses)
+        sites = dict.fromkeys(site for site, _ in (*usage.passed_to, *raw.passed_to))
+        parsers = [parser for site in sites if site.form not in self.unreached and (parser := _parser_of(site))]
+        usage.escapes |= raw.escapes or self._is_given_away
+        found: Declaration | None = usage.keys_read("", self.span)
+        for parser in parsers:
+            found = merged(parser if len(parsers) == 1 else loosened(parser), found)
+        return found
+
+    def _usage(self, accesses: tuple[str, ...]) -> Usage:
+        words = {access.strip(".()") for access in accesses} | ({"loads"} if _DECODED in accesses else set())
+        if not any(word in frame.code.span.text for frame in self.reach for word in words):
+            return Usage()
+        return usage_of(
+            self.reach,
+            lambda origin: self._access(origin) in accesses,
+            is_understood=lambda site: is_from(site.callee, *_DECODERS) or _is_harmless(site) or bool(_parser_of(site)),
+            is_refusal=self.is_refusal,
+        )
+
+    @cached_property
+    def _is_given_away(self) -> bool:
+        passed = usage_of(self.reach, self.is_request).passed_to
+        return not all(_is_harmless(site) or self.is_followed(site) for site, _ in passed)
+
+    def _access(self, origin: Origin | None, steps: int = 0) -> str | None:
+        """How a value is reached from the request."""
+        for option in alternatives(origin) if steps < _MAX_STEPS else ():
+            if self.is_request(option):
+                return ""
+            if isinstance(option, Library):
+                owner, _, name = option.name.rpartition(".")
+                inner, step = Library(option.span, owner) if owner else None, f".{name}"
+                above = self._access(inner, steps + 1)
+            elif isinstance(option, Attribute):
+                above, step = self._access(option.owner, steps + 1), f".{option.name}"
+            elif isinstance(option, Result) and is_from(option.site.callee, *_DECODERS):
+                is_body = self._access(option.site.argument(0), steps + 1) in self.accessors.raw_body
+                above, step = "" if is_body else None, _DECODED
+            elif isinstance(option, Result):
+                above, step = self._access(option.site.callee, steps + 1), "()"
+            else:
+                continue
+            if above is not None:
+                return _SAME_VALUE.sub("", above + step)
+        return None
+
+
+def _is_harmless(site: Site) -> bool:
+    return any(name.startswith(_READ_NO_KEYS) for name in library_names(site.callee))
+
+
+def _parser_of(site: Site) -> Declaration | None:
+    """The serializer or the model that a call gives the data to."""
+    if serializer := serializer_made(site.frame.trace(site.form)):
+        return serializer
+    match alternatives(site.callee):
+        case [Attribute(owner=owner)] if callee_name(site.form) in PARSERS:
+            return model_of(owner)
+    if site.form.arguments or not any(isinstance(part, Spread) for part in site.keywords.form.parts):
+        return None
+    model = model_of(site.callee)
+    return loosened(model) if len(site.keywords.form.parts) > 1 else model
+
+
+def as_object(declaration: Declaration | None) -> Object | None:
+    options = normalize(declaration.reads).options if declaration else []
+    return options[0].shape if len(options) == 1 and isinstance(options[0].shape, Object) else None
+
+
+def has_keys(declaration: Declaration | None) -> bool:
+    record = as_object(declaration)
+    return bool(record.fields) if record else declaration is not None
+
+
+def is_empty(declaration: Declaration | None) -> bool:
+    record = as_object(declaration)
+    return record is not None and not record.fields and record.extra is None
+
+
+def merged(first: Declaration | None, second: Declaration | None) -> Declaration | None:
+    """What is read by either. The first has the say on a key that both read."""
+    if is_empty(second):
+        return first
+    if is_empty(first):
+        return second
+    mine, others = as_object(first), as_object(second)
+    if first is None or mine is None or others is None:
+        return None
+    shape = replace(mine, fields=others.fields | mine.fields, extra=mine.extra or others.extra)
+    return replace(first, reads=shape)
+
+
+def opened(declaration: Declaration | None) -> Declaration | None:
+    """It may read other keys too."""
+    span = declaration.span if declaration else None
+    return merged(declaration, inferred("", Object(span, extra=Anything(span)))) if span else None
+
+
+def loosened(declaration: Declaration | None) -> Declaration | None:
+    """It requires no key."""
+    record = as_object(declaration)
+    if declaration is None or record is None:
+        return None
+    fields = {name: replace(field, optional=True) for name, field in record.fields.items()}
+    return replace(declaration, reads=replace(record, fields=fields))
+
+
+def for_one_method(exchange: Exchange, method: str) -> None:
+    """A function that answers several methods may need a key for only some of them."""
+    exchange.query = loosened(exchange.query)
+    if method not in ("POST", "PUT", "PATCH"):
+        exchange.body = None
+    elif exchange.body and exchange.body.notation is INFERRED and method != "POST":
+        exchange.body = loosened(exchange.body)

@@ -14,13 +14,13 @@ from contractlint.evaluate.origins.values import (
     Attribute,
     Class,
     Instance,
+    Items,
     Origin,
     Result,
     Site,
-    Items,
     Typed,
-    items_of,
     alternatives,
+    items_of,
 )
 from contractlint.ir import form
 from contractlint.notations.django.options import constant_strings

@@ -224,10 +224,12 @@ class _UsageReader:
 
     def _understood(self, frame: Frame, flow: Flow, whole: set[Form]) -> Iterator[Form]:
         """The uses of the whole value after which it is still followed."""
-        callees = {call.callee for call in flow.calls}
+        callees = {call.callee: call for call in flow.calls}
         for read in flow.reads:
-            if isinstance(read.key, form.Constant) and (read not in callees or read.key.value in _GETTERS):
-                yield read.target
+            if read.target in whole and isinstance(read.key, form.Constant):
+                call = callees.get(read)
+                if call is None or (read.key.value in _GETTERS and string(frame.site(call).argument(0))):
+                    yield read.target
         for binders in flow.binders.values():
             yield from (
                 part

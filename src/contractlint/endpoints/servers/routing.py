@@ -58,6 +58,7 @@ class RouterCall(Struct, eq=False):
     site: Site
     decorated: Closure | None = None
     """The function that it stands above, if it is a decorator."""
+    decorated_class: Class | None = None
 
 
 class Framework(ABC):
@@ -207,6 +208,9 @@ class Routing:
 
     def _read_decorated(self, origin: Origin) -> None:
         if isinstance(origin, Class):
+            for decorator in origin.form.decorators:
+                if isinstance(decorator, form.Call) and origin.frame.parent:
+                    self._register(origin.frame.parent.site(decorator), None, origin)
             for definition in origin.form.definitions:
                 if definition.kind == "function" and definition.extent.start < definition.span.start:
                     self._read_decorated(bound(origin, definition, instance_of(origin)))
@@ -232,11 +236,11 @@ class Routing:
             elif not self._register(site):
                 self._follow_call(site)
 
-    def _register(self, site: Site, decorated: Closure | None = None) -> bool:
+    def _register(self, site: Site, decorated: Closure | None = None, owner: Class | None = None) -> bool:
         if callee_name(site.form) not in self._framework.methods and not _has_computed_name(site.form):
             return False
         calls = [
-            RouterCall(router, callee.name, site, decorated)
+            RouterCall(router, callee.name, site, decorated, owner)
             for callee in _as_methods(site)
             if isinstance(callee, Attribute) and callee.name in self._framework.methods
             for router in self.routers_of(callee.owner)

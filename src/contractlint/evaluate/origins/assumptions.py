@@ -3,8 +3,16 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from contractlint.evaluate.origins.operators import truth_of
-from contractlint.evaluate.origins.values import Class, Frame, Instance, Library, Literal, Origin, alternatives, items_of
+from contractlint.evaluate.origins.values import (
+    Class,
+    Frame,
+    Instance,
+    Library,
+    Literal,
+    Origin,
+    alternatives,
+    items_of,
+)
 from contractlint.ir import form
 from contractlint.ir.form import Form
 

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.assumptions import unreached
 from contractlint.evaluate.origins.calling import enter
-from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.classes import ancestors, find_member, member_of
+from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures, library_names, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.types import instance_of
@@ -87,7 +87,9 @@ def serializer_class_of(view: Instance) -> Origin | None:
     frame = enter(methods[0])
     dead = unreached(frame)
     leaves = (leave for leave in flow_of(frame.code).returns if leave not in dead)
-    returned = [option for leave in leaves if leave.value for option in alternatives(frame.trace(leave.value))]
+    returned = [
+        option for leave in leaves if leave.value for option in alternatives(frame.trace(leave.value))
+    ]
     return one_of(
         view.span,
         (
@@ -125,7 +127,10 @@ def _configured(named: Class, site: Site) -> Declaration | None:
     if is_many is None:
         return None
     picks_fields = not {"fields", "exclude", "omit"}.isdisjoint(options.given)
-    found = read_serializer(named, is_partial=picks_fields or ("partial" in options.given and options.flag("partial") is not False))
+    found = read_serializer(
+        named,
+        is_partial=picks_fields or ("partial" in options.given and options.flag("partial") is not False),
+    )
     if is_many:
         return replace(found, reads=Array(site.span, found.reads), writes=Array(site.span, found.writes))
     return found

@@ -9,7 +9,12 @@ from msgspec.structs import replace
 
 from contractlint.endpoints.model import ANY_METHOD, Exchange
 from contractlint.endpoints.payloads import nothing, shape_of
-from contractlint.endpoints.servers.django.pagination import library_page, may_skip_paging, page_replies, paginator_of
+from contractlint.endpoints.servers.django.pagination import (
+    library_page,
+    may_skip_paging,
+    page_replies,
+    paginator_of,
+)
 from contractlint.endpoints.servers.django.settings import Settings
 from contractlint.endpoints.servers.python_handlers.replies import (
     Reply,
@@ -34,7 +39,7 @@ from contractlint.endpoints.usage import reach_of, sites_in
 from contractlint.evaluate.origins.assumptions import instance_with, unreached
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.classes import member_of
-from contractlint.evaluate.origins.queries import closures, library_names, string
+from contractlint.evaluate.origins.queries import closures, library_names
 from contractlint.evaluate.origins.search import mentions
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -42,7 +47,6 @@ from contractlint.evaluate.origins.values import (
     Closure,
     Frame,
     Given,
-    Instance,
     Library,
     Literal,
     Origin,
@@ -63,8 +67,12 @@ _WRITING_ACTIONS = ("create", "update", "partial_update")
 _ACTIONS = ("list", "retrieve", "destroy", *_WRITING_ACTIONS)
 _READS_THE_QUERY = re.compile(r"\.(?:query_params|GET)\b")
 _READS_THE_BODY = re.compile(r"\bself\.request\.(?:data|POST|FILES|body)\b|\.initial_data\b")
-_CHANGES_THE_DATA = re.compile(r"\b(?!request\b)\w+\.data(?:\[[^\]]*\])* *=(?!=)|\b(?!request\b)\w+\.data\.update\(")
-_CHANGES_THE_REQUEST = re.compile(r"request\.data(?:\[[^\]]*\] *=(?!=)|\.update\(|\.setdefault\()|\._full_data")
+_CHANGES_THE_DATA = re.compile(
+    r"\b(?!request\b)\w+\.data(?:\[[^\]]*\])* *=(?!=)|\b(?!request\b)\w+\.data\.update\("
+)
+_CHANGES_THE_REQUEST = re.compile(
+    r"request\.data(?:\[[^\]]*\] *=(?!=)|\.update\(|\.setdefault\()|\._full_data"
+)
 _PLAIN_RENDERERS = ("rest_framework.renderers.", "drf_orjson_renderer.", "drf_ujson.")
 _ERROR_RESPONSES = re.compile(r"HttpResponse(?:BadRequest|Forbidden|NotFound|NotAllowed|Gone|ServerError)")
 
@@ -100,7 +108,9 @@ class _ViewReader:
         if handler:
             exchange = self._of_handler(handler)
         elif action in _ACTIONS:
-            exchange = answer(Exchange(nothing(self._code.span), self._generic_body(action)), self._generic(action))
+            exchange = answer(
+                Exchange(nothing(self._code.span), self._generic_body(action)), self._generic(action)
+            )
         else:
             return Exchange()
         if self._view.is_shared:
@@ -125,7 +135,9 @@ class _ViewReader:
         frame = enter(handler, Given([self._request]))
         dead = unreached(frame)
         # `self.request` is the same request, so the instance is followed too.
-        reach = reach_of(frame, [parameter.name for parameter in handler.form.parameters[: 2 if self._instance else 1]])
+        reach = reach_of(
+            frame, [parameter.name for parameter in handler.form.parameters[: 2 if self._instance else 1]]
+        )
         reader = RequestReader(
             reach,
             lambda origin: origin is self._request,
@@ -136,7 +148,9 @@ class _ViewReader:
             dead,
         )
         exchange = reader.read()
-        for action in {self._inherited(site) for site in sites_in(reach) if site.form not in dead} & {*_WRITING_ACTIONS}:
+        for action in {self._inherited(site) for site in sites_in(reach) if site.form not in dead} & {
+            *_WRITING_ACTIONS
+        }:
             # The handler may have changed the data before it calls the library's own action.
             generic = self._generic_body(action)
             is_changed = mentions(handler.span, _CHANGES_THE_REQUEST)
@@ -220,7 +234,10 @@ class _ViewReader:
             for definition in owner.form.definitions
             if definition.name not in ("get", "post", "put", "patch", "delete", *_ACTIONS, self._view.action)
         ]
-        is_plain = all(name.endswith((".View", ".APIView", ".ViewSet", "Mixin", ".Generic")) for name in library_names(named))
+        is_plain = all(
+            name.endswith((".View", ".APIView", ".ViewSet", "Mixin", ".Generic"))
+            for name in library_names(named)
+        )
         if not is_plain or any(mentions(extent, _READS_THE_QUERY) for extent in others):
             exchange.query = opened(exchange.query)
         if any(mentions(extent, _READS_THE_BODY) for extent in others):
@@ -231,7 +248,9 @@ class _ViewReader:
     def _rendered(self, exchange: Exchange) -> Exchange:
         """A renderer or a parser other than the library's own changes every body."""
         settings, span = self._view.settings, self._code.span
-        listed = self._member("renderer_classes") or settings.of_rest_framework("DEFAULT_RENDERER_CLASSES", span)
+        listed = self._member("renderer_classes") or settings.of_rest_framework(
+            "DEFAULT_RENDERER_CLASSES", span
+        )
         first = settings.named_class(next(iter(items_of(listed)), None)) if listed else None
         if first is None or (isinstance(first, Library) and first.name.startswith(_PLAIN_RENDERERS)):
             return exchange

@@ -10,7 +10,7 @@ from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.queries import closures, library_names
 from contractlint.evaluate.origins.types import instance_of
-from contractlint.evaluate.origins.values import Class, Frame, Given, Instance, Library, Origin, alternatives
+from contractlint.evaluate.origins.values import Frame, Given, Instance, Origin, alternatives
 from contractlint.notations.django.options import class_of
 from contractlint.shapes.model import Field, Number, Object, Shape, String, nullable
 
@@ -19,7 +19,9 @@ _OWN = "rest_framework.pagination."
 
 def paginator_of(view: Instance, settings: Settings) -> Origin | None:
     """The class, or None if lists are sent as they are."""
-    given = member_of(view, "pagination_class", view.span) or settings.of_rest_framework("DEFAULT_PAGINATION_CLASS", view.span)
+    given = member_of(view, "pagination_class", view.span) or settings.of_rest_framework(
+        "DEFAULT_PAGINATION_CLASS", view.span
+    )
     return None if given is None or all(map(is_absent, alternatives(given))) else settings.named_class(given)
 
 
@@ -47,7 +49,12 @@ def library_page(paginator: Origin, results: Shape) -> Shape | None:
     if not names or not all(name.startswith(_OWN) for name in names):
         return None
     span = results.span
-    shapes = {"count": Number(span, True), "next": nullable(String(span)), "previous": nullable(String(span)), "results": results}
+    shapes = {
+        "count": Number(span, True),
+        "next": nullable(String(span)),
+        "previous": nullable(String(span)),
+        "results": results,
+    }
     if f"{_OWN}CursorPagination" in names:
         del shapes["count"]
     return Object(span, {name: Field(name, span, shape) for name, shape in shapes.items()})

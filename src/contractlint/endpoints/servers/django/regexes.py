@@ -4,7 +4,9 @@ import re
 from itertools import islice, product
 
 _MAX_PATHS = 16
-_TOKEN = re.compile(r"(\(\?P<\w+>|\(\?:|\(\?[a-zA-Z]+\)|\[(?:\\.|[^\]])+\]|\\.|.)((?:[*+?]|\{[\d,]+\})\??)?", re.S)
+_TOKEN = re.compile(
+    r"(\(\?P<\w+>|\(\?:|\(\?[a-zA-Z]+\)|\[(?:\\.|[^\]])+\]|\\.|.)((?:[*+?]|\{[\d,]+\})\??)?", re.S
+)
 _ANCHORS = ("^", "$", r"\A", r"\Z")
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
+from os.path import commonpath
 
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.queries import string
@@ -37,9 +37,12 @@ class Settings:
     def of_rest_framework(self, key: str, near: Span) -> Origin | None:
         """From the settings file that is nearest to a view, since a checkout may hold several projects."""
         tables = [
-            table for found in self.everywhere("REST_FRAMEWORK") for table in alternatives(found) if isinstance(table, Record)
+            table
+            for found in self.everywhere("REST_FRAMEWORK")
+            for table in alternatives(found)
+            if isinstance(table, Record)
         ]
-        tables.sort(key=lambda table: -len(commonprefix([table.span.source.path, near.source.path])))
+        tables.sort(key=lambda table: -len(commonpath([table.span.source.path, near.source.path])))
         return next(filter(None, (self._tracer.entry(table, key) for table in tables)), None)
 
     def imported(self, dotted: str, at: Span) -> Origin | None:

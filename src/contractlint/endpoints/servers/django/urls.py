@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
@@ -11,7 +10,12 @@ from contractlint.endpoints.servers.django.regexes import paths_of
 from contractlint.endpoints.servers.django.settings import Settings
 from contractlint.endpoints.servers.django.views import routes_of_view
 from contractlint.endpoints.servers.django.viewsets import RestRouters
-from contractlint.endpoints.servers.python_handlers.paths import from_converters, path_texts, unknown_path, unknown_router
+from contractlint.endpoints.servers.python_handlers.paths import (
+    from_converters,
+    path_texts,
+    unknown_path,
+    unknown_router,
+)
 from contractlint.endpoints.servers.routers import Flattening, Mount, Part, Router
 from contractlint.endpoints.servers.routing import Routing
 from contractlint.evaluate.origins.members import is_absent
@@ -100,7 +104,9 @@ class UrlReader:
 
     def _values(self, definitions: list[Definition], outline: Sequence[Definition]) -> Iterator[Origin]:
         """All that `urlpatterns` is ever given. A list that wraps an earlier one takes its place."""
-        wrapping = [found for found in definitions if re.search(rf"include\(\s*\(?{_NAME}", found.extent.text)]
+        wrapping = [
+            found for found in definitions if re.search(rf"include\(\s*\(?{_NAME}", found.extent.text)
+        ]
         for definition in definitions:
             if not wrapping or definition.extent.start >= wrapping[-1].extent.start:
                 yield self._tracer.origin_of(definition, definition.span)
@@ -135,7 +141,9 @@ class UrlReader:
             case Attribute(name="urls", owner=owner) if routers := self._routing.routers_of(owner):
                 site = frame.site(form.Call(option.span, form.Name(option.span, "include")))
                 yield from (Mount(router, "", site) for router in routers)
-            case _ if name not in _STATIC_FILES and "depends on this condition" not in getattr(option, "reason", ""):
+            case _ if name not in _STATIC_FILES and "depends on this condition" not in getattr(
+                option, "reason", ""
+            ):
                 yield unknown_router(option, option.span, "")
         for item in inner:
             yield from self._parts(item, frame, seen)
@@ -150,7 +158,9 @@ class UrlReader:
         spelled = (paths_of(text) if is_regex else [from_converters(text)] for text in texts or ())
         for path in dict.fromkeys(path.rstrip("/") for paths in spelled for path in paths):
             for option in alternatives(view):
-                if _called(option) == "include" or any(name.endswith(".urls") for name in library_names(option)):
+                if _called(option) == "include" or any(
+                    name.endswith(".urls") for name in library_names(option)
+                ):
                     given = option.site.argument(0, "arg") if isinstance(option, Result) else option
                     yield self._inclusion(given, path, site)
                 elif isinstance(option, Items) or getattr(option, "name", "") == "urls":
@@ -180,4 +190,6 @@ def _called(origin: Origin) -> str:
 
 
 def _adds_patterns(call: form.Call) -> bool:
-    return callee_name(call) in ("append", "extend", "insert") and call.callee.span.text.startswith(f"{_NAME}.")
+    return callee_name(call) in ("append", "extend", "insert") and call.callee.span.text.startswith(
+        f"{_NAME}."
+    )

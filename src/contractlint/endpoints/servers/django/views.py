@@ -14,12 +14,23 @@ from contractlint.endpoints.servers.routers import Route
 from contractlint.evaluate.origins.classes import find_member, member_of
 from contractlint.evaluate.origins.queries import library_names, string
 from contractlint.evaluate.origins.records import contents_of
-from contractlint.evaluate.origins.values import Attribute, Class, Closure, Origin, Record, Result, Site, alternatives
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Class,
+    Closure,
+    Origin,
+    Record,
+    Result,
+    Site,
+    alternatives,
+)
 from contractlint.notations.django.options import class_of, options_of
 
 LIST_ACTIONS = {"GET": "list", "POST": "create"}
 DETAIL_ACTIONS = {"GET": "retrieve", "PUT": "update", "PATCH": "partial_update", "DELETE": "destroy"}
-_PLAIN_BASES = re.compile(r"rest_framework\.|django\.views\.(?:generic\.)?(?:base\.)?View$|.*Mixin$|typing\.|abc\.")
+_PLAIN_BASES = re.compile(
+    r"rest_framework\.|django\.views\.(?:generic\.)?(?:base\.)?View$|.*Mixin$|typing\.|abc\."
+)
 _REQUIRED_METHODS = {"require_GET": ["GET"], "require_POST": ["POST"], "require_safe": ["GET", "HEAD"]}
 _MAX_WRAPPERS = 6
 
@@ -51,7 +62,9 @@ def _handlers(origin: Origin | None, settings: Settings, depth: int) -> dict[str
     match alternatives(origin) if depth < _MAX_WRAPPERS else []:
         case [Closure() as function]:
             methods = _decorated_methods(function)
-            return dict.fromkeys(methods, View(function, settings, is_shared=len(methods) > 1 or ANY_METHOD in methods))
+            return dict.fromkeys(
+                methods, View(function, settings, is_shared=len(methods) > 1 or ANY_METHOD in methods)
+            )
         case [Result(site=site)]:
             match alternatives(site.callee):
                 case [Attribute(name="as_view", owner=owner)] if named := class_of(owner):
@@ -67,7 +80,9 @@ def _decorated_methods(function: Closure) -> list[str]:
             if name in _REQUIRED_METHODS:
                 return _REQUIRED_METHODS[name]
             if name in ("api_view()", "require_http_methods()") and isinstance(decorator, Result):
-                listed = decorator.site.argument(0, "http_method_names") or decorator.site.keyword("request_method_list")
+                listed = decorator.site.argument(0, "http_method_names") or decorator.site.keyword(
+                    "request_method_list"
+                )
                 methods = methods_in(listed)
                 return [ANY_METHOD] if methods is None else methods or ["GET"]
     return [ANY_METHOD]
@@ -78,14 +93,19 @@ def _of_class(named: Class, site: Site, settings: Settings) -> dict[str, View]:
     match alternatives(site.argument(0, "actions")):
         case [Record() as actions]:
             entries = contents_of(actions).entries.items()
-            return {verb.upper(): View(named, settings, string(entry.value) or "", given) for verb, entry in entries}
+            return {
+                verb.upper(): View(named, settings, string(entry.value) or "", given)
+                for verb, entry in entries
+            }
     implied = library_actions(named) if any(name.endswith("APIView") for name in library_names(named)) else ()
     views = {
         method: View(named, settings, action, given, is_viewset=False)
         for method, action in (*DETAIL_ACTIONS.items(), *LIST_ACTIONS.items())
         if action in implied
     }
-    views |= {method: View(named, settings, method.lower(), given, is_viewset=False) for method in verbs_of(named)}
+    views |= {
+        method: View(named, settings, method.lower(), given, is_viewset=False) for method in verbs_of(named)
+    }
     views = {method: view for method, view in views.items() if allows(named, method)}
     has_more = any(not _PLAIN_BASES.match(name) or ".authtoken." in name for name in library_names(named))
     if has_more or (not views and find_member(named, "dispatch")):

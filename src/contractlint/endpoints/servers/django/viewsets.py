@@ -23,7 +23,7 @@ from contractlint.endpoints.servers.routing import Framework, RouterCall, Routin
 from contractlint.evaluate.origins.classes import bound, find_member, member_of
 from contractlint.evaluate.origins.operators import truth_of
 from contractlint.evaluate.origins.queries import call_of, closures, library_names, string
-from contractlint.evaluate.origins.values import Attribute, Class, Instance, Origin, Site, alternatives
+from contractlint.evaluate.origins.values import Class, Instance, Origin, Site, alternatives
 from contractlint.ir import form
 from contractlint.notations.django.options import class_of, options_of, own_classes
 
@@ -72,7 +72,11 @@ class RestRouters(Framework):
             routing.add(call, unknown_path(site.span, "prefix"))
         for prefix in (path for text in texts or () for path in _paths(text)):
             named = class_of(viewset)
-            parts = self._routes(named, prefix, site.span) if named else [unknown_router(viewset, site.span, prefix)]
+            parts = (
+                self._routes(named, prefix, site.span)
+                if named
+                else [unknown_router(viewset, site.span, prefix)]
+            )
             for part in parts:
                 routing.add(call, part)
 
@@ -83,7 +87,12 @@ class RestRouters(Framework):
         for path, actions in ((prefix, LIST_ACTIONS), (detail, DETAIL_ACTIONS)):
             for method, action in actions.items():
                 if (action in implied or find_member(named, action)) and allows(named, method):
-                    yield Route(method, path, span, partial(read_exchange, View(named, self._settings, action), method))
+                    yield Route(
+                        method,
+                        path,
+                        span,
+                        partial(read_exchange, View(named, self._settings, action), method),
+                    )
         for name, site, mapped in _extra_actions(named):
             is_detail = site.argument(1, "detail")
             above = detail if is_detail and truth_of(is_detail) else prefix
@@ -96,7 +105,10 @@ class RestRouters(Framework):
                 view = View(named, self._settings, action, options_of(site).given, is_shared=len(own) > 1)
                 for path in (path for text in texts or () for path in _paths(text or name)):
                     yield Route(method, f"{above}/{path}", site.span, partial(read_exchange, view, method))
-        if any(name.endswith("ViewSet") and not name.startswith("rest_framework") for name in library_names(named)):
+        if any(
+            name.endswith("ViewSet") and not name.startswith("rest_framework")
+            for name in library_names(named)
+        ):
             yield unknown_router(named, span, prefix)
 
 
@@ -112,7 +124,9 @@ def _merged_into(origin: Origin, routing: Routing) -> Iterator[Router]:
         if statement.kind == "statement" and ".registry" in statement.extent.text:
             frame = routing.tracer.frame_of(statement)
             match statement.form:
-                case form.Call(callee=form.Member(target=form.Member(target=own)), arguments=[form.Member(target=other)]):
+                case form.Call(
+                    callee=form.Member(target=form.Member(target=own)), arguments=[form.Member(target=other)]
+                ):
                     if origin in alternatives(frame.trace(own)):
                         yield from routing.routers_of(frame.trace(other))
 
@@ -128,7 +142,11 @@ def _extra_actions(named: Class) -> Iterator[tuple[str, Site, dict[str, str]]]:
         name: definition.extent.source.text[definition.extent.start : definition.span.start]
         for name, (_, definition) in methods.items()
     }
-    mappings = [(found[1], found[2].upper(), name) for name, text in headers.items() for found in _MAPPING.finditer(text)]
+    mappings = [
+        (found[1], found[2].upper(), name)
+        for name, text in headers.items()
+        for found in _MAPPING.finditer(text)
+    ]
     for name, (owner, definition) in methods.items():
         for function in closures(bound(owner, definition, owner)) if "action" in headers[name] else ():
             for decorator in function.decorators:

@@ -48,7 +48,9 @@ from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Field, Object, Shape, Unknown, nullable
 from contractlint.shapes.normal import normalize
 
-_ACCESSORS = Accessors((".query_params",), (".json()",), (".form()",), (".url.query",), (".body()", ".stream()"))
+_ACCESSORS = Accessors(
+    (".query_params",), (".json()",), (".form()",), (".url.query",), (".body()", ".stream()")
+)
 _JSON_RESPONSES = ("JSONResponse", "ORJSONResponse", "UJSONResponse")
 
 
@@ -71,7 +73,11 @@ def read_exchange(operation: Operation, method: str, path: str, mounts: Sequence
         names = [parameter.name for parameter in handler.form.parameters[bool(handler.form.receiver) :]]
         exchange = _read_by_hand(handler, names[0]) if names else Exchange()
         return answer(exchange, returned_replies(outermost(handler), _unwrap))
-    sites = [operation.site, operation.router.site, *(site for mount in mounts for site in (mount.site, mount.router.site))]
+    sites = [
+        operation.site,
+        operation.router.site,
+        *(site for mount in mounts for site in (mount.site, mount.router.site)),
+    ]
     inputs = Inputs()
     inputs.add_callable(handler)
     if isinstance(handler.receiver, Instance) and isinstance(handler.receiver.of, Class):
@@ -140,7 +146,9 @@ def _add_model(exchange: Exchange, model: Declaration | None, in_path: set[str])
         exchange.query = opened(exchange.query)
         return
     fields = {name: field for name, field in record.fields.items() if name not in in_path}
-    structured = {name: replace(field, optional=True) for name, field in fields.items() if is_structured(field.shape)}
+    structured = {
+        name: replace(field, optional=True) for name, field in fields.items() if is_structured(field.shape)
+    }
     exchange.query = merged(exchange.query, _parsed(Object(record.span, fields | structured)))
     if structured:
         exchange.body = None
@@ -161,7 +169,11 @@ def _read_by_hand(function: Closure, name: str) -> Exchange:
         parameter = next(node for node in function.form.parameters if node.name == name)
         request = alternatives(parameter_value(parameter, frame))
         reader = RequestReader(
-            reach_of(frame, [name]), request.__contains__, _ACCESSORS, parameter.span, partial(is_refusal, _unwrap)
+            reach_of(frame, [name]),
+            request.__contains__,
+            _ACCESSORS,
+            parameter.span,
+            partial(is_refusal, _unwrap),
         )
         function.__dict__["request_read"] = reader.read()
     read: Exchange = function.__dict__["request_read"]
@@ -200,7 +212,9 @@ def _response_model(handler: Closure, site: Site) -> Type | None:
 
 def _response_classes(sites: list[Site | None]) -> Iterator[Origin]:
     """Only the nearest counts."""
-    given = (site.keyword("response_class") or site.keyword("default_response_class") for site in sites if site)
+    given = (
+        site.keyword("response_class") or site.keyword("default_response_class") for site in sites if site
+    )
     yield from [found for found in given if found and not is_absent(found)][:1]
 
 

@@ -11,7 +11,18 @@ from contractlint.evaluate.origins import values as origins
 from contractlint.evaluate.origins.classes import bound, find_member, member_of
 from contractlint.evaluate.origins.queries import call_of, closures, library_names, string
 from contractlint.evaluate.origins.types import instance_of, instances_of, library_type, unaliased
-from contractlint.evaluate.origins.values import Class, Closure, Frame, Instance, Origin, Result, Site, Type, alternatives, items_of
+from contractlint.evaluate.origins.values import (
+    Class,
+    Closure,
+    Frame,
+    Instance,
+    Origin,
+    Result,
+    Site,
+    Type,
+    alternatives,
+    items_of,
+)
 from contractlint.ir import form
 from contractlint.notations.django.options import own_classes
 from contractlint.notations.python.stated import read_parsed
@@ -78,7 +89,9 @@ class Parameter(Struct, eq=False, dict=True):
             default = None
         shape = Anything(self.span) if normalize(self.shape).shapes(Unknown) else self.shape
         name = string(alias) or self.name
-        return Field(name, self.span, shape, default is not None, _default(default), named_explicitly=bool(alias))
+        return Field(
+            name, self.span, shape, default is not None, _default(default), named_explicitly=bool(alias)
+        )
 
 
 class Inputs(Struct, eq=False):
@@ -99,7 +112,9 @@ class Inputs(Struct, eq=False):
 
     def add_callable(self, origin: Origin | None) -> None:
         for option in alternatives(origin):
-            called = closures(member_of(option, "__call__", option.span)) if isinstance(option, Instance) else []
+            called = (
+                closures(member_of(option, "__call__", option.span)) if isinstance(option, Instance) else []
+            )
             if isinstance(option, Closure) or called:
                 self._add_function(option if isinstance(option, Closure) else called[0])
             elif isinstance(option, Class) and not _is_security(option):
@@ -136,7 +151,9 @@ class Inputs(Struct, eq=False):
         span, names = origin.span, library_names(origin)
         if any("OAuth2PasswordRequestForm" in name for name in names):
             required = _PASSWORD_FORM[:2]
-            self.form_fields += (Field(name, span, Anything(span), name not in required) for name in _PASSWORD_FORM)
+            self.form_fields += (
+                Field(name, span, Anything(span), name not in required) for name in _PASSWORD_FORM
+            )
         elif not _is_security(origin) or any("APIKeyQuery" in name for name in names):
             self.has_unknown = True
 
@@ -157,17 +174,23 @@ def is_structured(shape: Shape) -> bool:
     return any(isinstance(option.shape, Object | Array | Tuple) for option in normalize(shape).options)
 
 
-def _parameter(name: str, node: form.Form, default: form.Form | None, frame: Frame, owner: Closure | None) -> Parameter:
+def _parameter(
+    name: str, node: form.Form, default: form.Form | None, frame: Frame, owner: Closure | None
+) -> Parameter:
     stated = Type(node.annotation, frame) if node.annotation else None
     return Parameter(name, node.span, stated, frame.trace(default) if default else None, owner=owner)
 
 
 def _attributes(named: Class) -> list[Parameter]:
     found = {
-        definition.name: _parameter(definition.name, definition.form, definition.form.value, owner.frame, None)
+        definition.name: _parameter(
+            definition.name, definition.form, definition.form.value, owner.frame, None
+        )
         for owner in reversed(own_classes(named))
         for definition in owner.form.definitions
-        if definition.kind == "variable" and isinstance(definition.form, form.Variable) and definition.form.annotation
+        if definition.kind == "variable"
+        and isinstance(definition.form, form.Variable)
+        and definition.form.annotation
     }
     return list(found.values())
 
@@ -181,7 +204,9 @@ def _metadata(stated: Type, depth: int = 0) -> Iterator[Origin]:
     if depth < 8 and library_type(stated) == "typing.Annotated":
         stated = unaliased(stated)
         yield from (item for inner in stated.arguments[:1] for item in _metadata(inner, depth + 1))
-        yield from (stated.frame.trace(item) for item in stated.annotation.arguments if isinstance(item, form.Form))
+        yield from (
+            stated.frame.trace(item) for item in stated.annotation.arguments if isinstance(item, form.Form)
+        )
 
 
 def _marker(origin: Origin | None) -> Site | None:
@@ -193,7 +218,9 @@ def _marker(origin: Origin | None) -> Site | None:
 
 def _marker_name(site: Site) -> str:
     names = (name.rpartition(".") for name in library_names(site.callee))
-    return next((name for module, _, name in names if module in _MARKER_MODULES and name in (*_PLACES, *_DEPENDS)), "")
+    return next(
+        (name for module, _, name in names if module in _MARKER_MODULES and name in (*_PLACES, *_DEPENDS)), ""
+    )
 
 
 def _own_place(stated: Type, depth: int = 0) -> Place | None:

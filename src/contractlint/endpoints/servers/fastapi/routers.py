@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from contractlint.endpoints.model import ANY_METHOD, Gap
+from contractlint.endpoints.model import ANY_METHOD
 from contractlint.endpoints.servers.fastapi.exchange import Operation, read_exchange
 from contractlint.endpoints.servers.python_handlers.paths import (
     keyword_texts,
@@ -16,6 +16,7 @@ from contractlint.endpoints.servers.python_handlers.paths import (
 from contractlint.endpoints.servers.python_handlers.routers import (
     VERBS,
     decorated_by,
+    decorator_pattern,
     router_made,
     router_passed,
     verbs_of,
@@ -24,8 +25,7 @@ from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
 from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.queries import library_names
-from contractlint.evaluate.origins.types import instance_of
-from contractlint.evaluate.origins.values import Attribute, Origin, Result, Site, alternatives, items_of
+from contractlint.evaluate.origins.values import Origin, Result, Site, alternatives, items_of
 from contractlint.ir.form import Spread
 from contractlint.notations.django.options import class_of
 
@@ -46,7 +46,7 @@ class FastApi(Framework):
     makers = frozenset({"FastAPI", "Starlette"})
     setup = re.compile(
         r"(?:Router|FastAPI|Starlette)\(|\.(?:include_router|add_api_route|add_route|mount)\("
-        rf"|\n[ \t]+@[\w.]+\.(?:{'|'.join(_DECORATORS)})\(|\.(?:{'|'.join(_DECORATORS)})\((?:[^()]|\([^()]*\))*\)\("
+        + decorator_pattern(_DECORATORS)
     )
 
     def __init__(self) -> None:
@@ -81,7 +81,11 @@ class FastApi(Framework):
         elif call.name == "mount":
             parts = _mounted(site, routing)
         else:
-            handler = site.argument(1, "endpoint") or site.keyword("route") if call.name in _ADDERS else decorated_by(call)
+            handler = (
+                site.argument(1, "endpoint") or site.keyword("route")
+                if call.name in _ADDERS
+                else decorated_by(call)
+            )
             is_plain = call.name in ("route", "add_route")
             parts = _routes(Operation(handler, site, call.router, is_plain), call.name)
         for part in parts:

@@ -32,10 +32,19 @@ from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures, is_from, library_names
-from contractlint.evaluate.origins.search import callee_name, mentions
+from contractlint.evaluate.origins.search import mentions
 from contractlint.evaluate.origins.types import instance_of, instances_of
-from contractlint.evaluate.origins.values import Class, Closure, Frame, Items, Library, Literal, Origin, Site, Type
-from contractlint.shapes.model import Object, String
+from contractlint.evaluate.origins.values import (
+    Class,
+    Closure,
+    Frame,
+    Items,
+    Library,
+    Literal,
+    Origin,
+    Type,
+)
+from contractlint.shapes.model import String
 from contractlint.shapes.normal import normalize
 
 _ACCESSORS = Accessors(
@@ -49,12 +58,18 @@ _REQUESTS = ("flask.request", "flask.globals.request", "quart.request")
 _USES_THE_REQUEST = re.compile(r"\brequest\b|parse_args|\.payload\b|Form\(")
 _PARSES_OUT_OF_SIGHT = re.compile(r"parse_args|\.payload\b|Form\(|\.paginate\(|parser\.parse\(")
 """These libraries reach for the global request themselves."""
-_READING_DECORATORS = re.compile(r"\.(?:use_args|use_kwargs|arguments|input|expect|validate|paginate|accepts)\b")
-_WRITING_DECORATORS = re.compile(r"\.(?:marshal_with|marshal_list_with|output|paginate|responds)\b|smorest.*\.response")
+_READING_DECORATORS = re.compile(
+    r"\.(?:use_args|use_kwargs|arguments|input|expect|validate|paginate|accepts)\b"
+)
+_WRITING_DECORATORS = re.compile(
+    r"\.(?:marshal_with|marshal_list_with|output|paginate|responds)\b|smorest.*\.response"
+)
 _MAX_HELPER_DEPTH = 3
 
 
-def read_exchange(view: Origin | None, method: str, is_shared: bool, path: str, mounts: Sequence[Mount]) -> Exchange:
+def read_exchange(
+    view: Origin | None, method: str, is_shared: bool, path: str, mounts: Sequence[Mount]
+) -> Exchange:
     """`is_shared` says that the same function answers other methods too."""
     if isinstance(view, Class):
         instance = instance_of(view)
@@ -88,7 +103,9 @@ def _is_request(origin: Origin) -> bool:
 
 
 def _with_method(method: str, origin: Origin) -> Origin:
-    return Literal(origin.span, method) if is_from(origin, *(f"{name}.method" for name in _REQUESTS)) else origin
+    return (
+        Literal(origin.span, method) if is_from(origin, *(f"{name}.method" for name in _REQUESTS)) else origin
+    )
 
 
 def _reach(frame: Frame, depth: int) -> Reach:

@@ -17,6 +17,7 @@ from contractlint.endpoints.servers.python_handlers.paths import (
 from contractlint.endpoints.servers.python_handlers.routers import (
     VERBS,
     decorated_by,
+    decorator_pattern,
     router_made,
     router_passed,
     verbs_of,
@@ -25,12 +26,17 @@ from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
 from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import is_from, library_names
-from contractlint.evaluate.origins.types import instance_of
+from contractlint.evaluate.origins.queries import library_names
 from contractlint.evaluate.origins.values import Attribute, Class, Origin, Result, Site, alternatives
 from contractlint.notations.django.options import class_of
 
-_APPLICATIONS = ("flask.Flask", "flask.app.Flask", "quart.Quart", "apiflask.APIFlask", "flask_openapi3.OpenAPI")
+_APPLICATIONS = (
+    "flask.Flask",
+    "flask.app.Flask",
+    "quart.Quart",
+    "apiflask.APIFlask",
+    "flask_openapi3.OpenAPI",
+)
 _BLUEPRINTS = (
     *("flask.Blueprint", "flask.blueprints.Blueprint", "quart.Blueprint", "flask_smorest.Blueprint"),
     *("apiflask.APIBlueprint", "flask_openapi3.APIBlueprint"),
@@ -47,7 +53,7 @@ class Flask(Framework):
     makers = frozenset({"Api"})
     setup = re.compile(
         rf"(?:Flask|Quart|Blueprint|Api|Namespace)\(|\.(?:{'|'.join(_ADDERS)}|init_app)\("
-        rf"|\n[ \t]+@[\w.]+\.(?:{'|'.join(_DECORATORS)})\(|\.(?:{'|'.join(_DECORATORS)})\((?:[^()]|\([^()]*\))*\)\("
+        + decorator_pattern(_DECORATORS)
     )
 
     def router(self, origin: Origin, routing: Routing) -> Router | None:
@@ -105,7 +111,9 @@ def _registered(site: Site, name: str, routing: Routing) -> Iterator[Part]:
             yield unknown_router(given, site.span, prefix)
 
 
-def _rules(site: Site, rules: Sequence[Origin | None], handler: Origin | None, name: str = "") -> Iterator[Part]:
+def _rules(
+    site: Site, rules: Sequence[Origin | None], handler: Origin | None, name: str = ""
+) -> Iterator[Part]:
     view = _view_class(handler)
     methods = [name.upper()] if name in VERBS else methods_in(site.keyword("methods"))
     if view and methods == []:

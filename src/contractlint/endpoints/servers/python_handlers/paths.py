@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Callable
-from typing import TypeAlias
 from itertools import islice, product
+from typing import TypeAlias
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.endpoints.model import Gap
 from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.queries import MAX_SPELLINGS, library_names, spellings
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import Argument, Origin, Result, Site, alternatives
-from contractlint.evaluate.values import excerpt
 from contractlint.notations.django.options import constant_strings
 
 _DEFAULT_POSITIONS = {"os.getenv": 1, "os.environ.get": 1, "pydantic.Field": 0, "sqlmodel.Field": 0}

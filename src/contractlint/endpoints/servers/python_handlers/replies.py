@@ -10,6 +10,7 @@ from msgspec import Struct
 from contractlint.endpoints.model import Exchange
 from contractlint.endpoints.payloads import inferred, informative, is_open, shape_of
 from contractlint.evaluate.origins.calling import enter, result_of
+from contractlint.evaluate.origins.classes import library_construction
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures, library_names
 from contractlint.evaluate.origins.values import (
@@ -25,7 +26,6 @@ from contractlint.evaluate.origins.values import (
     Typed,
     alternatives,
 )
-from contractlint.evaluate.origins.classes import library_construction
 from contractlint.ir.form import Form
 from contractlint.shapes.model import Shape, union
 
@@ -112,7 +112,7 @@ def own_decorators(handler: Closure) -> list[Closure]:
 
 
 def outermost(handler: Closure) -> Frame:
-    """The frame whose result is sent: that of a wrapper, if a decorator of the checkout puts one around it."""
+    """The frame whose result is sent: that of the wrapper, if a decorator of the checkout makes one."""
     for decorator in own_decorators(handler):
         match closures(result_of(decorator, Given([handler]), handler.frame)):
             case [wrapper]:

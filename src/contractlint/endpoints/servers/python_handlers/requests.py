@@ -21,7 +21,9 @@ from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Object
 from contractlint.shapes.normal import normalize
 
-READS_A_REQUEST = re.compile(r"\.(?:args|values|query_params|GET|POST|FILES|data|json|get_json|form|files|body)\b")
+READS_A_REQUEST = re.compile(
+    r"\.(?:args|values|query_params|GET|POST|FILES|data|json|get_json|form|files|body)\b"
+)
 _DECODERS = ("json.loads", "orjson.loads", "ujson.loads", "simplejson.loads", "flask.json.loads")
 _DECODED = "%json"
 _SAME_VALUE = re.compile(r"\.(?:to_dict|dict|copy|decode)\(\)$")
@@ -59,12 +61,16 @@ class RequestReader(Struct, eq=False, dict=True):
         body = self._part((*accessors.json, _DECODED), accessors.raw_body)
         if form and not is_empty(form) and (is_empty(body) or (self._is_given_away and not has_keys(body))):
             return Exchange(query, form, encoding="form")
-        return Exchange(query, body if is_empty(form) or not has_keys(form) else merged(loosened(body), loosened(form)))
+        return Exchange(
+            query, body if is_empty(form) or not has_keys(form) else merged(loosened(body), loosened(form))
+        )
 
     def _part(self, accesses: tuple[str, ...], raw_accesses: tuple[str, ...]) -> Declaration | None:
         usage, raw = self._usage(accesses), self._usage(raw_accesses)
         sites = dict.fromkeys(site for site, _ in (*usage.passed_to, *raw.passed_to))
-        parsers = [parser for site in sites if site.form not in self.unreached and (parser := _parser_of(site))]
+        parsers = [
+            parser for site in sites if site.form not in self.unreached and (parser := _parser_of(site))
+        ]
         usage.escapes |= raw.escapes or self._is_given_away
         found: Declaration | None = usage.keys_read("", self.span)
         for parser in parsers:
@@ -78,7 +84,9 @@ class RequestReader(Struct, eq=False, dict=True):
         return usage_of(
             self.reach,
             lambda origin: self._access(origin) in accesses,
-            is_understood=lambda site: is_from(site.callee, *_DECODERS) or _is_harmless(site) or bool(_parser_of(site)),
+            is_understood=lambda site: (
+                is_from(site.callee, *_DECODERS) or _is_harmless(site) or bool(_parser_of(site))
+            ),
             is_refusal=self.is_refusal,
         )
 

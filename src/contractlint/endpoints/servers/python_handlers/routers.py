@@ -13,7 +13,15 @@ from contractlint.ir import form
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
 
 
-def router_made(origin: Origin, routing: Routing, routers: Iterable[str], applications: Iterable[str]) -> Router | None:
+def decorator_pattern(methods: Iterable[str]) -> str:
+    """Further choices for a pattern: one of these used as a decorator inside a body, or applied by hand."""
+    names = "|".join(methods)
+    return rf"|\n[ \t]+@[\w.]+\.(?:{names})\(|\.(?:{names})\((?:[^()]|\([^()]*\))*\)\("
+
+
+def router_made(
+    origin: Origin, routing: Routing, routers: Iterable[str], applications: Iterable[str]
+) -> Router | None:
     """For a value of one of these library classes. Its `site` is the call that reaches their constructor."""
     if not isinstance(origin, Result | Instance | Typed):
         return None
@@ -41,7 +49,9 @@ def router_passed(origin: Origin, methods: Iterable[str]) -> Router | None:
     for function in flow_of(origin.frame.code).functions:
         for decorator in function.decorators:
             match decorator:
-                case form.Call(callee=form.Member(target=form.Name(name=name), key=form.Constant(value=method))):
+                case form.Call(
+                    callee=form.Member(target=form.Name(name=name), key=form.Constant(value=method))
+                ):
                     if name == origin.parameter.name and method in methods:
                         return Router(origin.frame, origin.span)
     return None

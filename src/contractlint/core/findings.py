@@ -16,6 +16,7 @@ Code = Literal[
     "example-mismatch",
     "invalid-default",
     "not-json",
+    "missing-endpoint",
     "forbidden-import",
     "import-cycle",
     "duplicate-package",

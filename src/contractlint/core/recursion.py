@@ -32,7 +32,8 @@ def compute_once(memo: dict[K, V], key: K, compute: Callable[[], V], if_circular
 
 def compute_once_on(owner: object, name: str, compute: Callable[[], V], if_circular: Callable[[], V]) -> V:
     """Like `compute_once`, but keeps the value on `owner`, which must have no attribute of this name."""
-    return compute_once(owner.__dict__, name, compute, if_circular)
+    memo: dict[str, V] = owner.__dict__
+    return compute_once(memo, name, compute, if_circular)
 
 
 def defined_by_itself(name: str = "") -> str:

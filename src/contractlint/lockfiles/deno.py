@@ -53,7 +53,7 @@ def read(source: Source) -> Lockfile:
     return lockfile
 
 
-def _keys_by_request(holder: Node, version: int) -> dict[str, str]:
+def _keys_by_request(holder: Node, version: float) -> dict[str, str]:
     """The package that each range was resolved to. Both start with `npm:` or `jsr:`."""
     keys = {}
     for request, node in entries(holder, "specifiers").items():

@@ -11,8 +11,8 @@ boundaries:
       - src/contractlint/explain
       - src/contractlint/rules
       - src/contractlint/suppressions
-      - src/contractlint/endpoints
       - src/contractlint/contracts
+      - src/contractlint/endpoints
       - "src/contractlint/{notations,evaluate,imports,languages,lockfiles}/**"
       - src/contractlint/ir
       - src/contractlint/shapes

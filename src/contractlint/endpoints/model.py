@@ -33,6 +33,15 @@ class Exchange(Struct, eq=False):
     """For a call: the fields that are read off the reply right there. `[]` is a step into a list."""
 
 
+class Placement(Struct, frozen=True):
+    """A router that a route is reached through."""
+
+    made_at: tuple[Span, ...]
+    """Where it is made, and the code of each frame that leads there, from the inside out."""
+    above: str
+    """The start of the full path that comes from outside it."""
+
+
 class _End(Struct, eq=False, dict=True, kw_only=True):
     read_exchange: Callable[[], Exchange] = Exchange
 
@@ -53,6 +62,8 @@ class Endpoint(_End, eq=False):
     """False if nothing was seen to serve its router, so that the start of its path is not known."""
     from_document: bool = False
     """It comes from OpenAPI and not from code."""
+    routers: tuple[Placement, ...] = ()
+    """From the outside in."""
 
 
 class Gap(Struct, eq=False):
@@ -63,6 +74,7 @@ class Gap(Struct, eq=False):
     prefix: str = ""
     is_third_party: bool = False
     """They are a library's own, such as an admin site or static files, so the checkout cannot hold them."""
+    routers: tuple[Placement, ...] = ()
 
 
 class Call(_End, eq=False):

@@ -70,7 +70,7 @@ class Survey:
         return link.call.path is not None and any(self.is_ignored(method, path) for path in paths if path)
 
     def answering(self, link: Link, part: str) -> list[Endpoint]:
-        """The endpoints that have a say on this part: behind any that forwards it, and in an enforced spec."""
+        """Those that have a say on this part: the one behind any that forwards it, and an enforced spec."""
         endpoint = link.endpoint
         assert endpoint
         onward = self._forwards.get(endpoint)

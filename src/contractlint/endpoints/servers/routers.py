@@ -7,7 +7,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from contractlint.core.source import Span
-from contractlint.endpoints.model import Endpoint, Exchange, Gap
+from contractlint.endpoints.model import Endpoint, Exchange, Gap, Placement
 from contractlint.evaluate.origins.values import Frame, Site
 
 MAX_ROUTES = 100_000
@@ -49,6 +49,10 @@ def join(prefix: str, path: str) -> str:
     return "/" + "/".join(filter(None, f"{prefix}/{path}".split("/")))
 
 
+def _placement(router: Router, above: str) -> Placement:
+    return Placement((router.span, *(frame.code.span for frame in router.made_in.callers())), above)
+
+
 class Flattening:
     """Lists each route under every path that its mounts give it."""
 
@@ -70,11 +74,11 @@ class Flattening:
                 yield from self.of(router)
 
     def of(self, root: Router) -> Iterator[Endpoint | Gap]:
-        pending: list[tuple[str, Part, tuple[Mount, ...]]] = [
-            (root.prefix, part, ()) for part in reversed(self._parts(root))
+        pending: list[tuple[str, Part, tuple[Mount, ...], tuple[Placement, ...]]] = [
+            (root.prefix, part, (), (_placement(root, ""),)) for part in reversed(self._parts(root))
         ]
         while pending and self._budget >= 0:
-            prefix, part, above = pending.pop()
+            prefix, part, above, routers = pending.pop()
             self._budget -= 1
             if self._budget < 0:
                 yield Gap(root.span, f"these mounts expand to more than {MAX_ROUTES:,} routes")
@@ -82,13 +86,23 @@ class Flattening:
                 path = join(prefix, part.path)
                 read = partial(part.read_exchange, path, above)
                 yield Endpoint(
-                    part.method, path, part.span, self._framework, root.is_application, read_exchange=read
+                    part.method,
+                    path,
+                    part.span,
+                    self._framework,
+                    root.is_application,
+                    routers=routers,
+                    read_exchange=read,
                 )
             elif isinstance(part, Gap):
-                yield Gap(part.span, part.reason, join(prefix, part.prefix), part.is_third_party)
+                yield Gap(part.span, part.reason, join(prefix, part.prefix), part.is_third_party, routers)
             elif part.router is not root and all(mount.router is not part.router for mount in above):
-                inner = join(join(prefix, part.prefix), "" if part.replaces_prefix else part.router.prefix)
-                pending += ((inner, below, (*above, part)) for below in reversed(self._parts(part.router)))
+                outer = join(prefix, part.prefix)
+                inner = join(outer, "" if part.replaces_prefix else part.router.prefix)
+                routers += (_placement(part.router, outer),)
+                pending += (
+                    (inner, below, (*above, part), routers) for below in reversed(self._parts(part.router))
+                )
 
     def _parts(self, router: Router) -> list[Part]:
         return [part for frame, part in router.parts if self._is_live(frame)]

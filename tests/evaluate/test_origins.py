@@ -209,3 +209,13 @@ def test_a_parameter_is_found_at_its_callers(tmp_path):
     [origin], tracer = probed(tmp_path, files)
     assert "ky.get" not in library_names(origin)
     assert "ky.get" in library_names(through_callers(tracer, origin))
+
+
+@pytest.mark.parametrize(
+    "step", ["const NEXT = LAST;", "const NEXT = {a: LAST}.a;", "const NEXT = (() => { return LAST })();"]
+)
+@pytest.mark.parametrize(("length", "expected"), [(25, "x"), (300, "{}")])
+def test_a_long_chain_ends_at_the_stated_limit_and_not_in_an_overflow(tmp_path, step, length, expected):
+    steps = (step.replace("NEXT", f"v{n + 1}").replace("LAST", f"v{n}") for n in range(length))
+    (origin,), _ = probed(tmp_path, {"a.ts": "\n".join(['const v0 = "x";', *steps, f"probe(v{length})"])})
+    assert spelled(origin) == [expected]

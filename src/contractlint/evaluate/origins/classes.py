@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from contractlint.core.recursion import compute_once
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.calling import can_enter, enter, result_of
 from contractlint.evaluate.origins.flow import flow_of
@@ -123,10 +124,8 @@ def field_frame(owner: Class, definition: Definition, receiver: Instance | Class
 def member_of(receiver: Instance | Class, name: str, span: Span) -> Origin | None:
     """None if no class of the checkout declares or assigns it."""
     known: dict[str, Origin | None] = receiver.__dict__.setdefault("members", {})
-    if name not in known:
-        known[name] = None  # A field may be assigned from itself.
-        known[name] = _member_of(receiver, name, span)
-    return known[name]
+    # A field may be assigned from itself.
+    return compute_once(known, name, lambda: _member_of(receiver, name, span), lambda: None)
 
 
 def _member_of(receiver: Instance | Class, name: str, span: Span) -> Origin | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 from typing import TypeAlias
 
+from contractlint.core.recursion import compute_once_on
 from contractlint.evaluate.origins.classes import ancestors
 from contractlint.evaluate.origins.types import instances_of
 from contractlint.evaluate.origins.values import (
@@ -36,13 +37,11 @@ def library_names(origin: Origin | None) -> frozenset[str]:
     """
     if origin is None:
         return frozenset()
-    if "library_names" not in origin.__dict__:
-        origin.__dict__["library_names"] = frozenset()  # A value may lead back to itself.
-        origin.__dict__["library_names"] = frozenset(
-            name for layer in layers(origin) for name in _names(layer)
-        )
-    names: frozenset[str] = origin.__dict__["library_names"]
-    return names
+    return compute_once_on(origin, "library_names", lambda: _library_names(origin), frozenset)
+
+
+def _library_names(origin: Origin) -> frozenset[str]:
+    return frozenset(name for layer in layers(origin) for name in _names(layer))
 
 
 def _names(origin: Origin) -> Iterator[str]:
@@ -77,15 +76,15 @@ def closures(origin: Origin | None) -> list[Closure]:
 
 
 def spellings(origin: Origin) -> list[Spelling]:
-    if "spellings" not in origin.__dict__:
-        origin.__dict__["spellings"] = [(origin,)]  # A string may be made from itself.
-        options = alternatives(origin)
-        is_one_hole = len(options) == 1 and not isinstance(options[0], Text | Literal)
-        spelled = [(origin,)] if is_one_hole else [way for option in options for way in _spell(option)]
-        distinct = list(dict.fromkeys(spelled))
-        origin.__dict__["spellings"] = distinct if len(distinct) <= MAX_SPELLINGS else [(origin,)]
-    found: list[Spelling] = origin.__dict__["spellings"]
-    return found
+    return compute_once_on(origin, "spellings", lambda: _spellings(origin), lambda: [(origin,)])
+
+
+def _spellings(origin: Origin) -> list[Spelling]:
+    options = alternatives(origin)
+    if len(options) == 1 and not isinstance(options[0], Text | Literal):
+        return [(origin,)]
+    distinct = list(dict.fromkeys(way for option in options for way in _spell(option)))
+    return distinct if len(distinct) <= MAX_SPELLINGS else [(origin,)]
 
 
 def _spell(origin: Origin) -> list[Spelling]:

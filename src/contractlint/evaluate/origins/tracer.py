@@ -1,11 +1,13 @@
 """Traces an expression back to its origin, through variables, parameters, fields, calls and imports."""
 
+import sys
 from collections.abc import Iterable
 from functools import partial
 
 from msgspec.structs import replace
 
 from contractlint.core.errors import InputError
+from contractlint.core.recursion import compute_once, defined_by_itself
 from contractlint.core.source import Span
 from contractlint.evaluate.origins import members, operators
 from contractlint.evaluate.origins.branches import live_binders
@@ -40,6 +42,8 @@ from contractlint.languages.table import open_module
 from contractlint.project.checkout import Project
 
 _MAX_NESTING = 120
+_CALLS_PER_LEVEL = 20
+"""How much of Python's stack one level of nesting may take."""
 
 
 class Tracer:
@@ -52,14 +56,15 @@ class Tracer:
     def trace(self, node: Form, frame: Frame) -> Origin:
         if isinstance(node, form.Constant) and node.annotation is None:
             return Literal(node.span, node.value)
-        if node not in frame.traced:
-            if node.annotation:
-                stated = Type(node.annotation, frame)
-                frame.traced[node] = Typed(node.span, stated, partial(self._bounded, node, frame))
-            else:
-                frame.traced[node] = Unknown(node.span, "this is defined by itself")
-                frame.traced[node] = self._bounded(node, frame)
-        origin: Origin = frame.traced[node]
+        if node.annotation and node not in frame.traced:
+            stated = Type(node.annotation, frame)
+            frame.traced[node] = Typed(node.span, stated, partial(self._bounded, node, frame))
+        origin: Origin = compute_once(
+            frame.traced,
+            node,
+            partial(self._bounded, node, frame),
+            lambda: Unknown(node.span, defined_by_itself()),
+        )
         return origin
 
     def entry(self, record: Record, name: str) -> Origin | None:
@@ -91,10 +96,8 @@ class Tracer:
             return Library(span, target.name)
         if isinstance(target, Namespace):
             return Imported(span, target)
-        if target not in self._defined:
-            self._defined[target] = Unknown(target.span, f"`{target.name}` is defined by itself")
-            self._defined[target] = self._define(target)
-        return self._defined[target]
+        circular = partial(Unknown, target.span, defined_by_itself(target.name))
+        return compute_once(self._defined, target, lambda: self._define(target), circular)
 
     def frame_of(self, definition: Definition) -> Frame:
         """The frame in which an entry of an outline runs as its file is loaded."""
@@ -163,6 +166,8 @@ class Tracer:
     def _bounded(self, node: Form, frame: Frame) -> Origin:
         if self._nesting >= _MAX_NESTING:
             return Unknown(node.span, "this is too far from where its value is made")
+        stack_limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(stack_limit + _CALLS_PER_LEVEL)
         self._nesting += 1
         try:
             return self._trace(node, frame)
@@ -170,6 +175,7 @@ class Tracer:
             return Unknown(error.span or node.span, error.message)
         finally:
             self._nesting -= 1
+            sys.setrecursionlimit(stack_limit)
 
     def _trace(self, node: Form, frame: Frame) -> Origin:
         match node:

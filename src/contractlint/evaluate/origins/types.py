@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from contractlint.core.recursion import compute_once_on
 from contractlint.evaluate.origins.values import Class, Frame, Instance, Library, Origin, Type, Typed, layers
 from contractlint.ir import form
 from contractlint.ir.form import Definition
@@ -49,11 +50,9 @@ def library_type(stated: Type) -> str | None:
 
 def instances_of(stated: Type) -> Sequence[Instance]:
     """What a value of this type is an instance of: several for a union, none for a type with no name."""
-    if "instances" not in stated.__dict__:
-        stated.__dict__["instances"] = ()  # An alias may hold itself.
-        stated.__dict__["instances"] = [instance_of(named) for named in _referents(unaliased(stated), 0)]
-    found: Sequence[Instance] = stated.__dict__["instances"]
-    return found
+    return compute_once_on(
+        stated, "instances", lambda: list(map(instance_of, _referents(unaliased(stated), 0))), list
+    )
 
 
 def instance_of(named: Class | Library) -> Instance:

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 from msgspec import Struct
 
+from contractlint.core.recursion import compute_once_on, defined_by_itself
 from contractlint.core.source import Span
 from contractlint.ir import form
 from contractlint.ir.form import Annotation, Definition, Form
@@ -129,10 +130,10 @@ class Items(Origin, eq=False):
 
     list_items: Callable[[], Sequence[Origin]]
 
-    @cached_property
+    @property
     def items(self) -> Sequence[Origin]:
-        self.__dict__["items"] = ()  # A list may be spread into itself.
-        return self.list_items()
+        # A list may be spread into itself.
+        return compute_once_on(self, "_items", self.list_items, tuple)
 
 
 class Typed(Origin, eq=False):
@@ -141,10 +142,11 @@ class Typed(Origin, eq=False):
     type: "Type"
     trace_value: Callable[[], Origin]
 
-    @cached_property
+    @property
     def value(self) -> Origin:
-        self.__dict__["value"] = Unknown(self.span, "this is defined by itself")
-        return self.trace_value()
+        return compute_once_on(
+            self, "_value", self.trace_value, lambda: Unknown(self.span, defined_by_itself())
+        )
 
 
 class OneOf(Origin, eq=False):

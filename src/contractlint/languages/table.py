@@ -23,6 +23,8 @@ class Language(Struct, frozen=True):
     suffixes: tuple[str, ...]
     module: str = ""
     """A `Module`, made from a project and a path."""
+    comments: str = ""
+    """Its `CommentSyntax`. Without one, its files can hold no suppression."""
     scanner: str = ""
     """A function from a path and the file's bytes to a `Scan` of its imports."""
     linker: str = ""
@@ -40,6 +42,7 @@ LANGUAGES = [
         "typescript",
         JAVASCRIPT_SUFFIXES,
         module="contractlint.languages.typescript.outline:ScriptModule",
+        comments="contractlint.languages.typescript.comments:SYNTAX",
         scanner="contractlint.languages.typescript.scanner.imports:scan_javascript",
         linker="contractlint.languages.typescript.linker:ScriptLinker",
         conventions="contractlint.languages.typescript.conventions:ScriptConventions",
@@ -49,15 +52,22 @@ LANGUAGES = [
         "python",
         PYTHON_SUFFIXES,
         module="contractlint.languages.python.outline:PythonModule",
+        comments="contractlint.languages.python.comments:SYNTAX",
         scanner="contractlint.languages.python.scanner:scan_python",
         linker="contractlint.languages.python.linker:PythonLinker",
         conventions="contractlint.languages.python.conventions:PythonConventions",
     ),
-    Language("go", (".go",), module="contractlint.languages.go.outline:GoModule"),
+    Language(
+        "go",
+        (".go",),
+        module="contractlint.languages.go.outline:GoModule",
+        comments="contractlint.languages.go.comments:SYNTAX",
+    ),
     Language(
         "rust",
         (".rs",),
         module="contractlint.languages.rust.outline:RustFile",
+        comments="contractlint.languages.rust.comments:SYNTAX",
         linker="contractlint.languages.rust.linker:CrateLinker",
         conventions="contractlint.languages.rust.conventions:CrateConventions",
         manifest=CARGO_MANIFEST,

@@ -106,6 +106,8 @@ def with_fields(shape: Shape, change: Callable[[Field], Field]) -> Shape:
 def _method_result(method: Attribute, site: Site) -> Shape | None:
     if method.name in _TEXT_METHODS:
         return String(site.span)
+    if method.name == "to_representation" and (serializer := serializer_made(method.owner)):
+        return serializer.writes
     if method.name in PARSERS:
         model = model_of(method.owner)
         return model.writes if model else None

@@ -15,6 +15,7 @@ from contractlint.evaluate.origins.values import (
     Closure,
     Element,
     Frame,
+    Library,
     Origin,
     Result,
     Site,
@@ -175,7 +176,11 @@ class _UsageReader:
         self.usage.escapes |= bool(whole - set(self._understood(frame, flow, whole)))
 
     def _always_runs(self, node: Form, frame: Frame) -> bool:
-        if node in flow_of(frame.code).guards:
+        flow = flow_of(frame.code)
+        earlier = (leave for leave in flow.returns if leave.span.end <= node.span.start)
+        if node in flow.guards or frame.parent in self._reach:
+            return False
+        if not all(self._refuses(leave, frame) for leave in earlier):
             return False
         site = frame.arguments
         return not (isinstance(site, Site) and site.frame in self._reach) or self._always_runs(
@@ -228,7 +233,11 @@ class _UsageReader:
         for read in flow.reads:
             if read.target in whole and isinstance(read.key, form.Constant):
                 call = callees.get(read)
-                if call is None or (read.key.value in _GETTERS and string(frame.site(call).argument(0))):
+                if (
+                    call is None
+                    or call in whole
+                    or (read.key.value in _GETTERS and string(frame.site(call).argument(0)))
+                ):
                     yield read.target
         for binders in flow.binders.values():
             yield from (
@@ -257,7 +266,10 @@ class _UsageReader:
             if argument in whole:
                 callees = alternatives(site.callee)
                 if all(
-                    isinstance(callee, Closure) and enter(callee, site) in self._reach for callee in callees
+                    isinstance(callee, Closure)
+                    and enter(callee, site) in self._reach
+                    and _has_own_parameter(argument, site, callee)
+                    for callee in callees
                 ):
                     yield argument
                 else:
@@ -266,16 +278,34 @@ class _UsageReader:
                         yield argument
 
 
+def _has_own_parameter(argument: Form, site: Site, callee: Closure) -> bool:
+    """A value that is spread, or that `*args` or `**kwargs` takes, is no longer seen whole."""
+    parameters = callee.form.parameters[callee.form.receiver in ("self", "cls") :]
+    if argument in site.form.arguments:
+        return all(
+            parameter.kind != "rest" for parameter in parameters[: site.form.arguments.index(argument) + 1]
+        )
+    return any(
+        isinstance(part, form.Property) and part.value is argument and part.key.span.text == parameter.name
+        for part in site.keywords.form.parts
+        for parameter in parameters
+    )
+
+
 def _step(option: Origin) -> tuple[Origin | None, str | None]:
     """What a part was read from, and by which key."""
     if isinstance(option, Attribute):
         return option.owner, option.name
+    if isinstance(option, Library) and "." in option.name:
+        owner, _, name = option.name.rpartition(".")
+        return Library(option.span, owner), name
     if isinstance(option, Element):
         return option.collection, "[]"
     if isinstance(option, Result):
         for callee in alternatives(option.site.callee):
-            if isinstance(callee, Attribute) and callee.name in _GETTERS:
-                return callee.owner, string(option.site.argument(0))
+            holder, method = _step(callee) if isinstance(callee, Attribute | Library) else (None, None)
+            if method in _GETTERS:
+                return holder, string(option.site.argument(0))
     return None, None
 
 

@@ -156,7 +156,9 @@ def _field(owner: Class, definition: Definition, receiver: Instance | Class) -> 
 def _assigned(instance: Instance, name: str, span: Span, set_by: Class | None = None) -> Origin | None:
     """What a constructor or else a method puts in a field. `set_by` gives it a value in its own body."""
     frames = constructor_frames(instance)
-    if not frames and instance.site and (given := instance.site.keyword(name)):
+    # A keyword that names no field of the class is for a library's constructor, which may do anything.
+    is_field = isinstance(instance.of, Class) and find_member(instance.of, name)
+    if not frames and is_field and instance.site and (given := instance.site.keyword(name)):
         return given
     if not frames and instance.site and (values := _writes(instance.site.frame, instance, name)):
         return one_of(span, values)  # The code that made it fills it in, as a Go constructor does.

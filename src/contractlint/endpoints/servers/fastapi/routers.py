@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from contractlint.endpoints.model import ANY_METHOD
+from contractlint.endpoints.model import ANY_METHOD, Gap
 from contractlint.endpoints.servers.fastapi.exchange import Operation, read_exchange
 from contractlint.endpoints.servers.python_handlers.paths import (
     keyword_texts,
@@ -89,6 +89,8 @@ class FastApi(Framework):
             is_plain = call.name in ("route", "add_route")
             parts = _routes(Operation(handler, site, call.router, is_plain), call.name)
         for part in parts:
+            if isinstance(part, Gap) and call.router.site is None and call.decorated is None:
+                continue  # A helper that nothing was seen to call has nothing to add yet.
             routing.add(call, part)
             if isinstance(part, Mount):
                 self._inclusions.append((call, part))

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
-from contractlint.endpoints.model import Exchange
+from contractlint.endpoints.model import ANY_METHOD, Exchange
 from contractlint.endpoints.payloads import INFERRED, inferred
 from contractlint.endpoints.python_values import PARSERS, model_of
 from contractlint.endpoints.usage import Reach, Usage, usage_of
@@ -28,7 +28,15 @@ _DECODERS = ("json.loads", "orjson.loads", "ujson.loads", "simplejson.loads", "f
 _DECODED = "%json"
 _SAME_VALUE = re.compile(r"\.(?:to_dict|dict|copy|decode)\(\)$")
 _READ_NO_KEYS = (
-    *("builtins.isinstance", "builtins.print", "builtins.len", "builtins.bool", "logging.", "loguru."),
+    *(
+        "builtins.isinstance",
+        "builtins.hasattr",
+        "builtins.print",
+        "builtins.len",
+        "builtins.bool",
+        "logging.",
+        "loguru.",
+    ),
     *("django.shortcuts.", "django.contrib.messages.", "django.contrib.auth.log", "rest_framework.reverse."),
 )
 _MAX_STEPS = 6
@@ -59,11 +67,11 @@ class RequestReader(Struct, eq=False, dict=True):
         query = self._part(accessors.query, accessors.raw_query)
         form = self._part(accessors.form, ())
         body = self._part((*accessors.json, _DECODED), accessors.raw_body)
-        if form and not is_empty(form) and (is_empty(body) or (self._is_given_away and not has_keys(body))):
+        if has_keys(form) and not has_keys(body):
             return Exchange(query, form, encoding="form")
-        return Exchange(
-            query, body if is_empty(form) or not has_keys(form) else merged(loosened(body), loosened(form))
-        )
+        if has_keys(form):
+            return Exchange(query, merged(loosened(body), loosened(form)))
+        return Exchange(query, body if is_empty(form) else opened(body))
 
     def _part(self, accesses: tuple[str, ...], raw_accesses: tuple[str, ...]) -> Declaration | None:
         usage, raw = self._usage(accesses), self._usage(raw_accesses)
@@ -181,7 +189,9 @@ def loosened(declaration: Declaration | None) -> Declaration | None:
 def for_one_method(exchange: Exchange, method: str) -> None:
     """A function that answers several methods may need a key for only some of them."""
     exchange.query = loosened(exchange.query)
-    if method not in ("POST", "PUT", "PATCH"):
+    if method not in ("POST", "PUT", "PATCH", ANY_METHOD):
         exchange.body = None
-    elif exchange.body and exchange.body.notation is INFERRED and method != "POST":
+    elif exchange.body and (
+        method == ANY_METHOD or (exchange.body.notation is INFERRED and method != "POST")
+    ):
         exchange.body = loosened(exchange.body)

@@ -1,0 +1,109 @@
+from textwrap import indent
+
+import pytest
+
+from tests.endpoints.python_servers import found_in, summary
+
+HEAD = """
+from functools import wraps
+from http import HTTPStatus
+from flask import Flask, jsonify, make_response, request
+from pydantic import BaseModel
+import vendor
+
+class Owner(BaseModel):
+    age: int
+class Song:
+    def to_dict(self):
+        return {"title": self.title}
+def page():
+    return request.args.get("page", 1, type=int)
+def fail(message, status=400):
+    return jsonify(error=message), status
+def enveloped(view):
+    @wraps(view)
+    def wrapper(*args, **kwargs):
+        return {"data": view(*args, **kwargs)}
+    return wrapper
+app = Flask(__name__)
+"""
+
+EXCHANGES = [
+    ("page(); request.args['q']", "{q, page?} | {} | ?"),
+    ("data = request.get_json() or {}\ndata['a'], data.get('b'), 'c' in data", "{} | {a, b?, c?} | ?"),
+    ("if 'a' not in request.json or not request.json.get('b'):\n    return fail('no')", "{} | {b, a} | ?"),
+    ("if 'a' in request.json:\n    return {'n': 1}\nrequest.json['b']", "{} | {b?, a?} | {n: 1}"),
+    ("request.json.get(vendor.key)", "{} | {...} | ?"),
+    ("vendor.save(request.json); request.json['a']", "{} | {a, ...} | ?"),
+    ("request.form['a'], request.files.get('f')", "{} | form {a, f?} | ?"),
+    ("Owner.model_validate(request.get_json())", "{} | {age: int} | ?"),
+    ("Owner(**request.args.to_dict())", "{age: int} | {} | ?"),
+    (
+        "if vendor.bad:\n    return {'e': 1}, HTTPStatus.CONFLICT\nreturn jsonify(a=1), 201",
+        "{} | {} | {a: 1}",
+    ),
+    ("return make_response(jsonify([Song().to_dict()]), 200)", "{} | {} | [{title}]"),
+    ("return [{'a': 1}, {'a': 1}]", "{} | {} | [{a: 1}]"),
+    ("return 'a page'", "{} | {} | ?"),
+]
+
+
+@pytest.mark.parametrize(("body", "expected"), EXCHANGES)
+def test_the_exchange_of_a_view(tmp_path, body, expected):
+    endpoints, _ = found_in(
+        tmp_path, {"api.py": f"{HEAD}@app.post('/a')\ndef view():\n{indent(body, '    ')}\n"}
+    )
+    assert summary(endpoints["POST /a"]) == expected
+
+
+def test_each_method_of_one_view_has_its_own_branch_and_a_decorator_may_wrap_it(tmp_path):
+    source = """
+@app.route("/a", methods=["GET", "POST"])
+def both():
+    if request.method == "GET":
+        return {"read": 1}
+    return {"made": request.json.get("name")}
+
+@app.get("/b")
+@enveloped
+def wrapped():
+    return {"n": 1}
+"""
+    endpoints, _ = found_in(tmp_path, {"api.py": HEAD + source})
+    assert {name: summary(endpoint) for name, endpoint in endpoints.items()} == {
+        "GET /a": "{} | ? | {read: 1}",
+        "POST /a": "{} | {name?} | {made}",
+        "GET /b": "{} | {} | {data: {n: 1}}",
+    }
+
+
+def test_resources_and_namespaces(tmp_path):
+    source = """
+        import flask_restful, flask_restx
+        from flask import Blueprint, Flask
+
+        class Song(flask_restful.Resource):
+            def put(self, key): ...
+
+        songs = flask_restful.Api(prefix="/v1")
+        songs.add_resource(Song, "/songs/<int:key>", "/tunes/<path:key>")
+
+        blueprint = Blueprint("b", __name__, url_prefix="/v2")
+        albums = flask_restx.Namespace("albums")
+        flask_restx.Api(blueprint).add_namespace(albums)
+
+        @albums.route("/")
+        class Albums(flask_restx.Resource):
+            def get(self): ...
+
+        def create_app():
+            app = Flask(__name__)
+            songs.init_app(app)
+            app.register_blueprint(blueprint)
+    """
+    endpoints, gaps = found_in(tmp_path, {"api.py": source})
+    assert (sorted(endpoints), gaps) == (
+        ["GET /v2/albums", "PUT /v1/songs/{key}", "PUT /v1/tunes/{*key}"],
+        [],
+    )
+    assert all(endpoint.is_mounted for endpoint in endpoints.values())

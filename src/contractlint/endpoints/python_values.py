@@ -9,7 +9,11 @@ from contractlint.core.errors import InputError
 from contractlint.endpoints.payloads import shape_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.operators import truth_of
-from contractlint.evaluate.origins.queries import is_from, string
+from contractlint.evaluate.origins.calling import result_of
+from contractlint.evaluate.origins.classes import member_of
+from contractlint.evaluate.origins.orms import queried_model
+from contractlint.evaluate.origins.types import instance_of
+from contractlint.evaluate.origins.queries import closures, is_from, string
 from contractlint.evaluate.origins.values import (
     Attribute,
     Class,
@@ -111,6 +115,9 @@ def _method_result(method: Attribute, site: Site) -> Shape | None:
     if method.name in PARSERS:
         model = model_of(method.owner)
         return model.writes if model else None
+    if row := queried_model(method.owner):
+        own = closures(member_of(instance_of(row), method.name, site.span))
+        return shape_of(result_of(own[0], site, site.frame)) if own else None
     if method.name in _DUMPS:
         return dumped(shape_of(method.owner), site, by_alias=False)
     return shape_of(method.owner) if method.name == "model_copy" else None

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.classes import find_member
+from contractlint.evaluate.origins.orms import queried_model
 from contractlint.evaluate.origins.queries import string
 from contractlint.evaluate.origins.values import Attribute, Class, Literal, Origin, Result, alternatives
 from contractlint.notations.django.choices import choices_of
@@ -138,7 +139,7 @@ def _by_kind(kind: str, call: FieldCall, nested: Nested) -> Views:
     if kind in _WRITTEN_AS_TEXT:
         return Views(String(span), String(span))
     if kind == "PrimaryKeyRelatedField":
-        return _plain(kind, key_shape(_queried_model(options.given.get("queryset")), span), options)
+        return _plain(kind, key_shape(queried_model(options.given.get("queryset")), span), options)
     return _plain(kind, scalar_shape(kind, options) or Anything(span), options)
 
 
@@ -148,16 +149,6 @@ def _child(call: FieldCall, nested: Nested) -> Views:
         return Views(Anything(call.site.span), Anything(call.site.span))
     views = _views(child, nested)
     return views if child.options.flag("allow_null") is False else Views(nullable(views.reads), views.writes)
-
-
-def _queried_model(queryset: Origin | None) -> Class | None:
-    """The `Tag` of `Tag.objects.all()`."""
-    match alternatives(queryset):
-        case [Result(site=site)]:
-            return _queried_model(site.callee)
-        case [Attribute(owner=owner)]:
-            return class_of(owner) or _queried_model(owner)
-    return None
 
 
 def _plain(kind: str, shape: Shape, options: Options) -> Views:

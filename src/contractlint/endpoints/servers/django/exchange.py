@@ -21,6 +21,7 @@ from contractlint.endpoints.servers.python_handlers.replies import (
     answer,
     construction,
     is_refusal,
+    json_in,
     own_decorators,
     returned_replies,
     status_of,
@@ -183,7 +184,8 @@ class _ViewReader:
         status = status_of(site.argument(1, "status") if name == "Response" else site.keyword("status"))
         if name in ("Response", "JsonResponse"):
             return [Reply(shape_of(data) if data else None, status)]
-        return [Reply(None, 400 if _ERROR_RESPONSES.fullmatch(name) else status)]
+        content = json_in(site.argument(0, "content")) if name == "HttpResponse" else None
+        return [Reply(content, 400 if _ERROR_RESPONSES.fullmatch(name) else status)]
 
     def _paged(self, site: Site, results: Shape) -> list[Reply]:
         if self._instance and self._inherited(site):

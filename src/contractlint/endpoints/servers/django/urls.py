@@ -19,7 +19,7 @@ from contractlint.endpoints.servers.python_handlers.paths import (
 from contractlint.endpoints.servers.routers import Flattening, Mount, Part, Router
 from contractlint.endpoints.servers.routing import Routing
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import library_names, string
+from contractlint.evaluate.origins.queries import is_from, library_names, string
 from contractlint.evaluate.origins.search import call_sites, callee_name, paths_mentioning
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import (
@@ -150,11 +150,13 @@ class UrlReader:
 
     def _pattern(self, site: Site, *, is_regex: bool) -> Iterator[Part]:
         route, view = site.argument(0, "route"), site.argument(1, "view")
+        if is_from(view, "django.views.static.serve"):
+            return
         if isinstance(route, Result) and _called(route) in ("gettext", "gettext_lazy"):
             route = route.site.argument(0)
         texts = path_texts(route, self._settings.value_of) if route else None
         if texts is None:
-            yield unknown_path(site.span)
+            yield unknown_path(site.span, "path", route)
         spelled = (paths_of(text) if is_regex else [from_converters(text)] for text in texts or ())
         for path in dict.fromkeys(path.rstrip("/") for paths in spelled for path in paths):
             for option in alternatives(view):

@@ -108,7 +108,7 @@ def _routes(operation: Operation, name: str) -> Iterator[Part]:
     paths = path_texts(given) if given else None
     if paths is None:
         is_spread = any(isinstance(argument, Spread) for argument in site.form.arguments)
-        yield unknown_path(site.span, "path that is spread" if is_spread else "path")
+        yield unknown_path(site.span, "path that is spread" if is_spread else "path", given)
         return
     methods = [name.upper()] if name in VERBS else methods_in(site.keyword("methods"))
     view = class_of(operation.handler)
@@ -123,7 +123,7 @@ def _included(site: Site, routing: Routing) -> Iterator[Part]:
     given = site.argument(0, "router")
     prefixes = keyword_texts(site, "prefix")
     if prefixes is None:
-        yield unknown_path(site.span, "prefix")
+        yield unknown_path(site.span, "prefix", site.keyword("prefix"))
         return
     routers = routing.routers_of(given)
     is_whole = all(is_absent(option) or routing.routers_of(option) for option in alternatives(given))

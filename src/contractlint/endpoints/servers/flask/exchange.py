@@ -12,6 +12,7 @@ from contractlint.endpoints.servers.python_handlers.replies import (
     answer,
     construction,
     is_refusal,
+    json_in,
     outermost,
     own_decorators,
     replies_in,
@@ -144,7 +145,7 @@ def _unwrap(origin: Origin) -> list[Reply] | None:
     if site and name == "make_response":
         return _with_status(site.argument(0), site.argument(1))
     if site and name in ("Response", "response_class"):
-        return [Reply(None, status_of(site.argument(1, "status")))]
+        return [Reply(json_in(site.argument(0, "response")), status_of(site.argument(1, "status")))]
     if name == "abort":
         return [Reply(None, 400)]
     is_page = isinstance(getattr(origin, "value", None), str) or normalize(shape_of(origin)).shapes(String)

@@ -103,7 +103,7 @@ def _registered(site: Site, name: str, routing: Routing) -> Iterator[Part]:
     replaces = stated is not None and not all(map(is_absent, alternatives(stated)))
     prefixes = path_texts(stated)
     if prefixes is None:
-        yield unknown_path(site.span, "prefix")
+        yield unknown_path(site.span, "prefix", stated)
     routers = routing.routers_of(given)
     for prefix in map(from_converters, prefixes or ()):
         yield from (Mount(router, prefix, site, replaces) for router in routers)
@@ -123,7 +123,7 @@ def _rules(
     for rule in rules:
         paths = path_texts(rule) if rule else None
         if paths is None:
-            yield unknown_path(site.span)
+            yield unknown_path(site.span, "path", rule)
         for method in [ANY_METHOD] if methods is None else methods or ["GET"]:
             read = partial(read_exchange, view or handler, method, view is None and len(methods or ()) > 1)
             yield from (Route(method, from_converters(path), site.span, read) for path in paths or ())

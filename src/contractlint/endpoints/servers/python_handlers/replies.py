@@ -12,7 +12,7 @@ from contractlint.endpoints.payloads import inferred, informative, is_open, shap
 from contractlint.evaluate.origins.calling import enter, result_of
 from contractlint.evaluate.origins.classes import library_construction
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import closures, library_names
+from contractlint.evaluate.origins.queries import call_of, closures, library_names
 from contractlint.evaluate.origins.values import (
     Closure,
     Frame,
@@ -104,6 +104,13 @@ def construction(origin: Origin) -> tuple[str, Site] | None:
     site = origin.site if isinstance(origin, Result) else site
     names = library_names(origin) if site else ()
     return (min(names).removesuffix("()").rpartition(".")[2], site) if site and names else None
+
+
+def json_in(text: Origin | None) -> Shape | None:
+    """The shape of what `json.dumps` has turned into the content of a response."""
+    site = call_of(text, "json.dumps", "flask.json.dumps", "orjson.dumps", "simplejson.dumps")
+    given = site.argument(0) if site and len(alternatives(text)) == 1 else None
+    return shape_of(given) if given else None
 
 
 def own_decorators(handler: Closure) -> list[Closure]:

@@ -12,10 +12,11 @@ from contractlint.endpoints.model import ANY_METHOD, Exchange
 from contractlint.endpoints.payloads import INFERRED, inferred
 from contractlint.endpoints.python_values import PARSERS, model_of
 from contractlint.endpoints.usage import Reach, Usage, usage_of
-from contractlint.evaluate.origins.queries import is_from, library_names
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.queries import is_from, library_names, string
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Attribute, Library, Origin, Result, Site, alternatives
-from contractlint.ir.form import Form, Spread
+from contractlint.ir.form import Form, Member, Spread
 from contractlint.notations.django.serializers import serializer_made
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Object
@@ -80,10 +81,26 @@ class RequestReader(Struct, eq=False, dict=True):
             parser for site in sites if site.form not in self.unreached and (parser := _parser_of(site))
         ]
         usage.escapes |= raw.escapes or self._is_given_away
+        if usage.keys.pop(("[]",), None):
+            usage.escapes = True
         found: Declaration | None = usage.keys_read("", self.span)
         for parser in parsers:
             found = merged(parser if len(parsers) == 1 else loosened(parser), found)
-        return found
+        filled = self._filled(accesses) if has_keys(found) else set()
+        return loosened(found, filled) if filled != set() else found
+
+    def _filled(self, accesses: tuple[str, ...]) -> set[str] | None:
+        """The keys that the handler puts in before it parses the data; None if they may be any."""
+        filled: set[str | None] = set()
+        for frame in self.reach:
+            flow = flow_of(frame.code)
+            for target in (write.target for write in flow.writes):
+                if isinstance(target, Member) and self._access(frame.trace(target.target)) in accesses:
+                    filled.add(string(frame.trace(target.key)))
+            for call in (call for call in flow.calls if callee_name(call) in ("update", "setdefault")):
+                if isinstance(call.callee, Member) and self._access(frame.trace(call.callee.target)) in accesses:
+                    filled.add(None)
+        return None if None in filled else set(filter(None, filled))
 
     def _usage(self, accesses: tuple[str, ...]) -> Usage:
         words = {access.strip(".()") for access in accesses} | ({"loads"} if _DECODED in accesses else set())
@@ -177,12 +194,12 @@ def opened(declaration: Declaration | None) -> Declaration | None:
     return merged(declaration, inferred("", Object(span, extra=Anything(span)))) if span else None
 
 
-def loosened(declaration: Declaration | None) -> Declaration | None:
-    """It requires no key."""
+def loosened(declaration: Declaration | None, names: set[str] | None = None) -> Declaration | None:
+    """It does not require these keys, or else any key."""
     record = as_object(declaration)
     if declaration is None or record is None:
         return None
-    fields = {name: replace(field, optional=True) for name, field in record.fields.items()}
+    fields = {name: replace(field, optional=True) if names is None or name in names else field for name, field in record.fields.items()}
     return replace(declaration, reads=replace(record, fields=fields))
 
 

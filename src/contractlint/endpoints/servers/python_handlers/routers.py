@@ -6,7 +6,8 @@ from contractlint.endpoints.servers.routers import Router
 from contractlint.endpoints.servers.routing import RouterCall, Routing
 from contractlint.evaluate.origins.classes import constructor_frames, find_member, library_construction
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import library_names
+from contractlint.evaluate.origins.queries import closures, library_names
+from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Argument, Class, Instance, Origin, Result, Typed
 from contractlint.ir import form
 
@@ -63,7 +64,16 @@ def decorated_by(call: RouterCall) -> Origin | None:
         return found
     frame = call.site.frame
     outer = (other for other in flow_of(frame.code).calls if other.callee is call.site.form)
-    return next((frame.site(other).argument(0) for other in outer), None)
+    return unwrapped(next((frame.site(other).argument(0) for other in outer), None))
+
+
+def unwrapped(handler: Origin | None) -> Origin | None:
+    """The function inside a library's decorator that is applied by hand, as in `requires("admin")(handler)`."""
+    match alternatives(handler):
+        case [Result(site=site)] if len(site.form.arguments) == 1 and callee_name(site.form) != "as_view":
+            inner = unwrapped(site.argument(0))
+            return inner if closures(inner) else handler
+    return handler
 
 
 def verbs_of(view: Class) -> Iterator[str]:

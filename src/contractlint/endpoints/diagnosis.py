@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
 from typing import TypeVar
 
-from contractlint.endpoints.linking import Linker
+from contractlint.endpoints.linking import ANOTHER_SERVER, Linker
 from contractlint.endpoints.links import Link, name_of
 from contractlint.endpoints.matching import (
     Fit,
@@ -28,6 +28,7 @@ _WORD = re.compile(r"[A-Za-z][A-Za-z_-]+")
 _MANY_ROUTES = 4
 """So many routes do not all go missing by a slip."""
 _MAX_SUGGESTED = 200
+_LEAST_LIKENESS = 0.6
 
 
 class Diagnosis:
@@ -83,16 +84,16 @@ class Diagnosis:
 
     def _nearest(self, link: Link) -> Endpoint | None:
         """An endpoint that nothing calls and that is one change away, or this path with another method."""
-        renamed = [endpoint for endpoint in self._uncalled if len(_differs_at(link, endpoint)) == 1]
         others = self._linker.tree.matches(None, link.path) if link.call.method != INVOKE else []
-        same_path = [m.endpoint for m in others if min(m.fits) >= Fit.PARAMETER]
-        alike = renamed + [endpoint for endpoint in same_path if endpoint not in self._called] or same_path
-        if not alike:
-            answering = (endpoint for endpoint in self._uncalled if answers(endpoint, link.call.method))
-            about = resource(link.path)
-            alike = [endpoint for endpoint in answering if about == resource(segments(endpoint.path))]
-        best = max(alike, key=lambda endpoint: _likeness(link, endpoint), default=None)
-        return best if best and (self._is_known(link) or _likeness(link, best) > 0.6) else None
+        same_path = [match.endpoint for match in others if min(match.fits) >= Fit.PARAMETER]
+        unused = [endpoint for endpoint in same_path if endpoint not in self._called]
+        answering = [endpoint for endpoint in self._uncalled if answers(endpoint, link.call.method)]
+        about = len(resource(link.path))
+        renamed = [one for one in answering if len(at := _differs_at(link, one)) == 1 and at[0] >= about]
+        if alike := unused or renamed or same_path:
+            return max(alike, key=lambda endpoint: _likeness(link, endpoint))
+        best = max(answering, key=lambda endpoint: _likeness(link, endpoint), default=None)
+        return best if best and _likeness(link, best) > _LEAST_LIKENESS else None
 
     def _is_known(self, link: Link) -> bool:
         """The server has other routes for what this call is about."""
@@ -117,14 +118,15 @@ class Diagnosis:
         elif not link.path and link.call.method != INVOKE:
             link.settle("outside", "it asks for the front page")
         elif not link.is_base_proven and not is_suspect:
-            link.settle("outside", "no call with its base is linked, so it may go to another server")
+            link.settle("outside", ANOTHER_SERVER)
 
     def _find_moved_prefixes(self) -> None:
         """Calls that would all fit under another prefix have one cause, and it is no absent server."""
         moves: dict[tuple[Segments, Segments], list[tuple[Link, Endpoint]]] = {}
         for link in self._open():
-            for move, endpoint in self._moves(link).items():
-                moves.setdefault(move, []).append((link, endpoint))
+            for (old, new), endpoint in self._moves(link).items():
+                if not (self._linker.tree.has_below(old) if resource(old) else self._is_known(link)):
+                    moves.setdefault((old, new), []).append((link, endpoint))
         for (old, new), moved in sorted(moves.items(), key=lambda item: (-len(item[1]), len(item[0][0]))):
             moved = [(link, endpoint) for link, endpoint in moved if not link.cause]
             routes = {link.route for link, _ in moved}

@@ -9,8 +9,12 @@ from contractlint.endpoints.bases import Bases, is_local
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.matching import Fit, Match, RouteTree, Segments, is_rest, resource, segments
 from contractlint.endpoints.model import INVOKE, Call, Endpoint
+from contractlint.languages.table import language_of
 
+ANOTHER_SERVER = "its base is known only at run time, and it seems to go to another server"
 _FEW_ROUTES = 3
+_FEW, _HALF, _NEARLY_ALL = 0.25, 0.5, 0.8
+"""Shares of the routes that are called under one base."""
 
 
 class Surroundings(Struct):
@@ -34,6 +38,7 @@ def is_catch_all(endpoint: Endpoint) -> bool:
 class Linker:
     def __init__(self, endpoints: Sequence[Endpoint], surroundings: Surroundings) -> None:
         self._around = surroundings
+        self._has_other_clients = False
         real = [endpoint for endpoint in endpoints if not is_catch_all(endpoint)]
         self.mounted = [endpoint for endpoint in real if endpoint.is_mounted]
         self.tree = RouteTree(self.mounted)
@@ -54,6 +59,7 @@ class Linker:
                 package = self._around.package_of(call.span.source.path)
                 is_open = call.has_open_base and call.method != INVOKE
                 groups.setdefault((call.host, is_open, call.base_name, package), []).append(link)
+        self._has_other_clients = len(groups) > 1
         for (host, is_open, _, package), group in groups.items():
             self._link_group(group, host, is_open, package)
         return links
@@ -67,14 +73,32 @@ class Linker:
         stripped = [] if host else [*self._around.stripped_prefixes(package), *self._proxied]
         for link in group:
             self._link_one(link, bases, stripped)
-        linked = {link.route for link in group if link.endpoint}
-        is_own = not host or host in self._around.own_hosts or is_local(host)
-        if not is_own and len(linked) < max(_FEW_ROUTES, 0.8 * len({link.route for link in group})):
-            for link in group:
-                link.settle("outside", f"{host} is a third party")
-        elif not linked and ((is_open and stated is None) or (host and host not in self._around.own_hosts)):
+        if host not in self._around.own_hosts and (host or (is_open and stated is None)):
+            self._weigh_base(group, host)
+
+    def _weigh_base(self, group: list[Link], host: str) -> None:
+        """The address may be that of any server, and only the share of calls that fit says it is this one."""
+        linked = [link for link in group if link.endpoint]
+        routes = len({link.route for link in linked})
+        share = routes / len({link.route for link in group})
+        if host and not is_local(host):
+            if routes < _FEW_ROUTES or share < _NEARLY_ALL:
+                for link in group:
+                    link.settle("outside", f"{host} is a third party")
+        elif linked and all(map(self._is_within_server, linked)):
+            # A server seldom calls itself, and often calls others whose paths are like its own.
+            is_guessed = any(link.path != segments(link.call.path or "") for link in linked)
+            if share < _HALF or (is_guessed and routes < _FEW_ROUTES and self._has_other_clients):
+                for link in group:
+                    link.settle("outside", ANOTHER_SERVER)
+        elif not linked or (share < _FEW and routes < _FEW_ROUTES):
             for link in group:
                 link.is_base_proven = False
+
+    def _is_within_server(self, link: Link) -> bool:
+        assert link.endpoint
+        paths = (link.call.span.source.path, link.endpoint.span.source.path)
+        return len({(self._around.package_of(path), language_of(path)) for path in paths}) == 1
 
     def _link_one(self, link: Link, bases: list[Segments], stripped: list[Segments]) -> None:
         own = link.path

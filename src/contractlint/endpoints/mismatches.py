@@ -13,6 +13,7 @@ from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from contractlint.core.findings import NOT_CHECKED
+from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
 from contractlint.endpoints.renames import renamed_fields
 from contractlint.shapes.declarations import Notation
@@ -43,6 +44,8 @@ class Mismatch(Struct, eq=False):
     """False where the writer's type only allows it, as `string` allows what an enum lacks."""
     is_refused: bool = False
     """The reader refuses the extra field, rather than dropping it."""
+    is_apart: bool = False
+    """The two objects have no field in common, so that all which one lacks has one cause."""
 
     def under(self, step: Step, writer: Shape, reader: Shape) -> "Mismatch":
         return replace(self, difference=self.difference.under(step, writer, reader))
@@ -61,8 +64,10 @@ class Mismatches:
         self._writing, self._reading, self._extras = writing, reading, extras
         self._known: dict[tuple[Normal, Normal], list[Mismatch]] = {}
         self._depth = 0
-        self.supplied: set[object] = set()
+        self.supplied: set[Span] = set()
         """The places of the reader's fields that some writer does, or may, write."""
+        self.carried: dict[Span, set[str]] = {}
+        """For the place of each of the reader's objects, the keys that are written to it, declared or not."""
 
     def between(self, writer: Shape, reader: Shape) -> list[Mismatch]:
         pair = (normalize(writer), normalize(reader))
@@ -138,7 +143,9 @@ class Mismatches:
         unfilled = [field for name, field in reader.fields.items() if name not in filled and _exists(field)]
         unread = [writer.fields[name] for name, partner in partners.items() if partner is None]
         self.supplied.update(reader.fields[name].span for name in (reader.fields if writer.extra else filled))
-        renames = renamed_fields(unfilled, unread)
+        renames = renamed_fields(unfilled, unread, reader, writer)
+        is_apart = not filled and len(unfilled) > 1 and not renames
+        self.carried.setdefault(reader.span, set()).update(partners)
         for name, partner in partners.items():
             if partner:
                 inner = self._field(writer.fields[name], partner, as_text)
@@ -147,7 +154,9 @@ class Mismatches:
             absence = Difference(
                 code="field-drift", written_at=writer.span, read_at=field.span, probe=Marker.ABSENT
             )
-            lacking = Mismatch("lacking", absence, renames.get(field), field, not _may_be_absent(field))
+            lacking = Mismatch(
+                "lacking", absence, renames.get(field), field, not _may_be_absent(field), is_apart=is_apart
+            )
             yield lacking.under(field.name, writer, reader)
         if self._extras and (reader.extra is None or reader.strict):
             former = {new: old for old, new in renames.items()}

@@ -1,17 +1,20 @@
 """Whether a client ever reads, or itself sets, a field of one of its types.
 
-Each mention of the name is traced. One on a value of another type does not count, and one on a value whose
-type is not known does, since replies pass through hooks, stores and templates that cannot be followed.
+Each mention of the name is traced, and one on a value of another type does not count. Replies also pass
+through hooks, stores and templates that cannot be followed, so a mention on a value of no known type counts
+if its file deals in this type or call, or if the client has nothing else of that name.
 """
 
 import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from typing import Literal, TypeAlias
 
 from contractlint.core.errors import InputError
-from contractlint.core.source import Span
+from contractlint.core.source import Source, Span
+from contractlint.endpoints.naming import caller_names, definition_at
 from contractlint.endpoints.payloads import is_open, shape_of
 from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.flow import flow_of
@@ -19,7 +22,7 @@ from contractlint.evaluate.origins.search import frames_mentioning, paths_mentio
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import Frame
 from contractlint.ir import form
-from contractlint.languages.suffixes import COMPONENT_SUFFIXES, TEMPLATE_SUFFIXES
+from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES, TEMPLATE_SUFFIXES
 from contractlint.languages.table import language_of, open_module
 from contractlint.project.checkout import Project
 from contractlint.shapes.model import Field, Object
@@ -27,73 +30,81 @@ from contractlint.shapes.normal import normalize
 
 Owner: TypeAlias = Literal["same", "other", "unknown"]
 _MAX_TRACED_FILES = 6
+_ACCESS = r"""(?<=[\w$)\]?!]\.)NAME(?![\w$(])|(?<=[\[(]["'])NAME(?=["'])|(?<=[{,] )NAME(?=[\w\s,]*} =)"""
+_SETTING = r"""\.NAME\s*=(?![=>])|(?<![\w$.?])NAME["']?:\s|[{,]\s*NAME\s*(?:,|}\s*[),;])"""
 
 
 class FieldUses:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._scope = project.service(Scope)
-        self._files: dict[tuple[str, str], list[str]] = {}
-        self._reads: dict[Span, Span | None] = {}
+        self._kin = cache(self._files_with_suffixes)
+        self._reads: dict[tuple[Span, str], Span | None] = {}
 
-    def read_of(self, field: Field, caller: str) -> Span | None:
-        """A place that reads it, in the package of the calling file or of the field."""
-        if field.span not in self._reads:
-            self._reads[field.span] = self._find_read(field, caller)
-        return self._reads[field.span]
+    def read_of(self, field: Field, call: Span, is_renamed: bool) -> Span | None:
+        """A place that reads it. Beside a field that seems to replace it, less evidence is needed."""
+        key = (field.span, call.source.path)
+        if key not in self._reads:
+            self._reads[key] = self._find_read(field, call, is_renamed)
+        return self._reads[key]
 
     def is_set(self, field: Field, caller: str) -> bool:
-        """Whether the client gives such a key a value anywhere, as it does a field that is only its own."""
-        name = re.escape(field.name)
-        setting = re.compile(
-            rf"""\.{name}\s*=(?!=)|(?<![\w$.?]){name}["']?:\s|[{{,]\s*{name}\s*(?:,|}}\s*[),;])"""
+        """Whether the client has such a key anywhere else, as it does for a field that is only its own."""
+        setting = _pattern(_SETTING, field)
+        places = (
+            source.span(found.start() + found[0].index(field.name))
+            for source in self._mentioning(field, caller)
+            for found in setting.finditer(source.text)
         )
-        for path in self._mentioning(field, caller):
-            source = self._project.source(path)
-            for found in setting.finditer(source.text):
-                if source is not field.span.source or abs(found.start() - field.span.start) > 1:
-                    return True
-        return False
+        return any(_line(place) != _line(field.span) for place in places)
 
-    def _mentioning(self, field: Field, caller: str) -> list[str]:
-        """The nearest first."""
-        key = (self._scope.package_of(caller), self._scope.package_of(field.span.source.path))
-        if key not in self._files:
-            language = language_of(caller)
-            suffixes = (*(language.suffixes if language else ()), *TEMPLATE_SUFFIXES)
-            self._files[key] = [path for path in self._scope.files(["**"]) if path.endswith(suffixes)]
-        found = paths_mentioning(self._project, self._files[key], field.name)
-        return sorted(found, key=lambda path: (path != caller, -len(posixpath.commonpath([caller, path]))))
+    def _files_with_suffixes(self, suffixes: tuple[str, ...]) -> list[str]:
+        return [path for path in self._scope.files(["**"]) if path.endswith((*suffixes, *TEMPLATE_SUFFIXES))]
 
-    def _find_read(self, field: Field, caller: str) -> Span | None:
-        name = re.escape(field.name)
-        access = re.compile(rf"""(?<=[\w$)\]?!]\.){name}(?![\w$(])|(?<=[\[(]["']){name}(?=["'])""")
-        possible = None
-        traced = 0
-        for path in self._mentioning(field, caller):
-            source = self._project.source(path)
-            if not self._may_use(path, field, caller):
-                continue
-            in_text = next((source.span(*found.span()) for found in access.finditer(source.text)), None)
-            if path.endswith((*TEMPLATE_SUFFIXES, *COMPONENT_SUFFIXES)) or traced >= _MAX_TRACED_FILES:
-                possible = possible or in_text
-            if not path.endswith(TEMPLATE_SUFFIXES) and traced < _MAX_TRACED_FILES:
-                traced += 1
-                for span, owner in self._traced_reads(path, field):
-                    if owner == "same":
-                        return span
-                    possible = possible or (span if owner == "unknown" else None)
-            if possible:
-                break
-        return possible
+    def _mentioning(self, field: Field, caller: str) -> list[Source]:
+        """The files of the client, and those that may import its package; the nearest first."""
+        language, home = language_of(caller), self._scope.package_of(caller)
+        paths = paths_mentioning(self._project, self._kin(language.suffixes if language else ()), field.name)
+        ordered = sorted(paths, key=lambda path: (path != caller, -len(posixpath.commonpath([caller, path]))))
+        imports = re.compile(rf"""from ["'][^"']*\b{re.escape(posixpath.basename(home))}\b""")
+        sources = map(self._project.source, ordered)
+        return [
+            one
+            for one in sources
+            if self._scope.package_of(one.path) == home or (home and imports.search(one.text))
+        ]
 
-    def _may_use(self, path: str, field: Field, caller: str) -> bool:
-        """Code in another package, such as the server, must at least name the client's package."""
-        homes = {self._scope.package_of(caller), self._scope.package_of(field.span.source.path)}
-        if self._scope.package_of(path) == self._scope.package_of(caller):
-            return True
-        text = self._project.source(path).text
-        return any(f"/{posixpath.basename(home)}" in text for home in homes if home)
+    def _find_read(self, field: Field, call: Span, is_renamed: bool) -> Span | None:
+        caller = call.source.path
+        holder = definition_at(self._project, field.span)
+        clues = [*caller_names(self._project, call)[-1:], *([holder.name] if holder else ())]
+        sources = self._mentioning(field, caller)
+        related = [one for one in sources if one.path == caller or self._has_clue(one, clues)]
+        is_distinct = is_renamed or not self.is_set(field, caller)
+        for count, source in enumerate(dict.fromkeys([*related, *sources])):
+            is_telling = is_distinct or source in related
+            for span, owner in self._reads_in(source, field, may_trace=count < _MAX_TRACED_FILES):
+                if owner == "same" or (owner == "unknown" and is_telling):
+                    return span
+        return None
+
+    def _has_clue(self, source: Source, clues: list[str]) -> bool:
+        """A template deals in what the script of the same name does."""
+        texts = [source.text]
+        if source.path.endswith(TEMPLATE_SUFFIXES):
+            scripts = [posixpath.splitext(source.path)[0] + suffix for suffix in JAVASCRIPT_SUFFIXES]
+            texts += (self._project.source(path).text for path in scripts if self._project.is_file(path))
+        return bool(clues) and any(map(words(clues).search, texts))
+
+    def _reads_in(self, source: Source, field: Field, *, may_trace: bool) -> Iterator[tuple[Span, Owner]]:
+        traced = []
+        if may_trace and not source.path.endswith(TEMPLATE_SUFFIXES):
+            traced = sorted(self._traced_reads(source.path, field), key=lambda read: read[1] != "same")
+            yield from traced
+        if not may_trace or source.path.endswith((*TEMPLATE_SUFFIXES, *COMPONENT_SUFFIXES)):
+            lines = {_line(span) for span, _ in traced}
+            spans = (source.span(*found.span()) for found in _pattern(_ACCESS, field).finditer(source.text))
+            yield from ((span, "unknown") for span in spans if _line(span) not in lines)
 
     def _traced_reads(self, path: str, field: Field) -> Iterator[tuple[Span, Owner]]:
         tracer = self._project.service(Tracer)
@@ -102,6 +113,14 @@ class FieldUses:
                 for node in flow_of(frame.code).reads:
                     if isinstance(node.key, form.Constant) and node.key.value == field.name:
                         yield node.span, _owner(frame, node, field)
+
+
+def _pattern(template: str, field: Field) -> re.Pattern[str]:
+    return re.compile(template.replace("NAME", re.escape(field.name)))
+
+
+def _line(span: Span) -> tuple[str, int]:
+    return span.source.path, span.source.position(span.start)[0]
 
 
 def _owner(frame: Frame, node: form.Member, field: Field) -> Owner:

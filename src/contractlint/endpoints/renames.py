@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from contractlint.shapes.model import Field
+from contractlint.shapes.model import Field, Object
 from contractlint.shapes.names import Spellings, folded
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.rewriting import snake_case
@@ -11,7 +11,9 @@ from contractlint.shapes.rewriting import snake_case
 _MAX_FIELDS = 60
 
 
-def renamed_fields(unfilled: Sequence[Field], unread: Sequence[Field]) -> dict[Field, Field]:
+def renamed_fields(
+    unfilled: Sequence[Field], unread: Sequence[Field], reader: Object, writer: Object
+) -> dict[Field, Field]:
     """Pairs fields that a reader misses with those that it is given and does not know."""
     pairs: dict[Field, Field] = {}
     if not unfilled or not unread or len(unfilled) > _MAX_FIELDS:
@@ -26,13 +28,22 @@ def renamed_fields(unfilled: Sequence[Field], unread: Sequence[Field]) -> dict[F
     for field in left if len(free) <= _MAX_FIELDS else ():
         fitting = [other for other in free.values() if _holds_the_same(field, other)]
         related = [other for other in fitting if _words(field.name) & _words(other.name)]
-        if len(related) == 1 or (len(left) == len(free) == len(fitting) == 1):
-            pairs[field] = free.pop((related or fitting)[0].name)
+        in_place = [other for other in fitting if _neighbours(other, writer) == _neighbours(field, reader)]
+        only = fitting if len(left) == len(free) == 1 else []
+        if found := next((found for found in (in_place, related, only) if len(found) == 1), None):
+            pairs[field] = free.pop(found[0].name)
     return pairs
 
 
 def is_respelling(first: Field, second: Field) -> bool:
     return folded(first.name) == folded(second.name) or bool(Spellings([first.name]).like(second.name))
+
+
+def _neighbours(field: Field, record: Object) -> tuple[str, str]:
+    """The names before and after it, since the two ends mostly list their fields in one order."""
+    names = ["", *record.fields, ""]
+    place = names.index(field.name, 1)
+    return names[place - 1], names[place + 1]
 
 
 def _holds_the_same(first: Field, second: Field) -> bool:

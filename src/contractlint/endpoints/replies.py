@@ -11,10 +11,10 @@ from contractlint.shapes.normal import normalize
 _DEPTH = 4
 
 
-def as_expected(reads: Mapping[tuple[str, ...], Span]) -> list[Declaration]:
-    """Empty if nothing is read."""
+def as_expected(reads: Mapping[tuple[str, ...], Span]) -> Declaration | None:
+    """None if nothing is read."""
     paths = {path: span for path, span in reads.items() if path}
-    return [inferred("", _holding(paths, next(iter(paths.values()))))] if paths else []
+    return inferred("", _holding(paths, next(iter(paths.values())))) if paths else None
 
 
 def _holding(paths: Mapping[tuple[str, ...], Span], span: Span) -> Shape:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from contractlint.core.findings import Finding
+from contractlint.endpoints.breakages import PARTS, Part, part_of
 from contractlint.endpoints.linking import is_catch_all
 from contractlint.endpoints.links import name_of
 from contractlint.endpoints.matching import identity, segments, starts_with
@@ -10,13 +11,11 @@ from contractlint.endpoints.mismatches import Mismatch, Mismatches
 from contractlint.endpoints.model import ANY_METHOD, INVOKE, Endpoint
 from contractlint.endpoints.servers.openapi import read_document
 from contractlint.endpoints.survey import Survey
-from contractlint.endpoints.verdicts import Part, part_of
 from contractlint.endpoints.wording import and_others, describe_value
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.paths import format_path
 from contractlint.shapes.scalars import spell
 
-_PARTS: tuple[Part, ...] = ("query", "body", "response")
 _NAMES = ("the document", "the code")
 
 
@@ -71,7 +70,7 @@ def _differences(
     operation: Endpoint, endpoint: Endpoint, strict: bool
 ) -> Iterator[tuple[Part, Mismatch, bool]]:
     """Each with whether the code is the side that has what the other lacks or refuses."""
-    for part in _PARTS:
+    for part in PARTS:
         stated, real = part_of(operation.exchange, part), part_of(endpoint.exchange, part)
         if stated and real:
             for by_code, (writer, reader) in enumerate(((stated, real), (real, stated))):

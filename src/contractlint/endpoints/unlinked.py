@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contractlint.core.findings import Finding
 from contractlint.endpoints.links import Link, name_of
 from contractlint.endpoints.model import INVOKE
+from contractlint.endpoints.naming import caller_name
 from contractlint.endpoints.survey import Survey
-from contractlint.endpoints.wording import and_others, caller_name, other_calls
+from contractlint.endpoints.wording import and_others, other_calls
 
 
 def unlinked_findings(survey: Survey, *, strict: bool) -> Iterator[Finding]:
@@ -27,7 +28,7 @@ def _missing(survey: Survey, links: list[Link], strict: bool) -> Finding:
     live = next((link for link in links if not link.call.is_fallback and link.call.is_used()), None)
     first = live or links[0]
     links = [first, *(link for link in links if link is not first)]
-    caller = caller_name(survey.project, first)
+    caller = caller_name(survey.project, first.call.span)
     subject = "nothing answers" if first.call.method == INVOKE else "no endpoint answers"
     message = f"{subject} {first.route}, which {caller} calls{and_others(len(links) - 1)}"
     locations = [first.call.span.locate(f"calls {first.route}")]

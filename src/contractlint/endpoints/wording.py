@@ -1,17 +1,13 @@
 """Turns what breaks into findings: which call, which endpoint, and what happens. One cause is one finding."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 
 from msgspec import UNSET
 
-from contractlint.core.errors import InputError
 from contractlint.core.findings import Finding, Location, Member
-from contractlint.core.source import Span
+from contractlint.endpoints.breakages import Breakage
 from contractlint.endpoints.links import Link, name_of
-from contractlint.endpoints.verdicts import Breakage
-from contractlint.ir.form import Definition
-from contractlint.languages.table import open_module
+from contractlint.endpoints.naming import caller_name, definition_at
 from contractlint.project.checkout import Project
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.paths import format_path
@@ -26,27 +22,6 @@ _HELP = {
     "absence": "Always write it, or make it optional where it is read.",
     "value": "Allow the same values on both sides.",
 }
-
-
-def definition_at(project: Project, span: Span) -> Definition | None:
-    """The named entry of a file's outline that holds this place."""
-    with suppress(InputError):
-        for definition in open_module(project, span.source.path).outline():
-            if definition.name and definition.extent.start <= span.start < definition.extent.end:
-                return definition
-    return None
-
-
-def caller_name(project: Project, link: Link) -> str:
-    """The function or method that makes the call, or else its file."""
-    span = link.call.span
-    definition = definition_at(project, span)
-    if definition is None or (definition.kind == "variable" and definition.extent.text.endswith(span.text)):
-        is_function = definition is not None and "=>" in definition.extent.text
-        return f"`{definition.name}`" if definition and is_function else span.source.path
-    members = getattr(definition.form, "definitions", ()) if definition.kind == "class" else ()
-    inner = [member.name for member in members if member.extent.start <= span.start < member.extent.end]
-    return f"`{'.'.join([definition.name, *inner[:1]])}`"
 
 
 def other_calls(links: Sequence[Link]) -> Iterator[Location]:
@@ -86,6 +61,7 @@ def _cause(project: Project, found: Breakage) -> tuple[str, ...]:
         and owner is not definition_at(project, server_field.span)
     ):
         name = "" if mismatch.difference.code == "value-drift" else name  # An enum that many fields share.
+    name = "" if mismatch.is_apart else name
     half = "response" if is_response else "request"
     return half, span.source.path, owner.name if owner else name_of(found.endpoint), name
 
@@ -97,11 +73,16 @@ def _finding(project: Project, subject: tuple[str, ...], group: list[Breakage]) 
     by_value = {describe_value(found.mismatch.difference): found for found in reversed(group)}
     values = list(by_value)[::-1] if first.mismatch.kind == "value" else []
     field = format_path(difference.path)
-    caller = caller_name(project, first.link)
+    caller = caller_name(project, first.link.call.span)
     if first.part == "response":
         message, client, server = _on_response(first, caller, field, values)
     else:
         message, client, server = _on_request(first, caller, field, values)
+    lacked = dict.fromkeys(
+        found.mismatch.read.name for found in group if found.mismatch.is_apart and found.mismatch.read
+    )
+    if len(lacked) > 1:
+        message += f"; the same goes for {', '.join(f'`{name}`' for name in list(lacked)[1:])}"
     locations = [client, server]
     if first.used_at:
         locations.append(first.used_at.locate("is read here"))
@@ -118,7 +99,9 @@ def _finding(project: Project, subject: tuple[str, ...], group: list[Breakage]) 
         locations=tuple(place for place in locations if by_line[place.path, place.line] is place),
         subject=subject,
         facts=tuple(sorted(values)),
-        details=tuple(sorted({*values, *(f"{name_of(found.endpoint)} {found.part}" for found in group)})),
+        details=tuple(
+            sorted({*values, *lacked, *(f"{name_of(found.endpoint)} {found.part}" for found in group)})
+        ),
         drifted=tuple(members),
         field=field or None,
         witness=difference.witness() if difference.probe is not UNSET else UNSET,

@@ -11,7 +11,7 @@ from contractlint.core.findings import NOT_CHECKED, Finding
 from contractlint.endpoints.spec import spec_findings
 from contractlint.endpoints.survey import Survey
 from contractlint.endpoints.unlinked import unlinked_findings
-from contractlint.endpoints.verdicts import Verdicts
+from contractlint.endpoints.verdicts import breakages
 from contractlint.endpoints.wording import drift_findings
 from contractlint.project.checkout import Project
 
@@ -62,7 +62,7 @@ def discover(project: Project) -> tuple[list[Finding], dict[str, int]]:
 
 def _findings(survey: Survey, *, strict: bool) -> Iterator[Finding]:
     yield from unlinked_findings(survey, strict=strict)
-    yield from drift_findings(survey.project, Verdicts(survey, strict=strict).breakages())
+    yield from drift_findings(survey.project, breakages(survey, strict=strict))
 
 
 def _empty_globs(project: Project, rule: Rule[CallOptions]) -> Iterator[Finding]:

@@ -1,13 +1,14 @@
 """A route, and the one spelling that all frameworks' paths are brought to."""
 
 import re
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from msgspec import Struct
 
 from contractlint.core.source import Span
-from contractlint.shapes.declarations import Declaration
-from contractlint.shapes.model import Unknown
+from contractlint.shapes.declarations import VALUE_LIST, Declaration
+from contractlint.shapes.model import Const, Shape, Union, Unknown
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT", "QUERY")
 ANY_METHOD = "ALL"
@@ -28,6 +29,8 @@ class Route(Struct, frozen=True):
     method: str
     path: str
     span: Span
+    is_spelled: bool = False
+    """Its framework has put each parameter in braces, so that a colon is only a colon."""
 
 
 class Gap(Unknown, eq=False):
@@ -46,6 +49,26 @@ class RouteList(Declaration, eq=False):
 
 
 Entry: TypeAlias = Route | Unknown
+
+
+def route_list(name: str, entries: Sequence[Entry], prefix: str, base: str = "") -> RouteList:
+    """`prefix` is from the config, and `base` from a document's servers."""
+    members: dict[object, Shape] = {}
+    for entry in entries:
+        if isinstance(entry, Route):
+            path = join(prefix or base, entry.path)
+            stated = [f"{entry.method} {_plain(path)}"] if entry.is_spelled else spellings(entry.method, path)
+            for spelling in stated:
+                members.setdefault(identity(spelling), Const(entry.span, spelling))
+        else:
+            start = join(prefix or base, entry.prefix if isinstance(entry, Gap) else "")
+            members.setdefault((entry.span, start), Gap(entry.span, entry.reason, entry.code, start))
+    shape = Union(entries[0].span, tuple(members.values()))
+    return RouteList(name, shape.span, VALUE_LIST, shape, shape, base=base)
+
+
+def _plain(path: str) -> str:
+    return re.sub(r"\{\*(?=\w)", "{", path).rstrip("/") or "/"
 
 
 def placed(prefix: str, entry: Entry) -> Entry:

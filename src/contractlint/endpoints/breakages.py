@@ -1,0 +1,37 @@
+"""A difference between a call and its endpoint, with all that is needed to word it."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from contractlint.core.source import Span
+from contractlint.endpoints.links import Link
+from contractlint.endpoints.mismatches import Mismatch
+from contractlint.endpoints.model import Endpoint, Exchange
+from contractlint.shapes.declarations import Declaration
+
+Part: TypeAlias = Literal["query", "body", "response"]
+PARTS: tuple[Part, ...] = ("query", "body", "response")
+
+
+class Breakage(Struct, eq=False):
+    link: Link
+    endpoint: Endpoint
+    """The one whose shapes apply, which lies behind `link.endpoint` if that only forwards."""
+    part: Part
+    mismatch: Mismatch
+    is_enforced: bool
+    """The reader checks its data at run time."""
+    used_at: Span | None = None
+    """Where the client reads a field that is never sent."""
+    belongs_in: Part | None = None
+    """Where the endpoint reads a key that is sent in another place."""
+
+    @property
+    def is_guard(self) -> bool:
+        """The shapes are those of a document that a server in the checkout enforces."""
+        return self.endpoint.from_document and self.endpoint is not self.link.endpoint
+
+
+def part_of(exchange: Exchange, part: Part) -> Declaration | None:
+    return exchange.query if part == "query" else exchange.body if part == "body" else exchange.response

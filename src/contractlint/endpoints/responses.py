@@ -1,0 +1,146 @@
+"""What an endpoint sends back, held to what the call expects."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from contractlint.core.source import Span
+from contractlint.endpoints.breakages import Breakage
+from contractlint.endpoints.links import Link
+from contractlint.endpoints.mismatches import Mismatch, Mismatches
+from contractlint.endpoints.model import Endpoint
+from contractlint.endpoints.reads import FieldUses
+from contractlint.endpoints.renames import is_respelling
+from contractlint.endpoints.replies import as_expected, field_names, field_spans
+from contractlint.endpoints.survey import Survey
+from contractlint.shapes.declarations import Declaration, Notation
+from contractlint.shapes.model import Object, Shape
+from contractlint.shapes.normal import normalize
+
+_FAILURE_KEYS = frozenset({"error", "errors", "message", "detail", "details", "msg", "code"})
+"""Code that reads these off a reply mostly handles a failure, whose body is not compared."""
+_ENVELOPE_KEYS = ("data", "result", "payload", "body")
+_FEW_CALLS = 3
+
+
+class _Reply(Struct):
+    link: Link
+    endpoint: Endpoint
+    writer: Declaration
+    reader: Declaration
+
+
+class Responses:
+    def __init__(self, survey: Survey, links: Sequence[Link], *, extras: bool) -> None:
+        self._uses = survey.project.service(FieldUses)
+        self._extras = extras
+        self._comparisons: dict[tuple[Notation, Notation], Mismatches] = {}
+        self._unanswered: list[Declaration] = []
+        """What is expected of the responses that are not known."""
+        self._replies: list[_Reply] = []
+        for link in links:
+            expected = link.call.exchange
+            reader = expected.response or as_expected(expected.replies_read)
+            if reader and normalize(reader.reads).kinds - {"null", None}:
+                endpoint = survey.answering(link, "response")[0]
+                if writer := endpoint.exchange.response:
+                    self._replies.append(_Reply(link, endpoint, writer, reader))
+                else:
+                    self._unanswered.append(reader)
+        self.differences = [found for reply in _unwrapped(self._replies) for found in self._compare(reply)]
+
+    def _compare(self, reply: _Reply) -> list[Breakage]:
+        notations = (reply.writer.notation, reply.reader.notation)
+        if notations not in self._comparisons:
+            self._comparisons[notations] = Mismatches(*notations, extras=self._extras)
+        is_enforced = reply.reader.notation.kind != "type"
+        return [
+            Breakage(reply.link, reply.endpoint, "response", found, is_enforced, _read_at(reply.link, found))
+            for found in self._comparisons[notations].between(reply.writer.writes, reply.reader.reads)
+        ]
+
+    @cached_property
+    def expected_fields(self) -> set[Span]:
+        """The places of all fields that the clients declare for any response."""
+        return self._unchecked_fields.union(*(field_spans(reply.reader.reads) for reply in self._replies))
+
+    @cached_property
+    def _unchecked_fields(self) -> set[Span]:
+        return {span for reader in self._unanswered for span in field_spans(reader.reads)}
+
+    def keys_sent_to(self, record: Span) -> set[str]:
+        return {key for seen in self._comparisons.values() for key in seen.carried.get(record, ())}
+
+    def breaks(self, found: Breakage) -> bool:
+        mismatch = found.mismatch
+        if mismatch.kind == "lacking":
+            return self._is_missed(found)
+        code = mismatch.difference.code
+        if code in ("value-drift", "type-drift"):
+            is_flag = isinstance(mismatch.difference.probe, bool) and code == "value-drift"
+            return mismatch.is_certain and (found.is_enforced or not is_flag)
+        return found.is_enforced
+
+    def _is_missed(self, found: Breakage) -> bool:
+        """Whether the client would miss a field that is never sent. It notes where the field is read."""
+        field, partner = found.mismatch.read, found.mismatch.written
+        assert field
+        if found.is_enforced and found.mismatch.is_certain:
+            return True
+        if self._has_other_source(found):
+            return False
+        found.used_at = found.used_at or self._uses.read_of(field, found.link.call.span, bool(partner))
+        return found.used_at is not None
+
+    def _has_other_source(self, found: Breakage) -> bool:
+        """One type serves lists, details and failures, and holds what the client adds to it itself."""
+        field, partner = found.mismatch.read, found.mismatch.written
+        assert field
+        if partner and (not field.optional or is_respelling(field, partner)):
+            return False
+        if field.optional and field.name in _FAILURE_KEYS and len(found.mismatch.difference.hops) == 1:
+            return True
+        if any(field.span in seen.supplied for seen in self._comparisons.values()):
+            return field.optional or found.used_at is None
+        if not field.optional or partner or found.used_at:
+            return False
+        caller = found.link.call.span.source.path
+        return field.span in self._unchecked_fields or self._uses.is_set(field, caller)
+
+
+def _read_at(link: Link, mismatch: Mismatch) -> Span | None:
+    steps = tuple(step if isinstance(step, str) else "[]" for step in mismatch.difference.path)
+    return link.call.exchange.replies_read.get(steps) if mismatch.kind == "lacking" else None
+
+
+def _unwrapped(replies: list[_Reply]) -> list[_Reply]:
+    """Where most calls are one envelope apart from their endpoints, code that was not seen makes up for it."""
+    envelopes = [_envelope(reply) for reply in replies]
+    for envelope, count in Counter(filter(None, envelopes)).most_common(1):
+        if count >= _FEW_CALLS and 2 * count >= len(replies):
+            pairs = zip(replies, envelopes, strict=True)
+            return [_opened(reply, *envelope) if own == envelope else reply for reply, own in pairs]
+    return replies
+
+
+def _envelope(reply: _Reply) -> tuple[str, bool] | None:
+    """The key that wraps the reply on one end only, and whether that end is the server."""
+    written, read = field_names(reply.writer.writes, depth=1), field_names(reply.reader.reads, depth=1)
+    for key in _ENVELOPE_KEYS:
+        if (key in written) != (key in read):
+            return key, key in written
+    return None
+
+
+def _opened(reply: _Reply, key: str, is_on_server: bool) -> _Reply:
+    if is_on_server:
+        return replace(reply, writer=replace(reply.writer, writes=_inside(reply.writer.writes, key)))
+    return replace(reply, reader=replace(reply.reader, reads=_inside(reply.reader.reads, key)))
+
+
+def _inside(shape: Shape, key: str) -> Shape:
+    records = normalize(shape).shapes(Object)
+    return next((record.fields[key].shape for record in records if key in record.fields), shape)

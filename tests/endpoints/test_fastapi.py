@@ -180,3 +180,27 @@ def test_what_cannot_be_read_is_one_gap_each(tmp_path):
         ("/plugins", False),
         ("/filled", False),
     ]
+
+
+def test_decorators_of_the_checkout_that_register_a_route(tmp_path):
+    source = """
+def protected(method, path, **options):
+    def decorate(handler):
+        return method(path, **options)(vendor.requires("admin")(handler))
+    return decorate
+
+def versioned(path):
+    return app.put("/v2" + path)
+
+@protected(app.get, "/a", response_model=Owner)
+def read(q: int): ...
+
+@versioned("/b")
+def write(owner: Owner): ...
+"""
+    endpoints, gaps = found_in(tmp_path, {"api.py": HEAD + source})
+    assert gaps == []
+    assert {name: (summary(endpoint), endpoint.span.text[:9]) for name, endpoint in endpoints.items()} == {
+        "GET /a": ("{q: int} | {} | {age: int}", "protected"),
+        "PUT /v2/b": ("{} | {age: int} | ?", "versioned"),
+    }

@@ -38,6 +38,7 @@ EXCHANGES = [
     ("request.form['a'], request.files.get('f')", "{} | form {a, f?} | ?"),
     ("Owner.model_validate(request.get_json())", "{} | {age: int} | ?"),
     ("Owner(**request.args.to_dict())", "{age: int} | {} | ?"),
+    ("data = request.json\ndata['age'] = 1\nOwner(**data)", "{} | {age?: int} | ?"),
     (
         "if vendor.bad:\n    return {'e': 1}, HTTPStatus.CONFLICT\nreturn jsonify(a=1), 201",
         "{} | {} | {a: 1}",
@@ -107,3 +108,17 @@ def test_resources_and_namespaces(tmp_path):
         [],
     )
     assert all(endpoint.is_mounted for endpoint in endpoints.values())
+
+
+def test_rows_of_an_orm_send_what_their_method_returns(tmp_path):
+    source = """
+@app.get("/all")
+def every():
+    return [song.to_dict() for song in Song.query.filter_by(old=False).all()]
+
+@app.get("/one")
+def one():
+    return vendor.db.session.get(Song, 1).to_dict()
+"""
+    endpoints, _ = found_in(tmp_path, {"api.py": HEAD + source})
+    assert [summary(endpoint) for endpoint in endpoints.values()] == ["{} | {} | [{title}]", "{} | {} | {title}"]

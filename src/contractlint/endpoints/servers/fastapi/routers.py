@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from msgspec.structs import replace
+
 from contractlint.endpoints.model import ANY_METHOD, Gap
 from contractlint.endpoints.servers.fastapi.exchange import Operation, read_exchange
+from contractlint.endpoints.servers.python_handlers.decorators import registered_at
 from contractlint.endpoints.servers.python_handlers.paths import (
     keyword_texts,
     methods_in,
@@ -91,7 +94,7 @@ class FastApi(Framework):
         for part in parts:
             if isinstance(part, Gap) and call.router.site is None and call.decorated is None:
                 continue  # A helper that nothing was seen to call has nothing to add yet.
-            routing.add(call, part)
+            routing.add(call, replace(part, span=registered_at(call)) if isinstance(part, Route) else part)
             if isinstance(part, Mount):
                 self._inclusions.append((call, part))
 

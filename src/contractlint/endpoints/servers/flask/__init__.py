@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from contractlint.endpoints.model import Endpoint, Gap
 from contractlint.endpoints.servers.flask.routers import Flask
-from contractlint.endpoints.servers.routing import Routing
+from contractlint.endpoints.servers.python_handlers.decorators import DecoratorRouting
 from contractlint.project.checkout import Project
 
 
 def find(project: Project, starts: Sequence[str], paths: Sequence[str]) -> Iterator[Endpoint | Gap]:
-    return Routing(project, Flask(), paths).endpoints(starts)
+    return DecoratorRouting(project, Flask(), paths).endpoints(starts)

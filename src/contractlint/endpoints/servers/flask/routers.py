@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from msgspec.structs import replace
+
 from contractlint.endpoints.model import ANY_METHOD
 from contractlint.endpoints.servers.flask.exchange import read_exchange
+from contractlint.endpoints.servers.python_handlers.decorators import registered_at
 from contractlint.endpoints.servers.python_handlers.paths import (
     from_converters,
     keyword_texts,
@@ -88,7 +91,7 @@ class Flask(Framework):
             rules = site.positional if call.decorated_class else [site.argument(0, "rule")]
             parts = _rules(site, rules, decorated_by(call), call.name)
         for part in parts:
-            routing.add(call, part)
+            routing.add(call, replace(part, span=registered_at(call)) if isinstance(part, Route) else part)
 
 
 def _serve(api: Router, site: Site, routing: Routing) -> None:

@@ -207,7 +207,8 @@ def _response_model(handler: Closure, site: Site) -> Type | None:
     if entry:
         node, frame = entry.sources[-1]
         return None if node.span.text == "None" else as_type(node, frame)
-    return Type(handler.form.result, handler.frame) if handler.form.result else None
+    result = handler.form.result
+    return Type(result, handler.frame) if result and result.span.text != "None" else None
 
 
 def _response_classes(sites: list[Site | None]) -> Iterator[Origin]:

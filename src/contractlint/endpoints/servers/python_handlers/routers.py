@@ -8,7 +8,7 @@ from contractlint.evaluate.origins.classes import constructor_frames, find_membe
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures, library_names
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Argument, Class, Instance, Origin, Result, Typed
+from contractlint.evaluate.origins.values import Argument, Class, Instance, Origin, Result, Typed, alternatives
 from contractlint.ir import form
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")

@@ -50,8 +50,6 @@ def find(project: Project, starts: Sequence[str], paths: Sequence[str]) -> Itera
                     found.setdefault(endpoint.path, endpoint)
         yield from _unread_lists(module.source.span(0, len(module.source.text)), read)
     yield from found.values()
-    if first := next(iter(found.values()), None):
-        yield Gap(first.span, "the commands of a plugin come from its crate", "plugin:", is_third_party=True)
 
 
 def _unread_lists(file: Span, read: list[Span]) -> Iterator[Gap]:

@@ -140,7 +140,7 @@ def _add_later_changes(contents: Contents, record: Record) -> None:
             target = write.target
             if isinstance(target, form.Member) and _names(target.target, frame, record):
                 _put(contents, target.key, write.value, frame, is_optional=bool(flow.guards[write]))
-    for method, site in _method_calls(record, record.frame, ("update", "setdefault", "pop")):
+    for method, site in _method_calls(record, record.frame, ("update", "setdefault", "pop", "as_object_mut")):
         if method == "update":
             for given in (*site.positional, site.keywords):
                 _spread(contents, given, is_optional=site.form in flow_of(site.frame.code).guards)

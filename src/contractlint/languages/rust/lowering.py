@@ -3,6 +3,7 @@
 The tail value of a function becomes a `return` in each branch, and returning `Err(…)` becomes a `throw`.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 
@@ -19,6 +20,8 @@ from contractlint.languages.rust.tokens import expression_of, name_of, path_of
 from contractlint.languages.syntax import child_of_type, children, text
 
 _NOT_RUN = ("empty_statement", "label", "use_declaration", "macro_definition", "extern_crate_declaration")
+_INFERRED = re.compile(r"\b_\b")
+"""A type such as `Vec<_>` says less than its value does."""
 _LOOPS = ("for_expression", "while_expression", "loop_expression")
 
 
@@ -136,7 +139,8 @@ class Lowering(ExpressionLowering):
             value: Form = form.Constant(self.span(node), None)
         else:
             value = self.part(node, "value")
-        if stated := self.stated(node, "type"):
+        stated = self.stated(node, "type")
+        if stated and not _INFERRED.search(stated.span.text):
             value = form.Block(value.span, (value,), annotation=stated)
         otherwise = node.child_by_field_name("alternative")
         if pattern.type == "identifier" and otherwise is None:

@@ -7,9 +7,10 @@ from msgspec import Struct
 
 from contractlint.endpoints.model import ANY_METHOD, METHODS
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import closures, is_from, library_names, string
+from contractlint.evaluate.origins.queries import closures, is_from, string
+from contractlint.evaluate.origins.rust_summaries import method_call
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Attribute, Closure, Origin, Result, Site, alternatives
+from contractlint.evaluate.origins.values import Closure, Library, Origin, Result, Site, alternatives
 from contractlint.ir import form
 
 VERBS = {
@@ -27,17 +28,15 @@ class Handling(Struct, eq=False):
     @property
     def handler(self) -> Closure | None:
         given = self.site.argument(1 if callee_name(self.site.form) == "on" else 0)
-        found = closures(chain_of(given)[0]) if given else []
+        found = closures(chain_start(given)) if given else []
         return found[0] if len(found) == 1 else None
 
 
-def chain_of(origin: Origin) -> tuple[Origin, list[Site]]:
-    """What a chain of a library's methods starts from, and its calls, last first."""
-    links: list[Site] = []
-    while isinstance(origin, Result) and isinstance(callee := origin.site.callee, Attribute):
-        links.append(origin.site)
-        origin = callee.owner
-    return origin, links
+def chain_start(origin: Origin) -> Origin:
+    """What a chain of a library's methods starts from."""
+    while isinstance(origin, Result) and (receiver := method_call(origin.site)[1]):
+        origin = receiver
+    return origin
 
 
 def handlings(router: Origin | None) -> list[Handling] | None:
@@ -53,9 +52,9 @@ def handlings(router: Origin | None) -> list[Handling] | None:
         if own is None or not isinstance(option, Result):
             return None
         found[:0] = own
-        if isinstance(callee := option.site.callee, Attribute):
-            pending += alternatives(callee.owner)
-            pending += alternatives(option.site.argument(0)) if callee.name == "merge" else ()
+        name, receiver = method_call(option.site)
+        pending += alternatives(receiver)
+        pending += alternatives(option.site.argument(0)) if name == "merge" else ()
     return found or None
 
 
@@ -66,8 +65,8 @@ def _added_by(site: Site) -> list[Handling] | None:
     if name in ("on", "on_service"):
         named = re.findall(r"\w+", _filter_text(site))
         return [Handling(word, site) for word in named if word in METHODS] or None
-    is_empty = any("MethodRouter." in library for library in library_names(site.callee))
-    return [] if is_empty or isinstance(site.callee, Attribute) else None
+    is_empty = isinstance(site.callee, Library) and "MethodRouter." in site.callee.name
+    return [] if is_empty or isinstance(site.form.callee, form.Member) else None
 
 
 def _filter_text(site: Site) -> str:

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from msgspec.structs import replace
 
 from contractlint.endpoints.model import Exchange
-from contractlint.endpoints.payloads import informative
+from contractlint.endpoints.payloads import is_open
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.queries import closures, library_names
@@ -17,6 +17,7 @@ from contractlint.evaluate.origins.types import instances_of, library_type, unal
 from contractlint.evaluate.origins.values import Class, Frame, Instance, Type
 from contractlint.ir import form
 from contractlint.notations.rust.flattening import flatten
+from contractlint.notations.stated import declaration_of
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything
 
@@ -42,13 +43,19 @@ def read_request(frame: Frame) -> Exchange:
     exchange = Exchange(query=_query([type_ for part, type_ in found if part == "query"]))
     for part, type_ in found:
         if part != "query":
-            exchange.body, exchange.encoding = type_ and informative(type_), part
+            exchange.body, exchange.encoding = _readable(type_), part
     return exchange
+
+
+def _readable(stated: Type | None) -> Declaration | None:
+    """None for a type such as `Value`, which says nothing of the fields."""
+    declaration = declaration_of(stated) if stated else None
+    return None if declaration is None or is_open(declaration.reads) else declaration
 
 
 def _query(types: list[Type | None]) -> Declaration | None:
     """Each extractor reads its own keys of the one query."""
-    declarations = [type_ and informative(type_) for type_ in types]
+    declarations = [_readable(type_) for type_ in types]
     known = [declaration for declaration in declarations if declaration]
     if len(declarations) < 2 or not known:
         return next(iter(known), None)

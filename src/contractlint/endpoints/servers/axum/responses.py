@@ -11,6 +11,9 @@ from contractlint.evaluate.origins.calling import result_of, returned
 from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.queries import closures, is_from
+from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.rust_summaries import before_methods, method_call
+from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.types import instances_of, library_type, unaliased
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -24,6 +27,7 @@ from contractlint.evaluate.origins.values import (
     OneOf,
     Origin,
     Result,
+    Site,
     Type,
     Typed,
     alternatives,
@@ -32,11 +36,12 @@ from contractlint.ir import form
 from contractlint.languages.rust.lowering_patterns import ERROR
 from contractlint.languages.rust.lowering_types import TUPLE
 from contractlint.shapes.declarations import Declaration
-from contractlint.shapes.model import Object, union
-from contractlint.shapes.normal import normalize
+from contractlint.shapes.model import union
 
 _JSON = ("axum.Json", "axum.extract.Json", "axum.response.Json", "axum_extra.response.ErasedJson.new")
 _ERROR_NAME = re.compile(r"(?:Error|Err|Rejection|Problem)$")
+_NOTHING = re.compile(r"\{\s*\}|(?:\w+::)*Value::(?:Null|Object\((?:\w+::)*Map::new\(\)\))")
+"""How handlers spell the JSON of a reply that has nothing to say."""
 _MAX_DEPTH = 24
 
 
@@ -55,7 +60,7 @@ def read_response(frame: Frame) -> tuple[Declaration | None, int]:
     status = next((reply.status for reply in inside if reply.status and not reply.is_empty), None)
     status = status or next((reply.status for reply in inside if reply.status), 200)
     replies = (stated and reader.of_type(Type(stated, frame), 0)) or inside
-    bodies = [reply.body for reply in replies if reply.body and not _is_empty_object(reply.body)]
+    bodies = [reply.body for reply in replies if reply.body]
     if not bodies or any(reply.body is None and not reply.is_empty for reply in replies):
         return None, status
     if len({body.span for body in bodies}) == 1 and len({body.name for body in bodies}) == 1:
@@ -93,10 +98,12 @@ class _Replies:
             case Items(items=[*parts, last]):
                 return self._of_tuple(parts, last, depth)
             case Result():
-                return self._of_call(value, depth)
+                return self._of_call(value.site, depth)
             case Instance():
                 return self._of_instance(value, depth)
             case Computed() if value.operator == ERROR:
+                return []
+            case Attribute() if _is_error(value.owner):
                 return []
             case _ if is_absent(value) or _status_of(value):
                 return [_Reply(None, _status_of(value), is_empty=True)]
@@ -108,12 +115,15 @@ class _Replies:
     def _of_typed(self, value: Typed, depth: int) -> list[_Reply]:
         """The value may know its status, and the type may know more of its body."""
         own = instances_of(value.type)[:1]
-        if own and _is_error(own[0]):
+        if any(map(_is_error, (*own, value.type.frame.receiver))):
             return []
         inside, stated = self.of_value(value.value, depth), self.of_type(value.type, depth)
         if stated is None or len(stated) > 1:
             return inside
-        return [_Reply(stated[0].body, reply.status) for reply in inside]
+        # Where a type sends itself, the call that made it may tell its type arguments.
+        whole, body = informative(value.type) if own else None, stated[0].body
+        body = whole if whole and body and whole.span == body.span else body
+        return [_Reply(body, reply.status) for reply in inside]
 
     def _of_tuple(self, parts: list[Origin], last: Origin, depth: int) -> list[_Reply]:
         status = _status_of(parts[0]) if parts else None
@@ -121,40 +131,49 @@ class _Replies:
             _Reply(reply.body, status or reply.status, reply.is_empty) for reply in self.of_value(last, depth)
         ]
 
-    def _of_call(self, value: Result, depth: int) -> list[_Reply]:
-        site, callee = value.site, value.site.callee
+    def _of_call(self, site: Site, depth: int) -> list[_Reply]:
+        name, receiver = method_call(site)
         argument = site.argument(0)
-        if isinstance(callee, Library) and callee.name in _JSON and argument:
-            return [_Reply(sent(argument))]
-        if isinstance(callee, Library) and callee.name == "Err":
-            return []
-        if isinstance(callee, Attribute) and callee.name == "into_response":
-            return self.of_value(callee.owner, depth)
-        if isinstance(callee, Attribute) and callee.name == "map" and argument:
-            if is_from(argument, *_JSON):
-                return [_Reply(sent(callee.owner))]
-            results = [result_of(found, Given([callee.owner]), site.frame) for found in closures(argument)]
-            return self._of_all(results, depth) or [_Reply()]
-        if isinstance(callee, Attribute) and any(map(_is_error, alternatives(callee.owner))):
-            return []
-        return [_Reply()]
+        if receiver is None:
+            if argument and is_from(site.callee, *_JSON):
+                return [_json_reply(argument)]
+            if is_from(site.callee, "Err"):
+                return []
+            return [_Reply(is_empty=callee_name(site.form) == "default")]
+        if name == "into_response":
+            return self.of_value(receiver, depth)
+        if name == "map" and argument:
+            if isinstance(argument, Library) and argument.name in _JSON:
+                return [_json_reply(receiver)]
+            results = [result_of(found, Given([receiver]), site.frame) for found in closures(argument)]
+            return self._of_all(results, depth) if results else [_Reply()]
+        if name == "body":
+            return [_Reply(status=_status_given_to_builder(receiver))]
+        return [] if _is_error(receiver) else [_Reply()]
 
     def _of_instance(self, instance: Instance, depth: int) -> list[_Reply]:
         """A type of the checkout is turned into a response by its own `into_response`."""
-        if _is_error(instance):
-            return []
-        given = instance.site.keywords.form.parts if instance.site else ()
-        fields = (
-            instance.site.frame.trace(part.value)
-            for part in given
-            if instance.site and isinstance(part, form.Property)
-        )
-        status = next(filter(None, map(_status_of, fields)), None)
-        if status and status >= 300:
+        fields = contents_of(instance.site.keywords).entries.values() if instance.site else ()
+        status = next(filter(None, (_status_of(field.value) for field in fields)), None)
+        if _is_error(instance) or (status and status >= 300):
             return []
         methods = closures(member_of(instance, "into_response", instance.span))
         replies = self._of_all((result_of(method, None, self._frame) for method in methods), depth)
         return [_Reply(reply.body, status or reply.status, reply.is_empty) for reply in replies] or [_Reply()]
+
+
+def _json_reply(value: Origin) -> _Reply:
+    is_empty = all(_NOTHING.fullmatch(option.span.text) for option in alternatives(value))
+    return _Reply(is_empty=True) if is_empty else _Reply(sent(value))
+
+
+def _status_given_to_builder(builder: Origin) -> int | None:
+    """Of `Response::builder().status(…).header(…)`."""
+    call = before_methods(builder, ("header",))
+    status = (
+        call.site.argument(0) if isinstance(call, Result) and method_call(call.site)[0] == "status" else None
+    )
+    return _status_of(status) if status else None
 
 
 def _status_of(value: Origin) -> int | None:
@@ -164,18 +183,9 @@ def _status_of(value: Origin) -> int | None:
     return min((HTTPStatus[name].value for name in known), default=None)
 
 
-def _is_error(value: Origin) -> bool:
+def _is_error(value: Origin | None) -> bool:
     """An error's status is mostly chosen at run time, so its type has to tell that it is one."""
+    if isinstance(value, Computed):
+        return value.operator == ERROR
     named = value.of if isinstance(value, Instance) else value
-    if isinstance(named, Computed):
-        return named.operator == ERROR
     return isinstance(named, Class) and bool(_ERROR_NAME.search(named.form.name))
-
-
-def _is_empty_object(body: Declaration) -> bool:
-    """`json!({})` is how many handlers say that they have nothing to send."""
-    options = normalize(body.writes).options
-    return all(
-        isinstance(option.shape, Object) and not option.shape.fields and not option.shape.extra
-        for option in options
-    )

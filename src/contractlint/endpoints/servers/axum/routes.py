@@ -6,13 +6,14 @@ from functools import partial
 
 from contractlint.core.source import Span
 from contractlint.endpoints.model import ANY_METHOD, Endpoint, Exchange, Gap
-from contractlint.endpoints.servers.axum.methods import VERBS, chain_of, documented_routes, handlings
+from contractlint.endpoints.servers.axum.methods import VERBS, chain_start, documented_routes, handlings
 from contractlint.endpoints.servers.axum.requests import read_request
 from contractlint.endpoints.servers.axum.responses import read_response
 from contractlint.endpoints.servers.routers import Mount, Route, Router
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
 from contractlint.evaluate.origins.calling import enter
-from contractlint.evaluate.origins.queries import call_of, closures, library_names, string, strings
+from contractlint.evaluate.origins.queries import call_of, closures, string, strings
+from contractlint.evaluate.origins.rust_summaries import method_call
 from contractlint.evaluate.origins.search import modules_mentioning
 from contractlint.evaluate.origins.types import library_type
 from contractlint.evaluate.origins.values import (
@@ -25,6 +26,7 @@ from contractlint.evaluate.origins.values import (
     Typed,
     alternatives,
 )
+from contractlint.ir import form
 from contractlint.languages.rust.outline import is_test_file
 from contractlint.project.checkout import Project
 
@@ -63,11 +65,10 @@ class Axum(Framework):
         site, callee = origin.site, origin.site.callee
         if isinstance(callee, Library) and _NEW_ROUTER.fullmatch(callee.name):
             return Router(site.frame, origin.span, "", True, site)
-        if not isinstance(callee, Attribute):
-            return None
-        routers = routing.routers_of(self._start_of(callee.owner))
-        if routers and not self._is_own_method(callee.name):
-            self._run_extension(callee.name, routers, site, routing)
+        name, receiver = method_call(site)
+        routers = routing.routers_of(self._start_of(receiver)) if receiver else []
+        if routers and not self._is_own_method(name):
+            self._run_extension(name, routers, site, routing)
         if len(routers) < 2:
             return next(iter(routers), None)
         parts = [(site.frame, Mount(router, "", site)) for router in routers]
@@ -80,11 +81,11 @@ class Axum(Framework):
         """A chain can be hundreds of calls long, so it is not recursed into."""
         links = []
         while origin not in self._starts and isinstance(origin, Result):
-            callee = origin.site.callee
-            if not isinstance(callee, Attribute) or not self._is_own_method(callee.name):
+            name, receiver = method_call(origin.site)
+            if receiver is None or not self._is_own_method(name):
                 break
             links.append(origin)
-            origin = callee.owner
+            origin = receiver
         start = self._starts.get(origin, origin)
         self._starts.update(dict.fromkeys(links, start))
         return start
@@ -133,17 +134,24 @@ def _add_route(call: RouterCall, path: str, routing: Routing) -> None:
     if call.name == "route_service":
         routing.add(call, Route(ANY_METHOD, path, path_span, lambda *_: Exchange()))
         return
-    found = handlings(call.site.argument(1))
+    found = None if _is_changed_field(call.site.form.arguments[1]) else handlings(call.site.argument(1))
     if found is None:
         routing.add(call, Gap(methods_span, f"the methods of the route `{path}` cannot be read", path))
     for handling in found or ():
         routing.add(call, _route(handling.method, path, path_span, partial(getattr, handling, "handler")))
 
 
+def _is_changed_field(node: form.Form) -> bool:
+    """A builder's methods may have added to such a field, and which of them were called is not followed."""
+    if not isinstance(node, form.Member) or not isinstance(node.key, form.Constant):
+        return False
+    return f".{node.key.value} =" in node.span.source.text
+
+
 def _add_documented(call: RouterCall, routing: Routing) -> None:
     """`routes(routes!(list, create))` takes each method and path from the handler's attribute."""
     given = call.site.argument(0)
-    macro = call_of(chain_of(given)[0], "utoipa_axum.routes!", "routes!") if given else None
+    macro = call_of(chain_start(given), "utoipa_axum.routes!", "routes!") if given else None
     if macro is None:
         routing.add(call, Gap(call.site.form.arguments[0].span, "these routes cannot be read"))
         return
@@ -195,11 +203,11 @@ def _mount(call: RouterCall, prefix: str, routing: Routing) -> None:
 
 def _library_call(origin: Origin) -> Site | None:
     """The call of a third-party crate that a value starts from."""
-    start = chain_of(origin)[0]
+    start = chain_start(origin)
     if not isinstance(start, Result) or not isinstance(start.site.callee, Library):
         return None
-    is_standard = any(name.startswith(("std.", "Vec.", "Default.")) for name in library_names(start))
-    return None if is_standard else start.site
+    name = start.site.callee.name
+    return None if name.startswith(("std.", "Vec.", "Default.")) or name.endswith("!") else start.site
 
 
 def _spelled(path: str) -> str:

@@ -35,6 +35,11 @@ STRINGS = {
         'fn f() { probe(Api::new("/v1").clone().url("users")); }',
         ["/v1/users"],
     ),
+    "a method with the name of a field": (
+        'struct A { path: String } impl A { fn path(&self) -> String { format!("/{}", self.path) } }\n'
+        'fn f() { probe(A { path: "a".into() }.path()); }',
+        ["/a"],
+    ),
     "a tuple pattern": ('fn f() { let (_, mut b) = ("a", "b"); probe(b); }', ["b"]),
     "a key of json!": ('fn f() { let v = json!({"a": {"b": [1, "c"]}}); probe(v["a"]["b"][1]); }', ["c"]),
     "a constant of the function": ('fn f() { if true { const A: &str = "a"; probe(A); } }', ["a"]),

@@ -165,6 +165,8 @@ class Routing:
     def _follow_maker(self, router: Router) -> None:
         """Whoever made a router, or called the maker, may add to it."""
         for frame in router.made_in.callers():
+            while frame.turn:
+                frame = frame.turn[2]  # Reading the frame that holds a loop reads each of its turns.
             self._schedule(frame)
             self._schedule(frame.code.span.source.path)
             holder = frame.definition

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from contractlint.evaluate.origins.calling import result_of
+from contractlint.evaluate.origins.members import member
 from contractlint.evaluate.origins.queries import closures
 from contractlint.evaluate.origins.records import list_of
 from contractlint.evaluate.origins.values import (
@@ -29,7 +30,7 @@ _QUERY_SETTINGS = ("bind", "persistent")
 def summarize_rust(callee: Origin, site: Site) -> Origin | None:
     name, receiver = method_call(site)
     if receiver is not None:
-        return _METHODS[name](receiver, site) if name in _METHODS else None
+        return _METHODS[name](receiver, site) if name in _METHODS else _getter_result(name, receiver, site)
     return (
         _FUNCTIONS[callee.name](site) if isinstance(callee, Library) and callee.name in _FUNCTIONS else None
     )
@@ -51,6 +52,14 @@ def before_methods(origin: Origin, names: tuple[str, ...]) -> Origin:
             break
         origin = receiver
     return origin
+
+
+def _getter_result(name: str, receiver: Origin, site: Site) -> Origin | None:
+    """A method may have the name of a field, and then the callee was taken for that field."""
+    if not isinstance(site.callee, Typed):
+        return None
+    methods = closures(member(site.frame.tracer, receiver, f"{name}()", site.span))
+    return result_of(methods[0], site, site.frame) if methods else None
 
 
 def _callback_result(site: Site, *arguments: Origin) -> Origin | None:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
+from msgspec.structs import replace
+
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.ir import form
@@ -81,9 +83,14 @@ class Definitions:
         )
 
     def _members(self, item: Item) -> list[Definition]:
-        """Fields come last, so that one is not hidden by a method of its name."""
+        """A method that shares its name with a field goes by `name()`."""
         blocks = self.places.resolver.impls(item) if item.kind in ("struct", "enum") else ()
-        return [self.of(member) for holder in (*blocks, item) for member in holder.members]
+        own = [self.of(member) for member in item.members]
+        taken = {definition.name for definition in own}
+        methods = (self.of(member) for block in blocks for member in block.members)
+        return own + [
+            replace(found, name=f"{found.name}()") if found.name in taken else found for found in methods
+        ]
 
 
 class RustFile(Module):

@@ -33,6 +33,7 @@ def _audit(project: Project, progress: Progress, everything: bool) -> Audit:
     from contractlint.audit.grouping import form_groups, homes_of
     from contractlint.audit.indexing import SUFFIXES, index
     from contractlint.audit.ranking import rank
+    from contractlint.rules.calls import discover
 
     known = [path for path in project.files if path.endswith(SUFFIXES)]
     files = current_files(known)
@@ -44,6 +45,8 @@ def _audit(project: Project, progress: Progress, everything: bool) -> Audit:
     findings = rank(assessments)
     progress("Following imports", 0, 1)
     cycles, arcs = _cycles(project)
+    progress("Linking calls", 0, 1)
+    broken_calls, call_counts = discover(project)
     groups = [each.group for each in assessments if each.group]
     summary = {
         "files": len(files) - indexed.left_out,
@@ -52,8 +55,9 @@ def _audit(project: Project, progress: Progress, everything: bool) -> Audit:
         "groups": len(groups),
         "left_out": len(known) - len(files) + indexed.left_out,
         "unreadable": indexed.unreadable + sum(each.unreadable for each in assessments),
+        **call_counts,
     }
-    findings = sorted([*findings, *cycles], key=lambda finding: finding.severity)
+    findings = sorted([*broken_calls, *findings, *cycles], key=lambda finding: finding.severity)
     return Audit(findings=findings, groups=groups, summary=summary, package_arcs=arcs)
 
 

@@ -12,12 +12,14 @@ from contractlint.audit.results import Audit, Group
 from contractlint.audit.scope import LEFT_OUT, is_left_out
 from contractlint.audit.workers import Progress, run_job
 from contractlint.config.options import ContractOptions, DeclarationOptions, listed
+from contractlint.endpoints.scope import Scope
 from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import ALL_BUT_DEV, Nodes
 from contractlint.imports.packages import Packages
 from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
+from contractlint.rules.calls import DEFAULT_NAME
 
 _WIDTH = 110
 _GROUPS_PER_WORKER = 16
@@ -26,6 +28,7 @@ _HEADER = """\
 # `contractlint check` runs it; `contractlint baseline` accepts today's findings, so that only new ones fail.
 """
 _COMMENTS = {
+    "calls": "Each call must have an endpoint, and agree with it on what is sent and what comes back.",
     "contracts": "Declarations that must agree. The other keys accept differences that looked deliberate;\n"
     "# remove one to see what it hides.",
     "boundaries": "What each package imports today. Anything new must be added here first.",
@@ -37,13 +40,18 @@ def write_config(project: Project, audit: Audit, progress: Progress) -> tuple[st
     """The text, and how many rules each section has. Without rules there is no text."""
     groups = [each for each in audit.groups if (each.is_confident or each.reported) and not each.is_partial]
     options = run_job(project, quiet_contract, groups, _GROUPS_PER_WORKER, progress, "Writing contracts")
+    has_calls = "calls" in audit.summary
+    left_out = _left_out(project)
+    # A folder such as `scripts` may hold calls or routes, so only the import rules leave it out.
+    product = [glob for glob in left_out if has_calls and _names_product(project, glob)]
+    left_out = [glob for glob in left_out if glob not in product]
     sections = {
+        "calls": [f"  {DEFAULT_NAME}: {{}}\n"] * has_calls,
         "contracts": [_contract(group, each) for group, each in zip(groups, options, strict=True) if each],
-        **_import_rules(project),
+        **_import_rules(project, product),
     }
     parts = [_HEADER]
     if sections["cycles"]:
-        left_out = _left_out(project)
         parts += (
             [f"# Tests, examples, scripts and vendored code.\n{_list('exclude', left_out, '')}"]
             if left_out
@@ -63,6 +71,10 @@ def _left_out(project: Project) -> list[str]:
         singles = (head + each + tail for each in choices.split(","))
         found += [each for each in singles if any(map(glob_matcher([each]), candidates))]
     return found
+
+
+def _names_product(project: Project, glob: str) -> bool:
+    return any(map(project.service(Scope).is_product, project.files_matching(glob)))
 
 
 def _contract(group: Group, options: ContractOptions) -> str:
@@ -86,7 +98,7 @@ def _declaration(options: str | DeclarationOptions) -> str:
     return "{" + ", ".join(f"{key}: {_scalar(value)}" for key, value in stated.items()) + "}"
 
 
-def _import_rules(project: Project) -> dict[str, list[str]]:
+def _import_rules(project: Project, exclude: list[str]) -> dict[str, list[str]]:
     graph, nodes = project.service(ImportGraph), Nodes(project, "package")
     imports = graph.imports_of(sorted(path for path in graph.files if not is_left_out(path)))
     allowed: dict[str, set[str]] = {}
@@ -99,9 +111,15 @@ def _import_rules(project: Project) -> dict[str, list[str]]:
     graph.save()
     levels = ["package"] * (len(allowed) > 1) + ["file"] * any(not path.endswith(".toml") for path in imports)
     return {
-        "boundaries": list(_boundaries(allowed)),
-        "cycles": [f"  no-{level}-cycles: {{level: {level}}}\n" for level in levels],
+        "boundaries": list(_boundaries(allowed, exclude)),
+        "cycles": [_cycle_rule(level, exclude) for level in levels],
     }
+
+
+def _cycle_rule(level: str, exclude: list[str]) -> str:
+    if exclude:
+        return f"  no-{level}-cycles:\n    level: {level}\n{_list('exclude', exclude)}"
+    return f"  no-{level}-cycles: {{level: {level}}}\n"
 
 
 def _entry(project: Project, package: str, target: Target) -> str | None:
@@ -116,15 +134,16 @@ def _entry(project: Project, package: str, target: Target) -> str | None:
     return f"./{target.path}" if target.path and not target.path.startswith("../") else None
 
 
-def _boundaries(allowed: dict[str, set[str]]) -> Iterator[str]:
+def _boundaries(allowed: dict[str, set[str]], exclude: list[str]) -> Iterator[str]:
     for package, entries in sorted(allowed.items()):
         prefix = "" if package == "." else f"{package}/"
         inner = [other for other in sorted(allowed) if other != package and other.startswith(prefix)]
         outermost = [each for each in inner if not any(each.startswith(f"{other}/") for other in inner)]
+        excluded = [*(f"{folder}/**" for folder in outermost), *exclude]
         yield (
             f"  {_scalar(f'imports-of-{package}'.replace('/', '-') if prefix else 'imports-of-the-root')}:\n"
             f"    from: {_scalar(prefix + '**')}\n"
-            + (_list("exclude", (f"{each}/**" for each in outermost)) if outermost else "")
+            + (_list("exclude", excluded) if excluded else "")
             + _list("allow", sorted(entries - {""}))
         )
 

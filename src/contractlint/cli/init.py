@@ -13,6 +13,7 @@ from contractlint.project.checkout import Project
 from contractlint.reports.plain import plural, printable
 
 _NOUNS = {
+    "calls": ("rule on calls", ""),
     "contracts": ("contract", ""),
     "boundaries": ("boundary", "boundaries"),
     "cycles": ("cycle rule", ""),

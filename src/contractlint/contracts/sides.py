@@ -11,8 +11,8 @@ from contractlint.config.options import ContractOptions, DeclarationOptions, Rol
 from contractlint.config.rule import Rule
 from contractlint.core.errors import InputError, Unresolved, UsageError, suggestion
 from contractlint.documents.nodes import Node
+from contractlint.endpoints.references import read
 from contractlint.notations.references import parse_reference
-from contractlint.notations.table import read
 from contractlint.project.checkout import Project
 from contractlint.shapes.condition_fields import select_with_conditions
 from contractlint.shapes.declarations import Declaration

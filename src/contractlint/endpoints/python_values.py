@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from contractlint.core.errors import InputError
 from contractlint.endpoints.payloads import shape_of
-from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.operators import truth_of
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.classes import member_of
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.operators import truth_of
 from contractlint.evaluate.origins.orms import queried_model
-from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.queries import closures, is_from, string
+from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import (
     Attribute,
     Class,

@@ -21,6 +21,10 @@ def read(project: Project, reference: Reference) -> Found:
         and method.isalpha()
         and (rest.lstrip().startswith("/") or (method == "INVOKE" and bool(rest)))
     )
+    if reference.as_ == "routes" and reference.path.endswith(
+        table.READERS["typescript.reader"] + (".py", ".rs")
+    ):
+        return table.read(project, reference)  # TEMPORARY: until all servers are read by the new model.
     if reference.match is not None or not (is_endpoint or reference.as_ == "routes"):
         return table.read(project, reference)
     table.require_file(project, reference.path)

@@ -117,7 +117,7 @@ def _read_at(link: Link, mismatch: Mismatch) -> Span | None:
 
 
 def _unwrapped(replies: list[_Reply]) -> list[_Reply]:
-    """Where most calls are one envelope apart from their endpoints, code that was not seen makes up for it."""
+    """Where most calls are one envelope apart from their endpoints, unseen code makes up for it."""
     envelopes = [_envelope(reply) for reply in replies]
     for envelope, count in Counter(filter(None, envelopes)).most_common(1):
         if count >= _FEW_CALLS and 2 * count >= len(replies):

@@ -1,4 +1,4 @@
-"""`as: routes`: the set of `METHOD /path` that a program, an OpenAPI document or a Markdown table declares."""
+"""`as: routes`: the set of `METHOD /path` that code, an OpenAPI document or a Markdown table declares."""
 
 import posixpath
 from collections.abc import Iterator

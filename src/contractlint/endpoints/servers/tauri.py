@@ -93,7 +93,7 @@ def _option(command: Closure, name: str) -> str | None:
 
 def _exchange(command: Closure) -> Exchange:
     frame, result = enter(command), command.form.result
-    response = result and (informative(Type(result, frame)) or sent(returned(frame)))
+    response = (informative(Type(result, frame)) or sent(returned(frame))) if result else None
     return Exchange(body=_arguments(command, frame), response=response)
 
 

@@ -106,13 +106,14 @@ def _run_rules(
     project.service(ImportSettings).adopt(config.imports)
     name = f"rules-{digest(ascii([rule.name for rule in rules]).encode()).hex()}"
     statement = "\0".join(f"{source.path}\0{source.text}" for source in config.sources)
-    findings: list[Finding] = []
+    # A contract rests on few files, unless it follows a rule that has shared all that it read.
+    contracts_first = sorted(rules, key=lambda rule: rule.section != "contracts")
     with remembering(project, name, statement, _scan, recall=recall):
-        for rule in rules:
-            findings += remember(
-                project, f"rule {rule.name}", list[Finding], partial(run_rule, project, rule)
-            )
-    return project, findings
+        found = {
+            rule.name: remember(project, f"rule {rule.name}", list[Finding], partial(run_rule, project, rule))
+            for rule in contracts_first
+        }
+    return project, [finding for rule in rules for finding in found[rule.name]]
 
 
 def _scan(reader: FileReader, paths: list[str]) -> list[bytes]:

@@ -24,7 +24,7 @@ def audit(project: Project, progress: Progress = lambda *_: None, *, everything:
         return entry.value
     result = _audit(project, progress, everything)
     if project.use_cache:
-        cache.store(project, name, cache.Entry(cache.observed(project), result))
+        cache.store(project, name, cache.Cached(cache.observed(project), result))
     return result
 
 

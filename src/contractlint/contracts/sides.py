@@ -69,7 +69,7 @@ def read_side(
     """`respell` changes the field names once more, after the side's own `rename`."""
     reference = parse_reference(options)
     try:
-        found = read(project.at(options.rev) if options.rev else project, reference)
+        found = read(_project_at(project, options.rev), reference)
     except InputError as error:
         if options.rev and "revision" not in error.message:
             error.message += f" (at `{options.rev}`)"
@@ -186,3 +186,12 @@ def _renamed_values(shape: Shape, rename: Rename) -> Shape:
             for each in members
         ),
     )
+
+
+def _project_at(project: Project, revision: str | None) -> Project:
+    if not revision:
+        return project
+    # Few contracts name a revision, and this imports the means to run git.
+    from contractlint.project.revisions import at_revision
+
+    return at_revision(project, revision)

@@ -50,9 +50,6 @@ class Cached(Struct, Generic[T], array_like=True):
     value: T
 
 
-Entry = Cached
-
-
 def observed(project: Folder, wanted: Callable[[str], object] | None = None) -> Inputs:
     """All that was asked of the disk so far. `wanted` picks the files, where only some can matter.
 
@@ -91,7 +88,7 @@ def renew(project: Folder, inputs: Inputs, summarize: Summarize | None = None) -
     """None if an input has changed. Else the number that were only touched, which get new stamps."""
     stamp_of = project.disk.stamp
     renewed = 0
-    for marks, current_mark in ((inputs.folders, _folder_mark), (inputs.files, _file_mark)):
+    for marks, current_mark in ((inputs.folders, _folder_mark), (inputs.files, file_mark)):
         for path, old in marks.items():
             if stamp_of(path) == old[0] != UNSURE:
                 continue
@@ -110,7 +107,7 @@ def _folder_mark(project: Folder, path: str, old: Mark) -> Mark | None:
     return (listing.stamp, old[1]) if listing.digest() == old[1] else None
 
 
-def _file_mark(project: Folder, path: str, old: Mark) -> Mark | None:
+def file_mark(project: Folder, path: str, old: Mark) -> Mark | None:
     """The present mark of a file whose stamp is in doubt; None if its content is not what it was."""
     if not old[1]:
         return None

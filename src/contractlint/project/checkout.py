@@ -43,6 +43,7 @@ class Project(Folder):
         if entry := cache.recall(self, "files", Contents):
             cache.adopt(self, entry.inputs)
             return entry.value
+        # A warm run needs no code for walking, so it is imported late.
         from contractlint.project.listing import list_files
 
         contents = list_files(self)
@@ -76,8 +77,3 @@ class Project(Folder):
     def files_named(self, names: tuple[str, ...]) -> list[str]:
         """The files with one of these names, excluded or not."""
         return [path for path in self.all_files if path.endswith(names) and path.rpartition("/")[2] in names]
-
-    def at(self, revision: str) -> "Project":
-        from contractlint.project.revisions import at_revision
-
-        return at_revision(self, revision)

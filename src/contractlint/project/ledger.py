@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from contractlint.project.cache import Inputs, Summarize, renew
+from contractlint.project.cache import Inputs, Summarize, file_mark, renew
 from contractlint.project.checkout import Project
-from contractlint.project.disk import Mark
+from contractlint.project.disk import UNSURE, Mark
 from contractlint.project.search import Search, WordIndex, WordSearch
 
 
@@ -67,21 +67,27 @@ class Ledger(Struct, array_like=True):
             if touched is None or not all(map(search.has_same_answer, layer.searches)):
                 del self.layers[number]
             renewed += touched or 0
-        for path, mark in list(self.marks.items()):
-            inputs = Inputs({}, {path: mark}, {})
-            touched = renew(project, inputs)
-            if touched is None:
-                del self.marks[path]
-                self.undecoded.discard(path)
-            else:
-                self.marks[path] = inputs.files[path]
-                renewed += touched
+        renewed += self._renew_marks(project)
         self.records = {
             key: record
             for key, record in self.records.items()
             if record.layers <= self.layers.keys() and record.files <= self.marks.keys()
         }
         return renewed + search.renewed
+
+    def _renew_marks(self, project: Project) -> int:
+        """Drops the marks of files that have changed. Returns how many others got a new stamp."""
+        renewed = 0
+        for path, old in list(self.marks.items()):
+            if project.disk.stamp(path) == old[0] != UNSURE:
+                continue
+            if new := file_mark(project, path, old):
+                self.marks[path] = new
+                renewed += new[0] not in (old[0], UNSURE)
+            else:
+                del self.marks[path]
+                self.undecoded.discard(path)
+        return renewed
 
     def possible_sources(self, records: list[Record]) -> set[str]:
         """Every source that one of these records may have used."""

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from contractlint.core.errors import InputError
-from contractlint.project.checkout import Project, decode
+from contractlint.project.checkout import Project
 from contractlint.project.disk import UNSURE, digest
+from contractlint.project.reading import decode
 
 
 class WordIndex(Struct, array_like=True):

@@ -41,8 +41,11 @@ def auto_import_files(project: Project, path: str, name: str) -> Iterator[tuple[
     """The files that may give a name to a file of a Nuxt application, each with the export to take."""
     for root, files in project.service(_auto_imported).items():
         if path.startswith(root):
-            yield from ((file, name) for file in files_holding(project, files, name) if file != path)
-            yield from ((file, "default") for file in files if _default_name(file) == name)
+            named = [(file, name) for file in files_holding(project, files, name) if file != path]
+            defaults = [(file, "default") for file in files if _default_name(file) == name]
+            for file, export in (*named, *defaults):
+                project.dependencies.link(path, file)
+                yield file, export
 
 
 def _auto_imported(project: Project) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ from contractlint.endpoints.servers.go import requests
 from contractlint.endpoints.servers.go.reach import Reach
 from contractlint.endpoints.servers.go.requests import Role, Use
 from contractlint.endpoints.servers.go.wrappers import unwrapped
-from contractlint.evaluate.origins.calling import can_enter, enter
+from contractlint.evaluate.origins.calling import MAX_CALL_DEPTH, can_enter, enter
 from contractlint.evaluate.origins.queries import call_of, closures, library_names, string, strings
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Closure, Frame, Library, Literal, Origin, Site, alternatives
@@ -107,6 +107,7 @@ class _Reader:
         self._status: int | None = 200
         """The one that was last set on the way to this point."""
         self._branches = 0
+        self._running: list[Form] = []
         self._called: set[Site] = set()
         self._budget = Budget(_MAX_STEPS, "this handler is too long to read")
 
@@ -120,10 +121,12 @@ class _Reader:
     def _enter(self, frame: Frame) -> None:
         assert isinstance(frame.code, form.Function)
         self.reading.frames.append(frame)
-        if isinstance(frame.code.body, form.Block):
+        if isinstance(frame.code.body, form.Block) and len(self._running) < MAX_CALL_DEPTH * 2:
+            self._running.append(frame.code)
             self._visit(frame.code.body, frame)
+            self._running.pop()
         else:
-            self.reading.lost |= {"request", "writer"}  # It is the method of an interface.
+            self.reading.lost |= {"request", "writer"}  # It is too deep, or the method of an interface.
 
     def _visit(self, node: Form | None, frame: Frame) -> bool:
         """Returns whether the function goes on after it."""

@@ -8,7 +8,7 @@ from tests.endpoints.test_go_servers import outline
 from tests.support import write_files
 
 HEADER = """package client
-import ("bytes"; "encoding/json"; "fmt"; "io"; "net/http")
+import ("bytes"; "encoding/json"; "fmt"; "io"; "net/http"; "net/url")
 type Draft struct { Name string `json:"name"` }
 type Order struct { ID int `json:"id"` }
 type Problem struct { Cause string `json:"cause"` }
@@ -47,6 +47,13 @@ SAMPLES = {
             c.http.Post(c.base+"/rename", "application/json", &buffer)
         }""",
         [("POST", "/rename", "{name!}", None)],
+    ),
+    "a URL that is built": (
+        """func (c *Client) List() {
+            base, _ := url.Parse(c.base + "/v1")
+            http.Get(base.JoinPath("/orders").String())
+        }""",
+        [("GET", "/v1/orders", "{}", None)],
     ),
     "a header is no call": ('func f(r *http.Request) { r.Header.Get("/a") }', []),
 }

@@ -128,6 +128,14 @@ ROUTES = {
         func main() { e := gin.New(); for _, r := range table { e.Handle(r.method, r.path, nil) } }""",
         ["GET /a", "POST /b/{*rest}"],
     ),
+    "a map of routes": (
+        """func main() {
+            for pattern, serve := range map[string]http.HandlerFunc{"GET /a": h, "PUT /b": h} {
+                http.Handle(pattern, serve)
+            }
+        }""",
+        ["GET /a", "PUT /b"],
+    ),
     "gorilla": (
         """func main() {
             api := mux.NewRouter().PathPrefix("/api").Subrouter()
@@ -185,6 +193,11 @@ type Filter struct { Term string `form:"q" query:"term" binding:"required"`
     Size int `form:"size,default=5"` }
 type Responder struct { C *gin.Context }
 func (r Responder) OK(data any) { r.C.JSON(200, Envelope{data}) }
+type Context struct { *gin.Context }
+func wrap(c *gin.Context) *Context { return &Context{c} }
+func api(run func(*Context) (any, error)) gin.HandlerFunc {
+    return func(c *gin.Context) { own := wrap(c); out, _ := run(own); own.JSON(200, gin.H{"result": out}) }
+}
 func typed[In, Out any](run func(In) (Out, error)) http.HandlerFunc {
     return func(w W, r *http.Request) { in, _ := decode[In](r); out, _ := run(in); reply(w, 200, out) }
 }
@@ -241,6 +254,11 @@ EXCHANGES = {
     "form tags, and a struct around the context": (
         GIN("GET", "var f Filter; c.ShouldBind(&f); out := Responder{C: c}; out.OK(Order{})"),
         ("{q! size}", "{}", "{data!{id!}}"),
+    ),
+    "the project's own context": (
+        'gin.New().POST("/a", api(func(c *Context) (any, error) { c.BindJSON(&Draft{})\n'
+        "return Order{}, nil }))",
+        ("{}", "{name note}", "{result!{id!}}"),
     ),
     "either of two replies": (
         GIN("GET", 'if c.Query("one") != "" { c.JSON(200, Order{}); return }; c.JSON(200, Draft{})'),

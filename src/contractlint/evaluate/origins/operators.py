@@ -1,14 +1,18 @@
 """Operators and conditions, as far as they choose between origins or put strings and lists together."""
 
+from functools import partial
+
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.classes import inherited
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import is_absent
+from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import (
     Class,
     Closure,
     Computed,
+    Element,
     Frame,
     Instance,
     Items,
@@ -30,6 +34,8 @@ def operation(node: form.Operation, frame: Frame) -> Origin:
     match node:
         case form.Operation(operator="super", operands=[_, form.Constant(value=name), *_]):
             return inherited(frame, name, node.span) or Unknown(node.span, "the base class is not known")
+        case form.Operation(operator="entries", operands=[collection]):
+            return _entries(node, frame.trace(collection))
         case form.Operation(operator="result", operands=[call, form.Constant(value=place)]):
             return _later_result(node, call, place, frame)
         case form.Operation(operator="results" | "elements" | "unpack", operands=[whole, *_]):
@@ -38,6 +44,20 @@ def operation(node: form.Operation, frame: Frame) -> Origin:
     if node.operator in ("+", "+="):
         return sum_of(node.span, operands)
     return _decided(node, operands) or Computed(node.span, node.operator, operands)
+
+
+def _entries(node: form.Operation, collection: Origin) -> Origin:
+    """The keys and values that Go's `range` goes through, as pairs."""
+    pairs: list[tuple[Origin, Origin]] = []
+    match alternatives(collection):
+        case [Record() as record] if not contents_of(record).others:
+            entries = contents_of(record).entries
+            pairs = [(Literal(entry.span, name), entry.value) for name, entry in entries.items()]
+        case [Items(items=items)] if not any(isinstance(item, Element) for item in items):
+            pairs = [(Literal(item.span, index), item) for index, item in enumerate(items)]
+    if not pairs:
+        return Computed(node.span, node.operator, (collection,))
+    return Items(node.span, lambda: [Items(pair[0].span, partial(list, pair)) for pair in pairs])
 
 
 def _later_result(node: form.Operation, call: form.Form, place: int, frame: Frame) -> Origin:

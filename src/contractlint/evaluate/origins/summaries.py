@@ -82,6 +82,16 @@ def _joined_path(site: Site) -> Origin | None:
     return _separated(site, parts, Literal(site.span, "/"))
 
 
+def _parsed_url(site: Site) -> Origin | None:
+    """Go's `url.URL` stands for its text, unless the function goes on to change its path."""
+    return None if re.search(r"\.Path \+?= ", site.frame.code.span.text) else site.argument(0)
+
+
+def _below_url(base: Origin, site: Site) -> Origin | None:
+    parts = [_trimmed(part, "/", "/") for part in site.positional]
+    return _separated(site, [base, *parts], Literal(site.span, "/"))
+
+
 def _printed(site: Site) -> Origin | None:
     template = string(site.argument(0))
     return (
@@ -230,6 +240,7 @@ FUNCTIONS: dict[str, Summary] = {
     "react.useMemo": _callback_result,
     "@angular/core.inject": _injected,
     "fmt.Sprintf": _printed,
+    "net/url.Parse": _parsed_url,
 }
 METHODS: dict[str, Callable[[Origin, Site], Origin | None]] = {
     **dict.fromkeys(("strip", "trim"), _strip(leading=True, trailing=True)),
@@ -243,5 +254,7 @@ METHODS: dict[str, Callable[[Origin, Site], Origin | None]] = {
     "join": _join,
     "concat": _concat,
     "bind": _bound,
+    "JoinPath": _below_url,
+    "String": _same_text,
     "items": _pairs,
 }

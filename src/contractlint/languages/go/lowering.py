@@ -236,13 +236,21 @@ class Lowering(Expressions):
     def _range(self, clause: Node, body: Node | None, span: Span) -> Form:
         source, names = self.part(clause, "right"), children(clause.child_by_field_name("left"))
         values: list[Form] = [form.Unsupported(span, "this is any key"), form.Name(span, _ELEMENT)]
+        if names and text(names[0]) != "_":
+            source = form.Operation(source.span, "entries", (source,))
+            values = [
+                form.Member(span, form.Name(span, _ELEMENT), form.Constant(span, place), True)
+                for place in (0, 1)
+            ]
         start = self._assigned(span, names, values, "block")
         turn = form.Labelled(span, "continue", self.statement(body))
         return form.ForEach(span, _ELEMENT, source, form.Block(span, (start, turn), scoped=True))
 
 
 def _is_error(results: tuple[form.Parameter, ...]) -> bool:
-    return any(result.annotation and result.annotation.span.text == "error" for result in results)
+    return any(
+        result.annotation and result.annotation.span.text.endswith(("error", "Error")) for result in results
+    )
 
 
 def _is_empty(value: Node) -> bool:

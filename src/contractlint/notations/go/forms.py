@@ -11,9 +11,9 @@ from contractlint.notations.go.shapes import Shapes
 from contractlint.notations.go.stated import resolve
 from contractlint.notations.go.structs import Member, Structs
 from contractlint.notations.go.types import Type, Types
-from contractlint.notations.go.validation import Validation
+from contractlint.notations.go.validation import EMPTY, Validation
 from contractlint.project.checkout import Project
-from contractlint.shapes.model import Anything, Field, Shape
+from contractlint.shapes.model import Anything, Const, Field, Shape, union
 
 
 def form_fields(stated: origins.Type, key: str, *, is_tag_needed: bool = False) -> dict[str, Field] | None:
@@ -22,6 +22,7 @@ def form_fields(stated: origins.Type, key: str, *, is_tag_needed: bool = False) 
     types = project.service(Types)
     if types.underlying(struct).kind != "struct":
         return None
+    validation = project.service(Validation)
     builder, fields = Fields(project, project.service(Shapes)), {}
     for member in _flattened(project, struct, set()):
         name, *options = member.tag.entries.get(key, "").split(",")
@@ -33,6 +34,8 @@ def form_fields(stated: origins.Type, key: str, *, is_tag_needed: bool = False) 
         field = builder.field(replace(member, tag=Tag(name, entries=member.tag.entries)), False, View.READ)
         has_default = any(option.startswith("default=") for option in options)
         shape = field.shape if inner.kind == "basic" else Anything(field.span)
+        if field.optional and member.target.symbol and (subject := validation.subject(member.type)) in EMPTY:
+            shape = union(field.span, shape, Const(field.span, EMPTY[subject]))  # It stands for "not given".
         fields[field.name] = replace(field, shape=shape, optional=field.optional or has_default)
     return fields
 

@@ -14,7 +14,7 @@ from contractlint.endpoints.servers.go.required import required_keys, with_requi
 from contractlint.endpoints.servers.routers import Mount
 from contractlint.evaluate.origins.calling import enter, returned
 from contractlint.evaluate.origins.queries import closures
-from contractlint.evaluate.origins.values import Origin, Site, Type
+from contractlint.evaluate.origins.values import Closure, Origin, Site, Type
 from contractlint.ir.form import Function
 from contractlint.notations.go.forms import form_fields, has_tag, unvalidated
 from contractlint.notations.stated import declaration_of
@@ -25,6 +25,7 @@ from contractlint.shapes.model import Anything, Field, Object, union
 DECODER = Notation("Go", "parser")
 """A handler's types are enforced, since a request is decoded into them."""
 
+_MAX_WRAPPERS = 4
 _NO_CONTENT = 204
 _WITHOUT_BODY = ("GET", "HEAD", "DELETE")
 _WHOLE_REQUEST = frozenset(("request", "gin", "echo"))
@@ -33,7 +34,7 @@ _WHOLE_REQUEST = frozenset(("request", "gin", "echo"))
 class Exchanges:
     def __init__(self) -> None:
         self._middleware: dict[Site, int] = {}
-        self._read_before: dict[Function, Reading] = {}
+        self._read_before: dict[tuple[Function, ...], Reading] = {}
 
     def add_middleware(self, site: Site, first: int) -> None:
         """It is in the arguments of a call, from the place `first` on."""
@@ -69,10 +70,10 @@ class Exchanges:
     def _readings(self, middleware: Origin) -> Iterator[Reading]:
         """Middleware is a handler itself, or a function from the next handler to one."""
         for closure in closures(middleware):
-            known = self._read_before.get(closure.form)
+            known = self._read_before.get(key := _functions_in(closure))
             if known is None or known.targets:  # What it decodes into may differ from route to route.
                 handler = returned(enter(closure)) if "Handler" in closure.form.returns else closure
-                known = self._read_before[closure.form] = read_handler(handler, ANY_METHOD)
+                known = self._read_before[key] = read_handler(handler, ANY_METHOD)
             yield known
 
 
@@ -159,6 +160,18 @@ class _Request:
 
 def _keys(places: dict[str, Span], required: set[str]) -> dict[str, Field]:
     return {name: Field(name, span, Anything(span), name not in required) for name, span in places.items()}
+
+
+def _functions_in(closure: Closure, depth: int = 0) -> tuple[Function, ...]:
+    """Its own code, and that of the functions which its maker was given."""
+    given = closure.frame.arguments.positional if closure.frame.arguments and depth < _MAX_WRAPPERS else ()
+    inner = (
+        found
+        for argument in given
+        for wrapped in closures(argument)
+        for found in _functions_in(wrapped, depth + 1)
+    )
+    return (closure.form, *inner)
 
 
 def _response(reading: Reading) -> Declaration | None:

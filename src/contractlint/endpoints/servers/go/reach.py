@@ -4,18 +4,22 @@ Tracing any expression may lead through the whole service layer, so it is first 
 alone, that the expression starts at a parameter that holds the request.
 """
 
+import re
 from functools import partial
 
 from contractlint.core.recursion import compute_once
 from contractlint.endpoints.servers.go.requests import PASSING, Role, role_named, role_of
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.flow import Binder, flow_of
-from contractlint.evaluate.origins.queries import library_names
+from contractlint.evaluate.origins.queries import closures, library_names
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.types import instances_of, library_type
-from contractlint.evaluate.origins.values import Closure, Frame, Site, Type
+from contractlint.evaluate.origins.values import Class, Closure, Frame, Site, Type
 from contractlint.ir import form
 from contractlint.ir.form import Form
+
+_CONTEXT_TYPE = re.compile(r"\.(?:Context|Request|ResponseWriter)\b")
+"""It spares the look-up of every other field's type."""
 
 
 class Reach:
@@ -51,10 +55,10 @@ class Reach:
                 values = (field.value for field in fields if isinstance(field, form.Property))
                 return any(self.role(value, frame) for value in values)
             case form.Call():
-                is_passing = callee_name(node) in PASSING
-                return any(
-                    self._starts_at_request(part, frame) for part in (node.arguments if is_passing else ())
-                ) or (isinstance(node.callee, form.Member) and self._starts_at_request(node.callee, frame))
+                if isinstance(node.callee, form.Member) and self._starts_at_request(node.callee, frame):
+                    return True
+                is_given = any(self._starts_at_request(argument, frame) for argument in node.arguments)
+                return is_given and (callee_name(node) in PASSING or _makes_context(frame.site(node)))
         return False
 
     def _holds(self, binder: Binder, frame: Frame) -> bool:
@@ -71,6 +75,19 @@ class Reach:
         if isinstance(frame.arguments, Site) and (given := _argument_for(binder, frame, frame.arguments)):
             return self.holds_request(given, frame.arguments.frame)
         return not _is_receiver(binder, frame) and any(map(role_of, instances_of(stated)))
+
+
+def _makes_context(site: Site) -> bool:
+    """Whether a call gives a struct of the project that has a part of a request among its fields."""
+    results = (Type(maker.form.result, maker.frame) for maker in closures(site.callee) if maker.form.result)
+    classes = (made.of for result in results for made in instances_of(result) if isinstance(made.of, Class))
+    return any(
+        role_of(instance)
+        for named in classes
+        for field in named.form.definitions
+        if field.kind == "variable" and field.form.annotation and _CONTEXT_TYPE.search(field.extent.text)
+        for instance in instances_of(Type(field.form.annotation, named.frame))
+    )
 
 
 def _binders(name: form.Name, frame: Frame) -> list[tuple[Binder, Frame]]:

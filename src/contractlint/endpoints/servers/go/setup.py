@@ -118,10 +118,17 @@ class Setup:
         """For a library that takes the prefix off before its own routers see the path."""
         for router, path in self._places(call, pattern):
             prefix = _library(call).spell(path)
-            if not self._forward(RouterCall(router, call.name, call.site), prefix, handler, strips=True):
-                is_foreign = all(library_names(inner) for _, inner in unwrapped(handler))
+            placed, inner = (
+                RouterCall(router, call.name, call.site),
+                [found for _, found in unwrapped(handler)],
+            )
+            if self._forward(placed, prefix, handler, strips=True):
+                continue
+            if all(isinstance(found, Closure) and not any(delegates(found)) for found in inner):
+                self.route_at(placed, None, f"{prefix}/{REST}", [handler])
+            else:
                 reason = "the handler that is mounted here cannot be followed"
-                _add(router, call, Gap(call.site.span, reason, prefix, is_foreign))
+                _add(router, call, Gap(call.site.span, reason, prefix, all(map(library_names, inner))))
 
     def static(self, call: RouterCall) -> None:
         for path in strings(call.site.argument(0)) or ():

@@ -228,6 +228,13 @@ EXCHANGES = {
         PLAIN('r.URL.Query().Get("a"); lib.Paginate(r.URL.Query()); w.Write(lib.Bytes())'),
         ("{a …}", "{}", None),
     ),
+    "a loop over the query, and JSON in a form": (
+        PLAIN(
+            'for key := range r.URL.Query() { lib.Use(key) }; r.URL.Query().Get("a")\n'
+            'var d Draft; json.Unmarshal([]byte(r.FormValue("draft")), &d)'
+        ),
+        ("{draft a …}", "{draft}", None),
+    ),
     "an envelope": (PLAIN("reply(w, 200, Envelope{Data: []Order{}})"), (None, None, "{data![{id!}]}")),
     "an inferred type argument": (PLAIN("paged(w, []Order{})"), (None, None, "{rows![{id!}]}")),
     "a typed wrapper": (

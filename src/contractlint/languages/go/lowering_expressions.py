@@ -33,6 +33,7 @@ from contractlint.languages.syntax import children, text
 
 MAX_DEPTH = 80
 _WORDS = {"true": True, "false": False, "nil": None}
+_ZEROS = {"string": "", "io.Reader": None}
 _NUMBERS = ("int_literal", "float_literal", "rune_literal")
 _LIBRARY_MAPS = frozenset(("H", "M", "Map", "Values", "Header"))
 """The names of the map types of gin, echo, chi's render, net/url and net/http."""
@@ -78,8 +79,8 @@ class Expressions(ABC):
 
     def zero(self, span: Span, stated: Annotation) -> Form:
         """What `var x T` starts as. It is often filled through a pointer, so only its type is certain."""
-        if stated.span.text == "string":
-            return form.Constant(span, "", annotation=stated)
+        if stated.span.text in _ZEROS:
+            return form.Constant(span, _ZEROS[stated.span.text], annotation=stated)
         return form.Unsupported(span, "this is given no value here", annotation=stated)
 
     def sequence(self, span: Span, items: list[Form], stated: Annotation) -> Form:

@@ -1,6 +1,6 @@
 """Go's servers: net/http, chi, gin, echo and gorilla/mux.
 
 They are followed together, because a router of one is a handler that any other can mount. `framework` is the
-way in, and each library is a module that fills in a `RouterLibrary` of `setup`. `handlers` reads what a
-handler takes and sends, with the calls that `requests` lists; `exchanges` and `replies` make shapes of that.
+way in, and each library is a module that fills in a `RouterLibrary` of `setup`. `handlers` goes through a
+handler, with the calls that `requests` lists, and gives a `Reading`; `exchanges` makes shapes of that.
 """

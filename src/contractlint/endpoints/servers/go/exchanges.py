@@ -9,8 +9,10 @@ from contractlint.core.source import Span
 from contractlint.endpoints.go_values import decoded_type, sent_by_go
 from contractlint.endpoints.model import ANY_METHOD, Exchange
 from contractlint.endpoints.payloads import inferred, nothing
-from contractlint.endpoints.servers.go.handlers import Reading, is_success, read_handler
+from contractlint.endpoints.servers.go.handlers import read_handler
+from contractlint.endpoints.servers.go.reading import Reading
 from contractlint.endpoints.servers.go.required import required_keys, with_required_fields
+from contractlint.endpoints.servers.go.statuses import is_success
 from contractlint.endpoints.servers.routers import Mount
 from contractlint.evaluate.origins.calling import enter, returned
 from contractlint.evaluate.origins.queries import closures

@@ -2,101 +2,35 @@
 
 import re
 
-from msgspec import Struct
-
 from contractlint.core.budget import Budget
-from contractlint.core.source import Span
 from contractlint.endpoints.go_values import MARSHALERS
-from contractlint.endpoints.model import ANY_METHOD, METHODS
+from contractlint.endpoints.model import METHODS
 from contractlint.endpoints.servers.go import requests
 from contractlint.endpoints.servers.go.reach import Reach
+from contractlint.endpoints.servers.go.reading import Reading, Reply
 from contractlint.endpoints.servers.go.requests import Role, Use
+from contractlint.endpoints.servers.go.statuses import handles_error, is_success, returns_error, status_of
 from contractlint.endpoints.servers.go.wrappers import unwrapped
 from contractlint.evaluate.origins.calling import MAX_CALL_DEPTH, can_enter, enter
 from contractlint.evaluate.origins.queries import call_of, closures, library_names, string, strings
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Closure, Frame, Library, Literal, Origin, Site, alternatives
+from contractlint.evaluate.origins.values import Closure, Frame, Library, Origin, Site
 from contractlint.ir import form
 from contractlint.ir.form import Form
+from contractlint.project.checkout import Project
 
-_STATUSES = {
-    "OK": 200,
-    "Created": 201,
-    "Accepted": 202,
-    "NoContent": 204,
-    "PartialContent": 206,
-    "MultiStatus": 207,
-}
-_REFUSALS = {"MethodNotAllowed": 405, "NotFound": 404}
-_FAILURE = 400
-"""Stands for any other status that is not a success."""
 _READS_REQUEST = re.compile(r"bind|pars|decod|pagin|query|unmarshal|read|serve", re.I)
 _IGNORES_DATA = re.compile(
     r"URLParam|Vars|Session|^Get|^Set|^Save|Context|Cookie|Header|Log|IP|ID|Token|^With|^Msg"
 )
+_STATUS = re.compile(r"[0-9]{3}|\w+\.Status\w+")
 _MAX_STEPS = 20_000
-
-
-class Reply(Struct, eq=False):
-    status: int | None
-    """None if it is not known."""
-    value: Origin | None
-    """None if it is not JSON, or not known."""
-
-
-class Reading(Struct, eq=False):
-    """What a handler does for one method."""
-
-    targets: list[tuple[requests.Effect, Origin]] = []
-    """The values that a part of the request is decoded into."""
-    query_keys: dict[str, Span] = {}
-    form_keys: dict[str, Span] = {}
-    replies: list[Reply] = []
-    statuses: list[int | None] = []
-    """Each one that it sets, with a body or not."""
-    lost: set[Role] = set()
-    """The parts of the request that went where they cannot be followed."""
-    refusals: list[tuple[Form, Frame]] = []
-    """The tests under which the request is always turned down."""
-    frames: list[Frame] = []
-    tested_methods: list[str] = []
 
 
 def read_handler(handler: Origin, method: str) -> Reading:
     reader = _Reader(method)
     reader.serve(handler, None)
     return reader.reading
-
-
-def accepted_methods(handler: Origin) -> list[str]:
-    """For a route that names no method: those that the handler's own tests let through."""
-    others = read_handler(handler, ANY_METHOD) if _may_test_method(handler) else Reading()
-    tested = list(dict.fromkeys(others.tested_methods))
-    kept = [method for method in tested if not _refuses(read_handler(handler, method))]
-    return (
-        kept
-        if kept and (_refuses(others) or not (others.replies or others.statuses or others.lost))
-        else [*kept, ANY_METHOD]
-    )
-
-
-def is_success(status: int | None) -> bool:
-    return status is not None and 200 <= status < 300
-
-
-def _may_test_method(handler: Origin) -> bool:
-    return any(
-        "Method" in inner.span.source.text for _, inner in unwrapped(handler) if isinstance(inner, Closure)
-    )
-
-
-def _refuses(reading: Reading) -> bool:
-    answers = any(map(is_success, reading.statuses)) or "writer" in reading.lost
-    return (
-        not answers
-        and not set(reading.statuses).isdisjoint((*_REFUSALS.values(), _FAILURE))
-        and not reading.targets
-    )
 
 
 class _Reader:
@@ -162,8 +96,9 @@ class _Reader:
         return goes_on
 
     def _note_loop(self, loop: form.While | form.ForEach, frame: Frame) -> None:
-        if isinstance(loop, form.ForEach) and (role := self._reach.role(loop.source, frame)):
-            self.reading.lost.add(role)
+        if isinstance(loop, form.ForEach):
+            sources = loop.source.operands if isinstance(loop.source, form.Operation) else [loop.source]
+            self.reading.lost.update(role for source in sources if (role := self._reach.role(source, frame)))
         for part in form.children(loop):
             self._aside(part, frame)
 
@@ -175,7 +110,7 @@ class _Reader:
         before = len(self.reading.statuses)
         goes_on = self._aside(node.then, frame)
         statuses = self.reading.statuses[before:]
-        is_refusal = not any(map(is_success, statuses)) and (statuses or _returns_error(node.then))
+        is_refusal = not any(map(is_success, statuses)) and (statuses or returns_error(node.then))
         if not goes_on and is_refusal and not self._branches:
             self.reading.refusals.append((node.test, frame))
         return self._aside(node.otherwise, frame) or goes_on
@@ -236,17 +171,33 @@ class _Reader:
         names = library_names(site.callee)
         use = next((requests.FUNCTIONS[name] for name in names if name in requests.FUNCTIONS), None)
         if use:
-            self._use(use, site)
+            # What is decoded may be some other text, such as the value of one field of a form.
+            if use.effect != "decode" or roles & {"body", "request"}:
+                self._use(use, site)
         elif receiver and callee_name(site.form) == "ServeHTTP" and not helpers:
             self.serve(site.frame.trace(receiver), site)
         elif helpers:
             for helper in helpers:
                 if self._reach.is_given_request(helper, site):
-                    self.serve(helper, site)
+                    self._help(helper, site)
         elif not names and roles & {"gin", "echo", "request", "writer"}:
             self.serve(site.callee, site)
         else:
             self._lose(site, roles)
+
+    def _help(self, helper: Closure, site: Site) -> None:
+        """The helpers that report an error are called at every turn, so each is read once for a project."""
+        if not handles_error(site):
+            self.serve(helper, site)
+            return
+        reports = site.frame.tracer.project.service(_error_reports)
+        statuses = (node.span.text for node in site.form.arguments if _STATUS.fullmatch(node.span.text))
+        key = (helper.form, self._status, *statuses)
+        if key not in reports:
+            reader = _Reader(self._method)
+            reader._status, reports[key] = self._status, reader.reading
+            reader.serve(helper, site)
+        self.reading.add(reports[key])
 
     def _lose(self, site: Site, roles: set[Role]) -> None:
         """A library that is given a framework's context seldom wants more than its deadline."""
@@ -261,7 +212,7 @@ class _Reader:
 
     def _use(self, use: Use, site: Site) -> None:
         if use.status is not None:
-            self._status = _status_of(site.argument(use.status))
+            self._status = status_of(site.argument(use.status))
             self.reading.statuses.append(self._status)
         value = site.argument(use.value)
         match use.effect:
@@ -292,32 +243,12 @@ class _Reader:
             (self.reading.form_keys if is_form else self.reading.query_keys).setdefault(name, key.span)
 
 
+def _error_reports(_: Project) -> dict[tuple[object, ...], Reading]:
+    return {}
+
+
 def _binding(effect: requests.Effect, site: Site) -> requests.Effect:
     """gin's `ShouldBindWith` names the format in its second argument."""
     stated = site.argument(1) if effect == "bind" else None
     formats: dict[str, requests.Effect] = {"JSON": "bind_json", "Query": "bind_query"}
     return formats.get(stated.name.rpartition(".")[2], effect) if isinstance(stated, Library) else effect
-
-
-def _status_of(origin: Origin | None) -> int | None:
-    """A success if it may be one."""
-    statuses: list[int | None] = []
-    for option in alternatives(origin):
-        if isinstance(option, Library):
-            name = option.name.rpartition(".Status")[2]
-            statuses.append(_STATUSES.get(name) or _REFUSALS.get(name, _FAILURE))
-        else:
-            statuses.append(
-                option.value if isinstance(option, Literal) and type(option.value) is int else None
-            )
-    return next(filter(is_success, statuses), None if None in statuses or not statuses else statuses[0])
-
-
-def _returns_error(arm: Form | None) -> bool:
-    """As a handler does whose framework turns an error into a response."""
-    match arm:
-        case form.Block(steps=[*_, form.Leave(label=label, value=form.Call() as call)]):
-            return label == "throw" or "err" in call.callee.span.text.lower()
-        case form.Block(steps=[*_, form.Leave(label="throw")]):
-            return True
-    return False

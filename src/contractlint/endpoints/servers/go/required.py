@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from contractlint.endpoints.servers.go.handlers import Reading
+from contractlint.endpoints.servers.go.reading import Reading
 from contractlint.endpoints.servers.go.requests import METHODS, role_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import string
@@ -48,16 +48,14 @@ def with_required_fields(shape: Shape, stated: Type, target: Origin, reading: Re
     fields = dict(record.fields)
     for name, wire_name in wire_names(stated).items():
         if wire_name in fields and name in tested | filled:
-            is_optional = name in filled and (fields[wire_name].optional or _is_filled_first(name, reading))
+            is_optional = name in filled and (fields[wire_name].optional or _is_validated_later(reading))
             fields[wire_name] = replace(fields[wire_name], optional=is_optional)
     return replace(record, fields=fields)
 
 
-def _is_filled_first(name: str, reading: Reading) -> bool:
+def _is_validated_later(reading: Reading) -> bool:
     """gin validates as it binds, so a value that comes later does not help a field that it requires."""
-    return not any(
-        "Bind" in callee_name(call) for frame in reading.frames for call in flow_of(frame.code).calls
-    )
+    return not any(effect in ("bind", "bind_json") for effect, _ in reading.targets)
 
 
 def _field_of(target: Origin, node: Form, frame: Frame) -> str | None:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from contractlint.core.source import Span
 from contractlint.endpoints.model import ANY_METHOD, Gap
 from contractlint.endpoints.servers.go.exchanges import Exchanges
-from contractlint.endpoints.servers.go.handlers import accepted_methods
+from contractlint.endpoints.servers.go.methods import accepted_methods
 from contractlint.endpoints.servers.go.wrappers import delegates, unwrapped
 from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
 from contractlint.endpoints.servers.routing import RouterCall, Routing

@@ -1,0 +1,42 @@
+"""What a handler was seen to read and to send."""
+
+from msgspec import Struct
+
+from contractlint.core.source import Span
+from contractlint.endpoints.servers.go import requests
+from contractlint.endpoints.servers.go.requests import Role
+from contractlint.evaluate.origins.values import Frame, Origin
+from contractlint.ir.form import Form
+
+
+class Reply(Struct, eq=False):
+    status: int | None
+    """None if it is not known."""
+    value: Origin | None
+    """None if it is not JSON, or not known."""
+
+
+class Reading(Struct, eq=False):
+    """What a handler does for one method."""
+
+    targets: list[tuple[requests.Effect, Origin]] = []
+    """The values that a part of the request is decoded into."""
+    query_keys: dict[str, Span] = {}
+    form_keys: dict[str, Span] = {}
+    replies: list[Reply] = []
+    statuses: list[int | None] = []
+    """Each one that it sets, with a body or not."""
+    lost: set[Role] = set()
+    """The parts of the request that went where they cannot be followed."""
+    refusals: list[tuple[Form, Frame]] = []
+    """The tests under which the request is always turned down."""
+    frames: list[Frame] = []
+    tested_methods: list[str] = []
+
+    def add(self, other: "Reading") -> None:
+        self.targets += other.targets
+        self.query_keys |= other.query_keys
+        self.form_keys |= other.form_keys
+        self.replies += other.replies
+        self.statuses += other.statuses
+        self.lost |= other.lost

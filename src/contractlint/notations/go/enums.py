@@ -2,12 +2,10 @@
 
 import re
 
-from contractlint.evaluate.go.constants import Constants
 from contractlint.languages.go.files import Symbol
 from contractlint.languages.go.packages import Packages
 from contractlint.languages.go.tokens import is_exported
 from contractlint.notations.constant_lists import Constant
-from contractlint.notations.go.values import WireValues, as_written
 from contractlint.notations.values import literal
 from contractlint.project.checkout import Project
 from contractlint.shapes.model import Shape, Unknown
@@ -22,8 +20,7 @@ _SCALING = ("<<", "|", "*")
 class Enums:
     def __init__(self, project: Project) -> None:
         self._packages = project.service(Packages)
-        self._constants = project.service(Constants)
-        self._values = project.service(WireValues)
+        self._project = project
         self._members: dict[Symbol, list[Shape]] = {}
 
     def members(self, type_: Symbol) -> list[Shape]:
@@ -51,13 +48,18 @@ class Enums:
                 stated = (symbol.type_text or symbol.value_text) if symbol.kind == "const" else ""
                 if known.isdisjoint(re.findall(r"\w+", stated)):
                     continue
-                value = self._constants.value_of(symbol)
-                if (own_type := self._values.type_of(value)) and own_type.symbol is type_:
-                    constants[symbol] = as_written(value)
+                if (value := self._value_if_typed(symbol, type_)) is not None:
+                    constants[symbol] = value
                     known.add(symbol.name)
             errors = file.damaged_constants(type_.name)
             damage += (Unknown(error, "this syntax error may hide constants") for error in errors)
         return constants, damage
+
+    def _value_if_typed(self, constant: Symbol, type_: Symbol) -> Constant | None:
+        # Most types have no constants, and those need not load the interpreter.
+        from contractlint.notations.go.values import WireValues
+
+        return self._project.service(WireValues).member_of(type_, constant)
 
 
 def _own_words(constant: Symbol, type_: Symbol) -> set[str]:

@@ -4,14 +4,12 @@ import re
 
 from contractlint.core.errors import Unresolved
 from contractlint.core.source import Span
-from contractlint.evaluate.go.constants import Constants
 from contractlint.languages.go.files import Symbol
 from contractlint.languages.go.lowering_types import syntax_of
 from contractlint.languages.go.packages import Packages
 from contractlint.notations.constant_lists import list_from, refuse_function_options, type_from
 from contractlint.notations.go.enums import Enums
 from contractlint.notations.go.shapes import GO, Shapes
-from contractlint.notations.go.values import WireValues
 from contractlint.notations.references import Found, Reference
 from contractlint.project.checkout import Project
 from contractlint.shapes.declarations import Declaration
@@ -24,7 +22,9 @@ def read(project: Project, reference: Reference) -> Found:
     symbol, rest = _locate(project, reference, into_methods=reference.as_ is not None)
     refuse_function_options(reference, "Go", symbol.span)
     if symbol.kind not in ("type", "alias"):
-        value = project.service(WireValues).encoded(project.service(Constants).value_of(symbol))
+        from contractlint.notations.go.values import WireValues  # Only a value needs the interpreter.
+
+        value = project.service(WireValues).of_symbol(symbol)
         return list_from(symbol.name, symbol.span, value, rest, reference.as_)
     shapes = project.service(Shapes)
     views = shapes.whole(shapes.types.of_symbol(symbol))

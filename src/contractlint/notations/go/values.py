@@ -1,6 +1,7 @@
 """An evaluated Go value as the data that encoding/json makes of it."""
 
 from contractlint.documents.nodes import Node
+from contractlint.evaluate.go.constants import Constants
 from contractlint.evaluate.go.dialect import Joined, Typed, untyped
 from contractlint.evaluate.values import Record, Scalar, Sequence, Unknown, Value
 from contractlint.languages.go.files import Symbol
@@ -10,7 +11,7 @@ from contractlint.notations.go.types import Type, Types
 from contractlint.project.checkout import Project
 
 
-def as_written(value: Value) -> Constant:
+def _as_written(value: Value) -> Constant:
     """A scalar, before any method of its type encodes it."""
     plain = untyped(value)
     if isinstance(plain, Scalar):
@@ -20,17 +21,27 @@ def as_written(value: Value) -> Constant:
 
 class WireValues:
     def __init__(self, project: Project) -> None:
+        self._constants = project.service(Constants)
         self._types = project.service(Types)
         self._structs = project.service(Structs)
         self._encoded: dict[tuple[Value, Type | None], Constant] = {}
 
-    def type_of(self, value: Value) -> Type | None:
+    def of_symbol(self, symbol: Symbol) -> Constant:
+        return self._encoded_as(self._constants.value_of(symbol))
+
+    def member_of(self, enum: Symbol, constant: Symbol) -> Constant | None:
+        """The value of a constant, if it has this type."""
+        value = self._constants.value_of(constant)
+        type_ = self._type_of(value)
+        return _as_written(value) if type_ and type_.symbol is enum else None
+
+    def _type_of(self, value: Value) -> Type | None:
         """None for an untyped constant."""
         return self._types.of_annotation(value.annotation, {}) if isinstance(value, Typed) else None
 
-    def encoded(self, value: Value, expected: Type | None = None) -> Constant:
+    def _encoded_as(self, value: Value, expected: Type | None = None) -> Constant:
         """`expected` is the type of the place that holds it."""
-        type_ = self.type_of(value) or expected
+        type_ = self._type_of(value) or expected
         key = (untyped(value), type_)
         if key not in self._encoded:
             self._encoded[key] = self._encode(*key)
@@ -40,30 +51,30 @@ class WireValues:
         if isinstance(value, Joined):
             return self._joined(value)
         if type_ is None:
-            return as_written(value)
+            return _as_written(value)
         if isinstance(value, Scalar) and isinstance(method := self._structs.marshaler(type_, True), Symbol):
             return opaque(method.span, f"this value is encoded by the hand-written `{method.name}`")
         inner = self._types.underlying(type_)
         inner = self._types.underlying(inner.arguments[0]) if inner.kind == "pointer" else inner
         match value, inner.kind:
             case Sequence(items=items), "slice" | "array":
-                return Constant(value.span, [self.encoded(item, inner.arguments[0]) for item in items])
+                return Constant(value.span, [self._encoded_as(item, inner.arguments[0]) for item in items])
             case Sequence() as pairs, "map":
                 return self._map(pairs, inner)
             case Record() as fields, "struct":
                 return self._struct(fields, inner)
-        return as_written(value)
+        return _as_written(value)
 
     def _joined(self, joined: Joined) -> Constant:
         items: list[Node] = []
-        for part in map(self.encoded, joined.parts):
+        for part in map(self._encoded_as, joined.parts):
             items += part.items if isinstance(part.content, list | None) else [part]
         return Constant(joined.span, items) if len(items) <= MAX_LENGTH else not_evaluated(joined.span)
 
     def _map(self, listed: Sequence, type_: Type) -> Constant:
         key_type, value_type = type_.arguments
         pairs: list[tuple[Node, Node]] = [
-            (self.encoded(pair.items[0], key_type), self.encoded(pair.items[-1], value_type))
+            (self._encoded_as(pair.items[0], key_type), self._encoded_as(pair.items[-1], value_type))
             for pair in listed.items
             if isinstance(pair, Sequence)
         ]
@@ -77,7 +88,7 @@ class WireValues:
         entries: dict[str, Node] = {}
         for name, entry in record.entries.items():
             if member := members.get(name):
-                value = self.encoded(entry.value, member.type)
+                value = self._encoded_as(entry.value, member.type)
                 is_inlined = member.is_embedded and not member.tag.name and value.entries
                 entries.update(value.entries if is_inlined else {member.wire_name: value})
         return Constant(record.span, entries)

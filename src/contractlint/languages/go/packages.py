@@ -30,7 +30,7 @@ class Package:
         self._symbols: dict[str, Symbol | None] = {}
 
     def mentioning(self, *words: str) -> Iterator[GoFile]:
-        return (file for file in self.files if all(word in file.text for word in words))
+        return (file for file in self.files if all(map(file.text.__contains__, words)))
 
     def find(self, name: str) -> Symbol | None:
         """A method is named `Type.method`."""

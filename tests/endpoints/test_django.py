@@ -47,7 +47,8 @@ def read(folder, source, **others):
 SERIALIZERS = [
     (
         "class Meta: model = Book; exclude = ['title']",
-        "{cover?: 'soft'/'hard', shelf?: int/null} | {id: int, made: string, cover: 'soft'/'hard', shelf: int/null}",
+        "{cover?: 'soft'/'hard', shelf?: int/null}"
+        " | {id: int, made: string, cover: 'soft'/'hard', shelf: int/null}",
     ),
     (
         "class Meta: model = Book; fields = ('title', 'shelf', 'price'); read_only_fields = ['shelf'];"
@@ -67,7 +68,8 @@ SERIALIZERS = [
         "{tags?: [1/2]/null} | {tags: [1/2]/null, more}",
     ),
     (
-        "class Meta: model = Book; fields = ['title']\n    def to_representation(self, book): return book.title\n"
+        "class Meta: model = Book; fields = ['title']\n"
+        "    def to_representation(self, book): return book.title\n"
         "    def to_internal_value(self, data): ...",
         "{title?, ...} | ?",
     ),
@@ -110,7 +112,12 @@ router = routers.DefaultRouter()
 router.register("shelves", ShelfViews)
 urlpatterns = router.urls
 """
-    settings = 'REST_FRAMEWORK = {"DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.CursorPagination", "PAGE_SIZE": 5}'
+    settings = """
+        REST_FRAMEWORK = {
+            "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.CursorPagination",
+            "PAGE_SIZE": 5,
+        }
+    """
     endpoints, _ = read(tmp_path, source, settings=settings)
     assert {name: summary(endpoint).partition(" | ")[2] for name, endpoint in endpoints.items()} == {
         "GET /shelves": f"{{}} | {{next: string/null, previous: string/null, results: [{SHELF}]}}",

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Body, Depends, FastAPI, Form, Header, Query, Requ
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.security import OAuth2PasswordBearer
 from pydantic import BaseModel, Field
-import vendor
+import fastapi_pagination as pages, vendor
 
 T = TypeVar("T")
 class Tool(BaseModel):
@@ -52,6 +52,12 @@ EXCHANGES = [
     ("", "r: Request", "vendor.handle(await r.body())", "{} | {...} | ?"),
     ("", "r: Request", "vendor.handle(r)", "{...} | {...} | ?"),
     ("response_model=Page[Owner]", "", "", "{} | {} | {items: [{age: int}]}"),
+    (
+        "response_model=pages.Page[Owner]",
+        "",
+        "",
+        "{...} | {} | {items: [{age: int}], total, page, size, pages}",
+    ),
     ("response_model=list[Tool]", "", "", "{} | {} | [{toolName: string, note: string/null}]"),
     (
         "response_model=Tool, response_model_by_alias=False, response_model_exclude_none=True",

@@ -29,7 +29,7 @@ app = Flask(__name__)
 """
 
 EXCHANGES = [
-    ("page(); request.args['q']", "{q, page?} | {} | ?"),
+    ("page(); request.args['q']", "{page?, q} | {} | ?"),
     ("data = request.get_json() or {}\ndata['a'], data.get('b'), 'c' in data", "{} | {a, b?, c?} | ?"),
     ("if 'a' not in request.json or not request.json.get('b'):\n    return fail('no')", "{} | {b, a} | ?"),
     ("if 'a' in request.json:\n    return {'n': 1}\nrequest.json['b']", "{} | {b?, a?} | {n: 1}"),
@@ -121,4 +121,7 @@ def one():
     return vendor.db.session.get(Song, 1).to_dict()
 """
     endpoints, _ = found_in(tmp_path, {"api.py": HEAD + source})
-    assert [summary(endpoint) for endpoint in endpoints.values()] == ["{} | {} | [{title}]", "{} | {} | {title}"]
+    assert [summary(endpoint) for endpoint in endpoints.values()] == [
+        "{} | {} | [{title}]",
+        "{} | {} | {title}",
+    ]

@@ -58,15 +58,15 @@ class Usage(Struct, eq=False):
         return inferred(name, Object(span, fields, Anything(span) if self.escapes else None))
 
 
-def reach_of(frame: Frame, names: Iterable[str]) -> Reach:
-    """Follows some names of a frame into its inner functions, and into those that it passes them to."""
+def reach_of(frame: Frame, names: Iterable[str], matters: Callable[[Site], bool] = lambda _: True) -> Reach:
+    """Follows some names of a frame into its inner functions, and into the calls that get them and matter."""
     reach: Reach = {}
     pending = [(frame, set(names))]
     while pending and len(reach) < _MAX_FRAMES:
         current, held = pending.pop(0)
         if current not in reach:
             reach[current] = held = _with_derived(flow_of(current.code), held)
-            pending += _entered(current, held)
+            pending += _entered(current, held, matters)
     return reach
 
 
@@ -86,7 +86,9 @@ def _with_derived(flow: Flow, held: set[str]) -> set[str]:
     return held
 
 
-def _entered(frame: Frame, held: set[str]) -> Iterator[tuple[Frame, set[str]]]:
+def _entered(
+    frame: Frame, held: set[str], matters: Callable[[Site], bool]
+) -> Iterator[tuple[Frame, set[str]]]:
     flow = flow_of(frame.code)
     for function in flow.functions:
         if not held.isdisjoint(function.mentions):
@@ -99,7 +101,7 @@ def _entered(frame: Frame, held: set[str]) -> Iterator[tuple[Frame, set[str]]]:
             )
             in held
             for argument in given
-        ):
+        ) and matters(frame.site(call)):
             for closure in closures(frame.trace(call.callee)):
                 if can_enter(closure, frame):
                     yield (
@@ -250,6 +252,7 @@ class _UsageReader:
             guard for guards in flow.guards.values() for guard in guards if isinstance(guard, form.If)
         }:
             yield from (guard.test, *_missing_in(guard.test))
+        yield from (write.target.target for write in flow.writes if isinstance(write.target, form.Member))
         for test in flow.operations:
             if test.operator in ("not", "is") or (test.operator == "in" and self._tested(test, frame)):
                 yield from test.operands

@@ -8,7 +8,18 @@ _MANAGERS = ("query", "objects")
 _GIVEN_THE_MODEL = ("query", "select", "get", "get_or_404", "get_object_or_404")
 _GIVEN_A_QUERY = ("scalar", "scalars", "execute", "first_or_404", "one_or_404", "paginate")
 _KEEP_THE_MODEL = frozenset(
-    {"all", "create", "distinct", "exclude", "filter", "filter_by", "first", "first_or_404", "get", "get_or_404"}
+    {
+        "all",
+        "create",
+        "distinct",
+        "exclude",
+        "filter",
+        "filter_by",
+        "first",
+        "first_or_404",
+        "get",
+        "get_or_404",
+    }
     | {"items", "join", "last", "limit", "offset", "one", "one_or_none", "options", "order_by", "paginate"}
     | {"prefetch_related", "scalar_one", "scalar_one_or_none", "scalars", "select_related", "where"}
 )

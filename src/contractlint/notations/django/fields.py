@@ -9,10 +9,10 @@ from contractlint.core.source import Span
 from contractlint.evaluate.origins.classes import find_member
 from contractlint.evaluate.origins.orms import queried_model
 from contractlint.evaluate.origins.queries import string
-from contractlint.evaluate.origins.values import Attribute, Class, Literal, Origin, Result, alternatives
+from contractlint.evaluate.origins.values import Class, Literal
 from contractlint.notations.django.choices import choices_of
 from contractlint.notations.django.models import FILE_KINDS, ModelField, key_shape, scalar_shape
-from contractlint.notations.django.options import FieldCall, Options, class_of, field_call
+from contractlint.notations.django.options import FieldCall, Options, field_call
 from contractlint.notations.views import Views
 from contractlint.shapes.model import (
     Anything,

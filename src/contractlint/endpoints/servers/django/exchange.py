@@ -36,7 +36,7 @@ from contractlint.endpoints.servers.python_handlers.requests import (
     opened,
 )
 from contractlint.endpoints.servers.routers import Mount
-from contractlint.endpoints.usage import reach_of, sites_in
+from contractlint.endpoints.usage import sites_in
 from contractlint.evaluate.origins.assumptions import instance_with, unreached
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.classes import member_of
@@ -136,11 +136,8 @@ class _ViewReader:
         frame = enter(handler, Given([self._request]))
         dead = unreached(frame)
         # `self.request` is the same request, so the instance is followed too.
-        reach = reach_of(
-            frame, [parameter.name for parameter in handler.form.parameters[: 2 if self._instance else 1]]
-        )
+        names = [parameter.name for parameter in handler.form.parameters[: 2 if self._instance else 1]]
         reader = RequestReader(
-            reach,
             lambda origin: origin is self._request,
             _ACCESSORS,
             handler.span,
@@ -148,8 +145,8 @@ class _ViewReader:
             lambda site: self._inherited(site) in (*_ACTIONS, "check_object_permissions"),
             dead,
         )
-        exchange = reader.read()
-        for action in {self._inherited(site) for site in sites_in(reach) if site.form not in dead} & {
+        exchange = reader.follow(frame, names).read()
+        for action in {self._inherited(site) for site in sites_in(reader.reach) if site.form not in dead} & {
             *_WRITING_ACTIONS
         }:
             # The handler may have changed the data before it calls the library's own action.

@@ -12,6 +12,7 @@ from contractlint.core.source import Span
 from contractlint.endpoints.model import Exchange
 from contractlint.endpoints.payloads import is_open, shape_of
 from contractlint.endpoints.python_values import dumped, model_of
+from contractlint.endpoints.servers.fastapi.pages import library_page
 from contractlint.endpoints.servers.fastapi.parameters import Inputs, Parameter, is_structured
 from contractlint.endpoints.servers.python_handlers.replies import (
     Reply,
@@ -32,7 +33,6 @@ from contractlint.endpoints.servers.python_handlers.requests import (
     opened,
 )
 from contractlint.endpoints.servers.routers import Mount, Router
-from contractlint.endpoints.usage import reach_of
 from contractlint.evaluate.origins.calling import enter, parameter_value
 from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.members import is_absent
@@ -51,6 +51,7 @@ from contractlint.shapes.normal import normalize
 _ACCESSORS = Accessors(
     (".query_params",), (".json()",), (".form()",), (".url.query",), (".body()", ".stream()")
 )
+_SAYS_NOTHING = r"\.(?:user|auth|state|app|client|headers|cookies|session|method|path_params|base_url)\b"
 _JSON_RESPONSES = ("JSONResponse", "ORJSONResponse", "UJSONResponse")
 
 
@@ -168,14 +169,10 @@ def _read_by_hand(function: Closure, name: str) -> Exchange:
         frame = enter(function)
         parameter = next(node for node in function.form.parameters if node.name == name)
         request = alternatives(parameter_value(parameter, frame))
-        reader = RequestReader(
-            reach_of(frame, [name]),
-            request.__contains__,
-            _ACCESSORS,
-            parameter.span,
-            partial(is_refusal, _unwrap),
-        )
-        function.__dict__["request_read"] = reader.read()
+        reader = RequestReader(request.__contains__, _ACCESSORS, parameter.span, partial(is_refusal, _unwrap))
+        # A body that only asks the request for its user or its headers need not be parsed.
+        uses = re.findall(rf"\b{name}\b(?!{_SAYS_NOTHING})", function.span.text)
+        function.__dict__["request_read"] = (reader.follow(frame, [name]) if len(uses) > 1 else reader).read()
     read: Exchange = function.__dict__["request_read"]
     return replace(read)
 
@@ -184,6 +181,9 @@ def _with_response(exchange: Exchange, handler: Closure, site: Site, sites: list
     if exchange.status == HTTPStatus.NO_CONTENT or any(map(_is_not_json, _response_classes(sites))):
         return exchange
     stated = _response_model(handler, site)
+    if stated and (page := library_page(stated)):
+        exchange.query, exchange.response = opened(exchange.query), page
+        return exchange
     if stated:
         model = read_parsed(stated)
         if not is_open(model.writes):

@@ -27,7 +27,6 @@ from contractlint.endpoints.servers.python_handlers.requests import (
     opened,
 )
 from contractlint.endpoints.servers.routers import Mount
-from contractlint.endpoints.usage import Reach, reach_of
 from contractlint.evaluate.origins.assumptions import unreached
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.classes import member_of
@@ -81,14 +80,16 @@ def read_exchange(
         return Exchange()
     handler, frame = found[0], enter(found[0])
     dead = unreached(frame, partial(_with_method, method))
-    reach = _reach(frame, 0)
-    refuses = partial(is_refusal, _unwrap)
-    exchange = RequestReader(reach, _is_request, _ACCESSORS, handler.span, refuses, unreached=dead).read()
+    reader = RequestReader(
+        _is_request, _ACCESSORS, handler.span, partial(is_refusal, _unwrap), unreached=dead
+    )
+    _follow(reader, frame, 0)
+    exchange = reader.read()
     decorators = " ".join(name for decorator in handler.decorators for name in library_names(decorator))
     if (
         _READING_DECORATORS.search(decorators)
         or any(mentions(decorator.span, READS_A_REQUEST) for decorator in own_decorators(handler))
-        or any(mentions(reached.code.span, _PARSES_OUT_OF_SIGHT) for reached in reach)
+        or any(mentions(reached.code.span, _PARSES_OUT_OF_SIGHT) for reached in reader.reach)
     ):
         exchange.query, exchange.body = opened(exchange.query), opened(exchange.body)
     _add_injected(exchange, handler)
@@ -109,18 +110,15 @@ def _with_method(method: str, origin: Origin) -> Origin:
     )
 
 
-def _reach(frame: Frame, depth: int) -> Reach:
+def _follow(reader: RequestReader, frame: Frame, depth: int) -> None:
     """Any function that the view calls may use the request, with no need to be given it."""
-    helpers: Reach = {}
-    held = {name.name for name in flow_of(frame.code).names if name.name in ("request", "flask", "quart")}
-    held |= set(re.findall(r"\brequest as (\w+)", frame.code.span.source.text))
+    held = {"request", "flask", "quart", *re.findall(r"\brequest as (\w+)", frame.code.span.source.text)}
     for call in flow_of(frame.code).calls if depth < _MAX_HELPER_DEPTH else ():
         for helper in closures(frame.trace(call.callee)):
             if mentions(helper.span, _USES_THE_REQUEST) and can_enter(helper, frame):
-                helpers |= _reach(enter(helper, frame.site(call)), depth + 1)
+                _follow(reader, enter(helper, frame.site(call)), depth + 1)
                 held |= call.callee.mentions.keys()
-    reach = reach_of(frame, held)
-    return reach | {inner: names | reach.get(inner, set()) for inner, names in helpers.items()}
+    reader.follow(frame, held)
 
 
 def _add_injected(exchange: Exchange, handler: Closure) -> None:

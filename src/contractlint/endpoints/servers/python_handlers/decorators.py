@@ -9,7 +9,16 @@ from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures
 from contractlint.evaluate.origins.search import call_sites, mentions
-from contractlint.evaluate.origins.values import Attribute, Class, Closure, Frame, Given, Origin, Site, alternatives
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Class,
+    Closure,
+    Frame,
+    Given,
+    Origin,
+    Site,
+    alternatives,
+)
 from contractlint.ir import form
 
 _MAX_WRAPPERS = 3
@@ -37,11 +46,19 @@ class DecoratorRouting(Routing):
     def _read_decorated(self, origin: Origin) -> None:
         """A function in a loop at the top level is read with its loop, which gives its names their values."""
         definition = origin.frame.definition if isinstance(origin, Closure) else None
-        if definition and definition.kind == "function" and isinstance(origin, Closure) and not origin.frame.parent:
+        if (
+            definition
+            and definition.kind == "function"
+            and isinstance(origin, Closure)
+            and not origin.frame.parent
+        ):
             start = definition.extent.start
             is_indented = start > 0 and definition.extent.source.text[start - 1] in " \t"
             outline = self.tracer.module_at(definition.span).outline() if is_indented else ()
-            if any(other.kind == "statement" and other.extent.start < start < other.extent.end for other in outline):
+            if any(
+                other.kind == "statement" and other.extent.start < start < other.extent.end
+                for other in outline
+            ):
                 return
         super()._read_decorated(origin)
 
@@ -65,10 +82,16 @@ class DecoratorRouting(Routing):
         )
 
     def _is_method(self, origin: Origin) -> bool:
-        return isinstance(origin, Attribute) and origin.name in self._framework.methods and bool(self.routers_of(origin.owner))
+        return (
+            isinstance(origin, Attribute)
+            and origin.name in self._framework.methods
+            and bool(self.routers_of(origin.owner))
+        )
 
 
 def _sites_in(frame: Frame) -> Iterator[Site]:
     yield from call_sites(frame)
     for function in flow_of(frame.code).functions:
-        yield from (frame.site(decorator) for decorator in function.decorators if isinstance(decorator, form.Call))
+        yield from (
+            frame.site(decorator) for decorator in function.decorators if isinstance(decorator, form.Call)
+        )

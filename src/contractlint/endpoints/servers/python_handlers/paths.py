@@ -74,7 +74,9 @@ def from_converters(path: str) -> str:
 
 def unknown_path(span: Span, what: str = "path", origin: Origin | None = None) -> Gap:
     """It covers only what lies under the segments of `origin` that are known."""
-    starts = {way[0] if way and isinstance(way[0], str) else "" for way in spellings(origin)} if origin else ()
+    starts = (
+        {way[0] if way and isinstance(way[0], str) else "" for way in spellings(origin)} if origin else ()
+    )
     known = re.match(r"\^?([\w/-]*)/", min(starts)) if len(starts) == 1 else None
     return Gap(span, f"the {what} in {excerpt(span)} is not known", known[1] if known else "")
 

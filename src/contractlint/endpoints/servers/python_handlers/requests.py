@@ -1,22 +1,23 @@
 """The query and the body that a handler reads from its request, key by key or through a parser."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import chain
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from contractlint.core.source import Span
 from contractlint.endpoints.model import ANY_METHOD, Exchange
 from contractlint.endpoints.payloads import INFERRED, inferred
 from contractlint.endpoints.python_values import PARSERS, model_of
-from contractlint.endpoints.usage import Reach, Usage, usage_of
+from contractlint.endpoints.usage import Reach, Usage, reach_of, usage_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import is_from, library_names, string
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Attribute, Library, Origin, Result, Site, alternatives
-from contractlint.ir.form import Form, Member, Spread
+from contractlint.evaluate.origins.values import Attribute, Frame, Library, Origin, Result, Site, alternatives
+from contractlint.ir.form import Form, Member, Property, Spread
 from contractlint.notations.django.serializers import serializer_made
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Object
@@ -40,7 +41,6 @@ _READ_NO_KEYS = (
     ),
     *("django.shortcuts.", "django.contrib.messages.", "django.contrib.auth.log", "rest_framework.reverse."),
 )
-_MAX_STEPS = 6
 
 
 class Accessors(Struct, frozen=True):
@@ -54,7 +54,6 @@ class Accessors(Struct, frozen=True):
 
 
 class RequestReader(Struct, eq=False, dict=True):
-    reach: Reach
     is_request: Callable[[Origin], bool]
     accessors: Accessors
     span: Span
@@ -62,6 +61,22 @@ class RequestReader(Struct, eq=False, dict=True):
     is_followed: Callable[[Site], bool] = lambda _: False
     """Says which calls that get the whole request are accounted for."""
     unreached: set[Form] = set()
+    reach: Reach = {}
+    _accesses: dict[Origin, str | None] = {}
+
+    def follow(self, frame: Frame, names: Iterable[str]) -> "RequestReader":
+        """Takes in a frame in which these names hold the request, and the functions that it is passed to."""
+        for reached, held in reach_of(frame, names, self._gets_a_part).items():
+            self.reach[reached] = held | self.reach.get(reached, set())
+        return self
+
+    def _gets_a_part(self, site: Site) -> bool:
+        """A call that gets only something like `request.user` is not worth reading."""
+        parts = {"", _DECODED, *chain.from_iterable(astuple(self.accessors))}
+        keywords = (part.value for part in site.keywords.form.parts if isinstance(part, Property))
+        return any(
+            self._access(site.frame.trace(node)) in parts for node in (*site.form.arguments, *keywords)
+        )
 
     def read(self) -> Exchange:
         accessors = self.accessors
@@ -98,7 +113,10 @@ class RequestReader(Struct, eq=False, dict=True):
                 if isinstance(target, Member) and self._access(frame.trace(target.target)) in accesses:
                     filled.add(string(frame.trace(target.key)))
             for call in (call for call in flow.calls if callee_name(call) in ("update", "setdefault")):
-                if isinstance(call.callee, Member) and self._access(frame.trace(call.callee.target)) in accesses:
+                if (
+                    isinstance(call.callee, Member)
+                    and self._access(frame.trace(call.callee.target)) in accesses
+                ):
                     filled.add(None)
         return None if None in filled else set(filter(None, filled))
 
@@ -120,27 +138,30 @@ class RequestReader(Struct, eq=False, dict=True):
         passed = usage_of(self.reach, self.is_request).passed_to
         return not all(_is_harmless(site) or self.is_followed(site) for site, _ in passed)
 
-    def _access(self, origin: Origin | None, steps: int = 0) -> str | None:
-        """How a value is reached from the request."""
-        for option in alternatives(origin) if steps < _MAX_STEPS else ():
-            if self.is_request(option):
-                return ""
-            if isinstance(option, Library):
+    def _access(self, origin: Origin | None) -> str | None:
+        """How a value is reached from the request, as in `.args`."""
+        if origin is not None and origin not in self._accesses:
+            self._accesses[origin] = None  # A value may lead back to itself.
+            found = (self._last_step(option) for option in alternatives(origin))
+            self._accesses[origin] = next((access for access in found if access is not None), None)
+        return self._accesses[origin] if origin else None
+
+    def _last_step(self, option: Origin) -> str | None:
+        if self.is_request(option):
+            return ""
+        match option:
+            case Library() if "." in option.name:
                 owner, _, name = option.name.rpartition(".")
-                inner, step = Library(option.span, owner) if owner else None, f".{name}"
-                above = self._access(inner, steps + 1)
-            elif isinstance(option, Attribute):
-                above, step = self._access(option.owner, steps + 1), f".{option.name}"
-            elif isinstance(option, Result) and is_from(option.site.callee, *_DECODERS):
-                is_body = self._access(option.site.argument(0), steps + 1) in self.accessors.raw_body
-                above, step = "" if is_body else None, _DECODED
-            elif isinstance(option, Result):
-                above, step = self._access(option.site.callee, steps + 1), "()"
-            else:
-                continue
-            if above is not None:
-                return _SAME_VALUE.sub("", above + step)
-        return None
+                above, step = self._last_step(Library(option.span, owner)), f".{name}"
+            case Attribute():
+                above, step = self._access(option.owner), f".{option.name}"
+            case Result(site=site) if callee_name(site.form) == "loads" and is_from(site.callee, *_DECODERS):
+                return _DECODED if self._access(site.argument(0)) in self.accessors.raw_body else None
+            case Result(site=site):
+                above, step = self._access(site.callee), "()"
+            case _:
+                return None
+        return None if above is None else _SAME_VALUE.sub("", above + step)
 
 
 def _is_harmless(site: Site) -> bool:
@@ -199,7 +220,10 @@ def loosened(declaration: Declaration | None, names: set[str] | None = None) -> 
     record = as_object(declaration)
     if declaration is None or record is None:
         return None
-    fields = {name: replace(field, optional=True) if names is None or name in names else field for name, field in record.fields.items()}
+    fields = {
+        name: replace(field, optional=True) if names is None or name in names else field
+        for name, field in record.fields.items()
+    }
     return replace(declaration, reads=replace(record, fields=fields))
 
 

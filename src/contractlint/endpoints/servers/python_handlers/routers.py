@@ -8,7 +8,15 @@ from contractlint.evaluate.origins.classes import constructor_frames, find_membe
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures, library_names
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Argument, Class, Instance, Origin, Result, Typed, alternatives
+from contractlint.evaluate.origins.values import (
+    Argument,
+    Class,
+    Instance,
+    Origin,
+    Result,
+    Typed,
+    alternatives,
+)
 from contractlint.ir import form
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
@@ -68,7 +76,7 @@ def decorated_by(call: RouterCall) -> Origin | None:
 
 
 def unwrapped(handler: Origin | None) -> Origin | None:
-    """The function inside a library's decorator that is applied by hand, as in `requires("admin")(handler)`."""
+    """The function inside a library's decorator, as in `requires("admin")(handler)`."""
     match alternatives(handler):
         case [Result(site=site)] if len(site.form.arguments) == 1 and callee_name(site.form) != "as_view":
             inner = unwrapped(site.argument(0))

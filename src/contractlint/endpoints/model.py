@@ -31,6 +31,11 @@ class Exchange(Struct, eq=False):
     status: int = 200
     replies_read: dict[tuple[str, ...], Span] = {}
     """For a call: the fields that are read off the reply right there. `[]` is a step into a list."""
+    forwards: dict[Literal["query", "body", "response"], tuple[Span, ...]] = {}
+    """For a proxy: the parts that it passes on unchanged, which are those of the endpoint that it calls.
+
+    The spans are those of the library's call and of each call that leads to it. One is a `Call.span`.
+    """
 
 
 class Placement(Struct, frozen=True):

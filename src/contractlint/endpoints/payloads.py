@@ -27,7 +27,10 @@ from contractlint.shapes.normal import normalize
 
 INFERRED = Notation("code", "type", has_integers=False)
 """Of a shape that no declaration states: a literal that is sent, or the keys that are read."""
-VALUE_READERS = {"python": "contractlint.endpoints.python_values:shape_of_value"}
+VALUE_READERS = {
+    "typescript": "contractlint.endpoints.script_values:shape_of_value",
+    "python": "contractlint.endpoints.python_values:shape_of_value",
+}
 """For each language, a function that gives the shape of a value which its libraries make, or else None."""
 
 

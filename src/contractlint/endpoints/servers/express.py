@@ -2,50 +2,175 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from contractlint.endpoints.model import ANY_METHOD, METHODS, Endpoint, Exchange, Gap
-from contractlint.endpoints.servers.routers import Mount, Route, Router
-from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
-from contractlint.evaluate.origins.queries import is_from, strings
-from contractlint.evaluate.origins.values import Origin, Result, Typed, items_of
+from contractlint.endpoints.model import Endpoint, Exchange, Gap
+from contractlint.endpoints.servers.routers import Router
+from contractlint.endpoints.servers.routing import RouterCall, Routing
+from contractlint.endpoints.servers.scripts.frameworks import (
+    VERBS,
+    ScriptFramework,
+    chain_before,
+    is_of_library,
+)
+from contractlint.endpoints.servers.scripts.handlers import NODE, Handlers, read_handlers
+from contractlint.endpoints.servers.scripts.options import flattened
+from contractlint.endpoints.servers.scripts.paths import Patterns, patterns_of
+from contractlint.endpoints.servers.scripts.stated import Stated, express_types
+from contractlint.evaluate.origins.calling import enter
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.members import is_absent
+from contractlint.evaluate.origins.queries import closures, is_from, library_names
+from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Closure,
+    Computed,
+    Element,
+    Literal,
+    Origin,
+    Result,
+    Site,
+    Text,
+    Typed,
+    Unknown,
+    alternatives,
+)
+from contractlint.ir import form
 from contractlint.project.checkout import Project
 
-_VERBS = {method.lower(): method for method in METHODS} | {"all": ANY_METHOD}
+_RARE_VERBS = [
+    "search",
+    "purge",
+    "copy",
+    "move",
+    "lock",
+    "unlock",
+    "propfind",
+    "proppatch",
+    "mkcol",
+    "report",
+]
+_VERBS = VERBS | {verb: verb.upper() for verb in _RARE_VERBS}
+_APPLICATIONS = ("express", "ultimate-express")
+_ROUTERS = ("express.Router", "ultimate-express.Router", "express-promise-router")
+_TYPES = tuple(
+    f"{package}.{name}()"
+    for package in ("express", "express-serve-static-core")
+    for name in ("Express", "Application", "Router", "IRouter")
+)
+_SERVES_ROUTES = re.compile(
+    r"rout|proxy|swagger|graphql|apollo|trpc|ExpressAuth|(?:toNode|create\w*)Handler|ParseServer", re.I
+)
+"""Of the name of a library's middleware. Most, such as CORS and sessions, answers no path of its own."""
 
 
-class Express(Framework):
+class Express(ScriptFramework):
     name = "Express"
+    imports = re.compile(
+        r"""["'](?:npm:)?(?:ultimate-)?express(?:-promise-router|-serve-static-core|@.*?)?["']"""
+    )
     methods = frozenset({*_VERBS, "use"})
-    setup = re.compile(r"\b(?:express|Router)\(|\.(?:use|get|post|put|patch|delete|all|route)\b")
+    chained = methods | {"route", "set", "enable", "disable", "engine", "param"}
+    setup = re.compile(
+        rf"\b(?:express|Router)\(|\.\s*(?:use|route|{'|'.join(_VERBS.keys() - {'query'})})\s*[(<]|\]\("
+    )
 
-    def router(self, origin: Origin, routing: Routing) -> Router | None:
-        if isinstance(origin, Result) and is_from(origin.site.callee, "express", "express.Router"):
-            is_application = is_from(origin.site.callee, "express")
+    def made(self, origin: Origin) -> Router | None:
+        if isinstance(origin, Result) and is_from(origin.site.callee, *_APPLICATIONS, *_ROUTERS):
+            is_application = is_from(origin.site.callee, *_APPLICATIONS)
             return Router(origin.site.frame, origin.span, "", is_application, origin.site)
-        if isinstance(origin, Typed) and is_from(origin, "express.Express()", "express.Router()"):
+        if isinstance(origin, Typed) and is_from(origin, *_TYPES):
             return Router(origin.type.frame, origin.span)
         return None
 
     def register(self, call: RouterCall, routing: Routing) -> None:
         site = call.site
-        first = site.argument(0)
-        paths = strings(first) or [
-            path for item in (items_of(first) if first else ()) for path in strings(item) or ()
-        ]
         if call.name == "use":
-            for router in (router for argument in site.positional for router in routing.routers_of(argument)):
-                for prefix in paths or [""]:
-                    routing.add(call, Mount(router, _spelled(prefix), site))
-        elif len(site.form.arguments) > 1:
-            for path in paths:
-                routing.add(call, Route(_VERBS[call.name], _spelled(path), site.span, lambda *_: Exchange()))
-            if not paths:
-                routing.add(call, Gap(site.span, "the path of this route is not known"))
+            self._use(call, routing)
+        elif route := next((link for link in chain_before(site) if callee_name(link.form) == "route"), None):
+            if not _is_middleware_of_chain(call):
+                patterns = self.paths(call, route.argument(0), routing)
+                self.add_routes(call, [_VERBS[call.name]], patterns, partial(_read, site, 0), routing)
+        elif len(site.positional if _has_spread(site) else site.form.arguments) > 1:
+            patterns = self.paths(call, site.argument(0), routing)
+            self.add_routes(call, [_VERBS[call.name]], patterns, partial(_read, site, 1), routing)
+
+    def _use(self, call: RouterCall, routing: Routing) -> None:
+        given = call.site.positional
+        has_path = len(given) > 1 and _is_path(given[0], routing)
+        functions = flattened(*given[has_path:])
+        patterns = patterns_of(given[0]) if has_path else Patterns([""])
+        is_mount = False
+        for function in functions:
+            routers = routing.routers_of(function) or _delegates(function, routing)
+            for router in routers:
+                self.add_mounts(call, router, patterns, routing)
+            if not routers and _may_serve(function, has_path and function is functions[-1]):
+                self.add_hidden(call, function, patterns, routing)
+            elif not routers:
+                self.middleware[call.router].append(function)
+            is_mount |= bool(routers)
+        for gap in patterns.gaps if is_mount else ():
+            self.add_gap(call, gap, routing)
 
 
 def find(project: Project, starts: Sequence[str], paths: Sequence[str]) -> Iterator[Endpoint | Gap]:
-    return Routing(project, Express(), paths).endpoints(starts)
+    return Express().find(project, starts, paths)
 
 
-def _spelled(path: str) -> str:
-    return re.sub(r":(\w+)", r"{\1}", path)
+def _read(site: Site, first: int, path: str, around: Sequence[Origin]) -> Exchange:
+    stated = Stated(types=express_types(site.type_arguments))
+    return read_handlers(Handlers(NODE, path, flattened(*site.positional[first:]), around, stated))
+
+
+def _has_spread(site: Site) -> bool:
+    return any(isinstance(argument, form.Spread) for argument in site.form.arguments)
+
+
+def _is_middleware_of_chain(call: RouterCall) -> bool:
+    """After `route(path)`, `all` adds middleware to the methods that follow it."""
+    reads = flow_of(call.site.frame.code).reads
+    return call.name == "all" and any(read.target is call.site.form for read in reads)
+
+
+def _is_path(first: Origin, routing: Routing) -> bool:
+    options = [found for item in flattened(first) for found in alternatives(item)]
+    if any(isinstance(found, Text) or isinstance(getattr(found, "value", None), str) for found in options):
+        return True
+    if first.span.text.startswith("/") or any(name.startswith("process.") for name in library_names(first)):
+        return True
+    is_function = any(isinstance(found, Closure | Result | Literal) for found in options)
+    return not (is_function or any(map(library_names, options)) or routing.routers_of(first))
+
+
+def _delegates(function: Origin, routing: Routing) -> list[Router]:
+    """The routers that a function hands its request to, as in `(q, s, next) => router(q, s, next)`."""
+    routers: list[Router] = []
+    for closure in closures(function):
+        names = [parameter.name for parameter in closure.form.parameters]
+        for call in flow_of(closure.form).calls if len(names) == 3 else ():
+            if [getattr(argument, "name", None) for argument in call.arguments] == names:
+                callee = call.callee
+                if isinstance(callee, form.Member) and callee_name(call) == "handle":
+                    callee = callee.target
+                routers += routing.routers_of(enter(closure).trace(callee))
+    return routers
+
+
+def _may_serve(function: Origin, is_last_under_path: bool) -> bool:
+    """`use` takes middleware too, so its origin and its place must tell of a router that is not followed."""
+    if is_of_library(function):
+        return is_last_under_path and any(map(_SERVES_ROUTES.search, library_names(function)))
+    options = [
+        found
+        for found in alternatives(function)
+        if not (isinstance(found, Closure | Computed) or is_absent(found))
+    ]
+    is_loaded = any(re.match(r"(?:require|import)\(\)", name) for name in library_names(function))
+    is_held = any(
+        isinstance(found, Element) or (isinstance(found, Attribute) and found.name in ("router", "routes"))
+        for found in options
+    )
+    is_broken = any(isinstance(found, Unknown) for found in options)
+    return bool(options) and (is_last_under_path or is_loaded or is_held or is_broken)

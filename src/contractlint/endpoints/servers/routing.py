@@ -32,6 +32,7 @@ from contractlint.evaluate.origins.values import (
     Attribute,
     Class,
     Closure,
+    Element,
     Frame,
     Given,
     Instance,
@@ -41,6 +42,7 @@ from contractlint.evaluate.origins.values import (
     Site,
     Typed,
     alternatives,
+    items_of,
     layers,
 )
 from contractlint.ir import form
@@ -130,6 +132,9 @@ class Routing:
     def read(self, frame: Frame) -> None:
         """Reads code that may add to a router, such as the constructor of its class."""
         self._schedule(frame)
+
+    def covers(self, path: str) -> bool:
+        return path in self._paths
 
     def adopt(self, router: Router) -> None:
         """Lists the routes of a router that no value of the code stands for."""
@@ -235,12 +240,18 @@ class Routing:
         for site in () if is_decorator else call_sites(frame):
             if callee_name(site.form) in self._framework.makers:
                 self.routers_of(frame.trace(site.form))
+            elif callee_name(site.form) in ("forEach", "map"):
+                self._follow_loop(site)
             elif not self._register(site):
                 self._follow_call(site)
 
     def _register(self, site: Site, decorated: Closure | None = None, owner: Class | None = None) -> bool:
         if callee_name(site.form) not in self._framework.methods and not _has_computed_name(site.form):
             return False
+        if isinstance(site.callee, Element) and site.form.arguments:
+            gap = Gap(site.span, "the method of this route is not known")
+            for router in self.routers_of(site.callee.collection):
+                router.parts.append((site.frame, gap))
         calls = [
             RouterCall(router, callee.name, site, decorated, owner)
             for callee in _as_methods(site)
@@ -250,6 +261,14 @@ class Routing:
         for call in calls:
             self._framework.register(call, self)
         return bool(calls)
+
+    def _follow_loop(self, site: Site) -> None:
+        """Reads a callback once for each item of a list that is known."""
+        callback = site.form.arguments[0] if site.form.arguments else None
+        if callback and mentions(callback.span, self._framework.setup) and isinstance(site.callee, Attribute):
+            for closure in closures(site.argument(0)):
+                for item in items_of(site.callee.owner):
+                    self._schedule(enter(closure, Given([item]), site.frame))
 
     def _follow_call(self, site: Site) -> None:
         """Enters a function or a constructor that is given a router, or whose object may hold one."""

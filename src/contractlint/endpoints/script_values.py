@@ -1,0 +1,68 @@
+"""The shapes of the values that JavaScript's own functions and the schema libraries make."""
+
+from contractlint.endpoints.payloads import is_open, shape_of
+from contractlint.evaluate.origins.calling import result_of
+from contractlint.evaluate.origins.queries import closures, library_names
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Computed,
+    Element,
+    Given,
+    Items,
+    Origin,
+    Result,
+    Site,
+    one_of,
+)
+from contractlint.shapes.model import Array, Boolean, Number, Shape, String
+from contractlint.shapes.normal import normalize
+
+_SAME_ITEMS = frozenset({"filter", "slice", "sort", "toSorted", "reverse", "toReversed"})
+_GIVE_TEXT = frozenset({"toISOString", "toLowerCase", "toUpperCase", "toFixed"})
+_GIVE_NUMBERS = frozenset(
+    {
+        "Number",
+        "parseInt",
+        "parseFloat",
+        "Date.now",
+        "Math.ceil",
+        "Math.floor",
+        "Math.round",
+        "Math.max",
+        "Math.min",
+    }
+)
+
+
+def shape_of_value(origin: Origin) -> Shape | None:
+    if isinstance(origin, Computed) and origin.operator in ("not", "==", "loosely ==", "<", ">", "<=", ">="):
+        return Boolean(origin.span)
+    if not isinstance(origin, Result):
+        return None
+    site = origin.site
+    if isinstance(site.callee, Attribute):
+        return _of_method(site.callee, site)
+    names = library_names(site.callee)
+    if "Promise.all" in names and (given := site.argument(0)):
+        return None if isinstance(given, Items) else shape_of(given)
+    return Number(origin.span) if names & _GIVE_NUMBERS else None
+
+
+def _of_method(method: Attribute, site: Site) -> Shape | None:
+    name, span = method.name, site.span
+    if name in _GIVE_TEXT:
+        return String(span)
+    if name in _SAME_ITEMS:
+        owner = shape_of(method.owner)
+        return owner if normalize(owner).shapes(Array) and not is_open(owner) else None
+    if name in ("map", "then"):
+        given = Element(span, method.owner) if name == "map" else method.owner
+        results = [result_of(closure, Given([given]), site.frame) for closure in closures(site.argument(0))]
+        shape = shape_of(one_of(span, results)) if results else None
+        return Array(span, shape) if shape and name == "map" else shape
+    if name in ("parse", "parseAsync"):
+        from contractlint.notations.typescript.schema_values import parsed_by
+
+        parsed = parsed_by(site)
+        return parsed and (parsed[0].output or parsed[0].writes)
+    return None

@@ -1,0 +1,122 @@
+"""Next.js: `route` files of the app router, the files under pages/api, `basePath` and rewrites."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from contractlint.endpoints.model import ANY_METHOD, METHODS, Endpoint, Gap
+from contractlint.endpoints.servers.routers import join
+from contractlint.endpoints.servers.scripts.files import (
+    configured,
+    exported,
+    package_using,
+    registration,
+    unreadable,
+)
+from contractlint.endpoints.servers.scripts.handlers import NODE, WEB, Handlers, read_handlers
+from contractlint.endpoints.servers.scripts.methods import methods_tested
+from contractlint.endpoints.servers.scripts.options import entries, flattened, option, records
+from contractlint.endpoints.servers.scripts.paths import patterns_of, spelled
+from contractlint.endpoints.servers.scripts.responses import replies_of
+from contractlint.endpoints.servers.scripts.stated import Stated
+from contractlint.endpoints.servers.scripts.visits import handler_functions, visit
+from contractlint.evaluate.origins.calling import result_of
+from contractlint.evaluate.origins.queries import closures, is_from, string
+from contractlint.evaluate.origins.tracer import Tracer
+from contractlint.evaluate.origins.values import Given, Origin
+from contractlint.project.checkout import Project
+
+_CANDIDATE = re.compile(r"(?:^|/)(?:app/(?:.*/)?route|pages/api/.*)\.\w+$")
+_APP = re.compile(r"(?:src/)?app/((?:.*/)?)route\.\w+")
+_PAGES = re.compile(r"(?:src/)?pages/(api/.*?)(?:/?(?<![^/])index)?(?<!\.d)(?<!\.test)(?<!\.spec)\.\w+")
+_USUAL_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+
+
+def find(project: Project, starts: Sequence[str], paths: Sequence[str]) -> Iterator[Endpoint | Gap]:
+    packages: dict[str, list[str]] = {}
+    for path in paths:
+        is_candidate = _CANDIDATE.search(path) or "next.config." in path
+        if is_candidate and (root := package_using(project, path, "next")) is not None:
+            packages.setdefault(root, []).append(path)
+    for root, files in packages.items():
+        tracer = project.service(Tracer)
+        settings = configured(tracer, root, "next.config")
+        base = min(patterns_of(option(settings, "basePath")).known, key=len, default="")
+        found = [
+            part
+            for file in files
+            for part in _of_file(tracer, file, file.removeprefix(root).lstrip("/"), base)
+        ]
+        yield from found
+        yield from _rewrites(settings, base, [part for part in found if isinstance(part, Endpoint)])
+
+
+def _of_file(tracer: Tracer, file: str, inside: str, base: str) -> Iterator[Endpoint | Gap]:
+    place = _APP.fullmatch(inside) or _PAGES.fullmatch(inside)
+    is_app = place is not None and place.re is _APP
+    if place is None or (is_app and re.search(r"(?:^|/)_", place[1])):
+        return
+    for path in (join(base, route) for route in _spelled(place[1].split("/"))):
+        yield from unreadable(tracer.project, file, path)
+        for name in METHODS if is_app else ["default"]:
+            handler = exported(tracer, file, name)
+            # Hono's own routes are found where they are registered.
+            if handler is None or is_from(handler, "hono/vercel.handle()"):
+                continue
+            span = registration(tracer.project, file, name)
+            for method in [name] if is_app else _methods(handler):
+                told_apart = "" if is_app or method == ANY_METHOD else method
+                handlers = Handlers(WEB if is_app else NODE, path, [handler], (), Stated(), told_apart)
+                yield Endpoint(method, path, span, "Next.js", read_exchange=partial(read_handlers, handlers))
+
+
+def _methods(handler: Origin) -> list[str]:
+    """A page answers every method, unless it tells them apart and has no success for some."""
+    functions = handler_functions(handler)
+    frames = (frame for function in functions for frame in visit(function, NODE.parameters).reach)
+    tested = [method for frame in frames for method in methods_tested(frame) if method in METHODS]
+    if not set(tested) & set(_USUAL_METHODS):
+        return [ANY_METHOD]
+    return [
+        method
+        for method in dict.fromkeys((*tested, *_USUAL_METHODS))
+        if method in tested
+        or any(replies_of(visit(function, NODE.parameters, method), "") for function in functions)
+    ]
+
+
+def _spelled(segments: Sequence[str]) -> list[str]:
+    """Groups and slots add nothing to the path, and `[[...name]]` may be left out."""
+    kept = [segment for segment in segments if not re.fullmatch(r"\(.*\)|@.*|", segment)]
+    path = re.sub(
+        r"\[+(\.\.\.)?([^\]]+)\]+", lambda name: f"{{{'*' * bool(name[1])}{name[2]}}}", "/".join(kept)
+    )
+    path = re.sub("%5F", "_", path, flags=re.I)
+    return [path.rpartition("/")[0], path] if kept and kept[-1].startswith("[[") else [path]
+
+
+def _rewrites(settings: Origin | None, base: str, endpoints: Sequence[Endpoint]) -> Iterator[Endpoint]:
+    """A rewrite to one of the package's own routes gives that route a second path."""
+    for rule in _rules(settings):
+        source, destination = string(option(rule, "source")), string(option(rule, "destination"))
+        if source is None or destination is None or not destination.startswith("/"):
+            continue
+        outer, inner = (join(base, spelled(path.partition("?")[0])[-1]) for path in (source, destination))
+        (start, star, _), (target, target_star, _) = outer.partition("{*"), inner.partition("{*")
+        for endpoint in endpoints:
+            if star and target_star and start != target and endpoint.path.startswith(target):
+                yield replace(endpoint, path=join(start, endpoint.path.removeprefix(target)))
+            elif not star and _unnamed(endpoint.path) == _unnamed(inner):
+                yield replace(endpoint, path=outer)
+
+
+def _rules(settings: Origin | None) -> Iterator[Origin]:
+    for function in closures(option(settings, "rewrites")):
+        given = result_of(function, Given(()), function.frame)
+        yield from flattened(*entries(given).values()) if records(given) else flattened(given)
+
+
+def _unnamed(path: str) -> str:
+    return re.sub(r"\{[^}]*\}", "{}", path)

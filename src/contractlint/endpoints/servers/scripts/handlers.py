@@ -1,0 +1,82 @@
+"""The `Exchange` of a route, from what its registration states and what its functions do."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from contractlint.endpoints.model import Exchange
+from contractlint.endpoints.servers.scripts.forwarding import forwarded
+from contractlint.endpoints.servers.scripts.paths import parameter_names
+from contractlint.endpoints.servers.scripts.requests import RequestReader
+from contractlint.endpoints.servers.scripts.responses import Reply, answer, replies_of, stated_answer
+from contractlint.endpoints.servers.scripts.stated import Stated
+from contractlint.endpoints.servers.scripts.visits import Visit, handler_functions, visit
+from contractlint.evaluate.origins.queries import closures
+from contractlint.evaluate.origins.types import stated_types
+from contractlint.evaluate.origins.values import Origin, Type
+
+
+class Convention(Struct, frozen=True):
+    """How a framework calls a handler."""
+
+    parameters: tuple[str, ...]
+    returns: str = ""
+    """What a handler gives back: a `response`, the `data` to send, or nothing that counts."""
+
+
+NODE = Convention(("%request", "%response", "%next"))
+FASTIFY = Convention(("%request", "%response"), "data")
+HONO = Convention(("%context", "%next"), "response")
+WEB = Convention(("%request", "%route"), "response")
+EVENT = Convention(("%event",), "response")
+
+
+class Handlers(Struct):
+    convention: Convention
+    path: str
+    functions: Sequence[Origin]
+    """The route's own middleware, and last its handler."""
+    around: Sequence[Origin]
+    """Middleware that may run for it, and so may read more keys, but requires none."""
+    stated: Stated
+    method: str = ""
+    """Set where one function answers several methods, and tells them apart by `request.method`."""
+
+
+def read_handlers(handlers: Handlers) -> Exchange:
+    parameters, stated = handlers.convention.parameters, handlers.stated
+    found = [handler_functions(function) for function in handlers.functions]
+    own = [visit(closure, parameters, handlers.method) for functions in found for closure in functions]
+    last = own[len(own) - len(found[-1]) :] if found else []
+    around = [visit(closure, parameters) for function in handlers.around for closure in closures(function)]
+    for stated_type in (*stated_types(handlers.functions[-1] if found else None), *_parameter_types(last)):
+        stated.add_type(stated_type)
+    is_complete = bool(found) and all(found)
+    reader = RequestReader(own, around, stated, parameter_names(handlers.path), is_complete=is_complete)
+    replies = [reply for handler in last for reply in replies_of(handler, handlers.convention.returns)]
+    exchange = Exchange(
+        reader.read("query"), reader.read("body"), encoding="form" if reader.is_form else "json"
+    )
+    _add_response(exchange, replies, stated)
+    exchange.forwards = forwarded(last, replies)
+    for part in exchange.forwards:
+        if part != "response" and not reader.is_enforced(part):
+            setattr(exchange, part, None)
+    return exchange
+
+
+def _add_response(exchange: Exchange, replies: Sequence[Reply], stated: Stated) -> None:
+    exchange.response = stated_answer(stated) or answer(replies) or stated.type_of("response")
+    statuses = stated.responses.keys() or {reply.status for reply in replies if reply.status}
+    exchange.status = min(statuses, default=200)
+
+
+def _parameter_types(visits: Sequence[Visit]) -> list[Type]:
+    """A wrapper may come first, so those of every function that the request reaches."""
+    return [
+        Type(parameter.annotation, frame)
+        for handler in visits
+        for frame in handler.reach
+        for parameter in getattr(frame.code, "parameters", ())[:2]
+        if parameter.annotation and frame.arguments is not None
+    ]

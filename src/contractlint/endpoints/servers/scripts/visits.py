@@ -1,0 +1,207 @@
+"""Runs a handler on stand-ins for its arguments, and follows them into the functions that it calls.
+
+A stand-in is a member of a library whose name no package can have, so `request_names` can say how any value
+is reached from it: `%request.body`, `%response.status().json`.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from msgspec import Struct
+
+from contractlint.core.source import Span
+from contractlint.endpoints.servers.scripts.methods import may_run
+from contractlint.endpoints.usage import Reach
+from contractlint.evaluate.origins.calling import can_enter, enter
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.queries import closures, library_names
+from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Closure,
+    Frame,
+    Given,
+    Library,
+    Origin,
+    Result,
+    Site,
+    alternatives,
+)
+from contractlint.ir import form
+
+_MAX_FRAMES = 30
+_ALIASES = [
+    (re.compile(r"^%(?:context\.req(?:\.raw)?|event\.request)\b"), "%request"),
+    (re.compile(r"^%event\.url\b"), "%request.nextUrl"),
+    (re.compile(r"\.clone\(\)|\.catch\(\)(?=$|\.)"), ""),
+]
+_WHOLE = re.compile(r"%(?:request|context|event)")
+_BODY = re.compile(r"%request\.(?:body|(?:json|formData|parseBody)\(\))")
+_QUERY = re.compile(r"%request\.(?:query|nextUrl\.searchParams)")
+_CARRIED = re.compile(r"%response(?:\.\w+\(\))*|%request\.(?:nextUrl|url)")
+
+
+class Visit(Struct, eq=False, dict=True):
+    frame: Frame
+    reach: Reach
+    is_cut_short: bool
+    method: str = ""
+    """The request's, where the handler answers several."""
+
+    def runs(self, node: form.Form, frame: Frame) -> bool:
+        return not self.method or may_run(node, frame, self.method)
+
+    @cached_property
+    def sites(self) -> list[Site]:
+        """The calls that mention what the handler was given."""
+        return [
+            frame.site(call)
+            for frame, held in self.reach.items()
+            for call in flow_of(frame.code).calls
+            if not held.isdisjoint(call.mentions) and self.runs(call, frame)
+        ]
+
+    @cached_property
+    def names_read(self) -> set[str]:
+        """The members of the request that are read, such as `body` and `url`."""
+        return {
+            read.key.value
+            for frame, held in self.reach.items()
+            for read in flow_of(frame.code).reads
+            if isinstance(read.key, form.Constant)
+            and not held.isdisjoint(read.target.mentions)
+            and is_request(frame.trace(read.target))
+        }
+
+
+def visit(closure: Closure, parameters: tuple[str, ...], method: str = "") -> Visit:
+    """Middleware serves many routes, so each function is visited once. `parameters` name the stand-ins."""
+    known: dict[object, Visit] = closure.__dict__.setdefault("visits", {})
+    if (parameters, method) not in known:
+        frame = enter(closure, Given([_stand_in(closure.span, name) for name in parameters]))
+        names = {parameter.name for parameter in closure.form.parameters}
+        known[parameters, method] = _follow(frame, names, method)
+    return known[parameters, method]
+
+
+def handler_functions(function: Origin | None, depth: int = 0) -> list[Closure]:
+    """A library's wrapper, such as `asyncHandler`, is taken to call the function that it was given."""
+    found: list[Closure] = []
+    for option in alternatives(function) if depth < 6 else ():
+        if isinstance(option, Closure):
+            found.append(option)
+        elif isinstance(option, Result):
+            wrapped = (handler_functions(given, depth + 1) for given in reversed(option.site.positional))
+            found += next(filter(None, wrapped), [])
+    return found
+
+
+def request_names(origin: Origin | None) -> set[str]:
+    """How a value is reached from a stand-in, in the same words for every framework."""
+    names = {f"%{name[2:]}" for name in library_names(origin) if name.startswith("%.")}
+    for pattern, replacement in _ALIASES:
+        names = {pattern.sub(replacement, name) for name in names}
+    return names
+
+
+def is_request(origin: Origin) -> bool:
+    return any(map(_WHOLE.fullmatch, request_names(origin)))
+
+
+def is_body(origin: Origin) -> bool:
+    for option in alternatives(origin):
+        if any(map(_BODY.fullmatch, request_names(option))):
+            return True
+        if isinstance(option, Result) and (
+            given := _converted(option, "JSON.parse()", "Object.fromEntries()")
+        ):
+            return is_body(given) or "%request.text()" in request_names(given)
+    return False
+
+
+def is_query(origin: Origin) -> bool:
+    for option in alternatives(origin):
+        names = request_names(option)
+        if any(map(_QUERY.fullmatch, names)):
+            return True
+        if isinstance(option, Result) and "%request.query()" in names:
+            return not option.site.form.arguments
+        if isinstance(option, Result) and (given := _converted(option, "Object.fromEntries()")):
+            return is_query(given)
+        if isinstance(option, Attribute) and option.name == "searchParams":
+            return is_own_url(option.owner)
+    return False
+
+
+def is_own_url(origin: Origin) -> bool:
+    """Whether it is the address of the request, as in `new URL(request.url)`."""
+    made = (option for option in alternatives(origin) if isinstance(option, Result))
+    given = [origin, *(_converted(option, "URL()", "url.URL()") for option in made)]
+    return any(request_names(found) & {"%request.url", "%request.nextUrl"} for found in given)
+
+
+def _stand_in(span: Span, name: str) -> Origin:
+    origin: Origin = Library(span, "%")
+    for step in name.removeprefix("%").split("."):
+        origin = Attribute(span, origin, step)
+    return origin
+
+
+def _converted(result: Result, *names: str) -> Origin | None:
+    if library_names(result).isdisjoint(names):
+        return None
+    given = result.site.argument(0)
+    if isinstance(given, Result) and callee_name(given.site.form) == "entries":
+        return getattr(given.site.callee, "owner", given)
+    return given
+
+
+def _follow(start: Frame, names: set[str], method: str) -> Visit:
+    reach: Reach = {}
+    pending = [(start, names)]
+    while pending and len(reach) < _MAX_FRAMES:
+        frame, held = pending.pop(0)
+        if frame not in reach:
+            reach[frame] = held = _with_derived(frame, held)
+            pending += _entered(frame, held, method)
+    return Visit(start, reach, bool(pending), method)
+
+
+def _with_derived(frame: Frame, held: set[str]) -> set[str]:
+    """With the locals that are worked out from those."""
+    for name, binders in flow_of(frame.code).binders.items():
+        sources = (getattr(binder, "value", None) or getattr(binder, "source", None) for binder in binders)
+        if any(source and not held.isdisjoint(source.mentions) for source in sources):
+            held = held | {name}
+    return held
+
+
+def _entered(frame: Frame, held: set[str], method: str) -> Iterator[tuple[Frame, set[str]]]:
+    flow = flow_of(frame.code)
+    for function in flow.functions:
+        if not held.isdisjoint(function.mentions):
+            yield from ((enter(closure), held) for closure in closures(frame.trace(function)))
+    for call in flow.calls:
+        runs = not method or may_run(call, frame, method)
+        if runs and any(_carries(argument, frame, held) for argument in call.arguments):
+            for closure in closures(frame.trace(call.callee)):
+                if can_enter(closure, frame):
+                    names = {parameter.name for parameter in closure.form.parameters}
+                    yield (
+                        enter(closure, frame.site(call)),
+                        names | (held if closure.frame is frame else set()),
+                    )
+
+
+def _carries(node: form.Form, frame: Frame, held: set[str]) -> bool:
+    """Whether an argument holds the request, the response, the body or the query whole."""
+    if isinstance(node, form.Function) or held.isdisjoint(node.mentions):
+        return False
+    if isinstance(node, form.RecordOf):
+        return any(_carries(getattr(part, "value", part), frame, held) for part in node.parts)
+    if isinstance(node, form.Spread):
+        return True
+    origin = frame.trace(node)
+    is_carried = any(map(_CARRIED.fullmatch, request_names(origin)))
+    return is_carried or is_request(origin) or is_body(origin) or is_query(origin)

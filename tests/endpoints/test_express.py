@@ -1,0 +1,162 @@
+"""Express: where its routes are, and what its handlers read and send."""
+
+import pytest
+
+from tests.endpoints.script_servers import exchanges, routes
+
+APP = 'import express, { Router, type Request, type Response } from "express";\nconst app = express();\n'
+PATTERNS = {
+    "/a/:id(\\\\d+)/b": ["/a/{id}/b"],
+    "/a/:name?": ["/a", "/a/{name}"],
+    "/a/:file{.:ext}": ["/a/{file}", "/a/{file}.{ext}"],
+    "/a{/:id}": ["/a", "/a/{id}"],
+    "/@:name/v:n": ["/@{name}/v{n}"],
+    "/a/*": ["/a/{*rest}"],
+    "/a/*parts": ["/a/{*parts}"],
+    "/a/:path(.*)": ["/a/{*path}"],
+    "/(one|two)/x": ["/one/x", "/two/x"],
+    "/a\\\\:b": ["/a:b"],
+}
+
+
+@pytest.mark.parametrize(("pattern", "paths"), PATTERNS.items())
+def test_path_syntax(tmp_path, pattern, paths):
+    assert routes(tmp_path, {"a.ts": f'{APP}app.get("{pattern}", h);'}) == [f"GET {path}" for path in paths]
+
+
+MOUNTS = {
+    "CommonJS, lists and chains": (
+        {
+            "a.js": """const app = require("express")();
+                app.get("port");
+                app.use(["/x", "/y"], require("./log"), require("./b"));
+                require("./c")(app);
+                app.all("*", missing);""",
+            "log.js": "module.exports = (q, s, next) => next();",
+            "b.js": """const router = require("express").Router();
+                router.route("/r").all(log).get(h).post(h);
+                for (const verb of ["put", "patch"]) router[verb]("/v", h);
+                module.exports = router;""",
+            "c.js": 'module.exports = (server) => { server.delete("/c", h); };',
+        },
+        "DELETE /c, GET /x/r, GET /y/r, PATCH /x/v, PATCH /y/v, POST /x/r, POST /y/r, PUT /x/v, PUT /y/v",
+    ),
+    "a table of routers": (
+        {"a.ts": APP + '[{ at: "/u", r: Router().get("/", h) }].forEach(({ at, r }) => app.use(at, r));'},
+        "GET /u",
+    ),
+    "routers that a caller gives to a class": (
+        {
+            "app.ts": """import express from "express";
+                export class App {
+                  app: express.Application;
+                  constructor(groups: Group[]) { this.app = express(); this.mount(groups); }
+                  private mount(groups: Group[]) { groups.forEach((g) => this.app.use("/api", g.router)); }
+                }""",
+            "users.ts": """import { Router } from "express";
+                export class Users {
+                  path = "/users"; router = Router();
+                  constructor() { this.router.get(`${this.path}/:id`, this.show); }
+                }""",
+            "main.ts": 'import { App } from "./app"; import { Users } from "./users"; new App([new Users()]);',
+        },
+        "GET /api/users/{id}",
+    ),
+    "parameters typed any": (
+        {
+            "a.ts": APP
+            + 'import { add } from "./b"; const api = Router(); add(app, api); app.use("/v1", api);',
+            "b.ts": 'export function add(app: any, api: any) { app.get("/a", h); api.get("/b", h); }',
+        },
+        "GET /a, GET /v1/b",
+    ),
+    "an application that its maker's caller adds to": (
+        {
+            "a.ts": 'import express from "express"; export function make() { return express(); }',
+            "b.ts": 'import { make } from "./a"; async function main() { const s = make(); s.get("/b", h); }',
+        },
+        "GET /b",
+    ),
+    "a setting with a default": (
+        {"a.ts": APP + 'app.use(process.env.BASE || "/api", Router().get("/a", h));'},
+        "GET /api/a",
+    ),
+    "a base that is set on deployment": (
+        {"a.ts": APP + 'app.use(`${process.env.BASE}/v1`, Router().get("/a", h));'},
+        "GET .../v1/a",
+    ),
+    "a router behind a function": (
+        {"a.ts": APP + 'const r = Router().get("/a", h); app.use("/x", (q, s, next) => r(q, s, next));'},
+        "GET /x/a",
+    ),
+    "routers loaded from a folder": (
+        {"a.js": APP + 'for (const f of fs.readdirSync("r")) app.use("/api", require("./r/" + f));'},
+        "gap /api",
+    ),
+    "a library's middleware and a library's router": (
+        {
+            "a.ts": APP + 'import cors from "cors"; import { board } from "jobs";\n'
+            'app.use("/api", cors()); app.use("/jobs", board.getRouter());'
+        },
+        "foreign /jobs",
+    ),
+    "a method that is not known": ({"a.ts": APP + 'export const f = (verb) => app[verb]("/a", h);'}, "gap /"),
+    "lookalikes": (
+        {"a.ts": APP + 'app.get("/a", () => cache.get("/b", 1)); (c) => c.put("/c", {});'},
+        "GET /a",
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "expected"), MOUNTS.values(), ids=MOUNTS)
+def test_mounts(tmp_path, files, expected):
+    assert ", ".join(routes(tmp_path, files)) == expected
+
+
+DECLARATIONS = """
+import { z } from "zod";
+import wrap from "express-async-handler";
+import { StatusCodes } from "http-status-codes";
+import { save, guard } from "library";
+const Note = z.object({ title: z.string(), kind: z.enum(["a", "b"]).optional() });
+interface Saved { id: string; tags?: string[] }
+const caught = (fn) => (req, res, next) => Promise.resolve(fn(req, res, next)).catch(next);
+const check = (schema, from = "body") => (req, res, next) => { schema.parse(req[from]); next(); };
+const checkAll = (schema) => (req, res, next) => { schema.parse({ body: req.body, query: req.query }); next(); };
+const ok = (res, data) => res.status(200).json({ ok: true, data });
+async function load(): Promise<Saved> { return save(); }
+async function list() { return save().map((row) => ({ name: row.name })); }
+class Notes { async add(req, res) { res.json({ title: req.body.title }); } }
+const notes = new Notes();
+"""
+HANDLERS = {
+    "(req, res) => { Note.parse(req.body); }": "json {title kind?:a|b}",
+    "(req, res) => { Note.parse({ ...req.body, title: req.params.id }); }": "json {kind?:a|b}",
+    "check(Note), check(z.object({ q: z.string() }), 'query'), () => {}": "query {q} json {title kind?:a|b}",
+    "checkAll(z.object({ body: Note })), () => {}": "json {title kind?:a|b}",
+    "(req, res) => { const note = req.body as Saved; save(note); }": "json {id tags?:[]}",
+    "(req: Request<{}, Saved, { a: 1 }>, res) => res.json(save(req.body))": "json {a} gives {id tags?:[]}",
+    "(req, res) => { const { a, b } = req.body; if (!a) return res.status(400).json({ why: 1 }); }": "json {a b?}",
+    "(req, res) => { if (typeof req.query.q !== 'string') { res.sendStatus(422); return; } }": "query {q}",
+    "(req, res) => { if (!req.query.q) return res.json([]); }": "query {q?} gives []",
+    "(req, res) => { save(req.body.a, req.body); }": "json {a? ...}",
+    "guard(), (req, res) => { save(req.body.a); }": "json {a? ...}",
+    "(req, res) => { save(req, req.body.a); }": "json {a? ...}",
+    "wrap(async (req, res) => res.json(await load()))": "gives {id tags?:[]}",
+    "caught(async (req, res) => ok(res, await list()))": "gives {ok data:[{name}]}",
+    "notes.add.bind(notes)": "json {title?} gives {title}",
+    "(q, s) => { if (x) { s.status(StatusCodes.GONE); return s.send({ e: 1 }); } s.send({ a: 1 }); }": "gives {a}",
+    "(q, s) => { try { s.json({ a: 1 }); } catch (e) { s.status(e.code).json(e); } }": "gives {a}",
+    "(q, s) => (x ? s.json({ a: 1 }) : s.json(save()))": "",
+}
+
+
+@pytest.mark.parametrize(("handlers", "expected"), HANDLERS.items())
+def test_handlers(tmp_path, handlers, expected):
+    text = f'{APP}{DECLARATIONS}app.post("/a", {handlers});'
+    assert exchanges(tmp_path, {"a.ts": text}) == {"POST /a": expected}
+
+
+def test_keys_that_the_middleware_of_a_router_reads_count_as_read(tmp_path):
+    text = 'app.use((q, s, next) => next(q.query.key)); app.use(Router().get("/a", (q) => q.query.page));'
+    assert exchanges(tmp_path, {"a.ts": APP + text}) == {"GET /a": "query {key? page?}"}

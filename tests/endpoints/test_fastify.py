@@ -1,0 +1,52 @@
+"""Fastify: plugins, the autoloader, and the schemas and types of a route."""
+
+from tests.endpoints.script_servers import exchanges, routes
+
+APP = 'import Fastify from "fastify"; const app = Fastify().withTypeProvider();\n'
+
+
+def test_plugins_and_prefixes(tmp_path):
+    files = {
+        "a.ts": APP
+        + """import fp from "fastify-plugin"; import cors from "@fastify/cors"; import gone from "./gone";
+            app.register(cors).register(import("./b"), { prefix: "/v1" });
+            app.register(fp(async (same) => same.get("/shared", h)), { prefix: "/ignored" });
+            app.register(gone, { prefix: "/gone" });""",
+        "b.ts": """export default async function (api) {
+            api.route({ method: ["GET", "PUT"], url: "/a/:id", handler });
+            api.register(async (inner) => inner.post("/", { handler }), { prefix: "/in" });
+        }""",
+    }
+    expected = ["GET /shared", "GET /v1/a/{id}", "POST /v1/in", "PUT /v1/a/{id}", "gap /gone"]
+    assert routes(tmp_path, files) == expected
+
+
+def test_the_autoloader(tmp_path):
+    plugin = 'module.exports = async (f) => { f.get("/", h); };'
+    files = {
+        "src/app.js": """const path = require("path"); const load = require("@fastify/autoload");
+            module.exports = async function (f) {
+              f.register(load, { dir: path.join(__dirname, "routes"), options: { prefix: "/api" }, routeParams: true });
+            };""",
+        "src/routes/root.js": plugin,
+        "src/routes/users/_id/index.js": plugin,
+        "src/routes/users/_id/helper.js": 'module.exports = async (f) => { f.get("/not-loaded", h); };',
+        "src/routes/own.mjs": 'export default async (f) => f.get("/", h); export const autoPrefix = "/mine";',
+    }
+    assert routes(tmp_path, files) == ["GET /api", "GET /api/mine", "GET /api/users/{id}"]
+
+
+def test_schemas_and_types(tmp_path):
+    text = """import { Type } from "@sinclair/typebox";
+        const body = { type: "object", required: ["a"], properties: { a: { type: "string" } } };
+        app.post("/schemas", { schema: { body, response: { 200: Type.Object({ id: Type.String() }) } } }, h);
+        app.post<{ Body: { a: string } }>("/typed", async (request) => ({ got: request.body.a }));
+        app.get("/sent", async (request, reply) => {
+          if (!request.query.q) return reply.code(400).send({ error: 1 });
+          reply.send({ hits: [] });
+        });"""
+    assert exchanges(tmp_path, {"a.ts": APP + text}) == {
+        "POST /schemas": "json {a} gives {id}",
+        "POST /typed": "json {a} gives {got}",
+        "GET /sent": "query {q} gives {hits:[]}",
+    }

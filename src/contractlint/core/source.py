@@ -51,7 +51,7 @@ class Source:
         return Span(self, start, end)
 
     def line_span(self, line: int, column: int = 1, width: int | None = None) -> "Span":
-        """From a line and column that start at 1; without a width, to the end of the line."""
+        """Lines and columns count from 1. Without a width, the span runs to the end of the line."""
         row = min(max(line, 1), len(self.lines)) - 1
         start = self._line_starts[row] + column - 1
         end = self._line_starts[row] + len(self.lines[row]) if width is None else start + width

@@ -17,7 +17,7 @@ _UP_TO_EXTRA = re.compile(
 )
 _MAPS_AS_LISTS = bytes.maketrans(b"{:}", b"[,]")
 _STAND_INS = ((b"NaN", b"1e0"), (b"Infinity", b"1.000000"), (b"\\u", b"\\n"))
-"""For what Python's own JSON allows and msgspec refuses; the last is for half a surrogate pair."""
+"""These cover what Python's JSON allows and msgspec refuses; the last is for half a surrogate pair."""
 _split = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 

@@ -29,7 +29,7 @@ _DIRECT_READERS = {**_JAVASCRIPT, "pnpm-lock.yaml": "pnpm:read_direct"}
 
 
 def load_lockfile(project: Project, path: str) -> Lockfile:
-    """With the project's own packages, also where the format leaves them out."""
+    """Reads a lockfile, and adds the project's own packages where the format leaves them out."""
     root, name = posixpath.split(path)
     if name not in _READERS:
         hint = "`bun install --save-text-lockfile` writes bun.lock. " if name == "bun.lockb" else ""
@@ -87,7 +87,7 @@ def _beside(folder: str) -> list[str]:
 
 
 def _lockfiles_above(project: Project, folder: str) -> Iterator[str]:
-    """Those of the nearest folder that has any."""
+    """The JavaScript lockfiles of the nearest folder, at or above this one, that has any."""
     for above in upward(folder):
         if found := [path for path in _beside(above) if project.is_file(path)]:
             return iter(found)

@@ -46,7 +46,7 @@ def read(source: Source) -> Lockfile:
 
 
 def _plain(request: str) -> str:
-    """Without the default protocol and the note of who asked, which only some versions write."""
+    """Drops the default protocol and the note of who asked, which only some versions of Yarn write."""
     return request.partition("::")[0].replace("@npm:", "@", 1)
 
 

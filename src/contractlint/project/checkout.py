@@ -65,7 +65,7 @@ class Project(Folder):
         )
 
     def files_matching(self, glob: str) -> list[str]:
-        """Those of `files` that a glob names."""
+        """The files that a glob matches, less those that are ignored or excluded."""
         if glob == "**":
             return self.files
         start = fixed_start(glob)

@@ -74,7 +74,7 @@ class Folder:
         return self.read_unshared(path)
 
     def read_unshared(self, path: str) -> bytes:
-        """For a caller that tells the cache in some other way what rests on the file."""
+        """Reads a file for a caller that tells the cache in some other way what rests on it."""
         path = posixpath.normpath(path)
         if not self.is_file(path):
             real = os.path.realpath(os.path.join(self.root, path.replace("\0", "")))

@@ -54,7 +54,7 @@ class Repository:
         return self.tracked[bisect_left(self.tracked, name + b"/") : bisect_left(self.tracked, name + b"0")]
 
     def tracks_in_any_case(self, path: str) -> bool:
-        """For a file or folder with an ASCII name, which some file systems find in any case."""
+        """Whether git tracks this ASCII path in any letter case, which some file systems ignore."""
         wanted = os.fsencode(path).lower()
         is_plain = self._version != _COMPRESSED and not self._is_split
         if is_plain and wanted not in self._index.lower():

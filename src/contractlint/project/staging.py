@@ -63,7 +63,7 @@ def _runs_in(repository: Repository) -> bool:
 
 
 def _write_tree(repository: Repository, *, with_edits: bool) -> str:
-    """From a copy of the index, so that the real one is neither locked nor changed."""
+    """It works from a copy of the index, so that the real one is neither locked nor changed."""
     index_file = os.path.join(repository.git_dir, f"contractlint-index-{os.urandom(6).hex()}")
     try:
         with suppress(FileNotFoundError):

@@ -24,11 +24,11 @@ class CommentedFile:
                 self._by_reach.setdefault(self._reaches[suppression.line], []).append(suppression)
 
     def covering(self, location: Location, code: str) -> list[Suppression]:
-        """Those on or just above its line."""
+        """The comments that stand on the line of a location, or just above it."""
         return self._at(location.line, code) if self._holds(location) else []
 
     def enclosing(self, location: Location, code: str) -> list[Suppression]:
-        """Those on or just above a line that opens a block around it, as indentation shows."""
+        """The comments at the head of any block around a location. Blocks are told by indentation."""
         found = []
         line = self._openers.get(location.line) if self._holds(location) else None
         while line:

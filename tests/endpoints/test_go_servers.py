@@ -267,6 +267,14 @@ EXCHANGES = {
         "return Order{}, nil }))",
         ("{}", "{name note}", "{result!{id!}}"),
     ),
+    "a multipart form": (
+        GIN(
+            "POST",
+            'form, _ := c.MultipartForm(); _ = form.Value["title"]; photo, _ := c.FormFile("photo")\n'
+            "file, _ := photo.Open(); raw, _ := io.ReadAll(file); json.Unmarshal(raw, &Draft{})",
+        ),
+        (None, "{title photo}", None),
+    ),
     "either of two replies": (
         GIN("GET", 'if c.Query("one") != "" { c.JSON(200, Order{}); return }; c.JSON(200, Draft{})'),
         ("{one}", "{}", "{id!}|{name! note!}"),

@@ -57,7 +57,7 @@ class Reach:
             case form.Call():
                 if isinstance(node.callee, form.Member) and self._starts_at_request(node.callee, frame):
                     return True
-                is_given = any(self._starts_at_request(argument, frame) for argument in node.arguments)
+                is_given = any(self.role(argument, frame) for argument in node.arguments)
                 return is_given and (callee_name(node) in PASSING or _makes_context(frame.site(node)))
         return False
 

@@ -59,6 +59,8 @@ _STEPS: dict[tuple[Role, str], Role] = {
     ("request", "URL"): "url",
     ("request", "Body"): "body",
     **dict.fromkeys((("request", "Form"), ("request", "PostForm"), ("request", "MultipartForm")), "form"),
+    ("form", "Value"): "form",
+    ("form", "File"): "form",
     ("url", "Query()"): "query",
     ("url", "RawQuery"): "query",
 }

@@ -13,7 +13,7 @@ from contractlint.endpoints.model import ANY_METHOD, INVOKE, Endpoint
 Segments: TypeAlias = tuple[str, ...]
 HOLE = "{}"
 _PARAMETER = re.compile(r"\{[^{}]*\}")
-_GENERIC = re.compile(r"api|apis|rest|v\d+\w*|\{.*\}")
+_GENERIC = re.compile(r"api|rest|v\d+\w*|\{.*\}")
 
 
 class Fit(IntEnum):

@@ -124,10 +124,15 @@ class Mismatches:
 
     def _objects(self, writers: list[Object], readers: list[Object]) -> Iterator[Mismatch]:
         index = NameIndex([*readers]) if len(readers) > 1 else None
+        chosen = []
         for writer in writers:
             rivals = with_fitting_tags(writer, index.nearest(writer) or readers[:1]) if index else readers
             outcomes = [list(self._fields(writer, rival)) for rival in rivals if isinstance(rival, Object)]
-            for found in min(outcomes, key=_weight):
+            chosen.append(min(outcomes, key=_weight))
+        # A union that has a member which fits exactly may be only a wrapper's wider type.
+        has_exact = len(readers) == 1 and not all(chosen)
+        for writer, outcome in zip(writers, chosen, strict=True):
+            for found in (found for found in outcome if not (has_exact and found.kind == "extra")):
                 # What one branch lacks, another may write, and which of them runs is not known.
                 if found.kind == "lacking" and len(found.difference.hops) == 1 and found.read:
                     others = (other for other in writers if other is not writer)

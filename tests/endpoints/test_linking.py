@@ -1,0 +1,141 @@
+"""Which endpoint a call reaches, or why it reaches none."""
+
+import pytest
+
+from contractlint.core.source import Source
+from contractlint.endpoints.diagnosis import Diagnosis
+from contractlint.endpoints.linking import Linker, Surroundings
+from contractlint.endpoints.model import Call, Endpoint, Gap
+from contractlint.endpoints.proxies import stripped_prefixes
+from contractlint.endpoints.scope import Scope
+from contractlint.project.checkout import Project
+from tests.support import write_files
+
+SERVER = Source("api/app.py", "").span()
+
+
+def endpoint(route, **options):
+    return Endpoint(*route.split(), options.pop("span", SERVER), "test", **options)
+
+
+def call(route, file="web/app.ts", **options):
+    return Call(*route.split(), Source(file, "").span(), "test", **options)
+
+
+def link(endpoints, calls, gaps=(), **surroundings):
+    endpoints = [endpoint(one) if isinstance(one, str) else one for one in endpoints]
+    linker = Linker(endpoints, Surroundings(lambda path: path.partition("/")[0], **surroundings))
+    links = linker.link([call(one) if isinstance(one, str) else one for one in calls])
+    Diagnosis(linker, links, gaps, lacks_submodule=False).run()
+    return links
+
+
+def outcomes(*arguments, **options):
+    return [one.endpoint.path if one.endpoint else one.outcome for one in link(*arguments, **options)]
+
+
+@pytest.mark.parametrize(
+    ("called", "reached"),
+    [
+        ("GET /users/me", "/users/me"),
+        ("GET /users/me/", "/users/me"),
+        ("HEAD /users/me", "/users/me"),
+        ("GET /users/{}", "/users/{id}"),
+        ("GET /users/7", "/users/{id}"),
+        ("GET /users{}", "/users"),
+        ("GET /reports/{}.csv", "/reports/{name}.csv"),
+        ("GET /files/a/{}/c", "/files/{*path}"),
+        ("GET /reports/{}.pdf", "missing"),
+        ("DELETE /users/{}", "missing"),
+        ("GET /nowhere", "missing"),
+        ("GET /locales/en.json", "outside"),
+    ],
+)
+def test_paths(called, reached):
+    routes = ["/users", "/users/{id}", "/users/me", "/reports/{name}.csv", "/files/{*path}", "/{*page}"]
+    assert outcomes([f"GET {route}" for route in routes], [called]) == [reached]
+
+
+def test_a_parameter_does_not_swallow_a_renamed_sibling():
+    (found,) = link(["GET /users/{id}", "GET /users/self"], ["GET /users/me"])
+    assert (found.outcome, found.nearest.path) == ("missing", "/users/self")
+
+
+def test_an_open_base_is_the_one_that_fits_most_calls():
+    routes = ["GET /api/v2/tags", "GET /api/v2/users", "GET /api/v1/users", "GET /api/v1/teams"]
+    calls = [call(f"GET /{name}", has_open_base=True) for name in ("users", "tags")]
+    assert outcomes(routes, calls) == ["/api/v2/users", "/api/v2/tags"]
+    assert outcomes(routes, calls, base="/api/v1") == ["/api/v1/users", "missing"]
+
+
+def test_a_stated_base_is_never_overridden_and_a_wrong_one_is_one_cause():
+    names = ["users", "tags", "teams", "posts", "roles"]
+    links = link([f"GET /api/{name}" for name in names], [f"GET /{name}" for name in names], base="/api")
+    assert {(one.outcome, one.cause) for one in links} == {("missing", "/")}
+
+
+@pytest.mark.parametrize(
+    ("host", "reached"),
+    [("http://localhost:8000", "/users"), ("http://backend", "/users"), ("https://x.example", "outside")],
+)
+def test_hosts(host, reached):
+    assert outcomes(["GET /users"], [call("GET /users", host=host)]) == [reached]
+
+
+def test_a_base_under_which_nothing_links_is_another_server():
+    calls = ["GET /users", call("POST /v1/charges", has_open_base=True, base_name="PAYMENTS")]
+    assert outcomes(["GET /users"], calls) == ["/users", "outside"]
+
+
+def test_a_server_is_not_taken_to_call_itself():
+    calls = ["GET /api/models", call("GET /models", "api/providers.py", has_open_base=True)]
+    assert outcomes(["GET /api/models"], calls) == ["/api/models", "outside"]
+
+
+def test_a_forwarding_handler_reaches_the_server_behind_it():
+    proxy = endpoint("GET /api/users", span=Source("web/route.ts", "").span())
+    backend = endpoint("GET /api/users")
+    links = link(
+        [proxy, backend], ["GET /api/users", call("GET /api/users", "web/route.ts", has_open_base=True)]
+    )
+    assert [one.endpoint for one in links] == [proxy, backend]
+
+
+def test_a_router_that_nothing_mounts():
+    loose = endpoint("GET /tags/{id}", is_mounted=False)
+    assert outcomes([loose], ["GET /api/tags/{}"]) == ["/tags/{id}"]
+    assert outcomes([loose, "GET /api/users"], ["GET /api/tags/{}"]) == ["missing"]
+
+
+def test_a_gap_covers_only_its_prefix():
+    gaps = [Gap(SERVER, "not known", "/plugins"), Gap(SERVER, "a library", "/admin", is_third_party=True)]
+    calls = ["GET /plugins/a", "GET /admin/login", "GET /tags"]
+    assert outcomes(["GET /users"], calls, gaps) == ["hidden", "outside", "missing"]
+
+
+def test_an_absent_server_leaves_a_real_mistake_visible():
+    own = [f"GET /users/{name}" for name in ("a", "b", "c")]
+    absent = [call(f"GET /billing/{name}", "web/ee/billing.ts") for name in "abcd"]
+    assert outcomes(own, [*own, "GET /users/d", *absent])[3:] == ["missing", *["absent"] * 4]
+
+
+def test_a_prefix_that_the_development_proxy_strips(tmp_path):
+    config = "export default { server: { proxy: { '/api': { rewrite: (p) => p.replace(/^\\/api/, '') } } } };"
+    project = Project(str(write_files(tmp_path, {"web/vite.config.ts": config})))
+    stripping = {"stripped_prefixes": lambda package: stripped_prefixes(project, package)}
+    assert outcomes(["GET /users"], ["GET /api/users"], **stripping) == ["/users"]
+    assert outcomes(["GET /users"], ["GET /api/users"]) == ["missing"]
+
+
+def test_what_counts_as_the_product(tmp_path):
+    product = [
+        "scripts/sync.py",
+        "src/app/api/test/route.ts",
+        "src/features/vendor/api.ts",
+        "src/integration/a.ts",
+    ]
+    others = ["e2e/a.ts", "src/a.stories.tsx", "src/a.test.ts", "src/mocks/a.ts", "test/a.go", "vendor/a.go"]
+    scope = Scope(Project(str(write_files(tmp_path, dict.fromkeys(product + others, "")))))
+    assert scope.files(["**"]) == product
+    assert scope.files(["e2e/**"]) == ["e2e/a.ts"]
+    assert scope.files(["src/**", "!src/app/**"]) == product[2:]

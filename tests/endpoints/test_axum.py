@@ -186,6 +186,13 @@ RESPONSES = {
         [{"id"}],
         200,
     ),
+    "a service behind a trait": (
+        """use std::sync::Arc; trait Users { async fn one(&self) -> Result<User, E>; }
+        struct App { users: Arc<dyn Users + Send> }
+        fn h(State(app): State<App>) -> Result<impl IntoResponse, E> { Ok(Json(app.users.one().await?)) }""",
+        {"id"},
+        200,
+    ),
     "rows of sqlx": (
         'fn h() -> impl IntoResponse { Json(sqlx::query_as!(User, "…").fetch_all(db).await.unwrap()) }',
         [{"id"}],

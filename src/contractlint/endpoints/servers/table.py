@@ -37,7 +37,7 @@ SERVERS = [
         ("net/http", "go-chi/chi", "gin-gonic/gin", "labstack/echo", "gorilla/mux"),
         "contractlint.endpoints.servers.go.framework:find",
     ),
-    Server("rust", ("axum",), "contractlint.endpoints.servers.axum:find"),
+    Server("rust", ("axum", "Router::new"), "contractlint.endpoints.servers.axum:find"),
     Server("rust", ("tauri",), "contractlint.endpoints.servers.tauri:find"),
 ]
 

@@ -54,7 +54,15 @@ class TypeLowering:
         if node.type == "array_type":
             element = self._all([part("element")], depth)
             return Annotation(span, "list", node, None, (*element, *self._length(part("length"))))
-        return Annotation(span, "other", node)
+        return self._bounded(node, depth)
+
+    def _bounded(self, node: Node, depth: int) -> Annotation:
+        """`dyn Trait` and `impl Trait` may be any of the types that have the trait's methods."""
+        if node.type in ("dynamic_type", "abstract_type"):
+            traits = self._all([node.child_by_field_name("trait")], depth)
+        else:
+            traits = self._all([*children(node)[:1]], depth) if node.type == "bounded_type" else ()
+        return Annotation(self.span(node), "union" if traits else "other", node, None, traits)
 
     def type_arguments(self, holder: Node, depth: int = 0) -> tuple[Annotation, ...]:
         return self._all([*children(holder.child_by_field_name("type_arguments"))], depth)

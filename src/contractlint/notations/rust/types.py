@@ -89,7 +89,7 @@ class Types:
 
     def _convert(self, stated: Annotation, module: RustModule, bound: Bound, depth: int) -> Type:
         span = stated.span
-        if stated.kind == "other":
+        if stated.kind in ("other", "union"):
             raise Unreadable(f"the type `{span.text[:60]}` has no shape that can be read from here", span)
         arguments = tuple(self.of_annotation(inner, module, bound, depth) for inner in types_in(stated))
         if stated.kind == "pointer" and arguments:

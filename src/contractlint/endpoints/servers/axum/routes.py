@@ -14,7 +14,7 @@ from contractlint.endpoints.servers.routing import Framework, RouterCall, Routin
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.queries import call_of, closures, string, strings
 from contractlint.evaluate.origins.rust_summaries import method_call
-from contractlint.evaluate.origins.search import modules_mentioning
+from contractlint.evaluate.origins.search import callee_name, modules_mentioning
 from contractlint.evaluate.origins.types import library_type
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -32,6 +32,7 @@ from contractlint.project.checkout import Project
 
 _ROUTER_TYPE = r"(?:(?:axum|utoipa_axum|aide)\.(?:\w+\.)*)?(?:Api|OpenApi)?Router"
 _NEW_ROUTER = re.compile(rf"{_ROUTER_TYPE}\.(?:new|default|with_openapi)")
+_STATIC_FILES = re.compile(r"\bServe(?:Dir|File)::")
 _ROUTES = ("route", "api_route", "api_route_with", "route_with_tsr", "route_service")
 _NESTS = ("nest", "nest_service", "nest_api_service")
 _MERGES = ("merge", "fallback_service")
@@ -190,7 +191,8 @@ def _mount(call: RouterCall, prefix: str, routing: Routing) -> None:
         return
     libraries = [] if routers else [_library_call(option) for option in alternatives(given)]
     if call.name.endswith("_service"):
-        if prefix.strip("/") and not routers:
+        is_static = any(site and _STATIC_FILES.search(site.form.callee.span.text) for site in libraries)
+        if prefix.strip("/") and not routers and not is_static:
             routing.add(call, Gap(span, "this service is not a router", prefix, is_third_party=True))
     elif libraries and all(libraries):
         # A library's routes, such as those of a Swagger page, are mostly given their own path first.
@@ -204,6 +206,8 @@ def _mount(call: RouterCall, prefix: str, routing: Routing) -> None:
 def _library_call(origin: Origin) -> Site | None:
     """The call of a third-party crate that a value starts from."""
     start = chain_start(origin)
+    if isinstance(start, Result) and callee_name(start.site.form) == "get_service":
+        start = chain_start(start.site.argument(0) or start)
     if not isinstance(start, Result) or not isinstance(start.site.callee, Library):
         return None
     name = start.site.callee.name

@@ -2,6 +2,7 @@
 
 import re
 
+from contractlint.endpoints.clients.instances import unknown_base
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.request import (
     BODY,
@@ -15,7 +16,7 @@ from contractlint.endpoints.clients.request import (
     present,
 )
 from contractlint.evaluate.origins.queries import string
-from contractlint.evaluate.origins.values import Origin, Site, Unknown
+from contractlint.evaluate.origins.values import Origin, Site
 
 _REWRITE = re.compile(r"\.clone\(\s*\{[^;]*?\burl\b")
 
@@ -35,7 +36,7 @@ def read(site: Site, callee: Origin, libraries: Libraries) -> Request | None:
         library="angular",
         method=(site.argument(0) if is_general else None) or verb,
         url=url,
-        base=_base(site, libraries),
+        base=unknown_base(site.span) if libraries.once(_rewrites_urls) else None,
         query=present(option(options, "params", site)),
         body=given(site.argument(1)) if has_body else option(options, "body", site),
         reply=(BODY if observed == "body" else Position(("body",))) if is_json else None,
@@ -43,9 +44,8 @@ def read(site: Site, callee: Origin, libraries: Libraries) -> Request | None:
     )
 
 
-def _base(site: Site, libraries: Libraries) -> Origin | None:
+def _rewrites_urls(libraries: Libraries) -> bool:
     """An interceptor that gives requests another URL leaves their start open."""
-    if "angular" not in libraries.__dict__:
-        sources = map(site.frame.tracer.project.source, libraries.files_of(__name__))
-        libraries.__dict__["angular"] = any(_REWRITE.search(source.text) for source in sources)
-    return Unknown(site.span, "an interceptor changes the URL") if libraries.__dict__["angular"] else None
+    return any(
+        _REWRITE.search(text) for _, text in libraries.texts.holding("HttpRequest", "HttpInterceptorFn")
+    )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from contractlint.endpoints.clients.instances import base_of, makers, package_of
+from contractlint.endpoints.clients.instances import base_of, makers, package_of, with_maker
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.replies import Reader
 from contractlint.endpoints.clients.request import (
@@ -23,8 +23,6 @@ from contractlint.evaluate.origins.queries import closures, library_names, strin
 from contractlint.evaluate.origins.search import (
     call_sites,
     callee_name,
-    frames_mentioning,
-    modules_mentioning,
     through_callers,
 )
 from contractlint.evaluate.origins.tracer import Tracer
@@ -39,7 +37,7 @@ _CALL = re.compile(
     r"(?:\.default)?(?:\.(?:create|Axios|AxiosInstance|AxiosStatic)\(\)|\(\)(?=\.)|\.axiosRef)*"
     r"(?:\.(\$)?(get|delete|head|options|post|put|patch|request)(Form)?)?"
 )
-_SETUP = re.compile(r"\.\s*(?:interceptors|defaults)\s*\.")
+_SETUP = re.compile(r"\.interceptors\b|defaults\.baseURL")
 _RESPONSE = Position(("data",))
 
 
@@ -57,6 +55,7 @@ def read(site: Site, callee: Origin, libraries: Libraries) -> Request | None:
     if found is None or first is None:
         return None
     method, url, body, config = _arguments(site, found[2], first)
+    callee = with_maker(callee, site)
     setup = _setup_of(site, callee, libraries)
     bases = present(base_of(callee, "baseURL"), *setup.bases)
     stated_base = option(config, "baseURL", site) if _states(config, "baseURL") else None
@@ -119,36 +118,28 @@ def _reads_data(site: Site) -> bool:
 
 
 def _setup_of(site: Site, callee: Origin, libraries: Libraries) -> _Setup:
-    tracer = site.frame.tracer.project.service(Tracer)
-    if "axios" not in libraries.__dict__:
-        setups: dict[object, _Setup] = libraries.__dict__.setdefault("axios", {})
-        for module in modules_mentioning(
-            tracer, _files_near(tracer, libraries), ".interceptors", ".defaults"
-        ):
-            for frame in frames_mentioning(tracer, module, _SETUP):
-                _read_setup(tracer, frame, setups)
-    known: dict[object, _Setup] = libraries.__dict__["axios"]
-    return next((known[key] for key in _keys(tracer, callee, site.frame) if key in known), _Setup())
+    known = libraries.once(_find_setups)
+    return next((known[key] for key in _keys(callee, site.frame) if key in known), _Setup())
 
 
-def _files_near(tracer: Tracer, libraries: Libraries) -> list[str]:
-    """A file may set up an instance that it imports, and so not name axios."""
-    signed = libraries.files_of(__name__)
-    suffixes = tuple({path[path.rfind(".") :] for path in signed})
-    return [path for path in tracer.project.files if path.endswith(suffixes)]
+def _find_setups(libraries: Libraries) -> dict[object, _Setup]:
+    setups: dict[object, _Setup] = {}
+    for frame in libraries.frames_matching(_SETUP, ".interceptors", "defaults.baseURL"):
+        _read_setup(libraries.texts.project.service(Tracer), frame, setups)
+    return setups
 
 
-def _keys(tracer: Tracer, client: Origin, frame: Frame) -> list[object]:
+def _keys(client: Origin, frame: Frame) -> list[object]:
     """An instance goes by the call that makes it, and axios itself by the package that uses it."""
     made: list[object] = [site.form for site in makers(client)]
-    return made or [package_of(tracer.project, frame.code.span.source.path)]
+    return made or [package_of(frame)]
 
 
 def _setups(tracer: Tracer, node: form.Form, frame: Frame, setups: dict[object, _Setup]) -> Iterator[_Setup]:
     client = frame.trace(node)
     client = client if any(makers(client)) else through_callers(tracer, client)
     if named_after(client, *_ROOTS) is not None:
-        yield from (setups.setdefault(key, _Setup()) for key in _keys(tracer, client, frame))
+        yield from (setups.setdefault(key, _Setup()) for key in _keys(client, frame))
 
 
 def _read_setup(tracer: Tracer, frame: Frame, setups: dict[object, _Setup]) -> None:

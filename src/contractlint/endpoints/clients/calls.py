@@ -1,11 +1,12 @@
 """From a request whose wrappers have been followed to the calls that it makes."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import product
 
-from contractlint.core.source import Span, excerpt
+from contractlint.core.source import excerpt
+from contractlint.endpoints.clients.callers import Callers
 from contractlint.endpoints.clients.expected import expected
 from contractlint.endpoints.clients.parents import parent_of
 from contractlint.endpoints.clients.request import Request
@@ -14,14 +15,14 @@ from contractlint.endpoints.clients.urls import Target, methods_of, targets_of
 from contractlint.endpoints.model import INVOKE, METHODS, Call, Exchange
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Site
+from contractlint.evaluate.origins.values import Instance, Site
 from contractlint.ir import form
 
 _NOT_FOUND = re.compile(r"===?\s*40[45]\b")
 
 
-def calls_of(request: Request, head: Site, span: Span, is_used: Callable[[], bool]) -> Iterator[Call]:
-    """`head` is the outermost call on the way to the request."""
+def calls_of(request: Request, head: Site, receiver: Instance | None, callers: Callers) -> Iterator[Call]:
+    """`head` is the outermost call on the way. `receiver` gives the path to a method that others share."""
     methods, unknown = methods_of(request)
     methods = [method for method in methods if method in (*METHODS, INVOKE)]
     for method, target in _pairs([] if unknown else methods, targets_of(request)):
@@ -35,16 +36,17 @@ def calls_of(request: Request, head: Site, span: Span, is_used: Callable[[], boo
         elif method is None:
             cause = "its method is known only at run time"
         yield Call(
-            method,
-            target.path,
-            span,
-            request.library,
-            target.host,
-            target.has_open_base,
-            cause,
-            _is_fallback(head),
-            is_used,
-            read_exchange=partial(_exchange, request, target, is_one=len(methods) == 1),
+            method=method,
+            path=target.path,
+            span=receiver.span if receiver else head.span,
+            library=request.library,
+            host=target.host,
+            has_open_base=target.has_open_base,
+            base_name=target.base_name,
+            why_unknown=cause,
+            is_fallback=_is_fallback(head),
+            is_used=partial(callers.is_used, head.frame, receiver),
+            read_exchange=partial(_exchange, request, target, callers, is_one=len(methods) == 1),
         )
 
 
@@ -61,9 +63,9 @@ def _pairs(methods: list[str], targets: list[Target]) -> Iterator[tuple[str | No
         yield from ((None, target) for target in targets)
 
 
-def _exchange(request: Request, target: Target, *, is_one: bool) -> Exchange:
+def _exchange(request: Request, target: Target, callers: Callers, *, is_one: bool) -> Exchange:
     body, is_form = body_of(request)
-    response, keys = expected(request)
+    response, keys = expected(request, callers.of)
     return Exchange(
         None if request.method == INVOKE else query_of(request, target.queries),
         body if is_one or (body and body.name) else None,

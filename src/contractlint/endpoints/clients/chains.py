@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from typing import TypeAlias
 
+from msgspec.structs import replace
+
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.request import Request
 from contractlint.evaluate.origins.branches import is_dead
 from contractlint.evaluate.origins.calling import can_enter, enter
-from contractlint.evaluate.origins.queries import closures, library_names, spellings
+from contractlint.evaluate.origins.queries import closures, library_names, spellings, strings
 from contractlint.evaluate.origins.search import call_sites, through_callers
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.types import instances_of, stated_types
@@ -15,10 +17,12 @@ from contractlint.evaluate.origins.values import (
     Attribute,
     Class,
     Closure,
+    Element,
     Frame,
     Origin,
     Site,
     Type,
+    Unknown,
     alternatives,
 )
 from contractlint.ir import form
@@ -49,7 +53,7 @@ class Chains:
                 yield site, request
 
     def request_at(self, site: Site) -> Request | None:
-        request = self._libraries.read(site, site.callee)
+        request = self._libraries.read(site, site.callee) or self._chosen_by_name(site)
         if request is None and (injected := self._injected(site)) is not site.callee:
             return self._libraries.read(site, injected)
         return request
@@ -76,6 +80,20 @@ class Chains:
             for name in names:
                 known = self._implementations.setdefault((interface, name), [])
                 known += [] if any(other.form is frame.code for other in known) else [frame.closure]
+
+    def _chosen_by_name(self, site: Site) -> Request | None:
+        """In `client[method](url, data)`, what the arguments after the URL mean depends on the method."""
+        callee = site.form.callee
+        if not isinstance(callee, form.Member) or not isinstance(site.callee, Element):
+            return None
+        method = site.frame.trace(callee.key)
+        names = strings(method) or []
+        has_body = bool(names) and set(names) <= {"post", "put", "patch"}
+        request = self._libraries.read(site, self._tracer.member(site.callee.collection, "post"))
+        if request is None or has_body:
+            return request and replace(request, method=method)
+        unknown = Unknown(site.span, "the method is not known")
+        return replace(request, method=method, query=[unknown], body=unknown)
 
     def _through(self, site: Site, chain: Chain) -> Iterator[Request]:
         for closure in self.callees(site):

@@ -1,13 +1,13 @@
 """The response that a client expects, from the types and schemas that its reply meets."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.replies import Reader
 from contractlint.endpoints.clients.request import JSON, Position, Request
 from contractlint.endpoints.payloads import inferred, informative, is_open
 from contractlint.evaluate.origins.types import library_type, substituted, unaliased
-from contractlint.evaluate.origins.values import Attribute, Site, Type
+from contractlint.evaluate.origins.values import Attribute, Frame, Site, Type
 from contractlint.languages.table import language_of
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Array, Field, Object, Shape, union
@@ -22,15 +22,28 @@ _ERROR_KEYS = frozenset({"error", "errors", "message", "detail", "msg"})
 """Code often looks for these in a reply before it knows whether the request failed."""
 
 
-def expected(request: Request) -> tuple[Declaration | None, dict[tuple[str, ...], Span]]:
+def expected(
+    request: Request, callers_of: Callable[[Frame], list[Site]]
+) -> tuple[Declaration | None, dict[tuple[str, ...], Span]]:
     """The response, and the fields that are read off it."""
     if request.read_response:
         return request.read_response(), {}
     reader = Reader()
     if request.reply:
         reader.follow_result(request.site, request.reply)
-    keys = {path: span for path, span in reader.keys.items() if path[0] not in _ERROR_KEYS}
     stated = next(_parsed(reader.schemas), None) or next(_stated([*request.reply_types, *reader.types]), None)
+    ignored = _ERROR_KEYS
+    if stated is None and reader.escaped:
+        # A function may also return a result of its own when the request fails.
+        ignored |= {"success", "ok"} - {path[0] for path in reader.keys}
+        for frame, position in list(reader.escaped):
+            for site in callers_of(frame):
+                reader.follow_result(site, position)
+    keys = {
+        path: span
+        for path, span in reader.keys.items()
+        if path[0] not in ignored and not any(path[: len(added)] == added for added in reader.written)
+    }
     return stated or (inferred("", _read(keys, request.site.span)) if keys else None), keys
 
 
@@ -62,7 +75,11 @@ _SCHEMA_READERS = {"typescript": _script_schema, "python": _python_model}
 def _stated(types: list[tuple[Type, Position]]) -> Iterator[Declaration]:
     """Those of the whole body come first. One that is met at two depths, by `a.data ?? a`, is no guide."""
     for stated, position in sorted(types, key=lambda pair: len(pair[1].inside)):
-        depths = {other.inside for known, other in types if known.annotation is stated.annotation}
+        depths = {
+            other.inside
+            for known, other in types
+            if substituted(known).annotation is substituted(stated).annotation
+        }
         if len(depths) == 1 and (found := _of_body(stated, position.holds)):
             yield _enveloped(found, position.inside)
 

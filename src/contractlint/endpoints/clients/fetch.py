@@ -10,10 +10,11 @@ _NAMES = (
     *("node-fetch", "cross-fetch", "cross-fetch.fetch", "isomorphic-fetch", "isomorphic-unfetch", "unfetch"),
     *("@tauri-apps/plugin-http.fetch", "expo/fetch.fetch"),
 )
+_BOUND = tuple(f"{name}.bind()" for name in _NAMES)
 
 
 def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
-    url = site.argument(0) if is_from(callee, *_NAMES) or _is_handed_in(callee) else None
+    url = site.argument(0) if is_from(callee, *_NAMES, *_BOUND) or _is_handed_in(callee) else None
     if url is None:
         return None
     options = site.argument(1)

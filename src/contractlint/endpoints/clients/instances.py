@@ -1,13 +1,16 @@
 """Clients that are made with options of their own, as by `axios.create` or `httpx.Client`."""
 
-import posixpath
 from collections.abc import Iterator
 
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.request import option
+from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.queries import library_names
+from contractlint.evaluate.origins.search import through_callers
+from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import (
     Attribute,
+    Frame,
     Library,
     Origin,
     Result,
@@ -16,7 +19,6 @@ from contractlint.evaluate.origins.values import (
     alternatives,
     one_of,
 )
-from contractlint.project.checkout import Project
 
 
 def makers(client: Origin | None, depth: int = 0) -> Iterator[Site]:
@@ -27,6 +29,14 @@ def makers(client: Origin | None, depth: int = 0) -> Iterator[Site]:
         elif isinstance(choice, Result) and library_names(choice):
             yield choice.site
             yield from makers(choice.site.callee, depth + 1)
+
+
+def with_maker(callee: Origin, site: Site) -> Origin:
+    """A client that is known only by the type of a parameter is looked for among what callers pass."""
+    if is_bare(callee) or any(makers(callee)):
+        return callee
+    passed = through_callers(site.frame.tracer.project.service(Tracer), callee)
+    return passed if any(makers(passed)) else callee
 
 
 def is_bare(callee: Origin) -> bool:
@@ -48,9 +58,6 @@ def unknown_base(span: Span) -> Origin:
     return Unknown(span, "where this client is made was not found")
 
 
-def package_of(project: Project, path: str) -> str:
-    """The folder of the nearest package.json, as far as which a global setting holds."""
-    folder = posixpath.dirname(path)
-    while folder and not project.is_file(f"{folder}/package.json"):
-        folder = posixpath.dirname(folder)
-    return folder
+def package_of(frame: Frame) -> str:
+    """The folder as far as which a global setting holds."""
+    return frame.tracer.project.service(Scope).package_of(frame.code.span.source.path)

@@ -2,7 +2,7 @@
 
 import re
 
-from contractlint.endpoints.clients.instances import base_of
+from contractlint.endpoints.clients.instances import base_of, with_maker
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.request import (
     JSON,
@@ -30,7 +30,7 @@ def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
         library="ky",
         method=found[1] or option(options, "method", site) or "GET",
         url=url,
-        base=base_of(callee, "prefixUrl", "prefix", "baseUrl"),
+        base=base_of(with_maker(callee, site), "prefixUrl", "prefix", "baseUrl"),
         query=present(option(options, "searchParams", site)),
         body=option(options, "json", site) or option(options, "body", site),
         reply=Position((JSON,)),

@@ -1,16 +1,24 @@
 """The libraries that a checkout uses, and the words by which their calls are looked for."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
+from contractlint.core.errors import InputError
 from contractlint.endpoints.clients.request import Request
+from contractlint.endpoints.clients.texts import Texts
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures
+from contractlint.evaluate.origins.search import frames_mentioning
+from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import Frame, Origin, Site
-from contractlint.languages.table import load
+from contractlint.languages.table import load, open_module
 
+T = TypeVar("T")
 _MAX_DEPTH = 4
 
 
@@ -27,21 +35,34 @@ class Client(Struct, frozen=True):
 
 
 class Libraries:
-    def __init__(self, signed: Mapping[Client, Sequence[str]]) -> None:
+    def __init__(self, signed: Mapping[Client, Sequence[str]], texts: Texts) -> None:
+        self.texts = texts
         self.signed = signed
         """Each library, with the files that hold one of its signs."""
         self.functions = {name for client in signed for name in client.functions}
         self.methods = {name for client in signed for name in client.methods}
         self.entered: set[object] = set()
         """The functions that a library was seen to call, as SWR calls a fetcher."""
+        self._found: dict[object, Any] = {}
         self._readers = [load(client.read) for client in signed]
 
     def read(self, site: Site, callee: Origin) -> Request | None:
         return next(filter(None, (read(site, callee, self) for read in self._readers)), None)
 
-    def files_of(self, module: str) -> Sequence[str]:
-        """The files with a sign of the library that a module reads."""
-        return next(paths for client, paths in self.signed.items() if client.read.startswith(f"{module}:"))
+    def once(self, find: "Callable[[Libraries], T]") -> T:
+        """What a library looks for in the whole checkout, such as its global settings."""
+        if find not in self._found:
+            self._found[find] = find(self)
+        found: T = self._found[find]
+        return found
+
+    def frames_matching(self, pattern: re.Pattern[str], *words: str) -> Iterator[Frame]:
+        """The statements and functions whose text matches, in the files that hold one of the words."""
+        project = self.texts.project
+        for path, text in self.texts.holding(*words):
+            if pattern.search(text):
+                with suppress(InputError):
+                    yield from frames_mentioning(project.service(Tracer), open_module(project, path), pattern)
 
     def requests_within(self, frame: Frame, depth: int = 0) -> Iterator[Request]:
         """What a function sends, itself or through the functions that it calls."""

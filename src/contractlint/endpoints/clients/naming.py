@@ -5,15 +5,19 @@ They only narrow what is parsed. Whether a call is the one wanted is decided by 
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from contractlint.endpoints.clients.parents import parent_of
 from contractlint.evaluate.origins.values import Frame
 from contractlint.ir import form
 
+COMMON = frozenset({"get", "delete", "head", "options", "stream", "raw", "Get", "Delete", "Head"})
+"""Collections and other objects have methods of these names too."""
 _BEFORE = 60
 _AFTER = 160
-_CALLED = re.compile(r"\s*(?:\?\.)?[(<]")
+_CALLED = re.compile(r"\s*(?:\?\.)?[(<]|\)\(")
+CHOSEN_BY_NAME = re.compile(r"(?i)(?:method|verb|['\"](?:post|put|patch)['\"])[\w.() ]{0,20}\](?=[(<])")
+"""The end of a callee such as `client[method]`."""
 _CLIENT = re.compile(
     r"(?i)(?:api|client|http|axios|requests|\bky|instance|service|backend|fetch)\w*(?:\(\))?[\s?!]*\.\s*$"
 )
@@ -24,7 +28,7 @@ _LIKE_A_URL = re.compile(
 _LIKE_A_KEY = re.compile(r"""\(\s*["'][\w-]*["']""")
 _DECORATOR = re.compile(r"@[\w.]*$")
 _NOT_A_CALL = re.compile(r"(?:\bdef|\bfunction) $")
-_RARE = frozenset({"post", "put", "patch", "request"})
+_RARE = frozenset({"post", "put", "patch", "request", "Post", "PostForm"})
 """Unlike `get` and `delete`, these are seldom methods of a collection."""
 
 
@@ -92,19 +96,21 @@ def suggests_request(text: str, start: int, word: str, *, is_home: bool) -> bool
     )
 
 
-def aliases(text: str, word: str, places: Iterable[int]) -> Iterator[str]:
+def aliases(text: str, word: str) -> Iterator[str]:
     """`word as x`, `x = a.word` and `x = word.create(…)` each give `x`."""
-    for start in places:
+    for start in offsets(text, word):
         end = start + len(word)
         if renamed := _RENAMED.match(text, end):
-            yield renamed[1]
+            yield renamed[1] or renamed[2]
         elif _HANDED_ON.match(text, end) and (name := assigned_name(text, start)):
             yield name
 
 
-_RENAMED = re.compile(r" as ([\w$]+)\s*[,}\n]")
+_RENAMED = re.compile(r" as ([\w$]+)\s*[,}\n]|: ([\w$]+)(?=[\w$\s,:]*\} = )")
 _HANDED_ON = re.compile(r"\s*\.(?:create|extend|bind)\b|[ \t]*[;,\n]")
-_ASSIGNED = re.compile(r"([\w$]+)(?:\s*:\s*[\w$.<> ]+?\s*=|\s*[=:])\s*(?:await )?(?:[\w$]+\.)*$")
+_ASSIGNED = re.compile(
+    r"([\w$]+)(?:\s*:\s*[\w$.<> ]+?\s*=|\s*[=:])\s*(?:await |[\w$.?]+ (?:\?\?|\|\|) )?(?:[\w$]+\.)*$"
+)
 
 
 def assigned_name(text: str, start: int) -> str | None:
@@ -112,14 +118,13 @@ def assigned_name(text: str, start: int) -> str | None:
     return found[1] if found else None
 
 
-def default_imports(text: str, path: str) -> list[str]:
-    """The names under which a text may import the default export of a file."""
+def stem_of(path: str) -> str:
+    """The last word of the specifier that imports a file."""
     folder, name = posixpath.split(path)
     stem = name.partition(".")[0]
-    stem = posixpath.basename(folder) if stem == "index" else stem
-    if stem not in text:
-        return []
-    pattern = (
-        rf"(?:import|const) ([\w$]+)[^;'\"]*['\"][^'\"]*\b{re.escape(stem)}(?:/index)?(?:\.[\w.]+)?['\"]"
-    )
-    return re.findall(pattern, text)
+    return posixpath.basename(folder) or stem if stem == "index" else stem
+
+
+def default_imports(text: str, stem: str) -> list[str]:
+    specifier = rf"""['"][^'"\n]*\b{re.escape(stem)}(?:/index)?(?:\.[\w.]+)?['"]"""
+    return re.findall(rf"""(?:import|const) ([\w$]+)[^;'"]{{0,200}}{specifier}""", text)

@@ -2,7 +2,7 @@
 
 import re
 
-from contractlint.endpoints.clients.instances import base_of
+from contractlint.endpoints.clients.instances import base_of, with_maker
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.request import JSON, Position, Request, option, present
 from contractlint.evaluate.origins.queries import library_names
@@ -33,7 +33,7 @@ def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
         library=library,
         method=(site.argument(0, "method") if is_general else None) or verb,
         url=url,
-        base=base_of(callee, "base_url") if library == "httpx" else None,
+        base=base_of(with_maker(callee, site), "base_url") if library == "httpx" else None,
         query=present(query),
         body=json or (Unknown(site.span, "files and fields") if files and data else data or files or content),
         is_form=not json and bool(data or files),

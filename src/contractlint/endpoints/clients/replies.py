@@ -17,6 +17,7 @@ _MAX_STEPS = 600
 _SAME = frozenset({"catch", "finally", "toPromise", "clone", "raise_for_status"})
 _SAME_LIST = frozenset({"filter", "sort", "toSorted", "slice", "reverse"})
 _OVER_ITEMS = frozenset({"map", "flatMap", "forEach", "find", "some", "every", "filter", "findIndex"})
+_QUERY_HOOKS = frozenset({"useQuery", "useSuspenseQuery"})
 _PASSING = frozenset({"firstValueFrom", "lastValueFrom", "resolve", "from", "unref"})
 _PARSING = frozenset({"parse", "safeParse", "parseAsync", "safeParseAsync", "model_validate", "parse_obj"})
 _KEEPING = frozenset(
@@ -34,6 +35,10 @@ class Reader:
         self.keys: dict[tuple[str, ...], Span] = {}
         self.returned: dict[Position, None] = {}
         """What `last` returns of the reply."""
+        self.escaped: list[tuple[Frame, Position]] = []
+        """The functions that return it to callers which are not known."""
+        self.written: set[tuple[str, ...]] = set()
+        """The keys that the code adds itself."""
         self._last = last
         self._seen: set[tuple[Form, Frame, Position]] = set()
         self._callbacks: dict[Frame, list[Position]] = {}
@@ -93,13 +98,18 @@ class Reader:
             self._method(frame.site(outer), str(key), position)
         elif isinstance(key, int):
             self._follow(node, frame, position.step("[]"))
-        elif (isinstance(key, str) and key != "length" and getattr(outer, "target", None) is not node) or (
-            isinstance(key, str) and isinstance(outer, form.Member)
-        ):
+        elif isinstance(outer, form.Assign) and outer.target is node:
+            self.written.add((*position.inside, str(key)))
+        elif isinstance(key, str) and key != "length":
             self._read(node, frame, position.step(key))
 
     def _read(self, node: Form, frame: Frame, position: Position | None) -> None:
-        if position and position.inside and not _is_one_of_several(parent_of(node, frame.code)):
+        if (
+            position
+            and position.inside
+            and not position.holds
+            and not _is_one_of_several(parent_of(node, frame.code))
+        ):
             self.keys.setdefault(position.inside, node.span)
         self._follow(node, frame, position)
 
@@ -162,10 +172,22 @@ class Reader:
         elif isinstance(frame.arguments, Site):
             self.follow_result(frame.arguments, position)
         elif frame.parent:
-            maker = parent_of(frame.code, frame.parent.code)
-            # As in `token().then(() => fetch(…))`.
-            if isinstance(maker, form.Call) and callee_name(maker) == "then":
-                self._follow(maker, frame.parent, position)
+            self._handed_back(frame, frame.parent, position)
+
+    def _handed_back(self, frame: Frame, outer: Frame, position: Position) -> None:
+        holder = None if outer.owner else parent_of(frame.code, outer.code)
+        if isinstance(holder, form.Property) and getattr(holder.key, "value", None) == "queryFn":
+            holder = parent_of(parents_in(outer.code)[holder][0], outer.code)
+        name = callee_name(holder) if isinstance(holder, form.Call) else ""
+        if holder and name == "then":
+            self._follow(holder, outer, position)
+        elif isinstance(holder, form.Call) and name in _QUERY_HOOKS:
+            # Vue's hooks give references, whose `value` is no key of the reply.
+            if "select" not in holder.span.text and "vue-query" not in holder.span.source.text:
+                self.types += ((stated, position) for stated in outer.site(holder).type_arguments[:1])
+                self._follow(holder, outer, position.under("data"))
+        else:
+            self.escaped.append((frame, position))
 
     def _argument(self, site: Site, node: Form, position: Position) -> None:
         name = callee_name(site.form)
@@ -189,8 +211,6 @@ class Reader:
             self._follow(node, frame, position)
         elif isinstance(field := frame.trace(node.target), Typed):
             self.types.append((field.type, position))
-        elif isinstance(field, Attribute) and (made := call_of(field.owner, "vue.ref", "ref")):
-            self.types += ((stated, position) for stated in made.type_arguments[:1])
 
     def _variable(self, binder: Binder, name: str, frame: Frame, position: Position | None) -> None:
         for use, inner in _uses(binder, name, frame):

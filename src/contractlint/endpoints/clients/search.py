@@ -4,12 +4,12 @@ Each function is first read on its own. If the method or path of a request depen
 wrapper: its name becomes a word to look for, and the request is read again from each of its callers.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
 
 from msgspec import Struct
 
 from contractlint.core.source import Span
+from contractlint.endpoints.clients.callers import Callers
 from contractlint.endpoints.clients.calls import calls_of
 from contractlint.endpoints.clients.chains import Chain, Chains
 from contractlint.endpoints.clients.libraries import Libraries
@@ -17,6 +17,7 @@ from contractlint.endpoints.clients.naming import is_returned, names_of
 from contractlint.endpoints.clients.receivers import on_each_receiver
 from contractlint.endpoints.clients.request import Request
 from contractlint.endpoints.clients.sites import Sites
+from contractlint.endpoints.clients.texts import Texts
 from contractlint.endpoints.clients.urls import sources_of, targets_of
 from contractlint.endpoints.model import Call
 from contractlint.evaluate.origins.calling import enter
@@ -27,6 +28,7 @@ from contractlint.evaluate.origins.values import Argument, Frame, Instance, Site
 from contractlint.ir import form
 
 MAX_ROUNDS = 8
+_LONGEST_CHAIN = 14
 _MAX_CHAINS = 24
 """Of one wrapper."""
 
@@ -40,11 +42,12 @@ class _Wrapper(Struct, eq=False):
 
 
 class Search:
-    def __init__(self, tracer: Tracer, libraries: Libraries, files: Sequence[str], wanted: set[str]) -> None:
+    def __init__(self, tracer: Tracer, libraries: Libraries, texts: Texts) -> None:
         self._tracer = tracer
         self._libraries = libraries
         self._chains = Chains(tracer, libraries)
-        self._sites = Sites(tracer, libraries, files, wanted)
+        self._sites = Sites(tracer, libraries, texts)
+        self._callers = Callers(texts, self._sites)
         self._wrappers: dict[form.Form, dict[Chain, _Wrapper]] = {}
         self._fresh: list[_Wrapper] = []
         self._calls: dict[tuple[Span, str | None, str | None], Call] = {}
@@ -111,7 +114,11 @@ class Search:
         for frame in head.frame.outward():
             if not isinstance(frame.code, form.Function):
                 break
-            if frame.code in wanted and ((names := names_of(frame)) or is_returned(frame)):
+            if (
+                frame.code in wanted
+                and len(chain) < _LONGEST_CHAIN
+                and ((names := names_of(frame)) or is_returned(frame))
+            ):
                 known = self._wrappers.setdefault(frame.code, {})
                 if chain not in known and len(known) < _MAX_CHAINS:
                     known[chain] = _Wrapper(frame, chain, head, request)
@@ -124,10 +131,7 @@ class Search:
     def _add(
         self, request: Request, head: Site, receiver: Instance | None = None, *, is_wrapper: bool = False
     ) -> None:
-        """`receiver` is the object that gives the path to a method which it shares with others."""
-        span = receiver.span if receiver else head.span
-        is_used = partial(self._sites.is_used, head.frame, receiver)
-        for call in calls_of(request, head, span, is_used):
+        for call in calls_of(request, head, receiver, self._callers):
             if is_wrapper and call.why_unknown:
                 call.why_unknown += ", and no caller of its function was found"
-            self._calls.setdefault((span, call.method, call.path), call)
+            self._calls.setdefault((call.span, call.method, call.path), call)

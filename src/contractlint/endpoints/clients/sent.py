@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.request import Request, given, option
 from contractlint.endpoints.clients.spelling import HOLE, holes, is_blank, written
-from contractlint.endpoints.payloads import inferred, is_open, nothing, sent, shape_of
+from contractlint.endpoints.payloads import INFERRED, inferred, is_open, nothing, sent, shape_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import Spelling, call_of, is_from, library_names, strings
 from contractlint.evaluate.origins.search import callee_name, with_inner_frames
@@ -41,12 +41,45 @@ def body_of(request: Request) -> tuple[Declaration | None, bool]:
         values = [value for value in map(given, encoded) if value]
         if not values:
             return nothing(span), False
-        return (sent(one_of(span, values)) if len(encoded) == len(choices) else None), False
+        return (_sent(one_of(span, values), request) if len(encoded) == len(choices) else None), False
     if any(name.startswith((*_COLLECTIONS, *_QUERY_ENCODERS)) for name in library_names(request.body)):
         return _declared(_keys_of(request.body)), True
     if request.library == "fetch":
         return None, False  # It sends text as it is, and what that holds is not known.
-    return sent(request.body), request.is_form
+    return _sent(request.body, request), request.is_form
+
+
+def _sent(value: Origin, request: Request) -> Declaration | None:
+    """A blank that a field or a variable starts out with says nothing of what it holds by now."""
+    declared = sent(value)
+    records = normalize(declared.writes).shapes(Object) if declared and declared.notation is INFERRED else []
+    if declared is None or len(records) != 1:
+        return declared
+    record = records[0]
+    if not record.fields and record.extra is None and not _is_near(record.span, request):
+        return None
+    fields = {
+        name: replace(field, shape=Anything(field.span)) if _is_initial(field, request) else field
+        for name, field in record.fields.items()
+    }
+    return inferred("", replace(record, fields=fields))
+
+
+def _is_initial(field: Field, request: Request) -> bool:
+    shapes = [choice.shape for choice in normalize(field.shape).options]
+    return all(_is_empty(shape) and not _is_near(shape.span, request) for shape in shapes)
+
+
+def _is_empty(shape: Shape) -> bool:
+    if isinstance(shape, Object):
+        return not shape.fields and shape.extra is None
+    return isinstance(shape, Const) and not shape.value
+
+
+def _is_near(span: Span, request: Request) -> bool:
+    """Whether it is written in one of the functions on the way to the request."""
+    codes = (frame.code.span for frame in request.site.frame.callers())
+    return any(code.source is span.source and code.start <= span.start < code.end for code in codes)
 
 
 def query_of(request: Request, spelled: Sequence[Spelling]) -> Declaration | None:

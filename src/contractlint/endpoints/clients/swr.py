@@ -1,7 +1,5 @@
 """SWR's hooks, which hand a key to a fetcher: the one that they are given, or the global one."""
 
-from collections.abc import Iterator
-
 from msgspec.structs import replace
 
 from contractlint.endpoints.clients.instances import package_of
@@ -12,8 +10,7 @@ from contractlint.endpoints.clients.request import BODY, Position, Request, firs
 from contractlint.endpoints.clients.urls import depends_on
 from contractlint.evaluate.origins.calling import enter, result_of
 from contractlint.evaluate.origins.queries import closures, is_from
-from contractlint.evaluate.origins.search import frames_mentioning, modules_mentioning, words
-from contractlint.evaluate.origins.tracer import Tracer
+from contractlint.evaluate.origins.search import words
 from contractlint.evaluate.origins.values import (
     Closure,
     Frame,
@@ -78,16 +75,13 @@ def _fetcher(site: Site, libraries: Libraries) -> Origin | None:
             return second
     elif closures(own := option(second, "fetcher", site)):
         return own
-    tracer = site.frame.tracer.project.service(Tracer)
-    if "swr" not in libraries.__dict__:
-        libraries.__dict__["swr"] = dict(_global_fetchers(tracer, libraries))
-    known: dict[str, Origin] = libraries.__dict__["swr"]
-    return known.get(package_of(tracer.project, site.span.source.path))
+    return libraries.once(_global_fetchers).get(package_of(site.frame))
 
 
-def _global_fetchers(tracer: Tracer, libraries: Libraries) -> Iterator[tuple[str, Origin]]:
-    for module in modules_mentioning(tracer, libraries.files_of(__name__), "SWRConfig"):
-        for frame in frames_mentioning(tracer, module, words(["fetcher"])):
-            for node in parents_in(frame.code):
-                if isinstance(node, form.Property) and getattr(node.key, "value", None) == "fetcher":
-                    yield package_of(tracer.project, module.source.path), frame.trace(node.value)
+def _global_fetchers(libraries: Libraries) -> dict[str, Origin]:
+    return {
+        package_of(frame): frame.trace(node.value)
+        for frame in libraries.frames_matching(words(["fetcher"]), "<SWRConfig")
+        for node in parents_in(frame.code)
+        if isinstance(node, form.Property) and getattr(node.key, "value", None) == "fetcher"
+    }

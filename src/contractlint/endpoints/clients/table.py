@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from contractlint.endpoints.clients.libraries import Client, Libraries
 from contractlint.endpoints.clients.request import VERBS
 from contractlint.endpoints.clients.search import Search
+from contractlint.endpoints.clients.texts import Texts
 from contractlint.endpoints.model import Call
-from contractlint.evaluate.origins.search import paths_mentioning
+from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.tracer import Tracer
-from contractlint.languages.table import language_of
+from contractlint.languages.table import LANGUAGES
 from contractlint.project.checkout import Project
+from contractlint.project.search import files_holding
 
 _HERE = "contractlint.endpoints.clients"
 _METHODS = (*VERBS, "request")
@@ -57,18 +59,19 @@ CLIENTS = [
 
 
 def find_calls(project: Project, paths: Sequence[str]) -> Iterator[Call]:
-    """The calls that stand in these files. The wrappers that they go through may be in any other."""
-    wanted = set(paths)
-    for language in dict.fromkeys(client.language for client in CLIENTS):
-        files = [path for path in project.files if getattr(language_of(path), "name", "") == language]
-        if wanted.isdisjoint(files):
+    """The calls that stand in `paths`. The wrappers that they go through may be in other files."""
+    wanted, scope = set(paths), project.service(Scope)
+    for language in LANGUAGES:
+        if not any(path.endswith(language.suffixes) for path in paths):
             continue
+        own = (path for path in project.files if path.endswith(language.suffixes))
+        files = [path for path in own if path in wanted or scope.is_product(path)]
         signed = {
             client: found
             for client in CLIENTS
-            if client.language == language
-            and (found := list(paths_mentioning(project, files, *client.signs)))
+            if client.language == language.name and (found := files_holding(project, files, *client.signs))
         }
         if signed:
-            search = Search(project.service(Tracer), Libraries(signed), files, wanted)
+            texts = Texts(project, files)
+            search = Search(project.service(Tracer), Libraries(signed, texts), texts)
             yield from (call for call in search.calls() if call.span.source.path in wanted)

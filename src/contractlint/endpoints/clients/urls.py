@@ -8,22 +8,25 @@ from msgspec import Struct
 from contractlint.endpoints.clients.request import Request
 from contractlint.endpoints.clients.spelling import HOLE, holes, is_absolute, is_blank, ways_of, written
 from contractlint.endpoints.model import INVOKE
-from contractlint.evaluate.origins.queries import Spelling, spellings
+from contractlint.evaluate.origins.queries import Spelling, spellings, string
 from contractlint.evaluate.origins.values import (
     Argument,
     Attribute,
+    Class,
     Computed,
     Element,
     Frame,
     Instance,
+    Library,
     Origin,
     Result,
     Text,
+    Unknown,
     alternatives,
 )
 
 _HOST = re.compile(rf"(?:[a-z{HOLE}]+:|{HOLE}(?=//(?:{HOLE}|localhost)))?//[^/]*")
-_OPEN_BASE = re.compile(rf"{HOLE}+(?::[\d{HOLE}]+)?")
+_OPEN_BASE = re.compile(rf"{HOLE}+(?::[\d{HOLE}]+|/{HOLE}+(?=[a-z]))?")
 _LOCAL = re.compile(r"//(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::|$)")
 _ONLY_A_PREFIX = re.compile(rf"(?:/|{HOLE}|api|rest|v\d+)*")
 _NAMES_A_PATH = re.compile(r"(?i)(?:path|url|uri|endpoint|route|resource|action|suffix)s?\b")
@@ -35,6 +38,7 @@ class Target(Struct):
     path: str | None
     host: str = ""
     has_open_base: bool = False
+    base_name: str = ""
     queries: list[Spelling] = []
     """What follows the question mark, in each spelling that comes to this path."""
     wanted: list[Origin] = []
@@ -68,6 +72,9 @@ def _targets(request: Request) -> list[Target]:
     for way in ways:
         bases = ways_of(request.base) if request.base and not is_absolute(written(way)) else [()]
         targets += (_target(_joined(base, way)) for base in bases)
+    if blank := _blank_start(request.url):
+        for target in (target for target in targets if not target.host and not target.has_open_base):
+            target.has_open_base, target.base_name = True, repr(blank.span)
     return _merged(targets)
 
 
@@ -122,6 +129,7 @@ def _target(way: Spelling) -> Target:
         is_named = bool(re.search(r"[a-zA-Z]\.[a-zA-Z]|//[^/\0]+(?::\0)?$", start[0]))
         target.host = start[0].replace(HOLE, "{}") if is_named else ""
         target.has_open_base = not is_named
+        target.base_name = "" if is_named or not count else _identity(gaps[0])
         text = text[start.end() :]
         is_all = not text.strip("/")
         for gap in gaps[:count]:
@@ -132,7 +140,7 @@ def _target(way: Spelling) -> Target:
             return target
     elif not text:
         return target  # An empty string is a setting that has not been filled in.
-    text = re.sub("/+", "/", "/" + text.removeprefix("./"))
+    text = "/" + text.removeprefix("./").lstrip("/")
     target.path = text.replace(HOLE, "{}") if _sort_holes(text, gaps, target) else None
     return target
 
@@ -157,6 +165,35 @@ def _name_of(hole: Origin) -> str:
         if isinstance(choice, Attribute):
             return choice.name
     return hole.span.text
+
+
+def _identity(base: Origin) -> str:
+    """A text that is equal for one value, wherever that is used."""
+    steps = ""
+    for _ in range(6):
+        match alternatives(base)[:1]:
+            case [Attribute(owner=base, name=name)]:
+                steps = f".{name}{steps}"
+            case [Result(site=site)]:
+                base, steps = site.callee, f"(){steps}"
+            case [Library(name=name)]:
+                return name + steps
+            case [Unknown(span=span)] if span.text.startswith("import.meta"):
+                return span.text + steps
+            case [Instance(of=Class(form=named))]:
+                return f"{named.span.source.path}#{named.name}{steps}"
+    return base.span.source.path + steps
+
+
+def _blank_start(url: Origin) -> Origin | None:
+    """A base that is an empty string in the code is a setting, which is filled in at run time."""
+    for text in (choice for choice in alternatives(url) if isinstance(choice, Text)):
+        first = next((part for part in text.parts if part.span != text.span or string(part) != ""), None)
+        if first and string(first) == "":
+            return first
+        if first and isinstance(first, Text):
+            return _blank_start(first)
+    return None
 
 
 def _is_base(hole: Origin) -> bool:
@@ -187,8 +224,11 @@ def _merged(targets: list[Target]) -> list[Target]:
             kept.append(target)
             continue
         same.queries = same.queries + target.queries
+        same.base_name = same.base_name or target.base_name
         same.wanted = same.wanted + target.wanted
         same.has_open_base |= target.has_open_base and (not same.host or bool(_LOCAL.search(same.host)))
+    for target in kept:
+        target.path = target.path and re.sub("/+", "/", target.path)
     return [target for target in targets if any(target is other for other in kept)]
 
 
@@ -200,6 +240,8 @@ def _generality(target: Target) -> tuple[int, int, bool]:
 def _covers(general: Target, target: Target) -> bool:
     if general.path is None or target.path is None:
         return general.path == target.path
-    if target.has_open_base and general.path.endswith(target.path):
-        return True
-    return bool(re.fullmatch(re.escape(general.path).replace(r"\{\}", "[^/]*"), target.path))
+    ours, theirs = general.path.split("/")[1:], target.path.split("/")[1:]
+    ours = ours[-len(theirs) :] if target.has_open_base else ours
+    return len(ours) == len(theirs) and all(
+        own in ("{}", other) for own, other in zip(ours, theirs, strict=True)
+    )

@@ -64,6 +64,9 @@ def _truth(test: Form, frame: Frame) -> bool | None:
             operands=[form.Name() as name, form.Constant(value=other)],
         ):
             return _equals(name, other, frame, is_loose=operator == "loosely ==")
+        case form.Logical(operator="or" | "and" as operator):
+            sides, decisive = {_truth(test.left, frame), _truth(test.right, frame)}, operator == "or"
+            return decisive if decisive in sides else None if None in sides else not decisive
         case form.Name() if (passed := _passed(test.name, frame)) is not None:
             return bool(passed.value) and passed.value is not UNDEFINED
     return None
@@ -88,6 +91,10 @@ def _passed(name: str, frame: Frame) -> Literal | None:
     if not binders or not isinstance(site, Site) or not isinstance(function, form.Function):
         return None
     parameter, *later = binders
+    if not later and isinstance(parameter, form.Assign) and isinstance(parameter.value, form.Name):
+        return (
+            _passed(parameter.value.name, frame) if name.startswith("%") else None
+        )  # As a `switch` holds it.
     if not isinstance(parameter, form.Parameter) or parameter.kind not in ("plain", "keyword"):
         return None
     if len(later) > bool(parameter.default) or any(

@@ -1,0 +1,67 @@
+"""The text of the files in one language, searched for the words that narrow what is parsed."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from contractlint.endpoints.clients import naming
+from contractlint.project.checkout import Project
+from contractlint.project.search import files_holding
+
+_LARGEST = 1 << 20
+_MINIFIED = re.compile(r"^(?=.{5000}).*?function\(", re.M)
+"""A larger file, or one with such a line, is a bundle and not source."""
+_DEFAULT_EXPORT = re.compile(r"export default|module\.exports")
+
+
+class Texts:
+    def __init__(self, project: Project, files: Sequence[str]) -> None:
+        self.project = project
+        self.files = files
+        self._texts: dict[str, str] = {}
+
+    def of(self, path: str) -> str:
+        self.project.dependencies.start_at(path)
+        if path not in self._texts:
+            text = self.project.linked_source(path).text
+            self._texts[path] = "" if _is_bundle(text) else text
+        return self._texts[path]
+
+    def holding(self, *words: str) -> Iterator[tuple[str, str]]:
+        """Each path with its text."""
+        return ((path, self.of(path)) for path in files_holding(self.project, self.files, *words))
+
+    def with_aliases(self, names: set[str]) -> set[str]:
+        found, fresh = set(names), set(names)
+        for _ in range(2):
+            fresh = {
+                alias
+                for name in fresh - naming.COMMON
+                for _, text in self.holding(name)
+                for alias in naming.aliases(text, name)
+            } - found
+            found |= fresh
+        return found
+
+    def results_of(self, makers: Iterable[str]) -> set[str]:
+        """The names that are given to what some functions return."""
+        return {
+            name
+            for maker in makers
+            for _, text in self.holding(maker)
+            for start in naming.offsets(text, maker)
+            if (name := naming.assigned_name(text, start))
+        }
+
+    def default_imports(self, paths: Iterable[str]) -> set[str]:
+        """The names under which the default exports of some files are imported."""
+        stems = {naming.stem_of(path) for path in paths if _DEFAULT_EXPORT.search(self.of(path))}
+        return {
+            name
+            for stem in stems
+            for _, text in self.holding(stem)
+            for name in naming.default_imports(text, stem)
+        }
+
+
+def _is_bundle(text: str) -> bool:
+    return len(text) > _LARGEST or (len(text) > 5000 and _MINIFIED.search(text) is not None)

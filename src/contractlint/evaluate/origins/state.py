@@ -1,0 +1,45 @@
+"""The state of a component in React, Vue and Svelte. It changes, so only its type or keys are known."""
+
+from functools import partial
+
+from contractlint.evaluate.origins.values import Attribute, Items, Origin, Record, Result, Site
+from contractlint.ir import form
+
+_CHANGES = "this is state, which changes"
+
+
+def use_state(site: Site) -> Origin | None:
+    """The pair of the value and the function that sets it."""
+    held = _held(site)
+    setter = Attribute(site.span, Result(site.span, site), "1")
+    return Items(site.span, partial(list, (site.frame.trace(held), setter))) if held else None
+
+
+def reference(site: Site) -> Origin | None:
+    """An object whose `value` is the state."""
+    held, span = _held(site), site.span
+    if held is None:
+        return None
+    return Record(
+        span, form.RecordOf(span, (form.Property(span, form.Constant(span, "value"), held),)), site.frame
+    )
+
+
+def reactive(site: Site) -> Origin | None:
+    held = _held(site)
+    return site.frame.trace(held) if held else None
+
+
+def _held(site: Site) -> form.Form | None:
+    call = site.form
+    stated = next(iter(call.type_arguments), None)
+    initial = call.arguments[0] if call.arguments else None
+    if stated := stated or (initial and initial.annotation):
+        return form.Unsupported(call.span, _CHANGES, annotation=stated)
+    if not isinstance(initial, form.RecordOf) or not initial.parts:
+        return None
+    keys = [part.key for part in initial.parts if isinstance(part, form.Property)]
+    fields = (form.Property(key.span, key, form.Unsupported(key.span, _CHANGES)) for key in keys)
+    # It may be replaced by an object with more keys, such as a row that is being edited.
+    others = form.Spread(call.span, form.Unsupported(call.span, _CHANGES))
+    return form.RecordOf(initial.span, (others, *fields))

@@ -31,6 +31,8 @@ def expected(
     reader = Reader()
     if request.reply:
         reader.follow_result(request.site, request.reply)
+    if reader.is_either and not request.reply_types:
+        return None, {}
     stated = next(_parsed(reader.schemas), None) or next(_stated([*request.reply_types, *reader.types]), None)
     ignored = _ERROR_KEYS
     if stated is None and reader.escaped:

@@ -39,6 +39,9 @@ class Reader:
         """The functions that return it to callers which are not known."""
         self.written: set[tuple[str, ...]] = set()
         """The keys that the code adds itself."""
+        self.is_either = False
+        """A function returns the body or else a part of it, so it takes replies of either kind."""
+        self._depths: dict[Frame, set[tuple[str, ...]]] = {}
         self._last = last
         self._seen: set[tuple[Form, Frame, Position]] = set()
         self._callbacks: dict[Frame, list[Position]] = {}
@@ -163,6 +166,9 @@ class Reader:
         return list(dict.fromkeys(results))
 
     def _return(self, frame: Frame, position: Position) -> None:
+        depths = self._depths.setdefault(frame, set())
+        depths.update(() if position.holds else [position.inside])
+        self.is_either |= any(depth[:-1] in depths for depth in depths if depth)
         if stated := getattr(frame.code, "result", None):
             self.types.append((Type(stated, frame), position))
         if frame in self._callbacks:

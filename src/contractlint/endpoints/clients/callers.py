@@ -34,7 +34,7 @@ class Callers:
     def is_used(self, frame: Frame, receiver: Instance | None) -> bool:
         """A method that several objects share is used on `receiver` only if it is seen to be called on it."""
         functions = [outer for outer in frame.outward() if isinstance(outer.code, form.Function)]
-        if not functions or getattr(functions[-1].code, "decorators", ()):
+        if not functions or getattr(functions[-1].code, "decorators", None):
             return True
         names, span = naming.names_of(functions[-1]), functions[-1].code.span
         is_default = span.source.text.endswith("default ", 0, span.start)

@@ -95,7 +95,7 @@ class Search:
     def _read(self, frame: Frame, chain: Chain) -> None:
         found = list(self._chains.requests(frame, chain))
         sources = [root for _, request in found for root in sources_of(request, with_segments=True)]
-        variants = [
+        variants: list[tuple[Instance | None, list[tuple[Site, Request]]]] = [
             (instance, list(self._chains.requests(other, chain)))
             for other, instance in on_each_receiver(self._tracer, frame, sources)
         ]

@@ -68,7 +68,7 @@ def _targets(request: Request) -> list[Target]:
     ways = ways_of(request.url)
     if request.method == INVOKE:
         return [Target(None if holes(way) else written(way), wanted=holes(way)) for way in ways]
-    targets = []
+    targets: list[Target] = []
     for way in ways:
         bases = ways_of(request.base) if request.base and not is_absolute(written(way)) else [()]
         targets += (_target(_joined(base, way)) for base in bases)

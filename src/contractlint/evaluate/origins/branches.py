@@ -34,6 +34,8 @@ def live_binders(binders: Sequence[Binder], frame: Frame) -> Sequence[Binder]:
     if len(binders) < 2 or not isinstance(frame.arguments, Site):
         return binders
     live = [binder for binder in binders if False not in _outcomes(binder, frame)]
+    if all(isinstance(getattr(binder, "value", None), form.Unsupported) for binder in live):
+        return binders  # What is left says nothing, as with a variable that is only declared.
     sure = [binder.span.start for binder in live if (found := _outcomes(binder, frame)) and all(found)]
     return [binder for binder in live if binder.span.start >= max(sure, default=0)] or binders
 

@@ -34,7 +34,7 @@ def _held(site: Site) -> form.Form | None:
     call = site.form
     stated = next(iter(call.type_arguments), None)
     initial = call.arguments[0] if call.arguments else None
-    if stated := stated or (initial and initial.annotation):
+    if stated := stated or (initial.annotation if initial else None):
         return form.Unsupported(call.span, _CHANGES, annotation=stated)
     if not isinstance(initial, form.RecordOf) or not initial.parts:
         return None

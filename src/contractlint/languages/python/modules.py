@@ -248,7 +248,7 @@ class Module(Scope):
     def __init__(self, project: Project, path: str) -> None:
         self.project = project
         self.path = path
-        self.source = project.source(path)
+        self.source = project.linked_source(path)
         self.parser = Parser(self.source)
         super().__init__(self, split_statements(self.source.text), None)
 
@@ -262,6 +262,8 @@ class Module(Scope):
         return External(dotted) if found.external else self.opened(found)
 
     def opened(self, found: Resolution) -> Package:
+        if found.file:
+            self.project.dependencies.link(self.path, found.path)
         return Package(self, found, self.project.service(Modules).get(found.path) if found.file else None)
 
     def missing(self, name: str, at: Span | None = None) -> NoReturn:
@@ -306,6 +308,7 @@ class Modules:
         self._by_path: dict[str, Module] = {}
 
     def get(self, path: str) -> Module:
+        self._project.dependencies.use(path)
         if path not in self._by_path:
             self._by_path[path] = Module(self._project, path)
         return self._by_path[path]

@@ -1,8 +1,17 @@
 """What the Python reader does that a Markdown case cannot show: bytes, sizes, and what it leaves unparsed."""
 
+import subprocess
+import sys
+
 import pytest
 
+from contractlint.evaluate.python.constants import result_of
+from contractlint.ir.form import walk
+from contractlint.languages.python.libraries import has_name
+from contractlint.languages.python.modules import Modules
+from contractlint.languages.table import open_module
 from contractlint.notations.python import reader
+from contractlint.notations.python.scalars import SCALARS
 from contractlint.notations.references import Reference
 from contractlint.project.checkout import Project
 from tests.support import assert_findings, findings_of, write_files
@@ -107,3 +116,37 @@ def test_what_would_overflow_the_native_parser_is_refused(tmp_path, code):
     config = "contracts:\n  c: {expect: {enum: [1]}, declarations: [a.py#x]}\n"
     findings = findings_of(tmp_path, {"contractlint.yaml": config, "a.py": code})
     assert_findings(findings, ["unreadable a.py 'nested too deeply'"])
+
+
+def test_each_piece_is_parsed_once_and_a_body_only_on_demand(tmp_path, monkeypatch):
+    import libcst
+
+    parsed, parse = [], libcst.parse_module
+    monkeypatch.setattr(libcst, "parse_module", lambda code: parsed.append(code) or parse(code))
+    source = "@route('/a')\ndef run(size: int = 1) -> str:\n    return 'done'\n"
+    project = Project(str(write_files(tmp_path, {"m.py": source})))
+    (definition,) = open_module(project, "m.py").outline()
+    assert [parameter.name for parameter in definition.form.parameters] == ["size"]
+    assert len(parsed) == 2
+    assert not any("done" in code for code in parsed)
+    assert "'done'" in [part.span.text for part in walk(definition.form.body)]
+    assert result_of(project.service(Modules).get("m.py").lookup("run")) == "done"
+    assert len(parsed) == 3
+
+
+def test_listing_an_outline_does_not_import_the_parser(tmp_path):
+    write_files(tmp_path, {"m.py": "class A(B):\n    size: int\ndef run(): ...\n"})
+    program = (
+        "import sys\n"
+        "from contractlint.languages.table import open_module\n"
+        "from contractlint.project.checkout import Project\n"
+        "names = [entry.name for entry in open_module(Project(sys.argv[1]), 'm.py').outline()]\n"
+        "print(names, 'libcst' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program, str(tmp_path)], text=True)
+    assert printed.strip() == "['A', 'run'] False"
+
+
+def test_a_star_import_brings_every_scalar_that_is_known():
+    dotted = (name.rpartition(".") for name in SCALARS if not name.startswith("builtins."))
+    assert [name for library, _, name in dotted if not has_name(library, name)] == []

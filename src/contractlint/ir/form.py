@@ -218,6 +218,9 @@ class Parameter(Form, eq=False):
 class TypeParameter(Struct, eq=False):
     name: str
     default: Annotation | None = None
+    bounds: tuple[Annotation, ...] = ()
+    """It stands for one of these types, or for a subtype of one."""
+    span: Span | None = None
 
 
 class Function(Form, eq=False):
@@ -281,6 +284,8 @@ class ClassOf(Form, eq=False):
     """The bases again, with their type arguments. Go's embedded structs count."""
     type_parameters: tuple[TypeParameter, ...] = ()
     list_definitions: Callable[[], Sequence[Definition]] = tuple
+    keywords: RecordOf | None = None
+    """The named arguments among its bases, as in Python's `class A(B, total=False)`."""
 
     @cached_property
     def definitions(self) -> Sequence[Definition]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-import libcst as cst
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
@@ -11,7 +10,6 @@ from contractlint.evaluate.loading import Statement
 from contractlint.ir.form import Block, Call, Form, Function, Name, Unsupported
 from contractlint.languages.python import statements
 from contractlint.languages.python.bindings import holds
-from contractlint.languages.python.lowering import Lowering
 from contractlint.languages.python.modules import Scope
 
 _CONTINUATIONS = ("elif", "else", "except", "finally")
@@ -73,7 +71,7 @@ def _at_definition(scope: Scope, line: statements.Statement, own: tuple[str, ...
 
 
 def _decoration(scope: Scope, decorator: statements.Statement, line: statements.Statement, name: str) -> Form:
-    function = Lowering(scope.span).expression(scope.module.parser.decorator(decorator))
+    function = scope.module.forms.decorator(decorator)
     span = function.span
     if line.keyword == "class":
         return Call(span, function, (Name(scope.module.source.span(line.whole_end, line.whole_end), name),))
@@ -85,10 +83,8 @@ def _definition(scope: Scope, line: statements.Statement) -> Form:
     span: Span = scope.module.source.span(line.start, line.whole_end)
     if line.keyword == "class":
         return Block(span, tuple(_definition(scope, member) for member in line.body))
-    node = scope.module.parser.statement(line)
-    lowering = Lowering(scope.span)
-    return lowering.function(node) if isinstance(node, cst.FunctionDef) else lowering.statement(node)
+    return scope.module.forms.function(line, False) if line.keyword == "def" else _lowered(scope, line)
 
 
 def _lowered(scope: Scope, line: statements.Statement) -> Form:
-    return Lowering(scope.span).statement(scope.module.parser.statement(line))
+    return scope.module.forms.statement(line)

@@ -1,12 +1,15 @@
 """Indexes the statements of a module or class body by the names they bind, without parsing them."""
 
 import re
+from bisect import bisect_right
 from typing import Literal
 
 from msgspec import Struct
 
 from contractlint.languages.python.statements import Statement
 
+BASES = "%bases"
+"""The name under which a lowered method finds the bases of its class."""
 _NAME = r"[^\W\d]\w*+"
 _DEFINED = re.compile(rf"(?:async\s+)?(?:class|def)\s+({_NAME})")
 _TYPE_ALIAS = re.compile(rf"type[ \t]+({_NAME})[ \t]*[=\[]")
@@ -52,6 +55,13 @@ class Bindings:
         self.others: list[Statement] = []
         """Simple statements that bind nothing: docstrings, calls, and what is not Python."""
         self._add_block(body, None, is_fallback=False)
+
+    def at(self, offset: int) -> Binding | None:
+        """The binding whose statement holds a place in the text."""
+        index = bisect_right(self.in_order, offset, key=lambda binding: binding.statement.start) - 1
+        return (
+            self.in_order[index] if index >= 0 and offset < self.in_order[index].statement.whole_end else None
+        )
 
     def _add_block(self, body: list[Statement], condition: Statement | None, is_fallback: bool) -> None:
         taken: bool | None = False

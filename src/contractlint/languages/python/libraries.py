@@ -37,6 +37,17 @@ _SAME = {
     "dataclasses.field": "attrs.field attrs.ib attrs.attrib",
 }
 _CANONICAL = {other: name for name, others in _SAME.items() for other in others.split()}
+LABELLED_ENUM_BASES = ("django.TextChoices", "django.IntegerChoices")
+"""A member of these is written as its value and then its label."""
+ENUM_BASES = (
+    "enum.Enum",
+    "enum.StrEnum",
+    "enum.IntEnum",
+    "enum.ReprEnum",
+    "enum.Flag",
+    "enum.IntFlag",
+    *LABELLED_ENUM_BASES,
+)
 _STAR_SAFE = frozenset(
     {
         "abc",
@@ -49,6 +60,8 @@ _STAR_SAFE = frozenset(
         "pathlib",
         "typing",
         "uuid",
+        "fractions",
+        "zoneinfo",
     }
 )
 _NEWER_TYPING = frozenset({"ReadOnly", "TypeIs", "TypeAliasType", "NoDefault", "NoExtraItems", "override"})
@@ -59,7 +72,20 @@ _STAR_NAMES = {
     "SerializeAsAny SkipValidation Secret InstanceOf OnErrorOmit UrlConstraints WithJsonSchema "
     "WrapSerializer TypeAdapter WrapValidator Json JsonValue computed_field conint confloat constr conlist "
     "conset create_model field_serializer field_validator model_serializer model_validator root_validator "
-    "validator condecimal conbytes condate confrozenset",
+    "validator condecimal conbytes condate confrozenset "
+    "StrictStr StrictInt StrictFloat StrictBool FiniteFloat PositiveInt NegativeInt NonNegativeInt "
+    "NonPositiveInt PositiveFloat NegativeFloat NonNegativeFloat NonPositiveFloat Latitude Longitude "
+    "ByteSize AwareDatetime NaiveDatetime DateTime Date PastDatetime FutureDatetime PastDate FutureDate "
+    "Duration UUID1 UUID3 UUID4 UUID5 UUID6 UUID7 UUID8 AnyUrl Url FileUrl MultiHostUrl PostgresDsn "
+    "CockroachDsn MySQLDsn MariaDBDsn RedisDsn MongoDsn KafkaDsn AmqpDsn NatsDsn ClickHouseDsn "
+    "SnowflakeDsn AnyHttpUrl AnyWebsocketUrl FtpUrl HttpUrl WebsocketUrl EmailStr SecretStr SecretBytes "
+    "StrictBytes NameEmail ImportString PaymentCardNumber Base64Str Base64Bytes Base64UrlStr "
+    "Base64UrlBytes FilePath DirectoryPath NewPath IPvAnyAddress IPvAnyNetwork IPvAnyInterface "
+    "TimeZoneName PhoneNumber Color MacAddress SemanticVersion CountryAlpha2 CountryAlpha3 LanguageAlpha2 "
+    "ULID",
+    "beanie": "PydanticObjectId",
+    "ipaddress": "IPv4Address IPv6Address IPv4Network IPv6Network IPv4Interface IPv6Interface",
+    "re": "Pattern",
     "msgspec": "Meta Struct UNSET UnsetType field",
     "annotated_types": "Ge Gt Interval Le Len Lt MaxLen MinLen MultipleOf Predicate",
 }
@@ -84,7 +110,4 @@ def has_name(library: str, name: str) -> bool:
         return True
     if library in _STAR_SAFE:
         return name in getattr(sys.modules.get(library) or import_module(library), "__all__", ())
-    from contractlint.notations.python.scalars import SCALARS
-
-    root = library.partition(".")[0]
-    return name in _STAR_NAMES.get(root, "").split() or f"{root}.{name}" in SCALARS
+    return name in _STAR_NAMES.get(library.partition(".")[0], "").split()

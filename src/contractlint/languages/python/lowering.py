@@ -1,7 +1,7 @@
 """Python statements and functions in the common form."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial, reduce
 
 import libcst as cst
@@ -30,25 +30,40 @@ class Lowering(Expressions):
     _result: Form | None = None
     """What a bare `return` gives: in a generator, the list of all that it has yielded."""
 
-    def function(self, node: cst.FunctionDef | cst.Lambda, *, is_method: bool = False) -> form.Function:
-        parameters = tuple(self._parameters(node.params))
+    def function(self, node: cst.FunctionDef | cst.Lambda) -> form.Function:
+        """One that stands inside another statement, and so was parsed whole."""
         if isinstance(node, cst.Lambda):
             body = Leave(self.span(node), "return", self.expression(node.body))
-            return form.Function(self.span(node), "", parameters, lambda: body)
-        decorators = " ".join(self.span(each.decorator).text for each in node.decorators)
+            return form.Function(self.span(node), "", tuple(self._parameters(node.params)), lambda: body)
+        decorators = tuple(self.expression(line.decorator) for line in node.decorators)
+        return self.signature(
+            node, decorators, partial(Lowering(self.span, self.quoted).body, node, node.body)
+        )
+
+    def signature(
+        self,
+        header: cst.FunctionDef,
+        decorators: tuple[Form, ...],
+        lower_body: Callable[[], Form],
+        *,
+        is_method: bool = False,
+    ) -> form.Function:
+        parameters = tuple(self._parameters(header.params))
+        decorated = " ".join(decorator.span.text for decorator in decorators)
         first = parameters[0].name if parameters else ""
-        is_free = "staticmethod" in decorators or ("validator" in decorators and first not in ("self", "cls"))
-        is_free |= node.name.value == "_generate_next_value_"
+        is_free = "staticmethod" in decorated or ("validator" in decorated and first not in ("self", "cls"))
+        has_receiver = is_method and first and not is_free and header.name.value != "_generate_next_value_"
+        result = header.returns.annotation if header.returns else None
         return form.Function(
-            self.span(node),
-            node.name.value,
+            self.span(header),
+            header.name.value,
             parameters,
-            partial(Lowering(self.span, self.quoted)._body, node),
-            self.span(node.returns.annotation).text.strip("\"'") if node.returns else "",
-            None if not is_method or is_free or not first else "cls" if first == "cls" else "self",
-            bool(re.search(r"property\b", decorators)),
-            tuple(self.expression(line.decorator) for line in node.decorators),
-            self.annotation(node.returns.annotation) if node.returns else None,
+            lower_body,
+            returns=self.span(result).text.strip("\"'") if result else "",
+            receiver=("cls" if first == "cls" else "self") if has_receiver else None,
+            getter=bool(re.search(r"property\b", decorated)),
+            decorators=decorators,
+            result=self.annotation(result) if result else None,
         )
 
     def _parameters(self, node: cst.Parameters) -> Iterator[form.Parameter]:
@@ -59,47 +74,58 @@ class Lowering(Expressions):
                 self.span(parameter.name), parameter.name.value, default, kind, annotation=stated
             )
 
-        yield from (lowered(each, "plain") for each in (*node.posonly_params, *node.params))
+        yield from (lowered(part, "plain") for part in (*node.posonly_params, *node.params))
         if isinstance(node.star_arg, cst.Param):
             yield lowered(node.star_arg, "rest")
-        yield from (lowered(each, "keyword") for each in node.kwonly_params)
+        yield from (lowered(part, "keyword") for part in node.kwonly_params)
         if node.star_kwarg:
             yield lowered(node.star_kwarg, "keywords")
 
-    def _body(self, node: cst.FunctionDef) -> Form:
-        span = self.span(node)
-        self.first_parameter = next(
-            (first.name.value for first in (*node.params.posonly_params, *node.params.params)), "self"
+    def body(self, header: cst.FunctionDef, suite: cst.BaseSuite) -> Form:
+        """Each body needs a `Lowering` of its own."""
+        span = self.span(header)
+        positional = (*header.params.posonly_params, *header.params.params)
+        self.first_parameter = positional[0].name.value if positional else "self"
+        body = self._suite(suite, span)
+        is_generator = "yield" in span.text and any(
+            isinstance(part, Name) and part.name == YIELDED for part in form.walk(body)
         )
-        body = self._suite(node.body, span)
-        if "yield" not in span.text or not any(
-            getattr(each, "name", "") == YIELDED for each in form.walk(body)
-        ):
+        if not is_generator:
             return body
         self._result = Name(span, YIELDED)
         start = Assign(span, Name(span, YIELDED), form.ListOf(span, ()), "function")
-        return Block(span, (start, self._suite(node.body, span), Leave(span, "return", self._result)))
+        return Block(span, (start, self._suite(suite, span), Leave(span, "return", self._result)))
 
     def _suite(self, node: cst.BaseSuite | cst.SimpleStatementLine, span: Span) -> Form:
         steps = (
-            self._suite(each, span) if isinstance(each, cst.SimpleStatementLine) else self.statement(each)
-            for each in node.body
+            self._suite(part, span) if isinstance(part, cst.SimpleStatementLine) else self.statement(part)
+            for part in node.body
         )
         return Block(span, tuple(steps))
 
     def statement(self, node: cst.CSTNode) -> Form:
-        span, lower = self.span(node), self.expression
+        span = self.span(node)
+        if isinstance(node, cst.Expr):
+            value = self.expression(node.value)
+            if isinstance(value, form.Call):
+                value.discarded = True
+            return value
+        return (
+            self._assignment(node, span)
+            or self._jump(node, span)
+            or self._declaration(node, span)
+            or self._compound(node, span)
+            or self.unsupported(node)
+        )
+
+    def _assignment(self, node: cst.CSTNode, span: Span) -> Form | None:
+        lower = self.expression
         match node:
-            case cst.Expr():
-                value = lower(node.value)
-                if isinstance(value, form.Call):
-                    value.discarded = True
-                return value
             case cst.Assign(targets=[only]):
                 return self.bind(only.target, lower(node.value))
             case cst.Assign():
                 held = self.temporary(span)
-                bound = (self.bind(each.target, held) for each in node.targets)
+                bound = (self.bind(part.target, held) for part in node.targets)
                 return Block(span, (Assign(span, held, lower(node.value), "block"), *bound))
             case cst.AnnAssign(value=cst.BaseExpression() as given):
                 value = lower(given)
@@ -115,6 +141,11 @@ class Lowering(Expressions):
                         (lower(node.target), lower(node.value)),
                     ),
                 )
+        return None
+
+    def _jump(self, node: cst.CSTNode, span: Span) -> Form | None:
+        lower = self.expression
+        match node:
             case cst.Return():
                 return Leave(span, "return", self._result or (lower(node.value) if node.value else None))
             case cst.Raise():
@@ -124,12 +155,16 @@ class Lowering(Expressions):
                 return If(span, lower(node.test), None, Leave(span, "throw", error))
             case cst.Break() | cst.Continue():
                 return Leave(span, type(node).__name__.lower())
-            case cst.Del() if isinstance(target := lower(node.target), Member):
+        return None
+
+    def _declaration(self, node: cst.CSTNode, span: Span) -> Form | None:
+        match node:
+            case cst.Del() if isinstance(target := self.expression(node.target), Member):
                 return Operation(span, "delete", (target.target, target.key))
             case cst.Del(target=cst.Name()):
                 return self.bind(node.target, form.Unsupported(span, f"{excerpt(span)} has removed it"))
             case cst.Global() | cst.Nonlocal():
-                self.outer_names.update(each.name.value for each in node.names)
+                self.outer_names.update(part.name.value for part in node.names)
                 return Block(span, ())
             case cst.Import() | cst.ImportFrom():
                 return Block(span, tuple(self._imports(node, span)))
@@ -137,13 +172,17 @@ class Lowering(Expressions):
                 return Block(span, ())
             case cst.FunctionDef():
                 return self.bind(node.name, self.function(node))
+        return None
+
+    def _compound(self, node: cst.CSTNode, span: Span) -> Form | None:
+        match node:
             case cst.If():
                 otherwise = (
                     self.statement(node.orelse)
                     if isinstance(node.orelse, cst.If)
                     else self._else(node.orelse, span)
                 )
-                return If(span, lower(node.test), self._suite(node.body, span), otherwise)
+                return If(span, self.expression(node.test), self._suite(node.body, span), otherwise)
             case cst.For() | cst.While():
                 return self._loop(node, span)
             case cst.Try() | cst.TryStar():
@@ -159,7 +198,7 @@ class Lowering(Expressions):
                 return self._with(node, span)
             case cst.Match():
                 return self._match(node, span)
-        return self.unsupported(node)
+        return None
 
     def _else(self, node: cst.Else | cst.Finally | None, span: Span) -> Form | None:
         return self._suite(node.body, span) if node else None
@@ -232,13 +271,13 @@ class Lowering(Expressions):
             case cst.MatchOr():
                 return reduce(
                     partial(form.Logical, span, "or"),
-                    (self._matches(each.pattern, value) for each in pattern.patterns),
+                    (self._matches(part.pattern, value) for part in pattern.patterns),
                 )
             case cst.MatchAs():
                 inner = [self._matches(pattern.pattern, value)] if pattern.pattern else []
                 return all_of(span, [*inner, *self._captures(pattern.name, value)])
             case cst.MatchMapping():
-                keys = [self.expression(each.key) for each in pattern.elements]
+                keys = [self.expression(part.key) for part in pattern.elements]
                 tests = [
                     Operation(span, "is mapping", (value,)),
                     *(Operation(span, "in", (key, value)) for key in keys),
@@ -254,7 +293,7 @@ class Lowering(Expressions):
             case cst.MatchList() | cst.MatchTuple():
                 return self._matches_items(pattern, value)
             case cst.MatchClass() if not pattern.patterns or self.span(pattern.cls).text in _BUILT_IN_CLASSES:
-                inner = [self._matches(each.value, value) for each in pattern.patterns]
+                inner = [self._matches(part.value, value) for part in pattern.patterns]
                 inner += [
                     self._matches(e.pattern, Member(span, value, Constant(span, e.key.value)))
                     for e in pattern.kwds
@@ -269,14 +308,14 @@ class Lowering(Expressions):
     def _matches_items(self, pattern: cst.MatchList | cst.MatchTuple, value: Form) -> Form:
         span, count, shift = value.span, len(pattern.patterns), 0
         inner = []
-        for index, each in enumerate(pattern.patterns):
-            if isinstance(each, cst.MatchStar):
+        for index, part in enumerate(pattern.patterns):
+            if isinstance(part, cst.MatchStar):
                 bounds = Constant(span, index), Constant(span, index + 1 - count or None)
-                inner += self._captures(each.name, Operation(span, "slice", (value, *bounds)))
+                inner += self._captures(part.name, Operation(span, "slice", (value, *bounds)))
                 shift = count
             else:
                 inner.append(
-                    self._matches(each.value, Member(span, value, Constant(span, index - shift), True))
+                    self._matches(part.value, Member(span, value, Constant(span, index - shift), True))
                 )
         sized = Operation(
             span,

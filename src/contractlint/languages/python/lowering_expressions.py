@@ -20,7 +20,8 @@ from contractlint.ir.form import (
     Name,
     Operation,
 )
-from contractlint.languages.python.lowering_types import Annotations, Unquote
+from contractlint.languages.python.bindings import BASES
+from contractlint.languages.python.lowering_types import Unquote, as_annotation
 
 _WORDS = {"True": True, "False": False, "None": None}
 OPERATORS = {
@@ -48,8 +49,6 @@ OPERATORS = {
 }
 _NEGATED = {"NotEqual": "==", "IsNot": "is", "NotIn": "in"}
 _KINDS: dict[type, form.SequenceKind] = {cst.List: "list", cst.Tuple: "tuple", cst.Set: "set"}
-BASES = "%bases"
-"""The name under which a method finds the bases of its class."""
 
 
 def builtin_call(span: Span, name: str, *arguments: Form) -> Form:
@@ -58,6 +57,10 @@ def builtin_call(span: Span, name: str, *arguments: Form) -> Form:
 
 def all_of(span: Span, tests: Sequence[Form]) -> Form:
     return reduce(partial(Logical, span, "and"), tests) if tests else Constant(span, True)
+
+
+def _sign(operator: cst.CSTNode) -> str:
+    return OPERATORS.get(type(operator).__name__, "")
 
 
 class Expressions(ABC):
@@ -70,10 +73,10 @@ class Expressions(ABC):
         """Those that `global` and `nonlocal` name."""
 
     @abstractmethod
-    def function(self, node: cst.FunctionDef | cst.Lambda, *, is_method: bool = False) -> form.Function: ...
+    def function(self, node: cst.FunctionDef | cst.Lambda) -> form.Function: ...
 
     def annotation(self, node: cst.BaseExpression) -> form.Annotation:
-        return Annotations(self.span, self.expression, self.quoted).lower(node)
+        return as_annotation(self.expression(node), self.quoted)
 
     def temporary(self, span: Span) -> Name:
         return form.temporary(span)
@@ -101,37 +104,59 @@ class Expressions(ABC):
                 return form.Template(span, (lower(node.left), lower(node.right)))
             case cst.FormattedString():
                 return form.Template(span, tuple(self._formatted(node, part) for part in node.parts))
-            case cst.List() | cst.Tuple() | cst.Set():
-                return form.ListOf(span, tuple(map(self._element, node.elements)), _KINDS[type(node)])
-            case cst.Dict():
-                return form.RecordOf(span, tuple(map(self._element, node.elements)))
             case cst.Attribute():
                 return Member(span, lower(node.value), Constant(span, node.attr.value))
             case cst.Subscript():
                 return self._subscript(node)
             case cst.Call():
                 return self._call(node)
-            case cst.Await():
-                return lower(node.expression)
+        return (
+            self._collection(node) or self._operation(node) or self._control(node) or self.unsupported(node)
+        )
+
+    def _collection(self, node: cst.CSTNode) -> Form | None:
+        match node:
+            case cst.List() | cst.Tuple() | cst.Set():
+                return form.ListOf(
+                    self.span(node), tuple(map(self._element, node.elements)), _KINDS[type(node)]
+                )
+            case cst.Dict():
+                return form.RecordOf(self.span(node), tuple(map(self._element, node.elements)))
+            case cst.ListComp() | cst.SetComp() | cst.GeneratorExp() | cst.DictComp():
+                return self._comprehension(node)
+        return None
+
+    def _operation(self, node: cst.CSTNode) -> Form | None:
+        lower = self.expression
+        match node:
             case cst.UnaryOperation():
-                return Operation(
-                    span, OPERATORS.get(type(node.operator).__name__, ""), (lower(node.expression),)
-                )
+                return Operation(self.span(node), _sign(node.operator), (lower(node.expression),))
             case cst.BinaryOperation():
-                return Operation(
-                    span,
-                    OPERATORS.get(type(node.operator).__name__, ""),
-                    (lower(node.left), lower(node.right)),
-                )
+                return self._binary_chain(node)
+            case cst.BooleanOperation(operator=cst.And()):
+                return Logical(self.span(node), "and", lower(node.left), lower(node.right))
             case cst.BooleanOperation():
-                return Logical(
-                    span,
-                    "and" if isinstance(node.operator, cst.And) else "or",
-                    lower(node.left),
-                    lower(node.right),
-                )
+                return Logical(self.span(node), "or", lower(node.left), lower(node.right))
             case cst.Comparison():
                 return self._comparison(node)
+        return None
+
+    def _binary_chain(self, node: cst.BaseExpression) -> Form:
+        """It is a loop, since a union such as `A | B | C` may have hundreds of members."""
+        links = []
+        while isinstance(node, cst.BinaryOperation):
+            links.append(node)
+            node = node.left
+        chain = self.expression(node)
+        for link in reversed(links):
+            chain = Operation(self.span(link), _sign(link.operator), (chain, self.expression(link.right)))
+        return chain
+
+    def _control(self, node: cst.CSTNode) -> Form | None:
+        span, lower = self.span(node), self.expression
+        match node:
+            case cst.Await():
+                return lower(node.expression)
             case cst.IfExp():
                 return form.If(
                     span, lower(node.test), lower(node.body), lower(node.orelse), is_expression=True
@@ -140,13 +165,11 @@ class Expressions(ABC):
                 return self.bind(node.target, lower(node.value))
             case cst.Lambda():
                 return self.function(node)
-            case cst.ListComp() | cst.SetComp() | cst.GeneratorExp() | cst.DictComp():
-                return self._comprehension(node)
             case cst.Yield(value=cst.From(item=item)):
                 return Operation(span, "+=", (Name(span, YIELDED), lower(item)))
             case cst.Yield(value=cst.BaseExpression() as item):
                 return Operation(span, "append", (Name(span, YIELDED), lower(item)))
-        return self.unsupported(node)
+        return None
 
     def _formatted(self, string: cst.FormattedString, part: cst.CSTNode) -> Form:
         span = self.span(string)
@@ -187,8 +210,6 @@ class Expressions(ABC):
 
     def _call(self, node: cst.Call) -> Form:
         span, callee = self.span(node), self.expression(node.func)
-        given: list[Form] = []
-        named: list[Form] = []
         match node:
             case cst.Call(
                 func=cst.Name(value="all" | "any" as word), args=[cst.Arg(value=cst.GeneratorExp() as items)]
@@ -201,7 +222,15 @@ class Expressions(ABC):
             case cst.Call(func=cst.Attribute(value=cst.Call(func=cst.Name(value="super")), attr=member)):
                 operands = Name(span, self.first_parameter), Constant(span, member.value), Name(span, BASES)
                 callee = Operation(callee.span, "super", operands)
-        for argument in node.args:
+        return form.Call(span, callee, *self.arguments(span, node.args))
+
+    def arguments(
+        self, span: Span, arguments: Sequence[cst.Arg]
+    ) -> tuple[tuple[Form, ...], form.RecordOf | None]:
+        """The positional ones, and the named ones."""
+        given: list[Form] = []
+        named: list[Form] = []
+        for argument in arguments:
             value = self.expression(argument.value)
             if argument.keyword:
                 named.append(
@@ -213,7 +242,7 @@ class Expressions(ABC):
                 (named if argument.star == "**" else given).append(
                     form.Spread(value.span, value) if argument.star else value
                 )
-        return form.Call(span, callee, tuple(given), form.RecordOf(span, tuple(named)) if named else None)
+        return tuple(given), form.RecordOf(span, tuple(named)) if named else None
 
     def _quantifier(self, span: Span, node: cst.GeneratorExp, *, wanted: bool) -> Form:
         """It stops early, so what would fail further on is never tried."""

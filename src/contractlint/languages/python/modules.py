@@ -1,10 +1,6 @@
 """What the names of a Python file stand for, with imports followed only as far as they are needed.
 
-module = project.service(Modules).get(path)
-module.lookup("Name")          -> Definition | Package | External; raises Unresolved or Unreadable
-scope.resolve(expression)      -> the same for `a.b.c`; None for any other kind of expression
-member(target, "name")         -> an attribute of a package, a class or a third-party name
-scope.span(node)               -> where any node of a parsed statement stands
+Start from `project.service(Modules).get(path)`. Lookups raise `Unresolved` or `Unreadable` when they fail.
 """
 
 import builtins
@@ -12,20 +8,23 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import NoReturn, TypeAlias
+from typing import TYPE_CHECKING, NoReturn, TypeAlias
 
-import libcst as cst
 from msgspec import Struct
 
 from contractlint.core.errors import Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
+from contractlint.ir.form import ClassOf, Constant, Form, Function, Member, Name, Variable
 from contractlint.languages.python.bindings import Binding, Bindings, Import
 from contractlint.languages.python.libraries import has_name
-from contractlint.languages.python.parsing import Parser
+from contractlint.languages.python.lowering_types import written_as
 from contractlint.languages.python.resolver import PythonResolver
 from contractlint.languages.python.statements import STRING, Statement, split_statements
 from contractlint.languages.targets import Target as Resolution
 from contractlint.project.checkout import Project
+
+if TYPE_CHECKING:
+    from contractlint.languages.python.forms import Forms
 
 # These are understood by name, even in a checkout that holds their source.
 _LIBRARIES = frozenset(
@@ -60,10 +59,20 @@ class Definition:
         self.kind = binding.kind
         self.statement = binding.statement
 
+    @cached_property
+    def form(self) -> ClassOf | Function | Variable:
+        """A class comes without its decorators and members, and a function's body is parsed on demand."""
+        forms = self.module.forms
+        if self.kind == "class":
+            return forms.class_header(self.statement)
+        if self.kind == "def":
+            return forms.function(self.statement, self.scope.owner is not None)
+        return forms.variable(self.statement, self.name)
+
     @property
-    def node(self) -> cst.CSTNode:
-        """A `FunctionDef`, `Assign`, `AnnAssign` or `TypeAlias`; or a `ClassDef` without its body."""
-        return self.module.parser.statement(self.statement)
+    def decorators(self) -> tuple[Form, ...]:
+        """Only they are parsed, not the definition under them."""
+        return tuple(self.module.forms.decorator(line) for line in self.statement.decorators)
 
     @cached_property
     def span(self) -> Span:
@@ -86,28 +95,21 @@ class Definition:
     def whole_span(self) -> Span:
         return self.module.source.span(self.statement.whole_start, self.statement.whole_end)
 
-    @property
-    def annotation(self) -> cst.BaseExpression | None:
-        node = self.node if self.kind == "assignment" else None
-        return node.annotation.annotation if isinstance(node, cst.AnnAssign) else None
+    @cached_property
+    def annotation(self) -> Form | None:
+        """The type that an assignment states."""
+        stated = self.form.annotation if self.kind == "assignment" else None
+        return written_as(stated) if stated else None
 
-    @property
-    def value(self) -> cst.BaseExpression | None:
+    @cached_property
+    def value(self) -> Form | None:
         """What is assigned; None for a class, a function, a bare annotation, or `a, b = f()`."""
-        node = None if self.statement.keyword else self.node
-        if isinstance(node, cst.AnnAssign | cst.TypeAlias):
-            return node.value
-        for target in node.targets if isinstance(node, cst.Assign) else ():
-            match target.target, node.value:  # type: ignore[union-attr]
-                case cst.Name(value=self.name), cst.BaseExpression() as value:
-                    return value
-                case cst.Tuple() | cst.List() as names, cst.Tuple() | cst.List() as values:
-                    for name, element in zip(names.elements, values.elements, strict=False):
-                        if isinstance(element, cst.StarredElement):
-                            break
-                        if isinstance(name.value, cst.Name) and name.value.value == self.name:
-                            return element.value
-        return None
+        variable = None if self.statement.keyword else self.form
+        if not isinstance(variable, Variable):
+            return None
+        return (
+            written_as(variable.annotation) if self.kind == "type" and variable.annotation else variable.value
+        )
 
     @cached_property
     def members(self) -> "Scope":
@@ -129,9 +131,6 @@ class Scope:
         self._targets: dict[Binding, Target] = {}
         self._following: set[str] = set()
 
-    def span(self, node: cst.CSTNode) -> Span:
-        return self.module.parser.span(node)
-
     def definitions(self) -> list[Definition]:
         """What it declares itself, each name once, in the order of first mention."""
         chosen = (self._choose(name, None) for name in self.bindings.by_name)
@@ -147,16 +146,11 @@ class Scope:
         """Of a class body: a damaged line, or a member that may or may not be there, hides what it holds."""
         for statement in self.bindings.others:
             if not _HARMLESS.fullmatch(self.module.source.text, statement.start, statement.end):
-                self.module.parser.statement(statement)
+                self.module.forms.statement(statement)
         for binding in self.bindings.in_order:
             if binding.condition and binding.kind == "assignment":
                 span = self.module.source.span(binding.condition.start, binding.condition.end)
                 raise Unreadable(f"whether there is a `{binding.name}` depends on this condition", span)
-
-    def changes(self, name: str) -> list[tuple[cst.CSTNode, bool]]:
-        """Statements such as `name += …`, `name[k] = …` and `name.f(…)`, and whether each surely runs."""
-        found = self.bindings.changes.get(name, ())
-        return [(self.module.parser.statement(statement), not condition) for statement, condition in found]
 
     def own(self, name: str, at: Span | None = None) -> Target | None:
         """What this scope itself binds the name to: in the end, or when the code at `at` runs."""
@@ -188,13 +182,19 @@ class Scope:
             return External(f"builtins.{name}")
         return self.module.from_third_party_star(name) or self.module.missing(name, at)
 
-    def resolve(self, expression: cst.BaseExpression) -> Target | None:
+    def resolve(self, expression: Form) -> Target | None:
+        """What `a` or `a.b.c` stands for; None for any other kind of expression."""
+        span = expression.span
         match expression:
-            case cst.Name(value=name):
-                return self.lookup(name, self.span(expression))
-            case cst.Attribute(value=value, attr=attribute):
-                owner = self.resolve(value)
-                return member(owner, attribute.value, self.span(attribute)) if owner else None
+            case Name(name=name):
+                return self.lookup(name, span)
+            case Constant(value=None | bool() as word):
+                return External(f"builtins.{word}")
+            case Member(target=target, key=Constant(value=name), subscript=False):
+                owner = self.resolve(target)
+                return (
+                    member(owner, name, Span(span.source, span.end - len(name), span.end)) if owner else None
+                )
         return None
 
     def _choose(self, name: str, at: Span | None) -> Binding | None:
@@ -249,8 +249,30 @@ class Module(Scope):
         self.project = project
         self.path = path
         self.source = project.linked_source(path)
-        self.parser = Parser(self.source)
         super().__init__(self, split_statements(self.source.text), None)
+
+    @cached_property
+    def forms(self) -> "Forms":
+        # libcst is slow to import, and listing or following names does not need it.
+        from contractlint.languages.python.forms import Forms
+
+        return Forms(self.source)
+
+    def imported(self, name: str, at: Span) -> Target:
+        """What an import inside a function binds. It is lowered to the name `%import dotted.name member`."""
+        _, source, *members = name.split()
+        dotted = source.lstrip(".")
+        package = self.package(dotted, len(source) - len(dotted), at)
+        return member(package, members[0], at) if members else package
+
+    def scope_at(self, at: Span) -> Scope | None:
+        """The module or the class whose body holds a place; None inside a function's body."""
+        scope: Scope = self
+        while (binding := scope.bindings.at(at.start)) and at.start >= binding.statement.end:
+            if binding.kind != "class":
+                return None
+            scope = scope.define(binding).members
+        return scope
 
     def package(self, dotted: str, level: int, span: Span | None) -> Package | External:
         """What `import dotted` names in this file; `level` counts the leading dots."""
@@ -325,18 +347,28 @@ def member(owner: Target, name: str, span: Span | None = None) -> Target:
         current = pending.pop(0)
         if found := current.members.own(name):
             return found
-        node = current.node
-        sources = [base.value for base in node.bases] if isinstance(node, cst.ClassDef) else [current.value]
-        for source in filter(None, sources):
-            parent = current.scope.resolve(source.value if isinstance(source, cst.Subscript) else source)
+        for source in _sources_of_members(current):
+            parent = current.scope.resolve(unsubscripted(source))
             if isinstance(parent, Definition) and parent not in seen:
                 seen.add(parent)
                 pending.append(parent)
             elif parent and not isinstance(parent, Definition) and current.kind != "class":
                 return member(parent, name, span)
-    hint = suggestion(name, (known for each in seen for known in each.members.bindings.by_name))
-    failure = Unresolved if any(each.kind == "class" for each in seen) else Unreadable
+    hint = suggestion(name, (known for tried in seen for known in tried.members.bindings.by_name))
+    failure = Unresolved if any(tried.kind == "class" for tried in seen) else Unreadable
     raise failure(f"`{owner.name}` has no member `{name}`{hint}", span)
+
+
+def unsubscripted(node: Form) -> Form:
+    """The `A` of `A[B]`."""
+    return node.target if isinstance(node, Member) and node.subscript else node
+
+
+def _sources_of_members(definition: Definition) -> tuple[Form, ...]:
+    """The bases of a class, or what a name is assigned."""
+    if isinstance(definition.form, ClassOf):
+        return definition.form.bases
+    return (definition.value,) if definition.value else ()
 
 
 def _package_member(package: Package, name: str, span: Span | None) -> Target:

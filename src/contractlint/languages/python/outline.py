@@ -1,11 +1,10 @@
 """A Python file as a `Module`. Listing it parses nothing."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 
-import libcst as cst
+from msgspec.structs import replace
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
@@ -13,8 +12,6 @@ from contractlint.ir import form
 from contractlint.ir.form import Definition, DefinitionKind, Form
 from contractlint.ir.modules import External, Module, Namespace, Target
 from contractlint.languages.python import modules
-from contractlint.languages.python.bindings import Binding
-from contractlint.languages.python.lowering import Lowering
 from contractlint.languages.python.statements import Statement
 from contractlint.languages.table import open_module
 from contractlint.project.checkout import Project
@@ -35,7 +32,6 @@ class PythonModule(Module):
         self._project = project
         self._module = project.service(modules.Modules).get(path)
         self.source = self._module.source
-        self._lowering = Lowering(self._module.span, self._module.parser.quoted)
         self._definitions: dict[modules.Definition, Definition] = {}
 
     def outline(self) -> Sequence[Definition]:
@@ -43,8 +39,8 @@ class PythonModule(Module):
 
     def lookup(self, name: str, at: Span, *, is_type: bool = False) -> Target | None:
         if name.startswith("%import "):
-            return to_target(self._project, self._imported(*name.split()[1:], at=at))
-        scope = self._scope_at(at)
+            return to_target(self._project, self._module.imported(name, at))
+        scope = self._module.scope_at(at)
         # A function's body runs after the whole module has, so there the last binding counts.
         found = scope.lookup(name, at) if scope else self._module.lookup(name)
         return to_target(self._project, found)
@@ -87,21 +83,7 @@ class PythonModule(Module):
         ]
 
     def _statement(self, statement: Statement) -> Form:
-        return self._lowering.statement(self._module.parser.statement(statement))
-
-    def _imported(self, source: str, name: str = "", *, at: Span) -> modules.Target:
-        dotted = source.lstrip(".")
-        package = self._module.package(dotted, len(source) - len(dotted), at)
-        return modules.member(package, name, at) if name else package
-
-    def _scope_at(self, at: Span) -> modules.Scope | None:
-        """The module or the class whose body holds a place; None inside a function's body."""
-        scope: modules.Scope = self._module
-        while (binding := _binding_at(scope, at.start)) and at.start >= binding.statement.end:
-            if binding.kind != "class":
-                return None
-            scope = scope.define(binding).members
-        return scope
+        return self._module.forms.statement(statement)
 
     def _derives_from(self, found: modules.Definition) -> tuple[str, ...]:
         text, statement = self.source.text, found.statement
@@ -111,29 +93,10 @@ class PythonModule(Module):
         return (called[1],) if called else ()
 
     def _lower(self, found: modules.Definition) -> Form:
-        lowering, node, span = self._lowering, found.node, found.whole_span
-        if isinstance(node, cst.FunctionDef):
-            return lowering.function(node, is_method=found.scope.owner is not None)
-        if isinstance(node, cst.ClassDef):
-            return form.ClassOf(
-                span,
-                found.name,
-                tuple(lowering.expression(base.value) for base in node.bases),
-                {},
-                decorators=tuple(lowering.expression(line.decorator) for line in node.decorators),
-                base_types=tuple(lowering.annotation(base.value) for base in node.bases),
-                list_definitions=partial(self._declared, found.members),
-            )
-        value, stated = found.value, found.annotation
-        if found.kind == "type" and value:
-            return form.Variable(span, annotation=lowering.annotation(value))
-        # Any assignment may be an alias of a type, as in `Session = Annotated[…]`.
-        return form.Variable(
-            span,
-            lowering.expression(value) if value else None,
-            annotation=lowering.annotation(stated) if stated else None,
-            as_type=partial(lowering.annotation, value) if value else None,
-        )
+        if not isinstance(found.form, form.ClassOf):
+            return found.form
+        members = partial(self._declared, found.members)
+        return replace(found.form, decorators=found.decorators, list_definitions=members)
 
 
 class _Package(Namespace):
@@ -160,12 +123,6 @@ def _guarded(span: Span, lower: Callable[[], Form]) -> Form:
         return lower()
     except InputError as error:
         return form.Unsupported(error.span or span, error.message)
-
-
-def _binding_at(scope: modules.Scope, offset: int) -> Binding | None:
-    bindings = scope.bindings.in_order
-    index = bisect_right(bindings, offset, key=lambda binding: binding.statement.start) - 1
-    return bindings[index] if index >= 0 and offset < bindings[index].statement.whole_end else None
 
 
 def _flattened(body: list[Statement]) -> Iterator[Statement]:

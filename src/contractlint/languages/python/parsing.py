@@ -31,34 +31,41 @@ class Parser:
         return Span(self.source, *self._places[node])
 
     def statement(self, statement: Statement) -> cst.CSTNode:
-        """A small or compound statement. A class comes without its body, which its scope parses."""
+        """A whole statement, simple or compound."""
         if statement not in self._parsed:
             self._parsed[statement] = self._parse_statement(statement)
         node: cst.CSTNode = self._parsed[statement]
         return node
 
-    def decorator(self, line: Statement) -> cst.BaseExpression:
-        span = self.source.span(line.start + 1, line.end)
-        return self._expression(line, span.text, span.start, span, line.depth)
-
-    def expression(self, span: Span) -> cst.BaseExpression:
-        """The expression that stands at a place in a statement which has been parsed."""
-        return self._expression((span.start, span.end), span.text, span.start, span, depth=0)
-
-    def quoted(self, node: cst.SimpleString) -> cst.BaseExpression:
-        """The expression that a forward reference spells."""
-        span, text = self.span(node), str(node.evaluated_value)
-        start = span.start + len(node.prefix) + len(node.quote)
-        return self._expression(node, text, start, span, depth=sum(map(text.count, "([{")) // 2)
-
-    def reference(self, name: str, after: Span) -> cst.Name:
-        """A name that the file does not spell, looked up as if it stood at the end of a span."""
-        node = cst.Name(name)
-        self._places[node] = (after.end, after.end)
-        return node
-
-    def _expression(self, key: object, text: str, start: int, span: Span, depth: int) -> cst.BaseExpression:
+    def header(self, statement: Statement) -> cst.CSTNode:
+        """A `def` or a `class` without its decorators, and with `pass` for its body."""
+        key = ("header", statement.start)
         if key not in self._parsed:
+            span = self.source.span(statement.start, statement.end)
+            node = self._parsed[key] = self._parse(
+                f"{span.text} pass\n", span.start, span, statement.depth
+            ).body[0]
+            self._places[node] = (statement.start, statement.whole_end)
+        header: cst.CSTNode = self._parsed[key]
+        return header
+
+    def body(self, statement: Statement) -> cst.BaseSuite:
+        """What follows the colon of a compound statement."""
+        key = ("body", statement.start)
+        if key not in self._parsed:
+            opening, span = "if 1:", self.source.span(statement.start, statement.end)
+            code = f"{opening}{self.source.text[statement.end : statement.whole_end]}\n"
+            self._parsed[key] = self._parse(
+                code, statement.end - len(opening), span, _deepest(statement)
+            ).body[0]
+        block: cst.If = self._parsed[key]
+        return block.body
+
+    def expression(self, text: str, start: int, span: Span, depth: int | None = None) -> cst.BaseExpression:
+        """`text` stands at the offset `start`. Errors point at `span`, and `depth` counts its brackets."""
+        key = (start, text)
+        if key not in self._parsed:
+            depth = sum(map(text.count, "([{")) // 2 if depth is None else depth
             match self._parse(f"({text}\n)\n", start - 1, span, depth).body:
                 case [cst.SimpleStatementLine(body=[cst.Expr(value=value)])]:
                     self._parsed[key] = value
@@ -70,9 +77,7 @@ class Parser:
     def _parse_statement(self, statement: Statement) -> cst.CSTNode:
         text = self.source.text
         start = statement.whole_start
-        is_class = statement.keyword == "class"
-        end = statement.end if is_class else statement.whole_end
-        code = text[start:end] + (" pass\n" if is_class else "\n")
+        code = text[start : statement.whole_end] + "\n"
         margin = text[text.rfind("\n", 0, start) + 1 : start]
         is_indented = margin.isspace() and bool(statement.keyword)
         opening = f"if 1:\n{margin}" if is_indented else ""
@@ -80,8 +85,6 @@ class Parser:
         node: Any = self._parse(opening + code, start - len(opening), span, _deepest(statement)).body[0]
         node = node.body.body[0] if is_indented else node
         found: cst.CSTNode = node.body[0] if isinstance(node, cst.SimpleStatementLine) else node
-        if is_class:
-            self._places[found] = (statement.start, statement.whole_end)
         return found
 
     def _parse(self, code: str, offset: int, span: Span, depth: int) -> cst.Module:
@@ -133,8 +136,7 @@ def _deepest(statement: Statement) -> int:
     while pending:
         inner = pending.pop()
         depth = max(depth, inner.depth)
-        if statement.keyword != "class":
-            pending += inner.body
+        pending += inner.body
     return depth
 
 

@@ -3,13 +3,19 @@
 import re
 import sys
 
-import libcst as cst
-
 from contractlint.core.errors import InputError, Unreadable
-from contractlint.languages.python.expressions import Expression, decorators_of
+from contractlint.ir import form
+from contractlint.ir.form import (
+    Call,
+)
+from contractlint.languages.python.idioms import (
+    attribute_in,
+)
 from contractlint.languages.python.modules import Definition
 from contractlint.notations.python.classes import Class
+from contractlint.notations.python.expressions import Expression, decorators_of
 from contractlint.notations.python.functions import Function, function_of
+from contractlint.notations.python.places import Place
 from contractlint.notations.python.usage import returns_only
 
 
@@ -101,39 +107,37 @@ def _require_known_decorator(decorator: Expression) -> None:
         function = function_of(decorator.callee())
     except InputError:
         function = None
-    if function is None or not _only_registers(function, is_factory=isinstance(decorator.node, cst.Call)):
+    if function is None or not _only_registers(function, is_factory=isinstance(decorator.node, Call)):
         raise decorator.unreadable("is a decorator that is not known, and may change the class")
 
 
 def _only_registers(function: Function, *, is_factory: bool) -> bool:
     """Whether a decorator gives back the class as it got it."""
     if is_factory:
-        inner = [node for node, _ in function.nodes if isinstance(node, cst.FunctionDef)]
+        inner = [
+            place.node
+            for place in function.places
+            if isinstance(place.node, form.Function) and place.node.name
+        ]
         return len(inner) == 1 and _only_registers(
             Function(function.scope.module, inner[0], None), is_factory=False
         )
-    subject = next(iter(function.parameters), "")
-    if not returns_only(function, subject) or re.search(_INTERNALS, function.scope.span(function.node).text):
+    subject = function.subject
+    if not returns_only(function, subject) or re.search(_INTERNALS, function.node.span.text):
         return False
-    return all(_leaves_class_alone(function, around) for _, around in function.uses(subject))
+    return all(_leaves_class_alone(function, use) for use in function.uses(subject))
 
 
-def _leaves_class_alone(function: Function, around: tuple[cst.CSTNode, ...]) -> bool:
-    match around:
-        case (cst.Attribute(attr=cst.Name(value=name)), cst.AssignTarget(), *_):
-            return name.startswith("_") or name.isupper()
-        case (
-            cst.Arg(),
-            cst.Call(func=cst.Attribute(attr=cst.Name(value="append" | "add" | "setdefault"))),
-            *_,
-        ):
-            return True
-        case (cst.Arg(), cst.Call(func=callee), *_):
-            name = function.library_name(callee)
-            return name.partition(".")[0] in sys.stdlib_module_names and not name.endswith(
-                ("setattr", "delattr")
-            )
-    return not isinstance(around[0], cst.AssignTarget)
+def _leaves_class_alone(function: Function, use: Place) -> bool:
+    if (attribute := attribute_in(use.parent)) and use.outer.assigned_value:
+        return attribute.startswith("_") or attribute.isupper()
+    call = use.call_taking_it
+    if call is None:
+        return use.assigned_value is None
+    if attribute_in(call.callee) in ("append", "add", "setdefault") or isinstance(call.callee, form.Builtin):
+        return True
+    name = function.library_name(call.callee)
+    return name.partition(".")[0] in sys.stdlib_module_names and not name.endswith(("setattr", "delattr"))
 
 
 def _require_known_keywords(owner: Class, family: str) -> None:
@@ -178,8 +182,7 @@ def _is_json_codec(value: Expression) -> bool:
     function = function_of(value)
     if function is None:
         return value.library_name().endswith(("json.dumps", "json.loads"))
+    calls = [use.call_taking_it for use in function.uses(function.subject)]
     return all(
-        isinstance(around[1], cst.Call)
-        and function.library_name(around[1].func).endswith(("json.dumps", "json.loads"))
-        for _, around in function.uses(next(iter(function.parameters), ""))
+        call and function.library_name(call.callee).endswith(("json.dumps", "json.loads")) for call in calls
     )

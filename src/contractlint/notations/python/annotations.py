@@ -2,13 +2,27 @@
 
 from collections.abc import Mapping
 
-import libcst as cst
 from msgspec import structs
 
 from contractlint.core.errors import InputError, Unreadable
-from contractlint.languages.python.expressions import Expression
+from contractlint.core.source import Span
+from contractlint.ir import form
+from contractlint.ir.form import (
+    Call,
+    Constant,
+    Name,
+    Operation,
+    Spread,
+)
+from contractlint.languages.python.idioms import (
+    is_dotted_name,
+    is_ellipsis,
+    is_subscript,
+)
 from contractlint.languages.python.libraries import canonical
-from contractlint.languages.python.modules import Definition, External, Scope
+from contractlint.languages.python.lowering_types import subscripts, union_members, written_as
+from contractlint.languages.python.modules import Definition, External
+from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.terms import (
     ELLIPSIS,
     NONE,
@@ -67,28 +81,22 @@ def term_of(expression: Expression, parameters: Parameters) -> Term:
 def _term(expression: Expression, parameters: Parameters) -> Term:
     span = expression.span
     match expression.node:
-        case cst.Name(value="None"):
+        case Constant(value=None):
             return Named(span, name=NONE)
-        case cst.Ellipsis():
+        case node if is_ellipsis(node):
             return Named(span, name=ELLIPSIS)
-        case cst.Name(value=name) if name in parameters:
+        case Name(name=name) if name in parameters:
             return parameters[name]
-        case cst.Name() | cst.Attribute():
+        case Name() | form.Member(subscript=False) | Constant(value=bool()):
             return _named(expression)
-        case cst.SimpleString() as quoted:
-            return _term(expression.part(expression.scope.module.parser.quoted(quoted)), parameters)
-        case cst.BinaryOperation(operator=cst.BitOr()):
-            members = []
-            node: cst.BaseExpression = expression.node
-            while isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.BitOr):
-                members.append(node.right)
-                node = node.left
-            return Either(
-                span, tuple(term_of(expression.part(m), parameters) for m in [node, *members[::-1]])
-            )
-        case cst.Subscript():
+        case Constant(value=str()) as quoted:
+            return _term(expression.part(expression.scope.module.forms.quoted(quoted)), parameters)
+        case Operation(operator="|"):
+            members = union_members(expression.node)
+            return Either(span, tuple(term_of(expression.part(member), parameters) for member in members))
+        case form.Member():
             return _subscripted(expression, expression.node, parameters)
-        case cst.Call():
+        case Call():
             return _called(expression, parameters)
     raise expression.unreadable("is not a type")
 
@@ -113,7 +121,7 @@ def term_for(definition: Definition) -> Term:
     if definition.value is None:
         raise Unreadable(f"`{definition.name}` is not given a type as its value", span)
     value = Expression(definition.scope, definition.value)
-    is_name = isinstance(value.node, cst.Name | cst.Attribute)
+    is_name = is_dotted_name(value.node)
     if is_name and value.library_name().startswith(("typing.", "builtins.list", "builtins.dict")):
         return _named(value.followed())
     maker = value.called_name()
@@ -126,24 +134,33 @@ def term_for(definition: Definition) -> Term:
     return (Declared if maker in CLASS_MAKERS else Alias)(span, definition=definition)
 
 
-def _subscripted(expression: Expression, node: cst.Subscript, parameters: Parameters) -> Term:
+def _subscripted(expression: Expression, node: form.Member, parameters: Parameters) -> Term:
     span = expression.span
-    head = _term(expression.part(node.value), parameters)
+    head = _term(expression.part(node.target), parameters)
     name = head.name if isinstance(head, Named) else ""
     if name in _OPAQUE_ARGUMENTS:
         return head
-    indexes = [element.slice for element in node.slice if isinstance(element.slice, cst.Index)]
-    if len(indexes) < len(node.slice) or not isinstance(head, Named | Declared | Alias):
+    if not isinstance(head, Named | Declared | Alias):
         raise expression.unreadable("is not a type")
     if name == "typing.Literal":
-        return Literals(
-            span, values=tuple(c for index in indexes for c in _literals(expression.part(index.value)))
-        )
+        listed = [
+            expression.part(part.value if isinstance(part, Spread) else part) for part in subscripts(node)
+        ]
+        return Literals(span, values=tuple(value for item in listed for value in _literals(item)))
+    return _applied(head, span, _type_arguments(expression, node), parameters)
+
+
+def _type_arguments(expression: Expression, node: form.Member) -> list[Expression]:
     given: list[Expression] = []
-    for index in indexes:
-        inner = expression.part(index.value)
-        is_spread = index.star or isinstance(inner.node, cst.Tuple) or inner.called_name() == "builtins.tuple"
+    for part in subscripts(node):
+        inner = expression.part(part.value if isinstance(part, Spread) else part)
+        is_spread = isinstance(part, Spread) or inner.is_tuple or inner.called_name() == "builtins.tuple"
         given += inner.elements() if is_spread else [inner]
+    return given
+
+
+def _applied(head: Term, span: Span, given: list[Expression], parameters: Parameters) -> Term:
+    name = head.name if isinstance(head, Named) else ""
     if name == "typing.Annotated" and given:
         return Annotated(span, (term_of(given[0], parameters),), tuple(given[1:]))
     arguments = tuple(term_of(inner, parameters) for inner in given)
@@ -159,12 +176,12 @@ def _subscripted(expression: Expression, node: cst.Subscript, parameters: Parame
 
 
 def _literals(expression: Expression) -> list[Const]:
-    if isinstance(expression.node, cst.Name | cst.Attribute | cst.Subscript) and not expression.is_none:
+    if isinstance(expression.node, Name | form.Member):
         last = expression.followed()
         target = last.target()
         if isinstance(target, Definition) and target.kind == "type" and target.value:
             last = Expression(target.scope, target.value)
-        if isinstance(last.node, cst.Subscript) and isinstance(inner := term_of(last, {}), Literals):
+        if is_subscript(last.node) and isinstance(inner := term_of(last, {}), Literals):
             return list(inner.values)
     value = expression.constant()
     if not isinstance(value, list):
@@ -191,17 +208,13 @@ def _called(expression: Expression, parameters: Parameters) -> Term:
     raise expression.unreadable("is a type that is computed when the program runs")
 
 
-def parameters_of(scope: Scope, node: cst.CSTNode) -> dict[str, Variable]:
+def parameters_of(definition: Definition) -> dict[str, Variable]:
     """Those of `class A[T]` or `type A[T] = …`."""
-    listed = node.type_parameters if isinstance(node, cst.ClassDef | cst.TypeAlias) else None
     found = {}
-    for parameter in listed.params if listed else ():
-        stated = parameter.default or getattr(parameter.param, "bound", None)
-        choices = (
-            [element.value for element in stated.elements] if isinstance(stated, cst.Tuple) else [stated]
-        )
-        fallbacks = tuple(Expression(scope, choice) for choice in choices if choice)
-        found[parameter.param.name.value] = Variable(scope.span(parameter), (), parameter, fallbacks)
+    for parameter in definition.form.type_parameters:
+        choices = (parameter.default,) if parameter.default else parameter.bounds
+        fallbacks = tuple(Expression(definition.scope, written_as(choice)) for choice in choices)
+        found[parameter.name] = Variable(parameter.span or definition.span, (), parameter, fallbacks)
     return found
 
 
@@ -210,7 +223,7 @@ def expand(alias: Alias) -> Term:
     definition = alias.definition
     assert definition.value
     value = Expression(definition.scope, definition.value)
-    parameters = parameters_of(definition.scope, definition.node)
+    parameters = parameters_of(definition)
     order = [variable.identity for variable in parameters.values()]
     if (maker := value.called_name()) in ALIAS_MAKERS:
         given = value.keywords("name", ALIAS_MAKERS[maker])

@@ -3,11 +3,13 @@
 from functools import partial
 from itertools import islice
 
-import libcst as cst
 from msgspec import structs
 
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import Span
+from contractlint.languages.python.idioms import (
+    is_lambda,
+)
 from contractlint.notations.python import coercions, field_validators, terms
 from contractlint.notations.python.allowlist import require_understood
 from contractlint.notations.python.annotations import expand, term_of, unalias
@@ -93,7 +95,7 @@ class Builder:
             if stated := settings.options.get("discriminator"):
                 named = stated.followed().keywords("discriminator").get("discriminator", stated)
                 target = named.target()
-                if isinstance(named.node, cst.Lambda) or getattr(target, "kind", "") == "def":
+                if is_lambda(named.node) or getattr(target, "kind", "") == "def":
                     hooks = (Hook("narrows", named, stated), *hooks)
                 else:
                     context = structs.replace(context, tag=named.text())

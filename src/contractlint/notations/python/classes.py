@@ -1,17 +1,25 @@
 """What kind of class a declaration is, and what it inherits."""
 
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NoReturn
 
-import libcst as cst
 from msgspec import Struct
 
 from contractlint.core.errors import InputError, Unreadable
-from contractlint.languages.python.expressions import Expression, decorators_of, keywords_of
+from contractlint.core.recursion import compute_once_on
+from contractlint.ir.form import (
+    Call,
+    ClassOf,
+)
+from contractlint.languages.python.idioms import (
+    attribute_in,
+    is_attribute,
+)
 from contractlint.languages.python.libraries import is_pydantic_v1
-from contractlint.languages.python.modules import Definition, External
+from contractlint.languages.python.modules import Definition, External, unsubscripted
 from contractlint.notations.python.annotations import parameters_of, term_of, unalias
-from contractlint.notations.python.helpers import arguments_through
+from contractlint.notations.python.expressions import Expression, decorators_of, keywords_of, reference_to
+from contractlint.notations.python.forwarding import arguments_through
 from contractlint.notations.python.terms import (
     Broken,
     Declared,
@@ -64,24 +72,23 @@ class Class:
 
     def __init__(self, definition: Definition) -> None:
         self.definition = definition
-        scope, node = definition.scope, definition.node
-        self.parameters = parameters_of(scope, node)
+        scope, node = definition.scope, definition.form
+        self.parameters = parameters_of(definition)
         self.call = Expression(scope, definition.value) if definition.value else None
-        if isinstance(node, cst.ClassDef):
-            self.keywords = keywords_of(scope, node.keywords)
-            self._base_expressions = [Expression(scope, base.value) for base in node.bases]
+        if isinstance(node, ClassOf):
+            self.keywords = keywords_of(scope, node.keywords, _config_named_by)
+            self._base_expressions = [Expression(scope, base) for base in node.bases]
         else:
             assert self.call
-            self.keywords = self.call.keywords()
+            self.keywords = self.call.keywords(known=_config_named_by)
             self._base_expressions = [self.call.callee(), *self._bases_in_call()]
         self.bases = [unalias(term_of(base, self.parameters)) for base in self._base_expressions]
-        self._is_climbing = False
 
     def _bases_in_call(self) -> list[Expression]:
         base = self.keywords.get("__base__")
         if base is None or base.is_none:
             return []
-        return base.elements() if isinstance(base.node, cst.Tuple) else [base]
+        return base.elements() if base.is_tuple else [base]
 
     def substitution(self, arguments: tuple[Term, ...]) -> dict[object, Term]:
         listed = [base for base in self.bases if is_named(base, *_GENERIC) and base.arguments]
@@ -96,22 +103,23 @@ class Class:
     @cached_property
     def lineage(self) -> list[Ancestor]:
         """Itself, then its first-party ancestors in the order that attributes are looked up."""
-        if self._is_climbing:
-            raise Unreadable(f"`{self.definition.name}` inherits from itself", self.definition.span)
-        self._is_climbing = True
-        try:
-            found = {self: Ancestor(self, {})}
-            for parent in self.parents:
-                for ancestor in parent.of.lineage:
-                    through = {
-                        k: substitute(v, parent.substitution) for k, v in ancestor.substitution.items()
-                    }
-                    earlier = found.pop(ancestor.of, None)
-                    own = parent.substitution if ancestor.of is parent.of else through
-                    found[ancestor.of] = Ancestor(ancestor.of, (earlier and earlier.substitution) or own)
-            return list(found.values())
-        finally:
-            self._is_climbing = False
+        return compute_once_on(self, "_lineage", self._ancestors, self._refuse_circle)
+
+    def _refuse_circle(self) -> NoReturn:
+        raise Unreadable(f"`{self.definition.name}` inherits from itself", self.definition.span)
+
+    def _ancestors(self) -> list[Ancestor]:
+        found = {self: Ancestor(self, {})}
+        for parent in self.parents:
+            for ancestor in parent.of.lineage:
+                through = {
+                    variable: substitute(given, parent.substitution)
+                    for variable, given in ancestor.substitution.items()
+                }
+                earlier = found.pop(ancestor.of, None)
+                own = parent.substitution if ancestor.of is parent.of else through
+                found[ancestor.of] = Ancestor(ancestor.of, (earlier and earlier.substitution) or own)
+        return list(found.values())
 
     @cached_property
     def roots(self) -> list[Term]:
@@ -164,7 +172,7 @@ class Class:
     def imported_bases(self) -> list[str]:
         """The third-party classes and the dataclass decorator that it builds on, as they are imported."""
         named = [
-            base.part(base.node.value) if isinstance(base.node, cst.Subscript) else base
+            base.part(unsubscripted(base.node))
             for ancestor in self.lineage
             for base, term in zip(ancestor.of._base_expressions, ancestor.of.bases, strict=True)
             if isinstance(term, Named)
@@ -199,10 +207,12 @@ class Class:
                 found |= _settings_in(member)
         for name in ("pydantic.dataclass", "pydantic.with_config"):
             if decorator := self.decorators.get(name):
-                given = decorator.keywords("config")
-                found |= given["config"].entries() if "config" in given else given
+                given = decorator.keywords("config", known=_config_named_by)
+                found |= given["config"].entries(_config_named_by) if "config" in given else given
         if self.call:
-            found |= self.keywords["__config__"].entries() if "__config__" in self.keywords else {}
+            found |= (
+                self.keywords["__config__"].entries(_config_named_by) if "__config__" in self.keywords else {}
+            )
         elif self.family == "pydantic":
             found |= self.keywords
         return found
@@ -215,10 +225,11 @@ def class_of(definition: Definition) -> Class:
     return memory["class"]
 
 
-def config_named_by(expression: Expression) -> dict[str, Expression]:
-    """`Model.model_config`."""
-    assert isinstance(expression.node, cst.Attribute)
-    owner = expression.part(expression.node.value).target()
+def _config_named_by(expression: Expression) -> dict[str, Expression] | None:
+    """The settings that `Model.model_config` stands for; None for any other expression."""
+    if not is_attribute(expression.node) or attribute_in(expression.node) != "model_config":
+        return None
+    owner = expression.part(expression.node.target).target()
     if isinstance(owner, Definition) and owner.kind == "class":
         return class_of(owner).config
     if isinstance(owner, External):
@@ -233,7 +244,7 @@ def _settings_in(member: Definition) -> dict[str, Expression]:
     for ancestor in reversed(class_of(member).lineage):
         for setting in ancestor.of.definition.members.definitions():
             if setting.kind == "def":
-                found[setting.name] = _name_of(setting)
+                found[setting.name] = reference_to(setting, setting.whole_span)
             elif setting.value:
                 found[setting.name] = Expression(setting.scope, setting.value)
     return found
@@ -241,7 +252,7 @@ def _settings_in(member: Definition) -> dict[str, Expression]:
 
 def _config_in(value: Expression) -> dict[str, Expression]:
     last = value.followed()
-    is_call = isinstance(last.node, cst.Call) and not last.callee().span.text.endswith(".copy")
+    is_call = isinstance(last.node, Call) and not last.callee().span.text.endswith(".copy")
     maker = last.callee().target() if is_call else None
     if isinstance(maker, Definition) and maker.kind == "def":
         return arguments_through(last, maker, (), _CONFIG_KEYS)
@@ -250,13 +261,8 @@ def _config_in(value: Expression) -> dict[str, Expression]:
         and maker.kind == "class"
         and class_of(maker).root("pydantic.ConfigDict")
     ):
-        return last.keywords()
-    return value.entries()
-
-
-def _name_of(function: Definition) -> Expression:
-    """An expression that names a method, such as a `Config.alias_generator` that is written with `def`."""
-    return Expression(function.scope, function.module.parser.reference(function.name, function.whole_span))
+        return last.keywords(known=_config_named_by)
+    return value.entries(_config_named_by)
 
 
 def try_class(definition: Definition) -> Class | None:

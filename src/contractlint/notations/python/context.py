@@ -4,9 +4,9 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from contractlint.languages.python.expressions import Expression
 from contractlint.notations.python.classes import Class
 from contractlint.notations.python.dialects import PYDANTIC_2, Dialect
+from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.versions import dialect_of
 
 Library = Literal["pydantic", "msgspec"] | None

@@ -2,14 +2,20 @@
 
 import re
 
-import libcst as cst
 from msgspec import Struct
 
 from contractlint.core.errors import Unreadable
-from contractlint.languages.python.expressions import Expression
+from contractlint.ir import form
+from contractlint.ir.form import (
+    Call,
+)
+from contractlint.languages.python.idioms import (
+    parameter_names,
+)
 from contractlint.languages.python.modules import Definition
+from contractlint.languages.python.straight_line import returned_by
 from contractlint.notations.python.annotations import term_of
-from contractlint.notations.python.helpers import returned_by
+from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.terms import Annotated, Named, Term
 
 METHOD = "__get_pydantic_core_schema__"
@@ -36,13 +42,14 @@ class CoreSchema(Struct, frozen=True):
 
 def core_schema(method: Definition) -> CoreSchema:
     failure = Unreadable("this builds a Pydantic schema in a way that is not understood", method.span)
-    node, outer = method.node, returned_by(method)
-    if not isinstance(node, cst.FunctionDef) or outer is None or len(node.params.params) < 2:
+    node, outer = method.form, returned_by(method, Expression)
+    parameters = parameter_names(node, "plain") if isinstance(node, form.Function) else []
+    if outer is None or len(parameters) < 2:
         raise failure
-    source, handler = (each.name.value for each in node.params.params[-2:])
+    source, handler = parameters[-2:]
     schema: Expression | None = outer
     mode = "none"
-    while schema and isinstance(schema.node, cst.Call):
+    while schema and isinstance(schema.node, Call):
         callee = schema.callee().span.text
         name = callee.rpartition(".")[2]
         if callee in (handler, f"{handler}.generate_schema") and schema.positional():
@@ -52,20 +59,20 @@ def core_schema(method: Definition) -> CoreSchema:
             return CoreSchema(
                 Annotated(schema.span, (Named(schema.span, name=_SCALARS[name]),), (schema,)), outer, mode
             )
-        is_after = (
-            name.endswith((_AROUND[0], "json_or_python_schema"))
-            and mode != "opaque"
-            and not _changes_writing(schema)
-        )
-        if not is_after:
-            mode = "opaque"
-        elif name.endswith(_AROUND[0]) and not _only_converts(schema, method):
-            mode = "narrows"
+        mode = _mode_inside(mode, name, schema, method)
         if name == "json_or_python_schema":
             schema = schema.keywords("json_schema").get("json_schema")
         else:
             schema = schema.keywords("function", "schema").get("schema") if name.endswith(_AROUND) else None
     raise failure
+
+
+def _mode_inside(mode: str, name: str, schema: Expression, method: Definition) -> str:
+    """The mode of the code so far, once the schema function with this name is added to it."""
+    runs_after = name.endswith((_AROUND[0], "json_or_python_schema"))
+    if not runs_after or mode == "opaque" or _changes_writing(schema):
+        return "opaque"
+    return "narrows" if name.endswith(_AROUND[0]) and not _only_converts(schema, method) else mode
 
 
 def _only_converts(schema: Expression, method: Definition) -> bool:

@@ -1,11 +1,10 @@
 """Finds the entry of a model's `json_encoders` that writes a type."""
 
-import libcst as cst
-
-from contractlint.languages.python.expressions import Expression
+from contractlint.ir.form import Property, RecordOf, Spread
 from contractlint.notations.python.annotations import term_of, unalias
 from contractlint.notations.python.classes import try_class
 from contractlint.notations.python.context import Config
+from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.scalars import SCALARS
 from contractlint.notations.python.terms import Declared, Named, Term
 
@@ -38,11 +37,12 @@ def _classes_of(term: Named | Declared) -> list[object]:
 
 def _by_class(encoders: Expression) -> dict[object, Expression]:
     last = encoders.followed()
-    if not isinstance(last.node, cst.Dict):
+    if not isinstance(last.node, RecordOf):
         raise encoders.unreadable("is not a dict that is spelled out")
     found: dict[object, Expression] = {}
-    for element in last.node.elements:
-        if not isinstance(element, cst.DictElement):
+    for element in last.node.parts:
+        assert isinstance(element, Property | Spread)
+        if isinstance(element, Spread):
             found |= _by_class(last.part(element.value))
         elif isinstance(key := unalias(term_of(last.part(element.key), {})), Named | Declared):
             found[key.name if isinstance(key, Named) else key.definition] = last.part(element.value)

@@ -2,15 +2,22 @@
 
 from functools import cached_property
 
-import libcst as cst
 from msgspec import Struct, structs
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
+from contractlint.ir.form import (
+    Call,
+)
+from contractlint.languages.python.idioms import (
+    arguments_of,
+    name_in,
+)
 from contractlint.notations.python.annotations import unalias
 from contractlint.notations.python.classes import try_class
 from contractlint.notations.python.coercions import Lax, lax
+from contractlint.notations.python.evaluation import result_of, validator_for
 from contractlint.notations.python.functions import function_of
 from contractlint.notations.python.scalars import SCALARS
 from contractlint.notations.python.settings import Hook
@@ -37,24 +44,20 @@ def can_refuse(hook: Hook) -> bool:
 
 def returns_its_argument(hook: Hook) -> bool:
     function = function_of(hook.function)
-    subject = next(iter(function.parameters), "") if function else ""
-    is_rebound = function and any(
-        isinstance(around[0], cst.AssignTarget) for _, around in function.uses(subject)
-    )
-    return function is not None and returns_only(function, subject) and not is_rebound
+    if function is None or any(use.assigned_value for use in function.uses(function.subject)):
+        return False
+    return returns_only(function, function.subject)
 
 
 def narrowed(shape: Shape, hook: Hook, term: Term) -> Shape:
     """By a validator that runs after the type's own checks."""
-    from contractlint.notations.python.bridge import validator_for
-
     is_plain = is_plain_json(term)
     if hook.function.span.text in _TIDIERS or not (is_plain or can_refuse(hook)):
         return shape
     validator = validator_for(hook.function, is_predicate=hook.mode == "predicate")
     function = function_of(hook.function)
     if not is_plain:
-        is_shallow = function is not None and only_tests(function, next(iter(function.parameters), ""))
+        is_shallow = function is not None and only_tests(function, function.subject)
         validator = _OnConverted(validator, function.span if function else hook.at.span)
         if not is_shallow and any(
             isinstance(part, Declared) and not _is_enum(part) for part in walk(unalias(term))
@@ -76,7 +79,7 @@ def prepared(
         reads = Coerced(shape.span, shape, preparation.mends)
         function = function_of(hook.function)
         # One that can leave a value alone is there for other values, and `mends` is in doubt about those.
-        if not is_model and function and may_return(function, next(iter(function.parameters), "")):
+        if not is_model and function and may_return(function, function.subject):
             return may_narrow(reads, hook)
         return not_evaluated(reads, hook, problem, changed)
 
@@ -89,16 +92,15 @@ def wrapped(shape: Shape, hook: Hook) -> Shape:
     if function is None or len(function.parameters) < 2:
         return not_evaluated(shape, hook, "cannot be followed")
     subject, handler = function.parameters[:2]
-    calls = [around[0] for _, around in function.uses(handler)]
+    calls = [use.parent for use in function.uses(handler)]
     usage = keys_used(function, subject, handler)
     passes_it_on = all(
-        isinstance(call, cst.Call) and [getattr(item.value, "value", None) for item in call.args] == [subject]
+        isinstance(call, Call) and [name_in(given.value) for given in arguments_of(call)] == [subject]
         for call in calls
     )
     if not calls or not passes_it_on or usage.changes_any or usage.changed:
         return not_evaluated(shape, hook, "may change the value before its type is checked")
-    returns = sum(isinstance(node, cst.Return) for node, _ in function.nodes)
-    if returns > 1:
+    if len(function.results) > 1:
         doubt = Verdict(
             "undecided", function.span, f"{_subject(hook)} may take a value that the type refuses"
         )
@@ -184,8 +186,6 @@ class _Preparation:
 
     @cached_property
     def _validator(self) -> Validator:
-        from contractlint.notations.python.bridge import validator_for
-
         return validator_for(self._hook.function, is_predicate=False)
 
     def problem(self, values: list[Json]) -> str | None:
@@ -224,8 +224,6 @@ class _Preparation:
         return self._verdicts[key]
 
     def _run(self, value: Json) -> Verdict:
-        from contractlint.notations.python.bridge import result_of
-
         try:
             result = result_of(self._hook.function, value)
         except InputError as error:

@@ -2,14 +2,16 @@
 
 from contextlib import suppress
 
-import libcst as cst
 from msgspec import Struct
 
 from contractlint.core.errors import InputError
 from contractlint.documents.nodes import Json
-from contractlint.languages.python.expressions import Expression
+from contractlint.languages.python.idioms import (
+    is_ellipsis,
+)
 from contractlint.notations.python.annotations import may_be_none
 from contractlint.notations.python.context import Config, Context
+from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.members import Member
 from contractlint.notations.python.metadata import settings_in
 from contractlint.notations.python.naming import generated_aliases, renamed
@@ -76,9 +78,7 @@ def _configured(name: str, config: Config) -> Settings:
 
 
 def _is_required(default: Expression | None) -> bool:
-    return default is not None and (
-        isinstance(default.node, cst.Ellipsis) or default.library_name() in _NO_DEFAULT
-    )
+    return default is not None and (is_ellipsis(default.node) or default.library_name() in _NO_DEFAULT)
 
 
 def absence_of(member: Member, settings: Settings, config: Config) -> Absence | None:

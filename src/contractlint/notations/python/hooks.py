@@ -2,14 +2,17 @@
 
 import re
 
-import libcst as cst
 from msgspec import Struct
 
-from contractlint.core.errors import InputError
-from contractlint.languages.python.expressions import Expression, decorators_of
+from contractlint.ir import form
+from contractlint.ir.form import (
+    Call,
+)
+from contractlint.languages.python.lowering_types import written_as
 from contractlint.languages.python.modules import Definition
 from contractlint.notations.python.annotations import term_of
 from contractlint.notations.python.classes import Class, try_class
+from contractlint.notations.python.expressions import Expression, decorators_of, reference_to
 from contractlint.notations.python.scalars import SCALARS
 from contractlint.notations.python.settings import Hook
 from contractlint.notations.python.terms import Term
@@ -56,7 +59,7 @@ def hooks_of(model: Class) -> Hooks:
         elif versions[-1].value:
             # As in `_check = validator("name")(function)`.
             call = Expression(versions[-1].scope, versions[-1].value)
-            if isinstance(call.callee().node, cst.Call) and call.positional():
+            if isinstance(call.callee().node, Call) and call.positional():
                 _add(hooks, call.callee(), call.positional()[0])
             elif _makes_a_hook(call):
                 raise call.unreadable("makes a validator in a way that is not understood")
@@ -98,7 +101,7 @@ def _called(versions: list[Definition]) -> list[Definition]:
 
 
 def name_of(method: Definition) -> Expression:
-    return Expression(method.scope, method.module.parser.reference(method.name, method.span))
+    return reference_to(method, method.span)
 
 
 def _add(hooks: Hooks, written: Expression, function: Expression | Definition) -> None:
@@ -106,7 +109,7 @@ def _add(hooks: Hooks, written: Expression, function: Expression | Definition) -
         field = written.span.text.partition(".")[0]
         hooks.on_fields.append((frozenset([field]), Hook("narrows", function, written)))
         return
-    decorator = written.followed() if _is_resolved(written) else written
+    decorator = written.followed() if written.is_resolvable() else written
     name = decorator.callee().library_name()
     if name == "pydantic.computed_field":
         hooks.computed.append(Hook("serializer", function, decorator))
@@ -138,17 +141,10 @@ def _is_attrs_validator(decorator: Expression, function: Expression | Definition
     return name == "validator" and owner in function.scope.bindings.by_name
 
 
-def _is_resolved(expression: Expression) -> bool:
-    try:
-        return bool(expression.followed())
-    except InputError:
-        return False
-
-
 def _makes_a_hook(call: Expression) -> bool:
     """Whether it is the project's own wrapper around one of the library's decorators."""
     callee = call.callee()
-    if not _is_resolved(callee):
+    if not callee.is_resolvable():
         return False
     last = callee.followed()
     if last.called_name() == "functools.partial":
@@ -168,8 +164,8 @@ def returned_term(hook: Hook) -> Term | None:
     if isinstance(hook.function, Expression) and hook.function.library_name() in SCALARS:
         return term_of(hook.function, {})
     function = hook.function if isinstance(hook.function, Definition) else hook.function.target()
-    node = function.node if isinstance(function, Definition) else None
-    if not isinstance(function, Definition) or not isinstance(node, cst.FunctionDef) or node.returns is None:
+    node = function.form if isinstance(function, Definition) else None
+    if not isinstance(function, Definition) or not isinstance(node, form.Function) or node.result is None:
         return None
     owner = try_class(function.scope.owner) if function.scope.owner else None
-    return term_of(Expression(function.scope, node.returns.annotation), owner.parameters if owner else {})
+    return term_of(Expression(function.scope, written_as(node.result)), owner.parameters if owner else {})

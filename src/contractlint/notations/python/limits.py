@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 from contractlint.core.source import Span
-from contractlint.languages.python.expressions import Expression
 from contractlint.notations.python import coercions
 from contractlint.notations.python.coercions import lax
 from contractlint.notations.python.context import Context
+from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.pairs import same
 from contractlint.notations.python.refusals import TextLimit
 from contractlint.notations.python.scalars import Scalar

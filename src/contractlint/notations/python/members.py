@@ -3,17 +3,30 @@
 import re
 import textwrap
 
-import libcst as cst
 from msgspec import Struct, structs
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
-from contractlint.languages.python.expressions import Expression
+from contractlint.evaluate.python.enums import member_value
+from contractlint.ir import form
+from contractlint.ir.form import (
+    Call,
+    Constant,
+    Form,
+    ListOf,
+    Operation,
+    RecordOf,
+    Template,
+)
+from contractlint.languages.python.idioms import (
+    is_lambda,
+)
 from contractlint.languages.python.modules import Definition
 from contractlint.languages.python.statements import STRING
 from contractlint.notations.python.annotations import expand, is_plain_alias, term_of
 from contractlint.notations.python.classes import Class
-from contractlint.notations.python.enums import member_value
+from contractlint.notations.python.evaluation import EVALUATION
+from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.settings import field_settings
 from contractlint.notations.python.terms import Annotated, Broken, Declared, Named, Term, is_named, substitute
 from contractlint.shapes.model import unknown
@@ -26,15 +39,6 @@ _ANNOTATED = re.compile(r"\w+[ \t]*:")
 _DOCSTRING = re.compile(rf"\s*[rRuU]?({STRING})[ \t]*(?:#[^\n]*)?(?:\n|\Z)", re.S)
 _TRAILING_COMMENT = re.compile(rf"""(?:[^'"#]++|{STRING})*+#(.*)""", re.S)
 _PRAGMA = re.compile(r"(?:^|#)\s*(?:type:|noqa|pyright:|pylint:|fmt:|ty:|contractlint[:-]).*")
-_INFERRED: dict[type, str] = {
-    **dict.fromkeys((cst.SimpleString, cst.ConcatenatedString, cst.FormattedString), "builtins.str"),
-    cst.Integer: "builtins.int",
-    cst.Float: "builtins.float",
-    cst.List: "builtins.list",
-    cst.Tuple: "builtins.tuple",
-    cst.Set: "builtins.set",
-    cst.Dict: "builtins.dict",
-}
 
 
 class Member(Struct, frozen=True):
@@ -77,8 +81,8 @@ def all_members(owner: Class, *, infer: bool = False) -> dict[str, Member]:
 
 def _is_method(value: Expression) -> bool:
     """As in `check = validator("name")(function)`."""
-    is_decorated = isinstance(value.node, cst.Call) and isinstance(value.node.func, cst.Call)
-    return is_decorated or isinstance(value.node, cst.Lambda) or value.called_name() in _DESCRIPTORS
+    is_decorated = isinstance(value.node, Call) and isinstance(value.node.callee, Call)
+    return is_decorated or is_lambda(value.node) or value.called_name() in _DESCRIPTORS
 
 
 def own_members(owner: Class) -> dict[str, Member | Definition | None]:
@@ -123,7 +127,7 @@ def _listed_in_call(owner: Class, call: Expression) -> dict[str, Member | None]:
     if call.called_name() == "pydantic.create_model":
         for name, given in owner.keywords.items():
             if not name.startswith("_"):
-                annotation, *rest = given.elements() if isinstance(given.node, cst.Tuple) else [given]
+                annotation, *rest = given.elements() if given.is_tuple else [given]
                 found[name] = _member(owner, name, given.span, annotation, rest[0] if rest else None)
         return found
     fields = call.keywords("typename", "fields").get("fields")
@@ -181,15 +185,25 @@ def _inferred_type(value: Expression) -> Term:
     if (made := field_settings(value)) and "default" in made.options:
         return _inferred_type(made.options["default"])
     value = value.followed()
-    if isinstance(value.node, cst.UnaryOperation) and isinstance(value.node.operator, cst.Minus):
-        return _inferred_type(value.part(value.node.expression))
+    if isinstance(value.node, Operation) and value.node.operator == "unary -":
+        return _inferred_type(value.part(value.node.operands[0]))
     target = value.target()
-    if isinstance(target, Definition) and target.scope.owner and member_value(target):
+    if isinstance(target, Definition) and target.scope.owner and member_value(target, EVALUATION):
         return Declared(value.span, definition=target.scope.owner)
-    is_flag = isinstance(value.node, cst.Name) and value.node.value in ("True", "False")
-    if name := "builtins.bool" if is_flag else _INFERRED.get(type(value.node)):
+    if name := _class_of_literal(value.node):
         return Named(value.span, name=name)
     return Broken(value.span, shape=unknown(value.unreadable("gives a field with no annotation"), value.span))
+
+
+def _class_of_literal(node: Form) -> str | None:
+    match node:
+        case Constant(value=bool() | int() | float() | str() as value):
+            return f"builtins.{type(value).__name__}"
+        case Template() | form.NonJson() if node.span.text.endswith(("'", '"')):
+            return "builtins.str"
+        case ListOf(kind=kind):
+            return f"builtins.{kind}"
+    return "builtins.dict" if isinstance(node, RecordOf) else None
 
 
 def doc_of(definition: Definition) -> str:

@@ -3,15 +3,21 @@
 import re
 import sys
 
-import libcst as cst
-
 from contractlint.core.errors import InputError
-from contractlint.languages.python.expressions import Expression
+from contractlint.core.source import Span
+from contractlint.ir.form import (
+    Call,
+    Constant,
+)
+from contractlint.languages.python.idioms import (
+    is_dotted_name,
+)
 from contractlint.languages.python.modules import Definition
+from contractlint.languages.python.straight_line import returned_by
 from contractlint.notations.python.classes import try_class
 from contractlint.notations.python.context import Context
 from contractlint.notations.python.core_schemas import METHOD, core_schema
-from contractlint.notations.python.helpers import returned_by
+from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.settings import POSITIONS, Hook, Settings, field_settings, from_keywords
 
 _CUSTOM_CODE = {
@@ -80,7 +86,7 @@ def _of_library(name: str, item: Expression) -> Settings:
     if name in _CUSTOM_CODE and (function := item.keywords("func").get("func")):
         return Settings(hooks=(Hook(_CUSTOM_CODE[name], function, item, is_wrap="Wrap" in name),))
     if name == "pydantic.Strict":
-        true = item.part(item.scope.module.parser.reference("True", item.span))
+        true = item.part(Constant(Span(item.span.source, item.span.end, item.span.end), True))
         return Settings({"strict": item.keywords("strict").get("strict", true)})
     if name in POSITIONS or name.startswith("pydantic.con") or _CORE_SCHEMA.fullmatch(name):
         return from_keywords(item.keywords(*POSITIONS.get(name, ())), name)
@@ -91,9 +97,9 @@ def _of_library(name: str, item: Expression) -> Settings:
 
 def _of_stranger(item: Expression, last: Expression, context: Context) -> Settings:
     opaque = Settings(hooks=(Hook("opaque", item, item),))
-    if not isinstance(last.node, cst.Call | cst.Name | cst.Attribute):
+    if not isinstance(last.node, Call) and not is_dotted_name(last.node):
         return Settings()
-    target, is_call = last.callee().target(), isinstance(last.node, cst.Call)
+    target, is_call = last.callee().target(), isinstance(last.node, Call)
     if not isinstance(target, Definition):
         library, _, name = last.callee().library_name().partition(".")
         is_known = library in sys.stdlib_module_names or library in _FOR_OTHER_TOOLS
@@ -102,7 +108,7 @@ def _of_stranger(item: Expression, last: Expression, context: Context) -> Settin
         return _of_instance(item, target) or Settings()
     if not is_call:
         return Settings()
-    returned = returned_by(target)
+    returned = returned_by(target, Expression)
     if returned is None:
         return opaque
     # What a function makes of its arguments is not followed.

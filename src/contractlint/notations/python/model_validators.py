@@ -6,10 +6,17 @@ from functools import cached_property
 from msgspec import Struct
 
 from contractlint.documents.nodes import Json
+from contractlint.languages.python.idioms import (
+    Argument,
+    arguments_of,
+    name_in,
+    parameter_names,
+)
 from contractlint.notations.python import coercions, field_validators
 from contractlint.notations.python.classes import Class
+from contractlint.notations.python.evaluation import validator_for, validator_of_variable
 from contractlint.notations.python.field_validators import is_plain_json, may_narrow, not_evaluated
-from contractlint.notations.python.functions import Function, function_of, is_super_call
+from contractlint.notations.python.functions import Function, function_of
 from contractlint.notations.python.settings import Hook
 from contractlint.notations.python.terms import Term, is_named, walk
 from contractlint.notations.python.usage import (
@@ -44,7 +51,7 @@ def usage_of(hook: Hook, model: Class) -> Usage:
     if function is None:
         return Usage(reads_any=True)
     if hook.takes_dict:
-        return keys_used(function, next(iter(function.parameters), ""))
+        return keys_used(function, function.subject)
     return attributes_used(function, _instance_name(function, hook), model)
 
 
@@ -80,14 +87,12 @@ def _instance_name(function: Function, hook: Hook) -> str:
 
 
 def _prepared(shape: Shape, hook: Hook, function: Function) -> Shape:
-    subject = next(iter(function.parameters), "")
+    subject = function.subject
     usage = keys_used(function, subject)
     is_followed = not usage.changes_any and returns_only(function, subject)
     if is_followed and not usage.changed:
         if not function.can_refuse():
             return shape
-        from contractlint.notations.python.bridge import validator_for
-
         return Refined(shape.span, shape, validator_for(hook.function, is_predicate=False))
     return field_validators.prepared(
         shape, hook, frozenset(usage.changed) if is_followed else None, is_model=True
@@ -97,22 +102,26 @@ def _prepared(shape: Shape, hook: Hook, function: Function) -> Shape:
 def _initialized(shape: Shape, hook: Hook, function: Function, model: Class, attributes: Attributes) -> Shape:
     """By an override of `__init__` or of a method that parses, which must pass its input on as it is."""
     is_init = hook.function.span.text == "__init__"
-    subject = function.keyword_rest if is_init else next(iter(function.parameters), "")
+    subject = function.keyword_rest if is_init else function.subject
     usage = keys_used(function, subject)
-    calls = [node for node, _ in function.nodes if is_super_call(node, *PASSES_INPUT_ON)]
-    arguments = [argument for call in calls for argument in getattr(call, "args", ())]
-    is_passed_on = any(getattr(argument.value, "value", None) == subject for argument in arguments)
+    arguments = [given for call in function.super_calls(*PASSES_INPUT_ON) for given in arguments_of(call)]
+    is_passed_on = any(name_in(argument.value) == subject for argument in arguments)
     if not subject or not is_passed_on or usage.changes_any:
         return not_evaluated(shape, hook, "may change what the model reads")
     changed = set(usage.changed)
     if is_init:
-        named = [parameter.name.value for parameter in function.node.params.kwonly_params]
-        keywords = [argument.keyword.value for argument in arguments if argument.keyword]
-        changed.update(name for name in (*function.parameters, *named, *keywords) if not name.startswith("_"))
+        changed |= _named_apart(function, arguments)
     if changed:
         changed |= {attributes[name].read.name for name in changed if name in attributes}
         shape = not_evaluated(shape, hook, "may change what the model reads", frozenset(changed))
     return may_narrow(shape, hook) if function.can_refuse(model) else shape
+
+
+def _named_apart(init: Function, passed_on: list[Argument]) -> set[str]:
+    """The fields that an `__init__` takes, or passes on, by name."""
+    keywords = [argument.keyword for argument in passed_on if argument.keyword]
+    names = (*init.parameters, *parameter_names(init.node, "keyword"), *keywords)
+    return {name for name in names if not name.startswith("_")}
 
 
 class _AfterFields:
@@ -125,10 +134,8 @@ class _AfterFields:
 
     @cached_property
     def _validator(self) -> Validator:
-        from contractlint.notations.python.bridge import validator_of_variable
-
         function, hook = self._function, self._hook
-        subject = next(iter(function.parameters), "") if hook.takes_dict else _instance_name(function, hook)
+        subject = function.subject if hook.takes_dict else _instance_name(function, hook)
         return validator_of_variable(hook.function, subject)
 
     def judge(self, path: FieldPath, probe: Probe) -> Verdict:

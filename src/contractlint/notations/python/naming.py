@@ -3,9 +3,13 @@
 import re
 from collections.abc import Callable, Mapping
 
-import libcst as cst
-
-from contractlint.languages.python.expressions import Expression
+from contractlint.ir.form import (
+    RecordOf,
+)
+from contractlint.languages.python.idioms import (
+    string_in,
+)
+from contractlint.notations.python.expressions import Expression
 
 
 def to_pascal(name: str) -> str:
@@ -79,10 +83,10 @@ def generated_aliases(generator: Expression, name: str, own: Generators) -> tupl
 def renamed(rename: Expression, name: str) -> str | None:
     """By the `rename` of a msgspec struct."""
     last = rename.followed()
-    if isinstance(last.node, cst.Dict) or last.called_name() == "builtins.dict":
+    if isinstance(last.node, RecordOf) or last.called_name() == "builtins.dict":
         entry = last.entries().get(name)
         return entry.text() if entry else None
-    if not isinstance(last.node, cst.SimpleString):
+    if string_in(last.node) is None:
         return generated_name(rename, name)
     if last.text() not in _MSGSPEC_STYLES:
         raise rename.unreadable("is not a naming style of msgspec")

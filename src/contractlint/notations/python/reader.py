@@ -2,11 +2,17 @@
 
 import re
 
-import libcst as cst
-
 from contractlint.core.errors import InputError, Unreadable, Unresolved
 from contractlint.core.source import Span
-from contractlint.languages.python.expressions import Expression
+from contractlint.ir import form
+from contractlint.ir.form import (
+    Call,
+    Operation,
+    RecordOf,
+)
+from contractlint.languages.python.idioms import (
+    is_dotted_name,
+)
 from contractlint.languages.python.modules import Definition, External, Modules, Package, Target, member
 from contractlint.notations.python.annotations import (
     ALIAS_MAKERS,
@@ -20,6 +26,7 @@ from contractlint.notations.python.builder import Builder
 from contractlint.notations.python.classes import class_of, try_class
 from contractlint.notations.python.context import Context, Library
 from contractlint.notations.python.enums import members_of
+from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.members import all_members
 from contractlint.notations.python.terms import Alias, Annotated, Broken, Declared, Named, Term, Variable
 from contractlint.notations.references import Found, Reference
@@ -142,26 +149,26 @@ def _spells_a_type(value: Expression, depth: int = 0) -> bool:
     match value.node:
         case _ if depth > 20 or value.is_none:
             return False
-        case cst.Subscript(value=head):
+        case form.Member(target=head, subscript=True):
             return _spells_a_type(value.part(head), depth + 1)
-        case cst.BinaryOperation(left=left, operator=cst.BitOr(), right=right):
+        case Operation(operator="|", operands=(left, right)):
             return any(_spells_a_type(value.part(side), depth + 1) for side in (right, left))
-        case cst.Call():
+        case Call():
             return value.called_name() in (*ALIAS_MAKERS, *CONSTRAINED, "pydantic.TypeAdapter")
-        case cst.Name(value="True" | "False"):
-            return False
-        case cst.Name() | cst.Attribute():
-            try:
-                target = value.target()
-            except InputError:
-                return False
-            if isinstance(target, External):
-                return not target.name.startswith(("os.environ", "sys.", "math."))
-            if isinstance(target, Definition):
-                return not (target.kind == "assignment" and target.scope.owner) and is_type(target)
-            last = value.followed()
-            return last != value and (_spells_a_type(last, depth + 1) or _names_a_made_class(value))
-    return False
+    return is_dotted_name(value.node) and _names_a_type(value, depth)
+
+
+def _names_a_type(value: Expression, depth: int) -> bool:
+    try:
+        target = value.target()
+    except InputError:
+        return False
+    if isinstance(target, External):
+        return not target.name.startswith(("os.environ", "sys.", "math."))
+    if isinstance(target, Definition):
+        return not (target.kind == "assignment" and target.scope.owner) and is_type(target)
+    last = value.followed()
+    return last != value and (_spells_a_type(last, depth + 1) or _names_a_made_class(value))
 
 
 def _names_a_made_class(value: Expression) -> bool:
@@ -206,20 +213,13 @@ def _library(term: Term, seen: set[Definition]) -> Library:
         found.append(Expression(term.definition.scope, term.definition.value).called_name())
         inner.insert(0, expand(term))
     elif isinstance(term, Annotated):
-        found += (item.followed().callee().library_name() for item in term.metadata if _is_resolvable(item))
+        found += (item.followed().callee().library_name() for item in term.metadata if item.is_resolvable())
     elif isinstance(term, Named) and term.name.startswith("pydantic."):
         found.append(term.name)
     for name in found:
         if name.startswith(("pydantic.", "annotated_types.", "msgspec.")):
             return "msgspec" if name.startswith("msgspec.") else "pydantic"
     return next(filter(None, (_library(each, seen) for each in inner)), None)
-
-
-def _is_resolvable(item: Expression) -> bool:
-    try:
-        return bool(item.followed())
-    except InputError:
-        return False
 
 
 def _may_state_a_contract(definition: Definition) -> bool:
@@ -229,7 +229,7 @@ def _may_state_a_contract(definition: Definition) -> bool:
     if definition.kind != "assignment":
         return definition.kind == "type"
     text = definition.whole_span.text
-    if _LOOKS_LIKE_A_SCHEMA.search(text) and isinstance(definition.value, cst.Dict):
+    if _LOOKS_LIKE_A_SCHEMA.search(text) and isinstance(definition.value, RecordOf):
         from contractlint.evaluate.python.constants import value_of
         from contractlint.notations.evaluated import is_schema
 

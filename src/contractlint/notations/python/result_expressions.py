@@ -5,15 +5,40 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeAlias
 
-import libcst as cst
 from msgspec import Struct, structs
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
+from contractlint.ir import form
+from contractlint.ir.form import (
+    Call,
+    Constant,
+    Form,
+    If,
+    Logical,
+    Name,
+    Operation,
+    Property,
+    RecordOf,
+    Spread,
+    Template,
+)
+from contractlint.languages.python.idioms import (
+    Comprehension,
+    arguments_of,
+    attribute_in,
+    comprehension_in,
+    is_attribute,
+    is_comparison,
+    is_f_string,
+    is_subscript,
+    name_in,
+    string_in,
+)
 from contractlint.languages.python.modules import Definition
 from contractlint.notations.python import dicts
 from contractlint.notations.python.conversions import MOMENTS, converted, only_option
-from contractlint.notations.python.functions import Function, function_of, string_in
+from contractlint.notations.python.functions import Function, function_of
 from contractlint.notations.python.refusals import Undecided
 from contractlint.shapes.model import (
     Array,
@@ -31,7 +56,7 @@ from contractlint.shapes.model import (
 from contractlint.shapes.normal import normalize
 
 Variables: TypeAlias = dict[str, Shape | None]
-_IS_OR_NOT = {cst.Is: True, cst.IsNot: False}
+_ARITHMETIC = frozenset({"+", "-", "*", "/", "//", "%", "**", "|", "&", "^", "<<"})
 
 
 def _unknown(*_: object) -> None:
@@ -45,7 +70,7 @@ class Surroundings(Struct, frozen=True):
     """By the return annotation of a function."""
     attribute: Callable[[str], Shape | None] = _unknown
     """What `self.name` is written as."""
-    library_call: Callable[[Function, cst.Call], Shape | None] = _unknown
+    library_call: Callable[[Function, Call], Shape | None] = _unknown
     """What a call of the handler, or of the method that is overridden, gives."""
     value: Shape | None = None
     """The value that is serialized."""
@@ -78,157 +103,163 @@ class Expressions:
         self._around = surroundings
         self._call = call
 
-    def shape(self, node: cst.BaseExpression, variables: Variables) -> Shape | None:
-        span = self._function.scope.span(node)
+    def shape(self, node: Form, variables: Variables) -> Shape | None:
         match node:
-            case cst.Name(value=name) if name in variables:
+            case Name(name=name) if name in variables:
                 return variables[name]
-            case cst.Attribute() if self._function.is_local(node):
+            case form.Member(subscript=False) if self._function.is_local(node):
                 return self._attribute(node, variables)
-            case cst.Call():
-                return self._called(node, variables, span)
-            case cst.IfExp():
-                holds = self.holds(node.test, variables)
-                parts = [node.body] * (holds is not False) + [node.orelse] * (holds is not True)
+            case Call():
+                return self._called(node, variables, node.span)
+            case If(test=test, then=Form() as then, otherwise=Form() as otherwise):
+                holds = self.holds(test, variables)
+                parts = [then] * (holds is not False) + [otherwise] * (holds is not True)
                 return either([self.shape(part, variables) for part in parts])
-            case cst.BooleanOperation(operator=cst.Or()):
-                left = self.shape(node.left, variables)
-                is_last = self.holds(node.left, variables)
-                return (
-                    left
-                    if is_last
-                    else either([left and dicts.not_null(left), self.shape(node.right, variables)])
-                )
-            case cst.BinaryOperation():
-                return self._operation(node, variables, span)
-            case cst.FormattedString():
-                return String(span)
-            case cst.Comparison() | cst.UnaryOperation(operator=cst.Not()):
-                return Boolean(span)
-        return self._collection(node, variables, span)
+            case Logical(operator="or"):
+                return self._first_true(node, variables)
+            case Operation(operator=operator) if operator in _ARITHMETIC:
+                return self._operation(node, variables, node.span)
+        if _is_a_test(node):
+            return Boolean(node.span)
+        return String(node.span) if is_f_string(node) else self._collection(node, variables, node.span)
 
-    def _collection(self, node: cst.BaseExpression, variables: Variables, span: Span) -> Shape | None:
-        match node:
-            case cst.Dict():
-                return self._dict(node, variables, span)
-            case cst.DictComp():
-                return self._filtered(node, variables, span)
-            case cst.ListComp(for_in=cst.CompFor(target=cst.Name(value=name), inner_for_in=None) as loop):
-                source = only_option(self.shape(loop.iter, variables))
-                item = self.shape(node.elt, variables | {name: getattr(source, "items", None)})
-                return item and Array(span, item)
-            case cst.Subscript(slice=[index]):
-                return self._item(self.shape(node.value, variables), string_in(index))
+    def _first_true(self, node: Logical, variables: Variables) -> Shape | None:
+        left = self.shape(node.left, variables)
+        if self.holds(node.left, variables):
+            return left
+        return either([left and dicts.not_null(left), self.shape(node.right, variables)])
+
+    def _collection(self, node: Form, variables: Variables, span: Span) -> Shape | None:
+        if isinstance(node, RecordOf):
+            return self._dict(node, variables, span)
+        if is_subscript(node):
+            return self._item(self.shape(node.target, variables), string_in(node.key))
+        if loop := comprehension_in(node):
+            return (self._filtered if loop.key else self._mapped)(loop, variables, span)
         with suppress(InputError):
-            if not self._function.is_local(node) or isinstance(node, cst.BaseString | cst.BaseNumber):
+            if not self._function.is_local(node) or isinstance(node, Constant | Template):
                 return Const(span, self._function.expression(node).constant())
         return None
 
-    def holds(self, test: cst.BaseExpression, variables: Variables) -> bool | None:
+    def _mapped(self, loop: Comprehension, variables: Variables, span: Span) -> Shape | None:
+        """Only a list with one loop variable."""
+        if len(loop.variables) != 1 or not span.text.startswith("["):
+            return None
+        source = only_option(self.shape(loop.source, variables))
+        item = self.shape(loop.item, variables | {loop.variables[0]: getattr(source, "items", None)})
+        return item and Array(span, item)
+
+    def holds(self, test: Form, variables: Variables) -> bool | None:
         """The answer to a test of whether a value is there, if its shape settles that."""
         match test:
-            case cst.UnaryOperation(operator=cst.Not(), expression=inner):
+            case Operation(operator="not", operands=(inner,)):
                 answer = self.holds(inner, variables)
                 return None if answer is None else not answer
-            case cst.Comparison(comparisons=[cst.ComparisonTarget(comparator=cst.Name(value="None")) as to]):
-                shape = self.shape(test.left, variables)
-                kinds = normalize(shape).kinds if shape else {None}
-                if type(to.operator) in _IS_OR_NOT and (kinds == {"null"} or not kinds & {"null", None}):
-                    return (kinds == {"null"}) == _IS_OR_NOT[type(to.operator)]
-            case cst.Call(func=cst.Name(value="isinstance"), args=[value, kind]):
-                shape = self.shape(value.value, variables)
-                name = self._function.scope.span(kind.value).text.rpartition(".")[2]
+            case Operation(operator="is", operands=(value, Constant(value=None))):
+                return _is_null(self.shape(value, variables))
+            case Call(callee=Name(name="isinstance"), arguments=(value, kind)):
+                shape = self.shape(value, variables)
+                name = kind.span.text.rpartition(".")[2]
                 if shape and shape is self._around.value and name == self._around.class_name:
                     return True
                 return False if _truth(shape) is False else None
-            case cst.Name() | cst.Attribute():
+            case Name() | form.Member(subscript=False) | Constant(value=None | bool()):
                 return _truth(self.shape(test, variables))
         return None
 
-    def changed_dict(self, name: str, call: cst.Call, variables: Variables) -> Shape | None:
+    def changed_dict(self, name: str, call: Call, variables: Variables) -> Shape | None:
         """The dict after a statement such as `data.pop("key")`."""
-        assert isinstance(call.func, cst.Attribute)
-        method, holder = call.func.attr.value, variables[name]
-        if method == "pop" and call.args:
-            return dicts.without(holder, string_in(call.args[0].value))
-        if method == "update" and len(call.args) == 1 and not call.args[0].keyword:
-            return dicts.updated(holder, self.shape(call.args[0].value, variables))
+        method, holder = attribute_in(call.callee), variables[name]
+        if method == "pop" and call.arguments:
+            return dicts.without(holder, string_in(call.arguments[0]))
+        given = arguments_of(call)
+        if method == "update" and len(given) == 1 and not given[0].keyword:
+            return dicts.updated(holder, self.shape(given[0].value, variables))
         return None
 
-    def _attribute(self, node: cst.Attribute, variables: Variables) -> Shape | None:
-        name = node.attr.value
-        if isinstance(node.value, cst.Name) and node.value.value == self._function.receiver:
+    def _attribute(self, node: form.Member, variables: Variables) -> Shape | None:
+        name = attribute_in(node)
+        if name_in(node.target) == self._function.receiver:
             return self._around.attribute(name)
-        owner = self.shape(node.value, variables)
+        owner = self.shape(node.target, variables)
         if name == "name" and owner is self._around.value:
             return self._around.member_names
-        return converted(name, owner and dicts.not_null(owner), [], self._function.scope.span(node))
+        return converted(name, owner and dicts.not_null(owner), [], node.span)
 
     def _item(self, holder: Shape | None, key: str | None) -> Shape | None:
         field = holder.fields.get(key or "") if isinstance(holder, Object) else None
         return field.shape if field else None
 
-    def _called(self, node: cst.Call, variables: Variables, span: Span) -> Shape | None:
+    def _called(self, node: Call, variables: Variables, span: Span) -> Shape | None:
         if given := self._around.library_call(self._function, node):
             return given
-        arguments = [self.shape(item.value, variables) for item in node.args if not item.keyword]
-        target = self._function.target(node.func)
+        arguments = [self.shape(item.value, variables) for item in arguments_of(node) if not item.keyword]
+        target = self._function.target(node.callee)
         if isinstance(target, Definition) and (callee := function_of(target)):
             named = dict.fromkeys(callee.parameters) | dict(zip(callee.parameters, arguments, strict=False))
             return self._call(callee, named) or self._around.promised(callee)
-        if name := self._function.library_name(node.func):
+        if name := self._function.library_name(node.callee):
             return converted(name, arguments[0], arguments[1:], span) if arguments else None
-        if not isinstance(node.func, cst.Attribute):
-            return None
-        method, owner = node.func.attr.value, self.shape(node.func.value, variables)
-        if isinstance(owner, Object) and method == "pop" and isinstance(node.func.value, cst.Name):
-            key = string_in(node.args[0].value) if node.args else None
-            variables[node.func.value.value] = dicts.without(owner, key)
-            return self._item(owner, key)
-        return converted(method, owner and dicts.not_null(owner), arguments, span)
+        return (
+            self._method_result(node, node.callee, arguments, variables)
+            if is_attribute(node.callee)
+            else None
+        )
 
-    def _operation(self, node: cst.BinaryOperation, variables: Variables, span: Span) -> Shape | None:
-        left, right = self.shape(node.left, variables), self.shape(node.right, variables)
-        if isinstance(node.operator, cst.BitOr):
+    def _method_result(
+        self, call: Call, callee: form.Member, arguments: list[Shape | None], variables: Variables
+    ) -> Shape | None:
+        method, owner = attribute_in(callee), self.shape(callee.target, variables)
+        if isinstance(owner, Object) and method == "pop" and isinstance(callee.target, Name):
+            key = string_in(call.arguments[0]) if call.arguments else None
+            variables[callee.target.name] = dicts.without(owner, key)
+            return self._item(owner, key)
+        return converted(method, owner and dicts.not_null(owner), arguments, call.span)
+
+    def _operation(self, node: Operation, variables: Variables, span: Span) -> Shape | None:
+        left, right = (self.shape(operand, variables) for operand in node.operands)
+        if node.operator == "|":
             return dicts.updated(left, right)
         if not left or not right:
             return None
         kinds = normalize(left).kinds | normalize(right).kinds
         if kinds == {"number"}:
-            is_whole = _is_whole(left) and _is_whole(right) and not isinstance(node.operator, cst.Divide)
+            is_whole = _is_whole(left) and _is_whole(right) and node.operator != "/"
             return Number(span, integer=is_whole)
-        if kinds != {"string"} or not isinstance(node.operator, cst.Add):
+        if kinds != {"string"} or node.operator != "+":
             return None
-        if getattr(only_option(left), "format", None) in MOMENTS and string_in(node.right) == "Z":
+        if getattr(only_option(left), "format", None) in MOMENTS and string_in(node.operands[1]) == "Z":
             return String(span, format="date-time", implied=True)
         return String(span)
 
-    def _dict(self, node: cst.Dict, variables: Variables, span: Span) -> Shape | None:
+    def _dict(self, node: RecordOf, variables: Variables, span: Span) -> Shape | None:
         made: Shape | None = Object(span)
-        for element in node.elements:
+        for element in node.parts:
+            assert isinstance(element, Property | Spread)
             value = self.shape(element.value, variables)
-            if isinstance(element, cst.DictElement):
-                made = dicts.with_key(
-                    made, string_in(element.key), value, self._function.scope.span(element.key)
-                )
+            if isinstance(element, Property):
+                made = dicts.with_key(made, string_in(element.key), value, element.key.span)
             else:
                 made = dicts.updated(made, value)
         return made
 
-    def _filtered(self, node: cst.DictComp, variables: Variables, span: Span) -> Shape | None:
+    def _filtered(self, loop: Comprehension, variables: Variables, span: Span) -> Shape | None:
         """Only `{k: v for k, v in data.items() if v is not None}`, perhaps with `or` and more."""
-        match node.key, node.value, node.for_in:
-            case cst.Name(value=key), cst.Name(value=value), cst.CompFor(
-                target=cst.Tuple(elements=[first, second]),
-                iter=cst.Call(func=cst.Attribute(value=source, attr=cst.Name(value="items"))),
-                ifs=[condition],
-                inner_for_in=None,
+        match loop:
+            case Comprehension(
+                key=Name(name=key),
+                item=Name(name=value),
+                source=Call(callee=form.Member(target=source, key=Constant(value="items"))),
+                conditions=(condition,),
             ):
-                text = [self._function.scope.span(part).text for part in (first.value, second.value)]
-                test = " ".join(self._function.scope.span(condition.test).text.split())
+                test = " ".join(condition.span.text.split())
                 kept, _, others = test.partition(" or ")
                 holder = self.shape(source, variables)
-                if isinstance(holder, Object) and text == [key, value] and kept == f"{value} is not None":
+                if (
+                    isinstance(holder, Object)
+                    and loop.variables == (key, value)
+                    and kept == f"{value} is not None"
+                ):
                     return dicts.each_field(holder, partial(self._null_dropped, span, bool(others)))
         return None
 
@@ -243,6 +274,20 @@ class Expressions:
         return structs.replace(
             field, shape=shape, optional=field.optional or field.name in self._around.defaulted
         )
+
+
+def _is_a_test(node: Form) -> bool:
+    """A chain of comparisons is lowered to `and`."""
+    if isinstance(node, Logical):
+        return _is_a_test(node.left) and _is_a_test(node.right)
+    return is_comparison(node) or (isinstance(node, Operation) and node.operator == "not")
+
+
+def _is_null(shape: Shape | None) -> bool | None:
+    kinds = normalize(shape).kinds if shape else {None}
+    if kinds == {"null"}:
+        return True
+    return None if kinds & {"null", None} else False
 
 
 def _truth(shape: Shape | None) -> bool | None:

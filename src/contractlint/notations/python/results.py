@@ -6,16 +6,29 @@ understood gives None.
 """
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
-import libcst as cst
-
+from contractlint.ir import form
+from contractlint.ir.form import (
+    Assign,
+    Block,
+    Call,
+    Form,
+    If,
+    Leave,
+    Name,
+    Operation,
+)
+from contractlint.languages.python.idioms import (
+    is_import,
+    is_temporary,
+    string_in,
+)
 from contractlint.notations.python import dicts
-from contractlint.notations.python.functions import Function, string_in
+from contractlint.notations.python.functions import Function
+from contractlint.notations.python.places import places_in
 from contractlint.notations.python.result_expressions import Expressions, Surroundings, Variables, either
 from contractlint.shapes.model import Const, Object, Shape
 
-Block: TypeAlias = Sequence[cst.CSTNode]
 MAX_DEPTH = 4
 
 
@@ -44,14 +57,11 @@ class _Run:
         self._returned: list[Shape | None] = []
 
     def result(self, variables: Variables) -> Shape | None:
-        node = self._function.node
-        if isinstance(node, cst.Lambda):
-            return self._expressions.shape(node.body, variables)
-        if self._block(node.body.body, variables) is not None:
+        if self._statement(self._function.node.body, variables) is not None:
             self._returned.append(Const(self._function.span, None))
         return either(self._returned)
 
-    def _block(self, statements: Block, variables: Variables) -> Variables | None:
+    def _block(self, statements: Sequence[Form], variables: Variables) -> Variables | None:
         """The variables at its end; None if that is never reached."""
         after: Variables | None = dict(variables)
         for statement in statements:
@@ -60,66 +70,77 @@ class _Run:
             after = self._statement(statement, after)
         return after
 
-    def _statement(self, statement: cst.CSTNode, variables: Variables) -> Variables | None:
+    def _statement(self, statement: Form, variables: Variables) -> Variables | None:
         match statement:
-            case cst.SimpleStatementLine(body=body):
-                return self._block(body, variables)
-            case cst.Else(body=suite):
-                return self._block(suite.body, variables)
-            case cst.If():
-                return self._branches(statement, variables)
-            case cst.Return(value=value):
+            case Block(steps=steps, scoped=False) if not _holds_a_subject(statement):
+                return self._block(steps, variables)
+            case If(test=test, then=Form() as then, otherwise=otherwise, is_expression=False):
+                return self._branches(test, then, otherwise, variables)
+            case If(then=None):  # An `assert`.
+                return variables
+            case Leave(label="return", value=value):
                 nothing = Const(self._function.span, None)
                 self._returned.append(self._expressions.shape(value, variables) if value else nothing)
                 return None
-            case cst.Raise():
+            case Leave(label="throw"):
                 return None
-            case cst.Assign(targets=[cst.AssignTarget(target=target)], value=value):
-                return self._assign(target, value, variables)
-            case cst.AnnAssign(target=target, value=cst.BaseExpression() as value):
-                return self._assign(target, value, variables)
-            case cst.Del(target=cst.Subscript(value=cst.Name(value=name), slice=[index])):
-                return variables | {name: dicts.without(variables.get(name), string_in(index))}
-            case cst.Expr(value=cst.Call(func=cst.Attribute(value=cst.Name(value=name))) as call) if (
-                isinstance(variables.get(name), Object)
-            ):
-                return variables | {name: self._expressions.changed_dict(name, call, variables)}
-            case cst.Pass() | cst.Import() | cst.ImportFrom() | cst.Assert():
+        return self._change(statement, variables)
+
+    def _change(self, statement: Form, variables: Variables) -> Variables:
+        match statement:
+            case _ if is_import(statement):
                 return variables
+            case Assign(target=target, value=value):
+                return self._assign(target, value, variables)
+            case Operation(operator="delete", operands=(Name(name=name), key)):
+                return variables | {name: dicts.without(variables.get(name), string_in(key))}
+            case Call(callee=form.Member(target=Name(name=name))) if isinstance(variables.get(name), Object):
+                return variables | {name: self._expressions.changed_dict(name, statement, variables)}
         return self._not_followed(statement, variables)
 
-    def _assign(self, target: cst.CSTNode, value: cst.BaseExpression, variables: Variables) -> Variables:
+    def _assign(self, target: Form, value: Form, variables: Variables) -> Variables:
+        if isinstance(value, form.Function) and value.name:
+            return self._not_followed(value, variables)
         shape = self._expressions.shape(value, variables)
-        if isinstance(value, cst.Name) and isinstance(shape, Object):
+        if isinstance(value, Name) and isinstance(shape, Object):
             # The dict now has two names, and a change under one would be missed under the other.
             return dict.fromkeys(variables)
         match target:
-            case cst.Name(value=name):
+            case Name(name=name):
                 return variables | {name: shape}
-            case cst.Subscript(value=cst.Name(value=name), slice=[index]):
-                span = self._function.scope.span(target)
-                return variables | {name: dicts.with_key(variables.get(name), string_in(index), shape, span)}
+            case form.Member(target=Name(name=name), key=key, subscript=True):
+                return variables | {
+                    name: dicts.with_key(variables.get(name), string_in(key), shape, target.span)
+                }
         return self._not_followed(target, variables)
 
-    def _branches(self, statement: cst.If, variables: Variables) -> Variables | None:
-        holds = self._expressions.holds(statement.test, variables)
-        ends = [] if holds is False else [self._block(statement.body.body, variables)]
+    def _branches(
+        self, test: Form, then: Form, otherwise: Form | None, variables: Variables
+    ) -> Variables | None:
+        holds = self._expressions.holds(test, variables)
+        ends = [] if holds is False else [self._block([then], variables)]
         if holds is not True:
-            ends.append(self._block([statement.orelse] if statement.orelse else [], variables))
+            ends.append(self._block([otherwise] if otherwise else [], variables))
         reached = [end for end in ends if end is not None]
         names = {name for end in reached for name in end}
         return {name: either([end.get(name) for end in reached]) for name in names} if reached else None
 
-    def _not_followed(self, statement: cst.CSTNode, variables: Variables) -> Variables:
+    def _not_followed(self, statement: Form, variables: Variables) -> Variables:
         """Whatever it mentions may have changed, and whatever it returns is not known."""
-        pending, mentioned = [statement], set()
-        while pending:
-            node = pending.pop()
-            pending += node.children
-            if isinstance(node, cst.Name):
-                mentioned.add(node.value)
-            elif isinstance(node, cst.Return):
-                self._returned.append(None)
-        if isinstance(statement, cst.Expr):  # A call cannot rebind a name, but can change a dict.
+        places = list(places_in(statement))
+        mentioned = {place.node.name for place in places if isinstance(place.node, Name)}
+        if any(place.is_return for place in places):
+            self._returned.append(None)
+        if isinstance(statement, Call):  # A call cannot rebind a name, but can change a dict.
             mentioned = {name for name in mentioned if isinstance(variables.get(name), Object)}
         return variables | dict.fromkeys(mentioned & variables.keys())
+
+
+def _holds_a_subject(block: Block) -> bool:
+    """Whether it is a `match`, a `with` or `a = b = c`, which all start by keeping a value in a variable."""
+    match block.steps:
+        case (Assign(value=Operation(operator="elements")), *_):
+            return False
+        case (Assign(target=target), *_):
+            return is_temporary(target)
+    return False

@@ -4,17 +4,27 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 
-import libcst as cst
 from msgspec import Struct, structs
 
-from contractlint.languages.python.expressions import Expression
+from contractlint.ir.form import (
+    Call,
+    Form,
+    ListOf,
+)
+from contractlint.languages.python.idioms import (
+    arguments_of,
+    is_super_call,
+    name_in,
+)
+from contractlint.languages.python.lowering_types import written_as
 from contractlint.notations.python import dicts
 from contractlint.notations.python.annotations import term_of, unalias
 from contractlint.notations.python.classes import try_class
 from contractlint.notations.python.conversions import converted
 from contractlint.notations.python.dump_options import LEAVE_OUT_DEFAULTS, dump_options
 from contractlint.notations.python.enums import members_of
-from contractlint.notations.python.functions import Function, function_of, is_super_call
+from contractlint.notations.python.expressions import Expression
+from contractlint.notations.python.functions import Function, function_of
 from contractlint.notations.python.hooks import DUMP_METHODS, returned_term
 from contractlint.notations.python.result_expressions import Expressions, Surroundings, either
 from contractlint.notations.python.results import result_shape
@@ -45,10 +55,8 @@ class Model(Struct, frozen=True):
         )
 
     def _promised(self, function: Function) -> Shape | None:
-        node = function.node
-        if not isinstance(node, cst.FunctionDef) or node.returns is None:
-            return None
-        return self.stated(term_of(Expression(function.scope, node.returns.annotation), {}))
+        result = function.node.result
+        return self.stated(term_of(Expression(function.scope, written_as(result)), {})) if result else None
 
     def stated(self, term: Term | None) -> Shape | None:
         """A return type, unless it leaves open what is returned."""
@@ -91,7 +99,7 @@ def after_validator(declared: Shape, hook: Hook, term: Term, model: Model) -> Sh
     return Lazy(declared.span, build)
 
 
-def after_assignment(declared: Shape, function: Function, value: cst.BaseExpression, model: Model) -> Shape:
+def after_assignment(declared: Shape, function: Function, value: Form, model: Model) -> Shape:
     """As after `self.field = value` in a validator of the model."""
 
     def build() -> Shape:
@@ -139,8 +147,8 @@ def _field_result(
         )
     subject, handler, *_ = (*function.parameters, "", "")
 
-    def handled(_: Function, call: cst.Call) -> Shape | None:
-        parts = [getattr(part, "value", None) for part in (call.func, *(item.value for item in call.args))]
+    def handled(_: Function, call: Call) -> Shape | None:
+        parts = [name_in(call.callee), *(name_in(argument.value) for argument in arguments_of(call))]
         return value if hook.is_wrap and parts == [handler, subject] else None
 
     class_name, member_names = ("", None) if is_none else _class_of_value(term)
@@ -188,9 +196,9 @@ def _not_understood(declared: Shape, hook: Hook) -> Shape:
     return Unchecked(hook.function.span, declared, "transform", reason=reason)
 
 
-def _dumped(declared: Shape, hook: Hook, model: Model, function: Function, call: cst.Call) -> Shape | None:
+def _dumped(declared: Shape, hook: Hook, model: Model, function: Function, call: Call) -> Shape | None:
     """What the library itself writes, as the handler or the overridden method gives it."""
-    if hook.is_wrap and isinstance(call.func, cst.Name) and call.func.value in function.parameters[:1]:
+    if hook.is_wrap and name_in(call.callee) in function.parameters[:1]:
         return declared.force() if isinstance(declared, Lazy) else declared
     if not is_super_call(call, *DUMP_METHODS):
         return None
@@ -201,15 +209,21 @@ def _dumped(declared: Shape, hook: Hook, model: Model, function: Function, call:
 
 
 def _with_option(written: Object, name: str, value: Expression | None, model: Model) -> Shape | None:
-    if name in (*_HARMLESS_OPTIONS, "exclude_none") or (name == "by_alias" and value):
+    if name in (*_HARMLESS_OPTIONS, "exclude_none"):
+        return written
+    if name == "by_alias" and value:
         is_renamed = any(python_name != field.name for python_name, field in model.written.items())
-        return None if name == "by_alias" and value and value.span.text != "True" and is_renamed else written
+        return None if value.span.text != "True" and is_renamed else written
     if name in LEAVE_OUT_DEFAULTS:
         return dicts.each_field(
             written,
             lambda field: structs.replace(field, optional=field.optional or field.name in model.defaulted),
         )
-    if name in ("exclude", "include") and value and isinstance(value.node, cst.Set | cst.List):
+    return _selected(written, name, value, model)
+
+
+def _selected(written: Object, name: str, value: Expression | None, model: Model) -> Shape | None:
+    if name in ("exclude", "include") and value and isinstance(value.node, ListOf) and not value.is_tuple:
         named = [model.written.get(element.text()) for element in value.elements()]
         keys = {field.name for field in named if field}
         return dicts.only(written, lambda key: (key in keys) == (name == "include"))

@@ -3,12 +3,18 @@
 import re
 from collections.abc import Container
 
-import libcst as cst
 from msgspec import Struct
 
-from contractlint.languages.python.expressions import Expression
+from contractlint.ir.form import (
+    Call,
+    Form,
+    ListOf,
+    RecordOf,
+)
 from contractlint.languages.python.modules import Definition
-from contractlint.notations.python.helpers import arguments_through, returned_by
+from contractlint.languages.python.straight_line import straight_line
+from contractlint.notations.python.expressions import Expression
+from contractlint.notations.python.forwarding import arguments_through
 
 FIELD_MAKERS = ("pydantic.Field", "dataclasses.field", "msgspec.field")
 POSITIONS: dict[str, tuple[str, ...]] = {
@@ -94,9 +100,9 @@ class Settings(Struct, frozen=True):
 
 
 def field_settings(value: Expression) -> Settings | None:
-    """If the value is a call of `Field` or `field`, or of a helper that passes its arguments on to one."""
+    """If the value is a call of `Field` or `field`, or of a wrapper that passes its arguments on to one."""
     last = value.followed()
-    if not isinstance(last.node, cst.Call):
+    if not isinstance(last.node, Call):
         return None
     if (name := last.called_name()) in FIELD_MAKERS:
         return from_keywords(last.keywords(*POSITIONS[name]), name)
@@ -104,16 +110,17 @@ def field_settings(value: Expression) -> Settings | None:
     if maker.called_name() == "functools.partial" and maker.positional():
         is_field = maker.positional()[0].library_name() in FIELD_MAKERS
         return from_keywords(maker.keywords() | last.keywords("default")) if is_field else None
-    helper = maker.target()
+    wrapper = maker.target()
     if (
-        isinstance(helper, Definition)
-        and helper.kind == "def"
-        and _MAKES_A_FIELD.search(helper.whole_span.text)
+        isinstance(wrapper, Definition)
+        and wrapper.kind == "def"
+        and _MAKES_A_FIELD.search(wrapper.whole_span.text)
     ):
-        inner = returned_by(helper, allow_edits=True)
+        body = straight_line(wrapper)
+        inner = Expression(wrapper.module, body.returned) if body else None
         if inner is None or inner.called_name() not in POSITIONS:
             raise last.unreadable("makes a field in a way that is not understood")
-        return from_keywords(arguments_through(last, helper, POSITIONS[inner.called_name()], _MEANINGFUL))
+        return from_keywords(arguments_through(last, wrapper, POSITIONS[inner.called_name()], _MEANINGFUL))
     return None
 
 
@@ -125,8 +132,10 @@ def from_keywords(keywords: dict[str, Expression], maker: str = "pydantic.Field"
         if "metadata" in stated and not _NOTES_THAT_ARE_READ.isdisjoint(stated["metadata"].entries()):
             raise stated["metadata"].unreadable("changes the field in a way that is not understood")
         hooks += (Hook(_RUN_CODE[name], value, value) for name, value in stated.items() if name in _RUN_CODE)
-    elif "include" in stated or (
-        stated.get("exclude") and isinstance(stated["exclude"].node, cst.Set | cst.Dict)
-    ):
+    elif "include" in stated or ("exclude" in stated and _is_set_or_dict(stated["exclude"].node)):
         raise (stated.get("include") or stated["exclude"]).unreadable("leaves out a part of what is written")
     return Settings({_OLD_NAMES.get(name, name): value for name, value in stated.items()}, tuple(hooks))
+
+
+def _is_set_or_dict(node: Form) -> bool:
+    return isinstance(node, RecordOf) or (isinstance(node, ListOf) and node.kind == "set")

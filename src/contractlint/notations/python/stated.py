@@ -1,17 +1,19 @@
 """Reads a Python type where it is used."""
 
-import libcst as cst
-
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.values import Class, Frame, Library, Literal, Origin, Type, alternatives
 from contractlint.ir import form
+from contractlint.ir.form import (
+    Form,
+)
 from contractlint.languages.python import modules
-from contractlint.languages.python.expressions import Expression
 from contractlint.languages.python.libraries import canonical
+from contractlint.languages.python.lowering_types import written_as
 from contractlint.notations.python.annotations import term_for, term_of
 from contractlint.notations.python.builder import Builder
 from contractlint.notations.python.context import Context
+from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.reader import NOTATIONS, _library
 from contractlint.notations.python.settings import LIMITS, Settings, from_keywords
 from contractlint.notations.python.terms import NONE, Named, Term, Variable, substitute
@@ -54,9 +56,9 @@ def _declared(project: Project, span: Span, term: Term) -> Declaration:
 
 def _expression(project: Project, span: Span, node: object = None) -> Expression:
     module = project.service(modules.Modules).get(span.source.path)
-    return Expression(
-        module, node if isinstance(node, cst.BaseExpression) else module.parser.expression(span)
-    )
+    # In a function's body the names of its class are not visible.
+    scope = module.scope_at(span) or module
+    return Expression(scope, node if isinstance(node, Form) else module.forms.expression(span))
 
 
 def _stated_term(stated: Type) -> Term:
@@ -79,9 +81,7 @@ def _stated_term(stated: Type) -> Term:
 def _local_names(written: form.Annotation | form.Form, frame: Frame) -> list[form.Name]:
     functions = [outer.code for outer in frame.outward() if isinstance(outer.code, form.Function)]
     if isinstance(written, form.Annotation):
-        parts = (
-            (written.syntax,) if isinstance(written.syntax, form.Form) else (written.name, *written.arguments)
-        )
+        parts = (written.name, *written.arguments) if written.kind != "other" else (written_as(written),)
         return [name for part in parts if part and functions for name in _local_names(part, frame)]
     return [
         node

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct, structs
 
 from contractlint.core.source import Span
-from contractlint.languages.python.expressions import Expression
 from contractlint.languages.python.modules import Definition
+from contractlint.notations.python.expressions import Expression
 from contractlint.shapes.model import Const, Unknown
 
 

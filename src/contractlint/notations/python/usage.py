@@ -3,14 +3,30 @@
 Only the plainest uses are told apart. Any other counts as one that may touch every field.
 """
 
-import libcst as cst
 from msgspec import Struct
 
-from contractlint.languages.python.modules import Definition
+from contractlint.ir import form
+from contractlint.ir.form import (
+    Assign,
+    Call,
+    Constant,
+    Form,
+    If,
+    ListOf,
+    Operation,
+    While,
+)
+from contractlint.languages.python.idioms import (
+    attribute_in,
+    is_super_call,
+    is_temporary,
+    name_in,
+    string_in,
+)
 from contractlint.notations.python.classes import Class
-from contractlint.notations.python.functions import Ancestry, Function, function_of, is_super_call, string_in
+from contractlint.notations.python.functions import Function, function_of
+from contractlint.notations.python.places import Place
 
-_TESTS = (cst.Comparison, cst.ComparisonTarget, cst.If, cst.UnaryOperation, cst.BooleanOperation, cst.Assert)
 _ASK_ABOUT_OBJECTS = ("isinstance", "hasattr", "type", "callable", "id", "print", "repr")
 _ON_ATTRIBUTES = ("getattr", "setattr")
 """What JSON gives has no attributes, so with raw input these serve only other callers."""
@@ -26,7 +42,7 @@ class Usage(Struct):
     inspected: set[str] = set()
     """Those that are used for more than a comparison, or a test of presence or length."""
     changed: set[str] = set()
-    assigned: list[tuple[str, Function, cst.BaseExpression]] = []
+    assigned: list[tuple[str, Function, Form]] = []
     reads_any: bool = False
     changes_any: bool = False
 
@@ -34,120 +50,120 @@ class Usage(Struct):
     def touched(self) -> frozenset[str] | None:
         return None if self.reads_any or self.changes_any else frozenset(self.read | self.changed)
 
-    def _note_read(self, name: str, around: Ancestry) -> None:
+    def note_read(self, name: str, value: Place) -> None:
         self.read.add(name)
-        if not _is_only_tested(around):
+        if not _is_only_tested(value):
             self.inspected.add(name)
 
 
 def attributes_used(function: Function, subject: str, model: Class) -> Usage:
-    """Of an instance, through the methods and properties that it calls."""
+    """What is used of an instance, also through the methods and properties that the function calls."""
     usage = Usage(reads_any=function.is_wrapped)
     pending, seen = [(function, subject)], {function}
     while pending:
         current, variable = pending.pop()
-        for _, (parent, *around) in current.uses(variable):
-            if not isinstance(parent, cst.Attribute):
-                usage.reads_any |= not isinstance(parent, cst.Return) and not _asks_its_class(parent, *around)
-                continue
-            name = parent.attr.value
-            member = model.find(name)
-            if isinstance(member, Definition) and (method := function_of(member)):
+        for use in current.uses(variable):
+            name = attribute_in(use.parent)
+            if not name:
+                usage.reads_any |= not use.is_returned and not _is_passed_to(
+                    use, "isinstance", "type", "super"
+                )
+            elif (member := model.find(name)) and (method := function_of(member)):
                 pending += [] if method in seen else [(method, method.receiver)]
                 seen.add(method)
-            elif isinstance(around[0], cst.AssignTarget) and isinstance(around[1], cst.Assign):
+            elif value := use.outer.assigned_value:
                 usage.changed.add(name)
-                usage.assigned.append((name, current, around[1].value))
+                usage.assigned.append((name, current, value))
             else:
                 usage.reads_any |= name in _WHOLE_MODEL
-                usage._note_read(name, tuple(around))
+                usage.note_read(name, use.outer)
     return usage
 
 
 def keys_used(function: Function, subject: str, handler: str = "") -> Usage:
-    """Of a dict that the function returns, or passes on to `handler` or to the method that it overrides."""
+    """What is used of a dict that the function returns, or passes on to `handler` or to `super()`."""
     usage = Usage(changes_any=function.is_wrapped)
-    for node, around in function.uses(subject):
-        match around:
-            case (cst.Subscript(slice=[index]), *outer) if (key := string_in(index)) is not None:
-                _note_item(usage, key, function, tuple(outer))
-            case (cst.Attribute(attr=method), *outer):
-                _note_method(usage, method.value, tuple(outer))
-            case (cst.ComparisonTarget(operator=cst.In() | cst.NotIn()), cst.Comparison(left=left), *_):
-                key = string_in(left)
-                usage.read.update([key] if key else [])
-                usage.reads_any |= key is None
-            case (cst.Arg(), cst.Call() as call, *_):
-                usage.changes_any |= not _is_harmless_call(call, handler)
-            case (parent, *_):
-                is_whole_test = isinstance(parent, _TESTS) or getattr(parent, "test", None) is node
-                usage.changes_any |= not (is_whole_test or isinstance(parent, cst.Return | cst.Lambda))
+    for use in function.uses(subject):
+        match use.parent:
+            case form.Member(key=Constant(value=str(key)), subscript=True):
+                _note_item(usage, key, function, use.outer)
+            case Operation(operator="delete", operands=(_, Constant(value=str(key)))):
+                usage.changed.add(key)
+                usage.note_read(key, use.outer)
+            case form.Member(subscript=False):
+                _note_method(usage, use.outer)
+            case Operation(operator="in", operands=(sought, holder)) if holder is use.node:
+                _note_presence_test(usage, string_in(sought))
+            case _:
+                usage.changes_any |= not _leaves_keys_alone(use, handler)
     return usage
 
 
 def returns_only(function: Function, subject: str) -> bool:
     """Whether each `return` gives that variable."""
-    if isinstance(function.node, cst.Lambda):
-        results: list[cst.BaseExpression | None] = [function.node.body]
-    else:
-        results = [node.value for node, _ in function.nodes if isinstance(node, cst.Return)]
-    return bool(results) and all(isinstance(node, cst.Name) and node.value == subject for node in results)
+    return bool(function.results) and all(name_in(result) == subject for result in function.results)
 
 
 def may_return(function: Function, subject: str) -> bool:
     """Whether some path gives that variable back."""
     return any(
-        isinstance(around[0], cst.Return | cst.IfExp) and getattr(around[0], "test", None) is not node
-        for node, around in function.uses(subject)
+        use.is_returned
+        or (isinstance(use.parent, If) and use.parent.is_expression and use.parent.test is not use.node)
+        for use in function.uses(subject)
     )
 
 
 def only_tests(function: Function, subject: str) -> bool:
     """Whether all that it does with that variable is to compare it, count its items and return it."""
-    return all(
-        isinstance(around[0], cst.Return) or _is_only_tested(around) for _, around in function.uses(subject)
-    )
+    return all(use.is_returned or _is_only_tested(use) for use in function.uses(subject))
 
 
-def _note_item(usage: Usage, key: str, function: Function, around: Ancestry) -> None:
-    match around:
-        case (cst.AssignTarget(), cst.Assign(value=value), *_):
-            usage.changed.add(key)
-            usage.assigned.append((key, function, value))
-        case (cst.Del() | cst.AugAssign() | cst.Subscript() | cst.Attribute() | cst.Assign(), *_):
+def _note_item(usage: Usage, key: str, function: Function, item: Place) -> None:
+    if value := item.assigned_value:
+        usage.assigned.append((key, function, value))
+    match item.parent:
+        case Assign(target=target) if is_temporary(target) and target.span == item.node.span:
+            pass  # It is the subject of a `match`.
+        case Assign() | form.Member() | Operation(operator="delete" | "slice" | "elements" | "+=" | "|="):
             # What is inside the value may be changed here, or later under another name.
             usage.changed.add(key)
-    usage._note_read(key, around)
+    usage.note_read(key, item)
 
 
-def _note_method(usage: Usage, method: str, around: Ancestry) -> None:
-    call = around[0]
-    key = string_in(call.args[0].value) if isinstance(call, cst.Call) and call.args else None
+def _note_method(usage: Usage, callee: Place) -> None:
+    method, call = attribute_in(callee.node), callee.parent
+    is_called = isinstance(call, Call) and call.callee is callee.node
+    key = string_in(call.arguments[0]) if is_called and isinstance(call, Call) and call.arguments else None
     if method in _READ_ALL_KEYS or (method == "get" and key is None):
         usage.reads_any = True
     elif key is not None and method in ("get", *_CHANGE_A_KEY):
-        usage._note_read(key, around[1:])
+        usage.note_read(key, callee.outer)
         usage.changed.update([key] if method in _CHANGE_A_KEY else [])
     elif method in _DICT_METHODS:
         usage.changes_any = True
 
 
-def _is_harmless_call(call: cst.Call, handler: str) -> bool:
-    name = call.func.value if isinstance(call.func, cst.Name) else None
-    return name in (*_ASK_ABOUT_OBJECTS, *_ON_ATTRIBUTES, handler) or is_super_call(call, *PASSES_INPUT_ON)
+def _note_presence_test(usage: Usage, key: str | None) -> None:
+    if key is None:
+        usage.reads_any = True
+    elif key:
+        usage.read.add(key)
 
 
-def _asks_its_class(parent: cst.CSTNode, *around: cst.CSTNode) -> bool:
-    match parent, around:
-        case cst.Arg(), (cst.Call(func=cst.Name(value="isinstance" | "type" | "super")), *_):
-            return True
-    return False
+def _leaves_keys_alone(use: Place, handler: str) -> bool:
+    if call := use.call_taking_it:
+        is_harmless = name_in(call.callee) in (*_ASK_ABOUT_OBJECTS, *_ON_ATTRIBUTES, handler)
+        return is_harmless or is_super_call(call, *PASSES_INPUT_ON)
+    is_condition = isinstance(use.parent, If | While) and use.parent.test is use.node
+    return is_condition or use.is_tested or use.is_returned
 
 
-def _is_only_tested(around: Ancestry) -> bool:
-    match around:
-        case (cst.Arg(), cst.Call(func=cst.Name(value="len" | "bool")), *_):
-            return True
-        case (cst.Element(), _, cst.Arg(), *_):  # As in `any([self.url, self.data])`.
-            return True
-    return bool(around) and isinstance(around[0], _TESTS)
+def _is_passed_to(value: Place, *functions: str) -> bool:
+    call = value.call_taking_it
+    return call is not None and name_in(call.callee) in functions
+
+
+def _is_only_tested(value: Place) -> bool:
+    # The list is as in `any([self.url, self.data])`.
+    is_listed = isinstance(value.parent, ListOf) and value.outer.call_taking_it is not None
+    return value.is_tested or is_listed or _is_passed_to(value, "len", "bool")

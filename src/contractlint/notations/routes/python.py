@@ -86,7 +86,7 @@ class _Statements:
     def __init__(self, walker: Walker, module: PythonModule) -> None:
         self._walker = walker
         self._module = module
-        self._lowering = Lowering(module.span)
+        self._lowering = Lowering(module.forms.parser.span)
 
     def block(self, body: list[Statement]) -> list[Form]:
         forms: list[Form] = []
@@ -107,11 +107,11 @@ class _Statements:
             inner = Block(span, tuple(self.block(statement.body)))
             yield inner if statement.keyword == "with" else form.If(span, form.Constant(span, True), inner)
         elif not statement.keyword and _CALLS_OR_BINDS.search(span.text) and not _IMPORT.match(span.text):
-            yield self._lowering.statement(self._module.parser.statement(statement))
+            yield self._lowering.statement(self._module.forms.parser.statement(statement))
 
     def _loop(self, statement: Statement, span: Span) -> Form:
         """The common form drops decorators, so the loop's own body gives way to one that has them."""
-        node = self._module.parser.statement(statement)
+        node = self._module.forms.parser.statement(statement)
         assert isinstance(node, cst.For)
         item = Name(span, "%item")
         steps = (self._lowering.bind(node.target, item), *self.block(statement.body))
@@ -129,7 +129,7 @@ class _Statements:
         for decorator in statement.decorators:
             start = re.compile(r"@\s*").match(source.text, decorator.start)
             if start and MAY_HAVE_ROUTES.search(source.text, decorator.start, decorator.end):
-                node = self._module.parser.statement(replace(decorator, start=start.end()))
+                node = self._module.forms.parser.statement(replace(decorator, start=start.end()))
                 if isinstance(node, cst.Expr):
                     place = source.span(decorator.start, decorator.end)
                     yield form.Call(place, self._lowering.expression(node.value), (name,))
@@ -148,9 +148,9 @@ class _Statements:
         if not _MAY_BUILD_ROUTES.search(name.span.text):
             return form.Function(name.span, name.name, (), lambda: Block(name.span, ()))
         try:
-            node = self._module.parser.statement(statement)
+            node = self._module.forms.parser.statement(statement)
             assert isinstance(node, cst.FunctionDef)
-            parameters = self._lowering.function(node, is_method=False).parameters
+            parameters = self._lowering.function(node).parameters
         except InputError:
             pass  # The body is split by statement, and reports a damaged one if it matters.
         return form.Function(name.span, name.name, parameters, partial(self._body, statement, name.span))
@@ -174,7 +174,7 @@ class _Statements:
         inside = [each for each in statement.body if each.keyword or _MAY_BUILD_ROUTES.search(name.span.text)]
         assignments = (each for each in self.block(inside) if isinstance(each, Assign))
         members = {each.target.name: each.value for each in assignments if isinstance(each.target, Name)}
-        node = self._module.parser.statement(statement) if "Router" in name.span.text[:200] else None
+        node = self._module.forms.parser.statement(statement) if "Router" in name.span.text[:200] else None
         bases = node.bases if isinstance(node, cst.ClassDef) else ()
         return form.ClassOf(
             name.span, name.name, tuple(self._lowering.expression(b.value) for b in bases), members

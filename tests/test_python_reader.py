@@ -123,7 +123,7 @@ def test_each_piece_is_parsed_once_and_a_body_only_on_demand(tmp_path, monkeypat
 
     parsed, parse = [], libcst.parse_module
     monkeypatch.setattr(libcst, "parse_module", lambda code: parsed.append(code) or parse(code))
-    source = "@route('/a')\ndef run(size: int = 1) -> str:\n    return 'done'\n"
+    source = "@staticmethod\ndef run(size: int = 1) -> str:\n    return 'done'\n"
     project = Project(str(write_files(tmp_path, {"m.py": source})))
     (definition,) = open_module(project, "m.py").outline()
     assert [parameter.name for parameter in definition.form.parameters] == ["size"]

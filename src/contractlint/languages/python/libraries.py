@@ -1,6 +1,5 @@
 """One spelling for each library name that has several."""
 
-import sys
 from functools import cache
 from importlib import import_module
 
@@ -86,6 +85,8 @@ _STAR_NAMES = {
     "beanie": "PydanticObjectId",
     "ipaddress": "IPv4Address IPv6Address IPv4Network IPv6Network IPv4Interface IPv6Interface",
     "re": "Pattern",
+    "decimal": "Decimal",
+    "uuid": "UUID",
     "msgspec": "Meta Struct UNSET UnsetType field",
     "annotated_types": "Ge Gt Interval Le Len Lt MaxLen MinLen MultipleOf Predicate",
 }
@@ -109,5 +110,5 @@ def has_name(library: str, name: str) -> bool:
     if library == "typing" and name in _NEWER_TYPING:
         return True
     if library in _STAR_SAFE:
-        return name in getattr(sys.modules.get(library) or import_module(library), "__all__", ())
+        return name in getattr(import_module(library), "__all__", _STAR_NAMES.get(library, "").split())
     return name in _STAR_NAMES.get(library.partition(".")[0], "").split()

@@ -130,6 +130,11 @@ BODIES = {
     "Form": ("fn h(user: Form<NewUser>) {}", "form"),
     "a rejection that is caught": ("fn h(user: Result<Json<NewUser>, JsonRejection>) {}", "json"),
     "a wrapper": (VALIDATED + "fn h(Checked(user): Checked<NewUser>) {}", "json"),
+    "a struct that extracts itself": (
+        "#[derive(Deserialize, FromRequest)] #[from_request(via(Form))] struct Named { name: String }\n"
+        "fn h(user: Named) {}",
+        "form",
+    ),
     "a derived wrapper": (
         "#[derive(FromRequest)] #[from_request(via(axum::Json), rejection(E))] struct Body<T>(T);\n"
         "fn h(user: Body<NewUser>) {}",
@@ -193,6 +198,7 @@ RESPONSES = {
         {"id"},
         200,
     ),
+    "the json! of axum-extra": ('fn h() -> Result<ErasedJson, E> { Ok(json!({"ok": true})) }', {"ok"}, 200),
     "rows of sqlx": (
         'fn h() -> impl IntoResponse { Json(sqlx::query_as!(User, "…").fetch_all(db).await.unwrap()) }',
         [{"id"}],

@@ -73,7 +73,7 @@ def _extracted(stated: Type, depth: int) -> Iterator[Extracted]:
     library, inner = library_type(stated), next(iter(stated.arguments), None)
     if library is None:
         for instance in instances_of(stated):
-            yield from _own_extractor(instance, inner, depth)
+            yield from _own_extractor(instance, stated, depth)
     elif part := _part_of(library):
         yield part, inner
     elif library.rpartition(".")[2] in _WRAPPERS and inner:
@@ -87,12 +87,13 @@ def _part_of(library: str) -> Part | None:
     return _PARTS.get(names[-1]) if names[0] in _CRATES else None
 
 
-def _own_extractor(instance: Instance, argument: Type | None, depth: int) -> Iterator[Extracted]:
+def _own_extractor(instance: Instance, stated: Type, depth: int) -> Iterator[Extracted]:
     """One that wraps a type, such as `ValidatedJson<T>`, reads it as the extractor that it calls does."""
     if not isinstance(instance.of, Class):
         return
+    argument = next(iter(stated.arguments), None)
     if derived := _derived_part(instance.of):
-        yield derived, argument
+        yield derived, argument or stated
     for name in ("from_request", "from_request_parts"):
         for closure in closures(member_of(instance, name, instance.span)):
             parts = set(_parts_read(enter(closure)))

@@ -26,6 +26,7 @@ from contractlint.evaluate.origins.values import (
     Library,
     OneOf,
     Origin,
+    Record,
     Result,
     Site,
     Type,
@@ -99,6 +100,8 @@ class _Replies:
                 return self._of_tuple(parts, last, depth)
             case Result():
                 return self._of_call(value.site, depth)
+            case Record():
+                return [_json_reply(value)]  # The `json!` of axum-extra is a response by itself.
             case Instance():
                 return self._of_instance(value, depth)
             case Computed() if value.operator == ERROR:

@@ -5,10 +5,13 @@ import random
 
 import pytest
 
+from contractlint import checking
 from contractlint.checking import check
 from tests.support import write_files
 
 CONFIG = """
+calls:
+  wire: {from: web/**, to: api/**}
 contracts:
   order: {declarations: [web/order.ts#Order, api/order.py#Order]}
   user: {declarations: [web/user.ts#User, api/user.py#User]}
@@ -67,6 +70,24 @@ VERSIONS = {
     "api/shared/__init__.py": two("from .? import Role\n", "role", "old"),
     "api/shared/role.py": two('from typing import Literal\nRole = Literal["a", "?"]\n', "b", "c"),
     "api/shared/old.py": ["Role = str\n", f"# {STALE}Role = int\n"],
+    "api/main.py": two(
+        "from fastapi import FastAPI\nfrom .user import User\napp = FastAPI()\n"
+        '@app.post("/?")\ndef add(user: User) -> User: ...\n',
+        "users",
+        "people",
+    ),
+    "web/http.ts": two(
+        "export const send = (path: string, data: unknown) =>\n"
+        '  fetch(path, { method: "?", body: JSON.stringify(data) });',
+        "POST",
+        "PUT",
+    ),
+    "web/page.ts": two(
+        'import { send } from "./http";\nimport type { User } from "./user";\n'
+        'export const add = (user: User) => send("/users", ?);',
+        "user",
+        "{}",
+    ),
     "svc/go.mod": ["module example.test/svc\n"],
     "svc/order.go": two('package svc\ntype Order struct {\n\tRole ? `json:"role"`\n}\n', "Role", "int"),
     "svc/user.go": [
@@ -111,3 +132,23 @@ def test_cached_runs_agree_after_any_sequence_of_edits(tmp_path, stamps, seed):
         for path in rng.sample(EDITED, rng.randint(1, 2)):
             edit(tmp_path, path, None if rng.random() < 0.05 else rng.choice(VERSIONS[path]), step)
         assert check(str(tmp_path)) == check(str(tmp_path), cache=False), step
+
+
+@pytest.mark.parametrize(
+    ("path", "rules"),
+    [
+        ("api/tag.py", ["tag"]),
+        ("web/tag.ts", ["tag"]),
+        ("web/schemas.ts", ["user-schema"]),
+        ("api/order.py", ["order", "order-rust"]),
+    ],
+)
+def test_an_edit_runs_only_the_contracts_that_reach_its_file(tmp_path, stamps, monkeypatch, path, rules):
+    check(str(write_files(tmp_path, FIRST)))
+    edit(tmp_path, path, FIRST[path] + "\n", 1)
+    ran, run_rule = [], checking.run_rule
+    monkeypatch.setattr(
+        checking, "run_rule", lambda project, rule: ran.append(rule.name) or run_rule(project, rule)
+    )
+    check(str(tmp_path))
+    assert [name for name in ran if name != "wire"] == rules

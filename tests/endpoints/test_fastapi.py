@@ -49,8 +49,8 @@ EXCHANGES = [
         "{c?} | {a, b?} | ?",
     ),
     ("", "r: Request", "Owner(**await r.json())", "{} | {age: int} | ?"),
-    ("", "r: Request", "vendor.handle(await r.body())", "{} | {...} | ?"),
-    ("", "r: Request", "vendor.handle(r)", "{...} | {...} | ?"),
+    ("", "r: Request", "vendor.handle(await r.body())", "{} | ? | ?"),
+    ("", "r: Request", "vendor.handle(r)", "{...} | ? | ?"),
     ("response_model=Page[Owner]", "", "", "{} | {} | {items: [{age: int}]}"),
     (
         "response_model=pages.Page[Owner]",
@@ -71,7 +71,7 @@ EXCHANGES = [
     ("", "", "return find_owner()", "{} | {} | {age: int}"),
     ("", "", "return find_rows()", "{} | {} | ?"),
     ("", "", "return Tool().model_dump()", "{} | {} | {tool_name: string, note: string/null}"),
-    ("", "", "d = Tool().model_dump(); d['more'] = 1; return d", "{} | {} | ?"),
+    ("", "", "d = Owner().model_dump(); d['more'] = 1; return d", "{} | {} | {age: int, more: 1}"),
     ("", "", "return JSONResponse({'a': 1}) if vendor.ok else JSONResponse({}, 404)", "{} | {} | {a: 1}"),
     ("", "", "return {'a': 1} if vendor.ok else FileResponse('a')", "{} | {} | ?"),
 ]

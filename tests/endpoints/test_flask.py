@@ -18,6 +18,8 @@ class Song:
         return {"title": self.title}
 def page():
     return request.args.get("page", 1, type=int)
+def stamp(data):
+    data["at"] = 0
 def fail(message, status=400):
     return jsonify(error=message), status
 def enveloped(view):
@@ -33,7 +35,11 @@ EXCHANGES = [
     ("data = request.get_json() or {}\ndata['a'], data.get('b'), 'c' in data", "{} | {a, b?, c?} | ?"),
     ("if 'a' not in request.json or not request.json.get('b'):\n    return fail('no')", "{} | {b, a} | ?"),
     ("if 'a' in request.json:\n    return {'n': 1}\nrequest.json['b']", "{} | {b?, a?} | {n: 1}"),
-    ("request.json.get(vendor.key)", "{} | {...} | ?"),
+    ("request.json.get(vendor.key)", "{} | ? | ?"),
+    ("for event in request.json:\n    event['a']", "{} | ? | ?"),
+    ("d = Song().to_dict()\nd['n'] = 1\nreturn d", "{} | {} | {title, n: 1}"),
+    ("d = {'a': {}}\nd['a']['b'] = 1\nreturn d", "{} | {} | {a: {b: 1}}"),
+    ("d = {'a': 1}\nstamp(d)\nreturn d", "{} | {} | {a: 1, ...}"),
     ("vendor.save(request.json); request.json['a']", "{} | {a, ...} | ?"),
     ("request.form['a'], request.files.get('f')", "{} | form {a, f?} | ?"),
     ("Owner.model_validate(request.get_json())", "{} | {age: int} | ?"),

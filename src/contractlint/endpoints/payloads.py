@@ -88,7 +88,7 @@ def _shape_of(origin: Origin) -> Shape:
         case origins.Text():
             return String(span)
         case origins.Record():
-            return _record(origin)
+            return record_shape(origin)
         case origins.Items():
             return Array(span, union(span, *map(shape_of, origin.items)) if origin.items else Anything(span))
     return _derived(origin) or Anything(span)
@@ -122,7 +122,7 @@ def _without(shape: Shape, names: set[str | None]) -> Shape | None:
     return Object(shape.span, kept, records[0].extra)
 
 
-def _record(record: origins.Record) -> Shape:
+def record_shape(record: origins.Record) -> Shape:
     contents = contents_of(record)
     fields: dict[str, Field] = {}
     extra: Shape | None = None

@@ -6,10 +6,10 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from contractlint.core.errors import InputError
-from contractlint.endpoints.payloads import shape_of
+from contractlint.endpoints.payloads import record_shape, shape_of
+from contractlint.endpoints.python_changes import with_later_keys
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.classes import member_of
-from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.operators import truth_of
 from contractlint.evaluate.origins.orms import queried_model
 from contractlint.evaluate.origins.queries import closures, is_from, string
@@ -20,13 +20,13 @@ from contractlint.evaluate.origins.values import (
     Instance,
     Items,
     Origin,
+    Record,
     Result,
     Site,
     Typed,
     alternatives,
     items_of,
 )
-from contractlint.ir import form
 from contractlint.notations.django.options import constant_strings
 from contractlint.notations.django.serializers import serializer_made
 from contractlint.notations.python.stated import read_class
@@ -56,19 +56,22 @@ def shape_of_value(origin: Origin) -> Shape | None:
             stated = declaration_of(origin.type)
             return Anything(origin.span) if stated and _holds_plain_class(stated.writes) else None
         case Result(site=site) if is_from(site.callee, "collections.OrderedDict"):
-            return None if _is_changed(origin) else _of_pairs(site)
+            return with_later_keys(_of_pairs(site) or Anything(site.span), origin, site.frame)
+        case Record():
+            return with_later_keys(record_shape(origin), origin, origin.frame)
         case Attribute(name="data") if serializer := serializer_made(origin.owner):
-            return Anything(origin.span) if _is_changed(origin) else serializer.writes
+            made = _maker(origin)
+            return with_later_keys(serializer.writes, origin, made.frame) if made else serializer.writes
         case Instance(of=Class()):
             model = model_of(origin.of)
             return model.writes if model else None
         case Result(site=site):
             if is_from(site.callee, *_ENCODERS) and (given := site.argument(0)):
-                return dumped(shape_of(given), site, by_alias=True)
+                return with_later_keys(dumped(shape_of(given), site, by_alias=True), origin, site.frame)
             match alternatives(site.callee):
                 case [Attribute() as method]:
                     shape = _method_result(method, site)
-                    return Anything(origin.span) if shape and _is_changed(origin) else shape
+                    return with_later_keys(shape, origin, site.frame) if shape else None
     return None
 
 
@@ -170,25 +173,6 @@ def _selected(shape: Shape, site: Site, prefix: str) -> Shape:
 
 def _names_in(given: Origin | None) -> list[str] | None:
     return constant_strings(given) if given else []
-
-
-def _is_changed(origin: Origin) -> bool:
-    """Whether the function that made a dictionary goes on to add keys to it."""
-    site = origin.site if isinstance(origin, Result) else _maker(origin)
-    if site is None:
-        return False
-    flow = flow_of(site.frame.code)
-    changed = [write.target for write in flow.writes]
-    changed += [
-        call.callee
-        for call in flow.calls
-        if isinstance(call.callee, form.Member)
-        and getattr(call.callee.key, "value", "") in ("update", "setdefault")
-    ]
-    return any(
-        isinstance(target, form.Member) and origin in alternatives(site.frame.trace(target.target))
-        for target in changed
-    )
 
 
 def _maker(origin: Origin) -> Site | None:

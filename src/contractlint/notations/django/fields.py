@@ -165,7 +165,10 @@ def _plain(kind: str, shape: Shape, options: Options) -> Views:
         )
     elif isinstance(shape, Number):
         writes = Number(span, shape.integer)
-    if isinstance(shape, Union | String) and options.flag("allow_blank") is not False:
+    is_blank_null = options.flag("allow_null") is not False and kind.endswith(
+        ("BooleanField", "Key", "RelatedField")
+    )
+    if is_blank_null or (isinstance(shape, Union | String) and options.flag("allow_blank") is not False):
         reads = Coerced(span, reads, lambda value: value == "")
     return Views(reads, writes)
 

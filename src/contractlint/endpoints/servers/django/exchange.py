@@ -34,6 +34,7 @@ from contractlint.endpoints.servers.python_handlers.requests import (
     loosened,
     merged,
     opened,
+    without_blank_body,
 )
 from contractlint.endpoints.servers.routers import Mount
 from contractlint.endpoints.usage import sites_in
@@ -120,7 +121,7 @@ class _ViewReader:
             exchange.body = loosened(exchange.body)
         if isinstance(self._code, Class):
             self._allow_for_hooks(exchange, self._code, handler)
-        return self._rendered(exchange)
+        return without_blank_body(self._rendered(exchange))
 
     def _member(self, name: str) -> Origin | None:
         return member_of(self._instance, name, self._code.span) if self._instance else None

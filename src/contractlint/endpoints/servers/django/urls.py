@@ -15,6 +15,7 @@ from contractlint.endpoints.servers.python_handlers.paths import (
     path_texts,
     unknown_path,
     unknown_router,
+    unreadable_statements,
 )
 from contractlint.endpoints.servers.routers import Flattening, Mount, Part, Router
 from contractlint.endpoints.servers.routing import Routing
@@ -97,6 +98,8 @@ class UrlReader:
                 return None
             frame = self._tracer.frame_of(definitions[0])
             router = self._modules[path] = Router(frame, definitions[0].span)
+            statements = (found for found in outline if found.kind == "statement")
+            router.parts += ((frame, gap) for gap in unreadable_statements(statements, re.compile(_NAME)))
             seen: set[Origin] = set()
             for value in self._values(definitions, outline):
                 router.parts += ((frame, part) for part in self._parts(value, frame, seen))

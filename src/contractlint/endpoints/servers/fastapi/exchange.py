@@ -31,6 +31,7 @@ from contractlint.endpoints.servers.python_handlers.requests import (
     loosened,
     merged,
     opened,
+    without_blank_body,
 )
 from contractlint.endpoints.servers.routers import Mount, Router
 from contractlint.evaluate.origins.calling import enter, parameter_value
@@ -73,7 +74,7 @@ def read_exchange(operation: Operation, method: str, path: str, mounts: Sequence
     if operation.is_plain:
         names = [parameter.name for parameter in handler.form.parameters[bool(handler.form.receiver) :]]
         exchange = _read_by_hand(handler, names[0]) if names else Exchange()
-        return answer(exchange, returned_replies(outermost(handler), _unwrap))
+        return answer(without_blank_body(exchange), returned_replies(outermost(handler), _unwrap))
     sites = [
         operation.site,
         operation.router.site,
@@ -156,6 +157,7 @@ def _add_model(exchange: Exchange, model: Declaration | None, in_path: set[str])
 
 
 def _add_read(exchange: Exchange, read: Exchange) -> None:
+    read = without_blank_body(read)
     exchange.query = merged(exchange.query, read.query) or opened(exchange.query)
     if is_empty(exchange.body):
         exchange.body, exchange.encoding = read.body, read.encoding

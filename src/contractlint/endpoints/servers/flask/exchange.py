@@ -25,6 +25,7 @@ from contractlint.endpoints.servers.python_handlers.requests import (
     RequestReader,
     for_one_method,
     opened,
+    without_blank_body,
 )
 from contractlint.endpoints.servers.routers import Mount
 from contractlint.evaluate.origins.assumptions import unreached
@@ -92,6 +93,7 @@ def read_exchange(
         or any(mentions(reached.code.span, _PARSES_OUT_OF_SIGHT) for reached in reader.reach)
     ):
         exchange.query, exchange.body = opened(exchange.query), opened(exchange.body)
+    exchange = without_blank_body(exchange)
     _add_injected(exchange, handler)
     if is_shared:
         for_one_method(exchange, method)

@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
+from contractlint.core.errors import InputError
 from contractlint.core.source import Span
+from contractlint.endpoints.servers.python_handlers.paths import unreadable_statements
+from contractlint.endpoints.servers.python_handlers.routers import VERBS
 from contractlint.endpoints.servers.routing import RouterCall, Routing
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import flow_of
@@ -20,6 +24,7 @@ from contractlint.evaluate.origins.values import (
     alternatives,
 )
 from contractlint.ir import form
+from contractlint.languages.table import open_module
 
 _MAX_WRAPPERS = 3
 
@@ -42,6 +47,13 @@ class DecoratorRouting(Routing):
                 call = WrappedCall(router, method.name, inner, decorated, outermost=site.span)
                 self._framework.register(call, self)
         return False
+
+    def _read_file(self, path: str) -> None:
+        super()._read_file(path)
+        adders, verbs = "|".join(self._framework.methods - set(VERBS)), "|".join(VERBS)
+        calls = re.compile(rf"\.(?:{adders})\(|@[\w.]+\.(?:{verbs})\(")
+        with suppress(InputError):  # It has been reported.
+            self._unreadable += unreadable_statements(open_module(self.tracer.project, path).outline(), calls)
 
     def _read_decorated(self, origin: Origin) -> None:
         """A function in a loop at the top level is read with its loop, which gives its names their values."""

@@ -1,7 +1,7 @@
 """The paths and methods that a route is registered with, and what stands in for those that are not known."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, product
 from typing import TypeAlias
 
@@ -10,7 +10,9 @@ from contractlint.endpoints.model import Gap
 from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.queries import MAX_SPELLINGS, library_names, spellings
 from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.search import mentions
 from contractlint.evaluate.origins.values import Argument, Origin, Result, Site, alternatives
+from contractlint.ir.form import Definition, Unsupported
 from contractlint.notations.django.options import constant_strings
 
 _DEFAULT_POSITIONS = {"os.getenv": 1, "os.environ.get": 1, "pydantic.Field": 0, "sqlmodel.Field": 0}
@@ -79,6 +81,13 @@ def unknown_path(span: Span, what: str = "path", origin: Origin | None = None) -
     )
     known = re.match(r"\^?([\w/-]*)/", min(starts)) if len(starts) == 1 else None
     return Gap(span, f"the {what} in {excerpt(span)} is not known", known[1] if known else "")
+
+
+def unreadable_statements(outline: Iterable[Definition], pattern: re.Pattern[str]) -> Iterator[Gap]:
+    """Those that look as if they add routes, and cannot be parsed."""
+    for definition in outline:
+        if mentions(definition.extent, pattern) and isinstance(definition.form, Unsupported):
+            yield Gap(definition.form.span, f"routes may be missing, since {definition.form.reason}")
 
 
 def unknown_router(origin: Origin | None, span: Span, prefix: str) -> Gap:

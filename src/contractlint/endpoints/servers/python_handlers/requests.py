@@ -236,3 +236,8 @@ def for_one_method(exchange: Exchange, method: str) -> None:
         method == ANY_METHOD or (exchange.body.notation is INFERRED and method != "POST")
     ):
         exchange.body = loosened(exchange.body)
+
+
+def without_blank_body(exchange: Exchange) -> Exchange:
+    """A body of which no key is known, and which is not left unread, may as well be a list or a file."""
+    return exchange if is_empty(exchange.body) or has_keys(exchange.body) else replace(exchange, body=None)

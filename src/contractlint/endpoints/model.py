@@ -96,6 +96,8 @@ class Call(_End, eq=False):
     """Something that is known only at run time comes before `path`."""
     why_unknown: str = ""
     """Why `method` or `path` is None."""
+    is_inherited: bool = False
+    """It comes with a base class, so unless it is used it may never have been meant for this path."""
     is_fallback: bool = False
     """It runs only once another has failed, so it may aim at an old route on purpose."""
     is_used: Callable[[], bool] = lambda: True

@@ -12,7 +12,7 @@ from contractlint.endpoints.payloads import INFERRED, inferred, is_open, nothing
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import Spelling, call_of, is_from, library_names, strings
 from contractlint.evaluate.origins.search import callee_name, with_inner_frames
-from contractlint.evaluate.origins.values import Attribute, Origin, Result, Site, alternatives, one_of
+from contractlint.evaluate.origins.values import Attribute, Origin, Result, Site, Typed, alternatives, one_of
 from contractlint.ir import form
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Const, Field, Object, Shape, union
@@ -51,7 +51,7 @@ def body_of(request: Request) -> tuple[Declaration | None, bool]:
 
 def _sent(value: Origin, request: Request) -> Declaration | None:
     """A blank that a field or a variable starts out with says nothing of what it holds by now."""
-    declared = sent(value)
+    declared = _as_passed(value)
     records = normalize(declared.writes).shapes(Object) if declared and declared.notation is INFERRED else []
     if declared is None or len(records) != 1:
         return declared
@@ -63,6 +63,15 @@ def _sent(value: Origin, request: Request) -> Declaration | None:
         for name, field in record.fields.items()
     }
     return inferred("", replace(record, fields=fields))
+
+
+def _as_passed(value: Origin) -> Declaration | None:
+    """What a caller passes says more than the type of the wrapper's parameter that takes it."""
+    if isinstance(value, Typed) and isinstance(value.type.frame.arguments, Site):
+        function = value.type.frame.code
+        if any(known.annotation is value.type.annotation for known in getattr(function, "parameters", ())):
+            return _as_passed(value.value) or sent(value)
+    return sent(value)
 
 
 def _is_initial(field: Field, request: Request) -> bool:

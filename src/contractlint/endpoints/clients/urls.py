@@ -147,7 +147,8 @@ def _target(way: Spelling) -> Target:
 
 def _sort_holes(path: str, gaps: list[Origin], target: Target) -> bool:
     """Whether the path is known well enough to be looked up."""
-    is_known = True
+    # After a hole, text such as `&page=2` or `/{id}/edit` goes on from more than a base.
+    is_known = not re.search(r"[&\s]", path) and not (target.has_open_base and path.startswith(f"/{HOLE}"))
     for gap, found in zip(gaps, re.finditer(HOLE, path), strict=True):
         before, is_last = path[: found.start()], not path[found.end() :].strip(f"/{HOLE}")
         is_first = bool(_ONLY_A_PREFIX.fullmatch(before))

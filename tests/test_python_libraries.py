@@ -8,7 +8,8 @@ import pytest
 from pydantic import v1
 
 from contractlint.notations.python import reader
-from contractlint.notations.python.allowlist import CLASS_KEYWORDS, KNOWN_CONFIG
+from contractlint.notations.python.allowlist import KNOWN_CONFIG
+from contractlint.notations.python.table import family_with_base
 from contractlint.notations.references import Reference
 from contractlint.project.checkout import Project
 from contractlint.shapes.judging import judge
@@ -47,4 +48,6 @@ def test_every_setting_of_pydantic_is_known():
 
 def test_every_class_keyword_of_msgspec_is_known():
     members = inspect.getmembers(msgspec.structs.StructConfig)
-    assert {name for name, _ in members if not name.startswith("_")} <= CLASS_KEYWORDS["msgspec"]
+    assert {name for name, _ in members if not name.startswith("_")} <= set(
+        family_with_base("msgspec.Struct").class_keywords
+    )

@@ -6,7 +6,8 @@ from random import Random
 import pytest
 from pydantic.v1 import utils
 
-from contractlint.notations.python import pydantic_v1, reader
+from contractlint.notations.python import reader
+from contractlint.notations.python.pydantic import version_1
 from contractlint.notations.references import Reference
 from contractlint.project.checkout import Project
 from contractlint.shapes.judging import judge
@@ -47,4 +48,4 @@ def test_verdicts_and_output_match_the_library(tmp_path):
 
 @pytest.mark.parametrize("generator", ["to_camel", "to_lower_camel"])
 def test_alias_generators_match_the_library(generator):
-    assert list(map(getattr(pydantic_v1, generator), NAMES)) == list(map(getattr(utils, generator), NAMES))
+    assert list(map(getattr(version_1, generator), NAMES)) == list(map(getattr(utils, generator), NAMES))

@@ -69,5 +69,8 @@ def text_of(project: Project, path: str) -> str:
     """The text of a manifest that is only searched; empty if there is none."""
     with suppress(InputError):
         if project.is_file(path):
-            return project.read_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+            data = project.read_bytes(path)
+            # PowerShell saves the output of `pip freeze` as UTF-16.
+            encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+            return data.decode(encoding, "replace").replace("\r\n", "\n")
     return ""

@@ -100,10 +100,6 @@ def canonical(dotted: str) -> str:
     return _CANONICAL.get(name, name)
 
 
-def is_pydantic_v1(dotted: str) -> bool:
-    return dotted.startswith("pydantic.v1.") or ".pydantic_v1." in dotted
-
-
 def has_name(library: str, name: str) -> bool:
     """Whether `from library import *` is known to bring the name."""
     library = "typing" if library == "typing_extensions" else library

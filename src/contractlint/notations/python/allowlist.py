@@ -13,10 +13,11 @@ from contractlint.languages.python.idioms import (
 )
 from contractlint.languages.python.modules import Definition
 from contractlint.notations.python.classes import Class
+from contractlint.notations.python.custom_code.functions import Function, function_of
+from contractlint.notations.python.custom_code.places import Place
+from contractlint.notations.python.custom_code.usage import returns_only
 from contractlint.notations.python.expressions import Expression, decorators_of
-from contractlint.notations.python.functions import Function, function_of
-from contractlint.notations.python.places import Place
-from contractlint.notations.python.usage import returns_only
+from contractlint.notations.python.table import Family
 
 
 def _words(text: str) -> frozenset[str]:
@@ -45,11 +46,6 @@ _SOURCES_OF_SETTINGS = ("env_", "cli_", "secrets_", "json_file", "yaml_", "toml_
 _CONFIG_THAT_NARROWS = _words("val_json_bytes")
 _CONFIG_THAT_REBUILDS = _words("schema_generator prepare_field get_field_info")
 KNOWN_CONFIG = _CONFIG_THAT_IS_READ | _CONFIG_WITHOUT_EFFECT | _CONFIG_THAT_NARROWS | _CONFIG_THAT_REBUILDS
-CLASS_KEYWORDS = {
-    "msgspec": _words("""tag tag_field rename omit_defaults forbid_unknown_fields array_like frozen eq order
-        kw_only repr_omit_defaults gc weakref dict cache_hash metaclass"""),
-    "typed-dict": _words("total closed extra_items"),
-}
 _METACLASSES = (
     "abc.ABCMeta",
     "enum.EnumMeta",
@@ -140,7 +136,7 @@ def _leaves_class_alone(function: Function, use: Place) -> bool:
     return name.partition(".")[0] in sys.stdlib_module_names and not name.endswith(("setattr", "delattr"))
 
 
-def _require_known_keywords(owner: Class, family: str) -> None:
+def _require_known_keywords(owner: Class, family: Family) -> None:
     if owner.call:
         if stated := owner.keywords.get("__validators__") or owner.keywords.get("__cls_kwargs__"):
             raise stated.unreadable("adds to the model in a way that is not understood")
@@ -148,7 +144,7 @@ def _require_known_keywords(owner: Class, family: str) -> None:
     for name, value in owner.keywords.items():
         if name == "metaclass" and not _is_plain_metaclass(value):
             raise value.unreadable("is a metaclass, which may change the class")
-        if name not in CLASS_KEYWORDS.get(family, (name,)):
+        if family.class_keywords is not None and name not in family.class_keywords:
             raise Unreadable(f"the class keyword `{name}` is not known", value.span)
 
 

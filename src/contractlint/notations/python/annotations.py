@@ -189,7 +189,7 @@ def _literals(expression: Expression) -> list[Const]:
     try:
         return [const for element in expression.elements() for const in _literals(element)]
     except InputError:
-        return [Const(expression.span, each) for each in value]
+        return [Const(expression.span, item) for item in value]
 
 
 def _called(expression: Expression, parameters: Parameters) -> Term:
@@ -228,7 +228,7 @@ def expand(alias: Alias) -> Term:
     if (maker := value.called_name()) in ALIAS_MAKERS:
         given = value.keywords("name", ALIAS_MAKERS[maker])
         if "type_params" in given:
-            order = variables_of(*(term_of(each, {}) for each in given["type_params"].elements()))
+            order = variables_of(*(term_of(item, {}) for item in given["type_params"].elements()))
         value = given.get(ALIAS_MAKERS[maker], value)
     term = term_of(value, parameters)
     if not alias.arguments:

@@ -10,23 +10,24 @@ from contractlint.core.source import Span
 from contractlint.languages.python.idioms import (
     is_lambda,
 )
-from contractlint.notations.python import coercions, field_validators, terms
+from contractlint.notations.python import coercions, terms
 from contractlint.notations.python.allowlist import require_understood
-from contractlint.notations.python.annotations import expand, term_of, unalias
-from contractlint.notations.python.classes import Class, class_of, try_class
-from contractlint.notations.python.context import Context
-from contractlint.notations.python.core_schemas import METHOD, core_schema
-from contractlint.notations.python.encoders import encoder_for
+from contractlint.notations.python.annotations import expand, term_of
+from contractlint.notations.python.both_directions import combine, deferred, same
+from contractlint.notations.python.classes import Class, class_of
+from contractlint.notations.python.context import Context, context_of
+from contractlint.notations.python.custom_code import field_validators
+from contractlint.notations.python.custom_code.encoders import encoder_for
+from contractlint.notations.python.custom_code.hooks import overrides_dump
+from contractlint.notations.python.custom_code.serializers import Model, after_validator, serialized_field
 from contractlint.notations.python.enums import members_of
-from contractlint.notations.python.hooks import name_of, overrides_dump
+from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.limits import PASSED_DOWN, is_lax
 from contractlint.notations.python.metadata import settings_in
-from contractlint.notations.python.pairs import combine, deferred, same
-from contractlint.notations.python.records import ANY_TAG, Record
+from contractlint.notations.python.named_types import from_json_text, named_views, unvalidated
 from contractlint.notations.python.scalars import SCALARS
-from contractlint.notations.python.serializers import Model, after_validator, serialized_field
 from contractlint.notations.python.settings import Hook, Settings
-from contractlint.notations.python.standard import from_json_text, named_views, unvalidated
+from contractlint.notations.python.table import load
 from contractlint.notations.python.terms import Alias, Declared, Either, Named, Term, substitute
 from contractlint.notations.views import Views
 from contractlint.project.checkout import Project
@@ -69,17 +70,17 @@ class Builder:
             case Alias():
                 return self._alias(term, context)
             case Either(arguments=members):
-                if context.library == "msgspec" and sum(map(_is_struct, members)) > 1:
-                    context = structs.replace(context, tag=ANY_TAG)
-                return combine(partial(union, term.span), *(self.views(each, context) for each in members))
+                if context.library and (tag := context.library.union_tag(members)):
+                    context = structs.replace(context, tag=tag)
+                return combine(
+                    partial(union, term.span), *(self.views(member, context) for member in members)
+                )
             case terms.Literals(values=values):
-                if not context.config.dialect.literals_take_none:
-                    values = tuple(literal for literal in values if literal.value is not None) or values
-                return _one_of(term.span, values, context, None)
+                return _one_of(term.span, _taken_literals(values, context), context, None)
             case terms.Annotated(arguments=(base,), metadata=metadata):
                 return self.annotated(base, settings_in(metadata, context), context)
             case terms.Variable(fallbacks=fallbacks):
-                choices = [self.views(term_of(each, {}), context) for each in fallbacks]
+                choices = [self.views(term_of(fallback, {}), context) for fallback in fallbacks]
                 return combine(partial(union, term.span), *choices) if choices else same(Anything(term.span))
         assert isinstance(term, terms.Broken)
         return same(term.shape)
@@ -93,12 +94,7 @@ class Builder:
                 context = structs.replace(context, options=tuple((passed | dict(context.options)).items()))
             hooks = settings.hooks
             if stated := settings.options.get("discriminator"):
-                named = stated.followed().keywords("discriminator").get("discriminator", stated)
-                target = named.target()
-                if is_lambda(named.node) or getattr(target, "kind", "") == "def":
-                    hooks = (Hook("narrows", named, stated), *hooks)
-                else:
-                    context = structs.replace(context, tag=named.text())
+                context, hooks = _discriminated(stated, context, hooks)
             views = self.views(term, context)
             last_serializer = next((hook for hook in reversed(hooks) if hook.mode == "serializer"), None)
             for hook in hooks:
@@ -160,11 +156,11 @@ class Builder:
 
     def _declared(self, term: Declared, context: Context) -> Views:
         declared = class_of(term.definition)
-        if declared.library:
+        if declared.parser:
             is_nested = context.is_nested and overrides_dump(declared)
-            context = Context(declared.library, tag=context.tag, is_nested=is_nested)
-        elif declared.family != "plain":
-            options = context.options if declared.family == "enum" else ()
+            context = structs.replace(context_of(declared.parser), tag=context.tag, is_nested=is_nested)
+        elif not declared.is_plain:
+            options = context.options if declared.is_enum else ()
             context = structs.replace(context, options=options)
         key = self._key(term, context)
         if key not in self._built:
@@ -175,7 +171,7 @@ class Builder:
 
     def _class_views(self, declared: Class, term: Declared, context: Context) -> Views:
         span, name = term.span, term.definition.name
-        if declared.family == "enum":
+        if declared.is_enum:
             require_understood(declared)
             integers = context.config.dialect.scalars.get("builtins.int", SCALARS["builtins.int"])
             convert = integers.lax if declared.root("builtins.int", "enum.IntEnum") else None
@@ -183,28 +179,36 @@ class Builder:
             if context.library and (missing := declared.find("_missing_")):
                 return Views(Unchecked(missing.span, views.reads, "fallback"), views.writes)
             return views
-        method = declared.find(METHOD) or declared.find("__get_validators__")
-        if context.library != "pydantic" or method is None:
-            return self._by_kind(declared, term, context)
-        # A model's own method mostly adjusts the schema that the handler gives, as a validator would.
-        is_tweak = declared.family == "pydantic" and "handler(" in method.whole_span.text
-        schema = None if is_tweak or method.name != METHOD else core_schema(method)
-        build = partial(self._by_kind, declared, term, context)
-        inner = deferred(
-            span, name, partial(self.views, schema.term, context) if schema and schema.term else build
+        schema = context.library.custom_schema(declared) if context.library else None
+        if schema is None:
+            return self._by_family(declared, term, context)
+        build = (
+            partial(self.views, schema.term, context)
+            if schema.term
+            else partial(self._by_family, declared, term, context)
         )
-        hook = Hook(schema.mode if schema else "opaque", method, name_of(method))
-        return _validated(inner, hook, term, self.model(context))
+        return _validated(deferred(span, name, build), schema.hook, term, self.model(context))
 
-    def _by_kind(self, declared: Class, term: Declared, context: Context) -> Views:
+    def _by_family(self, declared: Class, term: Declared, context: Context) -> Views:
         span, name = term.span, term.definition.name
-        if declared.family != "plain":
-            return deferred(span, name, lambda: Record(self, term, context).views())
+        if not declared.is_plain:
+            return deferred(span, name, lambda: load(declared.family.reader)(self, term, context).views())
         for root in declared.roots:
             if isinstance(root, Named):
                 base = substitute(root, declared.substitution(term.arguments))
                 return deferred(span, name, partial(self.views, base, context))
         return same(declared.gap or Foreign(span, name))
+
+
+def _discriminated(
+    stated: Expression, context: Context, hooks: tuple[Hook, ...]
+) -> tuple[Context, tuple[Hook, ...]]:
+    """A discriminator is the name of a field, or a function that may refuse a value."""
+    named = stated.followed().keywords("discriminator").get("discriminator", stated)
+    target = named.target()
+    if is_lambda(named.node) or getattr(target, "kind", "") == "def":
+        return context, (Hook("narrows", named, stated), *hooks)
+    return structs.replace(context, tag=named.text()), hooks
 
 
 def _validated(views: Views, hook: Hook, term: Term, model: Model) -> Views:
@@ -230,23 +234,23 @@ def _validated(views: Views, hook: Hook, term: Term, model: Model) -> Views:
     return combine(lambda shape: field_validators.not_evaluated(shape, hook, problem), views)
 
 
+def _taken_literals(values: tuple[Const, ...], context: Context) -> tuple[Const, ...]:
+    if context.config.dialect.literals_take_none:
+        return values
+    return tuple(literal for literal in values if literal.value is not None) or values
+
+
 def _one_of(
     span: Span, members: tuple[Shape, ...], context: Context, convert: coercions.Conversion | None
 ) -> Views:
     shape = union(span, *members)
     values = [member.value for member in members if isinstance(member, Const)]
     reads = shape
-    if context.library == "pydantic" and any(isinstance(value, int | float) for value in values):
+    if context.coerces and any(isinstance(value, int | float) for value in values):
         # Python finds `True` under the key 1 and the reverse, even in strict mode.
         reads = coercions.lax(coercions.lax(shape, coercions.from_boolean), coercions.number_to_boolean)
         reads = coercions.lax(reads, convert) if convert and is_lax(context) else reads
     return Views(reads, shape)
-
-
-def _is_struct(term: Term) -> bool:
-    term = unalias(term)
-    declared = try_class(term.definition) if isinstance(term, Declared) else None
-    return declared.family == "msgspec" if declared else isinstance(term, Either)
 
 
 def _is_huge(term: Term) -> bool:

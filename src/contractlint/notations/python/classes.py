@@ -1,7 +1,7 @@
 """What kind of class a declaration is, and what it inherits."""
 
 from functools import cached_property
-from typing import Literal, NoReturn
+from typing import NoReturn
 
 from msgspec import Struct
 
@@ -15,11 +15,19 @@ from contractlint.languages.python.idioms import (
     attribute_in,
     is_attribute,
 )
-from contractlint.languages.python.libraries import is_pydantic_v1
 from contractlint.languages.python.modules import Definition, External, unsubscripted
 from contractlint.notations.python.annotations import parameters_of, term_of, unalias
 from contractlint.notations.python.expressions import Expression, decorators_of, keywords_of, reference_to
 from contractlint.notations.python.forwarding import arguments_through
+from contractlint.notations.python.table import (
+    ENUM,
+    FAMILIES,
+    PARSERS,
+    PLAIN,
+    Family,
+    Parser,
+    family_with_base,
+)
 from contractlint.notations.python.terms import (
     Broken,
     Declared,
@@ -32,28 +40,8 @@ from contractlint.notations.python.terms import (
 )
 from contractlint.shapes.model import Unknown
 
-Family = Literal["pydantic", "msgspec", "typed-dict", "named-tuple", "enum", "dataclass", "plain"]
-
-_FAMILIES: dict[str, Family] = {
-    "pydantic.BaseModel": "pydantic",
-    "pydantic.BaseSettings": "pydantic",
-    "pydantic.RootModel": "pydantic",
-    "pydantic.create_model": "pydantic",
-    "msgspec.Struct": "msgspec",
-    "typing.TypedDict": "typed-dict",
-    "typing.NamedTuple": "named-tuple",
-    "enum.Enum": "enum",
-    "enum.StrEnum": "enum",
-    "enum.IntEnum": "enum",
-    "enum.ReprEnum": "enum",
-    "enum.Flag": "enum",
-    "enum.IntFlag": "enum",
-    "django.TextChoices": "enum",
-    "django.IntegerChoices": "enum",
-}
 _GENERIC = ("typing.Generic", "typing.Protocol")
 _FIELDLESS = (*_GENERIC, "abc.ABC", "typing.Any", "sqlalchemy.AsyncAttrs")
-_DATACLASS_DECORATORS = ("dataclasses.dataclass", "pydantic.dataclass")
 _CONFIG_KEYS = frozenset(
     {"strict", "extra", "alias_generator", "populate_by_name", "validate_by_name", "validate_by_alias"}
     | {"coerce_numbers_to_str", "str_strip_whitespace", "str_min_length", "str_max_length"}
@@ -136,25 +124,35 @@ class Class:
 
     @cached_property
     def decorators(self) -> dict[str, Expression]:
-        return {each.callee().library_name(): each for each in decorators_of(self.definition)}
+        return {decorator.callee().library_name(): decorator for decorator in decorators_of(self.definition)}
 
-    @property
-    def is_dataclass(self) -> bool:
-        return any(name in self.decorators for name in _DATACLASS_DECORATORS)
+    def is_decorated_with(self, names: tuple[str, ...]) -> bool:
+        return any(name in self.decorators for name in names)
 
     @cached_property
     def family(self) -> Family:
+        """Its row in the table. A base counts before a decorator."""
         for root in self.roots:
-            if isinstance(root, Named) and root.name in _FAMILIES:
-                return _FAMILIES[root.name]
-        return "dataclass" if any(ancestor.of.is_dataclass for ancestor in self.lineage) else "plain"
+            if isinstance(root, Named) and (family := family_with_base(root.name)):
+                return family
+        for family in FAMILIES:
+            if any(ancestor.of.is_decorated_with(family.decorators) for ancestor in self.lineage):
+                return family
+        return PLAIN
 
     @property
-    def library(self) -> Literal["pydantic", "msgspec"] | None:
-        """Which one parses it, if it says so itself."""
-        if self.family == "pydantic" or self.family == "msgspec":
-            return self.family
-        return "pydantic" if "pydantic.dataclass" in self.decorators else None
+    def is_enum(self) -> bool:
+        return self.family is ENUM
+
+    @property
+    def is_plain(self) -> bool:
+        return self.family is PLAIN
+
+    @property
+    def parser(self) -> Parser | None:
+        """The library that parses it, if it says so itself."""
+        decorating = (parser for parser in PARSERS if self.is_decorated_with(parser.decorators))
+        return self.family.parser or next(decorating, None)
 
     @cached_property
     def gap(self) -> Unknown | None:
@@ -162,7 +160,9 @@ class Class:
         for root in self.roots:
             if isinstance(root, Broken):
                 return root.shape
-            if not is_named(root, *_FAMILIES, "builtins.Exception"):
+            if not isinstance(root, Named) or not (
+                family_with_base(root.name) or root.name == "builtins.Exception"
+            ):
                 return Unknown(
                     root.span, f"the base class `{root.span.text}` is not defined in this repository"
                 )
@@ -177,23 +177,28 @@ class Class:
             for base, term in zip(ancestor.of._base_expressions, ancestor.of.bases, strict=True)
             if isinstance(term, Named)
         ]
-        if decorator := self.decorators.get("pydantic.dataclass"):
-            named.append(decorator.callee())
+        decorators = self.parser.decorators if self.parser else ()
+        named += (self.decorators[name].callee() for name in decorators if name in self.decorators)
         return [target.name for base in named if isinstance(target := base.target(), External)]
 
-    @property
-    def imports_pydantic_v1(self) -> bool:
-        return any(map(is_pydantic_v1, self.imported_bases))
+    def declares(self, name: str) -> bool:
+        """Whether its own body binds the name."""
+        return name in self.definition.members.bindings.by_name
 
     def find(self, name: str) -> Definition | None:
         """A member, its own or inherited."""
-        owners = (
-            a.of.definition.members for a in self.lineage if name in a.of.definition.members.bindings.by_name
-        )
+        owners = (ancestor.of.definition.members for ancestor in self.lineage if ancestor.of.declares(name))
         return next((found for scope in owners if isinstance(found := scope.own(name), Definition)), None)
 
     def inherited_keyword(self, name: str) -> Expression | None:
-        return next((a.of.keywords[name] for a in self.lineage if name in a.of.keywords), None)
+        return next(
+            (ancestor.of.keywords[name] for ancestor in self.lineage if name in ancestor.of.keywords), None
+        )
+
+    def flag(self, name: str) -> bool:
+        """Whether a class keyword, its own or inherited, is true."""
+        stated = self.inherited_keyword(name)
+        return stated is not None and bool(stated.constant())
 
     @cached_property
     def config(self) -> dict[str, Expression]:
@@ -213,7 +218,7 @@ class Class:
             found |= (
                 self.keywords["__config__"].entries(_config_named_by) if "__config__" in self.keywords else {}
             )
-        elif self.family == "pydantic":
+        elif self.family.keywords_are_config:
             found |= self.keywords
         return found
 

@@ -1,21 +1,22 @@
 """What a type's surroundings add to its meaning: the library, the model's config, limits from outside."""
 
-from typing import Literal
-
 from msgspec import Struct, structs
 
 from contractlint.notations.python.classes import Class
-from contractlint.notations.python.dialects import PYDANTIC_2, Dialect
+from contractlint.notations.python.dialects import Dialect
 from contractlint.notations.python.expressions import Expression
-from contractlint.notations.python.versions import dialect_of
+from contractlint.notations.python.settings import Hook, Names, Settings
+from contractlint.notations.python.table import Parser, load
+from contractlint.notations.python.terms import Term
+from contractlint.shapes.declarations import Notation
 
-Library = Literal["pydantic", "msgspec"] | None
+_USUAL = Dialect()
 
 
 class Config(Struct, frozen=True, cache_hash=True):
-    """Pydantic's settings. They reach the dataclasses and TypedDicts in a model, but not other models."""
+    """A model's settings. They reach the dataclasses and TypedDicts in a model, but not other models."""
 
-    dialect: Dialect = PYDANTIC_2
+    dialect: Dialect = _USUAL
     strict: bool = False
     forbids_extra: bool = False
     alias_generator: Expression | None = None
@@ -34,7 +35,7 @@ class Config(Struct, frozen=True, cache_hash=True):
 
 
 class Context(Struct, frozen=True, cache_hash=True):
-    library: Library = None
+    library: "Library | None" = None
     """None for a type that nothing parses."""
     config: Config = Config()
     options: tuple[tuple[str, Expression], ...] = ()
@@ -44,44 +45,55 @@ class Context(Struct, frozen=True, cache_hash=True):
     is_nested: bool = False
     """It is written as a part of another model, which calls none of its methods."""
 
+    @property
+    def coerces(self) -> bool:
+        return self.library is not None and self.library.coerces
+
+    @property
+    def notation(self) -> Notation:
+        return self.library.notation if self.library else Notation("Python", "type")
+
     def inside(self) -> "Context":
         return structs.replace(self, options=(), tag=None) if self.options or self.tag else self
 
 
-def config_of(model: Class) -> Config:
-    dialect = dialect_of(model)
-    given = {
-        dialect.config_names.get(name, name): value
-        for name, value in model.config.items()
-        if not value.is_none and name not in dialect.ignored_config
-    }
+class CustomSchema(Struct, frozen=True):
+    """How a class tells a library to parse it: as another type or as itself, with some code around that."""
 
-    def flag(name: str, default: bool = False) -> bool:
-        return bool(given[name].constant() if name in given else dialect.config_defaults.get(name, default))
+    term: Term | None
+    hook: Hook
 
-    def word(name: str, default: str = "") -> str:
-        if value := given.get(name):
-            return value.library_name().partition(".")[2] or value.text()
-        return str(dialect.config_defaults.get(name, default))
 
-    numeric: tuple[str, ...]
-    numeric = ("duration",) if word("ser_json_timedelta") == "float" else ()
-    if word("ser_json_temporal", "iso8601") != "iso8601":
-        numeric = ("duration", "date-time", "date", "time")
-    return Config(
-        dialect=dialect,
-        strict=flag("strict"),
-        forbids_extra=word("extra", "forbid" if model.root("pydantic.BaseSettings") else "") == "forbid",
-        alias_generator=given.get("alias_generator"),
-        reads_names=flag("validate_by_name", flag("populate_by_name")) or not flag("validate_by_alias", True),
-        reads_aliases=flag("validate_by_alias", True),
-        numbers_to_strings=flag("coerce_numbers_to_str"),
-        strips_whitespace=flag("str_strip_whitespace"),
-        validates_defaults=flag("validate_default", model.root("pydantic.BaseSettings") is not None),
-        string_limits=tuple(
-            (n, given[f"str_{n}"]) for n in ("min_length", "max_length") if f"str_{n}" in given
-        ),
-        numeric_times=numeric,
-        encoders=given.get("json_encoders"),
-        field_options=given.get("fields"),
-    )
+class Library:
+    """What a library that parses values adds to the meaning of a type. A subclass overrides what it adds."""
+
+    notation: Notation
+    metadata_origins: tuple[str, ...] = ()
+    """It acts on the items of `Annotated` whose names start with one of these."""
+    coerces = False
+    """Unless it is strict, it converts a value of another kind, such as "1" for an integer."""
+    extra_attribute = ""
+    """The attribute whose type is that of the keys which are no fields."""
+
+    def config_for(self, owner: Class, outer: Config) -> Config:
+        """The settings for the fields of a class. `outer` are those of the model around it."""
+        return outer
+
+    def field_names(self, name: str, settings: Settings, config: Config) -> Names:
+        return Names((name,), name)
+
+    def custom_metadata(self, item: Expression, context: Context) -> Settings:
+        """What it makes of an item of `Annotated` that comes from no known library."""
+        return Settings()
+
+    def custom_schema(self, declared: Class) -> CustomSchema | None:
+        return None
+
+    def union_tag(self, members: tuple[Term, ...]) -> str | None:
+        """The field that it tells the members apart by without being asked to."""
+        return None
+
+
+def context_of(parser: Parser | None) -> Context:
+    """For a type that stands by itself."""
+    return Context(load(parser.library) if parser else None)

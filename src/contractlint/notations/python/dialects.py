@@ -1,4 +1,4 @@
-"""How one version of Pydantic reads a model. Version 2 is the norm, and `pydantic_v1` lists what differs."""
+"""How one version of a library reads a model. A version lists what differs from the defaults."""
 
 from collections.abc import Callable, Mapping
 
@@ -7,19 +7,10 @@ from msgspec import Struct
 from contractlint.notations.python.coercions import Conversion, number_to_string
 from contractlint.notations.python.scalars import Scalar
 
-RENAMED_CONFIG = {
-    "allow_population_by_field_name": "populate_by_name",
-    "min_anystr_length": "str_min_length",
-    "max_anystr_length": "str_max_length",
-    "anystr_strip_whitespace": "str_strip_whitespace",
-    "validate_all": "validate_default",
-}
-"""Settings by their names in version 1, with those in version 2."""
-
 
 class Dialect(Struct, frozen=True, eq=False, kw_only=True):
     config_names: Mapping[str, str] = {}
-    """Settings that it takes under another name than version 2."""
+    """Settings that it takes under an older name."""
     ignored_config: frozenset[str] = frozenset()
     config_defaults: Mapping[str, bool | str] = {}
     ignored_options: frozenset[str] = frozenset()
@@ -40,8 +31,3 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
     """False if `Field` is all that it looks for in `Annotated`."""
     encodes_json_types: bool = True
     """`json_encoders` also applies to strings, numbers and booleans."""
-
-
-PYDANTIC_2 = Dialect(ignored_config=frozenset({"fields"}))
-UNSTATED = Dialect(config_names=RENAMED_CONFIG)
-"""Version 2, but a setting that only version 1 has is taken at its word."""

@@ -14,7 +14,6 @@ from contractlint.notations.python.context import Config, Context
 from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.members import Member
 from contractlint.notations.python.metadata import settings_in
-from contractlint.notations.python.naming import generated_aliases, renamed
 from contractlint.notations.python.settings import LIMITS, Settings, field_settings, from_keywords
 from contractlint.notations.python.terms import Alias, Declared, Variable, walk
 from contractlint.shapes.judging import judge
@@ -38,12 +37,6 @@ _EMPTY: dict[str, Json] = {
     "builtins.float": 0.0,
     "builtins.bool": False,
 }
-
-
-class Names(Struct, frozen=True):
-    read: tuple[str, ...]
-    written: str
-    is_explicit: bool = False
 
 
 class Absence(Struct, frozen=True):
@@ -128,43 +121,6 @@ def description_of(member: Member, settings: Settings) -> str:
         with suppress(InputError):
             described = settings.options["description"].text()
     return "\n".join(filter(None, (described, member.doc)))
-
-
-def pydantic_names(name: str, settings: Settings, config: Config) -> Names:
-    options = settings.options
-    reading = options.get("validation_alias") or options.get("alias")
-    writing = options.get("serialization_alias") or options.get("alias")
-    read = _choices(reading) if reading else []
-    written = writing.text() if writing else None
-    overrides = "alias_priority" in options and options["alias_priority"].number() <= 1
-    if config.alias_generator and (overrides or not (read and written)):
-        for_reading, for_writing = generated_aliases(config.alias_generator, name, config.dialect.generators)
-        read = [for_reading] if for_reading and (overrides or not read) else read
-        written = for_writing if for_writing and (overrides or not written) else written
-    is_explicit = bool(read or written)
-    read = read if config.reads_aliases else []
-    read += [name] if config.reads_names or not read else []
-    written = written or name
-    return Names(tuple(sorted(dict.fromkeys(read), key=lambda each: each != written)), written, is_explicit)
-
-
-def _choices(alias: Expression) -> list[str]:
-    last = alias.followed()
-    match last.called_name():
-        case "pydantic.AliasChoices":
-            flat = [each for each in last.positional() if len(each.positional()) < 2]
-            return [name for each in flat or last.positional() for name in _choices(each)]
-        case "pydantic.AliasPath":
-            if len(last.positional()) != 1:
-                raise alias.unreadable("reads a field from inside another value")
-            return [last.positional()[0].text()]
-    return [alias.text()]
-
-
-def msgspec_names(name: str, settings: Settings, rename: Expression | None) -> Names:
-    stated = settings.options.get("name")
-    wire = stated.text() if stated else renamed(rename, name) if rename else None
-    return Names((wire or name,), wire or name, wire is not None)
 
 
 def refuses_its_default(member: Member, absence: Absence, shape: Shape) -> bool:

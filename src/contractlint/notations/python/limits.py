@@ -6,10 +6,10 @@ from typing import Any
 
 from contractlint.core.source import Span
 from contractlint.notations.python import coercions
+from contractlint.notations.python.both_directions import same
 from contractlint.notations.python.coercions import lax
 from contractlint.notations.python.context import Context
 from contractlint.notations.python.expressions import Expression
-from contractlint.notations.python.pairs import same
 from contractlint.notations.python.refusals import TextLimit
 from contractlint.notations.python.scalars import Scalar
 from contractlint.notations.python.settings import LIMITS
@@ -45,7 +45,7 @@ _DECIMAL = r"^\s*[-+]?(?:[0-9][0-9_]*\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?\s*$
 
 def is_lax(context: Context) -> bool:
     stated = dict(context.options).get("strict")
-    return context.library == "pydantic" and not (stated.constant() if stated else context.config.strict)
+    return context.coerces and not (stated.constant() if stated else context.config.strict)
 
 
 def scalar_views(name: str, scalar: Scalar, span: Span, context: Context) -> Views:
@@ -102,11 +102,7 @@ def _further_checks(shape: Shape, name: str, scalar: Scalar, options: dict[str, 
 
 def _conversions(name: str, scalar: Scalar, context: Context) -> list[coercions.Conversion]:
     found = [scalar.always, scalar.lax if is_lax(context) else None]
-    if (
-        context.library == "pydantic"
-        and scalar.lax
-        and scalar.format in ("date", "date-time", "iso-date-time")
-    ):
+    if context.coerces and scalar.lax and scalar.format in ("date", "date-time", "iso-date-time"):
         found.append(partial(coercions.from_timestamp_text, scalar.lax))
     if "tz" in dict(context.options):
         return []

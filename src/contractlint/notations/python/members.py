@@ -28,6 +28,7 @@ from contractlint.notations.python.classes import Class
 from contractlint.notations.python.evaluation import EVALUATION
 from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.settings import field_settings
+from contractlint.notations.python.table import Family
 from contractlint.notations.python.terms import Annotated, Broken, Declared, Named, Term, is_named, substitute
 from contractlint.shapes.model import unknown
 
@@ -56,20 +57,14 @@ def all_members(owner: Class, *, infer: bool = False) -> dict[str, Member]:
     """`infer` makes a field of an attribute that has only a value, as Pydantic 1 does."""
     found: dict[str, Member] = {}
     for ancestor in reversed(owner.lineage):
-        each = ancestor.of
-        if not (
-            owner.family == "pydantic"
-            or (each.is_dataclass if owner.family == "dataclass" else each.family != "plain")
-        ):
+        if not _gives_fields(ancestor.of, owner.family):
             continue
-        for name, member in own_members(each).items():
+        for name, member in own_members(ancestor.of).items():
             earlier = found.get(name)
             if isinstance(member, Member):
                 found[name] = structs.replace(member, term=substitute(member.term, ancestor.substitution))
-                if earlier and not member.value and owner.family == "dataclass" and earlier.value:
-                    # The class attribute that holds the parent's default is still found.
-                    is_factory = "default_factory" in earlier.value.span.text
-                    found[name] = structs.replace(found[name], value=None if is_factory else earlier.value)
+                if earlier and not member.value and owner.family.inherits_defaults:
+                    found[name] = structs.replace(found[name], value=_class_attribute(earlier))
             elif member is None:
                 found.pop(name, None)
             elif infer and member.value and not _is_method(Expression(member.scope, member.value)):
@@ -77,6 +72,17 @@ def all_members(owner: Class, *, infer: bool = False) -> dict[str, Member]:
                 base = earlier or Member(name, member.span, _inferred_type(value))
                 found[name] = structs.replace(base, value=value)
     return found
+
+
+def _gives_fields(ancestor: Class, family: Family) -> bool:
+    if family.decorators:
+        return ancestor.is_decorated_with(family.decorators)
+    return family.takes_fields_from_mixins or not ancestor.is_plain
+
+
+def _class_attribute(member: Member) -> Expression | None:
+    """A default stays on the class, where a subclass still finds it. A factory does not."""
+    return member.value if member.value and "default_factory" not in member.value.span.text else None
 
 
 def _is_method(value: Expression) -> bool:
@@ -100,10 +106,11 @@ def _in_body(owner: Class) -> dict[str, Member | Definition | None]:
     found: dict[str, Member | Definition | None] = {}
     for binding in scope.bindings.in_order:
         name = binding.name
-        if binding.kind != "assignment" or name == "model_config" or (binding.is_fallback and name in found):
-            continue
-        is_private = name.startswith("_") and name not in ("__root__", "__pydantic_extra__")
-        if is_private and owner.family in ("pydantic", "plain"):
+        if (
+            binding.kind != "assignment"
+            or _is_reserved(name, owner.family)
+            or (binding.is_fallback and name in found)
+        ):
             continue
         definition = scope.define(binding)
         try:
@@ -122,6 +129,11 @@ def _in_body(owner: Class) -> dict[str, Member | Definition | None]:
     return found
 
 
+def _is_reserved(name: str, family: Family) -> bool:
+    is_private = name.startswith("_") and name not in ("__root__", "__pydantic_extra__")
+    return name == "model_config" or (is_private and family.has_private_attributes)
+
+
 def _listed_in_call(owner: Class, call: Expression) -> dict[str, Member | None]:
     found = {}
     if call.called_name() == "pydantic.create_model":
@@ -133,9 +145,11 @@ def _listed_in_call(owner: Class, call: Expression) -> dict[str, Member | None]:
     fields = call.keywords("typename", "fields").get("fields")
     if fields is None:
         entries = {
-            n: (v.span, v) for n, v in owner.keywords.items() if n not in ("total", "closed", "extra_items")
+            name: (value.span, value)
+            for name, value in owner.keywords.items()
+            if name not in ("total", "closed", "extra_items")
         }
-    elif owner.family == "named-tuple":
+    elif owner.root("typing.NamedTuple"):
         pairs = [pair.elements() for pair in fields.elements()]
         entries = {pair[0].text(): (pair[0].span, pair[-1]) for pair in pairs if pair}
     else:
@@ -152,7 +166,7 @@ def _member(
         return None
     term, metadata, qualifiers = _peeled(term_of(annotation, owner.parameters))
     if is_named(term, *_NOT_FIELDS) or (
-        "typing.Final" in qualifiers and value and owner.family == "pydantic"
+        "typing.Final" in qualifiers and value and owner.family.final_is_constant
     ):
         return None
     if value and is_named(term, "typing.Any") and "typing.Final" in qualifiers:

@@ -1,14 +1,8 @@
-"""How Pydantic and msgspec turn the name of a field into its name on the wire. They differ in details."""
+"""The functions that turn the name of a field into its name on the wire."""
 
 import re
 from collections.abc import Callable, Mapping
 
-from contractlint.ir.form import (
-    RecordOf,
-)
-from contractlint.languages.python.idioms import (
-    string_in,
-)
 from contractlint.notations.python.expressions import Expression
 
 
@@ -27,7 +21,7 @@ def to_snake(name: str) -> str:
     return re.sub(between_words, "_", name).lower()
 
 
-def _joined(name: str, first: Callable[[str], str]) -> str:
+def joined_words(name: str, first: Callable[[str], str]) -> str:
     """msgspec's camel and Pascal cases, which keep leading underscores and drop all others."""
     head, *rest = [word for word in name.split("_") if word] or [""]
     return name[: len(name) - len(name.lstrip("_"))] + first(head) + "".join(map(str.title, rest))
@@ -39,19 +33,12 @@ GENERATORS: Generators = {
     "pydantic.to_lower_camel": to_camel,
     "pydantic.to_pascal": to_pascal,
     "pydantic.to_snake": to_snake,
-    "humps.camelize": lambda name: _joined(name, str),
-    "humps.pascalize": lambda name: _joined(name, str.title),
+    "humps.camelize": lambda name: joined_words(name, str),
+    "humps.pascalize": lambda name: joined_words(name, str.title),
     "builtins.lower": str.lower,
     "builtins.upper": str.upper,
     "builtins.title": str.title,
     "builtins.capitalize": str.capitalize,
-}
-_MSGSPEC_STYLES: dict[str, Callable[[str], str]] = {
-    "lower": str.lower,
-    "upper": str.upper,
-    "camel": lambda name: _joined(name, str),
-    "pascal": lambda name: _joined(name, str.title),
-    "kebab": lambda name: name.strip("_").replace("_", "-"),
 }
 
 
@@ -65,29 +52,3 @@ def generated_name(generator: Expression, name: str, known_generators: Generator
     if made is not None and not isinstance(made, str):
         raise generator.unreadable(f"gives no name for `{name}`")
     return made
-
-
-def generated_aliases(generator: Expression, name: str, own: Generators) -> tuple[str | None, str | None]:
-    """The names that an `alias_generator` gives for reading and for writing. `own` are the library's own."""
-    last = generator.followed()
-    if last.called_name() != "pydantic.AliasGenerator":
-        both = generated_name(generator, name, {**GENERATORS, **own})
-        return both, both
-    given = last.keywords("alias", "validation_alias", "serialization_alias")
-    made = {kind: generated_name(function, name) for kind, function in given.items()}
-    return made.get("validation_alias") or made.get("alias"), made.get("serialization_alias") or made.get(
-        "alias"
-    )
-
-
-def renamed(rename: Expression, name: str) -> str | None:
-    """By the `rename` of a msgspec struct."""
-    last = rename.followed()
-    if isinstance(last.node, RecordOf) or last.called_name() == "builtins.dict":
-        entry = last.entries().get(name)
-        return entry.text() if entry else None
-    if string_in(last.node) is None:
-        return generated_name(rename, name)
-    if last.text() not in _MSGSPEC_STYLES:
-        raise rename.unreadable("is not a naming style of msgspec")
-    return _MSGSPEC_STYLES[last.text()](name)

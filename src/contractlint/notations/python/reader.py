@@ -17,30 +17,25 @@ from contractlint.languages.python.modules import Definition, External, Modules,
 from contractlint.notations.python.annotations import (
     ALIAS_MAKERS,
     CONSTRAINED,
-    expand,
     term_for,
     term_of,
     unalias,
 )
 from contractlint.notations.python.builder import Builder
 from contractlint.notations.python.classes import class_of, try_class
-from contractlint.notations.python.context import Context, Library
+from contractlint.notations.python.context import context_of
 from contractlint.notations.python.enums import members_of
 from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.members import all_members
-from contractlint.notations.python.terms import Alias, Annotated, Broken, Declared, Named, Term, Variable
+from contractlint.notations.python.parsers import parser_of
+from contractlint.notations.python.terms import Broken, Declared, Variable
 from contractlint.notations.references import Found, Reference
 from contractlint.notations.values import value_list
 from contractlint.project.checkout import Project
-from contractlint.shapes.declarations import Declaration, Notation
+from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Const, Foreign
 from contractlint.shapes.paths import FieldPath, parse_path
 
-NOTATIONS: dict[Library, Notation] = {
-    "pydantic": Notation("Pydantic", "parser", has_limits=True),
-    "msgspec": Notation("msgspec", "parser", has_limits=True),
-    None: Notation("Python", "type"),
-}
 _LOOKS_LIKE_A_SCHEMA = re.compile(r"""["'](?:type|properties|enum|anyOf|oneOf|allOf|\$ref|\$schema)["'] *:""")
 _MAY_BE_A_TYPE = re.compile(r"[\[|]|TypeAlias|NewType|TypedDict|NamedTuple|Enum|create_model|con[a-z]+\(")
 
@@ -114,20 +109,20 @@ def _is_class_member(owner: Target, name: str, fields_first: bool) -> bool:
     if not isinstance(owner, Definition) or owner.kind != "class":
         return False
     declared = try_class(owner)
-    if declared is None or declared.family == "plain":
+    if declared is None or declared.is_plain:
         return not (declared and declared.roots and fields_first) or declared.find(name) is not None
     found = declared.find(name)
     if found is None or not fields_first:
         return found is not None
     if found.kind == "def":
         return "computed_field" not in found.whole_span.text.partition("def ")[0]
-    field = all_members(declared).get(name) if declared.family != "enum" else None
+    field = all_members(declared).get(name) if not declared.is_enum else None
     return field is None and (found.kind != "assignment" or found.value is not None)
 
 
 def _is_enum(definition: Definition) -> bool:
     term = term_for(definition) if definition.kind == "class" or definition.value else None
-    return isinstance(term, Declared) and class_of(definition).family == "enum"
+    return isinstance(term, Declared) and class_of(definition).is_enum
 
 
 def is_type(definition: Definition) -> bool:
@@ -178,13 +173,13 @@ def _names_a_made_class(value: Expression) -> bool:
 def _declaration(project: Project, definition: Definition, reference: Reference) -> Declaration:
     term = term_for(definition)
     name, span = definition.qualified_name, definition.span
-    library = _library(term, set())
-    views = project.service(Builder).views(term, Context(library))
+    context = context_of(parser_of(term))
+    views = project.service(Builder).views(term, context)
     if definition.kind == "class" and isinstance(views.reads, Foreign):
         return _constants_of(definition, reference)
     forced = views.forced()
     writes = views.reads if forced.reads is forced.writes else views.writes
-    return Declaration(name, span, NOTATIONS[library], views.reads, writes)
+    return Declaration(name, span, context.notation, views.reads, writes)
 
 
 def _constants_of(definition: Definition, reference: Reference) -> Declaration:
@@ -201,31 +196,10 @@ def _constants_of(definition: Definition, reference: Reference) -> Declaration:
     return value_list(definition.qualified_name, definition.span, members.values())
 
 
-def _library(term: Term, seen: set[Definition]) -> Library:
-    """An alias belongs to the library of the first model or annotation in it."""
-    if isinstance(term, Declared):
-        declared = try_class(term.definition)
-        return declared.library if declared else None
-    found: list[str] = []
-    inner = list(term.arguments)
-    if isinstance(term, Alias) and term.definition not in seen and term.definition.value and len(seen) < 100:
-        seen.add(term.definition)
-        found.append(Expression(term.definition.scope, term.definition.value).called_name())
-        inner.insert(0, expand(term))
-    elif isinstance(term, Annotated):
-        found += (item.followed().callee().library_name() for item in term.metadata if item.is_resolvable())
-    elif isinstance(term, Named) and term.name.startswith("pydantic."):
-        found.append(term.name)
-    for name in found:
-        if name.startswith(("pydantic.", "annotated_types.", "msgspec.")):
-            return "msgspec" if name.startswith("msgspec.") else "pydantic"
-    return next(filter(None, (_library(each, seen) for each in inner)), None)
-
-
 def _may_state_a_contract(definition: Definition) -> bool:
     if definition.kind == "class":
         text = definition.module.source.text[definition.statement.whole_start : definition.statement.end]
-        return ("(" in text or "@" in text) and class_of(definition).family != "plain"
+        return ("(" in text or "@" in text) and not class_of(definition).is_plain
     if definition.kind != "assignment":
         return definition.kind == "type"
     text = definition.whole_span.text

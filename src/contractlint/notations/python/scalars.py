@@ -32,7 +32,7 @@ def _text(
     return Scalar("string", format, lax=lax, always=always, is_native=False)
 
 
-def _each(library: str, names: str, scalar: Scalar) -> dict[str, Scalar]:
+def _alike(library: str, names: str, scalar: Scalar) -> dict[str, Scalar]:
     return {f"{library}.{name}": scalar for name in names.split()}
 
 
@@ -54,8 +54,8 @@ SCALARS: dict[str, Scalar] = {
     "pydantic.FiniteFloat": Scalar("number", lax=coercions.to_number),
     **{f"pydantic.{s}Int": Scalar("integer", None, {b: 0}, coercions.to_integer) for s, b in _SIGNS.items()},
     **{f"pydantic.{s}Float": Scalar("number", None, {b: 0}, coercions.to_number) for s, b in _SIGNS.items()},
-    **_each("pydantic", "Latitude", Scalar("number", None, {"ge": -90, "le": 90}, coercions.to_number)),
-    **_each("pydantic", "Longitude", Scalar("number", None, {"ge": -180, "le": 180}, coercions.to_number)),
+    **_alike("pydantic", "Latitude", Scalar("number", None, {"ge": -90, "le": 90}, coercions.to_number)),
+    **_alike("pydantic", "Longitude", Scalar("number", None, {"ge": -180, "le": 180}, coercions.to_number)),
     "pydantic.ByteSize": Scalar("integer", None, {"ge": 0}, always=coercions.to_byte_size),
     "decimal.Decimal": Scalar("decimal", is_native=False),
     "datetime.datetime": _DATE_TIME,
@@ -66,39 +66,39 @@ SCALARS: dict[str, Scalar] = {
     "pydantic.NaiveDatetime": _text("date-time-local", coercions.to_naive_date_time),
     "pydantic.DateTime": _DATE_TIME,
     "pydantic.Date": _DATE,
-    **_each("pydantic", "PastDatetime FutureDatetime", structs.replace(_DATE_TIME, narrows=True)),
-    **_each("pydantic", "PastDate FutureDate", structs.replace(_DATE, narrows=True)),
+    **_alike("pydantic", "PastDatetime FutureDatetime", structs.replace(_DATE_TIME, narrows=True)),
+    **_alike("pydantic", "PastDate FutureDate", structs.replace(_DATE, narrows=True)),
     "pydantic.Duration": _text("duration", coercions.to_duration),
     "uuid.UUID": _UUID,
     **{f"pydantic.UUID{digit}": structs.replace(_UUID, uuid_version=digit) for digit in "1345678"},
-    **_each(
+    **_alike(
         "pydantic",
         "AnyUrl Url FileUrl MultiHostUrl PostgresDsn CockroachDsn MySQLDsn MariaDBDsn",
         _text("uri"),
     ),
-    **_each(
+    **_alike(
         "pydantic", "RedisDsn MongoDsn KafkaDsn AmqpDsn NatsDsn ClickHouseDsn SnowflakeDsn", _text("uri")
     ),
-    **_each("pydantic", "AnyHttpUrl AnyWebsocketUrl FtpUrl", _text("uri")),
-    **_each("pydantic", "HttpUrl WebsocketUrl", Scalar("string", "uri", is_native=False, longest=2083)),
+    **_alike("pydantic", "AnyHttpUrl AnyWebsocketUrl FtpUrl", _text("uri")),
+    **_alike("pydantic", "HttpUrl WebsocketUrl", Scalar("string", "uri", is_native=False, longest=2083)),
     "pydantic.EmailStr": Scalar("string", "email"),
-    **_each("ipaddress", "IPv4Address", _text("ipv4")),
-    **_each("ipaddress", "IPv6Address", _text("ipv6")),
-    **_each("ipaddress", "IPv4Network IPv6Network IPv4Interface IPv6Interface", _CHECKED_TEXT),
-    **_each("builtins", "bytes bytearray", _text()),
-    **_each("pydantic", "SecretStr SecretBytes StrictBytes", _text()),
-    **_each("pydantic", "NameEmail ImportString PaymentCardNumber", _CHECKED_TEXT),
-    **_each(
+    **_alike("ipaddress", "IPv4Address", _text("ipv4")),
+    **_alike("ipaddress", "IPv6Address", _text("ipv6")),
+    **_alike("ipaddress", "IPv4Network IPv6Network IPv4Interface IPv6Interface", _CHECKED_TEXT),
+    **_alike("builtins", "bytes bytearray", _text()),
+    **_alike("pydantic", "SecretStr SecretBytes StrictBytes", _text()),
+    **_alike("pydantic", "NameEmail ImportString PaymentCardNumber", _CHECKED_TEXT),
+    **_alike(
         "pydantic",
         "Base64Str Base64Bytes Base64UrlStr Base64UrlBytes FilePath DirectoryPath NewPath",
         _CHECKED_TEXT,
     ),
-    **_each(
+    **_alike(
         "pydantic",
         "IPvAnyAddress IPvAnyNetwork IPvAnyInterface TimeZoneName PhoneNumber Color",
         _CHECKED_TEXT,
     ),
-    **_each(
+    **_alike(
         "pydantic",
         "MacAddress SemanticVersion CountryAlpha2 CountryAlpha3 LanguageAlpha2 ULID",
         _CHECKED_TEXT,

@@ -80,6 +80,14 @@ class Hook(Struct, frozen=True):
     sees_default: bool = False
 
 
+class Names(Struct, frozen=True):
+    """The keys that a field is read from and written to."""
+
+    read: tuple[str, ...]
+    written: str
+    is_explicit: bool = False
+
+
 class Settings(Struct, frozen=True):
     options: dict[str, Expression] = {}
     hooks: tuple[Hook, ...] = ()

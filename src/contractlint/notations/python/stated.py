@@ -12,10 +12,11 @@ from contractlint.languages.python.libraries import canonical
 from contractlint.languages.python.lowering_types import written_as
 from contractlint.notations.python.annotations import term_for, term_of
 from contractlint.notations.python.builder import Builder
-from contractlint.notations.python.context import Context
+from contractlint.notations.python.context import context_of
 from contractlint.notations.python.expressions import Expression
-from contractlint.notations.python.reader import NOTATIONS, _library
+from contractlint.notations.python.parsers import parser_of
 from contractlint.notations.python.settings import LIMITS, Settings, from_keywords
+from contractlint.notations.python.table import PYDANTIC
 from contractlint.notations.python.terms import NONE, Named, Term, Variable, substitute
 from contractlint.project.checkout import Project
 from contractlint.shapes.declarations import Declaration
@@ -38,8 +39,9 @@ def read_parsed(stated: Type, limits: Span | None = None) -> Declaration:
     given = _expression(project, limits).keywords("default") if limits else {}
     kept = {name: value for name, value in given.items() if name in LIMITS}
     settings = from_keywords(kept) if kept else Settings()
-    views = project.service(Builder).annotated(_stated_term(stated), settings, Context("pydantic"))
-    return Declaration(span.text, span, NOTATIONS["pydantic"], views.reads, views.writes)
+    context = context_of(PYDANTIC)
+    views = project.service(Builder).annotated(_stated_term(stated), settings, context)
+    return Declaration(span.text, span, context.notation, views.reads, views.writes)
 
 
 def as_type(node: form.Form, frame: Frame) -> Type:
@@ -49,9 +51,9 @@ def as_type(node: form.Form, frame: Frame) -> Type:
 
 
 def _declared(project: Project, span: Span, term: Term) -> Declaration:
-    library = _library(term, set())
-    views = project.service(Builder).views(term, Context(library))
-    return Declaration(span.text, span, NOTATIONS[library], views.reads, views.writes)
+    context = context_of(parser_of(term))
+    views = project.service(Builder).views(term, context)
+    return Declaration(span.text, span, context.notation, views.reads, views.writes)
 
 
 def _expression(project: Project, span: Span, node: object = None) -> Expression:

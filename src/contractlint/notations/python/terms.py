@@ -1,4 +1,7 @@
-"""Python types with their names looked up. What one means on the wire depends on who parses it."""
+"""A *term* is a Python type whose names have been looked up, such as `list[Order]` with `Order` found.
+
+It is not yet a shape, since what it means on the wire depends on the library that parses it.
+"""
 
 from collections.abc import Iterator, Mapping
 

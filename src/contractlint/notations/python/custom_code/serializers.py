@@ -17,18 +17,19 @@ from contractlint.languages.python.idioms import (
     name_in,
 )
 from contractlint.languages.python.lowering_types import written_as
-from contractlint.notations.python import dicts
 from contractlint.notations.python.annotations import term_of, unalias
 from contractlint.notations.python.classes import try_class
-from contractlint.notations.python.conversions import converted
-from contractlint.notations.python.dump_options import LEAVE_OUT_DEFAULTS, dump_options
+from contractlint.notations.python.custom_code import dicts
+from contractlint.notations.python.custom_code.conversions import converted
+from contractlint.notations.python.custom_code.dump_options import LEAVE_OUT_DEFAULTS, dump_options
+from contractlint.notations.python.custom_code.functions import Function, function_of
+from contractlint.notations.python.custom_code.hooks import returned_term
+from contractlint.notations.python.custom_code.result_expressions import Expressions, Surroundings, either
+from contractlint.notations.python.custom_code.results import result_shape
 from contractlint.notations.python.enums import members_of
 from contractlint.notations.python.expressions import Expression
-from contractlint.notations.python.functions import Function, function_of
-from contractlint.notations.python.hooks import DUMP_METHODS, returned_term
-from contractlint.notations.python.result_expressions import Expressions, Surroundings, either
-from contractlint.notations.python.results import result_shape
 from contractlint.notations.python.settings import Hook
+from contractlint.notations.python.table import DUMP_METHODS
 from contractlint.notations.python.terms import NONE, Declared, Either, Named, Term, is_named, walk
 from contractlint.shapes.model import Const, Field, Lazy, Object, Shape, Unchecked, Union, nullable
 from contractlint.shapes.normal import normalize
@@ -170,7 +171,7 @@ def _class_of_value(term: Term) -> tuple[str, Shape | None]:
     if not isinstance(term, Declared):
         return term.name.rpartition(".")[2] if isinstance(term, Named) else "", None
     declared = try_class(term.definition)
-    members = members_of(declared) if declared and declared.family == "enum" else {}
+    members = members_of(declared) if declared and declared.is_enum else {}
     names = [Const(shape.span, name) if name else None for name, shape in members.items()]
     return term.definition.name, either(names)
 

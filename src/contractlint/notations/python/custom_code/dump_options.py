@@ -16,10 +16,10 @@ from contractlint.languages.python.idioms import (
     name_in,
     string_in,
 )
+from contractlint.notations.python.custom_code.functions import Function
+from contractlint.notations.python.custom_code.places import Place
 from contractlint.notations.python.expressions import Expression
-from contractlint.notations.python.functions import Function
-from contractlint.notations.python.hooks import DUMP_METHODS
-from contractlint.notations.python.places import Place
+from contractlint.notations.python.table import DUMP_METHODS
 
 LEAVE_OUT_DEFAULTS = ("exclude_unset", "exclude_defaults", "skip_defaults")
 

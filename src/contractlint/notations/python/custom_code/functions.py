@@ -26,8 +26,8 @@ from contractlint.languages.python.idioms import (
 )
 from contractlint.languages.python.modules import Definition, Scope, Target
 from contractlint.notations.python.classes import Class, try_class
+from contractlint.notations.python.custom_code.places import Place, places_in
 from contractlint.notations.python.expressions import Expression, decorators_of
-from contractlint.notations.python.places import Place, places_in
 
 _TRANSPARENT = ("builtins.classmethod", "builtins.staticmethod", "typing.override", "typing.no_type_check")
 _NEVER_REFUSE = (

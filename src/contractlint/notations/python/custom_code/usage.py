@@ -24,8 +24,8 @@ from contractlint.languages.python.idioms import (
     string_in,
 )
 from contractlint.notations.python.classes import Class
-from contractlint.notations.python.functions import Function, function_of
-from contractlint.notations.python.places import Place
+from contractlint.notations.python.custom_code.functions import Function, function_of
+from contractlint.notations.python.custom_code.places import Place
 
 _ASK_ABOUT_OBJECTS = ("isinstance", "hasattr", "type", "callable", "id", "print", "repr")
 _ON_ATTRIBUTES = ("getattr", "setattr")

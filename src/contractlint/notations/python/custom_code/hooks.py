@@ -17,21 +17,8 @@ from contractlint.notations.python.scalars import SCALARS
 from contractlint.notations.python.settings import Hook
 from contractlint.notations.python.terms import Term
 
-DUMP_METHODS = ("model_dump_json", "model_dump", "json", "dict")
 _ON_FIELDS = ("pydantic.field_validator", "pydantic.validator", "pydantic.field_serializer")
 _ON_MODELS = ("pydantic.model_validator", "pydantic.root_validator", "pydantic.model_serializer")
-_AFTER_INIT = {"__post_init__": "after", "__attrs_post_init__": "after"}
-_CALLED_BY_NAME: dict[str, dict[str, str]] = {
-    "pydantic": {
-        "model_post_init": "after",
-        "__init__": "init",
-        **dict.fromkeys(("model_validate", "model_validate_json", "parse_obj", "parse_raw"), "init"),
-        **dict.fromkeys(DUMP_METHODS, "dump"),
-    },
-    "msgspec": _AFTER_INIT,
-    "dataclass": _AFTER_INIT | {"__post_init_post_parse__": "after"},
-}
-"""For each family of classes, the methods that need no decorator, and the mode of each."""
 _MAKES_A_HOOK = re.compile(
     r"\b(?:(?:field_|model_|root_)?validator|(?:field|model)_serializer|computed_field)\("
 )
@@ -49,7 +36,7 @@ class Hooks(Struct):
 def hooks_of(model: Class) -> Hooks:
     """Its own and inherited ones. A method that is overridden no longer runs, unless the new one calls it."""
     hooks = Hooks()
-    by_name = _CALLED_BY_NAME.get(model.family, {})
+    by_name = model.family.hook_methods
     for name, versions in _methods(model).items():
         if name in by_name:
             hooks.on_model += (Hook(by_name[name], method, name_of(method)) for method in _called(versions))
@@ -67,10 +54,11 @@ def hooks_of(model: Class) -> Hooks:
 
 
 def overrides_dump(model: Class) -> bool:
-    return model.family == "pydantic" and any(
+    return any(
         binding.kind == "def"
         for ancestor in model.lineage
-        for name in DUMP_METHODS
+        for name, mode in model.family.hook_methods.items()
+        if mode == "dump"
         for binding in ancestor.of.definition.members.bindings.by_name.get(name, ())
     )
 

@@ -7,11 +7,11 @@ from functools import partial
 from msgspec import structs
 
 from contractlint.core.source import Span
+from contractlint.notations.python.both_directions import combine, same
 from contractlint.notations.python.coercions import lax
 from contractlint.notations.python.context import Context
 from contractlint.notations.python.fields import LEFT_OUT
 from contractlint.notations.python.limits import array_of, scalar_views
-from contractlint.notations.python.pairs import combine, same
 from contractlint.notations.python.refusals import TextLimit
 from contractlint.notations.python.scalars import SCALARS
 from contractlint.notations.python.terms import ELLIPSIS, NONE, Named, Term, is_named

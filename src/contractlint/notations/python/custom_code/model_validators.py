@@ -12,20 +12,25 @@ from contractlint.languages.python.idioms import (
     name_in,
     parameter_names,
 )
-from contractlint.notations.python import coercions, field_validators
+from contractlint.notations.python import coercions
 from contractlint.notations.python.classes import Class
-from contractlint.notations.python.evaluation import validator_for, validator_of_variable
-from contractlint.notations.python.field_validators import is_plain_json, may_narrow, not_evaluated
-from contractlint.notations.python.functions import Function, function_of
-from contractlint.notations.python.settings import Hook
-from contractlint.notations.python.terms import Term, is_named, walk
-from contractlint.notations.python.usage import (
+from contractlint.notations.python.custom_code import field_validators
+from contractlint.notations.python.custom_code.field_validators import (
+    is_plain_json,
+    may_narrow,
+    not_evaluated,
+)
+from contractlint.notations.python.custom_code.functions import Function, function_of
+from contractlint.notations.python.custom_code.usage import (
     PASSES_INPUT_ON,
     Usage,
     attributes_used,
     keys_used,
     returns_only,
 )
+from contractlint.notations.python.evaluation import validator_for, validator_of_variable
+from contractlint.notations.python.settings import Hook
+from contractlint.notations.python.terms import Term, is_named, walk
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Field, Refined, Shape
 from contractlint.shapes.paths import FieldPath

@@ -9,9 +9,18 @@ from msgspec import structs
 
 from contractlint.documents.nodes import Json
 from contractlint.notations.python import coercions
-from contractlint.notations.python.dialects import RENAMED_CONFIG, Dialect
+from contractlint.notations.python.dialects import Dialect
 from contractlint.notations.python.scalars import SCALARS
 from contractlint.shapes.verdicts import Probe
+
+RENAMED_CONFIG = {
+    "allow_population_by_field_name": "populate_by_name",
+    "min_anystr_length": "str_min_length",
+    "max_anystr_length": "str_max_length",
+    "anystr_strip_whitespace": "str_strip_whitespace",
+    "validate_all": "validate_default",
+}
+"""Settings by their names in version 1, with those in version 2."""
 
 _DATE = r"(\d{4})-(\d\d?)-(\d\d?)"
 _DATE_TIME = re.compile(

@@ -17,12 +17,12 @@ from contractlint.languages.python.idioms import (
 from contractlint.notations.python.annotations import unalias
 from contractlint.notations.python.classes import try_class
 from contractlint.notations.python.coercions import Lax, lax
+from contractlint.notations.python.custom_code.functions import function_of
+from contractlint.notations.python.custom_code.usage import keys_used, may_return, only_tests, returns_only
 from contractlint.notations.python.evaluation import result_of, validator_for
-from contractlint.notations.python.functions import function_of
 from contractlint.notations.python.scalars import SCALARS
 from contractlint.notations.python.settings import Hook
 from contractlint.notations.python.terms import Declared, Named, Term, walk
-from contractlint.notations.python.usage import keys_used, may_return, only_tests, returns_only
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Array, Coerced, Const, Lazy, Refined, Shape, Unchecked, Union
 from contractlint.shapes.normal import normalize
@@ -131,7 +131,7 @@ def is_plain_json(term: Term, depth: int = 0) -> bool:
     term = unalias(term)
     if isinstance(term, Declared):
         declared = try_class(term.definition)
-        return declared is not None and declared.family == "typed-dict"
+        return declared is not None and declared.family.is_plain_dict
     if isinstance(term, Named) and term.name in SCALARS:
         return SCALARS[term.name].is_native
     return depth > 5 or all(is_plain_json(inner, depth + 1) for inner in term.arguments)
@@ -139,7 +139,7 @@ def is_plain_json(term: Term, depth: int = 0) -> bool:
 
 def _is_enum(term: Declared) -> bool:
     declared = try_class(term.definition)
-    return declared is not None and declared.family == "enum"
+    return declared is not None and declared.is_enum
 
 
 def _subject(hook: Hook) -> str:

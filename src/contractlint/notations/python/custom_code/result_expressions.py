@@ -36,9 +36,9 @@ from contractlint.languages.python.idioms import (
     string_in,
 )
 from contractlint.languages.python.modules import Definition
-from contractlint.notations.python import dicts
-from contractlint.notations.python.conversions import MOMENTS, converted, only_option
-from contractlint.notations.python.functions import Function, function_of
+from contractlint.notations.python.custom_code import dicts
+from contractlint.notations.python.custom_code.conversions import MOMENTS, converted, only_option
+from contractlint.notations.python.custom_code.functions import Function, function_of
 from contractlint.notations.python.refusals import Undecided
 from contractlint.shapes.model import (
     Array,

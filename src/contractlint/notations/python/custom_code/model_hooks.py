@@ -3,10 +3,10 @@
 from msgspec import structs
 
 from contractlint.notations.python.classes import Class
-from contractlint.notations.python.hooks import DUMP_METHODS
-from contractlint.notations.python.model_validators import Attributes, usage_of, validated
-from contractlint.notations.python.serializers import Model, after_assignment, serialized_model
+from contractlint.notations.python.custom_code.model_validators import Attributes, usage_of, validated
+from contractlint.notations.python.custom_code.serializers import Model, after_assignment, serialized_model
 from contractlint.notations.python.settings import Hook
+from contractlint.notations.python.table import DUMP_METHODS
 from contractlint.shapes.model import Field, Object, Refined, Shape
 
 

@@ -30,8 +30,8 @@ def _classes_of(term: Named | Declared) -> list[object]:
     if declared is None:
         return []
     return [
-        *(a.of.definition for a in declared.lineage),
-        *(["enum.Enum"] if declared.family == "enum" else []),
+        *(ancestor.of.definition for ancestor in declared.lineage),
+        *(["enum.Enum"] if declared.is_enum else []),
     ]
 
 

@@ -23,10 +23,15 @@ from contractlint.languages.python.idioms import (
     is_temporary,
     string_in,
 )
-from contractlint.notations.python import dicts
-from contractlint.notations.python.functions import Function
-from contractlint.notations.python.places import places_in
-from contractlint.notations.python.result_expressions import Expressions, Surroundings, Variables, either
+from contractlint.notations.python.custom_code import dicts
+from contractlint.notations.python.custom_code.functions import Function
+from contractlint.notations.python.custom_code.places import places_in
+from contractlint.notations.python.custom_code.result_expressions import (
+    Expressions,
+    Surroundings,
+    Variables,
+    either,
+)
 from contractlint.shapes.model import Const, Object, Shape
 
 MAX_DEPTH = 4

@@ -1,0 +1,1 @@
+"""What the validators and serializers that a user writes do to the shapes of a model."""

@@ -277,32 +277,38 @@ class Lowering(Expressions):
                 inner = [self._matches(pattern.pattern, value)] if pattern.pattern else []
                 return all_of(span, [*inner, *self._captures(pattern.name, value)])
             case cst.MatchMapping():
-                keys = [self.expression(part.key) for part in pattern.elements]
-                tests = [
-                    Operation(span, "is mapping", (value,)),
-                    *(Operation(span, "in", (key, value)) for key in keys),
-                ]
-                inner = [
-                    self._matches(e.pattern, Member(span, value, k, True))
-                    for e, k in zip(pattern.elements, keys, strict=True)
-                ]
-                return all_of(
-                    span,
-                    [*tests, *inner, *self._captures(pattern.rest, Operation(span, "omit", (value, *keys)))],
-                )
+                return self._matches_keys(pattern, value)
             case cst.MatchList() | cst.MatchTuple():
                 return self._matches_items(pattern, value)
             case cst.MatchClass() if not pattern.patterns or self.span(pattern.cls).text in _BUILT_IN_CLASSES:
                 inner = [self._matches(part.value, value) for part in pattern.patterns]
                 inner += [
-                    self._matches(e.pattern, Member(span, value, Constant(span, e.key.value)))
-                    for e in pattern.kwds
+                    self._matches(element.pattern, Member(span, value, Constant(span, element.key.value)))
+                    for element in pattern.kwds
                 ]
                 return all_of(
                     span, [builtin_call(span, "isinstance", value, self.expression(pattern.cls)), *inner]
                 )
         return form.Unsupported(
-            span, "this pattern is not understood", tuple(n for n in form.walk(value) if isinstance(n, Name))
+            span,
+            "this pattern is not understood",
+            tuple(part for part in form.walk(value) if isinstance(part, Name)),
+        )
+
+    def _matches_keys(self, pattern: cst.MatchMapping, value: Form) -> Form:
+        span = value.span
+        keys = [self.expression(part.key) for part in pattern.elements]
+        tests = [
+            Operation(span, "is mapping", (value,)),
+            *(Operation(span, "in", (key, value)) for key in keys),
+        ]
+        inner = [
+            self._matches(element.pattern, Member(span, value, key, True))
+            for element, key in zip(pattern.elements, keys, strict=True)
+        ]
+        return all_of(
+            span,
+            [*tests, *inner, *self._captures(pattern.rest, Operation(span, "omit", (value, *keys)))],
         )
 
     def _matches_items(self, pattern: cst.MatchList | cst.MatchTuple, value: Form) -> Form:

@@ -206,10 +206,16 @@ class Scope:
             return found[-1]
         before = [binding for binding in found if binding.statement.whole_end <= at.start]
         if self.owner:
-            # A field does not hide the type of its name, as in `date: date`; a nested class may come later.
-            visible = [b for b in before if b.kind != "assignment" or self.define(b).value]
-            return next(reversed(visible or [b for b in found if b.kind in ("class", "type")]), None)
+            return self._visible_in_class(found, before)
         return (before or found)[-1]
+
+    def _visible_in_class(self, bindings: list[Binding], before: list[Binding]) -> Binding | None:
+        """A field does not hide the type of its name, as in `date: date`. A nested class may come later."""
+        visible = [
+            binding for binding in before if binding.kind != "assignment" or self.define(binding).value
+        ]
+        visible = visible or [binding for binding in bindings if binding.kind in ("class", "type")]
+        return visible[-1] if visible else None
 
     def _require_no_rival(self, binding: Binding, condition: Statement) -> None:
         for other in self.bindings.by_name[binding.name]:

@@ -122,7 +122,7 @@ def _has_endless_chain(code: str) -> bool:
             length = outer[-1] if outer else 0
         elif token in ")]}" and outer:
             length = outer.pop()
-        elif token != "\n" and token[0] != "#":
+        elif not token.startswith(("\n", "#")):
             length += 1
             outer += [length] if token in "([{" else []
             if length > MAX_CHAIN or nestings > MAX_CHAIN // 4:

@@ -94,7 +94,7 @@ def _line(text: str, start: int, indent: int, unclosed: set[int]) -> tuple[State
             if at in unclosed:
                 break
         elif brackets:
-            if not sign or (sign == "\n" and _NEVER_IN_BRACKETS.match(text, at + 1)):
+            if _cannot_be_in_brackets(text, sign, at):
                 break
             if sign in ")]}":
                 if text[brackets[-1]] + sign not in ("()", "[]", "{}"):
@@ -106,9 +106,18 @@ def _line(text: str, start: int, indent: int, unclosed: set[int]) -> tuple[State
         elif sign in "\n;":
             return Statement(start, at, indent, keyword, depth), at + 1
     unclosed.update(brackets)
-    ends = (line.start() for line in _CODE_LINE.finditer(text, start) if len(line[1].expandtabs()) <= indent)
-    end = next(ends, len(text))
+    end = _end_by_indentation(text, start, indent)
     return Statement(start, end, indent, keyword, depth), end + 1
+
+
+def _end_by_indentation(text: str, start: int, indent: int) -> int:
+    """Where a line with a bracket that never closes is taken to end."""
+    ends = (line.start() for line in _CODE_LINE.finditer(text, start) if len(line[1].expandtabs()) <= indent)
+    return next(ends, len(text))
+
+
+def _cannot_be_in_brackets(text: str, sign: str, at: int) -> bool:
+    return not sign or (sign == "\n" and _NEVER_IN_BRACKETS.match(text, at + 1) is not None)
 
 
 def _ends_line(text: str, offset: int) -> bool:

@@ -138,14 +138,9 @@ def _generic_views(term: Named, context: Context, views_of: Callable[[Term, Cont
         case "builtins.dict" | "typing.Counter":
             values = argument(1) if name == "builtins.dict" else same(Number(span, integer=True))
             is_text = not term.arguments or is_named(term.arguments[0], "builtins.str", "typing.Any")
-            views = combine(partial(_map, span), values, *([] if is_text else [argument(0)]))
-            sized = next((value for option, value in context.options if option.endswith("_length")), None)
-            reads = also_as_pairs(views.reads, context)
-            if sized:
-                reads = Unchecked(
-                    sized.span, reads, "refinement", reason="the size of a dict is not compared"
-                )
-            return Views(reads, views.writes)
+            return _dict_views(
+                combine(partial(_map, span), values, *([] if is_text else [argument(0)])), context
+            )
         case _ if name in _ADAPTERS:
             return _ADAPTERS[name](argument(0))
         case _ if name in _AS_ITS_ARGUMENT and term.arguments:
@@ -154,6 +149,13 @@ def _generic_views(term: Named, context: Context, views_of: Callable[[Term, Cont
     return same(
         Unknown(span, f"`{text}` comes from `{name.partition('.')[0]}`, which is not in this repository")
     )
+
+
+def _dict_views(views: Views, context: Context) -> Views:
+    reads = also_as_pairs(views.reads, context)
+    if sized := next((value for option, value in context.options if option.endswith("_length")), None):
+        reads = Unchecked(sized.span, reads, "refinement", reason="the size of a dict is not compared")
+    return Views(reads, views.writes)
 
 
 def also_as_pairs(shape: Shape, context: Context) -> Shape:

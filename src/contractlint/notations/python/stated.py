@@ -19,7 +19,7 @@ from contractlint.notations.python.settings import LIMITS, Settings, from_keywor
 from contractlint.notations.python.table import PYDANTIC
 from contractlint.notations.python.terms import NONE, Named, Term, Variable, substitute
 from contractlint.project.checkout import Project
-from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.declarations import Declaration, Notation
 
 
 def read_type(stated: Type) -> Declaration:
@@ -42,6 +42,11 @@ def read_parsed(stated: Type, limits: Span | None = None) -> Declaration:
     context = context_of(PYDANTIC)
     views = project.service(Builder).annotated(_stated_term(stated), settings, context)
     return Declaration(span.text, span, context.notation, views.reads, views.writes)
+
+
+def parsed_notation() -> Notation:
+    """The notation of what `read_parsed` gives."""
+    return context_of(PYDANTIC).notation
 
 
 def as_type(node: form.Form, frame: Frame) -> Type:

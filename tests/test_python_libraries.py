@@ -7,8 +7,10 @@ import pydantic
 import pytest
 from pydantic import v1
 
-from contractlint.notations.python import reader
+from contractlint.notations.python import reader, table
 from contractlint.notations.python.allowlist import KNOWN_CONFIG
+from contractlint.notations.python.records import Record
+from contractlint.notations.python.settings import Names
 from contractlint.notations.python.table import family_with_base
 from contractlint.notations.references import Reference
 from contractlint.project.checkout import Project
@@ -51,3 +53,20 @@ def test_every_class_keyword_of_msgspec_is_known():
     assert {name for name, _ in members if not name.startswith("_")} <= set(
         family_with_base("msgspec.Struct").class_keywords
     )
+
+
+class ColumnsReader(Record):
+    """The reader of a library that exists only in the test below. It sends its keys in upper case."""
+
+    def _names(self, name, settings):
+        return Names((name.upper(),), name.upper())
+
+
+def test_a_new_library_needs_only_a_reader_and_a_row(tmp_path, monkeypatch):
+    row = table.Family(reader=f"{__name__}:ColumnsReader", bases=("columns.Table",))
+    monkeypatch.setattr(table, "FAMILIES", (*table.FAMILIES, row))
+    source = "from columns import Table\nclass Base(Table):\n    id: int\nclass M(Base):\n    name: str\n"
+    project = Project(str(write_files(tmp_path, {"m.py": source})))
+    assert reader.symbols(project, "m.py") == ["Base", "M"]
+    shape = reader.read(project, Reference("m.py", "M")).declaration.reads.force()
+    assert (list(shape.fields), shape.extra) == (["ID", "NAME"], None)

@@ -7,12 +7,13 @@ import builtins
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NoReturn, TypeAlias
 
 from msgspec import Struct
 
 from contractlint.core.errors import Unreadable, Unresolved, suggestion
+from contractlint.core.recursion import compute_once
 from contractlint.core.source import Span
 from contractlint.ir.form import ClassOf, Constant, Form, Function, Member, Name, Variable
 from contractlint.languages.python.bindings import Binding, Bindings, Import
@@ -128,8 +129,11 @@ class Scope:
         self.body = body
         self.owner = owner
         self.bindings = Bindings(module.source.text, body)
-        self._targets: dict[Binding, Target] = {}
-        self._following: set[str] = set()
+        self._definitions: dict[Binding, Definition] = {}
+        self._imports: dict[Binding, Target | None] = {}
+        self._resolved: dict[Form, Target | None] = {}
+        self._sought_in_stars: set[str] = set()
+        """A miss inside a circle of star imports may be a hit outside it, so these answers are not kept."""
 
     def definitions(self) -> list[Definition]:
         """What it declares itself, each name once, in the order of first mention."""
@@ -137,10 +141,9 @@ class Scope:
         return [self.define(binding) for binding in chosen if binding and not binding.imported]
 
     def define(self, binding: Binding) -> Definition:
-        found = self._targets.get(binding)
-        if not isinstance(found, Definition):
-            found = self._targets[binding] = Definition(self, binding)
-        return found
+        if binding not in self._definitions:
+            self._definitions[binding] = Definition(self, binding)
+        return self._definitions[binding]
 
     def require_understood(self) -> None:
         """Of a class body: a damaged line, or a member that may or may not be there, hides what it holds."""
@@ -161,15 +164,8 @@ class Scope:
             self._require_no_rival(binding, binding.condition)
         if not binding.imported:
             return self.define(binding)
-        if binding not in self._targets:
-            if name in self._following:
-                return None
-            self._following.add(name)
-            try:
-                self._targets[binding] = self._import(binding.imported, binding.statement)
-            finally:
-                self._following.discard(name)
-        return self._targets[binding]
+        follow = partial(self._import, binding.imported, binding.statement)
+        return compute_once(self._imports, binding, follow, if_circular=lambda: None)
 
     def lookup(self, name: str, at: Span | None = None) -> Target:
         """A bare name, as the code at `at` sees it. In a function's body, ask the module with no `at`."""
@@ -184,6 +180,11 @@ class Scope:
 
     def resolve(self, expression: Form) -> Target | None:
         """What `a` or `a.b.c` stands for; None for any other kind of expression."""
+        if expression not in self._resolved:
+            self._resolved[expression] = self._resolve(expression)
+        return self._resolved[expression]
+
+    def _resolve(self, expression: Form) -> Target | None:
         span = expression.span
         match expression:
             case Name(name=name):
@@ -240,14 +241,14 @@ class Scope:
                 yield self.module.package(binding.imported.module, binding.imported.level, None)
 
     def _from_stars(self, name: str) -> Target | None:
-        if "*" not in self.bindings.by_name or name in self._following:
+        if "*" not in self.bindings.by_name or name in self._sought_in_stars:
             return None
-        self._following.add(name)
+        self._sought_in_stars.add(name)
         try:
             modules = (star.module for star in self._stars() if isinstance(star, Package) and star.module)
             return next(filter(None, (module.own(name) for module in modules if module.exports(name))), None)
         finally:
-            self._following.discard(name)
+            self._sought_in_stars.discard(name)
 
 
 class Module(Scope):

@@ -58,7 +58,8 @@ MOUNTS = {
                   path = "/users"; router = Router();
                   constructor() { this.router.get(`${this.path}/:id`, this.show); }
                 }""",
-            "main.ts": 'import { App } from "./app"; import { Users } from "./users"; new App([new Users()]);',
+            "main.ts": 'import { App } from "./app"; import { Users } from "./users";\n'
+            "new App([new Users()]);",
         },
         "GET /api/users/{id}",
     ),
@@ -116,13 +117,14 @@ def test_mounts(tmp_path, files, expected):
 DECLARATIONS = """
 import { z } from "zod";
 import wrap from "express-async-handler";
-import { StatusCodes } from "http-status-codes";
+import { StatusCodes as Codes } from "http-status-codes";
 import { save, guard } from "library";
 const Note = z.object({ title: z.string(), kind: z.enum(["a", "b"]).optional() });
 interface Saved { id: string; tags?: string[] }
 const caught = (fn) => (req, res, next) => Promise.resolve(fn(req, res, next)).catch(next);
 const check = (schema, from = "body") => (req, res, next) => { schema.parse(req[from]); next(); };
-const checkAll = (schema) => (req, res, next) => { schema.parse({ body: req.body, query: req.query }); next(); };
+const checkAll = (schema) => (req) => { schema.parse({ body: req.body, query: req.query }); };
+const bad = (res) => { res.status(400).json({ error: true }); };
 const ok = (res, data) => res.status(200).json({ ok: true, data });
 async function load(): Promise<Saved> { return save(); }
 async function list() { return save().map((row) => ({ name: row.name })); }
@@ -136,7 +138,12 @@ HANDLERS = {
     "checkAll(z.object({ body: Note })), () => {}": "json {title kind?:a|b}",
     "(req, res) => { const note = req.body as Saved; save(note); }": "json {id tags?:[]}",
     "(req: Request<{}, Saved, { a: 1 }>, res) => res.json(save(req.body))": "json {a} gives {id tags?:[]}",
-    "(req, res) => { const { a, b } = req.body; if (!a) return res.status(400).json({ why: 1 }); }": "json {a b?}",
+    "(q, s) => { const { a, b } = q.body; if (!a) return s.status(400).json({ why: 1 }); }": "json {a b?}",
+    "(q, s) => { if (!q.body.a) return bad(s); if (!q.body.b) throw new Error(); }": "json {a b}",
+    "(q, s) => { if (x) return s.end(); if (!q.body.a) return bad(s); }": "json {a?}",
+    "(q, s) => { if (!['x', 'y'].includes(q.body.a)) return bad(s); }": "json {a:x|y}",
+    "(q, s) => { const { a = 1 } = q.body; if (!a) return bad(s); }": "json {a?}",
+    "(q, s) => { const { a, b } = q.body ?? {}; if (!a) bad(s); }": "json {a b?}",
     "(req, res) => { if (typeof req.query.q !== 'string') { res.sendStatus(422); return; } }": "query {q}",
     "(req, res) => { if (!req.query.q) return res.json([]); }": "query {q?} gives []",
     "(req, res) => { save(req.body.a, req.body); }": "json {a? ...}",
@@ -145,7 +152,7 @@ HANDLERS = {
     "wrap(async (req, res) => res.json(await load()))": "gives {id tags?:[]}",
     "caught(async (req, res) => ok(res, await list()))": "gives {ok data:[{name}]}",
     "notes.add.bind(notes)": "json {title?} gives {title}",
-    "(q, s) => { if (x) { s.status(StatusCodes.GONE); return s.send({ e: 1 }); } s.send({ a: 1 }); }": "gives {a}",
+    "(q, s) => { if (x) { s.status(Codes.GONE); return s.send({ e }); } s.send({ a }); }": "gives {a}",
     "(q, s) => { try { s.json({ a: 1 }); } catch (e) { s.status(e.code).json(e); } }": "gives {a}",
     "(q, s) => (x ? s.json({ a: 1 }) : s.json(save()))": "",
 }

@@ -26,7 +26,8 @@ def test_the_autoloader(tmp_path):
     files = {
         "src/app.js": """const path = require("path"); const load = require("@fastify/autoload");
             module.exports = async function (f) {
-              f.register(load, { dir: path.join(__dirname, "routes"), options: { prefix: "/api" }, routeParams: true });
+              f.register(load, { dir: path.join(__dirname, "routes"),
+                options: { prefix: "/api" }, routeParams: true });
             };""",
         "src/routes/root.js": plugin,
         "src/routes/users/_id/index.js": plugin,

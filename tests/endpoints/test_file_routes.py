@@ -9,7 +9,8 @@ GET = "export const GET = () => {};"
 def test_the_paths_of_next(tmp_path):
     files = {
         "next.config.js": """module.exports = require("plugin")({
-            basePath: "/b", async rewrites() { return [{ source: "/v1/:rest*", destination: "/api/:rest*" }]; } });""",
+            basePath: "/b",
+            async rewrites() { return [{ source: "/v1/:rest*", destination: "/api/:rest*" }]; } });""",
         "src/app/(shop)/api/[id]/route.ts": "function h() {}\nexport { h as GET, h as PUT };",
         "src/app/files/[[...path]]/route.ts": GET,
         "src/app/_private/route.ts": GET,

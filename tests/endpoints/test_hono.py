@@ -54,7 +54,8 @@ def test_a_described_route(tmp_path):
         const json = (schema) => ({ content: { "application/json": { schema } } });
         const add = createRoute({
           method: "post", path: "/pets/{id}",
-          request: { query: z.object({ dry: z.string().optional() }), body: json(z.object({ name: z.string() })) },
+          request: { query: z.object({ dry: z.string().optional() }),
+            body: json(z.object({ name: z.string() })) },
           responses: { 201: json(z.object({ id: z.string() })), 400: json(z.object({ error: z.string() })) },
         });
         new OpenAPIHono().openapi(add, h);"""

@@ -24,7 +24,8 @@ def test_prefixes_versions_modules_and_inheritance(tmp_path):
     code = """
         class Base { @Get(":id") one() {} @Post() hidden() {} }
         @Controller("a") class A extends Base { hidden() {} @Version(["2", VERSION_NEUTRAL]) @Get() all() {} }
-        @Controller({ path: "health", version: VERSION_NEUTRAL }) class Health { @Get() get() {} @Post() set() {} }
+        @Controller({ path: "health", version: VERSION_NEUTRAL })
+        class Health { @Get() get() {} @Post() set() {} }
         @Controller("unlisted") class Unlisted { @Get() get() {} }
         @Module({ controllers: [A] }) class Admin {}"""
     setup = """app.setGlobalPrefix("api", { exclude: [{ path: "health", method: RequestMethod.GET }] });
@@ -81,6 +82,7 @@ def test_an_envelope_and_the_handlers_that_opt_out(tmp_path):
             return next.handle().pipe(map((data) => ({ data })));
           }
         }
-        @Controller() class A { @Get("a") a() { return { n: 1 }; } @Raw() @Get("b") b() { return { n: 1 }; } }"""
+        @Controller()
+        class A { @Get("a") a() { return { n: 1 }; } @Raw() @Get("b") b() { return { n: 1 }; } }"""
     files = application(code, "app.useGlobalInterceptors(new Wrap());")
     assert exchanges(tmp_path, files) == {"GET /a": "gives {data:{n}}", "GET /b": "gives {n}"}

@@ -129,14 +129,16 @@ def usage_of(
     *,
     is_understood: Callable[[Site], bool] = lambda _: False,
     is_refusal: Callable[[Origin], bool] = lambda _: False,
+    runs: Callable[[Form, Frame], bool] = lambda *_: True,
 ) -> Usage:
     """`is_value` recognises it among plain origins: `req.body`, say, or what `response.json()` gives.
 
     It does not escape into a call that `is_understood`. Returning what `is_refusal` is as good as throwing.
+    Only what `runs` is read, for a handler that has a branch for each method.
     """
     reader = _UsageReader(reach, is_value, is_understood, is_refusal)
     for frame, held in reach.items():
-        reader.read(frame, held)
+        reader.read(frame, held, runs)
     reader.usage.escapes |= len(reach) >= _MAX_FRAMES
     return reader.usage
 
@@ -155,11 +157,13 @@ class _UsageReader:
         self._is_value = is_value
         self.usage = Usage()
 
-    def read(self, frame: Frame, held: set[str]) -> None:
+    def read(self, frame: Frame, held: set[str], runs: Callable[[Form, Frame], bool]) -> None:
         flow = flow_of(frame.code)
         callees = {call.callee for call in flow.calls}
         candidates = [
-            node for node in (*flow.names, *flow.reads, *flow.calls) if not held.isdisjoint(node.mentions)
+            node
+            for node in (*flow.names, *flow.reads, *flow.calls)
+            if not held.isdisjoint(node.mentions) and runs(node, frame)
         ]
         whole: set[Form] = set()
         for node in candidates:

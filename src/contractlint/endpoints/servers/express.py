@@ -71,6 +71,7 @@ class Express(ScriptFramework):
         r"""["'](?:npm:)?(?:ultimate-)?express(?:-promise-router|-serve-static-core|@.*?)?["']"""
     )
     methods = frozenset({*_VERBS, "use"})
+    makers = frozenset({"express"})
     chained = methods | {"route", "set", "enable", "disable", "engine", "param"}
     setup = re.compile(
         rf"\b(?:express|Router)\(|\.\s*(?:use|route|{'|'.join(_VERBS.keys() - {'query'})})\s*[(<]|\]\("

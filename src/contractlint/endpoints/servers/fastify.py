@@ -30,6 +30,7 @@ class Fastify(ScriptFramework):
     name = "Fastify"
     imports = re.compile(r"""["'](?:fastify(?:-plugin|-autoload)?|@fastify/autoload)["']""")
     methods = frozenset({*VERBS, "register", "route", "addHook"})
+    makers = frozenset({"fastify", "Fastify"})
     chained = methods | {
         *("withTypeProvider", "decorate", "decorateRequest", "decorateReply", "addSchema", "after"),
         *("setErrorHandler", "setNotFoundHandler", "setValidatorCompiler", "setSerializerCompiler"),

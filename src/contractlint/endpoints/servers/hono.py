@@ -36,6 +36,7 @@ class Hono(ScriptFramework):
     imports = re.compile(r"""["'](?:npm:|jsr:)?(?:hono|@hono/hono|@hono/zod-openapi)(?:[/@][^"']*)?["']""")
     syntax = "hono"
     methods = frozenset({*VERBS, "use", "on", "route", "mount", "openapi"})
+    makers = frozenset({"Hono", "OpenAPIHono"})
     chained = methods | {"basePath", "onError", "notFound", "doc", "doc31"}
     setup = re.compile(rf"Hono\b|createApp\(|\.\s*(?:{'|'.join(methods - {'query'})})\s*[(<]|\]\(")
 

@@ -11,6 +11,7 @@ from contractlint.endpoints.model import ANY_METHOD, METHODS, Endpoint, Exchange
 from contractlint.endpoints.servers.routers import Mount, Route, Router
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
 from contractlint.endpoints.servers.scripts.paths import Patterns, patterns_of, spelled, takes_every_path
+from contractlint.evaluate.origins.classes import constructor_frames
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import call_of, library_names, string
 from contractlint.evaluate.origins.search import callee_name, callers
@@ -19,6 +20,7 @@ from contractlint.evaluate.origins.values import (
     Attribute,
     Closure,
     Frame,
+    Instance,
     Library,
     Origin,
     Result,
@@ -65,6 +67,9 @@ class ScriptFramework(Framework):
         made = self.made(origin)
         if made and made.is_application:
             _read_callers(made.made_in, routing)  # They may add to the application that they are given.
+        holder = made.made_in.receiver if made else None
+        for constructor in constructor_frames(holder) if isinstance(holder, Instance) and holder.site else ():
+            routing.read(constructor)
         return made
 
     def _is_given_routes(self, argument: Argument) -> bool:

@@ -15,6 +15,10 @@ def may_run(node: form.Form, frame: Frame, method: str) -> bool:
     return not _has_left_before(node, frame, method)
 
 
+def is_decided(guard: form.Form, frame: Frame, method: str) -> bool:
+    return bool(method) and isinstance(guard, form.If) and _truth(guard.test, frame, method) is not None
+
+
 def methods_tested(frame: Frame) -> list[str]:
     tests = (_compared(test, frame) for test in flow_of(frame.code).operations)
     return list(dict.fromkeys(filter(None, tests)))

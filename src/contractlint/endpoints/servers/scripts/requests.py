@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec.structs import replace
 
 from contractlint.endpoints.payloads import inferred, informative
-from contractlint.endpoints.servers.scripts.responses import is_refusal, refusing_tests
+from contractlint.endpoints.servers.scripts.refusals import demands
 from contractlint.endpoints.servers.scripts.stated import (
     Part,
     Stated,
@@ -22,13 +22,14 @@ from contractlint.endpoints.servers.scripts.visits import (
     request_names,
 )
 from contractlint.endpoints.usage import Usage, usage_of
+from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.queries import closures, is_from, library_names, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Attribute, OneOf, Origin, Record, Result, Site, alternatives
+from contractlint.evaluate.origins.values import Attribute, Origin, Record, Result, Site, alternatives
 from contractlint.notations.typescript.schema_values import PARSING_NAMES, parsed_by, schema_of
 from contractlint.shapes.declarations import Declaration
-from contractlint.shapes.model import Anything, Field, Object, union
+from contractlint.shapes.model import Anything, Const, Field, Object, union
 from contractlint.shapes.normal import normalize
 
 _RECOGNISERS: dict[Part, Callable[[Origin], bool]] = {"query": is_query, "body": is_body}
@@ -92,10 +93,20 @@ class RequestReader:
         return inferred("", Object(span, keys, Anything(span) if is_open else None))
 
     def _keys(self, part: Part, usages: Sequence[Usage]) -> dict[str, Field]:
-        required = {path for usage in usages for path in usage.required}
+        asked = [
+            (_key_of(demand.value, part), demand) for handler in self._own for demand in demands(handler)
+        ]
+        required = {key for key, demand in asked if demand.is_required and not _has_fallback(demand.value)}
+        limits = {
+            key: union(demand.value.span, *(Const(value.span, value.value) for value in demand.allowed))
+            for key, demand in asked
+            if demand.allowed
+        }
         others = [_usage(handler, part) for handler in self._around]
         return {
-            path[0]: Field(path[0], span, Anything(span), optional=path not in required)
+            path[0]: Field(
+                path[0], span, limits.get(path[0]) or Anything(span), optional=path[0] not in required
+            )
             for usage in (*others, *usages)
             for path, span in usage.keys.items()
             if len(path) == 1 and path[0] != "[]" and not (part == "query" and path[0] in self._in_path)
@@ -106,18 +117,25 @@ def _usage(handler: Visit, part: Part) -> Usage:
     known: dict[Part, Usage] = handler.__dict__.setdefault("usages", {})
     if part not in known:
         usage = known[part] = usage_of(
-            handler.reach, _RECOGNISERS[part], is_understood=_only_looks, is_refusal=is_refusal
+            handler.reach, _RECOGNISERS[part], is_understood=_only_looks, runs=handler.runs
         )
         usage.escapes |= handler.is_cut_short or ("[]",) in usage.keys or ("length",) in usage.keys
         for site in handler.sites if part == "query" else ():
             if key := _query_key(site):
                 usage.keys.setdefault((key,), site.span)
-        for test in refusing_tests(handler):
-            usage.required.update((key,) for key in [_key_of(test, part)] if key)
-        if handler.method:
-            # What is read for one method is not told from what is read for another.
-            usage.required, usage.types = set(), []
+        for site in handler.sites if part == "body" else ():
+            if site.form.type_arguments and is_body(site.frame.trace(site.form)):
+                usage.types += site.type_arguments[:1]
     return known[part]
+
+
+def _has_fallback(value: Origin) -> bool:
+    """As in `body.name ?? query.name`. The `undefined` that `body?.name` may give is none."""
+    return sum(not is_absent(found) for found in alternatives(value) if not _is_of_empty(found)) > 1
+
+
+def _is_of_empty(value: Origin) -> bool:
+    return isinstance(value, Attribute) and isinstance(value.owner, Record)
 
 
 def _only_looks(site: Site) -> bool:
@@ -216,7 +234,7 @@ def _schema_of_part(schema: Declaration, given: Origin, part: Part) -> Declarati
 def _tolerates_absence(value: Origin, field: Field) -> bool:
     """There is a fallback, or the schema takes the null that `get` gives for a key which is not there."""
     normal = normalize(field.shape)
-    return isinstance(value, OneOf) or bool(normal.coercions) or "null" in normal.kinds
+    return _has_fallback(value) or bool(normal.coercions) or "null" in normal.kinds
 
 
 def _either(schemas: Sequence[Declaration]) -> Declaration | None:

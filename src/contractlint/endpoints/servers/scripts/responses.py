@@ -17,7 +17,6 @@ from contractlint.evaluate.origins.queries import call_of, is_from, library_name
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import (
     Attribute,
-    Frame,
     Literal,
     OneOf,
     Origin,
@@ -90,56 +89,9 @@ def stated_answer(stated: Stated) -> Declaration | None:
     return replace(known[0], reads=shape, writes=shape, output=None)
 
 
-def is_refusal(origin: Origin) -> bool:
-    """Whether a value that a handler returns is an answer of 400 or more, or an error for the next one."""
-    sites = [found.site for found in alternatives(origin) if isinstance(found, Result)]
-    return bool(sites) and all(map(_refuses, sites))
-
-
-def refusing_tests(handler: Visit) -> Iterator[Origin]:
-    """The values without which the handler refuses at once, as in `if (!name) res.status(400).end()`."""
-    for site in handler.sites:
-        match flow_of(site.frame.code).guards.get(site.form, ()):
-            case [form.If(test=test, then=form.Form() as then)] if _always_runs(site.frame, handler):
-                missing = list(_missing_in(test))
-                if missing and site.form in form.walk(then) and _refuses(site):
-                    yield from map(site.frame.trace, missing)
-
-
-def _always_runs(frame: Frame, handler: Visit) -> bool:
-    site = frame.arguments
-    if not isinstance(site, Site):
-        return frame is handler.frame
-    return site.form not in flow_of(site.frame.code).guards and _always_runs(site.frame, handler)
-
-
-def _missing_in(test: form.Form) -> Iterator[form.Form]:
-    match test:
-        case form.Logical(operator="or"):
-            yield from (*_missing_in(test.left), *_missing_in(test.right))
-        case form.Operation(
-            operator="not",
-            operands=[form.Operation(operands=[form.Operation(operator="typeof") as asked, kind])],
-        ):
-            if getattr(kind, "value", "undefined") != "undefined":
-                yield asked.operands[0]
-        case form.Operation(operator="not", operands=[form.Call(callee=callee, arguments=[value])]):
-            if callee.span.text == "Array.isArray":
-                yield value
-        case form.Operation(operator="not", operands=[value]):
-            yield value
-        case form.Operation(operator="==" | "loosely ==", operands=[value, form.Constant() as other]):
-            if other.span.text == "undefined" or (other.value is None and test.operator != "=="):
-                yield value
-
-
-def _refuses(site: Site) -> bool:
-    if "%next" in request_names(site.callee):
-        return bool(site.form.arguments) and not isinstance(site.argument(0), Literal)
-    if is_from(site.callee, "@sveltejs/kit.error"):
-        return True
-    reply = _sent_by(site) or _response_made_by(site)
-    return reply is not None and (reply.status or 0) >= 400
+def reply_of(site: Site) -> Reply | None:
+    """What a call sends, or the response that it makes."""
+    return _sent_by(site) or _response_made_by(site)
 
 
 def _returned(handler: Visit) -> Iterator[Origin]:

@@ -1,0 +1,125 @@
+"""What a handler insists on by refusing a request: `if (!name) return res.status(400).end()`."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from contractlint.endpoints.servers.scripts.methods import is_decided
+from contractlint.endpoints.servers.scripts.responses import reply_of
+from contractlint.endpoints.servers.scripts.visits import Visit, request_names
+from contractlint.evaluate.origins.calling import can_enter, enter
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.queries import closures, is_from, string
+from contractlint.evaluate.origins.values import Frame, Literal, Origin, Site, items_of
+from contractlint.ir import form
+from contractlint.ir.form import Form, Operation
+
+_MAX_HELPERS = 3
+
+
+class Demand(Struct):
+    value: Origin
+    is_required: bool = True
+    allowed: list[Literal] = []
+    """Empty if any value will do."""
+
+
+def demands(handler: Visit) -> Iterator[Demand]:
+    for frame, held in handler.reach.items():
+        for branch in _branches(handler, frame):
+            if not held.isdisjoint(branch.test.mentions) and _always_runs(branch, frame, handler):
+                found = list(_demands_of(branch.test, frame))
+                if found and _ends_in_refusal(branch, frame):
+                    yield from found
+
+
+def _branches(handler: Visit, frame: Frame) -> list[form.If]:
+    """Each `if` that stands in no other."""
+    outermost = (_open_guards(node, frame, handler)[:1] for node in flow_of(frame.code).guards)
+    return list({guard: None for guards in outermost for guard in guards if isinstance(guard, form.If)})
+
+
+def _open_guards(node: Form, frame: Frame, handler: Visit) -> list[Form]:
+    """The test of the method is passed by every request that matters here."""
+    guards = flow_of(frame.code).guards.get(node, ()) if handler.runs(node, frame) else ()
+    return [guard for guard in guards if not is_decided(guard, frame, handler.method)]
+
+
+def _always_runs(node: Form, frame: Frame, handler: Visit) -> bool:
+    """Whether each request that succeeds comes by here."""
+    for leave in flow_of(frame.code).returns:
+        if leave.span.end <= node.span.start and handler.runs(leave, frame):
+            guards = _open_guards(leave, frame, handler)
+            if not (guards and _ends_in_refusal(guards[-1], frame)):
+                return False
+    site = frame.arguments
+    if not isinstance(site, Site):
+        return frame is handler.frame
+    return not _open_guards(site.form, site.frame, handler) and _always_runs(site.form, site.frame, handler)
+
+
+def _ends_in_refusal(branch: Form, frame: Frame) -> bool:
+    body = branch.then if isinstance(branch, form.If) else getattr(branch, "body", None)
+    return body is not None and _has_refusal(body, frame, branch, 0)
+
+
+def _has_refusal(body: Form, frame: Frame, branch: Form | None, depth: int) -> bool:
+    """One that stands in `branch` itself, under no further condition."""
+    flow, inside = flow_of(frame.code), set(form.walk(body))
+    for node in (*flow.throws, *flow.calls):
+        is_direct = node in inside and (None, *flow.guards.get(node, ()))[-1] is branch
+        if is_direct and (not isinstance(node, form.Call) or _refuses(frame.site(node), depth)):
+            return True
+    return False
+
+
+def _refuses(site: Site, depth: int) -> bool:
+    if "%next" in request_names(site.callee):
+        return bool(site.form.arguments) and not isinstance(site.argument(0), Literal)
+    if reply := reply_of(site):
+        return (reply.status or 0) >= 400
+    helpers = [
+        found for found in closures(site.callee) if depth < _MAX_HELPERS and can_enter(found, site.frame)
+    ]
+    return is_from(site.callee, "@sveltejs/kit.error") or any(
+        _has_refusal(helper.form.body, enter(helper, site), None, depth + 1) for helper in helpers
+    )
+
+
+def _demands_of(test: Form, frame: Frame) -> Iterator[Demand]:
+    """What must hold for a test to be false."""
+    match test:
+        case form.Logical(operator="or"):
+            yield from (*_demands_of(test.left, frame), *_demands_of(test.right, frame))
+        case form.Logical(operator="and", left=form.Name() | form.Member() as given):
+            limits = (found for found in _demands_of(test.right, frame) if found.allowed)
+            yield from (
+                Demand(found.value, False, found.allowed)
+                for found in limits
+                if given.span.text in test.right.span.text
+            )
+        case Operation(operator="not", operands=[inner]):
+            yield from _demands_for(inner, frame)
+        case Operation(operator="==" | "loosely ==", operands=[value, form.Constant() as other]):
+            if other.span.text == "undefined" or (other.value is None and test.operator != "=="):
+                yield Demand(frame.trace(value))
+
+
+def _demands_for(test: Form, frame: Frame) -> Iterator[Demand]:
+    """What must hold for a test to be true."""
+    match test:
+        case form.Logical(operator="and"):
+            yield from (*_demands_for(test.left, frame), *_demands_for(test.right, frame))
+        case Operation(operands=[Operation(operator="typeof", operands=[value]), form.Constant(value=kind)]):
+            if kind != "undefined":
+                yield Demand(frame.trace(value))
+        case form.Call(
+            callee=form.Member(key=form.Constant(value="includes"), target=listed), arguments=[value]
+        ):
+            items = items_of(frame.trace(listed))
+            if items and all(string(item) is not None for item in items):
+                yield Demand(frame.trace(value), allowed=[Literal(item.span, string(item)) for item in items])
+        case form.Call(callee=callee, arguments=[value]) if is_from(frame.trace(callee), "Array.isArray"):
+            yield Demand(frame.trace(value))
+        case _:
+            yield Demand(frame.trace(test))

@@ -80,7 +80,7 @@ def test_the_audit_and_the_gate_of_init_need_no_config(tmp_path):
     write_files(root, {"web/scripts/tidy.ts": 'await fetch("/api/books/1", { method: "DELETE" });\n'})
     assert contractlint(root, "init").status == 0
     assert reported(root) == []
-    edit(root / "api/main.py", "@books.delete(\"/{book_id}\"", "@books.delete(\"/{book_id}/copy\"")
+    edit(root / "api/main.py", '@books.delete("/{book_id}"', '@books.delete("/{book_id}/copy"')
     for command in ("check", "audit"):
         (finding,) = json.loads(contractlint(root, command, "--format", "json").out)["findings"]
         assert (finding["code"], finding["severity"]) == ("missing-endpoint", "error")

@@ -69,9 +69,20 @@ class Flattening:
             for part in self._parts(router)
             if isinstance(part, Mount) and part.router is not router
         }
-        for router in live:
-            if router not in mounted:
-                yield from self.of(router)
+        roots = [router for router in live if router not in mounted]
+        reached = self._below(roots)
+        # Routers that only mount each other have no root, so each stands for one.
+        for router in (*roots, *(router for router in live if router not in reached)):
+            yield from self.of(router)
+
+    def _below(self, roots: Sequence[Router]) -> set[Router]:
+        reached, pending = set(roots), list(roots)
+        while pending:
+            for part in self._parts(pending.pop()):
+                if isinstance(part, Mount) and part.router not in reached:
+                    reached.add(part.router)
+                    pending.append(part.router)
+        return reached
 
     def of(self, root: Router) -> Iterator[Endpoint | Gap]:
         pending: list[tuple[str, Part, tuple[Mount, ...], tuple[Placement, ...]]] = [

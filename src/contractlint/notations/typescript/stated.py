@@ -2,6 +2,7 @@
 
 from tree_sitter import Node
 
+from contractlint.evaluate.origins.types import library_type, substituted, unaliased
 from contractlint.evaluate.origins.values import Type
 from contractlint.languages.typescript.modules import module
 from contractlint.notations.typescript.reader import TYPESCRIPT, _decorated_class
@@ -12,8 +13,13 @@ from contractlint.notations.typescript.types.wire import wire_shape
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Shape
 
+_DELIVERED_LATER = ("Promise", "PromiseLike", "rxjs.Observable")
+"""What travels is the value inside, since the tracer does not tell an awaited value from its promise."""
+
 
 def read_type(stated: Type) -> Declaration:
+    if library_type(stated) in _DELIVERED_LATER and unaliased(stated).arguments:
+        stated = substituted(unaliased(stated).arguments[0])
     span = stated.annotation.span
     type_ = _evaluated(stated, 0)
     if stated.annotation.kind == "named" and (decorated := _decorated_class(span.text, span, head(type_))):

@@ -1,5 +1,6 @@
 """Which code runs for which method, in a handler that tells them apart by `request.method`."""
 
+from contractlint.endpoints.model import METHODS
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import is_from, string
 from contractlint.evaluate.origins.values import Frame
@@ -7,12 +8,11 @@ from contractlint.ir import form
 
 
 def may_run(node: form.Form, frame: Frame, method: str) -> bool:
-    for guard in flow_of(frame.code).guards.get(node, ()):
-        if isinstance(guard, form.If):
-            truth = _truth(guard.test, frame, method)
-            if truth is not None and truth != (guard.then is not None and node in form.walk(guard.then)):
-                return False
-    return not _has_left_before(node, frame, method)
+    known: dict[str, tuple[set[form.Form], int]] = frame.__dict__.setdefault("skipped", {})
+    if method not in known:
+        known[method] = _skipped(frame, method)
+    skipped, end = known[method]
+    return node not in skipped and node.span.start < end
 
 
 def is_decided(guard: form.Form, frame: Frame, method: str) -> bool:
@@ -24,15 +24,32 @@ def methods_tested(frame: Frame) -> list[str]:
     return list(dict.fromkeys(filter(None, tests)))
 
 
-def _has_left_before(node: form.Form, frame: Frame, method: str) -> bool:
-    """As it has after `if (request.method !== "POST") return`."""
+def _skipped(frame: Frame, method: str) -> tuple[set[form.Form], int]:
+    """The code in the branches that are not taken, and the place by which the function has returned."""
     flow = flow_of(frame.code)
-    for leave in (*flow.returns, *flow.throws):
-        match flow.guards[leave]:
-            case [form.If(test=test, then=form.Form() as then)] if then.span.end <= node.span.start:
-                if _truth(test, frame, method) and leave in form.walk(then):
-                    return True
-    return False
+    branches = {guard for guards in flow.guards.values() for guard in guards if isinstance(guard, form.If)}
+    truths = {branch: _truth(branch.test, frame, method) for branch in branches}
+    skipped: set[form.Form] = set()
+    for branch, truth in truths.items():
+        if truth is not None:
+            taken, other = (branch.then, branch.otherwise) if truth else (branch.otherwise, branch.then)
+            # The cases of a `switch` that run on into each other share their code.
+            skipped |= _forms_in(other) - _forms_in(taken)
+    ends = [
+        guards[0].span.end
+        for leave in (*flow.returns, *flow.throws)
+        if leave not in skipped and (guards := flow.guards[leave])
+        if all(isinstance(guard, form.If) and truths[guard] is not None for guard in guards)
+    ]
+    return skipped, min(ends, default=frame.code.span.end)
+
+
+def _forms_in(branch: form.Form | None) -> set[form.Form]:
+    if branch is None:
+        return set()
+    found: set[form.Form] = branch.__dict__.get("forms") or set(form.walk(branch))
+    branch.__dict__["forms"] = found
+    return found
 
 
 def _truth(test: form.Form, frame: Frame, method: str) -> bool | None:
@@ -53,6 +70,10 @@ def _compared(test: form.Form, frame: Frame) -> str | None:
         case form.Operation(
             operator="==" | "loosely ==", operands=[left, form.Constant() | form.Member() as right]
         ):
-            if is_from(frame.trace(left), "%.request.method", "%.request.method.toUpperCase()"):
-                return string(frame.trace(right))
+            is_verb = right.span.text.strip("\"'`").rpartition(".")[2].upper() in METHODS
+            named = string(frame.trace(right)) if is_verb else None
+            if named in METHODS and is_from(
+                frame.trace(left), "%.request.method", "%.request.method.toUpperCase()"
+            ):
+                return named
     return None

@@ -109,7 +109,9 @@ class RequestReader:
             )
             for usage in (*others, *usages)
             for path, span in usage.keys.items()
-            if len(path) == 1 and path[0] != "[]" and not (part == "query" and path[0] in self._in_path)
+            if len(path) == 1
+            and path[0] not in ("[]", "length")
+            and not (part == "query" and path[0] in self._in_path)
         }
 
 

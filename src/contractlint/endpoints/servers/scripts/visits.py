@@ -180,7 +180,7 @@ def _with_derived(frame: Frame, held: set[str]) -> set[str]:
 def _entered(frame: Frame, held: set[str], method: str) -> Iterator[tuple[Frame, set[str]]]:
     flow = flow_of(frame.code)
     for function in flow.functions:
-        if not held.isdisjoint(function.mentions):
+        if not held.isdisjoint(function.mentions) and (not method or may_run(function, frame, method)):
             yield from ((enter(closure), held) for closure in closures(frame.trace(function)))
     for call in flow.calls:
         runs = not method or may_run(call, frame, method)

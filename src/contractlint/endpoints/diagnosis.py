@@ -21,6 +21,7 @@ from contractlint.endpoints.matching import (
 from contractlint.endpoints.model import INVOKE, Endpoint, Gap
 from contractlint.project.paths import parent, upward
 
+NO_ENDPOINT = "no endpoint has this method and path"
 Key = TypeVar("Key", bound=Hashable)
 _STATIC_FILE = re.compile(r".*\.(?:json|txt|md|html?|xml|ya?ml|csv|m?js|css|wasm|svg|png|jpe?g|webp|ico|mp3)")
 _ID = re.compile(r"\{(?:\w*_)?(?:id|pk|uuid)\}|\{\w+I[dD]\}")
@@ -36,6 +37,7 @@ class Diagnosis:
         self._linker, self._links, self._gaps = linker, links, gaps
         self._lacks_submodule = lacks_submodule
         self._called = {link.endpoint for link in links if link.endpoint and not link.why}
+        self._linked_files = {link.call.span.source.path for link in links if link.endpoint}
         self._uncalled = [endpoint for endpoint in linker.mounted if endpoint not in self._called]
 
     def run(self) -> None:
@@ -49,7 +51,8 @@ class Diagnosis:
         self._find_moved_prefixes()
         self._find_absent_servers()
         for link in self._open():
-            link.settle("missing", link.why or "no endpoint has this method and path", link.route)
+            cause = re.sub(r"/\d+(?=/|$)", "/{}", link.route)
+            link.settle("missing", link.why or NO_ENDPOINT, cause)
 
     def _open(self) -> list[Link]:
         return [link for link in self._links if link.outcome == "missing" and not link.cause]
@@ -117,8 +120,15 @@ class Diagnosis:
             link.settle("outside", "it seems to fetch a static file")
         elif not link.path and link.call.method != INVOKE:
             link.settle("outside", "it asks for the front page")
-        elif not link.is_base_proven and not is_suspect:
+        elif (not link.is_base_proven and not is_suspect) or self._is_outgoing(link):
             link.settle("outside", ANOTHER_SERVER)
+
+    def _is_outgoing(self, link: Link) -> bool:
+        """It stands in a server, has an open base, and no call in its file reaches an endpoint."""
+        call = link.call
+        if not call.has_open_base or call.host or call.span.source.path in self._linked_files:
+            return False
+        return self._linker.is_in_server(call.span.source.path)
 
     def _find_moved_prefixes(self) -> None:
         """Calls that would all fit under another prefix have one cause, and it is no absent server."""
@@ -154,7 +164,7 @@ class Diagnosis:
         return moves
 
     def _find_absent_servers(self) -> None:
-        least = 1 if self._lacks_submodule else _MANY_ROUTES
+        least = 2 if self._lacks_submodule else _MANY_ROUTES
         reaching = [link for link in self._links if link.outcome in ("linked", "missing")]
         unknown = [link for link in self._open() if not self._is_known(link) and link.call.method != INVOKE]
         for about, links in _grouped(unknown, lambda link: [resource(link.path)]).items():

@@ -21,10 +21,6 @@ def read(project: Project, reference: Reference) -> Found:
         and method.isalpha()
         and (rest.lstrip().startswith("/") or (method == "INVOKE" and bool(rest)))
     )
-    if reference.as_ == "routes" and reference.path.endswith(
-        table.READERS["typescript.reader"] + (".py", ".rs")
-    ):
-        return table.read(project, reference)  # TEMPORARY: until all servers are read by the new model.
     if reference.match is not None or not (is_endpoint or reference.as_ == "routes"):
         return table.read(project, reference)
     table.require_file(project, reference.path)
@@ -61,7 +57,7 @@ def _is_in(endpoint: "Endpoint", file: str) -> bool:
 def _part(endpoint: "Endpoint", part: str) -> Found:
     from msgspec.structs import replace
 
-    from contractlint.endpoints.replies import is_nothing
+    from contractlint.endpoints.contents import is_nothing
 
     name, exchange = f"{endpoint.method} {endpoint.path}", endpoint.exchange
     statuses: Sequence[str] = (str(exchange.status), "2XX", "2xx")

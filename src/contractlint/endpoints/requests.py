@@ -6,13 +6,13 @@ from functools import cache
 from msgspec.structs import replace
 
 from contractlint.endpoints.breakages import Breakage, Part, part_of
+from contractlint.endpoints.contents import field_names, is_nothing
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.matching import resource, segments
 from contractlint.endpoints.mismatches import Mismatches
 from contractlint.endpoints.model import INVOKE, Endpoint
 from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.renames import is_respelling
-from contractlint.endpoints.replies import field_names, is_nothing
 from contractlint.endpoints.responses import Responses
 from contractlint.endpoints.survey import Survey
 from contractlint.shapes.declarations import Declaration

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from contractlint.core.source import Span
 from contractlint.endpoints.breakages import Breakage
+from contractlint.endpoints.contents import field_names, field_spans
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
 from contractlint.endpoints.model import Endpoint
 from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.renames import is_respelling
-from contractlint.endpoints.replies import as_expected, field_names, field_spans
 from contractlint.endpoints.survey import Survey
 from contractlint.shapes.declarations import Declaration, Notation
 from contractlint.shapes.model import Object, Shape
@@ -42,8 +42,7 @@ class Responses:
         """What is expected of the responses that are not known."""
         self._replies: list[_Reply] = []
         for link in links:
-            expected = link.call.exchange
-            reader = expected.response or as_expected(expected.replies_read)
+            reader = link.call.exchange.response
             if reader and normalize(reader.reads).kinds - {"null", None}:
                 endpoint = survey.answering(link, "response")[0]
                 if writer := endpoint.exchange.response:

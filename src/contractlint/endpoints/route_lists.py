@@ -33,9 +33,9 @@ def read_routes(project: Project, reference: Reference) -> Found:
         if reference.fragment not in ("", "/paths", "paths"):
             raise Unresolved(f"`as: routes` takes the whole of {path}; remove `#{reference.fragment}`")
         document = openapi.read_document(project, path)
-        entries = [*(Route(one.method, one.path, one.span) for one in document.endpoints)]
-        entries += (UnreadRoutes(gap.span, gap.reason, prefix=gap.prefix) for gap in document.gaps)
         base = "" if reference.prefix else document.base
+        entries = [Route(one.method, one.path, one.span) for one in document.under(base)]
+        entries += (UnreadRoutes(gap.span, gap.reason, prefix=base + gap.prefix) for gap in document.gaps)
     else:
         raise Unreadable(f"the routes of {path} cannot be read", help=_KNOWN)
     fragment = f"#{reference.fragment}" * bool(reference.fragment)

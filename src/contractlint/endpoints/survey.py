@@ -6,20 +6,20 @@ from fnmatch import fnmatchcase
 from functools import cached_property, partial
 
 from contractlint.config.options import CallOptions, listed
+from contractlint.core.source import Span
+from contractlint.endpoints.breakages import PARTS, Part, part_of
 from contractlint.endpoints.clients.table import find_calls
+from contractlint.endpoints.contents import is_nothing
 from contractlint.endpoints.diagnosis import Diagnosis
 from contractlint.endpoints.linking import Linker, Surroundings
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.model import Endpoint, Exchange, Gap
 from contractlint.endpoints.proxies import lacks_submodule, stripped_prefixes
-from contractlint.endpoints.replies import is_nothing
 from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.servers import openapi
 from contractlint.endpoints.servers.table import find_endpoints
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
-
-_PARTS = ("query", "body", "response")
 
 
 class Survey:
@@ -69,34 +69,28 @@ class Survey:
         method = link.call.method or ""
         return link.call.path is not None and any(self.is_ignored(method, path) for path in paths if path)
 
-    def answering(self, link: Link, part: str) -> list[Endpoint]:
+    def answering(self, link: Link, part: Part) -> list[Endpoint]:
         """Those that have a say on this part: the one behind any that forwards it, and an enforced spec."""
-        endpoint = link.endpoint
-        assert endpoint
-        onward = self._forwards.get(endpoint)
-        if onward and onward.endpoint and not _states(endpoint.exchange, part):
-            is_passed_on = not _states(onward.call.exchange, part)
-            endpoint = onward.endpoint if is_passed_on else endpoint
-        enforced = self._enforced.get(endpoint) if part != "response" else None
-        return [enforced, endpoint] if enforced else [endpoint]
+        assert link.endpoint
+        chain = [link.endpoint]
+        while (onward := self._forwarded_to(chain[-1], part)) and onward not in chain:
+            chain.append(onward)
+        enforced = self._enforced.get(chain[-1]) if part != "response" else None
+        return [enforced, chain[-1]] if enforced else [chain[-1]]
+
+    def _forwarded_to(self, endpoint: Endpoint, part: Part) -> Endpoint | None:
+        spans = endpoint.exchange.forwards.get(part, ())
+        onward = [link for span in spans for link in self._links_at.get(span, ())]
+        alike = [link for link in onward if link.call.method == endpoint.method] or onward
+        reached = {link.endpoint if not link.why else None for link in alike}
+        return reached.pop() if len(reached) == 1 else None
 
     @cached_property
-    def _forwards(self) -> dict[Endpoint, Link]:
-        """The handlers that make one call, to another endpoint."""
-        by_file: dict[str, list[Endpoint]] = {}
-        for endpoint in self.endpoints:
-            by_file.setdefault(endpoint.span.source.path, []).append(endpoint)
-        inside: dict[Endpoint, list[Link]] = {}
+    def _links_at(self) -> dict[Span, list[Link]]:
+        links: dict[Span, list[Link]] = {}
         for link in self.links:
-            span = link.call.span
-            above = [one for one in by_file.get(span.source.path, ()) if one.span.start <= span.start]
-            if above:
-                inside.setdefault(max(above, key=lambda one: one.span.start), []).append(link)
-        return {
-            endpoint: links[0]
-            for endpoint, links in inside.items()
-            if len({link.endpoint for link in links}) == 1 and not links[0].why
-        }
+            links.setdefault(link.call.span, []).append(link)
+        return links
 
     @cached_property
     def _enforced(self) -> dict[Endpoint, Endpoint]:
@@ -106,8 +100,8 @@ class Survey:
         """Empty if some part of a linked call has a shape on both ends."""
         if link.why:
             return link.why
-        stated = [part for part in _PARTS if _states(link.call.exchange, part, with_content=True)]
-        for part in _PARTS:
+        stated = [part for part in PARTS if _states(link.call.exchange, part, with_content=True)]
+        for part in PARTS:
             is_known = _states(link.call.exchange, part)
             for endpoint in self.answering(link, part) if is_known else ():
                 if _states(endpoint.exchange, part, with_content=part not in stated):
@@ -126,10 +120,10 @@ class Survey:
         }
 
 
-def _states(exchange: Exchange, part: str, *, with_content: bool = False) -> bool:
-    declaration = getattr(exchange, part)
+def _states(exchange: Exchange, part: Part, *, with_content: bool = False) -> bool:
+    declaration = part_of(exchange, part)
     if declaration is None:
-        return part == "response" and bool(exchange.replies_read)
+        return False
     return not with_content or not is_nothing(declaration)
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from contractlint.core.findings import Finding
+from contractlint.endpoints.diagnosis import NO_ENDPOINT
 from contractlint.endpoints.links import Link, name_of
 from contractlint.endpoints.model import INVOKE
 from contractlint.endpoints.naming import caller_name
@@ -32,7 +33,7 @@ def _missing(survey: Survey, links: list[Link], strict: bool) -> Finding:
     subject = "nothing answers" if first.call.method == INVOKE else "no endpoint answers"
     message = f"{subject} {first.route}, which {caller} calls{and_others(len(links) - 1)}"
     locations = [first.call.span.locate(f"calls {first.route}")]
-    if first.why != "no endpoint has this method and path":
+    if first.why != NO_ENDPOINT:
         message += f": {first.why}"
     if nearest := first.nearest:
         message += f"; did you mean {name_of(nearest)}?" * nearest.is_mounted

@@ -48,8 +48,6 @@ def read(project: Project, reference: Reference) -> Found:
     project.dependencies.start_at(reference.path)
     if reference.match is not None:
         return _load("matches").read(project, reference)
-    if reference.as_ == "routes":
-        return _load("routes.reader").read(project, reference)
     return reader_for(reference.path).read(project, reference)
 
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from contractlint.core.errors import InputError, Unreadable, Unresolved
 from contractlint.documents.loading import load_document
 from contractlint.documents.nodes import Node
-from contractlint.endpoints.matching import RouteTree, identity, segments
+from contractlint.endpoints.matching import RouteTree, identity
 from contractlint.endpoints.model import METHODS, Endpoint, Exchange, Gap
 from contractlint.endpoints.payloads import nothing
 from contractlint.endpoints.servers.routers import join
@@ -34,24 +34,28 @@ _ENFORCERS = ("express-openapi-validator", "openapi-backend", "fastify-openapi-g
 
 
 class Document(Struct):
-    endpoints: list[Endpoint]
-    """Without the base."""
+    operations: dict[Endpoint, str | None]
+    """Without any base. Each has the path of its own servers, if it names any."""
     gaps: list[Gap]
     base: str
     """Its `basePath`, or the path that all its servers share."""
     hosts: list[str]
 
+    def under(self, base: str) -> list[Endpoint]:
+        return [
+            replace(endpoint, path=join(base if own is None else own, endpoint.path))
+            for endpoint, own in self.operations.items()
+        ]
+
     def fitted_to(self, paths: Iterable[str]) -> list[Endpoint]:
         """A proxy may strip the base, so it counts only if that fits these paths no worse."""
-        based = [replace(endpoint, path=join(self.base, endpoint.path)) for endpoint in self.endpoints]
         wanted = {identity(path) for path in paths}
 
         def fit(endpoints: list[Endpoint]) -> int:
             tree = RouteTree(endpoints)
             return sum(bool(tree.matches(None, path)) for path in wanted)
 
-        is_stated_twice = len(wanted) and self.base and fit(self.endpoints) > fit(based)
-        return self.endpoints if is_stated_twice else based
+        return max(map(self.under, dict.fromkeys((self.base, ""))), key=fit)
 
 
 def documents_among(project: Project, paths: Iterable[str], named: Sequence[str] = ()) -> list[str]:
@@ -65,20 +69,17 @@ def documents_among(project: Project, paths: Iterable[str], named: Sequence[str]
 def read_document(project: Project, path: str) -> Document:
     require_file(project, path)
     root = load_document(project, path)
-    if not openapi_version(root):
+    if not openapi_version(root) and not root.find("paths"):
         raise Unreadable(f"{path} is not an OpenAPI document", root.span)
-    servers = root.find("servers")
-    urls = [_server_url(server) for server in servers.items] if servers else []
-    bases = {_ORIGIN.sub("", url).rstrip("/") for url in urls} or {text_at(root, "basePath").rstrip("/")}
-    hosts = [url.removesuffix(_ORIGIN.sub("", url)) for url in urls]
+    hosts = [url.removesuffix(_ORIGIN.sub("", url)) for url in _server_urls(root)]
     hosts += [f"{scheme}://{host}" for scheme in ("http", "https") if (host := text_at(root, "host"))]
-    found = list(_operations(project, root))
-    return Document(
-        [entry for entry in found if isinstance(entry, Endpoint)],
-        [entry for entry in found if isinstance(entry, Gap)],
-        bases.pop() if len(bases) == 1 else "",
-        hosts,
-    )
+    base = _shared_path(root)
+    document = Document({}, [], text_at(root, "basePath").rstrip("/") if base is None else base, hosts)
+    paths = root.find("paths")
+    for route, node in dereference(project, Placed(paths, root)).node.entries.items() if paths else ():
+        if not route.startswith("x-"):
+            _add_path(project, document, route, Placed(node, root))
+    return document
 
 
 def enforced_operations(
@@ -97,32 +98,35 @@ def enforced_operations(
     return {endpoint: operations[key] for endpoint, key in keys.items() if key in operations}
 
 
-def _operations(project: Project, root: Node) -> Iterator[Endpoint | Gap]:
-    paths = root.find("paths")
-    for route, node in dereference(project, Placed(paths, root)).node.entries.items() if paths else ():
-        if route.startswith("x-"):
-            continue
-        try:
-            item = dereference(project, Placed(node, root)).node
-        except InputError as error:
-            yield Gap(error.span or node.span, error.message, route)
-            continue
-        entries = {
-            key: value for key, value in (item.entries | node.entries).items() if key.upper() in METHODS
-        }
-        further = item.find("additionalOperations")
-        for method, operation in (entries | (further.entries if further else {})).items():
-            read_exchange = partial(_exchange, project, root, f"{method.upper()} {route}", operation)
-            path = "/" + "/".join(segments(route.partition("#")[0]))
-            yield Endpoint(
-                method.upper(), path, operation.key_span, "OpenAPI", True, True, read_exchange=read_exchange
-            )
+def _add_path(project: Project, document: Document, route: str, placed: Placed) -> None:
+    try:
+        item = dereference(project, placed).node
+    except InputError as error:
+        document.gaps.append(Gap(error.span or placed.node.span, error.message, route))
+        return
+    entries = item.entries | placed.node.entries
+    operations = {key: node for key, node in entries.items() if key.upper() in METHODS}
+    if further := item.find("additionalOperations"):
+        operations |= further.entries
+    path = join("", route.partition("#")[0])
+    for method, operation in operations.items():
+        read_exchange = partial(_exchange, project, f"{method.upper()} {route}", placed.node, operation)
+        endpoint = Endpoint(
+            method.upper(),
+            path,
+            operation.key_span,
+            "OpenAPI",
+            from_document=True,
+            read_exchange=read_exchange,
+        )
+        own = (_shared_path(holder) for holder in (operation, item))
+        document.operations[endpoint] = next((base for base in own if base is not None), None)
 
 
-def _exchange(project: Project, root: Node, name: str, operation: Node) -> Exchange:
+def _exchange(project: Project, name: str, item: Node, operation: Node) -> Exchange:
     def part(suffix: str) -> Declaration | None:
         try:
-            return read(project, Reference(root.span.source.path, f"{name} {suffix}".strip())).declaration
+            return read(project, Reference(item.span.source.path, f"{name} {suffix}".strip())).declaration
         except Unresolved:
             return None
 
@@ -135,6 +139,17 @@ def _exchange(project: Project, root: Node, name: str, operation: Node) -> Excha
         response=part(status) if statuses else None,
         status=int(status) if status.isdigit() else 200,
     )
+
+
+def _shared_path(holder: Node) -> str | None:
+    """The path that all its servers have. None if it names no server."""
+    bases = {_ORIGIN.sub("", url).rstrip("/") for url in _server_urls(holder)}
+    return None if not bases else bases.pop() if len(bases) == 1 else ""
+
+
+def _server_urls(holder: Node) -> list[str]:
+    servers = holder.find("servers")
+    return [_server_url(server) for server in servers.items] if servers else []
 
 
 def _server_url(server: Node) -> str:

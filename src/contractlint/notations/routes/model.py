@@ -52,16 +52,16 @@ Entry: TypeAlias = Route | Unknown
 
 
 def route_list(name: str, entries: Sequence[Entry], prefix: str, base: str = "") -> RouteList:
-    """`prefix` is from the config, and `base` from a document's servers."""
+    """`prefix` goes before each path, and `base` is what a document's servers have put there."""
     members: dict[object, Shape] = {}
     for entry in entries:
         if isinstance(entry, Route):
-            path = join(prefix or base, entry.path)
+            path = join(prefix, entry.path)
             stated = [f"{entry.method} {_plain(path)}"] if entry.is_spelled else spellings(entry.method, path)
             for spelling in stated:
                 members.setdefault(identity(spelling), Const(entry.span, spelling))
         else:
-            start = join(prefix or base, entry.prefix if isinstance(entry, Gap) else "")
+            start = join(prefix, entry.prefix if isinstance(entry, Gap) else "")
             members.setdefault((entry.span, start), Gap(entry.span, entry.reason, entry.code, start))
     shape = Union(entries[0].span, tuple(members.values()))
     return RouteList(name, shape.span, VALUE_LIST, shape, shape, base=base)
@@ -69,21 +69,6 @@ def route_list(name: str, entries: Sequence[Entry], prefix: str, base: str = "")
 
 def _plain(path: str) -> str:
     return re.sub(r"\{\*(?=\w)", "{", path).rstrip("/") or "/"
-
-
-def placed(prefix: str, entry: Entry) -> Entry:
-    if isinstance(entry, Route):
-        return Route(entry.method, join(prefix, entry.path), entry.span)
-    return Gap(entry.span, entry.reason, entry.code, join(prefix, getattr(entry, "prefix", "")))
-
-
-def hidden_routes(span: Span, *, is_third_party: bool = False) -> Unknown:
-    """Stands for all that a mounted router adds, if it cannot be followed."""
-    if is_third_party:
-        return Unknown(
-            span, "this router is declared outside the checked folder, so its routes are not known"
-        )
-    return Unknown(span, "the routes of this router cannot be found")
 
 
 def join(prefix: str, path: str) -> str:

@@ -1,0 +1,37 @@
+"""The fields inside a shape, at any depth."""
+
+from collections.abc import Iterator
+
+from contractlint.core.source import Span
+from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.model import Array, Field, Object, Shape
+from contractlint.shapes.normal import normalize
+
+_DEPTH = 4
+
+
+def field_names(shape: Shape, depth: int = _DEPTH) -> set[str]:
+    return {field.name for field in _fields(shape, depth, set())}
+
+
+def field_spans(shape: Shape) -> set[Span]:
+    return {field.span for field in _fields(shape, _DEPTH, set())}
+
+
+def _fields(shape: Shape, depth: int, seen: set[Shape]) -> Iterator[Field]:
+    for option in normalize(shape).open if depth else ():
+        inner = option.shape
+        if inner in seen:
+            continue
+        seen.add(inner)
+        if isinstance(inner, Array):
+            yield from _fields(inner.items, depth - 1, seen)
+        for field in inner.fields.values() if isinstance(inner, Object) else ():
+            yield field
+            yield from _fields(field.shape, depth - 1, seen)
+
+
+def is_nothing(declaration: Declaration) -> bool:
+    """It says that there is no key at all."""
+    normal = normalize(declaration.writes)
+    return normal.kinds == {"object"} and not any(one.fields or one.extra for one in normal.shapes(Object))

@@ -19,6 +19,7 @@ from contractlint.endpoints.matching import (
     starts_with,
 )
 from contractlint.endpoints.model import INVOKE, Endpoint, Gap
+from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
 from contractlint.project.paths import parent, upward
 
 NO_ENDPOINT = "no endpoint has this method and path"
@@ -38,6 +39,7 @@ class Diagnosis:
         self._lacks_submodule = lacks_submodule
         self._called = {link.endpoint for link in links if link.endpoint and not link.why}
         self._linked_files = {link.call.span.source.path for link in links if link.endpoint}
+        self._linked_homes = set(map(linker.home, self._linked_files))
         self._uncalled = [endpoint for endpoint in linker.mounted if endpoint not in self._called]
 
     def run(self) -> None:
@@ -91,6 +93,7 @@ class Diagnosis:
         same_path = [match.endpoint for match in others if min(match.fits) >= Fit.PARAMETER]
         unused = [endpoint for endpoint in same_path if endpoint not in self._called]
         answering = [endpoint for endpoint in self._uncalled if answers(endpoint, link.call.method)]
+        answering = [one for one in answering if one.framework in link.frameworks or not link.frameworks]
         about = len(resource(link.path))
         renamed = [one for one in answering if len(at := _differs_at(link, one)) == 1 and at[0] >= about]
         if alike := unused or renamed or same_path:
@@ -124,11 +127,15 @@ class Diagnosis:
             link.settle("outside", ANOTHER_SERVER)
 
     def _is_outgoing(self, link: Link) -> bool:
-        """It stands in a server, has an open base, and no call in its file reaches an endpoint."""
-        call = link.call
-        if not call.has_open_base or call.host or call.span.source.path in self._linked_files:
+        """It stands in a server and has an open base, and no call around it reaches an endpoint.
+
+        One package of scripts often holds both a client and a server, so there the whole package counts.
+        """
+        call, path = link.call, link.call.span.source.path
+        if not call.has_open_base or call.host or path in self._linked_files:
             return False
-        return self._linker.is_in_server(call.span.source.path)
+        is_shared = path.endswith(JAVASCRIPT_SUFFIXES) and self._linker.home(path) in self._linked_homes
+        return self._linker.is_in_server(path) and not is_shared
 
     def _find_moved_prefixes(self) -> None:
         """Calls that would all fit under another prefix have one cause, and it is no absent server."""
@@ -175,6 +182,9 @@ class Diagnosis:
         for place, links in _grouped(failing, _places).items():
             if len(_routes(links)) >= _MANY_ROUTES and len(links) >= 0.7 * totals[place]:
                 _mark_absent(links, f"few of the calls in {place or 'this folder'} have an endpoint")
+        if self._lacks_submodule and any(link.outcome == "absent" for link in self._links):
+            unexplained = (link for link in self._open() if not link.nearest or link.nearest in self._called)
+            _mark_absent(unexplained, "a submodule is not checked out")
 
 
 def _places(link: Link) -> list[str]:

@@ -9,7 +9,6 @@ from contractlint.endpoints.bases import Bases, is_local
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.matching import Fit, Match, RouteTree, Segments, is_rest, resource, segments
 from contractlint.endpoints.model import INVOKE, Call, Endpoint
-from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
 from contractlint.languages.table import Language, language_of
 
 ANOTHER_SERVER = "its base is known only at run time, and it seems to go to another server"
@@ -42,7 +41,7 @@ class Linker:
         self._has_other_clients = False
         real = [endpoint for endpoint in endpoints if not is_catch_all(endpoint)]
         self.mounted = [endpoint for endpoint in real if endpoint.is_mounted]
-        self._servers = set(map(self._home, {endpoint.span.source.path for endpoint in real}))
+        self._servers = set(map(self.home, {endpoint.span.source.path for endpoint in real}))
         self.tree = RouteTree(self.mounted)
         self.bases = Bases(self.mounted, self.tree)
         self._unmounted = RouteTree(endpoint for endpoint in real if not endpoint.is_mounted)
@@ -77,6 +76,9 @@ class Linker:
             self._link_one(link, bases, stripped)
         if host not in self._around.own_hosts and (host or (is_open and stated is None)):
             self._weigh_base(group, host)
+        frameworks = frozenset(link.endpoint.framework for link in group if link.endpoint)
+        for link in group:
+            link.frameworks = frameworks
 
     def _weigh_base(self, group: list[Link], host: str) -> None:
         """The address may be that of any server, and only the share of calls that fit says it is this one."""
@@ -98,16 +100,14 @@ class Linker:
                 link.is_base_proven = False
 
     def is_in_server(self, path: str) -> bool:
-        """Scripts are left aside, since one package of them often holds both a client and a server."""
-        home = self._home(path)
-        return not path.endswith(JAVASCRIPT_SUFFIXES) and home in self._servers and self._has_other_clients
+        return self.home(path) in self._servers and self._has_other_clients
 
-    def _home(self, path: str) -> tuple[str, Language | None]:
+    def home(self, path: str) -> tuple[str, Language | None]:
         return self._around.package_of(path), language_of(path)
 
     def _is_within_server(self, link: Link) -> bool:
         assert link.endpoint
-        return self._home(link.call.span.source.path) == self._home(link.endpoint.span.source.path)
+        return self.home(link.call.span.source.path) == self.home(link.endpoint.span.source.path)
 
     def _link_one(self, link: Link, bases: list[Segments], stripped: list[Segments]) -> None:
         own = link.path

@@ -9,8 +9,9 @@ from contractlint.endpoints.breakages import Breakage, Part, part_of
 from contractlint.endpoints.contents import field_names, is_nothing
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.matching import resource, segments
-from contractlint.endpoints.mismatches import Mismatches
+from contractlint.endpoints.mismatches import Mismatch, Mismatches
 from contractlint.endpoints.model import INVOKE, Endpoint
+from contractlint.endpoints.payloads import INFERRED
 from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.renames import is_respelling
 from contractlint.endpoints.responses import Responses
@@ -21,6 +22,7 @@ from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
 
 _PARTS: tuple[Part, ...] = ("query", "body")
+_FEW_FIELDS = 2
 _CACHE_BUSTERS = frozenset({"_", "t", "_t", "ts", "v", "timestamp", "nocache", "cb"})
 
 
@@ -42,10 +44,10 @@ class Requests:
                     comparison = self._comparison(writer.notation, reader.notation)
                     is_text = part == "query" or "form" in (sent.encoding, endpoint.exchange.encoding)
                     compare = comparison.as_text if is_text else comparison.between
-                    found += (
-                        Breakage(link, endpoint, part, mismatch, reader.notation.kind != "type")
-                        for mismatch in compare(writer.writes, reader.reads)
-                    )
+                    is_enforced = reader.notation.kind != "type"
+                    mismatches = compare(writer.writes, reader.reads)
+                    mismatches = mismatches if is_enforced else _less_borrowed_fields(mismatches)
+                    found += (Breakage(link, endpoint, part, one, is_enforced) for one in mismatches)
         return _with_causes_joined(found)
 
     def breaks(self, found: Breakage) -> bool:
@@ -70,7 +72,12 @@ class Requests:
         is_misnamed = mismatch.read is not None and is_respelling(field, mismatch.read)
         if not (mismatch.is_refused or found.belongs_in or is_misnamed) and self._is_echo(found, field):
             return False
-        return mismatch.is_certain or self._uses.is_set(field, found.link.call.span.source.path)
+        sent = part_of(found.link.call.exchange, found.part)
+        if mismatch.is_certain or (sent and sent.notation is INFERRED):
+            return True
+        # One type often serves several calls, so an optional field may never be sent in this one.
+        has_effect = mismatch.read or mismatch.is_refused or found.belongs_in
+        return bool(has_effect) and self._uses.is_set(field, found.link.call.span.source.path)
 
     def _is_echo(self, found: Breakage, field: Field) -> bool:
         """The key is in the path too, or the client got it from the server, or takes itself to have."""
@@ -84,6 +91,12 @@ class Requests:
             return True
         kin = (other for other in self._survey.endpoints if _are_kin(other, found.endpoint))
         return any(field.name in self._sent_by(endpoint) for endpoint in (found.endpoint, *kin))
+
+
+def _less_borrowed_fields(mismatches: list[Mismatch]) -> list[Mismatch]:
+    """A handler that only casts the body often borrows a larger type, such as that of a stored row."""
+    lacking = [one for one in mismatches if one.kind == "lacking" and one.is_certain and not one.written]
+    return [one for one in mismatches if one not in lacking] if len(lacking) > _FEW_FIELDS else mismatches
 
 
 def _keys_in_response(endpoint: Endpoint) -> set[str]:

@@ -85,6 +85,16 @@ class Survey:
         reached = {link.endpoint if not link.why else None for link in alike}
         return reached.pop() if len(reached) == 1 else None
 
+    def is_live(self, link: Link) -> bool:
+        """Whether anything uses the function that makes the call, or calls the proxy that it stands in."""
+        path = link.call.span.source.path
+        handlers = [endpoint for endpoint in self.endpoints if endpoint.span.source.path == path]
+        if not handlers or not all(endpoint.exchange.forwards for endpoint in handlers):
+            return link.call.is_used()
+        callers = [other for other in self.links if other.endpoint in handlers]
+        has_clients = any(handlers[0].framework in other.frameworks for other in self.links)
+        return any(other.call.is_used() for other in callers) or not has_clients
+
     @cached_property
     def _links_at(self) -> dict[Span, list[Link]]:
         links: dict[Span, list[Link]] = {}

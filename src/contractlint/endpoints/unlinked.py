@@ -26,7 +26,7 @@ def unlinked_findings(survey: Survey, *, strict: bool) -> Iterator[Finding]:
 
 
 def _missing(survey: Survey, links: list[Link], strict: bool) -> Finding:
-    live = next((link for link in links if not link.call.is_fallback and link.call.is_used()), None)
+    live = next((link for link in links if not link.call.is_fallback and survey.is_live(link)), None)
     first = live or links[0]
     links = [first, *(link for link in links if link is not first)]
     caller = caller_name(survey.project, first.call.span)

@@ -10,7 +10,7 @@ from contractlint.config.options import ContractOptions
 from contractlint.config.rule import Rule
 from contractlint.contracts.sides import Side
 from contractlint.documents.nodes import Json, Node
-from contractlint.notations.routes.model import Gap, RouteList, identity, spellings
+from contractlint.notations.routes.model import ANY_METHOD, Gap, RouteList, identity, spellings
 from contractlint.notations.text_lists import TextList
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Const, Shape, Union
@@ -31,6 +31,8 @@ def unify_spellings(rule: Rule[ContractOptions], sides: list[Side], expected: Si
         return
     for side in routed:
         _settle_base(side, [other for other in routed if other is not side])
+    for side in routed:
+        _spread_any_method(side, [other for other in (*sides, expected) if other and other is not side])
     # The config's own spelling wins, so that `expect` and `ignore-values` may use any.
     names: dict[str, str] = {}
     for text in _texts(rule.node):
@@ -40,6 +42,26 @@ def unify_spellings(rule: Rule[ContractOptions], sides: list[Side], expected: Si
         _respell(side, lambda route: names.setdefault(identity(route), route))
     for side in routed:
         _limit_gaps(side, list(names.values()))
+
+
+def _spread_any_method(side: Side, others: list[Side]) -> None:
+    """A route for every method stands for those that the other sides list at its path."""
+    theirs: dict[str, set[str]] = {}
+    for value in (value for other in others for value in _values(other)):
+        if route := _ROUTE.fullmatch(str(value)):
+            method, _, path = identity(spellings(route[1], route[2])[0]).partition(" ")
+            theirs.setdefault(path, set()).add(method)
+
+    def spread(member: Shape) -> list[Shape]:
+        method, _, path = member.value.partition(" ") if isinstance(member, Const) else ("", "", "")
+        methods = theirs.get(identity(path), {ANY_METHOD})
+        if method != ANY_METHOD or ANY_METHOD in methods:
+            return [member]
+        return [Const(member.span, f"{listed} {path}") for listed in sorted(methods)]
+
+    if isinstance(slot := side.reads, Slot):
+        members = tuple(part for member in _members(side) for part in spread(member))
+        side.reads = side.writes = replace(slot, shape=Union(slot.shape.span, members))
 
 
 def _limit_gaps(side: Side, routes: list[str]) -> None:

@@ -50,6 +50,5 @@ def find_endpoints(project: Project, paths: Sequence[str]) -> Iterator[Endpoint 
     for server in SERVERS:
         candidates = by_language.get(server.language, [])
         signed = list(paths_mentioning(project, candidates, *server.signs)) if server.signs else candidates
-        # TEMPORARY: a row whose module is not written yet is passed over.
-        if signed and __import__("importlib.util").util.find_spec(server.find.partition(":")[0]):
+        if signed:
             yield from load(server.find)(project, signed, candidates)

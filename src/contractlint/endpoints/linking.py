@@ -154,6 +154,8 @@ class Linker:
             return len(posixpath.commonpath([caller, endpoint.span.source.path]))
 
         link.outcome, link.endpoint = "linked", max(tied, key=nearness)
+        best, file = nearness(link.endpoint), link.endpoint.span.source
+        link.rivals = tuple(one for one in tied if nearness(one) == best and one.span.source is not file)
         if matches[0].is_guess:
             link.why = "a part of its path that picks the endpoint is known only at run time"
         elif link.call.method is None and len({endpoint.method for endpoint in tied}) > 1:

@@ -26,6 +26,8 @@ class Link(Struct, eq=False):
     """Calls with no endpoint that share this text make one finding."""
     is_base_proven: bool = True
     """False if no call with this base is linked, so that it may be the address of any server."""
+    rivals: tuple[Endpoint, ...] = ()
+    """The endpoints of other servers that fit as well, and lie as near."""
     frameworks: frozenset[str] = frozenset()
     """Of the endpoints that the calls with this base reach."""
 

@@ -40,7 +40,7 @@ class Survey:
         linker = Linker(self.endpoints, around)
         links = linker.link(self.calls)
         self.used_ignores: set[str] = set()
-        self.links = [link for link in links if not self._is_link_ignored(link)]
+        self.links = [link for link in links if not (_is_only_inherited(link) or self._is_link_ignored(link))]
         Diagnosis(linker, self.links, self.gaps, lacks_submodule(project)).run()
 
     def _serving_documents(self) -> list[str]:
@@ -128,6 +128,11 @@ class Survey:
             "linked_calls": len(linked),
             "typed_calls": sum(not self.why_untyped(link) for link in linked),
         }
+
+
+def _is_only_inherited(link: Link) -> bool:
+    """A base class gives each subclass all its methods, also those that this one has no use for."""
+    return link.call.is_inherited and link.endpoint is None and not link.call.is_used()
 
 
 def _states(exchange: Exchange, part: Part, *, with_content: bool = False) -> bool:

@@ -46,6 +46,11 @@ def read(folder, source, **others):
 
 SERIALIZERS = [
     (
+        "class Meta: model = Book; fields = ['title', 'cover']\n    def to_internal_value(self, data):\n"
+        "        data['cover'] = 'soft'; return super().to_internal_value(data)",
+        "{title: string, cover?, ...} | {title: string, cover: 'soft'/'hard'}",
+    ),
+    (
         "class Meta: model = Book; exclude = ['title']",
         "{cover?: 'soft'/'hard', shelf?: int/null}"
         " | {id: int, made: string, cover: 'soft'/'hard', shelf: int/null}",
@@ -131,13 +136,14 @@ urlpatterns = router.urls
 def test_functions_and_plain_classes(tmp_path):
     source = """
 import json
+from django.conf import settings
 from django.http import JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
 @api_view(["GET", "POST"])
 def both(request):
     if request.method == "POST":
-        return Response(Shelves(data=request.data).data, 201)
+        return Response(Shelves(data=settings.DATA or request.data).data, 201)
     return Response({"n": request.query_params.get("n")})
 def plain(request):
     return JsonResponse({"ok": json.loads(request.body).get("a")})

@@ -27,8 +27,8 @@ from contractlint.evaluate.origins.values import (
     alternatives,
     items_of,
 )
+from contractlint.notations.django.instances import serializer_made
 from contractlint.notations.django.options import constant_strings
-from contractlint.notations.django.serializers import serializer_made
 from contractlint.notations.python.stated import read_class
 from contractlint.notations.stated import declaration_of
 from contractlint.shapes.declarations import Declaration

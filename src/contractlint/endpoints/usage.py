@@ -270,7 +270,7 @@ class _UsageReader:
             part.value for part in site.keywords.form.parts if isinstance(part, form.Property | form.Spread)
         ]
         for position, argument in enumerate((*site.form.arguments, *keywords)):
-            if argument in whole:
+            if given := whole.intersection(_choices(argument)):
                 callees = alternatives(site.callee)
                 if all(
                     isinstance(callee, Closure)
@@ -278,11 +278,11 @@ class _UsageReader:
                     and _has_own_parameter(argument, site, callee)
                     for callee in callees
                 ):
-                    yield argument
+                    yield from given
                 else:
                     self.usage.passed_to.append((site, position))
                     if self._is_understood(site):
-                        yield argument
+                        yield from given
 
 
 def _has_own_parameter(argument: Form, site: Site, callee: Closure) -> bool:

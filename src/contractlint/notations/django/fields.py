@@ -52,7 +52,9 @@ Nested = Callable[[FieldCall], Views | None]
 """Gives the shapes of a call that makes a serializer, and None for any other."""
 
 
-def declared_field(name: str, span: Span, call: FieldCall, nested: Nested) -> SerializerField:
+def declared_field(
+    name: str, span: Span, call: FieldCall, nested: Nested, *, is_of_model: bool
+) -> SerializerField:
     options = call.options
     if "HiddenField" in call.kinds:
         return SerializerField(None, None)
@@ -63,6 +65,9 @@ def declared_field(name: str, span: Span, call: FieldCall, nested: Nested) -> Se
     field = with_options(name, span, _views(call, nested), options, is_required=is_required)
     if field.written and "." in (string(options.given.get("source")) or ""):
         field.written.optional = options.flag("allow_null") is False
+    if field.written and options.flag("required", True) is False and options.flag("allow_null") is False:
+        # The library skips such a field where the object lacks it, as a dictionary may.
+        field.written.optional |= "default" not in options.given and not is_of_model
     return field
 
 

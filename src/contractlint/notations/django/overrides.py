@@ -9,8 +9,17 @@ from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.classes import bound
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures, strings
+from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.types import instance_of
-from contractlint.evaluate.origins.values import Attribute, Class, Frame, Origin, Result, alternatives
+from contractlint.evaluate.origins.values import (
+    Argument,
+    Attribute,
+    Class,
+    Frame,
+    Origin,
+    Result,
+    alternatives,
+)
 from contractlint.ir import form
 from contractlint.notations.django.options import own_classes
 
@@ -46,6 +55,29 @@ def written_changes(named: Class) -> Changes:
         returned = (frame.trace(leave.value) for leave in flow_of(frame.code).returns if leave.value)
         changes.is_replaced |= not all(map(_is_representation, returned))
     return changes
+
+
+def prepared_keys(named: Class) -> set[str] | None:
+    """Those that `to_internal_value` may change before it calls the library's; None if they may be any."""
+    keys: set[str] = set()
+    for frame in _frames(named, lambda name, _: name == "to_internal_value"):
+        flow = flow_of(frame.code)
+        handed_on = [call for call in flow.calls if isinstance(call.callee, form.Operation)]
+        given = [
+            option for call in handed_on for option in alternatives(frame.site(call).argument(0, "data"))
+        ]
+        if not given or not all(
+            isinstance(option, Argument) or _is_result_of(option, "copy") for option in given
+        ):
+            return None
+        written = (write.target.key for write in flow.writes if isinstance(write.target, form.Member))
+        if any(not isinstance(key, form.Constant) for key in written) or any(
+            call.discarded and call not in handed_on and callee_name(call) not in ("pop", "setdefault")
+            for call in flow.calls
+        ):
+            return None
+        keys.update(node.value for node in form.walk(frame.code) if isinstance(node, form.Constant))
+    return keys
 
 
 def _frames(named: Class, is_wanted: Callable[[str, str], bool]) -> Iterator[Frame]:

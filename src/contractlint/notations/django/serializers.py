@@ -6,26 +6,19 @@ from functools import partial
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
-from contractlint.evaluate.origins.assumptions import unreached
-from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.classes import ancestors, find_member, member_of
-from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures, library_names, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import (
-    Attribute,
     Class,
-    Instance,
     Literal,
     Origin,
     Record,
-    Result,
     Site,
     Type,
     alternatives,
     items_of,
-    one_of,
 )
 from contractlint.notations.django.fields import SerializerField, declared_field, model_field, unknown_field
 from contractlint.notations.django.models import Model, read_model
@@ -38,11 +31,11 @@ from contractlint.notations.django.options import (
     field_call,
     options_of,
 )
-from contractlint.notations.django.overrides import Changes, field_changes, written_changes
+from contractlint.notations.django.overrides import Changes, field_changes, prepared_keys, written_changes
 from contractlint.notations.stated import declaration_of
 from contractlint.notations.views import Views
 from contractlint.shapes.declarations import Declaration, Notation
-from contractlint.shapes.model import Anything, Array, Field, Lazy, Object, Shape, Unknown, union
+from contractlint.shapes.model import Anything, Array, Field, Lazy, Object, Shape, Unknown
 from contractlint.shapes.normal import normalize
 
 SERIALIZER = Notation("REST framework", "parser", has_limits=True)
@@ -68,60 +61,8 @@ def read_serializer(named: Class, *, is_partial: bool = False) -> Declaration:
     return known[is_partial]
 
 
-def serializer_made(origin: Origin | None) -> Declaration | None:
-    """Of the serializer that a value is, with the `many` and `partial` that it was made with."""
-    found = [_made(option) for option in alternatives(origin)]
-    made = [declaration for declaration in found if declaration]
-    if not made or len(made) < len(found):
-        return None
-    reads, writes = dict.fromkeys(one.reads for one in made), dict.fromkeys(one.writes for one in made)
-    return replace(made[0], reads=union(made[0].span, *reads), writes=union(made[0].span, *writes))
-
-
-def serializer_class_of(view: Instance) -> Origin | None:
-    """What `get_serializer_class` of a generic view gives."""
-    stated = member_of(view, "serializer_class", view.span)
-    methods = closures(member_of(view, "get_serializer_class", view.span))
-    if not methods:
-        return stated
-    frame = enter(methods[0])
-    dead = unreached(frame)
-    leaves = (leave for leave in flow_of(frame.code).returns if leave not in dead)
-    returned = [
-        option for leave in leaves if leave.value for option in alternatives(frame.trace(leave.value))
-    ]
-    return one_of(
-        view.span,
-        (
-            stated or option if _method_called(option, "get_serializer_class") else option
-            for option in returned
-        ),
-    )
-
-
-def _method_called(origin: Origin, name: str) -> Instance | None:
-    """The object on which a library's method of this name was called to give a value."""
-    match alternatives(origin.site.callee) if isinstance(origin, Result) else []:
-        case [Attribute(owner=owner, name=called)] if called == name:
-            return next((option for option in alternatives(owner) if isinstance(option, Instance)), None)
-    return None
-
-
-def _made(origin: Origin) -> Declaration | None:
-    if not isinstance(origin, Instance | Result) or origin.site is None:
-        return None
-    named = class_of(origin.of) if isinstance(origin, Instance) else _class_called(origin)
-    return _configured(named, origin.site) if named and is_serializer(named) else None
-
-
-def _class_called(made: Result) -> Class | None:
-    """For `view.get_serializer(…)` and `view.get_serializer_class()(…)`."""
-    callees = alternatives(made.site.callee)
-    view = _method_called(made, "get_serializer") or _method_called(callees[0], "get_serializer_class")
-    return class_of(serializer_class_of(view)) if view else None
-
-
-def _configured(named: Class, site: Site) -> Declaration | None:
+def configured(named: Class, site: Site) -> Declaration | None:
+    """With the `many` and `partial` that a call makes it with."""
     options = options_of(site)
     is_many = options.flag("many") if "many" in options.given else False
     if is_many is None:
@@ -139,7 +80,7 @@ def _configured(named: Class, site: Site) -> Declaration | None:
 def _nested(call: FieldCall) -> Views | None:
     if not (call.own_class and is_serializer(call.own_class)):
         return None
-    found, span = _configured(call.own_class, call.site), call.site.span
+    found, span = configured(call.own_class, call.site), call.site.span
     return Views(found.reads, found.writes) if found else Views(Anything(span), Anything(span))
 
 
@@ -148,14 +89,14 @@ def _reads(named: Class, span: Span, is_partial: bool) -> Shape:
         return Anything(span)
     fields, changes = _fields_of(named)
     # An override may fill in, rename or convert anything before the library sees it.
-    is_prepared = find_member(named, "to_internal_value") is not None
+    prepared = prepared_keys(named)
     read = {name: field.read for name, field in fields.items() if field.read}
     for name, field in read.items():
-        if is_prepared or name in changes.touched:
+        if prepared is None or name in prepared or name in changes.touched:
             read[name] = replace(field, optional=True, shape=Anything(field.span))
         elif is_partial or changes.may_loosen_all:
             read[name] = replace(field, optional=True)
-    is_open = changes.is_open or is_prepared or _reads_raw_data(named)
+    is_open = changes.is_open or find_member(named, "to_internal_value") or _reads_raw_data(named)
     return Object(span, read, Anything(span) if is_open else None)
 
 
@@ -184,12 +125,16 @@ def _fields_of(named: Class) -> tuple[dict[str, SerializerField], Changes]:
         bases = (library_names(base) for base in ancestors(named) if not isinstance(base, Class))
         changes.is_open |= any(not names or not names <= _BASES | {"typing.Generic"} for names in bases)
         fields = dict(_declared(named))
-        if any(name.endswith("ModelSerializer") for name in library_names(named)):
+        if _is_of_model(named):
             fields = _with_model_fields(named, fields, changes)
         fields |= {name: unknown_field(name, place) for name, place in changes.put.items()}
         named.form.__dict__["serializer_fields"] = fields, changes
     found: tuple[dict[str, SerializerField], Changes] = named.form.__dict__["serializer_fields"]
     return found
+
+
+def _is_of_model(named: Class) -> bool:
+    return any(name.endswith("ModelSerializer") for name in library_names(named))
 
 
 def _declared(named: Class) -> Iterator[tuple[str, SerializerField]]:
@@ -198,7 +143,7 @@ def _declared(named: Class) -> Iterator[tuple[str, SerializerField]]:
     }.items():
         call = field_call(value)
         if call and any(kind.endswith(("Field", "Serializer")) for kind in call.kinds):
-            field = declared_field(name, span, call, _nested)
+            field = declared_field(name, span, call, _nested, is_of_model=_is_of_model(named))
             if field.written and "SerializerMethodField" in call.kinds:
                 method = string(call.site.argument(0, "method_name")) or f"get_{name}"
                 field.written.shape = Lazy(span, partial(_method_result, named, method, span))

@@ -58,8 +58,8 @@ from contractlint.evaluate.origins.values import (
     items_of,
 )
 from contractlint.ir.form import Form
-from contractlint.notations.django.options import class_of, own_classes
-from contractlint.notations.django.serializers import is_serializer, read_serializer, serializer_class_of
+from contractlint.notations.django.instances import serializer_of_view
+from contractlint.notations.django.options import own_classes
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Array, Shape
 from contractlint.shapes.rewriting import camel_case, renamed
@@ -196,8 +196,7 @@ class _ViewReader:
         override = self._member("get_serializer")
         if override and not re.search(r"super\(.*\)\.get_serializer\(|serializer_class", override.span.text):
             return None
-        named = class_of(serializer_class_of(self._instance)) if self._instance else None
-        return read_serializer(named, is_partial=is_partial) if named and is_serializer(named) else None
+        return serializer_of_view(self._instance, is_partial=is_partial) if self._instance else None
 
     def _generic_body(self, action: str) -> Declaration | None:
         if action not in _WRITING_ACTIONS:

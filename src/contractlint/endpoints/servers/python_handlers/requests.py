@@ -18,7 +18,7 @@ from contractlint.evaluate.origins.queries import is_from, library_names, string
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Attribute, Frame, Library, Origin, Result, Site, alternatives
 from contractlint.ir.form import Form, Member, Property, Spread
-from contractlint.notations.django.serializers import serializer_made
+from contractlint.notations.django.instances import serializer_made
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Object
 from contractlint.shapes.normal import normalize

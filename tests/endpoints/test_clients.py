@@ -213,6 +213,37 @@ ROUTES = {
         },
         ["GET /v1/pets"],
     ),
+    "a fetcher's other parameters are left out": (
+        """import useSWR from "swr";
+        const fetcher = (url, init?: RequestInit) => fetch(url, init);
+        function Page() { useSWR("/pets", fetcher); }""",
+        ["GET /pets"],
+    ),
+    "a wrapper that tells a path from a URL": (
+        """function whole(url) { if (/^https?:/.test(url)) return url; return `/api/${url.slice(1)}`; }
+        const send = (url, { quiet, ...rest } = {}) => fetch(url.startsWith("http") ? url : whole(url), rest);
+        send(`/pets/${id}`, { method: "PUT" }); send("https://maps.example/tiles");""",
+        ["PUT /api/pets/{}", "GET https://maps.example/tiles"],
+    ),
+    "a client that a plugin gives to components": (
+        {
+            "main.js": AXIOS + 'Vue.prototype.$http = axios.create({ baseURL: "/api" });',
+            "page.js": 'export default { mounted() { this.$http.get("/a"); this.$axios.$post("/b"); } };',
+            "plugin.ts": """export default defineNuxtPlugin(() => {
+                return { provide: { shop: $fetch.create({ baseURL: "/v1" }) } };
+            });""",
+            "use.ts": 'function read() { const { $shop } = useNuxtApp(); return $shop("/c"); }',
+        },
+        ["GET /api/a", "POST */b", "GET /v1/c"],
+    ),
+    "a name that a build tool imports": (
+        {
+            "src/auto-imports.d.ts": "declare global { const at: typeof import('./urls')['at'] }",
+            "src/urls.ts": 'export const at = (path) => "/api" + path;',
+            "src/page.ts": 'fetch(at("/pets"));',
+        },
+        ["GET /api/pets"],
+    ),
     "Tauri": (
         """import { invoke as ipc } from "@tauri-apps/api/core";
         const run = (command, given?) => ipc(command, given);

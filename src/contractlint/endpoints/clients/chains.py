@@ -6,6 +6,7 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from contractlint.endpoints.clients.libraries import Libraries
+from contractlint.endpoints.clients.plugins import through_plugins
 from contractlint.endpoints.clients.request import Request
 from contractlint.evaluate.origins.branches import is_dead
 from contractlint.evaluate.origins.calling import can_enter, enter
@@ -54,6 +55,8 @@ class Chains:
 
     def request_at(self, site: Site) -> Request | None:
         request = self._libraries.read(site, site.callee) or self._chosen_by_name(site)
+        if request is None and (plugged := through_plugins(site.callee, self._libraries)):
+            return self._libraries.read(site, plugged)
         if request is None and (injected := self._injected(site)) is not site.callee:
             return self._libraries.read(site, injected)
         return request
@@ -67,7 +70,7 @@ class Chains:
                     named for stated in stated_types(method.owner) for named in _classes(stated)
                 ):
                     found += self._implementations.get((interface, method.name), ())
-        return found or closures(self._injected(site))
+        return found or closures(through_plugins(site.callee, self._libraries) or self._injected(site))
 
     def note_wrapper(self, frame: Frame, names: set[str]) -> None:
         """A wrapper in an object whose interface is stated answers the calls made through that interface."""

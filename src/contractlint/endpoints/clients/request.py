@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from contractlint.evaluate.origins.members import is_absent, member
 from contractlint.evaluate.origins.queries import library_names
-from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.records import contents_of, key_name
 from contractlint.evaluate.origins.values import (
     Computed,
     Literal,
@@ -20,6 +20,7 @@ from contractlint.evaluate.origins.values import (
 from contractlint.shapes.declarations import Declaration
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
+_MAX_DEPTH = 10
 JSON = "json()"
 """The step from a response to its parsed body."""
 
@@ -79,11 +80,15 @@ def _settings(options: Origin | None, name: str, site: Site, depth: int) -> Iter
         entry = contents.entries.get(name)
         if entry:
             yield entry.value
-        for other in contents.others if depth < 6 else ():
+        for other in contents.others if depth < _MAX_DEPTH else ():
             # A spread that comes after a default replaces it.
             is_later = entry is None or _is_spread_after(other, entry.span.start, records)
             yield from _settings(other, name, site, depth + 1) if is_later else ()
-    if options and len(records) < len(choices):
+    rests = [choice for choice in choices if isinstance(choice, Computed) and choice.operator == "omit"]
+    for whole, *left_out in (rest.operands for rest in rests):
+        if name not in map(key_name, left_out) and depth < _MAX_DEPTH:
+            yield from _settings(whole, name, site, depth + 1)
+    if options and len(records) + len(rests) < len(choices):
         yield member(site.frame.tracer, options, name, options.span)
 
 

@@ -9,6 +9,7 @@ from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.endpoints.clients import naming
 from contractlint.endpoints.clients.libraries import Libraries
+from contractlint.endpoints.clients.plugins import callable_names
 from contractlint.endpoints.clients.texts import Texts
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.classes import bound, field_frame
@@ -33,7 +34,11 @@ class Sites:
         libraries, texts = self._libraries, self._texts
         signed = {path for client, paths in libraries.signed.items() if client.methods for path in paths}
         makers = (path for path in signed if _MAKES_A_CLIENT.search(texts.of(path)))
-        names = texts.with_aliases(libraries.functions) | texts.default_imports(makers)
+        names = (
+            texts.with_aliases(libraries.functions)
+            | texts.default_imports(makers)
+            | callable_names(libraries)
+        )
         return self.named(names | libraries.methods, signed)
 
     def of_functions(self, frames: Sequence[Frame]) -> Iterator[Site]:

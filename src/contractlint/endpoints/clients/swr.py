@@ -15,12 +15,14 @@ from contractlint.evaluate.origins.values import (
     Closure,
     Frame,
     Given,
+    Literal,
     Origin,
     Record,
     Site,
     alternatives,
     one_of,
 )
+from contractlint.evaluate.values import UNDEFINED
 from contractlint.ir import form
 
 _HOOKS = ("swr", "swr/immutable", "swr/infinite", "swr/mutation")
@@ -41,7 +43,8 @@ def read(site: Site, callee: Origin, libraries: Libraries) -> Request | None:
     if not functions[0].form.parameters:
         return None  # The key only names the cache, and the fetcher is read as any other function is.
     passed: dict[Closure, Given] = site.__dict__.setdefault("passed", {})
-    frame = enter(functions[0], passed.setdefault(functions[0], Given([key])), site.frame)
+    others = [] if is_from(callee, "swr/mutation") else [Literal(site.span, UNDEFINED)] * 3
+    frame = enter(functions[0], passed.setdefault(functions[0], Given([key, *others])), site.frame)
     inner = next(libraries.requests_within(frame), None)
     if inner is None or not _takes_the_key(inner, functions[0], libraries):
         return None if inner else request

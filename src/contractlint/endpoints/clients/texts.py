@@ -8,7 +8,7 @@ from contractlint.project.checkout import Project
 from contractlint.project.search import files_holding
 
 _LARGEST = 1 << 20
-_MINIFIED = re.compile(r"^(?=.{5000}).*?function\(", re.M)
+_MINIFIED = re.compile(r"^(?=.{5000}).*?(?:function|\bvar )", re.M)
 """A larger file, or one with such a line, is a bundle and not source."""
 _DEFAULT_EXPORT = re.compile(r"export default|module\.exports")
 

@@ -75,6 +75,9 @@ def _targets(request: Request) -> list[Target]:
     if blank := _blank_start(request.url):
         for target in (target for target in targets if not target.host and not target.has_open_base):
             target.has_open_base, target.base_name = True, repr(blank.span)
+    if request.site.frame.arguments and any(target.path and not target.wanted for target in targets):
+        # What a wrapper may also make of a path that is known is not another call.
+        targets = [target for target in targets if target.path]
     return _merged(targets)
 
 

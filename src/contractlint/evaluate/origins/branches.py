@@ -69,6 +69,9 @@ def _truth(test: Form, frame: Frame) -> bool | None:
         case form.Logical(operator="or" | "and" as operator):
             sides, decisive = {_truth(test.left, frame), _truth(test.right, frame)}, operator == "or"
             return decisive if decisive in sides else None if None in sides else not decisive
+        case form.Call() if "with(" in test.span.text.lower() or ".test(" in test.span.text:
+            answer = frame.trace(test)
+            return answer.value if isinstance(answer, Literal) and isinstance(answer.value, bool) else None
         case form.Name() if (passed := _passed(test.name, frame)) is not None:
             return bool(passed.value) and passed.value is not UNDEFINED
     return None

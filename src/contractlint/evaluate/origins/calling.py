@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from contractlint.evaluate.origins.branches import is_dead
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.types import bind_types
 from contractlint.evaluate.origins.values import (
@@ -67,7 +68,9 @@ def result_of(closure: Closure, arguments: Arguments | None, caller: Frame) -> O
 
 def returned(frame: Frame) -> Origin:
     span = frame.code.span
-    values = [frame.trace(leave.value) for leave in flow_of(frame.code).returns if leave.value]
+    leaves = flow_of(frame.code).returns
+    live = [leave for leave in leaves if not is_dead(leave, frame)] if len(leaves) > 1 else leaves
+    values = [frame.trace(leave.value) for leave in live if leave.value]
     return one_of(span, values) if values else Literal(span, UNDEFINED)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TypeAlias
 
 from contractlint.evaluate.origins.calling import result_of
+from contractlint.evaluate.origins.prefixes import pattern_test, starts_with, without_start
 from contractlint.evaluate.origins.queries import closures, spellings, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.rust_summaries import summarize_rust
@@ -254,6 +255,9 @@ METHODS: dict[str, Callable[[Origin, Site], Origin | None]] = {
     **dict.fromkeys(("lower", "toLowerCase"), _recased(str.lower)),
     "lstrip": _strip(leading=True, trailing=False),
     "rstrip": _strip(leading=False, trailing=True),
+    **dict.fromkeys(("startsWith", "startswith"), starts_with),
+    **dict.fromkeys(("slice", "substring"), without_start),
+    "test": pattern_test,
     "format": _format,
     "join": _join,
     "concat": _concat,

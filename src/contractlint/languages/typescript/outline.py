@@ -17,7 +17,7 @@ from contractlint.languages.typescript import modules
 from contractlint.languages.typescript.lowering import Lowering
 from contractlint.languages.typescript.lowering_types import annotation_in, base_types, type_parameters
 from contractlint.languages.typescript.modules import Binding, Declared, Scope
-from contractlint.languages.typescript.single_file import auto_import_files
+from contractlint.languages.typescript.single_file import auto_import_files, declared_auto_import
 from contractlint.languages.typescript.statements import ASSIGNED, DECLARATION_KINDS, Alias, dotted_names
 from contractlint.project.checkout import Project
 
@@ -57,6 +57,14 @@ class ScriptModule(Module):
         return to_target(self._project, found) if found else self._auto_imported(name) or External(name)
 
     def _auto_imported(self, name: str) -> Target | None:
+        if listed := declared_auto_import(self._project, self.source.path, name):
+            listing, specifier, export = listed
+            target = modules.module(self._project, listing).resolve(specifier, "value")
+            if target.file is None:
+                return External(specifier if export == "default" else f"{specifier}.{export}")
+            return to_target(
+                self._project, modules.module(self._project, target.file).member(export, "value")
+            )
         for path, export in auto_import_files(self._project, self.source.path, name):
             if found := modules.module(self._project, path).member(export, "value"):
                 return to_target(self._project, found)

@@ -1,4 +1,4 @@
-"""Vue, Svelte and Astro files as scripts, and the names that Nuxt imports without being asked."""
+"""Vue, Svelte and Astro files as scripts, and the names that a build tool imports without being asked."""
 
 import posixpath
 import re
@@ -13,6 +13,7 @@ _SCRIPT = re.compile(
     rb"""(?is)\A\s*---(\n.*?\n)---|<!--.*?-->|<script(?=[\s>])((?:[^>"']++|"[^"]*+"|'[^']*+')*+)(?<!/)>(.*?)</script"""
 )
 _BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_LISTED = re.compile(r"""const ([\w$]+): \(?typeof import\(['"](.+?)['"]\)\)?(?:\.|\[['"])([\w$]+)""")
 _NUXT_CONFIGS = ("nuxt.config.ts", "nuxt.config.js", "nuxt.config.mjs")
 _AUTO_IMPORTED = tuple(
     f"{root}{folder}/" for root in ("", "app/", "src/") for folder in ("composables", "utils")
@@ -46,6 +47,24 @@ def auto_import_files(project: Project, path: str, name: str) -> Iterator[tuple[
             for file, export in (*named, *defaults):
                 project.dependencies.link(path, file)
                 yield file, export
+
+
+def declared_auto_import(project: Project, path: str, name: str) -> tuple[str, str, str] | None:
+    """The file in which unplugin-auto-import lists a name, the specifier that it gives, and the export."""
+    for listing, names in project.service(_listed_imports).items():
+        if name in names and path.startswith(posixpath.dirname(posixpath.dirname(listing))):
+            return listing, *names[name]
+    return None
+
+
+def _listed_imports(project: Project) -> dict[str, dict[str, tuple[str, str]]]:
+    return {
+        path: {
+            name: (specifier, export)
+            for name, specifier, export in _LISTED.findall(project.source(path).text)
+        }
+        for path in project.files_named(("auto-imports.d.ts", "auto-import.d.ts"))
+    }
 
 
 def _auto_imported(project: Project) -> dict[str, list[str]]:

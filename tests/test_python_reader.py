@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from contractlint.evaluate.origins.tracer import Tracer
+from contractlint.evaluate.origins.values import Type
 from contractlint.evaluate.python.constants import result_of
 from contractlint.ir.form import walk
 from contractlint.languages.python.libraries import has_name
@@ -12,8 +14,10 @@ from contractlint.languages.python.modules import Modules
 from contractlint.languages.table import open_module
 from contractlint.notations.python import reader
 from contractlint.notations.python.scalars import SCALARS
+from contractlint.notations.python.stated import read_type
 from contractlint.notations.references import Reference
 from contractlint.project.checkout import Project
+from contractlint.shapes.normal import normalize
 from tests.support import assert_findings, findings_of, write_files
 
 CONFIG = "contracts:\n  c: {declarations: [m.py#M.size], expect: {type: string}}\n"
@@ -150,3 +154,17 @@ def test_listing_an_outline_does_not_import_the_parser(tmp_path):
 def test_a_star_import_brings_every_scalar_that_is_known():
     dotted = (name.rpartition(".") for name in SCALARS if not name.startswith("builtins."))
     assert [name for library, _, name in dotted if not has_name(library, name)] == []
+
+
+def test_a_stated_type_is_looked_up_in_the_class_around_it(tmp_path):
+    source = (
+        "Key = int\nclass View:\n    Key = str\n    def get(self, key: Key): ...\ndef get(key: Key): ...\n"
+    )
+    project = Project(str(write_files(tmp_path, {"m.py": source})))
+    _, view, function = open_module(project, "m.py").outline()
+    frame = project.service(Tracer).frame_of(function)
+    stated = [entry.form.parameters[-1].annotation for entry in (view.form.definitions[-1], function)]
+    assert [normalize(read_type(Type(written, frame)).reads).kinds for written in stated] == [
+        {"string"},
+        {"number"},
+    ]

@@ -139,7 +139,7 @@ def _imports(found: re.Match[str]) -> list[tuple[str, Import]]:
 
 
 def holds(test: str) -> bool | None:
-    """For the newest Python and Pydantic, as a type checker sees them; None if it cannot be told."""
+    """Whether a condition holds under the newest Python and Pydantic; None if that cannot be told."""
     is_negated = test.startswith("not ")
     test = test.removeprefix("not ").lstrip()
     if _SAYS_YES.fullmatch(test):

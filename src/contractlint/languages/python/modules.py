@@ -77,7 +77,7 @@ class Definition:
 
     @cached_property
     def span(self) -> Span:
-        """Of its name."""
+        """The place of its name."""
         statement = self.statement
         skipped = len("type") if self.kind == "type" else 0
         text = self.module.source.text
@@ -146,7 +146,7 @@ class Scope:
         return self._definitions[binding]
 
     def require_understood(self) -> None:
-        """Of a class body: a damaged line, or a member that may or may not be there, hides what it holds."""
+        """Raises if a damaged line, or a member that may or may not be there, hides what a class holds."""
         for statement in self.bindings.others:
             if not _HARMLESS.fullmatch(self.module.source.text, statement.start, statement.end):
                 self.module.forms.statement(statement)

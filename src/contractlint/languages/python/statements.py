@@ -20,7 +20,7 @@ _CODE_LINE = re.compile(r"\n([ \t]*+)[^\s#)\]}]")
 class Statement(Struct, eq=False):
     start: int
     end: int
-    """Of its own line; for a compound statement, just after the colon."""
+    """The end of its own line; for a compound statement, just after the colon."""
     indent: int
     keyword: str = ""
     """Set for a compound statement."""

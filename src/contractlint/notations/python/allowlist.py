@@ -71,7 +71,7 @@ _REBUILDS = re.compile(
 def require_understood(declared: Class) -> None:
     """Raises if the class, or one of its ancestors, carries something that may change its fields."""
     for ancestor in declared.lineage:
-        owner = ancestor.of
+        owner = ancestor.declared
         for decorator in decorators_of(owner.definition):
             _require_known_decorator(decorator)
         _require_known_keywords(owner, declared.family)
@@ -157,7 +157,7 @@ def _is_plain_metaclass(value: Expression) -> bool:
 
 
 def _require_no_surgery(owner: Class) -> None:
-    """As `Model.model_fields["a"].alias = "b"` does, after the class is made."""
+    """Raises if code changes the class after it is made, as `Model.model_fields["a"].alias = "b"` does."""
     definition = owner.definition
     for name in _HOOKS_INTO_CLASS:
         method = definition.members.own(name) if name in definition.members.bindings.by_name else None

@@ -22,6 +22,7 @@ from contractlint.languages.python.idioms import (
 from contractlint.languages.python.libraries import canonical
 from contractlint.languages.python.lowering_types import subscripts, union_members, written_as
 from contractlint.languages.python.modules import Definition, External
+from contractlint.languages.python.scoped import MAX_HOPS
 from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.terms import (
     ELLIPSIS,
@@ -31,10 +32,10 @@ from contractlint.notations.python.terms import (
     Annotated,
     Broken,
     Declared,
-    Either,
     Literals,
     Named,
     Term,
+    UnionOf,
     Variable,
     is_named,
     substitute,
@@ -93,7 +94,7 @@ def _term(expression: Expression, parameters: Parameters) -> Term:
             return _term(expression.part(expression.scope.module.forms.quoted(quoted)), parameters)
         case Operation(operator="|"):
             members = union_members(expression.node)
-            return Either(span, tuple(term_of(expression.part(member), parameters) for member in members))
+            return UnionOf(span, tuple(term_of(expression.part(member), parameters) for member in members))
         case form.Member():
             return _subscripted(expression, expression.node, parameters)
         case Call():
@@ -165,9 +166,9 @@ def _applied(head: Term, span: Span, given: list[Expression], parameters: Parame
         return Annotated(span, (term_of(given[0], parameters),), tuple(given[1:]))
     arguments = tuple(term_of(inner, parameters) for inner in given)
     if name == "typing.Optional":
-        return Either(span, (*arguments, Named(span, name=NONE)))
+        return UnionOf(span, (*arguments, Named(span, name=NONE)))
     if name == "typing.Union":
-        return Either(span, arguments)
+        return UnionOf(span, arguments)
     if name in _TRANSPARENT and arguments:
         return arguments[0]
     if name == "builtins.tuple" and not arguments:
@@ -209,7 +210,7 @@ def _called(expression: Expression, parameters: Parameters) -> Term:
 
 
 def parameters_of(definition: Definition) -> dict[str, Variable]:
-    """Those of `class A[T]` or `type A[T] = …`."""
+    """The type parameters of `class A[T]` or `type A[T] = …`."""
     found = {}
     for parameter in definition.form.type_parameters:
         choices = (parameter.default,) if parameter.default else parameter.bounds
@@ -247,7 +248,7 @@ def is_plain_alias(term: Term) -> bool:
 
 
 def unalias(term: Term) -> Term:
-    for _ in range(50):
+    for _ in range(MAX_HOPS):
         if not isinstance(term, Alias):
             break
         term = expand(term)
@@ -256,6 +257,6 @@ def unalias(term: Term) -> Term:
 
 def may_be_none(term: Term, depth: int = 0) -> bool:
     term = unalias(term)
-    if isinstance(term, Either | Annotated):
+    if isinstance(term, UnionOf | Annotated):
         return depth < 10 and any(may_be_none(inner, depth + 1) for inner in term.arguments)
     return is_named(term, NONE, "typing.Any")

@@ -28,7 +28,7 @@ from contractlint.notations.python.named_types import from_json_text, named_view
 from contractlint.notations.python.scalars import SCALARS
 from contractlint.notations.python.settings import Hook, Settings
 from contractlint.notations.python.table import load
-from contractlint.notations.python.terms import Alias, Declared, Either, Named, Term, substitute
+from contractlint.notations.python.terms import Alias, Declared, Named, Term, UnionOf, substitute
 from contractlint.notations.views import Views
 from contractlint.project.checkout import Project
 from contractlint.shapes.model import (
@@ -69,7 +69,7 @@ class Builder:
                 return self._declared(term, context)
             case Alias():
                 return self._alias(term, context)
-            case Either(arguments=members):
+            case UnionOf(arguments=members):
                 if context.library and (tag := context.library.union_tag(members)):
                     context = structs.replace(context, tag=tag)
                 return combine(
@@ -113,7 +113,7 @@ class Builder:
         return Model(lambda term: self.views(term, plain).writes)
 
     def _encoded(self, views: Views, term: Term, context: Context) -> Views:
-        """By the model's `json_encoders`."""
+        """Applies the model's `json_encoders` to what is written."""
         encoder = encoder_for(term, context.config) if context.config.encoders else None
         if encoder is None:
             return views

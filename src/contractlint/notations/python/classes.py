@@ -50,7 +50,7 @@ _CONFIG_KEYS = frozenset(
 
 
 class Ancestor(Struct, frozen=True):
-    of: "Class"
+    declared: "Class"
     substitution: Substitution
     """Its type parameters, in terms of those of the class that descends from it."""
 
@@ -99,14 +99,16 @@ class Class:
     def _ancestors(self) -> list[Ancestor]:
         found = {self: Ancestor(self, {})}
         for parent in self.parents:
-            for ancestor in parent.of.lineage:
+            for ancestor in parent.declared.lineage:
                 through = {
                     variable: substitute(given, parent.substitution)
                     for variable, given in ancestor.substitution.items()
                 }
-                earlier = found.pop(ancestor.of, None)
-                own = parent.substitution if ancestor.of is parent.of else through
-                found[ancestor.of] = Ancestor(ancestor.of, (earlier and earlier.substitution) or own)
+                earlier = found.pop(ancestor.declared, None)
+                own = parent.substitution if ancestor.declared is parent.declared else through
+                found[ancestor.declared] = Ancestor(
+                    ancestor.declared, (earlier and earlier.substitution) or own
+                )
         return list(found.values())
 
     @cached_property
@@ -115,7 +117,7 @@ class Class:
         return [
             substitute(base, ancestor.substitution)
             for ancestor in self.lineage
-            for base in ancestor.of.bases
+            for base in ancestor.declared.bases
             if not isinstance(base, Declared) and not is_named(base, *_FIELDLESS)
         ]
 
@@ -136,7 +138,7 @@ class Class:
             if isinstance(root, Named) and (family := family_with_base(root.name)):
                 return family
         for family in FAMILIES:
-            if any(ancestor.of.is_decorated_with(family.decorators) for ancestor in self.lineage):
+            if any(ancestor.declared.is_decorated_with(family.decorators) for ancestor in self.lineage):
                 return family
         return PLAIN
 
@@ -174,7 +176,7 @@ class Class:
         named = [
             base.part(unsubscripted(base.node))
             for ancestor in self.lineage
-            for base, term in zip(ancestor.of._base_expressions, ancestor.of.bases, strict=True)
+            for base, term in zip(ancestor.declared._base_expressions, ancestor.declared.bases, strict=True)
             if isinstance(term, Named)
         ]
         decorators = self.parser.decorators if self.parser else ()
@@ -187,12 +189,21 @@ class Class:
 
     def find(self, name: str) -> Definition | None:
         """A member, its own or inherited."""
-        owners = (ancestor.of.definition.members for ancestor in self.lineage if ancestor.of.declares(name))
+        owners = (
+            ancestor.declared.definition.members
+            for ancestor in self.lineage
+            if ancestor.declared.declares(name)
+        )
         return next((found for scope in owners if isinstance(found := scope.own(name), Definition)), None)
 
     def inherited_keyword(self, name: str) -> Expression | None:
         return next(
-            (ancestor.of.keywords[name] for ancestor in self.lineage if name in ancestor.of.keywords), None
+            (
+                ancestor.declared.keywords[name]
+                for ancestor in self.lineage
+                if name in ancestor.declared.keywords
+            ),
+            None,
         )
 
     def flag(self, name: str) -> bool:
@@ -205,7 +216,7 @@ class Class:
         """Pydantic's settings for it. Of two bases, the later wins."""
         found: dict[str, Expression] = {}
         for parent in self.parents:
-            found |= parent.of.config
+            found |= parent.declared.config
         members = self.definition.members
         for name in ("Config", "model_config", "__pydantic_config__"):
             if isinstance(member := members.own(name), Definition):
@@ -247,7 +258,7 @@ def _settings_in(member: Definition) -> dict[str, Expression]:
         return _config_in(Expression(member.scope, member.value)) if member.value else {}
     found = {}
     for ancestor in reversed(class_of(member).lineage):
-        for setting in ancestor.of.definition.members.definitions():
+        for setting in ancestor.declared.definition.members.definitions():
             if setting.kind == "def":
                 found[setting.name] = reference_to(setting, setting.whole_span)
             elif setting.value:

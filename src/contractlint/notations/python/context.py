@@ -95,5 +95,5 @@ class Library:
 
 
 def context_of(parser: Parser | None) -> Context:
-    """For a type that stands by itself."""
+    """The context of a type that stands in no model."""
     return Context(load(parser.library) if parser else None)

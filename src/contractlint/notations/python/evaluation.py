@@ -39,7 +39,7 @@ def validator_for(function: ScopedForm | Definition, *, is_predicate: bool) -> V
 
 
 def validator_of_variable(function: ScopedForm | Definition, variable: str) -> Validator:
-    """For a function that raises an error to refuse what one of its parameters holds, which may be `self`."""
+    """Runs a function that raises an error to refuse what a parameter holds, which may be `self`."""
     from contractlint.evaluate.probing.probes import Subject
     from contractlint.evaluate.python.constants import value_at
     from contractlint.evaluate.validators import FunctionValidator, validator

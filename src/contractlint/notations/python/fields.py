@@ -62,7 +62,7 @@ def settings_for(member: Member, context: Context) -> Settings:
 
 
 def _configured(name: str, config: Config) -> Settings:
-    """By `Config.fields`, where a string is short for an alias."""
+    """What `Config.fields` says of a field. There a string is short for an alias."""
     entry = config.field_options.entries().get(name) if config.field_options else None
     if entry is None:
         return Settings()
@@ -124,7 +124,7 @@ def description_of(member: Member, settings: Settings) -> str:
 
 
 def refuses_its_default(member: Member, absence: Absence, shape: Shape) -> bool:
-    """Under `validate_default` that makes the field required. Other classes are left unbuilt."""
+    """A default that is validated and refused makes the field required. Other classes are left unbuilt."""
     if any(isinstance(inner, Declared | Alias | Variable) for inner in walk(member.term)):
         return False
     is_known = absence.is_none or (absence.default is not None and absence.default.known)

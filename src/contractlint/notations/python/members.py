@@ -2,10 +2,12 @@
 
 import re
 import textwrap
+from functools import partial
 
 from msgspec import Struct, structs
 
 from contractlint.core.errors import InputError
+from contractlint.core.recursion import compute_once_on
 from contractlint.core.source import Span
 from contractlint.evaluate.python.enums import member_value
 from contractlint.ir import form
@@ -22,6 +24,7 @@ from contractlint.languages.python.idioms import (
     is_lambda,
 )
 from contractlint.languages.python.modules import Definition
+from contractlint.languages.python.scoped import MAX_HOPS
 from contractlint.languages.python.statements import STRING
 from contractlint.notations.python.annotations import expand, is_plain_alias, term_of
 from contractlint.notations.python.classes import Class
@@ -57,9 +60,9 @@ def all_members(owner: Class, *, infer: bool = False) -> dict[str, Member]:
     """`infer` makes a field of an attribute that has only a value, as Pydantic 1 does."""
     found: dict[str, Member] = {}
     for ancestor in reversed(owner.lineage):
-        if not _gives_fields(ancestor.of, owner.family):
+        if not _gives_fields(ancestor.declared, owner.family):
             continue
-        for name, member in own_members(ancestor.of).items():
+        for name, member in own_members(ancestor.declared).items():
             earlier = found.get(name)
             if isinstance(member, Member):
                 found[name] = structs.replace(member, term=substitute(member.term, ancestor.substitution))
@@ -86,17 +89,18 @@ def _class_attribute(member: Member) -> Expression | None:
 
 
 def _is_method(value: Expression) -> bool:
-    """As in `check = validator("name")(function)`."""
+    """Whether an assignment makes a method, as `check = validator("name")(function)` does."""
     is_decorated = isinstance(value.node, Call) and isinstance(value.node.callee, Call)
     return is_decorated or is_lambda(value.node) or value.called_name() in _DESCRIPTORS
 
 
 def own_members(owner: Class) -> dict[str, Member | Definition | None]:
     """A `Definition` is an attribute with no annotation; None is an annotated one that is not a field."""
-    memory: dict[str, dict[str, Member | Definition | None]] = owner.__dict__
-    if "fields" not in memory:
-        memory["fields"] = {**_listed_in_call(owner, owner.call)} if owner.call else _in_body(owner)
-    return memory["fields"]
+    return compute_once_on(owner, "own_members", partial(_declared_members, owner), if_circular=dict)
+
+
+def _declared_members(owner: Class) -> dict[str, Member | Definition | None]:
+    return {**_listed_in_call(owner, owner.call)} if owner.call else _in_body(owner)
 
 
 def _in_body(owner: Class) -> dict[str, Member | Definition | None]:
@@ -181,7 +185,7 @@ def _peeled(term: Term) -> tuple[Term, tuple[Expression, ...], tuple[str, ...]]:
     metadata: tuple[Expression, ...] = ()
     qualifiers: tuple[str, ...] = ()
     inner = term
-    for _ in range(50):
+    for _ in range(MAX_HOPS):
         if isinstance(inner, Annotated):
             metadata = inner.metadata + metadata
             term = inner = inner.arguments[0]

@@ -41,7 +41,7 @@ _STANDARD_METADATA = ("typing.", "dataclasses.")
 
 
 def settings_in(metadata: tuple[Expression, ...], context: Context) -> Settings:
-    """Of all the items. A type that nothing parses takes only its description from them."""
+    """What all the items say together. A type that nothing parses takes only its description from them."""
     settings = Settings()
     for item in metadata:
         try:

@@ -17,7 +17,7 @@ from contractlint.notations.python.members import Member, own_members
 from contractlint.notations.python.naming import GENERATORS, generated_name, joined_words
 from contractlint.notations.python.records import Record
 from contractlint.notations.python.settings import Names, Settings
-from contractlint.notations.python.terms import Declared, Either, Named, Term
+from contractlint.notations.python.terms import Declared, Named, Term, UnionOf
 from contractlint.notations.views import Views
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.model import Const, Field
@@ -63,9 +63,9 @@ class MsgspecStruct(Record):
     def _names(self, name: str, settings: Settings) -> Names:
         """A field that is declared again keeps its wire name, unless it is given another."""
         for ancestor in self._class.lineage:
-            if isinstance(declared := own_members(ancestor.of).get(name), Member):
+            if isinstance(declared := own_members(ancestor.declared).get(name), Member):
                 stated = settings_for(declared, self._context).options.get("name")
-                rename = ancestor.of.inherited_keyword("rename")
+                rename = ancestor.declared.inherited_keyword("rename")
                 wire = stated.text() if stated else _renamed(rename, name) if rename else None
                 if wire is not None:
                     return Names((wire or name,), wire or name, is_explicit=True)
@@ -113,4 +113,4 @@ def _renamed(rename: Expression, name: str) -> str | None:
 def _may_be_struct(term: Term) -> bool:
     term = unalias(term)
     declared = try_class(term.definition) if isinstance(term, Declared) else None
-    return declared.root("msgspec.Struct") is not None if declared else isinstance(term, Either)
+    return declared.root("msgspec.Struct") is not None if declared else isinstance(term, UnionOf)

@@ -128,7 +128,7 @@ def _is_enum(definition: Definition) -> bool:
 
 
 def is_type(definition: Definition) -> bool:
-    """As against a value, which the evaluator reads."""
+    """Whether it declares a type, and not a value for the evaluator to read."""
     if definition.kind != "assignment":
         return definition.kind != "def"
     if definition.value is None:

@@ -30,9 +30,9 @@ from contractlint.notations.python.terms import (
     NONE,
     SELF,
     Declared,
-    Either,
     Named,
     Term,
+    UnionOf,
     substitute,
 )
 from contractlint.notations.views import Views, ignored
@@ -127,7 +127,7 @@ class Record:
         return None
 
     def _also_converted(self, reads: Shape) -> Shape:
-        """With what the library turns into an object before it reads the fields."""
+        """Adds what the library turns into an object before it reads the fields."""
         return also_as_pairs(reads, self._context)
 
     def _views_of(self, term: Term, settings: Settings) -> Views:
@@ -180,7 +180,7 @@ class Record:
     def _with_implied_none(self, term: Term, absence: Absence | None) -> Term:
         is_implied = absence and absence.is_none and self._context.config.dialect.has_implicit_none
         return (
-            Either(term.span, (term, Named(term.span, name=NONE)))
+            UnionOf(term.span, (term, Named(term.span, name=NONE)))
             if is_implied and not may_be_none(term)
             else term
         )

@@ -12,7 +12,7 @@ class Scalar(Struct, frozen=True):
     kind: Literal["string", "integer", "number", "boolean", "decimal"]
     format: str | None = None
     limits: dict[str, float | str] = {}
-    """Under the names that `Field` gives them."""
+    """Its bounds, under the names that `Field` gives them."""
     lax: Conversion | None = None
     """What Pydantic also reads, unless it is strict."""
     always: Conversion | None = None
@@ -52,8 +52,14 @@ SCALARS: dict[str, Scalar] = {
     "pydantic.StrictFloat": Scalar("number"),
     "pydantic.StrictBool": Scalar("boolean"),
     "pydantic.FiniteFloat": Scalar("number", lax=coercions.to_number),
-    **{f"pydantic.{s}Int": Scalar("integer", None, {b: 0}, coercions.to_integer) for s, b in _SIGNS.items()},
-    **{f"pydantic.{s}Float": Scalar("number", None, {b: 0}, coercions.to_number) for s, b in _SIGNS.items()},
+    **{
+        f"pydantic.{sign}Int": Scalar("integer", None, {bound: 0}, coercions.to_integer)
+        for sign, bound in _SIGNS.items()
+    },
+    **{
+        f"pydantic.{sign}Float": Scalar("number", None, {bound: 0}, coercions.to_number)
+        for sign, bound in _SIGNS.items()
+    },
     **_alike("pydantic", "Latitude", Scalar("number", None, {"ge": -90, "le": 90}, coercions.to_number)),
     **_alike("pydantic", "Longitude", Scalar("number", None, {"ge": -180, "le": 180}, coercions.to_number)),
     "pydantic.ByteSize": Scalar("integer", None, {"ge": 0}, always=coercions.to_byte_size),

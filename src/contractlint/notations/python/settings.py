@@ -108,7 +108,7 @@ class Settings(Struct, frozen=True):
 
 
 def field_settings(value: Expression) -> Settings | None:
-    """If the value is a call of `Field` or `field`, or of a wrapper that passes its arguments on to one."""
+    """None unless the value calls `Field` or `field`, or a wrapper that passes its arguments on to one."""
     last = value.followed()
     if not isinstance(last.node, Call):
         return None

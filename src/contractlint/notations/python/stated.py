@@ -34,7 +34,7 @@ def read_class(named: Class) -> Declaration | None:
 
 
 def read_parsed(stated: Type, limits: Span | None = None) -> Declaration:
-    """As Pydantic reads and writes it, with the limits that a call such as `Query(le=50)` states."""
+    """Reads a type as Pydantic does, with the limits that a call such as `Query(le=50)` states."""
     project, span = stated.frame.tracer.project, stated.annotation.span
     given = _expression(project, limits).keywords("default") if limits else {}
     kept = {name: value for name, value in given.items() if name in LIMITS}

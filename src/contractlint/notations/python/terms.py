@@ -34,7 +34,7 @@ class Alias(Term, frozen=True, kw_only=True):
     definition: Definition
 
 
-class Either(Term, frozen=True):
+class UnionOf(Term, frozen=True):
     pass
 
 
@@ -83,6 +83,6 @@ def walk(term: Term) -> Iterator[Term]:
 
 
 def variables_of(*terms: Term) -> list[object]:
-    """In the order of first mention, which is the order of a generic's parameters."""
+    """The type variables in the order of first mention, which is the order of a generic's parameters."""
     found = (inner.identity for term in terms for inner in walk(term) if isinstance(inner, Variable))
     return [identity for identity in dict.fromkeys(found) if identity != SELF]

@@ -30,7 +30,7 @@ def _classes_of(term: Named | Declared) -> list[object]:
     if declared is None:
         return []
     return [
-        *(ancestor.of.definition for ancestor in declared.lineage),
+        *(ancestor.declared.definition for ancestor in declared.lineage),
         *(["enum.Enum"] if declared.is_enum else []),
     ]
 

@@ -50,7 +50,7 @@ def returns_its_argument(hook: Hook) -> bool:
 
 
 def narrowed(shape: Shape, hook: Hook, term: Term) -> Shape:
-    """By a validator that runs after the type's own checks."""
+    """Applies a validator that runs after the type's own checks."""
     is_plain = is_plain_json(term)
     if hook.function.span.text in _TIDIERS or not (is_plain or can_refuse(hook)):
         return shape
@@ -69,7 +69,7 @@ def narrowed(shape: Shape, hook: Hook, term: Term) -> Shape:
 def prepared(
     shape: Shape, hook: Hook, changed: frozenset[str] | None = None, *, is_model: bool = False
 ) -> Shape:
-    """By a validator that gets the raw value. It may mend one that the type refuses, or spoil one."""
+    """Applies a validator of the raw value. It may mend one that the type refuses, or spoil one."""
 
     def build() -> Shape:
         preparation = _Preparation(shape, hook)
@@ -87,7 +87,7 @@ def prepared(
 
 
 def wrapped(shape: Shape, hook: Hook) -> Shape:
-    """By a validator that is handed the type's own checks, and calls them on the value as it is."""
+    """Applies a validator that is handed the type's own checks, and calls them on the value as it is."""
     function = function_of(hook.function)
     if function is None or len(function.parameters) < 2:
         return not_evaluated(shape, hook, "cannot be followed")
@@ -191,7 +191,10 @@ class _Preparation:
     def problem(self, values: list[Json]) -> str | None:
         """Why it cannot be evaluated, going by some values of its own type."""
         verdicts = (self._verdict(value) for value in values)
-        doubt = next((v for v in verdicts if v.outcome == "undecided" and not v.in_refinement), None)
+        doubt = next(
+            (verdict for verdict in verdicts if verdict.outcome == "undecided" and not verdict.in_refinement),
+            None,
+        )
         return f"could not be evaluated: {doubt.message}" if doubt else None
 
     def mends(self, probe: Probe) -> bool | Verdict:

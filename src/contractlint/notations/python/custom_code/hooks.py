@@ -59,7 +59,7 @@ def overrides_dump(model: Class) -> bool:
         for ancestor in model.lineage
         for name, mode in model.family.hook_methods.items()
         if mode == "dump"
-        for binding in ancestor.of.definition.members.bindings.by_name.get(name, ())
+        for binding in ancestor.declared.definition.members.bindings.by_name.get(name, ())
     )
 
 
@@ -67,7 +67,7 @@ def _methods(model: Class) -> dict[str, list[Definition]]:
     """Each name with its definitions, from the most distant ancestor's to its own."""
     methods: dict[str, list[Definition]] = {}
     for ancestor in reversed(model.lineage):
-        scope = ancestor.of.definition.members
+        scope = ancestor.declared.definition.members
         for binding in scope.bindings.in_order:
             if binding.kind not in ("def", "assignment"):
                 continue

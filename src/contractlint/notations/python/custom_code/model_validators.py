@@ -47,11 +47,11 @@ class Attribute(Struct, frozen=True):
 
 
 Attributes = Mapping[str, Attribute]
-"""By their Python names."""
+"""The fields of a model by their Python names."""
 
 
 def usage_of(hook: Hook, model: Class) -> Usage:
-    """Of a hook that runs after the fields are checked."""
+    """Which fields a hook touches, if it runs after the fields are checked."""
     function = function_of(hook.function)
     if function is None:
         return Usage(reads_any=True)
@@ -105,7 +105,7 @@ def _prepared(shape: Shape, hook: Hook, function: Function) -> Shape:
 
 
 def _initialized(shape: Shape, hook: Hook, function: Function, model: Class, attributes: Attributes) -> Shape:
-    """By an override of `__init__` or of a method that parses, which must pass its input on as it is."""
+    """Applies an override of `__init__` or of a parsing method, which must pass its input on as it is."""
     is_init = hook.function.span.text == "__init__"
     subject = function.keyword_rest if is_init else function.subject
     usage = keys_used(function, subject)

@@ -67,7 +67,7 @@ class Surroundings(Struct, frozen=True):
     """What the library and the model give to the code."""
 
     promised: Callable[[Function], Shape | None]
-    """By the return annotation of a function."""
+    """What the return annotation of a function says it gives."""
     attribute: Callable[[str], Shape | None] = _unknown
     """What `self.name` is written as."""
     library_call: Callable[[Function, Call], Shape | None] = _unknown
@@ -77,7 +77,7 @@ class Surroundings(Struct, frozen=True):
     class_name: str = ""
     """The bare name of its class."""
     member_names: Shape | None = None
-    """If that is an enum."""
+    """The names of that class's members, if it is an enum."""
     defaulted: frozenset[str] = frozenset()
     """The wire names of the fields that have a default."""
 
@@ -92,7 +92,7 @@ def either(shapes: Sequence[Shape | None]) -> Shape | None:
     return known[0] if len(known) == 1 else Union(known[0].span, tuple(known))
 
 
-class Expressions:
+class ExpressionShapes:
     def __init__(
         self,
         function: Function,
@@ -142,7 +142,7 @@ class Expressions:
         return None
 
     def _mapped(self, loop: Comprehension, variables: Variables, span: Span) -> Shape | None:
-        """Only a list with one loop variable."""
+        """The shape of a list comprehension that has one loop variable."""
         if len(loop.variables) != 1 or not span.text.startswith("["):
             return None
         source = only_option(self.shape(loop.source, variables))
@@ -244,7 +244,7 @@ class Expressions:
         return made
 
     def _filtered(self, loop: Comprehension, variables: Variables, span: Span) -> Shape | None:
-        """Only `{k: v for k, v in data.items() if v is not None}`, perhaps with `or` and more."""
+        """Understands only `{k: v for k, v in data.items() if v is not None}`, perhaps with `or` and more."""
         match loop:
             case Comprehension(
                 key=Name(name=key),
@@ -295,7 +295,11 @@ def _truth(shape: Shape | None) -> bool | None:
     single = only_option(shape)
     if isinstance(single, Const):
         return bool(single.value)
-    if shape and normalize(shape).is_enumeration and all(c.value for c in normalize(shape).shapes(Const)):
+    if (
+        shape
+        and normalize(shape).is_enumeration
+        and all(member.value for member in normalize(shape).shapes(Const))
+    ):
         return True
     return True if isinstance(single, String) and single.format not in (None, "duration") else None
 

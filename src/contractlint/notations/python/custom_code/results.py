@@ -27,7 +27,7 @@ from contractlint.notations.python.custom_code import dicts
 from contractlint.notations.python.custom_code.functions import Function
 from contractlint.notations.python.custom_code.places import places_in
 from contractlint.notations.python.custom_code.result_expressions import (
-    Expressions,
+    ExpressionShapes,
     Surroundings,
     Variables,
     either,
@@ -47,10 +47,10 @@ def result_shape(
     def call(callee: Function, given: Variables) -> Shape | None:
         return result_shape(callee, given, surroundings, depth + 1)
 
-    return _Run(function, surroundings, call).result(dict(arguments))
+    return _BodyReader(function, surroundings, call).result(dict(arguments))
 
 
-class _Run:
+class _BodyReader:
     def __init__(
         self,
         function: Function,
@@ -58,7 +58,7 @@ class _Run:
         call: Callable[[Function, Variables], Shape | None],
     ) -> None:
         self._function = function
-        self._expressions = Expressions(function, surroundings, call)
+        self._expressions = ExpressionShapes(function, surroundings, call)
         self._returned: list[Shape | None] = []
 
     def result(self, variables: Variables) -> Shape | None:

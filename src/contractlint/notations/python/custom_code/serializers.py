@@ -24,13 +24,17 @@ from contractlint.notations.python.custom_code.conversions import converted
 from contractlint.notations.python.custom_code.dump_options import LEAVE_OUT_DEFAULTS, dump_options
 from contractlint.notations.python.custom_code.functions import Function, function_of
 from contractlint.notations.python.custom_code.hooks import returned_term
-from contractlint.notations.python.custom_code.result_expressions import Expressions, Surroundings, either
+from contractlint.notations.python.custom_code.result_expressions import (
+    ExpressionShapes,
+    Surroundings,
+    either,
+)
 from contractlint.notations.python.custom_code.results import result_shape
 from contractlint.notations.python.enums import members_of
 from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.settings import Hook
 from contractlint.notations.python.table import DUMP_METHODS
-from contractlint.notations.python.terms import NONE, Declared, Either, Named, Term, is_named, walk
+from contractlint.notations.python.terms import NONE, Declared, Named, Term, UnionOf, is_named, walk
 from contractlint.shapes.model import Const, Field, Lazy, Object, Shape, Unchecked, Union, nullable
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.rewriting import without_nulls
@@ -101,10 +105,10 @@ def after_validator(declared: Shape, hook: Hook, term: Term, model: Model) -> Sh
 
 
 def after_assignment(declared: Shape, function: Function, value: Form, model: Model) -> Shape:
-    """As after `self.field = value` in a validator of the model."""
+    """What a field is written as after `self.field = value` in a validator of the model."""
 
     def build() -> Shape:
-        result = Expressions(function, model.surroundings(), lambda *_: None).shape(value, {})
+        result = ExpressionShapes(function, model.surroundings(), lambda *_: None).shape(value, {})
         is_new = result is not None and _is_another_kind(result, declared)
         return Union(declared.span, (declared, result)) if result and is_new else declared
 
@@ -112,7 +116,7 @@ def after_assignment(declared: Shape, function: Function, value: Form, model: Mo
 
 
 def serialized_model(declared: Shape, hook: Hook, model: Model) -> Shape:
-    """By a model serializer, or by a method that overrides the one that dumps the model."""
+    """What a model serializer writes, or a method that overrides the one that dumps the model."""
 
     def build() -> Shape:
         function = function_of(hook.function)
@@ -165,7 +169,7 @@ def _field_result(
 
 def _class_of_value(term: Term) -> tuple[str, Shape | None]:
     term = unalias(term)
-    if isinstance(term, Either):
+    if isinstance(term, UnionOf):
         others = [member for member in term.arguments if not is_named(member, NONE)]
         return _class_of_value(others[0]) if len(others) == 1 else ("", None)
     if not isinstance(term, Declared):

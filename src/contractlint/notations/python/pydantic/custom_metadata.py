@@ -32,7 +32,7 @@ def custom_settings(item: Expression, context: Context) -> Settings:
 
 
 def _of_result(item: Expression, target: Definition, context: Context) -> Settings:
-    """For an item that one of the project's functions makes."""
+    """Reads an item that one of the project's functions makes."""
     opaque = Settings(hooks=(Hook("opaque", item, item),))
     returned = returned_by(target, Expression)
     if returned is None:

@@ -20,15 +20,15 @@ _ONLY_IN_V1 = ("pydantic.BaseSettings", "pydantic.env_settings.", "pydantic.gene
 
 
 def dialect_of(model: Class) -> Dialect:
-    """By its imports, then the nearest lockfile or manifest, then what only one version allows."""
+    """Its imports decide, then the nearest lockfile or manifest, then what only one version allows."""
     if any(map(_is_from_version_1, model.imported_bases)):
         return PYDANTIC_1
-    if any(ancestor.of.declares("model_config") for ancestor in model.lineage):
+    if any(ancestor.declared.declares("model_config") for ancestor in model.lineage):
         return PYDANTIC_2
     module = model.definition.module
     major = module.project.service(_Pins).major(parent(module.path))
     if major is None:
-        has_root = any(ancestor.of.declares("__root__") for ancestor in model.lineage)
+        has_root = any(ancestor.declared.declares("__root__") for ancestor in model.lineage)
         major = 1 if has_root or any(name.startswith(_ONLY_IN_V1) for name in model.imported_bases) else None
     return {1: PYDANTIC_1, 2: PYDANTIC_2}.get(major or 0, UNSTATED)
 

@@ -19,9 +19,9 @@ from contractlint.audit.spelling import declarations_for
 from contractlint.audit.tables import rows_of
 from contractlint.audit.usage import Usage
 from contractlint.audit.workers import CONTAINED
+from contractlint.contracts.conflicts import Conflict, conflicts, settle_roles
 from contractlint.contracts.defaults import default_findings
 from contractlint.contracts.drift import drift_findings
-from contractlint.contracts.pairs import Conflict, conflicts, settle_roles
 from contractlint.contracts.sides import Side, field_name, read_side, tell_apart
 from contractlint.core.findings import NOT_CHECKED, Code, Finding
 from contractlint.project.checkout import Project

@@ -9,7 +9,7 @@ from contractlint.audit.grouping import Homes
 from contractlint.audit.names import Likeness, concepts, words
 from contractlint.audit.pairing import Pair
 from contractlint.audit.usage import Usage
-from contractlint.contracts.pairs import Conflict
+from contractlint.contracts.conflicts import Conflict
 from contractlint.contracts.sides import Side
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.model import Const

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from contractlint.audit.results import Group
 from contractlint.audit.workers import CONTAINED
 from contractlint.config.options import ContractOptions, DeclarationOptions, Scalar
-from contractlint.contracts.pairs import conflicts, settle_roles
+from contractlint.contracts.conflicts import conflicts, settle_roles
 from contractlint.contracts.sides import field_name, read_side
 from contractlint.core.findings import Code
 from contractlint.project.checkout import Project

@@ -5,7 +5,7 @@ from contractlint.contracts.sides import Side
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Anything, Array, Const, Foreign, Number, Probed, Shape, Unknown
 from contractlint.shapes.normal import normalize
-from contractlint.shapes.probing import landmarks
+from contractlint.shapes.probe_values import landmarks
 from contractlint.shapes.scalars import shape_kind, spell
 from contractlint.shapes.selection import Slot, select
 from contractlint.shapes.variants import field_names, members_of

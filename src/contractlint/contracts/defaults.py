@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 
-from contractlint.contracts.pairs import Conflict
+from contractlint.contracts.claims import Claim, consensus, in_blame_order, locations
+from contractlint.contracts.conflicts import Conflict
 from contractlint.contracts.sides import Side
-from contractlint.contracts.stances import Stance, locations, norm, ranked
 from contractlint.core.errors import Unreadable, Unresolved
 from contractlint.core.findings import Finding
 from contractlint.documents.nodes import Json
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Default
 from contractlint.shapes.paths import FieldPath, format_path
-from contractlint.shapes.probing import Landmarks, landmarks, probes
+from contractlint.shapes.probe_values import Landmarks, landmarks, probes
 from contractlint.shapes.scalars import kind_of, spell, value_key
 from contractlint.shapes.selection import Slot, select
 
@@ -31,21 +31,21 @@ def default_findings(
         if expected:
             yield from _computed(sides, field)
         lacking = {each.reader for each in found if each.difference.about == "reader lacks"}
-        stances = list(_stated(sides, path, expected, lacking, {conflict.writer for conflict in found}))
+        claims = list(_stated(sides, path, expected, lacking, {conflict.writer for conflict in found}))
         is_error = expected is not None or any(each.difference.about != "reader lacks" for each in found)
         if not is_error and not lacking:
             # Sides that never meet, such as two producers, need not agree.
-            stances = [stance for stance in stances if stance.position == norm(stances)]
+            claims = [claim for claim in claims if claim.position == consensus(claims)]
         for applier in () if path else appliers:
             try:
-                applied = list(_applied(applier, sides, stances, is_expected=expected is not None))
+                applied = list(_applied(applier, sides, claims, is_expected=expected is not None))
             except (Unreadable, Unresolved) as error:
                 yield error.finding(applier.declaration.span, applier.key)
                 continue
-            is_error |= any(stance.position != _usual_default(stances) for stance in applied)
-            stances += applied
-        if len({stance.position for stance in stances}) > 1:
-            yield _finding(field, stances, is_error=is_error)
+            is_error |= any(claim.position != _usual_default(claims) for claim in applied)
+            claims += applied
+        if len({claim.position for claim in claims}) > 1:
+            yield _finding(field, claims, is_error=is_error)
 
 
 def _computed(sides: list[Side], field: str) -> Iterator[Finding]:
@@ -58,15 +58,15 @@ def _computed(sides: list[Side], field: str) -> Iterator[Finding]:
             yield problem.finding(side.declaration.span, side.key)
 
 
-def _usual_default(stances: list[Stance]) -> object:
-    return norm(
-        [stance for stance in stances if stance.position != _NONE and not stance.side.declaration.applier]
+def _usual_default(claims: list[Claim]) -> object:
+    return consensus(
+        [claim for claim in claims if claim.position != _NONE and not claim.side.declaration.applier]
     )
 
 
 def _stated(
     sides: list[Side], path: FieldPath, expected: Default | None, lacking: set[Side], omitting: set[Side]
-) -> Iterator[Stance]:
+) -> Iterator[Claim]:
     for side in sides:
         slot = select(side.stated, path)
         if not isinstance(slot, Slot):
@@ -75,12 +75,12 @@ def _stated(
         default = expected if side.is_expectation and not path else slot.default if is_field else None
         must_state = expected and is_field and side.declaration.notation.kind in ("schema", "parser")
         if default and default.known:
-            yield Stance(side, _Value(default.value), f"defaults to {spell(default.value)}", default.span)
+            yield Claim(side, _Value(default.value), f"defaults to {spell(default.value)}", default.span)
         elif side in omitting and isinstance(written := select(side.writes, path), Slot) and written.omitted:
             value = written.omitted.value
-            yield Stance(side, _Value(value), f"leaves it out to say {spell(value)}", written.omitted.span)
+            yield Claim(side, _Value(value), f"leaves it out to say {spell(value)}", written.omitted.span)
         elif default is None and (must_state or side in lacking):
-            yield Stance(side, _NONE, "states no default", slot.span)
+            yield Claim(side, _NONE, "states no default", slot.span)
 
 
 class _Value:
@@ -96,12 +96,10 @@ class _Value:
         return hash(value_key(self.value))
 
 
-def _applied(
-    applier: Side, sides: list[Side], stated: list[Stance], *, is_expected: bool
-) -> Iterator[Stance]:
+def _applied(applier: Side, sides: list[Side], stated: list[Claim], *, is_expected: bool) -> Iterator[Claim]:
     declaration = applier.declaration
     assert declaration.applier
-    if not any(isinstance(stance.position, _Value) for stance in stated):
+    if not any(isinstance(claim.position, _Value) for claim in stated):
         advice = "State it with `expect: {default: ...}`."
         raise Unresolved(f"no declaration states a default for {applier.name} to apply", help=advice)
     default = _usual_default(stated)
@@ -114,15 +112,15 @@ def _applied(
             if use.acts_like
             else f"unlike {spell(default.value)}"
         )
-        yield Stance(applier, (likeness,), f"treats absence {likeness}", use.span)
+        yield Claim(applier, (likeness,), f"treats absence {likeness}", use.span)
     if departing:
         return
     if doubt := next((use for use in uses if use.outcome == "undecided"), None):
         raise Unreadable(f"cannot tell how {applier.name} treats absence here", doubt.span)
     if uses:
-        yield Stance(applier, default, f"treats absence like {spell(default.value)}", uses[0].span)
+        yield Claim(applier, default, f"treats absence like {spell(default.value)}", uses[0].span)
     elif is_expected:
-        yield Stance(applier, _NONE, "never applies a default", declaration.span)
+        yield Claim(applier, _NONE, "never applies a default", declaration.span)
     else:
         advice = "Name the parameter or local that holds the value with `variable`."
         raise Unresolved(f"{applier.name} never uses `{format_path(applier.path)}`", help=advice)
@@ -142,15 +140,15 @@ def _other_values(sides: list[Side], default: Json) -> list[Json]:
     ][:_MAX_OTHER_VALUES]
 
 
-def _finding(field: str, stances: list[Stance], *, is_error: bool) -> Finding:
-    usual = _usual_default(stances)
+def _finding(field: str, claims: list[Claim], *, is_error: bool) -> Finding:
+    usual = _usual_default(claims)
     assert isinstance(usual, _Value)
-    # Stating nothing is never the norm, and a wrong default matters more than a missing one.
-    stating = ranked(
-        [each for each in stances if each.position == usual or isinstance(each.position, _Value)]
+    # Stating nothing is never the consensus, and a wrong default matters more than a missing one.
+    stating = in_blame_order(
+        [each for each in claims if each.position == usual or isinstance(each.position, _Value)]
     )
     rest = sorted(
-        (each for each in stances if each not in stating),
+        (each for each in claims if each not in stating),
         key=lambda each: (each.position == _NONE, -each.side.index),
     )
     wrong = [each for each in stating if each.position != usual]

@@ -5,10 +5,10 @@ from functools import cached_property
 
 from msgspec import UNSET, Struct
 
-from contractlint.contracts.pairs import Conflict
+from contractlint.contracts.claims import Claim, consensus, in_blame_order, locations, share
+from contractlint.contracts.conflicts import Conflict
 from contractlint.contracts.proofs import best_proof
 from contractlint.contracts.sides import Side
-from contractlint.contracts.stances import Stance, locations, norm, ranked, share
 from contractlint.core.findings import Code, Finding, Member
 from contractlint.core.source import Span
 from contractlint.shapes.differences import Difference
@@ -49,22 +49,22 @@ class Drift:
         self._slots = {side: select(side.stated, self._path) for side in sides}
 
     def finding(self) -> Finding:
-        stances, message, facts = self._on_field() if self._code == "field-drift" else self._on_values()
-        stances, stated = ranked(stances), set(facts)
-        habit, advice = self._habit(stances[0])
-        proof = best_proof(self._conflicts, stances[0].side)
+        claims, message, facts = self._on_field() if self._code == "field-drift" else self._on_values()
+        claims, stated = in_blame_order(claims), set(facts)
+        habit, advice = self._habit(claims[0])
+        proof = best_proof(self._conflicts, claims[0].side)
         advice = advice or _HELP[self._code]
         if proof and proof.difference.slips_through:
             advice += f" The witness is a bad value, which {proof.reader.name} lets through."
-        is_expected = any(stance.side.is_expectation for stance in stances)
+        is_expected = any(claim.side.is_expectation for claim in claims)
         return Finding(
             code=self._code,
             message=message + ", against `expect`" * is_expected,
-            locations=locations(stances),
+            locations=locations(claims),
             subject=(self._field,),
             facts=tuple(sorted(stated)),
             details=tuple(sorted(stated.union(self._causes()))),
-            drifted=tuple(self._members(stances)),
+            drifted=tuple(self._members(claims)),
             field=self._field or None,
             witness=proof.difference.witness(*self._outer) if proof else UNSET,
             help=advice,
@@ -81,16 +81,16 @@ class Drift:
                 declaring = conflict.writer if difference.about == "reader lacks" else conflict.reader
                 yield f"{declaring.key} declares it"
 
-    def _members(self, stances: list[Stance]) -> Iterator[Member]:
+    def _members(self, claims: list[Claim]) -> Iterator[Member]:
         if self._code == "field-drift":
-            yield Member(self._field, tuple(stance.span.locate() for stance in stances if stance.position))
+            yield Member(self._field, tuple(claim.span.locate() for claim in claims if claim.position))
         for point in self._points if self._code == "value-drift" else ():
             first = point.first
             name = _describe(first, example=True)
             listed_at = tuple(span.locate() for accepts, span in point.votes.values() if accepts)
             yield Member(name, listed_at, first.witness(*self._outer))
 
-    def _on_field(self) -> tuple[list[Stance], str, Iterable[str]]:
+    def _on_field(self) -> tuple[list[Claim], str, Iterable[str]]:
         votes: dict[Side, tuple[bool, Span]] = {}
         for conflict in self._conflicts:
             difference = conflict.difference
@@ -100,20 +100,20 @@ class Drift:
             if isinstance(slot, Slot) and slot.declared:
                 votes.setdefault(side, (True, slot.span))
         name = f"`{format_path((*self._outer, *self._path)[-1:])}`"
-        stances = [
-            Stance(side, has, f"{'declares' if has else 'lacks'} {name}", at)
+        claims = [
+            Claim(side, has, f"{'declares' if has else 'lacks'} {name}", at)
             for side, (has, at) in votes.items()
         ]
-        departing = [stance for stance in stances if stance.position != norm(stances)]
+        departing = [claim for claim in claims if claim.position != consensus(claims)]
         verb = "declares" if departing and departing[0].position else "lacks"
         facts = (f"{side.key} lacks it" for side, (has, _) in votes.items() if not has)
-        who = share([stance.side for stance in departing], self._total, verb)
+        who = share([claim.side for claim in departing], self._total, verb)
         message = f"{who} the field `{self._field}`"
         if respelled := next((conflict for conflict in self._conflicts if conflict.difference.note), None):
             message += f"; {respelled.reader.name} spells it `{respelled.difference.note}`"
-        return stances, message, facts
+        return claims, message, facts
 
-    def _on_values(self) -> tuple[list[Stance], str, Iterable[str]]:
+    def _on_values(self) -> tuple[list[Claim], str, Iterable[str]]:
         points = self._points
         facts = [
             f"{side.key} refuses {_describe(point.first, example=False)}"
@@ -124,22 +124,22 @@ class Drift:
         if self._code == "limit-drift":
             points = _one_for_each_split(points)
         voters = [side for side in self._sides if any(side in point.votes for point in points)]
-        stances = [self._stance(side, points) for side in voters]
-        usual_position = norm(stances)
-        leader = next(stance.side for stance in stances if stance.position == usual_position)
+        claims = [self._side_claim(side, points) for side in voters]
+        usual_position = consensus(claims)
+        leader = next(claim.side for claim in claims if claim.position == usual_position)
         clauses: dict[tuple[tuple[Side, ...], bool], list[Difference]] = {}
         for point in points:
             usual = point.votes.get(leader, (True,))[0]
             others = tuple(side for side in voters if point.votes.get(side, (usual,))[0] != usual)
             clauses.setdefault((others, not usual), []).append(point.first)
-        for stance in stances:
+        for claim in claims:
             # The place to mend is where the side departs, and a value that it adds is the most exact one.
-            own = [(p.votes[stance.side], p.votes.get(leader)) for p in points if stance.side in p.votes]
+            own = [(p.votes[claim.side], p.votes.get(leader)) for p in points if claim.side in p.votes]
             departures = [(vote, at) for (vote, at), usual in own if usual and vote != usual[0]]
             if departures:
-                stance.span = max(departures, key=lambda each: each[0])[1]
+                claim.span = max(departures, key=lambda each: each[0])[1]
         message = "; ".join(self._clause(who, accepts, about) for (who, accepts), about in clauses.items())
-        return stances, message, facts
+        return claims, message, facts
 
     @cached_property
     def _points(self) -> list[_Point]:
@@ -169,12 +169,12 @@ class Drift:
         verdict = judge(slot.shape, difference.probe)
         return verdict.span if verdict.accepted else None
 
-    def _stance(self, side: Side, points: list[_Point]) -> Stance:
+    def _side_claim(self, side: Side, points: list[_Point]) -> Claim:
         own = [(point.first, *point.votes[side]) for point in points if side in point.votes]
         groups = [(vote, [first for first, each, _ in own if each == vote]) for vote in (False, True)]
         label = "; ".join(self._claim(vote, about, "") for vote, about in groups if about)
         position = frozenset(at for at, point in enumerate(points) if point.votes.get(side, (False,))[0])
-        return Stance(side, position, label, own[0][2])
+        return Claim(side, position, label, own[0][2])
 
     def _clause(self, who: Sequence[Side], accepts: bool, about: list[Difference]) -> str:
         verb, _, rest = self._claim(accepts, about, self._field).partition(" ")
@@ -191,7 +191,7 @@ class Drift:
             return f"{verb} {values}"
         return f"{verb} {values} for `{field}`" if values[0] != '"' else f"{verb} {field} {values}"
 
-    def _habit(self, blamed: Stance) -> tuple[str, str]:
+    def _habit(self, blamed: Claim) -> tuple[str, str]:
         """What this has in common with the same finding on other fields, and the option that accepts it."""
         first = self._conflicts[0]
         writer, reader = first.writer, first.reader

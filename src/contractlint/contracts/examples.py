@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from contractlint.config.options import ContractOptions, listed
 from contractlint.config.rule import Rule
-from contractlint.contracts.pairs import Conflict
+from contractlint.contracts.claims import Claim, locations
+from contractlint.contracts.conflicts import Conflict
 from contractlint.contracts.sides import Side
-from contractlint.contracts.stances import Stance, locations
 from contractlint.core.errors import UsageError, suggestion
 from contractlint.core.findings import Finding
 from contractlint.documents.nodes import Json
@@ -35,7 +35,7 @@ def check_examples(
     rule: Rule[ContractOptions], sides: list[Side], outer: FieldPath
 ) -> Iterator[Finding | Conflict]:
     """A conflict stands for a side that could not be evaluated."""
-    failures: list[Stance] = []
+    failures: list[Claim] = []
     witness = UNSET
     for example in _examples(rule):
         verdicts = {
@@ -51,7 +51,7 @@ def check_examples(
             if verdict.outcome == "undecided" and isinstance(side.stated, Slot):
                 yield Conflict(side, side, doubt_about(verdict, side.stated.shape))
             elif failure := _failure(side, example, verdict, list(verdicts.values())):
-                failures.append(Stance(side, None, failure, verdict.span))
+                failures.append(Claim(side, None, failure, verdict.span))
                 if witness is UNSET:
                     witness = build_witness([Hop(step) for step in outer], None, example.value)
     failures += _undocumented(sides)
@@ -111,10 +111,10 @@ def _failure(side: Side, example: _Example, verdict: Verdict, everyone: list[Ver
     return f"should say {spell(example.message)} for {value}, but {actual}"
 
 
-def _undocumented(sides: list[Side]) -> Iterator[Stance]:
+def _undocumented(sides: list[Side]) -> Iterator[Claim]:
     for side in sides:
         wanted, slot = side.options.doc, side.stated
         if wanted and " ".join(wanted.split()) not in " ".join(
             (slot.doc if isinstance(slot, Slot) else "").split()
         ):
-            yield Stance(side, None, f"lacks {spell(wanted)} in its doc comment", slot.span)
+            yield Claim(side, None, f"lacks {spell(wanted)} in its doc comment", slot.span)

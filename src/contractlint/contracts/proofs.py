@@ -2,7 +2,7 @@
 
 from msgspec import UNSET
 
-from contractlint.contracts.pairs import Conflict
+from contractlint.contracts.conflicts import Conflict
 from contractlint.contracts.sides import Side
 from contractlint.shapes.judging import judge
 from contractlint.shapes.selection import Missing, Slot

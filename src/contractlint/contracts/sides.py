@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -122,12 +122,12 @@ def field_name(sides: list[Side]) -> FieldPath:
     return next((side.path[-1:] for side in sides if side.path and isinstance(side.path[-1], str)), ())
 
 
-def tell_apart(sides: list[Side]) -> None:
+def tell_apart(sides: Sequence[Side]) -> None:
     """Adds as much of the path to a name as it takes to make it unique."""
     for qualify in (posixpath.basename, str):
         counts = Counter(side.name for side in sides)
         for side in sides:
-            if counts[side.name] > 1:
+            if counts[side.name] > 1 and not side.is_expectation:
                 path, _, fragment = side.key.partition("#")
                 side.name = f"{qualify(path)}#{fragment}".removesuffix("#")
 

@@ -5,9 +5,9 @@ from itertools import permutations
 
 from contractlint.config.options import ContractOptions, listed
 from contractlint.config.rule import Rule
-from contractlint.contracts import soundness
-from contractlint.contracts.exceptions import Exceptions
-from contractlint.contracts.pairs import can_meet
+from contractlint.contracts import single_side
+from contractlint.contracts.conflicts import can_meet
+from contractlint.contracts.ignores import Ignores
 from contractlint.contracts.sides import EXPECT, Side
 from contractlint.core.errors import UsageError
 from contractlint.core.findings import Code
@@ -22,7 +22,7 @@ _MAX_NESTED_ARRAYS = 4
 
 
 def require_a_way_to_fail(
-    rule: Rule[ContractOptions], sides: list[Side], exceptions: Exceptions, *, applies_default: bool
+    rule: Rule[ContractOptions], sides: list[Side], ignores: Ignores, *, applies_default: bool
 ) -> None:
     """`sides` are the declarations that have shapes, and `expect`."""
     skipped: list[Code] = listed(rule.options.skip)
@@ -43,11 +43,11 @@ def require_a_way_to_fail(
         )
     if not pairs or _drift_codes(sides).issubset(skipped):
         raise UsageError("this contract cannot fail: `skip` lists all that it could find", rule.span("skip"))
-    _require_something_compared(rule, pairs, exceptions)
+    _require_something_compared(rule, pairs, ignores)
 
 
 def _require_something_compared(
-    rule: Rule[ContractOptions], pairs: list[tuple[Side, Side]], exceptions: Exceptions
+    rule: Rule[ContractOptions], pairs: list[tuple[Side, Side]], ignores: Ignores
 ) -> None:
     distinct = [(writer, reader) for writer, reader in pairs if _identity(writer) != _identity(reader)]
     if not distinct:
@@ -56,7 +56,7 @@ def _require_something_compared(
             f"this contract cannot fail: `{first.key}` and `{second.key}` are the same declaration",
             rule.span("declarations", second.index),
         )
-    if all(_is_all_ignored(pair, exceptions) for pair in distinct):
+    if all(_is_all_ignored(pair, ignores) for pair in distinct):
         owner = next((side for side in distinct[0] if side.options.ignore), None)
         keys = ("declarations", owner.index) if owner and not rule.options.ignore else ()
         raise UsageError(
@@ -72,7 +72,7 @@ def _codes_of_own_checks(rule: Rule[ContractOptions], declared: list[Side]) -> s
     if options.json:
         codes.add("not-json")
     # A lone schema is still held to its own defaults and, as a literal, to JSON.
-    if len(declared) == 1 and options.expect is None and soundness.states_defaults(declared[0]):
+    if len(declared) == 1 and options.expect is None and single_side.states_defaults(declared[0]):
         codes.add("invalid-default")
     return codes
 
@@ -92,7 +92,7 @@ def _drift_codes(sides: list[Side]) -> set[str]:
     codes = {"value-drift", "type-drift", "nullable-drift", "required-drift", "field-drift"}
     if any(notation.has_limits for notation in notations):
         codes.add("limit-drift")
-    if any(map(soundness.states_defaults, sides)):
+    if any(map(single_side.states_defaults, sides)):
         codes.add("default-drift")
     return codes
 
@@ -107,14 +107,14 @@ def _identity(side: Side) -> Hashable:
     return declaration.span, side.reads.span, name, side.path, reading, repr(options.rename), role
 
 
-def _is_all_ignored(pair: tuple[Side, Side], exceptions: Exceptions) -> bool:
+def _is_all_ignored(pair: tuple[Side, Side], ignores: Ignores) -> bool:
     path: FieldPath = ()
     for _ in range(_MAX_NESTED_ARRAYS):
-        if exceptions.ignores(pair, path):
+        if ignores.lists_path(pair, path):
             return True
         slots = [select(side.stated, path) for side in pair]
         kinds = {kind for slot in slots if isinstance(slot, Slot) for kind in normalize(slot.shape).kinds}
         if kinds - {"null", None} != {"array"}:
-            return "object" in kinds and exceptions.ignores(pair, (*path, _ANY_FIELD))
+            return "object" in kinds and ignores.lists_path(pair, (*path, _ANY_FIELD))
         path += (Items(),)
     return False

@@ -1,33 +1,23 @@
-"""The `contracts` section: declarations that must agree.
+"""The `contracts` section: reads the declarations that a rule names, and holds them to each other."""
 
-`sides` reads them and `pairs` compares each with each. `exceptions` drops what is ignored. `drift` and
-`defaults` turn the rest into findings, ordered by `stances`; `examples` and `soundness` add their own.
-"""
-
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from contractlint.config.options import ContractOptions, DeclarationOptions, listed
 from contractlint.config.rule import Rule
-from contractlint.contracts import soundness
-from contractlint.contracts.defaults import default_findings
-from contractlint.contracts.drift import drift_findings
+from contractlint.contracts import single_side
+from contractlint.contracts.conflicts import Conflict
+from contractlint.contracts.contract import Contract, unread_at_top
 from contractlint.contracts.examples import check_examples
-from contractlint.contracts.exceptions import Exceptions
 from contractlint.contracts.headers import with_one_spelling
-from contractlint.contracts.pairs import Conflict, conflicts, settle_roles
+from contractlint.contracts.ignores import Ignores
 from contractlint.contracts.sides import Side, expectation, field_name, lacks, read_side, tell_apart
-from contractlint.contracts.spelling import unify_spellings
 from contractlint.contracts.vacuity import require_a_way_to_fail
+from contractlint.contracts.value_lists import unify_spellings
 from contractlint.core.errors import InputError, Unresolved, UsageError
 from contractlint.core.findings import NOT_CHECKED, Code, Finding
-from contractlint.core.source import NOWHERE, Span
-from contractlint.notations.routes.model import RouteList
 from contractlint.project.checkout import Project
-from contractlint.shapes.differences import unknown_parts
-from contractlint.shapes.model import Unchecked
 from contractlint.shapes.paths import FieldPath, format_path, parse_path
 from contractlint.shapes.selection import Missing, Slot
 
@@ -44,7 +34,7 @@ def check(project: Project, rule: Rule[ContractOptions]) -> Iterator[Finding]:
         yield replace(_field_nowhere(rule, shaped), voids_rule=True)
     elif sides:
         skipped: list[Code] = listed(rule.options.skip)
-        blank = {each.difference.written_at.locate() for each in _blank(shaped)}
+        blank = {doubt.difference.written_at.locate() for doubt in unread_at_top(shaped)}
         for finding in _check_sides(project, rule, sides, expected, is_whole=not unread):
             if finding.code in NOT_CHECKED and finding.locations[0] in blank:
                 yield replace(finding, voids_rule=True)
@@ -84,36 +74,50 @@ def _check_sides(
     project: Project, rule: Rule[ContractOptions], named: list[Side], expected: Side | None, *, is_whole: bool
 ) -> Iterator[Finding]:
     """`is_whole` says that every declaration was found."""
-    appliers = [side for side in named if side.declaration.applier]
-    sides = [side for side in named if not side.declaration.applier]
-    compared = [*sides, *filter(None, [expected])]
-    outer = parse_path(rule.options.field) or field_name(sides)
-    exceptions = Exceptions(rule, named, outer)
-    settle_roles(compared)
-    unchecked: set[Unchecked] = set()
-    results: list[Finding | Conflict] = [
-        *_blank(sides),
-        *conflicts(compared, unchecked, ignores=exceptions.ignores),
-    ]
-    results += check_examples(rule, sides, outer)
+    shaped = [side for side in named if not side.declaration.applier]
+    field = parse_path(rule.options.field) or field_name(shaped)
+    ignores = _ignores(rule, named, field)
+    contract = Contract([*named, expected] if expected else named, field=field, ignores=ignores)
+    conflicts = list(contract.conflicts())
+    own_findings = []
+    for result in _check_each_side(rule, shaped, field, ignores):
+        if isinstance(result, Finding):
+            own_findings.append(result)
+        elif not ignores.hides(result):
+            conflicts.append(result)
+    if is_whole and not any(unread_at_top(shaped)):
+        require_a_way_to_fail(rule, contract.sides, ignores, applies_default=bool(contract.appliers))
+    if contract.unchecked:
+        project.counts["unevaluated"] += len({code.span for code in contract.unchecked})
+    yield from contract.findings(conflicts)
+    yield from own_findings
+    if is_whole and not any(map(_hides_a_part, conflicts)):
+        yield from ignores.stale()
+
+
+def _ignores(rule: Rule[ContractOptions], sides: list[Side], field: FieldPath) -> Ignores:
+    ignores = Ignores(field)
+    ignores.add(rule, rule.options)
     for side in sides:
-        results += soundness.invalid_defaults(side, outer, exceptions)
-        results += soundness.not_json_values(side)
-        results += soundness.not_json_types(side, outer, exceptions) if rule.options.json else ()
-    if is_whole and not any(_blank(sides)):
-        require_a_way_to_fail(rule, compared, exceptions, applies_default=bool(appliers))
-    if unchecked:
-        project.counts["unevaluated"] += len({each.span for each in unchecked})
-    left = [each for each in results if isinstance(each, Conflict) and not exceptions.excuses(each)]
-    doubts = [each for each in left if each.difference.code in NOT_CHECKED]
-    defaults = [each for each in left if each.difference.code == "default-drift"]
-    drifts = [each for each in left if each.difference.code not in (*NOT_CHECKED, "default-drift")]
-    yield from _not_checked(rule, doubts, outer)
-    yield from drift_findings(compared, outer, drifts)
-    yield from default_findings(compared, appliers, outer, defaults)
-    yield from (each for each in results if isinstance(each, Finding))
-    if is_whole and all(doubt.difference.skips for doubt in doubts):
-        yield from exceptions.stale()
+        ignores.add(rule, side.options, "declarations", side.index, side_index=side.index, side_key=side.key)
+    return ignores
+
+
+def _check_each_side(
+    rule: Rule[ContractOptions], sides: list[Side], field: FieldPath, ignores: Ignores
+) -> Iterator[Finding | Conflict]:
+    """The checks that need no second side. A conflict stands for a part that could not be read."""
+    yield from check_examples(rule, sides, field)
+    for side in sides:
+        yield from single_side.invalid_defaults(side, field, ignores)
+        yield from single_side.not_json_values(side)
+        if rule.options.json:
+            yield from single_side.not_json_types(side, field, ignores)
+
+
+def _hides_a_part(conflict: Conflict) -> bool:
+    """An `ignore` entry that seems unused may be meant for the part that was not read."""
+    return conflict.difference.code in NOT_CHECKED and not conflict.difference.skips
 
 
 def _declares(side: Side) -> bool:
@@ -125,40 +129,3 @@ def _field_nowhere(rule: Rule[ContractOptions], sides: list[Side]) -> Finding:
     missing = next(((side, side.reads) for side in sides if isinstance(side.reads, Missing)), None)
     detail = f": {lacks(*missing).message}" if missing else ""
     return Unresolved(f"no declaration has `{field}`{detail}").finding(rule.span("field"), field)
-
-
-def _blank(sides: list[Side]) -> Iterator[Conflict]:
-    """What is not understood at the very top is reported even if no other side tells it apart."""
-    for side in sides:
-        if isinstance(slot := side.writes if isinstance(side.declaration, RouteList) else side.stated, Slot):
-            yield from (Conflict(side, side, each) for each in unknown_parts(slot.shape))
-
-
-def _not_checked(
-    rule: Rule[ContractOptions], doubts: Iterable[Conflict], outer: FieldPath
-) -> Iterator[Finding]:
-    seen: set[Span] = set()
-    subjects: Counter[tuple[str, ...]] = Counter()
-    for conflict in doubts:
-        difference = conflict.difference
-        span = difference.written_at
-        field = format_path((*outer, *difference.path))
-        subject = (span.source.path, field, " ".join(span.text.split())[:80])
-        if span in seen:
-            continue
-        seen.add(span)
-        subjects[subject] += 1
-        if any(
-            side.is_expectation and side.declaration.span.source is span.source
-            for side in (conflict.writer, conflict.reader)
-        ):
-            raise UsageError(difference.note, span)
-        yield Finding(
-            code=difference.code,
-            severity="warning" if difference.about == "custom code" else "error",
-            message=f"`{field}` cannot be checked: {difference.note}" if field else difference.note,
-            locations=((rule.span() if span is NOWHERE else span).locate(),),
-            subject=(*subject, str(subjects[subject])),
-            field=field or None,
-            help="Simplify it, or leave the field out with `ignore`." if difference.path else "",
-        )

@@ -35,7 +35,7 @@ from contractlint.shapes.names import Spellings
 from contractlint.shapes.normal import Normal, normalize
 from contractlint.shapes.pairing import Pairing
 from contractlint.shapes.paths import Items, Values
-from contractlint.shapes.probing import code_place
+from contractlint.shapes.probe_values import code_place
 from contractlint.shapes.scalars import Kind
 from contractlint.shapes.selection import Missing, Slot, field_slot
 from contractlint.shapes.variants import (

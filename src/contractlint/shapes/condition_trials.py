@@ -13,7 +13,7 @@ from contractlint.shapes.conditions import Clues, conditions_among
 from contractlint.shapes.judging import item_shape, judge
 from contractlint.shapes.model import Anything, Array, Object, Shape, String, Tuple, Union
 from contractlint.shapes.normal import normalize
-from contractlint.shapes.probing import landmarks, probes
+from contractlint.shapes.probe_values import landmarks, probes
 from contractlint.shapes.scalars import JSON_KINDS, value_key
 from contractlint.shapes.selection import field_slot
 from contractlint.shapes.variants import Member, arrays_of, field_names, members_of, rest_of

@@ -13,7 +13,7 @@ from contractlint.documents.nodes import Json
 from contractlint.shapes.model import Anything, Intersection, Object, Refined, Shape, Union, remembered
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath
-from contractlint.shapes.probing import landmarks
+from contractlint.shapes.probe_values import landmarks
 from contractlint.shapes.scalars import shape_kind
 from contractlint.shapes.verdicts import Hints, Marker, Probe, Sized, Verdict
 

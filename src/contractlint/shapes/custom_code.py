@@ -12,7 +12,7 @@ from contractlint.shapes.differences import Difference, not_understood
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Const, Object, Shape, Unchecked
 from contractlint.shapes.normal import normalize
-from contractlint.shapes.probing import landmarks, landmarks_of_hints, probes
+from contractlint.shapes.probe_values import landmarks, landmarks_of_hints, probes
 from contractlint.shapes.scalars import JSON_KINDS
 from contractlint.shapes.selection import Slot, select
 from contractlint.shapes.verdicts import Marker, Probe, Validator, Verdict

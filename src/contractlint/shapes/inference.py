@@ -21,7 +21,7 @@ from contractlint.shapes.model import (
     remembered,
 )
 from contractlint.shapes.paths import Items, Values, Variant
-from contractlint.shapes.probing import Landmarks, code_place, hints_of, landmarks, probes
+from contractlint.shapes.probe_values import Landmarks, code_place, hints_of, landmarks, probes
 from contractlint.shapes.scalars import JSON_KINDS, Kind, is_fraction, value_key
 from contractlint.shapes.selection import field_slot, inside
 from contractlint.shapes.verdicts import Probe, Sized

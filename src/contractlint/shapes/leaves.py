@@ -13,7 +13,7 @@ from contractlint.shapes.judging import judge
 from contractlint.shapes.limits import is_drift, odd_texts
 from contractlint.shapes.model import Anything, Array, Const, Foreign, Probed, Shape, String, Tuple, Unknown
 from contractlint.shapes.normal import Normal, normalize
-from contractlint.shapes.probing import MAX_PROBE_LENGTH, landmarks, probes
+from contractlint.shapes.probe_values import MAX_PROBE_LENGTH, landmarks, probes
 from contractlint.shapes.scalars import JSON_KINDS, Kind, is_fraction, kind_of, shape_kind, value_key
 from contractlint.shapes.verdicts import Probe, Verdict
 from contractlint.shapes.witnesses import sample

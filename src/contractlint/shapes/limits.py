@@ -7,7 +7,7 @@ from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Array, Number, Shape, String
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.patterns import format_example
-from contractlint.shapes.probing import landmarks
+from contractlint.shapes.probe_values import landmarks
 from contractlint.shapes.scalars import kind_of
 from contractlint.shapes.verdicts import Probe, Verdict
 

@@ -25,7 +25,7 @@ from contractlint.shapes.model import (
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import Normal, normalize
 from contractlint.shapes.paths import FieldPath, Items, Step, Values, Variant
-from contractlint.shapes.probing import hints_of
+from contractlint.shapes.probe_values import hints_of
 from contractlint.shapes.scalars import value_key
 from contractlint.shapes.verdicts import Marker
 from contractlint.shapes.wide_unions import possible_holders

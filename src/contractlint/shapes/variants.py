@@ -11,7 +11,7 @@ from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Anything, Array, Const, Object, Probed, Shape, Tuple
 from contractlint.shapes.normal import Normal, normalize
 from contractlint.shapes.paths import Items, Values, Variant
-from contractlint.shapes.probing import hints_of, landmarks
+from contractlint.shapes.probe_values import hints_of, landmarks
 from contractlint.shapes.scalars import value_key
 from contractlint.shapes.selection import field_slot, inside
 from contractlint.shapes.verdicts import Marker, Probe

@@ -10,7 +10,7 @@ from contractlint.shapes.judging import item_shape, judge, judge_option, require
 from contractlint.shapes.model import Array, Const, Object, Probed, Shape, Tuple, remembered
 from contractlint.shapes.normal import Option, normalize
 from contractlint.shapes.paths import Items, Step, Values, Variant
-from contractlint.shapes.probing import Landmarks, hints_of, landmarks, probes
+from contractlint.shapes.probe_values import Landmarks, hints_of, landmarks, probes
 from contractlint.shapes.scalars import JSON_KINDS, Kind, kind_of, shape_kind, value_key
 from contractlint.shapes.selection import field_slot, inside
 from contractlint.shapes.verdicts import Marker, Probe, Sized

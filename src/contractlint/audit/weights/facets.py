@@ -15,7 +15,7 @@ from contractlint.audit.weights.slots import (
 )
 from contractlint.shapes.model import Anything, Probed
 from contractlint.shapes.normal import normalize
-from contractlint.shapes.probing import landmarks
+from contractlint.shapes.probe_values import landmarks
 from contractlint.shapes.scalars import is_fraction
 from contractlint.shapes.selection import Slot
 

@@ -5,7 +5,7 @@ from contractlint.audit.names import fold
 from contractlint.shapes.model import Const, Field, Foreign, Object
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath, Variant
-from contractlint.shapes.probing import landmarks
+from contractlint.shapes.probe_values import landmarks
 from contractlint.shapes.scalars import Kind, spell
 from contractlint.shapes.selection import Slot, select
 

@@ -20,7 +20,7 @@ from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Anything, Object
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath, Items, Values, Variant
-from contractlint.shapes.probing import landmarks
+from contractlint.shapes.probe_values import landmarks
 from contractlint.shapes.selection import Missing, Slot, select
 from contractlint.shapes.verdicts import Marker, Verdict
 

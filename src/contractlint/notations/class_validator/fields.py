@@ -14,7 +14,7 @@ from contractlint.notations.typescript.types.model import Undefined, members_of
 from contractlint.shapes import model as m
 from contractlint.shapes.judging import judge
 from contractlint.shapes.normal import is_null, normalize
-from contractlint.shapes.probing import landmarks
+from contractlint.shapes.probe_values import landmarks
 from contractlint.shapes.verdicts import Hints, Marker, Probe, Verdict
 
 _NO_CONSTRAINTS = (*CONDITIONS, "ValidateNested", "ValidatePromise", "Allow")

@@ -17,7 +17,7 @@ from contractlint.notations.builders.operations import holds_fields, listed_keys
 from contractlint.notations.builders.probes import judge_result
 from contractlint.shapes import model as m
 from contractlint.shapes.judging import judge
-from contractlint.shapes.probing import landmarks
+from contractlint.shapes.probe_values import landmarks
 from contractlint.shapes.scalars import spell
 from contractlint.shapes.verdicts import Marker, Probe, Validator, Verdict
 from contractlint.shapes.witnesses import sample

@@ -10,7 +10,7 @@ from contractlint.core.findings import Location
 from contractlint.core.source import Span
 
 
-class Stance(Struct):
+class Claim(Struct):
     side: Side
     position: Hashable
     """Equal among sides that agree."""
@@ -18,26 +18,26 @@ class Stance(Struct):
     span: Span
 
 
-def norm(stances: list[Stance]) -> Hashable:
+def consensus(claims: list[Claim]) -> Hashable:
     """The position of `expect`, or else of the majority, or in a tie the most central, and then the first."""
-    counts = Counter(stance.position for stance in stances)
+    counts = Counter(claim.position for claim in claims)
 
-    def standing(stance: Stance) -> tuple[int, ...]:
-        remoteness = sum(_distance(stance.position, other) * count for other, count in counts.items())
-        return stance.side.is_expectation, counts[stance.position], -remoteness, -stance.side.index
+    def standing(claim: Claim) -> tuple[int, ...]:
+        remoteness = sum(_distance(claim.position, other) * count for other, count in counts.items())
+        return claim.side.is_expectation, counts[claim.position], -remoteness, -claim.side.index
 
-    return max(stances, key=standing).position
+    return max(claims, key=standing).position
 
 
-def ranked(stances: list[Stance]) -> list[Stance]:
+def in_blame_order(claims: list[Claim]) -> list[Claim]:
     """Sides that depart from the norm come first: the farthest, the loneliest, and the one listed last."""
-    usual = norm(stances)
-    counts = Counter(stance.position for stance in stances)
-    departing = [stance for stance in stances if stance.position != usual]
+    usual = consensus(claims)
+    counts = Counter(claim.position for claim in claims)
+    departing = [claim for claim in claims if claim.position != usual]
     departing.sort(
         key=lambda each: (-_distance(each.position, usual), counts[each.position], -each.side.index)
     )
-    rest = [stance for stance in stances if stance.position == usual]
+    rest = [claim for claim in claims if claim.position == usual]
     return departing + sorted(rest, key=lambda each: (each.side.is_expectation, each.side.index))
 
 
@@ -48,8 +48,8 @@ def _distance(first: Hashable, second: Hashable) -> int:
     return first != second
 
 
-def locations(stances: list[Stance]) -> tuple[Location, ...]:
-    return tuple(stance.span.locate(f"{stance.side.name} {stance.label}") for stance in stances)
+def locations(claims: list[Claim]) -> tuple[Location, ...]:
+    return tuple(claim.span.locate(f"{claim.side.name} {claim.label}") for claim in claims)
 
 
 def share(sides: Sequence[Side], total: int, verb: str) -> str:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from contractlint.contracts.exceptions import Exceptions
-from contractlint.contracts.pairs import Conflict
+from contractlint.contracts.conflicts import Conflict
+from contractlint.contracts.ignores import Ignores
 from contractlint.contracts.sides import Side
 from contractlint.core.findings import Finding
 from contractlint.shapes.differences import unknown_parts
@@ -20,7 +20,7 @@ def states_defaults(side: Side) -> bool:
     return side.declaration.notation.kind in ("schema", "parser")
 
 
-def invalid_defaults(side: Side, outer: FieldPath, exceptions: Exceptions) -> Iterator[Finding]:
+def invalid_defaults(side: Side, outer: FieldPath, ignores: Ignores) -> Iterator[Finding]:
     if not isinstance(side.reads, Slot) or not states_defaults(side):
         return
     seen = set()
@@ -29,7 +29,7 @@ def invalid_defaults(side: Side, outer: FieldPath, exceptions: Exceptions) -> It
         if default is None or not default.known or default.value is None or path in seen:
             continue
         verdict = judge(slot.shape, default.value)
-        if verdict.refused and not exceptions.covers([side], path):
+        if verdict.refused and not ignores.covers([side], path):
             seen.add(path)
             field, value = format_path((*outer, *path)), spell(default.value)
             yield Finding(
@@ -63,7 +63,7 @@ def not_json_values(side: Side) -> Iterator[Finding]:
         )
 
 
-def not_json_types(side: Side, outer: FieldPath, exceptions: Exceptions) -> Iterator[Finding | Conflict]:
+def not_json_types(side: Side, outer: FieldPath, ignores: Ignores) -> Iterator[Finding | Conflict]:
     """A conflict stands for a part that could not be read."""
     if not isinstance(side.stated, Slot):
         return
@@ -73,7 +73,7 @@ def not_json_types(side: Side, outer: FieldPath, exceptions: Exceptions) -> Iter
             difference.hops = tuple(map(Hop, path))
             yield Conflict(side, side, difference)
         foreign = normalize(slot.shape).foreign
-        if foreign and path not in seen and not exceptions.covers([side], path):
+        if foreign and path not in seen and not ignores.covers([side], path):
             seen.add(path)
             field, names = format_path((*outer, *path)), sorted({shape.name for shape in foreign})
             allowed = " or ".join(names) + f" for `{field}`" * bool(field)

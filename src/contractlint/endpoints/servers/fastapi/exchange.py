@@ -43,8 +43,7 @@ from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import Class, Closure, Instance, Origin, Site, Type, alternatives
 from contractlint.notations.django.options import class_of
-from contractlint.notations.python.reader import NOTATIONS
-from contractlint.notations.python.stated import as_type, read_parsed
+from contractlint.notations.python.stated import as_type, parsed_notation, read_parsed
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Field, Object, Shape, Unknown, nullable
 from contractlint.shapes.normal import normalize
@@ -113,7 +112,7 @@ def _request(inputs: Inputs, in_path: set[str], span: Span) -> Exchange:
 
 
 def _parsed(shape: Shape, name: str = "") -> Declaration:
-    return Declaration(name, shape.span, NOTATIONS["pydantic"], shape, shape)
+    return Declaration(name, shape.span, parsed_notation(), shape, shape)
 
 
 def _keys(parameters: list[Parameter], span: Span) -> Declaration | None:

@@ -27,7 +27,8 @@ from contractlint.evaluate.origins.values import (
     alternatives,
 )
 from contractlint.ir.form import Form
-from contractlint.shapes.model import Shape, union
+from contractlint.shapes.model import Array, Shape, Tuple, union
+from contractlint.shapes.normal import normalize
 
 _MAX_DEPTH = 16
 
@@ -52,11 +53,21 @@ def replies_in(origin: Origin | None, unwrap: Unwrap, depth: int = 0) -> list[Re
     if isinstance(origin, OneOf):
         return [reply for option in origin.options for reply in replies_in(option, unwrap, depth + 1)]
     if isinstance(origin, Typed):
-        is_pair = origin.type.annotation.span.text.lower().startswith("tuple")
-        if is_pair or not informative(origin.type):
-            return replies_in(origin.value, unwrap, depth + 1)
-    found = None if isinstance(origin, Typed) else unwrap(origin)
+        return _typed_replies(origin, unwrap, depth)
+    found = unwrap(origin)
     return [Reply(shape_of(origin))] if found is None else found
+
+
+def _typed_replies(origin: Typed, unwrap: Unwrap, depth: int) -> list[Reply]:
+    """A type such as `list[dict]` or `tuple[dict, int]` says less than the value does."""
+    stated = shape_of(origin) if informative(origin.type) else None
+    if stated is None or is_open(stated) or normalize(stated).shapes(Tuple):
+        return replies_in(origin.value, unwrap, depth + 1)
+    if any(is_open(array.items) for array in normalize(stated).shapes(Array)):
+        replies = replies_in(origin.value, unwrap, depth + 1)
+        if all(reply.is_error or (reply.shape and not is_open(reply.shape)) for reply in replies):
+            return replies
+    return [Reply(stated)]
 
 
 def returned_replies(frame: Frame, unwrap: Unwrap, unreached: set[Form] | None = None) -> Iterator[Reply]:

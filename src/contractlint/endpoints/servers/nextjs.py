@@ -31,6 +31,8 @@ from contractlint.project.checkout import Project
 _CANDIDATE = re.compile(r"(?:^|/)(?:app/(?:.*/)?route|pages/api/.*)\.\w+$")
 _APP = re.compile(r"(?:src/)?app/((?:.*/)?)route\.\w+")
 _PAGES = re.compile(r"(?:src/)?pages/(api/.*?)(?:/?(?<![^/])index)?(?<!\.d)(?<!\.test)(?<!\.spec)\.\w+")
+_UNUSED_METHOD = "TRACE"
+"""No branch is for it, so a visit with it finds the tests of the method and skips the code behind them."""
 _USUAL_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
 
@@ -75,16 +77,13 @@ def _of_file(tracer: Tracer, file: str, inside: str, base: str) -> Iterator[Endp
 def _methods(handler: Origin) -> list[str]:
     """A page answers every method, unless it tells them apart and has no success for some."""
     functions = handler_functions(handler)
-    frames = (frame for function in functions for frame in visit(function, NODE.parameters).reach)
+    visits = [visit(function, NODE.parameters, _UNUSED_METHOD) for function in functions]
+    frames = (frame for handler in visits for frame in handler.reach)
     tested = [method for frame in frames for method in methods_tested(frame) if method in METHODS]
     if not set(tested) & set(_USUAL_METHODS):
         return [ANY_METHOD]
-    return [
-        method
-        for method in dict.fromkeys((*tested, *_USUAL_METHODS))
-        if method in tested
-        or any(replies_of(visit(function, NODE.parameters, method), "") for function in functions)
-    ]
+    answers_others = any(replies_of(handler, "") for handler in visits)
+    return list(dict.fromkeys((*tested, *(_USUAL_METHODS if answers_others else ()))))
 
 
 def _spelled(segments: Sequence[str]) -> list[str]:

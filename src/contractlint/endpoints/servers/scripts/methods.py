@@ -5,18 +5,18 @@ from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import is_from, string
 from contractlint.evaluate.origins.values import Frame
 from contractlint.ir import form
+from contractlint.shapes.model import remembered
 
 
 def may_run(node: form.Form, frame: Frame, method: str) -> bool:
-    known: dict[str, tuple[set[form.Form], int]] = frame.__dict__.setdefault("skipped", {})
-    if method not in known:
-        known[method] = _skipped(frame, method)
-    skipped, end = known[method]
+    skipped, end = remembered(frame, method, lambda: _skipped(frame, method))
     return node not in skipped and node.span.start < end
 
 
 def is_decided(guard: form.Form, frame: Frame, method: str) -> bool:
-    return bool(method) and isinstance(guard, form.If) and _truth(guard.test, frame, method) is not None
+    if not method or not isinstance(guard, form.If):
+        return False
+    return remembered(frame, (guard, method), lambda: _truth(guard.test, frame, method)) is not None
 
 
 def methods_tested(frame: Frame) -> list[str]:
@@ -47,9 +47,7 @@ def _skipped(frame: Frame, method: str) -> tuple[set[form.Form], int]:
 def _forms_in(branch: form.Form | None) -> set[form.Form]:
     if branch is None:
         return set()
-    found: set[form.Form] = branch.__dict__.get("forms") or set(form.walk(branch))
-    branch.__dict__["forms"] = found
-    return found
+    return remembered(branch, "forms", lambda: set(form.walk(branch)))
 
 
 def _truth(test: form.Form, frame: Frame, method: str) -> bool | None:

@@ -13,6 +13,7 @@ from contractlint.evaluate.origins.queries import closures, is_from, string
 from contractlint.evaluate.origins.values import Frame, Literal, Origin, Site, items_of
 from contractlint.ir import form
 from contractlint.ir.form import Form, Operation
+from contractlint.shapes.model import remembered
 
 _MAX_HELPERS = 3
 
@@ -24,13 +25,16 @@ class Demand(Struct):
     """Empty if any value will do."""
 
 
-def demands(handler: Visit) -> Iterator[Demand]:
+def demands(handler: Visit) -> list[Demand]:
+    return remembered(handler, "demands", lambda: list(_demands(handler)))
+
+
+def _demands(handler: Visit) -> Iterator[Demand]:
     for frame, held in handler.reach.items():
         for branch in _branches(handler, frame):
-            if not held.isdisjoint(branch.test.mentions) and _always_runs(branch, frame, handler):
-                found = list(_demands_of(branch.test, frame))
-                if found and _ends_in_refusal(branch, frame):
-                    yield from found
+            found = [] if held.isdisjoint(branch.test.mentions) else list(_demands_of(branch.test, frame))
+            if found and _ends_in_refusal(branch, frame) and _always_runs(branch, frame, handler):
+                yield from found
 
 
 def _branches(handler: Visit, frame: Frame) -> list[form.If]:
@@ -60,7 +64,7 @@ def _always_runs(node: Form, frame: Frame, handler: Visit) -> bool:
 
 def _ends_in_refusal(branch: Form, frame: Frame) -> bool:
     body = branch.then if isinstance(branch, form.If) else getattr(branch, "body", None)
-    return body is not None and _has_refusal(body, frame, branch, 0)
+    return body is not None and remembered(frame, branch, lambda: _has_refusal(body, frame, branch, 0))
 
 
 def _has_refusal(body: Form, frame: Frame, branch: Form | None, depth: int) -> bool:

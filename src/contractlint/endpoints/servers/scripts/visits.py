@@ -39,7 +39,7 @@ _ALIASES = [
 _WHOLE = re.compile(r"%(?:request|context|event)")
 _BODY = re.compile(r"%request\.(?:body|(?:json|formData|parseBody)\(\))")
 _QUERY = re.compile(r"%request\.(?:query|nextUrl\.searchParams)")
-_CARRIED = re.compile(r"%response(?:\.\w+\(\))*|%request\.(?:nextUrl|url)")
+_CARRIED = re.compile(r"%response(?:\.\w+\(\))*|%request\.(?:nextUrl|url|text\(\))")
 
 
 class Visit(Struct, eq=False, dict=True):
@@ -100,7 +100,7 @@ def handler_functions(function: Origin | None, depth: int = 0) -> list[Closure]:
 def request_names(origin: Origin | None) -> set[str]:
     """How a value is reached from a stand-in, in the same words for every framework."""
     names = {f"%{name[2:]}" for name in library_names(origin) if name.startswith("%.")}
-    for pattern, replacement in _ALIASES:
+    for pattern, replacement in _ALIASES if names else ():
         names = {pattern.sub(replacement, name) for name in names}
     return names
 
@@ -163,18 +163,29 @@ def _follow(start: Frame, names: set[str], method: str) -> Visit:
     while pending and len(reach) < _MAX_FRAMES:
         frame, held = pending.pop(0)
         if frame not in reach:
-            reach[frame] = held = _with_derived(frame, held)
+            reach[frame] = held = _with_derived(frame, held, method)
             pending += _entered(frame, held, method)
     return Visit(start, reach, bool(pending), method)
 
 
-def _with_derived(frame: Frame, held: set[str]) -> set[str]:
-    """With the locals that are worked out from those."""
+def _with_derived(frame: Frame, held: set[str], method: str) -> set[str]:
+    """With the locals that may hold a part of those."""
     for name, binders in flow_of(frame.code).binders.items():
-        sources = (getattr(binder, "value", None) or getattr(binder, "source", None) for binder in binders)
-        if any(source and not held.isdisjoint(source.mentions) for source in sources):
-            held = held | {name}
+        for binder in binders:
+            source = getattr(binder, "value", None) or getattr(binder, "source", None)
+            if source and (not method or may_run(binder, frame, method)) and _is_derived(source, frame, held):
+                held = held | {name}
     return held
+
+
+def _is_derived(node: form.Form, frame: Frame, held: set[str]) -> bool:
+    """What a query of the database makes of one key is not, and so it is never traced."""
+    if held.isdisjoint(node.mentions):
+        return False
+    if isinstance(node, form.Call):
+        is_given = any(_carries(argument, frame, held) for argument in node.arguments)
+        return is_given or _is_derived(node.callee, frame, held)
+    return _is_derived(node.target, frame, held) if isinstance(node, form.Member) else True
 
 
 def _entered(frame: Frame, held: set[str], method: str) -> Iterator[tuple[Frame, set[str]]]:
@@ -202,6 +213,8 @@ def _carries(node: form.Form, frame: Frame, held: set[str]) -> bool:
         return any(_carries(getattr(part, "value", part), frame, held) for part in node.parts)
     if isinstance(node, form.Spread):
         return True
+    if not _is_derived(node, frame, held):
+        return False
     origin = frame.trace(node)
     is_carried = any(map(_CARRIED.fullmatch, request_names(origin)))
     return is_carried or is_request(origin) or is_body(origin) or is_query(origin)

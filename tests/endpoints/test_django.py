@@ -193,3 +193,21 @@ if settings.DEBUG:
 )
 def test_the_paths_of_a_regular_expression(regex, paths):
     assert paths_of(regex) == paths
+
+
+def test_patterns_that_another_file_spreads_are_listed_only_there(tmp_path):
+    source = """
+@api_view()
+def view(request):
+    return Response(Book.objects.filter(shelf=1).values("id", "title"))
+urlpatterns = [path("a/", view)]
+"""
+    outer = """
+        from django.urls import include, path
+        from .urls import urlpatterns as inner
+        urlpatterns = [path("api/", include([*inner]))]
+    """
+    endpoints, _ = read(tmp_path, source, outer=outer)
+    assert {name: summary(found) for name, found in endpoints.items()} == {
+        "GET /api/a": "{} | {} | [{id, title}]"
+    }

@@ -37,6 +37,10 @@ EXCHANGES = [
     ("", "owner: Annotated[Owner, Query()]", "", "{age: int} | {} | ?"),
     ("", "user=Depends(vendor.user)", "", "{...} | ? | ?"),
     ("", "session: vendor.Session, owner: Owner", "", "{...} | {age: int} | ?"),
+    ("", "data: dict", "data['a'], data.get('b')", "{} | {a, b?} | ?"),
+    ("", "data: dict", "vendor.save(data)", "{} | ? | ?"),
+    ("response_model=list[dict]", "", "return [{'a': 1}]", "{} | {} | [{a: 1}]"),
+    ("response_model=list[dict]", "", "return vendor.rows", "{} | {} | [{...}]"),
     ("", "tool: Tool", "", f"{{}} | {TOOL} | ?"),
     ("", "a: Owner, b: int = Body(1)", "", "{} | {a: {age: int}, b?: int} | ?"),
     ("", "name: str = Body()", "", "{} | string | ?"),
@@ -210,3 +214,20 @@ def write(owner: Owner): ...
         "GET /a": ("{q: int} | {} | {age: int}", "protected"),
         "PUT /v2/b": ("{} | {age: int} | ?", "versioned"),
     }
+
+
+def test_an_application_that_is_made_in_either_of_two_branches(tmp_path):
+    main = """
+        import os
+        from fastapi import FastAPI
+        if os.getenv("DOCS"):
+            app = FastAPI()
+        else:
+            app = FastAPI(docs_url=None)
+
+        @app.get("/a")
+        def read(): ...
+    """
+    other = "from main import app\n@app.get('/b')\ndef read(): ...\n"
+    endpoints, gaps = found_in(tmp_path, {"main.py": main, "other.py": other})
+    assert (sorted(endpoints), gaps) == (["GET /a", "GET /b"], [])

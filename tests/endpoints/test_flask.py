@@ -7,7 +7,7 @@ from tests.endpoints.python_servers import found_in, summary
 HEAD = """
 from functools import wraps
 from http import HTTPStatus
-from flask import Flask, jsonify, make_response, request
+from flask import Flask, abort, jsonify, make_response, request
 from pydantic import BaseModel
 import vendor
 
@@ -41,6 +41,10 @@ EXCHANGES = [
     ("d = {'a': {}}\nd['a']['b'] = 1\nreturn d", "{} | {} | {a: {b: 1}}"),
     ("d = {'a': 1}\nstamp(d)\nreturn d", "{} | {} | {a: 1, ...}"),
     ("vendor.save(request.json); request.json['a']", "{} | {a, ...} | ?"),
+    ("if request.json.get('a') is None:\n    abort(400)", "{} | {a} | ?"),
+    ("def read(data: dict): return data.get('a')\nread(request.json or {})", "{} | {a?} | ?"),
+    ("a = request.json.get('a') or request.json.get('b')\nif not a:\n    abort(400)", "{} | {a?, b?} | ?"),
+    ("if not request.args.get('page', 1):\n    abort(400)", "{page?} | {} | ?"),
     ("request.form['a'], request.files.get('f')", "{} | form {a, f?} | ?"),
     ("Owner.model_validate(request.get_json())", "{} | {age: int} | ?"),
     ("Owner(**request.args.to_dict())", "{age: int} | {} | ?"),

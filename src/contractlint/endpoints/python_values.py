@@ -119,6 +119,8 @@ def _method_result(method: Attribute, site: Site) -> Shape | None:
         model = model_of(method.owner)
         return model.writes if model else None
     if row := queried_model(method.owner):
+        if method.name == "values":
+            return _columns(site)
         own = closures(member_of(instance_of(row), method.name, site.span))
         return shape_of(result_of(own[0], site, site.frame)) if own else None
     if method.name in _DUMPS:
@@ -133,6 +135,16 @@ def _holds_plain_class(shape: Shape, depth: int = 0) -> bool:
     inner += [record.extra for record in normal.shapes(Object) if record.extra and not record.fields]
     return any(foreign.wire is None for foreign in normal.foreign) or (
         depth < 3 and any(_holds_plain_class(part, depth + 1) for part in inner)
+    )
+
+
+def _columns(site: Site) -> Shape | None:
+    """The rows that Django's `values("id", "name")` gives."""
+    listed = [(string(given), given.span) for given in site.positional]
+    if not listed or site.form.keywords or not all(name for name, _ in listed):
+        return None
+    return Array(
+        site.span, Object(site.span, {name: Field(name, at, Anything(at)) for name, at in listed if name})
     )
 
 

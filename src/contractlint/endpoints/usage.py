@@ -9,6 +9,7 @@ from contractlint.core.source import Span
 from contractlint.endpoints.payloads import inferred
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import Flow, flow_of
+from contractlint.evaluate.origins.operators import truth_of
 from contractlint.evaluate.origins.queries import closures, string
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -219,18 +220,28 @@ class _UsageReader:
 
     def _note_tests(self, frame: Frame, flow: Flow) -> None:
         """`if (!body.name) throw …` makes a key required."""
-        for leave in (*flow.throws, *flow.returns):
-            match flow.guards[leave]:
+        for leave in (*flow.throws, *flow.returns, *(call for call in flow.calls if call.discarded)):
+            match flow.guards.get(leave):
                 case [form.If(test=test, then=form.Form() as then)] if self._always_runs(test, frame):
                     found = (
-                        self._tested(node, frame) or self._path(frame.trace(node))
+                        self._tested(node, frame) or self._only_path(frame.trace(node))
                         for node in _missing_in(test)
                     )
                     paths = [path for path in found if path]
                     if paths and leave in form.walk(then) and self._refuses(leave, frame):
                         self.usage.required.update(paths)
 
-    def _refuses(self, leave: form.Leave, frame: Frame) -> bool:
+    def _only_path(self, origin: Origin) -> KeyPath | None:
+        """None if another key or a default stands in for a key that is missing."""
+        options = alternatives(origin)
+        defaults = [option.site.argument(1, "default") for option in options if isinstance(option, Result)]
+        paths = {self._path(option) for option in options} - {None}
+        has_default = any(given and truth_of(given) for given in (*options, *defaults))
+        return paths.pop() if len(paths) == 1 and not has_default else None
+
+    def _refuses(self, leave: form.Leave | form.Call, frame: Frame) -> bool:
+        if isinstance(leave, form.Call):
+            return self._is_refusal(frame.trace(leave))
         return leave.label == "throw" or bool(leave.value and self._is_refusal(frame.trace(leave.value)))
 
     def _understood(self, frame: Frame, flow: Flow, whole: set[Form]) -> Iterator[Form]:
@@ -329,4 +340,6 @@ def _missing_in(test: Form) -> Iterator[Form]:
         case form.Logical(operator="or"):
             yield from (*_missing_in(test.left), *_missing_in(test.right))
         case form.Operation(operator="not", operands=[value]):
+            yield value
+        case form.Operation(operator="is", operands=[value, form.Constant(value=None)]):
             yield value

@@ -10,6 +10,7 @@ _GIVEN_A_QUERY = ("scalar", "scalars", "execute", "first_or_404", "one_or_404", 
 _KEEP_THE_MODEL = frozenset(
     {
         "all",
+        "annotate",
         "create",
         "distinct",
         "exclude",

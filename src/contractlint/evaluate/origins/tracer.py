@@ -241,10 +241,23 @@ class Tracer:
                 live = binders if inner else live_binders(binders, outer)
                 return one_of(node.span, (self._bound_by(binder, outer) for binder in live))
             inner = outer
-        target = self.module_at(node.span).lookup(node.name, node.span)
+        try:
+            target = self.module_at(node.span).lookup(node.name, node.span)
+        except InputError as error:
+            return self._rivals(node, error)
         return (
             self.origin_of(target, node.span) if target else Unknown(node.span, f"`{node.name}` is not known")
         )
+
+    def _rivals(self, node: form.Name, error: InputError) -> Origin:
+        """A name that the top level binds under a condition may have any of its values."""
+        outline = self.module_at(error.span).outline() if error.span else ()
+        rivals = [found for found in outline if found.name == node.name and found.kind == "variable"]
+        if len(rivals) < 2:
+            raise error
+        is_near = rivals[0].span.source is node.span.source
+        earlier = [found for found in rivals if is_near and found.extent.end <= node.span.start]
+        return one_of(node.span, (self.origin_of(found, node.span) for found in earlier or rivals))
 
     def _bound_by(self, binder: Binder, frame: Frame) -> Origin:
         # What is bound outside a loop is the same in each of its turns.

@@ -1,6 +1,5 @@
 """The serializer that a value is, or that a generic view makes."""
 
-
 from msgspec.structs import replace
 
 from contractlint.evaluate.origins.assumptions import unreached

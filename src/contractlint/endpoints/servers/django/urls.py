@@ -55,8 +55,8 @@ class UrlReader:
         self._open: set[Origin] = set()
         """The lists that are being read, since one may include itself."""
         self._included: set[Router] = set()
-        self._users: dict[Origin, set[str]] = {}
-        """For each list, the files whose patterns hold it."""
+        self._imported: set[str] = set()
+        """The files of which another file lists a pattern among its own."""
 
     def endpoints(self, starts: Sequence[str]) -> Iterator[Endpoint | Gap]:
         self._routing.follow(paths_mentioning(self._project, starts, "Router"))
@@ -75,9 +75,7 @@ class UrlReader:
 
     def _is_included(self, router: Router) -> bool:
         """By its module's name, or by an import of its list."""
-        definition = router.made_in.definition
-        lists = alternatives(self._tracer.origin_of(definition, router.span)) if definition else []
-        return router in self._included or any(len(self._users.get(found, ())) > 1 for found in lists)
+        return router in self._included or router.span.source.path in self._imported
 
     def _root_named(self, value: Origin) -> Router | None:
         return self._of_module(self._settings.imported(string(value) or "", value.span))
@@ -124,7 +122,8 @@ class UrlReader:
             if option in seen or option in self._open or is_absent(option):
                 continue
             seen.add(option)
-            self._users.setdefault(option, set()).add(frame.code.span.source.path)
+            if isinstance(option, Result) and option.span.source is not frame.code.span.source:
+                self._imported.add(option.span.source.path)
             self._open.add(option)
             yield from self._parts_of_one(option, frame, seen)
             self._open.discard(option)
@@ -144,9 +143,7 @@ class UrlReader:
             case Attribute(name="urls", owner=owner) if routers := self._routing.routers_of(owner):
                 site = frame.site(form.Call(option.span, form.Name(option.span, "include")))
                 yield from (Mount(router, "", site) for router in routers)
-            case _ if name not in _STATIC_FILES and "depends on this condition" not in getattr(
-                option, "reason", ""
-            ):
+            case _ if name not in _STATIC_FILES:
                 yield unknown_router(option, option.span, "")
         for item in inner:
             yield from self._parts(item, frame, seen)

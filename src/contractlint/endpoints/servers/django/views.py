@@ -53,8 +53,8 @@ def library_actions(named: Class) -> set[str]:
     return found | {"partial_update"} if "update" in found else found
 
 
-def allows(named: Class, method: str) -> bool:
-    allowed = methods_in(member_of(named, "http_method_names", named.span))
+def allows(named: Class, method: str, given: Origin | None = None) -> bool:
+    allowed = methods_in(given or member_of(named, "http_method_names", named.span))
     return not allowed or method in allowed
 
 
@@ -106,7 +106,11 @@ def _of_class(named: Class, site: Site, settings: Settings) -> dict[str, View]:
     views |= {
         method: View(named, settings, method.lower(), given, is_viewset=False) for method in verbs_of(named)
     }
-    views = {method: view for method, view in views.items() if allows(named, method)}
+    views = {
+        method: view
+        for method, view in views.items()
+        if allows(named, method, given.get("http_method_names"))
+    }
     has_more = any(not _PLAIN_BASES.match(name) or ".authtoken." in name for name in library_names(named))
     if has_more or (not views and find_member(named, "dispatch")):
         views[ANY_METHOD] = View(None, settings)

@@ -1,27 +1,23 @@
 """The query, body and response of one operation."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
-from http import HTTPStatus
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
 from contractlint.endpoints.model import Exchange
-from contractlint.endpoints.payloads import is_open, shape_of
-from contractlint.endpoints.python_values import dumped, model_of
-from contractlint.endpoints.servers.fastapi.pages import library_page
+from contractlint.endpoints.payloads import is_open
+from contractlint.endpoints.python_values import model_of
 from contractlint.endpoints.servers.fastapi.parameters import Inputs, Parameter, is_structured
+from contractlint.endpoints.servers.fastapi.responses import unwrap, with_response
 from contractlint.endpoints.servers.python_handlers.replies import (
-    Reply,
     answer,
-    construction,
     is_refusal,
     outermost,
     returned_replies,
-    status_of,
 )
 from contractlint.endpoints.servers.python_handlers.requests import (
     Accessors,
@@ -36,23 +32,21 @@ from contractlint.endpoints.servers.python_handlers.requests import (
 from contractlint.endpoints.servers.routers import Mount, Router
 from contractlint.evaluate.origins.calling import enter, parameter_value
 from contractlint.evaluate.origins.classes import member_of
-from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.operators import truth_of
-from contractlint.evaluate.origins.queries import closures, library_names
-from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.queries import closures
 from contractlint.evaluate.origins.types import instance_of
-from contractlint.evaluate.origins.values import Class, Closure, Instance, Origin, Site, Type, alternatives
+from contractlint.evaluate.origins.values import Class, Closure, Instance, Origin, Site, alternatives
 from contractlint.notations.django.options import class_of
-from contractlint.notations.python.stated import as_type, parsed_notation, read_parsed
+from contractlint.notations.python.stated import parsed_notation
 from contractlint.shapes.declarations import Declaration
-from contractlint.shapes.model import Field, Object, Shape, Unknown, nullable
+from contractlint.shapes.model import Field, Object, Shape, nullable
 from contractlint.shapes.normal import normalize
 
 _ACCESSORS = Accessors(
     (".query_params",), (".json()",), (".form()",), (".url.query",), (".body()", ".stream()")
 )
+_DICTIONARY = Accessors((), ("",), (), (), ())
 _SAYS_NOTHING = r"\.(?:user|auth|state|app|client|headers|cookies|session|method|path_params|base_url)\b"
-_JSON_RESPONSES = ("JSONResponse", "ORJSONResponse", "UJSONResponse")
 
 
 class Operation(Struct, eq=False):
@@ -73,7 +67,7 @@ def read_exchange(operation: Operation, method: str, path: str, mounts: Sequence
     if operation.is_plain:
         names = [parameter.name for parameter in handler.form.parameters[bool(handler.form.receiver) :]]
         exchange = _read_by_hand(handler, names[0]) if names else Exchange()
-        return answer(without_blank_body(exchange), returned_replies(outermost(handler), _unwrap))
+        return answer(exchange, returned_replies(outermost(handler), unwrap))
     sites = [
         operation.site,
         operation.router.site,
@@ -86,8 +80,7 @@ def read_exchange(operation: Operation, method: str, path: str, mounts: Sequence
     for site in sites:
         inputs.add_listed(site)
     exchange = _request(inputs, set(re.findall(r"\{\*?(\w+)\}", path)), operation.site.span)
-    exchange.status = status_of(operation.site.keyword("status_code")) or HTTPStatus.OK.value
-    return _with_response(exchange, handler, operation.site, sites)
+    return with_response(exchange, handler, operation.site, sites)
 
 
 def _request(inputs: Inputs, in_path: set[str], span: Span) -> Exchange:
@@ -136,7 +129,7 @@ def _json_body(parameters: list[Parameter], span: Span) -> Declaration | None:
         return _parsed(Object(span, fields))
     given = parameters[0]
     if given.stated is None or is_open(given.shape):
-        return None
+        return _read_by_hand(given.owner, given.name, _DICTIONARY).body if given.owner else None
     found = _parsed(given.shape, given.stated.annotation.span.text)
     return replace(found, reads=nullable(given.shape)) if given.field.optional else found
 
@@ -156,7 +149,6 @@ def _add_model(exchange: Exchange, model: Declaration | None, in_path: set[str])
 
 
 def _add_read(exchange: Exchange, read: Exchange) -> None:
-    read = without_blank_body(read)
     exchange.query = merged(exchange.query, read.query) or opened(exchange.query)
     if is_empty(exchange.body):
         exchange.body, exchange.encoding = read.body, read.encoding
@@ -164,73 +156,15 @@ def _add_read(exchange: Exchange, read: Exchange) -> None:
         exchange.body = merged(exchange.body, read.body)
 
 
-def _read_by_hand(function: Closure, name: str) -> Exchange:
-    """What a function reads from the parameter that holds the request."""
-    if "request_read" not in function.__dict__:
+def _read_by_hand(function: Closure, name: str, accessors: Accessors = _ACCESSORS) -> Exchange:
+    """What a function reads from a parameter that holds the request, or an untyped body."""
+    known: dict[str, Exchange] = function.__dict__.setdefault("read_by_hand", {})
+    if name not in known:
         frame = enter(function)
         parameter = next(node for node in function.form.parameters if node.name == name)
         request = alternatives(parameter_value(parameter, frame))
-        reader = RequestReader(request.__contains__, _ACCESSORS, parameter.span, partial(is_refusal, _unwrap))
+        reader = RequestReader(request.__contains__, accessors, parameter.span, partial(is_refusal, unwrap))
         # A body that only asks the request for its user or its headers need not be parsed.
         uses = re.findall(rf"\b{name}\b(?!{_SAYS_NOTHING})", function.span.text)
-        function.__dict__["request_read"] = (reader.follow(frame, [name]) if len(uses) > 1 else reader).read()
-    read: Exchange = function.__dict__["request_read"]
-    return replace(read)
-
-
-def _with_response(exchange: Exchange, handler: Closure, site: Site, sites: list[Site | None]) -> Exchange:
-    if exchange.status == HTTPStatus.NO_CONTENT or any(map(_is_not_json, _response_classes(sites))):
-        return exchange
-    stated = _response_model(handler, site)
-    if stated and (page := library_page(stated)):
-        exchange.query, exchange.response = opened(exchange.query), page
-        return exchange
-    if stated:
-        model = read_parsed(stated)
-        if not is_open(model.writes):
-            writes = dumped(model.writes, site, by_alias=True, prefix="response_model_")
-            exchange.response = replace(model, writes=writes)
-            return exchange
-        if normalize(model.writes).shapes(Unknown) and site.keyword("response_model"):
-            # A library's page of results brings parameters of its own, and filters what is returned.
-            exchange.query = opened(exchange.query)
-            return exchange
-    status = exchange.status
-    answer(exchange, returned_replies(outermost(handler), _unwrap))
-    if stated and exchange.response is None and normalize(read_parsed(stated).writes).shapes(Unknown):
-        exchange.query = opened(exchange.query) if stated.arguments else exchange.query
-    exchange.status = status
-    return exchange
-
-
-def _response_model(handler: Closure, site: Site) -> Type | None:
-    entry = contents_of(site.keywords).entries.get("response_model")
-    if entry:
-        node, frame = entry.sources[-1]
-        return None if node.span.text == "None" else as_type(node, frame)
-    result = handler.form.result
-    return Type(result, handler.frame) if result and result.span.text != "None" else None
-
-
-def _response_classes(sites: list[Site | None]) -> Iterator[Origin]:
-    """Only the nearest counts."""
-    given = (
-        site.keyword("response_class") or site.keyword("default_response_class") for site in sites if site
-    )
-    yield from [found for found in given if found and not is_absent(found)][:1]
-
-
-def _is_not_json(response_class: Origin) -> bool:
-    """A class of the checkout may put an envelope around the content."""
-    names = library_names(response_class)
-    return class_of(response_class) is not None or not any(name.endswith(_JSON_RESPONSES) for name in names)
-
-
-def _unwrap(origin: Origin) -> list[Reply] | None:
-    name, site = construction(origin) or ("", None)
-    if site is None or not name.endswith(("Response", "HTTPException")):
-        return None
-    if name == "RedirectResponse":
-        return [Reply(None)]
-    content = site.argument(0, "content") if name in _JSON_RESPONSES else None
-    return [Reply(shape_of(content) if content else None, status_of(site.argument(1, "status_code")))]
+        known[name] = (reader.follow(frame, [name]) if len(uses) > 1 else reader).read()
+    return without_blank_body(replace(known[name]))

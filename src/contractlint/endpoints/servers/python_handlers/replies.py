@@ -27,7 +27,7 @@ from contractlint.evaluate.origins.values import (
     alternatives,
 )
 from contractlint.ir.form import Form
-from contractlint.shapes.model import Array, Shape, Tuple, union
+from contractlint.shapes.model import Array, Object, Shape, Tuple, union
 from contractlint.shapes.normal import normalize
 
 _MAX_DEPTH = 16
@@ -58,12 +58,21 @@ def replies_in(origin: Origin | None, unwrap: Unwrap, depth: int = 0) -> list[Re
     return [Reply(shape_of(origin))] if found is None else found
 
 
+def says_little(shape: Shape) -> bool:
+    """It names no field, as `dict[str, str]` and `list[dict]` do not."""
+    normal = normalize(shape)
+    inner = [record for array in normal.shapes(Array) for record in normalize(array.items).shapes(Object)]
+    return any(not record.fields for record in (*normal.shapes(Object), *inner)) or any(
+        is_open(array.items) for array in normal.shapes(Array)
+    )
+
+
 def _typed_replies(origin: Typed, unwrap: Unwrap, depth: int) -> list[Reply]:
     """A type such as `list[dict]` or `tuple[dict, int]` says less than the value does."""
     stated = shape_of(origin) if informative(origin.type) else None
     if stated is None or is_open(stated) or normalize(stated).shapes(Tuple):
         return replies_in(origin.value, unwrap, depth + 1)
-    if any(is_open(array.items) for array in normalize(stated).shapes(Array)):
+    if says_little(stated):
         replies = replies_in(origin.value, unwrap, depth + 1)
         if all(reply.is_error or (reply.shape and not is_open(reply.shape)) for reply in replies):
             return replies

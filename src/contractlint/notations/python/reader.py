@@ -28,7 +28,6 @@ from contractlint.notations.python.enums import members_of
 from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.members import all_members
 from contractlint.notations.python.parsers import parser_of
-from contractlint.notations.python.table import PYDANTIC
 from contractlint.notations.python.terms import Broken, Declared, Variable
 from contractlint.notations.references import Found, Reference
 from contractlint.notations.values import value_list
@@ -37,7 +36,6 @@ from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Const, Foreign
 from contractlint.shapes.paths import FieldPath, parse_path
 
-NOTATIONS = {"pydantic": context_of(PYDANTIC).notation}
 _LOOKS_LIKE_A_SCHEMA = re.compile(r"""["'](?:type|properties|enum|anyOf|oneOf|allOf|\$ref|\$schema)["'] *:""")
 _MAY_BE_A_TYPE = re.compile(r"[\[|]|TypeAlias|NewType|TypedDict|NamedTuple|Enum|create_model|con[a-z]+\(")
 

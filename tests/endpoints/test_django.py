@@ -211,3 +211,27 @@ urlpatterns = [path("a/", view)]
     assert {name: summary(found) for name, found in endpoints.items()} == {
         "GET /api/a": "{} | {} | [{id, title}]"
     }
+
+
+def test_serializers_and_views_that_lead_back_to_themselves_or_cannot_be_parsed(tmp_path):
+    source = """
+class Tree(s.Serializer):
+    below = s.SerializerMethodField()
+    other = Forest(many=True)
+    broken = s.CharField(x y)
+    def get_below(self, node):
+        return Tree(node.below, many=True).data
+class Forest(s.Serializer):
+    tree = Tree(required=False)
+class View(generics.CreateAPIView):
+    serializer_class = Tree
+    def put(self, request):
+        return self.put(request) +
+urlpatterns = [path("a", View.as_view())]
+"""
+    endpoints, _ = read(tmp_path, source)
+    assert summary(endpoints["PUT /a"]) == "{...} | ? | ?"
+    assert (
+        summary(endpoints["POST /a"], 1)
+        == "{...} | {other: [object], broken?} | {below, other: [object], broken}"
+    )

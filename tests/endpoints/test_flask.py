@@ -135,3 +135,9 @@ def one():
         "{} | {} | [{title}]",
         "{} | {} | {title}",
     ]
+
+
+def test_a_view_that_cannot_be_parsed_claims_nothing(tmp_path):
+    source = "@app.post('/a')\ndef view():\n    return request.json['a'] +\n"
+    endpoints, _ = found_in(tmp_path, {"api.py": HEAD + source})
+    assert summary(endpoints["POST /a"]) == "{...} | ? | ?"

@@ -239,8 +239,9 @@ class _UsageReader:
         has_default = any(given and truth_of(given) for given in (*options, *defaults))
         return paths.pop() if len(paths) == 1 and not has_default else None
 
-    def _refuses(self, leave: form.Leave | form.Call, frame: Frame) -> bool:
-        if isinstance(leave, form.Call):
+    def _refuses(self, leave: Form, frame: Frame) -> bool:
+        """Of a `return`, a `throw`, or a call such as `abort(400)`."""
+        if not isinstance(leave, form.Leave):
             return self._is_refusal(frame.trace(leave))
         return leave.label == "throw" or bool(leave.value and self._is_refusal(frame.trace(leave.value)))
 

@@ -27,7 +27,7 @@ def serializer_made(origin: Origin | None) -> Declaration | None:
 
 def serializer_of_view(view: Instance, *, is_partial: bool) -> Declaration | None:
     classes = _serializer_classes(_class_chosen_by(view))
-    return _any_of([named and read_serializer(named, is_partial=is_partial) for named in classes])
+    return _any_of([read_serializer(named, is_partial=is_partial) if named else None for named in classes])
 
 
 def _any_of(found: list[Declaration | None]) -> Declaration | None:
@@ -79,7 +79,7 @@ def _made(origin: Origin) -> list[Declaration | None]:
     if not isinstance(origin, Instance | Result) or origin.site is None:
         return [None]
     made_by = origin.of if isinstance(origin, Instance) else _class_called(origin)
-    return [named and configured(named, origin.site) for named in _serializer_classes(made_by)]
+    return [configured(named, origin.site) if named else None for named in _serializer_classes(made_by)]
 
 
 def _class_called(made: Result) -> Origin | None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.classes import ancestors
 from contractlint.evaluate.origins.queries import call_of, library_names
-from contractlint.evaluate.origins.values import Class, Literal, alternatives, items_of
+from contractlint.evaluate.origins.values import Class, Literal, Unknown, alternatives, items_of
 from contractlint.notations.django.choices import choices_of
 from contractlint.notations.django.options import FieldCall, Options, attributes, class_of, field_call
 from contractlint.shapes.model import Anything, Array, Boolean, Lazy, Number, Shape, String, union
@@ -104,6 +104,7 @@ def _read_model(named: Class) -> Model:
             )
         else:
             model.fields.pop(definition.name, None)
+            model.is_complete &= not isinstance(value, Unknown)
     if model.primary_key is None and model.is_complete:
         span = named.frame.definition.span if named.frame.definition else named.span
         options = Options(span, {"primary_key": Literal(span, True)})

@@ -17,10 +17,11 @@ from contractlint.evaluate.origins.values import (
     Origin,
     Result,
     Site,
+    Unknown,
     alternatives,
     items_of,
 )
-from contractlint.ir.form import Definition
+from contractlint.ir.form import Definition, Unsupported
 from contractlint.shapes.model import Default
 
 
@@ -98,7 +99,13 @@ def attributes(named: Class) -> Iterator[tuple[Definition, Origin]]:
     for owner in reversed(own_classes(named)):
         for definition in owner.form.definitions:
             if definition.kind == "variable":
-                yield definition, bound(owner, definition, owner)
+                is_broken = isinstance(definition.form, Unsupported)
+                yield (
+                    definition,
+                    Unknown(definition.span, "this cannot be parsed")
+                    if is_broken
+                    else bound(owner, definition, owner),
+                )
 
 
 def class_of(origin: Origin | None) -> Class | None:

@@ -6,6 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
+from contractlint.evaluate.origins import values as origins
 from contractlint.evaluate.origins.classes import ancestors, find_member, member_of
 from contractlint.evaluate.origins.queries import closures, library_names, string
 from contractlint.evaluate.origins.records import contents_of
@@ -148,8 +149,12 @@ def _declared(named: Class) -> Iterator[tuple[str, SerializerField]]:
                 method = string(call.site.argument(0, "method_name")) or f"get_{name}"
                 field.written.shape = Lazy(span, partial(_method_result, named, method, span))
             yield name, field
-        elif call and not name.startswith("_") and not call.is_from("builtins.", "re.", "logging."):
+        elif not name.startswith("_") and _may_be_a_field(value, call):
             yield name, unknown_field(name, span)
+
+
+def _may_be_a_field(value: Origin, call: FieldCall | None) -> bool:
+    return not call.is_from("builtins.", "re.", "logging.") if call else isinstance(value, origins.Unknown)
 
 
 def _method_result(named: Class, method: str, span: Span) -> Shape:

@@ -17,7 +17,7 @@ from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import is_from, library_names, string
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Attribute, Frame, Library, Origin, Result, Site, alternatives
-from contractlint.ir.form import Form, Member, Property, Spread
+from contractlint.ir.form import Block, Form, Function, Member, Property, Spread, Unsupported
 from contractlint.notations.django.instances import serializer_made
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Object
@@ -135,6 +135,8 @@ class RequestReader(Struct, eq=False, dict=True):
 
     @cached_property
     def _is_given_away(self) -> bool:
+        if any(_is_unreadable(frame.code) for frame in self.reach):
+            return True
         passed = usage_of(self.reach, self.is_request).passed_to
         return not all(_is_harmless(site) or self.is_followed(site) for site, _ in passed)
 
@@ -162,6 +164,11 @@ class RequestReader(Struct, eq=False, dict=True):
             case _:
                 return None
         return None if above is None else _SAME_VALUE.sub("", above + step)
+
+
+def _is_unreadable(function: Form) -> bool:
+    body = function.body if isinstance(function, Function) else function
+    return any(isinstance(step, Unsupported) for step in (body.steps if isinstance(body, Block) else (body,)))
 
 
 def _is_harmless(site: Site) -> bool:

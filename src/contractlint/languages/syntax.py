@@ -5,15 +5,19 @@ Trees can be nested deeper than any stack, so nothing here recurses. Never call 
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
+from typing import TypeAlias
 
-from tree_sitter import Node, Range
+from tree_sitter import Node
 
 from contractlint.core.errors import Unreadable
 from contractlint.core.source import Source, Span
 from contractlint.languages.grammars import TSX, TYPESCRIPT, parser_of
 from contractlint.project.checkout import Project
+
+SyntaxNode: TypeAlias = Node
+"""A node of a syntax tree, as the packages outside this one name it."""
 
 _GRAMMARS = {
     **dict.fromkeys((".ts", ".mts", ".cts", ".json", ".vue", ".svelte", ".astro"), TYPESCRIPT),
@@ -109,17 +113,6 @@ def parse(project: Project, path: str) -> SyntaxFile:
     return parsed[path]
 
 
-def ranges_of(data: bytes | bytearray, stretches: Iterable[tuple[int, int]]) -> Iterator[Range]:
-    """What a parser is confined to. The stretches are in bytes, and in order."""
-    row = counted = 0
-    for stretch in stretches:
-        points = []
-        for offset in stretch:
-            row, counted = row + data.count(b"\n", counted, offset), offset
-            points.append((row, offset - data.rfind(b"\n", 0, offset) - 1))
-        yield Range(points[0], points[1], *stretch)
-
-
 def text(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 
@@ -149,7 +142,9 @@ def descendants(node: Node) -> Iterator[Node]:
 def first_error(node: Node) -> Node | None:
     if not node.has_error:
         return None
-    while not node.is_error and (damaged := next((c for c in node.children if c.has_error), None)):
+    while not node.is_error and (
+        damaged := next((child for child in node.children if child.has_error), None)
+    ):
         node = damaged
     return node
 

@@ -12,7 +12,8 @@ from functools import cached_property
 from tree_sitter import Node, Parser
 
 from contractlint.core.source import Source
-from contractlint.languages.syntax import NODE_BYTES, SyntaxFile, first_error, ranges_of
+from contractlint.languages.grammars import ranges_of
+from contractlint.languages.syntax import NODE_BYTES, SyntaxFile, first_error
 from contractlint.languages.typescript.pages import AnyIndex, Pages
 from contractlint.languages.typescript.statements import Index
 
@@ -29,6 +30,10 @@ _MAX_NESTING = 24
 _SHORTEST_SKIPPED = 300
 """A shorter body costs more to skip than to parse."""
 MOST_PARSED_AT_ONCE = 1 << 21
+
+TYPESCRIPT_SUFFIXES = (".ts", ".tsx", ".mts", ".cts")
+AMBIENT_SUFFIX = ".d.ts"
+"""Of the declaration files whose globals are seen without an import."""
 
 Stretch = tuple[int, int]
 

@@ -17,6 +17,7 @@ from tree_sitter import Node
 
 from contractlint.core.errors import InputError, Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
+from contractlint.languages.suffixes import DECLARATION_SUFFIXES
 from contractlint.languages.syntax import child_of_type, children, first_error, text
 from contractlint.languages.targets import Target
 from contractlint.languages.typescript.files import ScriptFile
@@ -255,7 +256,7 @@ class Scope:
             return self._follow_link(entry, space)
         if entry is not None:
             return Declared(name, "expression", self, self.file.filled(entry)) if space == "value" else None
-        if self.parent is not None or self.file.path.endswith((".d.ts", ".d.mts", ".d.cts")):
+        if self.parent is not None or self.file.path.endswith(DECLARATION_SUFFIXES):
             # What is ambient is exported without saying so.
             return self.own(name, space)
         return None

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from tree_sitter import Node, Parser
 
-from contractlint.languages.syntax import ranges_of
+from contractlint.languages.grammars import ranges_of
 
 _NAME = rb"[\w$\x80-\xff]"
 # In each pattern, group 1 is overwritten with the filler. One that starts with a literal is the fastest.

@@ -5,8 +5,9 @@ from functools import partial
 from contractlint.documents.nodes import Json
 from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
-from contractlint.notations.builders.probes import probe_value
-from contractlint.notations.builders.schemas import Dialect, Says
+from contractlint.notations.builders.conversions import probe_value
+from contractlint.notations.builders.dialects import Behaviour, Dialect
+from contractlint.notations.builders.schemas import Says
 from contractlint.shapes.scalars import kind_of
 from contractlint.shapes.verdicts import Marker, Probe
 
@@ -33,7 +34,7 @@ def _from_options(
 ) -> str | None:
     is_about_type = probe is Marker.ABSENT or details["code"] in ("invalid_type", "invalid_enum_value")
     keys = ["error", "errorMap"]
-    if is_about_type or dialect is None or dialect.zod_from(4):
+    if is_about_type or dialect is None or dialect.has(Behaviour.MESSAGE_COVERS_ALL_ISSUES):
         keys.append("message")
     if probe is Marker.ABSENT:
         keys.append("required_error")

@@ -15,12 +15,13 @@ from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
 from contractlint.evaluate.nodes import ValueNode
 from contractlint.notations.builders import schemas as s
+from contractlint.notations.builders.conversions import names_in, plain, probe_value, problem
+from contractlint.notations.builders.dialects import Behaviour, Dialect
 from contractlint.notations.builders.meaning.views import view
 from contractlint.notations.builders.operations import listed_values
-from contractlint.notations.builders.probes import names_in, plain, probe_value, problem
 from contractlint.project.checkout import Project
 from contractlint.shapes import model as m
-from contractlint.shapes.declarations import Declaration, Notation
+from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.verdicts import Marker
 
 MAX_TARGETS_OF_ONE_FUNCTION = 200
@@ -34,19 +35,12 @@ Method: TypeAlias = Callable[[s.Schema, "Call"], Built]
 
 
 class Library(Struct, eq=False):
-    """One library at one version."""
+    """Plays one library, at one version, for the evaluator."""
 
     project: Project
-    dialect: s.Dialect
+    dialect: Dialect
     member: Callable[["Library", s.Schema, str, Span], Built]
     """What `schema.name` gives."""
-
-    @property
-    def notation(self) -> Notation:
-        name = self.dialect.library
-        if name == "TypeBox":
-            return Notation(name, "schema", has_limits=True)
-        return Notation(name, "parser", has_limits=True, has_messages=True)
 
     def value(self, built: Built) -> v.Value:
         return SchemaValue(built.span, built, self) if isinstance(built, s.Schema) else built
@@ -55,7 +49,9 @@ class Library(Struct, eq=False):
         return s.opaque(m.Unknown(span, reason), self.dialect)
 
     def not_known(self, name: str, span: Span) -> s.Schema:
-        return self.opaque(name_span(name, span), f"{self.dialect.library}'s `{name}` is not understood")
+        return self.opaque(
+            name_span(name, span), f"{self.dialect.notation.name}'s `{name}` is not understood"
+        )
 
     def function(self, run: Function, name: str, span: Span) -> v.Value:
         """What goes wrong in it gives a schema that is not understood, so that what wraps it still is."""
@@ -72,7 +68,7 @@ class Library(Struct, eq=False):
     def namespace(self, table: Mapping[str, "Function | Mapping[str, Function]"], span: Span) -> v.Namespace:
         def find(name: str, at: Span) -> v.Value:
             found = table.get(name)
-            if found is None and name[:1].isupper() and self.dialect.library != "TypeBox":
+            if found is None and name[:1].isupper() and self.dialect.has(Behaviour.EXPORTS_CLASSES):
                 return v.external(name, at)
             if found is None:
                 return self.value(self.not_known(name, at))
@@ -84,14 +80,14 @@ class Library(Struct, eq=False):
         value = calls.settled(value)
         if isinstance(value, SchemaValue):
             return value.schema
-        if self.dialect.library == "TypeBox" and isinstance(value, v.Record):
+        if isinstance(value, v.Record) and self.dialect.has(Behaviour.TAKES_JSON_SCHEMA):
             from contractlint.notations.json_schema.schemas import schema_declaration
 
             literal = schema_declaration(self.project, "", ValueNode(value))
             shape, default = literal.reads, literal.default
             return s.Leaf(span=value.span, dialect=self.dialect, shape=shape, published_default=default)
         return s.opaque(
-            m.unknown(problem(value, f"a {self.dialect.library} schema"), value.span), self.dialect
+            m.unknown(problem(value, f"a {self.dialect.notation.name} schema"), value.span), self.dialect
         )
 
     def deferred(self, function: v.Value, receiver: v.Value | None = None) -> s.Schema:
@@ -136,7 +132,7 @@ class SchemaValue(v.Native, eq=False):
         schema = self.schema
         reads, writes, output = view(schema, "reads"), view(schema, "writes"), view(schema, "output")
         default = schema.default if isinstance(schema, s.Defaulted) and schema.parsed else None
-        notation = self.library.notation
+        notation = self.library.dialect.notation
         return Declaration(
             name, span, notation, reads, writes, output, default=default or schema.published_default
         )
@@ -156,7 +152,7 @@ class Call(Struct):
     arguments: tuple[v.Value, ...]
 
     @property
-    def dialect(self) -> s.Dialect:
+    def dialect(self) -> Dialect:
         return self.library.dialect
 
     def shifted(self) -> "Call":

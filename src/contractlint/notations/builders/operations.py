@@ -8,6 +8,7 @@ from contractlint.core.errors import Unreadable
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
 from contractlint.notations.builders import schemas as s
+from contractlint.notations.builders.dialects import Behaviour, Dialect
 from contractlint.shapes.model import remembered
 
 
@@ -23,7 +24,9 @@ def fields_of(schema: s.Schema, span: Span) -> s.Fields:
         gaps = [part.rest for part in parts if has_gap(part)]
         entries = _combined(parts)
         return s.Fields(span=span, dialect=schema.dialect, entries=entries, rest=gaps[0] if gaps else None)
-    if type(schema) is s.Wrapped or (isinstance(schema, s.Wrapped) and schema.dialect.library != "Zod"):
+    if type(schema) is s.Wrapped or (
+        isinstance(schema, s.Wrapped) and schema.dialect.has(Behaviour.WRAPPERS_KEEP_FIELDS)
+    ):
         return fields_of(schema.inner, span)
     raise Unreadable("this needs an object schema", span)
 
@@ -100,10 +103,10 @@ def key_choice(fields: s.Fields, span: Span) -> s.Schema:
     return s.Choice(span=span, dialect=fields.dialect, members=members)
 
 
-def intersection(members: Sequence[s.Schema], span: Span, dialect: s.Dialect) -> s.Schema:
-    """From Zod 4.3, a strict member accepts the keys of the others."""
+def intersection(members: Sequence[s.Schema], span: Span, dialect: Dialect) -> s.Schema:
+    """The schema of the values that fit all members."""
     strict = [member for member in members if isinstance(member, s.Fields) and member.strict]
-    if strict and dialect.zod_from(4, 3):
+    if strict and dialect.has(Behaviour.INTERSECTION_SHARES_KEYS):
         if len(strict) == len(members):
             checks = tuple(check for member in strict for check in member.checks)
             return replace(strict[0], span=span, entries=_combined(strict), checks=checks)
@@ -123,7 +126,7 @@ def tagged(tag: str, members: Sequence[s.Schema], says: s.Says | None) -> tuple[
             return member
         schema = s.wrap(s.Wrapped, entry.schema) if says and entry.schema.says else entry.schema
         schema = replace(schema, says=says) if says else schema
-        entry = replace(entry, schema=schema, is_tag=member.dialect.library == "Zod")
+        entry = replace(entry, schema=schema, is_tag=member.dialect.has(Behaviour.READS_TAG_FIRST))
         return replace(member, entries=member.entries | {tag: entry})
 
     return tuple(map(marked, members))

@@ -13,9 +13,9 @@ from contractlint.evaluate.facts import BOOLEAN
 from contractlint.evaluate.running.machine import Machine
 from contractlint.evaluate.taint import DERIVED, holds_probe, marked, part_of, unknown_from
 from contractlint.notations.builders import schemas as s
+from contractlint.notations.builders.conversions import probe_of, probe_value
 from contractlint.notations.builders.meaning.views import converts, refuses, view
 from contractlint.notations.builders.natives import SchemaValue
-from contractlint.notations.builders.probes import probe_of, probe_value
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Anything, Object
 from contractlint.shapes.normal import normalize

@@ -13,21 +13,12 @@ from contractlint.core.errors import InputError
 from contractlint.core.recursion import compute_once_on
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
-from contractlint.notations.builders.versions import Version
+from contractlint.notations.builders.dialects import Dialect
 from contractlint.shapes.model import Default, Lazy, Shape, Unknown, unknown
 from contractlint.shapes.verdicts import Probe, Validator
 
 Says: TypeAlias = Callable[[Probe, dict[str, Json]], str | None]
 """Custom error text, from the refused probe and the library's details of the issue."""
-
-
-class Dialect(Struct, eq=False):
-    library: Literal["Zod", "Valibot", "TypeBox"]
-    version: Version
-
-    def zod_from(self, major: int, minor: int = 0) -> bool:
-        """Ask this last: the answer may take reading a lockfile."""
-        return self.library == "Zod" and self.version.at_least(major, minor)
 
 
 class Check(Struct, eq=False, kw_only=True):

@@ -23,7 +23,9 @@ _COMPARATOR = re.compile(r"(?<![\w.-])(\^|~|[<>]=?|=)?\s*v?(\d{1,6})(?:\.(\d{1,6
 class Version:
     """The lockfile is read only for a question that the range leaves open."""
 
-    def __init__(self, project: Project, folder: str, package: str, wanted: str, major: int | None) -> None:
+    def __init__(
+        self, project: Project, folder: str, package: str, wanted: str = "", major: int | None = None
+    ) -> None:
         """`major` is set where the import names it, as `zod/v3` does."""
         self._place = (project, folder, package)
         self._lowest, self._highest = _ends(wanted)

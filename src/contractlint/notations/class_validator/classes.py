@@ -1,25 +1,26 @@
 """The decorated members of a class, with those that it inherits."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from contractlint.core.errors import InputError
 from contractlint.evaluate import values as v
-from contractlint.evaluate.javascript.constants import evaluate
-from contractlint.languages.syntax import child_of_type, children
-from contractlint.notations.builders.libraries.steps import default_of
-from contractlint.notations.class_validator.decorators import Decorator, decorators_at
-from contractlint.notations.typescript.types import members as types
-from contractlint.notations.typescript.types.decorated import decorator_nodes
+from contractlint.languages.syntax import SyntaxNode
+from contractlint.languages.typescript.lowering_classes import (
+    Expression,
+    InstanceMember,
+    class_decorators,
+    class_members,
+)
+from contractlint.notations.builders.conversions import default_of
+from contractlint.notations.class_validator.decorators import Decorator, identify_decorators
+from contractlint.notations.typescript.constants import constants_of
+from contractlint.notations.typescript.types.context import Context
+from contractlint.notations.typescript.types.members import property_of
 from contractlint.notations.typescript.types.model import Members, Property
 from contractlint.shapes.model import Default, Unknown, unknown
-
-if TYPE_CHECKING:
-    from contractlint.notations.typescript.types.context import Context
 
 CONDITIONS = ("IsOptional", "ValidateIf", "%IfDefined")
 """The last is what `PartialType` adds when it is told not to skip null."""
@@ -28,7 +29,7 @@ _OWN_KIND = ("IsDefined", "ValidateNested", "Allow", "ValidatePromise", "Type", 
 
 class Member(Struct, frozen=True):
     property: Property
-    context: "Context | None" = None
+    context: Context | None = None
     own: tuple[Decorator, ...] = ()
     inherited: tuple[Decorator, ...] = ()
     initial: Default | None = None
@@ -52,69 +53,59 @@ class DecoratedClass(Struct, eq=False, dict=True):
 
 
 def class_of(type_: Members) -> DecoratedClass:
-    if type_.decorated:
-        return type_.decorated()
+    """A class that this library does not read counts as one without decorators."""
+    decorated = type_.decorated() if type_.decorated else None
+    if isinstance(decorated, DecoratedClass):
+        return decorated
     return DecoratedClass({name: Member(member) for name, member in type_.properties.items()}, gap=type_.gap)
 
 
-def read_class(context: "Context", node: Node, base: Members | None, whole: Members) -> DecoratedClass:
+def decorated_class(
+    context: Context, node: SyntaxNode, base: Members | None, whole: Members
+) -> DecoratedClass:
     """`whole` is the plain type of the class."""
     above = class_of(base) if base else DecoratedClass()
-    plain = {name: Member(member) for name, member in whole.properties.items()}
-    passed_on = {
-        name: replace(member, own=(), inherited=(*member.inherited, *member.own))
-        for name, member in above.members.items()
-    }
-    members, gap = plain | passed_on, whole.gap or above.gap
-    for declaration, nodes in _declarations(node):
-        decorators = tuple(found for at in nodes for found in decorators_at(context.scope, at))
+    members = {name: Member(member) for name, member in whole.properties.items()}
+    for name, member in above.members.items():
+        members[name] = replace(member, own=(), inherited=(*member.inherited, *member.own))
+    gap = whole.gap or above.gap
+    lowering = constants_of(context.scope.project).lowering(context.scope)
+    for declaration in class_members(lowering, node):
         try:
-            member = types.property_of(context, declaration, is_class=True)
+            declared = property_of(context, declaration.syntax, is_class=True)
         except InputError as error:
-            gap = gap or unknown(error, context.span(declaration))
+            gap = gap or unknown(error, context.span(declaration.syntax))
             continue
-        if _is_method(declaration):
-            # A method is no data, whatever wraps it, unless a library of ours makes it so.
-            decorators = tuple(decorator for decorator in decorators if decorator.role != "unknown")
-        earlier = members.get(member.name)
-        if earlier is None and not decorators:
-            continue
-        initial = _initial(context, declaration) or (earlier.initial if earlier else None)
-        inherited = earlier.inherited if earlier else ()
-        own = (*(earlier.own if earlier else ()), *decorators)  # A getter and a setter are one member.
-        members[member.name] = Member(
-            whole.properties.get(member.name, member), context, own, inherited, initial
-        )
-    on_class = (found for at in decorator_nodes(node) for found in decorators_at(context.scope, at))
+        name, declared = declared.name, whole.properties.get(declared.name, declared)
+        if merged := _merged_member(context, declaration, declared, members.get(name)):
+            members[name] = merged
     unknown_above = (decorator for decorator in above.decorators if decorator.role == "unknown")
-    return DecoratedClass(members, (*unknown_above, *on_class), gap)
+    own = identify_decorators(context.scope, class_decorators(lowering, node))
+    return DecoratedClass(members, (*unknown_above, *own), gap)
 
 
-def _declarations(node: Node) -> Iterator[tuple[Node, list[Node]]]:
-    """Each member of an instance with its decorators. Those of a method stand before it in the body."""
-    before: list[Node] = []
-    for part in children(node.child_by_field_name("body")):
-        if part.type == "decorator":
-            before.append(part)
-            continue
-        for member in types.instance_members([part]):
-            if member.type in types.NAMED_MEMBERS:
-                yield member, [*before, *member.children_by_field_name("decorator")]
-        before = []
-
-
-def _is_method(node: Node) -> bool:
-    return node.type == "method_definition" and not child_of_type(node, "get", "set")
-
-
-def _initial(context: "Context", declaration: Node) -> Default | None:
-    node = declaration.child_by_field_name("value")
-    if node is None:
+def _merged_member(
+    context: Context, declaration: InstanceMember, declared: Property, earlier: Member | None
+) -> Member | None:
+    """Adds a declaration to what a base class, or the other half of an accessor, has said of its name."""
+    decorators = identify_decorators(context.scope, declaration.decorators)
+    if declaration.is_method:
+        # A method is no data, whatever wraps it, unless a library that is understood makes it so.
+        decorators = [decorator for decorator in decorators if decorator.role != "unknown"]
+    if earlier is None and not decorators:
         return None
-    value = evaluate(context.scope, node)
+    earlier = earlier or Member(declared)
+    initial = _initial(context, declaration.initial) or earlier.initial
+    return Member(declared, context, (*earlier.own, *decorators), earlier.inherited, initial)
+
+
+def _initial(context: Context, initial: Expression | None) -> Default | None:
+    if initial is None:
+        return None
+    value = constants_of(context.scope.project).evaluate(context.scope, initial.form)
     if isinstance(value, v.Closure) or (isinstance(value, v.Scalar) and value.value is v.UNDEFINED):
         return None
-    return replace(default_of(value), span=context.span(node))
+    return replace(default_of(value), span=initial.span)
 
 
 def _kind(decorator: Decorator) -> str:

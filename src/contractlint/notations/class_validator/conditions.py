@@ -9,7 +9,7 @@ from contractlint.core.source import Span, excerpt
 from contractlint.documents.nodes import Json
 from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
-from contractlint.notations.builders.probes import plain, probe_value, problem
+from contractlint.notations.builders.conversions import plain, probe_value, problem
 from contractlint.notations.class_validator.decorators import Decorator
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import Hints, Marker, Probe, Verdict

@@ -11,9 +11,9 @@ from contractlint.core.source import Span, excerpt
 from contractlint.documents.nodes import Json
 from contractlint.evaluate import calls, validators
 from contractlint.evaluate import values as v
-from contractlint.notations.builders.libraries import formats
+from contractlint.notations.builders.common import formats
+from contractlint.notations.builders.conversions import plain, problem
 from contractlint.notations.builders.meaning.narrowing import Test, Undecided
-from contractlint.notations.builders.probes import plain, problem
 from contractlint.notations.class_validator import strings
 from contractlint.notations.class_validator.decorators import Decorator
 from contractlint.shapes import model as m

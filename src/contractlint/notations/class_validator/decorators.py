@@ -1,19 +1,19 @@
 """Tells what a decorator is. It is evaluated, so aliases, re-exports and helper functions are followed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from contractlint.core.source import Span
 from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
-from contractlint.evaluate.javascript.constants import evaluate
 from contractlint.ir import form
-from contractlint.languages.syntax import children
+from contractlint.languages.typescript.lowering_classes import Expression
 from contractlint.languages.typescript.modules import Scope
-from contractlint.notations.typescript.types.decorated import Role, role_of
+from contractlint.notations.typescript.constants import constants_of
+from contractlint.notations.typescript.libraries import Role, role_of
 
 
 class Decorator(Struct, eq=False):
@@ -39,20 +39,23 @@ class Decorator(Struct, eq=False):
         return options is not None and (not isinstance(options, v.Record) or options.gap is not None)
 
 
-def decorators_at(scope: Scope, node: Node) -> Iterator[Decorator]:
+def identify_decorators(scope: Scope, written: Iterable[Expression]) -> list[Decorator]:
     """One `@` may apply several decorators. Those that only describe are left out."""
-    found = _identified(_value_of(scope, children(node)[0]), scope.file.span(node))
-    return (decorator for decorator in found if decorator.role != "describes")
+    found: list[Decorator] = []
+    for expression in written:
+        found += _identified(_value_of(scope, expression.form), expression.span)
+    return [decorator for decorator in found if decorator.role != "describes"]
 
 
-def _value_of(scope: Scope, expression: Node) -> v.Value:
-    callee = expression.child_by_field_name("function")
-    helper = evaluate(scope, callee) if callee else None
+def _value_of(scope: Scope, expression: form.Form) -> v.Value:
+    evaluate = partial(constants_of(scope.project).evaluate, scope)
+    if not isinstance(expression, form.Call) or expression.new:
+        return evaluate(expression)
+    helper = evaluate(expression.callee)
     if not isinstance(helper, v.Closure):
-        return evaluate(scope, expression)
+        return evaluate(expression)
     # The outermost call forgets which third-party call its result came from, so this one is put in a list.
-    span = scope.file.span(expression)
-    given = [evaluate(scope, node) for node in children(expression.child_by_field_name("arguments"))]
+    span, given = expression.span, list(map(evaluate, expression.arguments))
     call = form.Call(span, form.Name(span, "helper"), (form.Spread(span, form.Name(span, "given")),))
     outer = form.Function(span, "", (), lambda: form.Leave(span, "return", form.ListOf(span, (call,))))
     names = {"helper": helper, "given": v.Sequence(span, tuple(given))}

@@ -1,42 +1,53 @@
 """The base classes that NestJS makes from other classes: `PartialType`, `PickType` and their kin."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from contractlint.core.errors import Unreadable
-from contractlint.evaluate.javascript.constants import evaluate
-from contractlint.languages.syntax import children
-from contractlint.notations.builders.probes import names_in, plain
-from contractlint.notations.class_validator.classes import DecoratedClass, Member, class_of
+from contractlint.core.source import Span
+from contractlint.languages.syntax import SyntaxNode
+from contractlint.notations.builders.conversions import names_in, plain
+from contractlint.notations.class_validator.classes import Member, class_of
 from contractlint.notations.class_validator.decorators import Decorator
+from contractlint.notations.class_validator.shapes import ValidatedClass
+from contractlint.notations.typescript.constants import evaluate
+from contractlint.notations.typescript.types.context import Context
 from contractlint.notations.typescript.types.decorated import base_class
 from contractlint.notations.typescript.types.model import Members, known, quoted
 
-if TYPE_CHECKING:
-    from contractlint.notations.typescript.types.context import Context
+_SELECTING = ("PickType", "OmitType")
 
 
-def mapped_class(context: "Context", name: str, call: Node) -> Members:
-    span, arguments = context.span(call), children(call.child_by_field_name("arguments"))
-    if not arguments or (name in ("PickType", "OmitType") and len(arguments) < 2):
+def mapped_class(context: Context, name: str, span: Span, arguments: Sequence[SyntaxNode]) -> Members | None:
+    """The class that a call of `name` gives. None for an export that makes no class."""
+    if name not in ("PartialType", "IntersectionType", *_SELECTING):
+        return None
+    if len(arguments) < (2 if name in _SELECTING else 1):
         raise Unreadable(f"{quoted(span)} lacks an argument", span)
     sources = [
         _source(context, node) for node in (arguments if name == "IntersectionType" else arguments[:1])
     ]
-    keys = names_in(evaluate(context.scope, arguments[1])) if name in ("PickType", "OmitType") else []
+    keys = names_in(evaluate(context.scope, arguments[1])) if name in _SELECTING else []
 
     def keeps(key: str) -> bool:
         return (key in keys) == (name == "PickType")
 
-    condition = None
-    if name == "PartialType":
-        options = plain(evaluate(context.scope, arguments[1])) if len(arguments) > 1 else {}
-        skips_null = not (isinstance(options, dict) and options.get("skipNullProperties") is False)
-        condition = Decorator(span, "validates", "IsOptional" if skips_null else "%IfDefined")
+    condition = _partial_condition(context, span, arguments) if name == "PartialType" else None
+    return _combined(span, sources, keeps, condition)
+
+
+def _partial_condition(context: Context, span: Span, arguments: Sequence[SyntaxNode]) -> Decorator:
+    """The decorator that `PartialType` adds to each validated member."""
+    options = plain(evaluate(context.scope, arguments[1])) if len(arguments) > 1 else {}
+    skips_null = not (isinstance(options, dict) and options.get("skipNullProperties") is False)
+    return Decorator(span, "validates", "IsOptional" if skips_null else "%IfDefined")
+
+
+def _combined(
+    span: Span, sources: list[Members], keeps: Callable[[str], bool], condition: Decorator | None
+) -> Members:
     properties = {
         key: replace(member, optional=member.optional or condition is not None)
         for source in sources
@@ -47,7 +58,7 @@ def mapped_class(context: "Context", name: str, call: Node) -> Members:
     return Members(span, properties, gap=gap, decorated=cache(partial(_copied, sources, keeps, condition)))
 
 
-def _source(context: "Context", node: Node) -> Members:
+def _source(context: Context, node: SyntaxNode) -> Members:
     span = context.span(node)
     source = known(base_class(context, node, None, span))
     if not isinstance(source, Members):
@@ -57,7 +68,7 @@ def _source(context: "Context", node: Node) -> Members:
 
 def _copied(
     sources: list[Members], keeps: Callable[[str], bool], condition: Decorator | None
-) -> DecoratedClass:
+) -> ValidatedClass:
     """The decorators that apply to each source become the new class's own."""
     members: dict[str, Member] = {}
     classes = list(map(class_of, sources))
@@ -71,4 +82,4 @@ def _copied(
                 own.append(condition)
             members[key] = replace(member, property=declared, own=tuple(own), inherited=())
     decorators = tuple(decorator for source in classes for decorator in source.decorators)
-    return DecoratedClass(members, decorators, next((source.gap for source in classes if source.gap), None))
+    return ValidatedClass(members, decorators, next((source.gap for source in classes if source.gap), None))

@@ -4,12 +4,14 @@ from functools import partial
 
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import Span, excerpt
+from contractlint.languages.syntax import SyntaxNode
 from contractlint.languages.typescript.modules import Declared, module
 from contractlint.notations.class_validator import transforms
-from contractlint.notations.class_validator.classes import DecoratedClass, Member
+from contractlint.notations.class_validator.classes import DecoratedClass, Member, decorated_class
 from contractlint.notations.class_validator.decorators import Decorator
 from contractlint.notations.class_validator.fields import FieldReader
 from contractlint.notations.class_validator.transforms import Side
+from contractlint.notations.typescript.types.context import Context
 from contractlint.notations.typescript.types.model import Members, Signature, Undefined, head, members_of
 from contractlint.notations.typescript.types.names import instance
 from contractlint.notations.typescript.types.wire import wire_shape
@@ -21,17 +23,33 @@ CLASS_VALIDATOR = Notation("class-validator", "parser", has_limits=True, has_mes
 _GLOBAL_CLASSES = ("Object", "Array", "String", "Number", "Boolean", "Date")
 
 
-def is_validated(decorated: DecoratedClass) -> bool:
+class ValidatedClass(DecoratedClass, eq=False):
+    """A decorated class as the type checker sees it: this is its `DecoratedType`."""
+
+    def notation(self) -> Notation | None:
+        return CLASS_VALIDATOR if _is_validated(self) else None
+
+    def shape(self, span: Span, side: Side, validates: bool = True) -> m.Shape | None:
+        """A nested class is validated only if its owner says so."""
+        if not any(self.all_decorators()):
+            return None
+        build = partial(_object, self, span, side, validates)
+        return m.remembered(self, (side, validates), lambda: m.Lazy(span, build))
+
+
+def read_class(context: Context, node: SyntaxNode, base: Members | None, whole: Members) -> ValidatedClass:
+    decorated = decorated_class(context, node, base, whole)
+    return ValidatedClass(decorated.members, decorated.decorators, decorated.gap)
+
+
+def _is_validated(decorated: DecoratedClass) -> bool:
     return any(decorator.role == "validates" for decorator in decorated.all_decorators())
 
 
-def class_shape(type_: Members, side: Side, validates: bool = True) -> m.Shape | None:
-    """None if no decorator changes the plain type. A nested class is validated only if its owner says so."""
+def _class_shape(type_: Members, side: Side, validates: bool = True) -> m.Shape | None:
+    """None if no decorator of this library changes the plain type."""
     decorated = type_.decorated() if type_.decorated else None
-    if decorated is None or not any(decorated.all_decorators()):
-        return None
-    build = partial(_object, decorated, type_.span, side, validates)
-    return m.remembered(decorated, (side, validates), lambda: m.Lazy(type_.span, build))
+    return decorated.shape(type_.span, side, validates) if isinstance(decorated, ValidatedClass) else None
 
 
 def _object(decorated: DecoratedClass, span: Span, side: Side, validates: bool) -> m.Shape:
@@ -40,7 +58,7 @@ def _object(decorated: DecoratedClass, span: Span, side: Side, validates: bool) 
     doubts: list[Decorator] = []
     gap = decorated.gap or next(map(_not_understood, _unknown(list(decorated.decorators))), None)
     only_exposed = bool(transforms.in_effect(decorated.decorators, "Exclude", side))
-    fills_in = validates and is_validated(decorated)
+    fills_in = validates and _is_validated(decorated)
     for member in decorated.members.values():
         declared = member.property
         decorators = [it for it in member.decorators() if validates or it.role != "validates"]
@@ -119,6 +137,6 @@ def _nested_case(case: m.Shape, validated: Members | None, side: Side) -> m.Shap
         build = partial(_nested, case.items, validated, side)
         return m.remembered(case, (validated, side), lambda: m.Array(case.span, m.Lazy(case.span, build)))
     if validated and isinstance(case, Members | m.Anything):
-        one = class_shape(validated, side) or wire_shape(validated)
+        one = _class_shape(validated, side) or wire_shape(validated)
         return m.union(case.span, one, m.Array(case.span, one)) if isinstance(case, m.Anything) else one
-    return (isinstance(case, Members) and class_shape(case, side, validates=False)) or wire_shape(case)
+    return (isinstance(case, Members) and _class_shape(case, side, validates=False)) or wire_shape(case)

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from contractlint.core.source import excerpt
 from contractlint.evaluate import values as v
-from contractlint.notations.builders.libraries import formats
+from contractlint.notations.builders.common import formats
+from contractlint.notations.builders.conversions import plain
 from contractlint.notations.builders.meaning.narrowing import Test, Undecided
-from contractlint.notations.builders.probes import plain
 from contractlint.notations.class_validator.decorators import Decorator
 from contractlint.shapes import model as m
 

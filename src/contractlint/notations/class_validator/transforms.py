@@ -10,9 +10,9 @@ from contractlint.core.source import Span, excerpt
 from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
 from contractlint.ir import form
+from contractlint.notations.builders.conversions import judge_result, probe_value, result_probe
 from contractlint.notations.builders.meaning.coercion import can_coerce, coerced
 from contractlint.notations.builders.meaning.preprocessing import preprocessed
-from contractlint.notations.builders.probes import judge_result, probe_value, result_probe
 from contractlint.notations.class_validator.decorators import Decorator, steps_of
 from contractlint.shapes import model as m
 from contractlint.shapes.judging import judge

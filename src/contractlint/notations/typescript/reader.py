@@ -1,30 +1,22 @@
 """Answers references into TypeScript and JavaScript files."""
 
-from tree_sitter import Node
-
 from contractlint.core.errors import InputError, Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
-from contractlint.languages.syntax import child_of_type, children, text
+from contractlint.languages.syntax import SyntaxNode
+from contractlint.languages.typescript.classes import is_code, members_by_name
 from contractlint.languages.typescript.modules import Binding, Declared, External, Scope, Space, module
 from contractlint.languages.typescript.statements import DECLARATION_KINDS, Alias
-from contractlint.languages.typescript.tokens import name_of
 from contractlint.notations.references import Found, Reference
-from contractlint.notations.typescript.types.context import Context
-from contractlint.notations.typescript.types.model import Deferred, Members, head
+from contractlint.notations.typescript.declarations import decorated_declaration, type_declaration
+from contractlint.notations.typescript.types.checker import checker_for
+from contractlint.notations.typescript.types.model import Deferred
 from contractlint.notations.typescript.types.names import instance
 from contractlint.notations.typescript.types.operators import keys_of
 from contractlint.notations.typescript.types.program import Programs
-from contractlint.notations.typescript.types.wire import wire_shape
 from contractlint.project.checkout import Project
-from contractlint.shapes.declarations import Declaration, Notation
-from contractlint.shapes.model import Shape
 from contractlint.shapes.paths import FieldPath, format_path, parse_path
 
-TYPESCRIPT = Notation("TypeScript", "type", has_integers=False)
 _SPACES: tuple[Space, ...] = ("type", "value", "namespace")
-_METHODS = ("method_definition", "abstract_method_signature")
-_FUNCTIONS = ("arrow_function", "function_expression")
-_WRAPPERS = ("as_expression", "satisfies_expression", "parenthesized_expression")
 
 
 class _Symbol:
@@ -59,8 +51,8 @@ def read(project: Project, reference: Reference) -> Found:
     type_, value = symbol.type, symbol.value
     if isinstance(type_, Declared) and not (value and _means_value(project, reference, symbol, type_, value)):
         return _read_type(reference, symbol, type_)
-    from contractlint.evaluate.javascript.constants import value_of
     from contractlint.notations.evaluated import declare
+    from contractlint.notations.typescript.constants import value_of
 
     assert isinstance(value, Declared | Scope)
     return declare(
@@ -76,7 +68,7 @@ def symbols(project: Project, path: str) -> list[str]:
         scope, prefix = pending.pop(0)
         for name in scope.names():
             kinds = {DECLARATION_KINDS[node.type] for node in scope.index.declared.get(name, ())}
-            if kinds - {"namespace"} or isinstance(scope.index.exported.get(name), Node):
+            if kinds - {"namespace"} or isinstance(scope.index.exported.get(name), SyntaxNode):
                 found.append(prefix + format_path((name,)))
             if inner := scope.namespace(name):
                 pending.append((inner, f"{prefix}{format_path((name,))}."))
@@ -91,7 +83,7 @@ def symbol_span(project: Project, reference: Reference) -> Span:
         return binding.span
     node, name = binding.node, symbol.name
     for step in (*binding.keys, *symbol.rest):
-        members = _members(node)
+        members = members_by_name(node)
         if not isinstance(step, str) or step not in members:
             raise Unresolved(f"`{name}` has no member `{step}`{suggestion(str(step), members)}", binding.span)
         node, name = members[step], f"{name}.{step}"
@@ -121,71 +113,36 @@ def _means_value(
     if reference.as_ in ("default", "keys") or reference.variable:
         return True
     if isinstance(value, Declared) and value.kind == "class":
-        member = _members(value.node).get(str(symbol.rest[0])) if symbol.rest else None
-        return member is not None and (_is_code(member) or reference.as_ == "values")
+        member = members_by_name(value.node).get(str(symbol.rest[0])) if symbol.rest else None
+        return member is not None and (is_code(member) or reference.as_ == "values")
     if not isinstance(value, Declared) or value.kind == "function":
         return False
     if value.kind == "enum":
         return bool(symbol.rest)
     if reference.as_ == "values":
         return True
-    from contractlint.evaluate.javascript.constants import value_of
     from contractlint.notations.evaluated import is_schema
+    from contractlint.notations.typescript.constants import value_of
 
     if is_schema(value_of(project, value, value.span)):
         return True
-    member = _members(value.node).get(str(symbol.rest[0])) if symbol.rest else None
-    return member is not None and _is_code(member)
+    member = members_by_name(value.node).get(str(symbol.rest[0])) if symbol.rest else None
+    return member is not None and is_code(member)
 
 
 def _read_type(reference: Reference, symbol: _Symbol, declared: Declared) -> Found:
     span = declared.span
     if reference.as_ == "default" or reference.variable:
         raise Unreadable(f"`{symbol.name}` is a type, not a function", span)
-    context = Context(declared.scope, symbol.scope.project.service(Programs).of(symbol.scope))
+    context = checker_for(declared.scope, symbol.scope)
     whole = type_ = instance(context, declared, (), span)
     if reference.as_ == "keys":
         if symbol.rest:
             raise Unreadable("`as: keys` takes a whole type or a constant, not a field of a type", span)
         type_ = Deferred(span, lambda: keys_of(span, whole))
-    elif declared.kind == "class" and (decorated := _decorated_class(symbol.name, span, head(whole))):
+    elif declared.kind == "class" and (decorated := decorated_declaration(symbol.name, span, whole)):
         return Found(decorated, symbol.rest)
-    shape = wire_shape(type_)
-    return Found(Declaration(symbol.name, span, TYPESCRIPT, shape, shape), symbol.rest)
-
-
-def _decorated_class(name: str, span: Span, type_: Shape) -> Declaration | None:
-    if not isinstance(type_, Members) or type_.decorated is None:
-        return None
-    from contractlint.notations.class_validator.shapes import CLASS_VALIDATOR, class_shape, is_validated
-
-    reads, writes = class_shape(type_, "reads"), class_shape(type_, "writes")
-    notation = CLASS_VALIDATOR if is_validated(type_.decorated()) else TYPESCRIPT
-    return Declaration(name, span, notation, reads, writes) if reads and writes else None
-
-
-def _members(node: Node) -> dict[str, Node]:
-    """The members of a class, an interface, an enum or an object literal."""
-    body = node.child_by_field_name("value") or node.child_by_field_name("body") or node
-    while body.type in _WRAPPERS or (
-        body.type == "call_expression" and text(body).startswith("Object.freeze(")
-    ):
-        body = children(body.child_by_field_name("arguments") or body)[0]
-    if body.type == "class":
-        body = body.child_by_field_name("body") or body
-    if body.type not in ("object", "class_body", "interface_body", "object_type", "enum_body"):
-        return {}
-    return {
-        name_of(member.child_by_field_name("name") or member.child_by_field_name("key") or member): member
-        for member in children(body)
-    }
-
-
-def _is_code(member: Node) -> bool:
-    """Whether a member is a function or a static value, and so no field of the type."""
-    value = member.child_by_field_name("value")
-    is_function = member.type in _METHODS or (value is not None and value.type in _FUNCTIONS)
-    return is_function or child_of_type(member, "static") is not None
+    return Found(type_declaration(symbol.name, span, type_), symbol.rest)
 
 
 def _missing(scope: Scope, name: str, owner: str, is_inside: bool) -> InputError:
@@ -197,7 +154,7 @@ def _missing(scope: Scope, name: str, owner: str, is_inside: bool) -> InputError
 
 def _mention(scope: Scope, name: str) -> Span:
     entry = scope.index.imported.get(name) or scope.index.exported.get(name)
-    return scope.span if entry is None or isinstance(entry, Node) else scope.file.span(entry.node)
+    return scope.span if entry is None or isinstance(entry, SyntaxNode) else scope.file.span(entry.node)
 
 
 def _example(scope: Scope) -> str:

@@ -1,11 +1,11 @@
 """From the origin of a schema, be it named, inline or local to a function, to its declaration."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 from contractlint.core.errors import InputError
+from contractlint.core.recursion import compute_once_on, defined_by_itself
 from contractlint.core.source import Span
 from contractlint.evaluate import calls, values
-from contractlint.evaluate.javascript.constants import value_of
 from contractlint.evaluate.nodes import ValueNode, unwrapped
 from contractlint.evaluate.origins import values as origins
 from contractlint.evaluate.origins.classes import ancestors
@@ -14,8 +14,9 @@ from contractlint.evaluate.origins.queries import library_names
 from contractlint.evaluate.origins.values import Frame, Origin, Site, alternatives
 from contractlint.ir import form
 from contractlint.languages.typescript.modules import module
-from contractlint.notations.builders.packages import PACKAGES
 from contractlint.notations.evaluated import is_schema_literal
+from contractlint.notations.typescript.constants import value_of
+from contractlint.notations.typescript.libraries import packages_with_values
 from contractlint.shapes.declarations import Declaration
 
 _METHODS = frozenset({"parse", "safeParse", "parseAsync", "safeParseAsync", "spa"})
@@ -53,17 +54,18 @@ def schema_of(origin: Origin | None, *, allows_literal: bool = False) -> Declara
             pass
         case _:
             return None
-    if "schema" not in made.__dict__:
-        try:
-            made.__dict__["schema"] = _declared(made)
-        except InputError:
-            made.__dict__["schema"] = None
-    declaration: Declaration | None = made.__dict__["schema"]
-    return declaration
+    return compute_once_on(made, "schema", partial(_declared_or_none, made), lambda: None)
+
+
+def _declared_or_none(made: Origin) -> Declaration | None:
+    try:
+        return _declared(made)
+    except InputError:
+        return None
 
 
 def _is_parser(name: str) -> bool:
-    return name.rpartition(".")[2] in PARSING_NAMES and name.startswith(tuple(PACKAGES))
+    return name.rpartition(".")[2] in PARSING_NAMES and name.startswith(packages_with_values())
 
 
 def _wrapped_schema(named: origins.Class) -> Origin | None:
@@ -106,11 +108,9 @@ def _value(origin: Origin) -> values.Value:
     if len(options) != 1:
         return values.Unknown(origin.span, "this has several possible values")
     only = options[0]
-    if "evaluated" not in only.__dict__:
-        only.__dict__["evaluated"] = values.Unknown(only.span, "this is defined by itself")
-        only.__dict__["evaluated"] = _evaluated(only)
-    value: values.Value = only.__dict__["evaluated"]
-    return value
+    return compute_once_on(
+        only, "evaluated", partial(_evaluated, only), lambda: values.Unknown(only.span, defined_by_itself())
+    )
 
 
 def _evaluated(origin: Origin) -> values.Value:

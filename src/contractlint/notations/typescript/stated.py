@@ -1,20 +1,20 @@
 """Reads a TypeScript type where it is used, with the type arguments of the calls that lead there."""
 
-from tree_sitter import Node
-
 from contractlint.evaluate.origins.types import library_type, substituted, unaliased
 from contractlint.evaluate.origins.values import Type
+from contractlint.languages.syntax import SyntaxNode
 from contractlint.languages.typescript.modules import module
-from contractlint.notations.typescript.reader import TYPESCRIPT, _decorated_class
-from contractlint.notations.typescript.types.context import Context
-from contractlint.notations.typescript.types.model import AnyType, head
-from contractlint.notations.typescript.types.program import Programs
-from contractlint.notations.typescript.types.wire import wire_shape
+from contractlint.notations.typescript.declarations import decorated_declaration, type_declaration
+from contractlint.notations.typescript.types.checker import checker_for
+from contractlint.notations.typescript.types.model import AnyType
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Shape
 
 _DELIVERED_LATER = ("Promise", "PromiseLike", "rxjs.Observable")
 """What travels is the value inside, since the tracer does not tell an awaited value from its promise."""
+
+_MAX_DEPTH = 16
+"""How many generic functions a type argument is followed through."""
 
 
 def read_type(stated: Type) -> Declaration:
@@ -22,15 +22,14 @@ def read_type(stated: Type) -> Declaration:
         stated = substituted(unaliased(stated).arguments[0])
     span = stated.annotation.span
     type_ = _evaluated(stated, 0)
-    if stated.annotation.kind == "named" and (decorated := _decorated_class(span.text, span, head(type_))):
+    if stated.annotation.kind == "named" and (decorated := decorated_declaration(span.text, span, type_)):
         return decorated
-    shape = wire_shape(type_)
-    return Declaration(span.text if stated.annotation.name else "", span, TYPESCRIPT, shape, shape)
+    return type_declaration(span.text if stated.annotation.name else "", span, type_)
 
 
 def _evaluated(stated: Type, depth: int) -> Shape:
     span, node = stated.annotation.span, stated.annotation.syntax
-    assert isinstance(node, Node)
+    assert isinstance(node, SyntaxNode)
     project = stated.frame.tracer.project
     scope = module(project, span.source.path)
     variables: dict[str, Shape] = {}
@@ -39,6 +38,6 @@ def _evaluated(stated: Type, depth: int) -> Shape:
             if parameter.name in span.text and parameter.name not in variables:
                 given = frame.type_arguments.get(parameter.name)
                 variables[parameter.name] = (
-                    _evaluated(given, depth + 1) if given and depth < 16 else AnyType(span)
+                    _evaluated(given, depth + 1) if given and depth < _MAX_DEPTH else AnyType(span)
                 )
-    return Context(scope, project.service(Programs).of(scope)).bind(variables).type(node)
+    return checker_for(scope).bind(variables).type(node)

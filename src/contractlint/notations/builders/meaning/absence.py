@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from contractlint.core.errors import InputError
 from contractlint.documents.nodes import Json
 from contractlint.notations.builders import schemas as s
+from contractlint.notations.builders.dialects import Behaviour, Dialect
 from contractlint.shapes.model import Default
 from contractlint.shapes.verdicts import Marker, Probe
 
@@ -35,15 +36,19 @@ class Absences:
         self._refuses = refuses
         self._known: dict[s.Schema, Absence] = {}
 
-    def of_key(self, schema: s.Schema, owner: s.Dialect) -> Absence:
-        if owner.library != "Zod":
+    def of_key(self, schema: s.Schema, owner: Dialect) -> Absence:
+        if not owner.has(Behaviour.PARSES_ABSENT_KEYS):
             return self._by_outer_wrapper(schema)
         outcome = self.of_undefined(schema)
         if outcome.accepted:
-            must_be_there = not _says_so(schema, "in") and owner.zod_from(4, 4)
+            must_be_there = not _says_so(schema, "in") and owner.has(Behaviour.ABSENT_KEY_NEEDS_MARK)
             return REFUSED if must_be_there else outcome
-        if may_come_out_absent(schema) and owner.zod_from(4, 3):
-            return LEFT_OUT if _says_so(schema, "in") or not owner.zod_from(4, 4) else outcome
+        if may_come_out_absent(schema) and owner.has(Behaviour.IGNORES_ISSUES_OF_ABSENT_KEYS):
+            return (
+                LEFT_OUT
+                if _says_so(schema, "in") or not owner.has(Behaviour.ABSENT_KEY_NEEDS_MARK)
+                else outcome
+            )
         return outcome
 
     def _by_outer_wrapper(self, schema: s.Schema) -> Absence:
@@ -110,15 +115,17 @@ class Absences:
         return REFUSED
 
     def _optional(self, schema: s.Optional) -> Absence:
-        """Zod 4 lets an inner default through; Zod 3 and Valibot stop here."""
-        if not _says_so(schema.inner, "default") or not schema.dialect.zod_from(4):
+        if not _says_so(schema.inner, "default") or not schema.dialect.has(Behaviour.OPTIONAL_KEEPS_DEFAULT):
             return LEFT_OUT
         dialect = schema.dialect
-        if _is_transformed(schema.inner) and dialect.zod_from(4, 4) and not dialect.zod_from(4, 5):
+        if _is_transformed(schema.inner) and dialect.has(Behaviour.OPTIONAL_DROPS_TRANSFORMED_DEFAULT):
             return LEFT_OUT
         outcome = self.of_undefined(schema.inner)
-        # Up to 4.2, a default that is refused fails the parse even here.
-        return replace(outcome, lax=False) if outcome.accepted or not dialect.zod_from(4, 3) else LEFT_OUT
+        return (
+            replace(outcome, lax=False)
+            if outcome.accepted or not dialect.has(Behaviour.IGNORES_ISSUES_OF_ABSENT_KEYS)
+            else LEFT_OUT
+        )
 
     def _defaulted(self, schema: s.Defaulted) -> Absence:
         default = schema.default

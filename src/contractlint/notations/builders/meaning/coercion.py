@@ -5,7 +5,7 @@ import re
 
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.evaluate.values import external
-from contractlint.notations.builders.probes import run_on
+from contractlint.notations.builders.conversions import run_on
 from contractlint.shapes import model as m
 from contractlint.shapes.judging import judge
 from contractlint.shapes.scalars import is_fraction

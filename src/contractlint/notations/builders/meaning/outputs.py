@@ -9,6 +9,7 @@ from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import Span, excerpt
 from contractlint.documents.nodes import Json
 from contractlint.notations.builders import schemas as s
+from contractlint.notations.builders.dialects import Behaviour
 from contractlint.notations.builders.meaning.absence import Absences, Refuses
 from contractlint.notations.builders.meaning.coercion import coerced
 from contractlint.shapes.model import Default
@@ -55,7 +56,7 @@ class Outputs(Struct):
         return value
 
     def _fields(self, schema: s.Fields, value: dict[str, Json], needed: _Needed) -> Probe:
-        keeps_others = schema.rest is not None or schema.dialect.library == "TypeBox"
+        keeps_others = schema.rest is not None or schema.dialect.has(Behaviour.KEEPS_UNKNOWN_KEYS)
         output = dict(value) if keeps_others else {}
         for name, entry in schema.entries.items():
             item = value.get(name, Marker.ABSENT)

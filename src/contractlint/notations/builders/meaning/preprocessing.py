@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span, excerpt
-from contractlint.notations.builders.probes import Unfollowed
+from contractlint.notations.builders.conversions import Unfollowed
 from contractlint.shapes import model as m
 from contractlint.shapes.judging import judge
 from contractlint.shapes.normal import normalize

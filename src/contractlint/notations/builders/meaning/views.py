@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
 from contractlint.notations.builders import schemas as s
+from contractlint.notations.builders.conversions import judge_result
+from contractlint.notations.builders.dialects import Behaviour, Dialect
 from contractlint.notations.builders.meaning.absence import Absences, may_come_out_absent
 from contractlint.notations.builders.meaning.coercion import can_coerce
 from contractlint.notations.builders.meaning.narrowing import Test, narrowed, without_null
@@ -14,7 +16,6 @@ from contractlint.notations.builders.meaning.preprocessing import preprocessed, 
 from contractlint.notations.builders.meaning.traits import Trait, traits_of
 from contractlint.notations.builders.meaning.wording import worded
 from contractlint.notations.builders.operations import holds_fields, listed_keys
-from contractlint.notations.builders.probes import judge_result
 from contractlint.shapes import model as m
 from contractlint.shapes.judging import judge
 from contractlint.shapes.probe_values import landmarks
@@ -86,7 +87,12 @@ def _gains_presence(schema: s.Schema, owner: s.Fields) -> bool:
         schema, "takes_undefined", False
     )
     dialect = owner.dialect
-    return is_suspect and not may_come_out_absent(schema) and dialect.zod_from(4) and _takes_undefined(schema)
+    return (
+        is_suspect
+        and not may_come_out_absent(schema)
+        and dialect.has(Behaviour.OUTPUT_PRESENCE_BY_WRAPPERS)
+        and _takes_undefined(schema)
+    )
 
 
 def _takes_undefined(schema: s.Schema) -> bool:
@@ -240,9 +246,13 @@ def _field(name: str, entry: s.Entry, owner: s.Fields, side: Side) -> m.Field:
     absence = Absences(refuses).of_key(schema, dialect)
     optional = absence.accepted and (side in _READING or not absence.lax)
     if entry.is_tag and optional and not _takes_undefined(schema):
-        optional = dialect.zod_from(4, 5)
-    if side == "output" and optional and dialect.library != "TypeBox":
-        optional = may_come_out_absent(schema) if dialect.zod_from(4) else not absence.filled
+        optional = dialect.has(Behaviour.DEFAULTS_FILL_TAGS)
+    if side == "output" and optional and dialect.has(Behaviour.OUTPUT_FILLS_DEFAULTS):
+        optional = (
+            may_come_out_absent(schema)
+            if dialect.has(Behaviour.OUTPUT_PRESENCE_BY_WRAPPERS)
+            else not absence.filled
+        )
     if side == "output" and optional and type(schema) is s.Transformed and not _keeps_fields(schema):
         # A transform that comes last also runs on an absent key, so its result alone decides.
         optional = not isinstance(schema.result, s.Typed) or schema.result.may_be_undefined()
@@ -261,10 +271,12 @@ def _tuple(schema: s.TupleOf, side: Side) -> m.Shape:
     return m.Tuple(schema.span, tuple(view(item, side) for item in schema.items), required, rest)
 
 
-def _may_end_before(item: s.Schema, dialect: s.Dialect) -> bool:
-    if dialect.library == "Valibot":
+def _may_end_before(item: s.Schema, dialect: Dialect) -> bool:
+    if dialect.has(Behaviour.TUPLE_PARSES_ABSENT_ITEMS):
         return Absences(refuses).of_undefined(item).accepted
-    return Absences(refuses).of_key(item, dialect).accepted and dialect.zod_from(4)
+    return Absences(refuses).of_key(item, dialect).accepted and dialect.has(
+        Behaviour.TUPLE_ITEMS_ARE_LIKE_KEYS
+    )
 
 
 def _map(schema: s.MapOf, side: Side) -> m.Shape:
@@ -272,8 +284,8 @@ def _map(schema: s.MapOf, side: Side) -> m.Shape:
     names = listed_keys(schema.key)
     if names is not None:
         absences, dialect = Absences(refuses), schema.dialect
-        is_zod = dialect.library == "Zod"
-        absence = absences.of_undefined(schema.value) if is_zod else absences.of_key(schema.value, dialect)
+        is_parsed = dialect.has(Behaviour.PARSES_ABSENT_KEYS)
+        absence = absences.of_undefined(schema.value) if is_parsed else absences.of_key(schema.value, dialect)
         may_lack = absence.accepted and (side in _READING or not absence.lax)
         optional = not schema.exhaustive or (may_lack and not (side == "output" and absence.filled))
         fields = {name: m.Field(name, at, value, optional) for name, at in names.items()}

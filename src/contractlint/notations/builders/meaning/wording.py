@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from contractlint.documents.nodes import Json
 from contractlint.notations.builders import schemas as s
+from contractlint.notations.builders.dialects import Behaviour
 from contractlint.notations.builders.meaning.narrowing import narrowed
 from contractlint.shapes import model as m
 from contractlint.shapes.judging import judge
@@ -64,10 +65,7 @@ class _Speaker(Struct):
         return judge(narrowed(outside, check), probe).refused
 
     def _inherited(self) -> s.Says | None:
-        """Zod 3, and Zod 4 from 4.5, let a schema's own text speak for its checks."""
-        dialect = self.schema.dialect
-        inherits = dialect.library == "Zod" and (not dialect.zod_from(4) or dialect.zod_from(4, 5))
-        return self.schema.says if inherits else None
+        return self.schema.says if self.schema.dialect.has(Behaviour.ERROR_TEXT_COVERS_CHECKS) else None
 
     def _mismatch(self, is_wrong_kind: bool) -> dict[str, Json]:
         schema = self.schema
@@ -75,13 +73,15 @@ class _Speaker(Struct):
             return {"code": "invalid_union" if isinstance(schema, s.Either) else "invalid_type"}
         values = [value for value, _ in schema.members.values()]
         old_code = "invalid_type" if is_wrong_kind else "invalid_enum_value"
-        code = "invalid_value" if schema.dialect.zod_from(4) else old_code
+        code = "invalid_value" if schema.dialect.has(Behaviour.MERGED_ISSUE_CODES) else old_code
         return {"code": code, "values": values, "options": values}
 
     def _details(self, check: s.Check) -> dict[str, Json]:
         if not isinstance(check, s.Limit):
             return {"code": "custom"}
-        of_form = "invalid_format" if self.schema.dialect.zod_from(4) else "invalid_string"
+        of_form = (
+            "invalid_format" if self.schema.dialect.has(Behaviour.MERGED_ISSUE_CODES) else "invalid_string"
+        )
         code, key = _ISSUES.get(check.kind, (of_form, "format"))
         return {"code": code, key: check.value, "requirement": check.value}
 

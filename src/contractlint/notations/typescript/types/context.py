@@ -1,68 +1,40 @@
-"""Evaluates the syntax of a type, with its file's names and its type parameters bound."""
+"""The place in which a type is worked out: its file's names, and the type parameters that are bound."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from typing import Self
 
 from msgspec import Struct
-from tree_sitter import Node
 
-from contractlint.core.errors import Unreadable
 from contractlint.core.source import Span
-from contractlint.languages.syntax import child_of_type, children, descendants, text
+from contractlint.languages.syntax import SyntaxNode, child_of_type, children, text
 from contractlint.languages.typescript.modules import Scope
-from contractlint.notations.typescript.types import expressions, foreign, members, names, results
-from contractlint.notations.typescript.types.algebra import alternatives, intersection_of, union_of
-from contractlint.notations.typescript.types.assignability import Matcher
-from contractlint.notations.typescript.types.budget import EVALUATION, spend
-from contractlint.notations.typescript.types.library import KEYWORDS
-from contractlint.notations.typescript.types.literals import literal, settle, template_parts
-from contractlint.notations.typescript.types.model import AnyType, Deferred, Hole, head, quoted, settled
-from contractlint.notations.typescript.types.operators import indexed, keys_of, template_of, tuple_of
+from contractlint.notations.typescript.types.model import AnyType
 from contractlint.notations.typescript.types.program import Program
-from contractlint.shapes.model import Anything, Array, Boolean, Foreign, Shape, Unknown
-
-_WORD = re.compile(r"[\w$]+")
-_NAMES = ("predefined_type", "type_identifier", "nested_type_identifier", "literal_type")
-_NEVER_UNDEFINED = ("array_type", "tuple_type", "function_type", "template_literal_type")
-_TRANSPARENT = frozenset(
-    (
-        # The grammar lets `readonly` take in the rest of a union, so it must add no grouping of its own.
-        "readonly_type",
-        "parenthesized_type",
-        "constraint",
-        "default_type",
-        "template_type",
-        "type_annotation",
-        "opting_type_annotation",
-        "adding_type_annotation",
-        "omitting_type_annotation",
-        "type_predicate_annotation",
-        "asserts_annotation",
-    )
-)
+from contractlint.shapes.model import Shape, Unknown
 
 
 class Context(Struct, frozen=True):
+    """The module for each construct works out its parts through a context. `Checker` ties them together."""
+
     scope: Scope
     program: Program
     variables: dict[str, Shape] = {}
-    bounds: dict[str, Node] = {}
+    bounds: dict[str, SyntaxNode] = {}
     """The constraints of the type parameters."""
     depth: int = 0
     values: dict[str, Shape] = {}
     """The types of the parameters of the function that it is inside."""
 
-    def span(self, node: Node) -> Span:
+    def span(self, node: SyntaxNode) -> Span:
         return self.scope.file.span(node)
 
-    def bind(self, variables: dict[str, Shape], bounds: dict[str, Node] | None = None) -> "Context":
+    def bind(self, variables: dict[str, Shape], bounds: dict[str, SyntaxNode] | None = None) -> Self:
         bounds = self.bounds | bounds if bounds else self.bounds
-        return Context(self.scope, self.program, self.variables | variables, bounds, self.depth)
+        return self.__class__(self.scope, self.program, self.variables | variables, bounds, self.depth)
 
-    def at(self, scope: Scope, depth: int = 0) -> "Context":
+    def at(self, scope: Scope, depth: int = 0) -> Self:
         """At the top level of another scope."""
-        return Context(scope, self.program, depth=depth)
+        return self.__class__(scope, self.program, depth=depth)
 
     def remember(self, key: object, make: Callable[[], Shape]) -> Shape:
         memory = self.program.memory
@@ -70,25 +42,12 @@ class Context(Struct, frozen=True):
             memory[key] = make()
         return memory[key]
 
-    def type(self, node: Node) -> Shape:
-        """It forces nothing, and is one object for the same syntax and arguments: that ties recursion."""
-        node = unwrap(node)
-        key: object = node
-        if self.variables:
-            code = text(node)
-            if code in self.variables:
-                return self.variables[code]
-            if used := self.variables.keys() & _WORD.findall(code):
-                key = (node, *(self.variables[word] for word in sorted(used)))
-        memory = self.program.memory
-        return memory.get(key) or memory.setdefault(key, self._defer(node))
-
-    def part(self, node: Node, name: str) -> Shape:
+    def part(self, node: SyntaxNode, name: str) -> Shape:
         """The type in a field of a node; `any` where none is written."""
         child = node.child_by_field_name(name)
         return self.type(child) if child else AnyType(self.span(node))
 
-    def with_parameters(self, declaration: Node, arguments: Sequence[Shape]) -> "Context":
+    def with_parameters(self, declaration: SyntaxNode, arguments: Sequence[Shape]) -> "Context":
         """Binds type parameters. One that has no argument means its default, or else its constraint."""
         context = self
         for place, parameter in enumerate(children(child_of_type(declaration, "type_parameters"))):
@@ -107,135 +66,30 @@ class Context(Struct, frozen=True):
             context = context.bind({name: value}, {name: bound} if bound else None)
         return context
 
-    def type_of(self, expression: Node) -> Shape:
-        return expressions.type_of(self, expression)
+    def type(self, node: SyntaxNode) -> Shape:
+        """The type that some type syntax stands for."""
+        raise NotImplementedError
 
-    def result_of(self, function: Node, arguments: Sequence[Shape] = ()) -> Shape:
-        return results.function_result(self, function, arguments)
+    def type_of(self, expression: SyntaxNode) -> Shape:
+        """The type of a value."""
+        raise NotImplementedError
 
-    def undeclared_result(self, function: Node) -> Shape:
-        spelled = Deferred(self.span(function), lambda: self.result_of(function))
-        return foreign.with_schemas(spelled, foreign.returned(self, function))
+    def result_of(self, function: SyntaxNode, arguments: Sequence[Shape] = ()) -> Shape:
+        """What a function returns. `arguments` give their types to the parameters that have none."""
+        raise NotImplementedError
+
+    def undeclared_result(self, function: SyntaxNode) -> Shape:
+        """Like `result_of`, but the schemas in the result are typed by evaluating the function."""
+        raise NotImplementedError
 
     def constant(self, path: Sequence[str], span: Span) -> Shape | None:
-        return expressions.constant_type(self, path, span)
+        """The type of a dotted name such as `Mode.Fast`. None if the checkout does not declare it."""
+        raise NotImplementedError
 
-    def named(self, name: Node, arguments: Node | None) -> Shape:
-        return names.named_type(self, name, arguments)
+    def named(self, name: SyntaxNode, arguments: SyntaxNode | None) -> Shape:
+        """The type of this name, with its type arguments."""
+        raise NotImplementedError
 
-    def _defer(self, node: Node) -> Shape:
-        span, kind = self.span(node), node.type
-        name = span.text if kind in _NAMES else ""
-        if name in KEYWORDS:
-            return KEYWORDS[name](span)
-        if kind == "literal_type":
-            return literal(span, node.named_children[0])
-        if kind == "infer_type":
-            variable, *bound = children(node)
-            return Hole(span, text(variable), settled(self.type(bound[0])) if bound else None)
-        name = "" if kind == "predefined_type" else name.rpartition(".")[2]
-        return Deferred(span, partial(self._evaluate, node, span), name, _is_defined(node))
-
-    def _evaluate(self, node: Node, span: Span) -> Shape:
-        self.scope.file.require_intact(node)
-        if self.variables:
-            spend(EVALUATION, span)
-        if node.type in ("type_identifier", "nested_type_identifier", "member_expression", "identifier"):
-            return names.named_type(self, node, None, span)
-        if child_of_type(node, "const"):
-            # The grammar takes this keyword for a type, and leaves it out of the named children.
-            raise Unreadable("`const` is not a type", span)
-        parts = children(node)
-        match node.type:
-            case "generic_type":
-                return names.named_type(self, parts[0], parts[-1], span)
-            case "union_type" | "intersection_type":
-                groups = [[self.type(operand) for operand in group] for group in _operands(node)]
-                return union_of(span, (intersection_of(span, group) for group in groups))
-            case "array_type":
-                return Array(span, self.type(parts[0]))
-            case "tuple_type":
-                return tuple_of(span, map(self.element, parts))
-            case "object_type":
-                return members.object_type(self, node)
-            case "function_type" | "constructor_type":
-                return members.signature(self, node)
-            case "index_type_query":
-                return keys_of(span, self.type(parts[0]))
-            case "lookup_type":
-                return indexed(span, self.type(parts[0]), self.type(parts[1]))
-            case "type_query":
-                return settle(expressions.type_of(self, parts[0]))
-            case "conditional_type":
-                return self._conditional(node, span)
-            case "template_literal_type":
-                return template_of(span, template_parts(node, self.type))
-            case "type_predicate":
-                return Boolean(span)
-            case "asserts":
-                return KEYWORDS["void"](span)
-            case "predefined_type" if text(node).endswith("symbol"):
-                return Foreign(span, "symbol")
-        raise Unreadable(f"the type {quoted(span)} is not understood", span)
-
-    def element(self, node: Node) -> tuple[Shape, str]:
-        """An element of a tuple, or a parameter, with its mark."""
-        if node.type in ("optional_type", "rest_type"):
-            return self.type(children(node)[0]), "?" if node.type == "optional_type" else "..."
-        if node.type not in ("required_parameter", "optional_parameter"):
-            return self.type(node), ""
-        is_optional = node.type == "optional_parameter" or node.child_by_field_name("value")
-        mark = "..." if child_of_type(node, "rest_pattern") else "?" if is_optional else ""
-        return members.declared_type(self, node), mark
-
-    def _conditional(self, node: Node, span: Span) -> Shape:
-        left, right, consequence, alternative = children(node)
-        subject = text(unwrap(left))
-
-        def choose(context: Context) -> Shape:
-            spend(EVALUATION, span)
-            matcher, checked, wanted = Matcher(span), context.type(left), context.type(right)
-            if not matcher.extends(checked, wanted) and not isinstance(head(checked), AnyType):
-                return context.type(alternative)
-            holes = [context.type(part) for part in descendants(right) if part.type == "infer_type"]
-            inferred = {hole.name: settled(matcher.result(hole)) for hole in holes if isinstance(hole, Hole)}
-            taken = context.bind(inferred).type(consequence)
-            takes_both = isinstance(head(checked), AnyType) and not isinstance(head(wanted), Anything)
-            return union_of(span, (taken, context.type(alternative))) if takes_both else taken
-
-        if subject not in self.variables:
-            return choose(self)
-        cases = alternatives(self.variables[subject])
-        return union_of(span, (choose(self.bind({subject: case})) for case in cases))
-
-
-def unwrap(node: Node) -> Node:
-    while node.type in _TRANSPARENT and (inner := children(node)):
-        node = inner[0]
-    return node
-
-
-def _is_defined(node: Node) -> bool:
-    """A mapped type is no object for certain: it leaves a primitive as it is."""
-    return node.type in _NEVER_UNDEFINED or (node.type == "object_type" and not members.mapped_clause(node))
-
-
-def _operands(node: Node) -> list[list[Node]]:
-    """A union of intersections, regrouped from its tokens. Long unions nest too deeply for recursion."""
-    groups: list[list[Node]] = [[]]
-    for token in _tokens(node):
-        if token.type == "|":
-            groups.append([])
-        elif token.is_named and not token.is_extra:
-            groups[-1].append(token)
-    return [group for group in groups if group]
-
-
-def _tokens(node: Node) -> Iterator[Node]:
-    pending = [node]
-    while pending:
-        current = pending.pop()
-        if current.type in ("union_type", "intersection_type", "readonly_type"):
-            pending.extend(reversed(current.children))
-        else:
-            yield current
+    def element(self, node: SyntaxNode) -> tuple[Shape, str]:
+        """An element of a tuple, or a parameter, with its mark: none, `?` or `...`."""
+        raise NotImplementedError

@@ -5,18 +5,17 @@ syntax, and turns to the evaluator for what is computed.
 """
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from contractlint.core.errors import InputError, Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
-from contractlint.languages.syntax import child_of_type, children, text
+from contractlint.languages.syntax import SyntaxNode, child_of_type, children, text
 from contractlint.languages.typescript.modules import Binding, Declared, External, Scope
 from contractlint.languages.typescript.statements import pattern_names, split_dotted
 from contractlint.notations.typescript.types import foreign, members, names, results
 from contractlint.notations.typescript.types.algebra import union_of
+from contractlint.notations.typescript.types.context import Context
 from contractlint.notations.typescript.types.library import KEYWORDS
 from contractlint.notations.typescript.types.literals import fresh, literal, settle, template_parts, widen
 from contractlint.notations.typescript.types.model import (
@@ -53,13 +52,10 @@ from contractlint.shapes.model import (
     unknown,
 )
 
-if TYPE_CHECKING:
-    from contractlint.notations.typescript.types.context import Context
-
 _GLOBAL_FUNCTIONS = {"fetch": "Promise", "setTimeout": "Timeout", "setInterval": "Timeout"}
 
 
-def type_of(context: "Context", node: Node, frozen: bool = False, expected: Shape | None = None) -> Shape:
+def type_of(context: Context, node: SyntaxNode, frozen: bool = False, expected: Shape | None = None) -> Shape:
     """`frozen` is set inside `as const`."""
     span, parts = context.span(node), children(node)
     match node.type:
@@ -106,7 +102,7 @@ def type_of(context: "Context", node: Node, frozen: bool = False, expected: Shap
     return foreign.evaluated(context, node)
 
 
-def binding_type(context: "Context", binding: Binding, span: Span) -> Shape:
+def binding_type(context: Context, binding: Binding, span: Span) -> Shape:
     if isinstance(binding, External):
         return foreign.third_party_type(binding, span, ())
     scope = binding if isinstance(binding, Scope) else binding.scope
@@ -118,7 +114,7 @@ def binding_type(context: "Context", binding: Binding, span: Span) -> Shape:
     return context.remember(("typeof", binding), lambda: Deferred(binding.span, build))
 
 
-def constant_type(context: "Context", path: Sequence[str], span: Span) -> Shape | None:
+def constant_type(context: Context, path: Sequence[str], span: Span) -> Shape | None:
     """The type of a dotted name such as `Mode.Fast`; None if the checkout does not declare it."""
     found, rest = context.scope.follow(path, "value")
     return (
@@ -126,7 +122,7 @@ def constant_type(context: "Context", path: Sequence[str], span: Span) -> Shape 
     )
 
 
-def _reference(context: "Context", node: Node) -> Shape:
+def _reference(context: Context, node: SyntaxNode) -> Shape:
     span = context.span(node)
     start, rest = split_dotted(node)
     assert start is not None
@@ -147,7 +143,7 @@ def _reference(context: "Context", node: Node) -> Shape:
     return property_at(type_, rest, span)
 
 
-def _declared(context: "Context", declared: Declared) -> Shape:
+def _declared(context: Context, declared: Declared) -> Shape:
     node, span = declared.node, declared.span
     if declared.kind == "function":
         return members.signature(context, declared.merged[0] if len(declared.merged) == 1 else node)
@@ -175,7 +171,7 @@ def _declared(context: "Context", declared: Declared) -> Shape:
     return property_at(type_, (*keys, *declared.keys), span)
 
 
-def _variable(context: "Context", declared: Declared) -> Shape:
+def _variable(context: Context, declared: Declared) -> Shape:
     node = declared.node
     annotation, value = node.child_by_field_name("type"), node.child_by_field_name("value")
     context.scope.file.require_intact(annotation or node)
@@ -206,7 +202,7 @@ def _stated(stated: Shape, computed: Callable[[], Shape]) -> Shape:
     return stated
 
 
-def _call(context: "Context", node: Node) -> Shape:
+def _call(context: Context, node: SyntaxNode) -> Shape:
     span = context.span(node)
     callee = children(node)[0]
     arguments = children(node.child_by_field_name("arguments"))
@@ -239,7 +235,7 @@ def _call(context: "Context", node: Node) -> Shape:
     return computed
 
 
-def _array(context: "Context", node: Node, frozen: bool, expected: Shape | None) -> Shape:
+def _array(context: Context, node: SyntaxNode, frozen: bool, expected: Shape | None) -> Shape:
     span = context.span(node)
     wanted = _expected_part(expected, Number(span))
     elements = [
@@ -255,7 +251,7 @@ def _array(context: "Context", node: Node, frozen: bool, expected: Shape | None)
     return Array(span, Deferred(span, lambda: union_of(span, items)) if items else AnyType(span))
 
 
-def _object(context: "Context", node: Node, frozen: bool, expected: Shape | None) -> Shape:
+def _object(context: Context, node: SyntaxNode, frozen: bool, expected: Shape | None) -> Shape:
     properties: dict[str, Property] = {}
     gap = None
     for entry in children(node):
@@ -283,7 +279,7 @@ def _object(context: "Context", node: Node, frozen: bool, expected: Shape | None
     return Members(context.span(node), properties, gap=gap)
 
 
-def _stored(context: "Context", value: Node, frozen: bool, expected: Shape | None) -> Shape:
+def _stored(context: Context, value: SyntaxNode, frozen: bool, expected: Shape | None) -> Shape:
     def build() -> Shape:
         type_ = type_of(context, value, frozen, expected)
         return settle(type_) if frozen else widen(type_, expected)
@@ -306,7 +302,7 @@ def _expected_part(expected: Shape | None, key: Shape) -> Shape | None:
     return expected and Deferred(key.span, lambda: union_of(key.span, filter(None, parts(expected))))
 
 
-def _exports(context: "Context") -> Shape:
+def _exports(context: Context) -> Shape:
     scope = context.scope
     found = ((name, scope.member(name, "value")) for name in scope.exported_names())
     types = {name: binding_type(context, binding, scope.span) for name, binding in found if binding}

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from contractlint.core.errors import Unreadable
 from contractlint.core.source import Span
-from contractlint.languages.syntax import children
+from contractlint.languages.syntax import SyntaxNode, children
+from contractlint.languages.table import load
 from contractlint.languages.typescript.modules import Declared, External
-from contractlint.notations.builders.packages import inferring_side
-from contractlint.notations.typescript.types.algebra import PRIMITIVES, union_of
+from contractlint.notations.typescript.libraries import library_of
+from contractlint.notations.typescript.types.algebra import PRIMITIVES
+from contractlint.notations.typescript.types.context import Context
 from contractlint.notations.typescript.types.model import (
-    AnyType,
     Builtin,
     Deferred,
     Members,
@@ -23,20 +22,14 @@ from contractlint.notations.typescript.types.model import (
     SchemaType,
     as_error,
     head,
-    known,
-    members_of,
     quoted,
-    settled,
 )
-from contractlint.notations.typescript.types.operators import property_at
 from contractlint.shapes import model as shapes
 from contractlint.shapes.model import Const, Shape, Unknown
 
 if TYPE_CHECKING:
     from contractlint.evaluate.values import Value
-    from contractlint.notations.typescript.types.context import Context
 
-_ANY_SCHEMA = frozenset(("ZodType", "ZodSchema", "Schema", "ZodMiniType", "$ZodType"))
 _LIVE_OBJECTS = {
     "react": r"React(Node|Element|Portal)|FC|\w*Component(Type|Class)?|\w*Ref(Object)?"
     r"|Dispatch|\w*HTMLAttributes|ComponentProps\w*|\w+Event(Handler)?",
@@ -50,50 +43,22 @@ _LIVE_OBJECTS = {
     "node:http": r"Server|IncomingMessage|ServerResponse|Agent",
 }
 """Types of well-known packages that are certainly not JSON."""
-_SIDES = ("_input", "_output")
-_BRANDS = frozenset(("BRAND", "$brand", "Brand"))
 
 
 def third_party_type(found: External, span: Span, arguments: Sequence[Shape]) -> Shape:
+    library = library_of(found.package)
+    type_: Shape | None = load(library.types)(found, span, arguments) if library and library.types else None
+    if type_:
+        return type_
     name = found.names[-1] if found.names else found.specifier
-    if len(arguments) == 1 and (side := inferring_side(found.package, found.names)):
-        schemas = members_of(known(arguments[0]))
-        sides = [s.output if side == "output" else s.input for s in schemas if isinstance(s, SchemaType)]
-        if len(sides) != len(schemas):
-            raise Unreadable(f"{quoted(arguments[0].span)} is not a schema that can be read", span)
-        return union_of(span, sides)
-    if "zod" in found.package and name in _ANY_SCHEMA and arguments:
-        # Zod 3 has its definition between the output and the input.
-        given = len(arguments) > 1 and not isinstance(head(arguments[-1]), Unknown)
-        input_, is_vague = arguments[-1 if given else 0], isinstance(settled(arguments[0]), AnyType)
-        return SchemaType(span, "schema", input=input_, output=arguments[0], is_vague=is_vague)
-    if "zod" in found.package and name == "ZodObject" and len(arguments) == 1:
-        input_, output = (Deferred(span, partial(_object_of, span, arguments[0], side)) for side in _SIDES)
-        return SchemaType(span, "schema", input=input_, output=output, is_vague=True)
     if found.package in _LIVE_OBJECTS and re.fullmatch(_LIVE_OBJECTS[found.package], name):
         return Builtin(span, name, arguments=tuple(arguments))
-    if "zod" in found.package and name in ("ZodTypeAny", *_ANY_SCHEMA) and not arguments:
-        return SchemaType(span, "schema", input=AnyType(span), output=AnyType(span), is_vague=True)
-    if name in _BRANDS and found.package in ("zod", "valibot"):
-        return Members(span)
     return Unknown(span, f"`{name}` comes from the package {found.package}, which is not read")
 
 
-def _object_of(span: Span, schemas: Shape, side: str) -> Shape:
-    """One side of `ZodObject<Schemas>`."""
-    top = known(schemas)
-    if not isinstance(top, Members) or top.indexes:
-        raise Unreadable(f"the keys of {quoted(span)} are not known", span)
-    properties = {
-        name: replace(member, type=Deferred(member.span, partial(property_at, member.type, (side,), span)))
-        for name, member in top.properties.items()
-    }
-    return Members(span, properties, gap=top.gap)
-
-
-def evaluated(context: "Context", expression: Node) -> Shape:
+def evaluated(context: Context, expression: SyntaxNode) -> Shape:
     """The type of a computed value. Only a schema's and a scalar's follow from the value."""
-    from contractlint.evaluate.javascript.constants import evaluate
+    from contractlint.notations.typescript.constants import evaluate
 
     span = context.span(expression)
     if context.values:
@@ -101,14 +66,14 @@ def evaluated(context: "Context", expression: Node) -> Shape:
     return _computed(context, evaluate(context.scope, expression), span)
 
 
-def declared_value(context: "Context", declared: Declared) -> Shape:
+def declared_value(context: Context, declared: Declared) -> Shape:
     return _computed(context, _value_of(declared), declared.span)
 
 
-def returned(context: "Context", function: Node) -> Shape:
+def returned(context: Context, function: SyntaxNode) -> Shape:
     """What a function gives when it is evaluated, which tells the types of the schemas that it builds."""
     from contractlint.evaluate import calls, values
-    from contractlint.evaluate.javascript.constants import evaluate
+    from contractlint.notations.typescript.constants import evaluate
 
     parameters = function.child_by_field_name("parameters")
     places = map(context.span, children(parameters) if parameters else [function])
@@ -129,7 +94,7 @@ def with_schemas(spelled: Shape, computed: Shape) -> Shape:
     )
 
 
-def enum_members(context: "Context", declared: Declared) -> Members:
+def enum_members(context: Context, declared: Declared) -> Members:
     cases = head(_exact(context, _value_of(declared)))
     if isinstance(cases, Members) and cases.gap is None:
         return cases
@@ -139,12 +104,12 @@ def enum_members(context: "Context", declared: Declared) -> Members:
 
 
 def _value_of(declared: Declared) -> "Value":
-    from contractlint.evaluate.javascript.constants import value_of
+    from contractlint.notations.typescript.constants import value_of
 
     return value_of(declared.scope.project, declared, declared.span)
 
 
-def _computed(context: "Context", value: "Value", span: Span) -> Shape:
+def _computed(context: Context, value: "Value", span: Span) -> Shape:
     type_ = _exact(context, value)
     if isinstance(type_, Const) and type_.value is not None:
         return PRIMITIVES[type(type_.value)](span)
@@ -156,7 +121,7 @@ def _computed(context: "Context", value: "Value", span: Span) -> Shape:
     return Members(span, schemas, gap=gap) if schemas else gap
 
 
-def _exact(context: "Context", value: "Value") -> Shape:
+def _exact(context: Context, value: "Value") -> Shape:
     """The type that a value would have if it were written out with `as const`."""
     from contractlint.evaluate import values
 
@@ -186,7 +151,7 @@ def _exact(context: "Context", value: "Value") -> Shape:
     return Unknown(span, f"the type of {quoted(span)} is not known")
 
 
-def _schema_type(context: "Context", value: "Value") -> SchemaType | None:
+def _schema_type(context: Context, value: "Value") -> SchemaType | None:
     from contractlint.evaluate.calls import member
     from contractlint.notations.builders.natives import SchemaValue
     from contractlint.notations.typescript.types.inference import inferred_type

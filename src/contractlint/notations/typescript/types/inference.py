@@ -3,11 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from tree_sitter import Node
-
-from contractlint.core.source import Span
-from contractlint.languages.syntax import children
-from contractlint.languages.typescript.modules import module
 from contractlint.notations.builders import schemas
 from contractlint.notations.builders.meaning.absence import may_come_out_absent
 from contractlint.notations.builders.meaning.views import Side, refuses, view
@@ -19,20 +14,11 @@ from contractlint.notations.typescript.types.model import (
     Members,
     Property,
     Undefined,
-    head,
-    members_of,
     quoted,
-    settled,
 )
-from contractlint.notations.typescript.types.program import Programs
-from contractlint.notations.typescript.types.wire import wire_shape
-from contractlint.project.checkout import Project
 from contractlint.shapes import model as shapes
 from contractlint.shapes.model import Shape, Unknown
 from contractlint.shapes.verdicts import Marker
-
-_MAPPINGS = ("transform", "transformAsync", "Decode")
-"""The calls whose function takes the value and gives the next one."""
 
 
 def inferred_type(context: Context, schema: schemas.Schema, side: Side) -> Shape:
@@ -43,68 +29,6 @@ def inferred_type(context: Context, schema: schemas.Schema, side: Side) -> Shape
         return union_of(schema.span, [_static(context, view(schema, side)), *absent])
 
     return context.remember((schema, side), lambda: Deferred(schema.span, build))
-
-
-def transform_result(project: Project, at: Span, inner: schemas.Schema) -> schemas.Typed:
-    """`at` is the name of the call that takes the function."""
-
-    def result(context: Context, call: Node) -> Shape | None:
-        arguments = children(call.child_by_field_name("arguments"))
-        given = inferred_type(context, inner, "output")
-        is_mapping = at.text in _MAPPINGS and len(arguments) == 1
-        return context.result_of(arguments[0], [given]) if is_mapping else None
-
-    return _typed(
-        project, at, result, "what this transform gives is not known; pipe it into a schema to say so"
-    )
-
-
-def type_argument(project: Project, at: Span) -> schemas.Typed:
-    def first(context: Context, call: Node) -> Shape | None:
-        return next(map(context.type, children(call.child_by_field_name("type_arguments"))), None)
-
-    return _typed(project, at, first, "the type that this is given is not known")
-
-
-def _typed(
-    project: Project, at: Span, find: Callable[[Context, Node], Shape | None], why: str
-) -> schemas.Typed:
-    def build() -> Shape:
-        scope = module(project, at.source.path)
-        offset = len(at.source.text[: at.start].encode())
-        statement = scope.file.outline.first_named_child_for_byte(offset)
-        call = statement and scope.file.filled(statement).descendant_for_byte_range(offset, offset + 1)
-        while call is not None and call.type != "call_expression":
-            call = call.parent
-        context = Context(scope, project.service(Programs).of(scope))
-        found = head(Deferred(at, lambda: (call and find(context, call)) or Unknown(at, why)))
-        return Unknown(at, why) if isinstance(found, Unknown) else found
-
-    def is_known() -> bool:
-        top = settled(type_)
-        return not _is_vague(top) and not any(map(_has_vague_field, members_of(top)))
-
-    def may_be_undefined() -> bool:
-        return _is_vague(settled(type_)) or any(isinstance(member, Undefined) for member in members_of(type_))
-
-    type_ = Deferred(at, build)
-    return schemas.Typed(
-        at, lambda: wire_shape(type_), type=type_, is_known=is_known, may_be_undefined=may_be_undefined
-    )
-
-
-def _is_vague(type_: Shape) -> bool:
-    return isinstance(type_, Deferred) or any(
-        isinstance(m, Unknown | shapes.Anything) for m in members_of(type_)
-    )
-
-
-def _has_vague_field(type_: Shape) -> bool:
-    if not isinstance(type_, Members):
-        return False
-    tops = (settled(member.type) for member in type_.properties.values())
-    cases = (case for top in tops if not isinstance(top, Deferred) for case in members_of(top))
-    return type_.gap is not None or any(isinstance(case, Unknown) for case in cases)
 
 
 def _static(context: Context, shape: Shape) -> Shape:

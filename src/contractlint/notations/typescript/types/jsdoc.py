@@ -2,18 +2,14 @@
 
 import json
 import re
-from typing import TYPE_CHECKING
-
-from tree_sitter import Node
 
 from contractlint.core.errors import InputError
 from contractlint.documents.nodes import Json
+from contractlint.languages.syntax import SyntaxNode
 from contractlint.languages.typescript.tokens import number_value, unescape
+from contractlint.notations.typescript.types.context import Context
 from contractlint.notations.typescript.types.model import members_of, settled
 from contractlint.shapes.model import Const, Default, Shape, String, Union
-
-if TYPE_CHECKING:
-    from contractlint.notations.typescript.types.context import Context
 
 _TAG = re.compile(r"@default(?:Value)?(?![\w-])[ \t:=]*\n?(?P<rest>[^\n]*)")
 _TOKEN = re.compile(
@@ -24,7 +20,7 @@ _REMARK = re.compile(r"\s*(?:$|[.,;](?:\s|$)|[(@]|[-\u2013\u2014]+\s+[^\d\s]|//)
 _WORDS = {"true": True, "false": False, "null": None, "undefined": None}
 
 
-def documented_default(context: "Context", doc: str, member: Node, type_: Shape) -> Default | None:
+def documented_default(context: Context, doc: str, member: SyntaxNode, type_: Shape) -> Default | None:
     """Prose such as `@default the current time` says that there is a default, but not which."""
     tag = _TAG.search(doc)
     if tag is None or not (stated := tag["rest"].strip()):
@@ -41,7 +37,7 @@ def documented_default(context: "Context", doc: str, member: Node, type_: Shape)
     return None if value is None else Default(value, span)
 
 
-def _value(context: "Context", stated: str, type_: Shape) -> Json:
+def _value(context: Context, stated: str, type_: Shape) -> Json:
     """Raises ValueError for what is not one value."""
     if stated.startswith(("[", "{")):
         value, end = json.JSONDecoder().raw_decode(stated if '"' in stated else stated.replace("'", '"'))
@@ -54,7 +50,7 @@ def _value(context: "Context", stated: str, type_: Shape) -> Json:
     return value
 
 
-def _token_value(context: "Context", token: re.Match[str], type_: Shape, is_alone: bool) -> Json:
+def _token_value(context: Context, token: re.Match[str], type_: Shape, is_alone: bool) -> Json:
     if token["text"]:
         return unescape(token["text"][1:-1])
     if token["number"] and (number := number_value(token["number"])) is not None:

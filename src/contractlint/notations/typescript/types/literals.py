@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 
-from tree_sitter import Node
-
 from contractlint.core.source import Span
-from contractlint.languages.syntax import children, text
+from contractlint.languages.syntax import SyntaxNode, children, text
 from contractlint.languages.typescript.tokens import number_value, string_value, unescape
 from contractlint.notations.typescript.types.algebra import PRIMITIVES, union_of
 from contractlint.notations.typescript.types.model import Fresh, is_nullish, members_of, quoted
 from contractlint.shapes.model import Boolean, Const, Foreign, Shape, Unknown
 
 
-def literal(span: Span, node: Node) -> Shape:
+def literal(span: Span, node: SyntaxNode) -> Shape:
     if node.type == "string":
         return Const(span, string_value(node))
     if node.type in ("true", "false"):
@@ -27,7 +25,7 @@ def literal(span: Span, node: Node) -> Shape:
     )
 
 
-def template_parts(node: Node, type_of_part: Callable[[Node], Shape]) -> list[str | Shape]:
+def template_parts(node: SyntaxNode, type_of_part: Callable[[SyntaxNode], Shape]) -> list[str | Shape]:
     return [
         type_of_part(children(part)[0])
         if part.type in ("template_type", "template_substitution")

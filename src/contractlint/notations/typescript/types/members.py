@@ -1,17 +1,27 @@
 """Object types: literals, mapped types, interfaces, classes and signatures."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import Span
-from contractlint.languages.syntax import child_of_type, children, text
+from contractlint.languages.syntax import SyntaxNode, child_of_type, children, text
+from contractlint.languages.typescript.classes import (
+    FIELDS,
+    METHODS,
+    NAMED_MEMBERS,
+    instance_members,
+    is_constructor,
+)
 from contractlint.languages.typescript.tokens import name_of
+from contractlint.languages.typescript.type_syntax import (
+    keyof_operand,
+    mapped_clause,
+)
 from contractlint.notations.typescript.types.algebra import read_type, union_of
 from contractlint.notations.typescript.types.budget import EVALUATION, spend
+from contractlint.notations.typescript.types.context import Context
 from contractlint.notations.typescript.types.decorated import base_class, lazy_class
 from contractlint.notations.typescript.types.jsdoc import documented_default
 from contractlint.notations.typescript.types.literals import literal, settle, widen
@@ -33,28 +43,15 @@ from contractlint.notations.typescript.types.model import (
 from contractlint.notations.typescript.types.operators import tuple_of
 from contractlint.shapes.model import Anything, Const, Foreign, Shape, Unknown, unknown
 
-if TYPE_CHECKING:
-    from contractlint.notations.typescript.types.context import Context
 
-_PARAMETERS = ("required_parameter", "optional_parameter")
-_FIELDS = ("property_signature", "public_field_definition", *_PARAMETERS)
-_METHODS = ("method_signature", "method_definition", "abstract_method_signature")
-NAMED_MEMBERS = (*_FIELDS, *_METHODS)
-
-
-def object_type(context: "Context", node: Node) -> Shape:
+def object_type(context: Context, node: SyntaxNode) -> Shape:
     parts = children(node)
     if clause := mapped_clause(node):
         return _mapped_type(context, context.span(node), parts[0], clause)
     return _own_members(context, parts, context.span(node))
 
 
-def mapped_clause(node: Node) -> Node | None:
-    first = next((part for part in node.named_children if not part.is_extra), None)
-    return child_of_type(first, "mapped_type_clause") if first and first.type == "index_signature" else None
-
-
-def inherited_type(declarations: Sequence[tuple["Context", Node]], span: Span) -> Shape:
+def inherited_type(declarations: Sequence[tuple[Context, SyntaxNode]], span: Span) -> Shape:
     """An interface or a class, from all the declarations that merge into it."""
     layers = [head(base) for context, node in declarations for base in _bases(context, node)]
     base = next((layer for layer in layers if isinstance(layer, Members) and layer.decorated), None)
@@ -101,11 +98,11 @@ def _merged(layers: Sequence[Shape], span: Span) -> Shape:
     return merged
 
 
-def class_value(context: "Context", node: Node, instance: Shape) -> Signature:
+def class_value(context: Context, node: SyntaxNode, instance: Shape) -> Signature:
     """`typeof` a class: its constructor and its static members."""
     span, body = context.span(node), children(node.child_by_field_name("body"))
     parameters: Shape = Unknown(span, "the parameters of this class's constructor are not known")
-    if len(constructors := list(filter(_is_constructor, body))) == 1:
+    if len(constructors := list(filter(is_constructor, body))) == 1:
         parameters = signature(context.with_parameters(node, ()), constructors[0]).parameters
 
     def statics() -> Shape:
@@ -119,10 +116,10 @@ def class_value(context: "Context", node: Node, instance: Shape) -> Signature:
     )
 
 
-def signature(context: "Context", node: Node) -> Signature:
+def signature(context: Context, node: SyntaxNode) -> Signature:
     span = context.span(node)
 
-    def bound() -> "Context":
+    def bound() -> Context:
         return context.with_parameters(node, ())
 
     def parameters() -> Shape:
@@ -147,7 +144,9 @@ def signature(context: "Context", node: Node) -> Signature:
     )
 
 
-def _echo(context: "Context", function: Node, generic: Node, result: Node | None) -> Echo | None:
+def _echo(
+    context: Context, function: SyntaxNode, generic: SyntaxNode, result: SyntaxNode | None
+) -> Echo | None:
     name = text(generic.child_by_field_name("name"))
     parameters = children(function.child_by_field_name("parameters"))
     if len(parameters) != 1 or text(parameters[0].child_by_field_name("type")).lstrip(": ") != name:
@@ -160,7 +159,7 @@ def _echo(context: "Context", function: Node, generic: Node, result: Node | None
     return Echo(child_of_type(generic, "const") is not None, context.type(bound) if bound else None)
 
 
-def declared_type(context: "Context", node: Node) -> Shape:
+def declared_type(context: Context, node: SyntaxNode) -> Shape:
     """The type of a field or a parameter: as annotated, or else that of its initial value."""
     if annotation := node.child_by_field_name("type"):
         return context.type(annotation)
@@ -171,7 +170,7 @@ def declared_type(context: "Context", node: Node) -> Shape:
     return Deferred(context.span(value), lambda: adapt(context.type_of(value)))
 
 
-def property_key(context: "Context", name: Node) -> tuple[str, Shape | None]:
+def property_key(context: Context, name: SyntaxNode) -> tuple[str, Shape | None]:
     """Its name, and its type as a key if that is not the name as a string."""
     span = context.span(name)
     if name.type == "number":
@@ -189,7 +188,7 @@ def property_key(context: "Context", name: Node) -> tuple[str, Shape | None]:
     raise Unreadable(f"the key {quoted(span)} is not a constant", span)
 
 
-def _own_members(context: "Context", nodes: Sequence[Node], span: Span, is_class: bool = False) -> Shape:
+def _own_members(context: Context, nodes: Sequence[SyntaxNode], span: Span, is_class: bool = False) -> Shape:
     properties: dict[str, Property] = {}
     indexes: list[tuple[Shape, Shape]] = []
     gap = None
@@ -212,13 +211,13 @@ def _own_members(context: "Context", nodes: Sequence[Node], span: Span, is_class
     return Members(span, properties, tuple(indexes), gap)
 
 
-def property_of(context: "Context", node: Node, is_class: bool) -> Property:
+def property_of(context: Context, node: SyntaxNode, is_class: bool) -> Property:
     name_node = node.child_by_field_name("name") or node.child_by_field_name("pattern") or node
     span = context.span(name_node)
     is_plain = name_node.type == "property_identifier" and "\\" not in span.text
     name, key = (span.text, None) if is_plain else property_key(context, name_node)
     marks = [child.type for child in node.children]
-    if node.type in _FIELDS:
+    if node.type in FIELDS:
         type_ = declared_type(context, node)
     elif "get" in marks:
         type_ = signature(context, node).returns
@@ -229,13 +228,13 @@ def property_of(context: "Context", node: Node, is_class: bool) -> Property:
         type_ = signature(context, node)
     doc = context.scope.file.doc(node)
     default = documented_default(context, doc, node, type_) if "@default" in doc else None
-    on_wire = not isinstance(key, Foreign) and not (is_class and node.type in _METHODS)
+    on_wire = not isinstance(key, Foreign) and not (is_class and node.type in METHODS)
     return Property(name, span, type_, "?" in marks, doc, default, on_wire, key)
 
 
-def _class_members(context: "Context", body: Sequence[Node], span: Span) -> Shape:
-    public: list[Node] = []
-    private: list[Node] = []
+def _class_members(context: Context, body: Sequence[SyntaxNode], span: Span) -> Shape:
+    public: list[SyntaxNode] = []
+    private: list[SyntaxNode] = []
     for member in instance_members(body):
         is_private = text(child_of_type(member, "accessibility_modifier")) in ("private", "protected")
         (private if is_private else public).append(member)
@@ -248,21 +247,7 @@ def _class_members(context: "Context", body: Sequence[Node], span: Span) -> Shap
     return replace(own, hidden=hidden) if private and isinstance(own, Members) else own
 
 
-def instance_members(body: Sequence[Node]) -> Iterator[Node]:
-    """Those that the constructor declares are included."""
-    for node in body:
-        if _is_constructor(node):
-            parameters = children(node.child_by_field_name("parameters"))
-            yield from (p for p in parameters if child_of_type(p, "accessibility_modifier", "readonly"))
-        elif not child_of_type(node, "static", "private_property_identifier"):
-            yield node
-
-
-def _is_constructor(node: Node) -> bool:
-    return node.type in _METHODS and text(node.child_by_field_name("name")) == "constructor"
-
-
-def _bases(context: "Context", declaration: Node) -> Iterator[Shape]:
+def _bases(context: Context, declaration: SyntaxNode) -> Iterator[Shape]:
     yield from map(context.type, children(child_of_type(declaration, "extends_type_clause")))
     heritage = child_of_type(declaration, "class_heritage")
     if heritage and (clause := child_of_type(heritage, "extends_clause")):
@@ -271,7 +256,7 @@ def _bases(context: "Context", declaration: Node) -> Iterator[Shape]:
         yield base_class(context, base, arguments, span)
 
 
-def _mapped_type(context: "Context", span: Span, entry: Node, clause: Node) -> Shape:
+def _mapped_type(context: Context, span: Span, entry: SyntaxNode, clause: SyntaxNode) -> Shape:
     if child_of_type(clause, "const"):
         raise Unreadable("`const` is not a type", span)
     variable, keys, *alias = children(clause)
@@ -284,8 +269,8 @@ def _mapped_type(context: "Context", span: Span, entry: Node, clause: Node) -> S
         "omitting_type_annotation": False,
     }
 
-    def mapping(inner: "Context") -> Mapping:
-        def for_key(key: Shape) -> "Context":
+    def mapping(inner: Context) -> Mapping:
+        def for_key(key: Shape) -> Context:
             return inner.bind({text(variable): key})
 
         def value(key: Shape) -> Shape:
@@ -300,9 +285,9 @@ def _mapped_type(context: "Context", span: Span, entry: Node, clause: Node) -> S
             (lambda key: for_key(key).type(alias[0])) if alias else None,
         )
 
-    if (source := _keyof_operand(keys)) is None:
+    if (source := keyof_operand(keys)) is None:
         bound = context.bounds.get(text(keys))
-        picked_from = _keyof_operand(children(bound)[0]) if bound else None
+        picked_from = keyof_operand(children(bound)[0]) if bound else None
         return mapping(context).over_keys(context.type(keys), picked_from and context.type(picked_from))
     if text(source) in context.variables:
         cases = members_of(context.type(source))
@@ -310,7 +295,3 @@ def _mapped_type(context: "Context", span: Span, entry: Node, clause: Node) -> S
     if isinstance(head(context.type(source)), Members):
         return mapping(context).over_type(context.type(source))
     return mapping(context).over_keys(context.type(keys), context.type(source))
-
-
-def _keyof_operand(node: Node) -> Node | None:
-    return children(node)[0] if node.type == "index_type_query" else None

@@ -5,12 +5,13 @@ arguments. A part that is `Deferred` costs nothing until asked for; `head` gives
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Literal, Protocol
 
 from msgspec import Struct, field
 
 from contractlint.core.errors import InputError, Unreadable, Unresolved
 from contractlint.core.source import Span
+from contractlint.shapes.declarations import Notation
 from contractlint.shapes.model import (
     Anything,
     Const,
@@ -22,9 +23,6 @@ from contractlint.shapes.model import (
     Unknown,
     unknown,
 )
-
-if TYPE_CHECKING:
-    from contractlint.notations.class_validator.classes import DecoratedClass
 
 
 class Circular(Exception):
@@ -84,6 +82,16 @@ class Property(Struct, frozen=True):
     """Its type as a key, where that is not its name as a string."""
 
 
+class DecoratedType(Protocol):
+    """What a library makes of a class that has its decorators."""
+
+    def notation(self) -> Notation | None:
+        """None if the class still counts as a plain TypeScript type."""
+
+    def shape(self, span: Span, side: Literal["reads", "writes"]) -> Shape | None:
+        """None if no decorator changes what is sent or accepted."""
+
+
 class Members(Shape, eq=False):
     """An object type."""
 
@@ -98,7 +106,7 @@ class Members(Shape, eq=False):
     """The built-in class that it extends."""
     hidden: Callable[[str], Shape | None] | None = None
     """Finds a private or protected member, which only indexed access can name."""
-    decorated: "Callable[[], DecoratedClass] | None" = None
+    decorated: Callable[[], DecoratedType] | None = None
     """Set for a class with decorators. A type that is derived from it has none."""
 
     @property

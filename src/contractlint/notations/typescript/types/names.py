@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from contractlint.core.errors import Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
-from contractlint.languages.syntax import children, text
+from contractlint.languages.syntax import SyntaxNode, children, text
 from contractlint.languages.typescript.modules import Binding, Declared, External, Space, descend
 from contractlint.languages.typescript.statements import split_dotted
+from contractlint.languages.typescript.type_syntax import (
+    require_intact_type,
+)
 from contractlint.notations.typescript.types import members
 from contractlint.notations.typescript.types.algebra import union_of
+from contractlint.notations.typescript.types.context import Context
 from contractlint.notations.typescript.types.foreign import enum_members, third_party_type
 from contractlint.notations.typescript.types.library import global_type
 from contractlint.notations.typescript.types.model import Deferred, Members, head, quoted, settled
@@ -21,15 +23,12 @@ from contractlint.notations.typescript.types.operators import indexed
 from contractlint.notations.typescript.types.program import Programs
 from contractlint.shapes.model import Const, Shape
 
-if TYPE_CHECKING:
-    from contractlint.notations.typescript.types.context import Context
-
 _MAX_DEPTH = 64
 _THIS = re.compile(rb"this\b(?!\.| (?!is |extends |as )[a-z])")
 
 
 def named_type(
-    context: "Context", name: Node, type_arguments: Node | None, span: Span | None = None
+    context: Context, name: SyntaxNode, type_arguments: SyntaxNode | None, span: Span | None = None
 ) -> Shape:
     span = span or context.span(name)
     arguments = [context.type(argument) for argument in children(type_arguments)]
@@ -54,7 +53,7 @@ def named_type(
     )
 
 
-def find(context: "Context", name: Node, space: Space) -> tuple[Binding | None, tuple[str, ...]]:
+def find(context: Context, name: SyntaxNode, space: Space) -> tuple[Binding | None, tuple[str, ...]]:
     """Follows `A.B.C` or `import("x").A`."""
     start, names = split_dotted(name)
     first = text(start)
@@ -64,7 +63,7 @@ def find(context: "Context", name: Node, space: Space) -> tuple[Binding | None, 
     return descend(context.scope.open(specifier, start, space), names, space)
 
 
-def instance(context: "Context", declared: Declared, arguments: Sequence[Shape], span: Span) -> Shape:
+def instance(context: Context, declared: Declared, arguments: Sequence[Shape], span: Span) -> Shape:
     """A declared type with its arguments. `context` is where it is used."""
     given = tuple(map(settled, arguments))
 
@@ -78,11 +77,11 @@ def instance(context: "Context", declared: Declared, arguments: Sequence[Shape],
     return context.remember((declared, given), make)
 
 
-def _build(context: "Context", declared: Declared, arguments: tuple[Shape, ...], itself: Shape) -> Shape:
+def _build(context: Context, declared: Declared, arguments: tuple[Shape, ...], itself: Shape) -> Shape:
     parts = [declared] if declared.kind in ("alias", "enum") else context.program.merged_with(declared)
     nodes = [(context.at(part.scope, context.depth), node) for part in parts for node in part.merged]
     for inner, node in nodes:
-        _require_intact(inner, node)
+        require_intact_type(inner.scope.file, node)
     if declared.kind == "enum":
         return union_of(
             declared.span, (case.type for case in enum_members(context, declared).properties.values())
@@ -99,16 +98,3 @@ def _build(context: "Context", declared: Declared, arguments: tuple[Shape, ...],
         built = members.inherited_type(bound, declared.span)
     top = head(built)
     return replace(top, origin=(declared, arguments)) if arguments and type(top) is Members else top
-
-
-def _require_intact(context: "Context", declaration: Node) -> None:
-    file = context.scope.file
-    body = declaration.child_by_field_name("body")
-    if body is not None and body.type == "class_body":
-        # The code of a method is no part of the type.
-        for part in (*declaration.children, *body.children):
-            if part != body and part.type != "method_definition":
-                file.require_intact(part)
-        return
-    statement = declaration.parent if file.outline.has_error or declaration.has_error else None
-    file.require_intact(statement if statement and statement.type == "export_statement" else declaration)

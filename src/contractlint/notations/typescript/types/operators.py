@@ -73,6 +73,17 @@ def property_at(type_: Shape, keys: Sequence[str], span: Span) -> Shape:
     return type_
 
 
+def side_of_schema(span: Span, schema: Shape, side: str) -> Shape:
+    """The `input` or the `output` of a schema's type, as `z.infer` takes it."""
+    cases = members_of(known(schema))
+    sides = [
+        case.output if side == "output" else case.input for case in cases if isinstance(case, SchemaType)
+    ]
+    if len(sides) != len(cases):
+        raise Unreadable(f"{quoted(schema.span)} is not a schema that can be read", span)
+    return union_of(span, sides)
+
+
 def index_value(type_: Members, key: Shape) -> Shape | None:
     """The value of the index signature that covers a key."""
     for pattern, value in sorted(type_.indexes, key=lambda index: type(head(index[0])) is String):

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from contractlint.core.errors import InputError
+from contractlint.languages.typescript.files import AMBIENT_SUFFIX, TYPESCRIPT_SUFFIXES
 from contractlint.languages.typescript.modules import Binding, Declared, Scope, module
 from contractlint.languages.typescript.tokens import string_value
 from contractlint.notations.typescript.types.budget import Budget
@@ -36,9 +37,7 @@ class _Packages:
     def augmenting_beside(self, path: str) -> list[str]:
         root = self._root_of(parent(path))
         if root not in self._augmenting:
-            paths = (
-                other for other in self._project.all_files if other.endswith((".ts", ".tsx", ".mts", ".cts"))
-            )
+            paths = (other for other in self._project.all_files if other.endswith(TYPESCRIPT_SUFFIXES))
             own = (
                 other for other in paths if is_within(other, root) and self._root_of(parent(other)) == root
             )
@@ -133,7 +132,7 @@ class Programs:
     def _declarations_in(self, folder: str) -> Iterator[str]:
         for place in (folder, *(posixpath.join(folder, inner) for inner in _AMBIENT_FOLDERS)):
             names = self._project.list_dir(place)
-            yield from (posixpath.join(place, name) for name in names if name.endswith(".d.ts"))
+            yield from (posixpath.join(place, name) for name in names if name.endswith(AMBIENT_SUFFIX))
 
     def _has_augmentation(self, path: str) -> bool:
         if path not in self._augments:

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from contractlint.core.source import Span
-from contractlint.languages.syntax import child_of_type, children, descendants, text
+from contractlint.languages.syntax import SyntaxNode, child_of_type, children, descendants, text
 from contractlint.languages.typescript.statements import pattern_names
 from contractlint.notations.typescript.types.algebra import alternatives, union_of
+from contractlint.notations.typescript.types.context import Context
 from contractlint.notations.typescript.types.literals import settle, widen
 from contractlint.notations.typescript.types.model import (
     Builtin,
@@ -38,9 +37,6 @@ from contractlint.shapes.model import (
     Unknown,
 )
 
-if TYPE_CHECKING:
-    from contractlint.notations.typescript.types.context import Context
-
 FUNCTIONS = ("arrow_function", "function_expression", "function_declaration", "method_definition")
 _GIVES: dict[type[Shape], str] = {
     Boolean: "== != === !== < <= > >= in instanceof ! Boolean Array.isArray .includes .startsWith .endsWith",
@@ -57,7 +53,7 @@ _SIMPLE_TEST = re.compile(
 _RESULTS = {name: kind for kind, names in _GIVES.items() for name in names.split()}
 
 
-def function_result(context: "Context", function: Node, arguments: Sequence[Shape]) -> Shape:
+def function_result(context: Context, function: SyntaxNode, arguments: Sequence[Shape]) -> Shape:
     """`function` is any expression; `arguments` give their types to parameters that have none."""
     span = context.span(function)
     unknown = Unknown(span, "this function does not declare its result")
@@ -80,7 +76,7 @@ def function_result(context: "Context", function: Node, arguments: Sequence[Shap
     return Builtin(span, "Promise", arguments=(result,)) if child_of_type(function, "async") else result
 
 
-def _returned(context: "Context", block: Node) -> list[Shape] | None:
+def _returned(context: Context, block: SyntaxNode) -> list[Shape] | None:
     """Follows constants and early exits up to a last `return`. None for a body that holds anything else."""
     results: list[Shape] = []
     for statement in children(block) if block.type == "statement_block" else [block]:
@@ -104,7 +100,7 @@ def _returned(context: "Context", block: Node) -> list[Shape] | None:
     return None
 
 
-def _constants(context: "Context", declarator: Node) -> dict[str, Shape]:
+def _constants(context: Context, declarator: SyntaxNode) -> dict[str, Shape]:
     span = context.span(declarator)
     value = declarator.child_by_field_name("value")
     # A declared union is narrowed by what is assigned.
@@ -113,7 +109,7 @@ def _constants(context: "Context", declarator: Node) -> dict[str, Shape]:
     return _bound(span, declarator.children[0], Deferred(span, lambda: context.type_of(value)))
 
 
-def _bound(span: Span, pattern: Node, type_: Shape | None) -> dict[str, Shape]:
+def _bound(span: Span, pattern: SyntaxNode, type_: Shape | None) -> dict[str, Shape]:
     """The types of the names in a pattern."""
     unknown = Unknown(span, f"the type of {quoted(span)} is not known")
     return {
@@ -124,7 +120,7 @@ def _bound(span: Span, pattern: Node, type_: Shape | None) -> dict[str, Shape]:
     }
 
 
-def operator_result(context: "Context", node: Node) -> Shape | None:
+def operator_result(context: Context, node: SyntaxNode) -> Shape | None:
     span, operands = context.span(node), children(node)
     operator = text(node.child_by_field_name("operator"))
     if operator in _RESULTS:
@@ -148,7 +144,7 @@ def operator_result(context: "Context", node: Node) -> Shape | None:
     return union_of(span, [*kept, context.type_of(operands[1])])
 
 
-def builtin_result(context: "Context", callee: Node, arguments: Sequence[Node]) -> Shape | None:
+def builtin_result(context: Context, callee: SyntaxNode, arguments: Sequence[SyntaxNode]) -> Shape | None:
     span = context.span(callee)
     if text(callee) in _RESULTS:
         return _RESULTS[text(callee)](span)
@@ -174,7 +170,7 @@ def builtin_result(context: "Context", callee: Node, arguments: Sequence[Node]) 
     return union_of(span, [result, Undefined(span)]) if any(map(is_nullish, cases)) else result
 
 
-def narrowed_by(context: "Context", condition: Node, holds: bool) -> "Context":
+def narrowed_by(context: Context, condition: SyntaxNode, holds: bool) -> Context:
     """Knows tests of truth and of absence. After any other test, a parameter's type is not known."""
     test = _SIMPLE_TEST.fullmatch(text(condition))
     if test and (name := test["negated"] or test["name"]) in context.values:
@@ -202,7 +198,7 @@ def _may_be(case: Shape, is_present: bool, absent: str | None, is_strict: bool) 
     return is_present or isinstance(case, String | Number)
 
 
-def _parameters(context: "Context", function: Node, arguments: Sequence[Shape]) -> dict[str, Shape]:
+def _parameters(context: Context, function: SyntaxNode, arguments: Sequence[Shape]) -> dict[str, Shape]:
     lone = function.child_by_field_name("parameter")
     values: dict[str, Shape] = {}
     for place, parameter in enumerate(

@@ -78,26 +78,27 @@ def _convert(type_: Shape) -> Shape:
             return union(span, *(_nested(member) for member in members if not isinstance(member, Undefined)))
         case Array(items=items):
             return Array(span, _nested(items))
-        case Tuple(items=items, required=required, rest=Shape() as rest) if _are_alike(*items, rest):
-            return Array(span, _nested(rest), min_items=required, implied=True)
-        case Tuple(items=items, required=required, rest=rest):
-            return Tuple(span, tuple(map(_nested, items)), required, rest and _nested(rest))
-        case Members(base=base, properties=properties):
-            # An instance with methods is compared by its fields, but does not come back from JSON as it was.
-            hidden = (member.type for member in properties.values() if not member.on_wire)
-            live = base or next((method for method in hidden if isinstance(method, Signature)), None)
-            fields = _decorated(type_) or _object(type_)
-            return Foreign(live.span, live.name, fields) if live else fields
+        case Tuple():
+            return _tuple(type_)
+        case Members():
+            return _instance(type_)
     return Unknown(span, f"{quoted(span)} is not understood here")
 
 
-def _decorated(type_: Members) -> Shape | None:
-    """None unless it is a class whose decorators change what is sent or accepted."""
-    if type_.decorated is None:
-        return None
-    from contractlint.notations.class_validator.shapes import class_shape
+def _instance(type_: Members) -> Shape:
+    """An instance with methods is compared by its fields, but does not come back from JSON as it was."""
+    hidden = (member.type for member in type_.properties.values() if not member.on_wire)
+    live = type_.base or next((method for method in hidden if isinstance(method, Signature)), None)
+    decorated = type_.decorated().shape(type_.span, "writes") if type_.decorated else None
+    fields = decorated or _object(type_)
+    return Foreign(live.span, live.name, fields) if live else fields
 
-    return class_shape(type_, "writes")
+
+def _tuple(type_: Tuple) -> Shape:
+    items, rest = type_.items, type_.rest
+    if rest and _are_alike(*items, rest):
+        return Array(type_.span, _nested(rest), min_items=type_.required, implied=True)
+    return Tuple(type_.span, tuple(map(_nested, items)), type_.required, rest and _nested(rest))
 
 
 def _are_alike(*types: Shape) -> bool:

@@ -10,21 +10,19 @@ from contractlint.core.errors import Unreadable
 from contractlint.evaluate import values as v
 from contractlint.notations.builders import operations
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import custom_code, steps
-from contractlint.notations.builders.libraries.steps import spoken
-from contractlint.notations.builders.libraries.zod_checks import CHECKS, ISO_FORMATS, STRING_FORMATS
-from contractlint.notations.builders.libraries.zod_methods import OBJECT_METHODS, WRAPPERS, cloned, member
+from contractlint.notations.builders.common import custom_code, steps
+from contractlint.notations.builders.common.steps import spoken
+from contractlint.notations.builders.conversions import names_in, plain, run_on
 from contractlint.notations.builders.meaning.narrowing import Test, rule
 from contractlint.notations.builders.meaning.views import view
 from contractlint.notations.builders.messages import says_of
 from contractlint.notations.builders.natives import Built, Call, Function, Method, SchemaValue
-from contractlint.notations.builders.probes import names_in, plain, run_on
+from contractlint.notations.builders.zod.checks import CHECKS, ISO_FORMATS, STRING_FORMATS
+from contractlint.notations.builders.zod.methods import OBJECT_METHODS, WRAPPERS, cloned
 from contractlint.shapes import model as m
 from contractlint.shapes.judging import judge
 from contractlint.shapes.scalars import spell
 from contractlint.shapes.verdicts import Marker, Probe
-
-__all__ = ["FUNCTIONS", "member"]
 
 _TRUTHY, _FALSY = ["true", "1", "yes", "on", "y", "enabled"], ["false", "0", "no", "off", "n", "disabled"]
 _FOREIGN = {
@@ -66,7 +64,7 @@ def _object(call: Call) -> s.Fields:
 
 
 def _enum(call: Call) -> s.Schema:
-    if isinstance(call.value(0), v.Record) and not call.dialect.zod_from(4):
+    if isinstance(call.value(0), v.Record) and not call.dialect.version.at_least(4):
         raise Unreadable("Zod 3 cannot make an enum of an object; it has `nativeEnum` for that", call.at)
     return _native_enum(call)
 
@@ -81,7 +79,7 @@ def _literal(call: Call) -> Built:
         return steps.undefined(call.shifted())
     if isinstance(given, v.Exotic):
         return steps.foreign(given.kind)(call.shifted())
-    if isinstance(given, v.Sequence) and not call.dialect.zod_from(4):
+    if isinstance(given, v.Sequence) and not call.dialect.version.at_least(4):
         return steps.never(call.shifted())
     listed = given.items if isinstance(given, v.Sequence) else ()
     takes_undefined = any(plain(item) is Marker.ABSENT for item in listed)
@@ -122,7 +120,7 @@ def _partial_record(call: Call) -> s.MapOf:
 def _record(call: Call) -> s.MapOf:
     record = _partial_record(call)
     is_open = isinstance(record.key, s.Leaf)
-    return record if is_open else replace(record, exhaustive=call.dialect.zod_from(4))
+    return record if is_open else replace(record, exhaustive=call.dialect.version.at_least(4))
 
 
 def _preprocess(call: Call) -> s.Schema:

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from contractlint.evaluate import values as v
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import custom_code, formats, steps
-from contractlint.notations.builders.libraries.steps import bound, fitting, formatted, matching
+from contractlint.notations.builders.common import custom_code, formats, steps
+from contractlint.notations.builders.common.steps import bound, fitting, formatted, matching
+from contractlint.notations.builders.conversions import run_on
 from contractlint.notations.builders.meaning.narrowing import Test, rule
 from contractlint.notations.builders.messages import says_of
 from contractlint.notations.builders.natives import Built, Call, Method
-from contractlint.notations.builders.probes import run_on
 
 _EMAIL = re.compile(r"(?!\.)(?!.*\.\.)[\w'+.-]*[\w+-]@([a-zA-Z\d][a-zA-Z\d-]*\.)+[a-zA-Z]{2,}", re.ASCII)
 _CLOCK = r"([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?"
@@ -41,7 +41,7 @@ def _datetime(schema: s.Schema, call: Call) -> Built:
 def _is_no_uuid(call: Call, text: str) -> bool:
     if version := v.string_of(call.option(0, "version")):
         return not formats.uuid_of_version(version.removeprefix("v"))(text)
-    return not (formats.RFC_UUID if call.dialect.zod_from(4) else formats.ANY_UUID).fullmatch(text)
+    return not (formats.RFC_UUID if call.dialect.version.at_least(4) else formats.ANY_UUID).fullmatch(text)
 
 
 def _overwrite(schema: s.Schema, call: Call) -> s.Schema:
@@ -53,7 +53,7 @@ def _overwrite(schema: s.Schema, call: Call) -> s.Schema:
 
 def _safe(schema: s.Schema, call: Call) -> Built:
     """Zod 3 only bounds the number, and Zod 4 also wants it whole."""
-    if call.dialect.zod_from(4):
+    if call.dialect.version.at_least(4):
         return CHECKS["int"](schema, call)
     test = Test(call.at, steps.is_unsafe, facet="limit")
     return s.checked(schema, rule(test, says_of(call.given(0))))
@@ -95,7 +95,7 @@ CHECKS: dict[str, Method] = {
     "negative": bound("below", at=0),
     "nonnegative": bound("min", at=0),
     "nonpositive": bound("max", at=0),
-    "int": steps.integer(lambda dialect: dialect.zod_from(4)),
+    "int": steps.integer(lambda dialect: dialect.version.at_least(4)),
     "lowercase": matching("^[^A-Z]*$"),
     "uppercase": matching("^[^a-z]*$"),
     **dict.fromkeys(("finite", "mime"), steps.same),

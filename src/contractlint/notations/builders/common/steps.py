@@ -11,14 +11,14 @@ from msgspec.structs import replace
 
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import Span, excerpt
-from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import formats
+from contractlint.notations.builders.common import formats
+from contractlint.notations.builders.conversions import problem
+from contractlint.notations.builders.dialects import Behaviour, Dialect
 from contractlint.notations.builders.meaning.narrowing import Test, Undecided, rule
 from contractlint.notations.builders.messages import says_of
 from contractlint.notations.builders.natives import Action, Call, Function, Method
-from contractlint.notations.builders.probes import plain, problem
 from contractlint.shapes import model as m
 from contractlint.shapes.verdicts import Probe
 
@@ -51,7 +51,7 @@ anything = leaf(m.Anything, takes_undefined=True)
 
 def spoken(schema: s.S, call: Call, index: int) -> s.S:
     """With the error text and description of the argument at `index`."""
-    if call.dialect.library == "TypeBox" or call.given(index) is None:
+    if not call.dialect.notation.has_messages or call.given(index) is None:
         return schema
     doc = v.string_of(call.option(index, "description")) or schema.doc
     return replace(schema, says=says_of(call.given(index), of_schema=call.dialect), doc=doc)
@@ -75,17 +75,9 @@ def text_of(value: v.Value | None) -> str | None:
     return value.text if isinstance(value, v.Text) else v.string_of(value)
 
 
-def default_of(given: v.Value) -> m.Default:
-    value = calls.invoke(given) if isinstance(given, v.Closure) else given
-    try:
-        return m.Default(plain(value), given.span)
-    except InputError:
-        return m.Default(None, given.span, known=False)
-
-
 def require_known_options(call: Call, known: Collection[str] = ()) -> None:
-    """Only Zod's checks take options."""
-    for given in call.arguments if call.dialect.library == "Zod" else ():
+    """Raises `Unreadable` for an option that could change what a check accepts."""
+    for given in call.arguments if call.dialect.has(Behaviour.CHECKS_TAKE_OPTIONS) else ():
         for name, entry in given.entries.items() if isinstance(given, v.Record) else ():
             if name not in _WORDING and name not in known:
                 raise Unreadable(f"the option `{name}` is not evaluated", entry.key.span)
@@ -119,7 +111,7 @@ def bound(*kinds: str, at: float | None = None) -> Method:
             return []
         limits = [limit(call, kind, value, 1 if at is None else 0) for kind in kinds]
         is_text = isinstance(schema, s.Leaf) and isinstance(schema.shape, m.String)
-        if is_text and "max" in kinds and call.dialect.library != "TypeBox":
+        if is_text and "max" in kinds and call.dialect.has(Behaviour.COUNTS_UTF16_UNITS):
             too_long = Test(call.at, partial(_has_too_many_units, call.dialect, value), facet="limit")
             return [*limits, rule(too_long, limits[0].says)]
         return [*limits]
@@ -127,17 +119,17 @@ def bound(*kinds: str, at: float | None = None) -> Method:
     return check(make)
 
 
-def _has_too_many_units(dialect: s.Dialect, most: float, probe: Probe) -> bool:
+def _has_too_many_units(dialect: Dialect, most: float, probe: Probe) -> bool:
     """JavaScript counts an emoji as two."""
     units = len(probe.encode("utf-16-le", "surrogatepass")) // 2 if isinstance(probe, str) else 0
-    return units > most and not dialect.zod_from(4, 5)
+    return units > most and not dialect.has(Behaviour.COUNTS_CODE_POINTS)
 
 
 def is_unsafe(probe: Probe) -> bool:
     return isinstance(probe, int | float) and abs(probe) > MAX_SAFE_INTEGER
 
 
-def integer(is_safe: Callable[[s.Dialect], bool]) -> Method:
+def integer(is_safe: Callable[[Dialect], bool]) -> Method:
     """The safe range is a rule and not a bound, since nobody means it as one."""
 
     def make(_: s.Schema, call: Call) -> list[s.Check]:
@@ -199,7 +191,7 @@ def rewriting(change: Callable[[str], str]) -> Method:
 
 def claimed(call: Call, *, takes_undefined: bool = False) -> s.Leaf:
     """Takes anything, and has the type of the call's type argument."""
-    from contractlint.notations.typescript.types.inference import type_argument
+    from contractlint.notations.builders.common.stated_types import type_argument
 
     leaf = call.leaf(m.Anything, takes_undefined=takes_undefined)
     is_generic = call.at.source.text.startswith("<", call.at.end)

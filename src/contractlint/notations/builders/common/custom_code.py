@@ -10,11 +10,12 @@ from contractlint.core.source import Span
 from contractlint.evaluate import values as v
 from contractlint.ir.form import Leave, walk
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries.steps import require_known_options
+from contractlint.notations.builders.common.steps import require_known_options
+from contractlint.notations.builders.conversions import run_on
+from contractlint.notations.builders.dialects import Behaviour
 from contractlint.notations.builders.meaning.narrowing import Undecided, rule
 from contractlint.notations.builders.messages import says_of
 from contractlint.notations.builders.natives import Call, Method
-from contractlint.notations.builders.probes import run_on
 from contractlint.shapes.verdicts import Validator
 
 Style = Literal["predicate", "context", "payload"]
@@ -38,7 +39,9 @@ def refining(style: Style) -> Method:
         except InputError as error:
             return s.checked(schema, rule(Undecided(error.span or call.at, error.message)))
         says = (
-            says_of(call.given(1), of_value=call.dialect.library == "Zod") if style == "predicate" else None
+            says_of(call.given(1), of_value=call.dialect.has(Behaviour.MESSAGE_CALLBACK_TAKES_VALUE))
+            if style == "predicate"
+            else None
         )
         return s.checked(schema, custom(call.value(0), style, call.at, says))
 
@@ -47,7 +50,7 @@ def refining(style: Style) -> Method:
 
 def transformed(schema: s.Schema, call: Call) -> s.Transformed:
     """By a function of the library, whose results are not evaluated."""
-    from contractlint.notations.typescript.types.inference import transform_result
+    from contractlint.notations.builders.common.stated_types import transform_result
 
     result = transform_result(call.library.project, call.at, schema)
     return s.wrap(s.Transformed, schema, span=call.at, result=result)
@@ -62,7 +65,7 @@ def mapped(schema: s.Schema, call: Call, function: v.Value | None = None) -> s.S
 
 def _guard(function: v.Value, call: Call) -> s.Custom | None:
     """A transform refuses by throwing, or through the context that Zod gives it."""
-    has_context = call.dialect.library == "Zod"
+    has_context = call.dialect.has(Behaviour.TRANSFORM_CAN_REFUSE)
     if isinstance(function, v.Closure):
         takes_context = has_context and len(function.function.parameters) - len(function.bound) > 1
         throws = any(

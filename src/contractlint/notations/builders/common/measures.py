@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from contractlint.core.source import Span
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import custom_code, steps
+from contractlint.notations.builders.common import custom_code, steps
 from contractlint.notations.builders.meaning.narrowing import Test, rule
 from contractlint.notations.builders.messages import says_of
 from contractlint.notations.builders.natives import Call, Method

@@ -11,8 +11,9 @@ from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
 from contractlint.notations.builders import operations
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import custom_code, measures, steps
-from contractlint.notations.builders.libraries.steps import on_first_argument
+from contractlint.notations.builders.common import custom_code, measures, steps
+from contractlint.notations.builders.common.steps import on_first_argument
+from contractlint.notations.builders.conversions import default_of, plain, probe_value, problem
 from contractlint.notations.builders.meaning.narrowing import Undecided, rule
 from contractlint.notations.builders.natives import (
     Built,
@@ -23,7 +24,6 @@ from contractlint.notations.builders.natives import (
     SchemaValue,
     entries_value,
 )
-from contractlint.notations.builders.probes import plain, probe_value, problem
 from contractlint.project.checkout import Project
 from contractlint.shapes import model as m
 from contractlint.shapes.scalars import value_key
@@ -125,7 +125,7 @@ _KEYWORDS: dict[str, Method] = {
     "format": _stated("format"),
     "uniqueItems": _stated("unique"),
     "description": steps.described,
-    "default": lambda schema, call: replace(schema, published_default=steps.default_of(call.value(0))),
+    "default": lambda schema, call: replace(schema, published_default=default_of(call.value(0))),
     "$id": _identified,
 }
 

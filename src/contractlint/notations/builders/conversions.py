@@ -1,4 +1,4 @@
-"""Passes probes to code, and brings results back."""
+"""Converts between the evaluator's values and the JSON values that are tried on a schema."""
 
 import math
 
@@ -10,7 +10,7 @@ from contractlint.evaluate import values as v
 from contractlint.evaluate.nodes import ValueNode
 from contractlint.ir.form import Special
 from contractlint.shapes.judging import judge
-from contractlint.shapes.model import Anything, Shape
+from contractlint.shapes.model import Anything, Default, Shape
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.verdicts import Marker, Probe, Sized, Verdict
 
@@ -98,3 +98,11 @@ def problem(value: v.Value, expected: str = "") -> InputError:
     if isinstance(value, v.Unknown):
         return (Unresolved if value.code == "unresolved" else Unreadable)(value.reason, value.span)
     return Unreadable(f"{excerpt(value.span)} is not {expected}", value.span)
+
+
+def default_of(given: v.Value) -> Default:
+    value = calls.invoke(given) if isinstance(given, v.Closure) else given
+    try:
+        return Default(plain(value), given.span)
+    except InputError:
+        return Default(None, given.span, known=False)

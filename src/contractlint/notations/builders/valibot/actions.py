@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from contractlint.core.source import excerpt
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import custom_code, formats, measures, steps
-from contractlint.notations.builders.libraries.steps import bound, formatted, matching
+from contractlint.notations.builders.common import custom_code, formats, measures, steps
+from contractlint.notations.builders.common.steps import bound, formatted, matching
+from contractlint.notations.builders.conversions import plain
 from contractlint.notations.builders.meaning.coercion import can_coerce, coerced
 from contractlint.notations.builders.meaning.narrowing import Test, Undecided, rule
 from contractlint.notations.builders.messages import says_of
@@ -17,7 +18,6 @@ from contractlint.notations.builders.natives import (
     Call,
     Method,
 )
-from contractlint.notations.builders.probes import plain
 from contractlint.shapes import model as m
 from contractlint.shapes.scalars import value_key
 

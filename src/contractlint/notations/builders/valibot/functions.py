@@ -10,9 +10,9 @@ from contractlint.core.source import Span
 from contractlint.evaluate import values as v
 from contractlint.notations.builders import operations
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import steps
-from contractlint.notations.builders.libraries.steps import spoken
-from contractlint.notations.builders.libraries.valibot_actions import ACTIONS
+from contractlint.notations.builders.common import steps
+from contractlint.notations.builders.common.steps import spoken
+from contractlint.notations.builders.conversions import default_of, probe_value, problem
 from contractlint.notations.builders.messages import says_of
 from contractlint.notations.builders.natives import (
     Action,
@@ -23,7 +23,7 @@ from contractlint.notations.builders.natives import (
     Method,
     entries_value,
 )
-from contractlint.notations.builders.probes import probe_value, problem
+from contractlint.notations.builders.valibot.actions import ACTIONS
 from contractlint.shapes import model as m
 
 
@@ -59,13 +59,13 @@ def _optional(schema: s.Schema, call: Call) -> s.Schema:
     default = call.given(0)
     if default is None:
         return s.wrap(s.Optional, schema, span=call.span)
-    return s.wrap(s.Defaulted, schema, span=call.span, default=steps.default_of(default))
+    return s.wrap(s.Defaulted, schema, span=call.span, default=default_of(default))
 
 
 def _nullable(schema: s.Schema, call: Call) -> s.Schema:
     default = call.given(0)
     replaces = default is not None and not (isinstance(default, v.Scalar) and default.value is None)
-    replacement = steps.default_of(call.value(0)) if replaces else None
+    replacement = default_of(call.value(0)) if replaces else None
     return s.wrap(s.Nullable, schema, span=call.span, replacement=replacement)
 
 

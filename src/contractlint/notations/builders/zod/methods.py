@@ -11,8 +11,8 @@ from contractlint.evaluate import calls
 from contractlint.evaluate import values as v
 from contractlint.notations.builders import operations
 from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.libraries import custom_code, steps
-from contractlint.notations.builders.libraries.zod_checks import CHECKS, ISO_FORMATS, STRING_FORMATS
+from contractlint.notations.builders.common import custom_code, steps
+from contractlint.notations.builders.conversions import default_of, probe_value, problem
 from contractlint.notations.builders.meaning.views import refuses
 from contractlint.notations.builders.messages import says_of
 from contractlint.notations.builders.natives import (
@@ -25,7 +25,7 @@ from contractlint.notations.builders.natives import (
     entries_value,
 )
 from contractlint.notations.builders.parsing import PARSERS, Parser
-from contractlint.notations.builders.probes import probe_value, problem
+from contractlint.notations.builders.zod.checks import CHECKS, ISO_FORMATS, STRING_FORMATS
 from contractlint.shapes import model as m
 from contractlint.shapes.verdicts import Marker
 
@@ -79,7 +79,7 @@ def _definition(library: Library, schema: s.Schema, name: str, span: Span) -> v.
     if name in ("schema", "innerType"):
         return library.value(_inner_type(schema, Call(library, span, span, ())))
     is_shared = name in ("options", "values", "description") or (
-        name == "shape" and schema.dialect.zod_from(4)
+        name == "shape" and schema.dialect.version.at_least(4)
     )
     found = _property(library, schema, name, span) if is_shared else None
     if found is None:
@@ -92,11 +92,11 @@ def _wrapping(kind: type[s.Wrapped]) -> Method:
 
 
 def _default(schema: s.Schema, call: Call) -> s.Schema:
-    return replace(_prefault(schema, call), parsed=not call.dialect.zod_from(4))
+    return replace(_prefault(schema, call), parsed=not call.dialect.version.at_least(4))
 
 
 def _prefault(schema: s.Schema, call: Call) -> s.Defaulted:
-    default = steps.default_of(call.given(0) or v.Scalar(call.at, v.UNDEFINED))
+    default = default_of(call.given(0) or v.Scalar(call.at, v.UNDEFINED))
     return s.wrap(s.Defaulted, schema, default=default)
 
 
@@ -173,7 +173,7 @@ def _merge(fields: s.Fields, call: Call) -> s.Schema:
 
 def _strict(fields: s.Fields, call: Call) -> s.Schema:
     # In Zod 3 a catchall outranks strictness, and only Zod 3 takes a message here.
-    is_zod_4 = call.dialect.zod_from(4)
+    is_zod_4 = call.dialect.version.at_least(4)
     if not is_zod_4 and fields.rest is not None and not _is_any(fields.rest):
         return fields
     says = None if is_zod_4 else says_of(call.given(0))
@@ -191,7 +191,7 @@ def _mask(call: Call) -> list[str] | None:
 
 
 def _required(fields: s.Fields, call: Call) -> s.Schema:
-    change = partial(s.wrap, s.Present) if call.dialect.zod_from(4) else operations.unwrap_optional
+    change = partial(s.wrap, s.Present) if call.dialect.version.at_least(4) else operations.unwrap_optional
     return operations.changed(fields, _mask(call), change)
 
 
@@ -272,7 +272,7 @@ METHODS: dict[str, Method] = {
             fields, entries=fields.entries | {call.text(0): s.Entry(call.value(0).span, call.schema(1))}
         )
     ),
-    "brand": lambda schema, call: schema if call.dialect.zod_from(4) else s.wrap(s.Wrapped, schema),
+    "brand": lambda schema, call: schema if call.dialect.version.at_least(4) else s.wrap(s.Wrapped, schema),
     "clone": cloned,
     "isOptional": lambda schema, call: v.Scalar(call.span, not refuses(schema, Marker.ABSENT)),
     "isNullable": lambda schema, call: v.Scalar(call.span, not refuses(schema, None, "reads")),

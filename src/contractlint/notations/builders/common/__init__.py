@@ -1,0 +1,1 @@
+"""The checks, wrappers and formats from which each library puts its functions together."""

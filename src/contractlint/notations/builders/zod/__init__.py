@@ -1,0 +1,1 @@
+"""Zod 3, Zod 4 and Zod Mini."""

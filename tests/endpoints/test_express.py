@@ -128,7 +128,7 @@ const bad = (res) => { res.status(400).json({ error: true }); };
 const ok = (res, data) => res.status(200).json({ ok: true, data });
 async function load(): Promise<Saved> { return save(); }
 async function list() { return save().map((row) => ({ name: row.name })); }
-class Notes { async add(req, res) { res.json({ title: req.body.title }); } }
+class Notes { state = { n: 0 }; async add(req, res) { res.json({ title: req.body.title }); } }
 const notes = new Notes();
 """
 HANDLERS = {
@@ -136,8 +136,12 @@ HANDLERS = {
     "(req, res) => { Note.parse({ ...req.body, title: req.params.id }); }": "json {kind?:a|b}",
     "check(Note), check(z.object({ q: z.string() }), 'query'), () => {}": "query {q} json {title kind?:a|b}",
     "checkAll(z.object({ body: Note })), () => {}": "json {title kind?:a|b}",
-    "(req, res) => { const note = req.body as Saved; save(note); }": "json {id tags?:[]}",
-    "(req: Request<{}, Saved, { a: 1 }>, res) => res.json(save(req.body))": "json {a} gives {id tags?:[]}",
+    "(req, res) => { const note = req.body as Saved; save(note); }": "json {id tags?:[] ...}",
+    "(q) => { const { a, b } = q.body as { a: 1; b: 1; c: 1 }; if (b) save(a); }": "json {a b? c?}",
+    "(q) => { const { a, ...r } = q.body as { a: 1 }; save((r as { b: 1 }).b); }": "json {b? a}",
+    "(q) => { if (x) save((q.body as { a: 1 }).a); }": "json {a?}",
+    "(q, s) => s.json({ state: notes.state })": "gives {state}",
+    "(req: Request<{}, Saved, { a: 1 }>, res) => res.json(save(req.body))": "json {a ...} gives {id tags?:[]}",
     "(q, s) => { const { a, b } = q.body; if (!a) return s.status(400).json({ why: 1 }); }": "json {a b?}",
     "(q, s) => { if (!q.body.a) return bad(s); if (!q.body.b) throw new Error(); }": "json {a b}",
     "(q, s) => { if (x) return s.end(); if (!q.body.a) return bad(s); }": "json {a?}",

@@ -44,7 +44,7 @@ def test_handlers(tmp_path):
           });"""
     assert exchanges(tmp_path, {"a.ts": IMPORTS + text}) == {
         "POST /valid": "json {a} gives {id}",
-        "POST /typed": "json {a b}",
+        "POST /typed": "json {a b?}",
         "GET /keys": "query {size? page} gives {page size}",
     }
 

@@ -10,11 +10,12 @@ from contractlint.evaluate.origins.values import (
     Given,
     Items,
     Origin,
+    Record,
     Result,
     Site,
     one_of,
 )
-from contractlint.shapes.model import Array, Boolean, Number, Shape, String
+from contractlint.shapes.model import Anything, Array, Boolean, Number, Shape, String
 from contractlint.shapes.normal import normalize
 
 _SAME_ITEMS = frozenset({"filter", "slice", "sort", "toSorted", "reverse", "toReversed"})
@@ -37,6 +38,8 @@ _GIVE_NUMBERS = frozenset(
 def shape_of_value(origin: Origin) -> Shape | None:
     if isinstance(origin, Computed) and origin.operator in ("not", "==", "loosely ==", "<", ">", "<=", ">="):
         return Boolean(origin.span)
+    if isinstance(origin, Record) and _is_state(origin):
+        return Anything(origin.span)
     if not isinstance(origin, Result):
         return None
     site = origin.site
@@ -46,6 +49,12 @@ def shape_of_value(origin: Origin) -> Shape | None:
     if "Promise.all" in names and (given := site.argument(0)):
         return None if isinstance(given, Items) else shape_of(given)
     return Number(origin.span) if names & _GIVE_NUMBERS else None
+
+
+def _is_state(record: Record) -> bool:
+    """What an object starts out with is changed later, so the literal does not say what is sent."""
+    code = record.frame.code
+    return record.frame.receiver is not None and getattr(code, "name", "constructor") == "constructor"
 
 
 def _of_method(method: Attribute, site: Site) -> Shape | None:

@@ -17,7 +17,7 @@ from contractlint.endpoints.servers.scripts.stated import Stated
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import call_of, closures, is_from, library_names, string, strings
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Argument, Imported, Origin, Result, Site, Typed
+from contractlint.evaluate.origins.values import Argument, Imported, Origin, Result, Site, Typed, alternatives
 from contractlint.project.checkout import Project
 
 _MAKERS = ("fastify", "fastify.fastify", "fastify.Fastify")
@@ -59,7 +59,7 @@ class Fastify(ScriptFramework):
             self.add_routes(call, [VERBS[call.name]], patterns, partial(_read_shorthand, site), routing)
 
     def _route(self, call: RouterCall, options: Origin | None, routing: Routing) -> None:
-        for record in records(options) or [None]:
+        for record in alternatives(options):
             path = option(record, "url") or option(record, "path")
             named = [strings(method) for method in flattened(option(record, "method"))]
             if path is None or not named or None in named:

@@ -133,7 +133,7 @@ def _read(
     keyed = {parameter.key: _field(parameter.key, parameter) for parameter in own if parameter.key}
     known = [whole for whole in wholes if whole]
     declared = known[0] if known else used
-    shapes = [only_object(whole.reads) for whole in known] or [used and only_object(used.reads)]
+    shapes = [only_object(whole.reads) for whole in known or filter(None, [used])]
     if declared and (keyed or len(known) > 1) and shapes[0]:
         fields = {name: field for shape in shapes if shape for name, field in shape.fields.items()}
         declared = reshaped(declared, replace(shapes[0], fields=keyed | fields))

@@ -10,7 +10,7 @@ from contractlint.endpoints.servers.scripts.visits import Visit, request_names
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures, is_from, string
-from contractlint.evaluate.origins.values import Frame, Literal, Origin, Site, items_of
+from contractlint.evaluate.origins.values import Frame, Literal, Origin, Site, Type, items_of
 from contractlint.ir import form
 from contractlint.ir.form import Form, Operation
 from contractlint.shapes.model import remembered
@@ -37,6 +37,17 @@ def _demands(handler: Visit) -> Iterator[Demand]:
                 yield from found
 
 
+def is_always_stated(stated: Type, handler: Visit) -> bool:
+    """Whether the cast or the annotation stands where each request that succeeds comes by."""
+    frame, span = stated.frame, stated.annotation.span
+    if frame not in handler.reach:
+        return True
+    is_inside = any(
+        branch.test.span.end <= span.start < branch.span.end for branch in _branches(handler, frame)
+    )
+    return not is_inside and _is_always_called(frame, handler)
+
+
 def _branches(handler: Visit, frame: Frame) -> list[form.If]:
     """Each `if` that stands in no other."""
     outermost = (_open_guards(node, frame, handler)[:1] for node in flow_of(frame.code).guards)
@@ -56,9 +67,15 @@ def _always_runs(node: Form, frame: Frame, handler: Visit) -> bool:
             guards = _open_guards(leave, frame, handler)
             if not (guards and _ends_in_refusal(guards[-1], frame)):
                 return False
+    return _is_always_called(frame, handler)
+
+
+def _is_always_called(frame: Frame, handler: Visit) -> bool:
     site = frame.arguments
     if not isinstance(site, Site):
         return frame is handler.frame
+    if len(closures(site.callee)) > 1:
+        return False  # It is one entry of a table of handlers.
     return not _open_guards(site.form, site.frame, handler) and _always_runs(site.form, site.frame, handler)
 
 

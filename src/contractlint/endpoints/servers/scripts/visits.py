@@ -20,6 +20,7 @@ from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import (
     Attribute,
     Closure,
+    Computed,
     Frame,
     Given,
     Library,
@@ -113,6 +114,8 @@ def is_body(origin: Origin) -> bool:
     for option in alternatives(origin):
         if any(map(_BODY.fullmatch, request_names(option))):
             return True
+        if isinstance(option, Computed) and option.operator == "omit":
+            return is_body(option.operands[0])
         if isinstance(option, Result) and (
             given := _converted(option, "JSON.parse()", "Object.fromEntries()")
         ):

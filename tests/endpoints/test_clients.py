@@ -124,6 +124,12 @@ ROUTES = {
         export const pets = crud("pets"), toys = crud("toys");""",
         ["GET /api/pets", "GET /api/toys"],
     ),
+    "a resource with a base of its own": (
+        """const crud = (baseUrl) => ({ all: () => fetch(baseUrl), one: (id) => fetch(`${baseUrl}/${id}`) });
+        crud("/pets");""",
+        ["GET /pets", "GET /pets/{}"],
+    ),
+    "placeholders": ('fetch("/pets/{id}/toys/:toy")', ["GET /pets/{}/toys/{}"]),
     "a hook": (
         """import { useCallback } from "react";
         function useApi() { const call = useCallback((path) => fetch("/api" + path), []); return { call }; }

@@ -54,6 +54,18 @@ REQUESTS = {
         "{}",
         None,
     ),
+    "a key that is deleted": ('function f(p: Pet) { delete p.id; axios.post("/p", p); }', "{}", None),
+    "keys that an interceptor renames, or adds to the query": (
+        "axios.interceptors.request.use((c) => { c.data = snakeKeys(c.data); c.params.t = 1; return c; });"
+        'axios.post("/p", { petName: 1 })',
+        None,
+        None,
+    ),
+    "options that a caller leaves out": (
+        'const send = (o) => axios.post(o.url, o.body, { params: o.query });\nsend({ url: "/p" })',
+        "{}",
+        "{}",
+    ),
     "text": ('const f = (body) => fetch("/p", { method: "POST", body })', "{}", None),
     "through a wrapper": (
         "const send = (url, data?) => fetch(url, { "
@@ -172,6 +184,24 @@ RESPONSES = {
         'import { HttpClient } from "@angular/common/http"; import { Observable, map } from "rxjs";\n'
         'const f = (http: HttpClient): Observable<Pet[]> => http.get("/p").pipe(map((page) => page.rows))',
         f"{{rows[{PET}]}}",
+    ),
+    "one of several": (
+        'async function f() { const [, b] = await Promise.all([1, axios.get("/p")]); return b.data.id; }',
+        "{id}",
+    ),
+    "an empty reply is no failure": (
+        'async function f(): Promise<Pet> { const r = await fetch("/p");\n'
+        "if (r.status === 204) return null; return r.json(); }",
+        PET,
+    ),
+    "a helper that converts the body": (
+        "function tidy(value) { if (!value) return value; return Object.fromEntries(pairs(value)); }\n"
+        'const f = async (): Promise<Pet> => tidy((await axios.get("/p")).data)',
+        None,
+    ),
+    "an interceptor that converts it": (
+        'axios.interceptors.response.use((r) => { r.data = tidy(r.data); return r; }); axios.get<Pet>("/p")',
+        None,
     ),
     "a file": ('axios.get<Pet>("/p", { responseType: "blob" })', None),
 }

@@ -1,11 +1,9 @@
-"""axios and its instances, with their defaults and interceptors."""
+"""axios and its instances."""
 
 import re
-from collections.abc import Iterator
 
-from msgspec import Struct
-
-from contractlint.endpoints.clients.instances import base_of, makers, package_of, with_maker
+from contractlint.endpoints.clients.axios_setup import RESPONSE, ROOTS, setup_of
+from contractlint.endpoints.clients.instances import base_of, unknown_base, with_maker
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.replies import Reader
 from contractlint.endpoints.clients.request import (
@@ -17,61 +15,51 @@ from contractlint.endpoints.clients.request import (
     option,
     present,
 )
-from contractlint.evaluate.origins.calling import enter
-from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import closures, library_names, string
-from contractlint.evaluate.origins.search import (
-    call_sites,
-    callee_name,
-    through_callers,
+from contractlint.evaluate.origins.queries import library_names, string
+from contractlint.evaluate.origins.values import (
+    Origin,
+    Record,
+    Site,
+    Type,
+    Unknown,
+    alternatives,
+    one_of,
 )
-from contractlint.evaluate.origins.tracer import Tracer
-from contractlint.evaluate.origins.values import Frame, Origin, Record, Site, Type, alternatives, one_of
-from contractlint.ir import form
 
-_ROOTS = (
-    *("axios", "redaxios", "@nuxtjs/axios.NuxtAxiosInstance", "@nestjs/axios.HttpService"),
-    *("@nuxtjs/composition-api.useContext().$axios", "useNuxtApp().$axios"),
-)
 _CALL = re.compile(
     r"(?:\.default)?(?:\.(?:create|Axios|AxiosInstance|AxiosStatic)\(\)|\(\)(?=\.)|\.axiosRef)*"
     r"(?:\.(\$)?(get|delete|head|options|post|put|patch|request)(Form)?)?"
 )
-_SETUP = re.compile(r"\.interceptors\b|defaults\.baseURL")
-_RESPONSE = Position(("data",))
-
-
-class _Setup(Struct):
-    """What statements do to a client after it is made."""
-
-    bases: list[Origin] = []
-    reply: Position | None = _RESPONSE
 
 
 def read(site: Site, callee: Origin, libraries: Libraries) -> Request | None:
-    rest = named_after(callee, *_ROOTS)
+    rest = named_after(callee, *ROOTS)
     found = None if rest is None else _CALL.fullmatch(rest)
     first = site.argument(0) if found else None
     if found is None or first is None:
         return None
     method, url, body, config = _arguments(site, found[2], first)
     callee = with_maker(callee, site)
-    setup = _setup_of(site, callee, libraries)
+    setup = setup_of(site, callee, libraries)
     bases = present(base_of(callee, "baseURL"), *setup.bases)
+    if not bases and any("$axios" in name for name in library_names(callee)):
+        bases = [unknown_base(site.span)]  # Nuxt's module takes it from the configuration.
     stated_base = option(config, "baseURL", site) if _states(config, "baseURL") else None
     is_json = string(option(config, "responseType", site)) in (None, "json")
-    reply = BODY if found[1] else setup.reply if is_json else None
+    reply = (BODY if found[1] else setup.reply) if is_json and not setup.renames_keys else None
+    unknown = Unknown(site.span, "this is changed on its way")
+    query = present(option(config, "params", site), unknown if setup.adds_to_query else None)
     return Request(
         site=site,
         library="axios",
         method=method,
         url=url,
         base=stated_base or (one_of(site.span, bases) if bases else None),
-        query=present(option(config, "params", site)),
-        body=body,
+        query=[unknown] if setup.renames_keys and query else query,
+        body=unknown if setup.renames_keys and body else body,
         is_form=bool(found[3]) or _is_form(config, site),
         reply=reply,
-        reply_types=_stated(site, reply, is_plain=bool(found[1]) or reply == _RESPONSE) if reply else (),
+        reply_types=_stated(site, reply, is_plain=bool(found[1]) or reply == RESPONSE) if reply else (),
     )
 
 
@@ -115,49 +103,3 @@ def _reads_data(site: Site) -> bool:
     reader = Reader()
     reader.follow_result(site, BODY)
     return ("data",) in reader.keys
-
-
-def _setup_of(site: Site, callee: Origin, libraries: Libraries) -> _Setup:
-    known = libraries.once(_find_setups)
-    return next((known[key] for key in _keys(callee, site.frame) if key in known), _Setup())
-
-
-def _find_setups(libraries: Libraries) -> dict[object, _Setup]:
-    setups: dict[object, _Setup] = {}
-    for frame in libraries.frames_matching(_SETUP, ".interceptors", "defaults.baseURL"):
-        _read_setup(libraries.texts.project.service(Tracer), frame, setups)
-    return setups
-
-
-def _keys(client: Origin, frame: Frame) -> list[object]:
-    """An instance goes by the call that makes it, and axios itself by the package that uses it."""
-    made: list[object] = [site.form for site in makers(client)]
-    return made or [package_of(frame)]
-
-
-def _setups(tracer: Tracer, node: form.Form, frame: Frame, setups: dict[object, _Setup]) -> Iterator[_Setup]:
-    client = frame.trace(node)
-    client = client if any(makers(client)) else through_callers(tracer, client)
-    if named_after(client, *_ROOTS) is not None:
-        yield from (setups.setdefault(key, _Setup()) for key in _keys(client, frame))
-
-
-def _read_setup(tracer: Tracer, frame: Frame, setups: dict[object, _Setup]) -> None:
-    for target, value in _base_writes(frame):
-        if target.span.text.endswith("defaults"):
-            for setup in _setups(tracer, target, frame, setups):
-                setup.bases.append(value)
-    for site in call_sites(frame, lambda call: callee_name(call) == "use"):
-        for handler in closures(site.argument(0)):
-            for setup in _setups(tracer, site.form.callee, frame, setups):
-                if any(name.endswith(".request.use") for name in library_names(site.callee)):
-                    setup.bases += (value for _, value in _base_writes(enter(handler)))
-                elif setup.reply and handler.form.parameters:
-                    setup.reply = Reader().passed_through(enter(handler), setup.reply)
-
-
-def _base_writes(frame: Frame) -> Iterator[tuple[form.Form, Origin]]:
-    for write in flow_of(frame.code).writes:
-        match write.target:
-            case form.Member(key=form.Constant(value="baseURL"), target=target):
-                yield target, frame.trace(write.value)

@@ -6,9 +6,9 @@ from contractlint.ir import form
 from contractlint.ir.form import Form
 
 _FAILED = re.compile(
-    r"![\w.?]+\.ok\b|not [\w.]+\.(?:ok|is_success)|status\w*\s*(?:!==?\s*2|>=?\s*[345]|===?\s*[45])"
+    r"![\w.?]+\.ok\b|not [\w.]+\.(?:ok|is_success)|status\w*\s*(?:!==?\s*20[01]|>=?\s*[345]|===?\s*[45])"
 )
-_SUCCEEDED = re.compile(r"\.(?:ok|is_success)\b|status\w*\s*(?:===?\s*2|<\s*[34])")
+_SUCCEEDED = re.compile(r"\.(?:ok|is_success)\b|status\w*\s*(?:===?\s*20[01]|<\s*[34])")
 
 
 def parents_in(code: Form) -> dict[Form, list[Form]]:

@@ -1,15 +1,23 @@
 """Follows a reply forwards from its request, and notes the types and keys that the code expects of it."""
 
-from collections.abc import Iterator
-
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.parents import is_on_failure, parent_of, parents_in
 from contractlint.endpoints.clients.request import JSON, Position, option
+from contractlint.endpoints.clients.uses import uses_of
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import Binder, flow_of
 from contractlint.evaluate.origins.queries import call_of, closures, library_names
-from contractlint.evaluate.origins.search import callee_name, mentions, words
-from contractlint.evaluate.origins.values import Attribute, Frame, Origin, Site, Type, Typed, alternatives
+from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Closure,
+    Frame,
+    Origin,
+    Site,
+    Type,
+    Typed,
+    alternatives,
+)
 from contractlint.ir import form
 from contractlint.ir.form import Form
 
@@ -18,7 +26,7 @@ _SAME = frozenset({"catch", "finally", "toPromise", "clone", "raise_for_status"}
 _SAME_LIST = frozenset({"filter", "sort", "toSorted", "slice", "reverse"})
 _OVER_ITEMS = frozenset({"map", "flatMap", "forEach", "find", "some", "every", "filter", "findIndex"})
 _QUERY_HOOKS = frozenset({"useQuery", "useSuspenseQuery"})
-_PASSING = frozenset({"firstValueFrom", "lastValueFrom", "resolve", "from", "unref"})
+_PASSING = frozenset({"firstValueFrom", "lastValueFrom", "resolve", "all", "from", "unref"})
 _PARSING = frozenset({"parse", "safeParse", "parseAsync", "safeParseAsync", "model_validate", "parse_obj"})
 _KEEPING = frozenset(
     {"tap", "catchError", "first", "take", "takeUntil", "takeUntilDestroyed", "shareReplay", "share"}
@@ -42,6 +50,7 @@ class Reader:
         self.is_either = False
         """A function returns the body or else a part of it, so it takes replies of either kind."""
         self._depths: dict[Frame, set[tuple[str, ...]]] = {}
+        self._carriers: set[Form] = set()
         self._last = last
         self._seen: set[tuple[Form, Frame, Position]] = set()
         self._callbacks: dict[Frame, list[Position]] = {}
@@ -73,6 +82,7 @@ class Reader:
             case form.Assign() if parent.value is node:
                 self._assigned(parent, frame, position)
             case form.Leave(label="return"):
+                self._carriers.add(parent)
                 self._return(frame, position)
             case form.Call() if parent.callee is not node:
                 self._argument(frame.site(parent), node, position)
@@ -80,6 +90,8 @@ class Reader:
                 self._variable(parent, parent.name, frame, position.step("[]"))
             case form.Property(key=form.Constant(value=str() as key)):
                 self._follow(parents_in(frame.code)[parent][0], frame, position.under(key))
+            case form.ListOf() if position.holds or not position.inside:
+                self._follow(parent, frame, position.under(str(parent.items.index(node))))
             case form.Spread():
                 self._spread(parents_in(frame.code)[parent][0], frame, position)
             case form.Variable():
@@ -100,7 +112,7 @@ class Reader:
         if isinstance(outer, form.Call) and outer.callee is node:
             self._method(frame.site(outer), str(key), position)
         elif isinstance(key, int):
-            self._follow(node, frame, position.step("[]"))
+            self._follow(node, frame, position.step(str(key) if position.holds[:1] == (str(key),) else "[]"))
         elif isinstance(outer, form.Assign) and outer.target is node:
             self.written.add((*position.inside, str(key)))
         elif isinstance(key, str) and key != "length":
@@ -185,7 +197,7 @@ class Reader:
         if isinstance(holder, form.Property) and getattr(holder.key, "value", None) == "queryFn":
             holder = parent_of(parents_in(outer.code)[holder][0], outer.code)
         name = callee_name(holder) if isinstance(holder, form.Call) else ""
-        if holder and name == "then":
+        if isinstance(holder, form.Call) and (name == "then" or holder.callee is frame.code):
             self._follow(holder, outer, position)
         elif isinstance(holder, form.Call) and name in _QUERY_HOOKS:
             # Vue's hooks give references, whose `value` is no key of the reply.
@@ -206,10 +218,23 @@ class Reader:
         elif node in site.form.arguments and (position.holds or not position.inside):
             for closure in closures(site.callee):
                 if can_enter(closure, site.frame):
-                    index = site.form.arguments.index(node)
-                    index += closure.form.receiver in ("self", "cls") and closure.receiver is not None
-                    for result in self._called_back(enter(closure, site), position, index):
-                        self._follow(site.form, site.frame, result)
+                    self._helper(closure, site, site.form.arguments.index(node), position)
+
+    def _helper(self, helper: Closure, site: Site, index: int, position: Position) -> None:
+        """One that returns the body only in some cases, as a converter does at its leaves, changes it."""
+        index += helper.form.receiver in ("self", "cls") and helper.receiver is not None
+        types, keys = list(self.types), dict(self.keys)
+        results = self._called_back(enter(helper, site), position, index)
+        leaves = [
+            leave
+            for leave in flow_of(helper.form).returns
+            if not isinstance(leave.value, form.Constant | None)
+        ]
+        if results and not position.holds and not self._carriers.issuperset(leaves):
+            self.types, self.keys = types, keys
+            return
+        for result in results:
+            self._follow(site.form, site.frame, result)
 
     def _assigned(self, node: form.Assign, frame: Frame, position: Position) -> None:
         if isinstance(node.target, form.Name):
@@ -219,7 +244,7 @@ class Reader:
             self.types.append((field.type, position))
 
     def _variable(self, binder: Binder, name: str, frame: Frame, position: Position | None) -> None:
-        for use, inner in _uses(binder, name, frame):
+        for use, inner in uses_of(binder, name, frame):
             self._follow(use, inner, position)
 
     def _global(self, node: form.Variable, frame: Frame, position: Position) -> None:
@@ -229,39 +254,6 @@ class Reader:
             for use in flow_of(other.code).names:
                 if frame.definition and use.name == frame.definition.name:
                     self._follow(use, other, position)
-
-
-def _uses(binder: Binder, name: str, frame: Frame) -> Iterator[tuple[form.Name, Frame]]:
-    """A name that may also hold another value says nothing about this one."""
-    flow = flow_of(frame.code)
-    for use in flow.names:
-        if use.name == name and _is_only(binder, flow.read_by(use)):
-            yield use, frame
-    for function in flow.functions:
-        if mentions(function.span, words([name])) and _is_only(binder, flow.captured_by(function, name)):
-            yield from _free_uses(function, name, frame)
-
-
-def _is_only(binder: Binder, binders: tuple[Binder, ...]) -> bool:
-    others = (getattr(other, "value", None) for other in binders if other is not binder)
-    return binder in binders and all(
-        isinstance(value, form.Constant) or (value and value.span.text == _text_of(binder))
-        for value in others
-    )
-
-
-def _text_of(binder: Binder) -> str:
-    return binder.value.span.text if isinstance(binder, form.Assign) else ""
-
-
-def _free_uses(function: form.Function, name: str, outer: Frame) -> Iterator[tuple[form.Name, Frame]]:
-    flow = flow_of(function)
-    for closure in closures(outer.trace(function)) if name not in flow.binders else ():
-        frame = enter(closure)
-        yield from ((use, frame) for use in flow.names if use.name == name)
-        for inner in flow.functions:
-            if name in inner.span.text:
-                yield from _free_uses(inner, name, frame)
 
 
 def _gives_value_of(parent: Form, node: Form) -> bool:

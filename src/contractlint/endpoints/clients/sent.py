@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
-from contractlint.endpoints.clients.request import Request, given, option
+from contractlint.endpoints.clients.request import Request, option
 from contractlint.endpoints.clients.spelling import HOLE, holes, is_blank, written
 from contractlint.endpoints.payloads import INFERRED, inferred, is_open, nothing, sent, shape_of
 from contractlint.evaluate.origins.flow import flow_of
@@ -27,6 +27,7 @@ _QUERY_ENCODERS = (
 )
 _HTTP_PARAMS = "@angular/common/http.HttpParams"
 _COLLECTIONS = ("URLSearchParams", "url.URLSearchParams", "FormData", "form-data", "URL", _HTTP_PARAMS)
+_DELETED = re.compile(r"""\bdel(?:ete)? [^;\n]*?(?:\.|\[["'])(\w+)(?:["']\])?\s*(?:[;}\n]|$)""")
 _ADDS = re.compile(r"\.(?:append|set|appendAll)\(")
 
 
@@ -38,7 +39,7 @@ def body_of(request: Request) -> tuple[Declaration | None, bool]:
         return nothing(span), False
     encoded = [site.argument(0) for choice in choices if (site := call_of(choice, *ENCODERS))]
     if encoded:
-        values = [value for value in map(given, encoded) if value]
+        values = [value for value in encoded if value and not is_blank(value)]
         if not values:
             return nothing(span), False
         return (_sent(one_of(span, values), request) if len(encoded) == len(choices) else None), False
@@ -52,6 +53,12 @@ def body_of(request: Request) -> tuple[Declaration | None, bool]:
 def _sent(value: Origin, request: Request) -> Declaration | None:
     """A blank that a field or a variable starts out with says nothing of what it holds by now."""
     declared = _as_passed(value)
+    texts = (frame.code.span.text for frame in request.site.frame.callers() if frame.parent)
+    deleted = {name for text in texts for name in _DELETED.findall(text)}
+    if declared and any(
+        deleted & record.fields.keys() for record in normalize(declared.writes).shapes(Object)
+    ):
+        return None
     records = normalize(declared.writes).shapes(Object) if declared and declared.notation is INFERRED else []
     if declared is None or len(records) != 1:
         return declared

@@ -12,6 +12,7 @@ from contractlint.evaluate.origins.values import (
     Computed,
     Literal,
     Origin,
+    Record,
     Result,
     Site,
     Text,
@@ -52,10 +53,16 @@ def _has_blank(way: Spelling) -> bool:
 def is_blank(hole: Origin) -> bool:
     return all(
         is_absent(choice)
+        or _is_left_out(choice)
         or (isinstance(choice, Literal) and choice.value is False)
         or (isinstance(choice, Computed) and choice.operator == "falsy")
         for choice in alternatives(hole)
     )
+
+
+def _is_left_out(choice: Origin) -> bool:
+    """A member that an object of options does not have."""
+    return isinstance(choice, Attribute) and isinstance(choice.owner, Record)
 
 
 def _opened(hole: Origin, depth: int) -> list[Spelling]:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from contractlint.endpoints.clients.request import Request
 from contractlint.endpoints.clients.spelling import HOLE, holes, is_absolute, is_blank, ways_of, written
 from contractlint.endpoints.model import INVOKE
+from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import Spelling, spellings, string
 from contractlint.evaluate.origins.values import (
     Argument,
@@ -27,6 +28,7 @@ from contractlint.evaluate.origins.values import (
 
 _HOST = re.compile(rf"(?:[a-z{HOLE}]+:|{HOLE}(?=//(?:{HOLE}|localhost)))?//[^/]*")
 _OPEN_BASE = re.compile(rf"{HOLE}+(?::[\d{HOLE}]+|/{HOLE}+(?=[a-z]))?")
+_PLACEHOLDER = re.compile(rf"{HOLE}|\{{\w+\}}|(?<=/):\w+")
 _LOCAL = re.compile(r"//(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::|$)")
 _ONLY_A_PREFIX = re.compile(rf"(?:/|{HOLE}|api|rest|v\d+)*")
 _NAMES_A_PATH = re.compile(r"(?i)(?:path|url|uri|endpoint|route|resource|action|suffix)s?\b")
@@ -144,7 +146,10 @@ def _target(way: Spelling) -> Target:
     elif not text:
         return target  # An empty string is a setting that has not been filled in.
     text = "/" + text.removeprefix("./").lstrip("/")
-    target.path = text.replace(HOLE, "{}") if _sort_holes(text, gaps, target) else None
+    if _sort_holes(text, gaps, target):
+        target.path = _PLACEHOLDER.sub("{}", text)
+    else:
+        target.wanted = [*target.segments[: bool(start)], *target.wanted]
     return target
 
 
@@ -157,7 +162,8 @@ def _sort_holes(path: str, gaps: list[Origin], target: Target) -> bool:
         is_first = bool(_ONLY_A_PREFIX.fullmatch(before))
         is_glued = before[-1].isalpha() or before[-1] == HOLE
         names_a_path = bool(_NAMES_A_PATH.search(_name_of(gap)))
-        (target.wanted if is_first or is_glued or names_a_path else target.segments).append(gap)
+        is_resource = is_first and not target.wanted
+        (target.wanted if is_resource or is_glued or names_a_path else target.segments).append(gap)
         is_known &= not (is_last and (is_first or is_glued))
     return is_known
 
@@ -202,7 +208,12 @@ def _blank_start(url: Origin) -> Origin | None:
 
 def _is_base(hole: Origin) -> bool:
     """A function that takes its server as a parameter is still the one that gives the path."""
-    is_passed = any(isinstance(choice, Argument | Attribute) for choice in alternatives(hole))
+    choices = alternatives(hole)
+    if any(
+        isinstance(choice, Argument) and len(flow_of(choice.frame.code).functions) > 1 for choice in choices
+    ):
+        return False  # It makes several functions for one resource.
+    is_passed = any(isinstance(choice, Argument | Attribute) for choice in choices)
     return not is_passed or bool(_NAMES_A_BASE.search(_name_of(hole)))
 
 

@@ -127,12 +127,12 @@ class Diagnosis:
             link.settle("outside", ANOTHER_SERVER)
 
     def _is_outgoing(self, link: Link) -> bool:
-        """It stands in a server and has an open base, and no call around it reaches an endpoint.
+        """It stands in a server and names no host, and no call around it reaches an endpoint.
 
         One package of scripts often holds both a client and a server, so there the whole package counts.
         """
         call, path = link.call, link.call.span.source.path
-        if not call.has_open_base or call.host or path in self._linked_files:
+        if call.host or path in self._linked_files or not self._linked_files:
             return False
         is_shared = path.endswith(JAVASCRIPT_SUFFIXES) and self._linker.home(path) in self._linked_homes
         return self._linker.is_in_server(path) and not is_shared

@@ -100,7 +100,7 @@ class Linker:
                 link.is_base_proven = False
 
     def is_in_server(self, path: str) -> bool:
-        return self.home(path) in self._servers and self._has_other_clients
+        return self.home(path) in self._servers
 
     def home(self, path: str) -> tuple[str, Language | None]:
         return self._around.package_of(path), language_of(path)

@@ -31,7 +31,10 @@ from contractlint.shapes.normal import normalize
 Owner: TypeAlias = Literal["same", "other", "unknown"]
 _MAX_TRACED_FILES = 6
 _ACCESS = r"""(?<=[\w$)\]?!]\.)NAME(?![\w$(])|(?<=[\[(]["'])NAME(?=["'])|(?<=[{,] )NAME(?=[\w\s,]*} =)"""
-_SETTING = r"""\.NAME\s*=(?![=>])|(?<![\w$.?])NAME["']?:\s|[{,]\s*NAME\s*(?:,|}\s*[),;])"""
+_KEY = r"""(?<=[:=]\s["'])NAME(?=["'])|(?<=\w=["'])NAME(?=["'])"""
+"""The name as a setting, as in `column: "name"`, by which a table or a form reads the field."""
+_ASSIGNMENT = r"\.NAME\s*=(?![=>])"
+_SETTING = _ASSIGNMENT + r"""|(?<![\w$.?])NAME["']?:\s|[{,]\s*NAME\s*(?:,|}\s*[),;])"""
 
 
 class FieldUses:
@@ -41,11 +44,14 @@ class FieldUses:
         self._kin = cache(self._files_with_suffixes)
         self._reads: dict[tuple[Span, str], Span | None] = {}
 
-    def read_of(self, field: Field, call: Span, is_renamed: bool) -> Span | None:
-        """A place that reads it. Beside a field that seems to replace it, less evidence is needed."""
+    def read_of(self, field: Field, call: Span, is_renamed: bool, is_deep: bool) -> Span | None:
+        """A place that reads it. Beside a field that seems to replace it, less evidence is needed.
+
+        That a file uses the call says nothing of a field that lies deep inside the reply.
+        """
         key = (field.span, call.source.path)
         if key not in self._reads:
-            self._reads[key] = self._find_read(field, call, is_renamed)
+            self._reads[key] = self._find_read(field, call, is_renamed, is_deep)
         return self._reads[key]
 
     def is_set(self, field: Field, caller: str) -> bool:
@@ -57,6 +63,10 @@ class FieldUses:
             for found in setting.finditer(source.text)
         )
         return any(_line(place) != _line(field.span) for place in places)
+
+    def is_assigned(self, field: Field, caller: str) -> bool:
+        assignment = _pattern(_ASSIGNMENT, field)
+        return any(assignment.search(source.text) for source in self._mentioning(field, caller))
 
     def _files_with_suffixes(self, suffixes: tuple[str, ...]) -> list[str]:
         return [path for path in self._scope.files(["**"]) if path.endswith((*suffixes, *TEMPLATE_SUFFIXES))]
@@ -74,10 +84,11 @@ class FieldUses:
             if self._scope.package_of(one.path) == home or (home and imports.search(one.text))
         ]
 
-    def _find_read(self, field: Field, call: Span, is_renamed: bool) -> Span | None:
+    def _find_read(self, field: Field, call: Span, is_renamed: bool, is_deep: bool) -> Span | None:
         caller = call.source.path
         holder = definition_at(self._project, field.span)
-        clues = [*caller_names(self._project, call)[-1:], *([holder.name] if holder else ())]
+        clues = [holder.name] if holder else []
+        clues += () if is_deep else caller_names(self._project, call)[-1:]
         sources = self._mentioning(field, caller)
         related = [one for one in sources if one.path == caller or self._has_clue(one, clues)]
         is_distinct = is_renamed or not self.is_set(field, caller)
@@ -86,7 +97,12 @@ class FieldUses:
             for span, owner in self._reads_in(source, field, may_trace=count < _MAX_TRACED_FILES):
                 if owner == "same" or (owner == "unknown" and is_telling):
                     return span
-        return None
+        keyed = (
+            source.span(*found.span())
+            for source in sources
+            for found in _pattern(_KEY, field).finditer(source.text)
+        )
+        return next(keyed, None) if is_distinct else None
 
     def _has_clue(self, source: Source, clues: list[str]) -> bool:
         """A template deals in what the script of the same name does."""

@@ -20,6 +20,7 @@ from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Field
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
+from contractlint.shapes.scalars import kind_of
 
 _PARTS: tuple[Part, ...] = ("query", "body")
 _FEW_FIELDS = 2
@@ -46,7 +47,8 @@ class Requests:
                     compare = comparison.as_text if is_text else comparison.between
                     is_enforced = reader.notation.kind != "type"
                     mismatches = compare(writer.writes, reader.reads)
-                    mismatches = mismatches if is_enforced else _less_borrowed_fields(mismatches)
+                    if not is_enforced and reader.notation is not INFERRED:
+                        mismatches = _that_a_cast_proves(mismatches, part)
                     found += (Breakage(link, endpoint, part, one, is_enforced) for one in mismatches)
         return _with_causes_joined(found)
 
@@ -93,10 +95,25 @@ class Requests:
         return any(field.name in self._sent_by(endpoint) for endpoint in (found.endpoint, *kin))
 
 
-def _less_borrowed_fields(mismatches: list[Mismatch]) -> list[Mismatch]:
-    """A handler that only casts the body often borrows a larger type, such as that of a stored row."""
+def _that_a_cast_proves(mismatches: list[Mismatch], part: Part) -> list[Mismatch]:
+    """Nothing holds a handler to the type that it casts a request to, so that type is often loosely kept.
+
+    It may be borrowed from a stored row, call a flag required, or call a number a string.
+    """
     lacking = [one for one in mismatches if one.kind == "lacking" and one.is_certain and not one.written]
-    return [one for one in mismatches if one not in lacking] if len(lacking) > _FEW_FIELDS else mismatches
+    is_borrowed = len(lacking) > _FEW_FIELDS or part == "query"
+    doubtful = [one for one in lacking if is_borrowed or (one.read and _is_filled_in(one.read))]
+    doubtful += (one for one in mismatches if one.difference.code == "type-drift" and _is_scalar(one))
+    return [replace(one, is_certain=False) if one in doubtful else one for one in mismatches]
+
+
+def _is_filled_in(field: Field) -> bool:
+    return field.name == "id" or normalize(field.shape).kinds == {"boolean"}
+
+
+def _is_scalar(mismatch: Mismatch) -> bool:
+    wanted = normalize(mismatch.read.shape).kinds if mismatch.read else {"object"}
+    return kind_of(mismatch.difference.probe) in ("number", "boolean") and "object" not in wanted
 
 
 def _keys_in_response(endpoint: Endpoint) -> set[str]:

@@ -24,6 +24,7 @@ _FAILURE_KEYS = frozenset({"error", "errors", "message", "detail", "details", "m
 """Code that reads these off a reply mostly handles a failure, whose body is not compared."""
 _ENVELOPE_KEYS = ("data", "result", "payload", "body")
 _FEW_CALLS = 3
+_NEAR_THE_TOP = 2
 
 
 class _Reply(Struct):
@@ -91,7 +92,9 @@ class Responses:
             return True
         if self._has_other_source(found):
             return False
-        found.used_at = found.used_at or self._uses.read_of(field, found.link.call.span, bool(partner))
+        is_deep = sum(isinstance(step, str) for step in found.mismatch.difference.path) > _NEAR_THE_TOP
+        call = found.link.call.span
+        found.used_at = found.used_at or self._uses.read_of(field, call, bool(partner), is_deep)
         return found.used_at is not None
 
     def _has_other_source(self, found: Breakage) -> bool:
@@ -104,9 +107,11 @@ class Responses:
             return True
         if any(field.span in seen.supplied for seen in self._comparisons.values()):
             return field.optional or found.used_at is None
-        if not field.optional or partner or found.used_at:
+        if not field.optional or found.used_at:
             return False
         caller = found.link.call.span.source.path
+        if partner:
+            return self._uses.is_assigned(field, caller)
         return field.span in self._unchecked_fields or self._uses.is_set(field, caller)
 
 

@@ -1,6 +1,6 @@
 """Turns what breaks into findings: which call, which endpoint, and what happens. One cause is one finding."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from msgspec import UNSET
 
@@ -34,10 +34,16 @@ def and_others(count: int, noun: str = "call") -> str:
 
 def drift_findings(project: Project, breakages: Iterable[Breakage]) -> Iterator[Finding]:
     causes: dict[tuple[str, ...], list[Breakage]] = {}
-    for found in breakages:
-        causes.setdefault((found.mismatch.difference.code, *_cause(project, found)), []).append(found)
+    by_absence: dict[Hashable, tuple[str, ...]] = {}
+    for found in sorted(breakages, key=lambda found: found.mismatch.written is None):
+        mismatch = found.mismatch
+        cause = (mismatch.difference.code, *_cause(project, found))
+        if found.part == "response" and mismatch.kind == "lacking" and mismatch.read:
+            # Clients that each declare the field for themselves all miss it in one object of the server's.
+            cause = by_absence.setdefault((mismatch.difference.written_at, mismatch.read.name), cause)
+        causes.setdefault(cause, []).append(found)
     for (_, *subject), group in causes.items():
-        group.sort(key=lambda found: len(found.mismatch.difference.hops))
+        group.sort(key=lambda found: (found.mismatch.written is None, len(found.mismatch.difference.hops)))
         yield _finding(project, tuple(subject), group)
 
 

@@ -146,10 +146,11 @@ def _target(way: Spelling) -> Target:
     elif not text:
         return target  # An empty string is a setting that has not been filled in.
     text = "/" + text.removeprefix("./").lstrip("/")
+    bases = list(target.segments)
     if _sort_holes(text, gaps, target):
         target.path = _PLACEHOLDER.sub("{}", text)
     else:
-        target.wanted = [*target.segments[: bool(start)], *target.wanted]
+        target.wanted = [*bases, *target.wanted]
     return target
 
 

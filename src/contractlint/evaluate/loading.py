@@ -4,19 +4,29 @@ The text says which statements may change the variable, themselves or through th
 Those are run. If one cannot be followed, or the variable is changed only later, it is unknown.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
 from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.changes import ALIAS, ARGUMENT, change_places, mentions, occurrences
-from contractlint.evaluate.dialect import Site, dialect_at
+from contractlint.evaluate.dialects import dialect_at
 from contractlint.evaluate.running.calling import settled
 from contractlint.evaluate.running.effects import is_inert
 from contractlint.evaluate.running.interpreter import Interpreter
 from contractlint.evaluate.running.machine import Overrun, Stopped
 from contractlint.evaluate.taint import as_constant, reachable
-from contractlint.evaluate.values import Closure, External, Globals, Record, Scope, Sequence, Unknown, Value
+from contractlint.evaluate.values import (
+    Closure,
+    External,
+    Globals,
+    Record,
+    Scope,
+    Sequence,
+    Site,
+    Unknown,
+    Value,
+)
 from contractlint.ir.form import SET, Assign, Form, Function, Name, Unsupported, walk
 
 
@@ -42,30 +52,32 @@ class Loader:
         self._entered: set[Span] = set()
 
     def loaded(self, name: str, value: Value, declared: Span) -> Value:
-        others = [
-            other for other in self._statements if not other.span.start <= declared.start < other.span.end
-        ]
-        changing = [other for other in others if _changes(name, other)]
-        places = {statement: _places_in_functions(name, statement) for statement in changing}
-        changers = _reaching([statement for statement in changing if places[statement]], others)
+        """The value of a variable once its module has loaded, given the value that it starts with."""
+        others = [other for other in self._statements if not _holds(other.span, declared)]
+        # For each statement that changes the variable: those of its changes that lie in functions.
+        changes = {other: _places_in_functions(name, other) for other in others if _changes(name, other)}
+        changers = _reaching([statement for statement in changes if changes[statement]], others)
         scope = Scope(self._module, names={name: value}, is_function=True)
-        for statement in others:
-            if statement.is_deferred or statement.span.start < declared.start:
-                continue
-            if name in statement.names:
-                break  # From here on, the name stands for something else.
-            is_changer = statement in changing or any(mentions(own, statement.span) for own in changers)
+        for statement in _run_after(declared, name, others):
+            is_changer = statement in changes or any(mentions(own, statement.span) for own in changers)
             if is_changer or self._shares(name, value, statement):
                 m = _Loading(statement.span, name, scope.names[name], changers, self._entered)
                 if failure := _run(m, statement, scope, is_changer=is_changer):
                     return failure
-        if hidden := next(filter(None, (_hidden_change(name, other) for other in others)), None):
-            return Unknown(hidden, f"`{name}` is changed in the body of a class")
-        for statement in changing:
-            for place, function in places[statement]:
+        return self._change_left_out(name, others, changes) or as_constant(settled(scope.names[name]))
+
+    def _change_left_out(
+        self, name: str, statements: list[Statement], changes: dict[Statement, list[tuple[Span, Function]]]
+    ) -> Unknown | None:
+        """Stands for a change to the variable that running the top level has not accounted for."""
+        for statement in statements:
+            if hidden := _hidden_change(name, statement):
+                return Unknown(hidden, f"`{name}` is changed in the body of a class")
+        for places in changes.values():
+            for place, function in places:
                 if function.span not in self._entered or _rebinds(name, function):
                     return Unknown(place, f"`{name}` is changed while the program runs")
-        return as_constant(settled(scope.names[name]))
+        return None
 
     def _shares(self, name: str, value: Value, statement: Statement) -> bool:
         """Whether a statement hands the value to a call, or gives it another name that is then changed."""
@@ -78,6 +90,19 @@ class Loader:
             if len(statement.names) == 1 and ALIAS.match(text, end, statement.span.end):
                 self._module.lookup(statement.names[0], _end_of(statement.span))
         return False
+
+
+def _holds(outer: Span, place: Span) -> bool:
+    return outer.start <= place.start < outer.end
+
+
+def _run_after(declared: Span, name: str, statements: list[Statement]) -> Iterator[Statement]:
+    """The statements that run after a declaration, until its name is declared again."""
+    for statement in statements:
+        if not statement.is_deferred and statement.span.start >= declared.start:
+            if name in statement.names:
+                return
+            yield statement
 
 
 def _run(m: "_Loading", statement: Statement, scope: Scope, *, is_changer: bool) -> Unknown | None:
@@ -126,7 +151,7 @@ def _places_in_functions(name: str, statement: Statement) -> list[tuple[Span, Fu
     functions = [part for part in walk(statement.lower()) if isinstance(part, Function)]
     found = []
     for place in change_places(name, statement.span):
-        around = [one for one in functions if one.span.start <= place.start < one.span.end]
+        around = [function for function in functions if _holds(function.span, place)]
         if around and not any(_declares(name, function) for function in around):
             found.append((place, around[-1]))
     return found
@@ -140,7 +165,7 @@ def _hidden_change(name: str, statement: Statement) -> Span | None:
     if not places:
         return None
     functions = [part.span for part in walk(statement.lower()) if isinstance(part, Function)]
-    return next((at for at in places if not any(one.start <= at.start < one.end for one in functions)), None)
+    return next((place for place in places if not any(_holds(body, place) for body in functions)), None)
 
 
 def _changes(name: str, statement: Statement) -> bool:
@@ -169,8 +194,9 @@ def _rebinds(name: str, form: Form) -> bool:
 
 
 def _binding_of(name: str, form: Form) -> str | None:
-    is_assigned = isinstance(form, Assign) and isinstance(form.target, Name) and form.target.name == name
-    return form.binding if is_assigned else None  # type: ignore[attr-defined]
+    if isinstance(form, Assign) and isinstance(form.target, Name) and form.target.name == name:
+        return form.binding
+    return None
 
 
 def _reaching(start: list[Statement], statements: list[Statement]) -> set[str]:

@@ -6,19 +6,18 @@ import re
 from contractlint.core.source import Span, excerpt
 from contractlint.documents.nodes import Content, Node, NotJson, Opaque
 from contractlint.evaluate import calls
+from contractlint.evaluate.paths import Choice, is_surely_there
 from contractlint.evaluate.running.frames import SCHEMA_KEYS
-from contractlint.evaluate.running.machine import is_surely_there
 from contractlint.evaluate.values import (
     UNDEFINED,
-    Choice,
     Class,
     Closure,
-    Entry,
     Exotic,
     External,
     Native,
     Pattern,
     Record,
+    RecordEntry,
     Scalar,
     Sequence,
     Text,
@@ -95,7 +94,7 @@ def _obstacle(value: Value) -> Value:
     return value
 
 
-def _held(entry: Entry, owner: Value) -> Value:
+def _held(entry: RecordEntry, owner: Value) -> Value:
     return calls.invoke(entry.value, receiver=owner) if entry.getter else calls.settled(entry.value)
 
 

@@ -6,8 +6,8 @@ from typing import Literal, TypeVar
 
 from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.facts import JSON, Fact
+from contractlint.evaluate.paths import Choice
 from contractlint.evaluate.values import (
-    Choice,
     Closure,
     External,
     Mark,
@@ -17,6 +17,7 @@ from contractlint.evaluate.values import (
     Sequence,
     Text,
     Unknown,
+    UnknownOrigin,
     Value,
     external,
     string_of,
@@ -27,6 +28,8 @@ from contractlint.ir.form import SET, Form
 V = TypeVar("V", bound=Value)
 Facet = Literal["limit", "pattern"] | None
 DERIVED = Mark("derived")
+_MAX_PART_DEPTH = 2
+"""How far into nested lists and records the cheap searches of this module look."""
 
 
 def is_marked(value: Value) -> bool:
@@ -51,12 +54,14 @@ def reachable(values: Iterable[Value]) -> Iterator[Value]:
 
 
 def as_constant(value: Value) -> Value:
-    parts = list(reachable([value])) if isinstance(value, Record | Sequence) else ()
-    for each in (
-        parts if not any(each.mark or getattr(each, "origin", "") == "probe" for each in parts) else ()
-    ):
-        if isinstance(each, Record | Sequence):
-            each.is_constant = True
+    """Flags the lists and records in a value as constant, so that searches for the probe skip them."""
+    if not isinstance(value, Record | Sequence):
+        return value
+    parts = list(reachable([value]))
+    if not any(part.mark or (isinstance(part, Unknown) and part.origin == "probe") for part in parts):
+        for part in parts:
+            if isinstance(part, Record | Sequence):
+                part.is_constant = True
     return value
 
 
@@ -142,27 +147,42 @@ def computed(value: V, *operands: Value, facet: Facet = None) -> V:
 
 
 def unknown_from(span: Span, *operands: Value, fact: Fact | None = None, reason: str = "") -> Unknown:
-    """The result of something that could not be worked out from its operands."""
-    unknowns = [v.unknown if isinstance(v, Text) else v for v in operands if isinstance(v, Text | Unknown)]
-    known = [v for v in operands if not isinstance(v, Text | Unknown)]
-    blamed = next((u for origin in ("probe", "code") for u in unknowns if u.origin == origin), None)
+    """The result of an operation that could not be worked out from its operands."""
+    unknowns = [
+        operand.unknown if isinstance(operand, Text) else operand
+        for operand in operands
+        if isinstance(operand, Text | Unknown)
+    ]
+    blamed = _most_to_blame(unknowns)
     result = Unknown(span, reason or f"{excerpt(span)} cannot be evaluated", fact=fact)
     if blamed and (not reason or blamed.origin == "probe" or blamed.code == "unresolved"):
-        result.span, result.reason, result.code = blamed.span, blamed.reason, blamed.code
-        if isinstance(blamed, External):
-            result.span = span
-    # A test of the probe against another field is one that a valid field passes.
-    is_open = (
-        bool(unknowns) and not blamed and not holds_probe(*(v for v in known if not isinstance(v, Scalar)))
-    )
-    result.origin = "input" if is_open else "probe" if holds_probe(*operands) else "code"
-    if result.origin == "input" and any(unknown.surely_empty_in is not ALL for unknown in unknowns):
-        # A valid input is not enough to empty a list that is filled under a flag.
-        result.origin = "probe"
-    elif result.origin == "code":
+        result.reason, result.code = blamed.reason, blamed.code
+        result.span = span if isinstance(blamed, External) else blamed.span
+    result.origin = _origin_of_result(operands, [] if blamed else unknowns)
+    if result.origin == "code":
         result.recipe = hash((span.start, span.end, *map(recipe_of, operands)))
         result.of_input = any(map(_is_of_input, operands))
     return result
+
+
+def _most_to_blame(unknowns: list[Unknown]) -> Unknown | None:
+    """The unknown whose reason the user should see. It is None if all are valid parts of the input."""
+    for origin in ("probe", "code"):
+        for unknown in unknowns:
+            if unknown.origin == origin:
+                return unknown
+    return None
+
+
+def _origin_of_result(operands: tuple[Value, ...], other_fields: list[Unknown]) -> UnknownOrigin:
+    """`other_fields` are the unknown operands, if each of them is a valid part of the input."""
+    compound = (operand for operand in operands if not isinstance(operand, Scalar | Text | Unknown))
+    if other_fields and not holds_probe(*compound):
+        # A test of the probe against another field is one that a valid field passes.
+        # But a valid input is not enough to empty a list that is filled under a flag.
+        depends_on_flag = any(field.surely_empty_in is not ALL for field in other_fields)
+        return "probe" if depends_on_flag else "input"
+    return "probe" if holds_probe(*operands) else "code"
 
 
 def recipe_of(value: Value, depth: int = 0) -> int:
@@ -174,9 +194,9 @@ def recipe_of(value: Value, depth: int = 0) -> int:
             return hash(value.name)
         case Unknown() if value.recipe:
             return value.recipe
-        case Sequence() if depth < 2 and not value.is_constant:
+        case Sequence() if depth < _MAX_PART_DEPTH and not value.is_constant:
             return hash(tuple(recipe_of(item, depth + 1) for item in value.items))
-        case Record() if depth < 2 and not value.is_constant:
+        case Record() if depth < _MAX_PART_DEPTH and not value.is_constant:
             return hash(tuple(recipe_of(entry.value, depth + 1) for entry in value.entries.values()))
     return hash((value.span.source.path, value.span.start, value.span.end))
 
@@ -184,7 +204,7 @@ def recipe_of(value: Value, depth: int = 0) -> int:
 def _is_of_input(value: Value, depth: int = 0) -> bool:
     if isinstance(value, Unknown):
         return value.origin == "input" or value.of_input
-    if value.is_constant or depth > 2:
+    if value.is_constant or depth > _MAX_PART_DEPTH:
         return False
     parts = value.items if isinstance(value, Sequence) else parts_of(value)
     return any(_is_of_input(part, depth + 1) for part in parts if part)

@@ -7,18 +7,19 @@ from operator import or_
 from typing import Literal
 
 from contractlint.core.source import Span, excerpt
-from contractlint.evaluate.facts import Path
+from contractlint.evaluate.paths import Choice, Path
+from contractlint.evaluate.probing.inputs import ANY
 from contractlint.evaluate.probing.judging import Judging
 from contractlint.evaluate.probing.memory import Memory
-from contractlint.evaluate.probing.probes import ANY, OVERRUN_WEIGHT, Probing, Subject, free_parameters
-from contractlint.evaluate.probing.results import Style, are_verdicts, declared_style, message_in, style_of
-from contractlint.evaluate.probing.subjects import subject_of
+from contractlint.evaluate.probing.messages import message_in
+from contractlint.evaluate.probing.probes import OVERRUN_WEIGHT, Probing
+from contractlint.evaluate.probing.results import Style
+from contractlint.evaluate.probing.styles import declared_style, observed_style
+from contractlint.evaluate.probing.subjects import Subject, free_parameters, subject_of
 from contractlint.evaluate.running.machine import Overrun
 from contractlint.evaluate.running.merging import End
-from contractlint.evaluate.values import Choice, Closure, Record, Value
+from contractlint.evaluate.values import Closure, Value
 from contractlint.evaluate.worlds import ALL, NONE, Worlds
-from contractlint.ir.form import Leave, walk
-from contractlint.notations.references import Reference
 from contractlint.project.checkout import Project
 from contractlint.shapes.declarations import VALIDATOR, Declaration
 from contractlint.shapes.model import Anything, Probed
@@ -38,11 +39,12 @@ class StepBudget:
 
 
 def function_declaration(
-    project: Project, name: str, span: Span, function: Value, reference: Reference
+    project: Project, name: str, span: Span, function: Value, variable: str | None, *, as_default: bool
 ) -> Declaration:
-    subject = subject_of(function, reference.variable, name, span)
+    """Declares the values that a function accepts in `variable`, or else the defaults that it applies."""
+    subject = subject_of(function, variable, name, span)
     steps = project.service(StepBudget).steps
-    if reference.as_ != "default":
+    if not as_default:
         wrapper = subject.wrapper
         shape = Probed(span, _Unfollowed(wrapper) if wrapper else FunctionValidator(subject, steps=steps))
         return Declaration(name, span, VALIDATOR, shape, shape)
@@ -74,27 +76,11 @@ class FunctionValidator:
 
     @cached_property
     def _style(self) -> Style:
-        if self._given_style:
-            return self._given_style
         function = self._subject.closure.function
-        if style := declared_style(function):
+        if style := self._given_style or declared_style(function):
             return style
-        with self._explored(()) as m:
-            ends = [end for end in m.exits if end.path.bound]
-            if any(end.label == "refused" for end in ends):
-                return "handler"
-            raised = (
-                getattr(end.value, "arguments", ())
-                for end in ends
-                if end.label == "throw" and isinstance(end.value, Record)
-            )
-            is_written = any(
-                isinstance(each, Leave) and each.label == "throw" for each in walk(function.body)
-            )
-            returned = [end.value for end in ends if end.label == "returned"]
-            throws = is_written or any(raised)
-            style = style_of(function, returned, throws=throws)
-            return "unknown" if style == "thrower" and not throws and are_verdicts(returned) else style
+        with self._explored(()) as run:
+            return observed_style(function, [end for end in run.exits if end.path.bound])
 
     @contextmanager
     def _explored(self, path: FieldPath) -> Iterator[Probing]:
@@ -129,22 +115,27 @@ class FunctionValidator:
         return self._verdicts[key]
 
     def _confirmed(self, path: FieldPath, probe: Probe, verdict: Verdict) -> Verdict:
-        """Counts and sums are exact only in a list of known length, so one such must be accepted too."""
-        outer = (path[:depth] for depth, step in enumerate(path) if isinstance(step, Items | Values))
-        first = self._verdict(path, probe, 1)
-        if first.accepted:
-            return verdict if verdict.accepted else first
-        named = {length + more for place in outer for length in self.hints(place).lengths for more in (0, 1)}
-        sizes = sorted({2, 3, *(size for size in named if 1 < size <= MAX_LIST_SIZE)})
-        found = [(1, first)]
-        for size in sizes:
-            found.append((size, self._verdict(path, probe, size)))
-            if found[-1][1].accepted:
+        """Checks a verdict from lists of unknown length against lists of known lengths.
+
+        Counts and sums are exact only in those, so the probe must be accepted in at least one of them.
+        """
+        alone = self._verdict(path, probe, 1)
+        if alone.accepted:
+            return verdict if verdict.accepted else alone
+        by_size = {1: alone}
+        for size in self._sizes_to_try(path):
+            by_size[size] = self._verdict(path, probe, size)
+            if by_size[size].accepted:
                 return verdict
-        possible = [closed for size, closed in found if self._open_worlds(path, size) is not NONE]
-        return next(
-            (closed for closed in possible if not closed.refused), possible[0] if possible else verdict
-        )
+        possible = [by_size[size] for size in by_size if self._open_worlds(path, size) is not NONE]
+        undecided = [sized for sized in possible if not sized.refused]
+        return (undecided or possible or [verdict])[0]
+
+    def _sizes_to_try(self, path: FieldPath) -> list[int]:
+        """Two short lengths, and those at and just past each length that the function tests for."""
+        lists = (path[:depth] for depth, step in enumerate(path) if isinstance(step, Items | Values))
+        tested = {length + more for place in lists for length in self.hints(place).lengths for more in (0, 1)}
+        return sorted({2, 3, *(size for size in tested if 1 < size <= MAX_LIST_SIZE)})
 
     def _verdict(self, path: FieldPath, probe: Probe, size: int | None = None) -> Verdict:
         m = Judging(self._subject, path, probe, self._memory, self._style, size)

@@ -13,19 +13,17 @@ with `ctx.addIssue`; `payload` is for one that gets `{value, issues}`.
 
 from collections.abc import Callable, Hashable
 from itertools import count
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
 
 from msgspec import Struct, field
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
+from contractlint.evaluate.facts import Fact
 from contractlint.evaluate.worlds import ALL, Worlds
 from contractlint.ir.form import ClassOf, Function, SequenceKind, Special
 
 if TYPE_CHECKING:
-    from contractlint.evaluate.dialect import Site
-    from contractlint.evaluate.facts import Fact, Path
-    from contractlint.evaluate.running.machine import Machine
     from contractlint.shapes.declarations import Declaration
 
 tick = count().__next__
@@ -34,6 +32,14 @@ tick = count().__next__
 
 UNDEFINED = Special.UNDEFINED
 MISSING = Special.MISSING
+
+
+UnknownOrigin: TypeAlias = Literal["code", "input", "probe"]
+"""Why a value is not known.
+
+`code`: it comes from code that is not understood. `input`: it is another part of the input, which is taken
+to be valid. `probe`: the probe went into it, so a test of it leaves the verdict undecided.
+"""
 
 
 class Mark(Struct, frozen=True):
@@ -102,9 +108,8 @@ class Unknown(Value, eq=False):
     callee: Value | None = None
     maker: str = ""
     """The name by which that call was made."""
-    origin: Literal["code", "input", "probe"] = "code"
-    """Code that is not understood; a part of the input that is valid; or something the probe went into."""
-    fact: "Fact | None" = None
+    origin: UnknownOrigin = "code"
+    fact: Fact | None = None
     """What it can be at all."""
     least: int = 0
     """A length is at least this."""
@@ -151,7 +156,7 @@ class Sequence(Value, eq=False):
     born: int = field(default_factory=tick)
 
 
-class Entry(Struct, frozen=True):
+class RecordEntry(Struct, frozen=True):
     key: Value
     """Its span is where the key stands."""
     value: Value
@@ -163,7 +168,7 @@ class Entry(Struct, frozen=True):
 class Record(Value, eq=False):
     """An object, a dict, a `Map`, a TypeScript enum or an instance."""
 
-    entries: dict[Any, Entry]
+    entries: dict[Any, RecordEntry]
     """By the key's `Scalar.value`, which in a JavaScript object is always a string."""
     kind: Literal["object", "map", "enum", "instance"] = "object"
     gap: Unknown | None = None
@@ -212,16 +217,22 @@ class Class(Value, eq=False):
     """The members of a Python enum."""
 
 
-class Option(Struct, frozen=True):
-    value: Value
-    path: "Path"
+class Site(Struct, frozen=True):
+    """A call or an operation. A method's receiver is its first argument."""
 
+    span: Span
+    arguments: tuple[Value, ...]
+    keywords: dict[str, Value] = {}
+    discarded: bool = False
+    others: Unknown | None = None
+    """The rest of the input, where `**payload` gives it as further keywords."""
 
-class Choice(Value, eq=False):
-    """One of several values, each with the paths that give it. It never leaves the evaluator."""
+    def __getitem__(self, index: int) -> Value:
+        return self.arguments[index] if index < len(self.arguments) else Scalar(self.span, UNDEFINED)
 
-    options: tuple[Option, ...]
-    is_told_apart: bool = False
+    @property
+    def everything(self) -> tuple[Value, ...]:
+        return (*self.arguments, *self.keywords.values())
 
 
 class Invocation(Struct, frozen=True):
@@ -241,10 +252,6 @@ class Native(Value, eq=False):
 
     def call(self, call: Invocation) -> Value:
         return Unknown(call.span, "this call is not understood", arguments=call.arguments)
-
-    def probed(self, m: "Machine", site: "Site") -> Value | None:
-        """A call whose arguments hold the probe. None leaves it unfollowed."""
-        return None
 
     def spread(self) -> Record | Sequence | None:
         """What `...value`, `Object.keys(value)` and loops see."""
@@ -282,16 +289,8 @@ def external(name: str, span: Span) -> External:
 
 
 def record(span: Span, **values: Value) -> Record:
-    return Record(span, {key: Entry(Scalar(span, key), value) for key, value in values.items()})
-
-
-def alternatives(value: Value) -> list[Value]:
-    return [option.value for option in value.options] if isinstance(value, Choice) else [value]
+    return Record(span, {key: RecordEntry(Scalar(span, key), value) for key, value in values.items()})
 
 
 def string_of(value: Value | None) -> str | None:
     return value.value if isinstance(value, Scalar) and isinstance(value.value, str) else None
-
-
-def is_message(value: Value) -> bool:
-    return all(isinstance(each, Text) or string_of(each) for each in alternatives(value))

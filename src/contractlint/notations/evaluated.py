@@ -7,41 +7,49 @@ from contractlint.evaluate.nodes import ValueNode, unwrapped
 from contractlint.evaluate.values import Class, Closure, Native, Record, Scalar, Sequence, Unknown, Value
 from contractlint.notations.references import Found, Reference
 from contractlint.project.checkout import Project
+from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.paths import FieldPath
 
 
 def declare(
     project: Project, reference: Reference, name: str, span: Span, value: Value, rest: FieldPath = ()
 ) -> Found:
-    """A function, a library's schema, a schema literal, a list of values or the keys of a map.
+    """Declares a function, a library's schema, a schema literal, a list of values or the keys of a map.
 
     `span` is that of the name. Steps of `rest` that lead through plain objects and classes are taken here.
     """
     while rest and isinstance(rest[0], str) and _is_container(value):
         value, name, rest = _step(value, name, rest[0], span), f"{name}.{rest[0]}", rest[1:]
         span = value.span
+    as_default = reference.as_ == "default"
     if calls.function_in(value):
         from contractlint.evaluate.validators import function_declaration
 
-        return Found(function_declaration(project, name, span, value, reference), rest)
-    if reference.as_ == "default" or reference.variable:
+        declared = function_declaration(project, name, span, value, reference.variable, as_default=as_default)
+        return Found(declared, rest)
+    if as_default or reference.variable:
         raise _not_understood(value, f"`{name}` is not a function", span)
-    value = unwrapped(value)
+    return Found(_data_declaration(project, reference, name, span, unwrapped(value)), rest)
+
+
+def _data_declaration(
+    project: Project, reference: Reference, name: str, span: Span, value: Value
+) -> Declaration:
     if isinstance(value, Native):
         if not reference.as_ and (declaration := value.declaration(name, span)):
-            return Found(declaration, rest)
+            return declaration
         value = value.spread() or value
     if not reference.as_ and is_schema_literal(value):
         from contractlint.notations.json_schema.schemas import schema_declaration
 
-        return Found(schema_declaration(project, name, ValueNode(value)), rest)
+        return schema_declaration(project, name, ValueNode(value))
     if isinstance(value, Scalar):
         value = Sequence(value.span, (value,))
     if not isinstance(value, Sequence | Record) and not (isinstance(value, Class) and value.cases):
         raise _not_understood(value, f"`{name}` is not a schema, a list, a map or a function", span)
     from contractlint.notations.values import values_of
 
-    return Found(values_of(name, ValueNode(value), reference.as_ or "values"), rest)
+    return values_of(name, ValueNode(value), reference.as_ or "values")
 
 
 def is_schema(value: Value) -> bool:

@@ -3,19 +3,11 @@
 from collections.abc import Hashable, Iterator
 
 from contractlint.core.source import Span
-from contractlint.evaluate.probing.probes import PROBE, is_within
+from contractlint.evaluate.paths import Choice, alternatives
+from contractlint.evaluate.probing.inputs import PROBE
+from contractlint.evaluate.probing.probes import is_within
 from contractlint.evaluate.taint import local, mentioned, parts_of
-from contractlint.evaluate.values import (
-    Choice,
-    Closure,
-    Record,
-    Scope,
-    Sequence,
-    Text,
-    Unknown,
-    Value,
-    alternatives,
-)
+from contractlint.evaluate.values import Closure, Record, Scope, Sequence, Text, Unknown, Value
 from contractlint.ir.form import SET, Call, Form, Member, Name
 
 _PASSED_OVER = "this has nothing to do with the field"

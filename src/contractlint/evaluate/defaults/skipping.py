@@ -17,13 +17,24 @@ from contractlint.evaluate.defaults.relevance import (
     may_fill,
     passed_over,
 )
-from contractlint.evaluate.dialect import Site
+from contractlint.evaluate.probing.inputs import PROBE
 from contractlint.evaluate.probing.memory import Memory
-from contractlint.evaluate.probing.probes import PROBE, Probing, Subject
+from contractlint.evaluate.probing.probes import Probing
+from contractlint.evaluate.probing.subjects import Subject
 from contractlint.evaluate.running.containers import lose_track
 from contractlint.evaluate.running.machine import Clue, Thunk
 from contractlint.evaluate.taint import local, reachable
-from contractlint.evaluate.values import Closure, External, Record, Scope, Sequence, Unknown, Value, string_of
+from contractlint.evaluate.values import (
+    Closure,
+    External,
+    Record,
+    Scope,
+    Sequence,
+    Site,
+    Unknown,
+    Value,
+    string_of,
+)
 from contractlint.ir import form
 from contractlint.ir.form import Form
 from contractlint.shapes.paths import FieldPath

@@ -9,13 +9,14 @@ from msgspec import Struct
 from contractlint.core.source import Span
 from contractlint.evaluate.defaults.relevance import Relevance, can_see_probe
 from contractlint.evaluate.defaults.skipping import Place, Skipping
-from contractlint.evaluate.dialect import Site
 from contractlint.evaluate.facts import BOOLEAN, NULLISH, Fact
+from contractlint.evaluate.paths import Option
+from contractlint.evaluate.probing.inputs import PROBE
 from contractlint.evaluate.probing.memory import Memory
-from contractlint.evaluate.probing.probes import PROBE, Subject
+from contractlint.evaluate.probing.subjects import Subject
 from contractlint.evaluate.running.machine import Stopped, Thunk
-from contractlint.evaluate.running.operations import NotPlain, plain
-from contractlint.evaluate.values import Option, Record, Scalar, Scope, Unknown, Value, string_of
+from contractlint.evaluate.running.plain_data import NotPlain, plain
+from contractlint.evaluate.values import Record, Scalar, Scope, Site, Unknown, Value, string_of
 from contractlint.ir import form
 from contractlint.ir.form import Form
 from contractlint.shapes.paths import FieldPath
@@ -96,14 +97,8 @@ class Tracing(Skipping):
         if not self.path.bound:
             return value
         results = [option.value for option in self.options(value)]
-        for each in results:
-            if isinstance(node, form.Operation | form.Member) and getattr(each, "origin", "") == "probe":
-                self.relevance.need(each)
-            if isinstance(each, Record) and (entry := each.entries.get(self.field)):
-                self.relevance.need(each, entry.value)
-                at = entry.value.span
-                at = at if self.is_inside(at) and at != self.span else self._stored_at or span
-                self._note((*place, "field"), at, [entry.value])
+        for result in results:
+            self._follow_field(node, place, span, result)
         seen = self._note(place, span, results)
         self._reads += seen.is_bare
         seen.reads |= self._reads != reads
@@ -116,6 +111,17 @@ class Tracing(Skipping):
         if is_test and getattr(value, "origin", "") == "probe" and self._reads != reads:
             seen.results.add(UNDECIDED)
         return value
+
+    def _follow_field(self, node: Hashable, place: Place, span: Span, result: Value) -> None:
+        """Asks for the calls that a result depends on, and notes the field if the result holds it."""
+        if isinstance(node, form.Operation | form.Member) and getattr(result, "origin", "") == "probe":
+            self.relevance.need(result)
+        if isinstance(result, Record) and (entry := result.entries.get(self.field)):
+            self.relevance.need(result, entry.value)
+            written_at = entry.value.span
+            if not self.is_inside(written_at) or written_at == self.span:
+                written_at = self._stored_at or span
+            self._note((*place, "field"), written_at, [entry.value])
 
     def _note(self, place: Place, span: Span, values: list[Value]) -> Seen:
         seen = self.seen.setdefault(place, Seen(span))

@@ -1,18 +1,22 @@
 """`as: default`: compares what each expression gives with a field absent and with each of its values."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
 
 from contractlint.documents.nodes import Json
 from contractlint.evaluate.defaults.relevance import Relevance
 from contractlint.evaluate.defaults.skipping import Place
 from contractlint.evaluate.defaults.tracing import NOTHING, OTHER, UNDECIDED, Seen, Tracing
 from contractlint.evaluate.probing.memory import Memory
-from contractlint.evaluate.probing.probes import Subject
+from contractlint.evaluate.probing.subjects import Subject
 from contractlint.evaluate.running.machine import Overrun
 from contractlint.ir.form import Call, Function
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import DefaultUse, Marker
+
+_Use: TypeAlias = tuple[DefaultUse, bool]
+"""A use, and whether it only shows what has happened to the field further up."""
 
 
 class FunctionDefaults:
@@ -63,45 +67,50 @@ class _Comparison:
                 found.setdefault((use.span, use.outcome), use)
         return list(found.values())
 
-    def _within(self, place: Place) -> Iterator[tuple[DefaultUse, bool]]:
+    def _within(self, place: Place) -> Iterator[_Use]:
         for inner in list(self._inner[place]):
             yield from self._at(inner)
 
-    def _at(self, place: Place) -> Iterator[tuple[DefaultUse, bool]]:
-        reached = [
-            (value, run.seen[place])
-            for value, run in zip(self._values, self._present, strict=True)
-            if place in run.seen
-        ]
-        given = [seen for _, seen in reached]
+    def _at(self, place: Place) -> Iterable[_Use]:
+        """The uses in one expression: the expression itself, or else those inside it."""
+        given = [run.seen[place] for run in self._present if place in run.seen]
         usual, absent = self._present[0].seen.get(place), self._absent.seen.get(place)
         if any(UNDECIDED in seen.results for seen in given):
-            yield DefaultUse(given[0].span, "undecided"), False
-            return
+            return [(DefaultUse(given[0].span, "undecided"), False)]
         if usual is None or not any(seen.reads for seen in given) or _is_no_use(given, absent):
-            yield from self._within(place)
-            return
-        is_call = isinstance(place[-1], Call | Function)
-        if not any(seen.is_bare or seen.results != usual.results for seen in given):
-            is_guard = len(given) > 1 and (len(usual.results) == 1 or is_call)
-            yield from () if is_guard and len(place) > 1 else self._within(place)
-        elif absent is None:
-            yield from self._unreached(usual)
-        elif absent.results != usual.results:
-            inner = [found for found in self._within(place) if found[0].outcome == "departs"]
-            like = tuple(value for value, seen in reached if seen.results == absent.results)
-            yield from inner or [(DefaultUse(absent.span, "departs", like), not absent.reads)]
-        elif is_call and len(usual.results) > 1 and (inner := list(self._within(place))):
-            yield from inner
-        else:
-            yield DefaultUse(absent.span, "agrees"), False
+            return self._within(place)
+        if any(seen.is_bare or seen.results != usual.results for seen in given):
+            return self._compared(place, usual, absent) if absent else self._unreached(usual)
+        return () if _is_guard(place, given, usual) else self._within(place)
 
-    def _unreached(self, usual: Seen) -> Iterator[tuple[DefaultUse, bool]]:
+    def _compared(self, place: Place, usual: Seen, absent: Seen) -> list[_Use]:
+        """Compares what an expression gives without the field with what it gives for the declared default."""
+        if absent.results == usual.results:
+            inner = list(self._within(place)) if _is_call(place) and len(usual.results) > 1 else []
+            return inner or [(DefaultUse(absent.span, "agrees"), False)]
+        inner = [found for found in self._within(place) if found[0].outcome == "departs"]
+        acts_like = tuple(
+            value
+            for value, run in zip(self._values, self._present, strict=True)
+            if place in run.seen and run.seen[place].results == absent.results
+        )
+        return inner or [(DefaultUse(absent.span, "departs", acts_like), not absent.reads)]
+
+    def _unreached(self, usual: Seen) -> Iterator[_Use]:
         """An `if` that absence passes by does nothing for it."""
         idle = self._present[0].idle.get(usual.span)
         if idle is not None and not usual.is_bare:
             is_idle = all(isinstance(result, tuple) and result[1] == idle for result in usual.results)
             yield DefaultUse(usual.span, "agrees" if is_idle else "undecided"), False
+
+
+def _is_call(place: Place) -> bool:
+    return isinstance(place[-1], Call | Function)
+
+
+def _is_guard(place: Place, given: list[Seen], usual: Seen) -> bool:
+    """Whether an expression that is the same for all values only checks the field, and is no use of it."""
+    return len(place) > 1 and len(given) > 1 and (len(usual.results) == 1 or _is_call(place))
 
 
 def _is_no_use(given: list[Seen], absent: Seen | None) -> bool:

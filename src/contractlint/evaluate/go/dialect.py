@@ -5,11 +5,10 @@ from functools import partial
 
 from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.arithmetic import OPERATORS, calculate
-from contractlint.evaluate.dialect import Dialect, Site
 from contractlint.evaluate.facts import kinds
 from contractlint.evaluate.running.calling import native_member
-from contractlint.evaluate.running.machine import Machine
-from contractlint.evaluate.values import Native, Scalar, Unknown, Value, string_of
+from contractlint.evaluate.running.machine import Dialect, Machine
+from contractlint.evaluate.values import Native, Scalar, Site, Unknown, Value, string_of
 from contractlint.ir.form import Annotation
 
 _MAX_TEXT = 100_000

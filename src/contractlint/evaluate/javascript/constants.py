@@ -11,7 +11,7 @@ from contractlint.evaluate import calls, values
 from contractlint.evaluate.changes import may_change
 from contractlint.evaluate.loading import Loader, Statement
 from contractlint.evaluate.postponing import Chain
-from contractlint.evaluate.values import Entry, Namespace, Record, Scalar, Sequence, Unknown, Value
+from contractlint.evaluate.values import Namespace, Record, RecordEntry, Scalar, Sequence, Unknown, Value
 from contractlint.ir.form import Form
 from contractlint.languages.syntax import SyntaxNode
 from contractlint.languages.typescript import top_level
@@ -68,7 +68,7 @@ class _Exports(Namespace, eq=False):
 
     def spread(self) -> Record:
         found = ((name, self.get(name, self.span)) for name in self.scope.exported_names())
-        entries = {name: Entry(Scalar(value.span, name), value) for name, value in found}
+        entries = {name: RecordEntry(Scalar(value.span, name), value) for name, value in found}
         return Record(
             self.span, {name: entry for name, entry in entries.items() if self.scope.member(name, "value")}
         )

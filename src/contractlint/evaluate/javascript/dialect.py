@@ -1,16 +1,16 @@
 """How JavaScript reads a property and finds a method."""
 
 from contractlint.core.source import Span
-from contractlint.evaluate.dialect import Builtin, Dialect, Site
 from contractlint.evaluate.facts import ARRAY, FUNCTION, NULLISH, OBJECT, kinds
 from contractlint.evaluate.javascript import methods, operators
 from contractlint.evaluate.javascript.functions import CONSTANTS, FUNCTIONS, class_name, has_own
+from contractlint.evaluate.javascript.patterns import translated
 from contractlint.evaluate.javascript.prototypes import has_method
 from contractlint.evaluate.running import containers
 from contractlint.evaluate.running.calling import class_member, native_member
-from contractlint.evaluate.running.machine import Machine
+from contractlint.evaluate.running.machine import Builtin, Dialect, Machine
 from contractlint.evaluate.running.operations import template
-from contractlint.evaluate.taint import computed, is_marked, part_of, unknown_from
+from contractlint.evaluate.taint import computed, unknown_from
 from contractlint.evaluate.values import (
     UNDEFINED,
     Class,
@@ -22,6 +22,7 @@ from contractlint.evaluate.values import (
     Record,
     Scalar,
     Sequence,
+    Site,
     Text,
     Unknown,
     Value,
@@ -43,19 +44,8 @@ _ON_UNKNOWN = {
 def _member(m: Machine, owner: Value, key: Value, span: Span, _: bool) -> Value:
     name = string_of(key)
     match owner:
-        case Record(kind="map"):
-            return (
-                containers.length(m, containers.keys(m, owner, span), span)
-                if name == "size"
-                else unknown_from(span, owner)
-            )
         case Record():
-            if name is not None and name not in owner.entries:
-                if found := class_member(m, owner.of, name, owner, span):
-                    return found
-                if name == "constructor" and owner.kind == "object":
-                    return computed(external("Object", span), owner)
-            return containers.get_or_nothing(m, owner, key, span)
+            return _record_member(m, owner, key, span)
         case Native() if name is not None:
             return native_member(owner, name, span)
         case Class() if name is not None:
@@ -63,17 +53,30 @@ def _member(m: Machine, owner: Value, key: Value, span: Span, _: bool) -> Value:
             return found or (Scalar(span, owner.form.name) if name == "name" else unknown_from(span, owner))
         case External() if f"{owner.name}.{name}" in CONSTANTS:
             return Scalar(span, CONSTANTS[f"{owner.name}.{name}"])
-        case Unknown():
+        case Unknown() if name == "length":
             m.notice("look", owner, None, span)
-            if name == "length":
-                return containers.length(m, owner, span)
-            if isinstance(key, Scalar) and not (is_marked(key) and owner.origin != "input"):
-                return part_of(owner, key.value, span)
+            return containers.length(m, owner, span)
+        case Unknown():
+            return containers.member_of_unknown(m, owner, key, span)
         case Pattern() if name in ("source", "flags"):
             return Scalar(span, getattr(owner, name))
         case Scalar() | Sequence():
             return _built_in_member(m, owner, key, span)
     return unknown_from(span, owner, key)
+
+
+def _record_member(m: Machine, owner: Record, key: Value, span: Span) -> Value:
+    name = string_of(key)
+    if owner.kind == "map":
+        if name == "size":
+            return containers.length(m, containers.keys(m, owner, span), span)
+        return unknown_from(span, owner)
+    if name is not None and name not in owner.entries:
+        if found := class_member(m, owner.of, name, owner, span):
+            return found
+        if name == "constructor" and owner.kind == "object":
+            return computed(external("Object", span), owner)
+    return containers.get_or_nothing(m, owner, key, span)
 
 
 def _built_in_member(m: Machine, owner: Scalar | Sequence, key: Value, span: Span) -> Value:
@@ -87,17 +90,26 @@ def _built_in_member(m: Machine, owner: Scalar | Sequence, key: Value, span: Spa
         return computed(Scalar(span, units), owner, facet="limit")
     if name == "constructor" and (kind := class_name(m, owner)):
         return computed(external(kind, span), owner)
+    return _item_or_method(m, owner, key, span)
+
+
+def _item_or_method(m: Machine, owner: Scalar | Sequence, key: Value, span: Span) -> Value:
+    name = string_of(key)
     if name is not None and name.isascii() and name.isdigit():
         key, name = Scalar(span, int(name)), None
-    is_index = (
-        name is None and not isinstance(key, Exotic) and (isinstance(owner, Sequence) or content is not None)
-    )
-    if is_index and not (isinstance(key, Scalar) and (type(key.value) is not int or key.value < 0)):
+    has_items = isinstance(owner, Sequence) or string_of(owner) is not None
+    if has_items and _may_be_index(key):
         if found := containers.item_at(m, containers.elements(m, owner, span), key, span):
             return found
     elif has_method(owner, name):
         return unknown_from(span, owner, fact=FUNCTION)
     return computed(m.nothing(span), owner)
+
+
+def _may_be_index(key: Value) -> bool:
+    if isinstance(key, Scalar):
+        return type(key.value) is int and key.value >= 0
+    return not isinstance(key, Exotic)
 
 
 def _table(receiver: Value) -> dict[str, Builtin]:
@@ -126,6 +138,11 @@ def _method(receiver: Value, name: str) -> Builtin | None:
         return None
     if found := _table(receiver).get(name) or _ON_ANYTHING.get(name):
         return found
+    return _unlisted_method(receiver, name)
+
+
+def _unlisted_method(receiver: Value, name: str) -> Builtin | None:
+    """Calling a string's method on a number throws. Any other method of plain data is not followed."""
     is_data = isinstance(receiver, Scalar | Sequence) or (isinstance(receiver, Record) and receiver.mark)
     if is_data and name in methods.STRING_METHODS | methods.ARRAY_METHODS and not has_method(receiver, name):
         return _not_a_function
@@ -145,4 +162,6 @@ JAVASCRIPT = Dialect(
     method=_method,
     functions=FUNCTIONS,
     operators=operators.OPERATORS,
+    type_names=operators.TYPES,
+    translate_pattern=translated,
 )

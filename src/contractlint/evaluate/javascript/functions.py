@@ -7,7 +7,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from contractlint.evaluate.dialect import Builtin, Site
 from contractlint.evaluate.facts import (
     ABSENT,
     ARRAY,
@@ -22,8 +21,9 @@ from contractlint.evaluate.facts import (
 )
 from contractlint.evaluate.javascript.operators import indexed, leading_number, own_keys, tidy, to_number
 from contractlint.evaluate.running import comparisons, containers, loops
-from contractlint.evaluate.running.machine import Machine
-from contractlint.evaluate.running.operations import pure, template
+from contractlint.evaluate.running.machine import Builtin, Machine
+from contractlint.evaluate.running.operations import template
+from contractlint.evaluate.running.plain_data import pure
 from contractlint.evaluate.taint import answer, computed, marked, unknown_from
 from contractlint.evaluate.values import (
     UNDEFINED,
@@ -33,6 +33,7 @@ from contractlint.evaluate.values import (
     Record,
     Scalar,
     Sequence,
+    Site,
     Unknown,
     Value,
     external,

@@ -5,20 +5,11 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from contractlint.evaluate.dialect import Builtin, Site
 from contractlint.evaluate.facts import ARRAY, BOOLEAN, NULLISH, NUMBER, STRING
 from contractlint.evaluate.running import comparisons, containers, loops, ordering
-from contractlint.evaluate.running.machine import Machine, with_receiver
-from contractlint.evaluate.running.operations import (
-    change_unknown,
-    cut,
-    discard,
-    from_plain,
-    join,
-    pure,
-    take_out,
-    template,
-)
+from contractlint.evaluate.running.machine import Builtin, Machine, with_receiver
+from contractlint.evaluate.running.operations import change_unknown, cut, discard, join, take_out, template
+from contractlint.evaluate.running.plain_data import from_plain, pure
 from contractlint.evaluate.taint import answer, computed, unknown_from
 from contractlint.evaluate.values import (
     UNDEFINED,
@@ -27,6 +18,7 @@ from contractlint.evaluate.values import (
     Record,
     Scalar,
     Sequence,
+    Site,
     Unknown,
     Value,
     string_of,

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from contractlint.evaluate.dialect import Builtin, Site
 from contractlint.evaluate.facts import (
     ABSENT,
     ARRAY,
@@ -20,7 +19,7 @@ from contractlint.evaluate.facts import (
 )
 from contractlint.evaluate.running import comparisons, containers
 from contractlint.evaluate.running.exceptions import is_instance
-from contractlint.evaluate.running.machine import Machine
+from contractlint.evaluate.running.machine import Builtin, Machine
 from contractlint.evaluate.running.operations import template
 from contractlint.evaluate.taint import answer, computed, marked, unknown_from
 from contractlint.evaluate.values import (
@@ -32,6 +31,7 @@ from contractlint.evaluate.values import (
     Record,
     Scalar,
     Sequence,
+    Site,
     Text,
     Unknown,
     Value,

@@ -10,17 +10,17 @@ from functools import partial
 from msgspec.structs import replace
 
 from contractlint.core.source import Span, excerpt
-from contractlint.evaluate.dialect import Site
-from contractlint.evaluate.facts import STRING, Fact, Path, kinds
+from contractlint.evaluate.facts import STRING, Fact, kinds
+from contractlint.evaluate.paths import Path
 from contractlint.evaluate.probing.memory import Memory
-from contractlint.evaluate.probing.probes import Probing, Subject
+from contractlint.evaluate.probing.probes import Probing
 from contractlint.evaluate.probing.results import Style, conclude
-from contractlint.evaluate.probing.subjects import SINK
+from contractlint.evaluate.probing.subjects import SINK, Subject
 from contractlint.evaluate.running import containers
 from contractlint.evaluate.running.effects import is_named_check
 from contractlint.evaluate.running.merging import End
 from contractlint.evaluate.taint import holds_probe, recipe_of
-from contractlint.evaluate.values import Sequence, Unknown, Value
+from contractlint.evaluate.values import Sequence, Site, Unknown, Value
 from contractlint.evaluate.worlds import where
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import Probe

@@ -10,12 +10,12 @@ from functools import partial
 from msgspec import Struct
 
 from contractlint.core.source import Span
-from contractlint.evaluate.dialect import Dialect, Site
-from contractlint.evaluate.facts import Fact, Path
+from contractlint.evaluate.facts import Fact
+from contractlint.evaluate.paths import Path, alternatives, is_message
 from contractlint.evaluate.running.containers import are_problems
 from contractlint.evaluate.running.interpreter import Interpreter
 from contractlint.evaluate.running.journal import Cell, Version, apart, written
-from contractlint.evaluate.running.machine import Stopped
+from contractlint.evaluate.running.machine import Dialect, Stopped
 from contractlint.evaluate.running.merging import End, told_apart
 from contractlint.evaluate.taint import mentioned
 from contractlint.evaluate.values import (
@@ -24,11 +24,10 @@ from contractlint.evaluate.values import (
     Scalar,
     Scope,
     Sequence,
+    Site,
     Text,
     Unknown,
     Value,
-    alternatives,
-    is_message,
     tick,
 )
 from contractlint.ir import form
@@ -122,32 +121,23 @@ class Remembering(Interpreter):
         return self._replay(outcomes, node.span)
 
     def _inputs(self, node: Form, scope: Scope) -> tuple[Hashable, Path] | None:
-        """All that the outcomes depend on, and what is known of it."""
+        """A key for all that the outcomes of some code depend on, and what this path knows of that."""
         given: list[Hashable] = [node, bool(self.guards)]
         read: list[Unknown | None] = []
         for value, keys in mentioned(node, scope):
             if isinstance(value, Record):
-                gap = value.gap
-                if (
-                    not (keys and gap and gap.origin == "input" and value.entries.keys().isdisjoint(keys))
-                    or value.of
-                ):
+                if not (keys and value.gap and _are_other_fields(value, keys)):
                     return None
-                given.append(gap)
-                read += map(gap.fields.get, keys)
-            elif value.mark:
+                given.append(value.gap)
+                read += map(value.gap.fields.get, keys)
+            elif (identity := _identity_across_runs(value)) is None:
                 return None
-            elif isinstance(value, Unknown) and value.origin != "probe":
-                given.append(value)
-                read += (value, *map(value.fields.get, keys or ()))
-            elif isinstance(value, Scalar):
-                given.append((type(value), repr(value.value)))
-            elif isinstance(value, Closure) and not (value.scope.parent or value.receiver or value.bound):
-                given.append(value)
             else:
-                return None
+                given.append(identity)
+                if isinstance(value, Unknown):
+                    read += (value, *map(value.fields.get, keys or ()))
         known = self.path.facts
-        facts = {each: known[each] for each in read if each and each in known}
+        facts = {unknown: known[unknown] for unknown in read if unknown and unknown in known}
         return (*given, *facts.items()), Path(facts)
 
     def _outcomes(self, node: Form, scope: Scope, start: Path) -> Outcomes | None:
@@ -164,12 +154,7 @@ class Remembering(Interpreter):
         self.journal.go(version)
         self.path = path
         is_pure = (self.looks, self.losses) == looks and not any(_outlives(cell, born) for cell in changed)
-        # An object may leave with an exit, unless part of it is in the changes that were just undone.
-        is_whole = all(isinstance(owner, Scope) for owner, _ in changed) and not any(
-            isinstance(each, Closure) for end in exits for each in alternatives(end.value)
-        )
-        results = (each for end in (ends if is_whole else ends + exits) for each in alternatives(end.value))
-        if is_pure and all(isinstance(each, Scalar | Text | Unknown) for each in results):
+        if is_pure and _can_be_given_again(ends, exits, changed):
             return Outcomes(start, exits, ends[0] if ends else None)
         return None
 
@@ -185,6 +170,34 @@ class Remembering(Interpreter):
 
     def _after(self, end: End, start: Path) -> Path | None:
         return self.path if end.path is start else self.path.meet(end.path)
+
+
+def _are_other_fields(holder: Record, keys: list[str]) -> bool:
+    """Whether these keys of a record all lie in the unknown, valid rest of the input."""
+    is_input = holder.gap is not None and holder.gap.origin == "input"
+    return is_input and not holder.of and holder.entries.keys().isdisjoint(keys)
+
+
+def _identity_across_runs(value: Value) -> Hashable | None:
+    """None for a value that may be different in the next run."""
+    if value.mark:
+        return None
+    if isinstance(value, Unknown):
+        return None if value.origin == "probe" else value
+    if isinstance(value, Scalar):
+        return type(value), repr(value.value)
+    is_top_level = isinstance(value, Closure) and not (value.scope.parent or value.receiver or value.bound)
+    return value if is_top_level else None
+
+
+def _can_be_given_again(ends: list[End], exits: list[End], undone: list[Cell]) -> bool:
+    """An object may leave with an exit, unless a part of it is among the changes that were undone."""
+    exit_values = [value for end in exits for value in alternatives(end.value)]
+    are_whole = all(isinstance(owner, Scope) for owner, _ in undone) and Closure not in map(type, exit_values)
+    results = [value for end in ends for value in alternatives(end.value)]
+    if not are_whole:
+        results += exit_values
+    return all(isinstance(result, Scalar | Text | Unknown) for result in results)
 
 
 def _may_be_message(value: Value) -> bool:

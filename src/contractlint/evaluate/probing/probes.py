@@ -1,123 +1,38 @@
 """Runs a function with a probe in its input."""
 
 import math
-import re
 from collections.abc import Callable
 from functools import partial
-from itertools import count
-from typing import Any, Literal, TypeAlias
-
-from msgspec import Struct
+from typing import Any
 
 from contractlint.core.source import Span
-from contractlint.evaluate.dialect import Site, dialect_at
-from contractlint.evaluate.facts import JSON, NUMBER, Path, kinds, one_of
+from contractlint.evaluate.dialects import dialect_at
+from contractlint.evaluate.facts import NUMBER
+from contractlint.evaluate.paths import Path
+from contractlint.evaluate.probing.inputs import PROBE, as_present, input_with, other_part, probe_as_value
 from contractlint.evaluate.probing.memory import Memory, Remembering
-from contractlint.evaluate.running.calling import is_error_class
-from contractlint.evaluate.running.effects import CONTINUATION
-from contractlint.evaluate.running.machine import Clue, Frame, is_missing
-from contractlint.evaluate.taint import DERIVED, marked, reachable
+from contractlint.evaluate.probing.replies import answers_with_client_error, hands_on_error
+from contractlint.evaluate.probing.subjects import Subject, free_parameters
+from contractlint.evaluate.running.machine import Clue, Frame
+from contractlint.evaluate.taint import reachable
 from contractlint.evaluate.values import (
-    MISSING,
     Closure,
-    Entry,
-    Mark,
     Record,
     Scalar,
     Scope,
     Sequence,
+    Site,
     Unknown,
     Value,
     record,
 )
 from contractlint.ir.form import Function, Name, Operation, Parameter, Special
-from contractlint.shapes.paths import FieldPath, Items, Values, Variant
-from contractlint.shapes.verdicts import Hints, Marker, Probe, Sized
+from contractlint.shapes.paths import FieldPath
+from contractlint.shapes.verdicts import Hints, Marker, Probe
 
-PROBE, HOLDER = Mark("probe"), Mark("holder")
-MAX_SPELLED_ITEMS = 3
 STEPS_TO_START = 10
 OVERRUN_WEIGHT = 3
 """Where one run has no end, few will, so its steps count several times."""
-_CLIENT_ERROR = re.compile(
-    r"(?:(?:[sS]tatus(?:Code|_code)?|writeHead|\bcode|abort)\s*[:=(]|[}\"'`],)\s*4(?:00|22)\b|BAD_REQUEST|UNPROCESSABLE"
-)
-ANY = object()
-"""A probe that could be anything, so that every test of it is reached."""
-Convention: TypeAlias = Literal["plain", "context", "payload"]
-
-
-class Subject(Struct, frozen=True):
-    """A function, and where in it the value is."""
-
-    closure: Closure
-    variable: str
-    is_local: bool = False
-    sinks: tuple[str, ...] = ()
-    """Parameters that are lists to add problems to."""
-    wrapper: Unknown | None = None
-    """Code that sees the value before the function does, and that is not followed."""
-    convention: Convention = "plain"
-    """`context`: the second parameter takes issues. `payload`: the first holds the value and the issues."""
-
-
-def _input_with(path: FieldPath, probe: Value, memory: Memory, size: int | None, depth: int = 0) -> Value:
-    """With a `size`, each list or map on the way has just so many items."""
-    if depth == len(path):
-        return probe
-    span, step, inner = probe.span, path[depth], _input_with(path, probe, memory, size, depth + 1)
-    rest = memory.unknown((path[:depth], type(step)), _other(span))
-    others = [_other(span) for _ in range((size or 1) - 1)]
-    if isinstance(step, Variant):
-        if isinstance(inner, Record) and step.tag not in inner.entries:
-            inner.entries[step.tag] = Entry(Scalar(span, step.tag), marked(Scalar(span, step.value), HOLDER))
-        elif isinstance(inner, Unknown) and inner.mark:
-            inner.fields[step.tag] = Unknown(span, "the tag", origin="input", fact=one_of(step.value))
-        return inner
-    if isinstance(step, Items):
-        before = (_other(span) for _ in range(min(step.index or 0, 100)))
-        is_closed = size is not None and step.index is None
-        items = (*before, _present(inner), *(others if is_closed else ()))
-        return marked(Sequence(span, items, gap=None if is_closed else rest), HOLDER)
-    if not isinstance(step, Values):
-        return marked(Record(span, {step: Entry(Scalar(span, step), inner)}, gap=rest), HOLDER)
-    keys = (Unknown(span, "the key is not known", origin="input", fact=kinds("string")) for _ in count())
-    entries = {key: Entry(key, value) for value, key in zip((inner, *others), keys, strict=False)}
-    return marked(Record(span, entries, gap=None if size else rest), HOLDER)
-
-
-def _other(span: Span) -> Unknown:
-    return Unknown(span, "the rest of the value is not known", origin="input", fact=JSON)
-
-
-def _present(value: Value) -> Value:
-    return (
-        marked(Scalar(value.span, dialect_at(value.span).nothing), value.mark) if is_missing(value) else value
-    )
-
-
-def _probe_value(probe: Probe, span: Span, mark: Mark) -> Value:
-    made: Value
-    if probe is ANY:
-        made = Unknown(span, "the value is not known", origin="probe", fact=JSON)
-    elif probe is Marker.SOME_OBJECT:
-        made = Record(span, {}, gap=_other(span))
-    elif probe is Marker.SOME_ARRAY:
-        made = Sequence(span, (), gap=_other(span))
-    elif isinstance(probe, Sized):
-        items = tuple(_other(span) for _ in range(min(probe.length, MAX_SPELLED_ITEMS)))
-        is_cut = probe.length > len(items)
-        made = Sequence(
-            span, items, gap=_other(span) if is_cut else None, size=probe.length if is_cut else None
-        )
-    elif isinstance(probe, dict):
-        entries = ((key, _probe_value(value, span, DERIVED)) for key, value in probe.items())
-        made = Record(span, {key: Entry(Scalar(span, key), value) for key, value in entries})
-    elif isinstance(probe, list):
-        made = Sequence(span, tuple(_probe_value(item, span, DERIVED) for item in probe))
-    else:
-        made = Scalar(span, MISSING if probe is Marker.ABSENT else probe)
-    return marked(made, mark)
 
 
 class Probing(Remembering):
@@ -131,10 +46,10 @@ class Probing(Remembering):
         super().__init__(dialect_at(self.span), memory)
         self.subject = subject
         self.counts_exactly = size is not None
-        self.probe = _probe_value(probe, self.span, PROBE)
+        self.probe = probe_as_value(probe, self.span, PROBE)
         if probe is Marker.SOME_OBJECT and isinstance(self.probe, Record):
-            self.probe.gap = memory.unknown((path, str), _other(self.span))
-        self.input = _present(_input_with(path, self.probe, memory, size))
+            self.probe.gap = memory.unknown((path, str), other_part(self.span))
+        self.input = as_present(input_with(path, self.probe, memory, size))
         self.is_absent = not path and probe is Marker.ABSENT
         self.path = Path(bound=not subject.is_local)
         self.sinks: list[Sequence] = []
@@ -220,7 +135,7 @@ class Probing(Remembering):
         return is_within(span, self.span)
 
     def pass_on(self, site: Site) -> None:
-        if self.refuses_by_answering and (_answers_with_client_error(site) or _hands_on_error(site)):
+        if self.refuses_by_answering and (answers_with_client_error(site) or hands_on_error(site)):
             self.leave("refused", Sequence(site.span, site.everything))
         if not self.hints.span and any(v.mark is PROBE for v in reachable(site.everything)):
             self.hints.span = site.span
@@ -239,13 +154,20 @@ class Probing(Remembering):
     def held_against(self, span: Span, distance: float, *operands: Value) -> None:
         if self.closest and self.closest[0] <= distance:
             return
-        if any(each.mark and each.mark.role in ("probe", "derived", "kind") for each in operands):
-            is_type_test = any(each.mark and each.mark.role == "kind" for each in operands)
-            if is_within(span, self._looker) and not (is_type_test and self.closest):
-                # The label of a `case` says more than the head of its `switch`.
-                apart = (each.span for each in operands if not each.mark and each.span.start >= span.end)
-                place = next((at for at in apart if not distance and is_within(at, self._looker)), span)
-                self.closest = math.inf if is_type_test else distance, place
+        roles = {operand.mark.role for operand in operands if operand.mark}
+        if roles.isdisjoint(("probe", "derived", "kind")) or not is_within(span, self._looker):
+            return
+        is_type_test = "kind" in roles
+        if not (is_type_test and self.closest):
+            place = span if distance else self._case_label(span, operands)
+            self.closest = math.inf if is_type_test else distance, place
+
+    def _case_label(self, test: Span, operands: tuple[Value, ...]) -> Span:
+        """The label of a `case` says more than the head of its `switch`. Any other test stands for itself."""
+        for operand in operands:
+            if not operand.mark and operand.span.start >= test.end and is_within(operand.span, self._looker):
+                return operand.span
+        return test
 
     def notice(self, clue: Clue, subject: Value, about: object, span: Span) -> None:
         mark, hints = subject.mark, self.hints
@@ -256,44 +178,28 @@ class Probing(Remembering):
         if clue == "truth":
             # Zero is the one number that such a test tells from the others.
             clue, about = ("bound", 0) if mark.role == "probe" else ("look", None)
-        is_number = about in NUMBER and abs(about) < float("inf") if clue != "look" else False  # type: ignore[arg-type]
-        found: list[Any] | None = None
-        if mark.role == "length":
-            found = hints.lengths if is_number and isinstance(about, int) else None
-        elif clue == "value" and not isinstance(about, Special) and (is_number or about not in NUMBER):
-            found = hints.values
-        elif clue == "bound" and is_number:
-            found = hints.bounds
-        elif clue == "pattern":
-            found = hints.patterns
-        if found is not None and not any(each == about and type(each) is type(about) for each in found):
+        found = _hints_for(hints, clue, about, is_length=mark.role == "length")
+        if found is not None and not any(hint == about and type(hint) is type(about) for hint in found):
             found.append(about)
+
+
+def _hints_for(hints: Hints, clue: Clue, about: Any, *, is_length: bool) -> list[Any] | None:
+    """The list of hints in which a clue belongs, or None if it suggests no value to try."""
+    if clue == "look":
+        return None
+    is_finite = about in NUMBER and abs(about) < math.inf
+    if is_length:
+        return hints.lengths if is_finite and isinstance(about, int) else None
+    if clue == "value":
+        is_json = not isinstance(about, Special) and (is_finite or about not in NUMBER)
+        return hints.values if is_json else None
+    if clue == "bound":
+        return hints.bounds if is_finite else None
+    return hints.patterns
 
 
 def is_within(inner: Span, outer: Span) -> bool:
     return inner.source is outer.source and outer.start <= inner.start and inner.end <= outer.end
-
-
-def free_parameters(closure: Closure) -> tuple[Parameter, ...]:
-    """Those that a caller gives."""
-    function = closure.function
-    taken = len(closure.bound) + (function.receiver in ("self", "cls"))
-    free = (each for at, each in enumerate(function.parameters) if at >= taken or each.kind == "rest")
-    return tuple(each for each in free if each.name not in closure.keywords)
-
-
-def _answers_with_client_error(site: Site) -> bool:
-    """As a handler does with `reply.json(problem, 400)` or `reply.status(400).send(problem)`."""
-    span = site.span
-    is_last_link = not span.source.text[span.end : span.end + 40].lstrip().startswith(".")
-    has_callback = any(isinstance(each, Closure) for each in site.everything)
-    return is_last_link and not has_callback and bool(_CLIENT_ERROR.search(span.text))
-
-
-def _hands_on_error(site: Site) -> bool:
-    """As `next(new Error("why"))` does."""
-    is_error = isinstance(site[0], Record) and site[0].kind == "instance" and is_error_class(site[0].of)
-    return is_error and bool(CONTINUATION.match(site.span.text))
 
 
 def _unknown_argument(parameter: Parameter) -> Unknown:

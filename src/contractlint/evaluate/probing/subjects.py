@@ -2,19 +2,45 @@
 
 import re
 from collections.abc import Iterator
+from typing import Literal, TypeAlias
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.errors import Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
 from contractlint.evaluate.calls import function_in
-from contractlint.evaluate.probing.probes import Subject, free_parameters
 from contractlint.evaluate.values import Closure, Unknown, Value
-from contractlint.ir.form import Assign, Name, walk
+from contractlint.ir.form import Assign, Name, Parameter, walk
 
 SINK = re.compile(
     r"_*\w*?(?:err(?:or)?s|issues|problems|violations|failures|diagnostics|findings|reasons|out)", re.I
 )
+
+
+Convention: TypeAlias = Literal["plain", "context", "payload"]
+
+
+class Subject(Struct, frozen=True):
+    """A function, and where in it the value is."""
+
+    closure: Closure
+    variable: str
+    is_local: bool = False
+    sinks: tuple[str, ...] = ()
+    """Parameters that are lists to add problems to."""
+    wrapper: Unknown | None = None
+    """Code that sees the value before the function does, and that is not followed."""
+    convention: Convention = "plain"
+    """`context`: the second parameter takes issues. `payload`: the first holds the value and the issues."""
+
+
+def free_parameters(closure: Closure) -> tuple[Parameter, ...]:
+    """Those that a caller gives."""
+    function = closure.function
+    taken = len(closure.bound) + (function.receiver in ("self", "cls"))
+    free = (each for at, each in enumerate(function.parameters) if at >= taken or each.kind == "rest")
+    return tuple(each for each in free if each.name not in closure.keywords)
 
 
 def subject_of(value: Value, variable: str | None, name: str, span: Span) -> Subject:
@@ -36,25 +62,42 @@ def subject_of(value: Value, variable: str | None, name: str, span: Span) -> Sub
 
 def _subject_in(closure: Closure, variable: str | None, name: str, span: Span) -> Subject:
     known: list[str] = []
-    for candidate in _layers(closure):
-        parameters = [each.name for each in free_parameters(candidate)]
-        sinks = tuple(each for each in parameters if SINK.fullmatch(each) and each != variable)
-        receiver = {"self": [p.name for p in candidate.function.parameters[:1]], "this": ["this"]}
-        own = receiver.get(candidate.function.receiver or "", []) if candidate.receiver else []
-        given = [each for each in parameters if each not in sinks] or parameters or own
-        if variable is None and given:
-            return Subject(candidate, given[0], sinks=tuple(each for each in sinks if each != given[0]))
-        if variable and variable in (*parameters, *own):
-            return Subject(candidate, variable, sinks=sinks)
-        assigned = _assigned(candidate)
-        if variable and variable in assigned:
-            return Subject(candidate, variable, is_local=True, sinks=sinks)
-        known += [each for each in (*parameters, *assigned) if not each.startswith("%")]
+    for layer in _layers(closure):
+        if subject := _named_subject(layer, variable) if variable else _first_subject(layer):
+            return subject
+        known += [local for local in (*_parameters(layer), *_assigned(layer)) if not local.startswith("%")]
     if variable is None:
         raise Unreadable(
             f"`{name}` takes no parameter", span, "Name the local that holds the value with `variable`."
         )
     raise Unresolved(f"`{name}` has no parameter or local `{variable}`{suggestion(variable, known)}", span)
+
+
+def _first_subject(closure: Closure) -> Subject | None:
+    """The first parameter that is not a list of problems, or else the method's receiver."""
+    parameters = _parameters(closure)
+    candidates = [name for name in parameters if not SINK.fullmatch(name)] or parameters or _receiver(closure)
+    return _named_subject(closure, candidates[0]) if candidates else None
+
+
+def _named_subject(closure: Closure, variable: str) -> Subject | None:
+    parameters = _parameters(closure)
+    sinks = tuple(name for name in parameters if SINK.fullmatch(name) and name != variable)
+    if variable in (*parameters, *_receiver(closure)):
+        return Subject(closure, variable, sinks=sinks)
+    return Subject(closure, variable, is_local=True, sinks=sinks) if variable in _assigned(closure) else None
+
+
+def _parameters(closure: Closure) -> list[str]:
+    return [parameter.name for parameter in free_parameters(closure)]
+
+
+def _receiver(closure: Closure) -> list[str]:
+    """The name by which a method knows its object, if it has one."""
+    function = closure.function
+    if closure.receiver and function.receiver == "self":
+        return [parameter.name for parameter in function.parameters[:1]]
+    return ["this"] if closure.receiver and function.receiver == "this" else []
 
 
 def _layers(closure: Closure) -> Iterator[Closure]:

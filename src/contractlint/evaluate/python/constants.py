@@ -13,14 +13,14 @@ from contractlint.evaluate.loading import Loader
 from contractlint.evaluate.nodes import ValueNode
 from contractlint.evaluate.python.enums import Evaluation, enum_class, member_value
 from contractlint.evaluate.python.top_level import top_level_statements
-from contractlint.evaluate.running.operations import from_plain
+from contractlint.evaluate.running.plain_data import from_plain
 from contractlint.evaluate.values import (
     Class,
     Closure,
-    Entry,
     EnumMember,
     Namespace,
     Record,
+    RecordEntry,
     Scalar,
     Sequence,
     Unknown,
@@ -172,14 +172,14 @@ def _class(definition: Definition, node: ClassOf) -> Class:
 
 
 def _cases(enum: Definition) -> Record:
-    entries: dict[str, Entry] = {}
+    entries: dict[str, RecordEntry] = {}
     for name, shape in enum_class(enum, _EVALUATION).members().items():
         value: Value = Unknown(shape.span, getattr(shape, "reason", f"`{name}` is not a single value"))
         if isinstance(shape, Const) and not isinstance(shape.value, list | dict):
             value = EnumMember(shape.span, shape.value, name)
         elif isinstance(given := enum.members.own(name), Definition) and isinstance(shape, Const):
             value = value_of(given, shape.span)
-        entries[name] = Entry(Scalar(shape.span, name), value)
+        entries[name] = RecordEntry(Scalar(shape.span, name), value)
     unlisted = entries.pop("", None)
     return Record(enum.span, entries, "enum", cast("Unknown", unlisted.value) if unlisted else None)
 

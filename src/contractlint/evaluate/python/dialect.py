@@ -6,14 +6,13 @@ import sys
 from functools import partial
 
 from contractlint.core.source import Span, excerpt
-from contractlint.evaluate.dialect import Builtin, Dialect, Site
 from contractlint.evaluate.facts import FUNCTION, kinds
 from contractlint.evaluate.python import methods, operators
 from contractlint.evaluate.python.functions import FUNCTIONS
 from contractlint.evaluate.running import containers
 from contractlint.evaluate.running.calling import class_member, native_member
-from contractlint.evaluate.running.machine import Machine
-from contractlint.evaluate.taint import computed, is_marked, part_of, unknown_from
+from contractlint.evaluate.running.machine import Builtin, Dialect, Machine
+from contractlint.evaluate.taint import computed, unknown_from
 from contractlint.evaluate.values import (
     Class,
     Closure,
@@ -24,6 +23,7 @@ from contractlint.evaluate.values import (
     Record,
     Scalar,
     Sequence,
+    Site,
     Text,
     Unknown,
     Value,
@@ -38,28 +38,29 @@ _CONSTANTS = {
     "sys.maxsize": sys.maxsize,
 }
 _ON_UNKNOWN = methods.STRING_METHODS | {
-    n: methods.DICT_METHODS[n] for n in ("get", "keys", "values", "items")
+    name: methods.DICT_METHODS[name] for name in ("get", "keys", "values", "items")
 }
 
 
 def _member(m: Machine, owner: Value, key: Value, span: Span, is_item: bool) -> Value:
     name = string_of(key)
-    if isinstance(owner, External) and is_item and owner.name == "typing.Literal":
-        return _literal(key, span)
-    if isinstance(owner, External) and not is_item:
-        if f"{owner.name}.{name}" in _CONSTANTS:
-            return Scalar(span, _CONSTANTS[f"{owner.name}.{name}"])
-        if name == "__name__":
-            return computed(Scalar(span, owner.name.rpartition(".")[2]), owner)
+    if isinstance(owner, External) and (known := _library_member(owner, key, span, is_item)):
+        return known
     if isinstance(owner, Unknown):
-        m.notice("look", owner, None, span)
         if name == "__args__" and name in owner.fields:
             return owner.fields[name].arguments[0]
-        if isinstance(key, Scalar) and not (is_marked(key) and owner.origin != "input"):
-            return part_of(owner, key.value, span)
-        return unknown_from(span, owner, key)
+        return containers.member_of_unknown(m, owner, key, span)
     found = _item(m, owner, key, span) if is_item else name and _attribute(m, owner, name, key, span)
     return found or unknown_from(span, owner, key)
+
+
+def _library_member(owner: External, key: Value, span: Span, is_item: bool) -> Value | None:
+    if is_item:
+        return _literal(key, span) if owner.name == "typing.Literal" else None
+    name = string_of(key)
+    if f"{owner.name}.{name}" in _CONSTANTS:
+        return Scalar(span, _CONSTANTS[f"{owner.name}.{name}"])
+    return computed(Scalar(span, owner.name.rpartition(".")[2]), owner) if name == "__name__" else None
 
 
 def _literal(members: Value, span: Span) -> Value:

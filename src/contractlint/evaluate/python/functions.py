@@ -7,14 +7,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from contractlint.evaluate.dialect import Builtin, Site
 from contractlint.evaluate.facts import BOOLEAN, FUNCTION, NUMBER, STRING
 from contractlint.evaluate.python import methods
-from contractlint.evaluate.python.operators import instance_test, represented, united
+from contractlint.evaluate.python.operators import represented, united
+from contractlint.evaluate.python.types import instance_test
 from contractlint.evaluate.running import containers, loops, ordering
 from contractlint.evaluate.running.calling import class_member
-from contractlint.evaluate.running.machine import Machine
-from contractlint.evaluate.running.operations import from_plain, operate, pure, template
+from contractlint.evaluate.running.machine import Builtin, Machine
+from contractlint.evaluate.running.operations import operate, template
+from contractlint.evaluate.running.plain_data import from_plain, pure
 from contractlint.evaluate.taint import computed, marked, unknown_from
 from contractlint.evaluate.values import (
     Class,
@@ -22,6 +23,7 @@ from contractlint.evaluate.values import (
     Record,
     Scalar,
     Sequence,
+    Site,
     Unknown,
     Value,
     external,

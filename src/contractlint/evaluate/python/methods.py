@@ -6,29 +6,22 @@ from functools import partial
 from itertools import count
 from string import Formatter
 
-from contractlint.evaluate.dialect import Builtin, Site
 from contractlint.evaluate.facts import ABSENT, ARRAY, BOOLEAN, NUMBER, STRING
 from contractlint.evaluate.python.operators import add_in_place, is_subset, represented, sifted, united
 from contractlint.evaluate.running import comparisons, containers, ordering
-from contractlint.evaluate.running.machine import Machine
-from contractlint.evaluate.running.operations import (
-    change_unknown,
-    discard,
-    from_plain,
-    join,
-    pure,
-    take_out,
-    template,
-)
+from contractlint.evaluate.running.machine import Builtin, Machine
+from contractlint.evaluate.running.operations import change_unknown, discard, join, take_out, template
+from contractlint.evaluate.running.plain_data import from_plain, pure
 from contractlint.evaluate.taint import answer, marked, part_of, stamped, unknown_from
 from contractlint.evaluate.values import (
-    Entry,
     Invocation,
     NativeFunction,
     Pattern,
     Record,
+    RecordEntry,
     Scalar,
     Sequence,
+    Site,
     Text,
     Unknown,
     Value,
@@ -246,7 +239,9 @@ def _searching(anchor: str) -> Builtin:
 
             return run
 
-        entries = {n: Entry(Scalar(span, n), NativeFunction(span, method(n))) for n in ("group", "groups")}
+        entries = {
+            n: RecordEntry(Scalar(span, n), NativeFunction(span, method(n))) for n in ("group", "groups")
+        }
         match = Record(span, entries, "instance", unknown_from(span, subject))
         return marked(match, answer(span, True, subject, facet="pattern").mark)
 

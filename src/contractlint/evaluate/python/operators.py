@@ -7,52 +7,36 @@ from functools import partial
 from typing import Any
 
 from contractlint.core.source import Span, excerpt
-from contractlint.evaluate.dialect import Builtin, Site
 from contractlint.evaluate.facts import (
-    ARRAY,
     BOOLEAN,
-    FUNCTION,
     NULLISH,
     NUMBER,
     OBJECT,
     STRING,
-    Fact,
     one_of,
 )
+from contractlint.evaluate.python.types import class_name
 from contractlint.evaluate.running import comparisons, containers, loops
-from contractlint.evaluate.running.exceptions import is_instance
-from contractlint.evaluate.running.machine import Machine
-from contractlint.evaluate.running.operations import NotPlain, from_plain, operate, plain, pure, template
+from contractlint.evaluate.running.machine import Builtin, Machine
+from contractlint.evaluate.running.operations import operate, template
+from contractlint.evaluate.running.plain_data import NotPlain, from_plain, plain, pure
 from contractlint.evaluate.taint import answer, is_marked, unknown_from
 from contractlint.evaluate.values import (
     Class,
     Closure,
     EnumMember,
-    External,
     Record,
     Scalar,
     Sequence,
+    Site,
     Text,
     Unknown,
     Value,
     string_of,
 )
 
-_NOTHING = Fact(frozenset())
-_CLASSES: dict[str, Fact] = {
-    "str": STRING,
-    "bool": BOOLEAN,
-    "NoneType": NULLISH,
-    "object": ~_NOTHING,
-    "Callable": FUNCTION,
-    "Hashable": ~(ARRAY | OBJECT),
-    "Sequence": ARRAY | STRING,
-    **dict.fromkeys(("list", "List", "MutableSequence"), ARRAY),
-    **dict.fromkeys(("dict", "Dict", "Mapping", "MutableMapping"), OBJECT),
-    **dict.fromkeys(("Number", "Real"), NUMBER | BOOLEAN),
-    **dict.fromkeys(("Iterable", "Collection", "Sized"), ARRAY | OBJECT | STRING),
-}
-_STANDARD = ("builtins", "typing", "collections", "numbers", "types")
+_MAX_RESULT_SIZE = 10_000
+"""A product or a power with more items or bits than this is left unknown."""
 
 
 def text(value: Value, spell: Callable[[Any], str] = str) -> str | None:
@@ -73,41 +57,6 @@ def represented(m: Machine, site: Site) -> Value:
     )
 
 
-def class_name(cls: Value) -> str:
-    """The bare name of a class of the standard library."""
-    if isinstance(cls, Scalar) and cls.value is None:
-        return "NoneType"
-    is_standard = isinstance(cls, External) and cls.name.partition(".")[0] in _STANDARD
-    return getattr(cls, "name", "").rpartition(".")[2] if is_standard else ""
-
-
-def instance_test(m: Machine, value: Value, cls: Value, span: Span) -> Value:
-    if isinstance(cls, Sequence):
-        return loops.any_holds(m, cls, span, lambda each, _: instance_test(m, value, each, span))
-    name = class_name(cls)
-    if isinstance(value, Sequence) and value.kind != "list" and name in ("list", "tuple", "set", "frozenset"):
-        return Scalar(span, name.endswith(value.kind))
-    if isinstance(value, Record) and value.kind == "instance" and name not in _CLASSES:
-        return is_instance(value, cls, span)
-    if name in _CLASSES:
-        return m.test(value, _CLASSES[name], span, general=True)
-    if name in ("int", "float", "Integral"):
-        if isinstance(value, Unknown):
-            unsure = partial(comparisons.undecided, span, value)
-            return m.branch(value, span, unsure, lambda: Scalar(span, False), NUMBER | BOOLEAN)
-        holds = isinstance(value, Scalar) and isinstance(value.value, float if name == "float" else int)
-        return answer(span, holds, value, general=True)
-    m.notice("look", value, None, span)
-    if isinstance(value, Record) and value.mark and not name:
-        # An object in JSON may stand for an instance of any class.
-        return Unknown(span, "the class of the value is not known", origin="input", fact=BOOLEAN)
-    if isinstance(value, Scalar) and isinstance(cls, Class) and cls.cases:
-        return comparisons.contains(m, containers.elements(m, cls, span), value, span)
-    if isinstance(value, Unknown | Text) or not isinstance(cls, Class | External):
-        return comparisons.undecided(span, value, cls)
-    return answer(span, False, value, general=True)
-
-
 def _is(m: Machine, site: Site) -> Value:
     left, right = site.arguments if isinstance(site[1], Scalar) else site.arguments[::-1]
     if isinstance(right, Scalar) and not isinstance(right, EnumMember) and right.value in NULLISH | BOOLEAN:
@@ -116,9 +65,14 @@ def _is(m: Machine, site: Site) -> Value:
         if not is_marked(right):
             m.notice("value", left, right.value, site.span)
             return m.test(left, NULLISH if right.value is None else one_of(right.value), site.span)
-    if any(getattr(each, "callee", None) and class_name(each.callee) == "object" for each in site.arguments):  # type: ignore[attr-defined]
+    if any(map(_is_sentinel, site.arguments)):
         return answer(site.span, left is right, left, right, general=True)
     return comparisons.equal(m, left, right, site.span)
+
+
+def _is_sentinel(value: Value) -> bool:
+    """Whether it was made by `object()`, and so is equal to nothing else."""
+    return isinstance(value, Unknown) and value.callee is not None and class_name(value.callee) == "object"
 
 
 def _in(m: Machine, site: Site) -> Value | None:
@@ -180,7 +134,7 @@ def _add(m: Machine, site: Site) -> Value | None:
         return united(m, site, left.kind)
     is_text = [isinstance(each, Text) or string_of(each) is not None for each in site.arguments]
     if any(is_text) and all(
-        t or isinstance(v, Unknown) for t, v in zip(is_text, site.arguments, strict=True)
+        known or isinstance(operand, Unknown) for known, operand in zip(is_text, site.arguments, strict=True)
     ):
         return template(m, site.span, list(site.arguments))
     return pure(operator.add, "limit")(m, site)
@@ -258,17 +212,21 @@ def _times(left: Any, right: Any) -> Any:
         if (
             isinstance(repeated, str | list | tuple)
             and isinstance(count, int)
-            and count * len(repeated) > 10_000
+            and count * len(repeated) > _MAX_RESULT_SIZE
         ):
             raise NotPlain
-    if isinstance(left, int) and isinstance(right, int) and left.bit_length() + right.bit_length() > 10_000:
+    if (
+        isinstance(left, int)
+        and isinstance(right, int)
+        and left.bit_length() + right.bit_length() > _MAX_RESULT_SIZE
+    ):
         raise NotPlain
     return left * right
 
 
 def _growing(compute: Callable[[Any, Any], Any]) -> Builtin:
     def bounded(left: Any, right: Any) -> Any:
-        if isinstance(left, int) and isinstance(right, int) and left.bit_length() * right > 10_000:
+        if isinstance(left, int) and isinstance(right, int) and left.bit_length() * right > _MAX_RESULT_SIZE:
             raise NotPlain
         return compute(left, right)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from typing import Protocol, runtime_checkable
 
 from msgspec.structs import replace
 
@@ -10,41 +11,46 @@ from contractlint.core.errors import InputError
 from contractlint.core.recursion import compute_once, defined_by_itself
 from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.changes import unless_changed
-from contractlint.evaluate.dialect import Builtin, Site
 from contractlint.evaluate.facts import OBJECT
+from contractlint.evaluate.paths import Choice, is_message
 from contractlint.evaluate.running import comparisons, containers, effects, loops
-from contractlint.evaluate.running.machine import Machine, is_missing, with_receiver
-from contractlint.evaluate.taint import holds_probe, part_of, stamped, test_mark, unknown_from
+from contractlint.evaluate.running.machine import Builtin, Machine, with_receiver
+from contractlint.evaluate.taint import holds_probe, unknown_from
 from contractlint.evaluate.values import (
     UNDEFINED,
-    Choice,
     Class,
     Closure,
-    Entry,
     External,
     Invocation,
-    Mark,
     Native,
     Record,
+    RecordEntry,
     Scalar,
-    Scope,
     Sequence,
+    Site,
     Text,
     Unknown,
     Value,
     failed,
-    is_message,
     record,
     string_of,
 )
-from contractlint.ir.form import Parameter
 
 _WORDING = re.compile(r"(?:[\w$]+\.)*(?:\$?t|_|u?gettext\w*|translate)\(")
+_MAX_CALLEE_LENGTH = 80
 _SETTER = re.compile(r"\bset\s+[\w$#]+\s*\(")
 _PLAIN_SPECIALS = frozenset(
     f"__{name}__" for name in ("init", "post_init", "str", "repr", "slots", "hash", "call", "match_args")
 )
 _ERROR_CLASS = re.compile(r"(?:Error|Exception|Warning)$")
+
+
+@runtime_checkable
+class ProbeAware(Protocol):
+    """A library's function that can judge the probe itself, as a schema's `parse` can."""
+
+    def probed(self, m: Machine, site: Site) -> Value | None:
+        """The result of a call whose arguments hold the probe, or None if it cannot be followed."""
 
 
 def call_other(m: Machine, callee: Value, site: Site) -> Value:
@@ -94,7 +100,9 @@ def unfollowed(m: Machine, callee: Value, site: Site, reason: str = "") -> Value
     if result.origin == "input" and not (isinstance(callee, Unknown) and callee.origin == "input"):
         result.origin = "probe" if holds_probe(*given) else "input"
     result.arguments, result.callee = tuple(settled(each) for each in given), callee
-    result.maker = span.source.text[span.start : min(span.end, span.start + 80)].partition("(")[0]
+    result.maker = span.source.text[span.start : min(span.end, span.start + _MAX_CALLEE_LENGTH)].partition(
+        "("
+    )[0]
     m.pass_on(site)
     if not effects.is_inert(site):
         effects.allow_for(m, site, result)
@@ -124,52 +132,6 @@ def settled(value: Value) -> Value:
     return unknown_from(value.span, value, *([condition] if condition else ()), reason=reason)
 
 
-def bind(m: Machine, closure: Closure, site: Site) -> Scope:
-    function = closure.function
-    scope = Scope(closure.scope.module, closure.scope, is_function=True)
-    given = [*closure.bound, *site.arguments]
-    keywords = {**closure.keywords, **site.keywords}
-    receiver = closure.receiver or Unknown(site.span, "the object that this is called on is not known")
-    if function.receiver == "this":
-        scope.names["this"] = receiver
-    elif function.receiver:
-        given.insert(0, receiver)
-    for parameter in function.parameters:
-        if site.others and not given and parameter.kind in ("plain", "keyword"):
-            keywords.setdefault(parameter.name, part_of(site.others, parameter.name, parameter.span))
-        scope.names[parameter.name] = value = _argument(m, parameter, given, keywords, scope)
-        if parameter.kind == "keywords" and isinstance(value, Record) and site.others:
-            value.gap, value.mark = site.others, Mark("holder")
-    return scope
-
-
-def _argument(
-    m: Machine, parameter: Parameter, given: list[Value], keywords: dict[str, Value], scope: Scope
-) -> Value:
-    if parameter.kind == "rest":
-        rest, given[:] = tuple(given), []
-        return Sequence(parameter.span, rest)
-    if parameter.kind == "keywords":
-        return record(parameter.span, **keywords)
-    if given and parameter.kind == "plain":
-        return given.pop(0)
-    if parameter.name in keywords:
-        named = keywords.pop(parameter.name)
-        return m.each(named, lambda one: _left_out(m, parameter, one, scope) if is_missing(one) else one)
-    if parameter.default and m.dialect.is_python:
-        return m.run(parameter.default, scope)
-    if m.dialect.is_python:
-        return Unknown(parameter.span, f"the parameter `{parameter.name}` is not known")
-    return Scalar(parameter.span, UNDEFINED)
-
-
-def _left_out(m: Machine, parameter: Parameter, missing: Value, scope: Scope) -> Value:
-    """`**payload` has no key for it."""
-    if parameter.default is None:
-        m.fail("TypeError", parameter.span, missing)
-    return stamped(m.run(parameter.default, scope), test_mark(parameter.span, (missing,)))
-
-
 def lineage(cls: Value | None) -> Iterator[Value]:
     pending, seen = [cls], set()
     while pending:
@@ -184,16 +146,14 @@ def class_member(m: Machine, cls: Value | None, name: str, receiver: Value, span
     for each in lineage(cls):
         if isinstance(each, Class) and name in each.form.members:
             circular = partial(Unknown, span, defined_by_itself(name))
-            member = compute_once(each.members, name, partial(_member_value, each, name), circular)
+            member = compute_once(each.members, name, partial(_member_value, m, each, name), circular)
             found = with_receiver(member, receiver)
             return m.apply(found, span) if isinstance(found, Closure) and found.function.getter else found
     return None
 
 
-def _member_value(cls: Class, name: str) -> Value:
-    from contractlint.evaluate.calls import evaluate
-
-    return unless_changed(cls.form.name, name, evaluate(cls.form.members[name], cls.scope), cls.span)
+def _member_value(m: Machine, cls: Class, name: str) -> Value:
+    return unless_changed(cls.form.name, name, m.constant(cls.form.members[name], cls.scope), cls.span)
 
 
 def _has_hooks(m: Machine, cls: Class) -> bool:
@@ -218,20 +178,21 @@ def _construct(m: Machine, cls: Class, site: Site) -> Value:
     if start := class_member(m, cls, "__init__" if m.dialect.is_python else "constructor", made, span):
         m.call(start, replace(site, discarded=False))
         return made
-    fields = [
-        name for each in reversed([*lineage(cls)]) if isinstance(each, Class) for name in each.form.fields
-    ]
-    for name, value in (
-        *zip(fields if m.dialect.is_python else (), site.arguments, strict=False),
-        *site.keywords.items(),
-    ):
-        made.entries[name] = Entry(Scalar(span, name), value)
+    _fill_fields(m, made, site)
     if check := class_member(m, cls, "__post_init__", made, span):
         m.apply(check, span)
     if made.gap and not is_error_class(cls) and (site.discarded or m.guards or m.refuses_by_throwing):
         # A base such as a Pydantic model checks what it is given.
         unfollowed(m, cls, site)
     return made
+
+
+def _fill_fields(m: Machine, made: Record, site: Site) -> None:
+    """Without a constructor, a class takes its fields as arguments, as a dataclass does."""
+    classes = [cls for cls in lineage(made.of) if isinstance(cls, Class)]
+    fields = [name for cls in reversed(classes) for name in cls.form.fields] if m.dialect.is_python else []
+    for name, value in (*zip(fields, site.arguments, strict=False), *site.keywords.items()):
+        made.entries[name] = RecordEntry(Scalar(site.span, name), value)
 
 
 def is_error_class(cls: Value | None) -> bool:
@@ -244,9 +205,11 @@ def _own_collections(m: Machine, made: Record) -> None:
         for name in each.form.fields if isinstance(each, Class) else ():
             start = class_member(m, made.of, name, made, made.span)
             if isinstance(start, Sequence) and not (start.items or start.gap):
-                made.entries[name] = Entry(Scalar(made.span, name), Sequence(start.span, (), start.kind))
+                made.entries[name] = RecordEntry(
+                    Scalar(made.span, name), Sequence(start.span, (), start.kind)
+                )
             elif isinstance(start, Record) and not (start.entries or start.gap or start.of):
-                made.entries[name] = Entry(Scalar(made.span, name), Record(start.span, {}, start.kind))
+                made.entries[name] = RecordEntry(Scalar(made.span, name), Record(start.span, {}, start.kind))
 
 
 def _error(cls: External, site: Site) -> Record:
@@ -274,7 +237,8 @@ def _case(m: Machine, cases: Record, site: Site) -> Value:
 
 def _call_native(m: Machine, callee: Native, site: Site) -> Value:
     if m.is_probing and any(holds_probe(each) for each in site.everything if not isinstance(each, Closure)):
-        return callee.probed(m, site) or unfollowed(m, callee, site)
+        result = callee.probed(m, site) if isinstance(callee, ProbeAware) else None
+        return result or unfollowed(m, callee, site)
     keywords = {name: settled(value) for name, value in site.keywords.items()}
     try:
         return callee.call(Invocation(site.span, tuple(map(settled, site.arguments)), keywords))

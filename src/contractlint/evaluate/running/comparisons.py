@@ -8,7 +8,7 @@ from typing import Any
 
 from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.facts import ARRAY, BOOLEAN, NULLISH, NUMBER, OBJECT, STRING, Fact, one_of
-from contractlint.evaluate.running.machine import Machine
+from contractlint.evaluate.running.machine import Machine, Thunk
 from contractlint.evaluate.taint import answer, is_marked, unknown_from
 from contractlint.evaluate.values import (
     Class,
@@ -47,30 +47,39 @@ def equal(m: Machine, left: Value, right: Value, span: Span) -> Value:
 def _equal(m: Machine, left: Value, right: Value, span: Span) -> Value:
     if isinstance(left, Scalar):
         if isinstance(right, Scalar):
-            same = m.dialect.same(left.value, right.value)
-            m.held_against(span, 0 if same else math.inf, left, right)
-            is_size = same and left.value == ""
-            general = left.value in NULLISH or right.value in NULLISH
-            return answer(span, same, left, right, facet="limit" if is_size else None, general=general)
+            return _equal_scalars(m, left, right, span)
         left, right = right, left
     if isinstance(right, Scalar):
         return _equals_scalar(m, left, right, span)
     if left is right:
         return answer(span, True, left)
     if isinstance(left, External | Class) and isinstance(right, External | Class):
-        names = [getattr(each, "name", each) for each in (left, right)]
-        return answer(span, names[0] == names[1], left, right, general=True)
+        is_same = getattr(left, "name", left) == getattr(right, "name", right)
+        return answer(span, is_same, left, right, general=True)
     if _is_below(left, right) or _is_below(right, left):
         return answer(span, False, left, right)
     if isinstance(left, Unknown | Text) or isinstance(right, Unknown | Text):
         return undecided(span, left, right)
-    if m.dialect.is_python and isinstance(left, Sequence) and isinstance(right, Sequence):
+    return _equal_contents(m, left, right, span) if m.dialect.is_python else answer(span, False, left, right)
+
+
+def _equal_scalars(m: Machine, left: Scalar, right: Scalar, span: Span) -> Value:
+    same = m.dialect.same(left.value, right.value)
+    m.held_against(span, 0 if same else math.inf, left, right)
+    is_size = same and left.value == ""
+    general = left.value in NULLISH or right.value in NULLISH
+    return answer(span, same, left, right, facet="limit" if is_size else None, general=general)
+
+
+def _equal_contents(m: Machine, left: Value, right: Value, span: Span) -> Value:
+    """Python compares lists and dicts by what they hold."""
+    if isinstance(left, Sequence) and isinstance(right, Sequence):
         return _equal_items(m, left, right, span)
-    if m.dialect.is_python and isinstance(left, Record) and isinstance(right, Record):
-        if any(not each.entries and not each.gap for each in (left, right)):
-            return m.test(left if left.entries or left.gap else right, m.dialect.truthy, span, negated=True)
-        return undecided(span, left, right)
-    return answer(span, False, left, right)
+    if not (isinstance(left, Record) and isinstance(right, Record)):
+        return answer(span, False, left, right)
+    if any(not side.entries and not side.gap for side in (left, right)):
+        return m.test(left if left.entries or left.gap else right, m.dialect.truthy, span, negated=True)
+    return undecided(span, left, right)
 
 
 def _is_below(left: Value, right: Value) -> bool:
@@ -89,7 +98,7 @@ def _equal_items(m: Machine, left: Sequence, right: Sequence, span: Span) -> Val
     if left.kind == "set":
         return _first(m, span, (partial(contains, m, right, item, span) for item in left.items), wanted=False)
     pairs = zip(left.items, right.items, strict=True)
-    return _first(m, span, (partial(equal, m, a, b, span) for a, b in pairs), wanted=False)
+    return _first(m, span, (partial(equal, m, ours, theirs, span) for ours, theirs in pairs), wanted=False)
 
 
 def _equals_scalar(m: Machine, value: Value, scalar: Scalar, span: Span) -> Value:
@@ -102,14 +111,16 @@ def _equals_scalar(m: Machine, value: Value, scalar: Scalar, span: Span) -> Valu
     if is_marked(scalar) and value.origin != "input":
         return undecided(span, value, scalar)
     if value.type_of and isinstance(literal, str):
-        from contractlint.evaluate.javascript.operators import TYPES
-
-        return m.test(value.type_of, TYPES[literal], span) if literal in TYPES else undecided(span, value)
+        types = m.dialect.type_names
+        return m.test(value.type_of, types[literal], span) if literal in types else undecided(span, value)
     m.notice("value", value, literal, span)
-    is_beyond = value.most is not None and literal in NUMBER and literal > value.most
-    if is_beyond or (value.least and literal in NUMBER and literal < value.least):
+    if literal in NUMBER and _is_out_of_range(literal, value):
         return answer(span, False, value)
     return m.test(value, _spelled(m, literal), span)
+
+
+def _is_out_of_range(number: float, count: Unknown) -> bool:
+    return (count.most is not None and number > count.most) or (bool(count.least) and number < count.least)
 
 
 def _spelled(m: Machine, *literals: object) -> Fact:
@@ -119,24 +130,26 @@ def _spelled(m: Machine, *literals: object) -> Fact:
 
 
 def order_of_unknown(m: Machine, symbol: str, left: Value, right: Value, span: Span) -> Value:
+    """The result of `<`, `<=`, `>` or `>=` where an operand is not known."""
     if _is_below(left, right) or _is_below(right, left):
         return answer(span, symbol.startswith("<") == _is_below(left, right), left, right)
     if isinstance(right, Unknown) and not isinstance(left, Unknown):
         symbol, left, right = _MIRRORED[symbol], right, left
     if isinstance(left, Unknown) and isinstance(right, Scalar) and right.value in NUMBER:
-        m.notice("bound", left, right.value, span)
-        holds, is_length = ORDERS[symbol], left.fact is not None and not left.fact & STRING
-        most = math.inf if left.most is None else left.most
-        if left.least and holds(left.least, right.value) == holds(most, right.value):
-            return answer(span, holds(left.least, right.value), left, right, facet="limit")
-        if (
-            is_length
-            and not is_marked(right)
-            and left.origin == "input"
-            and (symbol, right.value) == (">", 0)
-        ):
-            return m.test(left, ~one_of(0) & NUMBER, span)
+        return _against_bound(m, symbol, left, right, span)
     return undecided(span, left, right)
+
+
+def _against_bound(m: Machine, symbol: str, number: Unknown, bound: Scalar, span: Span) -> Value:
+    m.notice("bound", number, bound.value, span)
+    holds = ORDERS[symbol]
+    most = math.inf if number.most is None else number.most
+    if number.least and holds(number.least, bound.value) == holds(most, bound.value):
+        return answer(span, holds(number.least, bound.value), number, bound, facet="limit")
+    is_length = number.fact is not None and not number.fact & STRING
+    if is_length and not is_marked(bound) and number.origin == "input" and (symbol, bound.value) == (">", 0):
+        return m.test(number, ~one_of(0) & NUMBER, span)
+    return undecided(span, number, bound)
 
 
 def contains(m: Machine, owner: Sequence, item: Value, span: Span) -> Value:
@@ -144,23 +157,31 @@ def contains(m: Machine, owner: Sequence, item: Value, span: Span) -> Value:
 
 
 def _contains(m: Machine, owner: Sequence, item: Value, span: Span) -> Value:
-    literals = [each.value for each in owner.items if isinstance(each, Scalar)]
-    if len(literals) == len(owner.items) and not owner.gap:
-        if isinstance(item, Scalar):
-            is_among = any(m.dialect.same(item.value, each) for each in literals)
-            m.held_against(span, 0 if is_among else math.inf, item)
-            return answer(span, is_among, item, *owner.items, owner)
-        if isinstance(item, Unknown) and not item.type_of and not any(map(is_marked, owner.items)):
-            for literal in literals:
-                m.notice("value", item, literal, span)
-            return m.test(item, _spelled(m, *literals), span) if literals else Scalar(span, False)
-    tests: list[Callable[[], Value]] = [partial(equal, m, item, each, span) for each in owner.items]
+    if found := _among_scalars(m, owner, item, span):
+        return found
+    tests: list[Thunk] = [partial(equal, m, item, member, span) for member in owner.items]
     gap = owner.gap
     if gap and owner.extras and all(_differs(m, item, extra) for extra in owner.extras):
         tests.append(partial(answer, span, False, item, owner))
     elif gap:
-        tests.append(lambda: undecided(span, gap, item, *(e for e in owner.extras if is_marked(e))))
+        tests.append(lambda: undecided(span, gap, item, *filter(is_marked, owner.extras)))
     return _first(m, span, tests, wanted=True)
+
+
+def _among_scalars(m: Machine, owner: Sequence, item: Value, span: Span) -> Value | None:
+    """Tests membership in a list of known scalars at once. None means that each item needs its own test."""
+    literals = [member.value for member in owner.items if isinstance(member, Scalar)]
+    if len(literals) != len(owner.items) or owner.gap:
+        return None
+    if isinstance(item, Scalar):
+        is_among = any(m.dialect.same(item.value, literal) for literal in literals)
+        m.held_against(span, 0 if is_among else math.inf, item)
+        return answer(span, is_among, item, *owner.items, owner)
+    if not isinstance(item, Unknown) or item.type_of or any(map(is_marked, owner.items)):
+        return None
+    for literal in literals:
+        m.notice("value", item, literal, span)
+    return m.test(item, _spelled(m, *literals), span) if literals else Scalar(span, False)
 
 
 def _differs(m: Machine, item: Value, other: Value) -> bool:
@@ -189,10 +210,8 @@ def search_pattern(m: Machine, pattern: Pattern, subject: Value, span: Span, anc
         return unknown_from(span, subject, fact=NULLISH | OBJECT | ARRAY)
     import regex
 
-    from contractlint.evaluate.javascript.patterns import translated
-
     try:
-        source = source if m.dialect.is_python else translated(source, pattern.flags)
+        source = m.dialect.translate_pattern(source, pattern.flags)
         return regex.search(
             Pattern(span, source, pattern.flags).inline, subject.value, timeout=PATTERN_SECONDS
         )

@@ -1,20 +1,23 @@
 """Reading, changing and going through lists and records whose contents may be partly unknown."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Container, Hashable, Iterable
 from functools import partial
 
 from msgspec.structs import replace
 
 from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.facts import ABSENT, ARRAY, JSON, NUMBER, STRING, kinds
+from contractlint.evaluate.paths import Option, alternatives, is_message, is_missing, is_surely_there
 from contractlint.evaluate.running import comparisons
 from contractlint.evaluate.running.journal import WHOLE, Contents
-from contractlint.evaluate.running.machine import Machine, is_missing, is_surely_there, optional_keys
+from contractlint.evaluate.running.machine import Machine
 from contractlint.evaluate.running.merging import choice, told_apart
+from contractlint.evaluate.running.narrowing import optional_keys
 from contractlint.evaluate.taint import (
     answer,
     computed,
     holds_probe,
+    is_marked,
     least_known,
     marked,
     part_of,
@@ -23,23 +26,22 @@ from contractlint.evaluate.taint import (
 from contractlint.evaluate.values import (
     MISSING,
     Class,
-    Entry,
     Exotic,
     Mark,
     Native,
-    Option,
     Record,
+    RecordEntry,
     Scalar,
     Sequence,
     Text,
     Unknown,
     Value,
-    alternatives,
-    is_message,
 )
 from contractlint.ir.form import SequenceKind
 
 MAX_KEYS_TRIED = 200
+"""An unknown key is compared with each key of a record, up to this many."""
+ITEMS_COPIED_PER_STEP = 64
 
 
 def key_of(m: Machine, owner: Record, key: Value) -> Hashable:
@@ -54,28 +56,32 @@ def key_of(m: Machine, owner: Record, key: Value) -> Hashable:
 
 
 def lookup(m: Machine, owner: Record, key: Value, span: Span) -> Value:
-    """Gives `MISSING` where the key is not there."""
+    """The value of a key, or `MISSING` on the paths where it is not there."""
     slot = key_of(m, owner, key)
     if (entry := owner.entries.get(slot)) is not None:
         m.notice("look", entry.value, None, span)
         if entry.getter:
             return m.call_on(owner, entry.value, span)
         return told_apart(entry.value) if not key.mark else m.explained_by(entry.value, key, span)
-    if not isinstance(slot, Unknown | Text):
-        if owner.gap is None or (owner.mark and isinstance(key, Exotic)):
-            return answer(span, MISSING, key, owner)
-        if key.mark and owner.gap.origin != "input":
-            return unknown_from(span, owner.gap, key)
-        return part_of(owner.gap, slot, span)
-    if owner.mark and isinstance(slot, Unknown) and slot.origin == "input" and owner.gap:
-        return part_of(owner.gap, slot, span)
+    if isinstance(slot, Unknown | Text):
+        return _lookup_unknown_key(m, owner, slot, span)
+    if owner.gap is None or (owner.mark and isinstance(key, Exotic)):
+        return answer(span, MISSING, key, owner)
+    if key.mark and owner.gap.origin != "input":
+        return unknown_from(span, owner.gap, key)
+    return part_of(owner.gap, slot, span)
+
+
+def _lookup_unknown_key(m: Machine, owner: Record, key: Unknown | Text, span: Span) -> Value:
+    if owner.mark and isinstance(key, Unknown) and key.origin == "input" and owner.gap:
+        return part_of(owner.gap, key, span)
     if owner.gap or len(owner.entries) > MAX_KEYS_TRIED or holds_probe(owner):
         return unknown_from(span, key, owner)
 
     def try_keys() -> Value:
-        for each in list(owner.entries.values()):
-            hit = partial(m.leave, "found", each.value)
-            m.branch(comparisons.equal(m, key, each.key, span), span, hit, lambda: key)
+        for entry in list(owner.entries.values()):
+            hit = partial(m.leave, "found", entry.value)
+            m.branch(comparisons.equal(m, key, entry.key, span), span, hit, lambda: key)
         return Scalar(span, MISSING)
 
     return m.catching("found", span, try_keys)
@@ -90,6 +96,13 @@ def get(m: Machine, owner: Record, key: Value, span: Span, fallback: Callable[[V
 
 def get_or_nothing(m: Machine, owner: Record, key: Value, span: Span) -> Value:
     return get(m, owner, key, span, lambda missing: marked(m.nothing(span), missing.mark))
+
+
+def member_of_unknown(m: Machine, owner: Unknown, key: Value, span: Span) -> Unknown:
+    m.notice("look", owner, None, span)
+    if isinstance(key, Scalar) and not (is_marked(key) and owner.origin != "input"):
+        return part_of(owner, key.value, span)
+    return unknown_from(span, owner, key)
 
 
 def has(m: Machine, owner: Value, key: Value, span: Span) -> Value:
@@ -114,32 +127,47 @@ def store(m: Machine, owner: Record, key: Value, value: Value | None) -> None:
         m.write(owner, WHOLE, unknown_from(key.span, key))
     if value is None and owner.gap:
         value = Scalar(key.span, MISSING)
-    m.write(owner, slot, value and Entry(key, value))
+    m.write(owner, slot, value and RecordEntry(key, value))
 
 
 def spread_into(m: Machine, target: Record, source: Value, span: Span) -> Value:
+    """Copies the entries of `source`, as `{...source}` and `{**source}` do."""
     if isinstance(source, Native):
         source = source.spread() or Unknown(span, f"{excerpt(span)} cannot be spread")
     if isinstance(source, Record):
-        target.mark = target.mark or (source.mark and computed(Scalar(span, None), source).mark)
-        for slot, entry in source.entries.items():
-            old = target.entries.get(slot)
-            if old and not is_surely_there(entry.value):
-                kept = m.each(entry.value, lambda one, old=old: old.value if is_missing(one) else one)  # type: ignore[misc]
-                entry = Entry(entry.key, kept, entry.doc)
-            m.write(target, slot, entry)
-    elif isinstance(source, Scalar):
-        return target
-    gap = source.gap if isinstance(source, Record) else unknown_from(span, source)
-    if isinstance(source, Unknown) and source.mark:
-        gap = source
-    if gap and gap.origin == "probe":
-        for slot, entry in list(target.entries.items()):
-            if not isinstance(source, Record) or slot not in source.entries:
-                m.write(target, slot, Entry(entry.key, part_of(gap, slot, span)))
-    if gap and (not target.gap or gap.origin == "probe"):
-        m.write(target, WHOLE, gap)
+        _copy_entries(m, target, source, span)
+        if source.gap:
+            _spread_gap(m, target, source.gap, source.entries, span)
+    elif isinstance(source, Unknown) and source.mark:
+        _spread_gap(m, target, source, (), span)
+    elif not isinstance(source, Scalar):
+        _spread_gap(m, target, unknown_from(span, source), (), span)
     return target
+
+
+def _copy_entries(m: Machine, target: Record, source: Record, span: Span) -> None:
+    target.mark = target.mark or (source.mark and computed(Scalar(span, None), source).mark)
+    for slot, entry in source.entries.items():
+        old = target.entries.get(slot)
+        if old and not is_surely_there(entry.value):
+            entry = RecordEntry(
+                entry.key, m.each(entry.value, partial(_unless_missing, old.value)), entry.doc
+            )
+        m.write(target, slot, entry)
+
+
+def _unless_missing(fallback: Value, value: Value) -> Value:
+    return fallback if is_missing(value) else value
+
+
+def _spread_gap(m: Machine, target: Record, gap: Unknown, copied: Container[Hashable], span: Span) -> None:
+    """Unknown keys that depend on the probe may overwrite any key but those that were just copied."""
+    if gap.origin == "probe":
+        for slot, entry in list(target.entries.items()):
+            if slot not in copied:
+                m.write(target, slot, RecordEntry(entry.key, part_of(gap, slot, span)))
+    if not target.gap or gap.origin == "probe":
+        m.write(target, WHOLE, gap)
 
 
 def listing(m: Machine, owner: Value, span: Span, pick: Callable[[Value, Value], Value]) -> Sequence:
@@ -151,11 +179,13 @@ def listing(m: Machine, owner: Value, span: Span, pick: Callable[[Value, Value],
     items, extras = [], []
     for entry in list(owner.entries.values()):
         m.notice("look", entry.value, None, span)
-        key = entry.key if not (entry.value.mark or owner.mark) else _marked_key(entry, owner)
+        key = _marked_key(entry, owner)
         if is_surely_there(entry.value):
             items.append(pick(key, m.call_on(owner, entry.value, span) if entry.getter else entry.value))
         else:
-            extras += [pick(key, o.value) for o in m.options(entry.value) if not is_missing(o.value)]
+            extras += [
+                pick(key, option.value) for option in m.options(entry.value) if not is_missing(option.value)
+            ]
     gap = owner.gap and part_of(owner.gap, ("keys",), span)
     if owner.gap:
         name = part_of(owner.gap, None, span)
@@ -169,8 +199,8 @@ def listing(m: Machine, owner: Value, span: Span, pick: Callable[[Value, Value],
     )
 
 
-def _marked_key(entry: Entry, owner: Record) -> Value:
-    if not isinstance(entry.key, Scalar):
+def _marked_key(entry: RecordEntry, owner: Record) -> Value:
+    if not isinstance(entry.key, Scalar) or not (entry.value.mark or owner.mark):
         return entry.key
     return computed(Scalar(entry.key.span, entry.key.value), entry.value, owner)
 
@@ -192,7 +222,9 @@ def elements(m: Machine, value: Value, span: Span) -> Sequence:
         case Sequence():
             return value
         case Scalar(value=str(text)):
-            return computed(Sequence(span, tuple(computed(Scalar(span, c), value) for c in text)), value)
+            return computed(
+                Sequence(span, tuple(computed(Scalar(span, letter), value) for letter in text)), value
+            )
         case Class(cases=Record() as cases):
             return listing(m, cases, span, lambda _, case: case)
         case Record(kind="map"):
@@ -241,33 +273,39 @@ def unknown_length(m: Machine, value: Sequence | Unknown, least: int, span: Span
 
 
 def item_at(m: Machine, owner: Sequence, key: Value, span: Span) -> Value | None:
-    """None if it is out of range."""
+    """The item at an index, or None if that is out of range."""
     if owner.is_shuffled and owner.items[1:]:
-        return unknown_from(span, key, owner, reason=f"which item {excerpt(span)} is cannot be told")
+        return _some_item(owner, key, span)
     if not isinstance(key, Scalar) or not isinstance(key.value, int):
-        is_other = isinstance(key, Unknown) and key.origin == "input" and key.least and owner.gap
-        if is_other:
-            return some_extra(m, owner, span)
-        picked = unknown_from(span, key, owner, reason=f"which item {excerpt(span)} is cannot be told")
-        m.strays += (
-            [picked]
-            if owner.mark and owner.mark.role == "holder" and getattr(key, "fact", None) != JSON
-            else []
-        )
-        return picked
-    if not owner.gap:
-        return owner.items[key.value] if -len(owner.items) <= key.value < len(owner.items) else None
-    if owner.size is not None and not -owner.size <= key.value < owner.size:
+        return _item_at_unknown_index(m, owner, key, span)
+    if owner.gap:
+        return _item_of_open_list(m, owner, owner.gap, key.value, span)
+    return owner.items[key.value] if -len(owner.items) <= key.value < len(owner.items) else None
+
+
+def _some_item(owner: Sequence, key: Value, span: Span) -> Unknown:
+    return unknown_from(span, key, owner, reason=f"which item {excerpt(span)} is cannot be told")
+
+
+def _item_at_unknown_index(m: Machine, owner: Sequence, key: Value, span: Span) -> Value:
+    is_past_known_items = isinstance(key, Unknown) and key.origin == "input" and key.least
+    if is_past_known_items and owner.gap:
+        return some_extra(m, owner, span)
+    picked = _some_item(owner, key, span)
+    if owner.mark and owner.mark.role == "holder" and getattr(key, "fact", None) != JSON:
+        m.strays.append(picked)
+    return picked
+
+
+def _item_of_open_list(m: Machine, owner: Sequence, gap: Unknown, index: int, span: Span) -> Value | None:
+    if owner.size is not None and not -owner.size <= index < owner.size:
         return None
-    if 0 <= key.value < len(owner.items) or (key.value < 0 and owner.mark and owner.items):
-        return owner.items[max(key.value, 0)]
-    if key.value in (0, -1) and are_problems(owner):
-        return m.branch(
-            owner, span, partial(some_extra, m, owner, span), partial(m.nothing, span), kinds("array")
-        )
-    return (
-        unknown_from(span, owner.gap, *owner.extras) if owner.extras else part_of(owner.gap, key.value, span)
-    )
+    if 0 <= index < len(owner.items) or (index < 0 and owner.mark and owner.items):
+        return owner.items[max(index, 0)]
+    if index in (0, -1) and are_problems(owner):
+        some_problem = partial(some_extra, m, owner, span)
+        return m.branch(owner, span, some_problem, partial(m.nothing, span), kinds("array"))
+    return unknown_from(span, gap, *owner.extras) if owner.extras else part_of(gap, index, span)
 
 
 def are_messages(owner: Sequence) -> bool:
@@ -293,13 +331,16 @@ def some_extra(m: Machine, owner: Sequence, span: Span) -> Value:
 
 def append(m: Machine, owner: Sequence, *items: Value) -> None:
     if owner.kind == "set":
-        present = {(type(v.value), v.value) for v in owner.items if isinstance(v, Scalar)}
-        fresh = {(type(v.value), v.value) if isinstance(v, Scalar) else v: v for v in reversed(items)}
-        items = tuple(v for key, v in reversed(fresh.items()) if key not in present)
+        present = {(type(item.value), item.value) for item in owner.items if isinstance(item, Scalar)}
+        fresh = {
+            (type(item.value), item.value) if isinstance(item, Scalar) else item: item
+            for item in reversed(items)
+        }
+        items = tuple(item for key, item in reversed(fresh.items()) if key not in present)
     mark, cause = owner.mark, m.path.cause
     if items and not owner.items and m.path.direct and cause and (not mark or mark.said):
         mark = Mark(cause.role, cause.span, cause.facet, cause.general, items[0])
-    m.steps += len(owner.items) >> 6
+    m.steps += len(owner.items) // ITEMS_COPIED_PER_STEP
     m.write(owner, WHOLE, Contents((*owner.items, *items), owner.gap, owner.extras, mark))
 
 
@@ -312,15 +353,21 @@ def extend(m: Machine, owner: Sequence, more: Sequence) -> Sequence:
     append(m, owner, *more.items)
     gap = least_known(owner.gap, more.gap)
     if gap and owner.gap and more.gap:
-        gap.most = None
-        ours, theirs = owner.gap, more.gap
-        if (sure := ours.surely_empty_in & theirs.surely_empty_in) is not gap.surely_empty_in:
-            gap = replace(gap, empty_in=ours.empty_in & theirs.empty_in, surely_empty_in=sure)
+        gap = _both_gaps(gap, owner.gap, more.gap)
     extras = (*owner.extras, *more.extras)
     if extras:
         extras += tuple(side.gap for side in (owner, more) if side.gap and not side.extras)
     m.write(owner, WHOLE, Contents(owner.items, gap, extras, mark, size))
     return owner
+
+
+def _both_gaps(gap: Unknown, ours: Unknown, theirs: Unknown) -> Unknown:
+    """Makes `gap` stand for two gaps together, which are empty only where both are."""
+    gap.most = None
+    sure = ours.surely_empty_in & theirs.surely_empty_in
+    if sure is gap.surely_empty_in:
+        return gap
+    return replace(gap, empty_in=ours.empty_in & theirs.empty_in, surely_empty_in=sure)
 
 
 def collected(m: Machine, span: Span, parts: Iterable[Sequence], kind: SequenceKind = "list") -> Sequence:
@@ -346,9 +393,13 @@ def lose_track(m: Machine, owner: Sequence | Record, why: Unknown) -> None:
 
 
 def from_pairs(m: Machine, target: Record, source: Sequence, span: Span) -> Value:
+    def set_to(value: Value, key: Value) -> Value:
+        store(m, target, key, value)
+        return target
+
     def add(item: Value) -> Value:
         if isinstance(item, Sequence) and len(item.items) == 2:
-            m.each(item.items[0], lambda key: store(m, target, key, item.items[1]) or target)  # type: ignore[func-returns-value]
+            m.each(item.items[0], partial(set_to, item.items[1]))
         else:
             lose_track(m, target, unknown_from(span, item))
         return target

@@ -4,12 +4,21 @@ import re
 
 from msgspec.structs import replace
 
-from contractlint.evaluate.dialect import Site
 from contractlint.evaluate.facts import ANYTHING
 from contractlint.evaluate.running import containers
 from contractlint.evaluate.running.machine import Machine
 from contractlint.evaluate.taint import part_of, reachable, unknown_from
-from contractlint.evaluate.values import Closure, Entry, External, Record, Scope, Sequence, Unknown, Value
+from contractlint.evaluate.values import (
+    Closure,
+    External,
+    Record,
+    RecordEntry,
+    Scope,
+    Sequence,
+    Site,
+    Unknown,
+    Value,
+)
 from contractlint.ir.form import SET
 
 _LOGS = re.compile(
@@ -77,7 +86,7 @@ def _checks_other_fields(site: Site, result: Unknown) -> bool:
 def _forget_entries(m: Machine, value: Value, why: Unknown) -> None:
     if isinstance(value, Record) and value.kind == "object":
         for key, entry in list(value.entries.items()):
-            m.write(value, key, Entry(entry.key, part_of(why, key, why.span)))
+            m.write(value, key, RecordEntry(entry.key, part_of(why, key, why.span)))
 
 
 def _is_empty(value: Value) -> bool:

@@ -31,7 +31,8 @@ def run_try(m: Machine, node: Try, scope: Scope) -> Value:
             m.merge(node.span, [end])
             m.journal.fork()
             m.exits += [
-                End(e.version, e.path, end.value, end.label) for e in m.attempt(partial(m.run, final, scope))
+                End(after.version, after.path, end.value, end.label)
+                for after in m.attempt(partial(m.run, final, scope))
             ]
     m.merge(node.span, ends, before)
     return m.run(node.final, scope) if node.final else done
@@ -64,26 +65,32 @@ def _handle(m: Machine, handlers: tuple[Handler, ...], scope: Scope, error: Valu
 
 
 def is_instance(value: Value, cls: Value, span: Span) -> Value:
-    """For errors and for instances of the repository's classes."""
-    name = getattr(cls, "name", None)
-    if name in _ROOTS:
+    """Tests the class of an error, or of an instance of one of the repository's classes."""
+    if getattr(cls, "name", None) in _ROOTS:
         return Scalar(span, True)
     of = value.of if isinstance(value, Record) else value if isinstance(value, Class | External) else None
     if of is None:
         return comparisons.undecided(span, value)
-    is_known = True
-    for each in lineage(of):
-        if each is cls or (name and getattr(each, "name", None) == name):
-            return Scalar(span, True)
-        if isinstance(each, Class):
-            continue
-        ours, theirs = _builtin(each), _builtin(cls)
-        if (ours and theirs and issubclass(ours, theirs)) or name == "Error":
-            return Scalar(span, True)
-        is_known = is_known and (
-            bool(ours) or isinstance(cls, Class) or "." not in getattr(each, "name", ".")
-        )
+    ancestors = list(lineage(of))
+    if any(_counts_as(ancestor, cls) for ancestor in ancestors):
+        return Scalar(span, True)
+    # A library's class may have any base, except one of the repository's own.
+    is_known = isinstance(cls, Class) or not any(map(_is_from_library, ancestors))
     return Scalar(span, False) if is_known else comparisons.undecided(span, cls)
+
+
+def _counts_as(ancestor: Value, cls: Value) -> bool:
+    name = getattr(cls, "name", None)
+    if ancestor is cls or (name and getattr(ancestor, "name", None) == name):
+        return True
+    if isinstance(ancestor, Class):
+        return False
+    ours, theirs = _builtin(ancestor), _builtin(cls)
+    return name == "Error" or bool(ours and theirs and issubclass(ours, theirs))
+
+
+def _is_from_library(cls: Value) -> bool:
+    return not isinstance(cls, Class) and not _builtin(cls) and "." in getattr(cls, "name", ".")
 
 
 def _builtin(cls: Value) -> type | None:

@@ -4,27 +4,28 @@ from collections.abc import Hashable
 from copy import copy
 from functools import partial
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.source import Span, excerpt
-from contractlint.evaluate.dialect import Dialect, Site
-from contractlint.evaluate.facts import JSON, Fact, Path, kinds, one_of
+from contractlint.evaluate.facts import JSON, Fact, kinds, one_of
+from contractlint.evaluate.paths import Choice, Path, alternatives
 from contractlint.evaluate.running import calling
 from contractlint.evaluate.running.journal import Version, apart, written
-from contractlint.evaluate.running.machine import Frame, Machine, Overrun, Thunk
+from contractlint.evaluate.running.machine import Dialect, Frame, Machine, Overrun, Thunk
+from contractlint.evaluate.running.parameters import bind
 from contractlint.evaluate.taint import holds_probe, least_known, marked, part_of, reachable
 from contractlint.evaluate.values import (
-    Choice,
     Closure,
     Mark,
     Record,
     Scalar,
     Scope,
     Sequence,
+    Site,
     Text,
     Unknown,
     Value,
-    alternatives,
     tick,
 )
 from contractlint.ir.form import Function
@@ -34,8 +35,22 @@ MAX_STEPS_ASIDE = 900
 """For a helper that works only on other fields: they are valid, whatever it makes of them."""
 MAX_CALL_DEPTH = 24
 WORTH_A_SUMMARY = 30
+"""A call that takes fewer steps is simply run again."""
+STEPS_BETWEEN_CHECKS = 200
+STEPS_FOR_A_CALL_GIVEN_UP = MAX_STEPS // 20
+"""What it costs in the end, so that the rest of a constant can still be evaluated."""
 SCHEMA_KEYS = frozenset({"type", "properties", "enum", "const", "anyOf", "oneOf", "allOf", "$ref"})
 _NEAR = ("probe", "holder", "derived", "length", "kind")
+
+
+class _Checkpoint(Struct, frozen=True):
+    """The state of a run just before a call."""
+
+    version: Version
+    path: Path
+    exits: int
+    guards: int
+    time: int
 
 
 class Frames(Machine):
@@ -55,7 +70,7 @@ class Frames(Machine):
             self._audit(span)
 
     def _audit(self, span: Span) -> None:
-        self._next_audit = self.steps + 200
+        self._next_audit = self.steps + STEPS_BETWEEN_CHECKS
         for frame in self.frames if self.is_probing else ():
             if self.steps - frame.started > MAX_STEPS_ASIDE and _is_aside(frame):
                 raise Overrun(span, frame)
@@ -70,51 +85,56 @@ class Frames(Machine):
 
     def call(self, callee: Value, site: Site) -> Value:
         if isinstance(callee, Choice):
-            return self.each(callee, lambda one: self.call(one, site))
+            return self.each(callee, lambda function: self.call(function, site))
         if not isinstance(callee, Closure):
             return calling.call_other(self, callee, site)
-        part = self._only_other_field(callee, site)
-        if part and (fact := self.summaries.get((callee.function, callee.bound))):
-            summary = part_of(part, (callee.function, callee.bound), site.span)
+        field = self._only_other_field(callee, site)
+        if field and (fact := self.summaries.get((callee.function, callee.bound))):
+            summary = part_of(field, (callee.function, callee.bound), site.span)
             summary.fact = fact
             return summary
         frame = Frame(callee, site, self.steps)
-        is_recursive = any(each.closure.function is callee.function for each in self.frames)
+        if stand_in := self._not_entered(frame):
+            return stand_in
+        before = _Checkpoint(self.journal.now, self.path, len(self.exits), self.guards, tick())
+        self.frames.append(frame)
+        try:
+            result = self.enter(callee, site)
+        except (Overrun, RecursionError) as error:
+            culprit = error.frame if isinstance(error, Overrun) else None
+            if frame is not (culprit or (None if self.is_probing else self.frames[0])):
+                raise
+            self._take_back(frame, before, is_culprit=culprit is not None)
+            return self._given_up(callee, site)
+        finally:
+            self.frames.pop()
+        if field and self.steps - frame.started > WORTH_A_SUMMARY:
+            self._summarise(callee, result, before)
+        return self._seen_from(callee, site, result, before.path.cause)
+
+    def _not_entered(self, frame: Frame) -> Value | None:
+        """Stands for the result of a call that would have no end, or that was too long before."""
+        callee, site = frame.closure, frame.site
+        is_recursive = any(outer.closure.function is callee.function for outer in self.frames)
         if is_recursive and (deeper := _descends_into_unknown(site)):
             return Unknown(deeper.span, deeper.reason, origin=deeper.origin)
         if site.span in self.too_involved and _is_aside(frame):
             return self._given_up(callee, site)
         if len(self.frames) >= MAX_CALL_DEPTH or (is_recursive and _is_aside(frame)):
-            return calling.unfollowed(
-                self, callee, site, f"the recursion in {excerpt(site.span)} has no known end"
-            )
-        state = self.journal.now, self.path, len(self.exits), self.guards
-        born = tick()
-        self.frames.append(frame)
-        try:
-            result = self.enter(callee, site)
-        except (Overrun, RecursionError) as error:
-            given_up = getattr(error, "frame", None)
-            if frame is not (given_up or (None if self.is_probing else self.frames[0])):
-                raise
-            version, self.path, exits, self.guards = state
-            self.journal.go(version)
-            del self.exits[exits:]
-            self.steps = self.steps if given_up else frame.started + MAX_STEPS // 20
-            self._next_audit = self.steps
-            if given_up:
-                self.too_involved.add(site.span)
-            return self._given_up(callee, site)
-        finally:
-            self.frames.pop()
-        if (
-            part
-            and self.steps - frame.started > WORTH_A_SUMMARY
-            and len(self.exits) == state[2]
-            and self.path.worlds is state[1].worlds
-        ):
-            self._summarise(callee, result, state[0], born)
-        return self._seen_from(callee, site, result, state[1].cause)
+            reason = f"the recursion in {excerpt(site.span)} has no known end"
+            return calling.unfollowed(self, callee, site, reason)
+        return None
+
+    def _take_back(self, frame: Frame, before: _Checkpoint, *, is_culprit: bool) -> None:
+        """Undoes a call that ran out of steps: its own, if it is the culprit, or else the whole run's."""
+        self.path, self.guards = before.path, before.guards
+        self.journal.go(before.version)
+        del self.exits[before.exits :]
+        if is_culprit:
+            self.too_involved.add(frame.site.span)
+        else:
+            self.steps = frame.started + STEPS_FOR_A_CALL_GIVEN_UP
+        self._next_audit = self.steps
 
     def _given_up(self, callee: Closure, site: Site) -> Value:
         return calling.unfollowed(self, callee, site, f"{excerpt(site.span)} is too involved to follow")
@@ -135,15 +155,16 @@ class Frames(Machine):
             return None
         return None if part.fact != JSON or callee.receiver or holds_probe(callee) else part
 
-    def _summarise(self, callee: Closure, result: Value, start: Version, born: int) -> None:
-        """Each probe would otherwise go through the checks of every other field again."""
+    def _summarise(self, callee: Closure, result: Value, before: _Checkpoint) -> None:
+        """Notes what a call without effects can return, or each probe would check every other field again."""
+        if len(self.exits) != before.exits or self.path.worlds is not before.path.worlds:
+            return
         results = alternatives(result)
-        changes = written(apart(self.journal.now, start)[1])
-        if all(isinstance(each, Scalar | Text) for each in results) and all(
-            owner.born > born for owner, _ in changes
-        ):
-            fact = one_of(*(each.value for each in results if isinstance(each, Scalar)))
-            has_text = any(isinstance(each, Text) for each in results)
+        changes = written(apart(self.journal.now, before.version)[1])
+        has_effects = any(owner.born <= before.time for owner, _ in changes)
+        if not has_effects and all(isinstance(value, Scalar | Text) for value in results):
+            fact = one_of(*(value.value for value in results if isinstance(value, Scalar)))
+            has_text = any(isinstance(value, Text) for value in results)
             self.summaries[callee.function, callee.bound] = fact | kinds("string") if has_text else fact
 
     def enter(self, closure: Closure, site: Site) -> Value:
@@ -156,7 +177,7 @@ class Frames(Machine):
         return self.nothing(site.span)
 
     def bound(self, closure: Closure, site: Site) -> Scope:
-        return calling.bind(self, closure, site)
+        return bind(self, closure, site)
 
     def _seen_from(self, callee: Closure, site: Site, result: Value, before: Mark | None) -> Value:
         if isinstance(result, Closure):

@@ -7,28 +7,30 @@ from typing import Any
 from msgspec.structs import replace
 
 from contractlint.core.source import Span, excerpt
-from contractlint.evaluate.dialect import Site
+from contractlint.evaluate.dialects import dialect_at
 from contractlint.evaluate.facts import ABSENT, NULLISH
+from contractlint.evaluate.paths import Choice
 from contractlint.evaluate.running import calling, containers, exceptions, loops
 from contractlint.evaluate.running.decorators import decorated
 from contractlint.evaluate.running.frames import MAX_STEPS, Frames
 from contractlint.evaluate.running.journal import WHOLE, Contents
-from contractlint.evaluate.running.machine import Stopped, joined, with_receiver
+from contractlint.evaluate.running.machine import Overrun, Stopped, with_receiver
 from contractlint.evaluate.running.merging import choice, told_apart
+from contractlint.evaluate.running.narrowing import joined
 from contractlint.evaluate.running.operations import operate, template
-from contractlint.evaluate.taint import is_marked, local, reachable, stamped, unknown_from
+from contractlint.evaluate.taint import as_constant, is_marked, local, reachable, stamped, unknown_from
 from contractlint.evaluate.values import (
-    Choice,
     Class,
     Closure,
-    Entry,
     Exotic,
     External,
     Pattern,
     Record,
+    RecordEntry,
     Scalar,
     Scope,
     Sequence,
+    Site,
     Unknown,
     Value,
     external,
@@ -46,7 +48,10 @@ class Interpreter(Frames):
         self.step(node.span)
         return _MEANINGS[type(node)](self, node, scope)
 
-    def _constant(self, node: form.Constant, scope: Scope) -> Value:
+    def constant(self, node: Form, scope: Scope) -> Value:
+        return evaluate(node, scope)
+
+    def _literal(self, node: form.Constant, scope: Scope) -> Value:
         return Scalar(node.span, node.value)
 
     def _made(self, node: form.Made, scope: Scope) -> Value:
@@ -87,7 +92,7 @@ class Interpreter(Frames):
                     containers.lose_track(self, result, unknown_from(part.key.span, key))
                 elif key.span is not part.key.span and not key.mark:
                     key = Scalar(part.key.span, slot)
-                entry = Entry(key, self.run(part.value, scope), part.doc, part.getter)
+                entry = RecordEntry(key, self.run(part.value, scope), part.doc, part.getter)
                 if has_spread:
                     self.journal.write(result, slot, entry)
                 else:
@@ -301,6 +306,26 @@ class Interpreter(Frames):
         return result
 
 
+def evaluate(node: Form, scope: Scope) -> Value:
+    """The value of code that stands at the top level of a file or a class."""
+    return as_constant(run_alone(node.span, lambda m: m.run(node, scope)))
+
+
+def run_alone(span: Span, run: Callable[[Interpreter], Value], like: Value | None = None) -> Value:
+    """Does some work on a new interpreter. If `span` lies in no file, `like` says which language it is."""
+    m = Interpreter(dialect_at(span if span.source.path or like is None else like.span))
+    m.max_steps += span.end - span.start  # What is merely long, such as a generated schema, is no runaway.
+    try:
+        return calling.settled(run(m))
+    except Stopped:
+        place = m.exits[-1].value.span if m.exits else span
+        return Unknown(place, f"{excerpt(span)} throws, or could not be evaluated")
+    except Overrun as overrun:
+        return Unknown(overrun.span, f"{excerpt(span)} takes too many steps to evaluate")
+    except RecursionError:
+        return Unknown(span, f"{excerpt(span)} is nested too deeply to evaluate")
+
+
 def _setter(owner: Record, key: Value) -> Closure | None:
     entry = owner.entries.get(string_of(key))
     function = entry.value if entry else None
@@ -319,7 +344,7 @@ def _bound_of(test: Value, span: Span) -> Unknown:
 
 
 _MEANINGS: dict[type, Callable[[Interpreter, Any, Scope], Value]] = {
-    form.Constant: Interpreter._constant,
+    form.Constant: Interpreter._literal,
     form.Made: Interpreter._made,
     form.Builtin: lambda _, node, scope: external(node.name, node.span),
     form.Regex: lambda _, node, scope: Pattern(node.span, node.source, node.flags),

@@ -5,24 +5,13 @@ from functools import partial
 
 from contractlint.core.source import Span
 from contractlint.evaluate.facts import NUMBER, STRING, kinds
+from contractlint.evaluate.paths import Choice, Option, alternatives
 from contractlint.evaluate.running.containers import append, elements, extend, some_extra, unknown_length
 from contractlint.evaluate.running.journal import WHOLE, Contents, Version, apart, read, written
 from contractlint.evaluate.running.machine import Machine, Thunk
 from contractlint.evaluate.running.merging import choice
 from contractlint.evaluate.taint import answer, computed, recipe_of, unknown_from
-from contractlint.evaluate.values import (
-    Choice,
-    Option,
-    Scalar,
-    Scope,
-    Sequence,
-    Text,
-    Unknown,
-    Value,
-    alternatives,
-    string_of,
-    tick,
-)
+from contractlint.evaluate.values import Scalar, Scope, Sequence, Text, Unknown, Value, string_of, tick
 
 MAX_COUNTED_TURNS = 12
 

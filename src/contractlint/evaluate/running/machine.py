@@ -4,29 +4,26 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
-from typing import Literal, NoReturn, TypeAlias
+from typing import Any, Literal, NoReturn, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
-from contractlint.evaluate.dialect import Dialect, Site
-from contractlint.evaluate.facts import ARRAY, FUNCTION, OBJECT, Fact, Path, kinds
+from contractlint.evaluate.facts import Fact
+from contractlint.evaluate.paths import Choice, Option, Path
 from contractlint.evaluate.running.journal import Contents, Journal
-from contractlint.evaluate.running.merging import End, choice, merge_states, options, told_apart
+from contractlint.evaluate.running.merging import End, choice, merge_states, options
+from contractlint.evaluate.running.narrowing import joined, narrowed_by_keys, possible_values
 from contractlint.evaluate.taint import marked, stamped, test_mark
 from contractlint.evaluate.values import (
-    MISSING,
-    Choice,
-    Class,
     Closure,
-    Exotic,
     Mark,
-    Option,
     Record,
     Scalar,
     Scope,
     Sequence,
+    Site,
     Text,
     Unknown,
     Value,
@@ -34,9 +31,43 @@ from contractlint.evaluate.values import (
 )
 from contractlint.ir.form import Form
 
+# Merging paths and going through options take time too, more so the more facts the paths hold.
+STEPS_PER_MERGED_PATH = 2
+FACTS_MERGED_PER_STEP = 8
+FACTS_READ_PER_STEP = 16
+FACTS_PER_OPTION = 8
+"""An option without any facts is as much work to read as this many facts."""
+
 Thunk: TypeAlias = Callable[[], Value]
 Standing: TypeAlias = tuple[Path, int, int]
 Clue: TypeAlias = Literal["look", "truth", "value", "bound", "pattern"]
+
+
+Builtin: TypeAlias = Callable[["Machine", Site], Value | None]
+"""Gets no `Choice`. Gives None for arguments that it does not know what to do with."""
+
+
+class Dialect(Struct, frozen=True):
+    truthy: Fact
+    nothing: Any
+    """What a function returns that does not say."""
+    same: Callable[[Any, Any], bool]
+    """Equality of two scalars."""
+    text: Callable[[Value], str | None]
+    """A value inside a template, if it is known."""
+    member: Callable[["Machine", Value, Value, Span, bool], Value]
+    """Takes the target, the key, and whether it is a subscript."""
+    method: Callable[[Value, str], Builtin | None]
+    functions: dict[str, Builtin]
+    operators: dict[str, Builtin]
+    type_names: dict[str, Fact] = {}
+    """The values for which a `typeof` operator gives each name."""
+    translate_pattern: Callable[[str, str], str] = lambda source, flags: source
+    """Respells a regular expression with these flags for the `regex` library."""
+
+    @property
+    def is_python(self) -> bool:
+        return self.nothing is None
 
 
 class Stopped(Exception):
@@ -89,6 +120,10 @@ class Machine(ABC):
 
     @abstractmethod
     def call(self, callee: Value, site: Site) -> Value: ...
+
+    @abstractmethod
+    def constant(self, form: Form, scope: Scope) -> Value:
+        """Evaluates code that no path of this run has a say in, such as a member of a class."""
 
     @abstractmethod
     def step(self, span: Span) -> None:
@@ -172,7 +207,7 @@ class Machine(ABC):
             self.journal.go(ends[0].version)
             self.path = ends[0].path
             return ends[0].value
-        self.steps += sum(16 + len(end.path.facts) for end in ends) >> 3
+        self.steps += STEPS_PER_MERGED_PATH * len(ends) + _count_facts(ends) // FACTS_MERGED_PER_STEP
         merged = merge_states(self.journal, ends)
         is_whole = before is not None and before[1:] == self.standing[1:] and before[0].bound == merged.bound
         self.path = before[0] if before and is_whole else merged
@@ -223,7 +258,9 @@ class Machine(ABC):
     def each(self, value: Value, run: Callable[[Value], Value]) -> Value:
         if not isinstance(value, Choice):
             return run(value)
-        return self.arms(value.span, [(o.path, partial(run, o.value)) for o in self.options(value)])
+        return self.arms(
+            value.span, [(option.path, partial(run, option.value)) for option in self.options(value)]
+        )
 
     def each_of(self, values: tuple[Value, ...], run: Callable[[tuple[Value, ...]], Value]) -> Value:
         if Choice not in map(type, values):
@@ -235,43 +272,55 @@ class Machine(ABC):
     def options(self, value: Value) -> Iterable[Option]:
         if not isinstance(value, Choice):
             return (Option(value, self.path),)
-        # Going through many options, each with many facts, is work too.
-        self.steps += sum(8 + len(option.path.facts) for option in value.options) >> 4
+        work = FACTS_PER_OPTION * len(value.options) + _count_facts(value.options)
+        self.steps += work // FACTS_READ_PER_STEP
         return options(value, self.path)
 
     def sides(
         self, value: Value, fact: Fact, span: Span, *, general: bool = False
     ) -> tuple[list[Option], list[Option]]:
-        """The options that are within a fact, and those that are not."""
+        """Splits the options of a value into those that are within a fact and those that are not."""
         within: list[Option] = []
         without: list[Option] = []
         for option in self.options(value):
-            one, path = option.value, option.path
-            if one.mark:
-                self.notice("truth" if fact is self.dialect.truthy else "look", one, None, span)
-            if isinstance(one, Scalar):
-                holds = one.value in fact
+            tested, path = option.value, option.path
+            if tested.mark:
+                self.notice("truth" if fact is self.dialect.truthy else "look", tested, None, span)
+            if isinstance(tested, Scalar):
+                holds = tested.value in fact
             else:
-                subject, possible = _possible(one, path)
+                subject, possible = possible_values(tested, path)
                 yes, no = possible & fact, possible & ~fact
                 if subject and yes and no:
                     self.looks += subject.origin == "probe"
-                    for side, part in ((within, yes), (without, no)):
-                        supposed = self.supposing(path.assuming(subject, part), subject, fact, part is yes)
-                        if part.atoms == {"empty array"}:
-                            supposed = supposed.emptying(subject)
-                        if narrowed := _assuming(one, supposed, part):
-                            side.append(Option(one, narrowed))
+                    within += self._narrowed(option, subject, fact, yes, holds=True)
+                    without += self._narrowed(option, subject, fact, no, holds=False)
                     continue
                 holds = bool(yes)
-            if one.mark:
-                is_size = fact is self.dialect.truthy and not holds and _is_empty(one)
-                if cause := test_mark(span, (one,), "limit" if is_size else None, general):
-                    self.looks += 1
-                    self.held_against(span, math.inf, one)
-                    path = path.because(cause)
-            (within if holds else without).append(Option(one, path))
+            if tested.mark:
+                is_size = fact is self.dialect.truthy and not holds and _is_empty(tested)
+                path = self._after_test(path, tested, span, is_size=is_size, general=general)
+            (within if holds else without).append(Option(tested, path))
         return within, without
+
+    def _narrowed(
+        self, option: Option, subject: Unknown, fact: Fact, part: Fact, *, holds: bool
+    ) -> list[Option]:
+        """The option on those of its paths where `subject` is within `part`. There may be none."""
+        supposed = self.supposing(option.path.assuming(subject, part), subject, fact, holds)
+        if part.atoms == {"empty array"}:
+            supposed = supposed.emptying(subject)
+        narrowed = narrowed_by_keys(option.value, supposed, part)
+        return [Option(option.value, narrowed)] if narrowed else []
+
+    def _after_test(self, path: Path, tested: Value, span: Span, *, is_size: bool, general: bool) -> Path:
+        """Notes on a path that a test of the probe was decided here."""
+        cause = test_mark(span, (tested,), "limit" if is_size else None, general)
+        if cause is None:
+            return path
+        self.looks += 1
+        self.held_against(span, math.inf, tested)
+        return path.because(cause)
 
     def test(
         self, value: Value, fact: Fact, span: Span, *, general: bool = False, negated: bool = False
@@ -308,78 +357,8 @@ def with_receiver(function: Value, receiver: Value) -> Value:
     return replace(function, receiver=receiver)
 
 
-def joined(side: list[Option]) -> Path:
-    path = side[0].path
-    for option in side[1:]:
-        path = path.join(option.path)
-    return path
-
-
-def _assuming(value: Value, path: Path, fact: Fact) -> Path | None:
-    """A record is empty just where none of its keys was set."""
-    if not isinstance(value, Record):
-        return path
-    held = [told_apart(entry.value) for entry in value.entries.values()]
-    if fact.atoms == {"empty object"}:
-        for each in held:
-            if not (unset := [option for option in options(each, path) if is_missing(option.value)]):
-                return None
-            path = joined(unset)
-    elif not value.gap:
-        there = [option for each in held for option in options(each, path) if not is_missing(option.value)]
-        return joined(there) if there else None
-    return path
-
-
-def _possible(value: Value, path: Path) -> tuple[Unknown | None, Fact]:
-    """What a value can be, and the unknown that decides which."""
-    match value:
-        case Unknown():
-            return value, path.about(value)
-        case Text():
-            return None, kinds("string")
-        case Sequence():
-            if value.items or value.size or not value.gap:
-                return None, kinds("array" if value.items or value.size else "empty array")
-            return value.gap, (path.about(value.gap) & ARRAY) or ARRAY
-        case Record():
-            held = (entry.value for entry in value.entries.values())
-            if value.kind == "instance" or any(map(is_surely_there, held)):
-                return None, kinds("object")
-            is_open = any(isinstance(entry.value, Choice) for entry in value.entries.values())
-            if gap := value.gap or (is_open and optional_keys(value)):
-                return gap, (path.about(gap) & OBJECT) or OBJECT
-            return None, kinds("empty object")
-        case Closure() | Class():
-            return None, FUNCTION
-        case Exotic():
-            return None, kinds("exotic")
-    return None, kinds("object")
-
-
-def optional_keys(value: Record) -> Unknown:
-    """Stands for the keys that are set on only some paths."""
-    for entry in value.entries.values():
-        ways = entry.value.options if isinstance(entry.value, Choice) else ()
-        if doubt := next((way.path.doubt for way in ways if is_missing(way.value)), None):
-            return Unknown(doubt.span, doubt.reason, origin="probe")
-    held = tuple(entry.value for entry in value.entries.values())
-    if not value.optional or value.optional[0] != held:
-        value.optional = (
-            held,
-            Unknown(value.span, "what this holds depends on something unknown", origin="input"),
-        )
-    return value.optional[1]
-
-
-def is_missing(value: Value) -> bool:
-    return isinstance(value, Scalar) and value.value is MISSING
-
-
-def is_surely_there(value: Value) -> bool:
-    if isinstance(value, Choice):
-        return not any(is_missing(option.value) for option in value.options)
-    return not is_missing(value)
+def _count_facts(ways: Iterable[End | Option]) -> int:
+    return sum(len(way.path.facts) for way in ways)
 
 
 def _is_empty(value: Value) -> bool:

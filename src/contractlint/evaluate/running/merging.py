@@ -8,24 +8,26 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.source import Span, excerpt
-from contractlint.evaluate.facts import JSON, Path, one_of
+from contractlint.evaluate.facts import JSON, one_of
+from contractlint.evaluate.paths import Choice, Option, Path, is_message
 from contractlint.evaluate.running.journal import WHOLE, Contents, Journal, Version, apart, read, written
 from contractlint.evaluate.taint import holds_probe, least_known, unknown_from
 from contractlint.evaluate.values import (
     MISSING,
-    Choice,
-    Entry,
-    Option,
     Record,
+    RecordEntry,
     Scalar,
     Text,
     Unknown,
+    UnknownOrigin,
     Value,
-    is_message,
 )
 from contractlint.evaluate.worlds import NONE
 
 MAX_OPTIONS = 24
+"""Past this many options, the messages among them are merged into one."""
+MAX_OPTIONS_AT_ALL = 4 * MAX_OPTIONS
+"""Past this many, the value is unknown."""
 
 
 class End(Struct, frozen=True):
@@ -61,9 +63,9 @@ def choice(span: Span, given: Iterable[Option]) -> Value:
         kept = _thinned(kept)
     if len(kept) == 1 and not kept[0].path.direct:
         return kept[0].value
-    if not 0 < len(kept) <= 4 * MAX_OPTIONS:
+    if not 0 < len(kept) <= MAX_OPTIONS_AT_ALL:
         many = Choice(span, tuple(kept))
-        origin: Any = "probe" if any(option.path.cause for option in kept) else _origin(many)
+        origin: UnknownOrigin = "probe" if any(option.path.cause for option in kept) else _origin(many)
         return Unknown(span, f"{excerpt(span)} can have too many values", origin=origin)
     return Choice(span, tuple(kept))
 
@@ -77,7 +79,7 @@ def told_apart(value: Value) -> Value:
         return value
     if not value.is_told_apart:
         value.is_told_apart, given = True, value.options
-        if len(given) > 2 or any(a.path.meet(b.path) for a, b in combinations(given, 2)):
+        if len(given) > 2 or any(left.path.meet(right.path) for left, right in combinations(given, 2)):
             which = Unknown(value.span, f"the value of {excerpt(value.span)} is not known", origin="input")
             value.options = tuple(
                 Option(each.value, replace(each.path, facts={**each.path.facts, which: one_of(number)}))
@@ -88,7 +90,9 @@ def told_apart(value: Value) -> Value:
 
 def merge_states(journal: Journal, ends: list[End]) -> Path:
     """Leaves the journal at a version that stands for all of them. They come in the order they were run."""
-    version, path = _merged(journal, ends, [_parting(a.version, b.version) for a, b in pairwise(ends)])
+    version, path = _merged(
+        journal, ends, [_parting(left.version, right.version) for left, right in pairwise(ends)]
+    )
     journal.go(version)
     return path
 
@@ -133,43 +137,49 @@ def _either(ours: Any, our_path: Path, theirs: Any, their_path: Path) -> Any:
         return ours
     if isinstance(ours, Contents):
         return _either_contents(ours, our_path, theirs, their_path)
-    if isinstance(ours, Entry) or isinstance(theirs, Entry):
-        some: Entry = ours or theirs
+    if isinstance(ours, RecordEntry) or isinstance(theirs, RecordEntry):
+        some: RecordEntry = ours or theirs
         left, right = (entry.value if entry else Scalar(some.key.span, MISSING) for entry in (ours, theirs))
-        return Entry(some.key, _either(left, our_path, right, their_path), some.doc)
+        return RecordEntry(some.key, _either(left, our_path, right, their_path), some.doc)
     if ours is None or theirs is None:
         return ours or theirs
     return choice(theirs.span, [*options(ours, our_path), *options(theirs, their_path)])
 
 
 def _either_contents(ours: Contents, our_path: Path, theirs: Contents, their_path: Path) -> Contents:
-    """The items that both have stay; the others may be there."""
+    """Merges two states of a list. The items that both have stay, and the others may be there."""
     shared = tuple(
-        _either(a, our_path, b, their_path) for a, b in zip(ours.items, theirs.items, strict=False)
+        _either(left, our_path, right, their_path)
+        for left, right in zip(ours.items, theirs.items, strict=False)
     )
     surplus = (*ours.items[len(shared) :], *theirs.items[len(shared) :])
     gap = ours.gap or theirs.gap
     if surplus or ours.gap is not theirs.gap or (gap and (our_path.doubt or their_path.doubt)):
-        sides = ((ours, our_path), (theirs, their_path))
-        doubts = [_doubt(side, path) for side, path in sides if len(side.items) == len(shared)]
-        if all(doubts) and (doubt := doubts[0]):
-            gap = Unknown(doubt.span, doubt.reason, origin="probe")
-        elif surplus or gap:
-            unread = next((side.gap for side, _ in sides if side.gap and side.gap.origin == "code"), None)
-            span = (gap or surplus[0]).span
-            reason = f"whether {excerpt(span)} is added depends on something unknown"
-            gap = unread or Unknown(
-                span, reason, origin="input", fact=JSON, most=_most(len(shared), ours, theirs)
-            )
-            gap = _emptied_on(
-                [side for side in sides if len(side[0].items) == len(shared)], gap, our_path.join(their_path)
-            )
+        gap = _merged_gap(ours, our_path, theirs, their_path, (gap or surplus[0]).span)
+    longer = ours if len(ours.items) > len(theirs.items) else theirs
+    extras = _merged_extras(ours, theirs, surplus, gap)
+    return Contents(shared, gap, extras, longer.mark or ours.mark or theirs.mark)
+
+
+def _merged_gap(ours: Contents, our_path: Path, theirs: Contents, their_path: Path, span: Span) -> Unknown:
+    """Stands for the items that a list has on only some paths."""
+    shared = min(len(ours.items), len(theirs.items))
+    shortest = [side for side in ((ours, our_path), (theirs, their_path)) if len(side[0].items) == shared]
+    doubts = [_doubt(contents, path) for contents, path in shortest]
+    if all(doubts) and (doubt := doubts[0]):
+        return Unknown(doubt.span, doubt.reason, origin="probe")
+    unread = next((side.gap for side in (ours, theirs) if side.gap and side.gap.origin == "code"), None)
+    reason = f"whether {excerpt(span)} is added depends on something unknown"
+    gap = unread or Unknown(span, reason, origin="input", fact=JSON, most=_most(shared, ours, theirs))
+    return _emptied_on(shortest, gap, our_path.join(their_path))
+
+
+def _merged_extras(
+    ours: Contents, theirs: Contents, surplus: tuple[Value, ...], gap: Unknown | None
+) -> tuple[Value, ...]:
     open_ended = [side.gap for side in (ours, theirs) if side.gap and not side.extras]
     extras = tuple(dict.fromkeys((*ours.extras, *theirs.extras, *surplus, *open_ended)))
-    if gap and len(extras) > MAX_OPTIONS:
-        extras = (unknown_from(gap.span, gap, *extras),)
-    longer = ours if len(ours.items) > len(theirs.items) else theirs
-    return Contents(shared, gap, extras, longer.mark or ours.mark or theirs.mark)
+    return (unknown_from(gap.span, gap, *extras),) if gap and len(extras) > MAX_OPTIONS else extras
 
 
 def _most(shared: int, *sides: Contents) -> int | None:
@@ -195,7 +205,7 @@ def _doubt(side: Contents, path: Path) -> Unknown | None:
 
 def _thinned(kept: list[Option]) -> list[Option]:
     """Messages about other fields need not be told apart."""
-    messages = [o for o in kept if not o.path.direct and is_message(o.value)]
+    messages = [option for option in kept if not option.path.direct and is_message(option.value)]
     if not messages:
         return kept
     path, span = messages[0].path, messages[0].value.span
@@ -203,10 +213,13 @@ def _thinned(kept: list[Option]) -> list[Option]:
         path = path.join(message.path)
     origin = _origin(Choice(span, tuple(messages)))
     some = Text(span, "…", Unknown(span, f"{excerpt(span)} can have too many values", origin=origin))
-    return [Option(some, path), *(o for o in kept if o.path.direct or not is_message(o.value))]
+    return [
+        Option(some, path),
+        *(option for option in kept if option.path.direct or not is_message(option.value)),
+    ]
 
 
-def _origin(value: Value) -> Any:
+def _origin(value: Value) -> UnknownOrigin:
     return "probe" if holds_probe(value) else "code"
 
 

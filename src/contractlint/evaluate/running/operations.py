@@ -1,30 +1,30 @@
 """The operators that mean the same in every language, and the way to those that do not."""
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 from contractlint.core.source import Span, excerpt
-from contractlint.evaluate.dialect import Builtin, Site
-from contractlint.evaluate.facts import NULLISH, NUMBER, STRING, Fact, kinds
+from contractlint.evaluate.facts import NULLISH, NUMBER, STRING, kinds
+from contractlint.evaluate.paths import Choice
 from contractlint.evaluate.running import comparisons, containers, loops
 from contractlint.evaluate.running.calling import class_member, settled
-from contractlint.evaluate.running.machine import Machine
-from contractlint.evaluate.taint import DERIVED, Facet, answer, computed, holds_probe, unknown_from
+from contractlint.evaluate.running.machine import Builtin, Machine
+from contractlint.evaluate.running.plain_data import MAX_TEXT, plain
+from contractlint.evaluate.taint import computed, unknown_from
 from contractlint.evaluate.values import (
-    Choice,
-    Entry,
     Record,
     Scalar,
     Sequence,
+    Site,
     Text,
     Unknown,
     Value,
     string_of,
 )
 
-MAX_TEXT = 1_000_000
 MAX_COUNT = 5000
+"""The longest range of numbers that is spelled out."""
+_MAX_DISTANCE = 1e300
+"""The difference of two numbers below this still fits in a float."""
 
 
 def operate(m: Machine, operator: str, site: Site) -> Value:
@@ -43,7 +43,7 @@ def operate(m: Machine, operator: str, site: Site) -> Value:
             m.held_against(span, math.inf, *operands)
         elif operator in comparisons.ORDERS:
             numbers = [each.value for each in operands if isinstance(each, Scalar) and each.value in NUMBER]
-            if len(numbers) == 2 and max(map(abs, numbers)) < 1e300:
+            if len(numbers) == 2 and max(map(abs, numbers)) < _MAX_DISTANCE:
                 m.held_against(span, 1 + abs(numbers[0] - numbers[1]), *operands)
         result = (builtin and builtin(m, Site(span, operands))) or unknown_from(span, *operands)
         if isinstance(result, Unknown):
@@ -91,73 +91,9 @@ def template(m: Machine, span: Span, parts: list[Value]) -> Value:
     if None not in texts:
         return computed(Scalar(span, whole), *parts)
     unknown = unknown_from(span, *parts, fact=STRING)
-    return Text(span, whole, unknown) if any(texts) or any(isinstance(p, Text) for p in parts) else unknown
-
-
-def plain(value: Value, depth: int = 0) -> Any:
-    """Raises `NotPlain` unless it is all known."""
-    match settled(value):
-        case Scalar(value=scalar):
-            return scalar
-        case Sequence(gap=None, items=items, kind=kind) if depth < 20:
-            made = [plain(item, depth + 1) for item in items]
-            return made if kind == "list" else tuple(made)
-        case Record(gap=None, kind="object", entries=entries) if depth < 20:
-            return {key: plain(entry.value, depth + 1) for key, entry in entries.items()}
-    raise NotPlain
-
-
-class NotPlain(Exception):
-    pass
-
-
-def from_plain(data: Any, span: Span, *sources: Value, facet: Facet = None) -> Value:
-    if isinstance(data, list | tuple):
-        items = tuple(from_plain(item, span, *sources, facet=facet) for item in data)
-        return computed(
-            Sequence(span, items, "list" if isinstance(data, list) else "tuple"), *sources, facet=facet
-        )
-    if isinstance(data, dict):
-        values = {key: from_plain(item, span, *sources, facet=facet) for key, item in data.items()}
-        entries = {key: Entry(Scalar(span, key), value) for key, value in values.items()}
-        return computed(Record(span, entries), *sources, facet=facet)
-    if isinstance(data, bool):
-        return answer(span, data, *sources, facet=facet)
-    return computed(Scalar(span, data), *sources, facet=facet)
-
-
-def pure(
-    compute: Callable[..., Any], facet: Facet = None, gives: Fact | None = None, *, keeps: bool = False
-) -> Builtin:
-    """A built-in that is worked out on plain data. `keeps` is for one that changes a string but little."""
-
-    def builtin(m: Machine, site: Site) -> Value | None:
-        span = site.span
-        try:
-            result = compute(*map(plain, site.arguments), **{k: plain(v) for k, v in site.keywords.items()})
-        except NotPlain:
-            m.notice("look", site[0], None, span)
-            unknown = unknown_from(span, *site.everything, fact=gives)
-            unknown.mark = DERIVED if keeps and isinstance(site[0], Unknown) and site[0].mark else None
-            return unknown
-        except (TypeError, ValueError, ArithmeticError, LookupError, AttributeError) as error:
-            if m.dialect.is_python:
-                m.fail(type(error).__name__, span, *site.everything)
-            return None
-        if isinstance(result, str) and len(result) > MAX_TEXT:
-            return None
-        sources = [
-            each if each.mark or not holds_probe(each) else _probe_stand_in(span) for each in site.everything
-        ]
-        return from_plain(result, span, *sources, facet=facet)
-
-    return builtin
-
-
-def _probe_stand_in(span: Span) -> Value:
-    stand_in = Scalar(span, None)
-    stand_in.mark = DERIVED
-    return stand_in
+    return (
+        Text(span, whole, unknown) if any(texts) or any(isinstance(part, Text) for part in parts) else unknown
+    )
 
 
 def join(m: Machine, items: Sequence, separator: Value, site: Site) -> Value:
@@ -181,17 +117,25 @@ def change_unknown(m: Machine, site: Site) -> Value:
 def take_out(m: Machine, site: Site, *, first: bool = False) -> Value:
     """`pop` and `shift`. The order of a list with a gap is not known, so any item will do."""
     owner = site[0]
-    if not isinstance(owner, Sequence) or not all(isinstance(each, Scalar) for each in site.arguments[1:]):
+    if not isinstance(owner, Sequence) or owner.is_shuffled or not _are_scalars(site.arguments[1:]):
         return change_unknown(m, site)
-    if owner.is_shuffled or (owner.items and site.arguments[1:] and plain(site[1]) not in (0, -1)):
+    if not owner.items:
+        return _take_from_gap(m, owner, site.span)
+    if site.arguments[1:] and plain(site[1]) not in (0, -1):
         return change_unknown(m, site)
-    if owner.items:
-        return containers.remove(m, owner, 0 if first or plain(site[1]) == 0 else -1)
+    return containers.remove(m, owner, 0 if first or plain(site[1]) == 0 else -1)
+
+
+def _take_from_gap(m: Machine, owner: Sequence, span: Span) -> Value:
     if containers.are_problems(owner) and not m.dialect.is_python:
-        return containers.item_at(m, owner, Scalar(site.span, 0), site.span) or m.nothing(site.span)
+        return containers.item_at(m, owner, Scalar(span, 0), span) or m.nothing(span)
     if owner.gap:
-        return containers.some_extra(m, owner, site.span)
-    return m.fail("IndexError", site.span, owner) if m.dialect.is_python else m.nothing(site.span)
+        return containers.some_extra(m, owner, span)
+    return m.fail("IndexError", span, owner) if m.dialect.is_python else m.nothing(span)
+
+
+def _are_scalars(values: tuple[Value, ...]) -> bool:
+    return all(isinstance(value, Scalar) for value in values)
 
 
 def discard(m: Machine, site: Site) -> Value:
@@ -230,22 +174,31 @@ def _delete(m: Machine, site: Site) -> Value | None:
 def cut(m: Machine, site: Site) -> Value | None:
     """A slice of a list or a string."""
     owner, span = site[0], site.span
-    if not all(isinstance(each, Scalar) for each in site.arguments[1:]):
+    if (part := _slice_of(site)) is None:
         return None
-    bounds = [None if (bound := plain(site[index])) in NULLISH else bound for index in (1, 2, 3)]
-    if not all(bound is None or isinstance(bound, int) for bound in bounds) or bounds[2] == 0:
-        return None
-    part = slice(*bounds)
     if isinstance(owner, Scalar) and isinstance(owner.value, str):
         return computed(Scalar(span, owner.value[part]), *site.arguments, facet="pattern")
     if not isinstance(owner, Sequence) or (owner.is_shuffled and owner.items[1:]):
         return None
     if not owner.gap:
         return computed(Sequence(span, owner.items[part], owner.kind), *site.arguments)
-    keeps_first = containers.are_problems(owner) and not bounds[0] and (bounds[1] or 0) > 0
-    if owner.size is None and (owner.mark or keeps_first or not any(bounds)):
-        return containers.collected(m, span, [owner])
-    return None
+    return containers.collected(m, span, [owner]) if _stands_for_slice(owner, part) else None
+
+
+def _slice_of(site: Site) -> slice | None:
+    """The start, stop and step that follow the receiver, if they are known and valid."""
+    if not _are_scalars(site.arguments[1:]):
+        return None
+    start, stop, step = (None if (bound := plain(site[index])) in NULLISH else bound for index in (1, 2, 3))
+    is_valid = step != 0 and all(bound is None or isinstance(bound, int) for bound in (start, stop, step))
+    return slice(start, stop, step) if is_valid else None
+
+
+def _stands_for_slice(owner: Sequence, part: slice) -> bool:
+    """Whether a copy of a list with a gap says all that is known about this slice of it."""
+    keeps_first = containers.are_problems(owner) and not part.start and (part.stop or 0) > 0
+    keeps_all = not (part.start or part.stop or part.step)
+    return owner.size is None and bool(owner.mark or keeps_first or keeps_all)
 
 
 def _countdown(m: Machine, site: Site) -> Value | None:

@@ -5,11 +5,10 @@ Each gives None for arguments that it does not know what to do with.
 
 from functools import partial
 
-from contractlint.evaluate.dialect import Builtin, Site
 from contractlint.evaluate.running import containers
-from contractlint.evaluate.running.machine import Machine
+from contractlint.evaluate.running.machine import Builtin, Machine
 from contractlint.evaluate.rust.values import DefaultValue, Map, as_map, copied, is_pair, item_of
-from contractlint.evaluate.values import Closure, External, Scalar, Sequence, Value, string_of
+from contractlint.evaluate.values import Closure, External, Scalar, Sequence, Site, Value, string_of
 from contractlint.languages.rust.standard import LISTS, MAPS, POINTERS, Outside
 
 _CONVERSIONS = (

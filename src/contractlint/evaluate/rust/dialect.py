@@ -4,14 +4,15 @@ import operator
 from functools import partial
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from contractlint.core.errors import Unreadable
 from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.arithmetic import OPERATORS, calculate
-from contractlint.evaluate.dialect import Builtin, Dialect, Site
 from contractlint.evaluate.facts import Fact, kinds
 from contractlint.evaluate.running.calling import call_builtin
 from contractlint.evaluate.running.interpreter import Interpreter
-from contractlint.evaluate.running.machine import Machine
+from contractlint.evaluate.running.machine import Builtin, Dialect, Machine
 from contractlint.evaluate.rust.builtins import METHODS, call_library
 from contractlint.evaluate.rust.values import REST, Constructor, item_of
 from contractlint.evaluate.values import (
@@ -20,6 +21,7 @@ from contractlint.evaluate.values import (
     Scalar,
     Scope,
     Sequence,
+    Site,
     Unknown,
     Value,
     string_of,
@@ -43,10 +45,8 @@ class RustInterpreter(Interpreter):
     """A statement that is not understood may change any variable, so it ends the run."""
 
     def __init__(self, declarations: Declarations) -> None:
-        operators: dict[str, Builtin] = {sign: partial(_compute, sign) for sign in OPERATORS}
-        operators |= {"==": _equal, MATCHES: _matches, "as": partial(_cast, declarations)}
-        method = partial(_method, declarations)
-        super().__init__(Dialect(_TRUE, None, operator.eq, _text, _field, method, {}, operators))
+        operators = RUST.operators | {"as": partial(_cast, declarations)}
+        super().__init__(replace(RUST, method=partial(_method, declarations), operators=operators))
 
     def run(self, node: form.Form, scope: Scope) -> Value:
         for step in node.steps[:-1] if isinstance(node, form.Block) else ():
@@ -130,3 +130,16 @@ def _call_method(function: Value, machine: Machine, site: Site) -> Value:
     """A plain result is reported at the call."""
     result = machine.call(function, site)
     return Scalar(site.span, result.value) if isinstance(result, Scalar) else result
+
+
+RUST = Dialect(
+    truthy=_TRUE,
+    nothing=None,
+    same=operator.eq,
+    text=_text,
+    member=_field,
+    method=lambda receiver, name: None,
+    functions={},
+    operators={**{sign: partial(_compute, sign) for sign in OPERATORS}, "==": _equal, MATCHES: _matches},
+)
+"""Methods and casts depend on what a crate declares, so `RustInterpreter` adds those."""

@@ -4,10 +4,10 @@ from typing import TypeGuard
 
 from contractlint.core.source import Span
 from contractlint.evaluate.values import (
-    Entry,
     Invocation,
     Native,
     Record,
+    RecordEntry,
     Scalar,
     Sequence,
     Unknown,
@@ -38,7 +38,7 @@ class Constructor(Native, eq=False):
 
     def call(self, call: Invocation) -> Record:
         fields = {**{str(place): value for place, value in enumerate(call.arguments)}, **call.keywords}
-        entries = {name: Entry(Scalar(value.span, name), value) for name, value in fields.items()}
+        entries = {name: RecordEntry(Scalar(value.span, name), value) for name, value in fields.items()}
         return Record(call.span, entries, "instance", of=self)
 
 

@@ -23,7 +23,9 @@ def probe_value(probe: Probe, span: Span) -> v.Value:
     if probe is Marker.ABSENT:
         return v.Scalar(span, v.UNDEFINED)
     if isinstance(probe, dict):
-        entries = {key: v.Entry(v.Scalar(span, key), probe_value(item, span)) for key, item in probe.items()}
+        entries = {
+            key: v.RecordEntry(v.Scalar(span, key), probe_value(item, span)) for key, item in probe.items()
+        }
         return v.Record(span, entries)
     if isinstance(probe, list):
         return v.Sequence(span, tuple(probe_value(item, span) for item in probe))

@@ -238,7 +238,7 @@ class Call(Struct):
 def entries_value(library: Library, fields: s.Fields, span: Span) -> v.Record:
     """An object schema's fields as code sees them: `shape`, `entries`, `properties`."""
     entries = {
-        name: v.Entry(v.Scalar(entry.span, name), library.value(entry.schema), entry.comment)
+        name: v.RecordEntry(v.Scalar(entry.span, name), library.value(entry.schema), entry.comment)
         for name, entry in fields.entries.items()
     }
     rest = fields.rest.shape if isinstance(fields.rest, s.Leaf) else None

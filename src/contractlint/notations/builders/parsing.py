@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from contractlint.core.source import Span, excerpt
 from contractlint.evaluate import values as v
-from contractlint.evaluate.dialect import Site
 from contractlint.evaluate.facts import BOOLEAN
 from contractlint.evaluate.running.machine import Machine
 from contractlint.evaluate.taint import DERIVED, holds_probe, marked, part_of, unknown_from
+from contractlint.evaluate.values import Site
 from contractlint.notations.builders import schemas as s
 from contractlint.notations.builders.conversions import probe_of, probe_value
 from contractlint.notations.builders.meaning.views import converts, refuses, view

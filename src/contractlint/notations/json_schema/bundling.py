@@ -130,13 +130,9 @@ def _plain_keywords(placed: Placed, entries: dict[str, Node]) -> dict[str, Json]
     node, dialect = placed.node, placed.dialect
     schema: dict[str, Json] = {key: count(node, key) for key in _COUNTS if key in entries}
     if "type" in entries:
-        names = ["string" if name == "file" else name for name in keywords.type_names(entries["type"])]
-        schema["type"] = sorted(names + ["null"] * bool(dialect.nullable and flag(node, dialect.nullable)))
+        schema["type"] = _type_names(placed, entries["type"])
     if not keywords.NUMBER_KEYWORDS.isdisjoint(entries):
-        limits = number_shape(node, integer=False)
-        schema["exclusiveMinimum" if limits.exclusive_minimum else "minimum"] = limits.minimum
-        schema["exclusiveMaximum" if limits.exclusive_maximum else "maximum"] = limits.maximum
-        schema["multipleOf"] = limits.multiple_of
+        schema |= _number_keywords(node)
     if "uniqueItems" in entries:
         schema["uniqueItems"] = flag(node, "uniqueItems")
     for key in ("pattern", "format") if dialect.asserts_formats else ("pattern",):
@@ -145,3 +141,19 @@ def _plain_keywords(placed: Placed, entries: dict[str, Node]) -> dict[str, Json]
         schema["enum"] = [value.plain() for value in listed(entries["enum"])]
     stated = {key: value for key, value in schema.items() if value is not None}
     return stated | ({"const": entries["const"].plain()} if "const" in entries else {})
+
+
+def _type_names(placed: Placed, stated: Node) -> Json:
+    names = ["string" if name == "file" else name for name in keywords.type_names(stated)]
+    if placed.dialect.nullable and flag(placed.node, placed.dialect.nullable):
+        names.append("null")
+    return [*sorted(names)]
+
+
+def _number_keywords(node: Node) -> dict[str, Json]:
+    limits = number_shape(node, integer=False)
+    return {
+        "exclusiveMinimum" if limits.exclusive_minimum else "minimum": limits.minimum,
+        "exclusiveMaximum" if limits.exclusive_maximum else "maximum": limits.maximum,
+        "multipleOf": limits.multiple_of,
+    }

@@ -113,27 +113,30 @@ class KeywordTest(Condition):
     @cached_property
     def clues(self) -> Clues:
         clues = Clues()
-        node = self._placed.node
         for keyword in self._tested:
-            if keyword in keywords.DEPENDENCIES:
-                for name, needs in node.entries[keyword].entries.items():
-                    clues.names += [name, *(str(other.content) for other in needs.items)]
-            if keyword in _SIZES:
-                clues.sizes.append(count(node, keyword) or 0)
-            elif keyword in _IN_PLACE:
-                clues.shapes += self._shapes(self._placed, keyword)
-            elif keyword in ("contains", "unevaluatedItems"):
-                clues.shapes += [Array(self.span, item) for item in self._shapes(self._placed, keyword)]
-            elif keyword in ("patternProperties", "additionalProperties", "unevaluatedProperties"):
-                clues.values += self._shapes(self._placed, keyword)
-            elif keyword == "propertyNames":
-                clues.keys += self._shapes(self._placed, keyword)
+            self._add_clues(clues, keyword)
         for part in self._evaluating_parts():
             clues.keys += [String(self.span, patterns=(pattern,)) for pattern in _patterns(part.node)]
             if self._needs_all:
                 self._add_evaluated(clues, part)
         clues.names = list(map(self._rename or str, clues.names))
         return clues
+
+    def _add_clues(self, clues: Clues, keyword: str) -> None:
+        node = self._placed.node
+        if keyword in keywords.DEPENDENCIES:
+            for name, needs in node.entries[keyword].entries.items():
+                clues.names += [name, *(str(other.content) for other in needs.items)]
+        if keyword in _SIZES:
+            clues.sizes.append(count(node, keyword) or 0)
+        elif keyword in _IN_PLACE:
+            clues.shapes += self._shapes(self._placed, keyword)
+        elif keyword in ("contains", "unevaluatedItems"):
+            clues.shapes += [Array(self.span, item) for item in self._shapes(self._placed, keyword)]
+        elif keyword in ("patternProperties", "additionalProperties", "unevaluatedProperties"):
+            clues.values += self._shapes(self._placed, keyword)
+        elif keyword == "propertyNames":
+            clues.keys += self._shapes(self._placed, keyword)
 
     def _evaluating_parts(self) -> Iterator[Placed]:
         if self._needs_all:

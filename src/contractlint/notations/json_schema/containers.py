@@ -1,13 +1,12 @@
 """The objects and arrays of JSON Schema."""
 
-from typing import TYPE_CHECKING
-
 from msgspec.structs import replace
 
 from contractlint.notations.json_schema.keywords import listed, mapped, required_names
 from contractlint.notations.json_schema.parts import properties, subschemas
 from contractlint.notations.json_schema.pointers import Placed
 from contractlint.notations.json_schema.scalars import count, flag
+from contractlint.notations.json_schema.subschemas import SubschemaReader
 from contractlint.shapes.model import (
     Anything,
     Array,
@@ -23,11 +22,10 @@ from contractlint.shapes.model import (
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.patterns import matches
 
-if TYPE_CHECKING:
-    from contractlint.notations.json_schema.schemas import SchemaReader
+_MATCH_EVERY_KEY = frozenset({"", ".*", "^.*$", "^.*", "^(.*)$"})
 
 
-def array_shape(reader: "SchemaReader", placed: Placed) -> Shape:
+def array_shape(reader: SubschemaReader, placed: Placed) -> Shape:
     node = placed.node
 
     def child(keyword: str) -> Shape:
@@ -49,11 +47,10 @@ def array_shape(reader: "SchemaReader", placed: Placed) -> Shape:
     return reader.tested(placed, shape, *beyond_a_tuple)
 
 
-def object_shape(reader: "SchemaReader", placed: Placed, homebound: frozenset[str]) -> Shape:
+def object_shape(reader: SubschemaReader, placed: Placed, homebound: frozenset[str]) -> Shape:
     """`homebound` names the properties that do not travel in this direction of an operation."""
     node = placed.node
     entries, span = node.entries, node.key_span
-    required, declared = required_names(node), mapped(entries.get("properties"))
     rest, names = placed.child("additionalProperties"), placed.child("propertyNames")
     is_strict = rest is not None and rest.node.content is False
     extra = reader.shape(rest) if rest and not is_strict else None
@@ -67,6 +64,16 @@ def object_shape(reader: "SchemaReader", placed: Placed, homebound: frozenset[st
             if is_exact
             else ["patternProperties", "additionalProperties"]
         )
+    fields = _fields(reader, placed, shape, homebound)
+    if "properties" not in entries and not shape.strict and not shape.extra:
+        shape.extra = Anything(span)
+    return reader.tested(placed, replace(shape, fields=fields), *tested)
+
+
+def _fields(
+    reader: SubschemaReader, placed: Placed, shape: Object, homebound: frozenset[str]
+) -> dict[str, Field]:
+    required, declared = required_names(placed.node), mapped(placed.node.entries.get("properties"))
     fields = {
         name: reader.field(name, child, optional=name not in required)
         for name, child in properties(placed).items()
@@ -80,17 +87,15 @@ def object_shape(reader: "SchemaReader", placed: Placed, homebound: frozenset[st
         fields[name] = replace(fields[name], optional=True)
         if reader.writing:
             del fields[name]
-    if "properties" not in entries and not shape.strict and not shape.extra:
-        shape.extra = Anything(span)
-    return reader.tested(placed, replace(shape, fields=fields), *tested)
+    return fields
 
 
-def _with_patterns(reader: "SchemaReader", placed: Placed, shape: Object) -> tuple[Object, bool]:
+def _with_patterns(reader: SubschemaReader, placed: Placed, shape: Object) -> tuple[Object, bool]:
     """A map of what the patterns allow together, and whether that says all that they do."""
     span, table = shape.span, placed.node.entries["patternProperties"].entries
     values = [reader.shape(inner) for inner in subschemas(placed, "patternProperties")]
     forms = [String(child.key_span, patterns=(pattern,)) for pattern, child in table.items()]
-    is_total = any(pattern in ("", ".*", "^.*$", "^.*", "^(.*)$") for pattern in table)
+    is_total = not _MATCH_EVERY_KEY.isdisjoint(table)
     named = [*properties(placed), *required_names(placed.node)]
     is_exact = (
         len(table) == 1

@@ -156,8 +156,14 @@ class SchemaReader:
             members += self._own_types(placed, homebound, conjoined or bool(members))
         members += [] if conjoined else self._branch_fields(placed)
         shape = Intersection(span, tuple(members)) if len(members) > 1 else (members or [Anything(span)])[0]
+        return self._restricted(placed, shape, is_intersection=len(members) > 1)
+
+    def _restricted(self, placed: Placed, shape: Shape, *, is_intersection: bool) -> Shape:
+        """Applies the keywords that test a value as a whole."""
+        node = placed.node
         shape = with_unevaluated(self, placed, shape)
-        if len(members) > 1 and _lists_containers(node):
+        if is_intersection and _lists_containers(node):
+            entries = keywords.keywords_of(placed)
             # An intersection does not look inside a listed object or array.
             shape = self.tested(placed, shape, *(key for key in entries if key in keywords.KEYWORDS))
         for group in tested_groups(node):

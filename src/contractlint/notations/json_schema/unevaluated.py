@@ -1,24 +1,20 @@
 """`unevaluatedProperties` and `unevaluatedItems`."""
 
-from typing import TYPE_CHECKING
-
 from msgspec.structs import replace
 
 from contractlint.notations.json_schema.keywords import required_names
 from contractlint.notations.json_schema.parts import BRANCHES, parts, properties
 from contractlint.notations.json_schema.pointers import Placed
+from contractlint.notations.json_schema.subschemas import SubschemaReader
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Anything, Coerced, Object, Shape, Union, Unknown
 from contractlint.shapes.normal import Option, normalize
 from contractlint.shapes.scalars import kind_of
 
-if TYPE_CHECKING:
-    from contractlint.notations.json_schema.schemas import SchemaReader
-
 _EVALUATE_BY_VALUE = ("anyOf", "if", *BRANCHES, "patternProperties", "additionalProperties", "enum", "const")
 
 
-def with_unevaluated(reader: "SchemaReader", placed: Placed, shape: Shape) -> Shape:
+def with_unevaluated(reader: SubschemaReader, placed: Placed, shape: Shape) -> Shape:
     rest = placed.child("unevaluatedProperties")
     if rest and _evaluates_only_its_fields(reader, placed):
         shape = _closed(shape, None if rest.node.content is False else reader.shape(rest))
@@ -27,7 +23,7 @@ def with_unevaluated(reader: "SchemaReader", placed: Placed, shape: Shape) -> Sh
     return reader.tested(placed, shape, "unevaluatedItems")
 
 
-def _evaluates_only_its_fields(reader: "SchemaReader", placed: Placed) -> bool:
+def _evaluates_only_its_fields(reader: SubschemaReader, placed: Placed) -> bool:
     """Then the keyword is no more than `additionalProperties` on the merged object."""
     every = list(parts(reader.project, placed, ("oneOf",)))
     declared = {name for part in every for name in properties(part)}

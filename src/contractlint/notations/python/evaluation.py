@@ -40,7 +40,7 @@ def validator_for(function: ScopedForm | Definition, *, is_predicate: bool) -> V
 
 def validator_of_variable(function: ScopedForm | Definition, variable: str) -> Validator:
     """Runs a function that raises an error to refuse what a parameter holds, which may be `self`."""
-    from contractlint.evaluate.probing.probes import Subject
+    from contractlint.evaluate.probing.subjects import Subject
     from contractlint.evaluate.python.constants import value_at
     from contractlint.evaluate.validators import FunctionValidator, validator
     from contractlint.evaluate.values import Closure

@@ -53,7 +53,9 @@ def _property(library: Library, schema: s.Schema, name: str, span: Span) -> Buil
         case "options" | "values", s.Choice(members=members):
             return v.Sequence(span, tuple(probe_value(*each) for each in members.values()))
         case "enum" | "Enum" | "Values", s.Choice(members=members):
-            entries = {key: v.Entry(v.Scalar(at, key), v.Scalar(at, x)) for key, (x, at) in members.items()}
+            entries = {
+                key: v.RecordEntry(v.Scalar(at, key), v.Scalar(at, x)) for key, (x, at) in members.items()
+            }
             return v.Record(span, entries)
         case "value", s.Choice(members=members) if members:
             return probe_value(*next(iter(members.values())))

@@ -6,8 +6,9 @@ from functools import partial
 from msgspec.structs import replace
 
 from contractlint.core.budget import Budget
-from contractlint.shapes.condition_drift import condition_differences, conditions_of, if_possible
-from contractlint.shapes.custom_code import refused_by_object_code, unevaluated_against, unevaluated_around
+from contractlint.shapes.condition_drift import condition_differences, conditions_of
+from contractlint.shapes.condition_witnesses import if_possible
+from contractlint.shapes.custom_code import unevaluated_against, unevaluated_around
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference, not_understood, unknown_parts
 from contractlint.shapes.fields import (
@@ -33,6 +34,7 @@ from contractlint.shapes.model import (
 )
 from contractlint.shapes.names import Spellings
 from contractlint.shapes.normal import Normal, normalize
+from contractlint.shapes.object_code import refused_by_object_code
 from contractlint.shapes.pairing import Pairing
 from contractlint.shapes.paths import Items, Values
 from contractlint.shapes.probe_values import code_place

@@ -1,23 +1,21 @@
-"""Gives conditions their say between two declarations."""
+"""Finds values that the writer allows and that a condition of the reader refuses."""
 
 from collections.abc import Iterator
 
-from msgspec import UNSET
 from msgspec.structs import replace
 
 from contractlint.core.errors import Unreadable
 from contractlint.documents.nodes import Json
 from contractlint.shapes.condition_trials import Trials
-from contractlint.shapes.conditions import Clues, Condition, conditions_among, may_overlap, tags_of
+from contractlint.shapes.conditions import Condition, conditions_among, may_overlap, tags_of
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference, not_understood
 from contractlint.shapes.judging import judge, judge_option
-from contractlint.shapes.model import Anything, Const, Field, Intersection, Object, Shape, remembered
+from contractlint.shapes.model import Intersection, Object, Shape
 from contractlint.shapes.normal import Option, normalize
-from contractlint.shapes.paths import Variant
 from contractlint.shapes.scalars import kind_of, shape_kind
 from contractlint.shapes.verdicts import Marker, Sized
-from contractlint.shapes.witnesses import Hop, build_witness
+from contractlint.shapes.witnesses import build_witness
 
 _CONTAINERS = ("object", "array", None)
 
@@ -33,17 +31,13 @@ def condition_differences(
     return [difference for condition in conditions for difference in search.refused_by(condition)]
 
 
-def if_possible(difference: Difference, writer: Shape, reader: Shape) -> Difference | None:
-    """The difference, with a witness that passes the writer's conditions; None if they rule it out."""
-    return _Writer(writer, reader).possible(difference) if conditions_of(writer) else difference
-
-
-def _containers(shape: Shape) -> list[Option]:
+def container_options(shape: Shape) -> list[Option]:
+    """The alternatives that may be an object or an array."""
     return [option for option in normalize(shape).open if shape_kind(option.shape) in _CONTAINERS]
 
 
 def conditions_of(shape: Shape) -> list[Condition]:
-    checks = (check for option in _containers(shape) for check in option.checks)
+    checks = (check for option in container_options(shape) for check in option.checks)
     return list(dict.fromkeys(conditions_among(checks)))
 
 
@@ -52,19 +46,21 @@ class _Search:
         self._writer, self._reader = writer, reader
         self._writes_any_key = writing.kind == "schema"
         self._compares_limits = writing.has_limits and reading.has_limits
-        self._options = _containers(writer)
+        self._options = container_options(writer)
 
     def refused_by(self, condition: Condition) -> list[Difference]:
         """A value that the writer allows, and that only this condition keeps the reader from taking."""
         trials = Trials(writes_any_key=self._writes_any_key)
-        bases = [_outline(o.shape) for o in normalize(self._reader).open if condition in o.checks]
+        bases = [
+            _outline(option.shape) for option in normalize(self._reader).open if condition in option.checks
+        ]
         try:
             for option, value in self._candidates(condition, trials):
                 code = condition.refusal(value)
                 if code is None or (code == "limit-drift" and not self._compares_limits):
                     continue
                 written, read = judge_option(option, value), judge(self._reader, value)
-                if written.refused or read.accepted or all(judge_option(b, value).refused for b in bases):
+                if written.refused or read.accepted or _all_refuse(bases, value):
                     continue
                 if written.accepted and read.refused:
                     at = option.shape.span
@@ -94,7 +90,7 @@ class _Search:
 
     def _meets(self, option: Option, condition: Condition) -> bool:
         """Whether a value of this alternative of the writer may have to pass the condition."""
-        readers = _containers(self._reader)
+        readers = container_options(self._reader)
         if len(readers) == len(self._options):
             # Two lists of alternatives that run side by side are compared in pairs.
             twin = readers[self._options.index(option)]
@@ -114,60 +110,8 @@ class _Search:
                     yield value
 
 
-class _Writer:
-    def __init__(self, writer: Shape, reader: Shape) -> None:
-        self._writer, self._reader = writer, reader
-        self._options = _containers(writer)
-
-    def possible(self, difference: Difference) -> Difference | None:
-        steps = [hop.step for hop in difference.hops if not isinstance(hop.step, Variant)]
-        if (
-            difference.probe is UNSET
-            or difference.slips_through
-            or not steps
-            or not isinstance(steps[0], str)
-        ):
-            return difference
-        witness, name = difference.witness(), steps[0]
-        if not isinstance(witness, dict) or not judge(self._writer, witness).refused:
-            return difference
-        depth = difference.path.index(name)
-        tags = [step.tag for step in difference.path[:depth] if isinstance(step, Variant)]
-        fixed = {key: witness[key] for key in (*tags, name) if key in witness}
-        key = ("written", normalize(self._reader))
-        values, is_complete = remembered(normalize(self._writer), key, self._all_written)
-        # A probe that stands for other values is not ruled out along with this one value.
-        is_settled = difference.about == "probe" and self._is_ruled_out(witness)
-        for place, trial in enumerate(values):
-            value = {key: item for key, item in trial.items() if key != name} | fixed
-            if judge(self._writer, value).accepted:
-                if difference.about == "reader lacks" or not judge(self._reader, value).accepted:
-                    # What serves one difference mostly serves the next, so it is tried first.
-                    values.insert(0, values.pop(place))
-                    hops = list(difference.hops)
-                    hops[depth] = Hop(name, _exactly(value, self._writer))
-                    return replace(difference, hops=tuple(hops))
-                is_settled = True
-        is_whole = len(steps) == 1 and not isinstance(difference.probe, Sized)
-        is_refuted = is_settled and is_whole and is_complete and difference.about != "reader lacks"
-        return None if is_refuted else difference
-
-    def _all_written(self) -> tuple[list[dict[str, Json]], bool]:
-        """The values to try, and whether they cover every case. All differences of a pair share them."""
-        trials = Trials(writes_any_key=False)
-        return list(self._written(trials)), trials.is_complete
-
-    def _written(self, trials: Trials) -> Iterator[dict[str, Json]]:
-        # Which alternative of the reader applies may depend on the other fields.
-        alternatives = [Clues(shapes=[self._reader])] * (len(normalize(self._reader).shapes(Object)) > 1)
-        for option in self._options:
-            clues = [check.clues for check in conditions_among(option.checks)] + alternatives
-            if isinstance(option.shape, Object | Anything):
-                yield from (v for v in trials.containers(option.shape, clues) if isinstance(v, dict))
-
-    def _is_ruled_out(self, witness: Json) -> bool:
-        """Whether it is a condition that refuses the witness, and not a flaw in how it was built."""
-        return any(judge_option(Option(option.shape), witness).accepted for option in self._options)
+def _all_refuse(options: list[Option], value: Json) -> bool:
+    return all(judge_option(option, value).refused for option in options)
 
 
 def _outward(shape: Shape) -> object:
@@ -178,7 +122,3 @@ def _outward(shape: Shape) -> object:
 def _outline(shape: Shape) -> Option:
     """What the comparison of fields and items has already answered for."""
     return Option(replace(shape, keys=None) if isinstance(shape, Object) else shape)
-
-
-def _exactly(value: dict[str, Json], at: Shape) -> Object:
-    return Object(at.span, {name: Field(name, at.span, Const(at.span, item)) for name, item in value.items()})

@@ -8,6 +8,7 @@ import math
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations, islice, product
 
+from contractlint.core.budget import Budget
 from contractlint.documents.nodes import Json
 from contractlint.shapes.conditions import Clues, conditions_among
 from contractlint.shapes.judging import item_shape, judge
@@ -66,7 +67,7 @@ class Trials:
     def __init__(self, *, writes_any_key: bool) -> None:
         """A schema allows any key that it does not forbid; other notations write only those they declare."""
         self._writes_any_key = writes_any_key
-        self._budget = MAX_VALUES
+        self._budget = Budget(MAX_VALUES)
         self._known_values: dict[Hashable, list[Json]] = {}
         self.is_complete = True
 
@@ -86,8 +87,7 @@ class Trials:
 
     def _spend(self, values: Iterator[Json]) -> Iterator[Json]:
         for value in values:
-            self._budget -= 1
-            if self._budget < 0:
+            if not self._budget.try_spend():
                 self.is_complete = False
                 return
             yield value
@@ -101,13 +101,17 @@ class Trials:
         return self._known_values[key]
 
     def _find_values(self, writer: Shape, shapes: list[Shape], depth: int) -> list[Json]:
+        # Where all that judge the value are the writer's own shape, any one value will do.
+        plain = sample(writer) if all(normalize(shape) is normalize(writer) for shape in shapes) else []
+        if plain and judge(writer, plain[0]).accepted:
+            return plain
         mentioned = Union(writer.span, tuple(shapes))
         marks = (landmarks(writer), landmarks(mentioned))
         candidates = [
             build_witness((), writer, probe) for kind in JSON_KINDS for probe in probes(kind, *marks)
         ]
         if not normalize(mentioned).kinds.isdisjoint(("object", "array")) or _clues_of(mentioned):
-            if depth < MAX_DEPTH and self._budget > 0:
+            if depth < MAX_DEPTH and self._budget.left > 0:
                 candidates += self.containers(writer, [Clues(shapes=shapes)], _clues_of(writer), depth + 1)
             elif not normalize(writer).kinds.isdisjoint(("object", "array", None)):
                 self.is_complete = False

@@ -15,7 +15,6 @@ from msgspec.structs import replace
 from contractlint.core.findings import NOT_CHECKED
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
-from contractlint.endpoints.renames import renamed_fields
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.judging import field_named, judge
@@ -23,6 +22,7 @@ from contractlint.shapes.leaves import Leaves
 from contractlint.shapes.model import Anything, Array, Const, Field, Object, Probed, Shape, Unknown
 from contractlint.shapes.normal import Normal, is_null, normalize
 from contractlint.shapes.paths import Items, Step, Values
+from contractlint.shapes.renames import renamed_fields
 from contractlint.shapes.rivals import with_fitting_tags
 from contractlint.shapes.scalars import kind_of, value_key
 from contractlint.shapes.variants import NameIndex

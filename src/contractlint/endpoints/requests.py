@@ -13,13 +13,13 @@ from contractlint.endpoints.mismatches import Mismatch, Mismatches
 from contractlint.endpoints.model import INVOKE, Endpoint
 from contractlint.endpoints.payloads import INFERRED
 from contractlint.endpoints.reads import FieldUses
-from contractlint.endpoints.renames import is_respelling
 from contractlint.endpoints.responses import Responses
 from contractlint.endpoints.survey import Survey
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Field
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
+from contractlint.shapes.renames import is_respelling
 from contractlint.shapes.scalars import kind_of
 
 _PARTS: tuple[Part, ...] = ("query", "body")

@@ -14,11 +14,11 @@ from contractlint.endpoints.links import Link
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
 from contractlint.endpoints.model import Endpoint
 from contractlint.endpoints.reads import FieldUses
-from contractlint.endpoints.renames import is_respelling
 from contractlint.endpoints.survey import Survey
 from contractlint.shapes.declarations import Declaration, Notation
 from contractlint.shapes.model import Object, Shape
 from contractlint.shapes.normal import normalize
+from contractlint.shapes.renames import is_respelling
 
 _FAILURE_KEYS = frozenset({"error", "errors", "message", "detail", "details", "msg", "code"})
 """Code that reads these off a reply mostly handles a failure, whose body is not compared."""

@@ -1,7 +1,6 @@
 """The success response of an operation: its model, or else what its handler returns."""
 
 from collections.abc import Iterator
-from http import HTTPStatus
 
 from msgspec.structs import replace
 
@@ -10,6 +9,7 @@ from contractlint.endpoints.payloads import is_open, shape_of
 from contractlint.endpoints.python_values import dumped
 from contractlint.endpoints.servers.fastapi.pages import library_page
 from contractlint.endpoints.servers.python_handlers.replies import (
+    NO_CONTENT,
     Reply,
     answer,
     construction,
@@ -35,8 +35,8 @@ _JSON_RESPONSES = ("JSONResponse", "ORJSONResponse", "UJSONResponse")
 
 def with_response(exchange: Exchange, handler: Closure, site: Site, sites: list[Site | None]) -> Exchange:
     """`sites` are the calls that register the handler and its routers, from the inside out."""
-    exchange.status = status_of(site.keyword("status_code")) or HTTPStatus.OK.value
-    if exchange.status == HTTPStatus.NO_CONTENT or any(map(_is_not_json, _response_classes(sites))):
+    exchange.status = status_of(site.keyword("status_code")) or exchange.status
+    if exchange.status == NO_CONTENT or any(map(_is_not_json, _response_classes(sites))):
         return exchange
     stated = _response_model(handler, site)
     model = (library_page(stated) or read_parsed(stated)) if stated else None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from http import HTTPStatus
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -30,6 +29,16 @@ from contractlint.ir.form import Form
 from contractlint.shapes.model import Array, Object, Shape, Tuple, union
 from contractlint.shapes.normal import normalize
 
+NO_CONTENT = 204
+_FIRST_FAILURE = 300
+_SUCCESSES = {
+    "OK": 200,
+    "CREATED": 201,
+    "ACCEPTED": 202,
+    "NO_CONTENT": NO_CONTENT,
+    "PARTIAL_CONTENT": 206,
+    "MULTI_STATUS": 207,
+}
 _MAX_DEPTH = 16
 
 
@@ -40,7 +49,7 @@ class Reply(Struct, eq=False):
 
     @property
     def is_error(self) -> bool:
-        return self.status is not None and self.status >= HTTPStatus.MULTIPLE_CHOICES
+        return self.status is not None and self.status >= _FIRST_FAILURE
 
 
 Unwrap: TypeAlias = Callable[[Origin], list[Reply] | None]
@@ -93,7 +102,7 @@ def answer(exchange: Exchange, replies: Iterator[Reply] | list[Reply]) -> Exchan
     """Fills in the response. One success whose shape is not known leaves the whole of it open."""
     successes = [reply for reply in replies if not reply.is_error]
     exchange.status = min((reply.status or exchange.status for reply in successes), default=exchange.status)
-    with_content = [reply.shape for reply in successes if reply.status != HTTPStatus.NO_CONTENT]
+    with_content = [reply.shape for reply in successes if reply.status != NO_CONTENT]
     shapes = list(dict.fromkeys(shape for shape in with_content if shape and not is_open(shape)))
     if shapes and all(shape in shapes for shape in with_content):
         exchange.response = inferred(getattr(shapes[0], "name", ""), union(shapes[0].span, *shapes))
@@ -112,9 +121,8 @@ def _status(option: Origin) -> int | None:
     for name in library_names(option):
         if number := re.search(r"\.HTTP_(\d{3})_", name):
             return int(number[1])
-        member = name.removeprefix("http.HTTPStatus.").removesuffix(".value")
-        if member in HTTPStatus.__members__:
-            return HTTPStatus[member].value
+        if member := re.match(r"http\.HTTPStatus\.(\w+)", name):
+            return _SUCCESSES.get(member[1], _FIRST_FAILURE)
     return None
 
 

@@ -45,6 +45,13 @@ MOUNTS = {
         {"a.ts": APP + '[{ at: "/u", r: Router().get("/", h) }].forEach(({ at, r }) => app.use(at, r));'},
         "GET /u",
     ),
+    "an object of routers": (
+        {
+            "a.ts": APP
+            + 'Object.entries({ u: Router().get("/", h) }).forEach(([k, r]) => app.use(`/${k}`, r));'
+        },
+        "GET /u",
+    ),
     "routers that a caller gives to a class": (
         {
             "app.ts": """import express from "express";
@@ -140,8 +147,9 @@ HANDLERS = {
     "(q) => { const { a, b } = q.body as { a: 1; b: 1; c: 1 }; if (b) save(a); }": "json {a b? c?}",
     "(q) => { const { a, ...r } = q.body as { a: 1 }; save((r as { b: 1 }).b); }": "json {b? a}",
     "(q) => { if (x) save((q.body as { a: 1 }).a); }": "json {a?}",
+    "async (q, s) => { const [a] = await Promise.all([list(), load()]); s.json(a); }": "gives [{name}]",
     "(q, s) => s.json({ state: notes.state })": "gives {state}",
-    "(req: Request<{}, Saved, { a: 1 }>, res) => res.json(save(req.body))": "json {a ...} gives {id tags?:[]}",
+    "(q: Request<{}, Saved, { a: 1 }>, s) => s.json(save(q.body))": "json {a ...} gives {id tags?:[]}",
     "(q, s) => { const { a, b } = q.body; if (!a) return s.status(400).json({ why: 1 }); }": "json {a b?}",
     "(q, s) => { if (!q.body.a) return bad(s); if (!q.body.b) throw new Error(); }": "json {a b}",
     "(q, s) => { if (x) return s.end(); if (!q.body.a) return bad(s); }": "json {a?}",

@@ -30,6 +30,7 @@ def test_the_autoloader(tmp_path):
                 options: { prefix: "/api" }, routeParams: true });
             };""",
         "src/routes/root.js": plugin,
+        "src/routes/limit.js": 'module.exports = require("fastify-plugin")(require("limiter"));',
         "src/routes/users/_id/index.js": plugin,
         "src/routes/users/_id/helper.js": 'module.exports = async (f) => { f.get("/not-loaded", h); };',
         "src/routes/own.mjs": 'export default async (f) => f.get("/", h); export const autoPrefix = "/mine";',
@@ -39,7 +40,8 @@ def test_the_autoloader(tmp_path):
 
 def test_schemas_and_types(tmp_path):
     text = """import { Type } from "@sinclair/typebox";
-        const body = { type: "object", required: ["a"], properties: { a: { type: "string" } } };
+        const body = { type: "object", required: ["a", "n"],
+          properties: { a: { type: "string" }, n: { type: "number", default: 1 } } };
         app.post("/schemas", { schema: { body, response: { 200: Type.Object({ id: Type.String() }) } } }, h);
         app.post<{ Body: { a: string } }>("/typed", async (request) => ({ got: request.body.a }));
         app.get("/sent", async (request, reply) => {
@@ -47,7 +49,7 @@ def test_schemas_and_types(tmp_path):
           reply.send({ hits: [] });
         });"""
     assert exchanges(tmp_path, {"a.ts": APP + text}) == {
-        "POST /schemas": "json {a} gives {id}",
+        "POST /schemas": "json {a n?} gives {id}",
         "POST /typed": "json {a} gives {got}",
         "GET /sent": "query {q} gives {hits:[]}",
     }

@@ -8,7 +8,6 @@ from contractlint.evaluate.origins.values import (
     Computed,
     Element,
     Given,
-    Items,
     Origin,
     Record,
     Result,
@@ -45,10 +44,7 @@ def shape_of_value(origin: Origin) -> Shape | None:
     site = origin.site
     if isinstance(site.callee, Attribute):
         return _of_method(site.callee, site)
-    names = library_names(site.callee)
-    if "Promise.all" in names and (given := site.argument(0)):
-        return None if isinstance(given, Items) else shape_of(given)
-    return Number(origin.span) if names & _GIVE_NUMBERS else None
+    return Number(origin.span) if library_names(site.callee) & _GIVE_NUMBERS else None
 
 
 def _is_state(record: Record) -> bool:

@@ -105,7 +105,7 @@ class Fastify(ScriptFramework):
         inner = Router(call.site.frame, call.site.span)
         if routing.run(plugin, [inner], call.site, *filter(None, [options])):
             self.add_mounts(call, inner, patterns, routing)
-        elif not closures(plugin):
+        elif not closures(plugin) and not (is_of_library(plugin) and patterns.known == [""]):
             self.add_hidden(call, plugin, patterns, routing)
 
     def _autoload(self, call: RouterCall, options: Origin | None, routing: Routing) -> None:
@@ -127,7 +127,8 @@ class Fastify(ScriptFramework):
                 below = re.sub(r"/_+", "/:", below)
             own = string(exported(routing.tracer, path, "autoPrefix"))
             whole = string(exported(routing.tracer, path, "prefixOverride")) or join(prefix, own or below)
-            if plugin and (closures(plugin) or call_of(plugin, *_WRAPPERS)):
+            wrapper = call_of(plugin, *_WRAPPERS)
+            if plugin and closures(wrapper.argument(0) if wrapper else plugin):
                 self._run(call, plugin, Patterns([whole]), option(options, "options"), routing)
 
 

@@ -227,7 +227,22 @@ def _pairs(owner: Origin, site: Site) -> Origin | None:
     return None
 
 
+def _entries(site: Site) -> Origin | None:
+    given = site.argument(0)
+    return _pairs(given, site) if given else None
+
+
+def _entry_parts(place: int, site: Site) -> Origin | None:
+    """The keys or the values."""
+    pairs = _entries(site)
+    return pairs and Items(site.span, lambda: [items_of(pair)[place] for pair in items_of(pairs)])
+
+
 FUNCTIONS: dict[str, Summary] = {
+    "Object.entries": _entries,
+    "Object.keys": partial(_entry_parts, 0),
+    "Object.values": partial(_entry_parts, 1),
+    "Promise.all": _first,
     **dict.fromkeys(
         ("Object.freeze", "Promise.resolve", "String", "encodeURI", "encodeURIComponent"), _first
     ),

@@ -53,7 +53,13 @@ class ScriptFramework(Framework):
 
     def find(self, project: Project, starts: Sequence[str], paths: Sequence[str]) -> Iterator[Endpoint | Gap]:
         importers = [path for path in starts if self.imports.search(project.source(path).text)]
-        return Routing(project, self, paths).endpoints(importers)
+        reported: set[tuple[str, str]] = set()
+        for found in Routing(project, self, paths).endpoints(importers):
+            # One unknown value may be in the paths of many routes.
+            if isinstance(found, Endpoint) or (found.reason, found.prefix) not in reported:
+                yield found
+            if isinstance(found, Gap):
+                reported.add((found.reason, found.prefix))
 
     def router(self, origin: Origin, routing: Routing) -> Router | None:
         if isinstance(origin, Result) and (link := link_of(origin.site)) and link.name in self.chained:
@@ -136,8 +142,19 @@ class ScriptFramework(Framework):
         if not gap.is_third_party:
             _read_callers(call.site.frame, routing)
 
+    def _is_for_tests(self, call: RouterCall, given: Origin, routing: Routing) -> bool:
+        """Whether a function puts its parameter in a new application, and only files left out call it."""
+        match alternatives(given):
+            case [Argument(frame=Frame(closure=Closure() as function) as frame)]:
+                users = [called.caller for called in callers(routing.tracer, function) if called.caller]
+                is_covered = any(routing.covers(user.code.span.source.path) for user in users)
+                return bool(users) and not is_covered and frame in call.router.made_in.callers()
+        return False
+
     def add_hidden(self, call: RouterCall, given: Origin, patterns: Patterns, routing: Routing) -> None:
         """For a router that cannot be followed."""
+        if self._is_for_tests(call, given, routing):
+            return
         reason = f"the routes of {excerpt(given.span)} cannot be found"
         is_third_party = is_of_library(given)
         if is_third_party:

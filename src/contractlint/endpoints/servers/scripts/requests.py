@@ -148,6 +148,9 @@ def _with_keys(declared: Declaration, keys: dict[str, Field], in_path: set[str])
         if name in in_path
         or (field.optional and name in keys and not keys[name].optional and not field.default)
     }
+    # A validator fills in a default before it looks for what is required.
+    filled = (field for field in whole.fields.values() if field.default and not field.optional)
+    changed |= {field.name: replace(field, optional=True) for field in filled}
     if not added and not changed:
         return declared
     return reshaped(declared, replace(whole, fields=whole.fields | added | changed))

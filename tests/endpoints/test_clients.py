@@ -130,6 +130,14 @@ ROUTES = {
         ["GET /pets", "GET /pets/{}"],
     ),
     "placeholders": ('fetch("/pets/{id}/toys/:toy")', ["GET /pets/{}/toys/{}"]),
+    "a library's function that is handed to a helper, behind an interface": (
+        AXIOS
+        + """interface Sender { post(url: string): unknown }
+        const safely = (send, url) => send(url).catch(() => null);
+        function sender(): Sender { return { post: (url) => safely(axios.post, url) }; }
+        export const add = (through: Sender) => through.post("/pets");""",
+        ["POST /pets"],
+    ),
     "a hook": (
         """import { useCallback } from "react";
         function useApi() { const call = useCallback((path) => fetch("/api" + path), []); return { call }; }

@@ -19,7 +19,7 @@ _CALLED = re.compile(r"\s*(?:\?\.)?[(<]|\)\(")
 CHOSEN_BY_NAME = re.compile(r"(?i)(?:method|verb|['\"](?:post|put|patch)['\"])[\w.() ]{0,20}\](?=[(<])")
 """The end of a callee such as `client[method]`."""
 _CLIENT = re.compile(
-    r"(?i)(?:api|client|http|axios|requests|\bky|instance|service|backend|fetch)\w*(?:\(\))?[\s?!]*\.\s*$"
+    r"(?i)(?:api|client|http|axios|requests|\bky|instance|service|backend|(?<!pre)fetch)\w*(?:\(\))?[\s?!]*\.\s*$"
 )
 _OWN_CLIENT = re.compile(r"(?:session|this|self|\b\w{1,2})\s*\.\s*$")
 _LIKE_A_URL = re.compile(
@@ -27,7 +27,6 @@ _LIKE_A_URL = re.compile(
 )
 _LIKE_A_KEY = re.compile(r"""\(\s*["'][\w-]*["']""")
 _DECORATOR = re.compile(r"@[\w.]*$")
-_NOT_A_CALL = re.compile(r"(?:\bdef|\bfunction) $")
 _RARE = frozenset({"post", "put", "patch", "request", "Post", "PostForm"})
 """Unlike `get` and `delete`, these are seldom methods of a collection."""
 
@@ -80,14 +79,16 @@ def _is_in_word(character: str) -> bool:
     return character.isalnum() or character in ("_", "$")
 
 
-def is_called(text: str, end: int, may_be_passed: bool) -> bool:
+def is_called(text: str, start: int, end: int, may_be_passed: bool) -> bool:
     """A function is passed in `retry(client.post, url)`."""
-    return bool(_CALLED.match(text, end)) or (may_be_passed and text.startswith(", ", end))
+    if _CALLED.match(text, end):
+        return not text.endswith(("def ", "function "), 0, start)
+    return may_be_passed and text.startswith(", ", end) and text[start - 1] == "."
 
 
 def suggests_request(text: str, start: int, word: str, *, is_home: bool) -> bool:
     before, end = text[max(0, start - _BEFORE) : start], start + len(word)
-    if _DECORATOR.search(before) or _NOT_A_CALL.search(before):
+    if _DECORATOR.search(before):
         return False
     if word in _RARE or _LIKE_A_URL.match(text, end, end + _AFTER):
         return True

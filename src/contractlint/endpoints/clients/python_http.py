@@ -5,7 +5,7 @@ import re
 from contractlint.endpoints.clients.instances import base_of, with_maker
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.request import JSON, Position, Request, option, present
-from contractlint.evaluate.origins.queries import library_names
+from contractlint.evaluate.origins.queries import library_names, spellings
 from contractlint.evaluate.origins.values import Origin, Site, Unknown
 
 _CALL = re.compile(
@@ -28,12 +28,15 @@ def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
     )
     if not is_general and (second := site.argument(1)):
         query, data = (second, data) if verb == "get" else (query, second)
+    # Looking for where a client is made is slow, and of no use if nothing is known of the URL.
+    has_path = any(isinstance(part, str) for way in spellings(url) for part in way)
+    client = with_maker(callee, site) if has_path and library == "httpx" else callee
     return Request(
         site=site,
         library=library,
         method=(site.argument(0, "method") if is_general else None) or verb,
         url=url,
-        base=base_of(with_maker(callee, site), "base_url") if library == "httpx" else None,
+        base=base_of(client, "base_url") if library == "httpx" else None,
         query=present(query),
         body=json or (Unknown(site.span, "files and fields") if files and data else data or files or content),
         is_form=not json and bool(data or files),

@@ -69,10 +69,10 @@ class Sites:
     def _places(self, text: str, name: str, is_home: bool) -> Iterator[int]:
         """Where the name ends. A common one counts only where the text around it suggests a request."""
         is_method = name in self._libraries.methods
-        may_be_passed = is_home and (is_method or name in self._libraries.functions)
+        may_be_passed = is_home and is_method
         is_common = is_method or name in naming.COMMON
         for start in naming.offsets(text, name):
-            if naming.is_called(text, start + len(name), may_be_passed) and (
+            if naming.is_called(text, start, start + len(name), may_be_passed) and (
                 not is_common or naming.suggests_request(text, start, name, is_home=is_home)
             ):
                 yield start + len(name)

@@ -15,6 +15,7 @@ from contractlint.core.errors import Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
 from contractlint.notations.references import Found, Reference
 from contractlint.project.checkout import Project
+from contractlint.project.search import files_holding
 
 READERS = {
     "typescript.reader": (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
@@ -24,7 +25,11 @@ READERS = {
     "json_schema.reader": (".json", ".jsonc", ".yaml", ".yml", ".toml"),
     "markdown": (".md", ".mdx", ".markdown"),
 }
-_BY_SUFFIX = {suffix: name for name, suffixes in READERS.items() for suffix in suffixes}
+SIGNS = {
+    "json_schema.reader": ('"openapi"', "openapi: ", '"swagger"', "swagger: ", "json-schema.org/"),
+    "markdown": (),
+}
+"""Most files of these readers hold no declaration. One that no config names is opened only for a sign."""
 
 
 class Reader(Protocol):
@@ -36,11 +41,21 @@ class Reader(Protocol):
 
 
 def reader_for(path: str) -> Reader:
-    name = _BY_SUFFIX.get(posixpath.splitext(path)[1].lower())
+    name = _reader_name(path)
     if name is None:
         hint = "Add `match` with a regular expression to take values from any text file."
         raise Unreadable(f"no reader knows the notation of {path}", help=hint)
     return _load(name)
+
+
+def has_reader(path: str) -> bool:
+    return _reader_name(path) is not None
+
+
+def may_declare(project: Project, path: str) -> bool:
+    """Whether it is worth asking a file's reader for its symbols."""
+    signs = SIGNS.get(_reader_name(path) or "")
+    return signs is None or bool(files_holding(project, [path], *signs))
 
 
 def read(project: Project, reference: Reference) -> Found:
@@ -60,6 +75,11 @@ def require_file(project: Project, path: str) -> None:
     moved = (other for other in project.files if posixpath.basename(other) == name)
     hint = suggestion(path, nearby, cutoff=1 - 4 / max(len(path), 10)) or suggestion(path, moved, cutoff=0)
     raise Unresolved(f"there is no file {path}{hint}", help="Paths are relative to the checked folder.")
+
+
+def _reader_name(path: str) -> str | None:
+    suffix = posixpath.splitext(path)[1].lower()
+    return next((name for name, suffixes in READERS.items() if suffix in suffixes), None)
 
 
 def _load(name: str) -> Reader:

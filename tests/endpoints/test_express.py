@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.endpoints.script_servers import exchanges, routes
+from tests.endpoints.script_servers import exchanges, found_in, routes
 
 APP = 'import express, { Router, type Request, type Response } from "express";\nconst app = express();\n'
 PATTERNS = {
@@ -179,3 +179,22 @@ def test_handlers(tmp_path, handlers, expected):
 def test_keys_that_the_middleware_of_a_router_reads_count_as_read(tmp_path):
     text = 'app.use((q, s, next) => next(q.query.key)); app.use(Router().get("/a", (q) => q.query.page));'
     assert exchanges(tmp_path, {"a.ts": APP + text}) == {"GET /a": "query {key? page?}"}
+
+
+def test_handlers_that_call_themselves_or_are_damaged_end(tmp_path):
+    text = """
+        const tree = (node) => ({ children: node.children.map(tree) });
+        function again(q, s) { return again(q, s); }
+        app.get("/tree", (q, s) => s.json(tree(q.root)));
+        app.get("/again", again);
+        app.get("/damaged", broken);
+        function broken(q, s) { s.json({ a: ; }) }"""
+    found = exchanges(tmp_path, {"a.ts": APP + text})
+    assert found["GET /tree"].startswith("gives {children:[")
+    assert (found["GET /again"], found["GET /damaged"]) == ("", "")
+
+
+def test_a_damaged_handler_does_not_claim_to_read_nothing(tmp_path):
+    text = 'app.post("/a", broken);\nfunction broken(q, s) { save(q.body.a, ; }'
+    [endpoint] = found_in(tmp_path, {"a.ts": APP + text})
+    assert (endpoint.exchange.body, endpoint.exchange.query) == (None, None)

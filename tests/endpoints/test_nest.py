@@ -39,6 +39,11 @@ def test_prefixes_versions_modules_and_inheritance(tmp_path):
     ]
 
 
+def test_a_controller_behind_a_decorator_of_the_project(tmp_path):
+    code = 'const Admin = (path) => Controller(`admin/${path}`);\n@Admin("a") class A { @Get() all() {} }'
+    assert routes(tmp_path, application(code)) == ["GET /admin/a"]
+
+
 def test_parameters_and_results(tmp_path):
     code = """
         class Made extends createZodDto(z.object({ name: z.string() })) {}

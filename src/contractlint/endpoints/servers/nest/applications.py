@@ -36,7 +36,7 @@ class Application(Struct, eq=False):
     versioning: Site | None = None
     pipes: list[Origin] = []
     interceptors: list[Origin] = []
-    controllers: dict[ClassOf, ClassOf] = {}
+    controllers: dict[Class, ClassOf] = {}
     """Each with the module that lists it."""
     module_paths: dict[ClassOf, str] = {}
     """What `RouterModule` puts before the routes of a module."""
@@ -125,7 +125,7 @@ class _ModuleReader:
         application = self._application
         for controller in _options(option(metadata, "controllers")):
             if isinstance(controller, Class):
-                application.controllers.setdefault(controller.form, module)
+                application.controllers.setdefault(controller, module)
             else:
                 application.is_complete = False
         if metadata and "APP_" in metadata.span.source.text:

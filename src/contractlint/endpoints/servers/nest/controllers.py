@@ -26,13 +26,18 @@ _VERBS = {verb.capitalize(): method for verb, method in VERBS.items() if verb !=
 
 def find(project: Project, starts: Sequence[str], paths: Sequence[str]) -> Iterator[Endpoint | Gap]:
     tracer = project.service(Tracer)
-    controllers = list(_controllers(tracer, starts))
-    found = applications(tracer, starts) if controllers else []
-    for controller in controllers:
-        serving = [application for application in found if controller.form in application.controllers]
+    found = applications(tracer, starts)
+    listed = {controller for application in found for controller in application.controllers}
+    for application in found:
+        for controller in application.controllers:
+            if Decorators.of_class(controller).first("Controller"):
+                yield from _Routes(application, controller).endpoints()
+            else:
+                yield Gap(controller.span, "the path of this controller is not known")
+    for controller in _controllers(tracer, starts) if not all(one.is_complete for one in found) else ():
         closest = nearest(found, controller.span.source.path)
-        for application in serving or [closest] * (not closest.is_complete):
-            yield from _Routes(application, controller).endpoints()
+        if controller not in listed and not closest.is_complete:
+            yield from _Routes(closest, controller).endpoints()
 
 
 def _controllers(tracer: Tracer, paths: Sequence[str]) -> Iterator[Class]:
@@ -55,7 +60,7 @@ class _Routes:
     def endpoints(self) -> Iterator[Endpoint | Gap]:
         application = self._application
         prefixes = self._global_prefixes()
-        module = application.controllers.get(self._controller.form)
+        module = application.controllers.get(self._controller)
         above = application.module_paths.get(module, "") if module else ""
         starts = self._patterns(
             option(self._given, "path") if records(self._given) else self._given, prefixes[0]

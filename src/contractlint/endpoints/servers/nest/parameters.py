@@ -29,6 +29,7 @@ from contractlint.evaluate.origins.values import (
     alternatives,
 )
 from contractlint.ir import form
+from contractlint.notations.typescript.declarations import TYPESCRIPT
 from contractlint.notations.typescript.schema_values import schema_of
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Field, Object
@@ -168,7 +169,7 @@ def _whole(handler: Handler, parameter: _Parameter) -> Declaration | None:
     declared = informative(parameter.type)
     pipes = [*near, *handler.application.pipes]
     if declared is None or not (pipes or handler.application.site is None):
-        return declared and replace(declared, notation=INFERRED)
+        return declared and replace(declared, notation=TYPESCRIPT)
     settings = [_first_argument(pipe) for pipe in pipes if _is_validation_pipe(pipe)]
     whole = only_object(declared.reads)
     if (

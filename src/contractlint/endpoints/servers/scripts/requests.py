@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from contractlint.endpoints.payloads import INFERRED, inferred, informative
+from contractlint.endpoints.payloads import inferred, informative
 from contractlint.endpoints.servers.scripts.keys import (
     FORMS,
     has_fallback,
@@ -26,6 +26,7 @@ from contractlint.endpoints.servers.scripts.visits import (
 )
 from contractlint.endpoints.usage import Usage
 from contractlint.evaluate.origins.values import Type
+from contractlint.notations.typescript.declarations import TYPESCRIPT
 from contractlint.notations.typescript.schema_values import schema_of
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Const, Field, Object, union
@@ -97,7 +98,7 @@ class RequestReader:
         """Nothing enforces a type, so a field is needed only if the code counts on it."""
         whole = only_object(stated.reads)
         if whole is None:
-            return replace(stated, notation=INFERRED)
+            return replace(stated, notation=TYPESCRIPT)
         spared = {key for handler in self._own for key in tolerated(handler, part)}
         fields = {
             name: replace(field, optional=True) if name in spared or not (escapes or name in keys) else field
@@ -105,7 +106,7 @@ class RequestReader:
             if not (part == "query" and name in self._in_path)
         }
         extra = whole.extra or (Anything(whole.span) if escapes else None)
-        return reshaped(replace(stated, notation=INFERRED), replace(whole, fields=fields, extra=extra))
+        return reshaped(replace(stated, notation=TYPESCRIPT), replace(whole, fields=fields, extra=extra))
 
     def _keys(self, part: Part, usages: Sequence[Usage]) -> dict[str, Field]:
         asked = [(key_of(demand.value, part), demand) for handler in self._own for demand in demands(handler)]

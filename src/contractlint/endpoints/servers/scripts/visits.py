@@ -21,6 +21,7 @@ from contractlint.evaluate.origins.values import (
     Attribute,
     Closure,
     Computed,
+    Element,
     Frame,
     Given,
     Library,
@@ -168,7 +169,22 @@ def _follow(start: Frame, names: set[str], method: str) -> Visit:
         if frame not in reach:
             reach[frame] = held = _with_derived(frame, held, method)
             pending += _entered(frame, held, method)
-    return Visit(start, reach, bool(pending), method)
+    is_cut_short = bool(pending) or any(_loses_track(frame, held) for frame, held in reach.items())
+    return Visit(start, reach, is_cut_short, method)
+
+
+def _loses_track(frame: Frame, held: set[str]) -> bool:
+    """Whether the request gets into code that is damaged, or is read by a key that is not known."""
+    flow = flow_of(frame.code)
+    if any(isinstance(leave.value, form.Unsupported) and leave.value.names for leave in flow.returns):
+        return True
+    computed = (read for read in flow.reads if not isinstance(read.key, form.Constant))
+    return any(
+        not held.isdisjoint(read.target.mentions)
+        and is_request(frame.trace(read.target))
+        and isinstance(frame.trace(read), Element)
+        for read in computed
+    )
 
 
 def _with_derived(frame: Frame, held: set[str], method: str) -> set[str]:

@@ -21,7 +21,11 @@ def instance_members(body: Sequence[Node]) -> Iterator[Node]:
     for node in body:
         if is_constructor(node):
             parameters = children(node.child_by_field_name("parameters"))
-            yield from (p for p in parameters if child_of_type(p, "accessibility_modifier", "readonly"))
+            yield from (
+                parameter
+                for parameter in parameters
+                if child_of_type(parameter, "accessibility_modifier", "readonly")
+            )
         elif not child_of_type(node, "static", "private_property_identifier"):
             yield node
 

@@ -94,7 +94,7 @@ class ScriptFile(SyntaxFile):
         if statement.start_byte not in self._filled:
             alone = self._parse_only([(_end_of_previous(statement), statement.end_byte)])
             self._filled[statement.start_byte] = self.statements if alone.has_error else [alone]
-        holder = next((each for each in self._filled[statement.start_byte] if each.end_byte > start), None)
+        holder = next((root for root in self._filled[statement.start_byte] if root.end_byte > start), None)
         found = holder and holder.descendant_for_byte_range(start, min(end, holder.end_byte))
         while found is not None and found.type != node.type:
             found = found.parent

@@ -10,12 +10,13 @@ Each gives None for a name that is not there, such as a global, and raises Unres
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, NoReturn, TypeAlias
 
 from msgspec import Struct
 from tree_sitter import Node
 
 from contractlint.core.errors import InputError, Unreadable, Unresolved, suggestion
+from contractlint.core.recursion import compute_once
 from contractlint.core.source import Span
 from contractlint.languages.suffixes import DECLARATION_SUFFIXES
 from contractlint.languages.syntax import child_of_type, children, first_error, text
@@ -98,7 +99,6 @@ class Scope:
         self._declarations: dict[tuple[str, Space], Declared | None] = {}
         self._namespaces: dict[str, Scope | None] = {}
         self._followed: dict[tuple[object, Space], Binding | None] = {}
-        self._following: set[tuple[object, Space]] = set()
 
     @property
     def span(self) -> Span:
@@ -280,19 +280,15 @@ class Scope:
                     yield pending[-1]
 
     def _follow_link(self, link: Import | Alias, space: Space) -> "Binding | None":
-        key = (link, space)
-        if key in self._following:
+        def follow() -> "Binding | None":
+            if isinstance(link, Import):
+                return self._imported(link, space)
+            return _with_keys(*self.follow(link.names, space)) if link.names else None
+
+        def circular() -> NoReturn:
             raise Unresolved(f"`{text(link.node)}` leads back to itself", self.file.span(link.node))
-        if key not in self._followed:
-            self._following.add(key)
-            try:
-                if isinstance(link, Import):
-                    self._followed[key] = self._imported(link, space)
-                else:
-                    self._followed[key] = _with_keys(*self.follow(link.names, space)) if link.names else None
-            finally:
-                self._following.remove(key)
-        return self._followed[key]
+
+        return compute_once(self._followed, (link, space), follow, circular)
 
     def _imported(self, link: Import, space: Space) -> "Binding | None":
         target = self.open(string_value(link.source), link.source, space)

@@ -56,7 +56,7 @@ class Stars:
         """`stars` are the specifiers that the file at `path` has."""
         key = (path, stars[0] if stars else None, types)
         if key not in self._barrels:
-            targets = [(each, self._resolve(path, each, types=types)) for each in map(string_value, stars)]
+            targets = [(star, self._resolve(path, star, types=types)) for star in map(string_value, stars)]
             texts = [self._texts_behind(path, target, types) for _, target in targets]
             self._barrels[key] = _Barrel(targets, texts)
         return self._barrels[key].leading_to(name)
@@ -77,7 +77,7 @@ class Stars:
                 specifiers = _STAR.findall(text)
                 if "" in specifiers or _SPREAD.search(text):
                     return None
-                pending += [self._resolve(target.file, each, types=types) for each in specifiers]
+                pending += [self._resolve(target.file, star, types=types) for star in specifiers]
         return list(texts.values())
 
 

@@ -77,8 +77,7 @@ class Index:
             case "ambient_declaration" | "lexical_declaration" | "variable_declaration":
                 yield from ((child, is_exported) for child in node.named_children)
             case "ERROR":
-                # Only what starts a line can be at the top level; the rest may be some function's locals.
-                yield from ((child, False) for child in node.named_children if not child.start_point.column)
+                yield from _line_starters(node)
             case "expression_statement":
                 yield from ((child, False) for child in node.named_children)
             case "assignment_expression":
@@ -87,11 +86,15 @@ class Index:
                 name, *target = children(node)
                 self.imported[text(name)] = Alias(dotted_names(target[0]) if target else (), node)
                 if is_exported:
-                    self.exported[text(name)] = Alias((text(name),), name)
+                    self._export_names([name])
             case kind if kind in DECLARATION_KINDS:
-                for name in self._declare(node):
-                    if is_exported:
-                        self.exported[text(name)] = Alias((text(name),), name)
+                names = self._declare(node)
+                if is_exported:
+                    self._export_names(names)
+
+    def _export_names(self, names: list[Node]) -> None:
+        for name in names:
+            self.exported[text(name)] = Alias((text(name),), name)
 
     def _declare(self, node: Node) -> list[Node]:
         name = node.child_by_field_name("name")
@@ -187,6 +190,11 @@ class Index:
             self.exported[name] = Import(*required, value, is_require=True)
         else:
             self.exported[name] = value
+
+
+def _line_starters(error: Node) -> Iterator[tuple[Node, bool]]:
+    """In a syntax error, only what starts a line can be at the top level. The rest may be locals."""
+    return ((child, False) for child in error.named_children if not child.start_point.column)
 
 
 def dotted_names(node: Node | None) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from contractlint.core.source import Span
-from contractlint.languages.syntax import child_of_type, children
+from contractlint.languages.syntax import child_of_type, children, text
 from contractlint.languages.typescript.files import ScriptFile
 
 _NEVER_UNDEFINED = ("array_type", "tuple_type", "function_type", "template_literal_type")
@@ -90,3 +90,12 @@ def call_at(file: ScriptFile, at: Span) -> Node | None:
     while call is not None and call.type != "call_expression":
         call = call.parent
     return call
+
+
+def cast_parts(cast: Node) -> tuple[Node, Node | None]:
+    """The value and the type of `value as T` or `<T>value`. The type is None for `as const`."""
+    parts = children(cast)
+    value, asserted = (
+        (parts[1], children(parts[0])) if cast.type == "type_assertion" else (parts[0], parts[1:])
+    )
+    return value, asserted[0] if asserted and text(asserted[0]) != "const" else None

@@ -11,16 +11,15 @@ from msgspec.structs import replace
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import Span, excerpt
 from contractlint.documents.nodes import Json
-from contractlint.evaluate import calls
-from contractlint.evaluate import values as v
+from contractlint.evaluate import calls, values
 from contractlint.evaluate.nodes import ValueNode
-from contractlint.notations.builders import schemas as s
-from contractlint.notations.builders.conversions import names_in, plain, probe_value, problem
+from contractlint.notations.builders import schemas
+from contractlint.notations.builders.conversions import error_for, names_in, probe_value, to_json
 from contractlint.notations.builders.dialects import Behaviour, Dialect
 from contractlint.notations.builders.meaning.views import view
 from contractlint.notations.builders.operations import listed_values
 from contractlint.project.checkout import Project
-from contractlint.shapes import model as m
+from contractlint.shapes import model as shapes
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.verdicts import Marker
 
@@ -29,9 +28,9 @@ MAX_TARGETS_OF_ONE_FUNCTION = 200
 
 _CALLED = re.compile(r"\s*[(<]")
 
-Built: TypeAlias = s.Schema | v.Value
+Built: TypeAlias = schemas.Schema | values.Value
 Function: TypeAlias = Callable[["Call"], Built]
-Method: TypeAlias = Callable[[s.Schema, "Call"], Built]
+Method: TypeAlias = Callable[[schemas.Schema, "Call"], Built]
 
 
 class Library(Struct, eq=False):
@@ -39,109 +38,116 @@ class Library(Struct, eq=False):
 
     project: Project
     dialect: Dialect
-    member: Callable[["Library", s.Schema, str, Span], Built]
+    member: Callable[["Library", schemas.Schema, str, Span], Built]
     """What `schema.name` gives."""
 
-    def value(self, built: Built) -> v.Value:
-        return SchemaValue(built.span, built, self) if isinstance(built, s.Schema) else built
+    def value(self, built: Built) -> values.Value:
+        return SchemaValue(built.span, built, self) if isinstance(built, schemas.Schema) else built
 
-    def opaque(self, span: Span, reason: str) -> s.Schema:
-        return s.opaque(m.Unknown(span, reason), self.dialect)
+    def opaque(self, span: Span, reason: str) -> schemas.Schema:
+        return schemas.opaque(shapes.Unknown(span, reason), self.dialect)
 
-    def not_known(self, name: str, span: Span) -> s.Schema:
+    def not_known(self, name: str, span: Span) -> schemas.Schema:
         return self.opaque(
             name_span(name, span), f"{self.dialect.notation.name}'s `{name}` is not understood"
         )
 
-    def function(self, run: Function, name: str, span: Span) -> v.Value:
+    def function(self, run: Function, name: str, span: Span) -> values.Value:
         """What goes wrong in it gives a schema that is not understood, so that what wraps it still is."""
 
-        def attempt(invocation: v.Invocation) -> v.Value:
+        def attempt(invocation: values.Invocation) -> values.Value:
             call = Call(self, invocation.span, name_span(name, span), invocation.arguments)
             try:
                 return self.value(run(call))
             except InputError as error:
-                return self.value(s.opaque(m.unknown(error, call.at), self.dialect))
+                return self.value(schemas.opaque(shapes.unknown(error, call.at), self.dialect))
 
-        return v.NativeFunction(span, attempt)
+        return values.NativeFunction(span, attempt)
 
-    def namespace(self, table: Mapping[str, "Function | Mapping[str, Function]"], span: Span) -> v.Namespace:
-        def find(name: str, at: Span) -> v.Value:
+    def namespace(
+        self, table: Mapping[str, "Function | Mapping[str, Function]"], span: Span
+    ) -> values.Namespace:
+        def find(name: str, at: Span) -> values.Value:
             found = table.get(name)
             if found is None and name[:1].isupper() and self.dialect.has(Behaviour.EXPORTS_CLASSES):
-                return v.external(name, at)
+                return values.external(name, at)
             if found is None:
                 return self.value(self.not_known(name, at))
             return self.function(found, name, at) if callable(found) else self.namespace(found, at)
 
-        return v.Namespace(span, find)
+        return values.Namespace(span, find)
 
-    def schema(self, value: v.Value) -> s.Schema:
+    def schema(self, value: values.Value) -> schemas.Schema:
         value = calls.settled(value)
         if isinstance(value, SchemaValue):
             return value.schema
-        if isinstance(value, v.Record) and self.dialect.has(Behaviour.TAKES_JSON_SCHEMA):
+        if isinstance(value, values.Record) and self.dialect.has(Behaviour.TAKES_JSON_SCHEMA):
             from contractlint.notations.json_schema.schemas import schema_declaration
 
             literal = schema_declaration(self.project, "", ValueNode(value))
             shape, default = literal.reads, literal.default
-            return s.Leaf(span=value.span, dialect=self.dialect, shape=shape, published_default=default)
-        return s.opaque(
-            m.unknown(problem(value, f"a {self.dialect.notation.name} schema"), value.span), self.dialect
+            return schemas.Leaf(span=value.span, dialect=self.dialect, shape=shape, published_default=default)
+        return schemas.opaque(
+            shapes.unknown(error_for(value, f"a {self.dialect.notation.name} schema"), value.span),
+            self.dialect,
         )
 
-    def deferred(self, function: v.Value, receiver: v.Value | None = None) -> s.Schema:
+    def deferred(self, function: values.Value, receiver: values.Value | None = None) -> schemas.Schema:
         """The schema that a function returns. The same function over the same values gives the same one."""
-        if not isinstance(function, v.Closure):
+        if not isinstance(function, values.Closure):
             return self.schema(calls.invoke(function))
         targets = self.project.service(_targets).setdefault(function.span, {})
         key = _captured(function)
         if key not in targets:
             if len(targets) >= MAX_TARGETS_OF_ONE_FUNCTION:
                 return self.opaque(function.span, "this makes new schemas without end")
-            targets[key] = s.Target(
+            targets[key] = schemas.Target(
                 lambda: self.schema(calls.invoke(function, receiver=receiver)), function.span, self.dialect
             )
-        return s.Deferred(span=function.span, dialect=self.dialect, target=targets[key])
+        return schemas.Deferred(span=function.span, dialect=self.dialect, target=targets[key])
 
 
-class SchemaValue(v.Native, eq=False):
-    schema: s.Schema
+class SchemaValue(values.Native, eq=False):
+    schema: schemas.Schema
     library: Library
 
-    def get(self, name: str, span: Span) -> v.Value:
+    def get(self, name: str, span: Span) -> values.Value:
         found = self.library.member(self.library, self.schema, name, span)
-        shape = found.shape if isinstance(found, s.Leaf) else None
-        if isinstance(shape, m.Unknown) and not _CALLED.match(span.source.text, span.end):
+        shape = found.shape if isinstance(found, schemas.Leaf) else None
+        if isinstance(shape, shapes.Unknown) and not _CALLED.match(span.source.text, span.end):
             # A property that is not known need not be a schema, and code may branch on it.
-            return v.Unknown(shape.span, shape.reason, shape.code)
+            return values.Unknown(shape.span, shape.reason, shape.code)
         return self.library.value(found)
 
-    def call(self, call: v.Invocation) -> v.Value:
+    def call(self, call: values.Invocation) -> values.Value:
         """An unknown method is a schema that is not understood, and so is its result."""
-        return self if s.is_opaque(self.schema) else super().call(call)
+        return self if schemas.is_opaque(self.schema) else super().call(call)
 
-    def spread(self) -> v.Record | v.Sequence | None:
+    def spread(self) -> values.Record | values.Sequence | None:
         """For `as: values` and `as: keys`."""
-        if isinstance(self.schema, s.Fields):
+        if isinstance(self.schema, schemas.Fields):
             return entries_value(self.library, self.schema, self.span)
-        values = listed_values(self.schema)
-        return None if values is None else v.Sequence(self.span, tuple(probe_value(*each) for each in values))
+        options = listed_values(self.schema)
+        return (
+            None
+            if options is None
+            else values.Sequence(self.span, tuple(probe_value(*listed) for listed in options))
+        )
 
     def declaration(self, name: str, span: Span) -> Declaration | None:
         schema = self.schema
         reads, writes, output = view(schema, "reads"), view(schema, "writes"), view(schema, "output")
-        default = schema.default if isinstance(schema, s.Defaulted) and schema.parsed else None
+        default = schema.default if isinstance(schema, schemas.Defaulted) and schema.parsed else None
         notation = self.library.dialect.notation
         return Declaration(
             name, span, notation, reads, writes, output, default=default or schema.published_default
         )
 
 
-class Action(v.Native, eq=False):
+class Action(values.Native, eq=False):
     """A step for Valibot's `pipe` or Zod's `check`."""
 
-    apply: Callable[[s.Schema], Built]
+    apply: Callable[[schemas.Schema], Built]
 
 
 class Call(Struct):
@@ -149,7 +155,7 @@ class Call(Struct):
     span: Span
     at: Span
     """The name that is called. In a chain, only this is on the call's own line."""
-    arguments: tuple[v.Value, ...]
+    arguments: tuple[values.Value, ...]
 
     @property
     def dialect(self) -> Dialect:
@@ -158,39 +164,41 @@ class Call(Struct):
     def shifted(self) -> "Call":
         return replace(self, arguments=self.arguments[1:])
 
-    def given(self, index: int) -> v.Value | None:
+    def given(self, index: int) -> values.Value | None:
         value = calls.settled(self.arguments[index]) if index < len(self.arguments) else None
-        return None if isinstance(value, v.Scalar) and value.value is v.UNDEFINED else value
+        return None if isinstance(value, values.Scalar) and value.value is values.UNDEFINED else value
 
-    def value(self, index: int) -> v.Value:
+    def value(self, index: int) -> values.Value:
         value = self.given(index)
         if value is None:
             raise Unreadable(f"{excerpt(self.at)} lacks an argument", self.at)
         return value
 
-    def option(self, index: int, name: str) -> v.Value | None:
+    def option(self, index: int, name: str) -> values.Value | None:
         options = self.given(index)
-        entry = options.entries.get(name) if isinstance(options, v.Record) else None
+        entry = options.entries.get(name) if isinstance(options, values.Record) else None
         return replace(self, arguments=(entry.value,)).given(0) if entry else None
 
-    def schema(self, index: int) -> s.Schema:
+    def schema(self, index: int) -> schemas.Schema:
         return self.library.schema(self.value(index))
 
-    def schemas(self, index: int) -> tuple[s.Schema, ...]:
+    def schema_list(self, index: int) -> tuple[schemas.Schema, ...]:
         """The last stands for any that are not known."""
         listed = self.value(index)
-        if not isinstance(listed, v.Sequence):
-            raise problem(listed, "a list of schemas")
+        if not isinstance(listed, values.Sequence):
+            raise error_for(listed, "a list of schemas")
         return tuple(map(self.library.schema, (*listed.items, *filter(None, [listed.gap]))))
 
-    def fields(self, index: int) -> s.Fields:
-        given = self.given(index) or v.record(self.span)
-        if not isinstance(given, v.Record):
-            gap = s.opaque(m.unknown(problem(given, "an object of schemas"), self.at), self.dialect)
-            return s.Fields(span=self.span, dialect=self.dialect, entries={}, rest=gap)
+    def fields(self, index: int) -> schemas.Fields:
+        given = self.given(index) or values.record(self.span)
+        if not isinstance(given, values.Record):
+            gap = schemas.opaque(
+                shapes.unknown(error_for(given, "an object of schemas"), self.at), self.dialect
+            )
+            return schemas.Fields(span=self.span, dialect=self.dialect, entries={}, rest=gap)
         library = self.library
         entries = {
-            str(name): s.Entry(
+            str(name): schemas.FieldSchema(
                 entry.key.span,
                 library.deferred(entry.value, given) if entry.getter else library.schema(entry.value),
                 entry.doc,
@@ -198,52 +206,54 @@ class Call(Struct):
             for name, entry in given.entries.items()
         }
         rest = library.schema(given.gap) if given.gap else None
-        return s.Fields(span=self.span, dialect=self.dialect, entries=entries, rest=rest)
+        return schemas.Fields(span=self.span, dialect=self.dialect, entries=entries, rest=rest)
 
-    def choice(self, index: int) -> s.Choice:
+    def choice(self, index: int) -> schemas.Choice:
         """Of one value, of a list of values, or of the values of an object or enum."""
         given = self.value(index)
-        if isinstance(given, v.Record | v.Sequence) and given.gap:
-            raise problem(given.gap)
-        if isinstance(given, v.Record):
+        if isinstance(given, values.Record | values.Sequence) and given.gap:
+            raise error_for(given.gap)
+        if isinstance(given, values.Record):
             named = {str(name): entry.value for name, entry in given.entries.items()}
         else:
-            items = given.items if isinstance(given, v.Sequence) else (given,)
-            named = {_name_of(plain(item)): item for item in items}
-        stated = ((name, plain(item), item.span) for name, item in named.items())
+            items = given.items if isinstance(given, values.Sequence) else (given,)
+            named = {_name_of(to_json(item)): item for item in items}
+        stated = ((name, to_json(item), item.span) for name, item in named.items())
         members = {name: (value, span) for name, value, span in stated if value is not Marker.ABSENT}
-        return s.Choice(span=self.span, dialect=self.dialect, members=members)
+        return schemas.Choice(span=self.span, dialect=self.dialect, members=members)
 
     def number(self, index: int) -> float:
         given = self.value(index)
-        number = given.value if isinstance(given, v.Scalar) else None
+        number = given.value if isinstance(given, values.Scalar) else None
         if isinstance(number, bool) or not isinstance(number, int | float) or math.isnan(number):
-            raise problem(given, "a number")
+            raise error_for(given, "a number")
         return number
 
     def text(self, index: int) -> str:
-        text = v.string_of(self.value(index))
+        text = values.string_of(self.value(index))
         if text is None:
-            raise problem(self.value(index), "a string")
+            raise error_for(self.value(index), "a string")
         return text
 
     def names(self, index: int) -> list[str]:
         return names_in(self.value(index))
 
-    def leaf(self, make: Callable[[Span], m.Shape], *, takes_undefined: bool = False) -> s.Leaf:
+    def leaf(self, make: Callable[[Span], shapes.Shape], *, takes_undefined: bool = False) -> schemas.Leaf:
         shape = make(self.span)
-        return s.Leaf(span=self.span, dialect=self.dialect, shape=shape, takes_undefined=takes_undefined)
+        return schemas.Leaf(
+            span=self.span, dialect=self.dialect, shape=shape, takes_undefined=takes_undefined
+        )
 
 
-def entries_value(library: Library, fields: s.Fields, span: Span) -> v.Record:
+def entries_value(library: Library, fields: schemas.Fields, span: Span) -> values.Record:
     """An object schema's fields as code sees them: `shape`, `entries`, `properties`."""
     entries = {
-        name: v.RecordEntry(v.Scalar(entry.span, name), library.value(entry.schema), entry.comment)
+        name: values.RecordEntry(values.Scalar(entry.span, name), library.value(entry.schema), entry.comment)
         for name, entry in fields.entries.items()
     }
-    rest = fields.rest.shape if isinstance(fields.rest, s.Leaf) else None
-    gap = v.Unknown(rest.span, rest.reason, rest.code) if isinstance(rest, m.Unknown) else None
-    return v.Record(span, entries, gap=gap)
+    rest = fields.rest.shape if isinstance(fields.rest, schemas.Leaf) else None
+    gap = values.Unknown(rest.span, rest.reason, rest.code) if isinstance(rest, shapes.Unknown) else None
+    return values.Record(span, entries, gap=gap)
 
 
 def name_span(name: str, member: Span) -> Span:
@@ -254,14 +264,14 @@ def _name_of(value: Json) -> str:
     return value if isinstance(value, str) else f"{type(value).__name__} {value}"
 
 
-def _captured(function: v.Closure) -> tuple[object, ...]:
+def _captured(function: values.Closure) -> tuple[object, ...]:
     captured: list[object] = [function.receiver, *function.bound]
-    scope: v.Scope | None = function.scope
+    scope: values.Scope | None = function.scope
     while scope is not None:
         captured += scope.names.values()
         scope = scope.parent
     return tuple(captured)
 
 
-def _targets(_: Project) -> dict[Span, dict[tuple[object, ...], s.Target]]:
+def _targets(_: Project) -> dict[Span, dict[tuple[object, ...], schemas.Target]]:
     return {}

@@ -17,13 +17,15 @@ from contractlint.notations.builders.dialects import Dialect
 from contractlint.shapes.model import Default, Lazy, Shape, Unknown, unknown
 from contractlint.shapes.verdicts import Probe, Validator
 
-Says: TypeAlias = Callable[[Probe, dict[str, Json]], str | None]
+ErrorText: TypeAlias = Callable[[Probe, dict[str, Json]], str | None]
 """Custom error text, from the refused probe and the library's details of the issue."""
+
+_CIRCULAR = "this schema is defined by itself"
 
 
 class Check(Struct, eq=False, kw_only=True):
     span: Span
-    says: Says | None = None
+    error_text: ErrorText | None = None
 
 
 class Limit(Check, eq=False, kw_only=True):
@@ -33,7 +35,7 @@ class Limit(Check, eq=False, kw_only=True):
     value: Any = None
 
 
-class Among(Check, eq=False, kw_only=True):
+class OneOf(Check, eq=False, kw_only=True):
     values: tuple[Json, ...]
 
 
@@ -49,7 +51,7 @@ class Rewrite(Check, eq=False, kw_only=True):
     change: Callable[[str], str]
 
 
-class Typed(Lazy, eq=False, kw_only=True):
+class StaticallyTyped(Lazy, eq=False, kw_only=True):
     """A part of the output that only TypeScript's types tell: a transform's result, or a type argument."""
 
     type: Shape
@@ -61,7 +63,7 @@ class Schema(Struct, eq=False, dict=True, kw_only=True):
     span: Span
     dialect: Dialect
     checks: tuple[Check, ...] = ()
-    says: Says | None = None
+    error_text: ErrorText | None = None
     doc: str = ""
     published_default: Default | None = None
     """TypeBox states a default without making the key optional."""
@@ -94,7 +96,7 @@ class TupleOf(Schema, eq=False, kw_only=True):
     drops_rest: bool = False
 
 
-class Entry(Struct, eq=False):
+class FieldSchema(Struct, eq=False):
     span: Span
     schema: Schema
     comment: str = ""
@@ -103,10 +105,10 @@ class Entry(Struct, eq=False):
 
 
 class Fields(Schema, eq=False, kw_only=True):
-    entries: dict[str, Entry]
+    entries: dict[str, FieldSchema]
     rest: Schema | None = None
     strict: bool = False
-    says_of_keys: Says | None = None
+    error_text_for_keys: ErrorText | None = None
 
 
 class MapOf(Schema, eq=False, kw_only=True):
@@ -118,12 +120,12 @@ class MapOf(Schema, eq=False, kw_only=True):
     """Keys that do not fit pass unchecked."""
 
 
-class Either(Schema, eq=False, kw_only=True):
+class UnionOf(Schema, eq=False, kw_only=True):
     members: tuple[Schema, ...]
     tag: str | None = None
 
 
-class Both(Schema, eq=False, kw_only=True):
+class IntersectionOf(Schema, eq=False, kw_only=True):
     members: tuple[Schema, ...]
 
 
@@ -162,7 +164,7 @@ class Defaulted(Wrapped, eq=False, kw_only=True):
     """The default goes through `inner`, like any input."""
 
 
-class Caught(Wrapped, eq=False, kw_only=True):
+class WithFallback(Wrapped, eq=False, kw_only=True):
     """Gives a fallback where `inner` refuses."""
 
 
@@ -201,10 +203,10 @@ class Target:
             return opaque(unknown(error, self._span), self._dialect)
 
     def _circular(self) -> Schema:
-        return opaque(Unknown(self._span, "this schema is defined by itself"), self._dialect)
+        return opaque(Unknown(self._span, _CIRCULAR), self._dialect)
 
 
-SAME_PLACE = (Wrapped, Either, Both, Deferred)
+SAME_PLACE = (Wrapped, UnionOf, IntersectionOf, Deferred)
 """Schemas whose parts are about the same value as they are."""
 
 S = TypeVar("S", bound=Schema)
@@ -234,7 +236,7 @@ def forced(schema: Schema) -> Schema:
     seen = set()
     while isinstance(schema, Deferred):
         if schema.target in seen:
-            return opaque(Unknown(schema.span, "this schema is defined by itself"), schema.dialect)
+            return opaque(Unknown(schema.span, _CIRCULAR), schema.dialect)
         seen.add(schema.target)
         schema = schema.target.force()
     return schema
@@ -266,7 +268,7 @@ def parts_of(schema: Schema) -> Iterator[Schema]:
             yield from schema.items
         case MapOf():
             yield from (schema.key, schema.value)
-        case Either() | Both():
+        case UnionOf() | IntersectionOf():
             yield from schema.members
         case Deferred():
             yield schema.target.force()

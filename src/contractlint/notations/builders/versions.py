@@ -79,16 +79,20 @@ def _stated(project: Project, path: str, keys: tuple[str, ...], name: str) -> st
 
 def _ends(wanted: str) -> tuple[Release | None, Release]:
     """The lowest and the highest release that a range allows. No lowest means that it says nothing."""
-    ends = []
-    for alternative in wanted.split("||") if ":" not in wanted and "/" not in wanted else ():
-        lowest: Release | None = None
-        highest = NEWEST
-        for operator, major, minor in _COMPARATOR.findall(alternative):
-            if not operator.startswith("<"):
-                lowest = lowest or (int(major), int(minor or 0))
-            if not operator.startswith(">"):
-                is_open = not minor or (operator == "^" and major != "0")
-                highest = (int(major), NEWEST[0] if is_open else int(minor))
-        ends.append((lowest, highest))
-    known = [lowest for lowest, _ in ends if lowest]
-    return (min(known) if known else None), max((highest for _, highest in ends), default=NEWEST)
+    if ":" in wanted or "/" in wanted:
+        return None, NEWEST
+    ends = [_ends_of_comparators(alternative) for alternative in wanted.split("||")]
+    lowest = min((lowest for lowest, _ in ends if lowest), default=None)
+    return lowest, max(highest for _, highest in ends)
+
+
+def _ends_of_comparators(comparators: str) -> tuple[Release | None, Release]:
+    lowest: Release | None = None
+    highest = NEWEST
+    for operator, major, minor in _COMPARATOR.findall(comparators):
+        if not operator.startswith("<"):
+            lowest = lowest or (int(major), int(minor or 0))
+        if not operator.startswith(">"):
+            is_open = not minor or (operator == "^" and major != "0")
+            highest = (int(major), NEWEST[0] if is_open else int(minor))
+    return lowest, highest

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.errors import InputError
-from contractlint.evaluate import values as v
+from contractlint.evaluate import values
 from contractlint.languages.syntax import SyntaxNode
 from contractlint.languages.typescript.lowering_classes import (
     Expression,
@@ -19,7 +19,7 @@ from contractlint.notations.class_validator.decorators import Decorator, identif
 from contractlint.notations.typescript.constants import constants_of
 from contractlint.notations.typescript.types.context import Context
 from contractlint.notations.typescript.types.members import property_of
-from contractlint.notations.typescript.types.model import Members, Property
+from contractlint.notations.typescript.types.model import ObjectType, Property
 from contractlint.shapes.model import Default, Unknown, unknown
 
 CONDITIONS = ("IsOptional", "ValidateIf", "%IfDefined")
@@ -52,7 +52,7 @@ class DecoratedClass(Struct, eq=False, dict=True):
             yield from member.decorators()
 
 
-def class_of(type_: Members) -> DecoratedClass:
+def class_of(type_: ObjectType) -> DecoratedClass:
     """A class that this library does not read counts as one without decorators."""
     decorated = type_.decorated() if type_.decorated else None
     if isinstance(decorated, DecoratedClass):
@@ -61,7 +61,7 @@ def class_of(type_: Members) -> DecoratedClass:
 
 
 def decorated_class(
-    context: Context, node: SyntaxNode, base: Members | None, whole: Members
+    context: Context, node: SyntaxNode, base: ObjectType | None, whole: ObjectType
 ) -> DecoratedClass:
     """`whole` is the plain type of the class."""
     above = class_of(base) if base else DecoratedClass()
@@ -103,7 +103,9 @@ def _initial(context: Context, initial: Expression | None) -> Default | None:
     if initial is None:
         return None
     value = constants_of(context.scope.project).evaluate(context.scope, initial.form)
-    if isinstance(value, v.Closure) or (isinstance(value, v.Scalar) and value.value is v.UNDEFINED):
+    if isinstance(value, values.Closure) or (
+        isinstance(value, values.Scalar) and value.value is values.UNDEFINED
+    ):
         return None
     return replace(default_of(value), span=initial.span)
 

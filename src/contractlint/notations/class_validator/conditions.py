@@ -7,9 +7,8 @@ from msgspec import Struct
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import Span, excerpt
 from contractlint.documents.nodes import Json
-from contractlint.evaluate import calls
-from contractlint.evaluate import values as v
-from contractlint.notations.builders.conversions import plain, probe_value, problem
+from contractlint.evaluate import calls, values
+from contractlint.notations.builders.conversions import error_for, probe_value, to_json
 from contractlint.notations.class_validator.decorators import Decorator
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import Hints, Marker, Probe, Verdict
@@ -35,7 +34,7 @@ class Conditions(Struct):
         others: set[str] = set()
         for decorator in self.decorators:
             function = decorator.given(0) if decorator.name == "ValidateIf" else None
-            if isinstance(function, v.Closure) and function.function.parameters:
+            if isinstance(function, values.Closure) and function.function.parameters:
                 keys = function.function.body.mentions.get(function.function.parameters[0].name, frozenset())
                 if keys is None or not all(isinstance(key, str) for key in keys):
                     return None
@@ -55,9 +54,9 @@ class Conditions(Struct):
         if function is None:
             raise Unreadable(f"{excerpt(span)} lacks an argument", span)
         result = calls.invoke(function, probe_value(owner, span), probe_value(value, span))
-        if isinstance(result, v.Unknown):
-            raise problem(result)
-        return isinstance(result, v.Scalar) and plain(result) in (Marker.ABSENT, None, False, "")
+        if isinstance(result, values.Unknown):
+            raise error_for(result)
+        return isinstance(result, values.Scalar) and to_json(result) in (Marker.ABSENT, None, False, "")
 
 
 class Conditional(Struct, eq=False):

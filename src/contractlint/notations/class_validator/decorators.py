@@ -7,8 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
-from contractlint.evaluate import calls
-from contractlint.evaluate import values as v
+from contractlint.evaluate import calls, values
 from contractlint.ir import form
 from contractlint.languages.typescript.lowering_classes import Expression
 from contractlint.languages.typescript.modules import Scope
@@ -21,22 +20,22 @@ class Decorator(Struct, eq=False):
     role: Role
     name: str = ""
     """As its library exports it."""
-    arguments: tuple[v.Value, ...] = ()
+    arguments: tuple[values.Value, ...] = ()
 
-    def given(self, index: int) -> v.Value | None:
+    def given(self, index: int) -> values.Value | None:
         return _defined(self.arguments[index]) if index < len(self.arguments) else None
 
-    def option(self, index: int, name: str) -> v.Value | None:
+    def option(self, index: int, name: str) -> values.Value | None:
         return entry_of(self.given(index), name)
 
     def is_on(self, index: int, name: str) -> bool:
         value = self.option(index, name)
-        return value is not None and not (isinstance(value, v.Scalar) and not value.value)
+        return value is not None and not (isinstance(value, values.Scalar) and not value.value)
 
     def hides_options(self, index: int) -> bool:
         """Whether it may have options that are not known."""
         options = self.given(index)
-        return options is not None and (not isinstance(options, v.Record) or options.gap is not None)
+        return options is not None and (not isinstance(options, values.Record) or options.gap is not None)
 
 
 def identify_decorators(scope: Scope, written: Iterable[Expression]) -> list[Decorator]:
@@ -47,38 +46,38 @@ def identify_decorators(scope: Scope, written: Iterable[Expression]) -> list[Dec
     return [decorator for decorator in found if decorator.role != "describes"]
 
 
-def _value_of(scope: Scope, expression: form.Form) -> v.Value:
+def _value_of(scope: Scope, expression: form.Form) -> values.Value:
     evaluate = partial(constants_of(scope.project).evaluate, scope)
     if not isinstance(expression, form.Call) or expression.new:
         return evaluate(expression)
     helper = evaluate(expression.callee)
-    if not isinstance(helper, v.Closure):
+    if not isinstance(helper, values.Closure):
         return evaluate(expression)
     # The outermost call forgets which third-party call its result came from, so this one is put in a list.
     span, given = expression.span, list(map(evaluate, expression.arguments))
     call = form.Call(span, form.Name(span, "helper"), (form.Spread(span, form.Name(span, "given")),))
     outer = form.Function(span, "", (), lambda: form.Leave(span, "return", form.ListOf(span, (call,))))
-    names = {"helper": helper, "given": v.Sequence(span, tuple(given))}
-    listed = calls.invoke(v.Closure(span, outer, v.Scope(helper.scope.module, names=names)))
-    return listed.items[0] if isinstance(listed, v.Sequence) else listed
+    names = {"helper": helper, "given": values.Sequence(span, tuple(given))}
+    listed = calls.invoke(values.Closure(span, outer, values.Scope(helper.scope.module, names=names)))
+    return listed.items[0] if isinstance(listed, values.Sequence) else listed
 
 
-def entry_of(record: v.Value | None, name: str) -> v.Value | None:
-    entry = record.entries.get(name) if isinstance(record, v.Record) else None
+def entry_of(record: values.Value | None, name: str) -> values.Value | None:
+    entry = record.entries.get(name) if isinstance(record, values.Record) else None
     return _defined(entry.value) if entry else None
 
 
-def _defined(value: v.Value) -> v.Value | None:
+def _defined(value: values.Value) -> values.Value | None:
     value = calls.settled(value)
-    return None if isinstance(value, v.Scalar) and value.value is v.UNDEFINED else value
+    return None if isinstance(value, values.Scalar) and value.value is values.UNDEFINED else value
 
 
-def _identified(value: v.Value, span: Span) -> Iterator[Decorator]:
-    if isinstance(value, v.Closure):
+def _identified(value: values.Value, span: Span) -> Iterator[Decorator]:
+    if isinstance(value, values.Closure):
         yield from _applied_by(value, span)
         return
-    origin = value if isinstance(value, v.External) else getattr(value, "callee", None)
-    if not isinstance(origin, v.External) or not isinstance(value, v.Unknown):
+    origin = value if isinstance(value, values.External) else getattr(value, "callee", None)
+    if not isinstance(origin, values.External) or not isinstance(value, values.Unknown):
         yield Decorator(span, "unknown")
     elif origin.name == "@nestjs/common.applyDecorators":
         for part in value.arguments:
@@ -93,7 +92,7 @@ def _normalized(decorator: Decorator) -> Decorator:
     if decorator.role != "validates":
         return decorator
     if decorator.name == "Validate":
-        options = 2 if len(decorator.arguments) > 2 or isinstance(decorator.given(1), v.Sequence) else 1
+        options = 2 if len(decorator.arguments) > 2 or isinstance(decorator.given(1), values.Sequence) else 1
         parts = [decorator.given(0), decorator.given(options)]
     elif decorator.name == "ValidateBy":
         parts = [decorator.option(0, "validator"), decorator.given(1)]
@@ -101,28 +100,28 @@ def _normalized(decorator: Decorator) -> Decorator:
         parts = [decorator.option(0, "validator"), decorator.option(0, "options")]
     else:
         return decorator
-    arguments = tuple(part or v.Scalar(decorator.span, v.UNDEFINED) for part in parts)
+    arguments = tuple(part or values.Scalar(decorator.span, values.UNDEFINED) for part in parts)
     return replace(decorator, name="ValidateBy", arguments=arguments)
 
 
-def _applied_by(function: v.Closure, span: Span) -> Iterator[Decorator]:
+def _applied_by(function: values.Closure, span: Span) -> Iterator[Decorator]:
     """A function of one's own is understood if it does nothing but call `registerDecorator` or decorators."""
-    parameters: dict[str, v.Value] = {
-        parameter.name: v.Unknown(parameter.span, "what is decorated is not known here")
+    parameters: dict[str, values.Value] = {
+        parameter.name: values.Unknown(parameter.span, "what is decorated is not known here")
         for parameter in function.function.parameters
     }
-    scope = v.Scope(function.scope.module, function.scope, parameters)
+    scope = values.Scope(function.scope.module, function.scope, parameters)
     for step in steps_of(function.function.body):
         is_declaration = isinstance(step, form.Assign) and step.binding != "existing"
         if is_declaration and isinstance(step, form.Assign) and isinstance(step.target, form.Name):
             scope.names[step.target.name] = value = calls.evaluate(step.value, scope)
-            if not isinstance(value, v.Unknown) or value.callee is None:
+            if not isinstance(value, values.Unknown) or value.callee is None:
                 continue
         callee = calls.evaluate(step.callee, scope) if isinstance(step, form.Call) else None
-        if isinstance(step, form.Call) and isinstance(callee, v.External):
+        if isinstance(step, form.Call) and isinstance(callee, values.External):
             arguments = tuple(calls.evaluate(argument, scope) for argument in step.arguments)
-            yield from _identified(v.Unknown(span, "", arguments=arguments, callee=callee), span)
-        elif isinstance(callee, v.Unknown):
+            yield from _identified(values.Unknown(span, "", arguments=arguments, callee=callee), span)
+        elif isinstance(callee, values.Unknown):
             yield from _identified(callee, span)
         else:
             yield Decorator(span, "unknown")

@@ -8,19 +8,21 @@ from msgspec.structs import replace
 from contractlint.core.errors import Unreadable
 from contractlint.core.source import Span
 from contractlint.languages.syntax import SyntaxNode
-from contractlint.notations.builders.conversions import names_in, plain
+from contractlint.notations.builders.conversions import names_in, to_json
 from contractlint.notations.class_validator.classes import Member, class_of
 from contractlint.notations.class_validator.decorators import Decorator
 from contractlint.notations.class_validator.shapes import ValidatedClass
 from contractlint.notations.typescript.constants import evaluate
 from contractlint.notations.typescript.types.context import Context
 from contractlint.notations.typescript.types.decorated import base_class
-from contractlint.notations.typescript.types.model import Members, known, quoted
+from contractlint.notations.typescript.types.model import ObjectType, known, quoted
 
 _SELECTING = ("PickType", "OmitType")
 
 
-def mapped_class(context: Context, name: str, span: Span, arguments: Sequence[SyntaxNode]) -> Members | None:
+def mapped_class(
+    context: Context, name: str, span: Span, arguments: Sequence[SyntaxNode]
+) -> ObjectType | None:
     """The class that a call of `name` gives. None for an export that makes no class."""
     if name not in ("PartialType", "IntersectionType", *_SELECTING):
         return None
@@ -40,14 +42,14 @@ def mapped_class(context: Context, name: str, span: Span, arguments: Sequence[Sy
 
 def _partial_condition(context: Context, span: Span, arguments: Sequence[SyntaxNode]) -> Decorator:
     """The decorator that `PartialType` adds to each validated member."""
-    options = plain(evaluate(context.scope, arguments[1])) if len(arguments) > 1 else {}
+    options = to_json(evaluate(context.scope, arguments[1])) if len(arguments) > 1 else {}
     skips_null = not (isinstance(options, dict) and options.get("skipNullProperties") is False)
     return Decorator(span, "validates", "IsOptional" if skips_null else "%IfDefined")
 
 
 def _combined(
-    span: Span, sources: list[Members], keeps: Callable[[str], bool], condition: Decorator | None
-) -> Members:
+    span: Span, sources: list[ObjectType], keeps: Callable[[str], bool], condition: Decorator | None
+) -> ObjectType:
     properties = {
         key: replace(member, optional=member.optional or condition is not None)
         for source in sources
@@ -55,19 +57,19 @@ def _combined(
         if keeps(key) and member.on_wire
     }
     gap = next((source.gap for source in sources if source.gap), None)
-    return Members(span, properties, gap=gap, decorated=cache(partial(_copied, sources, keeps, condition)))
+    return ObjectType(span, properties, gap=gap, decorated=cache(partial(_copied, sources, keeps, condition)))
 
 
-def _source(context: Context, node: SyntaxNode) -> Members:
+def _source(context: Context, node: SyntaxNode) -> ObjectType:
     span = context.span(node)
     source = known(base_class(context, node, None, span))
-    if not isinstance(source, Members):
+    if not isinstance(source, ObjectType):
         raise Unreadable(f"{quoted(span)} is not a class", span)
     return source
 
 
 def _copied(
-    sources: list[Members], keeps: Callable[[str], bool], condition: Decorator | None
+    sources: list[ObjectType], keeps: Callable[[str], bool], condition: Decorator | None
 ) -> ValidatedClass:
     """The decorators that apply to each source become the new class's own."""
     members: dict[str, Member] = {}

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from contractlint.core.source import excerpt
-from contractlint.evaluate import values as v
+from contractlint.evaluate import values
 from contractlint.notations.builders.common import formats
-from contractlint.notations.builders.conversions import plain
+from contractlint.notations.builders.conversions import to_json
 from contractlint.notations.builders.meaning.narrowing import Test, Undecided
 from contractlint.notations.class_validator.decorators import Decorator
-from contractlint.shapes import model as m
+from contractlint.shapes import model as shapes
 
 _WORD = r"[\w!#$%&'*+/=?^`{|}~\u00a1-\uffff-]+"
 _DOMAIN = r"([^\W_]([\w-]{0,61}[^\W_])?\.)+[^\W\d_]{2,}"
@@ -37,24 +37,24 @@ class Format(Struct):
     example: str | None = None
 
 
-def shape_of(decorator: Decorator) -> m.Shape:
+def shape_of(decorator: Decorator) -> shapes.Shape:
     span, known = decorator.span, FORMATS[decorator.name]
     settings = [given for index in range(known.settings) if (given := decorator.given(index))]
     stated = _with_settings(decorator.name, settings) if settings else known
     if stated is None or not (stated.name or stated.pattern or stated.fits):
         doubt = Undecided(span, f"{excerpt(span)} cannot be evaluated")
-        return m.Refined(span, m.String(span), doubt)
-    shape = m.String(span, patterns=tuple(filter(None, [stated.pattern])), format=stated.name)
+        return shapes.Refined(span, shapes.String(span), doubt)
+    shape = shapes.String(span, patterns=tuple(filter(None, [stated.pattern])), format=stated.name)
     if (fits := stated.fits) is None:
         return shape
     examples = tuple(filter(None, [stated.example]))
-    refined = m.Refined(span, shape, Test(span, lambda text: not fits(text), examples, "pattern"))
-    return m.Coerced(span, refined, lambda probe: isinstance(probe, str) and bool(fits(probe)))
+    refined = shapes.Refined(span, shape, Test(span, lambda text: not fits(text), examples, "pattern"))
+    return shapes.Coerced(span, refined, lambda probe: isinstance(probe, str) and bool(fits(probe)))
 
 
-def _with_settings(name: str, settings: list[v.Value]) -> Format | None:
+def _with_settings(name: str, settings: list[values.Value]) -> Format | None:
     """None for settings that are not evaluated."""
-    setting = plain(settings[0])
+    setting = to_json(settings[0])
     if len(settings) == 1 and setting in ({}, "all", "en-US"):
         return FORMATS[name]
     if name == "IsUUID" and isinstance(setting, str | int):

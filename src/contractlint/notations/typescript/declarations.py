@@ -1,7 +1,7 @@
 """From a type that has been worked out to the declaration that is compared."""
 
 from contractlint.core.source import Span
-from contractlint.notations.typescript.types.model import Members, head
+from contractlint.notations.typescript.types.model import ObjectType, head
 from contractlint.notations.typescript.types.wire import wire_shape
 from contractlint.shapes.declarations import Declaration, Notation
 from contractlint.shapes.model import Shape
@@ -17,7 +17,7 @@ def type_declaration(name: str, span: Span, type_: Shape) -> Declaration:
 def decorated_declaration(name: str, span: Span, type_: Shape) -> Declaration | None:
     """None unless the type is a class whose decorators change what is sent or accepted."""
     top = head(type_)
-    if not isinstance(top, Members) or top.decorated is None:
+    if not isinstance(top, ObjectType) or top.decorated is None:
         return None
     decorated = top.decorated()
     reads, writes = decorated.shape(top.span, "reads"), decorated.shape(top.span, "writes")

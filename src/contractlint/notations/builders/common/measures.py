@@ -6,10 +6,10 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from contractlint.core.source import Span
-from contractlint.notations.builders import schemas as s
+from contractlint.notations.builders import schemas
 from contractlint.notations.builders.common import custom_code, steps
 from contractlint.notations.builders.meaning.narrowing import Test, rule
-from contractlint.notations.builders.messages import says_of
+from contractlint.notations.builders.messages import error_text_of
 from contractlint.notations.builders.natives import Call, Method
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import Hints, Probe, Validator, Verdict
@@ -33,7 +33,7 @@ def length(probe: Probe) -> int | None:
 def counted(measure: Measure, relation: str) -> Method:
     """`relation` is `min`, `max`, `not`, or empty for an exact count."""
 
-    def make(_: s.Schema, call: Call) -> list[s.Check]:
+    def make(_: schemas.Schema, call: Call) -> list[schemas.Check]:
         bound = call.number(0)
 
         def refuses(probe: Probe) -> bool:
@@ -41,7 +41,7 @@ def counted(measure: Measure, relation: str) -> Method:
             return count is not None and not _HOLDS[relation](count, bound)
 
         lengths = () if measure is entries else (int(bound),)
-        return [rule(Test(call.at, refuses, facet="limit", lengths=lengths), says_of(call.given(1)))]
+        return [rule(Test(call.at, refuses, facet="limit", lengths=lengths), error_text_of(call.given(1)))]
 
     return steps.check(make)
 
@@ -68,9 +68,9 @@ class _OnItems(Struct, eq=False):
 
 
 def on_items(needs_all: bool) -> Method:
-    def apply(schema: s.Schema, call: Call) -> s.Schema:
+    def apply(schema: schemas.Schema, call: Call) -> schemas.Schema:
         of_item = custom_code.custom(call.value(0), "predicate", call.at).validator
-        check = s.Custom(span=call.at, validator=lambda: _OnItems(call.at, of_item(), needs_all))
-        return s.checked(schema, check)
+        check = schemas.Custom(span=call.at, validator=lambda: _OnItems(call.at, of_item(), needs_all))
+        return schemas.checked(schema, check)
 
     return apply

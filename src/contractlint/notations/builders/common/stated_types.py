@@ -12,7 +12,7 @@ from contractlint.notations.typescript.types.context import Context
 from contractlint.notations.typescript.types.inference import inferred_type
 from contractlint.notations.typescript.types.model import (
     Deferred,
-    Members,
+    ObjectType,
     Undefined,
     head,
     members_of,
@@ -27,7 +27,7 @@ _MAPPINGS = ("transform", "transformAsync", "Decode")
 """The calls whose function takes the value and gives the next one."""
 
 
-def transform_result(project: Project, at: Span, inner: schemas.Schema) -> schemas.Typed:
+def transform_result(project: Project, at: Span, inner: schemas.Schema) -> schemas.StaticallyTyped:
     """`at` is the name of the call that takes the function."""
 
     def result(context: Context, call: SyntaxNode) -> Shape | None:
@@ -41,7 +41,7 @@ def transform_result(project: Project, at: Span, inner: schemas.Schema) -> schem
     )
 
 
-def type_argument(project: Project, at: Span) -> schemas.Typed:
+def type_argument(project: Project, at: Span) -> schemas.StaticallyTyped:
     def first(context: Context, call: SyntaxNode) -> Shape | None:
         return next(map(context.type, children(call.child_by_field_name("type_arguments"))), None)
 
@@ -50,7 +50,7 @@ def type_argument(project: Project, at: Span) -> schemas.Typed:
 
 def _typed(
     project: Project, at: Span, find: Callable[[Context, SyntaxNode], Shape | None], why: str
-) -> schemas.Typed:
+) -> schemas.StaticallyTyped:
     def build() -> Shape:
         scope = module(project, at.source.path)
         call, context = call_at(scope.file, at), checker_for(scope)
@@ -65,19 +65,19 @@ def _typed(
         return _is_vague(settled(type_)) or any(isinstance(member, Undefined) for member in members_of(type_))
 
     type_ = Deferred(at, build)
-    return schemas.Typed(
+    return schemas.StaticallyTyped(
         at, lambda: wire_shape(type_), type=type_, is_known=is_known, may_be_undefined=may_be_undefined
     )
 
 
 def _is_vague(type_: Shape) -> bool:
     return isinstance(type_, Deferred) or any(
-        isinstance(m, Unknown | shapes.Anything) for m in members_of(type_)
+        isinstance(member, Unknown | shapes.Anything) for member in members_of(type_)
     )
 
 
 def _has_vague_field(type_: Shape) -> bool:
-    if not isinstance(type_, Members):
+    if not isinstance(type_, ObjectType):
         return False
     tops = (settled(member.type) for member in type_.properties.values())
     cases = (case for top in tops if not isinstance(top, Deferred) for case in members_of(top))

@@ -6,18 +6,22 @@ import re
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.evaluate.values import external
 from contractlint.notations.builders.conversions import run_on
-from contractlint.shapes import model as m
+from contractlint.shapes import model as shapes
 from contractlint.shapes.judging import judge
 from contractlint.shapes.scalars import is_fraction
 from contractlint.shapes.verdicts import Marker, Probe, Sized
 
-_CONVERSIONS: dict[type[m.Shape], str] = {m.String: "String", m.Number: "Number", m.Boolean: "Boolean"}
+_CONVERSIONS: dict[type[shapes.Shape], str] = {
+    shapes.String: "String",
+    shapes.Number: "Number",
+    shapes.Boolean: "Boolean",
+}
 _READABLE_TEXT = {"Date": r"\d{4}-\d\d(-\d\d([T ].*)?)?", "bigint": r"\s*(-?\d+)?\s*"}
 
 
-def can_coerce(target: m.Shape, checked: m.Shape, probe: Probe) -> bool:
+def can_coerce(target: shapes.Shape, checked: shapes.Shape, probe: Probe) -> bool:
     """`checked` is the type `target` with the schema's checks."""
-    if isinstance(target, m.Foreign):
+    if isinstance(target, shapes.Foreign):
         if isinstance(probe, str):
             return re.fullmatch(_READABLE_TEXT[target.name], probe) is not None
         if target.name == "Date":
@@ -31,7 +35,7 @@ def can_coerce(target: m.Shape, checked: m.Shape, probe: Probe) -> bool:
     return is_finite and not judge(checked, converted).refused
 
 
-def coerced(target: m.Shape, probe: Probe) -> Probe:
+def coerced(target: shapes.Shape, probe: Probe) -> Probe:
     """Raises `InputError` if the result is not known, or is no JSON value."""
     if type(target) not in _CONVERSIONS:
         raise Unreadable("what this is converted to is not evaluated", target.span)

@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
-from contractlint.notations.builders import schemas as s
-from contractlint.shapes import model as m
+from contractlint.notations.builders import schemas
+from contractlint.shapes import model as shapes
 from contractlint.shapes.intersections import meet
 from contractlint.shapes.judging import judge
 from contractlint.shapes.paths import FieldPath
@@ -51,82 +51,84 @@ class Undecided(Struct, eq=False):
         return Hints() if path else Hints(self.span)
 
 
-def rule(test: Test | Undecided, says: s.Says | None = None) -> s.Custom:
-    return s.Custom(span=test.span, says=says, validator=lambda: test, counted=isinstance(test, Undecided))
+def rule(test: Test | Undecided, error_text: schemas.ErrorText | None = None) -> schemas.Custom:
+    return schemas.Custom(
+        span=test.span, error_text=error_text, validator=lambda: test, counted=isinstance(test, Undecided)
+    )
 
 
-def narrowed(shape: m.Shape, check: s.Check) -> m.Shape:
+def narrowed(shape: shapes.Shape, check: schemas.Check) -> shapes.Shape:
     match check:
-        case s.Limit():
+        case schemas.Limit():
             return _each_part(shape, lambda part: _limited(part, check))
-        case s.Among():
+        case schemas.OneOf():
             allowed = [value for value in check.values if not judge(shape, value).refused]
-            return m.union(check.span, *(m.Const(check.span, value) for value in allowed))
-        case s.Custom():
-            return m.Refined(shape.span, shape, check.validator())
+            return shapes.union(check.span, *(shapes.Const(check.span, value) for value in allowed))
+        case schemas.Custom():
+            return shapes.Refined(shape.span, shape, check.validator())
     return shape
 
 
-def without_null(shape: m.Shape) -> m.Shape:
-    def drop(part: m.Shape) -> m.Shape:
+def without_null(shape: shapes.Shape) -> shapes.Shape:
+    def drop(part: shapes.Shape) -> shapes.Shape:
         match part:
-            case m.Anything():
-                return m.Refined(part.span, part, Test(part.span, lambda probe: probe is None, (None,)))
-            case m.Coerced(also_reads=reads):
+            case shapes.Anything():
+                return shapes.Refined(part.span, part, Test(part.span, lambda probe: probe is None, (None,)))
+            case shapes.Coerced(also_reads=reads):
                 return replace(part, also_reads=lambda probe: probe is not None and reads(probe))
-            case m.Const(value=None):
-                return m.Union(part.span, ())
+            case shapes.Const(value=None):
+                return shapes.Union(part.span, ())
         return part
 
     return _each_part(shape, drop)
 
 
-def _each_part(shape: m.Shape, change: Callable[[m.Shape], m.Shape]) -> m.Shape:
+def _each_part(shape: shapes.Shape, change: Callable[[shapes.Shape], shapes.Shape]) -> shapes.Shape:
     """Changes each alternative, and then each wrapper around it."""
     match shape:
-        case m.Wrapper():
+        case shapes.Wrapper():
             return change(replace(shape, base=_each_part(shape.base, change)))
-        case m.Union() | m.Intersection():
+        case shapes.Union() | shapes.Intersection():
             return replace(shape, members=tuple(_each_part(member, change) for member in shape.members))
-        case m.Lazy():
-            return m.Lazy(shape.span, lambda: _each_part(shape.force(), change))
+        case shapes.Lazy():
+            return shapes.Lazy(shape.span, lambda: _each_part(shape.force(), change))
     return change(shape)
 
 
-def _limited(shape: m.Shape, limit: s.Limit) -> m.Shape:
-    is_date = isinstance(shape, m.Foreign) and shape.wire is not None
-    if is_date or isinstance(shape, m.Object | m.Tuple | m.Anything):
-        return m.Unchecked(
+def _limited(shape: shapes.Shape, limit: schemas.Limit) -> shapes.Shape:
+    is_date = isinstance(shape, shapes.Foreign) and shape.wire is not None
+    if is_date or isinstance(shape, shapes.Object | shapes.Tuple | shapes.Anything):
+        return shapes.Unchecked(
             limit.span, shape, "refinement", reason="this limit is not evaluated on such a value"
         )
     allowed = _allowed(shape_kind(shape), limit, shape.span)
-    return shape if allowed is None else meet(shape, allowed) or m.Union(shape.span, ())
+    return shape if allowed is None else meet(shape, allowed) or shapes.Union(shape.span, ())
 
 
-def _allowed(kind: Kind | None, limit: s.Limit, span: Span) -> m.Shape | None:
+def _allowed(kind: Kind | None, limit: schemas.Limit, span: Span) -> shapes.Shape | None:
     """All values of a kind that pass the limit. None if it does not hold that kind."""
     value = limit.value
     match kind, limit.kind:
         case "number", "min" | "above":
-            return m.Number(span, minimum=value, exclusive_minimum=limit.kind == "above")
+            return shapes.Number(span, minimum=value, exclusive_minimum=limit.kind == "above")
         case "number", "max" | "below":
-            return m.Number(span, maximum=value, exclusive_maximum=limit.kind == "below")
+            return shapes.Number(span, maximum=value, exclusive_maximum=limit.kind == "below")
         case "number", "integer":
-            return m.Number(span, integer=True)
+            return shapes.Number(span, integer=True)
         case "number", "multiple":
-            return m.Number(span, multiple_of=abs(value))
+            return shapes.Number(span, multiple_of=abs(value))
         case "string", "min":
-            return m.String(span, min_length=max(0, math.ceil(value)))
+            return shapes.String(span, min_length=max(0, math.ceil(value)))
         case "string", "max":
-            return m.String(span, max_length=math.floor(value))
+            return shapes.String(span, max_length=math.floor(value))
         case "string", "pattern":
-            return m.String(span, patterns=(value,))
+            return shapes.String(span, patterns=(value,))
         case "string", "format":
-            return m.String(span, format=value)
+            return shapes.String(span, format=value)
         case "array", "min":
-            return m.Array(span, m.Anything(span), min_items=math.ceil(value))
+            return shapes.Array(span, shapes.Anything(span), min_items=math.ceil(value))
         case "array", "max":
-            return m.Array(span, m.Anything(span), max_items=math.floor(value))
+            return shapes.Array(span, shapes.Anything(span), max_items=math.floor(value))
         case "array", "unique":
-            return m.Array(span, m.Anything(span), unique=True)
+            return shapes.Array(span, shapes.Anything(span), unique=True)
     return None

@@ -8,7 +8,7 @@ from msgspec import Struct
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import Span, excerpt
 from contractlint.documents.nodes import Json
-from contractlint.notations.builders import schemas as s
+from contractlint.notations.builders import schemas
 from contractlint.notations.builders.dialects import Behaviour
 from contractlint.notations.builders.meaning.absence import Absences, Refuses
 from contractlint.notations.builders.meaning.coercion import coerced
@@ -22,40 +22,44 @@ _Needed: TypeAlias = Container[str] | None
 class Outputs(Struct):
     refuses: Refuses
 
-    def of(self, schema: s.Schema, value: Probe, needed: _Needed = None) -> Probe:
+    def of(self, schema: schemas.Schema, value: Probe, needed: _Needed = None) -> Probe:
         """Raises `InputError` if it is not known. Of an object, only the `needed` fields must be."""
         output = self._before_rewrites(schema, value, needed)
         for check in schema.checks:
-            if isinstance(check, s.Rewrite) and isinstance(output, str):
+            if isinstance(check, schemas.Rewrite) and isinstance(output, str):
                 output = check.change(output)
         return output
 
-    def _before_rewrites(self, schema: s.Schema, value: Probe, needed: _Needed) -> Probe:
+    def _before_rewrites(self, schema: schemas.Schema, value: Probe, needed: _Needed) -> Probe:
         match schema, value:
-            case s.Wrapped(), _:
+            case schemas.Wrapped(), _:
                 return self._wrapped(schema, value, needed)
-            case s.Leaf(coerces=True), _:
+            case schemas.Leaf(coerces=True), _:
                 return coerced(schema.shape, value)
-            case s.Deferred(), _:
-                return self.of(s.forced(schema), value, needed)
-            case s.Either(), _:
-                fitting = next((it for it in schema.members if not self.refuses(it, value)), None)
+            case schemas.Deferred(), _:
+                return self.of(schemas.forced(schema), value, needed)
+            case schemas.UnionOf(), _:
+                fitting = next((member for member in schema.members if not self.refuses(member, value)), None)
                 return self.of(fitting, value, needed) if fitting else value
-            case s.Both(), dict():
+            case schemas.IntersectionOf(), dict():
                 parts = [self.of(member, value, needed) for member in schema.members]
                 return {key: item for part in parts if isinstance(part, dict) for key, item in part.items()}
-            case s.Fields(), dict():
+        return self._container(schema, value, needed)
+
+    def _container(self, schema: schemas.Schema, value: Probe, needed: _Needed) -> Probe:
+        match schema, value:
+            case schemas.Fields(), dict():
                 return self._fields(schema, value, needed)
-            case s.MapOf(), dict():
+            case schemas.MapOf(), dict():
                 return {key: self.of(schema.value, item) for key, item in value.items()}
-            case s.ListOf(), list():
+            case schemas.ListOf(), list():
                 return [self.of(schema.item, item) for item in value]
-            case s.TupleOf(), list():
+            case schemas.TupleOf(), list():
                 fixed = [self.of(part, item) for part, item in zip(schema.items, value, strict=False)]
                 return fixed + [self.of(schema.rest, item) for item in value[len(fixed) :] if schema.rest]
         return value
 
-    def _fields(self, schema: s.Fields, value: dict[str, Json], needed: _Needed) -> Probe:
+    def _fields(self, schema: schemas.Fields, value: dict[str, Json], needed: _Needed) -> Probe:
         keeps_others = schema.rest is not None or schema.dialect.has(Behaviour.KEEPS_UNKNOWN_KEYS)
         output = dict(value) if keeps_others else {}
         for name, entry in schema.entries.items():
@@ -67,25 +71,25 @@ class Outputs(Struct):
                 output[name] = item
         return output
 
-    def _wrapped(self, schema: s.Wrapped, value: Probe, needed: _Needed) -> Probe:
+    def _wrapped(self, schema: schemas.Wrapped, value: Probe, needed: _Needed) -> Probe:
         match schema:
-            case s.Optional() if value is Marker.ABSENT:
+            case schemas.Optional() if value is Marker.ABSENT:
                 is_filled = Absences(self.refuses).of_undefined(schema).filled
                 return self.of(schema.inner, value) if is_filled else value
-            case s.Defaulted() if value is Marker.ABSENT:
+            case schemas.Defaulted() if value is Marker.ABSENT:
                 default = _known(schema.default)
                 return self.of(schema.inner, default) if schema.parsed else default
-            case s.Nullable() if value is None:
+            case schemas.Nullable() if value is None:
                 return schema.replacement and self.of(schema.inner, _known(schema.replacement))
-            case s.Caught() if self.refuses(schema.inner, value):
+            case schemas.WithFallback() if self.refuses(schema.inner, value):
                 raise Unreadable("the fallback for this value is not evaluated", schema.span)
-            case s.Transformed(change=None):
+            case schemas.Transformed(change=None):
                 raise Unreadable(f"what {excerpt(schema.span)} gives is not known", schema.span)
-            case s.Transformed(change=change) if change:
+            case schemas.Transformed(change=change) if change:
                 return change(self.of(schema.inner, value))
-            case s.Preprocessed():
+            case schemas.Preprocessed():
                 return self.of(schema.inner, schema.change(value), needed)
-            case s.Piped():
+            case schemas.Piped():
                 return self.of(schema.second, self.of(schema.inner, value), needed)
         return self.of(schema.inner, value, needed)
 
@@ -94,7 +98,7 @@ class OnOutput(Struct, eq=False):
     """A validator that is given what a schema makes of the probe."""
 
     span: Span
-    schema: s.Schema
+    schema: schemas.Schema
     outputs: Outputs
     validator: Validator
     keeps_outside: bool

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span, excerpt
 from contractlint.notations.builders.conversions import Unfollowed
-from contractlint.shapes import model as m
+from contractlint.shapes import model as shapes
 from contractlint.shapes.judging import judge
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath
@@ -41,7 +41,7 @@ class _Preprocessor(Struct, eq=False):
         except InputError:
             return False
 
-    def obstacle(self, target: m.Shape) -> str | None:
+    def obstacle(self, target: shapes.Shape) -> str | None:
         """Why `target` may not be the form of what is sent."""
         valid = sample(target)
         for probe in (*valid, *_OTHER_KINDS):
@@ -58,48 +58,48 @@ class _Preprocessor(Struct, eq=False):
         return None
 
 
-def _without_coercions(shape: m.Shape) -> m.Shape:
+def _without_coercions(shape: shapes.Shape) -> shapes.Shape:
     """A coercion answers for a value alone, and so would let it past a refinement around it."""
     normal = normalize(shape)
     if not (normal.coercions or normal.conjunctions):
         return shape
-    bare = m.union(shape.span, *(option.as_shape() for option in normal.options))
-    for says in normal.wordings:
-        bare = m.Worded(shape.span, bare, says)
+    bare = shapes.union(shape.span, *(option.as_shape() for option in normal.options))
+    for error_text in normal.wordings:
+        bare = shapes.Worded(shape.span, bare, error_text)
     for code in normal.unchecked:
         bare = replace(code, base=bare)
     return bare
 
 
-def refined_after_coercion(shape: m.Shape, validator: Validator) -> m.Shape:
+def refined_after_coercion(shape: shapes.Shape, validator: Validator) -> shapes.Shape:
     """What `shape` reads beyond its type must pass the validator too."""
 
     def also_reads(probe: Probe) -> bool:
         return judge(shape, probe).accepted and not validator.judge((), probe).refused
 
-    def build() -> m.Shape:
+    def build() -> shapes.Shape:
         bare = _without_coercions(shape)
-        refined = m.Refined(shape.span, bare, validator)
-        return refined if bare is shape else m.Coerced(shape.span, refined, also_reads)
+        refined = shapes.Refined(shape.span, bare, validator)
+        return refined if bare is shape else shapes.Coerced(shape.span, refined, also_reads)
 
-    return m.Lazy(shape.span, build)
+    return shapes.Lazy(shape.span, build)
 
 
 def preprocessed(
-    span: Span, target: m.Shape, change: Callable[[Probe], Probe], verdict_on: Callable[[Probe], Verdict]
-) -> m.Shape:
+    span: Span, target: shapes.Shape, change: Callable[[Probe], Probe], verdict_on: Callable[[Probe], Verdict]
+) -> shapes.Shape:
     """Means the values of `target` that are still valid once changed, and reads all that become valid.
 
     `change` raises `InputError` where its result is not known. `verdict_on` judges that result.
     """
     preprocessor = _Preprocessor(span, change, verdict_on)
 
-    def build() -> m.Shape:
+    def build() -> shapes.Shape:
         if obstacle := preprocessor.obstacle(target):
             reason = f"{excerpt(span)} changes the value before it is checked, and {obstacle}"
-            shape: m.Shape = m.Unchecked(span, target, "before-validator", reason=reason)
+            shape: shapes.Shape = shapes.Unchecked(span, target, "before-validator", reason=reason)
         else:
-            shape = m.Refined(target.span, _without_coercions(target), preprocessor)
-        return m.Coerced(target.span, shape, preprocessor.also_reads)
+            shape = shapes.Refined(target.span, _without_coercions(target), preprocessor)
+        return shapes.Coerced(target.span, shape, preprocessor.also_reads)
 
-    return m.Lazy(target.span, build)
+    return shapes.Lazy(target.span, build)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from enum import Flag, auto
 
-from contractlint.notations.builders import schemas as s
+from contractlint.notations.builders import schemas
 
 
 class Trait(Flag):
@@ -18,11 +18,11 @@ class Trait(Flag):
     """It may lead back to itself."""
 
 
-def traits_of(start: s.Schema, own: Callable[[s.Schema], Trait]) -> Trait:
+def traits_of(start: schemas.Schema, own: Callable[[schemas.Schema], Trait]) -> Trait:
     """Each schema is visited once, however it is shared or tied in a loop."""
     if "traits" not in start.__dict__:
-        found: dict[s.Schema, Trait] = {}
-        holders: dict[s.Schema, list[s.Schema]] = {start: []}
+        found: dict[schemas.Schema, Trait] = {}
+        holders: dict[schemas.Schema, list[schemas.Schema]] = {start: []}
         pending = [start]
         while pending:
             schema = pending.pop()
@@ -30,7 +30,7 @@ def traits_of(start: s.Schema, own: Callable[[s.Schema], Trait]) -> Trait:
                 found[schema] = schema.__dict__["traits"]
                 continue
             found[schema] = own(schema)
-            for part in s.parts_of(schema):
+            for part in schemas.parts_of(schema):
                 if part not in holders:
                     pending.append(part)
                 holders.setdefault(part, []).append(schema)

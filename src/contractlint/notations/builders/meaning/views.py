@@ -1,14 +1,15 @@
 """The three shapes of a schema: what it means, what it also reads, and what parsing gives."""
 
+from contextvars import ContextVar
 from functools import partial
 from typing import Literal, TypeAlias
 
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
-from contractlint.notations.builders import schemas as s
+from contractlint.notations.builders import schemas
 from contractlint.notations.builders.conversions import judge_result
 from contractlint.notations.builders.dialects import Behaviour, Dialect
-from contractlint.notations.builders.meaning.absence import Absences, may_come_out_absent
+from contractlint.notations.builders.meaning.absence import Absence, Absences, may_come_out_absent
 from contractlint.notations.builders.meaning.coercion import can_coerce
 from contractlint.notations.builders.meaning.narrowing import Test, narrowed, without_null
 from contractlint.notations.builders.meaning.outputs import NextSchema, OnOutput, Outputs
@@ -16,7 +17,8 @@ from contractlint.notations.builders.meaning.preprocessing import preprocessed, 
 from contractlint.notations.builders.meaning.traits import Trait, traits_of
 from contractlint.notations.builders.meaning.wording import worded
 from contractlint.notations.builders.operations import holds_fields, listed_keys
-from contractlint.shapes import model as m
+from contractlint.notations.typescript.keys import numeric_key
+from contractlint.shapes import model as shapes
 from contractlint.shapes.judging import judge
 from contractlint.shapes.probe_values import landmarks
 from contractlint.shapes.scalars import spell
@@ -28,62 +30,86 @@ Side: TypeAlias = Literal["writes", "reads", "output", "outline"]
 because they are checked while the shape that a lazy part stands for may be half built."""
 _READING = ("reads", "outline")
 _DIFFERS = {"reads": Trait.LAX, "output": Trait.FILLS | Trait.CONVERTS}
-_NUMERIC_KEY = r"^-?[0-9]+(\.[0-9]+)?$"
+_CONTAINERS = (schemas.Fields, schemas.ListOf, schemas.TupleOf, schemas.MapOf)
+_MAX_NESTING = 32
+_nesting = ContextVar("nesting", default=0)
+"""How many views are being built, each inside the one before."""
 
 
-def view(schema: s.Schema, side: Side) -> m.Shape:
+def view(schema: schemas.Schema, side: Side) -> shapes.Shape:
     """Views that are equal are one object."""
     if side == "outline" and Trait.DEFERS not in _traits(schema):
         side = "reads"
     if side in _DIFFERS and not _traits(schema) & _DIFFERS[side]:
         side = "writes"
-    built: dict[str, m.Shape] = schema.__dict__
+    built: dict[str, shapes.Shape] = schema.__dict__
+    if side in built:
+        return built[side]
+    if _nesting.get() >= _MAX_NESTING and isinstance(schema, _CONTAINERS):
+        # Schemas that each hold the next can be linked deeper than the stack allows.
+        return shapes.Lazy(schema.span, partial(_build_once, schema, side))
+    return _build_once(schema, side)
+
+
+def _build_once(schema: schemas.Schema, side: Side) -> shapes.Shape:
+    built: dict[str, shapes.Shape] = schema.__dict__
     if side not in built:
-        built[side] = _build(schema, side)
+        outer = _nesting.set(_nesting.get() + 1)
+        try:
+            built[side] = _build(schema, side)
+        finally:
+            _nesting.reset(outer)
     return built[side]
 
 
-def refuses(schema: s.Schema, probe: Probe, side: Side = "outline") -> bool:
-    if probe is Marker.ABSENT and isinstance(schema, s.Leaf) and schema.coerces:
+def refuses(schema: schemas.Schema, probe: Probe, side: Side = "outline") -> bool:
+    if probe is Marker.ABSENT and isinstance(schema, schemas.Leaf) and schema.coerces:
         return not _reads_coerced(schema, probe)
     if probe is Marker.ABSENT:
         return not Absences(refuses).of_undefined(schema).accepted
     return judge(view(schema, side), probe).refused
 
 
-def converts(schema: s.Schema) -> bool:
+def converts(schema: schemas.Schema) -> bool:
     """Whether any part of its output is of another type than its input."""
     return Trait.CONVERTS in _traits(schema)
 
 
-def _traits(schema: s.Schema) -> Trait:
+def _traits(schema: schemas.Schema) -> Trait:
     return traits_of(schema, _own_traits)
 
 
-def _own_traits(schema: s.Schema) -> Trait:
+def _own_traits(schema: schemas.Schema) -> Trait:
     match schema:
-        case s.Caught() | s.Preprocessed() | s.Leaf(coerces=True) | s.TupleOf(drops_rest=True):
+        case (
+            schemas.WithFallback()
+            | schemas.Preprocessed()
+            | schemas.Leaf(coerces=True)
+            | schemas.TupleOf(drops_rest=True)
+        ):
             return Trait.LAX
-        case s.Transformed():
+        case schemas.Transformed():
             return Trait.CONVERTS
-        case s.Deferred():
+        case schemas.Deferred():
             return Trait.DEFERS
-        case s.Leaf(stated=m.Shape()):
+        case schemas.Leaf(stated=shapes.Shape()):
             return Trait.FILLS | Trait.LAX
-        case s.Defaulted() | s.Nullable(replacement=m.Default()):
+        case schemas.Defaulted() | schemas.Nullable(replacement=shapes.Default()):
             return Trait.FILLS
-        case s.Piped():
+        case schemas.Piped():
             return Trait.FILLS | (Trait.LAX if _rewrites(schema.inner) else Trait.NONE)
-        case s.Fields() if any(_gains_presence(entry.schema, schema) for entry in schema.entries.values()):
+        case schemas.Fields() if any(
+            _gains_presence(entry.schema, schema) for entry in schema.entries.values()
+        ):
             return Trait.FILLS
     return Trait.LAX if _checks_rewritten(schema) else Trait.NONE
 
 
-def _gains_presence(schema: s.Schema, owner: s.Fields) -> bool:
+def _gains_presence(schema: schemas.Schema, owner: schemas.Fields) -> bool:
     """Zod 4 infers `z.any()` as a required key even in the versions that let it be absent."""
-    while isinstance(schema, s.Wrapped) and not isinstance(schema, s.Optional):
+    while isinstance(schema, schemas.Wrapped) and not isinstance(schema, schemas.Optional):
         schema = schema.inner
-    is_suspect = isinstance(schema, s.Either | s.Both | s.Deferred) or getattr(
+    is_suspect = isinstance(schema, schemas.UnionOf | schemas.IntersectionOf | schemas.Deferred) or getattr(
         schema, "takes_undefined", False
     )
     dialect = owner.dialect
@@ -95,17 +121,17 @@ def _gains_presence(schema: s.Schema, owner: s.Fields) -> bool:
     )
 
 
-def _takes_undefined(schema: s.Schema) -> bool:
+def _takes_undefined(schema: schemas.Schema) -> bool:
     return any(
-        isinstance(part, s.Optional) or (isinstance(part, s.Leaf) and part.takes_undefined)
-        for part in s.reachable(schema, s.SAME_PLACE)
+        isinstance(part, schemas.Optional) or (isinstance(part, schemas.Leaf) and part.takes_undefined)
+        for part in schemas.reachable(schema, schemas.SAME_PLACE)
     )
 
 
-def _build(schema: s.Schema, side: Side) -> m.Shape:
-    if isinstance(schema, s.Leaf) and schema.coerces and side in _READING:
-        return m.Coerced(schema.span, view(schema, "writes"), partial(_reads_coerced, schema))
-    bare = shape = _bare(schema, side)
+def _build(schema: schemas.Schema, side: Side) -> shapes.Shape:
+    if isinstance(schema, schemas.Leaf) and schema.coerces and side in _READING:
+        return shapes.Coerced(schema.span, view(schema, "writes"), partial(_reads_coerced, schema))
+    bare = shape = _before_checks(schema, side)
     for check in schema.checks:
         shape = _checked(schema, shape, check, side)
     if _checks_rewritten(schema):
@@ -113,165 +139,187 @@ def _build(schema: s.Schema, side: Side) -> m.Shape:
     return worded(schema, bare, shape)
 
 
-def _checked(schema: s.Schema, shape: m.Shape, check: s.Check, side: Side) -> m.Shape:
+def _checked(schema: schemas.Schema, shape: shapes.Shape, check: schemas.Check, side: Side) -> shapes.Shape:
     """A check sees what parsing has made of the value so far."""
-    if side == "output" or isinstance(check, s.Rewrite):
+    if side == "output" or isinstance(check, schemas.Rewrite):
         return narrowed(shape, check)
-    if isinstance(schema, s.Transformed | s.Piped) and converts(schema):
+    if isinstance(schema, schemas.Transformed | schemas.Piped) and converts(schema):
         return _on_output(shape, schema, check.span, _as_validator(check, schema))
-    is_code = isinstance(check, s.Custom) and check.counted
-    if isinstance(check, s.Custom) and is_code and (converts(schema) or _holds_object(schema)):
+    is_code = isinstance(check, schemas.Custom) and check.counted
+    if isinstance(check, schemas.Custom) and is_code and (converts(schema) or _holds_object(schema)):
         return _on_output(shape, schema, check.span, check.validator())
     return narrowed(shape, check)
 
 
-def _holds_object(schema: s.Schema) -> bool:
-    return any(isinstance(part, s.Fields) for part in s.reachable(schema))
+def _holds_object(schema: schemas.Schema) -> bool:
+    return any(isinstance(part, schemas.Fields) for part in schemas.reachable(schema))
 
 
-def _on_output(shape: m.Shape, schema: s.Schema, span: Span, validator: Validator) -> m.Shape:
+def _on_output(shape: shapes.Shape, schema: schemas.Schema, span: Span, validator: Validator) -> shapes.Shape:
     is_library_rule = isinstance(validator, NextSchema)
-    parts = s.reachable(schema, s.SAME_PLACE)
-    keeps_outside = not is_library_rule and not any(isinstance(part, s.Transformed) for part in parts)
+    parts = schemas.reachable(schema, schemas.SAME_PLACE)
+    keeps_outside = not is_library_rule and not any(isinstance(part, schemas.Transformed) for part in parts)
     outputs = Outputs(partial(refuses, side="reads"))
     check = OnOutput(span, schema, outputs, validator, keeps_outside)
     is_lax = Trait.LAX in _traits(schema)
-    return refined_after_coercion(shape, check) if is_lax else m.Refined(shape.span, shape, check)
+    return refined_after_coercion(shape, check) if is_lax else shapes.Refined(shape.span, shape, check)
 
 
-def _as_validator(check: s.Check, schema: s.Schema) -> Validator:
-    if isinstance(check, s.Custom):
+def _as_validator(check: schemas.Check, schema: schemas.Schema) -> Validator:
+    if isinstance(check, schemas.Custom):
         return check.validator()
-    kinds = (m.String(check.span), m.Number(check.span), m.Array(check.span, m.Anything(check.span)))
-    allowed = narrowed(m.Union(check.span, kinds), check)
+    kinds = (
+        shapes.String(check.span),
+        shapes.Number(check.span),
+        shapes.Array(check.span, shapes.Anything(check.span)),
+    )
+    allowed = narrowed(shapes.Union(check.span, kinds), check)
     return NextSchema(check.span, partial(judge_result, allowed), partial(_spellings, allowed))
 
 
-def _verdict(schema: s.Schema, side: Side, probe: Probe) -> Verdict:
+def _verdict(schema: schemas.Schema, side: Side, probe: Probe) -> Verdict:
     if probe is Marker.ABSENT:
         return Verdict("refused" if refuses(schema, probe) else "accepted", schema.span)
     return judge_result(view(schema, side), probe)
 
 
-def _spellings(shape: m.Shape) -> list[Json]:
+def _spellings(shape: shapes.Shape) -> list[Json]:
     """Values that a transform is likely to turn into ones of this shape."""
     values = [*sample(shape), *landmarks(shape).values]
     return [*values, *(spell(value) for value in values if not isinstance(value, str))]
 
 
-def _bare(schema: s.Schema, side: Side) -> m.Shape:
+def _before_checks(schema: schemas.Schema, side: Side) -> shapes.Shape:
     span = schema.span
     match schema:
-        case s.Leaf():
-            return schema.stated if schema.stated and side not in _READING else schema.shape
-        case s.Choice():
-            return m.union(span, *(m.Const(at, value) for value, at in schema.members.values()))
-        case s.ListOf():
-            return m.Array(span, view(schema.item, side))
-        case s.TupleOf():
+        case schemas.Leaf():
+            return schema.shape if side in _READING else schema.stated or schema.shape
+        case schemas.Choice():
+            return shapes.union(span, *(shapes.Const(at, value) for value, at in schema.members.values()))
+        case schemas.ListOf():
+            return shapes.Array(span, view(schema.item, side))
+        case schemas.TupleOf():
             return _tuple(schema, side)
-        case s.Fields():
-            fields = {name: _field(name, entry, schema, side) for name, entry in schema.entries.items()}
-            extra = None if schema.rest is None else view(schema.rest, side)
-            return m.Object(span, fields, extra, schema.strict)
-        case s.MapOf():
+        case schemas.Fields():
+            return _object(schema, side)
+        case schemas.MapOf():
             return _map(schema, side)
-        case s.Either():
-            return m.union(span, *(view(member, side) for member in schema.members))
-        case s.Both():
-            return m.Intersection(span, tuple(view(member, side) for member in schema.members))
-        case s.Deferred() if side == "outline":
-            return m.Anything(span) if _leads_back(schema.target) else view(schema.target.force(), side)
-        case s.Deferred():
-            return m.Lazy(span, lambda: view(schema.target.force(), side))
-    assert isinstance(schema, s.Wrapped)
+        case schemas.UnionOf():
+            return shapes.union(span, *(view(member, side) for member in schema.members))
+        case schemas.IntersectionOf():
+            return shapes.Intersection(span, tuple(view(member, side) for member in schema.members))
+        case schemas.Deferred():
+            return _deferred(schema, side)
+    assert isinstance(schema, schemas.Wrapped)
     return _wrapped(schema, view(schema.inner, side), side)
 
 
-def _leads_back(target: s.Target) -> bool:
-    parts = s.reachable(target.force())
-    return any(isinstance(part, s.Deferred) and part.target is target for part in parts)
+def _object(schema: schemas.Fields, side: Side) -> shapes.Shape:
+    fields = {name: _field(name, entry, schema, side) for name, entry in schema.entries.items()}
+    extra = None if schema.rest is None else view(schema.rest, side)
+    return shapes.Object(schema.span, fields, extra, schema.strict)
 
 
-def _wrapped(schema: s.Wrapped, inner: m.Shape, side: Side) -> m.Shape:
+def _deferred(schema: schemas.Deferred, side: Side) -> shapes.Shape:
+    if side != "outline":
+        return shapes.Lazy(schema.span, lambda: view(schema.target.force(), side))
+    return shapes.Anything(schema.span) if _leads_back(schema.target) else view(schema.target.force(), side)
+
+
+def _leads_back(target: schemas.Target) -> bool:
+    parts = schemas.reachable(target.force())
+    return any(isinstance(part, schemas.Deferred) and part.target is target for part in parts)
+
+
+def _wrapped(schema: schemas.Wrapped, inner: shapes.Shape, side: Side) -> shapes.Shape:
     span = schema.span
     match schema:
-        case s.Nullable(replacement=m.Default(value=value, known=known)):
+        case schemas.Nullable(replacement=shapes.Default(value=value, known=known)):
             if known and refuses(schema.inner, value):
                 return without_null(inner)
-            return inner if side == "output" else m.nullable(inner)
-        case s.Nullable():
-            return m.nullable(inner)
-        case s.NotNull():
+            return inner if side == "output" else shapes.nullable(inner)
+        case schemas.Nullable():
+            return shapes.nullable(inner)
+        case schemas.NotNull():
             return without_null(inner)
-        case s.Caught() if side in _READING:
-            return m.Coerced(span, inner, lambda probe: True)
-        case s.Transformed() if side == "output" and not _keeps_fields(schema):
+        case schemas.WithFallback() if side in _READING:
+            return shapes.Coerced(span, inner, lambda probe: True)
+        case schemas.Transformed() if side == "output" and not _keeps_fields(schema):
             return schema.result
-        case s.Transformed() if side == "output":
-            return m.Unchecked(span, inner, "transform")
-        case s.Transformed(guard=s.Custom() as guard):
+        case schemas.Transformed() if side == "output":
+            return shapes.Unchecked(span, inner, "transform")
+        case schemas.Transformed(guard=schemas.Custom() as guard):
             return _on_output(inner, schema.inner, span, guard.validator())
-        case s.Preprocessed() if side != "output":
+        case schemas.Preprocessed() if side != "output":
             reading: Side = "outline" if side == "outline" else "reads"
             return preprocessed(span, inner, schema.change, partial(_verdict, schema.inner, reading))
-        case s.Piped():
+        case schemas.Piped():
             return _piped(schema, inner, side)
     return inner
 
 
-def _keeps_fields(schema: s.Transformed) -> bool:
+def _keeps_fields(schema: schemas.Transformed) -> bool:
     """Code on a whole object that shows no type is counted, and taken to leave the fields as they are."""
-    return isinstance(schema.result, s.Typed) and holds_fields(schema.inner) and not schema.result.is_known()
+    return (
+        isinstance(schema.result, schemas.StaticallyTyped)
+        and holds_fields(schema.inner)
+        and not schema.result.is_known()
+    )
 
 
-def _piped(schema: s.Piped, first: m.Shape, side: Side) -> m.Shape:
+def _piped(schema: schemas.Piped, first: shapes.Shape, side: Side) -> shapes.Shape:
     second = view(schema.second, side)
     if side == "output":
         return second
-    if isinstance(first, m.Anything) and not converts(schema.inner):
+    if isinstance(first, shapes.Anything) and not converts(schema.inner):
         return second
     if converts(schema.inner) or Trait.LAX in _traits(schema.second):
         # The second schema takes another type than is sent, as in `z.string().pipe(z.coerce.number())`.
         verdict_on = partial(_verdict, schema.second, "outline" if side == "outline" else "reads")
         after = NextSchema(schema.second.span, verdict_on, partial(_spellings, second))
         return _on_output(first, schema.inner, schema.second.span, after)
-    shape: m.Shape = m.Intersection(first.span, (first, second))
+    shape: shapes.Shape = shapes.Intersection(first.span, (first, second))
     rewrites = _rewrites(schema.inner)
     return _after_rewriting(shape, rewrites, side) if rewrites else shape
 
 
-def _field(name: str, entry: s.Entry, owner: s.Fields, side: Side) -> m.Field:
+def _field(name: str, entry: schemas.FieldSchema, owner: schemas.Fields, side: Side) -> shapes.Field:
     schema, dialect = entry.schema, owner.dialect
     absence = Absences(refuses).of_key(schema, dialect)
     optional = absence.accepted and (side in _READING or not absence.lax)
     if entry.is_tag and optional and not _takes_undefined(schema):
         optional = dialect.has(Behaviour.DEFAULTS_FILL_TAGS)
-    if side == "output" and optional and dialect.has(Behaviour.OUTPUT_FILLS_DEFAULTS):
-        optional = (
-            may_come_out_absent(schema)
-            if dialect.has(Behaviour.OUTPUT_PRESENCE_BY_WRAPPERS)
-            else not absence.filled
-        )
-    if side == "output" and optional and type(schema) is s.Transformed and not _keeps_fields(schema):
+    if side == "output" and optional:
+        optional = _may_be_left_out_of_output(schema, absence, dialect)
+    doc = "\n".join(filter(None, (entry.comment, schema.doc or schemas.forced(schema).doc)))
+    return shapes.Field(name, entry.span, view(schema, side), optional, absence.default, doc)
+
+
+def _may_be_left_out_of_output(schema: schemas.Schema, absence: Absence, dialect: Dialect) -> bool:
+    """Whether a key that may be absent from the input may also be absent from the output."""
+    if dialect.has(Behaviour.OUTPUT_FILLS_DEFAULTS):
+        by_wrappers = dialect.has(Behaviour.OUTPUT_PRESENCE_BY_WRAPPERS)
+        is_always_there = not may_come_out_absent(schema) if by_wrappers else absence.filled
+        if is_always_there:
+            return False
+    if type(schema) is schemas.Transformed and not _keeps_fields(schema):
         # A transform that comes last also runs on an absent key, so its result alone decides.
-        optional = not isinstance(schema.result, s.Typed) or schema.result.may_be_undefined()
-    doc = "\n".join(filter(None, (entry.comment, schema.doc or s.forced(schema).doc)))
-    return m.Field(name, entry.span, view(schema, side), optional, absence.default, doc)
+        return not isinstance(schema.result, schemas.StaticallyTyped) or schema.result.may_be_undefined()
+    return True
 
 
-def _tuple(schema: s.TupleOf, side: Side) -> m.Shape:
+def _tuple(schema: schemas.TupleOf, side: Side) -> shapes.Shape:
     required = len(schema.items)
     dialect = schema.dialect
     while required and _may_end_before(schema.items[required - 1], dialect):
         required -= 1
     rest = None if schema.rest is None else view(schema.rest, side)
     if schema.drops_rest and side in _READING:
-        rest = m.Anything(schema.span)
-    return m.Tuple(schema.span, tuple(view(item, side) for item in schema.items), required, rest)
+        rest = shapes.Anything(schema.span)
+    return shapes.Tuple(schema.span, tuple(view(item, side) for item in schema.items), required, rest)
 
 
-def _may_end_before(item: s.Schema, dialect: Dialect) -> bool:
+def _may_end_before(item: schemas.Schema, dialect: Dialect) -> bool:
     if dialect.has(Behaviour.TUPLE_PARSES_ABSENT_ITEMS):
         return Absences(refuses).of_undefined(item).accepted
     return Absences(refuses).of_key(item, dialect).accepted and dialect.has(
@@ -279,7 +327,7 @@ def _may_end_before(item: s.Schema, dialect: Dialect) -> bool:
     )
 
 
-def _map(schema: s.MapOf, side: Side) -> m.Shape:
+def _map(schema: schemas.MapOf, side: Side) -> shapes.Shape:
     value, span = view(schema.value, side), schema.span
     names = listed_keys(schema.key)
     if names is not None:
@@ -288,34 +336,34 @@ def _map(schema: s.MapOf, side: Side) -> m.Shape:
         absence = absences.of_undefined(schema.value) if is_parsed else absences.of_key(schema.value, dialect)
         may_lack = absence.accepted and (side in _READING or not absence.lax)
         optional = not schema.exhaustive or (may_lack and not (side == "output" and absence.filled))
-        fields = {name: m.Field(name, at, value, optional) for name, at in names.items()}
-        return m.Object(span, fields, strict=not schema.loose)
-    keys: m.Shape | None = view(schema.key, side)
-    if isinstance(keys, m.Number):
-        keys = m.String(keys.span, patterns=(_NUMERIC_KEY,))
-    elif isinstance(keys, m.String | m.Anything) and not schema.key.checks:
+        fields = {name: shapes.Field(name, at, value, optional) for name, at in names.items()}
+        return shapes.Object(span, fields, strict=not schema.loose)
+    keys: shapes.Shape | None = view(schema.key, side)
+    if isinstance(keys, shapes.Number):
+        keys = numeric_key(keys.span)
+    elif isinstance(keys, shapes.String | shapes.Anything) and not schema.key.checks:
         keys = None
     elif schema.loose:
         reason = "which keys this map leaves unchecked is not evaluated"
-        return m.Unchecked(span, m.Object(span, extra=value), "refinement", reason=reason)
-    return m.Object(span, extra=value, keys=keys)
+        return shapes.Unchecked(span, shapes.Object(span, extra=value), "refinement", reason=reason)
+    return shapes.Object(span, extra=value, keys=keys)
 
 
-def _reads_coerced(schema: s.Leaf, probe: Probe) -> bool:
+def _reads_coerced(schema: schemas.Leaf, probe: Probe) -> bool:
     return can_coerce(schema.shape, view(schema, "writes"), probe)
 
 
-def _rewrites(schema: s.Schema) -> list[s.Rewrite]:
-    return [check for check in schema.checks if isinstance(check, s.Rewrite)]
+def _rewrites(schema: schemas.Schema) -> list[schemas.Rewrite]:
+    return [check for check in schema.checks if isinstance(check, schemas.Rewrite)]
 
 
-def _checks_rewritten(schema: s.Schema) -> bool:
+def _checks_rewritten(schema: schemas.Schema) -> bool:
     """Whether a check comes after a rewrite, and so does not see the text as it was sent."""
-    kinds = [isinstance(check, s.Rewrite) for check in schema.checks]
+    kinds = [isinstance(check, schemas.Rewrite) for check in schema.checks]
     return True in kinds and not all(kinds[kinds.index(True) :])
 
 
-def _after_rewriting(shape: m.Shape, rewrites: list[s.Rewrite], side: Side) -> m.Shape:
+def _after_rewriting(shape: shapes.Shape, rewrites: list[schemas.Rewrite], side: Side) -> shapes.Shape:
     def passes(probe: Probe) -> bool:
         for rewrite in rewrites if isinstance(probe, str) else ():
             probe = rewrite.change(probe)
@@ -323,5 +371,5 @@ def _after_rewriting(shape: m.Shape, rewrites: list[s.Rewrite], side: Side) -> m
 
     span = rewrites[0].span
     test = Test(span, lambda probe: isinstance(probe, str) and not passes(probe), facet="pattern")
-    refined = m.Refined(shape.span, shape, test)
-    return m.Coerced(shape.span, refined, passes) if side in _READING else refined
+    refined = shapes.Refined(shape.span, shape, test)
+    return shapes.Coerced(shape.span, refined, passes) if side in _READING else refined

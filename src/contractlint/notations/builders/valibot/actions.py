@@ -6,43 +6,43 @@ from functools import partial
 from msgspec.structs import replace
 
 from contractlint.core.source import excerpt
-from contractlint.notations.builders import schemas as s
+from contractlint.notations.builders import schemas
 from contractlint.notations.builders.common import custom_code, formats, measures, steps
 from contractlint.notations.builders.common.steps import bound, formatted, matching
-from contractlint.notations.builders.conversions import plain
+from contractlint.notations.builders.conversions import to_json
 from contractlint.notations.builders.meaning.coercion import can_coerce, coerced
 from contractlint.notations.builders.meaning.narrowing import Test, Undecided, rule
-from contractlint.notations.builders.messages import says_of
+from contractlint.notations.builders.messages import error_text_of
 from contractlint.notations.builders.natives import (
     Built,
     Call,
     Method,
 )
-from contractlint.shapes import model as m
+from contractlint.shapes import model as shapes
 from contractlint.shapes.scalars import value_key
 
 
-def _among(_: s.Schema, call: Call) -> list[s.Check]:
+def _among(_: schemas.Schema, call: Call) -> list[schemas.Check]:
     values = tuple(value for value, _ in call.choice(0).members.values())
-    return [s.Among(span=call.at, says=says_of(call.given(1)), values=values)]
+    return [schemas.OneOf(span=call.at, error_text=error_text_of(call.given(1)), values=values)]
 
 
-def _not_among(_: s.Schema, call: Call) -> list[s.Check]:
+def _not_among(_: schemas.Schema, call: Call) -> list[schemas.Check]:
     values = tuple(value for value, _ in call.choice(0).members.values())
     keys = set(map(value_key, values))
-    return [rule(Test(call.at, lambda probe: value_key(probe) in keys, values), says_of(call.given(1)))]
+    return [rule(Test(call.at, lambda probe: value_key(probe) in keys, values), error_text_of(call.given(1)))]
 
 
 def _membership(wanted: bool, template: str) -> Method:
-    def of_array(_: s.Schema, call: Call) -> list[s.Check]:
-        item = plain(call.value(0))
+    def of_array(_: schemas.Schema, call: Call) -> list[schemas.Check]:
+        item = to_json(call.value(0))
         test = Test(
             call.at, lambda probe: isinstance(probe, list) and (item in probe) != wanted, facet="limit"
         )
-        return [rule(test, says_of(call.given(1)))]
+        return [rule(test, error_text_of(call.given(1)))]
 
     of_text = steps.containing(template)
-    return lambda schema, call: (steps.check(of_array) if isinstance(schema, s.ListOf) else of_text)(
+    return lambda schema, call: (steps.check(of_array) if isinstance(schema, schemas.ListOf) else of_text)(
         schema, call
     )
 
@@ -50,19 +50,19 @@ def _membership(wanted: bool, template: str) -> Method:
 def _may_refuse(convert: Method) -> Method:
     """For a conversion that refuses some values, where which ones is not evaluated."""
 
-    def apply(schema: s.Schema, call: Call) -> Built:
+    def apply(schema: schemas.Schema, call: Call) -> Built:
         built = convert(schema, call)
         doubt = rule(Undecided(call.at, f"which values {excerpt(call.at)} refuses is not evaluated"))
-        return replace(built, guard=doubt) if isinstance(built, s.Transformed) else built
+        return replace(built, guard=doubt) if isinstance(built, schemas.Transformed) else built
 
     return apply
 
 
-def _to_number(schema: s.Schema, call: Call) -> s.Schema:
-    number = m.Number(call.at)
+def _to_number(schema: schemas.Schema, call: Call) -> schemas.Schema:
+    number = shapes.Number(call.at)
     guard = rule(Test(call.at, lambda probe: not can_coerce(number, number, probe), ("7",), "pattern"))
-    return s.wrap(
-        s.Transformed, schema, span=call.at, result=number, change=partial(coerced, number), guard=guard
+    return schemas.wrap(
+        schemas.Transformed, schema, span=call.at, result=number, change=partial(coerced, number), guard=guard
     )
 
 
@@ -102,9 +102,9 @@ ACTIONS: dict[str, Method] = {
     **dict.fromkeys(("value", "values"), steps.check(_among)),
     **dict.fromkeys(("notValue", "notValues"), steps.check(_not_among)),
     **dict.fromkeys(("check", "guard"), custom_code.refining("predicate")),
-    "toBoolean": steps.converting(m.Boolean),
-    "parseBoolean": _may_refuse(steps.converting(m.Boolean)),
-    **dict.fromkeys(("toString", "stringifyJson"), steps.converting(m.String)),
+    "toBoolean": steps.converting(shapes.Boolean),
+    "parseBoolean": _may_refuse(steps.converting(shapes.Boolean)),
+    **dict.fromkeys(("toString", "stringifyJson"), steps.converting(shapes.String)),
     "maxCodePoints": steps.check(lambda _, call: [steps.limit(call, "max", call.number(0), 1)]),
     "toNumber": _to_number,
     "toDate": _may_refuse(steps.converting(partial(steps.foreign_shape, "Date"))),

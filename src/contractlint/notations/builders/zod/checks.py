@@ -5,13 +5,13 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from contractlint.evaluate import values as v
-from contractlint.notations.builders import schemas as s
+from contractlint.evaluate import values
+from contractlint.notations.builders import schemas
 from contractlint.notations.builders.common import custom_code, formats, steps
 from contractlint.notations.builders.common.steps import bound, fitting, formatted, matching
 from contractlint.notations.builders.conversions import run_on
 from contractlint.notations.builders.meaning.narrowing import Test, rule
-from contractlint.notations.builders.messages import says_of
+from contractlint.notations.builders.messages import error_text_of
 from contractlint.notations.builders.natives import Built, Call, Method
 
 _EMAIL = re.compile(r"(?!\.)(?!.*\.\.)[\w'+.-]*[\w+-]@([a-zA-Z\d][a-zA-Z\d-]*\.)+[a-zA-Z]{2,}", re.ASCII)
@@ -20,7 +20,7 @@ _CLOCK = r"([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?"
 
 def _is_on(call: Call, option: str) -> bool:
     value = call.option(0, option)
-    return value is not None and not (isinstance(value, v.Scalar) and not value.value)
+    return value is not None and not (isinstance(value, values.Scalar) and not value.value)
 
 
 def _has_other_zone(call: Call, text: str) -> bool:
@@ -29,7 +29,7 @@ def _has_other_zone(call: Call, text: str) -> bool:
     return not _is_on(call, "offset" if re.search(r"[-+]\d\d:?\d\d$", text[10:]) else "local")
 
 
-def _datetime(schema: s.Schema, call: Call) -> Built:
+def _datetime(schema: schemas.Schema, call: Call) -> Built:
     def refuses(_: Call, text: str) -> bool:
         is_real = formats.starts_with_real_day(text) and re.match(f"T{_CLOCK}", text[10:])
         return not is_real or _has_other_zone(call, text)
@@ -39,24 +39,24 @@ def _datetime(schema: s.Schema, call: Call) -> Built:
 
 
 def _is_no_uuid(call: Call, text: str) -> bool:
-    if version := v.string_of(call.option(0, "version")):
+    if version := values.string_of(call.option(0, "version")):
         return not formats.uuid_of_version(version.removeprefix("v"))(text)
     return not (formats.RFC_UUID if call.dialect.version.at_least(4) else formats.ANY_UUID).fullmatch(text)
 
 
-def _overwrite(schema: s.Schema, call: Call) -> s.Schema:
+def _overwrite(schema: schemas.Schema, call: Call) -> schemas.Schema:
     change = partial(run_on, call.value(0)) if call.given(0) else None
-    if isinstance(schema, s.Leaf):
-        return s.wrap(s.Transformed, schema, span=call.at, result=schema.shape, change=change)
+    if isinstance(schema, schemas.Leaf):
+        return schemas.wrap(schemas.Transformed, schema, span=call.at, result=schema.shape, change=change)
     return replace(custom_code.transformed(schema, call), change=change)
 
 
-def _safe(schema: s.Schema, call: Call) -> Built:
+def _safe(schema: schemas.Schema, call: Call) -> Built:
     """Zod 3 only bounds the number, and Zod 4 also wants it whole."""
     if call.dialect.version.at_least(4):
         return CHECKS["int"](schema, call)
     test = Test(call.at, steps.is_unsafe, facet="limit")
-    return s.checked(schema, rule(test, says_of(call.given(0))))
+    return schemas.checked(schema, rule(test, error_text_of(call.given(0))))
 
 
 _NAMED_ONLY = "jwt cidr cidrv4 cidrv6 iban currencyCode hash"

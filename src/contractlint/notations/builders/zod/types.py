@@ -11,7 +11,7 @@ from contractlint.languages.typescript.modules import External
 from contractlint.notations.typescript.types.model import (
     AnyType,
     Deferred,
-    Members,
+    ObjectType,
     SchemaType,
     head,
     known,
@@ -31,7 +31,7 @@ def named_type(found: External, span: Span, arguments: Sequence[Shape]) -> Shape
     if name in _INFERRED_SIDES and len(arguments) == 1:
         return side_of_schema(span, arguments[0], _INFERRED_SIDES[name])
     if name in ("BRAND", "$brand", "Brand") and found.package == "zod":
-        return Members(span)
+        return ObjectType(span)
     # A framework that re-exports Zod may have a type of its own under a name such as `Schema`.
     return _schema_class(name, span, arguments) if "zod" in found.package else None
 
@@ -53,10 +53,10 @@ def _schema_class(name: str, span: Span, arguments: Sequence[Shape]) -> SchemaTy
 def _object_of(span: Span, schemas: Shape, side: str) -> Shape:
     """One side of `ZodObject<Schemas>`."""
     top = known(schemas)
-    if not isinstance(top, Members) or top.indexes:
+    if not isinstance(top, ObjectType) or top.indexes:
         raise Unreadable(f"the keys of {quoted(span)} are not known", span)
     properties = {
         name: replace(member, type=Deferred(member.span, partial(property_at, member.type, (side,), span)))
         for name, member in top.properties.items()
     }
-    return Members(span, properties, gap=top.gap)
+    return ObjectType(span, properties, gap=top.gap)

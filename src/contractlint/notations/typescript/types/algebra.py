@@ -10,8 +10,8 @@ from contractlint.notations.typescript.types.budget import require_size, spend
 from contractlint.notations.typescript.types.model import (
     AnyType,
     Deferred,
-    Hole,
-    Members,
+    InferVariable,
+    ObjectType,
     Property,
     Template,
     Undefined,
@@ -68,7 +68,9 @@ def alternatives(type_: Shape) -> list[Shape]:
         case
         for member in members_of(type_)
         for case in (
-            [Const(member.span, v) for v in (True, False)] if isinstance(member, Boolean) else [member]
+            [Const(member.span, truth) for truth in (True, False)]
+            if isinstance(member, Boolean)
+            else [member]
         )
     ]
 
@@ -116,28 +118,44 @@ def _meet(span: Span, left: Shape, right: Shape) -> Shape:
             return one
         if type(one) is Anything:
             return other
-    if isinstance(left, Members) and isinstance(right, Members):
+    if isinstance(left, ObjectType) and isinstance(right, ObjectType):
         return _merge(span, left, right)
-    for one, other in ((left, right), (right, left)):
-        if isinstance(one, Unknown):
-            if isinstance(other, Members) and not other.is_empty:
-                return replace(other, gap=other.gap or one, origin=None)
-            return one
-        if isinstance(one, Hole):
-            return Unknown(span, f"what {quoted(one.span)} stands for in an intersection is not known")
-    for one, other in ((left, right), (right, left)):
-        if isinstance(one, Members):
-            # What is joined to a primitive, an array or a function is a brand: it is not on the wire.
-            return never(span) if is_nullish(other) else other
-        if isinstance(one, Const) and isinstance(other, Template):
-            return one if fits_template(one.value, other) else never(span)
-        if isinstance(one, Const) and type(other) is PRIMITIVES.get(type(one.value)):
-            return one
-        if isinstance(one, Template) and type(other) is String:
-            return one
-        if isinstance(one, Tuple) and isinstance(other, Array):
-            items = tuple(_both(item, other.items) for item in one.items)
-            return Tuple(span, items, one.required, one.rest and _both(one.rest, other.items))
+    for meet in (_meet_unknown, _meet_narrower):
+        if met := meet(span, left, right) or meet(span, right, left):
+            return met
+    return _meet_alike(span, left, right)
+
+
+def _meet_unknown(span: Span, one: Shape, other: Shape) -> Shape | None:
+    """The intersection, if `one` is not known."""
+    if isinstance(one, Unknown):
+        if isinstance(other, ObjectType) and not other.is_empty:
+            return replace(other, gap=other.gap or one, origin=None)
+        return one
+    if isinstance(one, InferVariable):
+        return Unknown(span, f"what {quoted(one.span)} stands for in an intersection is not known")
+    return None
+
+
+def _meet_narrower(span: Span, one: Shape, other: Shape) -> Shape | None:
+    """The intersection, if `one` is a special case of `other` or a brand on it."""
+    if isinstance(one, ObjectType):
+        # What is joined to a primitive, an array or a function is a brand: it is not on the wire.
+        return never(span) if is_nullish(other) else other
+    if isinstance(one, Const) and isinstance(other, Template):
+        return one if fits_template(one.value, other) else never(span)
+    if isinstance(one, Const) and type(other) is PRIMITIVES.get(type(one.value)):
+        return one
+    if isinstance(one, Template) and type(other) is String:
+        return one
+    if isinstance(one, Tuple) and isinstance(other, Array):
+        items = tuple(_both(item, other.items) for item in one.items)
+        return Tuple(span, items, one.required, one.rest and _both(one.rest, other.items))
+    return None
+
+
+def _meet_alike(span: Span, left: Shape, right: Shape) -> Shape:
+    """The intersection of two types of one kind. Types of different kinds have nothing in common."""
     if isinstance(left, Array) and isinstance(right, Array):
         return Array(span, _both(left.items, right.items))
     if isinstance(left, Foreign) and isinstance(right, Foreign):
@@ -151,7 +169,7 @@ def _both(left: Shape, right: Shape) -> Shape:
     return left if left is right else Deferred(right.span, lambda: intersection_of(right.span, (left, right)))
 
 
-def _merge(span: Span, left: Members, right: Members) -> Shape:
+def _merge(span: Span, left: ObjectType, right: ObjectType) -> Shape:
     if left.is_empty or right.is_empty:
         return right if left.is_empty else left
     properties = left.properties | right.properties
@@ -172,15 +190,21 @@ def _merge(span: Span, left: Members, right: Members) -> Shape:
             doc=other.doc or one.doc,
             default=other.default or one.default,
         )
+    return ObjectType(
+        span, properties, _merged_indexes(left, right), left.gap or right.gap, base=left.base or right.base
+    )
+
+
+def _merged_indexes(left: ObjectType, right: ObjectType) -> tuple[tuple[Shape, Shape], ...]:
     indexes = {identity(head(key)): (key, value) for key, value in left.indexes}
     for key, value in right.indexes:
         earlier = indexes.get(identity(head(key)))
         indexes[identity(head(key))] = (key, _both(earlier[1], value) if earlier else value)
-    return Members(
-        span, properties, tuple(indexes.values()), left.gap or right.gap, base=left.base or right.base
-    )
+    return tuple(indexes.values())
 
 
 def _is_tag(type_: Shape) -> bool:
     top = settled(type_)
-    return not isinstance(top, Deferred) and any(isinstance(m, Const | Undefined) for m in members_of(top))
+    return not isinstance(top, Deferred) and any(
+        isinstance(member, Const | Undefined) for member in members_of(top)
+    )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from contractlint.core.errors import InputError, Unreadable
+from contractlint.core.recursion import compute_once
 from contractlint.core.source import Span
 from contractlint.languages.typescript.tokens import number_value
 from contractlint.notations.typescript.types.algebra import (
@@ -18,9 +19,9 @@ from contractlint.notations.typescript.types.budget import spend
 from contractlint.notations.typescript.types.model import (
     AnyType,
     Builtin,
-    Hole,
-    Members,
+    InferVariable,
     NonPrimitive,
+    ObjectType,
     SchemaType,
     Signature,
     Spread,
@@ -70,55 +71,49 @@ class Matcher:
         target = head(target)
         if isinstance(target, Anything):
             return True
-        if isinstance(target, Hole):
+        if isinstance(target, InferVariable):
             self.inferred.setdefault(target.name, []).append(source)
             return target.bound is None or self.extends(source, target.bound)
         pair = (head(source), target)
         if pair[0] is target:
             return True
-        if pair not in self._answers:
-            spend(2, self.span)
-            # A pair that is met again inside itself holds unless something else refutes it.
-            self._answers[pair] = True
-            try:
-                self._answers[pair] = self._compare(*pair)
-            except InputError:
-                del self._answers[pair]
-                raise
-        return self._answers[pair]
+        # A pair that is met again inside itself holds unless something else refutes it.
+        return compute_once(self._answers, pair, partial(self._compare, *pair), lambda: True)
 
     def _compare(self, source: Shape, target: Shape) -> bool:
+        spend(2, self.span)
         if isinstance(source, Union) or (isinstance(source, Boolean) and isinstance(target, Union)):
             return self._all((member, target) for member in alternatives(source))
         if isinstance(target, Union):
-            literals, others = remembered(target, "split", partial(_split_literals, target))
-            tests = (partial(self.extends, source, member) for member in others)
-            if isinstance(source, Unknown | Hole | Anything):
-                tests = (partial(self.extends, source, member) for member in (*literals.values(), *others))
-            return identity(source) in literals or _first(True, tests)
+            return self._extends_union(source, target)
         for side in (source, target):
             if isinstance(side, Unknown):
                 raise as_error(side)
-        if isinstance(source, Hole | Spread):
+        if isinstance(source, InferVariable | Spread):
             raise self._undecided()
         if isinstance(source, Anything):
             return isinstance(source, AnyType) and not is_never(target)
+        return self._extends_single(source, target)
+
+    def _extends_union(self, source: Shape, target: Union) -> bool:
+        literals, members = remembered(target, "split", partial(_split_literals, target))
+        if isinstance(source, Unknown | InferVariable | Anything):
+            members = [*literals.values(), *members]
+        tests = (partial(self.extends, source, member) for member in members)
+        return identity(source) in literals or _first(True, tests)
+
+    def _extends_single(self, source: Shape, target: Shape) -> bool:
+        """Both types are known, and neither is a union."""
         match target:
-            case Const(value=value):
-                same_kind = isinstance(source, Const) and isinstance(source.value, bool) == isinstance(
-                    value, bool
-                )
-                return same_kind and isinstance(source, Const) and source.value == value
             case Template():
                 return self._extends_template(source, target)
-            case String() | Number() | Boolean() | Undefined():
-                kind = PRIMITIVES.get(type(source.value)) if isinstance(source, Const) else type(source)
-                return kind is type(target) or (kind is Template and type(target) is String)
+            case Const() | String() | Number() | Boolean() | Undefined():
+                return _extends_primitive(source, target)
             case NonPrimitive():
                 return not _is_primitive(source)
             case Array() | Tuple():
                 return isinstance(source, Array | Tuple) and self._extends_sequence(source, target)
-            case Members():
+            case ObjectType():
                 return self._extends_object(source, target)
             case Foreign():
                 return self._extends_foreign(source, target)
@@ -138,7 +133,7 @@ class Matcher:
         return pieces is not None and self._all(
             (Const(source.span, number_value(piece) if isinstance(part.bound, Number) else piece), part)
             for part, piece in pieces
-            if isinstance(part, Hole)
+            if isinstance(part, InferVariable)
         )
 
     def _extends_sequence(self, source: Array | Tuple, target: Array | Tuple) -> bool:
@@ -154,63 +149,55 @@ class Matcher:
         tail = Tuple(have.span, have.items[count:], max(have.required - count, 0), have.rest)
         if isinstance(want.rest, Spread):
             pairs.append(
-                (Array(have.span, have.rest) if have.rest and not tail.items else tail, want.rest.hole)
+                (Array(have.span, have.rest) if have.rest and not tail.items else tail, want.rest.variable)
             )
         elif want.rest:
             pairs.append((items_of(tail) if tail.items or not have.rest else have.rest, want.rest))
         return self._all(pairs)
 
-    def _extends_object(self, source: Shape, target: Members) -> bool:
+    def _extends_object(self, source: Shape, target: ObjectType) -> bool:
         if is_nullish(source) or target.is_empty:
             return not is_nullish(source)
-        required = [name for name, member in target.properties.items() if not member.optional]
-        if not isinstance(source, Members):
-            if not all(map(_BUILTIN_PROPERTIES.fullmatch, required)):
-                return False
-            if target.gap and not _is_primitive(source):
-                raise as_error(target.gap)
-            if required:
-                raise self._undecided()
-            is_open = all(isinstance(head(value), AnyType) for _, value in target.indexes)
-            return not target.properties and is_open and not _is_primitive(source)
-        if source.origin and target.origin and source.origin[0] == target.origin[0]:
-            arguments = list(zip(source.origin[1], target.origin[1], strict=True))
-            if all(isinstance(head(wanted), Hole | AnyType) for _, wanted in arguments):
-                return self._all(arguments)
-        shared = source.properties.keys() & target.properties.keys()
-        if source.gap is None:
-            is_weak = not required and not target.indexes and source.properties and not shared
-            if not shared.issuperset(required) or (is_weak and target.gap is None):
-                return False
-        if any(source.properties[name].optional for name in shared.intersection(required)):
+        if not isinstance(source, ObjectType):
+            return self._builtin_extends_object(source, target)
+        if (arguments := _inferable_arguments(source, target)) is not None:
+            return self._all(arguments)
+        if _fails_by_names(source, target):
             return False
         holds = self._all(self._member_pairs(source, target))
-        may_hide_more = target.gap or target.indexes or shared != target.properties.keys()
+        may_hide_more = target.gap or target.indexes or target.properties.keys() - source.properties.keys()
         if holds and may_hide_more and (gap := source.gap or target.gap):
             raise as_error(gap)
         return holds
 
-    def _member_pairs(self, source: Members, target: Members) -> Iterable[tuple[Shape, Shape]]:
+    def _builtin_extends_object(self, source: Shape, target: ObjectType) -> bool:
+        """`source` is a primitive, an array or a built-in class, whose properties are not listed."""
+        required = _required_names(target)
+        if not all(map(_BUILTIN_PROPERTIES.fullmatch, required)):
+            return False
+        if target.gap and not _is_primitive(source):
+            raise as_error(target.gap)
+        if required:
+            raise self._undecided()
+        is_open = all(isinstance(head(value), AnyType) for _, value in target.indexes)
+        return not target.properties and is_open and not _is_primitive(source)
+
+    def _member_pairs(self, source: ObjectType, target: ObjectType) -> Iterable[tuple[Shape, Shape]]:
         for name, member in source.properties.items():
             if wanted := target.properties.get(name):
-                is_hole = isinstance(wanted.type, Hole)
+                is_hole = isinstance(wanted.type, InferVariable)
                 yield member.type, wanted.type if is_hole else read_type(wanted)
             if member.on_wire and (value := index_value(target, key_of(member))):
                 yield member.type, value
         for key, value in target.indexes:
-            if isinstance(head(key), Hole):
+            if isinstance(head(key), InferVariable):
                 raise self._undecided()
             yield from ((given, value) for _, given in source.indexes)
 
     def _extends_foreign(self, source: Shape, target: Foreign) -> bool:
-        source = source.base or source if isinstance(source, Members) else source
+        source = source.base or source if isinstance(source, ObjectType) else source
         if not isinstance(source, Foreign):
-            has_methods = isinstance(source, Members) and (source.gap or "then" in source.properties)
-            if target.name in _OPEN_INTERFACES and not is_nullish(source):
-                if has_methods or target.name != "PromiseLike":
-                    raise self._undecided()
-            elif isinstance(source, Members) and source.gap:
-                raise as_error(source.gap)
+            self._require_no_structural_match(source, target)
             return False
         if isinstance(source, Signature) and isinstance(target, Signature):
             return self._extends_signature(source, target)
@@ -229,11 +216,21 @@ class Matcher:
             return self._all(zip(source.arguments, target.arguments, strict=False))
         return True
 
+    def _require_no_structural_match(self, source: Shape, target: Foreign) -> None:
+        """Raises if a type that is no built-in class may still have all the members of `target`."""
+        gap = source.gap if isinstance(source, ObjectType) else None
+        if target.name in _OPEN_INTERFACES and not is_nullish(source):
+            may_have_then = gap or (isinstance(source, ObjectType) and "then" in source.properties)
+            if may_have_then or target.name != "PromiseLike":
+                raise self._undecided()
+        elif gap:
+            raise as_error(gap)
+
     def _extends_signature(self, source: Signature, target: Signature) -> bool:
         wanted = head(target.parameters)
         rest = head(wanted.items) if isinstance(wanted, Array) else wanted
         if isinstance(rest, Spread):
-            self.extends(source.parameters, rest.hole)
+            self.extends(source.parameters, rest.variable)
         elif not isinstance(rest, AnyType) and not is_never(rest):
             raise self._undecided()
         return isinstance(head(target.returns), Undefined) or self.extends(source.returns, target.returns)
@@ -241,18 +238,60 @@ class Matcher:
     def _undecided(self) -> Unreadable:
         return Unreadable(f"it cannot be told whether the condition in {quoted(self.span)} holds", self.span)
 
-    def result(self, hole: Hole) -> Shape:
-        found = self.inferred.get(hole.name)
+    def result(self, variable: InferVariable) -> Shape:
+        found = self.inferred.get(variable.name)
         if not found:
-            return hole.bound or Anything(hole.span)
-        return found[0] if len(found) == 1 else union_of(hole.span, found)
+            return variable.bound or Anything(variable.span)
+        return found[0] if len(found) == 1 else union_of(variable.span, found)
 
 
 def _split_literals(union: Union) -> tuple[dict[object, Shape], list[Shape]]:
     """An `infer` variable comes last, since it takes whatever no other member does."""
-    literals: dict[object, Shape] = {identity(m): m for m in union.members if isinstance(m, Const)}
+    literals: dict[object, Shape] = {
+        identity(member): member for member in union.members if isinstance(member, Const)
+    }
     others = (member for member in union.members if not isinstance(member, Const))
-    return literals, sorted(others, key=lambda member: isinstance(member, Hole))
+    return literals, sorted(others, key=lambda member: isinstance(member, InferVariable))
+
+
+def _extends_primitive(source: Shape, target: Shape) -> bool:
+    if isinstance(target, Const):
+        # Python has `True == 1`.
+        return (
+            isinstance(source, Const)
+            and isinstance(source.value, bool) == isinstance(target.value, bool)
+            and source.value == target.value
+        )
+    kind = PRIMITIVES.get(type(source.value)) if isinstance(source, Const) else type(source)
+    return kind is type(target) or (kind is Template and type(target) is String)
+
+
+def _fails_by_names(source: ObjectType, target: ObjectType) -> bool:
+    """Whether the names and optionality of the properties already show that `source` does not fit."""
+    required = _required_names(target)
+    shared = source.properties.keys() & target.properties.keys()
+    if source.gap is None:
+        # A type whose properties are all optional is weak, and takes only what shares one of them.
+        is_weak = not required and not target.indexes and target.gap is None
+        if not shared.issuperset(required) or (is_weak and source.properties and not shared):
+            return True
+    return any(source.properties[name].optional for name in shared.intersection(required))
+
+
+def _required_names(type_: ObjectType) -> list[str]:
+    return [name for name, member in type_.properties.items() if not member.optional]
+
+
+def _inferable_arguments(source: ObjectType, target: ObjectType) -> list[tuple[Shape, Shape]] | None:
+    """The pairs of type arguments, if both are instances of one generic and the target's are all open."""
+    if not source.origin or not target.origin or source.origin[0] != target.origin[0]:
+        return None
+    arguments = list(zip(source.origin[1], target.origin[1], strict=True))
+    return (
+        arguments
+        if all(isinstance(head(wanted), InferVariable | AnyType) for _, wanted in arguments)
+        else None
+    )
 
 
 def _is_primitive(type_: Shape) -> bool:

@@ -20,7 +20,14 @@ from contractlint.notations.typescript.types.budget import EVALUATION, spend
 from contractlint.notations.typescript.types.context import Context
 from contractlint.notations.typescript.types.library import KEYWORDS
 from contractlint.notations.typescript.types.literals import literal, settle, template_parts
-from contractlint.notations.typescript.types.model import AnyType, Deferred, Hole, head, quoted, settled
+from contractlint.notations.typescript.types.model import (
+    AnyType,
+    Deferred,
+    InferVariable,
+    head,
+    quoted,
+    settled,
+)
 from contractlint.notations.typescript.types.operators import indexed, keys_of, template_of, tuple_of
 from contractlint.notations.typescript.types.program import Programs
 from contractlint.shapes.model import Anything, Array, Boolean, Foreign, Shape
@@ -73,7 +80,7 @@ class Checker(Context, frozen=True):
             return literal(span, node.named_children[0])
         if kind == "infer_type":
             variable, *bound = children(node)
-            return Hole(span, text(variable), settled(self.type(bound[0])) if bound else None)
+            return InferVariable(span, text(variable), settled(self.type(bound[0])) if bound else None)
         name = "" if kind == "predefined_type" else name.rpartition(".")[2]
         return Deferred(span, partial(self._evaluate, node, span), name, is_never_undefined(node))
 
@@ -101,6 +108,13 @@ class Checker(Context, frozen=True):
                 return members.object_type(self, node)
             case "function_type" | "constructor_type":
                 return members.signature(self, node)
+            case "predefined_type" if text(node).endswith("symbol"):
+                return Foreign(span, "symbol")
+        return self._operator(node, span, parts)
+
+    def _operator(self, node: SyntaxNode, span: Span, parts: list[SyntaxNode]) -> Shape:
+        """A type that is computed from other types or from a value."""
+        match node.type:
             case "index_type_query":
                 return keys_of(span, self.type(parts[0]))
             case "lookup_type":
@@ -115,8 +129,6 @@ class Checker(Context, frozen=True):
                 return Boolean(span)
             case "asserts":
                 return KEYWORDS["void"](span)
-            case "predefined_type" if text(node).endswith("symbol"):
-                return Foreign(span, "symbol")
         raise Unreadable(f"the type {quoted(span)} is not understood", span)
 
     def _conditional(self, node: SyntaxNode, span: Span) -> Shape:
@@ -128,8 +140,12 @@ class Checker(Context, frozen=True):
             matcher, checked, wanted = Matcher(span), context.type(left), context.type(right)
             if not matcher.extends(checked, wanted) and not isinstance(head(checked), AnyType):
                 return context.type(alternative)
-            holes = [context.type(part) for part in descendants(right) if part.type == "infer_type"]
-            inferred = {hole.name: settled(matcher.result(hole)) for hole in holes if isinstance(hole, Hole)}
+            variables = [context.type(part) for part in descendants(right) if part.type == "infer_type"]
+            inferred = {
+                variable.name: settled(matcher.result(variable))
+                for variable in variables
+                if isinstance(variable, InferVariable)
+            }
             taken = context.bind(inferred).type(consequence)
             takes_both = isinstance(head(checked), AnyType) and not isinstance(head(wanted), Anything)
             return union_of(span, (taken, context.type(alternative))) if takes_both else taken

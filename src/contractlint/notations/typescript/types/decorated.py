@@ -13,12 +13,12 @@ from contractlint.languages.typescript.modules import External
 from contractlint.languages.typescript.statements import dotted_names
 from contractlint.notations.typescript.libraries import CLASS_VALIDATOR, Library, library_of
 from contractlint.notations.typescript.types.context import Context
-from contractlint.notations.typescript.types.model import DecoratedType, Deferred, Members, quoted
+from contractlint.notations.typescript.types.model import DecoratedType, Deferred, ObjectType, quoted
 from contractlint.shapes.model import Shape, Unknown
 
 
 def lazy_class(
-    context: Context, node: SyntaxNode, base: Members | None, whole: Members
+    context: Context, node: SyntaxNode, base: ObjectType | None, whole: ObjectType
 ) -> Callable[[], DecoratedType] | None:
     """None for a class that neither has nor inherits a decorator. No library is loaded until it is called."""
     if not ((base and base.decorated) or has_decorators(node)):

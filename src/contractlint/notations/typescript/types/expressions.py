@@ -13,6 +13,7 @@ from contractlint.core.source import Span
 from contractlint.languages.syntax import SyntaxNode, child_of_type, children, text
 from contractlint.languages.typescript.modules import Binding, Declared, External, Scope
 from contractlint.languages.typescript.statements import pattern_names, split_dotted
+from contractlint.languages.typescript.type_syntax import cast_parts
 from contractlint.notations.typescript.types import foreign, members, names, results
 from contractlint.notations.typescript.types.algebra import union_of
 from contractlint.notations.typescript.types.context import Context
@@ -22,7 +23,7 @@ from contractlint.notations.typescript.types.model import (
     AnyType,
     Builtin,
     Deferred,
-    Members,
+    ObjectType,
     Property,
     SchemaType,
     Signature,
@@ -56,50 +57,66 @@ _GLOBAL_FUNCTIONS = {"fetch": "Promise", "setTimeout": "Timeout", "setInterval":
 
 
 def type_of(context: Context, node: SyntaxNode, frozen: bool = False, expected: Shape | None = None) -> Shape:
-    """`frozen` is set inside `as const`."""
-    span, parts = context.span(node), children(node)
+    """`frozen` is set inside `as const`, and `expected` is the type that `satisfies` asks for."""
+    parts = children(node)
     match node.type:
-        case "null" | "undefined":
-            return KEYWORDS[node.type](span)
-        case "string" | "number" | "true" | "false":
-            return fresh(literal(span, node))
-        case "unary_expression" if text(node)[0] in "+-" and parts[0].type == "number":
-            return fresh(literal(span, node))
-        case "template_string" if frozen or not child_of_type(node, "template_substitution"):
-            return fresh(template_of(span, template_parts(node, lambda part: type_of(context, part))))
-        case "template_string":
-            return String(span)
         case "parenthesized_expression" | "non_null_expression" | "instantiation_expression":
             return type_of(context, parts[0], frozen, expected)
         case "satisfies_expression":
             return type_of(context, parts[0], frozen, context.type(parts[1]))
         case "as_expression" | "type_assertion":
-            is_prefix = node.type == "type_assertion"
-            value, asserted = (parts[1], children(parts[0])) if is_prefix else (parts[0], parts[1:])
-            if not asserted or text(asserted[0]) == "const":
-                return settle(type_of(context, value, frozen=True))
-            return _stated(context.type(asserted[0]), lambda: foreign.evaluated(context, value))
+            return _cast(context, node)
         case "array":
             return _array(context, node, frozen, expected)
         case "object":
             return _object(context, node, frozen, expected)
         case "identifier" | "shorthand_property_identifier" | "member_expression" | "call_expression":
             return _reference(context, node)
-        case "subscript_expression":
-            return indexed(span, type_of(context, parts[0]), type_of(context, parts[-1]))
         case "ternary_expression":
             branches = zip((True, False), parts[1:], strict=True)
             sides = ((results.narrowed_by(context, parts[0], holds), branch) for holds, branch in branches)
-            return union_of(span, (type_of(inner, branch, frozen, expected) for inner, branch in sides))
-        case "binary_expression" | "unary_expression" if result := results.operator_result(context, node):
-            return result
-        case "new_expression":
-            return names.named_type(context, parts[0], node.child_by_field_name("type_arguments"), span)
+            types = (type_of(inner, branch, frozen, expected) for inner, branch in sides)
+            return union_of(context.span(node), types)
+    return _literal(context, node, frozen) or _operation(context, node) or foreign.evaluated(context, node)
+
+
+def _literal(context: Context, node: SyntaxNode, frozen: bool) -> Shape | None:
+    span = context.span(node)
+    match node.type:
+        case "null" | "undefined":
+            return KEYWORDS[node.type](span)
+        case "string" | "number" | "true" | "false":
+            return fresh(literal(span, node))
+        case "unary_expression" if text(node)[0] in "+-" and children(node)[0].type == "number":
+            return fresh(literal(span, node))
+        case "template_string" if frozen or not child_of_type(node, "template_substitution"):
+            return fresh(template_of(span, template_parts(node, lambda part: type_of(context, part))))
+        case "template_string":
+            return String(span)
         case "regex":
             return Foreign(span, "RegExp")
         case kind if kind in results.FUNCTIONS:
             return members.signature(context, node)
-    return foreign.evaluated(context, node)
+    return None
+
+
+def _operation(context: Context, node: SyntaxNode) -> Shape | None:
+    span, parts = context.span(node), children(node)
+    match node.type:
+        case "subscript_expression":
+            return indexed(span, type_of(context, parts[0]), type_of(context, parts[-1]))
+        case "binary_expression" | "unary_expression":
+            return results.operator_result(context, node)
+        case "new_expression":
+            return names.named_type(context, parts[0], node.child_by_field_name("type_arguments"), span)
+    return None
+
+
+def _cast(context: Context, node: SyntaxNode) -> Shape:
+    value, asserted = cast_parts(node)
+    if asserted is None:
+        return settle(type_of(context, value, frozen=True))
+    return _stated(context.type(asserted), lambda: foreign.evaluated(context, value))
 
 
 def binding_type(context: Context, binding: Binding, span: Span) -> Shape:
@@ -206,26 +223,18 @@ def _call(context: Context, node: SyntaxNode) -> Shape:
     span = context.span(node)
     callee = children(node)[0]
     arguments = children(node.child_by_field_name("arguments"))
-    match text(callee), arguments:
-        case "Object.freeze", [value] if value.type == "object":
-            return _object(context, value, False, Members(span, {}, ((String(span), Boolean(span)),)))
-        case "Object.freeze" | "Object.seal" | "structuredClone", [value]:
-            return type_of(context, value)
-        case "Object.keys", [_]:
-            return Array(span, String(span))
-        case "Object.values", [value] if isinstance(owner := head(type_of(context, value)), Members):
-            values = [*(m.type for m in owner.properties.values()), *(value for _, value in owner.indexes)]
-            return Array(span, settle(union_of(span, [*values, *filter(None, [owner.gap])])))
-    if result := results.builtin_result(context, callee, arguments):
+    if result := _object_function(context, span, text(callee), arguments) or results.builtin_result(
+        context, callee, arguments
+    ):
         return result
     computed = foreign.evaluated(context, node)
     if isinstance(computed, SchemaType):
         return computed
     function = head(Deferred(span, lambda: type_of(context, callee)))
-    if isinstance(function, Signature) and (echo := function.echo) and len(arguments) == 1:
+    if isinstance(function, Signature) and (as_identity := function.as_identity) and len(arguments) == 1:
         if explicit := children(node.child_by_field_name("type_arguments")):
             return context.type(explicit[0])
-        return type_of(context, arguments[0], echo.is_const, echo.bound)
+        return type_of(context, arguments[0], as_identity.is_const, as_identity.bound)
     if (
         isinstance(function, Signature)
         and not function.is_generic
@@ -233,6 +242,24 @@ def _call(context: Context, node: SyntaxNode) -> Shape:
     ):
         return foreign.with_schemas(function.returns, computed)
     return computed
+
+
+def _object_function(context: Context, span: Span, name: str, arguments: list[SyntaxNode]) -> Shape | None:
+    """The result of a global function that copies an object or lists its parts."""
+    match name, arguments:
+        case "Object.freeze", [value] if value.type == "object":
+            return _object(context, value, False, ObjectType(span, {}, ((String(span), Boolean(span)),)))
+        case "Object.freeze" | "Object.seal" | "structuredClone", [value]:
+            return type_of(context, value)
+        case "Object.keys", [_]:
+            return Array(span, String(span))
+        case "Object.values", [value] if isinstance(owner := head(type_of(context, value)), ObjectType):
+            values = [
+                *(member.type for member in owner.properties.values()),
+                *(value for _, value in owner.indexes),
+            ]
+            return Array(span, settle(union_of(span, [*values, *filter(None, [owner.gap])])))
+    return None
 
 
 def _array(context: Context, node: SyntaxNode, frozen: bool, expected: Shape | None) -> Shape:
@@ -258,12 +285,14 @@ def _object(context: Context, node: SyntaxNode, frozen: bool, expected: Shape | 
         try:
             if entry.type == "spread_element":
                 spread = known(type_of(context, children(entry)[0], frozen))
-                if not isinstance(spread, Members) or spread.indexes:
+                if not isinstance(spread, ObjectType) or spread.indexes:
                     raise Unreadable(
                         f"the keys of {quoted(context.span(entry))} are not known", context.span(entry)
                     )
                 properties |= {
-                    n: m for n, m in spread.properties.items() if not (m.optional and n in properties)
+                    name: member
+                    for name, member in spread.properties.items()
+                    if not (member.optional and name in properties)
                 }
                 gap = gap or spread.gap
                 continue
@@ -276,7 +305,7 @@ def _object(context: Context, node: SyntaxNode, frozen: bool, expected: Shape | 
         value = entry.child_by_field_name("value") or entry
         type_ = _stored(context, value, frozen, _expected_part(expected, Const(span, name)))
         properties[name] = Property(name, span, type_, on_wire=not isinstance(key, Foreign), key=key)
-    return Members(context.span(node), properties, gap=gap)
+    return ObjectType(context.span(node), properties, gap=gap)
 
 
 def _stored(context: Context, value: SyntaxNode, frozen: bool, expected: Shape | None) -> Shape:
@@ -296,7 +325,7 @@ def _expected_part(expected: Shape | None, key: Shape) -> Shape | None:
             if isinstance(key, Const) and key.value in member.properties
             else index_value(member, key)
             for member in members_of(whole)
-            if isinstance(member, Array | Tuple | Members)
+            if isinstance(member, Array | Tuple | ObjectType)
         ]
 
     return expected and Deferred(key.span, lambda: union_of(key.span, filter(None, parts(expected))))
@@ -306,4 +335,4 @@ def _exports(context: Context) -> Shape:
     scope = context.scope
     found = ((name, scope.member(name, "value")) for name in scope.exported_names())
     types = {name: binding_type(context, binding, scope.span) for name, binding in found if binding}
-    return Members(scope.span, {name: Property(name, type_.span, type_) for name, type_ in types.items()})
+    return ObjectType(scope.span, {name: Property(name, type_.span, type_) for name, type_ in types.items()})

@@ -17,7 +17,7 @@ from contractlint.notations.typescript.types.context import Context
 from contractlint.notations.typescript.types.model import (
     Builtin,
     Deferred,
-    Members,
+    ObjectType,
     Property,
     SchemaType,
     as_error,
@@ -85,20 +85,20 @@ def returned(context: Context, function: SyntaxNode) -> Shape:
 def with_schemas(spelled: Shape, computed: Shape) -> Shape:
     """A type as the syntax shows it, and the schemas in it as their values do."""
     top = computed if isinstance(computed, SchemaType) else head(spelled)
-    if isinstance(top, Members) and isinstance(computed, Members):
+    if isinstance(top, ObjectType) and isinstance(computed, ObjectType):
         return replace(top, properties=top.properties | computed.properties)
     return (
         computed
-        if isinstance(top, SchemaType | Unknown) and isinstance(computed, SchemaType | Members)
+        if isinstance(top, SchemaType | Unknown) and isinstance(computed, SchemaType | ObjectType)
         else spelled
     )
 
 
-def enum_members(context: Context, declared: Declared) -> Members:
+def enum_members(context: Context, declared: Declared) -> ObjectType:
     cases = head(_exact(context, _value_of(declared)))
-    if isinstance(cases, Members) and cases.gap is None:
+    if isinstance(cases, ObjectType) and cases.gap is None:
         return cases
-    if isinstance(gap := cases.gap if isinstance(cases, Members) else cases, Unknown):
+    if isinstance(gap := cases.gap if isinstance(cases, ObjectType) else cases, Unknown):
         raise as_error(gap)
     raise Unreadable("this enum is not understood", declared.span)
 
@@ -116,16 +116,16 @@ def _computed(context: Context, value: "Value", span: Span) -> Shape:
     if isinstance(type_, SchemaType | Unknown):
         return type_
     gap = Unknown(span, f"the type of {quoted(span)} is not known: it is computed")
-    properties = type_.properties if isinstance(type_, Members) else {}
+    properties = type_.properties if isinstance(type_, ObjectType) else {}
     schemas = {name: part for name, part in properties.items() if isinstance(head(part.type), SchemaType)}
-    return Members(span, schemas, gap=gap) if schemas else gap
+    return ObjectType(span, schemas, gap=gap) if schemas else gap
 
 
 def _exact(context: Context, value: "Value") -> Shape:
     """The type that a value would have if it were written out with `as const`."""
     from contractlint.evaluate import values
 
-    def later(part: "Value") -> Shape:
+    def part_type(part: "Value") -> Shape:
         if isinstance(part, values.Scalar):
             return _exact(context, part)
         return context.remember(part, lambda: Deferred(part.span, lambda: _exact(context, part)))
@@ -139,13 +139,13 @@ def _exact(context: Context, value: "Value") -> Shape:
         case values.Scalar(value=scalar) if scalar is not values.UNDEFINED:
             return Const(span, scalar)
         case values.Sequence(items=items, gap=None):
-            return shapes.Tuple(span, tuple(map(later, items)), len(items))
+            return shapes.Tuple(span, tuple(map(part_type, items)), len(items))
         case values.Record(entries=entries, gap=gap):
             properties = {
-                str(name): Property(str(name), entry.key.span, later(entry.value))
+                str(name): Property(str(name), entry.key.span, part_type(entry.value))
                 for name, entry in entries.items()
             }
-            return Members(span, properties, gap=Unknown(gap.span, gap.reason, gap.code) if gap else None)
+            return ObjectType(span, properties, gap=Unknown(gap.span, gap.reason, gap.code) if gap else None)
         case values.Unknown(reason=reason, code=code):
             return Unknown(span, reason, code)
     return Unknown(span, f"the type of {quoted(span)} is not known")

@@ -11,7 +11,7 @@ from contractlint.notations.typescript.types.context import Context
 from contractlint.notations.typescript.types.mapping import Mapping
 from contractlint.notations.typescript.types.model import (
     Deferred,
-    Members,
+    ObjectType,
     Property,
     Undefined,
     quoted,
@@ -40,7 +40,7 @@ def _static(context: Context, shape: Shape) -> Shape:
 def _strip(context: Context, shape: Shape) -> Shape:
     span, static = shape.span, partial(_static, context)
     match shape:
-        case schemas.Typed():
+        case schemas.StaticallyTyped():
             return shape.type
         case shapes.Lazy():
             return static(shape.force())
@@ -73,5 +73,5 @@ def _object(shape: shapes.Object, static: Callable[[Shape], Shape]) -> Shape:
         for name, field in shape.fields.items()
     }
     if isinstance(extra, Unknown):
-        return Members(span, properties, gap=extra)
-    return Members(span, properties, ((shapes.String(span), static(extra)),) if extra else ())
+        return ObjectType(span, properties, gap=extra)
+    return ObjectType(span, properties, ((shapes.String(span), static(extra)),) if extra else ())

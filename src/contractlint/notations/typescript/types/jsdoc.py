@@ -55,7 +55,11 @@ def _token_value(context: Context, token: re.Match[str], type_: Shape, is_alone:
         return unescape(token["text"][1:-1])
     if token["number"] and (number := number_value(token["number"])) is not None:
         return number
-    word = token[0]
+    return _word_value(context, token[0], type_, is_alone)
+
+
+def _word_value(context: Context, word: str, type_: Shape, is_alone: bool) -> Json:
+    """An unquoted word is a keyword, one of the type's literals, a constant, or else a plain string."""
     if word in _WORDS:
         return _WORDS[word]
     top = settled(type_)

@@ -15,8 +15,8 @@ from contractlint.notations.typescript.types.model import (
     AnyType,
     Builtin,
     Deferred,
-    Members,
     NonPrimitive,
+    ObjectType,
     Signature,
     Undefined,
     head,
@@ -54,7 +54,7 @@ _PLAIN: dict[str, Callable[[Span], Shape]] = {
     "Date": lambda span: Foreign(span, "Date", String(span, format="date-time", implied=True)),
     "URL": lambda span: Foreign(span, "URL", String(span, format="uri", implied=True)),
     "PropertyKey": lambda span: union_of(span, (String(span), Number(span), Foreign(span, "symbol"))),
-    "ThisType": Members,
+    "ThisType": ObjectType,
 }
 _CLASSES = re.compile(
     r"""(Readonly|Weak)?(Map|Set)|WeakRef|Promise(Like)?|RegExp(ExecArray|MatchArray)?|ArrayLike
@@ -95,7 +95,7 @@ def _copy(span: Span, type_: Shape, optional: bool | None = None) -> Mapping:
 
 def _property_type(span: Span, type_: Shape, key: Shape) -> Shape:
     top = head(type_)
-    if isinstance(top, Members) and isinstance(key, Const) and key.value in top.properties:
+    if isinstance(top, ObjectType) and isinstance(key, Const) and key.value in top.properties:
         return top.properties[key.value].type
     return Deferred(span, lambda: indexed(span, top, key))
 
@@ -110,7 +110,7 @@ def _pick(span: Span, type_: Shape, keys: Shape) -> Shape:
 
 def _omit(span: Span, type_: Shape, keys: Shape) -> Shape:
     top = known(type_)
-    if not isinstance(top, Members):
+    if not isinstance(top, ObjectType):
         return _pick(span, top, _filter(False, span, keys_of(span, top), keys))
     # The compiler forgets named properties beside an index signature; who writes `Omit` means them to stay.
     matcher = Matcher(span)

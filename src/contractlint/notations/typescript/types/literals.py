@@ -6,7 +6,7 @@ from contractlint.core.source import Span
 from contractlint.languages.syntax import SyntaxNode, children, text
 from contractlint.languages.typescript.tokens import number_value, string_value, unescape
 from contractlint.notations.typescript.types.algebra import PRIMITIVES, union_of
-from contractlint.notations.typescript.types.model import Fresh, is_nullish, members_of, quoted
+from contractlint.notations.typescript.types.model import FreshLiteral, is_nullish, members_of, quoted
 from contractlint.shapes.model import Boolean, Const, Foreign, Shape, Unknown
 
 
@@ -51,10 +51,13 @@ def widen(type_: Shape, expected: Shape | None = None) -> Shape:
 def fresh(type_: Shape, wide: Shape | None = None) -> Shape:
     if not isinstance(type_, Const):
         return type_
-    return Fresh(type_.span, type_.value, wide=wide or PRIMITIVES[type(type_.value)](type_.span))
+    return FreshLiteral(type_.span, type_.value, wide=wide or PRIMITIVES[type(type_.value)](type_.span))
 
 
-def _refreshed(type_: Shape, change: Callable[[Fresh], Shape]) -> Shape:
-    if not any(isinstance(member, Fresh) for member in members_of(type_)):
+def _refreshed(type_: Shape, change: Callable[[FreshLiteral], Shape]) -> Shape:
+    if not any(isinstance(member, FreshLiteral) for member in members_of(type_)):
         return type_
-    return union_of(type_.span, (change(m) if isinstance(m, Fresh) else m for m in members_of(type_)))
+    return union_of(
+        type_.span,
+        (change(member) if isinstance(member, FreshLiteral) else member for member in members_of(type_)),
+    )

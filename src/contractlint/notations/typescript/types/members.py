@@ -30,8 +30,8 @@ from contractlint.notations.typescript.types.model import (
     AnyType,
     Builtin,
     Deferred,
-    Echo,
-    Members,
+    IdentityFunction,
+    ObjectType,
     Property,
     Signature,
     head,
@@ -54,7 +54,7 @@ def object_type(context: Context, node: SyntaxNode) -> Shape:
 def inherited_type(declarations: Sequence[tuple[Context, SyntaxNode]], span: Span) -> Shape:
     """An interface or a class, from all the declarations that merge into it."""
     layers = [head(base) for context, node in declarations for base in _bases(context, node)]
-    base = next((layer for layer in layers if isinstance(layer, Members) and layer.decorated), None)
+    base = next((layer for layer in layers if isinstance(layer, ObjectType) and layer.decorated), None)
     classes = []
     for context, node in declarations:
         body = node.child_by_field_name("body")
@@ -64,7 +64,7 @@ def inherited_type(declarations: Sequence[tuple[Context, SyntaxNode]], span: Spa
         else:
             layers.append(_own_members(context, children(body), span))
     whole = _merged(layers, span)
-    if classes and isinstance(whole, Members) and (decorated := lazy_class(*classes[0], base, whole)):
+    if classes and isinstance(whole, ObjectType) and (decorated := lazy_class(*classes[0], base, whole)):
         return replace(whole, decorated=decorated)
     return whole
 
@@ -72,14 +72,14 @@ def inherited_type(declarations: Sequence[tuple[Context, SyntaxNode]], span: Spa
 def _merged(layers: Sequence[Shape], span: Span) -> Shape:
     if len(layers) == 1:
         return layers[0]
-    merged = Members(span)
+    merged = ObjectType(span)
     for layer in layers:
         if isinstance(layer, Unknown):
-            layer = Members(span, gap=layer)
+            layer = ObjectType(span, gap=layer)
         elif isinstance(layer, Anything | Builtin):
             gap = Unknown(layer.span, f"the members of {quoted(layer.span)} are not known")
-            layer = Members(span, gap=gap, base=layer if isinstance(layer, Builtin) else None)
-        elif not isinstance(layer, Members):
+            layer = ObjectType(span, gap=gap, base=layer if isinstance(layer, Builtin) else None)
+        elif not isinstance(layer, ObjectType):
             # What extends an array, a function or a date is still one.
             return layer
         properties = merged.properties | layer.properties
@@ -87,7 +87,7 @@ def _merged(layers: Sequence[Shape], span: Span) -> Shape:
             if not properties[name].doc:
                 above = merged.properties[name]
                 properties[name] = replace(properties[name], doc=above.doc, default=above.default)
-        merged = Members(
+        merged = ObjectType(
             span,
             properties,
             layer.indexes + merged.indexes,
@@ -107,7 +107,7 @@ def class_value(context: Context, node: SyntaxNode, instance: Shape) -> Signatur
 
     def statics() -> Shape:
         own = _own_members(context, [member for member in body if child_of_type(member, "static")], span)
-        if isinstance(own, Members) and child_of_type(node, "class_heritage"):
+        if isinstance(own, ObjectType) and child_of_type(node, "class_heritage"):
             return replace(own, gap=Unknown(span, "inherited static members are not read"))
         return own
 
@@ -126,7 +126,9 @@ def signature(context: Context, node: SyntaxNode) -> Signature:
         listed = children(node.child_by_field_name("parameters"))
         for parameter in listed:
             context.scope.file.require_intact(parameter)
-        return tuple_of(span, (bound().element(p) for p in listed if text(p.child(0)) != "this"))
+        return tuple_of(
+            span, (bound().element(parameter) for parameter in listed if text(parameter.child(0)) != "this")
+        )
 
     declared = node.child_by_field_name("return_type") or node.child_by_field_name("type")
 
@@ -140,13 +142,13 @@ def signature(context: Context, node: SyntaxNode) -> Signature:
         parameters=Deferred(span, parameters),
         returns=Deferred(span, returns),
         is_generic=bool(generics),
-        echo=_echo(context, node, generics[0], declared) if len(generics) == 1 else None,
+        as_identity=_as_identity(context, node, generics[0], declared) if len(generics) == 1 else None,
     )
 
 
-def _echo(
+def _as_identity(
     context: Context, function: SyntaxNode, generic: SyntaxNode, result: SyntaxNode | None
-) -> Echo | None:
+) -> IdentityFunction | None:
     name = text(generic.child_by_field_name("name"))
     parameters = children(function.child_by_field_name("parameters"))
     if len(parameters) != 1 or text(parameters[0].child_by_field_name("type")).lstrip(": ") != name:
@@ -156,7 +158,9 @@ def _echo(
     if text(result).lstrip(": ") not in (name, f"Readonly<{name}>") and (result or body != variable):
         return None
     bound = generic.child_by_field_name("constraint")
-    return Echo(child_of_type(generic, "const") is not None, context.type(bound) if bound else None)
+    return IdentityFunction(
+        child_of_type(generic, "const") is not None, context.type(bound) if bound else None
+    )
 
 
 def declared_type(context: Context, node: SyntaxNode) -> Shape:
@@ -208,7 +212,7 @@ def _own_members(context: Context, nodes: Sequence[SyntaxNode], span: Span, is_c
                 properties[member.name] = member
     if context.variables:
         spend(len(nodes) * EVALUATION // 4, span)
-    return Members(span, properties, tuple(indexes), gap)
+    return ObjectType(span, properties, tuple(indexes), gap)
 
 
 def property_of(context: Context, node: SyntaxNode, is_class: bool) -> Property:
@@ -244,7 +248,7 @@ def _class_members(context: Context, body: Sequence[SyntaxNode], span: Span) -> 
         return next((read_type(member) for member in named if member.name == name), None)
 
     own = _own_members(context, public, span, is_class=True)
-    return replace(own, hidden=hidden) if private and isinstance(own, Members) else own
+    return replace(own, hidden=hidden) if private and isinstance(own, ObjectType) else own
 
 
 def _bases(context: Context, declaration: SyntaxNode) -> Iterator[Shape]:
@@ -292,6 +296,6 @@ def _mapped_type(context: Context, span: Span, entry: SyntaxNode, clause: Syntax
     if text(source) in context.variables:
         cases = members_of(context.type(source))
         return union_of(span, (mapping(context.bind({text(source): case})).over_type(case) for case in cases))
-    if isinstance(head(context.type(source)), Members):
+    if isinstance(head(context.type(source)), ObjectType):
         return mapping(context).over_type(context.type(source))
     return mapping(context).over_keys(context.type(keys), context.type(source))

@@ -92,7 +92,7 @@ class DecoratedType(Protocol):
         """None if no decorator changes what is sent or accepted."""
 
 
-class Members(Shape, eq=False):
+class ObjectType(Shape, eq=False):
     """An object type."""
 
     properties: dict[str, Property] = field(default_factory=dict)
@@ -114,11 +114,11 @@ class Members(Shape, eq=False):
         return not self.properties and not self.indexes and self.gap is None
 
 
-class NonPrimitive(Members, eq=False):
+class NonPrimitive(ObjectType, eq=False):
     """`object`."""
 
 
-class Fresh(Const, eq=False, kw_only=True):
+class FreshLiteral(Const, eq=False, kw_only=True):
     """The type of a literal in an expression. It becomes `wide` when put somewhere that can change."""
 
     wide: Shape
@@ -134,7 +134,7 @@ class Builtin(Foreign, eq=False):
     arguments: tuple[Shape, ...] = ()
 
 
-class Echo(Struct, frozen=True):
+class IdentityFunction(Struct, frozen=True):
     """A function such as `define<const T extends Bound>(value: T): T`, which gives its argument's type."""
 
     is_const: bool
@@ -145,7 +145,7 @@ class Signature(Foreign, eq=False, kw_only=True):
     parameters: Shape
     returns: Shape
     is_generic: bool = False
-    echo: Echo | None = None
+    as_identity: IdentityFunction | None = None
     statics: Shape | None = None
     """Set for a class."""
 
@@ -161,7 +161,7 @@ class SchemaType(Foreign, eq=False, kw_only=True):
     """As an annotation, it tells less than the value does."""
 
 
-class Hole(Shape, eq=False):
+class InferVariable(Shape, eq=False):
     """An `infer` variable that has not been matched yet."""
 
     name: str
@@ -171,7 +171,7 @@ class Hole(Shape, eq=False):
 class Spread(Shape, eq=False):
     """`...infer Rest`: it stands for the whole tail of a tuple, not for each item."""
 
-    hole: Hole
+    variable: InferVariable
 
 
 def head(type_: Shape) -> Shape:

@@ -18,7 +18,7 @@ from contractlint.notations.typescript.types.algebra import union_of
 from contractlint.notations.typescript.types.context import Context
 from contractlint.notations.typescript.types.foreign import enum_members, third_party_type
 from contractlint.notations.typescript.types.library import global_type
-from contractlint.notations.typescript.types.model import Deferred, Members, head, quoted, settled
+from contractlint.notations.typescript.types.model import Deferred, ObjectType, head, quoted, settled
 from contractlint.notations.typescript.types.operators import indexed
 from contractlint.notations.typescript.types.program import Programs
 from contractlint.shapes.model import Const, Shape
@@ -92,9 +92,18 @@ def _build(context: Context, declared: Declared, arguments: tuple[Shape, ...], i
         if value is None or value.type != "object_type":
             return built
     else:
-        # Syntax is evaluated faster where nothing is bound.
-        this = {"this": itself} if any(_THIS.search(node.text or b"") for _, node in nodes) else {}
-        bound = [(inner.with_parameters(node, arguments).bind(this), node) for inner, node in nodes]
-        built = members.inherited_type(bound, declared.span)
+        built = _interface_or_class(nodes, arguments, itself, declared.span)
     top = head(built)
-    return replace(top, origin=(declared, arguments)) if arguments and type(top) is Members else top
+    return replace(top, origin=(declared, arguments)) if arguments and type(top) is ObjectType else top
+
+
+def _interface_or_class(
+    declarations: Sequence[tuple[Context, SyntaxNode]],
+    arguments: tuple[Shape, ...],
+    itself: Shape,
+    span: Span,
+) -> Shape:
+    # Syntax is evaluated faster where nothing is bound.
+    this = {"this": itself} if any(_THIS.search(node.text or b"") for _, node in declarations) else {}
+    bound = [(context.with_parameters(node, arguments).bind(this), node) for context, node in declarations]
+    return members.inherited_type(bound, span)

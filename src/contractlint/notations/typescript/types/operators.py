@@ -12,8 +12,8 @@ from contractlint.notations.typescript.types.budget import require_size, spend
 from contractlint.notations.typescript.types.model import (
     AnyType,
     Deferred,
-    Hole,
-    Members,
+    InferVariable,
+    ObjectType,
     Property,
     SchemaType,
     Signature,
@@ -41,8 +41,8 @@ def key_of(member: Property) -> Shape:
 
 def keys_of(span: Span, type_: Shape) -> Shape:
     """`keyof`: the keys that every member of a union has."""
-    each = [_own_keys(span, member) for member in members_of(known(type_))]
-    return intersection_of(span, each) if each else _own_keys(span, AnyType(span))
+    key_sets = [_own_keys(span, member) for member in members_of(known(type_))]
+    return intersection_of(span, key_sets) if key_sets else _own_keys(span, AnyType(span))
 
 
 def _own_keys(span: Span, type_: Shape) -> Shape:
@@ -50,7 +50,7 @@ def _own_keys(span: Span, type_: Shape) -> Shape:
         return union_of(span, (String(span), Number(span)))
     if isinstance(type_, Anything) or is_nullish(type_):
         return never(span)
-    if not isinstance(type_, Members):
+    if not isinstance(type_, ObjectType):
         raise Unreadable(f"{quoted(span)} takes the keys of a built-in type, which are not known", span)
     if type_.gap:
         raise as_error(type_.gap)
@@ -84,7 +84,7 @@ def side_of_schema(span: Span, schema: Shape, side: str) -> Shape:
     return union_of(span, sides)
 
 
-def index_value(type_: Members, key: Shape) -> Shape | None:
+def index_value(type_: ObjectType, key: Shape) -> Shape | None:
     """The value of the index signature that covers a key."""
     for pattern, value in sorted(type_.indexes, key=lambda index: type(head(index[0])) is String):
         top = head(pattern)
@@ -104,41 +104,56 @@ def items_of(type_: Array | Tuple) -> Shape:
 
 def _lookup(span: Span, type_: Shape, key: Shape) -> Shape:
     name = key.name if isinstance(key, Foreign) else key_name(key)
+    found = None
     match known(type_):
         case AnyType():
             return type_
-        case Members(properties=properties) if name in properties:
-            return read_type(properties[name])
-        case Members(hidden=hidden) if hidden and name and (member_type := hidden(name)):
-            return member_type
+        case ObjectType() as members:
+            found = _object_member(span, members, key, name)
         case Signature(statics=Shape() as statics):
             return _lookup(span, head(statics), key)
-        case Members(gap=gap) as members:
-            if gap:
-                return gap
-            if value := index_value(members, key):
-                return value
-            if name is not None:
-                hint = suggestion(name, members.properties)
-                raise Unresolved(f"{quoted(span)} takes `{name}`, which that type does not have{hint}", span)
-        case Tuple(items=items, rest=rest, required=required) if name is not None:
-            if name == "length":
-                sizes = [Const(span, size) for size in range(required, len(items) + 1)]
-                return Number(span) if rest else union_of(span, sizes)
-            if name.isdecimal() and int(name) < len(items):
-                item = items[int(name)]
-                return item if int(name) < required else union_of(span, (item, Undefined(span)))
-            if name.isdecimal():
-                return rest or Undefined(span)
+        case Tuple() as sequence if name is not None:
+            found = _tuple_member(span, sequence, name)
         case Array() | String() if name == "length":
             return Number(span)
         case Array() | Tuple() as sequence if isinstance(key, Number) or (name or "").isdecimal():
             return items_of(sequence)
-        case SchemaType() as schema if name in _SCHEMA_SIDES:
-            return schema.input if _SCHEMA_SIDES[name] == "input" else schema.output
-        case SchemaType(member=member) if member and name:
-            return member(name)
-    raise Unreadable(f"the indexed access {quoted(span)} is not understood", span)
+        case SchemaType() as schema:
+            found = _schema_member(schema, name)
+    if found is None:
+        raise Unreadable(f"the indexed access {quoted(span)} is not understood", span)
+    return found
+
+
+def _object_member(span: Span, type_: ObjectType, key: Shape, name: str | None) -> Shape | None:
+    if name in type_.properties:
+        return read_type(type_.properties[name])
+    if type_.hidden and name and (private := type_.hidden(name)):
+        return private
+    found = type_.gap or index_value(type_, key)
+    if found is None and name is not None:
+        hint = suggestion(name, type_.properties)
+        raise Unresolved(f"{quoted(span)} takes `{name}`, which that type does not have{hint}", span)
+    return found
+
+
+def _tuple_member(span: Span, type_: Tuple, name: str) -> Shape | None:
+    if name == "length":
+        sizes = [Const(span, size) for size in range(type_.required, len(type_.items) + 1)]
+        return Number(span) if type_.rest else union_of(span, sizes)
+    if not name.isdecimal():
+        return None
+    place = int(name)
+    if place >= len(type_.items):
+        return type_.rest or Undefined(span)
+    item = type_.items[place]
+    return item if place < type_.required else union_of(span, (item, Undefined(span)))
+
+
+def _schema_member(schema: SchemaType, name: str | None) -> Shape | None:
+    if name in _SCHEMA_SIDES:
+        return schema.input if _SCHEMA_SIDES[name] == "input" else schema.output
+    return schema.member(name) if schema.member and name else None
 
 
 def tuple_of(span: Span, elements: Iterable[tuple[Shape, str]]) -> Shape:
@@ -148,7 +163,7 @@ def tuple_of(span: Span, elements: Iterable[tuple[Shape, str]]) -> Shape:
     rest: list[Shape] = []
     for type_, mark in elements:
         part = known(type_) if mark == "..." else Tuple(span, (type_,), 0 if mark else 1)
-        if not isinstance(part, Array | Tuple | AnyType | Hole):
+        if not isinstance(part, Array | Tuple | AnyType | InferVariable):
             raise Unreadable(f"the spread of {quoted(type_.span)} is not understood", type_.span)
         if rest:
             raise Unreadable("a tuple with elements after its spread is not understood", type_.span)
@@ -159,7 +174,7 @@ def tuple_of(span: Span, elements: Iterable[tuple[Shape, str]]) -> Shape:
             require_size(len(items), span)
             spend(len(part.items) // 8, span)
         else:
-            tail = Spread(part.span, part) if isinstance(part, Hole) else part
+            tail = Spread(part.span, part) if isinstance(part, InferVariable) else part
             rest.append(part.items if isinstance(part, Array) else tail)
     if rest and not items:
         return Array(span, rest[0])
@@ -196,6 +211,6 @@ def _pieces(part: str | Shape) -> Sequence[str | Shape]:
             return parts
         case AnyType():
             return [String(part.span)]
-        case str() | String() | Number() | Hole() | Foreign(name="bigint"):
+        case str() | String() | Number() | InferVariable() | Foreign(name="bigint"):
             return [part]
     raise Unreadable(f"{quoted(part.span)} cannot be part of a template literal type", part.span)

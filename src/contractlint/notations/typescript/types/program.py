@@ -14,7 +14,7 @@ from contractlint.core.errors import InputError
 from contractlint.languages.typescript.files import AMBIENT_SUFFIX, TYPESCRIPT_SUFFIXES
 from contractlint.languages.typescript.modules import Binding, Declared, Scope, module
 from contractlint.languages.typescript.tokens import string_value
-from contractlint.notations.typescript.types.budget import Budget
+from contractlint.notations.typescript.types.budget import start_budget
 from contractlint.project.checkout import Project
 from contractlint.project.paths import is_within, parent, upward
 from contractlint.project.search import files_holding
@@ -88,18 +88,17 @@ class Program:
 class Programs:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._budget = Budget()
-        self._budget.renew()
+        self._budget = start_budget()
         self._programs: dict[tuple[str, ...], Program] = {}
         self._augmenting: dict[Scope, tuple[str, ...]] = {}
         self._augments: dict[str, bool] = {}
         self._declaration_files: dict[str, list[str]] = {}
 
     def begin_reference(self) -> None:
-        if self._budget.spent_at:
+        if self._budget.is_exhausted:
             # What was cut short says nothing about the next reference.
             self._programs.clear()
-        self._budget.renew()
+        self._budget = start_budget()
 
     def of(self, scope: Scope) -> Program:
         if scope not in self._augmenting:

@@ -15,7 +15,7 @@ from contractlint.notations.typescript.types.literals import settle, widen
 from contractlint.notations.typescript.types.model import (
     Builtin,
     Deferred,
-    Members,
+    ObjectType,
     Signature,
     Undefined,
     head,
@@ -127,13 +127,9 @@ def operator_result(context: Context, node: SyntaxNode) -> Shape | None:
         return _RESULTS[operator](span)
     if operator == "+":
         kinds = {type(widen(context.type_of(operand))) for operand in operands}
-        return (
-            Number(span)
-            if len(operands) == 1 or kinds == {Number}
-            else String(span)
-            if String in kinds
-            else None
-        )
+        if len(operands) == 1 or kinds == {Number}:
+            return Number(span)
+        return String(span) if String in kinds else None
     if operator not in ("??", "||"):
         return None
     kept = [
@@ -156,18 +152,22 @@ def builtin_result(context: Context, callee: SyntaxNode, arguments: Sequence[Syn
         return None
     cases = members_of(Deferred(span, lambda: context.type_of(receiver)))
     present = head(union_of(span, (widen(case) for case in cases if not is_nullish(case))))
-    result: Shape
-    if isinstance(present, Array | Tuple) and method == ".map" and arguments:
-        result = Array(span, function_result(context, arguments[0], [items_of(present), Number(span)]))
-    elif isinstance(present, Array | Tuple | String) and method == ".slice":
-        result = String(span) if isinstance(present, String) else Array(span, items_of(present))
-    elif isinstance(present, String) and method == ".split":
-        result = Array(span, String(span))
-    elif method in _RESULTS and not isinstance(present, Unknown | Anything | Members):
-        result = _RESULTS[method](span)
-    else:
-        return None
-    return union_of(span, [result, Undefined(span)]) if any(map(is_nullish, cases)) else result
+    result = _method_result(context, span, present, method, arguments)
+    return union_of(span, [result, Undefined(span)]) if result and any(map(is_nullish, cases)) else result
+
+
+def _method_result(
+    context: Context, span: Span, receiver: Shape, method: str, arguments: Sequence[SyntaxNode]
+) -> Shape | None:
+    if isinstance(receiver, Array | Tuple) and method == ".map" and arguments:
+        return Array(span, function_result(context, arguments[0], [items_of(receiver), Number(span)]))
+    if isinstance(receiver, Array | Tuple | String) and method == ".slice":
+        return String(span) if isinstance(receiver, String) else Array(span, items_of(receiver))
+    if isinstance(receiver, String) and method == ".split":
+        return Array(span, String(span))
+    if method in _RESULTS and not isinstance(receiver, Unknown | Anything | ObjectType):
+        return _RESULTS[method](span)
+    return None
 
 
 def narrowed_by(context: Context, condition: SyntaxNode, holds: bool) -> Context:

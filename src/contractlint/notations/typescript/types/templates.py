@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from contractlint.core.source import Span
-from contractlint.notations.typescript.types.model import Hole, Template
+from contractlint.notations.typescript.types.model import InferVariable, Template
 from contractlint.shapes.model import Foreign, Number, Shape, String
 
 _NUMBER = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -53,6 +53,6 @@ def fits_template(value: object, type_: Template) -> bool:
 def _pattern(part: str | Shape) -> str:
     if isinstance(part, str):
         return _SPECIAL.sub(r"\\\g<0>", part)
-    if isinstance(part, Number) or (isinstance(part, Hole) and isinstance(part.bound, Number)):
+    if isinstance(part, Number) or (isinstance(part, InferVariable) and isinstance(part.bound, Number)):
         return _NUMBER
     return _INTEGER if isinstance(part, Foreign) else r"[\s\S]*"

@@ -2,10 +2,11 @@
 
 from functools import partial
 
+from contractlint.notations.typescript.keys import numeric_key
 from contractlint.notations.typescript.types.algebra import identity
 from contractlint.notations.typescript.types.model import (
     Deferred,
-    Members,
+    ObjectType,
     Property,
     Signature,
     Undefined,
@@ -34,8 +35,7 @@ from contractlint.shapes.model import (
 )
 
 _SAME_ON_WIRE = frozenset((Boolean, Number, String, Const, Anything, Unknown))
-_WITH_PARTS = (Members, Array, Tuple, Union, Unknown)
-_NUMERIC_KEY = r"^-?[0-9]+(\.[0-9]+)?$"
+_WITH_PARTS = (ObjectType, Array, Tuple, Union, Unknown)
 
 
 def wire_shape(type_: Shape) -> Shape:
@@ -80,12 +80,12 @@ def _convert(type_: Shape) -> Shape:
             return Array(span, _nested(items))
         case Tuple():
             return _tuple(type_)
-        case Members():
+        case ObjectType():
             return _instance(type_)
     return Unknown(span, f"{quoted(span)} is not understood here")
 
 
-def _instance(type_: Members) -> Shape:
+def _instance(type_: ObjectType) -> Shape:
     """An instance with methods is compared by its fields, but does not come back from JSON as it was."""
     hidden = (member.type for member in type_.properties.values() if not member.on_wire)
     live = type_.base or next((method for method in hidden if isinstance(method, Signature)), None)
@@ -106,7 +106,7 @@ def _are_alike(*types: Shape) -> bool:
     return len({frozenset(map(identity, members_of(type_))) for type_ in types}) == 1
 
 
-def _object(type_: Members) -> Shape:
+def _object(type_: ObjectType) -> Shape:
     span = type_.span
     fields = {name: field for name, member in type_.properties.items() if (field := _field(member))}
     indexes = [(head(key), value) for key, value in type_.indexes if not isinstance(head(key), Foreign)]
@@ -117,10 +117,7 @@ def _object(type_: Members) -> Shape:
             return (
                 Object(span, fields, strict=True) if is_never(value) else Object(span, fields, _nested(value))
             )
-    keys = [
-        String(key.span, patterns=(_NUMERIC_KEY,)) if isinstance(key, Number) else wire_shape(key)
-        for key, _ in indexes
-    ]
+    keys = [numeric_key(key.span) if isinstance(key, Number) else wire_shape(key) for key, _ in indexes]
     return Object(
         span, fields, union(span, *(_nested(value) for _, value in indexes)), keys=union(span, *keys)
     )

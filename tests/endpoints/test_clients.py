@@ -138,6 +138,20 @@ ROUTES = {
         export const add = (through: Sender) => through.post("/pets");""",
         ["POST /pets"],
     ),
+    "a wrapper that a context provides": (
+        {
+            "auth.tsx": """import { createContext, useContext } from "react";
+            const Auth = createContext(null);
+            export const useAuth = () => useContext(Auth);
+            export function Provider() {
+              const send = (path) => fetch("/api" + path);
+              return <Auth.Provider value={{ send }} />;
+            }""",
+            "page.tsx": """import { useAuth } from "./auth";
+            function Page() { const { send } = useAuth(); send("/pets"); }""",
+        },
+        ["GET /api/pets"],
+    ),
     "a hook": (
         """import { useCallback } from "react";
         function useApi() { const call = useCallback((path) => fetch("/api" + path), []); return { call }; }

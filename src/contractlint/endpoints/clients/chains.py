@@ -10,7 +10,7 @@ from contractlint.endpoints.clients.plugins import through_plugins
 from contractlint.endpoints.clients.request import Request
 from contractlint.evaluate.origins.branches import is_dead
 from contractlint.evaluate.origins.calling import can_enter, enter
-from contractlint.evaluate.origins.queries import closures, library_names, spellings, strings
+from contractlint.evaluate.origins.queries import call_of, closures, library_names, spellings, strings
 from contractlint.evaluate.origins.search import call_sites, through_callers
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.types import instances_of, stated_types
@@ -36,7 +36,8 @@ class Chains:
     def __init__(self, tracer: Tracer, libraries: Libraries) -> None:
         self._tracer = tracer
         self._libraries = libraries
-        self._implementations: dict[tuple[form.ClassOf, str], list[Closure]] = {}
+        self._implementations: dict[tuple[object, str], list[Closure]] = {}
+        """The wrappers of each name, by the interface that they implement and by their file."""
 
     def requests(self, frame: Frame, chain: Chain) -> Iterator[tuple[Site, Request]]:
         """Each with the first call of the chain."""
@@ -66,10 +67,8 @@ class Chains:
             return found
         for method in alternatives(site.callee):
             if isinstance(method, Attribute):
-                for interface in (
-                    named for stated in stated_types(method.owner) for named in _classes(stated)
-                ):
-                    found += self._implementations.get((interface, method.name), ())
+                for home in _homes(method.owner):
+                    found += self._implementations.get((home, method.name), ())
         return found or closures(through_plugins(site.callee, self._libraries) or self._injected(site))
 
     def note_wrapper(self, frame: Frame, names: set[str]) -> None:
@@ -79,9 +78,10 @@ class Chains:
             return
         variable = home.definition.form if home.parent is None and home.definition else None
         stated = getattr(home.code, "result", None) or (variable and variable.annotation)
-        for interface in _classes(Type(stated, home)) if stated else ():
+        interfaces = _classes(Type(stated, home)) if stated else []
+        for key in (*interfaces, frame.code.span.source.path):
             for name in names:
-                known = self._implementations.setdefault((interface, name), [])
+                known = self._implementations.setdefault((key, name), [])
                 known += [] if any(other.form is frame.code for other in known) else [frame.closure]
 
     def _chosen_by_name(self, site: Site) -> Request | None:
@@ -111,6 +111,14 @@ class Chains:
             site.__dict__["injected"] = callee if is_known else through_callers(self._tracer, callee)
         found: Origin = site.__dict__["injected"]
         return found
+
+
+def _homes(owner: Origin) -> Iterator[object]:
+    """A value's interfaces, or a file: what a React context holds is made beside the context."""
+    yield from (named for stated in stated_types(owner) for named in _classes(stated))
+    used = call_of(owner, "react.useContext", "react.use")
+    if made := used and call_of(used.argument(0), "react.createContext"):
+        yield made.span.source.path
 
 
 def _classes(stated: Type) -> list[form.ClassOf]:

@@ -38,7 +38,7 @@ def probe_value(probe: Probe, span: Span) -> values.Value:
 
 
 def probe_of(value: values.Value) -> Probe:
-    """The other way. Gives an `Unknown` for a value that no probe stands for."""
+    """The probe that a value stands for, or an `Unknown` if there is none."""
     if isinstance(value, values.Scalar):
         return Marker.ABSENT if isinstance(value.value, Special) else value.value
     try:
@@ -55,7 +55,7 @@ def probe_of(value: values.Value) -> Probe:
 
 
 def to_json(value: values.Value) -> Json:
-    """As JSON data, or `ABSENT` for `undefined`. Raises `InputError` if it is not known."""
+    """The value as JSON data, or `ABSENT` for `undefined`. Raises `InputError` if it is not known."""
     if isinstance(value, values.Unknown):
         raise error_for(value)
     if isinstance(value, values.Scalar) and value.value is values.UNDEFINED:
@@ -64,7 +64,7 @@ def to_json(value: values.Value) -> Json:
 
 
 def names_in(value: values.Value) -> list[str]:
-    """Given as a list, or as the true keys of a mask."""
+    """The names in a list, or the true keys of a mask such as `{ id: true }`."""
     given = to_json(value)
     if isinstance(given, dict):
         return [name for name, is_on in given.items() if is_on]

@@ -16,7 +16,7 @@ _KEYS = ("error", "errorMap", "message", "required_error", "invalid_type_error")
 def error_text_of(
     given: values.Value | None, *, of_value: bool = False, of_schema: Dialect | None = None
 ) -> ErrorText | None:
-    """From a string, a callback or an object of options.
+    """The error text that a string, a callback or an object of options states.
 
     With `of_value`, a callback gets the value and not the issue. `of_schema` is for a schema's own text.
     """

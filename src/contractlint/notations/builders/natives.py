@@ -124,7 +124,7 @@ class SchemaValue(values.Native, eq=False):
         return self if schemas.is_opaque(self.schema) else super().call(call)
 
     def spread(self) -> values.Record | values.Sequence | None:
-        """For `as: values` and `as: keys`."""
+        """The schema's fields or literals, for `as: keys` and `as: values`."""
         if isinstance(self.schema, schemas.Fields):
             return entries_value(self.library, self.schema, self.span)
         options = listed_values(self.schema)
@@ -183,7 +183,7 @@ class Call(Struct):
         return self.library.schema(self.value(index))
 
     def schema_list(self, index: int) -> tuple[schemas.Schema, ...]:
-        """The last stands for any that are not known."""
+        """The schemas in a list. If it may hold more than are known, a last one stands for those."""
         listed = self.value(index)
         if not isinstance(listed, values.Sequence):
             raise error_for(listed, "a list of schemas")
@@ -209,7 +209,7 @@ class Call(Struct):
         return schemas.Fields(span=self.span, dialect=self.dialect, entries=entries, rest=rest)
 
     def choice(self, index: int) -> schemas.Choice:
-        """Of one value, of a list of values, or of the values of an object or enum."""
+        """A choice of one value, of a list of values, or of the values of an object or enum."""
         given = self.value(index)
         if isinstance(given, values.Record | values.Sequence) and given.gap:
             raise error_for(given.gap)

@@ -14,7 +14,8 @@ from contractlint.evaluate.taint import DERIVED, holds_probe, marked, part_of, u
 from contractlint.evaluate.values import Site
 from contractlint.notations.builders import schemas
 from contractlint.notations.builders.conversions import probe_of, probe_value
-from contractlint.notations.builders.meaning.views import converts, refuses, view
+from contractlint.notations.builders.meaning.traits import converts
+from contractlint.notations.builders.meaning.views import refuses, view
 from contractlint.notations.builders.natives import SchemaValue
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Anything, Object

@@ -232,7 +232,7 @@ def checked(schema: S, *checks: Check) -> S:
 
 
 def forced(schema: Schema) -> Schema:
-    """Past any `Deferred`."""
+    """The schema that a chain of `Deferred` schemas ends in."""
     seen = set()
     while isinstance(schema, Deferred):
         if schema.target in seen:
@@ -243,7 +243,7 @@ def forced(schema: Schema) -> Schema:
 
 
 def reachable(start: Schema, through: tuple[type[Schema], ...] = (Schema,)) -> Iterator[Schema]:
-    """Each once and in the order written, looking only inside schemas of these kinds."""
+    """A schema and its parts, once each and in the order written. It looks only inside these kinds."""
     pending, seen = [start], set()
     while pending:
         schema = pending.pop()

@@ -23,14 +23,14 @@ class Conditions(Struct):
         return any(self._skips(decorator, owner) for decorator in self.decorators)
 
     def skip_value(self, probe: Probe) -> bool:
-        """For conditions that look at no other member. Where it is not known, the validators apply."""
+        """Like `skip`, for conditions that look at no other member. In doubt, the validators apply."""
         try:
             return self.skip({} if probe is Marker.ABSENT else {self.name: probe})
         except InputError:
             return False
 
     def other_members(self) -> set[str] | None:
-        """Those that the conditions look at; None if they cannot be listed, or cannot be evaluated."""
+        """The members that the conditions look at. None if they cannot be listed or evaluated."""
         others: set[str] = set()
         for decorator in self.decorators:
             function = decorator.given(0) if decorator.name == "ValidateIf" else None

@@ -30,7 +30,7 @@ class Constraint(Struct):
 
 
 def constraint_of(decorator: Decorator) -> Constraint:
-    """One that is not understood can only narrow, so the rest of the field stays readable."""
+    """A decorator that is not understood can only narrow, so the rest of the field stays readable."""
     span = decorator.span
     try:
         options, allows = _rule_of(decorator)
@@ -89,7 +89,7 @@ def _text(decorator: Decorator) -> str:
 
 
 def _all_kinds(span: Span, least_length: int = 0) -> tuple[shapes.Shape, ...]:
-    """All but null, with arrays first."""
+    """Every kind of JSON value but null, with arrays first."""
     scalars = (shapes.String(span, least_length), shapes.Number(span), shapes.Boolean(span))
     return (_array(span), *scalars, _object(span))
 

@@ -97,7 +97,7 @@ class FieldReader:
 
     @cached_property
     def _allowed(self) -> shapes.Shape:
-        """By the validators alone."""
+        """What the validators allow, whatever the declared type says."""
         return shapes.Intersection(self._declared.span, tuple(rule.shape for rule in self._constraints))
 
     @cached_property

@@ -51,7 +51,7 @@ def refining(style: Style) -> Method:
 
 
 def transformed(schema: schemas.Schema, call: Call) -> schemas.Transformed:
-    """By a function of the library, whose results are not evaluated."""
+    """A transform by a function of the library, whose results are not evaluated."""
     from contractlint.notations.builders.common.stated_types import transform_result
 
     result = transform_result(call.library.project, call.at, schema)
@@ -59,7 +59,7 @@ def transformed(schema: schemas.Schema, call: Call) -> schemas.Transformed:
 
 
 def mapped(schema: schemas.Schema, call: Call, function: values.Value | None = None) -> schemas.Schema:
-    """By a function of the author, which is the first argument unless it is given."""
+    """A transform by a function of the author, which is the first argument unless it is given."""
     function = function or call.value(0)
     guard = _guard(function, call)
     return replace(transformed(schema, call), change=partial(run_on, function), guard=guard)

@@ -50,7 +50,7 @@ anything = leaf(shapes.Anything, takes_undefined=True)
 
 
 def with_error_text(schema: schemas.S, call: Call, index: int) -> schemas.S:
-    """With the error text and description of the argument at `index`."""
+    """The schema with the error text and description of the argument at `index`."""
     if not call.dialect.notation.has_messages or call.given(index) is None:
         return schema
     doc = values.string_of(call.option(index, "description")) or schema.doc

@@ -148,7 +148,7 @@ class Absences:
         return Absence(True, replace(default, known=not refused), filled=True)
 
     def _completed(self, schema: schemas.Schema, value: Json) -> Json:
-        """With the defaults of the object's own fields filled in."""
+        """A default value, with the defaults of the object's own fields filled in."""
         while isinstance(schema, schemas.Wrapped):
             schema = schema.inner
         if isinstance(schema, schemas.UnionOf):

@@ -11,10 +11,20 @@ from contractlint.notations.builders.conversions import judge_result
 from contractlint.notations.builders.dialects import Behaviour, Dialect
 from contractlint.notations.builders.meaning.absence import Absence, Absences, may_come_out_absent
 from contractlint.notations.builders.meaning.coercion import can_coerce
-from contractlint.notations.builders.meaning.narrowing import Test, narrowed, without_null
+from contractlint.notations.builders.meaning.narrowing import narrowed, without_null
 from contractlint.notations.builders.meaning.outputs import NextSchema, OnOutput, Outputs
 from contractlint.notations.builders.meaning.preprocessing import preprocessed, refined_after_coercion
-from contractlint.notations.builders.meaning.traits import Trait, traits_of
+from contractlint.notations.builders.meaning.rewriting import (
+    after_rewriting,
+    checks_rewritten_text,
+    rewrites_of,
+)
+from contractlint.notations.builders.meaning.traits import (
+    Trait,
+    converts,
+    marks_undefined_as_valid,
+    traits_of,
+)
 from contractlint.notations.builders.meaning.wording import worded
 from contractlint.notations.builders.operations import holds_fields, listed_keys
 from contractlint.notations.typescript.keys import numeric_key
@@ -38,9 +48,9 @@ _nesting = ContextVar("nesting", default=0)
 
 def view(schema: schemas.Schema, side: Side) -> shapes.Shape:
     """Views that are equal are one object."""
-    if side == "outline" and Trait.DEFERS not in _traits(schema):
+    if side == "outline" and Trait.DEFERS not in traits_of(schema):
         side = "reads"
-    if side in _DIFFERS and not _traits(schema) & _DIFFERS[side]:
+    if side in _DIFFERS and not traits_of(schema) & _DIFFERS[side]:
         side = "writes"
     built: dict[str, shapes.Shape] = schema.__dict__
     if side in built:
@@ -70,72 +80,14 @@ def refuses(schema: schemas.Schema, probe: Probe, side: Side = "outline") -> boo
     return judge(view(schema, side), probe).refused
 
 
-def converts(schema: schemas.Schema) -> bool:
-    """Whether any part of its output is of another type than its input."""
-    return Trait.CONVERTS in _traits(schema)
-
-
-def _traits(schema: schemas.Schema) -> Trait:
-    return traits_of(schema, _own_traits)
-
-
-def _own_traits(schema: schemas.Schema) -> Trait:
-    match schema:
-        case (
-            schemas.WithFallback()
-            | schemas.Preprocessed()
-            | schemas.Leaf(coerces=True)
-            | schemas.TupleOf(drops_rest=True)
-        ):
-            return Trait.LAX
-        case schemas.Transformed():
-            return Trait.CONVERTS
-        case schemas.Deferred():
-            return Trait.DEFERS
-        case schemas.Leaf(stated=shapes.Shape()):
-            return Trait.FILLS | Trait.LAX
-        case schemas.Defaulted() | schemas.Nullable(replacement=shapes.Default()):
-            return Trait.FILLS
-        case schemas.Piped():
-            return Trait.FILLS | (Trait.LAX if _rewrites(schema.inner) else Trait.NONE)
-        case schemas.Fields() if any(
-            _gains_presence(entry.schema, schema) for entry in schema.entries.values()
-        ):
-            return Trait.FILLS
-    return Trait.LAX if _checks_rewritten(schema) else Trait.NONE
-
-
-def _gains_presence(schema: schemas.Schema, owner: schemas.Fields) -> bool:
-    """Zod 4 infers `z.any()` as a required key even in the versions that let it be absent."""
-    while isinstance(schema, schemas.Wrapped) and not isinstance(schema, schemas.Optional):
-        schema = schema.inner
-    is_suspect = isinstance(schema, schemas.UnionOf | schemas.IntersectionOf | schemas.Deferred) or getattr(
-        schema, "takes_undefined", False
-    )
-    dialect = owner.dialect
-    return (
-        is_suspect
-        and not may_come_out_absent(schema)
-        and dialect.has(Behaviour.OUTPUT_PRESENCE_BY_WRAPPERS)
-        and _takes_undefined(schema)
-    )
-
-
-def _takes_undefined(schema: schemas.Schema) -> bool:
-    return any(
-        isinstance(part, schemas.Optional) or (isinstance(part, schemas.Leaf) and part.takes_undefined)
-        for part in schemas.reachable(schema, schemas.SAME_PLACE)
-    )
-
-
 def _build(schema: schemas.Schema, side: Side) -> shapes.Shape:
     if isinstance(schema, schemas.Leaf) and schema.coerces and side in _READING:
         return shapes.Coerced(schema.span, view(schema, "writes"), partial(_reads_coerced, schema))
     bare = shape = _before_checks(schema, side)
     for check in schema.checks:
         shape = _checked(schema, shape, check, side)
-    if _checks_rewritten(schema):
-        shape = _after_rewriting(shape, _rewrites(schema), side)
+    if checks_rewritten_text(schema):
+        shape = after_rewriting(shape, rewrites_of(schema), is_reading=side in _READING)
     return worded(schema, bare, shape)
 
 
@@ -161,7 +113,7 @@ def _on_output(shape: shapes.Shape, schema: schemas.Schema, span: Span, validato
     keeps_outside = not is_library_rule and not any(isinstance(part, schemas.Transformed) for part in parts)
     outputs = Outputs(partial(refuses, side="reads"))
     check = OnOutput(span, schema, outputs, validator, keeps_outside)
-    is_lax = Trait.LAX in _traits(schema)
+    is_lax = Trait.LAX in traits_of(schema)
     return refined_after_coercion(shape, check) if is_lax else shapes.Refined(shape.span, shape, check)
 
 
@@ -273,21 +225,21 @@ def _piped(schema: schemas.Piped, first: shapes.Shape, side: Side) -> shapes.Sha
         return second
     if isinstance(first, shapes.Anything) and not converts(schema.inner):
         return second
-    if converts(schema.inner) or Trait.LAX in _traits(schema.second):
+    if converts(schema.inner) or Trait.LAX in traits_of(schema.second):
         # The second schema takes another type than is sent, as in `z.string().pipe(z.coerce.number())`.
         verdict_on = partial(_verdict, schema.second, "outline" if side == "outline" else "reads")
         after = NextSchema(schema.second.span, verdict_on, partial(_spellings, second))
         return _on_output(first, schema.inner, schema.second.span, after)
     shape: shapes.Shape = shapes.Intersection(first.span, (first, second))
-    rewrites = _rewrites(schema.inner)
-    return _after_rewriting(shape, rewrites, side) if rewrites else shape
+    rewrites = rewrites_of(schema.inner)
+    return after_rewriting(shape, rewrites, is_reading=side in _READING) if rewrites else shape
 
 
 def _field(name: str, entry: schemas.FieldSchema, owner: schemas.Fields, side: Side) -> shapes.Field:
     schema, dialect = entry.schema, owner.dialect
     absence = Absences(refuses).of_key(schema, dialect)
     optional = absence.accepted and (side in _READING or not absence.lax)
-    if entry.is_tag and optional and not _takes_undefined(schema):
+    if entry.is_tag and optional and not marks_undefined_as_valid(schema):
         optional = dialect.has(Behaviour.DEFAULTS_FILL_TAGS)
     if side == "output" and optional:
         optional = _may_be_left_out_of_output(schema, absence, dialect)
@@ -351,25 +303,3 @@ def _map(schema: schemas.MapOf, side: Side) -> shapes.Shape:
 
 def _reads_coerced(schema: schemas.Leaf, probe: Probe) -> bool:
     return can_coerce(schema.shape, view(schema, "writes"), probe)
-
-
-def _rewrites(schema: schemas.Schema) -> list[schemas.Rewrite]:
-    return [check for check in schema.checks if isinstance(check, schemas.Rewrite)]
-
-
-def _checks_rewritten(schema: schemas.Schema) -> bool:
-    """Whether a check comes after a rewrite, and so does not see the text as it was sent."""
-    kinds = [isinstance(check, schemas.Rewrite) for check in schema.checks]
-    return True in kinds and not all(kinds[kinds.index(True) :])
-
-
-def _after_rewriting(shape: shapes.Shape, rewrites: list[schemas.Rewrite], side: Side) -> shapes.Shape:
-    def passes(probe: Probe) -> bool:
-        for rewrite in rewrites if isinstance(probe, str) else ():
-            probe = rewrite.change(probe)
-        return not judge(shape, probe).refused
-
-    span = rewrites[0].span
-    test = Test(span, lambda probe: isinstance(probe, str) and not passes(probe), facet="pattern")
-    refined = shapes.Refined(shape.span, shape, test)
-    return shapes.Coerced(shape.span, refined, passes) if side in _READING else refined

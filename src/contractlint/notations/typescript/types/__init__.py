@@ -6,7 +6,7 @@ checker                                 from syntax to a type; it calls on the n
 names, members, jsdoc, library          named types, object types, `@default`, the utility types
 expressions, results, literals          `typeof` a value
 algebra, operators, mapping,
-templates, assignability                operations on types, which know no syntax
+templates, assignability, structure     operations on types, which know no syntax
 decorated                               hands a decorated class to its library
 foreign, inference                      third-party types, and those of schemas such as `z.infer`
 wire                                    from a type to the shape that is compared

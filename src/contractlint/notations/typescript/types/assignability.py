@@ -9,7 +9,6 @@ from contractlint.core.recursion import compute_once
 from contractlint.core.source import Span
 from contractlint.languages.typescript.tokens import number_value
 from contractlint.notations.typescript.types.algebra import (
-    PRIMITIVES,
     alternatives,
     identity,
     read_type,
@@ -34,6 +33,13 @@ from contractlint.notations.typescript.types.model import (
     quoted,
 )
 from contractlint.notations.typescript.types.operators import index_value, items_of, key_of
+from contractlint.notations.typescript.types.structure import (
+    extends_primitive,
+    fails_by_names,
+    inferable_arguments,
+    is_primitive,
+    required_names,
+)
 from contractlint.notations.typescript.types.templates import split_by_template
 from contractlint.shapes.model import (
     Anything,
@@ -100,7 +106,7 @@ class Matcher:
         if isinstance(source, Unknown | InferVariable | Anything):
             members = [*literals.values(), *members]
         tests = (partial(self.extends, source, member) for member in members)
-        return identity(source) in literals or _first(True, tests)
+        return identity(source) in literals or _any_gives(True, tests)
 
     def _extends_single(self, source: Shape, target: Shape) -> bool:
         """Both types are known, and neither is a union."""
@@ -108,9 +114,9 @@ class Matcher:
             case Template():
                 return self._extends_template(source, target)
             case Const() | String() | Number() | Boolean() | Undefined():
-                return _extends_primitive(source, target)
+                return extends_primitive(source, target)
             case NonPrimitive():
-                return not _is_primitive(source)
+                return not is_primitive(source)
             case Array() | Tuple():
                 return isinstance(source, Array | Tuple) and self._extends_sequence(source, target)
             case ObjectType():
@@ -120,7 +126,7 @@ class Matcher:
         raise self._undecided()
 
     def _all(self, pairs: Iterable[tuple[Shape, Shape]]) -> bool:
-        return not _first(False, (partial(self.extends, *pair) for pair in pairs))
+        return not _any_gives(False, (partial(self.extends, *pair) for pair in pairs))
 
     def _extends_template(self, source: Shape, target: Template) -> bool:
         if isinstance(source, Template):
@@ -160,9 +166,9 @@ class Matcher:
             return not is_nullish(source)
         if not isinstance(source, ObjectType):
             return self._builtin_extends_object(source, target)
-        if (arguments := _inferable_arguments(source, target)) is not None:
+        if (arguments := inferable_arguments(source, target)) is not None:
             return self._all(arguments)
-        if _fails_by_names(source, target):
+        if fails_by_names(source, target):
             return False
         holds = self._all(self._member_pairs(source, target))
         may_hide_more = target.gap or target.indexes or target.properties.keys() - source.properties.keys()
@@ -172,15 +178,15 @@ class Matcher:
 
     def _builtin_extends_object(self, source: Shape, target: ObjectType) -> bool:
         """`source` is a primitive, an array or a built-in class, whose properties are not listed."""
-        required = _required_names(target)
+        required = required_names(target)
         if not all(map(_BUILTIN_PROPERTIES.fullmatch, required)):
             return False
-        if target.gap and not _is_primitive(source):
+        if target.gap and not is_primitive(source):
             raise as_error(target.gap)
         if required:
             raise self._undecided()
         is_open = all(isinstance(head(value), AnyType) for _, value in target.indexes)
-        return not target.properties and is_open and not _is_primitive(source)
+        return not target.properties and is_open and not is_primitive(source)
 
     def _member_pairs(self, source: ObjectType, target: ObjectType) -> Iterable[tuple[Shape, Shape]]:
         for name, member in source.properties.items():
@@ -254,53 +260,7 @@ def _split_literals(union: Union) -> tuple[dict[object, Shape], list[Shape]]:
     return literals, sorted(others, key=lambda member: isinstance(member, InferVariable))
 
 
-def _extends_primitive(source: Shape, target: Shape) -> bool:
-    if isinstance(target, Const):
-        # Python has `True == 1`.
-        return (
-            isinstance(source, Const)
-            and isinstance(source.value, bool) == isinstance(target.value, bool)
-            and source.value == target.value
-        )
-    kind = PRIMITIVES.get(type(source.value)) if isinstance(source, Const) else type(source)
-    return kind is type(target) or (kind is Template and type(target) is String)
-
-
-def _fails_by_names(source: ObjectType, target: ObjectType) -> bool:
-    """Whether the names and optionality of the properties already show that `source` does not fit."""
-    required = _required_names(target)
-    shared = source.properties.keys() & target.properties.keys()
-    if source.gap is None:
-        # A type whose properties are all optional is weak, and takes only what shares one of them.
-        is_weak = not required and not target.indexes and target.gap is None
-        if not shared.issuperset(required) or (is_weak and source.properties and not shared):
-            return True
-    return any(source.properties[name].optional for name in shared.intersection(required))
-
-
-def _required_names(type_: ObjectType) -> list[str]:
-    return [name for name, member in type_.properties.items() if not member.optional]
-
-
-def _inferable_arguments(source: ObjectType, target: ObjectType) -> list[tuple[Shape, Shape]] | None:
-    """The pairs of type arguments, if both are instances of one generic and the target's are all open."""
-    if not source.origin or not target.origin or source.origin[0] != target.origin[0]:
-        return None
-    arguments = list(zip(source.origin[1], target.origin[1], strict=True))
-    return (
-        arguments
-        if all(isinstance(head(wanted), InferVariable | AnyType) for _, wanted in arguments)
-        else None
-    )
-
-
-def _is_primitive(type_: Shape) -> bool:
-    if isinstance(type_, Foreign):
-        return type_.name in ("bigint", "symbol")
-    return isinstance(type_, Const | String | Number | Boolean | Undefined)
-
-
-def _first(decisive: bool, tests: Iterable[Callable[[], bool]]) -> bool:
+def _any_gives(decisive: bool, tests: Iterable[Callable[[], bool]]) -> bool:
     """Whether some test gives that answer. One that cannot be decided matters only if none does."""
     doubt: InputError | None = None
     for test in tests:

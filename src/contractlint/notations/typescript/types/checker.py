@@ -43,7 +43,7 @@ def checker_for(scope: Scope, referenced: Scope | None = None) -> "Checker":
 
 class Checker(Context, frozen=True):
     def type(self, node: SyntaxNode) -> Shape:
-        """It forces nothing, and is one object for the same syntax and arguments: that ties recursion."""
+        """Works nothing out yet. The same syntax and arguments give one object, so recursive types end."""
         node = unwrap(node)
         key: object = node
         if self.variables:

@@ -33,7 +33,7 @@ class Context(Struct, frozen=True):
         return self.__class__(self.scope, self.program, self.variables | variables, bounds, self.depth)
 
     def at(self, scope: Scope, depth: int = 0) -> Self:
-        """At the top level of another scope."""
+        """A context at the top level of another scope."""
         return self.__class__(scope, self.program, depth=depth)
 
     def remember(self, key: object, make: Callable[[], Shape]) -> Shape:

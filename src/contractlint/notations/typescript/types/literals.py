@@ -35,12 +35,12 @@ def template_parts(node: SyntaxNode, type_of_part: Callable[[SyntaxNode], Shape]
 
 
 def settle(type_: Shape) -> Shape:
-    """Keeps its literals for good."""
+    """The type with its literals fixed, so that they no longer widen."""
     return _refreshed(type_, lambda member: Const(member.span, member.value))
 
 
 def widen(type_: Shape, expected: Shape | None = None) -> Shape:
-    """As stored where it could change. It stays literal where that is expected, as after `satisfies`."""
+    """The type of a value in a place that can change. It stays literal where `satisfies` expects that."""
     if expected and any(
         isinstance(member, Const | Boolean) and not is_nullish(member) for member in members_of(expected)
     ):

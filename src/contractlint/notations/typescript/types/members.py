@@ -175,7 +175,7 @@ def declared_type(context: Context, node: SyntaxNode) -> Shape:
 
 
 def property_key(context: Context, name: SyntaxNode) -> tuple[str, Shape | None]:
-    """Its name, and its type as a key if that is not the name as a string."""
+    """A property's name, and its type as a key if that is not the name as a string."""
     span = context.span(name)
     if name.type == "number":
         return name_of(name), literal(span, name)

@@ -175,11 +175,12 @@ class Spread(Shape, eq=False):
 
 
 def head(type_: Shape) -> Shape:
+    """The type with its outermost layer worked out. Its parts may still be deferred."""
     return (type_.built or type_.force()) if isinstance(type_, Deferred) else type_
 
 
 def settled(type_: Shape) -> Shape:
-    """Its head, unless that is being worked out right now."""
+    """Like `head`, but a type that is being worked out right now is given back as it is."""
     try:
         return head(type_)
     except Circular:
@@ -187,7 +188,7 @@ def settled(type_: Shape) -> Shape:
 
 
 def known(type_: Shape) -> Shape:
-    """Its head, for an operation that cannot go on if it, or a member of it, is not understood."""
+    """Like `head`, but raises if the type, or a member of its union, is not understood."""
     for member in members_of(type_):
         if isinstance(member, Unknown):
             raise as_error(member)

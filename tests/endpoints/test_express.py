@@ -135,7 +135,8 @@ const bad = (res) => { res.status(400).json({ error: true }); };
 const ok = (res, data) => res.status(200).json({ ok: true, data });
 async function load(): Promise<Saved> { return save(); }
 async function list() { return save().map((row) => ({ name: row.name })); }
-class Notes { state = { n: 0 }; async add(req, res) { res.json({ title: req.body.title }); } }
+class Notes { state = { n: 0 }; constructor() { this.later = null; }
+  async add(req, res) { res.json({ title: req.body.title }); } }
 const notes = new Notes();
 """
 HANDLERS = {
@@ -148,6 +149,7 @@ HANDLERS = {
     "(q) => { const { a, ...r } = q.body as { a: 1 }; save((r as { b: 1 }).b); }": "json {b? a}",
     "(q) => { if (x) save((q.body as { a: 1 }).a); }": "json {a?}",
     "async (q, s) => { const [a] = await Promise.all([list(), load()]); s.json(a); }": "gives [{name}]",
+    "(q, s) => s.json({ name: notes.later.name })": "gives {name}",
     "(q, s) => s.json({ state: notes.state })": "gives {state}",
     "(q: Request<{}, Saved, { a: 1 }>, s) => s.json(save(q.body))": "json {a ...} gives {id tags?:[]}",
     "(q, s) => { const { a, b } = q.body; if (!a) return s.status(400).json({ why: 1 }); }": "json {a b?}",

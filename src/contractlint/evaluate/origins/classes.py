@@ -166,13 +166,34 @@ def _assigned(instance: Instance, name: str, span: Span, set_by: Class | None = 
         if set_by and not _derives(frame.parent.owner if frame.parent else None, set_by):
             break
         if values := _writes(frame, instance, name):
-            return one_of(span, values)
+            if not all(_is_placeholder(value, frame) for value in values):
+                return one_of(span, values)
+            break
     if set_by:
         return None
     values = [
         value for frame in _methods_that_assign(instance, name) for value in _writes(frame, instance, name)
     ]
-    return one_of(span, values) if values else None
+    if all(isinstance(value, Literal) and value.value is None for value in values):
+        return None  # Other code fills it in.
+    return one_of(span, values)
+
+
+def _is_placeholder(value: Origin, constructor: Frame) -> bool:
+    """A null that a constructor writes only holds the place of what is assigned later."""
+    inside = constructor.code.span
+    is_own = value.span.source is inside.source and inside.start <= value.span.start < inside.end
+    return (
+        is_own
+        and isinstance(value, Literal)
+        and value.value is None
+        and value.span.end > _body_start(constructor)
+    )
+
+
+def _body_start(constructor: Frame) -> int:
+    """The default of a parameter stands before it."""
+    return max((parameter.span.end for parameter in getattr(constructor.code, "parameters", ())), default=0)
 
 
 def _derives(named: Class | None, base: Class) -> bool:

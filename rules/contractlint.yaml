@@ -31,7 +31,7 @@ boundaries:
   offline:
     reason: The checkout is enough, so nothing is downloaded.
     from: src/**
-    deny: [http, socket, ssl, urllib.request]
+    deny: [http.client, http.server, socket, ssl, urllib.request]
 
   cache-is-data:
     reason: Loading a cache must never run code. Workers pickle only what they send down their own pipes.

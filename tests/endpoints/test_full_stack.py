@@ -140,3 +140,8 @@ def test_show_takes_an_endpoint(fragment, fields):
 def test_a_wrong_reference_says_why(fragment, cause):
     status, _, err = contractlint(FIXTURE / "agreeing", "show", f"api/main.py#{fragment}")
     assert status and cause in err
+
+
+def test_a_file_that_cannot_be_decoded_is_not_passed_over(tmp_path):
+    findings = findings_of(copy_of("agreeing", tmp_path), {"web/old.ts": b'fetch("/api/caf\xe9");\n'})
+    assert_findings(findings, ["warning unreadable web/old.ts:1 'calls and routes are not known'"])

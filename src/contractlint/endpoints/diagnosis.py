@@ -30,6 +30,7 @@ _WORD = re.compile(r"[A-Za-z][A-Za-z_-]+")
 _MANY_ROUTES = 4
 """So many routes do not all go missing by a slip."""
 _MAX_SUGGESTED = 200
+_MAX_CANDIDATES = 60
 _LEAST_LIKENESS = 0.6
 
 
@@ -98,7 +99,9 @@ class Diagnosis:
         renamed = [one for one in answering if len(at := _differs_at(link, one)) == 1 and at[0] >= about]
         if alike := unused or renamed or same_path:
             return max(alike, key=lambda endpoint: _likeness(link, endpoint))
-        best = max(answering, key=lambda endpoint: _likeness(link, endpoint), default=None)
+        words = set(link.path)
+        answering.sort(key=lambda endpoint: -len(words.intersection(segments(endpoint.path))))
+        best = max(answering[:_MAX_CANDIDATES], key=lambda endpoint: _likeness(link, endpoint), default=None)
         return best if best and _likeness(link, best) > _LEAST_LIKENESS else None
 
     def _is_known(self, link: Link) -> bool:
@@ -139,35 +142,47 @@ class Diagnosis:
 
     def _find_moved_prefixes(self) -> None:
         """Calls that would all fit under another prefix have one cause, and it is no absent server."""
+        failing = [link for link in self._open() if link.call.method != INVOKE][:_MAX_SUGGESTED]
         moves: dict[tuple[Segments, Segments], list[tuple[Link, Endpoint]]] = {}
-        for link in self._open():
-            for (old, new), endpoint in self._moves(link).items():
-                if not (self._linker.tree.has_below(old) if resource(old) else self._is_known(link)):
-                    moves.setdefault((old, new), []).append((link, endpoint))
-        for (old, new), moved in sorted(moves.items(), key=lambda item: (-len(item[1]), len(item[0][0]))):
+        for link in failing:
+            for move, endpoint in self._moves(link).items():
+                moves.setdefault(move, []).append((link, endpoint))
+        shared = [item for item in moves.items() if len(item[1]) > 1]
+        for (old, new), moved in sorted(shared, key=lambda item: (-len(item[1]), len(item[0][0]))):
             moved = [(link, endpoint) for link, endpoint in moved if not link.cause]
-            routes = {link.route for link, _ in moved}
-            under = {link.route for link in self._open() if link.path[: len(old)] == old}
-            is_telling = any(_has_word(link.path[len(old) :]) for link, _ in moved)
-            if (
-                len(routes) > 1
-                and (is_telling or len(routes) >= _MANY_ROUTES)
-                and 2 * len(routes) > len(under)
+            routes = _routes(link for link, _ in moved)
+            is_telling = len(routes) >= _MANY_ROUTES or any(
+                _has_word(link.path[len(old) :]) for link, _ in moved
+            )
+            if len(routes) > 1 and is_telling:
+                under = _routes(link for link in failing if not link.cause and link.path[: len(old)] == old)
+                if 2 * len(routes) > len(under):
+                    self._mark_moved(old, new)
+
+    def _mark_moved(self, old: Segments, new: Segments) -> None:
+        was, now = ("/" + "/".join(prefix) for prefix in (old, new))
+        for link in self._open():
+            is_under = link.path[: len(old)] == old and self._may_have_moved(link, old)
+            if is_under and (
+                found := self._linker.tree.matches(link.call.method, (*new, *link.path[len(old) :]))
             ):
-                was, now = ("/" + "/".join(prefix) for prefix in (old, new))
-                for link, endpoint in moved:
-                    link.settle("missing", f"the server has it under {now}, and not under {was}", was)
-                    link.nearest = endpoint
+                link.settle("missing", f"the server has it under {now}, and not under {was}", was)
+                link.nearest = found[0].endpoint
+
+    def _may_have_moved(self, link: Link, old: Segments) -> bool:
+        return not (self._linker.tree.has_below(old) if resource(old) else self._is_known(link))
 
     def _moves(self, link: Link) -> dict[tuple[Segments, Segments], Endpoint]:
+        """Each prefix of its path with another that would make it fit an endpoint which nothing calls."""
         moves = {}
-        for endpoint in self._uncalled if link.call.method != INVOKE else ():
-            if answers(endpoint, link.call.method):
-                path = identity(endpoint.path)
-                for kept in range(_common_end(link.path, path) + 1):
-                    old, new = link.path[: len(link.path) - kept], path[: len(path) - kept]
-                    if "{" not in "".join(old + new) and (kept or len(old) == len(new)):
-                        moves[old, new] = endpoint
+        starts = [link.path[:end] for end in range(len(link.path) + 1)]
+        olds = {old for old in starts if "{" not in "".join(old) and self._may_have_moved(link, old)}
+        for endpoint in self._uncalled if olds else ():
+            path = identity(endpoint.path)
+            for kept in range(_common_end(link.path, path) + 1 if answers(endpoint, link.call.method) else 0):
+                old, new = link.path[: len(link.path) - kept], path[: len(path) - kept]
+                if old in olds and "{" not in "".join(new) and (kept or len(old) == len(new)):
+                    moves[old, new] = endpoint
         return moves
 
     def _find_absent_servers(self) -> None:

@@ -46,6 +46,7 @@ def segments(path: str) -> Segments:
     return tuple(filter(None, path.split("/")))
 
 
+@cache
 def identity(path: str) -> Segments:
     """Equal for paths that differ only in the names of their parameters."""
     return segments(_PARAMETER.sub(HOLE, path))
@@ -55,6 +56,7 @@ def is_rest(segment: str) -> bool:
     return segment.startswith("{*")
 
 
+@cache
 def resource(path: Segments) -> Segments:
     """The path up to its first word that says what it is about: `api/v1/orders`. Empty if it has none."""
     for index, segment in enumerate(path):
@@ -77,6 +79,7 @@ def starts_with(path: Segments, prefix: Segments) -> bool:
     return len(path) >= len(fixed) and all(map(fit_of, path, fixed))
 
 
+@cache
 def fit_of(given: str, wanted: str) -> Fit | None:
     if "{" not in wanted:
         if "{" not in given:

@@ -58,8 +58,20 @@ def is_open(normal: Normal) -> bool:
 class Mismatches:
     """One direction between two notations. Each pair of shapes is compared once, which ends recursion."""
 
-    def __init__(self, writing: Notation, reading: Notation, *, extras: bool, defaults: bool = False) -> None:
-        """`extras` also lists fields that the reader lacks, and `defaults` those whose defaults differ."""
+    def __init__(
+        self,
+        writing: Notation,
+        reading: Notation,
+        *,
+        extras: bool,
+        defaults: bool = False,
+        loose: bool = True,
+    ) -> None:
+        """`extras` also lists fields that the reader lacks, and `defaults` those whose defaults differ.
+
+        Without `loose`, values that the writer's type only allows are not looked for, which is much quicker.
+        """
+        self._loose = loose
         self._defaults = defaults
         self._writing, self._reading, self._extras = writing, reading, extras
         self._known: dict[tuple[Normal, Normal], list[Mismatch]] = {}
@@ -105,13 +117,15 @@ class Mismatches:
 
     def _leaves(self, writer: Shape, reader: Shape) -> Iterator[Mismatch]:
         written, read = normalize(writer), normalize(reader)
-        if not written.literals and len(written.kinds) == 1 and written.kinds <= read.kinds & {"object"}:
-            return
-        leaves = Leaves(writer, reader, self._writing, self._reading)
         is_apart = (written.kinds - {"null"}).isdisjoint(
             read.kinds
         ) and None not in written.kinds | read.kinds
-        for difference in leaves.differences():
+        listed = (
+            const.value for const in written.shapes(Const) if const.value is not None or not written.open
+        )
+        if not (self._loose or is_apart or any(judge(reader, value).refused for value in listed)):
+            return
+        for difference in Leaves(writer, reader, self._writing, self._reading).differences():
             if difference.code in NOT_CHECKED or difference.probe is UNSET:
                 continue
             if difference.code == "type-drift":

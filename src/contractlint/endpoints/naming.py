@@ -30,7 +30,7 @@ def caller_names(project: Project, span: Span) -> list[str]:
         if isinstance(code, form.ClassOf):
             members = [member.name for member in code.definitions if _holds(member.extent, span)]
             return [definition.name, *members[:1]]
-        keys = []
+        keys: list[str] = []
         for node in _down_to(code, span):
             if isinstance(node, form.Function):
                 return [definition.name, *keys]

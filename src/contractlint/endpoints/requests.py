@@ -16,7 +16,7 @@ from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.responses import Responses
 from contractlint.endpoints.survey import Survey
 from contractlint.shapes.declarations import Declaration
-from contractlint.shapes.model import Field
+from contractlint.shapes.model import Field, Object
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.renames import is_respelling
@@ -28,10 +28,12 @@ _CACHE_BUSTERS = frozenset({"_", "t", "_t", "ts", "v", "timestamp", "nocache", "
 
 
 class Requests:
-    def __init__(self, survey: Survey, responses: Responses) -> None:
+    def __init__(self, survey: Survey, responses: Responses, *, strict: bool) -> None:
         self._survey, self._responses = survey, responses
         self._uses = survey.project.service(FieldUses)
-        self._comparison = cache(lambda writing, reading: Mismatches(writing, reading, extras=True))
+        self._comparison = cache(
+            lambda writing, reading: Mismatches(writing, reading, extras=True, loose=strict)
+        )
         self._sent_by = cache(_keys_in_response)
 
     def differences(self, link: Link) -> Iterator[Breakage]:
@@ -47,8 +49,7 @@ class Requests:
                     compare = comparison.as_text if is_text else comparison.between
                     is_enforced = reader.notation.kind != "type"
                     mismatches = compare(writer.writes, reader.reads)
-                    if not is_enforced and reader.notation is not INFERRED:
-                        mismatches = _that_a_cast_proves(mismatches, part)
+                    mismatches = mismatches if is_enforced else _that_a_cast_proves(mismatches, reader)
                     found += (Breakage(link, endpoint, part, one, is_enforced) for one in mismatches)
         return _with_causes_joined(found)
 
@@ -95,13 +96,15 @@ class Requests:
         return any(field.name in self._sent_by(endpoint) for endpoint in (found.endpoint, *kin))
 
 
-def _that_a_cast_proves(mismatches: list[Mismatch], part: Part) -> list[Mismatch]:
+def _that_a_cast_proves(mismatches: list[Mismatch], reader: Declaration) -> list[Mismatch]:
     """Nothing holds a handler to the type that it casts a request to, so that type is often loosely kept.
 
     It may be borrowed from a stored row, call a flag required, or call a number a string.
     """
     lacking = [one for one in mismatches if one.kind == "lacking" and one.is_certain and not one.written]
-    is_borrowed = len(lacking) > _FEW_FIELDS or part == "query"
+    if reader.notation is INFERRED and not any(one.extra for one in normalize(reader.reads).shapes(Object)):
+        lacking = []  # All that the handler does with it was seen, so it does count on these.
+    is_borrowed = len(lacking) > _FEW_FIELDS
     doubtful = [one for one in lacking if is_borrowed or (one.read and _is_filled_in(one.read))]
     doubtful += (one for one in mismatches if one.difference.code == "type-drift" and _is_scalar(one))
     return [replace(one, is_certain=False) if one in doubtful else one for one in mismatches]

@@ -35,9 +35,9 @@ class _Reply(Struct):
 
 
 class Responses:
-    def __init__(self, survey: Survey, links: Sequence[Link], *, extras: bool) -> None:
+    def __init__(self, survey: Survey, links: Sequence[Link], *, strict: bool) -> None:
         self._uses = survey.project.service(FieldUses)
-        self._extras = extras
+        self._strict = strict
         self._comparisons: dict[tuple[Notation, Notation], Mismatches] = {}
         self._unanswered: list[Declaration] = []
         """What is expected of the responses that are not known."""
@@ -54,9 +54,10 @@ class Responses:
 
     def _compare(self, reply: _Reply) -> list[Breakage]:
         notations = (reply.writer.notation, reply.reader.notation)
-        if notations not in self._comparisons:
-            self._comparisons[notations] = Mismatches(*notations, extras=self._extras)
         is_enforced = reply.reader.notation.kind != "type"
+        if notations not in self._comparisons:
+            loose = self._strict or is_enforced
+            self._comparisons[notations] = Mismatches(*notations, extras=self._strict, loose=loose)
         return [
             Breakage(reply.link, reply.endpoint, "response", found, is_enforced, _read_at(reply.link, found))
             for found in self._comparisons[notations].between(reply.writer.writes, reply.reader.reads)

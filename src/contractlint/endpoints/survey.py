@@ -1,12 +1,13 @@
 """Gathers the endpoints and calls of a project, and links them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
 
 from contractlint.config.options import CallOptions, listed
-from contractlint.core.source import Span
+from contractlint.core.errors import InputError
+from contractlint.core.source import Source, Span
 from contractlint.endpoints.breakages import PARTS, Part, part_of
 from contractlint.endpoints.clients.table import find_calls
 from contractlint.endpoints.contents import is_nothing
@@ -18,8 +19,10 @@ from contractlint.endpoints.proxies import lacks_submodule, stripped_prefixes
 from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.servers import openapi
 from contractlint.endpoints.servers.table import find_endpoints
+from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
+from contractlint.project.search import files_holding
 
 
 class Survey:
@@ -27,10 +30,12 @@ class Survey:
         self.project, self._options = project, options
         scope = project.service(Scope)
         self._server_files = scope.files(listed(options.to))
-        self.calls = list(find_calls(project, scope.files(listed(options.from_))))
+        client_files = scope.files(listed(options.from_))
+        self.calls = list(find_calls(project, client_files))
         found = list(find_endpoints(project, self._server_files))
         self.gaps = [entry for entry in found if isinstance(entry, Gap)]
-        self.endpoints = [entry for entry in found if isinstance(entry, Endpoint)]
+        self.unread = list(_undecodable(project, sorted({*client_files, *self._server_files})))
+        self.endpoints = _distinct(entry for entry in found if isinstance(entry, Endpoint))
         documents = [openapi.read_document(project, path) for path in self._serving_documents()]
         for document in documents:
             self.endpoints += document.fitted_to(call.path for call in self.calls if call.path)
@@ -87,13 +92,19 @@ class Survey:
 
     def is_live(self, link: Link) -> bool:
         """Whether anything uses the function that makes the call, or calls the proxy that it stands in."""
-        path = link.call.span.source.path
-        handlers = [endpoint for endpoint in self.endpoints if endpoint.span.source.path == path]
+        handlers = self._endpoints_in.get(link.call.span.source.path, [])
         if not handlers or not all(endpoint.exchange.forwards for endpoint in handlers):
             return link.call.is_used()
         callers = [other for other in self.links if other.endpoint in handlers]
         has_clients = any(handlers[0].framework in other.frameworks for other in self.links)
         return any(other.call.is_used() for other in callers) or not has_clients
+
+    @cached_property
+    def _endpoints_in(self) -> dict[str, list[Endpoint]]:
+        by_file: dict[str, list[Endpoint]] = {}
+        for endpoint in self.endpoints:
+            by_file.setdefault(endpoint.span.source.path, []).append(endpoint)
+        return by_file
 
     @cached_property
     def _links_at(self) -> dict[Span, list[Link]]:
@@ -128,6 +139,24 @@ class Survey:
             "linked_calls": len(linked),
             "typed_calls": sum(not self.why_untyped(link) for link in linked),
         }
+
+
+def _undecodable(project: Project, paths: list[str]) -> Iterator[Gap]:
+    """A search for words finds none in such a file, so its calls and routes would be missed in silence."""
+    code = [path for path in paths if language_of(path)]
+    for path in sorted(set(code).difference(files_holding(project, code, "\n"))):
+        try:
+            project.source(path)
+        except InputError as error:
+            yield Gap(error.span or Source(path, "").span(), error.message)
+
+
+def _distinct(endpoints: Iterable[Endpoint]) -> list[Endpoint]:
+    """An application that is made in both branches of a condition has each of its routes twice."""
+    distinct: dict[tuple[str, str, Span, bool], Endpoint] = {}
+    for endpoint in endpoints:
+        distinct.setdefault((endpoint.method, endpoint.path, endpoint.span, endpoint.is_mounted), endpoint)
+    return list(distinct.values())
 
 
 def _is_only_inherited(link: Link) -> bool:

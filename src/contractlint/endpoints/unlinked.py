@@ -21,6 +21,15 @@ def unlinked_findings(survey: Survey, *, strict: bool) -> Iterator[Finding]:
     if absent := [link for link in survey.links if link.outcome == "absent"]:
         yield _absent(absent, strict)
     yield from _gaps(survey, strict)
+    for gap in survey.unread:
+        yield Finding(
+            code="unreadable",
+            severity="error" if strict else "warning",
+            message=f"{gap.reason}, so its calls and routes are not known",
+            locations=(gap.span.locate(),),
+            subject=(gap.span.source.path,),
+            help="Save it as UTF-8, or exclude it.",
+        )
     if strict:
         yield from _not_followed(survey)
 

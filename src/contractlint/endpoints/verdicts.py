@@ -27,8 +27,8 @@ def breakages(survey: Survey, *, strict: bool) -> list[Breakage]:
 
 def _judged(survey: Survey, links: list[Link], strict: bool) -> list[Breakage]:
     """One type often serves several calls, so nothing is judged until all responses have been compared."""
-    responses = Responses(survey, links, extras=strict)
-    requests = Requests(survey, responses)
+    responses = Responses(survey, links, strict=strict)
+    requests = Requests(survey, responses, strict=strict)
     sent = [found for link in links for found in requests.differences(link)]
     if strict:
         return [*sent, *responses.differences]

@@ -7,7 +7,7 @@ from typing import Any
 from contractlint.core.source import Span
 from contractlint.endpoints.export import openapi_document
 from contractlint.endpoints.links import Link
-from contractlint.endpoints.model import Endpoint
+from contractlint.endpoints.model import Endpoint, Gap
 from contractlint.endpoints.survey import Survey
 from contractlint.reports.plain import json_document, plural, printable
 
@@ -21,6 +21,10 @@ def _callers(survey: Survey) -> dict[Endpoint, list[Link]]:
         if link.endpoint:
             callers[link.endpoint].append(link)
     return callers
+
+
+def _gaps(survey: Survey) -> list[Gap]:
+    return [gap for gap in (*survey.gaps, *survey.unread) if not gap.is_third_party]
 
 
 def _place(span: Span) -> dict[str, Any]:
@@ -50,7 +54,7 @@ def _text(survey: Survey) -> str:
         for link in unlinked:
             target = f"{link.call.method or '?'} {link.call.host}{_path(link) or '?'}"
             lines.append(f"    {_line(link.call.span)}  {target}: {link.why}")
-    if gaps := [gap for gap in survey.gaps if not gap.is_third_party]:
+    if gaps := _gaps(survey):
         lines += ["", "Routes that cannot be read:"]
         lines += (f"    {_line(gap.span)}  under {gap.prefix or '/'}: {gap.reason}" for gap in gaps)
     counts = survey.counts()
@@ -79,11 +83,7 @@ def _json(survey: Survey) -> str:
         for link in survey.links
         if not link.endpoint
     ]
-    unreadable = [
-        {**_place(gap.span), "prefix": gap.prefix, "why": gap.reason}
-        for gap in survey.gaps
-        if not gap.is_third_party
-    ]
+    unreadable = [{**_place(gap.span), "prefix": gap.prefix, "why": gap.reason} for gap in _gaps(survey)]
     lists = {"endpoints": endpoints, "unlinked": unlinked, "unreadable": unreadable}
     return json_document({"version": VERSION, **lists, "summary": survey.counts()})
 

@@ -17,7 +17,7 @@ from contractlint.languages.grammars import TSX, TYPESCRIPT, parser_of
 from contractlint.project.checkout import Project
 
 SyntaxNode: TypeAlias = Node
-"""A node of a syntax tree, as the packages outside this one name it."""
+"""A node of a syntax tree, for other packages. They read its `type`, and all else through helpers."""
 
 _GRAMMARS = {
     **dict.fromkeys((".ts", ".mts", ".cts", ".json", ".vue", ".svelte", ".astro"), TYPESCRIPT),
@@ -120,6 +120,11 @@ def text(node: Node | None) -> str:
 def children(node: Node | None) -> list[Node]:
     """The named children, less comments."""
     return [child for child in node.named_children if child.type not in _COMMENTS] if node else []
+
+
+def child_in(node: Node, field: str) -> Node | None:
+    """The child in a field of the grammar, such as `name` or `body`."""
+    return node.child_by_field_name(field)
 
 
 def child_of_type(node: Node, *types: str) -> Node | None:

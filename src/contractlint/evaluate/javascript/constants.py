@@ -142,7 +142,7 @@ class _Names:
 
     def _changed(self, binding: Declared, value: Value) -> Value:
         """Applies what the rest of the file does to a variable, as in `NAMES.push("x")`."""
-        if isinstance(value, Scalar | values.Native) and top_level.is_constant(binding):
+        if isinstance(value, Scalar | values.Native) and binding.is_constant:
             return value
         if not may_change(binding.name, binding.span):
             return value

@@ -68,6 +68,11 @@ class Declared(Struct, frozen=True):
     def span(self) -> Span:
         return self.scope.file.span(self.node.child_by_field_name("name") or self.node)
 
+    @property
+    def is_constant(self) -> bool:
+        statement = self.node.parent
+        return statement is not None and statement.children[0].type == "const"
+
 
 class External(Struct, frozen=True):
     """A third-party module, or what `names` lead to inside it. A default import is `("default",)`."""

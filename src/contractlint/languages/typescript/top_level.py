@@ -33,11 +33,6 @@ class TopLevelCode(NamedTuple):
     """It is a function or a class, whose body does not run while the module loads."""
 
 
-def is_constant(variable: Declared) -> bool:
-    statement = variable.node.parent
-    return statement is not None and statement.children[0].type == "const"
-
-
 def block_start(declared: Declared) -> int | None:
     """Identifies the block of a namespace in which a declaration stands. None at the top of a file."""
     block = _block_around(declared)

@@ -1,5 +1,6 @@
 """What the grammar makes of TypeScript's types, for the type checker, which works on syntax."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -25,6 +26,7 @@ _TRANSPARENT = frozenset(
         "asserts_annotation",
     )
 )
+_THIS = re.compile(rb"this\b(?!\.| (?!is |extends |as )[a-z])")
 
 
 def unwrap(node: Node) -> Node:
@@ -99,3 +101,24 @@ def cast_parts(cast: Node) -> tuple[Node, Node | None]:
         (parts[1], children(parts[0])) if cast.type == "type_assertion" else (parts[0], parts[1:])
     )
     return value, asserted[0] if asserted and text(asserted[0]) != "const" else None
+
+
+def mentions_this(declaration: Node) -> bool:
+    """Whether a class or an interface may use `this` as a type."""
+    return _THIS.search(declaration.text or b"") is not None
+
+
+def tag_above(file: ScriptFile, member: Node, tag: str, written: str) -> Span:
+    """The span of `written`, which starts at the last `tag` in the comments before a member."""
+    start = max(file.source.data.rfind(tag.encode(), 0, member.start_byte), 0)
+    return file.source.byte_span(start, start + len(written.encode()))
+
+
+def marks_of(member: Node) -> list[str]:
+    """The kinds of a member's children, with keywords and punctuation such as `get` and `?`."""
+    return [child.type for child in member.children]
+
+
+def is_this_parameter(parameter: Node) -> bool:
+    """A first parameter named `this` only gives a type to the receiver, and takes no argument."""
+    return text(parameter.child(0)) == "this"

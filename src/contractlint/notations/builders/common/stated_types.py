@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from contractlint.core.source import Span
-from contractlint.languages.syntax import SyntaxNode, children
+from contractlint.languages.syntax import SyntaxNode, child_in, children
 from contractlint.languages.typescript.modules import module
 from contractlint.languages.typescript.type_syntax import call_at
 from contractlint.notations.builders import schemas
@@ -31,7 +31,7 @@ def transform_result(project: Project, at: Span, inner: schemas.Schema) -> schem
     """`at` is the name of the call that takes the function."""
 
     def result(context: Context, call: SyntaxNode) -> Shape | None:
-        arguments = children(call.child_by_field_name("arguments"))
+        arguments = children(child_in(call, "arguments"))
         given = inferred_type(context, inner, "output")
         is_mapping = at.text in _MAPPINGS and len(arguments) == 1
         return context.result_of(arguments[0], [given]) if is_mapping else None
@@ -43,7 +43,7 @@ def transform_result(project: Project, at: Span, inner: schemas.Schema) -> schem
 
 def type_argument(project: Project, at: Span) -> schemas.StaticallyTyped:
     def first(context: Context, call: SyntaxNode) -> Shape | None:
-        return next(map(context.type, children(call.child_by_field_name("type_arguments"))), None)
+        return next(map(context.type, children(child_in(call, "type_arguments"))), None)
 
     return _typed(project, at, first, "the type that this is given is not known")
 

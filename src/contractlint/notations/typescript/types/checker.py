@@ -6,7 +6,7 @@ from functools import partial
 
 from contractlint.core.errors import Unreadable
 from contractlint.core.source import Span
-from contractlint.languages.syntax import SyntaxNode, child_of_type, children, descendants, text
+from contractlint.languages.syntax import SyntaxNode, child_in, child_of_type, children, descendants, text
 from contractlint.languages.typescript.modules import Scope
 from contractlint.languages.typescript.type_syntax import (
     is_never_undefined,
@@ -77,7 +77,7 @@ class Checker(Context, frozen=True):
         if name in KEYWORDS:
             return KEYWORDS[name](span)
         if kind == "literal_type":
-            return literal(span, node.named_children[0])
+            return literal(span, children(node)[0])
         if kind == "infer_type":
             variable, *bound = children(node)
             return InferVariable(span, text(variable), settled(self.type(bound[0])) if bound else None)
@@ -161,6 +161,6 @@ class Checker(Context, frozen=True):
             return self.type(children(node)[0]), "?" if node.type == "optional_type" else "..."
         if node.type not in ("required_parameter", "optional_parameter"):
             return self.type(node), ""
-        is_optional = node.type == "optional_parameter" or node.child_by_field_name("value")
+        is_optional = node.type == "optional_parameter" or child_in(node, "value")
         mark = "..." if child_of_type(node, "rest_pattern") else "?" if is_optional else ""
         return members.declared_type(self, node), mark

@@ -6,7 +6,7 @@ from typing import Self
 from msgspec import Struct
 
 from contractlint.core.source import Span
-from contractlint.languages.syntax import SyntaxNode, child_of_type, children, text
+from contractlint.languages.syntax import SyntaxNode, child_in, child_of_type, children, text
 from contractlint.languages.typescript.modules import Scope
 from contractlint.notations.typescript.types.model import AnyType
 from contractlint.notations.typescript.types.program import Program
@@ -44,22 +44,22 @@ class Context(Struct, frozen=True):
 
     def part(self, node: SyntaxNode, name: str) -> Shape:
         """The type in a field of a node; `any` where none is written."""
-        child = node.child_by_field_name(name)
+        child = child_in(node, name)
         return self.type(child) if child else AnyType(self.span(node))
 
     def with_parameters(self, declaration: SyntaxNode, arguments: Sequence[Shape]) -> "Context":
         """Binds type parameters. One that has no argument means its default, or else its constraint."""
         context = self
         for place, parameter in enumerate(children(child_of_type(declaration, "type_parameters"))):
-            name = text(parameter.child_by_field_name("name"))
-            bound = parameter.child_by_field_name("constraint")
+            name = text(child_in(parameter, "name"))
+            bound = child_in(parameter, "constraint")
             open_ = Unknown(
                 context.span(parameter),
                 f"the type parameter `{name}` has no default; name a type that sets it",
             )
             if place < len(arguments):
                 value = arguments[place]
-            elif fallback := parameter.child_by_field_name("value") or bound:
+            elif fallback := child_in(parameter, "value") or bound:
                 value = context.bind({name: open_}).type(fallback)
             else:
                 value = open_

@@ -6,7 +6,7 @@ from functools import cache
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
-from contractlint.languages.syntax import SyntaxNode, children
+from contractlint.languages.syntax import SyntaxNode, child_in, children
 from contractlint.languages.table import load
 from contractlint.languages.typescript.classes import decorator_names, has_decorators
 from contractlint.languages.typescript.modules import External
@@ -46,13 +46,13 @@ def _library_for(context: Context, declaration: SyntaxNode) -> Library:
 
 
 def _made_by_library(context: Context, call: SyntaxNode) -> Shape | None:
-    names = dotted_names(call.child_by_field_name("function")) if call.type == "call_expression" else ()
+    names = dotted_names(child_in(call, "function")) if call.type == "call_expression" else ()
     found = context.scope.follow(names, "value")[0] if names else None
     if not isinstance(found, External) or not found.names:
         return None
     library = library_of(found.package)
     if library is None or not library.base_classes:
         return None
-    arguments = children(call.child_by_field_name("arguments"))
+    arguments = children(child_in(call, "arguments"))
     made: Shape | None = load(library.base_classes)(context, found.names[-1], context.span(call), arguments)
     return made

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from contractlint.core.errors import InputError, Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
-from contractlint.languages.syntax import SyntaxNode, child_of_type, children, text
+from contractlint.languages.syntax import SyntaxNode, child_in, child_of_type, children, text
 from contractlint.languages.typescript.modules import Binding, Declared, External, Scope
 from contractlint.languages.typescript.statements import pattern_names, split_dotted
 from contractlint.languages.typescript.type_syntax import cast_parts
@@ -108,7 +108,7 @@ def _operation(context: Context, node: SyntaxNode) -> Shape | None:
         case "binary_expression" | "unary_expression":
             return results.operator_result(context, node)
         case "new_expression":
-            return names.named_type(context, parts[0], node.child_by_field_name("type_arguments"), span)
+            return names.named_type(context, parts[0], child_in(node, "type_arguments"), span)
     return None
 
 
@@ -177,7 +177,7 @@ def _declared(context: Context, declared: Declared) -> Shape:
         context.scope.file.require_intact(node)
         type_ = type_of(context, node)
     else:
-        pattern = node.child_by_field_name("name") or node
+        pattern = child_in(node, "name") or node
         keys = next(keys for name, keys in pattern_names(pattern) if text(name) == declared.name)
         type_ = _variable(context, declared)
     if keys is None:
@@ -190,7 +190,7 @@ def _declared(context: Context, declared: Declared) -> Shape:
 
 def _variable(context: Context, declared: Declared) -> Shape:
     node = declared.node
-    annotation, value = node.child_by_field_name("type"), node.child_by_field_name("value")
+    annotation, value = child_in(node, "type"), child_in(node, "value")
     context.scope.file.require_intact(annotation or node)
     is_symbol = (
         value is not None
@@ -203,11 +203,10 @@ def _variable(context: Context, declared: Declared) -> Shape:
         return _stated(context.type(annotation), lambda: foreign.declared_value(context, declared))
     if value is None:
         return AnyType(declared.span)
-    is_made_by_call = value.type == "call_expression" and text(node.children[0]) == declared.name
+    is_made_by_call = value.type == "call_expression" and text(children(node)[0]) == declared.name
     if is_made_by_call and isinstance(schema := foreign.declared_value(context, declared), SchemaType):
         return schema
-    is_constant = node.parent is not None and child_of_type(node.parent, "const")
-    return type_of(context, value) if is_constant else widen(type_of(context, value))
+    return type_of(context, value) if declared.is_constant else widen(type_of(context, value))
 
 
 def _stated(stated: Shape, computed: Callable[[], Shape]) -> Shape:
@@ -222,7 +221,7 @@ def _stated(stated: Shape, computed: Callable[[], Shape]) -> Shape:
 def _call(context: Context, node: SyntaxNode) -> Shape:
     span = context.span(node)
     callee = children(node)[0]
-    arguments = children(node.child_by_field_name("arguments"))
+    arguments = children(child_in(node, "arguments"))
     if result := _object_function(context, span, text(callee), arguments) or results.builtin_result(
         context, callee, arguments
     ):
@@ -232,7 +231,7 @@ def _call(context: Context, node: SyntaxNode) -> Shape:
         return computed
     function = head(Deferred(span, lambda: type_of(context, callee)))
     if isinstance(function, Signature) and (as_identity := function.as_identity) and len(arguments) == 1:
-        if explicit := children(node.child_by_field_name("type_arguments")):
+        if explicit := children(child_in(node, "type_arguments")):
             return context.type(explicit[0])
         return type_of(context, arguments[0], as_identity.is_const, as_identity.bound)
     if (
@@ -296,13 +295,13 @@ def _object(context: Context, node: SyntaxNode, frozen: bool, expected: Shape | 
                 }
                 gap = gap or spread.gap
                 continue
-            name_node = entry.child_by_field_name("key") or entry.child_by_field_name("name") or entry
+            name_node = child_in(entry, "key") or child_in(entry, "name") or entry
             name, key = members.property_key(context, name_node)
         except InputError as error:
             gap = gap or unknown(error, context.span(entry))
             continue
         span = context.span(name_node)
-        value = entry.child_by_field_name("value") or entry
+        value = child_in(entry, "value") or entry
         type_ = _stored(context, value, frozen, _expected_part(expected, Const(span, name)))
         properties[name] = Property(name, span, type_, on_wire=not isinstance(key, Foreign), key=key)
     return ObjectType(context.span(node), properties, gap=gap)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from contractlint.core.errors import Unreadable
 from contractlint.core.source import Span
-from contractlint.languages.syntax import SyntaxNode, children
+from contractlint.languages.syntax import SyntaxNode, child_in, children
 from contractlint.languages.table import load
 from contractlint.languages.typescript.modules import Declared, External
 from contractlint.notations.typescript.libraries import library_of
@@ -75,7 +75,7 @@ def returned(context: Context, function: SyntaxNode) -> Shape:
     from contractlint.evaluate import calls, values
     from contractlint.notations.typescript.constants import evaluate
 
-    parameters = function.child_by_field_name("parameters")
+    parameters = child_in(function, "parameters")
     places = map(context.span, children(parameters) if parameters else [function])
     arguments = (values.Unknown(place, f"the argument {quoted(place)} is not known") for place in places)
     result = calls.invoke(evaluate(context.scope, function), *arguments)

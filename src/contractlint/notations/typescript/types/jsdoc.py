@@ -7,6 +7,9 @@ from contractlint.core.errors import InputError
 from contractlint.documents.nodes import Json
 from contractlint.languages.syntax import SyntaxNode
 from contractlint.languages.typescript.tokens import number_value, unescape
+from contractlint.languages.typescript.type_syntax import (
+    tag_above,
+)
 from contractlint.notations.typescript.types.context import Context
 from contractlint.notations.typescript.types.model import members_of, settled
 from contractlint.shapes.model import Const, Default, Shape, String, Union
@@ -25,9 +28,7 @@ def documented_default(context: Context, doc: str, member: SyntaxNode, type_: Sh
     tag = _TAG.search(doc)
     if tag is None or not (stated := tag["rest"].strip()):
         return None
-    source = context.scope.file.source
-    start = max(source.data.rfind(b"@default", 0, member.start_byte), 0)
-    span = source.byte_span(start, start + len(tag[0].encode()))
+    span = tag_above(context.scope.file, member, "@default", tag[0])
     if stated.startswith("`"):
         stated = stated.lstrip("`").partition("`")[0].strip()
     try:

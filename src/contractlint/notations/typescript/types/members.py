@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import Span
-from contractlint.languages.syntax import SyntaxNode, child_of_type, children, text
+from contractlint.languages.syntax import SyntaxNode, child_in, child_of_type, children, text
 from contractlint.languages.typescript.classes import (
     FIELDS,
     METHODS,
@@ -16,8 +16,10 @@ from contractlint.languages.typescript.classes import (
 )
 from contractlint.languages.typescript.tokens import name_of
 from contractlint.languages.typescript.type_syntax import (
+    is_this_parameter,
     keyof_operand,
     mapped_clause,
+    marks_of,
 )
 from contractlint.notations.typescript.types.algebra import read_type, union_of
 from contractlint.notations.typescript.types.budget import EVALUATION, spend
@@ -57,7 +59,7 @@ def inherited_type(declarations: Sequence[tuple[Context, SyntaxNode]], span: Spa
     base = next((layer for layer in layers if isinstance(layer, ObjectType) and layer.decorated), None)
     classes = []
     for context, node in declarations:
-        body = node.child_by_field_name("body")
+        body = child_in(node, "body")
         if body is not None and body.type == "class_body":
             classes.append((context, node))
             layers.append(_class_members(context, children(body), span))
@@ -100,7 +102,7 @@ def _merged(layers: Sequence[Shape], span: Span) -> Shape:
 
 def class_value(context: Context, node: SyntaxNode, instance: Shape) -> Signature:
     """`typeof` a class: its constructor and its static members."""
-    span, body = context.span(node), children(node.child_by_field_name("body"))
+    span, body = context.span(node), children(child_in(node, "body"))
     parameters: Shape = Unknown(span, "the parameters of this class's constructor are not known")
     if len(constructors := list(filter(is_constructor, body))) == 1:
         parameters = signature(context.with_parameters(node, ()), constructors[0]).parameters
@@ -123,14 +125,14 @@ def signature(context: Context, node: SyntaxNode) -> Signature:
         return context.with_parameters(node, ())
 
     def parameters() -> Shape:
-        listed = children(node.child_by_field_name("parameters"))
+        listed = children(child_in(node, "parameters"))
         for parameter in listed:
             context.scope.file.require_intact(parameter)
         return tuple_of(
-            span, (bound().element(parameter) for parameter in listed if text(parameter.child(0)) != "this")
+            span, (bound().element(parameter) for parameter in listed if not is_this_parameter(parameter))
         )
 
-    declared = node.child_by_field_name("return_type") or node.child_by_field_name("type")
+    declared = child_in(node, "return_type") or child_in(node, "type")
 
     def returns() -> Shape:
         return bound().type(declared) if declared else context.undeclared_result(node)
@@ -149,15 +151,15 @@ def signature(context: Context, node: SyntaxNode) -> Signature:
 def _as_identity(
     context: Context, function: SyntaxNode, generic: SyntaxNode, result: SyntaxNode | None
 ) -> IdentityFunction | None:
-    name = text(generic.child_by_field_name("name"))
-    parameters = children(function.child_by_field_name("parameters"))
-    if len(parameters) != 1 or text(parameters[0].child_by_field_name("type")).lstrip(": ") != name:
+    name = text(child_in(generic, "name"))
+    parameters = children(child_in(function, "parameters"))
+    if len(parameters) != 1 or text(child_in(parameters[0], "type")).lstrip(": ") != name:
         return None
-    variable = text(parameters[0].child_by_field_name("pattern"))
-    body = text(function.child_by_field_name("body")).strip("{}; \n\t").removeprefix("return ")
+    variable = text(child_in(parameters[0], "pattern"))
+    body = text(child_in(function, "body")).strip("{}; \n\t").removeprefix("return ")
     if text(result).lstrip(": ") not in (name, f"Readonly<{name}>") and (result or body != variable):
         return None
-    bound = generic.child_by_field_name("constraint")
+    bound = child_in(generic, "constraint")
     return IdentityFunction(
         child_of_type(generic, "const") is not None, context.type(bound) if bound else None
     )
@@ -165,9 +167,9 @@ def _as_identity(
 
 def declared_type(context: Context, node: SyntaxNode) -> Shape:
     """The type of a field or a parameter: as annotated, or else that of its initial value."""
-    if annotation := node.child_by_field_name("type"):
+    if annotation := child_in(node, "type"):
         return context.type(annotation)
-    value = node.child_by_field_name("value")
+    value = child_in(node, "value")
     if value is None:
         return AnyType(context.span(node))
     adapt = settle if child_of_type(node, "readonly") else widen
@@ -216,17 +218,17 @@ def _own_members(context: Context, nodes: Sequence[SyntaxNode], span: Span, is_c
 
 
 def property_of(context: Context, node: SyntaxNode, is_class: bool) -> Property:
-    name_node = node.child_by_field_name("name") or node.child_by_field_name("pattern") or node
+    name_node = child_in(node, "name") or child_in(node, "pattern") or node
     span = context.span(name_node)
     is_plain = name_node.type == "property_identifier" and "\\" not in span.text
     name, key = (span.text, None) if is_plain else property_key(context, name_node)
-    marks = [child.type for child in node.children]
+    marks = marks_of(node)
     if node.type in FIELDS:
         type_ = declared_type(context, node)
     elif "get" in marks:
         type_ = signature(context, node).returns
     elif "set" in marks:
-        parameters = children(node.child_by_field_name("parameters"))
+        parameters = children(child_in(node, "parameters"))
         type_ = declared_type(context, parameters[0]) if parameters else AnyType(span)
     else:
         type_ = signature(context, node)
@@ -256,7 +258,7 @@ def _bases(context: Context, declaration: SyntaxNode) -> Iterator[Shape]:
     heritage = child_of_type(declaration, "class_heritage")
     if heritage and (clause := child_of_type(heritage, "extends_clause")):
         base, span = children(clause)[0], context.span(clause)
-        arguments = clause.child_by_field_name("type_arguments")
+        arguments = child_in(clause, "type_arguments")
         yield base_class(context, base, arguments, span)
 
 
@@ -264,7 +266,7 @@ def _mapped_type(context: Context, span: Span, entry: SyntaxNode, clause: Syntax
     if child_of_type(clause, "const"):
         raise Unreadable("`const` is not a type", span)
     variable, keys, *alias = children(clause)
-    annotation = entry.child_by_field_name("type")
+    annotation = child_in(entry, "type")
     value_span = context.span(children(annotation)[0] if annotation and children(annotation) else entry)
     uses_key = text(variable) in text(annotation)
     presence = {

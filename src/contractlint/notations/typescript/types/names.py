@@ -1,16 +1,16 @@
 """What the name of a type stands for, and the instances of generic declarations."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from contractlint.core.errors import Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
-from contractlint.languages.syntax import SyntaxNode, children, text
+from contractlint.languages.syntax import SyntaxNode, child_in, children, text
 from contractlint.languages.typescript.modules import Binding, Declared, External, Space, descend
 from contractlint.languages.typescript.statements import split_dotted
 from contractlint.languages.typescript.type_syntax import (
+    mentions_this,
     require_intact_type,
 )
 from contractlint.notations.typescript.types import members
@@ -24,7 +24,6 @@ from contractlint.notations.typescript.types.program import Programs
 from contractlint.shapes.model import Const, Shape
 
 _MAX_DEPTH = 64
-_THIS = re.compile(rb"this\b(?!\.| (?!is |extends |as )[a-z])")
 
 
 def named_type(
@@ -87,7 +86,7 @@ def _build(context: Context, declared: Declared, arguments: tuple[Shape, ...], i
             declared.span, (case.type for case in enum_members(context, declared).properties.values())
         )
     if declared.kind == "alias":
-        value = declared.node.child_by_field_name("value")
+        value = child_in(declared.node, "value")
         built = context.with_parameters(declared.node, arguments).part(declared.node, "value")
         if value is None or value.type != "object_type":
             return built
@@ -104,6 +103,6 @@ def _interface_or_class(
     span: Span,
 ) -> Shape:
     # Syntax is evaluated faster where nothing is bound.
-    this = {"this": itself} if any(_THIS.search(node.text or b"") for _, node in declarations) else {}
+    this = {"this": itself} if any(mentions_this(node) for _, node in declarations) else {}
     bound = [(context.with_parameters(node, arguments).bind(this), node) for context, node in declarations]
     return members.inherited_type(bound, span)

@@ -7,7 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
-from contractlint.languages.syntax import SyntaxNode, child_of_type, children, descendants, text
+from contractlint.languages.syntax import SyntaxNode, child_in, child_of_type, children, descendants, text
 from contractlint.languages.typescript.statements import pattern_names
 from contractlint.notations.typescript.types.algebra import alternatives, union_of
 from contractlint.notations.typescript.types.context import Context
@@ -64,10 +64,10 @@ def function_result(context: Context, function: SyntaxNode, arguments: Sequence[
         return named.returns if isinstance(named, Signature) and not named.is_generic else unknown
     if child_of_type(function, "type_parameters", "*"):
         return unknown
-    if declared := function.child_by_field_name("return_type"):
+    if declared := child_in(function, "return_type"):
         return context.type(declared)
     inner = replace(context, values=context.values | _parameters(context, function, arguments))
-    body = function.child_by_field_name("body")
+    body = child_in(function, "body")
     results = body and (_returned(inner, body) if body.type == "statement_block" else [inner.type_of(body)])
     if not results:
         return unknown
@@ -102,11 +102,11 @@ def _returned(context: Context, block: SyntaxNode) -> list[Shape] | None:
 
 def _constants(context: Context, declarator: SyntaxNode) -> dict[str, Shape]:
     span = context.span(declarator)
-    value = declarator.child_by_field_name("value")
+    value = child_in(declarator, "value")
     # A declared union is narrowed by what is assigned.
-    if value is None or declarator.child_by_field_name("type"):
-        return _bound(span, declarator.children[0], None)
-    return _bound(span, declarator.children[0], Deferred(span, lambda: context.type_of(value)))
+    if value is None or child_in(declarator, "type"):
+        return _bound(span, children(declarator)[0], None)
+    return _bound(span, children(declarator)[0], Deferred(span, lambda: context.type_of(value)))
 
 
 def _bound(span: Span, pattern: SyntaxNode, type_: Shape | None) -> dict[str, Shape]:
@@ -122,7 +122,7 @@ def _bound(span: Span, pattern: SyntaxNode, type_: Shape | None) -> dict[str, Sh
 
 def operator_result(context: Context, node: SyntaxNode) -> Shape | None:
     span, operands = context.span(node), children(node)
-    operator = text(node.child_by_field_name("operator"))
+    operator = text(child_in(node, "operator"))
     if operator in _RESULTS:
         return _RESULTS[operator](span)
     if operator == "+":
@@ -145,8 +145,8 @@ def builtin_result(context: Context, callee: SyntaxNode, arguments: Sequence[Syn
     if text(callee) in _RESULTS:
         return _RESULTS[text(callee)](span)
     receiver, method = (
-        callee.child_by_field_name("object"),
-        f".{text(callee.child_by_field_name('property'))}",
+        child_in(callee, "object"),
+        f".{text(child_in(callee, 'property'))}",
     )
     if receiver is None or (method not in _RESULTS and method not in (".map", ".split", ".slice")):
         return None
@@ -199,16 +199,14 @@ def _may_be(case: Shape, is_present: bool, absent: str | None, is_strict: bool) 
 
 
 def _parameters(context: Context, function: SyntaxNode, arguments: Sequence[Shape]) -> dict[str, Shape]:
-    lone = function.child_by_field_name("parameter")
+    lone = child_in(function, "parameter")
     values: dict[str, Shape] = {}
-    for place, parameter in enumerate(
-        [lone] if lone else children(function.child_by_field_name("parameters"))
-    ):
+    for place, parameter in enumerate([lone] if lone else children(child_in(function, "parameters"))):
         span = context.span(parameter)
-        name = parameter.child_by_field_name("pattern") or parameter
+        name = child_in(parameter, "pattern") or parameter
         type_ = arguments[place] if place < len(arguments) else None
-        if parameter.child_by_field_name("type"):
+        if child_in(parameter, "type"):
             stated, mark = context.element(parameter)
             type_ = union_of(span, (stated, Undefined(span))) if mark else stated
-        values |= _bound(span, name, None if parameter.child_by_field_name("value") else type_)
+        values |= _bound(span, name, None if child_in(parameter, "value") else type_)
     return values

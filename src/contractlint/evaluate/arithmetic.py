@@ -26,7 +26,7 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 
 
 def calculate(sign: str, operands: Sequence[object]) -> int | float | None:
-    """Of one number or two. None for anything else, and for a result that is too large."""
+    """Applies an operator to one number or two. Gives None for other operands, or too large a result."""
     numbers = [0, *operands][-2:]
     if sign not in OPERATORS or not {*map(type, numbers)} <= {int, float}:
         return None

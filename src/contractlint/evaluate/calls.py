@@ -1,4 +1,4 @@
-"""Evaluates code from outside the evaluator. Nothing here raises: what goes wrong gives an `Unknown`."""
+"""What other packages call to evaluate code. Nothing here raises: what goes wrong gives an `Unknown`."""
 
 from contractlint.core.source import Span
 from contractlint.evaluate.running.calling import lineage, settled
@@ -11,19 +11,21 @@ __all__ = ["evaluate", "function_in", "invoke", "member", "member_names", "settl
 
 def invoke(function: Value, *arguments: Value, receiver: Value | None = None) -> Value:
     callee = with_receiver(function, receiver) if receiver else function
-    return run_alone(function.span, lambda m: m.apply(callee, function.span, *arguments))
+    return run_alone(function.span, lambda machine: machine.apply(callee, function.span, *arguments))
 
 
 def member(owner: Value, name: str, span: Span) -> Value:
     return run_alone(
-        span, lambda m: m.dialect.member(m, owner, Scalar(span, name), span, _is_dict(owner)), owner
+        span,
+        lambda machine: machine.dialect.member(machine, owner, Scalar(span, name), span, _is_dict(owner)),
+        owner,
     )
 
 
 def member_names(owner: Value) -> list[str]:
     own = [str(key) for key in owner.entries] if isinstance(owner, Record) else []
     classes = lineage(owner.of if isinstance(owner, Record) else owner)
-    return own + [name for each in classes if isinstance(each, Class) for name in each.form.members]
+    return own + [name for cls in classes if isinstance(cls, Class) for name in cls.form.members]
 
 
 def function_in(value: Value) -> Closure | None:

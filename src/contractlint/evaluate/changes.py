@@ -17,13 +17,14 @@ _CHANGE = re.compile(
 _CHANGE_BEFORE = re.compile(
     r"(?:\bdel(?:ete)? +|\+\+|--|\b(?:Object\.(?:assign|defineProp\w+)|Reflect\.set)\(\s*)$"
 )
+_MAX_PREFIX_LENGTH = 40
 ARGUMENT = re.compile(rf"{_PATH}\s*[,)]")
 ALIAS = re.compile(rf"{_PATH}\s*;?\s*$")
 _NAME_PART = re.compile(r"[\w$]|(?<!\.)\.")
 
 
 def may_change(name: str, declared: Span) -> bool:
-    """A quick look at a module's text: False if the name is only ever read in passing."""
+    """Looks quickly at the text of a module, and is false if the name is only ever read."""
     text = declared.source.text
     span = declared.source.span(0, len(text))
     return any(
@@ -49,7 +50,9 @@ def mentions(name: str, span: Span) -> bool:
 
 
 def _is_change(text: str, start: int, end: int) -> bool:
-    return bool(_CHANGE.match(text, end) or _CHANGE_BEFORE.search(text, max(start - 40, 0), start))
+    return bool(
+        _CHANGE.match(text, end) or _CHANGE_BEFORE.search(text, max(start - _MAX_PREFIX_LENGTH, 0), start)
+    )
 
 
 def change_places(name: str, span: Span) -> list[Span]:

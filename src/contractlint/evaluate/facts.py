@@ -1,4 +1,4 @@
-"""What is known on one path through a function: about unknown values, and about the probe."""
+"""Sets of values, which say what an unknown value may be."""
 
 import math
 
@@ -8,7 +8,7 @@ from contractlint.ir.form import Special
 
 
 def atom_of(literal: object) -> str:
-    """The class of values that no type test and no truth test can tell apart."""
+    """Names the class of a literal. No test of type or of truth tells the values of one class apart."""
     if isinstance(literal, str):
         return "string" if literal else "empty string"
     if isinstance(literal, Special):
@@ -21,7 +21,11 @@ def atom_of(literal: object) -> str:
 
 
 class Fact(Struct, frozen=True):
-    """A set of values: some atoms, but for the listed strings and numbers, which are the other way."""
+    """A set of values, given as whole classes of values (atoms) with exceptions.
+
+    If the atom `string` is in the set, `strings` lists the strings that are left out. If it is not, `strings`
+    lists those that are in the set. The same goes for `numbers`.
+    """
 
     atoms: frozenset[str]
     strings: frozenset[object] = frozenset()
@@ -69,7 +73,10 @@ def kinds(*atoms: str) -> Fact:
 
 
 def one_of(*literals: object) -> Fact:
-    strings, numbers = (frozenset(v for v in literals if atom_of(v) == atom) for atom in ("string", "number"))
+    strings, numbers = (
+        frozenset(literal for literal in literals if atom_of(literal) == atom)
+        for atom in ("string", "number")
+    )
     return Fact(frozenset(map(atom_of, literals)) - {"string", "number"}, strings, numbers)
 
 

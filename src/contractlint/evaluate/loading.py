@@ -14,7 +14,7 @@ from contractlint.evaluate.dialects import dialect_at
 from contractlint.evaluate.running.calling import settled
 from contractlint.evaluate.running.effects import is_inert
 from contractlint.evaluate.running.interpreter import Interpreter
-from contractlint.evaluate.running.machine import Overrun, Stopped
+from contractlint.evaluate.running.machine import NoPathLeft, OutOfSteps
 from contractlint.evaluate.taint import as_constant, reachable
 from contractlint.evaluate.values import (
     Closure,
@@ -35,7 +35,7 @@ class Statement(Struct, eq=False):
 
     span: Span
     names: tuple[str, ...]
-    """What it declares."""
+    """The names that it declares."""
     lower: Callable[[], Form]
     is_deferred: bool = False
     """It is the body of a function or a class, which does not run while the module loads."""
@@ -44,7 +44,7 @@ class Statement(Struct, eq=False):
 
 
 class Loader:
-    """Each statement is run once, however many variables it changes."""
+    """Runs the top level of one module. Each statement runs once, however many variables it changes."""
 
     def __init__(self, module: Globals, statements: Iterable[Statement]) -> None:
         self._module = module
@@ -61,8 +61,8 @@ class Loader:
         for statement in _run_after(declared, name, others):
             is_changer = statement in changes or any(mentions(own, statement.span) for own in changers)
             if is_changer or self._shares(name, value, statement):
-                m = _Loading(statement.span, name, scope.names[name], changers, self._entered)
-                if failure := _run(m, statement, scope, is_changer=is_changer):
+                machine = _Loading(statement.span, name, scope.names[name], changers, self._entered)
+                if failure := _run(machine, statement, scope, is_changer=is_changer):
                     return failure
         return self._change_left_out(name, others, changes) or as_constant(settled(scope.names[name]))
 
@@ -105,18 +105,18 @@ def _run_after(declared: Span, name: str, statements: list[Statement]) -> Iterat
             yield statement
 
 
-def _run(m: "_Loading", statement: Statement, scope: Scope, *, is_changer: bool) -> Unknown | None:
+def _run(machine: "_Loading", statement: Statement, scope: Scope, *, is_changer: bool) -> Unknown | None:
     form = statement.lower()
-    if statement.is_started and SET + m.variable not in form.mentions:
+    if statement.is_started and SET + machine.variable not in form.mentions:
         return statement.failure
     statement.is_started = True
     try:
-        m.run(form, scope)
-    except (Stopped, Overrun, RecursionError):
-        m.journal.go(m.journal.start)
-        m.is_lost |= is_changer
-    if m.is_lost or (is_changer and any(isinstance(part, Unsupported) for part in walk(form))):
-        reason = f"what {excerpt(statement.span)} does to `{m.variable}` cannot be followed"
+        machine.run(form, scope)
+    except (NoPathLeft, OutOfSteps, RecursionError):
+        machine.journal.restore(machine.journal.start)
+        machine.is_lost |= is_changer
+    if machine.is_lost or (is_changer and any(isinstance(part, Unsupported) for part in walk(form))):
+        reason = f"what {excerpt(statement.span)} does to `{machine.variable}` cannot be followed"
         statement.failure = Unknown(statement.span, reason)
     return statement.failure
 
@@ -139,7 +139,7 @@ class _Loading(Interpreter):
         self._entered.add(closure.function.span)
         return super().enter(closure, site)
 
-    def pass_on(self, site: Site) -> None:
+    def note_unfollowed_call(self, site: Site) -> None:
         for value in reachable(site.everything):
             if isinstance(value, Closure):
                 is_changer = not self._changers.isdisjoint(value.function.mentions)
@@ -169,7 +169,7 @@ def _hidden_change(name: str, statement: Statement) -> Span | None:
 
 
 def _changes(name: str, statement: Statement) -> bool:
-    """The text may also be a comment, a keyword argument or a local of the same name."""
+    """Whether a statement changes a variable. A match in the text may be a comment or another local."""
     if not change_places(name, statement.span):
         return False
     form = statement.lower()
@@ -200,7 +200,7 @@ def _binding_of(name: str, form: Form) -> str | None:
 
 
 def _reaching(start: list[Statement], statements: list[Statement]) -> set[str]:
-    """The names that these declare, and those of all declarations that lead to them."""
+    """The names that these statements declare, and those of all declarations that lead to them."""
     found: set[str] = set()
     pending = [name for statement in start for name in statement.names]
     while pending:

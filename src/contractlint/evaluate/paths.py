@@ -3,53 +3,63 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from contractlint.evaluate.environments import EVERYWHERE, NOWHERE, Environments
 from contractlint.evaluate.facts import ANYTHING, Fact
 from contractlint.evaluate.values import MISSING, Mark, Scalar, Text, Unknown, Value, string_of
-from contractlint.evaluate.worlds import ALL, NONE, Worlds
 
 
 class Path(Struct, frozen=True):
-    """Stands for all the paths that were merged into it."""
+    """What is known on one way through a function. After a merge it stands for all the merged ways."""
 
     facts: dict[Unknown, Fact] = {}
     doubt: Unknown | None = None
-    """Set if every one of them has passed a test of the probe that could not be decided."""
+    """Set if every one of those ways has passed a test of the probe that could not be decided."""
     cause: Mark | None = None
     """The last test of the probe."""
     direct: bool = False
-    """Nothing else has been tested since."""
-    bound: bool = True
+    """True if nothing else has been tested since `cause`."""
+    has_input: bool = True
     """False until the variable that holds the probe is assigned."""
-    worlds: Worlds = ALL
-    """Those in which it may be taken."""
-    sure: Worlds = ALL
-    """Those in which it is taken without any doubt."""
+    environments: Environments = EVERYWHERE
+    """The environments in which the path may be taken."""
+    sure: Environments = EVERYWHERE
+    """The environments in which the path is taken without any doubt."""
 
     def about(self, value: Unknown) -> Fact:
         return self.facts.get(value) or value.fact or ANYTHING
 
     def because(self, cause: Mark) -> "Path":
-        return Path(self.facts, self.doubt, cause, True, self.bound, self.worlds, self.sure)
+        return Path(self.facts, self.doubt, cause, True, self.has_input, self.environments, self.sure)
 
     def assuming(self, value: Unknown, fact: Fact) -> "Path":
         doubt = self.doubt or (value if value.origin == "probe" else None)
-        sure = NONE if doubt else self.sure
-        return Path({**self.facts, value: fact}, doubt, self.cause, False, self.bound, self.worlds, sure)
+        sure = NOWHERE if doubt else self.sure
+        return Path(
+            {**self.facts, value: fact}, doubt, self.cause, False, self.has_input, self.environments, sure
+        )
 
-    def within(self, worlds: Worlds) -> "Path":
-        return self if worlds is ALL else replace(self, worlds=self.worlds & worlds, sure=self.sure & worlds)
+    def within(self, environments: Environments) -> "Path":
+        return (
+            self
+            if environments is EVERYWHERE
+            else replace(self, environments=self.environments & environments, sure=self.sure & environments)
+        )
 
     def emptying(self, gap: Unknown) -> "Path":
-        """The part on which a gap holds nothing."""
-        if gap.surely_empty_in is ALL:
+        """The part of this path on which a gap holds nothing."""
+        if gap.surely_empty_in is EVERYWHERE:
             return self
-        return replace(self, worlds=self.worlds & gap.empty_in, sure=self.sure & gap.surely_empty_in)
+        return replace(
+            self, environments=self.environments & gap.empty_in, sure=self.sure & gap.surely_empty_in
+        )
 
     def doubting(self, value: Unknown) -> "Path":
-        return Path(self.facts, self.doubt or value, self.cause, False, self.bound, self.worlds, NONE)
+        return Path(
+            self.facts, self.doubt or value, self.cause, False, self.has_input, self.environments, NOWHERE
+        )
 
     def meet(self, earlier: "Path") -> "Path | None":
-        """Those that also went along `earlier`; None if there are none."""
+        """The part of this path that also went along `earlier`, or None if the two exclude each other."""
         facts = self.facts
         if earlier.facts is not facts:
             facts = dict(facts)
@@ -60,32 +70,45 @@ class Path(Struct, frozen=True):
                     if not facts[value]:
                         return None
         doubt, cause = self.doubt or earlier.doubt, earlier.cause or self.cause
-        worlds, sure = self.worlds & earlier.worlds, self.sure & earlier.sure
-        return Path(facts, doubt, cause, earlier.direct, self.bound, worlds, sure)
+        environments, sure = self.environments & earlier.environments, self.sure & earlier.sure
+        return Path(facts, doubt, cause, earlier.direct, self.has_input, environments, sure)
 
     def join(self, later: "Path") -> "Path":
-        if later is self or (self.bound and not later.bound):
+        """A path that stands for both, and knows only what both know."""
+        if later is self or (self.has_input and not later.has_input):
             return self
-        if later.bound and not self.bound:
+        if later.has_input and not self.has_input:
             return later
         facts, theirs = self.facts, later.facts
         if facts is not theirs:
-            facts = {v: f if f is theirs[v] else f | theirs[v] for v, f in facts.items() if v in theirs}
+            facts = {
+                value: fact if fact is theirs[value] else fact | theirs[value]
+                for value, fact in facts.items()
+                if value in theirs
+            }
         telling = self if self.weight > later.weight else later
-        worlds, sure = self.worlds | later.worlds, self.sure | later.sure
+        environments, sure = self.environments | later.environments, self.sure | later.sure
         return Path(
-            facts, later.doubt and self.doubt, telling.cause, telling.direct, self.bound, worlds, sure
+            facts,
+            later.doubt and self.doubt,
+            telling.cause,
+            telling.direct,
+            self.has_input,
+            environments,
+            sure,
         )
 
     @property
     def weight(self) -> int:
-        """How well it shows what the probe has to do with an outcome."""
+        """Ranks paths by how well they show what the probe has to do with an outcome."""
         if self.cause is None:
             return 0
         return 1 + self.direct + 2 * (self.cause.role != "control")
 
 
 class Option(Struct, frozen=True):
+    """One value of a choice, with the path on which it is that value."""
+
     value: Value
     path: Path
 
@@ -94,15 +117,18 @@ class Choice(Value, eq=False):
     """One of several values, each with the paths that give it. It never leaves the evaluator."""
 
     options: tuple[Option, ...]
-    is_told_apart: bool = False
+    is_exclusive: bool = False
+    """True once the paths of the options are known to exclude each other."""
 
 
 def alternatives(value: Value) -> list[Value]:
+    """The values of a choice, or else the value itself."""
     return [option.value for option in value.options] if isinstance(value, Choice) else [value]
 
 
 def is_message(value: Value) -> bool:
-    return all(isinstance(each, Text) or string_of(each) for each in alternatives(value))
+    """Whether a value is, on every path, a string that is not empty."""
+    return all(isinstance(alternative, Text) or string_of(alternative) for alternative in alternatives(value))
 
 
 def is_missing(value: Value) -> bool:

@@ -14,7 +14,7 @@ class _Postponed(Exception):
 
 
 class Chain:
-    """A service of the project. A constant that lies too deep is evaluated first, and the others again."""
+    """Tracks how deeply constants nest. One that lies too deep is evaluated first, then the others again."""
 
     def __init__(self, _: object) -> None:
         self._depth = 0
@@ -30,7 +30,7 @@ class Chain:
 
     @contextmanager
     def uninterrupted(self) -> Iterator[None]:
-        """For work with effects, which cannot be started again."""
+        """Postpones nothing past this point, since work with effects cannot be started again."""
         depth, self._depth = self._depth, 0
         try:
             yield

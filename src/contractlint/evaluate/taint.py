@@ -1,10 +1,11 @@
-"""Follows the probe into the values that are made from it."""
+"""Follows the probe into the values that are made from it, by passing marks from operands to results."""
 
 from collections.abc import Iterable, Iterator
 from copy import copy
 from typing import Literal, TypeVar
 
 from contractlint.core.source import Span, excerpt
+from contractlint.evaluate.environments import EVERYWHERE
 from contractlint.evaluate.facts import JSON, Fact
 from contractlint.evaluate.paths import Choice
 from contractlint.evaluate.values import (
@@ -22,7 +23,6 @@ from contractlint.evaluate.values import (
     external,
     string_of,
 )
-from contractlint.evaluate.worlds import ALL
 from contractlint.ir.form import SET, Form
 
 V = TypeVar("V", bound=Value)
@@ -38,10 +38,14 @@ def is_marked(value: Value) -> bool:
 
 def holds_probe(*values: Value) -> bool:
     """Whether code that is given these can learn anything about the probe."""
-    return any(is_marked(v) or (isinstance(v, Unknown) and v.origin == "probe") for v in reachable(values))
+    return any(
+        is_marked(value) or (isinstance(value, Unknown) and value.origin == "probe")
+        for value in reachable(values)
+    )
 
 
 def reachable(values: Iterable[Value]) -> Iterator[Value]:
+    """These values and all their parts, at any depth. Constants are not looked into."""
     pending = list(values)
     seen: set[Value] = set()
     while pending:
@@ -70,7 +74,10 @@ def parts_of(value: Value) -> Iterable[Value | None]:
         case Sequence():
             return (*value.items, *value.extras, value.gap)
         case Record():
-            return (*(part for e in value.entries.values() for part in (e.key, e.value)), value.gap)
+            return (
+                *(part for entry in value.entries.values() for part in (entry.key, entry.value)),
+                value.gap,
+            )
         case Text():
             return (value.unknown,)
         case Choice():
@@ -84,6 +91,7 @@ def parts_of(value: Value) -> Iterable[Value | None]:
 
 
 def local(scope: Scope | None, name: str) -> Value | None:
+    """The value of a local variable, or None if no enclosing scope has set it."""
     while scope is not None:
         if name in scope.names:
             return scope.names[name]
@@ -104,31 +112,32 @@ def _key_in(name: str, code: Form, scope: Scope) -> str | None:
 
 
 def marked(value: V, mark: Mark | None) -> V:
-    """Only for a value that was just made."""
+    """Sets the mark in place, so use it only on a value that was just made."""
     if mark is not None:
         value.mark = mark
     return value
 
 
-def stamped(value: Value, mark: Mark | None) -> Value:
-    """A string, number or boolean that remembers the test which led to it."""
+def with_cause(value: Value, mark: Mark | None) -> Value:
+    """A copy of a string, number or boolean that remembers the test which led to it."""
     if mark is None or not isinstance(value, Scalar | Text) or is_marked(value):
         return value
     return marked(copy(value), mark)
 
 
 def answer(span: Span, holds: object, *operands: Value, facet: Facet = None, general: bool = False) -> Scalar:
-    """The result of a test."""
+    """Makes the result of a test, marked if an operand has to do with the probe."""
     return marked(Scalar(span, holds), test_mark(span, operands, facet, general))
 
 
 def test_mark(
     span: Span, operands: Iterable[Value], facet: Facet = None, general: bool = False
 ) -> Mark | None:
+    """The mark for the result of a test of these operands, or None if none of them is marked."""
     marks = [value.mark for value in operands if value.mark]
     if not marks:
         return None
-    mark = next((each for each in marks if each.role not in ("control", "holder")), marks[0])
+    mark = next((mark for mark in marks if mark.role not in ("control", "holder")), marks[0])
     if mark.role in ("test", "control"):
         return mark
     role: Literal["control", "test"] = "control" if mark.role == "holder" else "test"
@@ -140,7 +149,7 @@ def computed(value: V, *operands: Value, facet: Facet = None) -> V:
     marks = [operand.mark for operand in operands if operand.mark]
     if not marks:
         return value
-    mark = next((each for each in marks if each.role != "control"), marks[0])
+    mark = next((mark for mark in marks if mark.role != "control"), marks[0])
     if mark.role not in ("test", "control", "holder"):
         mark = Mark("derived", facet=facet or mark.facet)
     return marked(value, mark)
@@ -160,7 +169,7 @@ def unknown_from(span: Span, *operands: Value, fact: Fact | None = None, reason:
         result.span = span if isinstance(blamed, External) else blamed.span
     result.origin = _origin_of_result(operands, [] if blamed else unknowns)
     if result.origin == "code":
-        result.recipe = hash((span.start, span.end, *map(recipe_of, operands)))
+        result.fingerprint = hash((span.start, span.end, *map(fingerprint_of, operands)))
         result.of_input = any(map(_is_of_input, operands))
     return result
 
@@ -180,24 +189,24 @@ def _origin_of_result(operands: tuple[Value, ...], other_fields: list[Unknown]) 
     if other_fields and not holds_probe(*compound):
         # A test of the probe against another field is one that a valid field passes.
         # But a valid input is not enough to empty a list that is filled under a flag.
-        depends_on_flag = any(field.surely_empty_in is not ALL for field in other_fields)
+        depends_on_flag = any(field.surely_empty_in is not EVERYWHERE for field in other_fields)
         return "probe" if depends_on_flag else "input"
     return "probe" if holds_probe(*operands) else "code"
 
 
-def recipe_of(value: Value, depth: int = 0) -> int:
+def fingerprint_of(value: Value, depth: int = 0) -> int:
     """A hash that is the same for values that were made in the same way, in whichever run."""
     match value:
         case Scalar():
             return hash(repr(value.value))
         case External():
             return hash(value.name)
-        case Unknown() if value.recipe:
-            return value.recipe
+        case Unknown() if value.fingerprint:
+            return value.fingerprint
         case Sequence() if depth < _MAX_PART_DEPTH and not value.is_constant:
-            return hash(tuple(recipe_of(item, depth + 1) for item in value.items))
+            return hash(tuple(fingerprint_of(item, depth + 1) for item in value.items))
         case Record() if depth < _MAX_PART_DEPTH and not value.is_constant:
-            return hash(tuple(recipe_of(entry.value, depth + 1) for entry in value.entries.values()))
+            return hash(tuple(fingerprint_of(entry.value, depth + 1) for entry in value.entries.values()))
     return hash((value.span.source.path, value.span.start, value.span.end))
 
 
@@ -211,11 +220,12 @@ def _is_of_input(value: Value, depth: int = 0) -> bool:
 
 
 def least_known(*gaps: Unknown | None) -> Unknown | None:
+    """The gap that casts the most doubt on a verdict."""
     return max(filter(None, gaps), key=lambda gap: ("input", "code", "probe").index(gap.origin), default=None)
 
 
 def part_of(whole: Unknown, key: object, span: Span) -> Unknown:
-    """A member of an unknown value, the same one each time; without a key, a new one."""
+    """A member of an unknown value. It is the same one for the same key, and a new one without a key."""
     if key in whole.fields:
         return whole.fields[key]
     if isinstance(whole, External) and isinstance(key, str):
@@ -224,7 +234,9 @@ def part_of(whole: Unknown, key: object, span: Span) -> Unknown:
         part = Unknown(span, f"{excerpt(span)} is not known", origin=whole.origin, fact=JSON)
     else:
         part = Unknown(whole.span, whole.reason, whole.code, origin=whole.origin, of_input=whole.of_input)
-        part.recipe = hash((recipe_of(whole), recipe_of(key) if isinstance(key, Value) else key))
+        part.fingerprint = hash(
+            (fingerprint_of(whole), fingerprint_of(key) if isinstance(key, Value) else key)
+        )
     if key is not None:
         whole.fields[key] = part
     return part

@@ -1,4 +1,4 @@
-"""Functions as declarations: they are run on probes, not matched against patterns."""
+"""Functions as declarations. A function is run on each probe, and is not matched against patterns."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,19 +7,19 @@ from operator import or_
 from typing import Literal
 
 from contractlint.core.source import Span, excerpt
+from contractlint.evaluate.environments import EVERYWHERE, NOWHERE, Environments
 from contractlint.evaluate.paths import Choice, Path
 from contractlint.evaluate.probing.inputs import ANY
-from contractlint.evaluate.probing.judging import Judging
-from contractlint.evaluate.probing.memory import Memory
+from contractlint.evaluate.probing.judging import VerdictRun
+from contractlint.evaluate.probing.memo import SharedMemo
 from contractlint.evaluate.probing.messages import message_in
-from contractlint.evaluate.probing.probes import OVERRUN_WEIGHT, Probing
 from contractlint.evaluate.probing.results import Style
+from contractlint.evaluate.probing.runs import OVERRUN_WEIGHT, ProbeRun
 from contractlint.evaluate.probing.styles import declared_style, observed_style
 from contractlint.evaluate.probing.subjects import Subject, free_parameters, subject_of
-from contractlint.evaluate.running.machine import Overrun
-from contractlint.evaluate.running.merging import End
+from contractlint.evaluate.running.machine import OutOfSteps
+from contractlint.evaluate.running.merging import PathEnd
 from contractlint.evaluate.values import Closure, Value
-from contractlint.evaluate.worlds import ALL, NONE, Worlds
 from contractlint.project.checkout import Project
 from contractlint.shapes.declarations import VALIDATOR, Declaration
 from contractlint.shapes.model import Anything, Probed
@@ -32,7 +32,7 @@ _TOO_LONG = "this function takes too many steps to follow"
 
 
 class StepBudget:
-    """A service of the project: the steps that each function gets for all of its probes together."""
+    """The number of steps that each function of a project gets for all of its probes together."""
 
     def __init__(self, _: Project) -> None:
         self.steps = MAX_TOTAL_STEPS
@@ -55,24 +55,30 @@ def function_declaration(
 
 
 def validator(function: Value, style: Literal["predicate", "thrower", "context", "payload"]) -> Validator:
-    """A refinement or a field validator, whose library says how it refuses."""
+    """Wraps a refinement or a field validator, whose library says how it refuses.
+
+    With `context` the function reports to its second parameter, as with `ctx.addIssue`. With `payload` its
+    first parameter holds both the value and the issues.
+    """
     if not isinstance(closure := function, Closure):
         return _Unfollowed(function)
-    first = next((each.name for each in free_parameters(closure)), "%value")
+    first = next((parameter.name for parameter in free_parameters(closure)), "%value")
     if style in ("context", "payload"):
         return FunctionValidator(Subject(closure, first, convention=style), "thrower")
     return FunctionValidator(Subject(closure, first), style)
 
 
 class FunctionValidator:
+    """Judges probes by running one function on them. It remembers each verdict."""
+
     def __init__(self, subject: Subject, style: Style | None = None, steps: int = MAX_TOTAL_STEPS) -> None:
         self._subject = subject
         self._given_style = style
         self._span = subject.closure.span
         self._verdicts: dict[tuple[FieldPath, str], Verdict] = {}
-        self._memory = Memory(steps)
+        self._memo = SharedMemo(steps)
         self._hints: dict[FieldPath, Hints] = {}
-        self._open: dict[tuple[FieldPath, int | None], Worlds] = {}
+        self._open: dict[tuple[FieldPath, int | None], Environments] = {}
 
     @cached_property
     def _style(self) -> Style:
@@ -80,32 +86,32 @@ class FunctionValidator:
         if style := self._given_style or declared_style(function):
             return style
         with self._explored(()) as run:
-            return observed_style(function, [end for end in run.exits if end.path.bound])
+            return observed_style(function, [end for end in run.exits if end.path.has_input])
 
     @contextmanager
-    def _explored(self, path: FieldPath) -> Iterator[Probing]:
-        """Runs it on a value that could be anything."""
-        m = Judging(self._subject, path, ANY, self._memory, "predicate")
+    def _explored(self, path: FieldPath) -> Iterator[ProbeRun]:
+        """Runs the function on a value that could be anything, so that every test of it is reached."""
+        run = VerdictRun(self._subject, path, ANY, self._memo, "predicate")
         try:
             try:
-                m.run_to_each_return(partial(m.leave, "returned"))
-            except (Overrun, RecursionError):
-                m.hints.span = m.hints.span or self._span
-            yield m
+                run.run_to_each_return(partial(run.leave, "returned"))
+            except (OutOfSteps, RecursionError):
+                run.hints.span = run.hints.span or self._span
+            yield run
         finally:
-            m.finish()
+            run.finish()
 
     def hints(self, path: FieldPath) -> Hints:
         if path not in self._hints:
-            with self._explored(path) as m:
-                read = getattr(m.probe, "fields", {})
-                m.hints.fields = {key: part.span for key, part in read.items() if isinstance(key, str)}
-                self._hints[path] = m.hints
+            with self._explored(path) as run:
+                read = getattr(run.probe, "fields", {})
+                run.hints.fields = {key: part.span for key, part in read.items() if isinstance(key, str)}
+                self._hints[path] = run.hints
         return self._hints[path]
 
     def judge(self, path: FieldPath, probe: Probe) -> Verdict:
         key = path, repr(probe)
-        if key not in self._verdicts and self._memory.steps_left <= 0:
+        if key not in self._verdicts and self._memo.budget.left <= 0:
             return Verdict("undecided", self._span, _TOO_LONG)
         if key not in self._verdicts:
             verdict = self._verdict(path, probe)
@@ -127,7 +133,7 @@ class FunctionValidator:
             by_size[size] = self._verdict(path, probe, size)
             if by_size[size].accepted:
                 return verdict
-        possible = [by_size[size] for size in by_size if self._open_worlds(path, size) is not NONE]
+        possible = [by_size[size] for size in by_size if self._open_environments(path, size) is not NOWHERE]
         undecided = [sized for sized in possible if not sized.refused]
         return (undecided or possible or [verdict])[0]
 
@@ -138,42 +144,46 @@ class FunctionValidator:
         return sorted({2, 3, *(size for size in tested if 1 < size <= MAX_LIST_SIZE)})
 
     def _verdict(self, path: FieldPath, probe: Probe, size: int | None = None) -> Verdict:
-        m = Judging(self._subject, path, probe, self._memory, self._style, size)
+        run = VerdictRun(self._subject, path, probe, self._memo, self._style, size)
         try:
-            ends = m.ends()
+            ends = run.ends()
             accepting = [end.path for end in ends if end.label == "accepted"]
             if all(way.doubt for way in accepting):
-                return self._not_accepted(m, ends, accepting)
-        except Overrun as overrun:
-            is_spent = OVERRUN_WEIGHT * m.steps >= self._memory.steps_left
+                return self._not_accepted(run, ends, accepting)
+        except OutOfSteps as overrun:
+            is_spent = OVERRUN_WEIGHT * run.steps >= self._memo.budget.left
             return Verdict("undecided", self._span if is_spent else overrun.span, _TOO_LONG)
         except RecursionError:
             return Verdict("undecided", self._span, "this function is nested too deeply")
         finally:
-            m.finish()
+            run.finish()
         sure = reduce(or_, (way.sure for way in accepting))
-        if sure is not ALL and not sure.covers(wider := self._open_worlds(path, size)):
+        if sure is not EVERYWHERE and not sure.covers(wider := self._open_environments(path, size)):
             question = sure.open_question(wider)
             if question is None:
                 return Verdict("undecided", self._span, "the outcome depends on more than the value")
-            doubt = self._memory.doubts[int(question)]
+            doubt = self._memo.doubts[int(question)]
             return Verdict("undecided", doubt.span, doubt.reason)
-        return Verdict("accepted", m.closest[1] if m.closest else m.hints.span or self._span)
+        return Verdict("accepted", run.closest[1] if run.closest else run.hints.span or self._span)
 
-    def _open_worlds(self, path: FieldPath, size: int | None) -> Worlds:
-        """Those in which some value is accepted. What all values need, such as a login, is assumed."""
+    def _open_environments(self, path: FieldPath, size: int | None) -> Environments:
+        """The environments in which some value is accepted.
+
+        What all values need, such as a login, is assumed.
+        """
         if (path, size) not in self._open:
-            m = Judging(self._subject, path, ANY, self._memory, self._style, size)
+            run = VerdictRun(self._subject, path, ANY, self._memo, self._style, size)
             try:
-                accepting = (end.path.worlds for end in m.ends() if end.label == "accepted")
-                self._open[path, size] = reduce(or_, accepting, NONE)
-            except (Overrun, RecursionError):
-                self._open[path, size] = ALL
+                accepting = (end.path.environments for end in run.ends() if end.label == "accepted")
+                self._open[path, size] = reduce(or_, accepting, NOWHERE)
+            except (OutOfSteps, RecursionError):
+                self._open[path, size] = EVERYWHERE
             finally:
-                m.finish()
+                run.finish()
         return self._open[path, size]
 
-    def _not_accepted(self, m: Judging, ends: list[End], accepting: list[Path]) -> Verdict:
+    def _not_accepted(self, run: VerdictRun, ends: list[PathEnd], accepting: list[Path]) -> Verdict:
+        """The verdict when no path surely accepts: undecided, or refused by the most telling path."""
         if doubt := next((path.doubt for path in accepting), None):
             return Verdict("undecided", doubt.span, doubt.reason)
         if not ends:
@@ -182,19 +192,21 @@ class FunctionValidator:
                 self._span,
                 f"no path gives `{self._subject.variable}` a value that comes from outside",
             )
-        end = max(reversed(ends), key=lambda each: (each.path.doubt is None, each.path.weight))
-        m.journal.go(end.version)
+        end = max(reversed(ends), key=lambda way: (way.path.doubt is None, way.path.weight))
+        run.journal.restore(end.version)
         value, cause = end.value, end.path.cause
         if isinstance(value, Choice):
-            option = max(reversed(value.options), key=lambda each: each.path.weight)
+            option = max(reversed(value.options), key=lambda way: way.path.weight)
             value, cause = option.value, option.path.cause or cause
-        message = message_in(cause.said if cause and cause.said and not message_in(value) else value)
+        message = message_in(cause.problem if cause and cause.problem and not message_in(value) else value)
         return Verdict(
             "refused", (cause and cause.span) or value.span, message, cause.facet if cause else None
         )
 
 
 class _Unfollowed:
+    """Stands for a function that cannot be followed, and leaves every probe undecided."""
+
     def __init__(self, function: Value) -> None:
         self._function = function
 

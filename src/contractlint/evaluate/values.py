@@ -1,14 +1,7 @@
-"""What an expression evaluates to. Every value knows where it was written.
+"""The kinds of value that an expression evaluates to. Every value knows where it was written.
 
-A library plugs in through `Native` values, as those of `builders/` do. These serve it:
-
-    calls.invoke(function, *arguments) -> Value
-    calls.member(value, name, span) -> Value           runs a getter
-    validators.validator(function, style) -> Validator
-    nodes.ValueNode(value) -> Node                     `.plain()` gives JSON data
-
-`style` is `predicate`, `thrower`, or `context` for a function that reports to its second parameter, as
-with `ctx.addIssue`; `payload` is for one that gets `{value, issues}`.
+A library plugs in by defining `Native` values, as the schema builders do. Such a value can call back into
+the evaluator through `calls.py`, `nodes.py` and `validators.py`.
 """
 
 from collections.abc import Callable, Hashable
@@ -19,15 +12,15 @@ from msgspec import Struct, field
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
+from contractlint.evaluate.environments import EVERYWHERE, Environments
 from contractlint.evaluate.facts import Fact
-from contractlint.evaluate.worlds import ALL, Worlds
 from contractlint.ir.form import ClassOf, Function, SequenceKind, Special
 
 if TYPE_CHECKING:
     from contractlint.shapes.declarations import Declaration
 
 tick = count().__next__
-"""Orders the making of objects and the forking of paths."""
+"""A clock that orders the making of objects and the forking of paths."""
 
 
 UNDEFINED = Special.UNDEFINED
@@ -46,26 +39,31 @@ class Mark(Struct, frozen=True):
     """How a value is related to the probe. Constants have none."""
 
     role: Literal["probe", "holder", "derived", "length", "kind", "test", "control"]
-    """A `test` is the result of one. `control` says nothing of the probe, only why a value is here."""
+    """The value is the `probe`, a `holder` around it, `derived` from it, its `length`, the name of its type
+    (`kind`) or the result of a `test` of it. A `control` value says nothing about the probe: its mark only
+    records which test led to it.
+    """
     span: Span | None = None
     facet: Literal["limit", "pattern"] | None = None
     general: bool = False
-    """The test only asked for the value's type."""
-    said: "Value | None" = None
-    """What was added to a list of problems because of the test."""
+    """True if the test only asked for the type of the value."""
+    problem: "Value | None" = None
+    """The problem that was added to a list because of the test."""
 
 
 class Value(Struct, eq=False, dict=True):
     span: Span
     mark = None  # type: Mark | None
     is_constant = False
-    """It was made at the top of a file and not changed since, so no search for the probe goes into it."""
+    """True if it was made at the top of a file and not changed since, so it cannot hold the probe."""
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} at {self.span!r}>"
 
 
 class Scalar(Value, eq=False):
+    """A value without parts that is fully known."""
+
     value: Any
     """A string, number, boolean, None or `UNDEFINED`. A whole JavaScript number is an int, except `-0`."""
 
@@ -101,6 +99,8 @@ class Exotic(Value, eq=False):
 
 
 class Unknown(Value, eq=False):
+    """A value that could not be worked out, with the reason and whatever is known about it."""
+
     reason: str
     code: Literal["unreadable", "unresolved"] = "unreadable"
     arguments: tuple[Value, ...] = ()
@@ -110,28 +110,29 @@ class Unknown(Value, eq=False):
     """The name by which that call was made."""
     origin: UnknownOrigin = "code"
     fact: Fact | None = None
-    """What it can be at all."""
+    """The values that it can be, on any path."""
     least: int = 0
-    """A length is at least this."""
+    """If it is a count, this is its lower bound."""
     is_count: bool = False
     """It is a length or a tally, so it is not negative."""
     counts_probe: bool = False
     """It was counted in a loop that also tested the probe."""
     most: int | None = None
-    """A length is at most this; and a gap holds at most so many items."""
+    """If it is a count, this is its upper bound. If it is a gap, it holds at most this many items."""
     below: "Unknown | None" = None
-    """A length is less than this other one."""
+    """If it is a length, it is known to be less than this other length."""
     type_of: "Unknown | None" = None
+    """If it is the result of `typeof`, this is the operand."""
     fields: "dict[Hashable, Unknown]" = {}
     """The members read so far, so that each is the same value the next time."""
-    recipe: int = 0
+    fingerprint: int = 0
     """A hash of what it was made from, by which it is known again in another run."""
     of_input: bool = False
-    """Code that is not understood made it from a valid part of the input."""
-    empty_in: Worlds = ALL
-    """As the gap of a list: the worlds in which a valid input may leave nothing in it."""
-    surely_empty_in: Worlds = ALL
-    """Those in which there is no doubt of that."""
+    """True if code that is not understood made it from a valid part of the input."""
+    empty_in: Environments = EVERYWHERE
+    """If it is the gap of a list, these are the environments in which a valid input may leave it empty."""
+    surely_empty_in: Environments = EVERYWHERE
+    """The environments in which a valid input leaves it empty without any doubt."""
 
 
 class External(Unknown, eq=False):
@@ -141,22 +142,26 @@ class External(Unknown, eq=False):
 
 
 class Sequence(Value, eq=False):
+    """A list, a tuple or a set."""
+
     items: tuple[Value, ...]
     kind: SequenceKind = "list"
     gap: Unknown | None = None
     """Set if it may have further items, as after the spread of something unknown."""
     extras: tuple[Value, ...] = ()
-    """What those may be; if this is empty, anything."""
+    """The values that the further items may be. If this is empty, they may be anything."""
     size: int | None = None
     """Its length, where that is known despite a gap."""
     listed: "Record | None" = None
     """The record whose keys or values these are."""
     is_shuffled: bool = False
     """The order of its items is not known."""
-    born: int = field(default_factory=tick)
+    created: int = field(default_factory=tick)
 
 
 class RecordEntry(Struct, frozen=True):
+    """One key of a record, with its value."""
+
     key: Value
     """Its span is where the key stands."""
     value: Value
@@ -178,8 +183,10 @@ class Record(Value, eq=False):
     arguments: tuple[Value, ...] = ()
     """What an instance was made from."""
     optional: "tuple[tuple[Value, ...], Unknown] | None" = None
-    """What stands for the keys that are set on only some paths, as long as it has these values."""
-    born: int = field(default_factory=tick)
+    """Caches the unknown that stands for the keys that only some paths set, with the values it was made
+    for.
+    """
+    created: int = field(default_factory=tick)
 
 
 class Globals(Protocol):
@@ -189,14 +196,18 @@ class Globals(Protocol):
 
 
 class Scope(Struct, eq=False):
+    """The local variables of a function or a block."""
+
     module: Globals
     parent: "Scope | None" = None
     names: dict[str, Value] = {}
     is_function: bool = False
-    born: int = field(default_factory=tick)
+    created: int = field(default_factory=tick)
 
 
 class Closure(Value, eq=False):
+    """A function, with the scope in which it was defined."""
+
     function: Function
     scope: Scope
     receiver: Value | None = None
@@ -208,11 +219,13 @@ class Closure(Value, eq=False):
 
 
 class Class(Value, eq=False):
+    """A class of the repository."""
+
     form: ClassOf
     scope: Scope
     bases: tuple[Value, ...]
     members: dict[str, Value] = {}
-    """Those that have been evaluated."""
+    """The members that have been evaluated so far."""
     cases: Record | None = None
     """The members of a Python enum."""
 
@@ -279,7 +292,7 @@ class Namespace(Native, eq=False):
 
 
 def failed(error: InputError, span: Span) -> Unknown:
-    """`span` stands in when the error has no place of its own."""
+    """Turns an error into an unknown value. `span` stands in when the error has no place of its own."""
     code: Literal["unreadable", "unresolved"] = "unresolved" if error.code == "unresolved" else "unreadable"
     return Unknown(error.span or span, error.message, code)
 

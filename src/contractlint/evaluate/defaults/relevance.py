@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from contractlint.core.source import Span
 from contractlint.evaluate.paths import Choice, alternatives
 from contractlint.evaluate.probing.inputs import PROBE
-from contractlint.evaluate.probing.probes import is_within
+from contractlint.evaluate.probing.runs import is_within
 from contractlint.evaluate.taint import local, mentioned, parts_of
 from contractlint.evaluate.values import Closure, Record, Scope, Sequence, Text, Unknown, Value
 from contractlint.ir.form import SET, Call, Form, Member, Name
@@ -14,7 +14,7 @@ _PASSED_OVER = "this has nothing to do with the field"
 
 
 class Relevance:
-    """Shared by the runs for all values of the field, so that they follow the same calls."""
+    """Says which calls matter. The runs for all values of a field share it, so they follow the same calls."""
 
     def __init__(self, *needed: Span) -> None:
         self._needed = set(needed)
@@ -30,16 +30,21 @@ class Relevance:
         return len(self._needed) + len(self.idle)
 
     def need(self, *values: Value) -> None:
-        """What they come from, and what decides between their alternatives."""
+        """Asks for the calls that these values come from, and those that decide between their options."""
         for value in values:
             causes = alternatives(value)
             if isinstance(value, Choice):
                 facts = [option.path.facts for option in value.options]
-                causes += (u for own in facts for u in own if any(own[u] != each.get(u) for each in facts))
+                causes += (
+                    unknown
+                    for own in facts
+                    for unknown in own
+                    if any(own[unknown] != other.get(unknown) for other in facts)
+                )
             self._needed.update(filter(None, map(call_behind, causes)))
 
     def is_needed(self, calls: list[Span]) -> bool:
-        return any(is_within(each, call) for call in self._needed for each in calls)
+        return any(is_within(enclosing, call) for call in self._needed for enclosing in calls)
 
     def can_see(self, code: Form, scope: Scope) -> bool:
         if code not in self._seeing and can_see_probe(*_mentioned(code, scope)):
@@ -59,7 +64,7 @@ def call_behind(value: Value | None) -> Span | None:
 
 
 def leads_elsewhere(call: Call, scope: Scope) -> bool:
-    """It calls something that is declared at the top of a file."""
+    """Whether a call is of something that is declared at the top of a file."""
     root: Form = call
     while isinstance(root, Call | Member):
         root = root.callee if isinstance(root, Call) else root.target
@@ -67,9 +72,9 @@ def leads_elsewhere(call: Call, scope: Scope) -> bool:
 
 
 def may_fill(call: Call, scope: Scope) -> bool:
-    """As `addDefaults(options)` does."""
-    given = (local(scope, each.name) for each in call.arguments if isinstance(each, Name))
-    return call.discarded and any(isinstance(each, Record | Sequence) for each in given)
+    """Whether a call may be there to fill a local object, as `addDefaults(options)` is."""
+    given = (local(scope, argument.name) for argument in call.arguments if isinstance(argument, Name))
+    return call.discarded and any(isinstance(value, Record | Sequence) for value in given)
 
 
 def changed_by(code: Form, scope: Scope) -> Iterator[str]:

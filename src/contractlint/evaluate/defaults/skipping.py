@@ -18,8 +18,8 @@ from contractlint.evaluate.defaults.relevance import (
     passed_over,
 )
 from contractlint.evaluate.probing.inputs import PROBE
-from contractlint.evaluate.probing.memory import Memory
-from contractlint.evaluate.probing.probes import Probing
+from contractlint.evaluate.probing.memo import SharedMemo
+from contractlint.evaluate.probing.runs import ProbeRun
 from contractlint.evaluate.probing.subjects import Subject
 from contractlint.evaluate.running.containers import lose_track
 from contractlint.evaluate.running.machine import Clue, Thunk
@@ -48,15 +48,17 @@ _JUMP = re.compile(r"\b(?:break|continue)\b")
 _STATEMENTS = (form.If, form.Assign, form.Labelled, form.Try)
 
 
-class Skipping(Probing):
+class PrunedRun(ProbeRun):
+    """A run that leaves out the statements and calls which cannot see the field."""
+
     def __init__(
-        self, subject: Subject, path: FieldPath, probe: Probe, memory: Memory, relevance: Relevance
+        self, subject: Subject, path: FieldPath, probe: Probe, memo: SharedMemo, relevance: Relevance
     ) -> None:
-        super().__init__(subject, path, probe, memory)
+        super().__init__(subject, path, probe, memo)
         self.relevance = relevance
         self.field = path[-1] if path else None
         self.place: Place = ()
-        self.acts = self._touches = 0
+        self.acts = self._field_uses = 0
 
     def run(self, node: Form, scope: Scope) -> Value:
         if isinstance(node, form.Call) and self._can_pass_over(node, scope):
@@ -70,12 +72,12 @@ class Skipping(Probing):
 
     def assign_member(self, owner: Value, key: Value, value: Value, span: Span) -> Value:
         if string_of(key) == self.field or can_see_probe(value):
-            self._touches += 1
+            self._field_uses += 1
             self.relevance.need(owner)
         return super().assign_member(owner, key, value, span)
 
     def _can_skip(self, node: Form, scope: Scope) -> bool:
-        if not self.path.bound or isinstance(getattr(node, "value", None), form.Constant):
+        if not self.path.has_input or isinstance(getattr(node, "value", None), form.Constant):
             return False
         text = node.span.text
         if str(self.field) in text or (not isinstance(node, form.Labelled) and _JUMP.search(text)):
@@ -85,7 +87,10 @@ class Skipping(Probing):
         return not can_see_probe(*filter(None, (local(scope, name) for name in changed_by(node, scope))))
 
     def _skip(self, node: Form, scope: Scope) -> Value:
-        """All that it may change or return stands for it, so it is run after all if that meets the field."""
+        """Puts a stand-in wherever a statement may write.
+
+        If that meets the field, the next run follows it.
+        """
         stand_in = self._pass_over(node.span, acts=False)
         made = form.Made(node.span, lambda: stand_in)
         declared = (
@@ -107,7 +112,7 @@ class Skipping(Probing):
         """What is noted of an expression cannot be replayed."""
 
     def _can_pass_over(self, call: form.Call, scope: Scope) -> bool:
-        may_bind = not self.path.bound and self.subject.variable in call.mentions
+        may_bind = not self.path.has_input and self.subject.variable in call.mentions
         if may_bind or not leads_elsewhere(call, scope) or may_fill(call, scope):
             return False
         return not self._is_needed(call.span) and not self.relevance.can_see(call, scope)
@@ -116,9 +121,9 @@ class Skipping(Probing):
         return self.relevance.is_needed([span, *(frame.site.span for frame in self.frames[1:])])
 
     def run_body(self, function: form.Function, scope: Scope, site: Site) -> Value:
-        """A helper that is given the whole object often reads only its other fields."""
+        """Skips a helper that is given the whole object, but reads only its other fields."""
         run = partial(super().run_body, function, scope, site)
-        if len(self.frames) == 1 or not self.path.bound or self._is_needed(site.span):
+        if len(self.frames) == 1 or not self.path.has_input or self._is_needed(site.span):
             return run()
         if self.is_inside(function.span):
             is_given_it = self.relevance.can_see(function, Scope(scope.module, names=scope.names))
@@ -141,43 +146,43 @@ class Skipping(Probing):
 
     def _on_its_own(self, run: Callable[[], T]) -> T:
         """What a callback does with the field is not the doing of the helper that calls it."""
-        touches = self._touches
+        touches = self._field_uses
         try:
             return run()
         finally:
-            self._touches = touches
+            self._field_uses = touches
 
     def _measured(self, place: Place, site: Site, run: Thunk) -> Value:
-        touches, steps, since = self._touches, self.steps, len(self.exits)
+        touches, steps, since = self._field_uses, self.steps, len(self.exits)
         try:
             return run()
         finally:
             may_store = site.discarded and len(site.everything) > 1
-            if self.steps - steps > WORTH_A_NEW_START and self._touches == touches and not may_store:
+            if self.steps - steps > WORTH_A_NEW_START and self._field_uses == touches and not may_store:
                 returned = (end.value for end in self.exits[since:] if end.label == "return")
                 if not can_see_probe(*returned):
                     self.relevance.idle.add(place)
 
     def _pass_over(self, span: Span, *, acts: bool) -> Unknown:
         self.acts += acts
-        if self.guards:
+        if self.open_try_blocks:
             self.may_leave("throw", Unknown(span, "the error is not known"), replace(self.path, direct=False))
         return passed_over(span)
 
     def notice(self, clue: Clue, subject: Value, about: object, span: Span) -> None:
-        self._touches += subject.mark is PROBE
+        self._field_uses += subject.mark is PROBE
 
-    def aside(self, run: Thunk) -> None:
+    def run_and_undo(self, run: Thunk) -> None:
         """Runs something for what it shows, and takes back what it does."""
         version, path, exits = self.journal.now, self.path, len(self.exits)
         self.journal.fork()
         self.attempt(run)
         del self.exits[exits:]
-        self.journal.go(version)
+        self.journal.restore(version)
         self.path = path
 
     def call_closures(self, values: Iterable[Value], span: Span) -> None:
         running = [frame.closure.function for frame in self.frames]
-        for each in list(values):
-            if isinstance(each, Closure) and each.function not in running and can_see_probe(each):
-                self.aside(partial(self.call_unseen, each, span))
+        for value in list(values):
+            if isinstance(value, Closure) and value.function not in running and can_see_probe(value):
+                self.run_and_undo(partial(self.call_unseen, value, span))

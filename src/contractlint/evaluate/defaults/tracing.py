@@ -8,13 +8,13 @@ from msgspec import Struct
 
 from contractlint.core.source import Span
 from contractlint.evaluate.defaults.relevance import Relevance, can_see_probe
-from contractlint.evaluate.defaults.skipping import Place, Skipping
+from contractlint.evaluate.defaults.skipping import Place, PrunedRun
 from contractlint.evaluate.facts import BOOLEAN, NULLISH, Fact
 from contractlint.evaluate.paths import Option
 from contractlint.evaluate.probing.inputs import PROBE
-from contractlint.evaluate.probing.memory import Memory
+from contractlint.evaluate.probing.memo import SharedMemo
 from contractlint.evaluate.probing.subjects import Subject
-from contractlint.evaluate.running.machine import Stopped, Thunk
+from contractlint.evaluate.running.machine import NoPathLeft, Thunk
 from contractlint.evaluate.running.plain_data import NotPlain, plain
 from contractlint.evaluate.values import Record, Scalar, Scope, Site, Unknown, Value, string_of
 from contractlint.ir import form
@@ -26,7 +26,7 @@ OTHER, UNDECIDED, NOTHING = "other", "undecided", "nothing"
 _WATCHED = (form.Operation, form.Logical, form.Call, form.Member, form.Name, form.RecordOf)
 
 
-class Seen(Struct):
+class Observation(Struct):
     """What one expression gave in one run."""
 
     span: Span
@@ -39,14 +39,16 @@ class Seen(Struct):
     """Something was done in it, beside working out a result."""
 
 
-class Tracing(Skipping):
+class TracedRun(PrunedRun):
+    """A run that records the results of its expressions, so that runs can be compared."""
+
     refuses_by_answering = False
 
     def __init__(
-        self, subject: Subject, path: FieldPath, probe: Probe, memory: Memory, relevance: Relevance
+        self, subject: Subject, path: FieldPath, probe: Probe, memo: SharedMemo, relevance: Relevance
     ) -> None:
-        super().__init__(subject, path, probe, memory, relevance)
-        self.seen: dict[Place, Seen] = {}
+        super().__init__(subject, path, probe, memo, relevance)
+        self.seen: dict[Place, Observation] = {}
         self.idle: dict[Span, bool] = {}
         """For the test of each `if` with one arm: the truth for which it does nothing."""
         self._reads = 0
@@ -55,7 +57,7 @@ class Tracing(Skipping):
 
     def trace(self) -> None:
         try:
-            with suppress(Stopped):
+            with suppress(NoPathLeft):
                 self.call_back(
                     (self._watched(self.subject.closure.function, self.span, self.start),), self.span
                 )
@@ -79,11 +81,13 @@ class Tracing(Skipping):
             version, path = self.journal.now, self.path
             try:
                 value = self.run(step, inner)
-            except Stopped:
+            except NoPathLeft:
                 if isinstance(step, form.If | form.Call | form.Labelled):
-                    self.journal.go(version)
+                    self.journal.restore(version)
                     self.path = path
-                    self.aside(partial(self.run, form.Block(node.span, node.steps[index + 1 :]), inner))
+                    self.run_and_undo(
+                        partial(self.run, form.Block(node.span, node.steps[index + 1 :]), inner)
+                    )
                 raise
         return value
 
@@ -94,7 +98,7 @@ class Tracing(Skipping):
             value = run()
         finally:
             self.place = outer
-        if not self.path.bound:
+        if not self.path.has_input:
             return value
         results = [option.value for option in self.options(value)]
         for result in results:
@@ -123,19 +127,19 @@ class Tracing(Skipping):
                 written_at = self._stored_at or span
             self._note((*place, "field"), written_at, [entry.value])
 
-    def _note(self, place: Place, span: Span, values: list[Value]) -> Seen:
-        seen = self.seen.setdefault(place, Seen(span))
+    def _note(self, place: Place, span: Span, values: list[Value]) -> Observation:
+        seen = self.seen.setdefault(place, Observation(span))
         seen.results.update(map(_result, values))
-        seen.is_bare |= any(each.mark is PROBE for each in values)
+        seen.is_bare |= any(value.mark is PROBE for value in values)
         seen.reads |= seen.is_bare
         return seen
 
-    def sides(
+    def split_by(
         self, value: Value, fact: Fact, span: Span, *, general: bool = False
     ) -> tuple[list[Option], list[Option]]:
-        both = super().sides(value, fact, span, general=general)
-        if fact is self.dialect.truthy and self.path.bound:
-            seen = self.seen.setdefault((*self.place, span), Seen(span))
+        both = super().split_by(value, fact, span, general=general)
+        if fact is self.dialect.truthy and self.path.has_input:
+            seen = self.seen.setdefault((*self.place, span), Observation(span))
             seen.results.update(
                 _result(Scalar(span, truth)) for truth, side in zip((True, False), both, strict=True) if side
             )
@@ -156,17 +160,17 @@ class Tracing(Skipping):
             self._stored_at = span
         return super().assign_member(owner, key, value, span)
 
-    def pass_on(self, site: Site) -> None:
+    def note_unfollowed_call(self, site: Site) -> None:
         self.acts += 1
-        if any(each.mark is PROBE for each in site.everything):
+        if any(argument.mark is PROBE for argument in site.everything):
             self._given_the_field.add(site.span)
-        if not self.path.bound:
-            return super().pass_on(site)
+        if not self.path.has_input:
+            return super().note_unfollowed_call(site)
         held = (
             entry.value
-            for each in site.everything
-            if isinstance(each, Record)
-            for entry in each.entries.values()
+            for argument in site.everything
+            if isinstance(argument, Record)
+            for entry in argument.entries.values()
         )
         return self.call_closures((*site.everything, *held), site.span)
 

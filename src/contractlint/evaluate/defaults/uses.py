@@ -7,10 +7,10 @@ from typing import TypeAlias
 from contractlint.documents.nodes import Json
 from contractlint.evaluate.defaults.relevance import Relevance
 from contractlint.evaluate.defaults.skipping import Place
-from contractlint.evaluate.defaults.tracing import NOTHING, OTHER, UNDECIDED, Seen, Tracing
-from contractlint.evaluate.probing.memory import Memory
+from contractlint.evaluate.defaults.tracing import NOTHING, OTHER, UNDECIDED, Observation, TracedRun
+from contractlint.evaluate.probing.memo import SharedMemo
 from contractlint.evaluate.probing.subjects import Subject
-from contractlint.evaluate.running.machine import Overrun
+from contractlint.evaluate.running.machine import OutOfSteps
 from contractlint.ir.form import Call, Function
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import DefaultUse, Marker
@@ -25,31 +25,31 @@ class FunctionDefaults:
         self._steps = steps
 
     def uses(self, path: FieldPath, default: Json, others: Sequence[Json]) -> list[DefaultUse]:
-        values = [default, *(each for each in others if each is not None)]
+        values = [default, *(other for other in others if other is not None)]
         whole = self._subject.closure.span
         try:
             # That there is no use at all is said only after following everything.
             return self._uses(path, values, Relevance()) or self._uses(path, values, Relevance(whole))
-        except (Overrun, RecursionError) as error:
+        except (OutOfSteps, RecursionError) as error:
             return [DefaultUse(getattr(error, "span", whole), "undecided")]
 
     def _uses(self, path: FieldPath, values: list[Json], relevance: Relevance) -> list[DefaultUse]:
         """Starts again whenever a run has shown that other calls should be followed."""
-        probes, memory = [*values, Marker.ABSENT], Memory(self._steps)
-        runs: list[Tracing] = []
+        probes, memo = [*values, Marker.ABSENT], SharedMemo(self._steps)
+        runs: list[TracedRun] = []
         while len(runs) < len(probes):
             learnt = relevance.learnt
-            runs.append(Tracing(self._subject, path, probes[len(runs)], memory, relevance))
+            runs.append(TracedRun(self._subject, path, probes[len(runs)], memo, relevance))
             runs[-1].trace()
             if relevance.learnt > learnt:
-                memory, runs = Memory(memory.steps_left), []
+                memo, runs = SharedMemo(memo.budget.left), []
         return _Comparison(runs[-1], runs[:-1], values).uses()
 
 
 class _Comparison:
     """The outermost expression that tells values apart is the use, as in `x === undefined || x`."""
 
-    def __init__(self, absent: Tracing, present: list[Tracing], values: list[Json]) -> None:
+    def __init__(self, absent: TracedRun, present: list[TracedRun], values: list[Json]) -> None:
         self._absent = absent
         self._present = present
         self._values = values
@@ -63,7 +63,7 @@ class _Comparison:
         found: dict[object, DefaultUse] = {}
         for use, is_downstream in self._within(()):
             # A wrong default shows again wherever the value goes; it is reported where it comes in.
-            if not (is_downstream and any(each.outcome == "departs" for each in found.values())):
+            if not (is_downstream and any(earlier.outcome == "departs" for earlier in found.values())):
                 found.setdefault((use.span, use.outcome), use)
         return list(found.values())
 
@@ -83,7 +83,7 @@ class _Comparison:
             return self._compared(place, usual, absent) if absent else self._unreached(usual)
         return () if _is_guard(place, given, usual) else self._within(place)
 
-    def _compared(self, place: Place, usual: Seen, absent: Seen) -> list[_Use]:
+    def _compared(self, place: Place, usual: Observation, absent: Observation) -> list[_Use]:
         """Compares what an expression gives without the field with what it gives for the declared default."""
         if absent.results == usual.results:
             inner = list(self._within(place)) if _is_call(place) and len(usual.results) > 1 else []
@@ -96,7 +96,7 @@ class _Comparison:
         )
         return inner or [(DefaultUse(absent.span, "departs", acts_like), not absent.reads)]
 
-    def _unreached(self, usual: Seen) -> Iterator[_Use]:
+    def _unreached(self, usual: Observation) -> Iterator[_Use]:
         """An `if` that absence passes by does nothing for it."""
         idle = self._present[0].idle.get(usual.span)
         if idle is not None and not usual.is_bare:
@@ -108,12 +108,12 @@ def _is_call(place: Place) -> bool:
     return isinstance(place[-1], Call | Function)
 
 
-def _is_guard(place: Place, given: list[Seen], usual: Seen) -> bool:
+def _is_guard(place: Place, given: list[Observation], usual: Observation) -> bool:
     """Whether an expression that is the same for all values only checks the field, and is no use of it."""
     return len(place) > 1 and len(given) > 1 and (len(usual.results) == 1 or _is_call(place))
 
 
-def _is_no_use(given: list[Seen], absent: Seen | None) -> bool:
+def _is_no_use(given: list[Observation], absent: Observation | None) -> bool:
     """Its results cannot be compared, or it only hands the value on."""
     everything = [*given, *filter(None, [absent])]
     if any(seen.acts or OTHER in seen.results for seen in everything):

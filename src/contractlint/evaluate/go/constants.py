@@ -8,7 +8,7 @@ from contractlint.core.recursion import compute_once, defined_by_itself
 from contractlint.core.source import Span
 from contractlint.evaluate.go.dialect import GO, Joined, Typed, typed, untyped
 from contractlint.evaluate.running.interpreter import Interpreter
-from contractlint.evaluate.running.machine import Overrun, Stopped
+from contractlint.evaluate.running.machine import NoPathLeft, OutOfSteps
 from contractlint.evaluate.values import (
     Invocation,
     Namespace,
@@ -47,11 +47,11 @@ class Constants:
         self._nesting += 1
         try:
             interpreter = Interpreter(GO)
-            interpreter.max_steps += symbol.extent.end - symbol.extent.start  # A long table is no runaway.
+            interpreter.allow_for_length(symbol.extent)
             value = interpreter.run(self._lowered(symbol), Scope(_Names(self, symbol.file)))
         except InputError as error:
             value = failed(error, symbol.span)
-        except (Overrun, Stopped):
+        except (OutOfSteps, NoPathLeft):
             value = Unknown(symbol.span, f"`{symbol.name}` cannot be evaluated")
         finally:
             self._nesting -= 1

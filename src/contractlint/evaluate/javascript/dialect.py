@@ -32,7 +32,7 @@ from contractlint.evaluate.values import (
 
 _ON_ANYTHING: dict[str, Builtin] = {
     "hasOwnProperty": has_own,
-    "toString": lambda m, site: None if site.arguments[1:] else template(m, site.span, [site[0]]),
+    "toString": lambda machine, site: None if site.arguments[1:] else template(machine, site.span, [site[0]]),
 }
 _ON_UNKNOWN = {
     name: builtin
@@ -41,69 +41,69 @@ _ON_UNKNOWN = {
 }
 
 
-def _member(m: Machine, owner: Value, key: Value, span: Span, _: bool) -> Value:
+def _member(machine: Machine, owner: Value, key: Value, span: Span, _: bool) -> Value:
     name = string_of(key)
     match owner:
         case Record():
-            return _record_member(m, owner, key, span)
+            return _record_member(machine, owner, key, span)
         case Native() if name is not None:
             return native_member(owner, name, span)
         case Class() if name is not None:
-            found = class_member(m, owner, name, owner, span)
+            found = class_member(machine, owner, name, owner, span)
             return found or (Scalar(span, owner.form.name) if name == "name" else unknown_from(span, owner))
         case External() if f"{owner.name}.{name}" in CONSTANTS:
             return Scalar(span, CONSTANTS[f"{owner.name}.{name}"])
         case Unknown() if name == "length":
-            m.notice("look", owner, None, span)
-            return containers.length(m, owner, span)
+            machine.notice("look", owner, None, span)
+            return containers.length(machine, owner, span)
         case Unknown():
-            return containers.member_of_unknown(m, owner, key, span)
+            return containers.member_of_unknown(machine, owner, key, span)
         case Pattern() if name in ("source", "flags"):
             return Scalar(span, getattr(owner, name))
         case Scalar() | Sequence():
-            return _built_in_member(m, owner, key, span)
+            return _built_in_member(machine, owner, key, span)
     return unknown_from(span, owner, key)
 
 
-def _record_member(m: Machine, owner: Record, key: Value, span: Span) -> Value:
+def _record_member(machine: Machine, owner: Record, key: Value, span: Span) -> Value:
     name = string_of(key)
     if owner.kind == "map":
         if name == "size":
-            return containers.length(m, containers.keys(m, owner, span), span)
+            return containers.length(machine, containers.keys(machine, owner, span), span)
         return unknown_from(span, owner)
     if name is not None and name not in owner.entries:
-        if found := class_member(m, owner.of, name, owner, span):
+        if found := class_member(machine, owner.of, name, owner, span):
             return found
         if name == "constructor" and owner.kind == "object":
             return computed(external("Object", span), owner)
-    return containers.get_or_nothing(m, owner, key, span)
+    return containers.get_or_nothing(machine, owner, key, span)
 
 
-def _built_in_member(m: Machine, owner: Scalar | Sequence, key: Value, span: Span) -> Value:
+def _built_in_member(machine: Machine, owner: Scalar | Sequence, key: Value, span: Span) -> Value:
     name = string_of(key)
     if isinstance(owner, Scalar) and owner.value in NULLISH:
-        m.fail("TypeError", span, owner)
+        machine.fail("TypeError", span, owner)
     if isinstance(owner, Sequence) and name == ("size" if owner.kind == "set" else "length"):
-        return containers.length(m, owner, span)
+        return containers.length(machine, owner, span)
     if (content := string_of(owner)) is not None and name == "length":
         units = len(content.encode("utf-16-le", "surrogatepass")) // 2
         return computed(Scalar(span, units), owner, facet="limit")
-    if name == "constructor" and (kind := class_name(m, owner)):
+    if name == "constructor" and (kind := class_name(machine, owner)):
         return computed(external(kind, span), owner)
-    return _item_or_method(m, owner, key, span)
+    return _item_or_method(machine, owner, key, span)
 
 
-def _item_or_method(m: Machine, owner: Scalar | Sequence, key: Value, span: Span) -> Value:
+def _item_or_method(machine: Machine, owner: Scalar | Sequence, key: Value, span: Span) -> Value:
     name = string_of(key)
     if name is not None and name.isascii() and name.isdigit():
         key, name = Scalar(span, int(name)), None
     has_items = isinstance(owner, Sequence) or string_of(owner) is not None
     if has_items and _may_be_index(key):
-        if found := containers.item_at(m, containers.elements(m, owner, span), key, span):
+        if found := containers.item_at(machine, containers.elements(machine, owner, span), key, span):
             return found
     elif has_method(owner, name):
         return unknown_from(span, owner, fact=FUNCTION)
-    return computed(m.nothing(span), owner)
+    return computed(machine.nothing(span), owner)
 
 
 def _may_be_index(key: Value) -> bool:
@@ -146,11 +146,11 @@ def _unlisted_method(receiver: Value, name: str) -> Builtin | None:
     is_data = isinstance(receiver, Scalar | Sequence) or (isinstance(receiver, Record) and receiver.mark)
     if is_data and name in methods.STRING_METHODS | methods.ARRAY_METHODS and not has_method(receiver, name):
         return _not_a_function
-    return (lambda m, site: None) if isinstance(receiver, Scalar | Sequence) else None
+    return (lambda machine, site: None) if isinstance(receiver, Scalar | Sequence) else None
 
 
-def _not_a_function(m: Machine, site: Site) -> Value:
-    m.fail("TypeError", site.span, site[0])
+def _not_a_function(machine: Machine, site: Site) -> Value:
+    machine.fail("TypeError", site.span, site[0])
 
 
 JAVASCRIPT = Dialect(

@@ -45,15 +45,15 @@ _INTEGER = re.compile(r"[-+]?[0-9]+")
 
 
 def _is(fact: Fact) -> Builtin:
-    return lambda m, site: m.test(site[0], fact, site.span, general=True)
+    return lambda machine, site: machine.test(site[0], fact, site.span, general=True)
 
 
 def _number_test(holds: Callable[[float], bool]) -> Builtin:
-    def builtin(m: Machine, site: Site) -> Value:
+    def builtin(machine: Machine, site: Site) -> Value:
         value, span = site[0], site.span
         if isinstance(value, Unknown):
             unsure = partial(comparisons.undecided, span, value)
-            return m.branch(value, span, unsure, lambda: Scalar(span, False), NUMBER)
+            return machine.branch(value, span, unsure, lambda: Scalar(span, False), NUMBER)
         return answer(span, isinstance(value, Scalar) and value.value in NUMBER and holds(value.value), value)
 
     return builtin
@@ -64,89 +64,89 @@ def _is_integer(number: float) -> bool:
 
 
 def _listing(pick: Callable[[Site, Value, Value], Value]) -> Builtin:
-    def builtin(m: Machine, site: Site) -> Value:
+    def builtin(machine: Machine, site: Site) -> Value:
         owner = site[0]
         if isinstance(owner, Scalar) and owner.value in NULLISH:
-            m.fail("TypeError", site.span, owner)
+            machine.fail("TypeError", site.span, owner)
         if isinstance(owner, Scalar | Sequence):
-            return indexed(m, owner, site, partial(pick, site))
-        m.notice("look", owner, None, site.span)
-        return containers.listing(m, owner, site.span, partial(pick, site))
+            return indexed(machine, owner, site, partial(pick, site))
+        machine.notice("look", owner, None, site.span)
+        return containers.listing(machine, owner, site.span, partial(pick, site))
 
     return builtin
 
 
-def _assign(m: Machine, site: Site) -> Value | None:
+def _assign(machine: Machine, site: Site) -> Value | None:
     if not isinstance(target := site[0], Record):
         return target if isinstance(target, Closure) else None
     for source in site.arguments[1:]:
-        containers.spread_into(m, target, source, site.span)
+        containers.spread_into(machine, target, source, site.span)
     return target
 
 
-def has_own(m: Machine, site: Site) -> Value:
+def has_own(machine: Machine, site: Site) -> Value:
     owner = site[0]
     if isinstance(owner, Scalar) and owner.value in NULLISH:
-        m.fail("TypeError", site.span, owner)
+        machine.fail("TypeError", site.span, owner)
     if isinstance(owner, Scalar | Sequence) and (key := string_of(site[1])) and not key.isdigit():
         return answer(site.span, key == "length" and getattr(owner, "value", "") in STRING, owner)
-    return containers.has(m, owner, site[1], site.span)
+    return containers.has(machine, owner, site[1], site.span)
 
 
-def _descriptor(m: Machine, site: Site) -> Value | None:
+def _descriptor(machine: Machine, site: Site) -> Value | None:
     span = site.span
 
     def described() -> Value:
         flags = dict.fromkeys(("enumerable", "writable", "configurable"), Scalar(span, True))
-        return record(span, value=m.dialect.member(m, site[0], site[1], span, False), **flags)
+        return record(span, value=machine.dialect.member(machine, site[0], site[1], span, False), **flags)
 
-    return m.branch(has_own(m, site), span, described, partial(m.nothing, span))
+    return machine.branch(has_own(machine, site), span, described, partial(machine.nothing, span))
 
 
-def class_name(m: Machine, value: Value) -> str | None:
+def class_name(machine: Machine, value: Value) -> str | None:
     """The built-in class of a JSON value."""
     if isinstance(value, Unknown) or getattr(value, "kind", "list") not in ("list", "tuple", "object"):
         return None
     named = {"Object": OBJECT, "Array": ARRAY, "String": STRING, "Number": NUMBER, "Boolean": BOOLEAN}
     named |= {"Null": kinds("null"), "Undefined": ABSENT, "Function": FUNCTION}
-    return next((name for name, fact in named.items() if m.sides(value, fact, value.span)[0]), None)
+    return next((name for name, fact in named.items() if machine.split_by(value, fact, value.span)[0]), None)
 
 
-def _prototype(m: Machine, site: Site) -> Value:
-    if (name := class_name(m, site[0])) is None:
+def _prototype(machine: Machine, site: Site) -> Value:
+    if (name := class_name(machine, site[0])) is None:
         return unknown_from(site.span, site[0])
     if name in ("Null", "Undefined"):
-        m.fail("TypeError", site.span, site[0])
+        machine.fail("TypeError", site.span, site[0])
     found = computed(external(f"{name}.prototype", site.span), site[0])
     found.fact = kinds("object")
     return found
 
 
-def _tag(m: Machine, site: Site) -> Value:
-    name = class_name(m, site[0])
+def _tag(machine: Machine, site: Site) -> Value:
+    name = class_name(machine, site[0])
     return (
         computed(Scalar(site.span, f"[object {name}]"), site[0]) if name else unknown_from(site.span, site[0])
     )
 
 
-def _items_of(m: Machine, site: Site) -> Sequence:
+def _items_of(machine: Machine, site: Site) -> Sequence:
     if isinstance(site[0], Scalar) and site[0].value in NULLISH:
         return Sequence(site.span, ())
-    return containers.elements(m, site[0], site.span)
+    return containers.elements(machine, site[0], site.span)
 
 
-def _array_from(m: Machine, site: Site) -> Value | None:
+def _array_from(machine: Machine, site: Site) -> Value | None:
     if isinstance(site[0], Record) and site[0].kind == "object":
         return None
-    items = containers.collected(m, site.span, [_items_of(m, site)])
+    items = containers.collected(machine, site.span, [_items_of(machine, site)])
     return (
-        loops.mapped(m, items, site.span, partial(m.apply, site[1], site.span))
+        loops.mapped(machine, items, site.span, partial(machine.apply, site[1], site.span))
         if site.arguments[1:]
         else items
     )
 
 
-def _pattern(m: Machine, site: Site) -> Value | None:
+def _pattern(machine: Machine, site: Site) -> Value | None:
     source = site[0].source if isinstance(site[0], Pattern) else string_of(site[0])
     return None if source is None or site[0].mark else Pattern(site.span, source, string_of(site[1]) or "")
 
@@ -157,20 +157,22 @@ def _stringify(data: Any, replacer: Any = None, indent: Any = None) -> object:
     return json.dumps(data, ensure_ascii=False, indent=indent, separators=None if indent else (",", ":"))
 
 
-def _clone(m: Machine, site: Site) -> Value:
+def _clone(machine: Machine, site: Site) -> Value:
     if isinstance(site[0], Record):
-        return containers.spread_into(m, Record(site.span, {}), site[0], site.span)
+        return containers.spread_into(machine, Record(site.span, {}), site[0], site.span)
     return site[0]
 
 
-def _assert(m: Machine, site: Site) -> Value:
-    return m.branch(site[0], site.span, partial(m.nothing, site.span), partial(m.leave, "throw", site[1]))
+def _assert(machine: Machine, site: Site) -> Value:
+    return machine.branch(
+        site[0], site.span, partial(machine.nothing, site.span), partial(machine.leave, "throw", site[1])
+    )
 
 
-def _assert_equal(m: Machine, site: Site, *, wanted: bool) -> Value:
-    arms = partial(m.nothing, site.span), partial(m.leave, "throw", site[2])
-    return m.branch(
-        comparisons.equal(m, site[0], site[1], site.span), site.span, arms[not wanted], arms[wanted]
+def _assert_equal(machine: Machine, site: Site, *, wanted: bool) -> Value:
+    arms = partial(machine.nothing, site.span), partial(machine.leave, "throw", site[2])
+    return machine.branch(
+        comparisons.equal(machine, site[0], site[1], site.span), site.span, arms[not wanted], arms[wanted]
     )
 
 
@@ -182,8 +184,8 @@ def _rounding(compute: Callable[[float], int]) -> Builtin:
     return _math(lambda number: compute(number) if math.isfinite(number) else number)
 
 
-def _string(m: Machine, site: Site) -> Value:
-    made = template(m, site.span, [site[0]])
+def _string(machine: Machine, site: Site) -> Value:
+    made = template(machine, site.span, [site[0]])
     return marked(made, site[0].mark) if isinstance(site[0], Unknown) else made
 
 
@@ -221,42 +223,42 @@ FUNCTIONS: dict[str, Builtin] = {
         for name in ("equal", "strictEqual", "notEqual", "notStrictEqual")
     },
     **dict.fromkeys(("invariant", "tiny-invariant", "@std/assert.assert"), _assert),
-    **dict.fromkeys(_GIVE_BACK, lambda m, site: site[0]),
+    **dict.fromkeys(_GIVE_BACK, lambda machine, site: site[0]),
     **dict.fromkeys(("Object.hasOwn", "Object.prototype.hasOwnProperty.call", "Reflect.has"), has_own),
     **dict.fromkeys(("Object.getPrototypeOf", "Reflect.getPrototypeOf"), _prototype),
     **dict.fromkeys(("Object.getOwnPropertyNames", "Reflect.ownKeys"), own_keys),
-    **dict.fromkeys(("Symbol", "Symbol.for"), lambda m, site: Exotic(site.span, "symbol")),
+    **dict.fromkeys(("Symbol", "Symbol.for"), lambda machine, site: Exotic(site.span, "symbol")),
     **dict.fromkeys(("parseFloat", "Number.parseFloat"), pure(leading_number, gives=NUMBER)),
     **dict.fromkeys(
         ("parseInt", "Number.parseInt"),
-        pure(lambda v, base=10: leading_number(v, {10: _INTEGER}[base]), gives=NUMBER),
+        pure(lambda value, base=10: leading_number(value, {10: _INTEGER}[base]), gives=NUMBER),
     ),
-    "Promise.reject": lambda m, site: m.leave("throw", site[0]),
+    "Promise.reject": lambda machine, site: machine.leave("throw", site[0]),
     "Object.keys": _listing(lambda site, key, _: key),
     "Object.values": _listing(lambda site, _, value: value),
     "Object.entries": _listing(lambda site, key, value: containers.pair(site.span, key, value)),
-    "Object.getOwnPropertySymbols": lambda m, site: Sequence(site.span, ()),
-    "Object.fromEntries": lambda m, site: containers.from_pairs(
-        m, Record(site.span, {}), _items_of(m, site), site.span
+    "Object.getOwnPropertySymbols": lambda machine, site: Sequence(site.span, ()),
+    "Object.fromEntries": lambda machine, site: containers.from_pairs(
+        machine, Record(site.span, {}), _items_of(machine, site), site.span
     ),
     "Object.assign": _assign,
     "Object.getOwnPropertyDescriptor": _descriptor,
-    "Object.create": lambda m, site: Record(site.span, {}) if isinstance(site[0], Scalar) else None,
-    "Object.is": lambda m, site: comparisons.equal(m, site[0], site[1], site.span),
+    "Object.create": lambda machine, site: Record(site.span, {}) if isinstance(site[0], Scalar) else None,
+    "Object.is": lambda machine, site: comparisons.equal(machine, site[0], site[1], site.span),
     "Object.prototype.toString.call": _tag,
-    "Reflect.get": lambda m, site: m.dialect.member(m, site[0], site[1], site.span, False),
-    "Array.isArray": lambda m, site: containers.is_array(m, site[0], site.span),
+    "Reflect.get": lambda machine, site: machine.dialect.member(machine, site[0], site[1], site.span, False),
+    "Array.isArray": lambda machine, site: containers.is_array(machine, site[0], site.span),
     "Array.from": _array_from,
-    "Array.of": lambda m, site: Sequence(site.span, site.arguments),
-    "Set": lambda m, site: containers.collected(m, site.span, [_items_of(m, site)], "set"),
-    "WeakMap": lambda m, site: Record(site.span, {}, "map"),
-    "WeakSet": lambda m, site: Sequence(site.span, (), "set"),
-    "Map": lambda m, site: containers.from_pairs(
-        m, Record(site.span, {}, "map"), _items_of(m, site), site.span
+    "Array.of": lambda machine, site: Sequence(site.span, site.arguments),
+    "Set": lambda machine, site: containers.collected(machine, site.span, [_items_of(machine, site)], "set"),
+    "WeakMap": lambda machine, site: Record(site.span, {}, "map"),
+    "WeakSet": lambda machine, site: Sequence(site.span, (), "set"),
+    "Map": lambda machine, site: containers.from_pairs(
+        machine, Record(site.span, {}, "map"), _items_of(machine, site), site.span
     ),
     "RegExp": _pattern,
-    "BigInt": lambda m, site: None if site[0].mark else Exotic(site.span, "bigint"),
-    "Boolean": lambda m, site: m.test(site[0], m.dialect.truthy, site.span),
+    "BigInt": lambda machine, site: None if site[0].mark else Exotic(site.span, "bigint"),
+    "Boolean": lambda machine, site: machine.test(site[0], machine.dialect.truthy, site.span),
     "String": _string,
     "Number": pure(to_number, gives=NUMBER, keeps=True),
     "Number.isInteger": _number_test(_is_integer),

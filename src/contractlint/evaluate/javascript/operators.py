@@ -75,7 +75,9 @@ def text(value: Value, depth: int = 0) -> str | None:
         case Record(kind="object") if not value.gap or value.mark:
             return "[object Object]"
         case Sequence(gap=None, kind="list" | "tuple") if depth < 8:
-            parts = ["" if getattr(v, "value", 0) in NULLISH else text(v, depth + 1) for v in value.items]
+            parts = [
+                "" if getattr(item, "value", 0) in NULLISH else text(item, depth + 1) for item in value.items
+            ]
             return None if None in parts else ",".join(map(str, parts))
     return None
 
@@ -100,34 +102,37 @@ def leading_number(scalar: Any, pattern: re.Pattern[str] = _DECIMAL) -> int | fl
 
 
 def _primitives(site: Site) -> list[Any] | None:
-    found = [v.value if isinstance(v, Scalar) else text(v) for v in site.arguments]
+    found = [
+        argument.value if isinstance(argument, Scalar) else text(argument) for argument in site.arguments
+    ]
     is_known = all(
-        isinstance(v, Scalar) or each is not None for v, each in zip(site.arguments, found, strict=True)
+        isinstance(operand, Scalar) or converted is not None
+        for operand, converted in zip(site.arguments, found, strict=True)
     )
     return found if is_known else None
 
 
-def _order(symbol: str, m: Machine, site: Site) -> Value:
+def _order(symbol: str, machine: Machine, site: Site) -> Value:
     both = _primitives(site)
     if both is None:
-        return comparisons.order_of_unknown(m, symbol, site[0], site[1], site.span)
-    is_sized = any(isinstance(each, str) for each in both) or all(each in NUMBER for each in both)
-    if not all(isinstance(each, str) for each in both):
-        both = [to_number(each) for each in both]
+        return comparisons.order_of_unknown(machine, symbol, site[0], site[1], site.span)
+    is_sized = any(isinstance(operand, str) for operand in both) or all(operand in NUMBER for operand in both)
+    if not all(isinstance(operand, str) for operand in both):
+        both = [to_number(operand) for operand in both]
     return answer(
         site.span, comparisons.ORDERS[symbol](*both), *site.arguments, facet="limit" if is_sized else None
     )
 
 
-def _loosely_equal(m: Machine, site: Site) -> Value:
-    for one, other in (site.arguments, site.arguments[::-1]):
-        if isinstance(one, Scalar) and one.value in NULLISH and not one.mark:
-            return m.test(other, NULLISH, site.span, general=True)
+def _loosely_equal(machine: Machine, site: Site) -> Value:
+    for pair, other in (site.arguments, site.arguments[::-1]):
+        if isinstance(pair, Scalar) and pair.value in NULLISH and not pair.mark:
+            return machine.test(other, NULLISH, site.span, general=True)
     both = _primitives(site)
-    if both is None or not any(isinstance(each, Scalar) for each in site.arguments):
-        return comparisons.equal(m, site[0], site[1], site.span)
-    if any(each in NULLISH for each in both):
-        holds = all(each in NULLISH for each in both)
+    if both is None or not any(isinstance(argument, Scalar) for argument in site.arguments):
+        return comparisons.equal(machine, site[0], site[1], site.span)
+    if any(operand in NULLISH for operand in both):
+        holds = all(operand in NULLISH for operand in both)
     else:
         holds = (
             both[0] == both[1] if type(both[0]) is type(both[1]) else to_number(both[0]) == to_number(both[1])
@@ -135,26 +140,26 @@ def _loosely_equal(m: Machine, site: Site) -> Value:
     return answer(site.span, holds, *site.arguments)
 
 
-def _arithmetic(compute: Callable[..., float], m: Machine, site: Site) -> Value:
+def _arithmetic(compute: Callable[..., float], machine: Machine, site: Site) -> Value:
     operands = _primitives(site)
     if operands is None:
         return unknown_from(site.span, *site.arguments, fact=NUMBER)
     try:
-        result = tidy(compute(*(float(to_number(each)) for each in operands)))
+        result = tidy(compute(*(float(to_number(operand)) for operand in operands)))
     except (ArithmeticError, ValueError):
         return unknown_from(site.span, *site.arguments, fact=NUMBER)
     return computed(Scalar(site.span, result), *site.arguments, facet="limit")
 
 
-def _add(m: Machine, site: Site) -> Value:
+def _add(machine: Machine, site: Site) -> Value:
     if any(
-        isinstance(v, Text | Sequence | Record) or isinstance(getattr(v, "value", 0), str)
-        for v in site.arguments
+        isinstance(argument, Text | Sequence | Record) or isinstance(getattr(argument, "value", 0), str)
+        for argument in site.arguments
     ):
-        return template(m, site.span, list(site.arguments))
-    if any(isinstance(each, Unknown) for each in site.arguments):
+        return template(machine, site.span, list(site.arguments))
+    if any(isinstance(argument, Unknown) for argument in site.arguments):
         return unknown_from(site.span, *site.arguments)
-    return _arithmetic(lambda a, b: a + b, m, site)
+    return _arithmetic(lambda left, right: left + right, machine, site)
 
 
 def _divide(left: float, right: float) -> float:
@@ -169,10 +174,10 @@ def _bits(compute: Callable[[int, int], int]) -> Builtin:
     def signed(number: float) -> int:
         return (int(number) + 2**31) % 2**32 - 2**31 if math.isfinite(number) else 0
 
-    return partial(_arithmetic, lambda a, b: signed(compute(signed(a), signed(b))))
+    return partial(_arithmetic, lambda left, right: signed(compute(signed(left), signed(right))))
 
 
-def _type_of(m: Machine, site: Site) -> Value:
+def _type_of(machine: Machine, site: Site) -> Value:
     value, span = site[0], site.span
     if isinstance(value, Unknown):
         found = unknown_from(span, value, fact=kinds("string"))
@@ -181,16 +186,16 @@ def _type_of(m: Machine, site: Site) -> Value:
     name = (
         getattr(value, "kind", "")
         if isinstance(value, Exotic)
-        else next(name for name, fact in TYPES.items() if m.sides(value, fact, span)[0])
+        else next(name for name, fact in TYPES.items() if machine.split_by(value, fact, span)[0])
     )
     is_near = value.mark and value.mark.role not in ("holder", "test", "control")
     return marked(Scalar(span, name), Mark("kind") if is_near else value.mark)
 
 
-def _in(m: Machine, site: Site) -> Value | None:
+def _in(machine: Machine, site: Site) -> Value | None:
     key, owner = site.arguments
     if isinstance(owner, Scalar):
-        m.fail("TypeError", site.span, owner)
+        machine.fail("TypeError", site.span, owner)
     if isinstance(owner, Sequence) and isinstance(key, Scalar):
         if isinstance(key.value, str) and not key.value.isdigit():
             return answer(site.span, key.value == "length", owner)
@@ -199,43 +204,45 @@ def _in(m: Machine, site: Site) -> Value | None:
             if owner.gap
             else answer(site.span, int(key.value) < len(owner.items), owner)
         )
-    return containers.has(m, owner, key, site.span)
+    return containers.has(machine, owner, key, site.span)
 
 
-def _instance_of(m: Machine, site: Site) -> Value | None:
+def _instance_of(machine: Machine, site: Site) -> Value | None:
     value, cls, span = site[0], site[1], site.span
     name = cls.name if isinstance(cls, External) else ""
     if name == "Array":
-        return containers.is_array(m, value, span)
+        return containers.is_array(machine, value, span)
     if name in ("Object", "Function"):
-        return m.test(
+        return machine.test(
             value, FUNCTION | (ARRAY | OBJECT if name == "Object" else FUNCTION), span, general=True
         )
     if isinstance(value, Record) and value.kind == "instance":
         return is_instance(value, cls, span)
     if isinstance(value, Unknown):
-        m.notice("look", value, None, span)
+        machine.notice("look", value, None, span)
         return comparisons.undecided(span, value)
     kind = "RegExp" if isinstance(value, Pattern) else getattr(value, "kind", "").title()
     return answer(span, kind == name and not isinstance(cls, Class) and bool(name), value, general=True)
 
 
-def own_keys(m: Machine, site: Site) -> Value:
+def own_keys(machine: Machine, site: Site) -> Value:
     owner, span = site[0], site.span
     if isinstance(owner, Scalar | Sequence):
-        return indexed(m, owner, site, lambda key, _: key)
-    return containers.keys(m, owner, span)
+        return indexed(machine, owner, site, lambda key, _: key)
+    return containers.keys(machine, owner, span)
 
 
 def indexed(
-    m: Machine, owner: Scalar | Sequence, site: Site, pick: Callable[[Value, Value], Value]
+    machine: Machine, owner: Scalar | Sequence, site: Site, pick: Callable[[Value, Value], Value]
 ) -> Sequence:
     """Lists the keys and values of what is not an object."""
     span = site.span
     if isinstance(owner, Scalar) and not isinstance(owner.value, str):
         return computed(Sequence(span, ()), owner)
-    items = containers.elements(m, owner, span)
-    picked = tuple(pick(computed(Scalar(span, str(i)), owner), v) for i, v in enumerate(items.items))
+    items = containers.elements(machine, owner, span)
+    picked = tuple(
+        pick(computed(Scalar(span, str(index)), owner), item) for index, item in enumerate(items.items)
+    )
     return computed(Sequence(span, picked, gap=items.gap, size=items.size), owner)
 
 
@@ -243,18 +250,20 @@ OPERATORS: dict[str, Builtin] = {
     **{symbol: partial(_order, symbol) for symbol in comparisons.ORDERS},
     "loosely ==": _loosely_equal,
     "+": _add,
-    "-": partial(_arithmetic, lambda a, b: a - b),
-    "*": partial(_arithmetic, lambda a, b: a * b),
+    "-": partial(_arithmetic, lambda left, right: left - right),
+    "*": partial(_arithmetic, lambda left, right: left * right),
     "/": partial(_arithmetic, _divide),
-    "%": partial(_arithmetic, lambda a, b: math.fmod(a, b) if b and math.isfinite(a) else math.nan),
+    "%": partial(
+        _arithmetic, lambda left, right: math.fmod(left, right) if right and math.isfinite(left) else math.nan
+    ),
     "**": partial(_arithmetic, math.pow),
-    "|": _bits(lambda a, b: a | b),
-    "&": _bits(lambda a, b: a & b),
-    "^": _bits(lambda a, b: a ^ b),
-    "<<": _bits(lambda a, b: a << (b & 31)),
-    ">>": _bits(lambda a, b: a >> (b & 31)),
-    "unary -": partial(_arithmetic, lambda a: -a),
-    "unary +": partial(_arithmetic, lambda a: a),
+    "|": _bits(lambda left, right: left | right),
+    "&": _bits(lambda left, right: left & right),
+    "^": _bits(lambda left, right: left ^ right),
+    "<<": _bits(lambda left, right: left << (right & 31)),
+    ">>": _bits(lambda left, right: left >> (right & 31)),
+    "unary -": partial(_arithmetic, lambda left: -left),
+    "unary +": partial(_arithmetic, lambda left: left),
     "typeof": _type_of,
     "in": _in,
     "instanceof": _instance_of,

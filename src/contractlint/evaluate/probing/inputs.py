@@ -4,7 +4,7 @@ from contractlint.core.source import Span
 from contractlint.evaluate.dialects import dialect_at
 from contractlint.evaluate.facts import JSON, kinds, one_of
 from contractlint.evaluate.paths import is_missing
-from contractlint.evaluate.probing.memory import Memory
+from contractlint.evaluate.probing.memo import SharedMemo
 from contractlint.evaluate.taint import DERIVED, marked
 from contractlint.evaluate.values import MISSING, Mark, Record, RecordEntry, Scalar, Sequence, Unknown, Value
 from contractlint.shapes.paths import FieldPath, Items, Values, Variant
@@ -19,14 +19,14 @@ MAX_SPELLED_ITEMS = 3
 MAX_ITEMS_BEFORE_PROBE = 100
 
 
-def input_with(path: FieldPath, probe: Value, memory: Memory, size: int | None, depth: int = 0) -> Value:
+def input_with(path: FieldPath, probe: Value, memo: SharedMemo, size: int | None, depth: int = 0) -> Value:
     """An input that holds the probe at `path`. With a `size`, each list or map on the way is that long."""
     if depth == len(path):
         return probe
-    span, step, inner = probe.span, path[depth], input_with(path, probe, memory, size, depth + 1)
+    span, step, inner = probe.span, path[depth], input_with(path, probe, memo, size, depth + 1)
     if isinstance(step, Variant):
         return _with_tag(inner, step, span)
-    rest = memory.unknown((path[:depth], type(step)), other_part(span))
+    rest = memo.unknown((path[:depth], type(step)), other_part(span))
     holder: Value
     if isinstance(step, Items):
         holder = _list_around(inner, step.index, size, rest, span)

@@ -1,7 +1,7 @@
 """Runs a validator to its verdicts, and notes all that they depend on beside the input.
 
-A test of a flag or of the environment narrows the worlds in which a path is taken. So does an effect that
-leaves the run: it may be how the function reports a problem, so the path holds only where it is harmless.
+A test of a flag narrows the environments in which a path is taken. So does an effect that outlives the run:
+it may be how the function reports a problem, so the path holds only where the effect is harmless.
 """
 
 import re
@@ -10,18 +10,18 @@ from functools import partial
 from msgspec.structs import replace
 
 from contractlint.core.source import Span, excerpt
+from contractlint.evaluate.environments import where
 from contractlint.evaluate.facts import STRING, Fact, kinds
 from contractlint.evaluate.paths import Path
-from contractlint.evaluate.probing.memory import Memory
-from contractlint.evaluate.probing.probes import Probing
+from contractlint.evaluate.probing.memo import SharedMemo
 from contractlint.evaluate.probing.results import Style, conclude
+from contractlint.evaluate.probing.runs import ProbeRun
 from contractlint.evaluate.probing.subjects import SINK, Subject
 from contractlint.evaluate.running import containers
 from contractlint.evaluate.running.effects import is_named_check
-from contractlint.evaluate.running.merging import End
-from contractlint.evaluate.taint import holds_probe, recipe_of
+from contractlint.evaluate.running.merging import PathEnd
+from contractlint.evaluate.taint import fingerprint_of, holds_probe
 from contractlint.evaluate.values import Sequence, Site, Unknown, Value
-from contractlint.evaluate.worlds import where
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import Probe
 
@@ -29,28 +29,30 @@ _ADDITION = re.compile(r"([\w$]+)\s*\.(?:push|append|add)$")
 _CLIENT_ERRORS = (400, 422)
 
 
-class Judging(Probing):
+class VerdictRun(ProbeRun):
+    """A run that ends each path as accepting or refusing."""
+
     def __init__(
         self,
         subject: Subject,
         path: FieldPath,
         probe: Probe,
-        memory: Memory,
+        memo: SharedMemo,
         style: Style,
         size: int | None = None,
     ) -> None:
-        super().__init__(subject, path, probe, memory, size)
+        super().__init__(subject, path, probe, memo, size)
         self.style = style
         self.refuses_by_throwing = style in ("thrower", "parser")
         self._recorded = Sequence(self.span, ())
         self.sinks.append(self._recorded)
 
-    def ends(self) -> list[End]:
+    def ends(self) -> list[PathEnd]:
         """Every way out, labelled `accepted`, `refused` or `throw`."""
         self.run_to_each_return(self._concluded)
-        ends = [end for end in self.exits if end.path.bound]
-        if self.miscount:
-            ends = [replace(end, path=end.path.doubting(self.miscount)) for end in ends]
+        ends = [end for end in self.exits if end.path.has_input]
+        if self.count_doubt:
+            ends = [replace(end, path=end.path.doubting(self.count_doubt)) for end in ends]
         return _without_other_problems(ends) if self.style == "finder" else ends
 
     def _concluded(self, result: Value) -> Value:
@@ -59,18 +61,20 @@ class Judging(Probing):
         return conclude(self, self.style, result)
 
     def supposing(self, path: Path, subject: Unknown, fact: Fact, holds: bool) -> Path:
-        if subject.origin != "code" or subject.of_input or not path.bound:
+        if subject.origin != "code" or subject.of_input or not path.has_input:
             return path
-        return path.within(where(self.memory.question((recipe_of(subject), fact), subject), holds))
+        return path.within(where(self.memo.question((fingerprint_of(subject), fact), subject), holds))
 
-    def act(self, span: Span, *given: Value) -> None:
-        if not self.path.bound:
+    def note_effect(self, span: Span, *given: Value) -> None:
+        if not self.path.has_input:
             return
         doubt = Unknown(span, f"what comes of {excerpt(span)} cannot be followed", origin="probe")
-        self.losses += 1
+        self.effect_count += 1
         if holds_probe(*given):
-            self.lose(doubt)
-        self.path = self.path.within(where(self.memory.question((span, *map(recipe_of, given)), doubt), True))
+            self.cast_doubt(doubt)
+        self.path = self.path.within(
+            where(self.memo.question((span, *map(fingerprint_of, given)), doubt), True)
+        )
 
     def may_check(self, site: Site) -> bool:
         """A handler goes on to use what it has accepted, so only its calls that say so are checks."""
@@ -84,7 +88,7 @@ class Judging(Probing):
 
     def records_problem(self, receiver: Value, method: Span, site: Site) -> bool:
         if isinstance(receiver, Sequence):
-            is_outside = receiver.born < self.journal.start.time
+            is_outside = receiver.created < self.journal.start.time
         else:
             is_outside = isinstance(receiver, Unknown) and receiver.origin == "code"
         added = _ADDITION.search(method.text) if is_outside and site.arguments else None
@@ -94,13 +98,13 @@ class Judging(Probing):
         return True
 
 
-def _without_other_problems(ends: list[End]) -> list[End]:
+def _without_other_problems(ends: list[PathEnd]) -> list[PathEnd]:
     """What is returned before the probe is tested, as `error.message`, is a problem with another field."""
     at = next((index for index, end in enumerate(ends) if end.label == "refused" and _is_tested(end)), 0)
     return [end for end in ends[:at] if _is_tested(end) or not _is_unknown_text(end.value)] + ends[at:]
 
 
-def _is_tested(end: End) -> bool:
+def _is_tested(end: PathEnd) -> bool:
     return bool(end.path.cause or end.path.doubt)
 
 

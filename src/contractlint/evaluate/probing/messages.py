@@ -18,8 +18,8 @@ def message_in(value: Value) -> str | None:
 def _messages(value: Value, depth: int) -> Iterator[str]:
     if depth > _MAX_DEPTH:
         return
-    if value.mark and value.mark.said and value.mark.said is not value:
-        yield from _messages(value.mark.said, depth + 1)
+    if value.mark and value.mark.problem and value.mark.problem is not value:
+        yield from _messages(value.mark.problem, depth + 1)
     match value:
         case Scalar(value=str(text)) | Text(text=text) if text:
             yield text

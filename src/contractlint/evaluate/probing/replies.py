@@ -13,14 +13,14 @@ _CLIENT_ERROR = re.compile(
 
 
 def answers_with_client_error(site: Site) -> bool:
-    """As a handler does with `reply.json(problem, 400)` or `reply.status(400).send(problem)`."""
+    """Recognises calls such as `reply.json(problem, 400)` and `reply.status(400).send(problem)`."""
     span = site.span
     is_last_link = not _NEXT_LINK.match(span.source.text, span.end)
-    has_callback = any(isinstance(each, Closure) for each in site.everything)
+    has_callback = any(isinstance(argument, Closure) for argument in site.everything)
     return is_last_link and not has_callback and bool(_CLIENT_ERROR.search(span.text))
 
 
 def hands_on_error(site: Site) -> bool:
-    """As `next(new Error("why"))` does."""
+    """Recognises calls such as `next(new Error("why"))`."""
     is_error = isinstance(site[0], Record) and site[0].kind == "instance" and is_error_class(site[0].of)
     return is_error and bool(CONTINUATION.match(site.span.text))

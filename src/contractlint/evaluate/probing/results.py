@@ -54,40 +54,40 @@ def _is_boolean(value: Value) -> bool:
     return isinstance(value, Scalar) and isinstance(value.value, bool)
 
 
-def conclude(m: Machine, style: Style, value: Value) -> Value:
+def conclude(machine: Machine, style: Style, value: Value) -> Value:
     """Ends each path with the label `accepted` or `refused`, by what the function has returned on it."""
     span = value.span
-    accept, refuse = partial(m.leave, "accepted", value), partial(m.leave, "refused", value)
+    accept, refuse = partial(machine.leave, "accepted", value), partial(machine.leave, "refused", value)
     if style not in ("thrower", "handler") and is_result(value):
-        return _branch_on_result(m, value, accept, refuse)
+        return _branch_on_result(machine, value, accept, refuse)
     match style:
         case "unknown":
             reason = f"whether {excerpt(span)} accepts or refuses cannot be told"
-            m.lose(Unknown(span, reason, origin="probe"))
+            machine.cast_doubt(Unknown(span, reason, origin="probe"))
         case "predicate":
-            return m.branch(value, span, accept, refuse)
+            return machine.branch(value, span, accept, refuse)
         case "finder" if isinstance(value, Unknown) and value.arguments and is_message(value.arguments[0]):
             # A library makes a problem out of a message.
             return refuse()
         case "finder":
-            return m.branch(value, span, refuse, accept, _NOT_EMPTY)
+            return machine.branch(value, span, refuse, accept, _NOT_EMPTY)
         case "result":
-            return m.branch(value, span, refuse, accept, kinds("false", "string"))
+            return machine.branch(value, span, refuse, accept, kinds("false", "string"))
         case "true or message":
-            return m.branch(value, span, accept, refuse, kinds("true"))
+            return machine.branch(value, span, accept, refuse, kinds("true"))
         case "parser" if value.mark is None or value.mark.role != "probe":
-            return m.branch(value, span, refuse, accept, NULLISH | kinds("false"))
+            return machine.branch(value, span, refuse, accept, NULLISH | kinds("false"))
     return accept()
 
 
-def _branch_on_result(m: Machine, result: Value, accept: Thunk, refuse: Thunk) -> Value:
+def _branch_on_result(machine: Machine, result: Value, accept: Thunk, refuse: Thunk) -> Value:
     span = result.span
     if isinstance(result, Sequence):
-        return m.branch(result.items[0], span, accept, refuse)
+        return machine.branch(result.items[0], span, accept, refuse)
     assert isinstance(result, Record)
     for key in _SUCCESS_KEYS:
         entry = result.entries.get(key)
-        if success := entry.value if entry else class_member(m, result.of, key, result, span):
-            return m.branch(success, span, accept, refuse)
+        if success := entry.value if entry else class_member(machine, result.of, key, result, span):
+            return machine.branch(success, span, accept, refuse)
     problems = next(result.entries[key].value for key in _PROBLEM_KEYS if key in result.entries)
-    return m.branch(problems, span, refuse, accept, _NOT_EMPTY)
+    return machine.branch(problems, span, refuse, accept, _NOT_EMPTY)

@@ -5,7 +5,7 @@ import re
 from contractlint.evaluate.facts import BOOLEAN, NULLISH
 from contractlint.evaluate.paths import alternatives, is_message, is_missing, is_surely_there
 from contractlint.evaluate.probing.results import MESSAGE_KEYS, Style, is_result
-from contractlint.evaluate.running.merging import End
+from contractlint.evaluate.running.merging import PathEnd
 from contractlint.evaluate.values import Record, Scalar, Sequence, Text, Unknown, Value, string_of
 from contractlint.ir.form import Function, Leave, walk
 
@@ -26,7 +26,7 @@ def declared_style(function: Function) -> Style | None:
     return "thrower" if _VOID_TYPE.fullmatch(function.returns) else None
 
 
-def observed_style(function: Function, ends: list[End]) -> Style:
+def observed_style(function: Function, ends: list[PathEnd]) -> Style:
     """Infers the style from the ways in which a function ends when its input could be anything."""
     if any(end.label == "refused" for end in ends):
         return "handler"
@@ -36,7 +36,7 @@ def observed_style(function: Function, ends: list[End]) -> Style:
     return "unknown" if style == "thrower" and not throws and _are_verdicts(returned) else style
 
 
-def _throws_on_purpose(function: Function, ends: list[End]) -> bool:
+def _throws_on_purpose(function: Function, ends: list[PathEnd]) -> bool:
     """An error that the language throws by itself has no arguments, and does not count."""
     if any(isinstance(part, Leave) and part.label == "throw" for part in walk(function.body)):
         return True
@@ -126,9 +126,9 @@ def _are_verdicts(returned: list[Value]) -> bool:
 def _is_collection(value: Value) -> bool:
     """A list of problems, or a map that gets an entry for each."""
     if isinstance(value, Record):
-        held = (each for entry in value.entries.values() for each in alternatives(entry.value))
+        held = (alternative for entry in value.entries.values() for alternative in alternatives(entry.value))
         return (
-            (not value.gap or all(is_missing(each) or is_message(each) for each in held))
+            (not value.gap or all(is_missing(member) or is_message(member) for member in held))
             and not any(is_surely_there(entry.value) for entry in value.entries.values())
             and bool(value.entries)
         )

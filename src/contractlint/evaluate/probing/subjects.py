@@ -36,11 +36,15 @@ class Subject(Struct, frozen=True):
 
 
 def free_parameters(closure: Closure) -> tuple[Parameter, ...]:
-    """Those that a caller gives."""
+    """The parameters that a caller gives, without the receiver and those that are already bound."""
     function = closure.function
     taken = len(closure.bound) + (function.receiver in ("self", "cls"))
-    free = (each for at, each in enumerate(function.parameters) if at >= taken or each.kind == "rest")
-    return tuple(each for each in free if each.name not in closure.keywords)
+    free = (
+        parameter
+        for at, parameter in enumerate(function.parameters)
+        if at >= taken or parameter.kind == "rest"
+    )
+    return tuple(parameter for parameter in free if parameter.name not in closure.keywords)
 
 
 def subject_of(value: Value, variable: str | None, name: str, span: Span) -> Subject:
@@ -108,5 +112,5 @@ def _layers(closure: Closure) -> Iterator[Closure]:
 
 
 def _assigned(closure: Closure) -> list[str]:
-    assignments = (each for each in walk(closure.function.body) if isinstance(each, Assign))
-    return [each.target.name for each in assignments if isinstance(each.target, Name)]
+    assignments = (part for part in walk(closure.function.body) if isinstance(part, Assign))
+    return [assignment.target.name for assignment in assignments if isinstance(assignment.target, Name)]

@@ -42,15 +42,17 @@ _ON_UNKNOWN = methods.STRING_METHODS | {
 }
 
 
-def _member(m: Machine, owner: Value, key: Value, span: Span, is_item: bool) -> Value:
+def _member(machine: Machine, owner: Value, key: Value, span: Span, is_item: bool) -> Value:
     name = string_of(key)
     if isinstance(owner, External) and (known := _library_member(owner, key, span, is_item)):
         return known
     if isinstance(owner, Unknown):
         if name == "__args__" and name in owner.fields:
             return owner.fields[name].arguments[0]
-        return containers.member_of_unknown(m, owner, key, span)
-    found = _item(m, owner, key, span) if is_item else name and _attribute(m, owner, name, key, span)
+        return containers.member_of_unknown(machine, owner, key, span)
+    found = (
+        _item(machine, owner, key, span) if is_item else name and _attribute(machine, owner, name, key, span)
+    )
     return found or unknown_from(span, owner, key)
 
 
@@ -67,38 +69,38 @@ def _literal(members: Value, span: Span) -> Value:
     """`Literal[...]`, with those that are nested in it flattened."""
     given = members.items if isinstance(members, Sequence) else (members,)
     items: list[Value] = []
-    for each in given:
-        inner = each.fields.get("__args__") if isinstance(each, Unknown) else None
-        items += getattr(inner.arguments[0], "items", ()) if inner else (each,)
+    for member in given:
+        inner = member.fields.get("__args__") if isinstance(member, Unknown) else None
+        items += getattr(inner.arguments[0], "items", ()) if inner else (member,)
     reason = f"{excerpt(span)} is a type"
     listed = Unknown(span, reason, arguments=(Sequence(span, tuple(items), "tuple"),))
     return Unknown(span, reason, fields={"__args__": listed})
 
 
-def _item(m: Machine, owner: Value, key: Value, span: Span) -> Value | None:
+def _item(machine: Machine, owner: Value, key: Value, span: Span) -> Value | None:
     if isinstance(owner, Class):
-        return _item(m, owner.cases, key, span) if owner.cases else owner
+        return _item(machine, owner.cases, key, span) if owner.cases else owner
     if isinstance(owner, Record):
         if getattr(key, "kind", "") in ("list", "object"):
-            m.fail("TypeError", span, key)
-        return containers.get(m, owner, key, span, partial(_missing_item, m, owner, key, span))
+            machine.fail("TypeError", span, key)
+        return containers.get(machine, owner, key, span, partial(_missing_item, machine, owner, key, span))
     if not isinstance(owner, Scalar | Sequence):
         return None
     if isinstance(key, Scalar) and not isinstance(key.value, int):
-        m.fail("TypeError", span, owner, key)
-    return containers.item_at(m, containers.elements(m, owner, span), key, span) or m.fail(
+        machine.fail("TypeError", span, owner, key)
+    return containers.item_at(machine, containers.elements(machine, owner, span), key, span) or machine.fail(
         "IndexError", span, owner, key
     )
 
 
-def _missing_item(m: Machine, owner: Record, key: Value, span: Span, missing: Value) -> Value:
+def _missing_item(machine: Machine, owner: Record, key: Value, span: Span, missing: Value) -> Value:
     """A `defaultdict` keeps its factory as the argument that it was made from."""
     if owner.kind != "object" or not owner.arguments:
-        m.fail("KeyError", span, missing)
-    return m.assign_member(owner, key, m.apply(owner.arguments[0], span), span)
+        machine.fail("KeyError", span, missing)
+    return machine.assign_member(owner, key, machine.apply(owner.arguments[0], span), span)
 
 
-def _attribute(m: Machine, owner: Value, name: str, key: Value, span: Span) -> Value | None:
+def _attribute(machine: Machine, owner: Value, name: str, key: Value, span: Span) -> Value | None:
     match owner:
         case Native():
             return native_member(owner, name, span)
@@ -109,15 +111,15 @@ def _attribute(m: Machine, owner: Value, name: str, key: Value, span: Span) -> V
         case Class(cases=Record() as cases) if name in ("__members__", "_member_map_"):
             return cases
         case Class(cases=Record()) if name == "_value2member_map_":
-            return containers.elements(m, owner, span)
+            return containers.elements(machine, owner, span)
         case Class():
             return (
                 Scalar(span, owner.form.name)
                 if name == "__name__"
-                else class_member(m, owner, name, owner, span)
+                else class_member(machine, owner, name, owner, span)
             )
         case Record():
-            return _field(m, owner, name, key, span)
+            return _field(machine, owner, name, key, span)
         case Closure() if name == "__name__":
             return Scalar(span, owner.function.name)
         case Pattern() if name == "pattern":
@@ -126,20 +128,20 @@ def _attribute(m: Machine, owner: Value, name: str, key: Value, span: Span) -> V
             if owner.mark and name == "value":
                 # The probe may stand for a member of an enum.
                 return owner
-            m.fail("AttributeError", span, owner)
+            machine.fail("AttributeError", span, owner)
     return None
 
 
-def _field(m: Machine, owner: Record, name: str, key: Value, span: Span) -> Value | None:
+def _field(machine: Machine, owner: Record, name: str, key: Value, span: Span) -> Value | None:
     """The input may be a dict or an object, so it answers to both."""
     if name not in owner.entries:
         is_field = owner.mark and isinstance(owner.of, Class) and _is_instance_field(owner.of, name)
-        if not is_field and (found := class_member(m, owner.of, name, owner, span)):
+        if not is_field and (found := class_member(machine, owner.of, name, owner, span)):
             return found
         if name == "__class__":
             return owner.of
     if owner.mark or owner.kind == "instance":
-        return containers.get_or_nothing(m, owner, key, span)
+        return containers.get_or_nothing(machine, owner, key, span)
     return None
 
 
@@ -172,8 +174,8 @@ def _method(receiver: Value, name: str) -> Builtin | None:
     return None
 
 
-def _no_such_method(m: Machine, site: Site) -> Value:
-    m.fail("AttributeError", site.span, site[0])
+def _no_such_method(machine: Machine, site: Site) -> Value:
+    machine.fail("AttributeError", site.span, site[0])
 
 
 PYTHON = Dialect(

@@ -33,60 +33,64 @@ from contractlint.evaluate.values import (
 _TYPE_NAMES = {"object": "dict", "list": "list", "tuple": "tuple", "set": "set"}
 
 
-def _length(m: Machine, site: Site) -> Value | None:
+def _length(machine: Machine, site: Site) -> Value | None:
     value, span = site[0], site.span
-    m.notice("look", value, None, span)
+    machine.notice("look", value, None, span)
     if isinstance(value, Sequence | Unknown):
-        return containers.length(m, value, span)
+        return containers.length(machine, value, span)
     if isinstance(value, Record | Class):
-        return containers.length(m, containers.elements(m, value, span), span)
-    return pure(len, "limit", NUMBER)(m, site)
+        return containers.length(machine, containers.elements(machine, value, span), span)
+    return pure(len, "limit", NUMBER)(machine, site)
 
 
 def _collection(kind: str) -> Builtin:
-    def builtin(m: Machine, site: Site) -> Value:
-        made = united(m, site, kind)
+    def builtin(machine: Machine, site: Site) -> Value:
+        made = united(machine, site, kind)
         if kind == "set" and isinstance(made, Sequence):
             for item in made.items:
                 if getattr(item, "kind", "") in ("list", "object"):
-                    m.fail("TypeError", site.span, item)
+                    machine.fail("TypeError", site.span, item)
         return made
 
     return builtin
 
 
-def _sorted(m: Machine, site: Site) -> Value:
-    made = containers.collected(m, site.span, [_items(m, site)])
-    ordering.sort(m, made, by_text=not site.keywords)
+def _sorted(machine: Machine, site: Site) -> Value:
+    made = containers.collected(machine, site.span, [_items(machine, site)])
+    ordering.sort(machine, made, by_text=not site.keywords)
     return made
 
 
-def _sum(m: Machine, site: Site) -> Value | None:
+def _sum(machine: Machine, site: Site) -> Value | None:
     def add(total: Value, item: Value, _: Value) -> Value:
-        return operate(m, "+", Site(site.span, (total, item)))
+        return operate(machine, "+", Site(site.span, (total, item)))
 
     start = site[1] if site.arguments[1:] else site.keywords.get("start") or Scalar(site.span, 0)
-    return loops.folded(m, _items(m, site), site.span, start, add)
+    return loops.folded(machine, _items(machine, site), site.span, start, add)
 
 
-def _reduce(m: Machine, site: Site) -> Value | None:
+def _reduce(machine: Machine, site: Site) -> Value | None:
     def add(total: Value, item: Value, _: Value) -> Value:
-        return m.apply(site[0], site.span, total, item)
+        return machine.apply(site[0], site.span, total, item)
 
-    return loops.folded(m, _items(m, site, 1), site.span, site[2] if site.arguments[2:] else None, add)
+    return loops.folded(
+        machine, _items(machine, site, 1), site.span, site[2] if site.arguments[2:] else None, add
+    )
 
 
-def _map(m: Machine, site: Site) -> Value | None:
+def _map(machine: Machine, site: Site) -> Value | None:
     if site.arguments[2:]:
         return None
-    return loops.mapped(m, _items(m, site, 1), site.span, lambda item, _: m.apply(site[0], site.span, item))
+    return loops.mapped(
+        machine, _items(machine, site, 1), site.span, lambda item, _: machine.apply(site[0], site.span, item)
+    )
 
 
-def _items(m: Machine, site: Site, index: int = 0) -> Sequence:
-    return containers.elements(m, site[index], site.span)
+def _items(machine: Machine, site: Site, index: int = 0) -> Sequence:
+    return containers.elements(machine, site[index], site.span)
 
 
-def _enumerate(m: Machine, site: Site) -> Value:
+def _enumerate(machine: Machine, site: Site) -> Value:
     start = site.keywords.get("start") or (site[1] if site.arguments[1:] else Scalar(site.span, 0))
 
     def numbered(item: Value, index: Value) -> Value:
@@ -94,19 +98,21 @@ def _enumerate(m: Machine, site: Site) -> Value:
             index = Scalar(site.span, index.value + start.value)
         return containers.pair(site.span, index, item)
 
-    return loops.mapped(m, _items(m, site), site.span, numbered)
+    return loops.mapped(machine, _items(machine, site), site.span, numbered)
 
 
-def _zip(m: Machine, site: Site) -> Value | None:
-    lists = [_items(m, site, index) for index in range(len(site.arguments))]
-    if any(each.gap for each in lists) or (site.keywords and len({len(each.items) for each in lists}) > 1):
+def _zip(machine: Machine, site: Site) -> Value | None:
+    lists = [_items(machine, site, index) for index in range(len(site.arguments))]
+    if any(listed.gap for listed in lists) or (
+        site.keywords and len({len(listed.items) for listed in lists}) > 1
+    ):
         return None
-    rows = zip(*(each.items for each in lists), strict=False)
+    rows = zip(*(listed.items for listed in lists), strict=False)
     return Sequence(site.span, tuple(containers.pair(site.span, *row) for row in rows))
 
 
-def _range(m: Machine, site: Site) -> Value | None:
-    span, bounds = site.span, [getattr(each, "value", None) for each in site.arguments]
+def _range(machine: Machine, site: Site) -> Value | None:
+    span, bounds = site.span, [getattr(argument, "value", None) for argument in site.arguments]
     if len(bounds) == 1 and isinstance(count := site[0], Unknown) and count.origin == "input":
         return loops.indexes(count, span)
     if not all(isinstance(bound, int) for bound in bounds) or 0 in bounds[2:] or not 0 < len(bounds) < 4:
@@ -117,23 +123,30 @@ def _range(m: Machine, site: Site) -> Value | None:
     )
 
 
-def _next(m: Machine, site: Site) -> Value | None:
+def _next(machine: Machine, site: Site) -> Value | None:
     if not isinstance(items := site[0], Sequence):
         return None
-    first = partial(containers.some_extra, m, items, site.span) if not items.items else lambda: items.items[0]
-    return m.branch(
-        items, site.span, first, lambda: site[1] if site.arguments[1:] else m.fail("StopIteration", site.span)
+    first = (
+        partial(containers.some_extra, machine, items, site.span)
+        if not items.items
+        else lambda: items.items[0]
+    )
+    return machine.branch(
+        items,
+        site.span,
+        first,
+        lambda: site[1] if site.arguments[1:] else machine.fail("StopIteration", site.span),
     )
 
 
-def _filter(m: Machine, site: Site) -> Value:
+def _filter(machine: Machine, site: Site) -> Value:
     def holds(item: Value, _: Value) -> Value:
-        return item if isinstance(site[0], Scalar) else m.apply(site[0], site.span, item)
+        return item if isinstance(site[0], Scalar) else machine.apply(site[0], site.span, item)
 
-    return loops.filtered(m, _items(m, site, 1), site.span, holds)
+    return loops.filtered(machine, _items(machine, site, 1), site.span, holds)
 
 
-def _type(m: Machine, site: Site) -> Value | None:
+def _type(machine: Machine, site: Site) -> Value | None:
     value = site[0]
     if isinstance(value, Record) and value.of:
         return value.of
@@ -149,19 +162,19 @@ def _type(m: Machine, site: Site) -> Value | None:
     return found
 
 
-def _get_attribute(m: Machine, site: Site) -> Value | None:
+def _get_attribute(machine: Machine, site: Site) -> Value | None:
     owner, name = site[0], string_of(site[1])
     if not site.arguments[2:] or isinstance(owner, Unknown):
-        return m.dialect.member(m, owner, site[1], site.span, False)
+        return machine.dialect.member(machine, owner, site[1], site.span, False)
     if name is None:
         return None
-    found = class_member(m, getattr(owner, "of", owner), name, owner, site.span)
+    found = class_member(machine, getattr(owner, "of", owner), name, owner, site.span)
     if isinstance(owner, Record) and (name in owner.entries or not found):
-        return methods.get(m, site)
+        return methods.get(machine, site)
     return found or (site[2] if isinstance(owner, Scalar | Sequence) else None)
 
 
-def _has_attribute(m: Machine, site: Site) -> Value | None:
+def _has_attribute(machine: Machine, site: Site) -> Value | None:
     owner, name = site[0], string_of(site[1])
     if name is None:
         return None
@@ -170,15 +183,15 @@ def _has_attribute(m: Machine, site: Site) -> Value | None:
     ):
         sample: Any = owner.value if isinstance(owner, Scalar) else [] if isinstance(owner, Sequence) else {}
         return from_plain(hasattr(sample, name), site.span, owner)
-    return containers.has(m, owner, site[1], site.span)
+    return containers.has(machine, owner, site[1], site.span)
 
 
-def _string(m: Machine, site: Site) -> Value:
-    made = template(m, site.span, list(site.arguments[:1]))
+def _string(machine: Machine, site: Site) -> Value:
+    made = template(machine, site.span, list(site.arguments[:1]))
     return marked(made, site[0].mark) if isinstance(site[0], Unknown) else made
 
 
-def _partial(m: Machine, site: Site) -> Value | None:
+def _partial(machine: Machine, site: Site) -> Value | None:
     if not isinstance(function := site[0], Closure):
         return None
     return replace(
@@ -186,42 +199,44 @@ def _partial(m: Machine, site: Site) -> Value | None:
     )
 
 
-def _type_arguments(m: Machine, site: Site) -> Value | None:
+def _type_arguments(machine: Machine, site: Site) -> Value | None:
     found = site[0].fields.get("__args__") if isinstance(site[0], Unknown) else None
     return found and found.arguments[0]
 
 
-def _from_keys(m: Machine, site: Site) -> Value:
-    value = site[1] if site.arguments[1:] else m.nothing(site.span)
-    pairs = loops.mapped(m, _items(m, site), site.span, lambda key, _: containers.pair(site.span, key, value))
-    return containers.from_pairs(m, Record(site.span, {}), pairs, site.span)
+def _from_keys(machine: Machine, site: Site) -> Value:
+    value = site[1] if site.arguments[1:] else machine.nothing(site.span)
+    pairs = loops.mapped(
+        machine, _items(machine, site), site.span, lambda key, _: containers.pair(site.span, key, value)
+    )
+    return containers.from_pairs(machine, Record(site.span, {}), pairs, site.span)
 
 
-def _copy(m: Machine, site: Site) -> Value | None:
+def _copy(machine: Machine, site: Site) -> Value | None:
     if isinstance(value := site[0], Sequence):
-        return united(m, site, value.kind)
-    return methods.new_dict(m, site) if isinstance(value, Record) else value
+        return united(machine, site, value.kind)
+    return methods.new_dict(machine, site) if isinstance(value, Record) else value
 
 
-def _field(m: Machine, site: Site) -> Value | None:
+def _field(machine: Machine, site: Site) -> Value | None:
     """The default of a field of a dataclass or a model."""
     if factory := site.keywords.get("default_factory"):
-        return m.apply(factory, site.span)
+        return machine.apply(factory, site.span)
     return site.keywords.get("default") or (site[0] if site.arguments else None)
 
 
-def _flattened(m: Machine, site: Site) -> Value:
-    return loops.flattened(m, _items(m, site), site.span)
+def _flattened(machine: Machine, site: Site) -> Value:
+    return loops.flattened(machine, _items(machine, site), site.span)
 
 
 _BUILTINS: dict[str, Builtin] = {
-    "isinstance": lambda m, site: instance_test(m, site[0], site[1], site.span),
+    "isinstance": lambda machine, site: instance_test(machine, site[0], site[1], site.span),
     "len": _length,
-    "bool": lambda m, site: m.test(site[0], m.dialect.truthy, site.span),
-    "callable": lambda m, site: m.test(site[0], FUNCTION, site.span, general=True),
+    "bool": lambda machine, site: machine.test(site[0], machine.dialect.truthy, site.span),
+    "callable": lambda machine, site: machine.test(site[0], FUNCTION, site.span, general=True),
     "str": _string,
     "repr": represented,
-    "format": lambda m, site: unknown_from(site.span, site[0], fact=STRING),
+    "format": lambda machine, site: unknown_from(site.span, site[0], fact=STRING),
     "int": pure(int, gives=NUMBER, keeps=True),
     "float": pure(float, gives=NUMBER, keeps=True),
     **{function.__name__: pure(function, gives=NUMBER) for function in (abs, round, ord)},
@@ -230,14 +245,18 @@ _BUILTINS: dict[str, Builtin] = {
     **{kind: _collection(kind) for kind in ("list", "tuple", "set")},
     "frozenset": _collection("set"),
     "iter": _collection("list"),
-    "reversed": lambda m, site: (
-        None if _items(m, site).gap else Sequence(site.span, _items(m, site).items[::-1])
+    "reversed": lambda machine, site: (
+        None if _items(machine, site).gap else Sequence(site.span, _items(machine, site).items[::-1])
     ),
     "sorted": _sorted,
     "dict": methods.new_dict,
     "dict.fromkeys": _from_keys,
-    "all": lambda m, site: loops.any_holds(m, _items(m, site), site.span, lambda item, _: item, wanted=False),
-    "any": lambda m, site: loops.any_holds(m, _items(m, site), site.span, lambda item, _: item),
+    "all": lambda machine, site: loops.any_holds(
+        machine, _items(machine, site), site.span, lambda item, _: item, wanted=False
+    ),
+    "any": lambda machine, site: loops.any_holds(
+        machine, _items(machine, site), site.span, lambda item, _: item
+    ),
     "map": _map,
     "sum": _sum,
     "filter": _filter,
@@ -248,7 +267,7 @@ _BUILTINS: dict[str, Builtin] = {
     "type": _type,
     "getattr": _get_attribute,
     "hasattr": _has_attribute,
-    "setattr": lambda m, site: m.assign_member(site[0], site[1], site[2], site.span),
+    "setattr": lambda machine, site: machine.assign_member(site[0], site[1], site[2], site.span),
 }
 FUNCTIONS: dict[str, Builtin] = {
     **{f"builtins.{name}": builtin for name, builtin in _BUILTINS.items()},
@@ -257,17 +276,19 @@ FUNCTIONS: dict[str, Builtin] = {
     **{f"math.{name}": pure(getattr(math, name), gives=NUMBER) for name in ("floor", "ceil", "trunc")},
     **dict.fromkeys(("copy.copy", "copy.deepcopy"), _copy),
     **dict.fromkeys(("dataclasses.field", "pydantic.Field", "pydantic.PrivateAttr"), _field),
-    "re.compile": lambda m, site: methods.compiled(site, 1),
+    "re.compile": lambda machine, site: methods.compiled(site, 1),
     "re.escape": pure(re.escape, gives=STRING),
-    "typing.cast": lambda m, site: site[1],
+    "typing.cast": lambda machine, site: site[1],
     "typing.get_args": _type_arguments,
     "functools.reduce": _reduce,
     "functools.partial": _partial,
-    "types.MappingProxyType": lambda m, site: site[0],
-    "collections.defaultdict": lambda m, site: (
+    "types.MappingProxyType": lambda machine, site: site[0],
+    "collections.defaultdict": lambda machine, site: (
         None if site.arguments[1:] else Record(site.span, {}, arguments=site.arguments)
     ),
-    "itertools.chain": lambda m, site: loops.flattened(m, Sequence(site.span, site.arguments), site.span),
+    "itertools.chain": lambda machine, site: loops.flattened(
+        machine, Sequence(site.span, site.arguments), site.span
+    ),
     "itertools.chain.from_iterable": _flattened,
     "collections.OrderedDict": methods.new_dict,
 }

@@ -12,7 +12,7 @@ from contractlint.evaluate.running import comparisons, containers, ordering
 from contractlint.evaluate.running.machine import Builtin, Machine
 from contractlint.evaluate.running.operations import change_unknown, discard, join, take_out, template
 from contractlint.evaluate.running.plain_data import from_plain, pure
-from contractlint.evaluate.taint import answer, marked, part_of, stamped, unknown_from
+from contractlint.evaluate.taint import answer, marked, part_of, unknown_from, with_cause
 from contractlint.evaluate.values import (
     Invocation,
     NativeFunction,
@@ -29,69 +29,77 @@ from contractlint.evaluate.values import (
 )
 
 
-def get(m: Machine, site: Site) -> Value | None:
+def get(machine: Machine, site: Site) -> Value | None:
     owner, key, span = site[0], site[1], site.span
     default = site[2] if site.arguments[2:] else site.keywords.get("default") or Scalar(span, None)
     is_none = isinstance(default, Scalar) and default.value is None
     if isinstance(owner, Unknown):
-        m.notice("look", owner, None, span)
+        machine.notice("look", owner, None, span)
         if not isinstance(key, Scalar) or key.mark:
             return None
         found: Value = part_of(owner, key.value, span)
     elif not isinstance(owner, Record):
         return None
     elif getattr(key, "kind", "") in ("list", "object"):
-        m.fail("TypeError", span, key)
+        machine.fail("TypeError", span, key)
     else:
-        found = containers.get(m, owner, key, span, partial(_in_place_of, default, is_none))
+        found = containers.get(machine, owner, key, span, partial(_in_place_of, default, is_none))
     if isinstance(found, Unknown) and found.origin == "input" and not is_none:
-        return m.branch(found, span, lambda: default, lambda: found, ABSENT)
+        return machine.branch(found, span, lambda: default, lambda: found, ABSENT)
     return found
 
 
 def _in_place_of(default: Value, is_none: bool, missing: Value) -> Value:
     if is_none:
         return marked(Scalar(default.span, None), missing.mark)
-    return stamped(default, answer(missing.span, None, missing).mark)
+    return with_cause(default, answer(missing.span, None, missing).mark)
 
 
-def _pop(m: Machine, site: Site) -> Value | None:
+def _pop(machine: Machine, site: Site) -> Value | None:
     owner = site[0]
     if not isinstance(owner, Record):
         return None
-    found = get(m, site) if site.arguments[2:] else m.dialect.member(m, owner, site[1], site.span, True)
-    containers.store(m, owner, site[1], None)
+    found = (
+        get(machine, site)
+        if site.arguments[2:]
+        else machine.dialect.member(machine, owner, site[1], site.span, True)
+    )
+    containers.store(machine, owner, site[1], None)
     return found
 
 
-def _set_default(m: Machine, site: Site) -> Value | None:
+def _set_default(machine: Machine, site: Site) -> Value | None:
     if not isinstance(owner := site[0], Record):
         return None
     assign = partial(
-        m.assign_member, owner, site[1], site[2] if site.arguments[2:] else m.nothing(site.span), site.span
+        machine.assign_member,
+        owner,
+        site[1],
+        site[2] if site.arguments[2:] else machine.nothing(site.span),
+        site.span,
     )
-    return containers.get(m, owner, site[1], site.span, lambda _: assign())
+    return containers.get(machine, owner, site[1], site.span, lambda _: assign())
 
 
-def update(m: Machine, site: Site) -> Value | None:
+def update(machine: Machine, site: Site) -> Value | None:
     if not isinstance(owner := site[0], Record):
         return None
     for source in site.arguments[1:]:
         if isinstance(source, Sequence):
-            containers.from_pairs(m, owner, source, site.span)
+            containers.from_pairs(machine, owner, source, site.span)
         else:
-            containers.spread_into(m, owner, source, site.span)
+            containers.spread_into(machine, owner, source, site.span)
     for name, value in site.keywords.items():
-        containers.store(m, owner, Scalar(value.span, name), value)
+        containers.store(machine, owner, Scalar(value.span, name), value)
     return owner
 
 
-def new_dict(m: Machine, site: Site) -> Value | None:
-    return update(m, Site(site.span, (Record(site.span, {}), *site.arguments), site.keywords))
+def new_dict(machine: Machine, site: Site) -> Value | None:
+    return update(machine, Site(site.span, (Record(site.span, {}), *site.arguments), site.keywords))
 
 
-def _keys(m: Machine, site: Site) -> Value:
-    found = containers.keys(m, site[0], site.span)
+def _keys(machine: Machine, site: Site) -> Value:
+    found = containers.keys(machine, site[0], site.span)
     found.kind = "set"
     return found
 
@@ -99,8 +107,10 @@ def _keys(m: Machine, site: Site) -> Value:
 DICT_METHODS: dict[str, Builtin] = {
     "get": get,
     "keys": _keys,
-    "values": lambda m, site: containers.listing(m, site[0], site.span, lambda _, value: value),
-    "items": lambda m, site: containers.listing(m, site[0], site.span, partial(containers.pair, site.span)),
+    "values": lambda machine, site: containers.listing(machine, site[0], site.span, lambda _, value: value),
+    "items": lambda machine, site: containers.listing(
+        machine, site[0], site.span, partial(containers.pair, site.span)
+    ),
     "pop": _pop,
     "setdefault": _set_default,
     "update": update,
@@ -109,79 +119,81 @@ DICT_METHODS: dict[str, Builtin] = {
 }
 
 
-def _append(m: Machine, site: Site) -> Value | None:
+def _append(machine: Machine, site: Site) -> Value | None:
     if not isinstance(owner := site[0], Sequence):
         return None
-    containers.append(m, owner, site.arguments[-1])
-    return m.nothing(site.span)
+    containers.append(machine, owner, site.arguments[-1])
+    return machine.nothing(site.span)
 
 
 def _in_place(change: Callable[[Machine, Sequence, Site], None]) -> Builtin:
-    def builtin(m: Machine, site: Site) -> Value | None:
+    def builtin(machine: Machine, site: Site) -> Value | None:
         if not isinstance(owner := site[0], Sequence):
             return None
-        change(m, owner, site)
-        return m.nothing(site.span)
+        change(machine, owner, site)
+        return machine.nothing(site.span)
 
     return builtin
 
 
-def _is_disjoint(m: Machine, site: Site) -> Value:
-    return m.test(sifted(m, site, shared=True), m.dialect.truthy, site.span, negated=True)
+def _is_disjoint(machine: Machine, site: Site) -> Value:
+    return machine.test(sifted(machine, site, shared=True), machine.dialect.truthy, site.span, negated=True)
 
 
 LIST_METHODS: dict[str, Builtin] = {
     **dict.fromkeys(("append", "add"), _append),
     **dict.fromkeys(("extend", "update"), add_in_place),
-    "insert": _in_place(lambda m, owner, site: ordering.insert(m, owner, site[1], site[2])),
-    "sort": _in_place(lambda m, owner, site: ordering.sort(m, owner, by_text=not site.keywords)),
-    "reverse": _in_place(lambda m, owner, site: ordering.reorder(m, owner, owner.items[::-1])),
+    "insert": _in_place(lambda machine, owner, site: ordering.insert(machine, owner, site[1], site[2])),
+    "sort": _in_place(lambda machine, owner, site: ordering.sort(machine, owner, by_text=not site.keywords)),
+    "reverse": _in_place(lambda machine, owner, site: ordering.reorder(machine, owner, owner.items[::-1])),
     **dict.fromkeys(("remove", "discard"), discard),
     "pop": take_out,
     "clear": change_unknown,
-    "copy": lambda m, site: united(m, site, getattr(site[0], "kind", "list")),
+    "copy": lambda machine, site: united(machine, site, getattr(site[0], "kind", "list")),
     "index": pure(lambda items, item: items.index(item), gives=NUMBER),
     "count": pure(lambda items, item: items.count(item), gives=NUMBER),
     "union": united,
     "difference": partial(sifted, shared=False),
     "intersection": partial(sifted, shared=True),
-    "issubset": lambda m, site: is_subset(m, site[0], site[1], site.span),
-    "issuperset": lambda m, site: is_subset(m, site[1], site[0], site.span),
+    "issubset": lambda machine, site: is_subset(machine, site[0], site[1], site.span),
+    "issuperset": lambda machine, site: is_subset(machine, site[1], site[0], site.span),
     "isdisjoint": _is_disjoint,
 }
 
 
-def _format(m: Machine, site: Site) -> Value | None:
+def _format(machine: Machine, site: Site) -> Value | None:
     span, positions = site.span, count()
-    given = {**{str(index): each for index, each in enumerate(site.arguments[1:])}, **site.keywords}
+    given = {**{str(index): argument for index, argument in enumerate(site.arguments[1:])}, **site.keywords}
     parts: list[Value] = []
     try:
         for literal, name, layout, conversion in Formatter().parse(string_of(site[0]) or "{"):
             parts.append(Scalar(span, literal))
             if name is not None:
                 value = given.get(name or str(next(positions))) or unknown_from(span, *site.everything)
-                spelled = represented(m, Site(span, (value,))) if conversion in ("r", "a") else value
+                spelled = represented(machine, Site(span, (value,))) if conversion in ("r", "a") else value
                 parts.append(unknown_from(span, value) if layout else spelled)
     except ValueError:
         return None
-    return template(m, span, parts)
+    return template(machine, span, parts)
 
 
 _TESTS = ("startswith", "endswith", *(name for name in dir(str) if name.startswith("is")))
 _CUTS = "replace removeprefix removesuffix title capitalize"
 STRING_METHODS: dict[str, Builtin] = {
     **{
-        n: pure(getattr(str, n), gives=STRING, keeps=True)
-        for n in ("strip", "lstrip", "rstrip", "lower", "upper", "casefold")
+        name: pure(getattr(str, name), gives=STRING, keeps=True)
+        for name in ("strip", "lstrip", "rstrip", "lower", "upper", "casefold")
     },
     **{name: pure(getattr(str, name), "pattern", BOOLEAN) for name in _TESTS},
     **{name: pure(getattr(str, name), "pattern", STRING) for name in _CUTS.split()},
     **{
-        n: pure(getattr(str, n), "pattern", ARRAY)
-        for n in ("split", "rsplit", "splitlines", "partition", "rpartition")
+        name: pure(getattr(str, name), "pattern", ARRAY)
+        for name in ("split", "rsplit", "splitlines", "partition", "rpartition")
     },
     **{name: pure(getattr(str, name), "pattern", NUMBER) for name in ("find", "rfind", "index", "count")},
-    "join": lambda m, site: join(m, containers.elements(m, site[1], site.span), site[0], site),
+    "join": lambda machine, site: join(
+        machine, containers.elements(machine, site[1], site.span), site[0], site
+    ),
     "format": _format,
 }
 NUMBER_METHODS: dict[str, Builtin] = {
@@ -217,13 +229,13 @@ def compiled(site: Site, flags_at: int) -> Pattern | None:
 
 
 def _searching(anchor: str) -> Builtin:
-    def builtin(m: Machine, site: Site) -> Value | None:
+    def builtin(machine: Machine, site: Site) -> Value | None:
         pattern, subject, span = compiled(site, 2), site[1], site.span
         if pattern is None:
             return None
         if not isinstance(subject, Unknown | Text) and string_of(subject) is None:
-            m.fail("TypeError", span, subject)
-        found = comparisons.search_pattern(m, pattern, subject, span, anchor)
+            machine.fail("TypeError", span, subject)
+        found = comparisons.search_pattern(machine, pattern, subject, span, anchor)
         if isinstance(found, Unknown):
             return found
         if found is None:
@@ -231,7 +243,7 @@ def _searching(anchor: str) -> Builtin:
 
         def method(name: str) -> Callable[..., Value]:
             def run(call: Invocation) -> Value:
-                given = [getattr(each, "value", None) for each in call.arguments]
+                given = [getattr(argument, "value", None) for argument in call.arguments]
                 try:
                     return from_plain(getattr(found, name)(*given), span, subject, facet="pattern")
                 except (IndexError, TypeError):
@@ -240,7 +252,8 @@ def _searching(anchor: str) -> Builtin:
             return run
 
         entries = {
-            n: RecordEntry(Scalar(span, n), NativeFunction(span, method(n))) for n in ("group", "groups")
+            name: RecordEntry(Scalar(span, name), NativeFunction(span, method(name)))
+            for name in ("group", "groups")
         }
         match = Record(span, entries, "instance", unknown_from(span, subject))
         return marked(match, answer(span, True, subject, facet="pattern").mark)

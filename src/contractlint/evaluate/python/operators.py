@@ -48,7 +48,7 @@ def text(value: Value, spell: Callable[[Any], str] = str) -> str | None:
         return None
 
 
-def represented(m: Machine, site: Site) -> Value:
+def represented(machine: Machine, site: Site) -> Value:
     spelled = text(site[0], repr)
     return (
         unknown_from(site.span, site[0], fact=STRING)
@@ -57,17 +57,17 @@ def represented(m: Machine, site: Site) -> Value:
     )
 
 
-def _is(m: Machine, site: Site) -> Value:
+def _is(machine: Machine, site: Site) -> Value:
     left, right = site.arguments if isinstance(site[1], Scalar) else site.arguments[::-1]
     if isinstance(right, Scalar) and not isinstance(right, EnumMember) and right.value in NULLISH | BOOLEAN:
         if isinstance(left, Scalar):
             return answer(site.span, left.value is right.value, left, right, general=right.value is None)
         if not is_marked(right):
-            m.notice("value", left, right.value, site.span)
-            return m.test(left, NULLISH if right.value is None else one_of(right.value), site.span)
+            machine.notice("value", left, right.value, site.span)
+            return machine.test(left, NULLISH if right.value is None else one_of(right.value), site.span)
     if any(map(_is_sentinel, site.arguments)):
         return answer(site.span, left is right, left, right, general=True)
-    return comparisons.equal(m, left, right, site.span)
+    return comparisons.equal(machine, left, right, site.span)
 
 
 def _is_sentinel(value: Value) -> bool:
@@ -75,98 +75,106 @@ def _is_sentinel(value: Value) -> bool:
     return isinstance(value, Unknown) and value.callee is not None and class_name(value.callee) == "object"
 
 
-def _in(m: Machine, site: Site) -> Value | None:
+def _in(machine: Machine, site: Site) -> Value | None:
     item, owner, span = site[0], site[1], site.span
     is_hashed = isinstance(owner, Record) or getattr(owner, "kind", "") == "set"
     if is_hashed and getattr(item, "kind", "") in ("list", "object"):
-        m.fail("TypeError", span, item)
+        machine.fail("TypeError", span, item)
     if isinstance(owner, Sequence) or (isinstance(owner, Class) and owner.cases):
-        return comparisons.contains(m, containers.elements(m, owner, span), item, span)
+        return comparisons.contains(machine, containers.elements(machine, owner, span), item, span)
     if isinstance(owner, Scalar):
-        return pure(operator.contains, "pattern", BOOLEAN)(m, Site(span, (owner, item)))
-    return containers.has(m, owner, item, span)
+        return pure(operator.contains, "pattern", BOOLEAN)(machine, Site(span, (owner, item)))
+    return containers.has(machine, owner, item, span)
 
 
-def _order(symbol: str, m: Machine, site: Site) -> Value | None:
+def _order(symbol: str, machine: Machine, site: Site) -> Value | None:
     left, right, span = site[0], site[1], site.span
     if is_set(left) or is_set(right):
         small, large = (left, right) if symbol[0] == "<" else (right, left)
-        return is_subset(m, small, large, span) if symbol in ("<=", ">=") else None
+        return is_subset(machine, small, large, span) if symbol in ("<=", ">=") else None
     if isinstance(left, Unknown | Text) or isinstance(right, Unknown | Text):
-        return comparisons.order_of_unknown(m, symbol, left, right, span)
+        return comparisons.order_of_unknown(machine, symbol, left, right, span)
     if isinstance(left, Scalar) != isinstance(right, Scalar):
-        m.fail("TypeError", span, left, right)
-    return pure(comparisons.ORDERS[symbol], "limit", BOOLEAN)(m, site)
+        machine.fail("TypeError", span, left, right)
+    return pure(comparisons.ORDERS[symbol], "limit", BOOLEAN)(machine, site)
 
 
 def is_set(value: Value) -> bool:
     return isinstance(value, Sequence) and value.kind == "set"
 
 
-def is_subset(m: Machine, small: Value, large: Value, span: Span) -> Value:
-    inner, outer = containers.elements(m, small, span), containers.elements(m, large, span)
+def is_subset(machine: Machine, small: Value, large: Value, span: Span) -> Value:
+    inner, outer = containers.elements(machine, small, span), containers.elements(machine, large, span)
     return loops.any_holds(
-        m, inner, span, lambda item, _: comparisons.contains(m, outer, item, span), wanted=False
+        machine, inner, span, lambda item, _: comparisons.contains(machine, outer, item, span), wanted=False
     )
 
 
-def sifted(m: Machine, site: Site, *, shared: bool) -> Value:
+def sifted(machine: Machine, site: Site, *, shared: bool) -> Value:
     """The intersection of two sets, or their difference."""
     span = site.span
-    other = containers.elements(m, site[1], span)
+    other = containers.elements(machine, site[1], span)
 
     def stays(item: Value, _: Value) -> Value:
-        return m.test(comparisons.contains(m, other, item, span), m.dialect.truthy, span, negated=not shared)
+        return machine.test(
+            comparisons.contains(machine, other, item, span), machine.dialect.truthy, span, negated=not shared
+        )
 
     return containers.collected(
-        m, span, [loops.filtered(m, containers.elements(m, site[0], span), span, stays)], "set"
+        machine,
+        span,
+        [loops.filtered(machine, containers.elements(machine, site[0], span), span, stays)],
+        "set",
     )
 
 
-def united(m: Machine, site: Site, kind: Any = "set") -> Value:
+def united(machine: Machine, site: Site, kind: Any = "set") -> Value:
     return containers.collected(
-        m, site.span, [containers.elements(m, each, site.span) for each in site.arguments], kind
+        machine,
+        site.span,
+        [containers.elements(machine, argument, site.span) for argument in site.arguments],
+        kind,
     )
 
 
-def _add(m: Machine, site: Site) -> Value | None:
+def _add(machine: Machine, site: Site) -> Value | None:
     if isinstance(left := site[0], Sequence) and not isinstance(site[1], Scalar):
-        return united(m, site, left.kind)
-    is_text = [isinstance(each, Text) or string_of(each) is not None for each in site.arguments]
+        return united(machine, site, left.kind)
+    is_text = [isinstance(argument, Text) or string_of(argument) is not None for argument in site.arguments]
     if any(is_text) and all(
         known or isinstance(operand, Unknown) for known, operand in zip(is_text, site.arguments, strict=True)
     ):
-        return template(m, site.span, list(site.arguments))
-    return pure(operator.add, "limit")(m, site)
+        return template(machine, site.span, list(site.arguments))
+    return pure(operator.add, "limit")(machine, site)
 
 
-def add_in_place(m: Machine, site: Site) -> Value | None:
+def add_in_place(machine: Machine, site: Site) -> Value | None:
     if isinstance(owner := site[0], Sequence) and owner.kind != "tuple":
-        return containers.extend(m, owner, containers.elements(m, site[1], site.span))
-    return _add(m, site)
+        return containers.extend(machine, owner, containers.elements(machine, site[1], site.span))
+    return _add(machine, site)
 
 
-def _either(m: Machine, site: Site) -> Value | None:
+def _either(machine: Machine, site: Site) -> Value | None:
     span = site.span
     if any(map(is_set, site.arguments)):
-        return united(m, site)
+        return united(machine, site)
     if isinstance(site[0], Record):
         result = Record(span, {})
-        for each in site.arguments:
-            containers.spread_into(m, result, each, span)
+        for argument in site.arguments:
+            containers.spread_into(machine, result, argument, span)
         return result
-    if all(class_name(each) or isinstance(each, Class | Sequence) for each in site.arguments):
+    if all(class_name(argument) or isinstance(argument, Class | Sequence) for argument in site.arguments):
         return Sequence(span, site.arguments, "tuple")
-    return pure(operator.or_)(m, site)
+    return pure(operator.or_)(machine, site)
 
 
-def _either_in_place(m: Machine, site: Site) -> Value | None:
+def _either_in_place(machine: Machine, site: Site) -> Value | None:
     if isinstance(owner := site[0], Record):
-        return containers.spread_into(m, owner, site[1], site.span)
-    return add_in_place(m, site) if is_set(owner) else _either(m, site)
+        return containers.spread_into(machine, owner, site[1], site.span)
+    return add_in_place(machine, site) if is_set(owner) else _either(machine, site)
 
 
-def _swallows(m: Machine, site: Site) -> Value:
+def _swallows(machine: Machine, site: Site) -> Value:
     """Whether a context manager ends an error. One of the repository's own may do anything."""
     manager = site[0]
     maker = manager.callee if isinstance(manager, Unknown) else None
@@ -176,22 +184,24 @@ def _swallows(m: Machine, site: Site) -> Value:
     return Scalar(site.span, False)
 
 
-def _unpacked(m: Machine, site: Site) -> Value:
+def _unpacked(machine: Machine, site: Site) -> Value:
     """Takes a value, how many names it is unpacked into, and whether a starred one takes the rest."""
     span = site.span
-    items = containers.elements(m, site[0], span)
+    items = containers.elements(machine, site[0], span)
     if items.gap and items.gap.origin == "code":
         return items
     fits = operate(
-        m, ">=" if plain(site[2]) else "==", Site(span, (containers.length(m, items, span), site[1]))
+        machine,
+        ">=" if plain(site[2]) else "==",
+        Site(span, (containers.length(machine, items, span), site[1])),
     )
-    return m.branch(fits, span, lambda: items, lambda: m.fail("ValueError", span))
+    return machine.branch(fits, span, lambda: items, lambda: machine.fail("ValueError", span))
 
 
-def _remainder(m: Machine, site: Site) -> Value | None:
+def _remainder(machine: Machine, site: Site) -> Value | None:
     pattern, given = string_of(site[0]), site[1]
     if pattern is None or (site[0].mark and "%" not in pattern):
-        return pure(operator.mod, "limit")(m, site)
+        return pure(operator.mod, "limit")(machine, site)
     if isinstance(given, Record) or site[0].mark:
         return unknown_from(site.span, *site.arguments, fact=STRING)
     values = iter(given.items if isinstance(given, Sequence) and given.kind == "tuple" else (given,))
@@ -200,11 +210,11 @@ def _remainder(m: Machine, site: Site) -> Value | None:
         if index % 2 == 0 or piece == "%%":
             parts.append(Scalar(site.span, piece[index % 2 :]))
         elif piece == "%r":
-            parts.append(represented(m, Site(site.span, (next(values, given),))))
+            parts.append(represented(machine, Site(site.span, (next(values, given),))))
         else:
             value = next(values, given)
             parts.append(value if piece in ("%s", "%d") else unknown_from(site.span, value))
-    return template(m, site.span, parts)
+    return template(machine, site.span, parts)
 
 
 def _times(left: Any, right: Any) -> Any:
@@ -234,10 +244,10 @@ def _growing(compute: Callable[[Any, Any], Any]) -> Builtin:
 
 
 def _on_sets(otherwise: Callable[[Any, Any], Any], *, shared: bool) -> Builtin:
-    def builtin(m: Machine, site: Site) -> Value | None:
+    def builtin(machine: Machine, site: Site) -> Value | None:
         if isinstance(site[0], Sequence) and any(map(is_set, site.arguments)):
-            return sifted(m, site, shared=shared)
-        return pure(otherwise, "limit")(m, site)
+            return sifted(machine, site, shared=shared)
+        return pure(otherwise, "limit")(machine, site)
 
     return builtin
 
@@ -246,8 +256,8 @@ OPERATORS: dict[str, Builtin] = {
     **{symbol: partial(_order, symbol) for symbol in comparisons.ORDERS},
     "is": _is,
     "in": _in,
-    "is mapping": lambda m, site: m.test(site[0], OBJECT, site.span, general=True),
-    "is sequence": lambda m, site: containers.is_array(m, site[0], site.span),
+    "is mapping": lambda machine, site: machine.test(site[0], OBJECT, site.span, general=True),
+    "is sequence": lambda machine, site: containers.is_array(machine, site[0], site.span),
     "+": _add,
     "+=": add_in_place,
     "|": _either,

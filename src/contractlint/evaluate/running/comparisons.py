@@ -40,17 +40,17 @@ def among(values: Iterable[Value]) -> Fact:
     return one_of(*(value.value for value in values if isinstance(value, Scalar)))
 
 
-def equal(m: Machine, left: Value, right: Value, span: Span) -> Value:
-    return m.each_of((left, right), lambda both: _equal(m, both[0], both[1], span))
+def equal(machine: Machine, left: Value, right: Value, span: Span) -> Value:
+    return machine.per_combination((left, right), lambda both: _equal(machine, both[0], both[1], span))
 
 
-def _equal(m: Machine, left: Value, right: Value, span: Span) -> Value:
+def _equal(machine: Machine, left: Value, right: Value, span: Span) -> Value:
     if isinstance(left, Scalar):
         if isinstance(right, Scalar):
-            return _equal_scalars(m, left, right, span)
+            return _equal_scalars(machine, left, right, span)
         left, right = right, left
     if isinstance(right, Scalar):
-        return _equals_scalar(m, left, right, span)
+        return _equals_scalar(machine, left, right, span)
     if left is right:
         return answer(span, True, left)
     if isinstance(left, External | Class) and isinstance(right, External | Class):
@@ -60,25 +60,31 @@ def _equal(m: Machine, left: Value, right: Value, span: Span) -> Value:
         return answer(span, False, left, right)
     if isinstance(left, Unknown | Text) or isinstance(right, Unknown | Text):
         return undecided(span, left, right)
-    return _equal_contents(m, left, right, span) if m.dialect.is_python else answer(span, False, left, right)
+    return (
+        _equal_contents(machine, left, right, span)
+        if machine.dialect.is_python
+        else answer(span, False, left, right)
+    )
 
 
-def _equal_scalars(m: Machine, left: Scalar, right: Scalar, span: Span) -> Value:
-    same = m.dialect.same(left.value, right.value)
-    m.held_against(span, 0 if same else math.inf, left, right)
+def _equal_scalars(machine: Machine, left: Scalar, right: Scalar, span: Span) -> Value:
+    same = machine.dialect.same(left.value, right.value)
+    machine.note_comparison(span, 0 if same else math.inf, left, right)
     is_size = same and left.value == ""
     general = left.value in NULLISH or right.value in NULLISH
     return answer(span, same, left, right, facet="limit" if is_size else None, general=general)
 
 
-def _equal_contents(m: Machine, left: Value, right: Value, span: Span) -> Value:
+def _equal_contents(machine: Machine, left: Value, right: Value, span: Span) -> Value:
     """Python compares lists and dicts by what they hold."""
     if isinstance(left, Sequence) and isinstance(right, Sequence):
-        return _equal_items(m, left, right, span)
+        return _equal_items(machine, left, right, span)
     if not (isinstance(left, Record) and isinstance(right, Record)):
         return answer(span, False, left, right)
     if any(not side.entries and not side.gap for side in (left, right)):
-        return m.test(left if left.entries or left.gap else right, m.dialect.truthy, span, negated=True)
+        return machine.test(
+            left if left.entries or left.gap else right, machine.dialect.truthy, span, negated=True
+        )
     return undecided(span, left, right)
 
 
@@ -86,22 +92,31 @@ def _is_below(left: Value, right: Value) -> bool:
     return isinstance(left, Unknown) and left.below is right
 
 
-def _equal_items(m: Machine, left: Sequence, right: Sequence, span: Span) -> Value:
+def _equal_items(machine: Machine, left: Sequence, right: Sequence, span: Span) -> Value:
     if left.kind != right.kind:
         return answer(span, False, left, right)
-    if any(not each.items and not each.gap for each in (left, right)):
-        return m.test(left if left.items or left.gap else right, m.dialect.truthy, span, negated=True)
+    if any(not side.items and not side.gap for side in (left, right)):
+        return machine.test(
+            left if left.items or left.gap else right, machine.dialect.truthy, span, negated=True
+        )
     if left.gap or right.gap:
-        return undecided(span, *(each.gap or each for each in (left, right)))
+        return undecided(span, *(side.gap or side for side in (left, right)))
     if len(left.items) != len(right.items):
         return answer(span, False, left, right)
     if left.kind == "set":
-        return _first(m, span, (partial(contains, m, right, item, span) for item in left.items), wanted=False)
+        return _first(
+            machine,
+            span,
+            (partial(contains, machine, right, item, span) for item in left.items),
+            wanted=False,
+        )
     pairs = zip(left.items, right.items, strict=True)
-    return _first(m, span, (partial(equal, m, ours, theirs, span) for ours, theirs in pairs), wanted=False)
+    return _first(
+        machine, span, (partial(equal, machine, ours, theirs, span) for ours, theirs in pairs), wanted=False
+    )
 
 
-def _equals_scalar(m: Machine, value: Value, scalar: Scalar, span: Span) -> Value:
+def _equals_scalar(machine: Machine, value: Value, scalar: Scalar, span: Span) -> Value:
     literal = scalar.value
     if isinstance(value, Text):
         is_possible = isinstance(literal, str) and literal
@@ -111,107 +126,114 @@ def _equals_scalar(m: Machine, value: Value, scalar: Scalar, span: Span) -> Valu
     if is_marked(scalar) and value.origin != "input":
         return undecided(span, value, scalar)
     if value.type_of and isinstance(literal, str):
-        types = m.dialect.type_names
-        return m.test(value.type_of, types[literal], span) if literal in types else undecided(span, value)
-    m.notice("value", value, literal, span)
+        types = machine.dialect.type_names
+        return (
+            machine.test(value.type_of, types[literal], span) if literal in types else undecided(span, value)
+        )
+    machine.notice("value", value, literal, span)
     if literal in NUMBER and _is_out_of_range(literal, value):
         return answer(span, False, value)
-    return m.test(value, _spelled(m, literal), span)
+    return machine.test(value, _spelled(machine, literal), span)
 
 
 def _is_out_of_range(number: float, count: Unknown) -> bool:
     return (count.most is not None and number > count.most) or (bool(count.least) and number < count.least)
 
 
-def _spelled(m: Machine, *literals: object) -> Fact:
-    """In Python a key that is not there reads as None."""
+def _spelled(machine: Machine, *literals: object) -> Fact:
+    """The fact that a value is one of these literals. In Python a key that is not there reads as None."""
     fact = one_of(*literals)
-    return fact | NULLISH if m.dialect.is_python and None in literals else fact
+    return fact | NULLISH if machine.dialect.is_python and None in literals else fact
 
 
-def order_of_unknown(m: Machine, symbol: str, left: Value, right: Value, span: Span) -> Value:
+def order_of_unknown(machine: Machine, symbol: str, left: Value, right: Value, span: Span) -> Value:
     """The result of `<`, `<=`, `>` or `>=` where an operand is not known."""
     if _is_below(left, right) or _is_below(right, left):
         return answer(span, symbol.startswith("<") == _is_below(left, right), left, right)
     if isinstance(right, Unknown) and not isinstance(left, Unknown):
         symbol, left, right = _MIRRORED[symbol], right, left
     if isinstance(left, Unknown) and isinstance(right, Scalar) and right.value in NUMBER:
-        return _against_bound(m, symbol, left, right, span)
+        return _against_bound(machine, symbol, left, right, span)
     return undecided(span, left, right)
 
 
-def _against_bound(m: Machine, symbol: str, number: Unknown, bound: Scalar, span: Span) -> Value:
-    m.notice("bound", number, bound.value, span)
+def _against_bound(machine: Machine, symbol: str, number: Unknown, bound: Scalar, span: Span) -> Value:
+    machine.notice("bound", number, bound.value, span)
     holds = ORDERS[symbol]
     most = math.inf if number.most is None else number.most
     if number.least and holds(number.least, bound.value) == holds(most, bound.value):
         return answer(span, holds(number.least, bound.value), number, bound, facet="limit")
     is_length = number.fact is not None and not number.fact & STRING
     if is_length and not is_marked(bound) and number.origin == "input" and (symbol, bound.value) == (">", 0):
-        return m.test(number, ~one_of(0) & NUMBER, span)
+        return machine.test(number, ~one_of(0) & NUMBER, span)
     return undecided(span, number, bound)
 
 
-def contains(m: Machine, owner: Sequence, item: Value, span: Span) -> Value:
-    return m.each(item, lambda one: _contains(m, owner, one, span))
+def contains(machine: Machine, owner: Sequence, item: Value, span: Span) -> Value:
+    return machine.per_option(item, lambda option: _contains(machine, owner, option, span))
 
 
-def _contains(m: Machine, owner: Sequence, item: Value, span: Span) -> Value:
-    if found := _among_scalars(m, owner, item, span):
+def _contains(machine: Machine, owner: Sequence, item: Value, span: Span) -> Value:
+    if found := _among_scalars(machine, owner, item, span):
         return found
-    tests: list[Thunk] = [partial(equal, m, item, member, span) for member in owner.items]
+    tests: list[Thunk] = [partial(equal, machine, item, member, span) for member in owner.items]
     gap = owner.gap
-    if gap and owner.extras and all(_differs(m, item, extra) for extra in owner.extras):
+    if gap and owner.extras and all(_differs(machine, item, extra) for extra in owner.extras):
         tests.append(partial(answer, span, False, item, owner))
     elif gap:
         tests.append(lambda: undecided(span, gap, item, *filter(is_marked, owner.extras)))
-    return _first(m, span, tests, wanted=True)
+    return _first(machine, span, tests, wanted=True)
 
 
-def _among_scalars(m: Machine, owner: Sequence, item: Value, span: Span) -> Value | None:
+def _among_scalars(machine: Machine, owner: Sequence, item: Value, span: Span) -> Value | None:
     """Tests membership in a list of known scalars at once. None means that each item needs its own test."""
     literals = [member.value for member in owner.items if isinstance(member, Scalar)]
     if len(literals) != len(owner.items) or owner.gap:
         return None
     if isinstance(item, Scalar):
-        is_among = any(m.dialect.same(item.value, literal) for literal in literals)
-        m.held_against(span, 0 if is_among else math.inf, item)
+        is_among = any(machine.dialect.same(item.value, literal) for literal in literals)
+        machine.note_comparison(span, 0 if is_among else math.inf, item)
         return answer(span, is_among, item, *owner.items, owner)
     if not isinstance(item, Unknown) or item.type_of or any(map(is_marked, owner.items)):
         return None
     for literal in literals:
-        m.notice("value", item, literal, span)
-    return m.test(item, _spelled(m, *literals), span) if literals else Scalar(span, False)
+        machine.notice("value", item, literal, span)
+    return machine.test(item, _spelled(machine, *literals), span) if literals else Scalar(span, False)
 
 
-def _differs(m: Machine, item: Value, other: Value) -> bool:
-    return isinstance(item, Scalar) and isinstance(other, Unknown) and item.value not in m.path.about(other)
+def _differs(machine: Machine, item: Value, other: Value) -> bool:
+    return (
+        isinstance(item, Scalar)
+        and isinstance(other, Unknown)
+        and item.value not in machine.path.about(other)
+    )
 
 
-def _first(m: Machine, span: Span, tests: Iterable[Callable[[], Value]], *, wanted: bool) -> Value:
-    before, passed = m.path.cause, Scalar(span, not wanted)
+def _first(machine: Machine, span: Span, tests: Iterable[Callable[[], Value]], *, wanted: bool) -> Value:
+    """Runs tests in turn until one has the wanted truth, as `any` and `all` do."""
+    before, passed = machine.path.cause, Scalar(span, not wanted)
 
     def run() -> Value:
-        arms = (partial(m.leave, "decided", Scalar(span, wanted)), lambda: passed)
+        arms = (partial(machine.leave, "decided", Scalar(span, wanted)), lambda: passed)
         for test in tests:
-            m.step(span)
-            m.branch(test(), span, arms[not wanted], arms[wanted])
+            machine.step(span)
+            machine.branch(test(), span, arms[not wanted], arms[wanted])
         return passed
 
-    return m.explained(m.catching("decided", span, run), before)
+    return machine.explained(machine.catching("decided", span, run), before)
 
 
-def search_pattern(m: Machine, pattern: Pattern, subject: Value, span: Span, anchor: str = "") -> Any:
+def search_pattern(machine: Machine, pattern: Pattern, subject: Value, span: Span, anchor: str = "") -> Any:
     """The match, None for none, or an `Unknown`. `anchor` is `start` or `both`."""
     source = {"": "{}", "start": "^(?:{})", "both": r"^(?:{})\Z"}[anchor].format(pattern.source)
     hinted = source[:-2] + "$" if anchor == "both" else source
-    m.notice("pattern", subject, Pattern(span, hinted, pattern.flags).inline, span)
+    machine.notice("pattern", subject, Pattern(span, hinted, pattern.flags).inline, span)
     if not isinstance(subject, Scalar) or not isinstance(subject.value, str):
         return unknown_from(span, subject, fact=NULLISH | OBJECT | ARRAY)
     import regex
 
     try:
-        source = m.dialect.translate_pattern(source, pattern.flags)
+        source = machine.dialect.translate_pattern(source, pattern.flags)
         return regex.search(
             Pattern(span, source, pattern.flags).inline, subject.value, timeout=PATTERN_SECONDS
         )

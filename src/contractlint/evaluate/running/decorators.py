@@ -19,16 +19,16 @@ _REGISTRATIONS = frozenset({"get", "post", "put", "patch", "delete", "route", "a
 """The methods by which a framework's application takes note of a handler."""
 
 
-def decorated(m: Machine, node: Function, scope: Scope) -> Value:
-    active = [decorator for decorator in node.decorators if not _is_transparent(m, decorator, scope)]
+def decorated(machine: Machine, node: Function, scope: Scope) -> Value:
+    active = [decorator for decorator in node.decorators if not _is_transparent(machine, decorator, scope)]
     if not active:
         return Closure(node.span, node, scope)
-    if not m.dialect.is_python:
+    if not machine.dialect.is_python:
         return _unfollowed(active[0], Closure(node.span, node, scope))
     # A decorator gets a plain function. It is what comes out that becomes the method.
     value: Value = Closure(node.span, replace(node, receiver=None), scope)
     for decorator in reversed(active):
-        value = m.apply(m.run(decorator, scope), decorator.span, value)
+        value = machine.apply(machine.run(decorator, scope), decorator.span, value)
         if not isinstance(value, Closure):
             callee = value.callee if isinstance(value, Unknown) else None
             return replace(_unfollowed(decorator, Closure(node.span, node, scope)), callee=callee)
@@ -42,9 +42,9 @@ def _unfollowed(decorator: Form, function: Closure) -> Unknown:
     return Unknown(decorator.span, reason, arguments=(function,))
 
 
-def _is_transparent(m: Machine, decorator: Form, scope: Scope) -> bool:
+def _is_transparent(machine: Machine, decorator: Form, scope: Scope) -> bool:
     head = decorator.callee if isinstance(decorator, Call) else decorator
-    found = m.run(head, scope)
+    found = machine.run(head, scope)
     if isinstance(found, External):
         return found.name.startswith(_TRANSPARENT)
     is_method = isinstance(found, Unknown) and isinstance(head, Member)

@@ -7,61 +7,72 @@ from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.running import comparisons
 from contractlint.evaluate.running.calling import lineage
 from contractlint.evaluate.running.machine import Machine
-from contractlint.evaluate.running.merging import End
+from contractlint.evaluate.running.merging import PathEnd
 from contractlint.evaluate.values import Class, External, Record, Scalar, Scope, Sequence, Unknown, Value
 from contractlint.ir.form import Form, Handler, Try
 
 _ROOTS = ("builtins.Exception", "builtins.BaseException")
 
 
-def run_try(m: Machine, node: Try, scope: Scope) -> Value:
-    before, since, done = m.standing, len(m.exits), m.nothing(node.span)
-    m.guards += bool(node.handlers)
-    ends = m.attempt(lambda: m.run(node.body, scope) and done)
-    m.guards -= bool(node.handlers)
-    thrown = m.take(since, "throw") if node.handlers else []
+def run_try(machine: Machine, node: Try, scope: Scope) -> Value:
+    before, since, done = machine.progress, len(machine.exits), machine.nothing(node.span)
+    machine.open_try_blocks += bool(node.handlers)
+    ends = machine.attempt(lambda: machine.run(node.body, scope) and done)
+    machine.open_try_blocks -= bool(node.handlers)
+    thrown = machine.take_exits(since, "throw") if node.handlers else []
     if ends and (otherwise := node.otherwise):
-        ends = m.attempt(lambda: m.run(otherwise, scope) and done)
+        ends = machine.attempt(lambda: machine.run(otherwise, scope) and done)
     if thrown:
-        error = m.merge(node.span, thrown)
-        m.journal.fork()
-        ends = m.attempt(lambda: m.each(error, partial(_handle, m, node.handlers, scope)) and done) + ends
+        error = machine.merge(node.span, thrown)
+        machine.journal.fork()
+        ends = (
+            machine.attempt(
+                lambda: machine.per_option(error, partial(_handle, machine, node.handlers, scope)) and done
+            )
+            + ends
+        )
     if final := node.final:
-        for end in m.take(since):
-            m.merge(node.span, [end])
-            m.journal.fork()
-            m.exits += [
-                End(after.version, after.path, end.value, end.label)
-                for after in m.attempt(partial(m.run, final, scope))
+        for end in machine.take_exits(since):
+            machine.merge(node.span, [end])
+            machine.journal.fork()
+            machine.exits += [
+                PathEnd(after.version, after.path, end.value, end.label)
+                for after in machine.attempt(partial(machine.run, final, scope))
             ]
-    m.merge(node.span, ends, before)
-    return m.run(node.final, scope) if node.final else done
+    machine.merge(node.span, ends, before)
+    return machine.run(node.final, scope) if node.final else done
 
 
-def run_promised(m: Machine, node: Form, scope: Scope) -> Value:
+def run_promised(machine: Machine, node: Form, scope: Scope) -> Value:
     """Runs what `then` or `catch` is called on. An error there is a rejection, which is not followed."""
-    since = len(m.exits)
-    ends = m.attempt(partial(m.run, node, scope))
+    since = len(machine.exits)
+    ends = machine.attempt(partial(machine.run, node, scope))
     why = Unknown(node.span, f"the promise of {excerpt(node.span)} cannot be followed", origin="probe")
-    rejected = [End(end.version, end.path.doubting(why), why) for end in m.take(since, "throw")]
-    settled = m.merge(node.span, rejected + ends)
+    rejected = [
+        PathEnd(end.version, end.path.doubting(why), why) for end in machine.take_exits(since, "throw")
+    ]
+    settled = machine.merge(node.span, rejected + ends)
     # An async function is run to its end, so what stands here is the value and not its promise.
-    return m.each(settled, lambda value: why if isinstance(value, Scalar | Sequence) else value)
+    return machine.per_option(settled, lambda value: why if isinstance(value, Scalar | Sequence) else value)
 
 
-def _handle(m: Machine, handlers: tuple[Handler, ...], scope: Scope, error: Value) -> Value:
+def _handle(machine: Machine, handlers: tuple[Handler, ...], scope: Scope, error: Value) -> Value:
     if not handlers:
-        m.leave("throw", error)
+        machine.leave("throw", error)
     handler = handlers[0]
-    run = partial(m.run, handler.body, Scope(scope.module, scope, {handler.name: error, "%error": error}))
+    run = partial(
+        machine.run, handler.body, Scope(scope.module, scope, {handler.name: error, "%error": error})
+    )
     if handler.catches is None:
         return run()
-    wanted = m.run(handler.catches, scope)
+    wanted = machine.run(handler.catches, scope)
     classes = wanted.items if isinstance(wanted, Sequence) else (wanted,)
-    answers = [is_instance(error, each, handler.span) for each in classes]
-    unsure = next((each for each in answers if not isinstance(each, Scalar)), Scalar(handler.span, False))
-    caught = next((each for each in answers if isinstance(each, Scalar) and each.value), unsure)
-    return m.branch(caught, handler.span, run, partial(_handle, m, handlers[1:], scope, error))
+    answers = [is_instance(error, cls, handler.span) for cls in classes]
+    unsure = next(
+        (result for result in answers if not isinstance(result, Scalar)), Scalar(handler.span, False)
+    )
+    caught = next((result for result in answers if isinstance(result, Scalar) and result.value), unsure)
+    return machine.branch(caught, handler.span, run, partial(_handle, machine, handlers[1:], scope, error))
 
 
 def is_instance(value: Value, cls: Value, span: Span) -> Value:

@@ -12,13 +12,13 @@ from contractlint.evaluate.facts import ABSENT, NULLISH
 from contractlint.evaluate.paths import Choice
 from contractlint.evaluate.running import calling, containers, exceptions, loops
 from contractlint.evaluate.running.decorators import decorated
-from contractlint.evaluate.running.frames import MAX_STEPS, Frames
+from contractlint.evaluate.running.frames import MAX_STEPS, CallingMachine
 from contractlint.evaluate.running.journal import WHOLE, Contents
-from contractlint.evaluate.running.machine import Overrun, Stopped, with_receiver
-from contractlint.evaluate.running.merging import choice, told_apart
+from contractlint.evaluate.running.machine import NoPathLeft, OutOfSteps, with_receiver
+from contractlint.evaluate.running.merging import choice, with_exclusive_options
 from contractlint.evaluate.running.narrowing import joined
 from contractlint.evaluate.running.operations import operate, template
-from contractlint.evaluate.taint import as_constant, is_marked, local, reachable, stamped, unknown_from
+from contractlint.evaluate.taint import as_constant, is_marked, local, reachable, unknown_from, with_cause
 from contractlint.evaluate.values import (
     Class,
     Closure,
@@ -43,7 +43,9 @@ from contractlint.ir.form import Form
 _SEE_ALL_LOCALS = ("arguments", "eval", "builtins.eval", "builtins.exec", "builtins.locals")
 
 
-class Interpreter(Frames):
+class Interpreter(CallingMachine):
+    """Runs forms. It has one method for each kind of form, and `_MEANINGS` lists them."""
+
     def run(self, node: Form, scope: Scope) -> Value:
         self.step(node.span)
         return _MEANINGS[type(node)](self, node, scope)
@@ -62,10 +64,10 @@ class Interpreter(Frames):
         value = local(scope, node.name) or scope.module.lookup(node.name, node.span)
         if self.is_probing and isinstance(value, External) and value.name in _SEE_ALL_LOCALS:
             value = Unknown(node.span, f"`{node.name}` cannot be followed", origin="probe")
-            self.lose(value)
+            self.cast_doubt(value)
         elif isinstance(value, Unknown) and value.code == "unresolved" and self.dialect.is_python:
-            self.act(node.span)  # It may be a local that this path has not set.
-        return told_apart(value)
+            self.note_effect(node.span)  # It may be a local that this path has not set.
+        return with_exclusive_options(value)
 
     def _template(self, node: form.Template, scope: Scope) -> Value:
         return template(self, node.span, [self.run(part, scope) for part in node.parts])
@@ -76,11 +78,13 @@ class Interpreter(Frames):
         result = Sequence(node.span, (), node.kind)
         for item in node.items:
             if isinstance(item, form.Spread):
-                spread = partial(containers.elements, self, span=item.span)
-                self.each(self.run(item.value, scope), lambda v: containers.extend(self, result, spread(v)))  # noqa: B023
+                self.per_option(self.run(item.value, scope), partial(self._spread, result, item.span))
             else:
                 containers.extend(self, result, Sequence(item.span, (self.run(item, scope),)))
         return result
+
+    def _spread(self, target: Sequence, span: Span, source: Value) -> Value:
+        return containers.extend(self, target, containers.elements(self, source, span))
 
     def _record(self, node: form.RecordOf, scope: Scope) -> Record:
         result, has_spread = Record(node.span, {}), False
@@ -100,13 +104,13 @@ class Interpreter(Frames):
             else:
                 has_spread = True
                 source = self.run(part.value if isinstance(part, form.Spread) else part, scope)
-                self.each(source, partial(containers.spread_into, self, result, span=part.span))
+                self.per_option(source, partial(containers.spread_into, self, result, span=part.span))
         return result
 
     def _member(self, node: form.Member, scope: Scope) -> Value:
         both = self.run(node.target, scope), self.run(node.key, scope)
-        return self.each_of(
-            both, lambda one: self.dialect.member(self, one[0], one[1], node.span, node.subscript)
+        return self.per_combination(
+            both, lambda pair: self.dialect.member(self, pair[0], pair[1], node.span, node.subscript)
         )
 
     def _call(self, node: form.Call, scope: Scope) -> Value:
@@ -118,15 +122,17 @@ class Interpreter(Frames):
             is_promise = self.is_probing and getattr(callee.key, "value", "") in ("then", "catch")
             run_target = partial(exceptions.run_promised, self) if is_promise else self.run
             both = run_target(callee.target, scope), self.run(callee.key, scope)
-            send = partial(self._send, callee.span)
-            result = self._with_site(node, scope, lambda site: self.each_of(both, partial(send, site)), both)
+            send = partial(self._call_method, callee.span)
+            result = self._with_site(
+                node, scope, lambda site: self.per_combination(both, partial(send, site)), both
+            )
         return calling.constructed(result) if node.new else result
 
     def _with_site(
         self, node: form.Call, scope: Scope, run: Callable[[Site], Value], method: tuple[Value, ...] = ()
     ) -> Value:
         if not node.keywords and form.Spread not in map(type, node.arguments):
-            arguments = tuple([self.run(each, scope) for each in node.arguments])
+            arguments = tuple([self.run(argument, scope) for argument in node.arguments])
             return run(Site(node.span, arguments, discarded=node.discarded))
         given = self._list(form.ListOf(node.span, node.arguments), scope)
         named = self._record(node.keywords, scope) if node.keywords else Record(node.span, {})
@@ -134,10 +140,11 @@ class Interpreter(Frames):
         others = named.gap if named.mark and named.gap and named.gap.origin == "input" else None
         if why := given.gap or (None if others else named.gap):
             site = Site(node.span, (given, named), discarded=node.discarded)
-            return self.each_of(method, partial(calling.with_unknown_arguments, self, why, site))
+            return self.per_combination(method, partial(calling.with_unknown_arguments, self, why, site))
         return run(Site(node.span, given.items, keywords, node.discarded, others))
 
-    def _send(self, span: Span, site: Site, both: tuple[Value, ...]) -> Value:
+    def _call_method(self, span: Span, site: Site, both: tuple[Value, ...]) -> Value:
+        """Calls a method. `both` holds the receiver and the name of the method."""
         receiver, key = both
         if self.records_problem(receiver, span, site):
             return self.nothing(span)
@@ -164,13 +171,13 @@ class Interpreter(Frames):
 
     def _operation(self, node: form.Operation, scope: Scope) -> Value:
         return operate(
-            self, node.operator, Site(node.span, tuple(self.run(each, scope) for each in node.operands))
+            self, node.operator, Site(node.span, tuple(self.run(operand, scope) for operand in node.operands))
         )
 
     def _logical(self, node: form.Logical, scope: Scope) -> Value:
         before = self.path.cause
         fact = {"??": NULLISH, "default": ABSENT}.get(node.operator, self.dialect.truthy)
-        go_on, stop = self.sides(self.run(node.left, scope), fact, node.left.span)
+        go_on, stop = self.split_by(self.run(node.left, scope), fact, node.left.span)
         if node.operator == "or":
             go_on, stop = stop, go_on
         arms: list[Any] = []
@@ -180,7 +187,7 @@ class Interpreter(Frames):
             )
         if go_on:
             arms.append((joined(go_on), partial(self.run, node.right, scope)))
-        return self.explained(self.arms(node.span, arms), before)
+        return self.explained(self.fork(node.span, arms), before)
 
     def _if(self, node: form.If, scope: Scope) -> Value:
         self.question = node.test.span
@@ -199,7 +206,7 @@ class Interpreter(Frames):
         value, target = self.run(node.value, scope), node.target
         if isinstance(target, form.Member):
             site = Site(node.span, (self.run(target.target, scope), self.run(target.key, scope)))
-            return self.each_of(
+            return self.per_combination(
                 site.arguments, lambda both: self.assign_member(both[0], both[1], value, node.span)
             )
         home: Scope = scope
@@ -212,13 +219,14 @@ class Interpreter(Frames):
         value = self.assigned(target.name, value, home, node.span)
         cause = self.path.cause
         if cause and self.path.direct and target.name in home.names and isinstance(node.value, form.Constant):
-            value = stamped(value, cause)
-        if home.born < self.journal.start.time:
-            self.act(node.span, value)
+            value = with_cause(value, cause)
+        if home.created < self.journal.start.time:
+            self.note_effect(node.span, value)
         self.journal.write(home, target.name, value)
         return value
 
     def assigned(self, name: str, value: Value, home: Scope, span: Span) -> Value:
+        """The value that an assignment stores. Probing puts its input here, in place of that of the code."""
         return value
 
     def assign_member(self, owner: Value, key: Value, value: Value, span: Span) -> Value:
@@ -226,17 +234,17 @@ class Interpreter(Frames):
             self.apply(with_receiver(setter, owner), span, value)
         elif isinstance(owner, Record):
             containers.store(self, owner, key, value)
-            if owner.born < self.journal.start.time:
-                self.act(owner.span, value)
+            if owner.created < self.journal.start.time:
+                self.note_effect(owner.span, value)
         elif isinstance(owner, Sequence) and string_of(key) == "length" and getattr(value, "value", 1) == 0:
             self.write(owner, WHOLE, Contents(()))
         elif isinstance(owner, Sequence):
             containers.lose_track(self, owner, unknown_from(span, owner, key, value))
         elif isinstance(owner, Unknown) and self.is_probing and any(map(is_marked, reachable([value]))):
             # It could be read back from there.
-            self.lose(unknown_from(span, value, reason=f"{excerpt(span)} cannot be followed"))
+            self.cast_doubt(unknown_from(span, value, reason=f"{excerpt(span)} cannot be followed"))
         elif getattr(owner, "origin", "code") == "code":
-            self.act(span, key, value)
+            self.note_effect(span, key, value)
         return value
 
     def _block(self, node: form.Block, scope: Scope) -> Value:
@@ -261,12 +269,14 @@ class Interpreter(Frames):
             facts, exits = self.path.facts, len(self.exits)
             start, time = self.journal.now, tick()
             test = self.run(node.test, scope)
-            go_on, stop = self.sides(test, self.dialect.truthy, node.test.span)
+            go_on, stop = self.split_by(test, self.dialect.truthy, node.test.span)
             if not go_on:
                 self.path = joined(stop)
                 break
             if stop:
-                loops.perhaps(self, _bound_of(test, node.test.span), node.span, lambda: turn() and done, done)
+                loops.maybe_repeat(
+                    self, _bound_of(test, node.test.span), node.span, lambda: turn() and done, done
+                )
                 break
             self.path = joined(go_on)
             turn()
@@ -278,7 +288,7 @@ class Interpreter(Frames):
                 # `while (true)` with an unknown way out: one more turn stands for all the rest.
                 loops.widen(self, start, time, unknown_from(node.span))
                 turn()
-                raise Stopped
+                raise NoPathLeft
         return done
 
     def _for_each(self, node: form.ForEach, scope: Scope) -> Value:
@@ -288,7 +298,7 @@ class Interpreter(Frames):
         def go_through(source: Value) -> Value:
             return loops.for_each(self, containers.elements(self, source, node.source.span), node.span, visit)
 
-        return self.each(self.run(node.source, scope), go_through)
+        return self.per_option(self.run(node.source, scope), go_through)
 
     def _function(self, node: form.Function, scope: Scope) -> Value:
         return decorated(self, node, scope) if node.decorators else Closure(node.span, node, scope)
@@ -300,27 +310,27 @@ class Interpreter(Frames):
         seen = tuple(value for name in node.names if (value := local(scope, name.name)))
         result = unknown_from(node.span, Sequence(node.span, seen), reason=node.reason)
         if result.origin == "probe":
-            self.lose(result)
+            self.cast_doubt(result)
         else:
-            self.act(node.span)
+            self.note_effect(node.span)
         return result
 
 
 def evaluate(node: Form, scope: Scope) -> Value:
     """The value of code that stands at the top level of a file or a class."""
-    return as_constant(run_alone(node.span, lambda m: m.run(node, scope)))
+    return as_constant(run_alone(node.span, lambda machine: machine.run(node, scope)))
 
 
-def run_alone(span: Span, run: Callable[[Interpreter], Value], like: Value | None = None) -> Value:
+def run_alone(span: Span, work: Callable[[Interpreter], Value], like: Value | None = None) -> Value:
     """Does some work on a new interpreter. If `span` lies in no file, `like` says which language it is."""
-    m = Interpreter(dialect_at(span if span.source.path or like is None else like.span))
-    m.max_steps += span.end - span.start  # What is merely long, such as a generated schema, is no runaway.
+    machine = Interpreter(dialect_at(span if span.source.path or like is None else like.span))
+    machine.allow_for_length(span)
     try:
-        return calling.settled(run(m))
-    except Stopped:
-        place = m.exits[-1].value.span if m.exits else span
+        return calling.settled(work(machine))
+    except NoPathLeft:
+        place = machine.exits[-1].value.span if machine.exits else span
         return Unknown(place, f"{excerpt(span)} throws, or could not be evaluated")
-    except Overrun as overrun:
+    except OutOfSteps as overrun:
         return Unknown(overrun.span, f"{excerpt(span)} takes too many steps to evaluate")
     except RecursionError:
         return Unknown(span, f"{excerpt(span)} is nested too deeply to evaluate")

@@ -14,6 +14,8 @@ WHOLE = object()
 
 
 class Contents(Struct, frozen=True):
+    """All that can change about a sequence, so that one write replaces it."""
+
     items: tuple[Value, ...]
     gap: Unknown | None = None
     extras: tuple[Value, ...] = ()
@@ -22,6 +24,8 @@ class Contents(Struct, frozen=True):
 
 
 class Version(Struct, eq=False):
+    """One change. Versions form a tree, with a branch for each path."""
+
     parent: "Version | None"
     depth: int
     time: int
@@ -32,7 +36,7 @@ class Version(Struct, eq=False):
 
 
 def read(owner: Owner, key: Hashable) -> Any:
-    """None for a name or a key that is not there."""
+    """The current value of a cell, or None for a name or a key that is not there."""
     if isinstance(owner, Scope):
         return owner.names.get(key)  # type: ignore[call-overload]
     if isinstance(owner, Sequence):
@@ -67,8 +71,9 @@ class Journal:
     def fork(self, time: int | None = None) -> None:
         self.now = Version(self.now, self.now.depth + 1, tick() if time is None else time)
 
-    def go(self, target: Version) -> None:
-        _, undone, redone = apart(self.now, target)
+    def restore(self, target: Version) -> None:
+        """Undoes and redoes changes until every object is as it was at `target`."""
+        _, undone, redone = divergence(self.now, target)
         for version in undone:
             if version.cell:
                 _put(*version.cell, version.old)
@@ -78,7 +83,7 @@ class Journal:
         self.now = target
 
 
-def apart(left: Version, right: Version) -> tuple[Version, list[Version], list[Version]]:
+def divergence(left: Version, right: Version) -> tuple[Version, list[Version], list[Version]]:
     """The last version that two have in common, and what each has done since, latest first."""
     lefts, rights = [], []
     while left is not right:
@@ -92,4 +97,5 @@ def apart(left: Version, right: Version) -> tuple[Version, list[Version], list[V
 
 
 def written(versions: list[Version]) -> dict[Cell, Any]:
+    """The last value that these versions gave to each cell."""
     return {version.cell: version.new for version in reversed(versions) if version.cell}

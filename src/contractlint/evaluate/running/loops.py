@@ -7,10 +7,10 @@ from contractlint.core.source import Span
 from contractlint.evaluate.facts import NUMBER, STRING, kinds
 from contractlint.evaluate.paths import Choice, Option, alternatives
 from contractlint.evaluate.running.containers import append, elements, extend, some_extra, unknown_length
-from contractlint.evaluate.running.journal import WHOLE, Contents, Version, apart, read, written
+from contractlint.evaluate.running.journal import WHOLE, Contents, Version, divergence, read, written
 from contractlint.evaluate.running.machine import Machine, Thunk
 from contractlint.evaluate.running.merging import choice
-from contractlint.evaluate.taint import answer, computed, recipe_of, unknown_from
+from contractlint.evaluate.taint import answer, computed, fingerprint_of, unknown_from
 from contractlint.evaluate.values import Scalar, Scope, Sequence, Text, Unknown, Value, string_of, tick
 
 MAX_COUNTED_TURNS = 12
@@ -24,36 +24,40 @@ class _NoGlobals:
 _NO_GLOBALS = _NoGlobals()
 
 
-def for_each(m: Machine, source: Sequence, span: Span, visit: Callable[[Value, Value], object]) -> Value:
-    """`visit` takes an item and its index. Unknown items are stood in for by one that may be there."""
-    done = m.nothing(span)
-    items, gap, looks = source.items, source.gap, m.looks
+def for_each(
+    machine: Machine, source: Sequence, span: Span, visit: Callable[[Value, Value], object]
+) -> Value:
+    """Calls `visit` with each item and its index. One item that may be there stands for the unknown ones."""
+    done = machine.nothing(span)
+    items, gap, looks = source.items, source.gap, machine.probe_tests
     for index, item in enumerate(items):
-        m.step(span)
+        machine.step(span)
         visit(item, Scalar(span, index))
     if gap:
         others = Unknown(span, "the index is not known", origin="input", fact=NUMBER, least=len(items))
 
         def visit_another() -> Value:
-            visit(some_extra(m, source, span), others)
+            visit(some_extra(machine, source, span), others)
             return done
 
-        if m.counts_exactly and gap.most is not None and gap.most <= MAX_COUNTED_TURNS:
+        if machine.counts_exactly and gap.most is not None and gap.most <= MAX_COUNTED_TURNS:
             for _ in range(gap.most):
-                perhaps(m, gap, span, visit_another, done, once=True)
+                maybe_repeat(machine, gap, span, visit_another, done, once=True)
         else:
-            perhaps(m, gap, span, visit_another, done, saw_probe=m.looks != looks)
+            maybe_repeat(machine, gap, span, visit_another, done, saw_probe=machine.probe_tests != looks)
     return done
 
 
 def indexes(count: Unknown, span: Span) -> Sequence:
-    """Those of a list whose length is not known."""
+    """The indexes of a list whose length is not known."""
     rest = Unknown(span, "the index is not known", origin="input", fact=NUMBER, least=count.least)
-    return Sequence(span, tuple(Scalar(span, i) for i in range(count.least)), gap=rest, extras=(rest,))
+    return Sequence(
+        span, tuple(Scalar(span, index) for index in range(count.least)), gap=rest, extras=(rest,)
+    )
 
 
-def perhaps(
-    m: Machine,
+def maybe_repeat(
+    machine: Machine,
     gap: Unknown,
     span: Span,
     run: Thunk,
@@ -63,44 +67,51 @@ def perhaps(
     saw_probe: bool = False,
 ) -> None:
     """Runs something that may happen any number of times."""
-    start, time, looks, strays = m.journal.now, tick(), m.looks, len(m.strays)
-    turn = Unknown(gap.span, gap.reason, origin=gap.origin, recipe=recipe_of(gap), of_input=gap.of_input)
+    start, time, looks, untracked_items = (
+        machine.journal.now,
+        tick(),
+        machine.probe_tests,
+        len(machine.untracked_items),
+    )
+    turn = Unknown(
+        gap.span, gap.reason, origin=gap.origin, fingerprint=fingerprint_of(gap), of_input=gap.of_input
+    )
 
     def skip() -> Value:
-        m.path = m.path.emptying(gap)
+        machine.path = machine.path.emptying(gap)
         return done
 
-    m.branch(turn, span, run, skip)
+    machine.branch(turn, span, run, skip)
     if not once:
-        widen(m, start, time, gap, saw_probe=saw_probe)
-    if gap.origin == "code" and m.looks != looks:
-        m.lose(gap)
-    if m.strays[strays:]:
-        m.lose(m.strays[-1])
+        widen(machine, start, time, gap, saw_probe=saw_probe)
+    if gap.origin == "code" and machine.probe_tests != looks:
+        machine.cast_doubt(gap)
+    if machine.untracked_items[untracked_items:]:
+        machine.cast_doubt(machine.untracked_items[-1])
 
 
-def widen(m: Machine, start: Version, time: int, gap: Unknown, *, saw_probe: bool = False) -> None:
-    """A number or a string that one more turn of a loop has changed could be changed by any number more."""
-    for owner, key in written(apart(m.journal.now, start)[1]):
+def widen(machine: Machine, start: Version, time: int, gap: Unknown, *, saw_probe: bool = False) -> None:
+    """Lets each number or string that one turn of a loop has changed be changed by any number of turns."""
+    for owner, key in written(divergence(machine.journal.now, start)[1]):
         value = read(owner, key)
-        if isinstance(owner, Sequence) and owner.born < time and owner.gap:
+        if isinstance(owner, Sequence) and owner.created < time and owner.gap:
             owner.gap.most = None
-        if isinstance(owner, Scope) and owner.born < time and isinstance(value, Choice):
-            grown = [o for o in value.options if _can_grow(o.value)]
+        if isinstance(owner, Scope) and owner.created < time and isinstance(value, Choice):
+            grown = [option for option in value.options if _can_grow(option.value)]
             if len(grown) > 1:
-                later = unknown_from(value.span, gap, *(o.value for o in grown))
+                later = unknown_from(value.span, gap, *(option.value for option in grown))
                 later.fact = STRING if string_of(grown[0].value) is not None else None
-                if least := _least_count([o.value for o in grown]):
+                if least := _least_count([option.value for option in grown]):
                     later.least, later.fact, later.is_count = least, kinds("number"), True
                 later.counts_probe = saw_probe
-                m.journal.write(
+                machine.journal.write(
                     owner, key, Choice(value.span, (*value.options, Option(later, grown[0].path)))
                 )
 
 
 def _least_count(values: list[Value]) -> int:
     """The least that a rising count can be after another turn. Its values come latest first."""
-    counts = [each.value for each in values if isinstance(each, Scalar) and type(each.value) is int]
+    counts = [value.value for value in values if isinstance(value, Scalar) and type(value.value) is int]
     is_rising = len(counts) == len(values) and counts[0] > counts[-1] >= 0
     return min(counts) + 1 if is_rising else 0
 
@@ -110,7 +121,7 @@ def _can_grow(value: Value) -> bool:
 
 
 def search(
-    m: Machine,
+    machine: Machine,
     source: Sequence,
     span: Span,
     test: Callable[[Value, Value], Value],
@@ -120,17 +131,17 @@ def search(
     otherwise: Value,
 ) -> Value:
     """Stops at the first item whose test has the wanted truth."""
-    label, before = f"found {tick()}", m.path.cause
+    label, before = f"found {tick()}", machine.path.cause
 
     def visit(item: Value, index: Value) -> None:
-        stop, go_on = (lambda: m.leave(label, found(item, index))), (lambda: otherwise)
-        m.branch(test(item, index), span, *((stop, go_on) if wanted else (go_on, stop)))
+        stop, go_on = (lambda: machine.leave(label, found(item, index))), (lambda: otherwise)
+        machine.branch(test(item, index), span, *((stop, go_on) if wanted else (go_on, stop)))
 
     def run() -> Value:
-        for_each(m, source, span, visit)
+        for_each(machine, source, span, visit)
         return otherwise if source.items else _because_of(otherwise, source)
 
-    return m.explained(m.catching(label, span, run), before)
+    return machine.explained(machine.catching(label, span, run), before)
 
 
 def _because_of(value: Value, source: Value) -> Value:
@@ -140,62 +151,85 @@ def _because_of(value: Value, source: Value) -> Value:
 
 
 def any_holds(
-    m: Machine, source: Sequence, span: Span, test: Callable[[Value, Value], Value], *, wanted: bool = True
+    machine: Machine,
+    source: Sequence,
+    span: Span,
+    test: Callable[[Value, Value], Value],
+    *,
+    wanted: bool = True,
 ) -> Value:
-    """With `wanted` false it tells whether all hold."""
+    """Tells whether the test holds for any item. With `wanted` false it tells whether it holds for all."""
     stop = Scalar(span, wanted)
     return search(
-        m, source, span, test, wanted=wanted, found=lambda *_: stop, otherwise=Scalar(span, not wanted)
+        machine, source, span, test, wanted=wanted, found=lambda *_: stop, otherwise=Scalar(span, not wanted)
     )
 
 
-def mapped(m: Machine, source: Sequence, span: Span, change: Callable[[Value, Value], Value]) -> Sequence:
+def mapped(
+    machine: Machine, source: Sequence, span: Span, change: Callable[[Value, Value], Value]
+) -> Sequence:
     result = Sequence(span, ())
-    for_each(m, source, span, lambda item, index: append(m, result, change(item, index)))
+    for_each(machine, source, span, lambda item, index: append(machine, result, change(item, index)))
     contents = read(result, WHOLE)
     mark = computed(Scalar(span, None), source).mark
     # Both lists are empty on the same paths, which sharing the gap tells.
     is_alike = source.extras and source.gap and contents.gap and source.gap.origin == contents.gap.origin
     gap = source.gap if is_alike else contents.gap
-    m.journal.write(result, WHOLE, Contents(contents.items, gap, contents.extras, mark, source.size))
+    machine.journal.write(result, WHOLE, Contents(contents.items, gap, contents.extras, mark, source.size))
     return result
 
 
-def filtered(m: Machine, source: Sequence, span: Span, test: Callable[[Value, Value], Value]) -> Sequence:
+def filtered(
+    machine: Machine, source: Sequence, span: Span, test: Callable[[Value, Value], Value]
+) -> Sequence:
     result = Sequence(span, ())
 
     def keep(item: Value) -> Value:
-        append(m, result, choice(span, m.options(item)) if isinstance(item, Choice) else item)
+        append(machine, result, choice(span, machine.options(item)) if isinstance(item, Choice) else item)
         return result
 
-    for_each(m, source, span, lambda v, i: m.branch(test(v, i), span, partial(keep, v), lambda: result))
+    for_each(
+        machine,
+        source,
+        span,
+        lambda value, index: machine.branch(test(value, index), span, partial(keep, value), lambda: result),
+    )
     if source.gap and result.gap and result.gap.origin == "input":
-        kept = {one for each in (*result.items, *result.extras) for one in alternatives(each)}
+        kept = {alternative for item in (*result.items, *result.extras) for alternative in alternatives(item)}
         if any(kept.isdisjoint(alternatives(item)) for item in source.items):
-            whole = unknown_length(m, source, len(source.items), span)
-            unknown_length(m, result, len(result.items) or 1, span).below = whole
+            whole = unknown_length(machine, source, len(source.items), span)
+            unknown_length(machine, result, len(result.items) or 1, span).below = whole
     return result
 
 
 def folded(
-    m: Machine, source: Sequence, span: Span, start: Value | None, add: Callable[[Value, Value, Value], Value]
+    machine: Machine,
+    source: Sequence,
+    span: Span,
+    start: Value | None,
+    add: Callable[[Value, Value, Value], Value],
 ) -> Value | None:
-    """`add` takes the total, an item and its index. Without a start, the first item is the total."""
+    """Reduces a list. `add` takes the total, an item and its index. The default start is the first item."""
     if start is None and not source.items:
         return None
     state = Scope(_NO_GLOBALS, names={"total": start} if start else {})
 
     def visit(item: Value, index: Value) -> None:
         total = state.names.get("total")
-        m.journal.write(state, "total", add(total, item, index) if total else item)
+        machine.journal.write(state, "total", add(total, item, index) if total else item)
 
-    for_each(m, source, span, visit)
+    for_each(machine, source, span, visit)
     return state.names["total"]
 
 
-def flattened(m: Machine, source: Sequence, span: Span) -> Sequence:
+def flattened(machine: Machine, source: Sequence, span: Span) -> Sequence:
     result = Sequence(span, ())
     for_each(
-        m, source, span, lambda item, _: m.each(item, lambda one: extend(m, result, elements(m, one, span)))
+        machine,
+        source,
+        span,
+        lambda item, _: machine.per_option(
+            item, lambda option: extend(machine, result, elements(machine, option, span))
+        ),
     )
     return result

@@ -1,4 +1,4 @@
-"""Where paths meet again, their values become one."""
+"""Merges the values and the states of paths that meet again."""
 
 from collections.abc import Iterable, Iterator
 from itertools import combinations, pairwise
@@ -8,9 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.source import Span, excerpt
+from contractlint.evaluate.environments import NOWHERE
 from contractlint.evaluate.facts import JSON, one_of
 from contractlint.evaluate.paths import Choice, Option, Path, is_message
-from contractlint.evaluate.running.journal import WHOLE, Contents, Journal, Version, apart, read, written
+from contractlint.evaluate.running.journal import WHOLE, Contents, Journal, Version, divergence, read, written
 from contractlint.evaluate.taint import holds_probe, least_known, unknown_from
 from contractlint.evaluate.values import (
     MISSING,
@@ -22,7 +23,6 @@ from contractlint.evaluate.values import (
     UnknownOrigin,
     Value,
 )
-from contractlint.evaluate.worlds import NONE
 
 MAX_OPTIONS = 24
 """Past this many options, the messages among them are merged into one."""
@@ -30,7 +30,7 @@ MAX_OPTIONS_AT_ALL = 4 * MAX_OPTIONS
 """Past this many, the value is unknown."""
 
 
-class End(Struct, frozen=True):
+class PathEnd(Struct, frozen=True):
     """The state in which some paths stopped."""
 
     version: Version
@@ -40,7 +40,7 @@ class End(Struct, frozen=True):
 
 
 def options(value: Value, path: Path) -> Iterator[Option]:
-    """Those that can be on this path."""
+    """The options of a value that are possible on this path."""
     if not isinstance(value, Choice):
         yield Option(value, path)
         return
@@ -50,6 +50,7 @@ def options(value: Value, path: Path) -> Iterator[Option]:
 
 
 def choice(span: Span, given: Iterable[Option]) -> Value:
+    """Makes one value of several options. Equal ones are merged, and too many give an unknown."""
     distinct: dict[object, Option] = {}
     for option in given:
         value = option.value
@@ -60,7 +61,7 @@ def choice(span: Span, given: Iterable[Option]) -> Value:
         distinct[key] = option
     kept = list(distinct.values())
     if len(kept) > MAX_OPTIONS:
-        kept = _thinned(kept)
+        kept = _with_messages_merged(kept)
     if len(kept) == 1 and not kept[0].path.direct:
         return kept[0].value
     if not 0 < len(kept) <= MAX_OPTIONS_AT_ALL:
@@ -70,59 +71,59 @@ def choice(span: Span, given: Iterable[Option]) -> Value:
     return Choice(span, tuple(kept))
 
 
-def told_apart(value: Value) -> Value:
+def with_exclusive_options(value: Value) -> Value:
     """A choice that is read twice must be the same both times, as in `if (problem) return problem`.
 
     Merging can drop the facts that kept its options apart, so each is then given a number to go by.
     """
     if not isinstance(value, Choice):
         return value
-    if not value.is_told_apart:
-        value.is_told_apart, given = True, value.options
+    if not value.is_exclusive:
+        value.is_exclusive, given = True, value.options
         if len(given) > 2 or any(left.path.meet(right.path) for left, right in combinations(given, 2)):
             which = Unknown(value.span, f"the value of {excerpt(value.span)} is not known", origin="input")
             value.options = tuple(
-                Option(each.value, replace(each.path, facts={**each.path.facts, which: one_of(number)}))
-                for number, each in enumerate(given, 1)
+                Option(option.value, replace(option.path, facts={**option.path.facts, which: one_of(number)}))
+                for number, option in enumerate(given, 1)
             )
     return value
 
 
-def merge_states(journal: Journal, ends: list[End]) -> Path:
-    """Leaves the journal at a version that stands for all of them. They come in the order they were run."""
+def merge_states(journal: Journal, ends: list[PathEnd]) -> Path:
+    """Leaves the journal at a version that stands for all the ends, which come in the order they ran."""
     version, path = _merged(
-        journal, ends, [_parting(left.version, right.version) for left, right in pairwise(ends)]
+        journal, ends, [_fork_time(left.version, right.version) for left, right in pairwise(ends)]
     )
-    journal.go(version)
+    journal.restore(version)
     return path
 
 
-def _parting(left: Version, right: Version) -> int:
-    common, lefts, rights = apart(left, right)
+def _fork_time(left: Version, right: Version) -> int:
+    common, lefts, rights = divergence(left, right)
     return min((side[-1].time for side in (lefts, rights) if side), default=common.time)
 
 
-def _merged(journal: Journal, ends: list[End], partings: list[int]) -> tuple[Version, Path]:
-    """Those that parted last are merged first, so that each step has one fork behind it."""
+def _merged(journal: Journal, ends: list[PathEnd], fork_times: list[int]) -> tuple[Version, Path]:
+    """Merges the paths that parted last first, so that each step has one fork behind it."""
     states = [(end.version, end.path) for end in ends]
-    while partings:
-        index = max(range(len(partings)), key=partings.__getitem__)
-        states[index] = _merged_pair(journal, states[index], states.pop(index + 1), partings.pop(index))
+    while fork_times:
+        index = max(range(len(fork_times)), key=fork_times.__getitem__)
+        states[index] = _merged_pair(journal, states[index], states.pop(index + 1), fork_times.pop(index))
     return states[0]
 
 
 def _merged_pair(
     journal: Journal, left: tuple[Version, Path], right: tuple[Version, Path], time: int
 ) -> tuple[Version, Path]:
-    if left[1].bound != right[1].bound:
-        return left if left[1].bound else right
-    common, lefts, rights = apart(left[0], right[0])
+    if left[1].has_input != right[1].has_input:
+        return left if left[1].has_input else right
+    common, lefts, rights = divergence(left[0], right[0])
     ours, theirs = written(lefts), written(rights)
-    journal.go(common)
+    journal.restore(common)
     journal.fork(time)
     for cell in ours | theirs:
         before = read(*cell)
-        if cell[0].born > time and (cell not in ours or cell not in theirs):
+        if cell[0].created > time and (cell not in ours or cell not in theirs):
             # Made after the fork: the other side never saw it.
             journal.write(*cell, ours[cell] if cell in ours else theirs[cell])
         elif cell[1] is WHOLE and isinstance(cell[0], Record):
@@ -190,21 +191,21 @@ def _most(shared: int, *sides: Contents) -> int | None:
 
 
 def _emptied_on(shorter: list[tuple[Contents, Path]], gap: Unknown, whole: Path) -> Unknown:
-    """The gap, with the worlds in which it is empty if a flag has a say in that."""
-    possible, sure = NONE, NONE
+    """Adds to a gap the environments in which it is empty, if a flag has a say in that."""
+    possible, sure = NOWHERE, NOWHERE
     for side, path in shorter:
         emptied = path.emptying(side.gap) if side.gap else path
-        possible |= emptied.worlds
-        sure |= NONE if _doubt(side, path) else emptied.sure
-    return gap if sure.covers(whole.worlds) else replace(gap, empty_in=possible, surely_empty_in=sure)
+        possible |= emptied.environments
+        sure |= NOWHERE if _doubt(side, path) else emptied.sure
+    return gap if sure.covers(whole.environments) else replace(gap, empty_in=possible, surely_empty_in=sure)
 
 
 def _doubt(side: Contents, path: Path) -> Unknown | None:
     return path.doubt or (side.gap if side.gap and side.gap.origin == "probe" else None)
 
 
-def _thinned(kept: list[Option]) -> list[Option]:
-    """Messages about other fields need not be told apart."""
+def _with_messages_merged(kept: list[Option]) -> list[Option]:
+    """Merges the messages about other fields into one, since they need not be told apart."""
     messages = [option for option in kept if not option.path.direct and is_message(option.value)]
     if not messages:
         return kept

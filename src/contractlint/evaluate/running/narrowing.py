@@ -2,11 +2,12 @@
 
 from contractlint.evaluate.facts import ARRAY, FUNCTION, OBJECT, Fact, kinds
 from contractlint.evaluate.paths import Choice, Option, Path, is_missing, is_surely_there
-from contractlint.evaluate.running.merging import options, told_apart
+from contractlint.evaluate.running.merging import options, with_exclusive_options
 from contractlint.evaluate.values import Class, Closure, Exotic, Record, Sequence, Text, Unknown, Value
 
 
 def joined(side: list[Option]) -> Path:
+    """One path that stands for the paths of all these options."""
     path = side[0].path
     for option in side[1:]:
         path = path.join(option.path)
@@ -49,17 +50,19 @@ def _possible_records(value: Record, path: Path) -> tuple[Unknown | None, Fact]:
 
 
 def narrowed_by_keys(value: Value, path: Path, fact: Fact) -> Path | None:
-    """A record is empty just where none of its keys was set."""
+    """Narrows a path by whether a record is empty, which it is just where none of its keys was set."""
     if not isinstance(value, Record):
         return path
-    held = [told_apart(entry.value) for entry in value.entries.values()]
+    held = [with_exclusive_options(entry.value) for entry in value.entries.values()]
     if fact.atoms == {"empty object"}:
-        for each in held:
-            if not (unset := [option for option in options(each, path) if is_missing(option.value)]):
+        for member in held:
+            if not (unset := [option for option in options(member, path) if is_missing(option.value)]):
                 return None
             path = joined(unset)
     elif not value.gap:
-        there = [option for each in held for option in options(each, path) if not is_missing(option.value)]
+        there = [
+            option for member in held for option in options(member, path) if not is_missing(option.value)
+        ]
         return joined(there) if there else None
     return path
 

@@ -27,33 +27,37 @@ _MAX_DISTANCE = 1e300
 """The difference of two numbers below this still fits in a float."""
 
 
-def operate(m: Machine, operator: str, site: Site) -> Value:
+def operate(machine: Machine, operator: str, site: Site) -> Value:
     span = site.span
     if operator == "not":
-        return m.test(site[0], m.dialect.truthy, span, negated=True)
+        return machine.test(site[0], machine.dialect.truthy, span, negated=True)
     if operator == "nullish":
-        return m.test(site[0], NULLISH, span, general=True)
+        return machine.test(site[0], NULLISH, span, general=True)
     if operator == "append" and isinstance(owner := settled(site[0]), Sequence):
-        containers.append(m, owner, site[1])
+        containers.append(machine, owner, site[1])
         return owner
-    builtin = m.dialect.operators.get(operator) or _SHARED.get(operator)
+    builtin = machine.dialect.operators.get(operator) or _SHARED.get(operator)
 
     def run(operands: tuple[Value, ...]) -> Value:
         if operator == "is":
-            m.held_against(span, math.inf, *operands)
+            machine.note_comparison(span, math.inf, *operands)
         elif operator in comparisons.ORDERS:
-            numbers = [each.value for each in operands if isinstance(each, Scalar) and each.value in NUMBER]
+            numbers = [
+                operand.value
+                for operand in operands
+                if isinstance(operand, Scalar) and operand.value in NUMBER
+            ]
             if len(numbers) == 2 and max(map(abs, numbers)) < _MAX_DISTANCE:
-                m.held_against(span, 1 + abs(numbers[0] - numbers[1]), *operands)
-        result = (builtin and builtin(m, Site(span, operands))) or unknown_from(span, *operands)
+                machine.note_comparison(span, 1 + abs(numbers[0] - numbers[1]), *operands)
+        result = (builtin and builtin(machine, Site(span, operands))) or unknown_from(span, *operands)
         if isinstance(result, Unknown):
-            _follow_counts(m, operator, operands, result)
+            _follow_counts(machine, operator, operands, result)
         return result
 
-    return m.each_of(site.arguments, run)
+    return machine.per_combination(site.arguments, run)
 
 
-def _follow_counts(m: Machine, operator: str, operands: tuple[Value, ...], result: Unknown) -> None:
+def _follow_counts(machine: Machine, operator: str, operands: tuple[Value, ...], result: Unknown) -> None:
     """A sum of counts is at least what its parts are. How two of them compare is not known."""
     least = [_least(operand) for operand in operands]
     if operator in ("+", "+=") and None not in least:
@@ -63,7 +67,9 @@ def _follow_counts(m: Machine, operator: str, operands: tuple[Value, ...], resul
     elif all(isinstance(operand, Unknown) for operand in operands) and any(
         getattr(operand, "counts_probe", False) for operand in operands
     ):
-        m.miscount = Unknown(result.span, f"how the counts in {excerpt(result.span)} compare is not known")
+        machine.count_doubt = Unknown(
+            result.span, f"how the counts in {excerpt(result.span)} compare is not known"
+        )
 
 
 def _least(value: Value) -> int | None:
@@ -74,14 +80,16 @@ def _least(value: Value) -> int | None:
     )
 
 
-def template(m: Machine, span: Span, parts: list[Value]) -> Value:
-    """Choices are followed one by one only if there is just one, as they would multiply."""
+def template(machine: Machine, span: Span, parts: list[Value]) -> Value:
+    """Joins parts into a string. A choice is followed only if it is the only one, as several multiply."""
     choices = [index for index, part in enumerate(parts) if isinstance(part, Choice)]
     if len(choices) == 1:
         at = choices[0]
-        return m.each(parts[at], lambda one: template(m, span, [*parts[:at], one, *parts[at + 1 :]]))
+        return machine.per_option(
+            parts[at], lambda option: template(machine, span, [*parts[:at], option, *parts[at + 1 :]])
+        )
     parts = [settled(part) for part in parts]
-    texts = [m.dialect.text(part) for part in parts]
+    texts = [machine.dialect.text(part) for part in parts]
     shown = (
         getattr(part, "text", "…") if text is None else text for part, text in zip(parts, texts, strict=True)
     )
@@ -96,82 +104,84 @@ def template(m: Machine, span: Span, parts: list[Value]) -> Value:
     )
 
 
-def join(m: Machine, items: Sequence, separator: Value, site: Site) -> Value:
+def join(machine: Machine, items: Sequence, separator: Value, site: Site) -> Value:
     if items.gap and containers.are_messages(items):
         some = Text(site.span, "…", unknown_from(site.span, items.gap, *items.extras, fact=STRING))
-        return m.branch(items, site.span, lambda: some, lambda: Scalar(site.span, ""), kinds("array"))
+        return machine.branch(items, site.span, lambda: some, lambda: Scalar(site.span, ""), kinds("array"))
     parts = [part for item in items.items for part in (separator, item)][1:]
     if items.gap:
         parts.append(unknown_from(site.span, items.gap, *map(settled, items.extras)))
-    joined = template(m, site.span, parts)
+    joined = template(machine, site.span, parts)
     return computed(joined, items) if isinstance(joined, Scalar) and not joined.mark else joined
 
 
-def change_unknown(m: Machine, site: Site) -> Value:
+def change_unknown(machine: Machine, site: Site) -> Value:
     why = unknown_from(site.span, *site.arguments)
     if isinstance(owner := site[0], Sequence | Record):
-        containers.lose_track(m, owner, why)
+        containers.lose_track(machine, owner, why)
     return why
 
 
-def take_out(m: Machine, site: Site, *, first: bool = False) -> Value:
+def take_out(machine: Machine, site: Site, *, first: bool = False) -> Value:
     """`pop` and `shift`. The order of a list with a gap is not known, so any item will do."""
     owner = site[0]
     if not isinstance(owner, Sequence) or owner.is_shuffled or not _are_scalars(site.arguments[1:]):
-        return change_unknown(m, site)
+        return change_unknown(machine, site)
     if not owner.items:
-        return _take_from_gap(m, owner, site.span)
+        return _take_from_gap(machine, owner, site.span)
     if site.arguments[1:] and plain(site[1]) not in (0, -1):
-        return change_unknown(m, site)
-    return containers.remove(m, owner, 0 if first or plain(site[1]) == 0 else -1)
+        return change_unknown(machine, site)
+    return containers.remove(machine, owner, 0 if first or plain(site[1]) == 0 else -1)
 
 
-def _take_from_gap(m: Machine, owner: Sequence, span: Span) -> Value:
-    if containers.are_problems(owner) and not m.dialect.is_python:
-        return containers.item_at(m, owner, Scalar(span, 0), span) or m.nothing(span)
+def _take_from_gap(machine: Machine, owner: Sequence, span: Span) -> Value:
+    if containers.are_problems(owner) and not machine.dialect.is_python:
+        return containers.item_at(machine, owner, Scalar(span, 0), span) or machine.nothing(span)
     if owner.gap:
-        return containers.some_extra(m, owner, span)
-    return m.fail("IndexError", span, owner) if m.dialect.is_python else m.nothing(span)
+        return containers.some_extra(machine, owner, span)
+    return machine.fail("IndexError", span, owner) if machine.dialect.is_python else machine.nothing(span)
 
 
 def _are_scalars(values: tuple[Value, ...]) -> bool:
     return all(isinstance(value, Scalar) for value in values)
 
 
-def discard(m: Machine, site: Site) -> Value:
+def discard(machine: Machine, site: Site) -> Value:
     owner, item = site[0], site[1]
     if isinstance(owner, Sequence):
-        for index, each in enumerate(owner.items):
-            if each is item or (isinstance(each, Scalar) and each.value == getattr(item, "value", item)):
-                containers.remove(m, owner, index)
+        for index, member in enumerate(owner.items):
+            if member is item or (
+                isinstance(member, Scalar) and member.value == getattr(item, "value", item)
+            ):
+                containers.remove(machine, owner, index)
                 return Scalar(site.span, True)
         if not owner.gap and not any(
-            isinstance(each, Unknown | Choice | Text) for each in (item, *owner.items)
+            isinstance(member, Unknown | Choice | Text) for member in (item, *owner.items)
         ):
             return Scalar(site.span, False)
-    return change_unknown(m, site)
+    return change_unknown(machine, site)
 
 
-def _omit(m: Machine, site: Site) -> Value | None:
+def _omit(machine: Machine, site: Site) -> Value | None:
     rest = Record(site.span, {})
-    containers.spread_into(m, rest, site[0], site.span)
+    containers.spread_into(machine, rest, site[0], site.span)
     for key in site.arguments[1:]:
-        containers.store(m, rest, key, None)
+        containers.store(machine, rest, key, None)
     return rest
 
 
-def _delete(m: Machine, site: Site) -> Value | None:
+def _delete(machine: Machine, site: Site) -> Value | None:
     owner = site[0]
     if isinstance(owner, Record):
-        containers.store(m, owner, site[1], None)
+        containers.store(machine, owner, site[1], None)
     elif isinstance(owner, Sequence):
-        containers.lose_track(m, owner, unknown_from(site.span, owner))
+        containers.lose_track(machine, owner, unknown_from(site.span, owner))
     elif getattr(owner, "origin", "code") == "code":
-        m.act(site.span, site[1])
+        machine.note_effect(site.span, site[1])
     return Scalar(site.span, True)
 
 
-def cut(m: Machine, site: Site) -> Value | None:
+def cut(machine: Machine, site: Site) -> Value | None:
     """A slice of a list or a string."""
     owner, span = site[0], site.span
     if (part := _slice_of(site)) is None:
@@ -182,7 +192,7 @@ def cut(m: Machine, site: Site) -> Value | None:
         return None
     if not owner.gap:
         return computed(Sequence(span, owner.items[part], owner.kind), *site.arguments)
-    return containers.collected(m, span, [owner]) if _stands_for_slice(owner, part) else None
+    return containers.collected(machine, span, [owner]) if _stands_for_slice(owner, part) else None
 
 
 def _slice_of(site: Site) -> slice | None:
@@ -201,7 +211,7 @@ def _stands_for_slice(owner: Sequence, part: slice) -> bool:
     return owner.size is None and bool(owner.mark or keeps_first or keeps_all)
 
 
-def _countdown(m: Machine, site: Site) -> Value | None:
+def _countdown(machine: Machine, site: Site) -> Value | None:
     """The indexes below a length, last first."""
     count, span = site[0], site.span
     if isinstance(count, Unknown) and count.origin == "input":
@@ -215,21 +225,21 @@ def _countdown(m: Machine, site: Site) -> Value | None:
     return None
 
 
-def _inherited(m: Machine, site: Site) -> Value:
-    """Takes the object, the name of a member, and the bases of the class that says `super`."""
+def _inherited(machine: Machine, site: Site) -> Value:
+    """Reads a member through `super`. It takes the object, the name, and the bases of the class."""
     receiver, name, span = site[0], string_of(site[1]) or "", site.span
-    for base in containers.elements(m, site[2], span).items:
-        if found := class_member(m, base, name, receiver, span):
+    for base in containers.elements(machine, site[2], span).items:
+        if found := class_member(machine, base, name, receiver, span):
             return found
     return Unknown(span, f"{excerpt(span)} is not defined in this repository")
 
 
 _SHARED: dict[str, Builtin] = {
     "super": _inherited,
-    "==": lambda m, site: comparisons.equal(m, site[0], site[1], site.span),
+    "==": lambda machine, site: comparisons.equal(machine, site[0], site[1], site.span),
     "countdown": _countdown,
     "omit": _omit,
     "delete": _delete,
     "slice": cut,
-    "elements": lambda m, site: containers.elements(m, site[0], site.span),
+    "elements": lambda machine, site: containers.elements(machine, site[0], site.span),
 }

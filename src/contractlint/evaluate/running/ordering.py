@@ -8,22 +8,22 @@ from contractlint.evaluate.running.machine import Machine
 from contractlint.evaluate.values import Scalar, Sequence, Value, string_of
 
 
-def insert(m: Machine, owner: Sequence, index: Value, *items: Value) -> None:
+def insert(machine: Machine, owner: Sequence, index: Value, *items: Value) -> None:
     before = owner.items
-    append(m, owner, *items)
+    append(machine, owner, *items)
     if isinstance(index, Scalar) and type(index.value) is int and not (owner.gap and index.value):
-        reorder(m, owner, (*before[: index.value], *items, *before[index.value :]))
+        reorder(machine, owner, (*before[: index.value], *items, *before[index.value :]))
     else:
         owner.is_shuffled = True
 
 
-def reorder(m: Machine, owner: Sequence, items: Iterable[Value]) -> None:
-    m.write(owner, WHOLE, Contents(tuple(items), owner.gap, owner.extras, owner.mark, owner.size))
+def reorder(machine: Machine, owner: Sequence, items: Iterable[Value]) -> None:
+    machine.write(owner, WHOLE, Contents(tuple(items), owner.gap, owner.extras, owner.mark, owner.size))
 
 
-def sort(m: Machine, owner: Sequence, *, by_text: bool) -> None:
+def sort(machine: Machine, owner: Sequence, *, by_text: bool) -> None:
     """Only strings are put in order. Any other order is unknown, which matters little to a contract."""
     if by_text and all(string_of(item) is not None for item in owner.items):
-        reorder(m, owner, sorted(owner.items, key=lambda item: string_of(item) or ""))
+        reorder(machine, owner, sorted(owner.items, key=lambda item: string_of(item) or ""))
     else:
         owner.is_shuffled = True

@@ -2,7 +2,7 @@
 
 from contractlint.evaluate.paths import is_missing
 from contractlint.evaluate.running.machine import Machine
-from contractlint.evaluate.taint import part_of, stamped, test_mark
+from contractlint.evaluate.taint import part_of, test_mark, with_cause
 from contractlint.evaluate.values import (
     UNDEFINED,
     Closure,
@@ -19,7 +19,7 @@ from contractlint.evaluate.values import (
 from contractlint.ir.form import Parameter
 
 
-def bind(m: Machine, closure: Closure, site: Site) -> Scope:
+def bind(machine: Machine, closure: Closure, site: Site) -> Scope:
     function = closure.function
     scope = Scope(closure.scope.module, closure.scope, is_function=True)
     given = [*closure.bound, *site.arguments]
@@ -32,14 +32,14 @@ def bind(m: Machine, closure: Closure, site: Site) -> Scope:
     for parameter in function.parameters:
         if site.others and not given and parameter.kind in ("plain", "keyword"):
             keywords.setdefault(parameter.name, part_of(site.others, parameter.name, parameter.span))
-        scope.names[parameter.name] = value = _argument(m, parameter, given, keywords, scope)
+        scope.names[parameter.name] = value = _argument(machine, parameter, given, keywords, scope)
         if parameter.kind == "keywords" and isinstance(value, Record) and site.others:
             value.gap, value.mark = site.others, Mark("holder")
     return scope
 
 
 def _argument(
-    m: Machine, parameter: Parameter, given: list[Value], keywords: dict[str, Value], scope: Scope
+    machine: Machine, parameter: Parameter, given: list[Value], keywords: dict[str, Value], scope: Scope
 ) -> Value:
     if parameter.kind == "rest":
         rest, given[:] = tuple(given), []
@@ -50,16 +50,19 @@ def _argument(
         return given.pop(0)
     if parameter.name in keywords:
         named = keywords.pop(parameter.name)
-        return m.each(named, lambda one: _left_out(m, parameter, one, scope) if is_missing(one) else one)
-    if parameter.default and m.dialect.is_python:
-        return m.run(parameter.default, scope)
-    if m.dialect.is_python:
+        return machine.per_option(
+            named,
+            lambda option: _left_out(machine, parameter, option, scope) if is_missing(option) else option,
+        )
+    if parameter.default and machine.dialect.is_python:
+        return machine.run(parameter.default, scope)
+    if machine.dialect.is_python:
         return Unknown(parameter.span, f"the parameter `{parameter.name}` is not known")
     return Scalar(parameter.span, UNDEFINED)
 
 
-def _left_out(m: Machine, parameter: Parameter, missing: Value, scope: Scope) -> Value:
-    """`**payload` has no key for it."""
+def _left_out(machine: Machine, parameter: Parameter, missing: Value, scope: Scope) -> Value:
+    """The value of a parameter for which `**payload` has no key."""
     if parameter.default is None:
-        m.fail("TypeError", parameter.span, missing)
-    return stamped(m.run(parameter.default, scope), test_mark(parameter.span, (missing,)))
+        machine.fail("TypeError", parameter.span, missing)
+    return with_cause(machine.run(parameter.default, scope), test_mark(parameter.span, (missing,)))

@@ -51,25 +51,26 @@ def pure(
 ) -> Builtin:
     """A built-in that is worked out on plain data. `keeps` is for one that changes a string but little."""
 
-    def builtin(m: Machine, site: Site) -> Value | None:
+    def builtin(machine: Machine, site: Site) -> Value | None:
         span = site.span
         try:
             result = compute(
                 *map(plain, site.arguments), **{name: plain(value) for name, value in site.keywords.items()}
             )
         except NotPlain:
-            m.notice("look", site[0], None, span)
+            machine.notice("look", site[0], None, span)
             unknown = unknown_from(span, *site.everything, fact=gives)
             unknown.mark = DERIVED if keeps and isinstance(site[0], Unknown) and site[0].mark else None
             return unknown
         except (TypeError, ValueError, ArithmeticError, LookupError, AttributeError) as error:
-            if m.dialect.is_python:
-                m.fail(type(error).__name__, span, *site.everything)
+            if machine.dialect.is_python:
+                machine.fail(type(error).__name__, span, *site.everything)
             return None
         if isinstance(result, str) and len(result) > MAX_TEXT:
             return None
         sources = [
-            each if each.mark or not holds_probe(each) else _probe_stand_in(span) for each in site.everything
+            argument if argument.mark or not holds_probe(argument) else _probe_stand_in(span)
+            for argument in site.everything
         ]
         return from_plain(result, span, *sources, facet=facet)
 

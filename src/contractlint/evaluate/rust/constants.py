@@ -10,7 +10,7 @@ from contractlint.core.errors import InputError
 from contractlint.core.recursion import compute_once, defined_by_itself
 from contractlint.core.source import Span
 from contractlint.evaluate.running.calling import settled
-from contractlint.evaluate.running.machine import Overrun, Stopped
+from contractlint.evaluate.running.machine import NoPathLeft, OutOfSteps
 from contractlint.evaluate.rust.dialect import RustInterpreter
 from contractlint.evaluate.rust.values import Constructor, as_map, copied
 from contractlint.evaluate.values import Closure, Invocation, Scalar, Scope, Unknown, Value, external, failed
@@ -107,15 +107,15 @@ class Evaluator:
         if self._nesting > _MAX_NESTING:
             return Unknown(span, "this is too deep or too long to evaluate")
         machine = RustInterpreter(self)
-        machine.max_steps += span.end - span.start  # A long table is no runaway.
+        machine.allow_for_length(span)
         self._nesting += 1
         try:
             return settled(run(machine))
         except InputError as error:
             return Unknown(error.span or span, error.message)
-        except Stopped:
+        except NoPathLeft:
             return Unknown(span, "this panics, or cannot be evaluated")
-        except (Overrun, RecursionError):
+        except (OutOfSteps, RecursionError):
             return Unknown(span, "this is too deep or too long to evaluate")
         finally:
             self._nesting -= 1

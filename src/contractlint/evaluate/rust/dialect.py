@@ -54,7 +54,7 @@ class RustInterpreter(Interpreter):
                 raise Unreadable("this statement cannot be evaluated", step.span)
         return super().run(node, scope)
 
-    def pass_on(self, site: Site) -> None:
+    def note_unfollowed_call(self, site: Site) -> None:
         if site.discarded:
             raise Unreadable("this statement cannot be evaluated", site.span)
 

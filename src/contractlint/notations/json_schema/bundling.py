@@ -88,7 +88,9 @@ class _Bundler:
         for key in ("anyOf", "oneOf"):
             if key in entries:
                 choices = [placed.at(node) for node in listed(entries[key])]
-                schemas = [{"type": "null"} if spells_null(c) else self._schema(c) for c in choices]
+                schemas = [
+                    {"type": "null"} if spells_null(choice) else self._schema(choice) for choice in choices
+                ]
                 members.append({"anyOf" if "discriminator" in placed.node.entries else key: schemas})
         return {"allOf": members} if members else {}
 

@@ -47,8 +47,8 @@ def array_shape(reader: SubschemaReader, placed: Placed) -> Shape:
     return reader.tested(placed, shape, *beyond_a_tuple)
 
 
-def object_shape(reader: SubschemaReader, placed: Placed, homebound: frozenset[str]) -> Shape:
-    """`homebound` names the properties that do not travel in this direction of an operation."""
+def object_shape(reader: SubschemaReader, placed: Placed, one_way: frozenset[str]) -> Shape:
+    """`one_way` names the properties that do not travel in this direction of an operation."""
     node = placed.node
     entries, span = node.entries, node.key_span
     rest, names = placed.child("additionalProperties"), placed.child("propertyNames")
@@ -64,14 +64,14 @@ def object_shape(reader: SubschemaReader, placed: Placed, homebound: frozenset[s
             if is_exact
             else ["patternProperties", "additionalProperties"]
         )
-    fields = _fields(reader, placed, shape, homebound)
+    fields = _fields(reader, placed, shape, one_way)
     if "properties" not in entries and not shape.strict and not shape.extra:
         shape.extra = Anything(span)
     return reader.tested(placed, replace(shape, fields=fields), *tested)
 
 
 def _fields(
-    reader: SubschemaReader, placed: Placed, shape: Object, homebound: frozenset[str]
+    reader: SubschemaReader, placed: Placed, shape: Object, one_way: frozenset[str]
 ) -> dict[str, Field]:
     required, declared = required_names(placed.node), mapped(placed.node.entries.get("properties"))
     fields = {
@@ -83,7 +83,7 @@ def _fields(
         fields[name] = Field(
             name, place, Union(place, ()) if shape.strict else shape.extra or Anything(place)
         )
-    for name in homebound.intersection(fields):
+    for name in one_way.intersection(fields):
         fields[name] = replace(fields[name], optional=True)
         if reader.writing:
             del fields[name]

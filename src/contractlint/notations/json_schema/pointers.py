@@ -209,7 +209,9 @@ def _resource(project: Project, address: str, holder: Placed) -> Placed | None:
     embedded, key = project.service(_embedded), (document, top.dialect)
     if key not in embedded:
         has_ids = top.dialect.id_keyword in document.span.source.text
-        embedded[key] = {s.base: s for s in (_schemas(top) if has_ids else ()) if s.node is s.root}
+        embedded[key] = {
+            schema.base: schema for schema in (_schemas(top) if has_ids else ()) if schema.node is schema.root
+        }
     if absolute in embedded[key]:
         return embedded[key][absolute]
     folder = posixpath.dirname(document.span.source.path)

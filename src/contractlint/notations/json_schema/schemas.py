@@ -112,13 +112,13 @@ class SchemaReader:
         return Judged(shape.span, shape, decide)
 
     def shape(
-        self, placed: Placed, homebound: frozenset[str] = frozenset(), *, conjoined: bool = False
+        self, placed: Placed, one_way: frozenset[str] = frozenset(), *, conjoined: bool = False
     ) -> Shape:
-        """A part of a larger schema is `conjoined`, and is told which properties that one keeps at home."""
+        """A part of a larger schema is `conjoined`. `one_way` names its properties that do not travel."""
         placed = entered(self.project, placed)
-        key = (placed.identity, homebound, conjoined)
+        key = (placed.identity, one_way, conjoined)
         if key not in self._shapes:
-            self._shapes[key] = Lazy(placed.node.key_span, partial(self._build, placed, homebound, conjoined))
+            self._shapes[key] = Lazy(placed.node.key_span, partial(self._build, placed, one_way, conjoined))
         return self._shapes[key]
 
     def field(self, name: str, placed: Placed, *, optional: bool) -> Field:
@@ -140,7 +140,7 @@ class SchemaReader:
             return Intersection(shape.span, (shape, unknown(error, shape.span)))
         return conditioned(shape, test)
 
-    def _build(self, placed: Placed, homebound: frozenset[str], conjoined: bool) -> Shape:
+    def _build(self, placed: Placed, one_way: frozenset[str], conjoined: bool) -> Shape:
         node = placed.node
         span = node.key_span
         if isinstance(node.content, bool):
@@ -148,12 +148,12 @@ class SchemaReader:
         entries = keywords.keywords_of(placed)
         if entries.keys() == {"$ref"}:
             dereference(self.project, placed)  # References that only lead to each other say nothing.
-            return self.shape(resolve_ref(self.project, placed), homebound)
+            return self.shape(resolve_ref(self.project, placed), one_way)
         if self._marker and ("properties" in entries or "allOf" in entries or "required" in entries):
-            homebound |= parts.marked_properties(self.project, placed, self._marker)
-        members = list(self._combined(placed, homebound))
+            one_way |= parts.marked_properties(self.project, placed, self._marker)
+        members = list(self._combined(placed, one_way))
         if not _only_restates_enum(node):
-            members += self._own_types(placed, homebound, conjoined or bool(members))
+            members += self._own_types(placed, one_way, conjoined or bool(members))
         members += [] if conjoined else self._branch_fields(placed)
         shape = Intersection(span, tuple(members)) if len(members) > 1 else (members or [Anything(span)])[0]
         return self._restricted(placed, shape, is_intersection=len(members) > 1)
@@ -173,7 +173,7 @@ class SchemaReader:
             shape = Coerced(shape.span, shape, lambda probe: probe is None)
         return shape
 
-    def _combined(self, placed: Placed, homebound: frozenset[str]) -> Iterator[Shape]:
+    def _combined(self, placed: Placed, one_way: frozenset[str]) -> Iterator[Shape]:
         entries = placed.node.entries
         if enum := entries.get("enum"):
             yield Union(enum.key_span, tuple(map(literal, listed(enum))))
@@ -181,26 +181,26 @@ class SchemaReader:
             yield literal(const)
         for keyword in REFERENCES:
             if keyword in entries:
-                yield self.shape(resolve_ref(self.project, placed, keyword), homebound)
+                yield self.shape(resolve_ref(self.project, placed, keyword), one_way)
         for node in listed(entries.get("allOf")):
-            yield self.shape(placed.at(node), homebound, conjoined=True)
+            yield self.shape(placed.at(node), one_way, conjoined=True)
         for keyword in parts.ALTERNATIVES:
             if choice := entries.get(keyword):
-                members = tuple(self._alternative(placed, node, homebound) for node in listed(choice))
+                members = tuple(self._alternative(placed, node, one_way) for node in listed(choice))
                 shape = Union(choice.key_span, members)
                 is_exclusive = keyword == "oneOf" and "discriminator" not in entries
                 yield conditioned(shape, AtMostOne(shape.span, members)) if is_exclusive else shape
 
-    def _alternative(self, parent: Placed, node: Node, homebound: frozenset[str]) -> Shape:
+    def _alternative(self, parent: Placed, node: Node, one_way: frozenset[str]) -> Shape:
         member = parent.at(node)
         if parts.spells_null(member):
             return Const(node.span, None)
-        return tagged(parent, node, self.shape(member, homebound))
+        return tagged(parent, node, self.shape(member, one_way))
 
-    def _own_types(self, placed: Placed, homebound: frozenset[str], conjoined: bool) -> list[Shape]:
+    def _own_types(self, placed: Placed, one_way: frozenset[str], conjoined: bool) -> list[Shape]:
         node = placed.node
         entries, span = node.entries, node.key_span
-        typed = partial(self._typed, placed, homebound)
+        typed = partial(self._typed, placed, one_way)
         if stated := entries.get("type"):
             names = keywords.type_names(stated)
             if placed.dialect.nullable and flag(node, placed.dialect.nullable):
@@ -215,7 +215,7 @@ class SchemaReader:
         meant = union(span, *map(typed, implied))
         return [Coerced(span, meant, lambda probe: kind_of(probe) not in (*implied, "absent"))]
 
-    def _typed(self, placed: Placed, homebound: frozenset[str], name: str) -> Shape:
+    def _typed(self, placed: Placed, one_way: frozenset[str], name: str) -> Shape:
         node = placed.node
         match name:
             case "null":
@@ -227,7 +227,7 @@ class SchemaReader:
             case "array":
                 return array_shape(self, placed)
             case "object":
-                return object_shape(self, placed, homebound)
+                return object_shape(self, placed, one_way)
         return string_shape(node)
 
     def _branch_fields(self, placed: Placed) -> list[Shape]:

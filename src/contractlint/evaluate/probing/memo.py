@@ -9,14 +9,15 @@ from functools import partial
 
 from msgspec import Struct
 
+from contractlint.core.budget import Budget
 from contractlint.core.source import Span
 from contractlint.evaluate.facts import Fact
 from contractlint.evaluate.paths import Path, alternatives, is_message
 from contractlint.evaluate.running.containers import are_problems
 from contractlint.evaluate.running.interpreter import Interpreter
-from contractlint.evaluate.running.journal import Cell, Version, apart, written
-from contractlint.evaluate.running.machine import Dialect, Stopped
-from contractlint.evaluate.running.merging import End, told_apart
+from contractlint.evaluate.running.journal import Cell, Version, divergence, written
+from contractlint.evaluate.running.machine import Dialect, NoPathLeft
+from contractlint.evaluate.running.merging import PathEnd, with_exclusive_options
 from contractlint.evaluate.taint import mentioned
 from contractlint.evaluate.values import (
     Closure,
@@ -37,22 +38,24 @@ _WORTH_REMEMBERING = frozenset({form.If, form.Logical, form.Call, form.Operation
 
 
 class Outcomes(Struct, frozen=True):
+    """All the ways in which some code ended when it was run from `start`."""
+
     start: Path
-    exits: list[End]
-    end: End | None
+    exits: list[PathEnd]
+    end: PathEnd | None
 
 
-class Memory:
-    """Shared by all the runs of one function."""
+class SharedMemo:
+    """What all the runs of one function share: their budget, and the outcomes that they have recorded."""
 
     def __init__(self, steps: int) -> None:
-        self.steps_left = steps
+        self.budget = Budget(steps)
         self.outcomes: dict[Hashable, Outcomes] = {}
         self.has_effects: set[Form] = set()
         self.summaries: dict[Hashable, Fact] = {}
-        self.too_involved: set[Span] = set()
+        self.abandoned_calls: set[Span] = set()
         self.questions: dict[Hashable, int] = {}
-        """The variable that stands for each question about the world."""
+        """The variable that stands for each question about the environment."""
         self.doubts: list[Unknown] = []
         """For each variable, what to say if the outcome depends on it."""
         self._unknowns: dict[Hashable, Unknown] = {}
@@ -68,36 +71,43 @@ class Memory:
         return self._unknowns.setdefault(place, value)
 
 
-class Remembering(Interpreter):
-    def __init__(self, dialect: Dialect, memory: Memory) -> None:
+class MemoizingInterpreter(Interpreter):
+    """An interpreter that replays code which cannot see the probe, in place of running it again."""
+
+    def __init__(self, dialect: Dialect, memo: SharedMemo) -> None:
         super().__init__(dialect)
-        self.memory = memory
-        self.summaries, self.too_involved = memory.summaries, memory.too_involved
-        self.max_steps = min(self.max_steps, memory.steps_left)
+        self.memo = memo
+        self.summaries, self.abandoned_calls = memo.summaries, memo.abandoned_calls
+        self.max_steps = min(self.max_steps, memo.budget.left)
         self._is_recording = False
-        self._said: dict[tuple[object, ...], tuple[Version, Value]] = {}
+        self._results: dict[tuple[object, ...], tuple[Version, Value]] = {}
 
     def call(self, callee: Value, site: Site) -> Value:
-        """A helper says the same again, as in `if (problem(x)) return problem(x)`."""
+        """Gives the same result for a repeated call, as `if (problem(x)) return problem(x)` needs."""
         if not isinstance(callee, Closure) or site.keywords or site.others or self._is_recording:
             return super().call(callee, site)
-        given = ((type(v.value), v.value, v.mark) if isinstance(v, Scalar) else v for v in site.arguments)
+        given = (
+            (type(argument.value), argument.value, argument.mark)
+            if isinstance(argument, Scalar)
+            else argument
+            for argument in site.arguments
+        )
         key = (callee.function, callee.scope, callee.receiver, callee.bound, *given)
-        if (said := self._said.get(key)) and self._is_unchanged(said[0]):
+        if (said := self._results.get(key)) and self._is_unchanged(said[0]):
             return said[1]
-        start, born = self.journal.now, tick()
+        start, created = self.journal.now, tick()
         result = super().call(callee, site)
         if _may_be_message(result) and not any(
-            _outlives(cell, born) for cell in written(apart(self.journal.now, start)[1])
+            _outlives(cell, created) for cell in written(divergence(self.journal.now, start)[1])
         ):
-            self._said[key] = self.journal.now, told_apart(result)
+            self._results[key] = self.journal.now, with_exclusive_options(result)
         return result
 
     def _is_unchanged(self, since: Version) -> bool:
         """Whether every path here went through a version, and has since only declared new names."""
-        _, later, elsewhere = apart(self.journal.now, since)
+        _, later, elsewhere = divergence(self.journal.now, since)
         return not elsewhere and all(
-            isinstance(each.cell[0], Scope) and each.old is None for each in later if each.cell
+            isinstance(version.cell[0], Scope) and version.old is None for version in later if version.cell
         )
 
     def run(self, node: Form, scope: Scope) -> Value:
@@ -106,23 +116,23 @@ class Remembering(Interpreter):
         return Interpreter.run(self, node, scope)
 
     def replayed(self, node: Form, scope: Scope) -> Value | None:
-        """None if it has to be run, as it may see the probe or change something."""
-        memory = self.memory
-        if self._is_recording or not self.path.bound or node in memory.has_effects:
+        """The recorded result of some code, or None if it may see the probe or change something."""
+        memo = self.memo
+        if self._is_recording or not self.path.has_input or node in memo.has_effects:
             return None
         if (inputs := self._inputs(node, scope)) is None:
             return None
         key, facts = inputs
-        outcomes = memory.outcomes.get(key) or self._outcomes(node, scope, facts)
+        outcomes = memo.outcomes.get(key) or self._outcomes(node, scope, facts)
         if outcomes is None:
-            memory.has_effects.add(node)
+            memo.has_effects.add(node)
             return None
-        memory.outcomes[key] = outcomes
+        memo.outcomes[key] = outcomes
         return self._replay(outcomes, node.span)
 
     def _inputs(self, node: Form, scope: Scope) -> tuple[Hashable, Path] | None:
         """A key for all that the outcomes of some code depend on, and what this path knows of that."""
-        given: list[Hashable] = [node, bool(self.guards)]
+        given: list[Hashable] = [node, bool(self.open_try_blocks)]
         read: list[Unknown | None] = []
         for value, keys in mentioned(node, scope):
             if isinstance(value, Record):
@@ -141,19 +151,21 @@ class Remembering(Interpreter):
         return (*given, *facts.items()), Path(facts)
 
     def _outcomes(self, node: Form, scope: Scope, start: Path) -> Outcomes | None:
-        path, version, since, born = self.path, self.journal.now, len(self.exits), tick()
-        looks = self.looks, self.losses
+        path, version, since, created = self.path, self.journal.now, len(self.exits), tick()
+        looks = self.probe_tests, self.effect_count
         self.journal.fork()
         self.path, self._is_recording = start, True
         try:
             ends = self.attempt(partial(Interpreter.run, self, node, scope))
         finally:
             self._is_recording = False
-        exits = self.take(since)
-        changed = [cell for end in (*ends, *exits) for cell in written(apart(end.version, version)[1])]
-        self.journal.go(version)
+        exits = self.take_exits(since)
+        changed = [cell for end in (*ends, *exits) for cell in written(divergence(end.version, version)[1])]
+        self.journal.restore(version)
         self.path = path
-        is_pure = (self.looks, self.losses) == looks and not any(_outlives(cell, born) for cell in changed)
+        is_pure = (self.probe_tests, self.effect_count) == looks and not any(
+            _outlives(cell, created) for cell in changed
+        )
         if is_pure and _can_be_given_again(ends, exits, changed):
             return Outcomes(start, exits, ends[0] if ends else None)
         return None
@@ -164,11 +176,11 @@ class Remembering(Interpreter):
             if path := self._after(end, outcomes.start):
                 self.may_leave(end.label, end.value, path)
         if not outcomes.end or not (path := self._after(outcomes.end, outcomes.start)):
-            raise Stopped
+            raise NoPathLeft
         self.path = path
         return outcomes.end.value
 
-    def _after(self, end: End, start: Path) -> Path | None:
+    def _after(self, end: PathEnd, start: Path) -> Path | None:
         return self.path if end.path is start else self.path.meet(end.path)
 
 
@@ -190,7 +202,7 @@ def _identity_across_runs(value: Value) -> Hashable | None:
     return value if is_top_level else None
 
 
-def _can_be_given_again(ends: list[End], exits: list[End], undone: list[Cell]) -> bool:
+def _can_be_given_again(ends: list[PathEnd], exits: list[PathEnd], undone: list[Cell]) -> bool:
     """An object may leave with an exit, unless a part of it is among the changes that were undone."""
     exit_values = [value for end in exits for value in alternatives(end.value)]
     are_whole = all(isinstance(owner, Scope) for owner, _ in undone) and Closure not in map(type, exit_values)
@@ -204,9 +216,13 @@ def _may_be_message(value: Value) -> bool:
     if isinstance(value, Sequence):
         return are_problems(value)
     found = alternatives(value)
-    return len(found) > 1 and any(map(is_message, found)) and all(isinstance(v, Scalar | Text) for v in found)
+    return (
+        len(found) > 1
+        and any(map(is_message, found))
+        and all(isinstance(option, Scalar | Text) for option in found)
+    )
 
 
-def _outlives(cell: Cell, born: int) -> bool:
+def _outlives(cell: Cell, created: int) -> bool:
     owner, key = cell
-    return owner.born < born and not (isinstance(owner, Scope) and str(key).startswith("%"))
+    return owner.created < created and not (isinstance(owner, Scope) and str(key).startswith("%"))

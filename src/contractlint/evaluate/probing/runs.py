@@ -10,7 +10,7 @@ from contractlint.evaluate.dialects import dialect_at
 from contractlint.evaluate.facts import NUMBER
 from contractlint.evaluate.paths import Path
 from contractlint.evaluate.probing.inputs import PROBE, as_present, input_with, other_part, probe_as_value
-from contractlint.evaluate.probing.memory import Memory, Remembering
+from contractlint.evaluate.probing.memo import MemoizingInterpreter, SharedMemo
 from contractlint.evaluate.probing.replies import answers_with_client_error, hands_on_error
 from contractlint.evaluate.probing.subjects import Subject, free_parameters
 from contractlint.evaluate.running.machine import Clue, Frame
@@ -32,64 +32,67 @@ from contractlint.shapes.verdicts import Hints, Marker, Probe
 
 STEPS_TO_START = 10
 OVERRUN_WEIGHT = 3
-"""Where one run has no end, few will, so its steps count several times."""
+"""If one run has no end, the next will hardly have one, so its steps count several times."""
 
 
-class Probing(Remembering):
+class ProbeRun(MemoizingInterpreter):
+    """One run of a function on one probe. It gathers hints about which other values are worth trying."""
+
     is_probing = True
     refuses_by_answering = True
 
     def __init__(
-        self, subject: Subject, path: FieldPath, probe: Probe, memory: Memory, size: int | None = None
+        self, subject: Subject, path: FieldPath, probe: Probe, memo: SharedMemo, size: int | None = None
     ) -> None:
         self.span = subject.closure.span
-        super().__init__(dialect_at(self.span), memory)
+        super().__init__(dialect_at(self.span), memo)
         self.subject = subject
         self.counts_exactly = size is not None
         self.probe = probe_as_value(probe, self.span, PROBE)
         if probe is Marker.SOME_OBJECT and isinstance(self.probe, Record):
-            self.probe.gap = memory.unknown((path, str), other_part(self.span))
-        self.input = as_present(input_with(path, self.probe, memory, size))
+            self.probe.gap = memo.unknown((path, str), other_part(self.span))
+        self.input = as_present(input_with(path, self.probe, memo, size))
         self.is_absent = not path and probe is Marker.ABSENT
-        self.path = Path(bound=not subject.is_local)
+        self.path = Path(has_input=not subject.is_local)
         self.sinks: list[Sequence] = []
         self.hints = Hints()
         self.closest: tuple[float, Span] | None = None
         """The test that the probe passed most narrowly, in the function that first looks at it."""
-        self._looker = self.span
+        self._first_user = self.span
         self._scope: Scope | None = None
 
     def start(self) -> Value:
         return self.enter(self.subject.closure, self._first_call())
 
     def run_to_each_return(self, then: Callable[[Value], Value]) -> None:
-        """The ways out are not merged, since that would blur what each of them returns."""
+        """Calls `then` with each returned value on its own path, since merging them would blur them."""
         closure, site = self.subject.closure, self._first_call()
-        last = self.attempt(lambda: self.run_body(closure.function, self.bound(closure, site), site))
-        for end in self.take(0, "return") + last:
+        last = self.attempt(
+            lambda: self.run_body(closure.function, self.bind_parameters(closure, site), site)
+        )
+        for end in self.take_exits(0, "return") + last:
             self.merge(self.span, [end])
             self.journal.fork()
-            self.attempt(partial(self.each, end.value, then))
+            self.attempt(partial(self.per_option, end.value, then))
 
     def _first_call(self) -> Site:
-        self.frames.append(Frame(self.subject.closure, Site(self.span, ()), 0, is_aside=False))
+        self.frames.append(Frame(self.subject.closure, Site(self.span, ()), 0, is_side_call=False))
         return self.frames[0].site
 
     def finish(self) -> None:
-        """Undoes what it did to the module's own objects."""
-        self.journal.go(self.journal.start)
-        self.memory.steps_left -= STEPS_TO_START + self.steps * (
-            OVERRUN_WEIGHT if self.steps > self.max_steps else 1
-        )
+        """Undoes what the run did to the module's own objects, and charges its steps to the budget."""
+        self.journal.restore(self.journal.start)
+        weight = OVERRUN_WEIGHT if self.steps > self.max_steps else 1
+        self.memo.budget.try_spend(STEPS_TO_START + weight * self.steps)
 
-    def bound(self, closure: Closure, site: Site) -> Scope:
-        scope = super().bound(closure, site)
+    def bind_parameters(self, closure: Closure, site: Site) -> Scope:
+        scope = super().bind_parameters(closure, site)
         if self._scope is None:
             self._scope = scope
             for index, parameter in enumerate(free_parameters(closure)):
                 scope.names[parameter.name] = self._argument(index, parameter, scope.names[parameter.name])
             if not self.subject.is_local and self.subject.variable not in (
-                p.name for p in free_parameters(closure)
+                parameter.name for parameter in free_parameters(closure)
             ):
                 self._become_receiver(closure, scope)
         return scope
@@ -113,7 +116,7 @@ class Probing(Remembering):
             return self.sinks[-1]
         is_handed_on = subject.closure.wraps and parameter.kind in ("rest", "keywords")
         is_optional = parameter.default or is_handed_on
-        return usual if is_optional else self.memory.unknown(parameter, _unknown_argument(parameter))
+        return usual if is_optional else self.memo.unknown(parameter, _unknown_argument(parameter))
 
     def _context(self, span: Span) -> Value:
         issues = Sequence(span, ())
@@ -124,7 +127,7 @@ class Probing(Remembering):
         return context
 
     def assigned(self, name: str, value: Value, home: Scope, span: Span) -> Value:
-        if self.path.bound or name != self.subject.variable or isinstance(value, Scalar):
+        if self.path.has_input or name != self.subject.variable or isinstance(value, Scalar):
             return value
         if not self.is_inside(span):
             return value
@@ -134,28 +137,28 @@ class Probing(Remembering):
     def is_inside(self, span: Span) -> bool:
         return is_within(span, self.span)
 
-    def pass_on(self, site: Site) -> None:
+    def note_unfollowed_call(self, site: Site) -> None:
         if self.refuses_by_answering and (answers_with_client_error(site) or hands_on_error(site)):
             self.leave("refused", Sequence(site.span, site.everything))
-        if not self.hints.span and any(v.mark is PROBE for v in reachable(site.everything)):
+        if not self.hints.span and any(value.mark is PROBE for value in reachable(site.everything)):
             self.hints.span = site.span
-        if not self.path.bound:
+        if not self.path.has_input:
             self.call_back(site.everything, site.span)
 
     def call_back(self, values: tuple[Value, ...], span: Span) -> None:
         """Runs the functions that are handed out, as whoever gets them may."""
-        for each in values:
-            if isinstance(each, Closure) and self.subject.variable in each.function.mentions:
-                self.call_unseen(each, span)
+        for value in values:
+            if isinstance(value, Closure) and self.subject.variable in value.function.mentions:
+                self.call_unseen(value, span)
 
     def call_unseen(self, function: Closure, span: Span) -> Value:
         return self.apply(function, span, *map(_unknown_argument, function.function.parameters))
 
-    def held_against(self, span: Span, distance: float, *operands: Value) -> None:
+    def note_comparison(self, span: Span, distance: float, *operands: Value) -> None:
         if self.closest and self.closest[0] <= distance:
             return
         roles = {operand.mark.role for operand in operands if operand.mark}
-        if roles.isdisjoint(("probe", "derived", "kind")) or not is_within(span, self._looker):
+        if roles.isdisjoint(("probe", "derived", "kind")) or not is_within(span, self._first_user):
             return
         is_type_test = "kind" in roles
         if not (is_type_test and self.closest):
@@ -165,7 +168,11 @@ class Probing(Remembering):
     def _case_label(self, test: Span, operands: tuple[Value, ...]) -> Span:
         """The label of a `case` says more than the head of its `switch`. Any other test stands for itself."""
         for operand in operands:
-            if not operand.mark and operand.span.start >= test.end and is_within(operand.span, self._looker):
+            if (
+                not operand.mark
+                and operand.span.start >= test.end
+                and is_within(operand.span, self._first_user)
+            ):
                 return operand.span
         return test
 
@@ -174,7 +181,7 @@ class Probing(Remembering):
         if mark is None or mark.role not in ("probe", "derived", "length"):
             return
         if not hints.span:
-            hints.span, self._looker = span, self.frames[-1].closure.span if self.frames else self.span
+            hints.span, self._first_user = span, self.frames[-1].closure.span if self.frames else self.span
         if clue == "truth":
             # Zero is the one number that such a test tells from the others.
             clue, about = ("bound", 0) if mark.role == "probe" else ("look", None)

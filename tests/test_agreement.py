@@ -187,7 +187,7 @@ NARROW, WIDE = record(a=enum(1)), record(["b"], a=enum(1, 2), b=STRING)
         (
             (record(max_age=NULL), record(maxAge=NULL)),
             [],
-            [("field-drift", "maxAge"), ("field-drift", "max_age")],
+            [("field-drift", "max_age")],
         ),
         ((record(max_age=NULL), record(maxAge=NULL)), [{"rename": "camelCase"}], []),
         ((record(max_age=NULL), record(maxAge=NULL)), [{}, {"rename": "snake_case"}], []),

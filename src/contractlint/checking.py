@@ -13,6 +13,7 @@ from contractlint.config.import_settings import ImportSettings
 from contractlint.config.loading import CONFIG_NAME, Config, find_root, load_config
 from contractlint.config.options import RuleOptions
 from contractlint.config.rule import Rule
+from contractlint.core.causes import merge_by_cause
 from contractlint.core.errors import InputError, Unreadable, UsageError, suggestion
 from contractlint.core.findings import Finding, Report
 from contractlint.core.source import SUPPRESSION_MARK, Source
@@ -47,7 +48,7 @@ def check(
         from contractlint.suppressions.baseline import Baseline
 
         report = Baseline(run.project, run.coverage).apply(report)
-    return report
+    return replace(report, findings=merge_by_cause(report.findings))
 
 
 def run_config(root: str, config_file: str | None, only: Sequence[str], *, cache: bool) -> Run:

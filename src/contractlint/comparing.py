@@ -11,6 +11,7 @@ from contractlint.checking import make_report, run_rule
 from contractlint.config.options import ContractOptions, DeclarationOptions
 from contractlint.config.rule import Rule
 from contractlint.contracts.sides import lacks, read_side
+from contractlint.core.causes import merge_by_cause
 from contractlint.core.errors import InputError, UsageError
 from contractlint.core.findings import Finding, Location, Report
 from contractlint.core.source import Source
@@ -39,7 +40,9 @@ def compare(
     options = ContractOptions(declarations=declarations, field=field or "")
     stated = Source(COMMAND_LINE, json.dumps(msgspec.to_builtins(options), indent=0, ensure_ascii=False))
     findings = run_rule(project, Rule("contracts", "compare", options, parse_json(stated, comments=False)))
-    return make_report(project, [_seen_from(root, project, finding) for finding in findings], 1)
+    return make_report(
+        project, [_seen_from(root, project, finding) for finding in merge_by_cause(findings)], 1
+    )
 
 
 def _seen_from(folder: str, project: Project, finding: Finding) -> Finding:
@@ -71,9 +74,9 @@ def show(root: str, reference: str) -> tuple[Json, list[Finding]]:
         raise UsageError(f"{reference} is nested too deeply") from None
     findings = (
         Finding(
-            code=each.code, message=each.reason, locations=(each.span.locate(),), subject=(repr(each.span),)
+            code=part.code, message=part.reason, locations=(part.span.locate(),), subject=(repr(part.span),)
         )
-        for each in unknown
+        for part in unknown
     )
     return schema, [_seen_from(root, project, finding) for finding in findings]
 

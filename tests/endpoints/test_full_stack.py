@@ -67,7 +67,7 @@ def test_a_baseline_hides_only_what_it_recorded(tmp_path):
     assert reported(root) == ["value-drift web/books.ts:3"]
 
 
-def test_a_comment_excuses_one_finding(tmp_path):
+def test_a_comment_hides_one_finding(tmp_path):
     root = copy_of("drifted", tmp_path)
     comment = "// contractlint: ignore[missing-endpoint] A gateway answers it.\n"
     edit(root / "web/books.ts", "export const noteProgress", f"{comment}export const noteProgress")

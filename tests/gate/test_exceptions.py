@@ -81,7 +81,7 @@ def test_a_comment_on_a_value_hides_that_value(tmp_path):
     text = f'export type T =\n  | "a"\n  {comment("value-drift")}  | "b"\n'
     assert codes(tmp_path, PAIR | {"a.ts": text, "b.ts": 'export type T = "a";\n'}) == []
     assert codes(tmp_path, {"a.ts": f'{text}  | "c"\n'}) == ["value-drift"]
-    assert 'no comment excuses "c"' in contractlint(tmp_path, "check").out
+    assert 'no comment hides "c"' in contractlint(tmp_path, "check").out
     assert codes(tmp_path, {"a.ts": f'{text}  {comment("value-drift")}  | "c"\n'}) == []
 
 

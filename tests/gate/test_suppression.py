@@ -78,7 +78,7 @@ def test_a_comment_for_something_else_is_stale(check, text, line):
         ("// contractlint: ignore[stale-exception] why", "cannot be suppressed"),
     ],
 )
-def test_a_malformed_comment_excuses_nothing(check, tmp_path, comment, said):
+def test_a_malformed_comment_hides_nothing(check, tmp_path, comment, said):
     assert check("a.ts", f"BAD; {comment}\n") == ["forbidden-code a.ts:1", "stale-exception a.ts:1"]
     assert said in contractlint(tmp_path, "check").out
 

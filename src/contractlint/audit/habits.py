@@ -9,7 +9,7 @@ from msgspec import Struct
 from contractlint.audit.cases import Case
 from contractlint.audit.intent import is_marked_optional
 from contractlint.audit.weights.slots import kinds
-from contractlint.contracts.drift import IN_OTHER_CASES
+from contractlint.contracts.field_drift import IN_OTHER_CASES
 from contractlint.core.findings import Finding
 from contractlint.shapes.selection import Slot, select
 

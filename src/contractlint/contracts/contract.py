@@ -32,6 +32,7 @@ def compare_sides(sides: Sequence[Side], ignores: Ignores | None = None) -> list
 
     The findings have no `rule` yet. Their `subject` is the field's path, so a caller that compares several
     sets of sides under one rule must add to it. `ignores.stale()` afterwards lists the unused entries.
+    Just before they are shown, `core.causes.merge_by_cause` joins those with one cause, as of a rename.
     """
     contract = Contract(sides, ignores=ignores)
     return contract.findings(contract.conflicts())
@@ -87,7 +88,7 @@ class Contract:
             group.append(conflict)
         return [
             *_not_checked(doubts, self.field),
-            *drift_findings(self.sides, self.field, drifts),
+            *drift_findings(self.sides, self.field, drifts, self.ignores),
             *default_findings(self.sides, self.appliers, self.field, defaults),
         ]
 
@@ -122,6 +123,8 @@ def _not_checked(doubts: Iterable[Conflict], outer: FieldPath) -> Iterator[Findi
             subject=(*subject, str(subjects[subject])),
             field=field or None,
             help="Simplify it, or leave the field out with `ignore`." if difference.path else "",
+            # An error stays with each rule that it keeps from being checked.
+            cause=difference.note if difference.about == "custom code" else "",
         )
 
 

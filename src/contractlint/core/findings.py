@@ -53,6 +53,14 @@ class Member(Struct, frozen=True):
     witness: Any | UnsetType = UNSET
 
 
+class Repeat(Struct, frozen=True):
+    """A finding that is shown as a part of another, which has the same cause."""
+
+    id: str
+    rule: str
+    field: str | None
+
+
 class Finding(Struct, frozen=True, kw_only=True):
     code: Code
     message: str
@@ -80,7 +88,10 @@ class Finding(Struct, frozen=True, kw_only=True):
     witness: Any | UnsetType = UNSET
     members: tuple[str, ...] = ()
     habit: str = ""
-    """Findings of one rule that share this text have one cause, and text output folds them."""
+    """Findings of one rule that share this text repeat one kind of mistake, and text output folds them."""
+    cause: str = ""
+    """What is wrong, free of sides and paths. Findings that share this and a place are reported as one."""
+    repeats: tuple[Repeat, ...] = ()
 
     @property
     def id(self) -> str:

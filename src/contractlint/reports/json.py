@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import UNSET
+from msgspec.structs import asdict
 
 from contractlint.core.findings import Finding, Report
 from contractlint.reports import Target
@@ -35,6 +36,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         ],
         "reason": finding.reason,
         "help": finding.help,
+        "repeats": [asdict(repeat) for repeat in finding.repeats] or UNSET,
     }
     # Null is a witness like any other, so the lack of one is the lack of the key.
     return {key: value for key, value in data.items() if value is not UNSET}

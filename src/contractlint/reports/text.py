@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec import UNSET
+
 from contractlint.core.findings import Finding, Location, Report
 from contractlint.reports import Target
 from contractlint.reports.excerpts import cells, excerpt
 from contractlint.reports.plain import clip, notes, place, plural, printable, prose, statement, summary_line
+from contractlint.reports.witnesses import witness_excerpt
 
 FOLD_FROM = 3
 """The fewest findings with one mistake that are shown as one."""
@@ -14,6 +17,7 @@ LOCATIONS_SHOWN = 16
 MESSAGE_LENGTH = 600
 LABEL_LENGTH = 160
 _ALIGNED_LENGTH = 80
+_WITNESS = "witness: "
 _STYLES = {"error": "1;31", "warning": "1;33", "clean": "1;32", "frame": "1;34", "strong": "1"}
 
 
@@ -57,8 +61,8 @@ class _Paragraph:
         if (left_out := len(self.first.locations) - LOCATIONS_SHOWN) > 0:
             yield self._note(f"and {plural(left_out, 'more place')}; `--format json` lists them all")
         texts = dict(notes(self.first))
-        if witness := texts.pop("witness", ""):
-            yield self._note(f"witness: {witness}")
+        if self.first.witness is not UNSET:
+            yield from self._witness()
         yield from self._repeats()
         if reason := texts.get("reason"):
             yield self._note(f"reason: {reason}")
@@ -88,6 +92,13 @@ class _Paragraph:
         yield margin
         yield f"{self._frame(f'{location.line} |')} {shown.text}"
         yield f"{margin} {' ' * shown.indent}{marks}"
+
+    def _witness(self) -> Iterator[str]:
+        shown, label = witness_excerpt(self.first.witness, self.first.field)
+        yield self._note(f"{_WITNESS}{shown.text}")
+        if shown.width:
+            marks = paint(f"{'^' * shown.width} {label}".rstrip(), self.first.severity, self.color)
+            yield f"{self.gutter}   {' ' * (len(_WITNESS) + shown.indent)}{marks}"
 
     def _repeats(self) -> Iterator[str]:
         rest = self.findings[1:]

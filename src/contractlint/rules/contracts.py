@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from contractlint.config.options import ContractOptions, DeclarationOptions, listed
+from contractlint.config.options import ContractOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.contracts import single_side
 from contractlint.contracts.conflicts import Conflict
 from contractlint.contracts.contract import Contract, unread_at_top
 from contractlint.contracts.examples import check_examples
-from contractlint.contracts.headers import with_one_spelling
 from contractlint.contracts.ignores import Ignores
-from contractlint.contracts.sides import Side, expectation, field_name, lacks, read_side, tell_apart
+from contractlint.contracts.reading import read_sides
+from contractlint.contracts.sides import Side, expectation, field_name, lacks
 from contractlint.contracts.vacuity import require_a_way_to_fail
 from contractlint.contracts.value_lists import unify_spellings
-from contractlint.core.errors import InputError, Unresolved, UsageError
+from contractlint.core.errors import Unresolved
 from contractlint.core.findings import NOT_CHECKED, Code, Finding
 from contractlint.project.checkout import Project
 from contractlint.shapes.paths import FieldPath, format_path, parse_path
@@ -24,7 +24,7 @@ from contractlint.shapes.selection import Missing, Slot
 
 def check(project: Project, rule: Rule[ContractOptions]) -> Iterator[Finding]:
     """`skip` never hides that a whole declaration was not found or not understood."""
-    sides, unread = _read_sides(project, rule)
+    sides, unread = read_sides(project, rule)
     yield from (replace(finding, voids_rule=True) for finding in unread)
     project.counts["declarations"] += len(sides)
     expected = expectation(project, rule)
@@ -40,34 +40,6 @@ def check(project: Project, rule: Rule[ContractOptions]) -> Iterator[Finding]:
                 yield replace(finding, voids_rule=True)
             elif finding.code not in skipped:
                 yield finding
-
-
-def _read_sides(project: Project, rule: Rule[ContractOptions]) -> tuple[list[Side], list[Finding]]:
-    sides, findings = [], []
-    seen: list[DeclarationOptions] = []
-    try:
-        parse_path(rule.options.field)
-    except Unresolved as error:
-        raise UsageError(error.message, rule.span("field")) from None
-    entries: list[str | DeclarationOptions] = listed(rule.options.declarations)
-    for index, entry in enumerate(entries):
-        options = DeclarationOptions(at=entry) if isinstance(entry, str) else entry
-        if options in seen:
-            raise UsageError(f"`{options.at}` is listed twice", rule.span("declarations", index))
-        seen.append(options)
-        if options.match is not None:
-            from contractlint.core.expressions import compile_expression
-
-            compile_expression(options.match, rule.span("declarations", index, "match"))
-        try:
-            sides.append(read_side(project, options, rule.options.field, index))
-        except InputError as error:
-            findings.append(
-                error.finding(rule.span("declarations", index, "at"), options.at, options.rev or "")
-            )
-    sides = with_one_spelling(project, sides, rule.options.field)
-    tell_apart(sides)
-    return sides, findings
 
 
 def _check_sides(

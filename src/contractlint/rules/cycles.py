@@ -148,7 +148,7 @@ def _stale(
     remains = " and ".join(f"[{', '.join(group)}]" for group in smaller)
     return Finding(
         code="stale-exception",
-        message=f"the known cycle of {listing} {'has shrunk' if smaller else 'excuses nothing'}",
+        message=f"the known cycle of {listing} {'has shrunk' if smaller else 'hides nothing'}",
         locations=(rule.span("known", index).locate(),),
         subject=("known", *sorted(members)),
         facts=tuple(member for group in smaller for member in group),

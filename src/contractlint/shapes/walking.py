@@ -20,6 +20,15 @@ def walk(root: Slot) -> Iterator[tuple[FieldPath, Slot]]:
         pending += (((*path, *step), inner) for step, inner in _inside(normalize(slot.shape), seen))
 
 
+def is_deeper_than(root: Slot, depth: int) -> bool:
+    """Whether some path has more steps than that, as every recursive shape has."""
+    level = {normalize(root.shape)}
+    for _ in range(depth + 1):
+        seen: set[object] = set()
+        level = {normalize(inner.shape) for normal in level for _, inner in _inside(normal, seen)}
+    return bool(level)
+
+
 def slots_holding(slot: Slot, value: Json, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Slot]]:
     """The slots that the parts of a value fall into."""
     yield path, slot

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
@@ -70,6 +70,8 @@ class Baseline:
         self.project = project
         self.coverage = coverage
         self.entries = {entry.id: entry for entry in self._load()} if project.is_file(BASELINE_NAME) else {}
+        self._targets: dict[str, Callable[[str, str], bool]] = {}
+        """For a contract, whether two paths lead to one field."""
 
     def can_record(self, finding: Finding) -> bool:
         """Hiding a gap would let a rule pass on what it never checked."""
@@ -136,12 +138,42 @@ class Baseline:
             if alike := unclaimed.get(_repeat_key(finding)):
                 same[index] = alike.pop(0)
         claimed = {entry.id for entry in same.values()}
-        return [
-            (finding, same.get(index) or self._entry_for(finding, claimed))
-            if self.can_record(finding)
-            else (finding, None)
-            for index, finding in enumerate(findings)
-        ]
+        pairs: _Pairs = []
+        for index, finding in enumerate(findings):
+            found = (
+                (same.get(index) or self._entry_for(finding, claimed)) if self.can_record(finding) else None
+            )
+            if found is None or (not found.details and found.lacks(finding)):
+                found = self._entry_by_other_paths(finding) or found
+            pairs.append((finding, found))
+        return pairs
+
+    def _entry_by_other_paths(self, finding: Finding) -> AcceptedFinding | None:
+        """One entry with all that version 1 recorded for the finding's field, by whatever path."""
+        old = self._old_drift.get((finding.rule, finding.code), ())
+        entries = [entry for entry in old if self._is_about_same_field(entry, finding)]
+        facts = {fact for entry in entries for fact in entry.facts}
+        return replace(entries[0], facts=tuple(facts)) if entries else None
+
+    @cached_property
+    def _old_drift(self) -> dict[tuple[str, str], list[AcceptedFinding]]:
+        """The entries of version 1 that name a field path, by rule and code."""
+        entries: dict[tuple[str, str], list[AcceptedFinding]] = {}
+        for entry in self.entries.values():
+            if not entry.details and entry.code.endswith("-drift") and len(entry.subject) == 1:
+                entries.setdefault((entry.rule, entry.code), []).append(entry)
+        return entries
+
+    def _is_about_same_field(self, entry: AcceptedFinding, finding: Finding) -> bool:
+        rule = self.coverage.rule_named(entry.rule)
+        if rule is None or rule.section != "contracts":
+            return False
+        if rule.name not in self._targets:
+            # This reads the declarations again, which only an entry that no longer fits calls for.
+            from contractlint.suppressions.other_paths import FieldTargets
+
+            self._targets[rule.name] = FieldTargets(self.project, rule).are_same
+        return self._targets[rule.name](entry.subject[0], finding.field or "")
 
     def _entry_for(self, finding: Finding, claimed: set[str]) -> AcceptedFinding | None:
         if finding.id in self.entries or not (finding.members and finding.facts):
@@ -162,6 +194,13 @@ class Baseline:
         # A cycle that has shrunk is still hidden by its old entry, which is stale all the same.
         ids = {entry.id for finding, entry in pairs if entry and not finding.members}
         ids.update(finding.id for finding in findings if finding.members or not self.can_record(finding))
+        for finding in findings:
+            old = (
+                entry
+                for entry in self._old_drift.get((finding.rule, finding.code), ())
+                if entry.id not in ids
+            )
+            ids.update([entry.id for entry in old if self._is_about_same_field(entry, finding)])
         cycle_by_fact = _cycle_ids_by_fact(findings)
         for entry in self.entries.values():
             # A cycle that gains a member is reported as a cycle; its old entry is not news as well.

@@ -1,8 +1,10 @@
 """What a run saw in full. An exception is stale only if the rule that it may silence was one of those."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from contractlint.config.loading import Config
+from contractlint.config.rule import Rule
 from contractlint.core.findings import NOT_CHECKED, Finding, Severity
 
 _IMPORT_SECTIONS = ("boundaries", "cycles")
@@ -47,6 +49,9 @@ class Coverage:
         sections = {self._config.rules[name].section for name in self._unseen if name in self._config.rules}
         unseen = sections if code in NOT_CHECKED else _SECTION_OF_CODE.get(code, "contracts") in sections
         return self._knows_every_rule and not unseen
+
+    def rule_named(self, name: str) -> Rule[Any] | None:
+        return self._config.rules.get(name)
 
     def severity(self, name: str) -> Severity:
         rule = self._config.rules.get(name)

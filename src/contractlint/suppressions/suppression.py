@@ -1,7 +1,7 @@
 """Applies suppression comments. One hides the member that it stands on, or else the members that it names."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
@@ -56,8 +56,12 @@ class Suppressions:
             for candidate in _hidden_by(suppression, candidates):
                 self._used.add(suppression)
                 hidden[candidate.finding].add(candidate.member)
-        left = (_without_members(finding, hidden[index]) for index, finding in enumerate(findings))
-        return [finding for finding in left if finding]
+        left = [_without_members(finding, hidden[index]) for index, finding in enumerate(findings)]
+        # The two halves of a rename are shown as one finding, so one comment hides both.
+        gone = {_appearance(finding) for finding, rest in zip(findings, left, strict=True) if not rest}
+        return [
+            finding for finding in left if finding and not (finding.cause and _appearance(finding) in gone)
+        ]
 
     def stale(self, coverage: Coverage) -> Iterator[Finding]:
         for path, file in sorted(self._files.items()):
@@ -82,7 +86,7 @@ class Suppressions:
         for location in finding.locations:
             for suppression in self._covering(location, finding.code):
                 raise UsageError(
-                    f"a comment cannot excuse this, as `{finding.rule}` would pass on what it never checked: "
+                    f"a comment cannot hide this, as `{finding.rule}` would pass on what it never checked: "
                     f"{finding.message}. Mend it, or take it out of the config",
                     suppression.span,
                 )
@@ -102,7 +106,7 @@ class Suppressions:
         """A message and its help, or None if the comment is needed."""
         code, candidates = suppression.code, self._candidates.get(suppression, [])
         if suppression.fault:
-            return f"this comment excuses nothing: {suppression.fault}", _FORM
+            return f"this comment hides nothing: {suppression.fault}", _FORM
         names = list(dict.fromkeys(candidate.member for candidate in candidates if candidate.member))
         if names and not suppression.names and suppression not in self._used:
             return (
@@ -120,9 +124,13 @@ class Suppressions:
             message = f"this comment names what has no `{code}` here: {', '.join(unused)}"
             return message, "Take that out of it, or delete the comment if nothing is left."
         if suppression not in self._used:
-            message = f"this comment excuses nothing: there is no `{code}` here"
+            message = f"this comment hides nothing: there is no `{code}` here"
             return message, "Delete it, or move it onto or just above a line of the finding."
         return None
+
+
+def _appearance(finding: Finding) -> Hashable:
+    return finding.rule, finding.code, finding.message, finding.locations
 
 
 def _members(finding: Finding) -> tuple[Member, ...]:
@@ -159,7 +167,8 @@ def _without_members(finding: Finding, hidden: set[str]) -> Finding | None:
     names = ", ".join(member.name for member in left)
     return replace(
         finding,
-        message=f"{finding.message}; no comment excuses {names}",
+        message=f"{finding.message}; no comment hides {names}",
         witness=next((member.witness for member in left if member.witness is not UNSET), finding.witness),
         habit="",
+        cause="",
     )

@@ -135,10 +135,11 @@ class Diagnosis:
         One package of scripts often holds both a client and a server, so there the whole package counts.
         """
         call, path = link.call, link.call.span.source.path
-        if call.host or path in self._linked_files or not self._linked_files:
+        if call.host or not self._linked_files or not self._linker.is_in_server(path):
             return False
-        is_shared = path.endswith(JAVASCRIPT_SUFFIXES) and self._linker.home(path) in self._linked_homes
-        return self._linker.is_in_server(path) and not is_shared
+        if path.endswith(JAVASCRIPT_SUFFIXES):
+            return self._linker.home(path) not in self._linked_homes
+        return path not in self._linked_files or not (link.nearest or self._is_known(link))
 
     def _find_moved_prefixes(self) -> None:
         """Calls that would all fit under another prefix have one cause, and it is no absent server."""

@@ -42,7 +42,8 @@ def caller_names(project: Project, span: Span) -> list[str]:
 def caller_name(project: Project, span: Span) -> str:
     """For a message; the file stands in for a call at the top level."""
     names = caller_names(project, span)
-    return f"`{'.'.join(names)}`" if names and names != ["default"] else span.source.path
+    names = names[1:][-1:] if names[:1] == ["default"] else names
+    return f"`{'.'.join(names)}`" if names else span.source.path
 
 
 def _down_to(code: form.Form, span: Span) -> Iterator[form.Form]:

@@ -49,7 +49,7 @@ class Requests:
                     compare = comparison.as_text if is_text else comparison.between
                     is_enforced = reader.notation.kind != "type"
                     mismatches = compare(writer.writes, reader.reads)
-                    mismatches = mismatches if is_enforced else _that_a_cast_proves(mismatches, reader)
+                    mismatches = mismatches if is_enforced else _that_a_cast_proves(mismatches, reader, part)
                     found += (Breakage(link, endpoint, part, one, is_enforced) for one in mismatches)
         return _with_causes_joined(found)
 
@@ -96,7 +96,7 @@ class Requests:
         return any(field.name in self._sent_by(endpoint) for endpoint in (found.endpoint, *kin))
 
 
-def _that_a_cast_proves(mismatches: list[Mismatch], reader: Declaration) -> list[Mismatch]:
+def _that_a_cast_proves(mismatches: list[Mismatch], reader: Declaration, part: Part) -> list[Mismatch]:
     """Nothing holds a handler to the type that it casts a request to, so that type is often loosely kept.
 
     It may be borrowed from a stored row, call a flag required, or call a number a string.
@@ -104,7 +104,7 @@ def _that_a_cast_proves(mismatches: list[Mismatch], reader: Declaration) -> list
     lacking = [one for one in mismatches if one.kind == "lacking" and one.is_certain and not one.written]
     if reader.notation is INFERRED and not any(one.extra for one in normalize(reader.reads).shapes(Object)):
         lacking = []  # All that the handler does with it was seen, so it does count on these.
-    is_borrowed = len(lacking) > _FEW_FIELDS
+    is_borrowed = len(lacking) > _FEW_FIELDS or part == "query"
     doubtful = [one for one in lacking if is_borrowed or (one.read and _is_filled_in(one.read))]
     doubtful += (one for one in mismatches if one.difference.code == "type-drift" and _is_scalar(one))
     return [replace(one, is_certain=False) if one in doubtful else one for one in mismatches]

@@ -1,5 +1,6 @@
 """What an endpoint sends back, held to what the call expects."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -22,6 +23,7 @@ from contractlint.shapes.renames import is_respelling
 
 _FAILURE_KEYS = frozenset({"error", "errors", "message", "detail", "details", "msg", "code"})
 """Code that reads these off a reply mostly handles a failure, whose body is not compared."""
+_FAILURE_PAYLOAD = re.compile(r"errors?(?:_?(?:data|details?|info))?", re.IGNORECASE)
 _ENVELOPE_KEYS = ("data", "result", "payload", "body")
 _FEW_CALLS = 3
 _NEAR_THE_TOP = 2
@@ -77,6 +79,13 @@ class Responses:
 
     def breaks(self, found: Breakage) -> bool:
         mismatch = found.mismatch
+        first, *inner = mismatch.difference.path or ("",)
+        if (
+            _FAILURE_PAYLOAD.fullmatch(str(first))
+            and (inner or mismatch.kind == "value")
+            and not found.is_enforced
+        ):
+            return False  # An envelope fills such a field only on a failure.
         if mismatch.kind == "lacking":
             return self._is_missed(found)
         code = mismatch.difference.code

@@ -52,6 +52,26 @@ def test_handlers_of_the_app_router(tmp_path):
     }
 
 
+def test_a_helper_that_parses_the_query_or_the_body(tmp_path):
+    text = """import { z } from "zod";
+        async function parsed(request, schema) {
+          const query = Object.fromEntries(new URL(request.url).searchParams), body = await request.json();
+          let refuse;
+          if (!schema.safeParse(request.method === "GET" ? query : body).success)
+            refuse = () => Response.json({}, { status: 400 });
+          return { refuse };
+        }
+        async function handle(request) {
+          const { refuse } = await parsed(request, z.object({ name: z.string() }));
+          return refuse ? refuse() : Response.json({ id: 1 });
+        }
+        export { handle as GET, handle as POST };"""
+    assert exchanges(tmp_path, NEXT | {"app/a/route.ts": text}) == {
+        "GET /a": "query {name} gives {id}",
+        "POST /a": "json {name} gives {id}",
+    }
+
+
 def test_a_page_that_tells_methods_apart(tmp_path):
     text = """export default function handler(req, res) {
           if (req.method === "GET") return res.json({ id: req.query.id, full: req.query.full });

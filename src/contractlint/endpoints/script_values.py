@@ -2,7 +2,8 @@
 
 from contractlint.endpoints.payloads import is_open, shape_of
 from contractlint.evaluate.origins.calling import result_of
-from contractlint.evaluate.origins.queries import closures, library_names
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.queries import closures, is_from, library_names
 from contractlint.evaluate.origins.values import (
     Attribute,
     Computed,
@@ -14,6 +15,7 @@ from contractlint.evaluate.origins.values import (
     Site,
     one_of,
 )
+from contractlint.ir import form
 from contractlint.shapes.model import Anything, Array, Boolean, Number, Shape, String
 from contractlint.shapes.normal import normalize
 
@@ -37,7 +39,7 @@ _GIVE_NUMBERS = frozenset(
 def shape_of_value(origin: Origin) -> Shape | None:
     if isinstance(origin, Computed) and origin.operator in ("not", "==", "loosely ==", "<", ">", "<=", ">="):
         return Boolean(origin.span)
-    if isinstance(origin, Record) and _is_state(origin):
+    if isinstance(origin, Record) and (_is_state(origin) or _is_filled_elsewhere(origin)):
         return Anything(origin.span)
     if not isinstance(origin, Result):
         return None
@@ -51,6 +53,36 @@ def _is_state(record: Record) -> bool:
     """What an object starts out with is changed later, so the literal does not say what is sent."""
     code = record.frame.code
     return record.frame.receiver is not None and getattr(code, "name", "constructor") == "constructor"
+
+
+def _is_filled_elsewhere(record: Record) -> bool:
+    """Whether a callback, or a function that a local is given to, adds to it."""
+    frame = record.frame
+    flow = flow_of(frame.code)
+    names = {
+        name
+        for name, binders in flow.binders.items()
+        if any(getattr(binder, "value", None) is record.form for binder in binders)
+    }
+    callbacks = (write for function in flow.functions for write in flow_of(function).writes)
+    if names and any(not names.isdisjoint(write.target.mentions) for write in callbacks):
+        return True
+    for call in flow.calls if names else ():
+        for place, argument in enumerate(call.arguments):
+            if isinstance(argument, form.Name) and argument.name in names and _fills(frame.site(call), place):
+                return True
+    return False
+
+
+def _fills(site: Site, place: int) -> bool:
+    if is_from(site.callee, "Object.assign"):
+        return place == 0
+    return any(
+        parameter.name in write.target.mentions
+        for closure in closures(site.callee)
+        for parameter in closure.form.parameters[place : place + 1]
+        for write in flow_of(closure.form).writes
+    )
 
 
 def _of_method(method: Attribute, site: Site) -> Shape | None:

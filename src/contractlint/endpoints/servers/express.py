@@ -52,8 +52,8 @@ _RARE_VERBS = [
     "report",
 ]
 _VERBS = VERBS | {verb: verb.upper() for verb in _RARE_VERBS}
-_APPLICATIONS = ("express", "ultimate-express")
-_ROUTERS = ("express.Router", "ultimate-express.Router", "express-promise-router")
+_APPLICATIONS = ("express", "express.default", "ultimate-express")
+_ROUTERS = ("express.Router", "express.default.Router", "ultimate-express.Router", "express-promise-router")
 _TYPES = tuple(
     f"{package}.{name}()"
     for package in ("express", "express-serve-static-core")

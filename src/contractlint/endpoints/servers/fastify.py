@@ -20,7 +20,7 @@ from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Argument, Imported, Origin, Result, Site, Typed, alternatives
 from contractlint.project.checkout import Project
 
-_MAKERS = ("fastify", "fastify.fastify", "fastify.Fastify")
+_MAKERS = ("fastify", "fastify.default", "fastify.fastify", "fastify.Fastify")
 _WRAPPERS = ("fastify-plugin", "fastify-plugin.fastifyPlugin")
 _AUTOLOAD = ("@fastify/autoload", "@fastify/autoload.fastifyAutoload", "fastify-autoload")
 _HOOKS = ("onRequest", "preParsing", "preValidation", "preHandler")

@@ -69,7 +69,7 @@ def _of_file(tracer: Tracer, file: str, inside: str, base: str) -> Iterator[Endp
                 continue
             span = registration(tracer.project, file, name)
             for method in [name] if is_app else _methods(handler):
-                told_apart = "" if is_app or method == ANY_METHOD else method
+                told_apart = "" if method == ANY_METHOD else method
                 handlers = Handlers(WEB if is_app else NODE, path, [handler], (), Stated(), told_apart)
                 yield Endpoint(method, path, span, "Next.js", read_exchange=partial(read_handlers, handlers))
 

@@ -39,7 +39,8 @@ def _endpoints(tracer: Tracer, root: str, file: str, segments: Sequence[str]) ->
         yield from unreadable(tracer.project, file, path)
         for name, method in _EXPORTS.items():
             if handler := exported(tracer, file, name):
-                read = partial(read_handlers, Handlers(EVENT, path, [handler], (), Stated()))
+                told_apart = "" if method == ANY_METHOD else method
+                read = partial(read_handlers, Handlers(EVENT, path, [handler], (), Stated(), told_apart))
                 span = registration(tracer.project, file, name)
                 yield Endpoint(method, path, span, "SvelteKit", read_exchange=read)
 

@@ -40,7 +40,7 @@ class Handlers(Struct):
     """Middleware that may run for it, and so may read more keys, but requires none."""
     stated: Stated
     method: str = ""
-    """Set where one function answers several methods, and tells them apart by `request.method`."""
+    """Set where a function may answer several methods, and tell them apart by `request.method`."""
 
 
 def read_handlers(handlers: Handlers) -> Exchange:

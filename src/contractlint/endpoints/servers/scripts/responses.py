@@ -13,7 +13,7 @@ from contractlint.endpoints.servers.scripts.stated import Stated
 from contractlint.endpoints.servers.scripts.visits import Visit, request_names
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import call_of, is_from, library_names
+from contractlint.evaluate.origins.queries import call_of, closures, is_from, library_names
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -113,6 +113,8 @@ def _given_back(value: Origin) -> Iterator[tuple[Reply | None, Site | None]]:
     for found in alternatives(value):
         if not isinstance(found, Result):
             yield None if is_absent(found) else Reply(found, is_raw=True), None
+        elif closures(found.site.callee) and any(map(is_absent, alternatives(found.site.callee))):
+            continue  # This stands for calling `undefined`, where a function is set only sometimes.
         elif reply := _response_made_by(found.site):
             yield reply, found.site
         elif not any(map(_NO_DATA.fullmatch, library_names(found.site.callee))):

@@ -20,7 +20,7 @@ from contractlint.endpoints.servers.scripts.visits import (
     is_request,
 )
 from contractlint.evaluate.origins.records import contents_of
-from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.search import call_sites, callee_name
 from contractlint.evaluate.origins.values import Origin, Record, alternatives
 from contractlint.notations.typescript.schema_values import PARSING_NAMES, parsed_by
 from contractlint.shapes.declarations import Declaration
@@ -29,9 +29,14 @@ from contractlint.shapes.normal import normalize
 
 
 def schemas_in(handler: Visit, part: Part) -> Iterator[Declaration]:
-    for site in handler.sites:
-        if callee_name(site.form) in PARSING_NAMES and (parsed := parsed_by(site)):
-            yield from filter(None, [_schema_of_part(*parsed, part)])
+    calls = {site.form for site in handler.sites if callee_name(site.form) in PARSING_NAMES}
+    # A loop over the parts of the request gives one site for each.
+    for site in (site for frame in handler.reach for site in call_sites(frame, calls.__contains__)):
+        if parsed := parsed_by(site):
+            # A helper may parse the query of a GET and the body of any other request with one call.
+            is_either = all(is_part(parsed[1]) for is_part in RECOGNISERS.values())
+            if not is_either or (handler.method and (handler.method == "GET") == (part == "query")):
+                yield from filter(None, [_schema_of_part(*parsed, part)])
 
 
 def _schema_of_part(schema: Declaration, given: Origin, part: Part) -> Declaration | None:

@@ -112,30 +112,30 @@ def is_request(origin: Origin) -> bool:
 
 
 def is_body(origin: Origin) -> bool:
-    for option in alternatives(origin):
-        if any(map(_BODY.fullmatch, request_names(option))):
-            return True
-        if isinstance(option, Computed) and option.operator == "omit":
-            return is_body(option.operands[0])
-        if isinstance(option, Result) and (
-            given := _converted(option, "JSON.parse()", "Object.fromEntries()")
-        ):
-            return is_body(given) or "%request.text()" in request_names(given)
-    return False
+    return any(map(_is_body, alternatives(origin)))
 
 
 def is_query(origin: Origin) -> bool:
-    for option in alternatives(origin):
-        names = request_names(option)
-        if any(map(_QUERY.fullmatch, names)):
-            return True
-        if isinstance(option, Result) and "%request.query()" in names:
-            return not option.site.form.arguments
-        if isinstance(option, Result) and (given := _converted(option, "Object.fromEntries()")):
-            return is_query(given)
-        if isinstance(option, Attribute) and option.name == "searchParams":
-            return is_own_url(option.owner)
-    return False
+    return any(map(_is_query, alternatives(origin)))
+
+
+def _is_body(option: Origin) -> bool:
+    if isinstance(option, Computed) and option.operator == "omit":
+        return is_body(option.operands[0])
+    if isinstance(option, Result) and (given := _converted(option, "JSON.parse()", "Object.fromEntries()")):
+        return is_body(given) or "%request.text()" in request_names(given)
+    return any(map(_BODY.fullmatch, request_names(option)))
+
+
+def _is_query(option: Origin) -> bool:
+    names = request_names(option)
+    if isinstance(option, Result) and "%request.query()" in names:
+        return not option.site.form.arguments
+    if isinstance(option, Result) and (given := _converted(option, "Object.fromEntries()")):
+        return is_query(given)
+    if isinstance(option, Attribute) and option.name == "searchParams":
+        return is_own_url(option.owner)
+    return any(map(_QUERY.fullmatch, names))
 
 
 def is_own_url(origin: Origin) -> bool:

@@ -147,7 +147,7 @@ def _before_checks(schema: schemas.Schema, side: Side) -> shapes.Shape:
         case schemas.Leaf():
             return schema.shape if side in _READING else schema.stated or schema.shape
         case schemas.Choice():
-            return shapes.union(span, *(shapes.Const(at, value) for value, at in schema.members.values()))
+            return _choice(schema)
         case schemas.ListOf():
             return shapes.Array(span, view(schema.item, side))
         case schemas.TupleOf():
@@ -164,6 +164,10 @@ def _before_checks(schema: schemas.Schema, side: Side) -> shapes.Shape:
             return _deferred(schema, side)
     assert isinstance(schema, schemas.Wrapped)
     return _wrapped(schema, view(schema.inner, side), side)
+
+
+def _choice(schema: schemas.Choice) -> shapes.Shape:
+    return shapes.union(schema.span, *(shapes.Const(at, value) for value, at in schema.members.values()))
 
 
 def _object(schema: schemas.Fields, side: Side) -> shapes.Shape:

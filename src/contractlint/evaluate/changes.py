@@ -29,7 +29,7 @@ def may_change(name: str, declared: Span) -> bool:
     span = declared.source.span(0, len(text))
     return any(
         start != declared.start
-        and (_is_change(text, start, end) or ARGUMENT.match(text, end) or text[start - 2 : start] == "= ")
+        and (is_change(text, start, end) or ARGUMENT.match(text, end) or text[start - 2 : start] == "= ")
         for start, end in occurrences(name, span)
     )
 
@@ -49,7 +49,7 @@ def mentions(name: str, span: Span) -> bool:
     return any(True for _ in occurrences(name, span))
 
 
-def _is_change(text: str, start: int, end: int) -> bool:
+def is_change(text: str, start: int, end: int) -> bool:
     return bool(
         _CHANGE.match(text, end) or _CHANGE_BEFORE.search(text, max(start - _MAX_PREFIX_LENGTH, 0), start)
     )
@@ -57,7 +57,7 @@ def _is_change(text: str, start: int, end: int) -> bool:
 
 def change_places(name: str, span: Span) -> list[Span]:
     found = occurrences(name, span)
-    return [span.source.span(*place) for place in found if _is_change(span.source.text, *place)]
+    return [span.source.span(*place) for place in found if is_change(span.source.text, *place)]
 
 
 def unless_changed(owner: str, name: str, value: Value, declared: Span) -> Value:

@@ -152,7 +152,7 @@ def _places_in_functions(name: str, statement: Statement) -> list[tuple[Span, Fu
     found = []
     for place in change_places(name, statement.span):
         around = [function for function in functions if _holds(function.span, place)]
-        if around and not any(_declares(name, function) for function in around):
+        if around and not any(declares(name, function) for function in around):
             found.append((place, around[-1]))
     return found
 
@@ -176,11 +176,12 @@ def _changes(name: str, statement: Statement) -> bool:
     if any(isinstance(part, Unsupported) for part in walk(form)):
         return True
     return (name in form.mentions or SET + name in form.mentions) and not (
-        statement.is_deferred and _declares(name, form)
+        statement.is_deferred and declares(name, form)
     )
 
 
-def _declares(name: str, form: Form) -> bool:
+def declares(name: str, form: Form) -> bool:
+    """Whether some code has a parameter or a local of this name."""
     return any(
         any(parameter.name == name for parameter in part.parameters)
         if isinstance(part, Function)

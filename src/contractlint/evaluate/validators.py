@@ -15,7 +15,7 @@ from contractlint.evaluate.probing.memo import SharedMemo
 from contractlint.evaluate.probing.messages import message_in
 from contractlint.evaluate.probing.results import Style
 from contractlint.evaluate.probing.runs import OVERRUN_WEIGHT, ProbeRun
-from contractlint.evaluate.probing.styles import declared_style, observed_style
+from contractlint.evaluate.probing.styles import declared_style, has_throw, is_silent, observed_style
 from contractlint.evaluate.probing.subjects import Subject, free_parameters, subject_of
 from contractlint.evaluate.running.machine import OutOfSteps
 from contractlint.evaluate.running.merging import PathEnd
@@ -82,11 +82,17 @@ class FunctionValidator:
 
     @cached_property
     def _style(self) -> Style:
+        if self._given_style:
+            return self._given_style
         function = self._subject.closure.function
-        if style := self._given_style or declared_style(function):
+        style = declared_style(function)
+        if style == "predicate" or (style and has_throw(function)):
             return style
         with self._explored(()) as run:
-            return observed_style(function, [end for end in run.exits if end.path.has_input])
+            ends = [end for end in run.exits if end.path.has_input]
+            style = style or observed_style(function, ends)
+            is_without_output = style == "thrower" and not self._subject.sinks and is_silent(function, ends)
+            return "silent" if is_without_output else style
 
     @contextmanager
     def _explored(self, path: FieldPath) -> Iterator[ProbeRun]:

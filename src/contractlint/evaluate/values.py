@@ -98,6 +98,10 @@ class Exotic(Value, eq=False):
     kind: str
 
 
+class Unset(Value, eq=False):
+    """Stands in a choice for the paths on which a local variable has not been set."""
+
+
 class Unknown(Value, eq=False):
     """A value that could not be worked out, with the reason and whatever is known about it."""
 

@@ -12,16 +12,16 @@ from msgspec.structs import replace
 from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.environments import where
 from contractlint.evaluate.facts import STRING, Fact, kinds
-from contractlint.evaluate.paths import Path
+from contractlint.evaluate.paths import Path, alternatives
 from contractlint.evaluate.probing.memo import SharedMemo
-from contractlint.evaluate.probing.results import Style, conclude
+from contractlint.evaluate.probing.results import Style, conclude, is_input, states_verdict
 from contractlint.evaluate.probing.runs import ProbeRun
 from contractlint.evaluate.probing.subjects import SINK, Subject
 from contractlint.evaluate.running import containers
 from contractlint.evaluate.running.effects import is_named_check
 from contractlint.evaluate.running.merging import PathEnd
 from contractlint.evaluate.taint import fingerprint_of, holds_probe
-from contractlint.evaluate.values import Sequence, Site, Unknown, Value
+from contractlint.evaluate.values import Record, Sequence, Site, Unknown, Value, string_of
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.verdicts import Probe
 
@@ -43,7 +43,10 @@ class VerdictRun(ProbeRun):
     ) -> None:
         super().__init__(subject, path, probe, memo, size)
         self.style = style
-        self.refuses_by_throwing = style in ("thrower", "parser")
+        self.refuses_by_throwing = style in ("thrower", "parser", "silent")
+        if style == "silent":
+            self.watches_input, self.summaries = True, {}
+        self.tracks_unset_locals = self.dialect.is_python
         self._recorded = Sequence(self.span, ())
         self.sinks.append(self._recorded)
 
@@ -84,18 +87,33 @@ class VerdictRun(ProbeRun):
         is_status = getattr(key, "value", "") in ("status", "statusCode", "status_code")
         if is_status and isinstance(owner, Unknown) and getattr(value, "value", 0) in _CLIENT_ERRORS:
             self.leave("refused", value)
+        if self._may_be_report(owner, key, value):
+            self.note_effect(span, value)
         return super().assign_member(owner, key, value, span)
+
+    def _may_be_report(self, owner: Value, key: Value, value: Value) -> bool:
+        """Whether an assignment may be how the function tells its caller of a problem, through the input."""
+        if not (is_input(owner) or (isinstance(owner, Unknown) and owner.origin == "input")):
+            return False
+        entry = owner.entries.get(string_of(key)) if isinstance(owner, Record) else None
+        if entry and any(map(is_input, alternatives(entry.value))):
+            return False  # It replaces the value that is judged, as a default or a conversion does.
+        return self.watches_input or states_verdict(key, value)
 
     def records_problem(self, receiver: Value, method: Span, site: Site) -> bool:
         if isinstance(receiver, Sequence):
             is_outside = receiver.created < self.journal.start.time
         else:
-            is_outside = isinstance(receiver, Unknown) and receiver.origin == "code"
+            is_outside = isinstance(receiver, Unknown) and receiver.origin != "probe"
         added = _ADDITION.search(method.text) if is_outside and site.arguments else None
-        if not added or not SINK.fullmatch(added[1]):
+        if not added:
             return False
-        containers.append(self, self._recorded, *site.arguments)
-        return True
+        if SINK.fullmatch(added[1]):
+            containers.append(self, self._recorded, *site.arguments)
+            return True
+        if self._may_be_report(receiver, self.nothing(method), site[0]):
+            self.note_effect(site.span, *site.arguments)
+        return False
 
 
 def _without_other_problems(ends: list[PathEnd]) -> list[PathEnd]:

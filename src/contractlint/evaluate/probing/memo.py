@@ -74,6 +74,9 @@ class SharedMemo:
 class MemoizingInterpreter(Interpreter):
     """An interpreter that replays code which cannot see the probe, in place of running it again."""
 
+    watches_input = False
+    """True if any change to the input is an effect. Such a run cannot use what the others recorded."""
+
     def __init__(self, dialect: Dialect, memo: SharedMemo) -> None:
         super().__init__(dialect)
         self.memo = memo
@@ -132,7 +135,7 @@ class MemoizingInterpreter(Interpreter):
 
     def _inputs(self, node: Form, scope: Scope) -> tuple[Hashable, Path] | None:
         """A key for all that the outcomes of some code depend on, and what this path knows of that."""
-        given: list[Hashable] = [node, bool(self.open_try_blocks)]
+        given: list[Hashable] = [node, bool(self.open_try_blocks), self.watches_input]
         read: list[Unknown | None] = []
         for value, keys in mentioned(node, scope):
             if isinstance(value, Record):

@@ -8,10 +8,10 @@ from contractlint.evaluate.facts import BOOLEAN, NULLISH, kinds
 from contractlint.evaluate.paths import alternatives, is_message
 from contractlint.evaluate.running.calling import class_member
 from contractlint.evaluate.running.machine import Machine, Thunk
-from contractlint.evaluate.values import Record, Scalar, Sequence, Unknown, Value
+from contractlint.evaluate.values import Record, Scalar, Sequence, Text, Unknown, Value, string_of
 
 Style: TypeAlias = Literal[
-    "predicate", "finder", "result", "true or message", "parser", "thrower", "handler", "unknown"
+    "predicate", "finder", "result", "true or message", "parser", "thrower", "handler", "silent", "unknown"
 ]
 """How a validator refuses a value.
 
@@ -22,6 +22,7 @@ Style: TypeAlias = Literal[
     parser            returns null in place of the value
     thrower           throws
     handler           answers a request with the status 400 or 422
+    silent            in none of these ways, so it may do so by changing its input
     unknown           it cannot be told
 """
 
@@ -43,6 +44,12 @@ def is_result(value: Value) -> bool:
     return any(key in value.entries for key in (*_SUCCESS_KEYS, *_PROBLEM_KEYS))
 
 
+def states_verdict(key: Value, value: Value) -> bool:
+    """Whether setting a key to a value looks like a report, as `input.error = "too long"` does."""
+    is_verdict_key = string_of(key) in (*_SUCCESS_KEYS, *_PROBLEM_KEYS)
+    return is_verdict_key or any(map(is_sentence, alternatives(value)))
+
+
 def is_input(value: Value) -> bool:
     """Whether a value is the probe, or one of the lists and records around it."""
     return value.mark is not None and value.mark.role in ("probe", "holder")
@@ -58,7 +65,7 @@ def conclude(machine: Machine, style: Style, value: Value) -> Value:
     """Ends each path with the label `accepted` or `refused`, by what the function has returned on it."""
     span = value.span
     accept, refuse = partial(machine.leave, "accepted", value), partial(machine.leave, "refused", value)
-    if style not in ("thrower", "handler") and is_result(value):
+    if style not in ("thrower", "handler", "silent") and is_result(value):
         return _branch_on_result(machine, value, accept, refuse)
     match style:
         case "unknown":
@@ -91,3 +98,7 @@ def _branch_on_result(machine: Machine, result: Value, accept: Thunk, refuse: Th
             return machine.branch(success, span, accept, refuse)
     problems = next(result.entries[key].value for key in _PROBLEM_KEYS if key in result.entries)
     return machine.branch(problems, span, refuse, accept, _NOT_EMPTY)
+
+
+def is_sentence(value: Value) -> bool:
+    return bool(value.text) if isinstance(value, Text) else " " in (string_of(value) or "")

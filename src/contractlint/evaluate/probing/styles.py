@@ -4,9 +4,9 @@ import re
 
 from contractlint.evaluate.facts import BOOLEAN, NULLISH
 from contractlint.evaluate.paths import alternatives, is_message, is_missing, is_surely_there
-from contractlint.evaluate.probing.results import MESSAGE_KEYS, Style, is_result
+from contractlint.evaluate.probing.results import MESSAGE_KEYS, Style, is_result, is_sentence
 from contractlint.evaluate.running.merging import PathEnd
-from contractlint.evaluate.values import Record, Scalar, Sequence, Text, Unknown, Value, string_of
+from contractlint.evaluate.values import Record, Scalar, Sequence, Unknown, Value
 from contractlint.ir.form import Function, Leave, walk
 
 _PREDICATE_TYPE = re.compile(
@@ -36,9 +36,24 @@ def observed_style(function: Function, ends: list[PathEnd]) -> Style:
     return "unknown" if style == "thrower" and not throws and _are_verdicts(returned) else style
 
 
+def has_throw(function: Function) -> bool:
+    return any(isinstance(part, Leave) and part.label == "throw" for part in walk(function.body))
+
+
+def is_silent(function: Function, ends: list[PathEnd]) -> bool:
+    """Whether a function without a verdict to return neither throws nor calls a library that may."""
+    may_throw = any(end.label == "throw" and _is_from_library(end.value) for end in ends)
+    return not may_throw and not _throws_on_purpose(function, ends)
+
+
+def _is_from_library(error: Value) -> bool:
+    """A method of the input itself, such as `push`, is no library's check."""
+    return isinstance(error, Unknown) and getattr(error.callee, "origin", "code") == "code"
+
+
 def _throws_on_purpose(function: Function, ends: list[PathEnd]) -> bool:
     """An error that the language throws by itself has no arguments, and does not count."""
-    if any(isinstance(part, Leave) and part.label == "throw" for part in walk(function.body)):
+    if has_throw(function):
         return True
     return any(end.label == "throw" and isinstance(end.value, Record) and end.value.arguments for end in ends)
 
@@ -54,7 +69,7 @@ class _Returns:
         self.has_null = any(scalar in NULLISH for scalar in self.scalars)
         self.has_true = any(scalar is True for scalar in self.scalars)
         self.has_false = any(scalar is False for scalar in self.scalars)
-        self.has_sentence = any(map(_is_sentence, values))
+        self.has_sentence = any(map(is_sentence, values))
 
 
 def _style_of(function: Function, returned: list[Value], *, throws: bool) -> Style:
@@ -104,10 +119,6 @@ def _returns_problems(returns: _Returns, *, throws: bool, seeks_problems: bool) 
     if can_be_empty:
         return returns.has_sentence or seeks_problems or not throws
     return returns.has_sentence and not throws
-
-
-def _is_sentence(value: Value) -> bool:
-    return bool(value.text) if isinstance(value, Text) else " " in (string_of(value) or "")
 
 
 def _is_null_or_boolean(value: Value) -> bool:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.dialects import dialect_at
 from contractlint.evaluate.facts import ABSENT, NULLISH
-from contractlint.evaluate.paths import Choice
+from contractlint.evaluate.paths import Choice, alternatives
 from contractlint.evaluate.running import calling, containers, exceptions, loops
 from contractlint.evaluate.running.decorators import decorated
 from contractlint.evaluate.running.frames import MAX_STEPS, CallingMachine
@@ -32,6 +32,7 @@ from contractlint.evaluate.values import (
     Sequence,
     Site,
     Unknown,
+    Unset,
     Value,
     external,
     string_of,
@@ -67,7 +68,12 @@ class Interpreter(CallingMachine):
             self.cast_doubt(value)
         elif isinstance(value, Unknown) and value.code == "unresolved" and self.dialect.is_python:
             self.note_effect(node.span)  # It may be a local that this path has not set.
+        elif isinstance(value, Choice) and Unset in map(type, alternatives(value)):
+            return self.per_option(with_exclusive_options(value), partial(self._unless_unset, node.span))
         return with_exclusive_options(value)
+
+    def _unless_unset(self, span: Span, value: Value) -> Value:
+        return self.fail("UnboundLocalError", span) if isinstance(value, Unset) else value
 
     def _template(self, node: form.Template, scope: Scope) -> Value:
         return template(self, node.span, [self.run(part, scope) for part in node.parts])

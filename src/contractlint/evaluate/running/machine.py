@@ -102,6 +102,8 @@ class Machine(ABC):
 
     is_probing = False
     refuses_by_throwing = False
+    tracks_unset_locals = False
+    """True if reading a local that this path has not set throws, and that matters to the outcome."""
     counts_exactly = False
     """True if the lists of the input have known lengths, so it pays to bound those made from them."""
     question: Span | None = None
@@ -219,7 +221,7 @@ class Machine(ABC):
             self.path = ends[0].path
             return ends[0].value
         self.steps += STEPS_PER_MERGED_PATH * len(ends) + _count_facts(ends) // FACTS_MERGED_PER_STEP
-        merged = merge_states(self.journal, ends)
+        merged = merge_states(self.journal, ends, tracks_unset=self.tracks_unset_locals)
         is_whole = (
             before is not None and before[1:] == self.progress[1:] and before[0].has_input == merged.has_input
         )

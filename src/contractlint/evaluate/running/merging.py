@@ -11,16 +11,27 @@ from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.environments import NOWHERE
 from contractlint.evaluate.facts import JSON, one_of
 from contractlint.evaluate.paths import Choice, Option, Path, is_message
-from contractlint.evaluate.running.journal import WHOLE, Contents, Journal, Version, divergence, read, written
+from contractlint.evaluate.running.journal import (
+    WHOLE,
+    Cell,
+    Contents,
+    Journal,
+    Version,
+    divergence,
+    read,
+    written,
+)
 from contractlint.evaluate.taint import holds_probe, least_known, unknown_from
 from contractlint.evaluate.values import (
     MISSING,
     Record,
     RecordEntry,
     Scalar,
+    Scope,
     Text,
     Unknown,
     UnknownOrigin,
+    Unset,
     Value,
 )
 
@@ -89,11 +100,16 @@ def with_exclusive_options(value: Value) -> Value:
     return value
 
 
-def merge_states(journal: Journal, ends: list[PathEnd]) -> Path:
+def merge_states(journal: Journal, ends: list[PathEnd], *, tracks_unset: bool) -> Path:
     """Leaves the journal at a version that stands for all the ends, which come in the order they ran."""
-    version, path = _merged(
-        journal, ends, [_fork_time(left.version, right.version) for left, right in pairwise(ends)]
-    )
+    states = [(end.version, end.path) for end in ends]
+    fork_times = [_fork_time(left.version, right.version) for left, right in pairwise(ends)]
+    while fork_times:
+        # The paths that parted last are merged first, so that each step has one fork behind it.
+        index = max(range(len(fork_times)), key=fork_times.__getitem__)
+        left, right = states[index], states.pop(index + 1)
+        states[index] = _merged_pair(journal, left, right, fork_times.pop(index), tracks_unset)
+    version, path = states[0]
     journal.restore(version)
     return path
 
@@ -103,17 +119,8 @@ def _fork_time(left: Version, right: Version) -> int:
     return min((side[-1].time for side in (lefts, rights) if side), default=common.time)
 
 
-def _merged(journal: Journal, ends: list[PathEnd], fork_times: list[int]) -> tuple[Version, Path]:
-    """Merges the paths that parted last first, so that each step has one fork behind it."""
-    states = [(end.version, end.path) for end in ends]
-    while fork_times:
-        index = max(range(len(fork_times)), key=fork_times.__getitem__)
-        states[index] = _merged_pair(journal, states[index], states.pop(index + 1), fork_times.pop(index))
-    return states[0]
-
-
 def _merged_pair(
-    journal: Journal, left: tuple[Version, Path], right: tuple[Version, Path], time: int
+    journal: Journal, left: tuple[Version, Path], right: tuple[Version, Path], time: int, tracks_unset: bool
 ) -> tuple[Version, Path]:
     if left[1].has_input != right[1].has_input:
         return left if left[1].has_input else right
@@ -128,9 +135,26 @@ def _merged_pair(
             journal.write(*cell, ours[cell] if cell in ours else theirs[cell])
         elif cell[1] is WHOLE and isinstance(cell[0], Record):
             journal.write(*cell, least_known(ours.get(cell, before), theirs.get(cell, before)))
+        elif tracks_unset and before is None and _is_local(cell, journal):
+            journal.write(*cell, _either_local(ours.get(cell), left[1], theirs.get(cell), right[1]))
         else:
             journal.write(*cell, _either(ours.get(cell, before), left[1], theirs.get(cell, before), right[1]))
     return journal.now, left[1].join(right[1])
+
+
+def _is_local(cell: Cell, journal: Journal) -> bool:
+    """Names that start with `%` were made by the lowering, which sets them before it reads them."""
+    owner, name = cell
+    return isinstance(owner, Scope) and owner.created > journal.start.time and not str(name).startswith("%")
+
+
+def _either_local(ours: Value | None, our_path: Path, theirs: Value | None, their_path: Path) -> Any:
+    """A local that only one path sets counts as set, if a valid input can surely take that path."""
+    if ours and not theirs and not our_path.sure.covers(their_path.environments):
+        theirs = Unset(ours.span)
+    elif theirs and not ours and not their_path.sure.covers(our_path.environments):
+        ours = Unset(theirs.span)
+    return _either(ours, our_path, theirs, their_path)
 
 
 def _either(ours: Any, our_path: Path, theirs: Any, their_path: Path) -> Any:

@@ -8,28 +8,56 @@ Where a symbol may be declared in several places, `further_spans(project, refere
 """
 
 import posixpath
+from fnmatch import fnmatchcase
 from importlib import import_module
 from typing import Protocol, cast
 
+from msgspec import Struct
+
 from contractlint.core.errors import Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
+from contractlint.languages.table import LANGUAGES
 from contractlint.notations.references import Found, Reference
 from contractlint.project.checkout import Project
 from contractlint.project.search import files_holding
 
-READERS = {
-    "typescript.reader": (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
-    "python.reader": (".py", ".pyi"),
-    "rust.reader": (".rs",),
-    "go.reader": (".go",),
-    "json_schema.reader": (".json", ".jsonc", ".yaml", ".yml", ".toml"),
-    "markdown": (".md", ".mdx", ".markdown"),
-}
-SIGNS = {
-    "json_schema.reader": ('"openapi"', "openapi: ", '"swagger"', "swagger: ", "json-schema.org/"),
-    "markdown": (),
-}
-"""Most files of these readers hold no declaration. One that no config names is opened only for a sign."""
+
+class Row(Struct, frozen=True):
+    """A reader, and the files that it takes."""
+
+    module: str
+    """Its name within this package."""
+    language: str = ""
+    """It takes the source files of the language that has this name in the table of languages."""
+    suffixes: tuple[str, ...] = ()
+    """The endings of a format that is not a language."""
+    names: tuple[str, ...] = ()
+    """Globs of whole file names, such as `.env.*`. A row that knows the suffix comes first."""
+    folders: bool = False
+    """It also takes a folder that holds files with its suffixes, at any depth."""
+    signs: tuple[str, ...] | None = None
+    """Set if most of its files hold no declaration. One that no config names is opened only for a sign."""
+    types: str = ""
+    """The module whose `read_type` turns a type that the language's code states into a declaration."""
+
+
+ROWS = [
+    Row("typescript.reader", language="typescript", types="typescript.stated"),
+    Row("python.reader", language="python", types="python.stated"),
+    Row("rust.reader", language="rust", types="rust.stated"),
+    Row("go.reader", language="go", types="go.stated"),
+    Row(
+        "json_schema.reader",
+        suffixes=(".json", ".jsonc", ".yaml", ".yml", ".toml"),
+        signs=('"openapi"', "openapi: ", '"swagger"', "swagger: ", "json-schema.org/"),
+    ),
+    Row("markdown", suffixes=(".md", ".mdx", ".markdown"), signs=()),
+]
+
+_SOURCE_SUFFIXES = {language.name: language.suffixes for language in LANGUAGES}
+READERS = {row.module: _SOURCE_SUFFIXES.get(row.language, row.suffixes) for row in ROWS}
+"""The suffixes that each reader takes."""
+_BY_SUFFIX = {suffix: row for row in ROWS for suffix in READERS[row.module]}
 
 
 class Reader(Protocol):
@@ -40,30 +68,51 @@ class Reader(Protocol):
     def symbol_span(self, project: Project, reference: Reference) -> Span: ...
 
 
+def row_for(path: str) -> Row | None:
+    name = posixpath.basename(path).lower()
+    by_name = (row for row in ROWS for glob in row.names if fnmatchcase(name, glob))
+    return _BY_SUFFIX.get(posixpath.splitext(name)[1]) or next(by_name, None)
+
+
 def reader_for(path: str) -> Reader:
-    name = _reader_name(path)
-    if name is None:
+    row = row_for(path)
+    if row is None:
         hint = "Add `match` with a regular expression to take values from any text file."
         raise Unreadable(f"no reader knows the notation of {path}", help=hint)
-    return _load(name)
+    return load_reader(row.module)
 
 
 def has_reader(path: str) -> bool:
-    return _reader_name(path) is not None
+    return row_for(path) is not None
 
 
 def may_declare(project: Project, path: str) -> bool:
     """Whether it is worth asking a file's reader for its symbols."""
-    signs = SIGNS.get(_reader_name(path) or "")
-    return signs is None or bool(files_holding(project, [path], *signs))
+    row = row_for(path)
+    return row is None or row.signs is None or bool(files_holding(project, [path], *row.signs))
 
 
 def read(project: Project, reference: Reference) -> Found:
+    if reference.match is None and (row := _row_for_folder(project, reference.path)):
+        project.dependencies.start_at(reference.path)
+        return load_reader(row.module).read(project, reference)
     require_file(project, reference.path)
     project.dependencies.start_at(reference.path)
     if reference.match is not None:
-        return _load("matches").read(project, reference)
+        return load_reader("matches").read(project, reference)
     return reader_for(reference.path).read(project, reference)
+
+
+def files_below(project: Project, folder: str, suffixes: tuple[str, ...]) -> list[str]:
+    """The files of a folder that a reader takes as a whole. A config names it, so none is excluded."""
+    found = []
+    for name in project.list_dir(folder):
+        path = posixpath.normpath(posixpath.join(folder, name))
+        if name.lower().endswith(suffixes) and project.is_file(path):
+            found.append(path)
+        elif not name.startswith(".") and name != "node_modules" and project.is_dir(path):
+            found += files_below(project, path, suffixes)
+    return found
 
 
 def require_file(project: Project, path: str) -> None:
@@ -77,10 +126,11 @@ def require_file(project: Project, path: str) -> None:
     raise Unresolved(f"there is no file {path}{hint}", help="Paths are relative to the checked folder.")
 
 
-def _reader_name(path: str) -> str | None:
-    suffix = posixpath.splitext(path)[1].lower()
-    return next((name for name, suffixes in READERS.items() if suffix in suffixes), None)
+def load_reader(module: str) -> Reader:
+    return cast("Reader", import_module(f"contractlint.notations.{module}"))
 
 
-def _load(name: str) -> Reader:
-    return cast("Reader", import_module(f"contractlint.notations.{name}"))
+def _row_for_folder(project: Project, path: str) -> Row | None:
+    if project.is_file(path) or not project.is_dir(path):
+        return None
+    return next((row for row in ROWS if row.folders and files_below(project, path, row.suffixes)), None)

@@ -89,7 +89,7 @@ def test_the_example_reader(tmp_path, monkeypatch):
     reader = ModuleType("contractlint.notations.dotenv")
     exec(*blocks("docs/architecture.md", "python"), vars(reader))
     monkeypatch.setitem(sys.modules, reader.__name__, reader)
-    monkeypatch.setitem(table._BY_SUFFIX, ".env", "dotenv")
+    monkeypatch.setitem(table.READERS, "dotenv", (".env",))
     files = {
         "contractlint.yaml": "contracts:\n  settings:\n    declarations: [names.json, local.env]\n",
         "names.json": '["HOST"]',
@@ -111,7 +111,11 @@ def test_every_key_of_the_config_is_described():
 
 
 def test_every_suffix_has_its_notation():
-    assert [suffix for suffix in table._BY_SUFFIX if f"`{suffix}`" not in PAGES["docs/notations.md"]] == []
+    assert [
+        suffix
+        for suffix in sum(table.READERS.values(), ())
+        if f"`{suffix}`" not in PAGES["docs/notations.md"]
+    ] == []
 
 
 @pytest.mark.parametrize("name", COMMANDS)

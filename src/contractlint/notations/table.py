@@ -19,7 +19,6 @@ from contractlint.core.source import Span
 from contractlint.languages.table import LANGUAGES
 from contractlint.notations.references import Found, Reference
 from contractlint.project.checkout import Project
-from contractlint.project.search import files_holding
 
 
 class Row(Struct, frozen=True):

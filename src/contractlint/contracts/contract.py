@@ -40,7 +40,7 @@ def compare_sides(sides: Sequence[Side], ignores: Ignores | None = None) -> list
 
 def sides_agree(sides: Sequence[Side]) -> bool:
     """Whether `compare_sides` would find nothing. It stops at the first conflict, and words none."""
-    return next(Contract(sides).conflicts(), None) is None
+    return next(Contract(sides).conflicts(nearest_first=True), None) is None
 
 
 class Contract:
@@ -69,11 +69,21 @@ class Contract:
         tell_apart(sides)
         settle_roles(self.sides)
 
-    def conflicts(self) -> Iterator[Conflict]:
-        """What one side can write and another does not accept, less what is ignored. They come lazily."""
+    def conflicts(self, *, nearest_first: bool = False) -> Iterator[Conflict]:
+        """What one side can write and another does not accept, less what is ignored. They come lazily.
+
+        `nearest_first` is for a caller that may stop early: it lists each difference once, by its shortest
+        path, and looks no deeper than it has listed.
+        """
         for found in (
             unread_at_top(self.sides),
-            conflicts(self.sides, self.unchecked, self._is_settled, self.ignores.lists_path),
+            conflicts(
+                self.sides,
+                self.unchecked,
+                self._is_settled,
+                self.ignores.lists_path,
+                nearest_first=nearest_first,
+            ),
         ):
             yield from (conflict for conflict in found if not self.ignores.hides(conflict))
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from contractlint.contracts.claims import Claim, consensus, in_blame_order, locations
+from contractlint.contracts.claims import Claim, consensus, in_blame_order, locations, names_of
 from contractlint.contracts.conflicts import Conflict
+from contractlint.contracts.disagreement import own_name
 from contractlint.contracts.sides import Side
 from contractlint.core.errors import Unreadable, Unresolved
 from contractlint.core.findings import Finding
@@ -26,16 +27,12 @@ def default_findings(
     for conflict in conflicts:
         by_path.setdefault(conflict.difference.path, []).append(conflict)
     for path, found in by_path.items():
+        # `expect` and the functions that apply a default speak only of the compared field itself.
+        expected = None if path else _expected_default(sides)
         field = format_path((*outer, *path))
-        expected = None if path else next((s.declaration.default for s in sides if s.is_expectation), None)
         if expected:
             yield from _computed(sides, field)
-        lacking = {each.reader for each in found if each.difference.about == "reader lacks"}
-        claims = list(_stated(sides, path, expected, lacking, {conflict.writer for conflict in found}))
-        is_error = expected is not None or any(each.difference.about != "reader lacks" for each in found)
-        if not is_error and not lacking:
-            # Sides that never meet, such as two producers, need not agree.
-            claims = [claim for claim in claims if claim.position == consensus(claims)]
+        claims, is_error = _stated_claims(sides, path, expected, found)
         for applier in () if path else appliers:
             try:
                 applied = list(_applied(applier, sides, claims, is_expected=expected is not None))
@@ -45,7 +42,27 @@ def default_findings(
             is_error |= any(claim.position != _usual_default(claims) for claim in applied)
             claims += applied
         if len({claim.position for claim in claims}) > 1:
-            yield _finding(field, claims, is_error=is_error)
+            yield _finding((*outer, *path), claims, is_error=is_error)
+
+
+def _expected_default(sides: list[Side]) -> Default | None:
+    return next((side.declaration.default for side in sides if side.is_expectation), None)
+
+
+def _stated_claims(
+    sides: list[Side], path: FieldPath, expected: Default | None, conflicts: list[Conflict]
+) -> tuple[list[Claim], bool]:
+    """What the sides state, and whether that is an error. A default that is only missing is a warning."""
+    lacking = {conflict.reader for conflict in conflicts if conflict.difference.about == "reader lacks"}
+    writers = {conflict.writer for conflict in conflicts}
+    stated = (_stated(side, path, expected, lacks=side in lacking, writes=side in writers) for side in sides)
+    claims = list(filter(None, stated))
+    is_error = bool(expected) or any(conflict.difference.about != "reader lacks" for conflict in conflicts)
+    if claims and not is_error and not lacking:
+        # Sides that never meet, such as two producers, need not agree.
+        usual = consensus(claims)
+        claims = [claim for claim in claims if claim.position == usual]
+    return claims, is_error
 
 
 def _computed(sides: list[Side], field: str) -> Iterator[Finding]:
@@ -65,22 +82,25 @@ def _usual_default(claims: list[Claim]) -> object:
 
 
 def _stated(
-    sides: list[Side], path: FieldPath, expected: Default | None, lacking: set[Side], omitting: set[Side]
-) -> Iterator[Claim]:
-    for side in sides:
-        slot = select(side.stated, path)
-        if not isinstance(slot, Slot):
-            continue
-        is_field = slot.optional is not None
-        default = expected if side.is_expectation and not path else slot.default if is_field else None
-        must_state = expected and is_field and side.declaration.notation.kind in ("schema", "parser")
-        if default and default.known:
-            yield Claim(side, _Value(default.value), f"defaults to {spell(default.value)}", default.span)
-        elif side in omitting and isinstance(written := select(side.writes, path), Slot) and written.omitted:
-            value = written.omitted.value
-            yield Claim(side, _Value(value), f"leaves it out to say {spell(value)}", written.omitted.span)
-        elif default is None and (must_state or side in lacking):
-            yield Claim(side, _NONE, "states no default", slot.span)
+    side: Side, path: FieldPath, expected: Default | None, *, lacks: bool, writes: bool
+) -> Claim | None:
+    """`lacks` and `writes` give the side's part in the conflicts on this default."""
+    slot = select(side.stated, path)
+    if not isinstance(slot, Slot):
+        return None
+    is_field = slot.optional is not None
+    default = slot.default if is_field else None
+    if side.is_expectation and not path:
+        default = expected
+    if default and default.known:
+        return Claim(side, _Value(default.value), f"defaults to {spell(default.value)}", default.span)
+    written = select(side.writes, path)
+    if writes and isinstance(written, Slot) and (omitted := written.omitted):
+        return Claim(
+            side, _Value(omitted.value), f"leaves it out to say {spell(omitted.value)}", omitted.span
+        )
+    must_state = lacks or (expected and is_field and side.states_defaults)
+    return Claim(side, _NONE, "states no default", slot.span) if must_state and default is None else None
 
 
 class _Value:
@@ -140,32 +160,35 @@ def _other_values(sides: list[Side], default: Json) -> list[Json]:
     ][:_MAX_OTHER_VALUES]
 
 
-def _finding(field: str, claims: list[Claim], *, is_error: bool) -> Finding:
+def _finding(path: FieldPath, claims: list[Claim], *, is_error: bool) -> Finding:
     usual = _usual_default(claims)
     assert isinstance(usual, _Value)
-    # Stating nothing is never the consensus, and a wrong default matters more than a missing one.
-    stating = in_blame_order(
-        [each for each in claims if each.position == usual or isinstance(each.position, _Value)]
-    )
-    rest = sorted(
-        (each for each in claims if each not in stating),
-        key=lambda each: (each.position == _NONE, -each.side.index),
-    )
-    wrong = [each for each in stating if each.position != usual]
-    departing = [*wrong, *rest]
-    agreeing = stating[len(wrong) :]
-    leader = next((each for each in agreeing if each.side.is_expectation), agreeing[0]).side
-    claims = dict.fromkeys(f"{each.side.name} {each.label}" for each in departing)
+    departing, agreeing = _split(claims, usual)
+    leader = next((claim for claim in agreeing if claim.side.is_expectation), agreeing[0]).side
+    departures = dict.fromkeys(f"{claim.side.name} {claim.label}" for claim in departing)
+    field = format_path(path)
     subject = f"the default of `{field}`" if field else "the default"
-    lacks_only = all(each.position == _NONE for each in departing)
+    lacks_only = all(claim.position == _NONE for claim in departing)
     return Finding(
         code="default-drift",
         severity="error" if is_error else "warning",
-        message=f"{subject} is {spell(usual.value)} in {leader.name}, but {', and '.join(claims)}",
+        message=f"{subject} is {spell(usual.value)} in {names_of([leader])}, but {', and '.join(departures)}",
         locations=locations([*departing, *agreeing]),
         subject=(field,),
-        facts=tuple(sorted({f"{each.side.key} {each.label}" for each in departing})),
+        facts=tuple(sorted({f"{claim.side.key} {claim.label}" for claim in departing})),
         field=field or None,
         help="Give it one default everywhere, or accept the gap with `skip: [default-drift]`.",
         habit=f"{departing[0].side.name} lacks defaults that {leader.name} states" if lacks_only else "",
+        cause=f"{own_name(path)} {departing[0].label} at {departing[0].span!r}",
     )
+
+
+def _split(claims: list[Claim], usual: _Value) -> tuple[list[Claim], list[Claim]]:
+    """Those that depart, and those that agree. A wrong default matters more than a missing one."""
+    stating = in_blame_order([claim for claim in claims if isinstance(claim.position, _Value)])
+    silent = sorted(
+        (claim for claim in claims if not isinstance(claim.position, _Value)),
+        key=lambda claim: (claim.position == _NONE, -claim.side.index),
+    )
+    wrong = [claim for claim in stating if claim.position != usual]
+    return [*wrong, *silent], [claim for claim in stating if claim.position == usual]

@@ -58,5 +58,12 @@ def _finding(disagreement: Disagreement, account: Account) -> Finding:
         witness=proof.difference.witness(*disagreement.outer) if proof else UNSET,
         help=advice,
         habit=account.habit,
-        cause=account.cause,
+        cause=_cause(account),
     )
+
+
+def _cause(account: Account) -> str:
+    """Of two sides, either may be the cause. Against `expect` or a majority, only the odd one is."""
+    claims = account.claims
+    is_blame_clear = len(claims) > 2 or any(claim.side.is_expectation for claim in claims)
+    return f"{account.cause} at {claims[0].span!r}" if is_blame_clear else account.cause

@@ -26,6 +26,8 @@ EXPECT = "expect"
 
 
 class Side(Struct, eq=False):
+    """One declaration of a contract: what it accepts, and what it can write, at the compared field."""
+
     name: str
     options: DeclarationOptions
     declaration: Declaration
@@ -41,6 +43,10 @@ class Side(Struct, eq=False):
     @property
     def is_expectation(self) -> bool:
         return self.index < 0
+
+    @property
+    def states_defaults(self) -> bool:
+        return self.declaration.notation.kind in ("schema", "parser")
 
     @property
     def key(self) -> str:
@@ -81,8 +87,15 @@ def read_side(
     whole = Slot(declaration.reads, declaration.span)
     role = options.side or declaration.role
     side = Side(name, options, declaration, whole, whole, path=(*found.rest, *inner), role=role, index=index)
-    if declaration.applier:
-        return side
+    if not declaration.applier:
+        _narrow(side, found.rest, inner, respell)
+    return side
+
+
+def _narrow(side: Side, referenced: FieldPath, inner: FieldPath, respell: Rename | None) -> None:
+    """Follows the reference's own path, which must be there, and then that of `field`, which need not."""
+    declaration, options = side.declaration, side.options
+    is_list = declaration.notation.kind == "values"
 
     def view(shape: Shape, change: Callable[[Shape], Shape] = lambda same: same) -> Slot | Missing:
         if options.rename:
@@ -90,7 +103,7 @@ def read_side(
             shape = _renamed_values(shape, rename) if is_list else renamed(shape, rename)
         if respell:
             shape = _renamed_values(shape, respell) if is_list else renamed(shape, respell)
-        return select_with_conditions(Slot(change(shape), declaration.span), found.rest)
+        return select_with_conditions(Slot(change(shape), declaration.span), referenced)
 
     reads = view(declaration.reads)
     if options.omits_null:
@@ -105,7 +118,6 @@ def read_side(
         raise lacks(side, side.reads, 'If the declaration is the field\'s own type, give it `field: ""`.')
     if declaration.output:
         side.output = select_with_conditions(view(declaration.output), inner)
-    return side
 
 
 def lacks(side: Side, missing: Missing, help: str = "") -> Unresolved:
@@ -180,10 +192,10 @@ def _renamed_values(shape: Shape, rename: Rename) -> Shape:
     return Union(
         shape.span,
         tuple(
-            Const(each.span, rename(each.value))
-            if isinstance(each, Const) and isinstance(each.value, str)
-            else each
-            for each in members
+            Const(member.span, rename(member.value))
+            if isinstance(member, Const) and isinstance(member.value, str)
+            else member
+            for member in members
         ),
     )
 

@@ -16,12 +16,8 @@ from contractlint.shapes.walking import walk
 from contractlint.shapes.witnesses import Hop, build_witness
 
 
-def states_defaults(side: Side) -> bool:
-    return side.declaration.notation.kind in ("schema", "parser")
-
-
 def invalid_defaults(side: Side, outer: FieldPath, ignores: Ignores) -> Iterator[Finding]:
-    if not isinstance(side.reads, Slot) or not states_defaults(side):
+    if not isinstance(side.reads, Slot) or not side.states_defaults:
         return
     seen = set()
     for path, slot in walk(side.reads):
@@ -57,7 +53,7 @@ def not_json_values(side: Side) -> Iterator[Finding]:
             subject=(
                 side.key,
                 spelling,
-                str(sum(each.text == span.text for each in side.declaration.not_json[:index])),
+                str(sum(other.text == span.text for other in side.declaration.not_json[:index])),
             ),
             help="Use a value that JSON can carry, so that the schema is the same after it is sent.",
         )

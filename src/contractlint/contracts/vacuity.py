@@ -5,7 +5,6 @@ from itertools import permutations
 
 from contractlint.config.options import ContractOptions, listed
 from contractlint.config.rule import Rule
-from contractlint.contracts import single_side
 from contractlint.contracts.conflicts import can_meet
 from contractlint.contracts.ignores import Ignores
 from contractlint.contracts.sides import EXPECT, Side
@@ -72,7 +71,7 @@ def _codes_of_own_checks(rule: Rule[ContractOptions], declared: list[Side]) -> s
     if options.json:
         codes.add("not-json")
     # A lone schema is still held to its own defaults and, as a literal, to JSON.
-    if len(declared) == 1 and options.expect is None and single_side.states_defaults(declared[0]):
+    if len(declared) == 1 and options.expect is None and declared[0].states_defaults:
         codes.add("invalid-default")
     return codes
 
@@ -92,7 +91,7 @@ def _drift_codes(sides: list[Side]) -> set[str]:
     codes = {"value-drift", "type-drift", "nullable-drift", "required-drift", "field-drift"}
     if any(notation.has_limits for notation in notations):
         codes.add("limit-drift")
-    if any(map(single_side.states_defaults, sides)):
+    if any(side.states_defaults for side in sides):
         codes.add("default-drift")
     return codes
 

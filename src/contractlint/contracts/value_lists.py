@@ -27,12 +27,15 @@ def unify_spellings(rule: Rule[ContractOptions], sides: list[Side], expected: Si
         if isinstance(side.declaration, TextList):
             _respell(side, lambda text: _typed(text, shapes))
     routed = [side for side in sides if isinstance(side.declaration, RouteList)]
-    if not routed:
-        return
+    if routed:
+        _unify_routes(rule, routed, [*sides, expected] if expected else sides)
+
+
+def _unify_routes(rule: Rule[ContractOptions], routed: list[Side], everyone: list[Side]) -> None:
     for side in routed:
         _settle_base(side, [other for other in routed if other is not side])
     for side in routed:
-        _spread_any_method(side, [other for other in (*sides, expected) if other and other is not side])
+        _spread_any_method(side, [other for other in everyone if other is not side])
     # The config's own spelling wins, so that `expect` and `ignore-values` may use any.
     names: dict[str, str] = {}
     for text in _texts(rule.node):

@@ -18,9 +18,10 @@ from contractlint.shapes.fields import (
     unknown_to_reader,
     unwritten_fields,
 )
-from contractlint.shapes.graph import IsIgnored, Link, Node, Part, Review, differences, under
+from contractlint.shapes.graph import Link, Node, Part, Review, under
 from contractlint.shapes.judging import item_shape
 from contractlint.shapes.leaves import Leaves
+from contractlint.shapes.listing import IsIgnored, differences
 from contractlint.shapes.model import (
     Anything,
     Array,
@@ -77,10 +78,17 @@ class Comparison:
         self.unchecked: set[Unchecked] = set()
 
     def differences(
-        self, writer: Slot | Missing, reader: Slot | Missing, is_ignored: IsIgnored | None = None
-    ) -> list[Difference]:
+        self,
+        writer: Slot | Missing,
+        reader: Slot | Missing,
+        is_ignored: IsIgnored | None = None,
+        *,
+        nearest_first: bool = False,
+    ) -> Iterator[Difference]:
+        """They come lazily, as `listing.differences` describes. `unchecked` fills up along the way."""
         spelling = reader.in_other_case if isinstance(reader, Missing) else None
-        return differences(Node(partial(self._slots, writer, reader, spelling)), is_ignored)
+        root = Node(partial(self._slots, writer, reader, spelling))
+        return differences(root, is_ignored, nearest_first=nearest_first)
 
     def _slots(
         self, writer: Slot | Missing, reader: Slot | Missing, spelling: str | None = None

@@ -12,7 +12,7 @@ from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference, not_understood
 from contractlint.shapes.judging import judge, judge_option
 from contractlint.shapes.model import Intersection, Object, Shape
-from contractlint.shapes.normal import Option, normalize
+from contractlint.shapes.normal import Option, checks_of, normalize
 from contractlint.shapes.scalars import kind_of, shape_kind
 from contractlint.shapes.verdicts import Marker, Sized
 from contractlint.shapes.witnesses import build_witness
@@ -37,15 +37,14 @@ def container_options(shape: Shape) -> list[Option]:
 
 
 def conditions_of(shape: Shape) -> list[Condition]:
-    checks = (check for option in container_options(shape) for check in option.checks)
-    return list(dict.fromkeys(conditions_among(checks)))
+    return conditions_among(checks_of(container_options(shape)))
 
 
 class _Search:
     def __init__(self, writer: Shape, reader: Shape, writing: Notation, reading: Notation) -> None:
         self._writer, self._reader = writer, reader
         self._writes_any_key = writing.kind == "schema"
-        self._compares_limits = writing.has_limits and reading.has_limits
+        self._abstains_on = () if writing.has_limits and reading.has_limits else ("limit-drift",)
         self._options = container_options(writer)
 
     def refused_by(self, condition: Condition) -> list[Difference]:
@@ -57,7 +56,7 @@ class _Search:
         try:
             for option, value in self._candidates(condition, trials):
                 code = condition.refusal(value)
-                if code is None or (code == "limit-drift" and not self._compares_limits):
+                if code is None or code in self._abstains_on:
                     continue
                 written, read = judge_option(option, value), judge(self._reader, value)
                 if written.refused or read.accepted or _all_refuse(bases, value):

@@ -12,7 +12,7 @@ from contractlint.shapes.condition_trials import Mentions, Trials
 from contractlint.shapes.conditions import Clues, Condition, conditioned, conditions_among
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Shape
-from contractlint.shapes.normal import normalize
+from contractlint.shapes.normal import checks_of, normalize
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.selection import Missing, Slot, select
 from contractlint.shapes.verdicts import Marker, Probe
@@ -24,9 +24,9 @@ def select_with_conditions(slot: Slot | Missing, path: FieldPath) -> Slot | Miss
         whole, slot = slot, select(slot, (step,))
         if not (isinstance(whole, Slot) and isinstance(slot, Slot) and isinstance(step, str)):
             continue
-        checks = (check for option in normalize(whole.shape).open for check in option.checks)
         # What only keeps alternatives apart leaves each of them its values.
-        conditions = [c for c in dict.fromkeys(conditions_among(checks)) if not c.separates_alternatives]
+        stated = conditions_among(checks_of(normalize(whole.shape).open))
+        conditions = [condition for condition in stated if not condition.separates_alternatives]
         mentions = Mentions([condition.clues for condition in conditions])
         if step in mentions.names() or mentions.clues.values:
             field = _OnField(whole.shape, step, conditions, mentions)

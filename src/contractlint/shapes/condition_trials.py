@@ -13,7 +13,7 @@ from contractlint.documents.nodes import Json
 from contractlint.shapes.conditions import Clues, conditions_among
 from contractlint.shapes.judging import item_shape, judge
 from contractlint.shapes.model import Anything, Array, Object, Shape, String, Tuple, Union
-from contractlint.shapes.normal import normalize
+from contractlint.shapes.normal import checks_of, normalize
 from contractlint.shapes.probe_values import landmarks, probes
 from contractlint.shapes.scalars import JSON_KINDS, value_key
 from contractlint.shapes.selection import field_slot
@@ -42,8 +42,8 @@ class Mentions:
             for normal in map(normalize, clues.shapes):
                 self.objects += normal.shapes(Object)
                 self.arrays += [*normal.shapes(Array), *normal.shapes(Tuple)]
-                inner = conditions_among(check for option in normal.open for check in option.checks)
-                pending += [condition.clues for condition in dict.fromkeys(inner) if condition not in seen]
+                inner = conditions_among(checks_of(normal.open))
+                pending += [condition.clues for condition in inner if condition not in seen]
                 seen.update(inner)
         self.clues.keys += [shape.keys for shape in self.objects if shape.keys]
         self.clues.values += [shape.extra for shape in self.objects if shape.extra]
@@ -55,6 +55,12 @@ class Mentions:
     def shapes_at(self, name: str) -> list[Shape]:
         stated = [shape.fields[name].shape for shape in self.objects if name in shape.fields]
         return stated + self.clues.values
+
+    def tests_other_keys(self) -> bool:
+        """Whether a key that no clue names, or the value under it, can make a difference."""
+        is_closed = any(shape.strict for shape in self.objects)
+        tests_values = any(not normalize(shape).shapes(Anything) for shape in self.clues.values)
+        return bool(self.clues.keys) or is_closed or tests_values
 
     def tests_presence(self, name: str) -> bool:
         return name in self.clues.names or any(
@@ -97,14 +103,12 @@ class Trials:
         distinct = list({normalize(shape): shape for shape in shapes}.values())
         key = (normalize(writer), frozenset(map(normalize, distinct)), depth)
         if key not in self._known_values:
-            self._known_values[key] = self._find_values(writer, distinct, depth)
+            self._known_values[key] = _any_value(writer, distinct) or self._find_values(
+                writer, distinct, depth
+            )
         return self._known_values[key]
 
     def _find_values(self, writer: Shape, shapes: list[Shape], depth: int) -> list[Json]:
-        # Where all that judge the value are the writer's own shape, any one value will do.
-        plain = sample(writer) if all(normalize(shape) is normalize(writer) for shape in shapes) else []
-        if plain and judge(writer, plain[0]).accepted:
-            return plain
         mentioned = Union(writer.span, tuple(shapes))
         marks = (landmarks(writer), landmarks(mentioned))
         candidates = [
@@ -144,9 +148,7 @@ class Trials:
         fillers: list[dict[str, Json]] = []
         if _size(table) > MAX_COMBINATIONS:
             # What only the writer's own conditions ask for is then filled in, and not varied.
-            fillers = [value for shape in known.objects for value in sample(shape)]
-            fillers += [{name: value} for name in known.clues.names for value in table[name][1:2]]
-            fillers.append({name: value for filler in fillers for name, value in filler.items()})
+            fillers = _fillers(known, table)
             table = {name: table[name] for name in wanted.names()}
         seeds = [base] + [base | {n: v for n, v in filler.items() if n not in table} for filler in fillers]
         seeds = _distinct([{n: v for n, v in seed.items() if self.may_hold(member, n)} for seed in seeds])
@@ -178,30 +180,37 @@ class Trials:
         self, member: Member, wanted: Mentions, known: Mentions, depth: int
     ) -> list[dict[str, Json]]:
         """Changes to the keys that no clue names. These are tested one at a time, or else counted."""
-        clues, named = wanted.clues, set(wanted.names())
-        is_closed = any(shape.strict for shape in wanted.objects)
-        tests_values = any(not normalize(shape).shapes(Anything) for shape in clues.values)
         sizes = known.clues.sizes
-        if not (clues.keys or sizes or tests_values or is_closed):
+        if not (sizes or wanted.tests_other_keys()):
             return []
+        fresh, named = self._fresh_keys(member, known, depth), set(wanted.names())
+        changes = [
+            {name: value}
+            for name in dict.fromkeys((*field_names(member), *fresh))
+            if name not in named
+            for value in self._choices(member, name, known, depth)
+            if value is not Marker.ABSENT
+        ]
+        return changes + self._many_keys(changes, fresh, max(sizes)) if sizes else changes
+
+    def _fresh_keys(self, member: Member, known: Mentions, depth: int) -> list[str]:
+        """Keys that the writer may use besides its fields, one for each way in which clues judge a key."""
         any_key = String(member.span)
         own_keys = member.keys if isinstance(member, Object) and member.keys else any_key
-        fresh = self._values(own_keys, [*known.clues.keys, any_key], depth)
-        fresh = (
-            [key for key in fresh if isinstance(key, str)] if rest_of(member) or self._writes_any_key else []
+        keys = self._values(own_keys, [*known.clues.keys, any_key], depth)
+        return (
+            [key for key in keys if isinstance(key, str)] if rest_of(member) or self._writes_any_key else []
         )
-        names = [name for name in dict.fromkeys((*field_names(member), *fresh)) if name not in named]
-        table = {name: self._choices(member, name, known, depth) for name in names}
-        changes = [{name: value} for name in names for value in table[name] if value is not Marker.ABSENT]
-        if sizes:
-            filled = {name: value for change in reversed(changes) for name, value in change.items()}
-            most = self._capped(max(sizes) + 1)
-            entries = list(reversed(filled.items()))
-            entries += [(f"{key}{n}", filled[key]) for key in fresh if key in filled for n in range(most)]
-            changes += [
-                dict(entries[:length]) for length in range(2, min(len(entries), most + len(names)) + 1)
-            ]
-        return changes
+
+    def _many_keys(self, single: list[dict[str, Json]], fresh: list[str], size: int) -> list[dict[str, Json]]:
+        """Changes that add ever more keys, until there are more than `size`."""
+        filled = {name: value for change in reversed(single) for name, value in change.items()}
+        most = self._capped(size + 1)
+        entries = list(reversed(filled.items()))
+        entries += [
+            (f"{key}{number}", filled[key]) for key in fresh if key in filled for number in range(most)
+        ]
+        return [dict(entries[:length]) for length in range(2, min(len(entries), most + len(filled)) + 1)]
 
     def _capped(self, size: int) -> int:
         self.is_complete &= size <= MAX_SIZE
@@ -217,18 +226,37 @@ class Trials:
                 table[index] = self._values(place, list(mentioned), depth)
         sizes = [*known.clues.sizes, *(size for shape in shapes for size in landmarks(shape).lengths)]
         lengths = {self._capped(size + step) for size in (1, fixed, *sizes) for step in (-1, 0, 1)}
-        for length in sorted(
-            length for length in lengths if judge(array, Sized(length)).accepted and length >= 0
-        ):
-            places = [table.get(min(index, fixed), []) for index in range(length)]
-            # Items that differ, for a writer whose items must be unique.
-            plain = build_witness((), array, Sized(length))
-            yield plain
-            for index, choices in enumerate(places[: min(len(plain), fixed + 1)]):
-                yield from ([*plain[:index], item, *plain[index + 1 :]] for item in choices)
-            for head in self._combinations({str(index): place for index, place in enumerate(places[:fixed])}):
-                for tail in _runs(table.get(fixed, []), length - len(head), sizes):
-                    yield [*head.values(), *tail]
+        for length in sorted(lengths):
+            if length >= 0 and judge(array, Sized(length)).accepted:
+                yield from self._arrays_of_length(array, length, table, fixed, sizes)
+
+    def _arrays_of_length(
+        self, array: Array | Tuple, length: int, table: dict[int, list[Json]], fixed: int, sizes: list[int]
+    ) -> Iterator[Json]:
+        """`table` has the values for each of the `fixed` places, and after those for all further items."""
+        places = [table.get(min(index, fixed), []) for index in range(length)]
+        # Items that differ, for a writer whose items must be unique.
+        plain = build_witness((), array, Sized(length))
+        yield plain
+        for index, choices in enumerate(places[: min(len(plain), fixed + 1)]):
+            yield from ([*plain[:index], item, *plain[index + 1 :]] for item in choices)
+        for head in self._combinations({str(index): place for index, place in enumerate(places[:fixed])}):
+            for tail in _runs(table.get(fixed, []), length - len(head), sizes):
+                yield [*head.values(), *tail]
+
+
+def _any_value(writer: Shape, shapes: list[Shape]) -> list[Json]:
+    """Where all the shapes are the writer's own, one value will do. Otherwise the list is empty."""
+    if any(normalize(shape) is not normalize(writer) for shape in shapes):
+        return []
+    return [value for value in sample(writer) if judge(writer, value).accepted]
+
+
+def _fillers(known: Mentions, table: dict[str, list[Json]]) -> list[dict[str, Json]]:
+    """Sets of fields that may satisfy a condition: one for each clue, and one with all of them."""
+    fillers = [value for shape in known.objects for value in sample(shape)]
+    fillers += [{name: value} for name in known.clues.names for value in table[name][1:2]]
+    return [*fillers, {name: value for filler in fillers for name, value in filler.items()}]
 
 
 def _size(table: dict[str, list[Json]]) -> int:
@@ -256,8 +284,7 @@ def _telling(name: str, choices: list[Json], known: Mentions) -> list[Json]:
 
 
 def _clues_of(shape: Shape) -> list[Clues]:
-    checks = (check for option in normalize(shape).open for check in option.checks)
-    return [condition.clues for condition in dict.fromkeys(conditions_among(checks))]
+    return [condition.clues for condition in conditions_among(checks_of(normalize(shape).open))]
 
 
 def _present(value: dict[str, Json]) -> dict[str, Json]:

@@ -59,12 +59,12 @@ def not_understood(span: Span, reason: str, code: Code = "unreadable") -> Differ
 
 def unknown_parts(shape: Shape) -> list[Difference]:
     """The alternatives of a shape that are not understood."""
-    return [not_understood(each.span, each.reason, each.code) for each in normalize(shape).shapes(Unknown)]
+    return [not_understood(part.span, part.reason, part.code) for part in normalize(shape).shapes(Unknown)]
 
 
 def doubt_about(verdict: Verdict, *shapes: Shape) -> Difference:
     """Why one of the shapes could not decide. A refinement's doubt leaves the rest of the field checked."""
-    for difference in (each for shape in shapes for each in unknown_parts(shape)):
+    for difference in (part for shape in shapes for part in unknown_parts(shape)):
         if difference.written_at == verdict.span:
             return difference
     difference = not_understood(verdict.span, verdict.message or "this cannot be evaluated")

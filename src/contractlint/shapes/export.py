@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from contractlint.documents.nodes import Json
 from contractlint.shapes.inference import infer
@@ -23,7 +24,7 @@ from contractlint.shapes.model import (
     Unknown,
     Wrapper,
 )
-from contractlint.shapes.normal import Option, normalize
+from contractlint.shapes.normal import Normal, Option, normalize
 from contractlint.shapes.scalars import kind_of
 from contractlint.shapes.selection import Slot, slot_of
 
@@ -71,33 +72,11 @@ class _Exporter:
     def _shape(self, shape: Shape) -> Schema:
         self._parts += 1
         normal = normalize(shape)
-        literals = [
-            options[0] for options in normal.literals.values() if type(options[0].shape) is not Synonym
-        ]
-        values = [
-            c.value
-            for o in literals
-            if isinstance(c := o.shape, Const) and not judge_option(o, c.value).refused
-        ]
+        values = list(_written_values(normal))
         schemas = [self._option(option, _declared_name(shape)) for option in normal.open]
         if values:
             schemas.append(_enumeration(values))
-        if {} in schemas or len(schemas) < 2:
-            return {"not": {}} if not schemas else min(schemas, key=len)
-        is_plain = all(
-            isinstance(each.get("type"), str) and each.keys().isdisjoint(("enum", "const"))
-            for each in schemas
-        )
-        keywords = Counter(keyword for each in schemas for keyword in each if keyword != "type")
-        types = [each.get("type") for each in schemas]
-        if (
-            is_plain
-            and len(set(types)) == len(types)
-            and all(count == 1 for count in keywords.values())
-            and not {"number", "integer"} <= set(types)
-        ):
-            return {key: value for each in schemas for key, value in each.items()} | {"type": types}
-        return {"anyOf": schemas}
+        return _any_of(schemas)
 
     def _option(self, option: Option, name: str) -> Schema:
         shape = option.shape
@@ -190,6 +169,37 @@ class _Exporter:
                 self.unknown[shape.span] = shape
                 return {"$comment": f"{shape.code} at {shape.span!r}: {shape.reason}"}
         return {"type": "boolean"}
+
+
+def _written_values(normal: Normal) -> Iterator[Json]:
+    for option, *_ in normal.literals.values():
+        shape = option.shape
+        is_written = not isinstance(shape, Synonym)
+        if is_written and isinstance(shape, Const) and not judge_option(option, shape.value).refused:
+            yield shape.value
+
+
+def _any_of(schemas: list[Schema]) -> Schema:
+    if not schemas:
+        return {"not": {}}
+    if {} in schemas or len(schemas) == 1:
+        return min(schemas, key=len)
+    if not _can_share_one_schema(schemas):
+        return {"anyOf": schemas}
+    keywords = {keyword: value for schema in schemas for keyword, value in schema.items()}
+    return keywords | {"type": [schema["type"] for schema in schemas]}
+
+
+def _can_share_one_schema(schemas: list[Schema]) -> bool:
+    """Whether a list of types says the same, because no keyword of one schema bears on another."""
+    if any(
+        not isinstance(schema.get("type"), str) or "enum" in schema or "const" in schema for schema in schemas
+    ):
+        return False
+    types = {schema["type"] for schema in schemas}
+    keywords = [keyword for schema in schemas for keyword in schema if keyword != "type"]
+    is_distinct = len(types) == len(schemas) and len(set(keywords)) == len(keywords)
+    return is_distinct and not {"number", "integer"} <= types
 
 
 def _stated(**keywords: Json) -> Schema:

@@ -63,14 +63,19 @@ def presence_and_default(writer: Slot, reader: Slot, *, fills_in: bool) -> Itera
     between = partial(Difference, written_at=writer.span, read_at=reader.span)
     if writer.optional and not reader.optional:
         yield between(code="required-drift", probe=Marker.ABSENT)
-    ours, theirs = writer.default, reader.default
-    if writer.omitted and theirs and theirs.known and not _same_default(writer.omitted.value, theirs.value):
+    if _defaults_differ(writer, reader):
         yield between(code="default-drift")
-    elif ours and ours.known:
-        if theirs is None and fills_in and reader.optional:
-            yield between(code="default-drift", about="reader lacks")
-        elif theirs and theirs.known and not _same_default(ours.value, theirs.value, writer, reader):
-            yield between(code="default-drift")
+    elif writer.default and writer.default.known and reader.default is None and fills_in and reader.optional:
+        yield between(code="default-drift", about="reader lacks")
+
+
+def _defaults_differ(writer: Slot, reader: Slot) -> bool:
+    ours, theirs = writer.default, reader.default
+    if not (theirs and theirs.known):
+        return False
+    if writer.omitted and not _same_default(writer.omitted.value, theirs.value):
+        return True
+    return bool(ours and ours.known and not _same_default(ours.value, theirs.value, writer, reader))
 
 
 def map_beside_record(writer: Member, reader: Member) -> Iterator[Difference]:
@@ -101,9 +106,11 @@ def _same_default(first: Json, second: Json, *slots: Slot | Missing) -> bool:
         if name in first and name in second:
             is_same = _same_default(first[name], second[name], *inner)
         else:
-            stated = (each.default for each in inner if isinstance(each, Slot) and each.default)
+            stated = (slot.default for slot in inner if isinstance(slot, Slot) and slot.default)
             given = first.get(name, second.get(name))
-            is_same = any(not each.known or _same_default(given, each.value, *inner) for each in stated)
+            is_same = any(
+                not default.known or _same_default(given, default.value, *inner) for default in stated
+            )
         if not is_same:
             return False
     return True

@@ -1,31 +1,27 @@
-"""The graph that a comparison unfolds: which of its nodes fail, and by what paths differences are reached.
+"""The graph that a comparison unfolds: a node is a pair of shapes, and fails if anything inside differs.
 
 Models link to each other in long chains and in cycles. So nothing here recurses with the input, each node is
 unfolded once, and a node agrees until something that it depends on is shown to fail.
 """
 
-from collections import Counter, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TypeAlias
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from contractlint.core.findings import NOT_CHECKED
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.model import Shape
-from contractlint.shapes.paths import FieldPath, Step
-from contractlint.shapes.witnesses import Hop
+from contractlint.shapes.paths import Step
 
-MAX_PATHS_TO_ONE_DIFFERENCE = 8
-"""A shared type can be reached by more paths than could ever be listed."""
-MAX_LISTED_DEPTH = 32
-"""Where paths grow longer than this, each difference is reported once, by its shortest path."""
 _SCORED_DEPTH = 4
 
 
 class Descent(Struct, frozen=True):
+    """One step of a path, and the two shapes that it is taken in."""
+
     step: Step
     writer: Shape
     reader: Shape
@@ -44,7 +40,6 @@ class Link(Struct, frozen=True):
 Part: TypeAlias = Difference | Link
 Review: TypeAlias = Callable[[Difference], Difference | None]
 """Given a difference as seen from a node, it gives what to report for it, if anything."""
-IsIgnored: TypeAlias = Callable[[FieldPath], bool]
 
 
 def under(step: Step, writer: Shape, reader: Shape, parts: Iterable[Part]) -> Iterator[Part]:
@@ -70,9 +65,13 @@ class Node:
         nodes = [part.node for part in self.parts if isinstance(part, Link) and not part.node.fails]
         return nodes if len(nodes) == len(self.parts) else None
 
+    def suspects(self) -> list[Part]:
+        """The parts that may explain why it fails. Nothing further in is unfolded for this."""
+        return self.parts
+
     def shown(self) -> list[Part]:
-        """The parts that explain why it fails."""
-        return [part for part in self.parts if isinstance(part, Difference) or fails(part.node)]
+        """The parts that do explain why it fails."""
+        return [part for part in self.suspects() if isinstance(part, Difference) or fails(part.node)]
 
 
 class Choice(Node):
@@ -86,12 +85,13 @@ class Choice(Node):
     def needs(self) -> list[Node] | None:
         return next(([option] for option in self._options if not option.fails), None)
 
-    def shown(self) -> list[Part]:
+    def suspects(self) -> list[Part]:
         self._explanation = self._explanation or min(self._options, key=_score)
         return [Link(self._explanation)]
 
 
 def fails(root: Node) -> bool:
+    """Unfolds only as much of the graph as it takes to tell."""
     pending = deque([] if root.is_started else [root])
     root.is_started = True
     while pending:
@@ -124,108 +124,3 @@ def _score(option: Node) -> tuple[int, int, int]:
         level = list(dict.fromkeys(p.node for p in parts if isinstance(p, Link) and p.node not in seen))
         seen.update(level)
     return fields, others, doubts + len(level)
-
-
-class _Visit(Struct, eq=False):
-    """A node, and the way to it from the root."""
-
-    link: Link
-    parent: "_Visit | None" = None
-    depth: int = 0
-    is_reviewed: bool = False
-    is_ignored: bool = False
-
-    def follow(self, link: Link, is_ignored: IsIgnored | None) -> "_Visit":
-        is_reviewed = self.is_reviewed or bool(link.node.review)
-        visit = _Visit(link, self, self.depth + len(link.descents), is_reviewed, self.is_ignored)
-        if is_ignored and link.descents and not self.is_ignored and visit.depth <= MAX_LISTED_DEPTH:
-            steps = [descent.step for above in visit.upwards() for descent in above.link.descents[::-1]]
-            visit.is_ignored = is_ignored(tuple(reversed(steps)))
-        return visit
-
-    @property
-    def key(self) -> Hashable:
-        """A visit whose differences may yet be dropped does not use up the turn of one whose are kept."""
-        return self.link.node, self.is_reviewed, self.is_ignored
-
-    def upwards(self) -> "Iterator[_Visit]":
-        visit: _Visit | None = self
-        while visit:
-            yield visit
-            visit = visit.parent
-
-
-def differences(root: Node, is_ignored: IsIgnored | None = None) -> list[Difference]:
-    if not fails(root):
-        return []
-    start = _Visit(Link(root))
-    reached = _depth_first(start, is_ignored)
-    found: dict[Hashable, Difference] = {}
-    paths: Counter[Hashable] = Counter()
-    most = 1 if reached is None else MAX_PATHS_TO_ONE_DIFFERENCE
-    for visit, origin in _breadth_first(start, is_ignored) if reached is None else reached:
-        key = (origin.origin or origin, visit.link.node if reached else None, visit.is_ignored)
-        if paths[key] < most and (difference := _seen_from_root(visit, origin)):
-            paths[key] += 1
-            found.setdefault((difference.origin or difference, difference.path), difference)
-    return list(found.values())
-
-
-def _depth_first(start: _Visit, is_ignored: IsIgnored | None) -> list[tuple[_Visit, Difference]] | None:
-    """The first few paths to each difference, in the order of the fields; None if they grow too long."""
-    reached = []
-    visits: Counter[Hashable] = Counter()
-    cyclic: set[tuple[Node, Node]] = set()
-    entered = {start.link.node}
-    stack = [(start, iter(start.link.node.shown()))]
-    while stack:
-        visit, parts = stack[-1]
-        part = next(parts, None)
-        if part is None:
-            entered.remove(stack.pop()[0].link.node)
-        elif isinstance(part, Difference):
-            reached.append((visit, part))
-        elif part.node in entered:
-            cyclic.add((visit.link.node, part.node))
-        elif (visit.link.node, part.node) not in cyclic or visits[visit.key] == 1:
-            inner = visit.follow(part, is_ignored)
-            if inner.depth > MAX_LISTED_DEPTH:
-                return None
-            visits[inner.key] += 1
-            if visits[inner.key] <= MAX_PATHS_TO_ONE_DIFFERENCE:
-                entered.add(part.node)
-                stack.append((inner, iter(part.node.shown())))
-    return reached
-
-
-def _breadth_first(start: _Visit, is_ignored: IsIgnored | None) -> Iterator[tuple[_Visit, Difference]]:
-    pending, seen = deque([start]), set()
-    while pending:
-        visit = pending.popleft()
-        if visit.key in seen:
-            continue
-        seen.add(visit.key)
-        for part in visit.link.node.shown():
-            if isinstance(part, Difference):
-                yield visit, part
-            elif part.descents:
-                pending.append(visit.follow(part, is_ignored))
-            else:
-                pending.appendleft(visit.follow(part, is_ignored))
-
-
-def _seen_from_root(visit: _Visit, origin: Difference) -> Difference | None:
-    difference, hops = origin, deque(origin.hops)
-
-    def placed() -> Difference:
-        return replace(difference, hops=tuple(hops), origin=difference.origin or difference)
-
-    for above in visit.upwards():
-        if (review := above.link.node.review) and len(hops) <= MAX_LISTED_DEPTH:
-            reviewed = review(placed())
-            if reviewed is None:
-                return None
-            difference, hops = reviewed, deque(reviewed.hops)
-        for descent in reversed(above.link.descents):
-            hops.appendleft(Hop(descent.step, descent.reader if difference.slips_through else descent.writer))
-    return placed()

@@ -63,27 +63,31 @@ def _of_kind(
     if kind == "object" and isinstance(shape, Probed):
         yield from _objects(shape, ancestors)
     elif kind == "array" and isinstance(shape, Probed):
-        lengths = [
-            [each.length for each in group if isinstance(each, Sized)] for group in (accepted, refused)
-        ]
-        least, most = _range(*lengths)
-        yield Array(
-            span,
-            infer(inside(shape, Items()), ancestors),
-            int(least or 0),
-            None if most is None else int(most),
-        )
+        yield _array(shape, accepted, refused, ancestors)
     elif kind == "boolean" and not refused:
         yield Boolean(span)
     elif kind in ("boolean", "null") or all(value_key(probe) in stated for probe in accepted):
         yield from (Const(span, probe) for probe in accepted)
     elif kind == "string":
-        least, most = _range(*([len(text) for text in group] for group in (accepted, refused)))
-        is_bounded = bool(marks.lengths)
-        patterns = tuple(marks.patterns[:1]) if len(marks.patterns) == 1 and "other" in refused else ()
-        yield String(span, int(least or 0) * is_bounded, int(most) if most and is_bounded else None, patterns)
+        yield _string(shape, accepted, refused)
     else:
         yield _number(shape, accepted, refused)
+
+
+def _array(shape: Probed, accepted: list[Probe], refused: list[Probe], ancestors: _Ancestors) -> Array:
+    lengths = [[probe.length for probe in group if isinstance(probe, Sized)] for group in (accepted, refused)]
+    least, most = _range(*lengths)
+    items = infer(inside(shape, Items()), ancestors)
+    return Array(shape.span, items, int(least or 0), None if most is None else int(most))
+
+
+def _string(shape: Shape, accepted: list[str], refused: list[str]) -> String:
+    marks = landmarks(shape)
+    patterns = tuple(marks.patterns) if len(marks.patterns) == 1 and "other" in refused else ()
+    if not marks.lengths:
+        return String(shape.span, patterns=patterns)
+    least, most = _range(list(map(len, accepted)), list(map(len, refused)))
+    return String(shape.span, int(least or 0), int(most) if most else None, patterns)
 
 
 def _number(shape: Shape, accepted: list[float], refused: list[float]) -> Number:
@@ -102,9 +106,9 @@ def _range(
     if not accepted:
         return None, None
     low, high = min(accepted), max(accepted)
-    return low if any(each < low for each in refused) else None, high if any(
-        each > high for each in refused
-    ) else None
+    is_bounded_below = any(number < low for number in refused)
+    is_bounded_above = any(number > high for number in refused)
+    return low if is_bounded_below else None, high if is_bounded_above else None
 
 
 def _objects(shape: Probed, ancestors: _Ancestors) -> Iterator[Shape]:
@@ -116,7 +120,9 @@ def _objects(shape: Probed, ancestors: _Ancestors) -> Iterator[Shape]:
         field = inside(shape, tag)
         values = [value for value in landmarks(field).values if judge(field, value).accepted]
         variants = [(value, inside(shape, Variant(tag, value))) for value in values]
-        looked_at = {frozenset(hints_of(each).fields) for _, each in variants if isinstance(each, Probed)}
+        looked_at = {
+            frozenset(hints_of(variant).fields) for _, variant in variants if isinstance(variant, Probed)
+        }
         if len(looked_at) > 1 and judge(field, "other").refused:
             for value, variant in variants:
                 assert isinstance(variant, Probed)

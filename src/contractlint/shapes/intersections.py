@@ -97,9 +97,7 @@ def _meet_tuple(fixed: Tuple, other: Array | Tuple) -> Shape | None:
     if isinstance(other, Array):
         if other.unique or (fixed.rest and (other.max_items or 0) > len(fixed.items)):
             return Unknown(other.span, "these limits on a tuple are not understood")
-        count = other.max_items
-        places = () if count is None else (other.items,) * min(count, len(fixed.items))
-        other = Tuple(other.span, places, other.min_items, other.items if count is None else None)
+        other = _as_tuple(other, len(fixed.items))
     items = []
     for first, second in zip_longest(fixed.items, other.items):
         first, second = first or fixed.rest, second or other.rest
@@ -109,6 +107,12 @@ def _meet_tuple(fixed: Tuple, other: Array | Tuple) -> Shape | None:
     rest = fixed.rest and other.rest and _both(fixed.rest, other.rest)
     required = max(fixed.required, other.required)
     return Tuple(fixed.span, tuple(items), required, rest) if rest or required <= len(items) else None
+
+
+def _as_tuple(array: Array, most_places: int) -> Tuple:
+    if array.max_items is None:
+        return Tuple(array.span, (), array.min_items, array.items)
+    return Tuple(array.span, (array.items,) * min(array.max_items, most_places), array.min_items)
 
 
 def _meet_objects(a: Object, b: Object) -> Object:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain, starmap
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -23,6 +24,8 @@ _FILES = {"Blob", "File"}
 
 
 class _Trial(Struct):
+    """A probe that the writer allows, with the verdict of each side."""
+
     probe: Probe
     written: Verdict
     read: Verdict
@@ -44,45 +47,50 @@ class Leaves:
         return any(_may_accept(trial.read) for trial in self._trials.get(kind, ()))
 
     def differences(self) -> list[Difference]:
-        found = [each for kind, trials in self._trials.items() for each in self._classify(kind, trials)]
+        found = list(chain.from_iterable(starmap(self._classify, self._trials.items())))
         if self._writes_anything():
-            wrong_type = [each for each in found if each.code == "type-drift" and not is_fraction(each.probe)]
+            wrong_type = [
+                difference
+                for difference in found
+                if difference.code == "type-drift" and not is_fraction(difference.probe)
+            ]
             found = [replace(wrong_type[0], about="anything")] if wrong_type else found
         return [*found, *self._oversized(), *self._foreign(), *self._unreadable()]
 
     def _try(self, kind: Kind) -> list[_Trial]:
-        written = self._written
-        if kind not in written.kinds and None not in written.kinds:
+        if not self._is_compared(kind):
             return []
-        if kind == "null" and self._reading.kind == "values":
-            return []
-        if kind == "string" and _is_binary(written) and any(s.name in _FILES for s in self._read.foreign):
-            return []
-        if any(shape_kind(option.shape) in (kind, None) for option in written.open):
-            candidates = probes(kind, self._own, self._other)
-            if not self._writing.has_integers and not written.shapes(Anything):
-                candidates = [
-                    probe for probe in candidates if not is_fraction(probe) or probe in written.literals
-                ]
-            if kind == "array" and any(array.unique for array in self._read.shapes(Array)):
-                candidates += [2 * sample(array.items) for array in written.shapes(Array)]
-        else:
-            literals = (options[0].shape for options in written.literals.values())
-            candidates = [
-                each.value for each in literals if isinstance(each, Const) and kind_of(each.value) == kind
-            ]
         trials = []
-        for probe in candidates:
+        for probe in self._candidates(kind):
             verdict = judge(self._writer, probe, coerce=False)
             if kind in ("object", "array") and not verdict.accepted and _may_accept(verdict):
                 # Code that cannot be evaluated on the whole does not keep the parts from being compared.
                 self._doubts.append(verdict)
                 verdict = replace(verdict, outcome="accepted")
             if verdict.accepted:
-                trials.append(_Trial(probe, verdict, verdict := judge(self._reader, probe)))
+                written, verdict = verdict, judge(self._reader, probe)
+                trials.append(_Trial(probe, written, verdict))
             if verdict.outcome == "undecided" and not self._abstains_anyway(probe):
                 self._doubts.append(verdict)
-        return trials + self._odd_trial(trials) if kind == "string" and written.open else trials
+        return trials + self._odd_trial(trials) if kind == "string" and self._written.open else trials
+
+    def _is_compared(self, kind: Kind) -> bool:
+        if kind not in self._written.kinds and None not in self._written.kinds:
+            return False
+        if kind == "string" and any(shape.name in _FILES for shape in self._read.foreign):
+            return not _is_binary(self._written)
+        return kind != "null" or self._reading.kind != "values"
+
+    def _candidates(self, kind: Kind) -> list[Probe]:
+        written = self._written
+        if not any(shape_kind(option.shape) in (kind, None) for option in written.open):
+            return _listed_values(written, kind)
+        candidates = probes(kind, self._own, self._other)
+        if kind == "number" and not self._writing.has_integers and not written.shapes(Anything):
+            return [probe for probe in candidates if not is_fraction(probe) or probe in written.literals]
+        if kind == "array" and any(array.unique for array in self._read.shapes(Array)):
+            candidates += [2 * sample(array.items) for array in written.shapes(Array)]
+        return candidates
 
     def _abstains_anyway(self, probe: Probe) -> bool:
         """Whether a coercion mends a value does not matter if refusing it would be no drift."""
@@ -110,31 +118,30 @@ class Leaves:
         if not refused:
             return
         stated = set(map(value_key, (*self._own.values, *self._other.values)))
-        is_open = kind != "null" and any(value_key(trial.probe) not in stated for trial in trials)
-        is_open |= kind == "boolean" and len(trials) == 2
+        is_open = _is_open(kind, trials, stated)
         admitted = self._admitted(kind)
         told: set[Code] = set()
         for trial in refused:
             code = self._code(kind, trial, is_open, admitted, stated)
-            stands_for_kind = is_open and (
-                code == "type-drift" or (code == "value-drift" and value_key(trial.probe) not in stated)
-            )
-            stands_for_kind &= kind != "boolean" or code == "type-drift"
-            if code is None or (stands_for_kind and code in told):
+            if code is None:
                 continue
-            if stands_for_kind:
+            if not (is_open and _stands_for_kind(kind, code, value_key(trial.probe) in stated)):
+                yield self._difference(code, trial, is_exact=True)
+            elif code not in told:
                 told.add(code)
-            is_exact = not stands_for_kind or (code == "type-drift" and bool(admitted))
-            at_use = code in ("type-drift", "nullable-drift") and not self._written.shapes(Probed)
-            yield Difference(
-                code=code,
-                written_at=self._writer.span if at_use else trial.written.span,
-                read_at=trial.read.span,
-                probe=trial.probe,
-                shape=self._writer,
-                by_refinement=trial.read.in_refinement,
-                about="probe" if is_exact else "any of its kind",
-            )
+                yield self._difference(code, trial, is_exact=code == "type-drift" and bool(admitted))
+
+    def _difference(self, code: Code, trial: _Trial, *, is_exact: bool) -> Difference:
+        at_use = code in ("type-drift", "nullable-drift") and not self._written.shapes(Probed)
+        return Difference(
+            code=code,
+            written_at=self._writer.span if at_use else trial.written.span,
+            read_at=trial.read.span,
+            probe=trial.probe,
+            shape=self._writer,
+            by_refinement=trial.read.in_refinement,
+            about="probe" if is_exact else "any of its kind",
+        )
 
     def _admitted(self, kind: Kind) -> list[Probe]:
         """The probes of a kind that the reader takes, or refuses only for a limit."""
@@ -164,17 +171,19 @@ class Leaves:
         if max(self._other.lengths, default=0) < MAX_PROBE_LENGTH:
             return
         for kind, unit in (("string", "characters"), ("array", "items")):
-            takers = [each.shape for each in self._read.open if shape_kind(each.shape) in (kind, None)]
+            takers = [option.shape for option in self._read.open if shape_kind(option.shape) in (kind, None)]
             widest = max(takers, key=_longest, default=None)
             if not widest or not self._writing.has_limits or (most := _longest(widest)) < MAX_PROBE_LENGTH:
                 continue
-            for each in self._written.open:
-                is_plain = not each.checks and not (isinstance(each.shape, String) and each.shape.patterns)
-                reach = _longest(each.shape)
-                if shape_kind(each.shape) == kind and reach > most and (is_plain or reach < math.inf):
+            for option in self._written.open:
+                is_plain = not option.checks and not (
+                    isinstance(option.shape, String) and option.shape.patterns
+                )
+                reach = _longest(option.shape)
+                if shape_kind(option.shape) == kind and reach > most and (is_plain or reach < math.inf):
                     note = f"{kind} of more than {most:,} {unit}"
                     yield Difference(
-                        code="limit-drift", written_at=each.shape.span, read_at=widest.span, note=note
+                        code="limit-drift", written_at=option.shape.span, read_at=widest.span, note=note
                     )
 
     def _foreign(self) -> Iterator[Difference]:
@@ -189,6 +198,23 @@ class Leaves:
     def _unreadable(self) -> Iterator[Difference]:
         for doubt in {doubt.span: doubt for doubt in self._doubts}.values():
             yield doubt_about(doubt, self._writer, self._reader)
+
+
+def _listed_values(normal: Normal, kind: Kind) -> list[Probe]:
+    literals = (options[0].shape for options in normal.literals.values())
+    return [shape.value for shape in literals if isinstance(shape, Const) and kind_of(shape.value) == kind]
+
+
+def _is_open(kind: Kind, trials: list[_Trial], stated: set[Probe]) -> bool:
+    """Whether the writer allows the kind as such, and not only some values that it lists."""
+    if kind == "boolean" and len(trials) == 2:
+        return True
+    return kind != "null" and any(value_key(trial.probe) not in stated for trial in trials)
+
+
+def _stands_for_kind(kind: Kind, code: Code, is_stated: bool) -> bool:
+    """Whether a refused probe is just one example, so that more like it would say nothing new."""
+    return code == "type-drift" or (code == "value-drift" and kind != "boolean" and not is_stated)
 
 
 def _may_accept(verdict: Verdict) -> bool:

@@ -53,6 +53,8 @@ class Option(Struct, eq=False):
 
 
 class Normal:
+    """The alternatives of a shape, and what its wrappers add to all of them."""
+
     def __init__(self, span: Span) -> None:
         self.span = span
         """Where the alternatives are listed, past any alias."""
@@ -100,7 +102,7 @@ class Normal:
         options = self.options if of is Const else self.open
         return [option.shape for option in options if isinstance(option.shape, of)]
 
-    def _absorb(self, other: "Normal") -> None:
+    def absorb(self, other: "Normal") -> None:
         self.wordings += other.wordings
         self.unchecked += other.unchecked
         self.foreign += other.foreign
@@ -124,6 +126,11 @@ def _circular(span: Span) -> Normal:
     normal = Normal(span)
     normal.options.append(Option(Unknown(span, defined_by_itself())))
     return normal
+
+
+def checks_of(options: Iterable[Option]) -> list[Validator]:
+    """The custom code and conditions on some alternatives, without repeats."""
+    return list(dict.fromkeys(check for option in options for check in option.checks))
 
 
 def is_null(shape: Shape) -> bool:
@@ -153,10 +160,7 @@ def _flatten(root: Shape) -> Normal:
             case Refined(base=base, validator=validator):
                 inner = normalize(base)
                 normal.span = inner.span if is_sole else normal.span
-                normal._absorb(inner)
-                normal.coercions += inner.coercions
-                normal.conjunctions += inner.conjunctions
-                normal.options += [Option(each.shape, (*each.checks, validator)) for each in inner.options]
+                _add_refined(normal, inner, validator)
             case Wrapper():
                 _note_wrapper(normal, shape)
                 pending.append(shape.base)
@@ -169,6 +173,13 @@ def _flatten(root: Shape) -> Normal:
                 normal.foreign += [shape] if isinstance(shape, Foreign) else []
                 normal.options.append(Option(shape))
     return normal
+
+
+def _add_refined(normal: Normal, base: Normal, validator: Validator) -> None:
+    normal.absorb(base)
+    normal.coercions += base.coercions
+    normal.conjunctions += base.conjunctions
+    normal.options += [Option(option.shape, (*option.checks, validator)) for option in base.options]
 
 
 def _note_wrapper(normal: Normal, wrapper: Wrapper) -> None:
@@ -195,7 +206,7 @@ def _add_intersection(normal: Normal, shape: Intersection) -> None:
     parts = [normalize(member) for member in shape.members]
     options = [Option(Anything(shape.span))]
     for part in parts:
-        normal._absorb(part)
+        normal.absorb(part)
         if len(options) * len(part.open) > MAX_ALTERNATIVES:
             options = [Option(Unknown(shape.span, f"this has more than {MAX_ALTERNATIVES:,} alternatives"))]
             break

@@ -15,7 +15,7 @@ from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference, not_understood
 from contractlint.shapes.judging import field_named, judge
 from contractlint.shapes.model import Const, Object, Shape
-from contractlint.shapes.normal import normalize
+from contractlint.shapes.normal import checks_of, normalize
 from contractlint.shapes.probe_values import landmarks, landmarks_of_hints, probes
 from contractlint.shapes.scalars import JSON_KINDS
 from contractlint.shapes.selection import Slot, select
@@ -32,7 +32,7 @@ _Changes = dict[str, Probe]
 def refused_by_object_code(writer: Shape, reader: Shape, writing: Notation) -> Iterator[Difference]:
     """The fields that the code reads are varied, and the others keep one value."""
     options = [option for option in normalize(reader).open if isinstance(option.shape, Object)]
-    for check in dict.fromkeys(check for option in options for check in option.checks):
+    for check in checks_of(options):
         if isinstance(check, Condition):
             continue
         names = list(check.hints(()).fields)

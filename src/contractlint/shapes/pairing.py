@@ -6,6 +6,8 @@ from typing import Protocol, TypeVar
 
 from msgspec import UNSET
 
+from contractlint.core.source import Span
+from contractlint.documents.nodes import Json
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.graph import Choice, Link, Node, Part, Review, under
 from contractlint.shapes.judging import judge
@@ -45,6 +47,8 @@ class MakeNode(Protocol):
 
 
 class Pairing:
+    """The rivals of a member are the reader's members that might take it. The comparison lends its steps."""
+
     def __init__(
         self,
         slots: Callable[[Slot, Slot], Iterator[Part]],
@@ -96,30 +100,32 @@ class Pairing:
     ) -> Iterator[Part]:
         own, other = TagIndex(writers, tag), TagIndex(readers, tag)
         read = normalize(reader)
-        written_tag = merge((field_slot(member, tag) for member in writers), written.span)
-        read_tag = merge((field_slot(member, tag) for member in readers), read.span)
+        yield from self._tags(tag, own, writers, readers, (written.span, read.span))
+        anywhere = {name for member in readers for name in field_names(member)}
+        tag_decides = other.is_closed and not (read.coercions or read.conjunctions or read.shapes(Anything))
+        for member in writers:
+            groups = _rivals_by_tag(member, tag, own, other)
+            # One flat object that stands for several variants has the fields of all of them.
+            spared = anywhere if len(groups) > 1 or isinstance(member, Probed) else set()
+            for rivals, value in groups:
+                compare = partial(self._variant, Variant(tag, value), spared)
+                if len(rivals) == 1 and tag_decides:
+                    yield from compare(member, rivals[0])  # The tag rules out every other alternative.
+                else:
+                    yield from self.best(member, with_fitting_tags(member, rivals), compare, reader)
+
+    def _tags(
+        self, tag: str, own: TagIndex, writers: list[Member], readers: list[Member], spans: tuple[Span, Span]
+    ) -> Iterator[Part]:
+        """Compares the tag itself, as one field of each whole union."""
+        written_tag = merge((field_slot(member, tag) for member in writers), spans[0])
+        read_tag = merge((field_slot(member, tag) for member in readers), spans[1])
         assert written_tag and read_tag
         for part in self._slots(written_tag, read_tag):
             probe = part.probe if isinstance(part, Difference) else UNSET
             holders = (probe is not UNSET and own.members(probe)) or writers
             holder = next((member for member in holders if can_hold(member, tag, probe)), writers[0])
             yield part.under(tag, holder, readers[0])
-        anywhere = {name for member in readers for name in field_names(member)}
-        tag_decides = other.is_closed and not (read.coercions or read.conjunctions or read.shapes(Anything))
-        for member in writers:
-            values = tag_values(member, tag)
-            if values is None:
-                values = [value for value in other.values if member in own.members(value)]
-            groups = {tuple(other.members(value)): value for value in reversed(values)}
-            groups.pop((), None)
-            # One flat object that stands for several variants has the fields of all of them.
-            spared = anywhere if len(groups) > 1 or isinstance(member, Probed) else set()
-            for rivals, value in reversed(groups.items()):
-                compare = partial(self._variant, Variant(tag, value), spared)
-                if len(rivals) == 1 and tag_decides:
-                    yield from compare(member, rivals[0])  # The tag rules out every other alternative.
-                else:
-                    yield from self.best(member, with_fitting_tags(member, rivals), compare, reader)
 
     def _variant(self, variant: Variant, spared: set[str], writer: Member, reader: Member) -> Iterator[Part]:
         found = self._fields(narrowed_to(writer, variant), narrowed_to(reader, variant), variant.tag, spared)
@@ -142,6 +148,18 @@ class Pairing:
     def _closest(self, member: T, rivals: Sequence[T]) -> Sequence[T]:
         """A reader that may lack fields would always agree through its loosest member."""
         return without_looser(member, rivals) if self._reader_may_skip else rivals
+
+
+def _rivals_by_tag(
+    member: Member, tag: str, own: TagIndex, other: TagIndex
+) -> list[tuple[tuple[Member, ...], Json]]:
+    """Each set of the reader's members that a tag of this member selects, with the first such tag."""
+    values = tag_values(member, tag)
+    if values is None:
+        values = [value for value in other.values if member in own.members(value)]
+    groups = {tuple(other.members(value)): value for value in reversed(values)}
+    groups.pop((), None)
+    return list(reversed(groups.items()))
 
 
 def _unless_made_good(rival: Shape, reader: Shape, difference: Difference) -> Difference | None:

@@ -1,4 +1,7 @@
-"""The values worth trying: literals, each bound with its neighbours, and a fresh one of each kind."""
+"""The probes for a pair of shapes: the few values that are enough to tell them apart.
+
+These are the literals, each bound with its neighbours, and a fresh value of each kind.
+"""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -8,7 +11,7 @@ from msgspec import Struct
 
 from contractlint.documents.nodes import Json
 from contractlint.shapes.model import Array, Const, Number, Probed, Shape, String, Tuple, remembered
-from contractlint.shapes.normal import normalize
+from contractlint.shapes.normal import checks_of, normalize
 from contractlint.shapes.patterns import format_example, pattern_examples
 from contractlint.shapes.scalars import Kind, kind_of, value_key
 from contractlint.shapes.verdicts import Hints, Marker, Probe, Sized
@@ -52,25 +55,12 @@ def landmarks(shape: Shape) -> Landmarks:
 def _gather(shape: Shape) -> Landmarks:
     marks = Landmarks()
     options = normalize(shape).options
-    code = [check.hints(()) for check in dict.fromkeys(each for option in options for each in option.checks)]
+    code = [check.hints(()) for check in checks_of(options)]
     for option in options:
-        match option.shape:
-            case Const(value=value):
-                marks.values.append(value)
-            case Number(minimum=low, maximum=high, multiple_of=step, implied_range=width):
-                marks.ranges += width or ()
-                marks.bounds += [bound for bound in (low, high) if bound is not None]
-                marks.steps += [step] if step else []
-            case String(min_length=least, max_length=most, patterns=patterns, format=name):
-                marks.lengths += _stated(least, most)
-                marks.patterns += patterns
-                marks.formats += filter(None, [format_example(name)])
-            case Array(min_items=least, max_items=most):
-                marks.lengths += _stated(least, most)
-            case Tuple(items=items, required=required):
-                marks.lengths += (required, len(items))
-            case Probed() as probed:
-                code.append(hints_of(probed))
+        if isinstance(option.shape, Probed):
+            code.append(hints_of(option.shape))
+        else:
+            _note_alternative(marks, option.shape)
     marks.runs_code = bool(code)
     for hints in code:
         marks.values += hints.values
@@ -79,6 +69,24 @@ def _gather(shape: Shape) -> Landmarks:
         marks.patterns += hints.patterns
     marks.bounds = [bound for bound in marks.bounds if abs(bound) < 1e300]
     return marks
+
+
+def _note_alternative(marks: Landmarks, shape: Shape) -> None:
+    match shape:
+        case Const(value=value):
+            marks.values.append(value)
+        case Number(minimum=low, maximum=high, multiple_of=step, implied_range=width):
+            marks.ranges += width or ()
+            marks.bounds += [bound for bound in (low, high) if bound is not None]
+            marks.steps += [step] if step else []
+        case String(min_length=least, max_length=most, patterns=patterns, format=name):
+            marks.lengths += _stated(least, most)
+            marks.patterns += patterns
+            marks.formats += filter(None, [format_example(name)])
+        case Array(min_items=least, max_items=most):
+            marks.lengths += _stated(least, most)
+        case Tuple(items=items, required=required):
+            marks.lengths += (required, len(items))
 
 
 def landmarks_of_hints(hints: Hints) -> Landmarks:
@@ -143,12 +151,22 @@ def _strings(
 
 def _numbers(taken: set[Probe], bounds: list[float], steps: list[float]) -> Iterator[float]:
     yield next(number for number in range(7, 10**9, 6) if number not in taken)
-    near = [
-        step * (math.floor(at / step) + d) for step in steps for at in (0, *bounds) for d in (1, 2, 0, -1)
-    ]
-    near += [math.floor(bound) + d for bound in bounds for d in (-1, 0, 1, 2)]
+    near = _multiples_near([0, *bounds], steps) + _around(map(math.floor, bounds), (-1, 0, 1, 2))
     near += [*bounds, *((low + high) / 2 for low, high in pairwise(bounds))]
-    near += [number + d for number in sorted(taken) if abs(number) < 1e300 for d in (-1, 1)]
-    near += [0.5, *(bound + d for bound in bounds for d in (0.5, -0.5))]
-    near += [number + d for step in steps for number in near[:8] for d in (step / 2, 1)]
+    near += _around((number for number in sorted(taken) if abs(number) < 1e300), (-1, 1))
+    near += [0.5, *_around(bounds, (0.5, -0.5))]
+    near += [number for step in steps for number in _around(near[:8], (step / 2, 1))]
     yield from (int(number) if number == int(number) else round(number, 12) for number in near)
+
+
+def _multiples_near(numbers: list[float], steps: list[float]) -> list[float]:
+    return [
+        step * (math.floor(number / step) + offset)
+        for step in steps
+        for number in numbers
+        for offset in (1, 2, 0, -1)
+    ]
+
+
+def _around(numbers: Iterable[float], offsets: tuple[float, ...]) -> list[float]:
+    return [number + offset for number in numbers for offset in offsets]

@@ -26,13 +26,22 @@ def renamed_fields(
     left = [field for field in unfilled if field not in pairs]
     left = [field for field in left if not field.optional] or left
     for field in left if len(free) <= _MAX_FIELDS else ():
-        fitting = [other for other in free.values() if _holds_the_same(field, other)]
-        related = [other for other in fitting if _words(field.name) & _words(other.name)]
-        in_place = [other for other in fitting if _neighbours(other, writer) == _neighbours(field, reader)]
-        only = fitting if len(left) == len(free) == 1 else []
-        if found := next((found for found in (in_place, related, only) if len(found) == 1), None):
-            pairs[field] = free.pop(found[0].name)
+        is_last = len(left) == len(free) == 1
+        if found := _likeliest(field, list(free.values()), reader, writer, is_last=is_last):
+            pairs[field] = free.pop(found.name)
     return pairs
+
+
+def _likeliest(
+    field: Field, unread: list[Field], reader: Object, writer: Object, *, is_last: bool
+) -> Field | None:
+    """The only field of its kind that stands in its place, or shares a word with it, or is left at all."""
+    fitting = [other for other in unread if _holds_the_same(field, other)]
+    in_place = [other for other in fitting if _neighbours(other, writer) == _neighbours(field, reader)]
+    related = [other for other in fitting if _words(field.name) & _words(other.name)]
+    return next(
+        (found[0] for found in (in_place, related, fitting if is_last else []) if len(found) == 1), None
+    )
 
 
 def is_respelling(first: Field, second: Field) -> bool:

@@ -1,6 +1,6 @@
 """Follows a field path into a shape."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from functools import partial
 
 from msgspec import Struct
@@ -129,32 +129,28 @@ def merge(slots: Iterable[Slot | None], span: Span) -> Slot | None:
         return found[0] if found else None
     stated = [slot.optional for slot in found if slot.optional is not None]
     optional = (any(stated) or len(found) < len(members)) if stated else None
-    defaults = [slot.default for slot in found if slot.default]
-    is_shared = len(defaults) == len(found) and all(d.value == defaults[0].value for d in defaults)
     return Slot(
         union(span, *dict.fromkeys(slot.shape for slot in found)),
         next((slot.span for slot in found if slot.optional == optional), span),
         optional,
-        defaults[0] if is_shared else None,
+        _shared_default(found),
         "\n".join(slot.doc for slot in found),
         any(slot.declared for slot in found),
     )
 
 
+def _shared_default(slots: list[Slot]) -> Default | None:
+    first = slots[0].default
+    return (
+        first if first and all(slot.default and slot.default.value == first.value for slot in slots) else None
+    )
+
+
 def _step_into(whole: Shape, step: Step) -> Slot | Missing:
     normal = normalize(whole)
-    if isinstance(step, Variant):
-        by_value, others = remembered(normal, ("tag", step.tag), partial(_by_tag, normal, step.tag))
-        near = (*by_value.get(value_key(step.value), ()), *others)
-        found = [Slot(kept, kept.span) for shape in near if (kept := _variant(shape, step))]
-        result = merge(found, normal.span)
-    else:
-        is_name = isinstance(step, str)
-        options = possible_holders(normal, step) if isinstance(step, str) else normal.open
-        results = [(_part(option.shape, step), option.shape) for option in options]
-        result = merge(
-            (part for part, shape in results if part or (is_name and isinstance(shape, Object))), normal.span
-        )
+    result = merge(
+        _variants(normal, step) if isinstance(step, Variant) else _parts(normal, step), normal.span
+    )
     if result:
         touching = (code for code in normal.unchecked if _touches(code, step))
         return replace(result, passed=tuple(touching))
@@ -162,6 +158,20 @@ def _step_into(whole: Shape, step: Step) -> Slot | Missing:
     known = remembered(normal, "names", lambda: {folded(n): n for shape in objects for n in shape.fields})
     is_strict = bool(objects) and all(shape.strict for shape in objects)
     return Missing(normal.span, step, known, is_strict, bool(objects))
+
+
+def _variants(normal: Normal, step: Variant) -> list[Slot]:
+    by_value, others = remembered(normal, ("tag", step.tag), partial(_by_tag, normal, step.tag))
+    near = (*by_value.get(value_key(step.value), ()), *others)
+    return [Slot(kept, kept.span) for shape in near if (kept := _variant(shape, step))]
+
+
+def _parts(normal: Normal, step: str | Items | Values) -> Iterator[Slot | None]:
+    """What each alternative has at the step. None stands for an object that lacks the field."""
+    for option in possible_holders(normal, step) if isinstance(step, str) else normal.open:
+        part = _part(option.shape, step)
+        if part or (isinstance(step, str) and isinstance(option.shape, Object)):
+            yield part
 
 
 def _touches(code: Unchecked, step: Step) -> bool:

@@ -133,7 +133,7 @@ class NameIndex:
             for other in self._candidates(own)
             if self._names[other] & own or not (own and self._names[other])
         ]
-        related.sort(key=lambda each: -len(self._names[each] & own) / (len(self._names[each] | own) or 1))
+        related.sort(key=lambda rival: -len(self._names[rival] & own) / (len(self._names[rival] | own) or 1))
         return related[:MAX_RIVALS]
 
     def _candidates(self, own: frozenset[str]) -> Iterable[Member]:

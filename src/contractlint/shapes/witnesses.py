@@ -75,7 +75,7 @@ class _Sampler:
             raise _NoValue
         taken = set(map(value_key, avoid))
         # Null says least about a shape, so it comes last.
-        for option in sorted(normalize(shape).options, key=lambda each: shape_kind(each.shape) == "null"):
+        for option in sorted(normalize(shape).options, key=lambda option: shape_kind(option.shape) == "null"):
             for probe in self._candidates(shape, option, kind, list(avoid)):
                 if value_key(probe) not in taken and judge_option(option, probe).accepted:
                     try:
@@ -86,16 +86,18 @@ class _Sampler:
 
     def _candidates(self, shape: Shape, option: Option, kind: Kind | None, avoid: list[Json]) -> list[Probe]:
         own = shape_kind(option.shape)
-        kinds = [each for each in JSON_KINDS if own in (each, None) and kind in (each, None)]
+        kinds = [
+            candidate for candidate in JSON_KINDS if own in (candidate, None) and kind in (candidate, None)
+        ]
         if isinstance(option.shape, Const):
             return [option.shape.value] if kinds else []
-        return [probe for each in kinds for probe in probes(each, landmarks(shape), Landmarks(avoid))]
+        return [probe for fitting in kinds for probe in probes(fitting, landmarks(shape), Landmarks(avoid))]
 
     def concrete(self, shape: Shape | None, probe: Probe) -> Json:
         if probe is Marker.ABSENT or not isinstance(probe, Marker | Sized):
             return probe
         options = normalize(shape).open if shape else []
-        holder = next((each.shape for each in options if judge_option(each, probe).accepted), None)
+        holder = next((option.shape for option in options if judge_option(option, probe).accepted), None)
         if holder in self._entered or (isinstance(holder, Probed) and len(holder.path) > MAX_PROBED_DEPTH):
             raise _NoValue
         if holder is None:
@@ -140,9 +142,7 @@ class _Sampler:
 
     def _items(self, shape: Shape | None, length: int, given: dict[int, Json]) -> list[Json]:
         if isinstance(shape, Probed):
-            lengths = sorted({length, length + 1, *hints_of(shape).lengths})
-            fitting = (n for n in lengths if n >= length and judge(shape, Sized(n)).accepted)
-            shape = Array(shape.span, inside(shape, Items()), next(fitting, length))
+            shape = _array_for(shape, length)
         if not isinstance(shape, Array | Tuple):
             return [given.get(index) for index in range(length)]
         is_unique = isinstance(shape, Array) and shape.unique
@@ -156,3 +156,10 @@ class _Sampler:
             elif place:
                 items.append(self.value(place, avoid=[*items, *given.values()] if is_unique else ()))
         return items
+
+
+def _array_for(shape: Probed, least: int) -> Array:
+    """An array that stands in for a validator, with the shortest length from `least` on that it takes."""
+    lengths = sorted({least, least + 1, *hints_of(shape).lengths})
+    fitting = (length for length in lengths if length >= least and judge(shape, Sized(length)).accepted)
+    return Array(shape.span, inside(shape, Items()), next(fitting, least))

@@ -14,7 +14,7 @@ from contractlint.contracts.reading import read_sides
 from contractlint.contracts.sides import Side, field_name
 from contractlint.core.errors import Unresolved
 from contractlint.project.checkout import Project
-from contractlint.shapes.graph import MAX_LISTED_DEPTH
+from contractlint.shapes.listing import MAX_LISTED_DEPTH
 from contractlint.shapes.model import Object
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath, Variant, parse_path

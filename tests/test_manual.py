@@ -89,7 +89,7 @@ def test_the_example_reader(tmp_path, monkeypatch):
     reader = ModuleType("contractlint.notations.dotenv")
     exec(*blocks("docs/architecture.md", "python"), vars(reader))
     monkeypatch.setitem(sys.modules, reader.__name__, reader)
-    monkeypatch.setitem(table.READERS, "dotenv", (".env",))
+    monkeypatch.setattr(table, "ROWS", [table.Row("dotenv", suffixes=(".env",)), *table.ROWS])
     files = {
         "contractlint.yaml": "contracts:\n  settings:\n    declarations: [names.json, local.env]\n",
         "names.json": '["HOST"]',

@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from contractlint.core.errors import Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
-from contractlint.languages.table import LANGUAGES
+from contractlint.languages.table import LANGUAGES, language_of
 from contractlint.notations.references import Found, Reference
 from contractlint.project.checkout import Project
 
@@ -56,7 +56,6 @@ ROWS = [
 _SOURCE_SUFFIXES = {language.name: language.suffixes for language in LANGUAGES}
 READERS = {row.module: _SOURCE_SUFFIXES.get(row.language, row.suffixes) for row in ROWS}
 """The suffixes that each reader takes."""
-_BY_SUFFIX = {suffix: row for row in ROWS for suffix in READERS[row.module]}
 
 
 class Reader(Protocol):
@@ -69,8 +68,12 @@ class Reader(Protocol):
 
 def row_for(path: str) -> Row | None:
     name = posixpath.basename(path).lower()
+    language, suffix = language_of(name), posixpath.splitext(name)[1]
+    by_suffix = (
+        row for row in ROWS if suffix in row.suffixes or (language and row.language == language.name)
+    )
     by_name = (row for row in ROWS for glob in row.names if fnmatchcase(name, glob))
-    return _BY_SUFFIX.get(posixpath.splitext(name)[1]) or next(by_name, None)
+    return next(by_suffix, None) or next(by_name, None)
 
 
 def reader_for(path: str) -> Reader:
@@ -88,7 +91,11 @@ def has_reader(path: str) -> bool:
 def may_declare(project: Project, path: str) -> bool:
     """Whether it is worth asking a file's reader for its symbols."""
     row = row_for(path)
-    return row is None or row.signs is None or bool(files_holding(project, [path], *row.signs))
+    if row is None or not row.signs:
+        return row is None or row.signs is None
+    project.dependencies.use(path)
+    data = project.read_unshared(path)
+    return any(sign.encode() in data for sign in row.signs)
 
 
 def read(project: Project, reference: Reference) -> Found:

@@ -67,3 +67,8 @@ def unless_changed(owner: str, name: str, value: Value, declared: Span) -> Value
     whole = declared.source.span(0, len(declared.source.text))
     places = change_places(f"{owner}.{name}", whole) + change_places(f"cls.{name}", whole)
     return Unknown(places[0], f"`{owner}.{name}` is changed after it is defined") if places else value
+
+
+def covers(outer: Span, place: Span) -> bool:
+    """Whether a place starts inside a span of the same file."""
+    return outer.start <= place.start < outer.end

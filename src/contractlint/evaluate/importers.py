@@ -10,10 +10,10 @@ from contextlib import suppress
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Source, Span
-from contractlint.evaluate.changes import change_places, is_change, mentions
+from contractlint.evaluate.changes import change_places, covers, is_change, mentions
 from contractlint.evaluate.loading import declares
 from contractlint.evaluate.values import Record, Sequence, Unknown, Value
-from contractlint.ir.form import Definition, Name, Unsupported, walk
+from contractlint.ir.form import Definition, Function, Name, Unsupported, walk
 from contractlint.ir.modules import Module, Namespace
 from contractlint.languages.table import language_of, open_module
 from contractlint.project.checkout import Project
@@ -116,25 +116,29 @@ def _uses(source: Source, name: str) -> Iterator[Span]:
 def _runs_at_load(module: Module, place: Span) -> bool:
     """Whether a place is in a decorator, a statement of the top level, or a function that one names."""
     outline = module.outline()
-    owner = next((found for found in outline if found.extent.start <= place.start < found.extent.end), None)
+    owner = next((found for found in outline if covers(found.extent, place)), None)
     if owner is None:
         return False
     if place.start < owner.span.start and owner.kind in ("function", "class"):
         return True
+    if not _is_code(place, owner) or not _uses_global(owner, place.text.partition(".")[0]):
+        return False
+    if owner.kind == "statement" or (owner.kind == "variable" and not _is_in_function(place, owner)):
+        return True
     statements = (found for found in outline if found.kind == "statement")
-    is_reached = owner.kind in ("statement", "variable") or any(
+    return any(
         mentions(owner.name, statement.extent) and _uses_global(statement, owner.name)
         for statement in statements
     )
-    return is_reached and _is_code(place, owner) and _uses_global(owner, place.text.partition(".")[0])
+
+
+def _is_in_function(place: Span, owner: Definition) -> bool:
+    return any(isinstance(part, Function) and covers(part.span, place) for part in walk(owner.form))
 
 
 def _is_code(place: Span, owner: Definition) -> bool:
     """Whether a name starts at a place, which may also lie in a comment or a string."""
-    return any(
-        isinstance(part, Name | Unsupported) and part.span.start <= place.start < part.span.end
-        for part in walk(owner.form)
-    )
+    return any(isinstance(part, Name | Unsupported) and covers(part.span, place) for part in walk(owner.form))
 
 
 def _uses_global(definition: Definition, name: str) -> bool:

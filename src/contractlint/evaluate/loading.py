@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec import Struct
 
 from contractlint.core.source import Span, excerpt
-from contractlint.evaluate.changes import ALIAS, ARGUMENT, change_places, mentions, occurrences
+from contractlint.evaluate.changes import ALIAS, ARGUMENT, change_places, covers, mentions, occurrences
 from contractlint.evaluate.dialects import dialect_at
 from contractlint.evaluate.running.calling import settled
 from contractlint.evaluate.running.effects import is_inert
@@ -53,7 +53,7 @@ class Loader:
 
     def loaded(self, name: str, value: Value, declared: Span) -> Value:
         """The value of a variable once its module has loaded, given the value that it starts with."""
-        others = [other for other in self._statements if not _holds(other.span, declared)]
+        others = [other for other in self._statements if not covers(other.span, declared)]
         # For each statement that changes the variable: those of its changes that lie in functions.
         changes = {other: _places_in_functions(name, other) for other in others if _changes(name, other)}
         changers = _reaching([statement for statement in changes if changes[statement]], others)
@@ -90,10 +90,6 @@ class Loader:
             if len(statement.names) == 1 and ALIAS.match(text, end, statement.span.end):
                 self._module.lookup(statement.names[0], _end_of(statement.span))
         return False
-
-
-def _holds(outer: Span, place: Span) -> bool:
-    return outer.start <= place.start < outer.end
 
 
 def _run_after(declared: Span, name: str, statements: list[Statement]) -> Iterator[Statement]:
@@ -151,7 +147,7 @@ def _places_in_functions(name: str, statement: Statement) -> list[tuple[Span, Fu
     functions = [part for part in walk(statement.lower()) if isinstance(part, Function)]
     found = []
     for place in change_places(name, statement.span):
-        around = [function for function in functions if _holds(function.span, place)]
+        around = [function for function in functions if covers(function.span, place)]
         if around and not any(declares(name, function) for function in around):
             found.append((place, around[-1]))
     return found
@@ -165,7 +161,7 @@ def _hidden_change(name: str, statement: Statement) -> Span | None:
     if not places:
         return None
     functions = [part.span for part in walk(statement.lower()) if isinstance(part, Function)]
-    return next((place for place in places if not any(_holds(body, place) for body in functions)), None)
+    return next((place for place in places if not any(covers(body, place) for body in functions)), None)
 
 
 def _changes(name: str, statement: Statement) -> bool:

@@ -6,7 +6,7 @@ from contractlint.evaluate.javascript import methods, operators
 from contractlint.evaluate.javascript.functions import CONSTANTS, FUNCTIONS, class_name, has_own
 from contractlint.evaluate.javascript.patterns import translated
 from contractlint.evaluate.javascript.prototypes import has_method
-from contractlint.evaluate.running import containers
+from contractlint.evaluate.running import containers, records
 from contractlint.evaluate.running.calling import class_member, native_member
 from contractlint.evaluate.running.machine import Builtin, Dialect, Machine
 from contractlint.evaluate.running.operations import template
@@ -57,7 +57,7 @@ def _member(machine: Machine, owner: Value, key: Value, span: Span, _: bool) -> 
             machine.notice("look", owner, None, span)
             return containers.length(machine, owner, span)
         case Unknown():
-            return containers.member_of_unknown(machine, owner, key, span)
+            return records.member_of_unknown(machine, owner, key, span)
         case Pattern() if name in ("source", "flags"):
             return Scalar(span, getattr(owner, name))
         case Scalar() | Sequence():
@@ -69,14 +69,14 @@ def _record_member(machine: Machine, owner: Record, key: Value, span: Span) -> V
     name = string_of(key)
     if owner.kind == "map":
         if name == "size":
-            return containers.length(machine, containers.keys(machine, owner, span), span)
+            return containers.length(machine, records.keys(machine, owner, span), span)
         return unknown_from(span, owner)
     if name is not None and name not in owner.entries:
         if found := class_member(machine, owner.of, name, owner, span):
             return found
         if name == "constructor" and owner.kind == "object":
             return computed(external("Object", span), owner)
-    return containers.get_or_nothing(machine, owner, key, span)
+    return records.get_or_nothing(machine, owner, key, span)
 
 
 def _built_in_member(machine: Machine, owner: Scalar | Sequence, key: Value, span: Span) -> Value:

@@ -20,7 +20,7 @@ from contractlint.evaluate.facts import (
     kinds,
 )
 from contractlint.evaluate.javascript.operators import indexed, leading_number, own_keys, tidy, to_number
-from contractlint.evaluate.running import comparisons, containers, loops
+from contractlint.evaluate.running import comparisons, containers, loops, records
 from contractlint.evaluate.running.machine import Builtin, Machine
 from contractlint.evaluate.running.operations import template
 from contractlint.evaluate.running.plain_data import pure
@@ -71,7 +71,7 @@ def _listing(pick: Callable[[Site, Value, Value], Value]) -> Builtin:
         if isinstance(owner, Scalar | Sequence):
             return indexed(machine, owner, site, partial(pick, site))
         machine.notice("look", owner, None, site.span)
-        return containers.listing(machine, owner, site.span, partial(pick, site))
+        return records.listing(machine, owner, site.span, partial(pick, site))
 
     return builtin
 
@@ -80,7 +80,7 @@ def _assign(machine: Machine, site: Site) -> Value | None:
     if not isinstance(target := site[0], Record):
         return target if isinstance(target, Closure) else None
     for source in site.arguments[1:]:
-        containers.spread_into(machine, target, source, site.span)
+        records.spread_into(machine, target, source, site.span)
     return target
 
 
@@ -90,7 +90,7 @@ def has_own(machine: Machine, site: Site) -> Value:
         machine.fail("TypeError", site.span, owner)
     if isinstance(owner, Scalar | Sequence) and (key := string_of(site[1])) and not key.isdigit():
         return answer(site.span, key == "length" and getattr(owner, "value", "") in STRING, owner)
-    return containers.has(machine, owner, site[1], site.span)
+    return records.has(machine, owner, site[1], site.span)
 
 
 def _descriptor(machine: Machine, site: Site) -> Value | None:
@@ -159,7 +159,7 @@ def _stringify(data: Any, replacer: Any = None, indent: Any = None) -> object:
 
 def _clone(machine: Machine, site: Site) -> Value:
     if isinstance(site[0], Record):
-        return containers.spread_into(machine, Record(site.span, {}), site[0], site.span)
+        return records.spread_into(machine, Record(site.span, {}), site[0], site.span)
     return site[0]
 
 
@@ -236,7 +236,7 @@ FUNCTIONS: dict[str, Builtin] = {
     "Promise.reject": lambda machine, site: machine.leave("throw", site[0]),
     "Object.keys": _listing(lambda site, key, _: key),
     "Object.values": _listing(lambda site, _, value: value),
-    "Object.entries": _listing(lambda site, key, value: containers.pair(site.span, key, value)),
+    "Object.entries": _listing(lambda site, key, value: records.pair(site.span, key, value)),
     "Object.getOwnPropertySymbols": lambda machine, site: Sequence(site.span, ()),
     "Object.fromEntries": lambda machine, site: containers.from_pairs(
         machine, Record(site.span, {}), _items_of(machine, site), site.span

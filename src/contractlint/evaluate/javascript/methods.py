@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from contractlint.evaluate.facts import ARRAY, BOOLEAN, NULLISH, NUMBER, STRING
-from contractlint.evaluate.running import comparisons, containers, loops, ordering
+from contractlint.evaluate.running import comparisons, containers, loops, ordering, records
 from contractlint.evaluate.running.machine import Builtin, Machine, with_receiver
 from contractlint.evaluate.running.operations import change_unknown, cut, discard, join, take_out, template
 from contractlint.evaluate.running.plain_data import from_plain, pure
@@ -128,9 +128,7 @@ def _at(machine: Machine, site: Site) -> Value:
 
 def _entries(machine: Machine, site: Site) -> Value:
     items = containers.elements(machine, site[0], site.span)
-    return loops.mapped(
-        machine, items, site.span, lambda item, index: containers.pair(site.span, index, item)
-    )
+    return loops.mapped(machine, items, site.span, lambda item, index: records.pair(site.span, index, item))
 
 
 def _concat(machine: Machine, site: Site) -> Value:
@@ -192,13 +190,13 @@ def _on_record(run: Callable[[Machine, Record, Site], Value | None]) -> Builtin:
 
 
 def _set(machine: Machine, owner: Record, site: Site) -> Value:
-    containers.store(machine, owner, site[1], site[2])
+    records.store(machine, owner, site[1], site[2])
     return owner
 
 
 def _delete(machine: Machine, owner: Record, site: Site) -> Value:
-    was_there = containers.has(machine, owner, site[1], site.span)
-    containers.store(machine, owner, site[1], None)
+    was_there = records.has(machine, owner, site[1], site.span)
+    records.store(machine, owner, site[1], None)
     return was_there
 
 
@@ -216,13 +214,13 @@ def _visit_map(machine: Machine, owner: Record, site: Site) -> Value:
 
 MAP_METHODS: dict[str, Builtin] = {
     "get": _on_record(
-        lambda machine, owner, site: containers.get_or_nothing(machine, owner, site[1], site.span)
+        lambda machine, owner, site: records.get_or_nothing(machine, owner, site[1], site.span)
     ),
-    "has": lambda machine, site: containers.has(machine, site[0], site[1], site.span),
+    "has": lambda machine, site: records.has(machine, site[0], site[1], site.span),
     "set": _on_record(_set),
     "delete": _on_record(_delete),
-    "keys": lambda machine, site: containers.keys(machine, site[0], site.span),
-    "values": lambda machine, site: containers.listing(machine, site[0], site.span, lambda _, value: value),
+    "keys": lambda machine, site: records.keys(machine, site[0], site.span),
+    "values": lambda machine, site: records.listing(machine, site[0], site.span, lambda _, value: value),
     "entries": lambda machine, site: containers.elements(machine, site[0], site.span),
     "forEach": _on_record(_visit_map),
     "clear": change_unknown,

@@ -17,7 +17,7 @@ from contractlint.evaluate.facts import (
     STRING,
     kinds,
 )
-from contractlint.evaluate.running import comparisons, containers
+from contractlint.evaluate.running import comparisons, containers, records
 from contractlint.evaluate.running.exceptions import is_instance
 from contractlint.evaluate.running.machine import Builtin, Machine
 from contractlint.evaluate.running.operations import template
@@ -204,7 +204,7 @@ def _in(machine: Machine, site: Site) -> Value | None:
             if owner.gap
             else answer(site.span, int(key.value) < len(owner.items), owner)
         )
-    return containers.has(machine, owner, key, site.span)
+    return records.has(machine, owner, key, site.span)
 
 
 def _instance_of(machine: Machine, site: Site) -> Value | None:
@@ -229,7 +229,7 @@ def own_keys(machine: Machine, site: Site) -> Value:
     owner, span = site[0], site.span
     if isinstance(owner, Scalar | Sequence):
         return indexed(machine, owner, site, lambda key, _: key)
-    return containers.keys(machine, owner, span)
+    return records.keys(machine, owner, span)
 
 
 def indexed(

@@ -9,7 +9,7 @@ from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.facts import FUNCTION, kinds
 from contractlint.evaluate.python import methods, operators
 from contractlint.evaluate.python.functions import FUNCTIONS
-from contractlint.evaluate.running import containers
+from contractlint.evaluate.running import containers, records
 from contractlint.evaluate.running.calling import class_member, native_member
 from contractlint.evaluate.running.machine import Builtin, Dialect, Machine
 from contractlint.evaluate.taint import computed, unknown_from
@@ -49,7 +49,7 @@ def _member(machine: Machine, owner: Value, key: Value, span: Span, is_item: boo
     if isinstance(owner, Unknown):
         if name == "__args__" and name in owner.fields:
             return owner.fields[name].arguments[0]
-        return containers.member_of_unknown(machine, owner, key, span)
+        return records.member_of_unknown(machine, owner, key, span)
     found = (
         _item(machine, owner, key, span) if is_item else name and _attribute(machine, owner, name, key, span)
     )
@@ -83,7 +83,7 @@ def _item(machine: Machine, owner: Value, key: Value, span: Span) -> Value | Non
     if isinstance(owner, Record):
         if getattr(key, "kind", "") in ("list", "object"):
             machine.fail("TypeError", span, key)
-        return containers.get(machine, owner, key, span, partial(_missing_item, machine, owner, key, span))
+        return records.get(machine, owner, key, span, partial(_missing_item, machine, owner, key, span))
     if not isinstance(owner, Scalar | Sequence):
         return None
     if isinstance(key, Scalar) and not isinstance(key.value, int):
@@ -141,7 +141,7 @@ def _field(machine: Machine, owner: Record, name: str, key: Value, span: Span) -
         if name == "__class__":
             return owner.of
     if owner.mark or owner.kind == "instance":
-        return containers.get_or_nothing(machine, owner, key, span)
+        return records.get_or_nothing(machine, owner, key, span)
     return None
 
 

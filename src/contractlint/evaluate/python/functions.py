@@ -11,7 +11,7 @@ from contractlint.evaluate.facts import BOOLEAN, FUNCTION, NUMBER, STRING
 from contractlint.evaluate.python import methods
 from contractlint.evaluate.python.operators import represented, united
 from contractlint.evaluate.python.types import instance_test
-from contractlint.evaluate.running import containers, loops, ordering
+from contractlint.evaluate.running import containers, loops, ordering, records
 from contractlint.evaluate.running.calling import class_member
 from contractlint.evaluate.running.machine import Builtin, Machine
 from contractlint.evaluate.running.operations import operate, template
@@ -96,7 +96,7 @@ def _enumerate(machine: Machine, site: Site) -> Value:
     def numbered(item: Value, index: Value) -> Value:
         if isinstance(index, Scalar) and isinstance(start, Scalar):
             index = Scalar(site.span, index.value + start.value)
-        return containers.pair(site.span, index, item)
+        return records.pair(site.span, index, item)
 
     return loops.mapped(machine, _items(machine, site), site.span, numbered)
 
@@ -108,7 +108,7 @@ def _zip(machine: Machine, site: Site) -> Value | None:
     ):
         return None
     rows = zip(*(listed.items for listed in lists), strict=False)
-    return Sequence(site.span, tuple(containers.pair(site.span, *row) for row in rows))
+    return Sequence(site.span, tuple(records.pair(site.span, *row) for row in rows))
 
 
 def _range(machine: Machine, site: Site) -> Value | None:
@@ -183,7 +183,7 @@ def _has_attribute(machine: Machine, site: Site) -> Value | None:
     ):
         sample: Any = owner.value if isinstance(owner, Scalar) else [] if isinstance(owner, Sequence) else {}
         return from_plain(hasattr(sample, name), site.span, owner)
-    return containers.has(machine, owner, site[1], site.span)
+    return records.has(machine, owner, site[1], site.span)
 
 
 def _string(machine: Machine, site: Site) -> Value:
@@ -207,7 +207,7 @@ def _type_arguments(machine: Machine, site: Site) -> Value | None:
 def _from_keys(machine: Machine, site: Site) -> Value:
     value = site[1] if site.arguments[1:] else machine.nothing(site.span)
     pairs = loops.mapped(
-        machine, _items(machine, site), site.span, lambda key, _: containers.pair(site.span, key, value)
+        machine, _items(machine, site), site.span, lambda key, _: records.pair(site.span, key, value)
     )
     return containers.from_pairs(machine, Record(site.span, {}), pairs, site.span)
 

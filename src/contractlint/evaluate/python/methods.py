@@ -8,7 +8,7 @@ from string import Formatter
 
 from contractlint.evaluate.facts import ABSENT, ARRAY, BOOLEAN, NUMBER, STRING
 from contractlint.evaluate.python.operators import add_in_place, is_subset, represented, sifted, united
-from contractlint.evaluate.running import comparisons, containers, ordering
+from contractlint.evaluate.running import comparisons, containers, ordering, records
 from contractlint.evaluate.running.machine import Builtin, Machine
 from contractlint.evaluate.running.operations import change_unknown, discard, join, take_out, template
 from contractlint.evaluate.running.plain_data import from_plain, pure
@@ -43,7 +43,7 @@ def get(machine: Machine, site: Site) -> Value | None:
     elif getattr(key, "kind", "") in ("list", "object"):
         machine.fail("TypeError", span, key)
     else:
-        found = containers.get(machine, owner, key, span, partial(_in_place_of, default, is_none))
+        found = records.get(machine, owner, key, span, partial(_in_place_of, default, is_none))
     if isinstance(found, Unknown) and found.origin == "input" and not is_none:
         return machine.branch(found, span, lambda: default, lambda: found, ABSENT)
     return found
@@ -64,7 +64,7 @@ def _pop(machine: Machine, site: Site) -> Value | None:
         if site.arguments[2:]
         else machine.dialect.member(machine, owner, site[1], site.span, True)
     )
-    containers.store(machine, owner, site[1], None)
+    records.store(machine, owner, site[1], None)
     return found
 
 
@@ -78,7 +78,7 @@ def _set_default(machine: Machine, site: Site) -> Value | None:
         site[2] if site.arguments[2:] else machine.nothing(site.span),
         site.span,
     )
-    return containers.get(machine, owner, site[1], site.span, lambda _: assign())
+    return records.get(machine, owner, site[1], site.span, lambda _: assign())
 
 
 def update(machine: Machine, site: Site) -> Value | None:
@@ -88,9 +88,9 @@ def update(machine: Machine, site: Site) -> Value | None:
         if isinstance(source, Sequence):
             containers.from_pairs(machine, owner, source, site.span)
         else:
-            containers.spread_into(machine, owner, source, site.span)
+            records.spread_into(machine, owner, source, site.span)
     for name, value in site.keywords.items():
-        containers.store(machine, owner, Scalar(value.span, name), value)
+        records.store(machine, owner, Scalar(value.span, name), value)
     return owner
 
 
@@ -99,7 +99,7 @@ def new_dict(machine: Machine, site: Site) -> Value | None:
 
 
 def _keys(machine: Machine, site: Site) -> Value:
-    found = containers.keys(machine, site[0], site.span)
+    found = records.keys(machine, site[0], site.span)
     found.kind = "set"
     return found
 
@@ -107,9 +107,9 @@ def _keys(machine: Machine, site: Site) -> Value:
 DICT_METHODS: dict[str, Builtin] = {
     "get": get,
     "keys": _keys,
-    "values": lambda machine, site: containers.listing(machine, site[0], site.span, lambda _, value: value),
-    "items": lambda machine, site: containers.listing(
-        machine, site[0], site.span, partial(containers.pair, site.span)
+    "values": lambda machine, site: records.listing(machine, site[0], site.span, lambda _, value: value),
+    "items": lambda machine, site: records.listing(
+        machine, site[0], site.span, partial(records.pair, site.span)
     ),
     "pop": _pop,
     "setdefault": _set_default,

@@ -16,7 +16,7 @@ from contractlint.evaluate.facts import (
     one_of,
 )
 from contractlint.evaluate.python.types import class_name
-from contractlint.evaluate.running import comparisons, containers, loops
+from contractlint.evaluate.running import comparisons, containers, loops, records
 from contractlint.evaluate.running.machine import Builtin, Machine
 from contractlint.evaluate.running.operations import operate, template
 from contractlint.evaluate.running.plain_data import NotPlain, from_plain, plain, pure
@@ -84,7 +84,7 @@ def _in(machine: Machine, site: Site) -> Value | None:
         return comparisons.contains(machine, containers.elements(machine, owner, span), item, span)
     if isinstance(owner, Scalar):
         return pure(operator.contains, "pattern", BOOLEAN)(machine, Site(span, (owner, item)))
-    return containers.has(machine, owner, item, span)
+    return records.has(machine, owner, item, span)
 
 
 def _order(symbol: str, machine: Machine, site: Site) -> Value | None:
@@ -161,7 +161,7 @@ def _either(machine: Machine, site: Site) -> Value | None:
     if isinstance(site[0], Record):
         result = Record(span, {})
         for argument in site.arguments:
-            containers.spread_into(machine, result, argument, span)
+            records.spread_into(machine, result, argument, span)
         return result
     if all(class_name(argument) or isinstance(argument, Class | Sequence) for argument in site.arguments):
         return Sequence(span, site.arguments, "tuple")
@@ -170,7 +170,7 @@ def _either(machine: Machine, site: Site) -> Value | None:
 
 def _either_in_place(machine: Machine, site: Site) -> Value | None:
     if isinstance(owner := site[0], Record):
-        return containers.spread_into(machine, owner, site[1], site.span)
+        return records.spread_into(machine, owner, site[1], site.span)
     return add_in_place(machine, site) if is_set(owner) else _either(machine, site)
 
 

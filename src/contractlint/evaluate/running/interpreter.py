@@ -10,9 +10,9 @@ from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.dialects import dialect_at
 from contractlint.evaluate.facts import ABSENT, NULLISH
 from contractlint.evaluate.paths import Choice, alternatives
-from contractlint.evaluate.running import calling, containers, exceptions, loops
+from contractlint.evaluate.running import calling, containers, exceptions, loops, records
 from contractlint.evaluate.running.decorators import decorated
-from contractlint.evaluate.running.frames import MAX_STEPS, CallingMachine
+from contractlint.evaluate.running.frames import CallingMachine
 from contractlint.evaluate.running.journal import WHOLE, Contents
 from contractlint.evaluate.running.machine import NoPathLeft, OutOfSteps, with_receiver
 from contractlint.evaluate.running.merging import choice, with_exclusive_options
@@ -36,7 +36,6 @@ from contractlint.evaluate.values import (
     Value,
     external,
     string_of,
-    tick,
 )
 from contractlint.ir import form
 from contractlint.ir.form import Form
@@ -97,7 +96,7 @@ class Interpreter(CallingMachine):
         for part in node.parts:
             if isinstance(part, form.Property):
                 key = calling.settled(self.run(part.key, scope))
-                slot = containers.key_of(self, result, key)
+                slot = records.key_of(self, result, key)
                 if isinstance(slot, Value):
                     containers.lose_track(self, result, unknown_from(part.key.span, key))
                 elif key.span is not part.key.span and not key.mark:
@@ -110,7 +109,7 @@ class Interpreter(CallingMachine):
             else:
                 has_spread = True
                 source = self.run(part.value if isinstance(part, form.Spread) else part, scope)
-                self.per_option(source, partial(containers.spread_into, self, result, span=part.span))
+                self.per_option(source, partial(records.spread_into, self, result, span=part.span))
         return result
 
     def _member(self, node: form.Member, scope: Scope) -> Value:
@@ -239,7 +238,7 @@ class Interpreter(CallingMachine):
         if isinstance(owner, Record) and (setter := _setter(owner, key)):
             self.apply(with_receiver(setter, owner), span, value)
         elif isinstance(owner, Record):
-            containers.store(self, owner, key, value)
+            records.store(self, owner, key, value)
             if owner.created < self.journal.start.time:
                 self.note_effect(owner.span, value)
         elif isinstance(owner, Sequence) and string_of(key) == "length" and getattr(value, "value", 1) == 0:
@@ -267,35 +266,6 @@ class Interpreter(CallingMachine):
 
     def _leave(self, node: form.Leave, scope: Scope) -> Value:
         self.leave(node.label, self.run(node.value, scope) if node.value else self.nothing(node.span))
-
-    def _while(self, node: form.While, scope: Scope) -> Value:
-        done = self.nothing(node.span)
-        turn = partial(self.run, node.body, scope)
-        for _ in range(MAX_STEPS):
-            facts, exits = self.path.facts, len(self.exits)
-            start, time = self.journal.now, tick()
-            test = self.run(node.test, scope)
-            go_on, stop = self.split_by(test, self.dialect.truthy, node.test.span)
-            if not go_on:
-                self.path = joined(stop)
-                break
-            if stop:
-                loops.maybe_repeat(
-                    self, _bound_of(test, node.test.span), node.span, lambda: turn() and done, done
-                )
-                break
-            self.path = joined(go_on)
-            turn()
-            if (
-                isinstance(node.test, form.Constant)
-                and len(self.exits) > exits
-                and self.path.facts is not facts
-            ):
-                # `while (true)` with an unknown way out: one more turn stands for all the rest.
-                loops.widen(self, start, time, unknown_from(node.span))
-                turn()
-                raise NoPathLeft
-        return done
 
     def _for_each(self, node: form.ForEach, scope: Scope) -> Value:
         def visit(item: Value, _: Value) -> None:
@@ -349,16 +319,6 @@ def _setter(owner: Record, key: Value) -> Closure | None:
     return function if is_setter else None  # type: ignore[return-value]
 
 
-def _bound_of(test: Value, span: Span) -> Unknown:
-    """What decides how long a loop goes on."""
-    if isinstance(test, Unknown):
-        return test
-    doubts = (option.path.doubt for option in test.options) if isinstance(test, Choice) else ()
-    return next(filter(None, doubts), None) or Unknown(
-        span, "the end of this loop is not known", origin="input"
-    )
-
-
 _MEANINGS: dict[type, Callable[[Interpreter, Any, Scope], Value]] = {
     form.Constant: Interpreter._literal,
     form.Made: Interpreter._made,
@@ -378,7 +338,7 @@ _MEANINGS: dict[type, Callable[[Interpreter, Any, Scope], Value]] = {
     form.Block: Interpreter._block,
     form.Labelled: Interpreter._labelled,
     form.Leave: Interpreter._leave,
-    form.While: Interpreter._while,
+    form.While: loops.run_while,
     form.ForEach: Interpreter._for_each,
     form.Try: exceptions.run_try,
     form.Function: Interpreter._function,

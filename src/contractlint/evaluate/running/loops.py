@@ -1,4 +1,4 @@
-"""Loops over lists whose items may be partly unknown."""
+"""Loops, whose number of turns or whose items may be partly unknown."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,12 +8,16 @@ from contractlint.evaluate.facts import NUMBER, STRING, kinds
 from contractlint.evaluate.paths import Choice, Option, alternatives
 from contractlint.evaluate.running.containers import append, elements, extend, some_extra, unknown_length
 from contractlint.evaluate.running.journal import WHOLE, Contents, Version, divergence, read, written
-from contractlint.evaluate.running.machine import Machine, Thunk
+from contractlint.evaluate.running.machine import Machine, NoPathLeft, Thunk
 from contractlint.evaluate.running.merging import choice
+from contractlint.evaluate.running.narrowing import joined
 from contractlint.evaluate.taint import answer, computed, fingerprint_of, unknown_from
 from contractlint.evaluate.values import Scalar, Scope, Sequence, Text, Unknown, Value, string_of, tick
+from contractlint.ir.form import Constant, While
 
+MAX_TURNS = 60_000
 MAX_COUNTED_TURNS = 12
+"""A gap that holds at most this many items gets one turn for each, so that counts stay exact."""
 
 
 class _NoGlobals:
@@ -233,3 +237,37 @@ def flattened(machine: Machine, source: Sequence, span: Span) -> Sequence:
         ),
     )
     return result
+
+
+def run_while(machine: Machine, node: While, scope: Scope) -> Value:
+    done = machine.nothing(node.span)
+    turn = partial(machine.run, node.body, scope)
+    for _ in range(MAX_TURNS):
+        facts, exits = machine.path.facts, len(machine.exits)
+        start, time = machine.journal.now, tick()
+        test = machine.run(node.test, scope)
+        go_on, stop = machine.split_by(test, machine.dialect.truthy, node.test.span)
+        if not go_on:
+            machine.path = joined(stop)
+            break
+        if stop:
+            maybe_repeat(machine, _bound_of(test, node.test.span), node.span, lambda: turn() and done, done)
+            break
+        machine.path = joined(go_on)
+        turn()
+        if isinstance(node.test, Constant) and len(machine.exits) > exits and machine.path.facts is not facts:
+            # `while (true)` with an unknown way out: one more turn stands for all the rest.
+            widen(machine, start, time, unknown_from(node.span))
+            turn()
+            raise NoPathLeft
+    return done
+
+
+def _bound_of(test: Value, span: Span) -> Unknown:
+    """What decides how long a loop goes on."""
+    if isinstance(test, Unknown):
+        return test
+    doubts = (option.path.doubt for option in test.options) if isinstance(test, Choice) else ()
+    return next(filter(None, doubts), None) or Unknown(
+        span, "the end of this loop is not known", origin="input"
+    )

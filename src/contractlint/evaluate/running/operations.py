@@ -5,7 +5,7 @@ import math
 from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.facts import NULLISH, NUMBER, STRING, kinds
 from contractlint.evaluate.paths import Choice
-from contractlint.evaluate.running import comparisons, containers, loops
+from contractlint.evaluate.running import comparisons, containers, loops, records
 from contractlint.evaluate.running.calling import class_member, settled
 from contractlint.evaluate.running.machine import Builtin, Machine
 from contractlint.evaluate.running.plain_data import MAX_TEXT, plain
@@ -164,16 +164,16 @@ def discard(machine: Machine, site: Site) -> Value:
 
 def _omit(machine: Machine, site: Site) -> Value | None:
     rest = Record(site.span, {})
-    containers.spread_into(machine, rest, site[0], site.span)
+    records.spread_into(machine, rest, site[0], site.span)
     for key in site.arguments[1:]:
-        containers.store(machine, rest, key, None)
+        records.store(machine, rest, key, None)
     return rest
 
 
 def _delete(machine: Machine, site: Site) -> Value | None:
     owner = site[0]
     if isinstance(owner, Record):
-        containers.store(machine, owner, site[1], None)
+        records.store(machine, owner, site[1], None)
     elif isinstance(owner, Sequence):
         containers.lose_track(machine, owner, unknown_from(site.span, owner))
     elif getattr(owner, "origin", "code") == "code":

@@ -19,8 +19,12 @@ import type { Deeper } from "./deeper";
 export interface Parcel { weight: number }
 export interface Same { weight: number }
 export interface Renamed { grams: number }
-export interface Near { id: string; rest: { more: Deep } }
-export interface Far { id: number; rest: { more: Deeper } }
+export interface Near { id: string; rest: NearRest }
+interface NearRest { inner: NearInner }
+interface NearInner { more: Deep }
+export interface Far { id: number; rest: FarRest }
+interface FarRest { inner: FarInner }
+interface FarInner { more: Deeper }
 """
 FILES = {"a.ts": TYPES, "deep.ts": "export type Deep = 1;", "deeper.ts": "export type Deeper = 1;"}
 

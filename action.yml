@@ -5,6 +5,16 @@ branding:
   color: blue
 
 inputs:
+  command:
+    description: >-
+      check, which runs the config, or audit, which needs none.
+      The default is check, but audit where `since` is given and the folder has no config.
+    default: ""
+  since:
+    description: >-
+      Report only what the merge base of this revision and HEAD did not have, as in origin/main.
+      The checkout needs `fetch-depth: 0`.
+    default: ""
   directory:
     description: The folder to check.
     default: .
@@ -48,6 +58,8 @@ runs:
     - shell: bash
       env:
         COMMAND: ${{ steps.install.outputs.command }}
+        SUBCOMMAND: ${{ inputs.command }}
+        SINCE: ${{ inputs.since }}
         DIRECTORY: ${{ inputs.directory }}
         CONFIG: ${{ inputs.config }}
         RULES: ${{ inputs.rules }}
@@ -57,7 +69,12 @@ runs:
         arguments=(--no-cache "--format=$FORMAT")
         if [ -n "$CONFIG" ]; then arguments+=("--config=$CONFIG"); fi
         if [ -n "$OUTPUT" ]; then arguments+=("--output=$OUTPUT"); fi
+        if [ -n "$SINCE" ]; then arguments+=("--since=$SINCE"); fi
         while read -r rule; do
           if [ -n "$rule" ]; then arguments+=("--rule=$rule"); fi
         done <<< "$RULES"
-        "$COMMAND" check "${arguments[@]}" -- "$DIRECTORY"
+        subcommand="${SUBCOMMAND:-check}"
+        if [ -z "$SUBCOMMAND$CONFIG$RULES" ] && [ -n "$SINCE" ] && [ ! -f "$DIRECTORY/contractlint.yaml" ]; then
+          subcommand=audit
+        fi
+        "$COMMAND" "$subcommand" "${arguments[@]}" -- "$DIRECTORY"

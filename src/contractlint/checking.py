@@ -15,7 +15,7 @@ from contractlint.config.options import RuleOptions
 from contractlint.config.rule import Rule
 from contractlint.core.causes import merge_by_cause
 from contractlint.core.errors import InputError, Unreadable, UsageError, suggestion
-from contractlint.core.findings import Finding, Report
+from contractlint.core.findings import NOT_CHECKED, Finding, Report
 from contractlint.core.source import SUPPRESSION_MARK, Source
 from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
@@ -32,6 +32,8 @@ class Run(Struct):
     coverage: Coverage
     findings: list[Finding]
     rules: int
+    unread: list[Finding] = []
+    """What a rule came across by itself and could not read. It is counted, and listed only on request."""
 
 
 def check(
@@ -41,18 +43,31 @@ def check(
     *,
     cache: bool = True,
     baseline: bool = True,
+    since: str | None = None,
+    list_unread: bool = False,
 ) -> Report:
-    run = run_config(choose_root(folder, config_file), config_file, only, cache=cache)
+    root = choose_root(folder, config_file)
+    config = load_config(root, config_file, cache=cache)
+    run = run_loaded(root, config, only, cache=cache)
     report = make_report(run.project, run.findings, run.rules)
     if baseline and run.project.is_file(BASELINE_NAME):
         from contractlint.suppressions.baseline import Baseline
 
         report = Baseline(run.project, run.coverage).apply(report)
+    if since is not None:
+        from contractlint.since.checks import new_in_check
+
+        report = new_in_check(report, run, config, only, since)
+    if list_unread:
+        report.findings += map(with_help, run.unread)
     return replace(report, findings=merge_by_cause(report.findings))
 
 
 def run_config(root: str, config_file: str | None, only: Sequence[str], *, cache: bool) -> Run:
-    config = load_config(root, config_file, cache=cache)
+    return run_loaded(root, load_config(root, config_file, cache=cache), only, cache=cache)
+
+
+def run_loaded(root: str, config: Config, only: Sequence[str] = (), *, cache: bool) -> Run:
     for name in only:
         if name not in config.rules:
             raise UsageError(f"there is no rule `{name}`{suggestion(name, config.rules)}")
@@ -61,7 +76,8 @@ def run_config(root: str, config_file: str | None, only: Sequence[str], *, cache
         project, found = _run_rules(root, config, rules, cache=cache, recall=True)
     except InexactRecall:
         project, found = _run_rules(root, config, rules, cache=cache, recall=False)
-    findings = [*config.findings, *found]
+    findings = [*config.findings, *(finding for finding in found if not _is_only_counted(config, finding))]
+    unread = [finding for finding in found if _is_only_counted(config, finding)]
     has_other_config = project.is_file(CONFIG_NAME) and all(
         source.path != CONFIG_NAME for source in config.sources
     )
@@ -75,7 +91,12 @@ def run_config(root: str, config_file: str | None, only: Sequence[str], *, cache
         coverage.note_gaps(kept)
         findings = [*kept, *suppressions.stale(coverage)]
     coverage.note_gaps(findings)
-    return Run(project, coverage, findings, len(rules))
+    return Run(project, coverage, findings, len(rules), unread)
+
+
+def _is_only_counted(config: Config, finding: Finding) -> bool:
+    is_discovered = config.rules[finding.rule].section == "mirrors" and not finding.voids_rule
+    return is_discovered and finding.code in NOT_CHECKED and finding.severity == "warning"
 
 
 def _marked_sources(project: Project, config: Config) -> list[Source]:
@@ -108,7 +129,7 @@ def _run_rules(
     name = f"rules-{digest(ascii([rule.name for rule in rules]).encode()).hex()}"
     statement = "\0".join(f"{source.path}\0{source.text}" for source in config.sources)
     # A contract rests on few files, unless it follows a rule that has shared all that it read.
-    contracts_first = sorted(rules, key=lambda rule: rule.section != "contracts")
+    contracts_first = sorted(rules, key=lambda rule: rule.section not in ("contracts", "mirrors"))
     with remembering(project, name, statement, _scan, recall=recall):
         found = {
             rule.name: remember(project, f"rule {rule.name}", list[Finding], partial(run_rule, project, rule))

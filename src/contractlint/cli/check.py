@@ -18,6 +18,8 @@ _SET_IN_HOOKS = ("GIT_INDEX_FILE", "PRE_COMMIT")
 @shared.format_option
 @shared.output_option
 @click.option("--no-baseline", is_flag=True, help="Also report what the baseline records.")
+@shared.since_option
+@click.option("--list-unread", is_flag=True, help="List the namesakes that a mirror could not read.")
 @click.option(
     "--staged/--no-staged",
     default=None,
@@ -31,6 +33,8 @@ def command(
     format_: str,
     output: str | None,
     no_baseline: bool,
+    since: str | None,
+    list_unread: bool,
     staged: bool | None,
     no_cache: bool,
 ) -> int:
@@ -45,5 +49,13 @@ def command(
 
         if copy := staged_copy(root, is_required=bool(staged)):
             checked, config = copy.locate(root), copy.locate(config or os.path.join(root, CONFIG_NAME))
-    report = check(checked, config, rules, cache=not no_cache, baseline=not no_baseline)
+    report = check(
+        checked,
+        config,
+        rules,
+        cache=not no_cache,
+        baseline=not no_baseline,
+        since=since,
+        list_unread=list_unread,
+    )
     return shared.emit_report(report, root, format_, output)

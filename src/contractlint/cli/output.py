@@ -41,6 +41,9 @@ rule_option = click.option(
     shell_complete=_complete_rule,
     help="Run only this rule. May be repeated.",
 )
+since_option = click.option(
+    "--since", metavar="REV", help="Report only what the merge base of REV and HEAD did not have."
+)
 no_cache_option = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
 format_option = click.option(
     "--format", "format_", type=click.Choice(FORMATS), default="text", help="How to report. Default: text."

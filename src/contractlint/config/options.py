@@ -61,6 +61,16 @@ class ContractOptions(RuleOptions, kw_only=True):
     json: bool = False
 
 
+class MirrorOptions(RuleOptions, kw_only=True):
+    """Sets of files whose namesakes must agree."""
+
+    sides: Annotated[list[str | DeclarationOptions], Meta(min_length=2)]
+    except_: Strings = msgspec.field(default=[], name="except")
+    ignore: Strings = []
+    ignore_values: Scalar | list[Scalar] = []
+    skip: Code | list[Code] = []
+
+
 class CallOptions(RuleOptions, kw_only=True):
     """Calls that must agree with the endpoints that answer them."""
 
@@ -130,6 +140,7 @@ class ConfigFile(Options, kw_only=True):
     exclude: Strings = []
     imports: ImportOptions | None = None
     contracts: dict[str, ContractOptions] = {}
+    mirrors: dict[str, MirrorOptions] = {}
     calls: dict[str, CallOptions] = {}
     boundaries: dict[str, BoundaryOptions] = {}
     cycles: dict[str, CycleOptions] = {}
@@ -139,6 +150,7 @@ class ConfigFile(Options, kw_only=True):
 
 SECTIONS: dict[str, type[RuleOptions]] = {
     "contracts": ContractOptions,
+    "mirrors": MirrorOptions,
     "calls": CallOptions,
     "boundaries": BoundaryOptions,
     "cycles": CycleOptions,

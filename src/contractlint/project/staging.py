@@ -6,10 +6,11 @@ cache of its own, and a hook's run is as warm as any other.
 
 import os
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from contractlint.core.errors import UsageError
-from contractlint.project.disk import CACHE_FOLDER, git_top
+from contractlint.project.disk import CACHE_FOLDER, digest, git_top
 from contractlint.project.git import Git
 from contractlint.project.paths import is_outside, relative_to
 from contractlint.project.repository import Repository
@@ -22,7 +23,7 @@ class StagedCopy:
     def __init__(self, repository: Repository, tree: str) -> None:
         self._top = repository.top
         self._folder = os.path.join(repository.git_dir, "contractlint", "staged")
-        _check_out(repository, tree, self._folder)
+        check_out(repository, tree, self._folder, os.path.join(repository.git_dir, "contractlint", "index"))
 
     def locate(self, path: str) -> str:
         """The copy of a file or folder. One outside the checkout stands for itself."""
@@ -63,15 +64,20 @@ def _runs_in(repository: Repository) -> bool:
 
 
 def _write_tree(repository: Repository, *, with_edits: bool) -> str:
-    """It works from a copy of the index, so that the real one is neither locked nor changed."""
-    index_file = os.path.join(repository.git_dir, f"contractlint-index-{os.urandom(6).hex()}")
-    try:
-        with suppress(FileNotFoundError):
-            _copy_with_time(repository.index_file, index_file)
-        git = Git(repository.top, repository.git_dir, index_file)
+    with spare_index(repository, repository.git_dir) as git:
         if with_edits:
             git.require("-c", "core.splitIndex=false", "add", "--update")
         return git.require("-c", "core.splitIndex=false", "write-tree").decode().strip()
+
+
+@contextmanager
+def spare_index(repository: Repository, folder: str) -> Iterator[Git]:
+    """Git on a copy of the index in this folder, so that the real one is neither locked nor changed."""
+    index_file = os.path.join(folder, f"contractlint-index-{os.urandom(6).hex()}")
+    try:
+        with suppress(FileNotFoundError):
+            _copy_with_time(repository.index_file, index_file)
+        yield Git(repository.top, repository.git_dir, index_file)
     finally:
         with suppress(FileNotFoundError):
             os.remove(index_file)
@@ -85,8 +91,8 @@ def _copy_with_time(source: str, target: str) -> None:
     os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
-def _check_out(repository: Repository, tree: str, folder: str, index_name: str = "index") -> None:
-    index_file = os.path.join(repository.git_dir, "contractlint", index_name)
+def check_out(repository: Repository, tree: str, folder: str, index_file: str) -> None:
+    """Makes the folder a copy of a tree or commit. The index remembers what the folder holds."""
     os.makedirs(os.path.dirname(index_file), exist_ok=True)
     os.makedirs(folder, exist_ok=True)
     # It makes the copy a checkout of the same repository, with its revisions and its tracked files.
@@ -99,15 +105,15 @@ def _check_out(repository: Repository, tree: str, folder: str, index_name: str =
     for row in git.require("ls-files", "--stage", "-z").split(b"\0"):
         if row.startswith(_SUBMODULE):
             about, _, path = os.fsdecode(row).partition("\t")
-            # Its own commits have another copy, so this one needs another index.
             source, copy = os.path.join(repository.top, path), os.path.join(folder, path)
-            _check_out_submodule(source, about.split()[1], copy, f"outer-{index_name}")
+            own_index = f"{index_file}-{digest(os.fsencode(path)).hex()}"
+            _check_out_submodule(source, about.split()[1], copy, own_index)
 
 
-def _check_out_submodule(source: str, commit: str, folder: str, index_name: str) -> None:
+def _check_out_submodule(source: str, commit: str, folder: str, index_file: str) -> None:
     """One whose commit was never fetched is empty, as in a fresh clone."""
     if os.path.exists(os.path.join(source, ".git")) and Git(source).ask("cat-file", "-e", commit) is not None:
-        _check_out(Repository(source), commit, folder, index_name)
+        check_out(Repository(source), commit, folder, index_file)
     else:
         from shutil import rmtree
 

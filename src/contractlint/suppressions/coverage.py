@@ -8,6 +8,7 @@ from contractlint.config.rule import Rule
 from contractlint.core.findings import NOT_CHECKED, Finding, Severity
 
 _IMPORT_SECTIONS = ("boundaries", "cycles")
+_DRIFT_SECTIONS = {"contracts", "mirrors", "calls"}
 _SECTION_OF_CODE = {
     "forbidden-import": "boundaries",
     "import-cycle": "cycles",
@@ -47,7 +48,8 @@ class Coverage:
     def saw_code(self, code: str) -> bool:
         """Whether every rule that can give this code was seen."""
         sections = {self._config.rules[name].section for name in self._unseen if name in self._config.rules}
-        unseen = sections if code in NOT_CHECKED else _SECTION_OF_CODE.get(code, "contracts") in sections
+        givers = {_SECTION_OF_CODE[code]} if code in _SECTION_OF_CODE else _DRIFT_SECTIONS
+        unseen = sections if code in NOT_CHECKED else givers & sections
         return self._knows_every_rule and not unseen
 
     def rule_named(self, name: str) -> Rule[Any] | None:

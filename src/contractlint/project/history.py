@@ -1,0 +1,115 @@
+"""An earlier commit as a folder on disk, and what has changed since.
+
+A whole check runs on such a copy as it does on any checkout, with workers and a cache of its own. To read
+only a few files of a revision, `revisions` is cheaper.
+"""
+
+import os
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from msgspec import Struct
+
+from contractlint.core.errors import InputError, UsageError
+from contractlint.project.disk import git_top
+from contractlint.project.git import Git, commit_of
+from contractlint.project.repository import Repository
+from contractlint.project.staging import check_out, spare_index
+
+_ABANDONED_SECONDS = 900
+_DEEPEN = "`git fetch --unshallow` (`fetch-depth: 0` on GitHub Actions, `GIT_DEPTH: 0` on GitLab)"
+
+
+class Changes(Struct):
+    """Paths are relative to the checked folder."""
+
+    edited: list[str] = []
+    """The files that are new or have other content, by their present names."""
+    renamed: dict[str, str] = {}
+    """From the former path to the present one."""
+
+
+def named_commit(root: str, revision: str) -> str:
+    try:
+        return commit_of(root, revision)
+    except InputError as error:
+        raise UsageError(error.message) from None
+
+
+def merge_base(root: str, revision: str) -> str:
+    git = Git(root)
+    if found := git.ask("merge-base", named_commit(root, revision), named_commit(root, "HEAD")):
+        return found.decode().strip()
+    if (git.ask("rev-parse", "--is-shallow-repository") or b"").strip() == b"true":
+        raise UsageError(
+            f"this shallow clone lacks the commit where HEAD left `{revision}`; get it with {_DEEPEN}"
+        )
+    raise UsageError(f"`{revision}` and HEAD have no commit in common")
+
+
+def changes_since(root: str, commit: str) -> Changes:
+    """Files that git does not track yet count too, so a file that was moved by hand is seen as renamed."""
+    repository = _repository_of(root)
+    with tempfile.TemporaryDirectory() as folder, spare_index(repository, folder) as git:
+        git.ask("-c", "core.splitIndex=false", "add", "--intent-to-add", "--ignore-errors", ".")
+        listing = git.require("diff", "--name-status", "-z", "--find-renames", "-l0", commit, "--")
+    way = os.path.relpath(os.path.realpath(root), repository.top).replace(os.sep, "/")
+    prefix = "" if way == "." else f"{way}/"
+    changes = Changes()
+    cells = iter(os.fsdecode(listing).split("\0")[:-1])
+    for status in cells:
+        former = next(cells)
+        path = next(cells) if status[0] in "RC" else former
+        if status != "D" and path.startswith(prefix):
+            changes.edited.append(path.removeprefix(prefix))
+            if status[0] == "R" and former.startswith(prefix):
+                changes.renamed[former.removeprefix(prefix)] = path.removeprefix(prefix)
+    return changes
+
+
+@contextmanager
+def copy_at(root: str, commit: str, *, keep: bool) -> Iterator[str]:
+    """The checked folder as it was. With `keep`, the next copy rewrites only the files that differ."""
+    repository = _repository_of(root)
+    with _workplace(repository, keep) as place:
+        top = os.path.join(place, os.path.basename(repository.top))
+        check_out(repository, commit, top, os.path.join(place, ".index"))
+        folder = os.path.normpath(os.path.join(top, os.path.relpath(os.path.realpath(root), repository.top)))
+        os.makedirs(folder, exist_ok=True)  # The change may have added it.
+        yield folder
+
+
+def _repository_of(root: str) -> Repository:
+    top = git_top(os.path.realpath(root))
+    if top is None:
+        raise UsageError("the checked folder is not in a git repository")
+    return Repository(top)
+
+
+@contextmanager
+def _workplace(repository: Repository, keep: bool) -> Iterator[str]:
+    """The kept one serves one run at a time. Any other run gets a temporary folder."""
+    place = os.path.join(repository.git_dir, "contractlint", "past")
+    lock = f"{place}.lock"
+    if keep and _acquire(lock):
+        try:
+            yield place
+        finally:
+            with suppress(OSError):
+                os.rmdir(lock)
+    else:
+        with tempfile.TemporaryDirectory(prefix="contractlint-", ignore_cleanup_errors=True) as temporary:
+            yield os.path.realpath(temporary)
+
+
+def _acquire(lock: str) -> bool:
+    with suppress(OSError):
+        if os.stat(lock).st_mtime < time.time() - _ABANDONED_SECONDS:
+            os.rmdir(lock)
+    try:
+        os.makedirs(lock)
+    except OSError:
+        return False
+    return True

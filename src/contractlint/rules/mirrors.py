@@ -1,0 +1,238 @@
+"""The `mirrors` section: declarations that share a name across some sets of files must agree."""
+
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from contractlint.config.options import DeclarationOptions, MirrorOptions, listed
+from contractlint.config.rule import Rule
+from contractlint.contracts.contract import Contract
+from contractlint.contracts.counterparts import Profile, counterparts, profile
+from contractlint.contracts.ignores import Ignores
+from contractlint.contracts.listing import declared_names
+from contractlint.contracts.namesakes import namesakes, stem
+from contractlint.contracts.sides import read_side
+from contractlint.core.errors import InputError, Unreadable, Unresolved, UsageError
+from contractlint.core.findings import NOT_CHECKED, Finding
+from contractlint.endpoints.scope import Scope
+from contractlint.project.checkout import Project
+from contractlint.project.memory import remember
+
+
+class _Declared(Struct, frozen=True):
+    side: int
+    path: str
+    name: str
+
+
+class _Listing(Struct):
+    names: list[str] = []
+    problems: list[Finding] = []
+
+
+class _Outcome(Struct):
+    """Of the declarations that share one name."""
+
+    compared: int
+    findings: list[Finding]
+    idle_ignores: set[str]
+    """The ids of the findings on those entries of `ignore` and `ignore-values` that hid nothing here."""
+
+
+def check(project: Project, rule: Rule[MirrorOptions]) -> Iterator[Finding]:
+    """What could not be read is a warning, which `check` counts, and lists only on request."""
+    sides = _sides(rule)
+    files = _files(project, rule, sides)
+    if empty := [index for index in sides if not files[index]]:
+        yield from (_names_no_file(rule, index, sides[index].at) for index in empty)
+        return
+    declared, problems = _declarations(project, rule, files)
+    groups = namesakes(declared, lambda one: one.name)
+    groups = {key: group for key, group in groups.items() if len({one.side for one in group}) > 1}
+    excepted = {entry: _excepted(entry, groups) for entry in listed(rule.options.except_)}
+    left_out = {key for keys in excepted.values() for key in keys}
+    outcomes = [
+        remember(
+            project,
+            f"mirror {rule.name} {group!r}",
+            _Outcome,
+            partial(_compare, project, rule, sides, key, group),
+            paths=[one.path for one in group],
+        )
+        for key, group in groups.items()
+        if key not in left_out
+    ]
+    findings = _once_each([*problems, *(finding for outcome in outcomes for finding in outcome.findings)])
+    project.counts["declarations"] += sum(outcome.compared for outcome in outcomes)
+    if unread := sum(finding.code in NOT_CHECKED for finding in findings):
+        project.counts["unread_in_mirrors"] += unread
+    yield from findings
+    if not any(outcome.compared for outcome in outcomes):
+        yield _pairs_nothing(rule, unread)
+    elif not problems:
+        yield from _stale_exceptions(rule, excepted)
+        idle = set.intersection(*(outcome.idle_ignores for outcome in outcomes))
+        yield from (finding for finding in _ignores(rule, sides, []).stale() if finding.id in idle)
+
+
+def _sides(rule: Rule[MirrorOptions]) -> dict[int, DeclarationOptions]:
+    """By their places in the list, where an entry that starts with `!` is no side."""
+    stated = (DeclarationOptions(at=side) if isinstance(side, str) else side for side in rule.options.sides)
+    sides = {index: side for index, side in enumerate(stated) if not side.at.startswith("!")}
+    if len(sides) < 2:
+        raise UsageError("a mirror needs two sides", rule.span("sides"))
+    for index, side in sides.items():
+        if "#" in side.at or side.match is not None or side.rev:
+            message = "a side of a mirror is a glob of files; `#name`, `match` and `rev` need a contract"
+            raise UsageError(message, rule.span("sides", index))
+    return sides
+
+
+def _files(
+    project: Project, rule: Rule[MirrorOptions], sides: dict[int, DeclarationOptions]
+) -> dict[int, list[str]]:
+    """A file that several sides name belongs to the narrowest."""
+    exceptions = [side for side in rule.options.sides if isinstance(side, str) and side.startswith("!")]
+    files = {index: project.service(Scope).files([side.at, *exceptions]) for index, side in sides.items()}
+    taken: set[str] = set()
+    for index in sorted(files, key=lambda index: len(files[index])):
+        files[index] = [path for path in files[index] if path not in taken]
+        taken.update(files[index])
+    return files
+
+
+def _declarations(
+    project: Project, rule: Rule[MirrorOptions], files: dict[int, list[str]]
+) -> tuple[list[_Declared], list[Finding]]:
+    declared, problems = [], []
+    for index, paths in files.items():
+        for path in paths:
+            listing = remember(
+                project, f"names {path}", _Listing, partial(_list, project, rule, path), paths=[path]
+            )
+            declared += [_Declared(index, path, name) for name in listing.names]
+            problems += listing.problems
+    return declared, problems
+
+
+def _list(project: Project, rule: Rule[MirrorOptions], path: str) -> _Listing:
+    try:
+        return _Listing(declared_names(project, path))
+    except InputError as error:
+        return _Listing(problems=[replace(error.finding(rule.span(), path), severity="warning")])
+
+
+def _excepted(entry: str, groups: dict[str, list[_Declared]]) -> list[str]:
+    if "*" not in entry:
+        return [stem(entry)] if stem(entry) in groups else []
+    return [key for key, group in groups.items() if any(fnmatchcase(one.name, entry) for one in group)]
+
+
+def _compare(
+    project: Project,
+    rule: Rule[MirrorOptions],
+    sides: dict[int, DeclarationOptions],
+    key: str,
+    group: list[_Declared],
+) -> _Outcome:
+    ignores = _ignores(rule, sides, [one.name for one in group])
+    profiles, findings = _read(project, rule, sides, group)
+    clusters = _clusters(list(counterparts([found for found in profiles if found.is_data])))
+    for number, pairs in enumerate(clusters):
+        members = list(dict.fromkeys(member.side for pair in pairs for member in pair))
+        contract = Contract(members, ignores=ignores)
+        paired = {frozenset((left.side.key, right.side.key)) for left, right in pairs}
+        conflicts = [
+            conflict
+            for conflict in contract.conflicts()
+            if conflict.writer is conflict.reader or {conflict.writer.key, conflict.reader.key} in paired
+        ]
+        name = f"{key} {number + 1}" if number else key
+        findings += [replace(found, subject=(name, *found.subject)) for found in contract.findings(conflicts)]
+    return _Outcome(
+        compared=len({member for pairs in clusters for pair in pairs for member in pair}),
+        findings=[
+            replace(finding, severity="warning") if finding.code in NOT_CHECKED else finding
+            for finding in findings
+            if finding.code not in listed(rule.options.skip)
+        ],
+        idle_ignores={finding.id for finding in ignores.stale()},
+    )
+
+
+def _read(
+    project: Project, rule: Rule[MirrorOptions], sides: dict[int, DeclarationOptions], group: list[_Declared]
+) -> tuple[list[Profile], list[Finding]]:
+    profiles, problems = [], []
+    for one in group:
+        at = f"{one.path}#{one.name}"
+        try:
+            found = profile(read_side(project, replace(sides[one.side], at=at), index=one.side))
+        except InputError as error:
+            error.message = f"{at} was not compared: {error.message}"
+            problems.append(error.finding(rule.span("sides", one.side), at))
+            continue
+        profiles.append(found)
+        if found.form == "unknown":
+            problem = Unreadable(f"{at} was not compared: its shape is not understood")
+            problems.append(problem.finding(found.side.declaration.span, at))
+    return profiles, problems
+
+
+def _clusters(pairs: list[tuple[Profile, Profile]]) -> list[list[tuple[Profile, Profile]]]:
+    """Pairs that share a declaration are one contract."""
+    clusters: list[list[tuple[Profile, Profile]]] = []
+    for pair in pairs:
+        joined = [cluster for cluster in clusters if any(set(pair) & set(other) for other in cluster)]
+        clusters = [cluster for cluster in clusters if cluster not in joined]
+        clusters.append([*(other for cluster in joined for other in cluster), pair])
+    return clusters
+
+
+def _ignores(rule: Rule[MirrorOptions], sides: dict[int, DeclarationOptions], names: list[str]) -> Ignores:
+    """An entry of `ignore` may start with one of the names, and then holds for that contract alone."""
+    entries = [entry for options in (rule.options, *sides.values()) for entry in listed(options.ignore)]
+    starts = {entry.partition(".")[0] for entry in entries if "." in entry}
+    ignores = Ignores(tuple(name for name in names if name in starts)[:1])
+    ignores.add(rule, rule.options)
+    for index, side in sides.items():
+        ignores.add(rule, side, "sides", index, side_index=index, side_key=side.at)
+    return ignores
+
+
+def _once_each(findings: list[Finding]) -> list[Finding]:
+    """Drift in one type shows again in each type that holds or inherits it. The shortest way to it is kept."""
+    firsts: dict[object, Finding] = {}
+    for finding in sorted(findings, key=lambda finding: (len(finding.field or ""), finding.subject)):
+        places = frozenset((place.path, place.line, place.column) for place in finding.locations)
+        members = frozenset(member.name.rpartition(".")[2] for member in finding.drifted)
+        firsts.setdefault((finding.code, places, members), finding)
+    kept = set(map(id, firsts.values()))
+    return [finding for finding in findings if id(finding) in kept]
+
+
+def _names_no_file(rule: Rule[MirrorOptions], index: int, glob: str) -> Finding:
+    problem = Unresolved(f"this side has no file of its own: {glob}", help="Mend the glob, or remove it.")
+    return replace(problem.finding(rule.span("sides", index), "sides", glob), voids_rule=True)
+
+
+def _pairs_nothing(rule: Rule[MirrorOptions], unread: int) -> Finding:
+    cause = "no namesakes could be read" if unread else "its sides have no name in common"
+    advice = "`contractlint check --list-unread` says why." if unread else "Mend `sides`, or remove the rule."
+    problem = Unresolved(f"this mirror pairs nothing, so it checks nothing: {cause}", help=advice)
+    return replace(problem.finding(rule.span(), "no pairs"), voids_rule=True)
+
+
+def _stale_exceptions(rule: Rule[MirrorOptions], excepted: dict[str, list[str]]) -> Iterator[Finding]:
+    for index, (entry, keys) in enumerate(excepted.items()):
+        if not keys:
+            yield Finding(
+                code="stale-exception",
+                message=f"`except` lists `{entry}`, which no two sides declare",
+                locations=(rule.span("except", index).locate(),),
+                subject=("except", entry),
+                help="Remove it, or mend its spelling.",
+            )

@@ -1,0 +1,48 @@
+"""The commit that a change starts from."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from typing import TypeVar
+
+from contractlint.project import cache
+from contractlint.project.checkout import Project
+from contractlint.project.disk import digest
+from contractlint.project.history import Changes, changes_since, copy_at, merge_base
+
+T = TypeVar("T")
+
+
+class Base:
+    """It is checked out only if something is asked that the cache does not know."""
+
+    def __init__(self, present: Project, commit: str, stack: ExitStack) -> None:
+        self.present, self.commit, self._stack = present, commit, stack
+
+    @cached_property
+    def root(self) -> str:
+        return self._stack.enter_context(copy_at(self.present.root, self.commit, keep=self.present.use_cache))
+
+    @cached_property
+    def project(self) -> Project:
+        return Project(self.root, self.present.exclude, use_cache=self.present.use_cache)
+
+    @cached_property
+    def changes(self) -> Changes:
+        return changes_since(self.present.root, self.commit)
+
+    def remembered(self, name: str, statement: str, kind: type[T], compute: Callable[[], T]) -> T:
+        """A commit never changes, so a result holds as long as `statement`, which is all else it rests on."""
+        key = digest(f"{self.commit}\0{statement}".encode(errors="surrogatepass"))
+        stored = cache.load(self.present, name, tuple[bytes, kind])  # type: ignore[valid-type]
+        if stored and stored[0] == key:
+            return stored[1]
+        value = compute()
+        cache.store(self.present, name, (key, value))
+        return value
+
+
+@contextmanager
+def base_of(present: Project, revision: str) -> Iterator[Base]:
+    with ExitStack() as stack:
+        yield Base(present, merge_base(present.root, revision), stack)

@@ -169,6 +169,8 @@ def test_the_action_passes_its_inputs_as_data(tmp_path):
     command = os.path.join(os.path.dirname(sys.executable), "contractlint")
     inputs = {
         "COMMAND": command,
+        "SUBCOMMAND": "",
+        "SINCE": "",
         "DIRECTORY": folder,
         "CONFIG": "",
         "RULES": rule,

@@ -204,7 +204,7 @@ def _ignores(rule: Rule[MirrorOptions], sides: dict[int, DeclarationOptions], na
 
 
 def _once_each(findings: list[Finding]) -> list[Finding]:
-    """Drift in one type shows again in each type that holds or inherits it. The shortest way to it is kept."""
+    """Drift shows again in each type that holds or inherits it. The shortest way to it is kept."""
     firsts: dict[object, Finding] = {}
     for finding in sorted(findings, key=lambda finding: (len(finding.field or ""), finding.subject)):
         places = frozenset((place.path, place.line, place.column) for place in finding.locations)

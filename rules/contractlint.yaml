@@ -6,8 +6,9 @@ boundaries:
     layers:
       - [src/contractlint/cli, "src/contractlint/{__init__,__main__,api}.py"]
       - src/contractlint/reports
+      - src/contractlint/proposing
       - src/contractlint/audit
-      - "src/contractlint/{checking,comparing}.py"
+      - ["src/contractlint/{checking,comparing}.py", src/contractlint/since]
       - src/contractlint/explain
       - src/contractlint/rules
       - src/contractlint/suppressions

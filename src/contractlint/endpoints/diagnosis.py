@@ -232,8 +232,14 @@ def _differs_at(link: Link, endpoint: Endpoint) -> list[int]:
     if len(wanted) != len(link.path) or not answers(endpoint, link.call.method):
         return []
     pairs = list(zip(link.path, wanted, strict=True))
-    places = [index for index, pair in enumerate(pairs) if (fit_of(*pair) or 0) < Fit.PARAMETER]
+    places = [index for index, pair in enumerate(pairs) if not _is_same_segment(*pair)]
     return [] if any("{" in wanted[index] or link.path[index] == "{}" for index in places) else places
+
+
+def _is_same_segment(given: str, wanted: str) -> bool:
+    """A number is the value of a parameter, where a word may be a route of its own."""
+    least = Fit.WORD_AS_PARAMETER if given.isdigit() else Fit.PARAMETER
+    return (fit_of(given, wanted) or 0) >= least
 
 
 def _likeness(link: Link, endpoint: Endpoint) -> float:

@@ -19,7 +19,18 @@ from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.judging import field_named, judge
 from contractlint.shapes.leaves import Leaves
-from contractlint.shapes.model import Anything, Array, Const, Field, Object, Probed, Shape, Unknown
+from contractlint.shapes.model import (
+    Anything,
+    Array,
+    Const,
+    Field,
+    Object,
+    Probed,
+    Shape,
+    Unknown,
+    remembered,
+    union,
+)
 from contractlint.shapes.normal import Normal, is_null, normalize
 from contractlint.shapes.paths import Items, Step, Values
 from contractlint.shapes.renames import renamed_fields
@@ -108,10 +119,11 @@ class Mismatches:
             return
         if written.plain_form is None or written.plain_form != read.plain_form:
             yield from self._leaves(writer, reader)
-        if len(read_arrays := read.shapes(Array)) == 1:
-            for array in written.shapes(Array):
-                inner = self.between(array.items, read_arrays[0].items)
-                yield from (found.under(Items(), array, read_arrays[0]) for found in inner)
+        if (arrays := written.shapes(Array)) and len(read_arrays := read.shapes(Array)) == 1:
+            # Which of several lists is sent is not known, so a field that any of them has counts as sent.
+            items = remembered(written, "items", lambda: union(written.span, *(one.items for one in arrays)))
+            inner = self.between(items, read_arrays[0].items)
+            yield from (found.under(Items(), arrays[0], read_arrays[0]) for found in inner)
         if (readers := read.shapes(Object)) and not read.shapes(Probed):
             yield from self._objects(written.shapes(Object), readers)
 

@@ -11,8 +11,9 @@ from contractlint.endpoints.mismatches import Mismatch, Mismatches
 from contractlint.endpoints.model import ANY_METHOD, INVOKE, Endpoint
 from contractlint.endpoints.servers.openapi import read_document
 from contractlint.endpoints.survey import Survey
-from contractlint.endpoints.wording import and_others, describe_value
+from contractlint.endpoints.wording import and_others
 from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.descriptions import describe_refused
 from contractlint.shapes.paths import format_path
 from contractlint.shapes.scalars import spell
 
@@ -131,4 +132,4 @@ def _claim(mismatch: Mismatch, by_code: bool) -> str:
     if mismatch.kind == "default" and written and written.default and read and read.default:
         values = dict(zip((writer, reader), (written.default.value, read.default.value), strict=True))
         return "the default is " + " and ".join(f"{spell(values[name])} in {name}" for name in _NAMES)
-    return f"{writer} allows {describe_value(mismatch.difference)}, and {reader} does not"
+    return f"{writer} allows {describe_refused(mismatch.difference)}, and {reader} does not"

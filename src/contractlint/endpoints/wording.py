@@ -9,13 +9,10 @@ from contractlint.endpoints.breakages import Breakage
 from contractlint.endpoints.links import Link, name_of
 from contractlint.endpoints.naming import caller_name, definition_at
 from contractlint.project.checkout import Project
-from contractlint.shapes.differences import Difference
+from contractlint.shapes.descriptions import describe_refused
 from contractlint.shapes.paths import format_path
-from contractlint.shapes.scalars import kind_of, spell
-from contractlint.shapes.verdicts import Marker, Sized
 
 MAX_LISTED_CALLS = 5
-_LONG_TEXT = 40
 _HELP = {
     "lacking": "Change the side that is behind, or make the field optional where it is read.",
     "extra": "Stop sending it, or have the endpoint read it.",
@@ -41,6 +38,7 @@ def drift_findings(project: Project, breakages: Iterable[Breakage]) -> Iterator[
         if found.part == "response" and mismatch.kind == "lacking" and mismatch.read:
             # Clients that each declare the field for themselves all miss it in one object of the server's.
             cause = by_absence.setdefault((mismatch.difference.written_at, mismatch.read.name), cause)
+            cause = by_absence.setdefault(mismatch.read.span, cause)
         causes.setdefault(cause, []).append(found)
     for (_, *subject), group in causes.items():
         group.sort(key=lambda found: (found.mismatch.written is None, len(found.mismatch.difference.hops)))
@@ -76,7 +74,7 @@ def _finding(project: Project, subject: tuple[str, ...], group: list[Breakage]) 
     first = group[0]
     difference = first.mismatch.difference
     links = list(dict.fromkeys(found.link for found in group))
-    by_value = {describe_value(found.mismatch.difference): found for found in reversed(group)}
+    by_value = {describe_refused(found.mismatch.difference): found for found in reversed(group)}
     values = list(by_value)[::-1] if first.mismatch.kind == "value" else []
     field = format_path(difference.path)
     caller = caller_name(project, first.link.call.span)
@@ -175,16 +173,3 @@ def _on_response(
     listed, effect = ", ".join(values), "refuses" if found.is_enforced else "does not expect"
     message = f"{endpoint} sends {listed}{f' as `{field}`' if field else ''}, which {caller} {effect}"
     return message, read_at.locate(f"does not allow {listed}"), written_at.locate(f"sends {listed}")
-
-
-def describe_value(difference: Difference) -> str:
-    probe = difference.probe
-    if probe is UNSET or probe is Marker.ABSENT:
-        return ""
-    if isinstance(probe, Sized):
-        return f"a list of {probe.length}"
-    if isinstance(probe, Marker) or difference.code == "type-drift":
-        return f"{'an' if kind_of(probe)[0] in 'ao' else 'a'} {kind_of(probe)}"
-    if isinstance(probe, str) and len(probe) > _LONG_TEXT:
-        return f"a string of {len(probe)} characters"
-    return spell(probe)

@@ -29,7 +29,7 @@ def check(project: Project, rule: Rule[CallOptions]) -> Iterator[Finding]:
     survey = Survey(project, options)
     if options.spec:
         yield from spec_findings(survey, options.spec.removeprefix("./"), strict=options.strict)
-    found = list(_findings(survey, strict=options.strict))
+    found = list(survey_findings(survey, strict=options.strict))
     project.counts.update(survey.counts())
     is_explained = any(finding.severity == "error" for finding in found)
     if not options.spec and not is_explained and not any(link.endpoint for link in survey.links):
@@ -54,13 +54,13 @@ def discover(project: Project) -> tuple[list[Finding], dict[str, int]]:
             rule=DEFAULT_NAME,
             severity="warning" if finding.code in NOT_CHECKED else finding.severity,
         )
-        for finding in _findings(survey, strict=False)
+        for finding in survey_findings(survey, strict=False)
     ]
     is_connected = any(link.endpoint or (link.outcome == "missing" and link.nearest) for link in survey.links)
     return (found, survey.counts()) if is_connected else ([], {})
 
 
-def _findings(survey: Survey, *, strict: bool) -> Iterator[Finding]:
+def survey_findings(survey: Survey, *, strict: bool) -> Iterator[Finding]:
     yield from unlinked_findings(survey, strict=strict)
     yield from drift_findings(survey.project, breakages(survey, strict=strict))
 

@@ -32,6 +32,7 @@ from contractlint.shapes.model import (
     Tuple,
     Unchecked,
     Unknown,
+    remembered,
 )
 from contractlint.shapes.names import Spellings
 from contractlint.shapes.normal import Normal, normalize
@@ -118,12 +119,21 @@ class Comparison:
         yield from unevaluated_against(writer, reader) if written.unchecked else ()
         if written.plain_form is not None and written.plain_form == read.plain_form:
             return
+        # Many contracts reach the same pair, so the result is kept with the shapes.
+        key = ("leaves", reader, self._writing, self._reading)
+        found, kinds = remembered(writer, key, partial(self._leaves, writer, reader))
+        # Each place gets differences of its own, since the paths to one difference are limited.
+        yield from map(replace, found)
+        if kinds:
+            yield from self._link(writer, reader, kinds)
+
+    def _leaves(self, writer: Shape, reader: Shape) -> tuple[list[Difference], list[Kind]]:
+        """The differences at this place, and the kinds of container whose inside is still to compare."""
         leaves = Leaves(writer, reader, self._writing, self._reading)
         found = leaves.differences()
-        yield from found
-        kinds = [kind for kind in _NESTING_KINDS if leaves.passes(kind)]
-        if kinds and not any(difference.about == "anything" for difference in found):
-            yield from self._link(writer, reader, kinds)
+        if any(difference.about == "anything" for difference in found):
+            return found, []
+        return found, [kind for kind in _NESTING_KINDS if leaves.passes(kind)]
 
     def _link(self, writer: Shape, reader: Shape, kinds: list[Kind]) -> Iterator[Link]:
         pair = (normalize(writer), normalize(reader))

@@ -5,7 +5,7 @@ unfolded once, and a node agrees until something that it depends on is shown to 
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 from typing import TypeAlias
 
@@ -55,6 +55,14 @@ class Node:
         self.fails = False
         self.is_started = False
         self.dependents: list[Node] = []
+        self._reviewed: dict[Hashable, Difference | None] = {}
+
+    def reviewed(self, difference: Difference) -> Difference | None:
+        """What `review` says, which is the same by whatever path this node was reached."""
+        key = (difference.origin or difference, difference.path)
+        if self.review and key not in self._reviewed:
+            self._reviewed[key] = self.review(difference)
+        return self._reviewed.get(key, difference)
 
     @cached_property
     def parts(self) -> list[Part]:

@@ -132,8 +132,8 @@ def _seen_from_root(visit: _Visit, origin: Difference) -> Difference | None:
         return replace(difference, hops=tuple(hops), origin=difference.origin or difference)
 
     for above in visit.upwards():
-        if (review := above.link.node.review) and len(hops) <= MAX_LISTED_DEPTH:
-            reviewed = review(placed())
+        if above.link.node.review and len(hops) <= MAX_LISTED_DEPTH:
+            reviewed = above.link.node.reviewed(placed())
             if reviewed is None:
                 return None
             difference, hops = reviewed, deque(reviewed.hops)

@@ -4,6 +4,7 @@ from contractlint.documents.nodes import Json
 from contractlint.evaluate.python.enums import Evaluation
 from contractlint.languages.python.modules import Definition
 from contractlint.languages.python.scoped import ScopedForm
+from contractlint.shapes.model import remembered
 from contractlint.shapes.verdicts import Validator
 
 
@@ -32,6 +33,13 @@ def compiled_pattern(expression: ScopedForm) -> str | None:
 
 
 def validator_for(function: ScopedForm | Definition, *, is_predicate: bool) -> Validator:
+    """The models that inherit a method share one validator, and so what it has found out."""
+    if isinstance(function, Definition):
+        return remembered(function, ("validator", is_predicate), lambda: _validator(function, is_predicate))
+    return _validator(function, is_predicate)
+
+
+def _validator(function: ScopedForm | Definition, is_predicate: bool) -> Validator:
     from contractlint.evaluate.python.constants import value_at
     from contractlint.evaluate.validators import validator
 

@@ -10,8 +10,9 @@ from contractlint.endpoints.links import name_of
 from contractlint.endpoints.matching import identity, segments, starts_with
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
 from contractlint.endpoints.model import ANY_METHOD, Endpoint, Gap
-from contractlint.endpoints.wording import and_others, describe_value
+from contractlint.endpoints.wording import and_others
 from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.descriptions import describe_refused
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import format_path
 from contractlint.shapes.scalars import spell
@@ -110,7 +111,7 @@ def _request_claim(found: Mismatch) -> str:
         return "is now required"
     if found.kind == "default" and written and written.default and read and read.default:
         return f"now defaults to {spell(read.default.value)}, not {spell(written.default.value)}"
-    return f"no longer takes {describe_value(found.difference)}"
+    return f"no longer takes {describe_refused(found.difference)}"
 
 
 def _response_claim(found: Mismatch) -> str:
@@ -120,7 +121,7 @@ def _response_claim(found: Mismatch) -> str:
         return "may now be absent"
     if found.difference.code == "limit-drift" or not _is_stated(found):
         return ""
-    return f"may now be {describe_value(found.difference)}"
+    return f"may now be {describe_refused(found.difference)}"
 
 
 def _is_stated(found: Mismatch) -> bool:

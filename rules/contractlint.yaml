@@ -6,7 +6,7 @@ boundaries:
     layers:
       - [src/contractlint/cli, "src/contractlint/{__init__,__main__,api}.py"]
       - src/contractlint/reports
-      - src/contractlint/proposing
+      - [src/contractlint/proposing, src/contractlint/since/audits.py]
       - src/contractlint/audit
       - ["src/contractlint/{checking,comparing}.py", src/contractlint/since]
       - src/contractlint/explain

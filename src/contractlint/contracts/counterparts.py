@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from contractlint.contracts.sides import Side
+from contractlint.core.source import Span
 from contractlint.shapes.model import Array, Const, Foreign, Object, Shape, Unknown
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.selection import Slot
@@ -19,6 +20,8 @@ class Profile(Struct, eq=False):
     form: Literal["record", "values", "list", "scalar", "code", "unknown"]
     members: frozenset[str]
     """Its fields or values, in one spelling."""
+    places: frozenset[Span] = frozenset()
+    """Where those are written."""
 
     @property
     def name(self) -> str:
@@ -27,6 +30,10 @@ class Profile(Struct, eq=False):
     @property
     def is_data(self) -> bool:
         return self.form not in ("code", "unknown")
+
+    def is_derived_with(self, other: "Profile") -> bool:
+        """One is made from the other, or both from a third, so they change together."""
+        return len(self.places & other.places) * 2 > min(len(self.places), len(other.places))
 
     def overlap(self, other: "Profile") -> float:
         return len(self.members & other.members) / (len(self.members | other.members) or 1)
@@ -44,13 +51,15 @@ def _profile(side: Side, shape: Shape) -> Profile:
         # What holds mostly functions is a service or a component's props, and never travels.
         functions = sum(bool(normalize(field.shape).shapes(Foreign)) for field in fields)
         names = frozenset(_folded(field.name) for field in fields)
-        return Profile(side, "code" if functions * 2 > len(fields) else "record", names)
+        places = frozenset(field.span for field in fields)
+        return Profile(side, "code" if functions * 2 > len(fields) else "record", names, places)
     if normal.shapes(Unknown):
         return Profile(side, "unknown", frozenset())
     if normal.shapes(Foreign):
         return Profile(side, "code", frozenset())
     values = frozenset(_folded(str(const.value)) for const in normal.shapes(Const) if const.value is not None)
-    return Profile(side, "values" if values else "list" if normal.shapes(Array) else "scalar", values)
+    places = frozenset(const.span for const in normal.shapes(Const))
+    return Profile(side, "values" if values else "list" if normal.shapes(Array) else "scalar", values, places)
 
 
 def _folded(name: str) -> str:

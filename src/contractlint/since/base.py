@@ -5,6 +5,9 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import TypeVar
 
+from msgspec.structs import replace
+
+from contractlint.config.options import DeclarationOptions
 from contractlint.project import cache
 from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
@@ -31,6 +34,16 @@ class Base:
     def changes(self) -> Changes:
         return changes_since(self.present.root, self.commit)
 
+    def as_now(self, options: DeclarationOptions) -> DeclarationOptions:
+        return _moved(options, self.changes.renamed)
+
+    def as_then(self, options: DeclarationOptions) -> DeclarationOptions:
+        return _moved(options, self._former_paths)
+
+    @cached_property
+    def _former_paths(self) -> dict[str, str]:
+        return {present: former for former, present in self.changes.renamed.items()}
+
     def remembered(self, name: str, statement: str, kind: type[T], compute: Callable[[], T]) -> T:
         """A commit never changes, so a result holds as long as `statement`, which is all else it rests on."""
         key = digest(f"{self.commit}\0{statement}".encode(errors="surrogatepass"))
@@ -40,6 +53,11 @@ class Base:
         value = compute()
         cache.store(self.present, name, (key, value))
         return value
+
+
+def _moved(options: DeclarationOptions, paths: dict[str, str]) -> DeclarationOptions:
+    path, mark, fragment = options.at.partition("#")
+    return replace(options, at=paths.get(path, path) + mark + fragment)
 
 
 @contextmanager

@@ -19,13 +19,14 @@ def new_findings(present: list[Finding], past: list[Finding], renamed: dict[str,
     past = [version for finding in past for version in _versions(finding, move)]
     by_id: dict[str, list[Finding]] = {}
     for finding in past:
-        by_id.setdefault(finding.id, []).append(finding)
+        for one in (finding, *finding.repeats):
+            by_id.setdefault(one.id, []).append(finding)
     present_ids = {finding.id for finding in present}
     vanished = _Vanished(finding for finding in past if finding.id not in present_ids)
     cycles = [finding for finding in past if finding.members]
     news = []
     for finding in present:
-        if earlier := by_id.get(finding.id):
+        if earlier := [old for one in (finding, *finding.repeats) for old in by_id.get(one.id, ())]:
             gains = min((_gains(finding, old) for old in earlier), key=len)
             news += [_with_gains(finding, gains)] if gains else []
         elif not (_is_part_of_a_cycle(finding, cycles) or vanished.claim(finding)):
@@ -72,11 +73,19 @@ def _has_worsened(finding: Finding, old: Finding) -> bool:
 def _gains(finding: Finding, old: Finding) -> list[str]:
     if _has_worsened(finding, old):
         return ["it is in use"]
-    if finding.members or not (finding.details and old.details):
+    if finding.id != old.id:
+        # Another finding of the same cause spoke for it then, so only its values can be compared.
+        is_on_values = finding.code == "value-drift"
+        gained = _values(finding) - _values(old) if is_on_values else Counter()
+    elif finding.members or not (finding.details and old.details):
         gained = Counter(finding.facts) - Counter(old.facts)
     else:
         gained = Counter(finding.details) - Counter(old.details)
     return sorted(gained)
+
+
+def _values(finding: Finding) -> Counter[str]:
+    return Counter(member.name for member in finding.drifted)
 
 
 def _with_gains(finding: Finding, gains: list[str]) -> Finding:

@@ -1,0 +1,1 @@
+"""Works out the config that `init` writes. Each kind of rule is proposed by one module."""

@@ -1,0 +1,125 @@
+"""Proposes a mirror where two folders share many namesakes, and most of those agree today."""
+
+import posixpath
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from contractlint.config.options import DeclarationOptions
+from contractlint.contracts.contract import Contract
+from contractlint.contracts.homes import Home
+from contractlint.contracts.sides import read_side
+from contractlint.core.errors import InputError
+from contractlint.core.findings import NOT_CHECKED
+from contractlint.languages.table import language_of
+from contractlint.project.checkout import Project
+from contractlint.project.globs import glob_matcher
+from contractlint.proposing.lookalikes import Pair
+from contractlint.proposing.proposals import Proposal, literal, rule_name
+
+_Manner = tuple[dict[str, Any], dict[str, Any]]
+"""The options of each of two sides."""
+
+_MIN_PAIRS = 3
+_MIN_AGREEING_SHARE = 0.4
+_MAX_TRIED = 40
+_ADJUSTMENTS: tuple[dict[str, Any], ...] = (
+    {"rename": "camelCase"},
+    {"omits-null": True},
+    {"side": "consumer"},
+)
+
+
+def propose_mirrors(project: Project, pairs: list[Pair]) -> Iterator[Proposal]:
+    """The one with the most pairs comes first."""
+    by_homes: dict[tuple[Home, Home], list[Pair]] = {}
+    for pair in pairs:
+        by_homes.setdefault(pair.homes, []).append(pair)
+    for homes, found in sorted(by_homes.items(), key=lambda entry: -sum(pair.is_alike for pair in entry[1])):
+        if len({pair.stem for pair in found if pair.is_alike}) >= _MIN_PAIRS:
+            yield from _mirror(project, homes, found, pairs)
+
+
+def _mirror(
+    project: Project, homes: tuple[Home, Home], found: list[Pair], pairs: list[Pair]
+) -> Iterator[Proposal]:
+    alike = [pair for pair in found if pair.is_alike]
+    globs = [_glob(project, [pair.references[index].partition("#")[0] for pair in alike]) for index in (0, 1)]
+    strangers = {pair.stem: pair for pair in _within(globs, pairs) if _are_strangers(pair)}
+    tried = alike[:: len(alike) // _MAX_TRIED + 1]
+    manner, agreeing = _best_manner(project, tried)
+    if (
+        globs[0] == globs[1]
+        or len(strangers) > len(alike)
+        or agreeing < max(2, len(tried) * _MIN_AGREEING_SHARE)
+    ):
+        return
+    options: dict[str, Any] = {
+        "sides": [{"at": glob, **own} if own else glob for glob, own in zip(globs, manner, strict=True)]
+    }
+    stems = {pair.stem for pair in alike}
+    if names := sorted(pair.profiles[0].name for stem, pair in strangers.items() if stem not in stems):
+        options["except"] = names
+    name = rule_name(_title(homes[0]), "and", _title(homes[1]))
+    yield Proposal("mirrors", name, options)
+
+
+def _within(globs: list[str], pairs: list[Pair]) -> Iterator[Pair]:
+    in_first, in_second = (glob_matcher([glob]) for glob in globs)
+    for pair in pairs:
+        left, right = (reference.partition("#")[0] for reference in pair.references)
+        if (in_first(left) and in_second(right)) or (in_first(right) and in_second(left)):
+            yield pair
+
+
+def _are_strangers(pair: Pair) -> bool:
+    """They share a name and little else."""
+    left, right = pair.profiles
+    smaller = min(len(left.members), len(right.members))
+    return pair.size * 2 <= smaller and not pair.agrees
+
+
+def _glob(project: Project, paths: list[str]) -> str:
+    """The folder that holds them all, so that a file which is added beside them is guarded too."""
+    language = language_of(paths[0])
+    folder = posixpath.commonpath([posixpath.dirname(path) for path in paths])
+    if language is None or (len(set(paths)) == 1 and not folder):
+        return literal(paths[0])
+    glob = literal(f"{folder}/") + "**" if folder else "*"
+    if all(language_of(path) in (None, language) for path in project.files_matching(glob)) and folder:
+        return glob
+    suffixes = sorted({posixpath.splitext(path)[1][1:] for path in paths})
+    ending = suffixes[0] if len(suffixes) == 1 else f"{{{','.join(suffixes)}}}"
+    return f"{glob}/*.{ending}" if folder else f"*.{ending}"
+
+
+def _title(home: Home) -> str:
+    steps = [step for step in home.folder.split("/") if step not in ("", "src")]
+    return "-".join(steps[-2:]) or home.language
+
+
+def _best_manner(project: Project, pairs: list[Pair]) -> tuple[_Manner, int]:
+    """The options under which most pairs agree, and how many do. One must make a difference to be kept."""
+    manner: _Manner = ({}, {})
+    agreeing = _count_agreeing(project, pairs, manner)
+    for adjustment in _ADJUSTMENTS:
+        for trial in ((manner[0] | adjustment, manner[1]), (manner[0], manner[1] | adjustment)):
+            needed = agreeing + max(2, len(pairs) // 5)
+            if needed <= len(pairs) and (count := _count_agreeing(project, pairs, trial)) >= needed:
+                manner, agreeing = trial, count
+                break
+    return manner, agreeing
+
+
+def _count_agreeing(project: Project, pairs: list[Pair], manner: _Manner) -> int:
+    count = 0
+    for pair in pairs:
+        with suppress(InputError, RecursionError):
+            sides = [
+                read_side(project, msgspec.convert({"at": at, **own}, DeclarationOptions), index=index)
+                for index, (at, own) in enumerate(zip(pair.references, manner, strict=True))
+            ]
+            count += all(conflict.difference.code in NOT_CHECKED for conflict in Contract(sides).conflicts())
+    return count

@@ -1,0 +1,58 @@
+"""Chooses the rules to write: all that is unguarded, as far as it fits in a config that people will read."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+
+from contractlint.audit.auditing import audit
+from contractlint.config.loading import Config
+from contractlint.project.checkout import Project
+from contractlint.proposing.calls import propose_calls
+from contractlint.proposing.contracts import propose_contracts
+from contractlint.proposing.guarded import Guarded
+from contractlint.proposing.imports import propose_import_rules
+from contractlint.proposing.lookalikes import find_pairs
+from contractlint.proposing.mirrors import propose_mirrors
+from contractlint.proposing.proposals import Proposal, gaps_of, name_apart
+
+MAX_LINES = 80
+"""Of rules. With its headings and comments, the file stays under a hundred."""
+
+
+class Plan(Struct):
+    proposals: list[Proposal] = []
+    left_over: int = 0
+    """How many more rules there was no room for."""
+
+    def lines_by_section(self) -> dict[str, list[str]]:
+        sections: dict[str, list[str]] = {}
+        for proposal in self.proposals:
+            sections.setdefault(proposal.section, []).extend(proposal.lines())
+        return sections
+
+
+def make_plan(project: Project, existing: Config, progress: Callable[[str, int, int], None]) -> Plan:
+    audited = audit(project, progress)
+    progress("Choosing rules", 0, 1)
+    plan, guarded = Plan(), Guarded(project, existing)
+    for proposal in (*propose_calls(project), *propose_import_rules(project)):
+        if not guarded.covers(proposal):
+            plan.proposals.append(proposal)
+    pairs = find_pairs(project)
+    _fill(plan, project, guarded, propose_mirrors(project, pairs))
+    _fill(plan, project, guarded, propose_contracts(audited, pairs))
+    name_apart(plan.proposals, existing.rules)
+    return plan
+
+
+def _fill(plan: Plan, project: Project, guarded: Guarded, proposals: Iterable[Proposal]) -> None:
+    room = MAX_LINES - sum(len(proposal.lines()) for proposal in plan.proposals)
+    for proposal in proposals:
+        if guarded.covers(proposal) or gaps_of(project, proposal):
+            continue
+        guarded.add(proposal)
+        if len(proposal.lines()) > room:
+            plan.left_over += 1
+        else:
+            room -= len(proposal.lines())
+            plan.proposals.append(proposal)

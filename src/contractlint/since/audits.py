@@ -1,0 +1,66 @@
+"""`audit --since`"""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from contractlint.audit.auditing import audit
+from contractlint.audit.results import Audit
+from contractlint.config.options import DeclarationOptions
+from contractlint.core.causes import merge_by_cause
+from contractlint.core.findings import Finding
+from contractlint.since.base import Base
+from contractlint.since.novelty import new_findings
+from contractlint.since.regressions import Regressions
+
+
+class _Past(Struct):
+    findings: list[Finding]
+    groups: list[list[DeclarationOptions]]
+
+
+def new_in_audit(result: Audit, base: Base, *, everything: bool) -> Audit:
+    """`result` is today's audit, made with the same `everything`."""
+    statement = repr((everything, base.present.exclude))
+    past = base.remembered("base-audit", statement, _Past, lambda: _past(base, everything))
+    groups = {group.name: group.declarations for group in result.groups}
+    regressions = Regressions(base)
+    past_ids = {finding.id for finding in past.findings}
+    # New evidence may pair declarations whose drift is old.
+    news = [
+        finding
+        for finding in new_findings(result.findings, past.findings, base.changes.renamed)
+        if finding.id in past_ids or not regressions.was_there(finding, groups.get(finding.rule, []))
+    ]
+    moved = [[base.as_now(options) for options in group] for group in past.groups]
+    errors = [finding for finding in news if finding.severity == "error"]
+    told = _lines(errors)
+    broken = [found for found in regressions.find([*groups.values(), *moved]) if not _lines([found]) & told]
+    told |= _lines(broken)
+    warnings = [found for found in news if found.severity == "warning" and not _lines([found]) & told]
+    already_there = sum(finding.severity == "error" for finding in result.findings) - len(errors)
+    summary = {**result.summary, "already_there": already_there}
+    return replace(result, findings=[*merge_by_cause(broken), *errors, *warnings], summary=summary)
+
+
+def _past(base: Base, everything: bool) -> _Past:
+    result = audit(base.project, everything=everything)
+    return _Past(result.findings, [group.declarations for group in result.groups])
+
+
+def _lines(findings: list[Finding]) -> set[tuple[str, str, int, str]]:
+    """Findings that share one of these tell of the same fault."""
+    return {
+        (
+            finding.code,
+            place.path,
+            place.line,
+            (finding.field or "").rpartition(".")[2] * _is_on_a_field(finding),
+        )
+        for finding in findings
+        for place in finding.locations
+    }
+
+
+def _is_on_a_field(finding: Finding) -> bool:
+    """One object may lack several fields, so its line alone does not tell which is meant."""
+    return finding.code == "field-drift"

@@ -1,0 +1,188 @@
+"""Declarations that agreed before a change, and now differ in a way that can break.
+
+That they agreed is evidence enough that they belong together, so a shared name will do to pair them.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from contractlint.config.options import CallOptions, DeclarationOptions
+from contractlint.contracts.conflicts import Conflict
+from contractlint.contracts.contract import Contract, compare_sides
+from contractlint.contracts.counterparts import Profile, profile
+from contractlint.contracts.homes import home_of
+from contractlint.contracts.listing import declared_names
+from contractlint.contracts.namesakes import name_words, stem
+from contractlint.contracts.sides import Side, read_side
+from contractlint.core.errors import InputError
+from contractlint.core.findings import NOT_CHECKED, Finding
+from contractlint.core.source import Span
+from contractlint.endpoints.contents import field_spans
+from contractlint.endpoints.scope import Scope
+from contractlint.endpoints.survey import Survey
+from contractlint.notations.table import has_reader
+from contractlint.project.search import files_holding
+from contractlint.shapes.selection import Slot, select
+from contractlint.since.base import Base
+
+_MAX_NAMESAKES = 24
+"""A name that more declarations have, such as `Props`, is a convention and says nothing of its bearers."""
+_Pair = tuple[DeclarationOptions, DeclarationOptions]
+
+
+class Regressions:
+    def __init__(self, base: Base) -> None:
+        self._base, self._project = base, base.present
+        self._files = list(filter(has_reader, self._project.service(Scope).files(["**"])))
+        self._edited = set(base.changes.edited).intersection(self._files)
+
+    def find(self, groups: Iterable[list[DeclarationOptions]]) -> Iterator[Finding]:
+        """`groups` are the declarations that an audit has paired, at either commit."""
+        pairs = [
+            (one, other)
+            for group in groups
+            for one in group
+            if _path(one) in self._edited and self._has_changed(one)
+            for other in group
+            if other != one
+        ]
+        seen = set()
+        for one, other in (*pairs, *self._namesakes()):
+            if (key := frozenset((one.at, other.at))) not in seen:
+                seen.add(key)
+                with suppress(InputError, RecursionError):
+                    yield from self._between(one, other)
+
+    def was_there(self, finding: Finding, group: list[DeclarationOptions]) -> bool:
+        """Whether the declarations that a finding is about differed in that way before the change."""
+        paths = {place.path for place in finding.locations}
+        named = [options for options in group if _path(options) in paths]
+        formers = [self._read(options, in_base=True) for options in named]
+        if len(formers) < 2 or None in formers:
+            return False
+        sides = [replace(found.side, index=index) for index, found in enumerate(formers) if found]
+        try:
+            olds = compare_sides(sides)
+        except (InputError, RecursionError):
+            return False
+        members = {member.name for member in finding.drifted}
+        return any(
+            (old.code, old.field) == (finding.code, finding.field)
+            and members <= {member.name for member in old.drifted}
+            for old in olds
+        )
+
+    def _namesakes(self) -> Iterator[_Pair]:
+        for path in sorted(self._edited):
+            for name in self._names(path):
+                one = DeclarationOptions(at=f"{path}#{name}")
+                if self._has_changed(one) and len(others := self._bearers(name)) <= _MAX_NAMESAKES:
+                    yield from ((one, other) for other in others if self._may_be_copies(one, other))
+
+    def _names(self, path: str) -> list[str]:
+        try:
+            return declared_names(self._project, path)
+        except (InputError, RecursionError):
+            return []
+
+    def _bearers(self, name: str) -> list[DeclarationOptions]:
+        paths = self._files
+        for word in name_words(name):
+            # The first letter has either case, and the last may change in the plural.
+            core = word[1:-1] if len(word) > 4 else word[1:]
+            paths = files_holding(self._project, paths, core, core.upper())
+        return [
+            DeclarationOptions(at=f"{path}#{other}")
+            for path in paths
+            for other in self._names(path)
+            if stem(other) == stem(name)
+        ]
+
+    def _may_be_copies(self, one: DeclarationOptions, other: DeclarationOptions) -> bool:
+        """Neighbours in one notation, such as the props of two components, are often equal by chance."""
+        first, second = self._read(one), self._read(other)
+        if first is None or second is None or one == other:
+            return False
+        is_apart = home_of(self._project, _path(one)) != home_of(self._project, _path(other))
+        return is_apart or first.side.declaration.notation.name != second.side.declaration.notation.name
+
+    def _read(self, options: DeclarationOptions, *, in_base: bool = False) -> Profile | None:
+        project = self._base.project if in_base else self._project
+        try:
+            found = profile(read_side(project, self._base.as_then(options) if in_base else options))
+        except (InputError, RecursionError):
+            return None
+        return found if found.is_data else None
+
+    def _has_changed(self, options: DeclarationOptions) -> bool:
+        before, after = self._read(options, in_base=True), self._read(options)
+        if before is None or after is None:
+            return False
+        before.side.role = after.side.role = None
+        try:
+            return not _agree(before, after)
+        except (InputError, RecursionError):
+            return False
+
+    def _between(self, one: DeclarationOptions, other: DeclarationOptions) -> list[Finding]:
+        old, old_other = self._read(one, in_base=True), self._read(other, in_base=True)
+        new, new_other = self._read(one), self._read(other)
+        if not (old and old_other and new and new_other) or len(old.members & old_other.members) < 2:
+            return []
+        if old.is_derived_with(old_other) or new.is_derived_with(new_other) or not _agree(old, old_other):
+            return []
+        new_other.side.index = 1
+        contract = Contract([new.side, new_other.side])
+        conflicts = list(contract.conflicts())
+        breaking = [conflict for conflict in conflicts if self._can_break(conflict, old.side)]
+        # The other half of a rename is harmless by itself, yet it is needed to call it one.
+        holders = {found.difference.path[:-1] for found in breaking if found.difference.code == "field-drift"}
+        halves = [
+            found
+            for found in conflicts
+            if found.difference.code == "field-drift" and found.difference.path[:-1] in holders
+        ]
+        note = "They agreed before this change."
+        return [
+            replace(
+                finding,
+                rule="-".join(name_words(new.name)) or new.name,
+                help=f"{note} {finding.help}".strip(),
+            )
+            for finding in contract.findings(found for found in conflicts if found in (*breaking, *halves))
+        ]
+
+    def _can_break(self, conflict: Conflict, former: Side) -> bool:
+        """A field that is new on one side breaks nothing, unless that side demands it of what it receives."""
+        difference = conflict.difference
+        if difference.code != "field-drift":
+            return difference.code not in NOT_CHECKED
+        before = select(former.meant, difference.path)
+        if isinstance(before, Slot) and before.declared:
+            return True
+        if difference.about == "reader lacks":
+            return False
+        demanded = select(conflict.reader.reads, difference.path)
+        is_enforced = conflict.reader.declaration.notation.kind != "type"
+        is_required = isinstance(demanded, Slot) and not demanded.optional
+        return is_enforced and is_required and difference.read_at not in self._only_sent
+
+    @cached_property
+    def _only_sent(self) -> set[Span]:
+        """The fields that servers send and never receive."""
+        exchanges = [endpoint.exchange for endpoint in Survey(self._project, CallOptions()).endpoints]
+        sent = {span for one in exchanges if one.response for span in field_spans(one.response.writes)}
+        return sent - {span for one in exchanges if one.body for span in field_spans(one.body.reads)}
+
+
+def _path(options: DeclarationOptions) -> str:
+    return options.at.partition("#")[0]
+
+
+def _agree(first: Profile, second: Profile) -> bool:
+    """As far as they can be read."""
+    conflicts = Contract([first.side, replace(second.side, index=1)]).conflicts()
+    return all(conflict.difference.code in NOT_CHECKED for conflict in conflicts)

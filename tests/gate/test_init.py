@@ -1,0 +1,158 @@
+"""`init` writes a short gate that passes today and fails on the next break."""
+
+import shutil
+
+import pytest
+import yaml
+
+from tests.gate.support import DRIFTED, contractlint, reported
+from tests.support import REPOSITORY, write_files
+
+NAMES = ("Invoice", "Refund", "Payout", "Voucher")
+CONFIG = "contractlint.yaml"
+
+
+def models(*names):
+    fields = "class {0}(BaseModel):\n    {1}_id: str\n    {1}_note: str\n    cents: int\n"
+    return "from pydantic import BaseModel\n" + "".join(fields.format(name, name.lower()) for name in names)
+
+
+def interfaces(*names):
+    fields = "export interface {0} {{ {1}_id: string; {1}_note: string; cents: number }}\n"
+    return "".join(fields.format(name, name.lower()) for name in names)
+
+
+MIRRORED = {"api/schemas/money.py": models(*NAMES), "web/types/money.ts": interfaces(*NAMES)}
+
+
+def initialized(folder, files):
+    assert contractlint(write_files(folder, files), "init").status == 0
+    return yaml.safe_load((folder / CONFIG).read_text())
+
+
+def test_a_mirror_guards_a_pair_that_is_written_later(tmp_path):
+    config = initialized(tmp_path, MIRRORED)
+    assert config["mirrors"] == {"api-and-web": {"sides": ["api/schemas/**", "web/types/**"]}}
+    assert "contracts" not in config
+    assert reported(tmp_path) == []
+    later = {
+        "api/schemas/fee.py": models("Fee"),
+        "web/types/fee.ts": interfaces("Fee").replace("number", "string"),
+    }
+    assert [line.split()[0] for line in reported(write_files(tmp_path, later))] == ["type-drift"]
+
+
+def test_namesakes_with_nothing_else_in_common_are_excepted(tmp_path):
+    strangers = {
+        "api/schemas/a.py": models("Theme"),
+        "web/types/a.ts": "export interface Theme { dark: boolean }",
+    }
+    assert initialized(tmp_path, MIRRORED | strangers)["mirrors"]["api-and-web"]["except"] == ["Theme"]
+    assert reported(tmp_path) == []
+
+
+def test_a_loose_namesake_loosens_nothing_for_the_others(tmp_path):
+    strict = interfaces("Fee").replace("cents: number", 'cents: number; kind: "flat" | "share"')
+    files = {
+        "one/a.ts": strict,
+        "two/a.ts": strict,
+        "three/a.ts": strict.replace('"flat" | "share"', "string"),
+    }
+    initialized(tmp_path, files)
+    assert reported(tmp_path) == []
+    write_files(tmp_path, {"two/a.ts": strict.replace('"flat"', '"flat" | "tiered"')})
+    assert reported(tmp_path)[0].startswith("value-drift")
+
+
+def test_boundaries_name_own_packages_and_no_library(tmp_path):
+    files = {
+        "app/package.json": '{"name": "app", "dependencies": {"left-pad": "1", "lodash": "1"}}',
+        "app/a.ts": 'import "left-pad"; import "../kit/a";',
+        "kit/package.json": '{"name": "kit"}',
+        "kit/a.ts": "",
+    }
+    assert initialized(tmp_path, files)["boundaries"] == {
+        "imports-of-kit": {"from": "kit/**", "deny": ["./app/**"]}
+    }
+    assert reported(write_files(tmp_path, {"app/b.ts": 'import "lodash";'})) == []
+    assert "forbidden-import kit/b.ts:1" in reported(
+        write_files(tmp_path, {"kit/b.ts": 'import "../app/b";'})
+    )
+
+
+def test_many_packages_are_layers(tmp_path):
+    files = {f"libs/{name}/package.json": f'{{"name": "{name}"}}' for name in "abcdef"}
+    files |= {f"libs/{name}/main.ts": 'import "../f/main";' for name in "abcde"} | {"libs/f/main.ts": ""}
+    (rule,) = initialized(tmp_path, files)["boundaries"].values()
+    assert rule == {"layers": ["libs/{a,b,c,d,e}", "libs/f"]}
+
+
+def test_a_template_folder_breaks_nothing(tmp_path):
+    files = {
+        "kit/{{ slug }}/package.json": '{"name": "{{ slug }}"}',
+        "kit/{{ slug }}/main.ts": "export const name = 1;",
+        "kit/{{ slug }}/main.py": "from {{ slug }} import {% if x %}'",
+        "app/package.json": '{"name": "app"}',
+        "app/main.ts": "",
+    }
+    initialized(tmp_path, MIRRORED | files)
+    assert reported(tmp_path) == []
+
+
+def test_a_folder_is_not_left_out_for_its_name(tmp_path):
+    initialized(tmp_path, {"src/scripts/a.ts": 'import "./b";', "src/scripts/b.ts": 'import "./a";'})
+    assert reported(tmp_path) == ["import-cycle src/scripts/a.ts:1"]
+
+
+def test_the_config_stays_short_and_says_what_it_left_out(tmp_path):
+    files = {f"{side}{n}/a.ts": interfaces(f"Kind{n}") for n in range(120) for side in ("left", "right")}
+    outcome = contractlint(write_files(tmp_path, files), "init")
+    assert len((tmp_path / CONFIG).read_text().splitlines()) < 100
+    assert "Left out" in outcome.out
+
+
+@pytest.mark.parametrize("system", ["llm-boundary", "model-selection"])
+def test_the_gate_passes_where_all_agree(system, tmp_path):
+    shutil.copytree(REPOSITORY / "fixtures" / system / "agreeing", tmp_path / "repo")
+    initialized(tmp_path / "repo", {})
+    assert contractlint(tmp_path / "repo", "check").status == 0
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_update_adds_rules_and_changes_no_line(tmp_path, newline):
+    own = "# Ours.\ncontracts:  # Keep.\n    # On roles.\n    roles:\n        declarations: [api.ts#Role, role.json]\n"
+    pair = {"one/fee.py": models("Fee"), "two/fee.ts": interfaces("Fee")}
+    write_files(tmp_path, DRIFTED | MIRRORED | pair | {CONFIG: own.replace("\n", newline)})
+    assert "Added the rule `fee` (contracts)." in contractlint(tmp_path, "init", "--update").out
+    text = (tmp_path / CONFIG).read_bytes().decode()
+    remaining = iter(text.split(newline))
+    assert all(line in remaining for line in own.splitlines())
+    assert list(yaml.safe_load(text)["mirrors"]) == ["api-and-web"]
+    assert reported(tmp_path)[0].startswith("value-drift")
+    assert "nothing to add" in contractlint(tmp_path, "init", "--update").out
+    assert (tmp_path / CONFIG).read_bytes().decode() == text
+
+
+def test_update_refuses_a_section_that_it_cannot_add_to(tmp_path):
+    own = "cycles: {packages: {level: package}}\n"
+    outcome = contractlint(write_files(tmp_path, MIRRORED | {CONFIG: own}), "init", "--update")
+    assert (outcome.status, (tmp_path / CONFIG).read_text()) == (2, own)
+
+
+def test_only_force_overwrites_and_it_names_what_it_drops(tmp_path):
+    write_files(tmp_path, DRIFTED | MIRRORED | {CONFIG: "patterns:\n  no-todo: {forbid: TODO}\n"})
+    assert "--force" in contractlint(tmp_path, "init").err
+    assert "Dropped the rule `no-todo` (patterns)." in contractlint(tmp_path, "init", "--force").out
+
+
+def test_nothing_is_written_where_there_is_nothing_to_check(tmp_path):
+    assert contractlint(tmp_path, "init").status == 2
+    assert not (tmp_path / CONFIG).exists()
+
+
+def test_baseline_names_what_it_accepts_and_drops(tmp_path):
+    write_files(tmp_path, DRIFTED)
+    assert '"system"' in contractlint(tmp_path, "baseline").out
+    assert "accepted" not in contractlint(tmp_path, "baseline").out
+    write_files(tmp_path, {"role.json": '{"enum": ["user", "tool", "system"]}'})
+    assert "dropped value-drift roles" in contractlint(tmp_path, "baseline").out

@@ -1,0 +1,163 @@
+"""`--since` and `--against` report only what a change broke."""
+
+import json
+
+import pytest
+
+from tests.gate.support import DRIFTED, ROLES, contractlint, reported
+from tests.gate.test_git import committed, git
+from tests.support import write_files
+
+CYCLE = {
+    "contractlint.yaml": "cycles:\n  none: {}\nboundaries:\n  ui: {from: ui/**, deny: ./db/**}\n",
+    "ui/a.ts": 'import "./b";\nexport const first = "a long enough line for git to know the file by";\n',
+    "ui/b.ts": 'import "./a";\n',
+    "ui/c.ts": 'import "../db/rows";\nexport const third = "another line by which git knows this file";\n',
+    "db/rows.ts": "",
+}
+MODEL = """from typing import Literal
+from pydantic import BaseModel
+class Crate(BaseModel):
+    label: str
+    grade: Literal["a", "b"]
+    size: int = 1
+"""
+TYPE = 'export interface Crate { label: string; grade: "a" | "b"; size?: number }\n'
+SERVER = f"""{MODEL}
+from fastapi import FastAPI
+class Receipt(BaseModel):
+    number: int
+    note: str
+app = FastAPI()
+@app.post("/crates")
+def add(crate: Crate) -> Receipt: ...
+@app.get("/crates/{{id}}")
+def read(id: int) -> Receipt: ...
+"""
+
+
+def errors(folder, *arguments):
+    status, out, err = contractlint(folder, *arguments, "--format", "json")
+    assert not err
+    found = [finding for finding in json.loads(out)["findings"] if finding["severity"] == "error"]
+    assert status == bool(found)
+    return found
+
+
+def codes(folder, *arguments):
+    return [finding["code"] for finding in errors(folder, *arguments)]
+
+
+@pytest.mark.parametrize("options", [(), ("--no-cache",)])
+def test_old_drift_passes_until_it_grows(tmp_path, options):
+    committed(tmp_path, DRIFTED)
+    write_files(tmp_path, {"api.ts": "\n\n" + DRIFTED["api.ts"]})
+    assert reported(tmp_path, "--since", "HEAD", *options) == []
+    write_files(tmp_path, {"api.ts": DRIFTED["api.ts"].replace(";", ' | "bot";')})
+    assert codes(tmp_path, "check", "--since", "HEAD", *options) == ["value-drift"]
+    assert git(tmp_path, "status", "--short") == " M api.ts\n"
+
+
+def test_the_base_is_where_the_branch_began(tmp_path):
+    committed(tmp_path, DRIFTED, "--initial-branch=main")
+    git(tmp_path, "branch", "feature")
+    git(write_files(tmp_path, ROLES), "commit", "-qam", "mend")
+    git(tmp_path, "checkout", "-q", "feature")
+    assert reported(tmp_path, "--since", "main") == []
+
+
+def test_a_renamed_declaration_file_makes_nothing_new(tmp_path):
+    committed(tmp_path, {f"app/{name}": text for name, text in DRIFTED.items()})
+    (tmp_path / "app/api.ts").rename(tmp_path / "app/roles.ts")
+    write_files(
+        tmp_path, {"app/contractlint.yaml": DRIFTED["contractlint.yaml"].replace("api.ts", "roles.ts")}
+    )
+    assert reported(tmp_path / "app", "--since", "HEAD") == []
+
+
+def test_moved_importers_make_nothing_new_but_a_new_import_does(tmp_path):
+    committed(tmp_path, CYCLE)
+    (tmp_path / "ui/a.ts").rename(tmp_path / "ui/z.ts")
+    (tmp_path / "ui/c.ts").unlink()
+    write_files(
+        tmp_path, {"ui/b.ts": 'import "./z";\n', "ui/deep/c.ts": CYCLE["ui/c.ts"].replace("../", "../../")}
+    )
+    assert reported(tmp_path, "--since", "HEAD") == []
+    write_files(tmp_path, {"ui/d.ts": 'import "../db/rows";'})
+    assert reported(tmp_path, "--since", "HEAD") == ["forbidden-import ui/d.ts:1"]
+
+
+def test_a_rule_that_checks_nothing_fails_however_old(tmp_path):
+    committed(tmp_path, ROLES | {"api.ts": ""})
+    assert codes(tmp_path, "check", "--since", "HEAD") == ["unresolved"]
+
+
+@pytest.mark.parametrize("command", [("check", "--since"), ("audit", "--since"), ("endpoints", "--against")])
+def test_a_revision_that_cannot_be_had_is_explained(tmp_path, command):
+    origin = committed(tmp_path / "origin", ROLES)
+    git(write_files(origin, DRIFTED), "commit", "-qam", "second")
+    git(tmp_path, "clone", "-q", "--depth=1", origin.as_uri(), "shallow")
+    unknown, shallow = (
+        contractlint(origin, *command, "nowhere"),
+        contractlint(tmp_path / "shallow", *command, "HEAD^"),
+    )
+    assert (unknown.status, shallow.status) == (2, 2)
+    assert "no revision `nowhere`" in unknown.err
+    assert "fetch-depth: 0" in shallow.err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ('"b"]', '"b", "c"]', ["value-drift"]),
+        ("label: str", "title: str", ["field-drift"]),
+        ("label: str", "label: int", ["type-drift"]),
+        ("label: str", "label: str\n    owner: str", ["field-drift"]),
+        ("size: int = 1", "size: int = 1\n    owner: str = ''", []),
+        ("class Crate", "\n\nclass Crate", []),
+    ],
+)
+def test_namesakes_that_agreed_are_held_to_each_other(tmp_path, old, new, expected):
+    committed(tmp_path, {"api/models.py": MODEL, "web/types.ts": TYPE})
+    write_files(tmp_path, {"api/models.py": MODEL.replace(old, new)})
+    assert codes(tmp_path, "audit", "--since", "HEAD") == expected
+
+
+def test_a_response_may_gain_a_field(tmp_path):
+    committed(
+        tmp_path,
+        {"api/main.py": SERVER, "web/a.ts": "export interface Receipt { number: number; note: string }"},
+    )
+    write_files(tmp_path, {"api/main.py": SERVER.replace("note: str", "note: str\n    total: int")})
+    assert codes(tmp_path, "audit", "--since", "HEAD") == []
+
+
+def test_an_audit_reports_only_the_call_that_the_change_broke(tmp_path):
+    calls = 'fetch("/crates/1"); fetch("/crates/1", { method: "DELETE" });\n'
+    committed(tmp_path, {"api/main.py": SERVER, "web/a.ts": calls})
+    assert codes(tmp_path, "audit", "--since", "HEAD") == []
+    write_files(tmp_path, {"web/b.ts": 'fetch("/crates/1", { method: "PUT" });'})
+    (finding,) = errors(tmp_path, "audit", "--since", "HEAD")
+    assert "PUT" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("@app.get", "@app.put", "GET /crates/{id} is gone"),
+        ("    note: str\n", "", "`note` in the response of POST /crates (and 1 more endpoint) is gone"),
+        ("note: str", "note: str | None", "may now be null"),
+        ('"a", "b"', '"a"', 'no longer takes "b"'),
+        ("size: int = 1", "size: int", "is now required"),
+        ("size: int = 1", "size: int = 2", "now defaults to 2, not 1"),
+        ("label: str", "label: str\n    owner: str", "is new, and required"),
+        ('"a", "b"', '"a", "b", "c"', ""),
+        ("note: str", "note: str\n    total: int", ""),
+        ("{id}", "{key}", ""),
+    ],
+)
+def test_changes_that_break_an_outside_client(tmp_path, old, new, said):
+    committed(tmp_path, {"main.py": SERVER})
+    write_files(tmp_path, {"main.py": SERVER.replace(old, new)})
+    found = errors(tmp_path, "endpoints", "--against", "HEAD")
+    assert [said in finding["message"] for finding in found] == [True] * bool(said)

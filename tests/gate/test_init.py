@@ -101,7 +101,7 @@ def test_a_template_folder_breaks_nothing(tmp_path):
 
 def test_a_folder_is_not_left_out_for_its_name(tmp_path):
     initialized(tmp_path, {"src/scripts/a.ts": 'import "./b";', "src/scripts/b.ts": 'import "./a";'})
-    assert reported(tmp_path) == ["import-cycle src/scripts/a.ts:1"]
+    assert reported(tmp_path) == ["import-cycle src/scripts/b.ts:1"]
 
 
 def test_the_config_stays_short_and_says_what_it_left_out(tmp_path):

@@ -153,7 +153,7 @@ def test_an_audit_reports_only_the_call_that_the_change_broke(tmp_path):
         ("label: str", "label: str\n    owner: str", "is new, and required"),
         ('"a", "b"', '"a", "b", "c"', ""),
         ("note: str", "note: str\n    total: int", ""),
-        ("{id}", "{key}", ""),
+        ('{id}")\ndef read(id', '{key}")\ndef read(key', ""),
     ],
 )
 def test_changes_that_break_an_outside_client(tmp_path, old, new, said):

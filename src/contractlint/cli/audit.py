@@ -23,16 +23,24 @@ from contractlint.reports.audit import AUDIT_FORMATS, render_audit
     default="text",
     help="How to report. Default: text.",
 )
+@shared.since_option
 @shared.output_option
 @shared.no_cache_option
-def command(folder: str | None, everything: bool, format_: str, output: str | None, no_cache: bool) -> int:
+def command(
+    folder: str | None, everything: bool, format_: str, since: str | None, output: str | None, no_cache: bool
+) -> int:
     """Find the declarations in DIR that state one contract, and report where they have drifted.
 
     It also lists package cycles and load-time file cycles. DIR defaults to this folder.
     """
     project = Project(folder or ".", use_cache=not no_cache)
     with progress_bar() as progress:
-        result = audit(project, progress, everything=everything)
+        if since is None:
+            result = audit(project, progress, everything=everything)
+        else:
+            from contractlint.since.audits import audit_since
+
+            result = audit_since(project, since, progress, everything=everything)
     if not result.summary["files"] and not result.summary["imports"]:
         left_out = result.summary["left_out"]
         but = ", only tests, examples or vendored code" if left_out else ""

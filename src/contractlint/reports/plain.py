@@ -76,6 +76,8 @@ def summary_line(report: Report) -> str:
     if "calls" in report.summary:
         checked = ", ".join(filter(None, (checked, _calls(report.summary))))
         counts = {name: count for name, count in counts.items() if name not in _CALL_COUNTS}
+    elif "endpoints" in counts:
+        checked = plural(counts.pop("endpoints"), "endpoint")
     others = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in sorted(counts.items()))
     aside = f" ({others})" if others else ""
     return f"{found or 'No findings'}. Checked {checked or 'nothing'}{aside}."

@@ -1,5 +1,7 @@
 """`audit --since`"""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -8,7 +10,8 @@ from contractlint.audit.results import Audit
 from contractlint.config.options import DeclarationOptions
 from contractlint.core.causes import merge_by_cause
 from contractlint.core.findings import Finding
-from contractlint.since.base import Base
+from contractlint.project.checkout import Project
+from contractlint.since.base import Base, base_of
 from contractlint.since.novelty import new_findings
 from contractlint.since.regressions import Regressions
 
@@ -18,8 +21,14 @@ class _Past(Struct):
     groups: list[list[DeclarationOptions]]
 
 
-def new_in_audit(result: Audit, base: Base, *, everything: bool) -> Audit:
-    """`result` is today's audit, made with the same `everything`."""
+def audit_since(
+    project: Project, revision: str, progress: Callable[[str, int, int], None], *, everything: bool
+) -> Audit:
+    with base_of(project, revision) as base:
+        return _only_new(audit(project, progress, everything=everything), base, everything)
+
+
+def _only_new(result: Audit, base: Base, everything: bool) -> Audit:
     statement = repr((everything, base.present.exclude))
     past = base.remembered("base-audit", statement, _Past, lambda: _past(base, everything))
     groups = {group.name: group.declarations for group in result.groups}

@@ -9,6 +9,7 @@ from contractlint.core.recursion import defined_by_itself
 from contractlint.core.source import Span
 from contractlint.evaluate import calls, values
 from contractlint.evaluate.changes import may_change
+from contractlint.evaluate.importers import unless_changed_by_importer
 from contractlint.evaluate.loading import Loader, Statement
 from contractlint.evaluate.postponing import Chain
 from contractlint.evaluate.values import Namespace, Record, RecordEntry, Scalar, Sequence, Unknown, Value
@@ -137,7 +138,8 @@ class _Names:
             value = calls.member(value, key, binding.span)
         if binding.kind == "variable" and isinstance(value, Scalar | Sequence | Record | values.Native):
             self._declared[binding] = value
-            return self._changed(binding, value)
+            value = self._changed(binding, value)
+            return unless_changed_by_importer(self._scope.project, binding.name, value, binding.span)
         return value
 
     def _changed(self, binding: Declared, value: Value) -> Value:

@@ -9,6 +9,7 @@ from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
 from contractlint.evaluate import calls, values
 from contractlint.evaluate.changes import may_change, unless_changed
+from contractlint.evaluate.importers import unless_changed_by_importer
 from contractlint.evaluate.loading import Loader
 from contractlint.evaluate.nodes import ValueNode
 from contractlint.evaluate.python.enums import Evaluation, enum_class, member_value
@@ -116,7 +117,10 @@ def _loaded(definition: Definition, known: dict[Definition, Value]) -> Value:
     try:
         # The statements that change the value look it up, and must find it as it starts.
         value = known[definition] = _define(definition)
-        return _changed(definition, value) if definition.kind == "assignment" else value
+        if definition.kind != "assignment":
+            return value
+        value = _changed(definition, value)
+        return unless_changed_by_importer(definition.module.project, definition.name, value, definition.span)
     except InputError as error:
         return values.failed(error, definition.span)
 

@@ -120,7 +120,8 @@ def test_the_gate_passes_where_all_agree(system, tmp_path):
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_update_adds_rules_and_changes_no_line(tmp_path, newline):
-    own = "# Ours.\ncontracts:  # Keep.\n    # On roles.\n    roles:\n        declarations: [api.ts#Role, role.json]\n"
+    own = "# Ours.\ncontracts:  # Keep.\n    # On roles.\n    roles:\n"
+    own += "        declarations: [api.ts#Role, role.json]\n"
     pair = {"one/fee.py": models("Fee"), "two/fee.ts": interfaces("Fee")}
     write_files(tmp_path, DRIFTED | MIRRORED | pair | {CONFIG: own.replace("\n", newline)})
     assert "Added the rule `fee` (contracts)." in contractlint(tmp_path, "init", "--update").out

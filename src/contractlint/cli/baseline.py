@@ -40,7 +40,7 @@ def command(
     refused = [with_help(finding) for finding in run.findings if not (prune or baseline.can_record(finding))]
     old, new = set(baseline.entries), {entry.id for entry in entries}
     changes = f"{len(new - old):,} added, {len(old - new):,} dropped"
-    lines = [f"{line}\n" for line in _differences(baseline, entries, run.findings)]
+    lines = [f"{line}\n" for line in dict.fromkeys(_differences(baseline, entries, run.findings))]
     lines.append(f"{BASELINE_NAME} holds {plural(len(entries), 'finding')} ({changes}).\n")
     if refused:
         lines.append(f"It cannot hold the {plural(len(refused), 'finding')} above: {_REMEDY}\n")

@@ -2,6 +2,10 @@
 
 from contractlint.config.options import CallOptions
 from contractlint.core.errors import InputError
+from contractlint.core.source import Span
+from contractlint.endpoints.breakages import PARTS, part_of
+from contractlint.endpoints.contents import field_spans
+from contractlint.endpoints.links import Link
 from contractlint.endpoints.survey import Survey
 from contractlint.project.checkout import Project
 from contractlint.proposing.proposals import Proposal
@@ -10,12 +14,22 @@ from contractlint.rules.calls import DEFAULT_NAME
 _MAX_LISTED = 12
 
 
-def propose_calls(project: Project) -> list[Proposal]:
-    """Calls to routes that cannot be read would fail `check` for good, so the rule names them as left out."""
+def find_links(project: Project) -> list[Link]:
     try:
-        links = Survey(project, CallOptions()).links
+        return Survey(project, CallOptions()).links
     except InputError:
         return []
+
+
+def fields_in(links: list[Link]) -> set[Span]:
+    """Where the fields are declared that either end of a linked call sends or expects."""
+    ends = {end for link in links if link.endpoint for end in (link.call, link.endpoint)}
+    parts = (part_of(end.exchange, part) for end in ends for part in PARTS)
+    return {span for declaration in parts if declaration for span in field_spans(declaration.writes)}
+
+
+def propose_calls(links: list[Link]) -> list[Proposal]:
+    """Calls to routes that cannot be read would fail `check` for good, so the rule names them as left out."""
     if not any(link.endpoint for link in links):
         return []
     hidden = sorted({link.route for link in links if link.outcome == "hidden"})

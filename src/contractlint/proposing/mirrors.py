@@ -23,7 +23,7 @@ _Manner = tuple[dict[str, Any], dict[str, Any]]
 """The options of each of two sides."""
 
 _MIN_PAIRS = 3
-_MIN_AGREEING_SHARE = 0.4
+_MIN_AGREEING_SHARE = 0.6
 _MAX_TRIED = 40
 _ADJUSTMENTS: tuple[dict[str, Any], ...] = (
     {"rename": "camelCase"},
@@ -48,7 +48,9 @@ def _mirror(
     alike = [pair for pair in found if pair.is_alike]
     globs = [_glob(project, [pair.references[index].partition("#")[0] for pair in alike]) for index in (0, 1)]
     strangers = {pair.stem: pair for pair in _within(globs, pairs) if _are_strangers(pair)}
-    tried = alike[:: len(alike) // _MAX_TRIED + 1]
+    guarded = [pair for pair in found if pair.is_alike or not _are_strangers(pair)]
+    guarded = list(_within(globs, guarded))
+    tried = guarded[:: len(guarded) // _MAX_TRIED + 1]
     manner, agreeing = _best_manner(project, tried)
     if (
         globs[0] == globs[1]
@@ -105,12 +107,24 @@ def _best_manner(project: Project, pairs: list[Pair]) -> tuple[_Manner, int]:
     manner: _Manner = ({}, {})
     agreeing = _count_agreeing(project, pairs, manner)
     for adjustment in _ADJUSTMENTS:
-        for trial in ((manner[0] | adjustment, manner[1]), (manner[0], manner[1] | adjustment)):
+        for index in (0, 1):
+            if "side" in adjustment and not _is_a_client(pairs, index):
+                continue
+            trial = (manner[0], manner[1] | adjustment) if index else (manner[0] | adjustment, manner[1])
             needed = agreeing + max(2, len(pairs) // 5)
             if needed <= len(pairs) and (count := _count_agreeing(project, pairs, trial)) >= needed:
                 manner, agreeing = trial, count
                 break
     return manner, agreeing
+
+
+def _is_a_client(pairs: list[Pair], index: int) -> bool:
+    """Its types check nothing at run time, and describe what code in another language sends."""
+    return all(
+        pair.homes[index].language == "typescript" != pair.homes[1 - index].language
+        and pair.profiles[index].side.declaration.notation.kind in ("type", "values")
+        for pair in pairs
+    )
 
 
 def _count_agreeing(project: Project, pairs: list[Pair], manner: _Manner) -> int:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from contractlint.audit.auditing import audit
 from contractlint.config.loading import Config
 from contractlint.project.checkout import Project
-from contractlint.proposing.calls import propose_calls
+from contractlint.proposing.calls import fields_in, find_links, propose_calls
 from contractlint.proposing.contracts import propose_contracts
 from contractlint.proposing.guarded import Guarded
 from contractlint.proposing.imports import propose_import_rules
@@ -35,12 +35,13 @@ def make_plan(project: Project, existing: Config, progress: Callable[[str, int, 
     audited = audit(project, progress)
     progress("Choosing rules", 0, 1)
     plan, guarded = Plan(), Guarded(project, existing)
-    for proposal in (*propose_calls(project), *propose_import_rules(project)):
+    links = find_links(project)
+    for proposal in (*propose_calls(links), *propose_import_rules(project)):
         if not guarded.covers(proposal):
             plan.proposals.append(proposal)
     pairs = find_pairs(project)
     _fill(plan, project, guarded, propose_mirrors(project, pairs))
-    _fill(plan, project, guarded, propose_contracts(audited, pairs))
+    _fill(plan, project, guarded, propose_contracts(project, audited, pairs, fields_in(links)))
     name_apart(plan.proposals, existing.rules)
     return plan
 

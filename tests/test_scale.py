@@ -67,9 +67,10 @@ def test_ignoring_the_listed_paths_to_a_shared_type_shows_the_next(tmp_path):
         rooted({"Root": record(**dict.fromkeys(names, ref("Shared"))), "Shared": record(size=size)})
         for size in (STRING, NUMBER)
     )
-    assert len(compare(tmp_path, first, second)) == 8
-    findings = compare(tmp_path, first, second, ignore=names[:8])
-    assert outline(findings) == [("type-drift", "use8.size"), ("type-drift", "use9.size")]
+    (finding,) = compare(tmp_path, first, second)
+    assert len(finding.repeats) == 7
+    (finding,) = compare(tmp_path, first, second, ignore=names[:8])
+    assert [shown.field for shown in (finding, *finding.repeats)] == ["use8.size", "use9.size"]
 
 
 def test_the_witnesses_of_a_very_wide_object_stay_small(tmp_path):

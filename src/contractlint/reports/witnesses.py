@@ -20,7 +20,7 @@ def witness_excerpt(witness: Any, field: str | None) -> tuple[Excerpt, str]:
     if not absent and not has_other_parts:
         return Excerpt(clip(whole, WITNESS_LENGTH), 0, 0), ""
     if len(whole) > LINE_LENGTH:
-        marked = clip(marked, _MARKED_LENGTH if keys else WITNESS_LENGTH)
+        marked = clip(marked, _MARKED_LENGTH)
     label = f"has no `{printable(absent)}`" if absent else ""
     return Excerpt(before + marked + after, cells(before), cells(marked)), label
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from contractlint.core.errors import Unreadable
 from contractlint.documents.nodes import Json
 from contractlint.shapes.condition_trials import Trials
-from contractlint.shapes.conditions import Condition, conditions_among, may_overlap, tags_of
+from contractlint.shapes.conditions import Condition, OverlapIndex, conditions_among, tags_of
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference, not_understood
 from contractlint.shapes.judging import judge, judge_option
@@ -71,11 +71,9 @@ class _Search:
         return [] if trials.is_complete else [not_understood(condition.span, reason)]
 
     def _candidates(self, condition: Condition, trials: Trials) -> Iterator[tuple[Option, Json]]:
-        for option in self._options:
+        for option in self._subject_to(condition):
             own = conditions_among(option.checks)
-            if any(check.fingerprint == condition.fingerprint for check in own) or not self._meets(
-                option, condition
-            ):
+            if any(check.fingerprint == condition.fingerprint for check in own):
                 continue
             clues = [check.clues for check in own]
             needs_search = condition.counterexamples is None
@@ -87,16 +85,17 @@ class _Search:
             if needs_search:
                 yield from ((option, v) for v in trials.containers(option.shape, [condition.clues], clues))
 
-    def _meets(self, option: Option, condition: Condition) -> bool:
-        """Whether a value of this alternative of the writer may have to pass the condition."""
+    def _subject_to(self, condition: Condition) -> Iterator[Option]:
+        """The alternatives of the writer whose values may have to pass the condition."""
         readers = container_options(self._reader)
-        if len(readers) == len(self._options):
+        holders = OverlapIndex([reader.shape for reader in readers if condition in reader.checks])
+        for place, option in enumerate(self._options):
             # Two lists of alternatives that run side by side are compared in pairs.
-            twin = readers[self._options.index(option)]
-            if condition not in twin.checks and _outward(twin.shape) == _outward(option.shape):
-                return False
-        holders = (reader.shape for reader in readers if condition in reader.checks)
-        return any(may_overlap(option.shape, holder) for holder in holders)
+            twin = readers[place] if len(readers) == len(self._options) else None
+            if twin and condition not in twin.checks and _outward(twin.shape) == _outward(option.shape):
+                continue
+            if next(holders.places(option.shape), None) is not None:
+                yield option
 
     def _samples(self, member: Shape, shapes: list[Shape], trials: Trials) -> Iterator[Json]:
         """The smallest objects and arrays that the writer shares with each shape."""

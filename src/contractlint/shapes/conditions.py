@@ -1,7 +1,7 @@
 """Tests on a whole value that no shape can express, such as JSON Schema's `if`, `not` and `contains`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from msgspec import Struct
@@ -95,7 +95,34 @@ def conditions_among(checks: Iterable[object]) -> list[Condition]:
     return [check for check in checks if isinstance(check, Condition)]
 
 
-def may_overlap(first: Shape, second: Shape) -> bool:
+class OverlapIndex:
+    """Finds the alternatives that may share a value with a shape, without trying all of a wide union."""
+
+    def __init__(self, shapes: Sequence[Shape]) -> None:
+        self._shapes = shapes
+        values: dict[str, set[Hashable]] = {}
+        for shape in shapes:
+            for name, listed in tags_of(shape).items():
+                values.setdefault(name, set()).update(listed)
+        self._tag = max(values, key=lambda name: len(values[name]), default="")
+        self._by_value: dict[Hashable, list[int]] = {}
+        self._untagged: list[int] = []
+        for place, shape in enumerate(shapes):
+            if self._tag not in tags_of(shape):
+                self._untagged.append(place)
+            for value in tags_of(shape).get(self._tag, ()):
+                self._by_value.setdefault(value, []).append(place)
+
+    def places(self, shape: Shape) -> Iterator[int]:
+        """Their places among the indexed shapes, in order."""
+        near: Iterable[int] = range(len(self._shapes))
+        if (values := tags_of(shape).get(self._tag)) is not None:
+            tagged = (place for value in values for place in self._by_value.get(value, ()))
+            near = sorted({*tagged, *self._untagged})
+        return (place for place in near if _may_overlap(shape, self._shapes[place]))
+
+
+def _may_overlap(first: Shape, second: Shape) -> bool:
     """False if two alternatives plainly share no value. Most members of a union differ in a kind or a tag."""
     if len({shape_kind(first), shape_kind(second)} - {None}) > 1:
         return False

@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
-from itertools import combinations
 
 from contractlint.core.errors import Unreadable
 from contractlint.core.findings import Code
@@ -17,7 +16,7 @@ from contractlint.notations.json_schema.parts import ALTERNATIVES, BRANCHES, par
 from contractlint.notations.json_schema.pointers import Placed
 from contractlint.notations.json_schema.scalars import count
 from contractlint.project.checkout import Project
-from contractlint.shapes.conditions import Clues, Condition, may_overlap
+from contractlint.shapes.conditions import Clues, Condition, OverlapIndex
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Anything, Array, Intersection, Object, Shape, String, Tuple
 from contractlint.shapes.normal import normalize
@@ -50,10 +49,12 @@ class AtMostOne(Condition):
             for shape in (option.shape for option in normalize(member).open)
             if isinstance(shape, Object | Array | Tuple | Anything)
         ]
+        overlaps = OverlapIndex([shape for _, shape in containers])
         return [
-            Intersection(self.span, (first, second))
-            for (index, first), (other, second) in combinations(containers, 2)
-            if index != other and may_overlap(first, second)
+            Intersection(self.span, (shape, containers[other][1]))
+            for place, (member, shape) in enumerate(containers)
+            for other in overlaps.places(shape)
+            if other > place and containers[other][0] != member
         ]
 
     @cached_property

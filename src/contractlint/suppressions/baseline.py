@@ -194,13 +194,7 @@ class Baseline:
         # A cycle that has shrunk is still hidden by its old entry, which is stale all the same.
         ids = {entry.id for finding, entry in pairs if entry and not finding.members}
         ids.update(finding.id for finding in findings if finding.members or not self.can_record(finding))
-        for finding in findings:
-            old = (
-                entry
-                for entry in self._old_drift.get((finding.rule, finding.code), ())
-                if entry.id not in ids
-            )
-            ids.update([entry.id for entry in old if self._is_about_same_field(entry, finding)])
+        ids |= self._found_by_other_paths(findings, ids)
         cycle_by_fact = _cycle_ids_by_fact(findings)
         for entry in self.entries.values():
             # A cycle that gains a member is reported as a cycle; its old entry is not news as well.
@@ -208,6 +202,15 @@ class Baseline:
             has_grown = len(cycles) == 1 and None not in cycles
             if entry.id not in ids and not has_grown and self.coverage.saw_rule(entry.rule):
                 yield entry
+
+    def _found_by_other_paths(self, findings: list[Finding], known: set[str]) -> set[str]:
+        """The ids of further entries of version 1, whose drift is now listed by another path."""
+        return {
+            entry.id
+            for finding in findings
+            for entry in self._old_drift.get((finding.rule, finding.code), ())
+            if entry.id not in known and self._is_about_same_field(entry, finding)
+        }
 
     def _stale(self, entry: AcceptedFinding) -> Finding:
         about = f" ({', '.join(filter(None, entry.subject))})" if any(entry.subject) else ""

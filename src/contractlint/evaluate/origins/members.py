@@ -97,7 +97,9 @@ def _of_record(tracer: Tracing, record: Record, name: str, span: Span) -> Origin
 def _of_typed(tracer: Tracing, owner: Typed, name: str, span: Span) -> Origin:
     """The value knows best. Where it is not known, the stated type still has methods and typed fields."""
     options = alternatives(owner)
-    known = [option for option in options if isinstance(option, Instance | Record | Class | Imported | Items)]
+    known: list[Origin] = [
+        option for option in options if isinstance(option, Instance | Record | Class | Imported | Items)
+    ]
     if known and all(isinstance(option, Record) for option in known):
         # In `given or {}` the literal is only a fallback, and says nothing of what is given.
         known = [option for option in options if not is_absent(option)]

@@ -34,7 +34,8 @@ def every_rule(tmp_path):
 
 def test_every_code_is_recorded():
     codes = {entry["code"] for entry in baseline_of(RELEASED / "every-rule")["findings"]}
-    assert set(get_args(Code)) - codes == {"unreadable", "stale-exception"}
+    never_recorded, newer = {"unreadable", "stale-exception"}, {"missing-endpoint"}
+    assert set(get_args(Code)) - codes == never_recorded | newer
 
 
 @pytest.mark.parametrize("name", ["initialized", "every-rule"])

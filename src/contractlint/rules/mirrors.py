@@ -16,7 +16,7 @@ from contractlint.contracts.listing import declared_names
 from contractlint.contracts.namesakes import namesakes, stem
 from contractlint.contracts.sides import read_side
 from contractlint.core.errors import InputError, Unreadable, Unresolved, UsageError
-from contractlint.core.findings import NOT_CHECKED, Finding
+from contractlint.core.findings import NOT_CHECKED, Code, Finding
 from contractlint.endpoints.scope import Scope
 from contractlint.project.checkout import Project
 from contractlint.project.memory import remember
@@ -152,12 +152,13 @@ def _compare(
         ]
         name = f"{key} {number + 1}" if number else key
         findings += [replace(found, subject=(name, *found.subject)) for found in contract.findings(conflicts)]
+    skipped: list[Code] = listed(rule.options.skip)
     return _Outcome(
         compared=len({member for pairs in clusters for pair in pairs for member in pair}),
         findings=[
             replace(finding, severity="warning") if finding.code in NOT_CHECKED else finding
             for finding in findings
-            if finding.code not in listed(rule.options.skip)
+            if finding.code not in skipped
         ],
         idle_ignores={finding.id for finding in ignores.stale()},
     )
@@ -194,7 +195,8 @@ def _clusters(pairs: list[tuple[Profile, Profile]]) -> list[list[tuple[Profile, 
 
 def _ignores(rule: Rule[MirrorOptions], sides: dict[int, DeclarationOptions], names: list[str]) -> Ignores:
     """An entry of `ignore` may start with one of the names, and then holds for that contract alone."""
-    entries = [entry for options in (rule.options, *sides.values()) for entry in listed(options.ignore)]
+    lists = [rule.options.ignore, *(side.ignore for side in sides.values())]
+    entries = [entry for stated in lists for entry in listed(stated)]
     starts = {entry.partition(".")[0] for entry in entries if "." in entry}
     ignores = Ignores(tuple(name for name in names if name in starts)[:1])
     ignores.add(rule, rule.options)

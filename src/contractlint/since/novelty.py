@@ -19,19 +19,23 @@ def new_findings(present: list[Finding], past: list[Finding], renamed: dict[str,
     past = [version for finding in past for version in _versions(finding, move)]
     by_id: dict[str, list[Finding]] = {}
     for finding in past:
-        for one in (finding, *finding.repeats):
-            by_id.setdefault(one.id, []).append(finding)
+        for finding_id in _ids(finding):
+            by_id.setdefault(finding_id, []).append(finding)
     present_ids = {finding.id for finding in present}
     vanished = _Vanished(finding for finding in past if finding.id not in present_ids)
     cycles = [finding for finding in past if finding.members]
     news = []
     for finding in present:
-        if earlier := [old for one in (finding, *finding.repeats) for old in by_id.get(one.id, ())]:
+        if earlier := [old for finding_id in _ids(finding) for old in by_id.get(finding_id, ())]:
             gains = min((_gains(finding, old) for old in earlier), key=len)
             news += [_with_gains(finding, gains)] if gains else []
         elif not (_is_part_of_a_cycle(finding, cycles) or vanished.claim(finding)):
             news.append(finding)
     return news
+
+
+def _ids(finding: Finding) -> list[str]:
+    return [finding.id, *(repeat.id for repeat in finding.repeats)]
 
 
 class _Vanished:

@@ -8,19 +8,31 @@ boundaries:
       - src/contractlint/reports
       - [src/contractlint/proposing, src/contractlint/since/audits.py]
       - src/contractlint/audit
-      - ["src/contractlint/{checking,comparing}.py", src/contractlint/since]
+      - "src/contractlint/{checking,comparing}.py"
+      - src/contractlint/since
+      - src/contractlint/running.py
       - src/contractlint/explain
       - src/contractlint/rules
       - src/contractlint/suppressions
       - src/contractlint/contracts
       - src/contractlint/endpoints
-      - "src/contractlint/{notations,evaluate,imports,languages,lockfiles}/**"
+      - src/contractlint/notations
+      - src/contractlint/evaluate
+      - src/contractlint/imports
+      - src/contractlint/languages
+      - src/contractlint/lockfiles
       - src/contractlint/ir
       - src/contractlint/shapes
       - src/contractlint/config
       - src/contractlint/documents
       - src/contractlint/project
       - [src/contractlint/core, src/contractlint/suppressions/__init__.py]
+
+  parsers-stay-in-languages:
+    reason: Everything else reads outlines and the common form, so a new language changes nothing there.
+    from: src/**
+    exclude: src/contractlint/languages/**
+    deny: [libcst, "tree_sitter*"]
 
   quick-start:
     reason: A check that the cache answers must not pay for loading a parser.

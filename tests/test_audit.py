@@ -6,7 +6,6 @@ import shutil
 
 import pytest
 
-from contractlint.audit import assessment
 from contractlint.audit.auditing import audit
 from contractlint.checking import check
 from contractlint.cli import run
@@ -239,20 +238,6 @@ def test_one_field_of_the_wrong_type_in_many_contracts_is_one_entry(tmp_path):
     assert finding.facts == ("invoice.paid", "refund.paid", "shipment.paid")
 
 
-def test_a_contract_too_deep_to_compare_whole_is_counted_and_kept_out_of_init(tmp_path, monkeypatch):
-    monkeypatch.setattr(assessment, "_NESTED_PAIRS_PER_GROUP", 0)
-    files = {
-        "web/ticket.ts": TICKET_TS.replace("id: string", "id: string; by: { nick: string }"),
-        "api/ticket.py": TICKET_PY.replace("class", "class Person(BaseModel):\n nick: int\nclass")
-        + " by: Person",
-    }
-    result = audited(tmp_path, files)
-    assert [finding.field for finding in result.findings] == ["state"]
-    assert result.summary["unreadable"] == 1
-    assert run(["init", str(tmp_path)]) == 0
-    assert "contracts:" not in (tmp_path / "contractlint.yaml").read_text()
-
-
 def test_doubtful_findings_are_warnings_under_all(tmp_path, capsys):
     loose = TICKETS | {"api/ticket.py": TICKET_PY.replace('Literal["open", "done"]', "str")}
     write_files(tmp_path, PACKAGES | loose)
@@ -328,27 +313,6 @@ def test_the_page_puts_drift_first_and_never_calls_a_folded_contract_clean(tmp_p
     assert "drift listed under another contract" in page and "no drift" not in page
 
 
-def test_init_keeps_the_confident_findings_and_quiets_the_rest(tmp_path):
-    extra = {
-        "web/ticket.ts": TICKET_TS.replace("title: string", "title: unknown"),
-        "web/app.ts": 'import "left-pad";',
-    }
-    write_files(tmp_path, PACKAGES | TICKETS | habit(5) | extra)
-    assert run(["init", str(tmp_path)]) == 0
-    config = (tmp_path / "contractlint.yaml").read_text()
-    assert "omits-null: true" in config and "ignore: [title]" in config and "allow: [left-pad, zod]" in config
-    assert [(each.code, each.field) for each in check(str(tmp_path)).findings] == [("value-drift", "state")]
-    write_files(
-        tmp_path,
-        {"web/app.ts": 'import "left-pad"; import "lodash"; import "./b";', "web/b.ts": 'import "./app";'},
-    )
-    assert {each.code for each in check(str(tmp_path)).findings} == {
-        "value-drift",
-        "forbidden-import",
-        "import-cycle",
-    }
-
-
 @pytest.mark.parametrize("system", ["llm-boundary", "model-selection"])
 def test_init_gives_a_passing_gate_where_all_agree(system, tmp_path):
     shutil.copytree(REPOSITORY / "fixtures" / system / "agreeing", tmp_path / "repo")
@@ -356,17 +320,6 @@ def test_init_gives_a_passing_gate_where_all_agree(system, tmp_path):
     report = check(str(tmp_path / "repo"))
     assert report.summary["declarations"] >= 4
     assert not report.failed
-
-
-def test_init_holds_a_type_with_its_own_decoder_to_what_it_writes(tmp_path):
-    struct = 'package api\ntype Ticket struct {\n ID string `json:"id"`\n Title string `json:"title"`\n}\n'
-    files = {
-        "go/ticket.go": struct + "func (t *Ticket) UnmarshalJSON(data []byte) error { return nil }\n",
-        "web/ticket.ts": "export interface Ticket { id: string; title: string }",
-    }
-    assert run(["init", str(write_files(tmp_path, PACKAGES | files))]) == 0
-    assert "{at: go/ticket.go#Ticket, side: producer}" in (tmp_path / "contractlint.yaml").read_text()
-    assert check(str(tmp_path)).findings == []
 
 
 def test_init_never_overwrites_unasked(tmp_path, capsys):

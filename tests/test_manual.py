@@ -86,16 +86,16 @@ def test_the_library_example(tmp_path, monkeypatch):
 
 
 def test_the_example_reader(tmp_path, monkeypatch):
-    reader = ModuleType("contractlint.notations.dotenv")
+    reader = ModuleType("contractlint.notations.properties")
     exec(*blocks("docs/architecture.md", "python"), vars(reader))
     monkeypatch.setitem(sys.modules, reader.__name__, reader)
-    monkeypatch.setattr(table, "ROWS", [table.Row("dotenv", suffixes=(".env",)), *table.ROWS])
+    monkeypatch.setattr(table, "ROWS", [table.Row("properties", suffixes=(".properties",)), *table.ROWS])
     files = {
-        "contractlint.yaml": "contracts:\n  settings:\n    declarations: [names.json, local.env]\n",
+        "contractlint.yaml": "contracts:\n  settings:\n    declarations: [names.json, app.properties]\n",
         "names.json": '["HOST"]',
-        "local.env": "HOST=a\nPORT=1\n",
+        "app.properties": "HOST=a\nPORT=1\n",
     }
-    assert_findings(findings_of(tmp_path, files), ["value-drift local.env:2 PORT"])
+    assert_findings(findings_of(tmp_path, files), ["value-drift app.properties:2 PORT"])
 
 
 def test_the_architecture_names_every_package_and_no_missing_file():

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
-from contractlint.checking import make_report, run_rule
 from contractlint.config.options import ContractOptions, DeclarationOptions
 from contractlint.config.rule import Rule
 from contractlint.contracts.sides import lacks, read_side
@@ -20,6 +19,7 @@ from contractlint.documents.nodes import Json
 from contractlint.project.checkout import Project
 from contractlint.project.disk import git_top
 from contractlint.project.paths import relative_to
+from contractlint.running import make_report, run_rule
 from contractlint.shapes.export import to_json_schema
 from contractlint.shapes.selection import Missing
 

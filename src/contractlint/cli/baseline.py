@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 import click
 
-from contractlint.checking import choose_root, run_config, with_help
+from contractlint.checking import choose_root
 from contractlint.cli import output as shared
 from contractlint.core.findings import Finding
 from contractlint.reports.plain import place, plural, printable, statement
 from contractlint.reports.text import render_findings
+from contractlint.running import run_config, with_help
 from contractlint.suppressions import BASELINE_NAME
 from contractlint.suppressions.baseline import AcceptedFinding, Baseline
 

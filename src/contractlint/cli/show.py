@@ -18,9 +18,9 @@ def command(reference: str) -> int:
     \b
       contractlint show src/api.ts#Request.messages[]
     """
-    from contractlint.checking import with_help
     from contractlint.comparing import show
     from contractlint.reports.text import render_findings
+    from contractlint.running import with_help
 
     schema, findings = show(".", reference)
     if schema is not None:

@@ -6,13 +6,13 @@ from typing import Any
 
 from msgspec import Struct
 
-from contractlint.checking import run_rule
 from contractlint.config.loading import CONFIG_NAME, read_config
 from contractlint.core.errors import UsageError
 from contractlint.core.findings import Finding
 from contractlint.core.source import Source
 from contractlint.project.checkout import Project
 from contractlint.proposing.writing import rule_lines
+from contractlint.running import run_rule
 from contractlint.suppressions.coverage import Coverage
 
 

@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from contractlint.checking import Run, run_loaded
 from contractlint.config.loading import Config, load_config
 from contractlint.core.errors import UsageError
 from contractlint.core.findings import Finding, Report
+from contractlint.running import Run, run_loaded
 from contractlint.since.base import Base, base_of
 from contractlint.since.novelty import new_findings
 from contractlint.suppressions import BASELINE_NAME

@@ -8,8 +8,8 @@ import pytest
 from contractlint.comparing import show
 from contractlint.shapes import judging
 from contractlint.shapes.leaves import Leaves
+from tests.shapes.test_agreement import NUMBER, STRING, array, compare, enum, one_of, outline, record
 from tests.support import write_files
-from tests.test_agreement import NUMBER, STRING, array, compare, enum, one_of, outline, record
 
 
 def ref(name):

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from contractlint import checking
+from contractlint import running
 from contractlint.checking import check
 from tests.support import write_files
 
@@ -146,7 +146,7 @@ def test_cached_runs_agree_after_any_sequence_of_edits(tmp_path, stamps, seed):
 def test_an_edit_runs_only_the_contracts_that_reach_its_file(tmp_path, stamps, monkeypatch, path, rules):
     check(str(write_files(tmp_path, FIRST)))
     edit(tmp_path, path, FIRST[path] + "\n", 1)
-    ran, run_rule = [], checking.run_rule
+    ran, run_rule = [], running.run_rule
     monkeypatch.setattr(
         checking, "run_rule", lambda project, rule: ran.append(rule.name) or run_rule(project, rule)
     )

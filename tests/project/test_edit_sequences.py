@@ -148,7 +148,7 @@ def test_an_edit_runs_only_the_contracts_that_reach_its_file(tmp_path, stamps, m
     edit(tmp_path, path, FIRST[path] + "\n", 1)
     ran, run_rule = [], running.run_rule
     monkeypatch.setattr(
-        checking, "run_rule", lambda project, rule: ran.append(rule.name) or run_rule(project, rule)
+        running, "run_rule", lambda project, rule: ran.append(rule.name) or run_rule(project, rule)
     )
     check(str(tmp_path))
     assert [name for name in ran if name != "wire"] == rules

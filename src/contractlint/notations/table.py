@@ -34,6 +34,8 @@ class Row(Struct, frozen=True):
     """Globs of whole file names, such as `.env.*`. A row that knows the suffix comes first."""
     folders: bool = False
     """It also takes a folder that holds files with its suffixes, at any depth."""
+    folder_names: tuple[str, ...] = ()
+    """Globs of the other folders that it takes, whatever their files are."""
     signs: tuple[str, ...] | None = None
     """Set if most of its files hold no declaration. One that no config names is opened only for a sign."""
     types: str = ""
@@ -50,6 +52,8 @@ ROWS = [
         suffixes=(".json", ".jsonc", ".yaml", ".yml", ".toml"),
         signs=('"openapi"', "openapi: ", '"swagger"', "swagger: ", "json-schema.org/"),
     ),
+    Row("databases.prisma.reader", suffixes=(".prisma",), folders=True),
+    Row("databases.sql.reader", suffixes=(".sql",), folders=True, folder_names=("*migrat*",), signs=()),
     Row("markdown", suffixes=(".md", ".mdx", ".markdown"), signs=()),
 ]
 
@@ -139,4 +143,6 @@ def load_reader(module: str) -> Reader:
 def _row_for_folder(project: Project, path: str) -> Row | None:
     if project.is_file(path) or not project.is_dir(path):
         return None
-    return next((row for row in ROWS if row.folders and files_below(project, path, row.suffixes)), None)
+    by_content = (row for row in ROWS if row.folders and files_below(project, path, row.suffixes))
+    by_name = (row for row in ROWS for glob in row.folder_names if fnmatchcase(path.lower(), glob))
+    return next(by_content, None) or next(by_name, None)

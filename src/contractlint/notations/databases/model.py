@@ -1,0 +1,106 @@
+"""A table, whichever notation declares it, and the declaration of its rows."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+
+from contractlint.core.source import Span
+from contractlint.documents.nodes import Json
+from contractlint.shapes.declarations import Declaration, Notation
+from contractlint.shapes.model import (
+    Const,
+    Default,
+    Field,
+    Number,
+    Object,
+    Shape,
+    String,
+    Union,
+    Unknown,
+    remembered,
+)
+
+Maker = Callable[[Span], Shape]
+
+
+class Column(Struct, eq=False):
+    name: str
+    """In code, and so in a row."""
+    span: Span
+    shape: Shape
+    """Without null."""
+    is_nullable: bool = False
+    default: Default | None = None
+    stored_name: str = ""
+    """Its name in the database, if the notation states one."""
+    stored_shape: Shape | None = None
+    """Set where the database holds other values than the code sees, as for an enum that is mapped."""
+    is_hidden: bool = False
+    """A query gives it only when it asks for it."""
+
+    @property
+    def value_shape(self) -> Shape:
+        return (
+            Union(self.shape.span, (self.shape, Const(self.span, None))) if self.is_nullable else self.shape
+        )
+
+
+class Table(Struct, eq=False, dict=True):
+    name: str
+    span: Span
+    notation: Notation
+    columns: dict[str, Column] = {}
+    gap: Unknown | None = None
+    """Why it may have more columns."""
+    stored_name: str = ""
+    """Its name in the database; empty if that is not known."""
+
+
+def database_notation(name: str) -> Notation:
+    """A column states a length at most, so it abstains on patterns and formats."""
+    return Notation(name, "schema", has_forms=False)
+
+
+def row_shape(table: Table) -> Object:
+    """What a query gives: every column is there, even one that holds null."""
+    return remembered(table, "row", lambda: _object(table, is_inserted=False))
+
+
+def table_declaration(table: Table) -> Declaration:
+    """It writes whole rows. It reads what may be inserted, which can leave out what the database fills in."""
+    inserted = remembered(table, "inserted", lambda: _object(table, is_inserted=True))
+    return Declaration(table.name, table.span, table.notation, inserted, row_shape(table))
+
+
+def shape_declaration(name: str, shape: Shape, notation: Notation) -> Declaration:
+    return Declaration(name, shape.span, notation, shape, shape)
+
+
+def enumeration(span: Span, values: Iterable[tuple[Json, Span]]) -> Shape:
+    return Union(span, tuple(Const(place, value) for value, place in values))
+
+
+def computed_default(span: Span) -> Default:
+    return Default(None, span, known=False)
+
+
+def whole_number(span: Span) -> Shape:
+    return Number(span, integer=True)
+
+
+def formatted(format: str) -> Maker:
+    return lambda span: String(span, format=format, implied=True)
+
+
+def _object(table: Table, *, is_inserted: bool) -> Object:
+    fields = {
+        name: Field(
+            name,
+            column.span,
+            column.value_shape,
+            optional=is_inserted and (column.is_nullable or column.default is not None),
+            default=column.default if is_inserted else None,
+        )
+        for name, column in table.columns.items()
+    }
+    return Object(table.span, fields, table.gap)

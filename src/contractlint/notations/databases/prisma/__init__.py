@@ -1,0 +1,1 @@
+"""Prisma: its schema files, and the types and queries of the client that is generated from them."""

@@ -1,0 +1,10 @@
+"""SQL for PostgreSQL, SQLite and MySQL: a file, or a folder of migrations, replayed into a schema.
+
+sqlglot splits the text into tokens and parses expressions. It leaves much of `ALTER` unparsed, so the
+statements that change a schema are walked here, token by token.
+
+    migrations, embedded    which texts run, and in what order
+    tokens, scripts         from a text to its statements
+    replay, tables, types   what each statement does to the `schema`
+    shapes, checks          what a column holds in the end
+"""

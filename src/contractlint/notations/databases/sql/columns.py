@@ -1,0 +1,213 @@
+"""The definitions of columns and constraints, as `CREATE TABLE` and `ALTER TABLE` both spell them."""
+
+from itertools import count
+
+from contractlint.core.source import Span
+from contractlint.notations.databases.sql.schema import (
+    Check,
+    ColumnType,
+    NamedType,
+    Schema,
+    SqlColumn,
+    SqlTable,
+    key_of,
+)
+from contractlint.notations.databases.sql.tokens import Cursor
+
+_CLAUSE_STARTS = (
+    *("CONSTRAINT", "NOT", "NULL", "PRIMARY", "UNIQUE", "CHECK", "DEFAULT", "COLLATE", "REFERENCES"),
+    *("GENERATED", "AS", "AUTO_INCREMENT", "AUTOINCREMENT", "COMMENT", "ON", "FIRST", "AFTER", "USING"),
+    *("CHARSET", "STORAGE", "COMPRESSION", "INVISIBLE"),
+)
+_IDLE_PHRASES = (
+    *("UNIQUE", "KEY", "ASC", "DESC", "STORED", "VIRTUAL", "PERSISTENT", "FIRST", "VISIBLE", "INVISIBLE"),
+    *("DEFERRABLE", "NOT DEFERRABLE", "NULLS DISTINCT", "NULLS NOT DISTINCT", "NO INHERIT", "ENFORCED"),
+    *("ON DELETE SET NULL", "ON DELETE SET DEFAULT", "ON DELETE NO ACTION", "ON DELETE CASCADE"),
+    *("ON UPDATE SET NULL", "ON UPDATE SET DEFAULT", "ON UPDATE NO ACTION", "NOT VALID"),
+)
+_IDLE_BEFORE_A_VALUE = (
+    *("COLLATE", "COMMENT", "AFTER", "CHARACTER SET", "CHARSET", "STORAGE", "COMPRESSION", "MATCH", "SRID"),
+    *("INITIALLY", "ON CONFLICT", "ON DELETE", "ON UPDATE", "REFERENCES"),
+)
+_MAX_NAME_LENGTH = 63
+
+
+def add_definition(schema: Schema, table: SqlTable, item: Cursor) -> None:
+    if is_constraint(item):
+        add_constraint(table, item)
+    else:
+        add_column(schema, table, item)
+
+
+def is_constraint(item: Cursor) -> bool:
+    if item.word in ("KEY", "INDEX", "FULLTEXT", "SPATIAL", "EXCLUDE"):
+        # Outside MySQL these may name a column, as in `key varchar(20)`.
+        ahead = next((ahead for ahead in range(1, 5) if item.peek(ahead) == "("), 0)
+        is_listing = ahead and not item.peek(ahead + 1)[:1].isdigit() and item.peek(ahead + 1) != "MAX"
+        return bool(is_listing) and not any(item.peek(step) in _CLAUSE_STARTS[:9] for step in range(ahead))
+    return item.word in ("CONSTRAINT", "PRIMARY", "UNIQUE", "CHECK", "FOREIGN")
+
+
+def add_constraint(table: SqlTable, item: Cursor) -> None:
+    while not item.is_done:
+        name = ""
+        if item.accept("CONSTRAINT") and item.word not in ("CHECK", "PRIMARY", "UNIQUE", "FOREIGN"):
+            item.accept("IF NOT EXISTS")
+            name = item.name().text.lower()
+        if item.accept("CHECK"):
+            _add_check(table, name, item.group(), item)
+        elif item.accept("PRIMARY KEY", "NOT NULL"):
+            table.other_constraints.add(name)
+            listed = item.group() if item.word == "(" else item.until("(")
+            for part in listed.items():
+                if column := table.columns.get(part.take().text.lower()):
+                    column.is_nullable = False
+        elif item.accept("UNIQUE", "FOREIGN", "KEY", "INDEX", "FULLTEXT", "SPATIAL", "EXCLUDE"):
+            table.other_constraints.add(name)
+        else:
+            item.fail()
+        # SQLite needs no comma between constraints.
+        item.until("CONSTRAINT", "CHECK", "PRIMARY")
+
+
+def add_column(schema: Schema, table: SqlTable, item: Cursor, replaced: SqlColumn | None = None) -> None:
+    """`replaced` is the column that MySQL's `MODIFY` or `CHANGE` defines anew."""
+    name = item.name()
+    column = replaced or SqlColumn("", item.place(name), ColumnType("", item.place(name)))
+    column.name, column.span = item.spelling(name), item.place(name)
+    column.is_nullable, column.default, column.is_generated, column.doubt = True, None, False, None
+    table.columns[name.text.lower()] = column
+    column.type = read_type(schema, item)
+    if column.type.name.endswith(("serial", "serial2", "serial4", "serial8")):
+        column.is_nullable, column.is_generated = False, True
+    read_clauses(table, column, item)
+
+
+def read_clauses(table: SqlTable, column: SqlColumn, item: Cursor) -> None:
+    name = ""
+    while not item.is_done:
+        if item.accept("CONSTRAINT"):
+            name = item.name().text.lower()
+            continue
+        if item.accept("CHECK"):
+            _add_check(table, name, item.group(), item)
+        else:
+            table.other_constraints.add(name)
+            _read_clause(column, item)
+        name = ""
+
+
+def _read_clause(column: SqlColumn, item: Cursor) -> None:
+    if item.accept("NOT NULL"):
+        column.is_nullable = False
+    elif item.accept("PRIMARY KEY"):
+        column.is_nullable = False
+        column.is_generated |= item.dialect == "sqlite" and column.type.name == "integer"
+    elif item.accept("DEFAULT"):
+        start = item.position
+        item.skip()
+        item.until(*_CLAUSE_STARTS)
+        column.default = item.part(start, item.position)
+    elif item.accept("AUTO_INCREMENT", "AUTOINCREMENT"):
+        column.is_nullable, column.is_generated = False, True
+    elif item.accept("GENERATED ALWAYS AS", "GENERATED BY DEFAULT AS", "AS"):
+        column.is_generated = True
+        column.is_nullable &= not item.accept("IDENTITY")
+        _pass_arguments(item)
+    elif item.accept("NULL", *_IDLE_PHRASES):
+        _pass_arguments(item)
+    else:
+        item.expect(*_IDLE_BEFORE_A_VALUE)
+        item.dotted_name()
+        _pass_arguments(item)
+
+
+def _pass_arguments(item: Cursor) -> None:
+    if item.word == "(":
+        item.skip()
+
+
+def read_type(schema: Schema, item: Cursor) -> ColumnType:
+    """SQLite lets a column have no type, or one of any words."""
+    start, key = item.position, ""
+    words: list[str] = []
+    found = ColumnType("", item.span)
+    while not item.is_done and item.word not in _CLAUSE_STARTS:
+        if item.word == "CHARACTER" and item.peek(1) == "SET":
+            break
+        if item.word == "(":
+            _read_arguments(found, words, item.group())
+        elif item.word == "[" or (words and item.word == "ARRAY"):
+            found.dimensions += item.word == "[" or item.peek(1) != "["
+            item.skip()
+        elif item.tokens[item.position].text == "" and words:
+            found.dimensions += 1  # To SQLite's tokenizer, `[]` is an empty name.
+            item.skip()
+        else:
+            names = item.dotted_name()
+            key = key_of(names)
+            words.append(names[-1].text.lower())
+    if words:
+        found.name, found.span = " ".join(words), item.part(start, item.position).span
+    if len(words) == 1:
+        found.named = found.named or schema.type_named(key)
+    return found
+
+
+def _read_arguments(found: ColumnType, words: list[str], arguments: Cursor) -> None:
+    if words == ["enum"]:
+        found.named = NamedType("", arguments.span, enum_values(arguments))
+    elif arguments.word.isascii() and arguments.word.isdigit():
+        found.size = int(arguments.word[:18])
+
+
+def enum_values(listed: Cursor) -> dict[str, Span]:
+    values = {}
+    for item in listed.items():
+        token = item.take()
+        if token.word or not item.is_done:
+            listed.fail()
+        values[token.text] = listed.place(token)
+    return values
+
+
+def _add_check(table: SqlTable, name: str, condition: Cursor, rest: Cursor) -> None:
+    if rest.accept("NOT ENFORCED"):
+        table.other_constraints.add(name)
+        return
+    check = Check(name, condition, {}, is_named=bool(name))
+    table.checks.append(check)
+    bind_check(table, check)
+    check.name = name or _chosen_name(table, check)
+
+
+def bind_check(table: SqlTable, check: Check) -> None:
+    """Finds the columns that it mentions. In `CREATE TABLE`, some may be defined after it."""
+    tokens = check.condition.tokens
+    for token, following in zip(tokens, (*tokens[1:], None), strict=False):
+        key = token.text.lower()
+        if not token.is_string and key in table.columns and not (following and following.word == "("):
+            check.columns.setdefault(key, table.columns[key])
+
+
+def _chosen_name(table: SqlTable, check: Check) -> str:
+    """The name that the database gives it, by which a later migration drops it."""
+    taken = {other.name for other in table.checks}
+    if check.condition.dialect == "mysql":
+        names = (f"{table.name.lower()}_chk_{number}" for number in count(1))
+    else:
+        parts = [
+            table.name.lower(),
+            *(check.columns if len(check.columns) == 1 and not table.is_domain else ()),
+        ]
+        names = (_shortened(parts, f"check{number or ''}") for number in count())
+    return next(name for name in names if name not in taken)
+
+
+def _shortened(parts: list[str], label: str) -> str:
+    """PostgreSQL cuts the longer part until the name fits."""
+    parts = list(parts)
+    while len("_".join((*parts, label))) > _MAX_NAME_LENGTH:
+        longest = 0 if len(parts[0]) > len(parts[-1]) else -1
+        parts[longest] = parts[longest][:-1]
+    return "_".join((*parts, label))

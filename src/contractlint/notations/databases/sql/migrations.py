@@ -1,0 +1,92 @@
+"""Which files of a folder of migrations run forwards, and in what order."""
+
+import posixpath
+import re
+
+from contractlint.core.errors import Unresolved
+from contractlint.languages.table import LANGUAGES, language_of
+from contractlint.notations.databases.sql.tokens import Script
+from contractlint.notations.table import files_below
+from contractlint.project.checkout import Project
+
+_SUFFIXES = (".sql", *(suffix for language in LANGUAGES for suffix in language.suffixes))
+_VERSION = re.compile(r"(?:[vVbBmM]|migration[-_]?)?([0-9]{1,30}(?:[._-][0-9]{1,30}(?![a-zA-Z0-9]))*)")
+_SIDE_FOLDERS = re.compile(
+    r"_*(?:down|undo|revert|rollbacks?|verify|old|archived?|legacy|backups?|tests?|meta|snapshots?)_*", re.I
+)
+_DIALECT_FOLDERS = re.compile(
+    r"postgres(?:ql)?|pg|sqlite3?|mysql|mariadb|mssql|oracle|cockroach(?:db)?", re.I
+)
+_DOWN_FILE = re.compile(r"(?:^|\.)(?:down|undo|rollback|revert|err)\.|^U[0-9][0-9._]*__")
+_DOWN_ENDING = re.compile(r"([-_]+)(?:down|undo|rollback|revert)(?=\.sql$)", re.I)
+
+
+def scripts_in(project: Project, path: str) -> list[Script]:
+    """Of one file, or of all the forward migrations in a folder."""
+    scripts: list[Script] = []
+    for file in [path] if project.is_file(path) else forward_files(project, path):
+        if language_of(file):
+            from contractlint.notations.databases.sql.embedded import scripts_in_code
+
+            scripts += scripts_in_code(project, file)
+        else:
+            source = project.source(file)
+            scripts.append(Script(source.text, source.span(0, len(source.text))))
+    return scripts
+
+
+def forward_files(project: Project, folder: str) -> list[str]:
+    paths = {posixpath.relpath(path, folder or "."): path for path in files_below(project, folder, _SUFFIXES)}
+    names = [name for name in paths if _runs_forwards(name, paths)]
+    _require_one_dialect(folder, names)
+    plan = _planned_order(project, folder)
+    names.sort(key=lambda name: (plan.get(posixpath.basename(name), 0), _order(name)))
+    return [paths[name] for name in names]
+
+
+def is_versioned(name: str) -> bool:
+    return _VERSION.match(name) is not None
+
+
+def _runs_forwards(name: str, known: dict[str, str]) -> bool:
+    *folders, file = name.split("/")
+    if any(map(_SIDE_FOLDERS.fullmatch, folders)) or _DOWN_FILE.search(file):
+        return False
+    if language_of(file):
+        # Other code in the folder only runs or tests the migrations.
+        is_test = re.search(r"[._](?:test|spec|d)\.", file)
+        return any(map(is_versioned, (*folders, file))) and not is_test
+    # `0007_scale_down.sql` undoes nothing, so such an ending counts only beside the file that it undoes.
+    if ending := _DOWN_ENDING.search(name):
+        stem, separator = name[: ending.start()], ending[1]
+        return f"{stem}.sql" not in known and f"{stem}{separator}up.sql" not in known
+    return True
+
+
+def _require_one_dialect(folder: str, names: list[str]) -> None:
+    tops = sorted({name.partition("/")[0] for name in names if "/" in name})
+    rivals = [top for top in tops if _DIALECT_FOLDERS.fullmatch(top)]
+    if len(rivals) > 1:
+        listed = ", ".join(f"`{posixpath.join(folder, top)}`" for top in rivals)
+        raise Unresolved(f"{folder} has migrations for several databases; name one of {listed}")
+
+
+def _planned_order(project: Project, folder: str) -> dict[str, int]:
+    """Sqitch lists its changes in a plan, and their names have no number."""
+    for home in (folder, posixpath.dirname(folder)):
+        if project.is_file(plan := posixpath.join(home, "sqitch.plan").removeprefix("./")):
+            changes = re.findall(r"^\w\S*", project.source(plan).text, re.M)
+            return {f"{posixpath.basename(change)}.sql": place for place, change in enumerate(changes)}
+    return {}
+
+
+def _order(name: str) -> tuple[object, ...]:
+    """By version, where 10 follows 9. Flyway's repeatable files come last, and any others first."""
+    parts = name.split("/")
+    found = [match[1] for part in parts if (match := _VERSION.match(part))]
+    numbers = [int(number) for version in found for number in re.split(r"[._-]", version)]
+    if found and re.match(r"[0-9]{4}[-_][0-9]{2}[-_][0-9]{2}", found[0]):
+        # A date with dashes is ordered among those that have none.
+        numbers = [int(re.sub(r"[._-]", "", found[0]).ljust(14, "0")[:14]), *numbers]
+    words = [word.zfill(20) if word.isdigit() else word for word in re.split(r"([0-9]+)", name)]
+    return parts[-1].startswith("R__"), numbers, words

@@ -1,0 +1,126 @@
+"""What a database holds while its statements are replayed. Names are keys in lower case."""
+
+import re
+
+from msgspec import Struct
+
+from contractlint.core.errors import InputError
+from contractlint.core.source import Span
+from contractlint.notations.databases.sql.tokens import Cursor, DialectName, Token
+from contractlint.shapes.model import Unknown
+
+_DEFAULT_SCHEMAS = ("public", "main", "pg_catalog")
+
+
+class NamedType(Struct, eq=False):
+    """An enum type or a domain. Columns hold this very object, so they follow when it is changed."""
+
+    name: str
+    span: Span
+    values: dict[str, Span] = {}
+    domain: "SqlTable | None" = None
+    """A domain is kept as a table whose one column is `value`."""
+    doubt: Unknown | None = None
+
+
+class ColumnType(Struct, eq=False):
+    name: str
+    """Its words in lower case, without the arguments."""
+    span: Span
+    size: int | None = None
+    dimensions: int = 0
+    named: NamedType | None = None
+
+
+class SqlColumn(Struct, eq=False):
+    name: str
+    span: Span
+    type: ColumnType
+    is_nullable: bool = True
+    default: Cursor | None = None
+    is_generated: bool = False
+    doubt: Unknown | None = None
+
+
+class Check(Struct, eq=False):
+    name: str
+    condition: Cursor
+    columns: dict[str, SqlColumn]
+    """Those that it mentions, by the names that they had then."""
+    is_named: bool = True
+    """False if the database chose its name."""
+
+
+class SqlTable(Struct, eq=False):
+    name: str
+    span: Span
+    columns: dict[str, SqlColumn] = {}
+    checks: list[Check] = []
+    other_constraints: set[str] = set()
+    children: "list[SqlTable]" = []
+    """The tables that inherit from it, or are its partitions."""
+    is_domain: bool = False
+    gap: Unknown | None = None
+
+
+class Schema(Struct, eq=False, dict=True):
+    dialect: DialectName
+    tables: dict[str, SqlTable] = {}
+    types: dict[str, NamedType] = {}
+    routines: dict[str, str] = {}
+    """The text of each function that changes the schema when it is called."""
+    doubts: list[tuple[Unknown, str]] = []
+    """Each statement that was not read, and its text. It may have made a table that is not listed."""
+
+    def table_named(self, key: str) -> SqlTable | None:
+        return self.tables.get(resolved(key, self.tables))
+
+    def type_named(self, key: str) -> NamedType | None:
+        return self.types.get(resolved(key, self.types))
+
+    def doubt(self, error: InputError, text: str, tables: list[SqlTable] | None = None) -> None:
+        """Marks all that some text may have changed: the columns that it names, or else whole tables."""
+        assert error.span
+        unknown = Unknown(error.span, error.message)
+        self.doubts.append((unknown, text))
+        words = words_in(text)
+        if tables is None:
+            tables = [table for table in self.tables.values() if table.name.lower() in words]
+            for named in self.types.values():
+                if named.name.lower() in words and not words.isdisjoint(("type", "domain", "pg_enum")):
+                    named.doubt = unknown
+        for table in tables:
+            for column in _columns_at_risk(table, words):
+                column.doubt = unknown
+            if not words.isdisjoint(("add", "rename", "change", "create")):
+                table.gap = unknown
+
+
+def _columns_at_risk(table: SqlTable, words: set[str]) -> list[SqlColumn]:
+    named = [column for key, column in table.columns.items() if key in words]
+    named += (column for check in table.checks if check.name in words for column in check.columns.values())
+    if "constraint" in words and "drop" in words and not named:
+        return [column for check in table.checks for column in check.columns.values()]
+    only_adds = "add" in words and words.isdisjoint(("drop", "modify", "change", "rename"))
+    return named if named or only_adds else list(table.columns.values())
+
+
+def words_in(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
+
+
+def key_of(names: list[Token]) -> str:
+    """`jobs` for a table of the default schema, and `audit.jobs` for one of another."""
+    return ".".join(name.text.lower() for name in names[-2:] if name is names[-1] or not _is_default(name))
+
+
+def _is_default(schema: Token) -> bool:
+    return schema.text.lower() in _DEFAULT_SCHEMAS
+
+
+def resolved(key: str, known: dict[str, SqlTable] | dict[str, NamedType]) -> str:
+    """A search path may lead a bare name to another schema."""
+    if key in known or "." in key:
+        return key
+    qualified = [other for other in known if other.endswith(f".{key}")]
+    return qualified[0] if len(qualified) == 1 else key

@@ -329,7 +329,7 @@ def children(form: Form) -> list[Form]:
         if isinstance(field, Form):
             parts.append(field)
         elif type(field) is tuple:
-            parts += (each for each in field if isinstance(each, Form))
+            parts += (part for part in field if isinstance(part, Form))
     return parts + list(form.members.values()) if isinstance(form, ClassOf) else parts
 
 
@@ -355,7 +355,7 @@ def _mentions(form: Form) -> Mentions:
         case Assign(target=Name(name=name)) | ForEach(name=name) | Handler(name=name):
             found[SET + name] = None
         case Function():
-            found = dict.fromkeys(SET + each.name for each in form.parameters)
+            found = dict.fromkeys(SET + parameter.name for parameter in form.parameters)
     for part in parts:
         for name, keys in part.mentions.items():
             known = found.setdefault(name, keys)

@@ -30,7 +30,7 @@ def members_of(node: Node, as_: Reading | None) -> Iterator[Shape]:
     children = (
         content.values() if isinstance(content, dict) else content if isinstance(content, list) else [node]
     )
-    return (literal(each, scalar=True) for child in children for each in _flattened(child))
+    return (literal(item, scalar=True) for child in children for item in _flattened(child))
 
 
 def _flattened(node: Node) -> list[Node]:

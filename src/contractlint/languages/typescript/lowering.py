@@ -41,11 +41,11 @@ class Lowering(Expressions):
     def function(self, node: Node) -> form.Function:
         listed = node.child_by_field_name("parameters")
         found = children(listed) if listed else [self.field(node, "parameter")]
-        found = [each for each in found if text(each.child_by_field_name("pattern")) != "this"]
+        found = [parameter for parameter in found if text(parameter.child_by_field_name("pattern")) != "this"]
         return form.Function(
             self.span(node),
             name_of(node.child_by_field_name("name")),
-            tuple(self._parameter(each, index) for index, each in enumerate(found)),
+            tuple(self._parameter(parameter, index) for index, parameter in enumerate(found)),
             partial(self._body, node, found),
             text(node.child_by_field_name("return_type")).lstrip(": "),
             None if node.type == "arrow_function" else "this",
@@ -78,17 +78,17 @@ class Lowering(Expressions):
             problem = damage or self.unsupported(node, "this function has no body that can be followed")
             return Leave(span, "return", problem)
         steps: list[Form] = []
-        for index, each in enumerate(parameters):
-            parameter = self._parameter(each, index)
+        for index, written in enumerate(parameters):
+            parameter = self._parameter(written, index)
             value: Form = Name(parameter.span, parameter.name)
             if parameter.default:
                 value = form.Logical(parameter.span, "default", value, parameter.default)
             if parameter.default or parameter.name.startswith("%"):
-                pattern = each.child_by_field_name("pattern") or each
+                pattern = written.child_by_field_name("pattern") or written
                 steps.append(
                     self.bind(children(pattern)[0] if parameter.kind == "rest" else pattern, value, "block")
                 )
-            if child_of_type(each, "accessibility_modifier", "readonly"):
+            if child_of_type(written, "accessibility_modifier", "readonly"):
                 field = form.Member(span, Name(span, "this"), Constant(span, parameter.name))
                 steps.append(Assign(span, field, Name(span, parameter.name)))
         if child_of_type(node, "*"):
@@ -181,7 +181,7 @@ class Lowering(Expressions):
         return Block(span, (form.RecordOf(span, tuple(parts)),), scoped=True)
 
     def _statements(self, nodes: list[Node]) -> Iterator[Form]:
-        for node in sorted(nodes, key=lambda each: each.type not in _HOISTED):
+        for node in sorted(nodes, key=lambda statement: statement.type not in _HOISTED):
             if node.type not in _ERASED:
                 yield self.statement(node)
 

@@ -43,6 +43,7 @@ _FUNCTIONS = frozenset(
     | {"generator_function", "generator_function_declaration", "function_signature"}
 )
 _NAMES = ("identifier", "shorthand_property_identifier", "this")
+_WORD_KINDS = frozenset({*_NAMES, "true", "false", "null", "undefined"})
 _LINKS = {"member_expression": "object", "subscript_expression": "object", "call_expression": "function"}
 _EQUALITY = {"===": "==", "!==": "==", "==": "loosely ==", "!=": "loosely =="}
 
@@ -71,37 +72,40 @@ class Expressions(ABC):
         return form.temporary(span)
 
     def unsupported(self, node: Node, reason: str) -> form.Unsupported:
-        names = (Name(self.span(each), text(each)) for each in descendants(node) if each.type in _NAMES)
+        names = (Name(self.span(part), text(part)) for part in descendants(node) if part.type in _NAMES)
         return form.Unsupported(self.span(node), reason, tuple(names))
 
     def expression(self, node: Node) -> Form:
         kind, span = node.type, self.span(node)
         if kind in _WRAPPERS and node.named_child_count:
-            inner, *rest = children(node)
-            lowered = self.expression(inner)
-            if rest and kind in ("as_expression", "satisfies_expression"):
-                lowered.annotation = annotation(self.file, rest[0])
+            return self._unwrapped(node)
+        if kind in _LINKS:
+            return self._chain(node)
+        if kind in _FUNCTIONS:
+            return self.function(node)
+        if kind in _WORD_KINDS:
+            word = span.text
+            return Constant(span, _WORDS[word]) if word in _WORDS else Name(span, unescape(word))
+        lowered = self._literal(node, kind, span) or self._operation(node, kind, span)
+        if lowered is not None:
             return lowered
         if kind in ("jsx_element", "jsx_self_closing_element"):
             markup = self.unsupported(node, f"{excerpt(span)} is not understood")
             markup.list_embedded = partial(self._holes, node)
             return markup
-        if kind in _LINKS:
-            return self._chain(node)
-        if kind in _FUNCTIONS:
-            return self.function(node)
+        if first_error(node):
+            return self.unsupported(node, "this is a syntax error, or syntax that is not supported")
+        return self.unsupported(node, f"{excerpt(span)} is not understood")
+
+    def _unwrapped(self, node: Node) -> Form:
+        inner, *rest = children(node)
+        lowered = self.expression(inner)
+        if rest and node.type in ("as_expression", "satisfies_expression"):
+            lowered.annotation = annotation(self.file, rest[0])
+        return lowered
+
+    def _literal(self, node: Node, kind: str, span: Span) -> Form | None:
         match kind:
-            case (
-                "identifier"
-                | "shorthand_property_identifier"
-                | "this"
-                | "true"
-                | "false"
-                | "null"
-                | "undefined"
-            ):
-                word = span.text
-                return Constant(span, _WORDS[word]) if word in _WORDS else Name(span, unescape(word))
             case "string":
                 return Constant(span, string_value(node))
             case "number":
@@ -124,6 +128,12 @@ class Expressions(ABC):
                 )
             case "object":
                 return form.RecordOf(span, tuple(map(self._property, children(node))))
+            case "class" | "class_declaration" | "abstract_class_declaration":
+                return self.class_of(node)
+        return None
+
+    def _operation(self, node: Node, kind: str, span: Span) -> Form | None:
+        match kind:
             case "spread_element":
                 return form.Spread(span, self.expression(children(node)[0]))
             case "type_assertion":
@@ -154,15 +164,11 @@ class Expressions(ABC):
                 return self.bind(self.field(node, "left"), value, "existing")
             case "update_expression":
                 return self._update(node)
-            case "class" | "class_declaration" | "abstract_class_declaration":
-                return self.class_of(node)
             case "super":
                 return self._inherited(node, span, "constructor")
             case "yield_expression" if node.named_child_count:
                 return self._yield(node)
-        if first_error(node):
-            return self.unsupported(node, "this is a syntax error, or syntax that is not supported")
-        return self.unsupported(node, f"{excerpt(span)} is not understood")
+        return None
 
     def bases(self, class_node: Node | None) -> tuple[Form, ...]:
         heritage = class_node and child_of_type(class_node, "class_heritage")

@@ -79,10 +79,10 @@ def spellings(method: str, path: str) -> list[str]:
     """With each parameter as `{name}`. A path with an optional part is the routes with it and without."""
     paths = [_PARAMETER.sub(_braced, join("", path))]
     for _ in range(_MAX_OPTIONAL_PARTS):
-        paths = [_OPTIONAL.sub(kept, each, 1) for each in paths for kept in (r"\1\2", "")]
+        paths = [_OPTIONAL.sub(kept, variant, 1) for variant in paths for kept in (r"\1\2", "")]
         paths = list(dict.fromkeys(paths))
-    tidy = (re.sub(r"/+", "/", each.partition("?")[0]).rstrip("/") or "/" for each in paths)
-    return [f"{method.upper()} {each}" for each in dict.fromkeys(tidy)]
+    tidy = (re.sub(r"/+", "/", variant.partition("?")[0]).rstrip("/") or "/" for variant in paths)
+    return [f"{method.upper()} {variant}" for variant in dict.fromkeys(tidy)]
 
 
 def identity(route: str) -> str:

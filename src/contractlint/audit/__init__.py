@@ -1,13 +1,13 @@
-"""Finds, with no config, the declarations that state one contract, and where they have drifted.
+"""Finds, with no config, the declarations that the code shows to be one contract, and where they differ.
 
-`auditing` runs the stages, through `workers`, and gives the types of `results`:
+`auditing` runs the `stages`, and gives the types of `results`:
 
-1. `scope` picks files, and `indexing` sums up their declarations as `entries`. In TypeScript it first makes
-   `sketches`, and reads those that `leads` picks.
-2. `pairing` finds likely pairs by `names` and members, and `grouping` joins those with enough `certainty`.
-3. `assessment` compares each group, with `spelling` settled. `confidence` gives each of the `cases` a
-   likelihood, from `weights`, which look at `intent`, `provenance` and `usage`.
-4. `ranking` orders the findings, and folds those that share `habits`.
+1. `inventory` lists what the product's files declare. It reads a declaration as one of the `entries` only
+   when something asks for it, as `pairs` does for namesakes.
+2. Each kind of `evidence` gives pairs of entries, or findings of its own. `grouping` joins the pairs.
+3. `assessment` compares each pair, with `spelling` settled. `effects` says what a difference can break, the
+   evidence says whether it does, and `usage` whether anything uses the declarations.
+4. `ranking` orders the findings and reports each cause once. `cycles` adds the import cycles.
 
-`configuring` writes `init`'s config from an audit, with the options that `quieting` finds.
+`configuring` writes `init`'s config from an audit.
 """

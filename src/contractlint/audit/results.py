@@ -1,9 +1,14 @@
 """What an audit finds."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 from contractlint.config.options import DeclarationOptions
 from contractlint.core.findings import Code, Finding, Location, Report
+
+Progress = Callable[[str, int, int], None]
+"""Called with a stage, how much of it is done, and its size."""
 
 
 class Row(Struct, array_like=True):
@@ -14,6 +19,17 @@ class Row(Struct, array_like=True):
     """What each declaration says of it; None where it lacks it."""
 
 
+class Compared(Struct, array_like=True):
+    """Two declarations of a group that were held to each other, by their references."""
+
+    first: str
+    second: str
+    evidence: str
+    """The name of its row in the table of evidence."""
+    agrees: bool
+    """They have no difference at all, not even a harmless one."""
+
+
 class Group(Struct, kw_only=True):
     """Declarations that state one contract."""
 
@@ -21,6 +37,7 @@ class Group(Struct, kw_only=True):
     """Unique; the `rule` of its findings."""
     why: str
     is_confident: bool
+    """False where only a shared name pairs them. Such groups are formed only for `everything`."""
     is_partial: bool
     """Too deeply nested to be compared whole."""
     declarations: list[DeclarationOptions]
@@ -28,12 +45,32 @@ class Group(Struct, kw_only=True):
     """Of each declaration, labelled with its name."""
     notations: list[str]
     rows: list[Row]
-    is_drifting: bool = False
-    """It has a confident difference, though the finding may be part of another group's."""
+    pairs: list[Compared]
     doubtful: int = 0
-    """How many of its differences are too doubtful to report."""
+    """How many of its differences could break something, but are not shown to."""
     reported: list[tuple[Code, str]] = []
-    """The code and field of each confident finding that is not part of a folded habit."""
+    """The code and field of each confident finding, though it may be listed under another group."""
+
+
+class Mirror(Struct, kw_only=True):
+    """Two places whose namesakes mostly agree."""
+
+    first: str
+    second: str
+    """Each is a file, or the folder that holds all its side's namesakes. The root is the empty text."""
+    languages: tuple[str, str]
+    """A document has none."""
+    namesakes: int
+    agreeing: int
+    """How many of the namesakes have the same fields or values."""
+
+
+class Route(Struct, array_like=True):
+    """An endpoint, and the calls that reach it."""
+
+    name: str
+    place: Location
+    callers: list[Location]
 
 
 class Audit(Struct, kw_only=True):
@@ -41,9 +78,18 @@ class Audit(Struct, kw_only=True):
     """Drift, likeliest to break something first, and then cycles. Doubtful ones are warnings."""
     groups: list[Group]
     summary: dict[str, int]
+    mirrors: list[Mirror] = []
+    routes: list[Route] = []
+    not_read: dict[str, int] = {}
+    """How many of the product's files there are in each language that is not read."""
     package_arcs: list[tuple[str, str, int]] = []
     """From, to, and the number of imports."""
 
+    @property
+    def has_compared(self) -> bool:
+        """Whether the lack of a finding on drift means anything."""
+        return bool(self.groups or self.summary.get("linked_calls") or self.summary.get("operations"))
+
     def report(self, *, everything: bool = False) -> Report:
-        findings = [each for each in self.findings if everything or each.severity == "error"]
+        findings = [finding for finding in self.findings if everything or finding.severity == "error"]
         return Report(findings=findings, summary=self.summary)

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from msgspec.structs import replace
+
 from contractlint.audit.entries import Entry
 from contractlint.config.options import DeclarationOptions
 from contractlint.shapes.rewriting import camel_case, snake_case
@@ -13,22 +15,20 @@ def declarations_for(entries: list[Entry]) -> list[DeclarationOptions]:
     for entry in sorted(entries, key=_nearness_to_the_wire):
         wire |= entry.members
     return [
-        DeclarationOptions(
-            at=entry.at.removesuffix("#"),
-            rename=_rename(entry, wire),
-            # A guard that lets more through than its type is only lax.
-            side="consumer" if entry.kind == "validator" and entry.form == "record" else None,
+        # A guard that lets more through than its type is only lax.
+        replace(
+            entry.options, rename=_rename(entry, wire), side="consumer" if entry.form == "check" else None
         )
         for entry in entries
     ]
 
 
 def _nearness_to_the_wire(entry: Entry) -> tuple[bool, bool, bool]:
-    return entry.kind == "schema", entry.language == "typescript", entry.declares_names
+    return entry.kind == "schema", entry.declares_names, entry.home.language == "typescript"
 
 
 def _rename(entry: Entry, wire: dict[str, str]) -> Literal["camelCase", "snake_case"] | dict[str, str] | None:
-    if entry.form == "enum" or entry.declares_names or entry.kind == "schema":
+    if entry.form != "record" or entry.declares_names or entry.kind == "schema":
         return None
     differing = {name: wire[folded] for folded, name in entry.members.items() if name != wire[folded]}
     if not differing:

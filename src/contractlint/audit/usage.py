@@ -1,44 +1,49 @@
-"""Searches a package's code for the uses of a value."""
+"""Tells whether anything uses a declaration or a field. Drift in what nothing uses breaks nothing."""
 
-import re
-from contextlib import suppress
-
-from contractlint.audit.entries import Entry, language_of
-from contractlint.audit.scope import CODE, is_left_out
-from contractlint.core.errors import InputError
-from contractlint.core.source import Span
-from contractlint.project.checkout import Project
-
-_MEMBER_NAME = re.compile(r"\s*(\w+)\s*[=:]")
+from contractlint.audit.entries import Entry, Home
+from contractlint.audit.inventory import Inventory
+from contractlint.evaluate.origins.search import mentions, words
+from contractlint.languages.table import open_module
+from contractlint.project.search import files_holding
 
 
 class Usage:
-    """A service of the project."""
+    def __init__(self, inventory: Inventory) -> None:
+        self._inventory = inventory
+        self._project = inventory.project
+        self._code: dict[str, list[str]] = {}
+        for path in inventory.code:
+            self._code.setdefault(inventory.home_of(path).language, []).append(path)
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._code: dict[tuple[str, str], bytes] = {}
+    def is_used(self, entry: Entry) -> bool:
+        """A document is published, and so always in use."""
+        name = entry.name.removesuffix("[]").rpartition("::")[2].partition(".")[0]
+        return not entry.home.language or self._is_used(entry.home, entry.path, name, set())
 
-    def is_used(self, entry: Entry, declared_at: Span, value: object) -> bool:
-        """Whether code compares with it, assigns it, or names its member of the enum."""
-        member = _MEMBER_NAME.match(declared_at.locate().source)
-        literal = rf"""["']{re.escape(str(value))}["']"""
-        uses = [rf"(?:[=!]=|case|return|[?(]) ?{literal}", rf"\w: {literal}[,\n ](?!\|)"]
-        uses += [rf"[A-Z]\w+\.{member[1]}\b"] if member and not member[1].islower() else []
-        lines = self._lines_with(entry, {str(value), member[1] if member else str(value)})
-        return any(re.search(use, line) for line in lines for use in uses)
+    def is_mentioned(self, home: Home, word: str, besides: str) -> bool:
+        """Whether a file of a party, other than one, has a word."""
+        holders = files_holding(self._project, self._code.get(home.language, ()), word)
+        own = (path for path in holders if path != besides and self._inventory.home_of(path) == home)
+        return any(self._has_word(path, word) for path in own)
 
-    def _lines_with(self, entry: Entry, words: set[str]) -> list[str]:
-        code = self._code_of(entry.package, entry.language)
-        found = (each.start() for word in words for each in re.finditer(re.escape(word.encode()), code))
-        return [code[max(0, at - 60) : at + 80].decode(errors="replace") for at in found]
+    def _is_used(self, home: Home, path: str, name: str, seen: set[str]) -> bool:
+        """By another file, or in its own file by code or by a declaration that is used itself."""
+        seen.add(name)
+        for other in files_holding(self._project, self._code[home.language], name):
+            has_its_own = any(symbol.name == name for symbol in self._inventory.declared.get(other, ()))
+            if not has_its_own and other != path and self._has_word(other, name):
+                return True
+        declared = {symbol.name for symbol in self._inventory.declared.get(path, ())}
+        pattern = words([name])
+        outline = open_module(self._project, path).outline()
+        users = [user for user in outline if user.name not in seen and mentions(user.extent, pattern)]
+        return any(
+            user.name not in declared
+            or (user.kind == "class" and not user.derives_from)
+            or self._is_used(home, path, user.name, seen)
+            for user in users
+        )
 
-    def _code_of(self, package: str, language: str) -> bytes:
-        if (package, language) not in self._code:
-            parts = []
-            for path in self._project.files_matching(f"{package}/**" if package else "**"):
-                if path.endswith(CODE) and language_of(path) == language and not is_left_out(path):
-                    with suppress(InputError):
-                        parts.append(self._project.read_bytes(path))
-            self._code[package, language] = b"\n".join(parts)
-        return self._code[package, language]
+    def _has_word(self, path: str, word: str) -> bool:
+        source = self._project.source(path)
+        return mentions(source.span(0, len(source.text)), words([word]))

@@ -11,6 +11,7 @@ from contractlint.core.errors import UsageError
 from contractlint.project.checkout import Project
 from contractlint.reports import FORMATS, Target
 from contractlint.reports.audit import AUDIT_FORMATS, render_audit
+from contractlint.reports.plain import plural
 
 
 @click.command("audit", short_help="Find drift and cycles, with no config.")
@@ -43,7 +44,9 @@ def command(
             result = audit_since(project, since, progress, everything=everything)
     if not result.summary["files"] and not result.summary["imports"]:
         left_out = result.summary["left_out"]
-        but = ", only tests, examples or vendored code" if left_out else ""
+        only = [plural(count, f"{language} file") for language, count in result.not_read.items()]
+        only += ["tests, examples or vendored code"] * bool(left_out)
+        but = f", only {', '.join(only)}" if only else ""
         raise UsageError(f"{folder or '.'} has no source or schema to audit{but}")
     target = Target(folder or ".", color=output in (None, "-") and shared.wants_color(sys.stdout))
     shared.emit(render_audit(result, format_, target, everything=everything), output)

@@ -1,12 +1,14 @@
 """Lists what a file declares that may state a contract, without reading any of it as a shape."""
 
-from contractlint.contracts.namesakes import stem
 from contractlint.ir.form import Definition
 from contractlint.languages.table import language_of, open_module
 from contractlint.notations.table import has_reader, may_declare, reader_for
 from contractlint.project.checkout import Project
 
-_SIGNS_OF_DATA = ("bject(", "enum(", "nion(", "extend(", "Literal[", "Union[", "Annotated[", "[", "{", "|")
+_BUILDERS = ("object", "enum", "union", "extend", "merge", "literal", "annotated", "picklist")
+"""How the names of the calls that make a schema or a type end."""
+_WRAPPERS = ("newSet(", "Object.freeze(", "frozenset(", "[]string", "[...]string", "&")
+_LITERAL_STARTS = ('"', "'", *"0123456789")
 
 
 def declared_names(project: Project, path: str) -> list[str]:
@@ -23,11 +25,23 @@ def declared_names(project: Project, path: str) -> list[str]:
 
 
 def may_state_a_contract(definition: Definition) -> bool:
-    """Types do, and so may a variable that holds a schema or a collection. Reading it decides."""
+    """Types do, and so may a variable that holds a schema or literals. To evaluate any other is slow."""
     if definition.kind != "variable":
         return definition.kind in ("class", "enum", "type")
-    if definition.name.isupper() or stem(definition.name) != definition.name.replace("_", "").casefold():
+    name = definition.name
+    if name.lower().endswith("schema") or "".join(definition.derives_from).lower().endswith(_BUILDERS):
         return True
-    value = definition.extent.text[definition.span.end - definition.extent.start :]
-    start = value[:120].partition("(\n")[0]
-    return "=>" not in start and any(sign in start for sign in _SIGNS_OF_DATA)
+    text = definition.extent.source.text[definition.span.end : definition.extent.end]
+    value = "".join(text[:300].partition("=")[2].split())
+    if name[:1].isupper() and not name.isupper() and "|" in value.partition("(")[0].replace("||", ""):
+        return True
+    return _starts_with_a_literal(value) and (name[:1].isupper() or not value.startswith(_LITERAL_STARTS))
+
+
+def _starts_with_a_literal(value: str) -> bool:
+    for wrapper in _WRAPPERS:
+        value = value.removeprefix(wrapper)
+    first = value.lstrip("[({")
+    return first.startswith((*_LITERAL_STARTS, "/", "#")) or (
+        value.startswith("{") and first.partition(":")[2].startswith(_LITERAL_STARTS)
+    )

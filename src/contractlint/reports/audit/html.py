@@ -45,7 +45,7 @@ class _ContractCard(Struct):
     @property
     def status(self) -> str:
         """What stands in place of the badges where no finding is listed."""
-        if self.group.is_drifting:
+        if self.group.reported:
             return "drift listed under another contract"
         return f"{self.group.doubtful} doubtful" if self.group.doubtful else "no drift"
 
@@ -88,7 +88,7 @@ def render(audit: Audit, target: Target, *, everything: bool) -> str:
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         headline=headline(audit),
-        coverage=coverage(audit),
+        coverage=" ".join(coverage(audit)),
         shows_all=not any(contract.findings for contract in contracts),
         contracts=contracts,
         picture=package_picture(audit.package_arcs),

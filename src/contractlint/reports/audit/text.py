@@ -56,31 +56,49 @@ def _cycles(findings: list[Finding], color: bool) -> Iterator[str]:
 
 
 def _closing(audit: Audit, color: bool, *, everything: bool) -> Iterator[str]:
-    counts = audit.summary
-    yield paint(headline(audit), "error" if audit.report().failed else "clean", color)
-    yield coverage(audit)
-    if not counts["groups"]:
-        yield "No two declarations seem to state one contract, so none were compared; a config can name them."
+    style = "error" if audit.report().failed else "clean" if audit.has_compared else "warning"
+    yield paint(headline(audit), style, color)
+    yield from coverage(audit)
     if not everything:
-        doubtful = sum(group.doubtful for group in audit.groups)
-        more = (
-            f"{plural(doubtful, 'doubtful difference')} too" if doubtful else "compares less likely pairs too"
-        )
-        yield f"`--all` shows each in full, and {more}."
+        yield "`--all` shows each in full, and doubtful differences too."
         yield "`--format html --output audit.html` writes a page, and `contractlint init` makes this a gate."
 
 
 def headline(audit: Audit) -> str:
     confident = audit.report().findings
     cycles = sum(finding.code == "import-cycle" for finding in confident)
-    drift = f"{plural(len(confident) - cycles, 'disagreement')} in {plural(len(audit.groups), 'contract')}"
-    return f"{drift}, and {plural(cycles, 'import cycle') if cycles else 'no import cycles'}."
-
-
-def coverage(audit: Audit) -> str:
-    counts = audit.summary
+    ending = plural(cycles, "import cycle") if cycles else "no import cycles"
+    if not audit.has_compared and cycles == len(confident):
+        return (
+            f"Drift was NOT checked: no call was linked, and nothing ties two declarations. Found {ending}."
+        )
+    compared = {
+        "linked call": audit.summary.get("linked_calls", 0),
+        "documented operation": audit.summary.get("operations", 0),
+        "contract": len(audit.groups),
+    }
+    among = _listed([plural(count, noun) for noun, count in compared.items() if count])
     return (
-        f"Read {plural(counts['declarations'], 'declaration')} and {plural(counts['imports'], 'import')} "
-        f"in {plural(counts['files'], 'file')}; {plural(counts['unreadable'], 'part')} could not be read. "
+        f"{plural(len(confident) - cycles, 'disagreement')}{f' in {among}' if among else ''}, and {ending}."
+    )
+
+
+def coverage(audit: Audit) -> Iterator[str]:
+    counts = audit.summary
+    yield (
+        f"Found {plural(counts['declarations'], 'declaration')} and {plural(counts['imports'], 'import')} "
+        f"in {plural(counts['files'], 'file')}. "
         f"Left out {plural(counts['left_out'], 'test, example or vendored file')}."
     )
+    missed = {f"{language} file": count for language, count in audit.not_read.items()}
+    parts = [plural(count, noun) for noun, count in missed.items()]
+    if unreadable := counts["unreadable"]:
+        parts.append(f"{plural(unreadable, 'part')} of declarations")
+    if unlinked := counts.get("calls", 0) - counts.get("linked_calls", 0):
+        parts.append(f"{plural(unlinked, 'call')} with no link (`contractlint endpoints` says why)")
+    if parts:
+        yield f"Not read: {_listed(parts)}."
+
+
+def _listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))

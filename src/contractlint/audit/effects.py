@@ -1,0 +1,141 @@
+"""Says what a difference can break. One that can break nothing, such as a looser type, has no effect."""
+
+from enum import IntEnum
+
+from msgspec import Struct
+
+from contractlint.audit.entries import Entry
+from contractlint.audit.pairs import MOST_IN_COMMON, Pair
+from contractlint.contracts.conflicts import Conflict
+from contractlint.shapes.differences import Difference
+from contractlint.shapes.model import Anything, Const, Foreign, Object, Probed, Unknown
+from contractlint.shapes.names import folded
+from contractlint.shapes.normal import normalize
+from contractlint.shapes.paths import FieldPath
+from contractlint.shapes.selection import Missing, Slot, select
+
+_PLACEHOLDERS = frozenset({"", "unknown", "unspecified", "undefined", "invalid", "none", "all", "other"})
+"""Values that stand for no value or for any, which one side often has for its own use."""
+
+
+class Effect(IntEnum):
+    """From the worst to the mildest."""
+
+    CALL = 0
+    """A call fails, or reads what it is never sent."""
+    VALUE = 1
+    """One side lists a value that the other refuses."""
+    SPELLING = 2
+    """A field goes by two names."""
+    TYPE = 3
+    """The two have no value in common."""
+    DEFAULT = 4
+    ABSENCE = 5
+    NULL = 6
+    FIELD = 7
+    """One side lacks a field."""
+    LIMIT = 8
+
+
+class Case(Struct):
+    """One difference of a pair. `holder` has the value or the field, and `lacker` refuses or lacks it."""
+
+    effect: Effect
+    pair: Pair
+    holder: Entry
+    lacker: Entry
+    held: Slot
+    difference: Difference
+
+    @property
+    def parsers_meet(self) -> bool:
+        """Both sides hold data to their declaration at run time."""
+        return self.holder.kind == self.lacker.kind == "parser"
+
+
+def case_of(conflict: Conflict, pair: Pair, writer: Entry, reader: Entry) -> Case | None:
+    difference, path = conflict.difference, conflict.difference.path
+    writes, reads = conflict.writer.writes, conflict.reader.meant
+    if not all(_is_one_thing(writes, reads, path[:depth]) for depth in range(1, len(path))):
+        return None
+    written, read = select(writes, path), select(reads, path)
+    if isinstance(written, Slot) and isinstance(read, Slot) and difference.code != "field-drift":
+        effect = _effect_on_a_value(difference, written, read)
+        return None if effect is None else Case(effect, pair, writer, reader, written, difference)
+    if difference.about == "writer lacks":
+        writer, reader, written, read = reader, writer, read, written
+    if difference.code != "field-drift" or not isinstance(written, Slot) or not _is_data(written):
+        return None
+    effect = Effect.SPELLING if isinstance(read, Missing) and read.in_other_case else Effect.FIELD
+    return Case(effect, pair, writer, reader, written, difference)
+
+
+def _effect_on_a_value(difference: Difference, written: Slot, read: Slot) -> Effect | None:
+    match difference.code:
+        case "value-drift" if _is_listed_and_refused(difference, written, read):
+            return Effect.VALUE
+        case "type-drift" if not difference.note and _have_nothing_in_common(written, read):
+            return Effect.TYPE
+        case "default-drift" if all(slot.default and slot.default.known for slot in (written, read)):
+            return Effect.DEFAULT
+        case "required-drift" if not (written.default or read.default or _is_tag(read)):
+            return Effect.ABSENCE
+        case "nullable-drift" if difference.path and not read.default and _kinds(written):
+            return Effect.NULL
+        case "limit-drift" if difference.probe != "" and not difference.by_refinement:
+            return Effect.LIMIT
+    return None
+
+
+def _is_listed_and_refused(difference: Difference, written: Slot, read: Slot) -> bool:
+    probe = difference.probe
+    if difference.about != "probe" or (isinstance(probe, str) and probe.casefold() in _PLACEHOLDERS):
+        return False
+    ours, theirs = _values(written), _values(read)
+    if normalize(read.shape).shapes(Probed) or len(ours) == len(theirs) == 1:
+        return bool(ours)
+    return len(ours & theirs) * 2 >= max(len(ours), len(theirs), 1)
+
+
+def _have_nothing_in_common(written: Slot, read: Slot) -> bool:
+    ours, theirs = _kinds(written), _kinds(read)
+    if normalize(read.shape).shapes(Probed):
+        return len(ours) == 1
+    # A string often holds the other, encoded or by its name.
+    is_encoded = "string" in ours | theirs and not {"object", "array"}.isdisjoint(ours | theirs)
+    return bool(ours and theirs) and ours.isdisjoint(theirs) and not is_encoded
+
+
+def _is_one_thing(first: Slot | Missing, second: Slot | Missing, path: FieldPath) -> bool:
+    """Two fields of one name may hold different things, whose differences then mean nothing."""
+    ours, theirs = (_field_names(select(slot, path)) for slot in (first, second))
+    return not (ours and theirs) or len(ours & theirs) >= MOST_IN_COMMON * max(len(ours), len(theirs))
+
+
+def _field_names(slot: Slot | Missing) -> set[str]:
+    objects = normalize(slot.shape).shapes(Object) if isinstance(slot, Slot) else []
+    return {folded(name) for shape in objects for name in shape.fields}
+
+
+def _values(slot: Slot) -> set[str]:
+    return {
+        folded(str(const.value)) for const in normalize(slot.shape).shapes(Const) if const.value is not None
+    }
+
+
+def _kinds(slot: Slot) -> set[str]:
+    """Empty where it may be anything, or is not JSON."""
+    normal = normalize(slot.shape)
+    is_open = normal.foreign or any(
+        isinstance(one.shape, Anything | Unknown | Foreign) for one in normal.open
+    )
+    return set() if is_open else {str(kind) for kind in normal.kinds if kind not in ("null", None)}
+
+
+def _is_tag(slot: Slot) -> bool:
+    normal = normalize(slot.shape)
+    return len(normal.options) == 1 and not normal.open
+
+
+def _is_data(slot: Slot) -> bool:
+    return bool(_kinds(slot)) and not _is_tag(slot)

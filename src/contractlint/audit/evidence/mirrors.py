@@ -1,0 +1,77 @@
+"""Two packages, folders or files that mirror each other, as sibling SDKs or types and their schemas do."""
+
+import posixpath
+from collections.abc import Callable, Iterator
+
+from contractlint.audit.effects import Case, Effect
+from contractlint.audit.entries import Entry
+from contractlint.audit.evidence import values
+from contractlint.audit.inventory import Inventory
+from contractlint.audit.pairs import Pair, are_alike, namesake_pairs
+from contractlint.audit.results import Mirror
+
+_LEVELS: list[tuple[Callable[[Entry], str], int]] = [
+    (lambda entry: entry.home.package, 8),
+    (lambda entry: posixpath.dirname(entry.path), 5),
+    (lambda entry: entry.path, 2),
+]
+"""From the widest place to the narrowest, each with the fewest namesakes that must agree there."""
+_FEWEST_MEMBERS = 8
+"""Among the namesakes that agree. A few small ones may agree by chance."""
+_EXACT_SHARE = 0.75
+
+
+def mirrors_of(inventory: Inventory) -> list[tuple[Mirror, list[Pair]]]:
+    found = []
+    left = inventory.service(namesake_pairs)
+    for place_of, fewest in _LEVELS:
+        by_places: dict[object, list[Pair]] = {}
+        for pair in left:
+            places = [(entry.home, place_of(entry)) for entry in (pair.first, pair.second)]
+            by_places.setdefault(tuple(places), []).append(pair)
+        left = []
+        for pairs in by_places.values():
+            if _mostly_agree(pairs, fewest):
+                found.append((_mirror(pairs), pairs))
+            else:
+                left += pairs
+    return found
+
+
+def find(inventory: Inventory) -> Iterator[Pair]:
+    for mirror, pairs in inventory.service(mirrors_of):
+        why = f"{mirror.first or '.'} and {mirror.second or '.'} mirror each other"
+        why += f" ({mirror.agreeing} of {mirror.namesakes} namesakes have the same members)"
+        is_exact = mirror.agreeing >= _EXACT_SHARE * mirror.namesakes
+        alike = (pair for pair in pairs if are_alike(pair.first, pair.second))
+        yield from (Pair(pair.first, pair.second, why, is_exact=is_exact) for pair in alike)
+
+
+def breaks(case: Case) -> bool:
+    """Nothing says which way the data goes, so only what does harm either way counts."""
+    holder, lacker = case.holder, case.lacker
+    match case.effect:
+        case Effect.VALUE:
+            is_its_schema = holder.home.language == lacker.home.language
+            return values.breaks(case) if holder.form == "values" else not holder.is_erased or is_its_schema
+        case Effect.SPELLING | Effect.TYPE | Effect.DEFAULT:
+            return True
+        case Effect.FIELD:
+            return case.pair.is_exact and not (holder.is_erased or lacker.is_erased)
+    return case.parsers_meet and holder.home.language != lacker.home.language
+
+
+def _mostly_agree(pairs: list[Pair], fewest: int) -> bool:
+    sizes = [len(pair.first.members) for pair in pairs if pair.agrees and len(pair.first.members) > 1]
+    alike = sum(are_alike(pair.first, pair.second) for pair in pairs)
+    return len(sizes) >= fewest and sum(sizes) >= _FEWEST_MEMBERS and len(sizes) * 2 >= alike
+
+
+def _mirror(pairs: list[Pair]) -> Mirror:
+    return Mirror(
+        first=posixpath.commonpath([pair.first.path for pair in pairs]),
+        second=posixpath.commonpath([pair.second.path for pair in pairs]),
+        languages=(pairs[0].first.home.language, pairs[0].second.home.language),
+        namesakes=len(pairs),
+        agreeing=sum(pair.agrees for pair in pairs),
+    )

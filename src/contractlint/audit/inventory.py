@@ -1,0 +1,144 @@
+"""The product's files and what they declare. Nothing is read as a shape until evidence asks for it."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
+from typing import TypeVar
+
+from msgspec import Struct
+
+from contractlint.audit.entries import Entry, Home, read_entry
+from contractlint.audit.results import Progress
+from contractlint.contracts.listing import declared_names
+from contractlint.contracts.namesakes import stem
+from contractlint.core.errors import InputError
+from contractlint.endpoints.scope import Scope
+from contractlint.languages.table import language_of
+from contractlint.notations.table import has_reader, may_declare, reader_for
+from contractlint.project.checkout import Project
+from contractlint.project.globs import glob_matcher
+from contractlint.project.memory import remember
+
+T = TypeVar("T")
+
+CONTAINED = (InputError, RecursionError) if os.environ.get("CONTRACTLINT_DEBUG") else (Exception,)
+"""One odd declaration in a strange repository is counted as unreadable, and does not end the audit."""
+_is_a_copy = glob_matcher(
+    [
+        "**/{example,examples,samples,demo,demos,cookbook,bench,benches,benchmarks,migrations,alembic}/**",
+        "**/specs/[01]??-*/**",
+        "**/*.{bench,backup,bak,old}.*",
+    ]
+)
+"""These copy a contract loosely, or as it once was, on purpose."""
+_RELEASE = re.compile(r"(?<![A-Za-z\d.])v?\d+(?:\.\d+)+(?!\w)")
+
+
+class Symbol(Struct, frozen=True):
+    path: str
+    name: str
+    home: Home
+
+    @property
+    def at(self) -> str:
+        return f"{self.path}#{self.name}"
+
+
+class Inventory:
+    def __init__(self, project: Project, progress: Progress) -> None:
+        self.project = project
+        self._progress = progress
+        self._scope = project.service(Scope)
+        # A file of ambient types has no calls or routes, and so is no part of the product to `Scope`.
+        self.product = [path for path in project.files if self._scope.is_product(path.replace(".d.", "."))]
+        """All files but tests and vendored code."""
+        self.files = _newest_releases(
+            path for path in self.product if has_reader(path) and not _is_a_copy(path)
+        )
+        """Those whose declarations count."""
+        self.counts: Counter[str] = Counter(unreadable=0)
+        """For the summary."""
+        self._entries: dict[tuple[str, bool], Entry | None] = {}
+        self._services: dict[object, object] = {}
+
+    def service(self, make: Callable[["Inventory"], T]) -> T:
+        """What several kinds of evidence share is made once."""
+        if make not in self._services:
+            self._services[make] = make(self)
+        return self._services[make]  # type: ignore[return-value]
+
+    @cached_property
+    def code(self) -> list[str]:
+        return list(filter(language_of, self.files))
+
+    @cached_property
+    def declared(self) -> dict[str, list[Symbol]]:
+        """By file."""
+        declared = {}
+        for done, path in enumerate(self.files):
+            self._progress("Listing declarations", done, len(self.files))
+            if names := self.per_file("names", path, list[str], declared_names):
+                home = self.home_of(path)
+                declared[path] = [Symbol(path, name, home) for name in names]
+        return declared
+
+    @cached_property
+    def by_stem(self) -> dict[str, list[Symbol]]:
+        index: dict[str, list[Symbol]] = {}
+        for symbols in self.declared.values():
+            for symbol in symbols:
+                index.setdefault(stem(symbol.name), []).append(symbol)
+        return index
+
+    def home_of(self, path: str) -> Home:
+        language = language_of(path)
+        return Home(self._scope.package_of(path), language.name) if language else Home(path, "")
+
+    def per_file(
+        self, question: str, path: str, kind: type[list[T]], ask: Callable[[Project, str], list[T]]
+    ) -> list[T]:
+        """The answer is kept between runs until a file that it rests on changes."""
+        try:
+            return remember(
+                self.project, f"{question} {path}", kind, partial(ask, self.project, path), paths=[path]
+            )
+        except CONTAINED:
+            self.counts["unreadable"] += 1
+            return []
+
+    def entry(self, at: str, *, as_keys: bool = False) -> Entry | None:
+        """None if it is not data, or cannot be read."""
+        if (at, as_keys) not in self._entries:
+            path = at.partition("#")[0]
+            read = partial(_read, at, self.home_of(path), as_keys)
+            found = self.per_file(
+                f"entry {at} {self.home_of(path)} {as_keys}", path, list[Entry | None], read
+            )
+            self.counts["unreadable"] += found == [None]
+            self._entries[at, as_keys] = next(iter(found), None)
+        return self._entries[at, as_keys]
+
+
+def _read(at: str, home: Home, as_keys: bool, project: Project, path: str) -> list[Entry | None]:
+    """Empty if it is not data. None stands for one that its reader lists as a contract, and cannot read."""
+    try:
+        entry = read_entry(project, at, home, as_keys=as_keys)
+    except InputError:
+        is_listed = may_declare(project, path) and at.partition("#")[2] in reader_for(path).symbols(
+            project, path
+        )
+        return [None] if is_listed and home.language != "typescript" else []
+    return [entry] if entry else []
+
+
+def _newest_releases(paths: Iterable[str]) -> list[str]:
+    """Of files that differ only by a release number, as `docs/v1.4/api.json` does, one is current."""
+    newest: dict[str, tuple[list[int], str]] = {}
+    for path in paths:
+        release = _RELEASE.search(path)
+        number = [int(part) for part in release[0].lstrip("v").split(".")] if release else []
+        family = path.replace(release[0], "\0") if release else path
+        newest[family] = max(newest.get(family, (number, path)), (number, path))
+    return sorted(path for _, path in newest.values())

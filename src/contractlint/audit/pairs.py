@@ -1,0 +1,129 @@
+"""Pairs of declarations, and the namesakes from which several kinds of evidence choose theirs."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations
+
+from msgspec import Struct
+
+from contractlint.audit.entries import Entry, Home, overlap
+from contractlint.audit.inventory import Inventory, Symbol
+from contractlint.contracts.namesakes import stem
+
+MOST_IN_COMMON = 0.6
+_MOST_NAMESAKES = 40
+"""A name that more declarations share, such as `Props`, tells nothing."""
+_VERSION = re.compile(r"(?<![A-Za-z\d])[vV](\d+)(?![a-z\d])|(?<=[a-z])V(\d+)(?![a-z\d])|^V(\d+)(?=[A-Z])")
+_SENT_FORMS = ("response", "out", "read", "public")
+"""Beside `User`, a `UserResponse` is what the user is converted to before it travels."""
+
+
+class Pair(Struct, eq=False):
+    first: Entry
+    second: Entry
+    why: str = ""
+    """Completes "compared because"."""
+    evidence: str = ""
+    """The name of the row that found it, which the audit fills in."""
+    is_exact: bool = False
+    """The two are kept alike field for field, so that one which is left out is a slip."""
+
+    @property
+    def agrees(self) -> bool:
+        """Whether they have the same members. Only a comparison can tell more."""
+        return self.first.members.keys() == self.second.members.keys()
+
+    @property
+    def key(self) -> frozenset[Entry]:
+        return frozenset((self.first, self.second))
+
+
+def namesake_pairs(inventory: Inventory) -> list[Pair]:
+    """Declarations of one name and form that two parties, or two notations, wrote on their own.
+
+    Where a party has several, only the closest counts: the others are converted to it or from it.
+    """
+    found: list[Pair] = []
+    for symbols in inventory.by_stem.values():
+        worth_reading = _with_a_counterpart(symbols) if 1 < len(symbols) <= _MOST_NAMESAKES else []
+        entries = list(filter(None, (inventory.entry(symbol.at) for symbol in worth_reading)))
+        pairs = [Pair(*two) for two in combinations(_without_aliases(entries), 2) if _are_independent(*two)]
+        found += _closest([pair for pair in pairs if not _is_converted(inventory, pair)])
+    return found
+
+
+def are_alike(first: Entry, second: Entry) -> bool:
+    """Whether they have one form and most members in common, and neither is derived from the other."""
+    is_derived = not first.sources.isdisjoint(second.sources)
+    return first.form == second.form and overlap(first, second) >= MOST_IN_COMMON and not is_derived
+
+
+def _with_a_counterpart(symbols: list[Symbol]) -> list[Symbol]:
+    return [symbol for symbol in symbols if any(_may_pair(symbol, other) for other in symbols)]
+
+
+def _may_pair(first: Symbol, second: Symbol) -> bool:
+    if first.home == second.home:
+        # Within one party, only a type and its schema are kept alike, and those differ by an affix.
+        return bool(first.home.language) and first.name.casefold() != second.name.casefold()
+    return bool(first.home.language or second.home.language) and _is_one_version(first.at, second.at)
+
+
+def _without_aliases(entries: list[Entry]) -> list[Entry]:
+    """Of a schema and the type that is inferred from it, the schema stays."""
+    by_origin: dict[object, Entry] = {}
+    for entry in sorted(entries, key=lambda entry: entry.kind == "type"):
+        by_origin.setdefault(entry.sources, entry)
+    return sorted(by_origin.values(), key=lambda entry: (entry.home, entry.at))
+
+
+def _are_independent(first: Entry, second: Entry) -> bool:
+    if first.form != second.form or first.form == "check" or not first.sources.isdisjoint(second.sources):
+        return False
+    if first.home == second.home:
+        return "type" in (first.kind, second.kind) and first.kind != second.kind and first.form != "values"
+    return bool(first.home.language or second.home.language) and _is_one_version(first.at, second.at)
+
+
+def _is_converted(inventory: Inventory, pair: Pair) -> bool:
+    """One side has a further type for the wire, and the other does not know that type."""
+    homes = {pair.first.home, pair.second.home}
+    for suffix in _SENT_FORMS if pair.first.form == "record" and not pair.agrees else ():
+        owners = [
+            symbol
+            for symbol in inventory.by_stem.get(stem(pair.first.name) + suffix, ())
+            if symbol.home in homes
+        ]
+        if len({symbol.home for symbol in owners}) == 1:
+            sent = inventory.entry(owners[0].at)
+            other = pair.second if owners[0].home == pair.first.home else pair.first
+            if sent and overlap(sent, other) >= MOST_IN_COMMON:
+                return True
+    return False
+
+
+def _closest(pairs: list[Pair]) -> Iterator[Pair]:
+    taken: set[tuple[Entry, Home]] = set()
+    for pair in sorted(pairs, key=_distance):
+        claims = {(pair.first, pair.second.home), (pair.second, pair.first.home)}
+        if taken.isdisjoint(claims):
+            taken |= claims
+            yield pair
+
+
+def _distance(pair: Pair) -> tuple[float, int, bool]:
+    first, second = pair.first, pair.second
+    spelled_alike = set(first.members.values()) & set(second.members.values())
+    return -overlap(first, second), -len(spelled_alike), first.name != second.name
+
+
+def _is_one_version(first: str, second: str) -> bool:
+    return len({_version_of(first), _version_of(second)} - {""}) < 2
+
+
+@cache
+def _version_of(at: str) -> str:
+    """The last API version that a path or a name mentions; empty if none."""
+    found = [version for part in at.split("#") for version in _VERSION.findall(part)]
+    return "".join(found[-1]) if found else ""

@@ -1,0 +1,101 @@
+"""The stages of an audit: gather the evidence, compare, rank; then the cycles."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from msgspec import msgpack
+
+from contractlint.audit.assessment import Assessment, Judged, Owners, assess
+from contractlint.audit.cycles import Imports, follow_imports
+from contractlint.audit.evidence.calls import calls_of
+from contractlint.audit.evidence.mirrors import mirrors_of
+from contractlint.audit.evidence.table import WEAK, gather_findings, gather_pairs
+from contractlint.audit.grouping import Candidate, form_groups
+from contractlint.audit.inventory import CONTAINED, Inventory
+from contractlint.audit.ranking import rank
+from contractlint.audit.results import Audit, Progress
+from contractlint.audit.usage import Usage
+from contractlint.languages.unread import count_by_language
+from contractlint.notations.table import has_reader
+from contractlint.project.checkout import Project
+from contractlint.project.disk import digest
+from contractlint.project.memory import remember
+
+
+def run_stages(project: Project, progress: Progress, *, everything: bool) -> Audit:
+    """What rests on few files comes first, so that the cache can keep it when others change."""
+    inventory = Inventory(project, progress)
+    pairs = gather_pairs(inventory, everything=everything)
+    candidates = form_groups(
+        *([pair for pair in pairs if (pair.evidence == WEAK) is weak] for weak in (False, True))
+    )
+    assessed = list(_assessments(inventory, candidates, progress, everything))
+    progress("Following imports", 0, 1)
+    imports = remember(project, "imports", Imports, partial(follow_imports, project))
+    progress("Linking calls", 0, 1)
+    judged = [Judged(finding, effect) for finding, effect in gather_findings(inventory)]
+    for candidate, assessment in assessed:
+        judged += _in_use(inventory, candidate, assessment)
+    calls = inventory.service(calls_of)
+    files = {*inventory.code, *inventory.declared}
+    summary = {
+        "files": len(files),
+        "declarations": sum(map(len, inventory.declared.values())),
+        "imports": project.counts["imports"],
+        "groups": len(assessed),
+        "left_out": sum(map(has_reader, project.files)) - len(inventory.files),
+        **inventory.counts,
+        **calls.counts,
+    }
+    return Audit(
+        findings=sorted([*rank(judged), *imports.cycles], key=lambda finding: finding.severity),
+        groups=[assessment.group for _, assessment in assessed],
+        summary=summary,
+        mirrors=[mirror for mirror, _ in inventory.service(mirrors_of)],
+        routes=calls.routes,
+        not_read=count_by_language(path for path in inventory.product if not has_reader(path)),
+        package_arcs=imports.package_arcs,
+    )
+
+
+def _assessments(
+    inventory: Inventory, candidates: list[Candidate], progress: Progress, everything: bool
+) -> Iterator[tuple[Candidate, Assessment]]:
+    project, owners = inventory.project, _owners(candidates)
+    context = digest(repr(owners).encode(errors="replace"))
+    for done, candidate in enumerate(candidates):
+        progress("Comparing", done, len(candidates))
+        key = digest(context + msgpack.encode(candidate, order="deterministic")).hex()
+        compare = partial(assess, project, candidate, owners, everything=everything)
+        try:
+            assessment = remember(
+                project, key, Assessment, compare, paths=[entry.path for entry in candidate.entries]
+            )
+        except CONTAINED:
+            inventory.counts["unreadable"] += 1
+        else:
+            inventory.counts["unreadable"] += assessment.unreadable
+            yield candidate, assessment
+
+
+def _owners(candidates: list[Candidate]) -> Owners:
+    """A record's own group comes before that of a union which holds it, and a sure one before a weak one."""
+    owners: Owners = {}
+    for form in ("record", "union"):
+        for candidate in candidates:
+            entries = (entry for entry in candidate.entries if entry.form == form)
+            for fingerprint in sorted(found for entry in entries for found in entry.fingerprints):
+                if candidate.pairs[0].evidence != WEAK:
+                    owners.setdefault(fingerprint, candidate.name)
+    return owners
+
+
+def _in_use(inventory: Inventory, candidate: Candidate, assessment: Assessment) -> Iterator[Judged]:
+    """It also notes on the group which of its findings are confident."""
+    entries = {entry.at: entry for entry in candidate.entries}
+    for judged in assessment.judged:
+        usage, finding = inventory.service(Usage), judged.finding
+        if any(all(usage.is_used(entries[at]) for at in pair) for pair in judged.pairs):
+            if finding.severity == "error":
+                assessment.group.reported.append((finding.code, finding.field or ""))
+            yield judged

@@ -46,7 +46,7 @@ def survey_of(project: Project) -> "Survey | None":
 
 def _judge(project: Project) -> Calls:
     from contractlint.endpoints.links import name_of
-    from contractlint.rules.calls import DEFAULT_NAME, _findings
+    from contractlint.rules.calls import DEFAULT_NAME, survey_findings
 
     survey = project.service(survey_of)
     if survey is None:
@@ -64,6 +64,6 @@ def _judge(project: Project) -> Calls:
                 rule=DEFAULT_NAME,
                 severity="warning" if finding.code in NOT_CHECKED else finding.severity,
             )
-            for finding in _findings(survey, strict=False)
+            for finding in survey_findings(survey, strict=False)
         ]
     return calls

@@ -121,8 +121,11 @@ def _with_fields(entry: Entry, fields: list[Field]) -> Entry | None:
     entry.form = "record"
     entry.members = {folded(field.name): field.name for field in fields}
     entry.sources = frozenset(_place(field.span) for field in fields)
+    # Nobody writes snake_case in TypeScript unless the wire has it.
     entry.declares_names = any(
-        field.named_explicitly and field.name != folded(field.name) for field in fields
+        (field.named_explicitly and field.name != folded(field.name))
+        or (entry.home.language == "typescript" and "_" in field.name.strip("_"))
+        for field in fields
     )
     for field in fields:
         normal = normalize(field.shape)

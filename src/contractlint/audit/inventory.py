@@ -11,12 +11,13 @@ from msgspec import Struct
 
 from contractlint.audit.entries import Entry, Home, read_entry
 from contractlint.audit.results import Progress
+from contractlint.config.options import DeclarationOptions
 from contractlint.contracts.listing import declared_names
 from contractlint.contracts.namesakes import stem
 from contractlint.core.errors import InputError
 from contractlint.endpoints.scope import Scope
 from contractlint.languages.table import language_of
-from contractlint.notations.table import has_reader, may_declare, reader_for
+from contractlint.notations.table import has_reader
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
 from contractlint.project.memory import remember
@@ -60,7 +61,9 @@ class Inventory:
         """Those whose declarations count."""
         self.counts: Counter[str] = Counter(unreadable=0)
         """For the summary."""
-        self._entries: dict[tuple[str, bool], Entry | None] = {}
+        self.contracts: list[tuple[str, list[DeclarationOptions]]] = []
+        """For `Audit.contracts`."""
+        self._entries: dict[tuple[str, bool], list[Entry | None]] = {}
         self._services: dict[object, object] = {}
 
     def service(self, make: Callable[["Inventory"], T]) -> T:
@@ -112,25 +115,28 @@ class Inventory:
         """None if it is not data, or cannot be read."""
         if (at, as_keys) not in self._entries:
             path = at.partition("#")[0]
-            read = partial(_read, at, self.home_of(path), as_keys)
-            found = self.per_file(
-                f"entry {at} {self.home_of(path)} {as_keys}", path, list[Entry | None], read
+            home = self.home_of(path)
+            read = partial(_read, at, home, as_keys)
+            self._entries[at, as_keys] = self.per_file(
+                f"{at} {home} {as_keys}", path, list[Entry | None], read
             )
-            self.counts["unreadable"] += found == [None]
-            self._entries[at, as_keys] = next(iter(found), None)
-        return self._entries[at, as_keys]
+        return next(iter(self._entries[at, as_keys]), None)
+
+    def count_unread_namesakes(self) -> int:
+        """The declarations that could not be read, though another of their name is data."""
+        read = [
+            (stem(at.partition("#")[2]), found) for (at, keys), found in self._entries.items() if not keys
+        ]
+        of_data = {name for name, found in read if any(found)}
+        return sum(found == [None] and name in of_data for name, found in read)
 
 
-def _read(at: str, home: Home, as_keys: bool, project: Project, path: str) -> list[Entry | None]:
-    """Empty if it is not data. None stands for one that its reader lists as a contract, and cannot read."""
+def _read(at: str, home: Home, as_keys: bool, project: Project, _: str) -> list[Entry | None]:
+    """Empty if it is not data. None stands for one that cannot be read."""
     try:
-        entry = read_entry(project, at, home, as_keys=as_keys)
+        return list(filter(None, [read_entry(project, at, home, as_keys=as_keys)]))
     except InputError:
-        is_listed = may_declare(project, path) and at.partition("#")[2] in reader_for(path).symbols(
-            project, path
-        )
-        return [None] if is_listed and home.language != "typescript" else []
-    return [entry] if entry else []
+        return [None]
 
 
 def _newest_releases(paths: Iterable[str]) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 
 from msgspec import Struct
 
@@ -48,9 +48,21 @@ def namesake_pairs(inventory: Inventory) -> list[Pair]:
     for symbols in inventory.by_stem.values():
         worth_reading = _with_a_counterpart(symbols) if 1 < len(symbols) <= _MOST_NAMESAKES else []
         entries = list(filter(None, (inventory.entry(symbol.at) for symbol in worth_reading)))
-        pairs = [Pair(*two) for two in combinations(_without_aliases(entries), 2) if _are_independent(*two)]
+        twos = (two for two in combinations(_without_aliases(entries), 2) if _are_independent(*two))
+        pairs = [pair for first, second in twos if (pair := best_view(inventory, first.at, second.at))]
         found += _closest([pair for pair in pairs if not _is_converted(inventory, pair)])
     return found
+
+
+def best_view(inventory: Inventory, first: str, second: str) -> Pair | None:
+    """A constant map stands for its values or for its keys, whichever the other has more of."""
+    views = []
+    for at in (first, second):
+        plain = inventory.entry(at.removesuffix("[]"))
+        keys = inventory.entry(at, as_keys=True) if plain is None or plain.kind == "values" else None
+        views.append(list(filter(None, (keys, plain))))
+    pairs = [Pair(ours, theirs) for ours, theirs in product(*views) if ours.form == theirs.form]
+    return max(pairs, key=lambda pair: overlap(pair.first, pair.second), default=None)
 
 
 def are_alike(first: Entry, second: Entry) -> bool:

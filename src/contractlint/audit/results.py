@@ -79,6 +79,10 @@ class Audit(Struct, kw_only=True):
     groups: list[Group]
     summary: dict[str, int]
     mirrors: list[Mirror] = []
+    specs: list[str] = []
+    """The OpenAPI documents that were held to a server's code."""
+    contracts: list[tuple[str, list[DeclarationOptions]]] = []
+    """What evidence compared on its own, each with a name, so that a config can go on comparing it."""
     routes: list[Route] = []
     not_read: dict[str, int] = {}
     """How many of the product's files there are in each language that is not read."""
@@ -88,7 +92,7 @@ class Audit(Struct, kw_only=True):
     @property
     def has_compared(self) -> bool:
         """Whether the lack of a finding on drift means anything."""
-        return bool(self.groups or self.summary.get("linked_calls") or self.summary.get("operations"))
+        return bool(self.groups or self.contracts or self.specs or self.summary.get("linked_calls"))
 
     def report(self, *, everything: bool = False) -> Report:
         findings = [finding for finding in self.findings if everything or finding.severity == "error"]

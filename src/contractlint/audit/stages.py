@@ -9,6 +9,7 @@ from contractlint.audit.assessment import Assessment, Judged, Owners, assess
 from contractlint.audit.cycles import Imports, follow_imports
 from contractlint.audit.evidence.calls import calls_of
 from contractlint.audit.evidence.mirrors import mirrors_of
+from contractlint.audit.evidence.specs import specs_of
 from contractlint.audit.evidence.table import WEAK, gather_findings, gather_pairs
 from contractlint.audit.grouping import Candidate, form_groups
 from contractlint.audit.inventory import CONTAINED, Inventory
@@ -36,6 +37,7 @@ def run_stages(project: Project, progress: Progress, *, everything: bool) -> Aud
     judged = [Judged(finding, effect) for finding, effect in gather_findings(inventory)]
     for candidate, assessment in assessed:
         judged += _in_use(inventory, candidate, assessment)
+    inventory.counts["unreadable"] += inventory.count_unread_namesakes()
     calls = inventory.service(calls_of)
     files = {*inventory.code, *inventory.declared}
     summary = {
@@ -52,6 +54,8 @@ def run_stages(project: Project, progress: Progress, *, everything: bool) -> Aud
         groups=[assessment.group for _, assessment in assessed],
         summary=summary,
         mirrors=[mirror for mirror, _ in inventory.service(mirrors_of)],
+        specs=inventory.service(specs_of).paths,
+        contracts=inventory.contracts,
         routes=calls.routes,
         not_read=count_by_language(path for path in inventory.product if not has_reader(path)),
         package_arcs=imports.package_arcs,

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from contractlint.config.options import CallOptions, listed
 from contractlint.config.rule import Rule
-from contractlint.core.errors import InputError, Unresolved, UsageError
-from contractlint.core.findings import NOT_CHECKED, Finding
+from contractlint.core.errors import Unresolved, UsageError
+from contractlint.core.findings import Finding
 from contractlint.endpoints.spec import spec_findings
 from contractlint.endpoints.survey import Survey
 from contractlint.endpoints.unlinked import unlinked_findings
@@ -37,27 +37,6 @@ def check(project: Project, rule: Rule[CallOptions]) -> Iterator[Finding]:
     else:
         yield from found
         yield from _stale_ignores(rule, survey)
-
-
-def discover(project: Project) -> tuple[list[Finding], dict[str, int]]:
-    """The rule with no config, and its counts. Both are empty where no call is linked.
-
-    Nobody asked for these routes to be read, so those that cannot be are only a warning.
-    """
-    try:
-        survey = Survey(project, CallOptions())
-    except InputError:
-        return [], {}
-    found = [
-        replace(
-            finding,
-            rule=DEFAULT_NAME,
-            severity="warning" if finding.code in NOT_CHECKED else finding.severity,
-        )
-        for finding in survey_findings(survey, strict=False)
-    ]
-    is_connected = any(link.endpoint or (link.outcome == "missing" and link.nearest) for link in survey.links)
-    return (found, survey.counts()) if is_connected else ([], {})
 
 
 def survey_findings(survey: Survey, *, strict: bool) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from contractlint.audit.effects import Case, Effect
 from contractlint.audit.entries import Entry
 from contractlint.audit.evidence import mirrors
 from contractlint.audit.inventory import Inventory, Symbol
-from contractlint.audit.pairs import Pair, are_alike
+from contractlint.audit.pairs import Pair, are_alike, best_view
 from contractlint.contracts.namesakes import stem
 from contractlint.languages.comments import find_comments
 from contractlint.languages.table import open_module
@@ -68,15 +68,11 @@ def _counterpart(
 
 
 def _fitting(inventory: Inventory, at: str, other: Symbol, *, is_only: bool) -> tuple[Entry, Entry] | None:
-    """A map is held to the other by its keys, if its values do not fit."""
-    for ours, theirs in ((False, False), (True, True), (True, False), (False, True)):
-        first, second = inventory.entry(at, as_keys=ours), inventory.entry(other.at, as_keys=theirs)
-        if first and second:
-            are_constants = all(one.form == "values" and len(one.members) == 1 for one in (first, second))
-            if are_alike(first, second) or (are_constants and is_only and first.sources != second.sources):
-                return first, second
-            if "values" not in (first.form, second.form):
-                break
+    if pair := best_view(inventory, at, other.at):
+        first, second = pair.first, pair.second
+        are_constants = all(one.form == "values" and len(one.members) == 1 for one in (first, second))
+        if are_alike(first, second) or (are_constants and is_only and first.sources != second.sources):
+            return first, second
     return None
 
 

@@ -28,16 +28,21 @@ _EFFECTS: dict[Code, Effect] = {
 
 class Specs(Struct):
     findings: list[Finding] = []
+    paths: list[str] = []
     operations: int = 0
     """How many were held to a handler."""
     unreadable: int = 0
 
 
 def find(inventory: Inventory) -> Iterator[tuple[Finding, Effect]]:
-    paths = [path for path in inventory.files if not inventory.home_of(path).language]
-    specs = remember(inventory.project, "specs", Specs, partial(_judge, inventory.project, paths))
+    specs = inventory.service(specs_of)
     inventory.counts.update(operations=specs.operations, unreadable=specs.unreadable)
     return ((finding, _EFFECTS.get(finding.code, Effect.LIMIT)) for finding in specs.findings)
+
+
+def specs_of(inventory: Inventory) -> Specs:
+    paths = [path for path in inventory.files if not inventory.home_of(path).language]
+    return remember(inventory.project, "specs", Specs, partial(_judge, inventory.project, paths))
 
 
 def _judge(project: Project, paths: list[str]) -> Specs:
@@ -64,6 +69,7 @@ def _judge(project: Project, paths: list[str]) -> Specs:
             ):
                 specs.findings += map(_weighed, spec_findings(survey, path, strict=False))
                 specs.operations += len(routes)
+                specs.paths.append(path)
                 compared |= routes
         except CONTAINED:
             specs.unreadable += 1

@@ -11,6 +11,8 @@ To add one, write a module with either of these, and add its name to the list th
 
     find(inventory) -> Iterable[tuple[Finding, Effect]]    errors are confident; the effect ranks them
 
+It adds what it compared to `inventory.contracts`, also where all agrees, so that `init` can guard it.
+
 Let words in the text narrow what is parsed (`files_holding`), and keep work between runs with
 `inventory.per_file` or `remember`. What two modules share comes from `inventory.service`. Prefer silence
 to a guess: a difference that `breaks` refuses is still listed as a warning by `--all`.

@@ -59,7 +59,7 @@ def _closing(audit: Audit, color: bool, *, everything: bool) -> Iterator[str]:
     style = "error" if audit.report().failed else "clean" if audit.has_compared else "warning"
     yield paint(headline(audit), style, color)
     yield from coverage(audit)
-    if not everything:
+    if not everything and "already_there" not in audit.summary:
         yield "`--all` shows each in full, and doubtful differences too."
         yield "`--format html --output audit.html` writes a page, and `contractlint init` makes this a gate."
 
@@ -67,7 +67,8 @@ def _closing(audit: Audit, color: bool, *, everything: bool) -> Iterator[str]:
 def headline(audit: Audit) -> str:
     confident = audit.report().findings
     cycles = sum(finding.code == "import-cycle" for finding in confident)
-    ending = plural(cycles, "import cycle") if cycles else "no import cycles"
+    new = "new " * ("already_there" in audit.summary)
+    ending = plural(cycles, f"{new}import cycle") if cycles else f"no {new}import cycles"
     if not audit.has_compared and cycles == len(confident):
         return (
             f"Drift was NOT checked: no call was linked, and nothing ties two declarations. Found {ending}."
@@ -75,12 +76,17 @@ def headline(audit: Audit) -> str:
     compared = {
         "linked call": audit.summary.get("linked_calls", 0),
         "documented operation": audit.summary.get("operations", 0),
-        "contract": len(audit.groups),
+        "contract": len(audit.groups) + len(audit.contracts),
     }
     among = _listed([plural(count, noun) for noun, count in compared.items() if count])
-    return (
-        f"{plural(len(confident) - cycles, 'disagreement')}{f' in {among}' if among else ''}, and {ending}."
+    old = audit.summary.get("already_there")
+    count = plural(len(confident) - cycles, f"{new}disagreement")
+    earlier = (
+        f" {plural(old, 'finding')} from before the change {'is' if old == 1 else 'are'} not shown."
+        if old
+        else ""
     )
+    return f"{count}{f' in {among}' if among else ''}, and {ending}.{earlier}"
 
 
 def coverage(audit: Audit) -> Iterator[str]:

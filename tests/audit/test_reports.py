@@ -1,0 +1,94 @@
+"""What a user sees: the text, the JSON, the page and the exit status."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from contractlint.audit.auditing import audit
+from contractlint.cli import run
+from contractlint.project.checkout import Project
+from tests.audit.support import MANIFESTS, PYDANTIC, STAGE_TS, STAGES, ZOD, audited, edited, using
+from tests.audit.test_evidence import CALL, MIRROR, NOTE_PY, NOTE_ZOD
+from tests.support import REPOSITORY, write_files
+
+
+def shown(root, files, capsys, *flags):
+    status = run(["audit", str(write_files(root, MANIFESTS | files)), *flags])
+    return status, capsys.readouterr().out
+
+
+def test_the_summary_shows_drift_and_cycles(tmp_path, capsys):
+    shutil.copytree(REPOSITORY / "fixtures/llm-boundary/drifted", tmp_path / "repo")
+    assert run(["audit", str(tmp_path / "repo")]) == 1
+    output = capsys.readouterr()
+    assert output.out.startswith(" 1. value-drift") and '"system"' in output.out
+    assert "packages/llm -> packages/runner -> packages/llm" in output.out
+    assert output.err == ""
+
+
+def test_namesakes_alone_are_warnings_under_all(tmp_path, capsys):
+    files = using("Note", "NoteSchema") | {"web/note.ts": ZOD + NOTE_ZOD, "api/note.py": PYDANTIC + NOTE_PY}
+    status, text = shown(tmp_path, files, capsys, "--format", "json", "--all")
+    report = json.loads(text)
+    assert (status, [finding["severity"] for finding in report["findings"]]) == (0, ["warning"])
+    assert report["groups"] == [
+        {
+            "name": "note",
+            "declarations": ["api/note.py#Note", "web/note.ts#NoteSchema"],
+            "why": "they share a name, and nothing else ties them",
+            "confident": False,
+        }
+    ]
+
+
+def test_an_audit_that_compared_nothing_says_so_and_names_what_it_did_not_read(tmp_path, capsys):
+    files = {"web/stage.ts": STAGE_TS, "app/A.kt": "", "app/B.kt": "", "app/ATest.test.kt": ""}
+    _, text = shown(tmp_path, files, capsys)
+    assert "Drift was NOT checked" in text and "Not read: 2 Kotlin files." in text
+    assert "disagreement" not in text
+
+
+@pytest.mark.parametrize("files", [{}, {"Main.java": "class Main {}"}, {"tests/stage.ts": STAGE_TS}])
+def test_an_audit_that_read_nothing_does_not_pass(files, tmp_path, capsys):
+    assert run(["audit", str(write_files(tmp_path, files))]) == 2
+    output = capsys.readouterr()
+    assert "no source or schema to audit" in output.err and not output.out
+    assert ("only tests" in output.err) == ("tests/stage.ts" in files)
+
+
+def test_what_is_left_out_or_unreadable_is_counted(tmp_path):
+    files = {"web/stage.test.ts": STAGE_TS} | edited(STAGES, "api/stage.py", '"gone"', "computed()")
+    result = audited(tmp_path, files)
+    assert (result.summary["left_out"], result.summary["unreadable"], result.findings) == (1, 1, [])
+
+
+def test_a_declaration_with_no_counterpart_is_counted_and_not_read(tmp_path):
+    result = audited(tmp_path, {"api/lonely.py": PYDANTIC + "Lonely = Literal[computed()]"})
+    assert [result.summary[key] for key in ("declarations", "unreadable")] == [1, 0]
+
+
+def test_the_cache_changes_no_result(tmp_path):
+    edits = [
+        MANIFESTS | STAGES | MIRROR | CALL,
+        {"web/stage.ts": STAGE_TS.replace(";", ' | "gone";')},
+        {"api/main.py": ""},
+        {"web/buy.ts": CALL["web/buy.ts"].replace("count", "sku").replace("1", '"a"')},
+        STAGES,
+    ]
+    counts = []
+    for files in edits:
+        root = str(write_files(tmp_path, files))
+        first, again = (audit(Project(root, use_cache=True)) for _ in range(2))
+        assert first == again == audit(Project(root))
+        counts.append(len(first.findings))
+    assert counts == [3, 2, 1, 0, 1]
+
+
+def test_the_page_is_self_contained_and_escapes_source(tmp_path, capsys):
+    files = edited(STAGES, "api/stage.py", "gone", "</pre><script>alert(1)</script>")
+    status, page = shown(tmp_path, files, capsys, "--format", "html")
+    assert status == 1
+    assert page.count("<script>") == 1 and "&lt;script&gt;alert(1)" in page
+    assert not re.search(r"(?:src|href)=\"(?!#)|url\((?!#)|@import", page)

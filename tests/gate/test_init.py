@@ -105,7 +105,8 @@ def test_a_folder_is_not_left_out_for_its_name(tmp_path):
 
 
 def test_the_config_stays_short_and_says_what_it_left_out(tmp_path):
-    files = {f"{side}{n}/a.ts": interfaces(f"Kind{n}") for n in range(120) for side in ("left", "right")}
+    files = {f"left{n}/a.ts": interfaces(f"Kind{n}") for n in range(120)}
+    files |= {f"right{n}/a.py": models(f"Kind{n}") for n in range(120)}
     outcome = contractlint(write_files(tmp_path, files), "init")
     assert len((tmp_path / CONFIG).read_text().splitlines()) < 100
     assert "Left out" in outcome.out

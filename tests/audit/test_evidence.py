@@ -50,7 +50,8 @@ SATISFIES = edited(
     "}) satisfies z.ZodType<Plan>;",
 )
 PROMISED_LIST = using("SKIES", "WEATHER") | {
-    "web/sky.ts": '// Keep in sync with WEATHER in api/weather.py.\nexport const SKIES = ["sun", "rain", "snow"];',
+    "web/sky.ts": "// Keep in sync with WEATHER in api/weather.py.\n"
+    'export const SKIES = ["sun", "rain", "snow"];',
     "api/weather.py": 'WEATHER = ["sun", "rain", "snow", "hail"]',
 }
 PROMISED_CONSTANT = using("MAX_FILES") | {
@@ -185,7 +186,7 @@ def test_a_list_is_found_however_it_is_written(script, tmp_path):
         "export interface  INote // Sent.\n{\n// First.\nid: string\ntext: string\nsize: string\n}",
         "export type NoteDto<T = string> = { id: T; text: string; size: string };",
         "export class Note {\n  id!: string;\n  text!: string;\n  size!: string;\n}",
-        "export const Note = /* @__PURE__ */ z.object({ id: z.string(), text: z.string(), size: z.string() });",
+        NOTE_ZOD.replace("NoteSchema =", "Note = /* @__PURE__ */"),
     ],
 )
 def test_a_record_is_found_however_it_is_written(script, tmp_path):

@@ -65,7 +65,11 @@ def test_ci_runs_the_test_command_of_the_readme():
     assert f'"{command}"' in (REPOSITORY / ".ci/run").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("config", blocks("docs/config.md", "yaml"), ids=lambda text: text.split()[1])
+@pytest.mark.parametrize(
+    "config",
+    blocks("docs/config.md", "yaml") + blocks("docs/boundaries.md", "yaml"),
+    ids=lambda text: text.split()[1],
+)
 def test_configs_pass_on_the_fixtures(config, tmp_path):
     system = "llm-boundary" if "packages/" in config else "model-selection"
     write_files(tmp_path, {"rules.yaml": config})
@@ -107,7 +111,9 @@ def test_the_architecture_names_every_package_and_no_missing_file():
 
 def test_every_key_of_the_config_is_described():
     keys = {name.rpartition(".")[2] for name in DESCRIPTIONS}
-    assert [key for key in keys if f"`{key}`" not in PAGES["docs/config.md"]] == []
+    assert [
+        key for key in keys if f"`{key}`" not in PAGES["docs/config.md"] + PAGES["docs/boundaries.md"]
+    ] == []
 
 
 def test_every_suffix_has_its_notation():

@@ -16,7 +16,7 @@ from contractlint.core.findings import Finding
 from contractlint.core.source import Source
 from contractlint.documents.nodes import Node
 from contractlint.project.checkout import Project, decode
-from contractlint.project.globs import glob_matcher
+from contractlint.project.globs import exceptions_in, glob_matcher, is_exception
 from contractlint.project.paths import join, relative_to
 
 CONFIG_NAME = "contractlint.yaml"
@@ -82,8 +82,11 @@ def _add(config: Config, project: Project, source: Source) -> None:
     if file.imports:
         _add_imports(config, project, file.imports, document.entries["imports"])
     _add_rules(config, document)
+    is_excepted = glob_matcher(exceptions_in(listed(file.include)))
     for index, glob in enumerate(listed(file.include)):
-        paths = _included(project, glob)
+        if is_exception(glob):
+            continue
+        paths = [path for path in _included(project, glob) if not is_excepted(path)]
         if not paths:
             node = document.find("include", index) or document.entries["include"]
             problem = Unresolved(f"`include` names no file: {glob}", help="Mend the glob, or remove it.")

@@ -90,6 +90,8 @@ class ScopedOptions(RuleOptions, kw_only=True):
 class BoundaryOptions(ScopedOptions, kw_only=True):
     """What some files may import."""
 
+    each: Strings | None = None
+    entry: Strings | None = None
     allow: Strings | None = None
     deny: Strings = []
     transitive: bool = False
@@ -108,6 +110,7 @@ class CycleOptions(ScopedOptions, kw_only=True):
     """No import cycles among some files."""
 
     level: Literal["package", "folder", "file"] = "file"
+    between: Strings | None = None
     known: list[KnownCycle] = []
     kinds: ImportKind | list[ImportKind] | None = None
 

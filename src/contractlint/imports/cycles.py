@@ -33,18 +33,22 @@ class Cycle(Struct):
 
 
 def find_cycles(
-    project: Project, imports: Mapping[str, FileImports], level: Level, kinds: Collection[str]
+    project: Project,
+    imports: Mapping[str, FileImports],
+    level: Level,
+    kinds: Collection[str],
+    between: Collection[str] | None = None,
 ) -> list[Cycle]:
     """`imports` comes from `ImportGraph.imports_of`. Kinds are settled only inside what may be a cycle."""
-    nodes = Nodes(project, level)
+    nodes = Nodes(project, level, between)
     group_of = _numbered(strong_groups(_possible_successors(project, nodes, imports, kinds)))
     suspects = {path: file for path, file in imports.items() if nodes.of_file(path) in group_of}
 
     def stays_in_group(link: Link) -> bool:
         start, end = nodes.of_file(link.importer), nodes.of_target(link.edge.target)
-        return (
-            end != start and group_of.get(end) == group_of[start] and _can_close(link.edge.target.kind, level)
-        )
+        # What is missing in another component is still a dependency on that component.
+        can_close = link.edge.target.kind != "missing" or nodes.are_components
+        return end != start and group_of.get(end) == group_of[start] and can_close
 
     def inside_groups(links: Iterable[Link]) -> list[Link]:
         return project.service(ImportGraph).counted(filter(stays_in_group, links), kinds)
@@ -54,7 +58,7 @@ def find_cycles(
     implied = inside_groups(
         link
         for path, file in suspects.items()
-        if level != "package"
+        if not nodes.are_components
         for link in implied_links(project, path, file.edges)
     )
     if not implied:
@@ -68,7 +72,7 @@ def _possible_successors(
     project: Project, nodes: Nodes, imports: Mapping[str, FileImports], kinds: Collection[str]
 ) -> dict[str, set[str]]:
     possible = successors(nodes, imports, kinds)
-    for path, file in imports.items() if nodes.level != "package" else ():
+    for path, file in imports.items() if not nodes.are_components else ():
         if (implied := implied_files(project, path, file.edges, kinds)) and (start := nodes.of_file(path)):
             possible[start].update(filter(None, map(nodes.of_file, implied)))
     return possible
@@ -81,11 +85,6 @@ def _cycles_of(arcs: Arcs) -> list[Cycle]:
         if start in group_of and group_of[start] == group_of.get(end):
             cycles[group_of[start]].arcs[start, end] = links
     return cycles
-
-
-def _can_close(target_kind: str, level: Level) -> bool:
-    """What is missing in another package is still a dependency on that package."""
-    return target_kind != "missing" or level == "package"
 
 
 def _numbered(groups: list[list[str]]) -> dict[str | None, int]:

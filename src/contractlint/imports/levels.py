@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from contractlint.imports.edges import FileImports, Link
 from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
-from contractlint.project.paths import parent
+from contractlint.project.paths import parent, upward
 
 Level: TypeAlias = Literal["file", "folder", "package"]
 Arcs: TypeAlias = dict[tuple[str, str], list[Link]]
@@ -22,12 +22,22 @@ def default_kinds(level: Level) -> tuple[str, ...]:
 
 
 class Nodes:
-    """Names the node that a path belongs to; the root is `.`. None for a file that is in no package."""
+    """Names the node that a path belongs to; the root is `.`. None for a file that is in no node.
 
-    def __init__(self, project: Project, level: Level) -> None:
+    With `between`, the nodes are those folders, each with all that is in it.
+    """
+
+    def __init__(self, project: Project, level: Level, between: Collection[str] | None = None) -> None:
         self.level = level
+        self.are_components = level == "package" or between is not None
+        """Whether a node is a whole part of the project, which is built or owned as one."""
         self._of_folder: Callable[[str], str | None] = lambda folder: folder or "."
-        if level == "package":
+        if between is not None:
+            folders = set(between)
+            self._of_folder = cache(
+                lambda folder: next((above or "." for above in upward(folder) if above in folders), None)
+            )
+        elif level == "package":
             from contractlint.imports.packages import Packages
 
             package_of = project.service(Packages).of_folder

@@ -10,8 +10,14 @@ from contractlint.languages.edges import Edge
 from contractlint.languages.linker import Conventions
 from contractlint.languages.suffixes import CODE_SUFFIXES
 from contractlint.languages.table import conventions_of
+from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
-from contractlint.project.globs import glob_matcher
+from contractlint.project.globs import exceptions_in, glob_matcher, is_exception
+from contractlint.project.paths import upward
+
+DECLARED = "declared"
+_KINDS = ("stdlib", "third-party")
+"""The entries that stand for every target of a kind."""
 
 
 class TargetNames(Struct, frozen=True):
@@ -20,7 +26,8 @@ class TargetNames(Struct, frozen=True):
     paths: tuple[str, ...]
     names: tuple[str, ...]
     """Module and package names, as the conventions spell them."""
-    is_stdlib: bool
+    kind: str
+    importer: str
     conventions: Conventions
     """Those of the importer's language."""
 
@@ -36,14 +43,21 @@ def names_of_targets(project: Project, importer: str, edge: Edge) -> list[Target
     # A package's name is what others know it by; its own files are not importing it.
     if package and package != packages.of_file(importer):
         inside = target.path[len(package.folder) :].strip("/").rpartition(".")[0]
-        names += [f"{name}/{inside}" for name in package.names]
+        # An import of the package itself goes by no name below it, wherever its entry point lies.
+        is_whole = target.module in package.names and not conventions.has_dotted_modules
+        names += [name if is_whole else f"{name}/{inside}" for name in package.names]
     spelled = list(map(conventions.spell, filter(None, dict.fromkeys(names))))
     endings = [f"/{conventions.spell(name)}" for name in edge.names.split()] or [""]
-    paths = stand_ins(project, target.path) if target.path else ()
+    paths = paths_of(project, target)
     return [
-        TargetNames(paths, tuple(name + ending for name in spelled), target.kind == "stdlib", conventions)
+        TargetNames(paths, tuple(name + ending for name in spelled), target.kind, importer, conventions)
         for ending in endings
     ]
+
+
+def paths_of(project: Project, target: Target) -> tuple[str, ...]:
+    """The paths by which a glob may name a target; none for a library."""
+    return stand_ins(project, target.path) if target.path else ()
 
 
 def stand_ins(project: Project, path: str) -> tuple[str, ...]:
@@ -56,24 +70,27 @@ def stand_ins(project: Project, path: str) -> tuple[str, ...]:
 
 
 class TargetPattern:
-    """A package, crate or dotted module, a glob of such names, `stdlib`, a folder, or a glob of paths."""
+    """A package, crate or dotted module, a glob of such names, a keyword, a folder, or a glob of paths."""
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.is_path = text.startswith("./")
         # A path that lacks its `./` would otherwise deny nothing, and say nothing of it.
         self.may_be_path = "/" in text and not text.startswith("@")
-        self.is_standard = text == "stdlib" or text.startswith(("node:", "bun:"))
+        self.is_foreign = text in _KINDS or text.startswith(("node:", "bun:"))
+        """Whether it can name nothing in the checkout."""
         self._matches_path = glob_matcher([text] if self.may_be_path else [])
-        self._may_be_folder = bool(text) and not self.may_be_path and not self.is_standard
+        self._may_be_folder = bool(text) and not self.may_be_path and not self.is_foreign and text != DECLARED
         self._name_matchers: dict[Conventions, Callable[[str], object]] = {}
 
     def matches(self, target: TargetNames) -> bool:
         for path in target.paths:
             if self._matches_path(path) if self.may_be_path else self.names_folder_of(path):
                 return True
-        if self.text == "stdlib":
-            return target.is_stdlib
+        if self.text in _KINDS:
+            return target.kind == self.text
+        if self.text == DECLARED:
+            return _is_declared(target)
         return any(map(self._name_matcher(target.conventions), target.names))
 
     def names_folder_of(self, path: str) -> bool:
@@ -97,3 +114,26 @@ class TargetPattern:
                 () if self.is_path else sorted(globs, reverse=True)
             )
         return self._name_matchers[conventions]
+
+
+class TargetList:
+    """The entries of `allow` or `deny`."""
+
+    def __init__(self, texts: list[str]) -> None:
+        self.entries = {
+            index: TargetPattern(text) for index, text in enumerate(texts) if not is_exception(text)
+        }
+        """By their places in the list."""
+        self._exceptions = list(map(TargetPattern, exceptions_in(texts)))
+
+    def excepts(self, target: TargetNames) -> bool:
+        return any(pattern.matches(target) for pattern in self._exceptions)
+
+    def matches(self, target: TargetNames) -> bool:
+        return any(pattern.matches(target) for pattern in self.entries.values()) and not self.excepts(target)
+
+
+def _is_declared(target: TargetNames) -> bool:
+    declared = target.conventions.declared(target.importer)
+    above = (name for spelled in target.names for name in upward(spelled.lower()))
+    return target.kind != "stdlib" and not declared.isdisjoint(above)

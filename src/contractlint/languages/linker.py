@@ -7,6 +7,7 @@ from contractlint.languages.edges import Edge
 from contractlint.languages.scans import Scan
 from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
+from contractlint.project.paths import parent
 
 
 class Linker:
@@ -49,6 +50,19 @@ class Conventions:
 
     def __init__(self, project: Project) -> None:
         self.project = project
+        self._declared: dict[str, frozenset[str]] = {}
+
+    def declared(self, importer: str) -> frozenset[str]:
+        """The names, spelled and in lower case, of what a file's manifest lists for run time."""
+        folder = parent(importer)
+        if folder not in self._declared:
+            names = filter(None, self.dependencies_of(folder))
+            self._declared[folder] = frozenset(self.spell(name).lower() for name in names)
+        return self._declared[folder]
+
+    def dependencies_of(self, folder: str) -> Iterable[str]:
+        """What the manifest at or above a folder lists for run time, by the names that imports use."""
+        return ()
 
     def spell(self, name: str) -> str:
         """One spelling for all the ways to write a module's name, with `/` between its parts."""

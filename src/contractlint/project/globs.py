@@ -1,7 +1,11 @@
-"""Path globs: `*` and `?` stay inside one name, `**` crosses folders, and `{a,b}` chooses."""
+"""Path globs: `*` and `?` stay inside one name, `**` crosses folders, and `{a,b}` chooses.
+
+In a list of globs, one that starts with `!` is an exception, wherever it stands.
+"""
 
 import re
 from collections.abc import Callable, Iterable
+from posixpath import normpath
 
 _TOKEN = re.compile(r"(?<![^/{,])\*\*/|\*\*|[*?{},]|[^*?{},]+")
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
@@ -9,8 +13,36 @@ _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 def glob_matcher(globs: Iterable[str]) -> Callable[[str], object]:
     """A test for paths that any glob names, or that lie in a folder it names."""
-    choices = "|".join(_translate(glob.removeprefix("./").rstrip("/")) for glob in globs)
-    return re.compile(f"(?:{choices})(?:/|$)" if choices else "(?!)", re.DOTALL).match
+    globs = list(globs)
+    named = _any_of(glob for glob in globs if not is_exception(glob))
+    excepted = f"(?!{_any_of(exceptions_in(globs))})" if any(map(is_exception, globs)) else ""
+    return re.compile(excepted + named, re.DOTALL).match
+
+
+def exact_matcher(glob: str) -> Callable[[str], object]:
+    """A test for the paths that a glob names, without what lies in them."""
+    return re.compile(_translate(glob), re.DOTALL).fullmatch
+
+
+def is_exception(entry: str) -> bool:
+    return entry.startswith("!")
+
+
+def exceptions_in(entries: Iterable[str]) -> list[str]:
+    """The exceptions of a list, without their `!`."""
+    return [entry[1:] for entry in entries if is_exception(entry)]
+
+
+def literal(path: str) -> str:
+    """A glob for this path. Globs have no escapes, so `?` stands for a character that would mean more."""
+    return re.sub(r"[{}*,#]|^!", "?", path)
+
+
+def starting_at(folder: str, glob: str) -> str:
+    """The glob from the root that means what another does from a folder."""
+    if is_exception(glob):
+        return f"!{starting_at(folder, glob[1:])}"
+    return normpath(f"{literal(folder)}/{glob}") if folder else glob
 
 
 def fixed_start(glob: str) -> str:
@@ -29,7 +61,13 @@ def may_name_below(glob: str, folder: str) -> bool:
     return True
 
 
+def _any_of(globs: Iterable[str]) -> str:
+    choices = "|".join(map(_translate, globs))
+    return f"(?:{choices})(?:/|$)" if choices else "(?!)"
+
+
 def _translate(glob: str) -> str:
+    glob = glob.removeprefix("./").rstrip("/")
     if glob in ("", "."):
         return ".*"
     parts = []

@@ -11,8 +11,9 @@ from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import ALL_BUT_DEV, Nodes, successors
 from contractlint.languages.table import import_language_of
 from contractlint.project.checkout import Project
+from contractlint.project.globs import literal
 from contractlint.project.paths import parent, upward
-from contractlint.proposing.proposals import Proposal, gaps_of, literal, rule_name
+from contractlint.proposing.proposals import Proposal, gaps_of, rule_name
 
 _Arcs = dict[str, set[str]]
 """The packages that each package imports."""

@@ -15,9 +15,9 @@ from contractlint.core.errors import InputError
 from contractlint.core.findings import NOT_CHECKED
 from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
-from contractlint.project.globs import glob_matcher
+from contractlint.project.globs import glob_matcher, literal
 from contractlint.proposing.lookalikes import Pair
-from contractlint.proposing.proposals import Proposal, literal, rule_name
+from contractlint.proposing.proposals import Proposal, rule_name
 
 _Manner = tuple[dict[str, Any], dict[str, Any]]
 """The options of each of two sides."""

@@ -39,11 +39,6 @@ def gaps_of(project: Project, proposal: Proposal) -> list[Finding]:
     return [found for found in findings if coverage.is_gap(found) and found.severity == "error"]
 
 
-def literal(path: str) -> str:
-    """A glob for this path. Globs have no escapes, so `?` stands for a character that would mean more."""
-    return re.sub(r"[{}*,#]|^!", "?", path)
-
-
 def rule_name(*words: str) -> str:
     text = re.sub(r"(?<=[a-z\d])(?=[A-Z])", "-", "-".join(words))
     return re.sub(r"[\W_]+", "-", text).strip("-").lower() or "rule"

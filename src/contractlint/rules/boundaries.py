@@ -1,6 +1,6 @@
-"""The `boundaries` section: allowlists, denylists and layers."""
+"""The `boundaries` section: allowlists, denylists, layers and entries."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from contractlint.config.options import BoundaryOptions, listed
 from contractlint.config.rule import Rule
@@ -9,48 +9,53 @@ from contractlint.core.findings import Finding
 from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import ALL_BUT_DEV
+from contractlint.languages.edges import Edge
 from contractlint.languages.suffixes import ASSET_SUFFIXES
 from contractlint.project.checkout import Project
+from contractlint.project.globs import is_exception
 from contractlint.rules.boundary_chains import ChainSearch, Violation, details_of
-from contractlint.rules.boundary_policy import Policy
+from contractlint.rules.boundary_entries import Entries
+from contractlint.rules.boundary_policy import Policy, Refusal
+from contractlint.rules.boundary_scope import Area, areas_of, layers_of
 from contractlint.rules.denied_paths import idle_paths
-from contractlint.rules.import_scope import importers, importers_of_rule, kinds_of, numbered, unchecked
-from contractlint.rules.scope import Scope
+from contractlint.rules.import_scope import folders_of, kinds_of, numbered, unchecked
+
+_Refusals = Callable[[str, list[Edge]], Iterator[tuple[Edge, Refusal]]]
 
 
 def check(project: Project, rule: Rule[BoundaryOptions]) -> Iterator[Finding]:
-    options = rule.options
-    if options.allow is None and not options.deny and len(options.layers) < 2:
-        raise UsageError(
-            f"`{rule.name}` forbids nothing: give it `allow`, `deny` or two `layers`", rule.span()
-        )
-    scope = _scope(project, rule)
-    yield from scope.findings
+    _require_effect(rule)
+    folders, problems = folders_of(project, rule, "each", rule.options.each)
+    yield from problems
+    if folders == []:
+        return
+    areas, problems = areas_of(project, rule, folders)
+    yield from problems
     yield from idle_paths(project, rule)
-    boundary = _Boundary(project, rule, scope.files)
-    violations = boundary.direct() + (boundary.indirect() if options.transitive else [])
+    boundary = _Boundary(project, rule)
+    if _limits_importers(rule.options):
+        boundary.check_areas(areas)
+    if rule.options.entry is not None:
+        entries = Entries(project, rule, areas)
+        yield from entries.idle_globs()
+        boundary.check_entries(entries)
     yield from unchecked(project, boundary.imports, boundary.could_hide_a_violation)
     project.service(ImportGraph).save()
-    yield from numbered(_findings(project, violations))
+    yield from numbered(_findings(project, boundary.violations))
 
 
-def _scope(project: Project, rule: Rule[BoundaryOptions]) -> Scope:
-    """A rule that has only layers is about the files that are in one."""
-    options, scope = rule.options, importers_of_rule(project, rule)
-    if not options.layers:
-        return scope
-    globs = [
-        (glob, rule.span("layers", layer, index))
-        for layer, stated in enumerate(options.layers)
-        for index, glob in enumerate(listed(stated))
-    ]
-    layered = importers(project, rule, "layers", globs)
-    files, findings = scope.files, scope.findings + layered.findings
-    if options.allow is None and not options.deny:
-        files = sorted(set(files).intersection(layered.files))
-        if not files and not findings:
-            raise UsageError(f"no file of `from` is in a layer of `{rule.name}`", rule.span("from"))
-    return Scope(files, findings)
+def _limits_importers(options: BoundaryOptions) -> bool:
+    denies = not all(map(is_exception, listed(options.deny)))
+    return options.allow is not None or denies or len(layers_of(options)) > 1
+
+
+def _require_effect(rule: Rule[BoundaryOptions]) -> None:
+    options = rule.options
+    if options.entry is not None and options.each is None:
+        raise UsageError("`entry` needs `each`, to name the folders that it leads into", rule.span("entry"))
+    if options.entry is None and not _limits_importers(options):
+        message = f"`{rule.name}` forbids nothing: give it `allow`, `deny`, `entry` or two `layers`"
+        raise UsageError(message, rule.span())
 
 
 def _findings(project: Project, violations: list[Violation]) -> Iterator[Finding]:
@@ -68,45 +73,66 @@ def _findings(project: Project, violations: list[Violation]) -> Iterator[Finding
 
 
 class _Boundary:
-    def __init__(self, project: Project, rule: Rule[BoundaryOptions], files: list[str]) -> None:
+    def __init__(self, project: Project, rule: Rule[BoundaryOptions]) -> None:
         self._project = project
         self._graph = project.service(ImportGraph)
         self._options = rule.options
         self._kinds = kinds_of(rule, ALL_BUT_DEV)
-        self._policy = Policy(project, rule)
-        self._files = files
-        self.imports: dict[str, FileImports] = self._graph.imports_of(files)
+        self._policies: dict[str, Policy] = {}
+        """The policy that has looked at each file."""
+        self._entries: Entries | None = None
+        self.imports: dict[str, FileImports] = {}
         """The imports of every file that the rule has read."""
+        self.violations: list[Violation] = []
 
-    def direct(self) -> list[Violation]:
+    def check_areas(self, areas: list[Area]) -> None:
+        self.imports |= self._graph.imports_of(dict.fromkeys(path for area in areas for path in area.files))
+        for area in areas:
+            policy = Policy(self._project, area)
+            self._policies |= dict.fromkeys(area.files, policy)
+            self._add_direct(area.files, policy.refusals)
+            if self._options.transitive:
+                self._add_indirect(area.files, policy)
+
+    def check_entries(self, entries: Entries) -> None:
+        self._entries = entries
+        files = entries.importers()
+        self.imports |= self._graph.imports_of(files)
+        self._add_direct(files, entries.refusals)
+
+    def _add_direct(self, files: list[str], refusals: _Refusals) -> None:
         refused = {
             id(edge): (Link(path, edge), refusal)
-            for path in self._files
-            for edge, refusal in self._policy.refusals(path, self.imports[path].edges)
+            for path in files
+            for edge, refusal in refusals(path, self.imports[path].edges)
         }
         counted = self._graph.counted((link for link, _ in refused.values()), self._kinds)
         self._graph.settle(counted)
-        return [Violation([link], refused[id(link.edge)][1], details_of(link)) for link in counted]
+        self.violations += [
+            Violation([link], refused[id(link.edge)][1], details_of(link)) for link in counted
+        ]
 
-    def indirect(self) -> list[Violation]:
-        """Chains that leave the rule's files and end in something refused."""
+    def _add_indirect(self, files: list[str], policy: Policy) -> None:
+        """Chains that leave the files and end in something refused."""
         by_layer: dict[int | None, list[str]] = {}
-        for path in self._files:
-            by_layer.setdefault(self._policy.layer_of(path), []).append(path)
-        violations: list[Violation] = []
-        for layer, files in by_layer.items():
-            search = ChainSearch(self._project, self._policy, self._kinds)
-            violations += search.violations(layer, files, set(self._files))
+        for path in files:
+            by_layer.setdefault(policy.layer_of(path), []).append(path)
+        for layer, starts in by_layer.items():
+            search = ChainSearch(self._project, policy, self._kinds)
+            self.violations += search.violations(layer, starts, set(files))
             self.imports |= search.imports
-        return violations
+            self._policies = dict.fromkeys(search.imports, policy) | self._policies
 
     def could_hide_a_violation(self, link: Link) -> bool:
         target = link.edge.target
         if target.path.endswith(ASSET_SUFFIXES) or not self._graph.counted([link], self._kinds):
             return False
-        if any(self._policy.refusals(link.importer, [link.edge])):
+        policy = self._policies.get(link.importer)
+        if policy and any(policy.refusals(link.importer, [link.edge])):
             return False  # It is reported as what it is.
-        return self._options.transitive or not target.path or self._policy.restricts_first_party
+        if self._entries and self._entries.could_refuse(link.importer, target):
+            return True
+        return policy is not None and (self._options.transitive or policy.could_refuse(target))
 
 
 def _finding(project: Project, violations: list[Violation]) -> Finding:

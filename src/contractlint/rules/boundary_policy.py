@@ -5,17 +5,27 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from contractlint.config.options import BoundaryOptions, listed
-from contractlint.config.rule import Rule
+from contractlint.config.options import listed
 from contractlint.core.findings import Location
 from contractlint.imports.edges import Link
 from contractlint.imports.graph import ImportGraph
-from contractlint.imports.naming import TargetNames, TargetPattern, names_of_targets, stand_ins
+from contractlint.imports.naming import (
+    DECLARED,
+    TargetList,
+    TargetNames,
+    TargetPattern,
+    names_of_targets,
+    paths_of,
+    stand_ins,
+)
 from contractlint.imports.packages import Packages
 from contractlint.languages.edges import Edge
 from contractlint.languages.table import conventions_of
+from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
-from contractlint.project.globs import fixed_start, glob_matcher
+from contractlint.project.globs import fixed_start, glob_matcher, is_exception
+from contractlint.project.paths import is_within
+from contractlint.rules.boundary_scope import Area, layers_of, sources_of
 
 
 class Refusal(Struct, frozen=True):
@@ -40,25 +50,36 @@ _UNJUDGED = _Verdict([], True, None)
 
 
 class Policy:
-    def __init__(self, project: Project, rule: Rule[BoundaryOptions]) -> None:
+    def __init__(self, project: Project, area: Area) -> None:
         self._project = project
-        self._rule = rule
-        options = rule.options
-        self._allow = None if options.allow is None else list(map(TargetPattern, listed(options.allow)))
-        self._deny = [
-            (TargetPattern(text), self._denial(index, text))
-            for index, text in enumerate(listed(options.deny))
+        self._rule = area.rule
+        self._folder = area.folder
+        options = area.rule.options
+        self._allow = None if options.allow is None else TargetList(listed(options.allow))
+        self._deny = TargetList(listed(options.deny))
+        self._denials = [
+            (entry, self._denial(index, entry.text)) for index, entry in self._deny.entries.items()
         ]
-        self._is_inside = glob_matcher(listed(options.from_))
-        globs = [(glob, layer) for layer, stated in enumerate(options.layers) for glob in listed(stated)]
+        self._asks_manifest = DECLARED in (
+            text.lstrip("!") for text in listed(options.allow or []) + listed(options.deny)
+        )
+        self._is_inside = glob_matcher(sources_of(options))
+        globs = [
+            (glob, list(filter(is_exception, stated)), layer)
+            for layer, stated in layers_of(options).items()
+            for glob in stated
+            if not is_exception(glob)
+        ]
         # Where layers overlap, the more exact glob wins, so that `app/core` can lie below `app`.
-        globs.sort(key=lambda pair: -len(fixed_start(pair[0])))
-        self._layers = [(glob_matcher([glob]), layer) for glob, layer in globs]
+        globs.sort(key=lambda item: -len(fixed_start(item[0])))
+        self._layers = [(glob_matcher([glob, *exceptions]), layer) for glob, exceptions, layer in globs]
         self._verdicts: dict[object, dict[object, _Verdict | None]] = {}
         self._verdicts_of_file: dict[str, dict[object, _Verdict | None]] = {}
 
     def layer_of(self, path: str) -> int | None:
-        paths = stand_ins(self._project, path)
+        return self._layer_among(stand_ins(self._project, path))
+
+    def _layer_among(self, paths: tuple[str, ...]) -> int | None:
         return next((layer for matches, layer in self._layers if any(map(matches, paths))), None)
 
     def refusals(self, importer: str, edges: list[Edge]) -> Iterator[tuple[Edge, Refusal]]:
@@ -79,12 +100,16 @@ class Policy:
             verdict = self._judge(link.importer, edge)
         return self._refusal(verdict, link.importer, layer, is_direct=False) if verdict else None
 
+    def could_refuse(self, target: Target) -> bool:
+        """Whether it matters to the rule where an import that leads nowhere was meant to go."""
+        return not target.path or self._restricts_first_party
+
     @cached_property
-    def restricts_first_party(self) -> bool:
+    def _restricts_first_party(self) -> bool:
         """False where the rule only keeps libraries out."""
-        if self._allow is not None or self._layers or any(entry.is_path for entry, _ in self._deny):
+        if self._allow is not None or self._layers or any(entry.is_path for entry, _ in self._denials):
             return True
-        patterns = [entry for entry, _ in self._deny if not entry.is_standard]
+        patterns = [entry for entry, _ in self._denials if not entry.is_foreign]
         return any(map(self._may_name_folder, patterns)) or any(map(self._names_own_module, patterns))
 
     def _may_name_folder(self, pattern: TargetPattern) -> bool:
@@ -103,42 +128,52 @@ class Policy:
 
     def _verdicts_for(self, importer: str) -> dict[object, _Verdict | None]:
         if importer not in self._verdicts_of_file:
-            key = self._project.service(Packages).of_file(importer), conventions_of(self._project, importer)
+            conventions = conventions_of(self._project, importer)
+            declared = conventions.declared(importer) if self._asks_manifest else None
+            key = self._project.service(Packages).of_file(importer), conventions, declared
             self._verdicts_of_file[importer] = self._verdicts.setdefault(key, {})
         return self._verdicts_of_file[importer]
 
     def _judge(self, importer: str, edge: Edge) -> _Verdict | None:
         """Works out and remembers the verdict on a target. It is None if nothing can be wrong with it."""
         target = edge.target
-        taken = names_of_targets(self._project, importer, edge) if self._deny or self._allow else []
+        paths = paths_of(self._project, target)
+        is_own = self._folder is not None and any(is_within(path, self._folder) for path in paths)
+        taken = names_of_targets(self._project, importer, edge) if self._denials or self._allow else []
+        unspared = [names for names in taken if not is_own and not self._deny.excepts(names)]
         denials = [
-            (entry, refusal, _exempt_modules(entry, taken[0]))
-            for entry, refusal in self._deny
-            if any(map(entry.matches, taken))
+            (entry, refusal, self._exempt_modules(entry, taken[0]))
+            for entry, refusal in self._denials
+            if any(map(entry.matches, unspared))
         ]
-        is_allowed = self._is_allowed(edge, taken)
-        layer = self.layer_of(target.path) if self._layers and target.path else None
+        is_allowed = self._is_allowed(target, paths, taken)
+        layer = self._layer_among(paths)
         is_harmless = is_allowed and not denials and layer is None
         verdict = None if is_harmless else _Verdict(denials, is_allowed, layer, target.path)
         self._verdicts_for(importer)[target, edge.specifier, edge.names] = verdict
         return verdict
 
-    def _is_allowed(self, edge: Edge, taken: list[TargetNames]) -> bool:
-        target, allow = edge.target, self._allow
+    def _exempt_modules(self, pattern: TargetPattern, target: TargetNames) -> set[str]:
+        """Under `each`, it is the folder that sets the inside apart, and not the denied module."""
+        is_own_module = self._folder is None and target.conventions.has_dotted_modules and target.paths
+        return pattern.matched_modules(target.conventions, target.names) if is_own_module else set()
+
+    def _is_allowed(self, target: Target, paths: tuple[str, ...], taken: list[TargetNames]) -> bool:
+        allow = self._allow
         if allow is None or target.package == "__future__":
             return True
         if target.kind == "missing" and not target.path:
             return True  # It is reported as unresolved.
-        if target.path and any(map(self._is_inside, stand_ins(self._project, target.path))):
+        if any(map(self._is_inside, paths)):
             return True
-        return bool(taken) and all(any(entry.matches(names) for entry in allow) for names in taken)
+        return bool(taken) and all(map(allow.matches, taken))
 
     def _refusal(
         self, verdict: _Verdict, importer: str, layer: int | None, *, is_direct: bool
     ) -> Refusal | None:
         for entry, refusal, modules in verdict.denials:
             # The files of a package or folder that is denied by name may import each other.
-            if verdict.path and entry.names_folder_of(verdict.path) and entry.names_folder_of(importer):
+            if self._folder is None and all(map(entry.names_folder_of, (verdict.path, importer))):
                 continue
             if not modules or not modules & entry.modules_around(self._project, importer):
                 return refusal
@@ -157,8 +192,3 @@ class Policy:
     def _denial(self, index: int, text: str) -> Refusal:
         place = self._rule.span("deny", index).locate("denied here")
         return Refusal(f"which `{text}` denies", place, "Remove the import, or move the code that needs it.")
-
-
-def _exempt_modules(pattern: TargetPattern, target: TargetNames) -> set[str]:
-    is_own_module = target.conventions.has_dotted_modules and target.paths
-    return pattern.matched_modules(target.conventions, target.names) if is_own_module else set()

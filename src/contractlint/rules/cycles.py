@@ -7,17 +7,17 @@ from msgspec.structs import replace
 
 from contractlint.config.options import CycleOptions, listed
 from contractlint.config.rule import Rule
-from contractlint.core.errors import Unresolved
+from contractlint.core.errors import Unresolved, UsageError
 from contractlint.core.findings import Finding
 from contractlint.imports.cycles import Cycle, find_cycles
 from contractlint.imports.edges import Link
 from contractlint.imports.graph import ImportGraph
-from contractlint.imports.levels import Level, Nodes, default_kinds
+from contractlint.imports.levels import ALL_BUT_DEV, Level, Nodes, default_kinds
 from contractlint.imports.packages import Packages
 from contractlint.languages.suffixes import ASSET_SUFFIXES
 from contractlint.project.checkout import Project
 from contractlint.project.paths import join
-from contractlint.rules.import_scope import effects, importers_of_rule, kinds_of, unchecked
+from contractlint.rules.import_scope import effects, folders_of, importers_of_rule, kinds_of, unchecked
 
 _NAMED_MEMBERS = 8
 _NAMED_HOPS = 30
@@ -25,28 +25,28 @@ _NAMED_CUTS = 5
 
 
 def check(project: Project, rule: Rule[CycleOptions]) -> Iterator[Finding]:
-    level = rule.options.level
-    kinds = kinds_of(rule, default_kinds(level))
+    between, problems = folders_of(project, rule, "between", rule.options.between)
+    yield from problems
+    if between == []:
+        return
+    nodes = Nodes(project, _level_of(rule), between)
+    level, kinds = nodes.level, kinds_of(rule, ALL_BUT_DEV if between else default_kinds(nodes.level))
     scope = importers_of_rule(project, rule)
     yield from scope.findings
-    graph, nodes = project.service(ImportGraph), Nodes(project, level)
-    imports = graph.imports_of(scope.files)
-    if imports and not any(map(nodes.of_file, imports)):
-        problem = Unresolved(
-            "none of this rule's files is in a package, so nothing is checked",
-            help="A package is a folder whose manifest has a name. Use `level: folder` where there are none.",
-        )
-        yield problem.finding(rule.span("level"), "level")
+    graph = project.service(ImportGraph)
+    imports = graph.imports_of(list(filter(nodes.of_file, scope.files)) if between else scope.files)
+    if scope.files and not any(map(nodes.of_file, imports)):
+        yield _no_nodes(rule)
 
     def could_hide_a_cycle(link: Link) -> bool:
         target = link.edge.target
-        # Between packages, a missing file leaves no doubt as long as its package is plain.
-        is_placed = level == "package" and nodes.of_target(target) == nodes.of_file(link.importer)
+        # Between components, a missing file leaves no doubt as long as it is the importer's own.
+        is_placed = nodes.are_components and nodes.of_target(target) == nodes.of_file(link.importer)
         is_asset = (target.path or link.edge.specifier).endswith(ASSET_SUFFIXES)
         return not is_placed and not is_asset and bool(graph.counted([link], kinds))
 
     yield from unchecked(project, imports, could_hide_a_cycle)
-    cycles = find_cycles(project, imports, level, kinds)
+    cycles = find_cycles(project, imports, level, kinds, between)
     known = [
         frozenset(_member(project, level, name) for name in listed(entry.members))
         for entry in rule.options.known
@@ -60,6 +60,28 @@ def check(project: Project, rule: Rule[CycleOptions]) -> Iterator[Finding]:
             yield replace(finding, details=_details(cycle))
     graph.save()
     yield from _stale_entries(rule, known, cycles)
+
+
+def _level_of(rule: Rule[CycleOptions]) -> Level:
+    if rule.options.between is None:
+        return rule.options.level
+    if rule.node.find("level") and rule.options.level != "folder":
+        raise UsageError("`between` makes folders the members of a cycle; remove `level`", rule.span("level"))
+    return "folder"
+
+
+def _no_nodes(rule: Rule[CycleOptions]) -> Finding:
+    if rule.options.between is not None:
+        problem = Unresolved(
+            "none of this rule's files is in a folder of `between`, so nothing is checked",
+            help="Mend `between` or `from`. Both start at the checked folder.",
+        )
+        return problem.finding(rule.span("between"), "between")
+    problem = Unresolved(
+        "none of this rule's files is in a package, so nothing is checked",
+        help="A package is a folder whose manifest has a name. Use `level: folder` where there are none.",
+    )
+    return problem.finding(rule.span("level"), "level")
 
 
 def _stale_entries(

@@ -15,7 +15,7 @@ from contractlint.lockfiles.loading import load_lockfile
 from contractlint.lockfiles.model import Lockfile, Package
 from contractlint.notations.table import require_file
 from contractlint.project.checkout import Project
-from contractlint.project.globs import glob_matcher
+from contractlint.project.globs import exceptions_in, glob_matcher, is_exception
 
 _USERS_IN_MESSAGE = 3
 _USERS_IN_LABEL = 12
@@ -24,7 +24,7 @@ _USERS_IN_LABEL = 12
 def check(project: Project, rule: Rule[DependencyOptions]) -> Iterator[Finding]:
     wanted = listed(rule.options.single)
     for key, values in (("lockfile", listed(rule.options.lockfile)), ("single", wanted)):
-        if not values or not all(values):
+        if all(map(is_exception, values)) or not all(values):
             raise UsageError(f"`{key}` cannot be empty", rule.span(key))
     lockfiles, unread = _load_lockfiles(project, rule)
     yield from (replace(finding, voids_rule=not lockfiles) for finding in unread)
@@ -32,6 +32,8 @@ def check(project: Project, rule: Rule[DependencyOptions]) -> Iterator[Finding]:
     for path, lockfile in lockfiles.items():
         graph = _Graph(path, lockfile)
         for name, packages in graph.by_name.items():
+            if any(fnmatchcase(name, lockfile.fold(pattern)) for pattern in exceptions_in(wanted)):
+                continue
             patterns = {pattern for pattern in wanted if fnmatchcase(name, lockfile.fold(pattern))}
             matched |= patterns
             if patterns and len(copies := _identities(packages)) > 1:
@@ -46,8 +48,11 @@ def _load_lockfiles(
     """The lockfiles by their paths, and a finding for each that cannot be read."""
     lockfiles: dict[str, Lockfile] = {}
     unread = []
-    for index, entry in enumerate(listed(rule.options.lockfile)):
-        for path in _paths(project, entry):
+    entries = listed(rule.options.lockfile)
+    for index, entry in enumerate(entries):
+        for path in (
+            () if is_exception(entry) else _paths(project, entry, list(filter(is_exception, entries)))
+        ):
             try:
                 require_file(project, path)
                 lockfiles[path] = load_lockfile(project, path)
@@ -62,15 +67,15 @@ def _unknown_packages(
     """A name that matches no package would otherwise pass without checking anything."""
     known = {package.name for lockfile in lockfiles.values() for package in lockfile.packages.values()}
     for index, name in enumerate(listed(rule.options.single)):
-        if name not in matched:
+        if name not in matched and not is_exception(name):
             message = f"there is no package `{name}` in {' or '.join(lockfiles)}{suggestion(name, known)}"
             problem = Unresolved(message, help="Mend the name, or remove it if the package is gone.")
             yield replace(problem.finding(rule.span("single", index), "single", name), voids_rule=not matched)
 
 
-def _paths(project: Project, entry: str) -> list[str]:
+def _paths(project: Project, entry: str, exceptions: list[str]) -> list[str]:
     """A glob that matches nothing stands for itself, and is then reported as a missing file."""
-    found = list(filter(glob_matcher([entry]), project.files)) if set(entry) & set("*?{") else []
+    found = list(filter(glob_matcher([entry, *exceptions]), project.files)) if set(entry) & set("*?{") else []
     return found or [posixpath.normpath(entry)]
 
 

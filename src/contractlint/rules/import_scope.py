@@ -5,12 +5,20 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from contractlint.config.options import BoundaryOptions, CycleOptions, ImportKind, ScopedOptions, listed
+from contractlint.config.options import (
+    BoundaryOptions,
+    CycleOptions,
+    ImportKind,
+    ScopedOptions,
+    Strings,
+    listed,
+)
 from contractlint.config.rule import Rule
-from contractlint.core.errors import UsageError, suggestion
+from contractlint.core.errors import Unresolved, UsageError, suggestion
 from contractlint.core.findings import Finding
 from contractlint.core.source import Span
 from contractlint.imports.edges import FileImports, Link
+from contractlint.imports.folders import folders_named
 from contractlint.languages.suffixes import CARGO_MANIFEST
 from contractlint.languages.table import conventions_of, import_language_of, scanned_suffixes
 from contractlint.project.checkout import Project
@@ -39,6 +47,28 @@ def importers(
 def importers_of_rule(project: Project, rule: Rule[ScopedOptions]) -> Scope:
     globs = [(glob, rule.span("from", index)) for index, glob in enumerate(listed(rule.options.from_))]
     return importers(project, rule, "from", globs)
+
+
+def folders_of(
+    project: Project, rule: Rule[ScopedOptions], key: str, stated: Strings | None
+) -> tuple[list[str] | None, list[Finding]]:
+    """The folders of `each` or `between`, if the rule has that key, and a finding for each idle glob."""
+    if stated is None:
+        return None, []
+    globs = listed(stated)
+    named = folders_named(project, globs)
+    folders = sorted(set().union(*named.values()))
+    advice = "Mend the glob, or remove it. It must name folders, as `src/features/*` does."
+    findings = [
+        Unresolved(f"`{key}` names no folder: {glob}", help=advice).finding(
+            rule.span(key, globs.index(glob)), key, glob
+        )
+        for glob, found in named.items()
+        if not found
+    ]
+    if not named:
+        findings.append(Unresolved(f"`{key}` names no folder", help=advice).finding(rule.span(key), key))
+    return folders, [replace(finding, voids_rule=not folders) for finding in findings]
 
 
 def kinds_of(rule: Rule[BoundaryOptions | CycleOptions], default: tuple[str, ...]) -> tuple[str, ...]:

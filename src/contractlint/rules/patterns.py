@@ -20,6 +20,7 @@ from contractlint.notations.references import parse_reference
 from contractlint.notations.table import reader_for, require_file
 from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
+from contractlint.project.globs import is_exception
 from contractlint.project.parallel import map_in_parallel
 from contractlint.project.reading import decode
 from contractlint.rules.scope import select
@@ -125,6 +126,9 @@ def _targets(project: Project, rule: Rule[PatternOptions]) -> Iterator[_Target |
     entries = {entry: rule.span("from", index) for index, entry in enumerate(listed(rule.options.from_))}
     if not entries:
         yield from select(project, rule, "from", []).findings
+    exceptions = [(entry, entries.pop(entry)) for entry in list(entries) if is_exception(entry)]
+    if exceptions and not entries:
+        entries["**"] = rule.span("from")
     # The config spells out the very patterns that it forbids.
     config_path = rule.span().source.path
     seen = {config_path}
@@ -133,7 +137,7 @@ def _targets(project: Project, rule: Rule[PatternOptions]) -> Iterator[_Target |
         if reference.fragment and not set(reference.path) & set("*?{"):
             paths = [reference.path]
         else:
-            scope = select(project, rule, "from", [(entry.partition("#")[0], span)])
+            scope = select(project, rule, "from", [(entry.partition("#")[0], span), *exceptions])
             yield from scope.findings
             paths = scope.files
         is_empty = bool(paths)

@@ -12,7 +12,7 @@ from contractlint.core.errors import Unreadable, Unresolved
 from contractlint.core.findings import Finding
 from contractlint.core.source import Span
 from contractlint.project.checkout import Project, closed_folder
-from contractlint.project.globs import glob_matcher, may_name_below
+from contractlint.project.globs import exceptions_in, glob_matcher, is_exception, may_name_below
 
 
 class Scope(Struct):
@@ -31,18 +31,22 @@ def select(
 ) -> Scope:
     """The files of the option `key`, less `exclude`. Each glob comes with the place where it stands.
 
-    `wanted` keeps those that the rule can read, and `what` names them.
+    `wanted` keeps those that the rule can read, and `what` names them. Exceptions alone leave all else.
     """
-    excluded = glob_matcher(listed(rule.options.exclude))
+    stated = dict(globs)
+    places = {glob: span for glob, span in stated.items() if not is_exception(glob)}
+    if stated and not places:
+        places["**"] = rule.span(key)
+    is_excluded = glob_matcher(listed(rule.options.exclude))
+    is_excepted = glob_matcher(exceptions_in(stated))
     files: dict[str, None] = {}
     findings = []
     reported: set[str] = set()
-    places = dict(globs)
     for glob, span in places.items():
         named = list(filter(wanted or bool, project.files_matching(glob)))
-        kept = list(filterfalse(excluded, named))
+        kept = list(filterfalse(is_excepted, filterfalse(is_excluded, named)))
         files |= dict.fromkeys(kept)
-        closed = _closed_folders(project, glob, listed(rule.options.exclude))
+        closed = _closed_folders(project, glob, [*listed(rule.options.exclude), *exceptions_in(stated)])
         findings += [problem.finding(span, folder) for folder, problem in closed if folder not in reported]
         reported.update(folder for folder, _ in closed)
         if not kept and not closed:

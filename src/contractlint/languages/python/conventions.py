@@ -20,6 +20,11 @@ class PythonConventions(Conventions):
     def spell(self, name: str) -> str:
         return name.replace(".", "/").replace("-", "_")
 
+    def dependencies_of(self, folder: str) -> Iterable[str]:
+        from contractlint.languages.python.requirements import Requirements
+
+        return self.project.service(Requirements).provided(folder)
+
     def module_names(self, path: str, *, infers: bool = True) -> list[str]:
         from contractlint.languages.python.resolver import PythonResolver
 

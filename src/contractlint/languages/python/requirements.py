@@ -36,6 +36,7 @@ class Requirements:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._required: dict[str, frozenset[str]] = {}
+        self._provided: dict[str, set[str]] = {}
 
     def has(self, folder: str, module: str) -> bool:
         """Whether a library of just this name is required."""
@@ -43,11 +44,17 @@ class Requirements:
 
     def may_provide(self, folder: str, module: str) -> bool:
         """Also true where a library's name suggests the module, as `PyJWT` does `jwt`."""
-        module = module.lower()
-        return any(
-            module in (name, name.removeprefix("py"), _IMPORTED_AS.get(name), *name.split("_"))
-            for name in self._of_folder(folder)
-        )
+        return module.lower() in self.provided(folder)
+
+    def provided(self, folder: str) -> set[str]:
+        """The modules that the names of the required libraries suggest."""
+        if folder not in self._provided:
+            self._provided[folder] = {
+                module
+                for name in self._of_folder(folder)
+                for module in (name, name.removeprefix("py"), _IMPORTED_AS.get(name, name), *name.split("_"))
+            }
+        return self._provided[folder]
 
     def _of_folder(self, folder: str) -> frozenset[str]:
         if folder not in self._required:

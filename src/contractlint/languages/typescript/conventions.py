@@ -1,6 +1,6 @@
 """How JavaScript names modules, and which of them a build makes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from contractlint.languages.linker import Conventions
 from contractlint.languages.typescript.resolver.specifiers import external
@@ -10,6 +10,11 @@ class ScriptConventions(Conventions):
     def spellings(self, pattern: str) -> list[str]:
         """`fs` also stands for `node:fs`, and `npm:zod` for `zod`."""
         return [pattern, external(pattern).module] if pattern else [pattern]
+
+    def dependencies_of(self, folder: str) -> Iterable[str]:
+        from contractlint.languages.typescript.resolver.resolving import TypeScriptResolver
+
+        return self.project.service(TypeScriptResolver).around(folder).needed_to_run
 
     def generated_as(self, path: str) -> tuple[str, Sequence[str]] | None:
         name = path.rpartition("/")[2]

@@ -37,6 +37,10 @@ _PROVIDED_BY = {
 """The modules that a framework brings along, so that no manifest lists them."""
 
 
+def provided_by(dependencies: set[str]) -> set[str]:
+    return {start.rstrip("/") for name in _PROVIDED_BY.keys() & dependencies for start in _PROVIDED_BY[name]}
+
+
 def is_provided(specifier: str, dependencies: set[str]) -> bool:
     return any(f"{specifier}/".startswith(_PROVIDED_BY[name]) for name in _PROVIDED_BY.keys() & dependencies)
 

@@ -47,7 +47,7 @@ class TypeScriptResolver:
             ):
                 return Target("file", path, target.module)
         config = self._configs.governing(importer) if types and not is_relative(specifier) else None
-        aliased = config and self._aliases.of_tsconfig(self._around(parent(importer)), config, specifier)
+        aliased = config and self._aliases.of_tsconfig(self.around(parent(importer)), config, specifier)
         if aliased and aliased.file and target.file and aliased.path.endswith(DECLARATION_SUFFIXES):
             return aliased
         return target
@@ -55,12 +55,12 @@ class TypeScriptResolver:
     def viewpoint(self, importer: str) -> object:
         """Equal for files to which every specifier means the same, and whose manifests are the same."""
         folder = parent(importer)
-        return importer if self._around(folder).has_scopes else (folder, self._configs.governing(importer))
+        return importer if self.around(folder).has_scopes else (folder, self._configs.governing(importer))
 
     def resolver_for(self, importer: str) -> Callable[[str, bool], Target]:
         """For many imports: a function of the specifier, and of whether `require` takes it."""
         folder = parent(importer)
-        around, config = self._around(folder), self._configs.governing(importer)
+        around, config = self.around(folder), self._configs.governing(importer)
 
         def resolve(specifier: str, require: bool) -> Target:
             if "!" in specifier:  # Webpack's loaders
@@ -85,7 +85,7 @@ class TypeScriptResolver:
         """Whether what looks like a library may be our own code, under an alias that cannot be read."""
         if target.kind != "third-party" or ":" in specifier or not specifier.startswith(target.package):
             return False
-        around, config = self._around(parent(importer)), self._configs.governing(importer)
+        around, config = self.around(parent(importer)), self._configs.governing(importer)
         if target.package in around.declared or specifier.startswith("#"):
             return False
         if any(
@@ -99,12 +99,12 @@ class TypeScriptResolver:
         config = self._configs.governing(importer)
         if config:
             return config.options
-        levels = reversed(self._around(parent(importer)).chain)
+        levels = reversed(self.around(parent(importer)).chain)
         return {key: value for level in levels for key, value in table(level.deno, "compilerOptions").items()}
 
     def problems(self, importer: str) -> list[InputError]:
         """The errors of the manifests that decide where a file's imports lead."""
-        key = around, config = self._around(parent(importer)), self._configs.governing(importer)
+        key = around, config = self.around(parent(importer)), self._configs.governing(importer)
         if key not in self._problems:
             paths = [path for level in around.chain for path in level.known_manifests]
             for path in paths:
@@ -113,10 +113,10 @@ class TypeScriptResolver:
             self._problems[key] = list(filter(None, map(self._manifests.problems.get, dict.fromkeys(paths))))
         return self._problems[key]
 
-    def _around(self, folder: str) -> Surroundings:
+    def around(self, folder: str) -> Surroundings:
         around = self._surroundings.get(folder)
         if around is None:
-            around = self._around(parent(folder)) if folder else None
+            around = self.around(parent(folder)) if folder else None
             if around is None or self._project.service(Workspaces).manifests_in(folder, WORKSPACE_MANIFESTS):
                 around = Surroundings(self._project, folder, around)
             self._surroundings[folder] = around

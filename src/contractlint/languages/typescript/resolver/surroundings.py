@@ -5,7 +5,12 @@ from functools import cached_property
 
 from contractlint.languages.manifests import Manifests, Table, table, text, text_of
 from contractlint.languages.targets import Target
-from contractlint.languages.typescript.resolver.bundlers import aliases_of, has_unread_aliases, is_provided
+from contractlint.languages.typescript.resolver.bundlers import (
+    aliases_of,
+    has_unread_aliases,
+    is_provided,
+    provided_by,
+)
 from contractlint.languages.typescript.resolver.entry_points import EntryPoints
 from contractlint.languages.typescript.resolver.tsconfig import TsConfig
 from contractlint.languages.typescript.resolver.workspaces import (
@@ -66,6 +71,21 @@ class Surroundings:
     def declared(self) -> set[str]:
         """The dependencies of every level."""
         return {name for level in self.chain for name in level.dependencies}
+
+    @cached_property
+    def needed_to_run(self) -> set[str]:
+        """What the nearest package lists for run time, and what its framework brings along.
+
+        A Deno member inherits the import map of its workspace, while a hoisted library is not declared.
+        """
+        # A package.json that only sets `type` belongs to the package around it.
+        nearest = next((level for level in self.chain if level.package.keys() - {"type"} or level.deno), self)
+        tables = (table(nearest.package, key) for key in _DEPENDENCY_TABLES if key != "devDependencies")
+        names = {name for listed in tables for name in listed}
+        typed = (name.removeprefix("@types/") for name in names if name.startswith("@types/"))
+        mapped = (key.rstrip("/") for level in self.chain for key in table(level.import_map, "imports"))
+        described = [f"@{name.replace('__', '/')}" if "__" in name else name for name in typed]
+        return names.union(described, mapped, provided_by(self.declared))
 
     @cached_property
     def has_unread_aliases(self) -> bool:

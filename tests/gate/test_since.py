@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from contractlint.since import audits
 from tests.gate.support import DRIFTED, ROLES, contractlint, reported
 from tests.gate.test_git import committed, git
 from tests.support import write_files
@@ -34,6 +35,7 @@ def add(crate: Crate) -> Receipt: ...
 @app.get("/crates/{{id}}")
 def read(id: int) -> Receipt: ...
 """
+CALLS = 'fetch("/crates/1");\nfetch("/crates", { method: "POST", body: text });\n'
 
 
 def errors(folder, *arguments):
@@ -126,6 +128,29 @@ def test_namesakes_that_agreed_are_held_to_each_other(tmp_path, old, new, expect
     committed(tmp_path, {"api/models.py": MODEL, "web/types.ts": TYPE})
     write_files(tmp_path, {"api/models.py": MODEL.replace(old, new)})
     assert codes(tmp_path, "audit", "--since", "HEAD") == expected
+
+
+@pytest.mark.parametrize("is_hidden_from_git", [False, True])
+def test_an_uncommitted_break_is_never_taken_for_the_base(tmp_path, is_hidden_from_git):
+    committed(tmp_path, {"api/main.py": SERVER, "web/a.ts": CALLS})
+    git(tmp_path, "commit", "-qm", "second", "--allow-empty")
+    write_files(tmp_path, {"api/main.py": SERVER.replace("@app.get", "@app.put")})
+    if is_hidden_from_git:
+        git(tmp_path, "update-index", "--assume-unchanged", "api/main.py")
+    for revision in ("HEAD^", "HEAD"):
+        assert codes(tmp_path, "audit", "--since", revision) == ["missing-endpoint"]
+
+
+def test_the_audit_of_one_commit_serves_as_the_base_of_the_next(tmp_path, monkeypatch):
+    committed(tmp_path, {"api/main.py": SERVER, "web/a.ts": CALLS})
+    git(tmp_path, "commit", "-qm", "second", "--allow-empty")
+    assert codes(tmp_path, "audit", "--since", "HEAD^") == []
+    git(write_files(tmp_path, {"web/a.ts": CALLS.replace("POST", "PUT")}), "commit", "-qam", "put")
+    audited, audit = [], audits.audit
+    monkeypatch.setattr(
+        audits, "audit", lambda *given, **named: audited.append(given[0]) or audit(*given, **named)
+    )
+    assert (codes(tmp_path, "audit", "--since", "HEAD^"), len(audited)) == (["missing-endpoint"], 1)
 
 
 def test_a_response_may_gain_a_field(tmp_path):

@@ -12,6 +12,8 @@ from tests.support import write_files
 CONFIG = """
 calls:
   wire: {from: web/**, to: api/**}
+mirrors:
+  copies: {sides: [api/**, web/**, svc/**, core/**], except: Order, ignore: [User.age]}
 contracts:
   order: {declarations: [web/order.ts#Order, api/order.py#Order]}
   user: {declarations: [web/user.ts#User, api/user.py#User]}
@@ -44,6 +46,7 @@ VERSIONS = {
         'import type { Role } from "./types";\nexport interface User { name: string; role: ? }', "Role", "1"
     ),
     "web/tag.ts": two("export type Tag = { text: ? };", "string", "number"),
+    "web/late.ts": two("export interface ? { id: string }", "Unpaired", "BaseDto"),
     "web/extra.ts": ["export {};", 'export {};\ndeclare module "./user" { interface User { age: number } }'],
     "web/schemas.ts": two(
         'import { z } from "zod";\nimport { ROLES } from "./types/roles";\n'
@@ -114,6 +117,19 @@ def edit(root, path, text, step):
             os.utime(touched, ns=(step, step))  # The clock may not have moved since the last edit.
 
 
+def test_a_mirror_notices_a_new_pair_and_a_change_behind_an_import(tmp_path, stamps):
+    def drifted():
+        report = check(str(tmp_path), only=["copies"])
+        return {finding.subject[0] for finding in report.findings if finding.code.endswith("-drift")}
+
+    write_files(tmp_path, FIRST)
+    assert drifted() == {"role"}  # The old roles differ from the start.
+    edit(tmp_path, "web/new.ts", "export interface Base { id: string }", 1)
+    assert drifted() == {"role", "base"}
+    edit(tmp_path, "api/base.py", VERSIONS["api/base.py"][1], 2)
+    assert drifted() == {"role", "base", "user"}
+
+
 def test_each_edit_is_noticed_and_so_is_its_undoing(tmp_path, stamps):
     before = check(str(write_files(tmp_path, FIRST)))
     assert not [finding for finding in before.findings if finding.code in ("unreadable", "unresolved")]
@@ -151,4 +167,4 @@ def test_an_edit_runs_only_the_contracts_that_reach_its_file(tmp_path, stamps, m
         running, "run_rule", lambda project, rule: ran.append(rule.name) or run_rule(project, rule)
     )
     check(str(tmp_path))
-    assert [name for name in ran if name != "wire"] == rules
+    assert [name for name in ran if name not in ("wire", "copies")] == rules

@@ -49,6 +49,16 @@ def merge_base(root: str, revision: str) -> str:
     raise UsageError(f"`{revision}` and HEAD have no commit in common")
 
 
+def clean_head(root: str) -> str | None:
+    """The commit that is checked out, if the files on disk are just those of that commit."""
+    git = Git(root)
+    # A file that git was told not to look at, or to leave out, has a tag other than `H`.
+    tags = {row[:1] for row in git.require("ls-files", "-v", "-z").split(b"\0") if row}
+    status = ("status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none")
+    is_clean = tags == {b"H"} and git.ask("--no-optional-locks", *status) == b""
+    return named_commit(root, "HEAD") if is_clean else None
+
+
 def changes_since(root: str, commit: str) -> Changes:
     """Files that git does not track yet count too, so a file that was moved by hand is seen as renamed."""
     repository = _repository_of(root)

@@ -30,7 +30,10 @@ def audit_since(
 
 def _only_new(result: Audit, base: Base, everything: bool) -> Audit:
     statement = repr((everything, base.present.exclude))
-    past = base.remembered("base-audit", statement, _Past, lambda: _past(base, everything))
+    past = base.remembered(
+        "audit", statement, _Past, lambda: _past(audit(base.project, everything=everything))
+    )
+    base.remember_head("audit", statement, _past(result))
     groups = {group.name: group.declarations for group in result.groups}
     regressions = Regressions(base)
     past_ids = {finding.id for finding in past.findings}
@@ -51,8 +54,7 @@ def _only_new(result: Audit, base: Base, everything: bool) -> Audit:
     return replace(result, findings=[*merge_by_cause(broken), *errors, *warnings], summary=summary)
 
 
-def _past(base: Base, everything: bool) -> _Past:
-    result = audit(base.project, everything=everything)
+def _past(result: Audit) -> _Past:
     return _Past(result.findings, [group.declarations for group in result.groups])
 
 

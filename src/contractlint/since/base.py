@@ -11,7 +11,7 @@ from contractlint.config.options import DeclarationOptions
 from contractlint.project import cache
 from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
-from contractlint.project.history import Changes, changes_since, copy_at, merge_base
+from contractlint.project.history import Changes, changes_since, clean_head, copy_at, merge_base
 
 T = TypeVar("T")
 
@@ -46,13 +46,23 @@ class Base:
 
     def remembered(self, name: str, statement: str, kind: type[T], compute: Callable[[], T]) -> T:
         """A commit never changes, so a result holds as long as `statement`, which is all else it rests on."""
-        key = digest(f"{self.commit}\0{statement}".encode(errors="surrogatepass"))
-        stored = cache.load(self.present, name, tuple[bytes, kind])  # type: ignore[valid-type]
-        if stored and stored[0] == key:
-            return stored[1]
+        key = _key(self.commit, statement)
+        for entry in (f"base-{name}", f"head-{name}"):
+            stored = cache.load(self.present, entry, tuple[bytes, kind])  # type: ignore[valid-type]
+            if stored and stored[0] == key:
+                return stored[1]
         value = compute()
-        cache.store(self.present, name, (key, value))
+        cache.store(self.present, f"base-{name}", (key, value))
         return value
+
+    def remember_head(self, name: str, statement: str, value: object) -> None:
+        """Today's commit is the base of the next change, so its result is kept if nothing is uncommitted."""
+        if self.present.use_cache and (head := clean_head(self.present.root)):
+            cache.store(self.present, f"head-{name}", (_key(head, statement), value))
+
+
+def _key(commit: str, statement: str) -> bytes:
+    return digest(f"{commit}\0{statement}".encode(errors="surrogatepass"))
 
 
 def _moved(options: DeclarationOptions, paths: dict[str, str]) -> DeclarationOptions:

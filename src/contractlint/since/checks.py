@@ -19,7 +19,7 @@ def new_in_check(report: Report, run: Run, config: Config, only: Sequence[str], 
         if not report.findings:
             return report
         statement = repr([only, _texts(config)])
-        past = base.remembered("base-check", statement, list[Finding], lambda: _past(base, config, only))
+        past = base.remembered("check", statement, list[Finding], lambda: _past(base, config, only))
         own_files = {source.path for source in config.sources}
         voids = [
             found for found in report.findings if run.coverage.is_gap(found) and _voids(found, own_files)

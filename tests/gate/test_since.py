@@ -115,12 +115,7 @@ def test_a_revision_that_cannot_be_had_is_explained(tmp_path, command):
         ("label: str", "title: str", ["field-drift"]),
         ("label: str", "label: int", ["type-drift"]),
         ("label: str", "label: str\n    owner: str", ["field-drift"]),
-        pytest.param(
-            "size: int = 1",
-            "size: int = 1\n    owner: str = ''",
-            [],
-            marks=pytest.mark.xfail(reason="the audit itself is sure of a field that breaks nothing"),
-        ),
+        ("size: int = 1", "size: int = 1\n    owner: str = ''", []),
         ("class Crate", "\n\nclass Crate", []),
     ],
 )
@@ -151,6 +146,19 @@ def test_the_audit_of_one_commit_serves_as_the_base_of_the_next(tmp_path, monkey
         audits, "audit", lambda *given, **named: audited.append(given[0]) or audit(*given, **named)
     )
     assert (codes(tmp_path, "audit", "--since", "HEAD^"), len(audited)) == (["missing-endpoint"], 1)
+
+
+@pytest.mark.parametrize("count", [1, 6])
+def test_calls_whose_whole_server_is_gone_are_one_error(tmp_path, count):
+    words = [f"/bins/{word}" for word in ("full", "empty", "old", "new", "red", "blue")[:count]]
+    routes = "".join(f'@app.get("{path}")\ndef bins{n}() -> int: ...\n' for n, path in enumerate(words))
+    calls = "".join(f'fetch("{path}");\n' for path in words)
+    committed(tmp_path, {"api/main.py": SERVER + routes, "web/a.ts": calls})
+    write_files(tmp_path, {"api/main.py": SERVER})
+    (finding,) = errors(tmp_path, "audit", "--since", "HEAD")
+    assert "api/main.py did before this change" in finding["message"]
+    write_files(tmp_path, {"web/a.ts": ""})
+    assert codes(tmp_path, "audit", "--since", "HEAD") == []
 
 
 def test_a_response_may_gain_a_field(tmp_path):

@@ -44,6 +44,7 @@ class _Outcome(Struct):
 
 def check(project: Project, rule: Rule[MirrorOptions]) -> Iterator[Finding]:
     """What could not be read is a warning, which `check` counts, and lists only on request."""
+    project.counts.setdefault("unread_in_mirrors", 0)
     sides = _sides(rule)
     files = _files(project, rule, sides)
     if empty := [index for index in sides if not files[index]]:
@@ -67,8 +68,8 @@ def check(project: Project, rule: Rule[MirrorOptions]) -> Iterator[Finding]:
     ]
     findings = _once_each([*problems, *(finding for outcome in outcomes for finding in outcome.findings)])
     project.counts["declarations"] += sum(outcome.compared for outcome in outcomes)
-    if unread := sum(finding.code in NOT_CHECKED for finding in findings):
-        project.counts["unread_in_mirrors"] += unread
+    unread = sum(finding.code in NOT_CHECKED for finding in findings)
+    project.counts["unread_in_mirrors"] += unread
     yield from findings
     if not any(outcome.compared for outcome in outcomes):
         yield _pairs_nothing(rule, unread)

@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from contractlint.audit.auditing import audit
 from contractlint.audit.results import Audit
-from contractlint.config.options import DeclarationOptions
+from contractlint.config.options import CallOptions, DeclarationOptions
 from contractlint.core.causes import merge_by_cause
 from contractlint.core.findings import Finding
 from contractlint.project.checkout import Project
+from contractlint.rules.calls import DEFAULT_NAME
 from contractlint.since.base import Base, base_of
+from contractlint.since.lost_calls import lost_calls
 from contractlint.since.novelty import new_findings
 from contractlint.since.regressions import Regressions
 
@@ -19,6 +21,7 @@ from contractlint.since.regressions import Regressions
 class _Past(Struct):
     findings: list[Finding]
     groups: list[list[DeclarationOptions]]
+    called_routes: set[str]
 
 
 def audit_since(
@@ -47,6 +50,8 @@ def _only_new(result: Audit, base: Base, everything: bool) -> Audit:
     errors = [finding for finding in news if finding.severity == "error"]
     told = _lines(errors)
     broken = [found for found in regressions.find([*groups.values(), *moved]) if not _lines([found]) & told]
+    if past.called_routes - {route.name for route in result.routes}:
+        broken += lost_calls(base, CallOptions(), DEFAULT_NAME, errors)
     told |= _lines(broken)
     warnings = [found for found in news if found.severity == "warning" and not _lines([found]) & told]
     already_there = sum(finding.severity == "error" for finding in result.findings) - len(errors)
@@ -55,7 +60,8 @@ def _only_new(result: Audit, base: Base, everything: bool) -> Audit:
 
 
 def _past(result: Audit) -> _Past:
-    return _Past(result.findings, [group.declarations for group in result.groups])
+    called = {route.name for route in result.routes if route.callers}
+    return _Past(result.findings, [group.declarations for group in result.groups], called)
 
 
 def _lines(findings: list[Finding]) -> set[tuple[str, str, int, str]]:

@@ -14,22 +14,15 @@ from contractlint.endpoints.survey import Survey
 from contractlint.endpoints.wording import and_others, other_calls
 from contractlint.since.base import Base
 
+_UNANSWERED = ("missing", "absent", "outside")
+
 
 def lost_calls(base: Base, options: CallOptions, rule: str, told: list[Finding]) -> Iterator[Finding]:
     """One finding for each file that lost endpoints. Calls that an error in `told` shows are left out."""
     survey = Survey(base.present, options)
-    shown = {
-        (place.path, place.line)
-        for finding in told
-        if (finding.code, finding.severity) == ("missing-endpoint", "error")
-        for place in finding.locations
-    }
-    suspects = [
-        link
-        for link in survey.links
-        if link.outcome in ("missing", "absent", "outside")
-        and (link.call.span.source.path, link.call.span.locate().line) not in shown
-    ]
+    errors = (found for found in told if (found.code, found.severity) == ("missing-endpoint", "error"))
+    shown = {route for finding in errors for route in finding.details}
+    suspects = [link for link in survey.links if link.outcome in _UNANSWERED and link.route not in shown]
     servers = _former_servers(base, options) if suspects else {}
     by_server: dict[str, list[Link]] = {}
     for link in suspects:

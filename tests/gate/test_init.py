@@ -158,3 +158,45 @@ def test_baseline_names_what_it_accepts_and_drops(tmp_path):
     assert "accepted" not in contractlint(tmp_path, "baseline").out
     write_files(tmp_path, {"role.json": '{"enum": ["user", "tool", "system"]}'})
     assert "dropped value-drift roles" in contractlint(tmp_path, "baseline").out
+
+
+def test_neighbours_that_are_equal_by_chance_get_no_rule(tmp_path):
+    files = {f"web/src/{folder}/a.ts": interfaces(*NAMES) for folder in ("hooks", "pages")}
+    assert set(initialized(tmp_path, files | {"web/package.json": "{}"})) == {"cycles"}
+
+
+def test_a_side_that_allows_more_is_still_held_to_the_other(tmp_path):
+    source = (
+        'from enum import Enum\nclass Tier(str, Enum):\n    A = "gold"\n    B = "silver"\n    C = "tin"\n'
+    )
+    files = {
+        "api/tier.py": source,
+        "api/main.py": "from .tier import Tier\nprint(Tier.A)\n",
+        "web/tier.ts": 'type Tier = "gold" | "silver" | "tin" | "unknown";\nexport let tier: Tier;\n',
+    }
+    initialized(tmp_path, files)
+    assert reported(tmp_path) == []
+    write_files(tmp_path, {"api/tier.py": source + '    D = "lead"\n'})
+    assert [line.split()[0] for line in reported(tmp_path)] == ["value-drift"]
+
+
+@pytest.mark.parametrize("client", ["", 'fetch("/lamps");'])
+@pytest.mark.parametrize("own", ["", "calls:\n  ours: {severity: warning}\n"])
+def test_a_document_that_describes_the_code_is_held_to_it(tmp_path, client, own):
+    server = 'from fastapi import FastAPI\napp = FastAPI()\n@app.get("/lamps")\ndef lamps(): ...\n'
+    spec = "openapi: 3.1.0\npaths:\n  /lamps:\n    get: {responses: {}}\n"
+    write_files(tmp_path, {"api/main.py": server, "web/a.ts": client, "openapi.yaml": spec, CONFIG: own})
+    assert contractlint(tmp_path, "init", "--update").status == 0
+    assert "nothing to add" in contractlint(tmp_path, "init", "--update").out
+    assert contractlint(tmp_path, "check").status == 0
+    write_files(tmp_path, {"openapi.yaml": spec + "  /desks:\n    get: {responses: {}}\n"})
+    assert "missing-endpoint openapi.yaml:6" in reported(tmp_path)
+
+
+def test_a_field_that_cannot_be_read_does_not_cost_the_whole_contract(tmp_path):
+    tied = 'import { Odd } from "far";\n// Keep in sync with api/fee.py\n' + interfaces("Fee")
+    files = {"api/fee.py": models("Fee"), "web/fee.ts": tied.replace("fee_note: string", "fee_note: Odd<1>")}
+    assert initialized(tmp_path, files)["contracts"]["fee"]["ignore"] == ["fee_note"]
+    assert reported(tmp_path) == []
+    write_files(tmp_path, {"api/fee.py": models("Fee").replace("int", "str")})
+    assert [line.split()[0] for line in reported(tmp_path)] == ["type-drift"]

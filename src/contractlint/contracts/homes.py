@@ -2,10 +2,11 @@
 
 from msgspec import Struct
 
+from contractlint.contracts.sides import Side
 from contractlint.endpoints.scope import Scope
 from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
-from contractlint.project.paths import child
+from contractlint.project.paths import child, parent
 
 
 class Home(Struct, frozen=True, order=True):
@@ -24,3 +25,17 @@ def home_of(project: Project, path: str) -> Home:
         if name != "src":
             break
     return Home(folder, language.name)
+
+
+def may_be_copies(project: Project, first: Side, second: Side) -> bool:
+    """Neighbours in one notation, such as the props of two components, are often equal by chance.
+
+    Where they do meet, their compiler compares them. Folders at the very top may be separate programs.
+    """
+    if first.declaration.notation.name != second.declaration.notation.name:
+        return True
+    paths = [side.options.at.partition("#")[0] for side in (first, second)]
+    one, other = (home_of(project, path) for path in paths)
+    packages = {project.service(Scope).package_of(path) for path in paths}
+    are_siblings = len(packages) == 1 and parent(one.folder) == parent(other.folder) != ""
+    return one != other and not (are_siblings and one.language)

@@ -1,4 +1,4 @@
-"""Proposes the rule on calls."""
+"""Proposes the rules on calls, and on the documents that describe their endpoints."""
 
 from contractlint.config.options import CallOptions
 from contractlint.core.errors import InputError
@@ -8,7 +8,8 @@ from contractlint.endpoints.contents import field_spans
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.survey import Survey
 from contractlint.project.checkout import Project
-from contractlint.proposing.proposals import Proposal
+from contractlint.project.globs import literal
+from contractlint.proposing.proposals import Proposal, gaps_of, rule_name
 from contractlint.rules.calls import DEFAULT_NAME
 
 _MAX_LISTED = 12
@@ -40,6 +41,20 @@ def propose_calls(links: list[Link]) -> list[Proposal]:
         hidden = sorted({_widened(route, linked) for route in hidden})
     comment = "The ignored calls lead to routes that cannot be read; `contractlint endpoints` says why."
     return [Proposal("calls", DEFAULT_NAME, {"ignore": hidden}, comment)]
+
+
+def with_specs(project: Project, rules: list[Proposal], specs: list[str]) -> list[Proposal]:
+    """The first document joins the new rule on calls, if any. Each other gets a rule with no callers."""
+    rules = list(rules)
+    for spec in specs:
+        proposal = Proposal("calls", rule_name(spec, "meets-code"), {"from": literal(spec), "spec": spec})
+        if gaps_of(project, proposal):
+            continue
+        if rules and "spec" not in rules[0].options:
+            rules[0].options["spec"] = spec
+        else:
+            rules.append(proposal)
+    return rules
 
 
 def _widened(route: str, linked: list[str]) -> str:

@@ -2,23 +2,45 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations
 from typing import Any
 
 import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
 from contractlint.audit.results import Audit, Group
 from contractlint.config.options import DeclarationOptions
-from contractlint.contracts.contract import sides_agree
+from contractlint.contracts.contract import Contract
 from contractlint.contracts.counterparts import Profile, profile
 from contractlint.contracts.sides import read_side
 from contractlint.core.errors import InputError
+from contractlint.core.findings import NOT_CHECKED
 from contractlint.core.source import Span
+from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
 from contractlint.proposing.lookalikes import Pair
 from contractlint.proposing.proposals import Proposal, rule_name
 
-_Named = tuple[str, tuple[Profile, Profile]]
+
+class _Agreement(Struct):
+    name: str
+    profiles: tuple[Profile, Profile]
+    is_tied: bool
+    """The audit has evidence that the two belong together; otherwise they only look alike."""
+
+    @property
+    def crosses_languages(self) -> bool:
+        first, second = (language_of(found.side.options.at.partition("#")[0]) for found in self.profiles)
+        return first is not second
+
+    @property
+    def size(self) -> int:
+        return len(self.profiles[0].members & self.profiles[1].members)
+
+    @property
+    def rank(self) -> tuple[bool, bool, int]:
+        """No compiler sees both sides of a pair that crosses languages."""
+        return not self.crosses_languages, not self.is_tied, -self.size
 
 
 def propose_contracts(
@@ -26,26 +48,25 @@ def propose_contracts(
 ) -> Iterator[Proposal]:
     """The most valuable first. `in_calls` has the fields that the rule on calls already compares."""
     yield from _drifting(audit)
-    tied = [named for group in audit.groups if group.is_confident for named in _agreeing(project, group)]
-    alike = [
-        (pair.profiles[0].name, pair.profiles) for pair in sorted(filter(_is_worth_a_rule, pairs), key=_rank)
-    ]
+    yield from (_contract(name, declarations) for name, declarations in audit.contracts)
+    tied = [found for group in audit.groups if group.is_confident for found in _agreeing(project, group)]
     # A namesake that differs is left out of its contract, so that it loosens nothing for the others.
-    contracts: list[tuple[str, list[Any]]] = []
-    for name, profiles in (*tied, *alike):
-        if all(len(found.places & in_calls) * 2 > len(found.places) for found in profiles):
+    contracts: list[tuple[str, list[DeclarationOptions]]] = []
+    for agreement in sorted((*tied, *_alike(pairs)), key=lambda agreement: agreement.rank):
+        if all(len(found.places & in_calls) * 2 > len(found.places) for found in agreement.profiles):
             continue
-        declarations = [_spelled(found.side.options) for found in profiles]
-        known = next(
-            (members for _, members in contracts if any(one in members for one in declarations)), None
-        )
+        declarations = [found.side.options for found in agreement.profiles]
+        known = next((members for _, members in contracts if _may_join(members, declarations)), None)
         if known is None:
-            contracts.append((name, declarations))
+            contracts.append((agreement.name, declarations))
         else:
             known += [one for one in declarations if one not in known]
-    yield from (
-        Proposal("contracts", rule_name(name), {"declarations": members}) for name, members in contracts
-    )
+    yield from (_contract(name, members) for name, members in contracts)
+
+
+def _may_join(members: list[DeclarationOptions], pair: list[DeclarationOptions]) -> bool:
+    """They share a declaration that both writes and reads, through which each agrees with every other."""
+    return any(one in members and one.side is None for one in pair)
 
 
 def _drifting(audit: Audit) -> Iterator[Proposal]:
@@ -53,37 +74,45 @@ def _drifting(audit: Audit) -> Iterator[Proposal]:
     for finding in audit.report().findings:
         paths.setdefault(finding.rule, set()).update(place.path for place in finding.locations)
     for group in audit.groups:
-        if group.name in paths:
-            named = [one for one in group.declarations if one.at.partition("#")[0] in paths[group.name]]
-            declarations = list(map(_spelled, named if len(named) > 1 else group.declarations))
-            yield Proposal("contracts", rule_name(group.name), {"declarations": declarations})
+        if group.reported:
+            named = [
+                one for one in group.declarations if one.at.partition("#")[0] in paths.get(group.name, ())
+            ]
+            yield _contract(group.name, named if len(named) > 1 else group.declarations)
 
 
-def _agreeing(project: Project, group: Group) -> Iterator[_Named]:
-    profiles = []
-    for index, options in enumerate(group.declarations):
-        with suppress(InputError, RecursionError):
-            profiles.append(profile(read_side(project, options, index=index)))
-    for left, right in combinations(profiles, 2):
-        with suppress(InputError, RecursionError):
-            if not left.is_derived_with(right) and sides_agree([left.side, right.side]):
-                yield group.name, (left, right)
+def _agreeing(project: Project, group: Group) -> Iterator[_Agreement]:
+    """Where one side only allows more than the other, it is held to that much, as a consumer."""
+    by_reference = {options.at: options for options in group.declarations}
+    for pair in group.pairs:
+        first, second = by_reference[pair.first], by_reference[pair.second]
+        trials = [(first, second)]
+        if first.side is None and second.side is None:
+            trials += [(first, replace(second, side="consumer")), (second, replace(first, side="consumer"))]
+        for trial in trials:
+            with suppress(InputError, RecursionError):
+                left, right = (
+                    read_side(project, options, index=index) for index, options in enumerate(trial)
+                )
+                conflicts = Contract([left, right]).conflicts(nearest_first=True)
+                if all(conflict.difference.code in NOT_CHECKED for conflict in conflicts):
+                    yield _Agreement(group.name, (profile(left), profile(right)), is_tied=True)
+                    break
+
+
+def _alike(pairs: list[Pair]) -> Iterator[_Agreement]:
+    """Small declarations in one language are often equal by chance."""
+    for pair in pairs:
+        agreement = _Agreement(pair.profiles[0].name, pair.profiles, is_tied=False)
+        if pair.is_alike and (pair.size >= 4 or agreement.crosses_languages) and pair.agrees:
+            yield agreement
+
+
+def _contract(name: str, declarations: list[DeclarationOptions]) -> Proposal:
+    return Proposal("contracts", rule_name(name), {"declarations": list(map(_spelled, declarations))})
 
 
 def _spelled(options: DeclarationOptions) -> Any:
     defaults = msgspec.to_builtins(DeclarationOptions(at=""))
     stated = {key: value for key, value in msgspec.to_builtins(options).items() if value != defaults[key]}
     return stated if len(stated) > 1 else options.at
-
-
-def _crosses_languages(pair: Pair) -> bool:
-    return pair.homes[0].language != pair.homes[1].language
-
-
-def _is_worth_a_rule(pair: Pair) -> bool:
-    """Small declarations in one language are often equal by chance."""
-    return pair.is_alike and (pair.size >= 4 or _crosses_languages(pair)) and pair.agrees
-
-
-def _rank(pair: Pair) -> tuple[bool, int]:
-    return not _crosses_languages(pair), -pair.size

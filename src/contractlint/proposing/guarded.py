@@ -39,6 +39,9 @@ class Guarded:
             return any(rule.name == proposal.name or own & self._importers(rule) for rule in rivals)
         return bool(rivals)
 
+    def has_spec(self, path: str) -> bool:
+        return any((rule.options.get("spec") or "").removeprefix("./") == path for rule in self._of("calls"))
+
     def _of(self, section: str) -> list[Proposal]:
         return [rule for rule in self._rules if rule.section == section]
 

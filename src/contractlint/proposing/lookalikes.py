@@ -9,7 +9,7 @@ from msgspec import Struct
 from contractlint.config.options import DeclarationOptions
 from contractlint.contracts.contract import sides_agree
 from contractlint.contracts.counterparts import Profile, counterparts, profile
-from contractlint.contracts.homes import Home, home_of
+from contractlint.contracts.homes import Home, home_of, may_be_copies
 from contractlint.contracts.listing import declared_names
 from contractlint.contracts.namesakes import namesakes
 from contractlint.contracts.sides import read_side
@@ -66,5 +66,5 @@ def _pairs(project: Project, stem: str, group: list[tuple[str, str]]) -> Iterato
             profiles.append(profile(read_side(project, options, index=homes.index(home_of(project, path)))))
     readable = sorted((found for found in profiles if found.is_data), key=lambda found: found.side.index)
     for left, right in counterparts(readable):
-        if not left.is_derived_with(right):
+        if not left.is_derived_with(right) and may_be_copies(project, left.side, right.side):
             yield Pair(stem, (homes[left.side.index], homes[right.side.index]), (left, right))

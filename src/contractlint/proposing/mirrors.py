@@ -24,6 +24,8 @@ _Manner = tuple[dict[str, Any], dict[str, Any]]
 
 _MIN_PAIRS = 3
 _MIN_AGREEING_SHARE = 0.6
+_MIN_AGREEING_SHARE_OF_A_DOCUMENT = 0.8
+"""Types are often only named after what a document declares, as after the tables of a database."""
 _MAX_TRIED = 40
 _ADJUSTMENTS: tuple[dict[str, Any], ...] = (
     {"rename": "camelCase"},
@@ -52,11 +54,8 @@ def _mirror(
     guarded = list(_within(globs, guarded))
     tried = guarded[:: len(guarded) // _MAX_TRIED + 1]
     manner, agreeing = _best_manner(project, tried)
-    if (
-        globs[0] == globs[1]
-        or len(strangers) > len(alike)
-        or agreeing < max(2, len(tried) * _MIN_AGREEING_SHARE)
-    ):
+    share = _MIN_AGREEING_SHARE if all(home.language for home in homes) else _MIN_AGREEING_SHARE_OF_A_DOCUMENT
+    if globs[0] == globs[1] or len(strangers) > len(alike) or agreeing < max(2, len(tried) * share):
         return
     options: dict[str, Any] = {
         "sides": [{"at": glob, **own} if own else glob for glob, own in zip(globs, manner, strict=True)]

@@ -7,7 +7,7 @@ from msgspec import Struct
 from contractlint.audit.auditing import audit
 from contractlint.config.loading import Config
 from contractlint.project.checkout import Project
-from contractlint.proposing.calls import fields_in, find_links, propose_calls
+from contractlint.proposing.calls import fields_in, find_links, propose_calls, with_specs
 from contractlint.proposing.contracts import propose_contracts
 from contractlint.proposing.guarded import Guarded
 from contractlint.proposing.imports import propose_import_rules
@@ -17,6 +17,7 @@ from contractlint.proposing.proposals import Proposal, gaps_of, name_apart
 
 MAX_LINES = 80
 """Of rules. With its headings and comments, the file stays under a hundred."""
+_MAX_UNREADABLE_FIELDS = 3
 
 
 class Plan(Struct):
@@ -36,9 +37,11 @@ def make_plan(project: Project, existing: Config, progress: Callable[[str, int, 
     progress("Choosing rules", 0, 1)
     plan, guarded = Plan(), Guarded(project, existing)
     links = find_links(project)
-    for proposal in (*propose_calls(links), *propose_import_rules(project)):
-        if not guarded.covers(proposal):
-            plan.proposals.append(proposal)
+    on_calls = [proposal for proposal in propose_calls(links) if not guarded.covers(proposal)]
+    plan.proposals += with_specs(
+        project, on_calls, [path for path in audited.specs if not guarded.has_spec(path)]
+    )
+    plan.proposals += [proposal for proposal in propose_import_rules(project) if not guarded.covers(proposal)]
     pairs = find_pairs(project)
     _fill(plan, project, guarded, propose_mirrors(project, pairs))
     _fill(plan, project, guarded, propose_contracts(project, audited, pairs, fields_in(links)))
@@ -49,7 +52,7 @@ def make_plan(project: Project, existing: Config, progress: Callable[[str, int, 
 def _fill(plan: Plan, project: Project, guarded: Guarded, proposals: Iterable[Proposal]) -> None:
     room = MAX_LINES - sum(len(proposal.lines()) for proposal in plan.proposals)
     for proposal in proposals:
-        if guarded.covers(proposal) or gaps_of(project, proposal):
+        if guarded.covers(proposal) or not _make_checkable(project, proposal):
             continue
         guarded.add(proposal)
         if len(proposal.lines()) > room:
@@ -57,3 +60,15 @@ def _fill(plan: Plan, project: Project, guarded: Guarded, proposals: Iterable[Pr
         else:
             room -= len(proposal.lines())
             plan.proposals.append(proposal)
+
+
+def _make_checkable(project: Project, proposal: Proposal) -> bool:
+    """A contract does without the few fields that cannot be read. False if that does not suffice."""
+    fields = {gap.field or "" for gap in gaps_of(project, proposal)}
+    if not fields:
+        return True
+    if proposal.section != "contracts" or "" in fields or len(fields) > _MAX_UNREADABLE_FIELDS:
+        return False
+    proposal.options["ignore"] = sorted(fields)
+    proposal.comment = "What is ignored cannot be read."
+    return not gaps_of(project, proposal)

@@ -13,7 +13,7 @@ from contractlint.config.options import CallOptions, DeclarationOptions
 from contractlint.contracts.conflicts import Conflict
 from contractlint.contracts.contract import Contract, compare_sides
 from contractlint.contracts.counterparts import Profile, profile
-from contractlint.contracts.homes import home_of
+from contractlint.contracts.homes import may_be_copies
 from contractlint.contracts.listing import declared_names
 from contractlint.contracts.namesakes import name_words, stem
 from contractlint.contracts.sides import Side, read_side
@@ -102,12 +102,10 @@ class Regressions:
         ]
 
     def _may_be_copies(self, one: DeclarationOptions, other: DeclarationOptions) -> bool:
-        """Neighbours in one notation, such as the props of two components, are often equal by chance."""
         first, second = self._read(one), self._read(other)
         if first is None or second is None or one == other:
             return False
-        is_apart = home_of(self._project, _path(one)) != home_of(self._project, _path(other))
-        return is_apart or first.side.declaration.notation.name != second.side.declaration.notation.name
+        return may_be_copies(self._project, first.side, second.side)
 
     def _read(self, options: DeclarationOptions, *, in_base: bool = False) -> Profile | None:
         project = self._base.project if in_base else self._project

@@ -1,15 +1,15 @@
-"""Python's requests and httpx, which are called alike."""
+"""Python's requests, httpx and aiohttp, which are called alike."""
 
 import re
 
-from contractlint.endpoints.clients.instances import base_of, with_maker
+from contractlint.endpoints.clients.instances import base_of, makers, with_maker
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.request import JSON, Position, Request, option, present
-from contractlint.evaluate.origins.queries import library_names, spellings
+from contractlint.evaluate.origins.queries import is_from, library_names, spellings
 from contractlint.evaluate.origins.values import Origin, Site, Unknown
 
 _CALL = re.compile(
-    r"(requests|httpx)(?:(?:\.sessions)?\.(?:[Ss]ession|Client|AsyncClient)\(\))?"
+    r"(requests|httpx|aiohttp)(?:(?:\.sessions)?\.(?:[Ss]ession|Client|AsyncClient|ClientSession)\(\))?"
     r"\.(get|post|put|patch|delete|head|options|request|stream)"
 )
 
@@ -30,15 +30,23 @@ def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
         query, data = (second, data) if verb == "get" else (query, second)
     # Looking for where a client is made is slow, and of no use if nothing is known of the URL.
     has_path = any(isinstance(part, str) for way in spellings(url) for part in way)
-    client = with_maker(callee, site) if has_path and library == "httpx" else callee
+    base = None
+    if library != "requests":
+        base = _base_of(with_maker(callee, site) if has_path else callee)
     return Request(
         site=site,
         library=library,
         method=(site.argument(0, "method") if is_general else None) or verb,
         url=url,
-        base=base_of(client, "base_url") if library == "httpx" else None,
+        base=base,
         query=present(query),
         body=json or (Unknown(site.span, "files and fields") if files and data else data or files or content),
         is_form=not json and bool(data or files),
         reply=Position((JSON,)),
     )
+
+
+def _base_of(client: Origin) -> Origin | None:
+    """aiohttp also takes it as the first argument."""
+    given = (site.argument(0) for site in makers(client) if is_from(site.callee, "aiohttp.ClientSession"))
+    return next(filter(None, given), None) or base_of(client, "base_url")

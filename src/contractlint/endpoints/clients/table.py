@@ -43,11 +43,12 @@ CLIENTS = [
     Client("typescript", ("@tauri-apps/api", "__TAURI"), f"{_HERE}.tauri:read", ("invoke",)),
     Client(
         "python",
-        ("import requests", "from requests", "import httpx", "from httpx"),
+        ("import requests", "from requests", "import httpx", "from httpx", "import aiohttp", "from aiohttp"),
         f"{_HERE}.python_http:read",
         (),
         (*_METHODS, "stream"),
     ),
+    Client("python", ("urllib.request", "urllib import request"), f"{_HERE}.urllib:read", ("urlopen",), ("Request",)),
     Client(
         "go",
         ("net/http",),

@@ -1,6 +1,8 @@
 """Operators and conditions, as far as they choose between origins or put strings and lists together."""
 
+import re
 from functools import partial
+from itertools import chain
 
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.calling import can_enter, enter
@@ -43,7 +45,21 @@ def operation(node: form.Operation, frame: Frame) -> Origin:
     operands = tuple(map(frame.trace, node.operands))
     if node.operator in ("+", "+="):
         return sum_of(node.span, operands)
+    if node.operator == "%" and (text := _interpolated(node.span, *operands)):
+        return text
     return _decided(node, operands) or Computed(node.span, node.operator, operands)
+
+
+def _interpolated(span: Span, template: Origin, given: Origin) -> Origin | None:
+    """Python's `"%s/orders" % base`."""
+    match alternatives(template):
+        case [Literal(value=str() as text)]:
+            first, *stretches = re.split(r"%[sd]", text)
+            values = given.items if isinstance(given, Items) else [given]
+            if len(stretches) == len(values) == text.count("%"):
+                pairs = zip(values, (Literal(span, stretch) for stretch in stretches), strict=True)
+                return Text(span, (Literal(span, first), *chain.from_iterable(pairs)))
+    return None
 
 
 def _entries(node: form.Operation, collection: Origin) -> Origin:

@@ -7,6 +7,9 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from contractlint.checking import check
+from contractlint.config.options import CallOptions
+from contractlint.endpoints.survey import Survey
+from contractlint.project.checkout import Project
 from contractlint.reports import FORMATS
 from tests.gate.support import contractlint, reported
 from tests.support import REPOSITORY, assert_findings, findings_of, write_files
@@ -145,3 +148,13 @@ def test_a_wrong_reference_says_why(fragment, cause):
 def test_a_file_that_cannot_be_decoded_is_not_passed_over(tmp_path):
     findings = findings_of(copy_of("agreeing", tmp_path), {"web/old.ts": b'fetch("/api/caf\xe9");\n'})
     assert_findings(findings, ["warning unreadable web/old.ts:1 'calls and routes are not known'"])
+
+
+def test_calls_that_go_elsewhere_are_counted_apart(tmp_path):
+    files = {
+        "api.py": 'import flask, requests\napp = flask.Flask("a")\n@app.get("/a")\n'
+        'def notify():\n    requests.post(flask.request.args["hook"])\n',
+        "web.ts": 'fetch("/a"); fetch("https://maps.example/tiles"); fetch(window.name);',
+    }
+    counts = Survey(Project(str(write_files(tmp_path, files))), CallOptions()).counts()
+    assert (counts["calls"], counts["linked_calls"], counts["outgoing_calls"]) == (2, 1, 2)

@@ -1,6 +1,7 @@
 """Finds the endpoint that answers each call."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from msgspec import Struct
@@ -9,6 +10,7 @@ from contractlint.endpoints.bases import Bases, is_local
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.matching import Fit, Match, RouteTree, Segments, is_rest, resource, segments
 from contractlint.endpoints.model import INVOKE, Call, Endpoint
+from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES
 from contractlint.languages.table import Language, language_of
 
 ANOTHER_SERVER = "its base is known only at run time, and it seems to go to another server"
@@ -95,9 +97,29 @@ class Linker:
             if share < _HALF or (is_guessed and routes < _FEW_ROUTES and self._has_other_clients):
                 for link in group:
                     link.settle("outside", ANOTHER_SERVER)
-        elif not linked or (share < _FEW and routes < _FEW_ROUTES):
+        elif (not linked or (share < _FEW and routes < _FEW_ROUTES)) and not self._lacks_prefix(group):
             for link in group:
                 link.is_base_proven = False
+
+    def _lacks_prefix(self, group: list[Link]) -> bool:
+        """A client is meant for this server if several routes, and nearly all, fit under one prefix."""
+        calls = {link.route: link for link in group if not self.is_in_server(link.call.span.source.path)}
+        votes = Counter(
+            base for link in calls.values() for base in self.bases.of(link.call.method, link.path)
+        )
+        return max(votes.values(), default=0) >= max(2, _NEARLY_ALL * len(calls))
+
+    def is_outgoing(self, link: Link) -> bool:
+        """It goes to a third party, or a server makes it to an address that it learns only at run time.
+
+        One package of scripts often holds a client beside the server, so there only a host can tell.
+        """
+        host, path = link.call.host, link.call.span.source.path
+        if link.outcome != "unknown" or link.call.path is not None:
+            return link.outcome == "outside"
+        if host:
+            return not is_local(host) and host not in self._around.own_hosts
+        return self.is_in_server(path) and not path.endswith((*JAVASCRIPT_SUFFIXES, *COMPONENT_SUFFIXES))
 
     def is_in_server(self, path: str) -> bool:
         return self.home(path) in self._servers

@@ -52,13 +52,14 @@ def informative(stated: origins.Type) -> Declaration | None:
     return None if declaration is None or is_open(declaration.writes) else declaration
 
 
-def is_open(shape: Shape) -> bool:
-    return any(_says_nothing(option.shape) for option in normalize(shape).options)
+def is_open(shape: Shape, around: tuple[Shape, ...] = ()) -> bool:
+    """`around` are the maps that hold it. One that holds itself, like any JSON, says nothing."""
+    return any(_says_nothing(option.shape, around) for option in normalize(shape).options)
 
 
-def _says_nothing(shape: Shape) -> bool:
-    if isinstance(shape, Object):
-        return not shape.fields and shape.extra is not None and is_open(shape.extra)
+def _says_nothing(shape: Shape, around: tuple[Shape, ...]) -> bool:
+    if isinstance(shape, Object) and not shape.fields and shape.extra is not None:
+        return shape in around or is_open(shape.extra, (*around, shape))
     return isinstance(shape, Anything | Unknown)
 
 

@@ -51,7 +51,7 @@ class Requests:
                     mismatches = compare(writer.writes, reader.reads)
                     mismatches = mismatches if is_enforced else _that_a_cast_proves(mismatches, reader, part)
                     found += (Breakage(link, endpoint, part, one, is_enforced) for one in mismatches)
-        return _with_causes_joined(found)
+        return _with_causes_joined([one for one in found if not _is_given_elsewhere(one)])
 
     def breaks(self, found: Breakage) -> bool:
         mismatch = found.mismatch
@@ -133,6 +133,16 @@ def _are_kin(first: Endpoint, second: Endpoint) -> bool:
 
 def _leaves_out_optional_body(writer: Declaration, reader: Declaration) -> bool:
     return is_nothing(writer) and normalize(reader.reads).kinds != {"object"}
+
+
+def _is_given_elsewhere(found: Breakage) -> bool:
+    """A key that lacks in one part of the request may be in the other, where the endpoint looks too."""
+    if not found.endpoint.exchange.is_pooled or found.mismatch.kind != "lacking":
+        return False
+    other = part_of(found.link.call.exchange, "query" if found.part == "body" else "body")
+    records = normalize(other.writes).shapes(Object) if other else []
+    key = found.mismatch.difference.path[0]
+    return not records or any(record.extra or key in record.fields for record in records)
 
 
 def _with_causes_joined(found: Sequence[Breakage]) -> Iterator[Breakage]:

@@ -30,6 +30,11 @@ class Scope:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._packages = {"", *map(parent, project.files_named(_MANIFESTS))}
+        installed = (
+            path for path in project.files_named(("METADATA",)) if parent(path).endswith(".dist-info")
+        )
+        self._installed = {parent(parent(path)) for path in installed}
+        """The folders that pip has installed packages into."""
         self._is_beside_product = cache(self._is_folder_beside_product)
 
     def files(self, globs: Iterable[str]) -> list[str]:
@@ -55,7 +60,7 @@ class Scope:
         if not folder:
             return False
         above, _, name = folder.rpartition("/")
-        if self._is_beside_product(above):
+        if folder in self._installed or self._is_beside_product(above):
             return True
         if name not in _DOUBTFUL:
             return False

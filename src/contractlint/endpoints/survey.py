@@ -47,6 +47,7 @@ class Survey:
         self.used_ignores: set[str] = set()
         self.links = [link for link in links if not (_is_only_inherited(link) or self._is_link_ignored(link))]
         Diagnosis(linker, self.links, self.gaps, lacks_submodule(project)).run()
+        self._outgoing = sum(map(linker.is_outgoing, self.links))
 
     def _serving_documents(self) -> list[str]:
         """Code is preferred, since a document beside it may be stale. One that a glob singles out counts."""
@@ -135,7 +136,8 @@ class Survey:
         linked = [link for link in self.links if link.endpoint]
         return {
             "endpoints": len(self.endpoints),
-            "calls": len(self.links),
+            "calls": len(self.links) - self._outgoing,
+            "outgoing_calls": self._outgoing,
             "linked_calls": len(linked),
             "typed_calls": sum(not self.why_untyped(link) for link in linked),
         }

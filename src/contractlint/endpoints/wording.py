@@ -10,6 +10,8 @@ from contractlint.endpoints.links import Link, name_of
 from contractlint.endpoints.naming import caller_name, definition_at
 from contractlint.project.checkout import Project
 from contractlint.shapes.descriptions import describe_refused
+from contractlint.shapes.model import Object
+from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import format_path
 
 MAX_LISTED_CALLS = 5
@@ -136,6 +138,8 @@ def _on_request(
     if mismatch.kind == "value":
         listed = ", ".join(values)
         message = f"{refuses}: {name} cannot be {listed}"
+        if not field and (key := _only_key(found)):
+            message += f"; it takes the value of `{key}` with nothing around it"
         return message, written_at.locate(f"sends {listed}"), read_at.locate(f"does not allow {listed}")
     sends = written_at.locate(f"sends `{field}`")
     if found.belongs_in:
@@ -150,6 +154,17 @@ def _on_request(
     if wanted := mismatch.read:
         return f"{message}; it reads `{wanted.name}`", sends, wanted.span.locate(f"reads `{wanted.name}`")
     return message, sends, read_at.locate(f"has no `{field}`")
+
+
+def _only_key(found: Breakage) -> str | None:
+    """The key of a body that wraps one value, where the endpoint takes such a value bare."""
+    writer, reader = found.link.call.exchange.body, found.endpoint.exchange.body
+    records = normalize(writer.writes).shapes(Object) if writer else []
+    if reader is None or len(records) != 1 or len(records[0].fields) != 1:
+        return None
+    (field,) = records[0].fields.values()
+    kinds = normalize(field.shape).kinds - {"null"}
+    return field.name if None in kinds or kinds & normalize(reader.reads).kinds else None
 
 
 def _on_response(

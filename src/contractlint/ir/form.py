@@ -286,6 +286,8 @@ class ClassOf(Form, eq=False):
     list_definitions: Callable[[], Sequence[Definition]] = tuple
     keywords: RecordOf | None = None
     """The named arguments among its bases, as in Python's `class A(B, total=False)`."""
+    list_statements: Callable[[], Sequence[Definition]] = tuple
+    """What its body runs besides declaring members."""
 
     @cached_property
     def definitions(self) -> Sequence[Definition]:

@@ -63,6 +63,8 @@ def _text(survey: Survey) -> str:
     lines.append(
         f"{totals}: {counts['linked_calls']:,} linked, {counts['typed_calls']:,} with shapes on both ends."
     )
+    if outgoing := counts["outgoing_calls"]:
+        lines[-1] += f" Not counted: {plural(outgoing, 'outgoing call')}."
     return "".join(f"{printable(line)}\n" for line in lines)
 
 

@@ -43,12 +43,22 @@ CLIENTS = [
     Client("typescript", ("@tauri-apps/api", "__TAURI"), f"{_HERE}.tauri:read", ("invoke",)),
     Client(
         "python",
-        ("import requests", "from requests", "import httpx", "from httpx", "import aiohttp", "from aiohttp"),
+        tuple(
+            f"{before} {name}"
+            for before in ("import", "from", ",")
+            for name in ("requests", "httpx", "aiohttp")
+        ),
         f"{_HERE}.python_http:read",
         (),
         (*_METHODS, "stream"),
     ),
-    Client("python", ("urllib.request", "urllib import request"), f"{_HERE}.urllib:read", ("urlopen",), ("Request",)),
+    Client(
+        "python",
+        ("urllib.request", "urllib import request"),
+        f"{_HERE}.urllib:read",
+        ("urlopen",),
+        ("Request",),
+    ),
     Client(
         "go",
         ("net/http",),

@@ -3,7 +3,15 @@
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.request import Request, given
 from contractlint.evaluate.origins.queries import call_of, is_from
-from contractlint.evaluate.origins.values import Attribute, Origin, Result, Site, Unknown, alternatives, one_of
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Origin,
+    Result,
+    Site,
+    Unknown,
+    alternatives,
+    one_of,
+)
 
 _REQUEST = "urllib.request.Request"
 

@@ -28,6 +28,8 @@ from contractlint.evaluate.origins.values import (
 
 _HOST = re.compile(rf"(?:[a-z{HOLE}]+:|{HOLE}(?=//(?:{HOLE}|localhost)))?//[^/]*")
 _OPEN_BASE = re.compile(rf"{HOLE}+(?::[\d{HOLE}]+|/{HOLE}+(?=[a-z]))?")
+_UP_TO_A_PORT = re.compile(rf"[^/]*//{HOLE}:(?:\d+|{HOLE})")
+"""Such an address leaves no room for a base path, whatever its host is."""
 _PLACEHOLDER = re.compile(rf"{HOLE}|\{{\w+\}}|(?<=/):\w+")
 _LOCAL = re.compile(r"//(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::|$)")
 _ONLY_A_PREFIX = re.compile(rf"(?:/|{HOLE}|api|rest|v\d+)*")
@@ -132,9 +134,10 @@ def _target(way: Spelling) -> Target:
     if start:
         count = start[0].count(HOLE)
         is_named = bool(re.search(r"[a-zA-Z]\.[a-zA-Z]|//[^/\0]+(?::\0)?$", start[0]))
+        is_named |= bool(_UP_TO_A_PORT.fullmatch(start[0]))
         target.host = start[0].replace(HOLE, "{}") if is_named else ""
         target.has_open_base = not is_named
-        target.base_name = "" if is_named or not count else _identity(gaps[0])
+        target.base_name = "" if is_named or not count else "+".join(map(_identity, gaps[:count]))
         text = text[start.end() :]
         is_all = not text.strip("/")
         for gap in gaps[:count]:

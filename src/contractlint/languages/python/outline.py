@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from msgspec.structs import replace
 
@@ -64,17 +64,20 @@ class PythonModule(Module):
 
     @cached_property
     def _outline(self) -> list[Definition]:
-        found = self._declared(self._module)
-        starts = {definition.extent.start for definition in found}
-        starts.update(
-            binding.statement.start for binding in self._module.bindings.in_order if binding.imported
-        )
-        for statement in _flattened(self._module.body):
+        found = self._declared(self._module) + self._statements(self._module)
+        return sorted(found, key=lambda definition: definition.extent.start)
+
+    def _statements(self, scope: modules.Scope) -> list[Definition]:
+        """Those that bind no name."""
+        found = []
+        starts = {definition.extent.start for definition in self._declared(scope)}
+        starts.update(binding.statement.start for binding in scope.bindings.in_order if binding.imported)
+        for statement in _flattened(scope.body):
             if statement.whole_start not in starts:
                 span = self.source.span(statement.whole_start, statement.whole_end)
                 lower = partial(_guarded, span, partial(self._statement, statement))
                 found.append(Definition("", "statement", span, span, lower, is_exported=False))
-        return sorted(found, key=lambda definition: definition.extent.start)
+        return found
 
     def _declared(self, scope: modules.Scope) -> list[Definition]:
         """Every binding counts, since handlers that share a name are all registered."""
@@ -95,8 +98,12 @@ class PythonModule(Module):
     def _lower(self, found: modules.Definition) -> Form:
         if not isinstance(found.form, form.ClassOf):
             return found.form
-        members = partial(self._declared, found.members)
-        return replace(found.form, decorators=found.decorators, list_definitions=members)
+        return replace(
+            found.form,
+            decorators=found.decorators,
+            list_definitions=partial(self._declared, found.members),
+            list_statements=cache(partial(self._statements, found.members)),
+        )
 
 
 class _Package(Namespace):

@@ -28,8 +28,6 @@ class Exchange(Struct, eq=False):
     response: Declaration | None = None
     encoding: Literal["json", "form"] = "json"
     """A form, multipart or not, carries only text and files, as a query does."""
-    is_pooled: bool = False
-    """The endpoint takes a key from the query or from the body, whichever has it."""
     status: int = 200
     replies_read: dict[tuple[str, ...], Span] = {}
     """For a call: the fields that are read off the reply right there. `[]` is a step into a list."""
@@ -38,6 +36,8 @@ class Exchange(Struct, eq=False):
 
     The spans are those of the library's call and of each call that leads to it. One is a `Call.span`.
     """
+    is_pooled: bool = False
+    """The endpoint takes a key from the query or from the body, whichever has it."""
 
 
 class Placement(Struct, frozen=True):

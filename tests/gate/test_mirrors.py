@@ -72,3 +72,16 @@ def test_an_edit_compares_only_the_pair_that_it_touches(tmp_path, monkeypatch):
     monkeypatch.setattr(mirrors, "_compare", lambda *given: compared.append(given[3]) or compare(*given))
     write_files(tmp_path, {"web/lamp.ts": FILES["web/lamp.ts"].replace("watts: string", "watts: number")})
     assert (reported(tmp_path), compared) == ([], ["lamp"])
+
+
+@pytest.mark.parametrize(
+    ("entries", "expected"),
+    [
+        ('"name": "name", "age": "born"', []),
+        ('"A": "name", "B": "age"', []),
+        ('"name": "name", "size": "born"', ["value-drift"]),
+    ],
+)
+def test_a_map_stands_for_its_keys_or_its_values(tmp_path, entries, expected):
+    files = {"api/sort.py": f"SORT_FIELDS = {{{entries}}}", "web/sort.ts": 'type SortField = "name" | "age";'}
+    assert [line.split()[0] for line in reported(mirrored(tmp_path, "except: Lamp", **files))] == expected

@@ -161,6 +161,29 @@ def test_calls_whose_whole_server_is_gone_are_one_error(tmp_path, count):
     assert codes(tmp_path, "audit", "--since", "HEAD") == []
 
 
+def test_a_check_knows_from_the_base_that_a_missing_server_was_here(tmp_path):
+    paths = [f"/bins/{word}" for word in ("full", "empty", "old", "new", "red", "blue")]
+    routes = "".join(f'@app.get("{path}")\ndef bins{n}() -> int: ...\n' for n, path in enumerate(paths))
+    files = {"web/a.ts": CALLS, "web/b.ts": "".join(f'fetch("{path}");\n' for path in paths)}
+    committed(tmp_path, files | {"api/main.py": SERVER + routes, "contractlint.yaml": "calls: {all: {}}"})
+    write_files(tmp_path, {"api/main.py": SERVER})
+    assert codes(tmp_path, "check", "--since", "HEAD") == ["missing-endpoint"]
+
+
+def test_the_side_that_changed_is_the_one_blamed(tmp_path):
+    committed(tmp_path, {"api/models.py": MODEL, "web/types.ts": TYPE})
+    write_files(tmp_path, {"api/models.py": MODEL.replace("label", "title")})
+    (finding,) = errors(tmp_path, "audit", "--since", "HEAD")
+    assert "is renamed to `title` in models.py#Crate" in finding["message"]
+
+
+def test_a_map_whose_keys_still_fit_may_change_its_values(tmp_path):
+    columns = 'SORT_FIELDS = {"name": "name", "age": "age"}'
+    committed(tmp_path, {"api/sort.py": columns, "web/sort.ts": 'export type SortField = "name" | "age";'})
+    write_files(tmp_path, {"api/sort.py": columns.replace('"age"}', '"born"}')})
+    assert codes(tmp_path, "audit", "--since", "HEAD") == []
+
+
 def test_a_response_may_gain_a_field(tmp_path):
     committed(
         tmp_path,

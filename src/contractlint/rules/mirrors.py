@@ -13,6 +13,7 @@ from contractlint.contracts.contract import Contract
 from contractlint.contracts.counterparts import Profile, counterparts, profile
 from contractlint.contracts.ignores import Ignores
 from contractlint.contracts.listing import declared_names
+from contractlint.contracts.maps import by_keys_if_they_fit
 from contractlint.contracts.namesakes import namesakes, stem
 from contractlint.contracts.sides import read_side
 from contractlint.core.errors import InputError, Unreadable, Unresolved, UsageError
@@ -181,7 +182,7 @@ def _read(
         if found.form == "unknown":
             problem = Unreadable(f"{at} was not compared: its shape is not understood")
             problems.append(problem.finding(found.side.declaration.span, at))
-    return profiles, problems
+    return [by_keys_if_they_fit(project, found, profiles) for found in profiles], problems
 
 
 def _clusters(pairs: list[tuple[Profile, Profile]]) -> list[list[tuple[Profile, Profile]]]:

@@ -1,10 +1,13 @@
 """`check --since`"""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from contractlint.config.loading import Config, load_config
+from contractlint.config.options import CallOptions
 from contractlint.core.errors import UsageError
 from contractlint.core.findings import Finding, Report
 from contractlint.running import Run, run_loaded
@@ -26,8 +29,21 @@ def new_in_check(report: Report, run: Run, config: Config, only: Sequence[str], 
         ]
         others = [found for found in report.findings if found not in voids]
         findings = [*voids, *new_findings(others, past, base.changes.renamed)]
+        lost = list(_lost_calls(base, config, findings))
     summary = {**report.summary, "already_there": len(report.findings) - len(findings)}
-    return Report(findings=findings, summary=summary)
+    return Report(findings=[*lost, *findings], summary=summary)
+
+
+def _lost_calls(base: Base, config: Config, news: list[Finding]) -> Iterator[Finding]:
+    """A server that seems to be elsewhere is only a warning, unless the base shows that it was here."""
+    doubts = (found for found in news if (found.code, found.severity) == ("missing-endpoint", "warning"))
+    for name in dict.fromkeys(finding.rule for finding in doubts):
+        from contractlint.since.lost_calls import lost_calls
+
+        options = config.rules[name].options
+        if isinstance(options, CallOptions) and options.severity == "error":
+            lost = lost_calls(base, options, name, news)
+            yield from (replace(finding, reason=options.reason) for finding in lost)
 
 
 def _voids(finding: Finding, config_files: set[str]) -> bool:

@@ -15,6 +15,7 @@ from contractlint.contracts.contract import Contract, compare_sides
 from contractlint.contracts.counterparts import Profile, profile
 from contractlint.contracts.homes import may_be_copies
 from contractlint.contracts.listing import declared_names
+from contractlint.contracts.maps import by_keys_if_they_fit
 from contractlint.contracts.namesakes import name_words, stem
 from contractlint.contracts.sides import Side, read_side
 from contractlint.core.errors import InputError
@@ -132,8 +133,10 @@ class Regressions:
             return []
         if old.is_derived_with(old_other) or new.is_derived_with(new_other) or not _agree(old, old_other):
             return []
-        new_other.side.index = 1
-        contract = Contract([new.side, new_other.side])
+        new = by_keys_if_they_fit(self._project, new, [new_other])
+        # The side that comes last is the one that a finding blames, and here it is the one that changed.
+        new.side.index = 1
+        contract = Contract([new_other.side, new.side])
         conflicts = list(contract.conflicts())
         breaking = [conflict for conflict in conflicts if self._can_break(conflict, old.side)]
         # The other half of a rename is harmless by itself, yet it is needed to call it one.

@@ -54,6 +54,8 @@ ROWS = [
     ),
     Row("databases.prisma.reader", suffixes=(".prisma",), folders=True),
     Row("databases.sql.reader", suffixes=(".sql",), folders=True, folder_names=("*migrat*",), signs=()),
+    Row("protobuf.reader", suffixes=(".proto",)),
+    Row("graphql.reader", suffixes=(".graphql", ".graphqls", ".gql"), folders=True),
     Row("markdown", suffixes=(".md", ".mdx", ".markdown"), signs=()),
 ]
 

@@ -1,0 +1,126 @@
+"""The types of a GraphQL schema, which may be spread over many files that import nothing.
+
+A name means its nearest definition, so that a checkout may hold several schemas. An extension belongs to the
+definition that its own file would mean.
+"""
+
+import re
+from functools import cached_property
+
+from graphql import GraphQLSyntaxError, parse
+from graphql.language import ast
+from msgspec import Struct
+
+from contractlint.core.errors import Unreadable, Unresolved
+from contractlint.core.source import Source, Span
+from contractlint.notations.table import READERS
+from contractlint.project.checkout import Project
+from contractlint.project.paths import nearness
+from contractlint.project.search import files_holding
+
+_KEYWORDS = "type|input|enum|interface|union|scalar"
+
+
+class Part(Struct, eq=False):
+    """The definition of a type, or one `extend` of it."""
+
+    node: ast.TypeDefinitionNode | ast.TypeExtensionNode
+    source: Source
+
+    @property
+    def name(self) -> str:
+        return self.node.name.value
+
+    @property
+    def is_extension(self) -> bool:
+        return isinstance(self.node, ast.TypeExtensionNode)
+
+    def span(self, node: ast.Node | None = None) -> Span:
+        """Of one of its nodes; by default, of its name."""
+        location = (node or self.node.name).loc
+        assert location
+        return self.source.span(location.start, location.end)
+
+
+class Schema:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._parts: dict[str, list[Part]] = {}
+        self._named: dict[str, list[Part]] = {}
+
+    def parts_in(self, path: str) -> list[Part]:
+        if path not in self._parts:
+            source = self._project.source(path)
+            kinds = (ast.TypeDefinitionNode, ast.TypeExtensionNode)
+            self._parts[path] = [Part(node, source) for node in _parse(source) if isinstance(node, kinds)]
+        return self._parts[path]
+
+    def definition(self, name: str, near: str, used_at: Span | None = None) -> Part | None:
+        """What a name means in a file. A type that is only extended starts at its first `extend`."""
+        own = (part for part in self.parts_in(near) if part.name == name and not part.is_extension)
+        if found := next(own, None):
+            return found
+        nearest = self._nearest(name, near)
+        if len({part.span(part.node).text for part in nearest if not part.is_extension}) > 1:
+            first, second = (part.source.path for part in nearest[:2])
+            raise Unresolved(f"`{name}` is defined in both {first} and {second}", used_at)
+        return next(iter(nearest), None)
+
+    def with_extensions(self, definition: Part) -> list[Part]:
+        extensions = [
+            part
+            for part in self._parts_named(definition.name)
+            if part.is_extension and part is not definition and self._is_meant(definition, part.source.path)
+        ]
+        return [definition, *extensions]
+
+    def implementations(self, interface: Part) -> list[Part]:
+        found: dict[Part, None] = {}
+        pattern = re.compile(rf"\bimplements\b[^{{]*\b{interface.name}\b")
+        for part in self._parts_matching(interface.name, pattern):
+            is_object = isinstance(part.node, ast.ObjectTypeDefinitionNode | ast.ObjectTypeExtensionNode)
+            names = [named.name.value for named in getattr(part.node, "interfaces", None) or ()]
+            is_member = is_object and interface.name in names and self._is_meant(interface, part.source.path)
+            if is_member and (member := self.definition(part.name, part.source.path)):
+                found[member] = None
+        return list(found)
+
+    def _is_meant(self, definition: Part, path: str) -> bool:
+        return path == definition.source.path or definition in self._nearest(definition.name, path)
+
+    def _nearest(self, name: str, near: str) -> list[Part]:
+        parts = self._parts_named(name)
+        parts = [part for part in parts if not part.is_extension] or parts
+        best = max((nearness(part.source.path, near) for part in parts), default=0)
+        return [part for part in parts if nearness(part.source.path, near) == best]
+
+    def _parts_named(self, name: str) -> list[Part]:
+        if name not in self._named:
+            pattern = re.compile(rf"\b(?:{_KEYWORDS})\s+{re.escape(name)}\b")
+            parts = self._parts_matching(name, pattern)
+            self._named[name] = [part for part in parts if part.name == name]
+        return self._named[name]
+
+    def _parts_matching(self, word: str, pattern: re.Pattern[str]) -> list[Part]:
+        """Only the files whose text matches are parsed."""
+        paths = files_holding(self._project, self._paths, word)
+        matching = (path for path in paths if pattern.search(self._project.source(path).text))
+        return [part for path in matching for part in self.parts_in(path)]
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return [path for path in self._project.all_files if path.lower().endswith(READERS["graphql.reader"])]
+
+
+def _parse(source: Source) -> tuple[ast.DefinitionNode, ...]:
+    # The parser refuses a file that holds only comments.
+    if not re.search(r"^\s*[^#\s]", source.text, re.MULTILINE):
+        return ()
+    try:
+        return tuple(parse(source.text).definitions)
+    except GraphQLSyntaxError as error:
+        cause = error.description.rstrip(".")
+        span = source.span(error.positions[0] if error.positions else 0)
+        raise Unreadable(f"{source.path} is not valid GraphQL: {cause}", span) from None
+    except RecursionError:
+        raise Unreadable(f"{source.path} is nested too deeply", source.span()) from None

@@ -48,13 +48,14 @@ def make_schema(chance):
         option = chance.choice(["", "", f' [json_name = "wire{number}"]'])
         values, rest = TRIALS[type_], f"{name} = {number}{option};"
         items = [value for value in values if value is not None]
+        nothing = [None] * (None in values)  # The library fails on null for a list of `Value`.
         match chance.choice(["plain", "plain", "optional", "repeated", "map", "oneof"]):
             case "repeated":
                 lines.append(f"repeated {type_} {rest}")
-                values = [None, 7, [], *([item] for item in items)]
+                values = [*nothing, 7, [], *([item] for item in items)]
             case "map":
                 lines.append(f"map<{chance.choice(['string', 'int32'])}, {type_}> {rest}")
-                values = [None, 7, {}, *({"1": item} for item in items)]
+                values = [*nothing, 7, {}, *({"1": item} for item in items)]
             case "oneof":
                 oneof.append(f"{type_} {rest}")
             case "optional" if syntax == "proto3":

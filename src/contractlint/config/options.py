@@ -11,7 +11,8 @@ T = TypeVar("T")
 Strings: TypeAlias = str | list[str]
 ImportKind = Literal["load", "type", "lazy", "dev"]
 Role = Literal["producer", "consumer"]
-Reading = Literal["default", "values", "keys", "routes"]
+GoTag = Literal["json", "yaml", "toml", "mapstructure"]
+Reading = Literal["default", "values", "keys", "routes", "env", GoTag]
 Scalar: TypeAlias = str | int | float | bool | None
 
 

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from contractlint.config.options import ContractOptions, DeclarationOptions, Role
 from contractlint.config.rule import Rule
+from contractlint.contracts.value_globs import read
 from contractlint.core.errors import InputError, Unresolved, UsageError, suggestion
 from contractlint.documents.nodes import Node
-from contractlint.endpoints.references import read
 from contractlint.notations.references import parse_reference
 from contractlint.project.checkout import Project
 from contractlint.shapes.condition_fields import select_with_conditions

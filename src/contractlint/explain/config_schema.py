@@ -37,7 +37,8 @@ DESCRIPTIONS = {
     "json": "Also refuse types that JSON cannot carry, such as functions, bigint, Date, Map and Set.",
     "at": "The reference: a path, then # and a symbol, schema, operation, pointer or table column.",
     "DeclarationOptions.field": 'A field path that replaces the contract\'s; "" for none.',
-    "as": "Read it as a function that applies the default, a list's values, a map's keys, or routes.",
+    "as": "Read it as a function that applies the default, a list's values, a map's keys, routes, environment"
+    " variables, or a Go type under one kind of tag.",
     "prefix": "With `as: routes`: the path under which these routes are mounted.",
     "match": "A regular expression on any text file; group 1 of each match is a value.",
     "variable": "The function's parameter or local that holds the value. Default: its first parameter.",

@@ -10,10 +10,11 @@ Where a symbol may be declared in several places, `further_spans(project, refere
 import posixpath
 from fnmatch import fnmatchcase
 from importlib import import_module
-from typing import Protocol, cast
+from typing import Protocol, cast, get_args
 
 from msgspec import Struct
 
+from contractlint.config.options import GoTag
 from contractlint.core.errors import Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
 from contractlint.languages.table import LANGUAGES, language_of
@@ -56,6 +57,7 @@ ROWS = [
     Row("databases.sql.reader", suffixes=(".sql",), folders=True, folder_names=("*migrat*",), signs=()),
     Row("protobuf.reader", suffixes=(".proto",)),
     Row("graphql.reader", suffixes=(".graphql", ".graphqls", ".gql"), folders=True),
+    Row("environment.dotenv", names=(".env", ".env[._-]*", "*.env", "*.env.*", "env.*ample"), signs=()),
     Row("markdown", suffixes=(".md", ".mdx", ".markdown"), signs=()),
 ]
 
@@ -105,6 +107,10 @@ def may_declare(project: Project, path: str) -> bool:
 
 
 def read(project: Project, reference: Reference) -> Found:
+    if reference.as_ in get_args(GoTag) and getattr(language_of(reference.path), "name", "") != "go":
+        raise Unreadable(
+            f"`as: {reference.as_}` chooses the tags of a Go struct, and {reference.path} is not Go"
+        )
     if reference.match is None and (row := _row_for_folder(project, reference.path)):
         project.dependencies.start_at(reference.path)
         return load_reader(row.module).read(project, reference)

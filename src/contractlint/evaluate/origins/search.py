@@ -128,13 +128,17 @@ def callee_name(call: form.Call) -> str:
 
 def call_sites(frame: Frame, is_wanted: Callable[[form.Call], bool] | None = None) -> Iterator[Site]:
     """In the order in which they run. A call in a loop over a known list comes once for each item."""
-    flow = flow_of(frame.code)
-    for call in filter(is_wanted, flow.calls):
-        frames = [frame]
-        for guard in flow.guards.get(call, ()):
-            if isinstance(guard, form.ForEach):
-                frames = [turn for outer in frames for turn in _turns(outer, guard)][:_MAX_TURNS]
-        yield from (turn.site(call) for turn in frames)
+    for call in filter(is_wanted, flow_of(frame.code).calls):
+        yield from (turn.site(call) for turn in frames_around(frame, call))
+
+
+def frames_around(frame: Frame, node: form.Form) -> list[Frame]:
+    """The frame of each turn of the loops over known lists that a call or a read stands in."""
+    frames = [frame]
+    for guard in flow_of(frame.code).guards.get(node, ()):
+        if isinstance(guard, form.ForEach):
+            frames = [turn for outer in frames for turn in _turns(outer, guard)][:_MAX_TURNS]
+    return frames
 
 
 def _turns(frame: Frame, loop: form.ForEach) -> list[Frame]:

@@ -45,6 +45,9 @@ class View(Enum):
 class TypeShapes(Protocol):
     """What a field needs of `Shapes`, which is built on this module."""
 
+    structs: Structs
+    validation: Validation
+
     def not_nil(self, type_: Type, view: View) -> Shape: ...
 
     def with_zero(self, type_: Type, view: View, shape: Shape) -> Shape: ...
@@ -58,8 +61,8 @@ class Fields:
     def __init__(self, project: Project, shapes: TypeShapes) -> None:
         self._shapes = shapes
         self._types = project.service(Types)
-        self._structs = project.service(Structs)
-        self._validation = project.service(Validation)
+        self._structs = shapes.structs
+        self._validation = shapes.validation
 
     def field(self, member: Member, is_behind_pointer: bool, view: View) -> Field:
         is_omitted = view.is_writing and self._is_omitted(member)

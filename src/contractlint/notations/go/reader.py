@@ -1,4 +1,4 @@
-"""References into Go: a type as encoding/json sees it, or a constant, slice or map as a value list."""
+"""References into Go: a type as its tags encode it, or a constant, slice or map as a value list."""
 
 import re
 
@@ -8,8 +8,11 @@ from contractlint.languages.go.files import Symbol
 from contractlint.languages.go.lowering_types import syntax_of
 from contractlint.languages.go.packages import Packages
 from contractlint.notations.constant_lists import list_from, refuse_function_options, type_from
+from contractlint.notations.go.encodings import ENCODINGS, JSON, Encoding
 from contractlint.notations.go.enums import Enums
 from contractlint.notations.go.shapes import GO, Shapes
+from contractlint.notations.go.structs import Structs
+from contractlint.notations.go.types import Type, Types
 from contractlint.notations.references import Found, Reference
 from contractlint.project.checkout import Project
 from contractlint.shapes.declarations import Declaration
@@ -19,15 +22,16 @@ _POINTER_RECEIVER = re.compile(r"^\(\*?(\w+)\)")
 
 
 def read(project: Project, reference: Reference) -> Found:
-    symbol, rest = _locate(project, reference, into_methods=reference.as_ is not None)
+    symbol, rest = _locate(project, reference, into_methods=reference.as_ not in (None, *ENCODINGS))
     refuse_function_options(reference, "Go", symbol.span)
     if symbol.kind not in ("type", "alias"):
         from contractlint.notations.go.values import WireValues  # Only a value needs the interpreter.
 
         value = project.service(WireValues).of_symbol(symbol)
         return list_from(symbol.name, symbol.span, value, rest, reference.as_)
-    shapes = project.service(Shapes)
-    views = shapes.whole(shapes.types.of_symbol(symbol))
+    type_ = project.service(Types).of_symbol(symbol)
+    encoding = ENCODINGS.get(reference.as_ or "") or _tagged_for(project, type_)
+    views = project.service(_shapes_by_encoding)[encoding].whole(type_)
     return type_from(
         Declaration(symbol.name, symbol.span, GO, views.reads, views.writes), rest, reference.as_
     )
@@ -50,6 +54,17 @@ def further_spans(project: Project, reference: Reference) -> list[Span]:
     """The methods of a type."""
     owner, _ = _locate(project, reference, into_methods=True)
     return [method.extent for method in project.service(Packages).of(owner.file).methods_of(owner.name)]
+
+
+def _tagged_for(project: Project, type_: Type) -> Encoding:
+    members = project.service(Structs).members(project.service(Types).underlying(type_))
+    keys = {key for member in members for key in member.tag.entries}
+    return next((encoding for key, encoding in ENCODINGS.items() if key in keys), JSON)
+
+
+def _shapes_by_encoding(project: Project) -> dict[Encoding, Shapes]:
+    others = (encoding for encoding in ENCODINGS.values() if encoding is not JSON)
+    return {JSON: project.service(Shapes), **{encoding: Shapes(project, encoding) for encoding in others}}
 
 
 def _locate(project: Project, reference: Reference, into_methods: bool) -> tuple[Symbol, FieldPath]:

@@ -1,15 +1,16 @@
-"""The shape of a type as encoding/json reads or writes it."""
+"""The shape of a type as encoding/json, or a library like it, reads or writes it."""
 
 from functools import partial
 
 from contractlint.languages.go.files import Symbol
+from contractlint.notations.go.encodings import JSON, YAML, Encoding
 from contractlint.notations.go.enums import Enums
 from contractlint.notations.go.fields import Fields, View
 from contractlint.notations.go.library import BASIC, INTEGERS, MARSHALED, PLAIN, WITHOUT_FIELDS
 from contractlint.notations.go.structs import Structs
 from contractlint.notations.go.types import Type, Types
 from contractlint.notations.go.validation import Rules, Validation
-from contractlint.notations.scalar_types import implied, integer_text, not_evaluated
+from contractlint.notations.scalar_types import decimal, implied, integer_text, not_evaluated
 from contractlint.notations.views import Views, deferred_views, forced, reading_null
 from contractlint.project.checkout import Project
 from contractlint.shapes.declarations import Notation
@@ -27,6 +28,7 @@ from contractlint.shapes.model import (
     Unknown,
     nullable,
 )
+from contractlint.shapes.scalars import kind_of
 from contractlint.shapes.verdicts import Probe
 
 GO = Notation("Go", "type")
@@ -34,11 +36,12 @@ _NILABLE = ("pointer", "slice", "map")
 
 
 class Shapes:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, encoding: Encoding = JSON) -> None:
         self.types = project.service(Types)
-        self._structs = project.service(Structs)
+        self._encoding = encoding
+        self.structs = project.service(Structs) if encoding is JSON else Structs(project, encoding)
         self._enums = project.service(Enums)
-        self._validation = project.service(Validation)
+        self.validation = Validation(project, self.structs)
         self._fields = Fields(project, self)
         self._views: dict[Type, Views] = {}
         self._wholes: dict[Type, Views] = {}
@@ -49,8 +52,8 @@ class Shapes:
 
         def build(writing: bool) -> Shape:
             view, inner = View.of(writing), self.types.underlying(type_)
-            if inner.kind == "slice" and self._validation.has_rules(
-                self._validation.target(inner.arguments[0])
+            if inner.kind == "slice" and self.validation.has_rules(
+                self.validation.target(inner.arguments[0])
             ):
                 return self._fields.value(type_, Rules(elements=Rules()), view)[0]
             return self._with_nil(type_, view, forced(self.not_nil(type_, view)))
@@ -84,7 +87,7 @@ class Shapes:
             return False
         element = type_.arguments[0]
         is_byte = self.types.underlying(element).name in ("byte", "uint8")
-        return is_byte and not self._structs.marshaler(element, True)
+        return is_byte and not self.structs.marshaler(element, True)
 
     def container(self, type_: Type, view: View, element: Shape) -> Shape:
         """A slice, array or map of such elements."""
@@ -97,22 +100,21 @@ class Shapes:
 
     def _with_nil(self, type_: Type, view: View, shape: Shape) -> Shape:
         is_nilable = self.types.underlying(type_).kind in _NILABLE
-        return (
-            nullable(shape) if is_nilable and not self._structs.marshaler(type_, view.is_writing) else shape
-        )
+        return nullable(shape) if is_nilable and not self.structs.marshaler(type_, view.is_writing) else shape
 
     def _without_rules(self, type_: Type) -> Shape:
-        if self._validation.has_rules(self._validation.target(type_)):
+        if self.validation.has_rules(self.validation.target(type_)):
             return self._build(type_, View.DECODED)
         return self._views[type_].reads
 
     def _build(self, type_: Type, view: View) -> Shape:
-        method = self._structs.marshaler(type_, view.is_writing)
+        method = self.structs.marshaler(type_, view.is_writing)
         if isinstance(method, Symbol):
             # Where both directions are hand-written, one place stands for both, to make one finding.
-            encoder = self._structs.marshaler(type_, True)
+            encoder = self.structs.marshaler(type_, True)
             method = encoder if isinstance(encoder, Symbol) else method
-            return Unknown(method.span, f"its JSON is decided by the hand-written `{method.name}`")
+            form = "JSON" if self._encoding is JSON else "form"
+            return Unknown(method.span, f"its {form} is decided by the hand-written `{method.name}`")
         if method:
             return MARSHALED[method.name](method.span)
         inner = self.types.underlying(type_)
@@ -124,6 +126,10 @@ class Shapes:
     def _structural(self, type_: Type, view: View) -> Shape:
         span, arguments = type_.span, type_.arguments
         match type_.kind:
+            case "basic" if type_.name == "string" and self._encoding is YAML:
+                return Coerced(span, String(span), lambda probe: kind_of(probe) in ("number", "boolean"))
+            case "outside" if type_.name == "time.Duration" and self._encoding is not JSON:
+                return decimal(span)
             case "basic":
                 return BASIC[type_.name](span)
             case "any":
@@ -147,10 +153,10 @@ class Shapes:
         keys = forced(self.not_nil(key, view))
         if isinstance(keys, Union):
             return Object(type_.span, extra=values, keys=keys)
-        subject = self._validation.subject(key)
+        subject = self.validation.subject(key)
         if subject == "integer":
             return Object(type_.span, extra=values, keys=integer_text(key.span))
-        if subject == "string" or isinstance(keys, String) or self._structs.marshaler(key, view.is_writing):
+        if subject == "string" or isinstance(keys, String) or self.structs.marshaler(key, view.is_writing):
             return Object(type_.span, extra=values)
         if isinstance(keys, Unknown):
             return not_evaluated(
@@ -159,13 +165,15 @@ class Shapes:
         return Unknown(key.span, "the keys of this map cannot be keys in JSON")
 
     def _object(self, struct: Type, view: View) -> Shape:
-        layout = self._structs.layout(struct)
+        layout = self.structs.layout(struct)
         fields = (
             self._fields.field(member, member in layout.behind_pointer, view) for member in layout.fields
         )
-        extra = _not_known(layout.unseen[0]) if layout.unseen else None
+        rest = self.held(layout.rest, view) if layout.rest else None
+        extra = _not_known(layout.unseen[0]) if layout.unseen else rest
         by_name = {field.name: field for field in fields}
-        shape = Object(struct.span, by_name, extra, ignores_case=not view.is_writing)
+        ignores_case = self._encoding.ignores_case and not view.is_writing
+        shape = Object(struct.span, by_name, extra, ignores_case=ignores_case)
         return self._fields.with_struct_rules(shape, struct, layout, view)
 
 

@@ -9,14 +9,11 @@ from contractlint.core.source import Span
 from contractlint.languages.go.files import Symbol
 from contractlint.languages.go.lowering_types import StructField
 from contractlint.languages.go.tokens import Tag, is_exported
+from contractlint.notations.go.encodings import JSON, KEEPS_THE_REST, Encoding
 from contractlint.notations.go.library import MARSHALED, PLAIN, WITHOUT_FIELDS
 from contractlint.notations.go.types import Type, Types
 from contractlint.project.checkout import Project
 
-_METHODS = {
-    True: ("MarshalJSONTo", "MarshalJSON", "MarshalText"),
-    False: ("UnmarshalJSONFrom", "UnmarshalJSON", "UnmarshalText"),
-}
 _MAX_LEVELS = 64
 
 
@@ -51,10 +48,13 @@ class Layout(Struct):
     """The structs whose fields were taken in."""
     unseen: list[Type] = []
     """Embedded types whose fields are not known."""
+    rest: Type | None = None
+    """The type of the values under all other keys."""
 
 
 class Structs:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, encoding: Encoding = JSON) -> None:
+        self.encoding = encoding
         self._types = project.service(Types)
         self._members: dict[Type, list[Member]] = {}
         self._marshalers: dict[tuple[Type, bool], Symbol | Type | None] = {}
@@ -78,7 +78,9 @@ class Structs:
                     continue
                 visited.add(holder)
                 for member in self.members(self._types.underlying(holder)):
-                    if self._is_field(member):
+                    if rest := self._rest(member):
+                        layout.rest = rest
+                    elif self._is_field(member):
                         rivals[member.wire_name] += [member] * min(counts[holder], 2)
                         layout.behind_pointer.update([member] * is_behind_pointer)
                     elif self._take_in(member, layout):
@@ -91,6 +93,12 @@ class Structs:
             if not level:
                 break
         return layout
+
+    def _rest(self, member: Member) -> Type | None:
+        if self.encoding is JSON or KEEPS_THE_REST not in member.tag.options:
+            return None
+        inner = self._types.underlying(member.target)
+        return inner.arguments[-1] if inner.kind == "map" else None
 
     def _is_field(self, member: Member) -> bool:
         """Whether it has a key of its own. An embedded struct has one only if its tag names it."""
@@ -116,7 +124,8 @@ class Structs:
     def marshaler(self, type_: Type, writing: bool) -> Symbol | Type | None:
         """The method that encodes or decodes a type, or the embedded library type that it gets one from."""
         if (type_, writing) not in self._marshalers:
-            found = (self._method(type_, name) for name in _METHODS[writing])
+            names = self.encoding.encoders if writing else self.encoding.decoders
+            found = (self._method(type_, name) for name in names)
             self._marshalers[type_, writing] = next(filter(None, found), None)
         return self._marshalers[type_, writing]
 
@@ -129,26 +138,27 @@ class Structs:
             holders = dict.fromkeys(holder for holder in level if holder not in visited)
             visited.update(holders)
             structs = map(self._types.underlying, holders)
-            level = [
-                member.target for struct in structs for member in self.members(struct) if member.is_embedded
-            ]
+            members = (member for struct in structs for member in self.members(struct))
+            level = [member.target for member in members if member.declared.is_embedded]
         return None
 
     def _own_method(self, type_: Type, name: str) -> Symbol | Type | None:
         if type_.symbol:
             return self._types.packages.of(type_.symbol.file).find(f"{type_.symbol.name}.{name}")
-        return type_ if type_.name in MARSHALED and name.endswith("JSON") else None
+        ending = "JSON" if self.encoding is JSON else "Text"
+        return type_ if type_.name in MARSHALED and name.endswith(ending) else None
 
     def _declared(self, struct: Type) -> Iterator[Member]:
         if struct.body is None:
             return
         syntax, bound = struct.body
         for field in syntax.fields:
-            if not field.is_embedded and (field.tag.is_hidden or not is_exported(field.name)):
+            tag, is_merged = self.encoding.tag_of(field)
+            if not field.is_embedded and (tag.is_hidden or not is_exported(field.name)):
                 type_ = Type("code", field.extent)  # It is off the wire, so its package stays unread.
             else:
                 type_ = self._types.of_annotation(field.annotation, bound)
-            yield Member(field.name, type_, field.tag, field.is_embedded, field.span, field)
+            yield Member(field.name, type_, tag, is_merged, field.span, field)
 
 
 def _is_opaque(type_: Type) -> bool:

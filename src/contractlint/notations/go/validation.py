@@ -88,9 +88,9 @@ def foreign_rules(member: Member) -> Iterator[Rule]:
 
 
 class Validation:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, structs: Structs | None = None) -> None:
         self._types = project.service(Types)
-        self._structs = project.service(Structs)
+        self._structs = structs or project.service(Structs)
         self._searched: dict[tuple[Type, str], bool] = {}
 
     def target(self, type_: Type) -> Type:

@@ -120,7 +120,7 @@ def _parse(source: Source) -> tuple[ast.DefinitionNode, ...]:
         return tuple(parse(source.text).definitions)
     except GraphQLSyntaxError as error:
         cause = error.description.rstrip(".")
-        span = source.span(error.positions[0] if error.positions else 0)
+        span = source.span(next(iter(error.positions or ()), 0))
         raise Unreadable(f"{source.path} is not valid GraphQL: {cause}", span) from None
     except RecursionError:
         raise Unreadable(f"{source.path} is nested too deeply", source.span()) from None

@@ -47,7 +47,7 @@ class ProtoShapes:
 
     def _message(self, message: Message, writing: bool) -> Shape:
         fields = [self._field(message, field, writing) for field in message.fields]
-        extra = message.extensions and Unknown(message.extensions, "other files may add fields here")
+        extra = Unknown(message.extensions, "other files may add fields here") if message.extensions else None
         shape: Shape = Object(message.span, {field.name: field for field in fields}, extra, strict=not extra)
         oneofs: dict[Span, list[str]] = {}
         for field in message.fields:

@@ -1,0 +1,186 @@
+"""The environment variables that code reads, in any language."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from contractlint.core.errors import InputError, Unresolved
+from contractlint.core.source import Source
+from contractlint.evaluate.origins.calling import can_enter, enter
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.queries import closures, is_from, library_names
+from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.search import (
+    call_sites,
+    frames_around,
+    frames_mentioning,
+    mentions,
+    paths_mentioning,
+    subclasses,
+    with_inner_frames,
+)
+from contractlint.evaluate.origins.tracer import Tracer
+from contractlint.evaluate.origins.values import (
+    Argument,
+    Attribute,
+    Class,
+    Frame,
+    Origin,
+    Record,
+    Site,
+    alternatives,
+)
+from contractlint.ir.modules import Module
+from contractlint.languages.table import language_of, load, open_module
+from contractlint.notations.environment.names import ANY, Name, names_of
+from contractlint.notations.environment.settings import BASE_SETTINGS, names_in_class
+from contractlint.notations.references import Found
+from contractlint.project.checkout import Project
+from contractlint.shapes.declarations import VALUE_LIST, Declaration
+from contractlint.shapes.model import Object, Shape, Union, Unknown, unknown
+from contractlint.shapes.normal import normalize
+
+_ENVIRONMENT = re.compile(
+    r"(?:node:|globalThis\.)?process\.env|Bun\.env|NodeJS\.ProcessEnv\(\)"
+    r"|\$env/dynamic/\w+\.env|\$env/static/\w+|os\.environ(?:\.copy\(\))?"
+)
+"""The library names of the whole environment, whose members are variables."""
+_GETTER = re.compile(
+    r"os\.(?:getenv|environ\.(?:get|pop|setdefault)|Getenv|LookupEnv)|syscall\.Getenv|Deno\.env\.(?:get|has)"
+    r"|(?:std\.env|dotenvy?)\.var(?:_os)?|(?:std\.)?(?:option_)?env!"
+    r"|decouple\.config|starlette\.config\.Config\(\)(?:\.get)?"
+    r"|(?:environs?\.(?:FileAware)?Env\(\)|environs\.env)(?:\.(?!read_env|prefixed|seal|dump)\w+)?"
+    r"|@nestjs/config\.ConfigService\(\)\.get(?:OrThrow)?|env-var\.get|github\.com/urfave/cli[/v\d]*\.EnvVars"
+)
+"""Each takes the name of a variable."""
+_READS_ANY = re.compile(
+    r"os\.(?:Environ|environ\.(?:items|keys))|std\.env\.vars(?:_os)?|Deno\.env\.toObject"
+    r"|envy\.\w+|config\.Environment\.\w+|figment\.providers\.Env\.\w+"
+    r"|github\.com/spf13/viper[\w.()]*\.(?:AutomaticEnv|BindEnv)|github\.com/knadh/koanf/providers/env.*"
+    r"|github\.com/kelseyhightower/envconfig\.(?:Must)?Process|github\.com/caarlos0/env[/v\d]*\.\w+WithOptions"
+)
+_T3_ENV = re.compile(r"@t3-oss/env-\w+\.createEnv")
+_SIGNS = ("env", "Env", "decouple", "BaseSettings", "starlette.config", "ConfigService")
+_CODE = re.compile(
+    r"\b_?env(?:y|config|Prefix)?\b|[eE]nviron\b|[gG]etenv|Env(?:Vars)?\b|Environment::|\bvar(?:s|_os)?\("
+)
+_LIBRARY_CODE = re.compile(
+    r"\$env/|decouple|environs?\.Env|import Env|starlette\.config|ConfigService|env-var"
+)
+"""In a file with one of these, a read may have any spelling."""
+_EVERYTHING = re.compile("")
+
+
+def read_code(project: Project, title: str, paths: Sequence[str]) -> Found:
+    names: list[Name] = []
+    broken: list[Shape] = []
+    for path in paths_mentioning(project, filter(language_of, paths), *_SIGNS):
+        try:
+            names += names_read(project, path)
+        except InputError as error:
+            broken.append(unknown(error, Source(path, "").span()))
+    if not names and not broken:
+        raise Unresolved(f"no code in {title} reads an environment variable")
+    span = (names or broken)[0].span
+    reads, writes = (Union(span, (*(name.shape(side) for name in names), *broken)) for side in (False, True))
+    return Found(Declaration(title, span, VALUE_LIST, reads, writes))
+
+
+def names_read(project: Project, path: str) -> list[Name]:
+    """Through a wrapper that this file holds, the names may be written in other files."""
+    tracer, module = project.service(Tracer), open_module(project, path)
+    pattern = _EVERYTHING if _LIBRARY_CODE.search(module.source.text) else _CODE
+    frames = frames_mentioning(tracer, module, pattern)
+    found = [name for frame in frames for name in _in_frame(tracer, frame, pattern)]
+    return list(dict.fromkeys([*found, *_in_classes(tracer, module)]))
+
+
+def _in_classes(tracer: Tracer, module: Module) -> Iterator[Name]:
+    has_settings = "BaseSettings" in module.source.text
+    for definition in module.outline():
+        if definition.kind == "class" and (has_settings or mentions(definition.extent, _CODE)):
+            named = tracer.origin_of(definition, definition.span)
+            if isinstance(named, Class):
+                below = subclasses(tracer, named) if is_from(named, *BASE_SETTINGS) else []
+                yield from (name for one in (named, *below) for name in names_in_class(one))
+
+
+def _in_frame(tracer: Tracer, frame: Frame, pattern: re.Pattern[str]) -> Iterator[Name]:
+    flow = flow_of(frame.code)
+    callees = {call.callee for call in flow.calls}
+    lookups = [(read, read.target, read.key) for read in flow.reads if read not in callees]
+    tests = [(test, *reversed(test.operands)) for test in flow.operations if test.operator == "in"]
+    for node, owner, key in (*lookups, *tests):
+        if _is_environment(frame.trace(owner)):
+            for turn in frames_around(frame, node):
+                yield from names_of(tracer, turn.trace(key))
+    for name in flow.names if pattern is _EVERYTHING else ():
+        imported = (found.rpartition(".") for found in library_names(frame.trace(name)))
+        yield from (Name(key, name.span) for source, _, key in imported if source.startswith("$env/static/"))
+    for site in call_sites(frame):
+        yield from _in_call(tracer, site)
+
+
+def _in_call(tracer: Tracer, site: Site) -> Iterator[Name]:
+    for callee in library_names(site.callee):
+        if _GETTER.fullmatch(callee):
+            key = site.argument(0, "key")
+            yield from names_of(tracer, key) if key else ()
+            return
+        if _READS_ANY.fullmatch(callee):
+            yield Name(ANY, site.span)
+            return
+        if callee == "envalid.cleanEnv":
+            yield from _keys(site.argument(1))
+            return
+        if _T3_ENV.fullmatch(callee):
+            options = [option for option in alternatives(site.argument(0)) if isinstance(option, Record)]
+            groups = (tracer.entry(one, key) for one in options for key in ("server", "client", "shared"))
+            yield from (name for group in groups for name in _keys(group))
+            return
+    arguments = [node for node in site.form.arguments if mentions(node.span, _CODE)]
+    if any(_is_environment(site.frame.trace(node)) for node in arguments):
+        yield from _given_environment(tracer, site)
+
+
+def _given_environment(tracer: Tracer, site: Site) -> Iterator[Name]:
+    """A function of the checkout is followed, and a schema reads its own keys."""
+    if functions := [closure for closure in closures(site.callee) if can_enter(closure, site.frame)]:
+        for closure in functions:
+            for frame in with_inner_frames(enter(closure, site), _EVERYTHING):
+                yield from _in_frame(tracer, frame, _CODE)
+        return
+    language = language_of(site.span.source.path)
+    is_script = language and language.name == "typescript"
+    parsed = is_script and load("contractlint.notations.typescript.schema_values:parsed_by")(site)
+    shapes = [option.shape for option in normalize(parsed[0].reads).options] if parsed else [None]
+    for shape in shapes:
+        if isinstance(shape, Object):
+            yield from (Name(field.name, field.span) for field in shape.fields.values())
+        if not isinstance(shape, Object) or isinstance(shape.extra, Unknown):
+            yield Name(ANY, site.span)
+
+
+def _keys(rules: Origin | None) -> Iterable[Name]:
+    for option in alternatives(rules):
+        if isinstance(option, Record):
+            yield from (Name(key, entry.span) for key, entry in contents_of(option).entries.items())
+        if not isinstance(option, Record) or contents_of(option).others:
+            yield Name(ANY, option.span)
+
+
+def _is_environment(origin: Origin) -> bool:
+    if any(map(_ENVIRONMENT.fullmatch, library_names(origin))):
+        return True
+    for option in alternatives(origin):
+        if isinstance(option, Attribute) and option.name == "env" and _is_import_meta(option.owner):
+            return True
+        if isinstance(option, Record) and any(map(_is_environment, contents_of(option).others)):
+            return True
+        if isinstance(option, Argument) and (default := option.parameter.default) and option.frame.parent:
+            return _is_environment(option.frame.parent.trace(default))
+    return False
+
+
+def _is_import_meta(origin: Origin) -> bool:
+    """It is syntax, and so has no library name."""
+    return any(option.span.text == "import.meta" for option in alternatives(origin))

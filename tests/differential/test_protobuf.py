@@ -33,7 +33,7 @@ TRIALS = {
     "google.protobuf.Struct": [None, 7, {}, {"a": [1, None]}],
     "google.protobuf.Value": [7, "text", {"a": 1}, [True]],
 }
-"""What to try in a field of each type. Values that the libraries of other languages treat otherwise are out."""
+"""What to try in a field of each type, less the values on which the official libraries differ."""
 HEADERS = {"proto2": 'syntax = "proto2";', "proto3": 'syntax = "proto3";', "editions": 'edition = "2023";'}
 
 

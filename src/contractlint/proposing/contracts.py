@@ -30,7 +30,7 @@ class _Agreement(Struct):
 
     @property
     def crosses_languages(self) -> bool:
-        first, second = (language_of(found.side.options.at.partition("#")[0]) for found in self.profiles)
+        first, second = (language_of(_path(found.side.options)) for found in self.profiles)
         return first is not second
 
     @property
@@ -47,13 +47,23 @@ def propose_contracts(
     project: Project, audit: Audit, pairs: list[Pair], in_calls: set[Span]
 ) -> Iterator[Proposal]:
     """The most valuable first. `in_calls` has the fields that the rule on calls already compares."""
-    yield from _drifting(audit)
+
+    def is_in_calls(found: Profile) -> bool:
+        return _path(found.side.options) in audit.specs or len(found.places & in_calls) * 2 > len(
+            found.places
+        )
+
+    for name, declarations in _drifting(audit):
+        # The rule on calls reports the drift from a spec, and knows which way the data goes.
+        has_spec = any(_path(options) in audit.specs for options in declarations)
+        if not (has_spec and all(map(is_in_calls, _profiles(project, declarations)))):
+            yield _contract(name, declarations)
     yield from (_contract(name, declarations) for name, declarations in audit.contracts)
     tied = [found for group in audit.groups if group.is_confident for found in _agreeing(project, group)]
     # A namesake that differs is left out of its contract, so that it loosens nothing for the others.
     contracts: list[tuple[str, list[DeclarationOptions]]] = []
     for agreement in sorted((*tied, *_alike(pairs)), key=lambda agreement: agreement.rank):
-        if all(len(found.places & in_calls) * 2 > len(found.places) for found in agreement.profiles):
+        if all(map(is_in_calls, agreement.profiles)):
             continue
         declarations = [found.side.options for found in agreement.profiles]
         known = next((members for _, members in contracts if _may_join(members, declarations)), None)
@@ -69,16 +79,24 @@ def _may_join(members: list[DeclarationOptions], pair: list[DeclarationOptions])
     return any(one in members and one.side is None for one in pair)
 
 
-def _drifting(audit: Audit) -> Iterator[Proposal]:
+def _path(options: DeclarationOptions) -> str:
+    return options.at.partition("#")[0]
+
+
+def _profiles(project: Project, declarations: list[DeclarationOptions]) -> Iterator[Profile]:
+    for options in declarations:
+        with suppress(InputError, RecursionError):
+            yield profile(read_side(project, options))
+
+
+def _drifting(audit: Audit) -> Iterator[tuple[str, list[DeclarationOptions]]]:
     paths: dict[str, set[str]] = {}
     for finding in audit.report().findings:
         paths.setdefault(finding.rule, set()).update(place.path for place in finding.locations)
     for group in audit.groups:
         if group.reported:
-            named = [
-                one for one in group.declarations if one.at.partition("#")[0] in paths.get(group.name, ())
-            ]
-            yield _contract(group.name, named if len(named) > 1 else group.declarations)
+            named = [one for one in group.declarations if _path(one) in paths.get(group.name, ())]
+            yield group.name, named if len(named) > 1 else group.declarations
 
 
 def _agreeing(project: Project, group: Group) -> Iterator[_Agreement]:

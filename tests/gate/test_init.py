@@ -200,3 +200,22 @@ def test_a_field_that_cannot_be_read_does_not_cost_the_whole_contract(tmp_path):
     assert reported(tmp_path) == []
     write_files(tmp_path, {"api/fee.py": models("Fee").replace("int", "str")})
     assert [line.split()[0] for line in reported(tmp_path)] == ["type-drift"]
+
+
+def test_a_narrow_mirror_does_not_stand_in_for_a_wide_one(tmp_path):
+    inner = ("Tax", "Toll", "Tip", "Duty", "Levy")
+    files = {
+        "api/pyproject.toml": "",
+        "api/money.py": models(*NAMES),
+        "api/fees/all.py": models(*inner),
+        "web/types/all.ts": interfaces(*NAMES, *inner),
+    }
+    config = initialized(tmp_path, files)
+    assert [rule["sides"] for rule in config["mirrors"].values()] == [["api/**", "web/types/**"]]
+    assert "contracts" not in config
+
+
+def test_two_that_are_each_held_to_a_third_need_no_rule_of_their_own(tmp_path):
+    config = initialized(tmp_path, MIRRORED | {"app/types/money.ts": interfaces(*NAMES)})
+    assert (len(config["mirrors"]), "contracts" in config) == (2, False)
+    assert "nothing to add" in contractlint(tmp_path, "init", "--update").out

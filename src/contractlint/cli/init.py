@@ -13,7 +13,7 @@ from contractlint.core.errors import UsageError
 from contractlint.core.source import Source
 from contractlint.project.checkout import Project
 from contractlint.proposing.plan import Plan, make_plan
-from contractlint.proposing.writing import HEADER, with_rules
+from contractlint.proposing.writing import HEADER, flow, with_rules
 from contractlint.reports.plain import plural, printable
 
 _NOUNS = {
@@ -81,7 +81,7 @@ def _losses(root: str, path: str, text: str) -> Iterator[str]:
         if name not in new.rules or new.rules[name].section != rule.section:
             yield f"Dropped the rule `{name}` ({rule.section})."
         elif new.rules[name].options != rule.options:
-            yield f"Replaced the rule `{name}` ({rule.section}), which was {rule.node.plain()}."
+            yield f"Replaced the rule `{name}` ({rule.section}), which was {flow(rule.node.plain())}."
     if old.exclude:
         yield f"Dropped `exclude`: {', '.join(old.exclude)}."
     if old.imports != new.imports:

@@ -1,5 +1,7 @@
 """Proposes the rules on calls, and on the documents that describe their endpoints."""
 
+from msgspec.structs import replace
+
 from contractlint.config.options import CallOptions
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
@@ -47,13 +49,12 @@ def with_specs(project: Project, rules: list[Proposal], specs: list[str]) -> lis
     """The first document joins the new rule on calls, if any. Each other gets a rule with no callers."""
     rules = list(rules)
     for spec in specs:
-        proposal = Proposal("calls", rule_name(spec, "meets-code"), {"from": literal(spec), "spec": spec})
-        if gaps_of(project, proposal):
-            continue
         if rules and "spec" not in rules[0].options:
-            rules[0].options["spec"] = spec
+            joined = replace(rules[0], options={"spec": spec, **rules[0].options})
+            rules[0] = rules[0] if gaps_of(project, joined) else joined
         else:
-            rules.append(proposal)
+            alone = Proposal("calls", rule_name(spec, "meets-code"), {"from": literal(spec), "spec": spec})
+            rules += [] if gaps_of(project, alone) else [alone]
     return rules
 
 

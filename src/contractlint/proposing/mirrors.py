@@ -22,7 +22,7 @@ from contractlint.proposing.proposals import Proposal, rule_name
 _Manner = tuple[dict[str, Any], dict[str, Any]]
 """The options of each of two sides."""
 
-_MIN_PAIRS = 3
+MIN_PAIRS = 3
 _MIN_AGREEING_SHARE = 0.6
 _MIN_AGREEING_SHARE_OF_A_DOCUMENT = 0.8
 """Types are often only named after what a document declares, as after the tables of a database."""
@@ -34,14 +34,18 @@ _ADJUSTMENTS: tuple[dict[str, Any], ...] = (
 )
 
 
-def propose_mirrors(project: Project, pairs: list[Pair]) -> Iterator[Proposal]:
+def propose_mirrors(project: Project, pairs: list[Pair]) -> list[Proposal]:
     """The one with the most pairs comes first."""
     by_homes: dict[tuple[Home, Home], list[Pair]] = {}
     for pair in pairs:
         by_homes.setdefault(pair.homes, []).append(pair)
-    for homes, found in sorted(by_homes.items(), key=lambda entry: -sum(pair.is_alike for pair in entry[1])):
-        if len({pair.stem for pair in found if pair.is_alike}) >= _MIN_PAIRS:
-            yield from _mirror(project, homes, found, pairs)
+    proposals = [
+        proposal
+        for homes, found in by_homes.items()
+        if len({pair.stem for pair in found if pair.is_alike}) >= MIN_PAIRS
+        for proposal in _mirror(project, homes, found, pairs)
+    ]
+    return sorted(proposals, key=lambda proposal: -len(proposal.pairs))
 
 
 def _mirror(
@@ -64,7 +68,9 @@ def _mirror(
     if names := sorted(pair.profiles[0].name for stem, pair in strangers.items() if stem not in stems):
         options["except"] = names
     name = rule_name(_title(homes[0]), "and", _title(homes[1]))
-    yield Proposal("mirrors", name, options)
+    yield Proposal(
+        "mirrors", name, options, pairs=[pair.references for pair in _within(globs, pairs) if pair.is_alike]
+    )
 
 
 def _within(globs: list[str], pairs: list[Pair]) -> Iterator[Pair]:
@@ -97,8 +103,10 @@ def _glob(project: Project, paths: list[str]) -> str:
 
 
 def _title(home: Home) -> str:
+    if not home.language:
+        return posixpath.splitext(posixpath.basename(home.folder))[0]
     steps = [step for step in home.folder.split("/") if step not in ("", "src")]
-    return "-".join(steps[-2:]) or home.language
+    return "-".join(steps[-2:]) or home.folder or home.language
 
 
 def _best_manner(project: Project, pairs: list[Pair]) -> tuple[_Manner, int]:

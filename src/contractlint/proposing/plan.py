@@ -35,14 +35,14 @@ class Plan(Struct):
 def make_plan(project: Project, existing: Config, progress: Callable[[str, int, int], None]) -> Plan:
     audited = audit(project, progress)
     progress("Choosing rules", 0, 1)
-    plan, guarded = Plan(), Guarded(project, existing)
+    pairs = find_pairs(project)
+    plan, guarded = Plan(), Guarded(project, existing, pairs)
     links = find_links(project)
     on_calls = [proposal for proposal in propose_calls(links) if not guarded.covers(proposal)]
     plan.proposals += with_specs(
         project, on_calls, [path for path in audited.specs if not guarded.has_spec(path)]
     )
     plan.proposals += [proposal for proposal in propose_import_rules(project) if not guarded.covers(proposal)]
-    pairs = find_pairs(project)
     _fill(plan, project, guarded, propose_mirrors(project, pairs))
     _fill(plan, project, guarded, propose_contracts(project, audited, pairs, fields_in(links)))
     name_apart(plan.proposals, existing.rules)
@@ -51,8 +51,8 @@ def make_plan(project: Project, existing: Config, progress: Callable[[str, int, 
 
 def _fill(plan: Plan, project: Project, guarded: Guarded, proposals: Iterable[Proposal]) -> None:
     room = MAX_LINES - sum(len(proposal.lines()) for proposal in plan.proposals)
-    for proposal in proposals:
-        if guarded.covers(proposal) or not _make_checkable(project, proposal):
+    for proposal in map(guarded.remainder, proposals):
+        if proposal is None or not _make_checkable(project, proposal):
             continue
         guarded.add(proposal)
         if len(proposal.lines()) > room:

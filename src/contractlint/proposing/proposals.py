@@ -22,6 +22,8 @@ class Proposal(Struct):
     options: dict[str, Any]
     """As the config spells them."""
     comment: str = ""
+    pairs: list[tuple[str, str]] = []
+    """Of a mirror: the references of the namesakes that it is proposed for."""
 
     def lines(self) -> list[str]:
         return rule_lines(self.name, self.options, self.comment)

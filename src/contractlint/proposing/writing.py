@@ -26,17 +26,17 @@ _RESERVED = ("true", "false", "null", "yes", "no", "on", "off")
 
 def rule_lines(name: str, options: Mapping[str, Any], comment: str) -> list[str]:
     note = f"  # {''.join(char if char.isprintable() else ' ' for char in comment)}" if comment else ""
-    if len(line := f"  {_flow(name)}: {_flow(options)}{note}") <= _WIDTH or not options:
+    if len(line := f"  {flow(name)}: {flow(options)}{note}") <= _WIDTH or not options:
         return [line]
-    lines = [f"  {_flow(name)}:{note}"]
+    lines = [f"  {flow(name)}:{note}"]
     for key, value in options.items():
-        lines += _wrapped(key, value) if isinstance(value, list) else [f"    {key}: {_flow(value)}"]
+        lines += _wrapped(key, value) if isinstance(value, list) else [f"    {key}: {flow(value)}"]
     return lines
 
 
 def _wrapped(key: str, values: list[Any]) -> list[str]:
     lines = [f"    {key}: ["]
-    for item in map(_flow, values):
+    for item in map(flow, values):
         if len(lines[-1]) + len(item) >= _WIDTH and not lines[-1].endswith("["):
             lines.append(" " * 6)
         lines[-1] += f"{item}, "
@@ -44,12 +44,12 @@ def _wrapped(key: str, values: list[Any]) -> list[str]:
     return [line.rstrip() for line in lines]
 
 
-def _flow(value: Any) -> str:
+def flow(value: Any) -> str:
     """Text is bare where YAML reads that as the same text, even inside brackets."""
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_flow(key)}: {_flow(inner)}" for key, inner in value.items()) + "}"
+        return "{" + ", ".join(f"{flow(key)}: {flow(inner)}" for key, inner in value.items()) + "}"
     if isinstance(value, list):
-        return f"[{', '.join(map(_flow, value))}]"
+        return f"[{', '.join(map(flow, value))}]"
     is_bare = isinstance(value, str) and re.fullmatch(
         r"(\./|[A-Za-z_])[\w./*-]*(#\w[\w./-]*)?", value, re.ASCII
     )

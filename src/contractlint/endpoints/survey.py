@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
 
@@ -9,7 +10,7 @@ from contractlint.config.options import CallOptions, listed
 from contractlint.core.errors import InputError
 from contractlint.core.source import Source, Span
 from contractlint.endpoints.breakages import PARTS, Part, part_of
-from contractlint.endpoints.clients.table import find_calls
+from contractlint.endpoints.clients.finding import start_finding_calls
 from contractlint.endpoints.contents import is_nothing
 from contractlint.endpoints.diagnosis import Diagnosis
 from contractlint.endpoints.linking import Linker, Surroundings
@@ -19,6 +20,7 @@ from contractlint.endpoints.proxies import lacks_submodule, stripped_prefixes
 from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.servers import openapi
 from contractlint.endpoints.servers.table import find_endpoints
+from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
 from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
@@ -31,11 +33,13 @@ class Survey:
         scope = project.service(Scope)
         self._server_files = scope.files(listed(options.to))
         client_files = scope.files(listed(options.from_))
-        self.calls = list(find_calls(project, client_files))
+        all_calls = start_finding_calls(project, client_files, listed(options.from_))
         found = list(find_endpoints(project, self._server_files))
         self.gaps = [entry for entry in found if isinstance(entry, Gap)]
         self.unread = list(_undecodable(project, sorted({*client_files, *self._server_files})))
         self.endpoints = _distinct(entry for entry in found if isinstance(entry, Endpoint))
+        _read_ahead(self.endpoints, client_files)
+        self.calls = all_calls()
         documents = [openapi.read_document(project, path) for path in self._serving_documents()]
         for document in documents:
             self.endpoints += document.fitted_to(call.path for call in self.calls if call.path)
@@ -141,6 +145,16 @@ class Survey:
             "linked_calls": len(linked),
             "typed_calls": sum(not self.why_untyped(link) for link in linked),
         }
+
+
+def _read_ahead(endpoints: Sequence[Endpoint], client_files: Sequence[str]) -> None:
+    """Uses the time in which the calls are found. A small client is soon read, and calls few endpoints.
+
+    How many are read must not depend on that time, since the files that are read are counted.
+    """
+    for endpoint in endpoints[: sum(path.endswith(JAVASCRIPT_SUFFIXES) for path in client_files)]:
+        with suppress(InputError, RecursionError):
+            _ = endpoint.exchange
 
 
 def _undecodable(project: Project, paths: list[str]) -> Iterator[Gap]:

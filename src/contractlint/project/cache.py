@@ -171,6 +171,12 @@ def store(project: Folder, name: str, value: object) -> None:
         _sweep(folder)
 
 
+def discard(project: Folder, name: str) -> None:
+    if project.use_cache and project.disk.may_hold_cache:
+        with suppress(OSError):
+            os.unlink(os.path.join(project.root, CACHE_FOLDER, name))
+
+
 def _sweep(folder: str) -> None:
     """Removes all but the newest entries, and the drafts of runs that were killed."""
     files = [(file.stat().st_mtime, file) for file in os.scandir(folder) if file.name not in _SELF_IGNORING]

@@ -23,6 +23,9 @@ class Project(Folder):
         self.exclude = tuple(exclude)
         self.present: Project = self
         """The checkout as it is now, where this is a past revision of it."""
+
+    def _start_afresh(self) -> None:
+        super()._start_afresh()
         self.counts: Counter[str] = Counter()
         """What was checked, for the summary."""
         self.tallies: dict[str, dict[str, int]] = {}

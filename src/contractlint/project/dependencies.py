@@ -58,6 +58,9 @@ class Dependencies:
         if node not in self._shared:
             self.newly_shared += self._spread(self._shared, [node])
 
+    def is_shared(self, node: Node) -> bool:
+        return node in self._shared
+
     @contextmanager
     def unit(self, nodes: Iterable[Node] = ()) -> Iterator[set[Node]]:
         """Gives what the work inside reaches. The unit around it, if any, rests on all of that too."""

@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Callable
+from copy import copy
 from typing import Any, Self, TypeVar, cast
 
 from contractlint.core.errors import InputError, Unreadable, Unresolved
@@ -23,9 +24,18 @@ class Folder:
     def __init__(self, root: str, *, use_cache: bool = False) -> None:
         self.root = os.path.realpath(root)
         self.use_cache = use_cache
-        self.sources: dict[str, Source] = {}
         self.disk = Disk(self.root, stamps=use_cache)
         self.reader = FileReader(self.disk.prefix)
+        self._start_afresh()
+
+    def twin(self) -> Self:
+        """The same files, of which nothing has been read yet."""
+        twin = copy(self)
+        twin._start_afresh()
+        return twin
+
+    def _start_afresh(self) -> None:
+        self.sources: dict[str, Source] = {}
         self.seen = Observations()
         """Everything that was asked of the disk, which is all that a result can depend on."""
         self.dependencies = Dependencies()

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from msgspec import msgpack
 
@@ -28,6 +28,23 @@ class InexactRecall(Exception):
 
     Those files are counted and searched for suppressions, so the work must start again without recall.
     """
+
+
+class SideReader(Protocol):
+    """Reads files for the project by itself, as a job in `jobs` does."""
+
+    def settle(self) -> None:
+        """Notes in the project all that it has read."""
+
+    def close(self) -> None: ...
+
+
+def readers_of(project: Project) -> list[SideReader]:
+    return project.service(_readers)
+
+
+def _readers(_: Project) -> list[SideReader]:
+    return []
 
 
 def remember(
@@ -56,19 +73,21 @@ def remembering(
 
     `statement` is all that the results depend on besides the files. It may raise `InexactRecall` at the end.
     """
+    memories, memory = project.service(_open_memories), None
     if project.use_cache:
         stated = digest(statement.encode(errors="surrogatepass"))
         stored = cache.load(project, name, Ledger) if recall else None
         ledger = stored if stored and stored.statement == stated else Ledger(stated)
-        memory = _Memory(project, ledger, summarize)
-        project.service(_open_memories).append(memory)
-        try:
-            yield
-        finally:
-            project.service(_open_memories).pop()
-        memory.finish(name)
-    else:
+        memories.append(memory := _Memory(project, ledger, summarize))
+    try:
         yield
+    finally:
+        if memory:
+            memories.pop()
+        for reader in readers_of(project):
+            reader.close()
+    if memory:
+        memory.finish(name)
     project.count_once("files", dict.fromkeys(project.sources, 1))
 
 
@@ -121,6 +140,8 @@ class _Memory:
             # A caller that handles an error from the work rests on what the work had recalled.
             self._running.pop()
             self._running[-1].include(record)
+        for reader in readers_of(project):
+            reader.settle()
         record.layers.add(self._layers.top())
         record.files |= self._mark(reached)
         for path, source in _added_after(sources, project.sources).items():

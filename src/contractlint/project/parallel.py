@@ -9,9 +9,10 @@ The numbers of all batches wait in one pipe, from which each worker takes the ne
 import os
 import pickle
 import sys
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from typing import IO, Any, TypeVar
+from typing import IO, Any, Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -62,6 +63,58 @@ def map_in_parallel(work: Work[Item, Result], items: Sequence[Item], share: int)
             yield from done.pop(number) if number in done else work(batch)
 
 
+class Companion(Generic[Item, Result]):
+    """A forked process that replies to one request after another, and keeps its state between them."""
+
+    @classmethod
+    def started(cls, reply: Callable[[Item], Result], first: Item) -> "Companion[Item, Result] | None":
+        """It sets to work on `first`, which must be asked for first. None where no core can be had."""
+        with suppress(OSError):
+            return cls(reply, first) if can_fork() and core_count() > 1 else None
+        return None
+
+    def __init__(self, reply: Callable[[Item], Result], first: Item) -> None:
+        stack = ExitStack()
+        self.close = weakref.finalize(self, _close_in, os.getpid(), stack)
+        self._owner, self._is_busy = os.getpid(), True
+        requests, self._requests = _pipe(stack)
+        self._replies, replies = _pipe(stack)
+        if not (process := os.fork()):
+            try:
+                self._requests.close()
+                self._replies.close()
+                _send(replies, reply(first))
+                while request := _receive(requests):
+                    _send(replies, reply(*request))
+            finally:
+                os._exit(0)
+        stack.callback(_end, process)
+        requests.close()
+        replies.close()
+
+    def reply_to(self, request: Item) -> Result | None:
+        """None if the process has failed, or belongs to the one that this one was forked from."""
+        with suppress(OSError):
+            if os.getpid() == self._owner:
+                if not self._is_busy:
+                    _send(self._requests, (request,))
+                self._is_busy = False
+                reply: Result | None = _receive(self._replies)
+                return reply
+        return None
+
+
+def _close_in(owner: int, stack: ExitStack) -> None:
+    with suppress(OSError):
+        if os.getpid() == owner:
+            stack.close()
+
+
+def _pipe(stack: ExitStack) -> tuple[IO[bytes], IO[bytes]]:
+    reading, writing = os.pipe()
+    return stack.enter_context(open(reading, "rb", buffering=0)), stack.enter_context(open(writing, "wb"))
+
+
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -74,13 +127,17 @@ def can_fork() -> bool:
 def serve(work: Work[Any, Any], batches: _Batches, queue: int, pipe: IO[bytes]) -> None:
     while taken := os.read(queue, 2):
         number = int.from_bytes(taken)
-        message = pickle.dumps((number, work(batches[number])))
-        pipe.write(len(message).to_bytes(8) + message)
-        pipe.flush()
+        _send(pipe, (number, work(batches[number])))
 
 
-def _receive(pipe: IO[bytes]) -> _Done | None:
-    """None once the worker has ended, for whatever reason."""
+def _send(pipe: IO[bytes], value: object) -> None:
+    message = pickle.dumps(value)
+    pipe.write(len(message).to_bytes(8) + message)
+    pipe.flush()
+
+
+def _receive(pipe: IO[bytes]) -> Any:
+    """None once the other process has ended, for whatever reason."""
 
     def read(size: int) -> bytearray:
         data = bytearray()
@@ -89,10 +146,9 @@ def _receive(pipe: IO[bytes]) -> _Done | None:
         return data
 
     try:
-        done: _Done = pickle.loads(read(int.from_bytes(read(8))))
+        return pickle.loads(read(int.from_bytes(read(8))))
     except (EOFError, OSError, ValueError, pickle.UnpicklingError):
         return None
-    return done
 
 
 def _queue_of(stack: ExitStack, batches: _Batches) -> int:

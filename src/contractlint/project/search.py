@@ -1,5 +1,8 @@
 """Finds the files that hold a word. A result rests on which files those are, and not on their other text."""
 
+import re
+import string
+from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -8,6 +11,14 @@ from contractlint.core.errors import InputError
 from contractlint.project.checkout import Project
 from contractlint.project.disk import UNSURE, digest
 from contractlint.project.reading import decode
+
+_WHOLE = "\0"
+"""Goes before a word that counts only as a whole name."""
+_NAME = re.compile(r"[\w$]+", re.ASCII)
+_IN_NAMES = f"{string.ascii_letters}{string.digits}_$".encode()
+_BLANK_THE_REST = bytes(byte if byte in _IN_NAMES else ord(" ") for byte in range(256))
+_FEW_NAMES = 40
+"""Splitting files into names costs about as much as searching them this many times."""
 
 
 class WordIndex(Struct, array_like=True):
@@ -26,11 +37,26 @@ class Search(Struct, array_like=True):
     holders: set[str]
 
 
+class Corpus:
+    """Files that are searched many times. One that cannot be decoded holds no word."""
+
+    def __init__(self, project: Project, paths: Iterable[str]) -> None:
+        self._search = project.service(WordSearch)
+        self._places = {path: place for place, path in enumerate(dict.fromkeys(paths))}
+        self._name = digest("\0".join(self._places).encode(errors="surrogatepass"))
+
+    def holding(self, *words: str) -> list[str]:
+        """Those whose text has any of the words, in their order."""
+        return sorted(self._search.holders(self._name, self._places, words), key=self._places.__getitem__)
+
+    def naming(self, *names: str) -> list[str]:
+        """Like `holding`, but a part of a longer name does not count, which is quicker for many names."""
+        return self.holding(*(_WHOLE + name if _NAME.fullmatch(name) else name for name in names))
+
+
 def files_holding(project: Project, paths: Iterable[str], *words: str) -> list[str]:
-    """Those of `paths` whose text has any of the words. A file that cannot be decoded has none."""
-    paths = list(paths)
-    holders = project.service(WordSearch).holders(paths, words)
-    return [path for path in paths if path in holders] if holders else []
+    """Those of `paths` whose text has any of the words."""
+    return Corpus(project, paths).holding(*words)
 
 
 class WordSearch:
@@ -39,42 +65,74 @@ class WordSearch:
         self._texts: dict[str, str] = {}
         self._current: set[bytes] = set()
         """The indexes that are known to match the files on disk."""
+        self._by_name: dict[bytes, dict[bytes, list[str]]] = {}
+        """For an index that is asked much, the files that hold each name."""
         self.indexes: dict[bytes, WordIndex] = {}
         self.searches: dict[tuple[bytes, str], Search] = {}
         """All that was asked in this run."""
         self.renewed = 0
         """How many files have new stamps in `indexes`."""
 
-    def holders(self, paths: list[str], words: Iterable[str]) -> set[str]:
-        name = digest("\0".join(paths).encode(errors="surrogatepass"))
+    def holders(self, name: bytes, paths: Iterable[str], words: Iterable[str]) -> set[str]:
         if name not in self.indexes:
             self.indexes[name] = WordIndex({path: self._project.disk.stamp(path) for path in paths}, {})
         index = self._up_to_date(name)
         found: set[str] = set()
         for word in words:
             if word not in index.holders:
-                index.holders[word] = {path for path in paths if word in self._text(path)}
+                index.holders[word] = self._look_for(word, name)
             self.searches.setdefault((name, word), Search(name, word, index.holders[word]))
             found |= index.holders[word]
         return found
 
     def has_same_answer(self, search: Search) -> bool:
         """Whether the search of an earlier run would find the same files now."""
-        return self._up_to_date(search.index).holders[search.word] == search.holders
+        return self._up_to_date(search.index).holders.get(search.word) == search.holders
+
+    def is_unchanged(self, index: WordIndex) -> bool:
+        """Whether every search in the index of an earlier run would find the same files now."""
+        return not self._update(index)
+
+    def adopt(self, indexes: dict[bytes, WordIndex], owner: str) -> None:
+        """Notes that results now rest on the searches of another, whose indexes are kept apart from ours."""
+        for own_name, index in indexes.items():
+            name = digest(owner.encode() + own_name)
+            self.indexes[name] = index
+            for word, holders in index.holders.items():
+                self.searches.setdefault((name, word), Search(name, word, holders))
+
+    def _look_for(self, word: str, name: bytes) -> set[str]:
+        index = self.indexes[name]
+        if not word.startswith(_WHOLE):
+            return {path for path in index.stamps if word in self._text(path)}
+        if len(index.holders) < _FEW_NAMES:
+            return {path for path in index.stamps if _holds(self._text(path), word)}
+        if name not in self._by_name:
+            by_name = self._by_name[name] = defaultdict[bytes, list[str]](list)
+            for path in index.stamps:
+                for found in _names_in(self._text(path)):
+                    by_name[found].append(path)
+        return set(self._by_name[name].get(word[1:].encode(), ()))
 
     def _up_to_date(self, name: bytes) -> WordIndex:
-        """Reads only the files that may have changed since the index was stored."""
-        index = self.indexes[name]
         if name not in self._current:
             self._current.add(name)
-            for path, old_stamp in index.stamps.items():
-                stamp = self._project.disk.stamp(path)
-                if stamp != old_stamp or stamp == UNSURE:
-                    index.stamps[path] = stamp
-                    self.renewed += stamp not in (old_stamp, UNSURE)
-                    for word, holders in index.holders.items():
-                        (holders.add if word in self._text(path) else holders.discard)(path)
-        return index
+            self._update(self.indexes[name])
+        return self.indexes[name]
+
+    def _update(self, index: WordIndex) -> bool:
+        """Reads only the files that may have changed since it was stored. Tells whether an answer has."""
+        is_changed = False
+        for path, old_stamp in index.stamps.items():
+            stamp = self._project.disk.stamp(path)
+            if stamp != old_stamp or stamp == UNSURE:
+                index.stamps[path] = stamp
+                self.renewed += stamp not in (old_stamp, UNSURE)
+                for word, holders in index.holders.items():
+                    if _holds(self._text(path), word) != (path in holders):
+                        holders ^= {path}
+                        is_changed = True
+        return is_changed
 
     def _text(self, path: str) -> str:
         # It is not one of the project's sources, which are counted and searched for suppressions.
@@ -84,3 +142,20 @@ class WordSearch:
             except InputError:
                 self._texts[path] = ""
         return self._texts[path]
+
+
+def _names_in(text: str) -> set[bytes]:
+    return set(text.encode("ascii", "replace").translate(_BLANK_THE_REST).split())
+
+
+def _holds(text: str, word: str) -> bool:
+    if not word.startswith(_WHOLE):
+        return word in text
+    name = word[1:]
+    start = text.find(name)
+    while start >= 0:
+        end = start + len(name)
+        if not (_NAME.match(text[start - 1 : start]) or _NAME.match(text[end : end + 1])):
+            return True
+        start = text.find(name, end)
+    return False

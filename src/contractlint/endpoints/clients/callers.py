@@ -46,7 +46,7 @@ class Callers:
 
     def _is_named_twice(self, name: str) -> bool:
         project = self._texts.project
-        places = (start for _, text in self._texts.holding(name) for start in naming.offsets(text, name))
+        places = (start for _, text in self._texts.naming(name) for start in naming.offsets(text, name))
         # The methods of a component are called from its template.
         return len(list(islice(places, 2))) > 1 or bool(
             files_holding(project, project.files_matching("**/*.html"), name)

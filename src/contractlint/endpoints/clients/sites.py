@@ -54,11 +54,13 @@ class Sites:
 
     def named(self, names: set[str], homes: set[str]) -> Iterator[Site]:
         """`homes` are the files that declare or import what is looked for."""
-        has_verbs = "post" in names
-        for path, text in self._texts.holding(*sorted(names), *["]("] * has_verbs) if names else ():
-            ends = [end for name in names if name in text for end in self._places(text, name, path in homes)]
-            if has_verbs and ("](" in text or "]<" in text):
-                ends += (found.end() for found in naming.CHOSEN_BY_NAME.finditer(text))
+        ends_in: dict[str, list[int]] = {}
+        for name in sorted(names):
+            for path, text in self._texts.naming(name):
+                ends_in.setdefault(path, []).extend(self._places(text, name, path in homes))
+        for path, text in self._texts.holding("](", "]<") if "post" in names else ():
+            ends_in.setdefault(path, []).extend(found.end() for found in naming.CHOSEN_BY_NAME.finditer(text))
+        for path, ends in sorted(ends_in.items()):
             if ends := sorted(ends):
                 with suppress(InputError):
                     for definition in open_module(self._tracer.project, path).outline():

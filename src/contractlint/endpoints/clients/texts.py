@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from contractlint.endpoints.clients import naming
 from contractlint.project.checkout import Project
-from contractlint.project.search import files_holding
+from contractlint.project.search import Corpus
 
 _LARGEST = 1 << 20
 _MINIFIED = re.compile(r"^(?=.{5000}).*?(?:function|\bvar )", re.M)
@@ -17,6 +17,7 @@ class Texts:
     def __init__(self, project: Project, files: Sequence[str]) -> None:
         self.project = project
         self.files = files
+        self._corpus = Corpus(project, files)
         self._texts: dict[str, str] = {}
 
     def of(self, path: str) -> str:
@@ -28,7 +29,11 @@ class Texts:
 
     def holding(self, *words: str) -> Iterator[tuple[str, str]]:
         """Each path with its text."""
-        return ((path, self.of(path)) for path in files_holding(self.project, self.files, *words))
+        return ((path, self.of(path)) for path in self._corpus.holding(*words))
+
+    def naming(self, name: str) -> Iterator[tuple[str, str]]:
+        """Like `holding`, for a whole name."""
+        return ((path, self.of(path)) for path in self._corpus.naming(name))
 
     def with_aliases(self, names: set[str]) -> set[str]:
         found, fresh = set(names), set(names)
@@ -36,7 +41,7 @@ class Texts:
             fresh = {
                 alias
                 for name in fresh - naming.COMMON
-                for _, text in self.holding(name)
+                for _, text in self.naming(name)
                 for alias in naming.aliases(text, name)
             } - found
             found |= fresh
@@ -47,7 +52,7 @@ class Texts:
         return {
             name
             for maker in makers
-            for _, text in self.holding(maker)
+            for _, text in self.naming(maker)
             for start in naming.offsets(text, maker)
             if (name := naming.assigned_name(text, start))
         }

@@ -3,7 +3,9 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 
+from contractlint.core.recursion import compute_once_on
 from contractlint.core.source import Source
 from contractlint.languages.suffixes import COMPONENT_SUFFIXES
 from contractlint.project.checkout import Project
@@ -35,7 +37,10 @@ class _Scripts(Source):
 
 
 def scripts_of(source: Source) -> Source:
-    return _Scripts(source) if source.path.endswith(COMPONENT_SUFFIXES) else source
+    """The same object each time, so that spans in it can be compared."""
+    if not source.path.endswith(COMPONENT_SUFFIXES):
+        return source
+    return compute_once_on(source, "scripts", partial(_Scripts, source), lambda: source)
 
 
 def auto_import_files(project: Project, path: str, name: str) -> Iterator[tuple[str, str]]:
@@ -81,5 +86,6 @@ def _auto_imported(project: Project) -> dict[str, list[str]]:
     }
 
 
+@cache
 def _default_name(path: str) -> str:
     return re.sub(r"-(\w)", lambda found: found[1].upper(), posixpath.basename(path).partition(".")[0])

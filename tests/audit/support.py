@@ -48,7 +48,7 @@ def using(*names):
 
 def siblings(script="", python=""):
     """Zod schemas and Pydantic models that mirror each other, each followed by the given text."""
-    names = ["Opened", "Closed", "Moved"]
+    names = ["Opened", "Closed", "Moved", "Merged", "Split"]
     schema = "export const {0}Schema = z.object({{ id: z.string(), by: z.string(), at{0}: z.string() }});\n"
     model = "class {0}(BaseModel):\n id: str\n by: str\n at{0}: str\n"
     return {

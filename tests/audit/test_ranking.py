@@ -16,7 +16,7 @@ def test_a_habit_is_one_finding(tmp_path):
     files = siblings(f"export const CardSchema = z.object({{ id: z.string(), {fields} }});", model)
     (finding,) = audited(tmp_path, files | using("Card", "CardSchema")).report().findings
     assert finding.code == "nullable-drift"
-    assert len(finding.facts) == 40
+    assert len(finding.repeats) == 39 and finding.message.endswith("and 33 more")
 
 
 def test_one_field_of_the_wrong_type_in_many_records_is_one_finding(tmp_path):
@@ -24,7 +24,7 @@ def test_one_field_of_the_wrong_type_in_many_records_is_one_finding(tmp_path):
     script = "".join(f"export interface {name} {{ paid: string; of{name}: string }}\n" for name in names)
     models = "".join(f"class {name}(BaseModel):\n paid: bool\n of{name}: str\n" for name in names)
     (finding,) = audited(tmp_path, siblings(script, models) | using(*names)).report().findings
-    assert finding.facts == ("invoice.paid", "refund.paid", "shipment.paid")
+    assert [finding.rule, *(repeat.rule for repeat in finding.repeats)] == ["invoice", "refund", "shipment"]
 
 
 def test_a_list_that_many_records_hold_is_one_finding(tmp_path):

@@ -7,7 +7,5 @@
 2. Each kind of `evidence` gives pairs of entries, or findings of its own. `grouping` joins the pairs.
 3. `assessment` compares each pair, with `spelling` settled. `effects` says what a difference can break, the
    evidence says whether it does, and `usage` whether anything uses the declarations.
-4. `ranking` orders the findings and reports each cause once. `cycles` adds the import cycles.
-
-`configuring` writes `init`'s config from an audit.
+4. The findings are ranked, `cycles` adds the import cycles, and `folding` shows each cause once.
 """

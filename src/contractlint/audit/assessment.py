@@ -17,7 +17,7 @@ from contractlint.audit.tables import rows_of
 from contractlint.contracts.conflicts import Conflict
 from contractlint.contracts.contract import Contract
 from contractlint.contracts.sides import Side, read_side
-from contractlint.core.findings import NOT_CHECKED, Finding
+from contractlint.core.findings import NOT_CHECKED, Finding, Severity
 from contractlint.project.checkout import Project
 from contractlint.shapes.model import Object, Probed
 from contractlint.shapes.normal import normalize
@@ -38,10 +38,10 @@ class Judged(Struct):
     effect: Effect
     causes: frozenset[str] = frozenset()
     """Equal for one difference that several groups reach, through the types that they hold."""
-    habit: str = ""
-    """Findings that share this text are mended by one decision, and are reported as one."""
     pairs: list[tuple[str, str]] = []
     """The references of the declarations that differ. The finding counts if both of some pair are used."""
+    is_inferred: bool = False
+    """Only likeness pairs the declarations, so a call that shows their true counterparts overrules it."""
 
 
 class Assessment(Struct):
@@ -66,7 +66,7 @@ def assess(project: Project, candidate: Candidate, owners: Owners, *, everything
         is_partial=False,
         declarations=declarations,
         places=[side.declaration.span.locate(side.name) for side in sides],
-        notations=[entry.notation for entry in candidate.entries],
+        notations=[entry.notation.name for entry in candidate.entries],
         rows=rows_of(sides),
         pairs=[],
     )
@@ -126,26 +126,28 @@ def _worded(
 ) -> Iterator[Judged]:
     cases = [case for _, case in found]
     for finding in contract.findings(conflict for conflict, _ in found):
+        severity: Severity = "error" if is_confident else "warning"
         yield Judged(
-            replace(finding, rule=name, severity="error" if is_confident else "warning"),
+            replace(finding, rule=name, severity=severity, habit=_habit(cases[0])),
             min(case.effect for case in cases),
             frozenset(map(_cause, cases)),
-            _habit(cases[0]),
             [(case.holder.at, case.lacker.at) for case in cases],
+            all(case.pair.evidence == "mirrors" and case.pair.is_in_code for case in cases),
         )
 
 
 def _cause(case: Case) -> str:
     difference = case.difference
     if case.effect is Effect.VALUE:
-        return f"{case.lacker.home} refuses {difference.probe!r}"
+        return f"{difference.read_at.source.path} refuses {difference.probe!r}"
     return f"{case.lacker.home} {case.effect} {case.held.span!r} {difference.path[-1:]}"
 
 
 def _habit(case: Case) -> str:
+    """Equal for the differences that one decision mends."""
     if case.pair.evidence == "generated":
         return f"{case.pair.first.home} {case.pair.second.home}"
     if case.effect in (Effect.VALUE, Effect.DEFAULT) or case.lacker.form == "check":
         return ""
-    is_by_name = case.effect in (Effect.FIELD, Effect.TYPE)
-    return f"{case.effect} {case.lacker.home} {case.difference.path[-1:] if is_by_name else ''}"
+    part = {Effect.TYPE: case.difference.path[-1:], Effect.FIELD: case.lacker.path}.get(case.effect)
+    return f"{case.effect} {case.lacker.home} {part}"

@@ -11,7 +11,7 @@ from contractlint.shapes.differences import Difference
 from contractlint.shapes.model import Anything, Const, Foreign, Object, Probed, Unknown
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
-from contractlint.shapes.paths import FieldPath
+from contractlint.shapes.paths import FieldPath, Variant
 from contractlint.shapes.selection import Missing, Slot, select
 
 _PLACEHOLDERS = frozenset({"", "unknown", "unspecified", "undefined", "invalid", "none", "all", "other"})
@@ -47,11 +47,6 @@ class Case(Struct):
     held: Slot
     difference: Difference
 
-    @property
-    def parsers_meet(self) -> bool:
-        """Both sides hold data to their declaration at run time."""
-        return self.holder.kind == self.lacker.kind == "parser"
-
 
 def case_of(conflict: Conflict, pair: Pair, writer: Entry, reader: Entry) -> Case | None:
     difference, path = conflict.difference, conflict.difference.path
@@ -66,6 +61,8 @@ def case_of(conflict: Conflict, pair: Pair, writer: Entry, reader: Entry) -> Cas
         writer, reader, written, read = reader, writer, read, written
     if difference.code != "field-drift" or not isinstance(written, Slot) or not _is_data(written):
         return None
+    if any(isinstance(step, Variant) for step in path):
+        return None  # A flat record that stands for a union has the fields of all its variants.
     effect = Effect.SPELLING if isinstance(read, Missing) and read.in_other_case else Effect.FIELD
     return Case(effect, pair, writer, reader, written, difference)
 

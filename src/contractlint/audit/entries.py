@@ -6,36 +6,30 @@ from typing import Literal
 from msgspec import Struct
 
 from contractlint.config.options import DeclarationOptions
+from contractlint.contracts.homes import Home
+from contractlint.contracts.sides import read_side
 from contractlint.core.errors import Unreadable
 from contractlint.core.source import Span
-from contractlint.notations.references import parse_reference
-from contractlint.notations.table import read
 from contractlint.project.checkout import Project
+from contractlint.shapes.declarations import Notation
 from contractlint.shapes.model import Array, Const, Field, Foreign, Object, Shape, Unknown, remembered
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import Normal, normalize
 from contractlint.shapes.scalars import spell
+from contractlint.shapes.selection import Slot
 from contractlint.shapes.variants import find_tag, tag_values
-
-
-class Home(Struct, frozen=True, order=True):
-    """One party to a contract: the code of one language in one package, or a document."""
-
-    package: str
-    language: str
 
 
 class Entry(Struct, eq=False, kw_only=True):
     options: DeclarationOptions
     home: Home
-    notation: str
-    kind: str
-    """That of its notation."""
+    """Its party: the code of one language in one package, or a document."""
+    notation: Notation
     form: Literal["record", "union", "values", "check"]
     members: dict[str, str] = {}
     """Its fields, its values or the tags of its variants, each from its folded form to its spelling."""
-    tags: dict[str, str] = {}
-    """The fields that have one fixed value."""
+    tag: str = ""
+    """The field that tells the variants of a union apart."""
     sources: frozenset[int] = frozenset()
     """Where its members are written. A type shares some with one that is derived from it."""
     fingerprints: frozenset[int] = frozenset()
@@ -53,29 +47,34 @@ class Entry(Struct, eq=False, kw_only=True):
 
     @property
     def name(self) -> str:
-        return self.at.partition("#")[2] or self.path.rpartition("/")[2].partition(".")[0]
+        return self.at.partition("#")[2].partition("[")[0] or self.path.rpartition("/")[2].partition(".")[0]
+
+    @property
+    def kind(self) -> str:
+        return self.notation.kind
 
     @property
     def is_erased(self) -> bool:
         """It is gone at run time, and so declares only what its own code uses."""
-        return self.notation == "TypeScript"
+        return self.notation.name == "TypeScript"
 
 
 def read_entry(project: Project, at: str, home: Home, *, as_keys: bool = False) -> Entry | None:
     """None for what is not data, such as a service or the props of a component."""
     options = DeclarationOptions(at=at.removesuffix("#"), as_="keys" if as_keys else None)
-    declaration = read(project, parse_reference(options)).declaration
-    notation = declaration.notation
-    entry = Entry(options=options, home=home, notation=notation.name, kind=notation.kind, form="check")
-    if notation.kind == "validator":
+    side = read_side(project, options)
+    entry = Entry(options=options, home=home, notation=side.declaration.notation, form="check")
+    if entry.kind == "validator":
         return entry
-    normal = normalize(declaration.writes)
+    if not isinstance(side.writes, Slot):
+        return None
+    normal = normalize(side.writes.shape)
     if unknown := normal.shapes(Unknown):
         raise Unreadable(unknown[0].reason)
     if len(normal.options) == 1 and (arrays := normal.shapes(Array)):
         normal = normalize(arrays[0].items)
         entry.options = DeclarationOptions(at=f"{at}[]")
-        if normal.open:
+        if len(normal.open) == 1:
             return None
     objects = normal.shapes(Object)
     entry.fingerprints = frozenset(map(fingerprint, objects))
@@ -116,7 +115,7 @@ def _with_values(entry: Entry, normal: Normal) -> Entry | None:
 def _with_fields(entry: Entry, fields: list[Field]) -> Entry | None:
     if not fields or any(_is_code(field.shape) for field in fields):
         return None
-    if entry.notation == "Go" and not any(field.named_explicitly for field in fields):
+    if entry.notation.name == "Go" and not any(field.named_explicitly for field in fields):
         return None  # A struct that is meant for JSON has tags.
     entry.form = "record"
     entry.members = {folded(field.name): field.name for field in fields}
@@ -127,10 +126,6 @@ def _with_fields(entry: Entry, fields: list[Field]) -> Entry | None:
         or (entry.home.language == "typescript" and "_" in field.name.strip("_"))
         for field in fields
     )
-    for field in fields:
-        normal = normalize(field.shape)
-        if len(normal.options) == 1 and (fixed := normal.shapes(Const)) and isinstance(fixed[0].value, str):
-            entry.tags[folded(field.name)] = fixed[0].value
     return entry
 
 
@@ -139,7 +134,7 @@ def _with_tags(entry: Entry, variants: list[Object]) -> Entry | None:
     if tag is None:
         return None
     values = [spell(value) for variant in variants for value in tag_values(variant, tag) or ()]
-    entry.form = "union"
+    entry.form, entry.tag = "union", tag
     entry.members = {folded(value): value for value in values}
     entry.sources = frozenset(
         _place(variant.fields[tag].span) for variant in variants if tag in variant.fields

@@ -9,15 +9,18 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from contractlint.audit.entries import Entry, Home, read_entry
+from contractlint.audit.entries import Entry, read_entry
 from contractlint.audit.results import Progress
 from contractlint.config.options import DeclarationOptions
+from contractlint.contracts.homes import Home
 from contractlint.contracts.listing import declared_names
 from contractlint.contracts.namesakes import stem
 from contractlint.core.errors import InputError
+from contractlint.core.source import Source
 from contractlint.endpoints.scope import Scope
+from contractlint.languages.comments import find_comments
 from contractlint.languages.table import language_of
-from contractlint.notations.table import has_reader
+from contractlint.notations.table import has_reader, may_declare
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
 from contractlint.project.memory import remember
@@ -35,6 +38,10 @@ _is_a_copy = glob_matcher(
 )
 """These copy a contract loosely, or as it once was, on purpose."""
 _RELEASE = re.compile(r"(?<![A-Za-z\d.])v?\d+(?:\.\d+)+(?!\w)")
+_HEADER = 1_500
+_GENERATED = re.compile(
+    r"@generated|generated (?:by|from|with|via|code|file)|auto-?generated|do not (?:edit|modify)", re.I
+)
 
 
 class Symbol(Struct, frozen=True):
@@ -59,6 +66,8 @@ class Inventory:
             path for path in self.product if has_reader(path) and not _is_a_copy(path)
         )
         """Those whose declarations count."""
+        self.generated: set[str] = set()
+        """Those of `declared` that say so."""
         self.counts: Counter[str] = Counter(unreadable=0)
         """For the summary."""
         self.contracts: list[tuple[str, list[DeclarationOptions]]] = []
@@ -82,9 +91,10 @@ class Inventory:
         declared = {}
         for done, path in enumerate(self.files):
             self._progress("Listing declarations", done, len(self.files))
-            if names := self.per_file("names", path, list[str], declared_names):
+            for names, is_generated in self.per_file("names", path, list[tuple[list[str], bool]], _listed):
                 home = self.home_of(path)
                 declared[path] = [Symbol(path, name, home) for name in names]
+                self.generated.update([path] * is_generated)
         return declared
 
     @cached_property
@@ -129,6 +139,19 @@ class Inventory:
         ]
         of_data = {name for name, found in read if any(found)}
         return sum(found == [None] and name in of_data for name, found in read)
+
+
+def _listed(project: Project, path: str) -> list[tuple[list[str], bool]]:
+    """The names in a file, and whether it is generated. Protobuf's classes are unlike its JSON."""
+    if not may_declare(project, path):
+        return []
+    header = Source(path, project.linked_source(path).text[:_HEADER])
+    remarks = " ".join(comment.text for comment in find_comments(header, rough=True))
+    is_generated = bool(_GENERATED.search(remarks))
+    if is_generated and ("protoc" in remarks or "protobuf" in remarks):
+        return []
+    names = declared_names(project, path)
+    return [(names, is_generated)] if names else []
 
 
 def _read(at: str, home: Home, as_keys: bool, project: Project, _: str) -> list[Entry | None]:

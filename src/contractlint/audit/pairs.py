@@ -7,8 +7,9 @@ from itertools import combinations, product
 
 from msgspec import Struct
 
-from contractlint.audit.entries import Entry, Home, overlap
+from contractlint.audit.entries import Entry, overlap
 from contractlint.audit.inventory import Inventory, Symbol
+from contractlint.contracts.homes import Home
 from contractlint.contracts.namesakes import stem
 
 MOST_IN_COMMON = 0.6
@@ -35,6 +36,10 @@ class Pair(Struct, eq=False):
         return self.first.members.keys() == self.second.members.keys()
 
     @property
+    def is_in_code(self) -> bool:
+        return bool(self.first.home.language and self.second.home.language)
+
+    @property
     def key(self) -> frozenset[Entry]:
         return frozenset((self.first, self.second))
 
@@ -46,10 +51,14 @@ def namesake_pairs(inventory: Inventory) -> list[Pair]:
     """
     found: list[Pair] = []
     for symbols in inventory.by_stem.values():
-        worth_reading = _with_a_counterpart(symbols) if 1 < len(symbols) <= _MOST_NAMESAKES else []
+        if not 1 < len(symbols) <= _MOST_NAMESAKES:
+            continue
+        worth_reading = [symbol for symbol in symbols if any(may_meet(symbol, other) for other in symbols)]
         entries = list(filter(None, (inventory.entry(symbol.at) for symbol in worth_reading)))
         twos = (two for two in combinations(_without_aliases(entries), 2) if _are_independent(*two))
         pairs = [pair for first, second in twos if (pair := best_view(inventory, first.at, second.at))]
+        # Two generated files differ by the habits of their generators.
+        pairs = [pair for pair in pairs if not {pair.first.path, pair.second.path} <= inventory.generated]
         found += _closest([pair for pair in pairs if not _is_converted(inventory, pair)])
     return found
 
@@ -71,11 +80,7 @@ def are_alike(first: Entry, second: Entry) -> bool:
     return first.form == second.form and overlap(first, second) >= MOST_IN_COMMON and not is_derived
 
 
-def _with_a_counterpart(symbols: list[Symbol]) -> list[Symbol]:
-    return [symbol for symbol in symbols if any(_may_pair(symbol, other) for other in symbols)]
-
-
-def _may_pair(first: Symbol, second: Symbol) -> bool:
+def may_meet(first: Symbol, second: Symbol) -> bool:
     if first.home == second.home:
         # Within one party, only a type and its schema are kept alike, and those differ by an affix.
         return bool(first.home.language) and first.name.casefold() != second.name.casefold()
@@ -92,6 +97,8 @@ def _without_aliases(entries: list[Entry]) -> list[Entry]:
 
 def _are_independent(first: Entry, second: Entry) -> bool:
     if first.form != second.form or first.form == "check" or not first.sources.isdisjoint(second.sources):
+        return False
+    if first.form != "values" and (first.notation.is_stored or second.notation.is_stored):
         return False
     if first.home == second.home:
         return "type" in (first.kind, second.kind) and first.kind != second.kind and first.form != "values"

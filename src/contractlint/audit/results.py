@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from contractlint.audit.folding import fold
 from contractlint.config.options import DeclarationOptions
 from contractlint.core.findings import Code, Finding, Location, Report
 
@@ -75,7 +76,10 @@ class Route(Struct, array_like=True):
 
 class Audit(Struct, kw_only=True):
     findings: list[Finding]
-    """Drift, likeliest to break something first, and then cycles. Doubtful ones are warnings."""
+    """Drift, likeliest to break something first, and then cycles. Doubtful ones are warnings.
+
+    Each stands alone, so that a new one shows beside an old one. `report` folds those that belong together.
+    """
     groups: list[Group]
     summary: dict[str, int]
     mirrors: list[Mirror] = []
@@ -96,4 +100,4 @@ class Audit(Struct, kw_only=True):
 
     def report(self, *, everything: bool = False) -> Report:
         findings = [finding for finding in self.findings if everything or finding.severity == "error"]
-        return Report(findings=findings, summary=self.summary)
+        return Report(findings=fold(findings), summary=self.summary)

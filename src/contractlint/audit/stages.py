@@ -4,18 +4,20 @@ from collections.abc import Iterator
 from functools import partial
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from contractlint.audit.assessment import Assessment, Judged, Owners, assess
 from contractlint.audit.cycles import Imports, follow_imports
+from contractlint.audit.effects import Effect
 from contractlint.audit.evidence.calls import calls_of
 from contractlint.audit.evidence.mirrors import mirrors_of
 from contractlint.audit.evidence.specs import specs_of
 from contractlint.audit.evidence.table import WEAK, gather_findings, gather_pairs
 from contractlint.audit.grouping import Candidate, form_groups
 from contractlint.audit.inventory import CONTAINED, Inventory
-from contractlint.audit.ranking import rank
 from contractlint.audit.results import Audit, Progress
 from contractlint.audit.usage import Usage
+from contractlint.core.findings import Finding
 from contractlint.languages.unread import count_by_language
 from contractlint.notations.table import has_reader
 from contractlint.project.checkout import Project
@@ -50,7 +52,7 @@ def run_stages(project: Project, progress: Progress, *, everything: bool) -> Aud
         **calls.counts,
     }
     return Audit(
-        findings=sorted([*rank(judged), *imports.cycles], key=lambda finding: finding.severity),
+        findings=sorted([*_ranked(judged), *imports.cycles], key=lambda finding: finding.severity),
         groups=[assessment.group for _, assessment in assessed],
         summary=summary,
         mirrors=[mirror for mirror, _ in inventory.service(mirrors_of)],
@@ -97,9 +99,29 @@ def _owners(candidates: list[Candidate]) -> Owners:
 def _in_use(inventory: Inventory, candidate: Candidate, assessment: Assessment) -> Iterator[Judged]:
     """It also notes on the group which of its findings are confident."""
     entries = {entry.at: entry for entry in candidate.entries}
+    usage, judged_lines = inventory.service(Usage), inventory.service(calls_of).judged_lines
     for judged in assessment.judged:
-        usage, finding = inventory.service(Usage), judged.finding
+        finding = judged.finding
+        in_calls = [(place.path, place.line) in judged_lines for place in finding.locations]
+        # One side travels and its namesake does not, or both do and the calls show the difference to be safe.
+        if judged.is_inferred and any(in_calls) and (not all(in_calls) or judged.effect > Effect.VALUE):
+            finding = replace(finding, severity="warning")
         if any(all(usage.is_used(entries[at]) for at in pair) for pair in judged.pairs):
             if finding.severity == "error":
                 assessment.group.reported.append((finding.code, finding.field or ""))
-            yield judged
+            yield replace(judged, finding=finding)
+
+
+def _ranked(found: list[Judged]) -> Iterator[Finding]:
+    """By what they break. One that a call has shown, or whose causes are mostly reported, is a repeat."""
+    seen: set[str] = set()
+    shown: set[tuple[str, str, int]] = set()
+    for judged in sorted(found, key=lambda one: (one.finding.severity, one.effect, -len(one.causes))):
+        finding = judged.finding
+        places = {(finding.code, location.path, location.line) for location in finding.locations}
+        if not judged.causes:
+            shown |= places
+            yield finding
+        elif shown.isdisjoint(places) and len(judged.causes & seen) * 2 < len(judged.causes):
+            yield finding
+        seen |= judged.causes

@@ -1,7 +1,8 @@
-"""Tells whether anything uses a declaration or a field. Drift in what nothing uses breaks nothing."""
+"""Tells whether anything uses a declaration. Drift in what nothing uses breaks nothing."""
 
-from contractlint.audit.entries import Entry, Home
+from contractlint.audit.entries import Entry
 from contractlint.audit.inventory import Inventory
+from contractlint.contracts.homes import Home
 from contractlint.evaluate.origins.search import mentions, words
 from contractlint.languages.table import open_module
 from contractlint.project.search import files_holding
@@ -17,14 +18,8 @@ class Usage:
 
     def is_used(self, entry: Entry) -> bool:
         """A document is published, and so always in use."""
-        name = entry.name.removesuffix("[]").rpartition("::")[2].partition(".")[0]
+        name = entry.name.rpartition("::")[2].partition(".")[0]
         return not entry.home.language or self._is_used(entry.home, entry.path, name, set())
-
-    def is_mentioned(self, home: Home, word: str, besides: str) -> bool:
-        """Whether a file of a party, other than one, has a word."""
-        holders = files_holding(self._project, self._code.get(home.language, ()), word)
-        own = (path for path in holders if path != besides and self._inventory.home_of(path) == home)
-        return any(self._has_word(path, word) for path in own)
 
     def _is_used(self, home: Home, path: str, name: str, seen: set[str]) -> bool:
         """By another file, or in its own file by code or by a declaration that is used itself."""

@@ -26,25 +26,27 @@ def spec_findings(survey: Survey, path: str, *, strict: bool) -> Iterator[Findin
         for one in survey.endpoints
         if not (one.from_document or one.method == INVOKE or is_catch_all(one))
     ]
-    by_route = {(endpoint.method, identity(endpoint.path)): endpoint for endpoint in reversed(code)}
+    by_route: dict[object, list[Endpoint]] = {}
+    for endpoint in code:
+        by_route.setdefault((endpoint.method, identity(endpoint.path)), []).append(endpoint)
     document = read_document(survey.project, path)
     survey.gaps += document.gaps
-    documented = set()
+    documented: set[Endpoint] = set()
     causes: dict[object, list[tuple[Endpoint, Part, Mismatch, bool]]] = {}
     for operation in document.fitted_to(endpoint.path for endpoint in code):
         route = identity(operation.path)
-        endpoint = by_route.get((operation.method, route)) or by_route.get((ANY_METHOD, route))
-        documented.add(endpoint)
+        handlers = by_route.get((operation.method, route)) or by_route.get((ANY_METHOD, route), [])
+        documented.update(handlers)
         if survey.is_ignored(operation.method, operation.path):
             continue
-        if endpoint:
-            for part, mismatch, by_code in _differences(operation, endpoint, strict):
+        if handlers:
+            for part, mismatch, by_code in _shared_differences(operation, handlers, strict):
                 difference = mismatch.difference
                 key = (difference.code, difference.path[-1:], frozenset(_places(mismatch)))
                 causes.setdefault(key, []).append((operation, part, mismatch, by_code))
         elif not any(_covers(gap.prefix, operation) for gap in survey.gaps if not gap.is_third_party):
             yield _lacking(operation, f"{path} has {name_of(operation)}, which the code lacks", "error")
-    for endpoint in by_route.values():
+    for endpoint, *_ in by_route.values():
         if endpoint not in documented and not survey.is_ignored(endpoint.method, endpoint.path):
             yield _lacking(
                 endpoint, f"{path} does not document {name_of(endpoint)}", "error" if strict else "warning"
@@ -61,10 +63,19 @@ def _lacking(endpoint: Endpoint, message: str, severity: str) -> Finding:
         code="missing-endpoint",
         severity="error" if severity == "error" else "warning",
         message=message,
-        locations=(endpoint.span.locate(),),
+        locations=(endpoint.span.locate(name_of(endpoint)),),
         subject=("spec", endpoint.method, *identity(endpoint.path)),
         help="Bring the document and the code in line, or list the route in `ignore`.",
     )
+
+
+def _shared_differences(
+    operation: Endpoint, handlers: list[Endpoint], strict: bool
+) -> list[tuple[Part, Mismatch, bool]]:
+    """Where several servers have the route, as a real one and a demo do, the document may describe any."""
+    first, *others = (list(_differences(operation, handler, strict)) for handler in handlers)
+    faults = [{(part, mismatch.difference.path) for part, mismatch, _ in found} for found in others]
+    return [found for found in first if all((found[0], found[1].difference.path) in its for its in faults)]
 
 
 def _differences(

@@ -20,6 +20,8 @@ class Notation(Struct, frozen=True):
     has_messages: bool = False
     has_forms: bool = True
     """Where it has limits, a string without a pattern or format stands for any string."""
+    is_stored: bool = False
+    """It describes the rows of a database, which code converts before they travel."""
 
 
 VALIDATOR = Notation("validator", "validator", has_limits=True, has_messages=True)

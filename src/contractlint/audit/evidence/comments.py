@@ -17,7 +17,7 @@ from contractlint.project.checkout import Project
 from contractlint.project.search import files_holding
 
 _SIGNS = ("in sync", "irrors ", "irror of", "irrored ", "ust match", "hould match", "atches the", "ame as ")
-_PROMISE = re.compile(r"in sync|\bmirror(?:s|ed| of)|(?:must|should) match|matches the|same as", re.I)
+_PROMISE = re.compile(r"(in sync|(?:must|should) match)|\bmirror(?:s|ed| of)|matches the|same as", re.I)
 _PATH = re.compile(r"[\w@-][\w@./-]*\.\w+")
 _NAME = re.compile(r"\b[A-Za-z]\w*[A-Z_]\w*|(?<=[`.:#])\w+|(?<=\w )[A-Z]\w+")
 _LONGEST_COMMENT = 600
@@ -30,6 +30,8 @@ class Promise(Struct):
     line: int
     paths: list[str]
     names: list[str]
+    is_demand: bool
+    """It demands that the two stay alike. Within one party, a mere "mirrors" draws an analogy."""
 
 
 def find(inventory: Inventory) -> Iterator[Pair]:
@@ -39,7 +41,8 @@ def find(inventory: Inventory) -> Iterator[Pair]:
             files = [other for other in inventory.declared if other != path and f"/{other}".endswith(endings)]
             own = [promise.name] if promise.name else [one.name for one in inventory.declared.get(path, ())]
             for name in own if files or promise.name else ():
-                if found := _counterpart(inventory, f"{path}#{name}", promise, files):
+                found = _counterpart(inventory, f"{path}#{name}", promise, files)
+                if found and (promise.is_demand or found[0].home != found[1].home):
                     yield Pair(*found, f"the comment at {path}:{promise.line} ties them", is_exact=True)
 
 
@@ -93,9 +96,8 @@ def _promises(project: Project, path: str) -> list[Promise]:
         beside = [entry for at, entry in starts if at == line or at == last_line + 1]
         is_header = not any(entry.extent.start < start for entry in outline)
         if beside or is_header:
-            found.append(
-                Promise(beside[0].name if beside else "", line, _PATH.findall(text), _NAME.findall(text))
-            )
+            name, is_demand = beside[0].name if beside else "", any(_PROMISE.findall(text))
+            found.append(Promise(name, line, _PATH.findall(text), _NAME.findall(text), is_demand))
     return found
 
 

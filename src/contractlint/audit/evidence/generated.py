@@ -1,28 +1,19 @@
 """A file that says it is generated, and the one party whose declarations it mirrors best."""
 
-import re
 from collections.abc import Iterator
 
 from contractlint.audit.effects import Case, Effect
-from contractlint.audit.entries import Home
 from contractlint.audit.evidence.mirrors import mirrors_of
 from contractlint.audit.inventory import Inventory
 from contractlint.audit.pairs import Pair, are_alike
-from contractlint.core.source import Source
-from contractlint.languages.comments import find_comments
-from contractlint.project.checkout import Project
-
-_HEADER = 1_000
-_MARK = re.compile(
-    r"@generated|generated (?:by|from|with|via|code|file)|auto-?generated|do not (?:edit|modify)", re.I
-)
+from contractlint.contracts.homes import Home
 
 
 def find(inventory: Inventory) -> Iterator[Pair]:
     sources: dict[Home, dict[Home, list[Pair]]] = {}
     for _, pairs in inventory.service(mirrors_of):
         for pair in pairs:
-            made = [entry for entry in (pair.first, pair.second) if is_generated(inventory, entry.path)]
+            made = [entry for entry in (pair.first, pair.second) if entry.path in inventory.generated]
             if len(made) == 1:
                 source = pair.second if made[0] is pair.first else pair.first
                 why = f"{made[0].path} is generated, and mirrors {source.path}"
@@ -37,12 +28,3 @@ def find(inventory: Inventory) -> Iterator[Pair]:
 def breaks(case: Case) -> bool:
     """Generators have their own rules for null, absence and limits. Anything else shows a stale file."""
     return case.effect in (Effect.VALUE, Effect.TYPE, Effect.FIELD)
-
-
-def is_generated(inventory: Inventory, path: str) -> bool:
-    return bool(inventory.per_file("generated", path, list[str], _marks))
-
-
-def _marks(project: Project, path: str) -> list[str]:
-    header = Source(path, project.linked_source(path).text[:_HEADER])
-    return [mark for comment in find_comments(header, rough=True) for mark in _MARK.findall(comment.text)]

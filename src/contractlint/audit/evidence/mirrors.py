@@ -11,27 +11,31 @@ from contractlint.audit.pairs import Pair, are_alike, namesake_pairs
 from contractlint.audit.results import Mirror
 
 _LEVELS: list[tuple[Callable[[Entry], str], int]] = [
-    (lambda entry: entry.home.package, 8),
+    (lambda entry: entry.home.folder, 8),
     (lambda entry: posixpath.dirname(entry.path), 5),
     (lambda entry: entry.path, 2),
 ]
 """From the widest place to the narrowest, each with the fewest namesakes that must agree there."""
 _FEWEST_MEMBERS = 8
 """Among the namesakes that agree. A few small ones may agree by chance."""
-_EXACT_SHARE = 0.75
+_EXACT_SHARE, _FEWEST_EXACT = 0.75, 5
+"""With this many that agree, the two are kept alike field for field."""
 
 
 def mirrors_of(inventory: Inventory) -> list[tuple[Mirror, list[Pair]]]:
     found = []
     left = inventory.service(namesake_pairs)
     for place_of, fewest in _LEVELS:
-        by_places: dict[object, list[Pair]] = {}
+        by_places: dict[tuple[object, ...], list[Pair]] = {}
         for pair in left:
             places = [(entry.home, place_of(entry)) for entry in (pair.first, pair.second)]
             by_places.setdefault(tuple(places), []).append(pair)
         left = []
-        for pairs in by_places.values():
-            if _mostly_agree(pairs, fewest):
+        for (first, second), pairs in by_places.items():
+            # One file may hold types and their schemas, but a whole package does not mirror itself.
+            if (first != second or place_of(pairs[0].first) == pairs[0].first.path) and _mostly_agree(
+                pairs, fewest
+            ):
                 found.append((_mirror(pairs), pairs))
             else:
                 left += pairs
@@ -42,7 +46,7 @@ def find(inventory: Inventory) -> Iterator[Pair]:
     for mirror, pairs in inventory.service(mirrors_of):
         why = f"{mirror.first or '.'} and {mirror.second or '.'} mirror each other"
         why += f" ({mirror.agreeing} of {mirror.namesakes} namesakes have the same members)"
-        is_exact = mirror.agreeing >= _EXACT_SHARE * mirror.namesakes
+        is_exact = mirror.agreeing >= max(_EXACT_SHARE * mirror.namesakes, _FEWEST_EXACT)
         alike = (pair for pair in pairs if are_alike(pair.first, pair.second))
         yield from (Pair(pair.first, pair.second, why, is_exact=is_exact) for pair in alike)
 
@@ -52,13 +56,14 @@ def breaks(case: Case) -> bool:
     holder, lacker = case.holder, case.lacker
     match case.effect:
         case Effect.VALUE:
-            is_its_schema = holder.home.language == lacker.home.language
+            is_its_schema = holder.home.language == lacker.home.language and not lacker.is_erased
             return values.breaks(case) if holder.form == "values" else not holder.is_erased or is_its_schema
         case Effect.SPELLING | Effect.TYPE | Effect.DEFAULT:
             return True
         case Effect.FIELD:
             return case.pair.is_exact and not (holder.is_erased or lacker.is_erased)
-    return case.parsers_meet and holder.home.language != lacker.home.language
+    parsers_meet = holder.kind == lacker.kind == "parser" and holder.home.language != lacker.home.language
+    return case.pair.is_exact and parsers_meet
 
 
 def _mostly_agree(pairs: list[Pair], fewest: int) -> bool:

@@ -1,5 +1,6 @@
 """The operations of an OpenAPI document, and the handlers that answer at the same routes."""
 
+import posixpath
 from collections.abc import Iterator
 from functools import partial
 
@@ -16,6 +17,7 @@ from contractlint.project.memory import remember
 RULE = "spec-meets-code"
 _SERVED_SHARE = 0.6
 """A document with fewer of its operations in the code describes some other server."""
+_OMISSIONS = ("the code has it", "the code allows")
 _EFFECTS: dict[Code, Effect] = {
     "value-drift": Effect.VALUE,
     "default-drift": Effect.DEFAULT,
@@ -50,34 +52,35 @@ def _judge(project: Project, paths: list[str]) -> Specs:
     from contractlint.endpoints.servers.openapi import documents_among, read_document
     from contractlint.endpoints.spec import spec_findings
 
-    specs, survey = Specs(), project.service(survey_of)
-    if survey is None or not survey.endpoints:
-        return specs
-    served = {(endpoint.method, identity(endpoint.path)) for endpoint in survey.endpoints}
-    compared: set[object] = set()
-    for path in documents_among(project, paths):
+    specs = Specs()
+    # One document is often kept twice, as JSON and as YAML.
+    for path in {posixpath.splitext(path)[0]: path for path in documents_among(project, paths)}.values():
         try:
-            operations = read_document(project, path).fitted_to(
-                endpoint.path for endpoint in survey.endpoints
-            )
-            routes = served.intersection((one.method, identity(one.path)) for one in operations)
-            # The same document is often kept twice, as JSON and as YAML.
-            if (
-                routes
-                and len(routes) >= _SERVED_SHARE * len(operations)
-                and len(routes & compared) * 2 < len(routes)
-            ):
-                specs.findings += map(_weighed, spec_findings(survey, path, strict=False))
-                specs.operations += len(routes)
+            survey = project.service(survey_of)
+            code = [endpoint for endpoint in survey.endpoints if not endpoint.from_document]
+            operations = read_document(project, path).fitted_to(one.path for one in code) if code else []
+            routes = {(one.method, identity(one.path)) for one in operations}
+            served = routes.intersection((one.method, identity(one.path)) for one in code)
+            if served and len(served) >= _SERVED_SHARE * len(routes):
+                known = {finding.id for finding in specs.findings}
+                found = (_weighed(finding, path) for finding in spec_findings(survey, path, strict=False))
+                specs.findings += (finding for finding in found if finding.id not in known)
+                specs.operations += len(served)
                 specs.paths.append(path)
-                compared |= routes
         except CONTAINED:
             specs.unreadable += 1
     return specs
 
 
-def _weighed(finding: Finding) -> Finding:
-    """What is only left undocumented misleads nobody."""
-    is_omission = any(fact.startswith("the code has it") for fact in finding.facts)
-    is_doubtful = is_omission or finding.code not in _EFFECTS
-    return replace(finding, rule=RULE, severity="warning" if is_doubtful else finding.severity)
+def _weighed(finding: Finding, path: str) -> Finding:
+    """A document does harm where a client that follows it is refused, ignored, or given another default.
+
+    What it only leaves out misleads nobody, and a handler's response is seldom known whole.
+    """
+    is_omission = finding.facts and all(fact.startswith(_OMISSIONS) for fact in finding.facts)
+    is_on_a_response = finding.code != "missing-endpoint" and finding.subject[-2] == "response"
+    is_filled_in = any(fact.startswith("the default is {") for fact in finding.facts)
+    is_doubtful = is_omission or is_on_a_response or is_filled_in or finding.code not in _EFFECTS
+    habits = {"missing-endpoint": path, "field-drift": f"{path} {finding.subject[:-1]}"}
+    severity = "warning" if is_doubtful else finding.severity
+    return replace(finding, rule=RULE, severity=severity, habit=habits.get(finding.code, ""))

@@ -31,7 +31,7 @@ from contractlint.core.findings import Finding
 
 WEAK = "names"
 """The row that is asked only for `--all`. Its pairs form groups of their own."""
-PAIRING = ["ties", "generated", "comments", "mirrors", "values", WEAK]
+PAIRING = ["ties", "generated", "comments", "mirrors", "variants", "values", WEAK]
 """A pair that several find belongs to the first."""
 JUDGING = ["calls", "specs"]
 

@@ -1,27 +1,35 @@
-"""Enums, lists of values or tagged unions that have one name and most members in common."""
+"""Enums or lists of values that have one name and most members in common."""
 
 from collections.abc import Iterator
 
 from contractlint.audit.effects import Case, Effect
 from contractlint.audit.inventory import Inventory
 from contractlint.audit.pairs import Pair, are_alike, namesake_pairs
-
-_FEWEST_SHARED = 2
+from contractlint.contracts.namesakes import name_words
 
 
 def find(inventory: Inventory) -> Iterator[Pair]:
     for pair in inventory.service(namesake_pairs):
         first, second = pair.first, pair.second
         shared = [value for value in first.members.keys() & second.members if value.startswith('"')]
-        if first.form != "record" and are_alike(first, second) and len(shared) >= _FEWEST_SHARED:
+        if first.form == "values" and are_alike(first, second) and len(shared) >= _fewest_shared(pair):
             yield Pair(first, second, "they have one name, and most values in common")
 
 
 def breaks(case: Case) -> bool:
-    """A type that is erased may list states that only its own code has, unless the other is erased too."""
-    is_own_state = case.holder.is_erased and not case.lacker.is_erased and not _is_renamed(case)
-    return case.effect is Effect.VALUE and not is_own_state
+    """A value that one side has on purpose is no fault, and a renamed value is never on purpose."""
+    holder, lacker = case.holder, case.lacker
+    held, allowed = set(holder.members.values()), set(lacker.members.values())
+    if case.effect is not Effect.VALUE or held.isdisjoint(allowed):
+        return False  # Where every value is spelled in another case, something converts them.
+    # A type that is erased may have states of its own, and a list may offer only some values of a type.
+    is_own_state = holder.is_erased and not lacker.is_erased
+    is_selection = lacker.kind == "values" and holder.kind != "values"
+    return not allowed <= held or not (is_own_state or is_selection)
 
 
-def _is_renamed(case: Case) -> bool:
-    return not set(case.lacker.members.values()) <= set(case.holder.members.values())
+def _fewest_shared(pair: Pair) -> int:
+    """Many things are called `Status`. And code that could import the other's list may have meant not to."""
+    if pair.first.home.language == pair.second.home.language:
+        return 5
+    return 3 if len(name_words(pair.first.name)) == 1 else 2

@@ -25,6 +25,7 @@ from contractlint.evaluate.origins.values import (
     Unknown,
     alternatives,
     items_of,
+    layers,
     one_of,
 )
 from contractlint.evaluate.values import UNDEFINED
@@ -108,9 +109,8 @@ def _of_typed(tracer: Tracing, owner: Typed, name: str, span: Span) -> Origin:
     declared = [found for instance in instances_of(owner.type) if (found := member_of(instance, name, span))]
     if declared:
         return one_of(span, (_through(owner, found, name, span) for found in declared))
-    if isinstance(owner.value, Typed) and not isinstance(
-        inner := member(tracer, owner.value, name, span), Attribute
-    ):
+    has_inner = isinstance(owner.value, Typed) and owner not in layers(owner.value)
+    if has_inner and not isinstance(inner := member(tracer, owner.value, name, span), Attribute):
         return inner
     return Attribute(span, owner, name)
 

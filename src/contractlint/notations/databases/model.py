@@ -58,7 +58,7 @@ class Table(Struct, eq=False, dict=True):
 
 def database_notation(name: str) -> Notation:
     """A column states a length at most, so it abstains on patterns and formats."""
-    return Notation(name, "schema", has_forms=False)
+    return Notation(name, "schema", has_forms=False, is_stored=True)
 
 
 def row_shape(table: Table) -> Object:

@@ -33,7 +33,7 @@ def _drift(findings: list[Finding], color: bool) -> Iterator[str]:
     for rank, finding in enumerate(findings[:SHOWN_DRIFT], 1):
         heading = paint(clip(statement(finding), _LINE_LENGTH), "strong", color)
         yield f"{rank:>2}. {paint(finding.code, 'error', color)} {heading}"
-        sides = [location for location in finding.locations if not location.label.startswith("also ")]
+        sides = [location for location in finding.locations if not location.label.startswith("also")]
         for location in sides[:_SHOWN_SIDES]:
             yield f"    {paint(place(location), 'frame', color)}  {clip(printable(location.label), 80)}"
         if len(sides) > _SHOWN_SIDES:

@@ -1,0 +1,38 @@
+"""Shows as one the findings that one edit would mend."""
+
+from msgspec.structs import replace
+
+from contractlint.core.causes import merge_by_cause
+from contractlint.core.findings import Finding, Repeat
+
+_NAMED = 6
+
+
+def fold(findings: list[Finding]) -> list[Finding]:
+    """Joins those with one cause, and then those with one habit. Each stands where its first part did."""
+    by_habit: dict[object, list[Finding]] = {}
+    for index, finding in enumerate(merge_by_cause(findings)):
+        by_habit.setdefault((finding.severity, finding.habit or index), []).append(finding)
+    return [_folded(*alike) for alike in by_habit.values()]
+
+
+def _folded(first: Finding, *rest: Finding) -> Finding:
+    if not rest:
+        return replace(first, habit="")
+    names = list(dict.fromkeys(_name(finding, first.rule) for finding in rest))
+    more = f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
+    further = (replace(finding.locations[0], label=f"also: {finding.message}") for finding in rest)
+    return replace(
+        first,
+        message=f"{first.message}; likewise {', '.join(names[:_NAMED])}{more}",
+        locations=(*first.locations, *further),
+        repeats=(*first.repeats, *(Repeat(finding.id, finding.rule, finding.field) for finding in rest)),
+        habit="",
+    )
+
+
+def _name(finding: Finding, rule: str) -> str:
+    if finding.code == "missing-endpoint":
+        return finding.locations[0].label.removeprefix("calls ") or finding.message
+    parts = (finding.rule if finding.rule != rule or not finding.field else None, finding.field)
+    return f"`{'.'.join(filter(None, parts))}`"

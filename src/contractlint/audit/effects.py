@@ -86,7 +86,8 @@ def _effect_on_a_value(difference: Difference, written: Slot, read: Slot) -> Eff
 
 def _is_listed_and_refused(difference: Difference, written: Slot, read: Slot) -> bool:
     probe = difference.probe
-    if difference.about != "probe" or (isinstance(probe, str) and probe.casefold() in _PLACEHOLDERS):
+    text = probe.casefold() if isinstance(probe, str) else "a value"
+    if difference.about != "probe" or text in _PLACEHOLDERS or text.endswith(("_unspecified", "_unknown")):
         return False
     ours, theirs = _values(written), _values(read)
     if normalize(read.shape).shapes(Probed) or len(ours) == len(theirs) == 1:

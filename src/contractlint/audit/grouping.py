@@ -26,7 +26,8 @@ def form_groups(*tiers: Iterable[Pair]) -> list[Candidate]:
     candidates = []
     for pairs in (pairs for tier in tiers for pairs in _connected(tier)):
         entries = sorted(_entries_of(pairs), key=lambda entry: entry.at)
-        names = Counter("-".join(name_words(entry.name)) for entry in entries if entry.form != "check")
+        named = [entry for entry in entries if entry.form != "check" and "=" not in entry.at] or entries
+        names = Counter("-".join(name_words(entry.name)) for entry in named)
         name = names.most_common(1)[0][0] or "contract"
         taken[name] += 1
         candidates.append(Candidate(name if taken[name] == 1 else f"{name}-{taken[name]}", entries, pairs))

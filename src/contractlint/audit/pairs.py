@@ -36,6 +36,11 @@ class Pair(Struct, eq=False):
         return self.first.members.keys() == self.second.members.keys()
 
     @property
+    def shared_texts(self) -> list[str]:
+        """The strings that both list. Numbers are too often equal by chance."""
+        return [value for value in self.first.members.keys() & self.second.members if value.startswith('"')]
+
+    @property
     def is_in_code(self) -> bool:
         return bool(self.first.home.language and self.second.home.language)
 
@@ -69,9 +74,11 @@ def best_view(inventory: Inventory, first: str, second: str) -> Pair | None:
     for at in (first, second):
         plain = inventory.entry(at.removesuffix("[]"))
         keys = inventory.entry(at, as_keys=True) if plain is None or plain.kind == "values" else None
-        views.append(list(filter(None, (keys, plain))))
+        views.append(list(filter(None, (plain, keys))))
     pairs = [Pair(ours, theirs) for ours, theirs in product(*views) if ours.form == theirs.form]
-    return max(pairs, key=lambda pair: overlap(pair.first, pair.second), default=None)
+    return max(
+        pairs, key=lambda pair: (len(pair.shared_texts), overlap(pair.first, pair.second)), default=None
+    )
 
 
 def are_alike(first: Entry, second: Entry) -> bool:

@@ -18,6 +18,14 @@ def field_spans(shape: Shape) -> set[Span]:
     return {field.span for field in _fields(shape, _DEPTH, set())}
 
 
+def common_fields(first: Shape, second: Shape) -> list[Field]:
+    """The fields of each shape that have a namesake in the other."""
+    names = field_names(first) & field_names(second)
+    return [
+        field for shape in (first, second) for field in _fields(shape, _DEPTH, set()) if field.name in names
+    ]
+
+
 def _fields(shape: Shape, depth: int, seen: set[Shape]) -> Iterator[Field]:
     for option in normalize(shape).open if depth else ():
         inner = option.shape

@@ -51,7 +51,7 @@ def survey_of(project: Project) -> "Survey":
 
 def _judge(project: Project) -> Calls:
     from contractlint.endpoints.breakages import PARTS, part_of
-    from contractlint.endpoints.contents import field_spans
+    from contractlint.endpoints.contents import common_fields
     from contractlint.endpoints.links import name_of
     from contractlint.rules.calls import DEFAULT_NAME, survey_findings
 
@@ -63,8 +63,8 @@ def _judge(project: Project) -> Calls:
             routes[link.endpoint].callers.append(link.call.span.locate())
             for part in PARTS if link.endpoint and not link.why else ():
                 ours, theirs = (part_of(end.exchange, part) for end in (link.call, link.endpoint))
-                shapes |= {ours.writes, theirs.writes} if ours and theirs else set()
-    spans = {span for shape in shapes for span in field_spans(shape)}
+                shapes |= {(ours.writes, theirs.writes)} if ours and theirs else set()
+    spans = {field.span for two in shapes for field in common_fields(*two)}
     calls = Calls(routes=list(routes.values()), counts=survey.counts() if survey.links or routes else {})
     calls.judged_lines = {(span.source.path, span.source.position(span.start)[0]) for span in spans}
     if any(link.endpoint or (link.outcome == "missing" and link.nearest) for link in survey.links):

@@ -11,8 +11,11 @@ from contractlint.contracts.namesakes import name_words
 def find(inventory: Inventory) -> Iterator[Pair]:
     for pair in inventory.service(namesake_pairs):
         first, second = pair.first, pair.second
-        shared = [value for value in first.members.keys() & second.members if value.startswith('"')]
-        if first.form == "values" and are_alike(first, second) and len(shared) >= _fewest_shared(pair):
+        if (
+            first.form == "values"
+            and are_alike(first, second)
+            and len(pair.shared_texts) >= _fewest_shared(pair)
+        ):
             yield Pair(first, second, "they have one name, and most values in common")
 
 

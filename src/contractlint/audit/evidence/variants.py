@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from contractlint.audit.effects import Case
+from contractlint.audit.effects import Case, Effect
 from contractlint.audit.evidence import mirrors
 from contractlint.audit.inventory import Inventory, Symbol
 from contractlint.audit.pairs import Pair, are_alike, may_meet
@@ -24,7 +24,8 @@ def find(inventory: Inventory) -> Iterator[Pair]:
 
 
 def breaks(case: Case) -> bool:
-    return mirrors.breaks(case)
+    """A union is often a request, whose writer leaves nulls out and whose reader sets the limits."""
+    return case.effect not in (Effect.NULL, Effect.LIMIT) and mirrors.breaks(case)
 
 
 def _restated(inventory: Inventory, symbol: Symbol, family: list[Symbol]) -> list[Pair]:

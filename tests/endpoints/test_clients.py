@@ -40,6 +40,24 @@ ROUTES = {
         'const settings = { url: "" }; fetch(`${settings.url}/message`);',
         ["GET */message"],
     ),
+    "a setting that a function replaces is an open base": (
+        'const config = { url: "unset" }; export function set(key, value) { config[key] = value; } '
+        "fetch(`${config.url}message`);",
+        ["GET */message"],
+    ),
+    "a setting that a spread replaces is an open base": (
+        'const config = { url: "none", ...window.config }; fetch(`${config.url}/message`);',
+        ["GET */message"],
+    ),
+    "a variable that a function replaces is an open base": (
+        'let base = "none"; export function set(url) { base = url; } fetch(`${base}/message`);',
+        ["GET */message"],
+    ),
+    "an option that the caller leaves out": (
+        "function send(path, options) { return fetch(options?.isForeign ? path : `/api${path}`, options); } "
+        'function save() { send("/pets", { method: "POST" }); }',
+        ["POST /api/pets"],
+    ),
     "a query that is glued on": (
         "export const list = (query: string, all) => "
         '[fetch(`/pets${query}`), fetch("/toys" + (all ? "?all=1" : ""))];',

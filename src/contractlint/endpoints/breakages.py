@@ -24,6 +24,10 @@ class Breakage(Struct, eq=False):
     """The reader checks its data at run time."""
     used_at: Span | None = None
     """Where the client reads a field that is never sent."""
+    is_doubtful: bool = False
+    """The two ends differ, but it is not known that anything comes of it."""
+    is_passed: bool = False
+    """It shows in what a caller of the call's function passes, and not in the call itself."""
     belongs_in: Part | None = None
     """Where the endpoint reads a key that is sent in another place."""
 

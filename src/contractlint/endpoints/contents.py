@@ -1,10 +1,10 @@
 """The fields inside a shape, at any depth."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from contractlint.core.source import Span
 from contractlint.shapes.declarations import Declaration
-from contractlint.shapes.model import Array, Field, Object, Shape
+from contractlint.shapes.model import Anything, Array, Field, Object, Shape, Unknown
 from contractlint.shapes.normal import normalize
 
 _DEPTH = 4
@@ -37,6 +37,24 @@ def _fields(shape: Shape, depth: int, seen: set[Shape]) -> Iterator[Field]:
         for field in inner.fields.values() if isinstance(inner, Object) else ():
             yield field
             yield from _fields(field.shape, depth - 1, seen)
+
+
+def shapes_at(shape: Shape, path: Sequence[object]) -> list[Shape]:
+    """What may be under a path, whose steps are keys or lead into lists. What is open may hold anything."""
+    if not path:
+        return [shape]
+    inner: list[Shape | None] = []
+    for option in normalize(shape).open:
+        match option.shape:
+            case Anything() | Unknown():
+                inner.append(option.shape)
+            case Array(items=items) if not isinstance(path[0], str):
+                inner.append(items)
+            case Object(fields=fields, extra=extra):
+                inner.append(
+                    fields[path[0]].shape if isinstance(path[0], str) and path[0] in fields else extra
+                )
+    return [found for below in inner if below for found in shapes_at(below, path[1:])]
 
 
 def is_nothing(declaration: Declaration) -> bool:

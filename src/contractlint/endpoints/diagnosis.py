@@ -47,6 +47,7 @@ class Diagnosis:
         for link in self._links:
             self._doubt_parameter(link)
         self._doubt_unmounted()
+        self._doubt_tables()
         for link in self._open()[:_MAX_SUGGESTED]:
             link.nearest = link.nearest or self._nearest(link)
         for link in self._open():
@@ -66,8 +67,14 @@ class Diagnosis:
             return
         wanted = segments(link.endpoint.path)
         for index, (given, parameter) in enumerate(zip(link.path, wanted, strict=False)):
-            if _WORD.fullmatch(given) and _ID.fullmatch(parameter):
-                siblings = [other for other in self._uncalled if _differs_at(link, other) == [index]]
+            if _WORD.fullmatch(given) and fit_of(given, parameter) == Fit.WORD_AS_PARAMETER:
+                siblings = [
+                    other
+                    for other in self._uncalled
+                    if _differs_at(link, other) == [index]
+                    # A word can be a name or a slug, so there it takes a route that is spelled alike.
+                    if _ID.fullmatch(parameter) or _likeness(link, other) > _LEAST_LIKENESS
+                ]
                 if siblings:
                     why = f"`{given}` would be taken for `{parameter}` of {name_of(link.endpoint)}"
                     link.settle("missing", why)
@@ -87,6 +94,13 @@ class Diagnosis:
             elif len(files) == 1 and endpoint.framework in served and not self._gaps_over(link):
                 link.settle("missing", "nothing mounts the router that has it", endpoint.span.source.path)
             link.nearest = endpoint
+
+    def _doubt_tables(self) -> None:
+        """A key that is not known stands for each entry of a table, also those that this call never takes."""
+        reaching = {link.call.span for link in self._links if link.endpoint}
+        for span, links in _grouped(self._open(), lambda link: [link.call.span]).items():
+            for link in links if span in reaching and len(_routes(links)) >= _MANY_ROUTES else ():
+                link.settle("unknown", "it picks its path from a table, by a key that is not known")
 
     def _nearest(self, link: Link) -> Endpoint | None:
         """An endpoint that nothing calls and that is one change away, or this path with another method."""
@@ -118,6 +132,8 @@ class Diagnosis:
         is_suspect = bool(link.nearest and self._is_known(link))
         if link.call.method == INVOKE and link.path and link.path[0].startswith("plugin:"):
             link.settle("outside", "it is a command of a plugin")
+        elif not link.is_base_proven and self._is_beside_linked_server(link):
+            link.settle("outside", ANOTHER_SERVER)
         elif gap and gap.is_third_party and not (is_suspect and link.nearest not in self._called):
             link.settle("outside", f"a library serves {gap.prefix}")
         elif gap and not gap.is_third_party and not (is_suspect and not resource(segments(gap.prefix))):
@@ -128,6 +144,11 @@ class Diagnosis:
             link.settle("outside", "it asks for the front page")
         elif (not link.is_base_proven and not is_suspect) or self._is_outgoing(link):
             link.settle("outside", ANOTHER_SERVER)
+
+    def _is_beside_linked_server(self, link: Link) -> bool:
+        """It stands in the server that other files call, by a base under which nothing of that answers."""
+        path = link.call.span.source.path
+        return bool(self._linked_files - {path}) and self._linker.is_in_server(path)
 
     def _is_outgoing(self, link: Link) -> bool:
         """It stands in a server and names no host, and no call around it reaches an endpoint.

@@ -36,6 +36,11 @@ class Match(Struct, frozen=True):
         return Fit.GUESS in self.fits
 
     @property
+    def is_crossed(self) -> bool:
+        """A word would be a value and a value a word, as with `/users/search/{}` and `/users/{id}/posts`."""
+        return self.is_guess and Fit.WORD_AS_PARAMETER in self.fits
+
+    @property
     def rank(self) -> tuple[bool, tuple[Fit, ...], bool]:
         return not self.is_guess, self.fits, self.endpoint.method != ANY_METHOD
 
@@ -141,7 +146,7 @@ class RouteTree:
             found += self._walk(whole)
             for branch, fits in self._reached(whole):
                 found += (Match(endpoint, (*fits, Fit.GUESS)) for endpoint in branch.below())
-        fitting = [match for match in found if answers(match.endpoint, method)]
+        fitting = [match for match in found if answers(match.endpoint, method) and not match.is_crossed]
         return sorted(fitting, key=lambda match: match.rank, reverse=True)
 
     def has_below(self, prefix: Segments) -> bool:

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from contractlint.core.findings import NOT_CHECKED
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
+from contractlint.endpoints.contents import shapes_at
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.judging import field_named, judge
@@ -152,18 +153,25 @@ class Mismatches:
         index = NameIndex([*readers]) if len(readers) > 1 else None
         chosen = []
         for writer in writers:
-            rivals = with_fitting_tags(writer, index.nearest(writer) or readers[:1]) if index else readers
+            rivals = with_fitting_tags(writer, [*readers]) if index else readers
+            if index and len(rivals) == len(readers):
+                rivals = index.nearest(writer) or readers[:1]
             outcomes = [list(self._fields(writer, rival)) for rival in rivals if isinstance(rival, Object)]
             chosen.append(min(outcomes, key=_weight))
         # A union that has a member which fits exactly may be only a wrapper's wider type.
         has_exact = len(readers) == 1 and not all(chosen)
         for writer, outcome in zip(writers, chosen, strict=True):
             for found in (found for found in outcome if not (has_exact and found.kind == "extra")):
-                # What one branch lacks, another may write, and which of them runs is not known.
-                if found.kind == "lacking" and len(found.difference.hops) == 1 and found.read:
-                    others = (other for other in writers if other is not writer)
-                    if any(other.extra or _written_as(other, found.read) for other in others):
-                        found = replace(found, kind="absence", is_certain=False, written=None)
+                # What one branch lacks or gets wrong, another may write, and which of them runs is not known.
+                others = (
+                    (other, own) for other, own in zip(writers, chosen, strict=True) if other is not writer
+                )
+                if found.kind == "lacking" and any(_makes_up_for(found, *other) for other in others):
+                    found = replace(found, kind="absence", is_certain=False, written=None)
+                elif found.difference.code == "type-drift" and any(
+                    _makes_up_for(found, *other) for other in others
+                ):
+                    found = replace(found, is_certain=False)
                 yield found
 
     def _fields(self, writer: Object, reader: Object, *, as_text: bool = False) -> Iterator[Mismatch]:
@@ -244,8 +252,13 @@ def _may_be_absent(field: Field) -> bool:
     return field.optional or bool(normalize(field.shape).shapes(Unknown))
 
 
-def _written_as(writer: Object, field: Field) -> bool:
-    return any(name in writer.fields for name in (field.name, *field.aliases))
+def _makes_up_for(found: Mismatch, writer: Object, outcome: Sequence[Mismatch]) -> bool:
+    """Whether another member of a union may have the place, and has no fault there or on the way."""
+    path = found.difference.path
+    faults = (
+        one.difference.path for one in outcome if one.kind == "lacking" or one.difference.code == "type-drift"
+    )
+    return not any(path[: len(fault)] == fault for fault in faults) and bool(shapes_at(writer, path))
 
 
 def _is_transformed(*normals: Normal) -> bool:

@@ -8,11 +8,21 @@ from msgspec import Struct
 
 from contractlint.core.source import Span
 from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.model import Shape
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT", "QUERY")
 ANY_METHOD = "ALL"
 INVOKE = "INVOKE"
 """The method of a Tauri command, whose path is its name."""
+
+
+class Passed(Struct, eq=False):
+    """What the callers of a call's function are seen to give it, where the call itself has only a type."""
+
+    query: Shape | None = None
+    body: Shape | None = None
+    tested: set[str] = set()
+    """The values that the code branches on before it sends."""
 
 
 class Exchange(Struct, eq=False):
@@ -29,6 +39,8 @@ class Exchange(Struct, eq=False):
     encoding: Literal["json", "form"] = "json"
     """A form, multipart or not, carries only text and files, as a query does."""
     status: int = 200
+    read_passed: Callable[[], Passed] = Passed
+    """For a call. It reads further files, so it is asked only where the answer can change a verdict."""
     replies_read: dict[tuple[str, ...], Span] = {}
     """For a call: the fields that are read off the reply right there. `[]` is a step into a list."""
     forwards: dict[Literal["query", "body", "response"], tuple[Span, ...]] = {}
@@ -98,6 +110,8 @@ class Call(_End, eq=False):
     """Something that is known only at run time comes before `path`."""
     why_unknown: str = ""
     """Why `method` or `path` is None."""
+    is_damaged: bool = False
+    """It stands for what may be a call, in code that has a syntax error."""
     is_inherited: bool = False
     """It comes with a base class, so unless it is used it may never have been meant for this path."""
     is_fallback: bool = False

@@ -1,6 +1,6 @@
 """The shape of what code sends, from where the value comes from: a stated type, or else a literal."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from contractlint.core.source import Span
@@ -123,7 +123,7 @@ def _without(shape: Shape, names: set[str | None]) -> Shape | None:
     return Object(shape.span, kept, records[0].extra)
 
 
-def record_shape(record: origins.Record) -> Shape:
+def record_shape(record: origins.Record, shape_of: Callable[[Origin], Shape] = shape_of) -> Shape:
     contents = contents_of(record)
     fields: dict[str, Field] = {}
     extra: Shape | None = None

@@ -1,35 +1,39 @@
 """What a call sends, held to what its endpoint reads."""
 
+import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
 from msgspec.structs import replace
 
 from contractlint.endpoints.breakages import Breakage, Part, part_of
-from contractlint.endpoints.contents import field_names, is_nothing
+from contractlint.endpoints.contents import field_names, is_nothing, shapes_at
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.matching import resource, segments
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
 from contractlint.endpoints.model import INVOKE, Endpoint
-from contractlint.endpoints.payloads import INFERRED
+from contractlint.endpoints.payloads import INFERRED, inferred
 from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.responses import Responses
 from contractlint.endpoints.survey import Survey
 from contractlint.shapes.declarations import Declaration
-from contractlint.shapes.model import Field, Object
+from contractlint.shapes.model import Field, Object, Shape
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.renames import is_respelling
 from contractlint.shapes.scalars import kind_of
 
 _PARTS: tuple[Part, ...] = ("query", "body")
+_CONFIRMATION = re.compile(r"(?i)(?:confirm|repeat).*password|password.*(?:confirm|repeat)")
+"""A form asks for this only to check it itself."""
 _FEW_FIELDS = 2
 _CACHE_BUSTERS = frozenset({"_", "t", "_t", "ts", "v", "timestamp", "nocache", "cb"})
 
 
 class Requests:
     def __init__(self, survey: Survey, responses: Responses, *, strict: bool) -> None:
-        self._survey, self._responses = survey, responses
+        self._survey, self._responses, self._strict = survey, responses, strict
         self._uses = survey.project.service(FieldUses)
         self._comparison = cache(
             lambda writing, reading: Mismatches(writing, reading, extras=True, loose=strict)
@@ -37,27 +41,75 @@ class Requests:
         self._sent_by = cache(_keys_in_response)
 
     def differences(self, link: Link) -> Iterator[Breakage]:
-        sent = link.call.exchange
         found: list[Breakage] = []
         for part in _PARTS:
-            writer = part_of(sent, part)
-            for endpoint in self._survey.answering(link, part) if writer else ():
-                reader = part_of(endpoint.exchange, part)
-                if writer and reader and not _leaves_out_optional_body(writer, reader):
-                    comparison = self._comparison(writer.notation, reader.notation)
-                    is_text = part == "query" or "form" in (sent.encoding, endpoint.exchange.encoding)
-                    compare = comparison.as_text if is_text else comparison.between
-                    is_enforced = reader.notation.kind != "type"
-                    mismatches = compare(writer.writes, reader.reads)
-                    mismatches = mismatches if is_enforced else _that_a_cast_proves(mismatches, reader, part)
-                    found += (Breakage(link, endpoint, part, one, is_enforced) for one in mismatches)
+            for endpoint in self._survey.answering(link, part):
+                found += self._of_part(link, endpoint, part)
         return _with_causes_joined([one for one in found if not _is_given_elsewhere(one)])
 
+    def _of_part(self, link: Link, endpoint: Endpoint, part: Part) -> list[Breakage]:
+        """A type only stands for what is sent, so what the callers pass has the last word."""
+        writer, reader = part_of(link.call.exchange, part), part_of(endpoint.exchange, part)
+        if reader is None or (writer and _leaves_out_optional_body(writer, reader)):
+            return []
+        stated = self._compared(link, endpoint, part, writer, reader) if writer else []
+        is_strict = any(record.strict for record in normalize(reader.reads).shapes(Object))
+        if writer and (
+            is_nothing(writer) or not (is_strict or any(one.mismatch.is_certain for one in stated))
+        ):
+            return stated
+        passed = link.call.exchange.read_passed()
+        shape = passed.body if part == "body" else passed.query
+        if shape is None:
+            return stated
+        shown = self._compared(link, endpoint, part, inferred("", shape), reader)
+        kept = [one for one in stated if self._strict or not _is_refuted(one, shape, shown)]
+        places = {one.mismatch.difference.path for one in kept}
+        added = [
+            one for one in shown if writer is None or (one.mismatch.is_refused and one.mismatch.is_certain)
+        ]
+        return kept + [
+            replace(one, is_passed=True) for one in added if one.mismatch.difference.path not in places
+        ]
+
+    def _compared(
+        self, link: Link, endpoint: Endpoint, part: Part, writer: Declaration, reader: Declaration
+    ) -> list[Breakage]:
+        comparison = self._comparison(writer.notation, reader.notation)
+        is_text = part == "query" or "form" in (link.call.exchange.encoding, endpoint.exchange.encoding)
+        compare = comparison.as_text if is_text else comparison.between
+        is_enforced = reader.notation.kind != "type"
+        mismatches = compare(writer.writes, reader.reads)
+        mismatches = mismatches if is_enforced else _that_a_cast_proves(mismatches, reader, part)
+        return [Breakage(link, endpoint, part, one, is_enforced) for one in mismatches]
+
     def breaks(self, found: Breakage) -> bool:
+        """It notes whether that is in doubt."""
         mismatch = found.mismatch
         if mismatch.kind == "extra" and mismatch.written:
+            has_effect = mismatch.read or mismatch.is_refused or found.belongs_in
+            # An object that is handed on whole, such as the state of a form, mostly has keys to spare.
+            found.is_doubtful = not has_effect and (
+                found.is_passed or mismatch.written.optional or len(mismatch.difference.path) > 1
+            )
             return self._is_lost(found, mismatch.written)
+        if mismatch.kind == "value" and mismatch.is_certain:
+            found.is_doubtful = self._is_only_allowed(found)
         return mismatch.is_certain and not (mismatch.kind == "lacking" and self._is_carried_along(found))
+
+    def _is_only_allowed(self, found: Breakage) -> bool:
+        """The client's type has the value for the sake of other code, and this call may never send it."""
+        mismatch, call = found.mismatch, found.link.call
+        field, difference = mismatch.written, mismatch.difference
+        if difference.code == "type-drift":
+            return field is not None and field.span in self._responses.expected_fields
+        if field is None or len(normalize(field.shape).literals) < 2:
+            return False
+        server, client = (
+            len(posixpath.commonpath([difference.written_at.source.path, span.source.path]))
+            for span in (found.link.endpoint.span if found.link.endpoint else call.span, call.span)
+        )
+        return server > client or str(difference.probe) in call.exchange.read_passed().tested
 
     def _is_carried_along(self, found: Breakage) -> bool:
         """An update sends back what was fetched, with the keys that the client's type does not declare."""
@@ -90,10 +142,33 @@ class Requests:
             return True
         if found.part == "query":
             return False
+        if found.mismatch.read is None and _CONFIRMATION.search(field.name):
+            return True
         if found.mismatch.read is None and field.span in self._responses.expected_fields:
             return True
         kin = (other for other in self._survey.endpoints if _are_kin(other, found.endpoint))
         return any(field.name in self._sent_by(endpoint) for endpoint in (found.endpoint, *kin))
+
+
+def _is_refuted(found: Breakage, passed: Shape, shown: Sequence[Breakage]) -> bool:
+    """What the callers pass has the key that the type lacks, or lacks the key or the value that it has."""
+    mismatch, path = found.mismatch, found.mismatch.difference.path
+    own = [one.mismatch for one in shown if one.mismatch.difference.path == path]
+    if any(
+        (one.kind, one.difference.probe) == (mismatch.kind, mismatch.difference.probe) and one.is_certain
+        for one in own
+    ):
+        return False
+    there = shapes_at(passed, path)
+    if mismatch.kind == "lacking":
+        owners = (
+            record for shape in shapes_at(passed, path[:-1]) for record in normalize(shape).shapes(Object)
+        )
+        return any(path[-1] in record.fields for record in owners)
+    if mismatch.kind == "extra":
+        return not there
+    is_listed = bool(there) and not any(normalize(shape).open for shape in there)
+    return mismatch.kind == "value" and is_listed and not any(one.is_certain for one in own)
 
 
 def _that_a_cast_proves(mismatches: list[Mismatch], reader: Declaration, part: Part) -> list[Mismatch]:

@@ -17,7 +17,7 @@ from contractlint.endpoints.model import Endpoint
 from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.survey import Survey
 from contractlint.shapes.declarations import Declaration, Notation
-from contractlint.shapes.model import Object, Shape
+from contractlint.shapes.model import Field, Object, Shape
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.renames import is_respelling
 
@@ -25,6 +25,7 @@ _FAILURE_KEYS = frozenset({"error", "errors", "message", "detail", "details", "m
 """Code that reads these off a reply mostly handles a failure, whose body is not compared."""
 _FAILURE_PAYLOAD = re.compile(r"errors?(?:_?(?:data|details?|info))?", re.IGNORECASE)
 _ENVELOPE_KEYS = ("data", "result", "payload", "body")
+_OF_A_READ = ("field-drift", "type-drift")
 _FEW_CALLS = 3
 _NEAR_THE_TOP = 2
 
@@ -91,7 +92,17 @@ class Responses:
         code = mismatch.difference.code
         if code in ("value-drift", "type-drift"):
             is_flag = isinstance(mismatch.difference.probe, bool) and code == "value-drift"
-            return mismatch.is_certain and (found.is_enforced or not is_flag)
+            is_void = mismatch.read is not None and not normalize(mismatch.read.shape).kinds - {"null"}
+            if not mismatch.is_certain or ((is_flag or is_void) and not found.is_enforced):
+                return False
+            if (
+                code == "type-drift"
+                and mismatch.read
+                and (inner or mismatch.read.optional)
+                and not found.is_enforced
+            ):
+                found.is_doubtful = not self._is_read(found, mismatch.read, is_renamed=False)
+            return True
         return found.is_enforced
 
     def _is_missed(self, found: Breakage) -> bool:
@@ -102,9 +113,14 @@ class Responses:
             return True
         if self._has_other_source(found):
             return False
+        # Code that says a field may be absent gets by without it, unless it is there by another name.
+        found.is_doubtful = (field.optional and not partner) or _is_added_past_type(found, field)
+        return self._is_read(found, field, is_renamed=bool(partner))
+
+    def _is_read(self, found: Breakage, field: Field, *, is_renamed: bool) -> bool:
         is_deep = sum(isinstance(step, str) for step in found.mismatch.difference.path) > _NEAR_THE_TOP
         call = found.link.call.span
-        found.used_at = found.used_at or self._uses.read_of(field, call, bool(partner), is_deep)
+        found.used_at = found.used_at or self._uses.read_of(field, call, is_renamed, is_deep)
         return found.used_at is not None
 
     def _has_other_source(self, found: Breakage) -> bool:
@@ -113,7 +129,8 @@ class Responses:
         assert field
         if partner and (not field.optional or is_respelling(field, partner)):
             return False
-        if field.optional and field.name in _FAILURE_KEYS and len(found.mismatch.difference.hops) == 1:
+        is_of_failure = field.name in _FAILURE_KEYS if field.optional else field.name == "error"
+        if is_of_failure and len(found.mismatch.difference.hops) == 1:
             return True
         if any(field.span in seen.supplied for seen in self._comparisons.values()):
             return field.optional or found.used_at is None
@@ -125,9 +142,16 @@ class Responses:
         return field.span in self._unchecked_fields or self._uses.is_set(field, caller)
 
 
+def _is_added_past_type(found: Breakage, field: Field) -> bool:
+    """The server sets the field on a value that it casts to `any`, so its own type does not tell."""
+    added = re.compile(rf"as any\)\.{re.escape(field.name)}\s*=(?!=)")
+    places = (found.mismatch.difference.written_at, found.endpoint.span)
+    return any(added.search(place.source.text) for place in places)
+
+
 def _read_at(link: Link, mismatch: Mismatch) -> Span | None:
     steps = tuple(step if isinstance(step, str) else "[]" for step in mismatch.difference.path)
-    return link.call.exchange.replies_read.get(steps) if mismatch.kind == "lacking" else None
+    return link.call.exchange.replies_read.get(steps) if mismatch.difference.code in _OF_A_READ else None
 
 
 def _unwrapped(replies: list[_Reply]) -> list[_Reply]:

@@ -1,5 +1,6 @@
 """The shapes of the values that JavaScript's own functions and the schema libraries make."""
 
+from contractlint.endpoints.class_fields import CONVERTERS, converted
 from contractlint.endpoints.payloads import is_open, shape_of
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.flow import flow_of
@@ -44,6 +45,8 @@ def shape_of_value(origin: Origin) -> Shape | None:
     if not isinstance(origin, Result):
         return None
     site = origin.site
+    if is_from(site.callee, *CONVERTERS):
+        return converted(site)
     if isinstance(site.callee, Attribute):
         return _of_method(site.callee, site)
     return Number(origin.span) if library_names(site.callee) & _GIVE_NUMBERS else None

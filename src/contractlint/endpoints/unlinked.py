@@ -32,6 +32,19 @@ def unlinked_findings(survey: Survey, *, strict: bool) -> Iterator[Finding]:
         )
     if strict:
         yield from _not_followed(survey)
+    else:
+        yield from (_damaged(link) for link in survey.links if link.call.is_damaged)
+
+
+def _damaged(link: Link) -> Finding:
+    return Finding(
+        code="unreadable",
+        severity="warning",
+        message=link.why,
+        locations=(link.call.span.locate(),),
+        subject=(link.call.span.source.path,),
+        help="Mend the file, or leave it out of `from`.",
+    )
 
 
 def _missing(survey: Survey, links: list[Link], strict: bool) -> Finding:

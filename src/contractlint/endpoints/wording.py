@@ -43,6 +43,7 @@ def drift_findings(project: Project, breakages: Iterable[Breakage]) -> Iterator[
             cause = by_absence.setdefault(mismatch.read.span, cause)
         causes.setdefault(cause, []).append(found)
     for (_, *subject), group in causes.items():
+        group = [found for found in group if not found.is_doubtful] or group
         group.sort(key=lambda found: (found.mismatch.written is None, len(found.mismatch.difference.hops)))
         yield _finding(project, tuple(subject), group)
 
@@ -100,7 +101,9 @@ def _finding(project: Project, subject: tuple[str, ...], group: list[Breakage]) 
         members.append(Member(value, (own.written_at.locate(),), own.witness()))
     return Finding(
         code=difference.code,
-        severity="error" if any(link.call.is_used() for link in links) else "warning",
+        severity="error"
+        if not first.is_doubtful and any(link.call.is_used() for link in links)
+        else "warning",
         message=message + and_others(len(links) - 1),
         locations=tuple(place for place in locations if by_line[place.path, place.line] is place),
         subject=subject,

@@ -44,5 +44,9 @@ class Module(Namespace):
         A definition is the same object however it is reached. Raises `InputError` if an import is broken.
         """
 
+    def syntax_error_over(self, offset: int) -> Span | None:
+        """One that may have swallowed the code at a place, in a language whose parser reads on past it."""
+        return None
+
 
 Target: TypeAlias = Definition | Namespace | External

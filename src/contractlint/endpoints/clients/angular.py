@@ -1,4 +1,4 @@
-"""Angular's `HttpClient`."""
+"""Angular's `HttpClient` and `httpResource`."""
 
 import re
 
@@ -9,19 +9,26 @@ from contractlint.endpoints.clients.request import (
     VERBS,
     Position,
     Request,
+    described,
     first_type,
     given,
     named_after,
     option,
     present,
 )
-from contractlint.evaluate.origins.queries import string
+from contractlint.evaluate.origins.calling import result_of
+from contractlint.evaluate.origins.queries import closures, is_from, string
 from contractlint.evaluate.origins.values import Origin, Site
 
 _REWRITE = re.compile(r"\.clone\(\s*\{[^;]*?\burl\b")
 
 
 def read(site: Site, callee: Origin, libraries: Libraries) -> Request | None:
+    if is_from(callee, "@angular/common/http.httpResource") and (functions := closures(site.argument(0))):
+        base = unknown_base(site.span) if libraries.once(_rewrites_urls) else None
+        types = () if option(site.argument(1), "parse", site) else first_type(site)
+        description = result_of(functions[0], None, site.frame)
+        return described(site, "angular", description, base=base, reply_types=types)
     verb = (named_after(callee, "@angular/common/http.HttpClient()") or "")[1:]
     if verb not in (*VERBS, "request"):
         return None

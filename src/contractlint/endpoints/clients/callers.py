@@ -1,8 +1,11 @@
 """What uses the function that a call stands in."""
 
-from itertools import islice
+import re
+from itertools import chain, islice
 
+from contractlint.core.source import Span
 from contractlint.endpoints.clients import naming
+from contractlint.endpoints.clients.mutations import mutating
 from contractlint.endpoints.clients.sites import Sites
 from contractlint.endpoints.clients.texts import Texts
 from contractlint.evaluate.origins.queries import closures
@@ -10,7 +13,8 @@ from contractlint.evaluate.origins.values import Frame, Instance, Site
 from contractlint.ir import form
 from contractlint.project.search import files_holding
 
-_MAX_CALLERS = 8
+MAX_CALLERS = 8
+_IMPORTED_ONLY = re.compile(r"/(?:components|contexts)/.*\.[jt]sx?$")
 _CALLED_BY_FRAMEWORKS = frozenset({"default", "load", "main", "GET", "POST", "PUT", "PATCH", "DELETE"})
 
 
@@ -19,9 +23,17 @@ class Callers:
         self._texts = texts
         self._sites = sites
         self._named: dict[str, list[Site]] = {}
+        self._giving: dict[form.Form, list[Site]] = {}
 
     def of(self, frame: Frame) -> list[Site]:
-        """The first few calls of a function."""
+        """The first few calls that give a function its arguments."""
+        if frame.code not in self._giving:
+            sites = chain(self.by_name(frame), mutating(frame, self._texts, self.by_name))
+            self._giving[frame.code] = list(islice(sites, MAX_CALLERS))
+        return self._giving[frame.code]
+
+    def by_name(self, frame: Frame) -> list[Site]:
+        """The first few calls of a function, which get its result."""
         names = sorted(naming.names_of(frame))
         sites = (
             site
@@ -29,11 +41,13 @@ class Callers:
             for site in self._sites_named(name)
             if any(callee.form is frame.code for callee in closures(site.callee))
         )
-        return list(islice(sites, _MAX_CALLERS))
+        return list(islice(sites, MAX_CALLERS))
 
     def is_used(self, frame: Frame, receiver: Instance | None) -> bool:
         """A method that several objects share is used on `receiver` only if it is seen to be called on it."""
         functions = [outer for outer in frame.outward() if isinstance(outer.code, form.Function)]
+        if self._is_orphan(frame.code.span.source.path):
+            return False
         if not functions or getattr(functions[-1].code, "decorators", None):
             return True
         names, span = naming.names_of(functions[-1]), functions[-1].code.span
@@ -42,14 +56,29 @@ class Callers:
             return True
         if receiver:
             return any(_identity(receiver) in self._receivers_of(name) for name in names)
-        return any(map(self._is_named_twice, names))
+        return any(self._is_named_elsewhere(name, span) for name in names)
 
-    def _is_named_twice(self, name: str) -> bool:
+    def _is_named_elsewhere(self, name: str, function: Span) -> bool:
         project = self._texts.project
-        places = (start for _, text in self._texts.naming(name) for start in naming.offsets(text, name))
+        places = (
+            start
+            for path, text in self._texts.naming(name)
+            for start in naming.offsets(text, name)
+            if not (path == function.source.path and function.start <= start < function.end)
+            and not naming.is_idle(text, start)
+        )
+        # One place declares it, unless the name is a part of the function.
+        own = int(name not in function.text.partition("(")[0])
         # The methods of a component are called from its template.
-        return len(list(islice(places, 2))) > 1 or bool(
+        return len(list(islice(places, 2))) > own or bool(
             files_holding(project, project.files_matching("**/*.html"), name)
+        )
+
+    def _is_orphan(self, path: str) -> bool:
+        """No other file names it, and it lies where no framework loads a file by itself."""
+        stem = naming.stem_of(path)
+        return bool(_IMPORTED_ONLY.search(path)) and all(
+            other == path for other, _ in self._texts.holding(stem)
         )
 
     def _receivers_of(self, name: str) -> set[object]:

@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import product
 
 from contractlint.core.source import excerpt
 from contractlint.endpoints.clients.callers import Callers
 from contractlint.endpoints.clients.expected import expected
 from contractlint.endpoints.clients.parents import parent_of
+from contractlint.endpoints.clients.passed import Passing
 from contractlint.endpoints.clients.request import Request
-from contractlint.endpoints.clients.sent import body_of, query_of
+from contractlint.endpoints.clients.sent import as_sent, body_of, encoded_value, query_of
 from contractlint.endpoints.clients.urls import Target, methods_of, targets_of
-from contractlint.endpoints.model import INVOKE, METHODS, Call, Exchange
+from contractlint.endpoints.model import INVOKE, METHODS, Call, Exchange, Passed
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Instance, Site
+from contractlint.evaluate.origins.values import Instance, Site, alternatives
 from contractlint.ir import form
+from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES
 
 _NOT_FOUND = re.compile(r"===?\s*40[45]\b")
 
@@ -25,7 +27,10 @@ def calls_of(request: Request, head: Site, receiver: Instance | None, callers: C
     """`head` is the outermost call on the way. `receiver` gives the path to a method that others share."""
     methods, unknown = methods_of(request)
     methods = [method for method in methods if method in (*METHODS, INVOKE)]
-    for method, target in _pairs([] if unknown else methods, targets_of(request)):
+    targets = targets_of(request)
+    # One condition may choose both the target and what is sent to it.
+    is_one = len(methods) == 1 and (len(targets) == 1 or len(alternatives(encoded_value(request))) < 2)
+    for method, target in _pairs([] if unknown else methods, targets):
         if method == INVOKE and (target.path or "").startswith("plugin:"):
             continue
         cause = ""
@@ -47,7 +52,7 @@ def calls_of(request: Request, head: Site, receiver: Instance | None, callers: C
             is_inherited=receiver is not None,
             is_fallback=_is_fallback(head),
             is_used=partial(callers.is_used, head.frame, receiver),
-            read_exchange=partial(_exchange, request, target, callers, is_one=len(methods) == 1),
+            read_exchange=partial(_exchange, request, target, callers, is_one=is_one),
         )
 
 
@@ -66,13 +71,26 @@ def _pairs(methods: list[str], targets: list[Target]) -> Iterator[tuple[str | No
 
 def _exchange(request: Request, target: Target, callers: Callers, *, is_one: bool) -> Exchange:
     body, is_form = body_of(request)
-    response, keys = expected(request, callers.of)
+    response, keys = expected(request, callers.by_name)
     return Exchange(
         None if request.method == INVOKE else query_of(request, target.queries),
         body if is_one or (body and body.name) else None,
         response,
         "form" if is_form else "json",
         replies_read=keys,
+        read_passed=cache(partial(_passed, request, callers)) if is_one else Passed,
+    )
+
+
+def _passed(request: Request, callers: Callers) -> Passed:
+    if not request.site.span.source.path.endswith((*JAVASCRIPT_SUFFIXES, *COMPONENT_SUFFIXES)):
+        return Passed()
+    passing = Passing(callers, request.site.frame)
+    body, query = encoded_value(request), request.query[0] if len(request.query) == 1 else None
+    return Passed(
+        as_sent(passing.whole(query), request) if query else None,
+        as_sent(passing.whole(body), request) if body else None,
+        passing.tested_values(),
     )
 
 

@@ -6,8 +6,10 @@ from contractlint.core.source import Span
 from contractlint.endpoints.clients.replies import Reader
 from contractlint.endpoints.clients.request import JSON, Position, Request
 from contractlint.endpoints.payloads import inferred, informative, is_open
+from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.types import library_type, substituted, unaliased
 from contractlint.evaluate.origins.values import Attribute, Frame, Site, Type
+from contractlint.ir import form
 from contractlint.languages.table import language_of
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Array, Field, Object, Shape, union
@@ -37,7 +39,8 @@ def expected(
     ignored = _ERROR_KEYS
     if stated is None and reader.escaped:
         # A function may also return a result of its own when the request fails.
-        ignored |= {"success", "ok"} - {path[0] for path in reader.keys}
+        own = {key for frame, _ in reader.escaped for key in _keys_returned(frame)}
+        ignored |= {"success", "ok", *own} - {path[0] for path in reader.keys}
         for frame, position in list(reader.escaped):
             for site in callers_of(frame):
                 reader.follow_result(site, position)
@@ -46,7 +49,15 @@ def expected(
         for path, span in reader.keys.items()
         if path[0] not in ignored and not any(path[: len(added)] == added for added in reader.written)
     }
-    return stated or (inferred("", _read(keys, request.site.span)) if keys else None), keys
+    return stated or (inferred("", _read(keys, reader.relied_on, request.site.span)) if keys else None), keys
+
+
+def _keys_returned(frame: Frame) -> Iterator[str]:
+    """Of the objects that a function makes up and returns in place of a reply."""
+    for leave in flow_of(frame.code).returns:
+        for part in leave.value.parts if isinstance(leave.value, form.RecordOf) else ():
+            if isinstance(part, form.Property) and isinstance(part.value, form.Constant):
+                yield str(getattr(part.key, "value", ""))
 
 
 def _parsed(schemas: list[tuple[Site, Position]]) -> Iterator[Declaration]:
@@ -129,15 +140,22 @@ def _enveloped(part: Declaration, path: tuple[str, ...]) -> Declaration:
     return Declaration(part.name, span, part.notation, shape, shape)
 
 
-def _read(keys: dict[tuple[str, ...], Span], span: Span) -> Shape:
+def _read(keys: dict[tuple[str, ...], Span], relied_on: set[tuple[str, ...]], span: Span) -> Shape:
     """An object of the fields that are read, each of which may hold anything."""
     if not keys:
         return Anything(span)
     heads = {path[0]: place for path, place in reversed(keys.items())}
     below = {
-        head: _read({path[1:]: at for path, at in keys.items() if path[0] == head and path[1:]}, place)
+        head: _read(
+            {path[1:]: at for path, at in keys.items() if path[0] == head and path[1:]},
+            {path[1:] for path in relied_on if path[:1] == (head,)},
+            place,
+        )
         for head, place in heads.items()
     }
     if "[]" in below:
         return Array(span, below["[]"]) if len(below) == 1 else Anything(span)
-    return Object(span, {name: Field(name, heads[name], shape) for name, shape in below.items()})
+    needed = {path[0] for path in relied_on if path}
+    return Object(
+        span, {name: Field(name, heads[name], shape, name not in needed) for name, shape in below.items()}
+    )

@@ -13,6 +13,8 @@ from contractlint.ir import form
 
 COMMON = frozenset({"get", "delete", "head", "options", "stream", "raw", "Get", "Delete", "Head"})
 """Collections and other objects have methods of these names too."""
+_EXPORT_LISTS = ("export default {", "module.exports = {")
+_LISTED_NAMES = re.compile(r"[\w$\s,]*\}")
 _BEFORE = 60
 _AFTER = 160
 _CALLED = re.compile(r"\s*(?:\?\.)?[(<]|\)\(")
@@ -23,7 +25,7 @@ _CLIENT = re.compile(
 )
 _OWN_CLIENT = re.compile(r"(?:session|this|self|\b\w{1,2})\s*\.\s*$")
 _LIKE_A_URL = re.compile(
-    r"""\s*(?:<|\(\s*(?:url\s*[=:]|\{\s*(?:url|path)\b|(?:`|f?["'])[^"'`\n]*/|[\w.]*(?i:url|uri\b|path\b|route|endpoint|api)))"""
+    r"""\s*(?:<|\(\s*(?:url\s*[=:]|\{\s*(?:url|path|security)\b|(?:`|f?["'])[^"'`\n]*/|[\w.]*(?i:url|uri\b|path\b|route|endpoint|api)))"""
 )
 _LIKE_A_KEY = re.compile(r"""\(\s*["'][\w-]*["']""")
 _DECORATOR = re.compile(r"@[\w.]*$")
@@ -73,6 +75,15 @@ def offsets(text: str, word: str) -> Iterator[int]:
         if not _is_in_word(text[at - 1 : at]) and not _is_in_word(text[end : end + 1]):
             yield at
         at = text.find(word, end)
+
+
+def is_idle(text: str, start: int) -> bool:
+    """Whether a name stands in a comment or in a plain list of exports, neither of which uses anything."""
+    if text[text.rfind("\n", 0, start) + 1 : start].lstrip().startswith(("//", "/*", "* ")):
+        return True
+    opening = text.rfind("{", 0, start) + 1
+    is_listed = _LISTED_NAMES.match(text, opening)
+    return bool(is_listed and is_listed.end() > start) and text.endswith(_EXPORT_LISTS, 0, opening)
 
 
 def _is_in_word(character: str) -> bool:

@@ -8,6 +8,7 @@ from contractlint.ir.form import Form
 _FAILED = re.compile(
     r"![\w.?]+\.ok\b|not [\w.]+\.(?:ok|is_success)|status\w*\s*(?:!==?\s*20[01]|>=?\s*[345]|===?\s*[45])"
 )
+_TESTS = ("not", "typeof", "==", "loosely ==")
 _SUCCEEDED = re.compile(r"\.(?:ok|is_success)\b|status\w*\s*(?:===?\s*20[01]|<\s*[34])")
 
 
@@ -28,6 +29,21 @@ def parents_in(code: Form) -> dict[Form, list[Form]]:
 
 def parent_of(node: Form, code: Form) -> Form | None:
     return next(iter(parents_in(code).get(node, ())), None)
+
+
+def is_only_tested(node: Form, code: Form) -> bool:
+    """It decides a branch, or is used only where a test of the same value has passed."""
+    text, is_test = node.span.text.replace("?.", "."), True
+    while parent := parent_of(node, code):
+        test = parent.test if isinstance(parent, form.If) else None
+        test = parent.left if isinstance(parent, form.Logical) and parent.operator == "and" else test
+        if test is node and is_test:
+            return True
+        if test and test is not node and text in re.split(r"\s*&&\s*", test.span.text.replace("?.", ".")):
+            return True
+        is_test &= isinstance(parent, form.Logical) or getattr(parent, "operator", "") in _TESTS
+        node = parent
+    return False
 
 
 def is_on_failure(node: Form, code: Form) -> bool:

@@ -1,8 +1,8 @@
 """Follows a reply forwards from its request, and notes the types and keys that the code expects of it."""
 
 from contractlint.core.source import Span
-from contractlint.endpoints.clients.parents import is_on_failure, parent_of, parents_in
-from contractlint.endpoints.clients.request import JSON, Position, option
+from contractlint.endpoints.clients.parents import is_on_failure, is_only_tested, parent_of, parents_in
+from contractlint.endpoints.clients.request import BODY, JSON, Position, option
 from contractlint.endpoints.clients.uses import uses_of
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import Binder, flow_of
@@ -41,6 +41,8 @@ class Reader:
         self.schemas: list[tuple[Site, Position]] = []
         """The calls that may parse the reply with a schema, or make a model of it."""
         self.keys: dict[tuple[str, ...], Span] = {}
+        self.relied_on: set[tuple[str, ...]] = set()
+        """The keys whose values are used. The code only probes for the others."""
         self.returned: dict[Position, None] = {}
         """What `last` returns of the reply."""
         self.escaped: list[tuple[Frame, Position]] = []
@@ -57,6 +59,9 @@ class Reader:
 
     def follow_result(self, site: Site, position: Position) -> None:
         self._follow(site.form, site.frame, position)
+
+    def follow_into(self, callback: Origin | None, position: Position) -> None:
+        self._results(callback, position)
 
     def passed_through(self, handler: Frame, position: Position) -> Position | None:
         """What an interceptor makes of a response. One that unwraps only some is taken to unwrap."""
@@ -88,7 +93,9 @@ class Reader:
                 self._argument(frame.site(parent), node, position)
             case form.ForEach() if parent.source is node:
                 self._variable(parent, parent.name, frame, position.step("[]"))
-            case form.Property(key=form.Constant(value=str() as key)):
+            case form.Operation(operator="typeof") if position == BODY:
+                self.is_either = True
+            case form.Property(key=form.Constant(value=str() as key)) if key not in ("error", "errors"):
                 self._follow(parents_in(frame.code)[parent][0], frame, position.under(key))
             case form.ListOf() if position.holds or not position.inside:
                 self._follow(parent, frame, position.under(str(parent.items.index(node))))
@@ -126,6 +133,8 @@ class Reader:
             and not _is_one_of_several(parent_of(node, frame.code))
         ):
             self.keys.setdefault(position.inside, node.span)
+            if not is_only_tested(node, frame.code):
+                self.relied_on.add(position.inside)
         self._follow(node, frame, position)
 
     def _method(self, site: Site, name: str, position: Position) -> None:

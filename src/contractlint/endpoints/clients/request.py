@@ -73,6 +73,29 @@ def option(options: Origin | None, name: str, site: Site) -> Origin | None:
     return None if all(map(is_absent, values)) else one_of(site.span, values)
 
 
+def described(
+    site: Site,
+    library: str,
+    description: Origin,
+    *,
+    base: Origin | None,
+    reply_types: Sequence[tuple[Type, Position]],
+) -> Request:
+    """Of a library that is given either a URL, or an object of `url`, `method`, `params` and `body`."""
+    is_object = any(isinstance(choice, Record) for choice in alternatives(description))
+    options = description if is_object else None
+    return Request(
+        site=site,
+        library=library,
+        method=option(options, "method", site) or "GET",
+        url=option(options, "url", site) or description,
+        base=base,
+        query=present(option(options, "params", site)),
+        body=option(options, "body", site) or option(options, "data", site),
+        reply_types=reply_types,
+    )
+
+
 def _settings(options: Origin | None, name: str, site: Site, depth: int) -> Iterable[Origin]:
     choices = [choice for choice in alternatives(options) if not _is_blank(choice)]
     records = [choice for choice in choices if isinstance(choice, Record)]

@@ -27,6 +27,7 @@ from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import Argument, Frame, Instance, Site
 from contractlint.ir import form
 
+_DAMAGED = "a syntax error, or syntax that is not supported, may hide calls in this file"
 MAX_ROUNDS = 8
 _LONGEST_CHAIN = 14
 _MAX_CHAINS = 24
@@ -62,7 +63,13 @@ class Search:
         for wrapper in (wrapper for known in self._wrappers.values() for wrapper in known.values()):
             if not wrapper.has_callers and wrapper.frame.code not in self._libraries.entered:
                 self._add(wrapper.request, wrapper.head, is_wrapper=True)
-        return sorted(self._calls.values(), key=lambda call: (call.span.source.path, call.span.start))
+        hidden = [
+            Call(None, None, span, "", why_unknown=_DAMAGED, is_damaged=True)
+            for span in self._sites.damaged.values()
+        ]
+        return sorted(
+            [*self._calls.values(), *hidden], key=lambda call: (call.span.source.path, call.span.start)
+        )
 
     def _starts(self, site: Site) -> Iterator[Chain]:
         """The call itself, and any that a helper makes of a library's function that it is handed."""
@@ -90,7 +97,8 @@ class Search:
                         outer.code is not function for outer in site.frame.outward()
                     ):
                         wrapper.has_callers = True
-                        self._read(site.frame, (site.form, function, *wrapper.chain))
+                        if not self._libraries.read(site, site.callee):  # A generator's runtime is known.
+                            self._read(site.frame, (site.form, function, *wrapper.chain))
 
     def _read(self, frame: Frame, chain: Chain) -> None:
         found = list(self._chains.requests(frame, chain))

@@ -50,9 +50,25 @@ def body_of(request: Request) -> tuple[Declaration | None, bool]:
     return _sent(request.body, request), request.is_form
 
 
+def encoded_value(request: Request) -> Origin | None:
+    """The value that becomes the body, if that is JSON."""
+    if encoder := call_of(request.body, *ENCODERS):
+        return encoder.argument(0)
+    return None if request.library == "fetch" else request.body
+
+
+def as_sent(passed: Shape | None, request: Request) -> Shape | None:
+    records = normalize(passed).shapes(Object) if passed else []
+    known = [found.writes for record in records if (found := _settled(inferred("", record), request))]
+    return union(known[0].span, *known) if known else None
+
+
 def _sent(value: Origin, request: Request) -> Declaration | None:
+    return _settled(_as_passed(value), request)
+
+
+def _settled(declared: Declaration | None, request: Request) -> Declaration | None:
     """A blank that a field or a variable starts out with says nothing of what it holds by now."""
-    declared = _as_passed(value)
     texts = (frame.code.span.text for frame in request.site.frame.callers() if frame.parent)
     deleted = {name for text in texts for name in _DELETED.findall(text)}
     if declared and any(

@@ -3,10 +3,9 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from contractlint.core.errors import InputError
-from contractlint.core.source import Span
+from contractlint.core.source import Source, Span
 from contractlint.endpoints.clients import naming
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.plugins import callable_names
@@ -29,6 +28,8 @@ class Sites:
         self._tracer = tracer
         self._libraries = libraries
         self._texts = texts
+        self.damaged: dict[str, Span] = {}
+        """The syntax error of each file in which one may hide a call."""
 
     def of_libraries(self) -> Iterator[Site]:
         libraries, texts = self._libraries, self._texts
@@ -62,11 +63,21 @@ class Sites:
             ends_in.setdefault(path, []).extend(found.end() for found in naming.CHOSEN_BY_NAME.finditer(text))
         for path, ends in sorted(ends_in.items()):
             if ends := sorted(ends):
-                with suppress(InputError):
-                    for definition in open_module(self._tracer.project, path).outline():
-                        if definition.kind not in ("type", "enum") and _holds(definition.extent, ends):
-                            for frame in self._frames(definition, ends):
-                                yield from _calls(frame, ends)
+                try:
+                    yield from self._in_file(path, ends)
+                except InputError as error:
+                    self.damaged.setdefault(path, error.span or Source(path, "").span())
+
+    def _in_file(self, path: str, ends: list[int]) -> Iterator[Site]:
+        module, unseen = open_module(self._tracer.project, path), set(ends)
+        for definition in module.outline():
+            if definition.kind not in ("type", "enum") and _holds(definition.extent, ends):
+                for frame in self._frames(definition, ends):
+                    for site in _calls(frame, ends):
+                        unseen -= {node.span.end for node in (site.form.callee, *site.form.arguments[:1])}
+                        yield site
+        for damage in filter(None, map(module.syntax_error_over, sorted(unseen))):
+            self.damaged.setdefault(path, damage)
 
     def _places(self, text: str, name: str, is_home: bool) -> Iterator[int]:
         """Where the name ends. A common one counts only where the text around it suggests a request."""

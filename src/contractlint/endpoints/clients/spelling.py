@@ -1,5 +1,6 @@
 """The ways in which a URL can be spelled, through the objects and functions that build one."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice, product
 
@@ -42,7 +43,21 @@ def ways_of(url: Origin, depth: int = 0) -> list[Spelling]:
     for way in spellings(url):
         choices = [[(part,)] if isinstance(part, str) else _opened(part, depth) for part in way]
         ways += (sum(parts, ()) for parts in islice(product(*choices), MAX_SPELLINGS))
+    ways = _without_placeholders(ways) if depth == 0 else ways
     return [way for way in ways if not _has_blank(way)] or ways[:1]
+
+
+def _without_placeholders(ways: list[Spelling]) -> list[Spelling]:
+    """A base that is set at run time may start out as a word such as "unset", which is no address.
+
+    Nor does a slash before a part that is not known say more of it.
+    """
+    ends = [text[1:] for text in map(written, ways) if text.startswith(HOLE)]
+    return [
+        way
+        for way in ways
+        if not any(re.fullmatch(rf"(?:[^/:{HOLE}]+|/{HOLE}){re.escape(end)}", written(way)) for end in ends)
+    ]
 
 
 def _has_blank(way: Spelling) -> bool:

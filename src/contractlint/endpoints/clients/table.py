@@ -33,7 +33,27 @@ CLIENTS = [
         ("ofetch", "$fetch", "useFetch", "useLazyFetch"),
         ("raw",),
     ),
-    Client("typescript", ("@angular/common/http",), f"{_HERE}.angular:read", (), _METHODS),
+    Client("typescript", ("@angular/common/http",), f"{_HERE}.angular:read", ("httpResource",), _METHODS),
+    Client(
+        "typescript",
+        ("openapi-fetch",),
+        f"{_HERE}.openapi_fetch:read",
+        ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"),
+    ),
+    Client(
+        "typescript",
+        ("openapi-react-query",),
+        f"{_HERE}.openapi_fetch:read",
+        ("useQuery", "useSuspenseQuery", "queryOptions", "useMutation"),
+    ),
+    Client("typescript", ("@reduxjs/toolkit/query",), f"{_HERE}.rtk_query:read", ("query", "mutation")),
+    Client(
+        "typescript",
+        ("@hey-api/", "openapi-typescript-codegen", "OpenAPI Generator"),
+        f"{_HERE}.generated:read",
+        ("__request", "toPathString"),
+        _METHODS,
+    ),
     Client(
         "typescript",
         ('"swr', "'swr"),

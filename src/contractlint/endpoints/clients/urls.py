@@ -261,6 +261,9 @@ def _covers(general: Target, target: Target) -> bool:
         return general.path == target.path
     ours, theirs = general.path.split("/")[1:], target.path.split("/")[1:]
     ours = ours[-len(theirs) :] if target.has_open_base else ours
-    return len(ours) == len(theirs) and all(
+    if len(ours) != len(theirs) or ours == theirs:
+        return ours == theirs
+    # With another query it is a URL of its own, and no default.
+    return set(map(written, target.queries)) <= set(map(written, general.queries)) and all(
         own in ("{}", other) for own, other in zip(ours, theirs, strict=True)
     )

@@ -8,6 +8,8 @@ from contractlint.evaluate.origins.queries import closures
 from contractlint.evaluate.origins.values import Frame
 from contractlint.ir import form
 
+_DECODERS = ("json", "text", "blob", "arrayBuffer")
+
 
 def uses_of(binder: Binder, name: str, frame: Frame) -> Iterator[tuple[form.Name, Frame]]:
     """A name that may also hold another value says nothing about this one."""
@@ -23,13 +25,20 @@ def uses_of(binder: Binder, name: str, frame: Frame) -> Iterator[tuple[form.Name
 def _is_only(binder: Binder, binders: tuple[Binder, ...]) -> bool:
     others = (getattr(other, "value", None) for other in binders if other is not binder)
     return binder in binders and all(
-        isinstance(value, form.Constant) or (value and value.span.text == _text_of(binder))
+        isinstance(value, form.Constant)
+        or (value and _source(value) == _source(getattr(binder, "value", binder)))
         for value in others
     )
 
 
-def _text_of(binder: Binder) -> str:
-    return binder.value.span.text if isinstance(binder, form.Assign) else ""
+def _source(value: form.Form) -> str:
+    """A wrapper may decode one response in several ways, and only JSON has keys to read."""
+    match value:
+        case form.Call(callee=form.Member(target=response, key=form.Constant(value=name))) if (
+            name in _DECODERS
+        ):
+            return response.span.text + ".json()"
+    return value.span.text
 
 
 def _free_uses(function: form.Function, name: str, outer: Frame) -> Iterator[tuple[form.Name, Frame]]:

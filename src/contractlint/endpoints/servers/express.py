@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from contractlint.endpoints.model import Endpoint, Exchange, Gap
+from contractlint.endpoints.model import ANY_METHOD, Endpoint, Exchange, Gap
 from contractlint.endpoints.servers.routers import Router
 from contractlint.endpoints.servers.routing import RouterCall, Routing
 from contractlint.endpoints.servers.scripts.frameworks import (
@@ -16,7 +16,9 @@ from contractlint.endpoints.servers.scripts.frameworks import (
 from contractlint.endpoints.servers.scripts.handlers import NODE, Handlers, read_handlers
 from contractlint.endpoints.servers.scripts.options import flattened
 from contractlint.endpoints.servers.scripts.paths import Patterns, patterns_of
+from contractlint.endpoints.servers.scripts.responses import replies_of
 from contractlint.endpoints.servers.scripts.stated import Stated, express_types
+from contractlint.endpoints.servers.scripts.visits import visit
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import is_absent
@@ -109,6 +111,8 @@ class Express(ScriptFramework):
                 self.add_mounts(call, router, patterns, routing)
             if not routers and _may_serve(function, has_path and function is functions[-1]):
                 self.add_hidden(call, function, patterns, routing)
+            elif not routers and has_path and function is functions[-1] and _answers(function):
+                self.add_routes(call, [ANY_METHOD], patterns, partial(_read, call.site, 1), routing)
             elif not routers:
                 self.middleware[call.router].append(function)
             is_mount |= bool(routers)
@@ -123,6 +127,15 @@ def find(project: Project, starts: Sequence[str], paths: Sequence[str]) -> Itera
 def _read(site: Site, first: int, path: str, around: Sequence[Origin]) -> Exchange:
     stated = Stated(types=express_types(site.type_arguments))
     return read_handlers(Handlers(NODE, path, flattened(*site.positional[first:]), around, stated))
+
+
+def _answers(function: Origin) -> bool:
+    """With no `next` it cannot pass the request on. Under a prefix it may only say "not found"."""
+    found = closures(function)
+    return bool(found) and all(
+        len(closure.form.parameters) == 2 and replies_of(visit(closure, NODE.parameters), "")
+        for closure in found
+    )
 
 
 def _has_spread(site: Site) -> bool:

@@ -94,6 +94,9 @@ class Routing:
         self._seen: set[object] = set()
         self._called: set[form.Form] = set()
         """The functions that were read with the arguments of a real call."""
+        self._leads: set[form.Call] = set()
+        """The calls that led to routes from a function which was read on its own."""
+        self._real_calls: dict[form.Form, list[Frame]] = {}
         self._unreadable: list[Gap] = []
         self.given_away: set[Router] = set()
         """The routers that are passed to code which is not in the checkout."""
@@ -196,6 +199,28 @@ class Routing:
             self._pending.append(item)
             if isinstance(item, Frame) and item.arguments is not None:
                 self._called.add(item.code)
+                self._note_lead(item)
+
+    def _note_lead(self, frame: Frame) -> None:
+        """A real call of a function replaces its reading on its own, so it must make the same calls."""
+        site = frame.arguments
+        if isinstance(site, Site) and site.form not in self._leads:
+            alone = [outer for outer in site.frame.outward() if outer.closure and outer.arguments is None]
+            self._leads.update([site.form] if alone else ())
+            for outer in alone:
+                for real in self._real_calls.get(outer.code, ()):
+                    self._follow_leads(real)
+
+    def _follow_leads(self, frame: Frame) -> None:
+        flow = flow_of(frame.code)
+        for site in map(frame.site, [call for call in flow.calls if call in self._leads]):
+            for closure in closures(site.callee):
+                if can_enter(closure, frame):
+                    self._schedule(enter(closure, site))
+        for function in flow.functions:
+            if any(_is_inside(call.span, function.span) for call in self._leads):
+                for closure in closures(frame.trace(function)):
+                    self._follow_leads(enter(closure))
 
     def _read_file(self, path: str) -> None:
         setup = self._framework.setup
@@ -228,6 +253,9 @@ class Routing:
 
     def _read_frame(self, frame: Frame) -> None:
         flow = flow_of(frame.code)
+        if frame.arguments is not None:
+            self._real_calls.setdefault(frame.code, []).append(frame)
+            self._follow_leads(frame)
         for function in flow.functions:
             for closure in closures(frame.trace(function)) if function.decorators else ():
                 self._read_decorated(closure)
@@ -298,6 +326,10 @@ class Routing:
                 self.routers_of(origin.frame.trace(value)) for value in values if isinstance(value, form.Name)
             )
         return bool(self.routers_of(origin))
+
+
+def _is_inside(inner: Span, outer: Span) -> bool:
+    return inner.source is outer.source and outer.start <= inner.start < outer.end
 
 
 def _as_methods(site: Site) -> list[Origin]:

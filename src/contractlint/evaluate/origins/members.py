@@ -6,6 +6,7 @@ from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.settings import member_setting
 from contractlint.evaluate.origins.types import instances_of
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -65,11 +66,18 @@ def any_element(collection: Origin, span: Span) -> Origin:
     """What a loop over it sees, or a subscript that is not known."""
     values: list[Origin] = []
     for option in alternatives(collection):
-        if isinstance(option, Record) and not contents_of(option).others:
+        if isinstance(option, Record) and not contents_of(option).others and not _is_numbered_enum(option):
             values += (found.value for found in contents_of(option).entries.values())
         else:
             values += items_of(option) if isinstance(option, Items) else [Element(span, collection)]
     return one_of(span, values)
+
+
+def _is_numbered_enum(record: Record) -> bool:
+    """In TypeScript it also maps each number back to its name."""
+    holder = record.frame.definition
+    values = (getattr(found.value, "value", None) for found in contents_of(record).entries.values())
+    return holder is not None and holder.kind == "enum" and any(isinstance(value, int) for value in values)
 
 
 def is_absent(origin: Origin) -> bool:
@@ -92,7 +100,7 @@ def _of_record(tracer: Tracing, record: Record, name: str, span: Span) -> Origin
     value = contents.entries[name].value
     if isinstance(value, Closure) and value.form.receiver == "this" and value.receiver is None:
         value.receiver = record
-    return value
+    return member_setting(record, name, value)
 
 
 def _of_typed(tracer: Tracing, owner: Typed, name: str, span: Span) -> Origin:

@@ -11,6 +11,7 @@ from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import (
+    Attribute,
     Class,
     Closure,
     Computed,
@@ -113,9 +114,31 @@ def logical(node: form.Logical, frame: Frame) -> Origin:
 
 
 def conditional(node: form.If, frame: Frame) -> Origin:
-    truth = truth_of(frame.trace(node.test))
+    test = frame.trace(node.test)
+    truth = False if _is_option_left_out(test, frame) else truth_of(test)
     arms = (node.then, node.otherwise) if truth is None else (node.then if truth else node.otherwise,)
     return one_of(node.span, (frame.trace(arm) for arm in arms if arm and not _leaves(arm)))
+
+
+def _is_option_left_out(test: Origin, frame: Frame) -> bool:
+    """A key that the object of options which a caller spells out does not have."""
+    return frame.arguments is not None and all(
+        is_absent(option) or _is_missing_key(option, frame) for option in alternatives(test)
+    )
+
+
+def _is_missing_key(option: Origin, frame: Frame) -> bool:
+    if not isinstance(option, Attribute):
+        return False
+    owners = [owner for owner in alternatives(option.owner) if not is_absent(owner)]
+    return all(
+        isinstance(owner, Record)
+        and owner.frame.parent is not None
+        and owner.frame in frame.callers()
+        and not contents_of(owner).others
+        and option.name not in contents_of(owner).entries
+        for owner in owners
+    )
 
 
 def _leaves(arm: form.Form) -> bool:

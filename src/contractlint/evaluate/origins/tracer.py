@@ -14,6 +14,7 @@ from contractlint.evaluate.origins.branches import live_binders
 from contractlint.evaluate.origins.calling import enter, parameter_value, result_of
 from contractlint.evaluate.origins.flow import Binder, flow_of
 from contractlint.evaluate.origins.records import key_name, list_of
+from contractlint.evaluate.origins.settings import variable_setting
 from contractlint.evaluate.origins.summaries import summarize
 from contractlint.evaluate.origins.types import applied, class_in
 from contractlint.evaluate.origins.values import (
@@ -139,7 +140,7 @@ class Tracer:
         """One that starts out empty holds what the functions of its file assign to it."""
         initial = frame.trace(node.value) if node.value else None
         if initial and not members.is_absent(initial):
-            return self._extended(definition, initial)
+            return variable_setting(definition, self._extended(definition, initial))
         values = [initial] if initial else []
         for other in self._outline_around(definition):
             origin = self.origin_of(other, other.span) if other.kind == "function" else None

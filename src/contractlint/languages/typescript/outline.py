@@ -11,7 +11,7 @@ from contractlint.core.source import Span
 from contractlint.ir import form
 from contractlint.ir.form import Definition, DefinitionKind, Form
 from contractlint.ir.modules import External, Module, Namespace, Target
-from contractlint.languages.syntax import child_of_type, children, text
+from contractlint.languages.syntax import child_of_type, children, first_error, text
 from contractlint.languages.table import open_module
 from contractlint.languages.typescript import modules
 from contractlint.languages.typescript.lowering import Lowering
@@ -37,6 +37,9 @@ _CODE = frozenset(
 )
 
 
+_MARKUP = ("jsx_element", "string")
+
+
 class ScriptModule(Module):
     def __init__(self, project: Project, path: str) -> None:
         self._project = project
@@ -55,6 +58,19 @@ class ScriptModule(Module):
         if found is None and is_type:
             found = scope.lookup(name, "namespace")
         return to_target(self._project, found) if found else self._auto_imported(name) or External(name)
+
+    def syntax_error_over(self, offset: int) -> Span | None:
+        if not self._file.has_error:
+            return None
+        at, root = len(self.source.text[:offset].encode()), self._file.root
+        node = root.descendant_for_byte_range(at - 1, at)
+        while node and not node.has_error:
+            node = node.parent
+        damage = first_error(node) if node else None
+        # The grammar stumbles over an ampersand in the text of JSX, and loses nothing by it.
+        if damage and damage.parent and damage.parent.type in _MARKUP:
+            return None
+        return self._file.span(damage) if damage else None
 
     def _auto_imported(self, name: str) -> Target | None:
         if listed := declared_auto_import(self._project, self.source.path, name):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from contractlint.endpoints.class_fields import validators_of
 from contractlint.endpoints.model import Exchange
 from contractlint.endpoints.payloads import INFERRED, inferred, informative, sent
 from contractlint.endpoints.servers.nest.applications import Application
@@ -14,7 +15,7 @@ from contractlint.endpoints.servers.scripts.handlers import Convention, Handlers
 from contractlint.endpoints.servers.scripts.options import is_true, option
 from contractlint.endpoints.servers.scripts.stated import Part, Stated, only_object, reshaped
 from contractlint.evaluate.origins.calling import enter, result_of
-from contractlint.evaluate.origins.classes import find_member, library_construction
+from contractlint.evaluate.origins.classes import library_construction
 from contractlint.evaluate.origins.queries import closures, string
 from contractlint.evaluate.origins.types import instances_of
 from contractlint.evaluate.origins.values import (
@@ -172,24 +173,18 @@ def _whole(handler: Handler, parameter: _Parameter) -> Declaration | None:
         return declared and replace(declared, notation=TYPESCRIPT)
     settings = [_first_argument(pipe) for pipe in pipes if _is_validation_pipe(pipe)]
     whole = only_object(declared.reads)
-    if (
-        whole is None
-        or len(classes) != 1
-        or not any(is_true(option(given, "whitelist")) for given in settings)
-    ):
+    if whole is None or len(classes) != 1 or declared.notation.kind == "type":
         return declared
-    fields = {name: field for name, field in whole.fields.items() if _is_whitelisted(classes[0], name)}
-    is_strict = any(is_true(option(given, "forbidNonWhitelisted")) for given in settings)
-    if len(fields) == len(whole.fields) and not is_strict:
+    strips = any(is_true(option(given, "whitelist")) for given in settings)
+    fields = {
+        name: field if checks - {"Allow"} else replace(field, optional=True)
+        for name, field in whole.fields.items()
+        if (checks := validators_of(classes[0], name)) or not strips
+    }
+    is_strict = strips and any(is_true(option(given, "forbidNonWhitelisted")) for given in settings)
+    if fields == whole.fields and not is_strict:
         return declared
     return reshaped(declared, replace(whole, fields=fields, strict=is_strict and whole.extra is None))
-
-
-def _is_whitelisted(named: Class, name: str) -> bool:
-    """`whitelist` strips each field that has no decorator."""
-    found = find_member(named, name)
-    is_inherited = found is not None and find_member(found[0], name, skip=1) is not None
-    return found is None or is_inherited or bool(getattr(found[1].form, "decorators", True))
 
 
 def _is_validation_pipe(pipe: Origin) -> bool:

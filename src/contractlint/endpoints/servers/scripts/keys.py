@@ -14,9 +14,10 @@ from contractlint.endpoints.servers.scripts.visits import (
     request_names,
 )
 from contractlint.endpoints.usage import Usage, usage_of
+from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.queries import closures, is_from, library_names, string
-from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.records import contents_of, key_name
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Attribute, Origin, Record, Result, Site, alternatives
 from contractlint.ir import form
@@ -45,6 +46,18 @@ def usage_in(handler: Visit, part: Part) -> Usage:
             if site.form.type_arguments and is_body(site.frame.trace(site.form)):
                 usage.types += site.type_arguments[:1]
     return known[part]
+
+
+def filled_in(handler: Visit, part: Part) -> set[str | None]:
+    """The keys that the server puts there itself, as in `request.body.owner = user.id`."""
+    return {
+        key_name(frame.trace(write.target.key))
+        for frame, held in handler.reach.items()
+        for write in flow_of(frame.code).writes
+        if isinstance(write.target, form.Member) and not held.isdisjoint(write.target.mentions)
+        if RECOGNISERS[part](frame.trace(write.target.target))
+        if write.target.span.text not in write.value.span.text
+    }
 
 
 def has_fallback(value: Origin) -> bool:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from contractlint.endpoints.payloads import inferred, informative
 from contractlint.endpoints.servers.scripts.keys import (
     FORMS,
+    filled_in,
     has_fallback,
     hides,
     key_of,
@@ -55,6 +56,22 @@ class RequestReader:
         return part in self._enforced
 
     def read(self, part: Part) -> Declaration | None:
+        declared = self._declared(part)
+        whole = only_object(declared.reads) if declared else None
+        own = (
+            {key for handler in (*self._around, *self._own) for key in filled_in(handler, part)}
+            if whole
+            else set()
+        )
+        if declared is None or whole is None or own.isdisjoint(whole.fields):
+            return declared
+        fields = {
+            name: replace(field, optional=field.optional or name in own)
+            for name, field in whole.fields.items()
+        }
+        return reshaped(declared, replace(whole, fields=fields))
+
+    def _declared(self, part: Part) -> Declaration | None:
         usages = [usage_in(handler, part) for handler in self._own]
         keys = self._keys(part, usages)
         if part in self._stated.schemas:

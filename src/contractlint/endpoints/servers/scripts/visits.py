@@ -10,6 +10,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from contractlint.core.recursion import compute_once_on
 from contractlint.core.source import Span
 from contractlint.endpoints.servers.scripts.methods import may_run
 from contractlint.endpoints.usage import Reach
@@ -112,11 +113,12 @@ def is_request(origin: Origin) -> bool:
 
 
 def is_body(origin: Origin) -> bool:
-    return any(map(_is_body, alternatives(origin)))
+    """In `body = JSON.parse(body)` a value may be made from itself."""
+    return compute_once_on(origin, "is_body", lambda: any(map(_is_body, alternatives(origin))), bool)
 
 
 def is_query(origin: Origin) -> bool:
-    return any(map(_is_query, alternatives(origin)))
+    return compute_once_on(origin, "is_query", lambda: any(map(_is_query, alternatives(origin))), bool)
 
 
 def _is_body(option: Origin) -> bool:

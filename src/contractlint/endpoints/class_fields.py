@@ -1,0 +1,87 @@
+"""What the decorators of class-validator and class-transformer say of the fields of a class."""
+
+from msgspec.structs import replace
+
+from contractlint.evaluate.origins.classes import ancestors, find_member
+from contractlint.evaluate.origins.members import entry
+from contractlint.evaluate.origins.queries import is_from, library_names, string
+from contractlint.evaluate.origins.values import Class, Origin, Record, Result, Site, Type, alternatives
+from contractlint.ir import form
+from contractlint.notations.stated import declaration_of
+from contractlint.shapes.model import Anything, Array, Field, Object, Shape, union
+from contractlint.shapes.normal import normalize
+
+CONVERTERS = ("class-transformer.plainToClass", "class-transformer.plainToInstance")
+_NOT_VALIDATORS = ("class-transformer.", "@nestjs/swagger.", "typeorm.")
+_EXPOSE = "class-transformer.Expose"
+
+
+def validators_of(named: Class, name: str) -> set[str]:
+    """The names of a field's decorators that may validate it. One that is not found may have any."""
+    if find_member(named, name) is None:
+        return {"?"}
+    origins = [min(library_names(found), default="?") for found in _decorators(named, name)]
+    checks = (origin for origin in origins if not origin.startswith(_NOT_VALIDATORS))
+    return {origin.rpartition(".")[2].removesuffix("()") for origin in checks}
+
+
+def converted(site: Site) -> Shape | None:
+    """What `plainToInstance` makes, where it keeps only the fields that are exposed. A list gives a list."""
+    match alternatives(site.argument(0)), alternatives(site.argument(2)):
+        case [Class() as named], [Record() as options] if _keeps_only_exposed(options):
+            pass
+        case _:
+            return None
+    lineage = ancestors(named)
+    owners = [owner for owner in reversed(lineage) if isinstance(owner, Class)]
+    fields: dict[str, Field] = {}
+    for owner in owners:
+        for member in owner.form.definitions:
+            for exposed in _exposing(named, member.name):
+                for name in {member.name, _wire_name(exposed) or member.name}:
+                    fields[name] = Field(name, member.span, _field_shape(owner, member))
+    one = Object(named.span, fields, Anything(named.span) if len(owners) < len(lineage) else None)
+    return union(site.span, one, Array(site.span, one))
+
+
+def _keeps_only_exposed(options: Record) -> bool:
+    is_excluding = getattr(entry(options, "excludeExtraneousValues"), "value", None) is True
+    return is_excluding or string(entry(options, "strategy")) == "excludeAll"
+
+
+def _decorators(named: Class, name: str) -> list[Origin]:
+    """Those on a base class still hold for a field that is declared again."""
+    return [
+        owner.frame.trace(decorator)
+        for owner in ancestors(named)
+        if isinstance(owner, Class)
+        for member in owner.form.definitions
+        if member.name == name
+        for decorator in getattr(member.form, "decorators", ())
+    ]
+
+
+def _exposing(named: Class, name: str) -> list[Site]:
+    sites = (found.site for found in _decorators(named, name) if isinstance(found, Result))
+    return [site for site in sites if is_from(site.callee, _EXPOSE)]
+
+
+def _wire_name(exposed: Site) -> str | None:
+    options = exposed.argument(0)
+    return string(entry(options, "name")) if isinstance(options, Record) else None
+
+
+def _field_shape(owner: Class, member: form.Definition) -> Shape:
+    """An object inside is copied whole unless it is converted too, so it may have more keys."""
+    stated = member.form.annotation
+    is_changed = any(
+        is_from(found, "class-transformer.Transform()") for found in _decorators(owner, member.name)
+    )
+    declared = declaration_of(Type(stated, owner.frame)) if stated and not is_changed else None
+    if declared is None:
+        return Anything(member.span)
+    normal = normalize(declared.writes)
+    if normal.shapes(Array):
+        return Array(member.span, Anything(member.span))
+    records = [replace(record, extra=Anything(record.span)) for record in normal.shapes(Object)]
+    return union(member.span, *records) if records else declared.writes

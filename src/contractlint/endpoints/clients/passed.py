@@ -1,0 +1,100 @@
+"""What the callers of a function really pass, beneath the types and casts that stand for it.
+
+TypeScript lets a value have more keys, and fewer values, than its type says, and JavaScript states no type.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from contractlint.endpoints.clients.callers import MAX_CALLERS, Callers
+from contractlint.endpoints.payloads import is_open, record_shape, shape_of
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.members import is_absent, member
+from contractlint.evaluate.origins.queries import strings
+from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.values import (
+    Argument,
+    Attribute,
+    Computed,
+    Frame,
+    OneOf,
+    Origin,
+    Record,
+    Typed,
+)
+from contractlint.ir import form
+from contractlint.shapes.model import Lazy, Shape, union
+
+_MAX_DEPTH = 12
+_MAX_VALUES = 16
+
+
+class Passing:
+    def __init__(self, callers: Callers, frame: Frame) -> None:
+        """`frame` makes the request."""
+        self._callers, self._frame = callers, frame
+        self._values: dict[Origin, list[Origin]] = {}
+
+    def whole(self, origin: Origin) -> Shape | None:
+        """Of a body or a query. What some callers pass is sent, however little is known of the others."""
+        known = [shape for shape in map(self._shape, self._beneath(origin, 0)) if not is_open(shape)]
+        return union(origin.span, *known) if known else None
+
+    def tested_values(self) -> set[str]:
+        """Those that the code on the way to the request branches on, and so may send elsewhere."""
+        frames = list(self._frame.callers())
+        frames += (site.frame for site in self._callers.of(frames[-1]))
+        tests = ((test, frame) for frame in frames for test in flow_of(frame.code).operations)
+        return {
+            value
+            for test, frame in tests
+            if test.operator in ("==", "loosely ==")
+            for value in strings(frame.trace(test.operands[1])) or ()
+        }
+
+    def _shape(self, value: Origin) -> Shape:
+        own = shape_of(value)
+        return record_shape(value, self._of_part) if isinstance(value, Record) and not is_open(own) else own
+
+    def _of_part(self, origin: Origin) -> Shape:
+        return Lazy(origin.span, partial(self._union, origin))
+
+    def _union(self, origin: Origin) -> Shape:
+        values = [value for value in self._beneath(origin, 0) if not is_absent(value)]
+        return union(origin.span, *map(self._shape, values)) if values else shape_of(origin)
+
+    def _beneath(self, origin: Origin, depth: int) -> list[Origin]:
+        if origin not in self._values and depth < _MAX_DEPTH:
+            self._values[origin] = [origin]
+            found = list(dict.fromkeys(self._followed(origin, depth + 1)))
+            self._values[origin] = found if 0 < len(found) <= _MAX_VALUES else [origin]
+        return self._values.get(origin, [origin])
+
+    def _followed(self, origin: Origin, depth: int) -> Iterator[Origin]:
+        match origin:
+            case OneOf():
+                yield from (value for option in origin.options for value in self._beneath(option, depth))
+            case Typed():
+                values = self._beneath(origin.value, depth)
+                yield from (origin if is_open(shape_of(value)) else value for value in values)
+            case Argument() if not _is_changed(origin):
+                sites = self._callers.of(origin.frame)
+                yield from [origin] * (len(sites) >= MAX_CALLERS)
+                for given in filter(None, (site.argument(origin.position) for site in sites)):
+                    yield from self._beneath(given, depth)
+            case Attribute():
+                for owner in self._beneath(origin.owner, depth):
+                    part = member(self._frame.tracer, owner, origin.name, origin.span)
+                    yield from self._beneath(part, depth) if isinstance(owner, Record) else [origin]
+            case Computed(operator="omit", operands=[whole, *keys]):
+                yield from (
+                    Computed(origin.span, "omit", (one, *keys)) for one in self._beneath(whole, depth)
+                )
+
+
+def _is_changed(argument: Argument) -> bool:
+    """The function may add to what it is given, or takes any number of arguments."""
+    flow, name = flow_of(argument.frame.code), argument.parameter.name
+    targets: list[form.Form] = [write.target for write in flow.writes]
+    targets += (first for call in flow.calls if callee_name(call) == "assign" for first in call.arguments[:1])
+    return argument.parameter.kind != "plain" or any(name in target.mentions for target in targets)

@@ -1,0 +1,45 @@
+"""A text at the top of a module that code replaces later is only a default."""
+
+import re
+
+from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.values import Literal, Origin, Record, Unknown, one_of
+from contractlint.ir import form
+from contractlint.ir.form import Definition
+
+_ASSIGNED = r"\s*(?:\|\||\?\?)?=(?![=>])"
+
+
+def variable_setting(definition: Definition, initial: Origin) -> Origin:
+    """For a variable that a function of its file assigns to."""
+    if not _is_text(initial):
+        return initial
+    name, text = re.escape(definition.name), definition.span.source.text
+    is_mutable = text.endswith(("let ", "var "), 0, definition.span.start)
+    is_assigned = is_mutable and re.search(rf"(?:^|[{{;>)])[ \t]+{name}{_ASSIGNED}", text, re.MULTILINE)
+    return _or_replaced(initial) if is_assigned else initial
+
+
+def member_setting(record: Record, name: str, initial: Origin) -> Origin:
+    """For a member that a function of its file assigns to, or that a later spread may replace."""
+    holder = record.frame.definition
+    if not _is_text(initial) or record.frame.parent or holder is None or not holder.name:
+        return initial
+    contents = contents_of(record)
+    is_overlaid = any(
+        isinstance(part, form.Spread)
+        and part.span.start > contents.entries[name].span.start
+        and record.frame.trace(part.value) in contents.others
+        for part in record.form.parts
+    )
+    owner = re.escape(holder.name)
+    write = rf"[ \t]{owner}(?:\.{re.escape(name)}|\[\w+\]){_ASSIGNED}|Object\.assign\({owner},"
+    return _or_replaced(initial) if is_overlaid or re.search(write, holder.span.source.text) else initial
+
+
+def _is_text(origin: Origin) -> bool:
+    return isinstance(origin, Literal) and isinstance(origin.value, str)
+
+
+def _or_replaced(initial: Origin) -> Origin:
+    return one_of(initial.span, (initial, Unknown(initial.span, "this is set at run time")))

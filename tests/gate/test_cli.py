@@ -183,6 +183,17 @@ def test_the_action_passes_its_inputs_as_data(tmp_path):
     assert (done.returncode, done.stdout[:8], os.listdir(tmp_path)) == (1, "::error ", [folder])
 
 
+@pytest.mark.parametrize(("files", "expected"), [({}, "audit"), (ROLES, "check")])
+def test_the_action_audits_since_a_revision_where_there_is_no_config(tmp_path, files, expected):
+    step = yaml.safe_load((REPOSITORY / "action.yml").read_text())["runs"]["steps"][-1]
+    inputs = dict.fromkeys(step["env"], "") | {"COMMAND": "echo", "SINCE": "origin/main", "DIRECTORY": "."}
+    script = ["bash", "-eo", "pipefail", "-c", step["run"]]
+    write_files(tmp_path, files)
+    done = subprocess.run(script, cwd=tmp_path, env=os.environ | inputs, capture_output=True, text=True)
+    words = done.stdout.split()
+    assert (words[0], "--since=origin/main" in words) == (expected, True)
+
+
 def test_library(drifted):
     report = library.check(drifted)
     (finding,) = report.findings

@@ -170,6 +170,16 @@ def test_a_check_knows_from_the_base_that_a_missing_server_was_here(tmp_path):
     assert codes(tmp_path, "check", "--since", "HEAD") == ["missing-endpoint"]
 
 
+def test_the_advice_for_a_shallow_clone_of_one_branch_works(tmp_path):
+    origin = committed(tmp_path / "origin", ROLES, "--initial-branch=main")
+    git(origin, "checkout", "-qb", "feature")
+    git(write_files(origin, DRIFTED), "commit", "-qam", "second")
+    git(tmp_path, "clone", "-q", "--depth=1", origin.as_uri(), "shallow")
+    advice = contractlint(tmp_path / "shallow", "check", "--since", "origin/main").err.split("`")[3]
+    git(tmp_path / "shallow", *advice.split()[1:])
+    assert codes(tmp_path / "shallow", "check", "--since", "origin/main") == ["value-drift"]
+
+
 def test_the_side_that_changed_is_the_one_blamed(tmp_path):
     committed(tmp_path, {"api/models.py": MODEL, "web/types.ts": TYPE})
     write_files(tmp_path, {"api/models.py": MODEL.replace("label", "title")})

@@ -1,6 +1,7 @@
 """Runs git on one checkout, whichever one a hook's environment points at."""
 
 import os
+import re
 import subprocess
 
 from contractlint.core.errors import Unreadable, Unresolved, UsageError
@@ -54,11 +55,20 @@ def commit_of(root: str, revision: str) -> str:
         raise Unresolved(
             f"the revision `{revision}` cannot be read: the checked folder is not in a git repository"
         )
+    wanted = _remote_branch(root, revision) or "--tags"
     if shallow.strip() == b"true":
         fetch = (
-            "`git fetch --unshallow --tags` (`fetch-depth: 0` on GitHub Actions, `GIT_DEPTH: 0` on GitLab)"
+            f"`git fetch --unshallow {wanted}` (`fetch-depth: 0` on GitHub Actions, `GIT_DEPTH: 0` on GitLab)"
         )
         raise Unresolved(f"this shallow clone lacks the revision `{revision}`; get it with {fetch}")
     raise Unresolved(
-        f"there is no revision `{revision}`; if it is only on a remote, `git fetch --tags` gets it"
+        f"there is no revision `{revision}`; if it is only on a remote, `git fetch {wanted}` gets it"
     )
+
+
+def _remote_branch(root: str, revision: str) -> str:
+    """What `git fetch` needs for `origin/main`. A clone of one branch fetches no other by itself."""
+    named = re.fullmatch(r"([\w.-]+)/([\w./-]+)", revision)
+    if named and os.fsencode(named[1]) in (Git(root).ask("remote") or b"").split():
+        return f"{named[1]} {named[2]}:refs/remotes/{revision}"
+    return ""

@@ -141,3 +141,84 @@ def test_a_view_that_cannot_be_parsed_claims_nothing(tmp_path):
     source = "@app.post('/a')\ndef view():\n    return request.json['a'] +\n"
     endpoints, _ = found_in(tmp_path, {"api.py": HEAD + source})
     assert summary(endpoints["POST /a"]) == "{...} | ? | ?"
+
+
+def test_parsers_and_models_of_restx(tmp_path):
+    source = """
+        from flask import Flask
+        from flask_restx import Api, Resource, fields, marshal, reqparse
+        api = Api(Flask(__name__))
+        paged = reqparse.RequestParser()
+        paged.add_argument("page", type=int, location="args")
+        song = api.model("Song", {"title": fields.String(required=True), "plays": fields.Integer})
+        album = api.inherit("Album", song, {"songs": fields.List(fields.Raw)})
+
+        @api.route("/songs")
+        class Songs(Resource):
+            parser = paged.copy()
+            parser.add_argument("order", required=True, choices=["new", "top"])
+
+            @api.marshal_list_with(album, envelope="data")
+            def get(self):
+                return self.parser.parse_args()
+
+            def post(self):
+                return marshal(self.parser.parse_args(), {"id": fields.Integer})
+
+            @api.expect(song, validate=True)
+            def put(self): ...
+
+            def patch(self):
+                made_elsewhere().parse_args()
+    """
+    endpoints, _ = found_in(tmp_path, {"api.py": source})
+    order = "'new'/'top'/null"
+    assert [summary(endpoints[f"{method} /songs"]) for method in ("GET", "POST", "PUT", "PATCH")] == [
+        f"{{page?, order: {order}}} | {{order?: {order}}} | {{data: [{{title: string, plays: int, songs: [any]}}]}}",
+        f"{{page?, order?: {order}}} | {{order: {order}}} | {{id: int}}/[{{id: int}}]",
+        "{} | {title, plays?, ...} | ?",
+        "{...} | ? | ?",
+    ]
+
+
+def test_schemas_of_marshmallow(tmp_path):
+    source = """
+        from flask import Flask, request
+        from flask_smorest import Blueprint
+        from marshmallow import Schema, fields, post_dump, validate
+        from webargs.flaskparser import use_args
+        app, blueprint = Flask(__name__), Blueprint("b", __name__)
+        app.register_blueprint(blueprint)
+
+        class Song(Schema):
+            id = fields.Int(dump_only=True)
+            title = fields.Str(required=True, data_key="name")
+            mood = fields.Str(load_only=True, validate=validate.OneOf(["sad"]))
+
+        class Album(Schema):
+            songs = fields.Nested(Song, many=True, only=("id",))
+
+        class Wrapped(Song):
+            @post_dump
+            def wrap(self, data): ...
+
+        @app.post("/a")
+        def by_hand():
+            return Album().dump(Song().load(request.json))
+
+        @blueprint.patch("/b")
+        @blueprint.arguments(Song(partial=True))
+        @blueprint.response(200, Song(many=True))
+        def decorated(song): ...
+
+        @app.get("/c")
+        @use_args({"q": fields.Str(required=True)}, location="query")
+        def hooked(args):
+            return Wrapped().dump(args)
+    """
+    endpoints, _ = found_in(tmp_path, {"api.py": source})
+    assert {name: summary(endpoint) for name, endpoint in endpoints.items()} == {
+        "POST /a": "{} | {name: string, mood?: 'sad'} | {songs: [{id: int}]}",
+        "PATCH /b": "{} | {name?: string, mood?: 'sad'} | [{id: int, name: string}]",
+        "GET /c": "{q: string} | {} | ?",
+    }

@@ -16,6 +16,8 @@ from contractlint.shapes.normal import normalize
 
 def with_later_keys(shape: Shape, made: Origin, home: Frame) -> Shape:
     """`shape` is that of `made` as it is written in the frame `home`."""
+    if not isinstance(made, Record) and any(_takes_keys_out(made, frame) for frame in home.callers()):
+        return Anything(shape.span)
     added = [field for frame in home.callers() for field in _added(made, frame, frame is home)]
     if not added:
         return shape
@@ -51,6 +53,12 @@ def _added(made: Origin, frame: Frame, is_home: bool) -> Iterator[Field | None]:
             yield from (
                 None for helper in closures(frame.trace(call.callee)) if _changes_something(helper.form)
             )
+
+
+def _takes_keys_out(made: Origin, frame: Frame) -> bool:
+    """What is taken out of a dump is mostly put back under another name."""
+    takers = (call.callee for call in flow_of(frame.code).calls if callee_name(call) == "pop")
+    return any(isinstance(taker, form.Member) and _is_name_of(taker.target, frame, made) for taker in takers)
 
 
 def _is_name_of(node: form.Form, frame: Frame, made: Origin) -> bool:

@@ -29,6 +29,7 @@ from contractlint.evaluate.origins.values import (
 )
 from contractlint.notations.django.instances import serializer_made
 from contractlint.notations.django.options import constant_strings
+from contractlint.notations.marshmallow import used_schema
 from contractlint.notations.python.stated import read_class
 from contractlint.notations.stated import declaration_of
 from contractlint.shapes.declarations import Declaration
@@ -115,6 +116,8 @@ def _method_result(method: Attribute, site: Site) -> Shape | None:
         return String(site.span)
     if method.name == "to_representation" and (serializer := serializer_made(method.owner)):
         return serializer.writes
+    if method.name in ("dump", "jsonify") and (schema := used_schema(method.owner, site)):
+        return schema.writes
     if method.name in PARSERS:
         model = model_of(method.owner)
         return model.writes if model else None

@@ -163,7 +163,7 @@ def _plain(kind: str, shape: Shape, options: Options) -> Views:
         return Views(Anything(span), String(span))
     if kind == "DecimalField":
         return Views(union(span, Number(span), String(span)), Anything(span))
-    reads, writes = _lenient(shape), shape
+    reads, writes = lenient(shape), shape
     if isinstance(shape, String):
         writes = String(
             span, format=shape.format if shape.format in ("date-time", "date", "uuid") else None, implied=True
@@ -178,10 +178,10 @@ def _plain(kind: str, shape: Shape, options: Options) -> Views:
     return Views(reads, writes)
 
 
-def _lenient(shape: Shape) -> Shape:
+def lenient(shape: Shape) -> Shape:
     match shape:
         case Array():
-            return replace(shape, items=_lenient(shape.items))
+            return replace(shape, items=lenient(shape.items))
         case String(format=None):
             return Coerced(shape.span, shape, lambda value: type(value) in (int, float))
         case Number():

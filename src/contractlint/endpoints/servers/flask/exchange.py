@@ -7,6 +7,8 @@ from functools import partial
 from contractlint.endpoints.model import Exchange
 from contractlint.endpoints.payloads import shape_of
 from contractlint.endpoints.python_values import model_of
+from contractlint.endpoints.servers.flask.decorators import add_decorated_request, decorated_replies
+from contractlint.endpoints.servers.flask.restx import add_parsed, marshalled, own_name
 from contractlint.endpoints.servers.python_handlers.replies import (
     Reply,
     answer,
@@ -32,8 +34,8 @@ from contractlint.evaluate.origins.assumptions import unreached
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import closures, is_from, library_names
-from contractlint.evaluate.origins.search import mentions
+from contractlint.evaluate.origins.queries import closures, is_from
+from contractlint.evaluate.origins.search import call_sites, callee_name, mentions
 from contractlint.evaluate.origins.types import instance_of, instances_of
 from contractlint.evaluate.origins.values import (
     Class,
@@ -57,14 +59,8 @@ _ACCESSORS = Accessors(
 )
 _REQUESTS = ("flask.request", "flask.globals.request", "quart.request")
 _USES_THE_REQUEST = re.compile(r"\brequest\b|parse_args|\.payload\b|Form\(")
-_PARSES_OUT_OF_SIGHT = re.compile(r"parse_args|\.payload\b|Form\(|\.paginate\(|parser\.parse\(")
+_PARSES_OUT_OF_SIGHT = re.compile(r"\.payload\b|Form\(|\.paginate\(|parser\.parse\(")
 """These libraries reach for the global request themselves."""
-_READING_DECORATORS = re.compile(
-    r"\.(?:use_args|use_kwargs|arguments|input|expect|validate|paginate|accepts)\b"
-)
-_WRITING_DECORATORS = re.compile(
-    r"\.(?:marshal_with|marshal_list_with|output|paginate|responds)\b|smorest.*\.response"
-)
 _MAX_HELPER_DEPTH = 3
 
 
@@ -86,20 +82,19 @@ def read_exchange(
     )
     _follow(reader, frame, 0)
     exchange = reader.read()
-    decorators = " ".join(name for decorator in handler.decorators for name in library_names(decorator))
-    if (
-        _READING_DECORATORS.search(decorators)
-        or any(mentions(decorator.span, READS_A_REQUEST) for decorator in own_decorators(handler))
-        or any(mentions(reached.code.span, _PARSES_OUT_OF_SIGHT) for reached in reader.reach)
+    for reached in reader.reach:
+        for parse in call_sites(reached, lambda call: callee_name(call) == "parse_args" and call not in dead):
+            add_parsed(exchange, parse, method)
+    add_decorated_request(exchange, handler)
+    if any(mentions(decorator.span, READS_A_REQUEST) for decorator in own_decorators(handler)) or any(
+        mentions(reached.code.span, _PARSES_OUT_OF_SIGHT) for reached in reader.reach
     ):
         exchange.query, exchange.body = opened(exchange.query), opened(exchange.body)
     exchange = without_blank_body(exchange)
     _add_injected(exchange, handler)
     if is_shared:
         for_one_method(exchange, method)
-    if _WRITING_DECORATORS.search(decorators):
-        return exchange
-    return answer(exchange, returned_replies(outermost(handler), _unwrap, dead))
+    return answer(exchange, decorated_replies(handler) or returned_replies(outermost(handler), _unwrap, dead))
 
 
 def _is_request(origin: Origin) -> bool:
@@ -142,6 +137,8 @@ def _unwrap(origin: Origin) -> list[Reply] | None:
     if site and name == "jsonify":
         given = site.argument(0) if site.form.arguments else site.keywords
         return [Reply(shape_of(given) if given and len(site.form.arguments) < 2 else None)]
+    if site and name == "marshal" and own_name(origin):
+        return [Reply(marshalled(site.argument(1, "fields"), site))]
     if site and name == "make_response":
         return _with_status(site.argument(0), site.argument(1))
     if site and name in ("Response", "response_class"):

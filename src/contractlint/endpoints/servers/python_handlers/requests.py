@@ -19,6 +19,7 @@ from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Attribute, Frame, Library, Origin, Result, Site, alternatives
 from contractlint.ir.form import Block, Form, Function, Member, Property, Spread, Unsupported
 from contractlint.notations.django.instances import serializer_made
+from contractlint.notations.marshmallow import used_schema
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Object
 from contractlint.shapes.normal import normalize
@@ -182,6 +183,8 @@ def _parser_of(site: Site) -> Declaration | None:
     match alternatives(site.callee):
         case [Attribute(owner=owner)] if callee_name(site.form) in PARSERS:
             return model_of(owner)
+        case [Attribute(owner=owner, name="load" | "loads")]:
+            return used_schema(owner, site)
     if site.form.arguments or not any(isinstance(part, Spread) for part in site.keywords.form.parts):
         return None
     model = model_of(site.callee)

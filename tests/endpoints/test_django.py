@@ -235,3 +235,41 @@ urlpatterns = [path("a", View.as_view())]
         summary(endpoints["POST /a"], 1)
         == "{...} | {other: [object], broken?} | {below, other: [object], broken}"
     )
+
+
+def test_ninja(tmp_path):
+    files = {
+        "shop/urls.py": """
+            from django.urls import path
+            from ninja import NinjaAPI
+            api = NinjaAPI()
+            api.add_router("/songs/", "shop.songs.router")
+            urlpatterns = [path("api/", api.urls)]
+        """,
+        "shop/songs.py": """
+            from ninja import Query, Router, Schema
+            from ninja.pagination import paginate
+            router = Router()
+
+            class Song(Schema):
+                title: str
+
+            @router.put("/{int:key}", response={200: Song, 404: None})
+            def change(request, key: int, song: Song, quiet: bool = False): ...
+
+            @router.get("/", response=list[Song])
+            @paginate
+            def search(request, like: Query[Song]): ...
+
+            @router.get("/count")
+            def count(request):
+                return {"count": 1}
+        """,
+    }
+    endpoints, gaps = found_in(tmp_path, files)
+    assert not gaps
+    assert {name: summary(endpoint) for name, endpoint in endpoints.items()} == {
+        "PUT /api/songs/{key}": "{quiet?: boolean} | {title: string} | {title: string}",
+        "GET /api/songs": "{title: string, ...} | {} | ?",
+        "GET /api/songs/count": "{} | {} | {count: 1}",
+    }

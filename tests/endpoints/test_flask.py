@@ -174,7 +174,8 @@ def test_parsers_and_models_of_restx(tmp_path):
     endpoints, _ = found_in(tmp_path, {"api.py": source})
     order = "'new'/'top'/null"
     assert [summary(endpoints[f"{method} /songs"]) for method in ("GET", "POST", "PUT", "PATCH")] == [
-        f"{{page?, order: {order}}} | {{order?: {order}}} | {{data: [{{title: string, plays: int, songs: [any]}}]}}",
+        f"{{page?, order: {order}}} | {{order?: {order}}} | "
+        f"{{data: [{{title: string, plays: int, songs: [any]}}]}}",
         f"{{page?, order?: {order}}} | {{order: {order}}} | {{id: int}}/[{{id: int}}]",
         "{} | {title, plays?, ...} | ?",
         "{...} | ? | ?",

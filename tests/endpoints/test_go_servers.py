@@ -19,6 +19,9 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/render"
+	"github.com/gofiber/fiber/v2"
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/gorilla/mux"
 	"github.com/labstack/echo/v4"
 	"other.example/lib"
@@ -56,6 +59,25 @@ def listed(end):
 
 
 ROUTES = {
+    "Fiber": (
+        """func add(r fiber.Router) { r.Delete("/:id", nil) }
+        func main() {
+            app, inner := fiber.New(), fiber.New()
+            add(app.Group("/api").Group("/a")); inner.All("/c/:page?", nil); app.Mount("/in", inner)
+            app.Route("/b", func(r fiber.Router) { r.Post("/", nil) })
+        }""",
+        ["DELETE /api/a/{id}", "ALL /in/c/{*page}", "POST /b"],
+    ),
+    "Huma": (
+        """func add(api huma.API) {
+            huma.Register(api, huma.Operation{Method: http.MethodPut, Path: "/a/{id}"}, nil)
+        }
+        func main() {
+            api := humachi.New(chi.NewRouter(), huma.DefaultConfig("", ""))
+            add(huma.NewGroup(api, "/v1")); huma.Get(api, "/b", nil)
+        }""",
+        ["PUT /v1/a/{id}", "GET /b"],
+    ),
     "patterns of net/http": (
         """func main() {
             m := http.NewServeMux()
@@ -206,6 +228,28 @@ PLAIN = 'http.HandleFunc("POST /a", func(w W, r *http.Request) {{ {} }})'.format
 GIN = 'gin.New().{}("/a", func(c *gin.Context) {{ {} }})'.format
 ECHO = 'echo.New().{}("/a", func(c echo.Context) error {{ {} }})'.format
 EXCHANGES = {
+    "Fiber's context": (
+        """fiber.New().Post("/", func(c *fiber.Ctx) error {
+            var d Draft; c.QueryInt("page")
+            if c.BodyParser(&d) != nil || d.Name == "" { return c.Status(400).JSON(Problem{}) }
+            return c.Status(fiber.StatusCreated).JSON(fiber.Map{"order": Order{}})
+        })""",
+        ("{page}", "{name! note}", "{order!{id!}}"),
+    ),
+    "the structs of Huma": (
+        """huma.Post(humachi.New(chi.NewRouter(), nil), "/", func(_ lib.Context, in *struct {
+            ID int `path:"id"`; Page int `query:"page" required:"true"`
+            Body struct { Name string `json:"name"`; Note string `json:"note,omitempty"` }
+        }) (*struct{ Body []Order }, error) { return nil, nil })""",
+        ("{page!}", "{name! note}", "[{id!}]"),
+    ),
+    "a field that has a value before it is bound": (
+        """gin.New().GET("/", func(c *gin.Context) { p := &Paging{Limit: 100}; c.BindQuery(p) })
+        }
+        type Paging struct {
+            Limit int `form:"limit" binding:"min=1"`; Since int `form:"since" binding:"min=1"`""",
+        ("{limit since!}", "{}", None),
+    ),
     "a generic decoder, a test by hand, and an error": (
         PLAIN(
             'd, _ := decode[Draft](r); if d.Name == "" { reply(w, 400, Problem{}); return }\n'

@@ -37,6 +37,10 @@ def is_catch_all(endpoint: Endpoint) -> bool:
     return bool(path) and is_rest(path[-1]) and not resource(path)
 
 
+def _is_in_script(link: Link) -> bool:
+    return link.call.span.source.path.endswith((*JAVASCRIPT_SUFFIXES, *COMPONENT_SUFFIXES))
+
+
 class Linker:
     def __init__(self, endpoints: Sequence[Endpoint], surroundings: Surroundings) -> None:
         self._around = surroundings
@@ -94,7 +98,8 @@ class Linker:
         elif linked and all(map(self._is_within_server, linked)):
             # A server seldom calls itself, and often calls others whose paths are like its own.
             is_guessed = any(link.path != segments(link.call.path or "") for link in linked)
-            if share < _HALF or (is_guessed and routes < _FEW_ROUTES and self._has_other_clients):
+            is_doubtful = is_guessed or not (host or any(map(_is_in_script, linked)))
+            if share < _HALF or (is_doubtful and routes < _FEW_ROUTES and self._has_other_clients):
                 for link in group:
                     link.settle("outside", ANOTHER_SERVER)
         elif (not linked or (share < _FEW and routes < _FEW_ROUTES)) and not self._lacks_prefix(group):
@@ -119,7 +124,7 @@ class Linker:
             return link.outcome == "outside"
         if host:
             return not is_local(host) and host not in self._around.own_hosts
-        return self.is_in_server(path) and not path.endswith((*JAVASCRIPT_SUFFIXES, *COMPONENT_SUFFIXES))
+        return self.is_in_server(path) and not _is_in_script(link)
 
     def is_in_server(self, path: str) -> bool:
         return self.home(path) in self._servers

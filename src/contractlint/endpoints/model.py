@@ -94,6 +94,8 @@ class Gap(Struct, eq=False):
     is_third_party: bool = False
     """They are a library's own, such as an admin site or static files, so the checkout cannot hold them."""
     routers: tuple[Placement, ...] = ()
+    unplaced: tuple[Span, ...] = ()
+    """Where it is only a prefix that is not known: the routers that are mounted under it."""
 
 
 class Call(_End, eq=False):

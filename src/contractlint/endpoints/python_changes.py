@@ -16,15 +16,17 @@ from contractlint.shapes.normal import normalize
 
 def with_later_keys(shape: Shape, made: Origin, home: Frame) -> Shape:
     """`shape` is that of `made` as it is written in the frame `home`."""
-    if not isinstance(made, Record) and any(_takes_keys_out(made, frame) for frame in home.callers()):
-        return Anything(shape.span)
+    taken = {key for frame in home.callers() for key in _taken_out(made, frame)}
+    if None in taken:
+        return Anything(shape.span)  # They are mostly put back under other names.
     added = [field for frame in home.callers() for field in _added(made, frame, frame is home)]
-    if not added:
+    if not added and not taken:
         return shape
     match [option.shape for option in normalize(shape).options]:
         case [Object() as record]:
-            fields = record.fields | {field.name: field for field in added if field}
-            is_open = any(field is None for field in added)
+            kept = {name: field for name, field in record.fields.items() if name not in taken}
+            fields = kept | {field.name: field for field in added if field}
+            is_open = bool(taken) or any(field is None for field in added)
             return replace(record, fields=fields, extra=Anything(shape.span) if is_open else record.extra)
         case [Array()]:
             return Array(shape.span, Anything(shape.span))
@@ -55,10 +57,12 @@ def _added(made: Origin, frame: Frame, is_home: bool) -> Iterator[Field | None]:
             )
 
 
-def _takes_keys_out(made: Origin, frame: Frame) -> bool:
-    """What is taken out of a dump is mostly put back under another name."""
-    takers = (call.callee for call in flow_of(frame.code).calls if callee_name(call) == "pop")
-    return any(isinstance(taker, form.Member) and _is_name_of(taker.target, frame, made) for taker in takers)
+def _taken_out(made: Origin, frame: Frame) -> Iterator[str | None]:
+    """The keys that are popped, with None for one that is not known. A literal keeps its own account."""
+    for call in () if isinstance(made, Record) else flow_of(frame.code).calls:
+        is_pop = callee_name(call) == "pop"
+        if is_pop and isinstance(call.callee, form.Member) and _is_name_of(call.callee.target, frame, made):
+            yield string(frame.site(call).argument(0))
 
 
 def _is_name_of(node: form.Form, frame: Frame, made: Origin) -> bool:

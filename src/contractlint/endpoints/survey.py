@@ -16,6 +16,7 @@ from contractlint.endpoints.diagnosis import Diagnosis
 from contractlint.endpoints.linking import Linker, Surroundings
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.model import Endpoint, Exchange, Gap
+from contractlint.endpoints.prefixes import with_settled_prefixes
 from contractlint.endpoints.proxies import lacks_submodule, stripped_prefixes
 from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.servers import openapi
@@ -40,6 +41,7 @@ class Survey:
         self.endpoints = _distinct(entry for entry in found if isinstance(entry, Endpoint))
         _read_ahead(self.endpoints, client_files)
         self.calls = all_calls()
+        self.endpoints, self.gaps = with_settled_prefixes(self.endpoints, self.gaps, self.calls)
         documents = [openapi.read_document(project, path) for path in self._serving_documents()]
         for document in documents:
             self.endpoints += document.fitted_to(call.path for call in self.calls if call.path)

@@ -150,7 +150,8 @@ class Reader:
         elif name == "subscribe" and (observer := site.argument(0)):
             self._results(observer if closures(observer) else option(observer, "next", site), position)
         elif name == "get" and not position.holds and isinstance(key := _constant(call), str):
-            self._read(call, frame, position.step(key))
+            is_either = _has_fallback(call) or _has_fallback(parent_of(call, frame.code))
+            self._read(call, frame, None if is_either else position.step(key))
         if name in _OVER_ITEMS and (item := position.step("[]")):
             self._results(site.argument(0), item)
         if name in _SAME or name in _SAME_LIST:
@@ -281,6 +282,13 @@ def _is_one_of_several(parent: Form | None) -> bool:
     if not isinstance(parent, form.Logical) or parent.operator not in ("or", "??"):
         return False
     return not parent.left.mentions.keys().isdisjoint(parent.right.mentions)
+
+
+def _has_fallback(node: Form | None) -> bool:
+    """Python spells the same as `reply.get("items", reply.get("results"))`."""
+    if not isinstance(node, form.Call) or callee_name(node) != "get" or len(node.arguments) != 2:
+        return False
+    return not node.callee.mentions.keys().isdisjoint(node.arguments[1].mentions)
 
 
 def _state_type(setter: Origin) -> Type | None:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from contractlint.core.source import Span
 from contractlint.endpoints.model import Endpoint, Exchange, Gap, Placement
@@ -106,7 +107,7 @@ class Flattening:
                     read_exchange=read,
                 )
             elif isinstance(part, Gap):
-                yield Gap(part.span, part.reason, join(prefix, part.prefix), part.is_third_party, routers)
+                yield replace(part, prefix=join(prefix, part.prefix), routers=routers)
             elif part.router is not root and all(mount.router is not part.router for mount in above):
                 outer = join(prefix, part.prefix)
                 inner = join(outer, "" if part.replaces_prefix else part.router.prefix)

@@ -23,7 +23,7 @@ SERVERS = [
     Server("python", ("flask", "quart"), "contractlint.endpoints.servers.flask:find"),
     Server(
         "python",
-        ("django.urls", "django.conf.urls", "rest_framework", "urlpatterns"),
+        ("django.urls", "django.conf.urls", "rest_framework", "urlpatterns", "ninja"),
         "contractlint.endpoints.servers.django:find",
     ),
     Server("typescript", ("express",), "contractlint.endpoints.servers.express:find"),
@@ -34,7 +34,15 @@ SERVERS = [
     Server("typescript", (), "contractlint.endpoints.servers.sveltekit:find"),
     Server(
         "go",
-        ("net/http", "go-chi/chi", "gin-gonic/gin", "labstack/echo", "gorilla/mux"),
+        (
+            "net/http",
+            "go-chi/chi",
+            "gin-gonic/gin",
+            "labstack/echo",
+            "gorilla/mux",
+            "gofiber/fiber",
+            "danielgtaylor/huma",
+        ),
         "contractlint.endpoints.servers.go.framework:find",
     ),
     Server("rust", ("axum", "Router::new"), "contractlint.endpoints.servers.axum:find"),

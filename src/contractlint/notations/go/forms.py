@@ -1,6 +1,6 @@
 """A struct as the binders of gin, echo and gorilla/schema fill it from a query or a form."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
@@ -16,9 +16,14 @@ from contractlint.project.checkout import Project
 from contractlint.shapes.model import Anything, Const, Field, Shape, union
 
 
-def form_fields(stated: origins.Type, key: str, *, is_tag_needed: bool = False) -> dict[str, Field] | None:
-    """By the names in the tags with this key. None if they are not all known."""
-    project, struct = _struct(stated)
+def form_fields(
+    stated: origins.Type, key: str, preset: Collection[str], *, is_tag_needed: bool = False
+) -> dict[str, Field] | None:
+    """By the names in the tags with this key. None if they are not all known.
+
+    `preset` are the names in Go of those that have a value before the struct is bound.
+    """
+    project, struct = struct_of(stated)
     types = project.service(Types)
     if types.underlying(struct).kind != "struct":
         return None
@@ -32,7 +37,7 @@ def form_fields(stated: origins.Type, key: str, *, is_tag_needed: bool = False) 
         if name == "-" or (not name and (is_tag_needed or inner.kind == "struct")):
             continue
         field = builder.field(replace(member, tag=Tag(name, entries=member.tag.entries)), False, View.READ)
-        has_default = any(option.startswith("default=") for option in options)
+        has_default = member.name in preset or any(option.startswith("default=") for option in options)
         shape = field.shape if inner.kind == "basic" else Anything(field.span)
         if field.optional and member.target.symbol and (subject := validation.subject(member.type)) in EMPTY:
             shape = union(field.span, shape, Const(field.span, EMPTY[subject]))  # It stands for "not given".
@@ -42,13 +47,13 @@ def form_fields(stated: origins.Type, key: str, *, is_tag_needed: bool = False) 
 
 def unvalidated(stated: origins.Type) -> Shape:
     """What encoding/json alone reads into it."""
-    project, struct = _struct(stated)
+    project, struct = struct_of(stated)
     return project.service(Shapes).not_nil(struct, View.DECODED)
 
 
 def has_tag(stated: origins.Type, key: str) -> bool:
     """In a struct, in those inside it, or in the items of a slice."""
-    project, type_ = _struct(stated)
+    project, type_ = struct_of(stated)
     inner = project.service(Types).underlying(type_)
     struct = project.service(Validation).target(inner.arguments[0]) if inner.kind == "slice" else type_
     return any(key in member.tag.entries for member in _flattened(project, struct, set()))
@@ -56,16 +61,16 @@ def has_tag(stated: origins.Type, key: str) -> bool:
 
 def wire_names(stated: origins.Type) -> dict[str, str]:
     """The key in JSON of each field of a struct, by its name in Go."""
-    project, struct = _struct(stated)
+    project, struct = struct_of(stated)
     return {member.name: member.wire_name for member in project.service(Structs).layout(struct).fields}
 
 
 def is_map(stated: origins.Type) -> bool:
-    project, type_ = _struct(stated)
+    project, type_ = struct_of(stated)
     return project.service(Types).underlying(type_).kind == "map"
 
 
-def _struct(stated: origins.Type) -> tuple[Project, Type]:
+def struct_of(stated: origins.Type) -> tuple[Project, Type]:
     project = stated.frame.tracer.project
     return project, project.service(Validation).target(resolve(stated))
 

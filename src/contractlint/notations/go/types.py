@@ -30,7 +30,12 @@ Kind: TypeAlias = Literal[
     "unknown",
 ]
 _PREDECLARED: dict[str, Kind] = {**dict.fromkeys(BASIC, "basic"), "any": "any", "error": "interface"}
-_FREE_FORM_MAPS = ("github.com/gin-gonic/gin.H", "github.com/labstack/echo.Map", "github.com/go-chi/render.M")
+_FREE_FORM_MAPS = (
+    "github.com/gin-gonic/gin.H",
+    "github.com/labstack/echo.Map",
+    "github.com/go-chi/render.M",
+    "github.com/gofiber/fiber.Map",
+)
 
 
 class Type(Struct, eq=False):

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.endpoints.model import Endpoint, Gap
+from contractlint.endpoints.servers.django.ninja import Ninja
 from contractlint.endpoints.servers.django.regexes import paths_of
 from contractlint.endpoints.servers.django.settings import Settings
 from contractlint.endpoints.servers.django.views import routes_of_view
 from contractlint.endpoints.servers.django.viewsets import RestRouters
+from contractlint.endpoints.servers.python_handlers.decorators import DecoratorRouting
 from contractlint.endpoints.servers.python_handlers.paths import (
     from_converters,
     path_texts,
@@ -51,6 +53,7 @@ class UrlReader:
         self._tracer = project.service(Tracer)
         self._settings = Settings(self._tracer, paths)
         self._routing = Routing(project, RestRouters(self._settings), paths)
+        self._ninja = DecoratorRouting(project, Ninja(self._settings), paths)
         self._modules: dict[str, Router] = {}
         self._open: set[Origin] = set()
         """The lists that are being read, since one may include itself."""
@@ -60,14 +63,18 @@ class UrlReader:
 
     def endpoints(self, starts: Sequence[str]) -> Iterator[Endpoint | Gap]:
         self._routing.follow(paths_mentioning(self._project, starts, "Router"))
+        self._ninja.follow(paths_mentioning(self._project, starts, "ninja"))
         for path in paths_mentioning(self._project, starts, _NAME):
             try:
                 self._of_file(path)
             except InputError as error:
                 yield Gap(error.span or Span(self._project.source(path), 0, 0), error.message)
         self._routing.follow(())
+        self._ninja.follow(())
         named = {self._root_named(value) for value in self._settings.everywhere("ROOT_URLCONF")} - {None}
-        flattening = Flattening("Django", self._routing.is_live)
+        flattening = Flattening(
+            "Django", lambda frame: self._routing.is_live(frame) and self._ninja.is_live(frame)
+        )
         for router in self._modules.values():
             if router in named or not self._is_included(router):
                 router.is_application = router in named or not named
@@ -140,7 +147,9 @@ class UrlReader:
                 yield from self._pattern(site, is_regex=name != "path")
             case Result(site=site) if name in _PASS_THROUGH:
                 inner = site.positional
-            case Attribute(name="urls", owner=owner) if routers := self._routing.routers_of(owner):
+            case Attribute(name="urls", owner=owner) if routers := self._routing.routers_of(
+                owner
+            ) or self._ninja.routers_of(owner):
                 site = frame.site(form.Call(option.span, form.Name(option.span, "include")))
                 yield from (Mount(router, "", site) for router in routers)
             case _ if name not in _STATIC_FILES:

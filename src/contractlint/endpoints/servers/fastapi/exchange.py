@@ -79,11 +79,11 @@ def read_exchange(operation: Operation, method: str, path: str, mounts: Sequence
         inputs.add_controller(handler.receiver.of)
     for site in sites:
         inputs.add_listed(site)
-    exchange = _request(inputs, set(re.findall(r"\{\*?(\w+)\}", path)), operation.site.span)
+    exchange = request_of(inputs, set(re.findall(r"\{\*?(\w+)\}", path)), operation.site.span)
     return with_response(exchange, handler, operation.site, sites)
 
 
-def _request(inputs: Inputs, in_path: set[str], span: Span) -> Exchange:
+def request_of(inputs: Inputs, in_path: set[str], span: Span) -> Exchange:
     parameters = [given for given in inputs.parameters if given.marker or given.name not in in_path]
     by_place = {
         place: [given for given in parameters if given.place == place]

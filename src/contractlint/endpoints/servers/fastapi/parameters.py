@@ -39,7 +39,7 @@ _PLACES: dict[str, Place] = {
     **dict.fromkeys(("Path", "Header", "Cookie"), "elsewhere"),
 }
 _DEPENDS = ("Depends", "Security")
-_MARKER_MODULES = ("fastapi", "fastapi.params", "fastapi.param_functions")
+_MARKER_MODULES = ("fastapi", "fastapi.params", "fastapi.param_functions", "ninja")
 _OWN_TYPES: dict[str, Place] = {
     **dict.fromkeys(("Request()", "HTTPConnection()"), "request"),
     **dict.fromkeys(("Response()", "BackgroundTasks()", "SecurityScopes()", "WebSocket()"), "elsewhere"),

@@ -14,6 +14,7 @@ from contractlint.endpoints.servers.python_handlers.paths import (
     methods_in,
     path_texts,
     unknown_path,
+    unknown_prefix,
     unknown_router,
 )
 from contractlint.endpoints.servers.python_handlers.routers import (
@@ -125,10 +126,10 @@ def _routes(operation: Operation, name: str) -> Iterator[Part]:
 def _included(site: Site, routing: Routing) -> Iterator[Part]:
     given = site.argument(0, "router")
     prefixes = keyword_texts(site, "prefix")
-    if prefixes is None:
-        yield unknown_path(site.span, "prefix", site.keyword("prefix"))
-        return
     routers = routing.routers_of(given)
+    if prefixes is None:
+        yield unknown_prefix(site, site.keyword("prefix"), routers)
+        return
     is_whole = all(is_absent(option) or routing.routers_of(option) for option in alternatives(given))
     for prefix in map(_spelled, prefixes):
         yield from (Mount(router, prefix, site) for router in routers)

@@ -15,6 +15,7 @@ from contractlint.endpoints.servers.python_handlers.paths import (
     methods_in,
     path_texts,
     unknown_path,
+    unknown_prefix,
     unknown_router,
 )
 from contractlint.endpoints.servers.python_handlers.routers import (
@@ -105,9 +106,9 @@ def _registered(site: Site, name: str, routing: Routing) -> Iterator[Part]:
     stated = site.argument(1, "path") if name == "add_namespace" else site.keyword("url_prefix")
     replaces = stated is not None and not all(map(is_absent, alternatives(stated)))
     prefixes = path_texts(stated)
-    if prefixes is None:
-        yield unknown_path(site.span, "prefix", stated)
     routers = routing.routers_of(given)
+    if prefixes is None:
+        yield unknown_prefix(site, stated, routers)
     for prefix in map(from_converters, prefixes or ()):
         yield from (Mount(router, prefix, site, replaces) for router in routers)
         if not routers:

@@ -11,7 +11,8 @@ from contractlint.endpoints.model import ANY_METHOD, Exchange
 from contractlint.endpoints.payloads import inferred, nothing
 from contractlint.endpoints.servers.go.handlers import read_handler
 from contractlint.endpoints.servers.go.reading import Reading
-from contractlint.endpoints.servers.go.required import required_keys, with_required_fields
+from contractlint.endpoints.servers.go.requests import CONTEXTS
+from contractlint.endpoints.servers.go.required import preset_fields, required_keys, with_required_fields
 from contractlint.endpoints.servers.go.statuses import is_success
 from contractlint.endpoints.servers.routers import Mount
 from contractlint.evaluate.origins.calling import enter, returned
@@ -30,7 +31,7 @@ DECODER = Notation("Go", "parser")
 _MAX_WRAPPERS = 4
 _NO_CONTENT = 204
 _WITHOUT_BODY = ("GET", "HEAD", "DELETE")
-_WHOLE_REQUEST = frozenset(("request", "gin", "echo"))
+_WHOLE_REQUEST = frozenset(("request", *CONTEXTS))
 
 
 class Exchanges:
@@ -130,18 +131,20 @@ class _Request:
 
     def _add_target(self, effect: str, target: Origin, method: str) -> None:
         stated = decoded_type(target)
-        tag = {"bind_echo": "query", "bind_form": "schema"}.get(effect, "form")
+        tag = {"bind_echo": "query", "bind_fiber_query": "query", "bind_form": "schema"}.get(effect, "form")
         is_bound = effect in ("bind", "bind_echo")
-        from_query = effect in ("bind_query", "bind_form") or (is_bound and method in _WITHOUT_BODY)
+        from_query = effect in ("bind_query", "bind_fiber_query", "bind_form") or (
+            is_bound and method in _WITHOUT_BODY
+        )
         if stated is None:
             self._lost.add("query" if from_query else "decoder")
             return
         if from_query or (is_bound and has_tag(stated, tag)):
-            fields = form_fields(stated, tag, is_tag_needed=effect == "bind_echo")
+            fields = form_fields(stated, tag, preset_fields(target), is_tag_needed=effect == "bind_echo")
             self._lost |= {"query"} if fields is None else set()
             self._add_query_fields(fields or {}, is_only_source=from_query and effect != "bind_form")
         if is_bound and not from_query and has_tag(stated, "form") and not has_tag(stated, "json"):
-            self._form |= form_fields(stated, "form") or {}
+            self._form |= form_fields(stated, "form", preset_fields(target)) or {}
         elif not from_query or (method == "DELETE" and is_bound):
             self._decoded.append((stated, target))
         self._lost |= {"form"} if effect == "bind_form" else set()

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from contractlint.endpoints.model import Endpoint, Gap
+from contractlint.endpoints.servers.go import huma
 from contractlint.endpoints.servers.go.chi import CHI
 from contractlint.endpoints.servers.go.echo import ECHO
+from contractlint.endpoints.servers.go.fiber import FIBER
 from contractlint.endpoints.servers.go.gin import GIN
 from contractlint.endpoints.servers.go.gorilla import GORILLA
 from contractlint.endpoints.servers.go.net_http import NET_HTTP
@@ -31,7 +33,7 @@ from contractlint.ir import form
 from contractlint.languages.go.files import is_test
 from contractlint.project.checkout import Project
 
-LIBRARIES = (NET_HTTP, CHI, GIN, ECHO, GORILLA)
+LIBRARIES = (NET_HTTP, CHI, GIN, ECHO, GORILLA, FIBER, huma.HUMA)
 _MAKERS = {f"{library.package}.{maker}": library for library in LIBRARIES for maker in library.makers}
 _TYPES = {
     f"{library.package}.{name}": (library, name in library.application_types)
@@ -48,8 +50,8 @@ class GoServers(Framework):
     methods = frozenset(name for library in LIBRARIES for name in library.registrations)
     setup = re.compile(
         r"\.\s*(?:GET|POST|PUT|PATCH|DELETE|Any|Handle|HandleFunc|HandlerFunc|Mount|Route|MethodFunc|Subrouter"
-        r"|NewRouter|NewServeMux)\(|\b(?:gin|echo)\.(?:New|Default)\(|\.Group\((?:\"/|func)"
-        r"|\.\s*(?:Get|Post|Put|Patch|Delete|Method|Match|Add)\(\s*"
+        r"|NewRouter|NewServeMux)\(|\b(?:gin|echo|fiber)\.(?:New|Default)\(|\bhuma\w*\.\w+[(\[]|\.Group\((?:\"/|func)"
+        r"|\.\s*(?:Get|Post|Put|Patch|Delete|Method|Match|Add|All)\(\s*"
         r"(?:\"/|\"[A-Z]+\",|http\.Method|(?!ctx)[\w.]+ ?[+,] ?(?:\"/|\w+\.\w+\)\n))"
     )
 
@@ -68,6 +70,9 @@ class GoServers(Framework):
                 return self._embedded(origin)
             case Attribute(name="RouterGroup"):
                 return next(iter(routing.routers_of(origin.owner)), None)
+            case Library(name=huma.PACKAGE):
+                top = Frame(tracer=routing.tracer, code=form.Block(origin.span, ()))
+                return GoRouter(top, origin.span, library=huma.HUMA)
             case Library() if origin.name in _DEFAULT_MUX:
                 top = Frame(tracer=routing.tracer, code=form.Block(origin.span, ()))
                 self._default_mux = self._default_mux or GoRouter(
@@ -85,7 +90,7 @@ class GoServers(Framework):
         callee = site.callee if callee_name(site.form) in _MAKER_WORDS else None
         if isinstance(callee, Library) and callee.name in _MAKERS:
             return GoRouter(site.frame, site.span, "", True, site, library=_MAKERS[callee.name])
-        return None
+        return huma.api_made(self.steps, site) if callee_name(site.form) in huma.MAKERS else None
 
     def _derived(self, result: Result) -> Router | None:
         site = result.site

@@ -180,7 +180,7 @@ class _Reader:
             for helper in helpers:
                 if self._reach.is_given_request(helper, site):
                     self._help(helper, site)
-        elif not names and roles & {"gin", "echo", "request", "writer"}:
+        elif not names and roles & {*requests.CONTEXTS, "request", "writer"}:
             self.serve(site.callee, site)
         else:
             self._lose(site, roles)
@@ -203,7 +203,7 @@ class _Reader:
         """A library that is given a framework's context seldom wants more than its deadline."""
         name, harmless = callee_name(site.form), set[Role]()
         if not _READS_REQUEST.search(name):
-            harmless |= {"gin", "echo"}
+            harmless |= requests.CONTEXTS
         if _IGNORES_DATA.search(name):
             harmless |= {"request", "writer"}
         if name.startswith("New") or not is_success(self._status):

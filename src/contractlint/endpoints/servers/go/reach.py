@@ -18,7 +18,7 @@ from contractlint.evaluate.origins.values import Class, Closure, Frame, Site, Ty
 from contractlint.ir import form
 from contractlint.ir.form import Form
 
-_CONTEXT_TYPE = re.compile(r"\.(?:Context|Request|ResponseWriter)\b")
+_CONTEXT_TYPE = re.compile(r"\.(?:Context|Ctx|Request|ResponseWriter)\b")
 """It spares the look-up of every other field's type."""
 
 

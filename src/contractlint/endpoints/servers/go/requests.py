@@ -9,12 +9,25 @@ from contractlint.evaluate.origins.queries import library_names
 from contractlint.evaluate.origins.values import Origin
 
 Role: TypeAlias = Literal[
-    "gin", "echo", "request", "writer", "url", "query", "form", "body", "decoder", "encoder"
+    "gin",
+    "echo",
+    "fiber",
+    "binder",
+    "request",
+    "writer",
+    "url",
+    "query",
+    "form",
+    "body",
+    "decoder",
+    "encoder",
 ]
 Effect: TypeAlias = Literal[
-    "decode", "bind_json", "bind", "bind_echo", "bind_query", "bind_form", "query_key", "form_key",
-    "send", "send_other", "write", "status", "nothing",
+    "decode", "bind_json", "bind", "bind_echo", "bind_query", "bind_fiber_query", "bind_form",
+    "query_key", "form_key", "send", "send_other", "write", "status", "nothing",
 ]  # fmt: skip
+CONTEXTS: frozenset[Role] = frozenset(("gin", "echo", "fiber"))
+"""Each holds both the request and the response."""
 
 
 class Use(Struct, frozen=True):
@@ -32,6 +45,7 @@ _RENDER = "github.com/go-chi/render"
 _ROOTS: dict[str, Role] = {
     f"{_GIN}.Context()": "gin",
     f"{_ECHO}.Context()": "echo",
+    "github.com/gofiber/fiber.Ctx()": "fiber",
     "net/http.Request()": "request",
     "net/http.ResponseWriter()": "writer",
     **{f"{package}.NewDecoder()": "decoder" for package in JSON_PACKAGES},
@@ -53,6 +67,11 @@ _STEPS: dict[tuple[Role, str], Role] = {
     ("echo", "FormParams()"): "form",
     ("echo", "MultipartForm()"): "form",
     ("gin", "MultipartForm()"): "form",
+    **dict.fromkeys((("fiber", "Status()"), ("fiber", "Type()")), "fiber"),
+    **dict.fromkeys((("fiber", "Body()"), ("fiber", "BodyRaw()")), "body"),
+    ("fiber", "Bind()"): "binder",
+    ("fiber", "Queries()"): "query",
+    ("fiber", "MultipartForm()"): "form",
     ("writer", "Writer"): "writer",
     ("request", "WithContext()"): "request",
     ("request", "Clone()"): "request",
@@ -90,6 +109,15 @@ METHODS: dict[tuple[Role, str], Use] = {
     **_named("echo", Use("send_other", status=0), "String Blob JSONBlob HTML HTMLBlob XML Render Stream"),
     **_named("echo", Use("send_other"), "File Attachment Inline"),
     **_named("echo", Use("status", status=0), "NoContent"),
+    **_named("fiber", Use("decode"), "BodyParser"),
+    **_named("fiber", Use("bind_fiber_query"), "QueryParser"),
+    **_named("fiber", Use("query_key"), "Query QueryInt QueryBool QueryFloat"),
+    **_named("fiber", Use("form_key"), "FormValue FormFile"),
+    **_named("fiber", Use("send"), "JSON"),
+    **_named("fiber", Use("send_other"), "Send SendString SendFile SendStream Render Download XML"),
+    **_named("fiber", Use("status", status=0), "Status SendStatus"),
+    **_named("binder", Use("decode"), "Body JSON"),
+    **_named("binder", Use("bind_fiber_query"), "Query"),
     **_named("request", Use("form_key"), "FormValue PostFormValue FormFile"),
     **_named("query", Use("query_key"), "Get Has"),
     **_named("form", Use("form_key"), "Get Has"),
@@ -104,6 +132,7 @@ FUNCTIONS: dict[str, Use] = {
     **{f"{_RENDER}.{name}": Use("send", 2) for name in ("JSON", "Respond", "Render", "RenderList")},
     f"{_RENDER}.Status": Use("status", status=1),
     "github.com/gorilla/schema.NewDecoder().Decode": Use("bind_form"),
+    "github.com/gofiber/fiber.Query": Use("query_key", 1),
     "net/http.Error": Use("status", status=2),
     **{
         f"net/http.{name}": Use("nothing")

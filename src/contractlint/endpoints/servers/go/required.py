@@ -8,8 +8,17 @@ from contractlint.endpoints.servers.go.reading import Reading
 from contractlint.endpoints.servers.go.requests import METHODS, role_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import string
+from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Attribute, Frame, Origin, Result, Type, alternatives
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Frame,
+    Instance,
+    Origin,
+    Result,
+    Type,
+    alternatives,
+)
 from contractlint.ir import form
 from contractlint.ir.form import Form
 from contractlint.notations.go.forms import wire_names
@@ -30,6 +39,12 @@ def required_keys(reading: Reading) -> set[str]:
     return keys
 
 
+def preset_fields(target: Origin) -> set[str]:
+    """Those that the literal which makes a struct gives a value, as in `Paging{Limit: 100}`."""
+    sites = (made.site for made in alternatives(target) if isinstance(made, Instance))
+    return {name for site in sites if site for name in contents_of(site.keywords).entries}
+
+
 def with_required_fields(shape: Shape, stated: Type, target: Origin, reading: Reading) -> Shape:
     """The fields that the handler tests become required, and those that it fills in itself optional."""
     record = forced(shape)
@@ -45,9 +60,11 @@ def with_required_fields(shape: Shape, stated: Type, target: Origin, reading: Re
         for write in flow_of(frame.code).writes
         if "TrimSpace" not in write.value.span.text
     }
-    fields = dict(record.fields)
+    fields, preset = dict(record.fields), preset_fields(target)
     for name, wire_name in wire_names(stated).items():
-        if wire_name in fields and name in tested | filled:
+        if wire_name in fields and name in preset:
+            fields[wire_name] = replace(fields[wire_name], optional=True)
+        elif wire_name in fields and name in tested | filled:
             is_optional = name in filled and (fields[wire_name].optional or _is_validated_later(reading))
             fields[wire_name] = replace(fields[wire_name], optional=is_optional)
     return replace(record, fields=fields)

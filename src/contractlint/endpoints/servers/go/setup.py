@@ -8,7 +8,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from contractlint.core.source import Span
-from contractlint.endpoints.model import ANY_METHOD, Gap
+from contractlint.endpoints.model import ANY_METHOD, Exchange, Gap
 from contractlint.endpoints.servers.go.exchanges import Exchanges
 from contractlint.endpoints.servers.go.methods import accepted_methods
 from contractlint.endpoints.servers.go.wrappers import delegates, unwrapped
@@ -113,6 +113,17 @@ class Setup:
         for method in methods:
             read = partial(self._exchanges.read, method, handlers)
             _add(call.router, call, Route(method, path, call.site.span, read))
+
+    def typed_route(
+        self, call: RouterCall, methods: Sequence[str], pattern: Origin | None, read: Callable[[], Exchange]
+    ) -> None:
+        """For a handler whose signature says all."""
+        self.library_at[call.site.span] = _library(call).name
+        for router, path in self._places(call, pattern):
+            for method in methods or [ANY_METHOD]:
+                _add(
+                    router, call, Route(method, _library(call).spell(path), call.site.span, lambda *_: read())
+                )
 
     def mount(self, call: RouterCall, pattern: Origin | None, handler: Origin) -> None:
         """For a library that takes the prefix off before its own routers see the path."""

@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, product
 from typing import TypeAlias
 
+from msgspec.structs import replace
+
 from contractlint.core.source import Span, excerpt
 from contractlint.endpoints.model import Gap
+from contractlint.endpoints.servers.routers import Router
 from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.queries import MAX_SPELLINGS, library_names, spellings
 from contractlint.evaluate.origins.records import contents_of
@@ -81,6 +84,12 @@ def unknown_path(span: Span, what: str = "path", origin: Origin | None = None) -
     )
     known = re.match(r"\^?([\w/-]*)/", min(starts)) if len(starts) == 1 else None
     return Gap(span, f"the {what} in {excerpt(span)} is not known", known[1] if known else "")
+
+
+def unknown_prefix(site: Site, prefix: Origin | None, routers: Iterable[Router]) -> Gap:
+    return replace(
+        unknown_path(site.span, "prefix", prefix), unplaced=tuple(router.span for router in routers)
+    )
 
 
 def unreadable_statements(outline: Iterable[Definition], pattern: re.Pattern[str]) -> Iterator[Gap]:

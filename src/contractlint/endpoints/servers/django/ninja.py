@@ -30,7 +30,7 @@ from contractlint.endpoints.servers.python_handlers.routers import (
 from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
 from contractlint.evaluate.origins.calling import enter
-from contractlint.evaluate.origins.queries import closures, is_from, string
+from contractlint.evaluate.origins.queries import closures, is_from
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import mentions
 from contractlint.evaluate.origins.types import library_type
@@ -69,15 +69,13 @@ class Ninja(Framework):
 
     def _mounts(self, site: Site, routing: Routing) -> Iterator[Part]:
         given, prefixes = site.argument(1, "router"), path_texts(site.argument(0, "prefix"))
-        if dotted := string(given):
-            given = self._settings.imported(dotted, site.span)
-        routers = routing.routers_of(given)
+        routers = routing.routers_of(self._settings.named_class(given))
         if prefixes is None:
             yield unknown_path(site.span, "prefix")
         for prefix in map(_spelled, prefixes or ()):
-            yield from [Mount(router, prefix, site) for router in routers] or [
-                unknown_router(given, site.span, prefix)
-            ]
+            yield from (Mount(router, prefix, site) for router in routers)
+            if not routers:
+                yield unknown_router(given, site.span, prefix)
 
 
 def _routes(call: RouterCall) -> Iterator[Part]:

@@ -86,7 +86,7 @@ def _dictionaries(model: Origin | None, depth: int) -> Iterator[Record | None]:
         case [Record() as record]:
             yield record
         case [Result(site=site) as made] if own_name(made) in ("model", "Model", "clone", "inherit"):
-            parts = [*site.positional[1:]] or [site.keyword("model")]
+            parts: list[Origin | None] = [*site.positional[1:]] or [site.keyword("model")]
             if isinstance(site.callee, Attribute) and own_name(site.callee.owner) in (
                 "model",
                 "Model",

@@ -39,8 +39,8 @@ def _register(setup: Setup, call: RouterCall) -> None:
         operation = next(
             (made.site for made in alternatives(path) if isinstance(made, Instance | Result)), None
         )
-        methods = methods_in([operation and operation.keyword("Method")]) or []
-        path = (operation and operation.keyword("Path")) or path
+        methods = methods_in([operation.keyword("Method") if operation else None]) or []
+        path = (operation.keyword("Path") if operation else None) or path
     for api in setup.routing.routers_of(site.argument(0)):
         setup.typed_route(
             RouterCall(api, call.name, site), methods, path, partial(_exchange, site.argument(2))

@@ -19,8 +19,14 @@ class Server(Struct, frozen=True):
 
 
 SERVERS = [
-    Server("python", ("fastapi", "starlette"), "contractlint.endpoints.servers.fastapi:find"),
-    Server("python", ("flask", "quart"), "contractlint.endpoints.servers.flask:find"),
+    Server(
+        "python", ("fastapi", "starlette", ".include_router("), "contractlint.endpoints.servers.fastapi:find"
+    ),
+    Server(
+        "python",
+        ("flask", "quart", ".register_blueprint(", ".add_namespace(", ".add_resource("),
+        "contractlint.endpoints.servers.flask:find",
+    ),
     Server(
         "python",
         ("django.urls", "django.conf.urls", "rest_framework", "urlpatterns", "ninja"),

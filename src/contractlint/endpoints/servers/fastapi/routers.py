@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from contractlint.endpoints.model import ANY_METHOD, Gap
 from contractlint.endpoints.servers.fastapi.exchange import Operation, read_exchange
-from contractlint.endpoints.servers.python_handlers.decorators import registered_at
+from contractlint.endpoints.servers.python_handlers.decorators import RouteAfterSetting, registered_at
 from contractlint.endpoints.servers.python_handlers.paths import (
+    after_setting,
     keyword_texts,
     methods_in,
     path_texts,
@@ -110,7 +111,8 @@ def _routes(operation: Operation, name: str) -> Iterator[Part]:
     site = operation.site
     given = site.argument(0, "path")
     paths = path_texts(given) if given else None
-    if paths is None:
+    split = after_setting(given) if paths is None else None
+    if paths is None and split is None:
         is_spread = any(isinstance(argument, Spread) for argument in site.form.arguments)
         yield unknown_path(site.span, "path that is spread" if is_spread else "path", given)
         return
@@ -119,8 +121,10 @@ def _routes(operation: Operation, name: str) -> Iterator[Part]:
     if view and not methods:
         methods = list(verbs_of(view))
     for method in [ANY_METHOD] if methods is None else methods or ["GET"]:
-        for path in paths:
-            yield Route(method, _spelled(path), site.span, partial(read_exchange, operation, method))
+        read = partial(read_exchange, operation, method)
+        yield from (Route(method, _spelled(path), site.span, read) for path in paths or ())
+        if split:
+            yield RouteAfterSetting(method, _spelled(split[1]), site.span, read, split[0])
 
 
 def _included(site: Site, routing: Routing) -> Iterator[Part]:

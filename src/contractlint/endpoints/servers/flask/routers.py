@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from contractlint.endpoints.model import ANY_METHOD
 from contractlint.endpoints.servers.flask.exchange import read_exchange
-from contractlint.endpoints.servers.python_handlers.decorators import registered_at
+from contractlint.endpoints.servers.python_handlers.decorators import RouteAfterSetting, registered_at
 from contractlint.endpoints.servers.python_handlers.paths import (
+    after_setting,
     from_converters,
     keyword_texts,
     methods_in,
@@ -126,11 +127,14 @@ def _rules(
         methods = None
     for rule in rules:
         paths = path_texts(rule) if rule else None
-        if paths is None:
+        split = after_setting(rule) if paths is None else None
+        if paths is None and split is None:
             yield unknown_path(site.span, "path", rule)
         for method in [ANY_METHOD] if methods is None else methods or ["GET"]:
             read = partial(read_exchange, view or handler, method, view is None and len(methods or ()) > 1)
             yield from (Route(method, from_converters(path), site.span, read) for path in paths or ())
+            if split:
+                yield RouteAfterSetting(method, from_converters(split[1]), site.span, read, split[0])
 
 
 def _view_class(handler: Origin | None) -> Class | None:

@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
+
+from msgspec.structs import replace
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
-from contractlint.endpoints.servers.python_handlers.paths import unreadable_statements
+from contractlint.endpoints.servers.python_handlers.paths import unknown_path, unreadable_statements
 from contractlint.endpoints.servers.python_handlers.routers import VERBS
+from contractlint.endpoints.servers.routers import Part, Route, Router
 from contractlint.endpoints.servers.routing import RouterCall, Routing
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import flow_of
@@ -38,7 +42,28 @@ def registered_at(call: RouterCall) -> Span:
     return call.outermost if isinstance(call, WrappedCall) else call.site.span
 
 
+class RouteAfterSetting(Route, eq=False):
+    setting: Origin
+    """What comes before its path, and is known only at run time."""
+
+
 class DecoratorRouting(Routing):
+    def add(self, call: RouterCall, part: Part) -> None:
+        """The routes that start with one setting make a router of their own, whose prefix is not known."""
+        if not isinstance(part, RouteAfterSetting):
+            super().add(call, part)
+            return
+        span = part.setting.span
+        if span not in self._after_settings:
+            self._after_settings[span] = Router(call.router.made_in, span)
+            self.adopt(self._after_settings[span])
+            super().add(call, replace(unknown_path(part.span), unplaced=(span,)))
+        self._after_settings[span].parts.append((call.site.frame, part))
+
+    @cached_property
+    def _after_settings(self) -> dict[Span, Router]:
+        return {}
+
     def _register(self, site: Site, decorated: Closure | None = None, owner: Class | None = None) -> bool:
         if super()._register(site, decorated, owner):
             return True

@@ -14,7 +14,15 @@ from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.queries import MAX_SPELLINGS, library_names, spellings
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import mentions
-from contractlint.evaluate.origins.values import Argument, Origin, Result, Site, alternatives
+from contractlint.evaluate.origins.values import (
+    Argument,
+    Attribute,
+    Element,
+    Origin,
+    Result,
+    Site,
+    alternatives,
+)
 from contractlint.ir.form import Definition, Unsupported
 from contractlint.notations.django.options import constant_strings
 
@@ -84,6 +92,25 @@ def unknown_path(span: Span, what: str = "path", origin: Origin | None = None) -
     )
     known = re.match(r"\^?([\w/-]*)/", min(starts)) if len(starts) == 1 else None
     return Gap(span, f"the {what} in {excerpt(span)} is not known", known[1] if known else "")
+
+
+def after_setting(path: Origin | None) -> tuple[Origin, str] | None:
+    """The two parts of a path such as `f"{BASE}/songs"`, where the first is one value for the whole run."""
+    match spellings(path) if path else []:
+        case [(Origin() as start, str() as rest)] if rest.startswith("/") and rest != "/":
+            is_global = all(_is_global(option) for option in alternatives(start))
+            return (start, rest) if is_global else None
+    return None
+
+
+def _is_global(origin: Origin) -> bool:
+    """It does not come from a parameter or from the turn of a loop."""
+    match origin:
+        case Attribute(owner=owner):
+            return all(map(_is_global, alternatives(owner)))
+        case Result(site=site):
+            return site.frame.turn is None
+    return not isinstance(origin, Argument | Element)
 
 
 def unknown_prefix(site: Site, prefix: Origin | None, routers: Iterable[Router]) -> Gap:

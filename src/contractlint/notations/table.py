@@ -61,6 +61,24 @@ ROWS = [
     Row("markdown", suffixes=(".md", ".mdx", ".markdown"), signs=()),
 ]
 
+
+class Orm(Struct, frozen=True):
+    """A library whose models are declared in code. They are read ahead of the language's own types."""
+
+    module: str
+    """Its name within `databases.orms`."""
+    language: str
+    signs: tuple[str, ...]
+    """A file that has none of these words is not searched for its models."""
+
+
+ORMS = [
+    Orm("drizzle", "typescript", ("drizzle-orm", "Table(", ".table(")),
+    Orm("typeorm", "typescript", ("Entity(",)),
+    Orm("sqlalchemy", "python", ("Column(", "mapped_column", "Mapped[", "__tablename__")),
+    Orm("django", "python", ("django", "models.")),
+]
+
 _SOURCE_SUFFIXES = {language.name: language.suffixes for language in LANGUAGES}
 READERS = {row.module: _SOURCE_SUFFIXES.get(row.language, row.suffixes) for row in ROWS}
 """The suffixes that each reader takes."""
@@ -118,7 +136,15 @@ def read(project: Project, reference: Reference) -> Found:
     project.dependencies.start_at(reference.path)
     if reference.match is not None:
         return load_reader("matches").read(project, reference)
-    return reader_for(reference.path).read(project, reference)
+    model = load_reader("databases.orms.reader") if orms_of(project, reference.path) else None
+    return (model and model.read(project, reference)) or reader_for(reference.path).read(project, reference)
+
+
+def orms_of(project: Project, path: str) -> list[Orm]:
+    """Those whose models a file may declare."""
+    language = language_of(path)
+    orms = (orm for orm in ORMS if language and orm.language == language.name)
+    return [orm for orm in orms if any(sign in project.source(path).text for sign in orm.signs)]
 
 
 def files_below(project: Project, folder: str, suffixes: tuple[str, ...]) -> list[str]:

@@ -38,6 +38,8 @@ class ModelField(Struct, eq=False):
     shape: Shape
     """Without null. A relation has that of the other model's primary key."""
     options: Options
+    call: FieldCall | None = None
+    """None for the key that Django adds."""
 
     @property
     def is_relation(self) -> bool:
@@ -100,7 +102,7 @@ def _read_model(named: Class) -> Model:
         if call and kind:
             shape = Lazy(definition.span, partial(_shape_of, kind, call))
             model.fields[definition.name] = ModelField(
-                definition.name, definition.span, kind, shape, call.options
+                definition.name, definition.span, kind, shape, call.options, call
             )
         else:
             model.fields.pop(definition.name, None)

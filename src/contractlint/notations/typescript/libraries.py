@@ -59,6 +59,7 @@ LIBRARIES = [
         types="contractlint.notations.builders.typebox.types:named_type",
     ),
     CLASS_VALIDATOR,
+    Library(("typeorm",), types="contractlint.notations.databases.orms.typeorm:named_type"),
     Library(
         ("@nestjs/mapped-types", "@nestjs/swagger", "@nestjs/graphql"),
         base_classes="contractlint.notations.class_validator.mapped:mapped_class",

@@ -5,18 +5,19 @@ import posixpath
 from functools import partial
 
 from contractlint.core.source import Span
-from contractlint.notations.databases.model import (
+from contractlint.notations.databases.prisma.syntax import Attribute, Block, Member, parse, string_in
+from contractlint.notations.databases.rows import (
     Column,
     Maker,
     Table,
     computed_default,
     database_notation,
+    date_object,
     enumeration,
     formatted,
     row_shape,
     whole_number,
 )
-from contractlint.notations.databases.prisma.syntax import Attribute, Block, Member, parse, string_in
 from contractlint.notations.table import files_below
 from contractlint.project.checkout import Project
 from contractlint.project.paths import upward
@@ -43,7 +44,7 @@ _SCALARS: dict[str, Maker] = {
     "Int": whole_number,
     "Float": Number,
     "Json": Anything,
-    "DateTime": lambda span: Foreign(span, "Date", formatted("date-time")(span)),
+    "DateTime": date_object,
     "Decimal": lambda span: Foreign(span, "Decimal", String(span)),
     "BigInt": lambda span: Foreign(span, "bigint"),
     "Bytes": lambda span: Foreign(span, "Uint8Array"),

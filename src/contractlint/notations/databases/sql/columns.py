@@ -140,8 +140,9 @@ def read_type(schema: Schema, item: Cursor) -> ColumnType:
         elif item.word == "[" or (words and item.word == "ARRAY"):
             found.dimensions += item.word == "[" or item.peek(1) != "["
             item.skip()
-        elif item.tokens[item.position].text == "" and words:
-            found.dimensions += 1  # To SQLite's tokenizer, `[]` is an empty name.
+        elif words and item.script.text[item.tokens[item.position].start] == "[":
+            # To SQLite's tokenizer, what stands in brackets is a name.
+            found.dimensions += item.tokens[item.position].text == ""
             item.skip()
         else:
             names = item.dotted_name()

@@ -2,8 +2,8 @@
 
 from contractlint.core.errors import InputError, Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
-from contractlint.notations.databases.model import Table, shape_declaration, table_declaration
 from contractlint.notations.databases.references import found_in
+from contractlint.notations.databases.rows import Table, shape_declaration, table_declaration
 from contractlint.notations.databases.sql.migrations import scripts_in
 from contractlint.notations.databases.sql.replay import replay
 from contractlint.notations.databases.sql.schema import Schema, SqlTable, words_in

@@ -10,6 +10,11 @@ from contractlint.notations.databases.sql.tokens import Cursor, DialectName, Tok
 from contractlint.shapes.model import Unknown
 
 _DEFAULT_SCHEMAS = ("public", "main", "pg_catalog")
+_UNKNOWN_COLUMN = re.compile(
+    r"""\b(?:alter|drop|rename|modify|change)\s+(?:column\s+)?(?:if\s+exists\s+)?["`]?(?:%[Is]|'|\$\{)""",
+    re.I,
+)
+"""The name of the column is filled in at run time."""
 
 
 class NamedType(Struct, eq=False):
@@ -83,14 +88,14 @@ class Schema(Struct, eq=False, dict=True):
         assert error.span
         unknown = Unknown(error.span, error.message)
         self.doubts.append((unknown, text))
-        words = words_in(text)
+        words, has_hole = words_in(text), _UNKNOWN_COLUMN.search(text)
         if tables is None:
             tables = [table for table in self.tables.values() if table.name.lower() in words]
             for named in self.types.values():
                 if named.name.lower() in words and not words.isdisjoint(("type", "domain", "pg_enum")):
                     named.doubt = unknown
         for table in tables:
-            for column in _columns_at_risk(table, words):
+            for column in table.columns.values() if has_hole else _columns_at_risk(table, words):
                 column.doubt = unknown
             if not words.isdisjoint(("add", "rename", "change", "create")):
                 table.gap = unknown

@@ -6,8 +6,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from contractlint.core.source import excerpt
-from contractlint.notations.databases.model import (
+from contractlint.core.errors import Unreadable
+from contractlint.core.source import Span, excerpt
+from contractlint.notations.databases.rows import (
     Column,
     Maker,
     Table,
@@ -25,8 +26,8 @@ from contractlint.notations.databases.sql.checks import (
     number_in,
     parse_expression,
 )
-from contractlint.notations.databases.sql.schema import ColumnType, NamedType, SqlColumn, SqlTable
-from contractlint.notations.databases.sql.tokens import Cursor, DialectName
+from contractlint.notations.databases.sql.schema import ColumnType, NamedType, SqlColumn, SqlTable, words_in
+from contractlint.notations.databases.sql.tokens import Cursor, DialectName, Script, tokenize
 from contractlint.notations.scalar_types import limited, not_evaluated
 from contractlint.shapes.model import Anything, Array, Boolean, Const, Default, Number, Shape, String, Unknown
 from contractlint.shapes.normal import normalize
@@ -60,6 +61,22 @@ def type_shape(named: NamedType, dialect: DialectName) -> Shape:
     if named.domain:
         return _column(named.domain, named.domain.columns["value"], dialect).shape
     return enumeration(named.span, named.values.items())
+
+
+def apply_condition(table: Table, condition: str, span: Span) -> None:
+    """For a `CHECK` constraint that a model spells in SQL."""
+    script, words = Script(condition, span), words_in(condition)
+    try:
+        written = Cursor(script, tokenize(script, "postgres"), "postgres")
+    except Unreadable:
+        written = Cursor(script, [], "postgres")
+    is_plain = "{" not in condition and parse_expression(written) is not None
+    for column in table.columns.values():
+        for name in words & {column.name.lower(), column.stored_name.lower()}:
+            if is_plain:
+                _narrow(column, written, name, column.shape)
+            else:
+                column.shape = not_evaluated(span, column.shape, f"the constraint {excerpt(span)}")
 
 
 def _column(table: SqlTable, column: SqlColumn, dialect: DialectName) -> Column:

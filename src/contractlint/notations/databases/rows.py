@@ -11,6 +11,7 @@ from contractlint.shapes.model import (
     Const,
     Default,
     Field,
+    Foreign,
     Number,
     Object,
     Shape,
@@ -18,7 +19,9 @@ from contractlint.shapes.model import (
     Union,
     Unknown,
     remembered,
+    union,
 )
+from contractlint.shapes.normal import normalize
 
 Maker = Callable[[Span], Shape]
 
@@ -54,6 +57,8 @@ class Table(Struct, eq=False, dict=True):
     """Why it may have more columns."""
     stored_name: str = ""
     """Its name in the database; empty if that is not known."""
+    other_fields: dict[str, Field] = {}
+    """What the class of a model declares besides its columns."""
 
 
 def database_notation(name: str) -> Notation:
@@ -66,10 +71,10 @@ def row_shape(table: Table) -> Object:
     return remembered(table, "row", lambda: _object(table, is_inserted=False))
 
 
-def table_declaration(table: Table) -> Declaration:
+def table_declaration(table: Table, name: str = "") -> Declaration:
     """It writes whole rows. It reads what may be inserted, which can leave out what the database fills in."""
     inserted = remembered(table, "inserted", lambda: _object(table, is_inserted=True))
-    return Declaration(table.name, table.span, table.notation, inserted, row_shape(table))
+    return Declaration(name or table.name, table.span, table.notation, inserted, row_shape(table))
 
 
 def shape_declaration(name: str, shape: Shape, notation: Notation) -> Declaration:
@@ -92,15 +97,28 @@ def formatted(format: str) -> Maker:
     return lambda span: String(span, format=format, implied=True)
 
 
+def date_object(span: Span) -> Shape:
+    return Foreign(span, "Date", formatted("date-time")(span))
+
+
+def without_null(shape: Shape) -> Shape:
+    """For a stated type, since the column decides whether it may be null."""
+    normal = normalize(shape)
+    if "null" not in normal.kinds or normal.foreign:
+        return shape
+    kept = (option.shape for option in normal.options)
+    return union(shape.span, *(one for one in kept if not isinstance(one, Const) or one.value is not None))
+
+
 def _object(table: Table, *, is_inserted: bool) -> Object:
     fields = {
         name: Field(
             name,
             column.span,
             column.value_shape,
-            optional=is_inserted and (column.is_nullable or column.default is not None),
+            optional=(column.is_nullable or column.default is not None) if is_inserted else column.is_hidden,
             default=column.default if is_inserted else None,
         )
         for name, column in table.columns.items()
     }
-    return Object(table.span, fields, table.gap)
+    return Object(table.span, fields | table.other_fields, table.gap)

@@ -1,0 +1,162 @@
+"""SQLAlchemy's declarative models and its `Table`, also through Flask-SQLAlchemy."""
+
+from collections.abc import Iterator
+
+from contractlint.core.source import Span
+from contractlint.evaluate.origins.calling import result_of
+from contractlint.evaluate.origins.classes import ancestors, bound, member_of
+from contractlint.evaluate.origins.queries import library_names, string
+from contractlint.evaluate.origins.types import library_type, unaliased
+from contractlint.evaluate.origins.values import Class, Closure, Origin, Type, Unknown, items_of
+from contractlint.ir import form
+from contractlint.notations.databases.orms.arguments import constrain, not_known, only, stated_default
+from contractlint.notations.databases.orms.sqlalchemy_types import (
+    called,
+    export_name,
+    is_type,
+    shape_of_column,
+    stored_names,
+)
+from contractlint.notations.databases.rows import Column, Table, computed_default, database_notation
+from contractlint.notations.django.options import FieldCall, Options, field_call, own_classes
+from contractlint.notations.stated import declaration_of
+from contractlint.shapes.model import Number, Shape
+from contractlint.shapes.normal import normalize
+
+SQLALCHEMY = database_notation("SQLAlchemy")
+_COLUMN_MAKERS = ("Column", "mapped_column")
+_WITHOUT_COLUMNS = (
+    "sqlalchemy",
+    "flask_sqlalchemy.",
+    "flask_login.",
+    "starlette.",
+    "typing.",
+    "abc.",
+    "builtins.",
+    "object",
+)
+"""The libraries whose base classes add no column."""
+_FILL_IN = ("server_default", "insert_default", "default_factory")
+
+
+def read_table(origin: Origin) -> Table | None:
+    if isinstance(origin, Class):
+        return _model(origin)
+    call = called(origin, "Table")
+    if call is None:
+        return None
+    name = string(call.site.argument(0)) or ""
+    table = Table(name, call.site.span, SQLALCHEMY, stored_name=name)
+    for given in call.site.positional[2:]:
+        column = _column_call(given)
+        if column and (key := string(column.site.argument(0, "name"))):
+            table.columns[key] = _column(key, column.site.span, [column], None)
+        elif not any(map(export_name, getattr(field_call(given), "classes", ()))):
+            table.gap = not_known(given.span, "what is added by")
+    _apply_constraints(table, list(call.site.positional[2:]))
+    return table
+
+
+def _model(named: Class) -> Table | None:
+    span = named.frame.definition.span if named.frame.definition else named.span
+    table = Table(named.form.name, span, SQLALCHEMY)
+    table.stored_name = string(member_of(named, "__tablename__", span)) or ""
+    constraints: list[Origin] = []
+    for definition, value, stated in _attributes(named):
+        table.columns.pop(definition.name, None)
+        calls = [call for call in (_column_call(value), *_annotated_calls(stated)) if call]
+        if calls or (stated and value is None):
+            table.columns[definition.name] = _column(definition.name, definition.span, calls, stated)
+            constraints += (given for call in calls for given in call.site.positional)
+        elif definition.name == "__table_args__" and value:
+            constraints += items_of(value)
+        elif value and (definition.name == "__table__" or isinstance(only(value), Unknown)):
+            table.gap = not_known(definition.span, "the value of")
+    for base in ancestors(named):
+        names = library_names(base)
+        if any(name.startswith(("sqlmodel.", "pydantic.")) for name in names):
+            return None
+        if not isinstance(base, Class) and not any(name.startswith(_WITHOUT_COLUMNS) for name in names):
+            table.gap = not_known(base.span, "what is added by the base class")
+    _apply_constraints(table, constraints)
+    return table if table.columns else None
+
+
+def _attributes(named: Class) -> Iterator[tuple[form.Definition, Origin | None, Type | None]]:
+    """Each with its value, and the `T` of its `Mapped[T]`. A name comes again where it is overridden."""
+    for owner in reversed(own_classes(named)):
+        for definition in owner.form.definitions:
+            node = definition.form if definition.kind == "variable" or _may_declare(definition) else None
+            if isinstance(node, form.Variable):
+                value = bound(owner, definition, owner) if node.value else None
+                yield definition, value, _mapped(node.annotation, owner)
+            elif isinstance(node, form.Function) and isinstance(
+                method := bound(owner, definition, named), Closure
+            ):
+                names = (name for decorator in method.decorators for name in library_names(decorator))
+                if any(name.startswith("sqlalchemy.") and "declared_attr" in name for name in names):
+                    yield definition, result_of(method, None, owner.frame), _mapped(node.result, owner)
+            elif node:
+                yield definition, Unknown(definition.span, "this cannot be parsed"), None
+
+
+def _may_declare(definition: form.Definition) -> bool:
+    return definition.kind == "function" and "declared_attr" in definition.extent.text
+
+
+def _mapped(annotation: form.Annotation | None, owner: Class) -> Type | None:
+    stated = Type(annotation, owner.frame) if annotation else None
+    is_mapped = stated and export_name(library_type(stated) or "") == "Mapped"
+    return unaliased(stated).arguments[0] if stated and is_mapped and unaliased(stated).arguments else None
+
+
+def _annotated_calls(stated: Type | None) -> Iterator[FieldCall | None]:
+    """`Annotated[int, mapped_column(…)]` gives a column the options that it does not set itself."""
+    if stated and (library_type(stated) or "").endswith(".Annotated"):
+        meaning = unaliased(stated)
+        extras = (extra for extra in meaning.annotation.arguments if isinstance(extra, form.Form))
+        yield from (_column_call(meaning.frame.trace(extra)) for extra in extras)
+
+
+def _column_call(origin: Origin | None) -> FieldCall | None:
+    deferred = called(origin, "deferred")
+    return called(deferred.site.argument(0) if deferred else origin, *_COLUMN_MAKERS)
+
+
+def _column(name: str, span: Span, calls: list[FieldCall], stated: Type | None) -> Column:
+    options = Options(calls[0].site.span if calls else span)
+    for call in reversed(calls):
+        options.given |= call.options.given
+        options.is_complete &= call.options.is_complete
+    positional = [given for call in calls for given in call.site.positional]
+    sql_type = options.given.get("type_") or next(filter(is_type, positional), None)
+    annotated = _annotated_shape(stated)
+    is_key = options.flag("primary_key")
+    # Only `mapped_column` takes null from the annotation.
+    is_classic = annotated is None or any(kind == "Column" for call in calls for kind in call.kinds)
+    is_optional = is_classic or (annotated is not None and "null" in normalize(annotated).kinds)
+    is_nullable = options.flag("nullable", is_optional and not is_key)
+    if is_nullable is None:
+        return Column(name, span, not_known(options.span, "what is set by"))
+    column = Column(name, span, shape_of_column(sql_type, annotated, options.span), is_nullable)
+    column.stored_name = string(options.given.get("name") or next(iter(positional), None)) or name
+    column.stored_shape = stored_names(sql_type, span)
+    column.default = stated_default(options.given.get("default"))
+    is_counted = is_key and normalize(column.shape).shapes(Number)
+    if column.default is None and (is_counted or not options.given.keys().isdisjoint(_FILL_IN)):
+        column.default = computed_default(options.span)
+    return column
+
+
+def _annotated_shape(stated: Type | None) -> Shape | None:
+    if stated is None:
+        return None
+    declaration = declaration_of(stated)
+    return declaration.writes if declaration else not_known(stated.annotation.span, "the type")
+
+
+def _apply_constraints(table: Table, listed: list[Origin]) -> None:
+    for given in listed:
+        call = called(given, "CheckConstraint")
+        if call and (condition := call.site.argument(0, "sqltext")):
+            constrain(table, string(condition) or f"{{{condition.span.text}}}", condition.span)

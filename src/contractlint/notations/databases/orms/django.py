@@ -58,7 +58,6 @@ def _column(owner: Class, field: ModelField) -> Column:
     shape = Lazy(options.span, partial(_shape, owner, field))
     column = Column(field.name, field.span, shape, is_nullable, options.default())
     column.stored_name = string(options.given.get("db_column")) or field.name + "_id" * field.is_relation
-    column.stored_shape = Anything(field.span)  # The database does not know the choices.
     is_filled_in = not field.is_editable or options.flag("blank") or "db_default" in options.given
     if column.default is None and is_filled_in and not is_nullable:
         column.default = computed_default(options.span)

@@ -64,8 +64,8 @@ def read_column(name: str, span: Span, origin: Origin) -> Column:
     column = Column(name, span, _base_shape(builder), True, stored_name=string(builder.argument(0)) or "")
     if export_called(builder) in _SERIALS:
         column.is_nullable, column.default = False, computed_default(builder.span)
-    if export_called(builder) != "mysqlEnum" and enum_shape(builder.callee) is None:
-        column.stored_shape = Anything(span)  # The database does not know `enum` or `$type`.
+    if export_called(builder) == "customType()":
+        column.stored_shape = Anything(span)
     for method, site in reversed(chain[:start]):
         _apply(column, method, site, builder)
     return column
@@ -138,7 +138,6 @@ def _apply(column: Column, method: str, site: Site, builder: Site) -> None:
     elif method == "array":
         column.shape = Array(site.span, column.shape)
     elif method == "$type":
-        column.stored_shape = column.stored_shape or column.shape
         column.shape = _type_argument(site)
     elif method not in _IDLE:
         column.shape = not_known(site.span, f"the effect of `{method}` in")

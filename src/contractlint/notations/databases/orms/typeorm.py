@@ -105,7 +105,7 @@ def _column(field: Field, kind: str, decorators: dict[str, Site]) -> Column:
     column = Column(field.name, field.span, _shape(field, kind, type_name, options), is_nullable)
     column.stored_name = string(options.given.get("name")) or ""
     column.is_hidden = options.flag("select", True) is not True
-    column.stored_shape = None if type_name in ("enum", "simple-enum") else Anything(field.span)
+    column.stored_shape = Anything(field.span) if "transformer" in options.given else None
     if kind in _GENERATED or "Generated" in decorators or "generated" in options.given:
         column.default = computed_default(site.span)
     else:

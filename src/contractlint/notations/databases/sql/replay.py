@@ -79,7 +79,9 @@ def _run(schema: Schema, statement: Cursor) -> None:
         _require_one_statement(statement)
         statement.take()
         handler(schema, statement)
-    elif verb == "DO":
+    elif verb == "DO" or (
+        verb == "EXECUTE" and [token.is_string for token in statement.tokens[1:]] == [True]
+    ):
         _run_block(schema, statement)
     elif verb == "DROP" and statement.accept("SCHEMA"):
         _drop_schema(schema, statement)

@@ -1,0 +1,100 @@
+"""What a query of the Prisma client gives, as in `prisma.ticket.findMany({ include: { owner: true } })`."""
+
+import posixpath
+import re
+
+from msgspec.structs import replace
+
+from contractlint.evaluate.origins.operators import truth_of
+from contractlint.evaluate.origins.queries import library_names
+from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.values import Literal, Origin, Record, Site
+from contractlint.notations.databases.orms.arguments import only
+from contractlint.notations.databases.prisma.schema import SUFFIX, Schema, schema_at
+from contractlint.notations.databases.prisma.syntax import Block
+from contractlint.notations.databases.rows import row_shape
+from contractlint.project.checkout import Project
+from contractlint.shapes.model import Anything, Array, Field, Object, Shape, nullable
+
+_QUERY = re.compile(r"(?:@prisma/client\S*?|\.prisma/client)\.PrismaClient\(\)\.(\w+)\.(\w+)")
+_GIVE_ONE = (
+    *("findUnique", "findUniqueOrThrow", "findFirst", "findFirstOrThrow"),
+    *("create", "update", "upsert", "delete"),
+)
+_GIVE_MANY = ("findMany", "createManyAndReturn", "updateManyAndReturn")
+METHODS = frozenset((*_GIVE_ONE, *_GIVE_MANY))
+_MAX_DEPTH = 8
+
+
+def query_result(site: Site) -> Shape | None:
+    """A row that is not found is left out: handlers answer that case with an error."""
+    queries = {found.groups() for name in library_names(site.callee) if (found := _QUERY.fullmatch(name))}
+    if len(queries) != 1:
+        return None
+    [(delegate, method)] = queries
+    model = _nearest_model(site.frame.tracer.project, site.span.source.path, delegate)
+    row = _selection(*model, site.argument(0), 0) if model and method in METHODS else None
+    return Array(site.span, row) if row and method in _GIVE_MANY else row
+
+
+def _nearest_model(project: Project, path: str, delegate: str) -> tuple[Schema, Block] | None:
+    """Of several schemas that have the model, the client is generated from the nearest."""
+    files = project.service(_schema_files)
+    for file in sorted(files, key=lambda file: -len(posixpath.commonpath([file, path]))):
+        schema = schema_at(project, file)
+        for block in schema.models():
+            if block.name[0].lower() + block.name[1:] == delegate:
+                return schema, block
+    return None
+
+
+def _schema_files(project: Project) -> list[str]:
+    files = [path for path in project.files if path.endswith(SUFFIX)]
+    for path in files:
+        project.dependencies.share(path)
+    return files
+
+
+def _selection(schema: Schema, block: Block, arguments: Origin | None, depth: int) -> Shape | None:
+    """None unless it is known which fields are asked for."""
+    options = _entries(arguments)
+    if options is None or depth > _MAX_DEPTH:
+        return None
+    selected, included, omitted = (_entries(options.get(name)) for name in ("select", "include", "omit"))
+    if selected is None or included is None or omitted is None:
+        return None
+    row = row_shape(schema.table(block))
+    fields = {} if "select" in options else dict(row.fields)
+    for name, given in (selected | included).items():
+        field = row.fields.get(name) or _relation(schema, block, name, given, depth)
+        if (is_wanted := _is_on(given)) is not False:
+            fields[name] = field if is_wanted else replace(field, optional=True)
+    for name, given in omitted.items():
+        if name in fields and _is_on(given) is not False:
+            field = fields.pop(name)
+            fields |= {} if _is_on(given) else {name: replace(field, optional=True)}
+    return Object(row.span, fields, row.extra)
+
+
+def _relation(schema: Schema, block: Block, name: str, given: Origin, depth: int) -> Field:
+    member = block.members.get(name)
+    related = schema.related(member) if member else None
+    row = _selection(schema, related, given, depth + 1) if related else None
+    if member is None or row is None:
+        return Field(name, given.span, Anything(given.span))
+    shape = Array(member.span, row) if member.is_list else nullable(row) if member.is_optional else row
+    return Field(name, member.span, shape)
+
+
+def _is_on(given: Origin) -> bool | None:
+    return True if isinstance(only(given), Record) else truth_of(given)
+
+
+def _entries(origin: Origin | None) -> dict[str, Origin] | None:
+    """Empty for what is absent or `true`, and None for what is not known in full."""
+    given = only(origin)
+    if origin is None or isinstance(given, Literal):
+        return {}
+    if not isinstance(given, Record) or contents_of(given).others:
+        return None
+    return {name: entry.value for name, entry in contents_of(given).entries.items()}

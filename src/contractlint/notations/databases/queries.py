@@ -1,0 +1,167 @@
+"""The rows that a query gives, so that a handler which returns them has a response shape."""
+
+from msgspec.structs import replace
+
+from contractlint.evaluate.origins.classes import find_member
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.orms import queried_model
+from contractlint.evaluate.origins.queries import is_from, library_names, string
+from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.types import instances_of, library_type, stated_types
+from contractlint.evaluate.origins.values import Attribute, Class, Frame, Origin, Record, Site
+from contractlint.ir import form
+from contractlint.notations.databases.orms.arguments import method_chain, only, options_among
+from contractlint.notations.databases.orms.reader import table_in
+from contractlint.notations.databases.prisma import client as prisma
+from contractlint.notations.databases.rows import Table, row_shape
+from contractlint.notations.django.options import class_of
+from contractlint.shapes.model import Anything, Array, Field, Object, Shape
+
+_DRIZZLE_FILTERS = ("where", "orderBy", "limit", "offset", "groupBy", "having", "for", "$dynamic")
+_DRIZZLE_RUNS = ("all", "get", "execute")
+_TYPEORM_ONE = ("findOne", "findOneBy", "findOneOrFail", "findOneByOrFail")
+_TYPEORM_MANY = ("find", "findBy")
+_SQLALCHEMY_ONE = ("first", "one", "one_or_none", "scalar_one", "scalar_one_or_none")
+_DRIZZLE_ENDS = frozenset({"from", "returning", *_DRIZZLE_FILTERS, *_DRIZZLE_RUNS})
+
+
+def rows_in_script(made: Origin, site: Site) -> Shape | None:
+    """For a call of Prisma, Drizzle or TypeORM."""
+    method = callee_name(site.form)
+    shape = prisma.query_result(site) if method in prisma.METHODS else None
+    if method in _DRIZZLE_ENDS:
+        shape = _drizzle_rows(made, site)
+    elif method in (*_TYPEORM_ONE, *_TYPEORM_MANY):
+        shape = _typeorm_rows(method, site)
+    return _with_later_changes(shape, site.frame) if shape else None
+
+
+def rows_in_python(method: Attribute, site: Site) -> Shape | None:
+    """For the call that ends a query. An instance of SQLAlchemy is sent with the relations that are loaded."""
+    table = table_in(queried_model(method.owner))
+    if table is None:
+        return None
+    if table.notation.name == "Django":
+        return _django_values(table, site) if method.name == "values" else None
+    steps = dict(method_chain(method.owner))
+    gives_tuples = "execute" in steps and "scalars" not in steps and not method.name.startswith("scalar")
+    if gives_tuples or "options" in steps or method.name not in (*_SQLALCHEMY_ONE, "all"):
+        return None
+    row = replace(row_shape(table), extra=Anything(site.span))
+    return Array(site.span, row) if method.name == "all" else row
+
+
+def _django_values(table: Table, site: Site) -> Shape | None:
+    names = {string(given): given.span for given in site.positional}
+    if not names or None in names or site.form.keywords:
+        return None
+    fields = row_shape(table).fields
+    picked = {name: fields.get(name) or Field(name, at, Anything(at)) for name, at in names.items() if name}
+    return Array(site.span, Object(site.span, picked))
+
+
+def column_in_python(attribute: Attribute) -> Shape | None:
+    """For `user.name`, where `user` comes from a query of Django or SQLAlchemy."""
+    table = table_in(queried_model(attribute.owner))
+    column = table.columns.get(attribute.name) if table else None
+    # On a Django model, the name of a foreign key gives the other row.
+    is_relation = column and column.stored_name == f"{column.name}_id"
+    return column.value_shape if column and not is_relation else None
+
+
+def _drizzle_rows(made: Origin, last: Site) -> Shape | None:
+    steps = dict(method_chain(made))
+    if "returning" in steps:
+        source = next((steps[name] for name in ("insert", "update", "delete") if name in steps), None)
+        selection: Site | None = steps["returning"]
+    else:
+        source, selection = steps.get("from"), steps.get("select") or steps.get("selectDistinct")
+    table = table_in(source.argument(0)) if source and selection else None
+    is_joined = any(name.endswith("Join") for name in steps)
+    if table is None or selection is None or table.notation.name != "Drizzle":
+        return None
+    row = _picked(selection, None if is_joined else table)
+    return Array(last.span, row) if row and "get" not in steps else row
+
+
+def _picked(selection: Site, table: Table | None) -> Shape | None:
+    """Without a table, the columns that are picked may come from one that is joined, and be null."""
+    if not selection.form.arguments:
+        return row_shape(table) if table else None
+    picked = only(selection.argument(0))
+    if not isinstance(picked, Record) or contents_of(picked).others:
+        return None
+    fields = {}
+    for name, entry in contents_of(picked).entries.items():
+        source = only(entry.value)
+        is_own = table and isinstance(source, Attribute) and table_in(source.owner) is table
+        column = (
+            table.columns.get(source.name) if table and is_own and isinstance(source, Attribute) else None
+        )
+        fields[name] = Field(name, entry.span, column.value_shape if column else Anything(entry.span))
+    return Object(picked.span, fields)
+
+
+def _typeorm_rows(method: str, site: Site) -> Shape | None:
+    callee = only(site.callee)
+    entity = _entity_of(callee.owner, site) if isinstance(callee, Attribute) else None
+    table = table_in(entity)
+    if entity is None or table is None or find_member(entity, "toJSON"):
+        return None
+    options = options_among(site)
+    is_whole = method.endswith(("By", "ByOrFail")) or (options.is_complete and "select" not in options.given)
+    row = row_shape(table)
+    # A relation is there only if it is asked for, and what it holds is a plain type.
+    loose = {
+        name: Field(name, other.span, Anything(other.span), True)
+        for name, other in table.other_fields.items()
+    }
+    fields = {
+        name: field if is_whole else replace(field, optional=True) for name, field in row.fields.items()
+    }
+    row = Object(row.span, fields | loose, row.extra)
+    return Array(site.span, row) if method in _TYPEORM_MANY else row
+
+
+def _entity_of(owner: Origin, site: Site) -> Class | None:
+    """`owner` is an active record, a repository or the entity manager."""
+    for stated in stated_types(owner):
+        if library_type(stated) == "typeorm.Repository" and stated.arguments:
+            return next((class_of(instance.of) for instance in instances_of(stated.arguments[0])), None)
+    if is_from(owner, "typeorm.BaseEntity"):
+        return class_of(owner)
+    _, maker = next(method_chain(owner), ("", None))
+    names = [name for name in library_names(owner) if name.startswith("typeorm.")]
+    if maker and any(name.endswith(".getRepository()") for name in names):
+        return class_of(maker.argument(0))
+    is_manager = any(name.endswith((".manager", ".EntityManager()")) for name in names)
+    return class_of(site.argument(0)) if is_manager else None
+
+
+def _with_later_changes(shape: Shape, frame: Frame) -> Shape:
+    """Code on the way to the response may set a key of a row, so nothing is known of such a key."""
+    flows = [flow_of(caller.code) for caller in frame.callers()]
+    flows += [flow_of(function) for flow in flows for function in flow.functions]
+    keys = (
+        write.target.key for flow in flows for write in flow.writes if isinstance(write.target, form.Member)
+    )
+    assigned = {
+        key.value: Field(key.value, key.span, Anything(key.span), optional=True)
+        for key in keys
+        if isinstance(key, form.Constant) and isinstance(key.value, str)
+    }
+    return _with_fields(shape, assigned) if assigned else shape
+
+
+def _with_fields(shape: Shape, assigned: dict[str, Field]) -> Shape:
+    if isinstance(shape, Array):
+        return replace(shape, items=_with_fields(shape.items, assigned))
+    if not isinstance(shape, Object):
+        return shape
+    kept = {
+        name: replace(field, shape=assigned[name].shape) if name in assigned else field
+        for name, field in shape.fields.items()
+    }
+    extra = shape.extra if assigned.keys() <= kept.keys() else Anything(shape.span)
+    return Object(shape.span, kept, extra)

@@ -100,6 +100,8 @@ def _derived(origin: Origin) -> Shape | None:
     match origin:
         case origins.Attribute(owner=origins.Instance() | origins.Class()):
             return None
+        case origins.Attribute(name="0"):
+            return _derived(origins.Element(origin.span, origin.owner))
         case origins.Attribute():
             fields = list(_fields_named(shape_of(origin.owner), origin.name))
             return union(origin.span, *(field.shape for field in fields)) if fields else None

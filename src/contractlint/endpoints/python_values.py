@@ -27,6 +27,7 @@ from contractlint.evaluate.origins.values import (
     alternatives,
     items_of,
 )
+from contractlint.notations.databases.queries import column_in_python, rows_in_python
 from contractlint.notations.django.instances import serializer_made
 from contractlint.notations.django.options import constant_strings
 from contractlint.notations.marshmallow import used_schema
@@ -63,6 +64,8 @@ def shape_of_value(origin: Origin) -> Shape | None:
         case Attribute(name="data") if serializer := serializer_made(origin.owner):
             made = _maker(origin)
             return with_later_keys(serializer.writes, origin, made.frame) if made else serializer.writes
+        case Attribute():
+            return column_in_python(origin)
         case Instance(of=Class()):
             model = model_of(origin.of)
             return model.writes if model else None
@@ -125,7 +128,7 @@ def _method_result(method: Attribute, site: Site) -> Shape | None:
         if method.name == "values":
             return _columns(site)
         own = closures(member_of(instance_of(row), method.name, site.span))
-        return shape_of(result_of(own[0], site, site.frame)) if own else None
+        return shape_of(result_of(own[0], site, site.frame)) if own else rows_in_python(method, site)
     if method.name in _DUMPS:
         return dumped(shape_of(method.owner), site, by_alias=False)
     return shape_of(method.owner) if method.name == "model_copy" else None

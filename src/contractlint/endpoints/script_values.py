@@ -17,6 +17,7 @@ from contractlint.evaluate.origins.values import (
     one_of,
 )
 from contractlint.ir import form
+from contractlint.notations.databases.queries import rows_in_script
 from contractlint.shapes.model import Anything, Array, Boolean, Number, Shape, String
 from contractlint.shapes.normal import normalize
 
@@ -48,7 +49,7 @@ def shape_of_value(origin: Origin) -> Shape | None:
     if is_from(site.callee, *CONVERTERS):
         return converted(site)
     if isinstance(site.callee, Attribute):
-        return _of_method(site.callee, site)
+        return rows_in_script(origin, site) or _of_method(site.callee, site)
     return Number(origin.span) if library_names(site.callee) & _GIVE_NUMBERS else None
 
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from contractlint.evaluate.origins.classes import find_member
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.orms import queried_model
-from contractlint.evaluate.origins.queries import is_from, library_names, string
+from contractlint.evaluate.origins.queries import is_from, library_names
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.types import instances_of, library_type, stated_types
@@ -38,27 +38,16 @@ def rows_in_script(made: Origin, site: Site) -> Shape | None:
 
 
 def rows_in_python(method: Attribute, site: Site) -> Shape | None:
-    """For the call that ends a query. An instance of SQLAlchemy is sent with the relations that are loaded."""
+    """For the call that ends a query. SQLAlchemy's rows are sent with the relations that are loaded."""
     table = table_in(queried_model(method.owner))
-    if table is None:
+    if table is None or table.notation.name != "SQLAlchemy":
         return None
-    if table.notation.name == "Django":
-        return _django_values(table, site) if method.name == "values" else None
     steps = dict(method_chain(method.owner))
     gives_tuples = "execute" in steps and "scalars" not in steps and not method.name.startswith("scalar")
     if gives_tuples or "options" in steps or method.name not in (*_SQLALCHEMY_ONE, "all"):
         return None
     row = replace(row_shape(table), extra=Anything(site.span))
     return Array(site.span, row) if method.name == "all" else row
-
-
-def _django_values(table: Table, site: Site) -> Shape | None:
-    names = {string(given): given.span for given in site.positional}
-    if not names or None in names or site.form.keywords:
-        return None
-    fields = row_shape(table).fields
-    picked = {name: fields.get(name) or Field(name, at, Anything(at)) for name, at in names.items() if name}
-    return Array(site.span, Object(site.span, picked))
 
 
 def column_in_python(attribute: Attribute) -> Shape | None:
@@ -112,7 +101,7 @@ def _typeorm_rows(method: str, site: Site) -> Shape | None:
     options = options_among(site)
     is_whole = method.endswith(("By", "ByOrFail")) or (options.is_complete and "select" not in options.given)
     row = row_shape(table)
-    # A relation is there only if it is asked for, and what it holds is a plain type.
+    # A relation is there only if it is asked for.
     loose = {
         name: Field(name, other.span, Anything(other.span), True)
         for name, other in table.other_fields.items()

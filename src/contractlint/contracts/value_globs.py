@@ -50,8 +50,9 @@ def _united(project: Project, reference: Reference, paths: list[str]) -> Found:
         try:
             found = references.read(project, replace(reference, path=path))
         except Unresolved:
-            # An expression or a search for routes is meant to pass over files. A symbol must be in each.
-            if reference.fragment or (reference.match is None and reference.as_ != "routes"):
+            # An expression or a search for routes or columns is meant to pass over files.
+            # A symbol must be in each.
+            if reference.fragment or (reference.match is None and reference.as_ not in ("routes", "columns")):
                 raise
             continue
         if found.rest or found.declaration.notation.kind != "values":

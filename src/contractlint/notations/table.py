@@ -129,7 +129,10 @@ def read(project: Project, reference: Reference) -> Found:
         raise Unreadable(
             f"`as: {reference.as_}` chooses the tags of a Go struct, and {reference.path} is not Go"
         )
-    if reference.match is None and (row := _row_for_folder(project, reference.path)):
+    if reference.as_ == "columns":
+        project.dependencies.start_at(reference.path)
+        return load_reader("databases.catalog").read(project, reference)
+    if reference.match is None and (row := row_for_folder(project, reference.path)):
         project.dependencies.start_at(reference.path)
         return load_reader(row.module).read(project, reference)
     require_file(project, reference.path)
@@ -144,7 +147,7 @@ def orms_of(project: Project, path: str) -> list[Orm]:
     """Those whose models a file may declare."""
     language = language_of(path)
     orms = (orm for orm in ORMS if language and orm.language == language.name)
-    return [orm for orm in orms if any(sign in project.source(path).text for sign in orm.signs)]
+    return [orm for orm in orms if any(sign in project.linked_source(path).text for sign in orm.signs)]
 
 
 def files_below(project: Project, folder: str, suffixes: tuple[str, ...]) -> list[str]:
@@ -174,7 +177,7 @@ def load_reader(module: str) -> Reader:
     return cast("Reader", import_module(f"contractlint.notations.{module}"))
 
 
-def _row_for_folder(project: Project, path: str) -> Row | None:
+def row_for_folder(project: Project, path: str) -> Row | None:
     if project.is_file(path) or not project.is_dir(path):
         return None
     by_content = (row for row in ROWS if row.folders and files_below(project, path, row.suffixes))

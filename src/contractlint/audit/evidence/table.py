@@ -33,7 +33,7 @@ WEAK = "names"
 """The row that is asked only for `--all`. Its pairs form groups of their own."""
 PAIRING = ["ties", "generated", "comments", "mirrors", "variants", "values", WEAK]
 """A pair that several find belongs to the first."""
-JUDGING = ["calls", "specs"]
+JUDGING = ["calls", "specs", "columns"]
 
 
 def gather_pairs(inventory: Inventory, *, everything: bool) -> list[Pair]:

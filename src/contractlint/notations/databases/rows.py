@@ -60,6 +60,13 @@ class Table(Struct, eq=False, dict=True):
     other_fields: dict[str, Field] = {}
     """What the class of a model declares besides its columns."""
 
+    def stored_columns(self) -> dict[str, Column]:
+        """By their full names in the database, in lower case."""
+        table = self.stored_name or self.name
+        return {
+            f"{table}.{column.stored_name or name}".lower(): column for name, column in self.columns.items()
+        }
+
 
 def database_notation(name: str) -> Notation:
     """A column states a length at most, so it abstains on patterns and formats."""

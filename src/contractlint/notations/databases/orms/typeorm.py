@@ -47,7 +47,9 @@ def read_table(origin: Origin) -> Table | None:
         return None
     span = origin.frame.definition.span if origin.frame.definition else origin.span
     gap = instance.extra if isinstance(instance.extra, Unknown) else None
-    table = Table(origin.form.name, span, TYPEORM, gap=gap, stored_name=_stored_name(marks.get("Entity")))
+    table = Table(
+        origin.form.name, span, TYPEORM, gap=gap, stored_name=_stored_name(origin, marks.get("Entity"))
+    )
     for owner in reversed(own_classes(origin)):
         for definition in owner.form.definitions:
             decorators = dict(_decorators(owner, getattr(definition.form, "decorators", ())))
@@ -88,11 +90,10 @@ def _instance_type(named: Class) -> Object | None:
     return next(iter(normalize(declaration.writes).shapes(Object)), None)
 
 
-def _stored_name(entity: Site | None) -> str:
-    """Without a name, the naming strategy chooses one."""
-    if entity is None:
-        return ""
-    return string(entity.argument(0)) or string(options_among(entity).given.get("name")) or ""
+def _stored_name(named: Class, entity: Site | None) -> str:
+    """Without a name, it is the one that the default naming strategy chooses."""
+    stated = entity and (string(entity.argument(0)) or string(options_among(entity).given.get("name")))
+    return stated or re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", named.form.name).lower()
 
 
 def _column(field: Field, kind: str, decorators: dict[str, Site]) -> Column:

@@ -49,10 +49,7 @@ def _nearest_model(project: Project, path: str, delegate: str) -> tuple[Schema, 
 
 
 def _schema_files(project: Project) -> list[str]:
-    files = [path for path in project.files if path.endswith(SUFFIX)]
-    for path in files:
-        project.dependencies.share(path)
-    return files
+    return [path for path in project.files if path.endswith(SUFFIX)]
 
 
 def _selection(schema: Schema, block: Block, arguments: Origin | None, depth: int) -> Shape | None:

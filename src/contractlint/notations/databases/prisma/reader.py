@@ -1,11 +1,13 @@
 """Answers references into Prisma schemas: `schema.prisma#Ticket.state`, or `prisma/schema#State`."""
 
+from collections.abc import Iterator
+
 from contractlint.core.errors import Unresolved, suggestion
 from contractlint.core.source import Span
 from contractlint.notations.databases.prisma.schema import PRISMA, blocks_in, enum_shape, schema_at
 from contractlint.notations.databases.prisma.syntax import Block
 from contractlint.notations.databases.references import found_in
-from contractlint.notations.databases.rows import shape_declaration, table_declaration
+from contractlint.notations.databases.rows import Table, shape_declaration, table_declaration
 from contractlint.notations.references import Found, Reference
 from contractlint.project.checkout import Project
 from contractlint.shapes.paths import FieldPath, parse_path
@@ -25,6 +27,14 @@ def read(project: Project, reference: Reference) -> Found:
 
 def symbols(project: Project, path: str) -> list[str]:
     return [block.name for block in blocks_in(project, path) if block.kind not in ("datasource", "generator")]
+
+
+def tables_of(project: Project, path: str) -> Iterator[tuple[str, Table]]:
+    schema = schema_at(project, path)
+    stored = (
+        block for block in schema.models() if block.kind == "model" and "ignore" not in block.attributes
+    )
+    return ((block.name, schema.table(block)) for block in stored)
 
 
 def symbol_span(project: Project, reference: Reference) -> Span:

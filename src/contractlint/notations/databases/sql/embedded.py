@@ -7,7 +7,6 @@ from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.ir import form
 from contractlint.languages.table import open_module
-from contractlint.notations.databases.sql.replay import UnreadStep
 from contractlint.notations.databases.sql.tokens import Script
 from contractlint.project.checkout import Project
 
@@ -74,7 +73,7 @@ def _in_string(node: form.Constant | form.Template) -> Iterator[Script]:
         yield Script(text, Span(span.source, start, span.end))
 
 
-def _unread(span: Span) -> UnreadStep:
+def _unread(span: Span) -> Script:
     # The words of a call such as `addColumn` tell what it may do.
     text = f"{span.text} {re.sub(r'(?<=[a-z])(?=[A-Z])|_', ' ', span.text.partition('(')[0])} add drop"
-    return UnreadStep(text, span, f"the migration step {excerpt(span)} is not plain SQL, and is not read")
+    return Script(text, span, f"the migration step {excerpt(span)} is not plain SQL, and is not read")

@@ -2,37 +2,48 @@
 
 import posixpath
 import re
+from functools import partial
 
 from contractlint.core.errors import Unresolved
 from contractlint.languages.table import LANGUAGES, language_of
+from contractlint.notations.databases.catalog import DIALECT_FOLDER
+from contractlint.notations.databases.sql.parsed_files import ParsedFiles
 from contractlint.notations.databases.sql.tokens import Script
 from contractlint.notations.table import files_below
 from contractlint.project.checkout import Project
 
+_Embedded = tuple[str, int, int, str]
+"""A script within a file of code, as plain data."""
 _SUFFIXES = (".sql", *(suffix for language in LANGUAGES for suffix in language.suffixes))
 _VERSION = re.compile(r"(?:[vVbBmM]|migration[-_]?)?([0-9]{1,30}(?:[._-][0-9]{1,30}(?![a-zA-Z0-9]))*)")
 _SIDE_FOLDERS = re.compile(
     r"_*(?:down|undo|revert|rollbacks?|verify|old|archived?|legacy|backups?|tests?|meta|snapshots?)_*", re.I
 )
-_DIALECT_FOLDERS = re.compile(
-    r"postgres(?:ql)?|pg|sqlite3?|mysql|mariadb|mssql|oracle|cockroach(?:db)?", re.I
-)
 _DOWN_FILE = re.compile(r"(?:^|\.)(?:down|undo|rollback|revert|err)\.|^U[0-9][0-9._]*__")
 _DOWN_ENDING = re.compile(r"([-_]+)(?:down|undo|rollback|revert)(?=\.sql$)", re.I)
 
 
-def scripts_in(project: Project, path: str) -> list[Script]:
+def scripts_in(project: Project, path: str, parsed: ParsedFiles) -> list[Script]:
     """Of one file, or of all the forward migrations in a folder."""
     scripts: list[Script] = []
     for file in [path] if project.is_file(path) else forward_files(project, path):
+        source = project.source(file)
         if language_of(file):
-            from contractlint.notations.databases.sql.embedded import scripts_in_code
-
-            scripts += scripts_in_code(project, file)
+            question, find = posixpath.splitext(file)[1], partial(_embedded, project, file)
+            for text, start, end, reason in parsed.result(question, source.text, list[_Embedded], find):
+                scripts.append(Script(text, source.span(start, end), reason))
         else:
-            source = project.source(file)
             scripts.append(Script(source.text, source.span(0, len(source.text))))
     return scripts
+
+
+def _embedded(project: Project, path: str) -> list[_Embedded]:
+    from contractlint.notations.databases.sql.embedded import scripts_in_code
+
+    return [
+        (found.text, found.span.start, found.span.end, found.why_unread)
+        for found in scripts_in_code(project, path)
+    ]
 
 
 def forward_files(project: Project, folder: str) -> list[str]:
@@ -65,7 +76,7 @@ def _runs_forwards(name: str, known: dict[str, str]) -> bool:
 
 def _require_one_dialect(folder: str, names: list[str]) -> None:
     tops = sorted({name.partition("/")[0] for name in names if "/" in name})
-    rivals = [top for top in tops if _DIALECT_FOLDERS.fullmatch(top)]
+    rivals = [top for top in tops if DIALECT_FOLDER.fullmatch(top)]
     if len(rivals) > 1:
         listed = ", ".join(f"`{posixpath.join(folder, top)}`" for top in rivals)
         raise Unresolved(f"{folder} has migrations for several databases; name one of {listed}")

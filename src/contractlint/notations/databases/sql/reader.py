@@ -1,10 +1,13 @@
 """Answers references into SQL: `schema.sql#jobs.state`, `db/migrations#jobs`, or `schema.sql#job_state`."""
 
+from collections.abc import Iterator
+
 from contractlint.core.errors import InputError, Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
 from contractlint.notations.databases.references import found_in
 from contractlint.notations.databases.rows import Table, shape_declaration, table_declaration
 from contractlint.notations.databases.sql.migrations import scripts_in
+from contractlint.notations.databases.sql.parsed_files import ParsedFiles
 from contractlint.notations.databases.sql.replay import replay
 from contractlint.notations.databases.sql.schema import Schema, SqlTable, words_in
 from contractlint.notations.databases.sql.shapes import SQL, table_of, type_shape
@@ -33,6 +36,13 @@ def symbols(project: Project, path: str) -> list[str]:
     return [format_path(tuple(key.split("."))) for key in dict.fromkeys((*schema.tables, *schema.types))]
 
 
+def tables_of(project: Project, path: str) -> Iterator[tuple[str, Table]]:
+    schema = schema_at(project, path)
+    return (
+        (format_path(tuple(key.split("."))), finished(schema, table)) for key, table in schema.tables.items()
+    )
+
+
 def symbol_span(project: Project, reference: Reference) -> Span:
     raise Unreadable(f"a table may be spread over all of {reference.path}; leave out `#{reference.fragment}`")
 
@@ -41,7 +51,9 @@ def schema_at(project: Project, path: str) -> Schema:
     path = "" if path == "." else path
     known = project.service(_schemas)
     if path not in known:
-        known[path] = replay(path, scripts_in(project, path))
+        parsed = ParsedFiles(project, path)
+        known[path] = replay(path, scripts_in(project, path, parsed), parsed)
+        parsed.store()
     return known[path]
 
 

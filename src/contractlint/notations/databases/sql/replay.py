@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import excerpt
 from contractlint.notations.databases.sql import tables, types
+from contractlint.notations.databases.sql.parsed_files import ParsedFiles
 from contractlint.notations.databases.sql.schema import Schema, words_in
 from contractlint.notations.databases.sql.scripts import dialect_of, forward_part, statements
-from contractlint.notations.databases.sql.tokens import Cursor, Script
+from contractlint.notations.databases.sql.tokens import Cursor, Script, Token
 
 _HANDLERS: dict[tuple[str, str], Callable[[Schema, Cursor], None]] = {
     ("CREATE", "TABLE"): tables.create_table,
@@ -38,23 +40,18 @@ _UNKNOWN_TABLE = re.compile(r"""\balter\s+table\s+(?:if\s+exists\s+)?(?:\w+\.)?[
 _RUN_STRINGS = ("SET", "PREPARE", "EXECUTE", "EXEC", "FOR", "SELECT", "PERFORM", "CALL", "DECLARE")
 
 
-class UnreadStep(Script, frozen=True):
-    """A migration that is not plain SQL. Only the names in its text are known."""
-
-    reason: str
-
-
-def replay(path: str, scripts: Sequence[Script]) -> Schema:
-    schema = Schema(dialect_of(path, [script for script in scripts if not isinstance(script, UnreadStep)]))
+def replay(path: str, scripts: Sequence[Script], parsed: ParsedFiles) -> Schema:
+    schema = Schema(dialect_of(path, [script for script in scripts if not script.why_unread]))
     for script in scripts:
-        if isinstance(script, UnreadStep):
-            _doubt(schema, Unreadable(script.reason, script.span), script.text)
+        if script.why_unread:
+            _doubt(schema, Unreadable(script.why_unread, script.span), script.text)
             continue
         script = forward_part(script)
-        if _MAY_MATTER.search(script.text) or any(name in script.text.lower() for name in schema.routines):
+        if _MAY_MATTER.search(script.text) or not words_in(script.text).isdisjoint(schema.routines):
+            split = partial(statements, script, schema.dialect)
             try:
-                for statement in statements(script, schema.dialect):
-                    _attempt(schema, statement)
+                for tokens in parsed.result(schema.dialect, script.text, list[list[Token]], split):
+                    _attempt(schema, Cursor(script, tokens, schema.dialect))
             except Unreadable as error:
                 _doubt(schema, error, script.text)
     return schema
@@ -144,7 +141,8 @@ def _run_block(schema: Schema, block: Cursor) -> None:
     inner = Script(body.text, block.script.place(start, start + len(body.text)))
     certain: list[bool] = []
     is_handler = False
-    for statement in statements(inner, block.dialect):
+    for tokens in statements(inner, block.dialect):
+        statement = Cursor(inner, tokens, block.dialect)
         is_handler = _pass_control_words(statement, certain, is_handler)
         step = statement.part(statement.position)
         if not step.tokens:

@@ -1,6 +1,7 @@
 """What a database holds while its statements are replayed. Names are keys in lower case."""
 
 import re
+from collections.abc import Container
 
 from msgspec import Struct
 
@@ -64,6 +65,8 @@ class SqlTable(Struct, eq=False):
     other_constraints: set[str] = set()
     children: "list[SqlTable]" = []
     """The tables that inherit from it, or are its partitions."""
+    key: str = ""
+    """Its key among the tables of the schema."""
     is_domain: bool = False
     gap: Unknown | None = None
 
@@ -76,12 +79,24 @@ class Schema(Struct, eq=False, dict=True):
     """The text of each function that changes the schema when it is called."""
     doubts: list[tuple[Unknown, str]] = []
     """Each statement that was not read, and its text. It may have made a table that is not listed."""
+    namespaces: set[str] = set()
+    """The schemas, other than the default one, in which something has been made."""
+
+    def new_key(self, names: list[Token]) -> str:
+        key = key_of(names)
+        self.namespaces.update(key.split(".")[:-1])
+        return key
+
+    def resolved(self, key: str, known: Container[str]) -> str:
+        """A search path may lead a bare name to another schema."""
+        qualified = [other for namespace in self.namespaces if (other := f"{namespace}.{key}") in known]
+        return qualified[0] if len(qualified) == 1 and key not in known else key
 
     def table_named(self, key: str) -> SqlTable | None:
-        return self.tables.get(resolved(key, self.tables))
+        return self.tables.get(self.resolved(key, self.tables))
 
     def type_named(self, key: str) -> NamedType | None:
-        return self.types.get(resolved(key, self.types))
+        return self.types.get(self.resolved(key, self.types))
 
     def doubt(self, error: InputError, text: str, tables: list[SqlTable] | None = None) -> None:
         """Marks all that some text may have changed: the columns that it names, or else whole tables."""
@@ -121,11 +136,3 @@ def key_of(names: list[Token]) -> str:
 
 def _is_default(schema: Token) -> bool:
     return schema.text.lower() in _DEFAULT_SCHEMAS
-
-
-def resolved(key: str, known: dict[str, SqlTable] | dict[str, NamedType]) -> str:
-    """A search path may lead a bare name to another schema."""
-    if key in known or "." in key:
-        return key
-    qualified = [other for other in known if other.endswith(f".{key}")]
-    return qualified[0] if len(qualified) == 1 else key

@@ -1,9 +1,9 @@
 """From the text of some SQL to its dialect and its statements."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from contractlint.notations.databases.sql.tokens import Cursor, DialectName, Script, Token, tokenize
+from contractlint.notations.databases.sql.tokens import DialectName, Script, Token, tokenize
 
 _NAMED: dict[DialectName, str] = {
     "postgres": r"postgres|postgresql|pg|pgsql|psql|supabase|cockroach",
@@ -55,18 +55,17 @@ def forward_part(script: Script) -> Script:
     return Script(text, script.span)
 
 
-def statements(script: Script, dialect: DialectName) -> Iterator[Cursor]:
+def statements(script: Script, dialect: DialectName) -> list[list[Token]]:
     tokens = tokenize(script, dialect)
+    found = []
     start = depth = 0
     for index, token in enumerate(tokens):
         if token.word in ("BEGIN", "CASE", "END") and _starts_routine(tokens[start : start + 10]):
             depth += _nesting(tokens, index)
         elif token.word == ";" and depth <= 0:
-            if index > start:
-                yield Cursor(script, tokens[start:index], dialect)
+            found.append(tokens[start:index])
             start, depth = index + 1, 0
-    if start < len(tokens):
-        yield Cursor(script, tokens[start:], dialect)
+    return [statement for statement in (*found, tokens[start:]) if statement]
 
 
 def _starts_routine(tokens: Sequence[Token]) -> bool:

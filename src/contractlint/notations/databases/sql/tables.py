@@ -13,7 +13,7 @@ from contractlint.notations.databases.sql.columns import (
     is_constraint,
     read_type,
 )
-from contractlint.notations.databases.sql.schema import Check, Schema, SqlColumn, SqlTable, key_of, resolved
+from contractlint.notations.databases.sql.schema import Check, Schema, SqlColumn, SqlTable, key_of
 from contractlint.notations.databases.sql.tokens import Cursor, Token
 from contractlint.shapes.model import Unknown
 
@@ -39,8 +39,8 @@ def create_table(schema: Schema, statement: Cursor) -> None:
     names = statement.dotted_name()
     if if_absent and key_of(names) in schema.tables:
         return
-    table = SqlTable(statement.spelling(names[-1]), statement.place(names[-1]))
-    schema.tables[key_of(names)] = table
+    table = SqlTable(statement.spelling(names[-1]), statement.place(names[-1]), key=schema.new_key(names))
+    schema.tables[table.key] = table
     if statement.accept("LIKE"):
         _copy_columns(schema, table, statement, has_checks=True)
     elif statement.accept("PARTITION OF"):
@@ -86,7 +86,7 @@ def _copy_columns(schema: Schema, table: SqlTable, item: Cursor, *, has_checks: 
 def drop_tables(schema: Schema, statement: Cursor) -> None:
     statement.accept("IF EXISTS")
     for item in statement.items():
-        schema.tables.pop(resolved(key_of(item.dotted_name()), schema.tables), None)
+        schema.tables.pop(schema.resolved(key_of(item.dotted_name()), schema.tables), None)
 
 
 def rename_tables(schema: Schema, statement: Cursor) -> None:
@@ -110,7 +110,8 @@ def alter_table(schema: Schema, statement: Cursor) -> None:
         gap = Unknown(
             place, f"the statement that creates `{names[-1].text}` is not among those that are read"
         )
-        table = schema.tables[key_of(names)] = SqlTable(statement.spelling(names[-1]), place, gap=gap)
+        table = SqlTable(statement.spelling(names[-1]), place, key=schema.new_key(names), gap=gap)
+        schema.tables[table.key] = table
     for action in statement.items():
         renames_table = action.word == "RENAME" and action.peek(1) in ("TO", "AS")
         for changed in (table, *(() if renames_table else table.children)):
@@ -210,10 +211,10 @@ def _renamed(check: Check, name: str) -> Check:
 
 def _rename_table(schema: Schema, table: SqlTable, action: Cursor) -> None:
     names = action.dotted_name()
-    old = next((key for key, other in schema.tables.items() if other is table), "")
-    schema.tables.pop(old, None)
+    schema.tables.pop(table.key, None)
     table.name = action.spelling(names[-1])
-    schema.tables[key_of(names) if names[1:] else old[: old.rfind(".") + 1] + key_of(names)] = table
+    table.key = schema.new_key(names) if names[1:] else table.key[: table.key.rfind(".") + 1] + key_of(names)
+    schema.tables[table.key] = table
 
 
 def alter_column(schema: Schema, column: SqlColumn, action: Cursor) -> None:

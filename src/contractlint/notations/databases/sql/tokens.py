@@ -20,13 +20,15 @@ class Script(Struct, frozen=True):
 
     text: str
     span: Span
+    why_unread: str = ""
+    """Set for a step that is not plain SQL. Only the names in its text are known."""
 
     def place(self, start: int, end: int) -> Span:
         origin, limit = self.span.start, self.span.end
         return Span(self.span.source, min(origin + start, limit), min(origin + end, limit))
 
 
-class Token(Struct, frozen=True, gc=False):
+class Token(Struct, frozen=True, gc=False, array_like=True):
     text: str
     """Without its quotes."""
     word: str

@@ -7,7 +7,6 @@ from contractlint.notations.databases.sql.schema import (
     SqlColumn,
     SqlTable,
     key_of,
-    resolved,
 )
 from contractlint.notations.databases.sql.tables import alter_column, apply_action, remove_column
 from contractlint.notations.databases.sql.tokens import Cursor
@@ -23,7 +22,7 @@ def create_type(schema: Schema, statement: Cursor) -> None:
     else:
         named.doubt = Unknown(named.span, f"the type `{named.name}` is not an enum, and is not read")
     # Making a type that is there fails, so a block that does it leaves the first one as it is.
-    schema.types.setdefault(key_of(names), named)
+    schema.types.setdefault(schema.new_key(names), named)
 
 
 def create_domain(schema: Schema, statement: Cursor) -> None:
@@ -32,12 +31,12 @@ def create_domain(schema: Schema, statement: Cursor) -> None:
     statement.accept("AS")
     value = SqlColumn("value", span, read_type(schema, statement))
     domain = SqlTable(name, span, {"value": value}, is_domain=True)
-    schema.types.setdefault(key_of(names), NamedType(name, span, domain=domain))
+    schema.types.setdefault(schema.new_key(names), NamedType(name, span, domain=domain))
     read_clauses(domain, value, statement)
 
 
 def alter_type(schema: Schema, statement: Cursor) -> None:
-    key = resolved(key_of(statement.dotted_name()), schema.types)
+    key = schema.resolved(key_of(statement.dotted_name()), schema.types)
     named = schema.types.get(key)
     if named is None or statement.accept("OWNER TO", "SET SCHEMA"):
         return
@@ -64,7 +63,7 @@ def drop_types(schema: Schema, statement: Cursor) -> None:
     statement.accept("IF EXISTS")
     cascades = statement.tokens[-1].word == "CASCADE"
     for item in statement.items():
-        named = schema.types.pop(resolved(key_of(item.dotted_name()), schema.types), None)
+        named = schema.types.pop(schema.resolved(key_of(item.dotted_name()), schema.types), None)
         for table in schema.tables.values() if named and cascades else ():
             for key in [key for key, column in table.columns.items() if column.type.named is named]:
                 remove_column(table, key)

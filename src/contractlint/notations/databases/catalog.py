@@ -1,0 +1,72 @@
+"""The tables of a checkout, in any notation, and `as: columns`, which lists their columns."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from contractlint.core.errors import Unresolved
+from contractlint.languages.table import language_of
+from contractlint.notations.databases.rows import Table
+from contractlint.notations.references import Found, Reference
+from contractlint.notations.table import load_reader, require_file, row_for, row_for_folder
+from contractlint.notations.values import value_list
+from contractlint.project.checkout import Project
+from contractlint.project.search import files_holding
+from contractlint.shapes.model import Const, Shape
+
+DIALECT_FOLDER = re.compile(r"postgres(?:ql)?|pg|sqlite3?|mysql|mariadb|mssql|oracle|cockroach(?:db)?", re.I)
+_MIGRATIONS = re.compile(r"\D*migrat.*|drizzle", re.I)
+"""A name that starts with a number is that of one migration."""
+_WHOLE_SCHEMAS = ("schema.sql", "structure.sql")
+
+
+def read(project: Project, reference: Reference) -> Found:
+    """Each column as the database knows it, in lower case: `jobs.state`."""
+    if reference.fragment:
+        raise Unresolved(f"`as: columns` takes all the tables of a schema; remove `#{reference.fragment}`")
+    tables = tables_at(project, reference.path).values()
+    if not tables:
+        raise Unresolved(f"{reference.path} declares no table")
+    members: list[Shape] = [table.gap for table in tables if table.gap]
+    for table in tables:
+        members += (Const(column.span, name) for name, column in table.stored_columns().items())
+    return Found(value_list(reference.path, next(iter(tables)).span, members))
+
+
+def tables_at(project: Project, path: str) -> dict[str, Table]:
+    """Of a file or a folder, each by the fragment that names it."""
+    row = row_for_folder(project, path)
+    if row is None:
+        require_file(project, path)
+        row = row_for(path)
+    module = "databases.orms.reader" if row and row.language else row.module if row else ""
+    tables_of = getattr(load_reader(module), "tables_of", None) if module else None
+    return dict(tables_of(project, path)) if tables_of else {}
+
+
+def sql_schemas(project: Project, paths: Iterable[str]) -> list[str]:
+    """The folders of migrations among some files; without any, the files that hold a whole schema."""
+    by_folder: dict[str, list[str]] = {}
+    dumps = []
+    for path in paths:
+        if (path.endswith(".sql") or language_of(path)) and (folder := _migrations_around(path)):
+            by_folder.setdefault(folder, []).append(path)
+        elif path.rpartition("/")[2] in _WHOLE_SCHEMAS:
+            dumps.append(path)
+    return [folder for folder, files in by_folder.items() if _is_sql(project, files)] or dumps
+
+
+def _migrations_around(path: str) -> str:
+    folders = path.split("/")[:-1]
+    end = max((place for place, name in enumerate(folders, 1) if _MIGRATIONS.fullmatch(name)), default=0)
+    if end and folders[end:] and DIALECT_FOLDER.fullmatch(folders[end]):
+        end += 1
+    return "/".join(folders[:end])
+
+
+def _is_sql(project: Project, files: list[str]) -> bool:
+    """Migrations that mostly call a schema builder would leave every column unread."""
+    kinds = Counter(path.endswith(".sql") for path in files)
+    return kinds[True] > 0 or len(files_holding(project, files, "CREATE TABLE", "ALTER TABLE")) * 2 > len(
+        files
+    )

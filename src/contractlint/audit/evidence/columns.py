@@ -4,66 +4,62 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import TypeAlias
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.audit.effects import Effect
+from contractlint.audit.entries import Entry
 from contractlint.audit.inventory import CONTAINED, Inventory
 from contractlint.audit.pairs import MOST_IN_COMMON
 from contractlint.audit.usage import Usage
 from contractlint.config.options import DeclarationOptions, Role
-from contractlint.contracts.contract import compare_sides
+from contractlint.contracts.contract import compare_sides, sides_agree
 from contractlint.contracts.namesakes import name_words, stem
 from contractlint.contracts.sides import Side, read_side
 from contractlint.core.findings import Finding
 from contractlint.core.source import Span
-from contractlint.evaluate.origins.search import callee_name
-from contractlint.ir import form
-from contractlint.notations.databases.catalog import sql_schemas, tables_at
-from contractlint.notations.databases.rows import Column, Table
-from contractlint.notations.databases.writes import stored_constants
-from contractlint.notations.table import ORMS
+from contractlint.endpoints.scope import Scope
+from contractlint.notations.databases.catalog import (
+    Located,
+    match_models,
+    model_files,
+    sql_schemas,
+    tables_at,
+)
+from contractlint.notations.databases.inserts import inserted_constants
+from contractlint.notations.databases.rows import Column, listed_strings
 from contractlint.notations.values import value_list
 from contractlint.project.search import files_holding
-from contractlint.shapes.model import Const, Shape
+from contractlint.shapes.model import Const
 from contractlint.shapes.names import folded
-from contractlint.shapes.normal import normalize
 from contractlint.shapes.selection import Slot
 
-_INSERTS = frozenset({"create", "insert", "upsert", "add", "save"})
 _MOST_MISSING = 0.05
 """Where the migrations lack more of the models' columns, the database is kept up in some other way."""
-_Judged = Iterator[tuple[Finding, Effect]]
-
-
-class Stored(Struct):
-    """A table, and the file or folder that declares it."""
-
-    path: str
-    fragment: str
-    table: Table
+_Judged: TypeAlias = Iterator[tuple[Finding, Effect]]
 
 
 def find(inventory: Inventory) -> _Judged:
-    schemas = sql_schemas(inventory.project, inventory.product)
-    stored = [found for path in schemas for found in _tables(inventory, path)]
-    if not stored:
+    paths = sql_schemas(inventory.project, inventory.product)
+    schemas = {path: tables for path in paths if (tables := _tables(inventory, path))}
+    if not schemas:
         return
-    judge = _Judge(inventory, schemas)
-    signs = (sign for orm in ORMS if orm.module != "django" for sign in orm.signs)
-    paths = [path for path in inventory.files if path.endswith(".prisma")]
-    paths += files_holding(inventory.project, inventory.code, *signs)
-    models = {model.table: model for path in paths for model in _tables(inventory, path)}
-    for schema in schemas:
-        own = [found for found in stored if found.path == schema]
-        yield from judge.models(schema, _matched(list(models.values()), own, schemas))
-        for found in own:
-            for column in found.table.columns.values():
-                if len(_values(column.shape)) > 1:
+    judge = _Judge(inventory, list(schemas))
+    models = [
+        model
+        for path in model_files(inventory.project, inventory.files)
+        for model in _tables(inventory, path)
+    ]
+    for path, tables in schemas.items():
+        with suppress(*CONTAINED):
+            yield from judge.models(path, match_models(models, tables, list(schemas)))
+        for stored in tables:
+            for column in stored.table.columns.values():
+                if len(listed_strings(column.shape)) > 1:
                     with suppress(*CONTAINED):
-                        yield from judge.enums(found, column)
-                        yield from judge.inserts(found, column)
+                        yield from judge.enums(stored, column)
+                        yield from judge.inserts(stored, column)
 
 
 class _Judge:
@@ -76,166 +72,114 @@ class _Judge:
         self._reported: set[tuple[str, str]] = set()
         self._guarded: set[frozenset[Span]] = set()
 
-    def models(self, schema: str, pairs: list[tuple[Stored, Stored]]) -> _Judged:
+    def models(self, schema: str, pairs: list[tuple[Located, Located]]) -> _Judged:
         """A model asks for a column, or writes a value, that its migrations never add."""
-        lacking: list[tuple[Stored, Stored, list[Const]]] = []
-        for model, found in pairs:
-            columns = {folded(name): column for name, column in found.table.stored_columns().items()}
-            wanted = model.table.stored_columns()
-            absent = [
-                Const(column.span, name) for name, column in wanted.items() if folded(name) not in columns
-            ]
-            lacking += [(model, found, absent)] if absent and not found.table.gap else []
-            for name, column in wanted.items():
-                if twin := columns.get(folded(name)):
-                    values = _values(column.stored_shape or column.shape)
-                    yield from self._refused(f"{model.fragment}.{column.name}", values, found, twin)
-                    if values and values.keys() == _values(column.shape).keys() and _values(twin.shape):
-                        self._guard(f"{model.path}#{model.fragment}.{column.name}", found, twin)
+        lacking: dict[tuple[Located, Located], list[Const]] = {}
+        for model, stored in pairs:
+            twins = {folded(name): column for name, column in stored.table.stored_columns().items()}
+            for name, column in model.table.stored_columns().items():
+                if twin := twins.get(folded(name)):
+                    yield from self._values_of_model(model, column, stored, twin)
+                elif not stored.table.gap:
+                    lacking.setdefault((model, stored), []).append(Const(column.span, name))
         total = sum(len(model.table.columns) for model, _ in pairs)
-        is_kept_up = sum(len(absent) for *_, absent in lacking) <= max(_MOST_MISSING * total, 1)
-        for model, found, absent in lacking:
-            is_sure = is_kept_up and not any(
-                self._is_added_elsewhere(str(name.value).rpartition(".")[2]) for name in absent
-            )
-            present = [Const(found.table.span, name) for name in found.table.stored_columns()]
-            sides = {model.fragment: absent, f"{schema}#{found.fragment}": present}
-            yield from _compared(model.fragment, sides, Effect.FIELD, is_sure=is_sure)
-        if pairs and is_kept_up:
-            self._guard_columns(schema, pairs)
+        is_kept_up = sum(map(len, lacking.values())) <= max(_MOST_MISSING * total, 1)
+        for (model, stored), absent in lacking.items():
+            names = (str(name.value).rpartition(".")[2] for name in absent)
+            is_sure = is_kept_up and not any(map(self._is_added_elsewhere, names))
+            present = [Const(stored.table.span, name) for name in stored.table.stored_columns()]
+            lists = {model.fragment: absent, f"{schema}#{stored.fragment}": present}
+            yield from _compared(model.fragment, lists, Effect.FIELD, is_sure=is_sure)
+        if pairs:
+            self._guard_columns(schema, sorted({model.path for model, _ in pairs}))
 
-    def enums(self, found: Stored, column: Column) -> _Judged:
-        """The enum is named after the column, or is the type of that field in the table's namesake."""
-        allowed, inventory = _values(column.shape), self._inventory
-        table, own = name_words(found.table.name), "".join(name_words(column.name))
-        stems = {
-            "".join(table) + own,
-            "".join(table[-1:]) + own,
-            own,
-            f"{own}type",
-            stem(column.shape.span.text),
-        }
-        symbols = [symbol for name in sorted(stems) for symbol in inventory.by_stem.get(name, ())]
-        entries = [
-            entry for symbol in symbols if (entry := inventory.entry(symbol.at)) and entry.form == "values"
-        ]
-        references = [(entry.at, entry) for entry in entries]
-        for symbol in inventory.by_stem.get("".join(table), ()):
-            entry = inventory.entry(symbol.at)
-            if entry and entry.form == "record" and (field := entry.members.get(folded(column.name))):
-                references.append((f"{entry.at}.{field}", entry))
-        # A client reaches the database only through its server, which may convert what it is sent.
-        package = inventory.home_of(f"{found.path}/any.py").package
-        candidates = {}
-        for at, entry in references:
-            if (
-                entry.home.language
-                and entry.home.package == package
-                and inventory.service(Usage).is_used(entry)
-            ):
+    def enums(self, stored: Located, column: Column) -> _Judged:
+        """Of the enums that may be meant, the one that is most like the column is stored in it."""
+        allowed, candidates = listed_strings(column.shape).keys(), {}
+        package_of = self._project.service(Scope).package_of
+        for at, entry in self._namesakes(stored, column):
+            # A script in another package is a client, whose server may convert what it is sent.
+            is_client = entry.home.language == "typescript" and package_of(entry.path) != package_of(
+                f"{stored.path}/."
+            )
+            if entry.home.language and not is_client and self._inventory.service(Usage).is_used(entry):
                 slot = read_side(self._project, DeclarationOptions(at=at)).meant
-                values = _values(slot.shape) if isinstance(slot, Slot) else {}
+                values = listed_strings(slot.shape) if isinstance(slot, Slot) else {}
                 if len(values.keys() & allowed) >= max(MOST_IN_COMMON * max(len(values), len(allowed)), 2):
                     candidates[at] = values
         if candidates:
             at = min(candidates, key=lambda at: len(candidates[at].keys() ^ allowed))
-            yield from self._refused(at.partition("#")[2], candidates[at], found, column)
-            self._guard(at, found, column)
+            yield from self._refused(at.partition("#")[2], candidates[at], stored, column)
+            self._guard(at, stored, column)
 
-    def inserts(self, found: Stored, column: Column) -> _Judged:
-        """A call that names the table is given a row, and only some of its constants are allowed."""
-        table = name_words(found.table.name)
+    def inserts(self, stored: Located, column: Column) -> _Judged:
+        """Constants of which the column takes none are converted on their way."""
+        words = name_words(stored.table.name)
+        for path, values in inserted_constants(
+            self._project, self._inventory.code, stored.table, column, words
+        ):
+            if not values.keys().isdisjoint(listed_strings(column.shape)):
+                yield from self._refused(f"the insert in {posixpath.basename(path)}", values, stored, column)
 
-        def is_insert(call: form.Call) -> bool:
-            callee = name_words(re.sub(r"\W+", "_", call.callee.span.text[-200:]))
-            verbs = name_words(callee_name(call)) if callee_name(call) != "values" else callee
-            return "".join(table) in "".join(callee) and not _INSERTS.isdisjoint(verbs)
+    def _namesakes(self, stored: Located, column: Column) -> Iterator[tuple[str, Entry]]:
+        """The enums that are named after a column or its type, and that field of the table's namesakes."""
+        table, own = name_words(stored.table.name), stem(column.name)
+        record, type_name = "".join(table), stem(column.shape.span.text)
+        stems = {record, record + own, "".join(table[-1:]) + own, own, f"{own}type", type_name}
+        for name in sorted(stems):
+            for symbol in self._inventory.by_stem.get(name, ()):
+                entry = self._inventory.entry(symbol.at)
+                if entry and entry.form == "values":
+                    yield entry.at, entry
+                elif entry and name == record and (field := entry.members.get(folded(column.name))):
+                    yield from [(f"{entry.at}.{field}", entry)] if entry.form == "record" else ()
 
-        allowed = _values(column.shape)
-        paths = files_holding(self._project, self._inventory.code, table[-1], table[-1].title())
-        paths = files_holding(
-            self._project, paths, *(f"{mark}{value}{mark}" for value in allowed for mark in "'\"")
-        )
-        columns, verb = (
-            set(map(folded, found.table.columns)),
-            re.compile(
-                rf"(?i)(?:{'|'.join(_INSERTS)})\W?{table[0]}|{table[-1]}s?\W*(?:create|insert|upsert)"
-            ),
-        )
-        for path in (path for path in paths if verb.search(self._project.source(path).text)):
-            constants = stored_constants(self._project, path, column.name, columns, is_insert)
-            values = {str(constant.value): constant for constant in constants}
-            if not values.keys().isdisjoint(allowed):
-                yield from self._refused(f"the insert in {posixpath.basename(path)}", values, found, column)
+    def _values_of_model(self, model: Located, column: Column, stored: Located, twin: Column) -> _Judged:
+        name, values = f"{model.fragment}.{column.name}", listed_strings(column.stored_shape or column.shape)
+        yield from self._refused(name, values, stored, twin)
+        if values and values.keys() == listed_strings(column.shape).keys():
+            self._guard(f"{model.path}#{name}", stored, twin)
 
-    def _refused(self, writer: str, values: dict[str, Const], found: Stored, column: Column) -> _Judged:
-        allowed, name = _values(column.shape), f"{found.fragment}.{column.name}"
-        refused = [
-            const
-            for value, const in values.items()
-            if value not in allowed and (name, value) not in self._reported
-        ]
-        self._inventory.counts["columns"] += bool(allowed and values)
+    def _refused(self, writer: str, values: dict[str, Const], stored: Located, column: Column) -> _Judged:
+        allowed, name = listed_strings(column.shape), f"{stored.fragment}.{column.name}"
+        refused = [value for value in values if value not in allowed and (name, value) not in self._reported]
         if allowed and refused:
-            self._reported |= {(name, str(const.value)) for const in refused}
-            is_sure = not any(self._is_added_elsewhere(f"'{const.value}'") for const in refused)
-            sides = {writer: refused, f"the column {name}": list(allowed.values())}
-            yield from _compared(name, sides, Effect.VALUE, is_sure=is_sure)
+            self._reported |= {(name, value) for value in refused}
+            is_sure = not any(self._is_added_elsewhere(f"'{value}'") for value in refused)
+            lists = {writer: [values[value] for value in refused], f"the column {name}": [*allowed.values()]}
+            yield from _compared(name, lists, Effect.VALUE, is_sure=is_sure)
 
     def _is_added_elsewhere(self, text: str) -> bool:
         """Code that runs at start-up may change the schema too."""
-        statement = re.compile(rf"(?:alter|create)\s+(?:table|type)\b[^;`]*{re.escape(text)}", re.I)
+        statement = re.compile(rf"(?:alter|create)\s+(?:table|type)\b[^;]{{0,4000}}{re.escape(text)}", re.I)
         return any(statement.search(self._project.source(path).text) for path in self._other_sql)
 
-    def _guard(self, at: str, found: Stored, column: Column) -> None:
-        name = f"{found.fragment}.{column.name}"
-        stored = DeclarationOptions(at=f"{found.path}#{name}", side="consumer")
-        # Many columns may have one enum type.
-        if (places := frozenset(value.span for value in _values(column.shape).values())) not in self._guarded:
+    def _guard(self, at: str, stored: Located, column: Column) -> None:
+        """Of the columns that have one enum type, the first stands for all."""
+        places = frozenset(value.span for value in listed_strings(column.shape).values())
+        if places and places not in self._guarded:
             self._guarded.add(places)
-            self._inventory.contracts.append((name, [DeclarationOptions(at=at, side="producer"), stored]))
+            name = f"{stored.fragment}.{column.name}"
+            taken = DeclarationOptions(at=f"{stored.path}#{name}", side="consumer")
+            self._inventory.contracts.append((name, [DeclarationOptions(at=at, side="producer"), taken]))
 
-    def _guard_columns(self, schema: str, pairs: list[tuple[Stored, Stored]]) -> None:
-        paths = sorted({model.path for model, _ in pairs})
+    def _guard_columns(self, schema: str, paths: list[str]) -> None:
+        """A naming strategy may spell the columns otherwise, so the contract must hold today."""
         glob = posixpath.join(posixpath.commonpath(paths), f"**/*{posixpath.splitext(paths[0])[1]}")
         models = DeclarationOptions(at=glob if paths[1:] else paths[0], as_="columns", side="producer")
-        stored = DeclarationOptions(at=schema, as_="columns", side="consumer")
-        sides = [
-            read_side(self._project, options, index=index) for index, options in enumerate((models, stored))
-        ]
-        if not compare_sides(sides):
-            self._inventory.contracts.append(("models-match-migrations", [models, stored]))
+        both = [models, DeclarationOptions(at=schema, as_="columns", side="consumer")]
+        if sides_agree(
+            [read_side(self._project, options, index=index) for index, options in enumerate(both)]
+        ):
+            self._inventory.contracts.append(("models-match-migrations", both))
 
 
-def _tables(inventory: Inventory, path: str) -> list[Stored]:
+def _tables(inventory: Inventory, path: str) -> list[Located]:
     try:
-        return [Stored(path, *named) for named in tables_at(inventory.project, path).items()]
+        return tables_at(inventory.project, path)
     except CONTAINED:
         inventory.counts["unreadable"] += 1
         return []
-
-
-def _matched(models: list[Stored], stored: list[Stored], schemas: list[str]) -> list[tuple[Stored, Stored]]:
-    """A model belongs to the nearest migrations. Of one for each dialect, the most alike counts."""
-    by_name = {folded(found.table.name): found for found in stored}
-    best: dict[Table, tuple[float, Stored, Stored]] = {}
-    for model in models:
-        found = by_name.get(folded(model.table.stored_name))
-        nearness = {schema: len(posixpath.commonpath([schema, model.path])) for schema in schemas}
-        if found and nearness[found.path] == max(nearness.values()):
-            ours, theirs = (set(map(folded, one.table.stored_columns())) for one in (model, found))
-            share = len(ours & theirs) / len(ours | theirs) if ours else 0
-            if share >= best.get(found.table, (MOST_IN_COMMON,))[0]:
-                best[found.table] = share, model, found
-    return [(model, found) for _, model, found in best.values()]
-
-
-def _values(shape: Shape) -> dict[str, Const]:
-    """Empty unless it lists its strings."""
-    normal = normalize(shape)
-    return (
-        {} if normal.open else {one.value: one for one in normal.shapes(Const) if isinstance(one.value, str)}
-    )
 
 
 def _compared(rule: str, lists: dict[str, list[Const]], effect: Effect, *, is_sure: bool) -> _Judged:

@@ -1,47 +1,83 @@
 """The tables of a checkout, in any notation, and `as: columns`, which lists their columns."""
 
+import posixpath
 import re
-from collections import Counter
 from collections.abc import Iterable
+
+from msgspec import Struct
 
 from contractlint.core.errors import Unresolved
 from contractlint.languages.table import language_of
 from contractlint.notations.databases.rows import Table
 from contractlint.notations.references import Found, Reference
-from contractlint.notations.table import load_reader, require_file, row_for, row_for_folder
+from contractlint.notations.table import ORMS, load_reader, require_file, row_for, row_for_folder
 from contractlint.notations.values import value_list
 from contractlint.project.checkout import Project
 from contractlint.project.search import files_holding
 from contractlint.shapes.model import Const, Shape
+from contractlint.shapes.names import folded
 
 DIALECT_FOLDER = re.compile(r"postgres(?:ql)?|pg|sqlite3?|mysql|mariadb|mssql|oracle|cockroach(?:db)?", re.I)
 _MIGRATIONS = re.compile(r"\D*migrat.*|drizzle", re.I)
 """A name that starts with a number is that of one migration."""
 _WHOLE_SCHEMAS = ("schema.sql", "structure.sql")
+_LEAST_IN_COMMON = 0.6
+
+
+class Located(Struct, eq=False):
+    """A table, and the reference that names it."""
+
+    path: str
+    fragment: str
+    table: Table
 
 
 def read(project: Project, reference: Reference) -> Found:
     """Each column as the database knows it, in lower case: `jobs.state`."""
     if reference.fragment:
         raise Unresolved(f"`as: columns` takes all the tables of a schema; remove `#{reference.fragment}`")
-    tables = tables_at(project, reference.path).values()
+    tables = [found.table for found in tables_at(project, reference.path)]
     if not tables:
         raise Unresolved(f"{reference.path} declares no table")
     members: list[Shape] = [table.gap for table in tables if table.gap]
     for table in tables:
         members += (Const(column.span, name) for name, column in table.stored_columns().items())
-    return Found(value_list(reference.path, next(iter(tables)).span, members))
+    return Found(value_list(reference.path, tables[0].span, members))
 
 
-def tables_at(project: Project, path: str) -> dict[str, Table]:
-    """Of a file or a folder, each by the fragment that names it."""
+def tables_at(project: Project, path: str) -> list[Located]:
+    """Of a file or a folder."""
     row = row_for_folder(project, path)
     if row is None:
         require_file(project, path)
         row = row_for(path)
     module = "databases.orms.reader" if row and row.language else row.module if row else ""
     tables_of = getattr(load_reader(module), "tables_of", None) if module else None
-    return dict(tables_of(project, path)) if tables_of else {}
+    return [Located(path, *named) for named in tables_of(project, path)] if tables_of else []
+
+
+def model_files(project: Project, paths: list[str]) -> list[str]:
+    """Those that may hold a model with migrations in SQL, which Django's are not."""
+    signs = (sign for orm in ORMS if orm.module != "django" for sign in orm.signs)
+    code = files_holding(project, filter(language_of, paths), *signs)
+    return [*(path for path in paths if path.endswith(".prisma")), *code]
+
+
+def match_models(
+    models: list[Located], tables: list[Located], schemas: list[str]
+) -> list[tuple[Located, Located]]:
+    """A model belongs to the nearest of the schemas. Of one model for each dialect, the most alike counts."""
+    by_name = {folded(stored.table.name): stored for stored in tables}
+    best: dict[Located, tuple[float, Located]] = {}
+    for model in models:
+        stored = by_name.get(folded(model.table.stored_name))
+        nearness = {schema: len(posixpath.commonpath([schema, model.path])) for schema in schemas}
+        if stored and nearness[stored.path] == max(nearness.values()):
+            ours, theirs = (set(map(folded, one.table.stored_columns())) for one in (model, stored))
+            share = len(ours & theirs) / len(ours | theirs) if ours else 0
+            if share >= best.get(stored, (_LEAST_IN_COMMON,))[0]:
+                best[stored] = share, model
+    return [(model, stored) for stored, (_, model) in best.items()]
 
 
 def sql_schemas(project: Project, paths: Iterable[str]) -> list[str]:
@@ -66,7 +102,5 @@ def _migrations_around(path: str) -> str:
 
 def _is_sql(project: Project, files: list[str]) -> bool:
     """Migrations that mostly call a schema builder would leave every column unread."""
-    kinds = Counter(path.endswith(".sql") for path in files)
-    return kinds[True] > 0 or len(files_holding(project, files, "CREATE TABLE", "ALTER TABLE")) * 2 > len(
-        files
-    )
+    has_sql_file = any(path.endswith(".sql") for path in files)
+    return has_sql_file or len(files_holding(project, files, "CREATE TABLE", "ALTER TABLE")) * 2 > len(files)

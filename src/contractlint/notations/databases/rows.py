@@ -108,6 +108,13 @@ def date_object(span: Span) -> Shape:
     return Foreign(span, "Date", formatted("date-time")(span))
 
 
+def listed_strings(shape: Shape) -> dict[str, Const]:
+    """Empty for a shape that does not list its values."""
+    normal = normalize(shape)
+    constants = () if normal.open else normal.shapes(Const)
+    return {const.value: const for const in constants if isinstance(const.value, str)}
+
+
 def without_null(shape: Shape) -> Shape:
     """For a stated type, since the column decides whether it may be null."""
     normal = normalize(shape)

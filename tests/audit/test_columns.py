@@ -1,0 +1,69 @@
+"""The audit holds models, enums and inserts to the migrations."""
+
+import pytest
+
+from tests.audit.support import audited, edited
+
+TABLE = "CREATE TABLE jobs (id integer, title text, state text CHECK (state IN ('new', 'held', 'done')));"
+MIGRATED = {"web/migrations/1_jobs.sql": TABLE}
+PRISMA = MIGRATED | {
+    "web/schema.prisma": 'enum State {\n new\n HELD @map("held")\n done\n}\n'
+    'model Job {\n id Int @id\n name String @map("title")\n state State\n @@map("jobs")\n}\n'
+}
+ENUM = {
+    "api/migrations/1_jobs.sql": TABLE,
+    "api/jobs.py": 'from typing import Literal\nJobState = Literal["new", "held", "done"]\n',
+    "api/main.py": "from jobs import JobState\nprint(JobState)\n",
+}
+INSERT = MIGRATED | {
+    "web/seed.ts": 'export function seed(store) {\n for (const state of ["new", "held"])\n'
+    '  store.createJob({ title: "first", state });\n}\n'
+}
+
+
+def messages(root, files):
+    return [finding.message for finding in audited(root, files).report().findings]
+
+
+@pytest.mark.parametrize("files", [PRISMA, ENUM, INSERT])
+def test_what_agrees_is_quiet(tmp_path, files):
+    assert messages(tmp_path, files) == []
+
+
+@pytest.mark.parametrize(
+    ("files", "path", "old", "new", "said"),
+    [
+        (PRISMA, "web/schema.prisma", " state State\n", " state State\n note String?\n", "jobs.note"),
+        (PRISMA, "web/schema.prisma", '@map("held")', '@map("paused")', "paused"),
+        (ENUM, "api/jobs.py", '"done"', '"done", "lost"', "lost"),
+        (INSERT, "web/seed.ts", '"held"', '"helds"', "helds"),
+    ],
+)
+def test_what_the_database_refuses_is_confident(tmp_path, files, path, old, new, said):
+    [message] = messages(tmp_path, edited(files, path, old, new))
+    assert said in message
+
+
+def test_a_value_that_only_the_column_has_may_be_an_old_one(tmp_path):
+    assert messages(tmp_path, edited(ENUM, "api/jobs.py", ', "done"', "")) == []
+
+
+def test_a_change_that_other_code_makes_is_a_doubt(tmp_path):
+    files = edited(PRISMA, "web/schema.prisma", " state State\n", " state State\n note String?\n")
+    assert messages(tmp_path, files | {"web/start.ts": 'db.exec("ALTER TABLE jobs ADD note text");'}) == []
+
+
+def test_the_enum_of_a_client_is_not_stored(tmp_path):
+    client = {"web/jobs.ts": 'export type JobState = "new" | "held" | "done" | "saving";\n'}
+    used = {"web/main.ts": "export function show(state: JobState) {}\n", "api/migrations/1_jobs.sql": TABLE}
+    assert messages(tmp_path, client | used) == []
+
+
+def test_what_agrees_is_offered_to_the_gate(tmp_path):
+    contracts = dict(
+        audited(tmp_path / "prisma", PRISMA).contracts + audited(tmp_path / "enum", ENUM).contracts
+    )
+    assert {name: [options.at for options in listed] for name, listed in contracts.items()} == {
+        "models-match-migrations": ["web/schema.prisma", "web/migrations"],
+        "jobs.state": ["api/jobs.py#JobState", "api/migrations#jobs.state"],
+    }

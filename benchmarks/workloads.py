@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 ROLES = ["user", "assistant", "tool"]
 FILES_IN_A_PACKAGE = 50
+ENDPOINTS_IN_AN_AREA = 10
+SCREENS_IN_AN_AREA = 4
 
 
 class Job(NamedTuple):
@@ -214,7 +216,62 @@ def _cycle(size, targets):
     return files | {"contractlint.yaml": "cycles:\n  files: {level: file}\n"}
 
 
+def application(size):
+    """A FastAPI server with `size` endpoints, each called from four screens. One model has lost a field."""
+    areas = range(max(1, size // ENDPOINTS_IN_AN_AREA))
+    mounts = "".join(
+        f"from api.area{area} import routes as area{area}\n"
+        f'app.include_router(area{area}.router, prefix="/api")\n'
+        for area in areas
+    )
+    files = {
+        "contractlint.yaml": "calls:\n  wire: {from: web/**, to: api/**}\n",
+        "api/__init__.py": "",
+        "api/main.py": f"from fastapi import FastAPI\napp = FastAPI()\n{mounts}",
+        "web/package.json": json.dumps({"dependencies": {"axios": "^1.0.0"}}),
+        "web/http.ts": 'import axios from "axios";\nexport const http = axios.create({ baseURL: "/api" });\n',
+    }
+    for area in areas:
+        files |= _area(area)
+    files["api/area0/models.py"] = files["api/area0/models.py"].replace("    title: str\n", "")
+    calls = len(areas) * ENDPOINTS_IN_AN_AREA * SCREENS_IN_AN_AREA
+
+    def outcome(report):
+        return set(codes(report)), report["summary"]["typed_calls"]
+
+    return files, [Job("check", outcome, ({"field-drift"}, calls), warm=True)]
+
+
+def _area(area):
+    name, steps = f"Item{area}", range(ENDPOINTS_IN_AN_AREA)
+    routes = "".join(
+        f'@router.post("/{{key}}/step{step}")\ndef step{step}(key: int, item: {name}) -> {name}:\n'
+        "    return item\n"
+        for step in steps
+    )
+    files = {
+        f"api/area{area}/__init__.py": "",
+        f"api/area{area}/models.py": "from pydantic import BaseModel\n"
+        f"class {name}(BaseModel):\n    title: str\n    count: int\n    tags: list[str] = []\n",
+        f"api/area{area}/routes.py": f"from fastapi import APIRouter\nfrom .models import {name}\n"
+        f'router = APIRouter(prefix="/area{area}")\n{routes}',
+        f"web/area{area}/types.ts": f"export interface {name} "
+        "{ title: string; count: number; tags: string[] }\n",
+    }
+    for screen in range(SCREENS_IN_AN_AREA):
+        functions = "".join(
+            f"export async function save{area}x{screen}x{step}(key: number, item: {name}) {{\n"
+            f"  const reply = await http.post<{name}>(`/area{area}/${{key}}/step{step}`, item);\n"
+            "  return reply.data.title;\n}\n"
+            for step in steps
+        )
+        imports = f'import {{ http }} from "../http";\nimport type {{ {name} }} from "./types";\n'
+        files[f"web/area{area}/screen{screen}.ts"] = imports + functions
+    return files
+
+
 WORKLOADS = {
+    "calls": (application, 5_000, "endpoints, with four calls each"),
     "typescript": (typescript_files, 50_000, "TypeScript files"),
     "python": (python_files, 50_000, "Python files"),
     "contracts": (contracts, 1_000, "contracts"),

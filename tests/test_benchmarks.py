@@ -35,6 +35,12 @@ def test_growth_is_measured():
     assert [row[:2] for row in rows] == [["100 files in one tangle", "`check`"]]
 
 
+def test_calls_are_timed_cold_and_after_an_edit():
+    result, rows = benchmark("calls.py", "--endpoints", "10", "--only", "rule", "--edit", "api/main.py")
+    assert result.returncode == 0, result.stderr
+    assert [row[0] for row in rows][::2] == ["rule, no cache", "rule, api/main.py edited"]
+
+
 def test_commands_are_timed_on_the_fixture():
     result, rows = benchmark("commands.py", "--only", "why")
     assert result.returncode == 0, result.stderr

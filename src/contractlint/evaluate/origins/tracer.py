@@ -45,6 +45,8 @@ from contractlint.project.checkout import Project
 _MAX_NESTING = 120
 _CALLS_PER_LEVEL = 20
 """How much of Python's stack one level of nesting may take."""
+_MAX_STEPS = 600
+"""After so many for one question, no more functions are entered: their calls can multiply at each level."""
 
 
 class Tracer:
@@ -53,6 +55,7 @@ class Tracer:
         self._frames: dict[Definition, Frame] = {}
         self._defined: dict[Definition, Origin] = {}
         self._nesting = 0
+        self._steps = 0
 
     def trace(self, node: Form, frame: Frame) -> Origin:
         if isinstance(node, form.Constant) and node.annotation is None:
@@ -98,7 +101,7 @@ class Tracer:
         if isinstance(target, Namespace):
             return Imported(span, target)
         circular = partial(Unknown, target.span, defined_by_itself(target.name))
-        return compute_once(self._defined, target, lambda: self._define(target), circular)
+        return compute_once(self._defined, target, lambda: self._define_afresh(target), circular)
 
     def frame_of(self, definition: Definition) -> Frame:
         """The frame in which an entry of an outline runs as its file is loaded."""
@@ -128,6 +131,14 @@ class Tracer:
         return [
             other for other in outline if other is not definition and definition.name in other.extent.text
         ]
+
+    def _define_afresh(self, definition: Definition) -> Origin:
+        """Its value is kept for all, so it must not depend on how much the first to ask had left to spend."""
+        spent, self._steps = self._steps, 0
+        try:
+            return self._define(definition)
+        finally:
+            self._steps = spent
 
     def _define(self, definition: Definition) -> Origin:
         node, frame = definition.form, self.frame_of(definition)
@@ -169,6 +180,7 @@ class Tracer:
             return Unknown(node.span, "this is too far from where its value is made")
         stack_limit = sys.getrecursionlimit()
         sys.setrecursionlimit(stack_limit + _CALLS_PER_LEVEL)
+        self._steps = self._steps + 1 if self._nesting else 0
         self._nesting += 1
         try:
             return self._trace(node, frame)
@@ -224,6 +236,8 @@ class Tracer:
         return Unknown(node.span, getattr(node, "reason", "this is not followed"))
 
     def _call(self, callee: Origin, site: Site) -> Origin:
+        if isinstance(callee, Closure) and self._steps > _MAX_STEPS:
+            return Unknown(site.span, "too many calls lead to this value")
         if isinstance(callee, Closure):
             return result_of(callee, site, site.frame)
         if isinstance(callee, Class):

@@ -1,0 +1,109 @@
+"""Times the `calls` rule, the gate that `init` writes and the audit on a copy of an application.
+
+python benchmarks/calls.py FOLDER --edit api/models.py --peer "api-ghost-hunter scan"
+python benchmarks/calls.py FOLDER --edit api/models.py --edit web/api.ts --only rule
+python benchmarks/calls.py    on a generated application; `scale.py calls` shows how its time grows
+
+An edit puts an empty line at the top of a file, which moves all that the file declares.
+"""
+
+import shlex
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from scale import generate
+from timing import (
+    CONTRACTLINT,
+    Run,
+    Stopwatch,
+    argument_parser,
+    drop_cache,
+    print_table,
+    seconds,
+    working_copy,
+    write_settled,
+)
+from workloads import application
+
+COMMANDS = {
+    "rule": ["check", "--config", "calls-only.yaml"],
+    "gate": ["check", "--config", "gate.yaml"],
+    "audit": ["audit"],
+}
+GENERATED_EDITS = ["api/area0/models.py", "api/area0/routes.py", "web/area0/screen0.ts"]
+START_UP = 'python -c "import click"'
+HEADER = [
+    "Command",
+    "Wall s",
+    "CPU s",
+    "Peak MB",
+    "Speed beside cold",
+    "Speed beside the peer",
+    "Start-ups",
+    "Runs",
+]
+
+
+def shift(file):
+    write_settled(file, b"\n" + file.read_bytes())
+
+
+def runs_of(name, folder, edits):
+    """The order matters: each leaves the cache that the next needs."""
+    command = [CONTRACTLINT, *COMMANDS[name]]
+    return [
+        Run(f"{name}, no cache", [*command, "--no-cache"], folder),
+        Run(f"{name}, filling the cache", command, folder, partial(drop_cache, folder)),
+        *(Run(f"{name}, {path} edited", command, folder, partial(shift, folder / path)) for path in edits),
+        Run(f"{name}, nothing changed", command, folder),
+    ]
+
+
+def rows(stopwatch, name, folder, edits, peer):
+    own = runs_of(name, folder, edits)
+    peers = [Run(peer, shlex.split(peer), folder)] if peer and name == "rule" else []
+    start_up = Run(START_UP, [sys.executable, "-c", "import click"], folder)
+    timings = stopwatch.take_turns([start_up, *peers, *own])
+    for run in (*peers, *own):
+        timing = timings[run.name]
+        yield [
+            run.name,
+            *(seconds(timing), f"{timing.cpu:.2f}", f"{timing.megabytes:.0f}"),
+            f"{timings[own[0].name].wall / timing.wall:.1f}x",
+            f"{timings[peer].wall / timing.wall:.1f}x" if peers else "",
+            f"{timing.wall / timings[START_UP].wall:.1f}",
+            timing.runs,
+        ]
+
+
+def measure(stopwatch, folder, edits, given):
+    names = given.only or COMMANDS
+    with working_copy(folder) as copy:
+        (copy / "contractlint.yaml").unlink(missing_ok=True)
+        if "gate" in names:
+            gate = subprocess.check_output([CONTRACTLINT, "init", "--output", "-"], cwd=copy)
+            write_settled(copy / "gate.yaml", gate)
+        write_settled(copy / "calls-only.yaml", b"calls:\n  wire: {}\n")
+        table = (row for name in names for row in rows(stopwatch, name, copy, edits, given.peer))
+        print_table(f"{folder.resolve().name}; a start-up is {START_UP}", HEADER, table)
+
+
+if __name__ == "__main__":
+    parser = argument_parser(__doc__, rounds=5)
+    parser.add_argument("folder", type=Path, nargs="?")
+    parser.add_argument("--edit", metavar="PATH", action="append", default=[], help="a file to change")
+    parser.add_argument("--peer", help="a command to time beside the rule")
+    parser.add_argument("--only", choices=COMMANDS, action="append")
+    parser.add_argument("--endpoints", type=int, default=500, help="of the generated application")
+    given = parser.parse_args()
+    stopwatch = Stopwatch(given)
+    with tempfile.TemporaryDirectory() as scratch:
+        generated = Path(scratch, "generated")
+        if not given.folder:
+            generate(application, given.endpoints, generated)
+        edits = given.edit or ([] if given.folder else GENERATED_EDITS)
+        measure(stopwatch, given.folder or generated, edits, given)
+    stopwatch.finish()

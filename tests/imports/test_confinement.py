@@ -10,6 +10,8 @@ from tests.support import write_files
 
 SECRET = "hunter2"
 
+SCRIPT = 'import "zod"; type A = 1; type B = 1;'
+
 
 @pytest.mark.parametrize(
     ("rule", "expected"),
@@ -24,7 +26,7 @@ SECRET = "hunter2"
     ],
 )
 def test_a_folder_that_cannot_be_listed(tmp_path, monkeypatch, rule, expected):
-    files = {"contractlint.yaml": rule, "app/a.ts": "type A = 1;", "app/shut/b.ts": "type B = 1;"}
+    files = {"contractlint.yaml": rule, "app/a.ts": SCRIPT, "app/shut/b.ts": SCRIPT}
     root, scandir = str(write_files(tmp_path, files)), os.scandir
 
     def refuse(path):  # Permissions would not stop the superuser.

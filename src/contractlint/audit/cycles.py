@@ -12,6 +12,7 @@ from contractlint.imports.digraphs import strong_groups, successors_in
 from contractlint.imports.edges import Link
 from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import ALL_BUT_DEV, Level, Nodes, arcs_of, default_kinds
+from contractlint.languages.table import with_kinds
 from contractlint.project.checkout import Project
 from contractlint.rules.cycles import cycle_finding
 
@@ -25,7 +26,8 @@ class Imports(Struct):
 
 def follow_imports(project: Project) -> Imports:
     graph = project.service(ImportGraph)
-    imports = graph.imports_of(sorted(filter(project.service(Scope).is_product, graph.files)))
+    files = with_kinds(graph.files, default_kinds("package"))
+    imports = graph.imports_of(sorted(filter(project.service(Scope).is_product, files)))
     findings = []
     for level in _LEVELS:
         cycles = find_cycles(project, imports, level, default_kinds(level))

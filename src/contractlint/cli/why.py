@@ -19,7 +19,7 @@ from contractlint.project.paths import relative_to
     "kinds",
     type=click.Choice(get_args(ImportKind)),
     multiple=True,
-    default=("load", "type", "lazy"),
+    default=("load", "type", "lazy", "use"),
     help="Follow only imports of this kind. May be repeated. Default: all but dev.",
 )
 @click.option(

@@ -9,7 +9,7 @@ from contractlint.core.findings import Code, Severity
 
 T = TypeVar("T")
 Strings: TypeAlias = str | list[str]
-ImportKind = Literal["load", "type", "lazy", "dev"]
+ImportKind = Literal["load", "type", "lazy", "use", "dev"]
 Role = Literal["producer", "consumer"]
 GoTag = Literal["json", "yaml", "toml", "mapstructure"]
 Reading = Literal["default", "values", "keys", "routes", "env", "columns", GoTag]

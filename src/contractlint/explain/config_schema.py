@@ -62,7 +62,7 @@ DESCRIPTIONS = {
     "deny": "Packages, modules or ./path globs that may not be imported. It wins over `allow`.",
     "transitive": "`deny` also holds for what the imports import.",
     "layers": "Globs from the top layer down; each may import only those after it.",
-    "kinds": "The kinds of import that count. Default: load for file and folder cycles, else all but dev.",
+    "kinds": "The kinds of import that count. Default: load for `level` file or folder, else all but dev.",
     "level": "What the members of a cycle are.",
     "between": "Globs of folders, each of which is one member of a cycle, with all that is in it.",
     "known": "Cycles that are accepted for now. An entry must match a group exactly.",

@@ -168,12 +168,13 @@ class ImportGraph:
     def _link(self, path: str, scan: Scan) -> FileImports:
         if scan.error:
             place = Source(path, "\n" * scan.error_line).line_span(scan.error_line)
-            error = Unreadable(scan.error, place, "Save it as UTF-8, or exclude it.")
+            advice = "Save it as UTF-8" if "utf" in scan.error.lower() else "Mend it"
+            error = Unreadable(scan.error, place, f"{advice}, or exclude it.")
             return FileImports([], problems=_findings([error]))
         linker = self._linker_of(path)
         edges, errors = linker.link(path, scan), linker.problems(path)
         # A manifest has no scanned statements, so each of its edges counts as one.
-        statements = len(scan.imports) or len(edges)
+        statements = min(len(scan.imports), len(edges)) or len(edges)
         return FileImports(
             edges, statements, scan.computed, scan.is_marked, _findings(errors) if errors else ()
         )

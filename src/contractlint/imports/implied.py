@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from contractlint.imports.edges import Link
 from contractlint.languages.edges import Edge
+from contractlint.languages.package_names import files_of_folder
 from contractlint.languages.table import conventions_of
 from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
@@ -13,6 +14,18 @@ def implied_files(project: Project, importer: str, edges: Iterable[Edge], kinds:
     """An import that only a type checker sees runs nothing."""
     targets = (edge.target for edge in edges if edge.kind != "type" and edge.kind in kinds)
     return conventions_of(project, importer).implied_files(importer, targets)
+
+
+def member_links(project: Project, link: Link) -> list[Link]:
+    """One link to each file of an imported folder, since a chain goes on from there."""
+    edge = link.edge
+    return [
+        Link(
+            link.importer,
+            Edge(Target("file", path, edge.target.module), edge.specifier, edge.line, edge.kind),
+        )
+        for path in files_of_folder(project, edge.target.folder)
+    ]
 
 
 def implied_links(project: Project, importer: str, edges: Iterable[Edge]) -> list[Link]:

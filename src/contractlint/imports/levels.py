@@ -1,10 +1,11 @@
 """The import graph seen between files, folders or packages."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from typing import Literal, TypeAlias
 
 from contractlint.imports.edges import FileImports, Link
+from contractlint.languages.suffixes import as_folder_file, names_folders
 from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
 from contractlint.project.paths import parent, upward
@@ -13,12 +14,12 @@ Level: TypeAlias = Literal["file", "folder", "package"]
 Arcs: TypeAlias = dict[tuple[str, str], list[Link]]
 """The imports that lead from one node to another."""
 
-ALL_BUT_DEV = ("load", "type", "lazy")
+ALL_BUT_DEV = ("load", "type", "lazy", "use")
 
 
 def default_kinds(level: Level) -> tuple[str, ...]:
     """The kinds that make a cycle. Packages must be built in some order, but files need only load in one."""
-    return ALL_BUT_DEV if level == "package" else ("load",)
+    return ("load", "type", "lazy") if level == "package" else ("load",)
 
 
 class Nodes:
@@ -31,27 +32,35 @@ class Nodes:
         self.level = level
         self.are_components = level == "package" or between is not None
         """Whether a node is a whole part of the project, which is built or owned as one."""
-        self._of_folder: Callable[[str], str | None] = lambda folder: folder or "."
-        if between is not None:
-            folders = set(between)
-            self._of_folder = cache(
-                lambda folder: next((above or "." for above in upward(folder) if above in folders), None)
-            )
-        elif level == "package":
-            from contractlint.imports.packages import Packages
-
-            package_of = project.service(Packages).of_folder
-            self._of_folder = cache(
-                lambda folder: (found.folder or ".") if (found := package_of(folder)) else None
-            )
+        self._project = project
+        self._between = None if between is None else set(between)
+        self._of_folder = cache(self._node_of)
 
     def of_file(self, path: str) -> str | None:
-        return path if self.level == "file" else self._of_folder(parent(path))
+        """A Go package is one node even among files."""
+        is_go = names_folders(path)
+        if self.level == "file" and not is_go:
+            return path
+        return self._of_folder(parent(path if self._between is None else as_folder_file(path)), is_go)
 
     def of_target(self, target: Target) -> str | None:
         if not target.path or target.path.startswith("../"):
             return None
-        return target.path if self.level == "file" else self._of_folder(target.folder)
+        if target.kind == "file":
+            return self.of_file(target.path)
+        return (
+            target.path if self.level == "file" else self._of_folder(target.folder, target.kind == "folder")
+        )
+
+    def _node_of(self, folder: str, is_go: bool) -> str | None:
+        if self._between is not None:
+            return next((above or "." for above in upward(folder) if above in self._between), None)
+        if self.level != "package":
+            return folder or "."
+        from contractlint.imports.packages import Packages
+
+        package = self._project.service(Packages).of_folder(folder, is_go)
+        return (package.folder or ".") if package else None
 
 
 def successors(
@@ -59,10 +68,12 @@ def successors(
 ) -> dict[str, set[str]]:
     """The nodes that each node may import, counting every edge that might be of one of the kinds."""
     if nodes.level == "file":
-        return {
-            path: {edge.target.path for edge in file.edges if edge.kind in kinds or edge.or_kind in kinds}
-            for path, file in imports.items()
-        }
+        ends: dict[str, set[str]] = {}
+        for path, file in imports.items():
+            ends.setdefault(nodes.of_file(path) or path, set()).update(
+                [edge.target.path for edge in file.edges if edge.kind in kinds or edge.or_kind in kinds]
+            )
+        return ends
     targets: dict[str | None, dict[str, Target]] = {}
     for path, file in imports.items():
         counted = {

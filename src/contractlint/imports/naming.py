@@ -8,6 +8,7 @@ from msgspec import Struct
 from contractlint.imports.packages import Packages
 from contractlint.languages.edges import Edge
 from contractlint.languages.linker import Conventions
+from contractlint.languages.package_names import files_of_folder
 from contractlint.languages.suffixes import CODE_SUFFIXES
 from contractlint.languages.table import conventions_of
 from contractlint.languages.targets import Target
@@ -41,7 +42,7 @@ def names_of_targets(project: Project, importer: str, edge: Edge) -> list[Target
     packages = project.service(Packages)
     package = packages.of_target(target)
     # A package's name is what others know it by; its own files are not importing it.
-    if package and package != packages.of_file(importer):
+    if package and package != packages.of_file(importer) and target.kind != "folder":
         inside = target.path[len(package.folder) :].strip("/").rpartition(".")[0]
         # An import of the package itself goes by no name below it, wherever its entry point lies.
         is_whole = target.module in package.names and not conventions.has_dotted_modules
@@ -57,6 +58,8 @@ def names_of_targets(project: Project, importer: str, edge: Edge) -> list[Target
 
 def paths_of(project: Project, target: Target) -> tuple[str, ...]:
     """The paths by which a glob may name a target; none for a library."""
+    if target.kind == "folder":
+        return files_of_folder(project, target.folder) or (f"{target.path}/",)
     return stand_ins(project, target.path) if target.path else ()
 
 

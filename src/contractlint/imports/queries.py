@@ -14,7 +14,7 @@ from contractlint.imports.naming import TargetPattern, names_of_targets
 from contractlint.imports.packages import Packages
 from contractlint.imports.walks import Walker
 from contractlint.languages.edges import STRONGEST_FIRST
-from contractlint.languages.table import import_language_of
+from contractlint.languages.table import with_manifests
 from contractlint.project.checkout import Project
 from contractlint.project.paths import join
 
@@ -64,7 +64,7 @@ def _grouped(imports: dict[str, FileImports], nodes: Nodes) -> list[_Group]:
     groups: dict[object, _Group] = {}
     level = nodes.level
     for path, file in imports.items():
-        start = nodes.of_file(path) or "."
+        start = path if level == "file" else nodes.of_file(path) or "."
         for edge in file.edges:
             target = edge.target
             end = None if target.kind == "missing" else target.package or nodes.of_target(target) or "."
@@ -140,11 +140,9 @@ def _unknown(name: str, known: Collection[str]) -> UsageError:
 def _files_of(project: Project, name: str) -> list[str]:
     files = project.service(ImportGraph).files
     path = join("", name.replace(os.sep, "/"))
-    language, package_of = import_language_of(path), project.service(Packages).of_file
-    if language and language.manifest and project.is_file(path) and (package := package_of(path)):
-        path = path if path in files else join(package.folder, language.manifest)
+    package_of = project.service(Packages).of_file
     if found := [file for file in project.files_matching(project.real_path(path)) if file in files]:
-        return found
+        return with_manifests(project, found)
     pattern = TargetPattern(name)
     modules = [file for file in files if pattern.modules_around(project, file)]
     return sorted(

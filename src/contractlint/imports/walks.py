@@ -5,7 +5,7 @@ from itertools import groupby
 
 from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.graph import ImportGraph
-from contractlint.imports.implied import implied_links
+from contractlint.imports.implied import implied_links, member_links
 from contractlint.project.checkout import Project
 
 
@@ -25,7 +25,8 @@ class Walker:
         links = self._graph.counted(stated, self._kinds)
         for path, own_links in groupby(links[:], key=lambda link: link.importer):
             links += implied_links(self._project, path, (link.edge for link in own_links))
-        return links
+        folders = [link for link in links if link.edge.target.kind == "folder"]
+        return links + [member for link in folders for member in member_links(self._project, link)]
 
     def levels(self, links: list[Link], stops_at: Callable[[str], object]) -> Iterator[list[Link]]:
         """The links, then those of the files they lead to, and so on. No file is entered twice."""

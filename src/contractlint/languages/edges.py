@@ -5,7 +5,7 @@ from msgspec import Struct
 from contractlint.config.options import ImportKind
 from contractlint.languages.targets import Target
 
-STRONGEST_FIRST: tuple[ImportKind, ...] = ("load", "lazy", "type", "dev")
+STRONGEST_FIRST: tuple[ImportKind, ...] = ("load", "lazy", "use", "type", "dev")
 
 
 class Edge(Struct, gc=False, array_like=True):
@@ -16,4 +16,4 @@ class Edge(Struct, gc=False, array_like=True):
     or_kind: ImportKind | None = None
     """The kind that it may have instead, until `Linker.settle` has looked closer."""
     names: str = ""
-    """What a Python `from` statement takes from a module that is not first-party."""
+    """What a Python `from` or a Rust `use` takes from a module that is not first-party."""

@@ -80,9 +80,13 @@ class Conventions:
         """The files that importing some targets runs without naming them."""
         return set()
 
-    def importer_for(self, path: str) -> str | None:
-        """The file that states the imports of a source file, if any does."""
-        return path
+    def manifest_of(self, path: str) -> str | None:
+        """The manifest whose dependencies are imports of the whole package that holds a file, if any."""
+        return None
+
+    def is_root(self, path: str) -> bool:
+        """Whether a glob that names the file means that manifest too."""
+        return False
 
     def stand_ins(self, path: str) -> tuple[str, ...]:
         """The paths by which a glob may name a target."""

@@ -3,7 +3,7 @@
 import re
 
 from contractlint.languages.manifests import Manifests, table, text, text_of
-from contractlint.languages.suffixes import CARGO_MANIFEST
+from contractlint.languages.suffixes import CARGO_MANIFEST, GO_MANIFEST, GO_SUFFIX
 from contractlint.languages.typescript.resolver.workspaces import PACKAGE_MANIFESTS, Workspaces
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, parent, upward
@@ -43,3 +43,17 @@ def _is_listed(project: Project, folder: str) -> bool:
     members = project.service(Workspaces).member_manifests
     manifests = (manifest for above in upward(parent(folder)) for manifest in members(above))
     return bool(folder) and folder in map(parent, manifests)
+
+
+def go_module_names(project: Project, folder: str) -> tuple[str, ...] | None:
+    """A go.mod makes a package of the Go files alone, since a web client often lies inside the module."""
+    from contractlint.languages.go.modules import GoModules
+
+    is_module = project.is_file(child(folder, GO_MANIFEST))
+    return (project.service(GoModules).name_in(folder),) if is_module else None
+
+
+def files_of_folder(project: Project, folder: str) -> tuple[str, ...]:
+    """The files that importing a Go package builds."""
+    paths = (child(folder, name) for name in project.list_dir(folder) if name[0] not in "._")
+    return tuple(path for path in paths if path.endswith(GO_SUFFIX) and not path.endswith("_test.go"))

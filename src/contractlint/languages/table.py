@@ -1,6 +1,6 @@
 """The source languages. Nothing outside this package knows a suffix or a parser."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -9,7 +9,14 @@ from msgspec import Struct
 
 from contractlint.core.errors import Unreadable
 from contractlint.languages.linker import Conventions
-from contractlint.languages.suffixes import CARGO_MANIFEST, JAVASCRIPT_SUFFIXES, PYTHON_SUFFIXES
+from contractlint.languages.suffixes import (
+    CARGO_MANIFEST,
+    GO_SUFFIX,
+    JAVASCRIPT_SUFFIXES,
+    PYTHON_SUFFIXES,
+    RUST_SUFFIX,
+    is_never_built,
+)
 from contractlint.project.checkout import Project
 
 if TYPE_CHECKING:
@@ -32,7 +39,7 @@ class Language(Struct, frozen=True):
     conventions: str = ""
     """Its `Conventions`, where the default ones do not fit."""
     manifest: str = ""
-    """The name of the file that states its imports, where its source files are not scanned."""
+    """The name of the file whose dependencies are imports in their own right."""
     summarizer: str = ""
     """A function from a path, its bytes, a question and a subject to what the linker noted as a summary."""
 
@@ -59,15 +66,19 @@ LANGUAGES = [
     ),
     Language(
         "go",
-        (".go",),
+        (GO_SUFFIX,),
         module="contractlint.languages.go.outline:GoModule",
         comments="contractlint.languages.go.comments:SYNTAX",
+        scanner="contractlint.languages.go.scanner:scan_go",
+        linker="contractlint.languages.go.linker:GoLinker",
+        conventions="contractlint.languages.go.conventions:GoConventions",
     ),
     Language(
         "rust",
-        (".rs",),
+        (RUST_SUFFIX,),
         module="contractlint.languages.rust.outline:RustFile",
         comments="contractlint.languages.rust.comments:SYNTAX",
+        scanner="contractlint.languages.rust.scanner:scan_rust",
         linker="contractlint.languages.rust.linker:CrateLinker",
         conventions="contractlint.languages.rust.conventions:CrateConventions",
         manifest=CARGO_MANIFEST,
@@ -89,15 +100,25 @@ def import_language_of(path: str) -> Language | None:
     return None
 
 
-def scanned_suffixes() -> tuple[str, ...]:
-    return tuple(suffix for language in LANGUAGES if language.scanner for suffix in language.suffixes)
-
-
 def with_imports(paths: Iterable[str]) -> set[str]:
-    """The files that are nodes of the import graph: scanned sources, and manifests that stand for sources."""
+    """The files that are nodes of the import graph: scanned sources, and manifests such as a crate's."""
     manifests = [language.manifest for language in LANGUAGES if language.manifest]
-    endings = (*scanned_suffixes(), *(f"/{name}" for name in manifests))
-    return {path for path in paths if path.endswith(endings) or path in manifests}
+    scanned = (suffix for language in LANGUAGES if language.scanner for suffix in language.suffixes)
+    endings = (*scanned, *(f"/{name}" for name in manifests))
+    found = {path for path in paths if path.endswith(endings) or path in manifests}
+    return found.difference([path for path in found if path.endswith(GO_SUFFIX) and is_never_built(path)])
+
+
+def with_manifests(project: Project, paths: list[str]) -> list[str]:
+    """Some sorted files, and the manifest of each crate whose root is among them."""
+    sources = [(path, conventions_of(project, path)) for path in paths if path.endswith(RUST_SUFFIX)]
+    manifests = [conventions.manifest_of(path) for path, conventions in sources if conventions.is_root(path)]
+    return sorted({*paths, *filter(None, manifests)}) if manifests else paths
+
+
+def with_kinds(paths: Iterable[str], kinds: Collection[str]) -> list[str]:
+    """The files whose imports may count. Rust's sources need no scan unless their paths are asked for."""
+    return [path for path in paths if "use" in kinds or not path.endswith(RUST_SUFFIX)]
 
 
 def conventions_of(project: Project, path: str) -> Conventions:

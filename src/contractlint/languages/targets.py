@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-TargetKind = Literal["file", "package", "third-party", "stdlib", "missing"]
+TargetKind = Literal["file", "folder", "package", "third-party", "stdlib", "missing"]
 MAX_PARTS = 100
 """A name with more slashes or dots than this leads nowhere."""
 _INIT_FILES = ("__init__.py", "__init__.pyi")
@@ -12,9 +12,9 @@ _INIT_FILES = ("__init__.py", "__init__.pyi")
 
 class Target(Struct, frozen=True, gc=False, array_like=True):
     kind: TargetKind
-    """`package` is first-party but has no source file: a namespace package, or an entry point not built."""
+    """A `folder` is a Go package. A `package` has no source file: a namespace, or an unbuilt entry point."""
     path: str = ""
-    """The file; a `package`'s folder or manifest; where something `missing` would be, if that is known."""
+    """The file or folder (`.` for the root); a `package`'s manifest; where something `missing` would be."""
     module: str = ""
     """Its full name with aliases undone, as in `zod/v4`, `node:fs` or `os.path`; none for a plain path."""
     package: str = ""
@@ -27,6 +27,8 @@ class Target(Struct, frozen=True, gc=False, array_like=True):
     @property
     def folder(self) -> str:
         """The folder that holds the target, or that is the target."""
+        if self.kind == "folder":
+            return "" if self.path == "." else self.path
         folder, _, name = self.path.rpartition("/")
         return self.path if self.kind == "package" and "." not in name else folder
 

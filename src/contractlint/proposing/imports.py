@@ -9,7 +9,8 @@ from graphlib import CycleError, TopologicalSorter
 from contractlint.endpoints.scope import Scope
 from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import ALL_BUT_DEV, Nodes, successors
-from contractlint.languages.table import import_language_of
+from contractlint.languages.suffixes import CARGO_MANIFEST, GO_SUFFIX
+from contractlint.languages.table import import_language_of, with_kinds
 from contractlint.project.checkout import Project
 from contractlint.project.globs import literal
 from contractlint.project.paths import parent, upward
@@ -25,7 +26,7 @@ _MAX_EXCLUDED_FILES = 3
 
 def propose_import_rules(project: Project) -> list[Proposal]:
     graph, scope = project.service(ImportGraph), project.service(Scope)
-    imports = graph.imports_of(sorted(graph.files))
+    imports = graph.imports_of(sorted(with_kinds(graph.files, ("load",))))
     graph.save()
     product = [path for path in imports if scope.is_product(path)]
     if not product:
@@ -42,7 +43,8 @@ def propose_import_rules(project: Project) -> list[Proposal]:
     proposals = list(_boundaries(arcs, peers))
     if len(packages) > 1:
         proposals.append(Proposal("cycles", "no-package-cycles", {"level": "package"}))
-    if any(not path.endswith(".toml") for path in product):
+    # Go refuses cycles itself, and the modules of a crate may use each other.
+    if any(imports[path].edges for path in product if not path.endswith((CARGO_MANIFEST, GO_SUFFIX))):
         proposals.append(Proposal("cycles", "no-file-cycles", {"level": "file"}))
     return [proposal for proposal in proposals if _leave_out_unreadable(project, proposal, product)]
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+from msgspec.structs import replace
+
 from contractlint.config.options import BoundaryOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.core.errors import UsageError
@@ -11,14 +13,16 @@ from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import ALL_BUT_DEV
 from contractlint.languages.edges import Edge
 from contractlint.languages.suffixes import ASSET_SUFFIXES
+from contractlint.languages.table import with_kinds
 from contractlint.project.checkout import Project
 from contractlint.project.globs import is_exception
 from contractlint.rules.boundary_chains import ChainSearch, Violation, details_of
+from contractlint.rules.boundary_crates import once_per_dependency
 from contractlint.rules.boundary_entries import Entries
 from contractlint.rules.boundary_policy import Policy, Refusal
 from contractlint.rules.boundary_scope import Area, areas_of, layers_of
 from contractlint.rules.denied_paths import idle_paths
-from contractlint.rules.import_scope import folders_of, kinds_of, numbered, unchecked
+from contractlint.rules.import_scope import folders_of, kinds_of, numbered, unchecked, uncounted_paths
 
 _Refusals = Callable[[str, list[Edge]], Iterator[tuple[Edge, Refusal]]]
 
@@ -32,6 +36,9 @@ def check(project: Project, rule: Rule[BoundaryOptions]) -> Iterator[Finding]:
     areas, problems = areas_of(project, rule, folders)
     yield from problems
     yield from idle_paths(project, rule)
+    yield from uncounted_paths(
+        rule, kinds_of(rule, ALL_BUT_DEV), [path for area in areas for path in area.files]
+    )
     boundary = _Boundary(project, rule)
     if _limits_importers(rule.options):
         boundary.check_areas(areas)
@@ -86,21 +93,25 @@ class _Boundary:
         self.violations: list[Violation] = []
 
     def check_areas(self, areas: list[Area]) -> None:
+        areas = [replace(area, files=with_kinds(area.files, self._kinds)) for area in areas]
         self.imports |= self._graph.imports_of(dict.fromkeys(path for area in areas for path in area.files))
         for area in areas:
             policy = Policy(self._project, area)
             self._policies |= dict.fromkeys(area.files, policy)
-            self._add_direct(area.files, policy.refusals)
+            found = self._direct(area.files, policy.refusals)
             if self._options.transitive:
-                self._add_indirect(area.files, policy)
+                found += self._indirect(area.files, policy)
+            self.violations += (
+                once_per_dependency(self._project, area, found) if "use" in self._kinds else found
+            )
 
     def check_entries(self, entries: Entries) -> None:
         self._entries = entries
-        files = entries.importers()
+        files = with_kinds(entries.importers(), self._kinds)
         self.imports |= self._graph.imports_of(files)
-        self._add_direct(files, entries.refusals)
+        self.violations += self._direct(files, entries.refusals)
 
-    def _add_direct(self, files: list[str], refusals: _Refusals) -> None:
+    def _direct(self, files: list[str], refusals: _Refusals) -> list[Violation]:
         refused = {
             id(edge): (Link(path, edge), refusal)
             for path in files
@@ -108,20 +119,20 @@ class _Boundary:
         }
         counted = self._graph.counted((link for link, _ in refused.values()), self._kinds)
         self._graph.settle(counted)
-        self.violations += [
-            Violation([link], refused[id(link.edge)][1], details_of(link)) for link in counted
-        ]
+        return [Violation([link], refused[id(link.edge)][1], details_of(link)) for link in counted]
 
-    def _add_indirect(self, files: list[str], policy: Policy) -> None:
+    def _indirect(self, files: list[str], policy: Policy) -> list[Violation]:
         """Chains that leave the files and end in something refused."""
         by_layer: dict[int | None, list[str]] = {}
         for path in files:
             by_layer.setdefault(policy.layer_of(path), []).append(path)
+        violations: list[Violation] = []
         for layer, starts in by_layer.items():
             search = ChainSearch(self._project, policy, self._kinds)
-            self.violations += search.violations(layer, starts, set(files))
+            violations += search.violations(layer, starts, set(files))
             self.imports |= search.imports
             self._policies = dict.fromkeys(search.imports, policy) | self._policies
+        return violations
 
     def could_hide_a_violation(self, link: Link) -> bool:
         target = link.edge.target

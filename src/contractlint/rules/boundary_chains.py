@@ -64,8 +64,14 @@ class ChainSearch:
         # The rule's own files answer for their own imports, so no chain passes through one.
         for links in self._walker.levels(self._walker.links_from(starts), rule_files.__contains__):
             onward = []
+            # The files of a refused folder add nothing to the finding, and come after it.
+            refused_folders: set[tuple[str, str]] = set()
             for link in links:
+                if refused_folders and (link.importer, link.edge.specifier) in refused_folders:
+                    continue
                 if refusal := self._policy.distant_refusal(layer, link):
+                    if link.edge.target.kind == "folder":
+                        refused_folders.add((link.importer, link.edge.specifier))
                     self._refused.setdefault(refusal, []).append(link)
                 else:
                     self._leading_to.setdefault(link.edge.target.path, []).append(link)

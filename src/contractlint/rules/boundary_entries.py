@@ -16,6 +16,7 @@ from contractlint.project.globs import glob_matcher, is_exception, starting_at
 from contractlint.project.paths import is_within, parent, upward
 from contractlint.rules.boundary_policy import Refusal
 from contractlint.rules.boundary_scope import Area
+from contractlint.rules.import_scope import ImporterFinder
 
 
 class Entries:
@@ -30,8 +31,9 @@ class Entries:
 
     def idle_globs(self) -> Iterator[Finding]:
         for index, glob in enumerate(self._globs):
-            named = (self._project.files_matching(starting_at(folder, glob)) for folder in self._folders)
-            if not is_exception(glob) and not any(named):
+            places = [starting_at(folder, glob) for folder in self._folders]
+            finders = self._project.files_matching, self._project.service(ImporterFinder).named_by
+            if not is_exception(glob) and not any(find(place) for find in finders for place in places):
                 problem = Unresolved(
                     f"`entry` names no file in any folder of `each`: {glob}",
                     help="Mend the glob, or remove it. It starts at each folder.",

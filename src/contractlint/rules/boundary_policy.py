@@ -34,6 +34,8 @@ class Refusal(Struct, frozen=True):
     location: Location
     """The part of the rule that refuses it."""
     help: str
+    is_unlisted: bool = False
+    """Whether its only fault is that `allow` lacks it."""
 
 
 class _Verdict(Struct):
@@ -186,7 +188,9 @@ class Policy:
             )
         if is_direct and not verdict.is_allowed:
             place = self._rule.span("allow").locate("all that is allowed")
-            return Refusal("which `allow` does not list", place, "Remove the import, or add it to `allow`.")
+            return Refusal(
+                "which `allow` does not list", place, "Remove the import, or add it to `allow`.", True
+            )
         return None
 
     def _denial(self, index: int, text: str) -> Refusal:

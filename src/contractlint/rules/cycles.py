@@ -1,7 +1,7 @@
 """The `cycles` section: one finding for each strongly connected group that is not known."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -10,14 +10,22 @@ from contractlint.config.rule import Rule
 from contractlint.core.errors import Unresolved, UsageError
 from contractlint.core.findings import Finding
 from contractlint.imports.cycles import Cycle, find_cycles
-from contractlint.imports.edges import Link
+from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import ALL_BUT_DEV, Level, Nodes, default_kinds
 from contractlint.imports.packages import Packages
-from contractlint.languages.suffixes import ASSET_SUFFIXES
+from contractlint.languages.suffixes import ASSET_SUFFIXES, CARGO_MANIFEST, names_folders
+from contractlint.languages.table import with_kinds
 from contractlint.project.checkout import Project
 from contractlint.project.paths import join
-from contractlint.rules.import_scope import effects, folders_of, importers_of_rule, kinds_of, unchecked
+from contractlint.rules.import_scope import (
+    effects,
+    folders_of,
+    importers_of_rule,
+    kinds_of,
+    unchecked,
+    uncounted_paths,
+)
 
 _NAMED_MEMBERS = 8
 _NAMED_HOPS = 30
@@ -34,9 +42,12 @@ def check(project: Project, rule: Rule[CycleOptions]) -> Iterator[Finding]:
     scope = importers_of_rule(project, rule)
     yield from scope.findings
     graph = project.service(ImportGraph)
-    imports = graph.imports_of(list(filter(nodes.of_file, scope.files)) if between else scope.files)
-    if scope.files and not any(map(nodes.of_file, imports)):
+    files = list(filter(nodes.of_file, scope.files)) if between else scope.files
+    imports = graph.imports_of(with_kinds(files, kinds))
+    if scope.files and not any(map(nodes.of_file, files)):
         yield _no_nodes(rule)
+    elif files and not scope.findings:
+        yield from _nothing_to_see(rule, nodes, kinds, files, imports)
 
     def could_hide_a_cycle(link: Link) -> bool:
         target = link.edge.target
@@ -84,6 +95,36 @@ def _no_nodes(rule: Rule[CycleOptions]) -> Finding:
     return problem.finding(rule.span("level"), "level")
 
 
+def _nothing_to_see(
+    rule: Rule[CycleOptions],
+    nodes: Nodes,
+    kinds: Collection[str],
+    files: list[str],
+    imports: Mapping[str, FileImports],
+) -> Iterator[Finding]:
+    """It is an error if the rule is blind to its files' imports, and a warning if it just cannot fail yet."""
+    # The libraries that a manifest lists say nothing of what its crate's modules do.
+    has_imports = any(
+        not (edge.target.external and path.endswith(CARGO_MANIFEST))
+        for path, file in imports.items()
+        for edge in file.edges
+    )
+    unscanned = [path for path in files if path not in imports]
+    if unscanned[1:] and not has_imports and not nodes.are_components:
+        yield from uncounted_paths(rule, kinds, unscanned)
+        return
+    members = set(filter(None, map(nodes.of_file, files))) if nodes.level != "file" else set()
+    if len(members) == 1:
+        cause = f"all its files are in one {nodes.level}, {members.pop()}"
+        advice = "Name the parts that must not import each other with `between`, or choose another `level`."
+    elif not has_imports and not any(file.problems for file in imports.values()):
+        cause, advice = "its files have no import to look at", "Widen `from`, or remove the rule."
+    else:
+        return
+    problem = Unresolved(f"this rule can find no cycle: {cause}", help=advice)
+    yield replace(problem.finding(rule.span(), "no imports"), severity="warning")
+
+
 def _stale_entries(
     rule: Rule[CycleOptions], known: list[frozenset[str]], cycles: list[Cycle]
 ) -> Iterator[Finding]:
@@ -125,7 +166,8 @@ def cycle_finding(project: Project, cycle: Cycle, level: Level, known: set[str] 
     first = min(hops, key=lambda hop: (hop not in to_cut, len(cycle.arcs[hop])))
     hops = hops[hops.index(first) :] + hops[: hops.index(first)]
     way = f"{_some([start for start, _ in hops], _NAMED_HOPS, ' -> ')} -> {first[0]}"
-    message = f"{len(cycle.members)} {level}s import each other: {way}"
+    noun = "folder" if level == "file" and names_folders(cycle.links[0].importer) else level
+    message = f"{len(cycle.members)} {noun}s import each other: {way}"
     if others := sorted(set(cycle.members).difference(start for start, _ in hops)):
         message += f" (the group also holds {_some(others, _NAMED_MEMBERS)})"
     if known and (added := sorted(set(cycle.members) - known)):

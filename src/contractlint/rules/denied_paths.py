@@ -7,7 +7,7 @@ from contractlint.config.options import BoundaryOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.core.errors import Unresolved, suggestion
 from contractlint.core.findings import Finding
-from contractlint.languages.table import conventions_of, import_language_of, language_of
+from contractlint.languages.suffixes import as_folder_file
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
 from contractlint.project.paths import is_outside, parent
@@ -18,9 +18,7 @@ _MAX_CHOICES = 100
 
 def idle_paths(project: Project, rule: Rule[BoundaryOptions]) -> Iterator[Finding]:
     for index, entry in enumerate(listed(rule.options.deny)):
-        if _is_path(project, entry) and (
-            problem := _absent(project, entry) or _unfollowed(project, rule, entry)
-        ):
+        if _is_path(project, entry) and (problem := _absent(project, entry)):
             yield problem.finding(rule.span("deny", index), "deny", entry)
 
 
@@ -32,24 +30,6 @@ def _absent(project: Project, entry: str) -> Unresolved | None:
                 f"`{entry}` denies nothing, as there is no {place}{hint}",
                 help="Mend the path, or remove it. It starts at the checked folder.",
             )
-    return None
-
-
-def _unfollowed(project: Project, rule: Rule[BoundaryOptions], entry: str) -> Unresolved | None:
-    """The rule covers code that could import these files, and such an import would not be seen."""
-    languages = set()
-    for path in project.files_matching(entry):
-        language = import_language_of(path)
-        if language and conventions_of(project, path).importer_for(path):
-            return None
-        languages.add(language_of(path))
-    unfollowed = tuple(sorted(suffix for language in languages if language for suffix in language.suffixes))
-    covered = (path for glob in listed(rule.options.from_) for path in project.files_matching(glob))
-    if unfollowed and any(path.endswith(unfollowed) for path in covered):
-        return Unresolved(
-            f"`{entry}` denies nothing, as imports of {unfollowed[0]} files are not followed",
-            help="Deny a whole crate, or forbid the import's text with a rule under `patterns`.",
-        )
     return None
 
 
@@ -86,7 +66,8 @@ def _exists(project: Project, place: str) -> bool:
         return False
     if place == "." or project.is_dir(place) or project.is_file(place):
         return True
-    if any(map(glob_matcher([place]), project.all_files)):
+    is_named = glob_matcher([place])
+    if any(is_named(path) or is_named(as_folder_file(path)) for path in project.all_files):
         return True
     # What git ignores may be there only after a build.
     ignores = project.service(Ignores)

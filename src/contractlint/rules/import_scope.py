@@ -1,7 +1,7 @@
 """What boundaries and cycles share: their files, and the findings for what could not be checked in them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -19,29 +19,47 @@ from contractlint.core.findings import Finding
 from contractlint.core.source import Span
 from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.folders import folders_named
-from contractlint.languages.suffixes import CARGO_MANIFEST
-from contractlint.languages.table import conventions_of, import_language_of, scanned_suffixes
+from contractlint.imports.graph import ImportGraph
+from contractlint.languages.suffixes import CARGO_MANIFEST, RUST_SUFFIX, as_folder_file
+from contractlint.languages.table import conventions_of, with_kinds, with_manifests
 from contractlint.project.checkout import Project
+from contractlint.project.globs import glob_matcher
 from contractlint.project.paths import child, is_outside, parent
-from contractlint.rules.scope import Scope, select
+from contractlint.rules.scope import Finder, Scope, select
 
 _SUGGESTIONS = 50
+
+
+class ImporterFinder(Finder):
+    """A glob of a Rust module's folder also names the module's file beside it."""
+
+    what = f"TypeScript, JavaScript, Python, Go, Rust or {CARGO_MANIFEST} file"
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self._files = project.service(ImportGraph).files
+        self._beside = {as_folder_file(path): path for path in self._files if path.endswith(RUST_SUFFIX)}
+
+    def named_by(self, glob: str) -> list[str]:
+        named = list(filter(self._files.__contains__, super().named_by(glob)))
+        if not self._beside:
+            return named
+        return sorted({*named, *(self._beside[path] for path in filter(glob_matcher([glob]), self._beside))})
+
+    def without(self, paths: list[str], globs: list[str]) -> list[str]:
+        kept = super().without(paths, globs)
+        if not self._beside or not globs:
+            return kept
+        is_named = glob_matcher(globs)
+        return [path for path in kept if not is_named(as_folder_file(path))]
 
 
 def importers(
     project: Project, rule: Rule[ScopedOptions], key: str, globs: Iterable[tuple[str, Span]]
 ) -> Scope:
-    """The files that state the imports of those that some globs name. A crate's are in its manifest."""
-    scanned = scanned_suffixes()
-
-    def importer_for(path: str) -> str | None:
-        if path.endswith(scanned):
-            return path
-        return conventions_of(project, path).importer_for(path) if import_language_of(path) else None
-
-    what = f"TypeScript, JavaScript, Python or {CARGO_MANIFEST} file"
-    scope = select(project, rule, key, globs, importer_for, what)
-    return Scope(sorted(dict.fromkeys(filter(None, map(importer_for, scope.files)))), scope.findings)
+    """The files with imports that some globs name. A crate's root file brings its manifest along."""
+    scope = select(project, rule, key, globs, project.service(ImporterFinder))
+    return Scope(with_manifests(project, scope.files), scope.findings)
 
 
 def importers_of_rule(project: Project, rule: Rule[ScopedOptions]) -> Scope:
@@ -76,6 +94,16 @@ def kinds_of(rule: Rule[BoundaryOptions | CycleOptions], default: tuple[str, ...
     if stated == []:
         raise UsageError("`kinds` cannot be empty, or no import would count", rule.span("kinds"))
     return default if stated is None else (stated,) if isinstance(stated, str) else tuple(stated)
+
+
+def uncounted_paths(rule: Rule[ScopedOptions], kinds: Collection[str], files: list[str]) -> Iterator[Finding]:
+    """A rule about Rust sources alone checks nothing unless it counts their paths."""
+    if files and not with_kinds(files, kinds):
+        problem = Unresolved(
+            "this rule has no import to look at: its files are Rust modules, and `kinds` lacks `use`",
+            help="Add `kinds: use`. Modules may use each other, so `between: src/*` is often a better rule.",
+        )
+        yield replace(problem.finding(rule.span("kinds"), "kinds"), voids_rule=True)
 
 
 def unchecked(

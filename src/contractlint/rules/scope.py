@@ -1,6 +1,6 @@
 """The files that a rule is about. A glob that names none is a finding, as the rule would check nothing."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import filterfalse
 
 from msgspec import Struct
@@ -21,30 +21,43 @@ class Scope(Struct):
     findings: list[Finding]
 
 
+class Finder:
+    """Finds the files that a rule can read."""
+
+    what = "file"
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    def named_by(self, glob: str) -> list[str]:
+        return self.project.files_matching(glob)
+
+    def without(self, paths: list[str], globs: list[str]) -> list[str]:
+        return list(filterfalse(glob_matcher(globs), paths)) if globs else paths
+
+
 def select(
     project: Project,
     rule: Rule[ScopedOptions],
     key: str,
     globs: Iterable[tuple[str, Span]],
-    wanted: Callable[[str], object] | None = None,
-    what: str = "file",
+    finder: Finder | None = None,
 ) -> Scope:
     """The files of the option `key`, less `exclude`. Each glob comes with the place where it stands.
 
-    `wanted` keeps those that the rule can read, and `what` names them. Exceptions alone leave all else.
+    Exceptions alone leave all else.
     """
     stated = dict(globs)
     places = {glob: span for glob, span in stated.items() if not is_exception(glob)}
     if stated and not places:
         places["**"] = rule.span(key)
-    is_excluded = glob_matcher(listed(rule.options.exclude))
-    is_excepted = glob_matcher(exceptions_in(stated))
+    finder = finder or Finder(project)
     files: dict[str, None] = {}
     findings = []
     reported: set[str] = set()
     for glob, span in places.items():
-        named = list(filter(wanted or bool, project.files_matching(glob)))
-        kept = list(filterfalse(is_excepted, filterfalse(is_excluded, named)))
+        named = finder.named_by(glob)
+        kept = finder.without(finder.without(named, listed(rule.options.exclude)), exceptions_in(stated))
         files |= dict.fromkeys(kept)
         closed = _closed_folders(project, glob, [*listed(rule.options.exclude), *exceptions_in(stated)])
         findings += [problem.finding(span, folder) for folder, problem in closed if folder not in reported]
@@ -52,7 +65,7 @@ def select(
         if not kept and not closed:
             why = " that is not excluded" if named else ""
             problem = Unresolved(
-                f"`{key}` names no {what}{why}: {glob}",
+                f"`{key}` names no {finder.what}{why}: {glob}",
                 help="Mend the glob, or remove it. Git-ignored and excluded files do not count.",
             )
             findings.append(problem.finding(span, key, glob))

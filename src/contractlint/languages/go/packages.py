@@ -2,23 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from contractlint.core.errors import InputError, Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
 from contractlint.ir.form import Annotation
 from contractlint.languages.go.files import GoFile, Symbol, is_test, library_name
 from contractlint.languages.go.lowering_types import made_of, name_of, parts_of, syntax_of
+from contractlint.languages.go.modules import GoModules
+from contractlint.languages.go.scanner import IGNORE_TAG
 from contractlint.languages.go.tokens import PREDECLARED
 from contractlint.languages.syntax import first_error, text
 from contractlint.project.checkout import Project
-from contractlint.project.paths import child, is_outside, join, parent, upward
+from contractlint.project.paths import child, parent
 
 _CLAUSE = re.compile(r"/\*.*?\*/|//[^\n]*|\bpackage\s+(\w+)", re.S)
-_NEVER_BUILT = re.compile(r"^//(?:go:build| \+build) ignore\b", re.M)
-_MODULE = re.compile(r'^\s*module\s*\(?\s*"?([^\s"]+)', re.M)
-_REPLACED = re.compile(r'^\s*(?:replace\s+)?"?([^\s"]+)"?(?:\s+v\S+)?\s*=>\s*"?(\.[^\s"]*)', re.M)
-_USED = re.compile(r'^\s*(?:use\s+)?"?([\w.][^\s"()]*)"?[ \t]*(?://.*)?$', re.M)
 _MAX_DEFINITIONS = 64
 
 
@@ -77,7 +74,6 @@ class Packages:
         self._files: dict[str, GoFile] = {}
         self._packages: dict[tuple[str, str | None, bool], Package] = {}
         self._homes: dict[GoFile, Package] = {}
-        self._roots: dict[str, dict[str, str]] = {}
 
     def file(self, path: str) -> GoFile:
         if path not in self._files:
@@ -161,12 +157,8 @@ class Packages:
 
     def imported(self, file: GoFile, path: str) -> Package | None:
         """None for a package from outside the checkout."""
-        roots = self._roots_for(parent(file.path))
-        module = max((root for root in roots if f"{path}/".startswith(f"{root}/")), key=len, default=None)
-        if module is None:
-            return None
-        folder = join(roots[module], f".{path[len(module) :]}")
-        return None if is_outside(folder) else self._package(folder, None, False)
+        folder = self._project.service(GoModules).folder_of(parent(file.path), path)
+        return None if folder is None else self._package(folder, None, False)
 
     def _package(self, folder: str, name: str | None, with_tests: bool) -> Package:
         key = (folder, name, with_tests)
@@ -178,39 +170,6 @@ class Packages:
             self._packages[key] = Package([file for file in files if _belongs(file, name)])
         return self._packages[key]
 
-    def _roots_for(self, folder: str) -> dict[str, str]:
-        """The folder of each module that code in a folder can import from the checkout."""
-        if folder not in self._roots:
-            self._roots[folder] = roots = dict(self._other_modules)
-            for name in ("go.mod", "go.work"):
-                home = next((up for up in upward(folder) if self._project.is_file(child(up, name))), None)
-                if home is not None:
-                    spelled = self._text(child(home, name))
-                    used = (
-                        [join(home, place) for place in _USED.findall(spelled)]
-                        if name == "go.work"
-                        else [home]
-                    )
-                    roots.update(self._modules_in(used))
-                    roots.update((path, join(home, place)) for path, place in _REPLACED.findall(spelled))
-        return self._roots[folder]
-
-    @cached_property
-    def _other_modules(self) -> dict[str, str]:
-        """A nested module may import the one at the top without a `replace`."""
-        return dict(self._modules_in([""]))
-
-    def _modules_in(self, folders: list[str]) -> Iterator[tuple[str, str]]:
-        for folder in folders:
-            if found := _MODULE.search(self._text(child(folder, "go.mod"))):
-                yield found[1], folder
-
-    def _text(self, path: str) -> str:
-        try:
-            return self._project.source(path).text
-        except Unresolved:
-            return ""
-
 
 def _name_of(file: GoFile) -> str:
     return next((found[1] for found in _CLAUSE.finditer(file.text) if found[1]), "")
@@ -218,5 +177,5 @@ def _name_of(file: GoFile) -> str:
 
 def _belongs(file: GoFile, package: str | None) -> bool:
     name = _name_of(file)
-    is_built = not _NEVER_BUILT.search(file.text, 0, max(file.text.find("\npackage "), 0))
+    is_built = not re.search(IGNORE_TAG, file.text[: max(file.text.find("\npackage "), 0)])
     return is_built and (name == package if package is not None else name != "main")

@@ -1,32 +1,33 @@
-"""How crates are named. A crate's manifest stands for all of it in the import graph."""
+"""How crates and modules are named. A crate's manifest stands for all of it in the import graph."""
 
 from collections.abc import Iterable
 
 from contractlint.languages.linker import Conventions
-from contractlint.languages.suffixes import CARGO_MANIFEST
+from contractlint.languages.rust.cargo import CargoWorkspace, Crate
+from contractlint.languages.suffixes import CARGO_MANIFEST, as_folder_file
 from contractlint.project.paths import child, parent
 
 
 class CrateConventions(Conventions):
     def spell(self, name: str) -> str:
-        return name.replace("-", "_")
+        return name.replace("-", "_").replace("::", "/")
 
     def dependencies_of(self, folder: str) -> Iterable[str]:
-        from contractlint.languages.rust.cargo import CargoWorkspace
-
-        crate = self.project.service(CargoWorkspace).crate_of(child(folder, CARGO_MANIFEST))
+        crate = self._crate_of(child(folder, CARGO_MANIFEST))
         return [needed.package for needed in crate.dependencies if not needed.is_dev] if crate else ()
 
-    def importer_for(self, path: str) -> str | None:
-        """A glob that names a crate's root file means the crate; its other files have no edges."""
-        if path.endswith(CARGO_MANIFEST):
-            return path
-        from contractlint.languages.rust.cargo import CargoWorkspace
+    def manifest_of(self, path: str) -> str | None:
+        crate = self._crate_of(path)
+        return crate.manifest if crate else None
 
-        crate = self.project.service(CargoWorkspace).crate_of(path)
-        return crate.manifest if crate and crate.root == path else None
+    def is_root(self, path: str) -> bool:
+        crate = self._crate_of(path)
+        return crate is not None and crate.root == path
 
     def stand_ins(self, path: str) -> tuple[str, ...]:
         if not path.endswith(CARGO_MANIFEST):
-            return (path,)
+            return path, as_folder_file(path)
         return path, child(parent(path), "src/lib.rs"), child(parent(path), "src/main.rs")
+
+    def _crate_of(self, path: str) -> Crate | None:
+        return self.project.service(CargoWorkspace).crate_of(path)

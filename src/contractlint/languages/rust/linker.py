@@ -1,6 +1,7 @@
-"""Links a crate to the dependencies that its manifest lists."""
+"""Links a crate to the dependencies that its manifest lists, and a source file to what its paths name."""
 
 from contractlint.core.errors import InputError
+from contractlint.core.source import Source
 from contractlint.documents.toml_nodes import parse_toml
 from contractlint.languages.edges import Edge
 from contractlint.languages.linker import Linker
@@ -10,7 +11,7 @@ from contractlint.languages.scans import Scan
 from contractlint.languages.suffixes import CARGO_MANIFEST
 from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project, decode
-from contractlint.project.paths import child, is_outside, parent
+from contractlint.project.paths import child, is_outside, parent, upward
 
 
 class CrateLinker(Linker):
@@ -18,8 +19,35 @@ class CrateLinker(Linker):
         super().__init__(project)
         self._cargo = project.service(CargoWorkspace)
         self._broken = project.service(Manifests).problems
+        self._failures: dict[str, InputError] = {}
 
     def link(self, path: str, scan: Scan) -> list[Edge]:
+        if path.endswith(CARGO_MANIFEST):
+            return self._dependencies(path)
+        try:
+            return self._paths(path, scan)
+        except InputError as error:
+            error.span = error.span or Source(path, "").span()
+            self._failures[path] = error
+            return []
+
+    def _paths(self, path: str, scan: Scan) -> list[Edge]:
+        from contractlint.languages.rust.paths import PathResolver
+
+        resolver = self.project.service(PathResolver)
+        is_for_development = bool(scan.imports) and resolver.is_for_development(path)
+        edges: dict[object, Edge] = {}
+        for found in scan.imports:
+            start, kind = found.specifier.split("::"), "dev" if is_for_development else found.kind
+            for names in [[*start, name] for name in found.names.split()] or [start]:
+                target, used = resolver.resolve(path, names) or (None, 0)
+                if target and target.path != path:
+                    taken = found.names if target.external else ""
+                    edge = Edge(target, "::".join(names[:used]), found.line, kind, None, taken)
+                    edges.setdefault((target, found.line, kind), edge)
+        return list(edges.values())
+
+    def _dependencies(self, path: str) -> list[Edge]:
         crate = self._cargo.crate_in(parent(path))
         if crate is None:
             return []
@@ -33,8 +61,14 @@ class CrateLinker(Linker):
         return sorted(edges, key=lambda edge: edge.line)
 
     def problems(self, path: str) -> list[InputError]:
-        crate = self._cargo.crate_in(parent(path))
-        folders = [parent(path), self._cargo.workspace_of(parent(path)) or ""]
+        if path in self._failures:
+            return [self._failures[path]]
+        homes = (
+            above for above in upward(parent(path)) if self.project.is_file(child(above, CARGO_MANIFEST))
+        )
+        home = next(homes, "")
+        crate = self._cargo.crate_in(home)
+        folders = [home, self._cargo.workspace_of(home) or ""]
         folders += [
             other.folder for other in (crate.dependencies if crate else ()) if other.folder is not None
         ]

@@ -162,7 +162,9 @@ def test_baseline_names_what_it_accepts_and_drops(tmp_path):
 
 def test_neighbours_that_are_equal_by_chance_get_no_rule(tmp_path):
     files = {f"web/src/{folder}/a.ts": interfaces(*NAMES) for folder in ("hooks", "pages")}
-    assert set(initialized(tmp_path, files | {"web/package.json": "{}"})) == {"cycles"}
+    assert set(initialized(tmp_path, files | {"web/package.json": "{}", "web/b.ts": 'import "fs";'})) == {
+        "cycles"
+    }
 
 
 def test_a_side_that_allows_more_is_still_held_to_the_other(tmp_path):

@@ -173,7 +173,7 @@ class ImportGraph:
             return FileImports([], problems=_findings([error]))
         linker = self._linker_of(path)
         edges, errors = linker.link(path, scan), linker.problems(path)
-        # A manifest has no scanned statements, so each of its edges counts as one.
+        # A manifest has no scanned statements, and not every Rust path is an import, so there edges count.
         statements = min(len(scan.imports), len(edges)) or len(edges)
         return FileImports(
             edges, statements, scan.computed, scan.is_marked, _findings(errors) if errors else ()

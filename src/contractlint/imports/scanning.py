@@ -7,7 +7,7 @@ from msgspec import msgpack
 from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import SUPPRESSION_MARK
 from contractlint.languages.scans import Scan
-from contractlint.languages.table import language_of, load
+from contractlint.languages.table import import_language_of, load
 from contractlint.project.reading import FileReader
 
 
@@ -33,8 +33,8 @@ def scan(path: str, data: bytes) -> Scan:
     """A manifest has an empty scan, as its linker reads it."""
     if b"\0" in data[:2]:  # In UTF-16 no import would be found, and none missed.
         raise Unreadable(f"{path} is not UTF-8 text")
-    language = language_of(path)
-    if language is None or not language.scanner:
+    language = import_language_of(path)
+    if language is None or not language.scanner or path.rpartition("/")[2] == language.manifest:
         return Scan([])
     found: Scan = load(language.scanner)(path, data)
     return found

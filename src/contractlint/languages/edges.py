@@ -17,3 +17,5 @@ class Edge(Struct, gc=False, array_like=True):
     """The kind that it may have instead, until `Linker.settle` has looked closer."""
     names: str = ""
     """What a Python `from` or a Rust `use` takes from a module that is not first-party."""
+    twin_of: int | None = None
+    """For a further target of one import, the place of its first edge among those of the file."""

@@ -8,10 +8,12 @@ from contractlint.languages.typescript.resolver.workspaces import PACKAGE_MANIFE
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, parent, upward
 
+_NX_PROJECT = "project.json"
 _NAME_TABLES = {
     **dict.fromkeys(PACKAGE_MANIFESTS, ((),)),
     "pyproject.toml": (("project",), ("tool", "poetry")),
     CARGO_MANIFEST: (("package",),),
+    _NX_PROJECT: ((),),
 }
 _NAME_PATTERNS = {
     "setup.cfg": r"(?m)^\[metadata\]\s*\n(?:(?!\[).*\n)*?name\s*[=:]\s*([\w.-]+)",
@@ -23,11 +25,13 @@ _MANIFESTS = frozenset({*_NAME_TABLES, *_NAME_PATTERNS})
 def package_names(project: Project, folder: str) -> tuple[str, ...] | None:
     """None if the folder is no package. A workspace member or a broken manifest may give no name."""
     present = sorted(_MANIFESTS.intersection(project.list_dir(folder)))
+    if _NX_PROJECT in present and not _is_in_nx_workspace(project, folder):
+        present.remove(_NX_PROJECT)
     if not present:
         return None
     manifests = project.service(Manifests)
     names = []
-    is_package = False
+    is_package = _NX_PROJECT in present
     for file in present:
         path = child(folder, file)
         names += [text(table(manifests.read(path), *keys).get("name")) for keys in _NAME_TABLES.get(file, ())]
@@ -37,6 +41,12 @@ def package_names(project: Project, folder: str) -> tuple[str, ...] | None:
             is_package = True
         is_package = is_package or path in manifests.problems
     return tuple(filter(None, names)) if is_package or any(names) or _is_listed(project, folder) else None
+
+
+def _is_in_nx_workspace(project: Project, folder: str) -> bool:
+    """Other tools name a file `project.json` too. The workspace may lie above the checked folder."""
+    is_marked = any(project.is_file(child(above, "nx.json")) for above in upward(folder))
+    return is_marked or "/nx/schemas/" in text_of(project, child(folder, _NX_PROJECT))
 
 
 def _is_listed(project: Project, folder: str) -> bool:

@@ -11,7 +11,10 @@ class Import(Struct, gc=False, array_like=True):
     line: int
     kind: ImportKind = "load"
     names: str = ""
-    """What a Python `from` or a Rust `use` takes, with a space between names."""
+    """What a Python `from` or a Rust `use` takes, with a space between names.
+
+    For `import.meta.glob`, its patterns, each on a line.
+    """
     or_kind: ImportKind | None = None
     """The kind it may have instead, where only a closer look can tell."""
     is_require: bool = False

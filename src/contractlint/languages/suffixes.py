@@ -6,6 +6,7 @@ COMPONENT_SUFFIXES = (".vue", ".svelte", ".astro")
 TEMPLATE_SUFFIXES = (".html",)
 """Markup that may read the fields of a script's values, as Angular's does."""
 JAVASCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", *COMPONENT_SUFFIXES)
+MDX_SUFFIX = ".mdx"
 DECLARATION_SUFFIXES = (".d.ts", ".d.mts", ".d.cts")
 PYTHON_SUFFIXES = (".py", ".pyi")
 GO_SUFFIX = ".go"
@@ -24,7 +25,7 @@ BUNDLER_CONFIGS = frozenset(
 )
 TOOL_CONFIG_MARKS = (".config.", "webpack.", ".babelrc", "config-overrides.")
 """Parts of the names of the files in which a build tool may be given aliases."""
-CODE_SUFFIXES = (*JAVASCRIPT_SUFFIXES, *PYTHON_SUFFIXES, GO_SUFFIX)
+CODE_SUFFIXES = (*JAVASCRIPT_SUFFIXES, MDX_SUFFIX, *PYTHON_SUFFIXES, GO_SUFFIX)
 """The sources that no resolver reads. Rust's are not among them, as they declare its modules."""
 _NOT_BUILT_BY_GO = re.compile(r"/(?:[._]|testdata/|vendor/[^/]*/)").search
 _RUST_ROOTS = ("/mod.rs", "/lib.rs", "/main.rs", "/build.rs")

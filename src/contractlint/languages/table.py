@@ -13,6 +13,7 @@ from contractlint.languages.suffixes import (
     CARGO_MANIFEST,
     GO_SUFFIX,
     JAVASCRIPT_SUFFIXES,
+    MDX_SUFFIX,
     PYTHON_SUFFIXES,
     RUST_SUFFIX,
     is_never_built,
@@ -34,6 +35,8 @@ class Language(Struct, frozen=True):
     """Its `CommentSyntax`. Without one, its files can hold no suppression."""
     scanner: str = ""
     """A function from a path and the file's bytes to a `Scan` of its imports."""
+    documents: tuple[str, ...] = ()
+    """The suffixes of other files that hold its imports, and are read for nothing else."""
     linker: str = ""
     """A `Linker`. Without one, the language has no part in the import graph."""
     conventions: str = ""
@@ -51,6 +54,7 @@ LANGUAGES = [
         module="contractlint.languages.typescript.outline:ScriptModule",
         comments="contractlint.languages.typescript.comments:SYNTAX",
         scanner="contractlint.languages.typescript.scanner.imports:scan_javascript",
+        documents=(MDX_SUFFIX,),
         linker="contractlint.languages.typescript.linker:ScriptLinker",
         conventions="contractlint.languages.typescript.conventions:ScriptConventions",
         summarizer="contractlint.languages.typescript.scanner.kinds:summarize",
@@ -93,9 +97,8 @@ def language_of(path: str) -> Language | None:
 def import_language_of(path: str) -> Language | None:
     """The language whose linker answers for a source file or a manifest."""
     for language in LANGUAGES:
-        if path.endswith(language.suffixes) or (
-            language.manifest and f"/{path}".endswith(f"/{language.manifest}")
-        ):
+        is_manifest = language.manifest and f"/{path}".endswith(f"/{language.manifest}")
+        if is_manifest or path.endswith(language.suffixes + language.documents):
             return language if language.linker else None
     return None
 
@@ -103,7 +106,12 @@ def import_language_of(path: str) -> Language | None:
 def with_imports(paths: Iterable[str]) -> set[str]:
     """The files that are nodes of the import graph: scanned sources, and manifests such as a crate's."""
     manifests = [language.manifest for language in LANGUAGES if language.manifest]
-    scanned = (suffix for language in LANGUAGES if language.scanner for suffix in language.suffixes)
+    scanned = (
+        suffix
+        for language in LANGUAGES
+        if language.scanner
+        for suffix in language.suffixes + language.documents
+    )
     endings = (*scanned, *(f"/{name}" for name in manifests))
     found = {path for path in paths if path.endswith(endings) or path in manifests}
     return found.difference([path for path in found if path.endswith(GO_SUFFIX) and is_never_built(path)])

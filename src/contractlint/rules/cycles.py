@@ -14,7 +14,7 @@ from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import ALL_BUT_DEV, Level, Nodes, default_kinds
 from contractlint.imports.packages import Packages
-from contractlint.languages.suffixes import ASSET_SUFFIXES, CARGO_MANIFEST, names_folders
+from contractlint.languages.suffixes import ASSET_SUFFIXES, CARGO_MANIFEST, MDX_SUFFIX, names_folders
 from contractlint.languages.table import with_kinds
 from contractlint.project.checkout import Project
 from contractlint.project.paths import join
@@ -54,7 +54,9 @@ def check(project: Project, rule: Rule[CycleOptions]) -> Iterator[Finding]:
         # Between components, a missing file leaves no doubt as long as it is the importer's own.
         is_placed = nodes.are_components and nodes.of_target(target) == nodes.of_file(link.importer)
         is_asset = (target.path or link.edge.specifier).endswith(ASSET_SUFFIXES)
-        return not is_placed and not is_asset and bool(graph.counted([link], kinds))
+        # Pages are hardly ever imported back, and documentation tools resolve names in ways of their own.
+        is_page = link.importer.endswith(MDX_SUFFIX)
+        return not (is_placed or is_asset or is_page) and bool(graph.counted([link], kinds))
 
     yield from unchecked(project, imports, could_hide_a_cycle)
     cycles = find_cycles(project, imports, level, kinds, between)

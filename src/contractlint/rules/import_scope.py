@@ -1,5 +1,6 @@
 """What boundaries and cycles share: their files, and the findings for what could not be checked in them."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
@@ -20,11 +21,12 @@ from contractlint.core.source import Span
 from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.folders import folders_named
 from contractlint.imports.graph import ImportGraph
+from contractlint.languages.manifests import text_of
 from contractlint.languages.suffixes import CARGO_MANIFEST, RUST_SUFFIX, as_folder_file
 from contractlint.languages.table import conventions_of, with_kinds, with_manifests
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
-from contractlint.project.paths import child, is_outside, parent
+from contractlint.project.paths import child, is_outside, is_within, parent
 from contractlint.rules.scope import Finder, Scope, select
 
 _SUGGESTIONS = 50
@@ -141,6 +143,8 @@ def _names_build_product(project: Project, link: Link) -> bool:
     path, ignores = link.edge.target.path, project.service(Ignores)
     if not path or is_outside(path):
         return False
+    if any(is_within(path, folder) for folder in project.service(_absent_submodules)):
+        return True
     generated = conventions_of(project, link.importer).generated_as(path)
     if generated is None or ignores.is_ignored_folder(
         parent(path) if "." in path.rpartition("/")[2] else path
@@ -153,6 +157,12 @@ def _names_build_product(project: Project, link: Link) -> bool:
         and not (suffix and ignores.is_ignored(child(parent(path), f"\0{suffix}")))
         for suffix in suffixes
     )
+
+
+def _absent_submodules(project: Project) -> list[str]:
+    """Like a library that is not installed, one that is not checked out is no fault of an import."""
+    folders = re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", text_of(project, ".gitmodules"))
+    return [folder for folder in folders if not project.list_dir(folder)]
 
 
 def _unresolved(project: Project, link: Link, suggests: bool) -> Finding:

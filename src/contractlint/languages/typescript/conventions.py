@@ -21,6 +21,11 @@ class ScriptConventions(Conventions):
         # SvelteKit and React Router generate the types of each route.
         if name.partition(".")[0] == "$types" or "/+types/" in f"/{path}":
             return None
+        # Paraglide writes a folder of messages, and the .gitignore for it, only at build time.
+        if "/paraglide/" in f"/{path}" and not self.project.is_dir(
+            path.rpartition("paraglide/")[0] + "paraglide"
+        ):
+            return None
         if name.endswith((".js", ".jsx", ".mjs", ".cjs")):
             stem, _, suffix = path.rpartition(".")
             return stem, (f".{suffix}", ".ts", ".tsx")

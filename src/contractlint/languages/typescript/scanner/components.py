@@ -1,4 +1,4 @@
-"""The scripts inside Vue, Svelte and Astro files."""
+"""The scripts inside Vue, Svelte, Astro and MDX files."""
 
 import re
 
@@ -9,6 +9,20 @@ _SCRIPT = (
     rb"(?:(?<=/)>|>(.*?)(?:</script\s*>|\Z)|\Z)"
 )
 _FRONT_MATTER = rb"(?s)\s*+---(\n.*?\n)---"
+_MDX_BLOCK = (
+    rb"(?ms)\A---\n.*?^---$|^[ \t]*+(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,}+).*?(?:^[ \t]*+(?P=fence)|\Z)"
+    rb"|\{/\*.*?(?:\*/\}|\Z)|^(?P<code>(?:import|export)[ {*].*?)(?=\n[ \t]*+\n(?![ \t}])|\Z)"
+)
+
+
+def mdx_code(data: bytes) -> bytes:
+    """The paragraphs that start with `import` or `export`, on their own lines. Fenced code is left out."""
+    parts, done = [], 0
+    for block in re.finditer(_MDX_BLOCK, data):
+        if block["code"]:
+            parts += [b"\n" * data.count(b"\n", done, block.start()), block["code"], b";"]
+            done = block.end()
+    return b"".join(parts)
 
 
 def script_blocks(data: bytes, framework: str) -> tuple[bytes, str, list[Import]]:

@@ -5,8 +5,9 @@ import re
 
 from contractlint.config.options import ImportKind
 from contractlint.languages.scans import Import, Scan
-from contractlint.languages.suffixes import COMPONENT_SUFFIXES, DECLARATION_SUFFIXES
-from contractlint.languages.typescript.scanner.components import script_blocks
+from contractlint.languages.suffixes import COMPONENT_SUFFIXES, DECLARATION_SUFFIXES, MDX_SUFFIX
+from contractlint.languages.typescript.scanner.components import mdx_code, script_blocks
+from contractlint.languages.typescript.scanner.indirect import documented_imports, meta_import
 from contractlint.languages.typescript.scanner.lexer import COMMENT, STRING, Lexer, Unsure
 from contractlint.project.checkout import decode
 
@@ -44,15 +45,17 @@ _CALL = re.compile(
 ).match
 # Each search starts two letters into its words, at a rare letter and a common ending, for speed.
 _MAY_BE_STATEMENT = re.compile(
-    rb"""port(?: (?<=import)(?:\s*+[({"'*]|\s++/[/*]|/\*|\.(?:defer|source)\(
-                    |\s++(?:type\b|defer\b|source\b|[\w$\\\x80-\xff]++\s*+(?:,|from\b|/[/*])))
+    rb"""port(?: (?<=import)(?:\s*+[({"'*]|\s++/[/*]|/\*|\.(?:defer\(|source\(|meta\.(?:glob|url))
+                    |\s++(?:type(?:of)?\b|defer\b|source\b|[\w$\\\x80-\xff]++\s*+(?:,|from\b|/[/*])))
                | (?<=export)\s*+(?:type\s*+)?(?:[{*]|/[/*]) )""",
     re.X,
 ).finditer
 _MAY_BE_REQUIRE = re.compile(rb"quire\s*+(?:\(|\.\s*+resolve|\?\.\(|/\*)").finditer
 _IS_DEFINITION = re.compile(rb"\)|(?:\.\.\.)?[\w$]++\??\s*+:|[\w$, ]*+\)\s*+\{").match
 _IMPORT_EQUALS = re.compile(rb"\bimport\s++(type\s++)?[\w$]++\s*+=\s*+\Z").search
-_TYPE_CLAUSE = re.compile(rb"type(?:\s*+[{*]|\s++[\w$\x80-\xff]|\s*+/\*.*?\*/\s*+\S)", re.S).match
+_TYPE_CLAUSE = re.compile(rb"type(?:of)?(?:\s*+[{*]|\s++[\w$\x80-\xff]|\s*+/\*.*?\*/\s*+\S)", re.S).match
+_ONLY_FLOW_TYPES = re.compile(rb"\{(?:\s*+type(?:of)?\s++[\w$]++(?:\s++as\s++[\w$]++)?\s*+,?)++\s*+\}").match
+_MAY_BE_DOCUMENTED = re.compile(rb"import(?:\(|(?<=@import))").finditer
 _PROMISE_METHODS = (b"then", b"catch", b"finally")
 _MEMBER = re.compile(rb"\)\s*+\.\s*+([\w$]++)").match
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|\n|(.))")
@@ -73,23 +76,30 @@ class Script:
         self.is_component = path.endswith(COMPONENT_SUFFIXES)
         suffix = path.rpartition(".")[2]
         self.data, suffix, linked = script_blocks(data, suffix) if self.is_component else (data, suffix, [])
+        if path.endswith(MDX_SUFFIX):
+            self.data, suffix = mdx_code(data), "jsx"
         self.is_typed = "ts" in suffix
         self.has_jsx = suffix.endswith("x") or not self.is_typed
         self.body_start = self._read_header()
+        self._siteless = linked
+        """Imports whose kind is plain. They come last, since one of them may have many edges."""
         self._read_body()
-        self.imports += linked
+        if not self.is_typed:
+            self._read_untyped()
+        self.imports += self._siteless
         if path.endswith(DECLARATION_SUFFIXES):
             for found in self.imports:
                 found.kind, found.or_kind = "type", None
 
-    def in_code(self, offsets: list[int]) -> list[int]:
-        """Those of some rising offsets, all past the header, that are in code."""
+    def in_code(self, offsets: list[int], *, comments: bool = False) -> list[int]:
+        """Those of some rising offsets, all past the header, that are in code, or start a comment there."""
         try:
             return list(filter(Lexer(self.data, self.body_start, self.has_jsx).is_code, offsets))
         except Unsure:
             from contractlint.languages.typescript.scanner.tree import ScriptTree
 
-            return list(filter(ScriptTree(self.data, self.has_jsx).is_code, offsets))
+            tree = ScriptTree(self.data, self.has_jsx)
+            return list(filter(tree.starts_comment if comments else tree.is_code, offsets))
 
     def _read_header(self) -> int:
         """Most files have all their imports at the top, in plain form, and need no lexing."""
@@ -116,16 +126,46 @@ class Script:
         candidates = self._candidates()
         for offset in self.in_code(sorted(candidates)) if candidates else ():
             found = candidates[offset]
-            if "clause" in found.re.groupindex:
+            if isinstance(found, Import):
+                self._add_meta(offset, found)
+            elif "clause" in found.re.groupindex:
                 self._add_statement(offset, _unquote(found["specifier"]), found["clause"])
             elif found["specifier"]:
                 self._add_call(found)
             elif not _IS_DEFINITION(self.data, found.end()):
                 self.computed += 1
 
-    def _candidates(self) -> dict[int, re.Match[bytes]]:
+    def _read_untyped(self) -> None:
+        """JavaScript states its types in Flow's syntax, or in comments."""
+        data = self.data
+        for found, (_, clause) in zip(self.imports, self.sites, strict=True):
+            if clause and _ONLY_FLOW_TYPES(clause):
+                found.kind = "type"
+        if data.find(b"/**") < 0:
+            return
+        ends: dict[int, int] = {}
+        searched = 0
+        for word in _MAY_BE_DOCUMENTED(data):
+            start, searched = data.rfind(b"/**", searched, word.start()), max(searched, word.start())
+            if start >= 0 and (end := data.find(b"*/", start + 2)) > searched:
+                ends[start] = searched = end
+        in_header = [start for start in ends if start < self.body_start]
+        line, counted = 1, 0
+        for start in in_header + self.in_code(list(ends)[len(in_header) :], comments=True):
+            for at, specifier in documented_imports(data, start, ends[start]):
+                line, counted = line + data.count(b"\n", counted, at), at
+                self._siteless.append(Import(specifier, line, "type"))
+
+    def _add_meta(self, at: int, found: Import) -> None:
+        found.line = self._line_at(at)
+        if found.specifier:
+            self._siteless.append(found)
+        else:
+            self.computed += 1
+
+    def _candidates(self) -> dict[int, re.Match[bytes] | Import]:
         data, start = self.data, self.body_start + 2
-        candidates = {}
+        candidates: dict[int, re.Match[bytes] | Import] = {}
         offsets = [
             word.start() - 2 for word in (*_MAY_BE_STATEMENT(data, start), *_MAY_BE_REQUIRE(data, start))
         ]
@@ -133,7 +173,8 @@ class Script:
         for at in self.in_code(sorted(offsets)) if len(offsets) > _MANY_CANDIDATES else offsets:
             if at and data[at - 1] in IN_NAME:
                 continue
-            found = _STATEMENT(data, at) or _CALL(data, at)
+            is_meta = data.startswith(b"import.meta", at)
+            found = meta_import(data, at) if is_meta else _STATEMENT(data, at) or _CALL(data, at)
             if found and not _is_member(data, at):
                 candidates[at] = found
         return candidates
@@ -177,10 +218,13 @@ class Script:
         clause: bytes | None = None,
         is_require: bool = False,
     ) -> None:
-        self._line += self.data.count(b"\n", self._counted, at)
-        self._counted = at
-        self.imports.append(Import(specifier, self._line, kind, "", or_kind, is_require))
+        self.imports.append(Import(specifier, self._line_at(at), kind, "", or_kind, is_require))
         self.sites.append((at, clause))
+
+    def _line_at(self, offset: int) -> int:
+        self._line += self.data.count(b"\n", self._counted, offset)
+        self._counted = offset
+        return self._line
 
 
 def scan_javascript(path: str, data: bytes) -> Scan:

@@ -29,6 +29,10 @@ def summarize(path: str, data: bytes, question: str, subject: str) -> object:
     return Exports(path, data).look_up(subject)
 
 
+def _statement_of(index: int, edge: Edge) -> int:
+    return index if edge.twin_of is None else edge.twin_of
+
+
 class KindSettler:
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -46,17 +50,18 @@ class KindSettler:
             for edge in edges.values():
                 if self._is_preserved(path, edge):
                     edge.or_kind = None
-            if indexes := tuple(index for index, edge in edges.items() if edge.or_kind):
+            if indexes := tuple(sorted({_statement_of(*item) for item in edges.items() if item[1].or_kind})):
                 questions[path] = self._question(path, indexes)
         self._ask(
             [(path, question) for path, question in questions.items() if not self._is_known(path, question)]
         )
-        for path, question in questions.items():
+        for path in questions:
             _, answered, answers = self._known[path]
             note_summary(self._project, path, "uses", json.encode(answered).decode(), answers)
             by_index = dict(zip(answered.indexes, answers, strict=True))
-            for index in question.indexes:
-                self._apply(doubtful[path][index], by_index[index])
+            for index, edge in doubtful[path].items():
+                if edge.or_kind:
+                    self._apply(edge, by_index[_statement_of(index, edge)])
 
     def _is_preserved(self, importer: str, edge: Edge) -> bool:
         """Whether the compiler is told to keep an import however its names are used."""

@@ -49,6 +49,10 @@ class ScriptTree:
             path.append(below)
         return path
 
+    def starts_comment(self, offset: int) -> bool:
+        node = self._root.descendant_for_byte_range(offset, offset + 1)
+        return node is not None and node.type == "comment" and node.start_byte == offset
+
     def is_code(self, offset: int) -> bool:
         leaf = self._root.descendant_for_byte_range(offset, offset + 1)
         return leaf is not None and (leaf.type not in _TEXT or not leaf.is_named)

@@ -71,6 +71,8 @@ class Guarded:
         return set(self._project.service(Scope).files(globs))
 
     def _importers(self, rule: Proposal) -> set[str]:
+        if folders := rule.options.get("each"):
+            return self._files(*listed(folders))
         layers = [glob for layer in rule.options.get("layers", ()) for glob in listed(layer)]
         return self._files(*(layers or listed(rule.options.get("from", "**"))))
 

@@ -1,4 +1,4 @@
-"""Proposes the rules on imports: no cycles, and boundaries between the project's own packages.
+"""Proposes the rules on imports: no cycles, and boundaries between the project's own packages and folders.
 
 No library is listed, since adding a declared dependency is no fault.
 """
@@ -9,12 +9,13 @@ from graphlib import CycleError, TopologicalSorter
 from contractlint.endpoints.scope import Scope
 from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import ALL_BUT_DEV, Nodes, successors
-from contractlint.languages.suffixes import CARGO_MANIFEST, GO_SUFFIX
-from contractlint.languages.table import import_language_of, with_kinds
+from contractlint.languages.suffixes import CARGO_MANIFEST, GO_SUFFIX, RUST_SUFFIX
+from contractlint.languages.table import import_language_of
 from contractlint.project.checkout import Project
 from contractlint.project.globs import literal
 from contractlint.project.paths import parent, upward
 from contractlint.proposing.proposals import Proposal, gaps_of, rule_name
+from contractlint.proposing.structure import propose_structure
 
 _Arcs = dict[str, set[str]]
 """The packages that each package imports."""
@@ -26,7 +27,7 @@ _MAX_EXCLUDED_FILES = 3
 
 def propose_import_rules(project: Project) -> list[Proposal]:
     graph, scope = project.service(ImportGraph), project.service(Scope)
-    imports = graph.imports_of(sorted(with_kinds(graph.files, ("load",))))
+    imports = graph.imports_of(sorted(graph.files))
     graph.save()
     product = [path for path in imports if scope.is_product(path)]
     if not product:
@@ -44,9 +45,12 @@ def propose_import_rules(project: Project) -> list[Proposal]:
     if len(packages) > 1:
         proposals.append(Proposal("cycles", "no-package-cycles", {"level": "package"}))
     # Go refuses cycles itself, and the modules of a crate may use each other.
-    if any(imports[path].edges for path in product if not path.endswith((CARGO_MANIFEST, GO_SUFFIX))):
+    if any(
+        imports[path].edges for path in product if not path.endswith((CARGO_MANIFEST, RUST_SUFFIX, GO_SUFFIX))
+    ):
         proposals.append(Proposal("cycles", "no-file-cycles", {"level": "file"}))
-    return [proposal for proposal in proposals if _leave_out_unreadable(project, proposal, product)]
+    proposals = [proposal for proposal in proposals if _leave_out_unreadable(project, proposal, product)]
+    return proposals + propose_structure(project, {path: imports[path] for path in product})
 
 
 def _boundaries(arcs: _Arcs, peers: _Arcs) -> Iterator[Proposal]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from contractlint.config.loading import CONFIG_NAME, read_config
+from contractlint.config.loading import CONFIG_NAME, Config, read_config
 from contractlint.core.errors import UsageError
 from contractlint.core.findings import Finding
 from contractlint.core.source import Source
@@ -29,16 +29,24 @@ class Proposal(Struct):
         return rule_lines(self.name, self.options, self.comment)
 
 
-def gaps_of(project: Project, proposal: Proposal) -> list[Finding]:
-    """Its findings that no baseline can hold. With any of those, `check` would fail from the first day."""
-    config = read_config(project, Source(CONFIG_NAME, "\n".join([f"{proposal.section}:", *proposal.lines()])))
-    coverage = Coverage(config, ())
+def errors_of(project: Project, proposal: Proposal) -> list[Finding]:
+    config = _config_of(project, proposal)
     try:
         findings = run_rule(project, config.rules[proposal.name])
     except UsageError as error:
         place = config.sources[0].span().locate()
         return [Finding(code="unresolved", message=str(error), locations=(place,), subject=())]
-    return [found for found in findings if coverage.is_gap(found) and found.severity == "error"]
+    return [found for found in findings if found.severity == "error"]
+
+
+def gaps_of(project: Project, proposal: Proposal) -> list[Finding]:
+    """Its findings that no baseline can hold. With any of those, `check` would fail from the first day."""
+    errors = errors_of(project, proposal)
+    return list(filter(Coverage(_config_of(project, proposal), ()).is_gap, errors)) if errors else []
+
+
+def _config_of(project: Project, proposal: Proposal) -> Config:
+    return read_config(project, Source(CONFIG_NAME, "\n".join([f"{proposal.section}:", *proposal.lines()])))
 
 
 def rule_name(*words: str) -> str:

@@ -18,7 +18,7 @@ _COMMENTS = {
     "calls": "Each call must have an endpoint, and agree with it on what is sent and what comes back.",
     "mirrors": "Declarations of one name on different sides must agree, also those that are written later.",
     "contracts": "Other declarations that must agree.",
-    "boundaries": "Which of the project's own packages may import which.",
+    "boundaries": "What each part of the project may import.",
 }
 _WIDTH = 118
 _RESERVED = ("true", "false", "null", "yes", "no", "on", "off")

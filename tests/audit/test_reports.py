@@ -86,6 +86,31 @@ def test_the_cache_changes_no_result(tmp_path):
     assert counts == [3, 2, 1, 0, 1]
 
 
+def test_the_page_puts_findings_first_folds_agreeing_rows_and_lists_callers(tmp_path, capsys):
+    _, page = shown(tmp_path, STAGES | CALL, capsys, "--format", "html")
+    findings, rest = page.split('<h2 id="endpoints">')
+    assert "refuses what" in findings and "<code>sku</code> is required" in findings
+    shown_rows, folded_rows = findings.split("<tbody class=folded>")
+    assert '<tr class=drift><th scope="row">&#34;gone&#34;' in shown_rows
+    assert '"row">&#34;draft&#34;' in folded_rows and '"row">&#34;draft&#34;' not in shown_rows
+    assert re.search(r"POST /orders</code>.*1 caller.*web/buy.ts:1", rest, re.DOTALL)
+
+
+def test_the_text_marks_the_part_of_a_witness_that_matters(tmp_path, capsys):
+    _, text = shown(tmp_path, MIRROR, capsys)
+    witness, marks = re.search(r"( +witness: .*)\n(.*)", text).groups()
+    assert witness[: marks.index("^")].endswith('"size": ')
+
+
+def test_calls_that_cannot_be_surveyed_fail_the_audit(tmp_path, monkeypatch):
+    def fail(_):
+        raise RecursionError
+
+    monkeypatch.setattr("contractlint.audit.evidence.calls.survey_of", fail)
+    findings = audited(tmp_path, STAGES | CALL).report().findings
+    assert [finding.code for finding in findings] == ["unreadable", "value-drift"]
+
+
 def test_the_page_is_self_contained_and_escapes_source(tmp_path, capsys):
     files = edited(STAGES, "api/stage.py", "gone", "</pre><script>alert(1)</script>")
     status, page = shown(tmp_path, files, capsys, "--format", "html")

@@ -61,7 +61,7 @@ def assess(project: Project, candidate: Candidate, owners: Owners, *, everything
     contract = Contract(sides)
     group = Group(
         name=candidate.name,
-        why="; ".join(dict.fromkeys(pair.why for pair in candidate.pairs)),
+        why=candidate.pairs[0].why,
         is_confident=candidate.pairs[0].evidence != WEAK,
         is_partial=False,
         declarations=declarations,

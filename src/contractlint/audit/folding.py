@@ -19,12 +19,14 @@ def fold(findings: list[Finding]) -> list[Finding]:
 def _folded(first: Finding, *rest: Finding) -> Finding:
     if not rest:
         return replace(first, habit="")
-    names = list(dict.fromkeys(_name(finding, first.rule) for finding in rest))
+    own, *others = (_name(finding, first.rule) for finding in (first, *rest))
+    names = [name for name in dict.fromkeys(others) if name != own] or ["elsewhere"]
     more = f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
+    joint = " Likewise" if first.message.endswith("?") else "; likewise"
     further = (replace(finding.locations[0], label=f"also: {finding.message}") for finding in rest)
     return replace(
         first,
-        message=f"{first.message}; likewise {', '.join(names[:_NAMED])}{more}",
+        message=f"{first.message}{joint} {', '.join(names[:_NAMED])}{more}",
         locations=(*first.locations, *further),
         repeats=(*first.repeats, *(Repeat(finding.id, finding.rule, finding.field) for finding in rest)),
         habit="",

@@ -113,15 +113,29 @@ def _in_use(inventory: Inventory, candidate: Candidate, assessment: Assessment) 
 
 
 def _ranked(found: list[Judged]) -> Iterator[Finding]:
-    """By what they break. One that a call has shown, or whose causes are mostly reported, is a repeat."""
+    """By what they break, and without repeats.
+
+    Two lists that differ are the cause of what a call shows of them. Of any other fault, the call says more.
+    """
+    listed = {
+        value for one in found if one.causes and one.finding.severity == "error" for value in _values(one)
+    }
     seen: set[str] = set()
     shown: set[tuple[str, str, int]] = set()
     for judged in sorted(found, key=lambda one: (one.finding.severity, one.effect, -len(one.causes))):
         finding = judged.finding
         places = {(finding.code, location.path, location.line) for location in finding.locations}
-        if not judged.causes:
+        if judged.causes:
+            if shown.isdisjoint(places) and len(judged.causes & seen) * 2 < len(judged.causes):
+                yield finding
+            seen |= judged.causes
+        elif not (values := _values(judged)) or not values <= listed:
             shown |= places
             yield finding
-        elif shown.isdisjoint(places) and len(judged.causes & seen) * 2 < len(judged.causes):
-            yield finding
-        seen |= judged.causes
+
+
+def _values(judged: Judged) -> set[tuple[str, str]]:
+    finding = judged.finding
+    members = finding.drifted if finding.code == "value-drift" else ()
+    places = finding.locations if judged.causes else finding.locations[:2]
+    return {(place.path, member.name) for place in places for member in members}

@@ -84,4 +84,6 @@ def _habit(finding: Finding) -> str:
         return f"{place.path} {posixpath.dirname(place.label.rpartition(' ')[2])}"
     if finding.code in ("field-drift", "required-drift"):
         return f"{place.path} {finding.help} {finding.details}"
-    return ""
+    # A value that is spelled in two ways fails in requests and in responses.
+    paths = sorted(location.path for location in finding.locations[:2])
+    return f"{paths} {finding.code} {finding.field.rpartition('.')[2]}" if finding.field else ""

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from contractlint.audit.results import Audit
 from contractlint.core.findings import Finding
 from contractlint.reports import Target
-from contractlint.reports.plain import clip, notes, place, plural, printable, statement
+from contractlint.reports.plain import clip, place, plural, printable, statement
 from contractlint.reports.text import paint, render_findings
+from contractlint.reports.witnesses import witness_excerpt
 
 SHOWN_DRIFT = 10
 SHOWN_CYCLES = 5
 _SHOWN_SIDES = 4
-_LINE_LENGTH = 200
+_LINE_LENGTH = 300
+_WITNESS = "    witness: "
 
 
 def render(audit: Audit, target: Target, *, everything: bool) -> str:
@@ -38,8 +41,12 @@ def _drift(findings: list[Finding], color: bool) -> Iterator[str]:
             yield f"    {paint(place(location), 'frame', color)}  {clip(printable(location.label), 80)}"
         if len(sides) > _SHOWN_SIDES:
             yield f"    and {plural(len(sides) - _SHOWN_SIDES, 'more declaration')}"
-        if witness := dict(notes(finding)).get("witness"):
-            yield f"    witness: {clip(witness, 100)}"
+        if finding.witness is not UNSET:
+            shown, label = witness_excerpt(finding.witness, finding.field)
+            yield f"{_WITNESS}{shown.text}"
+            if shown.width:
+                marks = paint(f"{'^' * shown.width} {label}".rstrip(), "error", color)
+                yield " " * (len(_WITNESS) + shown.indent) + marks
         yield ""
     if len(findings) > SHOWN_DRIFT:
         yield from (f"… and {plural(len(findings) - SHOWN_DRIFT, 'more disagreement')}", "")
@@ -91,10 +98,10 @@ def headline(audit: Audit) -> str:
 
 def coverage(audit: Audit) -> Iterator[str]:
     counts = audit.summary
+    left_out = plural(counts["left_out"], "test, example, migration or vendored file")
     yield (
         f"Found {plural(counts['declarations'], 'declaration')} and {plural(counts['imports'], 'import')} "
-        f"in {plural(counts['files'], 'file')}. "
-        f"Left out {plural(counts['left_out'], 'test, example or vendored file')}."
+        f"in {plural(counts['files'], 'file')}.{f' Left out {left_out}.' if counts['left_out'] else ''}"
     )
     missed = {f"{language} file": count for language, count in audit.not_read.items()}
     parts = [plural(count, noun) for noun, count in missed.items()]

@@ -70,6 +70,8 @@ class _Judge:
         outside = [path for path in candidates if not f"{path}/".startswith(inside)]
         self._other_sql = files_holding(self._project, outside, "ALTER T", "alter table", "CREATE TABLE")
         self._reported: set[tuple[str, str]] = set()
+        self._modelled: set[Column] = set()
+        """The columns whose values a model lists, so that no other enum is stored in them."""
         self._guarded: set[frozenset[Span]] = set()
 
     def models(self, schema: str, pairs: list[tuple[Located, Located]]) -> _Judged:
@@ -96,13 +98,8 @@ class _Judge:
     def enums(self, stored: Located, column: Column) -> _Judged:
         """Of the enums that may be meant, the one that is most like the column is stored in it."""
         allowed, candidates = listed_strings(column.shape).keys(), {}
-        package_of = self._project.service(Scope).package_of
-        for at, entry in self._namesakes(stored, column):
-            # A script in another package is a client, whose server may convert what it is sent.
-            is_client = entry.home.language == "typescript" and package_of(entry.path) != package_of(
-                f"{stored.path}/."
-            )
-            if entry.home.language and not is_client and self._inventory.service(Usage).is_used(entry):
+        for at, entry in self._namesakes(stored, column) if column not in self._modelled else ():
+            if self._is_on_server(entry, stored) and self._inventory.service(Usage).is_used(entry):
                 slot = read_side(self._project, DeclarationOptions(at=at)).meant
                 values = listed_strings(slot.shape) if isinstance(slot, Slot) else {}
                 if len(values.keys() & allowed) >= max(MOST_IN_COMMON * max(len(values), len(allowed)), 2):
@@ -131,11 +128,21 @@ class _Judge:
                 entry = self._inventory.entry(symbol.at)
                 if entry and entry.form == "values":
                     yield entry.at, entry
-                elif entry and name == record and (field := entry.members.get(folded(column.name))):
-                    yield from [(f"{entry.at}.{field}", entry)] if entry.form == "record" else ()
+                elif entry and entry.form == "record" and name == record:
+                    known = entry.members.keys() & set(map(folded, stored.table.columns))
+                    if folded(column.name) in known and len(known) >= MOST_IN_COMMON * len(entry.members):
+                        yield f"{entry.at}.{entry.members[folded(column.name)]}", entry
+
+    def _is_on_server(self, entry: Entry, stored: Located) -> bool:
+        """A view, or a script in another package, is a client, whose server may convert what it is sent."""
+        if entry.home.language != "typescript":
+            return bool(entry.home.language)
+        package_of = self._project.service(Scope).package_of
+        return entry.path.endswith(("ts", "js")) and package_of(entry.path) == package_of(f"{stored.path}/.")
 
     def _values_of_model(self, model: Located, column: Column, stored: Located, twin: Column) -> _Judged:
         name, values = f"{model.fragment}.{column.name}", listed_strings(column.stored_shape or column.shape)
+        self._modelled.update([twin] if values else [])
         yield from self._refused(name, values, stored, twin)
         if values and values.keys() == listed_strings(column.shape).keys():
             self._guard(f"{model.path}#{name}", stored, twin)
@@ -171,7 +178,7 @@ class _Judge:
         if sides_agree(
             [read_side(self._project, options, index=index) for index, options in enumerate(both)]
         ):
-            self._inventory.contracts.append(("models-match-migrations", both))
+            self._inventory.contracts.insert(0, ("models-match-migrations", both))
 
 
 def _tables(inventory: Inventory, path: str) -> list[Located]:

@@ -117,7 +117,8 @@ def _entity_of(owner: Origin, site: Site) -> Class | None:
     """`owner` is an active record, a repository or the entity manager."""
     for stated in stated_types(owner):
         if library_type(stated) == "typeorm.Repository" and stated.arguments:
-            return next((class_of(instance.of) for instance in instances_of(stated.arguments[0])), None)
+            for instance in instances_of(stated.arguments[0]):
+                return class_of(instance.of)
     if is_from(owner, "typeorm.BaseEntity"):
         return class_of(owner)
     _, maker = next(method_chain(owner), ("", None))

@@ -15,7 +15,7 @@ from contractlint.notations.databases.orms.sqlalchemy_types import (
     export_name,
     is_type,
     shape_of_column,
-    stored_names,
+    stored_shape,
 )
 from contractlint.notations.databases.rows import Column, Table, computed_default, database_notation
 from contractlint.notations.django.options import FieldCall, Options, field_call, own_classes
@@ -112,8 +112,12 @@ def _mapped(annotation: form.Annotation | None, owner: Class) -> Type | None:
 
 def _annotated_calls(stated: Type | None) -> Iterator[FieldCall | None]:
     """`Annotated[int, mapped_column(…)]` gives a column the options that it does not set itself."""
-    if stated and (library_type(stated) or "").endswith(".Annotated"):
-        meaning = unaliased(stated)
+    if stated is None:
+        return
+    meaning, name = unaliased(stated), library_type(stated) or ""
+    if name.endswith(".Optional") or meaning.annotation.kind == "union":
+        yield from _annotated_calls(next(iter(meaning.arguments), None))
+    elif name.endswith(".Annotated"):
         extras = (extra for extra in meaning.annotation.arguments if isinstance(extra, form.Form))
         yield from (_column_call(meaning.frame.trace(extra)) for extra in extras)
 
@@ -140,7 +144,7 @@ def _column(name: str, span: Span, calls: list[FieldCall], stated: Type | None) 
         return Column(name, span, not_known(options.span, "what is set by"))
     column = Column(name, span, shape_of_column(sql_type, annotated, options.span), is_nullable)
     column.stored_name = string(options.given.get("name") or next(iter(positional), None)) or name
-    column.stored_shape = stored_names(sql_type, span)
+    column.stored_shape = stored_shape(sql_type, stated, span)
     column.default = stated_default(options.given.get("default"))
     is_counted = is_key and normalize(column.shape).shapes(Number)
     if column.default is None and (is_counted or not options.given.keys().isdisjoint(_FILL_IN)):

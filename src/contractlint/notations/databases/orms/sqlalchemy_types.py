@@ -6,8 +6,8 @@ from contractlint.core.source import Span
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.classes import find_member, member_of
 from contractlint.evaluate.origins.queries import call_of, closures, library_names
-from contractlint.evaluate.origins.types import instance_of
-from contractlint.evaluate.origins.values import Class, Items, Literal, Origin
+from contractlint.evaluate.origins.types import instance_of, instances_of
+from contractlint.evaluate.origins.values import Class, Instance, Items, Literal, Origin, Type
 from contractlint.notations.databases.orms.arguments import listed_values, method_chain, not_known, only
 from contractlint.notations.databases.rows import Maker, enumeration, formatted, whole_number, without_null
 from contractlint.notations.django.options import FieldCall, attributes, class_of, field_call, options_of
@@ -62,15 +62,21 @@ def shape_of_column(sql_type: Origin | None, annotated: Shape | None, span: Span
     return stored if stored and is_text else without_null(annotated)
 
 
-def stored_names(sql_type: Origin | None, span: Span) -> Shape | None:
-    """The database holds the names of an enum's members, and not their values."""
+def stored_shape(sql_type: Origin | None, stated: Type | None, span: Span) -> Shape | None:
+    """The database holds the names of an enum's members, and what a `TypeDecorator` makes of a value."""
     call = called(sql_type, "Enum", "ENUM")
-    named = class_of(call.site.argument(0)) if call else None
-    if call is None or "values_callable" in call.options.given:
-        return None if call else Anything(span)
-    members = (definition for definition, _ in attributes(named)) if named else ()
-    names = [(member.name, member.span) for member in members if not member.name.startswith("_")]
-    return enumeration(span, names) if named else None
+    if call:
+        named = None if "values_callable" in call.options.given else class_of(call.site.argument(0))
+    elif sql_type:
+        is_own = isinstance(only(sql_type), Class | Instance)
+        return Anything(span) if is_own else None
+    else:
+        classes = (class_of(instance.of) for instance in (instances_of(stated) if stated else ()))
+        named = next(filter(None, classes), None)
+    if named is None:
+        return None
+    members = (member for member, _ in attributes(named) if not member.name.startswith("_"))
+    return enumeration(span, ((member.name, member.span) for member in members))
 
 
 def _type_shape(origin: Origin, depth: int) -> Shape | None:

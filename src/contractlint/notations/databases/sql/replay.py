@@ -102,7 +102,7 @@ def _require_idle(schema: Schema, verb: str, statement: Cursor) -> None:
     """Any other statement leaves columns alone, unless it holds or calls one that does not."""
     if verb in ("GRANT", "REVOKE", "COMMENT", "RAISE") or statement.word in ("PUBLICATION", "EVENT"):
         return
-    runs_strings = verb in _RUN_STRINGS or statement.peek(0) == ":="
+    runs_strings = schema.dialect != "sqlite" and (verb in _RUN_STRINGS or statement.word == ":=")
     code = " ".join(token.text for token in statement.tokens if runs_strings or not token.is_string)
     reason = f"{excerpt(statement.span)} may change a table in a way that is not followed"
     if _CHANGES_COLUMNS.search(code):

@@ -64,7 +64,7 @@ class Requests:
             return stated
         shown = self._compared(link, endpoint, part, inferred("", shape), reader)
         kept = [one for one in stated if self._strict or not _is_refuted(one, shape, shown)]
-        places = {one.mismatch.difference.path for one in kept}
+        places = {one.mismatch.difference.path for one in kept if one.mismatch.is_certain}
         added = [
             one for one in shown if writer is None or (one.mismatch.is_refused and one.mismatch.is_certain)
         ]
@@ -87,7 +87,7 @@ class Requests:
         """It notes whether that is in doubt."""
         mismatch = found.mismatch
         if mismatch.kind == "extra" and mismatch.written:
-            has_effect = mismatch.read or mismatch.is_refused or found.belongs_in
+            has_effect = mismatch.read or found.belongs_in or (mismatch.is_refused and mismatch.is_certain)
             # An object that is handed on whole, such as the state of a form, mostly has keys to spare.
             found.is_doubtful = not has_effect and (
                 found.is_passed or mismatch.written.optional or len(mismatch.difference.path) > 1

@@ -1,6 +1,7 @@
 """The response that a client expects, from the types and schemas that its reply meets."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.replies import Reader
@@ -20,6 +21,7 @@ _RESPONSES = (
     *("axios.AxiosResponse", "axios.AxiosPromise", "swr.SWRResponse", "@angular/common/http.HttpResponse"),
     *("ky.KyResponse", "ky.ResponsePromise"),
 )
+_MAX_FUNCTIONS = 6
 _ERROR_KEYS = frozenset({"error", "errors", "message", "detail", "msg"})
 """Code often looks for these in a reply before it knows whether the request failed."""
 
@@ -39,11 +41,13 @@ def expected(
     ignored = _ERROR_KEYS
     if stated is None and reader.escaped:
         # A function may also return a result of its own when the request fails.
-        own = {key for frame, _ in reader.escaped for key in _keys_returned(frame)}
-        ignored |= {"success", "ok", *own} - {path[0] for path in reader.keys}
-        for frame, position in list(reader.escaped):
+        read_here, own = {path[0] for path in reader.keys}, {"success", "ok"}
+        # The list grows, since a hook may hand on what a service gives it.
+        for frame, position in islice(reader.escaped, _MAX_FUNCTIONS):
+            own.update(_keys_returned(frame))
             for site in callers_of(frame):
                 reader.follow_result(site, position)
+        ignored |= own - read_here
     keys = {
         path: span
         for path, span in reader.keys.items()

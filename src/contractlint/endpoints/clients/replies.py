@@ -3,20 +3,21 @@
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.parents import is_on_failure, is_only_tested, parent_of, parents_in
 from contractlint.endpoints.clients.request import BODY, JSON, Position, option
+from contractlint.endpoints.clients.states import state_filled_by, state_type
 from contractlint.endpoints.clients.uses import uses_of
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import Binder, flow_of
-from contractlint.evaluate.origins.queries import call_of, closures, library_names
+from contractlint.evaluate.origins.members import entry
+from contractlint.evaluate.origins.queries import closures, library_names
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import (
-    Attribute,
     Closure,
     Frame,
     Origin,
+    Record,
     Site,
     Type,
     Typed,
-    alternatives,
 )
 from contractlint.ir import form
 from contractlint.ir.form import Form
@@ -171,7 +172,7 @@ class Reader:
 
     def _results(self, callback: Origin | None, position: Position) -> list[Position]:
         """What a callback that is given the value returns of it."""
-        if callback and (stated := _state_type(callback)):
+        if callback and (stated := state_type(callback)):
             self.types.append((stated, position))
         return [found for known in closures(callback) for found in self._called_back(enter(known), position)]
 
@@ -204,6 +205,9 @@ class Reader:
 
     def _handed_back(self, frame: Frame, outer: Frame, position: Position) -> None:
         holder = None if outer.owner else parent_of(frame.code, outer.code)
+        if isinstance(holder, form.Property) and getattr(holder.key, "value", None) == "mutationFn":
+            options = outer.trace(parents_in(outer.code)[holder][0])
+            self._results(entry(options, "onSuccess") if isinstance(options, Record) else None, position)
         if isinstance(holder, form.Property) and getattr(holder.key, "value", None) == "queryFn":
             holder = parent_of(parents_in(outer.code)[holder][0], outer.code)
         name = callee_name(holder) if isinstance(holder, form.Call) else ""
@@ -223,8 +227,10 @@ class Reader:
             self.follow_result(site, position)
         elif name in _PARSING:
             self.schemas.append((site, position))
-        elif stated := _state_type(site.callee):
+        elif stated := state_type(site.callee):
             self.types.append((stated, position))
+        elif state := state_filled_by(site):
+            self.follow_result(state, position.under("0"))
         elif node in site.form.arguments and (position.holds or not position.inside):
             for closure in closures(site.callee):
                 if can_enter(closure, site.frame):
@@ -289,14 +295,6 @@ def _has_fallback(node: Form | None) -> bool:
     if not isinstance(node, form.Call) or callee_name(node) != "get" or len(node.arguments) != 2:
         return False
     return not node.callee.mentions.keys().isdisjoint(node.arguments[1].mentions)
-
-
-def _state_type(setter: Origin) -> Type | None:
-    """The `T` of `useState<T>`, from the function that sets the state."""
-    for choice in alternatives(setter):
-        if isinstance(choice, Attribute) and (made := call_of(choice.owner, "react.useState")):
-            return next(iter(made.type_arguments), None)
-    return None
 
 
 def _constant(call: form.Call) -> object:

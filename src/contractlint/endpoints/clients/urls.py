@@ -148,7 +148,7 @@ def _target(way: Spelling) -> Target:
             return target
     elif not text:
         return target  # An empty string is a setting that has not been filled in.
-    text = "/" + text.removeprefix("./").lstrip("/")
+    text = "/" + re.sub(r"^(?:\.?/)+", "", text)
     bases = list(target.segments)
     if _sort_holes(text, gaps, target):
         target.path = _PLACEHOLDER.sub("{}", text)

@@ -1,12 +1,14 @@
 """What an interceptor makes of the value that a handler returns."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from contractlint.endpoints.servers.nest.decorators import common_name
+from contractlint.endpoints.servers.scripts.frameworks import link_of
 from contractlint.evaluate.origins.calling import enter, result_of, returned
 from contractlint.evaluate.origins.classes import member_of
-from contractlint.evaluate.origins.queries import closures, is_from, library_names, string
-from contractlint.evaluate.origins.search import call_sites, callee_name
+from contractlint.evaluate.origins.queries import call_of, closures, is_from, library_names, string
+from contractlint.evaluate.origins.search import call_sites, callee_name, with_inner_frames
 from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import (
     Class,
@@ -21,6 +23,8 @@ from contractlint.evaluate.origins.values import (
 )
 
 _MAPS = ("rxjs.map", "rxjs/operators.map")
+_OTHER_SOURCES = ("rxjs.from", "rxjs.of")
+_PIPE = re.compile(r"\.pipe\(")
 _LOOKUPS = ("get", "getAllAndOverride", "getAllAndMerge")
 
 
@@ -29,6 +33,8 @@ def intercepted(interceptor: Origin, data: Origin, metadata: Sequence[Site]) -> 
     for frame in _intercept_frames(interceptor):
         results = [found.site for found in alternatives(returned(frame)) if isinstance(found, Result)]
         pipes = [site for site in results if callee_name(site.form) == "pipe"]
+        if not _may_change_result(frame):
+            continue
         steps = [step.site for site in pipes for step in site.positional if isinstance(step, Result)]
         if any(name.endswith("Map") for step in steps for name in library_names(step.callee)):
             return None
@@ -41,6 +47,18 @@ def intercepted(interceptor: Origin, data: Origin, metadata: Sequence[Site]) -> 
             mapped = [result_of(closure, Given([data]), frame) for closure in closures(step.argument(0))]
             data = one_of(step.span, mapped)
     return data
+
+
+def _may_change_result(frame: Frame) -> bool:
+    """One that only waits for something before it calls `handle` maps nothing that comes out of that."""
+    for inner in with_inner_frames(frame, _PIPE):
+        for site in call_sites(inner, lambda call: callee_name(call) == "pipe"):
+            link = link_of(site)
+            if link is None or not call_of(link.owner, *_OTHER_SOURCES):
+                return True
+            if any(is_from(step, *(f"{name}()" for name in _MAPS)) for step in site.positional):
+                return True
+    return False
 
 
 def _intercept_frames(interceptor: Origin) -> Iterator[Frame]:

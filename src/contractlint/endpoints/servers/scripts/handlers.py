@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from contractlint.endpoints.model import Exchange
+from contractlint.endpoints.servers.scripts.chained import checked_fields, is_check
 from contractlint.endpoints.servers.scripts.forwarding import forwarded
 from contractlint.endpoints.servers.scripts.paths import parameter_names
 from contractlint.endpoints.servers.scripts.requests import RequestReader
@@ -45,7 +46,8 @@ class Handlers(Struct):
 
 def read_handlers(handlers: Handlers) -> Exchange:
     parameters, stated = handlers.convention.parameters, handlers.stated
-    found = [handler_functions(function) for function in handlers.functions]
+    found = [handler_functions(function) for function in handlers.functions if not is_check(function)]
+    stated.checks = {part: list(checked_fields(handlers.functions, part)) for part in ("query", "body")}
     own = [visit(closure, parameters, handlers.method) for functions in found for closure in functions]
     last = own[len(own) - len(found[-1]) :] if found else []
     around = [visit(closure, parameters) for function in handlers.around for closure in closures(function)]

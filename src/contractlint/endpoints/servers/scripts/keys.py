@@ -70,9 +70,9 @@ def _is_of_empty(value: Origin) -> bool:
 
 
 def _only_looks(site: Site) -> bool:
-    return is_from(site.callee, "Object.fromEntries", "JSON.parse") or any(
-        name.startswith("console.") for name in library_names(site.callee)
-    )
+    return is_from(
+        site.callee, "Object.fromEntries", "JSON.parse", "express-validator.validationResult"
+    ) or any(name.startswith("console.") for name in library_names(site.callee))
 
 
 def _query_key(site: Site) -> str | None:

@@ -74,6 +74,9 @@ class RequestReader:
     def _declared(self, part: Part) -> Declaration | None:
         usages = [usage_in(handler, part) for handler in self._own]
         keys = self._keys(part, usages)
+        for check in self._stated.checks.get(part, ()):
+            known = keys.get(check.name, check)
+            keys[check.name] = replace(check, optional=check.optional and known.optional)
         if part in self._stated.schemas:
             schema = schema_of(self._stated.schemas[part], allows_literal=True)
         else:

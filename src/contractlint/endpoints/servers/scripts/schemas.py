@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from contractlint.endpoints.servers.scripts.chained import VALIDATING_NAMES, validated_by
 from contractlint.endpoints.servers.scripts.keys import (
     RECOGNISERS,
     has_fallback,
@@ -29,10 +30,12 @@ from contractlint.shapes.normal import normalize
 
 
 def schemas_in(handler: Visit, part: Part) -> Iterator[Declaration]:
-    calls = {site.form for site in handler.sites if callee_name(site.form) in PARSING_NAMES}
+    calls = {
+        site.form for site in handler.sites if callee_name(site.form) in PARSING_NAMES | VALIDATING_NAMES
+    }
     # A loop over the parts of the request gives one site for each.
     for site in (site for frame in handler.reach for site in call_sites(frame, calls.__contains__)):
-        if parsed := parsed_by(site):
+        if parsed := parsed_by(site) or validated_by(site):
             # A helper may parse the query of a GET and the body of any other request with one call.
             is_either = all(is_part(parsed[1]) for is_part in RECOGNISERS.values())
             if not is_either or (handler.method and (handler.method == "GET") == (part == "query")):

@@ -12,7 +12,7 @@ from contractlint.evaluate.origins.types import instances_of, library_type, unal
 from contractlint.evaluate.origins.values import Class, Origin, Type
 from contractlint.notations.stated import declaration_of
 from contractlint.shapes.declarations import Declaration
-from contractlint.shapes.model import Object, Shape
+from contractlint.shapes.model import Field, Object, Shape
 from contractlint.shapes.normal import normalize
 
 Part: TypeAlias = Literal["query", "body", "response"]
@@ -32,6 +32,8 @@ class Stated(Struct):
     types: dict[Part, Type] = {}
     generic: Type | None = None
     """Fastify's one type argument, which has a member for each part."""
+    checks: dict[Part, list[Field]] = {}
+    """The keys that middleware of express-validator checks."""
     is_form: bool = False
 
     def put(self, target: str, schema: Origin | None) -> None:

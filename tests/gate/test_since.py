@@ -180,6 +180,14 @@ def test_the_advice_for_a_shallow_clone_of_one_branch_works(tmp_path):
     assert codes(tmp_path / "shallow", "check", "--since", "origin/main") == ["value-drift"]
 
 
+@pytest.mark.parametrize(("size", "expected"), [(3, ["import-cycle"]), (12, [])])
+def test_an_audit_lets_a_file_join_only_a_large_old_cycle(tmp_path, size, expected):
+    ring = {f"src/m{n}.ts": f'import "./m{(n + 1) % size}";\n' for n in range(size)}
+    committed(tmp_path, ring)
+    write_files(tmp_path, {"src/m0.ts": 'import "./m1";\nimport "./new";', "src/new.ts": 'import "./m2";'})
+    assert codes(tmp_path, "audit", "--since", "HEAD") == expected
+
+
 def test_the_side_that_changed_is_the_one_blamed(tmp_path):
     committed(tmp_path, {"api/models.py": MODEL, "web/types.ts": TYPE})
     write_files(tmp_path, {"api/models.py": MODEL.replace("label", "title")})

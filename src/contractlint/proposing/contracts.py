@@ -61,22 +61,27 @@ def propose_contracts(
     yield from (_contract(name, declarations) for name, declarations in audit.contracts)
     tied = [found for group in audit.groups if group.is_confident for found in _agreeing(project, group)]
     # A namesake that differs is left out of its contract, so that it loosens nothing for the others.
-    contracts: list[tuple[str, list[DeclarationOptions]]] = []
+    contracts: list[tuple[str, list[Profile]]] = []
     for agreement in sorted((*tied, *_alike(pairs)), key=lambda agreement: agreement.rank):
         if all(map(is_in_calls, agreement.profiles)):
             continue
-        declarations = [found.side.options for found in agreement.profiles]
-        known = next((members for _, members in contracts if _may_join(members, declarations)), None)
+        known = next((members for _, members in contracts if _may_join(members, agreement.profiles)), None)
         if known is None:
-            contracts.append((agreement.name, declarations))
+            contracts.append((agreement.name, list(agreement.profiles)))
         else:
-            known += [one for one in declarations if one not in known]
-    yield from (_contract(name, members) for name, members in contracts)
+            known += [found for found in agreement.profiles if not any(_is_same(found, old) for old in known)]
+    yield from (_contract(name, [found.side.options for found in members]) for name, members in contracts)
 
 
-def _may_join(members: list[DeclarationOptions], pair: list[DeclarationOptions]) -> bool:
+def _may_join(members: list[Profile], pair: tuple[Profile, Profile]) -> bool:
     """They share a declaration that both writes and reads, through which each agrees with every other."""
-    return any(one in members and one.side is None for one in pair)
+    shared = (found for found in pair if any(found.side.options == old.side.options for old in members))
+    return any(found.side.options.side is None for found in shared)
+
+
+def _is_same(first: Profile, second: Profile) -> bool:
+    """A schema and the type that is inferred from it are written at the same places."""
+    return first.side.key == second.side.key or (bool(first.places) and first.places == second.places)
 
 
 def _path(options: DeclarationOptions) -> str:

@@ -42,7 +42,8 @@ def propose_mirrors(project: Project, pairs: list[Pair]) -> list[Proposal]:
     proposals = [
         proposal
         for homes, found in by_homes.items()
-        if len({pair.stem for pair in found if pair.is_alike}) >= MIN_PAIRS
+        if any(home.language for home in homes)
+        and len({pair.stem for pair in found if pair.is_alike}) >= MIN_PAIRS
         for proposal in _mirror(project, homes, found, pairs)
     ]
     return sorted(proposals, key=lambda proposal: -len(proposal.pairs))

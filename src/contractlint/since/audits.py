@@ -17,6 +17,8 @@ from contractlint.since.lost_calls import lost_calls
 from contractlint.since.novelty import new_findings
 from contractlint.since.regressions import Regressions
 
+_TANGLE_SIZE = 10
+
 
 class _Past(Struct):
     findings: list[Finding]
@@ -42,7 +44,7 @@ def _only_new(result: Audit, base: Base, everything: bool) -> Audit:
     past_ids = {finding.id for finding in past.findings}
     # New evidence may pair declarations whose drift is old.
     news = [
-        finding
+        replace(finding, severity="warning") if _adds_to_a_tangle(finding, past.findings) else finding
         for finding in new_findings(result.findings, past.findings, base.changes.renamed)
         if finding.id in past_ids or not regressions.was_there(finding, groups.get(finding.rule, []))
     ]
@@ -57,6 +59,12 @@ def _only_new(result: Audit, base: Base, everything: bool) -> Audit:
     already_there = sum(finding.severity == "error" for finding in result.findings) - len(errors)
     summary = {**result.summary, "already_there": already_there}
     return replace(result, findings=[*merge_by_cause(broken), *errors, *warnings], summary=summary)
+
+
+def _adds_to_a_tangle(finding: Finding, past: list[Finding]) -> bool:
+    """Where so many files already import each other, ordinary work adds to them. Only a rule forbids that."""
+    members = set(finding.members)
+    return bool(members) and any(len(members.intersection(old.members)) >= _TANGLE_SIZE for old in past)
 
 
 def _past(result: Audit) -> _Past:

@@ -273,3 +273,25 @@ def test_ninja(tmp_path):
         "GET /api/songs": "{title: string, ...} | {} | ?",
         "GET /api/songs/count": "{} | {} | {count: 1}",
     }
+
+
+def test_a_field_named_data_and_a_package_that_is_run_as_a_script(tmp_path):
+    files = {
+        "shop/__init__.py": "",
+        "shop/main.py": "",
+        "shop/songs/__init__.py": """
+            from rest_framework import decorators, response, serializers
+            class Page(serializers.Serializer):
+                data = serializers.IntegerField()
+            @decorators.api_view()
+            def view(request):
+                return response.Response(Page({}).data)
+        """,
+        "shop/config/urls.py": """
+            from django.urls import path
+            from songs import view
+            urlpatterns = [path("songs", view)]
+        """,
+    }
+    endpoints, _ = found_in(tmp_path, files)
+    assert summary(endpoints["GET /songs"]).endswith("| {data: int}")

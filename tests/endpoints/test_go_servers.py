@@ -228,6 +228,15 @@ PLAIN = 'http.HandleFunc("POST /a", func(w W, r *http.Request) {{ {} }})'.format
 GIN = 'gin.New().{}("/a", func(c *gin.Context) {{ {} }})'.format
 ECHO = 'echo.New().{}("/a", func(c echo.Context) error {{ {} }})'.format
 EXCHANGES = {
+    "a type that encodes another struct in its place": (
+        """http.HandleFunc("GET /a", func(w W, r *http.Request) { json.NewEncoder(w).Encode(Login{}) })
+        }
+        type Login struct { User string `json:"user"`; Secret string `json:"-"` }
+        func (l Login) MarshalJSON() ([]byte, error) {
+            type Plain Login
+            return json.Marshal(&struct { *Plain; Hint string `json:"hint"` }{Plain: (*Plain)(&l)})""",
+        (None, None, "{hint! user}"),
+    ),
     "Fiber's context": (
         """fiber.New().Post("/", func(c *fiber.Ctx) error {
             var d Draft; c.QueryInt("page")

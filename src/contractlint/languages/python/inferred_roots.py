@@ -72,7 +72,15 @@ class InferredRoots:
         for rank in sorted(candidates, reverse=True):
             if present := [found for found in candidates[rank] if found.kind != "missing"]:
                 return present[0] if len(present) == 1 else Target("missing", "", name)
-        return candidates[max(candidates)][0] if candidates else None
+        return candidates[max(candidates)][0] if candidates else self._beside_script(importer, name)
+
+    def _beside_script(self, importer: str, name: str) -> Target | None:
+        """A package whose `main.py` is run as a script is a root itself, in spite of its `__init__`."""
+        package = self._outermost_package(parent(importer))
+        if package is None or not self._project.is_file(child(package, "main.py")):
+            return None
+        found = self._under(package, importer, name, is_near=False)
+        return found if found and found.kind != "missing" else None
 
     def _under(self, root: str, importer: str, name: str, *, is_near: bool) -> Target | None:
         """What the name means under one root, unless it more likely means a library."""

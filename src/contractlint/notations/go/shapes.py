@@ -37,6 +37,7 @@ _NILABLE = ("pointer", "slice", "map")
 
 class Shapes:
     def __init__(self, project: Project, encoding: Encoding = JSON) -> None:
+        self._project = project
         self.types = project.service(Types)
         self._encoding = encoding
         self.structs = project.service(Structs) if encoding is JSON else Structs(project, encoding)
@@ -109,6 +110,8 @@ class Shapes:
 
     def _build(self, type_: Type, view: View) -> Shape:
         method = self.structs.marshaler(type_, view.is_writing)
+        if isinstance(method, Symbol) and view.is_writing and (other := self._stand_in(method)):
+            return self._object(other, view)
         if isinstance(method, Symbol):
             # Where both directions are hand-written, one place stands for both, to make one finding.
             encoder = self.structs.marshaler(type_, True)
@@ -122,6 +125,17 @@ class Shapes:
         if type_.symbol and is_scalar and (members := self._enums.members(type_.symbol)):
             return Union(type_.span, tuple(members))
         return self._structural(inner, view) if inner.body is None else self._object(type_, view)
+
+    def _stand_in(self, method: Symbol) -> Type | None:
+        """The struct that a hand-written method encodes in place of its own."""
+        if not method.name.endswith(".MarshalJSON"):
+            return None
+        from contractlint.notations.go.marshalers import encoded_instead
+
+        stated = encoded_instead(self._project, method)
+        struct = self.validation.target(stated) if stated else None
+        is_plain = struct and self.types.underlying(struct).body and not self.structs.marshaler(struct, True)
+        return struct if is_plain else None
 
     def _structural(self, type_: Type, view: View) -> Shape:
         span, arguments = type_.span, type_.arguments

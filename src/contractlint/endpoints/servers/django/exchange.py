@@ -57,8 +57,8 @@ from contractlint.evaluate.origins.values import (
     alternatives,
     items_of,
 )
-from contractlint.ir.form import Form
-from contractlint.notations.django.instances import serializer_of_view
+from contractlint.ir.form import Constant, Form, Member
+from contractlint.notations.django.instances import serializer_made, serializer_of_view
 from contractlint.notations.django.options import own_classes
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Array, Shape
@@ -70,7 +70,7 @@ _ACTIONS = ("list", "retrieve", "destroy", *_WRITING_ACTIONS)
 _READS_THE_QUERY = re.compile(r"\.(?:query_params|GET)\b")
 _READS_THE_BODY = re.compile(r"\bself\.request\.(?:data|POST|FILES|body)\b|\.initial_data\b")
 _CHANGES_THE_DATA = re.compile(
-    r"\b(?!request\b)\w+\.data(?:\[[^\]]*\])* *=(?!=)|\b(?!request\b)\w+\.data\.update\("
+    r"\b(?!request\b|self\b)\w+\.data(?:\[[^\]]*\])* *=(?!=)|\b(?!request\b|self\b)\w+\.data\.update\("
 )
 _CHANGES_THE_REQUEST = re.compile(
     r"request\.data(?:\[[^\]]*\] *=(?!=)|\.update\(|\.setdefault\()|\._full_data"
@@ -176,7 +176,7 @@ class _ViewReader:
         name, site = construction(origin) or ("", None)
         if site is None:
             return [Reply(None)]
-        data = site.argument(0, "data")
+        data = _content(site)
         if name == "get_paginated_response" and data:
             return self._paged(site, shape_of(data))
         status = status_of(site.argument(1, "status") if name == "Response" else site.keyword("status"))
@@ -257,6 +257,16 @@ class _ViewReader:
             body, response = (_in_camel_case(part) for part in (exchange.body, exchange.response))
             return replace(exchange, query=None, body=opened(body), response=response)
         return replace(exchange, response=None, body=None if "json_api" in first.span.text else exchange.body)
+
+
+def _content(response: Site) -> Origin | None:
+    """`serializer.data` is what it writes, even if one of its fields is named `data`."""
+    match response.form.arguments[:1]:
+        case [Member(target=target, key=Constant(value="data"), subscript=False) as node]:
+            owner = response.frame.trace(target)
+            if not isinstance(response.frame.trace(node), Attribute) and serializer_made(owner):
+                return Attribute(node.span, owner, "data")
+    return response.argument(0, "data")
 
 
 def _in_camel_case(declaration: Declaration | None) -> Declaration | None:

@@ -52,7 +52,9 @@ class Exchanges:
         for before in (*earlier, *self._shared_readings):
             request.allow(before.query_keys)
         if "{*" in path and len(reading.replies) > 1:
-            return Exchange()  # It tells several paths apart by itself.
+            # It may tell several paths apart by itself, so only a type that all of them send is known.
+            response = _response(reading)
+            return Exchange(response=response if response and response.name else None)
         status = next(filter(is_success, reading.statuses), None) or 200
         body = request.body()
         return Exchange(

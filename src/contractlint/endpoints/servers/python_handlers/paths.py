@@ -11,7 +11,7 @@ from contractlint.core.source import Span, excerpt
 from contractlint.endpoints.model import Gap
 from contractlint.endpoints.servers.routers import Router
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import MAX_SPELLINGS, library_names, spellings
+from contractlint.evaluate.origins.queries import MAX_SPELLINGS, library_names, spellings, string, strings
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import mentions
 from contractlint.evaluate.origins.values import (
@@ -21,6 +21,7 @@ from contractlint.evaluate.origins.values import (
     Origin,
     Result,
     Site,
+    Text,
     alternatives,
 )
 from contractlint.ir.form import Definition, Unsupported
@@ -96,11 +97,18 @@ def unknown_path(span: Span, what: str = "path", origin: Origin | None = None) -
 
 def after_setting(path: Origin | None) -> tuple[Origin, str] | None:
     """The two parts of a path such as `f"{BASE}/songs"`, where the first is one value for the whole run."""
-    match spellings(path) if path else []:
-        case [(Origin() as start, str() as rest)] if rest.startswith("/") and rest != "/":
-            is_global = all(_is_global(option) for option in alternatives(start))
-            return (start, rest) if is_global else None
-    return None
+    parts = [part for part in _parts(path) if string(part) != ""] if path else []
+    rest = string(Text(parts[0].span, tuple(parts[1:]))) if parts else None
+    is_after = rest and rest.startswith("/") and not strings(parts[0])
+    return (parts[0], rest) if rest and is_after and all(map(_is_global, alternatives(parts[0]))) else None
+
+
+def _parts(text: Origin) -> Iterator[Origin]:
+    match alternatives(text):
+        case [Text(parts=parts)]:
+            yield from (inner for part in parts for inner in _parts(part))
+        case _:
+            yield text
 
 
 def _is_global(origin: Origin) -> bool:

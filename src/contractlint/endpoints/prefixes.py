@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 from msgspec.structs import replace
 
 from contractlint.endpoints.bases import Bases, is_local
+from contractlint.endpoints.linking import is_catch_all
 from contractlint.endpoints.matching import Fit, RouteTree, Segments, segments
 from contractlint.endpoints.model import Call, Endpoint, Gap
 
@@ -28,7 +30,7 @@ def with_settled_prefixes(
         if prefix is None:
             left.append(gap)
             continue
-        for endpoint in below:
+        for endpoint in filterfalse(is_catch_all, below):
             path = "/" + "/".join((*prefix, *segments(endpoint.path)))
             settled[endpoint] = replace(endpoint, path=path, is_mounted=True)
     return [settled.get(endpoint, endpoint) for endpoint in endpoints], left
@@ -48,7 +50,7 @@ def _prefixes(call: Call, tree: RouteTree, bases: Bases) -> Iterator[Segments]:
     for start in range(len(path)):
         matches = tree.matches(call.method, path[start:])
         if any(Fit.EXACT in match.fits[:-1] and not match.is_guess for match in matches):
-            yield path[:start]
+            yield tuple(segment for segment in path[:start] if segment.strip("."))
             return
     if call.has_open_base and any(bases.of(call.method, path)):
         yield ()

@@ -46,7 +46,8 @@ def _added(made: Origin, frame: Frame, is_home: bool) -> Iterator[Field | None]:
         if isinstance(write.target, form.Member) and write.target.subscript and holds(write.target.target):
             key, name = write.target.key, string(frame.trace(write.target.key))
             is_optional = bool(flow.guards[write])
-            value = Anything(key.span) if is_optional else shape_of(frame.trace(write.value))
+            is_blank = write.value.span.text in ("{}", "dict()")  # It is filled later, through its holder.
+            value = Anything(key.span) if is_optional or is_blank else shape_of(frame.trace(write.value))
             yield Field(name, key.span, value, is_optional) if name else None
     for call in flow.calls:
         if isinstance(call.callee, form.Member) and callee_name(call) in ("update", "setdefault"):

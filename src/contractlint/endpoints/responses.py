@@ -14,9 +14,11 @@ from contractlint.endpoints.contents import field_names, field_spans
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
 from contractlint.endpoints.model import Endpoint
+from contractlint.endpoints.python_words import WrittenWords
 from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.survey import Survey
 from contractlint.shapes.declarations import Declaration, Notation
+from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Field, Object, Shape
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.renames import is_respelling
@@ -26,6 +28,7 @@ _FAILURE_KEYS = frozenset({"error", "errors", "message", "detail", "details", "m
 _FAILURE_PAYLOAD = re.compile(r"errors?(?:_?(?:data|details?|info))?", re.IGNORECASE)
 _ENVELOPE_KEYS = ("data", "result", "payload", "body")
 _OF_A_READ = ("field-drift", "type-drift")
+_SHARED_WORDS = 2
 _FEW_CALLS = 3
 _NEAR_THE_TOP = 2
 
@@ -40,6 +43,7 @@ class _Reply(Struct):
 class Responses:
     def __init__(self, survey: Survey, links: Sequence[Link], *, strict: bool) -> None:
         self._uses = survey.project.service(FieldUses)
+        self._words = survey.project.service(WrittenWords)
         self._strict = strict
         self._comparisons: dict[tuple[Notation, Notation], Mismatches] = {}
         self._unanswered: list[Declaration] = []
@@ -63,7 +67,28 @@ class Responses:
             self._comparisons[notations] = Mismatches(*notations, extras=self._strict, loose=loose)
         return [
             Breakage(reply.link, reply.endpoint, "response", found, is_enforced, _read_at(reply.link, found))
-            for found in self._comparisons[notations].between(reply.writer.writes, reply.reader.reads)
+            for mismatch in self._comparisons[notations].between(reply.writer.writes, reply.reader.reads)
+            for found in (is_enforced and self._proven(mismatch)) or [mismatch]
+        ]
+
+    def _proven(self, found: Mismatch) -> list[Mismatch]:
+        """A field that may hold any string breaks an enum once the server is seen to write another word.
+
+        The words are taken for those of this field only if several of them are the enum's too.
+        """
+        if found.difference.code != "value-drift" or found.is_certain or not (found.written and found.read):
+            return []
+        written = self._words.under(found.written.span)
+        refused = [word for word in written if judge(found.read.shape, word).refused]
+        if len(written) - len(refused) < _SHARED_WORDS:
+            return []
+        return [
+            replace(
+                found,
+                is_certain=True,
+                difference=replace(found.difference, probe=word, about="probe", written_at=written[word]),
+            )
+            for word in refused
         ]
 
     @cached_property

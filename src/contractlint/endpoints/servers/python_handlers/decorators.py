@@ -54,14 +54,15 @@ class DecoratorRouting(Routing):
             super().add(call, part)
             return
         span = part.setting.span
-        if span not in self._after_settings:
-            self._after_settings[span] = Router(call.router.made_in, span)
-            self.adopt(self._after_settings[span])
+        key = (call.router, span)
+        if key not in self._after_settings:
+            self._after_settings[key] = Router(call.router.made_in, span)
+            self.adopt(self._after_settings[key])
             super().add(call, replace(unknown_path(part.span), unplaced=(span,)))
-        self._after_settings[span].parts.append((call.site.frame, part))
+        self._after_settings[key].parts.append((call.site.frame, part))
 
     @cached_property
-    def _after_settings(self) -> dict[Span, Router]:
+    def _after_settings(self) -> dict[tuple[Router, Span], Router]:
         return {}
 
     def _register(self, site: Site, decorated: Closure | None = None, owner: Class | None = None) -> bool:

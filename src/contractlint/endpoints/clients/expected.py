@@ -5,7 +5,7 @@ from itertools import islice
 
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.replies import Reader
-from contractlint.endpoints.clients.request import JSON, Position, Request
+from contractlint.endpoints.clients.request import JSON, TEXT, Position, Request
 from contractlint.endpoints.payloads import inferred, informative, is_open
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.types import library_type, substituted, unaliased
@@ -108,7 +108,9 @@ def _of_body(stated: Type, steps: tuple[str, ...]) -> Declaration | None:
             break
         stated, steps = inner[0], steps[name in _RESPONSES :]
     declared = (
-        None if JSON in steps or substituted(stated).annotation.span.text in _VOID else informative(stated)
+        None
+        if JSON in steps or TEXT in steps or substituted(stated).annotation.span.text in _VOID
+        else informative(stated)
     )
     if declared is None or not steps:
         return declared

@@ -25,7 +25,7 @@ _CLIENT = re.compile(
 )
 _OWN_CLIENT = re.compile(r"(?:session|this|self|\b\w{1,2})\s*\.\s*$")
 _LIKE_A_URL = re.compile(
-    r"""\s*(?:<|\(\s*(?:url\s*[=:]|\{\s*(?:url|path|security)\b|(?:`|f?["'])[^"'`\n]*/|[\w.]*(?i:url|uri\b|path\b|route|endpoint|api)))"""
+    r"""\s*(?:<|\(\s*(?:url\s*[=:]|\{\s*(?:url|path|security)\b|(?:`|f?["'])[^"'`\n]*/|(?:`\$\{)?[\w.]*(?i:url|uri\b|path\b|route|endpoint|api)))"""
 )
 _LIKE_A_KEY = re.compile(r"""\(\s*["'][\w-]*["']""")
 _DECORATOR = re.compile(r"@[\w.]*$")

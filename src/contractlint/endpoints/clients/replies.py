@@ -2,13 +2,13 @@
 
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.parents import is_on_failure, is_only_tested, parent_of, parents_in
-from contractlint.endpoints.clients.request import BODY, JSON, Position, option
+from contractlint.endpoints.clients.request import BODY, JSON, TEXT, Position, option
 from contractlint.endpoints.clients.states import state_filled_by, state_type
 from contractlint.endpoints.clients.uses import uses_of
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import Binder, flow_of
 from contractlint.evaluate.origins.members import entry
-from contractlint.evaluate.origins.queries import closures, library_names
+from contractlint.evaluate.origins.queries import closures, is_from, library_names
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import (
     Closure,
@@ -119,6 +119,8 @@ class Reader:
         key = node.key.value if isinstance(node.key, form.Constant) else None
         if isinstance(outer, form.Call) and outer.callee is node:
             self._method(frame.site(outer), str(key), position)
+        elif key in ("text", "content") and position.holds == (JSON,):
+            self._follow(node, frame, Position((TEXT,)))
         elif isinstance(key, int):
             self._follow(node, frame, position.step(str(key) if position.holds[:1] == (str(key),) else "[]"))
         elif isinstance(outer, form.Assign) and outer.target is node:
@@ -143,6 +145,8 @@ class Reader:
         if name == "json" and position.holds[:1] == (JSON,) and (parsed := position.step(JSON)):
             self.types += ((stated, parsed) for stated in site.type_arguments[:1])
             self._follow(call, frame, parsed)
+        elif name in ("text", "read") and position.holds == (JSON,):
+            self._follow(call, frame, Position((TEXT,)))
         elif name == "then":
             for result in self._results(site.argument(0), position):
                 self._follow(call, frame, result)
@@ -225,6 +229,8 @@ class Reader:
         name = callee_name(site.form)
         if name in _PASSING and library_names(site.callee):
             self.follow_result(site, position)
+        elif position.holds == (TEXT,) and is_from(site.callee, "JSON.parse", "json.loads"):
+            self.follow_result(site, Position())
         elif name in _PARSING:
             self.schemas.append((site, position))
         elif stated := state_type(site.callee):

@@ -23,6 +23,8 @@ VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _MAX_DEPTH = 10
 JSON = "json()"
 """The step from a response to its parsed body."""
+TEXT = "JSON.parse()"
+"""The step from the text of a response to its parsed body."""
 
 
 class Position(Struct, frozen=True):

@@ -1,8 +1,7 @@
 """The patterns of Python's `match`, spelled out as tests that also bind what they capture."""
 
+import ast
 from functools import partial, reduce
-
-import libcst as cst
 
 from contractlint.ir import form
 from contractlint.ir.form import Assign, Block, Constant, Form, Member, Name, Operation
@@ -16,31 +15,32 @@ class Patterns:
         self._span = expressions.span
         self._expression = expressions.expression
 
-    def matches(self, pattern: cst.CSTNode, value: Form) -> Form:
+    def matches(self, pattern: ast.pattern, value: Form) -> Form:
         span = value.span
         match pattern:
-            case cst.MatchValue() | cst.MatchSingleton():
-                sign = "==" if isinstance(pattern, cst.MatchValue) else "is"
-                return Operation(span, sign, (value, self._expression(pattern.value)))
-            case cst.MatchOr():
+            case ast.MatchValue():
+                return Operation(span, "==", (value, self._expression(pattern.value)))
+            case ast.MatchSingleton():
+                return Operation(span, "is", (value, Constant(self._span(pattern), pattern.value)))
+            case ast.MatchOr():
                 return reduce(
                     partial(form.Logical, span, "or"),
-                    (self.matches(part.pattern, value) for part in pattern.patterns),
+                    (self.matches(part, value) for part in pattern.patterns),
                 )
-            case cst.MatchAs():
+            case ast.MatchAs():
                 inner = [self.matches(pattern.pattern, value)] if pattern.pattern else []
                 return all_of(span, [*inner, *self._captures(pattern.name, value)])
-            case cst.MatchMapping():
+            case ast.MatchMapping():
                 return self._matches_keys(pattern, value)
-            case cst.MatchList() | cst.MatchTuple():
+            case ast.MatchSequence():
                 return self._matches_items(pattern, value)
-            case cst.MatchClass() if (
+            case ast.MatchClass() if (
                 not pattern.patterns or self._span(pattern.cls).text in _BUILT_IN_CLASSES
             ):
-                inner = [self.matches(part.value, value) for part in pattern.patterns]
+                inner = [self.matches(part, value) for part in pattern.patterns]
                 inner += [
-                    self.matches(element.pattern, Member(span, value, Constant(span, element.key.value)))
-                    for element in pattern.kwds
+                    self.matches(part, Member(span, value, Constant(span, name)))
+                    for name, part in zip(pattern.kwd_attrs, pattern.kwd_patterns, strict=True)
                 ]
                 return all_of(
                     span, [builtin_call(span, "isinstance", value, self._expression(pattern.cls)), *inner]
@@ -51,34 +51,32 @@ class Patterns:
             tuple(part for part in form.walk(value) if isinstance(part, Name)),
         )
 
-    def _matches_keys(self, pattern: cst.MatchMapping, value: Form) -> Form:
+    def _matches_keys(self, pattern: ast.MatchMapping, value: Form) -> Form:
         span = value.span
-        keys = [self._expression(part.key) for part in pattern.elements]
+        keys = list(map(self._expression, pattern.keys))
         tests = [
             Operation(span, "is mapping", (value,)),
             *(Operation(span, "in", (key, value)) for key in keys),
         ]
         inner = [
-            self.matches(element.pattern, Member(span, value, key, True))
-            for element, key in zip(pattern.elements, keys, strict=True)
+            self.matches(element, Member(span, value, key, True))
+            for element, key in zip(pattern.patterns, keys, strict=True)
         ]
         return all_of(
             span,
             [*tests, *inner, *self._captures(pattern.rest, Operation(span, "omit", (value, *keys)))],
         )
 
-    def _matches_items(self, pattern: cst.MatchList | cst.MatchTuple, value: Form) -> Form:
+    def _matches_items(self, pattern: ast.MatchSequence, value: Form) -> Form:
         span, count, shift = value.span, len(pattern.patterns), 0
         inner = []
         for index, part in enumerate(pattern.patterns):
-            if isinstance(part, cst.MatchStar):
+            if isinstance(part, ast.MatchStar):
                 bounds = Constant(span, index), Constant(span, index + 1 - count or None)
                 inner += self._captures(part.name, Operation(span, "slice", (value, *bounds)))
                 shift = count
             else:
-                inner.append(
-                    self.matches(part.value, Member(span, value, Constant(span, index - shift), True))
-                )
+                inner.append(self.matches(part, Member(span, value, Constant(span, index - shift), True)))
         sized = Operation(
             span,
             ">=" if shift else "==",
@@ -86,14 +84,14 @@ class Patterns:
         )
         return all_of(span, [Operation(span, "is sequence", (value,)), sized, *inner])
 
-    def _captures(self, name: cst.Name | None, value: Form) -> list[Form]:
+    def _captures(self, name: str | None, value: Form) -> list[Form]:
         if name is None:
             return []
         return [
             Block(
                 value.span,
                 (
-                    Assign(value.span, Name(value.span, name.value), value, "function"),
+                    Assign(value.span, Name(value.span, name), value, "function"),
                     Constant(value.span, True),
                 ),
             )

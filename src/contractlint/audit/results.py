@@ -96,7 +96,8 @@ class Audit(Struct, kw_only=True):
     @property
     def has_compared(self) -> bool:
         """Whether the lack of a finding on drift means anything."""
-        return bool(self.groups or self.contracts or self.specs or self.summary.get("linked_calls"))
+        has_calls = self.summary.get("linked_calls") or self.summary.get("compared_tools")
+        return bool(self.groups or self.contracts or self.specs or has_calls)
 
     def report(self, *, everything: bool = False) -> Report:
         findings = [finding for finding in self.findings if everything or finding.severity == "error"]

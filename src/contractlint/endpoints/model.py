@@ -14,6 +14,8 @@ METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", 
 ANY_METHOD = "ALL"
 INVOKE = "INVOKE"
 """The method of a Tauri command, whose path is its name."""
+TOOL = "TOOL"
+"""The method of an MCP tool, whose path is its name too."""
 
 
 class Passed(Struct, eq=False):

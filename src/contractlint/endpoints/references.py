@@ -19,7 +19,7 @@ def read(project: Project, reference: Reference) -> Found:
     is_endpoint = (
         bool(language_of(reference.path))
         and method.isalpha()
-        and (rest.lstrip().startswith("/") or (method == "INVOKE" and bool(rest)))
+        and (rest.lstrip().startswith("/") or (method in ("INVOKE", "TOOL") and bool(rest)))
     )
     if reference.match is not None or not (is_endpoint or reference.as_ == "routes"):
         return table.read(project, reference)
@@ -35,10 +35,16 @@ def read(project: Project, reference: Reference) -> Found:
 def _endpoint(project: Project, file: str, method: str, path: str) -> "Endpoint":
     """The file may be the one that registers the endpoint, or any that mounts its router."""
     from contractlint.endpoints.matching import identity
-    from contractlint.endpoints.model import ANY_METHOD, Endpoint
+    from contractlint.endpoints.model import ANY_METHOD, TOOL, Endpoint
     from contractlint.endpoints.route_lists import served_around
+    from contractlint.endpoints.scope import Scope
+    from contractlint.endpoints.tools import Tools
 
-    found = [entry for entry in served_around(project, file) if isinstance(entry, Endpoint)]
+    if method == TOOL:
+        served: Sequence[object] = Tools(project, project.service(Scope).files(["**"])).all
+    else:
+        served = served_around(project, file)
+    found = [entry for entry in served if isinstance(entry, Endpoint)]
     own = [endpoint for endpoint in found if _is_in(endpoint, file)]
     for wanted in (method, ANY_METHOD):
         for endpoint in own:

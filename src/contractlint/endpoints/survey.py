@@ -21,6 +21,7 @@ from contractlint.endpoints.proxies import lacks_submodule, stripped_prefixes
 from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.servers import openapi
 from contractlint.endpoints.servers.table import find_endpoints
+from contractlint.endpoints.tools import Tools
 from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
 from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
@@ -54,6 +55,10 @@ class Survey:
         self.links = [link for link in links if not (_is_only_inherited(link) or self._is_link_ignored(link))]
         Diagnosis(linker, self.links, self.gaps, lacks_submodule(project)).run()
         self._outgoing = sum(map(linker.is_outgoing, self.links))
+
+    @cached_property
+    def tools(self) -> Tools:
+        return Tools(self.project, self._server_files, self.is_ignored)
 
     def _serving_documents(self) -> list[str]:
         """Code is preferred, since a document beside it may be stale. One that a glob singles out counts."""
@@ -141,11 +146,12 @@ class Survey:
     def counts(self) -> dict[str, int]:
         linked = [link for link in self.links if link.endpoint]
         return {
-            "endpoints": len(self.endpoints),
+            "endpoints": len(self.endpoints) + len(self.tools.all),
             "calls": len(self.links) - self._outgoing,
             "outgoing_calls": self._outgoing,
             "linked_calls": len(linked),
             "typed_calls": sum(not self.why_untyped(link) for link in linked),
+            **({"compared_tools": len(self.tools.compared)} if self.tools.all else {}),
         }
 
 

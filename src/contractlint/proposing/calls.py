@@ -31,9 +31,9 @@ def fields_in(links: list[Link]) -> set[Span]:
     return {span for declaration in parts if declaration for span in field_spans(declaration.writes)}
 
 
-def propose_calls(links: list[Link]) -> list[Proposal]:
+def propose_calls(links: list[Link], *, has_tools: bool = False) -> list[Proposal]:
     """Calls to routes that cannot be read would fail `check` for good, so the rule names them as left out."""
-    if not any(link.endpoint for link in links):
+    if not has_tools and not any(link.endpoint for link in links):
         return []
     hidden = sorted({link.route for link in links if link.outcome == "hidden"})
     if not hidden:

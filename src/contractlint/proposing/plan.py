@@ -38,7 +38,8 @@ def make_plan(project: Project, existing: Config, progress: Callable[[str, int, 
     pairs = find_pairs(project)
     plan, guarded = Plan(), Guarded(project, existing, pairs)
     links = find_links(project)
-    on_calls = [proposal for proposal in propose_calls(links) if not guarded.covers(proposal)]
+    for_calls = propose_calls(links, has_tools=bool(audited.summary.get("compared_tools")))
+    on_calls = [proposal for proposal in for_calls if not guarded.covers(proposal)]
     plan.proposals += with_specs(
         project, on_calls, [path for path in audited.specs if not guarded.has_spec(path)]
     )

@@ -15,7 +15,9 @@ VERSION = 1
 
 
 def _callers(survey: Survey) -> dict[Endpoint, list[Link]]:
-    ordered = sorted(survey.endpoints, key=lambda endpoint: (endpoint.path, endpoint.method))
+    ordered = sorted(
+        (*survey.endpoints, *survey.tools.all), key=lambda endpoint: (endpoint.path, endpoint.method)
+    )
     callers: dict[Endpoint, list[Link]] = {endpoint: [] for endpoint in ordered}
     for link in survey.links:
         if link.endpoint:
@@ -24,7 +26,7 @@ def _callers(survey: Survey) -> dict[Endpoint, list[Link]]:
 
 
 def _gaps(survey: Survey) -> list[Gap]:
-    return [gap for gap in (*survey.gaps, *survey.unread) if not gap.is_third_party]
+    return [gap for gap in (*survey.gaps, *survey.unread, *survey.tools.gaps) if not gap.is_third_party]
 
 
 def _place(span: Span) -> dict[str, Any]:

@@ -30,9 +30,11 @@ def check(project: Project, rule: Rule[CallOptions]) -> Iterator[Finding]:
     if options.spec:
         yield from spec_findings(survey, options.spec.removeprefix("./"), strict=options.strict)
     found = list(survey_findings(survey, strict=options.strict))
+    found += survey.tools.findings(strict=options.strict)
     project.counts.update(survey.counts())
     is_explained = any(finding.severity == "error" for finding in found)
-    if not options.spec and not is_explained and not any(link.endpoint for link in survey.links):
+    has_other_work = options.spec or survey.tools.compared
+    if not has_other_work and not is_explained and not any(link.endpoint for link in survey.links):
         yield _links_nothing(rule, survey)
     else:
         yield from found

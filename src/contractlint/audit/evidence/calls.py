@@ -65,7 +65,9 @@ def _judge(project: Project) -> Calls:
                 ours, theirs = (part_of(end.exchange, part) for end in (link.call, link.endpoint))
                 shapes |= {(ours.writes, theirs.writes)} if ours and theirs else set()
     spans = {field.span for two in shapes for field in common_fields(*two)}
-    calls = Calls(routes=list(routes.values()), counts=survey.counts() if survey.links or routes else {})
+    has_ends = survey.links or routes or survey.tools.all
+    calls = Calls(routes=list(routes.values()), counts=survey.counts() if has_ends else {})
+    calls.findings += (replace(finding, rule=DEFAULT_NAME) for finding in survey.tools.findings(strict=False))
     calls.judged_lines = {(span.source.path, span.source.position(span.start)[0]) for span in spans}
     if any(link.endpoint or (link.outcome == "missing" and link.nearest) for link in survey.links):
         for finding in survey_findings(survey, strict=False):

@@ -1,10 +1,13 @@
 """One pass over a body of code: which assignments each name reads, and what the body does."""
 
+import sys
 from collections.abc import Iterable
 from typing import TypeAlias
 
 from contractlint.ir import form
 from contractlint.ir.form import Assign, Call, ForEach, Form, Function, Handler, Member, Name, Parameter
+
+_CALLS_PER_ARM = 5
 
 Binder: TypeAlias = Assign | ForEach | Handler | Parameter
 _Names: TypeAlias = dict[str, tuple[Binder, ...]]
@@ -173,7 +176,13 @@ class Flow:
         """The names at its end, unless it never gets there."""
         outer = self._guards
         self._names, self._has_left, self._guards = names, False, (*outer, guard)
-        self._visit(arm)
+        # A `switch` is a chain of arms, each inside the one before, and may have hundreds of cases.
+        stack_limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(stack_limit + _CALLS_PER_ARM)
+        try:
+            self._visit(arm)
+        finally:
+            sys.setrecursionlimit(stack_limit)
         self._guards = outer
         return [] if self._has_left else [self._names]
 

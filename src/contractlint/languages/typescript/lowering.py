@@ -293,7 +293,7 @@ class Lowering(Expressions):
                 groups.append(([], []))
         bodies: list[Form] = []
         for _, steps in reversed(groups):
-            runs_on = bodies and not (steps and isinstance(steps[-1], Leave))
+            runs_on = bodies and not (steps and _always_leaves(steps[-1]))
             bodies.insert(0, Block(span, (*steps, *bodies[:1]) if runs_on else tuple(steps)))
         chain = next((body for (tests, _), body in zip(groups, bodies, strict=True) if None in tests), None)
         for (tests, _), body in reversed(list(zip(groups, bodies, strict=True))):
@@ -318,6 +318,17 @@ class Lowering(Expressions):
             handlers.append(form.Handler(self.span(clause), None, error.name, body))
         body_of_final = final and self.statement(self.field(final, "body"))
         return form.Try(span, self.statement(self.field(node, "body")), tuple(handlers), final=body_of_final)
+
+
+def _always_leaves(step: Form | None) -> bool:
+    match step:
+        case Block(steps=[*_, last]):
+            return _always_leaves(last)
+        case If():
+            return _always_leaves(step.then) and _always_leaves(step.otherwise)
+        case form.Try():
+            return _always_leaves(step.body) and all(_always_leaves(caught.body) for caught in step.handlers)
+    return isinstance(step, Leave)
 
 
 def _decorators_before(method: Node) -> list[Node]:

@@ -73,7 +73,7 @@ _EVERYTHING = re.compile("")
 def read_code(project: Project, title: str, paths: Sequence[str]) -> Found:
     names: list[Name] = []
     broken: list[Shape] = []
-    for path in paths_mentioning(project, filter(language_of, paths), *_SIGNS):
+    for path in files_with_reads(project, paths):
         try:
             names += names_read(project, path)
         except InputError as error:
@@ -83,6 +83,11 @@ def read_code(project: Project, title: str, paths: Sequence[str]) -> Found:
     span = (names or broken)[0].span
     reads, writes = (Union(span, (*(name.shape(side) for name in names), *broken)) for side in (False, True))
     return Found(Declaration(title, span, VALUE_LIST, reads, writes))
+
+
+def files_with_reads(project: Project, paths: Iterable[str]) -> Iterator[str]:
+    """Those that may have one."""
+    return paths_mentioning(project, filter(language_of, paths), *_SIGNS)
 
 
 def names_read(project: Project, path: str) -> list[Name]:

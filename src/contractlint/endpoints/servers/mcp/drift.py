@@ -1,0 +1,113 @@
+"""Holds the `inputSchema` that a tool publishes to what its handler holds the arguments to."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from contractlint.core.findings import Code, Finding
+from contractlint.core.source import Span
+from contractlint.endpoints.contents import field_names
+from contractlint.endpoints.mismatches import Mismatch, Mismatches
+from contractlint.endpoints.servers.mcp.dispatch import Handling
+from contractlint.endpoints.servers.mcp.tools import Tool
+from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.descriptions import describe_refused
+from contractlint.shapes.model import Anything, Field, Object
+from contractlint.shapes.normal import normalize
+from contractlint.shapes.paths import format_path
+from contractlint.shapes.renames import is_respelling
+from contractlint.shapes.scalars import spell
+
+_HELP = "Bring the schema and the handler in line, or list the tool in `ignore`."
+
+
+def tool_findings(tool: Tool, *, strict: bool) -> Iterator[Finding]:
+    """What only leaves a feature unpublished, or may be a looser type, is a warning."""
+    schema, handling = tool.exchange.body, tool.read_handling()
+    if not (schema and handling):
+        return
+    found = list(_misread_keys(tool, schema, handling))
+    names = field_names(schema.reads)
+    rivals = handling.schemas or handling.types
+    if held := max(rivals, key=lambda one: len(set(names) & set(field_names(one.reads))), default=None):
+        onward = Mismatches(schema.notation, held.notation, extras=True, defaults=True)
+        for mismatch in onward.between(schema.reads, held.reads):
+            if claim := _refusal(mismatch, handling):
+                found.append(_finding(tool, mismatch, *claim, by_handler=False))
+        back = Mismatches(held.notation, schema.notation, extras=False)
+        for mismatch in back.between(held.reads, schema.reads):
+            if claim := _needless_demand(mismatch, handling):
+                found.append(_finding(tool, mismatch, *claim, by_handler=True))
+    for finding in {finding.id: finding for finding in reversed(found)}.values():
+        yield replace(finding, severity="error") if strict else finding
+
+
+def _refusal(mismatch: Mismatch, handling: Handling) -> tuple[str, bool] | None:
+    """What is wrong with a call that keeps to the schema, and whether that is sure to break it."""
+    written, read, path = mismatch.written, mismatch.read, mismatch.difference.path
+    is_enforced, key = bool(handling.schemas), path[0] if len(path) == 1 else None
+    is_mended = key in handling.with_fallback
+    if mismatch.kind == "lacking":
+        if written:
+            return f"the schema calls it `{written.name}`", True
+        if mismatch.is_certain and not is_mended:
+            return "the handler requires it, and the schema does not list it", True
+        return "the handler takes it, and the schema does not list it", False
+    if mismatch.kind == "extra":
+        known = {name for one in (*handling.schemas, *handling.types) for name in field_names(one.reads)}
+        if read or key in handling.read or key in known:
+            return None
+        fate = "refuses it" if mismatch.is_refused else "drops it" if is_enforced else "does not declare it"
+        return f"the schema lists it, and the handler {fate}", is_enforced
+    if mismatch.kind == "absence":
+        claim = "the handler requires it, and the schema does not"
+        return None if is_mended else (claim, is_enforced)
+    if mismatch.kind == "default" and written and written.default and read and read.default:
+        stated, applied = spell(written.default.value), spell(read.default.value)
+        return f"the default is {stated} in the schema and {applied} in the handler", True
+    refused = describe_refused(mismatch.difference)
+    return f"the schema allows {refused}, and the handler does not", mismatch.is_certain
+
+
+def _needless_demand(mismatch: Mismatch, handling: Handling) -> tuple[str, bool] | None:
+    """Where the schema refuses a call that the handler is made for."""
+    path = mismatch.difference.path
+    if mismatch.kind == "absence" and mismatch.written:
+        has_default = mismatch.written.default or (len(path) == 1 and path[0] in handling.with_fallback)
+        return "the schema requires it, and the handler lets it be absent", bool(has_default)
+    if mismatch.kind == "value" and mismatch.is_certain and mismatch.difference.code == "value-drift":
+        return f"the handler allows {describe_refused(mismatch.difference)}, and the schema does not", False
+    return None
+
+
+def _misread_keys(tool: Tool, schema: Declaration, handling: Handling) -> Iterator[Finding]:
+    """A key that is read and not published, beside one of nearly its name that is published and not read."""
+    if handling.schemas or handling.types:
+        return
+    fields = [field for record in normalize(schema.reads).shapes(Object) for field in record.fields.values()]
+    unread = [field for field in fields if field.name not in handling.read]
+    for key in handling.read.keys() - {field.name for field in fields}:
+        read = Field(key, handling.read[key].span, Anything(handling.read[key].span))
+        if meant := next((field for field in unread if is_respelling(field, read)), None):
+            yield _worded(
+                tool, "field-drift", key, f"the schema calls it `{meant.name}`", meant.span, read.span
+            )
+
+
+def _finding(tool: Tool, mismatch: Mismatch, claim: str, breaks: bool, *, by_handler: bool) -> Finding:
+    difference = mismatch.difference
+    places = (difference.written_at, difference.read_at)[:: -1 if by_handler else 1]
+    finding = _worded(tool, difference.code, format_path(difference.path), claim, *places)
+    return replace(finding, severity="error" if breaks else "warning", witness=difference.witness())
+
+
+def _worded(tool: Tool, code: Code, field: str, claim: str, in_schema: Span, in_handler: Span) -> Finding:
+    return Finding(
+        code=code,
+        message=f"{f'`{field}` of ' if field else ''}the tool `{tool.path}`: {claim}",
+        locations=(in_schema.locate("the schema"), in_handler.locate("the handler")),
+        subject=("tool", tool.path, field),
+        facts=(claim,),
+        field=field or None,
+        help=_HELP,
+    )

@@ -1,0 +1,187 @@
+"""Finds the tools of MCP servers: those that are registered one by one, and those that a handler lists."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+
+from contractlint.core.source import Span
+from contractlint.endpoints.model import TOOL, Endpoint, Exchange, Gap
+from contractlint.endpoints.servers.mcp.dispatch import Dispatch, Handling
+from contractlint.endpoints.servers.mcp.schemas import published, registered, signature, text_of
+from contractlint.evaluate.origins.calling import enter, result_of, returned
+from contractlint.evaluate.origins.queries import closures, library_names
+from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.search import (
+    call_sites,
+    callee_name,
+    frames_mentioning,
+    modules_mentioning,
+    through_callers,
+    words,
+)
+from contractlint.evaluate.origins.tracer import Tracer
+from contractlint.evaluate.origins.values import (
+    Argument,
+    Attribute,
+    Closure,
+    Element,
+    Given,
+    Items,
+    Origin,
+    Record,
+    Result,
+    Site,
+    alternatives,
+    one_of,
+)
+from contractlint.ir import form
+from contractlint.project.checkout import Project
+from contractlint.shapes.declarations import Declaration
+
+FRAMEWORK = "MCP"
+_SDK = r"@modelcontextprotocol/[\w./-]+"
+_REGISTERS = re.compile(rf"{_SDK}\.McpServer\(\)\.(?:tool|registerTool)")
+_SETS_HANDLER = re.compile(rf"{_SDK}\.(?:Server\(\)|McpServer\(\)\.server)\.setRequestHandler")
+_DECORATES = re.compile(r"(?:mcp\.server[\w.]*|fastmcp[\w.]*)\.(?:FastMCP|MCPServer)\(\)\.tool(?:\(\))?")
+_HANDLES = re.compile(r"mcp\.server[\w.]*\.Server\(\)\.(list_tools|call_tool)\(\)")
+_REQUESTS = {"ListToolsRequestSchema": "list_tools", "tools/list": "list_tools"}
+_REQUESTS |= {"CallToolRequestSchema": "call_tool", "tools/call": "call_tool"}
+_METHODS = ("tool", "registerTool", "setRequestHandler")
+_SIGNS = (".tool(", ".tool\n", "registerTool", "setRequestHandler", ".list_tools(", ".call_tool(")
+_MAX_STEPS = 12
+_CODE = words((*_METHODS, "list_tools", "call_tool"))
+
+
+class Tool(Endpoint, eq=False):
+    """The body of its exchange is what it publishes."""
+
+    read_handling: Callable[[], Handling | None] = lambda: None
+    """None where one declaration is both published and enforced."""
+
+    @property
+    def is_comparable(self) -> bool:
+        handling = self.read_handling()
+        return bool(handling and (handling.schemas or handling.types or handling.read) and self.exchange.body)
+
+
+def find_tools(project: Project, paths: Sequence[str]) -> Iterator[Tool | Gap]:
+    tracer = project.service(Tracer)
+    handlers: dict[str, list[Closure]] = {"list_tools": [], "call_tool": []}
+    for module in modules_mentioning(tracer, paths, *_SIGNS):
+        for frame in frames_mentioning(tracer, module, _CODE):
+            for site in call_sites(frame, lambda call: callee_name(call) in _METHODS):
+                if _is_named(site.callee, _REGISTERS):
+                    yield _registered_tool(site)
+                elif _is_named(site.callee, _SETS_HANDLER) and (role := _request_of(site)):
+                    handlers[role] += closures(site.argument(1))
+            for decorator in frame.closure.decorators if frame.closure else ():
+                assert frame.closure
+                if _is_named(decorator, _DECORATES):
+                    yield _decorated_tool(frame.closure, decorator)
+                elif handles := _is_named(decorator, _HANDLES):
+                    handlers[handles[1]].append(frame.closure)
+    for lister in handlers["list_tools"]:
+        yield from _listed_tools(project, lister, _nearest(lister, handlers["call_tool"]))
+
+
+def _is_named(origin: Origin, pattern: re.Pattern[str]) -> re.Match[str] | None:
+    return next(filter(None, map(pattern.fullmatch, library_names(origin))), None)
+
+
+def _request_of(site: Site) -> str | None:
+    request = site.argument(0)
+    names = [text_of(request) or "", *(name.rpartition(".")[2] for name in library_names(request))]
+    return next((_REQUESTS[name] for name in names if name in _REQUESTS), None)
+
+
+def _nearest(lister: Closure, callers: list[Closure]) -> Closure | None:
+    """The handler of calls that belongs to a list: the next in its file, or else the only one."""
+    near = [caller for caller in callers if caller.span.source is lister.span.source]
+    if near:
+        return min(near, key=lambda caller: (caller.span.start < lister.span.start, caller.span.start))
+    return callers[0] if len(callers) == 1 else None
+
+
+def _tool(name: str | None, span: Span, read_body: Callable[[], Declaration | None]) -> Tool | Gap:
+    if name is None:
+        return Gap(span, "the name of this tool is known only at run time")
+    return Tool(TOOL, name, span, FRAMEWORK, read_exchange=lambda: Exchange(body=read_body()))
+
+
+def _registered_tool(site: Site) -> Tool | Gap:
+    def read_body() -> Declaration | None:
+        if callee_name(site.form) == "registerTool":
+            schema = _entry(site.argument(1), "inputSchema")
+        else:
+            schema = next((given for given in site.positional[1:-1] if text_of(given) is None), None)
+        return registered(schema) if schema else None
+
+    return _tool(text_of(site.argument(0)), site.span, read_body)
+
+
+def _decorated_tool(function: Closure, decorator: Origin) -> Tool | Gap:
+    stated = decorator.site.argument(0, "name") if isinstance(decorator, Result) else None
+    name = text_of(stated) if stated else function.form.name
+    return _tool(name, decorator.span, partial(signature, function))
+
+
+def _listed_tools(project: Project, lister: Closure, caller: Closure | None) -> Iterator[Tool | Gap]:
+    result = returned(enter(lister))
+    items = _items(project.service(Tracer), _entry(result, "tools") or result)
+    entries = dict.fromkeys(option for item in items for option in alternatives(item))
+    names = {entry: text_of(_entry(entry, "name")) for entry in entries}
+    owners = {form_: name for entry, name in names.items() if name for form_ in _functions_in(entry)}
+    dispatch = cache(lambda: Dispatch(caller, filter(None, names.values()), owners) if caller else None)
+
+    def read_handling(name: str) -> Handling:
+        found = dispatch()
+        return found.handling[name] if found else Handling()
+
+    if None in names.values():
+        yield Gap(lister.span, "some of the tools that this lists are known only at run time")
+    for entry, name in names.items():
+        if name:
+            schema = _entry(entry, "inputSchema") or _entry(entry, "input_schema")
+            tool = _tool(name, entry.span, partial(published, project, schema))
+            assert isinstance(tool, Tool)
+            tool.read_handling = partial(read_handling, name)
+            yield tool
+
+
+def _items(tracer: Tracer, listed: Origin, depth: int = 0) -> Iterator[Origin]:
+    """All that a list may hold. A filter only hides some tools from some clients."""
+    for option in alternatives(listed):
+        method = option.site.callee if isinstance(option, Result) else None
+        if depth > _MAX_STEPS:
+            yield option
+        elif isinstance(option, Argument) and (passed := through_callers(tracer, option)) is not option:
+            yield from _items(tracer, passed, depth + 1)
+        elif isinstance(option, Items):
+            for item in option.items:
+                yield from _items(tracer, item.collection, depth + 1) if isinstance(item, Element) else [item]
+        elif isinstance(method, Attribute) and method.name in ("filter", "sort", "toSorted", "slice"):
+            yield from _items(tracer, method.owner, depth + 1)
+        elif isinstance(option, Result) and isinstance(method, Attribute) and method.name == "map":
+            site, items = option.site, list(_items(tracer, method.owner, depth + 1))
+            changes = closures(site.argument(0))
+            yield from (result_of(change, Given([item]), site.frame) for change in changes for item in items)
+            yield from () if changes else [option]
+        else:
+            yield option
+
+
+def _entry(holder: Origin | None, key: str) -> Origin | None:
+    """Of an object, or of the keywords of a call such as `Tool(name=…)`."""
+    values = []
+    for option in alternatives(holder):
+        record = option.site.keywords if isinstance(option, Result) else option
+        if isinstance(record, Record) and key in contents_of(record).entries:
+            values.append(contents_of(record).entries[key].value)
+    return one_of(holder.span, values) if holder and values else None
+
+
+def _functions_in(entry: Origin) -> list[form.Form]:
+    values = (
+        [found.value for found in contents_of(entry).entries.values()] if isinstance(entry, Record) else []
+    )
+    return [closure.form for value in values for closure in closures(value)]

@@ -1,0 +1,48 @@
+"""The MCP tools of a survey. They have no paths and no callers, so they take no part in linking."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from contractlint.core.findings import Finding
+from contractlint.endpoints.model import TOOL, Gap
+from contractlint.languages.table import language_of
+from contractlint.project.checkout import Project
+from contractlint.project.search import files_holding
+
+if TYPE_CHECKING:
+    from contractlint.endpoints.servers.mcp.tools import Tool
+
+_SIGNS = ("@modelcontextprotocol/", "mcp.server", "fastmcp")
+
+
+class Tools:
+    def __init__(
+        self,
+        project: Project,
+        paths: Sequence[str],
+        is_ignored: Callable[[str, str], bool] = lambda *_: False,
+    ) -> None:
+        self._is_ignored = is_ignored
+        self.all: list[Tool] = []
+        self.gaps: list[Gap] = []
+        code = [path for path in paths if language_of(path)]
+        if files_holding(project, code, *_SIGNS):
+            from contractlint.endpoints.servers.mcp.tools import find_tools
+
+            for found in find_tools(project, code):
+                if isinstance(found, Gap):
+                    self.gaps.append(found)
+                else:
+                    self.all.append(found)
+
+    @cached_property
+    def compared(self) -> "list[Tool]":
+        """Those that publish one declaration, and whose handler shows another."""
+        return [tool for tool in self.all if tool.is_comparable and not self._is_ignored(TOOL, tool.path)]
+
+    def findings(self, *, strict: bool) -> Iterator[Finding]:
+        for tool in self.compared:
+            from contractlint.endpoints.servers.mcp.drift import tool_findings
+
+            yield from tool_findings(tool, strict=strict)

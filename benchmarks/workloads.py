@@ -98,6 +98,7 @@ def contracts(size):
             f"  text{n}: string;\n  tags{n}: string[];\n}}\n"
             f"export const {name}Schema = z.object({{\n  role: z.enum({json.dumps(roles)}),\n"
             f"  text{n}: z.string(),\n  tags{n}: z.array(z.string()),\n}});\n"
+            f"export function read(text: string): {name} {{ return {name}Schema.parse(text); }}\n"
         )
         files[f"server/m{n}.py"] = (
             "from typing import Literal\nfrom pydantic import BaseModel\n"
@@ -175,26 +176,27 @@ def openapi(size):
     }
     return files, [
         Job("check", codes, {"value-drift": 2}, warm=True),
-        Job("audit", lambda report: "value-drift" in codes(report), True),
+        Job("audit", codes, {"missing-endpoint": 1}),
     ]
 
 
 def union(size):
-    """A tagged union as a type, a Zod schema and a JSON Schema. The type lacks the last member."""
-    members = "".join(f'\n  | {{ type: "e{n}"; value{n}: string }}' for n in range(size - 1))
+    """A tagged union as a type, a Zod schema and a JSON Schema. The Zod schema lacks the last member."""
+    members = "".join(f'\n  | {{ type: "e{n}"; value{n}: string }}' for n in range(size))
     built = "".join(
-        f'  z.object({{ type: z.literal("e{n}"), value{n}: z.string() }}),\n' for n in range(size)
+        f'  z.object({{ type: z.literal("e{n}"), value{n}: z.string() }}),\n' for n in range(size - 1)
     )
     options = [_object({"type": {"const": f"e{n}"}, f"value{n}": {"type": "string"}}) for n in range(size)]
     files = {
-        "types.ts": f"export type Event ={members};\n",
+        "types.ts": f"export type Event ={members};\nexport function handle(event: Event) {{}}\n",
         "schemas.ts": 'import { z } from "zod";\n'
-        f'export const EventSchema = z.discriminatedUnion("type", [\n{built}]);\n',
+        'import type { Event } from "./types";\nexport function read() { return EventSchema; }\n'
+        f'export const EventSchema: z.ZodType<Event> = z.discriminatedUnion("type", [\n{built}]);\n',
         "event.schema.json": json.dumps({"title": "Event", "oneOf": options}, indent=1),
     }
     return files, [
         Job("compare types.ts#Event schemas.ts#EventSchema event.schema.json", codes, {"value-drift": 1}),
-        Job("show schemas.ts#EventSchema", lambda schema: len(schema.get("anyOf") or schema["oneOf"]), size),
+        Job("show schemas.ts#EventSchema", lambda schema: len(schema.get("anyOf") or schema["oneOf"]), size - 1),
         Job("audit", codes, {"value-drift": 1}),
     ]
 

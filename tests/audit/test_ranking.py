@@ -1,12 +1,19 @@
 """What breaks most comes first, and one cause is one finding."""
 
-from tests.audit.support import PYDANTIC, STAGES, audited, confident, siblings, using
+from tests.audit.support import PYDANTIC, STAGES, audited, confident, edited, siblings, using
 from tests.audit.test_evidence import CALL, MIRROR
 
 
 def test_a_failing_call_comes_before_a_value_and_that_before_a_type(tmp_path):
     codes = [code for code, _ in confident(tmp_path, MIRROR | STAGES | CALL)]
     assert codes == ["field-drift", "value-drift", "type-drift"]
+
+
+def test_the_keys_that_one_call_lacks_are_shown_as_one_and_kept_apart(tmp_path):
+    result = audited(tmp_path, edited(CALL, "api/server.py", " sku: str", " sku: str\n town: str"))
+    (finding,) = result.report().findings
+    assert finding.message.endswith("likewise `town`")
+    assert [part.field for part in result.findings] == ["sku", "town"]
 
 
 def test_a_habit_is_one_finding(tmp_path):

@@ -97,9 +97,9 @@ def _compare(group: Group, pair: Pair, sides: list[Side], owners: Owners) -> lis
     nested = count(1)
 
     def is_settled(*members: Member) -> bool:
-        if _belong_elsewhere(members, group.name, owners):
-            return True
         is_nested = not outermost.issuperset(member.span for member in members)
+        if (is_nested or pair.first.form == "union") and _belong_elsewhere(members, group.name, owners):
+            return True
         if is_nested and next(nested) > _NESTED_OBJECTS_PER_PAIR:
             group.is_partial = True
             return True

@@ -2,10 +2,12 @@
 
 import gc
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import yaml
+from msgspec import Struct
 
 from contractlint.core.errors import Unreadable
 from contractlint.core.source import Source, Span
@@ -28,15 +30,59 @@ _CONVERTERS: dict[str | None, Callable[[str], float]] = {
     "named": lambda text: float(text.replace(".", "")),
 }
 MAX_MERGES = 1_000
+_MAX_DEPTH = 1_000
 _UNTAGGED = "?"
 _STRING_TAG = "tag:yaml.org,2002:str"
 
 
-class _Composer(yaml.CBaseLoader):
-    """Leaves plain scalars untyped, so that only those that are used get converted."""
+class _Value(Struct, eq=False):
+    """It takes a third of the memory of PyYAML's own node. A scalar is converted only if it is used."""
 
-    def resolve(self, kind: type, value: object, implicit: Any) -> str:
-        return _STRING_TAG if kind is yaml.ScalarNode and not implicit[0] else _UNTAGGED
+    start: int
+    end: int
+    tag: str = ""
+    text: str = ""
+    parts: "list[_Value] | None" = None
+    """The items of a list, or the keys and values of a map in turn."""
+    is_map: bool = False
+
+
+def _compose(source: Source) -> list[_Value]:
+    roots: list[_Value] = []
+    holders: list[_Value] = []
+    anchors: dict[str, _Value] = {}
+    events: Iterator[Any] = iter(yaml.CBaseLoader(source.text).get_event, None)
+    for event in events:
+        kind, start, end = type(event), event.start_mark.index, event.end_mark.index
+        if kind is yaml.ScalarEvent:
+            is_plain = event.implicit[0] and event.tag in (None, "!")
+            tag = _UNTAGGED if is_plain else _STRING_TAG if event.tag in (None, "!") else event.tag
+            value = _Value(start, end, tag, sys.intern(event.value))
+        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+            value = _Value(start, end, parts=[], is_map=kind is yaml.MappingStartEvent)
+        elif kind is yaml.AliasEvent:
+            if event.anchor not in anchors:
+                raise Unreadable(
+                    f"{source.path} is not valid YAML: found undefined alias", source.span(start)
+                )
+            value = anchors[event.anchor]
+        else:
+            if holders:
+                holders.pop().end = end
+            else:
+                anchors.clear()
+            continue
+        siblings = holders[-1].parts if holders else roots
+        assert siblings is not None
+        siblings.append(value)
+        if kind is not yaml.AliasEvent:
+            if event.anchor:
+                anchors[event.anchor] = value
+            if value.parts is not None:
+                holders.append(value)
+                if len(holders) > _MAX_DEPTH:
+                    raise Unreadable(f"{source.path} is nested too deeply", source.span())
+    return roots
 
 
 def parse_yaml_stream(source: Source) -> list[Node]:
@@ -44,7 +90,7 @@ def parse_yaml_stream(source: Source) -> list[Node]:
     was_collecting = gc.isenabled()
     gc.disable()  # Collecting among a large file's nodes takes longer than making them.
     try:
-        roots = list(yaml.compose_all(source.text, _Composer))
+        roots = _compose(source)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         cause = ", ".join(filter(None, (error.context, error.problem)))
@@ -53,8 +99,6 @@ def parse_yaml_stream(source: Source) -> list[Node]:
     except yaml.reader.ReaderError as error:
         place = source.byte_span(error.position, error.position)
         raise Unreadable(f"{source.path} is not valid YAML: {error.reason}", place) from None
-    except RecursionError:
-        raise Unreadable(f"{source.path} is nested too deeply", source.span()) from None
     finally:
         if was_collecting:
             gc.enable()
@@ -68,12 +112,12 @@ def parse_yaml(source: Source) -> Node:
     return documents[0] if documents else parse_yaml(Source(source.path, "~"))
 
 
-def _span_of(source: Source, node: yaml.Node) -> Span:
-    return Span(source, node.start_mark.index, node.end_mark.index)
+def _span_of(source: Source, node: _Value) -> Span:
+    return Span(source, node.start, node.end)
 
 
 class _YamlNode(Node):
-    def __init__(self, source: Source, node: yaml.Node, key: yaml.Node | None = None) -> None:
+    def __init__(self, source: Source, node: _Value, key: _Value | None = None) -> None:
         super().__init__(_span_of(source, node), _span_of(source, key) if key else None)
         self._node = node
 
@@ -83,11 +127,11 @@ class _YamlNode(Node):
 
     def _expand(self) -> Content:
         node = self._node
-        if isinstance(node, yaml.SequenceNode):
-            return [_YamlNode(self.span.source, item) for item in node.value]
-        if isinstance(node, yaml.MappingNode):
+        if node.is_map:
             return self._merged()
-        text: str = node.value
+        if node.parts is not None:
+            return [_YamlNode(self.span.source, item) for item in node.parts]
+        text = node.text
         if node.tag == _STRING_TAG:
             return text
         if node.tag.startswith("!"):
@@ -112,19 +156,19 @@ class _YamlNode(Node):
         return entries
 
 
-def _pairs(source: Source, mapping: yaml.Node) -> tuple[dict[str, Node], list[yaml.Node]]:
+def _pairs(source: Source, mapping: _Value) -> tuple[dict[str, Node], list[_Value]]:
     """What a map states itself, and the maps that it merges."""
-    if not isinstance(mapping, yaml.MappingNode):
+    if not mapping.is_map or mapping.parts is None:
         raise Unreadable("`<<` merges only maps", _span_of(source, mapping))
     own: dict[str, Node] = {}
-    bases: list[yaml.Node] = []
-    for key, value in mapping.value:
-        if not isinstance(key, yaml.ScalarNode):
+    bases: list[_Value] = []
+    for key, value in zip(mapping.parts[::2], mapping.parts[1::2], strict=True):
+        if key.parts is not None:
             raise Unreadable("a key must be plain text", _span_of(source, key))
-        if key.value == "<<" and key.tag != _STRING_TAG:
-            bases += value.value if isinstance(value, yaml.SequenceNode) else [value]
-        elif key.value in own:
-            own[key.value] = Repeated(key.value, _span_of(source, key))
+        if key.text == "<<" and key.tag != _STRING_TAG:
+            bases += [value] if value.is_map or value.parts is None else value.parts
+        elif key.text in own:
+            own[key.text] = Repeated(key.text, _span_of(source, key))
         else:
-            own[key.value] = _YamlNode(source, value, key)
+            own[key.text] = _YamlNode(source, value, key)
     return own, bases

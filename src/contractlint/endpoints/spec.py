@@ -83,8 +83,8 @@ def _differences(
 ) -> Iterator[tuple[Part, Mismatch, bool]]:
     """Each with whether the code is the side that has what the other lacks or refuses."""
     for part in PARTS:
-        stated, real = part_of(operation.exchange, part), part_of(endpoint.exchange, part)
-        if stated and real:
+        real = part_of(endpoint.exchange, part)
+        if real and (stated := part_of(operation.exchange, part)):
             for by_code, (writer, reader) in enumerate(((stated, real), (real, stated))):
                 for mismatch in _compare(writer, reader, part):
                     if _counts(mismatch, part, bool(by_code)) or (strict and mismatch.kind != "extra"):

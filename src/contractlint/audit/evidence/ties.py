@@ -23,7 +23,9 @@ def find(inventory: Inventory) -> Iterator[Pair]:
     for path in files_holding(inventory.project, inventory.code, *_SIGNS):
         for check_at, type_at in inventory.per_file("ties", path, list[tuple[str, str]], _ties):
             type_ = inventory.entry(type_at)
-            check = inventory.entry(check_at) if type_ and type_.form != "union" else None
+            check = inventory.entry(check_at) if type_ else None
+            if type_ and check and (type_.form, check.form) == ("union", "check"):
+                continue  # A guard of a union often tells only some of its variants from other values.
             if type_ and check and check.kind != "type" and check.sources.isdisjoint(type_.sources):
                 yield Pair(type_, check, f"{check.name} says that it checks {type_.name}")
 

@@ -196,7 +196,11 @@ def union(size):
     }
     return files, [
         Job("compare types.ts#Event schemas.ts#EventSchema event.schema.json", codes, {"value-drift": 1}),
-        Job("show schemas.ts#EventSchema", lambda schema: len(schema.get("anyOf") or schema["oneOf"]), size - 1),
+        Job(
+            "show schemas.ts#EventSchema",
+            lambda schema: len(schema.get("anyOf") or schema["oneOf"]),
+            size - 1,
+        ),
         Job("audit", codes, {"value-drift": 1}),
     ]
 

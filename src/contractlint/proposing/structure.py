@@ -26,7 +26,12 @@ _ENTRY_STEMS = ("index", "src/index", "__init__", "mod")
 _TESTS = ["**/{test,tests,__tests__,e2e}", "**/{*.test.*,*.spec.*,*.stories.*,*.config.*,test_*,conftest.py}"]
 _MIN_SIBLINGS = 3
 _MIN_LAYERS = 3
+_MAX_LAYERS = 6
 _MAX_FOLDERS_IN_A_LAYER = 4
+_MIN_LAYER_SHARE = 0.02
+"""Of its package's files."""
+_MIN_PACKAGE_SHARE = 0.05
+"""Of the project's files."""
 _RULES_OF_A_KIND = 2
 _TRIALS_OF_A_KIND = 6
 
@@ -118,8 +123,8 @@ class _Layout:
             if first and second and first != second and home_of_top[first] == home_of_top[second]:
                 arcs.setdefault(home_of_top[first], Counter())[first, second] += 1
         for home in sorted(arcs, key=lambda home: (-self._sizes[home], home)):
-            chain = [group for group in _longest_chain(arcs[home]) if len(group) <= _MAX_FOLDERS_IN_A_LAYER]
-            if len(chain) >= _MIN_LAYERS:
+            chain = self._main_parts(home, _longest_chain(arcs[home]))
+            if len(chain) >= _MIN_LAYERS and self._sizes[home] >= self._sizes[""] * _MIN_PACKAGE_SHARE:
                 layers = [_one_or_all(list(map(literal, group))) for group in chain]
                 yield Proposal("boundaries", rule_name(_name(home), "layers"), {"layers": layers})
 
@@ -139,6 +144,17 @@ class _Layout:
                 }
                 options["kinds"] = ["load", "lazy"]
                 yield Proposal("boundaries", rule_name(_name(above), "declare-their-imports"), options)
+
+    def _main_parts(self, home: str, chain: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+        """Small helpers fall into an order by chance, and a large tangle is no layer."""
+        sizes = {group: sum(self._sizes[folder] for folder in group) for group in chain}
+        fitting = [
+            group
+            for group in chain
+            if len(group) <= _MAX_FOLDERS_IN_A_LAYER and sizes[group] >= self._sizes[home] * _MIN_LAYER_SHARE
+        ]
+        largest = sorted(fitting, key=sizes.__getitem__, reverse=True)[:_MAX_LAYERS]
+        return [group for group in fitting if group in largest]
 
     def _families(self, at_least: int = _MIN_SIBLINGS) -> Iterator[tuple[str, list[str]]]:
         for above in sorted(self._children, key=lambda above: (-self._sizes[above], above)):

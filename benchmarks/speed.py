@@ -6,6 +6,7 @@ python benchmarks/speed.py FOLDER --config rules.yaml --peer "tach check" --peer
 A peer runs in the copy, so its own config must be in FOLDER. Without --config, the rule is file cycles.
 """
 
+import re
 import shlex
 from functools import partial
 from pathlib import Path
@@ -37,16 +38,23 @@ def source_files(folder):
 def check_runs(folder, *options, edit=None):
     """`check` in each state of the cache. The order matters: each leaves the cache that the next needs."""
     edited = folder / (edit or median_low(source_files(folder)))
-    new_import = b"\nimport os\n" if edited.suffix.startswith(".py") else b'\nimport "node:os";\n'
     check = [CONTRACTLINT, "check", *options]
 
     def append(text):
         write_settled(edited, edited.read_bytes() + text)
 
+    def add_import():
+        if edited.suffix == ".go":  # Its imports must precede its declarations.
+            write_settled(
+                edited, re.sub(rb"(?m)^package .*", rb'\g<0>\nimport _ "io"', edited.read_bytes(), count=1)
+            )
+        else:
+            append(b"\nimport os\n" if edited.suffix.startswith(".py") else b'\nimport "node:os";\n')
+
     return [
         Run("no cache", [*check, "--no-cache"], folder),
         Run("filling the cache", check, folder, partial(drop_cache, folder)),
-        Run("one import added", check, folder, partial(append, new_import)),
+        Run("one import added", check, folder, add_import),
         Run("one file changed", check, folder, partial(append, b"\n")),
         Run("nothing changed", check, folder),
     ]

@@ -105,6 +105,16 @@ def homeassistant_rows(stopwatch, source, tach):
         )
 
 
+def go_rows(stopwatch, go):
+    """The peer reads its installed source, for which it keeps an index. On a copy it is slower."""
+    source = Path(subprocess.check_output([go, "env", "GOROOT"], text=True).strip(), "src")
+    with working_copy(source) as copy:
+        write_settled(copy / "contractlint.yaml", (CONFIGS / "go.yaml").read_bytes())
+        peer = Run("`go list -e ./...`", [go, "list", "-e", "./..."], source, verify=says("net/http"))
+        runs, targets = check_runs(copy, edit="net/http/server.go"), {"no cache": 1, "one file changed": 2}
+        yield from race(stopwatch, "Go's standard library, two boundaries", peer, runs, targets)
+
+
 def fixture_rows(stopwatch):
     with working_copy(REPOSITORY / "fixtures" / "llm-boundary" / "agreeing") as copy:
         write_settled(copy / "contractlint.yaml", (REPOSITORY / "rules" / "llm-boundary.yaml").read_bytes())
@@ -130,6 +140,8 @@ def setting(given):
             versions.append(f"{name} {manifest['version']}")
     if given.homeassistant:
         versions.append(version_of(given.tach))
+    if given.go:
+        versions.append(subprocess.check_output([given.go, "env", "GOVERSION"], text=True).strip())
     return f"{machine}, {platform.system()}. {'; '.join(versions)}."
 
 
@@ -145,11 +157,13 @@ if __name__ == "__main__":
     parser.add_argument(
         "--tach", type=lambda name: os.path.abspath(shutil.which(name) or name), default="tach"
     )
+    parser.add_argument("--go", metavar="PROGRAM", help="the `go` command, whose own source is checked")
     given = parser.parse_args()
     stopwatch = Stopwatch(given)
     rows = chain(
         labs_rows(stopwatch, given.labs, given.node_modules) if given.labs else (),
         homeassistant_rows(stopwatch, given.homeassistant, given.tach) if given.homeassistant else (),
+        go_rows(stopwatch, given.go) if given.go else (),
         fixture_rows(stopwatch),
     )
     print_table(setting(given), HEADER, rows)

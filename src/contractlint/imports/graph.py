@@ -46,13 +46,13 @@ class ImportGraph:
     @cached_property
     def files(self) -> set[str]:
         """The files that have imports, less those that the config excludes."""
-        return with_imports(self._project.files)
+        return set(with_imports(self._project.files))
 
     @cached_property
     def reachable_files(self) -> set[str]:
         """The files that a chain may pass through. Excluding a file does not stop it from being loaded."""
         project = self._project
-        return with_imports(project.all_files) if project.exclude else self.files
+        return set(with_imports(project.all_files)) if project.exclude else self.files
 
     @cached_property
     def _cache_name(self) -> str:

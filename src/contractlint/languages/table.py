@@ -103,7 +103,7 @@ def import_language_of(path: str) -> Language | None:
     return None
 
 
-def with_imports(paths: Iterable[str]) -> set[str]:
+def with_imports(paths: Iterable[str]) -> list[str]:
     """The files that are nodes of the import graph: scanned sources, and manifests such as a crate's."""
     manifests = [language.manifest for language in LANGUAGES if language.manifest]
     scanned = (
@@ -113,8 +113,8 @@ def with_imports(paths: Iterable[str]) -> set[str]:
         for suffix in language.suffixes + language.documents
     )
     endings = (*scanned, *(f"/{name}" for name in manifests))
-    found = {path for path in paths if path.endswith(endings) or path in manifests}
-    return found.difference([path for path in found if path.endswith(GO_SUFFIX) and is_never_built(path)])
+    found = [path for path in paths if path.endswith(endings) or path in manifests]
+    return [path for path in found if not (path.endswith(GO_SUFFIX) and is_never_built(path))]
 
 
 def with_manifests(project: Project, paths: list[str]) -> list[str]:

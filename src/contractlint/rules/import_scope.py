@@ -20,10 +20,9 @@ from contractlint.core.findings import Finding
 from contractlint.core.source import Span
 from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.folders import folders_named
-from contractlint.imports.graph import ImportGraph
 from contractlint.languages.manifests import text_of
 from contractlint.languages.suffixes import CARGO_MANIFEST, RUST_SUFFIX, as_folder_file
-from contractlint.languages.table import conventions_of, with_kinds, with_manifests
+from contractlint.languages.table import conventions_of, with_imports, with_kinds, with_manifests
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
 from contractlint.project.paths import child, is_outside, is_within, parent
@@ -39,11 +38,10 @@ class ImporterFinder(Finder):
 
     def __init__(self, project: Project) -> None:
         super().__init__(project)
-        self._files = project.service(ImportGraph).files
-        self._beside = {as_folder_file(path): path for path in self._files if path.endswith(RUST_SUFFIX)}
+        self._beside = {as_folder_file(path): path for path in project.files if path.endswith(RUST_SUFFIX)}
 
     def named_by(self, glob: str) -> list[str]:
-        named = list(filter(self._files.__contains__, super().named_by(glob)))
+        named = with_imports(super().named_by(glob))
         if not self._beside:
             return named
         return sorted({*named, *(self._beside[path] for path in filter(glob_matcher([glob]), self._beside))})

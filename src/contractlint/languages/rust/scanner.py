@@ -18,14 +18,14 @@ from contractlint.languages.scans import Import, Scan
 from contractlint.languages.targets import MAX_PARTS
 from contractlint.project.reading import decode
 
-_USE = r"\b(?:use|extern\s++crate)\s++(?P<tree>(?:[\w\s$#,*{}]|::)++);"
-_VISIBILITY = r"\bpub\s*+\(in\b[^)]*+\)"
+_USE = r"\b(?:use|extern\s++crate)\s++(?P<tree>(?:[\w\s$#,*{}]|::)++)"
+_VISIBILITY = r"\bpub\s*+\(in\b[\w\s:]*+"
 _PATH = r"(?<![\w$#])(?<![\w>]::)(?P<path>(?:\$crate|(?:r\#)?[a-z_]\w*+)(?:::(?:r\#)?\w++)++)"
 _MENTION = re.compile(f"{_USE}|{_VISIBILITY}|{_PATH}")
 _TREE_TOKEN = re.compile(r"\bas\s++(?:r#)?(\w++)|(?:r#|\$)?(\w++|[*{},])")
-_INLINE_MODULE = re.compile(r"\bmod\s++[\w#]++\s*+\{")
-_FOR_TESTS = re.compile(r"#(!?)\[(?:cfg\(\s*+(?:all\(\s*+)?test\b[^\]]*+|(?:\w++::)?test\b[^\]]*+)\]")
-_ITEM = re.compile(r"(?:\s*+#\[[^\]]*+\])*+\s*+(?:pub(?:\([^)]*+\))?\s++)?(\w++\s++\w)?")
+_BRACE = re.compile(r"(\bmod\s++[\w#]++\s*+)?\{|\}")
+_FOR_TESTS = re.compile(r"#(!?)\[(?:cfg\(\s*+(?:all\(\s*+)?test\b|(?:\w++::)?test\b)[^\]#]*+\]")
+_ITEM = re.compile(r"(?:\s*+#\[[^\]#]*+\])*+\s*+(?:pub(?:\([^)]*+\))?\s++)?(\w++\s++\w)?")
 _BRACKET = re.compile(r"[{}\[\]]|;")
 
 
@@ -91,8 +91,14 @@ class _Code:
 
     @cached_property
     def _inline_modules(self) -> tuple[list[int], list[int]]:
-        starts = [found.start() for found in _INLINE_MODULE.finditer(self.text)]
-        return starts, sorted(map(self._end_of_item, starts))
+        starts, ends, is_module = [], [], []
+        for brace in _BRACE.finditer(self.text):
+            if brace[0] != "}":
+                is_module.append(bool(brace[1]))
+                starts += [brace.start()] if brace[1] else []
+            elif is_module and is_module.pop():
+                ends.append(brace.end())
+        return starts, ends
 
     @cached_property
     def _tests(self) -> tuple[list[int], list[int]]:

@@ -11,7 +11,7 @@ from contractlint.languages.typescript.scanner.lexer import COMMENT
 _LITERAL = rb"""["'`]([^"'`\\\n{]*+(?:(?<!\$)\{[^"'`\\\n{]*+)*+)["'`]"""
 _GAP = rb"(?:\s++|%b)*+" % COMMENT
 _GLOB = (
-    rb"import\.meta\.glob(Eager)?(?:<[^()]*+)?\(%(gap)b(?:(?P<patterns>%(literal)b|\[(?:%(gap)b%(literal)b%(gap)b,?)++"
+    rb"import\.meta\.glob(Eager)?(?:<[^()]{0,500}+)?\(%(gap)b(?:(?P<patterns>%(literal)b|\[(?:%(gap)b%(literal)b%(gap)b,?)++"
     rb"%(gap)b\])%(gap)b(?P<options>[,)](?:(?<=,)[^()]*+)?))?" % {b"gap": _GAP, b"literal": _LITERAL}
 )
 _WORKER = rb"\bnew\s++(?:\w++\.)?(?:Shared)?Worker\(%bnew\s++URL\(\s*+%b\s*+,\s*+\Z" % (_GAP, _LITERAL)

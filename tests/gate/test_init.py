@@ -221,3 +221,11 @@ def test_two_that_are_each_held_to_a_third_need_no_rule_of_their_own(tmp_path):
     config = initialized(tmp_path, MIRRORED | {"app/types/money.ts": interfaces(*NAMES)})
     assert (len(config["mirrors"]), "contracts" in config) == (2, False)
     assert "nothing to add" in contractlint(tmp_path, "init", "--update").out
+
+
+def test_a_schema_that_is_spread_over_a_folder_is_one_side(tmp_path):
+    message = 'syntax = "proto3";\nenum {0} {{ {1}_NEW = 0; {1}_OLD = 1; }}\n'
+    files = {f"wire/{name}.proto": message.format(name, name.upper()) for name in NAMES}
+    unions = (f'export type {name} = "{name.upper()}_NEW" | "{name.upper()}_OLD";\n' for name in NAMES)
+    config = initialized(tmp_path, files | {"web/kinds.ts": "".join(unions)})
+    assert [rule["sides"] for rule in config["mirrors"].values()] == [["web/**", "wire/**/*.proto"]]

@@ -8,6 +8,9 @@ from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, parent
 
+_SPREAD_OVER_A_FOLDER = (".graphql", ".graphqls", ".gql", ".proto")
+"""Such documents are the parts of one schema, so their folder is their home."""
+
 
 class Home(Struct, frozen=True, order=True):
     folder: str
@@ -18,7 +21,7 @@ class Home(Struct, frozen=True, order=True):
 def home_of(project: Project, path: str) -> Home:
     language = language_of(path)
     if language is None:
-        return Home(path, "")
+        return Home(parent(path) if path.endswith(_SPREAD_OVER_A_FOLDER) else path, "")
     folder = project.service(Scope).package_of(path)
     for name in path.removeprefix(folder).strip("/").split("/")[:-1]:
         folder = child(folder, name)

@@ -93,10 +93,14 @@ def _glob(project: Project, paths: list[str]) -> str:
     """The folder that holds them all, so that a file which is added beside them is guarded too."""
     language = language_of(paths[0])
     folder = posixpath.commonpath([posixpath.dirname(path) for path in paths])
-    if language is None or (len(set(paths)) == 1 and not folder):
+    if len(set(paths)) == 1 and not (language and folder):
         return literal(paths[0])
     glob = literal(f"{folder}/") + "**" if folder else "*"
-    if all(language_of(path) in (None, language) for path in project.files_matching(glob)) and folder:
+    if (
+        language
+        and folder
+        and all(language_of(path) in (None, language) for path in project.files_matching(glob))
+    ):
         return glob
     suffixes = sorted({posixpath.splitext(path)[1][1:] for path in paths})
     ending = suffixes[0] if len(suffixes) == 1 else f"{{{','.join(suffixes)}}}"
@@ -105,7 +109,7 @@ def _glob(project: Project, paths: list[str]) -> str:
 
 def _title(home: Home) -> str:
     if not home.language:
-        return posixpath.splitext(posixpath.basename(home.folder))[0]
+        return posixpath.splitext(posixpath.basename(home.folder))[0] or "schema"
     steps = [step for step in home.folder.split("/") if step not in ("", "src")]
     return "-".join(steps[-2:]) or home.folder or home.language
 

@@ -118,7 +118,8 @@ def _entity_of(owner: Origin, site: Site) -> Class | None:
     for stated in stated_types(owner):
         if library_type(stated) == "typeorm.Repository" and stated.arguments:
             for instance in instances_of(stated.arguments[0]):
-                return class_of(instance.of)
+                if isinstance(instance.of, Class):
+                    return instance.of
     if is_from(owner, "typeorm.BaseEntity"):
         return class_of(owner)
     _, maker = next(method_chain(owner), ("", None))

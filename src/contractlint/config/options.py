@@ -12,7 +12,7 @@ Strings: TypeAlias = str | list[str]
 ImportKind = Literal["load", "type", "lazy", "use", "dev"]
 Role = Literal["producer", "consumer"]
 GoTag = Literal["json", "yaml", "toml", "mapstructure"]
-Reading = Literal["default", "values", "keys", "routes", "env", "columns", GoTag]
+Reading = Literal["default", "values", "keys", "routes", "env", "columns", "inserts", GoTag]
 Scalar: TypeAlias = str | int | float | bool | None
 
 

@@ -79,6 +79,8 @@ ORMS = [
     Orm("django", "python", ("django", "models.")),
 ]
 
+_READINGS: dict[str | None, str] = {"columns": "databases.catalog", "inserts": "databases.inserts"}
+"""The values of `as` that choose a reader, whatever the file is."""
 _SOURCE_SUFFIXES = {language.name: language.suffixes for language in LANGUAGES}
 READERS = {row.module: _SOURCE_SUFFIXES.get(row.language, row.suffixes) for row in ROWS}
 """The suffixes that each reader takes."""
@@ -129,9 +131,9 @@ def read(project: Project, reference: Reference) -> Found:
         raise Unreadable(
             f"`as: {reference.as_}` chooses the tags of a Go struct, and {reference.path} is not Go"
         )
-    if reference.as_ == "columns":
+    if reference.as_ in _READINGS:
         project.dependencies.start_at(reference.path)
-        return load_reader("databases.catalog").read(project, reference)
+        return load_reader(_READINGS[reference.as_]).read(project, reference)
     if reference.match is None and (row := row_for_folder(project, reference.path)):
         project.dependencies.start_at(reference.path)
         return load_reader(row.module).read(project, reference)

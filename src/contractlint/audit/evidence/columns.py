@@ -13,13 +13,14 @@ from contractlint.audit.entries import Entry
 from contractlint.audit.inventory import CONTAINED, Inventory
 from contractlint.audit.pairs import MOST_IN_COMMON
 from contractlint.audit.usage import Usage
-from contractlint.config.options import DeclarationOptions, Role
+from contractlint.config.options import DeclarationOptions, Reading, Role
 from contractlint.contracts.contract import compare_sides, sides_agree
 from contractlint.contracts.namesakes import name_words, stem
 from contractlint.contracts.sides import Side, read_side
 from contractlint.core.findings import Finding
 from contractlint.core.source import Span
 from contractlint.endpoints.scope import Scope
+from contractlint.evaluate.origins.records import contents_of
 from contractlint.notations.databases.catalog import (
     Located,
     match_models,
@@ -27,7 +28,7 @@ from contractlint.notations.databases.catalog import (
     sql_schemas,
     tables_at,
 )
-from contractlint.notations.databases.inserts import inserted_constants
+from contractlint.notations.databases.inserts import constants_in, insert_pattern, inserted_rows
 from contractlint.notations.databases.rows import Column, listed_strings
 from contractlint.notations.values import value_list
 from contractlint.project.search import files_holding
@@ -35,6 +36,7 @@ from contractlint.shapes.model import Const
 from contractlint.shapes.names import folded
 from contractlint.shapes.selection import Slot
 
+_SHARE_OF_COLUMNS = 0.75
 _MOST_MISSING = 0.05
 """Where the migrations lack more of the models' columns, the database is kept up in some other way."""
 _Judged: TypeAlias = Iterator[tuple[Finding, Effect]]
@@ -110,13 +112,24 @@ class _Judge:
             self._guard(at, stored, column)
 
     def inserts(self, stored: Located, column: Column) -> _Judged:
-        """Constants of which the column takes none are converted on their way."""
-        words = name_words(stored.table.name)
-        for path, values in inserted_constants(
-            self._project, self._inventory.code, stored.table, column, words
+        """Most keys of a row are columns. If the column takes none of its constants, they are converted."""
+        project, allowed = self._project, listed_strings(column.shape)
+        pattern, columns = insert_pattern(stored.table.name), set(map(folded, stored.table.columns))
+        quoted = (f"{mark}{value}{mark}" for value in allowed for mark in "'\"")
+        for path in files_holding(
+            project, files_holding(project, self._inventory.code, column.name), *quoted
         ):
-            if not values.keys().isdisjoint(listed_strings(column.shape)):
+            values: dict[str, Const] = {}
+            has_insert = pattern.search(project.source(path).text)
+            for row in inserted_rows(project, path, stored.table.name) if has_insert else ():
+                keys = set(map(folded, contents_of(row).entries))
+                if len(keys & columns) >= max(_SHARE_OF_COLUMNS * len(keys), 2):
+                    values |= {str(constant.value): constant for constant in constants_in(row, column.name)}
+            if not values.keys().isdisjoint(allowed):
                 yield from self._refused(f"the insert in {posixpath.basename(path)}", values, stored, column)
+                # A lone constant is not a list that can fall behind.
+                if len(values) > 2:
+                    self._guard(f"{path}#{stored.fragment}.{column.name}", stored, column, "inserts")
 
     def _namesakes(self, stored: Located, column: Column) -> Iterator[tuple[str, Entry]]:
         """The enums that are named after a column or its type, and that field of the table's namesakes."""
@@ -161,14 +174,15 @@ class _Judge:
         statement = re.compile(rf"(?:alter|create)\s+(?:table|type)\b[^;]{{0,4000}}{re.escape(text)}", re.I)
         return any(statement.search(self._project.source(path).text) for path in self._other_sql)
 
-    def _guard(self, at: str, stored: Located, column: Column) -> None:
+    def _guard(self, at: str, stored: Located, column: Column, as_: Reading | None = None) -> None:
         """Of the columns that have one enum type, the first stands for all."""
         places = frozenset(value.span for value in listed_strings(column.shape).values())
-        if places and places not in self._guarded:
+        if places and (as_ or places not in self._guarded):
             self._guarded.add(places)
             name = f"{stored.fragment}.{column.name}"
+            written = DeclarationOptions(at=at, as_=as_, side="producer")
             taken = DeclarationOptions(at=f"{stored.path}#{name}", side="consumer")
-            self._inventory.contracts.append((name, [DeclarationOptions(at=at, side="producer"), taken]))
+            self._inventory.contracts.append((f"{name} {as_ or ''}".strip(), [written, taken]))
 
     def _guard_columns(self, schema: str, paths: list[str]) -> None:
         """A naming strategy may spell the columns otherwise, so the contract must hold today."""

@@ -1,60 +1,62 @@
-"""The constants that code stores in a column, through a call that names the table and is given a row."""
+"""`as: inserts`: the constants that code stores in a column, through calls that name the table."""
 
 import re
 from collections.abc import Iterator
 
+from contractlint.core.errors import Unresolved
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import call_sites, frames_mentioning
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import Literal, Record, Site, alternatives, items_of
 from contractlint.ir import form
-from contractlint.languages.table import open_module
-from contractlint.notations.databases.rows import Column, Table, listed_strings
+from contractlint.languages.table import language_of, open_module
+from contractlint.notations.references import Found, Reference
+from contractlint.notations.table import require_file
+from contractlint.notations.values import value_list
 from contractlint.project.checkout import Project
-from contractlint.project.search import files_holding
 from contractlint.shapes.model import Const
 from contractlint.shapes.names import folded
 
 _VERBS = "create|insert|upsert|add|save"
-_SHARE_OF_COLUMNS = 0.75
-"""An object is a row if this many of its keys are columns."""
-_FEWEST_COLUMNS = 2
+_LONGEST_CALLEE = 200
 
 
-def inserted_constants(
-    project: Project, paths: list[str], table: Table, column: Column, table_words: tuple[str, ...]
-) -> Iterator[tuple[str, dict[str, Const]]]:
-    """For each file that has one of the column's values. `table_words` spell its name in the singular."""
-    noun = "_?".join(f"{re.escape(word.removesuffix('y'))}(?:y|ies|e?s)?" for word in table_words)
-    # As in `createJob`, `db.insert(jobs).values` and `prisma.job.create`.
-    callee = rf"(?:{_VERBS})(?:_?{noun}|\({noun}\)\s*\.values)|\b{noun}(?:\.objects)?\.(?:{_VERBS})(?:Many)?"
-    in_text, at_end = re.compile(rf"(?:{callee})\(", re.I), re.compile(rf"(?:{callee})$", re.I)
+def read(project: Project, reference: Reference) -> Found:
+    require_file(project, reference.path)
+    table, _, column = reference.fragment.rpartition(".")
+    if not table or not language_of(reference.path):
+        raise Unresolved("`as: inserts` takes a file of code and a column, as in `seed.ts#jobs.state`")
+    rows = inserted_rows(project, reference.path, table)
+    values = [constant for row in rows for constant in constants_in(row, column)]
+    if not values:
+        raise Unresolved(f"{reference.path} inserts no constant into `{reference.fragment}`")
+    return Found(value_list(f"what {reference.path} inserts", values[0].span, values))
+
+
+def insert_pattern(table: str) -> re.Pattern[str]:
+    """Matches the start of `createJob(`, `insert(jobs).values(` and `job.create(`."""
+    words = re.findall(r"[A-Z]?[^\W_A-Z]+|[A-Z]+", table.rpartition(".")[2])
+    noun = "_?".join(re.sub(r"(?:ies|e?s|y)$", "", word) + "(?:y|ies|e?s?)" for word in words)
+    named_after = rf"(?:{_VERBS})(?:_?{noun}|\({noun}\)\s*\.values)"
+    return re.compile(rf"(?:{named_after}|\b{noun}(?:\.objects)?\.(?:{_VERBS})(?:Many)?)\(", re.I)
+
+
+def inserted_rows(project: Project, path: str, table: str) -> Iterator[Record]:
+    pattern = insert_pattern(table)
 
     def is_insert(call: form.Call) -> bool:
-        return at_end.search(call.callee.span.text[-200:]) is not None
+        callee = f"{call.callee.span.text[-_LONGEST_CALLEE:]}("
+        return any(found.end() == len(callee) for found in pattern.finditer(callee))
 
-    paths = (
-        files_holding(project, paths, table_words[-1][:-1], table_words[-1][:-1].title())
-        if table_words
-        else []
-    )
-    quoted = [f"{mark}{value}{mark}" for value in listed_strings(column.shape) for mark in "'\""]
-    tracer = project.service(Tracer)
-    for path in files_holding(project, paths, *quoted):
-        if in_text.search(project.source(path).text):
-            frames = frames_mentioning(tracer, open_module(project, path), in_text)
-            sites = (site for frame in frames for site in call_sites(frame, is_insert))
-            constants = (const for site in sites for const in _constants(site, table, column))
-            yield path, {str(const.value): const for const in constants}
+    for frame in frames_mentioning(project.service(Tracer), open_module(project, path), pattern):
+        for site in call_sites(frame, is_insert):
+            yield from _records(site)
 
 
-def _constants(site: Site, table: Table, column: Column) -> Iterator[Const]:
-    columns = set(map(folded, table.columns))
-    for row in _records(site):
-        entries = {folded(name): entry for name, entry in contents_of(row).entries.items()}
-        is_row = len(entries.keys() & columns) >= max(_SHARE_OF_COLUMNS * len(entries), _FEWEST_COLUMNS)
-        given = entries.get(folded(column.name))
-        for value in alternatives(given.value) if given and is_row else ():
+def constants_in(row: Record, column: str) -> Iterator[Const]:
+    """What is known only at run time is left out."""
+    for name, entry in contents_of(row).entries.items():
+        for value in alternatives(entry.value) if folded(name) == folded(column) else ():
             if isinstance(value, Literal) and isinstance(value.value, str):
                 yield Const(value.span, value.value)
 

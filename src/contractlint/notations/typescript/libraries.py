@@ -18,6 +18,8 @@ class Library(Struct, frozen=True):
     """A function from a project, a `PackageImport` and a span to the module that the evaluator sees."""
     types: str = ""
     """A function from an `External`, a span and type arguments to a type, or None."""
+    generated_types: str = ""
+    """For a package that is generated from the checkout: a function from a context and an `External`."""
     base_classes: str = ""
     """A function that types a call after `extends`, from a context, a name, a span and arguments."""
     classes: str = ""
@@ -59,6 +61,8 @@ LIBRARIES = [
         types="contractlint.notations.builders.typebox.types:named_type",
     ),
     CLASS_VALIDATOR,
+    Library(("@prisma/client",), generated_types="contractlint.notations.databases.script_types:prisma_type"),
+    Library(("drizzle-orm",), types="contractlint.notations.databases.script_types:drizzle_type"),
     Library(("typeorm",), types="contractlint.notations.databases.orms.typeorm:named_type"),
     Library(
         ("@nestjs/mapped-types", "@nestjs/swagger", "@nestjs/graphql"),

@@ -22,7 +22,7 @@ from contractlint.shapes.paths import parse_path
 def read(project: Project, reference: Reference) -> Found | None:
     """None for any other symbol, which is left to the reader of its language."""
     name, *steps = parse_path(reference.fragment) or ("",)
-    origin = _origin_named(project, reference.path, str(name))
+    origin = origin_named(project, reference.path, str(name))
     if origin is None or reference.variable or reference.as_ not in (None, "values", "keys"):
         return None
     table = table_in(origin)
@@ -69,7 +69,7 @@ def _read_enum(reference: Reference, name: str, origin: Origin) -> Found | None:
     return found_in(reference, shape_declaration(name, shape, DRIZZLE), ()) if shape else None
 
 
-def _origin_named(project: Project, path: str, name: str) -> Origin | None:
+def origin_named(project: Project, path: str, name: str) -> Origin | None:
     # The reader of the language reports what is broken.
     with suppress(InputError):
         for definition in open_module(project, path).outline():

@@ -32,19 +32,19 @@ def query_result(site: Site) -> Shape | None:
     if len(queries) != 1:
         return None
     [(delegate, method)] = queries
-    model = _nearest_model(site.frame.tracer.project, site.span.source.path, delegate)
+    model = nearest_block(site.frame.tracer.project, site.span.source.path, delegate)
     row = _selection(*model, site.argument(0), 0) if model and method in METHODS else None
     return Array(site.span, row) if row and method in _GIVE_MANY else row
 
 
-def _nearest_model(project: Project, path: str, delegate: str) -> tuple[Schema, Block] | None:
-    """Of several schemas that have the model, the client is generated from the nearest."""
+def nearest_block(project: Project, path: str, name: str) -> tuple[Schema, Block] | None:
+    """Of several schemas that have a model or an enum, the client is generated from the nearest."""
     files = project.service(_schema_files)
     for file in sorted(files, key=lambda file: -len(posixpath.commonpath([file, path]))):
         schema = schema_at(project, file)
-        for block in schema.models():
-            if block.name[0].lower() + block.name[1:] == delegate:
-                return schema, block
+        # The client's member for a model starts in lower case.
+        if block := schema.blocks.get(name) or schema.blocks.get(name[:1].upper() + name[1:]):
+            return schema, block
     return None
 
 

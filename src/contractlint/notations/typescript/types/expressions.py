@@ -179,7 +179,7 @@ def _declared(context: Context, declared: Declared) -> Shape:
     else:
         pattern = child_in(node, "name") or node
         keys = next(keys for name, keys in pattern_names(pattern) if text(name) == declared.name)
-        type_ = _variable(context, declared)
+        type_ = foreign.table_type(context, declared) or _variable(context, declared)
     if keys is None:
         computed = foreign.declared_value(context, declared)
         if isinstance(computed, SchemaType):

@@ -11,6 +11,7 @@ from contractlint.core.source import Span
 from contractlint.languages.syntax import SyntaxNode, child_in, children
 from contractlint.languages.table import load
 from contractlint.languages.typescript.modules import Declared, External
+from contractlint.notations.table import orms_of
 from contractlint.notations.typescript.libraries import library_of
 from contractlint.notations.typescript.types.algebra import PRIMITIVES
 from contractlint.notations.typescript.types.context import Context
@@ -45,6 +46,12 @@ _LIVE_OBJECTS = {
 """Types of well-known packages that are certainly not JSON."""
 
 
+def generated_type(context: Context, found: External) -> Shape | None:
+    """A type of a package that is generated from the checkout, as Prisma's client is."""
+    library = library_of(found.package)
+    return load(library.generated_types)(context, found) if library and library.generated_types else None
+
+
 def third_party_type(found: External, span: Span, arguments: Sequence[Shape]) -> Shape:
     library = library_of(found.package)
     type_: Shape | None = load(library.types)(found, span, arguments) if library and library.types else None
@@ -54,6 +61,15 @@ def third_party_type(found: External, span: Span, arguments: Sequence[Shape]) ->
     if found.package in _LIVE_OBJECTS and re.fullmatch(_LIVE_OBJECTS[found.package], name):
         return Builtin(span, name, arguments=tuple(arguments))
     return Unknown(span, f"`{name}` comes from the package {found.package}, which is not read")
+
+
+def table_type(context: Context, declared: Declared) -> Shape | None:
+    """Of a variable that holds a table or an enum of an ORM."""
+    if not orms_of(context.scope.project, declared.span.source.path):
+        return None
+    from contractlint.notations.databases.script_types import variable_type
+
+    return variable_type(context, declared)
 
 
 def evaluated(context: Context, expression: SyntaxNode) -> Shape:

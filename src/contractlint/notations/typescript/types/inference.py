@@ -26,19 +26,19 @@ def inferred_type(context: Context, schema: schemas.Schema, side: Side) -> Shape
         is_output = side == "output"
         may_be_absent = may_come_out_absent(schema) if is_output else not refuses(schema, Marker.ABSENT)
         absent = [Undefined(schema.span)] * may_be_absent
-        return union_of(schema.span, [_static(context, view(schema, side)), *absent])
+        return union_of(schema.span, [static_type(context, view(schema, side)), *absent])
 
     return context.remember((schema, side), lambda: Deferred(schema.span, build))
 
 
-def _static(context: Context, shape: Shape) -> Shape:
+def static_type(context: Context, shape: Shape) -> Shape:
     if type(shape) in (shapes.Const, shapes.Boolean, shapes.Foreign):
         return shape
     return context.remember(shape, lambda: Deferred(shape.span, lambda: _strip(context, shape)))
 
 
 def _strip(context: Context, shape: Shape) -> Shape:
-    span, static = shape.span, partial(_static, context)
+    span, static = shape.span, partial(static_type, context)
     match shape:
         case schemas.StaticallyTyped():
             return shape.type

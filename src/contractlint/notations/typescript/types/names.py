@@ -16,7 +16,7 @@ from contractlint.languages.typescript.type_syntax import (
 from contractlint.notations.typescript.types import members
 from contractlint.notations.typescript.types.algebra import union_of
 from contractlint.notations.typescript.types.context import Context
-from contractlint.notations.typescript.types.foreign import enum_members, third_party_type
+from contractlint.notations.typescript.types.foreign import enum_members, generated_type, third_party_type
 from contractlint.notations.typescript.types.library import global_type
 from contractlint.notations.typescript.types.model import Deferred, ObjectType, head, quoted, settled
 from contractlint.notations.typescript.types.operators import indexed
@@ -39,7 +39,7 @@ def named_type(
             context.scope, text(name).split(".")
         )
     if isinstance(found, External):
-        return third_party_type(found, span, arguments)
+        return generated_type(context, found) or third_party_type(found, span, arguments)
     if isinstance(found, Declared) and found.kind == "enum" and len(rest) == 1:
         return indexed(span, enum_members(context, found), Const(span, rest[0]))
     if isinstance(found, Declared) and not rest and not found.keys:

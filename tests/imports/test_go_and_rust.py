@@ -73,7 +73,7 @@ def test_the_graph_leads_to_a_go_folder_and_a_chain_through_its_files(tmp_path):
         ("a.rs", "mod a { "),
         ("a.rs", "pub(in "),
         ("a.mdx", "{/* import a\n```\n"),
-        ("a.js", "/** @type {{ import( "),
+        ("a.js", "/** @type {{ import( */"),
         ("a.js", "/** @import a */"),
         ("a.ts", "import.meta.glob<"),
     ],

@@ -36,7 +36,7 @@ class TargetNames(Struct, frozen=True):
 def names_of_targets(project: Project, importer: str, edge: Edge) -> list[TargetNames]:
     """One for each thing that an import takes: `from google import auth, cloud` takes two."""
     target, conventions = edge.target, conventions_of(project, importer)
-    names = [target.module, "" if edge.specifier.startswith(".") else edge.specifier]
+    names = [target.module, "" if conventions.is_relative(edge) else edge.specifier]
     if conventions.has_dotted_modules and target.path:
         names = [target.module, *conventions.module_names(target.path, infers=not target.module)]
     packages = project.service(Packages)

@@ -72,6 +72,10 @@ class Conventions:
         """The spelled names that an entry of `allow` or `deny` stands for."""
         return [self.spell(pattern)]
 
+    def is_relative(self, edge: Edge) -> bool:
+        """Whether the specifier means something only where it stands, and so is no name."""
+        return edge.specifier.startswith(".")
+
     def module_names(self, path: str, *, infers: bool = True) -> list[str]:
         """The dotted names of a file. With `infers`, also those under roots that nothing states."""
         return []

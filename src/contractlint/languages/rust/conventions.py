@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from contractlint.languages.edges import Edge
 from contractlint.languages.linker import Conventions
 from contractlint.languages.rust.cargo import CargoWorkspace, Crate
 from contractlint.languages.suffixes import CARGO_MANIFEST, as_folder_file
@@ -11,6 +12,9 @@ from contractlint.project.paths import child, parent
 class CrateConventions(Conventions):
     def spell(self, name: str) -> str:
         return name.replace("-", "_").replace("::", "/")
+
+    def is_relative(self, edge: Edge) -> bool:
+        return edge.target.module.partition("::")[0] == "crate"
 
     def dependencies_of(self, folder: str) -> Iterable[str]:
         crate = self._crate_of(child(folder, CARGO_MANIFEST))

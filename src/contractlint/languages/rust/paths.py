@@ -7,6 +7,7 @@ from contractlint.languages.manifests import Manifests, table
 from contractlint.languages.rust.cargo import CargoWorkspace, Crate
 from contractlint.languages.rust.items import RustModule
 from contractlint.languages.rust.tree import ModuleTree
+from contractlint.languages.suffixes import as_folder_file
 from contractlint.languages.targets import Target, TargetKind
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, is_within, parent
@@ -47,21 +48,28 @@ class PathResolver:
             return self._follow(root, names, 0) if first in self._modules_in(root.path) else None
         return None
 
-    def _follow(self, module: RustModule, names: list[str], used: int, crate: str = "") -> tuple[Target, int]:
-        def spelled() -> str:
-            return "::".join([crate, *names[1:used]]) if crate else ""
-
+    def _follow(
+        self, module: RustModule, names: list[str], used: int, crate: str = "crate"
+    ) -> tuple[Target, int]:
         for name in names[used:]:
             try:
                 found = self._parent(module) if name == "super" else self._child(module, name)
             except Unresolved:
-                return Target("missing", child(module.folders[0], f"{name}.rs"), spelled()), used + 1
+                return self._target("missing", child(module.folders[0], f"{name}.rs"), crate), used + 1
             if found is None and name == "super":
-                return Target("missing"), used + 1
+                return Target("missing", "", crate), used + 1
             if found is None:
                 break
             module, used = found, used + 1
-        return Target("file", module.path, spelled()), used
+        return self._target("file", module.path, crate), used
+
+    def _target(self, kind: TargetKind, path: str, crate: str) -> Target:
+        """A module is named by its place, so that `super::db` and `crate::db` are the same to a rule."""
+        owner = self._cargo.crate_of(path)
+        top = parent(owner.root) if owner and owner.root else ""
+        folder = parent(as_folder_file(path))
+        below = folder[len(top) :].split("/") if is_within(folder, top) else []
+        return Target(kind, path, "::".join([crate, *filter(None, below)]))
 
     def _child(self, module: RustModule, name: str) -> RustModule | None:
         if name not in self._modules_in(module.path):

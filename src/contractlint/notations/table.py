@@ -76,7 +76,7 @@ ORMS = [
     Orm("drizzle", "typescript", ("drizzle-orm", "Table(", ".table(")),
     Orm("typeorm", "typescript", ("Entity(",)),
     Orm("sqlalchemy", "python", ("Column(", "mapped_column", "Mapped[", "__tablename__")),
-    Orm("django", "python", ("django", "models.")),
+    Orm("django", "python", ("django",)),
 ]
 
 _READINGS: dict[str | None, str] = {"columns": "databases.catalog", "inserts": "databases.inserts"}

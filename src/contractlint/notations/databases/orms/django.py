@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from contractlint.evaluate.origins.classes import ancestors
+from contractlint.core.source import Span
+from contractlint.evaluate.origins.classes import ancestors, find_member
 from contractlint.evaluate.origins.queries import is_from, library_names, string
 from contractlint.evaluate.origins.search import modules_mentioning
 from contractlint.evaluate.origins.tracer import Tracer
@@ -13,18 +14,20 @@ from contractlint.notations.databases.rows import (
     Table,
     computed_default,
     database_notation,
+    formatted,
     whole_number,
 )
 from contractlint.notations.django.choices import choices_of
-from contractlint.notations.django.models import FILE_KINDS, ModelField, read_model
-from contractlint.notations.django.options import FieldCall, class_of
+from contractlint.notations.django.models import FILE_KINDS, ModelField, read_model, scalar_shape
+from contractlint.notations.django.options import FieldCall, class_of, field_call
 from contractlint.notations.table import READERS
-from contractlint.shapes.model import Anything, Const, Lazy, Shape, String, Union, Unknown
+from contractlint.shapes.model import Anything, Boolean, Const, Default, Lazy, Shape, String, Union, Unknown
 
 DJANGO = database_notation("Django")
+_ABSTRACT_USER = "django.contrib.auth.models.AbstractUser"
 _BASES = (
     *("django.db.models.Model", "django.db.models.base.Model", "django.contrib.gis.db.models.Model"),
-    *("django.contrib.auth.models.AbstractUser", "django.contrib.auth.models.AbstractBaseUser"),
+    *(_ABSTRACT_USER, "django.contrib.auth.models.AbstractBaseUser"),
     "django.contrib.auth.base_user.AbstractBaseUser",
 )
 _USER_MODEL = ("django.conf.settings.AUTH_USER_MODEL", "django.contrib.auth.get_user_model()")
@@ -40,9 +43,32 @@ def read_table(origin: Origin) -> Table | None:
     span = origin.frame.definition.span if origin.frame.definition else origin.span
     fields = (field for field in model.fields.values() if not field.kind.endswith("ManyToManyField"))
     table = Table(origin.form.name, span, DJANGO, {field.name: _column(origin, field) for field in fields})
-    if not model.is_complete:
+    bases = [
+        name for base in ancestors(origin) if not isinstance(base, Class) for name in library_names(base)
+    ]
+    if _ABSTRACT_USER in bases and set(bases) <= set(_BASES):
+        inherited = _user_columns(span, has_key=model.primary_key is not None)
+        # A subclass drops an inherited field by setting it to None.
+        table.columns |= {column.name: column for column in inherited if not find_member(origin, column.name)}
+    elif not model.is_complete:
         table.gap = Unknown(span, f"a base class of `{table.name}` that is not read may add fields")
     return table
+
+
+def _user_columns(span: Span, *, has_key: bool) -> list[Column]:
+    """Those of `AbstractUser`."""
+    filled_in, moment = computed_default(span), formatted("date-time")(span)
+    lengths = {"first_name": 150, "last_name": 150, "email": 254}
+    flags = {"is_superuser": False, "is_staff": False, "is_active": True}
+    return [
+        *([] if has_key else [Column("id", span, whole_number(span), default=filled_in)]),
+        Column("username", span, String(span, max_length=150)),
+        Column("password", span, String(span, max_length=128)),
+        Column("last_login", span, moment, is_nullable=True),
+        Column("date_joined", span, moment, default=filled_in),
+        *(Column(name, span, String(span, 0, most), default=filled_in) for name, most in lengths.items()),
+        *(Column(name, span, Boolean(span), default=Default(on, span)) for name, on in flags.items()),
+    ]
 
 
 def _is_column(field: ModelField) -> bool:
@@ -69,6 +95,9 @@ def _shape(owner: Class, field: ModelField) -> Shape:
     options = field.options
     if field.is_relation and field.call:
         return _key_shape(owner, field.call)
+    if field.kind == "GeneratedField" and (output := field_call(options.given.get("output_field"))):
+        shapes = (scalar_shape(kind, output.options) for kind in output.kinds if output.is_from("django."))
+        return next(filter(None, shapes), not_known(options.span, "the type of the field"))
     if "choices" in options.given:
         choices = choices_of(options.given["choices"])
         if choices is None:

@@ -24,7 +24,10 @@ from contractlint.project.paths import parent, upward
 
 NO_ENDPOINT = "no endpoint has this method and path"
 Key = TypeVar("Key", bound=Hashable)
-_STATIC_FILE = re.compile(r".*\.(?:json|txt|md|html?|xml|ya?ml|csv|m?js|css|wasm|svg|png|jpe?g|webp|ico|mp3)")
+_STATIC_FILE = re.compile(
+    r".*\.(?:json|txt|md|html?|xml|ya?ml|csv|m?js|css|wasm|svg|png|jpe?g|webp|ico|mp3"
+    r"|pdf|gif|mp4|ttf|woff2?)"
+)
 _ID = re.compile(r"\{(?:\w*_)?(?:id|pk|uuid)\}|\{\w+I[dD]\}")
 _WORD = re.compile(r"[A-Za-z][A-Za-z_-]+")
 _MANY_ROUTES = 4
@@ -207,6 +210,10 @@ class Diagnosis:
                     moves[old, new] = endpoint
         return moves
 
+    def _unknown_start(self, link: Link) -> list[Segments]:
+        starts = (link.path[:end] for end in range(1, len(link.path)))
+        return [start for start in starts if not self._linker.tree.has_below(start)][:1]
+
     def _find_absent_servers(self) -> None:
         least = 2 if self._lacks_submodule else _MANY_ROUTES
         reaching = [link for link in self._links if link.outcome in ("linked", "missing")]
@@ -219,6 +226,11 @@ class Diagnosis:
         for place, links in _grouped(failing, _places).items():
             if len(_routes(links)) >= _MANY_ROUTES and len(links) >= 0.7 * totals[place]:
                 _mark_absent(links, f"few of the calls in {place or 'this folder'} have an endpoint")
+        if any(link.outcome == "absent" for link in self._links):
+            unexplained = (link for link in self._open() if not link.nearest)
+            for start, links in _grouped(unexplained, self._unknown_start).items():
+                if len(_routes(links)) >= _MANY_ROUTES - 1:
+                    _mark_absent(links, f"no endpoint starts with /{'/'.join(start)}")
         if self._lacks_submodule and any(link.outcome == "absent" for link in self._links):
             unexplained = (link for link in self._open() if not link.nearest or link.nearest in self._called)
             _mark_absent(unexplained, "a submodule is not checked out")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
+from contractlint.core.source import Span
 from contractlint.endpoints.bases import Bases, is_local
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.matching import Fit, Match, RouteTree, Segments, is_rest, resource, segments
@@ -41,6 +42,20 @@ def _is_in_script(link: Link) -> bool:
     return link.call.span.source.path.endswith((*JAVASCRIPT_SUFFIXES, *COMPONENT_SUFFIXES))
 
 
+def _without_other_bases(links: list[Link]) -> list[Link]:
+    """Code that works its base out may spell one call with a prefix and without. One that fits will do."""
+    fitting: dict[tuple[Span, str | None], list[str]] = {}
+    for link in links:
+        if link.endpoint and link.call.path:
+            fitting.setdefault((link.call.span, link.call.method), []).append(link.call.path)
+
+    def is_respelled(call: Call) -> bool:
+        others = fitting.get((call.span, call.method), ())
+        return any(call.path and (other.endswith(call.path) or call.path.endswith(other)) for other in others)
+
+    return [link for link in links if link.endpoint or not is_respelled(link.call)]
+
+
 class Linker:
     def __init__(self, endpoints: Sequence[Endpoint], surroundings: Surroundings) -> None:
         self._around = surroundings
@@ -69,7 +84,7 @@ class Linker:
         self._has_other_clients = len(groups) > 1
         for (host, is_open, _, package), group in groups.items():
             self._link_group(group, host, is_open, package)
-        return links
+        return _without_other_bases(links)
 
     def _link_group(self, group: list[Link], host: str, is_open: bool, package: str) -> None:
         """These calls share a base."""

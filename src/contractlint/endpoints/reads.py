@@ -14,13 +14,15 @@ from typing import Literal, TypeAlias
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Source, Span
+from contractlint.endpoints.contents import field_spans
 from contractlint.endpoints.naming import caller_names, definition_at
-from contractlint.endpoints.payloads import is_open, shape_of
+from contractlint.endpoints.payloads import informative, is_open, shape_of
 from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.search import frames_mentioning, paths_mentioning, words
 from contractlint.evaluate.origins.tracer import Tracer
-from contractlint.evaluate.origins.values import Frame
+from contractlint.evaluate.origins.values import Attribute, Element, Frame, Origin, Result, alternatives
 from contractlint.ir import form
 from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES, TEMPLATE_SUFFIXES
 from contractlint.languages.table import language_of, open_module
@@ -30,6 +32,7 @@ from contractlint.shapes.normal import normalize
 
 Owner: TypeAlias = Literal["same", "other", "unknown"]
 _MAX_TRACED_FILES = 6
+_MAX_STEPS = 4
 _ACCESS = r"""(?<=[\w$)\]?!]\.)NAME(?![\w$(])|(?<=[\[(]["'])NAME(?=["'])|(?<=[{,] )NAME(?=[\w\s,]*} =)"""
 _KEY = r"""(?<=[:=]\s["'])NAME(?=["'])|(?<=\w=["'])NAME(?=["'])"""
 """The name as a setting, as in `column: "name"`, by which a table or a form reads the field."""
@@ -144,4 +147,20 @@ def _owner(frame: Frame, node: form.Member, field: Field) -> Owner:
     fields = [record.fields.get(field.name) for record in normalize(shape).shapes(Object)]
     if any(other and other.span == field.span for other in fields):
         return "same"
-    return "unknown" if is_open(shape) else "other"
+    return (
+        "unknown" if is_open(shape) and not _is_of_other_reply(frame.trace(node.target), field) else "other"
+    )
+
+
+def _is_of_other_reply(value: Origin, field: Field) -> bool:
+    """It is a part of what a library's call gives, as `useSWR<T>` does, and the field is nowhere in `T`."""
+    for _ in range(_MAX_STEPS):
+        match [option for option in alternatives(value) if not is_absent(option)]:
+            case [Attribute(owner=value)] | [Element(collection=value)]:
+                pass
+            case [Result(site=site)]:
+                stated = informative(site.type_arguments[0]) if site.type_arguments else None
+                return stated is not None and field.span not in field_spans(stated.reads)
+            case _:
+                break
+    return False

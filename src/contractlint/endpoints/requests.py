@@ -7,6 +7,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from contractlint.core.source import Span
 from contractlint.endpoints.breakages import Breakage, Part, part_of
 from contractlint.endpoints.contents import field_names, is_nothing, shapes_at
 from contractlint.endpoints.links import Link
@@ -38,6 +39,8 @@ class Requests:
         self._comparison = cache(
             lambda writing, reading: Mismatches(writing, reading, extras=True, loose=strict)
         )
+        self._supplied: set[Span] = set()
+        """The places of the endpoints' fields that some call sends."""
         self._sent_by = cache(_keys_in_response)
 
     def differences(self, link: Link) -> Iterator[Breakage]:
@@ -79,6 +82,7 @@ class Requests:
         is_text = part == "query" or "form" in (link.call.exchange.encoding, endpoint.exchange.encoding)
         compare = comparison.as_text if is_text else comparison.between
         is_enforced = reader.notation.kind != "type"
+        comparison.supplied = self._supplied
         mismatches = compare(writer.writes, reader.reads)
         mismatches = mismatches if is_enforced else _that_a_cast_proves(mismatches, reader, part)
         return [Breakage(link, endpoint, part, one, is_enforced) for one in mismatches]
@@ -93,9 +97,18 @@ class Requests:
                 found.is_passed or mismatch.written.optional or len(mismatch.difference.path) > 1
             )
             return self._is_lost(found, mismatch.written)
+        if mismatch.kind == "lacking" and mismatch.read and not (mismatch.written or found.is_enforced):
+            found.is_doubtful = self._is_only_cast(found, mismatch.read)
         if mismatch.kind == "value" and mismatch.is_certain:
             found.is_doubtful = self._is_only_allowed(found)
         return mismatch.is_certain and not (mismatch.kind == "lacking" and self._is_carried_along(found))
+
+    def _is_only_cast(self, found: Breakage, field: Field) -> bool:
+        """A handler that serves several purposes casts each request to one type, which has all their keys."""
+        reader = part_of(found.endpoint.exchange, found.part)
+        if reader is None or reader.notation is INFERRED:
+            return False
+        return field.span in self._supplied or "null" in normalize(field.shape).kinds
 
     def _is_only_allowed(self, found: Breakage) -> bool:
         """The client's type has the value for the sake of other code, and this call may never send it."""

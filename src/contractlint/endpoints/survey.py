@@ -92,7 +92,7 @@ class Survey:
         chain = [link.endpoint]
         while (onward := self._forwarded_to(chain[-1], part)) and onward not in chain:
             chain.append(onward)
-        enforced = self._enforced.get(chain[-1]) if part != "response" else None
+        enforced = self.enforced.get(chain[-1]) if part != "response" else None
         return [enforced, chain[-1]] if enforced else [chain[-1]]
 
     def _forwarded_to(self, endpoint: Endpoint, part: Part) -> Endpoint | None:
@@ -126,7 +126,7 @@ class Survey:
         return links
 
     @cached_property
-    def _enforced(self) -> dict[Endpoint, Endpoint]:
+    def enforced(self) -> dict[Endpoint, Endpoint]:
         return openapi.enforced_operations(self.project, self._server_files, self.endpoints)
 
     def why_untyped(self, link: Link) -> str:

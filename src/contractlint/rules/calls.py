@@ -8,6 +8,7 @@ from contractlint.config.options import CallOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.core.errors import Unresolved, UsageError
 from contractlint.core.findings import Finding
+from contractlint.endpoints.guards import guard_findings
 from contractlint.endpoints.spec import spec_findings
 from contractlint.endpoints.survey import Survey
 from contractlint.endpoints.unlinked import unlinked_findings
@@ -43,6 +44,7 @@ def check(project: Project, rule: Rule[CallOptions]) -> Iterator[Finding]:
 
 def survey_findings(survey: Survey, *, strict: bool) -> Iterator[Finding]:
     yield from unlinked_findings(survey, strict=strict)
+    yield from guard_findings(survey)
     yield from drift_findings(survey.project, breakages(survey, strict=strict))
 
 

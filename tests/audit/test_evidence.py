@@ -26,6 +26,7 @@ CALL = {
     "api/server.py": SERVER,
     "web/buy.ts": 'fetch("/orders", { method: "POST", body: JSON.stringify({ count: 1 }) });',
 }
+SPARE_KEY = edited(CALL, "web/buy.ts", "count: 1", 'sku: "a", count: 1, origin: "web"')
 OPERATION = {
     "api/server.py": SERVER,
     "openapi.yaml": spec(
@@ -114,6 +115,8 @@ DRIFT = {
     "files that mirror each other": (MIRROR, "type-drift", "size"),
 }
 NO_DRIFT = {
+    "a second spelling of a value": edited(STAGES, "api/stage.py", "gone", "LIVE"),
+    "a spare key in a body": SPARE_KEY,
     "a record whose true counterpart a call shows": SENT_OTHERWISE,
     "two generated files": edited(GENERATED_LIST, "api/stage.py", "from enum", "# @generated\nfrom enum"),
     "the classes of protobuf": edited(GENERATED_LIST, "web/stage.ts", "a tool", "protoc-gen-es"),

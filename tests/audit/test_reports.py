@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 
 import pytest
 
@@ -10,7 +11,7 @@ from contractlint.audit.auditing import audit
 from contractlint.cli import run
 from contractlint.project.checkout import Project
 from tests.audit.support import MANIFESTS, PYDANTIC, STAGE_TS, STAGES, ZOD, audited, edited, using
-from tests.audit.test_evidence import CALL, MIRROR, NOTE_PY, NOTE_ZOD
+from tests.audit.test_evidence import CALL, MIRROR, NOTE_PY, NOTE_ZOD, SPARE_KEY
 from tests.support import REPOSITORY, write_files
 
 
@@ -117,3 +118,13 @@ def test_the_page_is_self_contained_and_escapes_source(tmp_path, capsys):
     assert status == 1
     assert page.count("<script>") == 1 and "&lt;script&gt;alert(1)" in page
     assert not re.search(r"(?:src|href)=\"(?!#)|url\((?!#)|@import", page)
+
+
+def test_a_spare_key_is_a_doubt_unless_a_change_has_just_made_it(tmp_path, capsys):
+    sound = edited(SPARE_KEY, "api/server.py", " sku: str", " sku: str\n origin: str | None = None")
+    write_files(tmp_path, MANIFESTS | sound)
+    for command in ("init -q", "add .", "-c user.name=t -c user.email=t@example.com commit -qm first"):
+        subprocess.run(["git", *command.split()], cwd=tmp_path, check=True)
+    assert shown(tmp_path, SPARE_KEY, capsys)[0] == 0
+    status, text = shown(tmp_path, {}, capsys, "--since", "HEAD")
+    assert status == 1 and "never reads `origin`" in text and "1 new disagreement" in text

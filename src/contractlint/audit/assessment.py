@@ -13,7 +13,6 @@ from contractlint.audit.grouping import Candidate
 from contractlint.audit.pairs import Pair
 from contractlint.audit.results import Compared, Group
 from contractlint.audit.spelling import declarations_for
-from contractlint.audit.tables import rows_of
 from contractlint.contracts.conflicts import Conflict
 from contractlint.contracts.contract import Contract
 from contractlint.contracts.sides import Side, read_side
@@ -67,7 +66,6 @@ def assess(project: Project, candidate: Candidate, owners: Owners, *, everything
         declarations=declarations,
         places=[side.declaration.span.locate(side.name) for side in sides],
         notations=[entry.notation.name for entry in candidate.entries],
-        rows=rows_of(sides),
         pairs=[],
     )
     by_place: dict[object, list[tuple[Conflict, Case]]] = {}
@@ -149,5 +147,5 @@ def _habit(case: Case) -> str:
         return f"{case.pair.first.home} {case.pair.second.home}"
     if case.effect in (Effect.VALUE, Effect.DEFAULT) or case.lacker.form == "check":
         return ""
-    part = {Effect.TYPE: case.difference.path[-1:], Effect.FIELD: case.lacker.path}.get(case.effect)
+    part = case.difference.path[-1:] if case.effect is Effect.TYPE else ""
     return f"{case.effect} {case.lacker.home} {part}"

@@ -89,6 +89,11 @@ def _is_listed_and_refused(difference: Difference, written: Slot, read: Slot) ->
     text = probe.casefold() if isinstance(probe, str) else "a value"
     if difference.about != "probe" or text in _PLACEHOLDERS or text.endswith(("_unspecified", "_unknown")):
         return False
+    spellings = {
+        const.value for const in normalize(written.shape).shapes(Const) if isinstance(const.value, str)
+    }
+    if any(other != probe and folded(other) == folded(text) for other in spellings):
+        return False  # A second spelling of a value is converted to the first.
     ours, theirs = _values(written), _values(read)
     if normalize(read.shape).shapes(Probed) or len(ours) == len(theirs) == 1:
         return bool(ours)

@@ -12,14 +12,6 @@ Progress = Callable[[str, int, int], None]
 """Called with a stage, how much of it is done, and its size."""
 
 
-class Row(Struct, array_like=True):
-    """A field or a value across the declarations of a group."""
-
-    name: str
-    cells: list[str | None]
-    """What each declaration says of it; None where it lacks it."""
-
-
 class Compared(Struct, array_like=True):
     """Two declarations of a group that were held to each other, by their references."""
 
@@ -45,7 +37,6 @@ class Group(Struct, kw_only=True):
     places: list[Location]
     """Of each declaration, labelled with its name."""
     notations: list[str]
-    rows: list[Row]
     pairs: list[Compared]
     doubtful: int = 0
     """How many of its differences could break something, but are not shown to."""
@@ -88,6 +79,8 @@ class Audit(Struct, kw_only=True):
     contracts: list[tuple[str, list[DeclarationOptions]]] = []
     """What evidence compared on its own, each with a name, so that a config can go on comparing it."""
     routes: list[Route] = []
+    doubted_calls: set[str] = set()
+    """The ids of warnings on calls that are often meant, but seldom where a change has just made them."""
     not_read: dict[str, int] = {}
     """How many of the product's files there are in each language that is not read."""
     package_arcs: list[tuple[str, str, int]] = []

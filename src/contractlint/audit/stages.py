@@ -59,6 +59,7 @@ def run_stages(project: Project, progress: Progress, *, everything: bool) -> Aud
         specs=inventory.service(specs_of).paths,
         contracts=inventory.contracts,
         routes=calls.routes,
+        doubted_calls=calls.doubted,
         not_read=count_by_language(path for path in inventory.product if not has_reader(path)),
         package_arcs=imports.package_arcs,
     )

@@ -48,6 +48,7 @@ def _only_new(result: Audit, base: Base, everything: bool) -> Audit:
         for finding in new_findings(result.findings, past.findings, base.changes.renamed)
         if finding.id in past_ids or not regressions.was_there(finding, groups.get(finding.rule, []))
     ]
+    news = [replace(found, severity="error") if found.id in result.doubted_calls else found for found in news]
     moved = [[base.as_now(options) for options in group] for group in past.groups]
     errors = [finding for finding in news if finding.severity == "error"]
     told = _lines(errors)
@@ -56,7 +57,8 @@ def _only_new(result: Audit, base: Base, everything: bool) -> Audit:
         broken += lost_calls(base, CallOptions(), DEFAULT_NAME, errors)
     told |= _lines(broken)
     warnings = [found for found in news if found.severity == "warning" and not _lines([found]) & told]
-    already_there = sum(finding.severity == "error" for finding in result.findings) - len(errors)
+    new_ids = {finding.id for finding in errors}
+    already_there = sum(found.severity == "error" and found.id not in new_ids for found in result.findings)
     summary = {**result.summary, "already_there": already_there}
     return replace(result, findings=[*merge_by_cause(broken), *errors, *warnings], summary=summary)
 

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 from functools import partial
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ from contractlint.project.checkout import Project
 from contractlint.project.memory import remember
 
 if TYPE_CHECKING:
+    from contractlint.endpoints.breakages import Breakage
     from contractlint.endpoints.survey import Survey
 
 
@@ -23,14 +25,14 @@ class Calls(Struct):
     findings: list[Finding] = []
     counts: dict[str, int] = {}
     routes: list[Route] = []
+    doubted: set[str] = set()
+    """The ids of the findings that are errors to the rule on calls, and only warnings here."""
     judged_lines: set[tuple[str, int]] = set()
     """Those of the fields that a call compares with their true counterparts."""
 
 
 def find(inventory: Inventory) -> Iterator[tuple[Finding, Effect]]:
-    for finding in inventory.service(calls_of).findings:
-        # A key that nothing reads is only lost. The other findings make a call fail, or misread its answer.
-        yield finding, Effect.FIELD if " never reads " in finding.message else Effect.CALL
+    return ((finding, Effect.CALL) for finding in inventory.service(calls_of).findings)
 
 
 def calls_of(inventory: Inventory) -> Calls:
@@ -53,7 +55,10 @@ def _judge(project: Project) -> Calls:
     from contractlint.endpoints.breakages import PARTS, part_of
     from contractlint.endpoints.contents import common_fields
     from contractlint.endpoints.links import name_of
-    from contractlint.rules.calls import DEFAULT_NAME, survey_findings
+    from contractlint.endpoints.unlinked import unlinked_findings
+    from contractlint.endpoints.verdicts import breakages
+    from contractlint.endpoints.wording import drift_findings
+    from contractlint.rules.calls import DEFAULT_NAME
 
     survey = project.service(survey_of)
     routes = {endpoint: Route(name_of(endpoint), endpoint.span.locate(), []) for endpoint in survey.endpoints}
@@ -70,13 +75,23 @@ def _judge(project: Project) -> Calls:
     calls.findings += (replace(finding, rule=DEFAULT_NAME) for finding in survey.tools.findings(strict=False))
     calls.judged_lines = {(span.source.path, span.source.position(span.start)[0]) for span in spans}
     if any(link.endpoint or (link.outcome == "missing" and link.nearest) for link in survey.links):
-        for finding in survey_findings(survey, strict=False):
+        found = breakages(survey, strict=False)
+        sure = {finding.subject for finding in drift_findings(project, filterfalse(_is_a_spare_key, found))}
+        for finding in (*unlinked_findings(survey, strict=False), *drift_findings(project, found)):
+            named = replace(finding, rule=DEFAULT_NAME, habit=_habit(finding))
+            if finding.severity == "error" and finding.code == "field-drift" and finding.subject not in sure:
+                calls.doubted.add(named.id)
             # Nobody asked for these routes to be read, so those that cannot be are only a warning.
-            severity = "warning" if finding.code in NOT_CHECKED else finding.severity
-            calls.findings.append(
-                replace(finding, rule=DEFAULT_NAME, severity=severity, habit=_habit(finding))
-            )
+            is_doubt = finding.code in NOT_CHECKED or named.id in calls.doubted
+            calls.findings.append(replace(named, severity="warning") if is_doubt else named)
     return calls
+
+
+def _is_a_spare_key(breakage: "Breakage") -> bool:
+    """A key of a body that is dropped, with no other in its place, is mostly left over and does no harm."""
+    mismatch = breakage.mismatch
+    has_effect = mismatch.is_refused or mismatch.read or breakage.belongs_in
+    return mismatch.kind == "extra" and breakage.part == "body" and not has_effect
 
 
 def _habit(finding: Finding) -> str:

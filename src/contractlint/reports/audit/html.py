@@ -16,8 +16,10 @@ from msgspec import UNSET, Struct
 
 from contractlint.audit.results import Audit, Group
 from contractlint.core.findings import Finding
+from contractlint.project.checkout import Project
 from contractlint.reports import Target
 from contractlint.reports.audit.picture import package_picture
+from contractlint.reports.audit.tables import rows_of
 from contractlint.reports.audit.text import coverage, headline
 from contractlint.reports.excerpts import cells, excerpt_parts
 from contractlint.reports.plain import place, plural, printable
@@ -40,7 +42,8 @@ def render(audit: Audit, target: Target, *, everything: bool) -> str:
     for finding in audit.findings:
         if everything or finding.severity == "error":
             by_rule.setdefault(finding.rule, []).append(finding)
-    rows = {name: _rows(group, by_rule.get(name, [])) for name, group in groups.items()}
+    project = Project(target.root or ".")
+    rows = {name: _rows(project, group, by_rule.get(name, [])) for name, group in groups.items()}
     style, script = ((files(__package__) / name).read_text("utf-8") for name in ("page.css", "page.js"))
     page = _templates().get_template("page.html")
     return page.render(
@@ -79,11 +82,11 @@ def witness_parts(finding: Finding) -> Iterator[tuple[str, str, str, str]]:
         yield shown.text[:start], shown.text[start:end], shown.text[end:], label.replace("`", "")
 
 
-def _rows(group: Group, findings: list[Finding]) -> list[_TableRow]:
+def _rows(project: Project, group: Group, findings: list[Finding]) -> list[_TableRow]:
     blamed = _blamed_labels(group, findings)
     values = {member.name for finding in findings if not finding.field for member in finding.drifted}
     rows = []
-    for row in group.rows:
+    for row in rows_of(project, group):
         marks = [
             cell is None if row.name in values else place.label in blamed.get(row.name, ())
             for place, cell in zip(group.places, row.cells, strict=True)

@@ -1,7 +1,10 @@
 """A group as a table: its declarations against their fields or values."""
 
-from contractlint.audit.results import Row
-from contractlint.contracts.sides import Side
+from msgspec import Struct
+
+from contractlint.audit.results import Group
+from contractlint.contracts.sides import Side, read_side
+from contractlint.project.checkout import Project
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Anything, Array, Const, Foreign, Number, Probed, Shape, Unknown
 from contractlint.shapes.normal import normalize
@@ -13,7 +16,17 @@ from contractlint.shapes.variants import field_names, members_of
 _SHOWN_ALTERNATIVES = 6
 
 
-def rows_of(sides: list[Side]) -> list[Row]:
+class Row(Struct):
+    """A field or a value across the declarations of a group."""
+
+    name: str
+    cells: list[str | None]
+    """What each declaration says of it; None where it lacks it."""
+
+
+def rows_of(project: Project, group: Group) -> list[Row]:
+    """The declarations are read again, since only the page shows what agrees."""
+    sides = [read_side(project, options) for options in group.declarations]
     slots = [side.stated for side in sides if isinstance(side.stated, Slot)]
     members = [member for slot in slots for member in members_of(normalize(slot.shape))]
     if names := dict.fromkeys(name for member in members for name in field_names(member)):

@@ -8,7 +8,7 @@ from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.search import frames_mentioning, modules_mentioning, words
 from contractlint.evaluate.origins.tracer import Tracer
-from contractlint.evaluate.origins.values import Attribute, Frame, Literal, Origin, alternatives
+from contractlint.evaluate.origins.values import Attribute, Frame, Literal, Origin, alternatives, items_of
 from contractlint.ir import form
 from contractlint.languages.suffixes import PYTHON_SUFFIXES
 from contractlint.project.checkout import Project
@@ -36,18 +36,23 @@ class WrittenWords:
         ]
         return {
             literal.value: literal.span
-            for module in modules_mentioning(tracer, paths, f"{name}=")
+            for module in modules_mentioning(tracer, paths, name)
             for frame in frames_mentioning(tracer, module, words([name]))
-            for value in _passed_as(name, frame)
+            for value in _held_by(name, frame)
             for literal in _strings(value)
         }
 
 
-def _passed_as(name: str, frame: Frame) -> Iterator[Origin]:
+def _held_by(name: str, frame: Frame) -> Iterator[Origin]:
     for call in flow_of(frame.code).calls:
         for part in call.keywords.parts if call.keywords else ():
             if isinstance(part, form.Property) and getattr(part.key, "value", None) == name:
                 yield frame.trace(part.value)
+    # A value that the code tests for is one that it may hold.
+    for test in flow_of(frame.code).operations:
+        if test.operator in ("==", "in") and test.operands[0].span.text.rpartition(".")[2] == name:
+            other = frame.trace(test.operands[1])
+            yield from items_of(other) if test.operator == "in" else [other]
 
 
 def _strings(value: Origin) -> Iterator[Literal]:

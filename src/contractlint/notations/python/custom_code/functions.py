@@ -163,9 +163,9 @@ def function_of(source: Expression | Definition) -> Function | None:
 def _takes_receiver(names: list[str], decorators: list[str]) -> bool:
     if not names or "builtins.staticmethod" in decorators:
         return False
-    # Pydantic passes the class only to a validator that asks for it by name.
-    is_validator = any(name.endswith("validator") for name in decorators)
-    return not is_validator or "builtins.classmethod" in decorators or names[0] in ("cls", "self")
+    # Pydantic passes the class or the model only to a hook that asks for it by name.
+    is_hook = any(name.endswith(("validator", "field_serializer")) for name in decorators)
+    return not is_hook or "builtins.classmethod" in decorators or names[0] in ("cls", "self")
 
 
 def _is_nested_def(node: Form) -> bool:

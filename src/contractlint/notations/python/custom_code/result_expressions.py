@@ -63,6 +63,11 @@ def _unknown(*_: object) -> None:
     return None
 
 
+_JSON_CLASSES = ("str", "int", "float", "bool", "list", "dict")
+_RICH_CLASSES = ("datetime", "date", "time", "timedelta", "Decimal", "UUID")
+"""A value of the first kind is never one of these."""
+
+
 class Surroundings(Struct, frozen=True):
     """What the library and the model give to the code."""
 
@@ -162,6 +167,12 @@ class ExpressionShapes:
                 name = kind.span.text.rpartition(".")[2]
                 if shape and shape is self._around.value and name == self._around.class_name:
                     return True
+                if (
+                    shape is self._around.value
+                    and self._around.class_name in _JSON_CLASSES
+                    and name in _RICH_CLASSES
+                ):
+                    return False
                 return False if _truth(shape) is False else None
             case Name() | form.Member(subscript=False) | Constant(value=None | bool()):
                 return _truth(self.shape(test, variables))

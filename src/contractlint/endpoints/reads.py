@@ -67,6 +67,10 @@ class FieldUses:
         )
         return any(_line(place) != _line(field.span) for place in places)
 
+    def is_quoted(self, field: Field, caller: str) -> bool:
+        quoted = _pattern("[\"']NAME[\"']", field)
+        return any(quoted.search(source.text) for source in self._mentioning(field, caller))
+
     def is_assigned(self, field: Field, caller: str) -> bool:
         assignment = _pattern(_ASSIGNMENT, field)
         return any(assignment.search(source.text) for source in self._mentioning(field, caller))

@@ -19,7 +19,7 @@ from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.survey import Survey
 from contractlint.shapes.declarations import Declaration, Notation
 from contractlint.shapes.judging import judge
-from contractlint.shapes.model import Field, Object, Shape
+from contractlint.shapes.model import Array, Field, Number, Object, Shape, String
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.renames import is_respelling
 
@@ -68,19 +68,21 @@ class Responses:
         return [
             Breakage(reply.link, reply.endpoint, "response", found, is_enforced, _read_at(reply.link, found))
             for mismatch in self._comparisons[notations].between(reply.writer.writes, reply.reader.reads)
-            for found in (is_enforced and self._proven(mismatch)) or [mismatch]
+            for found in (is_enforced and self._proven(mismatch, reply.link)) or [mismatch]
         ]
 
-    def _proven(self, found: Mismatch) -> list[Mismatch]:
+    def _proven(self, found: Mismatch, link: Link) -> list[Mismatch]:
         """A field that may hold any string breaks an enum once the server is seen to write another word.
 
-        The words are taken for those of this field only if several of them are the enum's too.
+        The words are taken for those of this field only if several of them are the enum's too. One that the
+        client knows from elsewhere belongs to another field, and one in other capitals is a sentinel.
         """
         if found.difference.code != "value-drift" or found.is_certain or not (found.written and found.read):
             return []
         written = self._words.under(found.written.span)
         refused = [word for word in written if judge(found.read.shape, word).refused]
-        if len(written) - len(refused) < _SHARED_WORDS:
+        shared = written.keys() - refused
+        if len(shared) < _SHARED_WORDS:
             return []
         return [
             replace(
@@ -89,6 +91,8 @@ class Responses:
                 difference=replace(found.difference, probe=word, about="probe", written_at=written[word]),
             )
             for word in refused
+            if word.isupper() in map(str.isupper, shared)
+            and not self._uses.is_quoted(replace(found.read, name=word), link.call.span.source.path)
         ]
 
     @cached_property
@@ -128,6 +132,9 @@ class Responses:
             ):
                 found.is_doubtful = not self._is_read(found, mismatch.read, is_renamed=False)
             return True
+        if code == "limit-drift" and not mismatch.is_certain and mismatch.written:
+            # A plain `int` allows a count of -1, which is no sign that one is ever sent.
+            found.is_doubtful = not _states_a_limit(mismatch.written.shape)
         return found.is_enforced
 
     def _is_missed(self, found: Breakage) -> bool:
@@ -172,6 +179,18 @@ def _is_added_past_type(found: Breakage, field: Field) -> bool:
     added = re.compile(rf"as any\)\.{re.escape(field.name)}\s*=(?!=)")
     places = (found.mismatch.difference.written_at, found.endpoint.span)
     return any(added.search(place.source.text) for place in places)
+
+
+def _states_a_limit(shape: Shape) -> bool:
+    normal = normalize(shape)
+    normals = [normal, *(normalize(array.items) for array in normal.shapes(Array))]
+    return any(
+        number.minimum is not None or number.maximum is not None
+        for one in normals
+        for number in one.shapes(Number)
+    ) or any(
+        text.min_length or text.max_length or text.patterns for one in normals for text in one.shapes(String)
+    )
 
 
 def _read_at(link: Link, mismatch: Mismatch) -> Span | None:

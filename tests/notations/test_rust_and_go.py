@@ -3,6 +3,7 @@
 import pytest
 
 from contractlint.comparing import show
+from contractlint.languages.table import open_module
 from contractlint.notations.references import Reference
 from contractlint.notations.table import read, reader_for
 from contractlint.project.checkout import Project
@@ -103,3 +104,19 @@ def test_show_leaves_out_the_aliases_of_variants(tmp_path, tag, body):
     )
     schema = str(show(str(tmp_path), "lib.rs#E")[0])
     assert "Current" in schema and "Former" not in schema
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        "    fn passes() {}\n}\n",
+        '    const JSON: &str = r#"{\n}\n\nmore"#;\n}\n',
+        "    fn passes() {}\n} // The end.\n",
+        "    fn passes() {} }\n",
+    ],
+    ids=["plain", "a brace in a string", "a comment", "one line"],
+)
+def test_what_follows_the_inline_tests_of_a_rust_file_is_read(tmp_path, tests):
+    text = f"#[cfg(test)]\nmod tests {{\n{tests}\npub struct After {{\n    size: u8,\n}}\n"
+    project = Project(str(write_files(tmp_path, {"lib.rs": text})))
+    assert "After" in [definition.name for definition in open_module(project, "lib.rs").outline()]

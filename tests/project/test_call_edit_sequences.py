@@ -94,7 +94,12 @@ def processes(request, monkeypatch):
 def searches(monkeypatch):
     """One entry for each time that the scripts are searched in this process."""
     made, find = [], finding._find_in_twin
-    monkeypatch.setattr(finding, "_find_in_twin", lambda *given: made.append(1) or find(*given))
+
+    def record(files, *given):
+        made.extend(path for path in files if path == "web/http.ts")
+        return find(files, *given)
+
+    monkeypatch.setattr(finding, "_find_in_twin", record)
     return made
 
 

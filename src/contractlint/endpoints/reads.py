@@ -9,7 +9,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Literal, TypeAlias
 
 from contractlint.core.errors import InputError
@@ -107,7 +107,7 @@ class FieldUses:
         keyed = (
             source.span(*found.span())
             for source in sources
-            for found in _pattern(_KEY, field).finditer(source.text)
+            for found in _at_each_mention(_KEY, field, source)
         )
         return next(keyed, None) if is_distinct else None
 
@@ -126,7 +126,7 @@ class FieldUses:
             yield from traced
         if not may_trace or source.path.endswith((*TEMPLATE_SUFFIXES, *COMPONENT_SUFFIXES)):
             lines = {_line(span) for span, _ in traced}
-            spans = (source.span(*found.span()) for found in _pattern(_ACCESS, field).finditer(source.text))
+            spans = (source.span(*found.span()) for found in _at_each_mention(_ACCESS, field, source))
             yield from ((span, "unknown") for span in spans if _line(span) not in lines)
 
     def _traced_reads(self, path: str, field: Field) -> Iterator[tuple[Span, Owner]]:
@@ -140,6 +140,12 @@ class FieldUses:
 
 def _pattern(template: str, field: Field) -> re.Pattern[str]:
     return re.compile(template.replace("NAME", re.escape(field.name)))
+
+
+def _at_each_mention(template: str, field: Field, source: Source) -> Iterator[re.Match[str]]:
+    """For a pattern that starts at the name. To search with it would look behind every character."""
+    starts = (found.start() for found in re.finditer(re.escape(field.name), source.text))
+    return filter(None, map(partial(_pattern(template, field).match, source.text), starts))
 
 
 def _line(span: Span) -> tuple[str, int]:

@@ -307,6 +307,7 @@ class Unsupported(Form, eq=False):
         return self.list_embedded()
 
 
+_LEAVES = frozenset({Name, Constant})
 _temporaries = count()
 
 
@@ -327,20 +328,20 @@ def children(form: Form) -> list[Form]:
     if isinstance(form, Function):
         return [form.body]
     parts: list[Form] = []
-    for field in astuple(form):
+    for field in () if type(form) in _LEAVES else astuple(form):
         if isinstance(field, Form):
             parts.append(field)
         elif type(field) is tuple:
-            parts += (part for part in field if isinstance(part, Form))
+            parts += [part for part in field if isinstance(part, Form)]
     return parts + list(form.members.values()) if isinstance(form, ClassOf) else parts
 
 
 def _mentions(form: Form) -> Mentions:
+    if type(form) in _LEAVES:
+        return {form.name: None} if isinstance(form, Name) else {}
     found: Mentions = {}
     parts: Iterable[Form] = children(form)
     match form:
-        case Name(name=name):
-            return {name: None}
         case (
             Member(target=Name(name=name), key=Constant(value=str()) | Name() as key)
             | Operation(operator="in", operands=(Constant(value=str()) | Name() as key, Name(name=name)))

@@ -53,13 +53,16 @@ class SyntaxFile:
 
     @cached_property
     def _tree(self) -> tuple[Node, list[Node]]:
-        root = self.parser.parse(self.source.data).root_node
+        root = self._parse()
         self.source.tree_bytes += root.descendant_count * NODE_BYTES
         if root.has_error and self._is_script:
             from contractlint.languages.typescript.repairs import reparse
 
             return reparse(self.parser, self.source.data, root)
         return root, root.named_children
+
+    def _parse(self) -> Node:
+        return self.parser.parse(self.source.data).root_node
 
     def span(self, node: Node) -> Span:
         return self.source.byte_span(node.start_byte, node.end_byte)
@@ -105,21 +108,25 @@ class SyntaxFile:
         return ends_line and bool(before) and not before.endswith(b"{")
 
 
-def parse(project: Project, path: str) -> SyntaxFile:
+def parse(project: Project, path: str, kind: type[SyntaxFile] = SyntaxFile) -> SyntaxFile:
     """Parses each file of a project once."""
     parsed = project.service(_parsed_files)
     if path not in parsed:
-        parsed[path] = SyntaxFile(project.source(path))
+        parsed[path] = kind(project.source(path))
     return parsed[path]
 
 
 def text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
+    return (node.text or b"").decode("utf-8", "replace") if node else ""
 
 
 def children(node: Node | None) -> list[Node]:
     """The named children, less comments."""
-    return [child for child in node.named_children if child.type not in _COMMENTS] if node else []
+    return (
+        [child for child in node.named_children if not child.is_extra or child.type not in _COMMENTS]
+        if node
+        else []
+    )
 
 
 def child_in(node: Node, field: str) -> Node | None:

@@ -24,7 +24,7 @@ from contractlint.project.reading import FileReader
 T = TypeVar("T")
 Summarize = Callable[[FileReader, list[str]], list[bytes]]
 """Works out the summaries for some keys of `Inputs.scanned` again."""
-MAX_ENTRIES = 16
+MAX_ENTRIES = 32
 _MAX_SUMMARIES = 100
 _DRAFT = ".draft"
 _DRAFT_SECONDS = 60

@@ -59,6 +59,17 @@ def files_holding(project: Project, paths: Iterable[str], *words: str) -> list[s
     return Corpus(project, paths).holding(*words)
 
 
+def files_ending(project: Project, suffixes: tuple[str, ...]) -> Corpus:
+    corpora = project.service(_corpora)
+    if suffixes not in corpora:
+        corpora[suffixes] = Corpus(project, (path for path in project.files if path.endswith(suffixes)))
+    return corpora[suffixes]
+
+
+def _corpora(_: Project) -> dict[tuple[str, ...], Corpus]:
+    return {}
+
+
 class WordSearch:
     def __init__(self, project: Project) -> None:
         self._project = project

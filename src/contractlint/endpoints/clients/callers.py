@@ -11,7 +11,8 @@ from contractlint.endpoints.clients.texts import Texts
 from contractlint.evaluate.origins.queries import closures
 from contractlint.evaluate.origins.values import Frame, Instance, Site
 from contractlint.ir import form
-from contractlint.project.search import files_holding
+from contractlint.languages.suffixes import TEMPLATE_SUFFIXES
+from contractlint.project.search import files_ending
 
 MAX_CALLERS = 8
 _IMPORTED_ONLY = re.compile(r"/(?:components|contexts)/.*\.[jt]sx?$")
@@ -71,7 +72,7 @@ class Callers:
         own = int(name not in function.text.partition("(")[0])
         # The methods of a component are called from its template.
         return len(list(islice(places, 2))) > own or bool(
-            files_holding(project, project.files_matching("**/*.html"), name)
+            files_ending(project, TEMPLATE_SUFFIXES).naming(name)
         )
 
     def _is_orphan(self, path: str) -> bool:

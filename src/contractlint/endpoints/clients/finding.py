@@ -1,4 +1,4 @@
-"""Finds the calls in scripts while the servers are read, and keeps them when only a server changes."""
+"""Finds the calls in each language while the servers are read, and caches them with just their own files."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from contractlint.config.import_settings import ImportSettings
 from contractlint.config.options import ImportOptions
 from contractlint.endpoints import model
+from contractlint.endpoints.clients.table import CLIENTS, find_calls
 from contractlint.endpoints.model import Call
 from contractlint.endpoints.payloads import INFERRED
-from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
-from contractlint.languages.table import language_of, load
+from contractlint.languages.table import LANGUAGES
 from contractlint.languages.typescript.single_file import scripts_of
 from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
@@ -27,38 +27,21 @@ _MANY_FILES = 50
 def start_finding_calls(
     project: Project, files: Sequence[str], globs: Sequence[str]
 ) -> Callable[[], list[Call]]:
-    """Gives a function that waits for them. Each choice of the `globs` that named the files is cached apart.
-
-    A client in another language mostly stands in a server, whose syntax trees it can share.
-    """
-    scripts = [path for path in files if path.endswith(JAVASCRIPT_SUFFIXES)]
-    others = [path for path in files if language_of(path) and not path.endswith(JAVASCRIPT_SUFFIXES)]
-    in_scripts = _start(project, scripts, globs).result if scripts else list
-    in_others = _find(project, others) if others else []
-    return lambda: in_scripts() + in_others
-
-
-def _start(project: Project, scripts: Sequence[str], globs: Sequence[str]) -> Pending[list[Call]]:
-    imports = project.service(ImportSettings).options
-    job = Job(
-        f"calls-{digest(ascii(globs).encode()).hex()}",
-        ascii((scripts, imports)),
-        partial(_find_in_twin, scripts, imports),
-        _VOCABULARY,
-        _with_answers_ahead,
-        scripts_of,
-    )
-    return Pending(project, job, is_large=len(scripts) >= _MANY_FILES)
+    """Gives a function that waits for them. Each choice of `globs`, which named the files, has its cache."""
+    imports, pending = project.service(ImportSettings).options, []
+    for language in LANGUAGES:
+        own = [path for path in files if path.endswith(language.suffixes)]
+        if own and any(client.language == language.name for client in CLIENTS):
+            name = f"calls-{digest(ascii((language.name, globs)).encode()).hex()}"
+            find = partial(_find_in_twin, own, imports)
+            job = Job(name, ascii((own, imports)), find, _VOCABULARY, _with_answers_ahead, scripts_of)
+            pending.append(Pending(project, job, is_large=len(own) >= _MANY_FILES))
+    return lambda: [call for job in pending for call in job.result()]
 
 
-def _find_in_twin(scripts: Sequence[str], imports: ImportOptions, twin: Project) -> list[Call]:
+def _find_in_twin(files: Sequence[str], imports: ImportOptions, twin: Project) -> list[Call]:
     twin.service(ImportSettings).adopt(imports)
-    return _find(twin, scripts)
-
-
-def _find(project: Project, files: Sequence[str]) -> list[Call]:
-    # A run that recalls the calls needs none of the code that finds them.
-    return list(load("contractlint.endpoints.clients.table:find_calls")(project, files))
+    return list(find_calls(twin, files))
 
 
 def _with_answers_ahead(value: object) -> object:

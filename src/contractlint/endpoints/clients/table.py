@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from contractlint.endpoints.clients.libraries import Client, Libraries
 from contractlint.endpoints.clients.request import VERBS
-from contractlint.endpoints.clients.search import Search
 from contractlint.endpoints.clients.texts import Texts
 from contractlint.endpoints.model import Call
 from contractlint.endpoints.scope import Scope
@@ -103,6 +102,9 @@ def find_calls(project: Project, paths: Sequence[str]) -> Iterator[Call]:
             if client.language == language.name and (found := files_holding(project, files, *client.signs))
         }
         if signed:
+            # A run that recalls the calls needs none of the code that finds them.
+            from contractlint.endpoints.clients.search import Search
+
             texts = Texts(project, files)
             search = Search(project.service(Tracer), Libraries(signed, texts), texts)
             yield from (call for call in search.calls() if call.span.source.path in wanted)

@@ -16,6 +16,8 @@ class Server(Struct, frozen=True):
     """A file that imports the framework holds one of these texts. File routes have none."""
     find: str
     """Takes the project, the files that hold a sign, and all files of the language."""
+    path_signs: tuple[str, ...] = ("",)
+    """The path of some file holds one of these, where the framework is used."""
 
 
 SERVERS = [
@@ -36,8 +38,13 @@ SERVERS = [
     Server("typescript", ("hono",), "contractlint.endpoints.servers.hono:find"),
     Server("typescript", ("fastify",), "contractlint.endpoints.servers.fastify:find"),
     Server("typescript", ("@nestjs/",), "contractlint.endpoints.servers.nest:find"),
-    Server("typescript", (), "contractlint.endpoints.servers.nextjs:find"),
-    Server("typescript", (), "contractlint.endpoints.servers.sveltekit:find"),
+    Server(
+        "typescript",
+        (),
+        "contractlint.endpoints.servers.nextjs:find",
+        ("route.", "pages/api/", "next.config."),
+    ),
+    Server("typescript", (), "contractlint.endpoints.servers.sveltekit:find", ("+server.",)),
     Server(
         "go",
         (
@@ -64,5 +71,5 @@ def find_endpoints(project: Project, paths: Sequence[str]) -> Iterator[Endpoint 
     for server in SERVERS:
         candidates = by_language.get(server.language, [])
         signed = list(paths_mentioning(project, candidates, *server.signs)) if server.signs else candidates
-        if signed:
+        if any(sign in path for path in signed for sign in server.path_signs):
             yield from load(server.find)(project, signed, candidates)

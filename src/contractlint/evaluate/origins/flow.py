@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from functools import cached_property
 from typing import TypeAlias
 
 from contractlint.ir import form
@@ -35,6 +36,15 @@ class Flow:
         self._guards: tuple[Form, ...] = ()
         self._has_left = False
         self._visit(body)
+
+    @cached_property
+    def method_calls(self) -> list[tuple[str, Form, Call]]:
+        """The name of the method and its owner, for each call such as `items.push(…)`."""
+        return [
+            (callee.key.value, callee.target, call)
+            for call in self.calls
+            if isinstance(callee := call.callee, Member) and isinstance(callee.key, form.Constant)
+        ]
 
     @property
     def names(self) -> Iterable[Name]:

@@ -37,6 +37,8 @@ def library_names(origin: Origin | None) -> frozenset[str]:
     """
     if origin is None:
         return frozenset()
+    if type(known := origin.__dict__.get("library_names")) is frozenset:
+        return known
     return compute_once_on(origin, "library_names", lambda: _library_names(origin), frozenset)
 
 

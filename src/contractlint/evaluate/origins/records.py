@@ -150,11 +150,9 @@ def _add_later_changes(contents: Contents, record: Record) -> None:
 
 def _method_calls(made: Origin, home: Frame, methods: tuple[str, ...]) -> Iterator[tuple[str, Site]]:
     for frame in _frames_that_see(home):
-        for call in flow_of(frame.code).calls:
-            match call.callee:
-                case form.Member(key=form.Constant(value=method), target=target):
-                    if method in methods and _names(target, frame, made):
-                        yield method, frame.site(call)
+        for method, target, call in flow_of(frame.code).method_calls:
+            if method in methods and _names(target, frame, made):
+                yield method, frame.site(call)
 
 
 def _frames_that_see(home: Frame) -> Iterator[Frame]:

@@ -33,7 +33,7 @@ from contractlint.ir.form import Definition
 from contractlint.ir.modules import Module
 from contractlint.languages.table import language_of, open_module
 from contractlint.project.checkout import Project
-from contractlint.project.search import files_holding
+from contractlint.project.search import Corpus, files_ending, files_holding
 
 _MAX_TURNS = 500
 _MAX_CALLER_DEPTH = 6
@@ -41,7 +41,9 @@ _MAX_CALLER_DEPTH = 6
 
 def words(names: Iterable[str]) -> re.Pattern[str]:
     """Matches any of these names as a whole word."""
-    return re.compile(rf"(?<![\w$])(?:{'|'.join(map(re.escape, sorted(names)))})(?![\w$])")
+    # A pattern that started with the look behind would be tried at every character.
+    spelled = (rf"{name}(?<![\w$]{name})" for name in map(re.escape, sorted(names)))
+    return re.compile(rf"(?:{'|'.join(spelled)})(?![\w$])")
 
 
 def mentions(span: Span, pattern: re.Pattern[str]) -> bool:
@@ -64,7 +66,7 @@ def modules_mentioning(tracer: Tracer, paths: Iterable[str], *needles: str) -> I
 
 def _modules_reached(tracer: Tracer, span: Span, *needles: str) -> Iterator[Module]:
     """The modules in the language of `span` that have a needle. Only the running work rests on them."""
-    paths = files_holding(tracer.project, _kin(tracer, span), *needles)
+    paths = _kin(tracer, span).holding(*needles)
     tracer.project.dependencies.start_at(*paths)
     return _open_modules(tracer, paths)
 
@@ -234,7 +236,7 @@ def through_callers(tracer: Tracer, origin: Origin, depth: int = 0) -> Origin:
     return origin if options == alternatives(origin) else one_of(origin.span, options)
 
 
-def _kin(tracer: Tracer, span: Span) -> list[str]:
+def _kin(tracer: Tracer, span: Span) -> Corpus:
     """The files in the same language."""
     language = language_of(span.source.path)
-    return [path for path in tracer.project.files if language and path.endswith(language.suffixes)]
+    return files_ending(tracer.project, language.suffixes if language else ())

@@ -144,6 +144,8 @@ class Typed(Origin, eq=False):
 
     @property
     def value(self) -> Origin:
+        if isinstance(known := self.__dict__.get("_value"), Origin):
+            return known
         return compute_once_on(
             self, "_value", self.trace_value, lambda: Unknown(self.span, defined_by_itself())
         )
@@ -291,7 +293,10 @@ class Frame(Struct, eq=False, dict=True, kw_only=True):
 def one_of(span: Span, origins: Iterable[Origin]) -> Origin:
     options: dict[Origin, None] = {}
     for origin in origins:
-        options.update(dict.fromkeys(origin.options if isinstance(origin, OneOf) else (origin,)))
+        if type(origin) is OneOf:
+            options.update(dict.fromkeys(origin.options))
+        else:
+            options[origin] = None
     if len(options) > MAX_OPTIONS:
         return Unknown(span, f"this has more than {MAX_OPTIONS} possible values")
     if not options:
@@ -317,7 +322,7 @@ def layers(origin: Origin | None) -> Iterator[Origin]:
 
 def alternatives(origin: Origin | None) -> list[Origin]:
     """All that a value may be, with no `OneOf` or `Typed` around it."""
-    if origin is not None and not isinstance(origin, OneOf | Typed):
+    if origin is not None and not isinstance(origin, (OneOf, Typed)):
         return [origin]
     return [layer for layer in layers(origin) if not isinstance(layer, Typed)]
 

@@ -13,6 +13,7 @@ from tree_sitter import Node
 from contractlint.core.source import Span
 from contractlint.ir.form import Annotation, TypeParameter
 from contractlint.languages.rust.attributes import Attributes, attributed
+from contractlint.languages.rust.files import RustSyntaxFile
 from contractlint.languages.rust.lowering_types import TypeLowering
 from contractlint.languages.rust.tokens import name_of, path_of, reparse
 from contractlint.languages.syntax import SyntaxFile, child_of_type, children, parse, text
@@ -238,7 +239,7 @@ class RustModule:
 
     @cached_property
     def file(self) -> SyntaxFile:
-        return parse(self.project, self.path)
+        return parse(self.project, self.path, RustSyntaxFile)
 
     @property
     def body(self) -> Node | None:

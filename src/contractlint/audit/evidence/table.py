@@ -31,9 +31,9 @@ from contractlint.core.findings import Finding
 
 WEAK = "names"
 """The row that is asked only for `--all`. Its pairs form groups of their own."""
-PAIRING = ["ties", "generated", "comments", "mirrors", "variants", "values", WEAK]
+PAIRING = ["ties", "twins", "generated", "comments", "mirrors", "variants", "values", WEAK]
 """A pair that several find belongs to the first."""
-JUDGING = ["calls", "specs", "columns"]
+JUDGING = ["calls", "specs", "columns", "environment"]
 
 
 def gather_pairs(inventory: Inventory, *, everything: bool) -> list[Pair]:

@@ -1,13 +1,13 @@
 """A file of code as every language presents it: an outline, and what its names stand for."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
 from msgspec import Struct
 
 from contractlint.core.source import Source, Span
-from contractlint.ir.form import Definition
+from contractlint.ir.form import Definition, Form
 
 
 class External(Struct, frozen=True):
@@ -36,6 +36,10 @@ class Module(Namespace):
     @abstractmethod
     def outline(self) -> Sequence[Definition]:
         """What the top level declares, and its other statements, in the order of the text."""
+
+    def stray_code(self, is_wanted: Callable[[Span], bool]) -> Iterable[Form]:
+        """What runs as the file loads, and is in the form of no entry of the outline."""
+        return ()
 
     @abstractmethod
     def lookup(self, name: str, at: Span, *, is_type: bool = False) -> "Target | None":

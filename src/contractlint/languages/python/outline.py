@@ -24,6 +24,7 @@ _KINDS: dict[str, DefinitionKind] = {
 }
 _BASE = re.compile(r"[(,]\s*(?:#.*\s*)*([\w.]+)\b(?!\s*=)(?:\[(?:[^][]|\[[^][]*\])*\])?")
 _CALLED = re.compile(r"[^=]*=\s*([\w.]+)[(\[]")
+_UNPACKS = re.compile(r"[\w\s(\[*]+,[\w\s,()\]*]*=")
 _BRANCHES = ("if", "elif", "else", "try", "except", "finally", "with")
 
 
@@ -36,6 +37,18 @@ class PythonModule(Module):
 
     def outline(self) -> Sequence[Definition]:
         return self._outline
+
+    def stray_code(self, is_wanted: Callable[[Span], bool]) -> Iterator[Form]:
+        """The tests of conditions, and assignments that unpack a value."""
+        pending = list(self._module.body)
+        for statement in pending:
+            span = self.source.span(statement.start, statement.end)
+            pending += statement.body if statement.keyword in _BRANCHES else ()
+            if statement.keyword in ("if", "elif") and is_wanted(span):
+                test = self.source.span(statement.start + len(statement.keyword), statement.end - len(":"))
+                yield _guarded(test, partial(self._module.forms.expression, test))
+            elif not statement.keyword and _UNPACKS.match(span.text) and is_wanted(span):
+                yield form.Block(span, (_guarded(span, partial(self._statement, statement)),))
 
     def lookup(self, name: str, at: Span, *, is_type: bool = False) -> Target | None:
         if name.startswith("%import "):

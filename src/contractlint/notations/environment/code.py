@@ -29,6 +29,7 @@ from contractlint.evaluate.origins.values import (
     Site,
     alternatives,
 )
+from contractlint.ir.form import Block, Form
 from contractlint.ir.modules import Module
 from contractlint.languages.table import language_of, load, open_module
 from contractlint.notations.environment.names import ANY, Name, names_of
@@ -94,9 +95,27 @@ def names_read(project: Project, path: str) -> list[Name]:
     """Through a wrapper that this file holds, the names may be written in other files."""
     tracer, module = project.service(Tracer), open_module(project, path)
     pattern = _EVERYTHING if _LIBRARY_CODE.search(module.source.text) else _CODE
-    frames = frames_mentioning(tracer, module, pattern)
+    frames = _frames(tracer, module, pattern)
     found = [name for frame in frames for name in _in_frame(tracer, frame, pattern)]
     return list(dict.fromkeys([*found, *_in_classes(tracer, module)]))
+
+
+def _frames(tracer: Tracer, module: Module, pattern: re.Pattern[str]) -> Iterator[Frame]:
+    """Also those of decorators and of the defaults of parameters, which run outside any body."""
+    outside: list[tuple[Form, Frame | None]] = []
+    outside += ((node, None) for node in module.stray_code(lambda span: mentions(span, pattern)))
+    for definition in module.outline():
+        if definition.kind == "class" and mentions(definition.extent, pattern):
+            outside += ((node, None) for node in getattr(definition.form, "decorators", ()))
+    for frame in frames_mentioning(tracer, module, pattern):
+        yield frame
+        if function := frame.closure and frame.closure.form:
+            defaults = filter(None, (parameter.default for parameter in function.parameters))
+            outside += ((node, frame.parent) for node in (*function.decorators, *defaults))
+    for node, parent in outside:
+        if mentions(node.span, pattern):
+            code = Block(node.span, (node,))
+            yield from with_inner_frames(Frame(tracer=tracer, code=code, parent=parent), pattern)
 
 
 def _in_classes(tracer: Tracer, module: Module) -> Iterator[Name]:

@@ -49,6 +49,7 @@ _COMMON_SCALARS: dict[str, Maker] = {
     **dict.fromkeys(("JSON", "Any", "GenericScalar"), Anything),
     **dict.fromkeys(("JSONObject", "Map"), lambda span: Object(span, extra=Anything(span))),
     **dict.fromkeys(("URL", "URI"), implied("uri")),
+    "Int64": integer(),
     "UUID": implied("uuid"),
 }
 """The server's code decides the JSON of a custom scalar. The common libraries agree on that of these."""

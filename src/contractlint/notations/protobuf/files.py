@@ -59,5 +59,6 @@ class ProtoFiles:
             if self._project.is_file(join(folder, name)):
                 return join(folder, name)
         elsewhere = self._project.files_named((name.rpartition("/")[2],))
-        fitting = [path for path in elsewhere if path.endswith(f"/{name}")]
+        # A search path may also start above the checkout, so that the import begins with the checkout's name.
+        fitting = [path for path in elsewhere if path.endswith(f"/{name}") or name.partition("/")[2] == path]
         return max(fitting, key=lambda path: nearness(path, importer), default=None)

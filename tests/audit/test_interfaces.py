@@ -1,0 +1,85 @@
+"""The audit's evidence from protobuf, GraphQL and the environment."""
+
+import pytest
+
+from tests.audit.support import PYDANTIC, audited, confident, using
+
+READS = "import os\n" + "".join(f'os.getenv("{name}")\n' for name in ("HOST", "PORT", "DEBUG"))
+OFFERS = "HOST=a\nPORT=1\n#DEBUG=1\n"
+
+
+def environment(offered, read):
+    return {".env.example": f"{OFFERS}{offered}=\n", "api/main.py": f'{READS}os.getenv("{read}")\n'}
+
+
+@pytest.mark.parametrize(
+    ("offered", "read"),
+    [
+        ("OCR_ARG", "OCR_ARGS"),
+        ("SMTP_PASS", "SMTP_PASSWORD"),
+        ("S3BUCKET", "S3_BUCKET"),
+        ("DB_URI", "DB_URL"),
+    ],
+)
+def test_a_variable_is_read_under_a_near_name(tmp_path, offered, read):
+    [finding] = audited(tmp_path, environment(offered, read)).report().findings
+    assert (finding.locations[0].path, finding.witness) == (".env.example", offered)
+    assert read in finding.message
+
+
+@pytest.mark.parametrize(
+    ("offered", "read"),
+    [("HTTP_PROXY", "HTTPS_PROXY"), ("KEY_1", "KEY_2"), ("MAX_AGE", "MIN_AGE"), ("DB_USER", "DB_USER_FILE")],
+)
+def test_two_variables_are_not_one(tmp_path, offered, read):
+    assert confident(tmp_path, environment(offered, read)) == []
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"compose.yaml": "services: {api: {environment: ['OCR_ARGS=${OCR_ARG}']}}"},
+        {"deploy/.env.sample": "OCR_ARGS=\n"},
+        {"api/more.py": "import os, sys\nos.getenv('OCR_' + sys.argv[1])\n"},
+    ],
+)
+def test_something_else_explains_the_variable(tmp_path, other):
+    assert confident(tmp_path, environment("OCR_ARG", "OCR_ARGS") | other) == []
+
+
+def test_the_contract_leaves_out_what_other_programs_read(tmp_path):
+    [(_, [example, code])] = audited(tmp_path, environment("POSTGRES_DB", "SECRET")).contracts
+    assert (example.at, example.ignore_values, code.at) == (".env.example", ["POSTGRES_DB"], "**")
+
+
+def post(more):
+    fields = f"title: string; body: string; slug: string; pinned: boolean; {more}"
+    return {"web/post.ts": f"export interface NewPost {{ {fields} }}"} | using("NewPost")
+
+
+FIELDS = "title: String!, body: String!, slug: String!, pinned: Boolean!"
+MESSAGE = """syntax = "proto3";
+message NewPost { string title = 1; string body = 2; string slug = 3; bool pinned = 4; int64 views = 5; }
+"""
+ROUTE = 'service Posts { rpc Add(NewPost) returns (NewPost) { option (google.api.http) = {post: "/p"}; } }'
+
+
+def test_an_input_refuses_a_field_of_its_twin(tmp_path):
+    files = post("stars?: number") | {"api/schema.graphql": f"input NewPost {{ {FIELDS} }}"}
+    assert confident(tmp_path, files) == [("field-drift", "stars")]
+
+
+def test_a_client_may_add_to_an_object_type(tmp_path):
+    files = post("stars?: number") | {"api/schema.graphql": f"type NewPost {{ {FIELDS} }}"}
+    assert confident(tmp_path, files) == []
+
+
+def test_a_message_is_held_to_its_twin_only_where_it_travels_as_json(tmp_path):
+    assert confident(tmp_path, post("views: number") | {"api/post.proto": MESSAGE}) == []
+    assert confident(tmp_path, {"api/post.proto": MESSAGE + ROUTE}) == [("type-drift", "views")]
+
+
+def test_the_model_of_a_server_is_converted(tmp_path):
+    model = "class NewPost(BaseModel):\n title: str\n body: str\n slug: str\n pinned: bool\n views: int\n"
+    files = {"api/post.py": PYDANTIC + model, "api/post.proto": MESSAGE + ROUTE}
+    assert confident(tmp_path, files | using("NewPost")) == []

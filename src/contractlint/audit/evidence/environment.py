@@ -54,11 +54,11 @@ def _judge(project: Project, paths: list[str], product: list[str]) -> Examples:
     stretches: set[str] = set()
     for path in files_with_reads(project, product) if documented else ():
         with suppress(*CONTAINED):
-            for name in names_read(project, path):
-                if ANY not in name.text:
-                    read.setdefault(name.text, []).append(name.span)
-                elif name.text != ANY:
-                    stretches.add(name.pattern)
+            for found in names_read(project, path):
+                if ANY not in found.text:
+                    read.setdefault(found.text, []).append(found.span)
+                elif found.text != ANY:
+                    stretches.add(found.pattern)
     users = [path for path in product if language_of(path) or _DEPLOYMENT.search(path)]
     examples = Examples()
     for path, names in offered.items():

@@ -42,10 +42,11 @@ def find_cycles(
     """`imports` comes from `ImportGraph.imports_of`. Kinds are settled only inside what may be a cycle."""
     nodes = Nodes(project, level, between)
     group_of = _numbered(strong_groups(_possible_successors(project, nodes, imports, kinds)))
-    suspects = {path: file for path, file in imports.items() if nodes.of_file(path) in group_of}
+    node_of = {path: node for path in imports if (node := nodes.of_file(path)) in group_of}
+    suspects = {path: imports[path] for path in node_of}
 
     def stays_in_group(link: Link) -> bool:
-        start, end = nodes.of_file(link.importer), nodes.of_target(link.edge.target)
+        start, end = node_of[link.importer], nodes.of_target(link.edge.target)
         # What is missing in another component is still a dependency on that component.
         can_close = link.edge.target.kind != "missing" or nodes.are_components
         return end != start and group_of.get(end) == group_of[start] and can_close

@@ -46,11 +46,11 @@ class Nodes:
     def of_target(self, target: Target) -> str | None:
         if not target.path or target.path.startswith("../"):
             return None
+        if self.level == "file":
+            return target.path
         if target.kind == "file":
             return self.of_file(target.path)
-        return (
-            target.path if self.level == "file" else self._of_folder(target.folder, target.kind == "folder")
-        )
+        return self._of_folder(target.folder, target.kind == "folder")
 
     def _node_of(self, folder: str, is_go: bool) -> str | None:
         if self._between is not None:

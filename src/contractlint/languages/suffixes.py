@@ -27,7 +27,7 @@ TOOL_CONFIG_MARKS = (".config.", "webpack.", ".babelrc", "config-overrides.")
 """Parts of the names of the files in which a build tool may be given aliases."""
 CODE_SUFFIXES = (*JAVASCRIPT_SUFFIXES, MDX_SUFFIX, *PYTHON_SUFFIXES, GO_SUFFIX)
 """The sources that no resolver reads. Rust's are not among them, as they declare its modules."""
-_NOT_BUILT_BY_GO = re.compile(r"/(?:[._]|testdata/|vendor/[^/]*/)").search
+_NOT_BUILT_BY_GO = r"/(?:[._]|testdata/|vendor/[^/]*/)"
 _RUST_ROOTS = ("/mod.rs", "/lib.rs", "/main.rs", "/build.rs")
 
 
@@ -38,7 +38,7 @@ def names_folders(path: str) -> bool:
 
 def is_never_built(path: str) -> bool:
     """Whether Go's tools pass over the file, as `go build ./...` does."""
-    return path.endswith(GO_SUFFIX) and _NOT_BUILT_BY_GO(f"/{path}") is not None
+    return path.endswith(GO_SUFFIX) and re.search(_NOT_BUILT_BY_GO, f"/{path}") is not None
 
 
 def as_folder_file(path: str) -> str:

@@ -97,9 +97,12 @@ def language_of(path: str) -> Language | None:
 def import_language_of(path: str) -> Language | None:
     """The language whose linker answers for a source file or a manifest."""
     for language in LANGUAGES:
-        is_manifest = language.manifest and f"/{path}".endswith(f"/{language.manifest}")
-        if is_manifest or path.endswith(language.suffixes + language.documents):
+        if path.endswith(language.suffixes):
             return language if language.linker else None
+    name = path.rpartition("/")[2]
+    for language in LANGUAGES:
+        if name.endswith(language.documents) or (name and name == language.manifest):
+            return language
     return None
 
 
@@ -130,9 +133,16 @@ def with_kinds(paths: Iterable[str], kinds: Collection[str]) -> list[str]:
 
 
 def conventions_of(project: Project, path: str) -> Conventions:
-    language = import_language_of(path)
-    part = language.conventions if language else ""
-    return project.service(load(part) if part else Conventions)
+    known = project.service(_conventions)
+    if path not in known:
+        language = import_language_of(path)
+        part = language.conventions if language else ""
+        known[path] = project.service(load(part) if part else Conventions)
+    return known[path]
+
+
+def _conventions(_: Project) -> dict[str, Conventions]:
+    return {}
 
 
 @cache

@@ -1,6 +1,7 @@
 """The `boundaries` section: allowlists, denylists, layers and entries."""
 
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -17,12 +18,13 @@ from contractlint.languages.table import with_kinds
 from contractlint.project.checkout import Project
 from contractlint.project.globs import is_exception
 from contractlint.rules.boundary_chains import ChainSearch, Violation, details_of
-from contractlint.rules.boundary_crates import once_per_dependency
-from contractlint.rules.boundary_entries import Entries
 from contractlint.rules.boundary_policy import Policy, Refusal
 from contractlint.rules.boundary_scope import Area, areas_of, layers_of
 from contractlint.rules.denied_paths import idle_paths
 from contractlint.rules.import_scope import folders_of, kinds_of, numbered, unchecked, uncounted_paths
+
+if TYPE_CHECKING:
+    from contractlint.rules.boundary_entries import Entries
 
 _Refusals = Callable[[str, list[Edge]], Iterator[tuple[Edge, Refusal]]]
 
@@ -43,6 +45,8 @@ def check(project: Project, rule: Rule[BoundaryOptions]) -> Iterator[Finding]:
     if _limits_importers(rule.options):
         boundary.check_areas(areas)
     if rule.options.entry is not None:
+        from contractlint.rules.boundary_entries import Entries
+
         entries = Entries(project, rule, areas)
         yield from entries.idle_globs()
         boundary.check_entries(entries)
@@ -101,11 +105,13 @@ class _Boundary:
             found = self._direct(area.files, policy.refusals)
             if self._options.transitive:
                 found += self._indirect(area.files, policy)
-            self.violations += (
-                once_per_dependency(self._project, area, found) if "use" in self._kinds else found
-            )
+            if found and "use" in self._kinds:
+                from contractlint.rules.boundary_crates import once_per_dependency
 
-    def check_entries(self, entries: Entries) -> None:
+                found = once_per_dependency(self._project, area, found)
+            self.violations += found
+
+    def check_entries(self, entries: "Entries") -> None:
         self._entries = entries
         files = with_kinds(entries.importers(), self._kinds)
         self.imports |= self._graph.imports_of(files)

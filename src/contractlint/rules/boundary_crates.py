@@ -18,7 +18,7 @@ _Dependency = tuple[str | None, str]
 def once_per_dependency(project: Project, area: Area, violations: list[Violation]) -> list[Violation]:
     """The manifest's line is the one to remove, unless a file that the rule leaves out needs it."""
     manifests = {path for path in area.files if path.endswith(CARGO_MANIFEST)}
-    if not manifests or not violations:
+    if not manifests:
         return violations
     refused = {
         _dependency(project, found.chain[0]) for found in violations if found.chain[0].importer in manifests

@@ -138,22 +138,34 @@ class Policy:
 
     def _judge(self, importer: str, edge: Edge) -> _Verdict | None:
         """Works out and remembers the verdict on a target. It is None if nothing can be wrong with it."""
+        verdicts, target = self._verdicts_for(importer), edge.target
+        # Every way to spell a relative path has the same verdict.
+        key = target, "." if edge.specifier.startswith(".") else edge.specifier, edge.names
+        if key not in verdicts:
+            verdicts[key] = self._verdict_on(importer, edge)
+        verdicts[target, edge.specifier, edge.names] = verdicts[key]
+        return verdicts[key]
+
+    def _verdict_on(self, importer: str, edge: Edge) -> _Verdict | None:
         target = edge.target
-        paths = paths_of(self._project, target)
-        is_own = self._folder is not None and any(is_within(path, self._folder) for path in paths)
         taken = names_of_targets(self._project, importer, edge) if self._denials or self._allow else []
-        unspared = [names for names in taken if not is_own and not self._deny.excepts(names)]
+        paths = taken[0].paths if taken else paths_of(self._project, target)
         denials = [
             (entry, refusal, self._exempt_modules(entry, taken[0]))
             for entry, refusal in self._denials
-            if any(map(entry.matches, unspared))
+            if any(map(entry.matches, taken)) and not self._is_spared(entry, taken)
         ]
         is_allowed = self._is_allowed(target, paths, taken)
-        layer = self._layer_among(paths)
+        layer = self._layer_among(paths) if self._layers else None
         is_harmless = is_allowed and not denials and layer is None
-        verdict = None if is_harmless else _Verdict(denials, is_allowed, layer, target.path)
-        self._verdicts_for(importer)[target, edge.specifier, edge.names] = verdict
-        return verdict
+        return None if is_harmless else _Verdict(denials, is_allowed, layer, target.path)
+
+    def _is_spared(self, entry: TargetPattern, taken: list[TargetNames]) -> bool:
+        """What lies in the folder of `each` is never denied, and neither is an exception."""
+        folder = self._folder
+        if folder is not None and any(is_within(path, folder) for path in taken[0].paths):
+            return True
+        return all(map(self._deny.excepts, filter(entry.matches, taken)))
 
     def _exempt_modules(self, pattern: TargetPattern, target: TargetNames) -> set[str]:
         """Under `each`, it is the folder that sets the inside apart, and not the denied module."""

@@ -19,7 +19,6 @@ from contractlint.core.errors import Unresolved, UsageError, suggestion
 from contractlint.core.findings import Finding
 from contractlint.core.source import Span
 from contractlint.imports.edges import FileImports, Link
-from contractlint.imports.folders import folders_named
 from contractlint.languages.manifests import text_of
 from contractlint.languages.suffixes import CARGO_MANIFEST, RUST_SUFFIX, as_folder_file
 from contractlint.languages.table import conventions_of, with_imports, with_kinds, with_manifests
@@ -73,6 +72,8 @@ def folders_of(
     """The folders of `each` or `between`, if the rule has that key, and a finding for each idle glob."""
     if stated is None:
         return None, []
+    from contractlint.imports.folders import folders_named
+
     globs = listed(stated)
     named = folders_named(project, globs)
     folders = sorted(set().union(*named.values()))

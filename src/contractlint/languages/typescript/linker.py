@@ -15,6 +15,7 @@ from contractlint.languages.typescript.resolver.entry_points import EntryPoints
 from contractlint.languages.typescript.resolver.resolving import TypeScriptResolver
 from contractlint.languages.typescript.resolver.variants import on_every_platform
 from contractlint.project.checkout import Project
+from contractlint.project.paths import parent
 
 if TYPE_CHECKING:
     from contractlint.languages.typescript.scanner.kinds import KindSettler
@@ -33,7 +34,11 @@ class ScriptLinker(Linker):
     def link(self, path: str, scan: Scan) -> list[Edge]:
         viewpoint = self._resolver.viewpoint(path)
         if viewpoint not in self._views:
-            self._views[viewpoint] = self._resolver.resolver_for(path), {}, self._resolver.is_native(path)
+            self._views[viewpoint] = (
+                self._resolver.resolver_for(path),
+                {},
+                self._resolver.around(parent(path)).is_native,
+            )
         resolve, known, is_native = self._views[viewpoint]
         edges = []
         for found in scan.imports:

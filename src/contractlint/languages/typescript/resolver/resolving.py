@@ -18,7 +18,7 @@ from contractlint.languages.typescript.resolver.specifiers import (
 )
 from contractlint.languages.typescript.resolver.surroundings import Surroundings
 from contractlint.languages.typescript.resolver.tsconfig import TsConfig, TsConfigs
-from contractlint.languages.typescript.resolver.variants import NATIVE_FRAMEWORKS, PLATFORMS, variants_of
+from contractlint.languages.typescript.resolver.variants import PLATFORMS, variants_of
 from contractlint.languages.typescript.resolver.workspaces import WORKSPACE_MANIFESTS, Workspaces
 from contractlint.project.checkout import Project
 from contractlint.project.paths import is_within, join, parent
@@ -81,17 +81,13 @@ class TypeScriptResolver:
             ) or around.answers[key]
 
         suffixes = texts(config.options.get("moduleSuffixes")) if config else []
-        suffixes += ["", *PLATFORMS] if self.is_native(importer) else []
+        suffixes += ["", *PLATFORMS] if around.is_native else []
 
         def resolve_variant(specifier: str, require: bool) -> Target:
             target = resolve(specifier, require)
             return next(iter(variants_of(self._entries, target, suffixes)), target)
 
         return resolve_variant if suffixes else resolve
-
-    def is_native(self, importer: str) -> bool:
-        """Whether the file is built by React Native, which chooses files by platform."""
-        return not NATIVE_FRAMEWORKS.isdisjoint(self.around(parent(importer)).declared)
 
     def may_be_alias(self, importer: str, specifier: str, target: Target) -> bool:
         """Whether what looks like a library may be our own code, under an alias that cannot be read."""

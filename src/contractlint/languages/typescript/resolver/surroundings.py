@@ -73,6 +73,11 @@ class Surroundings:
         return {name for level in self.chain for name in level.dependencies}
 
     @cached_property
+    def is_native(self) -> bool:
+        """Whether React Native builds the files here, and so chooses among them by platform."""
+        return "react-native" in self.declared or "expo" in self.declared
+
+    @cached_property
     def needed_to_run(self) -> set[str]:
         """What the nearest package lists for run time, and what its framework brings along.
 

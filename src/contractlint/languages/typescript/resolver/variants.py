@@ -8,7 +8,6 @@ from contractlint.languages.targets import Target
 from contractlint.languages.typescript.resolver.entry_points import EntryPoints
 
 PLATFORMS = (".native", ".ios", ".android", ".web")
-NATIVE_FRAMEWORKS = frozenset({"react-native", "expo"})
 
 
 def variants_of(entries: EntryPoints, target: Target, suffixes: Iterable[str]) -> list[Target]:

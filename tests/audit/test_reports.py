@@ -7,6 +7,8 @@ import subprocess
 
 import pytest
 
+from contractlint.audit import stages
+from contractlint.audit.assessment import assess
 from contractlint.audit.auditing import audit
 from contractlint.cli import run
 from contractlint.project.checkout import Project
@@ -85,6 +87,19 @@ def test_the_cache_changes_no_result(tmp_path):
         assert first == again == audit(Project(root))
         counts.append(len(first.findings))
     assert counts == [3, 2, 1, 0, 1]
+
+
+def test_a_new_field_has_only_its_own_contract_compared_again(tmp_path, monkeypatch):
+    second = {"web/b.ts": STAGE_TS, "api/b.py": STAGES["api/stage.py"]}
+    root = str(write_files(tmp_path, MANIFESTS | MIRROR | second))
+    audit(Project(root, use_cache=True))
+    compared = []
+    monkeypatch.setattr(
+        stages, "assess", lambda *args, **options: compared.append(args[1].name) or assess(*args, **options)
+    )
+    write_files(tmp_path, {"api/events.py": MIRROR["api/events.py"] + " more: int\n"})
+    audit(Project(root, use_cache=True))
+    assert "note" in compared and "stage" not in compared
 
 
 def test_the_page_puts_findings_first_folds_agreeing_rows_and_lists_callers(tmp_path, capsys):

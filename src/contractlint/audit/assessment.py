@@ -45,8 +45,11 @@ class Judged(Struct):
 
 class Assessment(Struct):
     group: Group
-    judged: list[Judged]
-    unreadable: int
+    judged: list[Judged] = []
+    unread: set[str] = set()
+    """The places that could not be compared."""
+    owners: dict[int, str | None] = {}
+    """Those that it asked for. It holds for as long as they stay the same."""
 
 
 def assess(project: Project, candidate: Candidate, owners: Owners, *, everything: bool) -> Assessment:
@@ -60,63 +63,56 @@ def assess(project: Project, candidate: Candidate, owners: Owners, *, everything
     contract = Contract(sides)
     group = Group(
         name=candidate.name,
-        why=candidate.pairs[0].why,
         is_confident=candidate.pairs[0].evidence != WEAK,
-        is_partial=False,
         declarations=declarations,
         places=[side.declaration.span.locate(side.name) for side in sides],
+        pairs=[Compared(pair.first.at, pair.second.at) for pair in candidate.pairs],
         notations=[entry.notation.name for entry in candidate.entries],
-        pairs=[],
     )
     by_place: dict[object, list[tuple[Conflict, Case]]] = {}
-    unreadable = set()
+    result = Assessment(group)
     for pair in candidate.pairs:
         two = [sides[candidate.entries.index(entry)] for entry in (pair.first, pair.second)]
-        for conflict in _compare(group, pair, two, owners):
+        for conflict in _compare(result, pair, two, owners):
             difference = conflict.difference
             writer, reader = (candidate.entries[side.index] for side in (conflict.writer, conflict.reader))
             if difference.code in NOT_CHECKED:
-                unreadable.add(difference.written_at)
+                result.unread.add(repr(difference.written_at))
             elif case := case_of(conflict, pair, writer, reader):
                 by_place.setdefault((difference.path, difference.code), []).append((conflict, case))
-    judged: list[Judged] = []
     for found in by_place.values():
         confident = [(conflict, case) for conflict, case in found if breaks(case)]
         group.doubtful += not confident
         if confident or everything:
-            judged += _worded(contract, group.name, confident or found, is_confident=bool(confident))
-    return Assessment(group, judged, len(unreadable) + group.is_partial)
+            result.judged += _worded(contract, group.name, confident or found, is_confident=bool(confident))
+    return result
 
 
-def _compare(group: Group, pair: Pair, sides: list[Side], owners: Owners) -> list[Conflict]:
-    """It notes on the group how the comparison went."""
+def _compare(result: Assessment, pair: Pair, sides: list[Side], owners: Owners) -> Iterator[Conflict]:
+    """Nested objects that have a group of their own are left to it."""
     slots = [slot for side in sides for slot in (side.reads, side.writes) if isinstance(slot, Slot)]
     outermost = {member.span for slot in slots for member in members_of(normalize(slot.shape))}
     nested = count(1)
 
+    def owner(member: Member) -> str | None:
+        key = fingerprint(member) if isinstance(member, Object) else -1
+        return result.owners.setdefault(key, owners.get(key))
+
     def is_settled(*members: Member) -> bool:
+        # A guard hands nested objects to other guards.
+        if any(
+            isinstance(one, Probed) and any(isinstance(step, str) for step in one.path) for one in members
+        ):
+            return True
         is_nested = not outermost.issuperset(member.span for member in members)
-        if (is_nested or pair.first.form == "union") and _belong_elsewhere(members, group.name, owners):
+        groups = set(map(owner, members)) if is_nested or pair.first.form == "union" else {None}
+        if len(groups) == 1 and groups.isdisjoint((None, result.group.name)):
             return True
-        if is_nested and next(nested) > _NESTED_OBJECTS_PER_PAIR:
-            group.is_partial = True
-            return True
-        return False
+        if is_too_deep := is_nested and next(nested) > _NESTED_OBJECTS_PER_PAIR:
+            result.unread.add(pair.first.at)
+        return is_too_deep
 
-    found = list(Contract(sides, is_settled=is_settled).conflicts())
-    group.pairs.append(Compared(pair.first.at, pair.second.at, pair.evidence, agrees=not found))
-    return found
-
-
-def _belong_elsewhere(members: tuple[Member, ...], name: str, owners: Owners) -> bool:
-    # A guard hands nested objects to other guards, which have their own groups.
-    if any(
-        isinstance(member, Probed) and any(isinstance(step, str) for step in member.path)
-        for member in members
-    ):
-        return True
-    groups = {owners.get(fingerprint(member)) if isinstance(member, Object) else None for member in members}
-    return len(groups) == 1 and groups.isdisjoint((None, name))
+    return Contract(sides, is_settled=is_settled).conflicts()
 
 
 def _worded(

@@ -29,14 +29,8 @@ T = TypeVar("T")
 
 CONTAINED = (InputError, RecursionError) if os.environ.get("CONTRACTLINT_DEBUG") else (Exception,)
 """One odd declaration in a strange repository is counted as unreadable, and does not end the audit."""
-_is_a_copy = glob_matcher(
-    [
-        "**/{example,examples,samples,demo,demos,cookbook,bench,benches,benchmarks,migrations,alembic}/**",
-        "**/specs/[01]??-*/**",
-        "**/*.{bench,backup,bak,old}.*",
-    ]
-)
-"""These copy a contract loosely, or as it once was, on purpose."""
+_is_a_copy = glob_matcher(["**/{migrations,alembic}/**", "**/specs/[01]??-*/**", "**/*.{backup,bak,old}.*"])
+"""These state a contract as it once was, or as it was planned."""
 _RELEASE = re.compile(r"(?<![A-Za-z\d.])v?\d+(?:\.\d+)+(?!\w)")
 _HEADER = 1_500
 _GENERATED = re.compile(

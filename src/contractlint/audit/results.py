@@ -17,10 +17,6 @@ class Compared(Struct, array_like=True):
 
     first: str
     second: str
-    evidence: str
-    """The name of its row in the table of evidence."""
-    agrees: bool
-    """They have no difference at all, not even a harmless one."""
 
 
 class Group(Struct, kw_only=True):
@@ -28,11 +24,9 @@ class Group(Struct, kw_only=True):
 
     name: str
     """Unique; the `rule` of its findings."""
-    why: str
+    why: str = ""
     is_confident: bool
     """False where only a shared name pairs them. Such groups are formed only for `everything`."""
-    is_partial: bool
-    """Too deeply nested to be compared whole."""
     declarations: list[DeclarationOptions]
     places: list[Location]
     """Of each declaration, labelled with its name."""
@@ -42,19 +36,6 @@ class Group(Struct, kw_only=True):
     """How many of its differences could break something, but are not shown to."""
     reported: list[tuple[Code, str]] = []
     """The code and field of each confident finding, though it may be listed under another group."""
-
-
-class Mirror(Struct, kw_only=True):
-    """Two places whose namesakes mostly agree."""
-
-    first: str
-    second: str
-    """Each is a file, or the folder that holds all its side's namesakes. The root is the empty text."""
-    languages: tuple[str, str]
-    """A document has none."""
-    namesakes: int
-    agreeing: int
-    """How many of the namesakes have the same fields or values."""
 
 
 class Route(Struct, array_like=True):
@@ -73,7 +54,6 @@ class Audit(Struct, kw_only=True):
     """
     groups: list[Group]
     summary: dict[str, int]
-    mirrors: list[Mirror] = []
     specs: list[str] = []
     """The OpenAPI documents that were held to a server's code."""
     contracts: list[tuple[str, list[DeclarationOptions]]] = []

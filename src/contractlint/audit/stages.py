@@ -10,7 +10,6 @@ from contractlint.audit.assessment import Assessment, Judged, Owners, assess
 from contractlint.audit.cycles import Imports, follow_imports
 from contractlint.audit.effects import Effect
 from contractlint.audit.evidence.calls import calls_of
-from contractlint.audit.evidence.mirrors import mirrors_of
 from contractlint.audit.evidence.specs import specs_of
 from contractlint.audit.evidence.table import WEAK, gather_findings, gather_pairs
 from contractlint.audit.grouping import Candidate, form_groups
@@ -55,7 +54,6 @@ def run_stages(project: Project, progress: Progress, *, everything: bool) -> Aud
         findings=sorted([*_ranked(judged), *imports.cycles], key=lambda finding: finding.severity),
         groups=[assessment.group for _, assessment in assessed],
         summary=summary,
-        mirrors=[mirror for mirror, _ in inventory.service(mirrors_of)],
         specs=inventory.service(specs_of).paths,
         contracts=inventory.contracts,
         routes=calls.routes,
@@ -69,20 +67,24 @@ def _assessments(
     inventory: Inventory, candidates: list[Candidate], progress: Progress, everything: bool
 ) -> Iterator[tuple[Candidate, Assessment]]:
     project, owners = inventory.project, _owners(candidates)
-    context = digest(repr(owners).encode(errors="replace"))
     for done, candidate in enumerate(candidates):
         progress("Comparing", done, len(candidates))
-        key = digest(context + msgpack.encode(candidate, order="deterministic")).hex()
+        # The reason counts the namesakes that agree, so an edit to any of them may reword it.
+        unworded = replace(candidate, pairs=[replace(pair, why="") for pair in candidate.pairs])
+        key = digest(msgpack.encode(unworded, order="deterministic")).hex()
         compare = partial(assess, project, candidate, owners, everything=everything)
+        paths = [entry.path for entry in candidate.entries]
         try:
-            assessment = remember(
-                project, key, Assessment, compare, paths=[entry.path for entry in candidate.entries]
-            )
+            found = remember(project, key, Assessment, compare, paths=paths)
+            while (now := {mark: owners.get(mark) for mark in found.owners}) != found.owners:
+                key = digest(f"{key} {now}".encode(errors="replace")).hex()
+                found = remember(project, key, Assessment, compare, paths=paths)
         except CONTAINED:
             inventory.counts["unreadable"] += 1
         else:
-            inventory.counts["unreadable"] += assessment.unreadable
-            yield candidate, assessment
+            inventory.counts["unreadable"] += len(found.unread)
+            found.group.why = candidate.pairs[0].why
+            yield candidate, found
 
 
 def _owners(candidates: list[Candidate]) -> Owners:

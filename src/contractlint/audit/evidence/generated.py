@@ -11,7 +11,7 @@ from contractlint.contracts.homes import Home
 
 def find(inventory: Inventory) -> Iterator[Pair]:
     sources: dict[Home, dict[Home, list[Pair]]] = {}
-    for _, pairs in inventory.service(mirrors_of):
+    for pairs in inventory.service(mirrors_of):
         for pair in pairs:
             made = [entry for entry in (pair.first, pair.second) if entry.path in inventory.generated]
             if len(made) == 1:

@@ -8,7 +8,6 @@ from contractlint.audit.entries import Entry
 from contractlint.audit.evidence import values
 from contractlint.audit.inventory import Inventory
 from contractlint.audit.pairs import Pair, are_alike, namesake_pairs
-from contractlint.audit.results import Mirror
 
 _LEVELS: list[tuple[Callable[[Entry], str], int]] = [
     (lambda entry: entry.home.folder, 8),
@@ -22,7 +21,8 @@ _EXACT_SHARE, _FEWEST_EXACT = 0.75, 5
 """With this many that agree, the two are kept alike field for field."""
 
 
-def mirrors_of(inventory: Inventory) -> list[tuple[Mirror, list[Pair]]]:
+def mirrors_of(inventory: Inventory) -> list[list[Pair]]:
+    """The namesakes of each two places that mirror each other."""
     found = []
     left = inventory.service(namesake_pairs)
     for place_of, fewest in _LEVELS:
@@ -36,17 +36,19 @@ def mirrors_of(inventory: Inventory) -> list[tuple[Mirror, list[Pair]]]:
             if (first != second or place_of(pairs[0].first) == pairs[0].first.path) and _mostly_agree(
                 pairs, fewest
             ):
-                found.append((_mirror(pairs), pairs))
+                found.append(pairs)
             else:
                 left += pairs
     return found
 
 
 def find(inventory: Inventory) -> Iterator[Pair]:
-    for mirror, pairs in inventory.service(mirrors_of):
-        why = f"{mirror.first or '.'} and {mirror.second or '.'} mirror each other"
-        why += f" ({mirror.agreeing} of {mirror.namesakes} namesakes have the same members)"
-        is_exact = mirror.agreeing >= max(_EXACT_SHARE * mirror.namesakes, _FEWEST_EXACT)
+    for pairs in inventory.service(mirrors_of):
+        first = posixpath.commonpath([pair.first.path for pair in pairs]) or "."
+        second = posixpath.commonpath([pair.second.path for pair in pairs]) or "."
+        agreeing = sum(pair.agrees for pair in pairs)
+        why = f"{first} and {second} mirror each other: {agreeing} of {len(pairs)} namesakes match"
+        is_exact = agreeing >= max(_EXACT_SHARE * len(pairs), _FEWEST_EXACT)
         alike = (pair for pair in pairs if are_alike(pair.first, pair.second))
         yield from (Pair(pair.first, pair.second, why, is_exact=is_exact) for pair in alike)
 
@@ -70,13 +72,3 @@ def _mostly_agree(pairs: list[Pair], fewest: int) -> bool:
     sizes = [len(pair.first.members) for pair in pairs if pair.agrees and len(pair.first.members) > 1]
     alike = sum(are_alike(pair.first, pair.second) for pair in pairs)
     return len(sizes) >= fewest and sum(sizes) >= _FEWEST_MEMBERS and len(sizes) * 2 >= alike
-
-
-def _mirror(pairs: list[Pair]) -> Mirror:
-    return Mirror(
-        first=posixpath.commonpath([pair.first.path for pair in pairs]),
-        second=posixpath.commonpath([pair.second.path for pair in pairs]),
-        languages=(pairs[0].first.home.language, pairs[0].second.home.language),
-        namesakes=len(pairs),
-        agreeing=sum(pair.agrees for pair in pairs),
-    )

@@ -58,6 +58,7 @@ ROUTES = {
         'function save() { send("/pets", { method: "POST" }); }',
         ["POST /api/pets"],
     ),
+    "a URL that holds its contents": ('fetch(`data:image/png;base64,${bytes}`); fetch("blob:a");', []),
     "a query that is glued on": (
         "export const list = (query: string, all) => "
         '[fetch(`/pets${query}`), fetch("/toys" + (all ? "?all=1" : ""))];',

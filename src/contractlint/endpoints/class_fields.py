@@ -4,8 +4,18 @@ from msgspec.structs import replace
 
 from contractlint.evaluate.origins.classes import ancestors, find_member
 from contractlint.evaluate.origins.members import entry
-from contractlint.evaluate.origins.queries import is_from, library_names, string
-from contractlint.evaluate.origins.values import Class, Origin, Record, Result, Site, Type, alternatives
+from contractlint.evaluate.origins.queries import call_of, is_from, library_names, string
+from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.values import (
+    Class,
+    Origin,
+    Record,
+    Result,
+    Site,
+    Type,
+    alternatives,
+    items_of,
+)
 from contractlint.ir import form
 from contractlint.notations.stated import declaration_of
 from contractlint.shapes.model import Anything, Array, Field, Object, Shape, union
@@ -13,6 +23,12 @@ from contractlint.shapes.normal import normalize
 
 CONVERTERS = ("class-transformer.plainToClass", "class-transformer.plainToInstance")
 _NOT_VALIDATORS = ("class-transformer.", "@nestjs/swagger.", "typeorm.")
+_MAPPERS = [
+    f"@nestjs/{package}.{name}Type"
+    for package in ("swagger", "mapped-types")
+    for name in ("Omit", "Pick", "Partial")
+]
+_MAX_DEPTH = 8
 _EXPOSE = "class-transformer.Expose"
 
 
@@ -32,16 +48,34 @@ def converted(site: Site) -> Shape | None:
             pass
         case _:
             return None
-    lineage = ancestors(named)
-    owners = [owner for owner in reversed(lineage) if isinstance(owner, Class)]
-    fields: dict[str, Field] = {}
-    for owner in owners:
+    one = _exposed(named, 0)
+    return union(site.span, one, Array(site.span, one))
+
+
+def _exposed(named: Class, depth: int) -> Object:
+    whole = Object(named.span)
+    for owner in reversed(ancestors(named)):
+        if not isinstance(owner, Class):
+            whole = _mapped(owner, depth) or Object(named.span, whole.fields, Anything(named.span))
+            continue
         for member in owner.form.definitions:
             for exposed in _exposing(named, member.name):
-                for name in {member.name, _wire_name(exposed) or member.name}:
-                    fields[name] = Field(name, member.span, _field_shape(owner, member))
-    one = Object(named.span, fields, Anything(named.span) if len(owners) < len(lineage) else None)
-    return union(site.span, one, Array(site.span, one))
+                for name in (member.name, _wire_name(exposed) or member.name):
+                    whole.fields[name] = Field(name, member.span, _field_shape(owner, member))
+    return Object(named.span, whole.fields, whole.extra)
+
+
+def _mapped(base: Origin, depth: int) -> Object | None:
+    """Of a base that Nest's `OmitType`, `PickType` or `PartialType` makes, which keeps the decorators."""
+    site = call_of(base, *_MAPPERS) if depth < _MAX_DEPTH else None
+    source = site.argument(0) if site else None
+    if site is None or not isinstance(source, Class):
+        return None
+    listed = site.argument(1)
+    keys = {string(item) for item in items_of(listed)} if listed else set()
+    whole, is_pick = _exposed(source, depth + 1), callee_name(site.form) == "PickType"
+    fields = {name: field for name, field in whole.fields.items() if (name in keys) == is_pick}
+    return None if is_pick and None in keys else Object(whole.span, fields, whole.extra)
 
 
 def _keeps_only_exposed(options: Record) -> bool:

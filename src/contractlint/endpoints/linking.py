@@ -1,6 +1,7 @@
 """Finds the endpoint that answers each call."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -15,6 +16,7 @@ from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFI
 from contractlint.languages.table import Language, language_of
 
 ANOTHER_SERVER = "its base is known only at run time, and it seems to go to another server"
+_SERVER_SETTING = re.compile(r"process\.env\.(?!NEXT_PUBLIC_|REACT_APP_|VUE_APP_|EXPO_PUBLIC_)")
 _FEW_ROUTES = 3
 _FEW, _HALF, _NEARLY_ALL = 0.25, 0.5, 0.8
 """Shares of the routes that are called under one base."""
@@ -114,7 +116,17 @@ class Linker:
             # A server seldom calls itself, and often calls others whose paths are like its own.
             is_guessed = any(link.path != segments(link.call.path or "") for link in linked)
             is_doubtful = is_guessed or not (host or any(map(_is_in_script, linked)))
-            if share < _HALF or (is_doubtful and routes < _FEW_ROUTES and self._has_other_clients):
+            # No browser can read a server's own environment.
+            is_onward = (
+                is_guessed
+                and self._has_other_clients
+                and bool(_SERVER_SETTING.match(group[0].call.base_name))
+            )
+            if (
+                is_onward
+                or share < _HALF
+                or (is_doubtful and routes < _FEW_ROUTES and self._has_other_clients)
+            ):
                 for link in group:
                     link.settle("outside", ANOTHER_SERVER)
         elif (not linked or (share < _FEW and routes < _FEW_ROUTES)) and not self._lacks_prefix(group):

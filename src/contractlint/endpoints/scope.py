@@ -17,7 +17,7 @@ _DOUBTFUL_FOLDERS = """
 """A feature or a route may have one of these names too, so they count only near the top of a package."""
 _FILES = """
     *.test.* *.spec.*s *.spec.*sx *.e2e-spec.* *.cy.* *.stories.* *.story.* *.mock.* *.min.js *.d.ts *.pyi
-    test_*.py *_test.* tests.py conftest.py tests.rs mockServiceWorker.js
+    test_*.py *_test.* tests.py conftest.py tests.rs mockServiceWorker.js *.backup.* *.bak.*
 """
 _is_aside = glob_matcher([f"**/{{{','.join(_FOLDERS.split())}}}/**", f"**/{{{','.join(_FILES.split())}}}"])
 _DOUBTFUL = frozenset(_DOUBTFUL_FOLDERS.split())

@@ -270,10 +270,12 @@ class _UsageReader:
             yield from (guard.test, *_missing_in(guard.test))
         yield from (write.target.target for write in flow.writes if isinstance(write.target, form.Member))
         for test in flow.operations:
-            if test.operator in ("not", "is") or (test.operator == "in" and self._tested(test, frame)):
+            if test.operator in ("not", "is", "typeof") or (
+                test.operator == "in" and self._tested(test, frame)
+            ):
                 yield from test.operands
         if frame.caller in self._reach:
-            yield from (leave.value for leave in flow.returns if leave.value)
+            yield from (part for leave in flow.returns if leave.value for part in _choices(leave.value))
         for call in flow.calls:
             yield from self._passed(frame.site(call), whole)
 
@@ -329,8 +331,10 @@ def _step(option: Origin) -> tuple[Origin | None, str | None]:
 
 
 def _choices(node: Form) -> Iterator[Form]:
-    """The value itself, and each side of `a ?? b`."""
+    """The value itself, and each side of `a ?? b` or of `test ? a : b`."""
     yield node
+    if isinstance(node, form.If) and node.is_expression:
+        yield from (part for arm in (node.then, node.otherwise) if arm for part in _choices(arm))
     if isinstance(node, form.Logical):
         yield from (*_choices(node.left), *_choices(node.right))
 

@@ -33,6 +33,8 @@ def calls_of(request: Request, head: Site, receiver: Instance | None, callers: C
     for method, target in _pairs([] if unknown else methods, targets):
         if method == INVOKE and (target.path or "").startswith("plugin:"):
             continue
+        if (target.path or "").startswith(("/data:", "/blob:")):
+            continue  # Such a URL holds its own contents.
         cause = ""
         if target.path is None:
             what = "command" if method == INVOKE else "path"

@@ -90,7 +90,7 @@ def test_the_cache_changes_no_result(tmp_path):
 
 
 def test_a_new_field_has_only_its_own_contract_compared_again(tmp_path, monkeypatch):
-    second = {"web/b.ts": STAGE_TS, "api/b.py": STAGES["api/stage.py"]}
+    second = {"web/b.ts": STAGE_TS, "api/b.py": STAGES["api/stage.py"].replace(', "gone"', "")}
     root = str(write_files(tmp_path, MANIFESTS | MIRROR | second))
     audit(Project(root, use_cache=True))
     compared = []

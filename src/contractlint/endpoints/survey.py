@@ -70,16 +70,16 @@ class Survey:
         return openapi.documents_among(self.project, paths, named=globs)
 
     def is_ignored(self, method: str, path: str) -> bool:
-        """An entry is a path glob, which may follow a method or `*`."""
-        is_found = False
+        """An entry is a path glob, which may follow a method or `*`. One that starts with `!` is an exception."""
+        found = []
         for entry in listed(self._options.ignore):
-            verb, _, glob = entry.strip().rpartition(" ")
+            verb, _, glob = entry.removeprefix("!").strip().rpartition(" ")
             spelled = [re.sub(r"\{[^{},]*\}", "{}", text).strip("/") for text in (glob, path)]
             names_path = re.fullmatch(_glob_pattern(spelled[0]), spelled[1])
             if names_path and fnmatchcase(method, verb.strip().upper() or "*"):
-                self.used_ignores.add(entry)
-                is_found = True
-        return is_found
+                found.append(entry)
+        self.used_ignores.update(found)
+        return bool(found) and not any(entry.startswith("!") for entry in found)
 
     def _is_link_ignored(self, link: Link) -> bool:
         paths = ("/".join(link.path), link.call.path, link.endpoint and link.endpoint.path)

@@ -9,8 +9,8 @@ from contractlint.core.errors import Unresolved, suggestion
 from contractlint.core.findings import Finding
 from contractlint.languages.suffixes import as_folder_file
 from contractlint.project.checkout import Project
-from contractlint.project.globs import glob_matcher
-from contractlint.project.paths import is_outside, parent
+from contractlint.project.globs import fixed_start, glob_matcher
+from contractlint.project.paths import child, is_outside, is_within, join, parent
 
 _CHOICE = r"\{([^{}]*)\}"
 _MAX_CHOICES = 100
@@ -18,8 +18,22 @@ _MAX_CHOICES = 100
 
 def idle_paths(project: Project, rule: Rule[BoundaryOptions]) -> Iterator[Finding]:
     for index, entry in enumerate(listed(rule.options.deny)):
-        if _is_path(project, entry) and (problem := _absent(project, entry)):
+        if _is_path(project, entry) and (problem := _absent(project, entry) or _never_denied(rule, entry)):
             yield problem.finding(rule.span("deny", index), "deny", entry)
+
+
+def _never_denied(rule: Rule[BoundaryOptions], entry: str) -> Unresolved | None:
+    """An `each` that lacks its `/*` makes one folder of all that should be kept apart."""
+    folders = listed(rule.options.each or [])
+    if len(folders) != 1 or re.search(r"[*?{]", folders[0]):
+        return None
+    folder = join("", folders[0])
+    if not is_within(fixed_start(entry), folder):
+        return None
+    return Unresolved(
+        f"`{entry}` denies nothing, as what is inside the folder of `each` is never denied",
+        help=f"To keep its subfolders apart, write `each: {child(folder, '*')}`.",
+    )
 
 
 def _absent(project: Project, entry: str) -> Unresolved | None:

@@ -36,12 +36,18 @@ class CrateLinker(Linker):
 
         resolver = self.project.service(PathResolver)
         is_for_development = bool(scan.imports) and resolver.is_for_development(path)
+        crate = self._cargo.crate_of(path)
+        needed = crate.dependencies if crate else ()
+        # What only tests can build with is used only by them, or by the code that a macro writes.
+        only_for_tests = {one.package for one in needed} - {one.package for one in needed if not one.is_dev}
         edges: dict[object, Edge] = {}
         for found in scan.imports:
-            start, kind = found.specifier.split("::"), "dev" if is_for_development else found.kind
+            start = found.specifier.split("::")
             for names in [[*start, name] for name in found.names.split()] or [start]:
                 target, used = resolver.resolve(path, names) or (None, 0)
                 if target and target.path != path:
+                    is_dev = is_for_development or target.module.partition("::")[0] in only_for_tests
+                    kind = "dev" if is_dev else found.kind
                     taken = found.names if target.external else ""
                     edge = Edge(target, "::".join(names[:used]), found.line, kind, None, taken)
                     edges.setdefault((target, found.line, kind), edge)

@@ -70,7 +70,7 @@ class Survey:
         return openapi.documents_among(self.project, paths, named=globs)
 
     def is_ignored(self, method: str, path: str) -> bool:
-        """An entry is a path glob, which may follow a method or `*`. One that starts with `!` is an exception."""
+        """An entry is a path glob, which may follow a method or `*`. A `!` starts an exception."""
         found = []
         for entry in listed(self._options.ignore):
             verb, _, glob = entry.removeprefix("!").strip().rpartition(" ")

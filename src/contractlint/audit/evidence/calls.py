@@ -13,8 +13,10 @@ from contractlint.audit.effects import Effect
 from contractlint.audit.inventory import CONTAINED, Inventory
 from contractlint.audit.results import Route
 from contractlint.core.findings import NOT_CHECKED, Finding, Location
+from contractlint.endpoints.contents import common_fields
 from contractlint.project.checkout import Project
 from contractlint.project.memory import remember
+from contractlint.shapes.model import Field, Shape
 
 if TYPE_CHECKING:
     from contractlint.endpoints.breakages import Breakage
@@ -53,7 +55,6 @@ def survey_of(project: Project) -> "Survey":
 
 def _judge(project: Project) -> Calls:
     from contractlint.endpoints.breakages import PARTS, part_of
-    from contractlint.endpoints.contents import common_fields
     from contractlint.endpoints.links import name_of
     from contractlint.endpoints.unlinked import unlinked_findings
     from contractlint.endpoints.verdicts import breakages
@@ -68,8 +69,8 @@ def _judge(project: Project) -> Calls:
             routes[link.endpoint].callers.append(link.call.span.locate())
             for part in PARTS if link.endpoint and not link.why else ():
                 ours, theirs = (part_of(end.exchange, part) for end in (link.call, link.endpoint))
-                shapes |= {(ours.writes, theirs.writes)} if ours and theirs else set()
-    spans = {field.span for two in shapes for field in common_fields(*two)}
+                shapes |= {(part, ours.writes, theirs.writes)} if ours and theirs else set()
+    spans = {field.span for compared in shapes for field in _judged_fields(*compared)}
     has_ends = survey.links or routes or survey.tools.all
     calls = Calls(routes=list(routes.values()), counts=survey.counts() if has_ends else {})
     calls.findings += (replace(finding, rule=DEFAULT_NAME) for finding in survey.tools.findings(strict=False))
@@ -85,6 +86,14 @@ def _judge(project: Project) -> Calls:
             is_doubt = finding.code in NOT_CHECKED or named.id in calls.doubted
             calls.findings.append(replace(named, severity="warning") if is_doubt else named)
     return calls
+
+
+def _judged_fields(part: str, client: Shape, server: Shape) -> list[Field]:
+    """Where a request may leave out what its server requires, the call is not shown to be safe."""
+    fields = common_fields(client, server)
+    required = {field.name for field in common_fields(server, server) if not field.optional}
+    unsafe = {field.name for field in fields if field.optional} & required if part != "response" else set()
+    return [field for field in fields if field.name not in unsafe]
 
 
 def _is_a_spare_key(breakage: "Breakage") -> bool:

@@ -61,7 +61,8 @@ def breaks(case: Case) -> bool:
             is_its_schema = holder.home.language == lacker.home.language and not lacker.is_erased
             return values.breaks(case) if holder.form == "values" else not holder.is_erased or is_its_schema
         case Effect.SPELLING | Effect.TYPE | Effect.DEFAULT:
-            return True
+            # A document may describe what a server makes of its types, unless nearly all of them match.
+            return case.pair.is_exact or case.pair.is_in_code
         case Effect.FIELD:
             return case.pair.is_exact and not (holder.is_erased or lacker.is_erased)
     parsers_meet = holder.kind == lacker.kind == "parser" and holder.home.language != lacker.home.language

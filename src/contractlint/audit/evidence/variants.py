@@ -1,17 +1,22 @@
 """Records that restate the variants of another party's union, as `WaitAction` and `TapAction` do `Action`."""
 
 from collections.abc import Iterator
+from itertools import permutations
 
 from contractlint.audit.effects import Case, Effect
 from contractlint.audit.evidence import mirrors
 from contractlint.audit.inventory import Inventory, Symbol
-from contractlint.audit.pairs import Pair, are_alike, may_meet
+from contractlint.audit.pairs import Pair, are_alike, may_meet, namesake_pairs
 from contractlint.contracts.namesakes import name_words
 
 _FEWEST_VARIANTS = 3
 
 
 def find(inventory: Inventory) -> Iterator[Pair]:
+    namesakes = inventory.service(namesake_pairs)
+    paired = {
+        (one.at, other.home) for pair in namesakes for one, other in permutations((pair.first, pair.second))
+    }
     for symbols in inventory.declared.values():
         families: dict[str, list[Symbol]] = {}
         for symbol in symbols:
@@ -20,7 +25,8 @@ def find(inventory: Inventory) -> Iterator[Pair]:
         for last_word, family in families.items():
             for union in inventory.by_stem.get(last_word, ()) if len(family) >= _FEWEST_VARIANTS else ():
                 if union.home.language != family[0].home.language and may_meet(union, family[0]):
-                    yield from _restated(inventory, union, family)
+                    unpaired = [symbol for symbol in family if (symbol.at, union.home) not in paired]
+                    yield from _restated(inventory, union, unpaired)
 
 
 def breaks(case: Case) -> bool:

@@ -52,9 +52,10 @@ def _judge(project: Project, paths: list[str], product: list[str]) -> Examples:
     documented = {name for names in offered.values() for name in names}
     read: dict[str, list[Span]] = {}
     stretches: set[str] = set()
+    within = frozenset(product)
     for path in files_with_reads(project, product) if documented else ():
         with suppress(*CONTAINED):
-            for found in names_read(project, path):
+            for found in names_read(project, path, within):
                 if ANY not in found.text:
                     read.setdefault(found.text, []).append(found.span)
                 elif found.text != ANY:

@@ -1,7 +1,7 @@
 """The environment variables that code reads, in any language."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from contractlint.core.errors import InputError, Unresolved
 from contractlint.core.source import Source
@@ -71,18 +71,20 @@ _LIBRARY_CODE = re.compile(
 _EVERYTHING = re.compile("")
 
 
-def read_code(project: Project, title: str, paths: Sequence[str]) -> Found:
+def read_code(project: Project, glob: str, paths: Sequence[str]) -> Found:
     names: list[Name] = []
     broken: list[Shape] = []
+    within = frozenset(paths)
     for path in files_with_reads(project, paths):
         try:
-            names += names_read(project, path)
+            names += names_read(project, path, within)
         except InputError as error:
             broken.append(unknown(error, Source(path, "").span()))
     if not names and not broken:
-        raise Unresolved(f"no code in {title} reads an environment variable")
+        raise Unresolved(f"no code in {glob} reads an environment variable")
     span = (names or broken)[0].span
     reads, writes = (Union(span, (*(name.shape(side) for name in names), *broken)) for side in (False, True))
+    title = "the code" if glob == "**" else f"the code in {glob}"
     return Found(Declaration(title, span, VALUE_LIST, reads, writes))
 
 
@@ -91,12 +93,13 @@ def files_with_reads(project: Project, paths: Iterable[str]) -> Iterator[str]:
     return paths_mentioning(project, filter(language_of, paths), *_SIGNS)
 
 
-def names_read(project: Project, path: str) -> list[Name]:
-    """Through a wrapper that this file holds, the names may be written in other files."""
+def names_read(project: Project, path: str, within: Container[str]) -> list[Name]:
+    """Through a wrapper that this file holds, the names may come from the other files `within`."""
     tracer, module = project.service(Tracer), open_module(project, path)
     pattern = _EVERYTHING if _LIBRARY_CODE.search(module.source.text) else _CODE
     frames = _frames(tracer, module, pattern)
     found = [name for frame in frames for name in _in_frame(tracer, frame, pattern)]
+    found = [name for name in found if not name.caller or name.caller in within]
     return list(dict.fromkeys([*found, *_in_classes(tracer, module)]))
 
 

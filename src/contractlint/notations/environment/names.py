@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.origins.calling import parameter_value
@@ -25,6 +26,8 @@ class Name(Struct, frozen=True):
     span: Span
     is_synonym: bool = False
     """It is read too, but it is not the usual spelling."""
+    caller: str = ""
+    """The file that passes it to a wrapper, if one does."""
 
     @property
     def pattern(self) -> str:
@@ -47,17 +50,24 @@ def names_of(tracer: Tracer, key: Origin, depth: int = 0) -> Iterator[Name]:
         elif isinstance(option, Text):
             yield from _joined(tracer, option, depth)
         elif depth < _MAX_WRAPPERS and (passed := _passed(tracer, option)):
-            yield from (name for value in passed for name in names_of(tracer, value, depth + 1))
+            for value, caller in passed:
+                names = names_of(tracer, value, depth + 1)
+                yield from (replace(name, caller=name.caller or caller) for name in names)
         elif not is_absent(option):
             yield Name(ANY, option.span)
 
 
-def _passed(tracer: Tracer, origin: Origin) -> list[Origin]:
+def _passed(tracer: Tracer, origin: Origin) -> list[tuple[Origin, str]]:
+    """Each value, with the file that passes it."""
     if isinstance(origin, Argument) and origin.frame.closure:
         # A wrapper may have more callers than one choice of origins holds.
-        return [parameter_value(origin.parameter, frame) for frame in callers(tracer, origin.frame.closure)]
+        frames = callers(tracer, origin.frame.closure)
+        return [
+            (parameter_value(origin.parameter, frame), (frame.caller or frame).code.span.source.path)
+            for frame in frames
+        ]
     followed = through_callers(tracer, origin) if isinstance(origin, Attribute) else origin
-    return [] if followed is origin else [followed]
+    return [] if followed is origin else [(followed, "")]
 
 
 def _joined(tracer: Tracer, text: Text, depth: int) -> Iterator[Name]:
@@ -67,6 +77,7 @@ def _joined(tracer: Tracer, text: Text, depth: int) -> Iterator[Name]:
     ways = product(*choices)
     for way in islice(ways, _MAX_NAMES):
         span = way[varied].span if way and len(choices[varied]) > 1 else text.span
-        yield Name(re.sub(r"\*+", ANY, "".join(part.text for part in way)), span)
+        caller = max((part.caller for part in way), default="")
+        yield Name(re.sub(r"\*+", ANY, "".join(part.text for part in way)), span, caller=caller)
     if next(ways, None):
         yield Name(ANY, text.span)

@@ -106,7 +106,10 @@ class Linker:
     def _weigh_base(self, group: list[Link], host: str) -> None:
         """The address may be that of any server, and only the share of calls that fit says it is this one."""
         linked = [link for link in group if link.endpoint]
-        routes = len({link.route for link in linked})
+        # A route such as `/{slug}` answers any word, which says nothing of whose address this is.
+        routes = len(
+            {link.route for link in linked if link.endpoint and resource(segments(link.endpoint.path))}
+        )
         share = routes / len({link.route for link in group})
         if host and not is_local(host):
             if routes < _FEW_ROUTES or share < _NEARLY_ALL:

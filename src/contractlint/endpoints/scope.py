@@ -29,7 +29,13 @@ _MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "requirements.txt", 
 class Scope:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._packages = {"", *map(parent, project.files_named(_MANIFESTS))}
+        # Beside an `__init__.py`, a `setup.py` is a module like any other.
+        manifests = (
+            path
+            for path in project.files_named(_MANIFESTS)
+            if not (path.endswith("/setup.py") and project.is_file(f"{parent(path)}/__init__.py"))
+        )
+        self._packages = {"", *map(parent, manifests)}
         installed = (
             path for path in project.files_named(("METADATA",)) if parent(path).endswith(".dist-info")
         )

@@ -8,6 +8,7 @@ from contractlint.core.findings import Finding, Location, Member
 from contractlint.endpoints.breakages import Breakage
 from contractlint.endpoints.links import Link, name_of
 from contractlint.endpoints.naming import caller_name, definition_at
+from contractlint.languages.suffixes import GO_SUFFIX
 from contractlint.project.checkout import Project
 from contractlint.shapes.descriptions import describe_refused
 from contractlint.shapes.model import Object
@@ -59,6 +60,8 @@ def _cause(project: Project, found: Breakage) -> tuple[str, ...]:
         span = mismatch.read.span if mismatch.read else mismatch.difference.read_at
     else:
         span = mismatch.difference.written_at if is_response else mismatch.difference.read_at
+    if is_response and mismatch.difference.code == "value-drift" and span.source.path.endswith(GO_SUFFIX):
+        span = mismatch.difference.read_at  # Each value of a Go enum is a declaration of its own.
     owner = definition_at(project, span)
     server_field = mismatch.written if is_response else mismatch.read
     if (

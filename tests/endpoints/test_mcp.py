@@ -64,6 +64,16 @@ def test_a_table_of_handlers_is_followed_and_a_tool_can_be_ignored(tmp_path):
     assert_findings(findings_of(tmp_path, files), ["field-drift server.ts:8 note_id `b` noteId"])
 
 
+def test_a_handler_is_found_inside_its_wrappers(tmp_path):
+    server = script(
+        '{ name: "a", inputSchema: object({ id: text }, []) }', "return input as { id?: number };"
+    )
+    server = (
+        server.replace("async (request)", "logged('calls', async (request)").removesuffix("});\n") + "}));"
+    )
+    assert_findings(findings_of(tmp_path, RULE | {"server.ts": server}), ["type-drift server.ts:8 id"])
+
+
 def test_a_switch_may_have_hundreds_of_cases(tmp_path):
     tools = ", ".join(f'{{ name: "t{n}", inputSchema: object({{ k{n}: text }}, []) }}' for n in range(300))
     cases = "".join(f'case "t{n}": {{ return input as {{ k{n}?: string }}; }}\n' for n in range(299))
@@ -124,6 +134,8 @@ server.registerTool("add", { inputSchema: { title: z.string(), pin: z.boolean().
 server.tool("drop", "Removes a note.", { id: z.number() }, () => {});
 server.tool(process.argv[2], () => {});
 ({ tool() {} }).tool("not-a-tool", () => {});
+function plain(name: string) { server.tool(name, () => {}); }
+plain("wipe");
 """,
     "server.py": """\
 from mcp.server.fastmcp import Context, FastMCP
@@ -141,7 +153,7 @@ def test_tools_are_listed_as_endpoints(tmp_path):
     survey = Survey(Project(str(write_files(tmp_path, HIGH_LEVEL))), CallOptions())
     listing = json.loads(ENDPOINT_FORMATS["json"](survey))
     found = [(endpoint["method"], endpoint["path"]) for endpoint in listing["endpoints"]]
-    assert found == [("TOOL", "add"), ("TOOL", "drop"), ("TOOL", "search")]
+    assert found == [("TOOL", "add"), ("TOOL", "drop"), ("TOOL", "search"), ("TOOL", "wipe")]
     assert [gap["line"] for gap in listing["unreadable"]] == [6]
 
 

@@ -151,7 +151,7 @@ class Survey:
             "outgoing_calls": self._outgoing,
             "linked_calls": len(linked),
             "typed_calls": sum(not self.why_untyped(link) for link in linked),
-            **({"compared_tools": len(self.tools.compared)} if self.tools.all else {}),
+            **self.tools.counts(),
         }
 
 

@@ -30,16 +30,20 @@ class Tools:
         if files_holding(project, code, *_SIGNS):
             from contractlint.endpoints.servers.mcp.tools import find_tools
 
-            for found in find_tools(project, code):
-                if isinstance(found, Gap):
-                    self.gaps.append(found)
-                else:
-                    self.all.append(found)
+            # A server that is set up from several places has each of its tools several times.
+            found = list(find_tools(project, code))
+            self.gaps += {gap.span: gap for gap in found if isinstance(gap, Gap)}.values()
+            self.all += {(tool.path, tool.span): tool for tool in found if not isinstance(tool, Gap)}.values()
 
     @cached_property
     def compared(self) -> "list[Tool]":
         """Those that publish one declaration, and whose handler shows another."""
         return [tool for tool in self.all if tool.is_comparable and not self._is_ignored(TOOL, tool.path)]
+
+    def counts(self) -> dict[str, int]:
+        """For the summary, which names tools only where there are some."""
+        counts = {"compared_tools": len(self.compared)} if self.all else {}
+        return counts | ({"unread_tool_lists": len(self.gaps)} if self.gaps else {})
 
     def findings(self, *, strict: bool) -> Iterator[Finding]:
         for tool in self.compared:

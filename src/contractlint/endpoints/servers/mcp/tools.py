@@ -14,6 +14,7 @@ from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import (
     call_sites,
     callee_name,
+    callers,
     frames_mentioning,
     modules_mentioning,
     through_callers,
@@ -25,6 +26,7 @@ from contractlint.evaluate.origins.values import (
     Attribute,
     Closure,
     Element,
+    Frame,
     Given,
     Items,
     Origin,
@@ -71,9 +73,9 @@ def find_tools(project: Project, paths: Sequence[str]) -> Iterator[Tool | Gap]:
         for frame in frames_mentioning(tracer, module, _CODE):
             for site in call_sites(frame, lambda call: callee_name(call) in _METHODS):
                 if _is_named(site.callee, _REGISTERS):
-                    yield _registered_tool(site)
+                    yield from _registered_tools(tracer, site)
                 elif _is_named(site.callee, _SETS_HANDLER) and (role := _request_of(site)):
-                    handlers[role] += closures(site.argument(1))
+                    handlers[role] += _unwrapped(site.form.arguments[1:2], site.frame)
             for decorator in frame.closure.decorators if frame.closure else ():
                 assert frame.closure
                 if _is_named(decorator, _DECORATES):
@@ -94,18 +96,34 @@ def _request_of(site: Site) -> str | None:
     return next((_REQUESTS[name] for name in names if name in _REQUESTS), None)
 
 
-def _nearest(lister: Closure, callers: list[Closure]) -> Closure | None:
+def _unwrapped(nodes: Sequence[form.Form], frame: Frame) -> list[Closure]:
+    """The handler inside wrappers such as `withLogging(handler)`, which pass the request on."""
+    found: list[Closure] = []
+    for node in nodes:
+        inner = _unwrapped(node.arguments, frame) if isinstance(node, form.Call) else []
+        found += inner or closures(frame.trace(node))
+    return found
+
+
+def _nearest(lister: Closure, handlers: list[Closure]) -> Closure | None:
     """The handler of calls that belongs to a list: the next in its file, or else the only one."""
-    near = [caller for caller in callers if caller.span.source is lister.span.source]
+    near = [caller for caller in handlers if caller.span.source is lister.span.source]
     if near:
         return min(near, key=lambda caller: (caller.span.start < lister.span.start, caller.span.start))
-    return callers[0] if len(callers) == 1 else None
+    return handlers[0] if len(handlers) == 1 else None
 
 
 def _tool(name: str | None, span: Span, read_body: Callable[[], Declaration | None]) -> Tool | Gap:
     if name is None:
         return Gap(span, "the name of this tool is known only at run time")
     return Tool(TOOL, name, span, FRAMEWORK, read_exchange=lambda: Exchange(body=read_body()))
+
+
+def _registered_tools(tracer: Tracer, site: Site) -> list[Tool | Gap]:
+    """A helper that is given the name registers one tool for each of its callers."""
+    helper = site.frame.closure
+    frames = callers(tracer, helper) if helper and text_of(site.argument(0)) is None else []
+    return [_registered_tool(frame.site(site.form)) for frame in frames] or [_registered_tool(site)]
 
 
 def _registered_tool(site: Site) -> Tool | Gap:
@@ -149,9 +167,8 @@ def _listed_tools(project: Project, lister: Closure, caller: Closure | None) -> 
 
 
 def _items(tracer: Tracer, listed: Origin, depth: int = 0) -> Iterator[Origin]:
-    """All that a list may hold. A filter only hides some tools from some clients."""
+    """All that a list may hold. What is not known stands for itself."""
     for option in alternatives(listed):
-        method = option.site.callee if isinstance(option, Result) else None
         if depth > _MAX_STEPS:
             yield option
         elif isinstance(option, Argument) and (passed := through_callers(tracer, option)) is not option:
@@ -159,15 +176,24 @@ def _items(tracer: Tracer, listed: Origin, depth: int = 0) -> Iterator[Origin]:
         elif isinstance(option, Items):
             for item in option.items:
                 yield from _items(tracer, item.collection, depth + 1) if isinstance(item, Element) else [item]
-        elif isinstance(method, Attribute) and method.name in ("filter", "sort", "toSorted", "slice"):
-            yield from _items(tracer, method.owner, depth + 1)
-        elif isinstance(option, Result) and isinstance(method, Attribute) and method.name == "map":
-            site, items = option.site, list(_items(tracer, method.owner, depth + 1))
-            changes = closures(site.argument(0))
-            yield from (result_of(change, Given([item]), site.frame) for change in changes for item in items)
-            yield from () if changes else [option]
+        elif isinstance(option, Result):
+            for method in alternatives(option.site.callee):
+                yield from _derived_items(tracer, option, method, depth + 1)
         else:
             yield option
+
+
+def _derived_items(tracer: Tracer, result: Result, method: Origin, depth: int) -> Iterator[Origin]:
+    """A filter only hides some tools from some clients."""
+    if not isinstance(method, Attribute):
+        yield result
+    elif method.name in ("filter", "sort", "toSorted", "slice"):
+        yield from _items(tracer, method.owner, depth)
+    elif method.name == "map" and (changes := closures(result.site.argument(0))):
+        for item in dict.fromkeys(_items(tracer, method.owner, depth)):
+            yield from (result_of(change, Given([item]), result.site.frame) for change in changes)
+    else:
+        yield result
 
 
 def _entry(holder: Origin | None, key: str) -> Origin | None:

@@ -378,3 +378,13 @@ def test_one_open_base_has_one_name(tmp_path):
     }
     first, second, third = (call.base_name for call in calls_in(tmp_path, files))
     assert first == second != third
+
+
+def test_calls_that_multiply_at_each_level_are_not_all_followed(tmp_path):
+    """There are 8 ** 10 ways down to the last function."""
+    levels = "".join(
+        f"function part{level}(key) {{ return {' + '.join([f'part{level + 1}(key)'] * 8)}; }}\n"
+        for level in range(10)
+    )
+    calls = calls_in(tmp_path, levels + 'fetch("/pets?key=" + part0(1)); fetch("/owners");')
+    assert list(map(route, calls)) == ["GET /pets", "GET /owners"]

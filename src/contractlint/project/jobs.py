@@ -16,7 +16,7 @@ from contractlint.core.source import SUPPRESSION_MARK, Source
 from contractlint.project import cache
 from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
-from contractlint.project.memory import InexactRecall, readers_of
+from contractlint.project.memory import InexactRecall, is_remembering, readers_of
 from contractlint.project.packing import Packed, Packer, Unpacker, Vocabulary
 from contractlint.project.parallel import Companion
 from contractlint.project.search import WordIndex, WordSearch
@@ -134,8 +134,9 @@ class Pending(Generic[T]):
             self._companion = None
 
     def _recall(self, statement: bytes) -> _Transcript | None:
+        """Only a caller that remembers its work is ready to start again after `InexactRecall`."""
         project = self._project
-        stored = cache.load(project, self._job.name, _Transcript)
+        stored = cache.load(project, self._job.name, _Transcript) if is_remembering(project) else None
         if not (stored and stored.footing and stored.statement == statement):
             return None
         if cache.renew(project, stored.footing.inputs) is None:

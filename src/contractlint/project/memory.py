@@ -47,6 +47,10 @@ def _readers(_: Project) -> list[SideReader]:
     return []
 
 
+def is_remembering(project: Project) -> bool:
+    return bool(project.service(_open_memories))
+
+
 def remember(
     project: Project, key: str, kind: type[T], compute: Callable[[], T], *, paths: Iterable[str] = ()
 ) -> T:

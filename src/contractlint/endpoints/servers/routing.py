@@ -188,9 +188,11 @@ class Routing:
         stem = name.partition(".")[0]
         called = re.compile(rf"\b{re.escape(holder.name)}\.(?:{'|'.join(self._framework.methods)})\b")
         for path in paths_mentioning(project, self._paths, f"{holder.name}."):
+            if path in self._seen:
+                continue
             text = project.source(path).text
             is_near = path.startswith(folder) or stem in text or folder.rpartition("/")[2] in text
-            if path not in self._seen and is_near and called.search(text):
+            if is_near and called.search(text):
                 self._schedule(path)
 
     def _schedule(self, item: Frame | str) -> None:

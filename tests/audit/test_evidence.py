@@ -128,6 +128,13 @@ DRIFT = {
     "files that mirror each other": (MIRROR, "type-drift", "size"),
 }
 NO_DRIFT = {
+    "a dead function whose name a server has too": {
+        "web/package.json": '{"name": "web", "private": true}',
+        "web/buy.ts": f"export function buy() {{ {CALL['web/buy.ts']} }}",
+        "api/server.py": SERVER,
+        "relay/package.json": "{}",
+        "relay/main.ts": "const buy = 1; console.log(buy);",
+    },
     "a second spelling of a value": edited(STAGES, "api/stage.py", "gone", "LIVE"),
     "a spare key in a body": SPARE_KEY,
     "a record whose true counterpart a call shows": SENT_OTHERWISE,

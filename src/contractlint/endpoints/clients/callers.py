@@ -1,18 +1,22 @@
 """What uses the function that a call stands in."""
 
 import re
+from contextlib import suppress
 from itertools import chain, islice
 
+from contractlint.core.errors import InputError
 from contractlint.core.source import Span
+from contractlint.documents.loading import load_document
 from contractlint.endpoints.clients import naming
 from contractlint.endpoints.clients.mutations import mutating
 from contractlint.endpoints.clients.sites import Sites
 from contractlint.endpoints.clients.texts import Texts
+from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.queries import closures
 from contractlint.evaluate.origins.values import Frame, Instance, Site
 from contractlint.ir import form
 from contractlint.languages.suffixes import TEMPLATE_SUFFIXES
-from contractlint.project.search import files_ending
+from contractlint.project.search import files_ending, files_holding
 
 MAX_CALLERS = 8
 _IMPORTED_ONLY = re.compile(r"/(?:components|contexts)/.*\.[jt]sx?$")
@@ -61,9 +65,11 @@ class Callers:
 
     def _is_named_elsewhere(self, name: str, function: Span) -> bool:
         project = self._texts.project
+        reach = self._reach_of(function.source.path)
         places = (
             start
             for path, text in self._texts.naming(name)
+            if path.startswith(reach)
             for start in naming.offsets(text, name)
             if not (path == function.source.path and function.start <= start < function.end)
             and not naming.is_idle(text, start)
@@ -74,6 +80,19 @@ class Callers:
         return len(list(islice(places, 2))) > own or bool(
             files_ending(project, TEMPLATE_SUFFIXES).naming(name)
         )
+
+    def _reach_of(self, path: str) -> str:
+        """The start of the paths that can use a file: nothing outside uses a private, unlisted package."""
+        project = self._texts.project
+        package = project.service(Scope).package_of(path)
+        manifests = project.files_named(("package.json",))
+        with suppress(InputError):
+            if (own := f"{package}/package.json") in manifests:
+                manifest = load_document(project, own)
+                name, private = manifest.find("name"), manifest.find("private")
+                if name and private and files_holding(project, manifests, f'"{name.content}"') == [own]:
+                    return f"{package}/"
+        return ""
 
     def _is_orphan(self, path: str) -> bool:
         """No other file names it, and it lies where no framework loads a file by itself."""

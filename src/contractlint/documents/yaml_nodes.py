@@ -36,7 +36,7 @@ _STRING_TAG = "tag:yaml.org,2002:str"
 
 
 class _Value(Struct, eq=False):
-    """It takes a third of the memory of PyYAML's own node. A scalar is converted only if it is used."""
+    """It is far smaller than PyYAML's own node. A scalar is converted only if it is used."""
 
     start: int
     end: int

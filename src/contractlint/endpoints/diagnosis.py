@@ -135,6 +135,8 @@ class Diagnosis:
         is_suspect = bool(link.nearest and self._is_known(link))
         if link.call.method == INVOKE and link.path and link.path[0].startswith("plugin:"):
             link.settle("outside", "it is a command of a plugin")
+        elif _forwards_own_route(link):
+            link.settle("outside", "it passes a request on to the same path of another server")
         elif not link.is_base_proven and self._is_beside_linked_server(link):
             link.settle("outside", ANOTHER_SERVER)
         elif gap and gap.is_third_party and not (is_suspect and link.nearest not in self._called):
@@ -234,6 +236,13 @@ class Diagnosis:
         if self._lacks_submodule and any(link.outcome == "absent" for link in self._links):
             unexplained = (link for link in self._open() if not link.nearest or link.nearest in self._called)
             _mark_absent(unexplained, "a submodule is not checked out")
+
+
+def _forwards_own_route(link: Link) -> bool:
+    nearest = link.nearest
+    if nearest is None or nearest.span.source.path != link.call.span.source.path:
+        return False
+    return answers(nearest, link.call.method) and identity(nearest.path) == link.path
 
 
 def _places(link: Link) -> list[str]:

@@ -14,6 +14,9 @@ from contractlint.languages.python.masking import FormattedString, Masked
 from contractlint.languages.python.statements import Statement
 
 MAX_BRACKET_DEPTH = 100
+_MAX_TREE_DEPTH = 2000
+"""Each Python has its own limit, and a newer one takes trees that are too deep to be lowered."""
+_LONG_CODE = 3 * _MAX_TREE_DEPTH
 _STACK_FOR_CHAINS = 1000
 """The parser recurses over `A | B | C`, which may have hundreds of members."""
 _BYTES_PER_CHARACTER = 30
@@ -33,6 +36,8 @@ class Piece:
             sys.setrecursionlimit(limit + _STACK_FOR_CHAINS)
             with warnings.catch_warnings(action="ignore"):
                 self.statements: list[Any] = ast.parse(self.masked.code).body
+            if len(code) > _LONG_CODE and _is_too_deep(self.statements):
+                raise RecursionError
         except (SyntaxError, ValueError):
             raise Unreadable("this is not valid Python", place) from None
         except (RecursionError, MemoryError):
@@ -116,6 +121,13 @@ def parse_type_parameters(owner: Piece) -> tuple[Piece, ast.arguments] | None:
     opening, (start, listed) = "def _(", owner.masked.type_parameters
     piece = Piece(f"{opening}{listed}\n): pass\n", owner.offset + start - len(opening), owner.place)
     return piece, piece.statements[0].args
+
+
+def _is_too_deep(level: list[Any]) -> bool:
+    for _ in range(_MAX_TREE_DEPTH):
+        if not (level := [child for node in level for child in ast.iter_child_nodes(node)]):
+            return False
+    return True
 
 
 def _line_of(source: Source, statement: Statement) -> Span:

@@ -55,3 +55,8 @@ boundaries:
 cycles:
   no-file-cycles:
     from: src/**
+
+  no-package-cycles:
+    reason: A lazy or type-only import must not hide that two packages need each other.
+    between: src/contractlint/*
+    kinds: [load, lazy, type]

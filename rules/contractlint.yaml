@@ -32,14 +32,14 @@ boundaries:
     reason: Everything else reads outlines and the common form, so a new language changes nothing there.
     from: src/**
     exclude: src/contractlint/languages/**
-    deny: [ast, "tree_sitter*"]
+    deny: [libcst, "tree_sitter*"]
 
   quick-start:
     reason: A check that the cache answers must not pay for loading a parser.
     from: [src/contractlint/cli/check.py, src/contractlint/checking.py]
     kinds: load
     transitive: true
-    deny: [jsonschema, regex, rich, "tree_sitter*", yaml]
+    deny: [antlr4, dotenv, graphql, jinja2, jsonschema, libcst, regex, rich, sqlglot, "tree_sitter*", yaml]
 
   offline:
     reason: The checkout is enough, so nothing is downloaded.

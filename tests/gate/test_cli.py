@@ -122,7 +122,7 @@ def test_a_warm_check_imports_no_heavy_library(tmp_path):
     program = "import sys; from contractlint.cli import run; run(['check']); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
     assert "No findings" in done.stdout
-    heavy = {"jsonschema", "rich", "regex", "tree_sitter", "yaml"}
+    heavy = {"libcst", "jsonschema", "rich", "regex", "tree_sitter", "yaml"}
     assert not heavy & set(done.stdout.split())
 
 

@@ -9,7 +9,6 @@ from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import Type
 from contractlint.evaluate.python.constants import result_of
 from contractlint.ir.form import walk
-from contractlint.languages.python import parsing
 from contractlint.languages.python.libraries import has_name
 from contractlint.languages.python.modules import Modules
 from contractlint.languages.table import open_module
@@ -78,14 +77,11 @@ def test_extreme_input_ends_in_a_finding(body, expected, tmp_path):
     assert_findings(findings_of(tmp_path, {"contractlint.yaml": CONFIG, "m.py": HEAD + body}), [expected])
 
 
-def pieces_parsed(monkeypatch):
-    parsed, mask = [], parsing.Masked
-    monkeypatch.setattr(parsing, "Masked", lambda code: parsed.append(code) or mask(code))
-    return parsed
-
-
 def test_only_the_statements_that_are_needed_are_parsed(tmp_path, monkeypatch):
-    parsed = pieces_parsed(monkeypatch)
+    import libcst
+
+    parsed, parse = [], libcst.parse_module
+    monkeypatch.setattr(libcst, "parse_module", lambda code: parsed.append(code) or parse(code))
     source = (
         HEAD + "def other(): ...\n" + field("int") + "    def method(self): ...\nclass N(TypedDict): ...\n"
     )
@@ -114,10 +110,11 @@ def test_the_span_of_a_method_has_its_decorators_and_body(tmp_path):
     [
         "x = " + "lambda a, b: " * 60_000 + "1",
         'x = rf"{' + "-" * 60_000 + '1}"',
+        'x = t"{' + "-" * 60_000 + '1}"',
         'x = f"{"" if ' + "-" * 60_000 + '1 else ""}"',
         "def x(a):\n  if a: pass\n" + "  elif(a): pass\n" * 60_000,
     ],
-    ids=["lambda", "raw f-string", "quotes in an f-string", "elif"],
+    ids=["lambda", "raw f-string", "t-string", "quotes in an f-string", "elif"],
 )
 def test_what_would_overflow_the_native_parser_is_refused(tmp_path, code):
     config = "contracts:\n  c: {expect: {enum: [1]}, declarations: [a.py#x]}\n"
@@ -126,7 +123,10 @@ def test_what_would_overflow_the_native_parser_is_refused(tmp_path, code):
 
 
 def test_each_piece_is_parsed_once_and_a_body_only_on_demand(tmp_path, monkeypatch):
-    parsed = pieces_parsed(monkeypatch)
+    import libcst
+
+    parsed, parse = [], libcst.parse_module
+    monkeypatch.setattr(libcst, "parse_module", lambda code: parsed.append(code) or parse(code))
     source = "@staticmethod\ndef run(size: int = 1) -> str:\n    return 'done'\n"
     project = Project(str(write_files(tmp_path, {"m.py": source})))
     (definition,) = open_module(project, "m.py").outline()
@@ -145,7 +145,7 @@ def test_listing_an_outline_does_not_import_the_parser(tmp_path):
         "from contractlint.languages.table import open_module\n"
         "from contractlint.project.checkout import Project\n"
         "names = [entry.name for entry in open_module(Project(sys.argv[1]), 'm.py').outline()]\n"
-        "print(names, 'contractlint.languages.python.parsing' in sys.modules)"
+        "print(names, 'libcst' in sys.modules)"
     )
     printed = subprocess.check_output([sys.executable, "-c", program, str(tmp_path)], text=True)
     assert printed.strip() == "['A', 'run'] False"

@@ -1,7 +1,8 @@
 """The patterns of Python's `match`, spelled out as tests that also bind what they capture."""
 
-import ast
 from functools import partial, reduce
+
+import libcst as cst
 
 from contractlint.ir import form
 from contractlint.ir.form import Assign, Block, Constant, Form, Member, Name, Operation
@@ -15,32 +16,31 @@ class Patterns:
         self._span = expressions.span
         self._expression = expressions.expression
 
-    def matches(self, pattern: ast.pattern, value: Form) -> Form:
+    def matches(self, pattern: cst.CSTNode, value: Form) -> Form:
         span = value.span
         match pattern:
-            case ast.MatchValue():
-                return Operation(span, "==", (value, self._expression(pattern.value)))
-            case ast.MatchSingleton():
-                return Operation(span, "is", (value, Constant(self._span(pattern), pattern.value)))
-            case ast.MatchOr():
+            case cst.MatchValue() | cst.MatchSingleton():
+                sign = "==" if isinstance(pattern, cst.MatchValue) else "is"
+                return Operation(span, sign, (value, self._expression(pattern.value)))
+            case cst.MatchOr():
                 return reduce(
                     partial(form.Logical, span, "or"),
-                    (self.matches(part, value) for part in pattern.patterns),
+                    (self.matches(part.pattern, value) for part in pattern.patterns),
                 )
-            case ast.MatchAs():
+            case cst.MatchAs():
                 inner = [self.matches(pattern.pattern, value)] if pattern.pattern else []
                 return all_of(span, [*inner, *self._captures(pattern.name, value)])
-            case ast.MatchMapping():
+            case cst.MatchMapping():
                 return self._matches_keys(pattern, value)
-            case ast.MatchSequence():
+            case cst.MatchList() | cst.MatchTuple():
                 return self._matches_items(pattern, value)
-            case ast.MatchClass() if (
+            case cst.MatchClass() if (
                 not pattern.patterns or self._span(pattern.cls).text in _BUILT_IN_CLASSES
             ):
-                inner = [self.matches(part, value) for part in pattern.patterns]
+                inner = [self.matches(part.value, value) for part in pattern.patterns]
                 inner += [
-                    self.matches(part, Member(span, value, Constant(span, name)))
-                    for name, part in zip(pattern.kwd_attrs, pattern.kwd_patterns, strict=True)
+                    self.matches(element.pattern, Member(span, value, Constant(span, element.key.value)))
+                    for element in pattern.kwds
                 ]
                 return all_of(
                     span, [builtin_call(span, "isinstance", value, self._expression(pattern.cls)), *inner]
@@ -51,32 +51,34 @@ class Patterns:
             tuple(part for part in form.walk(value) if isinstance(part, Name)),
         )
 
-    def _matches_keys(self, pattern: ast.MatchMapping, value: Form) -> Form:
+    def _matches_keys(self, pattern: cst.MatchMapping, value: Form) -> Form:
         span = value.span
-        keys = list(map(self._expression, pattern.keys))
+        keys = [self._expression(part.key) for part in pattern.elements]
         tests = [
             Operation(span, "is mapping", (value,)),
             *(Operation(span, "in", (key, value)) for key in keys),
         ]
         inner = [
-            self.matches(element, Member(span, value, key, True))
-            for element, key in zip(pattern.patterns, keys, strict=True)
+            self.matches(element.pattern, Member(span, value, key, True))
+            for element, key in zip(pattern.elements, keys, strict=True)
         ]
         return all_of(
             span,
             [*tests, *inner, *self._captures(pattern.rest, Operation(span, "omit", (value, *keys)))],
         )
 
-    def _matches_items(self, pattern: ast.MatchSequence, value: Form) -> Form:
+    def _matches_items(self, pattern: cst.MatchList | cst.MatchTuple, value: Form) -> Form:
         span, count, shift = value.span, len(pattern.patterns), 0
         inner = []
         for index, part in enumerate(pattern.patterns):
-            if isinstance(part, ast.MatchStar):
+            if isinstance(part, cst.MatchStar):
                 bounds = Constant(span, index), Constant(span, index + 1 - count or None)
                 inner += self._captures(part.name, Operation(span, "slice", (value, *bounds)))
                 shift = count
             else:
-                inner.append(self.matches(part, Member(span, value, Constant(span, index - shift), True)))
+                inner.append(
+                    self.matches(part.value, Member(span, value, Constant(span, index - shift), True))
+                )
         sized = Operation(
             span,
             ">=" if shift else "==",
@@ -84,14 +86,14 @@ class Patterns:
         )
         return all_of(span, [Operation(span, "is sequence", (value,)), sized, *inner])
 
-    def _captures(self, name: str | None, value: Form) -> list[Form]:
+    def _captures(self, name: cst.Name | None, value: Form) -> list[Form]:
         if name is None:
             return []
         return [
             Block(
                 value.span,
                 (
-                    Assign(value.span, Name(value.span, name), value, "function"),
+                    Assign(value.span, Name(value.span, name.value), value, "function"),
                     Constant(value.span, True),
                 ),
             )

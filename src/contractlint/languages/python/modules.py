@@ -260,7 +260,7 @@ class Module(Scope):
 
     @cached_property
     def forms(self) -> "Forms":
-        # Listing or following names needs no parser.
+        # libcst is slow to import, and listing or following names does not need it.
         from contractlint.languages.python.forms import Forms
 
         return Forms(self.source)

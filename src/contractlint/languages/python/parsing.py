@@ -1,137 +1,133 @@
-"""Parses pieces of a file with Python's own parser, and tells the place of a node in the whole file."""
+"""Parses pieces of a file with libcst, and keeps the place of every node in the whole file."""
 
-import ast
+import re
 import sys
-import warnings
-from bisect import bisect_left
-from itertools import accumulate
-from operator import attrgetter
 from typing import Any
+
+import libcst as cst
+from libcst._nodes.internal import CodegenState
 
 from contractlint.core.errors import Unreadable
 from contractlint.core.source import Source, Span
-from contractlint.languages.python.masking import FormattedString, Masked
-from contractlint.languages.python.statements import Statement
+from contractlint.languages.python.statements import STRING, Statement
 
 MAX_BRACKET_DEPTH = 100
-_MAX_TREE_DEPTH = 2000
-"""Each Python has its own limit, and a newer one takes trees that are too deep to be lowered."""
-_LONG_CODE = 3 * _MAX_TREE_DEPTH
-_STACK_FOR_CHAINS = 1000
-"""The parser recurses over `A | B | C`, which may have hundreds of members."""
-_BYTES_PER_CHARACTER = 30
+MAX_CHAIN = 2000
+_TOKEN = re.compile(rf"(?P<fields>[rR]?[fFtT][rR]?)?(?:{STRING})|#[^\n]*|\\\n|\w+|\S|\n", re.S)
+_FIELD_PART = r"""[^{}'"#]|'[^'{}]*+'|"[^"{}]*+"|\{[^{}'"#]{0,9}\}"""
+_SHORT_FIELDS = re.compile(rf"(?:[^{{]|\{{\{{|\{{(?:{_FIELD_PART}){{0,200}}+\}})*+")
+_BYTES_PER_CHARACTER = 100
+_NESTING_WORDS = ("elif", "lambda", "for")
+_Places = dict[cst.CSTNode, tuple[int, int]]
 
 
-class Piece:
-    """Some code that is parsed by itself. It raises `Unreadable` if that is not valid Python."""
+class Parser:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._places: _Places = {}
+        self._parsed: dict[object, Any] = {}
 
-    def __init__(self, code: str, offset: int, place: Span, depth: int = 0) -> None:
-        """`code` would start at `offset` in the file. Errors point at `place`; `depth` counts brackets."""
-        self.code, self.offset, self.place = code, offset, place
+    def span(self, node: cst.CSTNode) -> Span:
+        return Span(self.source, *self._places[node])
+
+    def statement(self, statement: Statement) -> cst.CSTNode:
+        """A whole statement, simple or compound."""
+        if statement not in self._parsed:
+            self._parsed[statement] = self._parse_statement(statement)
+        node: cst.CSTNode = self._parsed[statement]
+        return node
+
+    def header(self, statement: Statement) -> cst.CSTNode:
+        """A `def` or a `class` without its decorators, and with `pass` for its body."""
+        key = ("header", statement.start)
+        if key not in self._parsed:
+            span = self.source.span(statement.start, statement.end)
+            node = self._parsed[key] = self._parse(
+                f"{span.text} pass\n", span.start, span, statement.depth
+            ).body[0]
+            self._places[node] = (statement.start, statement.whole_end)
+        header: cst.CSTNode = self._parsed[key]
+        return header
+
+    def body(self, statement: Statement) -> cst.BaseSuite:
+        """What follows the colon of a compound statement."""
+        key = ("body", statement.start)
+        if key not in self._parsed:
+            opening, span = "if 1:", self.source.span(statement.start, statement.end)
+            code = f"{opening}{self.source.text[statement.end : statement.whole_end]}\n"
+            self._parsed[key] = self._parse(
+                code, statement.end - len(opening), span, _deepest(statement)
+            ).body[0]
+        block: cst.If = self._parsed[key]
+        return block.body
+
+    def expression(self, text: str, start: int, span: Span, depth: int | None = None) -> cst.BaseExpression:
+        """`text` stands at the offset `start`. Errors point at `span`, and `depth` counts its brackets."""
+        key = (start, text)
+        if key not in self._parsed:
+            depth = sum(map(text.count, "([{")) // 2 if depth is None else depth
+            match self._parse(f"({text}\n)\n", start - 1, span, depth).body:
+                case [cst.SimpleStatementLine(body=[cst.Expr(value=value)])]:
+                    self._parsed[key] = value
+                case _:
+                    raise Unreadable("this is not valid Python", span)
+        expression: cst.BaseExpression = self._parsed[key]
+        return expression
+
+    def _parse_statement(self, statement: Statement) -> cst.CSTNode:
+        text = self.source.text
+        start = statement.whole_start
+        code = text[start : statement.whole_end] + "\n"
+        margin = text[text.rfind("\n", 0, start) + 1 : start]
+        is_indented = margin.isspace() and bool(statement.keyword)
+        opening = f"if 1:\n{margin}" if is_indented else ""
+        span = self.source.span(statement.start, statement.end)
+        node: Any = self._parse(opening + code, start - len(opening), span, _deepest(statement)).body[0]
+        node = node.body.body[0] if is_indented else node
+        found: cst.CSTNode = node.body[0] if isinstance(node, cst.SimpleStatementLine) else node
+        return found
+
+    def _parse(self, code: str, offset: int, span: Span, depth: int) -> cst.Module:
         limit = sys.getrecursionlimit()
         try:
-            if depth > MAX_BRACKET_DEPTH:
+            if depth > MAX_BRACKET_DEPTH or _has_endless_chain(code):
                 raise RecursionError
-            self.masked = Masked(code)
-            sys.setrecursionlimit(limit + _STACK_FOR_CHAINS)
-            with warnings.catch_warnings(action="ignore"):
-                self.statements: list[Any] = ast.parse(self.masked.code).body
-            if len(code) > _LONG_CODE and _is_too_deep(self.statements):
-                raise RecursionError
-        except (SyntaxError, ValueError):
-            raise Unreadable("this is not valid Python", place) from None
-        except (RecursionError, MemoryError):
-            raise Unreadable("this is nested too deeply to be read", place) from None
+            sys.setrecursionlimit(limit + 2 * MAX_CHAIN)
+            module = cst.parse_module(code)
+            self.source.tree_bytes += len(code) * _BYTES_PER_CHARACTER
+            module._codegen(_Placer(module, offset, self._places))
+        except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, ValueError):
+            raise Unreadable("this is not valid Python", span) from None
+        except RecursionError:
+            raise Unreadable("this is nested too deeply to be read", span) from None
         finally:
             sys.setrecursionlimit(limit)
-        place.source.tree_bytes += len(code) * _BYTES_PER_CHARACTER
-        self._lines = self.masked.code.split("\n")
-        self._line_starts = [
-            0,
-            offset,
-            *(offset + end for end in accumulate(len(line) + 1 for line in self._lines)),
-        ]
-        """By the number of the line."""
-        self._is_ascii = self.masked.code.isascii()
-
-    def span(self, node: Any) -> Span:
-        start, end = node.col_offset, node.end_col_offset
-        if not self._is_ascii:
-            start, end = self._column(node.lineno, start), self._column(node.end_lineno, end)
-        return Span(
-            self.place.source,
-            self._line_starts[node.lineno] + start,
-            self._line_starts[node.end_lineno] + end,
-        )
-
-    def strings_in(self, span: Span) -> list[FormattedString]:
-        strings, start_of = self.masked.strings, attrgetter("start")
-        first, last = (bisect_left(strings, at - self.offset, key=start_of) for at in (span.start, span.end))
-        return strings[first:last]
-
-    def expression(self, start: int, end: int) -> tuple["Piece", ast.expr]:
-        """A part of its code that was masked."""
-        return parse_expression(self.code[start:end], self.offset + start, self.place)
-
-    def _column(self, line: int, byte: int) -> int:
-        text = self._lines[line - 1]
-        return byte if text.isascii() else len(text.encode()[:byte].decode())
+        return module
 
 
-def parse_statement(source: Source, statement: Statement) -> tuple[Piece, ast.stmt]:
-    """A whole statement, simple or compound."""
-    text, start = source.text, statement.whole_start
-    margin = text[text.rfind("\n", 0, start) + 1 : start]
-    opening = f"if 1:\n{margin}" if margin.isspace() and statement.keyword else ""
-    code = f"{opening}{text[start : statement.whole_end]}\n"
-    piece = Piece(code, start - len(opening), _line_of(source, statement), _deepest(statement))
-    if not piece.statements:
-        raise Unreadable("this is not valid Python", piece.place)
-    return piece, piece.statements[0].body[0] if opening else piece.statements[0]
-
-
-def parse_header(source: Source, statement: Statement) -> tuple[Piece, ast.stmt]:
-    """A `def` or a `class` without its decorators, and with `pass` for its body."""
-    line = _line_of(source, statement)
-    piece = Piece(f"{line.text} pass\n", line.start, line, statement.depth)
-    return piece, piece.statements[0]
-
-
-def parse_body(source: Source, statement: Statement) -> tuple[Piece, list[ast.stmt]]:
-    """What follows the colon of a compound statement."""
-    opening = "if 1:"
-    code = f"{opening}{source.text[statement.end : statement.whole_end]}\n"
-    piece = Piece(code, statement.end - len(opening), _line_of(source, statement), _deepest(statement))
-    return piece, piece.statements[0].body
-
-
-def parse_expression(text: str, start: int, place: Span, depth: int = 0) -> tuple[Piece, ast.expr]:
-    """`text` stands at the offset `start`."""
-    piece = Piece(f"({text}\n)\n".replace("\r", " "), start - 1, place, depth)
-    match piece.statements:
-        case [ast.Expr(value=value)]:
-            return piece, value
-    raise Unreadable("this is not valid Python", place)
-
-
-def parse_type_parameters(owner: Piece) -> tuple[Piece, ast.arguments] | None:
-    """Those of the class or alias that a piece declares. They are spelled as a function's parameters are."""
-    if owner.masked.type_parameters is None:
-        return None
-    opening, (start, listed) = "def _(", owner.masked.type_parameters
-    piece = Piece(f"{opening}{listed}\n): pass\n", owner.offset + start - len(opening), owner.place)
-    return piece, piece.statements[0].args
-
-
-def _is_too_deep(level: list[Any]) -> bool:
-    for _ in range(_MAX_TREE_DEPTH):
-        if not (level := [child for node in level for child in ast.iter_child_nodes(node)]):
-            return False
-    return True
-
-
-def _line_of(source: Source, statement: Statement) -> Span:
-    return source.span(statement.start, statement.end)
+def _has_endless_chain(code: str) -> bool:
+    """libcst follows `a.b.c` or `a | b | c` by native recursion, and a long enough chain ends the process."""
+    if len(code) < MAX_CHAIN:
+        return False
+    outer: list[int] = []
+    length = 0
+    nestings = 0
+    for found in _TOKEN.finditer(code):
+        token = found[0]
+        if found["fields"] and not _SHORT_FIELDS.fullmatch(token):
+            # Code in an f-string may hold quotes, so from here on any word or sign may add to the chain.
+            return length + nestings + len(re.findall(r"\w+|\S", code[found.start() :])) > MAX_CHAIN
+        nestings += token in _NESTING_WORDS
+        if token == "," or (token == "\n" and not outer):
+            length = outer[-1] if outer else 0
+        elif token in ")]}" and outer:
+            length = outer.pop()
+        elif not token.startswith(("\n", "#")):
+            length += 1
+            outer += [length] if token in "([{" else []
+            if length > MAX_CHAIN or nestings > MAX_CHAIN // 4:
+                return True
+    return False
 
 
 def _deepest(statement: Statement) -> int:
@@ -142,3 +138,43 @@ def _deepest(statement: Statement) -> int:
         depth = max(depth, inner.depth)
         pending += inner.body
     return depth
+
+
+class _Placer(CodegenState):
+    """Counts characters as libcst writes a tree out. It takes a third of the time of libcst's providers."""
+
+    def __init__(self, module: cst.Module, offset: int, places: _Places) -> None:
+        super().__init__(module.default_indent, module.default_newline)
+        self._offset = offset
+        self._places = places
+        self._starts: list[int] = []
+        self._exact: list[tuple[cst.CSTNode, int, cst.CSTNode | None, cst.CSTNode | None]] = []
+
+    def add_indent_tokens(self) -> None:
+        self._offset += sum(map(len, self.indent_tokens))
+
+    def add_token(self, value: str) -> None:
+        self._offset += len(value)
+
+    def before_codegen(self, node: cst.CSTNode) -> None:
+        self._starts.append(self._offset)
+
+    def after_codegen(self, node: cst.CSTNode) -> None:
+        start = self._starts.pop()
+        if not isinstance(node, cst.SimpleWhitespace):
+            self._places.setdefault(node, (start, self._offset))
+
+    def record_syntactic_position(  # type: ignore[override]
+        self, node: cst.CSTNode, *, start_node: cst.CSTNode | None = None, end_node: cst.CSTNode | None = None
+    ) -> "_Placer":
+        self._exact.append((node, self._offset, start_node, end_node))
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        node, start, first, last = self._exact.pop()
+        if failure is None:
+            places = self._places
+            places[node] = (places[first][0] if first else start, places[last][1] if last else self._offset)

@@ -26,6 +26,8 @@ class Breakage(Struct, eq=False):
     """Where the client reads a field that is never sent."""
     is_doubtful: bool = False
     """The two ends differ, but it is not known that anything comes of it."""
+    is_public: bool = False
+    """Nothing here uses any of the calls, so they are a library's, and their users are elsewhere."""
     is_passed: bool = False
     """It shows in what a caller of the call's function passes, and not in the call itself."""
     belongs_in: Part | None = None

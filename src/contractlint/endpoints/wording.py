@@ -105,7 +105,7 @@ def _finding(project: Project, subject: tuple[str, ...], group: list[Breakage]) 
     return Finding(
         code=difference.code,
         severity="error"
-        if not first.is_doubtful and any(link.call.is_used() for link in links)
+        if not first.is_doubtful and (first.is_public or any(link.call.is_used() for link in links))
         else "warning",
         message=message + and_others(len(links) - 1),
         locations=tuple(place for place in locations if by_line[place.path, place.line] is place),

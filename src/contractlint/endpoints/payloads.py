@@ -10,7 +10,7 @@ from contractlint.evaluate.origins.values import Origin
 from contractlint.evaluate.values import UNDEFINED
 from contractlint.languages.table import language_of, load
 from contractlint.notations.stated import declaration_of
-from contractlint.shapes.declarations import Declaration, Notation
+from contractlint.shapes.declarations import Declaration, Notation, shape_declaration
 from contractlint.shapes.model import (
     Anything,
     Array,
@@ -35,7 +35,7 @@ VALUE_READERS = {
 
 
 def inferred(name: str, shape: Shape) -> Declaration:
-    return Declaration(name, shape.span, INFERRED, shape, shape)
+    return shape_declaration(name, shape, INFERRED)
 
 
 def sent(origin: Origin, name: str = "") -> Declaration | None:

@@ -12,7 +12,7 @@ from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.operators import truth_of
 from contractlint.evaluate.origins.orms import queried_model
-from contractlint.evaluate.origins.queries import closures, is_from, string
+from contractlint.evaluate.origins.queries import closures, constant_strings, is_from, string
 from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -29,7 +29,6 @@ from contractlint.evaluate.origins.values import (
 )
 from contractlint.notations.databases.queries import column_in_python, rows_in_python
 from contractlint.notations.django.instances import serializer_made
-from contractlint.notations.django.options import constant_strings
 from contractlint.notations.marshmallow import used_schema
 from contractlint.notations.python.stated import read_class
 from contractlint.notations.stated import declaration_of

@@ -7,8 +7,21 @@ from msgspec.structs import replace
 
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.calling import result_of
-from contractlint.evaluate.origins.classes import ancestors, find_member, member_of
-from contractlint.evaluate.origins.queries import call_of, closures, library_names, string
+from contractlint.evaluate.origins.classes import (
+    final_attributes,
+    find_member,
+    member_of,
+    outside_bases,
+    own_classes,
+)
+from contractlint.evaluate.origins.queries import (
+    call_of,
+    class_of,
+    closures,
+    constant_strings,
+    library_names,
+    string,
+)
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import (
     Class,
@@ -22,16 +35,7 @@ from contractlint.evaluate.origins.values import (
 )
 from contractlint.notations.django.choices import choices_of
 from contractlint.notations.django.fields import lenient
-from contractlint.notations.django.options import (
-    FieldCall,
-    Options,
-    attributes,
-    class_of,
-    constant_strings,
-    field_call,
-    options_of,
-    own_classes,
-)
+from contractlint.notations.django.options import FieldCall, Options, field_call, options_of
 from contractlint.notations.views import Views
 from contractlint.shapes.declarations import Declaration, Notation
 from contractlint.shapes.model import (
@@ -88,7 +92,7 @@ def _declared(named: Class, options: Options) -> Declaration | None:
     is_many = options.flag("many")
     if is_many is None:
         return None
-    name, span = named.form.name, named.frame.definition.span if named.frame.definition else named.span
+    name, span = named.form.name, named.name_span
     known: dict[object, Views] = named.form.__dict__.setdefault("schemas", {})
     key = tuple(options.given.items())
     if key not in known:
@@ -116,7 +120,7 @@ def _shape(named: Class, span: Span, options: Options, writing: bool) -> Shape:
             field = _field(name, place, call, writing)
             is_partial = not writing and options.flag("partial") is not False
             fields[field.name] = replace(field, optional=True) if is_partial else field
-    bases = (library_names(base) for base in ancestors(named) if not isinstance(base, Class))
+    bases = (library_names(base) for base in outside_bases(named))
     is_open = not settings.keys().isdisjoint(_ADDING_SETTINGS) or not all(
         names and all(name.startswith(_PACKAGES) for name in names) for names in bases
     )
@@ -146,9 +150,7 @@ def _is_customised(named: Class, writing: bool) -> bool:
 
 
 def _declared_fields(named: Class) -> Iterator[tuple[str, Span, FieldCall]]:
-    for name, (span, value) in {
-        found.name: (found.span, value) for found, value in attributes(named)
-    }.items():
+    for name, (span, value) in final_attributes(named).items():
         if call := field_call(value):
             yield name, span, call
 

@@ -47,3 +47,8 @@ class Declaration(Struct, eq=False):
     """A default that the whole declaration states. It is only held to the declaration itself."""
     caseless: bool = False
     """Its field names are those of HTTP headers, which have no case."""
+
+
+def shape_declaration(name: str, shape: Shape, notation: Notation) -> Declaration:
+    """One that reads and writes the same shape."""
+    return Declaration(name, shape.span, notation, shape, shape)

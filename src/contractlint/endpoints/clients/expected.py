@@ -12,7 +12,7 @@ from contractlint.evaluate.origins.types import library_type, substituted, unali
 from contractlint.evaluate.origins.values import Attribute, Frame, Site, Type
 from contractlint.ir import form
 from contractlint.languages.table import language_of
-from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.declarations import Declaration, shape_declaration
 from contractlint.shapes.model import Anything, Array, Field, Object, Shape, union
 from contractlint.shapes.normal import normalize
 
@@ -121,7 +121,7 @@ def _of_body(stated: Type, steps: tuple[str, ...]) -> Declaration | None:
         if not found:
             return None
         shape = union(shape.span, *found)
-    return None if _says_nothing(shape) else Declaration("", shape.span, declared.notation, shape, shape)
+    return None if _says_nothing(shape) else shape_declaration("", shape, declared.notation)
 
 
 _VOID = ("void", "undefined", "never", "null", "None")

@@ -11,11 +11,19 @@ from contractlint.endpoints.servers.routing import RouterCall, Routing
 from contractlint.endpoints.servers.scripts.files import exported, folder_named, is_script
 from contractlint.endpoints.servers.scripts.frameworks import VERBS, ScriptFramework, is_of_library
 from contractlint.endpoints.servers.scripts.handlers import FASTIFY, Handlers, read_handlers
-from contractlint.endpoints.servers.scripts.options import entries, flattened, is_true, option, records
+from contractlint.endpoints.servers.scripts.options import entries, flattened, is_true, option
 from contractlint.endpoints.servers.scripts.paths import Patterns, patterns_of
 from contractlint.endpoints.servers.scripts.stated import Stated
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import call_of, closures, is_from, library_names, string, strings
+from contractlint.evaluate.origins.queries import (
+    call_of,
+    closures,
+    is_from,
+    library_names,
+    records,
+    string,
+    strings,
+)
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Argument, Imported, Origin, Result, Site, Typed, alternatives
 from contractlint.project.checkout import Project

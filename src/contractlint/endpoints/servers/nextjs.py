@@ -17,13 +17,13 @@ from contractlint.endpoints.servers.scripts.files import (
 )
 from contractlint.endpoints.servers.scripts.handlers import NODE, WEB, Handlers, read_handlers
 from contractlint.endpoints.servers.scripts.methods import methods_tested
-from contractlint.endpoints.servers.scripts.options import entries, flattened, option, records
+from contractlint.endpoints.servers.scripts.options import entries, flattened, option
 from contractlint.endpoints.servers.scripts.paths import patterns_of, spelled
 from contractlint.endpoints.servers.scripts.responses import replies_of
 from contractlint.endpoints.servers.scripts.stated import Stated
 from contractlint.endpoints.servers.scripts.visits import handler_functions, visit
 from contractlint.evaluate.origins.calling import result_of
-from contractlint.evaluate.origins.queries import closures, is_from, string
+from contractlint.evaluate.origins.queries import closures, is_from, records, string
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import Given, Origin
 from contractlint.project.checkout import Project

@@ -20,6 +20,7 @@ from contractlint.evaluate.origins.values import (
     Site,
     Type,
     Typed,
+    Unknown,
     alternatives,
     one_of,
 )
@@ -259,3 +260,29 @@ def inherited(frame: Frame, name: str, span: Span) -> Origin | None:
         return None
     found = find_member(owner, name, skip=1)
     return bound(*found, receiver) if found else Attribute(span, receiver, name)
+
+
+def own_classes(named: Class) -> list[Class]:
+    """The class and those of its ancestors that the checkout declares, nearest first."""
+    return [ancestor for ancestor in ancestors(named) if isinstance(ancestor, Class)]
+
+
+def attributes(named: Class) -> Iterator[tuple[Definition, Origin]]:
+    """What the bodies of a class and its ancestors assign. A name comes again where it is overridden."""
+    for owner in reversed(own_classes(named)):
+        for definition in owner.form.definitions:
+            if definition.kind == "variable":
+                if isinstance(definition.form, form.Unsupported):
+                    yield definition, Unknown(definition.span, "this cannot be parsed")
+                else:
+                    yield definition, bound(owner, definition, owner)
+
+
+def outside_bases(named: Class) -> list[Origin]:
+    """The ancestors that the checkout does not declare."""
+    return [ancestor for ancestor in ancestors(named) if not isinstance(ancestor, Class)]
+
+
+def final_attributes(named: Class) -> dict[str, tuple[Span, Origin]]:
+    """By name, the place and the value of the assignment that overrides all others."""
+    return {definition.name: (definition.span, value) for definition, value in attributes(named)}

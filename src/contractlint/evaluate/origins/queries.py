@@ -5,7 +5,7 @@ from itertools import islice, product
 from typing import TypeAlias
 
 from contractlint.core.recursion import compute_once_on
-from contractlint.evaluate.origins.classes import ancestors
+from contractlint.evaluate.origins.classes import outside_bases
 from contractlint.evaluate.origins.types import instances_of
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -15,11 +15,13 @@ from contractlint.evaluate.origins.values import (
     Library,
     Literal,
     Origin,
+    Record,
     Result,
     Site,
     Text,
     Typed,
     alternatives,
+    items_of,
     layers,
 )
 
@@ -59,12 +61,16 @@ def _names(origin: Origin) -> Iterator[str]:
         case Typed():
             yield from (name for instance in instances_of(origin.type) for name in library_names(instance))
         case Class():
-            bases = (base for base in ancestors(origin) if not isinstance(base, Class))
-            yield from (name for base in bases for name in library_names(base))
+            yield from (name for base in outside_bases(origin) for name in library_names(base))
 
 
 def is_from(origin: Origin | None, *names: str) -> bool:
     return not library_names(origin).isdisjoint(names)
+
+
+def is_from_under(origin: Origin | None, *prefixes: str) -> bool:
+    """Whether one of its library names starts with one of these, such as `"logging."`."""
+    return any(name.startswith(prefixes) for name in library_names(origin))
 
 
 def call_of(origin: Origin | None, *names: str) -> Site | None:
@@ -126,3 +132,24 @@ def strings(origin: Origin | None) -> list[str] | None:
 def string(origin: Origin | None) -> str | None:
     found = strings(origin)
     return found[0] if found and len(found) == 1 else None
+
+
+def only(origin: Origin | None) -> Origin | None:
+    """The one value that it is; None if it may be several."""
+    options = alternatives(origin)
+    return options[0] if len(options) == 1 else None
+
+
+def class_of(origin: Origin | None) -> Class | None:
+    found = only(origin)
+    return found if isinstance(found, Class) else None
+
+
+def constant_strings(listed: Origin) -> list[str] | None:
+    """None unless it is a list whose items are all known."""
+    found = [string(item) for item in items_of(listed)]
+    return None if None in found else [name for name in found if name is not None]
+
+
+def records(origin: Origin | None) -> list[Record]:
+    return [found for found in alternatives(origin) if isinstance(found, Record)]

@@ -108,6 +108,10 @@ class Class(Origin, eq=False):
     """Its body, with its type arguments."""
 
     @property
+    def name_span(self) -> Span:
+        return self.frame.definition.span if self.frame.definition else self.span
+
+    @property
     def decorators(self) -> list[Origin]:
         return [self.frame.trace(decorator) for decorator in self.form.decorators]
 

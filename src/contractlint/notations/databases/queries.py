@@ -5,17 +5,16 @@ from msgspec.structs import replace
 from contractlint.evaluate.origins.classes import find_member
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.orms import queried_model
-from contractlint.evaluate.origins.queries import is_from, library_names
+from contractlint.evaluate.origins.queries import class_of, is_from, library_names, only
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.types import instances_of, library_type, stated_types
 from contractlint.evaluate.origins.values import Attribute, Class, Frame, Origin, Record, Site
 from contractlint.ir import form
-from contractlint.notations.databases.orms.arguments import method_chain, only, options_among
+from contractlint.notations.databases.orms.arguments import method_chain, options_among
 from contractlint.notations.databases.orms.reader import table_in
 from contractlint.notations.databases.prisma import client as prisma
 from contractlint.notations.databases.rows import Table, row_shape
-from contractlint.notations.django.options import class_of
 from contractlint.shapes.model import Anything, Array, Field, Object, Shape
 
 _DRIZZLE_FILTERS = ("where", "orderBy", "limit", "offset", "groupBy", "having", "for", "$dynamic")

@@ -84,10 +84,6 @@ def table_declaration(table: Table, name: str = "") -> Declaration:
     return Declaration(name or table.name, table.span, table.notation, inserted, row_shape(table))
 
 
-def shape_declaration(name: str, shape: Shape, notation: Notation) -> Declaration:
-    return Declaration(name, shape.span, notation, shape, shape)
-
-
 def enumeration(span: Span, values: Iterable[tuple[Json, Span]]) -> Shape:
     return Union(span, tuple(Const(place, value) for value, place in values))
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from contractlint.evaluate.origins.queries import call_of, is_from
+from contractlint.evaluate.origins.classes import attributes
+from contractlint.evaluate.origins.queries import call_of, class_of, is_from
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -13,7 +14,6 @@ from contractlint.evaluate.origins.values import (
     Record,
     alternatives,
 )
-from contractlint.notations.django.options import attributes, class_of
 from contractlint.shapes.model import Const, Shape, Union
 
 _MAX_DEPTH = 3

@@ -7,12 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
-from contractlint.evaluate.origins.classes import ancestors
-from contractlint.evaluate.origins.queries import call_of, library_names
+from contractlint.evaluate.origins.classes import attributes, outside_bases
+from contractlint.evaluate.origins.queries import call_of, class_of, library_names
 from contractlint.evaluate.origins.values import Class, Literal, Unknown, alternatives, items_of
 from contractlint.notations.django.choices import choices_of
-from contractlint.notations.django.options import FieldCall, Options, attributes, class_of, field_call
-from contractlint.shapes.model import Anything, Array, Boolean, Lazy, Number, Shape, String, union
+from contractlint.notations.django.options import FieldCall, Options, field_call
+from contractlint.shapes.model import Anything, Array, Boolean, Lazy, Number, Shape, String, remembered, union
 
 TEXT_FORMATS: dict[str, str | None] = {
     **dict.fromkeys(("CharField", "TextField", "SlugField", "RegexField", "FilePathField"), None),
@@ -63,10 +63,7 @@ class Model(Struct, eq=False):
 
 
 def read_model(named: Class) -> Model:
-    if "model" not in named.form.__dict__:
-        named.form.__dict__["model"] = _read_model(named)
-    model: Model = named.form.__dict__["model"]
-    return model
+    return remembered(named.form, "model", partial(_read_model, named))
 
 
 def scalar_shape(kind: str, options: Options) -> Shape | None:
@@ -94,7 +91,7 @@ def _limit(options: Options, keyword: str, validator: str) -> Any:
 
 
 def _read_model(named: Class) -> Model:
-    bases = [base for base in ancestors(named) if not isinstance(base, Class)]
+    bases = outside_bases(named)
     model = Model(is_complete=all(not library_names(base).isdisjoint(_BARE_BASES) for base in bases))
     for definition, value in attributes(named):
         call = field_call(value)
@@ -108,7 +105,7 @@ def _read_model(named: Class) -> Model:
             model.fields.pop(definition.name, None)
             model.is_complete &= not isinstance(value, Unknown)
     if model.primary_key is None and model.is_complete:
-        span = named.frame.definition.span if named.frame.definition else named.span
+        span = named.name_span
         options = Options(span, {"primary_key": Literal(span, True)})
         model.fields = {"id": ModelField("id", span, "AutoField", Number(span, True), options)} | model.fields
     return model

@@ -1,14 +1,13 @@
 """The declaration of one field, whether of a model or of a serializer: its class and its arguments."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
 
 from contractlint.core.source import Span
-from contractlint.evaluate.origins.classes import ancestors, bound, library_construction
+from contractlint.evaluate.origins.classes import library_construction
 from contractlint.evaluate.origins.operators import truth_of
-from contractlint.evaluate.origins.queries import library_names, string
+from contractlint.evaluate.origins.queries import library_names
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import (
     Class,
@@ -17,11 +16,8 @@ from contractlint.evaluate.origins.values import (
     Origin,
     Result,
     Site,
-    Unknown,
     alternatives,
-    items_of,
 )
-from contractlint.ir.form import Definition, Unsupported
 from contractlint.shapes.model import Default
 
 
@@ -87,35 +83,3 @@ def options_of(site: Site) -> Options:
     return Options(
         site.span, {name: entry.value for name, entry in contents.entries.items()}, not contents.others
     )
-
-
-def own_classes(named: Class) -> list[Class]:
-    """The class and those of its ancestors that the checkout declares, nearest first."""
-    return [ancestor for ancestor in ancestors(named) if isinstance(ancestor, Class)]
-
-
-def attributes(named: Class) -> Iterator[tuple[Definition, Origin]]:
-    """What the bodies of a class and its ancestors assign. A name comes again where it is overridden."""
-    for owner in reversed(own_classes(named)):
-        for definition in owner.form.definitions:
-            if definition.kind == "variable":
-                is_broken = isinstance(definition.form, Unsupported)
-                yield (
-                    definition,
-                    Unknown(definition.span, "this cannot be parsed")
-                    if is_broken
-                    else bound(owner, definition, owner),
-                )
-
-
-def class_of(origin: Origin | None) -> Class | None:
-    match alternatives(origin):
-        case [Class() as named]:
-            return named
-    return None
-
-
-def constant_strings(listed: Origin) -> list[str] | None:
-    """None unless it is a list whose items are all known."""
-    found = [string(item) for item in items_of(listed)]
-    return None if None in found else [name for name in found if name is not None]

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.calling import enter
-from contractlint.evaluate.origins.classes import bound
+from contractlint.evaluate.origins.classes import bound, own_classes
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures, strings
 from contractlint.evaluate.origins.search import callee_name
@@ -21,7 +21,6 @@ from contractlint.evaluate.origins.values import (
     alternatives,
 )
 from contractlint.ir import form
-from contractlint.notations.django.options import own_classes
 
 _FIELD_METHODS = ("get_fields", "get_field_names", "get_extra_kwargs", "fields")
 

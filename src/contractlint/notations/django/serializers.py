@@ -7,8 +7,14 @@ from msgspec.structs import replace
 
 from contractlint.core.source import Span
 from contractlint.evaluate.origins import values as origins
-from contractlint.evaluate.origins.classes import ancestors, find_member, member_of
-from contractlint.evaluate.origins.queries import closures, library_names, string
+from contractlint.evaluate.origins.classes import (
+    final_attributes,
+    find_member,
+    member_of,
+    outside_bases,
+    own_classes,
+)
+from contractlint.evaluate.origins.queries import class_of, closures, constant_strings, library_names, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import (
@@ -23,20 +29,12 @@ from contractlint.evaluate.origins.values import (
 )
 from contractlint.notations.django.fields import SerializerField, declared_field, model_field, unknown_field
 from contractlint.notations.django.models import Model, read_model
-from contractlint.notations.django.options import (
-    FieldCall,
-    Options,
-    attributes,
-    class_of,
-    constant_strings,
-    field_call,
-    options_of,
-)
+from contractlint.notations.django.options import FieldCall, Options, field_call, options_of
 from contractlint.notations.django.overrides import Changes, field_changes, prepared_keys, written_changes
 from contractlint.notations.stated import declaration_of
 from contractlint.notations.views import Views
 from contractlint.shapes.declarations import Declaration, Notation
-from contractlint.shapes.model import Anything, Array, Field, Lazy, Object, Shape, Unknown
+from contractlint.shapes.model import Anything, Array, Field, Lazy, Object, Shape, Unknown, remembered
 from contractlint.shapes.normal import normalize
 
 SERIALIZER = Notation("REST framework", "parser", has_limits=True)
@@ -53,7 +51,7 @@ def read_serializer(named: Class, *, is_partial: bool = False) -> Declaration:
     known: dict[bool, Declaration] = named.form.__dict__.setdefault("serializers", {})
     if is_partial not in known:
         name = named.form.name
-        span = named.frame.definition.span if named.frame.definition else named.span
+        span = named.name_span
         reads = Lazy(span, partial(_reads, named, span, is_partial), name)
         writes = (
             read_serializer(named).writes if is_partial else Lazy(span, partial(_writes, named, span), name)
@@ -102,7 +100,7 @@ def _reads(named: Class, span: Span, is_partial: bool) -> Shape:
 
 
 def _reads_raw_data(named: Class) -> bool:
-    texts = (owner.span.text for owner in ancestors(named) if isinstance(owner, Class))
+    texts = (owner.span.text for owner in own_classes(named))
     return any(
         word in text for text in texts for word in ("initial_data", "request.data", "].data", ").data.")
     )
@@ -121,17 +119,18 @@ def _writes(named: Class, span: Span) -> Shape:
 
 
 def _fields_of(named: Class) -> tuple[dict[str, SerializerField], Changes]:
-    if "serializer_fields" not in named.form.__dict__:
-        changes = field_changes(named)
-        bases = (library_names(base) for base in ancestors(named) if not isinstance(base, Class))
-        changes.is_open |= any(not names or not names <= _BASES | {"typing.Generic"} for names in bases)
-        fields = dict(_declared(named))
-        if _is_of_model(named):
-            fields = _with_model_fields(named, fields, changes)
-        fields |= {name: unknown_field(name, place) for name, place in changes.put.items()}
-        named.form.__dict__["serializer_fields"] = fields, changes
-    found: tuple[dict[str, SerializerField], Changes] = named.form.__dict__["serializer_fields"]
-    return found
+    return remembered(named.form, "serializer fields", partial(_read_fields, named))
+
+
+def _read_fields(named: Class) -> tuple[dict[str, SerializerField], Changes]:
+    changes = field_changes(named)
+    bases = (library_names(base) for base in outside_bases(named))
+    changes.is_open |= any(not names or not names <= _BASES | {"typing.Generic"} for names in bases)
+    fields = dict(_declared(named))
+    if _is_of_model(named):
+        fields = _with_model_fields(named, fields, changes)
+    fields |= {name: unknown_field(name, place) for name, place in changes.put.items()}
+    return fields, changes
 
 
 def _is_of_model(named: Class) -> bool:
@@ -139,9 +138,7 @@ def _is_of_model(named: Class) -> bool:
 
 
 def _declared(named: Class) -> Iterator[tuple[str, SerializerField]]:
-    for name, (span, value) in {
-        found.name: (found.span, value) for found, value in attributes(named)
-    }.items():
+    for name, (span, value) in final_attributes(named).items():
         call = field_call(value)
         if call and any(kind.endswith(("Field", "Serializer")) for kind in call.kinds):
             field = declared_field(name, span, call, _nested, is_of_model=_is_of_model(named))

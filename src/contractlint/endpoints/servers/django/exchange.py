@@ -40,7 +40,7 @@ from contractlint.endpoints.servers.routers import Mount
 from contractlint.endpoints.usage import sites_in
 from contractlint.evaluate.origins.assumptions import instance_with, unreached
 from contractlint.evaluate.origins.calling import enter
-from contractlint.evaluate.origins.classes import member_of
+from contractlint.evaluate.origins.classes import member_of, own_classes
 from contractlint.evaluate.origins.queries import closures, library_names
 from contractlint.evaluate.origins.search import mentions
 from contractlint.evaluate.origins.values import (
@@ -59,7 +59,6 @@ from contractlint.evaluate.origins.values import (
 )
 from contractlint.ir.form import Constant, Form, Member
 from contractlint.notations.django.instances import serializer_made, serializer_of_view
-from contractlint.notations.django.options import own_classes
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Array, Shape
 from contractlint.shapes.rewriting import camel_case, renamed

@@ -8,10 +8,9 @@ from contractlint.endpoints.servers.python_handlers.replies import Reply
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import closures, library_names
+from contractlint.evaluate.origins.queries import class_of, closures, library_names
 from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import Frame, Given, Instance, Origin, alternatives
-from contractlint.notations.django.options import class_of
 from contractlint.shapes.model import Field, Number, Object, Shape, String, nullable
 
 _OWN = "rest_framework.pagination."

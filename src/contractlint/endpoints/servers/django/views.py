@@ -12,7 +12,7 @@ from contractlint.endpoints.servers.python_handlers.paths import methods_in
 from contractlint.endpoints.servers.python_handlers.routers import verbs_of
 from contractlint.endpoints.servers.routers import Route
 from contractlint.evaluate.origins.classes import find_member, member_of
-from contractlint.evaluate.origins.queries import library_names, string
+from contractlint.evaluate.origins.queries import class_of, library_names, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -24,7 +24,7 @@ from contractlint.evaluate.origins.values import (
     Site,
     alternatives,
 )
-from contractlint.notations.django.options import class_of, options_of
+from contractlint.notations.django.options import options_of
 
 LIST_ACTIONS = {"GET": "list", "POST": "create"}
 DETAIL_ACTIONS = {"GET": "retrieve", "PUT": "update", "PATCH": "partial_update", "DELETE": "destroy"}

@@ -20,12 +20,12 @@ from contractlint.endpoints.servers.python_handlers.paths import (
 from contractlint.endpoints.servers.python_handlers.routers import router_made
 from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
-from contractlint.evaluate.origins.classes import bound, find_member, member_of
+from contractlint.evaluate.origins.classes import bound, find_member, member_of, own_classes
 from contractlint.evaluate.origins.operators import truth_of
-from contractlint.evaluate.origins.queries import call_of, closures, library_names, string
+from contractlint.evaluate.origins.queries import call_of, class_of, closures, library_names, string
 from contractlint.evaluate.origins.values import Class, Instance, Origin, Site, alternatives
 from contractlint.ir import form
-from contractlint.notations.django.options import class_of, options_of, own_classes
+from contractlint.notations.django.options import options_of
 
 _ROUTERS = tuple(
     f"{module}.routers.{prefix}{kind}Router"

@@ -33,12 +33,11 @@ from contractlint.endpoints.servers.routers import Mount, Router
 from contractlint.evaluate.origins.calling import enter, parameter_value
 from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.operators import truth_of
-from contractlint.evaluate.origins.queries import closures
+from contractlint.evaluate.origins.queries import class_of, closures
 from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import Class, Closure, Instance, Origin, Site, alternatives
-from contractlint.notations.django.options import class_of
 from contractlint.notations.python.stated import parsed_notation
-from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.declarations import Declaration, shape_declaration
 from contractlint.shapes.model import Field, Object, Shape, nullable
 from contractlint.shapes.normal import normalize
 
@@ -105,7 +104,7 @@ def request_of(inputs: Inputs, in_path: set[str], span: Span) -> Exchange:
 
 
 def _parsed(shape: Shape, name: str = "") -> Declaration:
-    return Declaration(name, shape.span, parsed_notation(), shape, shape)
+    return shape_declaration(name, shape, parsed_notation())
 
 
 def _keys(parameters: list[Parameter], span: Span) -> Declaration | None:

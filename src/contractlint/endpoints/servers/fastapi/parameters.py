@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from contractlint.core.source import Span
 from contractlint.evaluate.origins import values as origins
-from contractlint.evaluate.origins.classes import bound, find_member, member_of
-from contractlint.evaluate.origins.queries import call_of, closures, library_names, string
+from contractlint.evaluate.origins.classes import bound, find_member, member_of, own_classes
+from contractlint.evaluate.origins.queries import call_of, closures, is_from_under, library_names, string
 from contractlint.evaluate.origins.types import instance_of, instances_of, library_type, unaliased
 from contractlint.evaluate.origins.values import (
     Class,
@@ -24,7 +24,6 @@ from contractlint.evaluate.origins.values import (
     items_of,
 )
 from contractlint.ir import form
-from contractlint.notations.django.options import own_classes
 from contractlint.notations.python.stated import read_parsed
 from contractlint.shapes.model import Anything, Array, Default, Field, Object, Shape, Tuple, Unknown
 from contractlint.shapes.normal import normalize
@@ -234,7 +233,7 @@ def _own_place(stated: Type, depth: int = 0) -> Place | None:
 
 
 def _is_security(origin: Origin) -> bool:
-    return any(name.startswith("fastapi.security.") for name in library_names(origin))
+    return is_from_under(origin, "fastapi.security.")
 
 
 def _is_none(origin: Origin) -> bool:

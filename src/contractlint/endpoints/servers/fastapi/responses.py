@@ -22,10 +22,9 @@ from contractlint.endpoints.servers.python_handlers.requests import (
     opened,
 )
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import library_names
+from contractlint.evaluate.origins.queries import class_of, library_names
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import Closure, Origin, Site, Type
-from contractlint.notations.django.options import class_of
 from contractlint.notations.python.stated import as_type, read_parsed
 from contractlint.shapes.model import Unknown
 from contractlint.shapes.normal import normalize

@@ -29,10 +29,9 @@ from contractlint.endpoints.servers.python_handlers.routers import (
 from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import library_names
+from contractlint.evaluate.origins.queries import class_of, library_names
 from contractlint.evaluate.origins.values import Origin, Result, Site, alternatives, items_of
 from contractlint.ir.form import Spread
-from contractlint.notations.django.options import class_of
 
 _APPLICATIONS = ("fastapi.FastAPI", "fastapi.applications.FastAPI", "starlette.applications.Starlette")
 _ROUTERS = (

@@ -7,11 +7,11 @@ from contractlint.endpoints.payloads import is_open
 from contractlint.endpoints.servers.flask.restx import RESTX, marshalled, model_shape, own_name
 from contractlint.endpoints.servers.python_handlers.replies import Reply, status_of
 from contractlint.endpoints.servers.python_handlers.requests import merged, opened
-from contractlint.evaluate.origins.queries import library_names, string
+from contractlint.evaluate.origins.queries import is_from_under, library_names, string
 from contractlint.evaluate.origins.values import Closure, Result, Site, alternatives
 from contractlint.notations.django.options import options_of
 from contractlint.notations.marshmallow import schema_of
-from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.declarations import shape_declaration
 
 _PARSING = ("use_args", "use_kwargs", "arguments", "input")
 _READING = (*_PARSING, "expect", "validate", "paginate", "accepts")
@@ -48,7 +48,7 @@ def _add_stated(exchange: Exchange, name: str, site: Site) -> bool:
         # Without validation it only documents, as it always does for a parser.
         shape = model_shape(given, site.span, reading=True)
         if options_of(site).flag("validate") and not is_open(shape):
-            exchange.body = Declaration("", shape.span, RESTX, shape, shape)
+            exchange.body = shape_declaration("", shape, RESTX)
             return True
         return own_name(given) in ("RequestParser", "parser")
     schema = schema_of(given) if name in _PARSING else None
@@ -72,7 +72,7 @@ def _reply(name: str, site: Site | None) -> Reply | None:
         return Reply(
             marshalled(site.argument(0, "fields"), site, is_list=is_list), status_of(site.keyword("code"))
         )
-    if name == "response" and any(known.startswith("flask_smorest.") for known in library_names(site.callee)):
+    if name == "response" and is_from_under(site.callee, "flask_smorest."):
         given, status = site.argument(1, "schema"), site.argument(0, "status_code")
     elif name in (*_MARSHALLING, "output"):
         given, status = site.argument(0, "schema"), site.keyword("status_code") or site.keyword("code")

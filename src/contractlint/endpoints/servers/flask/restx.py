@@ -11,7 +11,7 @@ from contractlint.endpoints.servers.python_handlers.requests import merged, open
 from contractlint.evaluate.origins.classes import field_frame
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import library_names, string
+from contractlint.evaluate.origins.queries import constant_strings, library_names, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import call_sites, callee_name
 from contractlint.evaluate.origins.values import (
@@ -26,8 +26,8 @@ from contractlint.evaluate.origins.values import (
     alternatives,
 )
 from contractlint.notations.django.choices import choices_of
-from contractlint.notations.django.options import constant_strings, options_of
-from contractlint.shapes.declarations import Declaration, Notation
+from contractlint.notations.django.options import options_of
+from contractlint.shapes.declarations import Notation, shape_declaration
 from contractlint.shapes.model import (
     Anything,
     Array,
@@ -150,12 +150,8 @@ def add_parsed(exchange: Exchange, parse: Site, method: str) -> None:
         if in_body:
             body[name] = Field(name, field.span, field.shape, needs_query or not is_required)
         exchange.is_pooled |= bool(in_query and in_body)
-    exchange.query = merged(_declared(Object(parse.span, query)), exchange.query)
-    exchange.body = merged(_declared(Object(parse.span, body)), exchange.body)
-
-
-def _declared(shape: Shape) -> Declaration:
-    return Declaration("", shape.span, RESTX, shape, shape)
+    exchange.query = merged(shape_declaration("", Object(parse.span, query), RESTX), exchange.query)
+    exchange.body = merged(shape_declaration("", Object(parse.span, body), RESTX), exchange.body)
 
 
 def _arguments(parser: Origin | None, depth: int) -> dict[str, _Argument] | None:

@@ -31,9 +31,8 @@ from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
 from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import library_names
+from contractlint.evaluate.origins.queries import class_of, library_names
 from contractlint.evaluate.origins.values import Attribute, Class, Origin, Result, Site, alternatives
-from contractlint.notations.django.options import class_of
 
 _APPLICATIONS = (
     "flask.Flask",

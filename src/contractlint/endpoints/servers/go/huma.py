@@ -11,7 +11,7 @@ from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.queries import closures, library_names
 from contractlint.evaluate.origins.values import Instance, Origin, Result, Site, Type, alternatives
 from contractlint.notations.go.huma import body_of, query_of
-from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.declarations import Declaration, shape_declaration
 from contractlint.shapes.model import Shape
 
 PACKAGE = "github.com/danielgtaylor/huma"
@@ -59,7 +59,7 @@ def _exchange(handler: Origin | None) -> Exchange:
 
 
 def _declared(shape: Shape | None) -> Declaration | None:
-    return Declaration("", shape.span, DECODER, shape, shape) if shape else None
+    return shape_declaration("", shape, DECODER) if shape else None
 
 
 HUMA = RouterLibrary(

@@ -11,10 +11,10 @@ from contractlint.endpoints.servers.nest.decorators import Decorators, common_na
 from contractlint.endpoints.servers.nest.parameters import Handler, read_exchange
 from contractlint.endpoints.servers.routers import join
 from contractlint.endpoints.servers.scripts.frameworks import VERBS
-from contractlint.endpoints.servers.scripts.options import flattened, option, records
+from contractlint.endpoints.servers.scripts.options import flattened, option
 from contractlint.endpoints.servers.scripts.paths import patterns_of, spelled
 from contractlint.evaluate.origins.classes import ancestors, bound
-from contractlint.evaluate.origins.queries import string, strings
+from contractlint.evaluate.origins.queries import records, string, strings
 from contractlint.evaluate.origins.search import modules_mentioning
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.types import instance_of

@@ -11,7 +11,14 @@ from contractlint.core.source import Span, excerpt
 from contractlint.endpoints.model import Gap
 from contractlint.endpoints.servers.routers import Router
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import MAX_SPELLINGS, library_names, spellings, string, strings
+from contractlint.evaluate.origins.queries import (
+    MAX_SPELLINGS,
+    constant_strings,
+    library_names,
+    spellings,
+    string,
+    strings,
+)
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import mentions
 from contractlint.evaluate.origins.values import (
@@ -25,7 +32,6 @@ from contractlint.evaluate.origins.values import (
     alternatives,
 )
 from contractlint.ir.form import Definition, Unsupported
-from contractlint.notations.django.options import constant_strings
 
 _DEFAULT_POSITIONS = {"os.getenv": 1, "os.environ.get": 1, "pydantic.Field": 0, "sqlmodel.Field": 0}
 _SETTING_READERS = ("decouple.", "environ.", "environs.", "starlette.config.")

@@ -14,7 +14,7 @@ from contractlint.endpoints.payloads import INFERRED, inferred
 from contractlint.endpoints.python_values import PARSERS, model_of
 from contractlint.endpoints.usage import Reach, Usage, reach_of, usage_of
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import is_from, library_names, string
+from contractlint.evaluate.origins.queries import is_from, is_from_under, string
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Attribute, Frame, Library, Origin, Result, Site, alternatives
 from contractlint.ir.form import Block, Form, Function, Member, Property, Spread, Unsupported
@@ -173,7 +173,7 @@ def _is_unreadable(function: Form) -> bool:
 
 
 def _is_harmless(site: Site) -> bool:
-    return any(name.startswith(_READ_NO_KEYS) for name in library_names(site.callee))
+    return is_from_under(site.callee, *_READ_NO_KEYS)
 
 
 def _parser_of(site: Site) -> Declaration | None:

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from contractlint.core.source import Span
 from contractlint.endpoints.servers.scripts.frameworks import chain_before, link_of
-from contractlint.endpoints.servers.scripts.options import flattened, is_true, option, records
+from contractlint.endpoints.servers.scripts.options import flattened, is_true, option
 from contractlint.endpoints.servers.scripts.stated import Part
-from contractlint.evaluate.origins.queries import library_names, string
+from contractlint.evaluate.origins.queries import is_from_under, records, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Literal, Origin, Result, Site, alternatives
@@ -68,7 +68,7 @@ def validated_by(site: Site) -> tuple[Declaration, Origin] | None:
         for name, entry in known.entries.items()
     }
     options, span = site.argument(1), chain[0].span
-    is_joi = any(name.startswith(_JOI) for name in library_names(site.callee))
+    is_joi = is_from_under(site.callee, *_JOI)
     lets_through = not is_joi or "unknown" in names or is_true(option(options, "allowUnknown"))
     whole = Object(span, fields, Anything(span) if lets_through else None)
     return Declaration("", span, CHAINED, whole, whole), given
@@ -95,7 +95,7 @@ def checked_fields(functions: Sequence[Origin], part: Part) -> Iterator[Field]:
 def _chain(value: Origin, *packages: str) -> list[Site]:
     """The calls that make a value of one of these packages, from the first on."""
     match alternatives(value):
-        case [Result(site=site)] if any(name.startswith(packages) for name in library_names(site.callee)):
+        case [Result(site=site)] if is_from_under(site.callee, *packages):
             return [site, *chain_before(site)][::-1]
     return []
 

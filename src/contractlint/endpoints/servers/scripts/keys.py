@@ -16,7 +16,7 @@ from contractlint.endpoints.servers.scripts.visits import (
 from contractlint.endpoints.usage import Usage, usage_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import closures, is_from, library_names, string
+from contractlint.evaluate.origins.queries import closures, is_from, is_from_under, string
 from contractlint.evaluate.origins.records import contents_of, key_name
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Attribute, Origin, Record, Result, Site, alternatives
@@ -72,7 +72,7 @@ def _is_of_empty(value: Origin) -> bool:
 def _only_looks(site: Site) -> bool:
     return is_from(
         site.callee, "Object.fromEntries", "JSON.parse", "express-validator.validationResult"
-    ) or any(name.startswith("console.") for name in library_names(site.callee))
+    ) or is_from_under(site.callee, "console.")
 
 
 def _query_key(site: Site) -> str | None:

@@ -1,12 +1,12 @@
 """The entries of an options object."""
 
 from contractlint.evaluate.origins.members import entry, is_absent
+from contractlint.evaluate.origins.queries import records
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import (
     Items,
     Literal,
     Origin,
-    Record,
     alternatives,
     items_of,
     one_of,
@@ -19,10 +19,6 @@ def option(options: Origin | None, *keys: str) -> Origin | None:
         values = [value for record in records(options) if (value := entry(record, key))]
         options = one_of(values[0].span, values) if values else None
     return None if all(map(is_absent, alternatives(options))) else options
-
-
-def records(origin: Origin | None) -> list[Record]:
-    return [found for found in alternatives(origin) if isinstance(found, Record)]
 
 
 def entries(origin: Origin | None) -> dict[str, Origin]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from contractlint.core.source import excerpt
 from contractlint.endpoints.model import Gap
 from contractlint.endpoints.servers.scripts.options import flattened
-from contractlint.evaluate.origins.queries import Spelling, library_names, spellings
+from contractlint.evaluate.origins.queries import Spelling, is_from_under, spellings
 from contractlint.evaluate.origins.values import Origin
 
 REST = "{*rest}"
@@ -67,7 +67,7 @@ def _holes(way: Spelling) -> list[Origin]:
 
 
 def _is_setting(hole: Origin) -> bool:
-    return any(name.startswith(_ENVIRONMENT) for name in library_names(hole))
+    return is_from_under(hole, *_ENVIRONMENT)
 
 
 def _plain_expression(text: str) -> str | None:

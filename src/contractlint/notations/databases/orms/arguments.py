@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from contractlint.core.source import Span, excerpt
+from contractlint.evaluate.origins.queries import only
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -17,12 +18,6 @@ from contractlint.evaluate.origins.values import (
 from contractlint.notations.databases.rows import Table, computed_default
 from contractlint.notations.django.options import Options
 from contractlint.shapes.model import Const, Default, Shape, Union, Unknown
-
-
-def only(origin: Origin | None) -> Origin | None:
-    """None if it may be several things."""
-    options = alternatives(origin)
-    return options[0] if len(options) == 1 else None
 
 
 def options_among(site: Site) -> Options:

@@ -3,8 +3,8 @@
 from functools import partial
 
 from contractlint.core.source import Span
-from contractlint.evaluate.origins.classes import ancestors, find_member
-from contractlint.evaluate.origins.queries import is_from, library_names, string
+from contractlint.evaluate.origins.classes import find_member
+from contractlint.evaluate.origins.queries import class_of, is_from, library_names, string
 from contractlint.evaluate.origins.search import modules_mentioning
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import Class, Library, Origin
@@ -19,7 +19,7 @@ from contractlint.notations.databases.rows import (
 )
 from contractlint.notations.django.choices import choices_of
 from contractlint.notations.django.models import FILE_KINDS, ModelField, read_model, scalar_shape
-from contractlint.notations.django.options import FieldCall, class_of, field_call
+from contractlint.notations.django.options import FieldCall, field_call
 from contractlint.notations.table import READERS
 from contractlint.shapes.model import Anything, Boolean, Const, Default, Lazy, Shape, String, Union, Unknown
 
@@ -40,13 +40,11 @@ def read_table(origin: Origin) -> Table | None:
     model = read_model(origin)
     if not is_from(origin, *_BASES) and not any(map(_is_column, model.fields.values())):
         return None
-    span = origin.frame.definition.span if origin.frame.definition else origin.span
+    span = origin.name_span
     fields = (field for field in model.fields.values() if not field.kind.endswith("ManyToManyField"))
     table = Table(origin.form.name, span, DJANGO, {field.name: _column(origin, field) for field in fields})
-    bases = [
-        name for base in ancestors(origin) if not isinstance(base, Class) for name in library_names(base)
-    ]
-    if _ABSTRACT_USER in bases and set(bases) <= set(_BASES):
+    bases = library_names(origin)
+    if _ABSTRACT_USER in bases and bases <= set(_BASES):
         inherited = _user_columns(span, has_key=model.primary_key is not None)
         # A subclass drops an inherited field by setting it to None.
         table.columns |= {column.name: column for column in inherited if not find_member(origin, column.name)}
@@ -120,8 +118,7 @@ def _key_shape(owner: Class, relation: FieldCall) -> Shape:
         model, name = read_model(related), string(relation.options.given.get("to_field"))
         if key := model.fields.get(name) if name else model.primary_key:
             return Union(span, (Lazy(span, partial(_shape, related, key)),))
-    bases = ancestors(related) if isinstance(related, Class) else [related] if related else []
-    names = [name for base in bases if not isinstance(base, Class) for name in library_names(base)]
+    names = library_names(related)
     # Django's own models count their rows.
     is_counted = names and all(name.startswith("django.") for name in names)
     return whole_number(span) if is_counted else not_known(span, "the key of the model in")

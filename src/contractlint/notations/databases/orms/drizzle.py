@@ -3,10 +3,10 @@
 import re
 
 from contractlint.evaluate.origins.calling import result_of
-from contractlint.evaluate.origins.queries import library_names, string
+from contractlint.evaluate.origins.queries import library_names, only, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import Closure, Given, Library, Origin, Record, Site, items_of
-from contractlint.notations.databases.orms.arguments import constrain, method_chain, not_known, only
+from contractlint.notations.databases.orms.arguments import constrain, method_chain, not_known
 from contractlint.notations.databases.orms.drizzle_columns import CORE, DRIZZLE, export_called, read_column
 from contractlint.notations.databases.rows import Table
 

@@ -3,7 +3,7 @@
 import re
 
 from contractlint.core.source import Span
-from contractlint.evaluate.origins.queries import library_names, string
+from contractlint.evaluate.origins.queries import is_from_under, library_names, string
 from contractlint.evaluate.origins.values import Origin, Site
 from contractlint.notations.databases.orms.arguments import (
     listed_values,
@@ -128,7 +128,7 @@ def _apply(column: Column, method: str, site: Site, builder: Site) -> None:
         column.is_nullable = False
     elif method == "primaryKey":
         column.is_nullable = False
-        if any(name.startswith("drizzle-orm/sqlite-core.int") for name in library_names(builder.callee)):
+        if is_from_under(builder.callee, "drizzle-orm/sqlite-core.int"):
             column.default = column.default or computed_default(site.span)
     elif method == "default":
         column.default = stated_default(site.argument(0))

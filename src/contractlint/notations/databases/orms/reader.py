@@ -12,10 +12,11 @@ from contractlint.evaluate.origins.values import Class, Origin, alternatives
 from contractlint.ir.form import Definition
 from contractlint.languages.table import open_module
 from contractlint.notations.databases.references import found_in
-from contractlint.notations.databases.rows import Table, shape_declaration, table_declaration
+from contractlint.notations.databases.rows import Table, table_declaration
 from contractlint.notations.references import Found, Reference
 from contractlint.notations.table import orms_of
 from contractlint.project.checkout import Project
+from contractlint.shapes.declarations import shape_declaration
 from contractlint.shapes.paths import parse_path
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.calling import result_of
-from contractlint.evaluate.origins.classes import ancestors, bound, member_of
-from contractlint.evaluate.origins.queries import library_names, string
+from contractlint.evaluate.origins.classes import ancestors, bound, member_of, own_classes
+from contractlint.evaluate.origins.queries import library_names, only, string
 from contractlint.evaluate.origins.types import library_type, unaliased
 from contractlint.evaluate.origins.values import Class, Closure, Origin, Type, Unknown, items_of
 from contractlint.ir import form
-from contractlint.notations.databases.orms.arguments import constrain, not_known, only, stated_default
+from contractlint.notations.databases.orms.arguments import constrain, not_known, stated_default
 from contractlint.notations.databases.orms.sqlalchemy_types import (
     called,
     export_name,
@@ -18,7 +18,7 @@ from contractlint.notations.databases.orms.sqlalchemy_types import (
     stored_shape,
 )
 from contractlint.notations.databases.rows import Column, Table, computed_default, database_notation
-from contractlint.notations.django.options import FieldCall, Options, field_call, own_classes
+from contractlint.notations.django.options import FieldCall, Options, field_call
 from contractlint.notations.stated import declaration_of
 from contractlint.shapes.model import Number, Shape
 from contractlint.shapes.normal import normalize
@@ -58,7 +58,7 @@ def read_table(origin: Origin) -> Table | None:
 
 
 def _model(named: Class) -> Table | None:
-    span = named.frame.definition.span if named.frame.definition else named.span
+    span = named.name_span
     table = Table(named.form.name, span, SQLALCHEMY)
     table.stored_name = string(member_of(named, "__tablename__", span)) or ""
     constraints: list[Origin] = []

@@ -4,13 +4,13 @@ from msgspec.structs import replace
 
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.calling import result_of
-from contractlint.evaluate.origins.classes import find_member, member_of
-from contractlint.evaluate.origins.queries import call_of, closures, library_names
+from contractlint.evaluate.origins.classes import attributes, find_member, member_of
+from contractlint.evaluate.origins.queries import call_of, class_of, closures, library_names, only
 from contractlint.evaluate.origins.types import instance_of, instances_of
 from contractlint.evaluate.origins.values import Class, Instance, Items, Literal, Origin, Type
-from contractlint.notations.databases.orms.arguments import listed_values, method_chain, not_known, only
+from contractlint.notations.databases.orms.arguments import listed_values, method_chain, not_known
 from contractlint.notations.databases.rows import Maker, enumeration, formatted, whole_number, without_null
-from contractlint.notations.django.options import FieldCall, attributes, class_of, field_call, options_of
+from contractlint.notations.django.options import FieldCall, field_call, options_of
 from contractlint.notations.python.stated import read_class
 from contractlint.shapes.model import Anything, Array, Boolean, Number, Shape, String, Unknown
 from contractlint.shapes.normal import normalize

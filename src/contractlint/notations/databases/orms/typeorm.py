@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
-from contractlint.evaluate.origins.queries import library_names, string
+from contractlint.evaluate.origins.classes import own_classes
+from contractlint.evaluate.origins.queries import library_names, only, string
 from contractlint.evaluate.origins.values import Class, Closure, Origin, Result, Site
 from contractlint.ir import form
 from contractlint.languages.typescript.modules import External
@@ -14,7 +15,6 @@ from contractlint.notations.databases.orms.arguments import (
     constrain,
     listed_values,
     not_known,
-    only,
     options_among,
     stated_default,
 )
@@ -25,7 +25,7 @@ from contractlint.notations.databases.rows import (
     database_notation,
     without_null,
 )
-from contractlint.notations.django.options import Options, own_classes
+from contractlint.notations.django.options import Options
 from contractlint.notations.typescript.declarations import TYPESCRIPT
 from contractlint.notations.typescript.stated import read_class
 from contractlint.notations.typescript.types.model import ObjectType
@@ -45,7 +45,7 @@ def read_table(origin: Origin) -> Table | None:
     instance = _instance_type(origin) if not {"Entity", "ChildEntity"}.isdisjoint(marks) else None
     if instance is None:
         return None
-    span = origin.frame.definition.span if origin.frame.definition else origin.span
+    span = origin.name_span
     gap = instance.extra if isinstance(instance.extra, Unknown) else None
     table = Table(
         origin.form.name, span, TYPEORM, gap=gap, stored_name=_stored_name(origin, marks.get("Entity"))

@@ -6,10 +6,9 @@ import re
 from msgspec.structs import replace
 
 from contractlint.evaluate.origins.operators import truth_of
-from contractlint.evaluate.origins.queries import library_names
+from contractlint.evaluate.origins.queries import library_names, only
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import Literal, Origin, Record, Site
-from contractlint.notations.databases.orms.arguments import only
 from contractlint.notations.databases.prisma.schema import SUFFIX, Schema, schema_at
 from contractlint.notations.databases.prisma.syntax import Block
 from contractlint.notations.databases.rows import row_shape

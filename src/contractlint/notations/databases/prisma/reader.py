@@ -7,9 +7,10 @@ from contractlint.core.source import Span
 from contractlint.notations.databases.prisma.schema import PRISMA, blocks_in, enum_shape, schema_at
 from contractlint.notations.databases.prisma.syntax import Block
 from contractlint.notations.databases.references import found_in
-from contractlint.notations.databases.rows import Table, shape_declaration, table_declaration
+from contractlint.notations.databases.rows import Table, table_declaration
 from contractlint.notations.references import Found, Reference
 from contractlint.project.checkout import Project
+from contractlint.shapes.declarations import shape_declaration
 from contractlint.shapes.paths import FieldPath, parse_path
 
 

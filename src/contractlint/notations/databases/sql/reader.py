@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contractlint.core.errors import InputError, Unreadable, Unresolved, suggestion
 from contractlint.core.source import Span
 from contractlint.notations.databases.references import found_in
-from contractlint.notations.databases.rows import Table, shape_declaration, table_declaration
+from contractlint.notations.databases.rows import Table, table_declaration
 from contractlint.notations.databases.sql.migrations import scripts_in
 from contractlint.notations.databases.sql.parsed_files import ParsedFiles
 from contractlint.notations.databases.sql.replay import replay
@@ -13,6 +13,7 @@ from contractlint.notations.databases.sql.schema import Schema, SqlTable, words_
 from contractlint.notations.databases.sql.shapes import SQL, table_of, type_shape
 from contractlint.notations.references import Found, Reference
 from contractlint.project.checkout import Project
+from contractlint.shapes.declarations import shape_declaration
 from contractlint.shapes.model import remembered
 from contractlint.shapes.paths import FieldPath, format_path, parse_path
 

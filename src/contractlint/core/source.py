@@ -73,6 +73,10 @@ class Span(Struct, frozen=True, gc=False):
     def text(self) -> str:
         return self.source.text[self.start : self.end]
 
+    def holds(self, inner: "Span") -> bool:
+        """Whether the other starts inside this one."""
+        return inner.source is self.source and self.start <= inner.start < self.end
+
     def locate(self, label: str = "") -> Location:
         line, column = self.source.position(self.start)
         text = self.source.lines[line - 1]

@@ -10,6 +10,7 @@ from contractlint.endpoints.clients.request import (
     Position,
     Request,
     described,
+    expects_json,
     first_type,
     given,
     named_after,
@@ -37,7 +38,7 @@ def read(site: Site, callee: Origin, libraries: Libraries) -> Request | None:
     if url is None:
         return None
     observed = string(option(options, "observe", site)) or "body"
-    is_json = string(option(options, "responseType", site)) in (None, "json")
+    is_json = expects_json(options, site)
     return Request(
         site=site,
         library="angular",

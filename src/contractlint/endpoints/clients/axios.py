@@ -10,6 +10,7 @@ from contractlint.endpoints.clients.request import (
     BODY,
     Position,
     Request,
+    expects_json,
     given,
     named_after,
     option,
@@ -45,7 +46,7 @@ def read(site: Site, callee: Origin, libraries: Libraries) -> Request | None:
     if not bases and any("$axios" in name for name in library_names(callee)):
         bases = [unknown_base(site.span)]  # Nuxt's module takes it from the configuration.
     stated_base = option(config, "baseURL", site) if _states(config, "baseURL") else None
-    is_json = string(option(config, "responseType", site)) in (None, "json")
+    is_json = expects_json(config, site)
     reply = (BODY if found[1] else setup.reply) if is_json and not setup.renames_keys else None
     unknown = Unknown(site.span, "this is changed on its way")
     query = present(option(config, "params", site), unknown if setup.adds_to_query else None)

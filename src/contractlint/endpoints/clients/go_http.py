@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from contractlint.endpoints.clients.libraries import Libraries
-from contractlint.endpoints.clients.request import Request
+from contractlint.endpoints.clients.request import Request, match_name
 from contractlint.endpoints.go_values import DECODERS, ENCODERS, MARSHALERS, UNMARSHALERS, decoded_type
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import call_of, closures, is_from, library_names
+from contractlint.evaluate.origins.queries import call_of, closures, is_from
 from contractlint.evaluate.origins.search import call_sites, callee_name
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -34,7 +34,7 @@ _MAX_DEPTH = 8
 
 
 def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
-    found = next(filter(None, map(_CALL.fullmatch, sorted(library_names(callee)))), None)
+    found = match_name(callee, _CALL)
     if found is None:
         return None
     name, arguments = found[1], list(site.positional)
@@ -113,7 +113,7 @@ def _is_on_failure(call: form.Call, guards: tuple[form.Form, ...]) -> bool:
     return any(
         isinstance(guard, form.If)
         and guard.then is not None
-        and guard.then.span.start <= call.span.start < guard.then.span.end
+        and guard.then.span.holds(call.span)
         and _FAILED.search(guard.test.span.text)
         for guard in guards
     )

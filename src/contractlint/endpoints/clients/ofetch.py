@@ -4,8 +4,16 @@ import re
 
 from contractlint.endpoints.clients.instances import base_of
 from contractlint.endpoints.clients.libraries import Libraries
-from contractlint.endpoints.clients.request import BODY, Position, Request, first_type, option, present
-from contractlint.evaluate.origins.queries import library_names, string
+from contractlint.endpoints.clients.request import (
+    BODY,
+    Position,
+    Request,
+    expects_json,
+    first_type,
+    match_name,
+    option,
+    present,
+)
 from contractlint.evaluate.origins.values import Origin, Site
 
 _CALL = re.compile(
@@ -15,14 +23,14 @@ _CALL = re.compile(
 
 
 def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
-    found = next(filter(None, map(_CALL.fullmatch, sorted(library_names(callee)))), None)
+    found = match_name(callee, _CALL)
     url = site.argument(0) if found else None
     if found is None or url is None:
         return None
     options = site.argument(1)
     reply = Position(("data", "value")) if found[2] else Position(("_data",)) if found[1] else BODY
     is_changed = found[2] and option(options, "transform", site)
-    is_json = string(option(options, "responseType", site)) in (None, "json") and not is_changed
+    is_json = expects_json(options, site) and not is_changed
     client = (option(options, "$fetch", site) if found[2] else None) or callee
     return Request(
         site=site,

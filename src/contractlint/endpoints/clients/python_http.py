@@ -4,8 +4,8 @@ import re
 
 from contractlint.endpoints.clients.instances import base_of, makers, with_maker
 from contractlint.endpoints.clients.libraries import Libraries
-from contractlint.endpoints.clients.request import JSON, Position, Request, option, present
-from contractlint.evaluate.origins.queries import is_from, library_names, spellings
+from contractlint.endpoints.clients.request import JSON, Position, Request, match_name, option, present
+from contractlint.evaluate.origins.queries import is_from, spellings
 from contractlint.evaluate.origins.values import Origin, Site, Unknown
 
 _CALL = re.compile(
@@ -15,7 +15,7 @@ _CALL = re.compile(
 
 
 def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
-    found = next(filter(None, map(_CALL.fullmatch, sorted(library_names(callee)))), None)
+    found = match_name(callee, _CALL)
     if found is None:
         return None
     library, verb = found.groups()

@@ -1,5 +1,6 @@
 """Routers, what is registered on them, and the full paths that follow once they are mounted."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeAlias
@@ -118,3 +119,7 @@ class Flattening:
 
     def _parts(self, router: Router) -> list[Part]:
         return [part for frame, part in router.parts if self._is_live(frame)]
+
+
+def parameter_names(path: str) -> set[str]:
+    return set(re.findall(r"\{\*?([^{}]+)\}", path))

@@ -94,7 +94,7 @@ class Routing:
         self._seen: set[object] = set()
         self._called: set[form.Form] = set()
         """The functions that were read with the arguments of a real call."""
-        self._leads: set[form.Call] = set()
+        self._calls_to_repeat: set[form.Call] = set()
         """The calls that led to routes from a function which was read on its own."""
         self._real_calls: dict[form.Form, list[Frame]] = {}
         self._unreadable: list[Gap] = []
@@ -201,28 +201,28 @@ class Routing:
             self._pending.append(item)
             if isinstance(item, Frame) and item.arguments is not None:
                 self._called.add(item.code)
-                self._note_lead(item)
+                self._note_call_to_repeat(item)
 
-    def _note_lead(self, frame: Frame) -> None:
+    def _note_call_to_repeat(self, frame: Frame) -> None:
         """A real call of a function replaces its reading on its own, so it must make the same calls."""
         site = frame.arguments
-        if isinstance(site, Site) and site.form not in self._leads:
+        if isinstance(site, Site) and site.form not in self._calls_to_repeat:
             alone = [outer for outer in site.frame.outward() if outer.closure and outer.arguments is None]
-            self._leads.update([site.form] if alone else ())
+            self._calls_to_repeat.update([site.form] if alone else ())
             for outer in alone:
                 for real in self._real_calls.get(outer.code, ()):
-                    self._follow_leads(real)
+                    self._repeat_calls(real)
 
-    def _follow_leads(self, frame: Frame) -> None:
+    def _repeat_calls(self, frame: Frame) -> None:
         flow = flow_of(frame.code)
-        for site in map(frame.site, [call for call in flow.calls if call in self._leads]):
+        for site in map(frame.site, [call for call in flow.calls if call in self._calls_to_repeat]):
             for closure in closures(site.callee):
                 if can_enter(closure, frame):
                     self._schedule(enter(closure, site))
         for function in flow.functions:
-            if any(_is_inside(call.span, function.span) for call in self._leads):
+            if any(function.span.holds(call.span) for call in self._calls_to_repeat):
                 for closure in closures(frame.trace(function)):
-                    self._follow_leads(enter(closure))
+                    self._repeat_calls(enter(closure))
 
     def _read_file(self, path: str) -> None:
         setup = self._framework.setup
@@ -257,7 +257,7 @@ class Routing:
         flow = flow_of(frame.code)
         if frame.arguments is not None:
             self._real_calls.setdefault(frame.code, []).append(frame)
-            self._follow_leads(frame)
+            self._repeat_calls(frame)
         for function in flow.functions:
             for closure in closures(frame.trace(function)) if function.decorators else ():
                 self._read_decorated(closure)
@@ -328,10 +328,6 @@ class Routing:
                 self.routers_of(origin.frame.trace(value)) for value in values if isinstance(value, form.Name)
             )
         return bool(self.routers_of(origin))
-
-
-def _is_inside(inner: Span, outer: Span) -> bool:
-    return inner.source is outer.source and outer.start <= inner.start < outer.end
 
 
 def _as_methods(site: Site) -> list[Origin]:

@@ -183,7 +183,7 @@ def _assigned(instance: Instance, name: str, span: Span, set_by: Class | None = 
 def _is_placeholder(value: Origin, constructor: Frame) -> bool:
     """A null that a constructor writes only holds the place of what is assigned later."""
     inside = constructor.code.span
-    is_own = value.span.source is inside.source and inside.start <= value.span.start < inside.end
+    is_own = inside.holds(value.span)
     return (
         is_own
         and isinstance(value, Literal)

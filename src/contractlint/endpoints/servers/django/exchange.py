@@ -33,6 +33,7 @@ from contractlint.endpoints.servers.python_handlers.requests import (
     for_one_method,
     loosened,
     merged,
+    open_request,
     opened,
     without_blank_body,
 )
@@ -146,15 +147,14 @@ class _ViewReader:
             dead,
         )
         exchange = reader.follow(frame, names).read()
-        for action in {self._inherited(site) for site in sites_in(reader.reach) if site.form not in dead} & {
-            *_WRITING_ACTIONS
-        }:
+        inherited = {self._inherited(site) for site in sites_in(reader.reach) if site.form not in dead}
+        for action in inherited.intersection(_WRITING_ACTIONS):
             # The handler may have changed the data before it calls the library's own action.
             generic = self._generic_body(action)
             is_changed = mentions(handler.span, _CHANGES_THE_REQUEST)
             exchange.body = merged(loosened(generic) if is_changed else generic, exchange.body)
         if any(mentions(decorator.span, READS_A_REQUEST) for decorator in own_decorators(handler)):
-            exchange.query, exchange.body = opened(exchange.query), opened(exchange.body)
+            open_request(exchange)
         return answer(exchange, self._replies(frame, dead))
 
     def _replies(self, frame: Frame, dead: set[Form] | None = None) -> list[Reply]:

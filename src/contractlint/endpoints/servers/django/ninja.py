@@ -15,6 +15,7 @@ from contractlint.endpoints.servers.fastapi.parameters import Inputs, Parameter,
 from contractlint.endpoints.servers.python_handlers.decorators import registered_at
 from contractlint.endpoints.servers.python_handlers.paths import (
     methods_in,
+    mounts_at,
     path_texts,
     unknown_path,
     unknown_router,
@@ -27,7 +28,7 @@ from contractlint.endpoints.servers.python_handlers.routers import (
     decorator_pattern,
     router_made,
 )
-from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
+from contractlint.endpoints.servers.routers import Mount, Part, Route, Router, parameter_names
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.queries import closures, is_from
@@ -72,10 +73,7 @@ class Ninja(Framework):
         routers = routing.routers_of(self._settings.named_class(given))
         if prefixes is None:
             yield unknown_path(site.span, "prefix")
-        for prefix in map(_spelled, prefixes or ()):
-            yield from (Mount(router, prefix, site) for router in routers)
-            if not routers:
-                yield unknown_router(given, site.span, prefix)
+        yield from mounts_at(site, map(_spelled, prefixes or ()), given, routers)
 
 
 def _routes(call: RouterCall) -> Iterator[Part]:
@@ -99,7 +97,7 @@ def _exchange(call: RouterCall, view: Origin | None, path: str, mounts: Sequence
     inputs.add_callable(handler)
     inputs.parameters = list(map(_unmarked, inputs.parameters[1:]))  # The first is the request.
     inputs.has_unknown |= mentions(handler.span, READS_A_REQUEST)
-    exchange = request_of(inputs, set(re.findall(r"\{\*?(\w+)\}", path)), call.site.span)
+    exchange = request_of(inputs, parameter_names(path), call.site.span)
     if _is_paged(handler, call.router):
         return replace(exchange, query=opened(exchange.query))
     if call.site.keyword("response"):

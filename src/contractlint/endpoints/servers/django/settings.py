@@ -1,4 +1,4 @@
-"""The settings of a Django project, and the things that they and `include` name by a dotted path."""
+"""The settings of a Django project, and what they and `include` name by a dotted path."""
 
 import re
 from collections.abc import Sequence

@@ -147,15 +147,16 @@ class UrlReader:
                 yield from self._pattern(site, is_regex=name != "path")
             case Result(site=site) if name in _PASS_THROUGH:
                 inner = site.positional
-            case Attribute(name="urls", owner=owner) if routers := self._routing.routers_of(
-                owner
-            ) or self._ninja.routers_of(owner):
+            case Attribute(name="urls", owner=owner) if routers := self._routers_of(owner):
                 site = frame.site(form.Call(option.span, form.Name(option.span, "include")))
                 yield from (Mount(router, "", site) for router in routers)
             case _ if name not in _STATIC_FILES:
                 yield unknown_router(option, option.span, "")
         for item in inner:
             yield from self._parts(item, frame, seen)
+
+    def _routers_of(self, value: Origin) -> list[Router]:
+        return self._routing.routers_of(value) or self._ninja.routers_of(value)
 
     def _pattern(self, site: Site, *, is_regex: bool) -> Iterator[Part]:
         route, view = site.argument(0, "route"), site.argument(1, "view")

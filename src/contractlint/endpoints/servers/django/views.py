@@ -8,14 +8,13 @@ from contractlint.core.source import Span
 from contractlint.endpoints.model import ANY_METHOD
 from contractlint.endpoints.servers.django.exchange import View, read_exchange
 from contractlint.endpoints.servers.django.settings import Settings
-from contractlint.endpoints.servers.python_handlers.paths import methods_in
-from contractlint.endpoints.servers.python_handlers.routers import verbs_of
+from contractlint.endpoints.servers.python_handlers.paths import methods_answered, methods_in
+from contractlint.endpoints.servers.python_handlers.routers import verbs_of, view_class
 from contractlint.endpoints.servers.routers import Route
 from contractlint.evaluate.origins.classes import find_member, member_of
-from contractlint.evaluate.origins.queries import class_of, library_names, string
+from contractlint.evaluate.origins.queries import library_names, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import (
-    Attribute,
     Class,
     Closure,
     Origin,
@@ -66,9 +65,8 @@ def _handlers(origin: Origin | None, settings: Settings, depth: int) -> dict[str
                 methods, View(function, settings, is_shared=len(methods) > 1 or ANY_METHOD in methods)
             )
         case [Result(site=site)]:
-            match alternatives(site.callee):
-                case [Attribute(name="as_view", owner=owner)] if named := class_of(owner):
-                    return _of_class(named, site, settings)
+            if named := view_class(site):
+                return _of_class(named, site, settings)
             # A library's decorator, such as `csrf_exempt`, is called on the view.
             return _handlers(site.argument(0), settings, depth + 1)
     return {ANY_METHOD: View(None, settings)}
@@ -84,7 +82,7 @@ def _decorated_methods(function: Closure) -> list[str]:
                     "request_method_list"
                 )
                 methods = methods_in(listed)
-                return [ANY_METHOD] if methods is None else methods or ["GET"]
+                return methods_answered(methods)
     return [ANY_METHOD]
 
 

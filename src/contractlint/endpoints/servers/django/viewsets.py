@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from contractlint.core.source import Span
-from contractlint.endpoints.model import ANY_METHOD
 from contractlint.endpoints.servers.django.exchange import View, read_exchange
 from contractlint.endpoints.servers.django.regexes import paths_of
 from contractlint.endpoints.servers.django.settings import Settings
 from contractlint.endpoints.servers.django.views import DETAIL_ACTIONS, LIST_ACTIONS, allows, library_actions
 from contractlint.endpoints.servers.python_handlers.paths import (
     from_converters,
+    methods_answered,
     methods_in,
     path_texts,
     unknown_path,
@@ -100,7 +100,7 @@ class RestRouters(Framework):
             if texts is None:
                 yield unknown_router(None, site.span, above)
             listed = methods_in(site.argument(0, "methods"))
-            own = dict.fromkeys([ANY_METHOD] if listed is None else listed or ["GET"], name)
+            own = dict.fromkeys(methods_answered(listed), name)
             for method, action in (own | mapped).items():
                 view = View(named, self._settings, action, options_of(site).given, is_shared=len(own) > 1)
                 for path in (path for text in texts or () for path in _paths(text or name)):

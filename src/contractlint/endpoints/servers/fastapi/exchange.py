@@ -29,7 +29,7 @@ from contractlint.endpoints.servers.python_handlers.requests import (
     opened,
     without_blank_body,
 )
-from contractlint.endpoints.servers.routers import Mount, Router
+from contractlint.endpoints.servers.routers import Mount, Router, parameter_names
 from contractlint.evaluate.origins.calling import enter, parameter_value
 from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.operators import truth_of
@@ -78,7 +78,7 @@ def read_exchange(operation: Operation, method: str, path: str, mounts: Sequence
         inputs.add_controller(handler.receiver.of)
     for site in sites:
         inputs.add_listed(site)
-    exchange = request_of(inputs, set(re.findall(r"\{\*?(\w+)\}", path)), operation.site.span)
+    exchange = request_of(inputs, parameter_names(path), operation.site.span)
     return with_response(exchange, handler, operation.site, sites)
 
 

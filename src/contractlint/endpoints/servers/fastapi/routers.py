@@ -6,12 +6,13 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from contractlint.endpoints.model import ANY_METHOD, Gap
+from contractlint.endpoints.model import Gap
 from contractlint.endpoints.servers.fastapi.exchange import Operation, read_exchange
 from contractlint.endpoints.servers.python_handlers.decorators import RouteAfterSetting, registered_at
 from contractlint.endpoints.servers.python_handlers.paths import (
     after_setting,
     keyword_texts,
+    methods_answered,
     methods_in,
     path_texts,
     unknown_path,
@@ -119,7 +120,7 @@ def _routes(operation: Operation, name: str) -> Iterator[Part]:
     view = class_of(operation.handler)
     if view and not methods:
         methods = list(verbs_of(view))
-    for method in [ANY_METHOD] if methods is None else methods or ["GET"]:
+    for method in methods_answered(methods):
         read = partial(read_exchange, operation, method)
         yield from (Route(method, _spelled(path), site.span, read) for path in paths or ())
         if split:

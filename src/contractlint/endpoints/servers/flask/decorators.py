@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contractlint.endpoints.model import Exchange
 from contractlint.endpoints.payloads import is_open
 from contractlint.endpoints.servers.flask.restx import RESTX, marshalled, model_shape, own_name
-from contractlint.endpoints.servers.python_handlers.replies import Reply, status_of
-from contractlint.endpoints.servers.python_handlers.requests import merged, opened
+from contractlint.endpoints.servers.python_handlers.replies import Reply, last_word, status_of
+from contractlint.endpoints.servers.python_handlers.requests import merged, open_request
 from contractlint.evaluate.origins.queries import is_from_under, library_names, string
 from contractlint.evaluate.origins.values import Closure, Result, Site, alternatives
 from contractlint.notations.django.options import options_of
@@ -22,7 +22,7 @@ _ELSEWHERE = ("headers", "cookies", "path", "view_args")
 def add_decorated_request(exchange: Exchange, handler: Closure) -> None:
     for name, site in _decorators(handler):
         if name in _READING and not (site and _add_stated(exchange, name, site)):
-            exchange.query, exchange.body = opened(exchange.query), opened(exchange.body)
+            open_request(exchange)
 
 
 def decorated_replies(handler: Closure) -> list[Reply] | None:
@@ -35,10 +35,7 @@ def _decorators(handler: Closure) -> Iterator[tuple[str, Site | None]]:
     """The last word of each that comes from a library, and its call."""
     for option in (option for decorator in handler.decorators for option in alternatives(decorator)):
         if names := library_names(option):
-            yield (
-                min(names).removesuffix("()").rpartition(".")[2],
-                option.site if isinstance(option, Result) else None,
-            )
+            yield last_word(names), option.site if isinstance(option, Result) else None
 
 
 def _add_stated(exchange: Exchange, name: str, site: Site) -> bool:

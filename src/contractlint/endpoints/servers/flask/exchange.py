@@ -26,7 +26,7 @@ from contractlint.endpoints.servers.python_handlers.requests import (
     Accessors,
     RequestReader,
     for_one_method,
-    opened,
+    open_request,
     without_blank_body,
 )
 from contractlint.endpoints.servers.routers import Mount
@@ -89,7 +89,7 @@ def read_exchange(
     if any(mentions(decorator.span, READS_A_REQUEST) for decorator in own_decorators(handler)) or any(
         mentions(reached.code.span, _PARSES_OUT_OF_SIGHT) for reached in reader.reach
     ):
-        exchange.query, exchange.body = opened(exchange.query), opened(exchange.body)
+        open_request(exchange)
     exchange = without_blank_body(exchange)
     _add_injected(exchange, handler)
     if is_shared:

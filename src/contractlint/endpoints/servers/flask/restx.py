@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from contractlint.core.source import Span
 from contractlint.endpoints.model import Exchange
-from contractlint.endpoints.servers.python_handlers.requests import merged, opened
+from contractlint.endpoints.servers.python_handlers.replies import last_word
+from contractlint.endpoints.servers.python_handlers.requests import merged, open_request
 from contractlint.evaluate.origins.classes import field_frame
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import is_absent
@@ -45,14 +46,14 @@ from contractlint.shapes.model import (
 RESTX = Notation("Flask-RESTX", "parser")
 _PACKAGES = ("flask_restful.", "flask_restx.", "flask_restplus.")
 _CHANGES = ("add_argument", "replace_argument", "remove_argument")
+_MODEL_MAKERS = ("model", "Model", "clone", "inherit")
 _DEFAULT_PLACES = ["json", "values"]
 _MAX_DEPTH = 8
 
 
 def own_name(origin: Origin | None) -> str:
     """The last word of a name of these libraries, or of a call of one. Empty for any other value."""
-    names = [name for name in library_names(origin) if name.startswith(_PACKAGES)]
-    return min(names).removesuffix("()").rpartition(".")[2] if names else ""
+    return last_word(name for name in library_names(origin) if name.startswith(_PACKAGES))
 
 
 def marshalled(model: Origin | None, site: Site, *, is_list: bool = False) -> Shape:
@@ -85,14 +86,9 @@ def _dictionaries(model: Origin | None, depth: int) -> Iterator[Record | None]:
     match alternatives(model) if depth < _MAX_DEPTH else []:
         case [Record() as record]:
             yield record
-        case [Result(site=site) as made] if own_name(made) in ("model", "Model", "clone", "inherit"):
+        case [Result(site=site) as made] if own_name(made) in _MODEL_MAKERS:
             parts: list[Origin | None] = [*site.positional[1:]] or [site.keyword("model")]
-            if isinstance(site.callee, Attribute) and own_name(site.callee.owner) in (
-                "model",
-                "Model",
-                "clone",
-                "inherit",
-            ):
+            if isinstance(site.callee, Attribute) and own_name(site.callee.owner) in _MODEL_MAKERS:
                 parts.insert(0, site.callee.owner)
             yield from (record for part in parts for record in _dictionaries(part, depth + 1))
         case _:
@@ -136,7 +132,7 @@ def add_parsed(exchange: Exchange, parse: Site, method: str) -> None:
     parser = parse.callee.owner if isinstance(parse.callee, Attribute) else None
     arguments = _arguments(parser, 0)
     if arguments is None:
-        exchange.query, exchange.body = opened(exchange.query), opened(exchange.body)
+        open_request(exchange)
         return
     is_sure = parse.form not in flow_of(parse.frame.code).guards and parse.frame.arguments is None
     query, body = {}, {}

@@ -6,18 +6,18 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from contractlint.endpoints.model import ANY_METHOD
 from contractlint.endpoints.servers.flask.exchange import read_exchange
 from contractlint.endpoints.servers.python_handlers.decorators import RouteAfterSetting, registered_at
 from contractlint.endpoints.servers.python_handlers.paths import (
     after_setting,
     from_converters,
     keyword_texts,
+    methods_answered,
     methods_in,
+    mounts_at,
     path_texts,
     unknown_path,
     unknown_prefix,
-    unknown_router,
 )
 from contractlint.endpoints.servers.python_handlers.routers import (
     VERBS,
@@ -26,13 +26,14 @@ from contractlint.endpoints.servers.python_handlers.routers import (
     router_made,
     router_passed,
     verbs_of,
+    view_class,
 )
 from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
 from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import class_of, library_names
-from contractlint.evaluate.origins.values import Attribute, Class, Origin, Result, Site, alternatives
+from contractlint.evaluate.origins.queries import class_of, library_names, only
+from contractlint.evaluate.origins.values import Origin, Result, Site, alternatives
 
 _APPLICATIONS = (
     "flask.Flask",
@@ -109,16 +110,14 @@ def _registered(site: Site, name: str, routing: Routing) -> Iterator[Part]:
     routers = routing.routers_of(given)
     if prefixes is None:
         yield unknown_prefix(site, stated, routers)
-    for prefix in map(from_converters, prefixes or ()):
-        yield from (Mount(router, prefix, site, replaces) for router in routers)
-        if not routers:
-            yield unknown_router(given, site.span, prefix)
+    yield from mounts_at(site, map(from_converters, prefixes or ()), given, routers, replaces=replaces)
 
 
 def _rules(
     site: Site, rules: Sequence[Origin | None], handler: Origin | None, name: str = ""
 ) -> Iterator[Part]:
-    view = _view_class(handler)
+    made = only(handler)
+    view = view_class(made.site) if isinstance(made, Result) else class_of(handler)
     methods = [name.upper()] if name in VERBS else methods_in(site.keyword("methods"))
     if view and methods == []:
         methods = methods_in(member_of(view, "methods", view.span)) or list(verbs_of(view))
@@ -129,18 +128,8 @@ def _rules(
         split = after_setting(rule) if paths is None else None
         if paths is None and split is None:
             yield unknown_path(site.span, "path", rule)
-        for method in [ANY_METHOD] if methods is None else methods or ["GET"]:
+        for method in methods_answered(methods):
             read = partial(read_exchange, view or handler, method, view is None and len(methods or ()) > 1)
             yield from (Route(method, from_converters(path), site.span, read) for path in paths or ())
             if split:
                 yield RouteAfterSetting(method, from_converters(split[1]), site.span, read, split[0])
-
-
-def _view_class(handler: Origin | None) -> Class | None:
-    """A class itself, or what its `as_view` gives."""
-    match alternatives(handler):
-        case [Result(site=site)]:
-            match alternatives(site.callee):
-                case [Attribute(name="as_view", owner=owner)]:
-                    return class_of(owner)
-    return class_of(handler)

@@ -4,18 +4,9 @@ from functools import partial
 
 from contractlint.endpoints.model import METHODS, Gap
 from contractlint.endpoints.servers.go.net_http import handle
-from contractlint.endpoints.servers.go.setup import RouterLibrary, Setup, brace_pattern, methods_in
+from contractlint.endpoints.servers.go.setup import RouterLibrary, Setup, brace_pattern
 from contractlint.endpoints.servers.routers import Router
 from contractlint.endpoints.servers.routing import RouterCall
-
-
-def _verb(method: str, setup: Setup, call: RouterCall) -> None:
-    setup.route(call, [method], call.site.argument(0), call.site.positional[1:])
-
-
-def _with_method(setup: Setup, call: RouterCall) -> None:
-    site = call.site
-    setup.route(call, methods_in([site.argument(0)]), site.argument(1), site.positional[2:])
 
 
 def _subrouter(setup: Setup, call: RouterCall) -> Router:
@@ -45,8 +36,8 @@ CHI = RouterLibrary(
     group_types=("Router", "Mux"),
     spell=brace_pattern,
     registrations={
-        **{method.title(): partial(_verb, method) for method in METHODS},
-        **dict.fromkeys(("Method", "MethodFunc"), _with_method),
+        **{method.title(): partial(Setup.verb, method=method) for method in METHODS},
+        **dict.fromkeys(("Method", "MethodFunc"), Setup.listed_verbs),
         **dict.fromkeys(("Handle", "HandleFunc"), handle),
         **dict.fromkeys(("Route", "Group"), _fill),
         "Mount": _mount,

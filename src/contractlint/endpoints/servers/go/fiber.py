@@ -3,18 +3,9 @@
 from functools import partial
 
 from contractlint.endpoints.model import ANY_METHOD, METHODS
-from contractlint.endpoints.servers.go.setup import RouterLibrary, Setup, colon_pattern, methods_in
+from contractlint.endpoints.servers.go.setup import RouterLibrary, Setup, colon_pattern
 from contractlint.endpoints.servers.routers import Router
 from contractlint.endpoints.servers.routing import RouterCall
-
-
-def _verb(method: str, setup: Setup, call: RouterCall) -> None:
-    setup.route(call, [method], call.site.argument(0), call.site.positional[1:])
-
-
-def _with_methods(setup: Setup, call: RouterCall) -> None:
-    site = call.site
-    setup.route(call, methods_in([site.argument(0)]), site.argument(1), site.positional[2:])
 
 
 def _subrouter(setup: Setup, call: RouterCall) -> Router:
@@ -49,10 +40,10 @@ FIBER = RouterLibrary(
     group_types=("Router", "Group"),
     spell=_spelled,
     registrations={
-        **{method.title(): partial(_verb, method) for method in METHODS},
+        **{method.title(): partial(Setup.verb, method=method) for method in METHODS},
         **dict.fromkeys(("Use", "Mount"), _use),
-        "All": partial(_verb, ANY_METHOD),
-        "Add": _with_methods,
+        "All": partial(Setup.verb, method=ANY_METHOD),
+        "Add": Setup.listed_verbs,
         "Route": _fill,
         "Static": Setup.static,
     },

@@ -3,18 +3,7 @@
 from functools import partial
 
 from contractlint.endpoints.model import ANY_METHOD, METHODS
-from contractlint.endpoints.servers.go.setup import RouterLibrary, Setup, colon_pattern, methods_in
-from contractlint.endpoints.servers.routing import RouterCall
-
-
-def _verb(method: str, setup: Setup, call: RouterCall) -> None:
-    setup.route(call, [method], call.site.argument(0), call.site.positional[1:])
-
-
-def _with_methods(setup: Setup, call: RouterCall) -> None:
-    site = call.site
-    setup.route(call, methods_in([site.argument(0)]), site.argument(1), site.positional[2:])
-
+from contractlint.endpoints.servers.go.setup import RouterLibrary, Setup, colon_pattern
 
 GIN = RouterLibrary(
     "gin",
@@ -24,10 +13,10 @@ GIN = RouterLibrary(
     group_types=("RouterGroup", "IRouter", "IRoutes"),
     spell=colon_pattern,
     registrations={
-        **{method: partial(_verb, method) for method in METHODS},
-        **dict.fromkeys(("Handle", "Match"), _with_methods),
+        **{method: partial(Setup.verb, method=method) for method in METHODS},
+        **dict.fromkeys(("Handle", "Match"), Setup.listed_verbs),
         **dict.fromkeys(("Static", "StaticFS", "StaticFile"), Setup.static),
-        "Any": partial(_verb, ANY_METHOD),
+        "Any": partial(Setup.verb, method=ANY_METHOD),
         "Use": Setup.use,
     },
     derivations={

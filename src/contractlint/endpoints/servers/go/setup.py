@@ -86,6 +86,15 @@ class Setup:
         self._exchanges.add_middleware(call.site, first)
         return call.router
 
+    def verb(self, call: RouterCall, *, method: str) -> None:
+        """For a method such as `GET(path, middleware…, handler)`."""
+        self.route(call, [method], call.site.argument(0), call.site.positional[1:])
+
+    def listed_verbs(self, call: RouterCall) -> None:
+        """For a method such as `Handle(methods, path, middleware…, handler)`."""
+        site = call.site
+        self.route(call, methods_in([site.argument(0)]), site.argument(1), site.positional[2:])
+
     def route(
         self,
         call: RouterCall,
@@ -129,10 +138,8 @@ class Setup:
         """For a library that takes the prefix off before its own routers see the path."""
         for router, path in self._places(call, pattern):
             prefix = _library(call).spell(path)
-            placed, inner = (
-                RouterCall(router, call.name, call.site),
-                [found for _, found in unwrapped(handler)],
-            )
+            placed = RouterCall(router, call.name, call.site)
+            inner = [found for _, found in unwrapped(handler)]
             if self._forward(placed, prefix, handler, strips=True):
                 continue
             if all(isinstance(found, Closure) and not any(delegates(found)) for found in inner):

@@ -41,11 +41,7 @@ def status_of(origin: Origin | None) -> int | None:
 def handles_error(site: Site) -> bool:
     """Whether a call is given an error, in a branch that tests for one."""
     for guard in flow_of(site.frame.code).guards.get(site.form, ()):
-        if (
-            isinstance(guard, form.If)
-            and guard.then
-            and guard.then.span.start <= site.span.start < guard.then.span.end
-        ):
+        if isinstance(guard, form.If) and guard.then and guard.then.span.holds(site.span):
             tested = _ERROR_TEST.fullmatch(guard.test.span.text)
             if tested and any(node.span.text.startswith(tested[1]) for node in site.form.arguments):
                 return True

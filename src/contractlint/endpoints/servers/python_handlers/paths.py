@@ -8,8 +8,8 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from contractlint.core.source import Span, excerpt
-from contractlint.endpoints.model import Gap
-from contractlint.endpoints.servers.routers import Router
+from contractlint.endpoints.model import ANY_METHOD, Gap
+from contractlint.endpoints.servers.routers import Mount, Router
 from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.queries import (
     MAX_SPELLINGS,
@@ -85,6 +85,11 @@ def methods_in(listed: Origin | None) -> list[str] | None:
     return None if names is None else list(dict.fromkeys(name.upper() for name in names))
 
 
+def methods_answered(listed: list[str] | None) -> list[str]:
+    """Takes what `methods_in` gives. A route that lists no method answers GET."""
+    return [ANY_METHOD] if listed is None else listed or ["GET"]
+
+
 def from_converters(path: str) -> str:
     """Flask and Django both spell a parameter `<int:key>`."""
     return re.sub(
@@ -146,3 +151,18 @@ def unknown_router(origin: Origin | None, span: Span, prefix: str) -> Gap:
     if names and not any(name.startswith(_LOADERS) for name in names):
         return Gap(span, f"the routes of `{min(names)}` are outside the checked folder", prefix, True)
     return Gap(span, f"the routes that {excerpt(span)} adds cannot be found", prefix)
+
+
+def mounts_at(
+    site: Site,
+    prefixes: Iterable[str],
+    given: Origin | None,
+    routers: list[Router],
+    *,
+    replaces: bool = False,
+) -> Iterator[Mount | Gap]:
+    """`routers` are those that `given` may be. With none, each prefix gets a gap."""
+    for prefix in prefixes:
+        yield from (Mount(router, prefix, site, replaces) for router in routers)
+        if not routers:
+            yield unknown_router(given, site.span, prefix)

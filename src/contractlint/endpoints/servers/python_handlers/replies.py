@@ -1,7 +1,7 @@
 """The success response of a handler, from what it returns."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -131,7 +131,7 @@ def construction(origin: Origin) -> tuple[str, Site] | None:
     site = library_construction(origin) if isinstance(origin, Instance) else None
     site = origin.site if isinstance(origin, Result) else site
     names = library_names(origin) if site else ()
-    return (min(names).removesuffix("()").rpartition(".")[2], site) if site and names else None
+    return (last_word(names), site) if site and names else None
 
 
 def json_in(text: Origin | None) -> Shape | None:
@@ -153,3 +153,8 @@ def outermost(handler: Closure) -> Frame:
             case [wrapper]:
                 handler = wrapper
     return enter(handler)
+
+
+def last_word(names: Iterable[str]) -> str:
+    """`jsonify` for the library name `flask.jsonify()`. Of several, the first in the alphabet counts."""
+    return min(names, default="").removesuffix("()").rpartition(".")[2]

@@ -31,15 +31,8 @@ _DECODERS = ("json.loads", "orjson.loads", "ujson.loads", "simplejson.loads", "f
 _DECODED = "%json"
 _SAME_VALUE = re.compile(r"\.(?:to_dict|dict|copy|decode)\(\)$")
 _READ_NO_KEYS = (
-    *(
-        "builtins.isinstance",
-        "builtins.hasattr",
-        "builtins.print",
-        "builtins.len",
-        "builtins.bool",
-        "logging.",
-        "loguru.",
-    ),
+    *("builtins.isinstance", "builtins.hasattr", "builtins.print", "builtins.len", "builtins.bool"),
+    *("logging.", "loguru."),
     *("django.shortcuts.", "django.contrib.messages.", "django.contrib.auth.log", "rest_framework.reverse."),
 )
 
@@ -223,6 +216,11 @@ def opened(declaration: Declaration | None) -> Declaration | None:
     """It may read other keys too."""
     span = declaration.span if declaration else None
     return merged(declaration, inferred("", Object(span, extra=Anything(span)))) if span else None
+
+
+def open_request(exchange: Exchange) -> None:
+    """Notes that code which is not followed may read more of the query and the body."""
+    exchange.query, exchange.body = opened(exchange.query), opened(exchange.body)
 
 
 def loosened(declaration: Declaration | None, names: set[str] | None = None) -> Declaration | None:

@@ -6,14 +6,16 @@ from contractlint.endpoints.servers.routers import Router
 from contractlint.endpoints.servers.routing import RouterCall, Routing
 from contractlint.evaluate.origins.classes import constructor_frames, find_member, library_construction
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import closures, library_names
+from contractlint.evaluate.origins.queries import class_of, closures, library_names, only
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import (
     Argument,
+    Attribute,
     Class,
     Instance,
     Origin,
     Result,
+    Site,
     Typed,
     alternatives,
 )
@@ -87,3 +89,9 @@ def unwrapped(handler: Origin | None) -> Origin | None:
 def verbs_of(view: Class) -> Iterator[str]:
     """The methods that a class-based view declares a handler for."""
     return (verb.upper() for verb in VERBS if find_member(view, verb))
+
+
+def view_class(site: Site) -> Class | None:
+    """The class in a call of `SomeView.as_view`."""
+    callee = only(site.callee)
+    return class_of(callee.owner) if isinstance(callee, Attribute) and callee.name == "as_view" else None

@@ -23,7 +23,7 @@ _JOI, _YUP, _EXPRESS = ("joi.", "@hapi/joi.", "celebrate.Joi."), "yup.", "expres
 _ADDS_KEYS = ("object", "keys", "append", "shape")
 _KEEPS_KEYS = ("required", "min", "max", "or", "xor", "and", "with", "messages", "unknown", "noUnknown")
 _REQUIRES = ("required", "exist", "defined")
-_EXCUSES = ("optional", "notRequired", "when", "if", "default")
+_LOOSENS = ("optional", "notRequired", "when", "if", "default")
 _LISTS = ("valid", "oneOf", "isIn")
 _WIDENS = (
     "allow",
@@ -102,7 +102,7 @@ def _chain(value: Origin, *packages: str) -> list[Site]:
 
 def _field(name: str, span: Span, chain: Sequence[Site], requiring: Sequence[str]) -> Field:
     steps = {callee_name(site.form): site for site in chain}
-    is_required = not steps.keys().isdisjoint(requiring) and steps.keys().isdisjoint((*_EXCUSES, "not"))
+    is_required = not steps.keys().isdisjoint(requiring) and steps.keys().isdisjoint((*_LOOSENS, "not"))
     lists = [steps[step] for step in _LISTS if step in steps and steps.keys().isdisjoint(_WIDENS)]
     return Field(name, span, _listed(lists[0]) if lists else Anything(span), optional=not is_required)
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from contractlint.endpoints.model import Exchange
+from contractlint.endpoints.servers.routers import parameter_names
 from contractlint.endpoints.servers.scripts.chained import checked_fields, is_check
 from contractlint.endpoints.servers.scripts.forwarding import forwarded
-from contractlint.endpoints.servers.scripts.paths import parameter_names
 from contractlint.endpoints.servers.scripts.requests import RequestReader
 from contractlint.endpoints.servers.scripts.responses import Reply, answer, replies_of, stated_answer
 from contractlint.endpoints.servers.scripts.stated import Stated

@@ -126,16 +126,16 @@ def tolerated(handler: Visit, part: Part) -> set[str | None]:
     found: set[str | None] = set()
     for frame, held in handler.reach.items():
         for node in _own_forms(frame.code):
-            test = (
-                node.test
-                if isinstance(node, form.If)
-                else node.left
-                if isinstance(node, form.Logical)
-                else None
-            )
+            test = _condition_of(node)
             for value in _tested(test) if test and not held.isdisjoint(test.mentions) else ():
                 found.add(key_of(frame.trace(value), part))
     return found
+
+
+def _condition_of(node: form.Form) -> form.Form | None:
+    if isinstance(node, form.If):
+        return node.test
+    return node.left if isinstance(node, form.Logical) else None
 
 
 def _own_forms(function: form.Form) -> Iterator[form.Form]:

@@ -107,9 +107,5 @@ def _choices(token: re.Match[str], syntax: str) -> Iterator[str]:
         yield ":" if token["colon"] else token["escaped"] or token["other"].strip("?")
 
 
-def parameter_names(path: str) -> set[str]:
-    return set(re.findall(r"\{\*?([^{}]+)\}", path))
-
-
 def takes_every_path(pattern: str) -> bool:
     return re.fullmatch(r"/?(?:\{/?\*\w+\}|\*\w*|\(\.?\*\))", pattern) is not None

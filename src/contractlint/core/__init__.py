@@ -1,1 +1,5 @@
-"""What every other package shares: source text and spans, findings and errors."""
+"""What every other package shares: source text and spans, findings and errors.
+
+`source`, `findings` and `errors` hold those types, and `causes` joins the findings that have one cause.
+`budget`, `recursion` and `expressions` bound work that may never end.
+"""

@@ -4,6 +4,7 @@ import hashlib
 from typing import Any, Literal
 
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 Code = Literal[
     "value-drift",
@@ -28,6 +29,7 @@ Code = Literal[
 ]
 NOT_CHECKED: tuple[Code, ...] = ("unreadable", "unresolved")
 Severity = Literal["error", "warning"]
+_NEW_FACTS_SHOWN = 5
 
 
 class Location(Struct, frozen=True):
@@ -106,3 +108,10 @@ class Report(Struct, kw_only=True):
     @property
     def failed(self) -> bool:
         return any(finding.severity == "error" for finding in self.findings)
+
+
+def with_new_facts(finding: Finding, heading: str, facts: list[str]) -> Finding:
+    """A known finding that has grown. It says what is new, and is not folded with others."""
+    more = f" and {len(facts) - _NEW_FACTS_SHOWN} more" if len(facts) > _NEW_FACTS_SHOWN else ""
+    news = f"{heading}: {', '.join(facts[:_NEW_FACTS_SHOWN])}{more}."
+    return replace(finding, help=f"{news} {finding.help}".rstrip(), habit="")

@@ -7,10 +7,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from msgspec.structs import replace
 
-from contractlint.core.findings import Finding
+from contractlint.core.findings import Finding, with_new_facts
 
 _PATH = re.compile(r"[^\s#`,]+")
-_NEW_FACTS_SHOWN = 5
 
 
 def new_findings(present: list[Finding], past: list[Finding], renamed: dict[str, str]) -> list[Finding]:
@@ -28,7 +27,7 @@ def new_findings(present: list[Finding], past: list[Finding], renamed: dict[str,
     for finding in present:
         if earlier := [old for finding_id in _ids(finding) for old in by_id.get(finding_id, ())]:
             gains = min((_gains(finding, old) for old in earlier), key=len)
-            news += [_with_gains(finding, gains)] if gains else []
+            news += [with_new_facts(finding, "New in this change", gains)] if gains else []
         elif not (_is_part_of_a_cycle(finding, cycles) or vanished.claim(finding)):
             news.append(finding)
     return news
@@ -90,12 +89,6 @@ def _gains(finding: Finding, old: Finding) -> list[str]:
 
 def _values(finding: Finding) -> Counter[str]:
     return Counter(member.name for member in finding.drifted)
-
-
-def _with_gains(finding: Finding, gains: list[str]) -> Finding:
-    more = f" and {len(gains) - _NEW_FACTS_SHOWN} more" if len(gains) > _NEW_FACTS_SHOWN else ""
-    news = f"New in this change: {', '.join(gains[:_NEW_FACTS_SHOWN])}{more}."
-    return replace(finding, help=f"{news} {finding.help}".rstrip(), habit="")
 
 
 def _is_part_of_a_cycle(finding: Finding, cycles: list[Finding]) -> bool:

@@ -15,7 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.errors import InputError, UsageError
-from contractlint.core.findings import Finding, Report
+from contractlint.core.findings import Finding, Report, with_new_facts
 from contractlint.core.source import Source
 from contractlint.project.checkout import Project
 from contractlint.suppressions import BASELINE_NAME
@@ -23,7 +23,6 @@ from contractlint.suppressions.coverage import Coverage
 
 T = TypeVar("T")
 VERSION = 2
-_NEW_FACTS_SHOWN = 5
 _RECOVERY = "restore it from git, or delete it and run `contractlint baseline`"
 
 
@@ -85,7 +84,7 @@ class Baseline:
             if entry is None:
                 shown.append(finding)
             elif grown := entry.lacks(finding):
-                shown.append(_with_new_facts(finding, grown))
+                shown.append(with_new_facts(finding, "New since the baseline", grown))
         summary = {**report.summary, "baselined": len(report.findings) - len(shown)}
         return Report(findings=[*shown, *map(self._stale, self._mended(pairs))], summary=summary)
 
@@ -268,9 +267,3 @@ def _cycle_ids_by_fact(findings: list[Finding]) -> dict[tuple[str, str], str]:
 def _repeat_key(item: AcceptedFinding | Finding) -> Hashable:
     """Repeats share the start of their subject: the file, and the import or pattern."""
     return item.rule, item.code, item.subject[:2], tuple(sorted(item.details))
-
-
-def _with_new_facts(finding: Finding, facts: list[str]) -> Finding:
-    more = f" and {len(facts) - _NEW_FACTS_SHOWN} more" if len(facts) > _NEW_FACTS_SHOWN else ""
-    news = f"New since the baseline: {', '.join(facts[:_NEW_FACTS_SHOWN])}{more}."
-    return replace(finding, help=f"{news} {finding.help}".rstrip(), habit="")

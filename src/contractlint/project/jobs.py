@@ -15,6 +15,7 @@ from msgspec import Struct, field
 from contractlint.core.source import SUPPRESSION_MARK, Source
 from contractlint.project import cache
 from contractlint.project.checkout import Project
+from contractlint.project.derived import Derived
 from contractlint.project.disk import digest
 from contractlint.project.memory import InexactRecall, is_remembering, readers_of
 from contractlint.project.packing import Packed, Packer, Unpacker, Vocabulary
@@ -205,6 +206,7 @@ class _Worker:
     def reply(self, question: _Question | None) -> _Reply | _Footing:
         """Without a question, what the replies so far rest on."""
         if question is None:
+            self._twin.service(Derived).save()
             inputs = cache.observed(self._twin, self._twin.dependencies.is_shared)
             return _Footing(inputs, self._twin.service(WordSearch).indexes)
         packer = self._packer

@@ -15,6 +15,7 @@ from contractlint.core.source import SUPPRESSION_MARK
 from contractlint.project import cache
 from contractlint.project.checkout import Project
 from contractlint.project.dependencies import Node
+from contractlint.project.derived import Derived
 from contractlint.project.disk import UNSURE, digest
 from contractlint.project.ledger import Layer, Ledger, Record
 from contractlint.project.search import WordSearch
@@ -91,6 +92,7 @@ def remembering(
         for reader in readers_of(project):
             reader.close()
     if memory:
+        project.service(Derived).save()
         memory.finish(name)
     project.count_once("files", dict.fromkeys(project.sources, 1))
 

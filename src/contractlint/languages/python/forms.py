@@ -1,148 +1,111 @@
-"""The statements of one Python file in the common form. Each piece is parsed and lowered once, on demand.
+"""The statements of one Python file in the common form, each lowered on demand.
 
-The pieces of a function or a class are its decorators, its header and its body, and none needs the others.
+The cache keeps each piece under its text, so after an edit only those that have changed are parsed.
 """
 
-import re
-from collections.abc import Sequence
-from functools import cache, partial
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, TypeVar, cast
 
-import libcst as cst
+from msgspec import msgpack
+from msgspec.structs import replace
 
-from contractlint.core.errors import Unreadable
 from contractlint.core.source import Source, Span
 from contractlint.ir import form
+from contractlint.ir.flattening import Flat, NotFlat, flatten, restore
 from contractlint.ir.form import Annotation, Constant, Form
-from contractlint.languages.python.lowering import Lowering
 from contractlint.languages.python.lowering_types import as_annotation
-from contractlint.languages.python.parsing import Parser
 from contractlint.languages.python.statements import Statement
+from contractlint.project.checkout import Project
+from contractlint.project.derived import Derived
+from contractlint.project.disk import digest
 
-_OPENING_QUOTE = re.compile(r"""\w*(?:\"\"\"|'''|.)""")
+if TYPE_CHECKING:
+    from contractlint.languages.python.pieces import Pieces
+
+F = TypeVar("F", bound=Form)
+_decode = msgpack.Decoder(Flat).decode
 
 
 class Forms:
     """Its methods raise `Unreadable` for a piece that is not valid Python."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, project: Project, source: Source) -> None:
         self._source = source
-        self.parser = Parser(source)
+        self._kept = project.service(Derived) if project.use_cache else None
         self.decorator = cache(self._decorator)
         self.function = cache(self._function)
         self.statement = cache(self._statement)
-        self._quoted: dict[Constant, Form] = {}
+        self.quoted = cache(self._quoted)
+        """The expression that a forward reference spells."""
 
     def annotation(self, written: Form) -> Annotation:
         return as_annotation(written, self.quoted)
 
-    def quoted(self, string: Constant) -> Form:
-        """The expression that a forward reference spells."""
-        if string not in self._quoted:
-            opening = _OPENING_QUOTE.match(string.span.text)
-            start = string.span.start + (opening.end() if opening else 0)
-            node = self.parser.expression(string.value, start, string.span)
-            self._quoted[string] = self._lowering().expression(node)
-        return self._quoted[string]
-
-    def expression(self, span: Span) -> Form:
-        """The expression that stands at a place."""
-        return self._lowering().expression(self.parser.expression(span.text, span.start, span))
+    def expression(self, span: Span, depth: int | None = None) -> Form:
+        """The expression that stands at a place. `depth` counts its brackets."""
+        return self._piece(f"expression {depth}", span, lambda: self._pieces.expression(span, depth))
 
     def class_header(self, statement: Statement) -> form.ClassOf:
         """Its bases, keywords and type parameters. Its scope has the members."""
-        node, lowering = self.parser.header(statement), self._lowering()
-        assert isinstance(node, cst.ClassDef)
-        span = self._source.span(statement.whole_start, statement.whole_end)
-        bases = tuple(lowering.expression(base.value) for base in node.bases)
-        return form.ClassOf(
-            span,
-            node.name.value,
-            bases,
-            {},
-            base_types=tuple(map(self.annotation, bases)),
-            type_parameters=self._type_parameters(node.type_parameters),
-            keywords=lowering.arguments(span, node.keywords)[1],
-        )
+        line = self._source.span(statement.start, statement.end)
+        header = self._piece("class", line, lambda: self._pieces.class_header(statement))
+        span = self._whole(statement)
+        return replace(header, span=span, keywords=header.keywords and replace(header.keywords, span=span))
 
     def variable(self, statement: Statement, name: str) -> form.Variable:
         """What an assignment or a `type` statement says of one name."""
-        node, lowering = self.parser.statement(statement), self._lowering()
-        span = self._source.span(statement.start, statement.end)
-        if isinstance(node, cst.TypeAlias):
-            return form.Variable(
-                span,
-                annotation=lowering.annotation(node.value),
-                type_parameters=self._type_parameters(node.type_parameters),
-            )
-        assigned = _value_given_to(name, node)
-        value = lowering.expression(assigned) if assigned else None
-        stated = lowering.annotation(node.annotation.annotation) if isinstance(node, cst.AnnAssign) else None
-        # Any assignment may be an alias of a type, as in `Session = Annotated[…]`.
-        as_type = partial(self.annotation, value) if value else None
-        return form.Variable(span, value, annotation=stated, as_type=as_type)
+        span = self._whole(statement)
+        variable = self._piece(f"variable {name}", span, lambda: self._pieces.variable(statement, name))
+        if variable.value:
+            # Any assignment may be an alias of a type, as in `Session = Annotated[…]`.
+            variable.as_type = partial(self.annotation, variable.value)
+        return variable
 
-    def _lowering(self) -> Lowering:
-        return Lowering(self.parser.span, self.quoted)
+    @cached_property
+    def _pieces(self) -> "Pieces":
+        # libcst is slow to import, and what the cache holds does not need it.
+        from contractlint.languages.python.pieces import Pieces
+
+        return Pieces(self._source)
+
+    def _piece(self, kind: str, span: Span, lower: Callable[[], F]) -> F:
+        """`kind` must spell out all that `lower` depends on, besides the text at `span`."""
+        if self._kept is None:
+            return lower()
+        key = digest(f"python {kind}\0{span.text}".encode(errors="surrogatepass"))
+        if stored := self._kept.get(key):
+            return cast("F", restore(_decode(stored), self._source, span.start))
+        lowered = lower()
+        with suppress(NotFlat):
+            self._kept.put(key, flatten(lowered, span.start))
+        return lowered
+
+    def _whole(self, statement: Statement) -> Span:
+        return self._source.span(statement.whole_start, statement.whole_end)
+
+    def _quoted(self, string: Constant) -> Form:
+        return self._piece(f"quoted {string.value!a}", string.span, lambda: self._pieces.quoted(string))
 
     def _decorator(self, line: Statement) -> Form:
-        span = self._source.span(line.start + len("@"), line.end)
-        return self._lowering().expression(self.parser.expression(span.text, span.start, span, line.depth))
+        return self.expression(self._source.span(line.start + len("@"), line.end), line.depth)
 
     def _function(self, statement: Statement, is_method: bool) -> form.Function:
-        header = self.parser.header(statement)
-        assert isinstance(header, cst.FunctionDef)
         decorators = tuple(map(self.decorator, statement.decorators))
-        lower_body = partial(self._body, statement, header)
-        return self._lowering().signature(header, decorators, lower_body, is_method=is_method)
-
-    def _body(self, statement: Statement, header: cst.FunctionDef) -> Form:
-        try:
-            return self._lowering().body(header, self.parser.body(statement))
-        except Unreadable as error:
-            span = error.span or self.parser.span(header)
-            names = re.findall(r"\w+", self._source.text[statement.end : statement.whole_end])
-            return form.Unsupported(span, error.message, tuple(form.Name(span, name) for name in names))
+        signature = self._piece(
+            "method" if is_method else "function",
+            self._source.span(statement.whole_start, statement.end),
+            lambda: self._pieces.signature(statement, decorators, is_method),
+        )
+        span = self._source.span(statement.start, statement.whole_end)
+        body = partial(self._piece, f"body {statement.indent}", span, lambda: self._pieces.body(statement))
+        return replace(signature, span=span, lower=body, decorators=decorators)
 
     def _statement(self, statement: Statement) -> Form:
         if statement.keyword != "def":
-            return self._lowering().statement(self.parser.statement(statement))
+            text, span = self._source.text, self._whole(statement)
+            margin = text[text.rfind("\n", 0, span.start) + 1 : span.start]
+            return self._piece(f"statement {margin}", span, lambda: self._pieces.statement(statement))
         function = self.function(statement, False)
         return form.Assign(function.span, form.Name(function.span, function.name), function, "function")
-
-    def _type_parameters(self, listed: cst.TypeParameters | None) -> tuple[form.TypeParameter, ...]:
-        annotation = self._lowering().annotation
-        return tuple(
-            form.TypeParameter(
-                parameter.param.name.value,
-                annotation(parameter.default) if parameter.default else None,
-                tuple(map(annotation, _bounds(parameter))),
-                self.parser.span(parameter),
-            )
-            for parameter in (listed.params if listed else ())
-        )
-
-
-def _bounds(parameter: cst.TypeParam) -> Sequence[cst.BaseExpression]:
-    bound = parameter.param.bound if isinstance(parameter.param, cst.TypeVar) else None
-    if isinstance(bound, cst.Tuple):
-        return [element.value for element in bound.elements]
-    return [bound] if bound else []
-
-
-def _value_given_to(name: str, node: cst.CSTNode) -> cst.BaseExpression | None:
-    """None for a bare annotation, and for `a, b = f()`."""
-    if isinstance(node, cst.AnnAssign):
-        return node.value
-    if not isinstance(node, cst.Assign):
-        return None
-    for target in node.targets:
-        match target.target, node.value:
-            case cst.Name(value=bound), value if bound == name:
-                return value
-            case cst.Tuple() | cst.List() as names, cst.Tuple() | cst.List() as values:
-                for place, element in zip(names.elements, values.elements, strict=False):
-                    if isinstance(element, cst.StarredElement):
-                        break
-                    if isinstance(place.value, cst.Name) and place.value.value == name:
-                        return element.value
-    return None

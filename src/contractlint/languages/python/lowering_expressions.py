@@ -94,11 +94,9 @@ class Expressions(ABC):
         match node:
             case cst.Name(value=word):
                 return Constant(span, _WORDS[word]) if word in _WORDS else Name(span, word)
-            case cst.SimpleString() | cst.Integer() | cst.Float() if not isinstance(
-                node.evaluated_value, bytes
-            ):
-                return Constant(span, node.evaluated_value)
-            case cst.SimpleString() | cst.Imaginary() | cst.Ellipsis():
+            case cst.SimpleString() | cst.Integer() | cst.Float():
+                return self._literal(node)
+            case cst.Imaginary() | cst.Ellipsis():
                 return form.NonJson(span, "other")
             case cst.ConcatenatedString():
                 return form.Template(span, (lower(node.left), lower(node.right)))
@@ -113,6 +111,14 @@ class Expressions(ABC):
         return (
             self._collection(node) or self._operation(node) or self._control(node) or self.unsupported(node)
         )
+
+    def _literal(self, node: cst.SimpleString | cst.Integer | cst.Float) -> Form:
+        try:
+            value = node.evaluated_value
+        except SyntaxError:  # Python refuses a number of thousands of digits.
+            return self.unsupported(node)
+        span = self.span(node)
+        return form.NonJson(span, "other") if isinstance(value, bytes) else Constant(span, value)
 
     def _collection(self, node: cst.CSTNode) -> Form | None:
         match node:

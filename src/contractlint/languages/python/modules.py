@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, NoReturn, TypeAlias
+from typing import NoReturn, TypeAlias
 
 from msgspec import Struct
 
@@ -17,15 +17,13 @@ from contractlint.core.recursion import compute_once
 from contractlint.core.source import Span
 from contractlint.ir.form import ClassOf, Constant, Form, Function, Member, Name, Variable
 from contractlint.languages.python.bindings import Binding, Bindings, Import
+from contractlint.languages.python.forms import Forms
 from contractlint.languages.python.libraries import has_name
 from contractlint.languages.python.lowering_types import written_as
 from contractlint.languages.python.resolver import PythonResolver
 from contractlint.languages.python.statements import STRING, Statement, split_statements
 from contractlint.languages.targets import Target as Resolution
 from contractlint.project.checkout import Project
-
-if TYPE_CHECKING:
-    from contractlint.languages.python.forms import Forms
 
 # These are understood by name, even in a checkout that holds their source.
 _LIBRARIES = frozenset(
@@ -259,11 +257,8 @@ class Module(Scope):
         super().__init__(self, split_statements(self.source.text), None)
 
     @cached_property
-    def forms(self) -> "Forms":
-        # libcst is slow to import, and listing or following names does not need it.
-        from contractlint.languages.python.forms import Forms
-
-        return Forms(self.source)
+    def forms(self) -> Forms:
+        return Forms(self.project, self.source)
 
     def imported(self, name: str, at: Span) -> Target:
         """What an import inside a function binds. It is lowered to the name `%import dotted.name member`."""

@@ -31,6 +31,16 @@ ROUTES = {
         "return fetch(url.toString()); }",
         ["GET */pets/{}"],
     ),
+    "a sum of a setting and a parameter": (
+        "class Http { constructor(private base: string) {} send(rest: string) { fetch(this.base + rest); } } "
+        'function at(path: string): string { return new URL(path, "http://localhost").toString(); } '
+        'export function list(http: Http) { http.send(at("/pets").replace("http://localhost", "")); }',
+        ["GET */pets"],
+    ),
+    "a module that the file also adds types to": (
+        AXIOS + 'declare module "axios" { interface Options { quiet?: boolean } } axios.get("/pets");',
+        ["GET /pets"],
+    ),
     "a base with a default is one base": (
         'const BASE = process.env.API ?? "/api"; fetch(`${BASE}/pets`); '
         'fetch("https://maps.example/v1/tiles");',
@@ -357,6 +367,20 @@ def test_fallbacks_and_dead_code(tmp_path):
     used();"""
     found = [(call.path, call.is_fallback, call.is_used()) for call in calls_in(tmp_path, code)]
     assert found == [("/new", False, True), ("/old", True, True), ("/gone", False, False)]
+
+
+@pytest.mark.parametrize(
+    ("user", "text", "is_used"),
+    [
+        ("src/main.tsx", 'import { Show } from "./components/Panel"; render(<Show />);', True),
+        ("src/components/Old.copy.tsx", 'import { Show } from "./Panel"; render(<Show />);', False),
+        ("src/main.tsx", 'import { Show } from "./components/Panel";', False),
+        ("src/main.tsx", 'import { Show as Main } from "./components/Panel"; render(<Main />);', True),
+    ],
+)
+def test_only_live_code_uses_a_function(tmp_path, user, text, is_used):
+    files = {"src/components/Panel.tsx": 'export function Show() { fetch("/pets"); }', user: text}
+    assert [call.is_used() for call in calls_in(tmp_path, files)] == [is_used]
 
 
 def test_an_inherited_method_is_used_only_where_it_is_called(tmp_path):

@@ -100,3 +100,12 @@ def test_sveltekit(tmp_path):
     }
     expected = "query {draft?} json {title} gives {title draft}"
     assert exchanges(tmp_path, files) == {"POST /n/{id}": expected, "POST /{lang}/n/{id}": expected}
+
+
+def test_the_form_actions_of_a_sveltekit_page_answer_a_post(tmp_path):
+    files = {
+        "package.json": '{"devDependencies": {"@sveltejs/kit": "2"}}',
+        "src/routes/notes/+page.server.ts": "export const actions = { save: async () => {} };",
+        "src/routes/about/+page.server.ts": "export const load = () => ({});",
+    }
+    assert routes(tmp_path, files) == ["POST /notes"]

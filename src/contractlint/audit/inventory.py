@@ -17,7 +17,7 @@ from contractlint.contracts.listing import declared_names
 from contractlint.contracts.namesakes import stem
 from contractlint.core.errors import InputError
 from contractlint.core.source import Source
-from contractlint.endpoints.scope import Scope
+from contractlint.endpoints.scope import Scope, is_bundle
 from contractlint.languages.comments import find_comments
 from contractlint.languages.table import language_of
 from contractlint.notations.table import has_reader, may_declare
@@ -139,7 +139,10 @@ def _listed(project: Project, path: str) -> list[tuple[list[str], bool]]:
     """The names in a file, and whether it is generated. Protobuf's classes are unlike its JSON."""
     if not may_declare(project, path):
         return []
-    header = Source(path, project.linked_source(path).text[:_HEADER])
+    text = project.linked_source(path).text
+    if path.endswith((".js", ".mjs", ".cjs")) and is_bundle(text):
+        return []
+    header = Source(path, text[:_HEADER])
     remarks = " ".join(comment.text for comment in find_comments(header, rough=True))
     is_generated = bool(_GENERATED.search(remarks))
     if is_generated and ("protoc" in remarks or "protobuf" in remarks):

@@ -13,7 +13,7 @@ from contractlint.endpoints.breakages import Breakage
 from contractlint.endpoints.contents import field_names, field_spans
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
-from contractlint.endpoints.model import Endpoint
+from contractlint.endpoints.model import INVOKE, Endpoint
 from contractlint.endpoints.python_words import WrittenWords
 from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.survey import Survey
@@ -45,6 +45,8 @@ class Responses:
         self._uses = survey.project.service(FieldUses)
         self._words = survey.project.service(WrittenWords)
         self._strict = strict
+        self._targets = Counter(span for span, _ in {(link.call.span, link.route) for link in links})
+        """A call that chooses among several paths reads the replies of them all in one place."""
         self._comparisons: dict[tuple[Notation, Notation], Mismatches] = {}
         self._unanswered: list[Declaration] = []
         """What is expected of the responses that are not known."""
@@ -124,18 +126,22 @@ class Responses:
             is_void = mismatch.read is not None and not normalize(mismatch.read.shape).kinds - {"null"}
             if not mismatch.is_certain or ((is_flag or is_void) and not found.is_enforced):
                 return False
-            if (
-                code == "type-drift"
-                and mismatch.read
-                and (inner or mismatch.read.optional)
-                and not found.is_enforced
-            ):
-                found.is_doubtful = not self._is_read(found, mismatch.read, is_renamed=False)
+            if code == "type-drift" and not found.is_enforced:
+                found.is_unread = not self._is_value_used(found)
+                is_minor = mismatch.read is not None and bool(inner or mismatch.read.optional)
+                found.is_doubtful = found.is_unread and is_minor
             return True
         if code == "limit-drift" and not mismatch.is_certain and mismatch.written:
             # A plain `int` allows a count of -1, which is no sign that one is ever sent.
             found.is_doubtful = not _states_a_limit(mismatch.written.shape)
         return found.is_enforced
+
+    def _is_value_used(self, found: Breakage) -> bool:
+        """What is fetched is wanted. The reply to a change is mostly dropped, whatever type it is given."""
+        if field := found.mismatch.read:
+            return self._is_read(found, field, is_renamed=False)
+        call = found.link.call
+        return call.method in ("GET", INVOKE) or bool(call.exchange.replies_read)
 
     def _is_missed(self, found: Breakage) -> bool:
         """Whether the client would miss a field that is never sent. It notes where the field is read."""
@@ -165,7 +171,7 @@ class Responses:
         if is_of_failure and len(found.mismatch.difference.hops) == 1:
             return True
         if any(field.span in seen.supplied for seen in self._comparisons.values()):
-            return field.optional or found.used_at is None
+            return field.optional or found.used_at is None or self._targets[found.link.call.span] > 1
         if not field.optional or found.used_at:
             return False
         caller = found.link.call.span.source.path

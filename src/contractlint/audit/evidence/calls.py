@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from contractlint.endpoints.breakages import Breakage
     from contractlint.endpoints.survey import Survey
 
+_MAY_BE_HARMLESS = ("field-drift", "type-drift")
+
 
 class Calls(Struct):
     findings: list[Finding] = []
@@ -77,10 +79,14 @@ def _judge(project: Project) -> Calls:
     calls.judged_lines = {(span.source.path, span.source.position(span.start)[0]) for span in spans}
     if any(link.endpoint or (link.outcome == "missing" and link.nearest) for link in survey.links):
         found = breakages(survey, strict=False)
-        sure = {finding.subject for finding in drift_findings(project, filterfalse(_is_a_spare_key, found))}
+        sure = {finding.subject for finding in drift_findings(project, filterfalse(_is_harmless, found))}
         for finding in (*unlinked_findings(survey, strict=False), *drift_findings(project, found)):
             named = replace(finding, rule=DEFAULT_NAME, habit=_habit(finding))
-            if finding.severity == "error" and finding.code == "field-drift" and finding.subject not in sure:
+            if (
+                finding.severity == "error"
+                and finding.code in _MAY_BE_HARMLESS
+                and finding.subject not in sure
+            ):
                 calls.doubted.add(named.id)
             # Nobody asked for these routes to be read, so those that cannot be are only a warning.
             is_doubt = finding.code in NOT_CHECKED or named.id in calls.doubted
@@ -96,11 +102,11 @@ def _judged_fields(part: str, client: Shape, server: Shape) -> list[Field]:
     return [field for field in fields if field.name not in unsafe]
 
 
-def _is_a_spare_key(breakage: "Breakage") -> bool:
-    """A key of a body that is dropped, with no other in its place, is mostly left over and does no harm."""
+def _is_harmless(breakage: "Breakage") -> bool:
+    """A wrong type that nothing reads, or a key of a body that is dropped with no other in its place."""
     mismatch = breakage.mismatch
     has_effect = mismatch.is_refused or mismatch.read or breakage.belongs_in
-    return mismatch.kind == "extra" and breakage.part == "body" and not has_effect
+    return breakage.is_unread or (mismatch.kind == "extra" and breakage.part == "body" and not has_effect)
 
 
 def _habit(finding: Finding) -> str:

@@ -1,5 +1,6 @@
 """What uses the function that a call stands in."""
 
+import posixpath
 import re
 from contextlib import suppress
 from itertools import chain, islice
@@ -20,6 +21,9 @@ from contractlint.project.search import files_ending, files_holding
 
 MAX_CALLERS = 8
 _IMPORTED_ONLY = re.compile(r"/(?:components|contexts)/.*\.[jt]sx?$")
+_PLATFORM_AND_SUFFIX = re.compile(r"(?:\.(?:ios|android|native|web))?\.\w+$")
+_MAX_ORPHANS = 12
+_IMPORT_START = re.compile(r"import\s+(?:[\w$]+\s*,\s*)?\{[\w$\s,]*$")
 _CALLED_BY_FRAMEWORKS = frozenset({"default", "load", "main", "GET", "POST", "PUT", "PATCH", "DELETE"})
 
 
@@ -69,10 +73,11 @@ class Callers:
         places = (
             start
             for path, text in self._texts.naming(name)
-            if path.startswith(reach)
+            if path.startswith(reach) and not self._is_orphan(path)
             for start in naming.offsets(text, name)
             if not (path == function.source.path and function.start <= start < function.end)
             and not naming.is_idle(text, start)
+            and not _is_imported(text, start, name)
         )
         # One place declares it, unless the name is a part of the function.
         own = int(name not in function.text.partition("(")[0])
@@ -95,11 +100,16 @@ class Callers:
         return ""
 
     def _is_orphan(self, path: str) -> bool:
-        """No other file names it, and it lies where no framework loads a file by itself."""
-        stem = naming.stem_of(path)
-        return bool(_IMPORTED_ONLY.search(path)) and all(
-            other == path for other, _ in self._texts.holding(stem)
-        )
+        """It lies where no framework loads a file by itself, and only such files lead to it."""
+        pending, seen = [path], {path}
+        while pending and len(seen) <= _MAX_ORPHANS:
+            if not _IMPORTED_ONLY.search(current := pending.pop()):
+                return False
+            name = _PLATFORM_AND_SUFFIX.sub("", posixpath.basename(current))
+            holders = self._texts.paths_naming(naming.stem_of(current) if name == "index" else name)
+            pending += set(holders) - seen
+            seen.update(holders)
+        return not pending
 
     def _receivers_of(self, name: str) -> set[object]:
         return {
@@ -114,6 +124,13 @@ class Callers:
         if name not in self._named:
             self._named[name] = list(self._sites.named({name}, set()))
         return self._named[name]
+
+
+def _is_imported(text: str, start: int, name: str) -> bool:
+    """To import a name is no use of it. Under another name, its uses cannot be told."""
+    opening = text.rfind("import", 0, start)
+    is_listed = opening >= 0 and _IMPORT_START.match(text, opening, start) is not None
+    return is_listed and not text.startswith(" as ", start + len(name))
 
 
 def _identity(instance: Instance) -> object:

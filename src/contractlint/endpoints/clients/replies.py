@@ -129,7 +129,9 @@ class Reader:
             self._read(node, frame, position.step(key))
 
     def _read(self, node: Form, frame: Frame, position: Position | None) -> None:
-        if (
+        if _is_chosen_over_owner(node, parent_of(node, frame.code)):
+            self.is_either |= position is not None and len(position.inside) == 1 and not position.holds
+        elif (
             position
             and position.inside
             and not position.holds
@@ -294,6 +296,13 @@ def _is_one_of_several(parent: Form | None) -> bool:
     if not isinstance(parent, form.Logical) or parent.operator not in ("or", "??"):
         return False
     return not parent.left.mentions.keys().isdisjoint(parent.right.mentions)
+
+
+def _is_chosen_over_owner(node: Form, parent: Form | None) -> bool:
+    """`reply.items ? reply.items : reply` takes a reply with an envelope or without one."""
+    if not (isinstance(node, form.Member) and isinstance(parent, form.If) and parent.is_expression):
+        return False
+    return parent.otherwise is not None and parent.otherwise.span.text == node.target.span.text
 
 
 def _has_fallback(node: Form | None) -> bool:

@@ -1,7 +1,7 @@
 """The ways in which a URL can be spelled, through the objects and functions that build one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from contractlint.evaluate.origins.calling import result_of
@@ -89,9 +89,16 @@ def _opened(hole: Origin, depth: int) -> list[Spelling]:
             return ways_of(result_of(getter, None, getter.frame), depth + 1)
         case Attribute(name="href" | "pathname" | "value", owner=owner) if _is_built(owner, depth):
             return ways_of(owner, depth + 1)
+        case Computed(operator="+", operands=parts) if _is_concatenation(parts, depth):
+            return ways_of(Text(hole.span, tuple(parts)), depth + 1)
         case Result(site=site):
             return list(_built(site, depth + 1)) or [(hole,)]
     return [(hole,)]
+
+
+def _is_concatenation(parts: Sequence[Origin], depth: int) -> bool:
+    """A sum with no string literal in it still joins texts if one of its parts spells a path."""
+    return any("/" in written(way) for part in parts for way in ways_of(part, depth + 1))
 
 
 def _is_built(origin: Origin, depth: int) -> bool:

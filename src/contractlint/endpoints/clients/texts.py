@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from contractlint.endpoints.clients import naming
+from contractlint.endpoints.scope import is_bundle
 from contractlint.project.checkout import Project
 from contractlint.project.search import Corpus
 
-_LARGEST = 1 << 20
-_MINIFIED = re.compile(r"^(?=.{5000}).*?(?:function|\bvar )", re.M)
-"""A larger file, or one with such a line, is a bundle and not source."""
 _DEFAULT_EXPORT = re.compile(r"export default|module\.exports")
 
 
@@ -24,7 +22,7 @@ class Texts:
         self.project.dependencies.start_at(path)
         if path not in self._texts:
             text = self.project.linked_source(path).text
-            self._texts[path] = "" if _is_bundle(text) else text
+            self._texts[path] = "" if is_bundle(text) else text
         return self._texts[path]
 
     def holding(self, *words: str) -> Iterator[tuple[str, str]]:
@@ -34,6 +32,9 @@ class Texts:
     def naming(self, name: str) -> Iterator[tuple[str, str]]:
         """Like `holding`, for a whole name."""
         return ((path, self.of(path)) for path in self._corpus.naming(name))
+
+    def paths_naming(self, name: str) -> list[str]:
+        return self._corpus.naming(name)
 
     def with_aliases(self, names: set[str]) -> set[str]:
         found, fresh = set(names), set(names)
@@ -66,7 +67,3 @@ class Texts:
             for _, text in self.holding(stem)
             for name in naming.default_imports(text, stem)
         }
-
-
-def _is_bundle(text: str) -> bool:
-    return len(text) > _LARGEST or (len(text) > 5000 and _MINIFIED.search(text) is not None)

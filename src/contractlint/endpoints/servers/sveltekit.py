@@ -1,4 +1,7 @@
-"""SvelteKit: each `+server` file under src/routes exports a function for each method."""
+"""SvelteKit: each `+server` file under src/routes exports a function for each method.
+
+The form actions of a page answer a POST to its path.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -22,11 +25,12 @@ from contractlint.project.checkout import Project
 from contractlint.project.paths import child
 
 _EXPORTS = {method: method for method in METHODS} | {"fallback": ANY_METHOD}
+_ROUTE_FILE = re.compile(r"/\+(?:page\.)?server\.\w+$")
 
 
 def find(project: Project, starts: Sequence[str], paths: Sequence[str]) -> Iterator[Endpoint | Gap]:
     for path in paths:
-        root = package_using(project, path, "@sveltejs/kit") if re.search(r"/\+server\.\w+$", path) else None
+        root = package_using(project, path, "@sveltejs/kit") if _ROUTE_FILE.search(path) else None
         if root is not None and path.startswith(folder := child(root, "src/routes/")):
             yield from _endpoints(
                 project.service(Tracer), root, path, path.removeprefix(folder).split("/")[:-1]
@@ -36,6 +40,10 @@ def find(project: Project, starts: Sequence[str], paths: Sequence[str]) -> Itera
 def _endpoints(tracer: Tracer, root: str, file: str, segments: Sequence[str]) -> Iterator[Endpoint | Gap]:
     base = patterns_of(option(configured(tracer, root, "svelte.config"), "kit", "paths", "base"))
     for path in (join(min(base.known, key=len, default=""), route) for route in _spelled(segments)):
+        if "/+page." in file:
+            if exported(tracer, file, "actions"):
+                yield Endpoint("POST", path, registration(tracer.project, file, "actions"), "SvelteKit")
+            continue
         yield from unreadable(tracer.project, file, path)
         for name, method in _EXPORTS.items():
             if handler := exported(tracer, file, name):

@@ -44,7 +44,7 @@ SERVERS = [
         "contractlint.endpoints.servers.nextjs:find",
         ("route.", "pages/api/", "next.config."),
     ),
-    Server("typescript", (), "contractlint.endpoints.servers.sveltekit:find", ("+server.",)),
+    Server("typescript", (), "contractlint.endpoints.servers.sveltekit:find", ("+server.", "+page.server.")),
     Server(
         "go",
         (

@@ -155,11 +155,13 @@ class Scope:
 
     def own(self, name: str, space: Space) -> "Binding | None":
         """What this very scope declares or imports."""
+        link = self.index.imported.get(name)
+        if link and name in self.index.modules:
+            return self._follow_link(link, space)  # `declare module "axios"` does not hide `axios`.
         if name in self.index.declared and (found := self._declared(name, space)):
             return found
         if space != "type" and (inner := self.namespace(name)):
             return inner
-        link = self.index.imported.get(name)
         return self._follow_link(link, space) if link else None
 
     def member(self, name: str, space: Space) -> "Binding | None":

@@ -85,3 +85,13 @@ def test_an_edit_compares_only_the_pair_that_it_touches(tmp_path, monkeypatch):
 def test_a_map_stands_for_its_keys_or_its_values(tmp_path, entries, expected):
     files = {"api/sort.py": f"SORT_FIELDS = {{{entries}}}", "web/sort.ts": 'type SortField = "name" | "age";'}
     assert [line.split()[0] for line in reported(mirrored(tmp_path, "except: Lamp", **files))] == expected
+
+
+def test_an_exception_to_except_is_compared(tmp_path):
+    found = reported(mirrored(tmp_path, "except: ['*', '!Lamp']"))
+    assert [line.split()[0] for line in found] == ["type-drift"]
+
+
+def test_a_mirror_cannot_ignore_every_field(tmp_path):
+    status, _, err = contractlint(mirrored(tmp_path, "ignore: '*'"), "check")
+    assert (status, "every field" in err) == (2, True)

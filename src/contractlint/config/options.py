@@ -80,6 +80,7 @@ class CallOptions(RuleOptions, kw_only=True):
     spec: str | None = None
     base: str | None = None
     ignore: Strings = []
+    elsewhere: Strings | None = None
     strict: bool = False
 
 

@@ -6,13 +6,15 @@ from msgspec import UNSET, Struct
 
 from contractlint.core.findings import Finding
 from contractlint.endpoints.breakages import PARTS, Part, part_of
+from contractlint.endpoints.contents import is_nothing, shapes_at, unknowns_in
 from contractlint.endpoints.links import name_of
 from contractlint.endpoints.matching import identity, segments, starts_with
-from contractlint.endpoints.mismatches import Mismatch, Mismatches
+from contractlint.endpoints.mismatches import Mismatch, Mismatches, is_open
 from contractlint.endpoints.model import ANY_METHOD, Endpoint, Gap
 from contractlint.endpoints.wording import and_others
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.descriptions import describe_refused
+from contractlint.shapes.model import Unknown
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import format_path
 from contractlint.shapes.scalars import spell
@@ -36,11 +38,14 @@ def breaking_changes(
         successors.setdefault(_route(endpoint), []).append(endpoint)
     causes: dict[Hashable, list[_Change]] = {}
     gone: dict[Hashable, Endpoint] = {}
+    unread: dict[str, Finding] = {}
     for old in before:
-        rivals = successors.get(_route(old)) or successors.get((ANY_METHOD, identity(old.path)))
+        rivals = successors.get(_route(old)) or successors.get((ANY_METHOD, identity(old.path)), [])
+        rivals = [new for new in rivals if new.is_mounted or not old.is_mounted]
         if not rivals:
             gone.setdefault(_route(old), old)
             continue
+        unread |= {found.id: found for found in min((list(_unread(old, new)) for new in rivals), key=len)}
         # Where several servers have the route, the one that changed least is taken for the same.
         for change in min((list(_changes(old, new)) for new in rivals), key=len):
             difference = change.mismatch.difference
@@ -48,6 +53,7 @@ def breaking_changes(
             causes.setdefault(cause, []).append(change)
     yield from (_gone(old, gaps, revision) for old in gone.values())
     yield from (_finding(changes, revision) for changes in causes.values())
+    yield from unread.values()
 
 
 def _route(endpoint: Endpoint) -> Hashable:
@@ -65,6 +71,26 @@ def _gone(old: Endpoint, gaps: Sequence[Gap], revision: str) -> Finding:
         subject=(old.method, *identity(old.path)),
         help=_HELP,
     )
+
+
+def _unread(old: Endpoint, new: Endpoint) -> Iterator[Finding]:
+    """What could be read then, and cannot now, may have changed in any way."""
+    for part in PARTS:
+        before, after = part_of(old.exchange, part), part_of(new.exchange, part)
+        if before is None or is_nothing(before):
+            continue
+        unknowns = unknowns_in(after.writes) if after else {(): Unknown(new.span, "its shape is not known")}
+        for path, unknown in unknowns.items():
+            if (then := shapes_at(before.writes, path)) and not any(is_open(normalize(one)) for one in then):
+                field = f"`{format_path(path)}` in " if path else ""
+                yield Finding(
+                    code="unreadable",
+                    severity="warning",
+                    message=f"{field}the {part} of {name_of(new)} can no longer be compared: {unknown.reason}",
+                    locations=(unknown.span.locate(),),
+                    subject=(repr(unknown.span), part),
+                    help="Check by hand that it has not changed, or state its type in the checkout.",
+                )
 
 
 def _changes(old: Endpoint, new: Endpoint) -> Iterator[_Change]:

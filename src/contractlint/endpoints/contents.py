@@ -6,6 +6,9 @@ from contractlint.core.source import Span
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Array, Field, Object, Shape, Unknown
 from contractlint.shapes.normal import normalize
+from contractlint.shapes.paths import FieldPath
+from contractlint.shapes.selection import Slot
+from contractlint.shapes.walking import walk
 
 _DEPTH = 4
 
@@ -55,6 +58,12 @@ def shapes_at(shape: Shape, path: Sequence[object]) -> list[Shape]:
                     fields[path[0]].shape if isinstance(path[0], str) and path[0] in fields else extra
                 )
     return [found for below in inner if below for found in shapes_at(below, path[1:])]
+
+
+def unknowns_in(shape: Shape) -> dict[FieldPath, Unknown]:
+    """The parts that were not understood, by their paths."""
+    slots = walk(Slot(shape, shape.span))
+    return {path: unknown for path, slot in slots for unknown in normalize(slot.shape).shapes(Unknown)}
 
 
 def is_nothing(declaration: Declaration) -> bool:

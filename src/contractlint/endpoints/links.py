@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 from contractlint.endpoints.matching import Segments, segments
-from contractlint.endpoints.model import INVOKE, Call, Endpoint
+from contractlint.endpoints.model import INVOKE, TOOL, Call, Endpoint
 
 Outcome: TypeAlias = Literal["linked", "missing", "absent", "hidden", "outside", "unknown"]
 """`absent`: its server is not in the checkout. `hidden`: its route may be among those that cannot be read.
@@ -40,6 +40,8 @@ class Link(Struct, eq=False):
 
 
 def route_name(method: str, path: str) -> str:
+    if method == TOOL:
+        return f"the tool `{path}`"
     return f"the command `{path}`" if method == INVOKE else f"{method} /{'/'.join(segments(path))}"
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from contractlint.core.findings import Finding
 from contractlint.endpoints.breakages import PARTS, Part, part_of
+from contractlint.endpoints.contents import shapes_at, unknowns_in
 from contractlint.endpoints.linking import is_catch_all
 from contractlint.endpoints.links import name_of
 from contractlint.endpoints.matching import identity, segments, starts_with
@@ -14,6 +15,7 @@ from contractlint.endpoints.survey import Survey
 from contractlint.endpoints.wording import and_others
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.descriptions import describe_refused
+from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import format_path
 from contractlint.shapes.scalars import spell
 
@@ -32,6 +34,7 @@ def spec_findings(survey: Survey, path: str, *, strict: bool) -> Iterator[Findin
     document = read_document(survey.project, path)
     survey.gaps += document.gaps
     documented: set[Endpoint] = set()
+    unread: dict[str, Finding] = {}
     causes: dict[object, list[tuple[Endpoint, Part, Mismatch, bool]]] = {}
     for operation in document.fitted_to(endpoint.path for endpoint in code):
         route = identity(operation.path)
@@ -40,6 +43,7 @@ def spec_findings(survey: Survey, path: str, *, strict: bool) -> Iterator[Findin
         if survey.is_ignored(operation.method, operation.path):
             continue
         if handlers:
+            unread |= {finding.id: finding for finding in _unread(operation, path, strict)}
             for part, mismatch, by_code in _shared_differences(operation, handlers, strict):
                 difference = mismatch.difference
                 key = (difference.code, difference.path[-1:], frozenset(_places(mismatch)))
@@ -52,6 +56,26 @@ def spec_findings(survey: Survey, path: str, *, strict: bool) -> Iterator[Findin
                 endpoint, f"{path} does not document {name_of(endpoint)}", "error" if strict else "warning"
             )
     yield from {finding.id: finding for finding in map(_drift, causes.values())}.values()
+    yield from unread.values()
+
+
+def has_operations(survey: Survey, path: str) -> bool:
+    operations = read_document(survey.project, path).fitted_to(one.path for one in survey.endpoints)
+    return any(not survey.is_ignored(one.method, one.path) for one in operations)
+
+
+def _unread(operation: Endpoint, path: str, strict: bool) -> Iterator[Finding]:
+    """What the document leaves unknown, as a `$ref` that leads nowhere does, would fit any code."""
+    parts = filter(None, (part_of(operation.exchange, part) for part in PARTS))
+    for unknown in (found for part in parts for found in unknowns_in(part.reads).values()):
+        yield Finding(
+            code=unknown.code,
+            severity="error" if strict else "warning",
+            message=f"{unknown.reason}, so this part of {path} is not compared with the code",
+            locations=(unknown.span.locate(),),
+            subject=("spec", unknown.reason),
+            help="Mend the document, or list the route in `ignore`.",
+        )
 
 
 def _covers(prefix: str, operation: Endpoint) -> bool:
@@ -87,7 +111,7 @@ def _differences(
         if real and (stated := part_of(operation.exchange, part)):
             for by_code, (writer, reader) in enumerate(((stated, real), (real, stated))):
                 for mismatch in _compare(writer, reader, part):
-                    if _counts(mismatch, part, bool(by_code)) or (strict and mismatch.kind != "extra"):
+                    if _counts(mismatch, part, bool(by_code), real) or (strict and mismatch.kind != "extra"):
                         yield part, mismatch, bool(by_code)
 
 
@@ -98,12 +122,23 @@ def _compare(writer: Declaration, reader: Declaration, part: Part) -> list[Misma
     return comparison.between(writer.reads, reader.reads)
 
 
-def _counts(mismatch: Mismatch, part: Part, by_code: bool) -> bool:
+def _counts(mismatch: Mismatch, part: Part, by_code: bool, code: Declaration) -> bool:
     if mismatch.kind == "lacking":
         return not (mismatch.written and not by_code)  # A rename shows from both sides.
     if mismatch.kind == "absence":
         return part != "response" and not by_code  # The code requires what the document lets be absent.
-    return mismatch.is_certain and mismatch.difference.code != "nullable-drift"
+    if mismatch.difference.code == "nullable-drift":
+        return _is_harmful_null(mismatch, part, by_code, code)
+    return mismatch.is_certain
+
+
+def _is_harmful_null(mismatch: Mismatch, part: Part, by_code: bool, code: Declaration) -> bool:
+    """A client that keeps to the document is refused, or gets a null that it is not ready for."""
+    if not by_code:
+        return part == "body" and code.notation.kind != "type"
+    # Go's slices and pointers to structs allow a null that is seldom sent.
+    shapes = shapes_at(code.writes, mismatch.difference.path)
+    return part == "response" and not any(normalize(shape).kinds & {"array", "object"} for shape in shapes)
 
 
 def _places(mismatch: Mismatch) -> list[object]:

@@ -1,9 +1,7 @@
 """Gathers the endpoints and calls of a project, and links them."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from functools import cached_property, partial
 
 from contractlint.config.options import CallOptions, listed
@@ -13,11 +11,13 @@ from contractlint.endpoints.breakages import PARTS, Part, part_of
 from contractlint.endpoints.clients.finding import start_finding_calls
 from contractlint.endpoints.contents import is_nothing
 from contractlint.endpoints.diagnosis import Diagnosis
+from contractlint.endpoints.elsewhere import hold_to_list
 from contractlint.endpoints.linking import Linker, Surroundings
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.model import Endpoint, Exchange, Gap
 from contractlint.endpoints.prefixes import with_settled_prefixes
 from contractlint.endpoints.proxies import lacks_submodule, stripped_prefixes
+from contractlint.endpoints.route_globs import RouteGlobs
 from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.servers import openapi
 from contractlint.endpoints.servers.table import find_endpoints
@@ -26,7 +26,7 @@ from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
 from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
-from contractlint.project.search import files_holding
+from contractlint.project.search import undecodable
 
 
 class Survey:
@@ -51,9 +51,11 @@ class Survey:
         around = Surroundings(scope.package_of, options.base, hosts, partial(stripped_prefixes, project))
         linker = Linker(self.endpoints, around)
         links = linker.link(self.calls)
-        self.used_ignores: set[str] = set()
-        self.links = [link for link in links if not (_is_only_inherited(link) or self._is_link_ignored(link))]
+        self.ignores = RouteGlobs(listed(options.ignore))
+        self.links = [link for link in links if not (_is_only_inherited(link) or _is_in(self.ignores, link))]
         Diagnosis(linker, self.links, self.gaps, lacks_submodule(project)).run()
+        if options.elsewhere is not None:
+            hold_to_list(self.links, partial(_is_in, RouteGlobs(listed(options.elsewhere))))
         self._outgoing = sum(map(linker.is_outgoing, self.links))
 
     @cached_property
@@ -70,21 +72,7 @@ class Survey:
         return openapi.documents_among(self.project, paths, named=globs)
 
     def is_ignored(self, method: str, path: str) -> bool:
-        """An entry is a path glob, which may follow a method or `*`. A `!` starts an exception."""
-        found = []
-        for entry in listed(self._options.ignore):
-            verb, _, glob = entry.removeprefix("!").strip().rpartition(" ")
-            spelled = [re.sub(r"\{[^{},]*\}", "{}", text).strip("/") for text in (glob, path)]
-            names_path = re.fullmatch(_glob_pattern(spelled[0]), spelled[1])
-            if names_path and fnmatchcase(method, verb.strip().upper() or "*"):
-                found.append(entry)
-        self.used_ignores.update(found)
-        return bool(found) and not any(entry.startswith("!") for entry in found)
-
-    def _is_link_ignored(self, link: Link) -> bool:
-        paths = ("/".join(link.path), link.call.path, link.endpoint and link.endpoint.path)
-        method = link.call.method or ""
-        return link.call.path is not None and any(self.is_ignored(method, path) for path in paths if path)
+        return self.ignores.names(method, path)
 
     def answering(self, link: Link, part: Part) -> list[Endpoint]:
         """Those that have a say on this part: the one behind any that forwards it, and an enforced spec."""
@@ -166,13 +154,8 @@ def _read_ahead(endpoints: Sequence[Endpoint], client_files: Sequence[str]) -> N
 
 
 def _undecodable(project: Project, paths: list[str]) -> Iterator[Gap]:
-    """A search for words finds none in such a file, so its calls and routes would be missed in silence."""
-    code = [path for path in paths if language_of(path)]
-    for path in sorted(set(code).difference(files_holding(project, code, "\n"))):
-        try:
-            project.source(path)
-        except InputError as error:
-            yield Gap(error.span or Source(path, "").span(), error.message)
+    for path, error in undecodable(project, [path for path in paths if language_of(path)]):
+        yield Gap(error.span or Source(path, "").span(), error.message)
 
 
 def _distinct(endpoints: Iterable[Endpoint]) -> list[Endpoint]:
@@ -181,6 +164,12 @@ def _distinct(endpoints: Iterable[Endpoint]) -> list[Endpoint]:
     for endpoint in endpoints:
         distinct.setdefault((endpoint.method, endpoint.path, endpoint.span, endpoint.is_mounted), endpoint)
     return list(distinct.values())
+
+
+def _is_in(globs: RouteGlobs, link: Link) -> bool:
+    paths = ("/".join(link.path), link.call.path, link.endpoint and link.endpoint.path)
+    method = link.call.method or ""
+    return link.call.path is not None and any(globs.names(method, path) for path in paths if path)
 
 
 def _is_only_inherited(link: Link) -> bool:
@@ -193,10 +182,3 @@ def _states(exchange: Exchange, part: Part, *, with_content: bool = False) -> bo
     if declaration is None:
         return False
     return not with_content or not is_nothing(declaration)
-
-
-def _glob_pattern(glob: str) -> str:
-    """`*` stays inside a segment, and `/**` also takes the path that it follows."""
-    wildcards = {"/**": "(?:/.*)?", "**": ".*", "*": "[^/]*"}
-    parts: Sequence[str] = re.split(r"(/\*\*|\*\*|\*)", glob)
-    return "".join(wildcards.get(part) or re.escape(part) for part in parts)

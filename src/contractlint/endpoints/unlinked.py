@@ -62,7 +62,7 @@ def _missing(survey: Survey, links: list[Link], strict: bool) -> Finding:
         locations.append(
             nearest.span.locate(f"answers {name_of(nearest)}" if nearest.is_mounted else "is not served")
         )
-    advice = "Mend the call or the route. If another server answers it, list it in `ignore`."
+    advice = "Mend the call or the route. If another server answers it, list it in `elsewhere`."
     if not live:
         advice = "It is only a fallback, or nothing uses the function that makes it. Remove it if it is dead."
     return Finding(

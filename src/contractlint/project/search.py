@@ -3,7 +3,7 @@
 import re
 import string
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -57,6 +57,15 @@ class Corpus:
 def files_holding(project: Project, paths: Iterable[str], *words: str) -> list[str]:
     """Those of `paths` whose text has any of the words."""
     return Corpus(project, paths).holding(*words)
+
+
+def undecodable(project: Project, paths: Sequence[str]) -> Iterator[tuple[str, InputError]]:
+    """A search for words finds none in such a file, so what it holds would be missed in silence."""
+    for path in sorted(set(paths).difference(files_holding(project, paths, "\n"))):
+        try:
+            project.source(path)
+        except InputError as error:
+            yield path, error
 
 
 def files_ending(project: Project, suffixes: tuple[str, ...]) -> Corpus:

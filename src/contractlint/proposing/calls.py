@@ -7,6 +7,7 @@ from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.endpoints.breakages import PARTS, part_of
 from contractlint.endpoints.contents import field_spans
+from contractlint.endpoints.elsewhere import seems_elsewhere
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.survey import Survey
 from contractlint.project.checkout import Project
@@ -35,14 +36,15 @@ def propose_calls(links: list[Link], *, has_tools: bool = False) -> list[Proposa
     """Calls to routes that cannot be read would fail `check` for good, so the rule names them as left out."""
     if not has_tools and not any(link.endpoint for link in links):
         return []
+    linked = [link.route.partition(" ")[2] for link in links if link.endpoint]
+    options = {"elsewhere": sorted({_widened(link.route, linked) for link in links if seems_elsewhere(link)})}
     hidden = sorted({link.route for link in links if link.outcome == "hidden"})
     if not hidden:
-        return [Proposal("calls", DEFAULT_NAME, {})]
-    linked = [link.route.partition(" ")[2] for link in links if link.endpoint]
+        return [Proposal("calls", DEFAULT_NAME, options, "`elsewhere` lists the routes of other servers.")]
     if len(hidden) > _MAX_LISTED:
         hidden = sorted({_widened(route, linked) for route in hidden})
     comment = "The ignored calls lead to routes that cannot be read; `contractlint endpoints` says why."
-    return [Proposal("calls", DEFAULT_NAME, {"ignore": hidden}, comment)]
+    return [Proposal("calls", DEFAULT_NAME, {**options, "ignore": hidden}, comment)]
 
 
 def with_specs(project: Project, rules: list[Proposal], specs: list[str]) -> list[Proposal]:

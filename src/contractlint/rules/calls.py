@@ -9,7 +9,7 @@ from contractlint.config.rule import Rule
 from contractlint.core.errors import Unresolved, UsageError
 from contractlint.core.findings import Finding
 from contractlint.endpoints.guards import guard_findings
-from contractlint.endpoints.spec import spec_findings
+from contractlint.endpoints.spec import has_operations, spec_findings
 from contractlint.endpoints.survey import Survey
 from contractlint.endpoints.unlinked import unlinked_findings
 from contractlint.endpoints.verdicts import breakages
@@ -28,13 +28,14 @@ def check(project: Project, rule: Rule[CallOptions]) -> Iterator[Finding]:
         yield from empty
         return
     survey = Survey(project, options)
-    if options.spec:
-        yield from spec_findings(survey, options.spec.removeprefix("./"), strict=options.strict)
+    spec = (options.spec or "").removeprefix("./")
+    if spec:
+        yield from spec_findings(survey, spec, strict=options.strict)
     found = list(survey_findings(survey, strict=options.strict))
     found += survey.tools.findings(strict=options.strict)
     project.counts.update(survey.counts())
     is_explained = any(finding.severity == "error" for finding in found)
-    has_other_work = options.spec or survey.tools.compared
+    has_other_work = (spec and has_operations(survey, spec)) or survey.tools.compared
     if not has_other_work and not is_explained and not any(link.endpoint for link in survey.links):
         yield _links_nothing(rule, survey)
     else:
@@ -57,12 +58,14 @@ def _empty_globs(project: Project, rule: Rule[CallOptions]) -> Iterator[Finding]
 
 
 def _links_nothing(rule: Rule[CallOptions], survey: Survey) -> Finding:
-    if not survey.links:
+    if rule.options.spec:
+        cause = "`spec` has no operation to compare either"
+    elif not survey.links:
         cause = "no call was found in `from`"
     elif not survey.endpoints:
         cause = "no endpoint was found in `to`"
     else:
-        first = survey.links[0]
+        first = min(survey.links, key=lambda link: link.call.path is None)
         cause = f"of the first, at {first.call.span!r}, {first.why}"
     advice = "`contractlint endpoints` lists what was found, and why each call is not linked."
     problem = Unresolved(f"this rule links no call, so it checks nothing: {cause}", help=advice)
@@ -71,7 +74,7 @@ def _links_nothing(rule: Rule[CallOptions], survey: Survey) -> Finding:
 
 def _stale_ignores(rule: Rule[CallOptions], survey: Survey) -> Iterator[Finding]:
     for index, entry in enumerate(listed(rule.options.ignore)):
-        if entry not in survey.used_ignores:
+        if entry not in survey.ignores.used:
             yield Finding(
                 code="stale-exception",
                 severity="warning",

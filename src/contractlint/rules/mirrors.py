@@ -20,6 +20,7 @@ from contractlint.core.errors import InputError, Unreadable, Unresolved, UsageEr
 from contractlint.core.findings import NOT_CHECKED, Code, Finding
 from contractlint.endpoints.scope import Scope
 from contractlint.project.checkout import Project
+from contractlint.project.globs import is_exception
 from contractlint.project.memory import remember
 
 
@@ -47,6 +48,8 @@ def check(project: Project, rule: Rule[MirrorOptions]) -> Iterator[Finding]:
     """What could not be read is a warning, which `check` counts, and lists only on request."""
     project.counts.setdefault("unread_in_mirrors", 0)
     sides = _sides(rule)
+    if "*" in listed(rule.options.ignore):
+        raise UsageError("`ignore` leaves out every field of this mirror", rule.span("ignore"))
     files = _files(project, rule, sides)
     if empty := [index for index in sides if not files[index]]:
         yield from (_names_no_file(rule, index, sides[index].at) for index in empty)
@@ -54,8 +57,9 @@ def check(project: Project, rule: Rule[MirrorOptions]) -> Iterator[Finding]:
     declared, problems = _declarations(project, rule, files)
     groups = namesakes(declared, lambda one: one.name)
     groups = {key: group for key, group in groups.items() if len({one.side for one in group}) > 1}
-    excepted = {entry: _excepted(entry, groups) for entry in listed(rule.options.except_)}
-    left_out = {key for keys in excepted.values() for key in keys}
+    excepted = {entry: _excepted(entry.removeprefix("!"), groups) for entry in listed(rule.options.except_)}
+    kept = {key for entry, keys in excepted.items() if is_exception(entry) for key in keys}
+    left_out = {key for keys in excepted.values() for key in keys} - kept
     outcomes = [
         remember(
             project,

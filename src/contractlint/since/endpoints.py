@@ -12,14 +12,16 @@ from contractlint.project.history import copy_at, named_commit
 def compare_endpoints(project: Project, revision: str) -> Report:
     with copy_at(project.root, named_commit(project.root, revision), keep=project.use_cache) as root:
         before = Survey(Project(root, project.exclude), CallOptions())
-        if not before.endpoints:
+        former = [*before.endpoints, *before.tools.all]
+        if not former:
             raise UsageError(f"no endpoint was found at `{revision}`, so there is nothing to compare with")
         after = Survey(project, CallOptions())
-        findings = list(breaking_changes(before.endpoints, after.endpoints, after.gaps, revision))
+        present = [*after.endpoints, *after.tools.all]
+        findings = list(breaking_changes(former, present, after.gaps, revision))
         exchanges = [endpoint.exchange for endpoint in before.endpoints]
     summary = {
-        "endpoints": len(before.endpoints),
+        "endpoints": len(former),
         "responses_not_known": sum(exchange.response is None for exchange in exchanges),
-        "unread_routes": sum(not gap.is_third_party for gap in before.gaps),
+        "unread_routes": sum(not gap.is_third_party for gap in (*before.gaps, *before.tools.gaps)),
     }
     return Report(findings=findings, summary=summary)

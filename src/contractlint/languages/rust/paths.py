@@ -15,6 +15,7 @@ from contractlint.project.paths import child, is_within, parent
 _STANDARD = ("std", "core", "alloc", "proc_macro")
 _DEVELOPMENT_FOLDERS = ("tests", "benches", "examples")
 _DECLARED = re.compile(r"\bmod\s++(?:r#)?(\w++)\s*+[;{]")
+_ITEM_MACRO = re.compile(r"^(?!macro_rules)[\w:]++!", re.MULTILINE)
 
 
 class PathResolver:
@@ -23,6 +24,8 @@ class PathResolver:
         self._cargo = project.service(CargoWorkspace)
         self._tree = project.service(ModuleTree)
         self._declared: dict[str, set[str]] = {}
+        self._with_macros: set[str] = set()
+        """The files in which a macro may declare modules that the text does not show."""
 
     def is_for_development(self, path: str) -> bool:
         crate = self._cargo.crate_of(path)
@@ -72,13 +75,15 @@ class PathResolver:
         return Target(kind, path, "::".join([crate, *filter(None, below)]))
 
     def _child(self, module: RustModule, name: str) -> RustModule | None:
-        if name not in self._modules_in(module.path):
+        declared = self._modules_in(module.path)
+        may_be_made = name.islower() and module.path in self._with_macros
+        if name not in declared and not may_be_made:
             return None
         if item := next(
             (item for item in module.index.items.get(("type", name), ()) if item.kind == "module"), None
         ):
             return self._tree.child(item)
-        # Its `mod` line is inside a macro.
+        # Its `mod` line is inside a macro, or is made by one.
         folder = parent(module.path) if self._tree.root(module) is module else module.folders[0]
         return self._first_of([child(folder, f"{name}.rs"), child(folder, f"{name}/mod.rs")])
 
@@ -97,9 +102,12 @@ class PathResolver:
         """The names that a file may declare as modules. Deciding on the text spares parsing most files."""
         if path not in self._declared:
             try:
-                self._declared[path] = set(_DECLARED.findall(self._project.source(path).text))
+                text = self._project.source(path).text
             except InputError:
-                self._declared[path] = set()
+                text = ""
+            self._declared[path] = set(_DECLARED.findall(text))
+            if _ITEM_MACRO.search(text):
+                self._with_macros.add(path)
         return self._declared[path]
 
     def _starts_at_root(self, crate: Crate | None) -> bool:

@@ -36,6 +36,7 @@ from contractlint.notations.environment.names import ANY, Name, names_of
 from contractlint.notations.environment.settings import BASE_SETTINGS, names_in_class
 from contractlint.notations.references import Found
 from contractlint.project.checkout import Project
+from contractlint.project.search import undecodable
 from contractlint.shapes.declarations import VALUE_LIST, Declaration
 from contractlint.shapes.model import Object, Shape, Union, Unknown, unknown
 from contractlint.shapes.normal import normalize
@@ -66,18 +67,23 @@ _CODE = re.compile(
 )
 _LIBRARY_CODE = re.compile(
     r"\$env/|decouple|environs?\.Env|import Env|starlette\.config|ConfigService|env-var"
+    r"|[=|?]\s*(?:process\.env|import\.meta\.env|Bun\.env|os\.environ(?:\.copy\(\))?)(?![\w.\[?!])"
+    r"|\.\.\.process\.env\b(?!\.)|\b(?:env|environ|getenv|var|var_os) as \w|\benv: *\w+ *\} *= *process\b"
 )
-"""In a file with one of these, a read may have any spelling."""
+"""In a file with such a library, or another name for the environment, a read may have any spelling."""
 _EVERYTHING = re.compile("")
 
 
 def read_code(project: Project, glob: str, paths: Sequence[str]) -> Found:
     names: list[Name] = []
-    broken: list[Shape] = []
+    unread = undecodable(project, [path for path in paths if language_of(path)])
+    broken: list[Shape] = [unknown(error, Source(path, "").span()) for path, error in unread]
     within = frozenset(paths)
     for path in files_with_reads(project, paths):
         try:
-            names += names_read(project, path, within)
+            found = names_read(project, path, within)
+            names += found
+            broken += _hidden_by_damage(open_module(project, path), found)
         except InputError as error:
             broken.append(unknown(error, Source(path, "").span()))
     if not names and not broken:
@@ -86,6 +92,16 @@ def read_code(project: Project, glob: str, paths: Sequence[str]) -> Found:
     reads, writes = (Union(span, (*(name.shape(side) for name in names), *broken)) for side in (False, True))
     title = "the code" if glob == "**" else f"the code in {glob}"
     return Found(Declaration(title, span, VALUE_LIST, reads, writes))
+
+
+def _hidden_by_damage(module: Module, found: list[Name]) -> list[Shape]:
+    """A syntax error counts only where it lies over what looks like a read, and none was found there."""
+    source = module.source
+    lines = {source.position(name.span.start)[0] for name in found if name.span.source is source}
+    ends = (match.end() for match in _CODE.finditer(source.text))
+    damages = (module.syntax_error_over(end) for end in ends if source.position(end)[0] not in lines)
+    reason = "a syntax error may hide a read of the environment"
+    return [Unknown(damage, reason) for damage in dict.fromkeys(filter(None, damages))]
 
 
 def files_with_reads(project: Project, paths: Iterable[str]) -> Iterator[str]:

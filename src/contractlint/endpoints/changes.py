@@ -86,7 +86,7 @@ def _unread(old: Endpoint, new: Endpoint) -> Iterator[Finding]:
                 yield Finding(
                     code="unreadable",
                     severity="warning",
-                    message=f"{field}the {part} of {name_of(new)} can no longer be compared: {unknown.reason}",
+                    message=f"{field}the {part} of {name_of(new)} is no longer compared: {unknown.reason}",
                     locations=(unknown.span.locate(),),
                     subject=(repr(unknown.span), part),
                     help="Check by hand that it has not changed, or state its type in the checkout.",

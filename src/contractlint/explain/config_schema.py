@@ -52,7 +52,7 @@ DESCRIPTIONS = {
     "spec": "An OpenAPI file that must agree with the server's code.",
     "base": "The path that comes before each call's own, where the code leaves that open.",
     "CallOptions.ignore": 'Routes that are not checked, as a method or * and a path glob: "* /admin/**".',
-    "elsewhere": "Routes of servers that are not in the checkout. With it, every other call needs an endpoint.",
+    "elsewhere": "Routes whose server is not in the checkout. With it, all other calls need endpoints.",
     "strict": "Any difference is an error, and so is a call that cannot be followed.",
     "from": "Globs of the files that the rule covers. Default: all.",
     "PatternOptions.from": "Globs of the files that the rule covers, or references to symbols. Default: all.",

@@ -36,9 +36,11 @@ def propose_calls(links: list[Link], *, has_tools: bool = False) -> list[Proposa
     """Calls to routes that cannot be read would fail `check` for good, so the rule names them as left out."""
     if not has_tools and not any(link.endpoint for link in links):
         return []
-    linked = [link.route.partition(" ")[2] for link in links if link.endpoint]
-    options = {"elsewhere": sorted({_widened(link.route, linked) for link in links if seems_elsewhere(link)})}
-    hidden = sorted({link.route for link in links if link.outcome == "hidden"})
+    linked = [_route(link).partition(" ")[2] for link in links if link.endpoint]
+    options = {
+        "elsewhere": sorted({_widened(_route(link), linked) for link in links if seems_elsewhere(link)})
+    }
+    hidden = sorted({_route(link) for link in links if link.outcome == "hidden"})
     if not hidden:
         return [Proposal("calls", DEFAULT_NAME, options, "`elsewhere` lists the routes of other servers.")]
     if len(hidden) > _MAX_LISTED:
@@ -58,6 +60,11 @@ def with_specs(project: Project, rules: list[Proposal], specs: list[str]) -> lis
             alone = Proposal("calls", rule_name(spec, "meets-code"), {"from": literal(spec), "spec": spec})
             rules += [] if gaps_of(project, alone) else [alone]
     return rules
+
+
+def _route(link: Link) -> str:
+    """As a glob spells it, which a command's name in a message is not."""
+    return f"{link.call.method or '*'} /{'/'.join(link.path)}"
 
 
 def _widened(route: str, linked: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from contractlint.evaluate.origins.classes import ancestors, find_member
+from contractlint.evaluate.origins.classes import ancestors, find_member, own_classes
 from contractlint.evaluate.origins.members import entry
 from contractlint.evaluate.origins.queries import call_of, is_from, library_names, string
 from contractlint.evaluate.origins.search import callee_name
@@ -87,8 +87,7 @@ def _decorators(named: Class, name: str) -> list[Origin]:
     """Those on a base class still hold for a field that is declared again."""
     return [
         owner.frame.trace(decorator)
-        for owner in ancestors(named)
-        if isinstance(owner, Class)
+        for owner in own_classes(named)
         for member in owner.form.definitions
         if member.name == name
         for decorator in getattr(member.form, "decorators", ())

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from contractlint.endpoints.clients.libraries import Libraries
-from contractlint.endpoints.clients.request import Request, match_name
+from contractlint.endpoints.clients.request import Request
 from contractlint.endpoints.go_values import DECODERS, ENCODERS, MARSHALERS, UNMARSHALERS, decoded_type
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import call_of, closures, is_from
+from contractlint.evaluate.origins.queries import call_of, closures, is_from, match_name
 from contractlint.evaluate.origins.search import call_sites, callee_name
 from contractlint.evaluate.origins.values import (
     Attribute,

@@ -7,7 +7,7 @@ from contractlint.endpoints.clients.naming import names_of
 from contractlint.endpoints.clients.request import option
 from contractlint.endpoints.clients.texts import Texts
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import closures, library_names
+from contractlint.evaluate.origins.queries import closures, match_name
 from contractlint.evaluate.origins.search import (
     call_sites,
     callee_name,
@@ -44,7 +44,7 @@ def _hooks_given(function: Frame, texts: Texts) -> Iterator[Site]:
             frames += frames_mentioning(tracer, module, pattern)
     for frame in frames:
         for site in call_sites(frame, lambda call: callee_name(call) in _HOOK_NAMES):
-            first = site.argument(0) if any(map(_HOOK.fullmatch, library_names(site.callee))) else None
+            first = site.argument(0) if match_name(site.callee, _HOOK) else None
             given = closures(first) or closures(option(first, "mutationFn", site))
             if any(closure.form is function.code for closure in given):
                 yield site

@@ -10,10 +10,10 @@ from contractlint.endpoints.clients.request import (
     Request,
     expects_json,
     first_type,
-    match_name,
     option,
     present,
 )
+from contractlint.evaluate.origins.queries import match_name
 from contractlint.evaluate.origins.values import Origin, Site
 
 _CALL = re.compile(

@@ -4,8 +4,8 @@ import re
 
 from contractlint.endpoints.clients.instances import base_of, makers, with_maker
 from contractlint.endpoints.clients.libraries import Libraries
-from contractlint.endpoints.clients.request import JSON, Position, Request, match_name, option, present
-from contractlint.evaluate.origins.queries import is_from, spellings
+from contractlint.endpoints.clients.request import JSON, Position, Request, option, present
+from contractlint.evaluate.origins.queries import is_from, match_name, spellings
 from contractlint.evaluate.origins.values import Origin, Site, Unknown
 
 _CALL = re.compile(

@@ -1,6 +1,5 @@
 """One call of a library's request function, in terms that every library shares."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
@@ -147,11 +146,6 @@ def named_after(callee: Origin, *prefixes: str) -> str | None:
             if name.startswith(prefix) and name[len(prefix) : len(prefix) + 1] in ("", ".", "("):
                 return name[len(prefix) :]
     return None
-
-
-def match_name(callee: Origin, pattern: re.Pattern[str]) -> re.Match[str] | None:
-    """The first library name of the callee that the pattern matches in full."""
-    return next(filter(None, map(pattern.fullmatch, sorted(library_names(callee)))), None)
 
 
 def expects_json(options: Origin | None, site: Site) -> bool:

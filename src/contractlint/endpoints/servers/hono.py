@@ -12,7 +12,7 @@ from contractlint.endpoints.servers.scripts.handlers import HONO, Handlers, read
 from contractlint.endpoints.servers.scripts.options import entries, flattened, option
 from contractlint.endpoints.servers.scripts.paths import Patterns, patterns_of
 from contractlint.endpoints.servers.scripts.stated import Stated
-from contractlint.evaluate.origins.queries import call_of, library_names, strings
+from contractlint.evaluate.origins.queries import call_of, library_names, match_name, strings
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import (
     Closure,
@@ -173,7 +173,7 @@ def _spread_out(given: Sequence[Origin]) -> Iterator[Origin]:
 
 def _validator(function: Origin) -> Site | None:
     for found in alternatives(function):
-        if isinstance(found, Result) and any(map(_VALIDATOR.fullmatch, library_names(found.site.callee))):
+        if isinstance(found, Result) and match_name(found.site.callee, _VALIDATOR):
             return found.site
     return None
 

@@ -9,7 +9,7 @@ from contractlint.endpoints.model import INVOKE, Endpoint, Exchange, Gap
 from contractlint.endpoints.payloads import informative, sent
 from contractlint.evaluate.origins.calling import enter, returned
 from contractlint.evaluate.origins.classes import member_of
-from contractlint.evaluate.origins.queries import closures, library_names, string
+from contractlint.evaluate.origins.queries import closures, is_from, string
 from contractlint.evaluate.origins.search import (
     call_sites,
     callee_name,
@@ -74,9 +74,7 @@ def _commands(handlers: Site) -> Iterator[Endpoint]:
 def _plugin_prefix(frame: Frame) -> str:
     """The commands of a plugin are invoked as `plugin:name|command`."""
     for site in call_sites(frame, lambda call: callee_name(call) == "new"):
-        if isinstance(site.form.callee, form.Name) and not library_names(site.callee).isdisjoint(
-            _PLUGIN_BUILDERS
-        ):
+        if isinstance(site.form.callee, form.Name) and is_from(site.callee, *_PLUGIN_BUILDERS):
             is_application = re.search(r"\bgenerate_context\s*!", frame.code.span.text)
             if (name := string(site.argument(0))) and not is_application:
                 return f"plugin:{name}|"

@@ -1,5 +1,6 @@
 """What the readers of libraries ask about an origin."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice, product
 from typing import TypeAlias
@@ -153,3 +154,8 @@ def constant_strings(listed: Origin) -> list[str] | None:
 
 def records(origin: Origin | None) -> list[Record]:
     return [found for found in alternatives(origin) if isinstance(found, Record)]
+
+
+def match_name(origin: Origin | None, pattern: re.Pattern[str]) -> re.Match[str] | None:
+    """The first library name of a value that the pattern matches in full."""
+    return next(filter(None, map(pattern.fullmatch, sorted(library_names(origin)))), None)

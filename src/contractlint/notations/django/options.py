@@ -1,4 +1,4 @@
-"""The declaration of one field, whether of a model or of a serializer: its class and its arguments."""
+"""The call that declares one field of a model, a serializer or a schema: its class and its arguments."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ from contractlint.evaluate.origins.values import (
     Instance,
     Literal,
     Origin,
+    Record,
     Result,
     Site,
     alternatives,
@@ -79,7 +80,9 @@ def field_call(origin: Origin | None) -> FieldCall | None:
 
 
 def options_of(site: Site) -> Options:
-    contents = contents_of(site.keywords)
-    return Options(
-        site.span, {name: entry.value for name, entry in contents.entries.items()}, not contents.others
-    )
+    return options_in(site.keywords, site.span)
+
+
+def options_in(record: Record, span: Span) -> Options:
+    contents = contents_of(record)
+    return Options(span, {name: entry.value for name, entry in contents.entries.items()}, not contents.others)

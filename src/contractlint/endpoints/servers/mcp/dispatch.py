@@ -7,7 +7,8 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from contractlint.endpoints.payloads import informative
-from contractlint.endpoints.servers.mcp.schemas import is_script, schema_in, signature, text_of
+from contractlint.endpoints.servers.mcp.schemas import schema_in, signature, text_of
+from contractlint.endpoints.servers.scripts.files import is_script
 from contractlint.evaluate.origins.calling import can_enter, enter, parameter_value
 from contractlint.evaluate.origins.queries import closures
 from contractlint.evaluate.origins.records import contents_of
@@ -51,7 +52,7 @@ class Dispatch:
     def __init__(self, handler: Closure, names: Iterable[str], owners: Mapping[form.Form, str]) -> None:
         self.handling: dict[str, Handling] = defaultdict(Handling)
         self._root, self._owners = enter(handler), dict(owners)
-        self._is_script = is_script(handler.span)
+        self._is_script = is_script(handler.span.source.path)
         self._walk(self._root, frozenset(names), 0)
 
     def _walk(self, frame: Frame, names: Names, depth: int) -> None:

@@ -5,6 +5,7 @@ import re
 from contractlint.core.source import Span
 from contractlint.documents.nodes import Content, Node, Opaque
 from contractlint.endpoints.payloads import inferred
+from contractlint.endpoints.servers.scripts.files import is_script
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.queries import library_names, string
 from contractlint.evaluate.origins.records import contents_of
@@ -22,7 +23,7 @@ from contractlint.evaluate.origins.values import (
     alternatives,
 )
 from contractlint.evaluate.values import UNDEFINED
-from contractlint.languages.table import language_of, load
+from contractlint.languages.table import load
 from contractlint.notations.json_schema.schemas import schema_declaration
 from contractlint.notations.stated import declaration_of
 from contractlint.project.checkout import Project
@@ -31,6 +32,8 @@ from contractlint.shapes.model import Anything, Field, Object, Shape
 
 _CONVERTERS = ("zodToJsonSchema", "toJSONSchema", "toJsonSchema", "zod-to-json-schema")
 _OPTIONAL = re.compile(r"\.(?:optional|nullish|default|prefault|catch|any|unknown)\(")
+_SCRIPT_READER = "contractlint.notations.typescript.schema_values:schema_of"
+_PYTHON_READER = "contractlint.endpoints.python_values:model_of"
 _MODEL_METHODS = ("model_json_schema", "schema")
 
 
@@ -72,19 +75,12 @@ def text_of(origin: Origin | None) -> str | None:
     return string(origin)
 
 
-def is_script(span: Span) -> bool:
-    language = language_of(span.source.path)
-    return language is not None and language.name == "typescript"
-
-
 def schema_in(origin: Origin | None) -> Declaration | None:
     """Of a schema library in TypeScript, or of a model in Python."""
     if origin is None:
         return None
-    script = "notations.typescript.schema_values:schema_of"
-    found: Declaration | None = load(
-        f"contractlint.{script if is_script(origin.span) else 'endpoints.python_values:model_of'}"
-    )(origin)
+    reader = _SCRIPT_READER if is_script(origin.span.source.path) else _PYTHON_READER
+    found: Declaration | None = load(reader)(origin)
     return found
 
 

@@ -9,7 +9,7 @@ from contractlint.endpoints.model import TOOL, Endpoint, Exchange, Gap
 from contractlint.endpoints.servers.mcp.dispatch import Dispatch, Handling
 from contractlint.endpoints.servers.mcp.schemas import published, registered, signature, text_of
 from contractlint.evaluate.origins.calling import enter, result_of, returned
-from contractlint.evaluate.origins.queries import closures, library_names
+from contractlint.evaluate.origins.queries import closures, library_names, match_name
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import (
     call_sites,
@@ -72,22 +72,18 @@ def find_tools(project: Project, paths: Sequence[str]) -> Iterator[Tool | Gap]:
     for module in modules_mentioning(tracer, paths, *_SIGNS):
         for frame in frames_mentioning(tracer, module, _CODE):
             for site in call_sites(frame, lambda call: callee_name(call) in _METHODS):
-                if _is_named(site.callee, _REGISTERS):
+                if match_name(site.callee, _REGISTERS):
                     yield from _registered_tools(tracer, site)
-                elif _is_named(site.callee, _SETS_HANDLER) and (role := _request_of(site)):
+                elif match_name(site.callee, _SETS_HANDLER) and (role := _request_of(site)):
                     handlers[role] += _unwrapped(site.form.arguments[1:2], site.frame)
             for decorator in frame.closure.decorators if frame.closure else ():
                 assert frame.closure
-                if _is_named(decorator, _DECORATES):
+                if match_name(decorator, _DECORATES):
                     yield _decorated_tool(frame.closure, decorator)
-                elif handles := _is_named(decorator, _HANDLES):
+                elif handles := match_name(decorator, _HANDLES):
                     handlers[handles[1]].append(frame.closure)
     for lister in handlers["list_tools"]:
         yield from _listed_tools(project, lister, _nearest(lister, handlers["call_tool"]))
-
-
-def _is_named(origin: Origin, pattern: re.Pattern[str]) -> re.Match[str] | None:
-    return next(filter(None, map(pattern.fullmatch, library_names(origin))), None)
 
 
 def _request_of(site: Site) -> str | None:

@@ -12,7 +12,14 @@ from contractlint.endpoints.servers.scripts.frameworks import is_of_library, lin
 from contractlint.endpoints.servers.scripts.options import flattened, option
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import call_of, closures, is_from, library_names, string
+from contractlint.evaluate.origins.queries import (
+    call_of,
+    closures,
+    is_from,
+    library_names,
+    match_name,
+    string,
+)
 from contractlint.evaluate.origins.search import (
     call_sites,
     callee_name,
@@ -63,7 +70,7 @@ def applications(tracer: Tracer, paths: Sequence[str]) -> list[Application]:
             _set(made[creation.form], site)
         elif call_of(owner, "@nestjs/testing.Test.createTestingModule().compile().createNestApplication"):
             continue
-        elif any(map(_APPLICATION_TYPE.fullmatch, library_names(owner))) or not library_names(owner):
+        elif match_name(owner, _APPLICATION_TYPE) or not library_names(owner):
             _set(nearest(found, site.span.source.path), site)
     for application in made.values():
         assert application.site

@@ -13,7 +13,7 @@ from contractlint.endpoints.servers.routers import join
 from contractlint.endpoints.servers.scripts.frameworks import VERBS
 from contractlint.endpoints.servers.scripts.options import flattened, option
 from contractlint.endpoints.servers.scripts.paths import patterns_of, spelled
-from contractlint.evaluate.origins.classes import ancestors, bound
+from contractlint.evaluate.origins.classes import bound, own_classes
 from contractlint.evaluate.origins.queries import records, string, strings
 from contractlint.evaluate.origins.search import modules_mentioning
 from contractlint.evaluate.origins.tracer import Tracer
@@ -121,23 +121,22 @@ class _Routes:
             option(self._given, "version") or option(options, "defaultVersion")
         )
         stated = option(options, "prefix")
-        prefix = (
-            "v"
-            if stated is None
-            else ""
-            if isinstance(stated, Literal) and not stated.value
-            else string(stated)
-        )
+        prefix = "v" if stated is None else _version_prefix(stated)
         self._is_mounted &= all(string(version) or common_name(version) for version in own)
         return [f"{prefix}{name}" if (name := string(version)) else "" for version in own] or [""]
+
+
+def _version_prefix(stated: Origin) -> str | None:
+    """`prefix: false` turns it off."""
+    return "" if isinstance(stated, Literal) and not stated.value else string(stated)
 
 
 def _methods(controller: Class) -> Iterator[Closure]:
     """One that a subclass overrides has only the decorators that the subclass gives it."""
     seen: set[str] = set()
-    for owner in ancestors(controller):
-        for definition in owner.form.definitions if isinstance(owner, Class) else ():
-            if definition.kind == "function" and definition.name not in seen and isinstance(owner, Class):
+    for owner in own_classes(controller):
+        for definition in owner.form.definitions:
+            if definition.kind == "function" and definition.name not in seen:
                 seen.add(definition.name)
                 if isinstance(method := bound(owner, definition, instance_of(controller)), Closure):
                     yield method

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from contractlint.endpoints.servers.scripts.options import flattened
-from contractlint.evaluate.origins.classes import ancestors
+from contractlint.evaluate.origins.classes import own_classes
 from contractlint.evaluate.origins.queries import is_from, library_names
 from contractlint.evaluate.origins.values import Class, Origin, Result, Site, alternatives
 
@@ -17,8 +17,7 @@ class Decorators:
     @classmethod
     def of_class(cls, named: Class) -> "Decorators":
         """Metadata is inherited, and the nearest comes first."""
-        above = (ancestor for ancestor in ancestors(named) if isinstance(ancestor, Class))
-        return cls(decorator for ancestor in above for decorator in ancestor.decorators)
+        return cls(decorator for owner in own_classes(named) for decorator in owner.decorators)
 
     def named(self, name: str) -> list[Site]:
         return [site for site in self.sites if common_name(site.callee) == name]

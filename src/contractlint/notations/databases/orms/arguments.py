@@ -16,7 +16,7 @@ from contractlint.evaluate.origins.values import (
     alternatives,
 )
 from contractlint.notations.databases.rows import Table, computed_default
-from contractlint.notations.django.options import Options
+from contractlint.notations.django.options import Options, options_in
 from contractlint.shapes.model import Const, Default, Shape, Union, Unknown
 
 
@@ -24,9 +24,7 @@ def options_among(site: Site) -> Options:
     """The object of options, which is the last argument if there is one."""
     last = only(site.positional[-1]) if site.positional else Literal(site.span, None)
     if isinstance(last, Record):
-        contents = contents_of(last)
-        given = {name: entry.value for name, entry in contents.entries.items()}
-        return Options(site.span, given, not contents.others)
+        return options_in(last, site.span)
     return Options(site.span, is_complete=isinstance(last, Literal | Items))
 
 

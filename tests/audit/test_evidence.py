@@ -271,3 +271,15 @@ def test_a_verdict_does_not_depend_on_what_else_the_repository_holds(tmp_path):
     others = {f"web/list{n}.ts": f'export type Kind{n}x = "a" | "b" | "c";' for n in range(30)}
     others |= {f"api/list{n}.py": PYDANTIC + f'Kind{n}x = Literal["a", "b", "c"]' for n in range(30)}
     assert confident(tmp_path, STAGES | others) == [("value-drift", None)]
+
+
+def test_a_mistake_that_a_document_repeats_in_each_operation_is_one_finding(tmp_path):
+    names = ["orders", "refunds", "returns"]
+    operation = "/{}: {{get: {{parameters: [{{name: req, in: query, schema: {{type: string}}}}]}}}}"
+    handler = '@app.get("/{0}")\ndef {0}(page: int = 1): ...\n'
+    files = {
+        "api/server.py": "from fastapi import FastAPI\napp = FastAPI()\n"
+        + "".join(map(handler.format, names)),
+        "openapi.yaml": spec(paths="{" + ", ".join(map(operation.format, names)) + "}"),
+    }
+    assert confident(tmp_path, files) == [("field-drift", "req")]

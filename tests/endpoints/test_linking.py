@@ -139,3 +139,14 @@ def test_what_counts_as_the_product(tmp_path):
     assert scope.files(["**"]) == product
     assert scope.files(["e2e/**"]) == ["e2e/a.ts"]
     assert scope.files(["src/**", "!src/app/**"]) == product[2:]
+
+
+def test_a_route_that_takes_any_word_does_not_show_whose_base_it_is():
+    calls = ["GET /api/books", call("GET /api/v2", "jobs/stats.ts", has_open_base=True)]
+    assert outcomes(["GET /api/books", "GET /api/{name}"], calls) == ["/api/books", "outside"]
+
+
+def test_a_hole_beside_many_actions_may_name_one_of_them():
+    actions = [f"POST /reports/kind{number}" for number in range(6)]
+    assert link(["POST /reports/{id}", *actions], ["POST /reports/{}"])[0].why
+    assert not link(["POST /reports/{id}", *actions[:2]], ["POST /reports/{}"])[0].why

@@ -10,7 +10,16 @@ from msgspec import Struct
 from contractlint.core.source import Span
 from contractlint.endpoints.bases import Bases, is_local
 from contractlint.endpoints.links import Link
-from contractlint.endpoints.matching import Fit, Match, RouteTree, Segments, is_rest, resource, segments
+from contractlint.endpoints.matching import (
+    Fit,
+    Match,
+    RouteTree,
+    Segments,
+    fit_of,
+    is_rest,
+    resource,
+    segments,
+)
 from contractlint.endpoints.model import INVOKE, Call, Endpoint
 from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES
 from contractlint.languages.table import Language, language_of
@@ -18,6 +27,7 @@ from contractlint.languages.table import Language, language_of
 ANOTHER_SERVER = "its base is known only at run time, and it seems to go to another server"
 _SERVER_SETTING = re.compile(r"process\.env\.(?!NEXT_PUBLIC_|REACT_APP_|VUE_APP_|EXPO_PUBLIC_)")
 _FEW_ROUTES = 3
+_MANY_ACTIONS = 6
 _FEW, _HALF, _NEARLY_ALL = 0.25, 0.5, 0.8
 """Shares of the routes that are called under one base."""
 
@@ -32,6 +42,8 @@ class Surroundings(Struct):
     """Those that an OpenAPI document gives for its server."""
     stripped_prefixes: Callable[[str], list[Segments]] = lambda _: []
     """For a client's package, the prefixes that its proxy takes off before the server sees a path."""
+    has_pages: Callable[[str], bool] = lambda _: True
+    """Whether a package has components or templates, and so may hold a client beside its server."""
 
 
 def is_catch_all(endpoint: Endpoint) -> bool:
@@ -42,6 +54,17 @@ def is_catch_all(endpoint: Endpoint) -> bool:
 
 def _is_in_script(link: Link) -> bool:
     return link.call.span.source.path.endswith((*JAVASCRIPT_SUFFIXES, *COMPONENT_SUFFIXES))
+
+
+def _guessed_words(matches: list[Match]) -> int:
+    """How many routes have a word where the best one ends in a parameter."""
+    best = matches[0].fits
+    return sum(match.fits == (*best[:-2], Fit.GUESS, Fit.EXACT) for match in matches)
+
+
+def _takes_word_for_value(link: Link) -> bool:
+    wanted = segments(link.endpoint.path) if link.endpoint else ()
+    return Fit.WORD_AS_PARAMETER in map(fit_of, link.path, wanted)
 
 
 def _without_other_bases(links: list[Link]) -> list[Link]:
@@ -115,6 +138,9 @@ class Linker:
             if routes < _FEW_ROUTES or share < _NEARLY_ALL:
                 for link in group:
                     link.settle("outside", f"{host} is a third party")
+        elif linked and not routes and not host and all(map(_takes_word_for_value, linked)):
+            for link in group:
+                link.settle("outside", ANOTHER_SERVER)
         elif linked and all(map(self._is_within_server, linked)):
             # A server seldom calls itself, and often calls others whose paths are like its own.
             is_guessed = any(link.path != segments(link.call.path or "") for link in linked)
@@ -147,14 +173,15 @@ class Linker:
     def is_outgoing(self, link: Link) -> bool:
         """It goes to a third party, or a server makes it to an address that it learns only at run time.
 
-        One package of scripts often holds a client beside the server, so there only a host can tell.
+        In a package of scripts that holds a client beside the server, only a host can tell.
         """
         host, path = link.call.host, link.call.span.source.path
         if link.outcome != "unknown" or link.call.path is not None:
             return link.outcome == "outside"
         if host:
             return not is_local(host) and host not in self._around.own_hosts
-        return self.is_in_server(path) and not _is_in_script(link)
+        may_be_client = _is_in_script(link) and self._around.has_pages(self._around.package_of(path))
+        return self.is_in_server(path) and not may_be_client
 
     def is_in_server(self, path: str) -> bool:
         return self.home(path) in self._servers
@@ -215,5 +242,7 @@ class Linker:
         link.rivals = tuple(one for one in tied if nearness(one) == best and one.span.source is not file)
         if matches[0].is_guess:
             link.why = "a part of its path that picks the endpoint is known only at run time"
+        elif link.call.method == "POST" and _guessed_words(matches) >= _MANY_ACTIONS:
+            link.why = "the last part of its path is known only at run time, and may name an action"
         elif link.call.method is None and len({endpoint.method for endpoint in tied}) > 1:
             link.why = "its method is not known"

@@ -14,15 +14,27 @@ from typing import Literal, TypeAlias
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Source, Span
+from contractlint.endpoints.clients.parents import parent_of
+from contractlint.endpoints.clients.replies import OVER_ITEMS
 from contractlint.endpoints.contents import field_spans
 from contractlint.endpoints.naming import caller_names, definition_at
 from contractlint.endpoints.payloads import informative, is_open, shape_of
 from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.search import frames_mentioning, paths_mentioning, words
+from contractlint.evaluate.origins.queries import call_of
+from contractlint.evaluate.origins.search import callee_name, frames_mentioning, paths_mentioning, words
 from contractlint.evaluate.origins.tracer import Tracer
-from contractlint.evaluate.origins.values import Attribute, Element, Frame, Origin, Result, alternatives
+from contractlint.evaluate.origins.values import (
+    Argument,
+    Attribute,
+    Element,
+    Frame,
+    Origin,
+    Result,
+    Site,
+    alternatives,
+)
 from contractlint.ir import form
 from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES, TEMPLATE_SUFFIXES
 from contractlint.languages.table import language_of, open_module
@@ -31,11 +43,14 @@ from contractlint.shapes.model import Field, Object
 from contractlint.shapes.normal import normalize
 
 Owner: TypeAlias = Literal["same", "other", "unknown"]
+_Read: TypeAlias = tuple[Span, Owner, Source]
+"""With the file that the value comes from, which is another for a React context."""
 _MAX_TRACED_FILES = 6
 _MAX_STEPS = 4
 _ACCESS = r"""(?<=[\w$)\]?!]\.)NAME(?![\w$(])|(?<=[\[(]["'])NAME(?=["'])|(?<=[{,] )NAME(?=[\w\s,]*} =)"""
 _KEY = r"""(?<=[:=]\s["'])NAME(?=["'])|(?<=\w=["'])NAME(?=["'])"""
 """The name as a setting, as in `column: "name"`, by which a table or a form reads the field."""
+_DECLARATION = r"(?<![\w$])NAME\??:(?P<scalar> (?:string|number|boolean)\b)?"
 _ASSIGNMENT = r"\.NAME\s*=(?![=>])"
 _SETTING = _ASSIGNMENT + r"""|(?<![\w$.?])NAME["']?:\s|[{,]\s*NAME\s*(?:,|}\s*[),;])"""
 
@@ -45,14 +60,14 @@ class FieldUses:
         self._project = project
         self._scope = project.service(Scope)
         self._kin = cache(self._files_with_suffixes)
-        self._reads: dict[tuple[Span, str], Span | None] = {}
+        self._reads: dict[tuple[Span, Span], Span | None] = {}
 
     def read_of(self, field: Field, call: Span, is_renamed: bool, is_deep: bool) -> Span | None:
         """A place that reads it. Beside a field that seems to replace it, less evidence is needed.
 
         That a file uses the call says nothing of a field that lies deep inside the reply.
         """
-        key = (field.span, call.source.path)
+        key = (field.span, call)
         if key not in self._reads:
             self._reads[key] = self._find_read(field, call, is_renamed, is_deep)
         return self._reads[key]
@@ -66,6 +81,13 @@ class FieldUses:
             for found in setting.finditer(source.text)
         )
         return any(_line(place) != _line(field.span) for place in places)
+
+    def has_fallback(self, field: Field, path: str) -> bool:
+        """Whether a file reads it only as one of several choices, as in `body.name || "none"`."""
+        parents = [parent_of(node, frame.code) for node, frame in self._members(path, field)]
+        return bool(parents) and all(
+            isinstance(parent, form.Logical) and parent.operator != "and" for parent in parents
+        )
 
     def is_quoted(self, field: Field, caller: str) -> bool:
         quoted = _pattern("[\"']NAME[\"']", field)
@@ -101,8 +123,11 @@ class FieldUses:
         is_distinct = is_renamed or not self.is_set(field, caller)
         for count, source in enumerate(dict.fromkeys([*related, *sources])):
             is_telling = is_distinct or source in related
-            for span, owner in self._reads_in(source, field, may_trace=count < _MAX_TRACED_FILES):
-                if owner == "same" or (owner == "unknown" and is_telling):
+            for span, owner, home in self._reads_in(source, field, call, may_trace=count < _MAX_TRACED_FILES):
+                if owner == "same":
+                    return span
+                namesakes = (self._has_namesake(one, field) for one in (source, home))
+                if owner == "unknown" and is_telling and (is_renamed or not any(namesakes)):
                     return span
         keyed = (
             source.span(*found.span())
@@ -110,6 +135,15 @@ class FieldUses:
             for found in _at_each_mention(_KEY, field, source)
         )
         return next(keyed, None) if is_distinct else None
+
+    def _has_namesake(self, source: Source, field: Field) -> bool:
+        """Whether the file declares a field of this name in a type of its own, which the read may mean."""
+        for found in _at_each_mention(_DECLARATION, field, source):
+            place = source.span(found.start())
+            holder = definition_at(self._project, place)
+            if _line(place) != _line(field.span) and (found["scalar"] or (holder and holder.kind == "type")):
+                return True
+        return False
 
     def _has_clue(self, source: Source, clues: list[str]) -> bool:
         """A template deals in what the script of the same name does."""
@@ -119,23 +153,30 @@ class FieldUses:
             texts += (self._project.source(path).text for path in scripts if self._project.is_file(path))
         return bool(clues) and any(map(words(clues).search, texts))
 
-    def _reads_in(self, source: Source, field: Field, *, may_trace: bool) -> Iterator[tuple[Span, Owner]]:
+    def _reads_in(self, source: Source, field: Field, call: Span, *, may_trace: bool) -> Iterator[_Read]:
         traced = []
         if may_trace and not source.path.endswith(TEMPLATE_SUFFIXES):
-            traced = sorted(self._traced_reads(source.path, field), key=lambda read: read[1] != "same")
+            traced = sorted(self._traced_reads(source.path, field, call), key=lambda read: read[1] != "same")
             yield from traced
         if not may_trace or source.path.endswith((*TEMPLATE_SUFFIXES, *COMPONENT_SUFFIXES)):
-            lines = {_line(span) for span, _ in traced}
+            lines = {_line(span) for span, *_ in traced}
             spans = (source.span(*found.span()) for found in _at_each_mention(_ACCESS, field, source))
-            yield from ((span, "unknown") for span in spans if _line(span) not in lines)
+            yield from ((span, "unknown", source) for span in spans if _line(span) not in lines)
 
-    def _traced_reads(self, path: str, field: Field) -> Iterator[tuple[Span, Owner]]:
+    def _traced_reads(self, path: str, field: Field, call: Span) -> Iterator[_Read]:
+        for node, frame in self._members(path, field):
+            value = _as_item(frame.trace(node.target))
+            root = _root_call(value)
+            context = root and call_of(root.argument(0), "react.createContext")
+            yield node.span, _owner(value, root, field, call), (context or node).span.source
+
+    def _members(self, path: str, field: Field) -> Iterator[tuple[form.Member, Frame]]:
         tracer = self._project.service(Tracer)
         with suppress(InputError):
             for frame in frames_mentioning(tracer, open_module(self._project, path), words([field.name])):
                 for node in flow_of(frame.code).reads:
                     if isinstance(node.key, form.Constant) and node.key.value == field.name:
-                        yield node.span, _owner(frame, node, field)
+                        yield node, frame
 
 
 def _pattern(template: str, field: Field) -> re.Pattern[str]:
@@ -152,25 +193,42 @@ def _line(span: Span) -> tuple[str, int]:
     return span.source.path, span.source.position(span.start)[0]
 
 
-def _owner(frame: Frame, node: form.Member, field: Field) -> Owner:
-    shape = shape_of(frame.trace(node.target))
+def _owner(value: Origin, root: Site | None, field: Field, call: Span) -> Owner:
+    shape = shape_of(value)
     fields = [record.fields.get(field.name) for record in normalize(shape).shapes(Object)]
     if any(other and other.span == field.span for other in fields):
         return "same"
-    return (
-        "unknown" if is_open(shape) and not _is_of_other_reply(frame.trace(node.target), field) else "other"
-    )
+    return "unknown" if is_open(shape) and not (root and _gives_other_reply(root, field, call)) else "other"
 
 
-def _is_of_other_reply(value: Origin, field: Field) -> bool:
-    """It is a part of what a library's call gives, as `useSWR<T>` does, and the field is nowhere in `T`."""
+def _as_item(value: Origin) -> Origin:
+    """The first parameter of the callback in `rows.find(row => …)` is an item of `rows`."""
+    if isinstance(value, Argument) and value.position == 0 and (outer := value.frame.parent):
+        match parent_of(value.frame.code, outer.code):
+            case form.Call(callee=form.Member(target=rows)) as call if callee_name(call) in OVER_ITEMS:
+                return Element(value.span, outer.trace(rows))
+    return value
+
+
+def _root_call(value: Origin) -> Site | None:
+    """The call of a library whose result the value is, or is a part of."""
     for _ in range(_MAX_STEPS):
         match [option for option in alternatives(value) if not is_absent(option)]:
             case [Attribute(owner=value)] | [Element(collection=value)]:
                 pass
             case [Result(site=site)]:
-                stated = informative(site.type_arguments[0]) if site.type_arguments else None
-                return stated is not None and field.span not in field_spans(stated.reads)
+                return site
             case _:
                 break
-    return False
+    return None
+
+
+def _gives_other_reply(root: Site, field: Field, call: Span) -> bool:
+    """It states a type that lacks the field, as `useSWR<T>` may, or decodes what is fetched beside it."""
+    if stated := informative(root.type_arguments[0]) if root.type_arguments else None:
+        return field.span not in field_spans(stated.reads)
+    decoder = root.callee
+    if callee_name(root.form) != "json" or not isinstance(decoder, Attribute):
+        return False
+    fetched = _root_call(decoder.owner)
+    return bool(fetched and fetched.frame is root.frame and not root.frame.caller and fetched.span != call)

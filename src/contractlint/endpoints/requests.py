@@ -104,11 +104,19 @@ class Requests:
         return mismatch.is_certain and not (mismatch.kind == "lacking" and self._is_carried_along(found))
 
     def _is_only_cast(self, found: Breakage, field: Field) -> bool:
-        """A handler that serves several purposes casts each request to one type, which has all their keys."""
+        """Handlers that serve several purposes cast each request to one type, which has all their keys."""
         reader = part_of(found.endpoint.exchange, found.part)
         if reader is None or reader.notation is INFERRED:
             return False
-        return field.span in self._supplied or "null" in normalize(field.shape).kinds
+        if field.span in self._supplied or "null" in normalize(field.shape).kinds:
+            return True
+        if self._uses.has_fallback(field, found.endpoint.span.source.path):
+            return True
+        kin = (other for other in self._survey.endpoints if _are_kin(other, found.endpoint))
+        readers = filter(None, (part_of(other.exchange, found.part) for other in kin))
+        if sum(other.span == reader.span for other in readers) < 2:
+            return False
+        return self._uses.read_of(field, found.endpoint.span, is_renamed=False, is_deep=False) is None
 
     def _is_only_allowed(self, found: Breakage) -> bool:
         """The client's type has the value for the sake of other code, and this call may never send it."""
@@ -204,7 +212,10 @@ def _is_filled_in(field: Field) -> bool:
 
 def _is_scalar(mismatch: Mismatch) -> bool:
     wanted = normalize(mismatch.read.shape).kinds if mismatch.read else {"object"}
-    return kind_of(mismatch.difference.probe) in ("number", "boolean") and "object" not in wanted
+    given = kind_of(mismatch.difference.probe)
+    if given == "string":
+        return wanted == {"number"}
+    return given in ("number", "boolean") and "object" not in wanted
 
 
 def _keys_in_response(endpoint: Endpoint) -> set[str]:

@@ -22,11 +22,13 @@ from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.servers import openapi
 from contractlint.endpoints.servers.table import find_endpoints
 from contractlint.endpoints.tools import Tools
-from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
+from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES, TEMPLATE_SUFFIXES
 from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
 from contractlint.project.search import undecodable
+
+_PAGE_SUFFIXES = (*COMPONENT_SUFFIXES, *TEMPLATE_SUFFIXES, ".jsx", ".tsx")
 
 
 class Survey:
@@ -48,7 +50,9 @@ class Survey:
             self.endpoints += document.fitted_to(call.path for call in self.calls if call.path)
             self.gaps += document.gaps
         hosts = frozenset(host for document in documents for host in document.hosts)
-        around = Surroundings(scope.package_of, options.base, hosts, partial(stripped_prefixes, project))
+        with_pages = {scope.package_of(path) for path in project.files if path.endswith(_PAGE_SUFFIXES)}
+        stripped = partial(stripped_prefixes, project)
+        around = Surroundings(scope.package_of, options.base, hosts, stripped, with_pages.__contains__)
         linker = Linker(self.endpoints, around)
         links = linker.link(self.calls)
         self.ignores = RouteGlobs(listed(options.ignore))

@@ -1,6 +1,7 @@
 """Tells which field that has gone is which new one."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from contractlint.shapes.model import Field, Object
@@ -9,6 +10,7 @@ from contractlint.shapes.normal import normalize
 from contractlint.shapes.rewriting import snake_case
 
 _MAX_FIELDS = 60
+_FAMILY = 2
 
 
 def renamed_fields(
@@ -37,11 +39,17 @@ def _likeliest(
 ) -> Field | None:
     """The only field of its kind that stands in its place, or shares a word with it, or is left at all."""
     fitting = [other for other in unread if _holds_the_same(field, other)]
-    in_place = [other for other in fitting if _neighbours(other, writer) == _neighbours(field, reader)]
-    related = [other for other in fitting if _words(field.name) & _words(other.name)]
-    return next(
-        (found[0] for found in (in_place, related, fitting if is_last else []) if len(found) == 1), None
-    )
+    # A writer whose keys are not all known may write the field as well, so it takes more to stand for it.
+    is_whole, place = writer.extra is None, _neighbours(field, reader)
+    in_place = [
+        other for other in fitting if _neighbours(other, writer) == place and (is_whole or any(place))
+    ]
+    # A word that several of the fields which both ends have share marks a family, and not one field.
+    kept = Counter(word for name in reader.fields.keys() & writer.fields.keys() for word in _words(name))
+    own = {word for word in _words(field.name) if kept[word] < _FAMILY}
+    related = [other for other in fitting if own & _words(other.name)]
+    last = fitting if is_last and is_whole else []
+    return next((found[0] for found in (in_place, related, last) if len(found) == 1), None)
 
 
 def is_respelling(first: Field, second: Field) -> bool:

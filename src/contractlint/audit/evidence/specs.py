@@ -1,6 +1,7 @@
 """The operations of an OpenAPI document, and the handlers that answer at the same routes."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
@@ -17,6 +18,7 @@ from contractlint.project.memory import remember
 RULE = "spec-meets-code"
 _SERVED_SHARE = 0.6
 """A document with fewer of its operations in the code describes some other server."""
+_MANY_OPERATIONS = 3
 _OMISSIONS = ("the code has it", "the code allows")
 _EFFECTS: dict[Code, Effect] = {
     "value-drift": Effect.VALUE,
@@ -63,7 +65,9 @@ def _judge(project: Project, paths: list[str]) -> Specs:
             served = routes.intersection((one.method, identity(one.path)) for one in code)
             if served and len(served) >= _SERVED_SHARE * len(routes):
                 known = {finding.id for finding in specs.findings}
-                found = (_weighed(finding, path) for finding in spec_findings(survey, path, strict=False))
+                drift = list(spec_findings(survey, path, strict=False))
+                repeats = Counter((finding.code, finding.field) for finding in drift)
+                found = (_weighed(finding, path, repeats[finding.code, finding.field]) for finding in drift)
                 specs.findings += (finding for finding in found if finding.id not in known)
                 specs.operations += len(served)
                 specs.paths.append(path)
@@ -72,7 +76,7 @@ def _judge(project: Project, paths: list[str]) -> Specs:
     return specs
 
 
-def _weighed(finding: Finding, path: str) -> Finding:
+def _weighed(finding: Finding, path: str, repeats: int) -> Finding:
     """A document does harm where a client that follows it is refused, ignored, or given another default.
 
     What it only leaves out misleads nobody, and a handler's response is seldom known whole.
@@ -81,6 +85,12 @@ def _weighed(finding: Finding, path: str) -> Finding:
     is_on_a_response = finding.code != "missing-endpoint" and finding.subject[-2] == "response"
     is_filled_in = any(fact.startswith("the default is {") for fact in finding.facts)
     is_doubtful = is_omission or is_on_a_response or is_filled_in or finding.code not in _EFFECTS
-    habits = {"missing-endpoint": path, "field-drift": f"{path} {finding.subject[:-1]}"}
+    # A field that is wrong in many operations was copied or generated, and so are lists of required fields.
+    where = finding.field if repeats >= _MANY_OPERATIONS else finding.subject[:-1]
+    habits = {
+        "missing-endpoint": path,
+        "required-drift": f"{path} required",
+        "field-drift": f"{path} {where}",
+    }
     severity = "warning" if is_doubtful else finding.severity
     return replace(finding, rule=RULE, severity=severity, habit=habits.get(finding.code, ""))

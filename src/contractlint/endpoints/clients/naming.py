@@ -15,6 +15,7 @@ COMMON = frozenset({"get", "delete", "head", "options", "stream", "raw", "Get", 
 """Collections and other objects have methods of these names too."""
 _EXPORT_LISTS = ("export default {", "module.exports = {")
 _LISTED_NAMES = re.compile(r"[\w$\s,]*\}")
+_DOTTED_KEY = re.compile(r"""(?:\bt\(\s*|^\s+)["'](?:[\w-]+\.)+$""")
 _BEFORE = 60
 _AFTER = 160
 _CALLED = re.compile(r"\s*(?:\?\.)?[(<]|\)\(")
@@ -78,8 +79,11 @@ def offsets(text: str, word: str) -> Iterator[int]:
 
 
 def is_idle(text: str, start: int) -> bool:
-    """Whether a name stands in a comment or in a plain list of exports, neither of which uses anything."""
-    if text[text.rfind("\n", 0, start) + 1 : start].lstrip().startswith(("//", "/*", "* ")):
+    """Whether a name stands in a comment, a translation's key or a list of exports, which use nothing."""
+    before = text[text.rfind("\n", 0, start) + 1 : start]
+    if before.lstrip().startswith(("//", "/*", "* ")) or _DOTTED_KEY.search(before[-_BEFORE:]):
+        return True
+    if text.rfind("{/*", 0, start) > text.rfind("*/", 0, start):
         return True
     opening = text.rfind("{", 0, start) + 1
     is_listed = _LISTED_NAMES.match(text, opening)

@@ -49,7 +49,7 @@ class Passing:
             value
             for test, frame in tests
             if test.operator in ("==", "loosely ==")
-            for value in strings(frame.trace(test.operands[1])) or ()
+            for value in strings(frame.trace(test.operands[1])) or [test.operands[1].span.text]
         }
 
     def _shape(self, value: Origin) -> Shape:

@@ -25,7 +25,7 @@ from contractlint.ir.form import Form
 _MAX_STEPS = 600
 _SAME = frozenset({"catch", "finally", "toPromise", "clone", "raise_for_status"})
 _SAME_LIST = frozenset({"filter", "sort", "toSorted", "slice", "reverse"})
-_OVER_ITEMS = frozenset({"map", "flatMap", "forEach", "find", "some", "every", "filter", "findIndex"})
+OVER_ITEMS = frozenset({"map", "flatMap", "forEach", "find", "some", "every", "filter", "findIndex"})
 _QUERY_HOOKS = frozenset({"useQuery", "useSuspenseQuery"})
 _PASSING = frozenset({"firstValueFrom", "lastValueFrom", "resolve", "all", "from", "unref"})
 _PARSING = frozenset({"parse", "safeParse", "parseAsync", "safeParseAsync", "model_validate", "parse_obj"})
@@ -159,7 +159,7 @@ class Reader:
         elif name == "get" and not position.holds and isinstance(key := _constant(call), str):
             is_either = _has_fallback(call) or _has_fallback(parent_of(call, frame.code))
             self._read(call, frame, None if is_either else position.step(key))
-        if name in _OVER_ITEMS and (item := position.step("[]")):
+        if name in OVER_ITEMS and (item := position.step("[]")):
             self._results(site.argument(0), item)
         if name in _SAME or name in _SAME_LIST:
             self._follow(call, frame, position)

@@ -10,7 +10,7 @@ from contractlint.endpoints.clients.request import Request, option
 from contractlint.endpoints.clients.spelling import HOLE, holes, is_blank, written
 from contractlint.endpoints.payloads import INFERRED, inferred, is_open, nothing, sent, shape_of
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import Spelling, call_of, is_from, library_names, strings
+from contractlint.evaluate.origins.queries import Spelling, call_of, is_from, library_names, string, strings
 from contractlint.evaluate.origins.search import callee_name, with_inner_frames
 from contractlint.evaluate.origins.values import Attribute, Origin, Result, Site, Typed, alternatives, one_of
 from contractlint.ir import form
@@ -47,7 +47,12 @@ def body_of(request: Request) -> tuple[Declaration | None, bool]:
         return _declared(_keys_of(request.body)), True
     if request.library == "fetch":
         return None, False  # It sends text as it is, and what that holds is not known.
-    return _sent(request.body, request), request.is_form
+    # These libraries too send text as it is, so an empty string is no body.
+    values = [choice for choice in choices if string(choice) != ""]
+    if not values:
+        return nothing(span), False
+    body = _sent(request.body if len(values) == len(choices) else one_of(span, values), request)
+    return (None if body and normalize(body.writes).kinds == {"string"} else body), request.is_form
 
 
 def encoded_value(request: Request) -> Origin | None:

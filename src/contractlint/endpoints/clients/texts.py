@@ -8,6 +8,7 @@ from contractlint.endpoints.scope import is_bundle
 from contractlint.project.checkout import Project
 from contractlint.project.search import Corpus
 
+_HOOK = re.compile(r"(?:const|function) (use[A-Z]\w*)")
 _DEFAULT_EXPORT = re.compile(r"export default|module\.exports")
 
 
@@ -48,11 +49,18 @@ class Texts:
             found |= fresh
         return found
 
-    def results_of(self, makers: Iterable[str]) -> set[str]:
-        """The names that are given to what some functions return."""
+    def results_of(self, makers: set[str]) -> set[str]:
+        """The names that are given to what some functions return, also by way of a React context's hook."""
+        hooks = [
+            hook
+            for maker in makers
+            for _, text in self.naming(maker)
+            if "createContext" in text
+            for hook in _HOOK.findall(text)
+        ]
         return {
             name
-            for maker in makers
+            for maker in {*makers, *hooks}
             for _, text in self.naming(maker)
             for start in naming.offsets(text, maker)
             if (name := naming.assigned_name(text, start))

@@ -130,6 +130,9 @@ def _target(way: Spelling) -> Target:
     if re.search(rf"[\w/{HOLE}]{HOLE}$", text) and _is_query(gaps[-1], text):
         text, query = text[:-1], (gaps.pop(), "&", *query)
     target = Target(None, queries=[query])
+    if text.startswith((f"http:{HOLE}", f"https:{HOLE}")):
+        target.wanted = gaps
+        return target
     start = _HOST.match(text) or _OPEN_BASE.match(text)
     if start:
         count = start[0].count(HOLE)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from contractlint.evaluate.origins.queries import call_of, closures
 from contractlint.evaluate.origins.values import Attribute, Items, Origin, Record, Result, Site
 from contractlint.ir import form
 
@@ -13,6 +14,15 @@ def use_state(site: Site) -> Origin | None:
     held = _held(site)
     setter = Attribute(site.span, Result(site.span, site), "1")
     return Items(site.span, partial(list, (site.frame.trace(held), setter))) if held else None
+
+
+def use_context(site: Site) -> Origin | None:
+    """A default that a factory makes works as the provided value does. One that is spelled out is a dummy."""
+    made = call_of(site.argument(0), "react.createContext")
+    default = made.form.arguments[0] if made and made.form.arguments else None
+    if made and isinstance(default, form.Call) and closures(made.frame.trace(default.callee)):
+        return made.frame.trace(default)
+    return None
 
 
 def reference(site: Site) -> Origin | None:

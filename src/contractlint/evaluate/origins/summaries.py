@@ -10,7 +10,7 @@ from contractlint.evaluate.origins.prefixes import pattern_test, starts_with, wi
 from contractlint.evaluate.origins.queries import closures, spellings, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.rust_summaries import summarize_rust
-from contractlint.evaluate.origins.state import reactive, reference, use_state
+from contractlint.evaluate.origins.state import reactive, reference, use_context, use_state
 from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -255,6 +255,7 @@ FUNCTIONS: dict[str, Summary] = {
     **dict.fromkeys(("path.Join", "net/url.JoinPath", "posixpath.join", "path.posix.join"), _joined_path),
     "typing.cast": _second,
     "react.useState": use_state,
+    "react.useContext": use_context,
     **dict.fromkeys(("vue.ref", "vue.shallowRef", "ref"), reference),
     **dict.fromkeys(("vue.reactive", "reactive", "$state"), reactive),
     "react.useMemo": _callback_result,

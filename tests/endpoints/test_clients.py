@@ -383,6 +383,29 @@ def test_only_live_code_uses_a_function(tmp_path, user, text, is_used):
     assert [call.is_used() for call in calls_in(tmp_path, files)] == [is_used]
 
 
+@pytest.mark.parametrize(
+    ("use", "expected"),
+    [
+        ("api.pets.one(1);", [True, False]),
+        ("api.pets.one(1); pick().one(2);", [True, True]),
+        ("api.pets.one(1); load(api.toys.one);", [True, True]),
+    ],
+)
+def test_a_method_is_not_used_by_the_calls_of_its_namesake(tmp_path, use, expected):
+    code = """export const api = {
+      pets: {
+        one: (id) => fetch(`/pets/${id}`),
+      },
+      toys: {
+        async one(id) {
+          return fetch(`/toys/${id}`);
+        },
+      },
+    };
+    """
+    assert [call.is_used() for call in calls_in(tmp_path, code + use)] == expected
+
+
 def test_an_inherited_method_is_used_only_where_it_is_called(tmp_path):
     code = """abstract class Base { abstract path: string;
       wipe() { fetch(this.path, { method: "DELETE" }); } }

@@ -152,7 +152,9 @@ class Responses:
         if self._has_other_source(found):
             return False
         # Code that says a field may be absent gets by without it, unless it is there by another name.
-        found.is_doubtful = (field.optional and not partner) or _is_added_past_type(found, field)
+        found.is_doubtful = (
+            _is_type_of_body(found) or (field.optional and not partner) or _is_added_past_type(found, field)
+        )
         return self._is_read(found, field, is_renamed=bool(partner))
 
     def _is_read(self, found: Breakage, field: Field, *, is_renamed: bool) -> bool:
@@ -178,6 +180,15 @@ class Responses:
         if partner:
             return self._uses.is_assigned(field, caller)
         return field.span in self._unchecked_fields or self._uses.is_set(field, caller)
+
+
+def _is_type_of_body(found: Breakage) -> bool:
+    """In `post<Login>(url, login)` the type was meant for the body, if the reply is nothing like it."""
+    own, sent = found.link.call.exchange, found.endpoint.exchange.response
+    if not (own.body and own.response and sent) or own.replies_read:
+        return False
+    expected, answered = field_names(own.response.reads, depth=1), field_names(sent.writes, depth=1)
+    return field_spans(own.body.reads) == field_spans(own.response.reads) and expected.isdisjoint(answered)
 
 
 def _is_added_past_type(found: Breakage, field: Field) -> bool:

@@ -14,9 +14,9 @@ from contractlint.endpoints.clients.sites import Sites
 from contractlint.endpoints.clients.texts import Texts
 from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.queries import closures
-from contractlint.evaluate.origins.values import Frame, Instance, Site
+from contractlint.evaluate.origins.values import Closure, Frame, Instance, Site, alternatives
 from contractlint.ir import form
-from contractlint.languages.suffixes import TEMPLATE_SUFFIXES
+from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES, TEMPLATE_SUFFIXES
 from contractlint.project.search import files_ending, files_holding
 
 MAX_CALLERS = 8
@@ -24,6 +24,9 @@ _IMPORTED_ONLY = re.compile(r"/(?:components|contexts)/.*\.[jt]sx?$")
 _PLATFORM_AND_SUFFIX = re.compile(r"(?:\.(?:ios|android|native|web))?\.\w+$")
 _MAX_ORPHANS = 12
 _IMPORT_START = re.compile(r"import\s+(?:[\w$]+\s*,\s*)?\{[\w$\s,]*$")
+_MODIFIERS = re.compile(r"\s+(?:(?:public|static|async) )*")
+_METHOD_START = re.compile(r": (?:async )?(?:function\b|\(.*=>)|\(.*\).* \{$", re.MULTILINE)
+_MAX_USES = 40
 _CALLED_BY_FRAMEWORKS = frozenset({"default", "load", "main", "GET", "POST", "PUT", "PATCH", "DELETE"})
 
 
@@ -65,7 +68,30 @@ class Callers:
             return True
         if receiver:
             return any(_identity(receiver) in self._receivers_of(name) for name in names)
-        return any(self._is_named_elsewhere(name, span) for name in names)
+        return any(
+            self._is_named_elsewhere(name, span) and not self._names_only_others(name, functions[-1].code)
+            for name in names
+        )
+
+    def _names_only_others(self, name: str, function: form.Form) -> bool:
+        """Of a method name that several objects have, each use is seen to be a call of another one."""
+        project = self._texts.project
+        if not function.span.source.path.endswith(JAVASCRIPT_SUFFIXES):
+            return False
+        places = [
+            (path, text, at) for path, text in self._texts.naming(name) for at in naming.offsets(text, name)
+        ]
+        uses = {(path, at + len(name)) for path, text, at in places if not _declares_method(text, at, name)}
+        if (
+            len(places) - len(uses) < 2
+            or len(uses) > _MAX_USES
+            or files_ending(project, TEMPLATE_SUFFIXES).naming(name)
+        ):
+            return False
+        callees = (
+            site.form.callee.span for site in self._sites_named(name) if _calls_another(site, function)
+        )
+        return uses <= {(callee.source.path, callee.end) for callee in callees}
 
     def _is_named_elsewhere(self, name: str, function: Span) -> bool:
         project = self._texts.project
@@ -124,6 +150,22 @@ class Callers:
         if name not in self._named:
             self._named[name] = list(self._sites.named({name}, set()))
         return self._named[name]
+
+
+def _declares_method(text: str, start: int, name: str) -> bool:
+    line = text[text.rfind("\n", 0, start) + 1 : start]
+    return bool(_MODIFIERS.fullmatch(line) and _METHOD_START.match(text, start + len(name)))
+
+
+def _calls_another(site: Site, function: form.Form) -> bool:
+    """A method of an object that is known only by its type may be overridden."""
+    callees = alternatives(site.callee)
+    return bool(callees) and all(
+        isinstance(callee, Closure)
+        and callee.form is not function
+        and (callee.receiver.site if isinstance(callee.receiver, Instance) else True)
+        for callee in callees
+    )
 
 
 def _is_imported(text: str, start: int, name: str) -> bool:

@@ -41,6 +41,13 @@ ROUTES = {
         AXIOS + 'declare module "axios" { interface Options { quiet?: boolean } } axios.get("/pets");',
         ["GET /pets"],
     ),
+    "the variables of a Svelte component change": (
+        {
+            "Pet.svelte": '<script>export let kind = ""; let pet = { id: "" }; let list = "/pets"; '
+            "const save = () => [fetch(`/pets/${pet.id}`), fetch(`/kinds/${kind}`), fetch(list)];</script>"
+        },
+        ["GET /pets/{}", "GET /kinds/{}", "GET /pets"],
+    ),
     "a base with a default is one base": (
         'const BASE = process.env.API ?? "/api"; fetch(`${BASE}/pets`); '
         'fetch("https://maps.example/v1/tiles");',

@@ -105,6 +105,8 @@ def test_a_router_that_nothing_mounts():
     loose = endpoint("GET /tags/{id}", is_mounted=False)
     assert outcomes([loose], ["GET /api/tags/{}"]) == ["/tags/{id}"]
     assert outcomes([loose, "GET /api/users"], ["GET /api/tags/{}"]) == ["missing"]
+    others = [endpoint(f"GET /part{number}", is_mounted=False) for number in range(20)]
+    assert outcomes([loose, *others, "GET /api/users"], ["GET /api/tags/{}"]) == ["/tags/{id}"]
 
 
 def test_a_gap_covers_only_its_prefix():

@@ -32,6 +32,8 @@ _ID = re.compile(r"\{(?:\w*_)?(?:id|pk|uuid)\}|\{\w+I[dD]\}")
 _WORD = re.compile(r"[A-Za-z][A-Za-z_-]+")
 _MANY_ROUTES = 4
 """So many routes do not all go missing by a slip."""
+_FAR_MORE = 10
+"""With this many unmounted routes for each mounted one, it is the application that was not found."""
 _MAX_SUGGESTED = 200
 _MAX_CANDIDATES = 60
 _LEAST_LIKENESS = 0.6
@@ -89,12 +91,13 @@ class Diagnosis:
         links = [link for link in self._links if link.endpoint and not link.endpoint.is_mounted]
         served = {endpoint.framework for endpoint in self._linker.mounted}
         files = {link.endpoint.span.source.path for link in links if link.endpoint}
+        is_alone = len(files) == 1 and len(self._linker.unmounted) <= _FAR_MORE * len(self._linker.mounted)
         for link in links:
             endpoint = link.endpoint
             assert endpoint
             if endpoint.method == INVOKE:
                 link.settle("missing", "it is declared, and no handler list names it", link.route)
-            elif len(files) == 1 and endpoint.framework in served and not self._gaps_over(link):
+            elif is_alone and endpoint.framework in served and not self._gaps_over(link):
                 link.settle("missing", "nothing mounts the router that has it", endpoint.span.source.path)
             link.nearest = endpoint
 

@@ -121,7 +121,8 @@ class _Shapes:
         """A struct with a field such as `Data any`, which has the shape of what is put in it."""
         fields = dict(record.fields)
         for name, wire_name in wire_names(value.type).items():
-            if wire_name in fields and is_open(fields[wire_name].shape):
+            # What a hand-written method makes of a value is not known, whatever that value is.
+            if wire_name in fields and normalize(fields[wire_name].shape).shapes(Anything):
                 held = member(value.type.frame.tracer, value, name, value.span)
                 fields[wire_name] = replace(fields[wire_name], shape=self.of(held))
         return replace(record, fields=fields)

@@ -90,7 +90,8 @@ class Linker:
         self._servers = set(map(self.home, {endpoint.span.source.path for endpoint in real}))
         self.tree = RouteTree(self.mounted)
         self.bases = Bases(self.mounted, self.tree)
-        self._unmounted = RouteTree(endpoint for endpoint in real if not endpoint.is_mounted)
+        self.unmounted = [endpoint for endpoint in real if not endpoint.is_mounted]
+        self._unmounted = RouteTree(self.unmounted)
         prefixes = (segments(endpoint.path)[:-1] for endpoint in endpoints if is_catch_all(endpoint))
         self._proxied = [prefix for prefix in dict.fromkeys(prefixes) if prefix]
 

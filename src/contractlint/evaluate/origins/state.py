@@ -1,5 +1,6 @@
 """The state of a component in React, Vue and Svelte. It changes, so only its type or keys are known."""
 
+import re
 from functools import partial
 
 from contractlint.evaluate.origins.queries import call_of, closures
@@ -46,10 +47,24 @@ def _held(site: Site) -> form.Form | None:
     initial = call.arguments[0] if call.arguments else None
     if stated := stated or (initial.annotation if initial else None):
         return form.Unsupported(call.span, _CHANGES, annotation=stated)
-    if not isinstance(initial, form.RecordOf) or not initial.parts:
-        return None
+    return _keys_of(initial) if isinstance(initial, form.RecordOf) and initial.parts else None
+
+
+def svelte_variable(definition: form.Definition, initial: form.Form) -> form.Form:
+    """A parent sets what a component exports, and its markup writes to the other variables."""
+    text, start = definition.span.source.text, definition.span.start
+    if not definition.span.source.path.endswith(".svelte") or not text.endswith("let ", 0, start):
+        return initial
+    if isinstance(initial, form.RecordOf) and initial.parts:
+        return _keys_of(initial)
+    is_bound = re.search(rf"\bbind:(?:\w+=\{{)?{re.escape(definition.name)}\b(?!=)", text)
+    is_set_outside = is_bound or text.endswith("export let ", 0, start)
+    return form.Unsupported(initial.span, _CHANGES) if is_set_outside else initial
+
+
+def _keys_of(initial: form.RecordOf) -> form.Form:
     keys = [part.key for part in initial.parts if isinstance(part, form.Property)]
     fields = (form.Property(key.span, key, form.Unsupported(key.span, _CHANGES)) for key in keys)
     # It may be replaced by an object with more keys, such as a row that is being edited.
-    others = form.Spread(call.span, form.Unsupported(call.span, _CHANGES))
+    others = form.Spread(initial.span, form.Unsupported(initial.span, _CHANGES))
     return form.RecordOf(initial.span, (others, *fields))

@@ -15,6 +15,7 @@ from contractlint.evaluate.origins.calling import enter, parameter_value, result
 from contractlint.evaluate.origins.flow import Binder, flow_of
 from contractlint.evaluate.origins.records import key_name, list_of
 from contractlint.evaluate.origins.settings import variable_setting
+from contractlint.evaluate.origins.state import svelte_variable
 from contractlint.evaluate.origins.summaries import summarize
 from contractlint.evaluate.origins.types import applied, class_in
 from contractlint.evaluate.origins.values import (
@@ -151,7 +152,7 @@ class Tracer:
 
     def _variable(self, definition: Definition, node: form.Variable, frame: Frame) -> Origin:
         """One that starts out empty holds what the functions of its file assign to it."""
-        initial = frame.trace(node.value) if node.value else None
+        initial = frame.trace(svelte_variable(definition, node.value)) if node.value else None
         if initial and not members.is_absent(initial):
             return variable_setting(definition, self._extended(definition, initial))
         values = [initial] if initial else []

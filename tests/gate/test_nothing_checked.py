@@ -132,3 +132,47 @@ def test_code_that_cannot_be_decoded_may_read_any_variable(tmp_path):
         "src/b.ts": "process.env.HOST;\n".encode("utf-16"),
     }
     assert_findings(findings_of(tmp_path, files), ["unreadable src/b.ts:1 utf-8"])
+
+
+def test_update_guards_callers_that_a_narrower_rule_leaves_out(tmp_path):
+    files = {
+        "contractlint.yaml": "calls:\n  web: {from: web/**}\n",
+        "api/main.py": server("GET /me", "GET /devices", "POST /devices"),
+        "web/a.ts": client("", "GET /me"),
+        "phone/a.ts": client("", "GET /devices", "POST /devices"),
+    }
+    contractlint(write_files(tmp_path, files), "init", "--update")
+    updated = (tmp_path / "contractlint.yaml").read_text()
+    contractlint(tmp_path, "init", "--update")
+    assert (tmp_path / "contractlint.yaml").read_text() == updated
+    write_files(tmp_path, {"api/main.py": server("GET /me", "GET /devices")})
+    assert reported(tmp_path) == ["missing-endpoint phone/a.ts:2"]
+
+
+@pytest.mark.parametrize(("strict", "expected"), [("true", ["unreadable main.py:5"]), ("false", [])])
+def test_a_strict_rule_needs_the_type_of_what_is_sent(tmp_path, strict, expected):
+    files = {
+        "contractlint.yaml": f"calls:\n  c: {{strict: {strict}}}\n",
+        "main.py": MODELS.replace("tint: str", "tint: vendor.Tint"),
+        "a.ts": 'fetch("/lamps", { method: "POST", body: JSON.stringify({ tint: 1 }) });',
+    }
+    assert reported(write_files(tmp_path, files)) == expected
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"), [("vendor.money_column()", ["unreadable"]), ("re.compile('a')", [])]
+)
+def test_what_another_library_makes_may_be_a_column(tmp_path, value, expected):
+    model = f"""import re, vendor
+from sqlalchemy import Column, Integer
+from sqlalchemy.orm import DeclarativeBase
+class Lamp(DeclarativeBase):
+    id = Column(Integer, primary_key=True)
+    price = {value}
+"""
+    files = {
+        "contractlint.yaml": "contracts:\n  c: {declarations: [lamp.py#Lamp, lamp.ts#Lamp]}\n",
+        "lamp.py": model,
+        "lamp.ts": "export interface Lamp { id: number }",
+    }
+    assert [line.split()[0] for line in reported(write_files(tmp_path, files))] == expected

@@ -21,6 +21,8 @@ _METHODS = (*_USUAL_METHODS, "head", "options", "trace")
 _MEDIA_TYPES = {"json": "application/json", "form": "multipart/form-data"}
 _PARAMETER = re.compile(r"\{([^{}]*)\}")
 _NO_CONTENT = 204
+_NOT_SCHEMAS = ("default", "const", "enum", "properties")
+"""What is under these keywords is not a schema itself, so a `$ref` right there is only a key."""
 
 
 def openapi_document(project: Project, endpoints: Iterable[Endpoint]) -> dict[str, Any]:
@@ -67,7 +69,11 @@ def _repointed(schema: Json, suffix: str) -> Json:
         return [_repointed(item, suffix) for item in schema]
     if not isinstance(schema, dict):
         return schema
-    inner = {key: _repointed(value, suffix) for key, value in schema.items()}
+    inner = {
+        key: value if key in _NOT_SCHEMAS else _repointed(value, suffix) for key, value in schema.items()
+    }
+    if isinstance(fields := schema.get("properties"), dict):
+        inner["properties"] = {name: _repointed(field, suffix) for name, field in fields.items()}
     if isinstance(target := schema.get("$ref"), str):
         inner["$ref"] = target.replace("#/$defs/", "#/components/schemas/") + suffix
     return inner

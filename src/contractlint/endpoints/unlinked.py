@@ -2,8 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import permutations, product
 
 from contractlint.core.findings import Finding
+from contractlint.endpoints.breakages import PARTS, part_of
+from contractlint.endpoints.contents import shapes_at, unknowns_in
 from contractlint.endpoints.diagnosis import NO_ENDPOINT
 from contractlint.endpoints.links import Link, name_of
 from contractlint.endpoints.model import INVOKE
@@ -32,6 +35,7 @@ def unlinked_findings(survey: Survey, *, strict: bool) -> Iterator[Finding]:
         )
     if strict:
         yield from _not_followed(survey)
+        yield from {finding.id: finding for finding in _not_understood(survey)}.values()
     else:
         yield from (_damaged(link) for link in survey.links if link.call.is_damaged)
 
@@ -124,3 +128,20 @@ def _not_followed(survey: Survey) -> Iterator[Finding]:
                 subject=(*subject, str(subjects[subject])),
                 help="Spell out its method and path, or leave its file out of `from`.",
             )
+
+
+def _not_understood(survey: Survey) -> Iterator[Finding]:
+    """A part that one end states, and whose type at the other end is not known, may differ."""
+    for link, part in product((link for link in survey.links if link.endpoint), PARTS):
+        assert link.endpoint
+        ends = [found for end in (link.call, link.endpoint) if (found := part_of(end.exchange, part))]
+        for unread, other in permutations(ends, 2):
+            for path, unknown in unknowns_in(unread.writes).items():
+                if shapes_at(other.writes, path):
+                    yield Finding(
+                        code="unreadable",
+                        message=f"the {part} of {link.route} cannot be compared in full: {unknown.reason}",
+                        locations=(unknown.span.locate(),),
+                        subject=(unknown.span.source.path, unknown.reason),
+                        help="State its type in the checkout, or list the route in `ignore`.",
+                    )

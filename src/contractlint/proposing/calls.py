@@ -11,7 +11,7 @@ from contractlint.endpoints.elsewhere import seems_elsewhere
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.survey import Survey
 from contractlint.project.checkout import Project
-from contractlint.project.globs import literal
+from contractlint.project.globs import glob_matcher, literal
 from contractlint.proposing.proposals import Proposal, gaps_of, rule_name
 from contractlint.rules.calls import DEFAULT_NAME
 
@@ -32,14 +32,18 @@ def fields_in(links: list[Link]) -> set[Span]:
     return {span for declaration in parts if declaration for span in field_spans(declaration.writes)}
 
 
-def propose_calls(links: list[Link], *, has_tools: bool = False) -> list[Proposal]:
-    """Calls to routes that cannot be read would fail `check` for good, so the rule names them as left out."""
-    if not has_tools and not any(link.endpoint for link in links):
+def propose_calls(links: list[Link], guarded: list[str], *, has_tools: bool = False) -> list[Proposal]:
+    """Calls to routes that cannot be read would fail `check` for good, so the rule names them as left out.
+
+    `guarded` has the globs of the callers that other rules cover.
+    """
+    is_guarded = glob_matcher(guarded)
+    links = [link for link in links if not is_guarded(link.call.span.source.path)]
+    if (guarded or not has_tools) and not any(link.endpoint for link in links):
         return []
     linked = [_route(link).partition(" ")[2] for link in links if link.endpoint]
-    options = {
-        "elsewhere": sorted({_widened(_route(link), linked) for link in links if seems_elsewhere(link)})
-    }
+    options = {"from": ["**", *(f"!{glob}" for glob in guarded)]} if guarded else {}
+    options["elsewhere"] = sorted({_widened(_route(link), linked) for link in links if seems_elsewhere(link)})
     hidden = sorted({_route(link) for link in links if link.outcome == "hidden"})
     if not hidden:
         return [Proposal("calls", DEFAULT_NAME, options, "`elsewhere` lists the routes of other servers.")]

@@ -61,6 +61,11 @@ class Guarded:
             return any(rule.name == proposal.name or own & self._importers(rule) for rule in rivals)
         return bool(rivals)
 
+    def callers(self) -> list[str]:
+        """The globs of the files whose calls have a rule, or are excepted from one on purpose."""
+        globs = (glob for rule in self._of("calls") for glob in listed(rule.options.get("from", "**")))
+        return [glob for glob in dict.fromkeys(globs) if not is_exception(glob)]
+
     def has_spec(self, path: str) -> bool:
         return any((rule.options.get("spec") or "").removeprefix("./") == path for rule in self._of("calls"))
 

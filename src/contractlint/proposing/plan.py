@@ -38,8 +38,7 @@ def make_plan(project: Project, existing: Config, progress: Callable[[str, int, 
     pairs = find_pairs(project)
     plan, guarded = Plan(), Guarded(project, existing, pairs)
     links = find_links(project)
-    for_calls = propose_calls(links, has_tools=bool(audited.summary.get("compared_tools")))
-    on_calls = [proposal for proposal in for_calls if not guarded.covers(proposal)]
+    on_calls = propose_calls(links, guarded.callers(), has_tools=bool(audited.summary.get("compared_tools")))
     plan.proposals += with_specs(
         project, on_calls, [path for path in audited.specs if not guarded.has_spec(path)]
     )

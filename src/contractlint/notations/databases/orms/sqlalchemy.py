@@ -1,5 +1,6 @@
 """SQLAlchemy's declarative models and its `Table`, also through Flask-SQLAlchemy."""
 
+import sys
 from collections.abc import Iterator
 
 from contractlint.core.source import Span
@@ -7,7 +8,7 @@ from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.classes import ancestors, bound, member_of, own_classes
 from contractlint.evaluate.origins.queries import library_names, only, string
 from contractlint.evaluate.origins.types import library_type, unaliased
-from contractlint.evaluate.origins.values import Class, Closure, Origin, Type, Unknown, items_of
+from contractlint.evaluate.origins.values import Class, Closure, Origin, Result, Type, Unknown, items_of
 from contractlint.ir import form
 from contractlint.notations.databases.orms.arguments import constrain, not_known, stated_default
 from contractlint.notations.databases.orms.sqlalchemy_types import (
@@ -70,7 +71,7 @@ def _model(named: Class) -> Table | None:
             constraints += (given for call in calls for given in call.site.positional)
         elif definition.name == "__table_args__" and value:
             constraints += items_of(value)
-        elif value and (definition.name == "__table__" or isinstance(only(value), Unknown)):
+        elif value and (definition.name == "__table__" or _may_be_a_column(value)):
             table.gap = not_known(definition.span, "the value of")
     for base in ancestors(named):
         names = library_names(base)
@@ -80,6 +81,16 @@ def _model(named: Class) -> Table | None:
             table.gap = not_known(base.span, "what is added by the base class")
     _apply_constraints(table, constraints)
     return table if table.columns else None
+
+
+def _may_be_a_column(value: Origin) -> bool:
+    """It is not known, or a library that is not known makes it."""
+    made = only(value)
+    makers = library_names(made.site.callee) if isinstance(made, Result) else ()
+    return isinstance(made, Unknown) or any(
+        not name.startswith(_WITHOUT_COLUMNS) and name.partition(".")[0] not in sys.stdlib_module_names
+        for name in makers
+    )
 
 
 def _attributes(named: Class) -> Iterator[tuple[form.Definition, Origin | None, Type | None]]:

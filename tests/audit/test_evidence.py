@@ -131,6 +131,7 @@ NO_DRIFT = {
     "a dead function whose name a server has too": {
         "web/package.json": '{"name": "web", "private": true}',
         "web/buy.ts": f"export function buy() {{ {CALL['web/buy.ts']} }}",
+        "web/main.ts": CALL["web/buy.ts"].replace("count: 1", 'sku: "a"'),
         "api/server.py": SERVER,
         "relay/package.json": "{}",
         "relay/main.ts": "const buy = 1; console.log(buy);",

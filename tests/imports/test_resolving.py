@@ -205,6 +205,14 @@ SCRIPTS = {
         {"pg/lib": "<pg>", "estree": "<estree>", "ms": "<ms>", "@a/b": "<@a/b>", "fs": "<node:fs>"}
         | {"virtual:icons": "<virtual:icons>", "@db/rows": None, "utils/id": None},
     ),
+    "a plugin's virtual modules": (
+        {
+            "tsconfig.json": {"extends": "@co/config"},
+            "package.json": {"devDependencies": {"unplugin-icons": "22"}},
+        },
+        "src/main.ts",
+        {"~icons/mdi/map": "<~icons>", "~other/map": None},
+    ),
     "a tsconfig's own paths replace those of an installed one": (
         {"tsconfig.json": {"extends": "@co/config"} | paths({"@/*": ["./*"]})},
         "main.ts",

@@ -159,8 +159,9 @@ class Responses:
 
     def _is_read(self, found: Breakage, field: Field, *, is_renamed: bool) -> bool:
         is_deep = sum(isinstance(step, str) for step in found.mismatch.difference.path) > _NEAR_THE_TOP
-        call = found.link.call.span
-        found.used_at = found.used_at or self._uses.read_of(field, call, is_renamed, is_deep)
+        if found.used_at is None:
+            read = self._uses.read_of(field, found.link.call.span, is_renamed, is_deep)
+            found.used_at = read if read and (is_renamed or not _may_mean_outer_field(found, read)) else None
         return found.used_at is not None
 
     def _has_other_source(self, found: Breakage) -> bool:
@@ -180,6 +181,16 @@ class Responses:
         if partner:
             return self._uses.is_assigned(field, caller)
         return field.span in self._unchecked_fields or self._uses.is_set(field, caller)
+
+
+def _may_mean_outer_field(found: Breakage, read: Span) -> bool:
+    """Where a reply has both `owner` and `folder.owner`, a read of the second shows a folder."""
+    keys = [step for step in found.mismatch.difference.path if isinstance(step, str)]
+    reply = found.link.call.exchange.response
+    if len(keys) < 2 or reply is None or keys[-1] not in field_names(reply.reads, depth=len(keys) - 1):
+        return False
+    line = read.source.text[read.source.text.rfind("\n", 0, read.start) + 1 : read.end]
+    return keys[-2].lower()[:4] not in line.lower()
 
 
 def _is_type_of_body(found: Breakage) -> bool:

@@ -32,6 +32,9 @@ _PROVIDED_BY = {
     "@sveltejs/kit": ("$app/", "$env/", "$service-worker/"),
     "@docusaurus/core": ("@docusaurus/", "@generated/", "@theme/", "@theme-init/", "@theme-original/"),
     "nuxt": ("@nuxt/", "@vue/", "vue/", "vue-router/", "h3/", "nitropack/", "ofetch/", "ufo/", "defu/"),
+    "unplugin-icons": ("~icons/",),
+    "unocss": ("uno.css/",),
+    "vite-plugin-pages": ("~pages/", "~react-pages/", "~solid-pages/"),
     "expo": ("@expo/", "expo-modules-core/"),
 }
 """The modules that a framework brings along, so that no manifest lists them."""

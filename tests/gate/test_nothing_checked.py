@@ -10,7 +10,7 @@ from tests.support import assert_findings, findings_of, write_files
 
 ITEMS = ("GET /items", "POST /items", "GET /items/1", "PUT /items/1", "DELETE /items/1")
 BILLING = tuple(route.replace("items", "billing") for route in ITEMS)
-MODELS = """from fastapi import APIRouter, FastAPI
+MODELS = """from fastapi import APIRouter, FastAPI, Form
 from pydantic import BaseModel
 import vendor
 class Lamp(BaseModel):
@@ -113,6 +113,7 @@ def test_a_document_beside_its_code(tmp_path, optional, tint, note, options, exp
         ("tint: str\n", "tint: vendor.Tint\n", "warning unreadable"),
         ("-> Receipt", "-> vendor.Receipt", "warning unreadable"),
         ("app.include_router(router)", "", "error missing-endpoint"),
+        ("lamp: Lamp", "tint: str = Form()", "error type-drift"),
         ("def search", "def find", "error missing-endpoint"),
         ("search(tint: str)", "search(tint: str, watts: int)", "error field-drift"),
     ],

@@ -20,6 +20,8 @@ from contractlint.shapes.paths import format_path
 from contractlint.shapes.scalars import spell
 
 _HELP = "Keep the old form working beside the new one, or release this as a breaking change."
+_ONE_ENCODING = ("FastAPI", "axum")
+"""Their handlers take either JSON or a form. Others may take both."""
 
 
 class _Change(Struct):
@@ -46,6 +48,8 @@ def breaking_changes(
             gone.setdefault(_route(old), old)
             continue
         unread |= {found.id: found for found in min((list(_unread(old, new)) for new in rivals), key=len)}
+        if all(_changes_encoding(old, new) for new in rivals):
+            yield _reencoded(old, rivals[0], revision)
         # Where several servers have the route, the one that changed least is taken for the same.
         for change in min((list(_changes(old, new)) for new in rivals), key=len):
             difference = change.mismatch.difference
@@ -69,6 +73,23 @@ def _gone(old: Endpoint, gaps: Sequence[Gap], revision: str) -> Finding:
         + (", unless it is among routes that cannot be read" * bool(hiding)),
         locations=(old.span.locate(f"at {revision}"), *(gap.span.locate(gap.reason) for gap in hiding[:1])),
         subject=(old.method, *identity(old.path)),
+        help=_HELP,
+    )
+
+
+def _changes_encoding(old: Endpoint, new: Endpoint) -> bool:
+    bodies = (old.exchange.body, new.exchange.body)
+    has_bodies = all(body and not is_nothing(body) for body in bodies)
+    return has_bodies and new.framework in _ONE_ENCODING and old.exchange.encoding != new.exchange.encoding
+
+
+def _reencoded(old: Endpoint, new: Endpoint, revision: str) -> Finding:
+    change = "a form, not JSON" if new.exchange.encoding == "form" else "JSON, not a form"
+    return Finding(
+        code="type-drift",
+        message=f"the body of {name_of(new)} must now be {change}",
+        locations=(new.span.locate("now"), old.span.locate(f"at {revision}")),
+        subject=(new.method, *identity(new.path), "encoding"),
         help=_HELP,
     )
 

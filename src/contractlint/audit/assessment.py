@@ -72,7 +72,7 @@ def assess(project: Project, candidate: Candidate, owners: Owners, *, everything
     by_place: dict[object, list[tuple[Conflict, Case]]] = {}
     result = Assessment(group)
     for pair in candidate.pairs:
-        two = [sides[candidate.entries.index(entry)] for entry in (pair.first, pair.second)]
+        two = [sides[candidate.entries.index(entry)] for entry in pair.entries]
         for conflict in _compare(result, pair, two, owners):
             difference = conflict.difference
             writer, reader = (candidate.entries[side.index] for side in (conflict.writer, conflict.reader))

@@ -43,11 +43,11 @@ class Entry(Struct, eq=False, kw_only=True):
 
     @property
     def path(self) -> str:
-        return self.at.partition("#")[0]
+        return self.options.path
 
     @property
     def name(self) -> str:
-        return self.at.partition("#")[2].partition("[")[0] or self.path.rpartition("/")[2].partition(".")[0]
+        return self.options.fragment.partition("[")[0] or self.path.rpartition("/")[2].partition(".")[0]
 
     @property
     def kind(self) -> str:

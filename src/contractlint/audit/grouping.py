@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from contractlint.audit.entries import Entry
 from contractlint.audit.pairs import Pair
+from contractlint.contracts.clusters import clusters
 from contractlint.contracts.namesakes import name_words
 
 _MOST_DECLARATIONS = 10
@@ -35,21 +36,9 @@ def form_groups(*tiers: Iterable[Pair]) -> list[Candidate]:
 
 
 def _connected(pairs: Iterable[Pair]) -> list[list[Pair]]:
-    group_of: dict[Entry, list[Pair]] = {}
-    groups: dict[int, list[Pair]] = {}
-    for pair in pairs:
-        met = {id(group): group for entry in (pair.first, pair.second) if (group := group_of.get(entry))}
-        joined = [*(other for group in met.values() for other in group), pair]
-        if len(_entries_of(joined)) > _MOST_DECLARATIONS:
-            met, joined = {}, [pair]
-        for key in met:
-            groups.pop(key, None)
-        groups[id(joined)] = joined
-        for entry in _entries_of(joined):
-            if entry not in group_of or id(group_of[entry]) in met:
-                group_of[entry] = joined
-    return sorted(groups.values(), key=lambda group: min(entry.at for entry in _entries_of(group)))
+    groups = clusters(pairs, lambda pair: pair.entries, max_members=_MOST_DECLARATIONS)
+    return sorted(groups, key=lambda group: min(entry.at for entry in _entries_of(group)))
 
 
 def _entries_of(pairs: list[Pair]) -> list[Entry]:
-    return list(dict.fromkeys(entry for pair in pairs for entry in (pair.first, pair.second)))
+    return list(dict.fromkeys(entry for pair in pairs for entry in pair.entries))

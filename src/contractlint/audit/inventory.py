@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
+from itertools import chain
 from typing import TypeVar
 
 from msgspec import Struct
@@ -14,7 +15,7 @@ from contractlint.audit.results import Progress
 from contractlint.config.options import DeclarationOptions
 from contractlint.contracts.homes import Home
 from contractlint.contracts.listing import declared_names
-from contractlint.contracts.namesakes import stem
+from contractlint.contracts.namesakes import index_by_stem, stem
 from contractlint.core.errors import InputError
 from contractlint.core.source import Source
 from contractlint.endpoints.scope import Scope, is_bundle
@@ -93,11 +94,7 @@ class Inventory:
 
     @cached_property
     def by_stem(self) -> dict[str, list[Symbol]]:
-        index: dict[str, list[Symbol]] = {}
-        for symbols in self.declared.values():
-            for symbol in symbols:
-                index.setdefault(stem(symbol.name), []).append(symbol)
-        return index
+        return index_by_stem(chain.from_iterable(self.declared.values()), lambda symbol: symbol.name)
 
     def home_of(self, path: str) -> Home:
         language = language_of(path)

@@ -31,6 +31,10 @@ class Pair(Struct, eq=False):
     """The two are kept alike field for field, so that one which is left out is a slip."""
 
     @property
+    def entries(self) -> tuple[Entry, Entry]:
+        return self.first, self.second
+
+    @property
     def agrees(self) -> bool:
         """Whether they have the same members. Only a comparison can tell more."""
         return self.first.members.keys() == self.second.members.keys()
@@ -43,10 +47,6 @@ class Pair(Struct, eq=False):
     @property
     def is_in_code(self) -> bool:
         return bool(self.first.home.language and self.second.home.language)
-
-    @property
-    def key(self) -> frozenset[Entry]:
-        return frozenset((self.first, self.second))
 
 
 def namesake_pairs(inventory: Inventory) -> list[Pair]:
@@ -87,7 +87,7 @@ def are_alike(first: Entry, second: Entry) -> bool:
     return first.form == second.form and overlap(first, second) >= MOST_IN_COMMON and not is_derived
 
 
-def may_meet(first: Symbol, second: Symbol) -> bool:
+def may_meet(first: Symbol | Entry, second: Symbol | Entry) -> bool:
     if first.home == second.home:
         # Within one party, only a type and its schema are kept alike, and those differ by an affix.
         return bool(first.home.language) and first.name.casefold() != second.name.casefold()
@@ -109,7 +109,7 @@ def _are_independent(first: Entry, second: Entry) -> bool:
         return False
     if first.home == second.home:
         return "type" in (first.kind, second.kind) and first.kind != second.kind and first.form != "values"
-    return bool(first.home.language or second.home.language) and _is_one_version(first.at, second.at)
+    return may_meet(first, second)
 
 
 def _is_converted(inventory: Inventory, pair: Pair) -> bool:
@@ -139,7 +139,7 @@ def _closest(pairs: list[Pair]) -> Iterator[Pair]:
 
 
 def _distance(pair: Pair) -> tuple[float, int, bool]:
-    first, second = pair.first, pair.second
+    first, second = pair.entries
     spelled_alike = set(first.members.values()) & set(second.members.values())
     return -overlap(first, second), -len(spelled_alike), first.name != second.name
 

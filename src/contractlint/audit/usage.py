@@ -1,12 +1,10 @@
 """Tells whether anything uses a declaration. Drift in what nothing uses breaks nothing."""
 
-from itertools import pairwise
-
 from contractlint.audit.entries import Entry
 from contractlint.audit.inventory import Inventory
 from contractlint.contracts.homes import Home
 from contractlint.languages.table import open_module
-from contractlint.project.search import files_holding
+from contractlint.project.search import files_holding, holds_name
 
 
 class Usage:
@@ -27,19 +25,14 @@ class Usage:
         seen.add(name)
         for other in files_holding(self._project, self._code[home.language], name):
             has_its_own = any(symbol.name == name for symbol in self._inventory.declared.get(other, ()))
-            if not has_its_own and other != path and _has_word(self._project.source(other).text, name):
+            if not has_its_own and other != path and holds_name(self._project.source(other).text, name):
                 return True
         declared = {symbol.name for symbol in self._inventory.declared.get(path, ())}
         outline = open_module(self._project, path).outline()
-        users = [user for user in outline if user.name not in seen and _has_word(user.extent.text, name)]
+        users = [user for user in outline if user.name not in seen and holds_name(user.extent.text, name)]
         return any(
             user.name not in declared
             or (user.kind == "class" and not user.derives_from)
             or self._is_used(home, path, user.name, seen)
             for user in users
         )
-
-
-def _has_word(text: str, word: str) -> bool:
-    neighbours = (before[-1:] + after[:1] for before, after in pairwise(text.split(word)))
-    return any(not any(char.isalnum() or char in "_$" for char in two) for two in neighbours)

@@ -47,6 +47,14 @@ class DeclarationOptions(Options, kw_only=True):
     doc: str | None = None
     rev: str | None = None
 
+    @property
+    def path(self) -> str:
+        return self.at.partition("#")[0]
+
+    @property
+    def fragment(self) -> str:
+        return self.at.partition("#")[2]
+
 
 class ContractOptions(RuleOptions, kw_only=True):
     """Declarations that must agree."""

@@ -43,6 +43,12 @@ def sides_agree(sides: Sequence[Side]) -> bool:
     return next(Contract(sides).conflicts(nearest_first=True), None) is None
 
 
+def readable_parts_agree(sides: Sequence[Side]) -> bool:
+    """Like `sides_agree`, but a part that is not understood does not count against them."""
+    found = Contract(sides).conflicts(nearest_first=True)
+    return all(conflict.difference.code in NOT_CHECKED for conflict in found)
+
+
 class Contract:
     """Sides that must agree. Making one gives the sides distinct names, and settles their roles.
 

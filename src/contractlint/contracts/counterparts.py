@@ -6,8 +6,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from contractlint.contracts.sides import Side
+from contractlint.config.options import DeclarationOptions
+from contractlint.contracts.sides import Side, read_side
+from contractlint.core.errors import InputError
 from contractlint.core.source import Span
+from contractlint.project.checkout import Project
 from contractlint.shapes.model import Array, Const, Foreign, Object, Shape, Unknown
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.selection import Slot
@@ -25,7 +28,7 @@ class Profile(Struct, eq=False):
 
     @property
     def name(self) -> str:
-        return self.side.options.at.partition("#")[2]
+        return self.side.options.fragment
 
     @property
     def is_data(self) -> bool:
@@ -35,13 +38,24 @@ class Profile(Struct, eq=False):
         """One is made from the other, or both from a third, so they change together."""
         return len(self.places & other.places) * 2 > min(len(self.places), len(other.places))
 
+    def count_shared(self, other: "Profile") -> int:
+        return len(self.members & other.members)
+
     def overlap(self, other: "Profile") -> float:
-        return len(self.members & other.members) / (len(self.members | other.members) or 1)
+        return self.count_shared(other) / (len(self.members | other.members) or 1)
 
 
 def profile(side: Side) -> Profile:
     slot = side.meant
     return _profile(side, slot.shape) if isinstance(slot, Slot) else Profile(side, "scalar", frozenset())
+
+
+def try_profile(project: Project, options: DeclarationOptions, *, index: int = 0) -> Profile | None:
+    """None for a declaration that cannot be read."""
+    try:
+        return profile(read_side(project, options, index=index))
+    except (InputError, RecursionError):
+        return None
 
 
 def _profile(side: Side, shape: Shape) -> Profile:

@@ -37,7 +37,7 @@ def may_be_copies(project: Project, first: Side, second: Side) -> bool:
     """
     if first.declaration.notation.name != second.declaration.notation.name:
         return True
-    paths = [side.options.at.partition("#")[0] for side in (first, second)]
+    paths = [side.options.path for side in (first, second)]
     one, other = (home_of(project, path) for path in paths)
     packages = {project.service(Scope).package_of(path) for path in paths}
     are_siblings = len(packages) == 1 and parent(one.folder) == parent(other.folder) != ""

@@ -1,5 +1,10 @@
 """Lists what a file declares that may state a contract, without reading any of it as a shape."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+
+from contractlint.config.options import DeclarationOptions
+from contractlint.core.errors import InputError
 from contractlint.ir.form import Definition
 from contractlint.languages.table import language_of, open_module
 from contractlint.notations.table import has_reader, may_declare, reader_for
@@ -22,6 +27,15 @@ def declared_names(project: Project, path: str) -> list[str]:
         return []
     # An operation, such as `POST /orders`, is paired by its route and not by its name.
     return [name for name in reader_for(path).symbols(project, path) if " " not in name]
+
+
+def declarations_in(project: Project, paths: Iterable[str]) -> list[DeclarationOptions]:
+    """A reference to each declaration of these files. A broken file has none."""
+    found: list[DeclarationOptions] = []
+    for path in paths:
+        with suppress(InputError, RecursionError):
+            found += (DeclarationOptions(at=f"{path}#{name}") for name in declared_names(project, path))
+    return found
 
 
 def may_state_a_contract(definition: Definition) -> bool:

@@ -10,6 +10,9 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+MAX_NAMESAKES = 24
+"""A name that more declarations have, such as `Props`, is a convention and says nothing of its bearers."""
+
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z]+")
 _VERSION = re.compile(r"v\d+")
 _PREFIXES = frozenset({"i", "t", "z", "zod"})
@@ -35,12 +38,17 @@ def stem(name: str) -> str:
     return "".join(name_words(name))
 
 
-def namesakes(items: Iterable[T], name_of: Callable[[T], str]) -> dict[str, list[T]]:
-    """The items that share their stem with another, by stem, in the order in which they came."""
+def index_by_stem(items: Iterable[T], name_of: Callable[[T], str]) -> dict[str, list[T]]:
+    """The items keep the order in which they came."""
     by_stem: dict[str, list[T]] = {}
     for item in items:
         by_stem.setdefault(stem(name_of(item)), []).append(item)
-    return {key: found for key, found in by_stem.items() if key and len(found) > 1}
+    return by_stem
+
+
+def namesakes(items: Iterable[T], name_of: Callable[[T], str]) -> dict[str, list[T]]:
+    """The items that share their stem with another, by stem."""
+    return {key: found for key, found in index_by_stem(items, name_of).items() if key and len(found) > 1}
 
 
 def _singular(word: str) -> str:

@@ -169,9 +169,11 @@ def _names_in(text: str) -> set[bytes]:
 
 
 def _holds(text: str, word: str) -> bool:
-    if not word.startswith(_WHOLE):
-        return word in text
-    name = word[1:]
+    return holds_name(text, word[1:]) if word.startswith(_WHOLE) else word in text
+
+
+def holds_name(text: str, name: str) -> bool:
+    """A part of a longer name does not count."""
     start = text.find(name)
     while start >= 0:
         end = start + len(name)

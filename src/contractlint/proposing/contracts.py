@@ -10,11 +10,10 @@ from msgspec.structs import replace
 
 from contractlint.audit.results import Audit, Group
 from contractlint.config.options import DeclarationOptions
-from contractlint.contracts.contract import Contract
-from contractlint.contracts.counterparts import Profile, profile
+from contractlint.contracts.contract import readable_parts_agree
+from contractlint.contracts.counterparts import Profile, profile, try_profile
 from contractlint.contracts.sides import read_side
 from contractlint.core.errors import InputError
-from contractlint.core.findings import NOT_CHECKED
 from contractlint.core.source import Span
 from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
@@ -30,12 +29,12 @@ class _Agreement(Struct):
 
     @property
     def crosses_languages(self) -> bool:
-        first, second = (language_of(_path(found.side.options)) for found in self.profiles)
+        first, second = (language_of(found.side.options.path) for found in self.profiles)
         return first is not second
 
     @property
     def size(self) -> int:
-        return len(self.profiles[0].members & self.profiles[1].members)
+        return self.profiles[0].count_shared(self.profiles[1])
 
     @property
     def rank(self) -> tuple[bool, bool, int]:
@@ -49,14 +48,14 @@ def propose_contracts(
     """The most valuable first. `in_calls` has the fields that the rule on calls already compares."""
 
     def is_in_calls(found: Profile) -> bool:
-        return _path(found.side.options) in audit.specs or len(found.places & in_calls) * 2 > len(
-            found.places
-        )
+        is_mostly_compared = len(found.places & in_calls) * 2 > len(found.places)
+        return is_mostly_compared or found.side.options.path in audit.specs
 
     for name, declarations in _drifting(audit):
         # The rule on calls reports the drift from a spec, and knows which way the data goes.
-        has_spec = any(_path(options) in audit.specs for options in declarations)
-        if not (has_spec and all(map(is_in_calls, _profiles(project, declarations)))):
+        has_spec = any(options.path in audit.specs for options in declarations)
+        profiles = (try_profile(project, options) for options in declarations)
+        if not (has_spec and all(is_in_calls(found) for found in profiles if found)):
             yield _contract(name, declarations)
     yield from (_contract(name, declarations) for name, declarations in audit.contracts)
     tied = [found for group in audit.groups if group.is_confident for found in _agreeing(project, group)]
@@ -84,23 +83,13 @@ def _is_same(first: Profile, second: Profile) -> bool:
     return first.side.key == second.side.key or (bool(first.places) and first.places == second.places)
 
 
-def _path(options: DeclarationOptions) -> str:
-    return options.at.partition("#")[0]
-
-
-def _profiles(project: Project, declarations: list[DeclarationOptions]) -> Iterator[Profile]:
-    for options in declarations:
-        with suppress(InputError, RecursionError):
-            yield profile(read_side(project, options))
-
-
 def _drifting(audit: Audit) -> Iterator[tuple[str, list[DeclarationOptions]]]:
     paths: dict[str, set[str]] = {}
     for finding in audit.report().findings:
         paths.setdefault(finding.rule, set()).update(place.path for place in finding.locations)
     for group in audit.groups:
         if group.reported:
-            named = [one for one in group.declarations if _path(one) in paths.get(group.name, ())]
+            named = [one for one in group.declarations if one.path in paths.get(group.name, ())]
             yield group.name, named if len(named) > 1 else group.declarations
 
 
@@ -117,8 +106,7 @@ def _agreeing(project: Project, group: Group) -> Iterator[_Agreement]:
                 left, right = (
                     read_side(project, options, index=index) for index, options in enumerate(trial)
                 )
-                conflicts = Contract([left, right]).conflicts(nearest_first=True)
-                if all(conflict.difference.code in NOT_CHECKED for conflict in conflicts):
+                if readable_parts_agree([left, right]):
                     yield _Agreement(group.name, (profile(left), profile(right)), is_tied=True)
                     break
 

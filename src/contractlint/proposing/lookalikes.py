@@ -1,24 +1,19 @@
 """Finds the namesakes in different homes, and how alike they are."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 
 from msgspec import Struct
 
 from contractlint.config.options import DeclarationOptions
 from contractlint.contracts.contract import sides_agree
-from contractlint.contracts.counterparts import Profile, counterparts, profile
+from contractlint.contracts.counterparts import Profile, counterparts, try_profile
 from contractlint.contracts.homes import Home, home_of, may_be_copies
-from contractlint.contracts.listing import declared_names
-from contractlint.contracts.namesakes import namesakes
-from contractlint.contracts.sides import read_side
-from contractlint.core.errors import InputError
+from contractlint.contracts.listing import declarations_in
+from contractlint.contracts.namesakes import MAX_NAMESAKES, namesakes
 from contractlint.endpoints.scope import Scope
 from contractlint.project.checkout import Project
 
-_MAX_NAMESAKES = 24
-"""A name that more declarations have, such as `Props`, is a convention and says nothing of its bearers."""
 _ALIKE = 0.6
 
 
@@ -35,7 +30,7 @@ class Pair(Struct, eq=False, dict=True):
 
     @property
     def size(self) -> int:
-        return len(self.profiles[0].members & self.profiles[1].members)
+        return self.profiles[0].count_shared(self.profiles[1])
 
     @property
     def is_alike(self) -> bool:
@@ -47,24 +42,19 @@ class Pair(Struct, eq=False, dict=True):
 
 
 def find_pairs(project: Project) -> list[Pair]:
-    declared = []
-    for path in project.service(Scope).files(["**"]):
-        with suppress(InputError, RecursionError):
-            declared += [(path, name) for name in declared_names(project, path)]
-    groups = namesakes(declared, lambda entry: entry[1])
+    declared = declarations_in(project, project.service(Scope).files(["**"]))
+    groups = namesakes(declared, lambda options: options.fragment)
     return [pair for stem, group in groups.items() for pair in _pairs(project, stem, group)]
 
 
-def _pairs(project: Project, stem: str, group: list[tuple[str, str]]) -> Iterator[Pair]:
-    homes = sorted({home_of(project, path) for path, _ in group})
-    if len(homes) < 2 or len(group) > _MAX_NAMESAKES:
+def _pairs(project: Project, stem: str, group: list[DeclarationOptions]) -> Iterator[Pair]:
+    homes = sorted({home_of(project, options.path) for options in group})
+    if len(homes) < 2 or len(group) > MAX_NAMESAKES:
         return
-    profiles = []
-    for path, name in group:
-        with suppress(InputError, RecursionError):
-            options = DeclarationOptions(at=f"{path}#{name}")
-            profiles.append(profile(read_side(project, options, index=homes.index(home_of(project, path)))))
-    readable = sorted((found for found in profiles if found.is_data), key=lambda found: found.side.index)
-    for left, right in counterparts(readable):
+    profiles = [
+        try_profile(project, options, index=homes.index(home_of(project, options.path))) for options in group
+    ]
+    data = [found for found in profiles if found and found.is_data]
+    for left, right in counterparts(sorted(data, key=lambda found: found.side.index)):
         if not left.is_derived_with(right) and may_be_copies(project, left.side, right.side):
             yield Pair(stem, (homes[left.side.index], homes[right.side.index]), (left, right))

@@ -8,18 +8,17 @@ from typing import Any
 import msgspec
 
 from contractlint.config.options import DeclarationOptions
-from contractlint.contracts.contract import Contract
+from contractlint.contracts.contract import readable_parts_agree
 from contractlint.contracts.homes import Home
 from contractlint.contracts.sides import read_side
 from contractlint.core.errors import InputError
-from contractlint.core.findings import NOT_CHECKED
 from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher, literal
 from contractlint.proposing.lookalikes import Pair
 from contractlint.proposing.proposals import Proposal, rule_name
 
-_Manner = tuple[dict[str, Any], dict[str, Any]]
+_SideOptions = tuple[dict[str, Any], dict[str, Any]]
 """The options of each of two sides."""
 
 MIN_PAIRS = 3
@@ -58,19 +57,19 @@ def _mirror(
     guarded = [pair for pair in found if pair.is_alike or not _are_strangers(pair)]
     guarded = list(_within(globs, guarded))
     tried = guarded[:: len(guarded) // _MAX_TRIED + 1]
-    manner, agreeing = _best_manner(project, tried)
+    options, agreeing = _best_options(project, tried)
     share = _MIN_AGREEING_SHARE if all(home.language for home in homes) else _MIN_AGREEING_SHARE_OF_A_DOCUMENT
     if globs[0] == globs[1] or len(strangers) > len(alike) or agreeing < max(2, len(tried) * share):
         return
-    options: dict[str, Any] = {
-        "sides": [{"at": glob, **own} if own else glob for glob, own in zip(globs, manner, strict=True)]
+    stated: dict[str, Any] = {
+        "sides": [{"at": glob, **own} if own else glob for glob, own in zip(globs, options, strict=True)]
     }
     stems = {pair.stem for pair in alike}
     if names := sorted(pair.profiles[0].name for stem, pair in strangers.items() if stem not in stems):
-        options["except"] = names
+        stated["except"] = names
     name = rule_name(_title(homes[0]), "and", _title(homes[1]))
     yield Proposal(
-        "mirrors", name, options, pairs=[pair.references for pair in _within(globs, pairs) if pair.is_alike]
+        "mirrors", name, stated, pairs=[pair.references for pair in _within(globs, pairs) if pair.is_alike]
     )
 
 
@@ -114,20 +113,20 @@ def _title(home: Home) -> str:
     return "-".join(steps[-2:]) or home.folder or home.language
 
 
-def _best_manner(project: Project, pairs: list[Pair]) -> tuple[_Manner, int]:
+def _best_options(project: Project, pairs: list[Pair]) -> tuple[_SideOptions, int]:
     """The options under which most pairs agree, and how many do. One must make a difference to be kept."""
-    manner: _Manner = ({}, {})
-    agreeing = _count_agreeing(project, pairs, manner)
+    options: _SideOptions = ({}, {})
+    agreeing = _count_agreeing(project, pairs, options)
     for adjustment in _ADJUSTMENTS:
         for index in (0, 1):
             if "side" in adjustment and not _is_a_client(pairs, index):
                 continue
-            trial = (manner[0], manner[1] | adjustment) if index else (manner[0] | adjustment, manner[1])
+            trial = (options[0], options[1] | adjustment) if index else (options[0] | adjustment, options[1])
             needed = agreeing + max(2, len(pairs) // 5)
             if needed <= len(pairs) and (count := _count_agreeing(project, pairs, trial)) >= needed:
-                manner, agreeing = trial, count
+                options, agreeing = trial, count
                 break
-    return manner, agreeing
+    return options, agreeing
 
 
 def _is_a_client(pairs: list[Pair], index: int) -> bool:
@@ -139,13 +138,13 @@ def _is_a_client(pairs: list[Pair], index: int) -> bool:
     )
 
 
-def _count_agreeing(project: Project, pairs: list[Pair], manner: _Manner) -> int:
+def _count_agreeing(project: Project, pairs: list[Pair], options: _SideOptions) -> int:
     count = 0
     for pair in pairs:
         with suppress(InputError, RecursionError):
             sides = [
                 read_side(project, msgspec.convert({"at": at, **own}, DeclarationOptions), index=index)
-                for index, (at, own) in enumerate(zip(pair.references, manner, strict=True))
+                for index, (at, own) in enumerate(zip(pair.references, options, strict=True))
             ]
-            count += all(conflict.difference.code in NOT_CHECKED for conflict in Contract(sides).conflicts())
+            count += readable_parts_agree(sides)
     return count

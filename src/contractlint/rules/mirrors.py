@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from contractlint.config.options import DeclarationOptions, MirrorOptions, listed
 from contractlint.config.rule import Rule
+from contractlint.contracts.clusters import clusters
 from contractlint.contracts.contract import Contract
 from contractlint.contracts.counterparts import Profile, counterparts, profile
 from contractlint.contracts.ignores import Ignores
@@ -146,8 +147,8 @@ def _compare(
 ) -> _Outcome:
     ignores = _ignores(rule, sides, [one.name for one in group])
     profiles, findings = _read(project, rule, sides, group)
-    clusters = _clusters(list(counterparts([found for found in profiles if found.is_data])))
-    for number, pairs in enumerate(clusters):
+    contracts = clusters(counterparts([found for found in profiles if found.is_data]), tuple)
+    for number, pairs in enumerate(contracts):
         members = list(dict.fromkeys(member.side for pair in pairs for member in pair))
         contract = Contract(members, ignores=ignores)
         paired = {frozenset((left.side.key, right.side.key)) for left, right in pairs}
@@ -160,7 +161,7 @@ def _compare(
         findings += [replace(found, subject=(name, *found.subject)) for found in contract.findings(conflicts)]
     skipped: list[Code] = listed(rule.options.skip)
     return _Outcome(
-        compared=len({member for pairs in clusters for pair in pairs for member in pair}),
+        compared=len({member for pairs in contracts for pair in pairs for member in pair}),
         findings=[
             replace(finding, severity="warning") if finding.code in NOT_CHECKED else finding
             for finding in findings
@@ -187,16 +188,6 @@ def _read(
             problem = Unreadable(f"{at} was not compared: its shape is not understood")
             problems.append(problem.finding(found.side.declaration.span, at))
     return [by_keys_if_they_fit(project, found, profiles) for found in profiles], problems
-
-
-def _clusters(pairs: list[tuple[Profile, Profile]]) -> list[list[tuple[Profile, Profile]]]:
-    """Pairs that share a declaration are one contract."""
-    clusters: list[list[tuple[Profile, Profile]]] = []
-    for pair in pairs:
-        joined = [cluster for cluster in clusters if any(set(pair) & set(other) for other in cluster)]
-        clusters = [cluster for cluster in clusters if cluster not in joined]
-        clusters.append([*(other for cluster in joined for other in cluster), pair])
-    return clusters
 
 
 def _ignores(rule: Rule[MirrorOptions], sides: dict[int, DeclarationOptions], names: list[str]) -> Ignores:

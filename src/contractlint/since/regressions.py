@@ -11,13 +11,13 @@ from msgspec.structs import replace
 
 from contractlint.config.options import CallOptions, DeclarationOptions
 from contractlint.contracts.conflicts import Conflict
-from contractlint.contracts.contract import Contract, compare_sides
-from contractlint.contracts.counterparts import Profile, profile
+from contractlint.contracts.contract import Contract, compare_sides, readable_parts_agree
+from contractlint.contracts.counterparts import Profile, try_profile
 from contractlint.contracts.homes import may_be_copies
-from contractlint.contracts.listing import declared_names
+from contractlint.contracts.listing import declarations_in
 from contractlint.contracts.maps import by_keys_if_they_fit
-from contractlint.contracts.namesakes import name_words, stem
-from contractlint.contracts.sides import Side, read_side
+from contractlint.contracts.namesakes import MAX_NAMESAKES, name_words, stem
+from contractlint.contracts.sides import Side
 from contractlint.core.errors import InputError
 from contractlint.core.findings import NOT_CHECKED, Finding
 from contractlint.core.source import Span
@@ -29,8 +29,6 @@ from contractlint.project.search import files_holding
 from contractlint.shapes.selection import Slot, select
 from contractlint.since.base import Base
 
-_MAX_NAMESAKES = 24
-"""A name that more declarations have, such as `Props`, is a convention and says nothing of its bearers."""
 _Pair = tuple[DeclarationOptions, DeclarationOptions]
 
 
@@ -46,7 +44,7 @@ class Regressions:
             (one, other)
             for group in groups
             for one in group
-            if _path(one) in self._edited and self._has_changed(one)
+            if one.path in self._edited and self._has_changed(one)
             for other in group
             if other != one
         ]
@@ -60,7 +58,7 @@ class Regressions:
     def was_there(self, finding: Finding, group: list[DeclarationOptions]) -> bool:
         """Whether the declarations that a finding is about differed in that way before the change."""
         paths = {place.path for place in finding.locations}
-        named = [options for options in group if _path(options) in paths]
+        named = [options for options in group if options.path in paths]
         formers = [self._read(options, in_base=True) for options in named]
         if len(formers) < 2 or None in formers:
             return False
@@ -77,29 +75,18 @@ class Regressions:
         )
 
     def _namesakes(self) -> Iterator[_Pair]:
-        for path in sorted(self._edited):
-            for name in self._names(path):
-                one = DeclarationOptions(at=f"{path}#{name}")
-                if self._has_changed(one) and len(others := self._bearers(name)) <= _MAX_NAMESAKES:
-                    yield from ((one, other) for other in others if self._may_be_copies(one, other))
+        for one in declarations_in(self._project, sorted(self._edited)):
+            if self._has_changed(one) and len(others := self._named_like(one.fragment)) <= MAX_NAMESAKES:
+                yield from ((one, other) for other in others if self._may_be_copies(one, other))
 
-    def _names(self, path: str) -> list[str]:
-        try:
-            return declared_names(self._project, path)
-        except (InputError, RecursionError):
-            return []
-
-    def _bearers(self, name: str) -> list[DeclarationOptions]:
+    def _named_like(self, name: str) -> list[DeclarationOptions]:
         paths = self._files
         for word in name_words(name):
             # The first letter has either case, and the last may change in the plural.
             core = word[1:-1] if len(word) > 4 else word[1:]
             paths = files_holding(self._project, paths, core, core.upper())
         return [
-            DeclarationOptions(at=f"{path}#{other}")
-            for path in paths
-            for other in self._names(path)
-            if stem(other) == stem(name)
+            other for other in declarations_in(self._project, paths) if stem(other.fragment) == stem(name)
         ]
 
     def _may_be_copies(self, one: DeclarationOptions, other: DeclarationOptions) -> bool:
@@ -110,11 +97,8 @@ class Regressions:
 
     def _read(self, options: DeclarationOptions, *, in_base: bool = False) -> Profile | None:
         project = self._base.project if in_base else self._project
-        try:
-            found = profile(read_side(project, self._base.as_then(options) if in_base else options))
-        except (InputError, RecursionError):
-            return None
-        return found if found.is_data else None
+        found = try_profile(project, self._base.as_then(options) if in_base else options)
+        return found if found and found.is_data else None
 
     def _has_changed(self, options: DeclarationOptions) -> bool:
         before, after = self._read(options, in_base=True), self._read(options)
@@ -129,7 +113,7 @@ class Regressions:
     def _between(self, one: DeclarationOptions, other: DeclarationOptions) -> list[Finding]:
         old, old_other = self._read(one, in_base=True), self._read(other, in_base=True)
         new, new_other = self._read(one), self._read(other)
-        if not (old and old_other and new and new_other) or len(old.members & old_other.members) < 2:
+        if not (old and old_other and new and new_other) or old.count_shared(old_other) < 2:
             return []
         if old.is_derived_with(old_other) or new.is_derived_with(new_other) or not _agree(old, old_other):
             return []
@@ -179,11 +163,5 @@ class Regressions:
         return sent - {span for one in exchanges if one.body for span in field_spans(one.body.reads)}
 
 
-def _path(options: DeclarationOptions) -> str:
-    return options.at.partition("#")[0]
-
-
 def _agree(first: Profile, second: Profile) -> bool:
-    """As far as they can be read."""
-    conflicts = Contract([first.side, replace(second.side, index=1)]).conflicts()
-    return all(conflict.difference.code in NOT_CHECKED for conflict in conflicts)
+    return readable_parts_agree([first.side, replace(second.side, index=1)])

@@ -13,7 +13,7 @@ def find(inventory: Inventory) -> Iterator[Pair]:
     sources: dict[Home, dict[Home, list[Pair]]] = {}
     for pairs in inventory.service(mirrors_of):
         for pair in pairs:
-            made = [entry for entry in (pair.first, pair.second) if entry.path in inventory.generated]
+            made = [entry for entry in pair.entries if entry.path in inventory.generated]
             if len(made) == 1:
                 source = pair.second if made[0] is pair.first else pair.first
                 why = f"{made[0].path} is generated, and mirrors {source.path}"

@@ -28,7 +28,7 @@ def mirrors_of(inventory: Inventory) -> list[list[Pair]]:
     for place_of, fewest in _LEVELS:
         by_places: dict[tuple[object, ...], list[Pair]] = {}
         for pair in left:
-            places = [(entry.home, place_of(entry)) for entry in (pair.first, pair.second)]
+            places = [(entry.home, place_of(entry)) for entry in pair.entries]
             by_places.setdefault(tuple(places), []).append(pair)
         left = []
         for (first, second), pairs in by_places.items():

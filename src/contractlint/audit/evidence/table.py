@@ -40,7 +40,7 @@ def gather_pairs(inventory: Inventory, *, everything: bool) -> list[Pair]:
     pairs: dict[object, Pair] = {}
     for name in PAIRING:
         for pair in _module(name).find(inventory) if everything or name != WEAK else ():
-            pairs.setdefault(pair.key, replace(pair, evidence=name))
+            pairs.setdefault(frozenset(pair.entries), replace(pair, evidence=name))
     return list(pairs.values())
 
 

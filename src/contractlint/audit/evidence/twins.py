@@ -15,7 +15,7 @@ _FEWEST_FIELDS = 4
 def find(inventory: Inventory) -> Iterator[Pair]:
     """It takes every such pair, since other evidence would mistake a converted model for a copy."""
     for pair in inventory.service(namesake_pairs):
-        schema, twin = sorted((pair.first, pair.second), key=lambda entry: not _is_schema(entry))
+        schema, twin = sorted(pair.entries, key=lambda entry: not _is_schema(entry))
         if _is_schema(schema) and schema.form != "values" and are_alike(schema, twin):
             why = "they have one name, and most fields in common"
             yield Pair(schema, twin, why, is_exact=_is_wire_copy(inventory, schema, twin))

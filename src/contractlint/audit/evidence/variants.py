@@ -14,9 +14,7 @@ _FEWEST_VARIANTS = 3
 
 def find(inventory: Inventory) -> Iterator[Pair]:
     namesakes = inventory.service(namesake_pairs)
-    paired = {
-        (one.at, other.home) for pair in namesakes for one, other in permutations((pair.first, pair.second))
-    }
+    paired = {(one.at, other.home) for pair in namesakes for one, other in permutations(pair.entries)}
     for symbols in inventory.declared.values():
         families: dict[str, list[Symbol]] = {}
         for symbol in symbols:

@@ -37,7 +37,7 @@ def forking(monkeypatch):
 def test_large_inputs_go_to_workers_and_small_ones_do_not(forking):
     items, processes = zip(*parallel.map_in_parallel(process_of, range(100), 8), strict=True)
     assert items == tuple(range(100))
-    assert processes.count(os.getpid()) == 1
+    assert len({*processes, os.getpid()}) == 3
     assert {process for _, process in parallel.map_in_parallel(process_of, range(15), 8)} == {os.getpid()}
 
 

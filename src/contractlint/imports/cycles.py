@@ -73,8 +73,8 @@ def _possible_successors(
     project: Project, nodes: Nodes, imports: Mapping[str, FileImports], kinds: Collection[str]
 ) -> dict[str, set[str]]:
     possible = successors(nodes, imports, kinds)
-    for path, file in imports.items() if not nodes.are_components else ():
-        if (implied := implied_files(project, path, file.edges, kinds)) and (start := nodes.of_file(path)):
+    for path, implied in implied_files(project, imports, kinds) if not nodes.are_components else ():
+        if start := nodes.of_file(path):
             possible[start].update(filter(None, map(nodes.of_file, implied)))
     return possible
 

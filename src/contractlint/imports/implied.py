@@ -1,19 +1,26 @@
 """The files that an import runs without naming them, such as the parent packages of a Python module."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from contractlint.imports.edges import Link
+from contractlint.imports.edges import FileImports, Link
 from contractlint.languages.edges import Edge
 from contractlint.languages.package_names import files_of_folder
-from contractlint.languages.table import conventions_of
+from contractlint.languages.table import by_language, conventions_of
 from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
 
 
-def implied_files(project: Project, importer: str, edges: Iterable[Edge], kinds: Collection[str]) -> set[str]:
-    """An import that only a type checker sees runs nothing."""
-    targets = (edge.target for edge in edges if edge.kind != "type" and edge.kind in kinds)
-    return conventions_of(project, importer).implied_files(importer, targets)
+def implied_files(
+    project: Project, imports: Mapping[str, FileImports], kinds: Collection[str]
+) -> Iterator[tuple[str, set[str]]]:
+    """Each importer that has such files, with them. An import that only a type checker sees runs nothing."""
+    running = set(kinds) - {"type"}
+    for paths in by_language(imports):
+        conventions = conventions_of(project, paths[0])
+        for path in paths if conventions.runs_parent_packages else ():
+            targets = [edge.target for edge in imports[path].edges if edge.kind in running]
+            if implied := conventions.implied_files(path, targets):
+                yield path, implied
 
 
 def member_links(project: Project, link: Link) -> list[Link]:

@@ -70,9 +70,11 @@ def successors(
     if nodes.level == "file":
         ends: dict[str, set[str]] = {}
         for path, file in imports.items():
-            ends.setdefault(nodes.of_file(path) or path, set()).update(
-                [edge.target.path for edge in file.edges if edge.kind in kinds or edge.or_kind in kinds]
-            )
+            found = {edge.target.path for edge in file.edges if edge.kind in kinds or edge.or_kind in kinds}
+            if (node := nodes.of_file(path) or path) in ends:
+                ends[node] |= found
+            else:
+                ends[node] = found
         return ends
     targets: dict[str | None, dict[str, Target]] = {}
     for path, file in imports.items():

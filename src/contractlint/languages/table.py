@@ -57,7 +57,7 @@ LANGUAGES = [
         documents=(MDX_SUFFIX,),
         linker="contractlint.languages.typescript.linker:ScriptLinker",
         conventions="contractlint.languages.typescript.conventions:ScriptConventions",
-        summarizer="contractlint.languages.typescript.scanner.kinds:summarize",
+        summarizer="contractlint.languages.typescript.scanner.summaries:summarize",
     ),
     Language(
         "python",
@@ -118,6 +118,12 @@ def with_imports(paths: Iterable[str]) -> list[str]:
     endings = (*scanned, *(f"/{name}" for name in manifests))
     found = [path for path in paths if path.endswith(endings) or path in manifests]
     return [path for path in found if not (path.endswith(GO_SUFFIX) and is_never_built(path))]
+
+
+def by_language(paths: Collection[str]) -> list[list[str]]:
+    """The source files of each language that has any."""
+    groups = ([path for path in paths if path.endswith(language.suffixes)] for language in LANGUAGES)
+    return list(filter(None, groups))
 
 
 def with_manifests(project: Project, paths: list[str]) -> list[str]:

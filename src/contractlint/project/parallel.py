@@ -3,15 +3,17 @@
 With the standard library's process pool, a check of imports without a cache is 10 to 14% slower. Where that
 pool cannot fork, its workers also import the caller's main script again.
 
-The numbers of all batches wait in one pipe, from which each worker takes the next when it is free.
+The numbers of all batches wait in one pipe, from which each worker takes the next when it is free. Where
+workers are forked, the caller is one of them, and takes a batch whenever no result is waiting for it.
 """
 
 import os
 import pickle
 import sys
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
+from itertools import chain, islice
 from typing import IO, Any, Generic, TypeVar
 
 Item = TypeVar("Item")
@@ -31,8 +33,8 @@ _PIPE_BYTES = 2**20
 _WORKER = """import pickle, sys
 orders = open(sys.argv[1], "rb")
 sys.path[:] = pickle.load(orders)
-from contractlint.project.parallel import serve
-serve(*pickle.load(orders), 0, sys.stdout.buffer)"""
+from contractlint.project.parallel import numbers_in, serve
+serve(*pickle.load(orders), numbers_in(0), sys.stdout.buffer)"""
 
 
 def map_in_parallel(work: Work[Item, Result], items: Sequence[Item], share: int) -> Iterator[Result]:
@@ -124,9 +126,14 @@ def can_fork() -> bool:
     return sys.platform == "linux" and (threading is None or threading.active_count() == 1)
 
 
-def serve(work: Work[Any, Any], batches: _Batches, queue: int, pipe: IO[bytes]) -> None:
+def numbers_in(queue: int) -> Iterator[int]:
+    """Takes one batch's number after another, until none is left."""
     while taken := os.read(queue, 2):
-        number = int.from_bytes(taken)
+        yield int.from_bytes(taken)
+
+
+def serve(work: Work[Any, Any], batches: _Batches, numbers: Iterable[int], pipe: IO[bytes]) -> None:
+    for number in numbers:
         _send(pipe, (number, work(batches[number])))
 
 
@@ -163,10 +170,10 @@ def _fork(stack: ExitStack, workers: int, work: Work[Any, Any], batches: _Batche
     import fcntl
     import select
 
-    queue = _queue_of(stack, batches)
+    numbers = numbers_in(_queue_of(stack, batches))
     pipes: dict[int, IO[bytes]] = {}
     poll = select.poll()
-    for _ in range(workers):
+    for first in islice(numbers, workers - 1):
         reading, writing = os.pipe()
         pipes[reading] = stack.enter_context(open(reading, "rb", buffering=0))  # noqa: SIM115
         with open(writing, "wb") as pipe:
@@ -176,7 +183,7 @@ def _fork(stack: ExitStack, workers: int, work: Work[Any, Any], batches: _Batche
                 try:
                     for unused in pipes.values():
                         unused.close()
-                    serve(work, batches, queue, pipe)
+                    serve(work, batches, chain([first], numbers), pipe)
                 finally:
                     os._exit(0)
         stack.callback(_end, process)
@@ -184,6 +191,9 @@ def _fork(stack: ExitStack, workers: int, work: Work[Any, Any], batches: _Batche
 
     def arrivals() -> Iterator[_Done]:
         while pipes:
+            if not poll.poll(0) and (number := next(numbers, None)) is not None:
+                yield number, work(batches[number])
+                continue
             for ready, _ in poll.poll():
                 if done := _receive(pipes[ready]):
                     yield done

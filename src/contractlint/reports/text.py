@@ -8,7 +8,6 @@ from contractlint.core.findings import Finding, Location, Report
 from contractlint.reports import Target
 from contractlint.reports.excerpts import cells, excerpt
 from contractlint.reports.plain import clip, notes, place, plural, printable, prose, statement, summary_line
-from contractlint.reports.witnesses import witness_excerpt
 
 FOLD_FROM = 3
 """The fewest findings with one mistake that are shown as one."""
@@ -94,6 +93,8 @@ class _Paragraph:
         yield f"{margin} {' ' * shown.indent}{marks}"
 
     def _witness(self) -> Iterator[str]:
+        from contractlint.reports.witnesses import witness_excerpt  # Findings about imports have none.
+
         shown, label = witness_excerpt(self.first.witness, self.first.field)
         yield self._note(f"{_WITNESS}{shown.text}")
         if shown.width:

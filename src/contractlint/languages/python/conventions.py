@@ -1,6 +1,7 @@
 """How Python names modules, and which `__init__.py` files it runs on its way to one."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from contractlint.languages.linker import Conventions
 from contractlint.languages.targets import Target
@@ -14,7 +15,7 @@ class PythonConventions(Conventions):
 
     def __init__(self, project: Project) -> None:
         super().__init__(project)
-        self._of_target: dict[Target, frozenset[str]] = {}
+        self._of_target = cache(self._above)
         self._of_folder: dict[str, frozenset[str]] = {}
 
     def spell(self, name: str) -> str:
@@ -35,12 +36,8 @@ class PythonConventions(Conventions):
 
     def implied_files(self, importer: str, targets: Iterable[Target]) -> set[str]:
         """The importer's own packages are left out: they have been run before it, not by it."""
-        known = self._of_target
         found: set[str] = set()
-        for target in targets:
-            if target not in known:
-                known[target] = self._above(target)
-            found |= known[target]
+        found.update(*set(map(self._of_target, targets)))
         return found - self._at_and_above(parent(importer)) if found else found
 
     def _above(self, target: Target) -> frozenset[str]:

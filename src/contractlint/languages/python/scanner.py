@@ -19,9 +19,11 @@ def _string(quote: str) -> str:
 
 
 _TEXT = f"""{_string('"')}|{_string("'")}|#[^\\n]*+"""
+# Ranges are matched faster than `\w`. A name in another script takes the general path.
 _PLAIN = re.compile(
     r'''(?:\n|#.*+|"""[^"\\]*+"""\n)*+( *+)'''
-    r"(?:from ([\w.]++) import (?:([\w ,]++)|\(([\w\s,]*+)\))|import (?!importlib )([\w.]++)(?: as \w++)?)\n"
+    r"(?:from ([a-zA-Z0-9_.]++) import (?:([a-zA-Z0-9_ ,]++)|\(([a-zA-Z0-9_ \t\n,]*+)\))"
+    r"|import (?!importlib )([a-zA-Z0-9_.]++)(?: as \w++)?)\n"
 ).match
 _LINE_START = re.compile(r"(?:[ \t\f]*+(?:#.*+)?\n)*+\f?([ \t]*+)(\w*+)").match
 _TO_BREAK = re.compile(rf"""(?:[^"'#\\\n()\[\]{{}}]++|{_TEXT}|\([^"'#()]*+\)|\\.|["'])*+(.?)""", re.S).match

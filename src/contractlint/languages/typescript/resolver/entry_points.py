@@ -1,6 +1,7 @@
 """From a path or a package's manifest to a source file, the same before and after a build."""
 
 from collections.abc import Iterator
+from functools import cache
 from posixpath import splitext
 
 from contractlint.languages.manifests import Manifests, Table, table, texts
@@ -50,6 +51,7 @@ class EntryPoints:
         self._project = project
         self._manifests = project.service(Manifests)
         self._files: dict[str, str | None] = {}
+        self.in_package = cache(self._in_package)
 
     def target_at(self, folder: str, relative: str) -> Target:
         """What a relative specifier means in a folder."""
@@ -89,7 +91,7 @@ class EntryPoints:
         stated = [path for field in _ENTRY_FIELDS for path in texts(manifest.get(field))]
         return self.first_source(folder, stated) or self._with_suffix(child(folder, "index"))
 
-    def in_package(self, manifest: str, subpath: str, conditions: frozenset[str], module: str) -> Target:
+    def _in_package(self, manifest: str, subpath: str, conditions: frozenset[str], module: str) -> Target:
         """What `subpath`, which is `.` or starts with `./`, means in a first-party package."""
         folder, data = parent(manifest), self._manifests.read(manifest)
         exports = data.get("exports")
@@ -102,12 +104,11 @@ class EntryPoints:
             stated = [path for field in _ENTRY_FIELDS for path in texts(data.get(field))] + ["index"]
         else:
             stated = [subpath]
-        found = self.first_source(folder, stated)
+        if found := self.first_source(folder, stated):
+            return Target("file", found, module)
         is_built = any(self._is_output(folder, join(folder, path)) for path in stated)
-        if not found and (is_built or exports is None):
-            # A bundler names its output freely, but the source mostly follows the public name.
-            found = self.file_at(join(child(folder, "src"), subpath))
-        if found:
+        # A bundler names its output freely, but the source mostly follows the public name.
+        if (is_built or exports is None) and (found := self.file_at(join(child(folder, "src"), subpath))):
             return Target("file", found, module)
         if is_built or stated == ["index"]:
             return Target("package", manifest, module)

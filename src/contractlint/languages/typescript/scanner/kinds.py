@@ -10,7 +10,7 @@ from contractlint.languages.manifests import text
 from contractlint.languages.summaries import note_summary, read_to_summarize
 from contractlint.languages.typescript.resolver.resolving import TypeScriptResolver
 from contractlint.languages.typescript.scanner.exports import Exports
-from contractlint.languages.typescript.scanner.uses import Answer, Question, answer_all, answer_question
+from contractlint.languages.typescript.scanner.uses import Answer, Question, answer_all
 from contractlint.project import cache
 from contractlint.project.checkout import Project
 from contractlint.project.disk import UNSURE
@@ -20,13 +20,6 @@ _CACHE_NAME = "import-kinds"
 _FILES_PER_WORKER = 24
 _MAX_RE_EXPORTS = 500
 _Answers = dict[str, tuple[int, Question, list[Answer]]]
-
-
-def summarize(path: str, data: bytes, question: str, subject: str) -> object:
-    """The answer that `KindSettler` would now note for a file."""
-    if question == "uses":
-        return answer_question(path, data, json.decode(subject, type=Question))
-    return Exports(path, data).look_up(subject)
 
 
 def _statement_of(index: int, edge: Edge) -> int:

@@ -93,7 +93,7 @@ def _run_rules(
     return project, [finding for rule in rules for finding in found[rule.name]]
 
 
-def _scan(reader: FileReader, paths: list[str]) -> list[bytes]:
+def _scan(reader: FileReader, paths: list[str]) -> Iterable[bytes]:
     """An edit that leaves a file's imports as they were leaves the outcome of a rule on imports as it was."""
     from contractlint.imports.summaries import summarize_again
 

@@ -1,5 +1,7 @@
 """Works out the summaries of edited files again, for the cache to compare with those that it holds."""
 
+from collections.abc import Iterator
+
 from msgspec import msgpack
 
 from contractlint.imports.quoting import LINE_QUESTION, line_at, lines_of
@@ -8,9 +10,9 @@ from contractlint.languages.table import language_of, load
 from contractlint.project.reading import FileReader
 
 
-def summarize_again(reader: FileReader, keys: list[str]) -> list[bytes]:
-    """A key that is only a path stands for that file's scan."""
-    return [_summary(reader, *key.split("\0", 2)) for key in keys]
+def summarize_again(reader: FileReader, keys: list[str]) -> Iterator[bytes]:
+    """A key that is only a path stands for that file's scan. The cache stops at the first that differs."""
+    return (_summary(reader, *key.split("\0", 2)) for key in keys)
 
 
 def _summary(reader: FileReader, path: str, question: str = "", subject: str = "") -> bytes:

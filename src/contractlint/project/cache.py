@@ -8,7 +8,7 @@ import os
 import sys
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from typing import Generic, TypeVar
@@ -22,7 +22,7 @@ from contractlint.project.folder import Folder
 from contractlint.project.reading import FileReader
 
 T = TypeVar("T")
-Summarize = Callable[[FileReader, list[str]], list[bytes]]
+Summarize = Callable[[FileReader, list[str]], Iterable[bytes]]
 """Works out the summaries for some keys of `Inputs.scanned` again."""
 MAX_ENTRIES = 32
 _MAX_SUMMARIES = 100
@@ -142,7 +142,7 @@ def load(project: Folder, name: str, kind: type[T]) -> T | None:
     path = os.path.join(project.root, CACHE_FOLDER, name)
     with suppress(OSError, ValueError, RecursionError, msgspec.MsgspecError):
         if os.path.isfile(path):
-            with open(path, "rb") as file:
+            with open(path, "rb", buffering=0) as file:  # A buffer would copy the body once more.
                 header, body = file.read(20), file.read()
             if header == _header(project, body):
                 return msgpack.decode(body, type=kind)
@@ -208,7 +208,10 @@ def _installation() -> bytes:
     """Changes with Python, with any of our modules, and with any library installed beside msgspec."""
     libraries = os.path.dirname(os.path.dirname(msgspec.__file__))
     facts: list[object] = [VERSION, sys.version]
-    waiting = [os.path.dirname(os.path.dirname(__file__))]
+    package = os.path.dirname(os.path.dirname(__file__))
+    # An installer writes every module anew, so there the top ones stand for all. A checkout gets edited.
+    is_checkout = os.path.dirname(package) != libraries
+    waiting = [package]
     with suppress(OSError):
         facts += sorted(name for name in os.listdir(libraries) if name.endswith(".dist-info"))
         while waiting:
@@ -216,6 +219,6 @@ def _installation() -> bytes:
                 if entry.name.endswith(".py"):
                     status = entry.stat()
                     facts.append((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
-                elif entry.is_dir() and entry.name != "__pycache__":
+                elif is_checkout and entry.is_dir() and entry.name != "__pycache__":
                     waiting.append(entry.path)
     return digest(repr(facts).encode())

@@ -19,7 +19,6 @@ from contractlint.documents.nodes import Json
 from contractlint.project.checkout import Project
 from contractlint.project.disk import git_top
 from contractlint.project.paths import relative_to
-from contractlint.running import make_report, run_rule
 from contractlint.shapes.export import to_json_schema
 from contractlint.shapes.selection import Missing
 
@@ -29,6 +28,8 @@ COMMAND_LINE = "<arguments>"
 def compare(
     root: str, references: Sequence[str], field: str | None = None, against: str | None = None
 ) -> Report:
+    from contractlint.running import make_report, run_rule  # `show` runs no rule, and starts sooner without.
+
     if against and len(references) != 1:
         raise UsageError("`--against` compares one reference with its own past; give exactly one")
     if not against and len(references) < 2:

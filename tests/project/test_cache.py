@@ -101,6 +101,20 @@ def test_no_cache_writes_nothing_and_a_cache_ignores_itself(tmp_path):
     assert (tmp_path / disk.CACHE_FOLDER / ".gitignore").read_text() == "*\n"
 
 
+@pytest.mark.parametrize("folder, edited", [("checkout", "rules/a.py"), ("libraries", "__init__.py")])
+def test_an_edited_checkout_or_a_new_install_is_another_installation(tmp_path, monkeypatch, folder, edited):
+    package = tmp_path / folder / "contractlint"
+    write_files(package, {"__init__.py": "", "rules/a.py": ""})
+    write_files(tmp_path, {"libraries/msgspec/__init__.py": ""})
+    monkeypatch.setattr(cache, "__file__", str(package / "project" / "cache.py"))
+    monkeypatch.setattr(cache.msgspec, "__file__", str(tmp_path / "libraries" / "msgspec" / "__init__.py"))
+    fingerprint = cache._installation.__wrapped__
+    before = fingerprint()
+    assert fingerprint() == before
+    (package / edited).write_text("changed = True")
+    assert fingerprint() != before
+
+
 def test_entries_of_another_installation_are_not_used(tmp_path, monkeypatch):
     project = Project(str(tmp_path), use_cache=True)
     cache.store(project, "entry", 1)

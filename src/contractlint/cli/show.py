@@ -19,11 +19,13 @@ def command(reference: str) -> int:
       contractlint show src/api.ts#Request.messages[]
     """
     from contractlint.comparing import show
-    from contractlint.reports.text import render_findings
-    from contractlint.running import with_help
 
     schema, findings = show(".", reference)
     if schema is not None:
         emit(json_document(schema))
-    sys.stderr.write(render_findings(list(map(with_help, findings)), color=wants_color(sys.stderr)))
+    if findings:
+        from contractlint.reports.text import render_findings
+        from contractlint.running import with_help
+
+        sys.stderr.write(render_findings(list(map(with_help, findings)), color=wants_color(sys.stderr)))
     return int(bool(findings))

@@ -51,9 +51,11 @@ def statement(finding: Finding) -> str:
 
 def notes(finding: Finding) -> list[tuple[str, str]]:
     """What follows the locations: witness, reason and help, each with its name."""
-    import json
+    witness = ""
+    if finding.witness is not UNSET:
+        import json
 
-    witness = "" if finding.witness is UNSET else json.dumps(finding.witness, ensure_ascii=False)
+        witness = json.dumps(finding.witness, ensure_ascii=False)
     texts = {
         "witness": clip(printable(witness), WITNESS_LENGTH),
         "reason": prose(finding.reason),

@@ -63,7 +63,7 @@ def labs_rows(stopwatch, source, node_modules):
     with working_copy(source) as labs:
         rev_dep = Run("rev-dep", [binary, "circular", "--algorithm", "SCC"], labs)
         write_settled(labs / "contractlint.yaml", FILE_CYCLES.encode())
-        targets = {"no cache": 1, "one file changed": 2}
+        targets = {"no cache": 1, "one import added": 2, "one file changed": 3}
         yield from race(
             stopwatch, "labs, file cycles", rev_dep, check_runs(labs, edit=ORDINARY_FILE), targets
         )
@@ -99,7 +99,7 @@ def homeassistant_rows(stopwatch, source, tach):
     with working_copy(source) as copy:
         shutil.copy(CONFIGS / "tach.toml", copy)
         write_settled(copy / "contractlint.yaml", (CONFIGS / "homeassistant.yaml").read_bytes())
-        peer, targets = Run("tach", [tach, "check"], copy), {"no cache": 2, "one file changed": 4}
+        peer, targets = Run("tach", [tach, "check"], copy), {"no cache": 2.5, "one file changed": 9}
         yield from race(
             stopwatch, "homeassistant, a boundary and file cycles", peer, check_runs(copy), targets
         )

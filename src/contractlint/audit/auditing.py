@@ -1,5 +1,7 @@
 """Runs an audit, or recalls one whose files have not changed."""
 
+from collections.abc import Iterable
+
 from contractlint.audit.results import Audit, Progress
 from contractlint.project.checkout import Project
 from contractlint.project.memory import InexactRecall, remember, remembering
@@ -26,7 +28,7 @@ def _remembered(project: Project, progress: Progress, everything: bool, *, recal
         return remember(project, "audit", Audit, compute)
 
 
-def _scan(reader: FileReader, paths: list[str]) -> list[bytes]:
+def _scan(reader: FileReader, paths: list[str]) -> Iterable[bytes]:
     from contractlint.imports.summaries import summarize_again
 
     return summarize_again(reader, paths)

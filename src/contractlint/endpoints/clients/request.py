@@ -15,6 +15,7 @@ from contractlint.evaluate.origins.values import (
     Site,
     Type,
     alternatives,
+    is_falsy,
     one_of,
 )
 from contractlint.shapes.declarations import Declaration
@@ -127,7 +128,7 @@ def _is_spread_after(other: Origin, start: int, records: list[Record]) -> bool:
 
 
 def _is_blank(choice: Origin) -> bool:
-    return isinstance(choice, Literal) or (isinstance(choice, Computed) and choice.operator == "falsy")
+    return isinstance(choice, Literal) or is_falsy(choice)
 
 
 def given(value: Origin | None) -> Origin | None:

@@ -7,10 +7,18 @@ from msgspec.structs import replace
 
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.request import Request, option
-from contractlint.endpoints.clients.spelling import HOLE, holes, is_blank, written
+from contractlint.endpoints.clients.spelling import HOLE, is_blank, written
 from contractlint.endpoints.payloads import INFERRED, inferred, is_open, nothing, sent, shape_of
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import Spelling, call_of, is_from, library_names, string, strings
+from contractlint.evaluate.origins.queries import (
+    Spelling,
+    call_of,
+    holes,
+    is_from,
+    library_names,
+    string,
+    strings,
+)
 from contractlint.evaluate.origins.search import callee_name, with_inner_frames
 from contractlint.evaluate.origins.values import Attribute, Origin, Result, Site, Typed, alternatives, one_of
 from contractlint.ir import form

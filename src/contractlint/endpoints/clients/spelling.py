@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from contractlint.evaluate.origins.calling import result_of
-from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.queries import MAX_SPELLINGS, Spelling, is_from, spellings, string
+from contractlint.evaluate.origins.members import is_absent, is_left_out
+from contractlint.evaluate.origins.queries import MAX_SPELLINGS, Spelling, holes, is_from, spellings, string
 from contractlint.evaluate.origins.values import (
     Attribute,
     Closure,
     Computed,
     Literal,
     Origin,
-    Record,
     Result,
     Site,
     Text,
     alternatives,
+    is_falsy,
 )
 
 HOLE = "\0"
@@ -27,10 +27,6 @@ _MAX_DEPTH = 6
 
 def written(way: Spelling) -> str:
     return "".join(part if isinstance(part, str) else HOLE for part in way)
-
-
-def holes(way: Spelling) -> list[Origin]:
-    return [part for part in way if not isinstance(part, str)]
 
 
 def is_absolute(text: str) -> bool:
@@ -68,16 +64,11 @@ def _has_blank(way: Spelling) -> bool:
 def is_blank(hole: Origin) -> bool:
     return all(
         is_absent(choice)
-        or _is_left_out(choice)
+        or is_left_out(choice)
         or (isinstance(choice, Literal) and choice.value is False)
-        or (isinstance(choice, Computed) and choice.operator == "falsy")
+        or is_falsy(choice)
         for choice in alternatives(hole)
     )
-
-
-def _is_left_out(choice: Origin) -> bool:
-    """A member that an object of options does not have."""
-    return isinstance(choice, Attribute) and isinstance(choice.owner, Record)
 
 
 def _opened(hole: Origin, depth: int) -> list[Spelling]:

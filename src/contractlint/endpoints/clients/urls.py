@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from contractlint.endpoints.clients.request import Request
-from contractlint.endpoints.clients.spelling import HOLE, holes, is_absolute, is_blank, ways_of, written
+from contractlint.endpoints.clients.spelling import HOLE, is_absolute, is_blank, ways_of, written
 from contractlint.endpoints.model import INVOKE
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import Spelling, spellings, string
+from contractlint.evaluate.origins.queries import Spelling, holes, spellings, string
 from contractlint.evaluate.origins.values import (
     Argument,
     Attribute,
@@ -25,6 +25,7 @@ from contractlint.evaluate.origins.values import (
     Unknown,
     alternatives,
 )
+from contractlint.shapes.model import remembered
 
 _HOST = re.compile(rf"(?:[a-z{HOLE}]+:|{HOLE}(?=//(?:{HOLE}|localhost)))?//[^/]*")
 _OPEN_BASE = re.compile(rf"{HOLE}+(?::[\d{HOLE}]+|/{HOLE}+(?=[a-z]))?")
@@ -62,10 +63,7 @@ def methods_of(request: Request) -> tuple[list[str], list[Origin]]:
 
 
 def targets_of(request: Request) -> list[Target]:
-    if "targets" not in request.__dict__:
-        request.__dict__["targets"] = _targets(request)
-    targets: list[Target] = request.__dict__["targets"]
-    return targets
+    return remembered(request, "targets", lambda: _targets(request))
 
 
 def _targets(request: Request) -> list[Target]:

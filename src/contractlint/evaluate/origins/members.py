@@ -134,3 +134,8 @@ def _value_or_attribute(owner: Typed, declared: Typed, name: str, span: Span) ->
     value = declared.value
     is_blank = isinstance(value, Attribute) and isinstance(value.owner, Instance) and value.name == name
     return Attribute(span, owner, name) if is_blank else value
+
+
+def is_left_out(origin: Origin) -> bool:
+    """A member that an object literal does not have."""
+    return isinstance(origin, Attribute) and isinstance(origin.owner, Record)

@@ -159,3 +159,8 @@ def records(origin: Origin | None) -> list[Record]:
 def match_name(origin: Origin | None, pattern: re.Pattern[str]) -> re.Match[str] | None:
     """The first library name of a value that the pattern matches in full."""
     return next(filter(None, map(pattern.fullmatch, sorted(library_names(origin)))), None)
+
+
+def holes(way: Spelling) -> list[Origin]:
+    """The parts of a string that are not known."""
+    return [part for part in way if not isinstance(part, str)]

@@ -16,6 +16,7 @@ from contractlint.evaluate.origins.values import (
     Record,
     Site,
     alternatives,
+    is_falsy,
     items_of,
     one_of,
     spread_out,
@@ -110,10 +111,7 @@ def _spread(contents: Contents, spread: Origin, *, is_optional: bool = False) ->
 
 
 def _is_guarded(spread: Origin) -> bool:
-    return all(
-        isinstance(option, Record | Literal) or (isinstance(option, Computed) and option.operator == "falsy")
-        for option in alternatives(spread)
-    )
+    return all(isinstance(option, Record | Literal) or is_falsy(option) for option in alternatives(spread))
 
 
 def _spread_contents(option: Origin) -> Contents | None:

@@ -344,3 +344,8 @@ def items_of(collection: Origin) -> list[Origin]:
     for option in alternatives(collection):
         items += option.items if isinstance(option, Items) else [Element(collection.span, collection)]
     return items
+
+
+def is_falsy(origin: Origin) -> bool:
+    """What `a && b` gives where `a` is false."""
+    return isinstance(origin, Computed) and origin.operator == "falsy"

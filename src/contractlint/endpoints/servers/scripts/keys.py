@@ -15,7 +15,7 @@ from contractlint.endpoints.servers.scripts.visits import (
 )
 from contractlint.endpoints.usage import Usage, usage_of
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.members import is_absent
+from contractlint.evaluate.origins.members import is_absent, is_left_out
 from contractlint.evaluate.origins.queries import closures, is_from, is_from_under, string
 from contractlint.evaluate.origins.records import contents_of, key_name
 from contractlint.evaluate.origins.search import callee_name
@@ -62,11 +62,7 @@ def filled_in(handler: Visit, part: Part) -> set[str | None]:
 
 def has_fallback(value: Origin) -> bool:
     """As in `body.name ?? query.name`. The `undefined` that `body?.name` may give is none."""
-    return sum(not is_absent(found) for found in alternatives(value) if not _is_of_empty(found)) > 1
-
-
-def _is_of_empty(value: Origin) -> bool:
-    return isinstance(value, Attribute) and isinstance(value.owner, Record)
+    return sum(not is_absent(found) for found in alternatives(value) if not is_left_out(found)) > 1
 
 
 def _only_looks(site: Site) -> bool:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from contractlint.core.source import excerpt
 from contractlint.endpoints.model import Gap
 from contractlint.endpoints.servers.scripts.options import flattened
-from contractlint.evaluate.origins.queries import Spelling, is_from_under, spellings
+from contractlint.evaluate.origins.queries import holes, is_from_under, spellings
 from contractlint.evaluate.origins.values import Origin
 
 REST = "{*rest}"
@@ -47,23 +47,19 @@ def patterns_of(given: Origin | None) -> Patterns:
             found.known.append(plain)
             continue
         ways = spellings(origin)
-        known = ["".join(map(str, way)) for way in ways if not _holes(way)]
+        known = ["".join(map(str, way)) for way in ways if not holes(way)]
         found.known += known
-        for way in filter(_holes, ways):
-            is_setting = all(map(_is_setting, _holes(way)))
+        for way in filter(holes, ways):
+            is_setting = all(map(_is_setting, holes(way)))
             if known and is_setting:
                 continue
-            if is_setting and not _holes(way[1:]):
+            if is_setting and not holes(way[1:]):
                 found.after_base.append("".join(map(str, way[1:])))
             else:
                 start = way[0].rpartition("/")[0] if isinstance(way[0], str) else ""
-                reason = f"this path depends on {excerpt(_holes(way)[0].span)}, which is not known"
+                reason = f"this path depends on {excerpt(holes(way)[0].span)}, which is not known"
                 found.gaps.append(Gap(origin.span, reason, spelled(start)[0]))
     return found
-
-
-def _holes(way: Spelling) -> list[Origin]:
-    return [part for part in way if not isinstance(part, str)]
 
 
 def _is_setting(hole: Origin) -> bool:

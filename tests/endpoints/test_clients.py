@@ -26,6 +26,14 @@ ROUTES = {
         'fetch(new Request("/a", { method: "PUT" }));',
         ["GET /pets", "DELETE /pets/{}", "PUT /a"],
     ),
+    "the alias of an alias, in its own file or where it is imported": (
+        {
+            "http.ts": "function send(path: string) { return fetch(path); }\n"
+            'const local = send;\nconst again = local;\nagain("/here");\nexport const shared = send;\n',
+            "pets.ts": 'import { shared as load } from "./http";\nload("/pets");\n',
+        },
+        ["GET /here", "GET /pets"],
+    ),
     "a URL object": (
         "function f(id) { const url = new URL(`/pets/${id}`, location.origin); "
         "return fetch(url.toString()); }",
@@ -442,3 +450,15 @@ def test_calls_that_multiply_at_each_level_are_not_all_followed(tmp_path):
     )
     calls = calls_in(tmp_path, levels + 'fetch("/pets?key=" + part0(1)); fetch("/owners");')
     assert list(map(route, calls)) == ["GET /pets", "GET /owners"]
+
+
+def test_a_common_word_as_an_alias_does_not_open_the_files_that_use_it_for_something_else(tmp_path):
+    files = {
+        "http.ts": "// It counts a request as the\n// same.\nfunction request(url) { fetch(url); }\n"
+        'const result = request;\nresult("/pets");\n',
+        "sums.ts": "const total = result;\nconst count = the;\n",
+        "other.ts": "total(1); count(2);\n",
+    }
+    project = Project(str(write_files(tmp_path, files)))
+    assert list(map(route, find_calls(project, project.files))) == ["GET /pets"]
+    assert "other.ts" not in project.sources

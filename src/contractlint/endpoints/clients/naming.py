@@ -112,18 +112,6 @@ def suggests_request(text: str, start: int, word: str, *, is_home: bool) -> bool
     )
 
 
-def aliases(text: str, word: str) -> Iterator[str]:
-    """`word as x`, `x = a.word` and `x = word.create(…)` each give `x`."""
-    for start in offsets(text, word):
-        end = start + len(word)
-        if renamed := _RENAMED.match(text, end):
-            yield renamed[1] or renamed[2]
-        elif _HANDED_ON.match(text, end) and (name := assigned_name(text, start)):
-            yield name
-
-
-_RENAMED = re.compile(r" as ([\w$]+)\s*[,}\n]|: ([\w$]+)(?=[\w$\s,:]*\} = )")
-_HANDED_ON = re.compile(r"\s*\.(?:create|extend|bind)\b|[ \t]*[;,\n]")
 _ASSIGNED = re.compile(
     r"([\w$]+)(?:\s*:\s*[\w$.<> ]+?\s*=|\s*[=:])\s*(?:await |[\w$.?]+ (?:\?\?|\|\|) )?(?:[\w$]+\.)*$"
 )

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contractlint.core.errors import InputError
 from contractlint.core.source import Source, Span
 from contractlint.endpoints.clients import naming
+from contractlint.endpoints.clients.aliases import with_aliases
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.plugins import callable_names
 from contractlint.endpoints.clients.texts import Texts
@@ -36,7 +37,7 @@ class Sites:
         signed = {path for client, paths in libraries.signed.items() if client.methods for path in paths}
         makers = (path for path in signed if _MAKES_A_CLIENT.search(texts.of(path)))
         names = (
-            texts.with_aliases(libraries.functions)
+            with_aliases(texts, libraries.functions)
             | texts.default_imports(makers)
             | callable_names(libraries)
         )
@@ -51,7 +52,7 @@ class Sites:
         tops = (frame for frame in frames if frame.parent and frame.parent.parent is None)
         names |= self._texts.default_imports({frame.code.span.source.path for frame in tops})
         homes = {frame.code.span.source.path for frame in frames}
-        return self.named(self._texts.with_aliases(names - {"default"}), homes)
+        return self.named(with_aliases(self._texts, names - {"default"}), homes)
 
     def named(self, names: set[str], homes: set[str]) -> Iterator[Site]:
         """`homes` are the files that declare or import what is looked for."""

@@ -37,18 +37,6 @@ class Texts:
     def paths_naming(self, name: str) -> list[str]:
         return self._corpus.naming(name)
 
-    def with_aliases(self, names: set[str]) -> set[str]:
-        found, fresh = set(names), set(names)
-        for _ in range(2):
-            fresh = {
-                alias
-                for name in fresh - naming.COMMON
-                for _, text in self.naming(name)
-                for alias in naming.aliases(text, name)
-            } - found
-            found |= fresh
-        return found
-
     def results_of(self, makers: set[str]) -> set[str]:
         """The names that are given to what some functions return, also by way of a React context's hook."""
         hooks = [

@@ -64,9 +64,9 @@ def modules_mentioning(tracer: Tracer, paths: Iterable[str], *needles: str) -> I
     return _open_modules(tracer, paths_mentioning(tracer.project, paths, *needles))
 
 
-def _modules_reached(tracer: Tracer, span: Span, *needles: str) -> Iterator[Module]:
-    """The modules in the language of `span` that have a needle. Only the running work rests on them."""
-    paths = _kin(tracer, span).holding(*needles)
+def _modules_reached(tracer: Tracer, span: Span, *names: str) -> Iterator[Module]:
+    """The modules in the language of `span` that have a name. Only the running work rests on them."""
+    paths = _kin(tracer, span).naming(*names)
     tracer.project.dependencies.start_at(*paths)
     return _open_modules(tracer, paths)
 

@@ -1,0 +1,48 @@
+"""The other names that the text gives to a function. Like its own, they only narrow what is parsed."""
+
+import re
+from collections.abc import Iterator
+
+from contractlint.endpoints.clients import naming
+from contractlint.endpoints.clients.texts import Texts
+
+_RENAMED = re.compile(r" as ([\w$]+)\s*[,}\n]|: ([\w$]+)(?=[\w$\s,:]*\} = )")
+_HANDED_ON = re.compile(r"\s*\.(?:create|extend|bind)\b|[ \t]*[;,\n]")
+_EXPORTING = re.compile(
+    r"(?m)^(?:export (?:(?:const|let|var|default) )?|(?:module\.)?exports(?:\.| = )|(?=\w+(?: =|:)))"
+    r"(\{[^}]*|[\w$]+)"
+)
+"""It finds one name, or a list of them. In Python, any assignment at the margin is an export."""
+
+
+def with_aliases(texts: Texts, names: set[str]) -> set[str]:
+    """Also the aliases of an alias: in its own file, or in any if it is exported.
+
+    Many are words such as `result`, which most files use for something else.
+    """
+    found = set(names)
+    for name in names - naming.COMMON:
+        for path, text in texts.naming(name):
+            for alias in set(_aliases(text, name)) - names:
+                found.add(alias)
+                if alias not in naming.COMMON:
+                    users = texts.naming(alias) if _is_exported(text, alias) else [(path, text)]
+                    found.update(further for _, user in users for further in _aliases(user, alias))
+    return found
+
+
+def _aliases(text: str, word: str) -> Iterator[str]:
+    """`word as x`, `x = a.word` and `x = word.create(…)` each give `x`."""
+    for start in naming.offsets(text, word):
+        end = start + len(word)
+        name: str | None = None
+        if renamed := _RENAMED.match(text, end):
+            name = renamed[1] or renamed[2]
+        elif _HANDED_ON.match(text, end):
+            name = naming.assigned_name(text, start)
+        if name and not naming.is_idle(text, start):
+            yield name
+
+
+def _is_exported(text: str, name: str) -> bool:
+    return any(name in re.findall(r"[\w$]+", exported) for exported in _EXPORTING.findall(text))

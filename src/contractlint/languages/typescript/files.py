@@ -42,7 +42,7 @@ class ScriptFile(SyntaxFile):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self._skipped = list(_bodies(source.data))
-        self._filled: dict[int, list[Node]] = {}
+        self._alone: dict[int, Node] = {}
         self.outline: Node | Pages = self._pages() or self._outline()
         """The root, less the skipped bodies."""
 
@@ -91,16 +91,26 @@ class ScriptFile(SyntaxFile):
             return node
         if (statement := self.outline.first_named_child_for_byte(start)) is None:
             return node
-        if statement.start_byte not in self._filled:
-            alone = self._parse_only([(_end_of_previous(statement), statement.end_byte)])
-            self._filled[statement.start_byte] = self.statements if alone.has_error else [alone]
-        holder = next((root for root in self._filled[statement.start_byte] if root.end_byte > start), None)
+        alone = self._parse_alone(statement)
+        roots = self.statements if alone.has_error else [alone]
+        holder = next((root for root in roots if root.end_byte > start), None)
         found = holder and holder.descendant_for_byte_range(start, min(end, holder.end_byte))
         while found is not None and found.type != node.type:
             found = found.parent
         if found is None:
             raise self.damaged_at(first_error(self.root) or node)
         return found
+
+    def may_have_error_at(self, byte: int) -> bool:
+        """A statement of a sound outline is sound if it parses alone, so the rest need not be parsed."""
+        statement = self.outline.first_named_child_for_byte(byte) if self._skipped else None
+        return (statement is None or self._parse_alone(statement).has_error) and self.has_error
+
+    def _parse_alone(self, statement: Node) -> Node:
+        start, end = statement.byte_range
+        if start not in self._alone:
+            self._alone[start] = self._parse_only([(_end_of_previous(statement), end)])
+        return self._alone[start]
 
     def _parse_only(self, stretches: Iterable[Stretch]) -> Node:
         data = self.source.data

@@ -60,10 +60,10 @@ class ScriptModule(Module):
         return to_target(self._project, found) if found else self._auto_imported(name) or External(name)
 
     def syntax_error_over(self, offset: int) -> Span | None:
-        if not self._file.has_error:
+        at = len(self.source.text[:offset].encode())
+        if not self._file.may_have_error_at(at - 1):
             return None
-        at, root = len(self.source.text[:offset].encode()), self._file.root
-        node = root.descendant_for_byte_range(at - 1, at)
+        node = self._file.root.descendant_for_byte_range(at - 1, at)
         while node and not node.has_error:
             node = node.parent
         damage = first_error(node) if node else None

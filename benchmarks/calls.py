@@ -2,6 +2,7 @@
 
 python benchmarks/calls.py FOLDER --edit api/models.py --peer "api-ghost-hunter scan"
 python benchmarks/calls.py FOLDER --edit api/models.py --edit web/api.ts --only rule
+python benchmarks/calls.py FOLDER --edit api/models.py --only audit --audit-peer "OLDER audit --no-cache"
 python benchmarks/calls.py    on a generated application; `scale.py calls` shows how its time grows
 
 An edit puts an empty line at the top of a file, which moves all that the file declares.
@@ -64,7 +65,7 @@ def runs_of(name, folder, edits):
 
 def rows(stopwatch, name, folder, edits, peer):
     own = runs_of(name, folder, edits)
-    peers = [Run(peer, shlex.split(peer), folder)] if peer and name == "rule" else []
+    peers = [Run(peer, shlex.split(peer), folder)] if peer else []
     start_up = Run(START_UP, [sys.executable, "-c", "import click"], folder)
     timings = stopwatch.take_turns([start_up, *peers, *own])
     for run in (*peers, *own):
@@ -87,7 +88,8 @@ def measure(stopwatch, folder, edits, given):
             gate = subprocess.check_output([CONTRACTLINT, "init", "--output", "-"], cwd=copy)
             write_settled(copy / "gate.yaml", gate)
         write_settled(copy / "calls-only.yaml", b"calls:\n  wire: {}\n")
-        table = (row for name in names for row in rows(stopwatch, name, copy, edits, given.peer))
+        peers = {"rule": given.peer, "audit": given.audit_peer}
+        table = (row for name in names for row in rows(stopwatch, name, copy, edits, peers.get(name)))
         print_table(f"{folder.resolve().name}; a start-up is {START_UP}", HEADER, table)
 
 
@@ -96,6 +98,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--edit", metavar="PATH", action="append", default=[], help="a file to change")
     parser.add_argument("--peer", help="a command to time beside the rule")
+    parser.add_argument("--audit-peer", help="a command to time beside the audit, such as an older release")
     parser.add_argument("--only", choices=COMMANDS, action="append")
     parser.add_argument("--endpoints", type=int, default=500, help="of the generated application")
     given = parser.parse_args()

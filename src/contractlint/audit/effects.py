@@ -8,7 +8,7 @@ from contractlint.audit.entries import Entry
 from contractlint.audit.pairs import MOST_IN_COMMON, Pair
 from contractlint.contracts.conflicts import Conflict
 from contractlint.shapes.differences import Difference
-from contractlint.shapes.model import Anything, Const, Foreign, Object, Probed, Unknown
+from contractlint.shapes.model import Anything, Const, Foreign, Object, Probed, Unknown, remembered
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath, Variant
@@ -116,8 +116,11 @@ def _is_one_thing(first: Slot | Missing, second: Slot | Missing, path: FieldPath
 
 
 def _field_names(slot: Slot | Missing) -> set[str]:
-    objects = normalize(slot.shape).shapes(Object) if isinstance(slot, Slot) else []
-    return {folded(name) for shape in objects for name in shape.fields}
+    if not isinstance(slot, Slot):
+        return set()
+    normal = normalize(slot.shape)
+    names = (name for shape in normal.shapes(Object) for name in shape.fields)
+    return remembered(normal, "folded names", lambda: set(map(folded, names)))
 
 
 def _values(slot: Slot) -> set[str]:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 _SHORTEST_WITH_SLIP = 5
 _SHORTEST_WITH_WRONG_LETTER = 7
 """Short words that differ in one letter are mostly different words, as `state` and `stage` are."""
 
 
+@lru_cache(maxsize=65_536)
 def folded(name: str) -> str:
     return re.sub(r"(?<=[^_-])[_-]+", "", name).casefold()
 

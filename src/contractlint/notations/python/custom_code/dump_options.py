@@ -20,12 +20,17 @@ from contractlint.notations.python.custom_code.functions import Function
 from contractlint.notations.python.custom_code.places import Place
 from contractlint.notations.python.expressions import Expression
 from contractlint.notations.python.table import DUMP_METHODS
+from contractlint.shapes.model import remembered
 
 LEAVE_OUT_DEFAULTS = ("exclude_unset", "exclude_defaults", "skip_defaults")
 
 
 def dump_options(function: Function) -> dict[str, Expression | None]:
     """The arguments that an override adds to its caller's. Under the empty name is what is not understood."""
+    return remembered(function, "dump options", lambda: _options(function))
+
+
+def _options(function: Function) -> dict[str, Expression | None]:
     found: dict[str, Form | None] = {}
     for use in function.uses(function.keyword_rest):
         found |= _keyword_set(use)

@@ -32,7 +32,7 @@ from contractlint.notations.python.custom_code.result_expressions import (
     Variables,
     either,
 )
-from contractlint.shapes.model import Const, Object, Shape
+from contractlint.shapes.model import Const, Object, Shape, remembered
 
 MAX_DEPTH = 4
 
@@ -45,7 +45,13 @@ def result_shape(
         return None
 
     def call(callee: Function, given: Variables) -> Shape | None:
-        return result_shape(callee, given, surroundings, depth + 1)
+        if callee.owner or any(given.values()):
+            return result_shape(callee, given, surroundings, depth + 1)
+        # It sees nothing of the model, and a base class may call it for each of thousands.
+        in_vain: set[int] = remembered(callee, "depths without a result", set)
+        result = None if depth in in_vain else result_shape(callee, given, surroundings, depth + 1)
+        in_vain.update(() if result else (depth,))
+        return result
 
     return _BodyReader(function, surroundings, call).result(dict(arguments))
 

@@ -11,6 +11,7 @@ from contractlint.core.source import Span
 from contractlint.endpoints.bases import Bases, is_local
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.matching import (
+    HOLE,
     Fit,
     Match,
     RouteTree,
@@ -179,7 +180,7 @@ class Linker:
         host, path = link.call.host, link.call.span.source.path
         if link.outcome != "unknown" or link.call.path is not None:
             return link.outcome == "outside"
-        if host:
+        if host and not host.partition("//")[2].startswith(HOLE):
             return not is_local(host) and host not in self._around.own_hosts
         may_be_client = _is_in_script(link) and self._around.has_pages(self._around.package_of(path))
         return self.is_in_server(path) and not may_be_client

@@ -92,6 +92,8 @@ class Mismatches:
         """The places of the reader's fields that some writer does, or may, write."""
         self.carried: dict[Span, set[str]] = {}
         """For the place of each of the reader's objects, the keys that are written to it, declared or not."""
+        self.sent_with: dict[Span, set[str]] = {}
+        """For the place of each written field that a reader lacks, the reader's fields written beside it."""
 
     def between(self, writer: Shape, reader: Shape) -> list[Mismatch]:
         pair = (normalize(writer), normalize(reader))
@@ -185,6 +187,8 @@ class Mismatches:
         renames = renamed_fields(unfilled, unread, reader, writer)
         is_apart = not filled and len(unfilled) > 1 and not renames
         self.carried.setdefault(reader.span, set()).update(partners)
+        for field in unread:
+            self.sent_with.setdefault(field.span, set()).update(filled)
         for name, partner in partners.items():
             if partner:
                 inner = self._field(writer.fields[name], partner, as_text)

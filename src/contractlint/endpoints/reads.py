@@ -83,11 +83,13 @@ class FieldUses:
         return any(_line(place) != _line(field.span) for place in places)
 
     def has_fallback(self, field: Field, path: str) -> bool:
-        """Whether a file reads it only as one of several choices, as in `body.name || "none"`."""
-        parents = [parent_of(node, frame.code) for node, frame in self._members(path, field)]
-        return bool(parents) and all(
-            isinstance(parent, form.Logical) and parent.operator != "and" for parent in parents
-        )
+        """Whether a file reads it as one of several choices, as in `body.name || "none"`."""
+        for node, frame in self._members(path, field):
+            parent = parent_of(node, frame.code)
+            is_choice = isinstance(parent, form.Logical) and parent.operator != "and"
+            if is_choice and _owner(frame.trace(node.target), None, field, node.span) == "same":
+                return True
+        return False
 
     def is_quoted(self, field: Field, caller: str) -> bool:
         quoted = _pattern("[\"']NAME[\"']", field)

@@ -19,6 +19,7 @@ from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.responses import Responses
 from contractlint.endpoints.survey import Survey
 from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Field, Object, Shape
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
@@ -114,7 +115,7 @@ class Requests:
             return True
         kin = (other for other in self._survey.endpoints if _are_kin(other, found.endpoint))
         readers = filter(None, (part_of(other.exchange, found.part) for other in kin))
-        if sum(other.span == reader.span for other in readers) < 2:
+        if sum(other.name == reader.name for other in readers if other.name) < 2:
             return False
         return self._uses.read_of(field, found.endpoint.span, is_renamed=False, is_deep=False) is None
 
@@ -126,6 +127,8 @@ class Requests:
             return field is not None and field.span in self._responses.expected_fields
         if field is None or len(normalize(field.shape).literals) < 2:
             return False
+        if _is_for_sibling(found, field):
+            return True
         server, client = (
             len(posixpath.commonpath([difference.written_at.source.path, span.source.path]))
             for span in (found.link.endpoint.span if found.link.endpoint else call.span, call.span)
@@ -169,6 +172,25 @@ class Requests:
             return True
         kin = (other for other in self._survey.endpoints if _are_kin(other, found.endpoint))
         return any(field.name in self._sent_by(endpoint) for endpoint in (found.endpoint, *kin))
+
+
+def _is_for_sibling(found: Breakage, field: Field) -> bool:
+    """One enum types several fields of the request, and the endpoint takes the value in another of them."""
+    writer, reader = (part_of(end.exchange, found.part) for end in (found.link.call, found.endpoint))
+    if writer is None or reader is None:
+        return False
+    difference = found.mismatch.difference
+    above = difference.path[:-1]
+    records = (
+        record for shape in shapes_at(writer.writes, above) for record in normalize(shape).shapes(Object)
+    )
+    return any(
+        normalize(shape).literals and not judge(shape, difference.probe).refused
+        for record in records
+        for name, other in record.fields.items()
+        if name != field.name and normalize(other.shape).span == normalize(field.shape).span
+        for shape in shapes_at(reader.reads, (*above, name))
+    )
 
 
 def _is_refuted(found: Breakage, passed: Shape, shown: Sequence[Breakage]) -> bool:

@@ -119,6 +119,8 @@ class Responses:
         ):
             return False  # An envelope fills such a field only on a failure.
         if mismatch.kind == "lacking":
+            if self._are_sent_together(mismatch.written, mismatch.read):
+                found.mismatch = replace(mismatch, written=None)
             return self._is_missed(found)
         code = mismatch.difference.code
         if code in ("value-drift", "type-drift"):
@@ -143,6 +145,12 @@ class Responses:
         call = found.link.call
         return call.method in ("GET", INVOKE) or bool(call.exchange.replies_read)
 
+    def _are_sent_together(self, partner: Field | None, field: Field | None) -> bool:
+        """If another response has both, one is no new name for the other."""
+        if partner is None or field is None:
+            return False
+        return any(field.name in seen.sent_with.get(partner.span, ()) for seen in self._comparisons.values())
+
     def _is_missed(self, found: Breakage) -> bool:
         """Whether the client would miss a field that is never sent. It notes where the field is read."""
         field, partner = found.mismatch.read, found.mismatch.written
@@ -155,6 +163,8 @@ class Responses:
         found.is_doubtful = (
             _is_type_of_body(found) or (field.optional and not partner) or _is_added_past_type(found, field)
         )
+        # The type also serves a reply that is not known, and the read may be of that one.
+        found.is_doubtful |= not (partner or found.used_at) and field.span in self._unchecked_fields
         return self._is_read(found, field, is_renamed=bool(partner))
 
     def _is_read(self, found: Breakage, field: Field, *, is_renamed: bool) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from operator import eq
 
 from contractlint.shapes.model import Field, Object
 from contractlint.shapes.names import Spellings, folded
@@ -48,8 +49,13 @@ def _likeliest(
     kept = Counter(word for name in reader.fields.keys() & writer.fields.keys() for word in _words(name))
     own = {word for word in _words(field.name) if kept[word] < _FAMILY}
     related = [other for other in fitting if own & _words(other.name)]
+    near = [
+        other
+        for other in fitting
+        if _words(field.name) & _words(other.name) and any(map(eq, _neighbours(other, writer), place))
+    ]
     last = fitting if is_last and is_whole else []
-    return next((found[0] for found in (in_place, related, last) if len(found) == 1), None)
+    return next((found[0] for found in (in_place, related, near, last) if len(found) == 1), None)
 
 
 def is_respelling(first: Field, second: Field) -> bool:

@@ -1,6 +1,5 @@
 """A call joins a client to the endpoint that answers it."""
 
-import posixpath
 from collections.abc import Iterator
 from functools import partial
 from itertools import filterfalse
@@ -14,6 +13,7 @@ from contractlint.audit.inventory import CONTAINED, Inventory
 from contractlint.audit.results import Route
 from contractlint.core.findings import NOT_CHECKED, Finding, Location
 from contractlint.endpoints.contents import common_fields
+from contractlint.endpoints.matching import resource, segments
 from contractlint.project.checkout import Project
 from contractlint.project.memory import remember
 from contractlint.shapes.model import Field, Shape
@@ -113,7 +113,8 @@ def _habit(finding: Finding) -> str:
     """One file's calls to neighbouring routes are mended together, as are the keys of one message."""
     place = finding.locations[0]
     if finding.code == "missing-endpoint":
-        return f"{place.path} {posixpath.dirname(place.label.rpartition(' ')[2])}"
+        path = place.label.rpartition(" ")[2]
+        return f"{place.path} {resource(segments(path)) if path.startswith('/') else ''}"
     if finding.code in ("field-drift", "required-drift"):
         return f"{place.path} {finding.help} {finding.details}"
     # A value that is spelled in two ways fails in requests and in responses.

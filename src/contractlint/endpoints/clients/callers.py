@@ -26,6 +26,8 @@ _MAX_ORPHANS = 12
 _IMPORT_START = re.compile(r"import\s+(?:[\w$]+\s*,\s*)?\{[\w$\s,]*$")
 _MODIFIERS = re.compile(r"\s+(?:(?:public|static|async) )*")
 _METHOD_START = re.compile(r": (?:async )?(?:function\b|\(.*=>)|\(.*\).* \{$", re.MULTILINE)
+_TAKEN_WHOLE = r"(?:\*\s*(?:as [\w$]+\s+)?from\s*|(?:import|require)\(\s*)"
+_DEFAULT_IMPORT = r"""import ([\w$]+) from ["'][^"'\n]*/%s(?:\.\w+)?["']"""
 _MAX_USES = 40
 _CALLED_BY_FRAMEWORKS = frozenset({"default", "load", "main", "GET", "POST", "PUT", "PATCH", "DELETE"})
 
@@ -68,8 +70,10 @@ class Callers:
             return True
         if receiver:
             return any(_identity(receiver) in self._receivers_of(name) for name in names)
+        is_plain = self._is_imported_by_name(functions[-1], names)
         return any(
-            self._is_named_elsewhere(name, span) and not self._names_only_others(name, functions[-1].code)
+            self._is_named_elsewhere(name, span, is_plain=is_plain)
+            and not self._names_only_others(name, functions[-1].code)
             for name in names
         )
 
@@ -93,7 +97,17 @@ class Callers:
         )
         return uses <= {(callee.source.path, callee.end) for callee in callees}
 
-    def _is_named_elsewhere(self, name: str, function: Span) -> bool:
+    def _is_imported_by_name(self, function: Frame, names: set[str]) -> bool:
+        """It is a named export of a module that nothing takes whole, so `other.name` is something else."""
+        source = function.code.span.source
+        exported = (rf"export (?:const|(?:async )?function) {re.escape(name)}\b" for name in names)
+        if not any(re.search(pattern, source.text) for pattern in exported):
+            return False
+        stem = naming.stem_of(source.path)
+        whole = re.compile(_TAKEN_WHOLE + rf"""["'`][^"'`\n]*\b{re.escape(stem)}\b""")
+        return not any(whole.search(text) for _, text in self._texts.holding(stem))
+
+    def _is_named_elsewhere(self, name: str, function: Span, *, is_plain: bool) -> bool:
         project = self._texts.project
         reach = self._reach_of(function.source.path)
         places = (
@@ -104,6 +118,7 @@ class Callers:
             if not (path == function.source.path and function.start <= start < function.end)
             and not naming.is_idle(text, start)
             and not _is_imported(text, start, name)
+            and not (is_plain and _is_member(text, start, name))
         )
         # One place declares it, unless the name is a part of the function.
         own = int(name not in function.text.partition("(")[0])
@@ -132,10 +147,20 @@ class Callers:
             if not _IMPORTED_ONLY.search(current := pending.pop()):
                 return False
             name = _PLATFORM_AND_SUFFIX.sub("", posixpath.basename(current))
-            holders = self._texts.paths_naming(naming.stem_of(current) if name == "index" else name)
+            stem = naming.stem_of(current) if name == "index" else name
+            holders = [one for one in self._texts.paths_naming(stem) if not self._only_imports(one, stem)]
             pending += set(holders) - seen
             seen.update(holders)
         return not pending
+
+    def _only_imports(self, path: str, stem: str) -> bool:
+        """It imports a file's default export, and does nothing with it."""
+        text = self._texts.of(path)
+        found = re.search(_DEFAULT_IMPORT % re.escape(stem), text)
+        return found is not None and not any(
+            not (found.start() <= start < found.end() or naming.is_idle(text, start))
+            for start in naming.offsets(text, found[1])
+        )
 
     def _receivers_of(self, name: str) -> set[object]:
         return {
@@ -166,6 +191,11 @@ def _calls_another(site: Site, function: form.Form) -> bool:
         and (callee.receiver.site if isinstance(callee.receiver, Instance) else True)
         for callee in callees
     )
+
+
+def _is_member(text: str, start: int, name: str) -> bool:
+    is_read = text.endswith(".", 0, start) and not text.endswith("...", 0, start)
+    return is_read or (text.endswith("async ", 0, start) and _declares_method(text, start, name))
 
 
 def _is_imported(text: str, start: int, name: str) -> bool:

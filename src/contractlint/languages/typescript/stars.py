@@ -11,7 +11,7 @@ from contractlint.languages.typescript.resolver.resolving import TypeScriptResol
 from contractlint.languages.typescript.tokens import string_value
 from contractlint.project.checkout import Project
 
-_STAR = re.compile(r"""export\s*(?:type\s*)?\*(?!\s*as\b)(?:\s*from\s*["']([^"'\n]+)["'])?""")
+_STAR = re.compile(r"""export\s*(?:type\s*)?\*(?!\s*as\b)(?:\s*from\s*["']([^"'\n]+)["'](?!\w))?""")
 _SPREAD = re.compile(r"\.\.\.\s*require\b")
 _WORD = re.compile(r"[\w$]+")
 _SEARCHES_BEFORE_INDEXING = 30

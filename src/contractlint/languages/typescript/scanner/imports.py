@@ -32,7 +32,7 @@ _NEXT_PLAIN = re.compile(
     (?: (?P<start>import|export)\ (?:
             (?P<clause>(?P<type>type\ )?(?:[\w$]++,\ )?
                 (?:\{[\w\s$,]*+\}|\*(?:\ as\ [\w$]++)?|[\w$]++))\ from\ )?
-        ["'](?P<specifier>[^"'\\\n]*+)["']
+        (?P<quote>["'])(?P<specifier>[^"'\\\n]*+)(?P=quote)
       | (?P<call>const|let|var)\ [\w\s$,:{}]++=\ require\(["'](?P<required>[^"'\\\n]*+)["']\)(?=[;\n]) )"""
     % _PARTS,
     re.S | re.X,
@@ -107,7 +107,7 @@ class Script:
         erasable: ImportKind | None = "type" if self.is_typed else None
         at, line, counted = 0, 1, 0
         while found := _NEXT_PLAIN(data, at):
-            word, clause, is_type, specifier, _, required = found.groups()
+            word, clause, is_type, _, specifier, _, required = found.groups()
             start, at = found.start(1 if word else 6), found.end()
             line += data.count(b"\n", counted, start)
             counted = start

@@ -16,7 +16,7 @@ def test_the_keys_that_one_call_lacks_are_shown_as_one_and_kept_apart(tmp_path):
     assert [part.field for part in result.findings] == ["sku", "town"]
 
 
-def test_a_habit_is_one_finding(tmp_path):
+def test_a_repeated_mistake_is_one_finding(tmp_path):
     names = [f"note{index}" for index in range(40)]
     fields = "".join(f"{name}: z.string().optional(), " for name in names)
     model = "class Card(BaseModel):\n id: str\n" + "".join(f" {name}: str | None = None\n" for name in names)

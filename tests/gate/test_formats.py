@@ -114,8 +114,8 @@ def test_a_long_witness_is_clipped_except_in_data(show):
     assert json.loads(show("json", finding))["findings"][0]["witness"] == "x" * 5000
 
 
-def test_three_findings_with_one_habit_are_one_entry(show):
-    same = [replace(DRIFT, habit="null for absence", field=name, subject=(name,)) for name in "abc"]
+def test_three_findings_of_one_kind_are_one_entry(show):
+    same = [replace(DRIFT, mistake_kind="null for absence", field=name, subject=(name,)) for name in "abc"]
     assert show("text", *same[:2]).count("error[") == 2
     text = show("text", *same, replace(same[0], rule="other"))
     assert re.findall(r"^error.*?:|also \w|help", text, re.M) == [

@@ -122,7 +122,7 @@ def _worded(
     for finding in contract.findings(conflict for conflict, _ in found):
         severity: Severity = "error" if is_confident else "warning"
         yield Judged(
-            replace(finding, rule=name, severity=severity, habit=_habit(cases[0])),
+            replace(finding, rule=name, severity=severity, mistake_kind=_mistake_kind(cases[0])),
             min(case.effect for case in cases),
             frozenset(map(_cause, cases)),
             [(case.holder.at, case.lacker.at) for case in cases],
@@ -137,7 +137,7 @@ def _cause(case: Case) -> str:
     return f"{case.lacker.home} {case.effect} {case.held.span!r} {difference.path[-1:]}"
 
 
-def _habit(case: Case) -> str:
+def _mistake_kind(case: Case) -> str:
     """Equal for the differences that one decision mends."""
     if case.pair.evidence == "generated":
         return f"{case.pair.first.home} {case.pair.second.home}"

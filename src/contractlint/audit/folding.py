@@ -9,16 +9,16 @@ _NAMED = 6
 
 
 def fold(findings: list[Finding]) -> list[Finding]:
-    """Joins those with one cause, and then those with one habit. Each stands where its first part did."""
-    by_habit: dict[object, list[Finding]] = {}
+    """Joins those with one cause, and then those of one kind. Each stands where its first part did."""
+    by_mistake_kind: dict[object, list[Finding]] = {}
     for index, finding in enumerate(merge_by_cause(findings)):
-        by_habit.setdefault((finding.severity, finding.habit or index), []).append(finding)
-    return [_folded(*alike) for alike in by_habit.values()]
+        by_mistake_kind.setdefault((finding.severity, finding.mistake_kind or index), []).append(finding)
+    return [_folded(*alike) for alike in by_mistake_kind.values()]
 
 
 def _folded(first: Finding, *rest: Finding) -> Finding:
     if not rest:
-        return replace(first, habit="")
+        return replace(first, mistake_kind="")
     own, *others = (_name(finding, first.rule) for finding in (first, *rest))
     names = [name for name in dict.fromkeys(others) if name != own] or ["elsewhere"]
     more = f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
@@ -29,7 +29,7 @@ def _folded(first: Finding, *rest: Finding) -> Finding:
         message=f"{first.message}{joint} {', '.join(names[:_NAMED])}{more}",
         locations=(*first.locations, *further),
         repeats=(*first.repeats, *(Repeat(finding.id, finding.rule, finding.field) for finding in rest)),
-        habit="",
+        mistake_kind="",
     )
 
 

@@ -178,7 +178,9 @@ def _finding(path: FieldPath, claims: list[Claim], *, is_error: bool) -> Finding
         facts=tuple(sorted({f"{claim.side.key} {claim.label}" for claim in departing})),
         field=field or None,
         help="Give it one default everywhere, or accept the gap with `skip: [default-drift]`.",
-        habit=f"{departing[0].side.name} lacks defaults that {leader.name} states" if lacks_only else "",
+        mistake_kind=f"{departing[0].side.name} lacks defaults that {leader.name} states"
+        if lacks_only
+        else "",
         cause=f"{own_name(path)} {departing[0].label} at {departing[0].span!r}",
     )
 

@@ -38,7 +38,7 @@ class Account(Struct, kw_only=True):
     """The sides that have what others refuse or lack, so that a baseline notices one more of them."""
     members: list[Member]
     cause: str
-    habit: str = ""
+    mistake_kind: str = ""
     help: str = ""
     """Empty where the usual advice for the code holds."""
 

@@ -57,7 +57,7 @@ def _finding(disagreement: Disagreement, account: Account) -> Finding:
         field=disagreement.field or None,
         witness=proof.difference.witness(*disagreement.outer) if proof else UNSET,
         help=advice,
-        habit=account.habit,
+        mistake_kind=account.mistake_kind,
         cause=_cause(account),
     )
 

@@ -25,7 +25,7 @@ def account_of_field(disagreement: Disagreement, renames: Renames) -> Account:
     if fields := renames.fields_of(disagreement):
         account = _as_renamed(disagreement, account, fields)
     if any(isinstance(slot, Missing) and slot.in_other_case for slot in disagreement.slots.values()):
-        return replace(account, habit=IN_OTHER_CASES, help=_HELP_ON_CASE)
+        return replace(account, mistake_kind=IN_OTHER_CASES, help=_HELP_ON_CASE)
     return account
 
 
@@ -53,7 +53,7 @@ def _as_missing(disagreement: Disagreement) -> Account:
             Member(disagreement.field, tuple(claim.span.locate() for claim in claims if claim.position))
         ],
         cause=name,
-        habit=f"{blamed.side.name} {gap}",
+        mistake_kind=f"{blamed.side.name} {gap}",
     )
 
 
@@ -120,7 +120,7 @@ def _as_renamed(disagreement: Disagreement, missing: Account, fields: dict[Side,
         claims=claims,
         members=[Member(disagreement.field, places)],
         cause=" or ".join(sorted((old, new))),
-        habit=f"{claims[0].side.name} has other names for fields",
+        mistake_kind=f"{claims[0].side.name} has other names for fields",
         help=_HELP_ON_RENAME,
     )
 

@@ -37,7 +37,7 @@ def account_of_values(disagreement: Disagreement) -> Account:
     leader = next(claim.side for claim in claims if claim.position == usual)
     for claim in claims:
         claim.span = _departure(claim.side, leader, shown) or claim.span
-    habit, advice = _habit(disagreement)
+    mistake_kind, advice = _mistake_kind(disagreement)
     return Account(
         message=_message(disagreement, shown, leader),
         claims=in_blame_order(claims),
@@ -52,7 +52,7 @@ def account_of_values(disagreement: Disagreement) -> Account:
         },
         members=_members(disagreement, disputed),
         cause=_cause(disagreement, shown),
-        habit=habit,
+        mistake_kind=mistake_kind,
         help=advice,
     )
 
@@ -169,7 +169,7 @@ def _cause(disagreement: Disagreement, values: list[_Disputed]) -> str:
     return " ".join((name, *sorted(describe_refused(value.difference) for value in values)))
 
 
-def _habit(disagreement: Disagreement) -> tuple[str, str]:
+def _mistake_kind(disagreement: Disagreement) -> tuple[str, str]:
     """What this has in common with the same finding on other fields, and the option that accepts it."""
     first = disagreement.conflicts[0]
     writer, reader = first.writer.name, first.reader.name

@@ -89,7 +89,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     field: str | None = None
     witness: Any | UnsetType = UNSET
     members: tuple[str, ...] = ()
-    habit: str = ""
+    mistake_kind: str = ""
     """Findings of one rule that share this text repeat one kind of mistake, and text output folds them."""
     cause: str = ""
     """What is wrong, free of sides and paths. Findings that share this and a place are reported as one."""
@@ -114,4 +114,4 @@ def with_new_facts(finding: Finding, heading: str, facts: list[str]) -> Finding:
     """A known finding that has grown. It says what is new, and is not folded with others."""
     more = f" and {len(facts) - _NEW_FACTS_SHOWN} more" if len(facts) > _NEW_FACTS_SHOWN else ""
     news = f"{heading}: {', '.join(facts[:_NEW_FACTS_SHOWN])}{more}."
-    return replace(finding, help=f"{news} {finding.help}".rstrip(), habit="")
+    return replace(finding, help=f"{news} {finding.help}".rstrip(), mistake_kind="")

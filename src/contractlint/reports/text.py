@@ -34,10 +34,10 @@ def _folded(findings: Sequence[Finding]) -> Iterator[list[Finding]]:
     """Groups findings that repeat one mistake, at the place of the first. Any other is a group of one."""
     repeats: dict[tuple[str, str, str], list[Finding]] = {}
     for finding in findings:
-        repeats.setdefault((finding.rule, finding.severity, finding.habit), []).append(finding)
+        repeats.setdefault((finding.rule, finding.severity, finding.mistake_kind), []).append(finding)
     for finding in findings:
-        group = repeats[finding.rule, finding.severity, finding.habit]
-        if not finding.habit or len(group) < FOLD_FROM:
+        group = repeats[finding.rule, finding.severity, finding.mistake_kind]
+        if not finding.mistake_kind or len(group) < FOLD_FROM:
             yield [finding]
         elif finding is group[0]:
             yield group
@@ -73,7 +73,7 @@ class _Paragraph:
         codes = ", ".join(dict.fromkeys(finding.code for finding in self.findings))
         text = statement(first)
         if len(self.findings) > 1:
-            text = f"{printable(first.habit)} ({plural(len(self.findings), 'finding')})"
+            text = f"{printable(first.mistake_kind)} ({plural(len(self.findings), 'finding')})"
             text = f"{printable(first.rule)}: {text}" if first.rule else text
         kind = paint(f"{first.severity}[{codes}]", first.severity, self.color)
         return f"{kind} {paint(clip(text, MESSAGE_LENGTH), 'strong', self.color)}"

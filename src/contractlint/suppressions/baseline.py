@@ -221,7 +221,7 @@ class Baseline:
             locations=(self._source.span(*self._id_spans.get(entry.id, (0, 0))).locate("no longer needed"),),
             subject=(BASELINE_NAME, entry.id),
             help="Run `contractlint baseline --prune`, and commit the file.",
-            habit="the baseline records findings that are gone",
+            mistake_kind="the baseline records findings that are gone",
         )
 
     @cached_property

@@ -169,6 +169,6 @@ def _without_members(finding: Finding, hidden: set[str]) -> Finding | None:
         finding,
         message=f"{finding.message}; no comment hides {names}",
         witness=next((member.witness for member in left if member.witness is not UNSET), finding.witness),
-        habit="",
+        mistake_kind="",
         cause="",
     )

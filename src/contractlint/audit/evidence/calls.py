@@ -81,7 +81,7 @@ def _judge(project: Project) -> Calls:
         found = breakages(survey, strict=False)
         sure = {finding.subject for finding in drift_findings(project, filterfalse(_is_harmless, found))}
         for finding in (*unlinked_findings(survey, strict=False), *drift_findings(project, found)):
-            named = replace(finding, rule=DEFAULT_NAME, habit=_habit(finding))
+            named = replace(finding, rule=DEFAULT_NAME, mistake_kind=_mistake_kind(finding))
             if (
                 finding.severity == "error"
                 and finding.code in _MAY_BE_HARMLESS
@@ -109,7 +109,7 @@ def _is_harmless(breakage: "Breakage") -> bool:
     return breakage.is_unread or (mismatch.kind == "extra" and breakage.part == "body" and not has_effect)
 
 
-def _habit(finding: Finding) -> str:
+def _mistake_kind(finding: Finding) -> str:
     """One file's calls to neighbouring routes are mended together, as are the keys of one message."""
     place = finding.locations[0]
     if finding.code == "missing-endpoint":

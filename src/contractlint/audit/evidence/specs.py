@@ -87,10 +87,10 @@ def _weighed(finding: Finding, path: str, repeats: int) -> Finding:
     is_doubtful = is_omission or is_on_a_response or is_filled_in or finding.code not in _EFFECTS
     # A field that is wrong in many operations was copied or generated, and so are lists of required fields.
     where = finding.field if repeats >= _MANY_OPERATIONS else finding.subject[:-1]
-    habits = {
+    kinds = {
         "missing-endpoint": path,
         "required-drift": f"{path} required",
         "field-drift": f"{path} {where}",
     }
     severity = "warning" if is_doubtful else finding.severity
-    return replace(finding, rule=RULE, severity=severity, habit=habits.get(finding.code, ""))
+    return replace(finding, rule=RULE, severity=severity, mistake_kind=kinds.get(finding.code, ""))

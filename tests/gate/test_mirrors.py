@@ -95,3 +95,8 @@ def test_an_exception_to_except_is_compared(tmp_path):
 def test_a_mirror_cannot_ignore_every_field(tmp_path):
     status, _, err = contractlint(mirrored(tmp_path, "ignore: '*'"), "check")
     assert (status, "every field" in err) == (2, True)
+
+
+def test_a_declaration_that_a_syntax_error_hides_is_counted(tmp_path):
+    broken = {"web/lamp.ts": FILES["web/lamp.ts"].replace("interface", "interfac")}
+    assert "unread in mirrors: 1" in contractlint(mirrored(tmp_path, **broken), "check").out

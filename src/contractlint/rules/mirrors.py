@@ -20,6 +20,7 @@ from contractlint.contracts.sides import read_side
 from contractlint.core.errors import InputError, Unreadable, Unresolved, UsageError
 from contractlint.core.findings import NOT_CHECKED, Code, Finding
 from contractlint.endpoints.scope import Scope
+from contractlint.languages.table import language_of, open_module
 from contractlint.project.checkout import Project
 from contractlint.project.globs import is_exception
 from contractlint.project.memory import remember
@@ -126,10 +127,15 @@ def _declarations(
 
 
 def _list(project: Project, rule: Rule[MirrorOptions], path: str) -> _Listing:
+    names: list[str] = []
     try:
-        return _Listing(declared_names(project, path))
+        names = declared_names(project, path)
+        module = open_module(project, path) if language_of(path) else None
+        if module and (damage := module.syntax_error_over(len(module.source.text))):
+            raise Unreadable("a syntax error may hide a declaration", damage)
     except InputError as error:
-        return _Listing(problems=[replace(error.finding(rule.span(), path), severity="warning")])
+        return _Listing(names, [replace(error.finding(rule.span(), path), severity="warning")])
+    return _Listing(names)
 
 
 def _excepted(entry: str, groups: dict[str, list[_Declared]]) -> list[str]:

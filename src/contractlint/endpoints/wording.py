@@ -80,7 +80,8 @@ def _finding(project: Project, subject: tuple[str, ...], group: list[Breakage]) 
     first = group[0]
     difference = first.mismatch.difference
     links = list(dict.fromkeys(found.link for found in group))
-    by_value = {describe_refused(found.mismatch.difference): found for found in reversed(group)}
+    refused = [found for found in reversed(group) if found.mismatch.kind == "value"]
+    by_value = {describe_refused(found.mismatch.difference): found for found in refused}
     values = list(by_value)[::-1] if first.mismatch.kind == "value" else []
     field = format_path(difference.path)
     caller = caller_name(project, first.link.call.span)

@@ -59,6 +59,13 @@ CLIENTS = [
         f"{_HERE}.swr:read",
         ("useSWR", "useSWRImmutable", "useSWRInfinite", "useSWRMutation", "useSwr"),
     ),
+    Client(
+        "typescript",
+        tuple(f"{before}request{quote}" for before in "/-" for quote in "'\""),
+        f"{_HERE}.other_packages:read",
+        (),
+        VERBS,
+    ),
     Client("typescript", ("@tauri-apps/api", "__TAURI"), f"{_HERE}.tauri:read", ("invoke",)),
     Client(
         "python",

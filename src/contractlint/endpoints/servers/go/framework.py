@@ -13,10 +13,11 @@ from contractlint.endpoints.servers.go.fiber import FIBER
 from contractlint.endpoints.servers.go.gin import GIN
 from contractlint.endpoints.servers.go.gorilla import GORILLA
 from contractlint.endpoints.servers.go.net_http import NET_HTTP
-from contractlint.endpoints.servers.go.setup import GoRouter, Setup
+from contractlint.endpoints.servers.go.setup import GoRouter, RouterLibrary, Setup
 from contractlint.endpoints.servers.routers import Router
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
-from contractlint.evaluate.origins.queries import library_names
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.queries import closures, library_names
 from contractlint.evaluate.origins.search import callee_name, paths_mentioning
 from contractlint.evaluate.origins.types import instances_of
 from contractlint.evaluate.origins.values import (
@@ -26,6 +27,8 @@ from contractlint.evaluate.origins.values import (
     Library,
     Origin,
     Result,
+    Site,
+    Type,
     Typed,
     alternatives,
 )
@@ -63,7 +66,7 @@ class GoServers(Framework):
     def router(self, origin: Origin, routing: Routing) -> Router | None:
         match origin:
             case Result():
-                return self._made(origin) or self._derived(origin)
+                return self._made(origin) or self._derived(origin) or self._handed_out(origin)
             case Typed():
                 return self._of_type(origin)
             case Instance():
@@ -101,6 +104,18 @@ class GoServers(Framework):
                     return owner.library.derivations[name](self.steps, RouterCall(owner, name, site))
         return None
 
+    def _handed_out(self, result: Result) -> Router | None:
+        """What an unknown library returns has the type of the parameter that it is passed to."""
+        site, frame = result.site, result.site.frame
+        if site.form.arguments or not isinstance(site.callee, Library):
+            return None
+        for call in flow_of(frame.code).calls:
+            for place, argument in enumerate(call.arguments):
+                is_passed = isinstance(argument, form.Name) and result in alternatives(frame.trace(argument))
+                for library in _applications_taken(frame.site(call), place) if is_passed else ():
+                    return GoRouter(frame, site.span, "", True, site, library=library)
+        return None
+
     def _of_type(self, value: Typed) -> Router | None:
         for instance in instances_of(value.type):
             for name in library_names(instance.of) & _TYPES.keys():
@@ -114,6 +129,14 @@ class GoServers(Framework):
             field = self.routing.tracer.member(instance, name.rpartition(".")[2])
             return next(iter(self.routing.routers_of(field)), None)
         return None
+
+
+def _applications_taken(site: Site, place: int) -> Iterator[RouterLibrary]:
+    for callee in closures(site.callee):
+        for parameter in callee.form.parameters[bool(callee.form.receiver) :][place : place + 1]:
+            instances = instances_of(Type(parameter.annotation, callee.frame)) if parameter.annotation else []
+            names = (name for instance in instances for name in library_names(instance.of) & _TYPES.keys())
+            yield from (_TYPES[name][0] for name in names if _TYPES[name][1])
 
 
 def find(project: Project, starts: Sequence[str], paths: Sequence[str]) -> Iterator[Endpoint | Gap]:

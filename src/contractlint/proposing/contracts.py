@@ -20,6 +20,9 @@ from contractlint.project.checkout import Project
 from contractlint.proposing.lookalikes import Pair
 from contractlint.proposing.proposals import Proposal, rule_name
 
+_MAX_COMPARED = 200
+"""Copies of one large document make thousands of pairs, and a config has room for few."""
+
 
 class _Agreement(Struct):
     name: str
@@ -61,7 +64,8 @@ def propose_contracts(
     tied = [found for group in audit.groups if group.is_confident for found in _agreeing(project, group)]
     # A namesake that differs is left out of its contract, so that it loosens nothing for the others.
     contracts: list[tuple[str, list[Profile]]] = []
-    for agreement in sorted((*tied, *_alike(pairs)), key=lambda agreement: agreement.rank):
+    unguarded = [pair for pair in pairs if not all(map(is_in_calls, pair.profiles))]
+    for agreement in sorted((*tied, *_alike(unguarded)), key=lambda agreement: agreement.rank):
         if all(map(is_in_calls, agreement.profiles)):
             continue
         known = next((members for _, members in contracts if _may_join(members, agreement.profiles)), None)
@@ -113,10 +117,15 @@ def _agreeing(project: Project, group: Group) -> Iterator[_Agreement]:
 
 def _alike(pairs: list[Pair]) -> Iterator[_Agreement]:
     """Small declarations in one language are often equal by chance."""
-    for pair in pairs:
-        agreement = _Agreement(pair.profiles[0].name, pair.profiles, is_tied=False)
-        if pair.is_alike and (pair.size >= 4 or agreement.crosses_languages) and pair.agrees:
-            yield agreement
+    likely = [
+        (agreement, pair)
+        for pair in pairs
+        if pair.is_alike
+        for agreement in [_Agreement(pair.profiles[0].name, pair.profiles, is_tied=False)]
+        if pair.size >= 4 or agreement.crosses_languages
+    ]
+    likely.sort(key=lambda entry: entry[0].rank)
+    return (agreement for agreement, pair in likely[:_MAX_COMPARED] if pair.agrees)
 
 
 def _contract(name: str, declarations: list[DeclarationOptions]) -> Proposal:

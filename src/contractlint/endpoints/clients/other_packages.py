@@ -7,7 +7,8 @@ import re
 
 from contractlint.endpoints.clients.instances import unknown_base
 from contractlint.endpoints.clients.libraries import Libraries
-from contractlint.endpoints.clients.request import Request, match_name
+from contractlint.endpoints.clients.request import Request
+from contractlint.evaluate.origins.queries import match_name
 from contractlint.evaluate.origins.values import Origin, Site, Unknown
 
 _CALL = re.compile(r"(?:@[\w.-]+/|[\w-]+-)request(?:\.\w+)?(?:\(\))?\.(get|post|put|patch|delete)")

@@ -98,8 +98,8 @@ class Routing:
         """The calls that led to routes from a function which was read on its own."""
         self._real_calls: dict[form.Form, list[Frame]] = {}
         self._unreadable: list[Gap] = []
-        self.given_away: set[Router] = set()
-        """The routers that are passed to code which is not in the checkout."""
+        self.given_away: dict[Router, list[Site]] = {}
+        """The routers that are passed to code which is not in the checkout, with the calls that do so."""
 
     def endpoints(self, starts: Iterable[str]) -> Iterator[Endpoint | Gap]:
         self.follow(starts)
@@ -318,7 +318,8 @@ class Routing:
                         self._schedule(inner)
             elif is_given:
                 for node in _plain_arguments(site.form):
-                    self.given_away.update(self.routers_of(site.frame.trace(node)))
+                    for router in self.routers_of(site.frame.trace(node)):
+                        self.given_away.setdefault(router, []).append(site)
 
     def _holds_router(self, node: form.Form, frame: Frame) -> bool:
         origin = frame.trace(node)

@@ -126,7 +126,7 @@ def _passed(name: str, frame: Frame) -> Literal | None:
 
 
 def _is_blank(default: Form | None) -> bool:
-    return isinstance(default, form.Constant) and default.value is None
+    return isinstance(default, form.Constant) and default.value in (None, "")
 
 
 def _may_be_left_out(value: Origin) -> bool:

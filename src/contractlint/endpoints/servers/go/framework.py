@@ -145,7 +145,9 @@ def find(project: Project, starts: Sequence[str], paths: Sequence[str]) -> Itera
     servers = GoServers(project, sources)
     seen: set[object] = set()
     setting_up = [path for path in sources if GoServers.setup.search(project.source(path).text)]
-    found = list(servers.routing.endpoints(setting_up))
+    servers.routing.follow(setting_up)
+    servers.steps.add_routes_of_libraries()
+    found = list(servers.routing.endpoints(()))
     mounted = {end.span for end in found if isinstance(end, Endpoint) and end.is_mounted}
     for end in found:
         # A method may be read twice: on its own, and on an instance of its struct.

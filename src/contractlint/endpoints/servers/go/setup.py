@@ -15,12 +15,14 @@ from contractlint.endpoints.servers.go.wrappers import delegates, unwrapped
 from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
 from contractlint.endpoints.servers.routing import RouterCall, Routing
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import Spelling, is_from, library_names, spellings, strings
+from contractlint.evaluate.origins.queries import Spelling, is_from, library_names, spellings, string, strings
 from contractlint.evaluate.origins.values import (
     Argument,
+    Attribute,
     Closure,
     Element,
     Origin,
+    Result,
     Site,
     alternatives,
     items_of,
@@ -151,6 +153,17 @@ class Setup:
     def static(self, call: RouterCall) -> None:
         for path in strings(call.site.argument(0)) or ():
             self._add_files(call, path.rstrip("*"))
+
+    def add_routes_of_libraries(self) -> None:
+        """One that is given a router and a path, as in `crud.New("/tags").Register(r)`, serves that path."""
+        for router, sites in self.routing.given_away.items():
+            for site in sites:
+                owners = alternatives(site.callee.owner) if isinstance(site.callee, Attribute) else []
+                calls = [site, *(owner.site for owner in owners if isinstance(owner, Result))]
+                for path in (string(given) or "" for call in calls for given in call.positional):
+                    if path.startswith("/") and path.strip("/"):
+                        gap = Gap(site.span, "a library adds these routes", path, is_third_party=True)
+                        router.parts.append((site.frame, gap))
 
     def _add_files(self, call: RouterCall, prefix: str) -> None:
         """Those at the root are the pages of the application, and say nothing of a missing endpoint."""

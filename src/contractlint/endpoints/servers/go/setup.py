@@ -157,7 +157,7 @@ class Setup:
     def add_routes_of_libraries(self) -> None:
         """One that is given a router and a path, as in `crud.New("/tags").Register(r)`, serves that path."""
         for router, sites in self.routing.given_away.items():
-            for site in sites:
+            for site in (site for site in sites if site.form.discarded):
                 owners = alternatives(site.callee.owner) if isinstance(site.callee, Attribute) else []
                 calls = [site, *(owner.site for owner in owners if isinstance(owner, Result))]
                 for path in (string(given) or "" for call in calls for given in call.positional):

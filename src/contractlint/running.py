@@ -94,8 +94,8 @@ def _run_rules(
 
 
 def _scan(reader: FileReader, paths: list[str]) -> Iterable[bytes]:
-    """An edit that leaves a file's imports as they were leaves the outcome of a rule on imports as it was."""
-    from contractlint.imports.summaries import summarize_again
+    """An edit that keeps what a rule learned from a file, such as its imports, keeps the outcome."""
+    from contractlint.endpoints.summaries import summarize_again
 
     return summarize_again(reader, paths)
 

@@ -59,6 +59,7 @@ VERSIONS = {
     "web/orders.ts": two(
         'import { http } from "./http";\nimport type { Order } from "@/types";\n'
         'export const add = (order: Order) => http.post<Order>("/orders", order);\n'
+        'export const lost = () => http.get("/lost");\n'
         'export const find = () => http.get<Order[]>("/orders", { params: { ?: 2 } });',
         "page",
         "offset",
@@ -77,6 +78,20 @@ VERSIONS = {
         "show(note.text);",
         "",
     ),
+    "web/menu.ts": [
+        f'import * as orders from "./orders";\nconst names = new Map();\n{code}'
+        for code in (
+            'names.get("a");\n// orders.lost',
+            '\nnames.get("b");\n// orders.lost',
+            'names.get("a");\nkeep(orders.lost);',
+            'import { http as api } from "./http";\napi.get("/nowhere");\n// orders.lost',
+        )
+    ],
+    "web/load.ts": [f"export const load = (path: string) => fetch(path);{more}" for more in ("", "\n")],
+    "web/user.ts": [
+        f'import {{ load as {name} }} from "./load";\nexport {{ {name} }};' for name in ("pull", "take")
+    ],
+    "web/taker.ts": ['import * as user from "./user";\nuser.take("/api/taken");\nuser.pull("/api/stock");'],
     "web/extra.ts": ["export {};", 'fetch("/api/gone");', f"{STALE}fetch('/api/stock');"],
 }
 FIRST = {path: versions[0] for path, versions in VERSIONS.items()}
@@ -105,7 +120,8 @@ def searches(monkeypatch):
 
 def test_each_edit_is_noticed_and_so_is_its_undoing(tmp_path, stamps):
     before = check(str(write_files(tmp_path, FIRST)))
-    assert (before.findings, before.summary["typed_calls"]) == ([], 4)
+    assert [(found.code, found.severity) for found in before.findings] == [("missing-endpoint", "warning")]
+    assert before.summary["typed_calls"] == 4
     edits = [(path, text) for path in EDITED for text in VERSIONS[path][1:]]
     for step, (path, text) in enumerate(edits, 1):
         edit(tmp_path, path, text, 2 * step)
@@ -132,10 +148,33 @@ def test_an_edit_to_a_model_reads_no_client(tmp_path, stamps, searches):
     assert len(searches) == 1
 
 
+def test_an_edit_to_a_script_that_only_mentions_a_call_starts_no_search(tmp_path, stamps, searches):
+    before = check(str(write_files(tmp_path, FIRST)))
+    edit(tmp_path, "web/menu.ts", VERSIONS["web/menu.ts"][1], 1)
+    assert check(str(tmp_path)) == before
+    edit(tmp_path, "api/models.py", VERSIONS["api/models.py"][1], 2)
+    assert check(str(tmp_path)).findings == before.findings
+    assert len(searches) == 1
+    edit(tmp_path, "web/menu.ts", VERSIONS["web/menu.ts"][2], 3)
+    assert [found.severity for found in check(str(tmp_path)).findings] == ["error"]
+
+
+def test_a_file_that_only_the_search_for_subclasses_read_is_not_forgotten(tmp_path, stamps):
+    child = 'import { Base } from "./base";\nexport class Child extends Base { route = "/api/?"; }'
+    scripts = {
+        "web/base.ts": "export abstract class Base { abstract route: string; "
+        "list() { return fetch(this.route); } }",
+        "web/child.ts": child.replace("?", "stock"),
+    }
+    before = check(str(write_files(tmp_path, FIRST | scripts)))
+    edit(tmp_path, "web/child.ts", child.replace("?", "gone"), 1)
+    assert check(str(tmp_path)) == check(str(tmp_path), cache=False) != before
+
+
 def test_a_value_that_a_clients_own_code_has_not_judged_yet_is_put_to_it(tmp_path, stamps, searches):
     check(str(write_files(tmp_path, FIRST)))
     edit(tmp_path, "api/models.py", VERSIONS["api/models.py"][3], 1)
-    [found] = check(str(tmp_path)).findings
+    [found] = (found for found in check(str(tmp_path)).findings if found.severity == "error")
     assert "sends 3 as `count`" in found.message
     assert len(searches) == 2
 

@@ -29,6 +29,6 @@ def _remembered(project: Project, progress: Progress, everything: bool, *, recal
 
 
 def _scan(reader: FileReader, paths: list[str]) -> Iterable[bytes]:
-    from contractlint.imports.summaries import summarize_again
+    from contractlint.endpoints.summaries import summarize_again
 
     return summarize_again(reader, paths)

@@ -25,7 +25,7 @@ T = TypeVar("T")
 Summarize = Callable[[FileReader, list[str]], Iterable[bytes]]
 """Works out the summaries for some keys of `Inputs.scanned` again."""
 MAX_ENTRIES = 32
-_MAX_SUMMARIES = 100
+_MAX_SUMMARIZED_FILES = 100
 _DRAFT = ".draft"
 _DRAFT_SECONDS = 60
 _SELF_IGNORING = {
@@ -69,6 +69,7 @@ def adopt(project: Folder, inputs: Inputs) -> None:
     """Notes that results now rest on these inputs, although this run did not read them."""
     project.seen.folder_marks |= inputs.folders
     project.seen.files |= inputs.files
+    project.seen.scanned |= inputs.scanned
     for path in inputs.files:
         project.dependencies.share(path)
 
@@ -127,7 +128,7 @@ def _renew_summaries(project: Folder, marks: dict[str, Mark], summarize: Summari
     }
     if not touched:
         return 0
-    if summarize is None or len(touched) > _MAX_SUMMARIES:
+    if summarize is None or len({key.partition("\0")[0] for key in touched}) > _MAX_SUMMARIZED_FILES:
         return None
     for key, summary in zip(touched, summarize(project.reader, list(touched)), strict=True):
         if digest(summary) != marks[key][1]:

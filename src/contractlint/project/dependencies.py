@@ -32,9 +32,15 @@ class Dependencies:
         """What each unit that is now running has reached; the innermost comes last."""
 
     def start_at(self, *nodes: Node) -> None:
-        """Notes that the running unit names these itself, and would do so if it ran alone."""
+        """Notes that the running unit names these itself, and would do so if it ran alone.
+
+        Outside any unit, as in a job, only what is shared is recorded.
+        """
         if self._reached:
             self._spread(self._reached[-1], nodes)
+        else:
+            for node in nodes:
+                self.share(node)
 
     def link(self, source: Node, target: Node) -> None:
         """Notes that what is remembered about `source` may rest on `target`."""

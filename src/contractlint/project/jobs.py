@@ -17,7 +17,7 @@ from contractlint.project import cache
 from contractlint.project.checkout import Project
 from contractlint.project.derived import Derived
 from contractlint.project.disk import digest
-from contractlint.project.memory import InexactRecall, is_remembering, readers_of
+from contractlint.project.memory import InexactRecall, is_remembering, readers_of, renew
 from contractlint.project.packing import Packed, Packer, Unpacker, Vocabulary
 from contractlint.project.parallel import Companion
 from contractlint.project.search import WordIndex, WordSearch
@@ -91,7 +91,9 @@ class Pending(Generic[T]):
         self._project, self._job = project, job
         statement = digest(ascii((job.statement, project.all_files, project.exclude)).encode())
         self._transcript = self._recall(statement) or _Transcript(statement)
-        self._has_read_more = self._is_adopted = False
+        self._has_read_more = False
+        self._is_adopted = True
+        """Nothing rests on a recalled job before its result is asked for."""
         self._answers: dict[str, Packed] = {}
         self._unpacker = Unpacker(job.vocabulary, self._open_file, partial(_Handle, self.ask))
         self._packer = Packer(job.vocabulary, project, job.prepare)
@@ -105,6 +107,7 @@ class Pending(Generic[T]):
         readers_of(project).append(self)
 
     def result(self) -> T:
+        self._is_adopted = False
         value: T = self._answer(_RUN)
         sources = self._transcript.turns[0][1].sources
         self._project.count_once("files", dict.fromkeys(sources, 1))
@@ -140,13 +143,13 @@ class Pending(Generic[T]):
         stored = cache.load(project, self._job.name, _Transcript) if is_remembering(project) else None
         if not (stored and stored.footing and stored.statement == statement):
             return None
-        if cache.renew(project, stored.footing.inputs) is None:
+        renewed = renew(project, stored.footing.inputs)
+        is_unchanged = project.service(WordSearch).is_unchanged
+        if renewed is None or not all(map(is_unchanged, stored.footing.indexes.values())):
             return None
-        return (
-            stored
-            if all(map(project.service(WordSearch).is_unchanged, stored.footing.indexes.values()))
-            else None
-        )
+        if renewed:
+            cache.store(project, self._job.name, stored)
+        return stored
 
     def _answer(self, question: _Question) -> Any:
         key = question.key
@@ -207,7 +210,9 @@ class _Worker:
         """Without a question, what the replies so far rest on."""
         if question is None:
             self._twin.service(Derived).save()
-            inputs = cache.observed(self._twin, self._twin.dependencies.is_shared)
+            is_shared, scanned = self._twin.dependencies.is_shared, self._twin.seen.scanned
+            inputs = cache.observed(self._twin, is_shared)
+            inputs.scanned = {key: scanned[key] for key in scanned if not is_shared(key.partition("\0")[0])}
             return _Footing(inputs, self._twin.service(WordSearch).indexes)
         packer = self._packer
         answers = {question.key: packer.pack(self._answer(question))}

@@ -52,6 +52,11 @@ def is_remembering(project: Project) -> bool:
     return bool(project.service(_open_memories))
 
 
+def renew(project: Project, inputs: cache.Inputs) -> int | None:
+    """As `cache.renew`, with the summaries of the work that is being remembered."""
+    return cache.renew(project, inputs, project.service(_open_memories)[-1].summarize)
+
+
 def remember(
     project: Project, key: str, kind: type[T], compute: Callable[[], T], *, paths: Iterable[str] = ()
 ) -> T:
@@ -105,6 +110,7 @@ class _Memory:
     def __init__(self, project: Project, ledger: Ledger, summarize: cache.Summarize | None) -> None:
         self._project = project
         self._ledger = ledger
+        self.summarize = summarize
         self._is_modified = ledger.drop_outdated(project, summarize) > 0
         self._layers = _LayerWriter(project, ledger)
         self._running = [Record()]

@@ -1,9 +1,9 @@
 """The other names that the text gives to a function. Like its own, they only narrow what is parsed."""
 
 import re
-from collections.abc import Iterator
 
 from contractlint.endpoints.clients import naming
+from contractlint.endpoints.clients.scans import scan
 from contractlint.endpoints.clients.texts import Texts
 
 _RENAMED = re.compile(r" as ([\w$]+)\s*[,}\n]|: ([\w$]+)(?=[\w$\s,:]*\} = )")
@@ -20,19 +20,21 @@ def with_aliases(texts: Texts, names: set[str]) -> set[str]:
 
     Many are words such as `result`, which most files use for something else.
     """
-    found = set(names)
+    project, found = texts.project, set(names)
     for name in names - naming.COMMON:
-        for path, text in texts.naming(name):
-            for alias in set(_aliases(text, name)) - names:
+        for path in texts.naming(name):
+            for alias in set(_aliases(project, path, name)) - names:
                 found.add(alias)
                 if alias not in naming.COMMON:
-                    users = texts.naming(alias) if _is_exported(text, alias) else [(path, text)]
-                    found.update(further for _, user in users for further in _aliases(user, alias))
+                    users = texts.naming(alias) if _is_exported(project, path, alias) else [path]
+                    found.update(further for user in users for further in _aliases(project, user, alias))
     return found
 
 
-def _aliases(text: str, word: str) -> Iterator[str]:
+@scan
+def _aliases(text: str, word: str) -> list[str]:
     """`word as x`, `x = a.word` and `x = word.create(…)` each give `x`."""
+    found = []
     for start in naming.offsets(text, word):
         end = start + len(word)
         name: str | None = None
@@ -41,8 +43,10 @@ def _aliases(text: str, word: str) -> Iterator[str]:
         elif _HANDED_ON.match(text, end):
             name = naming.assigned_name(text, start)
         if name and not naming.is_idle(text, start):
-            yield name
+            found.append(name)
+    return found
 
 
+@scan
 def _is_exported(text: str, name: str) -> bool:
     return any(name in re.findall(r"[\w$]+", exported) for exported in _EXPORTING.findall(text))

@@ -54,6 +54,5 @@ def read(site: Site, callee: Origin, libraries: Libraries) -> Request | None:
 
 def _rewrites_urls(libraries: Libraries) -> bool:
     """An interceptor that gives requests another URL leaves their start open."""
-    return any(
-        _REWRITE.search(text) for _, text in libraries.texts.holding("HttpRequest", "HttpInterceptorFn")
-    )
+    texts = libraries.texts
+    return any(texts.matching(_REWRITE, texts.holding("HttpRequest", "HttpInterceptorFn")))

@@ -2,14 +2,16 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.documents.loading import load_document
 from contractlint.endpoints.clients import naming
 from contractlint.endpoints.clients.mutations import mutating
+from contractlint.endpoints.clients.scans import scan
 from contractlint.endpoints.clients.sites import Sites
 from contractlint.endpoints.clients.texts import Texts
 from contractlint.endpoints.scope import Scope
@@ -82,16 +84,15 @@ class Callers:
         project = self._texts.project
         if not function.span.source.path.endswith(JAVASCRIPT_SUFFIXES):
             return False
-        places = [
-            (path, text, at) for path, text in self._texts.naming(name) for at in naming.offsets(text, name)
-        ]
-        uses = {(path, at + len(name)) for path, text, at in places if not _declares_method(text, at, name)}
+        paths = self._texts.naming(name)
+        counts = [_declarations_and_uses(project, path, name) for path in paths]
         if (
-            len(places) - len(uses) < 2
-            or len(uses) > _MAX_USES
+            sum(declarations for declarations, _ in counts) < 2
+            or sum(uses for _, uses in counts) > _MAX_USES
             or files_ending(project, TEMPLATE_SUFFIXES).naming(name)
         ):
             return False
+        uses = {(path, end) for path in paths for end in _ends_of_uses(project, path, name)}
         callees = (
             site.form.callee.span for site in self._sites_named(name) if _calls_another(site, function)
         )
@@ -105,25 +106,24 @@ class Callers:
             return False
         stem = naming.stem_of(source.path)
         whole = re.compile(_TAKEN_WHOLE + rf"""["'`][^"'`\n]*\b{re.escape(stem)}\b""")
-        return not any(whole.search(text) for _, text in self._texts.holding(stem))
+        return not any(self._texts.matching(whole, self._texts.holding(stem)))
 
     def _is_named_elsewhere(self, name: str, function: Span, *, is_plain: bool) -> bool:
         project = self._texts.project
         reach = self._reach_of(function.source.path)
-        places = (
-            start
-            for path, text in self._texts.naming(name)
+        home = function.source
+        outside = (
+            start for start in _uses(home.text, name, is_plain) if not function.start <= start < function.end
+        )
+        counts = (
+            len(list(outside)) if path == home.path else _few_uses(project, path, name, is_plain)
+            for path in self._texts.naming(name)
             if path.startswith(reach) and not self._is_orphan(path)
-            for start in naming.offsets(text, name)
-            if not (path == function.source.path and function.start <= start < function.end)
-            and not naming.is_idle(text, start)
-            and not _is_imported(text, start, name)
-            and not (is_plain and _is_member(text, start, name))
         )
         # One place declares it, unless the name is a part of the function.
         own = int(name not in function.text.partition("(")[0])
         # The methods of a component are called from its template.
-        return len(list(islice(places, 2))) > own or bool(
+        return any(total > own for total in accumulate(counts)) or bool(
             files_ending(project, TEMPLATE_SUFFIXES).naming(name)
         )
 
@@ -142,25 +142,16 @@ class Callers:
 
     def _is_orphan(self, path: str) -> bool:
         """It lies where no framework loads a file by itself, and only such files lead to it."""
-        pending, seen = [path], {path}
+        project, pending, seen = self._texts.project, [path], {path}
         while pending and len(seen) <= _MAX_ORPHANS:
             if not _IMPORTED_ONLY.search(current := pending.pop()):
                 return False
             name = _PLATFORM_AND_SUFFIX.sub("", posixpath.basename(current))
             stem = naming.stem_of(current) if name == "index" else name
-            holders = [one for one in self._texts.paths_naming(stem) if not self._only_imports(one, stem)]
+            holders = [one for one in self._texts.naming(stem) if not _only_imports(project, one, stem)]
             pending += set(holders) - seen
             seen.update(holders)
         return not pending
-
-    def _only_imports(self, path: str, stem: str) -> bool:
-        """It imports a file's default export, and does nothing with it."""
-        text = self._texts.of(path)
-        found = re.search(_DEFAULT_IMPORT % re.escape(stem), text)
-        return found is not None and not any(
-            not (found.start() <= start < found.end() or naming.is_idle(text, start))
-            for start in naming.offsets(text, found[1])
-        )
 
     def _receivers_of(self, name: str) -> set[object]:
         return {
@@ -175,6 +166,45 @@ class Callers:
         if name not in self._named:
             self._named[name] = list(self._sites.named({name}, set()))
         return self._named[name]
+
+
+@scan
+def _only_imports(text: str, stem: str) -> bool:
+    """It imports a file's default export, and does nothing with it."""
+    found = re.search(_DEFAULT_IMPORT % re.escape(stem), text)
+    return found is not None and not any(
+        not (found.start() <= start < found.end() or naming.is_idle(text, start))
+        for start in naming.offsets(text, found[1])
+    )
+
+
+def _uses(text: str, name: str, is_plain: bool) -> Iterator[int]:
+    return (
+        start
+        for start in naming.offsets(text, name)
+        if not naming.is_idle(text, start)
+        and not _is_imported(text, start, name)
+        and not (is_plain and _is_member(text, start, name))
+    )
+
+
+@scan
+def _few_uses(text: str, name: str, is_plain: bool) -> int:
+    """It counts up to two."""
+    return len(list(islice(_uses(text, name, is_plain), 2)))
+
+
+@scan
+def _declarations_and_uses(text: str, name: str) -> tuple[int, int]:
+    """Of a method."""
+    declares = [_declares_method(text, start, name) for start in naming.offsets(text, name)]
+    return declares.count(True), declares.count(False)
+
+
+@scan
+def _ends_of_uses(text: str, name: str) -> list[int]:
+    starts = naming.offsets(text, name)
+    return [start + len(name) for start in starts if not _declares_method(text, start, name)]
 
 
 def _declares_method(text: str, start: int, name: str) -> bool:

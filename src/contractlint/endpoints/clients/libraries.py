@@ -59,10 +59,9 @@ class Libraries:
     def frames_matching(self, pattern: re.Pattern[str], *words: str) -> Iterator[Frame]:
         """The statements and functions whose text matches, in the files that hold one of the words."""
         project = self.texts.project
-        for path, text in self.texts.holding(*words):
-            if pattern.search(text):
-                with suppress(InputError):
-                    yield from frames_mentioning(project.service(Tracer), open_module(project, path), pattern)
+        for path in self.texts.matching(pattern, self.texts.holding(*words)):
+            with suppress(InputError):
+                yield from frames_mentioning(project.service(Tracer), open_module(project, path), pattern)
 
     def requests_within(self, frame: Frame, depth: int = 0) -> Iterator[Request]:
         """What a function sends, itself or through the functions that it calls."""

@@ -39,7 +39,7 @@ def _hooks_given(function: Frame, texts: Texts) -> Iterator[Site]:
     tracer = texts.project.service(Tracer)
     for name in sorted(names_of(function) - {"mutationFn"}):
         pattern = re.compile(rf"mutationFn:\s*[\w$.]*\b{re.escape(name)}\s*[,}}]")
-        paths = [path for path, text in texts.holding("mutationFn") if name in text and pattern.search(text)]
+        paths = list(texts.matching(pattern, sorted({*texts.holding("mutationFn")} & {*texts.naming(name)})))
         for module in modules_mentioning(tracer, paths, name):
             frames += frames_mentioning(tracer, module, pattern)
     for frame in frames:

@@ -10,6 +10,7 @@ from contractlint.endpoints.clients import naming
 from contractlint.endpoints.clients.aliases import with_aliases
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.plugins import callable_names
+from contractlint.endpoints.clients.scans import scan
 from contractlint.endpoints.clients.texts import Texts
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.classes import bound, field_frame
@@ -35,7 +36,7 @@ class Sites:
     def of_libraries(self) -> Iterator[Site]:
         libraries, texts = self._libraries, self._texts
         signed = {path for client, paths in libraries.signed.items() if client.methods for path in paths}
-        makers = (path for path in signed if _MAKES_A_CLIENT.search(texts.of(path)))
+        makers = texts.matching(_MAKES_A_CLIENT, signed)
         names = (
             with_aliases(texts, libraries.functions)
             | texts.default_imports(makers)
@@ -57,11 +58,13 @@ class Sites:
     def named(self, names: set[str], homes: set[str]) -> Iterator[Site]:
         """`homes` are the files that declare or import what is looked for."""
         ends_in: dict[str, list[int]] = {}
+        project = self._tracer.project
         for name in sorted(names):
-            for path, text in self._texts.naming(name):
-                ends_in.setdefault(path, []).extend(self._places(text, name, path in homes))
-        for path, text in self._texts.holding("](", "]<") if "post" in names else ():
-            ends_in.setdefault(path, []).extend(found.end() for found in naming.CHOSEN_BY_NAME.finditer(text))
+            is_method = name in self._libraries.methods
+            for path in self._texts.naming(name):
+                ends_in.setdefault(path, []).extend(_places(project, path, name, is_method, path in homes))
+        for path in self._texts.holding("](", "]<") if "post" in names else ():
+            ends_in.setdefault(path, []).extend(_chosen_by_name(project, path))
         for path, ends in sorted(ends_in.items()):
             if ends := sorted(ends):
                 try:
@@ -80,17 +83,6 @@ class Sites:
         for damage in filter(None, map(module.syntax_error_over, sorted(unseen))):
             self.damaged.setdefault(path, damage)
 
-    def _places(self, text: str, name: str, is_home: bool) -> Iterator[int]:
-        """Where the name ends. A common one counts only where the text around it suggests a request."""
-        is_method = name in self._libraries.methods
-        may_be_passed = is_home and is_method
-        is_common = is_method or name in naming.COMMON
-        for start in naming.offsets(text, name):
-            if naming.is_called(text, start, start + len(name), may_be_passed) and (
-                not is_common or naming.suggests_request(text, start, name, is_home=is_home)
-            ):
-                yield start + len(name)
-
     def _frames(self, definition: Definition, ends: list[int]) -> Iterator[Frame]:
         tracer = self._tracer
         origin = (
@@ -106,6 +98,24 @@ class Sites:
                 yield from map(enter, closures(bound(origin, member, instance_of(origin))))
             elif _holds(member.extent, ends):
                 yield field_frame(origin, member, instance_of(origin))
+
+
+@scan
+def _places(text: str, name: str, is_method: bool, is_home: bool) -> list[int]:
+    """Where the name ends. A common one counts only where the text around it suggests a request."""
+    may_be_passed = is_home and is_method
+    is_common = is_method or name in naming.COMMON
+    return [
+        start + len(name)
+        for start in naming.offsets(text, name)
+        if naming.is_called(text, start, start + len(name), may_be_passed)
+        and (not is_common or naming.suggests_request(text, start, name, is_home=is_home))
+    ]
+
+
+@scan
+def _chosen_by_name(text: str) -> list[int]:
+    return [found.end() for found in naming.CHOSEN_BY_NAME.finditer(text)]
 
 
 def _calls(frame: Frame, ends: list[int]) -> Iterator[Site]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from contractlint.endpoints.clients import naming
-from contractlint.endpoints.scope import is_bundle
+from contractlint.endpoints.clients.scans import scan
 from contractlint.project.checkout import Project
 from contractlint.project.search import Corpus
 
@@ -17,49 +17,52 @@ class Texts:
         self.project = project
         self.files = files
         self._corpus = Corpus(project, files)
-        self._texts: dict[str, str] = {}
 
-    def of(self, path: str) -> str:
-        self.project.dependencies.start_at(path)
-        if path not in self._texts:
-            text = self.project.linked_source(path).text
-            self._texts[path] = "" if is_bundle(text) else text
-        return self._texts[path]
+    def holding(self, *words: str) -> list[str]:
+        """The paths. What their texts say is asked with a `scan`."""
+        return self._corpus.holding(*words)
 
-    def holding(self, *words: str) -> Iterator[tuple[str, str]]:
-        """Each path with its text."""
-        return ((path, self.of(path)) for path in self._corpus.holding(*words))
-
-    def naming(self, name: str) -> Iterator[tuple[str, str]]:
+    def naming(self, name: str) -> list[str]:
         """Like `holding`, for a whole name."""
-        return ((path, self.of(path)) for path in self._corpus.naming(name))
-
-    def paths_naming(self, name: str) -> list[str]:
         return self._corpus.naming(name)
+
+    def matching(self, pattern: re.Pattern[str], paths: Iterable[str]) -> Iterator[str]:
+        return (path for path in paths if _matches(self.project, path, pattern.pattern, pattern.flags))
 
     def results_of(self, makers: set[str]) -> set[str]:
         """The names that are given to what some functions return, also by way of a React context's hook."""
-        hooks = [
-            hook
-            for maker in makers
-            for _, text in self.naming(maker)
-            if "createContext" in text
-            for hook in _HOOK.findall(text)
-        ]
+        project = self.project
+        hooks = [hook for maker in makers for path in self.naming(maker) for hook in _hooks(project, path)]
         return {
             name
             for maker in {*makers, *hooks}
-            for _, text in self.naming(maker)
-            for start in naming.offsets(text, maker)
-            if (name := naming.assigned_name(text, start))
+            for path in self.naming(maker)
+            for name in _assigned_names(project, path, maker)
         }
 
     def default_imports(self, paths: Iterable[str]) -> set[str]:
         """The names under which the default exports of some files are imported."""
-        stems = {naming.stem_of(path) for path in paths if _DEFAULT_EXPORT.search(self.of(path))}
         return {
             name
-            for stem in stems
-            for _, text in self.holding(stem)
-            for name in naming.default_imports(text, stem)
+            for stem in set(map(naming.stem_of, self.matching(_DEFAULT_EXPORT, paths)))
+            for path in self.holding(stem)
+            for name in _default_imports(self.project, path, stem)
         }
+
+
+_default_imports = scan(naming.default_imports)
+
+
+@scan
+def _matches(text: str, pattern: str, flags: int) -> bool:
+    return re.search(pattern, text, flags) is not None
+
+
+@scan
+def _hooks(text: str) -> list[str]:
+    return _HOOK.findall(text) if "createContext" in text else []
+
+
+@scan
+def _assigned_names(text: str, maker: str) -> list[str]:
+    return [name for start in naming.offsets(text, maker) if (name := naming.assigned_name(text, start))]

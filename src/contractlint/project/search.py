@@ -1,7 +1,6 @@
 """Finds the files that hold a word. A result rests on which files those are, and not on their other text."""
 
 import re
-import string
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -15,8 +14,7 @@ from contractlint.project.reading import decode
 _WHOLE = "\0"
 """Goes before a word that counts only as a whole name."""
 _NAME = re.compile(r"[\w$]+", re.ASCII)
-_IN_NAMES = f"{string.ascii_letters}{string.digits}_$".encode()
-_BLANK_THE_REST = bytes(byte if byte in _IN_NAMES else ord(" ") for byte in range(256))
+_BLANK_THE_REST = re.sub(rb"[^\w$]", b" ", bytes(range(256)))
 _FEW_NAMES = 40
 """Splitting files into names costs about as much as searching them this many times."""
 

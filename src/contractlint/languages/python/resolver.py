@@ -132,9 +132,9 @@ class PythonResolver:
         """The errors of the manifests that decide where a file's imports lead."""
         roots = self.roots_of(parent(importer))
         broken = self._manifests.problems
-        return [
-            broken[path] for root in roots if broken and (path := child(root, "pyproject.toml")) in broken
-        ]
+        if not broken:
+            return []
+        return [broken[path] for root in roots if (path := child(root, "pyproject.toml")) in broken]
 
     def roots_of(self, folder: str) -> tuple[str, ...]:
         """The stated import roots that hold for a folder, nearest first."""

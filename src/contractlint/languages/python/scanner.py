@@ -1,6 +1,7 @@
 """The imports of Python, read one logical line at a time up to the last that could hold one."""
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -227,6 +228,7 @@ class _Scanner:
         return package and f"{package.rsplit('.', len(name) - len(rest) - 1)[0]}.{rest}".rstrip(".")
 
 
+@lru_cache(4096)  # Files of one project take the same names again and again.
 def _names(listed: str) -> str:
     words = listed.replace(",", " ").split()
     if "as" not in words:

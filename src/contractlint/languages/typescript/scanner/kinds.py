@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from msgspec import json
 
 from contractlint.languages.edges import Edge
-from contractlint.languages.manifests import text
+from contractlint.languages.manifests import Table, text
 from contractlint.languages.summaries import note_summary, read_to_summarize
 from contractlint.languages.typescript.resolver.resolving import TypeScriptResolver
 from contractlint.languages.typescript.scanner.exports import Exports
@@ -26,6 +26,19 @@ def _statement_of(index: int, edge: Edge) -> int:
     return index if edge.twin_of is None else edge.twin_of
 
 
+def _keeps_imports(options: Table) -> bool:
+    """Whether the compiler is told to keep an import however its names are used."""
+    is_kept = options.get("importsNotUsedAsValues") in ("preserve", "error")
+    return bool(is_kept or options.get("verbatimModuleSyntax") or options.get("preserveValueImports"))
+
+
+def _question(options: Table, indexes: tuple[int, ...]) -> Question:
+    factories = (text(options.get(key)) or "React" for key in ("jsxFactory", "jsxFragmentFactory"))
+    is_classic = not text(options.get("jsx")).startswith("react-jsx")
+    jsx_names = tuple(factory.partition(".")[0] for factory in factories if is_classic)
+    return Question(indexes, options.get("emitDecoratorMetadata") is True, jsx_names)
+
+
 class KindSettler:
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -40,11 +53,12 @@ class KindSettler:
     def settle(self, doubtful: Mapping[str, Mapping[int, Edge]]) -> None:
         questions = {}
         for path, edges in doubtful.items():
-            for edge in edges.values():
-                if self._is_preserved(path, edge):
+            options = self._resolver.compiler_options(path)
+            for edge in edges.values() if _keeps_imports(options) else ():
+                if edge.kind == "load" and edge.or_kind == "type":
                     edge.or_kind = None
             if indexes := tuple(sorted({_statement_of(*item) for item in edges.items() if item[1].or_kind})):
-                questions[path] = self._question(path, indexes)
+                questions[path] = _question(options, indexes)
         self._ask(
             [(path, question) for path, question in questions.items() if not self._is_known(path, question)]
         )
@@ -55,21 +69,6 @@ class KindSettler:
             for index, edge in doubtful[path].items():
                 if edge.or_kind:
                     self._apply(edge, by_index[_statement_of(index, edge)])
-
-    def _is_preserved(self, importer: str, edge: Edge) -> bool:
-        """Whether the compiler is told to keep an import however its names are used."""
-        if edge.kind != "load" or edge.or_kind != "type":
-            return False
-        options = self._resolver.compiler_options(importer)
-        is_kept = options.get("importsNotUsedAsValues") in ("preserve", "error")
-        return bool(is_kept or options.get("verbatimModuleSyntax") or options.get("preserveValueImports"))
-
-    def _question(self, path: str, indexes: tuple[int, ...]) -> Question:
-        options = self._resolver.compiler_options(path)
-        factories = (text(options.get(key)) or "React" for key in ("jsxFactory", "jsxFragmentFactory"))
-        is_classic = not text(options.get("jsx")).startswith("react-jsx")
-        jsx_names = tuple(factory.partition(".")[0] for factory in factories if is_classic)
-        return Question(indexes, options.get("emitDecoratorMetadata") is True, jsx_names)
 
     def _is_known(self, path: str, question: Question) -> bool:
         if path not in self._known:

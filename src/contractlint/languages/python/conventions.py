@@ -16,6 +16,7 @@ class PythonConventions(Conventions):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
         self._of_target = cache(self._above)
+        self._of_packages = cache(self._innermost)
         self._of_folder: dict[str, frozenset[str]] = {}
 
     def spell(self, name: str) -> str:
@@ -44,9 +45,13 @@ class PythonConventions(Conventions):
         if target.kind not in ("file", "package"):
             return frozenset()
         folder = parent(target.path.removesuffix("/__init__.py"))
-        inits = self._at_and_above(folder)
         # An absolute name says how many of the folders above it are packages.
-        outside = list(upward(folder))[target.module.count(".") :] if target.module else []
+        if target.module:
+            return self._of_packages(folder, target.module.count("."))
+        return self._at_and_above(folder)
+
+    def _innermost(self, folder: str, packages: int) -> frozenset[str]:
+        inits, outside = self._at_and_above(folder), list(upward(folder))[packages:]
         return inits - self._at_and_above(outside[0]) if outside else inits
 
     def _at_and_above(self, folder: str) -> frozenset[str]:

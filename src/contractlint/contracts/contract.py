@@ -43,9 +43,9 @@ def sides_agree(sides: Sequence[Side]) -> bool:
     return next(Contract(sides).conflicts(nearest_first=True), None) is None
 
 
-def readable_parts_agree(sides: Sequence[Side]) -> bool:
+def readable_parts_agree(sides: Sequence[Side], is_settled: IsSettled | None = None) -> bool:
     """Like `sides_agree`, but a part that is not understood does not count against them."""
-    found = Contract(sides).conflicts(nearest_first=True)
+    found = Contract(sides, is_settled=is_settled).conflicts(nearest_first=True)
     return all(conflict.difference.code in NOT_CHECKED for conflict in found)
 
 

@@ -11,12 +11,14 @@ from contractlint.config.options import DeclarationOptions
 from contractlint.contracts.contract import readable_parts_agree
 from contractlint.contracts.homes import Home
 from contractlint.contracts.sides import read_side
+from contractlint.core.budget import Budget
 from contractlint.core.errors import InputError
 from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher, literal
 from contractlint.proposing.lookalikes import Pair
 from contractlint.proposing.proposals import Proposal, rule_name
+from contractlint.shapes.comparison import IsSettled
 
 _SideOptions = tuple[dict[str, Any], dict[str, Any]]
 """The options of each of two sides."""
@@ -26,6 +28,7 @@ _MIN_AGREEING_SHARE = 0.6
 _MIN_AGREEING_SHARE_OF_A_DOCUMENT = 0.8
 """Types are often only named after what a document declares, as after the tables of a database."""
 _MAX_TRIED = 40
+_MAX_OBJECTS = 20
 _ADJUSTMENTS: tuple[dict[str, Any], ...] = (
     {"rename": "camelCase"},
     {"omits-null": True},
@@ -40,7 +43,7 @@ def propose_mirrors(project: Project, pairs: list[Pair]) -> list[Proposal]:
         by_homes.setdefault(pair.homes, []).append(pair)
     proposals = [
         proposal
-        for homes, found in by_homes.items()
+        for homes, found in _without_copies(by_homes).items()
         if any(home.language for home in homes)
         and len({pair.stem for pair in found if pair.is_alike}) >= MIN_PAIRS
         for proposal in _mirror(project, homes, found, pairs)
@@ -146,5 +149,20 @@ def _count_agreeing(project: Project, pairs: list[Pair], options: _SideOptions) 
                 read_side(project, msgspec.convert({"at": at, **own}, DeclarationOptions), index=index)
                 for index, (at, own) in enumerate(zip(pair.references, options, strict=True))
             ]
-            count += readable_parts_agree(sides)
+            count += readable_parts_agree(sides, _after_a_few_objects())
     return count
+
+
+def _after_a_few_objects() -> IsSettled:
+    """Rows that refer to each other would have each pair walk the whole database."""
+    budget = Budget(_MAX_OBJECTS, "")
+    return lambda *_: not budget.try_spend(1)
+
+
+def _without_copies(by_homes: dict[tuple[Home, Home], list[Pair]]) -> dict[tuple[Home, Home], list[Pair]]:
+    """One document is often kept in several formats and folders. The first stands for them all."""
+    distinct: dict[object, tuple[Home, Home]] = {}
+    for homes, found in by_homes.items():
+        code = frozenset(home for home in homes if home.language)
+        distinct.setdefault((code, frozenset(pair.stem for pair in found)), homes)
+    return {homes: by_homes[homes] for homes in distinct.values()}

@@ -130,7 +130,13 @@ class Diagnosis:
         return bool(about) and self._linker.tree.has_below((*about[:-1], about[-1].rstrip("{}")))
 
     def _gaps_over(self, link: Link) -> list[Gap]:
-        gaps = (gap for gap in self._gaps if starts_with(link.path, segments(gap.prefix)))
+        gaps = (
+            gap
+            for gap in self._gaps
+            if starts_with(link.path, segments(gap.prefix))
+            and starts_with(link.path[::-1], segments(gap.suffix)[::-1])
+            and (not gap.is_mount or self._linker.may_be_unmounted(link))
+        )
         return [gap for gap in gaps if not gap.is_third_party or resource(segments(gap.prefix))]
 
     def _explain(self, link: Link) -> None:

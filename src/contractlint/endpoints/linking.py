@@ -223,6 +223,11 @@ class Linker:
             return [match for match in matches if match.endpoint.span.source.path != call.span.source.path]
         return matches
 
+    def may_be_unmounted(self, link: Link) -> bool:
+        """Whether the end of a call's path fits a route that is not mounted, even one with no word."""
+        ends = (link.path[start:] for start in range(len(link.path) + 1))
+        return any(self._unmounted.matches(link.call.method, end) for end in ends)
+
     def _unmounted_matches(self, call: Call, path: Segments) -> list[Match]:
         """The start of such an endpoint's path is not known, so it need fit only the end of the call's."""
         for start in range(len(path)):

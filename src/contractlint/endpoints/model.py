@@ -98,6 +98,10 @@ class Gap(Struct, eq=False):
     routers: tuple[Placement, ...] = ()
     unplaced: tuple[Span, ...] = ()
     """Where it is only a prefix that is not known: the routers that are mounted under it."""
+    suffix: str = ""
+    """For one route: the end of its path, as far as that is known."""
+    is_mount: bool = False
+    """Its routes are all known, and are listed as not mounted."""
 
 
 class Call(_End, eq=False):

@@ -28,6 +28,8 @@ from contractlint.evaluate.origins.values import (
 from contractlint.shapes.model import remembered
 
 _HOST = re.compile(rf"(?:[a-z{HOLE}]+:|{HOLE}(?=//(?:{HOLE}|localhost)))?//[^/]*")
+_DOUBLED_SLASH = re.compile(r"^//(?!localhost)(?=[\w-]+/)")
+"""A base of "/" before a path. With no scheme, dot or port, it is no host."""
 _OPEN_BASE = re.compile(rf"{HOLE}+(?::[\d{HOLE}]+|/{HOLE}+(?=[a-z]))?")
 _UP_TO_A_PORT = re.compile(rf"[^/]*//{HOLE}:(?:\d+|{HOLE})")
 """Such an address leaves no room for a base path, whatever its host is."""
@@ -128,6 +130,7 @@ def _target(way: Spelling) -> Target:
     if re.search(rf"[\w/{HOLE}]{HOLE}$", text) and _is_query(gaps[-1], text):
         text, query = text[:-1], (gaps.pop(), "&", *query)
     target = Target(None, queries=[query])
+    text = _DOUBLED_SLASH.sub("/", text)
     if text.startswith((f"http:{HOLE}", f"https:{HOLE}")):
         target.wanted = gaps
         return target

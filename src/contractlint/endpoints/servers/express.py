@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from msgspec.structs import replace
+
 from contractlint.endpoints.model import ANY_METHOD, Endpoint, Exchange, Gap
 from contractlint.endpoints.servers.routers import Router
 from contractlint.endpoints.servers.routing import RouterCall, Routing
@@ -96,7 +98,7 @@ class Express(ScriptFramework):
                 patterns = self.paths(call, route.argument(0), routing)
                 self.add_routes(call, [_VERBS[call.name]], patterns, partial(_read, site, 0), routing)
         elif len(site.positional if _has_spread(site) else site.form.arguments) > 1:
-            patterns = self.paths(call, site.argument(0), routing)
+            patterns = self.paths(call, site.argument(0), routing, is_route=True)
             self.add_routes(call, [_VERBS[call.name]], patterns, partial(_read, site, 1), routing)
 
     def _use(self, call: RouterCall, routing: Routing) -> None:
@@ -117,7 +119,7 @@ class Express(ScriptFramework):
                 self.middleware[call.router].append(function)
             is_mount |= bool(routers)
         for gap in patterns.gaps if is_mount else ():
-            self.add_gap(call, gap, routing)
+            self.add_gap(call, replace(gap, suffix="", is_mount=True), routing)
 
 
 def find(project: Project, starts: Sequence[str], paths: Sequence[str]) -> Iterator[Endpoint | Gap]:

@@ -6,18 +6,22 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
+from msgspec.structs import replace
+
 from contractlint.core.source import Span, excerpt
 from contractlint.endpoints.model import ANY_METHOD, METHODS, Endpoint, Exchange, Gap
 from contractlint.endpoints.servers.routers import Mount, Route, Router
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
 from contractlint.endpoints.servers.scripts.paths import Patterns, patterns_of, spelled, takes_every_path
-from contractlint.evaluate.origins.classes import constructor_frames
+from contractlint.evaluate.origins.calling import enter
+from contractlint.evaluate.origins.classes import bound, constructor_frames
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import call_of, library_names, string
-from contractlint.evaluate.origins.search import callee_name, callers
+from contractlint.evaluate.origins.queries import call_of, closures, library_names, string
+from contractlint.evaluate.origins.search import callee_name, callers, mentions
 from contractlint.evaluate.origins.values import (
     Argument,
     Attribute,
+    Class,
     Closure,
     Frame,
     Instance,
@@ -32,6 +36,7 @@ from contractlint.ir import form
 from contractlint.project.checkout import Project
 
 VERBS = {method.lower(): method for method in METHODS} | {"all": ANY_METHOD}
+_HANDS_FIELD_ON = re.compile(r"\(this\.\w+[,)]")
 ReadHandlers: TypeAlias = Callable[[str, Sequence[Origin]], Exchange]
 """Takes the full path of a route, and the middleware of the routers around it."""
 
@@ -53,13 +58,14 @@ class ScriptFramework(Framework):
 
     def find(self, project: Project, starts: Sequence[str], paths: Sequence[str]) -> Iterator[Endpoint | Gap]:
         importers = [path for path in starts if self.imports.search(project.source(path).text)]
-        reported: set[tuple[str, str]] = set()
+        reported: set[tuple[str, str, str, bool]] = set()
         for found in Routing(project, self, paths).endpoints(importers):
             # One unknown value may be in the paths of many routes.
-            if isinstance(found, Endpoint) or (found.reason, found.prefix) not in reported:
+            if isinstance(found, Endpoint):
                 yield found
-            if isinstance(found, Gap):
-                reported.add((found.reason, found.prefix))
+            elif (key := (found.reason, found.prefix, found.suffix, found.is_mount)) not in reported:
+                reported.add(key)
+                yield found
 
     def router(self, origin: Origin, routing: Routing) -> Router | None:
         if isinstance(origin, Result) and (link := link_of(origin.site)) and link.name in self.chained:
@@ -76,7 +82,19 @@ class ScriptFramework(Framework):
         holder = made.made_in.receiver if made else None
         for constructor in constructor_frames(holder) if isinstance(holder, Instance) and holder.site else ():
             routing.read(constructor)
+        if made and made.is_application and isinstance(holder, Instance) and holder.site:
+            self._read_methods(holder, routing)
         return made
+
+    def _read_methods(self, server: Instance, routing: Routing) -> None:
+        """An object that holds the application may be set up from a function that never names a router."""
+        if not isinstance(owner := server.of, Class):
+            return
+        for member in owner.form.definitions:
+            is_setup = mentions(member.extent, self.setup) or mentions(member.extent, _HANDS_FIELD_ON)
+            if member.kind == "function" and is_setup:
+                for method in closures(bound(owner, member, server)):
+                    routing.read(enter(method))
 
     def _is_given_routes(self, argument: Argument) -> bool:
         """A parameter with no type and no caller counts if it is given a path and then a function."""
@@ -92,11 +110,13 @@ class ScriptFramework(Framework):
                             return True
         return False
 
-    def paths(self, call: RouterCall, given: Origin | None, routing: Routing) -> Patterns:
+    def paths(
+        self, call: RouterCall, given: Origin | None, routing: Routing, *, is_route: bool = False
+    ) -> Patterns:
         """Whatever is not known of them becomes a gap."""
         patterns = patterns_of(given)
         for gap in patterns.gaps:
-            self.add_gap(call, gap, routing)
+            self.add_gap(call, gap if is_route else replace(gap, suffix=""), routing)
         return patterns
 
     def add_routes(
@@ -161,7 +181,7 @@ class ScriptFramework(Framework):
             reason = f"the routes of {excerpt(given.span)} are outside the checked folder"
         elif isinstance(given, Unknown):
             reason = f"these routes cannot be found: {given.reason}"
-        for pattern in (*patterns.known, *patterns.after_base):
+        for pattern in (*patterns.known, *patterns.after_base, *(gap.prefix for gap in patterns.gaps)):
             prefix = spelled(pattern.rstrip("*"), self.syntax)[0]
             self.add_gap(call, Gap(call.site.span, reason, prefix, is_third_party), routing)
 

@@ -58,7 +58,8 @@ def patterns_of(given: Origin | None) -> Patterns:
             else:
                 start = way[0].rpartition("/")[0] if isinstance(way[0], str) else ""
                 reason = f"this path depends on {excerpt(holes(way)[0].span)}, which is not known"
-                found.gaps.append(Gap(origin.span, reason, spelled(start)[0]))
+                end = way[-1] if isinstance(way[-1], str) and re.fullmatch(r"(?:/[\w-]+)+", way[-1]) else ""
+                found.gaps.append(Gap(origin.span, reason, spelled(start)[0], suffix=end))
     return found
 
 

@@ -6,11 +6,12 @@ from functools import partial
 from msgspec.structs import replace
 
 from contractlint.config.import_settings import ImportSettings
-from contractlint.config.options import ImportOptions
+from contractlint.config.options import CallOptions, ImportOptions, listed
 from contractlint.endpoints import model
 from contractlint.endpoints.clients.table import CLIENTS, find_calls
 from contractlint.endpoints.model import Call
 from contractlint.endpoints.payloads import INFERRED
+from contractlint.endpoints.scope import Scope
 from contractlint.languages.table import LANGUAGES
 from contractlint.languages.typescript.single_file import scripts_of
 from contractlint.project.checkout import Project
@@ -28,6 +29,8 @@ def start_finding_calls(
     project: Project, files: Sequence[str], globs: Sequence[str]
 ) -> Callable[[], list[Call]]:
     """Gives a function that waits for them. Each choice of `globs`, which named the files, has its cache."""
+    if early := project.service(_started_early).pop(tuple(globs), None):
+        return early
     imports, pending = project.service(ImportSettings).options, []
     for language in LANGUAGES:
         own = [path for path in files if path.endswith(language.suffixes)]
@@ -37,6 +40,17 @@ def start_finding_calls(
             job = Job(name, ascii((own, imports)), find, _VOCABULARY, _with_answers_ahead, scripts_of)
             pending.append(Pending(project, job, is_large=len(own) >= _MANY_FILES))
     return lambda: [call for job in pending for call in job.result()]
+
+
+def start_early(project: Project) -> None:
+    """For a caller that has other work to do first. Its survey of the whole project takes the jobs over."""
+    globs = listed(CallOptions().from_)
+    waiting = start_finding_calls(project, project.service(Scope).files(globs), globs)
+    project.service(_started_early)[tuple(globs)] = waiting
+
+
+def _started_early(_: Project) -> dict[tuple[str, ...], Callable[[], list[Call]]]:
+    return {}
 
 
 def _find_in_twin(files: Sequence[str], imports: ImportOptions, twin: Project) -> list[Call]:

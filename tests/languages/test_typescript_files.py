@@ -3,7 +3,7 @@
 import pytest
 
 from contractlint.core.source import Source
-from contractlint.languages.syntax import NODE_BYTES, descendants
+from contractlint.languages.syntax import descendants
 from contractlint.languages.typescript import files, pages
 from contractlint.languages.typescript.files import ScriptFile
 
@@ -73,7 +73,7 @@ def test_a_file_in_pages_has_the_index_of_the_whole_file(monkeypatch):
 def test_only_the_pages_that_are_needed_are_kept(monkeypatch):
     file = paged(monkeypatch, "".join(f"export type T{number} = {number};\n" for number in range(1000)))
     assert file.index.declared["T500"][0].text == b"type T500 = 500;"
-    assert file.source.tree_bytes < 100 * NODE_BYTES
+    assert len(file.outline._kept) == 1
 
 
 def test_a_large_file_with_an_error_is_parsed_whole(monkeypatch):

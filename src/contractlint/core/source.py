@@ -20,8 +20,6 @@ class Source:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text
-        self.tree_bytes = 0
-        """Roughly the memory that its syntax trees take, for work that must stay within a bound."""
 
     @cached_property
     def data(self) -> bytes:

@@ -26,7 +26,6 @@ _GRAMMARS = {
     ".go": ("tree_sitter_go", "language"),
 }
 _COMMENTS = frozenset(("comment", "line_comment", "block_comment", "html_comment"))
-NODE_BYTES = 200
 _LOOK_BACK = 200
 _ATTRIBUTES = frozenset(("attribute_item", "decorator"))
 _LINE_MARKS = re.compile(r"\n[ \t]*(?:/\*+!?|//[/!]?|\*(?!/))[ \t]?")
@@ -54,7 +53,6 @@ class SyntaxFile:
     @cached_property
     def _tree(self) -> tuple[Node, list[Node]]:
         root = self._parse()
-        self.source.tree_bytes += root.descendant_count * NODE_BYTES
         if root.has_error and self._is_script:
             from contractlint.languages.typescript.repairs import reparse
 

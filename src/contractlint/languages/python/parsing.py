@@ -16,7 +16,6 @@ MAX_CHAIN = 2000
 _TOKEN = re.compile(rf"(?P<fields>[rR]?[fFtT][rR]?)?(?:{STRING})|#[^\n]*|\\\n|\w+|\S|\n", re.S)
 _FIELD_PART = r"""[^{}'"#]|'[^'{}]*+'|"[^"{}]*+"|\{[^{}'"#]{0,9}\}"""
 _SHORT_FIELDS = re.compile(rf"(?:[^{{]|\{{\{{|\{{(?:{_FIELD_PART}){{0,200}}+\}})*+")
-_BYTES_PER_CHARACTER = 100
 _NESTING_WORDS = ("elif", "lambda", "for")
 _Places = dict[cst.CSTNode, tuple[int, int]]
 
@@ -94,7 +93,6 @@ class Parser:
                 raise RecursionError
             sys.setrecursionlimit(limit + 2 * MAX_CHAIN)
             module = cst.parse_module(code)
-            self.source.tree_bytes += len(code) * _BYTES_PER_CHARACTER
             module._codegen(_Placer(module, offset, self._places))
         except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, ValueError):
             raise Unreadable("this is not valid Python", span) from None

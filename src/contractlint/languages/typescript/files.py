@@ -13,7 +13,7 @@ from tree_sitter import Node, Parser
 
 from contractlint.core.source import Source
 from contractlint.languages.grammars import ranges_of
-from contractlint.languages.syntax import NODE_BYTES, SyntaxFile, first_error
+from contractlint.languages.syntax import SyntaxFile, first_error
 from contractlint.languages.typescript.pages import AnyIndex, Pages
 from contractlint.languages.typescript.statements import Index
 
@@ -59,9 +59,7 @@ class ScriptFile(SyntaxFile):
         unskipped = len(data) - sum(end - start for start, end in self._skipped)
         if unskipped <= MOST_PARSED_AT_ONCE or self.path.endswith(".json"):
             return None
-        counted = self.source.tree_bytes
         pages = Pages.of(data, lambda start, end: self._parse_only([(start, end)]))
-        self.source.tree_bytes = counted  # Those trees are gone.
         self._skipped = [] if pages else self._skipped
         return pages
 
@@ -115,9 +113,7 @@ class ScriptFile(SyntaxFile):
     def _parse_only(self, stretches: Iterable[Stretch]) -> Node:
         data = self.source.data
         parser = Parser(self.parser.language, included_ranges=list(ranges_of(data, stretches)))
-        root = parser.parse(data).root_node
-        self.source.tree_bytes += root.descendant_count * NODE_BYTES
-        return root
+        return parser.parse(data).root_node
 
 
 def _bodies(data: bytes) -> Iterator[Stretch]:

@@ -14,7 +14,8 @@ _FOLDERS = """
     dist
 """
 _DOUBTFUL_FOLDERS = """
-    test testing mock mocks fixtures stories vendor third-party example examples samples benchmarks
+    test testing mock mocks fixtures stories vendor third-party example examples samples
+    bench benches benchmarks
 """
 """A feature or a route may have one of these names too, so they count only near the top of a package."""
 _FILES = """

@@ -61,7 +61,7 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     # A run is short and keeps most of what it builds, so looking for garbage often, or at exit, is waste.
-    gc.set_threshold(5_000_000, 200)
+    gc.set_threshold(20_000_000, 200)
     status = run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)

@@ -11,13 +11,12 @@ from contractlint.audit.cycles import Imports, follow_imports
 from contractlint.audit.effects import Effect
 from contractlint.audit.evidence.calls import calls_of
 from contractlint.audit.evidence.specs import specs_of
-from contractlint.audit.evidence.table import WEAK, gather_findings, gather_pairs
+from contractlint.audit.evidence.table import WEAK, gather_findings, gather_pairs, start_jobs
 from contractlint.audit.grouping import Candidate, form_groups
 from contractlint.audit.inventory import CONTAINED, Inventory
 from contractlint.audit.results import Audit, Progress
 from contractlint.audit.usage import Usage
 from contractlint.core.findings import Finding
-from contractlint.endpoints.clients.finding import start_early
 from contractlint.languages.unread import count_by_language
 from contractlint.notations.table import has_reader
 from contractlint.project.checkout import Project
@@ -28,7 +27,7 @@ from contractlint.project.memory import remember
 def run_stages(project: Project, progress: Progress, *, everything: bool) -> Audit:
     """What rests on few files comes first, so that the cache can keep it when others change."""
     inventory = Inventory(project, progress)
-    start_early(project)
+    start_jobs(inventory)
     pairs = gather_pairs(inventory, everything=everything)
     candidates = form_groups(
         *([pair for pair in pairs if (pair.evidence == WEAK) is weak] for weak in (False, True))

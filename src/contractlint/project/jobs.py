@@ -23,6 +23,8 @@ from contractlint.project.parallel import Companion
 from contractlint.project.search import WordIndex, WordSearch
 
 T = TypeVar("T")
+MANY_FILES = 50
+"""A job over this many is large."""
 _MAX_AHEAD = 200_000
 """Of the objects that are worked out before anyone asks. A type can unfold without end."""
 
@@ -34,9 +36,9 @@ class Job(Struct, Generic[T]):
     """All that its result depends on, besides the project's files."""
     run: Callable[[Project], T]
     vocabulary: Vocabulary
-    prepare: Callable[[Any], Any]
+    prepare: Callable[[Any], Any] = lambda value: value
     """Gives what to pack in the place of an object. This is where `Ahead` is put in."""
-    view_of: Callable[[Source], Source]
+    view_of: Callable[[Source], Source] = lambda source: source
     """Gives the object that spans refer to, for a file as it was read."""
 
 

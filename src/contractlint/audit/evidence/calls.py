@@ -12,6 +12,7 @@ from contractlint.audit.effects import Effect
 from contractlint.audit.inventory import CONTAINED, Inventory
 from contractlint.audit.results import Route
 from contractlint.core.findings import NOT_CHECKED, Finding, Location
+from contractlint.endpoints.clients.finding import start_early
 from contractlint.endpoints.contents import common_fields
 from contractlint.endpoints.matching import resource, segments
 from contractlint.project.checkout import Project
@@ -33,6 +34,10 @@ class Calls(Struct):
     """The ids of the findings that are errors to the rule on calls, and only warnings here."""
     judged_lines: set[tuple[str, int]] = set()
     """Those of the fields that a call compares with their true counterparts."""
+
+
+def start(inventory: Inventory) -> None:
+    start_early(inventory.project)
 
 
 def find(inventory: Inventory) -> Iterator[tuple[Finding, Effect]]:

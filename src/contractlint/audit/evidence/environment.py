@@ -1,6 +1,7 @@
 """A variable that an example file offers and nothing reads, beside a near namesake that is read instead."""
 
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from difflib import SequenceMatcher
@@ -11,12 +12,14 @@ from msgspec import Struct
 from contractlint.audit.effects import Effect
 from contractlint.audit.inventory import CONTAINED, Inventory
 from contractlint.config.options import DeclarationOptions
+from contractlint.core import findings
 from contractlint.core.findings import Finding
 from contractlint.core.source import Span
 from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
 from contractlint.project.globs import literal
-from contractlint.project.memory import remember
+from contractlint.project.jobs import MANY_FILES, Job, Pending
+from contractlint.project.packing import Vocabulary
 from contractlint.project.paths import child, is_within, parent
 from contractlint.project.search import files_holding
 from contractlint.shapes.model import Const
@@ -36,15 +39,27 @@ class Examples(Struct):
     contracts: list[list[DeclarationOptions]] = []
 
 
+def start(inventory: Inventory) -> None:
+    inventory.service(_pending)
+
+
 def find(inventory: Inventory) -> Iterator[tuple[Finding, Effect]]:
-    if paths := list(filter(_EXAMPLE.search, inventory.product)):
-        judge = partial(_judge, inventory.project, paths, inventory.product)
-        examples = remember(inventory.project, RULE, Examples, judge)
+    if pending := inventory.service(_pending):
+        examples = pending.result()
         inventory.contracts += ((RULE, declarations) for declarations in examples.contracts)
         yield from ((finding, Effect.SPELLING) for finding in examples.findings)
 
 
-def _judge(project: Project, paths: list[str], product: list[str]) -> Examples:
+def _pending(inventory: Inventory) -> Pending[Examples] | None:
+    """Reads of the environment are all over the code, and share little with what else is compared."""
+    if not (paths := list(filter(_EXAMPLE.search, inventory.product))):
+        return None
+    judge = partial(_judge, paths, inventory.product)
+    job = Job(f"audit-{RULE}", ascii(inventory.product), judge, Vocabulary([sys.modules[__name__], findings]))
+    return Pending(inventory.project, job, is_large=len(inventory.code) >= MANY_FILES)
+
+
+def _judge(paths: list[str], product: list[str], project: Project) -> Examples:
     from contractlint.notations.environment.code import files_with_reads, names_read
     from contractlint.notations.environment.names import ANY
 

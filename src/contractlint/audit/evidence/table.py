@@ -10,6 +10,7 @@ To add one, write a module with either of these, and add its name to the list th
 `JUDGING`, where the module compares on its own, as the one on calls does:
 
     find(inventory) -> Iterable[tuple[Finding, Effect]]    errors are confident; the effect ranks them
+    start(inventory) -> None                               optional: sets another core to work beforehand
 
 It adds what it compared to `inventory.contracts`, also where all agrees, so that `init` can guard it.
 
@@ -34,6 +35,12 @@ WEAK = "names"
 PAIRING = ["ties", "twins", "generated", "comments", "mirrors", "variants", "values", WEAK]
 """A pair that several find belongs to the first."""
 JUDGING = ["calls", "specs", "columns", "environment"]
+
+
+def start_jobs(inventory: Inventory) -> None:
+    for name in JUDGING:
+        if start := getattr(_module(name), "start", None):
+            start(inventory)
 
 
 def gather_pairs(inventory: Inventory, *, everything: bool) -> list[Pair]:

@@ -16,13 +16,12 @@ from contractlint.languages.table import LANGUAGES
 from contractlint.languages.typescript.single_file import scripts_of
 from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
-from contractlint.project.jobs import Ahead, Job, Pending
+from contractlint.project.jobs import MANY_FILES, Ahead, Job, Pending
 from contractlint.project.packing import Vocabulary
 from contractlint.shapes import declarations, paths, verdicts
 from contractlint.shapes import model as shapes
 
 _VOCABULARY = Vocabulary([model, shapes, declarations, verdicts, paths], [INFERRED])
-_MANY_FILES = 50
 
 
 def start_finding_calls(
@@ -38,7 +37,7 @@ def start_finding_calls(
             name = f"calls-{digest(ascii((language.name, globs)).encode()).hex()}"
             find = partial(_find_in_twin, own, imports)
             job = Job(name, ascii((own, imports)), find, _VOCABULARY, _with_answers_ahead, scripts_of)
-            pending.append(Pending(project, job, is_large=len(own) >= _MANY_FILES))
+            pending.append(Pending(project, job, is_large=len(own) >= MANY_FILES))
     return lambda: [call for job in pending for call in job.result()]
 
 

@@ -60,3 +60,33 @@ def test_a_described_route(tmp_path):
         });
         new OpenAPIHono().openapi(add, h);"""
     assert exchanges(tmp_path, {"a.ts": text}) == {"POST /pets/{id}": "query {dry?} json {name} gives {id}"}
+
+
+def test_an_application_that_is_passed_on_inside_an_object(tmp_path):
+    files = {
+        "server.ts": """import { Hono } from "hono"; import { addAll } from "./routes";
+            export function start(services: { db: string }) {
+              const app = new Hono();
+              addAll({ app, ...services });
+            }""",
+        "types.ts": 'import type { Hono } from "hono"; export type Setup = { app: Hono; db: string };',
+        "routes.ts": """import type { Setup } from "./types";
+            export function addAll(setup: Setup) { addPets(setup); }
+            function addPets({ app }: Setup) { app.get("/pets", (c) => c.json([])); }""",
+    }
+    assert routes(tmp_path, files) == ["GET /pets"]
+
+
+def test_a_validator_that_is_written_by_hand(tmp_path):
+    text = """import { validator } from "hono/validator";
+        const checking = (target) => (schema) => validator(target, (value, c) => {
+          const result = schema.safeParse(value);
+          return result.success ? result.data : c.json({ error: "bad" }, 400);
+        });
+        const [body, query, param] = [checking("json"), checking("query"), checking("param")];
+        new Hono().post("/pets/:id", param(z.object({ id: z.string() })),
+          query(z.object({ dry: z.string().optional() })), body(z.object({ name: z.string() })),
+          (c) => c.json({ name: c.req.valid("json").name }));"""
+    assert exchanges(tmp_path, {"a.ts": IMPORTS + text}) == {
+        "POST /pets/{id}": "query {dry?} json {name} gives {name}"
+    }

@@ -12,7 +12,8 @@ from contractlint.endpoints.servers.scripts.handlers import HONO, Handlers, read
 from contractlint.endpoints.servers.scripts.options import entries, flattened, option
 from contractlint.endpoints.servers.scripts.paths import Patterns, patterns_of
 from contractlint.endpoints.servers.scripts.stated import Stated
-from contractlint.evaluate.origins.queries import call_of, library_names, match_name, strings
+from contractlint.endpoints.servers.scripts.visits import Visit, visit
+from contractlint.evaluate.origins.queries import call_of, closures, library_names, match_name, strings
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import (
     Closure,
@@ -29,6 +30,7 @@ from contractlint.project.checkout import Project
 _CLASS = re.compile(r"(?:npm:|jsr:)?(?:@hono/)?(?:hono[^.]*|zod-openapi[^.]*)\.(?:OpenAPI)?Hono\(\)")
 _FACTORY = re.compile(r".*hono/factory\.(?:createFactory|Factory)\(\)\.createApp\(\)")
 _VALIDATOR = re.compile(r"(?:@hono/[\w-]+-validator|hono-openapi[^.]*)\.\w*[vV]alidator")
+_TARGETS = {"json": "%request.body", "form": "%request.body", "query": "%request.query"}
 
 
 class Hono(ScriptFramework):
@@ -151,14 +153,24 @@ def _read(
     stated = _description(description)
     given = site.positional[first : first + 1] if description else site.positional[first:]
     functions = []
+    validators: list[Visit] = []
     for function in _spread_out(given):
-        validator = _validator(function)
-        if validator is None:
+        if validator := _validator(function):
+            for target in strings(validator.argument(0)) or ():
+                stated.put(target, validator.argument(1))
+        elif by_hand := call_of(function, "hono/validator.validator"):
+            validators += _visits_of(by_hand)
+            stated.is_form |= "form" in (strings(by_hand.argument(0)) or ())
+        else:
             functions.append(function)
-            continue
-        for target in strings(validator.argument(0)) or ():
-            stated.put(target, validator.argument(1))
-    return read_handlers(Handlers(HONO, path, functions, around, stated))
+    return read_handlers(Handlers(HONO, path, functions, around, stated, validators=validators))
+
+
+def _visits_of(validator: Site) -> Iterator[Visit]:
+    """Hono's own `validator` hands one part of the request to a function."""
+    for target in strings(validator.argument(0)) or ():
+        for check in closures(validator.argument(1)) if target in _TARGETS else ():
+            yield visit(check, (_TARGETS[target], "%context"))
 
 
 def _spread_out(given: Sequence[Origin]) -> Iterator[Origin]:

@@ -18,7 +18,8 @@ from contractlint.endpoints.servers.routers import Flattening, Part, Router
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.classes import bound, constructor_frames
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import closures
+from contractlint.evaluate.origins.queries import closures, records
+from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import (
     call_sites,
     callee_name,
@@ -38,7 +39,6 @@ from contractlint.evaluate.origins.values import (
     Instance,
     Library,
     Origin,
-    Record,
     Site,
     Typed,
     alternatives,
@@ -323,12 +323,9 @@ class Routing:
 
     def _holds_router(self, node: form.Form, frame: Frame) -> bool:
         origin = frame.trace(node)
-        if isinstance(origin, Record):
-            values = (part.value for part in origin.form.parts if isinstance(part, form.Property))
-            return any(
-                self.routers_of(origin.frame.trace(value)) for value in values if isinstance(value, form.Name)
-            )
-        return bool(self.routers_of(origin))
+        entries = (entry for record in records(origin) for entry in contents_of(record).entries.values())
+        named = (entry for entry in entries if isinstance(entry.sources[0][0], form.Name | form.Member))
+        return any(self.routers_of(entry.value) for entry in named) or bool(self.routers_of(origin))
 
 
 def _as_methods(site: Site) -> list[Origin]:

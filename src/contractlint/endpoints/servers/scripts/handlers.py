@@ -42,6 +42,8 @@ class Handlers(Struct):
     stated: Stated
     method: str = ""
     """Set where a function may answer several methods, and tell them apart by `request.method`."""
+    validators: Sequence[Visit] = ()
+    """The functions that are given just the query or the body, before the others run."""
 
 
 def read_handlers(handlers: Handlers) -> Exchange:
@@ -54,6 +56,7 @@ def read_handlers(handlers: Handlers) -> Exchange:
     for stated_type in (*stated_types(handlers.functions[-1] if found else None), *_parameter_types(last)):
         stated.add_type(stated_type)
     is_complete = bool(found) and all(found)
+    own = [*handlers.validators, *own]
     reader = RequestReader(own, around, stated, parameter_names(handlers.path), is_complete=is_complete)
     replies = [reply for handler in last for reply in replies_of(handler, handlers.convention.returns)]
     exchange = Exchange(

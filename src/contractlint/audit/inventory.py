@@ -145,6 +145,8 @@ def _listed(project: Project, path: str) -> list[tuple[list[str], bool]]:
     if is_generated and ("protoc" in remarks or "protobuf" in remarks):
         return []
     names = declared_names(project, path)
+    if is_generated and "sqlc" in remarks:  # Its structs are database rows.
+        names = [name for name in names if f"type {name} struct" not in text]
     return [(names, is_generated)] if names else []
 
 

@@ -178,7 +178,7 @@ class Responses:
         """One type serves lists, details and failures, and holds what the client adds to it itself."""
         field, partner = found.mismatch.read, found.mismatch.written
         assert field
-        if partner and (not field.optional or is_respelling(field, partner)):
+        if partner and (not field.optional or _is_new_spelling(field, partner)):
             return False
         is_of_failure = field.name in _FAILURE_KEYS if field.optional else field.name == "error"
         if is_of_failure and len(found.mismatch.difference.hops) == 1:
@@ -191,6 +191,13 @@ class Responses:
         if partner:
             return self._uses.is_assigned(field, caller)
         return field.span in self._unchecked_fields or self._uses.is_set(field, caller)
+
+
+def _is_new_spelling(field: Field, partner: Field) -> bool:
+    """One `loan` is no other name for a list of `loans`."""
+    lists = {bool(normalize(one.shape).shapes(Array)) for one in (field, partner)}
+    is_plural = field.name.removesuffix("s") == partner.name.removesuffix("s") and len(lists) > 1
+    return is_respelling(field, partner) and not is_plural
 
 
 def _may_mean_outer_field(found: Breakage, read: Span) -> bool:

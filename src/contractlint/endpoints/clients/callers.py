@@ -11,6 +11,7 @@ from contractlint.core.source import Span
 from contractlint.documents.loading import load_document
 from contractlint.endpoints.clients import naming
 from contractlint.endpoints.clients.mutations import mutating
+from contractlint.endpoints.clients.parents import parent_of
 from contractlint.endpoints.clients.scans import scan
 from contractlint.endpoints.clients.sites import Sites
 from contractlint.endpoints.clients.texts import Texts
@@ -30,6 +31,7 @@ _MODIFIERS = re.compile(r"\s+(?:(?:public|static|async) )*")
 _METHOD_START = re.compile(r": (?:async )?(?:function\b|\(.*=>)|\(.*\).* \{$", re.MULTILINE)
 _TAKEN_WHOLE = r"(?:\*\s*(?:as [\w$]+\s+)?from\s*|(?:import|require)\(\s*)"
 _DEFAULT_IMPORT = r"""import ([\w$]+) from ["'][^"'\n]*/%s(?:\.\w+)?["']"""
+_MEMBER = re.compile(r"\s*\??\.\s*([\w$]+)")
 _MAX_USES = 40
 _CALLED_BY_FRAMEWORKS = frozenset({"default", "load", "main", "GET", "POST", "PUT", "PATCH", "DELETE"})
 
@@ -72,12 +74,37 @@ class Callers:
             return True
         if receiver:
             return any(_identity(receiver) in self._receivers_of(name) for name in names)
+        if self._is_never_taken(functions[-1]):
+            return False
         is_plain = self._is_imported_by_name(functions[-1], names)
         return any(
             self._is_named_elsewhere(name, span, is_plain=is_plain)
             and not self._names_only_others(name, functions[-1].code)
             for name in names
         )
+
+    def _is_never_taken(self, method: Frame) -> bool:
+        """It is a member of a named object, and each use of that object takes another member."""
+        outer = method.parent
+        if not (outer and outer.parent is None and outer.definition and outer.definition.name != "default"):
+            return False
+        holder = parent_of(method.code, outer.code)
+        whole = parent_of(holder, outer.code) if holder else None
+        if not (isinstance(holder, form.Property) and isinstance(holder.key, form.Constant) and whole):
+            return False
+        project, name = self._texts.project, outer.definition.name
+        if (
+            not isinstance(parent_of(whole, outer.code), form.Variable)
+            or "this" in whole.span.text
+            or not whole.span.source.path.endswith(JAVASCRIPT_SUFFIXES)
+            or files_ending(project, TEMPLATE_SUFFIXES).naming(name)
+        ):
+            return False
+        taken = [
+            member for path in self._texts.naming(name) for member in _members_taken(project, path, name)
+        ]
+        # The one mention that takes nothing is the declaration.
+        return len(taken) > 1 and taken.count("") == 1 and holder.key.value not in taken
 
     def _names_only_others(self, name: str, function: form.Form) -> bool:
         """Of a method name that several objects have, each use is seen to be a call of another one."""
@@ -205,6 +232,13 @@ def _declarations_and_uses(text: str, name: str) -> tuple[int, int]:
 def _ends_of_uses(text: str, name: str) -> list[int]:
     starts = naming.offsets(text, name)
     return [start + len(name) for start in starts if not _declares_method(text, start, name)]
+
+
+@scan
+def _members_taken(text: str, name: str) -> list[str]:
+    """What follows the dot after each mention of an object, or nothing where it is mentioned whole."""
+    starts = (start for start in naming.offsets(text, name) if not _is_imported(text, start, name))
+    return [found[1] if (found := _MEMBER.match(text, start + len(name))) else "" for start in starts]
 
 
 def _declares_method(text: str, start: int, name: str) -> bool:

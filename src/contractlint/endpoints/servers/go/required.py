@@ -53,7 +53,11 @@ def with_required_fields(shape: Shape, stated: Type, target: Origin, reading: Re
         return replace(record, members=tuple(members))
     if not isinstance(record, Object):
         return shape
-    tested = {_field_of(target, node, frame) for node, frame in _refused_if_empty(reading)}
+    tested = {
+        _field_of(target, node, frame)
+        for node, frame in _refused_if_empty(reading)
+        if not _has_stand_in(target, node, frame)
+    }
     filled = {
         _field_of(target, write.target, frame)
         for frame in reading.frames
@@ -81,6 +85,15 @@ def _field_of(target: Origin, node: Form, frame: Frame) -> str | None:
             is_same = not set(alternatives(frame.trace(owner))).isdisjoint(alternatives(target))
             return name if is_same else None
     return None
+
+
+def _has_stand_in(target: Origin, node: Form, frame: Frame) -> bool:
+    """The variable whose field is tested may have been given another struct, such as saved settings."""
+    if not (isinstance(node, form.Member) and isinstance(node.target, form.Name)):
+        return False
+    binders = flow_of(frame.code).read_by(node.target)
+    given = [frame.trace(binder.value) for binder in binders if isinstance(binder, form.Assign)]
+    return len(given) > 1 and any(set(alternatives(one)).isdisjoint(alternatives(target)) for one in given)
 
 
 def _refused_if_empty(reading: Reading) -> Iterator[tuple[Form, Frame]]:

@@ -136,6 +136,7 @@ class Reader:
             and position.inside
             and not position.holds
             and not _is_one_of_several(parent_of(node, frame.code))
+            and not _is_status_of_failure(node, frame.code)
         ):
             self.keys.setdefault(position.inside, node.span)
             if not is_only_tested(node, frame.code):
@@ -296,6 +297,16 @@ def _is_one_of_several(parent: Form | None) -> bool:
     if not isinstance(parent, form.Logical) or parent.operator not in ("or", "??"):
         return False
     return not parent.left.mentions.keys().isdisjoint(parent.right.mentions)
+
+
+def _is_status_of_failure(node: Form, code: Form) -> bool:
+    """In `if (reply.code >= 400) throw reply`, only a failure needs to have the key."""
+    match test := parent_of(node, code):
+        case form.Operation(operator=">" | ">=", operands=[_, form.Constant(value=299 | 300 | 399 | 400)]):
+            branch = parent_of(test, code)
+            steps = form.walk(branch.then) if isinstance(branch, form.If) and branch.then else ()
+            return any(isinstance(step, form.Leave) and step.label == "throw" for step in steps)
+    return False
 
 
 def _is_chosen_over_owner(node: Form, parent: Form | None) -> bool:

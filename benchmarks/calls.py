@@ -5,7 +5,9 @@ python benchmarks/calls.py FOLDER --edit api/models.py --edit web/api.ts --only 
 python benchmarks/calls.py FOLDER --edit api/models.py --only audit --audit-peer "OLDER audit --no-cache"
 python benchmarks/calls.py    on a generated application; `scale.py calls` shows how its time grows
 
-An edit puts an empty line at the top of a file, which moves all that the file declares.
+An edit puts an empty line at the top of a file, which moves all that the file declares. With
+`--insert "class Order(" "    note{}: str = ''"` it also adds a line below the first that holds that
+text, with a new number for `{}` each time. Only such an edit has to be parsed.
 """
 
 import shlex
@@ -48,8 +50,13 @@ HEADER = [
 ]
 
 
-def shift(file):
-    write_settled(file, b"\n" + file.read_bytes())
+def edit(file, insert):
+    data = b"\n" + file.read_bytes()
+    if insert:
+        sign, line = insert
+        end = data.index(b"\n", data.index(sign.encode())) + 1
+        data = data[:end] + f"{line}\n".replace("{}", str(len(data))).encode() + data[end:]
+    write_settled(file, data)
 
 
 def runs_of(name, folder, edits):
@@ -58,7 +65,7 @@ def runs_of(name, folder, edits):
     return [
         Run(f"{name}, no cache", [*command, "--no-cache"], folder),
         Run(f"{name}, filling the cache", command, folder, partial(drop_cache, folder)),
-        *(Run(f"{name}, {path} edited", command, folder, partial(shift, folder / path)) for path in edits),
+        *(Run(f"{name}, {path} edited", command, folder, make) for path, make in edits.items()),
         Run(f"{name}, nothing changed", command, folder),
     ]
 
@@ -80,9 +87,10 @@ def rows(stopwatch, name, folder, edits, peer):
         ]
 
 
-def measure(stopwatch, folder, edits, given):
+def measure(stopwatch, folder, paths, given):
     names = given.only or COMMANDS
     with working_copy(folder) as copy:
+        edits = {path: partial(edit, copy / path, given.insert) for path in paths}
         (copy / "contractlint.yaml").unlink(missing_ok=True)
         if "gate" in names:
             gate = subprocess.check_output([CONTRACTLINT, "init", "--output", "-"], cwd=copy)
@@ -97,6 +105,7 @@ if __name__ == "__main__":
     parser = argument_parser(__doc__, rounds=5)
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--edit", metavar="PATH", action="append", default=[], help="a file to change")
+    parser.add_argument("--insert", nargs=2, metavar=("BELOW", "LINE"), help="a line that each edit adds")
     parser.add_argument("--peer", help="a command to time beside the rule")
     parser.add_argument("--audit-peer", help="a command to time beside the audit, such as an older release")
     parser.add_argument("--only", choices=COMMANDS, action="append")

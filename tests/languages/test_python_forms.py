@@ -87,6 +87,7 @@ def test_pieces_that_only_move_are_not_parsed_again(tmp_path, parsed):
     expected = read(tmp_path, moved, use_cache=False)
     parsed.clear()
     assert read(tmp_path, moved, use_cache=True) == expected
+    assert read(tmp_path, moved, use_cache=True) == expected
     assert parsed == []
 
 

@@ -3,13 +3,12 @@
 An edit to a file then costs only the pieces that it changes, wherever the others have moved.
 """
 
-from itertools import islice
-
 from contractlint.project import cache
+from contractlint.project.disk import digest
 from contractlint.project.folder import Folder
 
 _NAME = "derived"
-_MAX_UNUSED = 30_000
+_MAX_UNUSED_BYTES = 2**23
 """Of the entries that a run did not ask for, which other commands or branches may."""
 
 
@@ -22,24 +21,33 @@ class Derived:
         self._used: dict[bytes, bytes] = {}
         self._is_modified = False
 
-    def get(self, key: bytes) -> bytes | None:
+    def get(self, text: str) -> bytes | None:
+        """`text` must also say what is worked out from it."""
+        key = _key(text)
         if self._stored is None:
             self._stored = self._load()
         if key in self._stored:
             self._used[key] = self._stored[key]
         return self._used.get(key)
 
-    def put(self, key: bytes, value: object) -> None:
+    def put(self, text: str, value: object) -> None:
         if encoded := cache.encode(value):
-            self._used[key] = encoded
+            self._used[_key(text)] = encoded
             self._is_modified = True
 
     def save(self) -> None:
-        """It reads the entries again, since a job in another process may have added its own."""
+        """The latest come first. It reads them again, since a job in another process may have added some."""
         if self._is_modified:
-            unused = (entry for entry in self._load().items() if entry[0] not in self._used)
-            cache.store(self._project, _NAME, self._used | dict(islice(unused, _MAX_UNUSED)))
+            kept, room = dict(self._used), _MAX_UNUSED_BYTES
+            for key, value in self._load().items():
+                if key not in kept and (room := room - len(key) - len(value)) >= 0:
+                    kept[key] = value
+            cache.store(self._project, _NAME, kept)
             self._is_modified = False
 
     def _load(self) -> dict[bytes, bytes]:
         return cache.load(self._project, _NAME, dict[bytes, bytes]) or {}
+
+
+def _key(text: str) -> bytes:
+    return digest(text.encode(errors="surrogatepass"))

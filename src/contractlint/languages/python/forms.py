@@ -16,16 +16,16 @@ from contractlint.ir import form
 from contractlint.ir.flattening import Flat, NotFlat, flatten, restore
 from contractlint.ir.form import Annotation, Constant, Form
 from contractlint.languages.python.lowering_types import as_annotation
-from contractlint.languages.python.statements import Statement
+from contractlint.languages.python.statements import Statement, split_statements
 from contractlint.project.checkout import Project
 from contractlint.project.derived import Derived
-from contractlint.project.disk import digest
 
 if TYPE_CHECKING:
     from contractlint.languages.python.pieces import Pieces
 
 F = TypeVar("F", bound=Form)
-_decode = msgpack.Decoder(Flat).decode
+_decode_flat = msgpack.Decoder(Flat).decode
+_decode_statements = msgpack.Decoder(list[Statement]).decode
 
 
 class Forms:
@@ -39,6 +39,18 @@ class Forms:
         self.statement = cache(self._statement)
         self.quoted = cache(self._quoted)
         """The expression that a forward reference spells."""
+
+    def split(self) -> list[Statement]:
+        """The top-level statements, with the others nested in them."""
+        if self._kept is None:
+            return split_statements(self._source.text)
+        key = f"python file\0{self._source.text}"
+        if stored := self._kept.get(key):
+            with suppress(RecursionError):
+                return _decode_statements(stored)
+        statements = split_statements(self._source.text)
+        self._kept.put(key, statements)
+        return statements
 
     def annotation(self, written: Form) -> Annotation:
         return as_annotation(written, self.quoted)
@@ -74,9 +86,9 @@ class Forms:
         """`kind` must spell out all that `lower` depends on, besides the text at `span`."""
         if self._kept is None:
             return lower()
-        key = digest(f"python {kind}\0{span.text}".encode(errors="surrogatepass"))
+        key = f"python {kind}\0{span.text}"
         if stored := self._kept.get(key):
-            return cast("F", restore(_decode(stored), self._source, span.start))
+            return cast("F", restore(_decode_flat(stored), self._source, span.start))
         lowered = lower()
         with suppress(NotFlat):
             self._kept.put(key, flatten(lowered, span.start))

@@ -21,7 +21,7 @@ from contractlint.languages.python.forms import Forms
 from contractlint.languages.python.libraries import has_name
 from contractlint.languages.python.lowering_types import written_as
 from contractlint.languages.python.resolver import PythonResolver
-from contractlint.languages.python.statements import STRING, Statement, split_statements
+from contractlint.languages.python.statements import STRING, Statement
 from contractlint.languages.targets import Target as Resolution
 from contractlint.project.checkout import Project
 
@@ -254,11 +254,8 @@ class Module(Scope):
         self.project = project
         self.path = path
         self.source = project.linked_source(path)
-        super().__init__(self, split_statements(self.source.text), None)
-
-    @cached_property
-    def forms(self) -> Forms:
-        return Forms(self.project, self.source)
+        self.forms = Forms(project, self.source)
+        super().__init__(self, self.forms.split(), None)
 
     def imported(self, name: str, at: Span) -> Target:
         """What an import inside a function binds. It is lowered to the name `%import dotted.name member`."""

@@ -17,7 +17,7 @@ _COMPOUND = re.compile(r"(?:async[ \t]+)?(class|def|if|elif|else|try|except|fina
 _CODE_LINE = re.compile(r"\n([ \t]*+)[^\s#)\]}]")
 
 
-class Statement(Struct, eq=False):
+class Statement(Struct, eq=False, array_like=True):
     start: int
     end: int
     """The end of its own line; for a compound statement, just after the colon."""

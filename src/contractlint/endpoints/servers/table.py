@@ -55,6 +55,7 @@ SERVERS = [
             "gorilla/mux",
             "gofiber/fiber",
             "danielgtaylor/huma",
+            "/beego",
         ),
         "contractlint.endpoints.servers.go.framework:find",
     ),

@@ -7,12 +7,14 @@ from msgspec.structs import replace
 
 from contractlint.endpoints.model import Endpoint, Gap
 from contractlint.endpoints.servers.go import huma
+from contractlint.endpoints.servers.go.beego import BEEGO
 from contractlint.endpoints.servers.go.chi import CHI
 from contractlint.endpoints.servers.go.echo import ECHO
 from contractlint.endpoints.servers.go.fiber import FIBER
 from contractlint.endpoints.servers.go.gin import GIN
 from contractlint.endpoints.servers.go.gorilla import GORILLA
 from contractlint.endpoints.servers.go.net_http import NET_HTTP
+from contractlint.endpoints.servers.go.requests import BEEGO_PACKAGES
 from contractlint.endpoints.servers.go.setup import GoRouter, RouterLibrary, Setup
 from contractlint.endpoints.servers.routers import Router
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
@@ -36,7 +38,7 @@ from contractlint.ir import form
 from contractlint.languages.go.files import is_test
 from contractlint.project.checkout import Project
 
-LIBRARIES = (NET_HTTP, CHI, GIN, ECHO, GORILLA, FIBER, huma.HUMA)
+LIBRARIES = (NET_HTTP, CHI, GIN, ECHO, GORILLA, FIBER, huma.HUMA, BEEGO)
 _MAKERS = {f"{library.package}.{maker}": library for library in LIBRARIES for maker in library.makers}
 _TYPES = {
     f"{library.package}.{name}": (library, name in library.application_types)
@@ -45,7 +47,11 @@ _TYPES = {
 }
 _MAKER_WORDS = frozenset(maker for library in LIBRARIES for maker in library.makers)
 _DERIVATIONS = frozenset(name for library in LIBRARIES for name in library.derivations)
-_DEFAULT_MUX = ("net/http", "net/http.DefaultServeMux")
+_PACKAGE_ROUTERS = {
+    **dict.fromkeys(("net/http", "net/http.DefaultServeMux"), NET_HTTP),
+    **dict.fromkeys(BEEGO_PACKAGES, BEEGO),
+}
+"""The functions of these packages add to one router for the whole program."""
 
 
 class GoServers(Framework):
@@ -54,6 +60,8 @@ class GoServers(Framework):
     setup = re.compile(
         r"\.\s*(?:GET|POST|PUT|PATCH|DELETE|Any|Handle|HandleFunc|HandlerFunc|Mount|Route|MethodFunc|Subrouter"
         r"|NewRouter|NewServeMux)\(|\b(?:gin|echo|fiber)\.(?:New|Default)\(|\bhuma\w*\.\w+[(\[]|\.Group\((?:\"/|func)"
+        r"|\.(?:Router\(\s*\"|(?:AddNamespace|InsertFilter|AutoRouter|AutoPrefix|RESTRouter)\(|Include\(&)"
+        r"|\.Ctrl[A-Z]\w+\(\"/"
         r"|\.\s*(?:Get|Post|Put|Patch|Delete|Method|Match|Add|All)\(\s*"
         r"(?:\"/|\"[A-Z]+\",|http\.Method|(?!ctx)[\w.]+ ?[+,] ?(?:\"/|\w+\.\w+\)\n))"
     )
@@ -61,7 +69,7 @@ class GoServers(Framework):
     def __init__(self, project: Project, paths: Sequence[str]) -> None:
         self.routing = Routing(project, self, paths)
         self.steps = Setup(self.routing)
-        self._default_mux: Router | None = None
+        self._package_routers: dict[RouterLibrary, Router] = {}
 
     def router(self, origin: Origin, routing: Routing) -> Router | None:
         match origin:
@@ -76,12 +84,11 @@ class GoServers(Framework):
             case Library(name=huma.PACKAGE):
                 top = Frame(tracer=routing.tracer, code=form.Block(origin.span, ()))
                 return GoRouter(top, origin.span, library=huma.HUMA)
-            case Library() if origin.name in _DEFAULT_MUX:
+            case Library() if origin.name in _PACKAGE_ROUTERS:
                 top = Frame(tracer=routing.tracer, code=form.Block(origin.span, ()))
-                self._default_mux = self._default_mux or GoRouter(
-                    top, origin.span, "", True, library=NET_HTTP
-                )
-                return self._default_mux
+                library = _PACKAGE_ROUTERS[origin.name]
+                router = GoRouter(top, origin.span, "", True, library=library)
+                return self._package_routers.setdefault(library, router)
         return None
 
     def register(self, call: RouterCall, routing: Routing) -> None:

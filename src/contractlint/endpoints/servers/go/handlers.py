@@ -220,6 +220,10 @@ class _Reader:
                 self._send(use.effect, value)
             case "query_key" | "form_key":
                 self._key(use.effect, value)
+            case "any_key":
+                # It is looked up in the query and then in a form, so the body may hold any key.
+                self._key("query_key", value)
+                self.reading.lost.add("body")
             case "status" | "nothing":
                 pass
             case _ if value:

@@ -74,7 +74,8 @@ class Reach:
             return False  # gin's context is one, and is passed to every service as such.
         if isinstance(frame.arguments, Site) and (given := _argument_for(binder, frame, frame.arguments)):
             return self.holds_request(given, frame.arguments.frame)
-        return not _is_receiver(binder, frame) and any(map(role_of, instances_of(stated)))
+        roles = set(map(role_of, instances_of(stated)))
+        return "beego" in roles if _is_receiver(binder, frame) else any(roles)
 
 
 def _makes_context(site: Site) -> bool:

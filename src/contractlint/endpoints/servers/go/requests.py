@@ -12,6 +12,9 @@ Role: TypeAlias = Literal[
     "gin",
     "echo",
     "fiber",
+    "beego",
+    "beego_context",
+    "beego_input",
     "binder",
     "request",
     "writer",
@@ -24,9 +27,9 @@ Role: TypeAlias = Literal[
 ]
 Effect: TypeAlias = Literal[
     "decode", "bind_json", "bind", "bind_echo", "bind_query", "bind_fiber_query", "bind_form",
-    "query_key", "form_key", "send", "send_other", "write", "status", "nothing",
+    "query_key", "form_key", "any_key", "send", "send_other", "write", "status", "nothing",
 ]  # fmt: skip
-CONTEXTS: frozenset[Role] = frozenset(("gin", "echo", "fiber"))
+CONTEXTS: frozenset[Role] = frozenset(("gin", "echo", "fiber", "beego", "beego_context", "beego_input"))
 """Each holds both the request and the response."""
 
 
@@ -41,11 +44,14 @@ class Use(Struct, frozen=True):
 _GIN = "github.com/gin-gonic/gin"
 _ECHO = "github.com/labstack/echo"
 _RENDER = "github.com/go-chi/render"
+BEEGO_PACKAGES = ("github.com/beego/beego/server/web", "github.com/beego/beego", "github.com/astaxie/beego")
 
 _ROOTS: dict[str, Role] = {
     f"{_GIN}.Context()": "gin",
     f"{_ECHO}.Context()": "echo",
     "github.com/gofiber/fiber.Ctx()": "fiber",
+    **{f"{package}.Controller()": "beego" for package in BEEGO_PACKAGES},
+    **{f"{package}/context.Context()": "beego_context" for package in BEEGO_PACKAGES},
     "net/http.Request()": "request",
     "net/http.ResponseWriter()": "writer",
     **{f"{package}.NewDecoder()": "decoder" for package in JSON_PACKAGES},
@@ -72,6 +78,12 @@ _STEPS: dict[tuple[Role, str], Role] = {
     ("fiber", "Bind()"): "binder",
     ("fiber", "Queries()"): "query",
     ("fiber", "MultipartForm()"): "form",
+    ("beego", "Controller"): "beego",
+    ("beego", "Ctx"): "beego_context",
+    ("beego", "Input()"): "form",
+    ("beego_context", "Input"): "beego_input",
+    ("beego_context", "Request"): "request",
+    ("beego_input", "RequestBody"): "body",
     ("writer", "Writer"): "writer",
     ("request", "WithContext()"): "request",
     ("request", "Clone()"): "request",
@@ -116,6 +128,19 @@ METHODS: dict[tuple[Role, str], Use] = {
     **_named("fiber", Use("send"), "JSON"),
     **_named("fiber", Use("send_other"), "Send SendString SendFile SendStream Render Download XML"),
     **_named("fiber", Use("status", status=0), "Status SendStatus"),
+    **_named("beego", Use("decode"), "BindJSON"),
+    **_named("beego", Use("bind_form"), "ParseForm BindForm"),
+    **_named("beego", Use("bind"), "Bind"),
+    **_named(
+        "beego", Use("any_key"), "GetString GetStrings GetBool GetFloat GetInt GetInt8 GetInt16 GetInt32"
+    ),
+    **_named("beego", Use("any_key"), "GetInt64 GetUint8 GetUint16 GetUint32 GetUint64"),
+    **_named("beego", Use("form_key"), "GetFile GetFiles SaveToFile"),
+    **_named("beego_context", Use("decode"), "BindJSON"),
+    **_named("beego_context", Use("bind_form"), "BindForm"),
+    **_named("beego_context", Use("bind"), "Bind"),
+    **_named("beego_input", Use("any_key"), "Query"),
+    **_named("beego_input", Use("any_key", 1), "Bind"),
     **_named("binder", Use("decode"), "Body JSON"),
     **_named("binder", Use("bind_fiber_query"), "Query"),
     **_named("request", Use("form_key"), "FormValue PostFormValue FormFile"),

@@ -376,6 +376,11 @@ MODULES = {
         {"from io import BytesIO": ["<io>"], "import json": ["<json>"], "from .io import x": ["lib/io.py"]}
         | {"import lib.io": ["lib/io.py"]},
     ),
+    "a submodule that the standard library's namesake cannot have": (
+        {"app/__init__.py app/main.py app/profile/__init__.py app/profile/api.py app/logging/config.py": ""},
+        "app/core/routes.py",
+        {"import profile.api": ["app/profile/api.py"], "import logging.config": ["<logging>"]},
+    ),
     "relative imports": (
         {"ns/app/__init__.py ns/app/sub/leaf.py ns/app/conf.py": ""},
         "ns/app/sub/__init__.py",

@@ -17,6 +17,11 @@ _CHANGING = """aifc annotationlib asynchat asyncore audioop cgi cgitb chunk comp
 imghdr imp lib2to3 mailcap msilib nis nntplib ossaudiodev pipes smtpd sndhdr spwd sunau telnetlib uu xdrlib
 __main__"""
 STANDARD_MODULES = sys.stdlib_module_names.union(_CHANGING.split())
+_WITH_SUBMODULES = """_pyrepl asyncio collections compression concurrent ctypes curses dbm distutils email
+encodings ensurepip html http idlelib importlib json lib2to3 logging msilib multiprocessing os pathlib
+pydoc_data pyexpat re sqlite3 string sysconfig tkinter tomllib turtledemo typing unittest urllib venv wsgiref
+xml xmlrpc zipfile zoneinfo"""
+_PLAIN_MODULES = STANDARD_MODULES.difference(_WITH_SUBMODULES.split())
 _LOADED_AT_START = frozenset(
     {"abc", "builtins", "codecs", "io", "os", "site", "stat", "sys", "time", "__main__"}
 )
@@ -43,7 +48,8 @@ class PythonResolver:
         target = self._absolute.get((roots, dotted_name))
         if target is None:
             target = self._absolute[roots, dotted_name] = self._search(roots, dotted_name)
-        if target.kind == "stdlib":
+        # The standard `profile` has no submodules, so `profile.router` can only be the project's.
+        if target.kind == "stdlib" and not ("." in dotted_name and dotted_name.split(".")[0] in _PLAIN_MODULES):
             return target
         nearer = self._inferred.in_application(importer, dotted_name)
         if nearer and (nearer.kind != "missing" or target.external):

@@ -2,6 +2,7 @@
 
 import re
 
+from contractlint.evaluate.values import UNDEFINED
 from contractlint.ir import form
 from contractlint.ir.form import Form
 
@@ -41,8 +42,17 @@ def is_only_tested(node: Form, code: Form) -> bool:
             return True
         if test and test is not node and text in re.split(r"\s*&&\s*", test.span.text.replace("?.", ".")):
             return True
+        if isinstance(parent, form.If) and parent.otherwise is node and _finds_absent(parent.test, text):
+            return True
         is_test &= isinstance(parent, form.Logical) or getattr(parent, "operator", "") in _TESTS
         node = parent
+    return False
+
+
+def _finds_absent(test: Form, text: str) -> bool:
+    match test:
+        case form.Operation(operator="==" | "loosely ==", operands=[tested, form.Constant(value=blank)]):
+            return tested.span.text.replace("?.", ".") == text and (blank is None or blank is UNDEFINED)
     return False
 
 

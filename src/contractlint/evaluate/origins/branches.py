@@ -29,6 +29,27 @@ def is_dead(node: Form, frame: Frame) -> bool:
     return any((outcomes := _outcomes(leave, frame)) and all(outcomes) for leave in earlier)
 
 
+def hands_back_blank(leave: form.Leave, frame: Frame) -> bool:
+    """As in `if (value == null) return value`, where the name holds nothing of its type."""
+    return isinstance(leave.value, form.Name) and any(
+        isinstance(guard, form.If)
+        and _finds_blank(guard.test, leave.value.name)
+        and _contains(guard.then, leave)
+        for guard in flow_of(frame.code).guards.get(leave, ())
+    )
+
+
+def _finds_blank(test: Form, name: str) -> bool:
+    match test:
+        case form.Operation(
+            operator="==" | "is" | "loosely ==", operands=[form.Name() as tested, form.Constant(value=other)]
+        ):
+            return tested.name == name and (other is None or other is UNDEFINED)
+        case form.Logical(operator="or"):
+            return _finds_blank(test.left, name) and _finds_blank(test.right, name)
+    return False
+
+
 def live_binders(binders: Sequence[Binder], frame: Frame) -> Sequence[Binder]:
     """Without those that do not run, or that a later one is sure to replace."""
     if len(binders) < 2 or not isinstance(frame.arguments, Site):

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from contractlint.evaluate.origins.branches import is_dead
+from contractlint.evaluate.origins.branches import hands_back_blank, is_dead
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.types import bind_types
 from contractlint.evaluate.origins.values import (
@@ -70,6 +70,7 @@ def returned(frame: Frame) -> Origin:
     span = frame.code.span
     leaves = flow_of(frame.code).returns
     live = [leave for leave in leaves if not is_dead(leave, frame)] if len(leaves) > 1 else leaves
+    live = [leave for leave in live if not hands_back_blank(leave, frame)] or live
     values = [frame.trace(leave.value) for leave in live if leave.value]
     return one_of(span, values) if values else Literal(span, UNDEFINED)
 

@@ -49,7 +49,9 @@ class PythonResolver:
         if target is None:
             target = self._absolute[roots, dotted_name] = self._search(roots, dotted_name)
         # The standard `profile` has no submodules, so `profile.router` can only be the project's.
-        if target.kind == "stdlib" and not ("." in dotted_name and dotted_name.split(".")[0] in _PLAIN_MODULES):
+        if target.kind == "stdlib" and not (
+            "." in dotted_name and dotted_name.split(".")[0] in _PLAIN_MODULES
+        ):
             return target
         nearer = self._inferred.in_application(importer, dotted_name)
         if nearer and (nearer.kind != "missing" or target.external):

@@ -97,9 +97,12 @@ class Diagnosis:
             assert endpoint
             if endpoint.method == INVOKE:
                 link.settle("missing", "it is declared, and no handler list names it", link.route)
-            elif is_alone and endpoint.framework in served and not self._gaps_over(link):
+            elif is_alone and endpoint.framework in served and not self._may_be_served(link, endpoint):
                 link.settle("missing", "nothing mounts the router that has it", endpoint.span.source.path)
             link.nearest = endpoint
+
+    def _may_be_served(self, link: Link, endpoint: Endpoint) -> bool:
+        return any(router.is_of_callback for router in endpoint.routers[:1]) or bool(self._gaps_over(link))
 
     def _doubt_tables(self) -> None:
         """A key that is not known stands for each entry of a table, also those that this call never takes."""

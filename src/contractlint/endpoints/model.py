@@ -61,6 +61,8 @@ class Placement(Struct, frozen=True):
     """Where it is made, and the code of each frame that leads there, from the inside out."""
     above: str
     """The start of the full path that comes from outside it."""
+    is_of_callback: bool = False
+    """It is the parameter of a callback, so code that was not followed may well serve it."""
 
 
 class _End(Struct, eq=False, dict=True, kw_only=True):

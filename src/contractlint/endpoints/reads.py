@@ -50,7 +50,7 @@ _MAX_STEPS = 4
 _ACCESS = r"""(?<=[\w$)\]?!]\.)NAME(?![\w$(])|(?<=[\[(]["'])NAME(?=["'])|(?<=[{,] )NAME(?=[\w\s,]*} =)"""
 _KEY = r"""(?<=[:=]\s["'])NAME(?=["'])|(?<=\w=["'])NAME(?=["'])"""
 """The name as a setting, as in `column: "name"`, by which a table or a form reads the field."""
-_DECLARATION = r"(?<![\w$])NAME\??:(?P<scalar> (?:string|number|boolean)\b)?"
+_DECLARATION = r"(?<![\w$])NAME\??:(?P<scalar> (?:\w+\.)?(?:string|number|boolean)\b)?"
 _ASSIGNMENT = r"\.NAME\s*=(?![=>])"
 _SETTING = _ASSIGNMENT + r"""|(?<![\w$.?])NAME["']?:\s|[{,]\s*NAME\s*(?:,|}\s*[),;])"""
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from contractlint.core.source import Span
 from contractlint.endpoints.model import Endpoint, Exchange, Gap, Placement
 from contractlint.evaluate.origins.values import Frame, Site
+from contractlint.ir.form import Function
 
 MAX_ROUTES = 100_000
 
@@ -52,7 +53,11 @@ def join(prefix: str, path: str) -> str:
 
 
 def _placement(router: Router, above: str) -> Placement:
-    return Placement((router.span, *(frame.code.span for frame in router.made_in.callers())), above)
+    frame = router.made_in
+    is_callback = isinstance(frame.code, Function) and not frame.code.name and frame.arguments is None
+    is_nested = frame.parent is not None and isinstance(frame.parent.code, Function)
+    made_at = (router.span, *(caller.code.span for caller in frame.callers()))
+    return Placement(made_at, above, router.site is None and is_callback and is_nested)
 
 
 class Flattening:

@@ -18,7 +18,7 @@ _VERBS = {**{method.title(): method for method in METHODS}, "Any": ANY_METHOD}
 
 def _spell(pattern: str) -> str:
     """From `/users/:id([0-9]+)`, `/users/:id:int`, `/users/?:id` or `/files/*`."""
-    pattern = re.sub(r"\*(?:\.\*)?$", REST, re.sub(r"\?:(\w+)[^/]*$", r"{*\1}", pattern))
+    pattern = re.sub(r"\*(?:\.\*)?$", REST, re.sub(r"\?:(\w+)[^/]*(?:/\?:[^/]+)*$", r"{*\1}", pattern))
     return re.sub(r"\??:(\w+)(?::\w+|\([^/]*\))?", r"{\1}", pattern)
 
 

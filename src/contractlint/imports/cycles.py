@@ -8,7 +8,7 @@ from msgspec import Struct
 from contractlint.imports.digraphs import Pair, breaking_pairs, shortest_cycle, strong_groups, successors_in
 from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.graph import ImportGraph
-from contractlint.imports.implied import implied_files, implied_links
+from contractlint.imports.implied import implied_links, possibly_implied
 from contractlint.imports.levels import Arcs, Level, Nodes, arcs_of, successors
 from contractlint.project.checkout import Project
 
@@ -73,9 +73,13 @@ def _possible_successors(
     project: Project, nodes: Nodes, imports: Mapping[str, FileImports], kinds: Collection[str]
 ) -> dict[str, set[str]]:
     possible = successors(nodes, imports, kinds)
-    for path, implied in implied_files(project, imports, kinds) if not nodes.are_components else ():
-        if start := nodes.of_file(path):
-            possible[start].update(filter(None, map(nodes.of_file, implied)))
+    if nodes.level == "file":
+        for path, implied in possibly_implied(project, possible):
+            possible[path] |= implied
+    elif not nodes.are_components:
+        for path, implied in possibly_implied(project, successors(Nodes(project, "file"), imports, kinds)):
+            if start := nodes.of_file(path):
+                possible[start].update(filter(None, map(nodes.of_file, implied)))
     return possible
 
 

@@ -1,8 +1,8 @@
 """The files that an import runs without naming them, such as the parent packages of a Python module."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from contractlint.imports.edges import FileImports, Link
+from contractlint.imports.edges import Link
 from contractlint.languages.edges import Edge
 from contractlint.languages.package_names import files_of_folder
 from contractlint.languages.table import by_language, conventions_of
@@ -10,17 +10,13 @@ from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
 
 
-def implied_files(
-    project: Project, imports: Mapping[str, FileImports], kinds: Collection[str]
-) -> Iterator[tuple[str, set[str]]]:
-    """Each importer that has such files, with them. An import that only a type checker sees runs nothing."""
-    running = set(kinds) - {"type"}
-    for paths in by_language(imports):
-        conventions = conventions_of(project, paths[0])
-        for path in paths if conventions.runs_parent_packages else ():
-            targets = [edge.target for edge in imports[path].edges if edge.kind in running]
-            if implied := conventions.implied_files(path, targets):
-                yield path, implied
+def possibly_implied(project: Project, imported: Mapping[str, set[str]]) -> Iterator[tuple[str, set[str]]]:
+    """For each importer, given the paths that it imports, at least the files that `implied_links` names."""
+    for importers in by_language(imported):
+        conventions = conventions_of(project, importers[0])
+        for importer in importers if conventions.runs_parent_packages else ():
+            if implied := conventions.possibly_implied(importer, imported[importer]):
+                yield importer, implied
 
 
 def member_links(project: Project, link: Link) -> list[Link]:
@@ -36,11 +32,14 @@ def member_links(project: Project, link: Link) -> list[Link]:
 
 
 def implied_links(project: Project, importer: str, edges: Iterable[Edge]) -> list[Link]:
-    """One link to each such file, innermost first, at the line of the import that runs it."""
+    """One link to each such file, innermost first, at the line of the import that runs it.
+
+    An import that only a type checker sees runs nothing.
+    """
     conventions = conventions_of(project, importer)
     return [
         Link(importer, Edge(Target("file", path), edge.specifier, edge.line, edge.kind))
         for edge in (edges if conventions.runs_parent_packages else ())
         if edge.kind != "type"
-        for path in sorted(conventions.implied_files(importer, [edge.target]), key=len, reverse=True)
+        for path in sorted(conventions.implied_files(importer, edge.target), key=len, reverse=True)
     ]

@@ -80,8 +80,12 @@ class Conventions:
         """The dotted names of a file. With `infers`, also those under roots that nothing states."""
         return []
 
-    def implied_files(self, importer: str, targets: Iterable[Target]) -> set[str]:
-        """The files that importing some targets runs without naming them."""
+    def implied_files(self, importer: str, target: Target) -> frozenset[str]:
+        """The files that importing a target runs without naming them."""
+        return frozenset()
+
+    def possibly_implied(self, importer: str, paths: Iterable[str]) -> set[str]:
+        """At least the implied files of all targets with these paths. It is quick for a whole graph."""
         return set()
 
     def manifest_of(self, path: str) -> str | None:

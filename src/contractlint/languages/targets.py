@@ -10,7 +10,7 @@ MAX_PARTS = 100
 _INIT_FILES = ("__init__.py", "__init__.pyi")
 
 
-class Target(Struct, frozen=True, gc=False, array_like=True, cache_hash=True):
+class Target(Struct, frozen=True, gc=False, array_like=True):
     kind: TargetKind
     """A `folder` is a Go package. A `package` has no source file: a namespace, or an unbuilt entry point."""
     path: str = ""

@@ -15,8 +15,8 @@ class PythonConventions(Conventions):
 
     def __init__(self, project: Project) -> None:
         super().__init__(project)
-        self._of_target = cache(self._above)
-        self._of_packages = cache(self._innermost)
+        self._of_target = cache(self._run_for)
+        self._of_path = cache(self._above)
         self._of_folder: dict[str, frozenset[str]] = {}
 
     def spell(self, name: str) -> str:
@@ -35,24 +35,26 @@ class PythonConventions(Conventions):
     def generated_as(self, path: str) -> tuple[str, Sequence[str]]:
         return path, (".py",)
 
-    def implied_files(self, importer: str, targets: Iterable[Target]) -> set[str]:
+    def implied_files(self, importer: str, target: Target) -> frozenset[str]:
         """The importer's own packages are left out: they have been run before it, not by it."""
-        found: set[str] = set()
-        found.update(*set(map(self._of_target, targets)))
-        return found - self._at_and_above(parent(importer)) if found else found
+        inits = self._of_target(target)
+        return inits and inits - self._at_and_above(parent(importer))
 
-    def _above(self, target: Target) -> frozenset[str]:
+    def possibly_implied(self, importer: str, paths: Iterable[str]) -> set[str]:
+        found: set[str] = set()
+        found.update(*map(self._of_path, paths))
+        return found - self._at_and_above(parent(importer))
+
+    def _run_for(self, target: Target) -> frozenset[str]:
         if target.kind not in ("file", "package"):
             return frozenset()
-        folder = parent(target.path.removesuffix("/__init__.py"))
+        inits = self._above(target.path)
         # An absolute name says how many of the folders above it are packages.
-        if target.module:
-            return self._of_packages(folder, target.module.count("."))
-        return self._at_and_above(folder)
-
-    def _innermost(self, folder: str, packages: int) -> frozenset[str]:
-        inits, outside = self._at_and_above(folder), list(upward(folder))[packages:]
+        outside = list(upward(_holder(target.path)))[target.module.count(".") :] if target.module else []
         return inits - self._at_and_above(outside[0]) if outside else inits
+
+    def _above(self, path: str) -> frozenset[str]:
+        return self._at_and_above(_holder(path))
 
     def _at_and_above(self, folder: str) -> frozenset[str]:
         if folder not in self._of_folder:
@@ -60,3 +62,8 @@ class PythonConventions(Conventions):
             init = child(folder, "__init__.py")
             self._of_folder[folder] = outer | {init} if self.project.is_file(init) else outer
         return self._of_folder[folder]
+
+
+def _holder(path: str) -> str:
+    """The folder in which a module or a package lies."""
+    return parent(path.removesuffix("/__init__.py"))

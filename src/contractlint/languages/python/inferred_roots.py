@@ -103,8 +103,13 @@ class InferredRoots:
         """For each name, the folders outside any package that hold something of that name."""
         folders = {parent(path) for path in self._project.all_files if path.endswith(MODULE_SUFFIXES)}
         holders: dict[str, list[str]] = {}
+        in_packages: set[str] = set()
         for folder in sorted({above for inner in folders for above in upward(inner)}):
-            if self._outermost_package(folder) is None:
+            # Only a manifest ends a package, and the list of files shows those with no look at each folder.
+            stays_inside = parent(folder) in in_packages and folder not in self._stated.manifest_folders
+            if stays_inside or self._outermost_package(folder):
+                in_packages.add(folder)
+            else:
                 for name in self._layout.names_in(folder):
                     holders.setdefault(name, []).append(folder)
         return holders

@@ -46,10 +46,16 @@ class StatedRoots:
         return roots
 
     @cached_property
+    def manifest_folders(self) -> dict[str, None]:
+        """The folders in which a file of the checkout is named as a manifest, in the order of the paths."""
+        return dict.fromkeys(map(parent, self._project.files_named(PYTHON_MANIFESTS)))
+
+    @cached_property
     def everywhere(self) -> list[str]:
         """The roots of every manifest in the checkout."""
-        folders = dict.fromkeys(map(parent, self._project.files_named(PYTHON_MANIFESTS)))
-        return list(dict.fromkeys(root for folder in folders for root in self.of_folder(folder)))
+        return list(
+            dict.fromkeys(root for folder in self.manifest_folders for root in self.of_folder(folder))
+        )
 
     def has_manifest(self, folder: str) -> bool:
         is_file = self._project.is_file

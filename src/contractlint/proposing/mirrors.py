@@ -55,7 +55,11 @@ def _mirror(
     project: Project, homes: tuple[Home, Home], found: list[Pair], pairs: list[Pair]
 ) -> Iterator[Proposal]:
     alike = [pair for pair in found if pair.is_alike]
-    globs = [_glob(project, [pair.references[index].partition("#")[0] for pair in alike]) for index in (0, 1)]
+    paired = {reference.partition("#")[0] for pair in pairs for reference in pair.references}
+    globs = [
+        _glob(project, [pair.references[index].partition("#")[0] for pair in alike], paired)
+        for index in (0, 1)
+    ]
     strangers = {pair.stem: pair for pair in _within(globs, pairs) if _are_strangers(pair)}
     guarded = [pair for pair in found if pair.is_alike or not _are_strangers(pair)]
     guarded = list(_within(globs, guarded))
@@ -91,8 +95,11 @@ def _are_strangers(pair: Pair) -> bool:
     return pair.size * 2 <= smaller and not pair.agrees
 
 
-def _glob(project: Project, paths: list[str]) -> str:
-    """The folder that holds them all, so that a file which is added beside them is guarded too."""
+def _glob(project: Project, paths: list[str], paired: set[str]) -> str:
+    """The folder that holds them all, so that a file which is added beside them is guarded too.
+
+    It leaves out other languages, and the documents in `paired`, which are parties of their own.
+    """
     language = language_of(paths[0])
     folder = posixpath.commonpath([posixpath.dirname(path) for path in paths])
     if len(set(paths)) == 1 and not (language and folder):
@@ -101,7 +108,10 @@ def _glob(project: Project, paths: list[str]) -> str:
     if (
         language
         and folder
-        and all(language_of(path) in (None, language) for path in project.files_matching(glob))
+        and all(
+            language_of(path) is language or not (language_of(path) or path in paired)
+            for path in project.files_matching(glob)
+        )
     ):
         return glob
     suffixes = sorted({posixpath.splitext(path)[1][1:] for path in paths})

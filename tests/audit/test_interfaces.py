@@ -2,7 +2,11 @@
 
 import pytest
 
-from tests.audit.support import PYDANTIC, audited, confident, using
+from contractlint.audit.auditing import audit
+from contractlint.project.checkout import Project
+from contractlint.project.jobs import MANY_FILES
+from tests.audit.support import MANIFESTS, PYDANTIC, audited, confident, using
+from tests.support import write_files
 
 READS = "import os\n" + "".join(f'os.getenv("{name}")\n' for name in ("HOST", "PORT", "DEBUG"))
 OFFERS = "HOST=a\nPORT=1\n#DEBUG=1\n"
@@ -50,6 +54,20 @@ def test_something_else_explains_the_variable(tmp_path, other):
 def test_the_contract_leaves_out_what_other_programs_read(tmp_path):
     [(_, [example, code])] = audited(tmp_path, environment("POSTGRES_DB", "SECRET")).contracts
     assert (example.at, example.ignore_values, code.at) == (".env.example", ["POSTGRES_DB"], "**")
+
+
+def test_a_large_project_s_variables_follow_its_edits(tmp_path):
+    filler = {f"api/part{number}.py": "" for number in range(MANY_FILES)}
+    write_files(tmp_path, MANIFESTS | filler | environment("OCR_ARG", "OCR_ARG"))
+
+    def witnesses_after(files):
+        project = Project(str(write_files(tmp_path, files)), use_cache=True)
+        return [finding.witness for finding in audit(project).report().findings]
+
+    assert witnesses_after({}) == []
+    assert witnesses_after({"api/main.py": f'{READS}os.getenv("OCR_ARGS")\n'}) == ["OCR_ARG"]
+    assert witnesses_after({"api/part0.py": "size = 1\n"}) == ["OCR_ARG"]
+    assert witnesses_after({"api/part1.py": 'import os\nos.getenv("OCR_ARG")\n'}) == []
 
 
 def post(more):

@@ -7,6 +7,7 @@ narrows the files, and only a file whose text shows a change is parsed.
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import filterfalse
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Source, Span
@@ -17,7 +18,7 @@ from contractlint.ir.form import Definition, Function, Name, Unsupported, walk
 from contractlint.ir.modules import Module, Namespace
 from contractlint.languages.table import language_of, open_module
 from contractlint.project.checkout import Project
-from contractlint.project.search import files_holding
+from contractlint.project.search import Corpus
 
 _READ_ONLY = re.compile(r"\bas\s+const[\s;]*$|\A[^=]*=\s*(?:Object\.freeze|frozenset|MappingProxyType)\(")
 _TEST_FILE = re.compile(r"(?:^|/)(?:tests?/|__tests__/|test_|conftest\.)|[._](?:test|spec)\.\w+$")
@@ -34,9 +35,9 @@ def unless_changed_by_importer(project: Project, name: str, value: Value, declar
     constant = next((found for found in home.outline() if found.span.start == declared.start), None)
     if constant is None or not constant.is_exported or _READ_ONLY.search(constant.extent.text):
         return value
-    paths = _files_like(project, declared.source.path)
+    files = _files_like(project, declared.source.path)
     for target in (constant, *_functions_that_change(name, home)):
-        for path in files_holding(project, paths, target.name):
+        for path in files.naming(target.name):
             # The value is kept for the whole run, so all later work rests on this file.
             project.dependencies.share(path)
             if place := _change_in(project, path, target):
@@ -50,22 +51,22 @@ def _is_mutable(value: Value) -> bool:
     return isinstance(value, Record) and value.kind in ("object", "map")
 
 
-def _files_like(project: Project, path: str) -> list[str]:
+def _files_like(project: Project, path: str) -> Corpus:
     """The files in the language of a module. It is among them, so that all modules share one index."""
     language = language_of(path)
-    return project.service(_ProgramFiles).with_suffixes(language.suffixes) if language else []
+    return project.service(_ProgramFiles).with_suffixes(language.suffixes if language else ())
 
 
 class _ProgramFiles:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._paths: dict[tuple[str, ...], list[str]] = {}
+        self._corpora: dict[tuple[str, ...], Corpus] = {}
 
-    def with_suffixes(self, suffixes: tuple[str, ...]) -> list[str]:
-        if suffixes not in self._paths:
+    def with_suffixes(self, suffixes: tuple[str, ...]) -> Corpus:
+        if suffixes not in self._corpora:
             paths = (path for path in self._project.files if path.endswith(suffixes))
-            self._paths[suffixes] = [path for path in paths if not _TEST_FILE.search(path)]
-        return self._paths[suffixes]
+            self._corpora[suffixes] = Corpus(self._project, filterfalse(_TEST_FILE.search, paths))
+        return self._corpora[suffixes]
 
 
 def _functions_that_change(name: str, module: Module) -> list[Definition]:

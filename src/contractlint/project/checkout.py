@@ -31,6 +31,7 @@ class Project(Folder):
         self.tallies: dict[str, dict[str, int]] = {}
         self.tally_log: list[tuple[str, dict[str, int]]] = []
         """The arguments of each call of `count_once`, for the cache to repeat."""
+        self._named: dict[tuple[str, ...], list[str]] = {}
 
     def count_once(self, name: str, amounts: dict[str, int]) -> None:
         """Adds to `counts` the amount of each key, such as a path, that no rule has counted yet."""
@@ -79,4 +80,7 @@ class Project(Folder):
 
     def files_named(self, names: tuple[str, ...]) -> list[str]:
         """The files with one of these names, excluded or not."""
-        return [path for path in self.all_files if path.endswith(names) and path.rpartition("/")[2] in names]
+        if names not in self._named:
+            ending = (path for path in self.all_files if path.endswith(names))
+            self._named[names] = [path for path in ending if path.rpartition("/")[2] in names]
+        return list(self._named[names])

@@ -1,5 +1,6 @@
 """The code says which type a check stands for: `x is Run`, `z.ZodType<Run>` or `satisfies Schema<Run>`."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -17,6 +18,9 @@ from contractlint.project.search import files_holding
 _GUARD_VERBS = frozenset({"is", "valid", "assert", "validate", "check"})
 _SCHEMA_TYPES = ("ZodType<", "ZodSchema<", "z.Schema<", "GenericSchema<", "SchemaType<", "ObjectSchema<")
 _SIGNS = (*_SCHEMA_TYPES, "function is", "const is", "function assert", "TypeGuard[", "TypeIs[")
+_PREDICATE = r"\)\s*:\s*(?:asserts )?[\w$]+\s+is\s"
+_TIE = re.compile("|".join([*_SCHEMA_TYPES, r"Type(?:Guard|Is)\[", _PREDICATE]))
+"""Most files with a sign have only something like `const isOpen`, and need not be parsed."""
 
 
 def find(inventory: Inventory) -> Iterator[Pair]:
@@ -37,6 +41,8 @@ def breaks(case: Case) -> bool:
 
 
 def _ties(project: Project, path: str) -> list[tuple[str, str]]:
+    if not _TIE.search(project.linked_source(path).text):
+        return []
     module = open_module(project, path)
     found = []
     for definition in module.outline():

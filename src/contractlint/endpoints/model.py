@@ -45,6 +45,8 @@ class Exchange(Struct, eq=False):
     """For a call. It reads further files, so it is asked only where the answer can change a verdict."""
     replies_read: dict[tuple[str, ...], Span] = {}
     """For a call: the fields that are read off the reply right there. `[]` is a step into a list."""
+    optional_envelope: str = ""
+    """For a call that takes `response` from under this key if the reply has it, and else from the top."""
     forwards: dict[Literal["query", "body", "response"], tuple[Span, ...]] = {}
     """For a proxy: the parts that it passes on unchanged, which are those of the endpoint that it calls.
 

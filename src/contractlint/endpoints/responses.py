@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from contractlint.core.source import Span
 from contractlint.endpoints.breakages import Breakage
+from contractlint.endpoints.clients.expected import enveloped
 from contractlint.endpoints.contents import field_names, field_spans
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
@@ -56,6 +57,9 @@ class Responses:
             if reader and normalize(reader.reads).kinds - {"null", None}:
                 endpoint = survey.answering(link, "response")[0]
                 if writer := endpoint.exchange.response:
+                    key = link.call.exchange.optional_envelope
+                    if key and key in field_names(writer.writes, depth=1):
+                        reader = enveloped(reader, (key,))
                     self._replies.append(_Reply(link, endpoint, writer, reader))
                 else:
                     self._unanswered.append(reader)

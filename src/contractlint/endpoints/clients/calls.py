@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import cache, partial
 from itertools import product
 
+from msgspec.structs import replace
+
 from contractlint.core.source import excerpt
 from contractlint.endpoints.clients.callers import Callers
 from contractlint.endpoints.clients.expected import expected
@@ -73,13 +75,11 @@ def _pairs(methods: list[str], targets: list[Target]) -> Iterator[tuple[str | No
 
 def _exchange(request: Request, target: Target, callers: Callers, *, is_one: bool) -> Exchange:
     body, is_form = body_of(request)
-    response, keys = expected(request, callers.by_name)
-    return Exchange(
-        None if request.method == INVOKE else query_of(request, target.queries),
-        body if is_one or (body and body.name) else None,
-        response,
-        "form" if is_form else "json",
-        replies_read=keys,
+    return replace(
+        expected(request, callers.by_name),
+        query=None if request.method == INVOKE else query_of(request, target.queries),
+        body=body if is_one or (body and body.name) else None,
+        encoding="form" if is_form else "json",
         read_passed=cache(partial(_passed, request, callers)) if is_one else Passed,
     )
 

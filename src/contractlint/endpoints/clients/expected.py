@@ -5,7 +5,8 @@ from itertools import islice
 
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.replies import Reader
-from contractlint.endpoints.clients.request import JSON, TEXT, Position, Request
+from contractlint.endpoints.clients.request import BODY, JSON, TEXT, Position, Request
+from contractlint.endpoints.model import Exchange
 from contractlint.endpoints.payloads import inferred, informative, is_open
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.types import library_type, substituted, unaliased
@@ -26,17 +27,15 @@ _ERROR_KEYS = frozenset({"error", "errors", "message", "detail", "msg"})
 """Code often looks for these in a reply before it knows whether the request failed."""
 
 
-def expected(
-    request: Request, callers_of: Callable[[Frame], list[Site]]
-) -> tuple[Declaration | None, dict[tuple[str, ...], Span]]:
-    """The response, and the fields that are read off it."""
+def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exchange:
+    """Only what it says of the response is filled in."""
     if request.read_response:
-        return request.read_response(), {}
+        return Exchange(response=request.read_response())
     reader = Reader()
     if request.reply:
         reader.follow_result(request.site, request.reply)
     if reader.is_either and not request.reply_types:
-        return None, {}
+        return next(_of_either(reader.types), Exchange())
     stated = next(_parsed(reader.schemas), None) or next(_stated([*request.reply_types, *reader.types]), None)
     ignored = _ERROR_KEYS
     if stated is None and reader.escaped:
@@ -53,7 +52,17 @@ def expected(
         for path, span in reader.keys.items()
         if path[0] not in ignored and not any(path[: len(added)] == added for added in reader.written)
     }
-    return stated or (inferred("", _read(keys, reader.relied_on, request.site.span)) if keys else None), keys
+    read = inferred("", _read(keys, reader.relied_on, request.site.span)) if keys and not stated else None
+    return Exchange(response=stated or read, replies_read=keys)
+
+
+def _of_either(types: list[tuple[Type, Position]]) -> Iterator[Exchange]:
+    """A type that is given to `body.data` or else to `body`. The endpoint shows which of them it is."""
+    for stated, position in types:
+        places = {other for known, other in types if known.annotation is stated.annotation}
+        is_either = len(position.inside) == 1 and position.inside != ("[]",) and places == {position, BODY}
+        if is_either and not position.holds and (found := _of_body(stated, ())):
+            yield Exchange(response=found, optional_envelope=position.inside[0])
 
 
 def _keys_returned(frame: Frame) -> Iterator[str]:
@@ -69,7 +78,7 @@ def _parsed(schemas: list[tuple[Site, Position]]) -> Iterator[Declaration]:
         language = language_of(site.span.source.path)
         read = _SCHEMA_READERS.get(language.name) if language and not position.holds else None
         if read and (found := read(site)):
-            yield _enveloped(found, position.inside)
+            yield enveloped(found, position.inside)
 
 
 def _script_schema(site: Site) -> Declaration | None:
@@ -98,7 +107,7 @@ def _stated(types: list[tuple[Type, Position]]) -> Iterator[Declaration]:
             if substituted(known).annotation is substituted(stated).annotation
         }
         if len(depths) == 1 and (found := _of_body(stated, position.holds)):
-            yield _enveloped(found, position.inside)
+            yield enveloped(found, position.inside)
 
 
 def _of_body(stated: Type, steps: tuple[str, ...]) -> Declaration | None:
@@ -137,7 +146,7 @@ def _library_alias(stated: Type) -> str | None:
     return library_type(unaliased(stated))
 
 
-def _enveloped(part: Declaration, path: tuple[str, ...]) -> Declaration:
+def enveloped(part: Declaration, path: tuple[str, ...]) -> Declaration:
     if not path:
         return part
     shape, span = part.reads, part.span

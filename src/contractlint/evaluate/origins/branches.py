@@ -29,6 +29,14 @@ def is_dead(node: Form, frame: Frame) -> bool:
     return any((outcomes := _outcomes(leave, frame)) and all(outcomes) for leave in earlier)
 
 
+def takes_argument(choice: form.If, frame: Frame) -> bool:
+    """Whether `data !== undefined ? data : fallback` gives the argument of this call."""
+    match choice:
+        case form.If(test=form.Operation(operator="not", operands=[test]), then=form.Name(name=name)):
+            return _finds_blank(test, name) and _truth(test, frame) is False
+    return False
+
+
 def hands_back_blank(leave: form.Leave, frame: Frame) -> bool:
     """As in `if (value == null) return value`, where the name holds nothing of its type."""
     return isinstance(leave.value, form.Name) and any(

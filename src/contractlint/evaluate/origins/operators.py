@@ -5,6 +5,7 @@ from functools import partial
 from itertools import chain
 
 from contractlint.core.source import Span
+from contractlint.evaluate.origins.branches import takes_argument
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.classes import inherited
 from contractlint.evaluate.origins.flow import flow_of
@@ -115,7 +116,7 @@ def logical(node: form.Logical, frame: Frame) -> Origin:
 
 def conditional(node: form.If, frame: Frame) -> Origin:
     test = frame.trace(node.test)
-    truth = False if _is_option_left_out(test, frame) else truth_of(test)
+    truth = False if _is_option_left_out(test, frame) else takes_argument(node, frame) or truth_of(test)
     arms = (node.then, node.otherwise) if truth is None else (node.then if truth else node.otherwise,)
     return one_of(node.span, (frame.trace(arm) for arm in arms if arm and not _leaves(arm)))
 

@@ -1,6 +1,7 @@
 """The shapes of the values that JavaScript's own functions and the schema libraries make."""
 
 from contractlint.endpoints.class_fields import CONVERTERS, converted
+from contractlint.endpoints.clients.generated import encoder_result
 from contractlint.endpoints.payloads import is_open, shape_of
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.flow import flow_of
@@ -43,6 +44,8 @@ def shape_of_value(origin: Origin) -> Shape | None:
         return Boolean(origin.span)
     if isinstance(origin, Record) and (_is_state(origin) or _is_filled_elsewhere(origin)):
         return Anything(origin.span)
+    if encoded := encoder_result(origin):
+        return shape_of(encoded)
     if not isinstance(origin, Result):
         return None
     site = origin.site

@@ -18,6 +18,7 @@ from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import spellings, string
 from contractlint.evaluate.origins.search import call_sites, callee_name
 from contractlint.evaluate.origins.values import Attribute, Library, Origin, Record, Site, Type, Typed
+from contractlint.ir.form import Function
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Array, Field, Object, union
 from contractlint.shapes.normal import normalize
@@ -94,9 +95,19 @@ def _of_fetch_api(site: Site) -> Request | None:
     request = _request(site, option(settings, "method", site), option(settings, "path", site))
     if request:
         request.query = present(option(settings, "query", site))
-        request.body = option(settings, "body", site)
+        body = option(settings, "body", site)
+        request.body = body and (encoder_result(body) or body)
         request.read_response = partial(_decoded, site)
     return request
+
+
+def encoder_result(value: Origin) -> Origin | None:
+    """`LoanToJSON` is declared to give a `Loan`, though what it gives has the names of the wire."""
+    if not isinstance(value, Typed):
+        return None
+    function = value.type.frame.code
+    is_encoder = isinstance(function, Function) and function.name.endswith("ToJSON")
+    return value.value if is_encoder and _NOTICE.search(function.span.source.text, 0, _HEAD) else None
 
 
 def _decoded(site: Site) -> Declaration | None:

@@ -61,7 +61,7 @@ class GoServers(Framework):
         r"\.\s*(?:GET|POST|PUT|PATCH|DELETE|Any|Handle|HandleFunc|HandlerFunc|Mount|Route|MethodFunc|Subrouter"
         r"|NewRouter|NewServeMux)\(|\b(?:gin|echo|fiber)\.(?:New|Default)\(|\bhuma\w*\.\w+[(\[]|\.Group\((?:\"/|func)"
         r"|\.(?:Router\(\s*\"|(?:AddNamespace|InsertFilter|AutoRouter|AutoPrefix|RESTRouter)\(|Include\(&)"
-        r"|\.Ctrl[A-Z]\w+\(\"/"
+        r"|\.Ctrl[A-Z]\w+\(\"/|\bfunc\(\w+ \*?(?:echo\.Group|gin\.RouterGroup|(?:chi|fiber|mux)\.Router)\b"
         r"|\.\s*(?:Get|Post|Put|Patch|Delete|Method|Match|Add|All)\(\s*"
         r"(?:\"/|\"[A-Z]+\",|http\.Method|(?!ctx)[\w.]+ ?[+,] ?(?:\"/|\w+\.\w+\)\n))"
     )

@@ -133,7 +133,7 @@ RESPONSES = {
     "a wrapper that may unwrap one": (
         "async function get<T>(url): Promise<T> { const j = await (await fetch(url)).json(); "
         'return j.data ?? j; }\nget<Pet>("/p")',
-        None,
+        PET,
     ),
     "a wrapper that tests for one": (
         "async function get<T>(url) { const j = await (await fetch(url)).json();\n"

@@ -58,12 +58,16 @@ def where(question: int, answer: bool) -> Environments:
 
 
 def _node(question: float, yes: Environments, no: Environments) -> Environments:
-    return yes if yes is no else _NODES.setdefault((question, yes, no), Environments(question, yes, no))
+    if yes is no:
+        return yes
+    key = (question, yes, no)
+    return _NODES.get(key) or _NODES.setdefault(key, Environments(*key))
 
 
 @lru_cache(maxsize=16_384)
 def _combined(left: Environments, right: Environments, is_both: bool) -> Environments:
     question = min(left.question, right.question)
-    sides = zip(left.given(question), right.given(question), strict=True)
-    yes, no = (ours & theirs if is_both else ours | theirs for ours, theirs in sides)
-    return _node(question, yes, no)
+    (left_yes, left_no), (right_yes, right_no) = left.given(question), right.given(question)
+    if is_both:
+        return _node(question, left_yes & right_yes, left_no & right_no)
+    return _node(question, left_yes | right_yes, left_no | right_no)

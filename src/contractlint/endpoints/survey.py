@@ -32,7 +32,8 @@ _PAGE_SUFFIXES = (*COMPONENT_SUFFIXES, *TEMPLATE_SUFFIXES, ".jsx", ".tsx")
 
 
 class Survey:
-    def __init__(self, project: Project, options: CallOptions) -> None:
+    def __init__(self, project: Project, options: CallOptions, *, must_wait: bool = True) -> None:
+        """Without `must_wait`, the calls were found beforehand, so there is no idle time to read ahead in."""
         self.project, self._options = project, options
         scope = project.service(Scope)
         self._server_files = scope.files(listed(options.to))
@@ -42,7 +43,8 @@ class Survey:
         self.gaps = [entry for entry in found if isinstance(entry, Gap)]
         self.unread = list(_undecodable(project, sorted({*client_files, *self._server_files})))
         self.endpoints = _distinct(entry for entry in found if isinstance(entry, Endpoint))
-        _read_ahead(self.endpoints, client_files)
+        if must_wait:
+            _read_ahead(self.endpoints, client_files)
         self.calls = all_calls()
         self.endpoints, self.gaps = with_settled_prefixes(self.endpoints, self.gaps, self.calls)
         documents = [openapi.read_document(project, path) for path in self._serving_documents()]

@@ -57,7 +57,7 @@ def survey_of(project: Project) -> "Survey":
     from contractlint.config.options import CallOptions
     from contractlint.endpoints.survey import Survey
 
-    return Survey(project, CallOptions())
+    return Survey(project, CallOptions(), must_wait=False)
 
 
 def _judge(project: Project) -> Calls:

@@ -16,7 +16,7 @@ class PythonConventions(Conventions):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
         self._of_target = cache(self._run_for)
-        self._of_path = cache(self._above)
+        self._of_path = cache(lambda path: self._possible_inits(_holder(path)))
         self._of_folder: dict[str, frozenset[str]] = {}
 
     def spell(self, name: str) -> str:
@@ -38,29 +38,28 @@ class PythonConventions(Conventions):
     def implied_files(self, importer: str, target: Target) -> frozenset[str]:
         """The importer's own packages are left out: they have been run before it, not by it."""
         inits = self._of_target(target)
-        return inits and inits - self._at_and_above(parent(importer))
+        return inits and inits - self._possible_inits(parent(importer))
 
     def possibly_implied(self, importer: str, paths: Iterable[str]) -> set[str]:
+        """It takes every folder for a package, since looking into each costs more than it would rule out."""
         found: set[str] = set()
         found.update(*map(self._of_path, paths))
-        return found - self._at_and_above(parent(importer))
+        return found - self._possible_inits(parent(importer))
 
     def _run_for(self, target: Target) -> frozenset[str]:
         if target.kind not in ("file", "package"):
             return frozenset()
-        inits = self._above(target.path)
+        inits = self._of_path(target.path)
         # An absolute name says how many of the folders above it are packages.
         outside = list(upward(_holder(target.path)))[target.module.count(".") :] if target.module else []
-        return inits - self._at_and_above(outside[0]) if outside else inits
+        inits -= self._possible_inits(outside[0]) if outside else frozenset()
+        return frozenset(filter(self.project.is_file, inits))
 
-    def _above(self, path: str) -> frozenset[str]:
-        return self._at_and_above(_holder(path))
-
-    def _at_and_above(self, folder: str) -> frozenset[str]:
+    def _possible_inits(self, folder: str) -> frozenset[str]:
+        """The path that an `__init__.py` would have in the folder and in each one above it."""
         if folder not in self._of_folder:
-            outer = self._at_and_above(parent(folder)) if folder else frozenset()
-            init = child(folder, "__init__.py")
-            self._of_folder[folder] = outer | {init} if self.project.is_file(init) else outer
+            outer = self._possible_inits(parent(folder)) if folder else frozenset()
+            self._of_folder[folder] = outer | {child(folder, "__init__.py")}
         return self._of_folder[folder]
 
 

@@ -74,10 +74,12 @@ def _possible_successors(
 ) -> dict[str, set[str]]:
     possible = successors(nodes, imports, kinds)
     if nodes.level == "file":
-        for path, implied in possibly_implied(project, possible):
+        # A file that nothing imports is in no cycle, whatever it runs.
+        for path, implied in possibly_implied(project, possible, set().union(*possible.values())):
             possible[path] |= implied
     elif not nodes.are_components:
-        for path, implied in possibly_implied(project, successors(Nodes(project, "file"), imports, kinds)):
+        imported = successors(Nodes(project, "file"), imports, kinds)
+        for path, implied in possibly_implied(project, imported, imported):
             if start := nodes.of_file(path):
                 possible[start].update(filter(None, map(nodes.of_file, implied)))
     return possible

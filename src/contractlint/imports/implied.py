@@ -1,6 +1,6 @@
 """The files that an import runs without naming them, such as the parent packages of a Python module."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 
 from contractlint.imports.edges import Link
 from contractlint.languages.edges import Edge
@@ -10,13 +10,18 @@ from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
 
 
-def possibly_implied(project: Project, imported: Mapping[str, set[str]]) -> Iterator[tuple[str, set[str]]]:
-    """For each importer, given the paths that it imports, at least the files that `implied_links` names."""
+def possibly_implied(
+    project: Project, imported: Mapping[str, set[str]], wanted: Container[str]
+) -> Iterator[tuple[str, set[str]]]:
+    """At least the files that `implied_links` names, for the importers that are wanted or can be implied.
+
+    `imported` holds the paths that each file imports.
+    """
     for importers in by_language(imported):
         conventions = conventions_of(project, importers[0])
-        for importer in importers if conventions.runs_parent_packages else ():
-            if implied := conventions.possibly_implied(importer, imported[importer]):
-                yield importer, implied
+        for importer in importers if conventions.implied_names else ():
+            if importer in wanted or importer.endswith(conventions.implied_names):
+                yield importer, conventions.possibly_implied(importer, imported[importer])
 
 
 def member_links(project: Project, link: Link) -> list[Link]:
@@ -39,7 +44,7 @@ def implied_links(project: Project, importer: str, edges: Iterable[Edge]) -> lis
     conventions = conventions_of(project, importer)
     return [
         Link(importer, Edge(Target("file", path), edge.specifier, edge.line, edge.kind))
-        for edge in (edges if conventions.runs_parent_packages else ())
+        for edge in (edges if conventions.implied_names else ())
         if edge.kind != "type"
         for path in sorted(conventions.implied_files(importer, edge.target), key=len, reverse=True)
     ]

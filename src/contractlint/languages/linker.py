@@ -45,8 +45,8 @@ class Conventions:
 
     has_dotted_modules = False
     """Whether a module is known by its place under an import root, however an import spells it."""
-    runs_parent_packages = False
-    """Whether `implied_files` can be anything but empty."""
+    implied_names: tuple[str, ...] = ()
+    """The names that `implied_files` can have."""
 
     def __init__(self, project: Project) -> None:
         self.project = project

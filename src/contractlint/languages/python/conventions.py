@@ -11,7 +11,7 @@ from contractlint.project.paths import child, parent, upward
 
 class PythonConventions(Conventions):
     has_dotted_modules = True
-    runs_parent_packages = True
+    implied_names = ("__init__.py",)
 
     def __init__(self, project: Project) -> None:
         super().__init__(project)

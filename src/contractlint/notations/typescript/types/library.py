@@ -110,6 +110,8 @@ def _pick(span: Span, type_: Shape, keys: Shape) -> Shape:
 
 def _omit(span: Span, type_: Shape, keys: Shape) -> Shape:
     top = known(type_)
+    if isinstance(head(keys), AnyType):
+        return AnyType(span)  # It stands for a type argument that is inferred, so what stays is not known.
     if not isinstance(top, ObjectType):
         return _pick(span, top, _filter(False, span, keys_of(span, top), keys))
     # The compiler forgets named properties beside an index signature; who writes `Omit` means them to stay.

@@ -43,6 +43,7 @@ from contractlint.shapes.witnesses import sample
 
 _MAX_DEPTH = 12
 _MAX_PER_PAIR = 400
+_OF_A_FAILURE = frozenset({"error", "errors", "detail", "details"})
 
 
 class Mismatch(Struct, eq=False):
@@ -184,7 +185,7 @@ class Mismatches:
         unfilled = [field for name, field in reader.fields.items() if name not in filled and _exists(field)]
         unread = [writer.fields[name] for name, partner in partners.items() if partner is None]
         self.supplied.update(reader.fields[name].span for name in (reader.fields if writer.extra else filled))
-        renames = renamed_fields(unfilled, unread, reader, writer)
+        renames = renamed_fields(_without_failure(unfilled), unread, reader, writer)
         is_apart = not filled and len(unfilled) > 1 and not renames
         self.carried.setdefault(reader.span, set()).update(partners)
         for field in unread:
@@ -223,6 +224,11 @@ class Mismatches:
         if self._defaults and len({value_key(value) for value in _stated_defaults(written, read)}) > 1:
             difference = Difference(code="default-drift", written_at=written.span, read_at=read.span)
             yield Mismatch("default", difference, written, read)
+
+
+def _without_failure(unfilled: list[Field]) -> list[Field]:
+    """A type that also serves failures always has these left over, and they would hide a rename."""
+    return [field for field in unfilled if not (field.optional and field.name in _OF_A_FAILURE)] or unfilled
 
 
 def _stated_defaults(*fields: Field) -> list[Json]:

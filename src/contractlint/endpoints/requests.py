@@ -166,12 +166,20 @@ class Requests:
             return True
         if found.part == "query":
             return False
+        if self._is_replaced(found):
+            return False
         if found.mismatch.read is None and _CONFIRMATION.search(field.name):
             return True
         if found.mismatch.read is None and field.span in self._responses.expected_fields:
             return True
         kin = (other for other in self._survey.endpoints if _are_kin(other, found.endpoint))
         return any(field.name in self._sent_by(endpoint) for endpoint in (found.endpoint, *kin))
+
+    def _is_replaced(self, found: Breakage) -> bool:
+        """The call spells the key out, and the endpoint reads in its place one that no call sends."""
+        sent, wanted = part_of(found.link.call.exchange, found.part), found.mismatch.read
+        is_spelled_out = sent is not None and sent.notation is INFERRED and not found.is_passed
+        return is_spelled_out and wanted is not None and wanted.span not in self._supplied
 
 
 def _is_for_sibling(found: Breakage, field: Field) -> bool:

@@ -48,6 +48,8 @@ class Responses:
         self._strict = strict
         self._targets = Counter(span for span, _ in {(link.call.span, link.route) for link in links})
         """A call that chooses among several paths reads the replies of them all in one place."""
+        self._readers = Counter(span for link in links for span in link.call.exchange.replies_read.values())
+        """For each place that reads a field, the number of calls whose replies get there."""
         self._comparisons: dict[tuple[Notation, Notation], Mismatches] = {}
         self._unanswered: list[Declaration] = []
         """What is expected of the responses that are not known."""
@@ -188,6 +190,9 @@ class Responses:
         if is_of_failure and len(found.mismatch.difference.hops) == 1:
             return True
         if any(field.span in seen.supplied for seen in self._comparisons.values()):
+            is_own_read = found.used_at is not None and self._readers[found.used_at] == 1
+            if partner and is_own_read:
+                return False
             return field.optional or found.used_at is None or self._targets[found.link.call.span] > 1
         if not field.optional or found.used_at:
             return False

@@ -7,7 +7,7 @@ from contractlint.endpoints.clients.scans import scan
 from contractlint.endpoints.clients.texts import Texts
 
 _RENAMED = re.compile(r" as ([\w$]+)\s*[,}\n]|: ([\w$]+)(?=[\w$\s,:]*\} = )")
-_HANDED_ON = re.compile(r"\s*\.(?:create|extend|bind)\b|[ \t]*[;,\n]")
+_HANDED_ON = re.compile(r"\s*\.(?:create|extend|bind)\b|[ \t]*[;,\n]| (?:as|satisfies) ")
 _EXPORTING = re.compile(
     r"(?m)^(?:export (?:(?:const|let|var|default) )?|(?:module\.)?exports(?:\.| = )|(?=\w+(?: =|:)))"
     r"(\{[^}]*|[\w$]+)"
@@ -33,17 +33,15 @@ def with_aliases(texts: Texts, names: set[str]) -> set[str]:
 
 @scan
 def _aliases(text: str, word: str) -> list[str]:
-    """`word as x`, `x = a.word` and `x = word.create(…)` each give `x`."""
-    found = []
+    """`word as x`, `x = a.word`, `x = word as T` and `x = word.create(…)` each give `x`."""
+    found: list[str] = []
     for start in naming.offsets(text, word):
         end = start + len(word)
-        name: str | None = None
-        if renamed := _RENAMED.match(text, end):
-            name = renamed[1] or renamed[2]
-        elif _HANDED_ON.match(text, end):
-            name = naming.assigned_name(text, start)
-        if name and not naming.is_idle(text, start):
-            found.append(name)
+        renamed = _RENAMED.match(text, end)
+        assigned = naming.assigned_name(text, start) if _HANDED_ON.match(text, end) else None
+        names = [name for name in (renamed and (renamed[1] or renamed[2]), assigned) if name]
+        if names and not naming.is_idle(text, start):
+            found += names
     return found
 
 

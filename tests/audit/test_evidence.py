@@ -299,3 +299,17 @@ def test_the_structs_of_sqlc_are_database_rows(generator, found, tmp_path):
         "api/events.py": siblings(python=NOTE_PY)["api/events.py"],
     }
     assert confident(tmp_path, files) == found
+
+
+@pytest.mark.parametrize(("tag", "found"), [("", [("type-drift", "size")]), ('db:"x" ', [])])
+def test_a_go_row_is_no_mirror_of_another_go_struct(tag, found, tmp_path):
+    def structs(tag, size):
+        common = f'ID string `{tag}json:"id"`\nBy string `json:"by"`\n'
+        names = ("Opened", "Closed", "Moved", "Merged", "Split")
+        same = (f'type {name} struct {{\n{common}At string `json:"at{name}"`\n}}\n' for name in names)
+        return f'package m\n{"".join(same)}type Note struct {{\n{common}Size {size} `json:"size"`\n}}\n'
+
+    files = {"server/m.go": structs(tag, "int"), "agent/m.go": structs("", "string")}
+    for home in ("server", "agent"):
+        files |= {f"{home}/go.mod": f"module {home}", f"{home}/use.go": "package m\nvar notes []Note"}
+    assert confident(tmp_path, files) == found

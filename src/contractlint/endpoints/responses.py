@@ -24,7 +24,7 @@ from contractlint.shapes.model import Array, Field, Number, Object, Shape, Strin
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.renames import is_respelling
 
-_FAILURE_KEYS = frozenset({"error", "errors", "message", "detail", "details", "msg", "code"})
+_FAILURE_KEYS = frozenset({"error", "errors", "message", "detail", "details", "msg", "code", "reason"})
 """Code that reads these off a reply mostly handles a failure, whose body is not compared."""
 _FAILURE_PAYLOAD = re.compile(r"errors?(?:_?(?:data|details?|info))?", re.IGNORECASE)
 _ENVELOPE_KEYS = ("data", "result", "payload", "body")

@@ -11,7 +11,7 @@ from contractlint.project.paths import parent, upward
 _FOLDERS = """
     tests __tests__ __test__ __mocks__ __fixtures__ testdata e2e e2e-tests cypress playwright .storybook
     *-tests *_tests node_modules _vendor vendored third_party site-packages .yarn .next .nuxt .svelte-kit
-    dist
+    dist mock-server mock_server mockserver mock-api mock-backend
 """
 _DOUBTFUL_FOLDERS = """
     test testing mock mocks fixtures stories vendor third-party example examples samples
@@ -21,6 +21,7 @@ _DOUBTFUL_FOLDERS = """
 _FILES = """
     *.test.* *.spec.*s *.spec.*sx *.e2e-spec.* *.cy.* *.stories.* *.story.* *.mock.* *.min.js *.d.ts *.pyi
     test_*.py *_test.* tests.py conftest.py tests.rs mockServiceWorker.js *.backup.* *.bak.*
+    mock-server.* mock_server.* mockServer.*
 """
 _is_aside = glob_matcher([f"**/{{{','.join(_FOLDERS.split())}}}/**", f"**/{{{','.join(_FILES.split())}}}"])
 _DOUBTFUL = frozenset(_DOUBTFUL_FOLDERS.split())

@@ -135,7 +135,7 @@ class Reader:
             position
             and position.inside
             and not position.holds
-            and not _is_one_of_several(parent_of(node, frame.code))
+            and not _is_one_of_several(_around_chain(node, frame.code))
             and not _is_status_of_failure(node, frame.code)
         ):
             self.keys.setdefault(position.inside, node.span)
@@ -290,6 +290,14 @@ def _gives_value_of(parent: Form, node: Form) -> bool:
         case form.Block():
             return parent.steps[-1] is node and not isinstance(node, form.Assign)
     return isinstance(parent, form.Operation) and parent.operator == "elements"
+
+
+def _around_chain(node: Form, code: Form) -> Form | None:
+    """Its parent, beyond the tests that `a?.b` is lowered to."""
+    parent = parent_of(node, code)
+    while isinstance(parent, form.If) and parent.is_expression and parent.span.text == node.span.text:
+        parent = parent_of(parent, code)
+    return parent
 
 
 def _is_one_of_several(parent: Form | None) -> bool:

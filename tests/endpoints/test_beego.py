@@ -27,7 +27,7 @@ ROUTES = {
         "POST /a/{id}",
         "GET /a/{id}",
     ],
-    'web.Router("/a/?:owner/?:name", &Notes{})': ["GET /a/{*owner}"],
+    'web.Router("/a/?:owner/?:name", &Notes{})': ["GET /a/{owner}/{name}", "GET /a", "GET /a/{owner}"],
     'web.Router("/a/*", &Notes{}, "*:Save")': ["ALL /a/{*rest}"],
     """ns := web.NewNamespace("/v1", web.NSNamespace("/a", web.NSRouter("/b", &Notes{})),
         web.NSPost("/c", nil))

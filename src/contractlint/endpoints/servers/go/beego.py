@@ -18,8 +18,16 @@ _VERBS = {**{method.title(): method for method in METHODS}, "Any": ANY_METHOD}
 
 def _spell(pattern: str) -> str:
     """From `/users/:id([0-9]+)`, `/users/:id:int`, `/users/?:id` or `/files/*`."""
-    pattern = re.sub(r"\*(?:\.\*)?$", REST, re.sub(r"\?:(\w+)[^/]*(?:/\?:[^/]+)*$", r"{*\1}", pattern))
+    pattern = re.sub(r"\*(?:\.\*)?$", REST, pattern)
     return re.sub(r"\??:(\w+)(?::\w+|\([^/]*\))?", r"{\1}", pattern)
+
+
+def _route(setup: Setup, call: RouterCall, method: str, handler: Origin) -> None:
+    """A path may end before each of its optional parameters."""
+    pattern = call.site.argument(0)
+    setup.route(call, [method], pattern, [handler])
+    for optional in re.finditer(r"/\?:", string(pattern) or ""):
+        setup.route_at(call, [method], _spell(optional.string[: optional.start()]), [handler])
 
 
 def _mapped(mappings: str) -> Iterator[tuple[str, str]]:
@@ -32,21 +40,22 @@ def _mapped(mappings: str) -> Iterator[tuple[str, str]]:
 
 def _controller(setup: Setup, call: RouterCall) -> None:
     """Without a mapping, a controller answers with those of `Get`, `Post` and the rest that it defines."""
-    path, controller, mappings = map(call.site.argument, range(3))
+    controller, mappings = call.site.argument(1), call.site.argument(2)
     if controller is None:
         return
     stated = string(mappings)
     if mappings and stated is None:
-        setup.route(call, [ANY_METHOD], path, [Origin(call.site.span)])
+        _route(setup, call, ANY_METHOD, Origin(call.site.span))
         return
     for method, name in _mapped(stated) if stated else ((method, method.title()) for method in METHODS):
         handler = setup.routing.tracer.member(controller, name)
         if stated or closures(handler):
-            setup.route(call, [method], path, [handler])
+            _route(setup, call, method, handler)
 
 
 def _verb(setup: Setup, call: RouterCall) -> None:
-    setup.verb(call, method=_VERBS[call.name])
+    if handler := call.site.argument(1):
+        _route(setup, call, _VERBS[call.name], handler)
 
 
 def _unread(setup: Setup, call: RouterCall) -> None:

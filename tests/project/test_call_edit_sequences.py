@@ -101,7 +101,7 @@ EDITED = [path for path, versions in VERSIONS.items() if len(versions) > 1]
 @pytest.fixture(params=["in one process", "in two"])
 def processes(request, monkeypatch):
     if request.param == "in two":
-        monkeypatch.setattr(finding, "_MANY_FILES", 0)
+        monkeypatch.setattr(finding, "MANY_FILES", 0)
         monkeypatch.setattr(parallel, "core_count", lambda: 2)
 
 
@@ -189,7 +189,7 @@ def test_what_a_process_that_dies_leaves_undone_is_still_done(tmp_path, monkeypa
             os._exit(1)
         return reply(worker, question)
 
-    monkeypatch.setattr(finding, "_MANY_FILES", 0)
+    monkeypatch.setattr(finding, "MANY_FILES", 0)
     monkeypatch.setattr(parallel, "core_count", lambda: 2)
     monkeypatch.setattr(jobs._Worker, "reply", die_after_the_first_reply)
     assert check(str(tmp_path)) == expected

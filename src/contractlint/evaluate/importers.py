@@ -17,6 +17,7 @@ from contractlint.evaluate.values import Record, Sequence, Unknown, Value
 from contractlint.ir.form import Definition, Function, Name, Unsupported, walk
 from contractlint.ir.modules import Module, Namespace
 from contractlint.languages.table import language_of, open_module
+from contractlint.languages.text_scans import scan
 from contractlint.project.checkout import Project
 from contractlint.project.search import Corpus
 
@@ -38,9 +39,8 @@ def unless_changed_by_importer(project: Project, name: str, value: Value, declar
     files = _files_like(project, declared.source.path)
     for target in (constant, *_functions_that_change(name, home)):
         for path in files.naming(target.name):
-            # The value is kept for the whole run, so all later work rests on this file.
-            project.dependencies.share(path)
-            if place := _change_in(project, path, target):
+            # The value is kept for the whole run, so all later work rests on the scan, or on the file.
+            if _has_use(project, path, target.name) and (place := _change_in(project, path, target)):
                 return Unknown(place, f"`{name}` is changed by another module as it loads")
     return value
 
@@ -97,6 +97,11 @@ def _change_in(project: Project, path: str, target: Definition) -> Span | None:
             if _runs_at_load(module, place) and _meaning(module, place) is target:
                 return place
     return None
+
+
+@scan
+def _has_use(text: str, name: str) -> bool:
+    return any(_uses(Source("", text), name))
 
 
 def _uses(source: Source, name: str) -> Iterator[Span]:

@@ -29,7 +29,7 @@ class Breakage(Struct, eq=False):
     is_public: bool = False
     """Nothing here uses any of the calls, so they are a library's, and their users are elsewhere."""
     is_unread: bool = False
-    """The client's type for a part of the reply is wrong, but nothing is seen to read that part."""
+    """The client's type for a part of the reply is wrong, but no read is shown to suffer from it."""
     is_passed: bool = False
     """It shows in what a caller of the call's function passes, and not in the call itself."""
     belongs_in: Part | None = None

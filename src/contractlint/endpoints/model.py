@@ -45,6 +45,8 @@ class Exchange(Struct, eq=False):
     """For a call. It reads further files, so it is asked only where the answer can change a verdict."""
     replies_read: dict[tuple[str, ...], Span] = {}
     """For a call: the fields that are read off the reply right there. `[]` is a step into a list."""
+    replies_needed: frozenset[tuple[str, ...]] = frozenset()
+    """The keys among those read that have no guard and no fallback."""
     optional_envelope: str = ""
     """For a call that takes `response` from under this key if the reply has it, and else from the top."""
     forwards: dict[Literal["query", "body", "response"], tuple[Span, ...]] = {}

@@ -16,6 +16,7 @@ from contractlint.core.errors import InputError
 from contractlint.core.source import Source, Span
 from contractlint.endpoints.clients.parents import parent_of
 from contractlint.endpoints.clients.replies import OVER_ITEMS
+from contractlint.endpoints.clients.tolerance import has_default, is_tolerant
 from contractlint.endpoints.contents import field_spans
 from contractlint.endpoints.naming import caller_names, definition_at
 from contractlint.endpoints.payloads import informative, is_open, shape_of
@@ -30,6 +31,7 @@ from contractlint.evaluate.origins.values import (
     Attribute,
     Element,
     Frame,
+    Library,
     Origin,
     Result,
     Site,
@@ -46,6 +48,7 @@ Owner: TypeAlias = Literal["same", "other", "unknown"]
 _Read: TypeAlias = tuple[Span, Owner, Source]
 """With the file that the value comes from, which is another for a React context."""
 _MAX_TRACED_FILES = 6
+_MAX_SEARCHED = 12
 _MAX_STEPS = 4
 _ACCESS = r"""(?<=[\w$)\]?!]\.)NAME(?![\w$(])|(?<=[\[(]["'])NAME(?=["'])|(?<=[{,] )NAME(?=[\w\s,]*} =)"""
 _KEY = r"""(?<=[:=]\s["'])NAME(?=["'])|(?<=\w=["'])NAME(?=["'])"""
@@ -71,6 +74,22 @@ class FieldUses:
         if key not in self._reads:
             self._reads[key] = self._find_read(field, call, is_renamed, is_deep)
         return self._reads[key]
+
+    def need_of(self, field: Field, call: Span) -> Span | None:
+        """A read of a value of the field's own type that does not get by without it.
+
+        Where the type requires the field and allows null, a guard is there for the null.
+        """
+        is_nullable = not field.optional and "null" in normalize(field.shape).kinds
+        clues = self._clues(field, call, is_deep=False)
+        sources = self._mentioning(field, call.source.path)
+        scripts = [one for one in sources if not one.path.endswith(TEMPLATE_SUFFIXES)]
+        for source in sorted(scripts, key=lambda one: not self._has_clue(one, clues))[:_MAX_SEARCHED]:
+            for node, frame in self._members(source.path, field):
+                gets_by = (has_default if is_nullable else is_tolerant)(node, frame.code)
+                if not gets_by and _owner(_as_item(frame.trace(node.target)), None, field, call) == "same":
+                    return node.span
+        return None
 
     def is_set(self, field: Field, caller: str) -> bool:
         """Whether the client has such a key anywhere else, as it does for a field that is only its own."""
@@ -117,9 +136,7 @@ class FieldUses:
 
     def _find_read(self, field: Field, call: Span, is_renamed: bool, is_deep: bool) -> Span | None:
         caller = call.source.path
-        holder = definition_at(self._project, field.span)
-        clues = [holder.name] if holder else []
-        clues += () if is_deep else caller_names(self._project, call)[-1:]
+        clues = self._clues(field, call, is_deep)
         sources = self._mentioning(field, caller)
         related = [one for one in sources if one.path == caller or self._has_clue(one, clues)]
         is_distinct = is_renamed or not self.is_set(field, caller)
@@ -137,6 +154,12 @@ class FieldUses:
             for found in _at_each_mention(_KEY, field, source)
         )
         return next(keyed, None) if is_distinct else None
+
+    def _clues(self, field: Field, call: Span, is_deep: bool) -> list[str]:
+        """The names by which a file shows that it deals in this type or call."""
+        holder = definition_at(self._project, field.span)
+        clues = [holder.name] if holder else []
+        return clues if is_deep else [*clues, *caller_names(self._project, call)[-1:]]
 
     def _has_namesake(self, source: Source, field: Field) -> bool:
         """Whether the file declares a field of this name in a type of its own, which the read may mean."""
@@ -200,6 +223,8 @@ def _owner(value: Origin, root: Site | None, field: Field, call: Span) -> Owner:
     fields = [record.fields.get(field.name) for record in normalize(shape).shapes(Object)]
     if any(other and other.span == field.span for other in fields):
         return "same"
+    if isinstance(value, Library):
+        return "other"
     return "unknown" if is_open(shape) and not (root and _gives_other_reply(root, field, call)) else "other"
 
 

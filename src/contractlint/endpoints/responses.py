@@ -28,6 +28,8 @@ _FAILURE_KEYS = frozenset({"error", "errors", "message", "detail", "details", "m
 """Code that reads these off a reply mostly handles a failure, whose body is not compared."""
 _FAILURE_PAYLOAD = re.compile(r"errors?(?:_?(?:data|details?|info))?", re.IGNORECASE)
 _ENVELOPE_KEYS = ("data", "result", "payload", "body")
+_OUTCOME_KEYS = ("success", "ok")
+_SCALARS = frozenset({"string", "number", "boolean"})
 _OF_A_READ = ("field-drift", "type-drift")
 _SHARED_WORDS = 2
 _FEW_CALLS = 3
@@ -125,9 +127,12 @@ class Responses:
         ):
             return False  # An envelope fills such a field only on a failure.
         if mismatch.kind == "lacking":
-            if self._are_sent_together(mismatch.written, mismatch.read):
+            if self._are_sent_together(mismatch.written, mismatch.read) or _is_only_outcome(mismatch):
                 found.mismatch = replace(mismatch, written=None)
-            return self._is_missed(found)
+            if _is_other_envelope(found) or not self._is_missed(found):
+                return False
+            found.is_unread = not (found.is_doubtful or self._has_effect(found))
+            return True
         code = mismatch.difference.code
         if code in ("value-drift", "type-drift"):
             is_flag = isinstance(mismatch.difference.probe, bool) and code == "value-drift"
@@ -138,11 +143,27 @@ class Responses:
                 found.is_unread = not self._is_value_used(found)
                 is_minor = mismatch.read is not None and bool(inner or mismatch.read.optional)
                 found.is_doubtful = found.is_unread and is_minor
+                found.is_unread |= _is_coerced(mismatch)
             return True
         if code == "limit-drift" and not mismatch.is_certain and mismatch.written:
             # A plain `int` allows a count of -1, which is no sign that one is ever sent.
             found.is_doubtful = not _states_a_limit(mismatch.written.shape)
         return found.is_enforced
+
+    def _has_effect(self, found: Breakage) -> bool:
+        """A field that is never sent is validated, is renamed, or is needed by a read that is traced."""
+        field, partner, call = found.mismatch.read, found.mismatch.written, found.link.call
+        assert field
+        if found.is_enforced and found.mismatch.is_certain:
+            return True
+        if partner:
+            return not (found.used_at and _reads_both(found.used_at, partner))
+        steps = _steps(found.mismatch)
+        if any(path[: len(steps)] == steps for path in call.exchange.replies_needed):
+            return True
+        need = self._uses.need_of(field, call.span)
+        found.used_at = need or found.used_at
+        return need is not None
 
     def _is_value_used(self, found: Breakage) -> bool:
         """What is fetched is wanted. The reply to a change is mostly dropped, whatever type it is given."""
@@ -202,6 +223,37 @@ class Responses:
         return field.span in self._unchecked_fields or self._uses.is_set(field, caller)
 
 
+def _is_only_outcome(mismatch: Mismatch) -> bool:
+    """The `success` of an envelope is no new name for a field that may hold anything."""
+    field, partner = mismatch.read, mismatch.written
+    if not (field and partner) or partner.name not in _OUTCOME_KEYS or field.name in _OUTCOME_KEYS:
+        return False
+    return None in normalize(field.shape).kinds
+
+
+def _is_other_envelope(found: Breakage) -> bool:
+    """`(reply.data ?? reply).name` reads one of two places, and only the one that applies counts."""
+    reads, sent = found.link.call.exchange.replies_read, found.endpoint.exchange.response
+    steps = _steps(found.mismatch)
+    keys = field_names(sent.writes, depth=1) if sent else ()
+    twins = (path for path, span in reads.items() if reads.get(path[1:]) == span and path[0] != "[]")
+    return any(steps == (path[1:] if path[0] in keys else path[:1]) for path in twins)
+
+
+def _reads_both(read: Span, partner: Field) -> bool:
+    """`row.user_id ?? row.userId` takes either name."""
+    before = read.source.text[read.source.text.rfind("\n", 0, read.start) + 1 : read.start]
+    return bool(re.search(rf"\.{re.escape(partner.name)}\s*(?:\?\?|\|\|)", before))
+
+
+def _is_coerced(mismatch: Mismatch) -> bool:
+    """A script mostly gets by with a number for a string or a boolean, and the other way round."""
+    if not (mismatch.written and mismatch.read):
+        return False
+    kinds = normalize(mismatch.written.shape).kinds | normalize(mismatch.read.shape).kinds
+    return "number" in kinds and kinds - {"null"} <= _SCALARS
+
+
 def _is_new_spelling(field: Field, partner: Field) -> bool:
     """One `loan` is no other name for a list of `loans`."""
     lists = {bool(normalize(one.shape).shapes(Array)) for one in (field, partner)}
@@ -248,8 +300,12 @@ def _states_a_limit(shape: Shape) -> bool:
 
 
 def _read_at(link: Link, mismatch: Mismatch) -> Span | None:
-    steps = tuple(step if isinstance(step, str) else "[]" for step in mismatch.difference.path)
-    return link.call.exchange.replies_read.get(steps) if mismatch.difference.code in _OF_A_READ else None
+    is_of_read = mismatch.difference.code in _OF_A_READ
+    return link.call.exchange.replies_read.get(_steps(mismatch)) if is_of_read else None
+
+
+def _steps(mismatch: Mismatch) -> tuple[str, ...]:
+    return tuple(step if isinstance(step, str) else "[]" for step in mismatch.difference.path)
 
 
 def _unwrapped(replies: list[_Reply]) -> list[_Reply]:

@@ -52,8 +52,8 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
         for path, span in reader.keys.items()
         if path[0] not in ignored and not any(path[: len(added)] == added for added in reader.written)
     }
-    read = inferred("", _read(keys, reader.relied_on, request.site.span)) if keys and not stated else None
-    return Exchange(response=stated or read, replies_read=keys)
+    read = inferred("", _read(keys, reader, (), request.site.span)) if keys and not stated else None
+    return Exchange(response=stated or read, replies_read=keys, replies_needed=frozenset(reader.needed))
 
 
 def _of_either(types: list[tuple[Type, Position]]) -> Iterator[Exchange]:
@@ -155,7 +155,7 @@ def enveloped(part: Declaration, path: tuple[str, ...]) -> Declaration:
     return Declaration(part.name, span, part.notation, shape, shape)
 
 
-def _read(keys: dict[tuple[str, ...], Span], relied_on: set[tuple[str, ...]], span: Span) -> Shape:
+def _read(keys: dict[tuple[str, ...], Span], reader: Reader, at: tuple[str, ...], span: Span) -> Shape:
     """An object of the fields that are read, each of which may hold anything."""
     if not keys:
         return Anything(span)
@@ -163,14 +163,15 @@ def _read(keys: dict[tuple[str, ...], Span], relied_on: set[tuple[str, ...]], sp
     below = {
         head: _read(
             {path[1:]: at for path, at in keys.items() if path[0] == head and path[1:]},
-            {path[1:] for path in relied_on if path[:1] == (head,)},
+            reader,
+            (*at, head),
             place,
         )
         for head, place in heads.items()
     }
     if "[]" in below:
         return Array(span, below["[]"]) if len(below) == 1 else Anything(span)
-    needed = {path[0] for path in relied_on if path}
-    return Object(
-        span, {name: Field(name, heads[name], shape, name not in needed) for name, shape in below.items()}
-    )
+    used = {path[len(at)] for path in reader.relied_on if path[: len(at)] == at and path != at}
+    fields = {name: Field(name, heads[name], shape, name not in used) for name, shape in below.items()}
+    record = Object(span, fields)
+    return union(span, record, Array(span, Anything(span))) if at in reader.lists else record

@@ -32,10 +32,18 @@ def parent_of(node: Form, code: Form) -> Form | None:
     return next(iter(parents_in(code).get(node, ())), None)
 
 
+def is_chain(parent: Form | None, node: Form) -> bool:
+    """It is the test that `a?.b` is lowered to."""
+    return isinstance(parent, form.If) and parent.is_expression and parent.span.text == node.span.text
+
+
 def is_only_tested(node: Form, code: Form) -> bool:
     """It decides a branch, or is used only where a test of the same value has passed."""
     text, is_test = node.span.text.replace("?.", "."), True
     while parent := parent_of(node, code):
+        if is_chain(parent, node):
+            node = parent
+            continue
         test = parent.test if isinstance(parent, form.If) else None
         test = parent.left if isinstance(parent, form.Logical) and parent.operator == "and" else test
         if test is node and is_test:

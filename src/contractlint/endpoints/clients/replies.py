@@ -1,9 +1,16 @@
 """Follows a reply forwards from its request, and notes the types and keys that the code expects of it."""
 
 from contractlint.core.source import Span
-from contractlint.endpoints.clients.parents import is_on_failure, is_only_tested, parent_of, parents_in
+from contractlint.endpoints.clients.parents import (
+    is_chain,
+    is_on_failure,
+    is_only_tested,
+    parent_of,
+    parents_in,
+)
 from contractlint.endpoints.clients.request import BODY, JSON, TEXT, Position, option
 from contractlint.endpoints.clients.states import state_filled_by, state_type
+from contractlint.endpoints.clients.tolerance import is_ruled_out, is_tolerant
 from contractlint.endpoints.clients.uses import uses_of
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import Binder, flow_of
@@ -44,6 +51,10 @@ class Reader:
         self.keys: dict[tuple[str, ...], Span] = {}
         self.relied_on: set[tuple[str, ...]] = set()
         """The keys whose values are used. The code only probes for the others."""
+        self.needed: set[tuple[str, ...]] = set()
+        """The keys that are read somewhere with no guard and no fallback."""
+        self.lists: set[tuple[str, ...]] = set()
+        """The parts of which the code asks whether they are arrays, so that it expects either."""
         self.returned: dict[Position, None] = {}
         """What `last` returns of the reply."""
         self.escaped: list[tuple[Frame, Position]] = []
@@ -74,7 +85,7 @@ class Reader:
         if position is None or (node, frame, position) in self._seen or len(self._seen) > _MAX_STEPS:
             return
         self._seen.add((node, frame, position))
-        if is_on_failure(node, frame.code):
+        if is_on_failure(node, frame.code) or is_ruled_out(node, frame):
             return
         if node.annotation:
             self.types.append((Type(node.annotation, frame), position))
@@ -141,6 +152,8 @@ class Reader:
             self.keys.setdefault(position.inside, node.span)
             if not is_only_tested(node, frame.code):
                 self.relied_on.add(position.inside)
+            if not is_tolerant(node, frame.code):
+                self.needed.add(position.inside)
         self._follow(node, frame, position)
 
     def _method(self, site: Site, name: str, position: Position) -> None:
@@ -234,6 +247,8 @@ class Reader:
             self.follow_result(site, position)
         elif position.holds == (TEXT,) and is_from(site.callee, "JSON.parse", "json.loads"):
             self.follow_result(site, Position())
+        elif not position.holds and is_from(site.callee, "Array.isArray"):
+            self.lists.add(position.inside)
         elif name in _PARSING:
             self.schemas.append((site, position))
         elif stated := state_type(site.callee):
@@ -295,7 +310,7 @@ def _gives_value_of(parent: Form, node: Form) -> bool:
 def _around_chain(node: Form, code: Form) -> Form | None:
     """Its parent, beyond the tests that `a?.b` is lowered to."""
     parent = parent_of(node, code)
-    while isinstance(parent, form.If) and parent.is_expression and parent.span.text == node.span.text:
+    while parent and is_chain(parent, node):
         parent = parent_of(parent, code)
     return parent
 

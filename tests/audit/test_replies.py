@@ -1,0 +1,41 @@
+"""An audit is confident of a difference in a response only where its effect is shown."""
+
+import pytest
+
+from tests.audit.support import PYDANTIC, audited
+
+SERVER = (
+    PYDANTIC + "from fastapi import FastAPI\napp = FastAPI()\n"
+    "class Loan(BaseModel):\n id: int\n title: str\n"
+    '@app.get("/loan")\ndef loan() -> Loan: ...\n'
+)
+UNTYPED = 'const loan = await (await fetch("/loan")).json();\nconsole.log(loan.id, loan.title, %s);\n'
+TYPED = (
+    "interface Loan { %s }\n"
+    'const loan: Loan = await (await fetch("/loan")).json();\n'
+    "export function show(shown: Loan, other: any) { console.log(%s); }\n"
+)
+BOTH = "id: number; title: string; "
+CLIENTS = {
+    "a plain read": (UNTYPED % "loan.fine", "error"),
+    "a plain read after a fallback": (UNTYPED % "loan.fine || 0, loan.fine", "error"),
+    "a fallback": (UNTYPED % "loan.fine ?? 0", "warning"),
+    "an optional chain": (UNTYPED % "loan?.fine", "warning"),
+    "a second choice": (UNTYPED % "loan.title ? loan.title : loan.label", "warning"),
+    "a typed read": (TYPED % (BOTH + "fine: number", "shown.fine"), "error"),
+    "a typed read with a fallback": (TYPED % (BOTH + "fine: number", "shown.fine || 0"), "warning"),
+    "a typed read with a guard": (TYPED % (BOTH + "fine: number", "shown.fine ? 1 : 0"), "warning"),
+    "a guard for null": (TYPED % (BOTH + "fine: number | null", "shown.fine ? 1 : 0"), "error"),
+    "a read by name alone": (TYPED % (BOTH + "fine: number", "other.fine"), "warning"),
+    "a rename with a fallback": (TYPED % ("id: number; name: string", 'shown.name || ""'), "error"),
+    "a rename read by name alone": (TYPED % ("id: number; name: string", "other.name"), "error"),
+    "a number for a string": (TYPED % ("id: string; title: string", "shown.id"), "warning"),
+    "a string for a list": (TYPED % ("id: number; title: string[]", "shown.title"), "error"),
+}
+
+
+@pytest.mark.parametrize("name", CLIENTS)
+def test_an_error_needs_an_effect(name, tmp_path):
+    client, severity = CLIENTS[name]
+    result = audited(tmp_path, {"api/server.py": SERVER, "web/main.ts": client}, everything=True)
+    assert [finding.severity for finding in result.findings] == [severity]

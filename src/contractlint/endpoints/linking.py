@@ -68,6 +68,11 @@ def _takes_word_for_value(link: Link) -> bool:
     return Fit.WORD_AS_PARAMETER in map(fit_of, link.path, wanted)
 
 
+def _fits_only_by_last_word(link: Link) -> bool:
+    """Any server may have a `/status`, so it says little that `/api/auth/status` ends like it."""
+    return len(segments(link.call.path or "")) == 1 and bool(resource(link.path[:-1]))
+
+
 def _without_other_bases(links: list[Link]) -> list[Link]:
     """Code that works its base out may spell one call with a prefix and without. One that fits will do."""
     fitting: dict[tuple[Span, str | None], list[str]] = {}
@@ -160,6 +165,9 @@ class Linker:
             ):
                 for link in group:
                     link.settle("outside", ANOTHER_SERVER)
+        elif routes == 1 and self._has_other_clients and all(map(_fits_only_by_last_word, group)):
+            for link in group:
+                link.settle("outside", ANOTHER_SERVER)
         elif (not linked or (share < _FEW and routes < _FEW_ROUTES)) and not self._lacks_prefix(group):
             for link in group:
                 link.is_base_proven = False

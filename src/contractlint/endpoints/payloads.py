@@ -41,7 +41,7 @@ def inferred(name: str, shape: Shape) -> Declaration:
 def sent(origin: Origin, name: str = "") -> Declaration | None:
     """None if nothing is known of it."""
     if isinstance(origin, origins.Typed) and (stated := informative(origin.type)):
-        return stated
+        return None if is_open(shape_of(origin)) else stated
     shape = shape_of(origin)
     return None if is_open(shape) else inferred(name, shape)
 

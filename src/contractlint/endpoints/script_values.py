@@ -1,27 +1,41 @@
 """The shapes of the values that JavaScript's own functions and the schema libraries make."""
 
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from contractlint.core.source import Span
 from contractlint.endpoints.class_fields import CONVERTERS, converted
 from contractlint.endpoints.clients.generated import encoder_result
-from contractlint.endpoints.payloads import is_open, shape_of
+from contractlint.endpoints.payloads import is_open, record_shape, shape_of
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures, is_from, library_names
+from contractlint.evaluate.origins.records import key_name
 from contractlint.evaluate.origins.values import (
     Attribute,
     Computed,
     Element,
+    Frame,
     Given,
     Origin,
     Record,
     Result,
     Site,
+    Typed,
+    alternatives,
     one_of,
 )
 from contractlint.ir import form
 from contractlint.notations.databases.queries import rows_in_script
-from contractlint.shapes.model import Anything, Array, Boolean, Number, Shape, String
+from contractlint.shapes.model import Anything, Array, Boolean, Field, Number, Object, Shape, String
 from contractlint.shapes.normal import normalize
 
+_SQL_DRIVER = re.compile(
+    r"(?:pg|postgres|mysql2?|mariadb|mssql|(?:better-)?sqlite3?|(?:bun|node):sqlite|duckdb)[./(]"
+    r"|@(?:clickhouse|libsql|neondatabase|planetscale|duckdb)/|.*\.\$queryRaw"
+)
 _SAME_ITEMS = frozenset({"filter", "slice", "sort", "toSorted", "reverse", "toReversed"})
 _GIVE_TEXT = frozenset({"toISOString", "toLowerCase", "toUpperCase", "toFixed"})
 _GIVE_NUMBERS = frozenset(
@@ -44,6 +58,10 @@ def shape_of_value(origin: Origin) -> Shape | None:
         return Boolean(origin.span)
     if isinstance(origin, Record) and (_is_state(origin) or _is_filled_elsewhere(origin)):
         return Anything(origin.span)
+    if _depends_on_overload(origin) or _is_cast_of_raw_rows(origin):
+        return Anything(origin.span)
+    if isinstance(origin, Record) and (added := list(_keys_added_by_callers(origin))):
+        return _with_added_keys(record_shape(origin), added)
     if encoded := encoder_result(origin):
         return shape_of(encoded)
     if not isinstance(origin, Result):
@@ -60,6 +78,57 @@ def _is_state(record: Record) -> bool:
     """What an object starts out with is changed later, so the literal does not say what is sent."""
     code = record.frame.code
     return record.frame.receiver is not None and getattr(code, "name", "constructor") == "constructor"
+
+
+def _depends_on_overload(origin: Origin) -> bool:
+    """It is a result of a function whose overloads each promise only some of its results."""
+    if isinstance(origin, Typed):
+        code = origin.type.frame.code
+        is_result = isinstance(code, form.Function) and code.result is origin.type.annotation
+        return is_result and _has_several_results(origin.type.frame)
+    return (
+        isinstance(origin, Record)
+        and any(map(_has_several_results, origin.frame.outward()))
+        and any(leave.value is origin.form for leave in flow_of(origin.frame.code).returns)
+    )
+
+
+def _has_several_results(frame: Frame) -> bool:
+    return isinstance(frame.code, form.Function) and frame.code.has_several_results
+
+
+def _is_cast_of_raw_rows(origin: Origin) -> bool:
+    """The SQL decides which columns there are, and nothing holds it to the type argument of `query<Row>`."""
+    if not isinstance(origin, Typed) or not origin.type.frame.type_arguments:
+        return False
+    names = (name for option in alternatives(origin) for name in library_names(_whole_of(option)))
+    return any(map(_SQL_DRIVER.match, names))
+
+
+def _whole_of(origin: Origin) -> Origin:
+    return origin.collection if isinstance(origin, Element) else origin
+
+
+def _keys_added_by_callers(record: Record) -> Iterator[tuple[str | None, Span]]:
+    """What is assigned to an object after a helper has returned it. None is a key that is not known."""
+    for frame in record.frame.callers():
+        for write in flow_of(frame.code).writes if frame is not record.frame else ():
+            match write.target:
+                case form.Member(target=form.Name() as owner, key=key):
+                    if record in alternatives(frame.trace(owner)):
+                        yield key_name(frame.trace(key)), key.span
+
+
+def _with_added_keys(shape: Shape, added: list[tuple[str | None, Span]]) -> Shape:
+    assert isinstance(shape, Object)
+    fields, extra = dict(shape.fields), shape.extra
+    for name, span in added:
+        if name is None:
+            extra = Anything(span)
+        else:
+            known = fields.get(name) or Field(name, span, Anything(span), optional=True)
+            fields[name] = replace(known, shape=Anything(span))
+    return Object(shape.span, fields, extra)
 
 
 def _is_filled_elsewhere(record: Record) -> bool:

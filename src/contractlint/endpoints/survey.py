@@ -1,5 +1,6 @@
 """Gathers the endpoints and calls of a project, and links them."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
@@ -29,6 +30,7 @@ from contractlint.project.globs import glob_matcher
 from contractlint.project.search import undecodable
 
 _PAGE_SUFFIXES = (*COMPONENT_SUFFIXES, *TEMPLATE_SUFFIXES, ".jsx", ".tsx")
+_PUBLIC_FILE = re.compile(r"(?:^|/)(?:public|static)(/.+)")
 
 
 class Survey:
@@ -59,6 +61,7 @@ class Survey:
         links = linker.link(self.calls)
         self.ignores = RouteGlobs(listed(options.ignore))
         self.links = [link for link in links if not (_is_only_inherited(link) or _is_in(self.ignores, link))]
+        _settle_public_files(self.links, project.files)
         Diagnosis(linker, self.links, self.gaps, lacks_submodule(project)).run()
         if options.elsewhere is not None:
             hold_to_list(self.links, partial(_is_in, RouteGlobs(listed(options.elsewhere))))
@@ -157,6 +160,15 @@ def _read_ahead(endpoints: Sequence[Endpoint], client_files: Sequence[str]) -> N
     for endpoint in endpoints[: sum(path.endswith(JAVASCRIPT_SUFFIXES) for path in client_files)]:
         with suppress(InputError, RecursionError):
             _ = endpoint.exchange
+
+
+def _settle_public_files(links: Sequence[Link], files: Iterable[str]) -> None:
+    """Frameworks serve what is under `public/` or `static/` at the root, or under the folder's name."""
+    matches = filter(None, map(_PUBLIC_FILE.search, files))
+    served = {url: found.string for found in matches for url in (found[1], "/" + found[0].lstrip("/"))}
+    for link in links:
+        if link.outcome == "missing" and link.call.method in ("GET", "HEAD") and link.call.path in served:
+            link.settle("outside", f"it fetches the static file {served[link.call.path]}")
 
 
 def _undecodable(project: Project, paths: list[str]) -> Iterator[Gap]:

@@ -236,6 +236,8 @@ class Function(Form, eq=False):
     """From the top down. Rust's attributes count as decorators."""
     result: Annotation | None = None
     type_parameters: tuple[TypeParameter, ...] = ()
+    has_several_results: bool = False
+    """Its overloads state different return types, so no one call gives all that its body may return."""
 
     @cached_property
     def body(self) -> Form:

@@ -27,6 +27,7 @@ _IMPORTED_ONLY = re.compile(r"/(?:components|contexts)/.*\.[jt]sx?$")
 _PLATFORM_AND_SUFFIX = re.compile(r"(?:\.(?:ios|android|native|web))?\.\w+$")
 _MAX_ORPHANS = 12
 _IMPORT_START = re.compile(r"import\s+(?:[\w$]+\s*,\s*)?\{[\w$\s,]*$")
+_RE_EXPORT = re.compile(r"export\s*\{[\w$\s,]*\}\s*from\b")
 _MODIFIERS = re.compile(r"\s+(?:(?:public|static|async) )*")
 _METHOD_START = re.compile(r": (?:async )?(?:function\b|\(.*=>)|\(.*\).* \{$", re.MULTILINE)
 _TAKEN_WHOLE = r"(?:\*\s*(?:as [\w$]+\s+)?from\s*|(?:import|require)\(\s*)"
@@ -143,7 +144,9 @@ class Callers:
             start for start in _uses(home.text, name, is_plain) if not function.start <= start < function.end
         )
         counts = (
-            len(list(outside)) if path == home.path else _few_uses(project, path, name, is_plain)
+            len(list(outside))
+            if path == home.path
+            else _few_uses(project, path, name, is_plain, _is_entry(path))
             for path in self._texts.naming(name)
             if path.startswith(reach) and not self._is_orphan(path)
         )
@@ -216,9 +219,22 @@ def _uses(text: str, name: str, is_plain: bool) -> Iterator[int]:
 
 
 @scan
-def _few_uses(text: str, name: str, is_plain: bool) -> int:
-    """It counts up to two."""
-    return len(list(islice(_uses(text, name, is_plain), 2)))
+def _few_uses(text: str, name: str, is_plain: bool, is_entry: bool) -> int:
+    """It counts up to two. To pass a name on is no use of it, except where a library offers it to others."""
+    uses = (
+        start for start in _uses(text, name, is_plain) if is_entry or not _is_passed_on(text, start, name)
+    )
+    return len(list(islice(uses, 2)))
+
+
+def _is_entry(path: str) -> bool:
+    return posixpath.basename(path).partition(".")[0] in ("index", "mod", "main", "public-api", "public_api")
+
+
+def _is_passed_on(text: str, start: int, name: str) -> bool:
+    """Under another name, its uses cannot be told."""
+    found = _RE_EXPORT.match(text, max(text.rfind("export", 0, start), 0))
+    return found is not None and start < found.end() and not text.startswith(" as ", start + len(name))
 
 
 @scan

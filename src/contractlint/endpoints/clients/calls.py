@@ -14,6 +14,7 @@ from contractlint.endpoints.clients.parents import parent_of
 from contractlint.endpoints.clients.passed import Passing
 from contractlint.endpoints.clients.request import Request
 from contractlint.endpoints.clients.sent import as_sent, body_of, encoded_value, query_of
+from contractlint.endpoints.clients.spelling import is_blank
 from contractlint.endpoints.clients.urls import Target, methods_of, targets_of
 from contractlint.endpoints.model import INVOKE, METHODS, Call, Exchange, Passed
 from contractlint.evaluate.origins.flow import flow_of
@@ -31,7 +32,7 @@ def calls_of(request: Request, head: Site, receiver: Instance | None, callers: C
     methods = [method for method in methods if method in (*METHODS, INVOKE)]
     targets = targets_of(request)
     # One condition may choose both the target and what is sent to it.
-    is_one = len(methods) == 1 and (len(targets) == 1 or len(alternatives(encoded_value(request))) < 2)
+    is_one = len(methods) == 1 and (len(targets) == 1 or not _has_several_bodies(request))
     for method, target in _pairs([] if unknown else methods, targets):
         if method == INVOKE and (target.path or "").startswith("plugin:"):
             continue
@@ -58,6 +59,12 @@ def calls_of(request: Request, head: Site, receiver: Instance | None, callers: C
             is_used=partial(callers.is_used, head.frame, receiver),
             read_exchange=partial(_exchange, request, target, callers, is_one=is_one),
         )
+
+
+def _has_several_bodies(request: Request) -> bool:
+    """The choice may be made before the body is encoded, or after."""
+    bodies = [body for body in alternatives(request.body) if not is_blank(body)]
+    return len(bodies) > 1 or len(alternatives(encoded_value(request))) > 1
 
 
 def _pairs(methods: list[str], targets: list[Target]) -> Iterator[tuple[str | None, Target]]:

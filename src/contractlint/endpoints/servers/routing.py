@@ -18,7 +18,7 @@ from contractlint.endpoints.servers.routers import Flattening, Part, Router
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.classes import bound, constructor_frames
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import closures, records
+from contractlint.evaluate.origins.queries import closures, records, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import (
     call_sites,
@@ -304,6 +304,8 @@ class Routing:
         """Enters a function or a constructor that is given a router, or whose object may hold one."""
         is_given = any(self._holds_router(node, site.frame) for node in _plain_arguments(site.form))
         is_own = isinstance(site.form.callee, form.Member) and isinstance(site.form.callee.target, form.Name)
+        if not is_given and self._follow_wrapper(site):
+            return
         if not is_given and not (is_own and site.form.discarded):
             return
         for callee in alternatives(site.callee):
@@ -320,6 +322,27 @@ class Routing:
                 for node in _plain_arguments(site.form):
                     for router in self.routers_of(site.frame.trace(node)):
                         self.given_away.setdefault(router, []).append(site)
+
+    def _follow_wrapper(self, site: Site) -> bool:
+        """Enters a method that is given a path, on an object that was made around a router."""
+        call = site.form
+        if not isinstance(call.callee, form.Member) or len(call.arguments) < 2:
+            return False
+        if not (call.discarded or any(leave.value is call for leave in flow_of(site.frame.code).returns)):
+            return False
+        methods = [method for method in closures(site.callee) if self._wraps_router(method.receiver)]
+        if not methods or not any(string(given) is not None for given in site.positional[:2]):
+            return False
+        for method in methods:
+            if can_enter(method, site.frame):
+                self._schedule(enter(method, site))
+        return True
+
+    def _wraps_router(self, receiver: Origin | None) -> bool:
+        sites = (made.site for made in alternatives(receiver) if isinstance(made, Instance) and made.site)
+        return any(
+            self._holds_router(node, site.frame) for site in sites for node in _plain_arguments(site.form)
+        )
 
     def _holds_router(self, node: form.Form, frame: Frame) -> bool:
         origin = frame.trace(node)

@@ -157,10 +157,20 @@ class ScriptModule(Module):
         except InputError as error:
             return form.Unsupported(error.span or self._file.span(node), error.message)
 
+    def _results_of_overloads(self, name: str) -> set[str]:
+        signatures = (
+            node for node in self._scope.index.declared.get(name, ()) if node.type == "function_signature"
+        )
+        results = (self._file.filled(node).child_by_field_name("return_type") for node in signatures)
+        return {self._file.span(result).text for result in results if result}
+
     def _lower(self, name: str, kind: str, keys: tuple[str, ...], node: Node) -> Form:
         file, span = self._file, self._file.span(node)
         if kind in ("function", "class"):
-            return self._lowering.expression(node)
+            lowered = self._lowering.expression(node)
+            if isinstance(lowered, form.Function):
+                lowered.has_several_results = len(self._results_of_overloads(name)) > 1
+            return lowered
         if kind == "interface":
             return form.ClassOf(
                 span,

@@ -133,7 +133,7 @@ def _read(
     own = [parameter for parameter in parameters if parameter.kind == _PARTS[part]]
     wholes = [_whole(handler, parameter) for parameter in own if parameter.key is None]
     keyed = {parameter.key: _field(parameter.key, parameter) for parameter in own if parameter.key}
-    known = [whole for whole in wholes if whole]
+    known = [_as_used(whole, used) for whole in wholes if whole]
     declared = known[0] if known else used
     shapes = [only_object(whole.reads) for whole in known or filter(None, [used])]
     if declared and (keyed or len(known) > 1) and shapes[0]:
@@ -146,6 +146,25 @@ def _read(
         not own and bool(handler.given_to("UseGuards") or handler.given_to("UseInterceptors"))
     )
     return _opened(declared) if declared and is_read_elsewhere else declared
+
+
+def _as_used(declared: Declaration, used: Declaration | None) -> Declaration:
+    """No pipe can check a plain type, so a field of it is needed only if the handler counts on it."""
+    whole, read = only_object(declared.reads), only_object(used.reads) if used else None
+    if declared.notation.kind != "type" or whole is None or read is None or read.extra is not None:
+        return declared
+    fields = {
+        name: field
+        if name in read.fields and not _is_spared(read.fields[name], used)
+        else replace(field, optional=True)
+        for name, field in whole.fields.items()
+    }
+    return reshaped(declared, replace(whole, fields=fields))
+
+
+def _is_spared(field: Field, used: Declaration | None) -> bool:
+    """Where the handler's code was read with no type, a key that it reads is optional too."""
+    return field.optional and used is not None and used.notation is not INFERRED
 
 
 def _may_read(parameter: _Parameter, part: Part) -> bool:

@@ -116,7 +116,17 @@ class Linker:
         self._has_other_clients = len(groups) > 1
         for (host, is_open, _, package), group in groups.items():
             self._link_group(group, host, is_open, package)
-        return _without_other_bases(links)
+        return self._without_blank_hosts(_without_other_bases(links))
+
+    def _without_blank_hosts(self, links: list[Link]) -> list[Link]:
+        """A handler's call to a third party may have a setting for its host, which is blank in the code."""
+        serving = {endpoint.span.source.path for endpoint in (*self.mounted, *self.unmounted)}
+        outward = {
+            link.call.span
+            for link in links
+            if link.outcome == "outside" and link.call.host and link.call.span.source.path in serving
+        }
+        return [link for link in links if link.outcome != "missing" or link.call.span not in outward]
 
     def _link_group(self, group: list[Link], host: str, is_open: bool, package: str) -> None:
         """These calls share a base."""

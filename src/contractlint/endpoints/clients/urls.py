@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from contractlint.endpoints.bases import is_local
 from contractlint.endpoints.clients.request import Request
 from contractlint.endpoints.clients.spelling import HOLE, is_absolute, is_blank, ways_of, written
 from contractlint.endpoints.model import INVOKE
@@ -34,7 +35,6 @@ _OPEN_BASE = re.compile(rf"{HOLE}+(?::[\d{HOLE}]+|/{HOLE}+(?=[a-z]))?")
 _UP_TO_A_PORT = re.compile(rf"[^/]*//{HOLE}:(?:\d+|{HOLE})")
 """Such an address leaves no room for a base path, whatever its host is."""
 _PLACEHOLDER = re.compile(rf"{HOLE}|\{{\w+\}}|(?<=/):\w+")
-_LOCAL = re.compile(r"//(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::|$)")
 _ONLY_A_PREFIX = re.compile(rf"(?:/|{HOLE}|api|rest|v\d+)*")
 _NAMES_A_PATH = re.compile(r"(?i)(?:path|url|uri|endpoint|route|resource|action|suffix)s?\b")
 _NAMES_A_QUERY = re.compile(r"(?i)query|qs\b|param|search|filter|stringify|urlencode|\bq\b")
@@ -190,6 +190,8 @@ def _identity(base: Origin) -> str:
     steps = ""
     for _ in range(6):
         match alternatives(base)[:1]:
+            case [Attribute(name="defaults", span=span)]:
+                return span.text + steps  # Each instance of a client has defaults of its own.
             case [Attribute(owner=base, name=name)]:
                 steps = f".{name}{steps}"
             case [Result(site=site)]:
@@ -249,7 +251,7 @@ def _merged(targets: list[Target]) -> list[Target]:
         same.queries = same.queries + target.queries
         same.base_name = same.base_name or target.base_name
         same.wanted = same.wanted + target.wanted
-        same.has_open_base |= target.has_open_base and (not same.host or bool(_LOCAL.search(same.host)))
+        same.has_open_base |= target.has_open_base and (not same.host or is_local(same.host))
     for target in kept:
         target.path = target.path and re.sub("/+", "/", target.path)
     return [target for target in targets if any(target is other for other in kept)]

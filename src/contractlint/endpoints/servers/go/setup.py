@@ -108,10 +108,16 @@ class Setup:
         for router, path in self._places(call, pattern):
             stated, _, path = path.expandtabs().rpartition(" ") if _METHOD.match(path) else ("", "", path)
             placed = RouterCall(router, call.name, call.site)
-            self.route_at(placed, stated.split() or methods, _library(call).spell(path), handlers)
+            span = _where_given(pattern, call.site)
+            self.route_at(placed, stated.split() or methods, _library(call).spell(path), handlers, span)
 
     def route_at(
-        self, call: RouterCall, methods: Sequence[str] | None, path: str, handlers: Sequence[Origin]
+        self,
+        call: RouterCall,
+        methods: Sequence[str] | None,
+        path: str,
+        handlers: Sequence[Origin],
+        span: Span | None = None,
     ) -> None:
         if not handlers:
             return
@@ -120,10 +126,11 @@ class Setup:
             return
         if not methods or ANY_METHOD in methods:
             methods = [ANY_METHOD] if is_subtree else accepted_methods(handlers[-1])
-        self.library_at[call.site.span] = _library(call).name
+        span = span or call.site.span
+        self.library_at[span] = _library(call).name
         for method in methods:
             read = partial(self._exchanges.read, method, handlers)
-            _add(call.router, call, Route(method, path, call.site.span, read))
+            _add(call.router, call, Route(method, path, span, read))
 
     def typed_route(
         self, call: RouterCall, methods: Sequence[str], pattern: Origin | None, read: Callable[[], Exchange]
@@ -243,6 +250,14 @@ def brace_pattern(pattern: str) -> str:
     """As chi and gorilla/mux write them: `/users/{id:[0-9]+}/*`."""
     pattern = re.sub(r"\{(\w+):\.[*+]\}$", r"{*\1}", re.sub(r"\*$", REST, pattern))
     return re.sub(r"\{(\w+):(?:[^{}]|\{[^{}]*\})*\}", r"{\1}", pattern)
+
+
+def _where_given(pattern: Origin | None, site: Site) -> Span:
+    """A route that a wrapper adds is shown at the call that spells its path out."""
+    calls = (frame.arguments for frame in site.frame.callers() if isinstance(frame.arguments, Site))
+    spelled = [option.span for option in alternatives(pattern)]
+    giving = (call.span for call in calls if any(given.span in spelled for given in call.form.arguments))
+    return next(giving, site.span)
 
 
 def _starts_with_setting(way: Spelling, site: Site) -> bool:

@@ -124,14 +124,31 @@ class _Search:
     def _refusal_of(self, name: str, value: Json) -> Verdict | None:
         """The code's verdict, if it refuses this value of a field beside all others, and takes some other."""
         refusal, takes_another = None, False
-        for trial in self._trials(chain([{name: value}], self._all_changes())):
+        companions = self._settings_beside(name)
+        beside = [{name: value} | setting for setting in companions]
+        for trial in self._trials(chain([{name: value}], beside, self._all_changes())):
             if trial.value.get(name, Marker.ABSENT) != value:
                 takes_another |= trial.verdict.accepted
             elif trial.is_refused_by_code:
                 refusal = refusal or trial.verdict
             else:
                 return None
-        return refusal if takes_another else None
+        return refusal if takes_another and self._was_tried_in_full(name, value) else None
+
+    def _settings_beside(self, name: str) -> list[_Changes]:
+        """Each value of each other field, and then all of those fields filled in at once."""
+        others = {other: self._values_of(other) for other in self._varied if other != name}
+        settings = [{other: value} for other, values in others.items() for value in values]
+        filled = {other: value for other, values in others.items() for value in values if _is_given(value)}
+        return [*settings, filled]
+
+    def _was_tried_in_full(self, name: str, value: Json) -> bool:
+        """Whether the code saw this value beside each other field, whose absence may be all it refuses."""
+        values = (trial.value for trial in self._tried.values() if trial and trial.value.get(name) == value)
+        # The code of a nested record may have refused it first.
+        seen = [tried for tried in values if self._check.judge((), tried).refused]
+        others = (other for other in self._varied if other != name)
+        return all(any(_is_given(tried.get(other)) for tried in seen) for other in others)
 
     def _all_changes(self) -> Iterator[_Changes]:
         """Each value of each field comes first, since there may be too many combinations to try."""
@@ -163,6 +180,10 @@ class _Search:
         return self._values_by_field[name]
 
 
+def _is_given(value: Probe) -> bool:
+    return value is not None and value is not Marker.ABSENT
+
+
 def _values_to_try(check: Validator, member: Object, name: str) -> list[Probe]:
     slot = select(Slot(member, member.span), (name,))
     assert isinstance(slot, Slot)
@@ -172,4 +193,7 @@ def _values_to_try(check: Validator, member: Object, name: str) -> list[Probe]:
     candidates = (probe for kind in JSON_KINDS for probe in probes(kind, own, hinted))
     written = (probe for probe in candidates if judge(slot.shape, probe, coerce=False).accepted)
     values = [build_witness((), slot.shape, probe) for probe in islice(written, _MAX_VALUES_OF_A_FIELD)]
+    # No probe has the fields that a record requires.
+    records = (found for record in normalize(slot.shape).shapes(Object) for found in sample(record))
+    values += (record for record in records if record not in values)
     return [*values, Marker.ABSENT] if slot.optional else values

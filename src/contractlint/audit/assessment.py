@@ -141,6 +141,8 @@ def _mistake_kind(case: Case) -> str:
     """Equal for the differences that one decision mends."""
     if case.pair.evidence == "generated":
         return f"{case.pair.first.home} {case.pair.second.home}"
+    if case.pair.evidence == "mirrors" and not case.lacker.home.language:
+        return case.lacker.path  # A document that mirrors the code is brought up to date at once.
     if case.effect in (Effect.VALUE, Effect.DEFAULT) or case.lacker.form == "check":
         return ""
     part = case.difference.path[-1:] if case.effect is Effect.TYPE else ""

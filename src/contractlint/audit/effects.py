@@ -46,6 +46,8 @@ class Case(Struct):
     lacker: Entry
     held: Slot
     difference: Difference
+    is_recased: bool = False
+    """Every value that the two share is spelled in another case, which suggests that code converts them."""
 
 
 def case_of(conflict: Conflict, pair: Pair, writer: Entry, reader: Entry) -> Case | None:
@@ -56,7 +58,9 @@ def case_of(conflict: Conflict, pair: Pair, writer: Entry, reader: Entry) -> Cas
     written, read = select(writes, path), select(reads, path)
     if isinstance(written, Slot) and isinstance(read, Slot) and difference.code != "field-drift":
         effect = _effect_on_a_value(difference, written, read)
-        return None if effect is None else Case(effect, pair, writer, reader, written, difference)
+        if effect is None:
+            return None
+        return Case(effect, pair, writer, reader, written, difference, _is_recased(written, read))
     if difference.about == "writer lacks":
         writer, reader, written, read = reader, writer, read, written
     if difference.code != "field-drift" or not isinstance(written, Slot) or not _is_data(written):
@@ -89,15 +93,21 @@ def _is_listed_and_refused(difference: Difference, written: Slot, read: Slot) ->
     text = probe.casefold() if isinstance(probe, str) else "a value"
     if difference.about != "probe" or text in _PLACEHOLDERS or text.endswith(("_unspecified", "_unknown")):
         return False
-    spellings = {
-        const.value for const in normalize(written.shape).shapes(Const) if isinstance(const.value, str)
-    }
-    if any(other != probe and folded(other) == folded(text) for other in spellings):
+    if any(other != probe and folded(other) == folded(text) for other in _spellings(written)):
         return False  # A second spelling of a value is converted to the first.
     ours, theirs = _values(written), _values(read)
     if normalize(read.shape).shapes(Probed) or len(ours) == len(theirs) == 1:
         return bool(ours)
     return len(ours & theirs) * 2 >= max(len(ours), len(theirs), 1)
+
+
+def _is_recased(written: Slot, read: Slot) -> bool:
+    ours, theirs = _spellings(written), _spellings(read)
+    return ours.isdisjoint(theirs) and len(set(map(folded, ours)) & set(map(folded, theirs))) > 1
+
+
+def _spellings(slot: Slot) -> set[str]:
+    return {const.value for const in normalize(slot.shape).shapes(Const) if isinstance(const.value, str)}
 
 
 def _have_nothing_in_common(written: Slot, read: Slot) -> bool:

@@ -150,7 +150,9 @@ def _closest(pairs: list[Pair]) -> Iterator[Pair]:
 def _distance(pair: Pair) -> tuple[float, int, bool]:
     first, second = pair.entries
     spelled_alike = set(first.members.values()) & set(second.members.values())
-    return -overlap(first, second), -len(spelled_alike), first.name != second.name
+    # A document may put the package before a name, as in `handler.Login`.
+    names = {entry.name.rpartition(".")[2] for entry in pair.entries}
+    return -overlap(first, second), -len(spelled_alike), len(names) > 1
 
 
 def _is_one_version(first: str, second: str) -> bool:

@@ -47,7 +47,10 @@ def find(inventory: Inventory) -> Iterator[Pair]:
 
 
 def breaks(case: Case) -> bool:
-    return case.effect is Effect.VALUE or mirrors.breaks(case)
+    """Lists are promised value for value. Code maps a protobuf message to its record, field by field."""
+    if case.holder.form != "record":
+        return not case.is_recased if case.effect is Effect.VALUE else mirrors.breaks(case)
+    return all(entry.notation.name != "protobuf" for entry in case.pair.entries) and mirrors.breaks(case)
 
 
 def _counterpart(

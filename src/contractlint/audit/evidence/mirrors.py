@@ -1,6 +1,7 @@
 """Two packages, folders or files that mirror each other, as sibling SDKs or types and their schemas do."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from contractlint.audit.effects import Case, Effect
@@ -19,6 +20,8 @@ _FEWEST_MEMBERS = 8
 """Among the namesakes that agree. A few small ones may agree by chance."""
 _EXACT_SHARE, _FEWEST_EXACT = 0.75, 5
 """With this many that agree, the two are kept alike field for field."""
+_MOST_RESPELLED = 2
+"""More fields in another case would have been noticed at once, so they are converted or never meet."""
 
 
 def mirrors_of(inventory: Inventory) -> list[list[Pair]]:
@@ -48,25 +51,42 @@ def find(inventory: Inventory) -> Iterator[Pair]:
         second = posixpath.commonpath([pair.second.path for pair in pairs]) or "."
         agreeing = sum(pair.agrees for pair in pairs)
         why = f"{first} and {second} mirror each other: {agreeing} of {len(pairs)} namesakes match"
-        is_exact = agreeing >= max(_EXACT_SHARE * len(pairs), _FEWEST_EXACT)
-        alike = (pair for pair in pairs if are_alike(pair.first, pair.second))
-        yield from (Pair(pair.first, pair.second, why, is_exact=is_exact) for pair in alike)
+        # A few schemas among a mirror's types check something else, such as a form.
+        copies = Counter(_notations(pair) for pair in pairs if pair.agrees and pair.first.form == "record")
+        for pair in pairs:
+            is_exact = agreeing >= _EXACT_SHARE * len(pairs) and copies[_notations(pair)] >= _FEWEST_EXACT
+            if are_alike(pair.first, pair.second):
+                yield Pair(pair.first, pair.second, why, is_exact=is_exact)
 
 
 def breaks(case: Case) -> bool:
     """Nothing says which way the data goes, so only what does harm either way counts."""
     holder, lacker = case.holder, case.lacker
+    is_one_language = holder.home.language == lacker.home.language
+    if case.is_recased:
+        return False
     match case.effect:
+        case Effect.SPELLING if _count_respelled(holder, lacker) > _MOST_RESPELLED:
+            return False
         case Effect.VALUE:
-            is_its_schema = holder.home.language == lacker.home.language and not lacker.is_erased
+            is_its_schema = is_one_language and not lacker.is_erased
             return values.breaks(case) if holder.form == "values" else not holder.is_erased or is_its_schema
         case Effect.SPELLING | Effect.TYPE | Effect.DEFAULT:
             # A document may describe what a server makes of its types, unless nearly all of them match.
             return case.pair.is_exact or case.pair.is_in_code
         case Effect.FIELD:
-            return case.pair.is_exact and not (holder.is_erased or lacker.is_erased)
-    parsers_meet = holder.kind == lacker.kind == "parser" and holder.home.language != lacker.home.language
-    return case.pair.is_exact and parsers_meet
+            # A copy in the same language takes the fields that it needs, unless a comment promises more.
+            is_selection = is_one_language and case.pair.evidence == "mirrors"
+            return case.pair.is_exact and not (holder.is_erased or lacker.is_erased or is_selection)
+    return case.pair.is_exact and holder.kind == lacker.kind == "parser" and not is_one_language
+
+
+def _notations(pair: Pair) -> tuple[str, str]:
+    return pair.first.notation.name, pair.second.notation.name
+
+
+def _count_respelled(first: Entry, second: Entry) -> int:
+    return sum(second.members.get(key, spelling) != spelling for key, spelling in first.members.items())
 
 
 def _mostly_agree(pairs: list[Pair], fewest: int) -> bool:

@@ -23,7 +23,6 @@ _OMISSIONS = ("the code has it", "the code allows")
 _EFFECTS: dict[Code, Effect] = {
     "value-drift": Effect.VALUE,
     "default-drift": Effect.DEFAULT,
-    "required-drift": Effect.ABSENCE,
     "missing-endpoint": Effect.FIELD,
     "type-drift": Effect.FIELD,
     "field-drift": Effect.FIELD,
@@ -79,7 +78,8 @@ def _judge(project: Project, paths: list[str]) -> Specs:
 def _weighed(finding: Finding, path: str, repeats: int) -> Finding:
     """A document does harm where a client that follows it is refused, ignored, or given another default.
 
-    What it only leaves out misleads nobody, and a handler's response is seldom known whole.
+    What it only leaves out, also of its required fields, misleads little, and a handler's response is seldom
+    known whole.
     """
     is_omission = finding.facts and all(fact.startswith(_OMISSIONS) for fact in finding.facts)
     is_on_a_response = finding.code != "missing-endpoint" and finding.subject[-2] == "response"

@@ -25,6 +25,10 @@ def breaks(case: Case) -> bool:
     held, allowed = set(holder.members.values()), set(lacker.members.values())
     if case.effect is not Effect.VALUE or held.isdisjoint(allowed):
         return False  # Where every value is spelled in another case, something converts them.
+    if holder.home.language == lacker.home.language and (
+        lacker.kind == "values" or lacker.home.language == "go"
+    ):
+        return False  # Such a list refuses nothing, and its code could have imported the other.
     # A type that is erased may have states of its own, and a list may offer only some values of a type.
     is_own_state = holder.is_erased and not lacker.is_erased
     is_selection = lacker.kind == "values" and holder.kind != "values"

@@ -76,6 +76,11 @@ def _targets(request: Request) -> list[Target]:
     for way in ways:
         bases = ways_of(request.base) if request.base and not is_absolute(written(way)) else [()]
         targets += (_target(_joined(base, way)) for base in bases)
+    if request.base and _ends_in_parameter(request.base):
+        # One function makes several clients, and gives each a base of its own.
+        client = getattr(request.site.form.callee, "target", request.site.form.callee)
+        for target in (target for target in targets if target.has_open_base):
+            target.base_name += f" of {client.span.text}"
     if blank := _blank_start(request.url):
         for target in (target for target in targets if not target.host and not target.has_open_base):
             target.has_open_base, target.base_name = True, repr(blank.span)
@@ -83,6 +88,11 @@ def _targets(request: Request) -> list[Target]:
         # What a wrapper may also make of a path that is known is not another call.
         targets = [target for target in targets if target.path]
     return _merged(targets)
+
+
+def _ends_in_parameter(base: Origin) -> bool:
+    ends = (way[-1] for way in ways_of(base) if len(way) > 1 and not isinstance(way[-1], str))
+    return any(isinstance(choice, Argument) for end in ends for choice in alternatives(end))
 
 
 def sources_of(request: Request, *, with_segments: bool = False) -> list[Argument | Instance]:

@@ -180,6 +180,21 @@ def openapi(size):
     ]
 
 
+def migrations(size):
+    """Each makes a table and widens the one before. The last table's constraint lacks a state of the code."""
+    files = {
+        f"migrations/{n:05}_step.sql": f"CREATE TABLE t{n} (id integer PRIMARY KEY, "
+        "state text NOT NULL CHECK (state IN ('open', 'done')));\n"
+        + (f"ALTER TABLE t{n - 1} ADD COLUMN note varchar(80);\n" if n else "")
+        for n in range(size)
+    }
+    files["state.ts"] = 'export type State = "open" | "done" | "held";\n'
+    files["contractlint.yaml"] = (
+        f"contracts:\n  state:\n    declarations: [state.ts#State, migrations#t{size - 1}.state]\n"
+    )
+    return files, [Job("check", codes, {"value-drift": 1}, warm=True)]
+
+
 def union(size):
     """A tagged union as a type, a Zod schema and a JSON Schema. The Zod schema lacks the last member."""
     members = "".join(f'\n  | {{ type: "e{n}"; value{n}: string }}' for n in range(size))
@@ -282,6 +297,7 @@ WORKLOADS = {
     "python": (python_files, 50_000, "Python files"),
     "contracts": (contracts, 1_000, "contracts"),
     "openapi": (openapi, 10_000, "kB of OpenAPI"),
+    "migrations": (migrations, 2_000, "migrations"),
     "union": (union, 2_000, "members of a union"),
     "ring": (ring, 5_000, "files in one ring"),
     "tangle": (tangle, 5_000, "files in one tangle"),

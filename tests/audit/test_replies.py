@@ -34,6 +34,13 @@ CLIENTS = {
 }
 
 
+def test_an_optional_error_is_not_taken_for_renamed(tmp_path):
+    server = SERVER.replace("-> Loan", "-> Page").replace("@app", "class Page(BaseModel):\n data: Loan\n@app")
+    client = TYPED % ("data: { id: number; error?: string }", "shown.data.error")
+    result = audited(tmp_path, {"api/server.py": server, "web/main.ts": client}, everything=True)
+    assert [finding.severity for finding in result.findings] == ["warning"]
+
+
 @pytest.mark.parametrize("name", CLIENTS)
 def test_an_error_needs_an_effect(name, tmp_path):
     client, severity = CLIENTS[name]

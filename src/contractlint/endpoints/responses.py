@@ -224,8 +224,10 @@ class Responses:
 
 
 def _is_only_outcome(mismatch: Mismatch) -> bool:
-    """The `success` of an envelope is no new name for a field that may hold anything."""
+    """An optional `error` is absent on success, and `success` is no new name for an untyped field."""
     field, partner = mismatch.read, mismatch.written
+    if field and partner and field.optional and field.name in ("error", "errors"):
+        return not is_respelling(field, partner)
     if not (field and partner) or partner.name not in _OUTCOME_KEYS or field.name in _OUTCOME_KEYS:
         return False
     return None in normalize(field.shape).kinds

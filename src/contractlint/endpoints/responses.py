@@ -139,7 +139,8 @@ class Responses:
             is_void = mismatch.read is not None and not normalize(mismatch.read.shape).kinds - {"null"}
             if not mismatch.is_certain or ((is_flag or is_void) and not found.is_enforced):
                 return False
-            if code == "type-drift" and not found.is_enforced:
+            # Go's decoder fails on a wrong type, whether or not anything reads the field.
+            if code == "type-drift" and not found.is_enforced and found.link.call.library != "net/http":
                 found.is_unread = not self._is_value_used(found)
                 is_minor = mismatch.read is not None and bool(inner or mismatch.read.optional)
                 found.is_doubtful = found.is_unread and is_minor

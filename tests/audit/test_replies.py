@@ -46,3 +46,20 @@ def test_an_error_needs_an_effect(name, tmp_path):
     client, severity = CLIENTS[name]
     result = audited(tmp_path, {"api/server.py": SERVER, "web/main.ts": client}, everything=True)
     assert [finding.severity for finding in result.findings] == [severity]
+
+
+def test_a_go_client_cannot_decode_a_wrong_type(tmp_path):
+    client = """package main
+import ("encoding/json"; "net/http")
+type Loan struct {
+    ID string `json:"id"`
+}
+func main() {
+    resp, _ := http.Get("http://localhost:8000/loan")
+    var loan Loan
+    json.NewDecoder(resp.Body).Decode(&loan)
+}
+"""
+    files = {"api/server.py": SERVER, "cli/go.mod": "module cli\n", "cli/main.go": client}
+    found = audited(tmp_path, files).findings
+    assert [(finding.code, finding.severity) for finding in found] == [("type-drift", "error")]

@@ -47,6 +47,8 @@ class Exchange(Struct, eq=False):
     """For a call: the fields that are read off the reply right there. `[]` is a step into a list."""
     replies_needed: frozenset[tuple[str, ...]] = frozenset()
     """The keys among those read that have no guard and no fallback."""
+    replies_probed: frozenset[tuple[str, ...]] = frozenset()
+    """The keys among those read that a function only looks for as it hands the reply on."""
     optional_envelope: str = ""
     """For a call that takes `response` from under this key if the reply has it, and else from the top."""
     forwards: dict[Literal["query", "body", "response"], tuple[Span, ...]] = {}

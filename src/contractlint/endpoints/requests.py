@@ -23,7 +23,7 @@ from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Field, Object, Shape
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
-from contractlint.shapes.renames import is_respelling
+from contractlint.shapes.renames import are_named_alike, is_respelling
 from contractlint.shapes.scalars import kind_of
 
 _PARTS: tuple[Part, ...] = ("query", "body")
@@ -97,12 +97,22 @@ class Requests:
             found.is_doubtful = not has_effect and (
                 found.is_passed or mismatch.written.optional or len(mismatch.difference.path) > 1
             )
-            return self._is_lost(found, mismatch.written)
+            is_lost = self._is_lost(found, mismatch.written)
+            if is_lost and self._is_unrelated(found):
+                found.mismatch = replace(mismatch, read=None)
+            return is_lost
         if mismatch.kind == "lacking" and mismatch.read and not (mismatch.written or found.is_enforced):
             found.is_doubtful = self._is_only_cast(found, mismatch.read)
         if mismatch.kind == "value" and mismatch.is_certain:
             found.is_doubtful = self._is_only_allowed(found)
         return mismatch.is_certain and not (mismatch.kind == "lacking" and self._is_carried_along(found))
+
+    def _is_unrelated(self, found: Breakage) -> bool:
+        """An optional field that the client sets elsewhere is no new name for a key unlike it."""
+        spare, field = found.mismatch.written, found.mismatch.read
+        if spare is None or field is None or not field.optional or are_named_alike(spare, field):
+            return False
+        return self._uses.is_set(field, found.link.call.span.source.path)
 
     def _is_only_cast(self, found: Breakage, field: Field) -> bool:
         """Handlers that serve several purposes cast each request to one type, which has all their keys."""

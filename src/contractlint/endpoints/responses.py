@@ -22,7 +22,7 @@ from contractlint.shapes.declarations import Declaration, Notation
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Array, Field, Number, Object, Shape, String
 from contractlint.shapes.normal import normalize
-from contractlint.shapes.renames import is_respelling
+from contractlint.shapes.renames import are_named_alike, is_respelling
 
 _FAILURE_KEYS = frozenset({"error", "errors", "message", "detail", "details", "msg", "code", "reason"})
 """Code that reads these off a reply mostly handles a failure, whose body is not compared."""
@@ -185,7 +185,7 @@ class Responses:
         assert field
         if found.is_enforced and found.mismatch.is_certain:
             return True
-        if self._has_other_source(found):
+        if self._is_shared_probe(found) or self._has_other_source(found):
             return False
         # Code that says a field may be absent gets by without it, unless it is there by another name.
         found.is_doubtful = (
@@ -194,6 +194,13 @@ class Responses:
         # The type also serves a reply that is not known, and the read may be of that one.
         found.is_doubtful |= not (partner or found.used_at) and field.span in self._unchecked_fields
         return self._is_read(found, field, is_renamed=bool(partner))
+
+    def _is_shared_probe(self, found: Breakage) -> bool:
+        """A handler of many calls looks for the key in every reply, and does not expect it of this one."""
+        field, partner, read = found.mismatch.read, found.mismatch.written, found.used_at
+        if field is None or read is None or (partner and are_named_alike(field, partner)):
+            return False
+        return self._readers[read] > 1 and _steps(found.mismatch) in found.link.call.exchange.replies_probed
 
     def _is_read(self, found: Breakage, field: Field, *, is_renamed: bool) -> bool:
         is_deep = sum(isinstance(step, str) for step in found.mismatch.difference.path) > _NEAR_THE_TOP

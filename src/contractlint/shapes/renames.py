@@ -62,6 +62,10 @@ def is_respelling(first: Field, second: Field) -> bool:
     return folded(first.name) == folded(second.name) or bool(Spellings([first.name]).like(second.name))
 
 
+def are_named_alike(first: Field, second: Field) -> bool:
+    return is_respelling(first, second) or bool(_words(first.name) & _words(second.name))
+
+
 def _neighbours(field: Field, record: Object) -> tuple[str, str]:
     """The names before and after it, since the two ends mostly list their fields in one order."""
     names = ["", *record.fields, ""]

@@ -14,7 +14,7 @@ from contractlint.evaluate.origins.values import Attribute, Frame, Site, Type
 from contractlint.ir import form
 from contractlint.languages.table import language_of
 from contractlint.shapes.declarations import Declaration, shape_declaration
-from contractlint.shapes.model import Anything, Array, Field, Object, Shape, union
+from contractlint.shapes.model import Anything, Array, Boolean, Field, Number, Object, Shape, String, union
 from contractlint.shapes.normal import normalize
 
 _PROMISES = ("Promise", "PromiseLike", "Awaited", "rxjs.Observable", "typing.Awaitable")
@@ -53,7 +53,12 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
         if path[0] not in ignored and not any(path[: len(added)] == added for added in reader.written)
     }
     read = inferred("", _read(keys, reader, (), request.site.span)) if keys and not stated else None
-    return Exchange(response=stated or read, replies_read=keys, replies_needed=frozenset(reader.needed))
+    return Exchange(
+        response=stated or read,
+        replies_read=keys,
+        replies_needed=frozenset(reader.needed),
+        replies_probed=frozenset(reader.probed),
+    )
 
 
 def _of_either(types: list[tuple[Type, Position]]) -> Iterator[Exchange]:
@@ -169,9 +174,17 @@ def _read(keys: dict[tuple[str, ...], Span], reader: Reader, at: tuple[str, ...]
         )
         for head, place in heads.items()
     }
+    asked = {head for head in heads if (*at, head) not in reader.probed}
     if "[]" in below:
-        return Array(span, below["[]"]) if len(below) == 1 else Anything(span)
+        return Array(span, below["[]"]) if asked == {"[]"} else Anything(span)
     used = {path[len(at)] for path in reader.relied_on if path[: len(at)] == at and path != at}
     fields = {name: Field(name, heads[name], shape, name not in used) for name, shape in below.items()}
     record = Object(span, fields)
-    return union(span, record, Array(span, Anything(span))) if at in reader.lists else record
+    others: dict[str, Shape] = {
+        "array": Array(span, Anything(span)),
+        "string": String(span),
+        "number": Number(span),
+        "boolean": Boolean(span),
+    }
+    kinds = sorted(reader.other_kinds.get(at, ()) if asked else others)
+    return union(span, record, *(others[kind] for kind in kinds)) if kinds else record

@@ -10,7 +10,13 @@ from contractlint.endpoints.clients.parents import (
 )
 from contractlint.endpoints.clients.request import BODY, JSON, TEXT, Position, option
 from contractlint.endpoints.clients.states import state_filled_by, state_type
-from contractlint.endpoints.clients.tolerance import is_ruled_out, is_tolerant
+from contractlint.endpoints.clients.tolerance import (
+    is_probe,
+    is_ruled_out,
+    is_tolerant,
+    kinds_told_apart,
+    uses_on_success,
+)
 from contractlint.endpoints.clients.uses import uses_of
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import Binder, flow_of
@@ -53,8 +59,10 @@ class Reader:
         """The keys whose values are used. The code only probes for the others."""
         self.needed: set[tuple[str, ...]] = set()
         """The keys that are read somewhere with no guard and no fallback."""
-        self.lists: set[tuple[str, ...]] = set()
-        """The parts of which the code asks whether they are arrays, so that it expects either."""
+        self.other_kinds: dict[tuple[str, ...], set[str]] = {}
+        """What the code asks whether a part is, such as an array, so that it expects that or an object."""
+        self.probed: set[tuple[str, ...]] = set()
+        """The keys that are only looked for on the way, which ask nothing of the value that holds them."""
         self.returned: dict[Position, None] = {}
         """What `last` returns of the reply."""
         self.escaped: list[tuple[Frame, Position]] = []
@@ -107,6 +115,9 @@ class Reader:
                 self._variable(parent, parent.name, frame, position.step("[]"))
             case form.Operation(operator="typeof") if position == BODY:
                 self.is_either = True
+            case form.Operation(operator="typeof") if not position.holds:
+                kinds = kinds_told_apart(parent, frame.code)
+                self.other_kinds.setdefault(position.inside, set()).update(kinds)
             case form.Property(key=form.Constant(value=str() as key)) if key not in ("error", "errors"):
                 self._follow(parents_in(frame.code)[parent][0], frame, position.under(key))
             case form.ListOf() if position.holds or not position.inside:
@@ -148,13 +159,21 @@ class Reader:
             and not position.holds
             and not _is_one_of_several(_around_chain(node, frame.code))
             and not _is_status_of_failure(node, frame.code)
+            and uses_on_success(node, frame.code)
         ):
-            self.keys.setdefault(position.inside, node.span)
-            if not is_only_tested(node, frame.code):
-                self.relied_on.add(position.inside)
-            if not is_tolerant(node, frame.code):
-                self.needed.add(position.inside)
+            self._note_key(node, frame.code, position.inside)
         self._follow(node, frame, position)
+
+    def _note_key(self, node: Form, code: Form, path: tuple[str, ...]) -> None:
+        if is_probe(node, code):
+            self.probed.update(() if path in self.keys else [path])
+        else:
+            self.probed.discard(path)
+            if not is_only_tested(node, code):
+                self.relied_on.add(path)
+            if not is_tolerant(node, code):
+                self.needed.add(path)
+        self.keys.setdefault(path, node.span)
 
     def _method(self, site: Site, name: str, position: Position) -> None:
         call, frame = site.form, site.frame
@@ -248,7 +267,7 @@ class Reader:
         elif position.holds == (TEXT,) and is_from(site.callee, "JSON.parse", "json.loads"):
             self.follow_result(site, Position())
         elif not position.holds and is_from(site.callee, "Array.isArray"):
-            self.lists.add(position.inside)
+            self.other_kinds.setdefault(position.inside, set()).add("array")
         elif name in _PARSING:
             self.schemas.append((site, position))
         elif stated := state_type(site.callee):

@@ -1,10 +1,13 @@
 """Whether the code that reads a field of a reply gets by without it, or does not run for this call."""
 
-from contractlint.endpoints.clients.parents import is_chain, is_only_tested, parent_of
+from contractlint.endpoints.clients.parents import is_chain, is_on_failure, is_only_tested, parent_of
+from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import string
 from contractlint.evaluate.origins.values import Frame
 from contractlint.ir import form
 from contractlint.ir.form import Form
+
+_SCALARS = frozenset({"string", "number", "boolean"})
 
 
 def is_tolerant(read: Form, code: Form) -> bool:
@@ -35,6 +38,52 @@ def _is_second_choice(read: Form, code: Form) -> bool:
                 return True
         node = parent
     return False
+
+
+def uses_on_success(read: Form, code: Form) -> list[Form]:
+    """The uses of the variable that takes its value, or else the read itself. A failure's are left out."""
+    binder = parent_of(read, code)
+    if not (isinstance(binder, form.Assign) and isinstance(binder.target, form.Name)):
+        return [read]
+    name, flow = binder.target.name, flow_of(code)
+    is_local = isinstance(code, form.Function) and binder.binding != "existing" and not name.startswith("%")
+    if not is_local or any(name in inner.span.text for inner in flow.functions):
+        return [read]
+    return [use for use in flow.names if use.name == name and not is_on_failure(use, code)]
+
+
+def is_probe(read: Form, code: Form) -> bool:
+    """The function only looks whether the key has a certain value, and hands the reply on as it is."""
+    if not (isinstance(read, form.Member) and isinstance(read.target, form.Name)):
+        return False
+    flow = flow_of(code)
+    owners = {read.target.name}
+    if read.target.name.startswith("%"):  # Destructuring holds the value in a temporary.
+        values = (getattr(binder, "value", None) for binder in flow.read_by(read.target))
+        owners = {value.name for value in values if isinstance(value, form.Name)}
+    is_handed_on = any(
+        isinstance(leave.value, form.Name) and leave.value.name in owners for leave in flow.returns
+    )
+    return is_handed_on and all(_selects_case(use, code) for use in uses_on_success(read, code))
+
+
+def _selects_case(use: Form, code: Form) -> bool:
+    """As in `if (code === 7)`. With `code !== 0`, a key that is absent would take the branch."""
+    match test := parent_of(use, code):
+        case form.Operation(operator="==" | "loosely ==", operands=[_, form.Constant()]):
+            while isinstance(outer := parent_of(test, code), form.Logical):
+                test = outer
+            return isinstance(outer, form.If) and outer.test is test and outer.otherwise is None
+    return False
+
+
+def kinds_told_apart(type_of: form.Operation, code: Form) -> set[str]:
+    """What the code is ready for, beside an object, where it branches on `typeof value`."""
+    match parent_of(type_of, code):
+        case form.Operation(operator="==" | "loosely ==", operands=operands):
+            words = {str(operand.value) for operand in operands if isinstance(operand, form.Constant)}
+            return set(_SCALARS) if "object" in words else words & _SCALARS
+    return set()
 
 
 def is_ruled_out(node: Form, frame: Frame) -> bool:

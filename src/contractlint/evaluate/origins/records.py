@@ -6,6 +6,7 @@ from functools import partial
 from msgspec import Struct
 
 from contractlint.core.source import Span
+from contractlint.evaluate.origins.branches import is_dead
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.values import (
     Computed,
@@ -136,7 +137,9 @@ def _add_later_changes(contents: Contents, record: Record) -> None:
         flow = flow_of(frame.code)
         for write in flow.writes:
             target = write.target
-            if isinstance(target, form.Member) and _names(target.target, frame, record):
+            if not (isinstance(target, form.Member) and _names(target.target, frame, record)):
+                continue
+            if not is_dead(write, frame):
                 _put(contents, target.key, write.value, frame, is_optional=bool(flow.guards[write]))
     for method, site in _method_calls(record, record.frame, ("update", "setdefault", "pop", "as_object_mut")):
         if method == "update":

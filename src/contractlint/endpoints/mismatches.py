@@ -325,6 +325,27 @@ def _as_text(writer: Shape, reader: Shape) -> Iterator[Mismatch]:
                 yield Mismatch("value", difference)
 
 
+def vanishes_as_text(mismatch: Mismatch, writer: Shape, reader: Shape) -> bool:
+    """Whether the two sides only spell differently what a query carries as the same text."""
+    difference, probe = mismatch.difference, mismatch.difference.probe
+    if mismatch.kind == "default" and mismatch.written and mismatch.read:
+        first, second = _stated_defaults(mismatch.written, mismatch.read)
+        return not set(map(value_key, _readings(first))).isdisjoint(map(value_key, _readings(second)))
+    if mismatch.kind != "value" or not isinstance(probe, str | int | float):
+        return False
+    values: list[Json] = [probe]
+    if difference.code == "type-drift":
+        written = shapes_at(writer, difference.path)
+        if isinstance(probe, str) and any(normalize(shape).unchecked for shape in written):
+            return True  # Custom code decides which text stands for a number or a boolean.
+        values += (value for shape in written for value in sample(shape) if kind_of(value) == kind_of(probe))
+    readers = shapes_at(reader, difference.path)
+    return all(
+        any(not judge(shape, reading).refused for shape in readers for reading in _readings(value))
+        for value in values
+    )
+
+
 def _readings(value: Json) -> list[Json]:
     """What a server may make of a value once it has travelled as text."""
     text = value if isinstance(value, str) else json.dumps(value)

@@ -8,7 +8,7 @@ from contractlint.endpoints.contents import shapes_at, unknowns_in
 from contractlint.endpoints.linking import is_catch_all
 from contractlint.endpoints.links import name_of
 from contractlint.endpoints.matching import identity, segments, starts_with
-from contractlint.endpoints.mismatches import Mismatch, Mismatches
+from contractlint.endpoints.mismatches import Mismatch, Mismatches, vanishes_as_text
 from contractlint.endpoints.model import ANY_METHOD, INVOKE, Endpoint
 from contractlint.endpoints.servers.openapi import read_document
 from contractlint.endpoints.survey import Survey
@@ -119,7 +119,10 @@ def _compare(writer: Declaration, reader: Declaration, part: Part) -> list[Misma
     comparison = Mismatches(writer.notation, reader.notation, extras=False, defaults=part != "response")
     if part == "response":
         return comparison.between(writer.writes, reader.writes)
-    return comparison.between(writer.reads, reader.reads)
+    found = comparison.between(writer.reads, reader.reads)
+    if part == "query":
+        return [mismatch for mismatch in found if not vanishes_as_text(mismatch, writer.reads, reader.reads)]
+    return found
 
 
 def _counts(mismatch: Mismatch, part: Part, by_code: bool, code: Declaration) -> bool:

@@ -13,6 +13,7 @@ from contractlint.endpoints.servers.python_handlers.replies import (
     Reply,
     answer,
     construction,
+    json_in,
     outermost,
     returned_replies,
     says_little,
@@ -43,16 +44,35 @@ def with_response(exchange: Exchange, handler: Closure, site: Site, sites: list[
     if stated and "[" in stated.annotation.span.text and (is_foreign or library_page(stated)):
         # A library's page of results brings parameters of its own.
         exchange.query = opened(exchange.query)
+    raw, is_model_used = _raw_successes(handler) if stated else ([], True)
+    if not is_model_used:
+        exchange.response = answer(Exchange(), raw).response
+        return exchange
     if is_foreign and site.keyword("response_model"):
         return exchange
     if model and not is_open(model.writes):
         exchange.response = replace(
             model, writes=dumped(model.writes, site, by_alias=True, prefix="response_model_")
         )
+        if known := [reply for reply in raw if reply.shape and not is_open(reply.shape)]:
+            exchange.response = answer(Exchange(), [Reply(exchange.response.writes), *known]).response
     if exchange.response is None or says_little(exchange.response.writes):
         returned = answer(Exchange(), returned_replies(outermost(handler), unwrap)).response
         exchange.response = returned or exchange.response
     return exchange
+
+
+def _raw_successes(handler: Closure) -> tuple[list[Reply], bool]:
+    """FastAPI sends a `Response` as it is. Gives those, and whether any success goes through the model."""
+    raw: list[Reply] = []
+
+    def set_aside(origin: Origin) -> list[Reply]:
+        replies = unwrap(origin)
+        raw.extend(reply for reply in replies or () if not reply.is_error)
+        return [] if replies else [Reply(None)]
+
+    plain = list(returned_replies(outermost(handler), set_aside))
+    return raw, bool(plain) or not raw
 
 
 def _response_model(handler: Closure, site: Site) -> Type | None:
@@ -84,5 +104,6 @@ def unwrap(origin: Origin) -> list[Reply] | None:
         return None
     if name == "RedirectResponse":
         return [Reply(None)]
-    content = site.argument(0, "content") if name in _JSON_RESPONSES else None
-    return [Reply(shape_of(content) if content else None, status_of(site.argument(1, "status_code")))]
+    content = site.argument(0, "content")
+    shape = shape_of(content) if content and name in _JSON_RESPONSES else json_in(content)
+    return [Reply(shape, status_of(site.argument(1, "status_code")))]

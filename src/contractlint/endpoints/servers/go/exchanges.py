@@ -90,13 +90,13 @@ class _Request:
         self._span = span
         self._lost: set[str] = set(reading.lost)
         self._query = _keys(reading.query_keys, required_keys(reading))
-        self._form = _keys(reading.form_keys, set())
+        self._form = _keys(reading.form_keys | reading.body_keys, set())
         self._decoded: list[tuple[Type, Origin]] = []
         self._is_query_stated = bool(self._query)
         for effect, target in reading.targets:
             self._add_target(effect, target, method)
         self.allow(reading.form_keys)  # `FormValue` looks in the query too.
-        self._is_query_stated |= bool(self._form) and method in _WITHOUT_BODY
+        self._is_query_stated |= bool(reading.form_keys) and method in _WITHOUT_BODY
         self.is_form = bool(self._form) and not self._decoded and method not in _WITHOUT_BODY
 
     def allow(self, keys: dict[str, Span]) -> None:
@@ -112,6 +112,8 @@ class _Request:
         is_open = not self._lost.isdisjoint({*_WHOLE_REQUEST, "form"})
         if self.is_form:
             return self._declared(self._form, is_open or "body" in self._lost)
+        if self._reading.body_keys:
+            return None  # The decoded type is only a part of the form, or one of two kinds of body.
         declarations = {
             forced(found.reads).span: found
             for stated, _ in self._decoded

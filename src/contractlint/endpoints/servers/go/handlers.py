@@ -218,7 +218,7 @@ class _Reader:
         match use.effect:
             case "send" | "send_other" | "write":
                 self._send(use.effect, value)
-            case "query_key" | "form_key":
+            case "query_key" | "form_key" | "body_key":
                 self._key(use.effect, value)
             case "any_key":
                 # It is looked up in the query and then in a form, so the body may hold any key.
@@ -239,12 +239,13 @@ class _Reader:
         self.reading.replies.append(Reply(self._status, None if effect == "send_other" else value))
 
     def _key(self, effect: requests.Effect, key: Origin | None) -> None:
-        names, is_form = strings(key), effect == "form_key"
+        names, is_form = strings(key), effect != "query_key"
         if key is None or names is None:
             self.reading.lost.add("form" if is_form else "query")
             return
+        keys = {"form_key": self.reading.form_keys, "body_key": self.reading.body_keys}
         for name in names:
-            (self.reading.form_keys if is_form else self.reading.query_keys).setdefault(name, key.span)
+            keys.get(effect, self.reading.query_keys).setdefault(name, key.span)
 
 
 def _error_reports(_: Project) -> dict[tuple[object, ...], Reading]:

@@ -23,6 +23,8 @@ class Reading(Struct, eq=False):
     """The values that a part of the request is decoded into."""
     query_keys: dict[str, Span] = {}
     form_keys: dict[str, Span] = {}
+    body_keys: dict[str, Span] = {}
+    """Those of a form that are never looked up in the query, such as files."""
     replies: list[Reply] = []
     statuses: list[int | None] = []
     """Each one that it sets, with a body or not."""
@@ -37,6 +39,7 @@ class Reading(Struct, eq=False):
         self.targets += other.targets
         self.query_keys |= other.query_keys
         self.form_keys |= other.form_keys
+        self.body_keys |= other.body_keys
         self.replies += other.replies
         self.statuses += other.statuses
         self.lost |= other.lost

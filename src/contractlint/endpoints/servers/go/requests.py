@@ -27,7 +27,7 @@ Role: TypeAlias = Literal[
 ]
 Effect: TypeAlias = Literal[
     "decode", "bind_json", "bind", "bind_echo", "bind_query", "bind_fiber_query", "bind_form",
-    "query_key", "form_key", "any_key", "send", "send_other", "write", "status", "nothing",
+    "query_key", "form_key", "body_key", "any_key", "send", "send_other", "write", "status", "nothing",
 ]  # fmt: skip
 CONTEXTS: frozenset[Role] = frozenset(("gin", "echo", "fiber", "beego", "beego_context", "beego_input"))
 """Each holds both the request and the response."""
@@ -108,7 +108,7 @@ METHODS: dict[tuple[Role, str], Use] = {
     **_named("gin", Use("query_key"), "Query DefaultQuery GetQuery QueryArray GetQueryArray"),
     **_named("gin", Use("query_key"), "QueryMap GetQueryMap"),
     **_named(
-        "gin", Use("form_key"), "PostForm DefaultPostForm GetPostForm PostFormArray PostFormMap FormFile"
+        "gin", Use("body_key"), "PostForm DefaultPostForm GetPostForm PostFormArray PostFormMap FormFile"
     ),
     **_named("gin", Use("send", 1, 0), "JSON IndentedJSON PureJSON AsciiJSON SecureJSON AbortWithStatusJSON"),
     **_named("gin", Use("send_other", status=0), "String Data DataFromReader HTML XML YAML Render ProtoBuf"),
@@ -116,7 +116,8 @@ METHODS: dict[tuple[Role, str], Use] = {
     **_named("gin", Use("status", status=0), "Status AbortWithStatus AbortWithError"),
     **_named("echo", Use("bind_echo"), "Bind"),
     **_named("echo", Use("query_key"), "QueryParam"),
-    **_named("echo", Use("form_key"), "FormValue FormFile"),
+    **_named("echo", Use("form_key"), "FormValue"),
+    **_named("echo", Use("body_key"), "FormFile"),
     **_named("echo", Use("send", 1, 0), "JSON JSONPretty"),
     **_named("echo", Use("send_other", status=0), "String Blob JSONBlob HTML HTMLBlob XML Render Stream"),
     **_named("echo", Use("send_other"), "File Attachment Inline"),
@@ -124,7 +125,8 @@ METHODS: dict[tuple[Role, str], Use] = {
     **_named("fiber", Use("decode"), "BodyParser"),
     **_named("fiber", Use("bind_fiber_query"), "QueryParser"),
     **_named("fiber", Use("query_key"), "Query QueryInt QueryBool QueryFloat"),
-    **_named("fiber", Use("form_key"), "FormValue FormFile"),
+    **_named("fiber", Use("form_key"), "FormValue"),
+    **_named("fiber", Use("body_key"), "FormFile"),
     **_named("fiber", Use("send"), "JSON"),
     **_named("fiber", Use("send_other"), "Send SendString SendFile SendStream Render Download XML"),
     **_named("fiber", Use("status", status=0), "Status SendStatus"),
@@ -135,7 +137,7 @@ METHODS: dict[tuple[Role, str], Use] = {
         "beego", Use("any_key"), "GetString GetStrings GetBool GetFloat GetInt GetInt8 GetInt16 GetInt32"
     ),
     **_named("beego", Use("any_key"), "GetInt64 GetUint8 GetUint16 GetUint32 GetUint64"),
-    **_named("beego", Use("form_key"), "GetFile GetFiles SaveToFile"),
+    **_named("beego", Use("body_key"), "GetFile GetFiles SaveToFile"),
     **_named("beego_context", Use("decode"), "BindJSON"),
     **_named("beego_context", Use("bind_form"), "BindForm"),
     **_named("beego_context", Use("bind"), "Bind"),
@@ -143,7 +145,8 @@ METHODS: dict[tuple[Role, str], Use] = {
     **_named("beego_input", Use("any_key", 1), "Bind"),
     **_named("binder", Use("decode"), "Body JSON"),
     **_named("binder", Use("bind_fiber_query"), "Query"),
-    **_named("request", Use("form_key"), "FormValue PostFormValue FormFile"),
+    **_named("request", Use("form_key"), "FormValue"),
+    **_named("request", Use("body_key"), "PostFormValue FormFile"),
     **_named("query", Use("query_key"), "Get Has"),
     **_named("form", Use("form_key"), "Get Has"),
     **_named("decoder", Use("decode"), "Decode"),

@@ -325,7 +325,7 @@ def _as_text(writer: Shape, reader: Shape) -> Iterator[Mismatch]:
                 yield Mismatch("value", difference)
 
 
-def vanishes_as_text(mismatch: Mismatch, writer: Shape, reader: Shape) -> bool:
+def vanishes_as_text(mismatch: Mismatch, writer: Shape, reader: Shape, *, by_code: bool) -> bool:
     """Whether the two sides only spell differently what a query carries as the same text."""
     difference, probe = mismatch.difference, mismatch.difference.probe
     if mismatch.kind == "default" and mismatch.written and mismatch.read:
@@ -336,8 +336,8 @@ def vanishes_as_text(mismatch: Mismatch, writer: Shape, reader: Shape) -> bool:
     values: list[Json] = [probe]
     if difference.code == "type-drift":
         written = shapes_at(writer, difference.path)
-        if isinstance(probe, str) and any(normalize(shape).unchecked for shape in written):
-            return True  # Custom code decides which text stands for a number or a boolean.
+        if by_code and isinstance(probe, str) and any(normalize(shape).open for shape in written):
+            return True  # A handler that takes any text parses it itself.
         values += (value for shape in written for value in sample(shape) if kind_of(value) == kind_of(probe))
     readers = shapes_at(reader, difference.path)
     return all(

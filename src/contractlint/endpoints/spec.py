@@ -110,18 +110,22 @@ def _differences(
         real = part_of(endpoint.exchange, part)
         if real and (stated := part_of(operation.exchange, part)):
             for by_code, (writer, reader) in enumerate(((stated, real), (real, stated))):
-                for mismatch in _compare(writer, reader, part):
+                for mismatch in _compare(writer, reader, part, bool(by_code)):
                     if _counts(mismatch, part, bool(by_code), real) or (strict and mismatch.kind != "extra"):
                         yield part, mismatch, bool(by_code)
 
 
-def _compare(writer: Declaration, reader: Declaration, part: Part) -> list[Mismatch]:
+def _compare(writer: Declaration, reader: Declaration, part: Part, by_code: bool) -> list[Mismatch]:
     comparison = Mismatches(writer.notation, reader.notation, extras=False, defaults=part != "response")
     if part == "response":
         return comparison.between(writer.writes, reader.writes)
     found = comparison.between(writer.reads, reader.reads)
     if part == "query":
-        return [mismatch for mismatch in found if not vanishes_as_text(mismatch, writer.reads, reader.reads)]
+        return [
+            mismatch
+            for mismatch in found
+            if not vanishes_as_text(mismatch, writer.reads, reader.reads, by_code=by_code)
+        ]
     return found
 
 

@@ -36,6 +36,7 @@ from contractlint.ir import form
 from contractlint.ir.form import Form
 
 _MAX_STEPS = 600
+_MAX_DEPTH = 64
 _SAME = frozenset({"catch", "finally", "toPromise", "clone", "raise_for_status"})
 _SAME_LIST = frozenset({"filter", "sort", "toSorted", "slice", "reverse"})
 OVER_ITEMS = frozenset({"map", "flatMap", "forEach", "find", "some", "every", "filter", "findIndex"})
@@ -75,6 +76,7 @@ class Reader:
         self._carriers: set[Form] = set()
         self._last = last
         self._seen: set[tuple[Form, Frame, Position]] = set()
+        self._trail: list[Form] = []
         self._callbacks: dict[Frame, list[Position]] = {}
 
     def follow_result(self, site: Site, position: Position) -> None:
@@ -92,13 +94,18 @@ class Reader:
     def _follow(self, node: Form, frame: Frame, position: Position | None) -> None:
         if position is None or (node, frame, position) in self._seen or len(self._seen) > _MAX_STEPS:
             return
+        # Code that walks a tree comes back to the same node without end, each time deeper in the reply.
+        if self._trail.count(node) > 1 or len(self._trail) >= _MAX_DEPTH:
+            return
         self._seen.add((node, frame, position))
         if is_on_failure(node, frame.code) or is_ruled_out(node, frame):
             return
         if node.annotation:
             self.types.append((Type(node.annotation, frame), position))
+        self._trail.append(node)
         for parent in parents_in(frame.code).get(node, ()):
             self._used_by(parent, node, frame, position)
+        self._trail.pop()
 
     def _used_by(self, parent: Form, node: Form, frame: Frame, position: Position) -> None:
         match parent:

@@ -16,7 +16,7 @@ from contractlint.core.errors import InputError
 from contractlint.core.source import Source, Span
 from contractlint.endpoints.clients.parents import parent_of
 from contractlint.endpoints.clients.replies import OVER_ITEMS
-from contractlint.endpoints.clients.tolerance import has_default, is_tolerant
+from contractlint.endpoints.clients.tolerance import has_default, is_tolerant, uses_on_success
 from contractlint.endpoints.contents import field_spans
 from contractlint.endpoints.naming import caller_names, definition_at
 from contractlint.endpoints.payloads import informative, is_open, shape_of
@@ -200,7 +200,8 @@ class FieldUses:
         with suppress(InputError):
             for frame in frames_mentioning(tracer, open_module(self._project, path), words([field.name])):
                 for node in flow_of(frame.code).reads:
-                    if isinstance(node.key, form.Constant) and node.key.value == field.name:
+                    is_named = isinstance(node.key, form.Constant) and node.key.value == field.name
+                    if is_named and uses_on_success(node, frame.code):
                         yield node, frame
 
 

@@ -108,11 +108,16 @@ class Requests:
         return mismatch.is_certain and not (mismatch.kind == "lacking" and self._is_carried_along(found))
 
     def _is_unrelated(self, found: Breakage) -> bool:
-        """An optional field that the client sets elsewhere is no new name for a key unlike it."""
+        """An optional field is no new name for a key unlike it, if a call sends it or a request has both."""
         spare, field = found.mismatch.written, found.mismatch.read
         if spare is None or field is None or not field.optional or are_named_alike(spare, field):
             return False
-        return self._uses.is_set(field, found.link.call.span.source.path)
+        if field.span in self._supplied:
+            return True
+        bodies = filter(None, (other.exchange.body for other in self._survey.endpoints))
+        return self._uses.is_set(field, found.link.call.span.source.path) and any(
+            {spare.name, field.name} <= field_names(body.reads, depth=1) for body in bodies
+        )
 
     def _is_only_cast(self, found: Breakage, field: Field) -> bool:
         """Handlers that serve several purposes cast each request to one type, which has all their keys."""

@@ -88,9 +88,50 @@ def test_files_and_imports_are_counted_once_across_rules(tmp_path):
     assert (summary["files"], summary["imports"], summary["computed_imports"]) == (2, 1, 1)
 
 
-def test_a_boundary_that_forbids_nothing_is_refused(tmp_path):
+@pytest.mark.parametrize("options", ["from: a.js", "deny: '!zod'", "allow: '**'"])
+def test_a_boundary_that_forbids_nothing_is_refused(tmp_path, options):
     with pytest.raises(UsageError, match="forbids nothing"):
-        findings_of(tmp_path, {"contractlint.yaml": "boundaries: {b: {from: a.js}}", "a.js": ""})
+        findings_of(tmp_path, {"contractlint.yaml": f"boundaries: {{b: {{{options}}}}}", "a.js": ""})
+
+
+@pytest.mark.parametrize(
+    ("path", "entry", "exception"),
+    [
+        ("a.js", "x", "x"),
+        ("a.js", "third-party", "third-party"),
+        ("a.js", "node:fs", "stdlib"),
+        ("a.js", "lodash/fp", "lodash"),
+        ("a.js", "@aws/{s3,sqs}", "@aws/*"),
+        ("a.js", "./src/db/**/*.ts", "./src/**"),
+        ("a.js", "./src/db", "src"),
+        ("a.py", "app.db", "app"),
+    ],
+)
+def test_an_entry_that_an_exception_takes_back_is_refused(tmp_path, path, entry, exception):
+    config = f"boundaries: {{b: {{deny: ['{entry}', '!{exception}']}}}}"
+    with pytest.raises(UsageError, match="denies nothing, as `!"):
+        findings_of(tmp_path, {"contractlint.yaml": config, path: ""})
+
+
+@pytest.mark.parametrize(
+    ("entry", "exception"),
+    [
+        ("lodash.merge", "lodash"),
+        ("lodash*", "lodash?"),
+        ("{zod,lodash.merge}", "zod"),
+        ("third-party", "t*"),
+        ("./src/**/*.js", "./src/*.js"),
+        ("./src/**/*.js", "./src/*/**/*.js"),
+    ],
+)
+def test_an_exception_may_take_back_a_part(tmp_path, entry, exception):
+    files = {
+        "contractlint.yaml": f"boundaries: {{b: {{from: a.js, deny: ['{entry}', '!{exception}']}}}}",
+        "a.js": 'import "lodash.merge"; import "./src/b.js"; import "./src/db/c.js";',
+        "src/b.js": "",
+        "src/db/c.js": "",
+    }
+    assert [finding.code for finding in findings_of(tmp_path, files)] == ["forbidden-import"]
 
 
 def test_a_file_that_cannot_be_decoded_is_reported_at_its_line(tmp_path):

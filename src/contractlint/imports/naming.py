@@ -13,7 +13,7 @@ from contractlint.languages.suffixes import CODE_SUFFIXES
 from contractlint.languages.table import conventions_of
 from contractlint.languages.targets import Target
 from contractlint.project.checkout import Project
-from contractlint.project.globs import exceptions_in, glob_matcher, is_exception
+from contractlint.project.globs import covers, exceptions_in, glob_matcher, is_exception
 from contractlint.project.paths import upward
 
 DECLARED = "declared"
@@ -95,6 +95,16 @@ class TargetPattern:
         if self.text == DECLARED:
             return _is_declared(target)
         return any(map(self._name_matcher(target.conventions), target.names))
+
+    def covers(self, other: "TargetPattern", conventions: Conventions) -> bool:
+        """True only if it matches every target that the other does."""
+        if self.text in (other.text, "*", "**"):
+            return True
+        if not {self.text, other.text}.isdisjoint((*_KINDS, DECLARED)):
+            return self.text == "stdlib" and other.text.startswith("node:")
+        if other.is_path:
+            return covers(self.text, other.text) if self.may_be_path else self.names_folder_of(other.text[2:])
+        return not self.is_path and covers(conventions.spell(self.text), conventions.spell(other.text))
 
     def names_folder_of(self, path: str) -> bool:
         """Whether it is the bare name of a top-level folder that holds the path, or of the file itself."""

@@ -9,6 +9,7 @@ from posixpath import normpath
 
 _TOKEN = re.compile(r"(?<![^/{,])\*\*/|\*\*|[*?{},]|[^*?{},]+")
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_MAX_SAMPLES = 100
 
 
 def glob_matcher(globs: Iterable[str]) -> Callable[[str], object]:
@@ -49,6 +50,23 @@ def fixed_start(glob: str) -> str:
     """The text that every path it names starts with."""
     start = re.split(r"[*?{]", glob.removeprefix("./"), maxsplit=1)[0].rstrip("/")
     return "" if start == "." else start
+
+
+def covers(wider: str, glob: str) -> bool:
+    """True only if the first names all that the second does."""
+    samples = [glob.removeprefix("./").rstrip("/")]
+    while choice := re.search(r"\{([^{}]*)\}", samples[0]):
+        if len(samples) > _MAX_SAMPLES:
+            return wider == glob
+        text, *samples = samples
+        samples += [text[: choice.start()] + part + text[choice.end() :] for part in choice[1].split(",")]
+        samples.sort(key=lambda sample: "}" not in sample)
+    # Only a wildcard that is as wide can match a name or a path that is longer than the glob.
+    name = "\0" * (len(wider) + 1)
+    deep = [sample.replace("**", "/".join([name] * len(name))) for sample in samples]
+    flat = [sample.replace("**/", "") for sample in samples]
+    matches = glob_matcher([wider])
+    return all(matches(sample.replace("*", name).replace("?", "\0")) for sample in deep + flat)
 
 
 def may_name_below(glob: str, folder: str) -> bool:

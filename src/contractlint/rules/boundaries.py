@@ -1,6 +1,7 @@
 """The `boundaries` section: allowlists, denylists, layers and entries."""
 
 from collections.abc import Callable, Iterator
+from itertools import product
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -12,11 +13,12 @@ from contractlint.core.findings import Finding
 from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.graph import ImportGraph
 from contractlint.imports.levels import ALL_BUT_DEV
+from contractlint.imports.naming import TargetList, TargetPattern
 from contractlint.languages.edges import Edge
 from contractlint.languages.suffixes import ASSET_SUFFIXES
-from contractlint.languages.table import with_kinds
+from contractlint.languages.table import conventions_of, with_kinds
 from contractlint.project.checkout import Project
-from contractlint.project.globs import is_exception
+from contractlint.project.globs import exceptions_in, is_exception
 from contractlint.rules.boundary_chains import ChainSearch, Violation, details_of
 from contractlint.rules.boundary_policy import Policy, Refusal
 from contractlint.rules.boundary_scope import Area, areas_of, layers_of
@@ -37,6 +39,7 @@ def check(project: Project, rule: Rule[BoundaryOptions]) -> Iterator[Finding]:
         return
     areas, problems = areas_of(project, rule, folders)
     yield from problems
+    _require_uncancelled(project, rule, areas)
     yield from idle_paths(project, rule)
     yield from uncounted_paths(
         rule, kinds_of(rule, ALL_BUT_DEV), [path for area in areas for path in area.files]
@@ -57,7 +60,9 @@ def check(project: Project, rule: Rule[BoundaryOptions]) -> Iterator[Finding]:
 
 def _limits_importers(options: BoundaryOptions) -> bool:
     denies = not all(map(is_exception, listed(options.deny)))
-    return options.allow is not None or denies or len(layers_of(options)) > 1
+    allowed = ["**"] if options.allow is None else listed(options.allow)
+    allows_all = not {"*", "**"}.isdisjoint(allowed) and not any(map(is_exception, allowed))
+    return not allows_all or denies or len(layers_of(options)) > 1
 
 
 def _require_effect(rule: Rule[BoundaryOptions]) -> None:
@@ -65,8 +70,22 @@ def _require_effect(rule: Rule[BoundaryOptions]) -> None:
     if options.entry is not None and options.each is None:
         raise UsageError("`entry` needs `each`, to name the folders that it leads into", rule.span("entry"))
     if options.entry is None and not _limits_importers(options):
-        message = f"`{rule.name}` forbids nothing: give it `allow`, `deny`, `entry` or two `layers`"
+        allow = "`allow`" if options.allow is None else "a narrower `allow`"
+        message = f"`{rule.name}` forbids nothing: give it {allow}, `deny`, `entry` or two `layers`"
         raise UsageError(message, rule.span())
+
+
+def _require_uncancelled(project: Project, rule: Rule[BoundaryOptions], areas: list[Area]) -> None:
+    """An exception wins wherever it stands, so it can take back a whole entry."""
+    stated = listed(rule.options.deny)
+    exceptions = list(map(TargetPattern, exceptions_in(stated)))
+    if not exceptions:
+        return
+    languages = {conventions_of(project, path) for area in areas for path in area.files}
+    for (index, entry), exception in product(TargetList(stated).entries.items(), exceptions):
+        if languages and all(exception.covers(entry, conventions) for conventions in languages):
+            message = f"`{entry.text}` denies nothing, as `!{exception.text}` excepts all of it"
+            raise UsageError(f"{message}: remove one of the two", rule.span("deny", index))
 
 
 def _findings(project: Project, violations: list[Violation]) -> Iterator[Finding]:

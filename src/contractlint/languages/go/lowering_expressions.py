@@ -187,6 +187,8 @@ class Expressions(ABC):
 
     def _is_type(self, callee: Node) -> bool:
         """A library's type is taken for a function."""
+        if callee.type == "parenthesized_expression" and text(callee).startswith("(*"):
+            return self._is_type(children(children(callee)[0])[-1])
         qualifier, _, name = text(callee).rpartition(".")
         if not name.isidentifier() or self._is_local(qualifier or name):
             return False

@@ -46,8 +46,8 @@ JSON = Encoding(
 YAML = Encoding(
     "yaml", ("MarshalYAML", "MarshalText"), ("UnmarshalYAML", "UnmarshalText"), "inline", ignores_case=False
 )
-_TOML = Encoding("toml", ("MarshalTOML", "MarshalText"), ("UnmarshalTOML", "UnmarshalText"))
+TOML = Encoding("toml", ("MarshalTOML", "MarshalText"), ("UnmarshalTOML", "UnmarshalText"))
 _MAP_DECODERS = ("UnmarshalMapstructure", "UnmarshalText")
 _MAPSTRUCTURE = Encoding("mapstructure", _MAP_DECODERS, _MAP_DECODERS, "squash")
-ENCODINGS = {encoding.key: encoding for encoding in (JSON, YAML, _TOML, _MAPSTRUCTURE)}
+ENCODINGS = {encoding.key: encoding for encoding in (JSON, YAML, TOML, _MAPSTRUCTURE)}
 """A struct is read by the first of these that its tags name."""

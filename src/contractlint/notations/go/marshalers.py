@@ -11,10 +11,15 @@ from contractlint.notations.go.types import Type, Types
 from contractlint.project.checkout import Project
 
 
+def closure_of(project: Project, function: Symbol) -> Closure | None:
+    origin = project.service(Tracer).origin_of(project.service(Definitions).of(function), function.span)
+    return origin if isinstance(origin, Closure) else None
+
+
 def encoded_instead(project: Project, method: Symbol) -> Type | None:
     """The type of what it always encodes. None if it does anything else."""
-    function = project.service(Tracer).origin_of(project.service(Definitions).of(method), method.span)
-    match alternatives(returned(enter(function))) if isinstance(function, Closure) else []:
+    function = closure_of(project, method)
+    match alternatives(returned(enter(function))) if function else []:
         case [Result(site=site)] if is_from(site.callee, "encoding/json.Marshal") and site.positional:
             stated = next(stated_types(site.positional[0]), None)
             return project.service(Types).of_annotation(stated.annotation, {}) if stated else None

@@ -3,10 +3,18 @@
 from functools import partial
 
 from contractlint.languages.go.files import Symbol
-from contractlint.notations.go.encodings import JSON, YAML, Encoding
+from contractlint.notations.go.encodings import JSON, TOML, YAML, Encoding
 from contractlint.notations.go.enums import Enums
 from contractlint.notations.go.fields import Fields, View
-from contractlint.notations.go.library import BASIC, INTEGERS, MARSHALED, PLAIN, WITHOUT_FIELDS
+from contractlint.notations.go.library import (
+    BASIC,
+    INTEGERS,
+    MARSHALED,
+    PLAIN,
+    UNDECODED,
+    WITHOUT_FIELDS,
+    any_scalar,
+)
 from contractlint.notations.go.structs import Structs
 from contractlint.notations.go.types import Type, Types
 from contractlint.notations.go.validation import Rules, Validation
@@ -28,7 +36,6 @@ from contractlint.shapes.model import (
     Unknown,
     nullable,
 )
-from contractlint.shapes.scalars import kind_of
 from contractlint.shapes.verdicts import Probe
 
 GO = Notation("Go", "type")
@@ -112,6 +119,8 @@ class Shapes:
         method = self.structs.marshaler(type_, view.is_writing)
         if isinstance(method, Symbol) and view.is_writing and (other := self._stand_in(method)):
             return self._object(other, view)
+        if isinstance(method, Symbol) and not view.is_writing and (shape := self._decoded(method, view)):
+            return shape
         if isinstance(method, Symbol):
             # Where both directions are hand-written, one place stands for both, to make one finding.
             encoder = self.structs.marshaler(type_, True)
@@ -125,6 +134,14 @@ class Shapes:
         if type_.symbol and is_scalar and (members := self._enums.members(type_.symbol)):
             return Union(type_.span, tuple(members))
         return self._structural(inner, view) if inner.body is None else self._object(type_, view)
+
+    def _decoded(self, method: Symbol, view: View) -> Shape | None:
+        """mapstructure calls a type's methods only if a hook tells it to."""
+        if self._encoding not in (YAML, TOML):
+            return None
+        from contractlint.notations.go.decoders import accepted
+
+        return accepted(self._project, method, lambda type_: self.not_nil(type_, view))
 
     def _stand_in(self, method: Symbol) -> Type | None:
         """The struct that a hand-written method encodes in place of its own."""
@@ -141,7 +158,9 @@ class Shapes:
         span, arguments = type_.span, type_.arguments
         match type_.kind:
             case "basic" if type_.name == "string" and self._encoding is YAML:
-                return Coerced(span, String(span), lambda probe: kind_of(probe) in ("number", "boolean"))
+                return any_scalar(span)
+            case "outside" if type_.name in UNDECODED and self._encoding is YAML:
+                return Anything(span)
             case "outside" if type_.name == "time.Duration" and self._encoding is not JSON:
                 return decimal(span)
             case "basic":

@@ -1,10 +1,12 @@
 """How much of a repository the readers understand.
 
     python benchmarks/read_rate.py DIR [--suffix .ts --suffix .tsx] [--exported] [--list CLASS]
+    python benchmarks/read_rate.py DIR --go-tags | --environment
 
 Every symbol that a reader lists is read and walked to its leaves, and falls in one class:
 
     whole        a type or a schema that is understood in every part
+    narrowed     the same, but for custom code that may refuse more, and that a check reports as a warning
     partial      one with a part that is not understood, or a type that could not be read at all
     not-json     one that holds a function, a method, a `Map` or the like, and so does not describe JSON data
     generic      one whose only gaps are its own type parameters, so that it describes nothing by itself
@@ -12,8 +14,8 @@ Every symbol that a reader lists is read and walked to its leaves, and falls in 
     unknown      a value that could not be read, so that it cannot be told whether it is a schema
     crash        an exception other than the readers' own errors
 
-The share is whole / (whole + partial). A type that is partial may well not be JSON either, as when it names a
-third-party class; it counts against the share all the same.
+The share is that of whole and narrowed among those and partial. A type that is partial may well not be JSON
+either, as when it names a third-party class; it counts against the share all the same.
 """
 
 import argparse
@@ -24,18 +26,25 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from contractlint.core.errors import InputError
+from contractlint.core.source import Span, excerpt
+from contractlint.endpoints.scope import Scope
+from contractlint.languages.table import open_module
 from contractlint.notations import table
+from contractlint.notations.environment.code import files_with_reads, names_read
+from contractlint.notations.environment.names import ANY
 from contractlint.notations.references import Reference
+from contractlint.notations.views import forced
 from contractlint.project.checkout import Project
 from contractlint.shapes import model as m
 
 MAX_PARTS = 200_000
+GO_TAG = re.compile(r'\b(yaml|toml|mapstructure):"')
 CODE_SUFFIXES = [
     suffix for name in ("typescript", "python", "rust", "go") for suffix in table.READERS[f"{name}.reader"]
 ]
 
 
-def parts_of(root: m.Shape) -> Iterator[m.Shape]:
+def parts_of(root: m.Shape, shallow: bool) -> Iterator[m.Shape]:
     """Breadth first, so that the nearest cause is met first."""
     queue, seen = [root], {root}
     for shape in queue:
@@ -43,9 +52,15 @@ def parts_of(root: m.Shape) -> Iterator[m.Shape]:
         if len(queue) > MAX_PARTS:
             yield m.Unknown(root.span, f"it has more than {MAX_PARTS} parts")
             return
+        if shallow and shape is not root and isinstance(shape, m.Lazy) and _has_fields(forced(shape)):
+            continue
         fresh = [part for part in dict.fromkeys(_inner(shape)) if part and part not in seen]
         seen.update(fresh)
         queue += fresh
+
+
+def _has_fields(shape: m.Shape) -> bool:
+    return isinstance(shape, m.Object) and bool(shape.fields)
 
 
 def _inner(shape: m.Shape) -> list[m.Shape | None]:
@@ -65,23 +80,24 @@ def _inner(shape: m.Shape) -> list[m.Shape | None]:
     return []
 
 
-def classify(project: Project, path: str, symbol: str) -> tuple[str, str]:
+def classify(project: Project, reference: Reference, shallow: bool) -> tuple[str, str]:
     """The class, and the cause."""
     try:
-        declaration = table.read(project, Reference(path, symbol)).declaration
+        declaration = table.read(project, reference).declaration
     except InputError as error:
         return "unknown", f"{error.message} @ {error.span!r}"
     if declaration.notation.kind in ("validator", "values"):
         return "other", ""
-    gaps = []
-    for part in parts_of(declaration.reads):
+    gaps, is_narrowed = [], False
+    for part in parts_of(declaration.reads, shallow):
+        is_narrowed |= isinstance(part, m.Unchecked) and part.kind == "refinement"
         if isinstance(part, m.Foreign) and not isinstance(part.wire, m.String):
             return "not-json", part.name
         if isinstance(part, m.Unknown):
             gaps.append(part)
     real = [gap for gap in gaps if "type parameter" not in gap.reason]
     if not gaps:
-        return "whole", declaration.notation.name
+        return "narrowed" if is_narrowed else "whole", declaration.notation.name
     return "partial" if real else "generic", f"{(real or gaps)[0].reason} @ {(real or gaps)[0].span!r}"
 
 
@@ -96,20 +112,49 @@ def is_exported(project: Project, path: str, symbol: str) -> bool:
     return name in exported or any(isinstance(e, Alias) and e.names == (name,) for e in exported.values())
 
 
-def survey(project: Project, suffixes: tuple[str, ...], exported: bool) -> dict[str, list[tuple[str, str]]]:
+def references(project: Project, path: str, options: argparse.Namespace) -> list[Reference]:
+    if options.go_tags:
+        has_tags = not path.endswith("_test.go") and GO_TAG.search(project.source(path).text)
+        outline = open_module(project, path).outline() if has_tags else ()
+        tags = ((found.name, GO_TAG.search(found.extent.text)) for found in outline if found.kind == "class")
+        return [Reference(path, name, tag[1]) for name, tag in tags if tag]
+    symbols = table.reader_for(path).symbols(project, path)
+    return [
+        Reference(path, name) for name in symbols if not options.exported or is_exported(project, path, name)
+    ]
+
+
+def survey(project: Project, options: argparse.Namespace) -> dict[str, list[tuple[str, str]]]:
     classes = defaultdict(list)
+    suffixes = (".go",) if options.go_tags else tuple(options.suffix or CODE_SUFFIXES)
     for path in (path for path in project.files if path.endswith(suffixes)):
         try:
-            symbols = table.reader_for(path).symbols(project, path)
+            listed = references(project, path, options)
         except InputError as error:
             classes["unknown"].append((path, error.message))
             continue
-        for symbol in (s for s in symbols if not exported or is_exported(project, path, s)):
+        for reference in listed:
             try:
-                kind, cause = classify(project, path, symbol)
+                kind, cause = classify(project, reference, options.shallow)
             except Exception:
                 kind, cause = "crash", " ".join(traceback.format_exc(limit=-1).split()[4:])
-            classes[kind].append((f"{path}#{symbol}", cause))
+            classes[kind].append((f"{path}#{reference.fragment}", cause))
+    return classes
+
+
+def survey_environment(project: Project) -> dict[str, list[tuple[str, str]]]:
+    """A place that names a variable is whole if the name is known. A read that is missed is not counted."""
+    classes, paths = defaultdict(list), dict.fromkeys(project.service(Scope).files(["**"]))
+    is_known: dict[Span, bool] = {}
+    for path in files_with_reads(project, paths):
+        try:
+            for name in names_read(project, path, paths):
+                is_known[name.span] = is_known.get(name.span, True) and ANY not in name.text
+        except InputError as error:
+            classes["unknown"].append((path, error.message))
+    for span, known in is_known.items():
+        cause = "" if known else f"it is known only at run time @ {excerpt(span)}"
+        classes["whole" if known else "partial"].append((repr(span), cause))
     return classes
 
 
@@ -118,20 +163,25 @@ def main() -> None:
     parser.add_argument("folder")
     parser.add_argument("--suffix", action="append", help="default: those of all code")
     parser.add_argument("--exported", action="store_true", help="leave out what a file keeps to itself")
+    parser.add_argument("--go-tags", action="store_true", help="structs with yaml, toml or mapstructure tags")
+    parser.add_argument("--environment", action="store_true", help="reads of environment variables")
+    parser.add_argument("--shallow", action="store_true", help="count a named record only on its own")
     parser.add_argument("--list", action="append", default=[], metavar="CLASS", help="print its symbols")
     options = parser.parse_args()
-    classes = survey(Project(options.folder), tuple(options.suffix or CODE_SUFFIXES), options.exported)
+    project = Project(options.folder)
+    classes = survey_environment(project) if options.environment else survey(project, options)
     for kind in options.list:
         for name, cause in classes[kind]:
             print(kind, name, cause, sep="\t")
-    for kind in ("whole", "partial", "not-json", "generic", "other", "unknown", "crash"):
+    for kind in ("whole", "narrowed", "partial", "not-json", "generic", "other", "unknown", "crash"):
         print(f"{len(classes[kind]):6} {kind}")
         causes = Counter(
             re.sub(r"`[^`]*`", "…", cause.partition(" @ ")[0]) for _, cause in classes[kind] if cause
         )
         for cause, count in causes.most_common(10 if kind in ("whole", "partial", "crash") else 3):
             print(f"{count:14} {cause}")
-    whole, total = len(classes["whole"]), len(classes["whole"]) + len(classes["partial"])
+    whole = len(classes["whole"]) + len(classes["narrowed"])
+    total = whole + len(classes["partial"])
     print(f"read whole: {whole} of {total}, {whole / max(total, 1):.1%}; {time.process_time():.0f} s of CPU")
     raise SystemExit(bool(classes["crash"]))
 

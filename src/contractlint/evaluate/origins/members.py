@@ -62,6 +62,16 @@ def entry(record: Record, name: str) -> Origin | None:
     return found.value if found else None
 
 
+def any_in_loop(collection: Origin, span: Span) -> Origin:
+    """A loop over a dictionary in Python sees its keys."""
+    match alternatives(collection) if span.source.path.endswith(".py") else []:
+        case [Record() as record] if not contents_of(record).others:
+            return one_of(
+                span, (Literal(found.span, key) for key, found in contents_of(record).entries.items())
+            )
+    return any_element(collection, span)
+
+
 def any_element(collection: Origin, span: Span) -> Origin:
     """What a loop over it sees, or a subscript that is not known."""
     values: list[Origin] = []

@@ -206,6 +206,13 @@ def _callers(tracer: Tracer, closure: Closure) -> Iterator[Frame]:
                         yield from (inner for inner in frames if inner.code is closure.form)
 
 
+def frames_naming(tracer: Tracer, closure: Closure) -> tuple[set[str], Iterator[Frame]]:
+    """The names of a function, and the code that holds one of them."""
+    names = _names_of(tracer, closure)
+    modules = _modules_reached(tracer, closure.span, *names) if names else iter(())
+    return names, (frame for module in modules for frame in frames_mentioning(tracer, module, words(names)))
+
+
 def _names_of(tracer: Tracer, closure: Closure) -> set[str]:
     owner = closure.frame.owner
     if owner and closure.form.name in ("constructor", "__init__"):

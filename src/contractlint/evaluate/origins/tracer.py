@@ -289,7 +289,7 @@ class Tracer:
         if isinstance(binder, form.Parameter):
             return parameter_value(binder, frame)
         if isinstance(binder, form.ForEach):
-            return members.any_element(frame.trace(binder.source), binder.span)
+            return members.any_in_loop(frame.trace(binder.source), binder.span)
         if isinstance(binder, form.Assign):
             return frame.trace(binder.value)
         return Unknown(binder.span, "this is an error that was caught")

@@ -1,4 +1,5 @@
 """The names of environment variables: those that a `dotenv` file lists, and those that `code` reads.
 
-`names` works out the key of a read, and `settings` lists the keys of classes that a library fills in.
+`names` spells the key of a read, whose values `keys` finds, with `callbacks` for a function that is
+passed on. `settings` lists the keys of classes that a library fills in.
 """

@@ -7,7 +7,7 @@ from contractlint.core.errors import InputError, Unresolved
 from contractlint.core.source import Source
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import closures, is_from, library_names
+from contractlint.evaluate.origins.queries import closures, is_from, is_from_under, library_names
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import (
     call_sites,
@@ -23,15 +23,20 @@ from contractlint.evaluate.origins.values import (
     Argument,
     Attribute,
     Class,
+    Element,
     Frame,
     Origin,
     Record,
+    Result,
     Site,
     alternatives,
+    items_of,
+    layers,
 )
-from contractlint.ir.form import Block, Form
+from contractlint.ir.form import Block, Call, ForEach, Form, RecordOf
 from contractlint.ir.modules import Module
 from contractlint.languages.table import language_of, load, open_module
+from contractlint.notations.environment.callbacks import EVERYTHING, runs_from
 from contractlint.notations.environment.names import ANY, Name, names_of
 from contractlint.notations.environment.settings import BASE_SETTINGS, names_in_class
 from contractlint.notations.references import Found
@@ -54,12 +59,17 @@ _GETTER = re.compile(
     r"|@nestjs/config\.ConfigService\(\)\.get(?:OrThrow)?|env-var\.get|github\.com/urfave/cli[/v\d]*\.EnvVars"
 )
 """Each takes the name of a variable."""
+_PLAIN_GETTERS = ("os.getenv", "os.environ.get", "os.Getenv", "os.LookupEnv", "std.env.var", "std.env.var_os")
+"""These are also passed as values, so that a test can pass another."""
+_GETTER_WORD = re.compile(r"\w*[eE]nv\w*|get|var|var_os")
 _READS_ANY = re.compile(
     r"os\.(?:Environ|environ\.(?:items|keys))|std\.env\.vars(?:_os)?|Deno\.env\.toObject"
     r"|envy\.\w+|config\.Environment\.\w+|figment\.providers\.Env\.\w+"
     r"|github\.com/spf13/viper[\w.()]*\.(?:AutomaticEnv|BindEnv)|github\.com/knadh/koanf/providers/env.*"
-    r"|github\.com/kelseyhightower/envconfig\.(?:Must)?Process|github\.com/caarlos0/env[/v\d]*\.\w+WithOptions"
+    r"|github\.com/kelseyhightower/envconfig\.(?:Must)?Process"
 )
+_TAGS_WITH_OPTIONS = re.compile(r"github\.com/caarlos0/env\.\w+WithOptions")
+_RENAMING_OPTIONS = ("Prefix", "TagName", "PrefixTagName", "UseFieldNameByDefault")
 _T3_ENV = re.compile(r"@t3-oss/env-\w+\.createEnv")
 _SIGNS = ("env", "Env", "decouple", "BaseSettings", "starlette.config", "ConfigService")
 _CODE = re.compile(
@@ -69,9 +79,10 @@ _LIBRARY_CODE = re.compile(
     r"\$env/|decouple|environs?\.Env|import Env|starlette\.config|ConfigService|env-var"
     r"|[=|?]\s*(?:process\.env|import\.meta\.env|Bun\.env|os\.environ(?:\.copy\(\))?)(?![\w.\[?!])"
     r"|\.\.\.process\.env\b(?!\.)|\b(?:env|environ|getenv|var|var_os) as \w|\benv: *\w+ *\} *= *process\b"
+    r"|= *os\.(?:[gG]etenv|LookupEnv)\b(?!\()"
+    r"|\bdict\(os\.environ\b|\*\*os\.environ\b|\.assign\([^)]*process\.env\b(?!\.)"
 )
 """In a file with such a library, or another name for the environment, a read may have any spelling."""
-_EVERYTHING = re.compile("")
 
 
 def read_code(project: Project, glob: str, paths: Sequence[str]) -> Found:
@@ -112,10 +123,10 @@ def files_with_reads(project: Project, paths: Iterable[str]) -> Iterator[str]:
 def names_read(project: Project, path: str, within: Container[str]) -> list[Name]:
     """Through a wrapper that this file holds, the names may come from the other files `within`."""
     tracer, module = project.service(Tracer), open_module(project, path)
-    pattern = _EVERYTHING if _LIBRARY_CODE.search(module.source.text) else _CODE
+    pattern = EVERYTHING if _LIBRARY_CODE.search(module.source.text) else _CODE
     frames = _frames(tracer, module, pattern)
     found = [name for frame in frames for name in _in_frame(tracer, frame, pattern)]
-    found = [name for name in found if not name.caller or name.caller in within]
+    found = [name for name in found if name.text and (not name.caller or name.caller in within)]
     return list(dict.fromkeys([*found, *_in_classes(tracer, module)]))
 
 
@@ -156,11 +167,14 @@ def _in_frame(tracer: Tracer, frame: Frame, pattern: re.Pattern[str]) -> Iterato
         if _is_environment(frame.trace(owner)):
             for turn in frames_around(frame, node):
                 yield from names_of(tracer, turn.trace(key))
-    for name in flow.names if pattern is _EVERYTHING else ():
+    for name in flow.names if pattern is EVERYTHING else ():
         imported = (found.rpartition(".") for found in library_names(frame.trace(name)))
         yield from (Name(key, name.span) for source, _, key in imported if source.startswith("$env/static/"))
     for site in call_sites(frame):
         yield from _in_call(tracer, site)
+    for run in runs_from(frame, lambda origin: is_from(origin, *_PLAIN_GETTERS), _GETTER_WORD):
+        keys = run.arguments.positional if run.arguments else ()
+        yield from names_of(tracer, keys[0]) if keys else [Name(ANY, run.span)]
 
 
 def _in_call(tracer: Tracer, site: Site) -> Iterator[Name]:
@@ -169,8 +183,8 @@ def _in_call(tracer: Tracer, site: Site) -> Iterator[Name]:
             key = site.argument(0, "key")
             yield from names_of(tracer, key) if key else ()
             return
-        if _READS_ANY.fullmatch(callee):
-            yield Name(ANY, site.span)
+        if _READS_ANY.fullmatch(callee) or (_TAGS_WITH_OPTIONS.fullmatch(callee) and _may_rename(site)):
+            yield from () if _is_for_a_child(site) else [Name(ANY, site.span)]
             return
         if callee == "envalid.cleanEnv":
             yield from _keys(site.argument(1))
@@ -185,13 +199,37 @@ def _in_call(tracer: Tracer, site: Site) -> Iterator[Name]:
         yield from _given_environment(tracer, site)
 
 
+def _may_rename(site: Site) -> bool:
+    """Whether the options of a library make it read other names than the tags state."""
+    match site.form.arguments:
+        case [*_, Call(new=True, keywords=RecordOf()) as options]:
+            return any(map(site.frame.site(options).keyword, _RENAMING_OPTIONS))
+    return True
+
+
+def _is_for_a_child(site: Site) -> bool:
+    """Go's `cmd.Env = append(os.Environ(), …)` hands on what a process inherits anyway, and reads nothing."""
+
+    def holds_it(node: Form) -> bool:
+        value = site.frame.trace(node)
+        spread = (item.collection for item in items_of(value) if isinstance(item, Element))
+        return any(isinstance(part, Result) and part.site is site for one in spread for part in layers(one))
+
+    flow = flow_of(site.frame.code)
+    writes = [write for write in flow.writes if is_from_under(site.frame.trace(write.target), "os/exec.")]
+    loops = [loop for binders in flow.binders.values() for loop in binders if isinstance(loop, ForEach)]
+    return any(holds_it(write.value) for write in writes) and not any(holds_it(loop.source) for loop in loops)
+
+
 def _given_environment(tracer: Tracer, site: Site) -> Iterator[Name]:
     """A function of the checkout is followed, and a schema reads its own keys."""
     if functions := [closure for closure in closures(site.callee) if can_enter(closure, site.frame)]:
         for closure in functions:
-            for frame in with_inner_frames(enter(closure, site), _EVERYTHING):
+            for frame in with_inner_frames(enter(closure, site), EVERYTHING):
                 yield from _in_frame(tracer, frame, _CODE)
         return
+    if _is_environment(site.frame.trace(site.form)):
+        return  # It makes a copy, whose reads are found as any others.
     language = language_of(site.span.source.path)
     is_script = language and language.name == "typescript"
     parsed = is_script and load("contractlint.notations.typescript.schema_values:parsed_by")(site)
@@ -211,16 +249,18 @@ def _keys(rules: Origin | None) -> Iterable[Name]:
             yield Name(ANY, option.span)
 
 
-def _is_environment(origin: Origin) -> bool:
+def _is_environment(origin: Origin, around: tuple[Origin, ...] = ()) -> bool:
+    """`around` are the records that it is spread into, of which it may be one."""
     if any(map(_ENVIRONMENT.fullmatch, library_names(origin))):
         return True
     for option in alternatives(origin):
         if isinstance(option, Attribute) and option.name == "env" and _is_import_meta(option.owner):
             return True
-        if isinstance(option, Record) and any(map(_is_environment, contents_of(option).others)):
+        spread = contents_of(option).others if isinstance(option, Record) and option not in around else ()
+        if any(_is_environment(part, (*around, option)) for part in spread):
             return True
         if isinstance(option, Argument) and (default := option.parameter.default) and option.frame.parent:
-            return _is_environment(option.frame.parent.trace(default))
+            return _is_environment(option.frame.parent.trace(default), around)
     return False
 
 

@@ -1,4 +1,4 @@
-"""The names that the key of a read may be. A parameter is followed to each caller, as a wrapper needs."""
+"""The names that the key of a read may be."""
 
 import re
 from collections.abc import Iterator
@@ -8,16 +8,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.source import Span, excerpt
-from contractlint.evaluate.origins.calling import parameter_value
-from contractlint.evaluate.origins.members import is_absent
-from contractlint.evaluate.origins.search import callers, through_callers
+from contractlint.evaluate.origins.queries import is_from
+from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.tracer import Tracer
-from contractlint.evaluate.origins.values import Argument, Attribute, Literal, Origin, Text, alternatives
+from contractlint.evaluate.origins.values import Literal, Origin, Result, Site, Text
+from contractlint.ir.form import Member
+from contractlint.notations.environment.keys import Keys
 from contractlint.shapes.model import Const, Shape, String, Synonym, Unchecked, Unknown
 
 ANY = "*"
 """Stands in a name for a stretch that is known only at run time."""
-_MAX_WRAPPERS = 4
+_TO_CAPITALS = ("upper", "toUpperCase", "to_uppercase", "to_ascii_uppercase")
+_MAX_NESTING = 5
 _MAX_NAMES = 2000
 
 
@@ -44,30 +46,28 @@ class Name(Struct, frozen=True):
 
 
 def names_of(tracer: Tracer, key: Origin, depth: int = 0) -> Iterator[Name]:
-    for option in alternatives(key):
-        if isinstance(option, Literal) and isinstance(option.value, str):
-            yield Name(option.value, option.span)
-        elif isinstance(option, Text):
-            yield from _joined(tracer, option, depth)
-        elif depth < _MAX_WRAPPERS and (passed := _passed(tracer, option)):
-            for value, caller in passed:
-                names = names_of(tracer, value, depth + 1)
-                yield from (replace(name, caller=name.caller or caller) for name in names)
-        elif not is_absent(option):
-            yield Name(ANY, option.span)
+    for value, caller in Keys(tracer).values(key):
+        names = _spelled(tracer, value, depth + 1) if depth < _MAX_NESTING else [Name(ANY, value.span)]
+        yield from (replace(name, caller=name.caller or caller) for name in names)
 
 
-def _passed(tracer: Tracer, origin: Origin) -> list[tuple[Origin, str]]:
-    """Each value, with the file that passes it."""
-    if isinstance(origin, Argument) and origin.frame.closure:
-        # A wrapper may have more callers than one choice of origins holds.
-        frames = callers(tracer, origin.frame.closure)
-        return [
-            (parameter_value(origin.parameter, frame), (frame.caller or frame).code.span.source.path)
-            for frame in frames
-        ]
-    followed = through_callers(tracer, origin) if isinstance(origin, Attribute) else origin
-    return [] if followed is origin else [(followed, "")]
+def _spelled(tracer: Tracer, value: Origin, depth: int) -> Iterator[Name]:
+    if isinstance(value, Literal) and isinstance(value.value, str):
+        yield Name(value.value, value.span)
+    elif isinstance(value, Text):
+        yield from _joined(tracer, value, depth)
+    elif isinstance(value, Result) and (text := _put_in_capitals(value.site)):
+        yield from (replace(name, text=name.text.upper()) for name in names_of(tracer, text, depth))
+    else:
+        yield Name(ANY, value.span)
+
+
+def _put_in_capitals(site: Site) -> Origin | None:
+    if is_from(site.callee, "strings.ToUpper"):
+        return site.argument(0)
+    if isinstance(method := site.form.callee, Member) and callee_name(site.form) in _TO_CAPITALS:
+        return site.frame.trace(method.target)
+    return None
 
 
 def _joined(tracer: Tracer, text: Text, depth: int) -> Iterator[Name]:

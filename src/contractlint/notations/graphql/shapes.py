@@ -9,9 +9,10 @@ from graphql.language import ast
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
+from contractlint.notations.graphql.scalars import BUILT_IN, custom_scalar
 from contractlint.notations.graphql.schema import Part, Schema
 from contractlint.notations.one_of import OneFieldOf
-from contractlint.notations.scalar_types import Maker, implied, integer, not_evaluated
+from contractlint.notations.scalar_types import not_evaluated
 from contractlint.notations.views import Views, deferred_views
 from contractlint.project.checkout import Project
 from contractlint.shapes.conditions import conditioned
@@ -19,15 +20,12 @@ from contractlint.shapes.judging import judge
 from contractlint.shapes.model import (
     Anything,
     Array,
-    Boolean,
     Coerced,
     Const,
     Default,
     Field,
-    Number,
     Object,
     Shape,
-    String,
     Union,
     Unknown,
     nullable,
@@ -36,28 +34,12 @@ from contractlint.shapes.model import (
 from contractlint.shapes.verdicts import Probe
 
 _TYPE_NAME = "__typename"
-_BUILT_IN: dict[str, Maker] = {
-    "String": String,
-    "Boolean": Boolean,
-    "Int": integer(32),
-    "Float": Number,
-    "ID": lambda span: Coerced(span, String(span), lambda probe: type(probe) is int),
-}
-_COMMON_SCALARS: dict[str, Maker] = {
-    **dict.fromkeys(("DateTime", "DateTimeISO", "ISO8601DateTime"), implied("date-time")),
-    **dict.fromkeys(("Time", "ISO8601Date", "JSONString"), String),
-    **dict.fromkeys(("JSON", "Any", "GenericScalar"), Anything),
-    **dict.fromkeys(("JSONObject", "Map"), lambda span: Object(span, extra=Anything(span))),
-    **dict.fromkeys(("URL", "URI"), implied("uri")),
-    "Int64": integer(),
-    "UUID": implied("uuid"),
-}
-"""The server's code decides the JSON of a custom scalar. The common libraries agree on that of these."""
 _HARMLESS_DIRECTIVES = frozenset({"deprecated", "oneOf", "goField", "goModel", "goTag", "tag"})
 
 
 class GraphShapes:
     def __init__(self, project: Project) -> None:
+        self._project = project
         self._schema = project.service(Schema)
         self._views: dict[Part, Views] = {}
 
@@ -70,10 +52,10 @@ class GraphShapes:
     def _build(self, definition: Part, writing: bool) -> Shape:
         parts, span = self._schema.with_extensions(definition), definition.span()
         match definition.node.kind.partition("_type_")[0]:
-            case "scalar" if definition.name in _COMMON_SCALARS:
-                return _COMMON_SCALARS[definition.name](span)
             case "scalar":
-                return Unknown(span, f"the server's code decides the JSON of the scalar `{definition.name}`")
+                known = custom_scalar(self._project, definition.name, span, parts, writing)
+                reason = f"the server's code decides the JSON of the scalar `{definition.name}`"
+                return known or Unknown(span, reason)
             case "enum":
                 values = _children(parts, "values")
                 return Union(
@@ -139,8 +121,8 @@ class GraphShapes:
 
     def _named(self, part: Part, node: ast.TypeNode, writing: bool) -> Shape:
         span = part.span(node)
-        if span.text in _BUILT_IN:
-            return _BUILT_IN[span.text](span)
+        if span.text in BUILT_IN:
+            return BUILT_IN[span.text](span)
         try:
             return self._defined(span, writing)
         except InputError as error:
@@ -149,7 +131,9 @@ class GraphShapes:
     def _defined(self, name: Span, writing: bool) -> Shape:
         definition = self._schema.definition(name.text, name.source.path, name)
         if definition is None:
-            return Unknown(name, f"no GraphQL file defines `{name.text}`", "unresolved")
+            # A server may bring scalars of its own, which no file declares.
+            known = custom_scalar(self._project, name.text, name, [], writing)
+            return known or Unknown(name, f"no GraphQL file defines `{name.text}`", "unresolved")
         is_interface = definition.node.kind.startswith("interface")
         members = self._schema.implementations(definition) if is_interface else []
         if members:

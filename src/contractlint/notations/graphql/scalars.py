@@ -1,0 +1,60 @@
+"""The JSON of a custom scalar. The server decides it, so it is known only where something else tells."""
+
+import re
+
+from graphql.language import ast
+
+from contractlint.core.source import Span
+from contractlint.notations.graphql.codegen import Codegen
+from contractlint.notations.graphql.schema import Part
+from contractlint.notations.scalar_types import Maker, implied, integer, not_evaluated
+from contractlint.project.checkout import Project
+from contractlint.shapes.model import Anything, Boolean, Coerced, Foreign, Number, Object, Shape, String
+
+BUILT_IN: dict[str, Maker] = {
+    "String": String,
+    "Boolean": Boolean,
+    "Int": integer(32),
+    "Float": Number,
+    "ID": lambda span: Coerced(span, String(span), lambda probe: type(probe) is int),
+}
+_COMMON: dict[str, Maker] = {
+    **dict.fromkeys(("DateTime", "DateTimeISO", "ISO8601DateTime", "AWSDateTime"), implied("date-time")),
+    **dict.fromkeys(("Time", "ISO8601Date", "LocalDate", "LocalTime", "LocalDateTime", "JSONString"), String),
+    **dict.fromkeys(("timestamptz", "timestamp", "timetz", "date", "citext"), String),
+    **dict.fromkeys(("AWSDate", "AWSTime", "AWSJSON", "AWSPhone", "AWSIPAddress"), String),
+    **dict.fromkeys(("JSON", "Json", "json", "jsonb", "Any", "GenericScalar"), Anything),
+    **dict.fromkeys(("JSONObject", "Map"), lambda span: Object(span, extra=Anything(span))),
+    **dict.fromkeys(("URL", "URI", "AWSURL"), implied("uri")),
+    **dict.fromkeys(("EmailAddress", "AWSEmail"), implied("email")),
+    **dict.fromkeys(("UUID", "uuid"), implied("uuid")),
+    **dict.fromkeys(("Int64", "SafeInt", "AWSTimestamp"), integer()),
+    "Upload": lambda span: Foreign(span, "File"),
+}
+"""The libraries and services that have a scalar of such a name agree on its JSON. On `Date` they do not."""
+_SPECIFIED: dict[str, Maker] = {
+    r"rfc3339|/date-time\b|/local-date\b": String,
+    r"rfc(?:4122|9562)": implied("uuid"),
+    r"rfc3986|url\.spec\.whatwg\.org": implied("uri"),
+    r"ECMA-404|rfc8259": Anything,
+}
+"""By the address in `@specifiedBy`."""
+
+
+def custom_scalar(project: Project, name: str, at: Span, parts: list[Part], writing: bool) -> Shape | None:
+    """What the checkout says of it goes before what is usual."""
+    usual = _specified(parts) or _COMMON.get(name)
+    known = usual(at) if usual else None
+    stated = project.service(Codegen).scalar(name, at.source.path, is_input=not writing)
+    if stated is None or (known and not (isinstance(known, String) and isinstance(stated, Number))):
+        return known
+    return stated if writing else not_evaluated(at, stated, f"what else the scalar `{name}` refuses")
+
+
+def _specified(parts: list[Part]) -> Maker | None:
+    for directive in (directive for part in parts for directive in part.node.directives or ()):
+        values = (argument.value for argument in directive.arguments or ())
+        address = "".join(value.value for value in values if isinstance(value, ast.StringValueNode))
+        if directive.name.value == "specifiedBy":
+            return next((make for sign, make in _SPECIFIED.items() if re.search(sign, address, re.I)), None)
+    return None

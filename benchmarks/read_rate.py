@@ -1,7 +1,7 @@
 """How much of a repository the readers understand.
 
     python benchmarks/read_rate.py DIR [--suffix .ts --suffix .tsx] [--exported] [--list CLASS]
-    python benchmarks/read_rate.py DIR --go-tags | --environment
+    python benchmarks/read_rate.py DIR --go-tags | --environment | --tools
 
 Every symbol that a reader lists is read and walked to its leaves, and falls in one class:
 
@@ -28,6 +28,7 @@ from collections.abc import Iterator
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span, excerpt
 from contractlint.endpoints.scope import Scope
+from contractlint.endpoints.tools import Tools
 from contractlint.languages.table import open_module
 from contractlint.notations import table
 from contractlint.notations.environment.code import files_with_reads, names_read
@@ -36,6 +37,7 @@ from contractlint.notations.references import Reference
 from contractlint.notations.views import forced
 from contractlint.project.checkout import Project
 from contractlint.shapes import model as m
+from contractlint.shapes.declarations import Declaration
 
 MAX_PARTS = 200_000
 GO_TAG = re.compile(r'\b(yaml|toml|mapstructure):"')
@@ -88,6 +90,10 @@ def classify(project: Project, reference: Reference, shallow: bool) -> tuple[str
         return "unknown", f"{error.message} @ {error.span!r}"
     if declaration.notation.kind in ("validator", "values"):
         return "other", ""
+    return classify_declaration(declaration, shallow)
+
+
+def classify_declaration(declaration: Declaration, shallow: bool) -> tuple[str, str]:
     gaps, is_narrowed = [], False
     for part in parts_of(declaration.reads, shallow):
         is_narrowed |= isinstance(part, m.Unchecked) and part.kind == "refinement"
@@ -158,6 +164,17 @@ def survey_environment(project: Project) -> dict[str, list[tuple[str, str]]]:
     return classes
 
 
+def survey_tools(project: Project) -> dict[str, list[tuple[str, str]]]:
+    """A name or a list of tools that cannot be read counts as one partial tool."""
+    classes, tools = defaultdict(list), Tools(project, project.service(Scope).files(["**"]))
+    classes["partial"] += [(repr(gap.span), gap.reason) for gap in tools.gaps]
+    for tool in tools.all:
+        body = tool.exchange.body
+        kind, cause = classify_declaration(body, False) if body else ("partial", "its schema is not known")
+        classes[kind].append((f"{tool.span!r} {tool.path}", cause))
+    return classes
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder")
@@ -165,11 +182,15 @@ def main() -> None:
     parser.add_argument("--exported", action="store_true", help="leave out what a file keeps to itself")
     parser.add_argument("--go-tags", action="store_true", help="structs with yaml, toml or mapstructure tags")
     parser.add_argument("--environment", action="store_true", help="reads of environment variables")
+    parser.add_argument("--tools", action="store_true", help="the arguments of MCP tools")
     parser.add_argument("--shallow", action="store_true", help="count a named record only on its own")
     parser.add_argument("--list", action="append", default=[], metavar="CLASS", help="print its symbols")
     options = parser.parse_args()
     project = Project(options.folder)
-    classes = survey_environment(project) if options.environment else survey(project, options)
+    if options.environment or options.tools:
+        classes = survey_tools(project) if options.tools else survey_environment(project)
+    else:
+        classes = survey(project, options)
     for kind in options.list:
         for name, cause in classes[kind]:
             print(kind, name, cause, sep="\t")

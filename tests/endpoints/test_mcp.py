@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from contractlint.config.options import CallOptions
 from contractlint.endpoints.survey import Survey
 from contractlint.project.checkout import Project
@@ -125,6 +127,72 @@ async def call(name: str, arguments: dict):
     )
 
 
+TWO_TOOLS = ", ".join(f'{{ name: "{name}", inputSchema: object({{ id: text }}, []) }}' for name in "ab")
+SERVE_A = 'if (name === "a") return input.id;'
+
+
+@pytest.mark.parametrize(
+    "handler",
+    [
+        'switch (name) { case "a": return input.id; default: throw new Error(name); }',
+        'switch (name) { case "a": case "bee": return input.id; }',
+        'if (name !== "a") throw new Error(name); return input.id;',
+        'if (["a"].includes(name)) return input.id; return { content: [{ text: `Unknown tool ${name}` }] };',
+        f"try {{ {SERVE_A} throw new Error(); }} catch (error) {{ return {{ content: [error.message] }}; }}",
+        f"console.log(name, input); {SERVE_A} return {{ content: tools, isError: true }};",
+        "const run = { a: (one) => one.id }[name]; if (!run) throw new Error(); return run(input);",
+        f"function run(name, input) {{ {SERVE_A} throw name; }}"
+        " const done = await run(name, input); return [done];",
+    ],
+)
+def test_a_listed_tool_needs_a_branch(tmp_path, handler):
+    found = findings_of(tmp_path, RULE | {"server.ts": script(TWO_TOOLS, handler)})
+    assert_findings(found, ["missing-endpoint server.ts:8 `b` 'no branch'"])
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        'return { content: [{ text: "pong" }] };',
+        "return upstream.callTool(request.params);",
+        'if (name.startsWith("b")) return input.id; throw new Error();',
+        "for (const group of groups) { if (group.has(name)) return group.run(input); } throw new Error();",
+        "const table = {}; fill(table); if (!table[name]) throw new Error(); return table[name](input);",
+        'let known = name; if (old) known = renamed(name); if (known === "c") return 1; throw new Error();',
+        "try { throw new Error(); } catch { return plugins.run(name, input); }",
+        'const done = await other(name); return { content: [done], isError: done === "error" };',
+        'if (name === "b") throw new Error("soon");',
+    ],
+)
+def test_a_tool_may_be_served_in_another_way(tmp_path, rest):
+    assert findings_of(tmp_path, RULE | {"server.ts": script(TWO_TOOLS, f"{SERVE_A} {rest}")}) == []
+
+
+@pytest.mark.parametrize(
+    "handler",
+    [
+        'if name in ("a", "c"):\n        return 1\n    return [TextContent(text=f"Unknown tool: {name}")]',
+        'match name:\n        case "a":\n            return 1\n'
+        "        case _:\n            raise ValueError(name)",
+        'run = {"a": print}.get(name)\n    if run is None:\n'
+        "        raise ValueError(name)\n    return await run()",
+    ],
+)
+def test_a_listed_tool_needs_a_branch_in_python(tmp_path, handler):
+    server = f"""\
+from mcp.server import Server
+from mcp.types import TextContent, Tool
+app = Server("notes")
+@app.list_tools()
+async def tools():
+    return [Tool(name="a", inputSchema={{}}), Tool(name="b", inputSchema={{}})]
+@app.call_tool()
+async def call(name, arguments):
+    {handler}
+"""
+    assert_findings(findings_of(tmp_path, RULE | {"server.py": server}), ["missing-endpoint server.py:6 `b`"])
+
+
 HIGH_LEVEL = {
     "server.ts": """\
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
@@ -157,6 +225,25 @@ def test_tools_are_listed_as_endpoints(tmp_path):
     assert [gap["line"] for gap in listing["unreadable"]] == [6]
 
 
+def test_python_tools_are_found_however_they_are_added(tmp_path):
+    server = """\
+from mcp.server.fastmcp import FastMCP
+from plugins import made
+def added(): ...
+def called(): ...
+def register(mcp: FastMCP):
+    @mcp.tool("inner")
+    async def first(term: str): ...
+    mcp.add_tool(added)
+    mcp.tool(name="renamed")(called)
+    mcp.add_tool(made())
+"""
+    survey = Survey(Project(str(write_files(tmp_path, {"server.py": server}))), CallOptions())
+    listing = json.loads(ENDPOINT_FORMATS["json"](survey))
+    assert [endpoint["path"] for endpoint in listing["endpoints"]] == ["added", "inner", "renamed"]
+    assert [gap["line"] for gap in listing["unreadable"]] == [10]
+
+
 def test_a_tool_is_a_reference(tmp_path):
     config = """\
 contracts:
@@ -167,6 +254,25 @@ contracts:
     types += "export interface Search { term: string; limit: number }"
     found = findings_of(tmp_path, HIGH_LEVEL | {"contractlint.yaml": config, "t.ts": types})
     assert_findings(found, ["required-drift t.ts:2 limit"])
+
+
+def test_what_a_tool_publishes_is_read_or_reported(tmp_path):
+    server = f"""{HIGH_LEVEL["server.ts"]}import {{ colour, more }} from "palette";
+const Page = z.object({{ page: z.number() }});
+server.tool("Hinted", `Lists ${{colour}}.`, {{ readOnlyHint: true }}, () => {{}});
+server.tool("Paged", {{ ...Page.shape }}, () => {{}});
+server.tool("Tinted", {{ page: colour }}, () => {{}});
+server.tool("Open", {{ ...more }}, () => {{}});
+"""
+    names = ("Hinted", "Paged", "Tinted", "Open")
+    rules = (f'{name}: {{declarations: ["server.ts#TOOL {name}", t.ts#Page]}}' for name in names)
+    files = {"server.ts": server, "t.ts": "export interface Page { page: number }"}
+    found = findings_of(tmp_path, files | {"contractlint.yaml": f"contracts: {{{', '.join(rules)}}}"})
+    assert {(finding.rule, finding.code) for finding in found if finding.code != "required-drift"} == {
+        ("Hinted", "unresolved"),
+        ("Tinted", "unreadable"),
+        ("Open", "unreadable"),
+    }
 
 
 def test_a_rule_that_compares_no_tool_does_not_pass(tmp_path):

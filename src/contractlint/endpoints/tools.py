@@ -37,7 +37,7 @@ class Tools:
 
     @cached_property
     def compared(self) -> "list[Tool]":
-        """Those that publish one declaration, and whose handler shows another."""
+        """Those that publish one declaration, and whose handler shows another or has no branch for them."""
         return [tool for tool in self.all if tool.is_comparable and not self._is_ignored(TOOL, tool.path)]
 
     def counts(self) -> dict[str, int]:

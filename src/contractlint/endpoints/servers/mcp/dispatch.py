@@ -7,17 +7,15 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from contractlint.endpoints.payloads import informative
-from contractlint.endpoints.servers.mcp.schemas import schema_in, signature, text_of
-from contractlint.endpoints.servers.scripts.files import is_script
+from contractlint.endpoints.servers.mcp.requests import Request
+from contractlint.endpoints.servers.mcp.schemas import schema_in, signature
 from contractlint.evaluate.origins.calling import can_enter, enter, parameter_value
 from contractlint.evaluate.origins.queries import closures
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import (
-    Argument,
     Attribute,
     Closure,
     Frame,
-    Origin,
     Record,
     Site,
     Type,
@@ -25,13 +23,12 @@ from contractlint.evaluate.origins.values import (
 )
 from contractlint.ir import form
 from contractlint.languages.table import load
+from contractlint.notations.origin_nodes import text_of
 from contractlint.shapes.declarations import Declaration
 
 Names: TypeAlias = frozenset[str]
 """The tools for which some code runs."""
-_EQUALS = ("==", "loosely ==", "is")
 _MODEL_PARSERS = ("model_validate", "parse_obj")
-_HOLDERS = {"name": "params", "arguments": "params", "params": "request"}
 _MAX_DEPTH = 5
 
 
@@ -49,38 +46,28 @@ class Handling(Struct):
 class Dispatch:
     """`owners` tells which tool a function belongs to, where the tool's own object holds it."""
 
-    def __init__(self, handler: Closure, names: Iterable[str], owners: Mapping[form.Form, str]) -> None:
+    def __init__(self, request: Request, names: Iterable[str], owners: Mapping[form.Form, str]) -> None:
         self.handling: dict[str, Handling] = defaultdict(Handling)
-        self._root, self._owners = enter(handler), dict(owners)
-        self._is_script = is_script(handler.span.source.path)
-        self._walk(self._root, frozenset(names), 0)
+        self._request, self._owners = request, dict(owners)
+        self._walk(request.frame, frozenset(names), 0)
 
     def _walk(self, frame: Frame, names: Names, depth: int) -> None:
         pending = [(node, names) for node in form.children(frame.code)]
         while pending:
             node, names = pending.pop()
-            if isinstance(node, form.If) and (chosen := self._chosen_by(node.test, frame)) is not None:
+            if (
+                isinstance(node, form.If)
+                and (chosen := self._request.chosen_by(node.test, frame)) is not None
+            ):
                 arms = ((node.otherwise, names - chosen), (node.then, names & chosen))
                 pending += [(arm, runs_for) for arm, runs_for in arms if arm and runs_for]
             elif not isinstance(node, form.Function | form.ClassOf):
                 self._note(node, frame, names, depth)
                 pending += [(child, names) for child in reversed(form.children(node))]
 
-    def _chosen_by(self, test: form.Form, frame: Frame) -> Names | None:
-        """The tools for which a test holds; None if it is not one of the tool's name."""
-        match test:
-            case form.Logical(operator="or"):
-                left, right = self._chosen_by(test.left, frame), self._chosen_by(test.right, frame)
-                return None if left is None or right is None else left | right
-            case form.Operation(operands=[left_side, right_side]) if test.operator in _EQUALS:
-                for subject, other in ((left_side, right_side), (right_side, left_side)):
-                    if self._is(frame.trace(subject), "name") and (name := text_of(frame.trace(other))):
-                        return frozenset([name])
-        return None
-
     def _note(self, node: form.Form, frame: Frame, names: Names, depth: int) -> None:
         handlings = [self.handling[name] for name in names]
-        if node.annotation and len(names) == 1 and self._is(frame.trace(node), "arguments"):
+        if node.annotation and len(names) == 1 and self._request.may_be(frame.trace(node), "arguments"):
             handlings[0].types += filter(None, [informative(Type(node.annotation, frame))])
         if isinstance(node, form.Call):
             self._note_table(node.callee, frame)
@@ -97,7 +84,7 @@ class Dispatch:
 
     def _note_table(self, lookup: form.Form, frame: Frame) -> None:
         """A map from the names of tools to their handlers."""
-        if not isinstance(lookup, form.Member) or not self._is(frame.trace(lookup.key), "name"):
+        if not isinstance(lookup, form.Member) or not self._request.may_be(frame.trace(lookup.key), "name"):
             return
         for record in (
             option for option in alternatives(frame.trace(lookup.target)) if isinstance(option, Record)
@@ -111,18 +98,22 @@ class Dispatch:
                 callee=form.Member(key=form.Constant(value="get" | "pop")) as get, arguments=[key, *_]
             ):
                 owner = get.target
-            case form.Member(target=owner, key=key) if self._is_script or node.subscript:
+            case form.Member(target=owner, key=key) if self._request.is_script or node.subscript:
                 pass
             case _:
                 return None
-        return text_of(frame.trace(key)) if self._is(frame.trace(owner), "arguments") else None
+        return text_of(frame.trace(key)) if self._request.may_be(frame.trace(owner), "arguments") else None
 
     def _follow(self, site: Site, names: Names, depth: int) -> None:
         given = [*site.form.arguments, *site.keywords.form.parts]
         values = [
             site.frame.trace(getattr(node, "value", node) if _is_wrapped(node) else node) for node in given
         ]
-        if not any(self._is(value, part) for value in values for part in ("arguments", "params", "request")):
+        if not any(
+            self._request.may_be(value, part)
+            for value in values
+            for part in ("arguments", "params", "request")
+        ):
             return
         is_spread = any(isinstance(node, form.Spread) for node in site.keywords.form.parts)
         if len(names) == 1 and (schema := self._parser(site, is_spread)):
@@ -142,29 +133,19 @@ class Dispatch:
             if is_spread and len(site.keywords.form.parts) == 1:
                 handling.schemas.append(signature(callee, len(site.form.arguments)))
             for parameter in callee.form.parameters:
-                if parameter.annotation and self._is(parameter_value(parameter, frame), "arguments"):
+                if parameter.annotation and self._request.may_be(
+                    parameter_value(parameter, frame), "arguments"
+                ):
                     handling.types += filter(None, [informative(Type(parameter.annotation, frame))])
         self._walk(frame, names, depth + 1)
 
     def _parser(self, site: Site, is_spread: bool) -> Declaration | None:
-        if self._is_script:
+        if self._request.is_script:
             parsed = load("contractlint.notations.typescript.schema_values:parsed_by")(site)
-            return parsed[0] if parsed and self._is(parsed[1], "arguments") else None
+            return parsed[0] if parsed and self._request.may_be(parsed[1], "arguments") else None
         if isinstance(method := site.callee, Attribute) and method.name in _MODEL_PARSERS:
             return schema_in(method.owner)
         return schema_in(site.callee) if is_spread and len(site.keywords.form.parts) == 1 else None
-
-    def _is(self, origin: Origin, part: str) -> bool:
-        """Whether a value may be the `request`, its `params`, or the `name` or `arguments` among those."""
-        holder = _HOLDERS.get(part, "")
-        for option in alternatives(origin):
-            if isinstance(option, Argument) and option.frame is self._root:
-                parts = ("request",) if self._is_script else ("name", "arguments")
-                if parts[option.position : option.position + 1] == (part,):
-                    return True
-            if isinstance(option, Attribute) and option.name == part and self._is(option.owner, holder):
-                return True
-        return False
 
 
 def _is_wrapped(node: form.Form) -> bool:

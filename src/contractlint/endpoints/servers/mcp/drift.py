@@ -23,6 +23,9 @@ _HELP = "Bring the schema and the handler in line, or list the tool in `ignore`.
 
 def tool_findings(tool: Tool, *, strict: bool) -> Iterator[Finding]:
     """What only leaves a feature unpublished, or may be a looser type, is a warning."""
+    if handler := tool.refused_by():
+        yield _unhandled(tool, handler)
+        return
     schema, handling = tool.exchange.body, tool.read_handling()
     if not (schema and handling):
         return
@@ -40,6 +43,16 @@ def tool_findings(tool: Tool, *, strict: bool) -> Iterator[Finding]:
                 found.append(_finding(tool, mismatch, *claim, by_handler=True))
     for finding in {finding.id: finding for finding in reversed(found)}.values():
         yield replace(finding, severity="error") if strict else finding
+
+
+def _unhandled(tool: Tool, handler: Span) -> Finding:
+    return Finding(
+        code="missing-endpoint",
+        message=f"the tool `{tool.path}` is listed, and the handler of calls has no branch for it",
+        locations=(tool.span.locate(f"lists `{tool.path}`"), handler.locate("the handler")),
+        subject=("tool", tool.path),
+        help="Add the branch, or take the tool off the list.",
+    )
 
 
 def _refusal(mismatch: Mismatch, handling: Handling) -> tuple[str, bool] | None:

@@ -6,16 +6,21 @@ from functools import cache, partial
 
 from contractlint.core.source import Span
 from contractlint.endpoints.model import TOOL, Endpoint, Exchange, Gap
+from contractlint.endpoints.payloads import inferred
+from contractlint.endpoints.servers.mcp.branches import has_no_branch
 from contractlint.endpoints.servers.mcp.dispatch import Dispatch, Handling
-from contractlint.endpoints.servers.mcp.schemas import published, registered, signature, text_of
+from contractlint.endpoints.servers.mcp.requests import Request
+from contractlint.endpoints.servers.mcp.schemas import published, registered, signature
 from contractlint.evaluate.origins.calling import enter, result_of, returned
-from contractlint.evaluate.origins.queries import closures, library_names, match_name
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.queries import closures, library_names, match_name, only, records
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import (
     call_sites,
     callee_name,
     callers,
     frames_mentioning,
+    mentions,
     modules_mentioning,
     through_callers,
     words,
@@ -29,29 +34,43 @@ from contractlint.evaluate.origins.values import (
     Frame,
     Given,
     Items,
+    Literal,
     Origin,
     Record,
     Result,
     Site,
+    Text,
     alternatives,
     one_of,
 )
 from contractlint.ir import form
+from contractlint.notations.origin_nodes import text_of
 from contractlint.project.checkout import Project
 from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.model import Object
 
 FRAMEWORK = "MCP"
 _SDK = r"@modelcontextprotocol/[\w./-]+"
 _REGISTERS = re.compile(rf"{_SDK}\.McpServer\(\)\.(?:tool|registerTool)")
 _SETS_HANDLER = re.compile(rf"{_SDK}\.(?:Server\(\)|McpServer\(\)\.server)\.setRequestHandler")
-_DECORATES = re.compile(r"(?:mcp\.server[\w.]*|fastmcp[\w.]*)\.(?:FastMCP|MCPServer)\(\)\.tool(?:\(\))?")
+_DECORATES = re.compile(
+    r"(?:mcp\.server[\w.]*|fastmcp[\w.]*)\.(?:FastMCP|MCPServer)\(\)\.(?:tool(?:\(\))?|add_tool)"
+)
 _HANDLES = re.compile(r"mcp\.server[\w.]*\.Server\(\)\.(list_tools|call_tool)\(\)")
 _REQUESTS = {"ListToolsRequestSchema": "list_tools", "tools/list": "list_tools"}
 _REQUESTS |= {"CallToolRequestSchema": "call_tool", "tools/call": "call_tool"}
 _METHODS = ("tool", "registerTool", "setRequestHandler")
-_SIGNS = (".tool(", ".tool\n", "registerTool", "setRequestHandler", ".list_tools(", ".call_tool(")
+_SIGNS = (
+    ".tool(",
+    ".add_tool(",
+    ".tool\n",
+    "registerTool",
+    "setRequestHandler",
+    ".list_tools(",
+    ".call_tool(",
+)
 _MAX_STEPS = 12
-_CODE = words((*_METHODS, "list_tools", "call_tool"))
+_CODE = words((*_METHODS, "add_tool", "list_tools", "call_tool"))
 
 
 class Tool(Endpoint, eq=False):
@@ -59,9 +78,13 @@ class Tool(Endpoint, eq=False):
 
     read_handling: Callable[[], Handling | None] = lambda: None
     """None where one declaration is both published and enforced."""
+    refused_by: Callable[[], Span | None] = lambda: None
+    """The handler, if it has no branch for this tool."""
 
     @property
     def is_comparable(self) -> bool:
+        if self.refused_by():
+            return True
         handling = self.read_handling()
         return bool(handling and (handling.schemas or handling.types or handling.read) and self.exchange.body)
 
@@ -76,14 +99,25 @@ def find_tools(project: Project, paths: Sequence[str]) -> Iterator[Tool | Gap]:
                     yield from _registered_tools(tracer, site)
                 elif match_name(site.callee, _SETS_HANDLER) and (role := _request_of(site)):
                     handlers[role] += _unwrapped(site.form.arguments[1:2], site.frame)
-            for decorator in frame.closure.decorators if frame.closure else ():
-                assert frame.closure
-                if match_name(decorator, _DECORATES):
-                    yield _decorated_tool(frame.closure, decorator)
-                elif handles := match_name(decorator, _HANDLES):
-                    handlers[handles[1]].append(frame.closure)
+            for site in call_sites(frame, lambda call: callee_name(call) in ("", "tool", "add_tool")):
+                if site.form.arguments and match_name(site.callee, _DECORATES):
+                    yield from _added_tools(tracer, site)
+            for function in _functions_at(frame):
+                for decorator in function.decorators:
+                    if match_name(decorator, _DECORATES):
+                        yield _decorated_tool(function, decorator)
+                    elif handles := match_name(decorator, _HANDLES):
+                        handlers[handles[1]].append(function)
     for lister in handlers["list_tools"]:
         yield from _listed_tools(project, lister, _nearest(lister, handlers["call_tool"]))
+
+
+def _functions_at(frame: Frame) -> Iterator[Closure]:
+    """The decorators of an inner function are not part of its text, so a search for words passes it over."""
+    yield from [frame.closure] if frame.closure else ()
+    for function in flow_of(frame.code).functions:
+        if function.decorators and not mentions(function.span, _CODE):
+            yield from closures(frame.trace(function))
 
 
 def _request_of(site: Site) -> str | None:
@@ -124,13 +158,25 @@ def _registered_tools(tracer: Tracer, site: Site) -> list[Tool | Gap]:
 
 def _registered_tool(site: Site) -> Tool | Gap:
     def read_body() -> Declaration | None:
-        if callee_name(site.form) == "registerTool":
-            schema = _entry(site.argument(1), "inputSchema")
-        else:
-            schema = next((given for given in site.positional[1:-1] if text_of(given) is None), None)
-        return registered(schema) if schema else None
+        if callee_name(site.form) != "registerTool":
+            schema = next(filter(_may_be_schema, site.positional[1:-1]), None)
+        elif not (schema := _entry(site.argument(1), "inputSchema")) and not _is_known(site.argument(1)):
+            return None
+        return registered(schema) if schema else inferred("", Object(site.span))
 
     return _tool(text_of(site.argument(0)), site.span, read_body)
+
+
+def _may_be_schema(given: Origin) -> bool:
+    """A description may come before it, and hints such as `readOnlyHint` in its place."""
+    options = alternatives(given)
+    values = [entry.value for record in records(given) for entry in contents_of(record).entries.values()]
+    parts = [option for value in values for option in alternatives(value)] or options
+    return not all(isinstance(part, Literal | Text) for part in parts)
+
+
+def _is_known(options: Origin | None) -> bool:
+    return isinstance(record := only(options), Record) and not contents_of(record).others
 
 
 def _decorated_tool(function: Closure, decorator: Origin) -> Tool | Gap:
@@ -139,13 +185,29 @@ def _decorated_tool(function: Closure, decorator: Origin) -> Tool | Gap:
     return _tool(name, decorator.span, partial(signature, function))
 
 
+def _added_tools(tracer: Tracer, site: Site) -> Iterator[Tool | Gap]:
+    """`add_tool(function)`, or the decorator as a plain call. What it is given first may also be a name."""
+    options = site.callee.site if isinstance(site.callee, Result) else site
+    stated = options.keyword("name") if options is site else options.argument(0, "name")
+    for given in alternatives(through_callers(tracer, site.positional[0])) if site.positional else ():
+        if isinstance(given, Closure):
+            yield _tool(text_of(stated) if stated else given.form.name, site.span, partial(signature, given))
+        elif site.form.discarded or options is not site:
+            yield Gap(site.span, "the function of this tool is known only at run time")
+
+
 def _listed_tools(project: Project, lister: Closure, caller: Closure | None) -> Iterator[Tool | Gap]:
     result = returned(enter(lister))
     items = _items(project.service(Tracer), _entry(result, "tools") or result)
     entries = dict.fromkeys(option for item in items for option in alternatives(item))
     names = {entry: text_of(_entry(entry, "name")) for entry in entries}
     owners = {form_: name for entry, name in names.items() if name for form_ in _functions_in(entry)}
-    dispatch = cache(lambda: Dispatch(caller, filter(None, names.values()), owners) if caller else None)
+    request = Request(caller) if caller else None
+    dispatch = cache(lambda: Dispatch(request, filter(None, names.values()), owners) if request else None)
+
+    @cache
+    def refused_by(name: str) -> Span | None:
+        return caller.span if caller and request and has_no_branch(request, name) else None
 
     def read_handling(name: str) -> Handling:
         found = dispatch()
@@ -159,6 +221,7 @@ def _listed_tools(project: Project, lister: Closure, caller: Closure | None) -> 
             tool = _tool(name, entry.span, partial(published, project, schema))
             assert isinstance(tool, Tool)
             tool.read_handling = partial(read_handling, name)
+            tool.refused_by = partial(refused_by, name)
             yield tool
 
 

@@ -12,13 +12,14 @@ from contractlint.core.source import Span
 from contractlint.documents.loading import load_document
 from contractlint.documents.nodes import Node
 from contractlint.languages.table import language_of
+from contractlint.notations.scalar_types import Maker
 from contractlint.project.checkout import Project
 from contractlint.project.paths import nearness
 from contractlint.project.search import files_holding
 from contractlint.shapes.model import Anything, Array, Boolean, Number, Object, Shape, String
 
 _CONFIG = re.compile(r"(?:^|/)(?:[^/]*codegen[^/]*|\.graphqlrc|graphql\.config)\.(?:ya?ml|json|[cm]?[jt]s)$")
-_PRIMITIVES = {"string": String, "number": Number, "boolean": Boolean}
+_PRIMITIVES: dict[str, Maker] = {"string": String, "number": Number, "boolean": Boolean}
 _LIST = re.compile(r"(\w+)\[\]|Array<(.+)>")
 _MAP = re.compile(r"Record<string,(.+)>|\{\[\w+:string\]:(.+?);?\}")
 _MAX_DEPTH = 8

@@ -20,6 +20,8 @@ from contractlint.shapes.names import folded
 DIALECT_FOLDER = re.compile(r"postgres(?:ql)?|pg|sqlite3?|mysql|mariadb|mssql|oracle|cockroach(?:db)?", re.I)
 _MIGRATIONS = re.compile(r"\D*migrat.*|drizzle", re.I)
 """A name that starts with a number is that of one migration."""
+_OTHER_DATABASE = re.compile(r"(?:clickhouse|cassandra|bigquery|snowflake)[^/]*/", re.I)
+"""Its SQL is not read."""
 _WHOLE_SCHEMAS = ("schema.sql", "structure.sql")
 _LEAST_IN_COMMON = 0.6
 
@@ -85,10 +87,17 @@ def sql_schemas(project: Project, paths: Iterable[str]) -> list[str]:
     by_folder: dict[str, list[str]] = {}
     dumps = []
     for path in paths:
+        if _OTHER_DATABASE.search(path):
+            continue
         if (path.endswith(".sql") or language_of(path)) and (folder := _migrations_around(path)):
             by_folder.setdefault(folder, []).append(path)
         elif path.rpartition("/")[2] in _WHOLE_SCHEMAS:
             dumps.append(path)
+    # Beside the folders that are named after a database, each other folder is a schema of its own.
+    for folder in {posixpath.dirname(folder) for folder in by_folder} & by_folder.keys():
+        for path in by_folder.pop(folder):
+            name, _, rest = path[len(folder) + 1 :].partition("/")
+            by_folder.setdefault(f"{folder}/{name}" if rest and name.isalpha() else folder, []).append(path)
     return [folder for folder, files in by_folder.items() if _is_sql(project, files)] or dumps
 
 

@@ -2,20 +2,24 @@
 
 import posixpath
 import re
-from functools import partial
+from functools import cache
+from typing import Any
 
 from contractlint.core.errors import Unresolved
+from contractlint.core.source import Source
 from contractlint.languages.table import LANGUAGES, language_of
 from contractlint.notations.databases.catalog import DIALECT_FOLDER
 from contractlint.notations.databases.sql.parsed_files import ParsedFiles
-from contractlint.notations.databases.sql.tokens import Script
+from contractlint.notations.databases.sql.tokens import DialectName, Script
 from contractlint.notations.table import files_below
 from contractlint.project.checkout import Project
 
-_Embedded = tuple[str, int, int, str]
+_Embedded = tuple[str, int, int, str, bool, str, DialectName | None]
 """A script within a file of code, as plain data."""
+_KEPT: Any = list[_Embedded] | None
 _SUFFIXES = (".sql", *(suffix for language in LANGUAGES for suffix in language.suffixes))
 _VERSION = re.compile(r"(?:[vVbBmM]|migration[-_]?)?([0-9]{1,30}(?:[._-][0-9]{1,30}(?![a-zA-Z0-9]))*)")
+_DATE = re.compile(r"20[0-9]{2}(?:0[1-9]|1[0-2])[0-3][0-9]")
 _SIDE_FOLDERS = re.compile(
     r"_*(?:down|undo|revert|rollbacks?|verify|old|archived?|legacy|backups?|tests?|meta|snapshots?)_*", re.I
 )
@@ -29,21 +33,41 @@ def scripts_in(project: Project, path: str, parsed: ParsedFiles) -> list[Script]
     for file in [path] if project.is_file(path) else forward_files(project, path):
         source = project.source(file)
         if language_of(file):
-            question, find = posixpath.splitext(file)[1], partial(_embedded, project, file)
-            for text, start, end, reason in parsed.result(question, source.text, list[_Embedded], find):
-                scripts.append(Script(text, source.span(start, end), reason))
+            scripts += _scripts_in_code(project, source, parsed)
         else:
             scripts.append(Script(source.text, source.span(0, len(source.text))))
     return scripts
 
 
-def _embedded(project: Project, path: str) -> list[_Embedded]:
-    from contractlint.notations.databases.sql.embedded import scripts_in_code
+def _scripts_in_code(project: Project, source: Source, parsed: ParsedFiles) -> list[Script]:
+    """What rests on other files as well is not kept, and is found anew in each run."""
 
-    return [
-        (found.text, found.span.start, found.span.end, found.why_unread)
-        for found in scripts_in_code(project, path)
-    ]
+    @cache
+    def find() -> tuple[list[Script], bool]:
+        from contractlint.notations.databases.sql.embedded import scripts_in_code
+
+        return scripts_in_code(project, source.path)
+
+    def as_data() -> list[_Embedded] | None:
+        scripts, is_self_contained = find()
+        rows = [
+            (
+                one.text,
+                one.span.start,
+                one.span.end,
+                one.why_unread,
+                one.is_filled_in,
+                one.context,
+                one.dialect,
+            )
+            for one in scripts
+        ]
+        return rows if is_self_contained else None
+
+    kept = parsed.result(posixpath.splitext(source.path)[1], source.text, _KEPT, as_data)
+    if kept is None:
+        return find()[0]
+    return [Script(row[0], source.span(row[1], row[2]), *row[3:]) for row in kept]
 
 
 def forward_files(project: Project, folder: str) -> list[str]:
@@ -99,5 +123,8 @@ def _order(name: str) -> tuple[object, ...]:
     if found and re.match(r"[0-9]{4}[-_][0-9]{2}[-_][0-9]{2}", found[0]):
         # A date with dashes is ordered among those that have none.
         numbers = [int(re.sub(r"[._-]", "", found[0]).ljust(14, "0")[:14]), *numbers]
+    elif found and _DATE.match(found[0]):
+        # Some stamps stop at the day or the minute.
+        numbers[0] = int(str(numbers[0]).ljust(14, "0")[:14])
     words = [word.zfill(20) if word.isdigit() else word for word in re.split(r"([0-9]+)", name)]
     return parts[-1].startswith("R__"), numbers, words

@@ -7,15 +7,31 @@ from msgspec import Struct
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
-from contractlint.notations.databases.sql.tokens import Cursor, DialectName, Token
+from contractlint.notations.databases.sql.tokens import HOLE, Cursor, DialectName, Token
 from contractlint.shapes.model import Unknown
 
 _DEFAULT_SCHEMAS = ("public", "main", "pg_catalog")
+_FILLED_IN = rf"""["`]?(?:%[Is]|'|\$?\{{|\w*{HOLE})"""
+_UNKNOWN_TABLE = re.compile(
+    rf"""\b(?:alter|drop)\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?(?:[\w"]+\.)?{_FILLED_IN}""", re.I
+)
+_UNKNOWN_TYPE = re.compile(
+    rf"""\b(?:alter|drop)\s+type\s+(?:if\s+exists\s+)?(?:[\w"]+\.)?{_FILLED_IN}""", re.I
+)
 _UNKNOWN_COLUMN = re.compile(
-    r"""\b(?:alter|drop|rename|modify|change)\s+(?:column\s+)?(?:if\s+exists\s+)?["`]?(?:%[Is]|'|\$\{)""",
+    rf"\b(?:alter|drop|rename|modify|change)\s+(?:column\s+)?(?:if\s+exists\s+)?{_FILLED_IN}"
+    rf"|\balter\s+table\s+\S+\s+(?:add\s+constraint\s+\S+\s+)?(?:(?:add\s+)?check\s*\(\s*)?{_FILLED_IN}",
     re.I,
 )
-"""The name of the column is filled in at run time."""
+"""The name of the column, or the whole change, is filled in at run time."""
+_MAY_ADD_COLUMN = re.compile(
+    r"(?<![a-z])(?:add|rename)(?![a-z]|\s+(?:constraint|check|primary|value)\b)|\b(?:change|create)\b"
+    rf"|\btable\s+\S+\s+{HOLE}",
+    re.I,
+)
+_NEW_TABLE = re.compile(
+    r"""\s*create\s+table\s+(?:if\s+not\s+exists\s+)?(?:"?public"?\.)?["`]?(\w+)["`]?\s*\(""", re.I
+)
 
 
 class NamedType(Struct, eq=False):
@@ -103,23 +119,31 @@ class Schema(Struct, eq=False, dict=True):
         assert error.span
         unknown = Unknown(error.span, error.message)
         self.doubts.append((unknown, text))
+        if tables is None and (made := _NEW_TABLE.match(text)):
+            # It is the only table that is touched, and it exists, whatever its columns are.
+            key = made[1].lower()
+            if HOLE not in key and not re.search(r";\s*\S", text):
+                self.tables.setdefault(key, SqlTable(made[1], error.span, key=key, gap=unknown))
+                return
         words, has_hole = words_in(text), _UNKNOWN_COLUMN.search(text)
         if tables is None:
-            tables = [table for table in self.tables.values() if table.name.lower() in words]
-            for named in self.types.values():
-                if named.name.lower() in words and not words.isdisjoint(("type", "domain", "pg_enum")):
+            is_any = _UNKNOWN_TABLE.search(text)
+            tables = [table for table in self.tables.values() if is_any or table.name.lower() in words]
+            is_about_types = "table" not in words or not words.isdisjoint(("type", "domain", "pg_enum"))
+            for named in self.types.values() if is_about_types else ():
+                if named.name.lower() in words or _UNKNOWN_TYPE.search(text):
                     named.doubt = unknown
         for table in tables:
             for column in table.columns.values() if has_hole else _columns_at_risk(table, words):
                 column.doubt = unknown
-            if not words.isdisjoint(("add", "rename", "change", "create")):
+            if _MAY_ADD_COLUMN.search(text):
                 table.gap = unknown
 
 
 def _columns_at_risk(table: SqlTable, words: set[str]) -> list[SqlColumn]:
     named = [column for key, column in table.columns.items() if key in words]
     named += (column for check in table.checks if check.name in words for column in check.columns.values())
-    if "constraint" in words and "drop" in words and not named:
+    if "constraint" in words and not words.isdisjoint(("drop", "rename")) and not named:
         return [column for check in table.checks for column in check.columns.values()]
     only_adds = "add" in words and words.isdisjoint(("drop", "modify", "change", "rename"))
     return named if named or only_adds else list(table.columns.values())

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from contractlint.notations.databases.sql.tokens import DialectName, Script, Token, tokenize
 
 _NAMED: dict[DialectName, str] = {
@@ -31,16 +33,25 @@ _DELIMITER = re.compile(r"^DELIMITER +([^\s;]+)", re.I | re.M)
 _ROUTINES = ("TRIGGER", "PROCEDURE", "FUNCTION", "EVENT")
 
 
+def dialect_named(text: str) -> DialectName | None:
+    """The last one that a word of a path or a name stands for."""
+    words = reversed(re.split(r"[^a-z0-9]+", text.lower()))
+    return next((one for word in words for one, names in _NAMED.items() if re.fullmatch(names, word)), None)
+
+
 def dialect_of(path: str, scripts: Sequence[Script]) -> DialectName:
     """A name in the path tells it, or else the words that only one dialect has."""
-    for word in reversed(re.split(r"[^a-z0-9]+", path.lower())):
-        for dialect, names in _NAMED.items():
-            if re.fullmatch(names, word):
-                return dialect
+    if named := dialect_named(path):
+        return named
+    # Where some steps are named after a database, the others are for the main one.
+    marked = [script.dialect for script in scripts if script.dialect]
+    scripts = [script for script in scripts if not script.dialect]
     text = re.sub(r"--[^\n]*", "", "\n".join(script.text[:20_000] for script in scripts[:200])).lower()
     counts = {dialect: len(signs.findall(text)) for dialect, signs in _SIGNS.items()}
     if any(counts.values()):
         return max(counts, key=counts.__getitem__)
+    if marked:
+        return marked[0]
     return "sqlite" if "`" in text and "varchar" not in text else "postgres"
 
 
@@ -52,7 +63,7 @@ def forward_part(script: Script) -> Script:
         text = pattern.sub(lambda found: " " * len(found[0]), text)
     for delimiter in delimiters:
         text = text.replace(delimiter, ";".ljust(len(delimiter)))
-    return Script(text, script.span)
+    return replace(script, text=text)
 
 
 def statements(script: Script, dialect: DialectName) -> list[list[Token]]:

@@ -27,7 +27,7 @@ from contractlint.notations.databases.sql.checks import (
     parse_expression,
 )
 from contractlint.notations.databases.sql.schema import ColumnType, NamedType, SqlColumn, SqlTable, words_in
-from contractlint.notations.databases.sql.tokens import Cursor, DialectName, Script, tokenize
+from contractlint.notations.databases.sql.tokens import HOLE, Cursor, DialectName, Script, tokenize
 from contractlint.notations.scalar_types import limited, not_evaluated
 from contractlint.shapes.model import Anything, Array, Boolean, Const, Default, Number, Shape, String, Unknown
 from contractlint.shapes.normal import normalize
@@ -149,6 +149,8 @@ def _default(column: SqlColumn, base: Shape) -> Default | None:
     written = column.default
     if written is None:
         return computed_default(column.span) if column.is_generated else None
+    if HOLE in written.text:
+        return computed_default(written.span)
     is_one_string = len(written.tokens) == 1 and not written.tokens[0].word
     value = written.tokens[0].text if is_one_string else constant(parse_expression(written))
     if value is None:

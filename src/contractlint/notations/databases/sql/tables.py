@@ -13,7 +13,7 @@ from contractlint.notations.databases.sql.columns import (
     is_constraint,
     read_type,
 )
-from contractlint.notations.databases.sql.schema import Check, Schema, SqlColumn, SqlTable, key_of
+from contractlint.notations.databases.sql.schema import Check, ColumnType, Schema, SqlColumn, SqlTable, key_of
 from contractlint.notations.databases.sql.tokens import Cursor, Token
 from contractlint.shapes.model import Unknown
 
@@ -135,8 +135,10 @@ def apply_action(schema: Schema, table: SqlTable, action: Cursor) -> None:
     elif action.accept("RENAME"):
         _rename(schema, table, action)
     elif action.accept("ALTER COLUMN", "ALTER"):
-        if column := _column(table, action.name(), action):
-            alter_column(schema, column, action)
+        name = action.name()
+        # The rest must be understood even if there is no such column, since the name may be a misspelt word.
+        absent = SqlColumn(name.text, action.span, ColumnType("", action.span))
+        alter_column(schema, _column(table, name, action) or absent, action)
     else:
         _redefine(schema, table, action)
 
@@ -157,6 +159,8 @@ def _add(schema: Schema, table: SqlTable, action: Cursor) -> None:
 def _drop_constraint(table: SqlTable, action: Cursor) -> None:
     if_there = action.accept("IF EXISTS")
     name = action.name().text.lower()
+    action.accept("CASCADE", "RESTRICT")
+    action.expect_end()
     kept = [check for check in table.checks if check.name != name]
     is_known = len(kept) < len(table.checks) or name in table.other_constraints or _NOT_A_CHECK.search(name)
     table.checks = kept
@@ -174,8 +178,7 @@ def _drop_column(table: SqlTable, action: Cursor) -> None:
     if key in ("index", "key") and not action.is_done and key not in table.columns:
         return
     action.accept("CASCADE", "RESTRICT")
-    if not action.is_done:
-        action.fail()
+    action.expect_end()
     remove_column(table, key)
 
 
@@ -195,6 +198,7 @@ def _rename(schema: Schema, table: SqlTable, action: Cursor) -> None:
         _rename_table(schema, table, action)
     else:
         action.accept("COLUMN")
+        action.accept("IF EXISTS")
         name = action.name()
         action.expect("TO")
         renamed = action.name()
@@ -211,6 +215,7 @@ def _renamed(check: Check, name: str) -> Check:
 
 def _rename_table(schema: Schema, table: SqlTable, action: Cursor) -> None:
     names = action.dotted_name()
+    action.expect_end()
     schema.tables.pop(table.key, None)
     table.name = action.spelling(names[-1])
     table.key = schema.new_key(names) if names[1:] else table.key[: table.key.rfind(".") + 1] + key_of(names)
@@ -234,6 +239,9 @@ def alter_column(schema: Schema, column: SqlColumn, action: Cursor) -> None:
         column.is_generated = False
     else:
         action.expect(*_IDLE_COLUMN_ACTIONS)
+    # Where a comma is missing, the next action would pass for a part of this one.
+    action.until("ALTER", "DROP", "ADD", "RENAME")
+    action.expect_end()
 
 
 def _redefine(schema: Schema, table: SqlTable, action: Cursor) -> None:

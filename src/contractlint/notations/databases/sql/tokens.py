@@ -13,6 +13,8 @@ from contractlint.core.source import Span, excerpt
 
 DialectName: TypeAlias = Literal["postgres", "sqlite", "mysql"]
 _STRINGS = ("STRING", "BYTE_STRING", "NATIONAL_STRING", "HEREDOC_STRING", "RAW_STRING", "UNICODE_STRING")
+HOLE = "__not_known__"
+"""Stands for a part of some SQL that is filled in at run time. It reads as a name."""
 
 
 class Script(Struct, frozen=True):
@@ -22,10 +24,30 @@ class Script(Struct, frozen=True):
     span: Span
     why_unread: str = ""
     """Set for a step that is not plain SQL. Only the names in its text are known."""
+    is_filled_in: bool = False
+    """The text differs from what stands at `span`, which has variables or escapes."""
+    context: str = ""
+    """The code that works out its holes."""
+    dialect: DialectName | None = None
+    """Set for a step that is run on one kind of database only."""
 
     def place(self, start: int, end: int) -> Span:
         origin, limit = self.span.start, self.span.end
+        if self.is_filled_in:
+            return self._nearest(self.text[start:end], start)
         return Span(self.span.source, min(origin + start, limit), min(origin + end, limit))
+
+    def _nearest(self, wanted: str, near: int) -> Span:
+        written = self.span.text
+        starts = [
+            start
+            for start in (written.find(wanted, near), written.rfind(wanted, 0, near + len(wanted)))
+            if start >= 0
+        ]
+        if not starts or not wanted:
+            return self.span
+        start = self.span.start + min(starts, key=lambda start: abs(start - near))
+        return Span(self.span.source, start, start + len(wanted))
 
 
 class Token(Struct, frozen=True, gc=False, array_like=True):
@@ -113,6 +135,10 @@ class Cursor:
 
     def expect(self, *phrases: str) -> None:
         if not self.accept(*phrases):
+            self.fail()
+
+    def expect_end(self) -> None:
+        if not self.is_done:
             self.fail()
 
     def take(self) -> Token:

@@ -45,11 +45,23 @@ def operation(node: form.Operation, frame: Frame) -> Origin:
         case form.Operation(operator="results" | "elements" | "unpack", operands=[whole, *_]):
             return frame.trace(whole)
     operands = tuple(map(frame.trace, node.operands))
+    if number := _arithmetic(node, operands):
+        return number
     if node.operator in ("+", "+="):
         return sum_of(node.span, operands)
     if node.operator == "%" and (text := _interpolated(node.span, *operands)):
         return text
     return _decided(node, operands) or Computed(node.span, node.operator, operands)
+
+
+def _arithmetic(node: form.Operation, operands: tuple[Origin, ...]) -> Literal | None:
+    """A negative constant, or the next number of an enum."""
+    match node.operator, operands:
+        case "unary -" | "unary +" as sign, [Literal(value=int() | float() as number)]:
+            return Literal(node.span, -number if sign == "unary -" else number)
+        case "+", [Literal(value=int() as left), Literal(value=int() as right)]:
+            return Literal(node.span, left + right)
+    return None
 
 
 def _interpolated(span: Span, template: Origin, given: Origin) -> Origin | None:

@@ -61,7 +61,8 @@ def value_at(source: ScopedForm | Definition) -> Value:
 
 def constant_of(expression: ScopedForm) -> Json:
     """Its value as JSON, in which an enum's member is its value. Raises if that is not known."""
-    last = expression.followed()
+    # What follows an enum's member is no declaration, so `State.OPEN.value` cannot be followed as a whole.
+    last = expression if attribute_in(expression.node) == "value" else expression.followed()
     if is_attribute(last.node):
         target = (last.part(last.node.target) if attribute_in(last.node) == "value" else last).target()
         if isinstance(target, Definition) and (case := member_value(target, _EVALUATION)):

@@ -38,6 +38,8 @@ class Column(Struct, eq=False):
     """Its name in the database, if the notation states one."""
     stored_shape: Shape | None = None
     """Set where the database holds other values than the code sees, as for an enum that is mapped."""
+    stored_table: str = ""
+    """Set where the table of a parent model holds it."""
     is_hidden: bool = False
     """A query gives it only when it asks for it."""
 
@@ -59,12 +61,19 @@ class Table(Struct, eq=False, dict=True):
     """Its name in the database; empty if that is not known."""
     other_fields: dict[str, Field] = {}
     """What the class of a model declares besides its columns."""
+    is_abstract: bool = False
+    """It is only a base or a view of other models, with no table of its own."""
+
+    def leave_columns_to(self, parent: "Table", names: Iterable[str]) -> None:
+        for name in self.columns.keys() & set(names):
+            self.columns[name].stored_table = parent.columns[name].stored_table or parent.stored_name
 
     def stored_columns(self) -> dict[str, Column]:
         """By their full names in the database, in lower case."""
         table = self.stored_name or self.name
         return {
-            f"{table}.{column.stored_name or name}".lower(): column for name, column in self.columns.items()
+            f"{column.stored_table or table}.{column.stored_name or name}".lower(): column
+            for name, column in self.columns.items()
         }
 
 

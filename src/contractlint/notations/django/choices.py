@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from contractlint.evaluate import values
 from contractlint.evaluate.origins.classes import attributes
 from contractlint.evaluate.origins.queries import call_of, class_of, is_from
 from contractlint.evaluate.origins.records import contents_of
@@ -12,8 +13,11 @@ from contractlint.evaluate.origins.values import (
     Literal,
     Origin,
     Record,
+    Site,
     alternatives,
 )
+from contractlint.ir import form
+from contractlint.languages.python.modules import Modules
 from contractlint.shapes.model import Const, Shape, Union
 
 _MAX_DEPTH = 3
@@ -25,6 +29,36 @@ def choices_of(origin: Origin | None) -> Shape | None:
     if origin is None or not found or any(value is None for value in found):
         return None
     return Union(origin.span, tuple(value for value in found if value))
+
+
+def evaluated_choices(field: Site) -> Shape | None:
+    """Runs the `choices` argument of a field, for a list that is computed, as by a comprehension."""
+    from contractlint.evaluate.python.constants import evaluate
+
+    properties = (part for part in field.keywords.form.parts if isinstance(part, form.Property))
+    written = next((part.value for part in properties if getattr(part.key, "value", "") == "choices"), None)
+    if written is None or any(isinstance(frame.code, form.Function) for frame in field.frame.outward()):
+        return None
+    module = field.frame.tracer.project.service(Modules).get(written.span.source.path)
+    found = list(_evaluated(evaluate(module.scope_at(written.span) or module, written), 0))
+    return Union(written.span, tuple(filter(None, found))) if found and None not in found else None
+
+
+def _evaluated(listed: values.Value, depth: int) -> Iterator[Shape | None]:
+    if isinstance(listed, values.Record) and not listed.gap and listed.kind not in ("instance", "enum"):
+        pairs = [[entry.key, entry.value] for entry in listed.entries.values()]
+    elif isinstance(listed, values.Sequence) and not listed.gap and depth < _MAX_DEPTH:
+        pairs = [list(getattr(item, "items", ())) for item in listed.items]
+    else:
+        pairs = [[]]
+    for pair in pairs:
+        match pair:
+            case [_, values.Sequence() | values.Record(kind="object" | "map") as group]:
+                yield from _evaluated(group, depth + 1)
+            case [values.Scalar(value=str() | int() | float() | None as value) as key, _]:
+                yield Const(key.span, value)
+            case _:
+                yield None
 
 
 def _values(origin: Origin, depth: int) -> Iterator[Shape | None]:

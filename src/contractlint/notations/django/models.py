@@ -24,7 +24,7 @@ TEXT_FORMATS: dict[str, str | None] = {
     "DateTimeField": "date-time",
 }
 FILE_KINDS = ("FileField", "ImageField")
-_TO_ONE = ("ForeignKey", "OneToOneField", "TreeForeignKey")
+TO_ONE = ("ForeignKey", "OneToOneField", "TreeForeignKey", "TreeOneToOneField", "AutoOneToOneField")
 _TO_MANY = ("ManyToManyField", "TreeManyToManyField")
 _BARE_BASES = ("django.db.models.Model", "django.db.models.base.Model", "typing.Generic", "abc.ABC")
 _NOT_COLUMNS = ("GenericForeignKey", "GenericRelation")
@@ -43,7 +43,7 @@ class ModelField(Struct, eq=False):
 
     @property
     def is_relation(self) -> bool:
-        return self.kind in (*_TO_ONE, *_TO_MANY)
+        return self.kind in (*TO_ONE, *_TO_MANY)
 
     @property
     def is_editable(self) -> bool:
@@ -95,7 +95,7 @@ def _read_model(named: Class) -> Model:
     model = Model(is_complete=all(not library_names(base).isdisjoint(_BARE_BASES) for base in bases))
     for definition, value in attributes(named):
         call = field_call(value)
-        kind = _kind_of(call) if call else None
+        kind = kind_of(call) if call else None
         if call and kind:
             shape = Lazy(definition.span, partial(_shape_of, kind, call))
             model.fields[definition.name] = ModelField(
@@ -111,7 +111,7 @@ def _read_model(named: Class) -> Model:
     return model
 
 
-def _kind_of(call: FieldCall) -> str | None:
+def kind_of(call: FieldCall) -> str | None:
     """None for a manager or any other attribute. Other people's fields are told by how their names end."""
     kinds = (
         kind for kind in call.kinds if kind.endswith(("Field", "ForeignKey")) and kind not in _NOT_COLUMNS
@@ -121,7 +121,7 @@ def _kind_of(call: FieldCall) -> str | None:
 
 def _shape_of(kind: str, call: FieldCall) -> Shape:
     span = call.site.span
-    if kind in (*_TO_ONE, *_TO_MANY):
+    if kind in (*TO_ONE, *_TO_MANY):
         key = key_shape(
             None if "to_field" in call.options.given else class_of(call.site.argument(0, "to")), span
         )
@@ -130,7 +130,7 @@ def _shape_of(kind: str, call: FieldCall) -> Shape:
         return choices if call.is_from("django.") else Anything(span)
     if kind == "ArrayField":
         inner = field_call(call.site.argument(0, "base_field"))
-        inner_kind = _kind_of(inner) if inner else None
+        inner_kind = kind_of(inner) if inner else None
         return Array(span, _shape_of(inner_kind, inner) if inner and inner_kind else Anything(span))
     return (scalar_shape(kind, call.options) if call.is_from("django.") else None) or Anything(span)
 

@@ -15,6 +15,7 @@ from contractlint.ir.form import (
     Spread,
 )
 from contractlint.languages.python.idioms import (
+    attribute_in,
     is_dotted_name,
     is_ellipsis,
     is_subscript,
@@ -177,7 +178,7 @@ def _applied(head: Term, span: Span, given: list[Expression], parameters: Parame
 
 
 def _literals(expression: Expression) -> list[Const]:
-    if isinstance(expression.node, Name | form.Member):
+    if isinstance(expression.node, Name | form.Member) and attribute_in(expression.node) != "value":
         last = expression.followed()
         target = last.target()
         if isinstance(target, Definition) and target.kind == "type" and target.value:

@@ -1,5 +1,6 @@
 """What the calls that declare columns are given: options, lists of values, defaults and constraints."""
 
+import re
 from collections.abc import Iterator
 
 from contractlint.core.source import Span, excerpt
@@ -62,6 +63,10 @@ def constrain(table: Table, condition: str, span: Span) -> None:
     from contractlint.notations.databases.sql.shapes import apply_condition
 
     apply_condition(table, condition, span)
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
 
 
 def not_known(span: Span, what: str) -> Unknown:

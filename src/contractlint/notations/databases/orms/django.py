@@ -1,72 +1,90 @@
-"""Django's models, as rows. A foreign key holds the key of the other row."""
+"""Django's models, as rows."""
 
+import posixpath
+import re
 from functools import partial
 
-from contractlint.core.source import Span
-from contractlint.evaluate.origins.classes import find_member
-from contractlint.evaluate.origins.queries import class_of, is_from, library_names, string
-from contractlint.evaluate.origins.search import modules_mentioning
-from contractlint.evaluate.origins.tracer import Tracer
-from contractlint.evaluate.origins.values import Class, Library, Origin
+from contractlint.evaluate.origins.classes import attributes, find_member, member_of, own_classes
+from contractlint.evaluate.origins.operators import truth_of
+from contractlint.evaluate.origins.queries import class_of, string
+from contractlint.evaluate.origins.values import Class, Origin
+from contractlint.evaluate.origins.values import Unknown as UnknownOrigin
 from contractlint.notations.databases.orms.arguments import not_known
-from contractlint.notations.databases.rows import (
-    Column,
-    Table,
-    computed_default,
-    database_notation,
-    formatted,
-    whole_number,
-)
-from contractlint.notations.django.choices import choices_of
-from contractlint.notations.django.models import FILE_KINDS, ModelField, read_model, scalar_shape
-from contractlint.notations.django.options import FieldCall, field_call
-from contractlint.notations.table import READERS
-from contractlint.shapes.model import Anything, Boolean, Const, Default, Lazy, Shape, String, Union, Unknown
+from contractlint.notations.databases.orms.django_fields import field_shape, key_shape, stored_shape
+from contractlint.notations.databases.orms.django_lookup import inherited_fields, is_model, unread_bases
+from contractlint.notations.databases.rows import Column, Table, computed_default, database_notation
+from contractlint.notations.django.models import ModelField, read_model
+from contractlint.shapes.model import Lazy, Unknown
 
 DJANGO = database_notation("Django")
-_ABSTRACT_USER = "django.contrib.auth.models.AbstractUser"
-_BASES = (
-    *("django.db.models.Model", "django.db.models.base.Model", "django.contrib.gis.db.models.Model"),
-    *(_ABSTRACT_USER, "django.contrib.auth.models.AbstractBaseUser"),
-    "django.contrib.auth.base_user.AbstractBaseUser",
-)
-_USER_MODEL = ("django.conf.settings.AUTH_USER_MODEL", "django.contrib.auth.get_user_model()")
-_AS_TEXT = (*FILE_KINDS, "DecimalField", "BinaryField")
 
 
 def read_table(origin: Origin) -> Table | None:
     if not isinstance(origin, Class) or not origin.form.bases:
         return None
     model = read_model(origin)
-    if not is_from(origin, *_BASES) and not any(map(_is_column, model.fields.values())):
+    if not is_model(origin) and not any(map(_is_column, model.fields.values())):
         return None
     span = origin.name_span
+    table = Table(origin.form.name, span, DJANGO, stored_name=_stored_name(origin))
+    table.is_abstract = _is_set(origin, "abstract") or _is_set(origin, "proxy")
+    inherited = inherited_fields(origin)
+    if unread := unread_bases(origin):
+        table.gap = Unknown(span, f"the base class `{unread[0].span.text}` is not read, and may add fields")
+    elif unclear := [entry for entry, value in attributes(origin) if isinstance(value, UnknownOrigin)]:
+        table.gap = not_known(unclear[0].span, "the value of")
+    if not unread and not model.primary_key and not any(field.is_key for field in inherited.values()):
+        table.columns["id"] = Column("id", span, key_shape(origin, span), default=computed_default(span))
+    # A subclass drops an inherited field by setting it to None.
+    table.columns |= {
+        name: field.column(name, span) for name, field in inherited.items() if not find_member(origin, name)
+    }
     fields = (field for field in model.fields.values() if not field.kind.endswith("ManyToManyField"))
-    table = Table(origin.form.name, span, DJANGO, {field.name: _column(origin, field) for field in fields})
-    bases = library_names(origin)
-    if _ABSTRACT_USER in bases and bases <= set(_BASES):
-        inherited = _user_columns(span, has_key=model.primary_key is not None)
-        # A subclass drops an inherited field by setting it to None.
-        table.columns |= {column.name: column for column in inherited if not find_member(origin, column.name)}
-    elif not model.is_complete:
-        table.gap = Unknown(span, f"a base class of `{table.name}` that is not read may add fields")
+    table.columns |= {field.name: _column(origin, field) for field in fields}
+    _link_to_parent(table, origin)
     return table
 
 
-def _user_columns(span: Span, *, has_key: bool) -> list[Column]:
-    """Those of `AbstractUser`."""
-    filled_in, moment = computed_default(span), formatted("date-time")(span)
-    lengths = {"first_name": 150, "last_name": 150, "email": 254}
-    flags = {"is_superuser": False, "is_staff": False, "is_active": True}
-    return [
-        *([] if has_key else [Column("id", span, whole_number(span), default=filled_in)]),
-        Column("username", span, String(span, max_length=150)),
-        Column("password", span, String(span, max_length=128)),
-        Column("last_login", span, moment, is_nullable=True),
-        Column("date_joined", span, moment, default=filled_in),
-        *(Column(name, span, String(span, 0, most), default=filled_in) for name, most in lengths.items()),
-        *(Column(name, span, Boolean(span), default=Default(on, span)) for name, on in flags.items()),
-    ]
+def _link_to_parent(table: Table, named: Class) -> None:
+    """The fields of a parent that is not abstract stay in its table, to which a key leads."""
+    tables = ((base, read_table(base)) for base in own_classes(named)[1:])
+    base, parent = next(((base, one) for base, one in tables if one and not one.is_abstract), (None, None))
+    if base is None or parent is None or table.is_abstract:
+        return
+    table.leave_columns_to(parent, parent.columns)
+    if not any(field.options.flag("parent_link") for field in read_model(named).fields.values()):
+        name, span = f"{parent.name.lower()}_ptr", table.span
+        link = Column(name, span, key_shape(base, span), False, computed_default(span), f"{name}_id")
+        table.columns[name] = link
+
+
+def _meta(named: Class, option: str) -> Origin | None:
+    """Only a `Meta` of its own counts, and only what that states itself."""
+    found = find_member(named, "Meta")
+    meta = class_of(member_of(named, "Meta", named.span)) if found and found[0].form is named.form else None
+    stated = find_member(meta, option) if meta else None
+    return member_of(meta, option, named.span) if meta and stated and stated[0].form is meta.form else None
+
+
+def _is_set(named: Class, option: str) -> bool:
+    value = _meta(named, option)
+    return value is not None and truth_of(value) is True
+
+
+def _stored_name(named: Class) -> str:
+    if stated := _meta(named, "db_table"):
+        return string(stated) or ""
+    return f"{string(_meta(named, 'app_label')) or _app_label(named)}_{named.form.name.lower()}"
+
+
+def _app_label(named: Class) -> str:
+    """The name of the folder around `models`, unless its `apps.py` gives another."""
+    project, path = named.frame.tracer.project, named.span.source.path
+    folder = path.rpartition("/models/")[0] or posixpath.dirname(path)
+    config = posixpath.join(folder, "apps.py")
+    text = project.source(config).text if project.is_file(config) else ""
+    label = re.search(r"""^\s+label\s*=\s*["'](\w+)""", text, re.M)
+    return label[1] if label else posixpath.basename(folder)
 
 
 def _is_column(field: ModelField) -> bool:
@@ -79,76 +97,11 @@ def _column(owner: Class, field: ModelField) -> Column:
     is_nullable = options.flag("null", field.kind == "NullBooleanField")
     if is_nullable is None:
         return Column(field.name, field.span, not_known(options.span, "what is set by"))
-    shape = Lazy(options.span, partial(_shape, owner, field))
+    shape = Lazy(options.span, partial(field_shape, owner, field.call)) if field.call else field.shape
     column = Column(field.name, field.span, shape, is_nullable, options.default())
     column.stored_name = string(options.given.get("db_column")) or field.name + "_id" * field.is_relation
+    column.stored_shape = stored_shape(field.call) if field.call else None
     is_filled_in = not field.is_editable or options.flag("blank") or "db_default" in options.given
     if column.default is None and is_filled_in and not is_nullable:
         column.default = computed_default(options.span)
     return column
-
-
-def _shape(owner: Class, field: ModelField) -> Shape:
-    """Where a serializer lets any value pass, a row must say that it is not known."""
-    options = field.options
-    if field.is_relation and field.call:
-        return _key_shape(owner, field.call)
-    if field.kind == "GeneratedField" and (output := field_call(options.given.get("output_field"))):
-        shapes = (scalar_shape(kind, output.options) for kind in output.kinds if output.is_from("django."))
-        return next(filter(None, shapes), not_known(options.span, "the type of the field"))
-    if "choices" in options.given:
-        choices = choices_of(options.given["choices"])
-        if choices is None:
-            return not_known(options.given["choices"].span, "the list of choices")
-        may_be_empty = options.flag("blank") and not options.flag("null") and "Integer" not in field.kind
-        return Union(choices.span, (choices, Const(options.span, ""))) if may_be_empty else choices
-    shape = field.shape.force() if isinstance(field.shape, Lazy) else field.shape
-    if field.kind in _AS_TEXT:
-        return String(options.span)
-    if isinstance(shape, Anything) and field.kind not in ("JSONField", "HStoreField"):
-        return not_known(options.span, "the type of the field")
-    return shape
-
-
-def _key_shape(owner: Class, relation: FieldCall) -> Shape:
-    """That of the field which a foreign key points at."""
-    span, target = relation.site.span, relation.site.argument(0, "to")
-    related = _related_model(owner, target) if target else None
-    if isinstance(related, Class):
-        model, name = read_model(related), string(relation.options.given.get("to_field"))
-        if key := model.fields.get(name) if name else model.primary_key:
-            return Union(span, (Lazy(span, partial(_shape, related, key)),))
-    names = library_names(related)
-    # Django's own models count their rows.
-    is_counted = names and all(name.startswith("django.") for name in names)
-    return whole_number(span) if is_counted else not_known(span, "the key of the model in")
-
-
-def _related_model(owner: Class, target: Origin) -> Origin | None:
-    """It may be named by a string, or by a setting."""
-    tracer = owner.frame.tracer.project.service(Tracer)
-    name = string(target)
-    if is_from(target, *_USER_MODEL):
-        settings = {string(value) for value in _declared(tracer, "AUTH_USER_MODEL", "AUTH_USER_MODEL =")}
-        name = settings.pop() if len(settings) == 1 else None if settings else "auth.User"
-    elif name is None:
-        return class_of(target) or target
-    if name is None or name == "self":
-        return owner if name else None
-    app, _, model = name.rpartition(".")
-    if app in ("auth", "contenttypes", "sites"):
-        return Library(target.span, f"django.contrib.{name}")
-    found = [named for named in _declared(tracer, model, f"class {model}(") if is_from(named, *_BASES)]
-    home = f"/{app}/" if app else "/" + owner.span.source.path.partition("models")[0]
-    return next((named for named in found if len(found) == 1 or home in f"/{named.span.source.path}"), None)
-
-
-def _declared(tracer: Tracer, name: str, needle: str) -> list[Origin]:
-    """The top-level values of this name in the whole checkout."""
-    paths = [path for path in tracer.project.files if path.endswith(READERS["python.reader"])]
-    return [
-        tracer.origin_of(definition, definition.span)
-        for module in modules_mentioning(tracer, paths, needle)
-        for definition in module.outline()
-        if definition.name == name
-    ]

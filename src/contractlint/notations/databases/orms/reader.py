@@ -47,7 +47,12 @@ def tables_of(project: Project, path: str) -> Iterator[tuple[str, Table]]:
     """Those that one file declares, with their symbols."""
     for definition in open_module(project, path).outline() if orms_of(project, path) else ():
         origin = _origin_of(project, definition)
-        if origin and (table := table_in(origin)) and table.span.source.path == path:
+        if (
+            origin
+            and (table := table_in(origin))
+            and table.span.source.path == path
+            and not table.is_abstract
+        ):
             yield definition.name, table
 
 

@@ -1,16 +1,29 @@
 """SQLAlchemy's declarative models and its `Table`, also through Flask-SQLAlchemy."""
 
+import posixpath
 import sys
 from collections.abc import Iterator
+from functools import partial
 
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.calling import result_of
-from contractlint.evaluate.origins.classes import ancestors, bound, member_of, own_classes
-from contractlint.evaluate.origins.queries import library_names, only, string
+from contractlint.evaluate.origins.classes import (
+    ancestors,
+    bound,
+    find_member,
+    member_of,
+    outside_bases,
+    own_classes,
+)
+from contractlint.evaluate.origins.operators import truth_of
+from contractlint.evaluate.origins.queries import is_from_under, library_names, only, string
+from contractlint.evaluate.origins.search import paths_mentioning
 from contractlint.evaluate.origins.types import library_type, unaliased
 from contractlint.evaluate.origins.values import Class, Closure, Origin, Result, Type, Unknown, items_of
 from contractlint.ir import form
-from contractlint.notations.databases.orms.arguments import constrain, not_known, stated_default
+from contractlint.notations.databases.orms.arguments import constrain, not_known, snake_case, stated_default
+from contractlint.notations.databases.orms.library_bases import SQLALCHEMY_BASES, short_names
+from contractlint.notations.databases.orms.reader import tables_of
 from contractlint.notations.databases.orms.sqlalchemy_types import (
     called,
     export_name,
@@ -21,7 +34,8 @@ from contractlint.notations.databases.orms.sqlalchemy_types import (
 from contractlint.notations.databases.rows import Column, Table, computed_default, database_notation
 from contractlint.notations.django.options import FieldCall, Options, field_call
 from contractlint.notations.stated import declaration_of
-from contractlint.shapes.model import Number, Shape
+from contractlint.notations.table import READERS
+from contractlint.shapes.model import Lazy, Number, Shape, Union
 from contractlint.shapes.normal import normalize
 
 SQLALCHEMY = database_notation("SQLAlchemy")
@@ -61,7 +75,15 @@ def read_table(origin: Origin) -> Table | None:
 def _model(named: Class) -> Table | None:
     span = named.name_span
     table = Table(named.form.name, span, SQLALCHEMY)
-    table.stored_name = string(member_of(named, "__tablename__", span)) or ""
+    stated_name = member_of(named, "__tablename__", span)
+    table.stored_name = string(stated_name) or ""
+    if stated_name is None and is_from_under(named, "flask_sqlalchemy."):
+        table.stored_name = snake_case(table.name)
+    table.is_abstract = _is_abstract(named)
+    for base_name in short_names(library_names(named)):
+        stored_name, inherited = SQLALCHEMY_BASES.get(base_name, ("", {}))
+        table.stored_name = table.stored_name if stated_name else table.stored_name or stored_name
+        table.columns |= {name: field.column(name, span) for name, field in inherited.items()}
     constraints: list[Origin] = []
     for definition, value, stated in _attributes(named):
         table.columns.pop(definition.name, None)
@@ -77,10 +99,39 @@ def _model(named: Class) -> Table | None:
         names = library_names(base)
         if any(name.startswith(("sqlmodel.", "pydantic.")) for name in names):
             return None
-        if not isinstance(base, Class) and not any(name.startswith(_WITHOUT_COLUMNS) for name in names):
+        is_known = any(
+            name.startswith(_WITHOUT_COLUMNS) or name in SQLALCHEMY_BASES for name in short_names(names)
+        )
+        if not isinstance(base, Class) and not is_known:
             table.gap = not_known(base.span, "what is added by the base class")
     _apply_constraints(table, constraints)
+    _leave_to_parent(table, named)
     return table if table.columns else None
+
+
+def _is_abstract(named: Class) -> bool:
+    """A mixin, the declarative base itself, or a class that says so."""
+    if any(entry.name == "__abstract__" for entry in named.form.definitions):
+        stated = member_of(named, "__abstract__", named.span)
+        return stated is not None and truth_of(stated) is True
+    names = short_names(library_names(named))
+    is_root = len(own_classes(named)) == 1 and "sqlalchemy.DeclarativeBase" in names
+    is_plain = all(library_names(base) and not _is_foreign(base) for base in outside_bases(named))
+    return is_root or (is_plain and not find_member(named, "__tablename__"))
+
+
+def _is_foreign(origin: Origin) -> bool:
+    return any(name.partition(".")[0] not in sys.stdlib_module_names for name in library_names(origin))
+
+
+def _leave_to_parent(table: Table, named: Class) -> None:
+    """A parent that has a table keeps the columns that it declares."""
+    bases = (base for base in own_classes(named)[1:] if not _is_abstract(base) and outside_bases(base))
+    parent = next(filter(None, map(_model, bases)), None)
+    if parent and parent.stored_name:
+        table.leave_columns_to(
+            parent, parent.columns.keys() - {entry.name for entry in named.form.definitions}
+        )
 
 
 def _may_be_a_column(value: Origin) -> bool:
@@ -88,7 +139,8 @@ def _may_be_a_column(value: Origin) -> bool:
     made = only(value)
     makers = library_names(made.site.callee) if isinstance(made, Result) else ()
     return isinstance(made, Unknown) or any(
-        not name.startswith(_WITHOUT_COLUMNS) and name.partition(".")[0] not in sys.stdlib_module_names
+        not name.startswith((*_WITHOUT_COLUMNS, "pydantic."))
+        and name.partition(".")[0] not in sys.stdlib_module_names
         for name in makers
     )
 
@@ -153,14 +205,34 @@ def _column(name: str, span: Span, calls: list[FieldCall], stated: Type | None) 
     is_nullable = options.flag("nullable", is_optional and not is_key)
     if is_nullable is None:
         return Column(name, span, not_known(options.span, "what is set by"))
-    column = Column(name, span, shape_of_column(sql_type, annotated, options.span), is_nullable)
+    keys = [key for given in positional if (key := called(given, "ForeignKey"))]
+    if sql_type is None and annotated is None and keys:
+        shape: Shape = Lazy(options.span, partial(_referred_shape, keys[0]))
+    else:
+        shape = shape_of_column(sql_type, annotated, options.span)
+    column = Column(name, span, shape, is_nullable)
     column.stored_name = string(options.given.get("name") or next(iter(positional), None)) or name
     column.stored_shape = stored_shape(sql_type, stated, span)
     column.default = stated_default(options.given.get("default"))
-    is_counted = is_key and normalize(column.shape).shapes(Number)
+    is_counted = is_key and not isinstance(shape, Lazy) and normalize(column.shape).shapes(Number)
     if column.default is None and (is_counted or not options.given.keys().isdisjoint(_FILL_IN)):
         column.default = computed_default(options.span)
     return column
+
+
+def _referred_shape(key: FieldCall) -> Shape:
+    """A column that states no type has that of the column to which its foreign key leads."""
+    span, project = key.site.span, key.site.frame.tracer.project
+    wanted = (string(key.site.argument(0, "column")) or "").lower().split(".")[-2:]
+    if len(wanted) == 2:
+        paths = [path for path in project.files if path.endswith(READERS["python.reader"])]
+        naming = list(paths_mentioning(project, paths, f'"{wanted[0]}"', f"'{wanted[0]}'"))
+        # The nearest file comes first, for a checkout with several databases.
+        naming.sort(key=lambda path: -len(posixpath.commonpath([path, span.source.path])))
+        for _, table in (found for path in naming for found in tables_of(project, path)):
+            if column := table.stored_columns().get(".".join(wanted)):
+                return Union(span, (column.shape,))
+    return not_known(span, "the type of the column that is named by")
 
 
 def _annotated_shape(stated: Type | None) -> Shape | None:

@@ -1,14 +1,27 @@
 """What a column of SQLAlchemy holds, from its SQL type and its annotation."""
 
+import re
+
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
-from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.classes import attributes, find_member, member_of
-from contractlint.evaluate.origins.queries import call_of, class_of, closures, library_names, only
-from contractlint.evaluate.origins.types import instance_of, instances_of
-from contractlint.evaluate.origins.values import Class, Instance, Items, Literal, Origin, Type
+from contractlint.evaluate.origins.queries import call_of, class_of, library_names, only
+from contractlint.evaluate.origins.types import instances_of
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Class,
+    Element,
+    Instance,
+    Items,
+    Literal,
+    Origin,
+    Type,
+)
+from contractlint.ir import form
 from contractlint.notations.databases.orms.arguments import listed_values, method_chain, not_known
+from contractlint.notations.databases.orms.conversions import converted_shape
+from contractlint.notations.databases.orms.library_bases import short_names
 from contractlint.notations.databases.rows import Maker, enumeration, formatted, whole_number, without_null
 from contractlint.notations.django.options import FieldCall, field_call, options_of
 from contractlint.notations.python.stated import read_class
@@ -16,7 +29,7 @@ from contractlint.shapes.model import Anything, Array, Boolean, Number, Shape, S
 from contractlint.shapes.normal import normalize
 
 _SIZED = "string unicode varchar nvarchar char nchar"
-_TEXTS = "text unicodetext clob tinytext mediumtext longtext citext inet cidr macaddr tsvector time"
+_TEXTS = "text unicodetext clob tinytext mediumtext longtext citext inet cidr macaddr tsvector time interval"
 _INTEGERS = "integer int smallinteger biginteger smallint bigint tinyint"
 _BYTES = "largebinary blob binary varbinary bytea"
 _TYPES: dict[str, Maker] = {
@@ -30,8 +43,17 @@ _TYPES: dict[str, Maker] = {
     "uuid": formatted("uuid"),
 }
 _NOT_TYPES = ("ForeignKey", "CheckConstraint", "Sequence", "Identity", "Computed")
-_CONVERTED: dict[str, Maker] = {"uuid.UUID()": formatted("uuid"), "json.loads()": Anything}
-"""What a `TypeDecorator` commonly makes of the value that it reads."""
+_LIBRARY_TYPES: dict[str, Maker] = {
+    **dict.fromkeys(("citext.CIText", "sqlalchemy_utils.TSVectorType", "sqlalchemy_utils.LtreeType"), String),
+    **dict.fromkeys(("sqlalchemy_utils.EmailType", "sqlalchemy_utils.URLType"), String),
+    **dict.fromkeys(("sqlalchemy_utils.UUIDType", "fastapi_users_db_sqlalchemy.GUID"), formatted("uuid")),
+    **dict.fromkeys(
+        ("pgvector.Vector", "pgvector.VECTOR", "pgvector.HALFVEC"), lambda span: Array(span, Number(span))
+    ),
+    "sqlalchemy_utils.JSONType": Anything,
+}
+_ENCRYPTED = ("sqlalchemy_utils.EncryptedType", "sqlalchemy_utils.StringEncryptedType")
+"""They give the type that is their first argument."""
 _MAX_DEPTH = 8
 
 
@@ -69,7 +91,10 @@ def stored_shape(sql_type: Origin | None, stated: Type | None, span: Span) -> Sh
         named = None if "values_callable" in call.options.given else class_of(call.site.argument(0))
     elif sql_type:
         is_own = isinstance(only(sql_type), Class | Instance)
-        return Anything(span) if is_own else None
+        is_encrypted = any(
+            name.removesuffix("()") in _ENCRYPTED for name in short_names(library_names(sql_type))
+        )
+        return Anything(span) if is_own or is_encrypted else None
     else:
         classes = (class_of(instance.of) for instance in (instances_of(stated) if stated else ()))
         named = next(filter(None, classes), None)
@@ -88,10 +113,17 @@ def _type_shape(origin: Origin, depth: int) -> Shape | None:
     call = field_call(origin)
     if call and "as_mutable" in call.kinds and (inner := call.site.argument(0)):
         return _type_shape(inner, depth + 1)
-    if own := call.own_class if call else class_of(origin):
+    own = call.own_class if call else class_of(origin)
+    if own and any(find_member(own, name) for name in ("impl", "process_result_value", "result_processor")):
         return _decorated_shape(own, depth)
-    kinds = {export_name(name).lower() for name in (call.classes if call else library_names(origin))}
+    names = call.classes if call else library_names(origin)
+    kinds = {export_name(name).lower() for name in names}
     first = call.site.argument(0) if call else None
+    for name in short_names(names):
+        if name in _LIBRARY_TYPES:
+            return _LIBRARY_TYPES[name](origin.span)
+        if name in _ENCRYPTED and first and not own:
+            return _type_shape(first, depth + 1)
     if "enum" in kinds and call and first:
         return _enum_shape(call, first)
     if "array" in kinds and first:
@@ -106,18 +138,27 @@ def _type_shape(origin: Origin, depth: int) -> Shape | None:
 
 
 def _enum_shape(call: FieldCall, first: Origin) -> Shape | None:
-    if named := class_of(first):
+    if named := class_of(first) or _listed_enum(call):
         declaration = read_class(named)
         return declaration.writes if declaration else None
     return listed_values(Items(call.site.span, lambda: call.site.positional))
 
 
+def _listed_enum(call: FieldCall) -> Class | None:
+    """For `Enum(*[member.value for member in State])`."""
+    match call.site.form.arguments, call.site.positional:
+        case [form.Spread(value=listed)], [Attribute(name="value", owner=Element(collection=members))]:
+            is_filtered = re.search(r"\bif\b", (only(call.site.frame.trace(listed)) or listed).span.text)
+            return None if is_filtered else class_of(members)
+    return None
+
+
 def _decorated_shape(named: Class, depth: int) -> Shape | None:
     """A `TypeDecorator` holds what its `impl` does, unless it converts what it reads."""
-    for method in closures(member_of(instance_of(named), "process_result_value", named.span)):
-        returned = library_names(result_of(method, None, named.frame))
-        return next((make(named.span) for name, make in _CONVERTED.items() if name in returned), None)
     if find_member(named, "result_processor"):
         return None
     inner = member_of(named, "impl", named.span)
-    return _type_shape(inner, depth + 1) if inner else None
+    stored = _type_shape(inner, depth + 1) if inner else None
+    if find_member(named, "process_result_value"):
+        return converted_shape(named, "process_result_value", stored)
+    return stored

@@ -16,6 +16,7 @@ from contractlint.notations.databases.orms.arguments import (
     listed_values,
     not_known,
     options_among,
+    snake_case,
     stated_default,
 )
 from contractlint.notations.databases.rows import (
@@ -57,7 +58,7 @@ def read_table(origin: Origin) -> Table | None:
             field = instance.fields.get(definition.name)
             # A column that is given a function embeds another class.
             if kind and field and not isinstance(only(decorators[kind].argument(0)), Closure):
-                table.columns[field.name] = _column(field, kind, decorators)
+                table.columns[field.name] = _column(field, definition.extent, kind, decorators)
     table.other_fields = {name: field for name, field in instance.fields.items() if name not in table.columns}
     for name, site in _decorators(origin, origin.form.decorators):
         if name == "Check" and site.positional:
@@ -93,17 +94,17 @@ def _instance_type(named: Class) -> Object | None:
 def _stored_name(named: Class, entity: Site | None) -> str:
     """Without a name, it is the one that the default naming strategy chooses."""
     stated = entity and (string(entity.argument(0)) or string(options_among(entity).given.get("name")))
-    return stated or re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", named.form.name).lower()
+    return stated or snake_case(named.form.name)
 
 
-def _column(field: Field, kind: str, decorators: dict[str, Site]) -> Column:
+def _column(field: Field, declared: Span, kind: str, decorators: dict[str, Site]) -> Column:
     site = decorators[kind]
     options = options_among(site)
     is_nullable = options.flag("nullable", kind == "DeleteDateColumn")
     if is_nullable is None:
         return Column(field.name, field.span, not_known(site.span, "what is set by"))
     type_name = string(site.argument(0)) or string(options.given.get("type")) or ""
-    column = Column(field.name, field.span, _shape(field, kind, type_name, options), is_nullable)
+    column = Column(field.name, field.span, _shape(field, declared, kind, type_name, options), is_nullable)
     column.stored_name = string(options.given.get("name")) or ""
     column.is_hidden = options.flag("select", True) is not True
     column.stored_shape = Anything(field.span) if "transformer" in options.given else None
@@ -116,12 +117,14 @@ def _column(field: Field, kind: str, decorators: dict[str, Site]) -> Column:
     return column
 
 
-def _shape(field: Field, kind: str, type_name: str, options: Options) -> Shape:
+def _shape(field: Field, declared: Span, kind: str, type_name: str, options: Options) -> Shape:
     """The type of the property, narrowed by what the database enforces."""
     normal = normalize(field.shape)
     stated = without_null(field.shape)
     if "transformer" in options.given:
         return stated
+    if re.search(r":\s*JSON\s*(?:[;=|]|$)", declared.text):
+        return Anything(field.span)  # The global object of that name stands in for any JSON value.
     if "enum" in options.given:
         values = listed_values(options.given["enum"])
         return Array(options.span, values) if options.flag("array") or type_name == "set" else values

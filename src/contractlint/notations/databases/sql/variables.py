@@ -50,11 +50,9 @@ def turns_of(header: Cursor, variables: Variables) -> list[Variables] | None:
         columns, rows = _rows(source.part(source.position), variables)
     except Unreadable:
         return None
-    return [
-        dict(zip(names, row, strict=False))
-        | {f"{names[0]}.{column}": value for column, value in zip(columns, row, strict=False)}
-        for row in rows
-    ] or None
+    # One variable holds a whole row, and several hold a value each.
+    fields = [f"{names[0]}.{column}" for column in columns]
+    return [dict([*zip(names, row, strict=False), *zip(fields, row, strict=False)]) for row in rows] or None
 
 
 def _rows(query: Cursor, variables: Variables) -> tuple[list[str], list[list[str]]]:

@@ -1,0 +1,108 @@
+"""What a field of a Django model holds. A foreign key holds the key of the other row."""
+
+from functools import partial
+
+from contractlint.core.source import Span
+from contractlint.evaluate.origins.classes import find_member
+from contractlint.evaluate.origins.queries import library_names, string
+from contractlint.evaluate.origins.values import Class, Origin
+from contractlint.notations.databases.orms.arguments import not_known
+from contractlint.notations.databases.orms.conversions import converted_shape
+from contractlint.notations.databases.orms.django_lookup import inherited_fields, related_model, unread_bases
+from contractlint.notations.databases.orms.library_bases import short_names
+from contractlint.notations.databases.rows import whole_number
+from contractlint.notations.django.choices import choices_of, evaluated_choices
+from contractlint.notations.django.models import FILE_KINDS, TO_ONE, kind_of, read_model, scalar_shape
+from contractlint.notations.django.options import FieldCall, field_call
+from contractlint.shapes.model import Anything, Array, Const, Lazy, Number, Shape, String, Union
+
+_AS_TEXT = (*FILE_KINDS, "DecimalField", "BinaryField", "SearchVectorField")
+_LIBRARY_FIELDS = {
+    "CharField": "django.CICharField django.CIEmailField autoslug.AutoSlugField colorfield.ColorField"
+    " django_extensions.AutoSlugField django_extensions.RandomCharField django_extensions.ShortUUIDField"
+    " model_utils.UrlsafeTokenField phonenumber_field.PhoneNumberField timezone_field.TimeZoneField"
+    " django_countries.CountryField",
+    "TextField": "django.CITextField",
+    "DateTimeField": "django_extensions.CreationDateTimeField django_extensions.ModificationDateTimeField"
+    " model_utils.AutoCreatedField model_utils.AutoLastModifiedField model_utils.MonitorField",
+    "UUIDField": "model_utils.UUIDField",
+}
+"""By the field of Django's that each stores its value as."""
+_STORED_AS = {name: kind for kind, names in _LIBRARY_FIELDS.items() for name in names.split()}
+
+
+def field_shape(owner: Class, call: FieldCall) -> Shape:
+    """Where a serializer lets any value pass, a row must say that it is not known."""
+    stored = _plain_shape(owner, call)
+    if call.own_class is None or not _converts(call):
+        return stored
+    shape = converted_shape(call.own_class, "from_db_value", stored)
+    return shape or not_known(call.site.span, "what is read from the column by")
+
+
+def stored_shape(call: FieldCall) -> Shape | None:
+    return Anything(call.site.span) if _converts(call) else None
+
+
+def key_shape(related: Origin | None, span: Span, name: str | None = None) -> Shape:
+    """That of a model's primary key, or of the field with this name."""
+    if isinstance(related, Class):
+        model = read_model(related)
+        key = model.fields.get(name) if name else model.primary_key
+        if key and key.call:
+            return Union(span, (Lazy(span, partial(field_shape, related, key.call)),))
+    for field_name, field in inherited_fields(related).items() if related else ():
+        if field_name == name if name else field.is_key:
+            return field.shape(span)
+    names = library_names(related)
+    # Django counts the rows of a model that states no key, as of all its own.
+    is_counted = (
+        not unread_bases(related)
+        if isinstance(related, Class)
+        else names and all(name.startswith("django.") for name in names)
+    )
+    return (
+        whole_number(span)
+        if is_counted and name in (None, "id")
+        else not_known(span, "the key of the model in")
+    )
+
+
+def _converts(call: FieldCall) -> bool:
+    return call.own_class is not None and find_member(call.own_class, "from_db_value") is not None
+
+
+def _plain_shape(owner: Class, call: FieldCall) -> Shape:
+    options, span = call.options, call.site.span
+    kind = kind_of(call) or ""
+    if kind in TO_ONE:
+        target = call.site.argument(0, "to")
+        related = related_model(owner, target) if target else None
+        return key_shape(related, span, string(options.given.get("to_field")))
+    if kind == "JSONField" or (kind == "HStoreField" and call.is_from("django.")):
+        return Anything(span)
+    if kind == "VectorField" and call.is_from("pgvector."):
+        return Array(span, Number(span))
+    if "multiselectfield.MultiSelectField" in short_names(call.classes) and "choices" in options.given:
+        return Array(span, _listed(call))
+    known = (_STORED_AS.get(name) for name in short_names(call.classes))
+    kind = next(filter(None, known), kind if call.is_from("django.") else "")
+    if kind in ("GeneratedField", "ArrayField"):
+        inner = field_call(call.site.argument(0, "base_field") or options.given.get("output_field"))
+        shape = field_shape(owner, inner) if inner else not_known(span, "the type of the field")
+        return Array(span, shape) if kind == "ArrayField" else shape
+    if kind and "choices" in options.given:
+        return _choices(call, kind)
+    shape_of_kind = String(span) if kind in _AS_TEXT else scalar_shape(kind, options)
+    return shape_of_kind or not_known(span, "the type of the field")
+
+
+def _choices(call: FieldCall, kind: str) -> Shape:
+    options, choices = call.options, _listed(call)
+    may_be_empty = options.flag("blank") and not options.flag("null") and "Integer" not in kind
+    return Union(choices.span, (choices, Const(options.span, ""))) if may_be_empty else choices
+
+
+def _listed(call: FieldCall) -> Shape:
+    given = call.options.given["choices"]
+    return choices_of(given) or evaluated_choices(call.site) or not_known(given.span, "the list of choices")

@@ -1,0 +1,76 @@
+"""Finds what a Django model refers to: its base classes in libraries, and the models that it names."""
+
+import re
+
+from contractlint.evaluate.origins.classes import outside_bases
+from contractlint.evaluate.origins.queries import class_of, is_from, library_names, string
+from contractlint.evaluate.origins.search import modules_mentioning, paths_mentioning
+from contractlint.evaluate.origins.tracer import Tracer
+from contractlint.evaluate.origins.values import Class, Library, Origin
+from contractlint.notations.databases.orms.library_bases import (
+    DJANGO_BASES,
+    DJANGO_MIXINS,
+    Inherited,
+    short_names,
+)
+from contractlint.notations.django.models import read_model
+from contractlint.notations.table import READERS
+
+_USER_MODEL = ("django.conf.settings.AUTH_USER_MODEL", "django.contrib.auth.get_user_model()")
+_OWN_APPS = ("auth", "contenttypes", "sites")
+
+
+def is_model(named: Origin) -> bool:
+    return any(name in DJANGO_BASES for name in short_names(library_names(named)))
+
+
+def inherited_fields(named: Origin) -> dict[str, Inherited]:
+    bases = (DJANGO_BASES.get(name, {}) for name in short_names(library_names(named)))
+    return {name: field for fields in bases for name, field in fields.items()}
+
+
+def unread_bases(named: Class) -> list[Origin]:
+    known = {*DJANGO_BASES, *DJANGO_MIXINS}
+    return [base for base in outside_bases(named) if known.isdisjoint(short_names(library_names(base)))]
+
+
+def related_model(owner: Class, target: Origin) -> Origin | None:
+    """It may be named by a string, or by a setting."""
+    tracer = owner.frame.tracer.project.service(Tracer)
+    name = string(target)
+    if is_from(target, *_USER_MODEL):
+        settings = {string(value) for value in _declared(tracer, "AUTH_USER_MODEL", "AUTH_USER_MODEL =")}
+        name = settings.pop() if len(settings) == 1 else None if settings else "auth.User"
+    elif name is None:
+        return class_of(target) or target
+    if name is None or name == "self":
+        return owner if name else None
+    app, _, model = name.rpartition(".")
+    if app in _OWN_APPS:
+        return Library(target.span, f"django.contrib.{name}")
+    found = _models_named(tracer, model, f"class {model}(") or _models_named(tracer, model, "django")
+    home = f"/{app}/" if app else "/" + owner.span.source.path.partition("models")[0]
+    return next((named for named in found if len(found) == 1 or home in f"/{named.span.source.path}"), None)
+
+
+def _models_named(tracer: Tracer, name: str, needle: str) -> list[Class]:
+    declared = (named for named in _declared(tracer, name, needle) if isinstance(named, Class))
+    return [named for named in declared if is_model(named) or _has_columns(named)]
+
+
+def _has_columns(named: Class) -> bool:
+    return any(field.call and field.call.is_from("django.db.") for field in read_model(named).fields.values())
+
+
+def _declared(tracer: Tracer, name: str, needle: str) -> list[Origin]:
+    """The top-level values of this name in the whole checkout. Django ignores the case of a model's name."""
+    paths = [path for path in tracer.project.files if path.endswith(READERS["python.reader"])]
+    declaration = re.compile(rf"^\s*(?:class )?{re.escape(name)}\b", re.I | re.M)
+    return [
+        tracer.origin_of(definition, definition.span)
+        for path in paths_mentioning(tracer.project, paths, needle)
+        if declaration.search(tracer.project.source(path).text)
+        for module in modules_mentioning(tracer, [path], needle)
+        for definition in module.outline()
+        if definition.name.lower() == name.lower()
+    ]

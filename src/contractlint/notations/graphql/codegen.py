@@ -1,4 +1,4 @@
-"""The types that a checkout gives its custom scalars in the `scalars` of GraphQL Code Generator."""
+"""The types that a checkout gives its custom scalars in the config of GraphQL Code Generator or of Relay."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,10 @@ from contractlint.project.paths import nearness
 from contractlint.project.search import files_holding
 from contractlint.shapes.model import Anything, Array, Boolean, Number, Object, Shape, String
 
-_CONFIG = re.compile(r"(?:^|/)(?:[^/]*codegen[^/]*|\.graphqlrc|graphql\.config)\.(?:ya?ml|json|[cm]?[jt]s)$")
+_CONFIG = re.compile(
+    r"(?:^|/)(?:[^/]*codegen[^/]*|\.graphqlrc|(?:graphql|relay)\.config|package)\.(?:ya?ml|json|[cm]?[jt]s)$"
+)
+_TABLES = ("scalars", "customScalars", "customScalarTypes")
 _PRIMITIVES: dict[str, Maker] = {"string": String, "number": Number, "boolean": Boolean}
 _LIST = re.compile(r"(\w+)\[\]|Array<(.+)>")
 _MAP = re.compile(r"Record<string,(.+)>|\{\[\w+:string\]:(.+?);?\}")
@@ -51,7 +54,7 @@ class Codegen:
     def _stated(self) -> list[_Stated]:
         found: list[_Stated] = []
         project = self._project
-        for path in files_holding(project, filter(_CONFIG.search, project.all_files), "scalars"):
+        for path in files_holding(project, filter(_CONFIG.search, project.all_files), *_TABLES):
             with suppress(InputError):  # The scalars of a broken config stay unreadable.
                 tables = (
                     _in_code(project, path) if language_of(path) else _in_data(load_document(project, path))
@@ -61,8 +64,7 @@ class Codegen:
 
 
 def _in_data(node: Node, depth: int = 0) -> Iterator[Node]:
-    if table := node.entries.get("scalars"):
-        yield table
+    yield from (node.entries[key] for key in _TABLES if key in node.entries)
     for part in (*node.entries.values(), *node.items) if depth < _MAX_DEPTH else ():
         yield from _in_data(part, depth + 1)
 
@@ -74,9 +76,9 @@ def _in_code(project: Project, path: str) -> Iterator[Node]:
     from contractlint.languages.table import open_module
     from contractlint.notations.origin_nodes import OriginNode
 
-    for frame in frames_mentioning(project.service(Tracer), open_module(project, path), words(["scalars"])):
+    for frame in frames_mentioning(project.service(Tracer), open_module(project, path), words(_TABLES)):
         for node in form.walk(frame.code):
-            if isinstance(node, form.Property) and getattr(node.key, "value", None) == "scalars":
+            if isinstance(node, form.Property) and getattr(node.key, "value", None) in _TABLES:
                 yield OriginNode(frame.trace(node.value))
 
 

@@ -41,14 +41,20 @@ _SPECIFIED: dict[str, Maker] = {
 """By the address in `@specifiedBy`."""
 
 
-def custom_scalar(project: Project, name: str, at: Span, parts: list[Part], writing: bool) -> Shape | None:
-    """What the checkout says of it goes before what is usual."""
+def custom_scalar(
+    project: Project, name: str, at: Span, parts: list[Part], *, is_input: bool
+) -> Shape | None:
+    """What is usual for the name holds, unless the checkout says that it is a number and not a string."""
     usual = _specified(parts) or _COMMON.get(name)
     known = usual(at) if usual else None
-    stated = project.service(Codegen).scalar(name, at.source.path, is_input=not writing)
+    if not known and any(path.endswith(".py") for path in project.files):
+        from contractlint.notations.graphql.graphene import derived_scalar
+
+        known = derived_scalar(project, name, at, is_input=is_input)
+    stated = project.service(Codegen).scalar(name, at.source.path, is_input=is_input)
     if stated is None or (known and not (isinstance(known, String) and isinstance(stated, Number))):
         return known
-    return stated if writing else not_evaluated(at, stated, f"what else the scalar `{name}` refuses")
+    return not_evaluated(at, stated, f"what else the scalar `{name}` refuses") if is_input else stated
 
 
 def _specified(parts: list[Part]) -> Maker | None:

@@ -18,7 +18,7 @@ from contractlint.project.checkout import Project
 from contractlint.project.paths import nearness
 from contractlint.project.search import files_holding
 
-_KEYWORDS = "type|input|enum|interface|union|scalar"
+_DECLARATION = re.compile(r"\b(?:type|input|enum|interface|union|scalar)\s+(?=(\w+))")
 
 
 class Part(Struct, eq=False):
@@ -47,6 +47,8 @@ class Schema:
         self._project = project
         self._parts: dict[str, list[Part]] = {}
         self._named: dict[str, list[Part]] = {}
+        self._declared: dict[str, set[str]] = {}
+        self._implementations: dict[Part, list[Part]] = {}
 
     def parts_in(self, path: str) -> list[Part]:
         if path not in self._parts:
@@ -75,6 +77,11 @@ class Schema:
         return [definition, *extensions]
 
     def implementations(self, interface: Part) -> list[Part]:
+        if interface not in self._implementations:
+            self._implementations[interface] = self._find_implementations(interface)
+        return self._implementations[interface]
+
+    def _find_implementations(self, interface: Part) -> list[Part]:
         found: dict[Part, None] = {}
         pattern = re.compile(rf"\bimplements\b[^{{]*\b{interface.name}\b")
         for part in self._parts_matching(interface.name, pattern):
@@ -96,10 +103,16 @@ class Schema:
 
     def _parts_named(self, name: str) -> list[Part]:
         if name not in self._named:
-            pattern = re.compile(rf"\b(?:{_KEYWORDS})\s+{re.escape(name)}\b")
-            parts = self._parts_matching(name, pattern)
+            paths = files_holding(self._project, self._paths, name)
+            parts = (part for path in paths if name in self._names_in(path) for part in self.parts_in(path))
             self._named[name] = [part for part in parts if part.name == name]
         return self._named[name]
+
+    def _names_in(self, path: str) -> set[str]:
+        """All that a file may declare, by its text alone."""
+        if path not in self._declared:
+            self._declared[path] = set(_DECLARATION.findall(self._project.source(path).text))
+        return self._declared[path]
 
     def _parts_matching(self, word: str, pattern: re.Pattern[str]) -> list[Part]:
         """Only the files whose text matches are parsed."""

@@ -53,7 +53,7 @@ class GraphShapes:
         parts, span = self._schema.with_extensions(definition), definition.span()
         match definition.node.kind.partition("_type_")[0]:
             case "scalar":
-                known = custom_scalar(self._project, definition.name, span, parts, writing)
+                known = custom_scalar(self._project, definition.name, span, parts, is_input=not writing)
                 reason = f"the server's code decides the JSON of the scalar `{definition.name}`"
                 return known or Unknown(span, reason)
             case "enum":
@@ -63,7 +63,7 @@ class GraphShapes:
                 )
             case "union":
                 members = _children(parts, "types")
-                return Union(span, tuple(self._named(part, node, writing) for part, node in members))
+                return Union(span, tuple(self._named(part, node, writing, False) for part, node in members))
             case "input_object":
                 return self._input(parts, writing)
             case "interface":
@@ -113,27 +113,30 @@ class GraphShapes:
 
     def _not_null(self, part: Part, node: ast.TypeNode, writing: bool, is_input: bool) -> Shape:
         if not isinstance(node, ast.ListTypeNode):
-            return self._named(part, node, writing)
+            return self._named(part, node, writing, is_input)
         array = Array(part.span(node), self._type(part, node.type, writing, is_input))
         return (
             Coerced(array.span, array, partial(_is_lone_item, array)) if is_input and not writing else array
         )
 
-    def _named(self, part: Part, node: ast.TypeNode, writing: bool) -> Shape:
+    def _named(self, part: Part, node: ast.TypeNode, writing: bool, is_input: bool) -> Shape:
         span = part.span(node)
         if span.text in BUILT_IN:
             return BUILT_IN[span.text](span)
         try:
-            return self._defined(span, writing)
+            return self._defined(span, writing, is_input)
         except InputError as error:
             return unknown(error, span)
 
-    def _defined(self, name: Span, writing: bool) -> Shape:
+    def _defined(self, name: Span, writing: bool, is_input: bool) -> Shape:
         definition = self._schema.definition(name.text, name.source.path, name)
         if definition is None:
             # A server may bring scalars of its own, which no file declares.
-            known = custom_scalar(self._project, name.text, name, [], writing)
+            known = custom_scalar(self._project, name.text, name, [], is_input=is_input)
             return known or Unknown(name, f"no GraphQL file defines `{name.text}`", "unresolved")
+        if definition.node.kind.startswith("scalar"):
+            # The server reads the scalars of an input and writes all others, whichever side this is.
+            return self.of(definition).side(not is_input)
         is_interface = definition.node.kind.startswith("interface")
         members = self._schema.implementations(definition) if is_interface else []
         if members:

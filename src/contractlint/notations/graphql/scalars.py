@@ -5,6 +5,7 @@ import re
 from graphql.language import ast
 
 from contractlint.core.source import Span
+from contractlint.languages.table import language_of
 from contractlint.notations.graphql.codegen import Codegen
 from contractlint.notations.graphql.schema import Part
 from contractlint.notations.scalar_types import Maker, implied, integer, not_evaluated
@@ -46,15 +47,23 @@ def custom_scalar(
 ) -> Shape | None:
     """What is usual for the name holds, unless the checkout says that it is a number and not a string."""
     usual = _specified(parts) or _COMMON.get(name)
-    known = usual(at) if usual else None
-    if not known and any(path.endswith(".py") for path in project.files):
-        from contractlint.notations.graphql.graphene import derived_scalar
-
-        known = derived_scalar(project, name, at, is_input=is_input)
+    known = usual(at) if usual else _from_the_server(project, name, at, is_input=is_input)
     stated = project.service(Codegen).scalar(name, at.source.path, is_input=is_input)
     if stated is None or (known and not (isinstance(known, String) and isinstance(stated, Number))):
         return known
     return not_evaluated(at, stated, f"what else the scalar `{name}` refuses") if is_input else stated
+
+
+def _from_the_server(project: Project, name: str, at: Span, *, is_input: bool) -> Shape | None:
+    # Most schemas have no such scalar, and pay for no reader of code.
+    from contractlint.notations.graphql.graphene import derived_scalar
+    from contractlint.notations.graphql.scripts import scripted_scalar
+
+    paths = [
+        path for path in project.files if (language := language_of(path)) and language.name == "typescript"
+    ]
+    scripted = scripted_scalar(project, paths, name, at, is_input=is_input)
+    return scripted or derived_scalar(project, name, at, is_input=is_input)
 
 
 def _specified(parts: list[Part]) -> Maker | None:

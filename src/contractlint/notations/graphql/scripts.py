@@ -1,0 +1,80 @@
+"""A custom scalar that a JavaScript server takes from graphql-scalars, or makes with `GraphQLScalarType`."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from contractlint.core.source import Span
+from contractlint.evaluate.origins.calling import enter, returned
+from contractlint.evaluate.origins.members import is_absent
+from contractlint.evaluate.origins.queries import closures, is_from, only, string
+from contractlint.evaluate.origins.search import (
+    call_sites,
+    callee_name,
+    frames_mentioning,
+    modules_mentioning,
+    words,
+)
+from contractlint.evaluate.origins.tracer import Tracer
+from contractlint.evaluate.origins.values import Argument, Origin, Record, Result, Text, alternatives
+from contractlint.ir.form import Name
+from contractlint.notations.scalar_types import Maker, decimal, implied
+from contractlint.project.checkout import Project
+from contractlint.project.search import files_holding
+from contractlint.shapes.model import Number, Shape, String, Union
+
+_LIBRARY = "graphql-scalars"
+_OF_THE_LIBRARY: dict[str, Maker] = {
+    "Date": implied("date"),
+    "Timestamp": lambda span: Number(span, integer=True),
+    # It writes a string where a number would lose digits.
+    **dict.fromkeys(("BigInt", "Long"), lambda span: Union(span, (Number(span, integer=True), String(span)))),
+}
+_MAKER = "GraphQLScalarType"
+_RESULTS: dict[str, Maker] = {"toISOString": implied("date-time"), "toString": String, "getTime": Number}
+
+
+def scripted_scalar(
+    project: Project, paths: Sequence[str], name: str, at: Span, *, is_input: bool
+) -> Shape | None:
+    """None unless the checkout has it in one way only."""
+    tracer = project.service(Tracer)
+    makers = set(_imported(tracer, paths, name))
+    for options in _made(tracer, paths, name):
+        method = closures(tracer.entry(options, "parseValue" if is_input else "serialize"))
+        results = [value for function in method for value in alternatives(returned(enter(function)))]
+        found = {_parsed(value) if is_input else _written(value) for value in results if not is_absent(value)}
+        makers |= found or {None}
+    make = makers.pop() if len(makers) == 1 else None
+    return make(at) if make else None
+
+
+def _imported(tracer: Tracer, paths: Sequence[str], name: str) -> Iterator[Maker | None]:
+    exported = re.compile(rf"\b(?:{name}Resolver|GraphQL{name})\b")
+    for module in modules_mentioning(tracer, paths, _LIBRARY) if name in _OF_THE_LIBRARY else ():
+        for found in exported.finditer(module.source.text):
+            span = module.source.span(*found.span())
+            if getattr(tracer.target_of(Name(span, found[0])), "name", "") == f"{_LIBRARY}.{found[0]}":
+                yield _OF_THE_LIBRARY[name]
+
+
+def _made(tracer: Tracer, paths: Sequence[str], name: str) -> Iterator[Record]:
+    """The options of each scalar of this name."""
+    for module in modules_mentioning(tracer, files_holding(tracer.project, paths, _MAKER), name):
+        for frame in frames_mentioning(tracer, module, words([_MAKER])):
+            for site in call_sites(frame, lambda call: callee_name(call) == _MAKER):
+                options = only(site.argument(0)) if is_from(site.callee, f"graphql.{_MAKER}") else None
+                if isinstance(options, Record) and string(tracer.entry(options, "name")) == name:
+                    yield options
+
+
+def _written(value: Origin) -> Maker | None:
+    if isinstance(value, Result):
+        return _RESULTS.get(callee_name(value.site.form))
+    return String if isinstance(value, Text) else None
+
+
+def _parsed(value: Origin) -> Maker | None:
+    """`new Date(value)` takes a text or a number."""
+    if not isinstance(value, Result) or not is_from(value.site.callee, "Date"):
+        return None
+    return decimal if isinstance(only(value.site.argument(0)), Argument) else None

@@ -34,7 +34,6 @@ from contractlint.notations import table
 from contractlint.notations.environment.code import files_with_reads, names_read
 from contractlint.notations.environment.names import ANY
 from contractlint.notations.references import Reference
-from contractlint.notations.views import forced
 from contractlint.project.checkout import Project
 from contractlint.shapes import model as m
 from contractlint.shapes.declarations import Declaration
@@ -46,7 +45,7 @@ CODE_SUFFIXES = [
 ]
 
 
-def parts_of(root: m.Shape, shallow: bool) -> Iterator[m.Shape]:
+def parts_of(root: m.Shape) -> Iterator[m.Shape]:
     """Breadth first, so that the nearest cause is met first."""
     queue, seen = [root], {root}
     for shape in queue:
@@ -54,15 +53,9 @@ def parts_of(root: m.Shape, shallow: bool) -> Iterator[m.Shape]:
         if len(queue) > MAX_PARTS:
             yield m.Unknown(root.span, f"it has more than {MAX_PARTS} parts")
             return
-        if shallow and shape is not root and isinstance(shape, m.Lazy) and _has_fields(forced(shape)):
-            continue
         fresh = [part for part in dict.fromkeys(_inner(shape)) if part and part not in seen]
         seen.update(fresh)
         queue += fresh
-
-
-def _has_fields(shape: m.Shape) -> bool:
-    return isinstance(shape, m.Object) and bool(shape.fields)
 
 
 def _inner(shape: m.Shape) -> list[m.Shape | None]:
@@ -82,7 +75,7 @@ def _inner(shape: m.Shape) -> list[m.Shape | None]:
     return []
 
 
-def classify(project: Project, reference: Reference, shallow: bool) -> tuple[str, str]:
+def classify(project: Project, reference: Reference) -> tuple[str, str]:
     """The class, and the cause."""
     try:
         declaration = table.read(project, reference).declaration
@@ -90,12 +83,12 @@ def classify(project: Project, reference: Reference, shallow: bool) -> tuple[str
         return "unknown", f"{error.message} @ {error.span!r}"
     if declaration.notation.kind in ("validator", "values"):
         return "other", ""
-    return classify_declaration(declaration, shallow)
+    return classify_declaration(declaration)
 
 
-def classify_declaration(declaration: Declaration, shallow: bool) -> tuple[str, str]:
+def classify_declaration(declaration: Declaration) -> tuple[str, str]:
     gaps, is_narrowed = [], False
-    for part in parts_of(declaration.reads, shallow):
+    for part in parts_of(declaration.reads):
         is_narrowed |= isinstance(part, m.Unchecked) and part.kind == "refinement"
         if isinstance(part, m.Foreign) and not isinstance(part.wire, m.String):
             return "not-json", part.name
@@ -141,7 +134,7 @@ def survey(project: Project, options: argparse.Namespace) -> dict[str, list[tupl
             continue
         for reference in listed:
             try:
-                kind, cause = classify(project, reference, options.shallow)
+                kind, cause = classify(project, reference)
             except Exception:
                 kind, cause = "crash", " ".join(traceback.format_exc(limit=-1).split()[4:])
             classes[kind].append((f"{path}#{reference.fragment}", cause))
@@ -170,7 +163,7 @@ def survey_tools(project: Project) -> dict[str, list[tuple[str, str]]]:
     classes["partial"] += [(repr(gap.span), gap.reason) for gap in tools.gaps]
     for tool in tools.all:
         body = tool.exchange.body
-        kind, cause = classify_declaration(body, False) if body else ("partial", "its schema is not known")
+        kind, cause = classify_declaration(body) if body else ("partial", "its schema is not known")
         classes[kind].append((f"{tool.span!r} {tool.path}", cause))
     return classes
 
@@ -183,7 +176,6 @@ def main() -> None:
     parser.add_argument("--go-tags", action="store_true", help="structs with yaml, toml or mapstructure tags")
     parser.add_argument("--environment", action="store_true", help="reads of environment variables")
     parser.add_argument("--tools", action="store_true", help="the arguments of MCP tools")
-    parser.add_argument("--shallow", action="store_true", help="count a named record only on its own")
     parser.add_argument("--list", action="append", default=[], metavar="CLASS", help="print its symbols")
     options = parser.parse_args()
     project = Project(options.folder)

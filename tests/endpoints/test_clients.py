@@ -34,6 +34,14 @@ ROUTES = {
         },
         ["GET /here", "GET /pets"],
     ),
+    "an instance that a test makes gives no path, where the product makes one": (
+        {
+            "store.ts": "export class Store { constructor(private url: string) {} "
+            'list() { return fetch(this.url); } }\nnew Store("/pets").list();',
+            "store.test.ts": 'import { Store } from "./store";\nnew Store("/made-up");',
+        },
+        ["GET /pets"],
+    ),
     "a URL object": (
         "function f(id) { const url = new URL(`/pets/${id}`, location.origin); "
         "return fetch(url.toString()); }",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.classes import bound, constructor_frames, field_frame, find_member
 from contractlint.evaluate.origins.queries import closures
@@ -32,7 +33,7 @@ def on_each_receiver(
 
 
 def _instances(tracer: Tracer, owner: Class, *, is_passed: bool) -> list[Instance]:
-    below = subclasses(tracer, owner)
+    below, is_product = subclasses(tracer, owner), tracer.project.service(Scope).is_product
     found: dict[Instance, None] = {}
     for named in (owner, *below):
         typical = instance_of(named)
@@ -43,6 +44,8 @@ def _instances(tracer: Tracer, owner: Class, *, is_passed: bool) -> list[Instanc
             for frame in frames
             if isinstance(frame.receiver, Instance) and getattr(frame.receiver.of, "form", None) is named.form
         ]
+        # Tests make many instances, which would each have the code read again.
+        made = [one for one in made if is_product(one.span.source.path)] or made
         is_leaf = named is not owner and not subclasses(tracer, named)
         found.update(dict.fromkeys(made or ([typical] if is_leaf else [])))
     return list(found)

@@ -22,6 +22,7 @@ from contractlint.evaluate.origins.values import (
 
 HOLE = "\0"
 """Stands for each part that is not known, where a spelling is written out as one string."""
+_PLACEHOLDER = re.compile(rf"[^/:{HOLE}]+|/{HOLE}")
 _MAX_DEPTH = 6
 
 
@@ -49,11 +50,11 @@ def _without_placeholders(ways: list[Spelling]) -> list[Spelling]:
     Nor does a slash before a part that is not known say more of it.
     """
     ends = [text[1:] for text in map(written, ways) if text.startswith(HOLE)]
-    return [
-        way
-        for way in ways
-        if not any(re.fullmatch(rf"(?:[^/:{HOLE}]+|/{HOLE}){re.escape(end)}", written(way)) for end in ends)
-    ]
+
+    def has_placeholder(text: str) -> bool:
+        return any(text.endswith(end) and _PLACEHOLDER.fullmatch(text.removesuffix(end)) for end in ends)
+
+    return [way for way in ways if not has_placeholder(written(way))] if ends else ways
 
 
 def _has_blank(way: Spelling) -> bool:

@@ -1,7 +1,7 @@
 """The method and path of a request, and what they still depend on."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -39,6 +39,7 @@ _ONLY_A_PREFIX = re.compile(rf"(?:/|{HOLE}|api|rest|v\d+)*")
 _NAMES_A_PATH = re.compile(r"(?i)(?:path|url|uri|endpoint|route|resource|action|suffix)s?\b")
 _NAMES_A_QUERY = re.compile(r"(?i)query|qs\b|param|search|filter|stringify|urlencode|\bq\b")
 _NAMES_A_BASE = re.compile(r"(?i)base|host|origin|server|domain|prefix|root")
+_MAX_ROOT_DEPTH = 6
 
 
 class Target(Struct):
@@ -95,12 +96,12 @@ def _ends_in_parameter(base: Origin) -> bool:
     return any(isinstance(choice, Argument) for end in ends for choice in alternatives(end))
 
 
-def sources_of(request: Request, *, with_segments: bool = False) -> list[Argument | Instance]:
+def sources_of(request: Request, *, with_segments: bool = False) -> Iterator[Argument | Instance]:
     """What the method and the path are worked out from, as far as that is still open."""
     gaps = methods_of(request)[1]
     for target in targets_of(request):
         gaps += [*target.wanted, *(target.segments if with_segments else ())]
-    return [root for gap in gaps for root in roots(gap)]
+    return _roots(gaps)
 
 
 def depends_on(request: Request, frame: Frame) -> bool:
@@ -108,21 +109,33 @@ def depends_on(request: Request, frame: Frame) -> bool:
     return any(isinstance(root, Argument) and root.frame is frame for root in sources_of(request))
 
 
-def roots(origin: Origin, depth: int = 0) -> Iterator[Argument | Instance]:
-    """The parameters, and the objects with fields not yet known, that a value is worked out from."""
-    for choice in alternatives(origin) if depth < 6 else ():
-        parts: Sequence[Origin] = ()
-        match choice:
-            case Argument() | Instance():
-                yield choice
-            case Attribute(owner=inner) | Element(collection=inner):
-                parts = [inner]
-            case Result():
-                parts = [choice.site.callee, *choice.site.positional[:2]]
-            case Computed(operands=parts) | Text(parts=parts):
-                pass
-        for part in parts:
-            yield from roots(part, depth + 1)
+def _roots(origins: Iterable[Origin]) -> Iterator[Argument | Instance]:
+    """The parameters, and the objects with fields not yet known, that some values are worked out from.
+
+    The nearest come first. Many ways lead to one value, and each is looked at once.
+    """
+    seen: set[Origin] = set()
+    for _ in range(_MAX_ROOT_DEPTH):
+        parts: list[Origin] = []
+        for choice in (choice for origin in dict.fromkeys(origins) for choice in alternatives(origin)):
+            if choice not in seen:
+                seen.add(choice)
+                if isinstance(choice, (Argument, Instance)):
+                    yield choice
+                else:
+                    parts += _parts_of(choice)
+        origins = parts
+
+
+def _parts_of(origin: Origin) -> Sequence[Origin]:
+    match origin:
+        case Attribute(owner=inner) | Element(collection=inner):
+            return [inner]
+        case Result():
+            return [origin.site.callee, *origin.site.positional[:2]]
+        case Computed(operands=parts) | Text(parts=parts):
+            return parts
+    return ()
 
 
 def _joined(base: Spelling, way: Spelling) -> Spelling:

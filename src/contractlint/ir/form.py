@@ -309,6 +309,8 @@ class Unsupported(Form, eq=False):
         return self.list_embedded()
 
 
+_KINDS = frozenset(Form.__subclasses__())
+"""To look a type up here takes a fraction of the time of `isinstance`."""
 _LEAVES = frozenset({Name, Constant})
 _temporaries = count()
 
@@ -327,15 +329,15 @@ def walk(root: Form) -> Iterator[Form]:
 
 
 def children(form: Form) -> list[Form]:
-    if isinstance(form, Function):
+    if type(form) is Function:
         return [form.body]
     parts: list[Form] = []
     for field in () if type(form) in _LEAVES else astuple(form):
-        if isinstance(field, Form):
+        if type(field) in _KINDS:
             parts.append(field)
         elif type(field) is tuple:
-            parts += [part for part in field if isinstance(part, Form)]
-    return parts + list(form.members.values()) if isinstance(form, ClassOf) else parts
+            parts += [part for part in field if type(part) in _KINDS]
+    return parts + list(form.members.values()) if type(form) is ClassOf else parts
 
 
 def _mentions(form: Form) -> Mentions:

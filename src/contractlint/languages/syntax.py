@@ -63,7 +63,7 @@ class SyntaxFile:
         return self.parser.parse(self.source.data).root_node
 
     def span(self, node: Node) -> Span:
-        return self.source.byte_span(node.start_byte, node.end_byte)
+        return self.source.byte_span(*node.byte_range)
 
     def require_intact(self, node: Node) -> None:
         """A damaged tree may have lost or invented parts, so it must not be compared."""

@@ -55,7 +55,8 @@ def decode(path: str, data: bytes) -> Source:
     try:
         is_python = path.endswith((".py", ".pyi"))
         encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0] if is_python else "utf-8-sig"
-        return Source(path, io.TextIOWrapper(io.BytesIO(data), encoding).read())
+        text = data.decode(encoding)
+        return Source(path, text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         place = Source(path, "\n" * line).line_span(line)

@@ -38,12 +38,7 @@ SERVERS = [
     Server("typescript", ("hono",), "contractlint.endpoints.servers.hono:find"),
     Server("typescript", ("fastify",), "contractlint.endpoints.servers.fastify:find"),
     Server("typescript", ("@nestjs/",), "contractlint.endpoints.servers.nest:find"),
-    Server(
-        "typescript",
-        (),
-        "contractlint.endpoints.servers.nextjs:find",
-        ("route.", "pages/api/", "next.config."),
-    ),
+    Server("typescript", (), "contractlint.endpoints.servers.nextjs:find", ("route.", "pages/api/")),
     Server("typescript", (), "contractlint.endpoints.servers.sveltekit:find", ("+server.", "+page.server.")),
     Server(
         "go",

@@ -1,9 +1,9 @@
 """One pass over a body of code: which assignments each name reads, and what the body does."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from contractlint.ir import form
 from contractlint.ir.form import Assign, Call, ForEach, Form, Function, Handler, Member, Name, Parameter
@@ -66,29 +66,22 @@ class Flow:
         return tuple(dict.fromkeys((*visible, *later)))
 
     def _visit(self, node: Form | None) -> None:
-        match node:
-            case None | form.Constant() | form.ClassOf():
-                pass
-            case Name():
-                self._reaching[node] = self._names.get(node.name, ())
-            case Member() | Call():
-                self._chain(node)
-            case form.Operation():
-                self._visit_all(node.operands)
-                self.operations.append(node)
-            case Assign():
-                self._assign(node)
-            case form.Block():
-                self._block(node)
-            case Function():
-                self.functions[node] = self._names
-                self.guards[node] = self._guards
-            case form.Leave():
-                self._leave(node)
-            case form.Unsupported():
-                self._visit_all(node.embedded)
-            case _:
-                self._branching(node)
+        if node is not None:
+            _VISITORS.get(type(node), Flow._parts)(self, node)
+
+    def _parts(self, node: Form) -> None:
+        self._visit_all(form.children(node))
+
+    def _name(self, node: Name) -> None:
+        self._reaching[node] = self._names.get(node.name, ())
+
+    def _operation(self, node: form.Operation) -> None:
+        self._visit_all(node.operands)
+        self.operations.append(node)
+
+    def _function(self, node: Function) -> None:
+        self.functions[node] = self._names
+        self.guards[node] = self._guards
 
     def _visit_all(self, nodes: Iterable[Form]) -> None:
         for node in nodes:
@@ -97,13 +90,20 @@ class Flow:
     def _chain(self, node: Form) -> None:
         """A chain of calls can be hundreds long, so it is not recursed into."""
         links: list[Member | Call] = []
-        while isinstance(node, Member | Call):
+        while type(node) is Member or type(node) is Call:
             links.append(node)
-            node = node.target if isinstance(node, Member) else node.callee
+            node = node.callee if isinstance(node, Call) else node.target
         self._visit(node)
         for link in reversed(links):
-            self._visit_all(form.children(link)[1:])
-            self._note(link)
+            if isinstance(link, Call):
+                self._visit_all(link.arguments)
+                self._visit(link.keywords)
+                self.calls[link] = None
+            else:
+                self._visit(link.key)
+                self.reads.append(link)
+            if self._guards:
+                self.guards[link] = self._guards
 
     def _branching(self, node: Form) -> None:
         match node:
@@ -127,16 +127,6 @@ class Flow:
                 self._visit(node.body)
             case form.Labelled():
                 self._visit(node.body)
-            case _:
-                self._visit_all(form.children(node))
-
-    def _note(self, node: Member | Call) -> None:
-        if isinstance(node, Call):
-            self.calls[node] = None
-        else:
-            self.reads.append(node)
-        if self._guards:
-            self.guards[node] = self._guards
 
     def _assign(self, node: Assign) -> None:
         self._visit(node.value)
@@ -195,6 +185,23 @@ class Flow:
             sys.setrecursionlimit(stack_limit)
         self._guards = outer
         return [] if self._has_left else [self._names]
+
+
+_VISITORS: dict[type, Callable[[Flow, Any], None]] = {
+    **dict.fromkeys((form.Constant, form.ClassOf), lambda *_: None),
+    **dict.fromkeys((Member, Call), Flow._chain),
+    **dict.fromkeys(
+        (form.If, form.Logical, form.While, ForEach, form.Try, Handler, form.Labelled), Flow._branching
+    ),
+    Name: Flow._name,
+    form.Operation: Flow._operation,
+    Assign: Flow._assign,
+    form.Block: Flow._block,
+    Function: Flow._function,
+    form.Leave: Flow._leave,
+    form.Unsupported: lambda flow, node: flow._visit_all(node.embedded),
+}
+"""Every form of every body comes by here, and a table is several times quicker than a `match`."""
 
 
 def flow_of(owner: Form) -> Flow:

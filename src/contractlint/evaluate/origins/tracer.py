@@ -60,8 +60,8 @@ class Tracer:
 
     def trace(self, node: Form, frame: Frame) -> Origin:
         if isinstance(known := frame.traced.get(node), Origin):
-            return known  # This is the most frequent call, so it builds no closures.
-        if isinstance(node, form.Constant) and node.annotation is None:
+            return known
+        if type(node) is form.Constant and node.annotation is None:
             return Literal(node.span, node.value)
         if node.annotation and node not in frame.traced:
             stated = Type(node.annotation, frame)

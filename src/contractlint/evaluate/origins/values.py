@@ -159,6 +159,9 @@ class OneOf(Origin, eq=False):
     options: tuple[Origin, ...]
 
 
+_WRAPPERS = frozenset({OneOf, Typed})
+
+
 class Type(Struct, eq=False, dict=True):
     """An annotation, with the frame that gives its type parameters their arguments."""
 
@@ -267,7 +270,9 @@ class Frame(Struct, eq=False, dict=True, kw_only=True):
     traced: dict[object, Any] = {}
 
     def trace(self, node: Form) -> Origin:
-        return self.tracer.trace(node, self)
+        # This is the most frequent call of all, and mostly finds its answer here.
+        known = self.traced.get(node)
+        return known if known is not None and isinstance(known, Origin) else self.tracer.trace(node, self)
 
     def site(self, call: form.Call) -> Site:
         key = (call, "site")
@@ -301,11 +306,11 @@ def one_of(span: Span, origins: Iterable[Origin]) -> Origin:
             options.update(dict.fromkeys(origin.options))
         else:
             options[origin] = None
+    if len(options) == 1:
+        return next(iter(options))
     if len(options) > MAX_OPTIONS:
         return Unknown(span, f"this has more than {MAX_OPTIONS} possible values")
-    if not options:
-        return Unknown(span, "this is given no value")
-    return next(iter(options)) if len(options) == 1 else OneOf(span, tuple(options))
+    return OneOf(span, tuple(options)) if options else Unknown(span, "this is given no value")
 
 
 def layers(origin: Origin | None) -> Iterator[Origin]:
@@ -316,19 +321,21 @@ def layers(origin: Origin | None) -> Iterator[Origin]:
         if current in seen:
             continue
         seen.add(current)
-        if isinstance(current, OneOf):
+        if type(current) is OneOf:
             pending += reversed(current.options)
             continue
         yield current
-        if isinstance(current, Typed):
+        if type(current) is Typed:
             pending.append(current.value)
 
 
 def alternatives(origin: Origin | None) -> list[Origin]:
     """All that a value may be, with no `OneOf` or `Typed` around it."""
-    if origin is not None and not isinstance(origin, (OneOf, Typed)):
+    if type(origin) is Typed and type(value := origin.value) not in _WRAPPERS:
+        return [value]
+    if origin is not None and type(origin) not in _WRAPPERS:
         return [origin]
-    return [layer for layer in layers(origin) if not isinstance(layer, Typed)]
+    return [layer for layer in layers(origin) if type(layer) is not Typed]
 
 
 def spread_out(nodes: Iterable[Form], frame: Frame) -> list[Origin]:

@@ -94,20 +94,20 @@ class Expressions(ABC):
         match node:
             case cst.Name(value=word):
                 return Constant(span, _WORDS[word]) if word in _WORDS else Name(span, word)
+            case cst.Attribute():
+                return Member(span, lower(node.value), Constant(span, node.attr.value))
+            case cst.Call():
+                return self._call(node)
             case cst.SimpleString() | cst.Integer() | cst.Float():
                 return self._literal(node)
+            case cst.Subscript():
+                return self._subscript(node)
             case cst.Imaginary() | cst.Ellipsis():
                 return form.NonJson(span, "other")
             case cst.ConcatenatedString():
                 return form.Template(span, (lower(node.left), lower(node.right)))
             case cst.FormattedString():
                 return form.Template(span, tuple(self._formatted(node, part) for part in node.parts))
-            case cst.Attribute():
-                return Member(span, lower(node.value), Constant(span, node.attr.value))
-            case cst.Subscript():
-                return self._subscript(node)
-            case cst.Call():
-                return self._call(node)
         return (
             self._collection(node) or self._operation(node) or self._control(node) or self.unsupported(node)
         )

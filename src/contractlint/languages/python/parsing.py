@@ -17,7 +17,8 @@ _TOKEN = re.compile(rf"(?P<fields>[rR]?[fFtT][rR]?)?(?:{STRING})|#[^\n]*|\\\n|\w
 _FIELD_PART = r"""[^{}'"#]|'[^'{}]*+'|"[^"{}]*+"|\{[^{}'"#]{0,9}\}"""
 _SHORT_FIELDS = re.compile(rf"(?:[^{{]|\{{\{{|\{{(?:{_FIELD_PART}){{0,200}}+\}})*+")
 _NESTING_WORDS = ("elif", "lambda", "for")
-_Places = dict[cst.CSTNode, tuple[int, int]]
+_Places = dict[int, tuple[int, int]]
+"""By the `id` of each node, since a node works out its hash in Python."""
 
 
 class Parser:
@@ -25,9 +26,11 @@ class Parser:
         self.source = source
         self._places: _Places = {}
         self._parsed: dict[object, Any] = {}
+        self._trees: list[cst.Module] = []
+        """They are kept whole, so that no `id` is given to a second node."""
 
     def span(self, node: cst.CSTNode) -> Span:
-        return Span(self.source, *self._places[node])
+        return Span(self.source, *self._places[id(node)])
 
     def statement(self, statement: Statement) -> cst.CSTNode:
         """A whole statement, simple or compound."""
@@ -44,7 +47,7 @@ class Parser:
             node = self._parsed[key] = self._parse(
                 f"{span.text} pass\n", span.start, span, statement.depth
             ).body[0]
-            self._places[node] = (statement.start, statement.whole_end)
+            self._places[id(node)] = (statement.start, statement.whole_end)
         header: cst.CSTNode = self._parsed[key]
         return header
 
@@ -93,6 +96,7 @@ class Parser:
                 raise RecursionError
             sys.setrecursionlimit(limit + 2 * MAX_CHAIN)
             module = cst.parse_module(code)
+            self._trees.append(module)
             module._codegen(_Placer(module, offset, self._places))
         except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, ValueError):
             raise Unreadable("this is not valid Python", span) from None
@@ -159,8 +163,8 @@ class _Placer(CodegenState):
 
     def after_codegen(self, node: cst.CSTNode) -> None:
         start = self._starts.pop()
-        if not isinstance(node, cst.SimpleWhitespace):
-            self._places.setdefault(node, (start, self._offset))
+        if type(node) is not cst.SimpleWhitespace:
+            self._places.setdefault(id(node), (start, self._offset))
 
     def record_syntactic_position(  # type: ignore[override]
         self, node: cst.CSTNode, *, start_node: cst.CSTNode | None = None, end_node: cst.CSTNode | None = None
@@ -175,4 +179,5 @@ class _Placer(CodegenState):
         node, start, first, last = self._exact.pop()
         if failure is None:
             places = self._places
-            places[node] = (places[first][0] if first else start, places[last][1] if last else self._offset)
+            start = places[id(first)][0] if first else start
+            places[id(node)] = (start, places[id(last)][1] if last else self._offset)

@@ -86,7 +86,13 @@ def _stated_term(stated: Type) -> Term:
 
 
 def _local_names(written: form.Annotation | form.Form, frame: Frame) -> list[form.Name]:
-    functions = [outer.code for outer in frame.outward() if isinstance(outer.code, form.Function)]
+    """A function's result is stated outside it, so for that its body need not be parsed."""
+    functions = [
+        outer.code
+        for outer in frame.outward()
+        if isinstance(outer.code, form.Function)
+        and not (outer.code.result and outer.code.result.span.holds(written.span))
+    ]
     if isinstance(written, form.Annotation):
         parts = (written.name, *written.arguments) if written.kind != "other" else (written_as(written),)
         return [name for part in parts if part and functions for name in _local_names(part, frame)]

@@ -56,6 +56,7 @@ def read(site: Site, callee: Origin, libraries: Libraries) -> Request | None:
         method=method,
         url=url,
         base=stated_base or (one_of(site.span, bases) if bases else None),
+        may_be_rewritten=setup.rewrites_url,
         query=[unknown] if setup.renames_keys and query else query,
         body=unknown if setup.renames_keys and body else body,
         is_form=bool(found[3]) or _is_form(config, site),

@@ -30,6 +30,8 @@ _RENAMES = re.compile(r"(?i)camel|snake|humps|kebab|underscore")
 class Setup(Struct):
     bases: list[Origin] = []
     reply: Position | None = RESPONSE
+    rewrites_url: bool = False
+    """A function of the checkout makes a new URL of each, and so may do more than give it a base."""
     adds_to_query: bool = False
     renames_keys: bool = False
     """Data changes case on its way, so what the code states is not what travels."""
@@ -77,6 +79,7 @@ def _intercept_request(handler: Frame, setup: Setup) -> None:
             setup.bases.append(handler.trace(value))
         elif name == "url":
             setup.bases.append(unknown_base(value.span))
+            setup.rewrites_url |= isinstance(value, form.Call) and bool(closures(handler.trace(value.callee)))
         setup.adds_to_query |= name == "params" or target.span.text.endswith(".params")
         setup.renames_keys |= name in ("data", "params") and bool(_RENAMES.search(value.span.text))
 

@@ -55,7 +55,7 @@ def calls_of(request: Request, head: Site, receiver: Instance | None, callers: C
             base_name=target.base_name,
             why_unknown=cause,
             is_inherited=receiver is not None,
-            is_fallback=_is_fallback(head),
+            is_fallback=request.may_be_rewritten or _is_fallback(head),
             is_used=partial(callers.is_used, head.frame, receiver),
             read_exchange=partial(_exchange, request, target, callers, is_one=is_one),
         )

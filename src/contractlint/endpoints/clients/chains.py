@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.plugins import through_plugins
-from contractlint.endpoints.clients.request import Request
-from contractlint.evaluate.origins.branches import is_dead
+from contractlint.endpoints.clients.request import VERBS, Request
+from contractlint.endpoints.clients.spelling import is_blank
+from contractlint.evaluate.origins.branches import is_dead, open_comparisons
 from contractlint.evaluate.origins.calling import can_enter, enter
-from contractlint.evaluate.origins.queries import call_of, closures, library_names, spellings, strings
+from contractlint.evaluate.origins.queries import call_of, closures, holes, library_names, spellings, strings
 from contractlint.evaluate.origins.search import call_sites, through_callers
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.types import instances_of, stated_types
@@ -44,6 +45,12 @@ class Chains:
         first, rest = chain[0], chain[1:]
         if is_dead(first, frame):
             return
+        for site, request in self._requests(frame, first, rest):
+            yield site, _with_open_method(request, first, frame)
+
+    def _requests(
+        self, frame: Frame, first: form.Call | form.Function, rest: Chain
+    ) -> Iterator[tuple[Site, Request]]:
         if isinstance(first, form.Function):
             for closure in closures(frame.trace(first)):
                 yield from self.requests(enter(closure, None, frame), rest)
@@ -101,7 +108,8 @@ class Chains:
     def _through(self, site: Site, chain: Chain) -> Iterator[Request]:
         for closure in self.callees(site):
             if closure.form is chain[0] and can_enter(closure, site.frame):
-                yield from (request for _, request in self.requests(enter(closure, site), chain[1:]))
+                for _, request in self.requests(enter(closure, site), chain[1:]):
+                    yield _with_open_url(request, site)
 
     def _injected(self, site: Site) -> Origin:
         """Finding callers is slow, so it is done only where an unknown callee is given a path."""
@@ -111,6 +119,25 @@ class Chains:
             site.__dict__["injected"] = callee if is_known else through_callers(self._tracer, callee)
         found: Origin = site.__dict__["injected"]
         return found
+
+
+def _with_open_method(request: Request, step: form.Form, frame: Frame) -> Request:
+    """A wrapper with a branch for each method takes only one of them, so the method is what it is passed."""
+    asked = (value for value, word in open_comparisons(step, frame) if word.lower() in VERBS)
+    method = next((value for value in asked if strings(value) is None), None)
+    return replace(request, method=method) if method and not is_blank(method) else request
+
+
+def _with_open_url(request: Request, site: Site) -> Request:
+    """Where a caller passes a URL that is not known, the wrapper's special cases are not what it asks for."""
+    ways = spellings(request.url)
+    ends = [way[-1] for way in ways if way and len(holes(way)) == len(way)] if len(ways) > 1 else []
+    for passed in site.positional if ends else ():
+        options = alternatives(passed)
+        is_open = all(len(holes(way)) == len(way) for way in spellings(passed)) and not is_blank(passed)
+        if is_open and any(end is passed or end in options for end in ends):
+            return replace(request, url=passed)
+    return request
 
 
 def _homes(owner: Origin) -> Iterator[object]:

@@ -1,6 +1,7 @@
 """The response that a client expects, from the types and schemas that its reply meets."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 
 from contractlint.core.source import Span
@@ -37,6 +38,9 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
     if reader.is_either and not request.reply_types:
         return next(_of_either(reader.types), Exchange())
     stated = next(_parsed(reader.schemas), None) or next(_stated([*request.reply_types, *reader.types]), None)
+    callers_of = partial(_callers_in, request, callers_of)
+    if stated and _is_list_or_object(stated, reader, callers_of):
+        return Exchange()
     ignored = _ERROR_KEYS
     if stated is None and reader.escaped:
         # A function may also return a result of its own when the request fails.
@@ -58,6 +62,31 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
         replies_read=keys,
         replies_needed=frozenset(reader.needed),
         replies_probed=frozenset(reader.probed),
+    )
+
+
+def _callers_in(request: Request, callers_of: Callable[[Frame], list[Site]], frame: Frame) -> list[Site]:
+    """A wrapper that the request went through hands the reply to that one caller, and not to all."""
+    for outer in (outer for caller in request.site.frame.callers() for outer in caller.outward()):
+        if outer.code is frame.code and isinstance(outer.arguments, Site):
+            return [outer.arguments]
+    return callers_of(frame)
+
+
+def _is_list_or_object(
+    stated: Declaration, reader: Reader, callers_of: Callable[[Frame], list[Site]]
+) -> bool:
+    """The type says a list, but all who get it ask `Array.isArray` and else read a key of it."""
+    if "array" not in normalize(stated.reads).kinds:
+        return False
+    readers = [reader] if reader.other_kinds or not reader.escaped else []
+    for frame, position in [] if readers else reader.escaped[:_MAX_FUNCTIONS]:
+        for site in callers_of(frame):
+            readers.append(Reader())
+            readers[-1].follow_result(site, position)
+    readers = [one for one in readers if one.keys or one.other_kinds or one.types or one.escaped]
+    return bool(readers) and all(
+        "array" in one.other_kinds.get((), ()) and one.is_read_by_key for one in readers
     )
 
 

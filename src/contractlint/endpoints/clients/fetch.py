@@ -1,9 +1,11 @@
 """The standard `fetch`, and the packages that copy it."""
 
+from contractlint.endpoints.clients.instances import unknown_base
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.request import JSON, Position, Request, option
 from contractlint.evaluate.origins.queries import call_of, is_from
 from contractlint.evaluate.origins.values import Argument, Attribute, Origin, Site, Unknown, alternatives
+from contractlint.ir import form
 
 _NAMES = (
     *("fetch", "window.fetch", "globalThis.fetch", "self.fetch", "global.fetch", "undici.fetch"),
@@ -25,9 +27,17 @@ def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
         library="fetch",
         method=option(options, "method", site) or "GET",
         url=url,
+        base=unknown_base(site.span) if _may_add_base(site, callee) else None,
         body=option(options, "body", site),
         reply=Position((JSON,)),
     )
+
+
+def _may_add_base(site: Site, callee: Origin) -> bool:
+    """The `fetch` of an object that is passed in may be anyone's, unless that is SvelteKit's event."""
+    written = site.form.callee
+    is_of_other = isinstance(written, form.Member) and not written.target.span.text.lower().endswith("event")
+    return is_of_other and not is_from(callee, *_NAMES, *_BOUND)
 
 
 def _is_handed_in(callee: Origin) -> bool:

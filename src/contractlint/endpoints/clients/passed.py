@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from contractlint.endpoints.clients.callers import MAX_CALLERS, Callers
+from contractlint.endpoints.clients.parents import parent_of
 from contractlint.endpoints.payloads import is_open, record_shape, shape_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import is_absent, member
@@ -73,7 +74,8 @@ class Passing:
     def _followed(self, origin: Origin, depth: int) -> Iterator[Origin]:
         match origin:
             case OneOf():
-                yield from (value for option in origin.options for value in self._beneath(option, depth))
+                options = [option for option in origin.options if not _is_fallback(option)]
+                yield from (value for option in options for value in self._beneath(option, depth))
             case Typed():
                 values = self._beneath(origin.value, depth)
                 yield from (origin if is_open(shape_of(value)) else value for value in values)
@@ -90,6 +92,17 @@ class Passing:
                 yield from (
                     Computed(origin.span, "omit", (one, *keys)) for one in self._beneath(whole, depth)
                 )
+
+
+def _is_fallback(option: Origin) -> bool:
+    """The object in `data = {}` or `data ?? {}` is no sign that any caller leaves `data` out."""
+    if not isinstance(option, Record):
+        return False
+    choice = parent_of(option.form, option.frame.code)
+    defaults = (parameter.default for parameter in getattr(option.frame.code, "parameters", ()))
+    return option.form in defaults or (
+        isinstance(choice, form.Logical) and choice.operator != "and" and choice.right is option.form
+    )
 
 
 def _is_changed(argument: Argument) -> bool:

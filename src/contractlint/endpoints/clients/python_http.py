@@ -5,6 +5,7 @@ import re
 from contractlint.endpoints.clients.instances import base_of, makers, with_maker
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.request import JSON, Position, Request, option, present
+from contractlint.endpoints.clients.spelling import is_blank
 from contractlint.evaluate.origins.queries import is_from, match_name, spellings
 from contractlint.evaluate.origins.values import Origin, Site, Unknown
 
@@ -24,7 +25,7 @@ def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
     if url is None:
         return None
     query, json, data, files, content = (
-        option(site.keywords, name, site) for name in ("params", "json", "data", "files", "content")
+        _keyword(site, name) for name in ("params", "json", "data", "files", "content")
     )
     if not is_general and (second := site.argument(1)):
         query, data = (second, data) if verb == "get" else (query, second)
@@ -33,6 +34,7 @@ def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
     base = None
     if library != "requests":
         base = _base_of(with_maker(callee, site) if has_path else callee)
+    bodies = present(json, data, files, content)
     return Request(
         site=site,
         library=library,
@@ -40,10 +42,16 @@ def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
         url=url,
         base=base,
         query=present(query),
-        body=json or (Unknown(site.span, "files and fields") if files and data else data or files or content),
+        body=Unknown(site.span, "it has several bodies") if len(bodies) > 1 else next(iter(bodies), None),
         is_form=not json and bool(data or files),
         reply=Position((JSON,)),
     )
+
+
+def _keyword(site: Site, name: str) -> Origin | None:
+    """A wrapper hands on each of its own keywords, also those that its caller left as None."""
+    value = option(site.keywords, name, site)
+    return None if value is None or is_blank(value) else value
 
 
 def _base_of(client: Origin) -> Origin | None:

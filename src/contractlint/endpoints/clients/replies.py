@@ -70,6 +70,8 @@ class Reader:
         """The functions that return it to callers which are not known."""
         self.written: set[tuple[str, ...]] = set()
         """The keys that the code adds itself."""
+        self.is_read_by_key = False
+        """Some code reads a key of the body itself, if only as one of several choices."""
         self.is_either = False
         """A function returns the body or else a part of it, so it takes replies of either kind."""
         self._depths: dict[Frame, set[tuple[str, ...]]] = {}
@@ -158,6 +160,7 @@ class Reader:
             self._read(node, frame, position.step(key))
 
     def _read(self, node: Form, frame: Frame, position: Position | None) -> None:
+        self.is_read_by_key |= position is not None and len(position.inside) == 1
         if _is_chosen_over_owner(node, parent_of(node, frame.code)):
             self.is_either |= position is not None and len(position.inside) == 1 and not position.holds
         elif (
@@ -165,6 +168,7 @@ class Reader:
             and position.inside
             and not position.holds
             and not _is_one_of_several(_around_chain(node, frame.code))
+            and not _leads_to_one_of_several(node, frame.code)
             and not _is_status_of_failure(node, frame.code)
             and uses_on_success(node, frame.code)
         ):
@@ -346,6 +350,21 @@ def _is_one_of_several(parent: Form | None) -> bool:
     if not isinstance(parent, form.Logical) or parent.operator not in ("or", "??"):
         return False
     return not parent.left.mentions.keys().isdisjoint(parent.right.mentions)
+
+
+def _leads_to_one_of_several(node: Form, code: Form) -> bool:
+    """In `reply.data?.items || reply.items`, the code expects `data` to be missing too."""
+    if not node.span.source.text.startswith("?.", node.span.end):
+        return False
+    whole = node
+    while (parent := parent_of(whole, code)) and not isinstance(parent, form.Logical):
+        if parent.span.start != node.span.start:
+            return False
+        whole = parent
+    if not isinstance(parent, form.Logical) or not _is_one_of_several(parent):
+        return False
+    other = parent.right if parent.left is whole else parent.left
+    return node.span.text.replace("?.", ".") not in other.span.text.replace("?.", ".")
 
 
 def _is_status_of_failure(node: Form, code: Form) -> bool:

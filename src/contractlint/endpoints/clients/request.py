@@ -56,6 +56,8 @@ class Request(Struct, eq=False, dict=True, kw_only=True):
     url: Origin
     base: Origin | None = None
     """What the library puts before a URL that is not absolute, with a slash between them."""
+    may_be_rewritten: bool = False
+    """Its path may be changed on its way, so a route that is not found proves nothing."""
     query: Sequence[Origin] = ()
     """What is added to the query that the URL holds."""
     body: Origin | None = None

@@ -11,6 +11,7 @@ from msgspec import Struct
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.callers import Callers
 from contractlint.endpoints.clients.calls import calls_of
+from contractlint.endpoints.clients.cases import Found, in_each_case
 from contractlint.endpoints.clients.chains import Chain, Chains
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.naming import is_returned, names_of
@@ -101,10 +102,10 @@ class Search:
                             self._read(site.frame, (site.form, function, *wrapper.chain))
 
     def _read(self, frame: Frame, chain: Chain) -> None:
-        found = list(self._chains.requests(frame, chain))
+        found = self._requests(frame, chain)
         sources = [root for _, request in found for root in sources_of(request, with_segments=True)]
-        variants: list[tuple[Instance | None, list[tuple[Site, Request]]]] = [
-            (instance, list(self._chains.requests(other, chain)))
+        variants: list[tuple[Instance | None, Found]] = [
+            (instance, self._requests(other, chain))
             for other, instance in on_each_receiver(self._tracer, frame, sources)
         ]
         paths = {
@@ -115,6 +116,9 @@ class Search:
             for head, request in requests:
                 if not self._is_wrapped(head, request, chain):
                     self._add(request, head, instance if len(paths) > 1 else None)
+
+    def _requests(self, frame: Frame, chain: Chain) -> Found:
+        return in_each_case(frame, chain[0], lambda case: list(self._chains.requests(case, chain)))
 
     def _is_wrapped(self, head: Site, request: Request, chain: Chain) -> bool:
         """Notes the innermost function that can be called by name and whose parameters are wanted."""

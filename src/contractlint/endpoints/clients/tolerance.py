@@ -1,8 +1,8 @@
 """Whether the code that reads a field of a reply gets by without it, or does not run for this call."""
 
 from contractlint.endpoints.clients.parents import is_chain, is_on_failure, is_only_tested, parent_of
+from contractlint.evaluate.origins.branches import outcome_of
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import string
 from contractlint.evaluate.origins.values import Frame
 from contractlint.ir import form
 from contractlint.ir.form import Form
@@ -87,18 +87,13 @@ def kinds_told_apart(type_of: form.Operation, code: Form) -> set[str]:
 
 
 def is_ruled_out(node: Form, frame: Frame) -> bool:
-    """It stands in a branch for another word than the one that this caller passes."""
-    parameters = frame.code.parameters if frame.caller and isinstance(frame.code, form.Function) else ()
-    while parameters and (parent := parent_of(node, frame.code)):
-        match parent:
-            case form.If(
-                test=form.Operation(
-                    operator="==" | "loosely ==",
-                    operands=[form.Name() as name, form.Constant(value=str() as word)],
-                ) as test
-            ) if node is not test and any(parameter.name == name.name for parameter in parameters):
-                passed = string(frame.trace(name))
-                if passed is not None and (passed == word) is not (node is parent.then):
-                    return True
+    """It stands in a branch for another argument than this caller passes, or for another request."""
+    while (frame.caller or frame.answers) and (parent := parent_of(node, frame.code)):
+        if (
+            isinstance(parent, form.If)
+            and node is not parent.test
+            and outcome_of(parent, frame) is (node is not parent.then)
+        ):
+            return True
         node = parent
     return False

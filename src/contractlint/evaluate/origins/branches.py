@@ -1,15 +1,22 @@
 """Which branches of a function run, given the arguments of one call."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
+from contractlint.evaluate.origins.conditions import assumed
 from contractlint.evaluate.origins.flow import Binder, flow_of
 from contractlint.evaluate.origins.values import (
     Argument,
+    Attribute,
+    Closure,
     Computed,
     Frame,
+    Items,
     Literal,
     Origin,
+    Record,
     Site,
+    Text,
     alternatives,
 )
 from contractlint.evaluate.values import UNDEFINED
@@ -17,11 +24,14 @@ from contractlint.ir import form
 from contractlint.ir.form import Form
 
 _SOME_VALUE = object()
+_RECASINGS = ("toLowerCase", "toUpperCase", "lower", "upper")
+_EQUALITIES = ("==", "is", "loosely ==")
+_MAX_STEPS = 8
 
 
 def is_dead(node: Form, frame: Frame) -> bool:
     """Whether a call, an assignment or a `return` cannot run with the frame's arguments."""
-    if not isinstance(frame.arguments, Site):
+    if not _knows_its_case(frame):
         return False
     if False in _outcomes(node, frame):
         return True
@@ -29,12 +39,40 @@ def is_dead(node: Form, frame: Frame) -> bool:
     return any((outcomes := _outcomes(leave, frame)) and all(outcomes) for leave in earlier)
 
 
-def takes_argument(choice: form.If, frame: Frame) -> bool:
-    """Whether `data !== undefined ? data : fallback` gives the argument of this call."""
+def _knows_its_case(frame: Frame) -> bool:
+    """A callback runs with the arguments of the function that it is written in."""
+    if frame.answers or isinstance(frame.arguments, Site):
+        return True
+    return frame.parent is not None and _knows_its_case(frame.parent)
+
+
+def outcome_of(choice: form.If, frame: Frame) -> bool | None:
+    """Whether the test of a conditional expression passes in this call; None if that is not known."""
+    if not _knows_its_case(frame):
+        return None
     match choice:
-        case form.If(test=form.Operation(operator="not", operands=[test]), then=form.Name(name=name)):
-            return _finds_blank(test, name) and _truth(test, frame) is False
-    return False
+        case form.If(then=form.Constant(value=str()), otherwise=form.Constant(value=str())):
+            return _truth(choice.test, frame)
+        case form.If(test=form.Operation(operator="not", operands=[test]), then=form.Name(name=name)) if (
+            _finds_blank(test, name) and _truth(test, frame) is False
+        ):
+            return True  # `data !== undefined ? data : fallback` gives the argument.
+    return _truth(choice.test, frame, trusts_caller=False)
+
+
+def open_comparisons(node: Form, frame: Frame) -> Iterator[tuple[Origin, str]]:
+    """What a caller passes and is not known, with each word that it is compared to before `node` runs."""
+    if not _knows_its_case(frame):
+        return
+    flow = flow_of(frame.code)
+    earlier = (leave for leave in flow.returns if leave.span.end <= node.span.start)
+    for guard in dict.fromkeys(guard for step in (node, *earlier) for guard in flow.guards.get(step, ())):
+        for test in form.walk(guard.test) if isinstance(guard, form.If) else ():
+            match test:
+                case form.Operation(operands=[tested, form.Constant(value=str() as word)]) if (
+                    test.operator in _EQUALITIES and _is_passed(tested, frame) and not _values(tested, frame)
+                ):
+                    yield frame.trace(tested), word
 
 
 def hands_back_blank(leave: form.Leave, frame: Frame) -> bool:
@@ -60,7 +98,7 @@ def _finds_blank(test: Form, name: str) -> bool:
 
 def live_binders(binders: Sequence[Binder], frame: Frame) -> Sequence[Binder]:
     """Without those that do not run, or that a later one is sure to replace."""
-    if len(binders) < 2 or not isinstance(frame.arguments, Site):
+    if len(binders) < 2 or not _knows_its_case(frame):
         return binders
     live = [binder for binder in binders if False not in _outcomes(binder, frame)]
     if all(isinstance(getattr(binder, "value", None), form.Unsupported) for binder in live):
@@ -85,34 +123,142 @@ def _contains(arm: Form | None, node: Form) -> bool:
     return any(_contains(child, node) for child in form.children(arm))
 
 
-def _truth(test: Form, frame: Frame) -> bool | None:
+def _truth(test: Form, frame: Frame, *, trusts_caller: bool = True) -> bool | None:
+    """With `trusts_caller`, an optional argument that is spelled out counts as having a value."""
+    if (answer := assumed(test, frame)) is not None:
+        return answer
     match test:
         case form.Operation(operator="not", operands=[inner]):
-            truth = _truth(inner, frame)
+            truth = _truth(inner, frame, trusts_caller=trusts_caller)
             return None if truth is None else not truth
-        case form.Operation(
-            operator="==" | "is" | "loosely ==" as operator,
-            operands=[form.Name() as name, form.Constant(value=other)],
+        case form.Operation(operands=[tested, other]) if test.operator in (*_EQUALITIES, "in"):
+            return _compared(test.operator, _values(tested, frame, trusts_caller=trusts_caller), other, frame)
+        case form.Call(
+            callee=form.Member(target=form.ListOf() as listed, key=form.Constant(value="includes")),
+            arguments=[tested],
         ):
-            return _equals(name, other, frame, is_loose=operator == "loosely ==")
+            return _compared("in", _values(tested, frame), listed, frame)
         case form.Logical(operator="or" | "and" as operator):
-            sides, decisive = {_truth(test.left, frame), _truth(test.right, frame)}, operator == "or"
+            sides = {_truth(side, frame, trusts_caller=trusts_caller) for side in (test.left, test.right)}
+            decisive = operator == "or"
             return decisive if decisive in sides else None if None in sides else not decisive
         case form.Call() if "with(" in test.span.text.lower() or ".test(" in test.span.text:
-            answer = frame.trace(test)
-            return answer.value if isinstance(answer, Literal) and isinstance(answer.value, bool) else None
-        case form.Name() if (passed := _passed(test.name, frame)) is not None:
-            return bool(passed.value) and passed.value is not UNDEFINED
-    return None
+            result = frame.trace(test) if isinstance(frame.arguments, Site) else None
+            return result.value if isinstance(result, Literal) and isinstance(result.value, bool) else None
+    values = _values(test, frame, trusts_caller=trusts_caller)
+    return _agreed({bool(value) and value is not UNDEFINED for value in values})
 
 
-def _equals(name: form.Name, other: object, frame: Frame, *, is_loose: bool) -> bool | None:
-    passed, is_blank = _passed(name.name, frame), other is None or other is UNDEFINED
-    if passed is None or (passed.value is _SOME_VALUE and not is_blank):
+def _agreed(truths: set[bool | None]) -> bool | None:
+    return truths.pop() if len(truths) == 1 else None
+
+
+def _compared(operator: str, values: list[object], other: Form, frame: Frame) -> bool | None:
+    if not values or (operator == "in" and not isinstance(other, form.ListOf)):
+        return None
+    nodes = other.items if operator == "in" and isinstance(other, form.ListOf) else [other]
+    constants = []
+    for node in nodes:
+        match alternatives(frame.trace(node)):
+            case [Literal(value=constant)] if isinstance(node, form.Constant) or isinstance(constant, str):
+                constants.append(constant)
+            case _:
+                return None
+    rows = ({_equals(value, one, is_loose=operator == "loosely ==") for one in constants} for value in values)
+    return _agreed({True if True in row else None if None in row else False for row in rows})
+
+
+def _equals(value: object, other: object, *, is_loose: bool) -> bool | None:
+    is_blank = other is None or other is UNDEFINED
+    if isinstance(value, Text):
+        return None if not is_blank and re.fullmatch(_pattern(value), str(other)) else False
+    if value is _SOME_VALUE and not is_blank:
         return None
     if is_loose and is_blank:
-        return passed.value is None or passed.value is UNDEFINED
-    return bool(passed.value == other)
+        return value is None or value is UNDEFINED
+    return bool(value == other)
+
+
+def _pattern(text: Text) -> str:
+    """It matches all that a template may come to."""
+    parts = [getattr(part, "value", None) if isinstance(part, Literal) else None for part in text.parts]
+    return "(?s)" + "".join(re.escape(part) if isinstance(part, str) else ".*" for part in parts)
+
+
+def _values(node: Form, frame: Frame, *, trusts_caller: bool = True) -> list[object]:
+    """Each constant or template that it may be in this call; none if that is not known."""
+    passed = _passed(node.name, frame) if isinstance(node, form.Name) else None
+    if passed and passed.value is not _SOME_VALUE:
+        return [passed.value]
+    options = alternatives(frame.trace(node)) if _is_passed(node, frame) else []
+    values = [value for option in options for value in _as_value(option, frame)]
+    if values and len(values) == len(options):
+        return values
+    return [_SOME_VALUE] if passed and trusts_caller else []
+
+
+def _as_value(option: Origin, frame: Frame) -> list[object]:
+    """A flag or an object that is not spelled out in a call may be state, which other code changes."""
+    match option:
+        case Text(parts=parts) if any(isinstance(part, Literal) and part.value for part in parts):
+            return [option]
+        case Literal(value=value) if (value and isinstance(value, str)) or _is_spelled_out(option, frame):
+            return [value]
+        case Attribute(owner=Record() as options) if _is_spelled_out(options, frame):
+            return [UNDEFINED]
+        case Record() | Items() | Closure() if _is_spelled_out(option, frame):
+            # What is empty is false in Python.
+            return [_SOME_VALUE] if option.span.text.strip("{}[]() ") else []
+    return []
+
+
+def _is_spelled_out(value: Origin, frame: Frame) -> bool:
+    """It is written among the arguments of a call on the way here."""
+    sites = (caller.arguments for outer in frame.outward() for caller in outer.callers())
+    return any(
+        isinstance(site, Site)
+        and site.span.source is value.span.source
+        and site.form.callee.span.end <= value.span.start < site.span.end
+        for site in sites
+    )
+
+
+def _is_passed(node: Form, frame: Frame, steps: int = 0) -> bool:
+    """It is a parameter or a part of one, which the function at most recases or gives a default."""
+    if steps > _MAX_STEPS:
+        return False
+    match node:
+        case form.Name():
+            flow = flow_of(frame.code)
+            if not (binders := flow.read_by(node)):
+                return frame.parent is not None and _is_passed(node, frame.parent, steps + 1)
+            if _is_changed(node.name, frame.code):
+                return False
+            return all(_binds_passed(binder, frame, steps + 1) for binder in binders)
+        case (
+            form.Member(target=inner, key=form.Constant())
+            | form.Logical(operator="default" | "??" | "or", left=inner)
+        ):
+            return _is_passed(inner, frame, steps + 1)
+        case form.Call(callee=form.Member(target=inner, key=form.Constant(value=name))):
+            return name in _RECASINGS and _is_passed(inner, frame, steps + 1)
+    return False
+
+
+def _binds_passed(binder: Binder, frame: Frame, steps: int) -> bool:
+    if isinstance(binder, form.Parameter):
+        is_receiver = binder.name in ("self", "cls")
+        return isinstance(frame.arguments, Site) and not is_receiver
+    return isinstance(binder, form.Assign) and _is_passed(binder.value, frame, steps)
+
+
+def _is_changed(name: str, code: Form) -> bool:
+    """A member of it is assigned, or it is assigned in a loop, which an earlier test may see."""
+    flow = flow_of(code)
+    guards = (guard for binder in flow.binders.get(name, ()) for guard in flow.guards.get(binder, ()))
+    return any(isinstance(guard, form.While | form.ForEach) for guard in guards) or any(
+        name in write.target.mentions for write in flow.writes
+    )
 
 
 def _passed(name: str, frame: Frame) -> Literal | None:

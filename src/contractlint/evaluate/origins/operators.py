@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain
 
 from contractlint.core.source import Span
-from contractlint.evaluate.origins.branches import takes_argument
+from contractlint.evaluate.origins.branches import outcome_of
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.classes import inherited
 from contractlint.evaluate.origins.flow import flow_of
@@ -120,7 +120,11 @@ def logical(node: form.Logical, frame: Frame) -> Origin:
             else one_of(node.span, (falsy, frame.trace(node.right)))
         )
     options = alternatives(left)
-    kept = [option for option in options if not _is_replaced(option, node.operator)]
+    kept = [
+        option
+        for option in options
+        if not (_is_replaced(option, node.operator) or (frame.arguments and _is_missing_key(option, frame)))
+    ]
     if len(kept) == len(options) and all(_is_settled(option) for option in kept):
         return left
     return one_of(node.span, (*([left] if len(kept) == len(options) else kept), frame.trace(node.right)))
@@ -128,7 +132,9 @@ def logical(node: form.Logical, frame: Frame) -> Origin:
 
 def conditional(node: form.If, frame: Frame) -> Origin:
     test = frame.trace(node.test)
-    truth = False if _is_option_left_out(test, frame) else takes_argument(node, frame) or truth_of(test)
+    truth = outcome_of(node, frame)
+    if truth is None:
+        truth = False if _is_option_left_out(test, frame) else truth_of(test)
     arms = (node.then, node.otherwise) if truth is None else (node.then if truth else node.otherwise,)
     return one_of(node.span, (frame.trace(arm) for arm in arms if arm and not _leaves(arm)))
 

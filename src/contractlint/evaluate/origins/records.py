@@ -100,7 +100,11 @@ def _spread(contents: Contents, spread: Origin, *, is_optional: bool = False) ->
     """In `...(flag && {a})`, what is not a record adds nothing."""
     options = alternatives(spread)
     parts = [part for part in map(_spread_contents, options) if part is not None]
-    if len(parts) < len(options) and not (parts and _is_guarded(spread)):
+    if any(part is contents for part in parts):
+        # In `row = {...row, name}` the variable held something else before.
+        parts = [part for part in parts if part is not contents]
+        contents.others.append(spread)
+    elif len(parts) < len(options) and not (parts and _is_guarded(spread)):
         contents.others.append(spread)
     for part in parts:
         contents.others += part.others

@@ -55,6 +55,18 @@ def _second(site: Site) -> Origin | None:
     return site.argument(1)
 
 
+def _escaped(site: Site) -> Origin | None:
+    """It is one segment or one value, so a text that would be read as more is left unknown."""
+    text = site.argument(0)
+    known = (part for way in (spellings(text) if text else ()) for part in way if isinstance(part, str))
+    return None if any(re.search(r"[/?#&\s]", part) for part in known) else text
+
+
+def _quoted(site: Site) -> Origin | None:
+    """Python leaves slashes alone unless it is told otherwise."""
+    return _escaped(site) if string(site.argument(1, "safe")) == "" else site.argument(0)
+
+
 def _callback_result(site: Site) -> Origin | None:
     results = [result_of(closure, Given(()), site.frame) for closure in closures(site.argument(0))]
     return one_of(site.span, results) if results else None
@@ -243,13 +255,10 @@ FUNCTIONS: dict[str, Summary] = {
     "Object.keys": partial(_entry_parts, 0),
     "Object.values": partial(_entry_parts, 1),
     "Promise.all": _first,
-    **dict.fromkeys(
-        ("Object.freeze", "Promise.resolve", "String", "encodeURI", "encodeURIComponent"), _first
-    ),
-    **dict.fromkeys(
-        ("react.useCallback", "builtins.str", "urllib.parse.quote", "copy.copy", "copy.deepcopy"), _first
-    ),
-    **dict.fromkeys(("net/url.PathEscape", "net/url.QueryEscape"), _first),
+    **dict.fromkeys(("Object.freeze", "Promise.resolve", "String", "encodeURI"), _first),
+    **dict.fromkeys(("react.useCallback", "builtins.str", "copy.copy", "copy.deepcopy"), _first),
+    "urllib.parse.quote": _quoted,
+    **dict.fromkeys(("encodeURIComponent", "net/url.PathEscape", "net/url.QueryEscape"), _escaped),
     **dict.fromkeys(("builtins.list", "builtins.tuple", "Array.from"), _listed),
     **dict.fromkeys(("builtins.dict", "Object.assign"), _merged),
     **dict.fromkeys(("path.Join", "net/url.JoinPath", "posixpath.join", "path.posix.join"), _joined_path),

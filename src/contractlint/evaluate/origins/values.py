@@ -4,7 +4,7 @@ Origins compare by identity. One expression in one frame always gives the same o
 made in one file and mounted in another is recognised as the same router.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -267,6 +267,8 @@ class Frame(Struct, eq=False, dict=True, kw_only=True):
     caller: "Frame | None" = None
     turn: "tuple[form.ForEach, Origin, Frame] | None" = None
     """For one turn of a loop: the loop, the item, and the frame that holds the loop."""
+    answers: dict[Hashable, bool] = {}
+    """What is assumed of its conditions, where it stands for one case of several."""
     traced: dict[object, Any] = {}
 
     def trace(self, node: Form) -> Origin:

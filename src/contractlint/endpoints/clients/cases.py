@@ -1,0 +1,81 @@
+"""Reads a call once for each outcome of a condition that chooses more than one of its parts.
+
+In `fetch(id ? one : all, { method: id ? "PUT" : "POST" })` there are two requests, and not four.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from typing import TypeAlias
+
+from contractlint.endpoints.clients.parents import parent_of, parents_in
+from contractlint.endpoints.clients.request import Request
+from contractlint.endpoints.clients.urls import methods_of, targets_of
+from contractlint.evaluate.origins.conditions import assuming, question_of
+from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.values import Frame, Site
+from contractlint.ir import form
+from contractlint.ir.form import Form
+
+Found: TypeAlias = list[tuple[Site, Request]]
+_MAX_QUESTIONS = 4
+
+
+def in_each_case(frame: Frame, call: Form, read: Callable[[Frame], Found]) -> Found:
+    """`read` gives the requests that `call` makes in a frame."""
+    found = read(frame)
+    if len(_routes(found)) < 2:
+        return found
+    if answers := dict(_answers_on_the_way(call, frame.code)):
+        frame = assuming(frame, answers)
+        found = read(frame) or found
+    for question in _shared_questions(call, frame) if len(_routes(found)) > 1 else ():
+        yes, no = (read(assuming(frame, {question: answer})) for answer in (True, False))
+        if (yes or no) and _routes(yes).isdisjoint(_routes(no)):
+            return no + yes
+    return found
+
+
+def _routes(found: Found) -> set[tuple[str, str | None]]:
+    return {
+        (method, target.path)
+        for _, request in found
+        for method in methods_of(request)[0]
+        for target in targets_of(request)
+    }
+
+
+def _answers_on_the_way(node: Form, code: Form) -> Iterator[tuple[Hashable, bool]]:
+    """Those of the branches that it stands in, and of the earlier ones that would have left the function."""
+    while parent := parent_of(node, code):
+        if isinstance(parent, form.If) and node is not parent.test:
+            question, answer = question_of(parent.test, code)
+            yield question, answer is (node is parent.then)
+        for step in parent.steps[: parent.steps.index(node)] if isinstance(parent, form.Block) else ():
+            if isinstance(step, form.If) and _leaves(step.then):
+                question, answer = question_of(step.test, code)
+                yield question, not answer
+        node = parent
+
+
+def _leaves(arm: Form | None) -> bool:
+    while isinstance(arm, form.Block) and arm.steps:
+        arm = arm.steps[-1]
+    return isinstance(arm, form.Leave)
+
+
+def _shared_questions(call: Form, frame: Frame) -> list[Hashable]:
+    """Those that choose several values before the call is made, the nearest first."""
+    code, flow = frame.code, flow_of(frame.code)
+    choices = [node for node in parents_in(code) if isinstance(node, form.If) and node.is_expression]
+    binders = (binder for named in flow.binders.values() for binder in named)
+    choices += (
+        guard
+        for assignment in (*binders, *flow.writes)
+        for guard in flow.guards.get(assignment, ())
+        if isinstance(guard, form.If) and not guard.is_expression
+    )
+    earlier = [choice for choice in choices if choice.span.start < call.span.end]
+    earlier.sort(key=lambda choice: -choice.span.start)
+    counts = Counter(question_of(choice.test, code)[0] for choice in earlier)
+    shared = [question for question, count in counts.items() if count > 1 and question not in frame.answers]
+    return shared[:_MAX_QUESTIONS]

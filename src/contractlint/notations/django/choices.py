@@ -1,26 +1,34 @@
 """The values that `choices` allows: pairs, groups of pairs, a dictionary, or an enumeration."""
 
+import logging
 from collections.abc import Iterator
 
 from contractlint.evaluate import values
+from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.classes import attributes
-from contractlint.evaluate.origins.queries import call_of, class_of, is_from
+from contractlint.evaluate.origins.queries import call_of, class_of, is_from, only, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import (
     Attribute,
     Class,
+    Closure,
+    Given,
     Items,
+    Library,
     Literal,
     Origin,
     Record,
+    Result,
     Site,
     alternatives,
+    items_of,
 )
 from contractlint.ir import form
 from contractlint.languages.python.modules import Modules
 from contractlint.shapes.model import Const, Shape, Union
 
 _MAX_DEPTH = 3
+_LOG_LEVELS = {f"logging.{name}": level for name, level in logging.getLevelNamesMapping().items()}
 
 
 def choices_of(origin: Origin | None) -> Shape | None:
@@ -33,12 +41,12 @@ def choices_of(origin: Origin | None) -> Shape | None:
 
 def evaluated_choices(field: Site) -> Shape | None:
     """Runs the `choices` argument of a field, for a list that is computed, as by a comprehension."""
-    from contractlint.evaluate.python.constants import evaluate
-
     properties = (part for part in field.keywords.form.parts if isinstance(part, form.Property))
     written = next((part.value for part in properties if getattr(part.key, "value", "") == "choices"), None)
     if written is None or any(isinstance(frame.code, form.Function) for frame in field.frame.outward()):
         return None
+    from contractlint.evaluate.python.constants import evaluate
+
     module = field.frame.tracer.project.service(Modules).get(written.span.source.path)
     found = list(_evaluated(evaluate(module.scope_at(written.span) or module, written), 0))
     return Union(written.span, tuple(filter(None, found))) if found and None not in found else None
@@ -65,6 +73,10 @@ def _values(origin: Origin, depth: int) -> Iterator[Shape | None]:
     match alternatives(origin) if depth < _MAX_DEPTH else []:
         case [Attribute(name="choices" | "values", owner=owner)] if named := class_of(owner):
             yield from _members(named)
+        case [Attribute(name="choices" | "values", owner=made)] | [Result() as made]:
+            yield from _made_by_call(made)
+        case [Closure() as function] if not function.form.parameters:
+            yield from _values(result_of(function, Given(()), function.frame), depth + 1)
         case [Class() as named]:
             yield from _members(named)
         case [Record() as record] if not contents_of(record).others:
@@ -76,6 +88,33 @@ def _values(origin: Origin, depth: int) -> Iterator[Shape | None]:
                 yield from _choice(item, depth)
         case _:
             yield None
+
+
+def _made_by_call(origin: Origin) -> Iterator[Shape | None]:
+    """An enumeration that a call declares, with its names alone or with their values."""
+    if site := call_of(origin, "model_utils.Choices", "model_utils.choices.Choices"):
+        for item in site.positional:
+            yield from _choice(item, 1)
+        return
+    site = call_of(origin, "django.db.models.TextChoices", "django.db.models.IntegerChoices")
+    listed = site.argument(1, "names") if site and not site.keyword("start") else None
+    if site is None or listed is None:
+        yield None
+        return
+    words = string(listed)
+    items = (
+        [Literal(listed.span, word) for word in words.replace(",", " ").split()]
+        if words
+        else items_of(listed)
+    )
+    for number, item in enumerate(items, 1):
+        match only(item):
+            case Items(items=[_, value]):
+                yield _value(value)
+            case Literal() if is_from(site.callee, "django.db.models.IntegerChoices"):
+                yield Const(item.span, number)
+            case _:
+                yield _value(item)
 
 
 def _choice(item: Origin, depth: int) -> Iterator[Shape | None]:
@@ -101,6 +140,8 @@ def _value(origin: Origin, depth: int = 0) -> Shape | None:
     match alternatives(origin) if depth < _MAX_DEPTH else []:
         case [Literal(value=str() | int() | float() | None as value) as literal]:
             return Const(literal.span, value)
+        case [Library(name=name)] if name in _LOG_LEVELS:
+            return Const(origin.span, _LOG_LEVELS[name])
         case [Items(items=[first, *_])] | [Attribute(name="value", owner=first)]:
             return _value(first, depth + 1)
     return None

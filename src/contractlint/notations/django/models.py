@@ -24,10 +24,17 @@ TEXT_FORMATS: dict[str, str | None] = {
     "DateTimeField": "date-time",
 }
 FILE_KINDS = ("FileField", "ImageField")
-TO_ONE = ("ForeignKey", "OneToOneField", "TreeForeignKey", "TreeOneToOneField", "AutoOneToOneField")
+TO_ONE = (
+    "ForeignKey",
+    "OneToOneField",
+    "TreeForeignKey",
+    "TreeOneToOneField",
+    "AutoOneToOneField",
+    "ParentalKey",
+)
 _TO_MANY = ("ManyToManyField", "TreeManyToManyField")
 _BARE_BASES = ("django.db.models.Model", "django.db.models.base.Model", "typing.Generic", "abc.ABC")
-_NOT_COLUMNS = ("GenericForeignKey", "GenericRelation")
+_NOT_COLUMNS = ("GenericForeignKey", "GenericRelation", "ImageSpecField", "AuditlogHistoryField")
 
 
 class ModelField(Struct, eq=False):
@@ -94,7 +101,8 @@ def _read_model(named: Class) -> Model:
     bases = outside_bases(named)
     model = Model(is_complete=all(not library_names(base).isdisjoint(_BARE_BASES) for base in bases))
     for definition, value in attributes(named):
-        call = field_call(value)
+        encrypted = call_of(value, "django_cryptography.fields.encrypt")
+        call = field_call(encrypted.argument(0) if encrypted else value)
         kind = kind_of(call) if call else None
         if call and kind:
             shape = Lazy(definition.span, partial(_shape_of, kind, call))
@@ -114,7 +122,9 @@ def _read_model(named: Class) -> Model:
 def kind_of(call: FieldCall) -> str | None:
     """None for a manager or any other attribute. Other people's fields are told by how their names end."""
     kinds = (
-        kind for kind in call.kinds if kind.endswith(("Field", "ForeignKey")) and kind not in _NOT_COLUMNS
+        kind
+        for kind in call.kinds
+        if kind.endswith(("Field", "ForeignKey", "ParentalKey")) and kind not in _NOT_COLUMNS
     )
     return next(kinds, None)
 

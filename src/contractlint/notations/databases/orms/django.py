@@ -14,17 +14,15 @@ from contractlint.notations.databases.orms.django_fields import field_shape, key
 from contractlint.notations.databases.orms.django_lookup import inherited_fields, is_model, unread_bases
 from contractlint.notations.databases.rows import Column, Table, computed_default, database_notation
 from contractlint.notations.django.models import ModelField, read_model
-from contractlint.shapes.model import Lazy, Unknown
+from contractlint.shapes.model import Lazy, String, Unknown
 
 DJANGO = database_notation("Django")
 
 
 def read_table(origin: Origin) -> Table | None:
-    if not isinstance(origin, Class) or not origin.form.bases:
+    if not isinstance(origin, Class) or not origin.form.bases or not is_model(origin):
         return None
     model = read_model(origin)
-    if not is_model(origin) and not any(map(_is_column, model.fields.values())):
-        return None
     span = origin.name_span
     table = Table(origin.form.name, span, DJANGO, stored_name=_stored_name(origin))
     table.is_abstract = _is_set(origin, "abstract") or _is_set(origin, "proxy")
@@ -41,8 +39,19 @@ def read_table(origin: Origin) -> Table | None:
     }
     fields = (field for field in model.fields.values() if not field.kind.endswith("ManyToManyField"))
     table.columns |= {field.name: _column(origin, field) for field in fields}
+    for field in model.fields.values():
+        if field.call and field.call.is_from("djmoney."):
+            currency = _currency(field)
+            table.columns.setdefault(currency.name, currency)
     _link_to_parent(table, origin)
     return table
+
+
+def _currency(amount: ModelField) -> Column:
+    """The column that a `MoneyField` adds beside its own."""
+    span, options = amount.span, amount.options
+    name = string(options.given.get("currency_field_name")) or f"{amount.name}_currency"
+    return Column(name, span, String(span), options.flag("null") is True, computed_default(span))
 
 
 def _link_to_parent(table: Table, named: Class) -> None:
@@ -85,11 +94,6 @@ def _app_label(named: Class) -> str:
     text = project.source(config).text if project.is_file(config) else ""
     label = re.search(r"""^\s+label\s*=\s*["'](\w+)""", text, re.M)
     return label[1] if label else posixpath.basename(folder)
-
-
-def _is_column(field: ModelField) -> bool:
-    """Forms and serializers have fields of the same names."""
-    return field.call is not None and field.call.is_from("django.db.")
 
 
 def _column(owner: Class, field: ModelField) -> Column:

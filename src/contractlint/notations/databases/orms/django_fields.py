@@ -8,26 +8,42 @@ from contractlint.evaluate.origins.queries import library_names, string
 from contractlint.evaluate.origins.values import Class, Origin
 from contractlint.notations.databases.orms.arguments import not_known
 from contractlint.notations.databases.orms.conversions import converted_shape
-from contractlint.notations.databases.orms.django_lookup import inherited_fields, related_model, unread_bases
-from contractlint.notations.databases.orms.library_bases import short_names
+from contractlint.notations.databases.orms.django_lookup import (
+    inherited_fields,
+    related_model,
+    setting_behind,
+    unread_bases,
+)
+from contractlint.notations.databases.orms.library_bases import COUNTING_PACKAGES, short_names
 from contractlint.notations.databases.rows import whole_number
 from contractlint.notations.django.choices import choices_of, evaluated_choices
 from contractlint.notations.django.models import FILE_KINDS, TO_ONE, kind_of, read_model, scalar_shape
 from contractlint.notations.django.options import FieldCall, field_call
 from contractlint.shapes.model import Anything, Array, Const, Lazy, Number, Shape, String, Union
 
-_AS_TEXT = (*FILE_KINDS, "DecimalField", "BinaryField", "SearchVectorField")
+_GEOMETRIES = ("Geometry", "GeometryCollection", "Point", "LineString", "Polygon")
+_AS_TEXT = (
+    *(*FILE_KINDS, "DecimalField", "BinaryField", "SearchVectorField"),
+    *(f"{many}{name}Field" for name in _GEOMETRIES for many in ("", "Multi")),
+)
+"""Django's own serializer writes these as strings."""
 _LIBRARY_FIELDS = {
     "CharField": "django.CICharField django.CIEmailField autoslug.AutoSlugField colorfield.ColorField"
     " django_extensions.AutoSlugField django_extensions.RandomCharField django_extensions.ShortUUIDField"
     " model_utils.UrlsafeTokenField phonenumber_field.PhoneNumberField timezone_field.TimeZoneField"
-    " django_countries.CountryField",
-    "TextField": "django.CITextField",
+    " django_countries.CountryField django_fsm.FSMField shortuuid.ShortUUIDField",
+    "TextField": "django.CITextField ckeditor.RichTextField ckeditor_uploader.RichTextUploadingField"
+    " markdownx.MarkdownxField martor.MartorField tinymce.HTMLField wagtail.RichTextField",
     "DateTimeField": "django_extensions.CreationDateTimeField django_extensions.ModificationDateTimeField"
     " model_utils.AutoCreatedField model_utils.AutoLastModifiedField model_utils.MonitorField",
     "UUIDField": "model_utils.UUIDField",
+    "DecimalField": "djmoney.MoneyField",
+    "ImageField": "django_resized.ResizedImageField easy_thumbnails.ThumbnailerImageField sorl.ImageField"
+    " imagekit.ProcessedImageField stdimage.StdImageField versatileimagefield.VersatileImageField",
 }
 """By the field of Django's that each stores its value as."""
+_ENCRYPTING = ("encrypted_fields.", "encrypted_model_fields.", "fernet_fields.")
+"""Their `EncryptedCharField` gives what a `CharField` does, and so on."""
 _STORED_AS = {name: kind for kind, names in _LIBRARY_FIELDS.items() for name in names.split()}
 
 
@@ -55,11 +71,11 @@ def key_shape(related: Origin | None, span: Span, name: str | None = None) -> Sh
         if field_name == name if name else field.is_key:
             return field.shape(span)
     names = library_names(related)
-    # Django counts the rows of a model that states no key, as of all its own.
+    # Django counts the rows of a model that states no key.
     is_counted = (
         not unread_bases(related)
         if isinstance(related, Class)
-        else names and all(name.startswith("django.") for name in names)
+        else names and all(name.partition(".")[0] in COUNTING_PACKAGES for name in names)
     )
     return (
         whole_number(span)
@@ -86,7 +102,8 @@ def _plain_shape(owner: Class, call: FieldCall) -> Shape:
     if "multiselectfield.MultiSelectField" in short_names(call.classes) and "choices" in options.given:
         return Array(span, _listed(call))
     known = (_STORED_AS.get(name) for name in short_names(call.classes))
-    kind = next(filter(None, known), kind if call.is_from("django.") else "")
+    plain = kind.removeprefix("Encrypted") if call.is_from("django.", *_ENCRYPTING) else ""
+    kind = next(filter(None, known), plain)
     if kind in ("GeneratedField", "ArrayField"):
         inner = field_call(call.site.argument(0, "base_field") or options.given.get("output_field"))
         shape = field_shape(owner, inner) if inner else not_known(span, "the type of the field")
@@ -105,4 +122,5 @@ def _choices(call: FieldCall, kind: str) -> Shape:
 
 def _listed(call: FieldCall) -> Shape:
     given = call.options.given["choices"]
-    return choices_of(given) or evaluated_choices(call.site) or not_known(given.span, "the list of choices")
+    stated = choices_of(setting_behind(call.site.frame.tracer, given))
+    return stated or evaluated_choices(call.site) or not_known(given.span, "the list of choices")

@@ -6,8 +6,9 @@ from contractlint.evaluate.origins.classes import outside_bases
 from contractlint.evaluate.origins.queries import class_of, is_from, library_names, string
 from contractlint.evaluate.origins.search import modules_mentioning, paths_mentioning
 from contractlint.evaluate.origins.tracer import Tracer
-from contractlint.evaluate.origins.values import Class, Library, Origin
+from contractlint.evaluate.origins.values import Class, Library, Origin, Tracing
 from contractlint.notations.databases.orms.library_bases import (
+    COUNTING_PACKAGES,
     DJANGO_BASES,
     DJANGO_MIXINS,
     Inherited,
@@ -20,8 +21,16 @@ _USER_MODEL = ("django.conf.settings.AUTH_USER_MODEL", "django.contrib.auth.get_
 _OWN_APPS = ("auth", "contenttypes", "sites")
 
 
-def is_model(named: Origin) -> bool:
-    return any(name in DJANGO_BASES for name in short_names(library_names(named)))
+def is_model(named: Class) -> bool:
+    """One whose base is not read is told by its fields. Forms have fields of the same names."""
+    names = short_names(library_names(named))
+    if any(name in DJANGO_BASES for name in names):
+        return True
+    calls = (field.call for field in read_model(named).fields.values() if field.call)
+    # One of Django's expressions has a field for its result.
+    return not any(name.startswith("django.") for name in names) and any(
+        call.is_from("django.db.") for call in calls
+    )
 
 
 def inherited_fields(named: Origin) -> dict[str, Inherited]:
@@ -39,38 +48,45 @@ def related_model(owner: Class, target: Origin) -> Origin | None:
     tracer = owner.frame.tracer.project.service(Tracer)
     name = string(target)
     if is_from(target, *_USER_MODEL):
-        settings = {string(value) for value in _declared(tracer, "AUTH_USER_MODEL", "AUTH_USER_MODEL =")}
+        settings = {string(value) for value in _settings(tracer, "AUTH_USER_MODEL")}
         name = settings.pop() if len(settings) == 1 else None if settings else "auth.User"
     elif name is None:
         return class_of(target) or target
     if name is None or name == "self":
         return owner if name else None
     app, _, model = name.rpartition(".")
-    if app in _OWN_APPS:
-        return Library(target.span, f"django.contrib.{name}")
+    if app in (*_OWN_APPS, *COUNTING_PACKAGES):
+        return Library(target.span, f"django.contrib.{name}" if app in _OWN_APPS else name)
     found = _models_named(tracer, model, f"class {model}(") or _models_named(tracer, model, "django")
     home = f"/{app}/" if app else "/" + owner.span.source.path.partition("models")[0]
     return next((named for named in found if len(found) == 1 or home in f"/{named.span.source.path}"), None)
 
 
+def setting_behind(tracer: Tracing, origin: Origin) -> Origin:
+    """What `settings.NAME` holds, if just one file sets it; else the origin itself."""
+    name = origin.name.removeprefix("django.conf.settings.") if isinstance(origin, Library) else ""
+    found = _settings(tracer.project.service(Tracer), name) if name.isidentifier() else []
+    return found[0] if len(found) == 1 else origin
+
+
+def _settings(tracer: Tracer, name: str) -> list[Origin]:
+    return _declared(tracer, name, f"{name} =", f"{name}:")
+
+
 def _models_named(tracer: Tracer, name: str, needle: str) -> list[Class]:
     declared = (named for named in _declared(tracer, name, needle) if isinstance(named, Class))
-    return [named for named in declared if is_model(named) or _has_columns(named)]
+    return [named for named in declared if is_model(named)]
 
 
-def _has_columns(named: Class) -> bool:
-    return any(field.call and field.call.is_from("django.db.") for field in read_model(named).fields.values())
-
-
-def _declared(tracer: Tracer, name: str, needle: str) -> list[Origin]:
+def _declared(tracer: Tracer, name: str, *needles: str) -> list[Origin]:
     """The top-level values of this name in the whole checkout. Django ignores the case of a model's name."""
     paths = [path for path in tracer.project.files if path.endswith(READERS["python.reader"])]
     declaration = re.compile(rf"^\s*(?:class )?{re.escape(name)}\b", re.I | re.M)
     return [
         tracer.origin_of(definition, definition.span)
-        for path in paths_mentioning(tracer.project, paths, needle)
+        for path in paths_mentioning(tracer.project, paths, *needles)
         if declaration.search(tracer.project.source(path).text)
-        for module in modules_mentioning(tracer, [path], needle)
+        for module in modules_mentioning(tracer, [path], *needles)
         for definition in module.outline()
-        if definition.name.lower() == name.lower()
+        if definition.name == name or (definition.kind == "class" and definition.name.lower() == name.lower())
     ]

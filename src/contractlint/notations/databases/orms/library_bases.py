@@ -78,6 +78,9 @@ DJANGO_BASES: dict[str, dict[str, Inherited]] = {
         "polymorphic_ctype": Inherited(whole_number, is_nullable=True, is_relation=True)
     },
     "safedelete.SafeDeleteModel": {"deleted": _MOMENT, "deleted_by_cascade": _flag(False)},
+    "solo.SingletonModel": {},
+    "modelcluster.ClusterableModel": {},
+    "taggit.TagBase": {"name": _text(100), "slug": _text(100, is_filled_in=True)},
     "treebeard.MP_Node": {"path": _text(255, is_filled_in=True), "depth": _COUNT, "numchild": _COUNT},
     "treebeard.NS_Node": dict.fromkeys(("lft", "rgt", "tree_id", "depth"), _COUNT),
     "treebeard.AL_Node": {},
@@ -94,6 +97,8 @@ DJANGO_MIXINS = (
     *("django_lifecycle.LifecycleModelMixin", "django_prometheus.ExportModelOperationsMixin()"),
 )
 """These add no column."""
+COUNTING_PACKAGES = ("django", "django_celery_beat", "django_celery_results", "taggit", "allauth")
+"""The keys of their models are whole numbers, unless a base above says otherwise."""
 
 _ACCOUNT = {
     "email": _text(320),

@@ -1,0 +1,52 @@
+"""How many of a repository's tables a database reader understands in every part.
+
+    python benchmarks/table_rate.py DIR Django|SQLAlchemy|Drizzle|TypeORM|Prisma|SQL
+
+A table is whole if each column is understood to its leaves, and nothing unread may add another. A `CHECK`
+that is only a warning leaves it whole, and is counted apart. Tests are left out. Each cause is printed.
+"""
+
+import re
+import sys
+
+from read_rate import parts_of
+
+from contractlint.languages.table import language_of
+from contractlint.notations.databases.catalog import sql_schemas, tables_at
+from contractlint.project.checkout import Project
+from contractlint.shapes.model import Unchecked, Unknown
+
+TESTS = re.compile(r"(?:^|[/._])(?:tests?|testapp|conftest|spec|fixtures)[/._]")
+
+
+def schemas_in(project: Project, notation: str) -> list[str]:
+    files = [path for path in project.files if not TESTS.search(path)]
+    if notation == "SQL":
+        return sql_schemas(project, files)
+    if notation == "Prisma":
+        return [path for path in files if path.endswith(".prisma")]
+    if notation in ("Django", "SQLAlchemy"):
+        # A migration may hold an old copy of a model.
+        return [
+            path for path in files if path.endswith(".py") and not re.search("migrations?/|alembic/", path)
+        ]
+    return [path for path in files if path.endswith((".ts", ".js")) and language_of(path)]
+
+
+def main(folder: str, notation: str) -> None:
+    project = Project(folder)
+    found = (located.table for path in schemas_in(project, notation) for located in tables_at(project, path))
+    tables = [table for table in found if table.notation.name == notation]
+    whole = warned = 0
+    for table in tables:
+        parts = [part for column in table.columns.values() for part in parts_of(column.shape, False)]
+        gaps = [part for part in (table.gap, *parts) if isinstance(part, Unknown)]
+        whole += not gaps
+        warned += not gaps and any(isinstance(part, Unchecked) for part in parts)
+        for cause in dict.fromkeys(f"{gap.reason} @ {gap.span!r}" for gap in gaps):
+            print(f"{table.name}\t{cause}")
+    print(f"read whole: {whole} of {len(tables)}, {whole / max(len(tables), 1):.1%}; {warned} with a warning")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

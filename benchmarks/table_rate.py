@@ -39,7 +39,7 @@ def main(folder: str, notation: str) -> None:
     tables = [table for table in found if table.notation.name == notation]
     whole = warned = 0
     for table in tables:
-        parts = [part for column in table.columns.values() for part in parts_of(column.shape, False)]
+        parts = [part for column in table.columns.values() for part in parts_of(column.shape)]
         gaps = [part for part in (table.gap, *parts) if isinstance(part, Unknown)]
         whole += not gaps
         warned += not gaps and any(isinstance(part, Unchecked) for part in parts)

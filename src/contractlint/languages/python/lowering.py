@@ -24,6 +24,17 @@ from contractlint.languages.python.lowering_expressions import OPERATORS, Expres
 from contractlint.languages.python.lowering_patterns import Patterns
 
 
+def _yields(body: Form) -> bool:
+    """A generator inside a function does not make that function one."""
+    pending = [body]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, Name) and part.name == YIELDED:
+            return True
+        pending += () if isinstance(part, form.Function | form.ClassOf) else form.children(part)
+    return False
+
+
 class Lowering(Expressions):
     _result: Form | None = None
     """What a bare `return` gives: in a generator, the list of all that it has yielded."""
@@ -85,10 +96,7 @@ class Lowering(Expressions):
         positional = (*header.params.posonly_params, *header.params.params)
         self.first_parameter = positional[0].name.value if positional else "self"
         body = self._suite(suite, span)
-        is_generator = "yield" in span.text and any(
-            isinstance(part, Name) and part.name == YIELDED for part in form.walk(body)
-        )
-        if not is_generator:
+        if "yield" not in span.text or not _yields(body):
             return body
         self._result = Name(span, YIELDED)
         start = Assign(span, Name(span, YIELDED), form.ListOf(span, ()), "function")

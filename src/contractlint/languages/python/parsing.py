@@ -14,7 +14,9 @@ from contractlint.languages.python.statements import STRING, Statement
 MAX_BRACKET_DEPTH = 100
 MAX_CHAIN = 2000
 _TOKEN = re.compile(rf"(?P<fields>[rR]?[fFtT][rR]?)?(?:{STRING})|#[^\n]*|\\\n|\w+|\S|\n", re.S)
-_FIELD_PART = r"""[^{}'"#]|'[^'{}]*+'|"[^"{}]*+"|\{[^{}'"#]{0,9}\}"""
+_INNER_FIELD = r"""\{[^{}'"#]{0,60}\}"""
+_INNER_STRING = rf"""'(?:[^'{{}}]|{_INNER_FIELD})*+'|"(?:[^"{{}}]|{_INNER_FIELD})*+\""""
+_FIELD_PART = rf"""[^{{}}'"#]|{_INNER_STRING}|{_INNER_FIELD}"""
 _SHORT_FIELDS = re.compile(rf"(?:[^{{]|\{{\{{|\{{(?:{_FIELD_PART}){{0,200}}+\}})*+")
 _NESTING_WORDS = ("elif", "lambda", "for")
 _Places = dict[int, tuple[int, int]]

@@ -62,6 +62,8 @@ def case_of(conflict: Conflict, pair: Pair, writer: Entry, reader: Entry) -> Cas
             return None
         return Case(effect, pair, writer, reader, written, difference, _is_recased(written, read))
     if difference.about == "writer lacks":
+        if isinstance(select(conflict.reader.writes, path), Missing):
+            return None  # The reader keeps this field out of what it writes, and the writer copies that.
         writer, reader, written, read = reader, writer, read, written
     if difference.code != "field-drift" or not isinstance(written, Slot) or not _is_data(written):
         return None

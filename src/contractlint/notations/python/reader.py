@@ -43,7 +43,9 @@ _MAY_BE_A_TYPE = re.compile(r"[\[|]|TypeAlias|NewType|TypedDict|NamedTuple|Enum|
 def read(project: Project, reference: Reference) -> Found:
     definition, rest = _locate(project, reference, fields_first=not (reference.as_ or reference.variable))
     name = definition.qualified_name
-    if reference.as_ == "keys" and _is_enum(definition):
+    if (reference.as_ == "keys" and _is_enum(definition)) or (
+        not reference.as_ and _is_of_graphql(definition)
+    ):
         members = members_of(class_of(definition))
         names = (Const(shape.span, key) if key else shape for key, shape in members.items())
         return Found(value_list(name, definition.span, names), rest)
@@ -123,6 +125,13 @@ def _is_class_member(owner: Target, name: str, fields_first: bool) -> bool:
 def _is_enum(definition: Definition) -> bool:
     term = term_for(definition) if definition.kind == "class" or definition.value else None
     return isinstance(term, Declared) and class_of(definition).is_enum
+
+
+def _is_of_graphql(definition: Definition) -> bool:
+    """GraphQL carries the names of an enum's members, whatever their values are."""
+    if definition.kind != "class" or not _is_enum(definition):
+        return False
+    return class_of(definition).is_decorated_with(("strawberry.enum",))
 
 
 def is_type(definition: Definition) -> bool:

@@ -37,7 +37,7 @@ from contractlint.shapes.paths import Items, Step, Values
 from contractlint.shapes.renames import renamed_fields
 from contractlint.shapes.rivals import with_fitting_tags
 from contractlint.shapes.scalars import kind_of, value_key
-from contractlint.shapes.variants import NameIndex
+from contractlint.shapes.variants import Member, NameIndex, tag_values
 from contractlint.shapes.verdicts import Marker
 from contractlint.shapes.witnesses import sample
 
@@ -156,10 +156,12 @@ class Mismatches:
         index = NameIndex([*readers]) if len(readers) > 1 else None
         chosen = []
         for writer in writers:
-            rivals = with_fitting_tags(writer, [*readers]) if index else readers
+            rivals = fitting = with_fitting_tags(writer, [*readers]) if index else readers
             if index and len(rivals) == len(readers):
                 rivals = index.nearest(writer) or readers[:1]
             outcomes = [list(self._fields(writer, rival)) for rival in rivals if isinstance(rival, Object)]
+            if len(fitting) > 1 and _has_several_tags(writer, fitting):
+                outcomes = [[one for one in own if not _is_taken(one, fitting)] for own in outcomes]
             chosen.append(min(outcomes, key=_weight))
         # A union that has a member which fits exactly may be only a wrapper's wider type.
         has_exact = len(readers) == 1 and not all(chosen)
@@ -224,6 +226,23 @@ class Mismatches:
         if self._defaults and len({value_key(value) for value in _stated_defaults(written, read)}) > 1:
             difference = Difference(code="default-drift", written_at=written.span, read_at=read.span)
             yield Mismatch("default", difference, written, read)
+
+
+def _has_several_tags(writer: Object, readers: Sequence[Member]) -> bool:
+    """Then one object stands for several members of the reader's union."""
+    return any(
+        len(tag_values(writer, name) or ()) > 1 and all(tag_values(reader, name) for reader in readers)
+        for name in writer.fields
+    )
+
+
+def _is_taken(found: Mismatch, readers: Sequence[Member]) -> bool:
+    """Whether some member has the key, or allows the value, that one of them does not."""
+    path, probe = found.difference.path, found.difference.probe
+    places = [shape for reader in readers for shape in shapes_at(reader, path)]
+    if found.kind == "value" and probe is not UNSET:
+        return any(not judge(shape, probe).refused for shape in places)
+    return found.kind == "extra" and bool(places)
 
 
 def _without_failure(unfilled: list[Field]) -> list[Field]:

@@ -1,6 +1,6 @@
 """An endpoint and a call, whatever framework or library they are written with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -58,6 +58,10 @@ class Exchange(Struct, eq=False):
     """
     is_pooled: bool = False
     """The endpoint takes a key from the query or from the body, whichever has it."""
+    incidental: frozenset[str] = frozenset()
+    """The keys of the query that only middleware looks at, as a guard looks for a token."""
+    beyond_type: Callable[[Sequence[object]], Collection[str]] = lambda _: ()
+    """The ways in which a field that `response` lacks may be sent all the same. See `past_types`."""
 
 
 class Placement(Struct, frozen=True):
@@ -110,6 +114,8 @@ class Gap(Struct, eq=False):
     """For one route: the end of its path, as far as that is known."""
     is_mount: bool = False
     """Its routes are all known, and are listed as not mounted."""
+    serves: Literal["routes", "files", "proxy"] = "routes"
+    """Files answer only a request to read them. A proxy passes each request on to another server."""
 
 
 class Call(_End, eq=False):

@@ -85,6 +85,8 @@ class Requests:
         is_enforced = reader.notation.kind != "type"
         comparison.supplied = self._supplied
         mismatches = compare(writer.writes, reader.reads)
+        if part == "query":
+            mismatches = [_without_partner_among(endpoint.exchange.incidental, one) for one in mismatches]
         mismatches = mismatches if is_enforced else _that_a_cast_proves(mismatches, reader, part)
         return [Breakage(link, endpoint, part, one, is_enforced) for one in mismatches]
 
@@ -142,7 +144,7 @@ class Requests:
             return field is not None and field.span in self._responses.expected_fields
         if field is None or len(normalize(field.shape).literals) < 2:
             return False
-        if _is_for_sibling(found, field):
+        if _is_for_sibling(found, field) or (mismatch.read and _names_few_cases(field, mismatch.read)):
             return True
         server, client = (
             len(posixpath.commonpath([difference.written_at.source.path, span.source.path]))
@@ -195,6 +197,21 @@ class Requests:
         sent, wanted = part_of(found.link.call.exchange, found.part), found.mismatch.read
         is_spelled_out = sent is not None and sent.notation is INFERRED and not found.is_passed
         return is_spelled_out and wanted is not None and wanted.span not in self._supplied
+
+
+def _without_partner_among(names: frozenset[str], found: Mismatch) -> Mismatch:
+    if found.kind == "extra" and found.written and found.read and found.read.name in names:
+        return found if is_respelling(found.written, found.read) else replace(found, read=None)
+    return found
+
+
+def _names_few_cases(written: Field, read: Field) -> bool:
+    """Go takes any text for a named string, so its constants may be only the special cases."""
+    constants, sent = normalize(read.shape).literals, normalize(written.shape).literals
+    line = read.span.source.text[read.span.start :].partition("\n")[0]
+    return (
+        read.span.source.path.endswith(".go") and "oneof" not in line and len(sent) > 3 * len(constants) > 0
+    )
 
 
 def _is_for_sibling(found: Breakage, field: Field) -> bool:
@@ -315,4 +332,5 @@ def _place_of(found: Breakage) -> Part | None:
     other: Part = "query" if found.part == "body" else "body"
     reader, writer = part_of(found.endpoint.exchange, other), part_of(found.link.call.exchange, other)
     is_read = reader is not None and path[0] in field_names(reader.reads, depth=1)
+    is_read &= other == "body" or path[0] not in found.endpoint.exchange.incidental
     return other if is_read and not (writer and path[0] in field_names(writer.writes, depth=1)) else None

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from msgspec import Struct
@@ -131,6 +131,10 @@ class Responses:
                 found.mismatch = replace(mismatch, written=None)
             if _is_other_envelope(found) or not self._is_missed(found):
                 return False
+            beyond = found.endpoint.exchange.beyond_type(mismatch.difference.path)
+            if "added" in beyond:
+                return False
+            found.is_doubtful |= _may_be_sent(found.mismatch, beyond)
             found.is_unread = not (found.is_doubtful or self._has_effect(found))
             return True
         code = mismatch.difference.code
@@ -229,6 +233,14 @@ class Responses:
         if partner:
             return self._uses.is_assigned(field, caller)
         return field.span in self._unchecked_fields or self._uses.is_set(field, caller)
+
+
+def _may_be_sent(mismatch: Mismatch, beyond: Collection[str]) -> bool:
+    """Data that is only cast may hold more than its type, and a client's type may serve failures too."""
+    field, partner = mismatch.read, mismatch.written
+    if field is None or (partner and is_respelling(field, partner)):
+        return False
+    return "cast" in beyond or ("failure" in beyond and field.optional)
 
 
 def _is_only_outcome(mismatch: Mismatch) -> bool:

@@ -16,13 +16,16 @@ from contractlint.evaluate.origins.values import (
     Closure,
     Element,
     Frame,
+    Items,
     Library,
     Origin,
+    Record,
     Result,
     Site,
     Type,
     Typed,
     alternatives,
+    is_falsy,
 )
 from contractlint.ir import form
 from contractlint.ir.form import Form
@@ -174,13 +177,21 @@ class _UsageReader:
                 self._note_types(frame.trace(node))
             elif path:
                 self.usage.keys.setdefault(path, node.span)
-                if isinstance(node, form.Member) and node.subscript and self._always_runs(node, frame):
+                if self._is_subscript(node, frame, path) and self._always_runs(node, frame):
                     self.usage.required.add(path)
         for test in flow.operations:
             if not held.isdisjoint(test.mentions) and (path := self._tested(test, frame)):
                 self.usage.keys.setdefault(path, test.span)
         self._note_tests(frame, flow)
         self.usage.escapes |= bool(whole - set(self._understood(frame, flow, whole)))
+
+    def _is_subscript(self, node: Form, frame: Frame, path: KeyPath) -> bool:
+        """Taking a key's value back out of a tuple does not look the key up."""
+        return (
+            isinstance(node, form.Member)
+            and node.subscript
+            and self._path(frame.trace(node.target)) == path[:-1]
+        )
 
     def _always_runs(self, node: Form, frame: Frame) -> bool:
         flow = flow_of(frame.code)
@@ -236,7 +247,10 @@ class _UsageReader:
         options = alternatives(origin)
         defaults = [option.site.argument(1, "default") for option in options if isinstance(option, Result)]
         paths = {self._path(option) for option in options} - {None}
-        has_default = any(given and truth_of(given) for given in (*options, *defaults))
+        others = [option for option in options if self._path(option) is None]
+        has_default = not all(
+            _is_blank(given) for other in (*others, *defaults) for given in alternatives(other)
+        )
         return paths.pop() if len(paths) == 1 and not has_default else None
 
     def _refuses(self, leave: Form, frame: Frame) -> bool:
@@ -297,6 +311,17 @@ class _UsageReader:
                     self.usage.passed_to.append((site, position))
                     if self._is_understood(site):
                         yield from given
+
+
+def _is_blank(value: Origin) -> bool:
+    """It is false or empty, or is a part of something that is."""
+    if isinstance(value, Items):
+        return not value.items
+    if isinstance(value, Record):
+        return not value.form.parts
+    if owner := _step(value)[0]:
+        return all(map(_is_blank, alternatives(owner)))
+    return is_falsy(value) or truth_of(value) is False
 
 
 def _has_own_parameter(argument: Form, site: Site, callee: Closure) -> bool:

@@ -79,7 +79,19 @@ def read_exchange(operation: Operation, method: str, path: str, mounts: Sequence
     for site in sites:
         inputs.add_listed(site)
     exchange = request_of(inputs, parameter_names(path), operation.site.span)
+    exchange.incidental = _only_in_dependencies(inputs, handler, parameter_names(path))
     return with_response(exchange, handler, operation.site, sites)
+
+
+def _only_in_dependencies(inputs: Inputs, handler: Closure, in_path: set[str]) -> frozenset[str]:
+    """The keys of the query that a dependency looks for in the request, and that nothing declares."""
+    own = {given.field.name for given in inputs.parameters if given.place == "query"} - in_path
+    looked_for: set[str] = set()
+    for given in inputs.parameters:
+        if given.place == "request" and given.owner:
+            record = as_object(_read_by_hand(given.owner, given.name).query)
+            (own if given.owner is handler else looked_for).update(record.fields if record else ())
+    return frozenset(looked_for - own)
 
 
 def request_of(inputs: Inputs, in_path: set[str], span: Span) -> Exchange:

@@ -17,6 +17,7 @@ from contractlint.endpoints.servers.go.statuses import is_success
 from contractlint.endpoints.servers.routers import Mount
 from contractlint.evaluate.origins.calling import enter, returned
 from contractlint.evaluate.origins.queries import closures
+from contractlint.evaluate.origins.search import paths_mentioning
 from contractlint.evaluate.origins.values import Closure, Origin, Site, Type
 from contractlint.ir.form import Function
 from contractlint.notations.go.forms import form_fields, has_tag, unvalidated
@@ -126,12 +127,14 @@ class _Request:
             reads = with_required_fields(shape, stated, target, self._reading)
             return replace(declaration, notation=DECODER, reads=reads)
         reads_none = not (is_open or self._decoded or self._form or self._lost & {"body", "decoder"})
+        # Echo binds a body whatever the method is.
+        reads_none &= not any(effect == "bind_echo" for effect, _ in self._reading.targets)
         return nothing(self._span) if reads_none and self._is_query_stated else None
 
     def _skips_rules(self, stated: Type) -> bool:
-        """Only gin applies `binding` tags. A project that writes `validate` tags is taken to apply them."""
+        """Only gin applies `binding` tags. `validate` tags count in a project that has a validator."""
         is_bound_by_gin = any(effect in ("bind", "bind_json") for effect, _ in self._reading.targets)
-        return not is_bound_by_gin and not has_tag(stated, "validate")
+        return not is_bound_by_gin and not (has_tag(stated, "validate") and _has_validator(stated))
 
     def _add_target(self, effect: str, target: Origin, method: str) -> None:
         stated = decoded_type(target)
@@ -165,6 +168,17 @@ class _Request:
         span = next((field.span for field in fields.values()), self._span)
         shape = Object(span, _keys(nested, set()) | fields, Anything(span) if is_open else None)
         return Declaration("", span, DECODER, shape, shape)
+
+
+def _has_validator(stated: Type) -> bool:
+    """Tools that write documents read these tags too. A module with no dependencies shows nothing."""
+    project = stated.frame.tracer.project
+    modules = [path for path in project.files if path.rpartition("/")[2] == "go.mod"]
+    if not any(paths_mentioning(project, modules, "require")):
+        return True
+    return any(
+        paths_mentioning(project, (path for path in project.files if path.endswith(".go")), "/validat")
+    )
 
 
 def _keys(places: dict[str, Span], required: set[str]) -> dict[str, Field]:

@@ -1,12 +1,14 @@
 """The exchange of a Nest handler: its parameters, the pipes that check them, and what it returns."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.endpoints.class_fields import validators_of
 from contractlint.endpoints.model import Exchange
+from contractlint.endpoints.past_types import beyond_type
 from contractlint.endpoints.payloads import INFERRED, inferred, informative, sent
 from contractlint.endpoints.servers.nest.applications import Application
 from contractlint.endpoints.servers.nest.decorators import Decorators, common_name
@@ -88,7 +90,11 @@ def read_exchange(handler: Handler, verb: str, path: str) -> Exchange:
         exchange.status = (
             int(code.value) if isinstance(code, Literal) else 201 if verb == "POST" and not code else 200
         )
-        exchange.response = _response(handler)
+        result = _result(handler)
+        response = sent(result) if result else None
+        # What is returned is not validated, whatever decorators its class has.
+        exchange.response = response and replace(response, notation=INFERRED)
+        exchange.beyond_type = partial(beyond_type, [result] if result else [], ())
     return exchange
 
 
@@ -113,7 +119,7 @@ def _takes_over_response(parameter: _Parameter) -> bool:
     return _stand_in(parameter) == "%response" and not is_true(option(options, "passthrough"))
 
 
-def _response(handler: Handler) -> Declaration | None:
+def _result(handler: Handler) -> Origin | None:
     if any(handler.decorators.first(name) for name in ("Sse", "Render", "Redirect")):
         return None
     result: Origin | None = result_of(handler.method, None, handler.method.frame)
@@ -121,9 +127,7 @@ def _response(handler: Handler) -> Declaration | None:
     metadata = [*handler.class_decorators.sites, *handler.decorators.sites]
     for interceptor in reversed(interceptors):
         result = result and intercepted(interceptor, result, metadata)
-    response = sent(result) if result else None
-    # What is returned is not validated, whatever decorators its class has.
-    return response and replace(response, notation=INFERRED)
+    return result
 
 
 def _read(

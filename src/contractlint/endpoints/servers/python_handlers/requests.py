@@ -77,7 +77,7 @@ class RequestReader(Struct, eq=False, dict=True):
         query = self._part(accessors.query, accessors.raw_query)
         form = self._part(accessors.form, ())
         body = self._part((*accessors.json, _DECODED), accessors.raw_body)
-        if has_keys(form) and not has_keys(body):
+        if has_keys(form) and not has_keys(body) and not self._usage((*accessors.json, _DECODED)).escapes:
             return Exchange(query, form, encoding="form")
         if has_keys(form):
             return Exchange(query, merged(loosened(body), loosened(form)))

@@ -1,20 +1,31 @@
 """The `Exchange` of a route, from what its registration states and what its functions do."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec import Struct
 
+from contractlint.core.source import Span
 from contractlint.endpoints.model import Exchange
+from contractlint.endpoints.past_types import Beyond, beyond_type
 from contractlint.endpoints.servers.routers import parameter_names
 from contractlint.endpoints.servers.scripts.chained import checked_fields, is_check
 from contractlint.endpoints.servers.scripts.forwarding import forwarded
+from contractlint.endpoints.servers.scripts.keys import usage_in
 from contractlint.endpoints.servers.scripts.requests import RequestReader
-from contractlint.endpoints.servers.scripts.responses import Reply, answer, replies_of, stated_answer
-from contractlint.endpoints.servers.scripts.stated import Stated
+from contractlint.endpoints.servers.scripts.responses import (
+    Reply,
+    answer,
+    every_reply,
+    replies_of,
+    stated_answer,
+)
+from contractlint.endpoints.servers.scripts.stated import Stated, only_object
 from contractlint.endpoints.servers.scripts.visits import Visit, handler_functions, visit
 from contractlint.evaluate.origins.queries import closures
 from contractlint.evaluate.origins.types import stated_types
 from contractlint.evaluate.origins.values import Origin, Type
+from contractlint.shapes.declarations import Declaration
 
 
 class Convention(Struct, frozen=True):
@@ -63,11 +74,34 @@ def read_handlers(handlers: Handlers) -> Exchange:
         reader.read("query"), reader.read("body"), encoding="form" if reader.is_form else "json"
     )
     _add_response(exchange, replies, stated)
+    exchange.incidental = _incidental(exchange.query, own, around)
+    if not stated.responses:
+        exchange.beyond_type = partial(_beyond_type, replies, [*own, *around], handlers.convention)
     exchange.forwards = forwarded(last, replies)
     for part in exchange.forwards:
         if part != "response" and not reader.is_enforced(part):
             setattr(exchange, part, None)
     return exchange
+
+
+def _query_keys(visits: Sequence[Visit]) -> dict[str, Span]:
+    return {path[0]: span for handler in visits for path, span in usage_in(handler, "query").keys.items()}
+
+
+def _incidental(query: Declaration | None, own: Sequence[Visit], around: Sequence[Visit]) -> frozenset[str]:
+    """Those whose field comes from middleware, and not from the route's own code or schema."""
+    record = only_object(query.reads) if query else None
+    shared = {span for name, span in _query_keys(around).items() if name not in _query_keys(own)}
+    return frozenset(
+        name for name, field in (record.fields if record else {}).items() if field.span in shared
+    )
+
+
+def _beyond_type(
+    replies: Sequence[Reply], visits: Sequence[Visit], convention: Convention, path: Sequence[object]
+) -> set[Beyond]:
+    others = (reply.data for handler in visits for reply, _ in every_reply(handler, convention.returns))
+    return beyond_type(filter(None, (reply.data for reply in replies)), filter(None, others), path)
 
 
 def _add_response(exchange: Exchange, replies: Sequence[Reply], stated: Stated) -> None:

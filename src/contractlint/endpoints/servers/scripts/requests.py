@@ -31,6 +31,7 @@ from contractlint.notations.typescript.declarations import TYPESCRIPT
 from contractlint.notations.typescript.schema_values import schema_of
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Const, Field, Object, union
+from contractlint.shapes.normal import normalize
 
 
 class RequestReader:
@@ -151,8 +152,13 @@ class RequestReader:
 
 def _cast(stated: Type, handler: Visit) -> Declaration | None:
     declared = informative(stated)
-    if declared is None or is_always_stated(stated, handler) or not (whole := only_object(declared.reads)):
+    # Text is what a helper takes in one of its cases, or what is still to be parsed.
+    if declared is None or normalize(declared.reads).kinds.isdisjoint({"object", "array"}):
+        return None
+    if is_always_stated(stated, handler):
         return declared
+    if not (whole := only_object(declared.reads)):
+        return None
     fields = {name: replace(field, optional=True) for name, field in whole.fields.items()}
     return reshaped(declared, replace(whole, fields=fields))
 

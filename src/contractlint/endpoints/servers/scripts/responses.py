@@ -58,14 +58,22 @@ class Reply(Struct):
 
 def replies_of(handler: Visit, returns: str) -> list[Reply]:
     """Those of success. In a `catch`, a status that is not known is taken for a failure."""
+    return [
+        reply
+        for reply, site in every_reply(handler, returns)
+        if not reply.is_failure and not (reply.status is None and site and _is_in_catch(site))
+    ]
+
+
+def every_reply(handler: Visit, returns: str) -> list[tuple[Reply, Site | None]]:
+    """Each with the call that sends or makes it."""
     found: list[tuple[Reply | None, Site | None]] = [(_sent_by(site), site) for site in handler.sites]
     for value in _returned(handler) if returns else ():
         found += _given_back(value) if returns == "response" else [(_as_data(value), None)]
     return [
-        reply
+        (reply, site)
         for reply, site in found
-        if reply and not reply.is_failure and not (reply.status is None and site and _is_in_catch(site))
-        if site is None or handler.runs(site.form, site.frame)
+        if reply and (site is None or handler.runs(site.form, site.frame))
     ]
 
 

@@ -188,6 +188,7 @@ def test_what_cannot_be_read_is_one_gap_each(tmp_path):
     assert [(gap.prefix, gap.is_third_party) for gap in gaps] == [
         ("/vendor", True),
         ("/plugins", False),
+        ("/static", True),
         ("/filled", False),
     ]
 

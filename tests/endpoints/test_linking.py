@@ -6,7 +6,7 @@ from contractlint.core.source import Source
 from contractlint.endpoints.diagnosis import Diagnosis
 from contractlint.endpoints.linking import Linker, Surroundings
 from contractlint.endpoints.model import Call, Endpoint, Gap
-from contractlint.endpoints.proxies import stripped_prefixes
+from contractlint.endpoints.proxies import rewrites_of
 from contractlint.endpoints.scope import Scope
 from contractlint.project.checkout import Project
 from tests.support import write_files
@@ -124,7 +124,7 @@ def test_an_absent_server_leaves_a_real_mistake_visible():
 def test_a_prefix_that_the_development_proxy_strips(tmp_path):
     config = "export default { server: { proxy: { '/api': { rewrite: (p) => p.replace(/^\\/api/, '') } } } };"
     project = Project(str(write_files(tmp_path, {"web/vite.config.ts": config})))
-    stripping = {"stripped_prefixes": lambda package: stripped_prefixes(project, package)}
+    stripping = {"rewrites": lambda package: rewrites_of(project, package)}
     assert outcomes(["GET /users"], ["GET /api/users"], **stripping) == ["/users"]
     assert outcomes(["GET /users"], ["GET /api/users"]) == ["missing"]
 

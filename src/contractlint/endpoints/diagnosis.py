@@ -140,7 +140,13 @@ class Diagnosis:
             and starts_with(link.path[::-1], segments(gap.suffix)[::-1])
             and (not gap.is_mount or self._linker.may_be_unmounted(link))
         )
-        return [gap for gap in gaps if not gap.is_third_party or resource(segments(gap.prefix))]
+        return [gap for gap in gaps if not gap.is_third_party or self._is_served_by(gap, link)]
+
+    def _is_served_by(self, gap: Gap, link: Link) -> bool:
+        """A proxy for all of `/api` may lead to the server in the checkout, so it answers only the rest."""
+        if gap.serves == "files" and link.call.method not in ("GET", "HEAD"):
+            return False
+        return bool(resource(segments(gap.prefix))) or (gap.serves == "proxy" and not self._is_known(link))
 
     def _explain(self, link: Link) -> None:
         gap = max(self._gaps_over(link), key=lambda gap: len(gap.prefix), default=None)

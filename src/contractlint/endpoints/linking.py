@@ -22,8 +22,10 @@ from contractlint.endpoints.matching import (
     segments,
 )
 from contractlint.endpoints.model import INVOKE, Call, Endpoint
+from contractlint.endpoints.proxies import Rewrite
 from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES
 from contractlint.languages.table import Language, language_of
+from contractlint.shapes.names import folded
 
 ANOTHER_SERVER = "its base is known only at run time, and it seems to go to another server"
 _SERVER_SETTING = re.compile(r"process\.env\.(?!NEXT_PUBLIC_|REACT_APP_|VUE_APP_|EXPO_PUBLIC_)")
@@ -41,8 +43,8 @@ class Surroundings(Struct):
     """From the config."""
     own_hosts: frozenset[str] = frozenset()
     """Those that an OpenAPI document gives for its server."""
-    stripped_prefixes: Callable[[str], list[Segments]] = lambda _: []
-    """For a client's package, the prefixes that its proxy takes off before the server sees a path."""
+    rewrites: Callable[[str], list[Rewrite]] = lambda _: []
+    """For a client's package, what its proxy does to a path before the server sees it."""
     has_pages: Callable[[str], bool] = lambda _: True
     """Whether a package has components or templates, and so may hold a client beside its server."""
 
@@ -87,6 +89,24 @@ def _without_other_bases(links: list[Link]) -> list[Link]:
     return [link for link in links if link.endpoint or not is_respelled(link.call)]
 
 
+def _doubt_lone_words(links: list[Link]) -> None:
+    """A route such as `/list`, on a router whose prefix is not known, fits the end of many paths.
+
+    It is the one that is meant if its file is named after the prefix, or has another route called under it.
+    """
+    groups: dict[tuple[str, Segments], list[tuple[Link, Endpoint]]] = {}
+    for link in links:
+        if (endpoint := link.endpoint) and not endpoint.is_mounted and endpoint.method != INVOKE:
+            prefix = link.path[: len(link.path) - len(segments(endpoint.path))]
+            groups.setdefault((endpoint.span.source.path, prefix), []).append((link, endpoint))
+    for (file, prefix), group in groups.items():
+        words = [folded(word).removesuffix("s") for word in prefix if resource((word,))]
+        if words and words[-1] not in folded(file) and len({endpoint.path for _, endpoint in group}) == 1:
+            for link, endpoint in group:
+                if sum("{" not in segment for segment in segments(endpoint.path)) == 1:
+                    link.why = "only one word of its path fits a route whose prefix is not known"
+
+
 class Linker:
     def __init__(self, endpoints: Sequence[Endpoint], surroundings: Surroundings) -> None:
         self._around = surroundings
@@ -99,7 +119,7 @@ class Linker:
         self.unmounted = [endpoint for endpoint in real if not endpoint.is_mounted]
         self._unmounted = RouteTree(self.unmounted)
         prefixes = (segments(endpoint.path)[:-1] for endpoint in endpoints if is_catch_all(endpoint))
-        self._proxied = [prefix for prefix in dict.fromkeys(prefixes) if prefix]
+        self._proxied = [Rewrite(prefix) for prefix in dict.fromkeys(prefixes) if prefix]
 
     def link(self, calls: Sequence[Call]) -> list[Link]:
         """A call that no endpoint answers is left `missing`, for `diagnosis` to say why."""
@@ -116,6 +136,7 @@ class Linker:
         self._has_other_clients = len(groups) > 1
         for (host, is_open, _, package), group in groups.items():
             self._link_group(group, host, is_open, package)
+        _doubt_lone_words(links)
         return self._without_blank_hosts(_without_other_bases(links))
 
     def _without_blank_hosts(self, links: list[Link]) -> list[Link]:
@@ -134,9 +155,9 @@ class Linker:
         bases: list[Segments] = [segments(stated or "") if is_open else ()]
         if is_open and stated is None:
             bases = self.bases.fitting([link.call for link in group]) or bases
-        stripped = [] if host else [*self._around.stripped_prefixes(package), *self._proxied]
+        rewrites = [] if host else [*self._around.rewrites(package), *self._proxied]
         for link in group:
-            self._link_one(link, bases, stripped)
+            self._link_one(link, bases, rewrites)
         if host not in self._around.own_hosts and (host or (is_open and stated is None)):
             self._weigh_base(group, host)
         frameworks = frozenset(link.endpoint.framework for link in group if link.endpoint)
@@ -213,10 +234,10 @@ class Linker:
         assert link.endpoint
         return self.home(link.call.span.source.path) == self.home(link.endpoint.span.source.path)
 
-    def _link_one(self, link: Link, bases: list[Segments], stripped: list[Segments]) -> None:
+    def _link_one(self, link: Link, bases: list[Segments], rewrites: list[Rewrite]) -> None:
         own = link.path
         paths = [(*base, *own) for base in bases]
-        paths += [own[len(prefix) :] for prefix in stripped if own[: len(prefix)] == prefix]
+        paths += [path for rewrite in rewrites if (path := rewrite.applied_to(own)) is not None]
         link.path = next((path for path in paths if self.tree.has_below(resource(path) or path)), paths[0])
         if not resource(own) and any("{" in segment for segment in own):
             link.why = "too much of its path is known only at run time"

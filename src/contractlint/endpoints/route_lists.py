@@ -74,7 +74,8 @@ def _in_code(project: Project, reference: Reference) -> Iterator[Entry]:
         full = entry.prefix if isinstance(entry, Gap) else entry.path
         path = "/" + "/".join(segments(full)[len(segments(router.above)) if router else 0 :])
         if isinstance(entry, Gap):
-            yield UnreadRoutes(entry.span, entry.reason, prefix=path)
+            if entry.serves != "files":
+                yield UnreadRoutes(entry.span, entry.reason, prefix=path)
         elif not _answers_the_rest(entry, path) and entry.method != INVOKE:
             yield Route(entry.method, path, entry.span, is_spelled=True)
 

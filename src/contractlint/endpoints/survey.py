@@ -17,7 +17,7 @@ from contractlint.endpoints.linking import Linker, Surroundings
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.model import Endpoint, Exchange, Gap
 from contractlint.endpoints.prefixes import with_settled_prefixes
-from contractlint.endpoints.proxies import lacks_submodule, stripped_prefixes
+from contractlint.endpoints.proxies import lacks_submodule, rewrites_of
 from contractlint.endpoints.route_globs import RouteGlobs
 from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.servers import openapi
@@ -55,8 +55,8 @@ class Survey:
             self.gaps += document.gaps
         hosts = frozenset(host for document in documents for host in document.hosts)
         with_pages = {scope.package_of(path) for path in project.files if path.endswith(_PAGE_SUFFIXES)}
-        stripped = partial(stripped_prefixes, project)
-        around = Surroundings(scope.package_of, options.base, hosts, stripped, with_pages.__contains__)
+        rewrites = partial(rewrites_of, project)
+        around = Surroundings(scope.package_of, options.base, hosts, rewrites, with_pages.__contains__)
         linker = Linker(self.endpoints, around)
         links = linker.link(self.calls)
         self.ignores = RouteGlobs(listed(options.ignore))

@@ -13,6 +13,7 @@ from contractlint.endpoints.servers.scripts.frameworks import (
     VERBS,
     ScriptFramework,
     chain_before,
+    injected,
     is_of_library,
 )
 from contractlint.endpoints.servers.scripts.handlers import NODE, Handlers, read_handlers
@@ -64,7 +65,7 @@ _TYPES = tuple(
     for name in ("Express", "Application", "Router", "IRouter")
 )
 _SERVES_ROUTES = re.compile(
-    r"rout|proxy|swagger|graphql|apollo|trpc|ExpressAuth|(?:toNode|create\w*)Handler|ParseServer", re.I
+    r"rout|proxy|static|swagger|graphql|apollo|trpc|ExpressAuth|(?:toNode|create\w*)Handler|ParseServer", re.I
 )
 """Of the name of a library's middleware. Most, such as CORS and sessions, answers no path of its own."""
 
@@ -104,7 +105,7 @@ class Express(ScriptFramework):
     def _use(self, call: RouterCall, routing: Routing) -> None:
         given = call.site.positional
         has_path = len(given) > 1 and _is_path(given[0], routing)
-        functions = flattened(*given[has_path:])
+        functions = [injected(function, routing) for function in flattened(*given[has_path:])]
         patterns = patterns_of(given[0]) if has_path else Patterns([""])
         is_mount = False
         for function in functions:

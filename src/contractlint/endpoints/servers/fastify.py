@@ -9,7 +9,7 @@ from contractlint.endpoints.model import Endpoint, Exchange, Gap
 from contractlint.endpoints.servers.routers import Router, join
 from contractlint.endpoints.servers.routing import RouterCall, Routing
 from contractlint.endpoints.servers.scripts.files import exported, folder_named, is_script
-from contractlint.endpoints.servers.scripts.frameworks import VERBS, ScriptFramework, is_of_library
+from contractlint.endpoints.servers.scripts.frameworks import VERBS, ScriptFramework, injected, is_of_library
 from contractlint.endpoints.servers.scripts.handlers import FASTIFY, Handlers, read_handlers
 from contractlint.endpoints.servers.scripts.options import entries, flattened, is_true, option
 from contractlint.endpoints.servers.scripts.paths import Patterns, patterns_of
@@ -19,7 +19,6 @@ from contractlint.evaluate.origins.queries import (
     call_of,
     closures,
     is_from,
-    library_names,
     records,
     string,
     strings,
@@ -84,13 +83,13 @@ class Fastify(ScriptFramework):
     ) -> None:
         if plugin is None:
             return
-        prefix = option(options, "prefix")
+        plugin, prefix = injected(plugin, routing), option(options, "prefix")
         if is_from(plugin, *_AUTOLOAD):
             self._autoload(call, options, routing)
         elif is_of_library(plugin) and not call_of(plugin, *_WRAPPERS):
             # A library's plugin has routes only where it is told a place for them.
             place = prefix or option(options, "routePrefix")
-            if place and not any("static" in name for name in library_names(plugin)):
+            if place:
                 self.add_hidden(call, plugin, patterns_of(place), routing)
         else:
             self._run(

@@ -52,6 +52,10 @@ def join(prefix: str, path: str) -> str:
     return "/" + "/".join(filter(None, f"{prefix}/{path}".split("/")))
 
 
+def static_files(span: Span, prefix: str) -> Gap:
+    return Gap(span, "these are static files", prefix, is_third_party=True, serves="files")
+
+
 def _placement(router: Router, above: str) -> Placement:
     frame = router.made_in
     is_callback = isinstance(frame.code, Function) and not frame.code.name and frame.arguments is None

@@ -14,6 +14,7 @@ from msgspec import Struct
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.endpoints.model import Endpoint, Gap
+from contractlint.endpoints.servers.branches import is_for_other_method
 from contractlint.endpoints.servers.routers import Flattening, Part, Router
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.classes import bound, constructor_frames
@@ -255,6 +256,9 @@ class Routing:
 
     def _read_frame(self, frame: Frame) -> None:
         flow = flow_of(frame.code)
+        body = frame.code.body if isinstance(frame.code, form.Function) else None
+        if isinstance(body, form.Unsupported) and mentions(frame.code.span, self._framework.setup):
+            self._unreadable.append(Gap(body.span, f"routes may be missing, since {body.reason}"))
         if frame.arguments is not None:
             self._real_calls.setdefault(frame.code, []).append(frame)
             self._repeat_calls(frame)
@@ -288,7 +292,7 @@ class Routing:
             if isinstance(callee, Attribute) and callee.name in self._framework.methods
             for router in self.routers_of(callee.owner)
         ]
-        for call in calls:
+        for call in calls if calls and not is_for_other_method(site) else ():
             self._framework.register(call, self)
         return bool(calls)
 

@@ -27,11 +27,11 @@ from contractlint.endpoints.servers.python_handlers.routers import (
     router_passed,
     verbs_of,
 )
-from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
+from contractlint.endpoints.servers.routers import Mount, Part, Route, Router, static_files
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
 from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.queries import class_of, library_names
-from contractlint.evaluate.origins.values import Origin, Result, Site, alternatives, items_of
+from contractlint.evaluate.origins.values import Argument, Origin, Result, Site, alternatives, items_of
 from contractlint.ir.form import Spread
 
 _APPLICATIONS = ("fastapi.FastAPI", "fastapi.applications.FastAPI", "starlette.applications.Starlette")
@@ -135,18 +135,20 @@ def _included(site: Site, routing: Routing) -> Iterator[Part]:
         yield unknown_prefix(site, site.keyword("prefix"), routers)
         return
     is_whole = all(is_absent(option) or routing.routers_of(option) for option in alternatives(given))
+    is_given = any(isinstance(option, Argument) for option in alternatives(given))
     for prefix in map(_spelled, prefixes):
         yield from (Mount(router, prefix, site) for router in routers)
-        if not routers or (not is_whole and routers[0].site):
+        if not routers or not (is_whole or (is_given and routers[0].site is None)):
             yield unknown_router(given, site.span, prefix)
 
 
 def _mounted(site: Site, routing: Routing) -> Iterator[Part]:
     """`app.mount(…)` and `Mount(…)` take the same arguments."""
     given = site.argument(1, "app")
-    if any(name.endswith("StaticFiles()") for name in library_names(given)):
-        return
     prefixes = path_texts(site.argument(0, "path"))
+    if any(name.endswith("StaticFiles()") for name in library_names(given)):
+        yield from (static_files(site.span, prefix) for prefix in prefixes or () if prefix.strip("/"))
+        return
     routers = routing.routers_of(given)
     if listed := site.keyword("routes"):
         routers = [Router(site.frame, site.span)]

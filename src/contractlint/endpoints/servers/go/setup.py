@@ -12,7 +12,7 @@ from contractlint.endpoints.model import ANY_METHOD, Exchange, Gap
 from contractlint.endpoints.servers.go.exchanges import Exchanges
 from contractlint.endpoints.servers.go.methods import accepted_methods
 from contractlint.endpoints.servers.go.wrappers import delegates, unwrapped
-from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
+from contractlint.endpoints.servers.routers import Mount, Part, Route, Router, static_files
 from contractlint.endpoints.servers.routing import RouterCall, Routing
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import Spelling, is_from, library_names, spellings, string, strings
@@ -175,9 +175,7 @@ class Setup:
     def _add_files(self, call: RouterCall, prefix: str) -> None:
         """Those at the root are the pages of the application, and say nothing of a missing endpoint."""
         if prefix.strip("/"):
-            _add(
-                call.router, call, Gap(call.site.span, "these are static files", prefix, is_third_party=True)
-            )
+            _add(call.router, call, static_files(call.site.span, prefix))
 
     def _forward(self, call: RouterCall, prefix: str, handler: Origin, *, strips: bool) -> bool:
         """Mounts the routers behind a handler. Returns whether there are any, or it only serves files."""

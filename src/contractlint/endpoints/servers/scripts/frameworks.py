@@ -4,7 +4,7 @@ import re
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from msgspec.structs import replace
 
@@ -16,8 +16,9 @@ from contractlint.endpoints.servers.scripts.paths import Patterns, patterns_of, 
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.classes import bound, constructor_frames
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import call_of, closures, library_names, string
+from contractlint.evaluate.origins.queries import call_of, class_of, closures, library_names, string
 from contractlint.evaluate.origins.search import callee_name, callers, mentions
+from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import (
     Argument,
     Attribute,
@@ -183,7 +184,14 @@ class ScriptFramework(Framework):
             reason = f"these routes cannot be found: {given.reason}"
         for pattern in (*patterns.known, *patterns.after_base, *(gap.prefix for gap in patterns.gaps)):
             prefix = spelled(pattern.rstrip("*"), self.syntax)[0]
-            self.add_gap(call, Gap(call.site.span, reason, prefix, is_third_party), routing)
+            self.add_gap(
+                call, Gap(call.site.span, reason, prefix, is_third_party, serves=_served_by(given)), routing
+            )
+
+
+def _served_by(middleware: Origin) -> Literal["routes", "files", "proxy"]:
+    names = " ".join(library_names(middleware)).lower()
+    return "proxy" if "proxy" in names else "files" if "static" in names else "routes"
 
 
 def _read_callers(inner: Frame, routing: Routing) -> None:
@@ -221,7 +229,26 @@ def registration_span(site: Site) -> Span:
     return span
 
 
+def _looked_up(origin: Origin) -> tuple[Origin, str] | None:
+    """The key and the member in `container.get(Orders).mount`, which is the checkout's own code."""
+    match alternatives(origin):
+        case [Attribute(owner=owner, name=name)]:
+            match alternatives(owner):
+                case [Result(site=site)] if callee_name(site.form) in ("get", "resolve"):
+                    return (key, name) if (key := site.argument(0)) else None
+    return None
+
+
+def injected(origin: Origin, routing: Routing) -> Origin:
+    """A container that is asked for a class gives an instance of it."""
+    if (found := _looked_up(origin)) and (named := class_of(found[0])):
+        return routing.tracer.member(instance_of(named), found[1])
+    return origin
+
+
 def is_of_library(origin: Origin) -> bool:
+    if _looked_up(origin):
+        return False
     names = {name for found in alternatives(origin) for name in library_names(found)}
     return bool(names) and not any(
         re.match(r"(?:globalThis|global|require|import)\b", name) for name in names

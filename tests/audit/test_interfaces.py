@@ -5,6 +5,7 @@ import pytest
 from contractlint.audit.auditing import audit
 from contractlint.project.checkout import Project
 from contractlint.project.jobs import MANY_FILES
+from contractlint.proposing.environment import environment_contracts
 from tests.audit.support import MANIFESTS, PYDANTIC, audited, confident, using
 from tests.support import write_files
 
@@ -52,7 +53,8 @@ def test_something_else_explains_the_variable(tmp_path, other):
 
 
 def test_the_contract_leaves_out_what_other_programs_read(tmp_path):
-    [(_, [example, code])] = audited(tmp_path, environment("POSTGRES_DB", "SECRET")).contracts
+    result = audited(tmp_path, environment("POSTGRES_DB", "SECRET"))
+    [(_, [example, code])] = environment_contracts(Project(str(tmp_path)), result)
     assert (example.at, example.ignore_values, code.at) == (".env.example", ["POSTGRES_DB"], "**")
 
 

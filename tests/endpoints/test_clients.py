@@ -384,49 +384,10 @@ def test_wrappers_that_call_each_other_end(tmp_path):
     assert "GET /pets" in map(route, calls_in(tmp_path, code))
 
 
-def test_fallbacks_and_dead_code(tmp_path):
-    code = """export async function used() { try { await fetch("/new"); } catch { await fetch("/old"); } }
-    export function dead() { fetch("/gone"); }
-    used();"""
-    found = [(call.path, call.is_fallback, call.is_used()) for call in calls_in(tmp_path, code)]
-    assert found == [("/new", False, True), ("/old", True, True), ("/gone", False, False)]
-
-
-@pytest.mark.parametrize(
-    ("user", "text", "is_used"),
-    [
-        ("src/main.tsx", 'import { Show } from "./components/Panel"; render(<Show />);', True),
-        ("src/components/Old.copy.tsx", 'import { Show } from "./Panel"; render(<Show />);', False),
-        ("src/main.tsx", 'import { Show } from "./components/Panel";', False),
-        ("src/main.tsx", 'import { Show as Main } from "./components/Panel"; render(<Main />);', True),
-    ],
-)
-def test_only_live_code_uses_a_function(tmp_path, user, text, is_used):
-    files = {"src/components/Panel.tsx": 'export function Show() { fetch("/pets"); }', user: text}
-    assert [call.is_used() for call in calls_in(tmp_path, files)] == [is_used]
-
-
-@pytest.mark.parametrize(
-    ("use", "expected"),
-    [
-        ("api.pets.one(1);", [True, False]),
-        ("api.pets.one(1); pick().one(2);", [True, True]),
-        ("api.pets.one(1); load(api.toys.one);", [True, True]),
-    ],
-)
-def test_a_method_is_not_used_by_the_calls_of_its_namesake(tmp_path, use, expected):
-    code = """export const api = {
-      pets: {
-        one: (id) => fetch(`/pets/${id}`),
-      },
-      toys: {
-        async one(id) {
-          return fetch(`/toys/${id}`);
-        },
-      },
-    };
-    """
-    assert [call.is_used() for call in calls_in(tmp_path, code + use)] == expected
+def test_a_call_in_a_handler_of_errors_is_a_fallback(tmp_path):
+    code = 'try { await fetch("/new"); } catch { await fetch("/old"); }'
+    found = [(call.path, call.is_fallback) for call in calls_in(tmp_path, code)]
+    assert found == [("/new", False), ("/old", True)]
 
 
 def test_an_inherited_method_is_used_only_where_it_is_called(tmp_path):
@@ -435,7 +396,7 @@ def test_an_inherited_method_is_used_only_where_it_is_called(tmp_path):
     class Pets extends Base { path = "/pets"; }
     class Toys extends Base { path = "/toys"; }
     new Pets().wipe();"""
-    assert [(call.path, call.is_used()) for call in calls_in(tmp_path, code)] == [
+    assert [(call.path, not call.is_only_inherited) for call in calls_in(tmp_path, code)] == [
         ("/pets", True),
         ("/toys", False),
     ]

@@ -7,7 +7,6 @@ import pytest
 
 from contractlint.checking import check
 from contractlint.endpoints.clients import finding
-from contractlint.endpoints.clients.callers import Callers
 from contractlint.project import jobs, parallel
 from tests.project.test_edit_sequences import PYDANTIC, edit, two
 from tests.support import write_files
@@ -147,20 +146,6 @@ def test_an_edit_to_a_model_reads_no_client(tmp_path, stamps, searches):
     edit(tmp_path, "api/models.py", VERSIONS["api/models.py"][1], 1)
     assert check(str(tmp_path)).summary["typed_calls"] == 4
     assert len(searches) == 1
-
-
-def test_whether_a_call_is_used_is_kept_for_the_edit_that_breaks_it(tmp_path, stamps, searches):
-    check(str(write_files(tmp_path, FIRST)))
-    edit(tmp_path, "api/orders.py", VERSIONS["api/orders.py"][1], 1)
-    assert "error" in {found.severity for found in check(str(tmp_path)).findings}
-    assert len(searches) == 1
-
-
-def test_without_a_cache_only_a_call_that_fails_is_searched_for_uses(tmp_path, monkeypatch):
-    asked = []
-    monkeypatch.setattr(Callers, "is_used", lambda _, frame, receiver: asked.append(frame.definition.name))
-    check(str(write_files(tmp_path, FIRST)), cache=False)
-    assert asked == ["lost"]
 
 
 def test_an_edit_to_a_script_that_only_mentions_a_call_starts_no_search(tmp_path, stamps, searches):

@@ -26,8 +26,8 @@ class Breakage(Struct, eq=False):
     """Where the client reads a field that is never sent."""
     is_doubtful: bool = False
     """The two ends differ, but it is not known that anything comes of it."""
-    is_public: bool = False
-    """Nothing here uses any of the calls, so they are a library's, and their users are elsewhere."""
+    is_dead: bool = False
+    """No entry point leads to the call. Where none leads to any, they are a library's, and are not dead."""
     is_unread: bool = False
     """The client's type for a part of the reply is wrong, but no read is shown to suffer from it."""
     is_passed: bool = False

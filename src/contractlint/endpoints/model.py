@@ -134,11 +134,9 @@ class Call(_End, eq=False):
     """Why `method` or `path` is None."""
     is_damaged: bool = False
     """It stands for what may be a call, in code that has a syntax error."""
-    is_inherited: bool = False
-    """It comes with a base class, so unless it is used it may never have been meant for this path."""
+    is_only_inherited: bool = False
+    """It comes with a base class and is not used, so it may never have been meant for this path."""
     is_fallback: bool = False
     """It runs only once another has failed, so it may aim at an old route on purpose."""
-    is_used: Callable[[], bool] = lambda: True
-    """Whether anything refers to the function that it stands in."""
     base_name: str = ""
     """Equal for calls whose open base is one value, such as `process.env.API_URL`. Empty if not known."""

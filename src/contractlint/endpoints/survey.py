@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from contractlint.config.options import CallOptions, listed
 from contractlint.core.errors import InputError
@@ -28,6 +29,9 @@ from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
 from contractlint.project.search import undecodable
+
+if TYPE_CHECKING:
+    from contractlint.endpoints.liveness.reachability import Reachability
 
 _PAGE_SUFFIXES = (*COMPONENT_SUFFIXES, *TEMPLATE_SUFFIXES, ".jsx", ".tsx")
 _PUBLIC_FILE = re.compile(r"(?:^|/)(?:public|static)(/.+)")
@@ -100,13 +104,23 @@ class Survey:
         return reached.pop() if len(reached) == 1 else None
 
     def is_live(self, link: Link) -> bool:
-        """Whether anything uses the function that makes the call, or calls the proxy that it stands in."""
+        """Whether an entry point leads to the call, or to a call of the proxy that it stands in."""
         handlers = self._endpoints_in.get(link.call.span.source.path, [])
         if not handlers or not all(endpoint.exchange.forwards for endpoint in handlers):
-            return link.call.is_used()
+            return self.can_run(link.call.span)
         callers = [other for other in self.links if other.endpoint in handlers]
         has_clients = any(handlers[0].framework in other.frameworks for other in self.links)
-        return any(other.call.is_used() for other in callers) or not has_clients
+        return any(self.can_run(other.call.span) for other in callers) or not has_clients
+
+    def can_run(self, place: Span) -> bool:
+        return self._reachability.is_live(place)
+
+    @cached_property
+    def _reachability(self) -> "Reachability":
+        # Most runs find no fault, and so never ask.
+        from contractlint.endpoints.liveness.reachability import Reachability
+
+        return Reachability(self.project)
 
     @cached_property
     def _endpoints_in(self) -> dict[str, list[Endpoint]]:
@@ -192,7 +206,7 @@ def _is_in(globs: RouteGlobs, link: Link) -> bool:
 
 def _is_only_inherited(link: Link) -> bool:
     """A base class gives each subclass all its methods, also those that this one has no use for."""
-    return link.call.is_inherited and link.endpoint is None and not link.call.is_used()
+    return link.call.is_only_inherited and link.endpoint is None
 
 
 def _states(exchange: Exchange, part: Part, *, with_content: bool = False) -> bool:

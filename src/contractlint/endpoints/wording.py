@@ -45,8 +45,12 @@ def drift_findings(project: Project, breakages: Iterable[Breakage]) -> Iterator[
         causes.setdefault(cause, []).append(found)
     for (_, *subject), group in causes.items():
         group = [found for found in group if not found.is_doubtful] or group
-        group.sort(key=lambda found: (found.mismatch.written is None, len(found.mismatch.difference.hops)))
+        group.sort(key=_most_telling_first)
         yield _finding(project, tuple(subject), group)
+
+
+def _most_telling_first(found: Breakage) -> tuple[bool, bool, int]:
+    return found.is_dead, found.mismatch.written is None, len(found.mismatch.difference.hops)
 
 
 def _cause(project: Project, found: Breakage) -> tuple[str, ...]:
@@ -105,9 +109,7 @@ def _finding(project: Project, subject: tuple[str, ...], group: list[Breakage]) 
         members.append(Member(value, (own.written_at.locate(),), own.witness()))
     return Finding(
         code=difference.code,
-        severity="error"
-        if not first.is_doubtful and (first.is_public or any(link.call.is_used() for link in links))
-        else "warning",
+        severity="warning" if first.is_doubtful or first.is_dead else "error",
         message=message + and_others(len(links) - 1),
         locations=tuple(place for place in locations if by_line[place.path, place.line] is place),
         subject=subject,

@@ -46,8 +46,6 @@ class Ahead(Struct, Generic[T], eq=False):
     """A function that will probably be called, so that its answer is sent along at once."""
 
     function: Callable[[], T]
-    is_seldom_asked: bool = False
-    """It is then answered only for the cache, so that a later run need not start the job for it."""
 
     def __call__(self) -> T:
         return self.function()
@@ -219,24 +217,15 @@ class _Worker:
             inputs.scanned = {key: scanned[key] for key in scanned if not is_shared(key.partition("\0")[0])}
             return _Footing(inputs, self._twin.service(WordSearch).indexes)
         packer = self._packer
-        seldom: list[tuple[int, Ahead[object]]] = []
         answers = {question.key: packer.pack(self._answer(question))}
         while self._looked_at < min(len(packer.objects), _MAX_AHEAD):
             number, self._looked_at = self._looked_at, self._looked_at + 1
-            if isinstance(ahead := packer.objects[number], Ahead) and ahead.is_seldom_asked:
-                seldom.append((number, ahead))
-            elif isinstance(ahead, Ahead):
-                self._answer_ahead(number, ahead, answers)
+            if isinstance(ahead := packer.objects[number], Ahead):
+                with suppress(Exception):  # It fails again if it is asked for, and otherwise does not matter.
+                    answers[_Question(number).key] = packer.pack(ahead())
         sources = self._twin.sources if question.handle == _RUN.handle else {}
         marked = {path: SUPPRESSION_MARK in source.text for path, source in sources.items()}
-        # The files that these read are not counted, so that the count is the same without a cache.
-        for number, ahead in seldom if self._twin.use_cache else ():
-            self._answer_ahead(number, ahead, answers)
         return _Reply(packer.take_rows(), answers, marked)
-
-    def _answer_ahead(self, number: int, ahead: Ahead[object], answers: dict[str, Packed]) -> None:
-        with suppress(Exception):  # It fails again if it is asked for, and otherwise does not matter.
-            answers[_Question(number).key] = self._packer.pack(ahead())
 
     def _answer(self, question: _Question) -> object:
         if question.handle == _RUN.handle:

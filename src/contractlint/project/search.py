@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from msgspec import Struct
 
@@ -50,6 +51,10 @@ class Corpus:
     def naming(self, *names: str) -> list[str]:
         """Like `holding`, but a part of a longer name does not count, which is quicker for many names."""
         return self.holding(*(_WHOLE + name if _NAME.fullmatch(name) else name for name in names))
+
+    def names(self) -> list[str]:
+        """Every name in these files. A result that uses them rests on all their text."""
+        return self._search.names(self._places)
 
 
 def files_holding(project: Project, paths: Iterable[str], *words: str) -> list[str]:
@@ -102,6 +107,13 @@ class WordSearch:
             self.searches.setdefault((name, word), Search(name, word, index.holders[word]))
             found |= index.holders[word]
         return found
+
+    def names(self, paths: Iterable[str]) -> list[str]:
+        found: set[bytes] = set()
+        for path in paths:
+            with suppress(InputError):
+                found |= _names_in(self._project.source(path).text)
+        return sorted(map(bytes.decode, found))
 
     def has_same_answer(self, search: Search) -> bool:
         """Whether the search of an earlier run would find the same files now."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -17,6 +18,7 @@ from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
+from contractlint.proposing.environment import environment_contracts
 from contractlint.proposing.lookalikes import Pair
 from contractlint.proposing.proposals import Proposal, rule_name
 
@@ -60,7 +62,8 @@ def propose_contracts(
         profiles = (try_profile(project, options) for options in declarations)
         if not (has_spec and all(is_in_calls(found) for found in profiles if found)):
             yield _contract(name, declarations)
-    yield from (_contract(name, declarations) for name, declarations in audit.contracts)
+    for name, declarations in chain(audit.contracts, environment_contracts(project, audit)):
+        yield _contract(name, declarations)
     tied = [found for group in audit.groups if group.is_confident for found in _agreeing(project, group)]
     # A namesake that differs is left out of its contract, so that it loosens nothing for the others.
     contracts: list[tuple[str, list[Profile]]] = []

@@ -54,9 +54,8 @@ def calls_of(request: Request, head: Site, receiver: Instance | None, callers: C
             has_open_base=target.has_open_base,
             base_name=target.base_name,
             why_unknown=cause,
-            is_inherited=receiver is not None,
+            is_only_inherited=receiver is not None and not callers.is_called_on(head.frame, receiver),
             is_fallback=request.may_be_rewritten or _is_fallback(head),
-            is_used=partial(callers.is_used, head.frame, receiver),
             read_exchange=partial(_exchange, request, target, callers, is_one=is_one),
         )
 

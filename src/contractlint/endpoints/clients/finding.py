@@ -61,6 +61,5 @@ def _with_answers_ahead(value: object) -> object:
     if isinstance(value, shapes.Lazy):
         return shapes.Lazy(value.span, Ahead(value.force), value.name)
     if isinstance(value, Call) and value.path is not None:
-        is_used = Ahead(value.is_used, is_seldom_asked=True)
-        return replace(value, read_exchange=Ahead(value.read_exchange), is_used=is_used)
+        return replace(value, read_exchange=Ahead(value.read_exchange))
     return value

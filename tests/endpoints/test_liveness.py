@@ -1,0 +1,112 @@
+"""Each sample marks its calls with `fetch("/live…")` or `fetch("/dead…")`, by whether they can run."""
+
+import pytest
+
+from contractlint.endpoints.clients.table import find_calls
+from contractlint.endpoints.liveness.reachability import Reachability
+from contractlint.project.checkout import Project
+from tests.support import write_files
+
+MAIN = "src/main.tsx"
+PANEL = "src/components/Panel.tsx"
+SHOW = 'import { Show } from "./components/Panel";\n'
+
+SAMPLES = {
+    "a function that is called, and one that is only exported": {
+        MAIN: 'import { used } from "./api"; used();',
+        "src/api.ts": 'export const used = () => fetch("/live"); export const idle = () => fetch("/dead");',
+    },
+    "a function that only a dead one calls": {
+        MAIN: 'import { used } from "./api"; used();',
+        "src/api.ts": 'const inner = () => fetch("/dead"); export const idle = () => inner();\n'
+        'export const used = () => fetch("/live");',
+    },
+    "a component that is shown": {
+        MAIN: SHOW + "render(<Show />);",
+        PANEL: 'export function Show() { fetch("/live"); }',
+    },
+    "a component that is shown under another name": {
+        MAIN: 'import { Show as Main } from "./components/Panel"; render(<Main />);',
+        PANEL: 'export function Show() { fetch("/live"); }',
+    },
+    "a component that is imported and not shown": {
+        MAIN: SHOW,
+        PANEL: 'export function Show() { fetch("/dead"); }',
+    },
+    "a component that is switched off": {
+        MAIN: SHOW + "render(<div>{false && <Show />}</div>);",
+        PANEL: 'export function Show() { fetch("/dead"); }',
+    },
+    "a component that only a forgotten one shows": {
+        MAIN: 'import { start } from "./start"; import "./theme"; start();',
+        "src/start.ts": 'export const start = () => fetch("/live");',
+        "src/theme.ts": "document.title = 'Shop';",
+        "src/Old.tsx": SHOW + "export const Old = () => <Show />;",
+        PANEL: 'export function Show() { fetch("/dead"); }',
+    },
+    "a method and its namesake in another group": {
+        MAIN: 'import { api } from "./api"; api.pets.one(1);',
+        "src/api.ts": 'export const api = { pets: { one: () => fetch("/live") },\n'
+        '  toys: { async one() { return fetch("/dead"); } } };',
+    },
+    "a group that is picked at run time": {
+        MAIN: 'import { api } from "./api"; api[kind].one(1);',
+        "src/api.ts": 'export const api = { pets: { one: () => fetch("/live") } };',
+    },
+    "what a hook returns": {
+        MAIN: 'import { usePets } from "./pets"; const { load } = usePets(); load();',
+        "src/pets.ts": 'export function usePets() { const load = () => fetch("/live");\n'
+        '  const wipe = () => fetch("/dead"); return { load, wipe }; }',
+    },
+    "the methods of an instance": {
+        MAIN: 'import { Shop } from "./shop"; inject(Shop).open();',
+        "src/shop.ts": 'export class Shop { open() { this.stock(); } stock() { fetch("/live"); }\n'
+        '  shutForGood() { fetch("/dead"); } }',
+    },
+    "a barrel file": {
+        MAIN: 'import { list } from "./api"; list();',
+        "src/api/index.ts": 'export * from "./pets";',
+        "src/api/pets.ts": 'export const list = () => fetch("/live");\n'
+        'export const drop = () => fetch("/dead");',
+    },
+    "a page that is loaded lazily": {
+        MAIN: 'route("/pets", lazy(() => import("./Pets")));',
+        "src/Pets.tsx": 'export default function Pets() { fetch("/live"); }',
+    },
+    "a page that is picked by its name": {
+        MAIN: "open((name) => import(`./views/${name}.tsx`));",
+        "src/views/Pets.tsx": 'export default function Pets() { fetch("/live"); }',
+    },
+    "a page of a file router": {
+        "package.json": '{"dependencies": {"next": "15"}}',
+        "app/pets/page.tsx": 'export default function Page() { fetch("/live"); }',
+        "app/layout.tsx": "export default function Layout() {}",
+        "app/pets/Unused.tsx": 'export default function Unused() { fetch("/dead"); }',
+    },
+    "a handler in a template": {
+        "src/main.ts": 'import App from "./App.vue"; createApp(App);',
+        "src/App.vue": '<template><button @click="save" /></template>\n<script setup>\n'
+        'const save = () => fetch("/live"); const wipe = () => fetch("/dead");\n</script>',
+    },
+    "a script that a page loads": {
+        "index.html": '<script src="/js/shop.js"></script><button onclick="buy()"></button>',
+        "js/shop.js": 'function buy() { fetch("/live"); }\nfunction refund() { fetch("/dead"); }',
+    },
+    "a module of CommonJS": {
+        "src/main.js": 'const { list } = require("./api"); list();',
+        "src/api.js": 'module.exports = { list: () => fetch("/live"), drop: () => fetch("/dead") };',
+    },
+    "Python functions": {
+        "client.py": 'import requests\n\ndef sync():\n    requests.get("http://localhost/live")\n\n'
+        'def purge():\n    requests.get("http://localhost/dead")\n\nsync()\n',
+    },
+}
+
+
+@pytest.mark.parametrize("files", SAMPLES.values(), ids=SAMPLES)
+def test_only_what_an_entry_point_leads_to_is_live(tmp_path, files):
+    project = Project(str(write_files(tmp_path, files)))
+    reachability = Reachability(project)
+    found = {call.path: reachability.is_live(call.span) for call in find_calls(project, project.files)}
+    marked = [path for path in ("/live", "/dead") if any(f'{path}"' in text for text in files.values())]
+    assert found == {path: path == "/live" for path in marked}

@@ -36,6 +36,8 @@ class Entry(Struct, eq=False, kw_only=True):
     """Of the objects that it may be."""
     declares_names: bool = False
     """It says how a name of several words is spelled on the wire."""
+    is_go_row: bool = False
+    """Its tags name columns, as well as keys."""
 
     @property
     def at(self) -> str:
@@ -82,11 +84,13 @@ def read_entry(project: Project, at: str, home: Home, *, as_keys: bool = False) 
         return _with_values(entry, normal)
     if len(objects) != len(normal.open):
         return None
-    return (
-        _with_fields(entry, list(objects[0].fields.values()))
-        if len(objects) == 1
-        else _with_tags(entry, objects)
-    )
+    if len(objects) > 1:
+        return _with_tags(entry, objects)
+    if entry.notation.name == "Go":
+        from contractlint.notations.go.reader import is_row
+
+        entry.is_go_row = is_row(project, entry.path, entry.name)
+    return _with_fields(entry, list(objects[0].fields.values()))
 
 
 def overlap(first: Entry, second: Entry) -> float:

@@ -112,17 +112,11 @@ def _are_independent(first: Entry, second: Entry) -> bool:
     return may_meet(first, second)
 
 
-def _is_go_row(inventory: Inventory, entry: Entry) -> bool:
-    """Its tags name columns."""
-    tagged = rf'\b{re.escape(entry.name)} struct \{{[^}}]*[` ](?:db|gorm|bun):"'
-    return re.search(tagged, inventory.project.source(entry.path).text) is not None
-
-
 def _is_converted(inventory: Inventory, pair: Pair) -> bool:
     """One side has a further type for the wire, and the other does not know that type; or it is a Go row."""
     homes = {pair.first.home, pair.second.home}
     are_both_go = all(home.language == "go" for home in homes)
-    if are_both_go and _is_go_row(inventory, pair.first) != _is_go_row(inventory, pair.second):
+    if are_both_go and pair.first.is_go_row != pair.second.is_go_row:
         return True
     for suffix in _SENT_FORMS if pair.first.form == "record" and not pair.agrees else ():
         owners = [

@@ -1,7 +1,6 @@
 """What a database holds, against what code stores in it: a model, an enum, or the constants of an insert."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TypeAlias
@@ -24,11 +23,12 @@ from contractlint.evaluate.origins.records import contents_of
 from contractlint.notations.databases.catalog import (
     Located,
     match_models,
+    may_define,
     model_files,
     sql_schemas,
     tables_at,
 )
-from contractlint.notations.databases.inserts import constants_in, insert_pattern, inserted_rows
+from contractlint.notations.databases.inserts import constants_in, inserted_rows
 from contractlint.notations.databases.rows import Column, listed_strings
 from contractlint.notations.values import value_list
 from contractlint.project.search import files_holding
@@ -114,14 +114,13 @@ class _Judge:
     def inserts(self, stored: Located, column: Column) -> _Judged:
         """Most keys of a row are columns. If the column takes none of its constants, they are converted."""
         project, allowed = self._project, listed_strings(column.shape)
-        pattern, columns = insert_pattern(stored.table.name), set(map(folded, stored.table.columns))
+        columns = set(map(folded, stored.table.columns))
         quoted = (f"{mark}{value}{mark}" for value in allowed for mark in "'\"")
         for path in files_holding(
             project, files_holding(project, self._inventory.code, column.name), *quoted
         ):
             values: dict[str, Const] = {}
-            has_insert = pattern.search(project.source(path).text)
-            for row in inserted_rows(project, path, stored.table.name) if has_insert else ():
+            for row in inserted_rows(project, path, stored.table.name):
                 keys = set(map(folded, contents_of(row).entries))
                 if len(keys & columns) >= max(_SHARE_OF_COLUMNS * len(keys), 2):
                     values |= {str(constant.value): constant for constant in constants_in(row, column.name)}
@@ -171,8 +170,7 @@ class _Judge:
 
     def _is_added_elsewhere(self, text: str) -> bool:
         """Code that runs at start-up may change the schema too."""
-        statement = re.compile(rf"(?:alter|create)\s+(?:table|type)\b[^;]{{0,4000}}{re.escape(text)}", re.I)
-        return any(statement.search(self._project.source(path).text) for path in self._other_sql)
+        return any(may_define(self._project.source(path).text, text) for path in self._other_sql)
 
     def _guard(self, at: str, stored: Located, column: Column, as_: Reading | None = None) -> None:
         """Of the columns that have one enum type, the first stands for all."""

@@ -1,6 +1,5 @@
 """The code says which type a check stands for: `x is Run`, `z.ZodType<Run>` or `satisfies Schema<Run>`."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -17,10 +16,8 @@ from contractlint.project.search import files_holding
 
 _GUARD_VERBS = frozenset({"is", "valid", "assert", "validate", "check"})
 _SCHEMA_TYPES = ("ZodType<", "ZodSchema<", "z.Schema<", "GenericSchema<", "SchemaType<", "ObjectSchema<")
-_SIGNS = (*_SCHEMA_TYPES, "function is", "const is", "function assert", "TypeGuard[", "TypeIs[")
-_PREDICATE = r"\)\s*:\s*(?:asserts )?[\w$]+\s+is\s"
-_TIE = re.compile("|".join([*_SCHEMA_TYPES, r"Type(?:Guard|Is)\[", _PREDICATE]))
-"""Most files with a sign have only something like `const isOpen`, and need not be parsed."""
+_STATED_TIES = (*_SCHEMA_TYPES, "TypeGuard[", "TypeIs[")
+_SIGNS = (*_STATED_TIES, "function is", "const is", "function assert")
 
 
 def find(inventory: Inventory) -> Iterator[Pair]:
@@ -41,7 +38,7 @@ def breaks(case: Case) -> bool:
 
 
 def _ties(project: Project, path: str) -> list[tuple[str, str]]:
-    if not _TIE.search(project.linked_source(path).text):
+    if not _may_have_tie(project.linked_source(path).text):
         return []
     module = open_module(project, path)
     found = []
@@ -52,6 +49,12 @@ def _ties(project: Project, path: str) -> list[tuple[str, str]]:
                 if isinstance(target, Definition):
                     found.append((f"{path}#{definition.name}", f"{target.span.source.path}#{target.name}"))
     return found
+
+
+def _may_have_tie(text: str) -> bool:
+    """Most files with a sign have only something like `const isOpen`, and need not be parsed."""
+    before_is = (part.rpartition("\n")[2].replace(" ", "") for part in text.split(" is ")[:-1])
+    return any(sign in text for sign in _STATED_TIES) or any("):" in line for line in before_is)
 
 
 def _stands_for(definition: Definition) -> str | None:

@@ -33,7 +33,7 @@ def read(project: Project, reference: Reference) -> Found:
     return Found(value_list(f"what {reference.path} inserts", values[0].span, values))
 
 
-def insert_pattern(table: str) -> re.Pattern[str]:
+def _insert_pattern(table: str) -> re.Pattern[str]:
     """Matches the start of `createJob(`, `insert(jobs).values(` and `job.create(`."""
     words = re.findall(r"[A-Z]?[^\W_A-Z]+|[A-Z]+", table.rpartition(".")[2])
     noun = "_?".join(re.sub(r"(?:ies|e?s|y)$", "", word) + "(?:y|ies|e?s?)" for word in words)
@@ -42,7 +42,9 @@ def insert_pattern(table: str) -> re.Pattern[str]:
 
 
 def inserted_rows(project: Project, path: str, table: str) -> Iterator[Record]:
-    pattern = insert_pattern(table)
+    pattern = _insert_pattern(table)
+    if not pattern.search(project.source(path).text):
+        return
 
     def is_insert(call: form.Call) -> bool:
         callee = f"{call.callee.span.text[-_LONGEST_CALLEE:]}("

@@ -19,6 +19,7 @@ from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.paths import FieldPath, parse_path
 
 _POINTER_RECEIVER = re.compile(r"^\(\*?(\w+)\)")
+_COLUMN_TAGS = frozenset({"db", "gorm", "bun"})
 
 
 def read(project: Project, reference: Reference) -> Found:
@@ -56,10 +57,23 @@ def further_spans(project: Project, reference: Reference) -> list[Span]:
     return [method.extent for method in project.service(Packages).of(owner.file).methods_of(owner.name)]
 
 
+def is_row(project: Project, path: str, name: str) -> bool:
+    """Whether the tags of a struct name the columns of a database."""
+    packages = project.service(Packages)
+    symbol = packages.find(packages.file(path), name)
+    if symbol is None or symbol.kind != "type":
+        return False
+    return not _COLUMN_TAGS.isdisjoint(_tag_keys(project, project.service(Types).of_symbol(symbol)))
+
+
 def _tagged_for(project: Project, type_: Type) -> Encoding:
-    members = project.service(Structs).members(project.service(Types).underlying(type_))
-    keys = {key for member in members for key in member.tag.entries}
+    keys = _tag_keys(project, type_)
     return next((encoding for key, encoding in ENCODINGS.items() if key in keys), JSON)
+
+
+def _tag_keys(project: Project, type_: Type) -> set[str]:
+    members = project.service(Structs).members(project.service(Types).underlying(type_))
+    return {key for member in members for key in member.tag.entries}
 
 
 def _shapes_by_encoding(project: Project) -> dict[Encoding, Shapes]:

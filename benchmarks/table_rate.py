@@ -28,7 +28,9 @@ def schemas_in(project: Project, notation: str) -> list[str]:
     if notation in ("Django", "SQLAlchemy"):
         # A migration may hold an old copy of a model.
         return [
-            path for path in files if path.endswith(".py") and not re.search("migrations?/|alembic/", path)
+            path
+            for path in files
+            if path.endswith(".py") and not re.search("(?:migrations?|alembic|versions)/", path)
         ]
     return [path for path in files if path.endswith((".ts", ".js")) and language_of(path)]
 
@@ -36,11 +38,14 @@ def schemas_in(project: Project, notation: str) -> list[str]:
 def main(folder: str, notation: str) -> None:
     project = Project(folder)
     found = (located.table for path in schemas_in(project, notation) for located in tables_at(project, path))
-    tables = [table for table in found if table.notation.name == notation]
+    # Each file of a Prisma schema leads to the models of them all.
+    tables = list(
+        {(table.name, repr(table.span)): table for table in found if table.notation.name == notation}.values()
+    )
     whole = warned = 0
     for table in tables:
-        parts = [part for column in table.columns.values() for part in parts_of(column.shape)]
-        gaps = [part for part in (table.gap, *parts) if isinstance(part, Unknown)]
+        parts = [part for column in table.stored_columns().values() for part in parts_of(column.shape)]
+        gaps = [part for part in (table.gap, table.stored_gap, *parts) if isinstance(part, Unknown)]
         whole += not gaps
         warned += not gaps and any(isinstance(part, Unchecked) for part in parts)
         for cause in dict.fromkeys(f"{gap.reason} @ {gap.span!r}" for gap in gaps):

@@ -41,7 +41,7 @@ def read(project: Project, reference: Reference) -> Found:
     tables = [found.table for found in tables_at(project, reference.path)]
     if not tables:
         raise Unresolved(f"{reference.path} declares no table")
-    members: list[Shape] = [table.gap for table in tables if table.gap]
+    members: list[Shape] = [gap for table in tables if (gap := table.gap or table.stored_gap)]
     for table in tables:
         members += (Const(column.span, name) for name, column in table.stored_columns().items())
     return Found(value_list(reference.path, tables[0].span, members))

@@ -95,7 +95,7 @@ def _typeorm_rows(method: str, site: Site) -> Shape | None:
     callee = only(site.callee)
     entity = _entity_of(callee.owner, site) if isinstance(callee, Attribute) else None
     table = table_in(entity)
-    if entity is None or table is None or find_member(entity, "toJSON"):
+    if entity is None or table is None or table.has_validator or find_member(entity, "toJSON"):
         return None
     options = options_among(site)
     is_whole = method.endswith(("By", "ByOrFail")) or (options.is_complete and "select" not in options.given)

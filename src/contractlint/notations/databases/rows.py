@@ -63,6 +63,12 @@ class Table(Struct, eq=False, dict=True):
     """What the class of a model declares besides its columns."""
     is_abstract: bool = False
     """It is only a base or a view of other models, with no table of its own."""
+    other_columns: list[Column] = []
+    """What the database holds and a row does not show under that name, such as the key of a relation."""
+    stored_gap: Unknown | None = None
+    """Why the database may hold more columns, although all that a row has is known."""
+    has_validator: bool = False
+    """A reference to the model means what a validator's decorators let pass, and not its rows."""
 
     def leave_columns_to(self, parent: "Table", names: Iterable[str]) -> None:
         for name in self.columns.keys() & set(names):
@@ -72,8 +78,8 @@ class Table(Struct, eq=False, dict=True):
         """By their full names in the database, in lower case."""
         table = self.stored_name or self.name
         return {
-            f"{column.stored_table or table}.{column.stored_name or name}".lower(): column
-            for name, column in self.columns.items()
+            f"{column.stored_table or table}.{column.stored_name or column.name}".lower(): column
+            for column in (*self.other_columns, *self.columns.values())
         }
 
 

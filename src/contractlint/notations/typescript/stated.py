@@ -1,12 +1,14 @@
 """Reads a TypeScript type where it is used, with the type arguments of the calls that lead there."""
 
+from msgspec.structs import replace
+
 from contractlint.evaluate.origins.types import library_type, substituted, unaliased
 from contractlint.evaluate.origins.values import Class, Type
 from contractlint.languages.syntax import SyntaxNode
 from contractlint.languages.typescript.modules import Declared, module
 from contractlint.notations.typescript.declarations import decorated_declaration, type_declaration
 from contractlint.notations.typescript.types.checker import checker_for
-from contractlint.notations.typescript.types.model import AnyType
+from contractlint.notations.typescript.types.model import AnyType, ObjectType, head
 from contractlint.notations.typescript.types.names import instance
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Shape
@@ -28,13 +30,15 @@ def read_type(stated: Type) -> Declaration:
     return type_declaration(span.text if stated.annotation.name else "", span, type_)
 
 
-def read_class(named: Class) -> Declaration | None:
+def read_class(named: Class, *, with_decorators: bool = True) -> Declaration | None:
     """The type of its instances; None for a class that is made inside a function."""
     scope, name = module(named.frame.tracer.project, named.span.source.path), named.form.name
     declared = scope.lookup(name, "type")
     if not isinstance(declared, Declared):
         return None
     type_ = instance(checker_for(scope), declared, (), declared.span)
+    if not with_decorators and isinstance(top := head(type_), ObjectType):
+        type_ = replace(top, decorated=None)
     return decorated_declaration(name, declared.span, type_) or type_declaration(name, declared.span, type_)
 
 

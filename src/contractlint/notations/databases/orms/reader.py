@@ -29,6 +29,8 @@ def read(project: Project, reference: Reference) -> Found | None:
     table = table_in(origin)
     if table is None:
         return _read_enum(reference, str(name), origin) if not steps else None
+    if table.has_validator:
+        return None
     is_other_member = steps and steps[0] not in table.columns and isinstance(origin, Class)
     if is_other_member and isinstance(origin, Class) and find_member(origin, str(steps[0])):
         return None

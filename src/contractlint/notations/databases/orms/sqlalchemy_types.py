@@ -53,7 +53,7 @@ _LIBRARY_TYPES: dict[str, Maker] = {
     "sqlalchemy_utils.JSONType": Anything,
 }
 _ENCRYPTED = ("sqlalchemy_utils.EncryptedType", "sqlalchemy_utils.StringEncryptedType")
-"""They give the type that is their first argument."""
+"""They give the type that is their first argument, or else a string."""
 _MAX_DEPTH = 8
 
 
@@ -122,8 +122,9 @@ def _type_shape(origin: Origin, depth: int) -> Shape | None:
     for name in short_names(names):
         if name in _LIBRARY_TYPES:
             return _LIBRARY_TYPES[name](origin.span)
-        if name in _ENCRYPTED and first and not own:
-            return _type_shape(first, depth + 1)
+        if name in _ENCRYPTED and call and not own:
+            inner = call.site.argument(0, "type_in")
+            return _type_shape(inner, depth + 1) if inner else String(origin.span)
     if "enum" in kinds and call and first:
         return _enum_shape(call, first)
     if "array" in kinds and first:

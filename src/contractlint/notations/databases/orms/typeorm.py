@@ -1,15 +1,15 @@
 """TypeORM's entities. An instance has the properties of its class, and its decorators say what they hold."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
-from contractlint.evaluate.origins.classes import own_classes
-from contractlint.evaluate.origins.queries import library_names, only, string
-from contractlint.evaluate.origins.values import Class, Closure, Origin, Result, Site
-from contractlint.ir import form
+from contractlint.evaluate.origins.operators import truth_of
+from contractlint.evaluate.origins.queries import only, string
+from contractlint.evaluate.origins.values import Class, Closure, Origin, Site
 from contractlint.languages.typescript.modules import External
 from contractlint.notations.databases.orms.arguments import (
     constrain,
@@ -18,6 +18,14 @@ from contractlint.notations.databases.orms.arguments import (
     options_among,
     snake_case,
     stated_default,
+)
+from contractlint.notations.databases.orms.typeorm_members import (
+    GENERATED,
+    Member,
+    decorators_in,
+    join_columns,
+    members_of,
+    target_class,
 )
 from contractlint.notations.databases.rows import (
     Column,
@@ -30,41 +38,111 @@ from contractlint.notations.django.options import Options
 from contractlint.notations.typescript.declarations import TYPESCRIPT
 from contractlint.notations.typescript.stated import read_class
 from contractlint.notations.typescript.types.model import ObjectType
-from contractlint.shapes.model import Anything, Array, Field, Number, Object, Shape, String, Unknown
+from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.model import (
+    Anything,
+    Array,
+    Field,
+    Lazy,
+    Number,
+    Object,
+    Shape,
+    String,
+    Union,
+    Unknown,
+)
 from contractlint.shapes.normal import normalize
 
 TYPEORM = database_notation("TypeORM")
-_GENERATED = ("PrimaryGeneratedColumn", "CreateDateColumn", "UpdateDateColumn", "VersionColumn")
-_COLUMNS = ("Column", "PrimaryColumn", "DeleteDateColumn", *_GENERATED)
+_MAX_DEPTH = 6
 _INTEGER = re.compile(r"(?:tiny|small|medium)?int(?:eger|[24])?")
 
 
 def read_table(origin: Origin) -> Table | None:
     if not isinstance(origin, Class):
         return None
-    marks = dict(_decorators(origin, origin.form.decorators))
-    instance = _instance_type(origin) if not {"Entity", "ChildEntity"}.isdisjoint(marks) else None
-    if instance is None:
+    marks = list(decorators_in(origin, origin.form.decorators))
+    table = _fields_of(origin, 0) if any(name in ("Entity", "ChildEntity") for name, _ in marks) else None
+    if table is None:
         return None
-    span = origin.name_span
-    gap = instance.extra if isinstance(instance.extra, Unknown) else None
-    table = Table(
-        origin.form.name, span, TYPEORM, gap=gap, stored_name=_stored_name(origin, marks.get("Entity"))
-    )
-    for owner in reversed(own_classes(origin)):
-        for definition in owner.form.definitions:
-            decorators = dict(_decorators(owner, getattr(definition.form, "decorators", ())))
-            kind = next((name for name in _COLUMNS if name in decorators), None)
-            field = instance.fields.get(definition.name)
-            # A column that is given a function embeds another class.
-            if kind and field and not isinstance(only(decorators[kind].argument(0)), Closure):
-                table.columns[field.name] = _column(field, definition.extent, kind, decorators)
-    table.other_fields = {name: field for name, field in instance.fields.items() if name not in table.columns}
-    for name, site in _decorators(origin, origin.form.decorators):
+    table.stored_name = _stored_name(origin, dict(marks).get("Entity"))
+    for name, site in marks:
         if name == "Check" and site.positional:
             given = site.positional[-1]
             constrain(table, string(given) or given.span.text, given.span)
     return table
+
+
+def _fields_of(named: Class, depth: int) -> Table | None:
+    """Of an entity, or of a class that one embeds."""
+    sent, declared = read_class(named), read_class(named, with_decorators=False)
+    instance, whole = _object_of(sent), _object_of(declared)
+    if sent is None or instance is None or whole is None or depth > _MAX_DEPTH:
+        return None
+    gap = instance.extra if isinstance(instance.extra, Unknown) else None
+    table = Table(named.form.name, named.name_span, TYPEORM, gap=gap)
+    table.has_validator = sent.notation is not TYPESCRIPT
+    instance = whole if table.has_validator else instance
+    for member in members_of(named):
+        kind, name = member.column_kind, member.definition.name
+        field = instance.fields.get(name) or whole.fields.get(name)
+        if kind and isinstance(only(member.decorators[kind].argument(0)), Closure):
+            _embed(table, member, member.decorators[kind], depth)
+        elif kind and field:
+            column = _column(field, member.definition.extent, kind, member.decorators)
+            if name in instance.fields:
+                table.columns[name] = column
+            else:
+                # A decorator keeps it out of what is sent, or sends it under another name.
+                table.other_columns.append(column)
+        elif kind or member.unread:
+            table.stored_gap = not_known(member.unread or member.definition.span, "what is stored by")
+        else:
+            _add_join_columns(table, member, depth)
+    table.other_fields = {name: field for name, field in instance.fields.items() if name not in table.columns}
+    return table
+
+
+def _object_of(declaration: Declaration | None) -> Object | None:
+    return next(iter(normalize(declaration.writes).shapes(Object)), None) if declaration else None
+
+
+def _embed(table: Table, member: Member, site: Site, depth: int) -> None:
+    """A column that is given a function stands for the columns of another class, behind a prefix."""
+    named = target_class(site)
+    inner = _fields_of(named, depth + 1) if named else None
+    given = options_among(site).given.get("prefix")
+    prefix = member.definition.name if given is None else "" if truth_of(given) is False else string(given)
+    if inner is None or prefix is None:
+        table.stored_gap = not_known(site.span, "what is stored by")
+        return
+    table.stored_gap = table.stored_gap or inner.gap or inner.stored_gap
+    for column in (*inner.other_columns, *inner.columns.values()):
+        name, stored_name = f"{member.definition.name}.{column.name}", column.stored_name or column.name
+        table.other_columns.append(replace(column, name=name, stored_name=prefix + stored_name))
+
+
+def _add_join_columns(table: Table, member: Member, depth: int) -> None:
+    """The side of a relation that owns it holds the key of the other row."""
+    relation = member.owned_relation
+    if relation is None:
+        return
+    span, target = member.definition.span, target_class(relation)
+    names = join_columns(member, target)
+    if target is None or names is None:
+        table.stored_gap = not_known(relation.span, "the key that is stored by")
+        return
+    for name, key in names.items():
+        shape = Lazy(span, partial(_key_shape, target, key, span, depth))
+        is_nullable = options_among(relation).flag("nullable", True) is not False
+        table.other_columns.append(Column(name, span, shape, is_nullable))
+
+
+def _key_shape(target: Class, key: str, span: Span, depth: int) -> Shape:
+    related = _fields_of(target, depth + 1)
+    columns = (*related.columns.values(), *related.other_columns) if related else ()
+    column = next((column for column in columns if column.name == key), None)
+    return Union(span, (column.shape,)) if column else not_known(span, "the key that is stored by")
 
 
 def named_type(found: External, span: Span, arguments: Sequence[Shape]) -> Shape | None:
@@ -72,23 +150,6 @@ def named_type(found: External, span: Span, arguments: Sequence[Shape]) -> Shape
     if found.names == ("Relation",) and arguments:
         return arguments[0]
     return ObjectType(span) if found.names == ("BaseEntity",) else None
-
-
-def _decorators(owner: Class, written: tuple[form.Form, ...]) -> Iterator[tuple[str, Site]]:
-    """Those of TypeORM, by name."""
-    for decorator in written:
-        if isinstance(made := only(owner.frame.trace(decorator)), Result):
-            for name in library_names(made.site.callee):
-                if name.startswith(("typeorm.", "typeorm/")):
-                    yield name.rpartition(".")[2], made.site
-
-
-def _instance_type(named: Class) -> Object | None:
-    """None if a validator's decorators state what it holds."""
-    declaration = read_class(named)
-    if declaration is None or declaration.notation is not TYPESCRIPT:
-        return None
-    return next(iter(normalize(declaration.writes).shapes(Object)), None)
 
 
 def _stored_name(named: Class, entity: Site | None) -> str:
@@ -108,7 +169,7 @@ def _column(field: Field, declared: Span, kind: str, decorators: dict[str, Site]
     column.stored_name = string(options.given.get("name")) or ""
     column.is_hidden = options.flag("select", True) is not True
     column.stored_shape = Anything(field.span) if "transformer" in options.given else None
-    if kind in _GENERATED or "Generated" in decorators or "generated" in options.given:
+    if kind in GENERATED or "Generated" in decorators or "generated" in options.given:
         column.default = computed_default(site.span)
     else:
         column.default = stated_default(options.given.get("default"))

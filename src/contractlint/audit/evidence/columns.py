@@ -156,7 +156,8 @@ class _Judge:
         name, values = f"{model.fragment}.{column.name}", listed_strings(column.stored_shape or column.shape)
         self._modelled.update([twin] if values else [])
         yield from self._refused(name, values, stored, twin)
-        if values and values.keys() == listed_strings(column.shape).keys():
+        is_named = model.table.columns.get(column.name) is column and not model.table.has_validator
+        if is_named and values and values.keys() == listed_strings(column.shape).keys():
             self._guard(f"{model.path}#{name}", stored, twin)
 
     def _refused(self, writer: str, values: dict[str, Const], stored: Located, column: Column) -> _Judged:

@@ -156,8 +156,11 @@ class Packages:
         return None
 
     def imported(self, file: GoFile, path: str) -> Package | None:
+        return self.imported_from(parent(file.path), path)
+
+    def imported_from(self, home: str, path: str) -> Package | None:
         """None for a package from outside the checkout."""
-        folder = self._project.service(GoModules).folder_of(parent(file.path), path)
+        folder = self._project.service(GoModules).folder_of(home, path)
         return None if folder is None else self._package(folder, None, False)
 
     def _package(self, folder: str, name: str | None, with_tests: bool) -> Package:

@@ -2,12 +2,10 @@
 
 import re
 
-from graphql.language import ast
-
 from contractlint.core.source import Span
 from contractlint.languages.table import language_of
 from contractlint.notations.graphql.codegen import Codegen
-from contractlint.notations.graphql.schema import Part
+from contractlint.notations.graphql.schema import Part, directive_argument
 from contractlint.notations.scalar_types import Maker, implied, integer, not_evaluated
 from contractlint.project.checkout import Project
 from contractlint.shapes.model import Anything, Boolean, Coerced, Foreign, Number, Object, Shape, String
@@ -47,18 +45,23 @@ def custom_scalar(
 ) -> Shape | None:
     """What is usual for the name holds, unless the checkout says that it is a number and not a string."""
     usual = _specified(parts) or _COMMON.get(name)
-    known = usual(at) if usual else _from_the_server(project, name, at, is_input=is_input)
+    known = usual(at) if usual else _from_the_server(project, name, at, parts, is_input=is_input)
     stated = project.service(Codegen).scalar(name, at.source.path, is_input=is_input)
     if stated is None or (known and not (isinstance(known, String) and isinstance(stated, Number))):
         return known
     return not_evaluated(at, stated, f"what else the scalar `{name}` refuses") if is_input else stated
 
 
-def _from_the_server(project: Project, name: str, at: Span, *, is_input: bool) -> Shape | None:
+def _from_the_server(
+    project: Project, name: str, at: Span, parts: list[Part], *, is_input: bool
+) -> Shape | None:
     # Most schemas have no such scalar, and pay for no reader of code.
+    from contractlint.notations.graphql.gqlgen import bound_scalar
     from contractlint.notations.graphql.graphene import derived_scalar
     from contractlint.notations.graphql.scripts import scripted_scalar
 
+    if bound := bound_scalar(project, name, at, parts, is_input=is_input):
+        return bound
     paths = [
         path for path in project.files if (language := language_of(path)) and language.name == "typescript"
     ]
@@ -67,9 +70,5 @@ def _from_the_server(project: Project, name: str, at: Span, *, is_input: bool) -
 
 
 def _specified(parts: list[Part]) -> Maker | None:
-    for directive in (directive for part in parts for directive in part.node.directives or ()):
-        values = (argument.value for argument in directive.arguments or ())
-        address = "".join(value.value for value in values if isinstance(value, ast.StringValueNode))
-        if directive.name.value == "specifiedBy":
-            return next((make for sign, make in _SPECIFIED.items() if re.search(sign, address, re.I)), None)
-    return None
+    address = "".join(directive_argument(parts, "specifiedBy"))
+    return next((make for sign, make in _SPECIFIED.items() if re.search(sign, address, re.I)), None)

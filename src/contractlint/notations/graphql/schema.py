@@ -42,6 +42,14 @@ class Part(Struct, eq=False):
         return self.source.span(location.start, location.end)
 
 
+def directive_argument(parts: list[Part], name: str) -> list[str]:
+    """The strings that a directive of a type is given."""
+    directives = (one for part in parts for one in part.node.directives or () if one.name.value == name)
+    values = [argument.value for directive in directives for argument in directive.arguments or ()]
+    values = [item for value in values for item in getattr(value, "values", [value])]
+    return [value.value for value in values if isinstance(value, ast.StringValueNode)]
+
+
 class Schema:
     def __init__(self, project: Project) -> None:
         self._project = project

@@ -14,6 +14,7 @@ from contractlint.notations.databases.sql.columns import (
     read_type,
 )
 from contractlint.notations.databases.sql.schema import Check, ColumnType, Schema, SqlColumn, SqlTable, key_of
+from contractlint.notations.databases.sql.selects import selected_columns
 from contractlint.notations.databases.sql.tokens import Cursor, Token
 from contractlint.shapes.model import Unknown
 
@@ -51,9 +52,17 @@ def create_table(schema: Schema, statement: Cursor) -> None:
             _copy_columns(schema, table, parent, has_checks=True).children.append(table)
     statement.until("AS", "SELECT", "OF")
     if not statement.is_done:
-        table.gap = Unknown(
-            statement.span, f"the columns of `{table.name}` come from a query, which is not read"
-        )
+        _select_into(schema, table, statement)
+
+
+def _select_into(schema: Schema, table: SqlTable, query: Cursor) -> None:
+    span = query.span
+    query.accept("AS")
+    columns = None if table.columns else selected_columns(schema, query.part(query.position))
+    if columns is None:
+        table.gap = Unknown(span, f"the columns of `{table.name}` come from a query that is not understood")
+    else:
+        table.columns = {column.name.lower(): column for column in columns}
 
 
 def _define(schema: Schema, table: SqlTable, listed: Cursor) -> None:

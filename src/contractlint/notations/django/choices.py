@@ -12,6 +12,7 @@ from contractlint.evaluate.origins.values import (
     Attribute,
     Class,
     Closure,
+    Frame,
     Given,
     Items,
     Library,
@@ -20,6 +21,7 @@ from contractlint.evaluate.origins.values import (
     Record,
     Result,
     Site,
+    Text,
     alternatives,
     items_of,
 )
@@ -28,6 +30,7 @@ from contractlint.languages.python.modules import Modules
 from contractlint.shapes.model import Const, Shape, Union
 
 _MAX_DEPTH = 3
+_TIME_ZONES = ("zoneinfo.available_timezones", "pytz.all_timezones", "pytz.common_timezones")
 _LOG_LEVELS = {f"logging.{name}": level for name, level in logging.getLevelNamesMapping().items()}
 
 
@@ -41,8 +44,7 @@ def choices_of(origin: Origin | None) -> Shape | None:
 
 def evaluated_choices(field: Site) -> Shape | None:
     """Runs the `choices` argument of a field, for a list that is computed, as by a comprehension."""
-    properties = (part for part in field.keywords.form.parts if isinstance(part, form.Property))
-    written = next((part.value for part in properties if getattr(part.key, "value", "") == "choices"), None)
+    written = _written_choices(field)
     if written is None or any(isinstance(frame.code, form.Function) for frame in field.frame.outward()):
         return None
     from contractlint.evaluate.python.constants import evaluate
@@ -50,6 +52,31 @@ def evaluated_choices(field: Site) -> Shape | None:
     module = field.frame.tracer.project.service(Modules).get(written.span.source.path)
     found = list(_evaluated(evaluate(module.scope_at(written.span) or module, written), 0))
     return Union(written.span, tuple(filter(None, found))) if found and None not in found else None
+
+
+def lists_time_zones(field: Site) -> bool:
+    """Such a list is that of the machine on which the server runs."""
+    written = _written_choices(field)
+    return written is not None and _reads_zones(written, field.frame, 0)
+
+
+def _reads_zones(code: form.Form, frame: Frame, depth: int) -> bool:
+    for node in (node for node in form.walk(code) if isinstance(node, form.Name | form.Member)):
+        if is_from(frame.trace(node), *_TIME_ZONES):
+            return True
+        target = frame.tracer.target_of(node) if depth < _MAX_DEPTH else None
+        if (
+            isinstance(target, form.Definition)
+            and target.kind == "variable"
+            and _reads_zones(target.form, frame.tracer.frame_of(target), depth + 1)
+        ):
+            return True
+    return False
+
+
+def _written_choices(field: Site) -> form.Form | None:
+    properties = (part for part in field.keywords.form.parts if isinstance(part, form.Property))
+    return next((part.value for part in properties if getattr(part.key, "value", "") == "choices"), None)
 
 
 def _evaluated(listed: values.Value, depth: int) -> Iterator[Shape | None]:
@@ -140,6 +167,8 @@ def _value(origin: Origin, depth: int = 0) -> Shape | None:
     match alternatives(origin) if depth < _MAX_DEPTH else []:
         case [Literal(value=str() | int() | float() | None as value) as literal]:
             return Const(literal.span, value)
+        case [Text() as text] if (spelled := string(text)) is not None:
+            return Const(text.span, spelled)
         case [Library(name=name)] if name in _LOG_LEVELS:
             return Const(origin.span, _LOG_LEVELS[name])
         case [Items(items=[first, *_])] | [Attribute(name="value", owner=first)]:

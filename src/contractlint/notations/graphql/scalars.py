@@ -22,6 +22,8 @@ _COMMON: dict[str, Maker] = {
     **dict.fromkeys(("Time", "ISO8601Date", "LocalDate", "LocalTime", "LocalDateTime", "JSONString"), String),
     **dict.fromkeys(("timestamptz", "timestamp", "timetz", "date", "citext"), String),
     **dict.fromkeys(("AWSDate", "AWSTime", "AWSJSON", "AWSPhone", "AWSIPAddress"), String),
+    **dict.fromkeys(("HTML", "Base64String", "PreciseDateTime", "X509Certificate"), String),
+    **dict.fromkeys(("GitObjectID", "GitRefname", "GitSSHRemote", "GitTimestamp"), String),
     **dict.fromkeys(("JSON", "Json", "json", "jsonb", "Any", "GenericScalar"), Anything),
     **dict.fromkeys(("JSONObject", "Map"), lambda span: Object(span, extra=Anything(span))),
     **dict.fromkeys(("URL", "URI", "AWSURL"), implied("uri")),

@@ -35,6 +35,14 @@ class Part(Struct, eq=False):
     def is_extension(self) -> bool:
         return isinstance(self.node, ast.TypeExtensionNode)
 
+    @property
+    def body(self) -> str:
+        """Its text, less the description before it."""
+        description = getattr(self.node, "description", None)
+        return (
+            self.span(self.node).text.removeprefix(self.span(description).text if description else "").strip()
+        )
+
     def span(self, node: ast.Node | None = None) -> Span:
         """Of one of its nodes; by default, of its name."""
         location = (node or self.node.name).loc
@@ -71,7 +79,7 @@ class Schema:
         if found := next(own, None):
             return found
         nearest = self._nearest(name, near)
-        if len({part.span(part.node).text for part in nearest if not part.is_extension}) > 1:
+        if len({part.body for part in nearest if not part.is_extension}) > 1:
             first, second = (part.source.path for part in nearest[:2])
             raise Unresolved(f"`{name}` is defined in both {first} and {second}", used_at)
         return next(iter(nearest), None)

@@ -37,7 +37,7 @@ def read_table(origin: Origin) -> Table | None:
     table.columns |= {
         name: field.column(name, span) for name, field in inherited.items() if not find_member(origin, name)
     }
-    fields = (field for field in model.fields.values() if not field.kind.endswith("ManyToManyField"))
+    fields = (field for field in model.fields.values() if not _has_own_table(field))
     table.columns |= {field.name: _column(origin, field) for field in fields}
     for field in model.fields.values():
         if field.call and field.call.is_from("djmoney."):
@@ -45,6 +45,11 @@ def read_table(origin: Origin) -> Table | None:
             table.columns.setdefault(currency.name, currency)
     _link_to_parent(table, origin)
     return table
+
+
+def _has_own_table(field: ModelField) -> bool:
+    is_tags = field.kind == "TagField" and field.call is not None and field.call.is_from("tagulous.")
+    return is_tags or field.kind.endswith("ManyToManyField")
 
 
 def _currency(amount: ModelField) -> Column:

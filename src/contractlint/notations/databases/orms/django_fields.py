@@ -16,10 +16,11 @@ from contractlint.notations.databases.orms.django_lookup import (
 )
 from contractlint.notations.databases.orms.library_bases import COUNTING_PACKAGES, short_names
 from contractlint.notations.databases.rows import whole_number
-from contractlint.notations.django.choices import choices_of, evaluated_choices
+from contractlint.notations.django.choices import choices_of, evaluated_choices, lists_time_zones
 from contractlint.notations.django.models import FILE_KINDS, TO_ONE, kind_of, read_model, scalar_shape
 from contractlint.notations.django.options import FieldCall, field_call
-from contractlint.shapes.model import Anything, Array, Const, Lazy, Number, Shape, String, Union
+from contractlint.notations.scalar_types import not_evaluated
+from contractlint.shapes.model import Anything, Array, Const, Lazy, Number, Shape, String, Union, Unknown
 
 _GEOMETRIES = ("Geometry", "GeometryCollection", "Point", "LineString", "Polygon")
 _AS_TEXT = (
@@ -116,6 +117,11 @@ def _plain_shape(owner: Class, call: FieldCall) -> Shape:
 
 def _choices(call: FieldCall, kind: str) -> Shape:
     options, choices = call.options, _listed(call)
+    if isinstance(choices, Unknown) and (kind == "DurationField" or lists_time_zones(call.site)):
+        # The serializer decides how a duration is spelled, and the machine which zones there are.
+        what = "durations" if kind == "DurationField" else "time zones"
+        text = scalar_shape(kind, options)
+        return not_evaluated(choices.span, text, f"the list of {what}") if text else choices
     may_be_empty = options.flag("blank") and not options.flag("null") and "Integer" not in kind
     return Union(choices.span, (choices, Const(options.span, ""))) if may_be_empty else choices
 

@@ -23,7 +23,7 @@ _OWN_APPS = ("auth", "contenttypes", "sites")
 
 def is_model(named: Class) -> bool:
     """One whose base is not read is told by its fields. Forms have fields of the same names."""
-    names = short_names(library_names(named))
+    names = _base_names(named, named)
     if any(name in DJANGO_BASES for name in names):
         return True
     calls = (field.call for field in read_model(named).fields.values() if field.call)
@@ -34,13 +34,22 @@ def is_model(named: Class) -> bool:
 
 
 def inherited_fields(named: Origin) -> dict[str, Inherited]:
-    bases = (DJANGO_BASES.get(name, {}) for name in short_names(library_names(named)))
+    bases = (DJANGO_BASES.get(name, {}) for name in _base_names(named, named))
     return {name: field for fields in bases for name, field in fields.items()}
 
 
 def unread_bases(named: Class) -> list[Origin]:
     known = {*DJANGO_BASES, *DJANGO_MIXINS}
-    return [base for base in outside_bases(named) if known.isdisjoint(short_names(library_names(base)))]
+    return [base for base in outside_bases(named) if known.isdisjoint(_base_names(base, named))]
+
+
+def _base_names(base: Origin, model: Origin) -> list[str]:
+    """`get_user_model()` gives Django's own user, unless a setting names another."""
+    names = short_names(library_names(base))
+    if isinstance(model, Class) and "django.get_user_model()" in names:
+        tracer = model.frame.tracer.project.service(Tracer)
+        return names if _settings(tracer, "AUTH_USER_MODEL") else [*names, "django.User"]
+    return names
 
 
 def related_model(owner: Class, target: Origin) -> Origin | None:

@@ -36,6 +36,7 @@ _COUNT = Inherited(lambda span: Number(span, integer=True, minimum=0), is_filled
 _STAMP = Inherited(formatted("date-time"), is_filled_in=True)
 _MOMENT = Inherited(formatted("date-time"), is_nullable=True)
 _UUID_KEY = Inherited(formatted("uuid"), is_filled_in=True, is_key=True)
+_LINK = Inherited(whole_number, is_relation=True)
 _STAMPS = {"created": _STAMP, "modified": _STAMP}
 _KIN = ("ancestors", "children", "descendants", "siblings")
 _BASE_USER = {"password": _text(128), "last_login": _MOMENT}
@@ -81,6 +82,10 @@ DJANGO_BASES: dict[str, dict[str, Inherited]] = {
     "solo.SingletonModel": {},
     "modelcluster.ClusterableModel": {},
     "taggit.TagBase": {"name": _text(100), "slug": _text(100, is_filled_in=True)},
+    "taggit.ItemBase": {},
+    "taggit.TaggedItemBase": {"tag": _LINK},
+    "taggit.GenericTaggedItemBase": {"content_type": _LINK, "object_id": Inherited(whole_number)},
+    "taggit.GenericUUIDTaggedItemBase": {"content_type": _LINK, "object_id": Inherited(formatted("uuid"))},
     "treebeard.MP_Node": {"path": _text(255, is_filled_in=True), "depth": _COUNT, "numchild": _COUNT},
     "treebeard.NS_Node": dict.fromkeys(("lft", "rgt", "tree_id", "depth"), _COUNT),
     "treebeard.AL_Node": {},

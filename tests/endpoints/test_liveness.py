@@ -2,6 +2,7 @@
 
 import pytest
 
+from contractlint.checking import check
 from contractlint.endpoints.clients.table import find_calls
 from contractlint.endpoints.liveness.reachability import Reachability
 from contractlint.project.checkout import Project
@@ -83,6 +84,20 @@ SAMPLES = {
         "app/layout.tsx": "export default function Layout() {}",
         "app/pets/Unused.tsx": 'export default function Unused() { fetch("/dead"); }',
     },
+    "an entry point from which others import": {
+        MAIN: 'import Page from "./Page"; export const store = {}; render(<Page />);',
+        "src/Page.tsx": 'import { store } from "./main"; export default function Page() { fetch("/live"); }',
+    },
+    "a routed page from which others import": {
+        "package.json": '{"dependencies": {"next": "15"}}',
+        "app/page.tsx": 'export const SIZE = 1; export default function Page() { fetch("/live"); }',
+        "app/layout.tsx": 'import { SIZE } from "./page"; export default function Layout() { use(SIZE); }',
+    },
+    "a page that a table of routes names by its file": {
+        MAIN: 'import "./routes"; import "charts/stock";',
+        "src/routes.ts": 'route("/stock", "views/stock.tsx");',
+        "src/views/stock.tsx": 'export default function Stock() { fetch("/live"); }',
+    },
     "a handler in a template": {
         "src/main.ts": 'import App from "./App.vue"; createApp(App);',
         "src/App.vue": '<template><button @click="save" /></template>\n<script setup>\n'
@@ -110,3 +125,16 @@ def test_only_what_an_entry_point_leads_to_is_live(tmp_path, files):
     found = {call.path: reachability.is_live(call.span) for call in find_calls(project, project.files)}
     marked = [path for path in ("/live", "/dead") if any(f'{path}"' in text for text in files.values())]
     assert found == {path: path == "/live" for path in marked}
+
+
+def test_where_most_calls_seem_dead_an_entry_point_was_missed(tmp_path):
+    names = [f"thing{number}" for number in range(12)]
+    routes = "".join(f'app.get("/{name}", (req, res) => res.end());\n' for name in names)
+    calls = "".join(f'export const {name} = () => fetch("/{name}");\n' for name in (*names, "gone"))
+    files = {
+        "contractlint.yaml": "calls: {c: {}}",
+        "server.ts": f'import express from "express";\nconst app = express();\n{routes}',
+        "web/plugin.ts": calls,
+    }
+    findings = check(str(write_files(tmp_path, files))).findings
+    assert [(finding.severity, finding.code) for finding in findings] == [("error", "missing-endpoint")]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from contractlint.config.options import CallOptions, listed
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from contractlint.endpoints.liveness.reachability import Reachability
 
 _PAGE_SUFFIXES = (*COMPONENT_SUFFIXES, *TEMPLATE_SUFFIXES, ".jsx", ".tsx")
+_SAMPLED_CALLS = 12
 _PUBLIC_FILE = re.compile(r"(?:^|/)(?:public|static)(/.+)")
 
 
@@ -69,6 +70,7 @@ class Survey:
         Diagnosis(linker, self.links, self.gaps, lacks_submodule(project)).run()
         if options.elsewhere is not None:
             hold_to_list(self.links, partial(_is_in, RouteGlobs(listed(options.elsewhere))))
+        self._is_misjudged = cache(self._has_mostly_dead_calls)
         self._outgoing = sum(map(linker.is_outgoing, self.links))
 
     @cached_property
@@ -113,7 +115,17 @@ class Survey:
         return any(self.can_run(other.call.span) for other in callers) or not has_clients
 
     def can_run(self, place: Span) -> bool:
-        return self._reachability.is_live(place)
+        return self._reachability.is_live(place) or self._is_misjudged(self._package_of(place))
+
+    def _package_of(self, place: Span) -> str:
+        return self.project.service(Scope).package_of(place.source.path)
+
+    def _has_mostly_dead_calls(self, package: str) -> bool:
+        """Most calls that reach an endpoint are used. If they seem dead, an entry point was not found."""
+        linked = (link.call.span for link in self.links if link.endpoint)
+        places = [place for place in dict.fromkeys(linked) if self._package_of(place) == package]
+        sample = places[:: len(places) // _SAMPLED_CALLS] if len(places) >= _SAMPLED_CALLS else []
+        return 2 * sum(map(self._reachability.is_live, sample)) < len(sample)
 
     @cached_property
     def _reachability(self) -> "Reachability":

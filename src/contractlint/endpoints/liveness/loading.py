@@ -39,7 +39,7 @@ class Loading:
         self.scripts = [path for path in product if path.endswith((*JAVASCRIPT_SUFFIXES, MDX_SUFFIX))]
         self._listings = Corpus(project, (path for path in product if path.endswith(_LISTING_SUFFIXES)))
         self.code = Corpus(project, self.scripts)
-        self.is_entry = cache(self._is_entry)
+        self._is_listed = cache(self._find_listing)
 
     def importers(self, path: str) -> list[Link]:
         """An import that leads nowhere may use an alias that was not understood, so its last word counts."""
@@ -88,35 +88,47 @@ class Loading:
         counts, totals = (Counter(map(self._scope.package_of, paths)) for paths in (reached, self.scripts))
         return {package for package, count in counts.items() if count > _REACHED_SHARE * totals[package]}
 
-    def _is_entry(self, path: str) -> bool:
-        """Whether something other than the product's imports loads it, and may use all that it exports."""
-        if self._is_conventional(path):
-            is_offered = not self._manifest(path).get("private") and "exports" in self._manifest(path)
-            return is_offered or not self.importers(path)
-        if self.importers(path):
-            return False
+    def is_entry(self, path: str) -> bool:
+        """Whether something other than the product's imports loads it."""
+        return self._is_conventional(path) or self._is_listed(path)
+
+    def offers_exports(self, path: str) -> bool:
+        """Whether code that is not seen may use what it exports. A barrel file only looks like an entry."""
+        if self._is_routed(path) or self._is_listed(path):
+            return True
+        is_published = not self._manifest(path).get("private") and "exports" in self._manifest(path)
+        return self._is_conventional(path) and (is_published or not self.importers(path))
+
+    def _find_listing(self, path: str) -> bool:
+        """A page, a manifest or a table of routes has the file's name."""
         name = posixpath.basename(path)
-        is_listed = self._listings.holding(f"/{name}", f'"{name}') or self.code.holding(
-            *(f"/{name}{quote}" for quote in "\"'")
-        )
-        return bool(is_listed) and name.partition(".")[0] != "index"
+        spelled = name if name.partition(".")[0] != "index" else "/".join(path.split("/")[-2:])
+        holders = {
+            *self._listings.holding(f"/{spelled}", f'"{spelled}'),
+            *self.code.holding(*(f"/{spelled}{quote}" for quote in "\"'`")),
+        }
+        return bool(holders - {link.importer for link in self.importers(path)})
 
     def _is_conventional(self, path: str) -> bool:
-        inside = path.removeprefix(self._scope.package_of(path)).lstrip("/")
+        *folders, name = self._in_package(path).split("/")
+        is_main = name.partition(".")[0] in _ENTRY_NAMES and _SOURCE_FOLDERS.issuperset(folders)
+        return is_main or ".config." in name or name.endswith(MDX_SUFFIX) or self._is_routed(path)
+
+    def _is_routed(self, path: str) -> bool:
+        """A framework loads it by where it lies."""
+        inside = self._in_package(path)
         *folders, name = inside.split("/")
-        stem = name.partition(".")[0]
-        if ".config." in name or name.endswith(MDX_SUFFIX):
-            return True
-        if stem in _ENTRY_NAMES and _SOURCE_FOLDERS.issuperset(folders):
-            return True
         routers = set(filter(_FILE_ROUTERS.fullmatch, self.dependencies(path)))
-        if name.startswith("+") or (routers and stem in _NEXT_FILES):
+        if name.startswith("+") or (routers and name.partition(".")[0] in _NEXT_FILES):
             return True
         if routers == {"next"}:
             return inside.startswith(("pages/", "src/pages/"))
         if routers <= {"@sveltejs/kit"}:
             return False
         return bool(_ROUTED.search(inside)) or ("app" in folders and "expo-router" in routers)
+
+    def _in_package(self, path: str) -> str:
+        return path.removeprefix(self._scope.package_of(path)).lstrip("/")
 
     def _is_picked_from(self, folder: str) -> bool:
         signs = (

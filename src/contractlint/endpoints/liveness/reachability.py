@@ -151,7 +151,7 @@ class Reachability:
         if path.endswith(COMPONENT_SUFFIXES):
             yield path, by_name(keys) or Loaded()
             return
-        if loading.is_entry(path):
+        if loading.offers_exports(path):
             yield _ENTRY
         for link in self._importers(path, keys):
             yield from self._imported(link, keys)

@@ -36,7 +36,8 @@ def bound_scalar(project: Project, name: str, at: Span, parts: list[Part], *, is
         return library_scalar(type_name, at, is_input=is_input)
     package = _package(project, config, path)
     verb = "Unmarshal" if is_input else "Marshal"
-    symbol = package and (package.find(verb + type_name) or package.find(f"{type_name}.{verb}GQL"))
+    names = (verb + type_name, f"{type_name}.{verb}GQLContext", f"{type_name}.{verb}GQL")
+    symbol = next(filter(None, map(package.find, names)), None) if package else None
     function = closure_of(project, symbol) if symbol else None
     if function is None:
         return None
@@ -66,7 +67,12 @@ def _models(project: Project, config: Node, name: str, parts: list[Part]) -> lis
         return stated[:1]
     for path in _strings(config.entries.get("autobind")):
         package = _package(project, config, path)
-        if package is None or package.find(name) or package.find(f"Marshal{name}"):
+        # A package of another module may have such a type, unless it is gqlgen's own.
+        if (
+            (package.find(name) or package.find(f"Marshal{name}"))
+            if package
+            else not path.startswith(LIBRARY)
+        ):
             return [f"{path}.{name}"]
     return [f"{LIBRARY}.{name if name in ('Time', 'Map', 'Any', 'Upload', 'Int64') else 'String'}"]
 

@@ -33,6 +33,8 @@ _LENIENT = ("String", "ID", "IntID", "UintID")
 _MARSHAL, _UNMARSHAL = (
     re.compile(rf"{re.escape(LIBRARY)}\.{verb}(\w+)") for verb in ("Marshal", "Unmarshal")
 )
+_WRITER_FUNCTIONS = (f"{LIBRARY}.WriterFunc", f"{LIBRARY}.ContextWriterFunc")
+_QUOTE = re.compile(r"""(?:\[\]byte)?[({]?(?:'"'|`"`|"\\"")[)}]?""")
 _PRINTERS = ("io.WriteString", "fmt.Fprint", "fmt.Fprintf")
 _TEXTS: dict[str, Maker] = {
     "strconv.Quote": String,
@@ -61,7 +63,7 @@ def library_scalar(name: str, at: Span, *, is_input: bool) -> Shape | None:
 
 def written_by(function: Closure, at: Span) -> Shape | None:
     """Of a `MarshalGQL` method, which is given a writer, or of a function that returns a marshaler."""
-    is_method = function.form.result is None
+    is_method = function.form.receiver is not None
     return _joined(at, _writes(function, at) if is_method else _marshaled(returned(enter(function)), at))
 
 
@@ -79,7 +81,7 @@ def _joined(at: Span, found: _Shapes) -> Shape | None:
 def _marshaled(marshaler: Origin | None, at: Span) -> _Shapes:
     for option in alternatives(marshaler):
         site = option.site if isinstance(option, Result) else None
-        if site and is_from(site.callee, f"{LIBRARY}.WriterFunc") and closures(site.argument(0)):
+        if site and is_from(site.callee, *_WRITER_FUNCTIONS) and closures(site.argument(0)):
             yield from (shape for inner in closures(site.argument(0)) for shape in _writes(inner, at))
         elif site and (name := match_name(site.callee, _MARSHAL)):
             is_typed = name[1] == "Any"
@@ -89,10 +91,15 @@ def _marshaled(marshaler: Origin | None, at: Span) -> _Shapes:
 
 
 def _writes(function: Closure, at: Span) -> _Shapes:
-    """Each use of the writer must write a whole value."""
+    """Each use of the writer must write a whole value, unless the first and the last write a quote."""
     frame, writer = enter(function), function.form.parameters[-1].name if function.form.parameters else ""
     uses = set(_uses(function.form.body, writer))
-    for site in call_sites(frame):
+    sites = [site for site in call_sites(frame) if any(site.span.holds(use.span) for use in uses)]
+    pieces = [site.form.arguments[-1].span.text for site in sites if site.form.arguments]
+    if pieces[1:] and _QUOTE.fullmatch(pieces[0]) and _QUOTE.fullmatch(pieces[-1]):
+        yield String(at)
+        return
+    for site in sites:
         match site.form:
             case form.Call(callee=form.Member(target=target, key=form.Constant(value="Write"))) if (
                 target in uses

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.calling import enter, returned
 from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.queries import closures, is_from, only, string
+from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import (
     call_sites,
     callee_name,
@@ -17,13 +19,29 @@ from contractlint.evaluate.origins.search import (
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import Argument, Origin, Record, Result, Text, alternatives
 from contractlint.ir.form import Name
-from contractlint.notations.scalar_types import Maker, decimal, implied
+from contractlint.notations.scalar_types import Maker, decimal, implied, not_evaluated
 from contractlint.project.checkout import Project
 from contractlint.project.search import files_holding
-from contractlint.shapes.model import Number, Shape, String, Union
+from contractlint.shapes.model import Anything, Number, Shape, String, Union
 
-_LIBRARY = "graphql-scalars"
+_LIBRARIES = ("graphql-scalars", "graphql-iso-date")
+_CHECKED_TEXTS = """
+    AccountNumber CountryCode Cuid Currency DID Duration GUID HSL HSLA HexColorCode Hexadecimal IBAN IP IPv4
+    IPv6 ISBN ISO8601Duration JWT LocalEndTime Locale MAC NonEmptyString ObjectID PhoneNumber PostalCode RGB
+    RGBA RoutingNumber SemVer TimeZone UtcOffset
+    """.split()  # noqa: SIM905
+_CHECKED: dict[str, Maker] = {
+    **dict.fromkeys(_CHECKED_TEXTS, String),
+    **{
+        f"{sign}{kind}": partial(Number, integer=kind == "Int")
+        for sign in ("Positive", "Negative", "NonPositive", "NonNegative", "Unsigned")
+        for kind in ("Int", "Float")
+    },
+    "Port": partial(Number, integer=True),
+}
+"""Each refuses some values of its type."""
 _OF_THE_LIBRARY: dict[str, Maker] = {
+    **_CHECKED,
     "Date": implied("date"),
     "Timestamp": lambda span: Number(span, integer=True),
     # It writes a string where a number would lose digits.
@@ -43,17 +61,23 @@ def scripted_scalar(
         method = closures(tracer.entry(options, "parseValue" if is_input else "serialize"))
         results = [value for function in method for value in alternatives(returned(enter(function)))]
         found = {_parsed(value) if is_input else _written(value) for value in results if not is_absent(value)}
-        makers |= found or {None}
+        # Without a parser, any variable is taken as it is.
+        is_open = is_input and tracer.entry(options, "parseValue") is None and not contents_of(options).others
+        makers |= found or {Anything if is_open else None}
     make = makers.pop() if len(makers) == 1 else None
+    if make and is_input and make is _CHECKED.get(name):
+        return not_evaluated(at, make(at), f"what else the scalar `{name}` refuses")
     return make(at) if make else None
 
 
 def _imported(tracer: Tracer, paths: Sequence[str], name: str) -> Iterator[Maker | None]:
     exported = re.compile(rf"\b(?:{name}Resolver|GraphQL{name})\b")
-    for module in modules_mentioning(tracer, paths, _LIBRARY) if name in _OF_THE_LIBRARY else ():
+    for module in modules_mentioning(tracer, paths, *_LIBRARIES) if name in _OF_THE_LIBRARY else ():
         for found in exported.finditer(module.source.text):
             span = module.source.span(*found.span())
-            if getattr(tracer.target_of(Name(span, found[0])), "name", "") == f"{_LIBRARY}.{found[0]}":
+            target = tracer.target_of(Name(span, found[0]))
+            origin = tracer.origin_of(target, span) if target else None
+            if is_from(origin, *(f"{library}.{found[0]}" for library in _LIBRARIES)):
                 yield _OF_THE_LIBRARY[name]
 
 

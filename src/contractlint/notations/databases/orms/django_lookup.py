@@ -3,7 +3,7 @@
 import re
 
 from contractlint.evaluate.origins.classes import outside_bases
-from contractlint.evaluate.origins.queries import class_of, is_from, library_names, string
+from contractlint.evaluate.origins.queries import call_of, class_of, is_from, library_names, string
 from contractlint.evaluate.origins.search import modules_mentioning, paths_mentioning
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import Class, Library, Origin, Tracing
@@ -17,6 +17,7 @@ from contractlint.notations.databases.orms.library_bases import (
 from contractlint.notations.django.models import read_model
 from contractlint.notations.table import READERS
 
+_SETTINGS = "django.conf.settings"
 _USER_MODEL = ("django.conf.settings.AUTH_USER_MODEL", "django.contrib.auth.get_user_model()")
 _OWN_APPS = ("auth", "contenttypes", "sites")
 
@@ -55,6 +56,7 @@ def _base_names(base: Origin, model: Origin) -> list[str]:
 def related_model(owner: Class, target: Origin) -> Origin | None:
     """It may be named by a string, or by a setting."""
     tracer = owner.frame.tracer.project.service(Tracer)
+    target = target if is_from(target, *_USER_MODEL) else setting_behind(tracer, target)
     name = string(target)
     if is_from(target, *_USER_MODEL):
         settings = {string(value) for value in _settings(tracer, "AUTH_USER_MODEL")}
@@ -72,10 +74,15 @@ def related_model(owner: Class, target: Origin) -> Origin | None:
 
 
 def setting_behind(tracer: Tracing, origin: Origin) -> Origin:
-    """What `settings.NAME` holds, if just one file sets it; else the origin itself."""
-    name = origin.name.removeprefix("django.conf.settings.") if isinstance(origin, Library) else ""
-    found = _settings(tracer.project.service(Tracer), name) if name.isidentifier() else []
-    return found[0] if len(found) == 1 else origin
+    """What a setting holds, if just one file sets it, or its default if none does; else the origin itself."""
+    name, default = origin.name.removeprefix(f"{_SETTINGS}.") if isinstance(origin, Library) else "", None
+    if (site := call_of(origin, "builtins.getattr")) and is_from(site.argument(0), _SETTINGS):
+        name, default = string(site.argument(1)) or "", site.argument(2)
+    if not name.isidentifier():
+        return origin
+    # An app often keeps what it has looked up under the setting's own name.
+    found = [value for value in _settings(tracer.project.service(Tracer), name) if value is not origin]
+    return found[0] if len(found) == 1 else default if default and not found else origin
 
 
 def _settings(tracer: Tracer, name: str) -> list[Origin]:

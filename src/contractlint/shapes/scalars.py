@@ -95,5 +95,5 @@ def is_multiple(value: float, step: float) -> bool:
     """Numbers are taken as the decimals that they were written as, so 0.3 is a multiple of 0.1."""
     from fractions import Fraction
 
-    is_finite = math.inf not in (abs(value), abs(step))
+    is_finite = abs(value) < math.inf and abs(step) < math.inf
     return is_finite and Fraction(str(value)) % Fraction(str(step)) == 0

@@ -44,9 +44,8 @@ class Source:
         return Span(self, start, start if end is None else end)
 
     def byte_span(self, start: int, end: int) -> "Span":
-        if extra := self._continuation_bytes:
-            return Span(self, start - bisect_left(extra, start), end - bisect_left(extra, end))
-        return Span(self, start, end)
+        extra = self._continuation_bytes
+        return Span(self, start - bisect_left(extra, start), end - bisect_left(extra, end))
 
     def line_span(self, line: int, column: int = 1, width: int | None = None) -> "Span":
         """Lines and columns count from 1. Without a width, the span runs to the end of the line."""

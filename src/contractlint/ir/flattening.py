@@ -113,6 +113,8 @@ class _Flattener:
                 annotation = part and self._place(part)
             elif name == "lower" and isinstance(value, form.Function):
                 parts.append(self._row(_BODY, [self._place(value.body)]))
+            elif name == "list_names":
+                parts.append(self._row(_BODY, [self._place(tuple(value.names))]))
             elif name == "name" and isinstance(part, str) and _TEMPORARY.fullmatch(part):
                 parts.append((_IN_TEMPORARIES, self._temporaries.setdefault(part, len(self._temporaries))))
             else:

@@ -299,9 +299,13 @@ class ClassOf(Form, eq=False):
 
 class Unsupported(Form, eq=False):
     reason: str
-    names: tuple[Name, ...] = ()
-    """The names that it mentions: through these it may see the probe."""
+    list_names: Callable[[], Sequence[Name]] = tuple
     list_embedded: Callable[[], Sequence[Form]] = tuple
+
+    @cached_property
+    def names(self) -> Sequence[Name]:
+        """The names that it mentions: through these it may see the probe."""
+        return self.list_names()
 
     @cached_property
     def embedded(self) -> Sequence[Form]:
@@ -329,15 +333,26 @@ def walk(root: Form) -> Iterator[Form]:
 
 
 def children(form: Form) -> list[Form]:
-    if type(form) is Function:
-        return [form.body]
+    if listing := _CHILDREN.get(type(form)):
+        return listing(form)
     parts: list[Form] = []
-    for field in () if type(form) in _LEAVES else astuple(form):
+    for field in astuple(form):
         if type(field) in _KINDS:
             parts.append(field)
         elif type(field) is tuple:
             parts += [part for part in field if type(part) in _KINDS]
     return parts + list(form.members.values()) if type(form) is ClassOf else parts
+
+
+_CHILDREN: dict[type, Callable[[Any], list[Form]]] = {
+    **dict.fromkeys(_LEAVES, lambda _: []),
+    Function: lambda form: [form.body],
+    Unsupported: lambda form: list(form.names),
+    Member: lambda form: [form.target, form.key],
+    Block: lambda form: list(form.steps),
+    Operation: lambda form: list(form.operands),
+}
+"""For the forms whose children are made on demand, and the most frequent of the others."""
 
 
 def _mentions(form: Form) -> Mentions:

@@ -39,6 +39,7 @@ class SyntaxFile:
         self.source = source
         self.path = source.path
         self.parser = parser_of(*grammar)
+        self._is_ascii = source.text.isascii()
         self._is_script = grammar in (TYPESCRIPT, TSX)
 
     @property
@@ -63,7 +64,8 @@ class SyntaxFile:
         return self.parser.parse(self.source.data).root_node
 
     def span(self, node: Node) -> Span:
-        return self.source.byte_span(*node.byte_range)
+        start, end = node.byte_range
+        return Span(self.source, start, end) if self._is_ascii else self.source.byte_span(start, end)
 
     def require_intact(self, node: Node) -> None:
         """A damaged tree may have lost or invented parts, so it must not be compared."""
@@ -77,7 +79,7 @@ class SyntaxFile:
         """The comments right above a node, attributes and decorators aside, without their marks."""
         comments: list[str] = []
         below = node
-        while self._may_follow_comment(below) and (above := below.prev_sibling) is not None:
+        while self.may_follow_comment(below) and (above := below.prev_sibling) is not None:
             if above.type in _COMMENTS:
                 comment = text(above)
                 between = self.source.data[above.end_byte - 1 : below.start_byte]
@@ -91,7 +93,7 @@ class SyntaxFile:
             below = above
         return "\n".join(reversed(comments))
 
-    def _may_follow_comment(self, node: Node) -> bool:
+    def may_follow_comment(self, node: Node) -> bool:
         """Finding a sibling starts from the root, and most members plainly follow another."""
         start = node.start_byte
         before = self.source.data[max(0, start - _LOOK_BACK) : start].rstrip()

@@ -56,7 +56,7 @@ class Dependencies:
 
     def use(self, node: Node) -> None:
         """Notes a use of a linked module, which becomes shared unless the running unit has reached it."""
-        if not (self._reached and node in self._reached[-1]):
+        if node not in self._shared and not (self._reached and node in self._reached[-1]):
             self.share(node)
 
     def share(self, node: Node) -> None:

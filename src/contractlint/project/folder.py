@@ -4,7 +4,7 @@ import os
 import posixpath
 from collections.abc import Callable
 from copy import copy
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, TypeVar
 
 from contractlint.core.errors import InputError, Unreadable, Unresolved
 from contractlint.core.source import Source
@@ -46,7 +46,8 @@ class Folder:
         """The one `factory(self)` of this project: where readers and resolvers keep what they have parsed."""
         if factory not in self._services:
             self._services[factory] = factory(self)
-        return cast("T", self._services[factory])
+        made: T = self._services[factory]
+        return made
 
     def listing(self, folder: str) -> Listing:
         """Empty for what is not a folder of the project."""

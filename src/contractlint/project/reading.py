@@ -3,6 +3,7 @@
 import io
 import os
 import tokenize
+from codecs import BOM_UTF8
 
 from contractlint.core.errors import Unreadable
 from contractlint.core.source import Source, Span
@@ -54,8 +55,8 @@ def _read_file(prefix: str, path: str) -> bytes:
 def decode(path: str, data: bytes) -> Source:
     try:
         is_python = path.endswith((".py", ".pyi"))
-        encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0] if is_python else "utf-8-sig"
-        text = data.decode(encoding)
+        encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0] if is_python else "utf-8"
+        text = (data if is_python else data.removeprefix(BOM_UTF8)).decode(encoding)
         return Source(path, text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 
 from msgspec import Struct
 
@@ -42,7 +43,7 @@ class Corpus:
     def __init__(self, project: Project, paths: Iterable[str]) -> None:
         self._search = project.service(WordSearch)
         self._places = {path: place for place, path in enumerate(dict.fromkeys(paths))}
-        self._name = digest("\0".join(self._places).encode(errors="surrogatepass"))
+        self._name = digest(_encoded("\0".join(self._places)))
 
     def holding(self, *words: str) -> list[str]:
         """Those whose text has any of the words, in their order."""
@@ -85,11 +86,14 @@ def _corpora(_: Project) -> dict[tuple[str, ...], Corpus]:
 class WordSearch:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._texts: dict[str, str] = {}
+        self._contents: dict[str, bytes] = {}
         self._current: set[bytes] = set()
         """The indexes that are known to match the files on disk."""
-        self._by_name: dict[bytes, dict[bytes, list[str]]] = {}
-        """For an index that is asked much, the files that hold each name."""
+        self._split: set[bytes] = set()
+        """The indexes that are asked so much that their files have been split into names."""
+        self._split_files: set[str] = set()
+        self._by_name = defaultdict[bytes, list[str]](list)
+        """Those of them that hold each name."""
         self.indexes: dict[bytes, WordIndex] = {}
         self.searches: dict[tuple[bytes, str], Search] = {}
         """All that was asked in this run."""
@@ -112,7 +116,7 @@ class WordSearch:
         found: set[bytes] = set()
         for path in paths:
             with suppress(InputError):
-                found |= _names_in(self._project.source(path).text)
+                found |= _names_in(_encoded(self._project.source(path).text))
         return sorted(map(bytes.decode, found))
 
     def has_same_answer(self, search: Search) -> bool:
@@ -133,16 +137,22 @@ class WordSearch:
 
     def _look_for(self, word: str, name: bytes) -> set[str]:
         index = self.indexes[name]
-        if not word.startswith(_WHOLE):
-            return {path for path in index.stamps if word in self._text(path)}
-        if len(index.holders) < _FEW_NAMES:
-            return {path for path in index.stamps if _holds(self._text(path), word)}
-        if name not in self._by_name:
-            by_name = self._by_name[name] = defaultdict[bytes, list[str]](list)
-            for path in index.stamps:
-                for found in _names_in(self._text(path)):
+        if name not in self._split and word.startswith(_WHOLE) and len(index.holders) >= _FEW_NAMES:
+            self._split.add(name)
+            self._split_into_names(index.stamps)
+        if name in self._split and word.startswith(_WHOLE):
+            return index.stamps.keys() & self._by_name.get(word[1:].encode(), ())
+        holds = _test_for(word)
+        return {path for path in index.stamps if holds(self._data(path))}
+
+    def _split_into_names(self, paths: Iterable[str]) -> None:
+        """Many lists of files overlap, and each file is split only once."""
+        by_name = self._by_name
+        for path in paths:
+            if path not in self._split_files:
+                self._split_files.add(path)
+                for found in _names_in(self._data(path)):
                     by_name[found].append(path)
-        return set(self._by_name[name].get(word[1:].encode(), ()))
 
     def _up_to_date(self, name: bytes) -> WordIndex:
         if name not in self._current:
@@ -159,27 +169,48 @@ class WordSearch:
                 index.stamps[path] = stamp
                 self.renewed += stamp not in (old_stamp, UNSURE)
                 for word, holders in index.holders.items():
-                    if _holds(self._text(path), word) != (path in holders):
+                    if _test_for(word)(self._data(path)) != (path in holders):
                         holders ^= {path}
                         is_changed = True
         return is_changed
 
-    def _text(self, path: str) -> str:
-        # It is not one of the project's sources, which are counted and searched for suppressions.
-        if path not in self._texts:
+    def _data(self, path: str) -> bytes:
+        """Its text as UTF-8, which is smaller than a string and so is searched sooner.
+
+        It is not one of the project's sources, which are counted and searched for suppressions.
+        """
+        if path not in self._contents:
             try:
-                self._texts[path] = decode(path, self._project.read_unshared(path)).text
+                self._contents[path] = _encoded(decode(path, self._project.read_unshared(path)).text)
             except InputError:
-                self._texts[path] = ""
-        return self._texts[path]
+                self._contents[path] = b""
+        return self._contents[path]
 
 
-def _names_in(text: str) -> set[bytes]:
-    return set(text.encode("ascii", "replace").translate(_BLANK_THE_REST).split())
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
 
 
-def _holds(text: str, word: str) -> bool:
-    return holds_name(text, word[1:]) if word.startswith(_WHOLE) else word in text
+def _names_in(data: bytes) -> set[bytes]:
+    return set(data.translate(_BLANK_THE_REST).split())
+
+
+def _test_for(word: str) -> Callable[[bytes], bool]:
+    wanted = _encoded(word.removeprefix(_WHOLE))
+    if not word.startswith(_WHOLE):
+        return lambda data: wanted in data
+
+    def holds_whole(data: bytes) -> bool:
+        start = data.find(wanted)
+        # Most files lack the word, and a plain search tells that before a pattern is even compiled.
+        return start >= 0 and _whole(wanted).search(data, start) is not None
+
+    return holds_whole
+
+
+@cache
+def _whole(name: bytes) -> re.Pattern[bytes]:
+    return re.compile(rb"%s(?<![\w$].{%d})(?![\w$])" % (re.escape(name), len(name)))
 
 
 def holds_name(text: str, name: str) -> bool:

@@ -85,7 +85,7 @@ class Flow:
 
     def _visit_all(self, nodes: Iterable[Form]) -> None:
         for node in nodes:
-            self._visit(node)
+            _VISITORS.get(type(node), Flow._parts)(self, node)
 
     def _chain(self, node: Form) -> None:
         """A chain of calls can be hundreds long, so it is not recursed into."""
@@ -206,10 +206,10 @@ _VISITORS: dict[type, Callable[[Flow, Any], None]] = {
 
 def flow_of(owner: Form) -> Flow:
     """Of a function's body, or of any other form itself. It is kept on the form."""
-    if "flow" not in owner.__dict__:
-        made = Flow(owner.body, owner.parameters) if isinstance(owner, Function) else Flow(owner)
-        owner.__dict__["flow"] = made
-    flow: Flow = owner.__dict__["flow"]
+    flow: Flow | None = owner.__dict__.get("flow")
+    if flow is None:
+        flow = Flow(owner.body, owner.parameters) if isinstance(owner, Function) else Flow(owner)
+        owner.__dict__["flow"] = flow
     return flow
 
 

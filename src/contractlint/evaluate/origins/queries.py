@@ -1,7 +1,6 @@
 """What the readers of libraries ask about an origin."""
 
 import re
-from collections.abc import Iterator
 from itertools import islice, product
 from typing import TypeAlias
 
@@ -9,18 +8,24 @@ from contractlint.core.recursion import compute_once_on
 from contractlint.evaluate.origins.classes import outside_bases
 from contractlint.evaluate.origins.types import instances_of
 from contractlint.evaluate.origins.values import (
+    Argument,
     Attribute,
     Class,
     Closure,
+    Computed,
+    Element,
     Instance,
+    Items,
     Library,
     Literal,
+    OneOf,
     Origin,
     Record,
     Result,
     Site,
     Text,
     Typed,
+    Unknown,
     alternatives,
     items_of,
     layers,
@@ -30,6 +35,8 @@ Spelling: TypeAlias = tuple[str | Origin, ...]
 """One way a string can come out: its known stretches, with the origin of each hole between them."""
 
 MAX_SPELLINGS = 32
+_NAMELESS = frozenset({Argument, Closure, Computed, Element, Items, Literal, Record, Text, Unknown})
+_NO_NAMES = frozenset[str]()
 
 
 def library_names(origin: Origin | None) -> frozenset[str]:
@@ -38,31 +45,34 @@ def library_names(origin: Origin | None) -> frozenset[str]:
     `express.Router().get` is the `get` of what `express.Router` returned. A parameter whose type is
     `fastapi.APIRouter`, and an instance of a subclass of it, are both `fastapi.APIRouter()`.
     """
-    if origin is None:
-        return frozenset()
+    if origin is None or type(origin) in _NAMELESS:
+        return _NO_NAMES
     if type(known := origin.__dict__.get("library_names")) is frozenset:
         return known
     return compute_once_on(origin, "library_names", lambda: _library_names(origin), frozenset)
 
 
 def _library_names(origin: Origin) -> frozenset[str]:
-    return frozenset(name for layer in layers(origin) for name in _names(layer))
+    if type(origin) is Typed or type(origin) is OneOf:
+        return frozenset(name for layer in layers(origin) for name in _names(layer)) or _NO_NAMES
+    return frozenset(_names(origin)) or _NO_NAMES
 
 
-def _names(origin: Origin) -> Iterator[str]:
+def _names(origin: Origin) -> list[str]:
     match origin:
-        case Library():
-            yield origin.name
         case Attribute():
-            yield from (f"{name}.{origin.name}" for name in library_names(origin.owner))
+            return [f"{name}.{origin.name}" for name in library_names(origin.owner)]
         case Result():
-            yield from (f"{name}()" for name in library_names(origin.site.callee))
-        case Instance():
-            yield from (f"{name}()" for name in library_names(origin.of))
+            return [f"{name}()" for name in library_names(origin.site.callee)]
+        case Library():
+            return [origin.name]
         case Typed():
-            yield from (name for instance in instances_of(origin.type) for name in library_names(instance))
+            return [name for instance in instances_of(origin.type) for name in library_names(instance)]
+        case Instance():
+            return [f"{name}()" for name in library_names(origin.of)]
         case Class():
-            yield from (name for base in outside_bases(origin) for name in library_names(base))
+            return [name for base in outside_bases(origin) for name in library_names(base)]
+    return []
 
 
 def is_from(origin: Origin | None, *names: str) -> bool:

@@ -37,7 +37,9 @@ def unaliased(stated: Type) -> Type:
 def substituted(stated: Type) -> Type:
     """With a type parameter replaced by its argument, but with aliases left as they are written."""
     for _ in range(_MAX_ALIASES):
-        stated = _type_argument(stated) or stated
+        if (following := _type_argument(stated)) is None:
+            break
+        stated = following
     return stated
 
 
@@ -83,6 +85,8 @@ def applied(generic: Class, arguments: Sequence[Type]) -> Class:
 def bind_types(
     parameters: Sequence[form.TypeParameter], arguments: Sequence[Type], frame: Frame
 ) -> dict[str, Type]:
+    if not parameters:
+        return {}
     defaults = {
         parameter.name: Type(parameter.default, frame) for parameter in parameters if parameter.default
     }
@@ -109,8 +113,10 @@ def _type_argument(stated: Type) -> Type | None:
     name = stated.annotation.name
     if not isinstance(name, form.Name):
         return None
-    bound = (frame.type_arguments.get(name.name) for frame in stated.frame.outward())
-    return next(filter(None, bound), None)
+    for frame in stated.frame.outward():
+        if name.name in frame.type_arguments:
+            return frame.type_arguments[name.name]
+    return None
 
 
 def _alias(stated: Type) -> Type | None:

@@ -222,7 +222,7 @@ class Site(Struct, eq=False, dict=True):
     def argument(self, position: int, keyword: str = "") -> Origin | None:
         """It traces no other argument, unless a spread comes before it."""
         leading = self.form.arguments[: position + 1]
-        if any(isinstance(argument, form.Spread) for argument in leading):
+        if form.Spread in map(type, leading):
             return self.positional[position] if position < len(self.positional) else None
         if position < len(leading):
             return self.frame.trace(leading[position])
@@ -333,10 +333,12 @@ def layers(origin: Origin | None) -> Iterator[Origin]:
 
 def alternatives(origin: Origin | None) -> list[Origin]:
     """All that a value may be, with no `OneOf` or `Typed` around it."""
-    if type(origin) is Typed and type(value := origin.value) not in _WRAPPERS:
-        return [value]
     if origin is not None and type(origin) not in _WRAPPERS:
         return [origin]
+    if type(origin) is Typed and type(value := origin.value) not in _WRAPPERS:
+        return [value]
+    if type(origin) is OneOf and _WRAPPERS.isdisjoint(map(type, origin.options)):
+        return list(origin.options)
     return [layer for layer in layers(origin) if type(layer) is not Typed]
 
 

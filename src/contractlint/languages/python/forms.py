@@ -5,7 +5,7 @@ The cache keeps each piece under its text, so after an edit only those that have
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from msgspec import msgpack
@@ -75,7 +75,7 @@ class Forms:
             variable.as_type = partial(self.annotation, variable.value)
         return variable
 
-    @cached_property
+    @property
     def _pieces(self) -> "Pieces":
         # libcst is slow to import, and what the cache holds does not need it.
         from contractlint.languages.python.pieces import Pieces
@@ -111,7 +111,12 @@ class Forms:
             lambda: self._pieces.signature(statement, decorators, is_method),
         )
         span = self._source.span(statement.start, statement.whole_end)
-        body = partial(self._piece, f"body {statement.indent}", span, lambda: self._pieces.body(statement))
+        body = partial(
+            self._piece,
+            f"body {statement.indent}",
+            span,
+            lambda: self._pieces.body(statement, signature.parameters),
+        )
         return replace(signature, span=span, lower=body, decorators=decorators)
 
     def _statement(self, statement: Statement) -> Form:

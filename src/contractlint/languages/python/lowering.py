@@ -1,8 +1,7 @@
 """Python statements and functions in the common form."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
 
 import libcst as cst
 
@@ -45,9 +44,11 @@ class Lowering(Expressions):
             body = Leave(self.span(node), "return", self.expression(node.body))
             return form.Function(self.span(node), "", tuple(self._parameters(node.params)), lambda: body)
         decorators = tuple(self.expression(line.decorator) for line in node.decorators)
-        return self.signature(
-            node, decorators, partial(Lowering(self.span, self.quoted).body, node, node.body)
+        inner, span = Lowering(self.span, self.quoted), self.span(node)
+        made: form.Function = self.signature(
+            node, decorators, lambda: inner.body(span, made.parameters, node.body)
         )
+        return made
 
     def signature(
         self,
@@ -90,11 +91,9 @@ class Lowering(Expressions):
         if node.star_kwarg:
             yield lowered(node.star_kwarg, "keywords")
 
-    def body(self, header: cst.FunctionDef, suite: cst.BaseSuite) -> Form:
-        """Each body needs a `Lowering` of its own."""
-        span = self.span(header)
-        positional = (*header.params.posonly_params, *header.params.params)
-        self.first_parameter = positional[0].name.value if positional else "self"
+    def body(self, span: Span, parameters: Sequence[form.Parameter], suite: cst.BaseSuite) -> Form:
+        """`span` is that of the whole function. Each body needs a `Lowering` of its own."""
+        self.first_parameter = next((first.name for first in parameters if first.kind == "plain"), "self")
         body = self._suite(suite, span)
         if "yield" not in span.text or not _yields(body):
             return body

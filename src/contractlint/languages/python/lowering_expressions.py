@@ -87,7 +87,7 @@ class Expressions(ABC):
             part = pending.pop()
             names += [Name(span, part.value)] if isinstance(part, cst.Name) else []
             pending += part.children
-        return form.Unsupported(span, f"{excerpt(span)} is not understood", tuple(names))
+        return form.Unsupported(span, f"{excerpt(span)} is not understood", lambda: names)
 
     def expression(self, node: cst.CSTNode) -> Form:
         span, lower = self.span(node), self.expression

@@ -45,11 +45,8 @@ class Patterns:
                 return all_of(
                     span, [builtin_call(span, "isinstance", value, self._expression(pattern.cls)), *inner]
                 )
-        return form.Unsupported(
-            span,
-            "this pattern is not understood",
-            tuple(part for part in form.walk(value) if isinstance(part, Name)),
-        )
+        names = [part for part in form.walk(value) if isinstance(part, Name)]
+        return form.Unsupported(span, "this pattern is not understood", lambda: names)
 
     def _matches_keys(self, pattern: cst.MatchMapping, value: Form) -> Form:
         span = value.span

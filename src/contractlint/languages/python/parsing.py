@@ -24,61 +24,42 @@ _Places = dict[int, tuple[int, int]]
 
 
 class Parser:
+    """A tree lasts as long as its parser, and takes far more memory than the form that it is lowered to."""
+
     def __init__(self, source: Source) -> None:
         self.source = source
         self._places: _Places = {}
-        self._parsed: dict[object, Any] = {}
         self._trees: list[cst.Module] = []
         """They are kept whole, so that no `id` is given to a second node."""
 
     def span(self, node: cst.CSTNode) -> Span:
         return Span(self.source, *self._places[id(node)])
 
-    def statement(self, statement: Statement) -> cst.CSTNode:
-        """A whole statement, simple or compound."""
-        if statement not in self._parsed:
-            self._parsed[statement] = self._parse_statement(statement)
-        node: cst.CSTNode = self._parsed[statement]
-        return node
-
     def header(self, statement: Statement) -> cst.CSTNode:
         """A `def` or a `class` without its decorators, and with `pass` for its body."""
-        key = ("header", statement.start)
-        if key not in self._parsed:
-            span = self.source.span(statement.start, statement.end)
-            node = self._parsed[key] = self._parse(
-                f"{span.text} pass\n", span.start, span, statement.depth
-            ).body[0]
-            self._places[id(node)] = (statement.start, statement.whole_end)
-        header: cst.CSTNode = self._parsed[key]
+        span = self.source.span(statement.start, statement.end)
+        header = self._parse(f"{span.text} pass\n", span.start, span, statement.depth).body[0]
+        self._places[id(header)] = (statement.start, statement.whole_end)
         return header
 
     def body(self, statement: Statement) -> cst.BaseSuite:
         """What follows the colon of a compound statement."""
-        key = ("body", statement.start)
-        if key not in self._parsed:
-            opening, span = "if 1:", self.source.span(statement.start, statement.end)
-            code = f"{opening}{self.source.text[statement.end : statement.whole_end]}\n"
-            self._parsed[key] = self._parse(
-                code, statement.end - len(opening), span, _deepest(statement)
-            ).body[0]
-        block: cst.If = self._parsed[key]
+        opening, span = "if 1:", self.source.span(statement.start, statement.end)
+        code = f"{opening}{self.source.text[statement.end : statement.whole_end]}\n"
+        block = self._parse(code, statement.end - len(opening), span, _deepest(statement)).body[0]
+        assert isinstance(block, cst.If)
         return block.body
 
     def expression(self, text: str, start: int, span: Span, depth: int | None = None) -> cst.BaseExpression:
         """`text` stands at the offset `start`. Errors point at `span`, and `depth` counts its brackets."""
-        key = (start, text)
-        if key not in self._parsed:
-            depth = sum(map(text.count, "([{")) // 2 if depth is None else depth
-            match self._parse(f"({text}\n)\n", start - 1, span, depth).body:
-                case [cst.SimpleStatementLine(body=[cst.Expr(value=value)])]:
-                    self._parsed[key] = value
-                case _:
-                    raise Unreadable("this is not valid Python", span)
-        expression: cst.BaseExpression = self._parsed[key]
-        return expression
+        depth = sum(map(text.count, "([{")) // 2 if depth is None else depth
+        match self._parse(f"({text}\n)\n", start - 1, span, depth).body:
+            case [cst.SimpleStatementLine(body=[cst.Expr(value=value)])]:
+                return value
+        raise Unreadable("this is not valid Python", span)
 
-    def _parse_statement(self, statement: Statement) -> cst.CSTNode:
+    def statement(self, statement: Statement) -> cst.CSTNode:
+        """A whole statement, simple or compound."""
         text = self.source.text
         start = statement.whole_start
         code = text[start : statement.whole_end] + "\n"

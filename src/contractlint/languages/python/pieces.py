@@ -22,7 +22,10 @@ _OPENING_QUOTE = re.compile(r"""\w*(?:\"\"\"|'''|.)""")
 
 
 class Pieces:
-    """Its methods raise `Unreadable` for a piece that is not valid Python."""
+    """Each piece gets a new one, so that its tree is freed once it is lowered.
+
+    Its methods raise `Unreadable` for a piece that is not valid Python.
+    """
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -68,27 +71,24 @@ class Pieces:
     def signature(self, statement: Statement, decorators: tuple[Form, ...], is_method: bool) -> form.Function:
         """The function with an empty body and without its decorators, whose text tells what it receives."""
         span = self._source.span(statement.start, statement.end)
+        header = self.parser.header(statement)
+        assert isinstance(header, cst.FunctionDef)
         function = self._lowering().signature(
-            self._header(statement), decorators, lambda: form.Block(span, ()), is_method=is_method
+            header, decorators, lambda: form.Block(span, ()), is_method=is_method
         )
         return replace(function, span=span, decorators=())
 
-    def body(self, statement: Statement) -> Form:
-        header = self._header(statement)
+    def body(self, statement: Statement, parameters: Sequence[form.Parameter]) -> Form:
+        whole = self._source.span(statement.start, statement.whole_end)
         try:
-            return self._lowering().body(header, self.parser.body(statement))
+            return self._lowering().body(whole, parameters, self.parser.body(statement))
         except Unreadable as error:
-            span = error.span or self.parser.span(header)
-            names = re.findall(r"\w+", self._source.text[statement.end : statement.whole_end])
-            return form.Unsupported(span, error.message, tuple(form.Name(span, name) for name in names))
+            span = error.span or whole
+            words = re.findall(r"\w+", self._source.text[statement.end : statement.whole_end])
+            return form.Unsupported(span, error.message, lambda: [form.Name(span, word) for word in words])
 
     def statement(self, statement: Statement) -> Form:
         return self._lowering().statement(self.parser.statement(statement))
-
-    def _header(self, statement: Statement) -> cst.FunctionDef:
-        header = self.parser.header(statement)
-        assert isinstance(header, cst.FunctionDef)
-        return header
 
     def _lowering(self) -> Lowering:
         return Lowering(self.parser.span, self.quoted)

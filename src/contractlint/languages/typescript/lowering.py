@@ -103,10 +103,8 @@ class Lowering(Expressions):
         damage = first_error(node)
         if damage is None:
             return None
-        names = self.unsupported(node, "").names
-        return form.Unsupported(
-            self.span(damage), "this is a syntax error, or syntax that is not supported", names
-        )
+        reason = "this is a syntax error, or syntax that is not supported"
+        return form.Unsupported(self.span(damage), reason, partial(self.names_in, node))
 
     def class_of(self, node: Node) -> Form:
         members: dict[str, Form] = {}

@@ -72,17 +72,20 @@ class Expressions(ABC):
         return form.temporary(span)
 
     def unsupported(self, node: Node, reason: str) -> form.Unsupported:
-        names = (Name(self.span(part), text(part)) for part in descendants(node) if part.type in _NAMES)
-        return form.Unsupported(self.span(node), reason, tuple(names))
+        return form.Unsupported(self.span(node), reason, partial(self.names_in, node))
+
+    def names_in(self, node: Node) -> list[Name]:
+        return [Name(self.span(part), text(part)) for part in descendants(node) if part.type in _NAMES]
 
     def expression(self, node: Node) -> Form:
-        kind, span = node.type, self.span(node)
+        kind = node.type
         if kind in _WRAPPERS and node.named_child_count:
             return self._unwrapped(node)
         if kind in _LINKS:
             return self._chain(node)
         if kind in _FUNCTIONS:
             return self.function(node)
+        span = self.span(node)
         if kind in _WORD_KINDS:
             word = span.text
             return Constant(span, _WORDS[word]) if word in _WORDS else Name(span, unescape(word))
@@ -141,7 +144,7 @@ class Expressions(ABC):
                 lowered.annotation = next(iter(type_arguments(self.file, children(node)[0])), None)
                 return lowered
             case "new_expression":
-                call = self._call(node, self.part(node, "constructor"))
+                call = self._call(node, span, self.part(node, "constructor"))
                 call.new = True
                 return call
             case "unary_expression":
@@ -211,36 +214,36 @@ class Expressions(ABC):
         key = node.child_by_field_name("key") or node.child_by_field_name("name") or node
         value = self.part(node, "value") if node.type == "pair" else self.expression(node)
         is_getter = isinstance(value, form.Function) and value.getter
-        previous = node.prev_named_sibling
+        previous = node.prev_named_sibling if self.file.may_follow_comment(node) else None
         doc = self.file.doc(node) if previous and previous.type == "comment" else ""
         return form.Property(self.span(node), self._key(key), value, doc, is_getter)
 
     def _key(self, node: Node) -> Form:
-        return (
-            self.expression(node)
-            if node.type == "computed_property_name"
-            else Constant(self.span(node), name_of(node))
-        )
+        kind, span = node.type, self.span(node)
+        if kind == "computed_property_name":
+            return self.expression(node)
+        return Constant(span, unescape(span.text) if kind == "property_identifier" else name_of(node))
 
     def _holes(self, markup: Node) -> list[Form]:
         """The expressions between braces in JSX."""
         holes: list[Form] = []
-        pending = [markup]
-        while pending:
-            node = pending.pop()
-            if node.type == "jsx_expression":
+        data, (at, end) = self.file.source.data, markup.byte_range
+        while (at := data.find(b"{", at, end)) >= 0:
+            node = markup.named_descendant_for_byte_range(at, at + 1)
+            if node and node.type == "jsx_expression":
                 holes += map(self.expression, children(node))
+                at = node.end_byte
             else:
-                pending += reversed(node.named_children)
+                at += 1
         return holes
 
     def decorators(self, nodes: Iterable[Node]) -> tuple[Form, ...]:
         """Those among the nodes that are decorators."""
         return tuple(self.expression(children(node)[0]) for node in nodes if node.type == "decorator")
 
-    def _call(self, node: Node, callee: Form) -> form.Call:
+    def _call(self, node: Node, span: Span, callee: Form) -> form.Call:
         stated = type_arguments(self.file, node.child_by_field_name("type_arguments"))
-        return form.Call(self.span(node), callee, self._arguments(node), type_arguments=stated)
+        return form.Call(span, callee, self._arguments(node), type_arguments=stated)
 
     def _arguments(self, node: Node) -> tuple[Form, ...]:
         given = node.child_by_field_name("arguments")
@@ -251,33 +254,34 @@ class Expressions(ABC):
     def _chain(self, node: Node) -> Form:
         """`a?.b.c` skips all that follows where `a` is nullish."""
         links = []
-        while node.type in _LINKS or node.type == "non_null_expression":
-            if node.type in _LINKS:
+        while (kind := node.type) in _LINKS or kind == "non_null_expression":
+            if kind in _LINKS:
                 links.append(node)
-            node = self.field(node, _LINKS[node.type]) if node.type in _LINKS else children(node)[0]
-        if node.type == "super" and (member := links[-1].child_by_field_name("property")):
+            node = self.field(node, _LINKS[kind]) if kind in _LINKS else children(node)[0]
+        if kind == "super" and (member := links[-1].child_by_field_name("property")):
             return self._links(self._inherited(node, self.span(links.pop()), name_of(member)), links[::-1])
-        given = children(links[-1].child_by_field_name("arguments"))
-        is_loader = node.type in ("identifier", "import") and text(node) in ("require", "import")
-        if self._require and is_loader and given and given[0].type == "string":
-            loaded = form.Made(self.span(links.pop()), partial(self._require, given[0]))
-            return self._links(loaded, links[::-1])
-        return self._links(self.expression(node), links[::-1])
+        first = self.expression(node)
+        if self._require and kind in ("identifier", "import") and first.span.text in ("require", "import"):
+            given = children(links[-1].child_by_field_name("arguments"))
+            if given and given[0].type == "string":
+                first = form.Made(self.span(links.pop()), partial(self._require, given[0]))
+        return self._links(first, links[::-1])
 
     def _links(self, target: Form, links: list[Node], *, is_guarded: bool = False) -> Form:
         for index, link in enumerate(links):
-            span = self.span(link)
-            if child_of_type(link, "optional_chain", "?.") and not (is_guarded and index == 0):
+            kind, span = link.type, self.span(link)
+            may_be_optional = span.source.text.find("?.", span.start, span.end) >= 0
+            if may_be_optional and child_of_type(link, "optional_chain", "?.") and (index or not is_guarded):
                 held = self.temporary(target.span)
                 test = Operation(target.span, "nullish", (Assign(target.span, held, target, "block"),))
-                is_method = link.type == "call_expression" and isinstance(target, Member)
+                is_method = kind == "call_expression" and isinstance(target, Member)
                 rest = self._links(target if is_method else held, links[index:], is_guarded=True)
                 return form.If(
                     self.span(links[-1]), test, Constant(span, Special.UNDEFINED), rest, is_expression=True
                 )
-            if link.type == "call_expression":
-                target = self._call(link, target)
-            elif link.type == "member_expression":
+            if kind == "call_expression":
+                target = self._call(link, span, target)
+            elif kind == "member_expression":
                 target = Member(span, target, self._key(self.field(link, "property")))
             else:
                 target = Member(span, target, self.part(link, "index"))

@@ -154,7 +154,7 @@ def _choice(item: Origin, depth: int) -> Iterator[Shape | None]:
 
 def _members(named: Class) -> Iterator[Shape | None]:
     for definition, value in attributes(named):
-        if definition.name.startswith("_"):
+        if definition.name.startswith("_") or call_of(value, "enum.nonmember"):
             continue
         if call_of(value, "enum.auto") and is_from(named, "django.db.models.TextChoices"):
             yield Const(definition.span, definition.name)

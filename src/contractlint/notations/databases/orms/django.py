@@ -1,7 +1,5 @@
 """Django's models, as rows."""
 
-import posixpath
-import re
 from functools import partial
 
 from contractlint.evaluate.origins.classes import attributes, find_member, member_of, own_classes
@@ -11,7 +9,12 @@ from contractlint.evaluate.origins.values import Class, Origin
 from contractlint.evaluate.origins.values import Unknown as UnknownOrigin
 from contractlint.notations.databases.orms.arguments import not_known
 from contractlint.notations.databases.orms.django_fields import field_shape, key_shape, stored_shape
-from contractlint.notations.databases.orms.django_lookup import inherited_fields, is_model, unread_bases
+from contractlint.notations.databases.orms.django_lookup import (
+    app_label,
+    inherited_fields,
+    is_model,
+    unread_bases,
+)
 from contractlint.notations.databases.rows import Column, Table, computed_default, database_notation
 from contractlint.notations.django.models import ModelField, read_model
 from contractlint.shapes.model import Lazy, String, Unknown
@@ -88,17 +91,7 @@ def _is_set(named: Class, option: str) -> bool:
 def _stored_name(named: Class) -> str:
     if stated := _meta(named, "db_table"):
         return string(stated) or ""
-    return f"{string(_meta(named, 'app_label')) or _app_label(named)}_{named.form.name.lower()}"
-
-
-def _app_label(named: Class) -> str:
-    """The name of the folder around `models`, unless its `apps.py` gives another."""
-    project, path = named.frame.tracer.project, named.span.source.path
-    folder = path.rpartition("/models/")[0] or posixpath.dirname(path)
-    config = posixpath.join(folder, "apps.py")
-    text = project.source(config).text if project.is_file(config) else ""
-    label = re.search(r"""^\s+label\s*=\s*["'](\w+)""", text, re.M)
-    return label[1] if label else posixpath.basename(folder)
+    return f"{string(_meta(named, 'app_label')) or app_label(named)}_{named.form.name.lower()}"
 
 
 def _column(owner: Class, field: ModelField) -> Column:

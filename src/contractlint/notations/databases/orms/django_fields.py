@@ -20,7 +20,18 @@ from contractlint.notations.django.choices import choices_of, evaluated_choices,
 from contractlint.notations.django.models import FILE_KINDS, TO_ONE, kind_of, read_model, scalar_shape
 from contractlint.notations.django.options import FieldCall, field_call
 from contractlint.notations.scalar_types import not_evaluated
-from contractlint.shapes.model import Anything, Array, Const, Lazy, Number, Shape, String, Union, Unknown
+from contractlint.shapes.model import (
+    Anything,
+    Array,
+    Const,
+    Lazy,
+    Number,
+    Object,
+    Shape,
+    String,
+    Union,
+    Unknown,
+)
 
 _GEOMETRIES = ("Geometry", "GeometryCollection", "Point", "LineString", "Polygon")
 _AS_TEXT = (
@@ -37,6 +48,7 @@ _LIBRARY_FIELDS = {
     " markdownx.MarkdownxField martor.MartorField tinymce.HTMLField wagtail.RichTextField",
     "DateTimeField": "django_extensions.CreationDateTimeField django_extensions.ModificationDateTimeField"
     " model_utils.AutoCreatedField model_utils.AutoLastModifiedField model_utils.MonitorField",
+    "ArrayField": "django_better_admin_arrayfield.ArrayField django_jsonform.ArrayField",
     "UUIDField": "model_utils.UUIDField",
     "DecimalField": "djmoney.MoneyField",
     "ImageField": "django_resized.ResizedImageField easy_thumbnails.ThumbnailerImageField sorl.ImageField"
@@ -93,13 +105,14 @@ def _plain_shape(owner: Class, call: FieldCall) -> Shape:
     options, span = call.options, call.site.span
     kind = kind_of(call) or ""
     if kind in TO_ONE:
-        target = call.site.argument(0, "to")
-        related = related_model(owner, target) if target else None
-        return key_shape(related, span, string(options.given.get("to_field")))
+        return key_shape(related_model(owner, call.site), span, string(options.given.get("to_field")))
     if kind == "JSONField" or (kind == "HStoreField" and call.is_from("django.")):
         return Anything(span)
     if kind == "VectorField" and call.is_from("pgvector."):
         return Array(span, Number(span))
+    if kind in ("I18nCharField", "I18nTextField") and call.is_from("i18nfield."):
+        # It holds one text, or a text for each language.
+        return Union(span, (String(span), Object(span, extra=String(span))))
     if "multiselectfield.MultiSelectField" in short_names(call.classes) and "choices" in options.given:
         return Array(span, _listed(call))
     known = (_STORED_AS.get(name) for name in short_names(call.classes))

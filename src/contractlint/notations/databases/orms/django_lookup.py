@@ -1,12 +1,13 @@
 """Finds what a Django model refers to: its base classes in libraries, and the models that it names."""
 
+import posixpath
 import re
 
 from contractlint.evaluate.origins.classes import outside_bases
 from contractlint.evaluate.origins.queries import call_of, class_of, is_from, library_names, string
 from contractlint.evaluate.origins.search import modules_mentioning, paths_mentioning
 from contractlint.evaluate.origins.tracer import Tracer
-from contractlint.evaluate.origins.values import Class, Library, Origin, Tracing
+from contractlint.evaluate.origins.values import Class, Library, Origin, Site, Tracing
 from contractlint.notations.databases.orms.library_bases import (
     COUNTING_PACKAGES,
     DJANGO_BASES,
@@ -19,6 +20,7 @@ from contractlint.notations.table import READERS
 
 _SETTINGS = "django.conf.settings"
 _USER_MODEL = ("django.conf.settings.AUTH_USER_MODEL", "django.contrib.auth.get_user_model()")
+_NAMES_USER = re.compile(r"(?:\(|\bto=)\s*settings\.AUTH_USER_MODEL\s*[,)]")
 _OWN_APPS = ("auth", "contenttypes", "sites")
 
 
@@ -53,12 +55,16 @@ def _base_names(base: Origin, model: Origin) -> list[str]:
     return names
 
 
-def related_model(owner: Class, target: Origin) -> Origin | None:
+def related_model(owner: Class, field: Site) -> Origin | None:
     """It may be named by a string, or by a setting."""
-    tracer = owner.frame.tracer.project.service(Tracer)
-    target = target if is_from(target, *_USER_MODEL) else setting_behind(tracer, target)
+    tracer, target = owner.frame.tracer.project.service(Tracer), field.argument(0, "to")
+    if target is None:
+        return None
+    # A project may read the setting through an object of its own.
+    is_user = is_from(target, *_USER_MODEL) or (not string(target) and _NAMES_USER.search(field.span.text))
+    target = target if is_user else setting_behind(tracer, target)
     name = string(target)
-    if is_from(target, *_USER_MODEL):
+    if is_user:
         settings = {string(value) for value in _settings(tracer, "AUTH_USER_MODEL")}
         name = settings.pop() if len(settings) == 1 else None if settings else "auth.User"
     elif name is None:
@@ -69,8 +75,20 @@ def related_model(owner: Class, target: Origin) -> Origin | None:
     if app in (*_OWN_APPS, *COUNTING_PACKAGES):
         return Library(target.span, f"django.contrib.{name}" if app in _OWN_APPS else name)
     found = _models_named(tracer, model, f"class {model}(") or _models_named(tracer, model, "django")
+    label = app or app_label(owner)
+    found = [named for named in found if app_label(named) == label] or found
     home = f"/{app}/" if app else "/" + owner.span.source.path.partition("models")[0]
     return next((named for named in found if len(found) == 1 or home in f"/{named.span.source.path}"), None)
+
+
+def app_label(named: Class) -> str:
+    """The name of the folder around `models`, unless its `apps.py` gives another."""
+    project, path = named.frame.tracer.project, named.span.source.path
+    folder = path.rpartition("/models/")[0] or posixpath.dirname(path)
+    config = posixpath.join(folder, "apps.py")
+    text = project.source(config).text if project.is_file(config) else ""
+    label = re.search(r"""^\s+label\s*=\s*["'](\w+)""", text, re.M)
+    return label[1] if label else posixpath.basename(folder)
 
 
 def setting_behind(tracer: Tracing, origin: Origin) -> Origin:

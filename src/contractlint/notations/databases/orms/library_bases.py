@@ -79,6 +79,9 @@ DJANGO_BASES: dict[str, dict[str, Inherited]] = {
         "polymorphic_ctype": Inherited(whole_number, is_nullable=True, is_relation=True)
     },
     "safedelete.SafeDeleteModel": {"deleted": _MOMENT, "deleted_by_cascade": _flag(False)},
+    "rules.RulesModel": {},
+    "parler.TranslatableModel": {},
+    "computedfields.ComputedFieldsModel": {},
     "solo.SingletonModel": {},
     "modelcluster.ClusterableModel": {},
     "taggit.TagBase": {"name": _text(100), "slug": _text(100, is_filled_in=True)},
@@ -100,6 +103,7 @@ DJANGO_BASES: dict[str, dict[str, Inherited]] = {
 DJANGO_MIXINS = (
     *("builtins.object", "typing.Generic", "abc.ABC", "dirtyfields.DirtyFieldsMixin"),
     *("django_lifecycle.LifecycleModelMixin", "django_prometheus.ExportModelOperationsMixin()"),
+    *("rules.RulesModelMixin", "django_fsm.ConcurrentTransitionMixin", "wagtail.Indexed"),
 )
 """These add no column."""
 COUNTING_PACKAGES = ("django", "django_celery_beat", "django_celery_results", "taggit", "allauth")

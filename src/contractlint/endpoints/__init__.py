@@ -6,7 +6,8 @@ Start at `model`, which has `Endpoint` and `Call`, and at `survey`, which runs t
    `payloads` gives the shape of a value that is sent, with `script_values`, `python_values` and `go_values`
    for what each language makes. `usage` follows what code does with a value that has no type.
 2. Link. `linking` gives the `links`: `matching` compares paths, and `bases`, `prefixes` and `proxies` settle
-   what the code leaves open. `diagnosis` says why a call has no endpoint.
+   what the code leaves open. `diagnosis` says why a call has no endpoint, and `unread_routes` whether
+   one may exist all the same.
 3. Compare. `mismatches` lists the differences of a link, and `requests` and `responses` weigh them.
    `verdicts` keeps the `breakages`.
 4. Word. `wording` makes findings of those, and `unlinked` of the calls without an endpoint.

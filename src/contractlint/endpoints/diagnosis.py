@@ -59,6 +59,7 @@ class Diagnosis:
             self._explain(link)
         self._find_moved_prefixes()
         self._find_absent_servers()
+        self._find_proxied()
         for link in self._open():
             cause = re.sub(r"/\d+(?=/|$)", "/{}", link.route)
             link.settle("missing", link.why or NO_ENDPOINT, cause)
@@ -136,17 +137,12 @@ class Diagnosis:
         gaps = (
             gap
             for gap in self._gaps
-            if starts_with(link.path, segments(gap.prefix))
+            if not gap.is_possible
+            and starts_with(link.path, segments(gap.prefix))
             and starts_with(link.path[::-1], segments(gap.suffix)[::-1])
             and (not gap.is_mount or self._linker.may_be_unmounted(link))
         )
-        return [gap for gap in gaps if not gap.is_third_party or self._is_served_by(gap, link)]
-
-    def _is_served_by(self, gap: Gap, link: Link) -> bool:
-        """A proxy for all of `/api` may lead to the server in the checkout, so it answers only the rest."""
-        if gap.serves == "files" and link.call.method not in ("GET", "HEAD"):
-            return False
-        return bool(resource(segments(gap.prefix))) or (gap.serves == "proxy" and not self._is_known(link))
+        return [gap for gap in gaps if not gap.is_third_party or _is_served_by(gap, link)]
 
     def _explain(self, link: Link) -> None:
         gap = max(self._gaps_over(link), key=lambda gap: len(gap.prefix), default=None)
@@ -230,6 +226,29 @@ class Diagnosis:
                     moves[old, new] = endpoint
         return moves
 
+    def _find_proxied(self) -> None:
+        for gap in (gap for gap in self._gaps if gap.serves == "proxy"):
+            prefix = segments(gap.prefix)
+            rest = [
+                link
+                for link in self._open()
+                if link.call.method != INVOKE and starts_with(link.path, prefix)
+                if resource(prefix) or not self._is_known(link)
+            ]
+            if rest and not self._may_lead_here(gap):
+                _mark_absent(rest, f"the proxy at {gap.span!r} passes it on")
+
+    def _may_lead_here(self, proxy: Gap) -> bool:
+        """Calls that may go through it reach a server of the checkout other than the proxy's own."""
+        prefix, home = segments(proxy.prefix), self._linker.home(proxy.span.source.path)
+        shared = resource(prefix)[:-1] if resource(prefix) else prefix
+        return any(
+            starts_with(segments(link.call.path or ""), shared) or starts_with(link.path, shared)
+            for link in self._links
+            if link.endpoint and link.call.method != INVOKE
+            if self._linker.home(link.endpoint.span.source.path) != home
+        )
+
     def _unknown_start(self, link: Link) -> list[Segments]:
         starts = (link.path[:end] for end in range(1, len(link.path)))
         return [start for start in starts if not self._linker.tree.has_below(start)][:1]
@@ -254,6 +273,12 @@ class Diagnosis:
         if self._lacks_submodule and any(link.outcome == "absent" for link in self._links):
             unexplained = (link for link in self._open() if not link.nearest or link.nearest in self._called)
             _mark_absent(unexplained, "a submodule is not checked out")
+
+
+def _is_served_by(library: Gap, link: Link) -> bool:
+    if library.serves == "files" and link.call.method not in ("GET", "HEAD"):
+        return False
+    return bool(resource(segments(library.prefix)))
 
 
 def _forwards_own_route(link: Link) -> bool:

@@ -7,8 +7,7 @@ from typing import Any
 
 from contractlint.documents.nodes import Json
 from contractlint.endpoints.contents import is_nothing
-from contractlint.endpoints.linking import is_catch_all
-from contractlint.endpoints.matching import identity
+from contractlint.endpoints.matching import identity, is_catch_all
 from contractlint.endpoints.model import ANY_METHOD, Endpoint
 from contractlint.project.checkout import Project
 from contractlint.shapes.export import to_json_schema

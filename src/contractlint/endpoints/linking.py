@@ -17,12 +17,12 @@ from contractlint.endpoints.matching import (
     RouteTree,
     Segments,
     fit_of,
-    is_rest,
+    is_catch_all,
     resource,
     segments,
 )
 from contractlint.endpoints.model import INVOKE, Call, Endpoint
-from contractlint.endpoints.proxies import Rewrite
+from contractlint.endpoints.proxies import Rewrite, stripping
 from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES
 from contractlint.languages.table import Language, language_of
 from contractlint.shapes.names import folded
@@ -47,12 +47,6 @@ class Surroundings(Struct):
     """For a client's package, what its proxy does to a path before the server sees it."""
     has_pages: Callable[[str], bool] = lambda _: True
     """Whether a package has components or templates, and so may hold a client beside its server."""
-
-
-def is_catch_all(endpoint: Endpoint) -> bool:
-    """It serves a single-page app, a proxy or a "not found" page, so that it answers proves nothing."""
-    path = segments(endpoint.path)
-    return bool(path) and is_rest(path[-1]) and not resource(path)
 
 
 def _is_in_script(link: Link) -> bool:
@@ -119,7 +113,7 @@ class Linker:
         self.unmounted = [endpoint for endpoint in real if not endpoint.is_mounted]
         self._unmounted = RouteTree(self.unmounted)
         prefixes = (segments(endpoint.path)[:-1] for endpoint in endpoints if is_catch_all(endpoint))
-        self._proxied = [Rewrite(prefix) for prefix in dict.fromkeys(prefixes) if prefix]
+        self._proxied = [stripping(prefix) for prefix in dict.fromkeys(prefixes) if prefix]
 
     def link(self, calls: Sequence[Call]) -> list[Link]:
         """A call that no endpoint answers is left `missing`, for `diagnosis` to say why."""

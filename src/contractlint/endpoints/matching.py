@@ -70,6 +70,12 @@ def resource(path: Segments) -> Segments:
     return ()
 
 
+def is_catch_all(endpoint: Endpoint) -> bool:
+    """It serves a single-page app, a proxy or a "not found" page, so that it answers proves nothing."""
+    path = segments(endpoint.path)
+    return bool(path) and is_rest(path[-1]) and not resource(path)
+
+
 def answers(endpoint: Endpoint, method: str | None) -> bool:
     if INVOKE in (method, endpoint.method):
         return method == endpoint.method

@@ -114,6 +114,8 @@ class Gap(Struct, eq=False):
     """For one route: the end of its path, as far as that is known."""
     is_mount: bool = False
     """Its routes are all known, and are listed as not mounted."""
+    is_possible: bool = False
+    """There may be no such routes, so it counts only once a call has no other answer."""
     serves: Literal["routes", "files", "proxy"] = "routes"
     """Files answer only a request to read them. A proxy passes each request on to another server."""
 

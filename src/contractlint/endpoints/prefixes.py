@@ -7,8 +7,7 @@ from itertools import filterfalse
 from msgspec.structs import replace
 
 from contractlint.endpoints.bases import Bases, is_local
-from contractlint.endpoints.linking import is_catch_all
-from contractlint.endpoints.matching import Fit, RouteTree, Segments, segments
+from contractlint.endpoints.matching import Fit, RouteTree, Segments, is_catch_all, segments
 from contractlint.endpoints.model import Call, Endpoint, Gap
 
 _LEAST_ROUTES = 2

@@ -1,34 +1,59 @@
 """What a checkout's settings say about the way from a client to its server."""
 
 import re
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from msgspec import Struct
 
-from contractlint.endpoints.matching import Segments, segments
+from contractlint.core.source import Source, Span
+from contractlint.endpoints.matching import Segments, is_catch_all, segments
+from contractlint.endpoints.model import Endpoint, Gap
+from contractlint.endpoints.naming import definition_at
 from contractlint.evaluate.origins.search import paths_mentioning
-from contractlint.languages.suffixes import is_tool_config
+from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES, is_tool_config
 from contractlint.project.checkout import Project
 from contractlint.project.paths import join
 
+PASSES_ON = re.compile(
+    r"(?i:\b\w*proxy\w*|\bforward\w*)(?:\.\w+)?\(|\bfetch\([^;]*\.(?:originalUrl|url|pathname)\b"
+    r"|\bhttpx\.|\brequests\.request\(|\btoNodeHandler\(|\bWrap[HF]\("
+)
+"""Matches the text of a handler that gives the request to another server."""
 _STRIPS = (
     re.compile(r"replace\(\s*/\^((?:\\/[\w-]+)+)(?:\\/)?/\w*,\s*(['\"`])/?\2"),  # Vite
     re.compile(r"['\"]\^((?:/[\w-]+)+)/?['\"]\s*:\s*(['\"])/?\2"),  # webpack and Angular
 )
-_NEXT_RULE = re.compile(
-    r"source:\s*['\"`](?P<old>(?:/[\w.-]+)+)(?P<rest>/:[^'\"`]+)?['\"`],\s*"
-    r"destination:\s*(?:.\w+://)?[^/\n]*(?P<new>(?:/[\w.-]+)*)(?(rest)(?P=rest))['\"`]"
-)
+_SOURCE = r"""source:\s*['"`](?P<old>/[^'"`]*)['"`]"""
+_DESTINATION = r"""destination:\s*(?:.\w+://)?[^/\n]*(?P<new>(?:/[^'"`?]*)?)[^'"`]*['"`]"""
+_NEXT_RULES = (re.compile(rf"{_SOURCE},\s*{_DESTINATION}"), re.compile(rf"{_DESTINATION},\s*{_SOURCE}"))
+_NEXT_CONFIGS = tuple(f"next.config.{suffix}" for suffix in ("js", "mjs", "cjs", "ts"))
+_USES_PROXY = re.compile(r"""^\s*\w+\.use\(\s*['"](/[\w/-]*)['"],\s*\w*[pP]roxy""", re.M)
+_REST = ":rest*"
 
 
 class Rewrite(Struct, frozen=True):
+    """Its paths are spelled as in Next.js: `:name` is one segment, and `:name*` all the rest."""
+
     old: Segments
-    new: Segments = ()
-    is_whole: bool = False
-    """It is for one path, and not for all that start with `old`."""
+    new: Segments
 
     def applied_to(self, path: Segments) -> Segments | None:
-        start = path if self.is_whole else path[: len(self.old)]
-        return (*self.new, *path[len(self.old) :]) if start == self.old else None
+        has_rest = bool(self.old) and self.old[-1].endswith(("*", "+"))
+        fixed = self.old[:-1] if has_rest else self.old
+        if len(path) < len(fixed) or (len(path) > len(fixed) and not has_rest):
+            return None
+        values = {self.old[-1]: path[len(fixed) :]} if has_rest else {}
+        for wanted, given in zip(fixed, path, strict=False):
+            if wanted.startswith(":"):
+                values[wanted] = (given,)
+            elif wanted != given:
+                return None
+        return tuple(part for segment in self.new for part in values.get(segment, (segment,)))
+
+
+def stripping(prefix: Segments) -> Rewrite:
+    return Rewrite((*prefix, _REST), (_REST,))
 
 
 def rewrites_of(project: Project, package: str) -> list[Rewrite]:
@@ -36,14 +61,40 @@ def rewrites_of(project: Project, package: str) -> list[Rewrite]:
     names = [name for name in project.list_dir(package) if is_tool_config(name) or "proxy" in name]
     found: list[Rewrite] = []
     for path in paths_mentioning(project, (join(package, name) for name in names), "ewrite"):
-        text = project.source(path).text
-        prefixes = (match[1].replace("\\", "") for pattern in _STRIPS for match in pattern.finditer(text))
-        found += (Rewrite(segments(prefix)) for prefix in prefixes)
-        found += (
-            Rewrite(segments(rule["old"]), segments(rule["new"]), not rule["rest"])
-            for rule in _NEXT_RULE.finditer(text)
-        )
+        source = project.source(path)
+        prefixes = (match[1] for pattern in _STRIPS for match in pattern.finditer(source.text))
+        found += (stripping(segments(prefix.replace("\\", ""))) for prefix in prefixes)
+        found += (rewrite for rewrite, _ in _next_rules(source))
     return list(dict.fromkeys(found))
+
+
+def _next_rules(source: Source) -> Iterator[tuple[Rewrite, Span]]:
+    for rule in (rule for pattern in _NEXT_RULES for rule in pattern.finditer(source.text)):
+        yield Rewrite(segments(rule["old"]), segments(rule["new"])), source.span(*rule.span())
+
+
+def proxy(span: Span, prefix: str) -> Gap:
+    return Gap(span, "this is a proxy", prefix, is_third_party=True, is_possible=True, serves="proxy")
+
+
+def proxies_of(project: Project, files: Sequence[str], endpoints: Sequence[Endpoint]) -> Iterator[Gap]:
+    """Catch-all routes that pass a request on, proxies on any router, and rewrites to another host."""
+    with_routes = {endpoint.span.source.path for endpoint in endpoints if not is_catch_all(endpoint)}
+    for endpoint in filter(is_catch_all, endpoints):
+        span = endpoint.span
+        if span.source.path not in with_routes:
+            span = span.source.span(0, len(span.source.text))
+        elif (around := definition_at(project, span)) and around.extent.text.startswith("@"):
+            span = around.extent
+        if endpoint.method not in ("GET", "HEAD", "OPTIONS") and PASSES_ON.search(span.text):
+            yield proxy(endpoint.span, endpoint.path.rpartition("/")[0])
+    scripts = (file for file in files if file.endswith(JAVASCRIPT_SUFFIXES))
+    for source in map(project.source, paths_mentioning(project, scripts, "http-proxy")):
+        yield from (proxy(source.span(*use.span()), use[1]) for use in _USES_PROXY.finditer(source.text))
+    for path in paths_mentioning(project, project.files_named(_NEXT_CONFIGS), "rewrites"):
+        for rewrite, span in _next_rules(project.source(path)):
+            if not re.search(r"destination:\s*./", span.text):
+                yield proxy(span, "/" + "/".join(takewhile(lambda part: ":" not in part, rewrite.old)))
 
 
 def lacks_submodule(project: Project) -> bool:

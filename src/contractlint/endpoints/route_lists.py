@@ -74,7 +74,7 @@ def _in_code(project: Project, reference: Reference) -> Iterator[Entry]:
         full = entry.prefix if isinstance(entry, Gap) else entry.path
         path = "/" + "/".join(segments(full)[len(segments(router.above)) if router else 0 :])
         if isinstance(entry, Gap):
-            if entry.serves != "files":
+            if entry.serves != "files" and not entry.is_possible:
                 yield UnreadRoutes(entry.span, entry.reason, prefix=path)
         elif not _answers_the_rest(entry, path) and entry.method != INVOKE:
             yield Route(entry.method, path, entry.span, is_spelled=True)

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from contractlint.core.findings import Finding
 from contractlint.endpoints.breakages import PARTS, Part, part_of
 from contractlint.endpoints.contents import shapes_at, unknowns_in
-from contractlint.endpoints.linking import is_catch_all
 from contractlint.endpoints.links import name_of
-from contractlint.endpoints.matching import identity, segments, starts_with
+from contractlint.endpoints.matching import identity, is_catch_all, segments, starts_with
 from contractlint.endpoints.mismatches import Mismatch, Mismatches, vanishes_as_text
 from contractlint.endpoints.model import ANY_METHOD, INVOKE, Endpoint
 from contractlint.endpoints.servers.openapi import read_document

@@ -7,6 +7,7 @@ from contractlint.project.reading import FileReader
 
 _DECLARING = {
     "contractlint.endpoints.clients": "contractlint.endpoints.clients.search",
+    "contractlint.endpoints.servers": "contractlint.endpoints.servers.registrations",
     "contractlint.evaluate": "contractlint.evaluate.importers",
 }
 """For each package with scans, a module whose import declares all of them."""

@@ -18,12 +18,13 @@ from contractlint.endpoints.linking import Linker, Surroundings
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.model import Endpoint, Exchange, Gap
 from contractlint.endpoints.prefixes import with_settled_prefixes
-from contractlint.endpoints.proxies import lacks_submodule, rewrites_of
+from contractlint.endpoints.proxies import lacks_submodule, proxies_of, rewrites_of
 from contractlint.endpoints.route_globs import RouteGlobs
 from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.servers import openapi
 from contractlint.endpoints.servers.table import find_endpoints
 from contractlint.endpoints.tools import Tools
+from contractlint.endpoints.unread_routes import UnreadRoutes
 from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES, TEMPLATE_SUFFIXES
 from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
@@ -47,7 +48,8 @@ class Survey:
         client_files = scope.files(listed(options.from_))
         all_calls = start_finding_calls(project, client_files, listed(options.from_))
         found = list(find_endpoints(project, self._server_files))
-        self.gaps = [entry for entry in found if isinstance(entry, Gap)]
+        self.gaps = [entry for entry in found if isinstance(entry, Gap) and not entry.is_possible]
+        possible = [entry for entry in found if isinstance(entry, Gap) and entry.is_possible]
         self.unread = list(_undecodable(project, sorted({*client_files, *self._server_files})))
         self.endpoints = _distinct(entry for entry in found if isinstance(entry, Endpoint))
         if must_wait:
@@ -67,10 +69,12 @@ class Survey:
         self.ignores = RouteGlobs(listed(options.ignore))
         self.links = [link for link in links if not (_is_only_inherited(link) or _is_in(self.ignores, link))]
         _settle_public_files(self.links, project.files)
-        Diagnosis(linker, self.links, self.gaps, lacks_submodule(project)).run()
+        gaps = [*self.gaps, *possible, *proxies_of(project, self._server_files, self.endpoints)]
+        Diagnosis(linker, self.links, gaps, lacks_submodule(project)).run()
         if options.elsewhere is not None:
             hold_to_list(self.links, partial(_is_in, RouteGlobs(listed(options.elsewhere))))
         self._is_misjudged = cache(self._has_mostly_dead_calls)
+        self.gaps += UnreadRoutes(project, self._server_files, linker, links).hide_calls(self.links, gaps)
         self._outgoing = sum(map(linker.is_outgoing, self.links))
 
     @cached_property

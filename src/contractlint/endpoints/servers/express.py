@@ -7,6 +7,8 @@ from functools import partial
 from msgspec.structs import replace
 
 from contractlint.endpoints.model import ANY_METHOD, Endpoint, Exchange, Gap
+from contractlint.endpoints.proxies import PASSES_ON, proxy
+from contractlint.endpoints.servers.handovers import is_for_routes, possible_routes
 from contractlint.endpoints.servers.routers import Router
 from contractlint.endpoints.servers.routing import RouterCall, Routing
 from contractlint.endpoints.servers.scripts.frameworks import (
@@ -18,7 +20,7 @@ from contractlint.endpoints.servers.scripts.frameworks import (
 )
 from contractlint.endpoints.servers.scripts.handlers import NODE, Handlers, read_handlers
 from contractlint.endpoints.servers.scripts.options import flattened
-from contractlint.endpoints.servers.scripts.paths import Patterns, patterns_of
+from contractlint.endpoints.servers.scripts.paths import Patterns, patterns_of, spelled
 from contractlint.endpoints.servers.scripts.responses import replies_of
 from contractlint.endpoints.servers.scripts.stated import Stated, express_types
 from contractlint.endpoints.servers.scripts.visits import visit
@@ -112,7 +114,11 @@ class Express(ScriptFramework):
             routers = routing.routers_of(function) or _delegates(function, routing)
             for router in routers:
                 self.add_mounts(call, router, patterns, routing)
-            if not routers and _may_serve(function, has_path and function is functions[-1]):
+            is_hidden = not routers and _may_serve(function, has_path and function is functions[-1])
+            for prefix in () if routers or is_hidden else patterns.known:
+                if gap := _possible_gap(call.site, function, prefix):
+                    routing.add(call, gap)
+            if is_hidden:
                 self.add_hidden(call, function, patterns, routing)
             elif not routers and has_path and function is functions[-1] and _answers(function):
                 self.add_routes(call, [ANY_METHOD], patterns, partial(_read, call.site, 1), routing)
@@ -130,6 +136,14 @@ def find(project: Project, starts: Sequence[str], paths: Sequence[str]) -> Itera
 def _read(site: Site, first: int, path: str, around: Sequence[Origin]) -> Exchange:
     stated = Stated(types=express_types(site.type_arguments))
     return read_handlers(Handlers(NODE, path, flattened(*site.positional[first:]), around, stated))
+
+
+def _possible_gap(site: Site, function: Origin, prefix: str) -> Gap | None:
+    """Wherever it stands, middleware may be a proxy, or a library's router."""
+    is_proxy = any("proxy" in name.lower() for name in library_names(function))
+    if is_proxy or any(PASSES_ON.search(closure.span.text) for closure in closures(function)):
+        return proxy(site.span, spelled(prefix.rstrip("*"))[0])
+    return possible_routes(site.span, spelled(prefix)[0]) if is_for_routes(function) else None
 
 
 def _answers(function: Origin) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from contractlint.endpoints.model import Endpoint, Exchange, Gap
+from contractlint.endpoints.servers.handovers import is_for_routes, possible_routes
 from contractlint.endpoints.servers.routers import Router, join
 from contractlint.endpoints.servers.routing import RouterCall, Routing
 from contractlint.endpoints.servers.scripts.files import exported, folder_named, is_script
@@ -87,10 +88,12 @@ class Fastify(ScriptFramework):
         if is_from(plugin, *_AUTOLOAD):
             self._autoload(call, options, routing)
         elif is_of_library(plugin) and not call_of(plugin, *_WRAPPERS):
-            # A library's plugin has routes only where it is told a place for them.
+            # Most plugins of libraries have routes only where they are told a place for them.
             place = prefix or option(options, "routePrefix")
             if place:
                 self.add_hidden(call, plugin, patterns_of(place), routing)
+            elif is_for_routes(plugin):
+                routing.add(call, possible_routes(call.site.span))
         else:
             self._run(
                 call,

@@ -15,6 +15,7 @@ from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.endpoints.model import Endpoint, Gap
 from contractlint.endpoints.servers.branches import is_for_other_method
+from contractlint.endpoints.servers.handovers import handed_over
 from contractlint.endpoints.servers.routers import Flattening, Part, Router
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.classes import bound, constructor_frames
@@ -51,6 +52,7 @@ from contractlint.languages.table import open_module
 from contractlint.project.checkout import Project
 
 _MAX_FRAMES = 50_000
+_PASSES_A_ROUTER = re.compile(r"\w\((?:\{ ?)?(?:app|router|server|fastify) ?[,)}]")
 
 
 class RouterCall(Struct, eq=False):
@@ -104,6 +106,8 @@ class Routing:
 
     def endpoints(self, starts: Iterable[str]) -> Iterator[Endpoint | Gap]:
         self.follow(starts)
+        for router, sites in self.given_away.items():
+            router.parts += ((site.frame, gap) for site in sites if (gap := handed_over(site)))
         routers = dict.fromkeys(router for router in self._routers.values() if router)
         yield from self._unreadable
         yield from Flattening(self._framework.name, self.is_live).of_all(routers)
@@ -297,16 +301,19 @@ class Routing:
         return bool(calls)
 
     def _follow_loop(self, site: Site) -> None:
-        """Reads a callback once for each item of a list that is known."""
-        callback = site.form.arguments[0] if site.form.arguments else None
-        if callback and mentions(callback.span, self._framework.setup) and isinstance(site.callee, Attribute):
+        """Reads a callback once for each item of a list."""
+        call = site.form
+        if not call.arguments or not isinstance(call.callee, form.Member):
+            return
+        callback = call.arguments[0].span
+        if mentions(callback, self._framework.setup) or mentions(callback, _PASSES_A_ROUTER):
             for closure in closures(site.argument(0)):
-                for item in items_of(site.callee.owner):
+                for item in items_of(site.frame.trace(call.callee.target)):
                     self._schedule(enter(closure, Given([item]), site.frame))
 
     def _follow_call(self, site: Site) -> None:
         """Enters a function or a constructor that is given a router, or whose object may hold one."""
-        is_given = any(self._holds_router(node, site.frame) for node in _plain_arguments(site.form))
+        is_given = any(self._routers_in(node, site.frame) for node in _plain_arguments(site.form))
         is_own = isinstance(site.form.callee, form.Member) and isinstance(site.form.callee.target, form.Name)
         if not is_given and self._follow_wrapper(site):
             return
@@ -324,7 +331,7 @@ class Routing:
                         self._schedule(inner)
             elif is_given:
                 for node in _plain_arguments(site.form):
-                    for router in self.routers_of(site.frame.trace(node)):
+                    for router in self._routers_in(node, site.frame):
                         self.given_away.setdefault(router, []).append(site)
 
     def _follow_wrapper(self, site: Site) -> bool:
@@ -345,14 +352,15 @@ class Routing:
     def _wraps_router(self, receiver: Origin | None) -> bool:
         sites = (made.site for made in alternatives(receiver) if isinstance(made, Instance) and made.site)
         return any(
-            self._holds_router(node, site.frame) for site in sites for node in _plain_arguments(site.form)
+            self._routers_in(node, site.frame) for site in sites for node in _plain_arguments(site.form)
         )
 
-    def _holds_router(self, node: form.Form, frame: Frame) -> bool:
+    def _routers_in(self, node: form.Form, frame: Frame) -> list[Router]:
         origin = frame.trace(node)
         entries = (entry for record in records(origin) for entry in contents_of(record).entries.values())
         named = (entry for entry in entries if isinstance(entry.sources[0][0], form.Name | form.Member))
-        return any(self.routers_of(entry.value) for entry in named) or bool(self.routers_of(origin))
+        held = (routers for entry in named if (routers := self.routers_of(entry.value)))
+        return next(held, None) or self.routers_of(origin)
 
 
 def _as_methods(site: Site) -> list[Origin]:

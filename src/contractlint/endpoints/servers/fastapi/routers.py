@@ -31,7 +31,15 @@ from contractlint.endpoints.servers.routers import Mount, Part, Route, Router, s
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
 from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.queries import class_of, library_names
-from contractlint.evaluate.origins.values import Argument, Origin, Result, Site, alternatives, items_of
+from contractlint.evaluate.origins.values import (
+    Argument,
+    Attribute,
+    Origin,
+    Result,
+    Site,
+    alternatives,
+    items_of,
+)
 from contractlint.ir.form import Spread
 
 _APPLICATIONS = ("fastapi.FastAPI", "fastapi.applications.FastAPI", "starlette.applications.Starlette")
@@ -61,6 +69,10 @@ class FastApi(Framework):
         self._inclusions: list[tuple[RouterCall, Mount]] = []
 
     def router(self, origin: Origin, routing: Routing) -> Router | None:
+        if isinstance(origin, Attribute) and origin.name == "router":
+            # An application hands each of its routes to this router.
+            owners = (owner for owner in routing.routers_of(origin.owner) if owner.is_application)
+            return next(owners, None)
         router = router_made(origin, routing, _ROUTERS, _APPLICATIONS) or router_passed(origin, VERBS)
         if router is None or router.site is None:
             return router

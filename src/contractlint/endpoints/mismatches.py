@@ -229,11 +229,9 @@ class Mismatches:
 
 
 def _has_several_tags(writer: Object, readers: Sequence[Member]) -> bool:
-    """Then one object stands for several members of the reader's union."""
-    return any(
-        len(tag_values(writer, name) or ()) > 1 and all(tag_values(reader, name) for reader in readers)
-        for name in writer.fields
-    )
+    """Then one object stands for several members of the reader's union. An open tag may be any of them."""
+    tags = (name for name in writer.fields if all(tag_values(reader, name) for reader in readers))
+    return any(len(tag_values(writer, tag) or ()) != 1 for tag in tags)
 
 
 def _is_taken(found: Mismatch, readers: Sequence[Member]) -> bool:

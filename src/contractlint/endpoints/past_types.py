@@ -6,8 +6,10 @@ from typing import Literal, TypeAlias
 
 from contractlint.endpoints.contents import shapes_at
 from contractlint.endpoints.payloads import informative, is_open, shape_of
+from contractlint.evaluate.origins.queries import is_from
 from contractlint.evaluate.origins.records import contents_of
-from contractlint.evaluate.origins.values import Items, Origin, Record, Typed, alternatives, layers
+from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.values import Items, Origin, Record, Result, Typed, alternatives, layers
 from contractlint.shapes.model import Object
 from contractlint.shapes.normal import normalize
 
@@ -15,7 +17,7 @@ Beyond: TypeAlias = Literal["added", "cast", "failure"]
 """The code puts the field there; the type is a cast of unknown data; only another reply has the field."""
 
 _MAX_DEPTH = 6
-_BEFORE_A_CAST = re.compile(r"\bas\s+$")
+_BEFORE_A_CAST = re.compile(r"(?:\bas\s+|(?<![\w>])<)$")
 
 
 def beyond_type(sent: Iterable[Origin], others: Iterable[Origin], path: Sequence[object]) -> set[Beyond]:
@@ -49,9 +51,17 @@ def _declares(value: Origin, path: Sequence[object]) -> bool:
 
 
 def _is_cast_of_unknown(value: Typed) -> bool:
+    """A stated type is no more than a cast where its value is parsed JSON."""
     span = value.type.annotation.span
-    if not _BEFORE_A_CAST.search(span.source.text[max(span.start - 20, 0) : span.start]):
+    is_cast = _BEFORE_A_CAST.search(span.source.text[max(span.start - 20, 0) : span.start])
+    if not is_cast and not any(map(_is_parsed, alternatives(value))):
         return False
     return informative(value.type) is not None and any(
         is_open(shape_of(option)) for option in alternatives(value)
     )
+
+
+def _is_parsed(value: Origin) -> bool:
+    if not isinstance(value, Result):
+        return False
+    return is_from(value.site.callee, "JSON.parse") or callee_name(value.site.form) == "json"

@@ -1,5 +1,6 @@
 """What code does with a value that has no type: a request's body or query, or the reply to a call."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
@@ -18,6 +19,7 @@ from contractlint.evaluate.origins.values import (
     Frame,
     Items,
     Library,
+    Literal,
     Origin,
     Record,
     Result,
@@ -177,7 +179,11 @@ class _UsageReader:
                 self._note_types(frame.trace(node))
             elif path:
                 self.usage.keys.setdefault(path, node.span)
-                if self._is_subscript(node, frame, path) and self._always_runs(node, frame):
+                if (
+                    self._is_subscript(node, frame, path)
+                    and self._always_runs(node, frame)
+                    and not _is_forgiven(node, frame)
+                ):
                     self.usage.required.add(path)
         for test in flow.operations:
             if not held.isdisjoint(test.mentions) and (path := self._tested(test, frame)):
@@ -235,21 +241,21 @@ class _UsageReader:
             match flow.guards.get(leave):
                 case [form.If(test=test, then=form.Form() as then)] if self._always_runs(test, frame):
                     found = (
-                        self._tested(node, frame) or self._only_path(frame.trace(node))
-                        for node in _missing_in(test)
+                        self._tested(node, frame) or self._only_path(frame.trace(node), is_missing)
+                        for node, is_missing in _missing_in(test)
                     )
                     paths = [path for path in found if path]
                     if paths and leave in form.walk(then) and self._refuses(leave, frame):
                         self.usage.required.update(paths)
 
-    def _only_path(self, origin: Origin) -> KeyPath | None:
-        """None if another key or a default stands in for a key that is missing."""
+    def _only_path(self, origin: Origin, is_missing: Callable[[Origin], bool]) -> KeyPath | None:
+        """None if another key, or a default that the test does not take for missing, stands in for it."""
         options = alternatives(origin)
         defaults = [option.site.argument(1, "default") for option in options if isinstance(option, Result)]
         paths = {self._path(option) for option in options} - {None}
         others = [option for option in options if self._path(option) is None]
         has_default = not all(
-            _is_blank(given) for other in (*others, *defaults) for given in alternatives(other)
+            is_missing(given) for other in (*others, *defaults) for given in alternatives(other)
         )
         return paths.pop() if len(paths) == 1 and not has_default else None
 
@@ -281,7 +287,7 @@ class _UsageReader:
         for guard in {
             guard for guards in flow.guards.values() for guard in guards if isinstance(guard, form.If)
         }:
-            yield from (guard.test, *_missing_in(guard.test))
+            yield from (guard.test, *(value for value, _ in _missing_in(guard.test)))
         yield from (write.target.target for write in flow.writes if isinstance(write.target, form.Member))
         for test in flow.operations:
             if test.operator in ("not", "is", "typeof") or (
@@ -324,6 +330,27 @@ def _is_blank(value: Origin) -> bool:
     return is_falsy(value) or truth_of(value) is False
 
 
+def _is_none(value: Origin) -> bool:
+    if isinstance(value, Literal):
+        return value.value is None
+    return _is_blank(value) and not isinstance(value, Items | Record)
+
+
+def _is_forgiven(node: Form, frame: Frame) -> bool:
+    """It stands in a `try` whose handler goes on without it."""
+    if "try" not in frame.code.span.text:
+        return False
+    attempts = (part for part in form.walk(frame.code) if isinstance(part, form.Try))
+    return any(
+        not any(isinstance(part, form.Leave | form.Call) for part in form.walk(handler.body))
+        for attempt in attempts
+        if attempt.body.span.holds(node.span)
+        for handler in attempt.handlers
+        if handler.catches is None
+        or re.search(r"KeyError|LookupError|\bException", handler.catches.span.text)
+    )
+
+
 def _has_own_parameter(argument: Form, site: Site, callee: Closure) -> bool:
     """A value that is spread, or that `*args` or `**kwargs` takes, is no longer seen whole."""
     parameters = callee.form.parameters[callee.form.receiver in ("self", "cls") :]
@@ -364,12 +391,12 @@ def _choices(node: Form) -> Iterator[Form]:
         yield from (*_choices(node.left), *_choices(node.right))
 
 
-def _missing_in(test: Form) -> Iterator[Form]:
-    """The values of which any one, if it is missing, makes a test true."""
+def _missing_in(test: Form) -> Iterator[tuple[Form, Callable[[Origin], bool]]]:
+    """The values of which any one, if it is missing, makes a test true. Each with what counts as missing."""
     match test:
         case form.Logical(operator="or"):
             yield from (*_missing_in(test.left), *_missing_in(test.right))
         case form.Operation(operator="not", operands=[value]):
-            yield value
+            yield value, _is_blank
         case form.Operation(operator="is", operands=[value, form.Constant(value=None)]):
-            yield value
+            yield value, _is_none

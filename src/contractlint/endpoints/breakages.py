@@ -32,6 +32,8 @@ class Breakage(Struct, eq=False):
     """The client's type for a part of the reply is wrong, but no read is shown to suffer from it."""
     is_passed: bool = False
     """It shows in what a caller of the call's function passes, and not in the call itself."""
+    needs_form: bool = False
+    """The body is JSON, and the endpoint takes only a form."""
     belongs_in: Part | None = None
     """Where the endpoint reads a key that is sent in another place."""
 

@@ -40,6 +40,8 @@ class Exchange(Struct, eq=False):
     response: Declaration | None = None
     encoding: Literal["json", "form"] = "json"
     """A form, multipart or not, carries only text and files, as a query does."""
+    takes_only_form: bool = False
+    """For an endpoint: it is known to refuse JSON, or to read nothing of it."""
     status: int = 200
     read_passed: Callable[[], Passed] = Passed
     """For a call. It reads further files, so it is asked only where the answer can change a verdict."""

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from contractlint.core.source import Span
 from contractlint.endpoints.breakages import Breakage, Part, part_of
 from contractlint.endpoints.contents import field_names, is_nothing, shapes_at
+from contractlint.endpoints.encodings import json_for_form
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.matching import resource, segments
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
@@ -17,6 +18,8 @@ from contractlint.endpoints.model import INVOKE, Endpoint
 from contractlint.endpoints.payloads import INFERRED, inferred
 from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.responses import Responses
+from contractlint.endpoints.servers.go.open_strings import may_take
+from contractlint.endpoints.servers.middleware import is_read_by_middleware
 from contractlint.endpoints.survey import Survey
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.judging import judge
@@ -53,6 +56,10 @@ class Requests:
 
     def _of_part(self, link: Link, endpoint: Endpoint, part: Part) -> list[Breakage]:
         """A type only stands for what is sent, so what the callers pass has the last word."""
+        # A proxy may change the encoding on the way.
+        is_direct = part == "body" and endpoint is link.endpoint
+        if is_direct and (refused := json_for_form(self._survey.project, link, endpoint)):
+            return [refused]
         writer, reader = part_of(link.call.exchange, part), part_of(endpoint.exchange, part)
         if reader is None or (writer and _leaves_out_optional_body(writer, reader)):
             return []
@@ -100,6 +107,7 @@ class Requests:
                 found.is_passed or mismatch.written.optional or len(mismatch.difference.path) > 1
             )
             is_lost = self._is_lost(found, mismatch.written)
+            is_lost = is_lost and not self._is_for_middleware(found, mismatch.written)
             if is_lost and self._is_unrelated(found):
                 found.mismatch = replace(mismatch, read=None)
             return is_lost
@@ -108,6 +116,15 @@ class Requests:
         if mismatch.kind == "value" and mismatch.is_certain:
             found.is_doubtful = self._is_only_allowed(found)
         return mismatch.is_certain and not (mismatch.kind == "lacking" and self._is_carried_along(found))
+
+    def _is_for_middleware(self, found: Breakage, field: Field) -> bool:
+        mismatch = found.mismatch
+        if found.part != "query" or mismatch.is_refused or found.belongs_in:
+            return False
+        if mismatch.read and is_respelling(field, mismatch.read):
+            return False
+        routes = [endpoint.span for endpoint in self._survey.endpoints]
+        return is_read_by_middleware(self._survey.project, found.endpoint, field.name, routes)
 
     def _is_unrelated(self, found: Breakage) -> bool:
         """An optional field is no new name for a key unlike it, if a call sends it or a request has both."""
@@ -142,9 +159,11 @@ class Requests:
         field, difference = mismatch.written, mismatch.difference
         if difference.code == "type-drift":
             return field is not None and field.span in self._responses.expected_fields
+        if field and mismatch.read and may_take(self._survey.project, mismatch.read, field, difference.probe):
+            return True
         if field is None or len(normalize(field.shape).literals) < 2:
             return False
-        if _is_for_sibling(found, field) or (mismatch.read and _names_few_cases(field, mismatch.read)):
+        if _is_for_sibling(found, field):
             return True
         server, client = (
             len(posixpath.commonpath([difference.written_at.source.path, span.source.path]))
@@ -203,15 +222,6 @@ def _without_partner_among(names: frozenset[str], found: Mismatch) -> Mismatch:
     if found.kind == "extra" and found.written and found.read and found.read.name in names:
         return found if is_respelling(found.written, found.read) else replace(found, read=None)
     return found
-
-
-def _names_few_cases(written: Field, read: Field) -> bool:
-    """Go takes any text for a named string, so its constants may be only the special cases."""
-    constants, sent = normalize(read.shape).literals, normalize(written.shape).literals
-    line = read.span.source.text[read.span.start :].partition("\n")[0]
-    return (
-        read.span.source.path.endswith(".go") and "oneof" not in line and len(sent) > 3 * len(constants) > 0
-    )
 
 
 def _is_for_sibling(found: Breakage, field: Field) -> bool:

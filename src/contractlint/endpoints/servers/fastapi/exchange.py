@@ -105,6 +105,9 @@ def request_of(inputs: Inputs, in_path: set[str], span: Span) -> Exchange:
     body = _keys(by_place["form"] + by_place["body"], span) if is_form else _json_body(by_place["body"], span)
     body = merged(body, _parsed(Object(span, {field.name: field for field in inputs.form_fields})))
     exchange = Exchange(query, body, encoding="form" if is_form else "json")
+    # A handler whose fields are all optional may read JSON from the request in their place.
+    is_required = any(not given.field.optional for given in by_place["form"])
+    exchange.takes_only_form = is_required or (is_form and not (by_place["request"] or inputs.has_unknown))
     for model in inputs.models:
         _add_model(exchange, model_of(model), in_path)
     for given in by_place["request"]:
@@ -163,6 +166,7 @@ def _add_read(exchange: Exchange, read: Exchange) -> None:
     exchange.query = merged(exchange.query, read.query) or opened(exchange.query)
     if is_empty(exchange.body):
         exchange.body, exchange.encoding = read.body, read.encoding
+        exchange.takes_only_form = read.takes_only_form
     elif (record := as_object(read.body)) and record.fields:
         exchange.body = merged(exchange.body, read.body)
 

@@ -59,7 +59,12 @@ class Exchanges:
         status = next(filter(is_success, reading.statuses), None) or 200
         body = request.body()
         return Exchange(
-            request.query(), body, _response(reading), "form" if request.is_form else "json", status
+            request.query(),
+            body,
+            _response(reading),
+            "form" if request.is_form else "json",
+            takes_only_form=request.is_form and not (reading.targets or reading.lost),
+            status=status,
         )
 
     @cached_property

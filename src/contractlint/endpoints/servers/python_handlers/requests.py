@@ -78,7 +78,7 @@ class RequestReader(Struct, eq=False, dict=True):
         form = self._part(accessors.form, ())
         body = self._part((*accessors.json, _DECODED), accessors.raw_body)
         if has_keys(form) and not has_keys(body) and not self._usage((*accessors.json, _DECODED)).escapes:
-            return Exchange(query, form, encoding="form")
+            return Exchange(query, form, encoding="form", takes_only_form=is_empty(body))
         if has_keys(form):
             return Exchange(query, merged(loosened(body), loosened(form)))
         return Exchange(query, body if is_empty(form) else opened(body))
@@ -221,6 +221,7 @@ def opened(declaration: Declaration | None) -> Declaration | None:
 def open_request(exchange: Exchange) -> None:
     """Notes that code which is not followed may read more of the query and the body."""
     exchange.query, exchange.body = opened(exchange.query), opened(exchange.body)
+    exchange.takes_only_form = False
 
 
 def loosened(declaration: Declaration | None, names: set[str] | None = None) -> Declaration | None:
@@ -239,7 +240,7 @@ def for_one_method(exchange: Exchange, method: str) -> None:
     """A function that answers several methods may need a key for only some of them."""
     exchange.query = loosened(exchange.query)
     if method not in ("POST", "PUT", "PATCH", ANY_METHOD):
-        exchange.body = None
+        exchange.body, exchange.takes_only_form = None, False
     elif exchange.body and (
         method == ANY_METHOD or (exchange.body.notation is INFERRED and method != "POST")
     ):

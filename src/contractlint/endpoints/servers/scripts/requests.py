@@ -1,5 +1,6 @@
 """What the functions of a route take of the query and the body: by a schema, by a type, or key by key."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -26,12 +27,15 @@ from contractlint.endpoints.servers.scripts.visits import (
     Visit,
 )
 from contractlint.endpoints.usage import Usage
+from contractlint.evaluate.origins.search import mentions
 from contractlint.evaluate.origins.values import Type
 from contractlint.notations.typescript.declarations import TYPESCRIPT
 from contractlint.notations.typescript.schema_values import schema_of
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Const, Field, Object, union
 from contractlint.shapes.normal import normalize
+
+_ASKS_THE_TYPE = re.compile(r"""(?i)(?:get|header)\(\s*['"]content-type""")
 
 
 class RequestReader:
@@ -52,6 +56,19 @@ class RequestReader:
     @property
     def is_form(self) -> bool:
         return self._stated.is_form or any(handler.names_read & FORMS for handler in self._own)
+
+    @property
+    def takes_only_form(self) -> bool:
+        """The Web API's readers of a form fail on JSON. Multer, by contrast, lets it through."""
+        names = {name for handler in self._own for name in handler.names_read}
+        has_choice = not names.isdisjoint({"json", "text", "body", "raw", "clone"})
+        is_form = self._stated.is_form or "formData" in names
+        frames = (frame for handler in self._own for frame in handler.reach)
+        return (
+            is_form
+            and not has_choice
+            and not any(mentions(frame.code.span, _ASKS_THE_TYPE) for frame in frames)
+        )
 
     def is_enforced(self, part: Part) -> bool:
         return part in self._enforced

@@ -17,8 +17,9 @@ TYPED = (
 )
 BOTH = "id: number; title: string; "
 CLIENTS = {
-    "a plain read": (UNTYPED % "loan.fine", "error"),
-    "a plain read after a fallback": (UNTYPED % "loan.fine || 0, loan.fine", "error"),
+    "a plain read with no type": (UNTYPED % "loan.fine", "warning"),
+    "a plain read of an old name": (UNTYPED.replace("loan.title, ", "") % "loan.old_title", "error"),
+    "a plain read of another spelling": (UNTYPED.replace("loan.title, ", "") % "loan.Title", "error"),
     "a fallback": (UNTYPED % "loan.fine ?? 0", "warning"),
     "an optional chain": (UNTYPED % "loan?.fine", "warning"),
     "a second choice": (UNTYPED % "loan.title ? loan.title : loan.label", "warning"),

@@ -64,6 +64,11 @@ SAMPLES = {
         "src/shop.ts": 'export class Shop { open() { this.stock(); } stock() { fetch("/live"); }\n'
         '  shutForGood() { fetch("/dead"); } }',
     },
+    "the methods of an instance that another keeps": {
+        MAIN: 'import { Shop } from "./shop";\n'
+        "class Mall { constructor() { this.shop = new Shop(); this.shop.open(); } }\nnew Mall();",
+        "src/shop.ts": 'export class Shop { open() { fetch("/live"); } shutForGood() { fetch("/dead"); } }',
+    },
     "a barrel file": {
         MAIN: 'import { list } from "./api"; list();',
         "src/api/index.ts": 'export * from "./pets";',
@@ -106,6 +111,15 @@ SAMPLES = {
     "a script that a page loads": {
         "index.html": '<script src="/js/shop.js"></script><button onclick="buy()"></button>',
         "js/shop.js": 'function buy() { fetch("/live"); }\nfunction refund() { fetch("/dead"); }',
+    },
+    "a script that a server's template loads": {
+        "views/shop.ejs": '<script src="/js/shop.js"></script><button onclick="buy()"></button>',
+        "js/shop.js": 'function buy() { fetch("/live"); }\nfunction refund() { fetch("/dead"); }',
+    },
+    "a component whose template is left out": {
+        MAIN: 'import { Cart } from "./cart"; bootstrap(Cart);',
+        "src/cart.ts": '@Component({ templateUrl: "./cart.html" })\n'
+        'export class Cart { buy() { fetch("/live"); } }',
     },
     "a module of CommonJS": {
         "src/main.js": 'const { list } = require("./api"); list();',

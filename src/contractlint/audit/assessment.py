@@ -143,7 +143,9 @@ def _mistake_kind(case: Case) -> str:
         return f"{case.pair.first.home} {case.pair.second.home}"
     if case.pair.evidence == "mirrors" and not case.lacker.home.language:
         return case.lacker.path  # A document that mirrors the code is brought up to date at once.
-    if case.effect in (Effect.VALUE, Effect.DEFAULT) or case.lacker.form == "check":
+    if case.pair.evidence == "ties" and case.effect is not Effect.VALUE:
+        return case.lacker.at
+    if case.effect in (Effect.VALUE, Effect.DEFAULT):
         return ""
     part = case.difference.path[-1:] if case.effect is Effect.TYPE else ""
     return f"{case.effect} {case.lacker.home} {part}"

@@ -32,7 +32,7 @@ CONTAINED = (InputError, RecursionError) if os.environ.get("CONTRACTLINT_DEBUG")
 """One odd declaration in a strange repository is counted as unreadable, and does not end the audit."""
 _is_a_copy = glob_matcher(["**/{migrations,alembic}/**", "**/specs/[01]??-*/**", "**/*.{backup,bak,old}.*"])
 """These state a contract as it once was, or as it was planned."""
-_RELEASE = re.compile(r"(?<![A-Za-z\d.])v?\d+(?:\.\d+)+(?!\w)")
+_RELEASE = re.compile(r"(?<![A-Za-z\d.])(?:v?(\d+(?:\.\d+)+)(?:-(?:dev|alpha|beta|rc)\.?\d*)?|latest)(?!\w)")
 _HEADER = 1_500
 _GENERATED = re.compile(
     r"@generated|generated (?:by|from|with|via|code|file)|auto-?generated|do not (?:edit|modify)", re.I
@@ -160,10 +160,10 @@ def _read(at: str, home: Home, as_keys: bool, project: Project, _: str) -> list[
 
 def _newest_releases(paths: Iterable[str]) -> list[str]:
     """Of files that differ only by a release number, as `docs/v1.4/api.json` does, one is current."""
-    newest: dict[str, tuple[list[int], str]] = {}
+    newest: dict[str, tuple[list[float], str]] = {}
     for path in paths:
         release = _RELEASE.search(path)
-        number = [int(part) for part in release[0].lstrip("v").split(".")] if release else []
+        number = [float(part) for part in (release[1] or "inf").split(".")] if release else []
         family = path.replace(release[0], "\0") if release else path
         newest[family] = max(newest.get(family, (number, path)), (number, path))
     return sorted(path for _, path in newest.values())

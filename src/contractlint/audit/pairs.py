@@ -29,6 +29,8 @@ class Pair(Struct, eq=False):
     """The name of the row that found it, which the audit fills in."""
     is_exact: bool = False
     """The two are kept alike field for field, so that one which is left out is a slip."""
+    is_close: bool = False
+    """Nearly all of their neighbours agree too."""
 
     @property
     def entries(self) -> tuple[Entry, Entry]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -20,10 +19,7 @@ from contractlint.project.memory import remember
 from contractlint.shapes.model import Field, Shape
 
 if TYPE_CHECKING:
-    from contractlint.endpoints.breakages import Breakage
     from contractlint.endpoints.survey import Survey
-
-_MAY_BE_HARMLESS = ("field-drift", "type-drift")
 
 
 class Calls(Struct):
@@ -63,6 +59,7 @@ def survey_of(project: Project) -> "Survey":
 def _judge(project: Project) -> Calls:
     from contractlint.endpoints.breakages import PARTS, part_of
     from contractlint.endpoints.links import name_of
+    from contractlint.endpoints.proofs import Proofs
     from contractlint.endpoints.unlinked import unlinked_findings
     from contractlint.endpoints.verdicts import breakages
     from contractlint.endpoints.wording import drift_findings
@@ -84,12 +81,17 @@ def _judge(project: Project) -> Calls:
     calls.judged_lines = {(span.source.path, span.source.position(span.start)[0]) for span in spans}
     if any(link.endpoint or (link.outcome == "missing" and link.nearest) for link in survey.links):
         found = breakages(survey, strict=False)
-        sure = {finding.subject for finding in drift_findings(project, filterfalse(_is_harmless, found))}
+        proofs = Proofs(survey, found)
+        harmful = (one for one in found if not (one.is_doubtful or one.is_dead) and proofs.does_harm(one))
+        sure = {finding.subject for finding in drift_findings(project, harmful)}
+        sure |= {
+            (link.cause,) for link in survey.links if link.outcome == "missing" and proofs.is_missing(link)
+        }
         for finding in (*unlinked_findings(survey, strict=False), *drift_findings(project, found)):
             named = replace(finding, rule=DEFAULT_NAME, mistake_kind=_mistake_kind(finding))
             if (
                 finding.severity == "error"
-                and finding.code in _MAY_BE_HARMLESS
+                and finding.code not in NOT_CHECKED
                 and finding.subject not in sure
             ):
                 calls.doubted.add(named.id)
@@ -105,13 +107,6 @@ def _judged_fields(part: str, client: Shape, server: Shape) -> list[Field]:
     required = {field.name for field in common_fields(server, server) if not field.optional}
     unsafe = {field.name for field in fields if field.optional} & required if part != "response" else set()
     return [field for field in fields if field.name not in unsafe]
-
-
-def _is_harmless(breakage: "Breakage") -> bool:
-    """A wrong type that nothing reads, or a key of a body that is dropped with no other in its place."""
-    mismatch = breakage.mismatch
-    has_effect = mismatch.is_refused or mismatch.read or breakage.belongs_in
-    return breakage.is_unread or (mismatch.kind == "extra" and breakage.part == "body" and not has_effect)
 
 
 def _mistake_kind(finding: Finding) -> str:

@@ -67,9 +67,8 @@ def _counterpart(
         named = [
             symbol for symbol in named if symbol.name in promise.names and symbol.home.language != language
         ]
-    fitting = [
-        found for symbol in named if (found := _fitting(inventory, at, symbol, is_only=len(named) == 1))
-    ]
+    is_only = len(named) == 1 and bool(promise.name) and promise.is_demand
+    fitting = [found for symbol in named if (found := _fitting(inventory, at, symbol, is_only=is_only))]
     return fitting[0] if len(fitting) == 1 else None
 
 

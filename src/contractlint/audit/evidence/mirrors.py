@@ -50,13 +50,14 @@ def find(inventory: Inventory) -> Iterator[Pair]:
         first = posixpath.commonpath([pair.first.path for pair in pairs]) or "."
         second = posixpath.commonpath([pair.second.path for pair in pairs]) or "."
         agreeing = sum(pair.agrees for pair in pairs)
+        is_close = agreeing >= _EXACT_SHARE * len(pairs)
         why = f"{first} and {second} mirror each other: {agreeing} of {len(pairs)} namesakes match"
         # A few schemas among a mirror's types check something else, such as a form.
         copies = Counter(_notations(pair) for pair in pairs if pair.agrees and pair.first.form == "record")
         for pair in pairs:
-            is_exact = agreeing >= _EXACT_SHARE * len(pairs) and copies[_notations(pair)] >= _FEWEST_EXACT
+            is_exact = is_close and copies[_notations(pair)] >= _FEWEST_EXACT
             if are_alike(pair.first, pair.second):
-                yield Pair(pair.first, pair.second, why, is_exact=is_exact)
+                yield Pair(pair.first, pair.second, why, is_exact=is_exact, is_close=is_close)
 
 
 def breaks(case: Case) -> bool:
@@ -68,9 +69,13 @@ def breaks(case: Case) -> bool:
     match case.effect:
         case Effect.SPELLING if _count_respelled(holder, lacker) > _MOST_RESPELLED:
             return False
+        case Effect.SPELLING if {holder.home.language, lacker.home.language} == {"go", ""}:
+            return False  # A generator recases a field without a tag, and Go reads it in any case.
+        case Effect.VALUE if not (case.pair.is_close or case.pair.is_exact):
+            return holder.form == "values" and values.breaks(case)
         case Effect.VALUE:
             is_its_schema = is_one_language and not lacker.is_erased
-            return values.breaks(case) if holder.form == "values" else not holder.is_erased or is_its_schema
+            return values.refuses(case) if holder.form == "values" else not holder.is_erased or is_its_schema
         case Effect.SPELLING | Effect.TYPE | Effect.DEFAULT:
             # A document may describe what a server makes of its types, unless nearly all of them match.
             return case.pair.is_exact or case.pair.is_in_code

@@ -1,7 +1,6 @@
 """The operations of an OpenAPI document, and the handlers that answer at the same routes."""
 
 import posixpath
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
@@ -12,13 +11,15 @@ from contractlint.audit.effects import Effect
 from contractlint.audit.evidence.calls import survey_of
 from contractlint.audit.inventory import CONTAINED, Inventory
 from contractlint.core.findings import Code, Finding
+from contractlint.languages.suffixes import GO_SUFFIX
 from contractlint.project.checkout import Project
 from contractlint.project.memory import remember
+from contractlint.shapes.names import folded
 
 RULE = "spec-meets-code"
 _SERVED_SHARE = 0.6
 """A document with fewer of its operations in the code describes some other server."""
-_MANY_OPERATIONS = 3
+_SET_BY_SERVERS = frozenset({"id", "createdat", "updatedat", "deletedat"})
 _OMISSIONS = ("the code has it", "the code allows")
 _EFFECTS: dict[Code, Effect] = {
     "value-drift": Effect.VALUE,
@@ -64,9 +65,7 @@ def _judge(project: Project, paths: list[str]) -> Specs:
             served = routes.intersection((one.method, identity(one.path)) for one in code)
             if served and len(served) >= _SERVED_SHARE * len(routes):
                 known = {finding.id for finding in specs.findings}
-                drift = list(spec_findings(survey, path, strict=False))
-                repeats = Counter((finding.code, finding.field) for finding in drift)
-                found = (_weighed(finding, path, repeats[finding.code, finding.field]) for finding in drift)
+                found = (_weighed(finding, path) for finding in spec_findings(survey, path, strict=False))
                 specs.findings += (finding for finding in found if finding.id not in known)
                 specs.operations += len(served)
                 specs.paths.append(path)
@@ -75,7 +74,7 @@ def _judge(project: Project, paths: list[str]) -> Specs:
     return specs
 
 
-def _weighed(finding: Finding, path: str, repeats: int) -> Finding:
+def _weighed(finding: Finding, path: str) -> Finding:
     """A document does harm where a client that follows it is refused, ignored, or given another default.
 
     What it only leaves out, also of its required fields, misleads little, and a handler's response is seldom
@@ -85,12 +84,17 @@ def _weighed(finding: Finding, path: str, repeats: int) -> Finding:
     is_on_a_response = finding.code != "missing-endpoint" and finding.subject[-2] == "response"
     is_filled_in = any(fact.startswith("the default is {") for fact in finding.facts)
     is_doubtful = is_omission or is_on_a_response or is_filled_in or finding.code not in _EFFECTS
-    # A field that is wrong in many operations was copied or generated, and so are lists of required fields.
-    where = finding.field if repeats >= _MANY_OPERATIONS else finding.subject[:-1]
-    kinds = {
-        "missing-endpoint": path,
-        "required-drift": f"{path} required",
-        "field-drift": f"{path} {where}",
-    }
-    severity = "warning" if is_doubtful else finding.severity
-    return replace(finding, rule=RULE, severity=severity, mistake_kind=kinds.get(finding.code, ""))
+    severity = "warning" if is_doubtful or _is_taken_anyway(finding) else finding.severity
+    # A document that has fallen behind is brought up to date at once.
+    kind = f"{path} {finding.code == 'missing-endpoint'}" if finding.code != "default-drift" else ""
+    return replace(finding, rule=RULE, severity=severity, mistake_kind=kind)
+
+
+def _is_taken_anyway(finding: Finding) -> bool:
+    """The server sets such a field itself, or has it from the path, or reads it in any case, as Go does."""
+    name = (finding.field or "").rpartition(".")[2]
+    if finding.code != "field-drift":
+        return False
+    is_recased = any(fact.lower().endswith(f"calls it `{name.lower()}`") for fact in finding.facts)
+    is_in_go = any(place.path.endswith(GO_SUFFIX) for place in finding.locations)
+    return folded(name) in _SET_BY_SERVERS or f"{{{name}}}" in finding.message or (is_recased and is_in_go)

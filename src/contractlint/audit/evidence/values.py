@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 
 from contractlint.audit.effects import Case, Effect
+from contractlint.audit.entries import overlap
 from contractlint.audit.inventory import Inventory
 from contractlint.audit.pairs import Pair, are_alike, namesake_pairs
 from contractlint.contracts.namesakes import name_words
+
+_NEARLY_ALL = 0.66
 
 
 def find(inventory: Inventory) -> Iterator[Pair]:
@@ -20,6 +23,15 @@ def find(inventory: Inventory) -> Iterator[Pair]:
 
 
 def breaks(case: Case) -> bool:
+    """A name is little evidence that a value travels. So the two are all but equal, and one is a type."""
+    first, second = case.pair.entries
+    is_of_product = "protobuf" not in (first.notation.name, second.notation.name)
+    if not is_of_product or first.kind == second.kind == "values" or overlap(first, second) < _NEARLY_ALL:
+        return False
+    return refuses(case)
+
+
+def refuses(case: Case) -> bool:
     """A value that one side has on purpose is no fault, and a renamed value is never on purpose."""
     holder, lacker = case.holder, case.lacker
     held, allowed = set(holder.members.values()), set(lacker.members.values())

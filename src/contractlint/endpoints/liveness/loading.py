@@ -28,8 +28,14 @@ _ENTRY_NAMES = frozenset(
     | {"public_api", "proxy", "instrumentation", "background", "worker", "global-error", "error"}
 )
 _SOURCE_FOLDERS = frozenset({"", "src", "lib", "app", "source", "main", "renderer", "preload", "bin"})
-_LISTING_SUFFIXES = (*TEMPLATE_SUFFIXES, "package.json", "manifest.json", "deno.json", "angular.json")
-_REACHED_SHARE = 0.5
+PAGE_SUFFIXES = (
+    *TEMPLATE_SUFFIXES,
+    *(".htm", ".ejs", ".hbs", ".handlebars", ".pug", ".njk", ".liquid", ".mustache", ".twig", ".erb", ".php"),
+    *(".j2", ".jinja", ".jinja2", ".tmpl", ".tpl", ".gohtml", ".templ"),
+)
+"""Such a file may load a script, and call its functions by name."""
+_LISTING_SUFFIXES = (*PAGE_SUFFIXES, "package.json", "manifest.json", "deno.json", "angular.json")
+_REACHED_SHARE, _MANY_SCRIPTS = 0.5, 20
 
 
 class Loading:
@@ -46,12 +52,17 @@ class Loading:
         return [*self._importers.get(path, ()), *self._importers.get(stem_of(path), ())]
 
     def is_understood(self, path: str) -> bool:
-        """Whether the entry points lead to most of the file's package. If not, some were not recognised."""
+        """Whether the entry points lead to much of the file's package. If not, some were not recognised."""
         return self._scope.package_of(path) in self._understood
 
     def is_picked_at_run_time(self, path: str) -> bool:
         """Code builds a path into one of its folders, as in import(`./views/${name}.vue`)."""
         return any(self._is_picked_from(name) for name in path.split("/")[:-1])
+
+    def lacks_template(self, path: str) -> bool:
+        """The template of its component is left out of the checkout, and may call any method."""
+        template = posixpath.splitext(path)[0] + TEMPLATE_SUFFIXES[0]
+        return "templateUrl" in self._project.source(path).text and not self._project.is_file(template)
 
     def dependencies(self, path: str) -> set[str]:
         """Those of the file's package."""
@@ -86,7 +97,11 @@ class Loading:
             reached |= further
             pending += further
         counts, totals = (Counter(map(self._scope.package_of, paths)) for paths in (reached, self.scripts))
-        return {package for package, count in counts.items() if count > _REACHED_SHARE * totals[package]}
+        return {
+            package
+            for package, count in counts.items()
+            if count > _REACHED_SHARE * totals[package] or count >= max(_MANY_SCRIPTS, totals[package] / 4)
+        }
 
     def is_entry(self, path: str) -> bool:
         """Whether something other than the product's imports loads it."""
@@ -96,8 +111,7 @@ class Loading:
         """Whether code that is not seen may use what it exports. A barrel file only looks like an entry."""
         if self._is_routed(path) or self._is_listed(path):
             return True
-        is_published = not self._manifest(path).get("private") and "exports" in self._manifest(path)
-        return self._is_conventional(path) and (is_published or not self.importers(path))
+        return self._is_conventional(path) and not self.importers(path)
 
     def _find_listing(self, path: str) -> bool:
         """A page, a manifest or a table of routes has the file's name."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.naming import stem_of
-from contractlint.endpoints.liveness.loading import Loading
+from contractlint.endpoints.liveness.loading import PAGE_SUFFIXES, Loading
 from contractlint.endpoints.liveness.mentions import is_in_markup, references, spellings
 from contractlint.endpoints.liveness.steps import (
     CALLED,
@@ -26,7 +26,7 @@ from contractlint.endpoints.liveness.steps import (
 from contractlint.endpoints.model import METHODS
 from contractlint.endpoints.naming import caller_names
 from contractlint.imports.edges import Link
-from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES, TEMPLATE_SUFFIXES
+from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES
 from contractlint.languages.syntax import SyntaxNode, child_in, child_of_type, children, text
 from contractlint.languages.table import language_of
 from contractlint.languages.typescript.files import ScriptFile
@@ -101,6 +101,8 @@ class Reachability:
         path, step = state
         if isinstance(step, Runs | Value):
             yield from ((path, further) for further in next_steps(step))
+            if step.node.type == "class_declaration" and self._loading.lacks_template(path):
+                yield path, Value(step.node)
         elif isinstance(step, Variable):
             yield from self._uses(path, step)
         elif isinstance(step, Member):
@@ -136,7 +138,7 @@ class Reachability:
 
     def _named(self, name: str, keys: Keys = ()) -> Iterator[_State]:
         """Each use of a member of this name, whatever it is a member of."""
-        if files_ending(self._project, TEMPLATE_SUFFIXES).naming(name):
+        if files_ending(self._project, PAGE_SUFFIXES).naming(name):
             yield ("", member) if (member := by_name(keys)) else _ENTRY
         for path in self._loading.code.naming(name):
             if path.endswith(COMPONENT_SUFFIXES) and is_in_markup(self._project.source(path), name):

@@ -17,6 +17,10 @@ CALLED = "()"
 """The key that leads to what a function returns, or to an instance of a class."""
 
 
+class _Method(str):
+    """The key of a method of a class. Wherever its instance goes, it is called by this name."""
+
+
 class Runs(NamedTuple):
     """The function can run if this place can."""
 
@@ -105,6 +109,8 @@ def by_name(keys: Keys) -> Member | None:
     if not named or _CALLED_BY_LIBRARIES.fullmatch(named[-1]):
         return None
     above = keys[: keys.index(named[-1])]
+    if isinstance(named[-1], _Method):
+        return Member(named[-1])
     if above[-1:] == (CALLED,) and above[:1] != ("endpoints",):
         return Member(named[-1])
     return Member(named[-1]) if _METHOD_GROUPS.intersection(above[-1:]) else None
@@ -149,8 +155,10 @@ def _member(member: SyntaxNode, name: str, keys: Keys) -> Iterator[Step]:
     if is_decorated or name.startswith("[") or (body is not owner and _CALLED_BY_LIBRARIES.fullmatch(name)):
         yield Value(owner)
         return
-    is_of_instance = body is not owner and not child_of_type(member, "static")
-    yield Value(owner, (*[CALLED] * is_of_instance, name, *keys))
+    if body is owner or child_of_type(member, "static"):
+        yield Value(owner, (name, *keys))
+    else:
+        yield Value(owner, (CALLED, _Method(name), *keys))
     if f"this.{name}" in text(body) or f"().{name}" in text(body):
         yield Member(name)
 

@@ -1,0 +1,169 @@
+"""Tells the faults that are shown to do harm from those that may be a loose type or a misreading.
+
+In code that has shipped, nearly every call works. So an audit asks for evidence that a difference is a slip:
+the call has one reading, what it sends or reads is spelled out, and the code around it agrees. A gate needs
+none of this, since a difference that a change has just made is a slip far more often.
+"""
+
+from collections import Counter
+
+from contractlint.endpoints.breakages import Breakage, part_of
+from contractlint.endpoints.contents import shapes_at
+from contractlint.endpoints.diagnosis import NO_ENDPOINT
+from contractlint.endpoints.links import Link
+from contractlint.endpoints.matching import resource, segments
+from contractlint.endpoints.model import INVOKE
+from contractlint.endpoints.payloads import INFERRED
+from contractlint.endpoints.reads import FieldUses
+from contractlint.endpoints.scope import Scope
+from contractlint.endpoints.survey import Survey
+from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
+from contractlint.project.search import holds_name
+from contractlint.shapes.model import Array, Const, Object
+from contractlint.shapes.normal import normalize
+from contractlint.shapes.renames import are_named_alike, is_respelling
+
+_FEW = 3
+"""Fewer than so many are few, and so is one part in so many."""
+
+
+class _Keys:
+    """Those of the object in which the two ends differ."""
+
+    def __init__(self, found: Breakage) -> None:
+        client, server = (_keys_of(found, is_client=is_client) for is_client in (True, False))
+        self.common, self.client, self.server = map(len, (client & server, client - server, server - client))
+
+    @property
+    def is_swap(self) -> bool:
+        """Each end has one key that the other lacks, as after a rename."""
+        return self.client == self.server == 1
+
+    @property
+    def mostly_agree(self) -> bool:
+        return _FEW * (self.client + self.server) <= self.common + 1
+
+
+class Proofs:
+    def __init__(self, survey: Survey, found: list[Breakage]) -> None:
+        self._survey = survey
+        self._readings = Counter(link.call.span for link in survey.links)
+        self._called = {link.endpoint for link in survey.links}
+        self._resources = {resource(segments(endpoint.path)) for endpoint in survey.endpoints}
+        self._failing = [link for link in survey.links if link.outcome == "missing"]
+        spare = {(one.mismatch.written.span, one.endpoint) for one in found if one.mismatch.written}
+        self._endpoints_of_key = Counter(span for span, _ in spare)
+
+    def is_missing(self, link: Link) -> bool:
+        """Calls that fail side by side mostly go to a server that is not here, or are left over."""
+        if self._readings[link.call.span] > 1 or link.call.is_fallback or not self._survey.is_live(link):
+            return False
+        is_known = resource(link.path) in self._resources
+        if link.nearest and link.nearest not in self._called:
+            is_moved = link.why != NO_ENDPOINT and (link.is_base_proven or not link.call.has_open_base)
+            if is_known or is_moved:
+                return True
+        source = link.call.span.source
+        others = [other for other in self._failing if other.cause != link.cause]
+        if is_known:
+            failing = len({other.cause for other in others if other.call.span.source is source})
+            linked = sum(bool(one.endpoint) for one in self._survey.links if one.call.span.source is source)
+            return failing < 2 or _FEW * failing <= linked
+        # Code in other languages mostly stands in a server, and calls further ones.
+        is_of_client = source.path.endswith(JAVASCRIPT_SUFFIXES) or link.nearest is not None
+        return is_of_client and not any(self._is_other_stranger(other, link) for other in others)
+
+    def _is_other_stranger(self, other: Link, link: Link) -> bool:
+        """It is in the same package, and is about yet another thing that the server does not know."""
+        package_of = self._survey.project.service(Scope).package_of
+        if package_of(other.call.span.source.path) != package_of(link.call.span.source.path):
+            return False
+        if INVOKE in (link.call.method, other.call.method):
+            return link.call.method == other.call.method and other.call.span.source is link.call.span.source
+        return resource(other.path) != resource(link.path) and resource(other.path) not in self._resources
+
+    def does_harm(self, found: Breakage) -> bool:
+        if found.is_unread:
+            return False
+        code, kind = found.mismatch.difference.code, found.mismatch.kind
+        if found.part != "response":
+            if kind == "extra":
+                return self._is_lost(found)
+            if code == "value-drift":
+                return _is_sent(found)
+            return found.is_enforced or code != "type-drift"
+        if found.is_enforced or found.link.call.library == "net/http":
+            return True
+        if found.used_at and not self._survey.can_run(found.used_at):
+            return False
+        if kind == "lacking":
+            return self._is_missed(found)
+        if code == "value-drift":
+            return _Keys(found).mostly_agree and self._is_read(found)
+        if field := found.mismatch.read:
+            return not field.optional and not _Keys(found).client
+        # Another wrong type of a whole reply is only a label, which the code that reads it looks past.
+        expected = found.link.call.exchange.response
+        return not found.mismatch.difference.path and bool(
+            expected and normalize(expected.reads).shapes(Array)
+        )
+
+    def _is_lost(self, found: Breakage) -> bool:
+        """A key that the endpoint does not read, and that this call means it to."""
+        spare, wanted, keys = found.mismatch.written, found.mismatch.read, _Keys(found)
+        assert spare
+        if found.belongs_in or found.mismatch.is_refused:
+            return True
+        if self._readings[found.link.call.span] > 1:
+            return False
+        if not found.mismatch.is_certain:
+            return wanted is not None and keys.is_swap and not _is_spelled_out(found)
+        if wanted:
+            return keys.is_swap or are_named_alike(spare, wanted)
+        # A wrapper may add one key to every request, and a view may pass on all of its settings.
+        return found.part == "query" and keys.client < _FEW and self._endpoints_of_key[spare.span] == 1
+
+    def _is_missed(self, found: Breakage) -> bool:
+        """A field that is never sent. Without a type, a read is as often of a failure or an older reply."""
+        field, partner, keys = found.mismatch.read, found.mismatch.written, _Keys(found)
+        assert field
+        if partner and is_respelling(field, partner):
+            return True
+        is_typed = not _is_spelled_out(found)
+        if partner is None:
+            return is_typed
+        if is_typed and (keys.is_swap or not keys.server or (keys.client == 1 and not field.optional)):
+            return True
+        if self._readings[found.link.call.span] > 1 or (keys.client > 1 and not is_typed):
+            return False
+        # After a rename, the code that reads the old name has never heard of the new one.
+        places = filter(None, (found.link.call.span, found.used_at, field.span))
+        return not any(holds_name(place.source.text, partner.name) for place in places)
+
+    def _is_read(self, found: Breakage) -> bool:
+        field, uses = found.mismatch.read, self._survey.project.service(FieldUses)
+        return field is None or bool(found.used_at or uses.read_of(field, found.link.call.span, True, False))
+
+
+def _is_sent(found: Breakage) -> bool:
+    """A client's type often has more values than one form offers. After a rename it also lacks one."""
+    written, read = found.mismatch.written, found.mismatch.read
+    if written is None or read is None or found.is_passed:
+        return True
+    ours, theirs = (
+        {const.value for const in normalize(field.shape).shapes(Const) if const.value is not None}
+        for field in (written, read)
+    )
+    return len(ours) < 2 or not theirs <= ours
+
+
+def _is_spelled_out(found: Breakage) -> bool:
+    """The client's shape comes from a literal or from its reads, and not from a type."""
+    declaration = part_of(found.link.call.exchange, found.part)
+    return declaration is None or declaration.notation is INFERRED
+
+
+def _keys_of(found: Breakage, *, is_client: bool) -> set[str]:
+    declaration = part_of((found.link.call if is_client else found.endpoint).exchange, found.part)
+    shapes = shapes_at(declaration.reads, found.mismatch.difference.path[:-1]) if declaration else []
+    return {name for shape in shapes for record in normalize(shape).shapes(Object) for name in record.fields}

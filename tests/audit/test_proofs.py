@@ -1,0 +1,66 @@
+"""An audit is confident of a fault in a call only with evidence that it is a slip. A gate asks for none."""
+
+import pytest
+
+from tests.audit.support import PYDANTIC, audited
+
+SERVER = (
+    PYDANTIC
+    + """from fastapi import FastAPI
+app = FastAPI()
+class Loan(BaseModel):
+    book: str
+    term: Literal["week", "month"]
+    branchName: str = ""
+class Receipt(BaseModel):
+    id: int
+    state: Literal["open", "late", "lost"]
+    due: str
+@app.get("/loans")
+def loans(page: int = 1): ...
+@app.get("/books")
+def books(): ...
+@app.post("/loans")
+def lend(loan: Loan) -> Receipt: ...
+"""
+)
+LINKED = 'fetch("/loans"); fetch("/books");\n'
+POST = 'fetch("/loans", { method: "POST", body: JSON.stringify(%s) })'
+LEND = "export function lend(loan: { %s }) { return " + POST % "loan" + "; }\nlend(form());\n"
+RECEIPT = (
+    'interface Receipt { id: number; state: "open" | "late"; due: string }\n'
+    "const receipt: Receipt = await (await " + POST % '{ book: "a", term: "week" }' + ").json();\n"
+)
+CLIENTS = {
+    "a missing route beside others that work": ('fetch("/loans/1/renew");', ["error"]),
+    "a missing route that is one of several readings": (
+        'fetch(isStaff ? "/loans" : "/loans/1/renew");',
+        ["warning"],
+    ),
+    "one thing that the server does not know": ('fetch("/fines");', ["error"]),
+    "several things that the server does not know": ('fetch("/fines"); fetch("/rooms");', ["warning"] * 2),
+    "many missing routes in one file": (
+        'fetch("/loans/1/renew"); fetch("/books/1/cover"); fetch("/books/1/notes");',
+        ["warning"] * 3,
+    ),
+    "a query key that is never read": ('fetch("/loans?branch=north");', ["error"]),
+    "many query keys that are never read": ('fetch("/books?theme=a&font=b&zoom=c");', ["warning"] * 3),
+    "a query key that a wrapper adds to every call": (
+        'const get = (path) => fetch(`${path}?tenant=a`); get("/loans"); get("/books");',
+        ["warning"] * 2,
+    ),
+    "a key in another spelling": (POST % '{ book: "a", term: "week", branch_name: "b" }', ["error"]),
+    "a value that is sent": (POST % '{ book: "a", term: "year" }', ["error"]),
+    "a value that a type only allows": (LEND % 'book: string; term: "week" | "month" | "year"', ["warning"]),
+    "a value that was renamed": (LEND % 'book: string; term: "week" | "moon"', ["error"]),
+    "a value of a reply that is read": (RECEIPT + "show(receipt.state);", ["error"]),
+    "a value of a reply that nothing reads": (RECEIPT + "show(receipt.due);", ["warning"]),
+}
+
+
+@pytest.mark.parametrize("name", CLIENTS)
+def test_a_fault_without_evidence_is_a_doubt_that_a_gate_still_stops(name, tmp_path):
+    client, severities = CLIENTS[name]
+    result = audited(tmp_path, {"api/server.py": SERVER, "web/main.ts": LINKED + client})
+    assert [finding.severity for finding in result.findings] == severities
+    assert result.doubted_calls == {one.id for one in result.findings if one.severity == "warning"}

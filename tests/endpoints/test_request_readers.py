@@ -104,6 +104,14 @@ def test_a_key_is_required_only_if_the_handler_fails_without_it(tmp_path, lines,
     assert judged(tmp_path, flask("data = request.get_json()", 'data["name"]', *lines), POST_JSON) == expected
 
 
+def test_a_page_that_reads_its_own_address_is_no_middleware(tmp_path):
+    files = {
+        "api/app.ts": EXPRESS + 'app.get("/k", (req, res) => res.json(req.query.page));',
+        "api/auth-guard.tsx": 'export const Guard = () => searchParams.get("ticket");',
+    }
+    assert judged(tmp_path, files, 'await fetch("/k?page=1&ticket=a");') == LOST
+
+
 def test_a_test_of_the_whole_body_reads_no_key(tmp_path):
     server = flask("data = request.get_json()", "if not data: abort(400)", 'data.get("title")')
     assert judged(tmp_path, server, POST_JSON) == LOST

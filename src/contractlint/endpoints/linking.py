@@ -59,6 +59,12 @@ def _guessed_words(matches: list[Match]) -> int:
     return sum(match.fits == (*best[:-2], Fit.GUESS, Fit.EXACT) for match in matches)
 
 
+def _goes_further(link: Link, matches: list[Match]) -> bool:
+    """The hole in `/files${rest}?page=1` comes before the query, so it is more of the path."""
+    is_glued = bool(link.path) and link.path[-1].endswith(HOLE) and link.path[-1] != HOLE
+    return is_glued and "}?" in link.call.span.text and any(match.is_guess for match in matches)
+
+
 def _takes_word_for_value(link: Link) -> bool:
     wanted = segments(link.endpoint.path) if link.endpoint else ()
     return Fit.WORD_AS_PARAMETER in map(fit_of, link.path, wanted)
@@ -280,7 +286,7 @@ class Linker:
         link.outcome, link.endpoint = "linked", max(tied, key=nearness)
         best, file = nearness(link.endpoint), link.endpoint.span.source
         link.rivals = tuple(one for one in tied if nearness(one) == best and one.span.source is not file)
-        if matches[0].is_guess:
+        if matches[0].is_guess or _goes_further(link, matches):
             link.why = "a part of its path that picks the endpoint is known only at run time"
         elif link.call.method == "POST" and _guessed_words(matches) >= _MANY_ACTIONS:
             link.why = "the last part of its path is known only at run time, and may name an action"

@@ -11,9 +11,12 @@ from contractlint.endpoints.model import Endpoint
 from contractlint.endpoints.naming import definition_at
 from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.search import paths_mentioning
+from contractlint.languages.suffixes import COMPONENT_SUFFIXES
 from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
 
+_PAGES = (*COMPONENT_SUFFIXES, ".jsx", ".tsx")
+"""What these read is the address of the page."""
 _READ = (
     r"(?:\b(?:query_params|args|values|GET|searchParams|query)\??(?:\.get\(|\.|\.?\[|\()"
     r"|\bfromUrlQueryParameter\()\s*['\"]?"
@@ -35,7 +38,7 @@ def is_read_by_middleware(project: Project, endpoint: Endpoint, key: str, routes
         path
         for path in project.files
         if language_of(path) is language_of(own) and scope.is_product(path)
-        if scope.package_of(path) == scope.package_of(own)
+        if scope.package_of(path) == scope.package_of(own) and not path.endswith(_PAGES)
     ]
     read = re.compile(rf"{_READ}{re.escape(key)}(?![\w-])")
     sources = map(project.source, paths_mentioning(project, kin, key))

@@ -106,7 +106,7 @@ def _plain_shape(owner: Class, call: FieldCall) -> Shape:
     kind = kind_of(call) or ""
     if kind in TO_ONE:
         return key_shape(related_model(owner, call.site), span, string(options.given.get("to_field")))
-    if kind == "JSONField" or (kind == "HStoreField" and call.is_from("django.")):
+    if kind in ("JSONField", "EncryptedJSONField") or (kind == "HStoreField" and call.is_from("django.")):
         return Anything(span)
     if kind == "VectorField" and call.is_from("pgvector."):
         return Array(span, Number(span))

@@ -104,6 +104,7 @@ DJANGO_MIXINS = (
     *("builtins.object", "typing.Generic", "abc.ABC", "dirtyfields.DirtyFieldsMixin"),
     *("django_lifecycle.LifecycleModelMixin", "django_prometheus.ExportModelOperationsMixin()"),
     *("rules.RulesModelMixin", "django_fsm.ConcurrentTransitionMixin", "wagtail.Indexed"),
+    "statemachine.MachineMixin",
 )
 """These add no column."""
 COUNTING_PACKAGES = ("django", "django_celery_beat", "django_celery_results", "taggit", "allauth")

@@ -19,13 +19,46 @@ INSERT = MIGRATED | {
     "web/seed.ts": 'export function seed(store) {\n for (const state of ["new", "held"])\n'
     '  store.createJob({ title: "first", state });\n}\n'
 }
+ALEMBIC = {
+    "api/requirements.txt": "alembic\npsycopg\n",
+    "api/migrations/1_old.sql": "CREATE TABLE jobs (id integer, title text);",
+    "api/alembic/versions/first.py": """import sqlalchemy as sa
+from alembic import op
+down_revision = None
+revision = "a"
+def upgrade():
+    state = sa.Column("state", sa.Enum("new", "done", name="state"))
+    op.create_table("jobs", sa.Column("id", sa.Integer), sa.Column("title", sa.Text), state)
+    op.create_table("timed", *(sa.Column(name, sa.Text) for name in ("id", "a", "b", "c")))
+""",
+    "api/models.py": """import enum
+from sqlalchemy import Enum
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+class State(enum.Enum):
+    NEW = "new"
+    DONE = "done"
+class Base(DeclarativeBase):
+    type_annotation_map = {enum.Enum: Enum(enum.Enum, values_callable=lambda e: [m.value for m in e])}
+class Job(Base):
+    __tablename__ = "jobs"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    title: Mapped[str]
+    state: Mapped[State]
+class Timed(Job):
+    __tablename__ = "timed"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    a: Mapped[str]
+    b: Mapped[str]
+    c: Mapped[str]
+""",
+}
 
 
 def messages(root, files):
     return [finding.message for finding in audited(root, files).report().findings]
 
 
-@pytest.mark.parametrize("files", [PRISMA, ENUM, INSERT])
+@pytest.mark.parametrize("files", [PRISMA, ENUM, INSERT, ALEMBIC])
 def test_what_agrees_is_quiet(tmp_path, files):
     assert messages(tmp_path, files) == []
 
@@ -37,6 +70,8 @@ def test_what_agrees_is_quiet(tmp_path, files):
         (PRISMA, "web/schema.prisma", '@map("held")', '@map("paused")', "paused"),
         (ENUM, "api/jobs.py", '"done"', '"done", "lost"', "lost"),
         (INSERT, "web/seed.ts", '"held"', '"helds"', "helds"),
+        (ALEMBIC, "api/models.py", "    title:", "    note: Mapped[str]\n    title:", "jobs.note"),
+        (ALEMBIC, "api/models.py", "Mapped[State]", "Mapped[State] = mapped_column(Enum(State))", "DONE"),
     ],
 )
 def test_what_the_database_refuses_is_confident(tmp_path, files, path, old, new, said):

@@ -84,7 +84,7 @@ class _Judge:
             for name, column in model.table.stored_columns().items():
                 if twin := twins.get(folded(name)):
                     yield from self._values_of_model(model, column, stored, twin)
-                elif not stored.table.gap:
+                elif not stored.table.gap and not column.stored_table:
                     lacking.setdefault((model, stored), []).append(Const(column.span, name))
         total = sum(len(model.table.columns) for model, _ in pairs)
         is_kept_up = sum(map(len, lacking.values())) <= max(_MOST_MISSING * total, 1)

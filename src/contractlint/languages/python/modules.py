@@ -20,6 +20,7 @@ from contractlint.languages.python.bindings import Binding, Bindings, Import
 from contractlint.languages.python.forms import Forms
 from contractlint.languages.python.libraries import has_name
 from contractlint.languages.python.lowering_types import written_as
+from contractlint.languages.python.requirements import Requirements
 from contractlint.languages.python.resolver import PythonResolver
 from contractlint.languages.python.statements import STRING, Statement
 from contractlint.languages.targets import Target as Resolution
@@ -381,4 +382,7 @@ def _package_member(package: Package, name: str, span: Span | None) -> Target:
         return found
     if module:
         module.missing(name, span)
+    # A plain folder, such as `alembic`, does not hide the installed library of its name.
+    if importer.project.service(Requirements).has(importer.path.rpartition("/")[0], package.found.module):
+        return External(f"{package.found.module}.{name}")
     raise Unresolved(f"{package.found.path} has no module `{name}`", span)

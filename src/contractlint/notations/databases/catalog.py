@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
 
 from msgspec import Struct
 
@@ -13,6 +12,7 @@ from contractlint.notations.references import Found, Reference
 from contractlint.notations.table import ORMS, load_reader, require_file, row_for, row_for_folder
 from contractlint.notations.values import value_list
 from contractlint.project.checkout import Project
+from contractlint.project.paths import is_within
 from contractlint.project.search import files_holding
 from contractlint.shapes.model import Const, Shape
 from contractlint.shapes.names import folded
@@ -73,7 +73,15 @@ def match_models(
     best: dict[Located, tuple[float, Located]] = {}
     for model in models:
         stored = by_name.get(folded(model.table.stored_name))
-        nearness = {schema: len(posixpath.commonpath([schema, model.path])) for schema in schemas}
+        # Beside Alembic's folder, another is mostly what it has replaced.
+        is_alchemy = model.table.notation.name == "SQLAlchemy"
+        nearness = {
+            schema: (
+                len(posixpath.commonpath([schema, model.path])),
+                is_alchemy and schema.endswith("versions"),
+            )
+            for schema in schemas
+        }
         if stored and nearness[stored.path] == max(nearness.values()):
             ours, theirs = (set(map(folded, one.table.stored_columns())) for one in (model, stored))
             share = len(ours & theirs) / len(ours | theirs) if ours else 0
@@ -82,7 +90,7 @@ def match_models(
     return [(model, stored) for stored, (_, model) in best.items()]
 
 
-def sql_schemas(project: Project, paths: Iterable[str]) -> list[str]:
+def sql_schemas(project: Project, paths: list[str]) -> list[str]:
     """The folders of migrations among some files; without any, the files that hold a whole schema."""
     by_folder: dict[str, list[str]] = {}
     dumps = []
@@ -98,7 +106,22 @@ def sql_schemas(project: Project, paths: Iterable[str]) -> list[str]:
         for path in by_folder.pop(folder):
             name, _, rest = path[len(folder) + 1 :].partition("/")
             by_folder.setdefault(f"{folder}/{name}" if rest and name.isalpha() else folder, []).append(path)
-    return [folder for folder, files in by_folder.items() if _is_sql(project, files)] or dumps
+    revised = _alembic_folders(project, paths)
+    folders = (folder for folder, files in by_folder.items() if _is_sql(project, files))
+    return [
+        *revised,
+        *(folder for folder in folders if not any(is_within(one, folder) for one in revised)),
+    ] or dumps
+
+
+def _alembic_folders(project: Project, paths: list[str]) -> list[str]:
+    code = (path for path in paths if path.endswith(".py") and "/versions/" in f"/{path}")
+    return sorted(
+        {
+            path[: path.rindex("versions/") + len("versions")]
+            for path in files_holding(project, code, "down_revision")
+        }
+    )
 
 
 def may_define(text: str, word: str) -> bool:

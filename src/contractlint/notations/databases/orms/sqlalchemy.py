@@ -35,7 +35,7 @@ from contractlint.notations.databases.rows import Column, Table, computed_defaul
 from contractlint.notations.django.options import FieldCall, Options, field_call
 from contractlint.notations.stated import declaration_of
 from contractlint.notations.table import READERS
-from contractlint.shapes.model import Lazy, Number, Shape, Union
+from contractlint.shapes.model import Anything, Lazy, Number, Shape, Union
 from contractlint.shapes.normal import normalize
 
 SQLALCHEMY = database_notation("SQLAlchemy")
@@ -85,11 +85,13 @@ def _model(named: Class) -> Table | None:
         table.stored_name = table.stored_name if stated_name else table.stored_name or stored_name
         table.columns |= {name: field.column(name, span) for name, field in inherited.items()}
     constraints: list[Origin] = []
+    maps_enums = _maps_enums(named)
     for definition, value, stated in _attributes(named):
         table.columns.pop(definition.name, None)
         calls = [call for call in (_column_call(value), *_annotated_calls(stated)) if call]
         if calls or (stated and value is None):
-            table.columns[definition.name] = _column(definition.name, definition.span, calls, stated)
+            column = _column(definition.name, definition.span, calls, stated, maps_enums=maps_enums)
+            table.columns[definition.name] = column
             constraints += (given for call in calls for given in call.site.positional)
         elif definition.name == "__table_args__" and value:
             constraints += items_of(value)
@@ -107,6 +109,12 @@ def _model(named: Class) -> Table | None:
     _apply_constraints(table, constraints)
     _leave_to_parent(table, named)
     return table if table.columns else None
+
+
+def _maps_enums(named: Class) -> bool:
+    """The base may choose how an annotated enum is stored, as by its values."""
+    found = find_member(named, "type_annotation_map") or find_member(named, "registry")
+    return found is not None and "Enum" in found[1].extent.text
 
 
 def _is_abstract(named: Class) -> bool:
@@ -190,7 +198,9 @@ def _column_call(origin: Origin | None) -> FieldCall | None:
     return called(deferred.site.argument(0) if deferred else origin, *_COLUMN_MAKERS)
 
 
-def _column(name: str, span: Span, calls: list[FieldCall], stated: Type | None) -> Column:
+def _column(
+    name: str, span: Span, calls: list[FieldCall], stated: Type | None, *, maps_enums: bool = False
+) -> Column:
     options = Options(calls[0].site.span if calls else span)
     for call in reversed(calls):
         options.given |= call.options.given
@@ -213,6 +223,8 @@ def _column(name: str, span: Span, calls: list[FieldCall], stated: Type | None) 
     column = Column(name, span, shape, is_nullable)
     column.stored_name = string(options.given.get("name") or next(iter(positional), None)) or name
     column.stored_shape = stored_shape(sql_type, stated, span)
+    if column.stored_shape and sql_type is None and maps_enums:
+        column.stored_shape = Anything(span)
     column.default = stated_default(options.given.get("default"))
     is_counted = is_key and not isinstance(shape, Lazy) and normalize(column.shape).shapes(Number)
     if column.default is None and (is_counted or not options.given.keys().isdisjoint(_FILL_IN)):

@@ -16,6 +16,7 @@ from contractlint.evaluate.origins.values import (
     Items,
     Literal,
     Origin,
+    Result,
     Type,
 )
 from contractlint.ir import form
@@ -51,6 +52,7 @@ _LIBRARY_TYPES: dict[str, Maker] = {
         ("pgvector.Vector", "pgvector.VECTOR", "pgvector.HALFVEC"), lambda span: Array(span, Number(span))
     ),
     "sqlalchemy_utils.JSONType": Anything,
+    "sqlmodel.GUID": formatted("uuid"),
 }
 _ENCRYPTED = ("sqlalchemy_utils.EncryptedType", "sqlalchemy_utils.StringEncryptedType")
 """They give the type that is their first argument, or else a string."""
@@ -88,7 +90,10 @@ def stored_shape(sql_type: Origin | None, stated: Type | None, span: Span) -> Sh
     """The database holds the names of an enum's members, and what a `TypeDecorator` makes of a value."""
     call = called(sql_type, "Enum", "ENUM")
     if call:
-        named = None if "values_callable" in call.options.given else class_of(call.site.argument(0))
+        first = None if "values_callable" in call.options.given else call.site.argument(0)
+        if isinstance(only(first), Result):
+            return not_known(span, "the names of the members of the enum in")
+        named = class_of(first)
     elif sql_type:
         is_own = isinstance(only(sql_type), Class | Instance)
         is_encrypted = any(
@@ -104,12 +109,19 @@ def stored_shape(sql_type: Origin | None, stated: Type | None, span: Span) -> Sh
     return enumeration(span, ((member.name, member.span) for member in members))
 
 
+def without_variants(origin: Origin) -> Origin:
+    """The type that `with_variant` is called on."""
+    for method, site in method_chain(origin):
+        if method != "with_variant":
+            break
+        origin = getattr(only(site.callee), "owner", origin)
+    return origin
+
+
 def _type_shape(origin: Origin, depth: int) -> Shape | None:
     if depth > _MAX_DEPTH:
         return None
-    method, site = next(method_chain(origin), ("", None))
-    if site and method == "with_variant":
-        return _type_shape(getattr(only(site.callee), "owner", origin), depth + 1)
+    origin = without_variants(origin)
     call = field_call(origin)
     if call and "as_mutable" in call.kinds and (inner := call.site.argument(0)):
         return _type_shape(inner, depth + 1)
@@ -130,7 +142,7 @@ def _type_shape(origin: Origin, depth: int) -> Shape | None:
     if "array" in kinds and first:
         items = _type_shape(first, depth + 1)
         return Array(origin.span, items) if items else None
-    if call and not kinds.isdisjoint(_SIZED.split()):
+    if call and (not kinds.isdisjoint(_SIZED.split()) or "sqlmodel.AutoString" in short_names(names)):
         length = getattr(only(call.site.argument(0, "length")), "value", None)
         return String(call.site.span, max_length=length if type(length) is int else None)
     if not kinds.isdisjoint(("numeric", "decimal")):

@@ -4,6 +4,7 @@ sqlglot splits the text into tokens and parses expressions. It leaves much of `A
 statements that change a schema are walked here, token by token.
 
     migrations, embedded    which texts run, and in what order
+    alembic                 the same for Alembic, whose operations are put into SQL
     tokens, scripts         from a text to its statements
     replay, tables, types   what each statement does to the `schema`
     selects                 the columns of a table that a query makes

@@ -46,20 +46,20 @@ _SCHEMA_SQL = re.compile(
     r"|(?:\w+\s+(?:table|type)|alter\s+\w+)\s+[\w.\"`]+\s+(?:add|drop|alter|rename|modify|change)\s)",
     re.I,
 )
-_HOLDS_SQL = re.compile(r"\b(?:create|alter|drop)\s+(?:table|type)\b", re.I)
-_STARTS_SQL = re.compile(rf"""["'`;\n]\s*{_HOLDS_SQL.pattern}""", re.I)
+HOLDS_SQL = re.compile(r"\b(?:create|alter|drop)\s+(?:table|type)\b", re.I)
+_STARTS_SQL = re.compile(rf"""["'`;\n]\s*{HOLDS_SQL.pattern}""", re.I)
 _BUILDER = re.compile(
     r"(?:create|alter|batch_alter|drop|rename|change|add|remove|modify)_?"
     r"(?:table|columns?|field|model|check_?constraint|check|constraint|type|enum)(?:_?if_?(?:not_?)?exists)?"
     r"|table|automigrate",
     re.I,
 )
-"""The calls by which Alembic, Django, Knex, Kysely, Sequelize and TypeORM change a table without SQL."""
+"""The calls by which schema builders, such as Django's, Knex and TypeORM, change a table without SQL."""
 _FORMATTERS = ("format", "Sprintf", "join", "replace", "concat")
 _MAX_REPEATS = 2000
 
 
-class _Place(Struct, frozen=True):
+class Place(Struct, frozen=True):
     """Where a piece of code is read."""
 
     frame: Frame
@@ -70,18 +70,21 @@ class _Place(Struct, frozen=True):
 
 def scripts_in_code(project: Project, path: str) -> tuple[list[Script], bool]:
     """Also tells whether they follow from the text of this file alone."""
-    tracer, search = project.service(Tracer), _Search(path)
+    tracer, search = project.service(Tracer), Search(path)
     for definition in open_module(project, path).outline():
-        search.named(definition.name, definition.form, _Place(tracer.frame_of(definition)))
+        search.named(definition.name, definition.form, Place(tracer.frame_of(definition)))
     return search.scripts(), search.is_self_contained
 
 
-class _Search:
+class Search:
+    _worth_entering = HOLDS_SQL
+    """Of other files, only those that have this in their text are followed."""
+
     def __init__(self, path: str) -> None:
         self.is_self_contained = True
         self._path = path
-        self._found: list[tuple[Script, _Place]] = []
-        self._callers: dict[form.Function, list[_Place]] = {}
+        self._found: list[tuple[Script, Place]] = []
+        self._callers: dict[form.Function, list[Place]] = {}
         self._repeats = 0
 
     def scripts(self) -> list[Script]:
@@ -97,16 +100,16 @@ class _Search:
             if helpers.isdisjoint(place.uncalled)
         ]
 
-    def named(self, name: str, node: form.Form, place: _Place) -> None:
+    def named(self, name: str, node: form.Form, place: Place) -> None:
         if not _DOWN.match(name):
             self._walk(node, _within(name, place))
 
-    def _walk(self, root: form.Form, place: _Place) -> None:
+    def _walk(self, root: form.Form, place: Place) -> None:
         pending = [root]
         while pending:
             pending += reversed(list(self._visit(pending.pop(), place)))
 
-    def _visit(self, node: form.Form, place: _Place) -> Iterable[form.Form]:
+    def _visit(self, node: form.Form, place: Place) -> Iterable[form.Form]:
         """Gives the parts that are still to be read."""
         match node:
             case (
@@ -127,17 +130,17 @@ class _Search:
             case form.Unsupported():
                 if not _STARTS_SQL.search(node.span.text):
                     return form.children(node)
-                self._found.append((_unread(node.span), place))
+                self._found.append((unread_step(node.span), place))
             case _:
                 return form.children(node)
         return ()
 
-    def _function(self, origin: Origin, place: _Place) -> None:
+    def _function(self, origin: Origin, place: Place) -> None:
         for closure in closures(origin):
-            inner = _Place(enter(closure), (*place.uncalled, closure.form), place.dialect)
+            inner = Place(enter(closure), (*place.uncalled, closure.form), place.dialect)
             self.named(closure.form.name, closure.form.body, inner)
 
-    def _class(self, node: form.ClassOf, place: _Place) -> None:
+    def _class(self, node: form.ClassOf, place: Place) -> None:
         owner = only(place.frame.trace(node))
         for definition in node.definitions:
             if isinstance(owner, Class) and isinstance(definition.form, form.Function):
@@ -145,19 +148,19 @@ class _Search:
             else:
                 self.named(definition.name, definition.form, place)
 
-    def _loop(self, loop: form.ForEach, place: _Place) -> None:
+    def _loop(self, loop: form.ForEach, place: Place) -> None:
         self._walk(loop.source, place)
         turns = [turn_of(place.frame, loop, item) for item in self._items(loop.source, place)]
         for frame in turns or [place.frame]:
             self._walk(loop.body, replace(place, frame=frame))
 
-    def _items(self, node: form.Form, place: _Place) -> list[Origin]:
+    def _items(self, node: form.Form, place: Place) -> list[Origin]:
         listed = place.frame.trace(node)
         items = items_of(listed) if isinstance(only(listed), Items) else []
         self._repeats += len(items)
         return items if self._repeats < _MAX_REPEATS else []
 
-    def _call(self, call: form.Call, place: _Place) -> Iterable[form.Form]:
+    def _call(self, call: form.Call, place: Place) -> Iterable[form.Form]:
         name, site = callee_name(call), place.frame.site(call)
         if _DOWN.match(name) or (name in _FORMATTERS and self._string(call, place)):
             return () if name in _FORMATTERS else form.children(call)
@@ -168,7 +171,7 @@ class _Search:
             for part in form.children(call) if closures(site.callee) else ():
                 self._walk(part, place)
             if len(self._found) == count:
-                self._found.append((_unread(call.span, self._table_names(site)), place))
+                self._found.append((unread_step(call.span, self._table_names(site)), place))
             return ()
         if name in ("forEach", "map") and isinstance(call.callee, form.Member) and call.arguments:
             for item in self._items(call.callee.target, place):
@@ -187,29 +190,30 @@ class _Search:
         names = [name for argument in site.positional[:2] for name in strings(argument) or ()]
         return " ".join(names) or f"alter table {HOLE}"
 
-    def _enter(self, callee: Origin, arguments: Arguments, place: _Place) -> None:
-        """Of other files, only those that hold some SQL are followed."""
+    def _enter(self, callee: Origin, arguments: Arguments, place: Place) -> None:
         for option in alternatives(callee):
             is_ours = option.span.source.path == self._path
             self.is_self_contained &= is_ours and not isinstance(option, Unknown)
             if not isinstance(option, Closure) or not can_enter(option, place.frame):
                 continue
-            if self._repeats < _MAX_REPEATS and (is_ours or _HOLDS_SQL.search(option.span.source.text)):
+            if self._repeats < _MAX_REPEATS and (
+                is_ours or self._worth_entering.search(option.span.source.text)
+            ):
                 self._repeats += 1
                 self._callers.setdefault(option.form, []).append(place)
                 inner = replace(place, frame=enter(option, arguments, place.frame))
                 self.named(option.form.name, option.form.body, inner)
-            elif self._repeats >= _MAX_REPEATS and _HOLDS_SQL.search(option.span.text):
-                self._found.append((_unread(option.span), place))
+            elif self._repeats >= _MAX_REPEATS and self._worth_entering.search(option.span.text):
+                self._found.append((unread_step(option.span), place))
 
-    def _imported_string(self, node: form.Form, place: _Place) -> None:
+    def _imported_string(self, node: form.Form, place: Place) -> None:
         for option in alternatives(place.frame.trace(node)):
             if option.span.source.path != self._path:
                 self.is_self_contained = False
                 if isinstance(option, Literal | Text) and not option.span.holds(place.frame.code.span):
                     self._add(option, option.span, place)
 
-    def _string(self, node: form.Form, place: _Place) -> bool:
+    def _string(self, node: form.Form, place: Place) -> bool:
         """Tells whether it is SQL that changes the schema."""
         if isinstance(node, form.Constant):
             return isinstance(node.value, str) and self._add(Literal(node.span, node.value), node.span, place)
@@ -222,7 +226,7 @@ class _Search:
         )
         return is_sql
 
-    def _add(self, origin: Origin, span: Span, place: _Place) -> bool:
+    def _add(self, origin: Origin, span: Span, place: Place) -> bool:
         ways = spellings(origin)
         texts = ["".join(part if isinstance(part, str) else HOLE for part in way) for way in ways]
         texts = [text for text in texts if _SCHEMA_SQL.search(text)]
@@ -237,12 +241,12 @@ class _Search:
         return bool(texts)
 
 
-def _within(name: str, place: _Place) -> _Place:
+def _within(name: str, place: Place) -> Place:
     dialect = dialect_named(re.sub(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[0-9])(?=[A-Z])|(?=SQLite)", " ", name))
     return replace(place, dialect=dialect) if dialect else place
 
 
-def _unread(span: Span, names: str = "") -> Script:
+def unread_step(span: Span, names: str = "") -> Script:
     # The words of a call such as `addColumn` tell what it may do.
     text = f"{span.text} {re.sub(r'(?<=[a-z])(?=[A-Z])|_', ' ', span.text.partition('(')[0])} add drop"
     return Script(

@@ -9,7 +9,9 @@ from contractlint.core.errors import Unresolved
 from contractlint.core.source import Source
 from contractlint.languages.table import LANGUAGES, language_of
 from contractlint.notations.databases.catalog import DIALECT_FOLDER
+from contractlint.notations.databases.sql.alembic.revisions import dialect_of_revisions, in_order, is_revision
 from contractlint.notations.databases.sql.parsed_files import ParsedFiles
+from contractlint.notations.databases.sql.scripts import dialect_named
 from contractlint.notations.databases.sql.tokens import DialectName, Script
 from contractlint.notations.table import files_below
 from contractlint.project.checkout import Project
@@ -27,25 +29,41 @@ _DOWN_FILE = re.compile(r"(?:^|\.)(?:down|undo|rollback|revert|err)\.|^U[0-9][0-
 _DOWN_ENDING = re.compile(r"([-_]+)(?:down|undo|rollback|revert)(?=\.sql$)", re.I)
 
 
-def scripts_in(project: Project, path: str, parsed: ParsedFiles) -> list[Script]:
-    """Of one file, or of all the forward migrations in a folder."""
+def scripts_in(project: Project, path: str, parsed: ParsedFiles) -> tuple[list[Script], DialectName | None]:
+    """Of one file, or of all the forward migrations in a folder. Alembic's also tell their database."""
+    is_file = project.is_file(path)
+    code = [path] * path.endswith(".py") if is_file else files_below(project, path, (".py",))
+    revisions = [
+        file for file in code if is_revision(project.source(file).text) and not _lies_aside(file, path)
+    ]
+    dialect = dialect_named(path) or dialect_of_revisions(project, revisions) if revisions else None
     scripts: list[Script] = []
-    for file in [path] if project.is_file(path) else forward_files(project, path):
+    for file in in_order(project, revisions) or ([path] if is_file else forward_files(project, path)):
         source = project.source(file)
         if language_of(file):
-            scripts += _scripts_in_code(project, source, parsed)
+            scripts += _scripts_in_code(project, source, parsed, dialect)
         else:
             scripts.append(Script(source.text, source.span(0, len(source.text))))
-    return scripts
+    return scripts, dialect
 
 
-def _scripts_in_code(project: Project, source: Source, parsed: ParsedFiles) -> list[Script]:
+def _lies_aside(file: str, folder: str) -> bool:
+    return any(map(_SIDE_FOLDERS.fullmatch, posixpath.relpath(file, folder or ".").split("/")[:-1]))
+
+
+def _scripts_in_code(
+    project: Project, source: Source, parsed: ParsedFiles, alembic: DialectName | None
+) -> list[Script]:
     """What rests on other files as well is not kept, and is found anew in each run."""
 
     @cache
     def find() -> tuple[list[Script], bool]:
         from contractlint.notations.databases.sql.embedded import scripts_in_code
 
+        if alembic:
+            from contractlint.notations.databases.sql.alembic.upgrades import scripts_in_revision
+
+            return scripts_in_revision(project, source.path, alembic)
         return scripts_in_code(project, source.path)
 
     def as_data() -> list[_Embedded] | None:
@@ -64,7 +82,12 @@ def _scripts_in_code(project: Project, source: Source, parsed: ParsedFiles) -> l
         ]
         return rows if is_self_contained else None
 
-    kept = parsed.result(posixpath.splitext(source.path)[1], source.text, _KEPT, as_data)
+    kept = parsed.result(
+        f"Alembic on {alembic}" if alembic else posixpath.splitext(source.path)[1],
+        source.text,
+        _KEPT,
+        as_data,
+    )
     if kept is None:
         return find()[0]
     return [Script(row[0], source.span(row[1], row[2]), *row[3:]) for row in kept]

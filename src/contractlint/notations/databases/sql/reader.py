@@ -10,6 +10,7 @@ from contractlint.notations.databases.sql.migrations import scripts_in
 from contractlint.notations.databases.sql.parsed_files import ParsedFiles
 from contractlint.notations.databases.sql.replay import replay
 from contractlint.notations.databases.sql.schema import Schema, SqlTable, words_in
+from contractlint.notations.databases.sql.scripts import dialect_of
 from contractlint.notations.databases.sql.shapes import SQL, table_of, type_shape
 from contractlint.notations.references import Found, Reference
 from contractlint.project.checkout import Project
@@ -53,7 +54,9 @@ def schema_at(project: Project, path: str) -> Schema:
     known = project.service(_schemas)
     if path not in known:
         parsed = ParsedFiles(project, path)
-        known[path] = replay(path, scripts_in(project, path, parsed), parsed)
+        scripts, dialect = scripts_in(project, path, parsed)
+        dialect = dialect or dialect_of(path, [script for script in scripts if not script.why_unread])
+        known[path] = replay(dialect, scripts, parsed)
         parsed.store()
     return known[path]
 

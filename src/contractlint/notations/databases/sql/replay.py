@@ -12,8 +12,8 @@ from contractlint.notations.databases.sql.idle import CHANGES_COLUMNS, has_idle_
 from contractlint.notations.databases.sql.parsed_files import ParsedFiles
 from contractlint.notations.databases.sql.procedures import run_block
 from contractlint.notations.databases.sql.schema import Schema, words_in
-from contractlint.notations.databases.sql.scripts import dialect_of, forward_part, statements
-from contractlint.notations.databases.sql.tokens import Cursor, Script, Token
+from contractlint.notations.databases.sql.scripts import forward_part, statements
+from contractlint.notations.databases.sql.tokens import Cursor, DialectName, Script, Token
 
 _HANDLERS: dict[tuple[str, str], Callable[[Schema, Cursor], None]] = {
     ("CREATE", "TABLE"): tables.create_table,
@@ -31,8 +31,8 @@ _MODIFIERS = ("OR REPLACE", "GLOBAL", "LOCAL", "TEMPORARY", "TEMP", "UNLOGGED", 
 _RUN_STRINGS = ("SET", "PREPARE", "EXECUTE", "EXEC", "SELECT", "PERFORM", "CALL", "DECLARE")
 
 
-def replay(path: str, scripts: Sequence[Script], parsed: ParsedFiles) -> Schema:
-    schema = Schema(dialect_of(path, [script for script in scripts if not script.why_unread]))
+def replay(dialect: DialectName, scripts: Sequence[Script], parsed: ParsedFiles) -> Schema:
+    schema = Schema(dialect)
     for script in scripts:
         if script.dialect not in (None, schema.dialect):
             continue

@@ -27,7 +27,14 @@ from contractlint.notations.databases.sql.checks import (
     parse_expression,
 )
 from contractlint.notations.databases.sql.schema import ColumnType, NamedType, SqlColumn, SqlTable, words_in
-from contractlint.notations.databases.sql.tokens import HOLE, Cursor, DialectName, Script, tokenize
+from contractlint.notations.databases.sql.tokens import (
+    HOLE,
+    UNREAD_TYPE,
+    Cursor,
+    DialectName,
+    Script,
+    tokenize,
+)
 from contractlint.notations.scalar_types import limited, not_evaluated
 from contractlint.shapes.model import Anything, Array, Boolean, Const, Default, Number, Shape, String, Unknown
 from contractlint.shapes.normal import normalize
@@ -129,6 +136,8 @@ def _base_shape(type_: ColumnType, dialect: DialectName) -> Shape:
 
 def _builtin(type_: ColumnType, dialect: DialectName) -> Shape:
     span, name = type_.span, re.sub(r" (?:unsigned|signed|zerofill|binary)\b", "", type_.name)
+    if name == UNREAD_TYPE:
+        return Unknown(span, f"the type of the column in {excerpt(span)} is not known")
     if re.fullmatch(_SIZED_TEXT, name):
         # SQLite takes a length and does not enforce it.
         return String(span, max_length=None if dialect == "sqlite" else type_.size)

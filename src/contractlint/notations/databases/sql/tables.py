@@ -170,7 +170,9 @@ def _drop_constraint(table: SqlTable, action: Cursor) -> None:
     name = action.name().text.lower()
     action.accept("CASCADE", "RESTRICT")
     action.expect_end()
-    kept = [check for check in table.checks if check.name != name]
+    # SQLAlchemy's usual naming convention puts this before the name that a migration gives.
+    prefix = f"ck_{table.name.lower()}_"
+    kept = [check for check in table.checks if check.name.removeprefix(prefix) != name.removeprefix(prefix)]
     is_known = len(kept) < len(table.checks) or name in table.other_constraints or _NOT_A_CHECK.search(name)
     table.checks = kept
     if not is_known and not if_there:

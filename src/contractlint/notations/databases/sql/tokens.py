@@ -15,6 +15,8 @@ DialectName: TypeAlias = Literal["postgres", "sqlite", "mysql"]
 _STRINGS = ("STRING", "BYTE_STRING", "NATIONAL_STRING", "HEREDOC_STRING", "RAW_STRING", "UNICODE_STRING")
 HOLE = "__not_known__"
 """Stands for a part of some SQL that is filled in at run time. It reads as a name."""
+UNREAD_TYPE = "__not_read__"
+"""Stands for the type of a column that code gives in a way that is not understood."""
 
 
 class Script(Struct, frozen=True):

@@ -21,7 +21,7 @@ from contractlint.endpoints.servers.scripts.responses import (
     stated_answer,
 )
 from contractlint.endpoints.servers.scripts.stated import Stated, only_object
-from contractlint.endpoints.servers.scripts.visits import Visit, handler_functions, visit
+from contractlint.endpoints.servers.scripts.visits import Visit, first_alike, handler_functions, visit
 from contractlint.evaluate.origins.queries import closures
 from contractlint.evaluate.origins.types import stated_types
 from contractlint.evaluate.origins.values import Origin, Type
@@ -61,9 +61,14 @@ def read_handlers(handlers: Handlers) -> Exchange:
     parameters, stated = handlers.convention.parameters, handlers.stated
     found = [handler_functions(function) for function in handlers.functions if not is_check(function)]
     stated.checks = {part: list(checked_fields(handlers.functions, part)) for part in ("query", "body")}
+    found[:-1] = (list(map(first_alike, middleware)) for middleware in found[:-1])
     own = [visit(closure, parameters, handlers.method) for functions in found for closure in functions]
     last = own[len(own) - len(found[-1]) :] if found else []
-    around = [visit(closure, parameters) for function in handlers.around for closure in closures(function)]
+    around = [
+        visit(first_alike(closure), parameters)
+        for function in handlers.around
+        for closure in closures(function)
+    ]
     for stated_type in (*stated_types(handlers.functions[-1] if found else None), *_parameter_types(last)):
         stated.add_type(stated_type)
     is_complete = bool(found) and all(found)

@@ -88,6 +88,20 @@ def visit(closure: Closure, parameters: tuple[str, ...], method: str = "") -> Vi
     return known[parameters, method]
 
 
+def first_alike(middleware: Closure) -> Closure:
+    """One function stands for all that a factory makes of the same constants, as in `needs("admin")`."""
+    frame = middleware.frame
+    factory, site = frame.closure, frame.arguments
+    if not (factory and isinstance(site, Site)) or site.form.type_arguments or frame.turn or frame.answers:
+        return middleware
+    parts = (part for argument in site.form.arguments for part in form.walk(argument))
+    if not all(isinstance(part, form.Constant | form.RecordOf | form.Property) for part in parts):
+        return middleware
+    made: dict[object, Closure] = factory.__dict__.setdefault("middleware", {})
+    given = (argument.span.text for argument in site.form.arguments)
+    return made.setdefault((middleware.form, *given), middleware)
+
+
 def handler_functions(function: Origin | None, depth: int = 0) -> list[Closure]:
     """A library's wrapper, such as `asyncHandler`, is taken to call the function that it was given."""
     found: list[Closure] = []

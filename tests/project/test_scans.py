@@ -30,3 +30,9 @@ def test_an_importer_of_a_constant_matters_once_it_changes_the_constant(tmp_path
     assert [found.code for found in check(str(tmp_path)).findings] == ["unreadable"]
     edit(tmp_path, "user.ts", FILES["user.ts"], 3)
     assert check(str(tmp_path)) == before
+
+
+def test_a_bundle_that_changes_its_own_copy_of_a_constant_is_not_parsed(tmp_path):
+    bundle = "var KINDS=[];KINDS.push(1);" + "function f(){};" * 500
+    report = check(str(write_files(tmp_path, FILES | {"public/app.js": bundle})))
+    assert (report.findings, report.summary["files"]) == ([], 2)

@@ -18,7 +18,8 @@ from contractlint.contracts.listing import declared_names
 from contractlint.contracts.namesakes import index_by_stem, stem
 from contractlint.core.errors import InputError
 from contractlint.core.source import Source
-from contractlint.endpoints.scope import Scope, is_bundle
+from contractlint.endpoints.scope import Scope
+from contractlint.languages.bundles import is_bundle
 from contractlint.languages.comments import find_comments
 from contractlint.languages.table import language_of
 from contractlint.notations.table import has_reader, may_declare

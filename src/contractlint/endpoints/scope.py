@@ -1,6 +1,5 @@
 """Which files are the product. Tests, mocks and other people's code are neither clients nor servers."""
 
-import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -27,14 +26,7 @@ _is_aside = glob_matcher([f"**/{{{','.join(_FOLDERS.split())}}}/**", f"**/{{{','
 _DOUBTFUL = frozenset(_DOUBTFUL_FOLDERS.split())
 _MOCKING = frozenset({"test", "testing", "mock", "mocks", "fixtures"})
 _ROUTE_FOLDERS = frozenset({"app", "pages", "routes", "api"})
-_LARGEST_SOURCE = 1 << 20
-_MINIFIED = re.compile(r"^(?=.{5000}).*?(?:function|\bvar )", re.M)
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "requirements.txt", "go.mod", "Cargo.toml")
-
-
-def is_bundle(text: str) -> bool:
-    """What a bundler wrote, wherever it was committed. To evaluate it would take minutes."""
-    return len(text) > _LARGEST_SOURCE or (len(text) > 5000 and _MINIFIED.search(text) is not None)
 
 
 class Scope:

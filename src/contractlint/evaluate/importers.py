@@ -16,6 +16,7 @@ from contractlint.evaluate.loading import declares
 from contractlint.evaluate.values import Record, Sequence, Unknown, Value
 from contractlint.ir.form import Definition, Function, Name, Unsupported, walk
 from contractlint.ir.modules import Module, Namespace
+from contractlint.languages.bundles import is_minified
 from contractlint.languages.table import language_of, open_module
 from contractlint.languages.text_scans import scan
 from contractlint.project.checkout import Project
@@ -101,7 +102,8 @@ def _change_in(project: Project, path: str, target: Definition) -> Span | None:
 
 @scan
 def _has_use(text: str, name: str) -> bool:
-    return any(_uses(Source("", text), name))
+    """A bundle imports none of the source, but has its own copy of it."""
+    return any(_uses(Source("", text), name)) and not is_minified(text)
 
 
 def _uses(source: Source, name: str) -> Iterator[Span]:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
-from contractlint.endpoints.scope import is_bundle
 from contractlint.languages import text_scans
+from contractlint.languages.bundles import is_bundle
 from contractlint.project.checkout import Project
 
 P = ParamSpec("P")

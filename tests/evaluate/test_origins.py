@@ -212,6 +212,30 @@ def test_a_parameter_is_found_at_its_callers(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "call",
+    [
+        "send (ky)",
+        "send<T>(ky)",
+        "all.send?.(ky)",
+        "send!(ky)",
+        "(send)(ky)",
+        "(send as any)(ky)",
+        'all["send"](ky)',
+        "send /* now */ (ky)",
+        "send\n(ky)",
+    ],
+)
+def test_a_caller_is_found_however_its_call_is_spelled(tmp_path, call):
+    files = {
+        "a.ts": "export function send(wire) { probe(wire.get) }",
+        "b.ts": 'import ky from "ky"; import { send } from "./a"; import * as all from "./a";\n'
+        f"function start() {{ {call} }}",
+    }
+    [origin], tracer = probed(tmp_path, files)
+    assert "ky.get" in library_names(through_callers(tracer, origin))
+
+
+@pytest.mark.parametrize(
     "step", ["const NEXT = LAST;", "const NEXT = {a: LAST}.a;", "const NEXT = (() => { return LAST })();"]
 )
 @pytest.mark.parametrize(("length", "expected"), [(25, "x"), (300, "{}")])

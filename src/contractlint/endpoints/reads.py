@@ -13,6 +13,7 @@ from functools import cache, partial
 from typing import Literal, TypeAlias
 
 from contractlint.core.errors import InputError
+from contractlint.core.recursion import compute_once_on
 from contractlint.core.source import Source, Span
 from contractlint.endpoints.clients.parents import parent_of
 from contractlint.endpoints.clients.replies import OVER_ITEMS
@@ -126,12 +127,11 @@ class FieldUses:
         language, home = language_of(caller), self._scope.package_of(caller)
         paths = paths_mentioning(self._project, self._kin(language.suffixes if language else ()), field.name)
         ordered = sorted(paths, key=lambda path: (path != caller, -len(posixpath.commonpath([caller, path]))))
-        imports = re.compile(rf"""from ["'][^"']*\b{re.escape(posixpath.basename(home))}\b""")
         sources = map(self._project.source, ordered)
         return [
             one
             for one in sources
-            if self._scope.package_of(one.path) == home or (home and imports.search(one.text))
+            if self._scope.package_of(one.path) == home or (home and _may_import(one, home))
         ]
 
     def _find_read(self, field: Field, call: Span, is_renamed: bool, is_deep: bool) -> Span | None:
@@ -260,3 +260,8 @@ def _gives_other_reply(root: Site, field: Field, call: Span) -> bool:
         return False
     fetched = _root_call(decoder.owner)
     return bool(fetched and fetched.frame is root.frame and not root.frame.caller and fetched.span != call)
+
+
+def _may_import(source: Source, package: str) -> bool:
+    imports = rf"""from ["'][^"']*\b{re.escape(posixpath.basename(package))}\b"""
+    return compute_once_on(source, imports, lambda: re.search(imports, source.text) is not None, bool)

@@ -1,7 +1,6 @@
 """Finds the files that hold a word. A result rests on which files those are, and not on their other text."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
@@ -11,14 +10,14 @@ from msgspec import Struct
 from contractlint.core.errors import InputError
 from contractlint.project.checkout import Project
 from contractlint.project.disk import UNSURE, digest
+from contractlint.project.names import NameIndex, names_in
 from contractlint.project.reading import decode
 
 _WHOLE = "\0"
 """Goes before a word that counts only as a whole name."""
 _NAME = re.compile(r"[\w$]+", re.ASCII)
-_BLANK_THE_REST = re.sub(rb"[^\w$]", b" ", bytes(range(256)))
-_FEW_NAMES = 40
-"""Splitting files into names costs about as much as searching them this many times."""
+_FEW_WORDS = 24
+"""Splitting files into names costs as much as 40 searches. A list that has had this many will have more."""
 
 
 class WordIndex(Struct, array_like=True):
@@ -89,11 +88,8 @@ class WordSearch:
         self._contents: dict[str, bytes] = {}
         self._current: set[bytes] = set()
         """The indexes that are known to match the files on disk."""
-        self._split: set[bytes] = set()
-        """The indexes that are asked so much that their files have been split into names."""
-        self._split_files: set[str] = set()
-        self._by_name = defaultdict[bytes, list[str]](list)
-        """Those of them that hold each name."""
+        self._names = NameIndex()
+        """Of the files in each list that is asked much. Other lists that have them gain by it too."""
         self.indexes: dict[bytes, WordIndex] = {}
         self.searches: dict[tuple[bytes, str], Search] = {}
         """All that was asked in this run."""
@@ -107,7 +103,7 @@ class WordSearch:
         found: set[str] = set()
         for word in words:
             if word not in index.holders:
-                index.holders[word] = self._look_for(word, name)
+                index.holders[word] = self._look_for(word, index)
             self.searches.setdefault((name, word), Search(name, word, index.holders[word]))
             found |= index.holders[word]
         return found
@@ -116,7 +112,7 @@ class WordSearch:
         found: set[bytes] = set()
         for path in paths:
             with suppress(InputError):
-                found |= _names_in(_encoded(self._project.source(path).text))
+                found |= names_in(_encoded(self._project.source(path).text))
         return sorted(map(bytes.decode, found))
 
     def has_same_answer(self, search: Search) -> bool:
@@ -135,24 +131,17 @@ class WordSearch:
             for word, holders in index.holders.items():
                 self.searches.setdefault((name, word), Search(name, word, holders))
 
-    def _look_for(self, word: str, name: bytes) -> set[str]:
-        index = self.indexes[name]
-        if name not in self._split and word.startswith(_WHOLE) and len(index.holders) >= _FEW_NAMES:
-            self._split.add(name)
-            self._split_into_names(index.stamps)
-        if name in self._split and word.startswith(_WHOLE):
-            return index.stamps.keys() & self._by_name.get(word[1:].encode(), ())
-        holds = _test_for(word)
-        return {path for path in index.stamps if holds(self._data(path))}
-
-    def _split_into_names(self, paths: Iterable[str]) -> None:
-        """Many lists of files overlap, and each file is split only once."""
-        by_name = self._by_name
-        for path in paths:
-            if path not in self._split_files:
-                self._split_files.add(path)
-                for found in _names_in(self._data(path)):
-                    by_name[found].append(path)
+    def _look_for(self, word: str, index: WordIndex) -> set[str]:
+        unsplit = index.stamps.keys() - self._names.paths
+        if len(index.holders) >= _FEW_WORDS:
+            while unsplit:
+                self._names.add(path := unsplit.pop(), self._data(path))
+        holds, wanted = _test_for(word), _encoded(word.removeprefix(_WHOLE))
+        found = {path for path in unsplit if holds(self._data(path))}
+        if word.startswith(_WHOLE):
+            return found | (index.stamps.keys() & self._names.naming(wanted))
+        likely = index.stamps.keys() & self._names.may_hold(wanted)
+        return found | {path for path in likely if holds(self._data(path))}
 
     def _up_to_date(self, name: bytes) -> WordIndex:
         if name not in self._current:
@@ -189,10 +178,6 @@ class WordSearch:
 
 def _encoded(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
-
-
-def _names_in(data: bytes) -> set[bytes]:
-    return set(data.translate(_BLANK_THE_REST).split())
 
 
 def _test_for(word: str) -> Callable[[bytes], bool]:

@@ -28,6 +28,7 @@ from contractlint.evaluate.origins.search import (
     frames_of,
     mentions,
     paths_mentioning,
+    words,
 )
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.types import instance_of
@@ -191,7 +192,7 @@ class Routing:
         project = self.tracer.project
         folder, _, name = holder.span.source.path.rpartition("/")
         stem = name.partition(".")[0]
-        called = re.compile(rf"\b{re.escape(holder.name)}\.(?:{'|'.join(self._framework.methods)})\b")
+        called = re.compile(rf"{words([holder.name]).pattern}\.(?:{'|'.join(self._framework.methods)})\b")
         for path in paths_mentioning(project, self._paths, f"{holder.name}."):
             if path in self._seen:
                 continue

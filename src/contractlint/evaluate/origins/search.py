@@ -37,6 +37,7 @@ from contractlint.project.search import Corpus, files_ending, files_holding
 
 _MAX_TURNS = 500
 _MAX_CALLER_DEPTH = 6
+_AFTER_CALLEE = r"""["'`\])!\s\\]*+(?:[(<{`]|\?\.|::|/[*/]|(?<=\s)(?:as|satisfies)\s)"""
 
 
 def words(names: Iterable[str]) -> re.Pattern[str]:
@@ -44,6 +45,15 @@ def words(names: Iterable[str]) -> re.Pattern[str]:
     # A pattern that started with the look behind would be tried at every character.
     spelled = (rf"{name}(?<![\w$]{name})" for name in map(re.escape, sorted(names)))
     return re.compile(rf"(?:{'|'.join(spelled)})(?![\w$])")
+
+
+def _calls_of(names: Iterable[str]) -> re.Pattern[str]:
+    """Like `words`, but not where a name is plainly no callee, as in the prose of a comment."""
+    spelled = (
+        rf"{name}(?<![\w$]{name})(?:{_AFTER_CALLEE}|(?<=new {name})|(?<=@{name}))"
+        for name in map(re.escape, sorted(names))
+    )
+    return re.compile("|".join(spelled))
 
 
 def mentions(span: Span, pattern: re.Pattern[str]) -> bool:
@@ -185,7 +195,7 @@ def callers(tracer: Tracer, closure: Closure) -> list[Frame]:
 
 def _callers(tracer: Tracer, closure: Closure) -> Iterator[Frame]:
     names = _names_of(tracer, closure)
-    pattern = words(names)
+    pattern = _calls_of(names)
     for module in _modules_reached(tracer, closure.span, *names):
         for frame in frames_mentioning(tracer, module, pattern):
             for site in call_sites(frame, lambda call: callee_name(call) in names):

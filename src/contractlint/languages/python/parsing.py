@@ -16,6 +16,7 @@ MAX_CHAIN = 2000
 _TOKEN = re.compile(rf"(?P<fields>[rR]?[fFtT][rR]?)?(?:{STRING})|#[^\n]*|\\\n|\w+|\S|\n", re.S)
 _INNER_FIELD = r"""\{[^{}'"#]{0,60}\}"""
 _INNER_STRING = rf"""'(?:[^'{{}}]|{_INNER_FIELD})*+'|"(?:[^"{{}}]|{_INNER_FIELD})*+\""""
+_WORD_OR_SIGN = re.compile(r"\w+|\S")
 _FIELD_PART = rf"""[^{{}}'"#]|{_INNER_STRING}|{_INNER_FIELD}"""
 _SHORT_FIELDS = re.compile(rf"(?:[^{{]|\{{\{{|\{{(?:{_FIELD_PART}){{0,200}}+\}})*+")
 _NESTING_WORDS = ("elif", "lambda", "for")
@@ -92,7 +93,7 @@ class Parser:
 
 def _has_endless_chain(code: str) -> bool:
     """libcst follows `a.b.c` or `a | b | c` by native recursion, and a long enough chain ends the process."""
-    if len(code) < MAX_CHAIN:
+    if len(code) < MAX_CHAIN or _has_few_tokens(code):
         return False
     outer: list[int] = []
     length = 0
@@ -101,7 +102,7 @@ def _has_endless_chain(code: str) -> bool:
         token = found[0]
         if found["fields"] and not _SHORT_FIELDS.fullmatch(token):
             # Code in an f-string may hold quotes, so from here on any word or sign may add to the chain.
-            return length + nestings + len(re.findall(r"\w+|\S", code[found.start() :])) > MAX_CHAIN
+            return length + nestings + len(_WORD_OR_SIGN.findall(code, found.start())) > MAX_CHAIN
         nestings += token in _NESTING_WORDS
         if token == "," or (token == "\n" and not outer):
             length = outer[-1] if outer else 0
@@ -113,6 +114,12 @@ def _has_endless_chain(code: str) -> bool:
             if length > MAX_CHAIN or nestings > MAX_CHAIN // 4:
                 return True
     return False
+
+
+def _has_few_tokens(code: str) -> bool:
+    """A quick count, which takes the words of strings and comments for tokens too."""
+    nestings = sum(map(code.count, _NESTING_WORDS))
+    return nestings <= MAX_CHAIN // 4 and nestings + len(_WORD_OR_SIGN.findall(code)) <= MAX_CHAIN
 
 
 def _deepest(statement: Statement) -> int:

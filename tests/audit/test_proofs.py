@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.audit.support import PYDANTIC, audited
+from tests.audit.support import PYDANTIC, STAGES, audited, confident
 
 SERVER = (
     PYDANTIC
@@ -64,3 +64,8 @@ def test_a_fault_without_evidence_is_a_doubt_that_a_gate_still_stops(name, tmp_p
     result = audited(tmp_path, {"api/server.py": SERVER, "web/main.ts": LINKED + client})
     assert [finding.severity for finding in result.findings] == severities
     assert result.doubted_calls == {one.id for one in result.findings if one.severity == "warning"}
+
+
+def test_lists_of_one_name_are_left_to_the_calls_between_their_parties(tmp_path):
+    assert confident(tmp_path / "apart", STAGES) == [("value-drift", None)]
+    assert confident(tmp_path / "joined", STAGES | {"api/server.py": SERVER, "web/main.ts": LINKED}) == []

@@ -41,6 +41,8 @@ class Judged(Struct):
     """The references of the declarations that differ. The finding counts if both of some pair are used."""
     is_inferred: bool = False
     """Only likeness pairs the declarations, so a call that shows their true counterparts overrules it."""
+    is_loose: bool = False
+    """Little but their name pairs them."""
 
 
 class Assessment(Struct):
@@ -127,6 +129,7 @@ def _worded(
             frozenset(map(_cause, cases)),
             [(case.holder.at, case.lacker.at) for case in cases],
             all(case.pair.evidence == "mirrors" and case.pair.is_in_code for case in cases),
+            all(case.pair.evidence in ("mirrors", "values") and not case.pair.is_close for case in cases),
         )
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from contractlint.audit.assessment import Assessment, Judged, Owners, assess
 from contractlint.audit.cycles import Imports, follow_imports
 from contractlint.audit.effects import Effect
-from contractlint.audit.evidence.calls import calls_of
+from contractlint.audit.evidence.calls import calls_of, joined_homes
 from contractlint.audit.evidence.specs import specs_of
 from contractlint.audit.evidence.table import WEAK, gather_findings, gather_pairs, start_jobs
 from contractlint.audit.grouping import Candidate, form_groups
@@ -109,6 +109,10 @@ def _in_use(inventory: Inventory, candidate: Candidate, assessment: Assessment) 
         in_calls = [(place.path, place.line) in judged_lines for place in finding.locations]
         # One side travels and its namesake does not, or both do and the calls show the difference to be safe.
         if judged.is_inferred and any(in_calls) and (not all(in_calls) or judged.effect > Effect.VALUE):
+            finding = replace(finding, severity="warning")
+        # Where two parties call each other, the calls show what travels between them.
+        homes = (frozenset(entries[at].home for at in pair) for pair in judged.pairs)
+        if judged.is_loose and inventory.service(joined_homes).issuperset(homes):
             finding = replace(finding, severity="warning")
         if any(all(usage.is_used(entries[at]) for at in pair) for pair in judged.pairs):
             if finding.severity == "error":

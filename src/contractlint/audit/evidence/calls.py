@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from contractlint.audit.effects import Effect
 from contractlint.audit.inventory import CONTAINED, Inventory
 from contractlint.audit.results import Route
+from contractlint.contracts.homes import Home
 from contractlint.core.findings import NOT_CHECKED, Finding, Location
 from contractlint.endpoints.clients.finding import start_early
 from contractlint.endpoints.contents import common_fields
@@ -46,6 +47,13 @@ def calls_of(inventory: Inventory) -> Calls:
     except CONTAINED as error:
         message = f"no call was checked: {getattr(error, 'message', None) or repr(error)}"
         return Calls([Finding(code="unreadable", message=message, locations=(Location(".", 1),), subject=())])
+
+
+def joined_homes(inventory: Inventory) -> set[frozenset[Home]]:
+    """Each two parties of which one calls the other."""
+    routes = inventory.service(calls_of).routes
+    ends = {(route.place.path, caller.path) for route in routes for caller in route.callers}
+    return {frozenset(map(inventory.home_of, paths)) for paths in ends}
 
 
 def survey_of(project: Project) -> "Survey":

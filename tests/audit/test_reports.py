@@ -103,7 +103,9 @@ def test_a_new_field_has_only_its_own_contract_compared_again(tmp_path, monkeypa
 
 
 def test_the_page_puts_findings_first_folds_agreeing_rows_and_lists_callers(tmp_path, capsys):
-    _, page = shown(tmp_path, STAGES | CALL, capsys, "--format", "html")
+    lists = {path.replace("web/", "site/"): text for path, text in STAGES.items()}
+    files = lists | CALL | {"site/package.json": '{"name": "site"}'}
+    _, page = shown(tmp_path, files, capsys, "--format", "html")
     findings, rest = page.split('<h2 id="endpoints">')
     assert "refuses what" in findings and "<code>sku</code> is required" in findings
     shown_rows, folded_rows = findings.split("<tbody class=folded>")

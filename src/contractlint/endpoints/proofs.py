@@ -18,7 +18,6 @@ from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.survey import Survey
 from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
-from contractlint.project.search import holds_name
 from contractlint.shapes.model import Array, Const, Object
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.renames import are_named_alike, is_respelling
@@ -46,7 +45,7 @@ class _Keys:
 
 class Proofs:
     def __init__(self, survey: Survey, found: list[Breakage]) -> None:
-        self._survey = survey
+        self._survey, self._uses = survey, survey.project.service(FieldUses)
         self._readings = Counter(link.call.span for link in survey.links)
         self._called = {link.endpoint for link in survey.links}
         self._resources = {resource(segments(endpoint.path)) for endpoint in survey.endpoints}
@@ -127,6 +126,8 @@ class Proofs:
         """A field that is never sent. Without a type, a read is as often of a failure or an older reply."""
         field, partner, keys = found.mismatch.read, found.mismatch.written, _Keys(found)
         assert field
+        if keys.client >= _FEW and keys.server:
+            return False  # The type is that of another reply.
         if partner and is_respelling(field, partner):
             return True
         is_typed = not _is_spelled_out(found)
@@ -136,13 +137,13 @@ class Proofs:
             return True
         if self._readings[found.link.call.span] > 1 or (keys.client > 1 and not is_typed):
             return False
-        # After a rename, the code that reads the old name has never heard of the new one.
-        places = filter(None, (found.link.call.span, found.used_at, field.span))
-        return not any(holds_name(place.source.text, partner.name) for place in places)
+        # After a rename, the client has never heard of the new name.
+        known_in = self._uses.paths_naming(partner, found.link.call.span.source.path)
+        return known_in <= {partner.span.source.path, found.endpoint.span.source.path}
 
     def _is_read(self, found: Breakage) -> bool:
-        field, uses = found.mismatch.read, self._survey.project.service(FieldUses)
-        return field is None or bool(found.used_at or uses.read_of(field, found.link.call.span, True, False))
+        field, call = found.mismatch.read, found.link.call.span
+        return field is None or bool(found.used_at or self._uses.read_of(field, call, True, False))
 
 
 def _is_sent(found: Breakage) -> bool:

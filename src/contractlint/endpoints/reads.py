@@ -42,6 +42,7 @@ from contractlint.ir import form
 from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES, TEMPLATE_SUFFIXES
 from contractlint.languages.table import language_of, open_module
 from contractlint.project.checkout import Project
+from contractlint.project.search import holds_name
 from contractlint.shapes.model import Field, Object
 from contractlint.shapes.normal import normalize
 
@@ -114,6 +115,10 @@ class FieldUses:
     def is_quoted(self, field: Field, caller: str) -> bool:
         quoted = _pattern("[\"']NAME[\"']", field)
         return any(quoted.search(source.text) for source in self._mentioning(field, caller))
+
+    def paths_naming(self, field: Field, caller: str) -> set[str]:
+        sources = self._mentioning(field, caller)
+        return {source.path for source in sources if holds_name(source.text, field.name)}
 
     def is_assigned(self, field: Field, caller: str) -> bool:
         assignment = _pattern(_ASSIGNMENT, field)

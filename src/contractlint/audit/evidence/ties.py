@@ -33,6 +33,8 @@ def find(inventory: Inventory) -> Iterator[Pair]:
 
 def breaks(case: Case) -> bool:
     """The check refuses, or drops, what its type allows. One that lets more through is only lax."""
+    if case.effect is Effect.TYPE and case.holder.form == "record" and not case.difference.path:
+        return False  # No guard refuses all of its type. It has a rule that no sample met.
     effects = (Effect.VALUE, Effect.TYPE, Effect.ABSENCE, Effect.NULL, Effect.FIELD)
     return case.lacker is case.pair.second and case.effect in effects and case.held.declared
 

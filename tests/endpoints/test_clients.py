@@ -324,6 +324,62 @@ ROUTES = {
         },
         ["GET /api/pets"],
     ),
+    "a helper that adds to the query chooses its separator by the URL": (
+        """const withShop = (url: string) => `${url}${url.includes("?") ? "&" : "?"}shop=${shop.id}`;
+        fetch(withShop("/pets")); fetch(withShop("/toys?page=1"));""",
+        ["GET /pets", "GET /toys"],
+    ),
+    "a derived text that is escaped is one segment": (
+        {
+            "Pet.svelte": """<script>
+            const name = $derived(`${owner.id}/${pet.id}`);
+            function remove() { fetch(`/pets/${encodeURIComponent(name)}`, { method: "DELETE" }); }
+            </script>"""
+        },
+        ["DELETE /pets/{}"],
+    ),
+    "two conditions choose the path and the method": (
+        """function send({ url, verb }) {
+          if (verb === "POST") return fetch(url, { method: "POST" });
+          if (verb === "DELETE") return fetch(url, { method: "DELETE" });
+        }
+        const toggle = () => {
+          const last = pet.isDog ? (pet.isOut ? "recall" : "walk") : "flap";
+          const verb = pet.isDog ? "POST" : pet.isOut ? "DELETE" : "POST";
+          send({ url: `/pets/${last}`, verb });
+        };""",
+        ["POST /pets/flap", "POST /pets/walk", "POST /pets/recall", "DELETE /pets/flap"],
+    ),
+    "a body that a function may fail to make is there once it is passed": (
+        """const send = (path: string, body?: unknown) =>
+          fetch(path, { method: body === undefined ? "GET" : "POST" });
+        function parse(text) { if (!text) return null; return { text }; }
+        function start() { const pet = parse(location.search); if (pet) send("/pets", pet); }
+        send("/toys");""",
+        ["POST /pets", "GET /toys"],
+    ),
+    "an option with a default chooses the base": (
+        """function base({ paid = false }: { paid?: boolean } = {}) {
+          if (paid) { return "/paid"; }
+          return "/free";
+        }
+        fetch(`${base()}/pets`); fetch(`${base({ paid: true })}/toys`);""",
+        ["GET /free/pets", "GET /paid/toys"],
+    ),
+    "a setting that is tested for is not empty": (
+        """function base() { const set = process.env.API || ""; if (set) return set; return "/api/"; }
+        fetch(`${base()}pets`);""",
+        ["GET */api/pets"],
+    ),
+    "a method that is the default export, and a function whose optional settings nothing passes": (
+        {
+            "http.ts": "class Http { send = ({ path, ...rest }) => fetch(path, rest); }\n"
+            "export default new Http().send;\n",
+            "pets.ts": 'import ask from "./http";\n'
+            'export const add = (more = {}) => ask({ path: "/pets", method: "POST", ...more });\n',
+        },
+        ["POST /pets"],
+    ),
     "Tauri": (
         """import { invoke as ipc } from "@tauri-apps/api/core";
         const run = (command, given?) => ipc(command, given);

@@ -152,3 +152,26 @@ def test_a_hole_beside_many_actions_may_name_one_of_them():
     actions = [f"POST /reports/kind{number}" for number in range(6)]
     assert link(["POST /reports/{id}", *actions], ["POST /reports/{}"])[0].why
     assert not link(["POST /reports/{id}", *actions[:2]], ["POST /reports/{}"])[0].why
+
+
+SHELVES = ("loans", "holds", "fines", "books", "rooms", "desks", "cards", "notes")
+
+
+@pytest.mark.parametrize(("count", "outcome"), [(8, "linked"), (3, "outside")])
+def test_a_host_stands_for_a_prefix_only_if_many_routes_fit_under_it(count, outcome):
+    calls = [call(f"GET /{name}", host="https://api.library.org") for name in SHELVES[:count]]
+    assert {one.outcome for one in link([f"GET /api/{name}" for name in SHELVES], calls)} == {outcome}
+
+
+def test_a_lone_word_that_fits_gives_no_base_to_the_paths_beside_it():
+    routes = ("GET /session", "GET /models", "GET /session/{}/messages")
+    others = [call(route, has_open_base=True, base_name="agent") for route in routes]
+    links = link(["GET /auth/session", "GET /loans"], [*others, "GET /loans"])
+    assert [one.outcome for one in links] == ["outside", "outside", "outside", "linked"]
+
+
+def test_one_of_several_bases_may_be_served_elsewhere():
+    served = [call(f"GET /api/{name}", f"web/{name}.ts") for name in SHELVES]
+    others = [Call("GET", one.path.replace("/api", "/paid"), one.span, "test") for one in served]
+    links = link([f"GET /{base}/{name}" for base in ("api", "admin") for name in SHELVES], served + others)
+    assert [one.outcome for one in links] == ["linked"] * 8 + ["absent"] * 8

@@ -57,6 +57,7 @@ class Diagnosis:
             link.nearest = link.nearest or self._nearest(link)
         for link in self._open():
             self._explain(link)
+        self._find_other_editions()
         self._find_moved_prefixes()
         self._find_absent_servers()
         self._find_proxied()
@@ -181,6 +182,13 @@ class Diagnosis:
             return self._linker.home(path) not in self._linked_homes
         return path not in self._linked_files or not (link.nearest or self._is_known(link))
 
+    def _find_other_editions(self) -> None:
+        """Code may choose among several bases at run time, of which the checkout serves only some."""
+        reaching = {link.call.span for link in self._links if link.endpoint}
+        for start, links in _grouped(self._open(), self._unknown_start).items():
+            if len({link.call.span for link in links} & reaching) >= _MANY_ROUTES:
+                _mark_absent(links, f"no endpoint starts with /{'/'.join(start)}")
+
     def _find_moved_prefixes(self) -> None:
         """Calls that would all fit under another prefix have one cause, and it is no absent server."""
         failing = [link for link in self._open() if link.call.method != INVOKE][:_MAX_SUGGESTED]
@@ -265,7 +273,7 @@ class Diagnosis:
         for place, links in _grouped(failing, _places).items():
             if len(_routes(links)) >= _MANY_ROUTES and len(links) >= 0.7 * totals[place]:
                 _mark_absent(links, f"few of the calls in {place or 'this folder'} have an endpoint")
-        if any(link.outcome == "absent" for link in self._links):
+        if self._lacks_submodule or any(link.outcome == "absent" for link in self._links):
             unexplained = (link for link in self._open() if not link.nearest)
             for start, links in _grouped(unexplained, self._unknown_start).items():
                 if len(_routes(links)) >= _MANY_ROUTES - 1:

@@ -30,6 +30,7 @@ from contractlint.shapes.names import folded
 ANOTHER_SERVER = "its base is known only at run time, and it seems to go to another server"
 _SERVER_SETTING = re.compile(r"process\.env\.(?!NEXT_PUBLIC_|REACT_APP_|VUE_APP_|EXPO_PUBLIC_)")
 _FEW_ROUTES = 3
+_MANY_ROUTES = 8
 _MANY_ACTIONS = 6
 _FEW, _HALF, _NEARLY_ALL = 0.25, 0.5, 0.8
 """Shares of the routes that are called under one base."""
@@ -73,6 +74,12 @@ def _takes_word_for_value(link: Link) -> bool:
 def _fits_only_by_last_word(link: Link) -> bool:
     """Any server may have a `/status`, so it says little that `/api/auth/status` ends like it."""
     return len(segments(link.call.path or "")) == 1 and bool(resource(link.path[:-1]))
+
+
+def _fit_by_chance(group: list[Link], share: float) -> bool:
+    """Only lone words fit. Beside longer paths, that is chance if most of the routes do not fit at all."""
+    telling = [link for link in group if link.endpoint] if share < _HALF else group
+    return all(map(_fits_only_by_last_word, telling))
 
 
 def _without_other_bases(links: list[Link]) -> list[Link]:
@@ -155,6 +162,9 @@ class Linker:
         bases: list[Segments] = [segments(stated or "") if is_open else ()]
         if is_open and stated is None:
             bases = self.bases.fitting([link.call for link in group]) or bases
+        elif host and not is_local(host) and self._lacks_prefix(group, _MANY_ROUTES):
+            # A gateway may serve the routes under a prefix at a host of their own, such as `api.shop.com`.
+            bases = self.bases.fitting([link.call for link in group])
         rewrites = [] if host else [*self._around.rewrites(package), *self._proxied]
         for link in group:
             self._link_one(link, bases, rewrites)
@@ -196,20 +206,20 @@ class Linker:
             ):
                 for link in group:
                     link.settle("outside", ANOTHER_SERVER)
-        elif routes == 1 and self._has_other_clients and all(map(_fits_only_by_last_word, group)):
+        elif routes == 1 and self._has_other_clients and _fit_by_chance(group, share):
             for link in group:
                 link.settle("outside", ANOTHER_SERVER)
         elif (not linked or (share < _FEW and routes < _FEW_ROUTES)) and not self._lacks_prefix(group):
             for link in group:
                 link.is_base_proven = False
 
-    def _lacks_prefix(self, group: list[Link]) -> bool:
+    def _lacks_prefix(self, group: list[Link], least: int = 2) -> bool:
         """A client is meant for this server if several routes, and nearly all, fit under one prefix."""
         calls = {link.route: link for link in group if not self.is_in_server(link.call.span.source.path)}
         votes = Counter(
             base for link in calls.values() for base in self.bases.of(link.call.method, link.path)
         )
-        return max(votes.values(), default=0) >= max(2, _NEARLY_ALL * len(calls))
+        return max(votes.values(), default=0) >= max(least, _NEARLY_ALL * len(calls))
 
     def is_outgoing(self, link: Link) -> bool:
         """It goes to a third party, or a server makes it to an address that it learns only at run time.

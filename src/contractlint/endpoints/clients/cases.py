@@ -28,10 +28,17 @@ def in_each_case(frame: Frame, call: Form, read: Callable[[Frame], Found]) -> Fo
     if answers := dict(_answers_on_the_way(call, frame.code)):
         frame = assuming(frame, answers)
         found = read(frame) or found
-    for question in _shared_questions(call, frame) if len(_routes(found)) > 1 else ():
-        yes, no = (read(assuming(frame, {question: answer})) for answer in (True, False))
+    return _split(frame, call, read, found)
+
+
+def _split(frame: Frame, call: Form, read: Callable[[Frame], Found], found: Found, depth: int = 0) -> Found:
+    """Within each outcome of one condition, another may choose again."""
+    is_open = len(_routes(found)) > 1 and depth < _MAX_QUESTIONS
+    for question in _shared_questions(call, frame) if is_open else ():
+        cases = [assuming(frame, {question: answer}) for answer in (False, True)]
+        no, yes = map(read, cases)
         if (yes or no) and _routes(yes).isdisjoint(_routes(no)):
-            return no + yes
+            return _split(cases[0], call, read, no, depth + 1) + _split(cases[1], call, read, yes, depth + 1)
     return found
 
 

@@ -19,7 +19,7 @@ from contractlint.endpoints.clients.receivers import on_each_receiver
 from contractlint.endpoints.clients.request import Request
 from contractlint.endpoints.clients.sites import Sites
 from contractlint.endpoints.clients.texts import Texts
-from contractlint.endpoints.clients.urls import sources_of, targets_of
+from contractlint.endpoints.clients.urls import sources_of, targets_of, with_own_method
 from contractlint.endpoints.model import Call
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.flow import flow_of
@@ -63,7 +63,7 @@ class Search:
             self._read_callers(fresh)
         for wrapper in (wrapper for known in self._wrappers.values() for wrapper in known.values()):
             if not wrapper.has_callers and wrapper.frame.code not in self._libraries.entered:
-                self._add(wrapper.request, wrapper.head, is_wrapper=True)
+                self._add(with_own_method(wrapper.request), wrapper.head, is_wrapper=True)
         hidden = [
             Call(None, None, span, "", why_unknown=_DAMAGED, is_damaged=True)
             for span in self._sites.damaged.values()

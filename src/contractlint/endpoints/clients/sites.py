@@ -52,6 +52,7 @@ class Sites:
                 names |= self._texts.results_of(naming.names_of(frame.parent))
         tops = (frame for frame in frames if frame.parent and frame.parent.parent is None)
         names |= self._texts.default_imports({frame.code.span.source.path for frame in tops})
+        names |= self._texts.default_imports(self._texts.exporting_by_default(names - {"default"}))
         homes = {frame.code.span.source.path for frame in frames}
         return self.named(with_aliases(self._texts, names - {"default"}), homes)
 

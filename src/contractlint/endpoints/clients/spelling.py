@@ -7,6 +7,7 @@ from itertools import islice, product
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.members import is_absent, is_left_out
 from contractlint.evaluate.origins.queries import MAX_SPELLINGS, Spelling, holes, is_from, spellings, string
+from contractlint.evaluate.origins.state import DERIVING
 from contractlint.evaluate.origins.values import (
     Attribute,
     Closure,
@@ -40,7 +41,7 @@ def ways_of(url: Origin, depth: int = 0) -> list[Spelling]:
     for way in spellings(url):
         choices = [[(part,)] if isinstance(part, str) else _opened(part, depth) for part in way]
         ways += (sum(parts, ()) for parts in islice(product(*choices), MAX_SPELLINGS))
-    ways = _without_placeholders(ways) if depth == 0 else ways
+    ways = _with_right_separators(_without_placeholders(ways)) if depth == 0 else ways
     return [way for way in ways if not _has_blank(way)] or ways[:1]
 
 
@@ -55,6 +56,21 @@ def _without_placeholders(ways: list[Spelling]) -> list[Spelling]:
         return any(text.endswith(end) and _PLACEHOLDER.fullmatch(text.removesuffix(end)) for end in ends)
 
     return [way for way in ways if not has_placeholder(written(way))] if ends else ways
+
+
+def _with_right_separators(ways: list[Spelling]) -> list[Spelling]:
+    """Code that adds to a query chooses `?` or `&` by what the URL holds, so only one of them is sent."""
+    texts = list(map(written, ways))
+
+    def corrected(text: str) -> str:
+        path, *parameters = re.split("[?&]", text)
+        return f"{path}?{'&'.join(parameters)}" if parameters else path
+
+    return [
+        way
+        for way, text in zip(ways, texts, strict=True)
+        if (right := corrected(text)) == text or right not in texts
+    ]
 
 
 def _has_blank(way: Spelling) -> bool:
@@ -106,7 +122,7 @@ def _built(site: Site, depth: int) -> Iterator[Spelling]:
             yield (*way, "&" if "?" in written(way) else "?", whole)
     elif first and is_from(callee, "urllib.parse.urljoin") and (second := site.argument(1)):
         yield from _resolved(first, second, depth)
-    elif first and is_from(callee, "vue.computed", "computed", "vue.unref", "$derived", "$derived.by"):
+    elif first and is_from(callee, *DERIVING):
         yield from ways_of(first, depth)
     elif is_from(callee, "url-join", "ufo.joinURL", "os.path.join"):
         parts = [piece for part in site.positional for piece in (Literal(site.span, "/"), part)]

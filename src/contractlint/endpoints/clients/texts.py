@@ -10,6 +10,9 @@ from contractlint.project.search import Corpus
 
 _HOOK = re.compile(r"(?:const|function) (use[A-Z]\w*)")
 _DEFAULT_EXPORT = re.compile(r"export default|module\.exports")
+_DEFAULT_MEMBER = re.compile(
+    r"(?m)export default (?:new )?[\w$.]+(?:\([^;]{0,400}?\))?\.([\w$]+)(?:;|$|\.bind\()"
+)
 
 
 class Texts:
@@ -40,6 +43,15 @@ class Texts:
             for name in _assigned_names(project, path, maker)
         }
 
+    def exporting_by_default(self, members: Iterable[str]) -> set[str]:
+        """The files whose default export is one of these members, as in `export default new Api().send`."""
+        return {
+            path
+            for name in members
+            for path in self.naming(name)
+            if name in _members_exported(self.project, path)
+        }
+
     def default_imports(self, paths: Iterable[str]) -> set[str]:
         """The names under which the default exports of some files are imported."""
         return {
@@ -56,6 +68,11 @@ _default_imports = scan(naming.default_imports)
 @scan
 def _matches(text: str, pattern: str, flags: int) -> bool:
     return re.search(pattern, text, flags) is not None
+
+
+@scan
+def _members_exported(text: str) -> list[str]:
+    return _DEFAULT_MEMBER.findall(text)
 
 
 @scan

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from contractlint.endpoints.bases import is_local
 from contractlint.endpoints.clients.request import Request
@@ -63,6 +64,14 @@ def methods_of(request: Request) -> tuple[list[str], list[Origin]]:
     known = [written(way).upper() for way in ways if not holes(way)]
     unknown = [hole for way in ways for hole in holes(way) if not is_blank(hole)]
     return list(dict.fromkeys(known)), unknown
+
+
+def with_own_method(request: Request) -> Request:
+    """For a function that nothing calls, and whose optional settings could replace the method it states."""
+    known, unknown = methods_of(request)
+    roots = list(_roots(unknown))
+    is_optional = all(isinstance(root, Argument) and root.parameter.default for root in roots)
+    return replace(request, method=known[0]) if len(known) == 1 and roots and is_optional else request
 
 
 def targets_of(request: Request) -> list[Target]:

@@ -85,6 +85,17 @@ def hands_back_blank(leave: form.Leave, frame: Frame) -> bool:
     )
 
 
+def is_tested_for(name: str, node: Form, frame: Frame) -> bool:
+    """Whether it runs only if this variable is true."""
+    return any(
+        isinstance(guard, form.If)
+        and isinstance(guard.test, form.Name)
+        and guard.test.name == name
+        and _contains(guard.then, node)
+        for guard in flow_of(frame.code).guards.get(node, ())
+    )
+
+
 def _finds_blank(test: Form, name: str) -> bool:
     match test:
         case form.Operation(
@@ -204,12 +215,24 @@ def _as_value(option: Origin, frame: Frame) -> list[object]:
             return [option]
         case Literal(value=value) if (value and isinstance(value, str)) or _is_spelled_out(option, frame):
             return [value]
-        case Attribute(owner=Record() as options) if _is_spelled_out(options, frame):
+        case Literal(value=value) if _is_default(option, frame):
+            return [value]
+        case Attribute(owner=Record() as options) if _is_spelled_out(options, frame) or _is_default(
+            options, frame
+        ):
             return [UNDEFINED]
         case Record() | Items() | Closure() if _is_spelled_out(option, frame):
             # What is empty is false in Python.
             return [_SOME_VALUE] if option.span.text.strip("{}[]() ") else []
     return []
+
+
+def _is_default(value: Origin, frame: Frame) -> bool:
+    """It is written among the parameters of the function, as in `({ admin = false } = {})`."""
+    function = frame.code
+    return isinstance(function, form.Function) and any(
+        parameter.span.holds(value.span) for parameter in function.parameters
+    )
 
 
 def _is_spelled_out(value: Origin, frame: Frame) -> bool:
@@ -295,9 +318,17 @@ def _passed(name: str, frame: Frame) -> Literal | None:
     match alternatives(given):
         case [Literal() as known]:
             return None if later and known.value is UNDEFINED else known
-        case [only] if (parameter.is_optional or _is_blank(parameter.default)) and not _may_be_left_out(only):
-            return Literal(given.span, _SOME_VALUE)
+        case options if parameter.is_optional or _is_blank(parameter.default):
+            # A function that gives null for "nothing" has had its result tested before it is passed on.
+            kept = [one for one in options if not _is_null_from_elsewhere(one, site)]
+            is_several = len(kept) > 1 and any(isinstance(one, Literal) for one in kept)
+            if kept and not is_several and not any(map(_may_be_left_out, kept)):
+                return Literal(given.span, _SOME_VALUE)
     return None
+
+
+def _is_null_from_elsewhere(value: Origin, site: Site) -> bool:
+    return isinstance(value, Literal) and value.value is None and not site.frame.code.span.holds(value.span)
 
 
 def _is_blank(default: Form | None) -> bool:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from contractlint.evaluate.origins.branches import hands_back_blank, is_dead
+from contractlint.evaluate.origins.branches import hands_back_blank, is_dead, is_tested_for
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.types import bind_types
 from contractlint.evaluate.origins.values import (
@@ -71,8 +71,19 @@ def returned(frame: Frame) -> Origin:
     leaves = flow_of(frame.code).returns
     live = [leave for leave in leaves if not is_dead(leave, frame)] if len(leaves) > 1 else leaves
     live = [leave for leave in live if not hands_back_blank(leave, frame)] or live
-    values = [frame.trace(leave.value) for leave in live if leave.value]
+    values = [_given_back(leave.value, leave, frame) for leave in live if leave.value]
     return one_of(span, values) if values else Literal(span, UNDEFINED)
+
+
+def _given_back(value: form.Form, leave: form.Leave, frame: Frame) -> Origin:
+    """`if (setting) return setting` never gives the empty text that the setting has by default."""
+    origin = frame.trace(value)
+    if isinstance(value, form.Name) and is_tested_for(value.name, leave, frame):
+        options = alternatives(origin)
+        kept = [option for option in options if not (isinstance(option, Literal) and option.value == "")]
+        if 0 < len(kept) < len(options):
+            return one_of(value.span, kept)
+    return origin
 
 
 def parameter_value(parameter: form.Parameter, frame: Frame) -> Origin:

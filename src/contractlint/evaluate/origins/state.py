@@ -8,6 +8,13 @@ from contractlint.evaluate.origins.values import Attribute, Items, Origin, Recor
 from contractlint.ir import form
 
 _CHANGES = "this is state, which changes"
+DERIVING = ("vue.computed", "computed", "vue.unref", "$derived", "$derived.by")
+"""The functions whose value is worked out from other state."""
+
+
+def is_derived(origin: Origin) -> bool:
+    holder = origin.owner if isinstance(origin, Attribute) and origin.name == "value" else origin
+    return call_of(holder, *DERIVING) is not None
 
 
 def use_state(site: Site) -> Origin | None:

@@ -10,7 +10,7 @@ from contractlint.evaluate.origins.prefixes import pattern_test, starts_with, wi
 from contractlint.evaluate.origins.queries import closures, spellings, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.rust_summaries import summarize_rust
-from contractlint.evaluate.origins.state import reactive, reference, use_context, use_state
+from contractlint.evaluate.origins.state import is_derived, reactive, reference, use_context, use_state
 from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -58,8 +58,11 @@ def _second(site: Site) -> Origin | None:
 def _escaped(site: Site) -> Origin | None:
     """It is one segment or one value, so a text that would be read as more is left unknown."""
     text = site.argument(0)
-    known = (part for way in (spellings(text) if text else ()) for part in way if isinstance(part, str))
-    return None if any(re.search(r"[/?#&\s]", part) for part in known) else text
+    parts = (part for way in (spellings(text) if text else ()) for part in way)
+    may_be_more = any(
+        re.search(r"[/?#&\s]", part) if isinstance(part, str) else is_derived(part) for part in parts
+    )
+    return None if may_be_more else text
 
 
 def _quoted(site: Site) -> Origin | None:

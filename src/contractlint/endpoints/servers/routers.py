@@ -34,6 +34,8 @@ class Route(Struct, eq=False):
     span: Span
     read_exchange: "Callable[[str, Sequence[Mount]], Exchange]"
     """Takes the full path, whose parameters a handler may name, and its mounts from the outside in."""
+    continues_prefix: bool = False
+    """No slash comes between the prefix and the path, so that `/user` and `s` give `/users`."""
 
 
 class Mount(Struct, eq=False):
@@ -105,7 +107,7 @@ class Flattening:
             if self._budget < 0:
                 yield Gap(root.span, f"these mounts expand to more than {MAX_ROUTES:,} routes")
             elif isinstance(part, Route):
-                path = join(prefix, part.path)
+                path = join("", prefix + part.path) if part.continues_prefix else join(prefix, part.path)
                 read = partial(part.read_exchange, path, above)
                 yield Endpoint(
                     part.method,

@@ -316,7 +316,7 @@ class Routing:
         """Enters a function or a constructor that is given a router, or whose object may hold one."""
         is_given = any(self._routers_in(node, site.frame) for node in _plain_arguments(site.form))
         is_own = isinstance(site.form.callee, form.Member) and isinstance(site.form.callee.target, form.Name)
-        if not is_given and self._follow_wrapper(site):
+        if not is_given and (self._follow_wrapper(site) or self._follow_helper(site)):
             return
         if not is_given and not (is_own and site.form.discarded):
             return
@@ -350,6 +350,35 @@ class Routing:
                 self._schedule(enter(method, site))
         return True
 
+    def _follow_helper(self, site: Site) -> bool:
+        """Enters a function of the same file that registers what it is given on a router around it."""
+        call = site.form
+        if not (isinstance(call.callee, form.Name) and call.discarded and call.arguments):
+            return False
+        if not _declares(site.span.source.text, call.callee.name):
+            return False
+        helpers = [helper for helper in closures(site.callee) if self._registers_argument(helper)]
+        for helper in helpers:
+            if can_enter(helper, site.frame):
+                self._schedule(enter(helper, site))
+        return bool(helpers)
+
+    def _registers_argument(self, helper: Closure) -> bool:
+        if not mentions(helper.span, self._framework.setup):
+            return False
+        flow = flow_of(helper.form)
+        return any(
+            self.routers_of(enter(helper).trace(call.callee.target))
+            for call in flow.calls
+            if isinstance(call.callee, form.Member) and call.arguments
+            if callee_name(call) in self._framework.methods or _has_computed_name(call)
+            if any(
+                name in flow.binders
+                for part in (call.callee.key, call.arguments[0])
+                for name in part.mentions
+            )
+        )
+
     def _wraps_router(self, receiver: Origin | None) -> bool:
         sites = (made.site for made in alternatives(receiver) if isinstance(made, Instance) and made.site)
         return any(
@@ -362,6 +391,11 @@ class Routing:
         named = (entry for entry in entries if isinstance(entry.sources[0][0], form.Name | form.Member))
         held = (routers for entry in named if (routers := self.routers_of(entry.value)))
         return next(held, None) or self.routers_of(origin)
+
+
+def _declares(text: str, name: str) -> bool:
+    """A name that is imported is not worth opening its file for."""
+    return any(f"{word} {name}" in text for word in ("function", "const", "def"))
 
 
 def _as_methods(site: Site) -> list[Origin]:

@@ -13,6 +13,7 @@ from contractlint.evaluate.origins.values import (
     Class,
     Closure,
     Frame,
+    Given,
     Instance,
     Library,
     Literal,
@@ -133,6 +134,8 @@ def _member_of(receiver: Instance | Class, name: str, span: Span) -> Origin | No
     named = receiver if isinstance(receiver, Class) else receiver.of
     if isinstance(named, Library):
         return None
+    if values := _set_by_decorators(named, name):
+        return one_of(span, values)
     found = find_member(named, name)
     if found is None:
         return _assigned(receiver, name, span) if isinstance(receiver, Instance) else None
@@ -144,6 +147,19 @@ def _member_of(receiver: Instance | Class, name: str, span: Span) -> Origin | No
     value = partial(_field, owner, definition, receiver)
     stated = definition.form.annotation
     return Typed(definition.span, Type(stated, owner.frame), value) if stated else value()
+
+
+def _set_by_decorators(named: Class, name: str) -> list[Origin]:
+    """What the checkout's own decorators of a Python class assign to it, as in `cls.prefix = prefix`."""
+    if not named.form.decorators or not named.span.source.path.endswith(".py"):
+        return []
+    return [
+        value
+        for decorator in named.decorators
+        for function in alternatives(decorator)
+        if isinstance(function, Closure) and f".{name} =" in function.span.text
+        for value in _writes(enter(function, Given([named])), named, name)
+    ]
 
 
 def _field(owner: Class, definition: Definition, receiver: Instance | Class) -> Origin:
@@ -201,7 +217,7 @@ def _derives(named: Class | None, base: Class) -> bool:
     return named is not None and any(getattr(known, "form", None) is base.form for known in ancestors(named))
 
 
-def _writes(frame: Frame, instance: Instance, name: str) -> list[Origin]:
+def _writes(frame: Frame, instance: Instance | Class, name: str) -> list[Origin]:
     values = []
     for write in flow_of(frame.code).writes:
         match write.target:

@@ -134,9 +134,11 @@ def _routes(operation: Operation, name: str) -> Iterator[Part]:
         methods = list(verbs_of(view))
     for method in methods_answered(methods):
         read = partial(read_exchange, operation, method)
-        yield from (Route(method, _spelled(path), site.span, read) for path in paths or ())
+        yield from (
+            Route(method, _spelled(path), site.span, read, continues_prefix=True) for path in paths or ()
+        )
         if split:
-            yield RouteAfterSetting(method, _spelled(split[1]), site.span, read, split[0])
+            yield RouteAfterSetting(method, _spelled(split[1]), site.span, read, setting=split[0])
 
 
 def _included(site: Site, routing: Routing) -> Iterator[Part]:

@@ -132,4 +132,4 @@ def _rules(
             read = partial(read_exchange, view or handler, method, view is None and len(methods or ()) > 1)
             yield from (Route(method, from_converters(path), site.span, read) for path in paths or ())
             if split:
-                yield RouteAfterSetting(method, from_converters(split[1]), site.span, read, split[0])
+                yield RouteAfterSetting(method, from_converters(split[1]), site.span, read, setting=split[0])

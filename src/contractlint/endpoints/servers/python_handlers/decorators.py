@@ -42,7 +42,7 @@ def registered_at(call: RouterCall) -> Span:
     return call.outermost if isinstance(call, WrappedCall) else call.site.span
 
 
-class RouteAfterSetting(Route, eq=False):
+class RouteAfterSetting(Route, eq=False, kw_only=True):
     setting: Origin
     """What comes before its path, and is known only at run time."""
 

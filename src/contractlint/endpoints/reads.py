@@ -58,6 +58,8 @@ _KEY = r"""(?<=[:=]\s["'])NAME(?=["'])|(?<=\w=["'])NAME(?=["'])"""
 _DECLARATION = r"(?<![\w$])NAME\??:(?P<scalar> (?:\w+\.)?(?:string|number|boolean)\b)?"
 _ASSIGNMENT = r"\.NAME\s*=(?![=>])"
 _SETTING = _ASSIGNMENT + r"""|(?<![\w$.?])NAME["']?:\s|[{,]\s*NAME\s*(?:,|}\s*[),;])"""
+_NEAR = 80
+"""A pattern that may start at any character is tried only this far around each mention of its name."""
 
 
 class FieldUses:
@@ -99,7 +101,8 @@ class FieldUses:
         places = (
             source.span(found.start() + found[0].index(field.name))
             for source in self._mentioning(field, caller)
-            for found in setting.finditer(source.text)
+            for mention in re.finditer(re.escape(field.name), source.text)
+            for found in setting.finditer(source.text, max(mention.start() - _NEAR, 0), mention.end() + _NEAR)
         )
         return any(_line(place) != _line(field.span) for place in places)
 

@@ -16,6 +16,7 @@ from msgspec import Struct
 
 from contractlint.config.options import GoTag
 from contractlint.core.errors import Unreadable, Unresolved, suggestion
+from contractlint.core.recursion import compute_once_on
 from contractlint.core.source import Span
 from contractlint.languages.table import LANGUAGES, language_of
 from contractlint.notations.references import Found, Reference
@@ -154,8 +155,11 @@ def read(project: Project, reference: Reference) -> Found:
 def orms_of(project: Project, path: str) -> list[Orm]:
     """Those whose models a file may declare."""
     language = language_of(path)
-    orms = (orm for orm in ORMS if language and orm.language == language.name)
-    return [orm for orm in orms if any(sign in project.linked_source(path).text for sign in orm.signs)]
+    if not (orms := [orm for orm in ORMS if language and orm.language == language.name]):
+        return []
+    source = project.linked_source(path)
+    signed = (orm for orm in orms if any(sign in source.text for sign in orm.signs))
+    return compute_once_on(source, "orms", lambda: list(signed), list)
 
 
 def files_below(project: Project, folder: str, suffixes: tuple[str, ...]) -> list[str]:

@@ -102,7 +102,7 @@ class GoFile:
         self._project = project
         self.path = path
 
-    @property
+    @cached_property
     def text(self) -> str:
         return self._project.source(self.path).text
 

@@ -109,7 +109,12 @@ def _with_method(method: str, origin: Origin) -> Origin:
 
 def _follow(reader: RequestReader, frame: Frame, depth: int) -> None:
     """Any function that the view calls may use the request, with no need to be given it."""
-    held = {"request", "flask", "quart", *re.findall(r"\brequest as (\w+)", frame.code.span.source.text)}
+    held = {
+        "request",
+        "flask",
+        "quart",
+        *re.findall(r"request(?<!\wrequest) as (\w+)", frame.code.span.source.text),
+    }
     for call in flow_of(frame.code).calls if depth < _MAX_HELPER_DEPTH else ():
         for helper in closures(frame.trace(call.callee)):
             if mentions(helper.span, _USES_THE_REQUEST) and can_enter(helper, frame):

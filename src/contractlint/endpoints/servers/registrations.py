@@ -27,13 +27,21 @@ _COMPARISON = re.compile(
     rf"(?:(?i:url|path|pathname)\s*===?|\bcase)\s*{_PATH}(?P<verb>)(?![^;]{{0,200}}\bnext\()"
 )
 """Middleware that only lets a path through does not answer it."""
-_HANDLES_REQUESTS = re.compile(
-    r"\b_?(?:req|request|ctx)(?:: [\w.]+)?, ?_?(?:res|reply|response|next)\b"
-    rf"|\b(?:app|router|fastify)\.{_VERB}\(\s*./|\b(?:Bun|Deno)\.serve\(|\bipcMain\b|\.middlewares\.use\("
-    r"""|["'](?:@koa/router|koa-router|elysia|restify|itty-router|polka|h3|@oak/oak)["']"""
-    r"|\b(?:from|import) (?:aiohttp import web|aiohttp\.web|sanic|falcon|http\.server|starlette\.routing)"
-    r"|http\.ResponseWriter|\.Map[A-Z]\w+\(|\bRoute::"
-)
+_HANDLING = {
+    ("req", "_req", "request", "_request", "ctx", "_ctx"): r"(?:: [\w.]+)?, ?_?(?:res|reply|response|next)\b",
+    ("app", "router", "fastify"): rf"\.{_VERB}\(\s*./",
+    ("Bun", "Deno"): r"\.serve\(",
+    ("ipcMain",): r"\b",
+    ("from", "import"): r" (?:aiohttp import web|aiohttp\.web|sanic|falcon|http\.server|starlette\.routing)",
+    ("Route",): "::",
+}
+"""Some words, and what follows them in a file that handles requests."""
+_HANDLES_REQUESTS = [
+    *(re.compile(rf"{word}(?<!\w{word}){rest}") for words, rest in _HANDLING.items() for word in words),
+    re.compile(r"\.(?:middlewares\.use\(|Map[A-Z]\w+\(|ResponseWriter(?<=http\.ResponseWriter))"),
+    re.compile(r"""["'](?:@koa/router|koa-router|elysia|restify|itty-router|polka|h3|@oak/oak)["']"""),
+]
+"""Each starts with plain text. As one pattern, they would be tried at every character."""
 _COMMENT = re.compile(r'^[ \t]*(?:/\*.*?\*/|(?://|#(?!\[))[^\n]*)|""".*?"""', re.M | re.S)
 _PARAMETER = re.compile(r"[:$]\w*\??|<[^>]*>|\{[^}]*\}|\[[^\]]*\]")
 _EXPORTS_HANDLER = re.compile(
@@ -50,7 +58,7 @@ def registrations(text: str) -> list[Registration]:
     """A client's call looks the same as a server's, so one counts only in a file that handles requests."""
     code = _COMMENT.sub(lambda comment: " " * len(comment[0]), text)
     patterns = [_ANNOTATION]
-    if _HANDLES_REQUESTS.search(code):
+    if any(sign.search(code) for sign in _HANDLES_REQUESTS):
         patterns += (_CALL, _STARLETTE_ROUTE, _COMPARISON)
     return [
         (*found.span(), (found["verb"] or "").upper(), _PARAMETER.sub(HOLE, found["path"]))

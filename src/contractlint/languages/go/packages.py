@@ -25,14 +25,18 @@ class Package:
     def __init__(self, files: list[GoFile]) -> None:
         self.files = files
         self._symbols: dict[str, Symbol | None] = {}
+        self._holders: dict[str, list[GoFile]] = {}
 
-    def mentioning(self, *words: str) -> Iterator[GoFile]:
-        return (file for file in self.files if all(map(file.text.__contains__, words)))
+    def mentioning(self, word: str, *others: str) -> Iterator[GoFile]:
+        """The files that hold the first word are remembered, so it should be the one that recurs."""
+        if word not in self._holders:
+            self._holders[word] = [file for file in self.files if word in file.text]
+        return (file for file in self._holders[word] if all(map(file.text.__contains__, others)))
 
     def find(self, name: str) -> Symbol | None:
         """A method is named `Type.method`."""
         if name not in self._symbols:
-            files = list(self.mentioning(*name.split(".")))
+            files = list(self.mentioning(*reversed(name.split("."))))
             if len(files) > 1:
                 start = re.compile(rf"\n(?:type|const|var|func) {re.escape(name)}\b")
                 files.sort(key=lambda file: not start.search(file.text))
@@ -40,7 +44,7 @@ class Package:
         return self._symbols[name]
 
     def methods_of(self, type_name: str) -> list[Symbol]:
-        receiver = re.compile(rf"\bfunc\s*\([^()]*\b{re.escape(type_name)}\b")
+        receiver = re.compile(rf"func(?<!\wfunc)\s*\([^()]*\b{re.escape(type_name)}\b")
         files = (file for file in self.mentioning(type_name) if receiver.search(file.text))
         symbols = (symbol for file in files for symbol in file.symbols.values())
         return [symbol for symbol in symbols if symbol.name.startswith(f"{type_name}.")]

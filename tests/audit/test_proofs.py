@@ -69,3 +69,11 @@ def test_a_fault_without_evidence_is_a_doubt_that_a_gate_still_stops(name, tmp_p
 def test_lists_of_one_name_are_left_to_the_calls_between_their_parties(tmp_path):
     assert confident(tmp_path / "apart", STAGES) == [("value-drift", None)]
     assert confident(tmp_path / "joined", STAGES | {"api/server.py": SERVER, "web/main.ts": LINKED}) == []
+
+
+@pytest.mark.parametrize(("routes", "findings"), [(4, 4), (5, 1)])
+def test_many_missing_routes_are_one_finding(tmp_path, routes, findings):
+    files = {f"web/page{number}.ts": f'fetch("/loans/1/step{number}");' for number in range(routes)}
+    result = audited(tmp_path, files | {"api/server.py": SERVER, "web/main.ts": LINKED * 5})
+    assert len(result.findings) == routes
+    assert len(result.report().findings) == findings

@@ -128,6 +128,7 @@ SAMPLES = {
     "Python functions": {
         "client.py": 'import requests\n\ndef sync():\n    requests.get("http://localhost/live")\n\n'
         'def purge():\n    requests.get("http://localhost/dead")\n\nsync()\n',
+        "protocol.py": "class Store:\n    def purge(self): ...\n",
     },
 }
 

@@ -22,6 +22,9 @@ from contractlint.shapes.model import Field, Shape
 if TYPE_CHECKING:
     from contractlint.endpoints.survey import Survey
 
+_MANY_ROUTES = 5
+"""A client that misses so many has kept its leftovers, which are cleared out at once."""
+
 
 class Calls(Struct):
     findings: list[Finding] = []
@@ -95,8 +98,9 @@ def _judge(project: Project) -> Calls:
         sure |= {
             (link.cause,) for link in survey.links if link.outcome == "missing" and proofs.is_missing(link)
         }
+        missing = {link.cause for link in survey.links if link.outcome == "missing"}
         for finding in (*unlinked_findings(survey, strict=False), *drift_findings(project, found)):
-            named = replace(finding, rule=DEFAULT_NAME, mistake_kind=_mistake_kind(finding))
+            named = replace(finding, rule=DEFAULT_NAME, mistake_kind=_mistake_kind(finding, len(missing)))
             if (
                 finding.severity == "error"
                 and finding.code not in NOT_CHECKED
@@ -117,9 +121,11 @@ def _judged_fields(part: str, client: Shape, server: Shape) -> list[Field]:
     return [field for field in fields if field.name not in unsafe]
 
 
-def _mistake_kind(finding: Finding) -> str:
+def _mistake_kind(finding: Finding, missing_routes: int) -> str:
     """One file's calls to neighbouring routes are mended together, as are the keys of one message."""
     place = finding.locations[0]
+    if finding.code == "missing-endpoint" and missing_routes >= _MANY_ROUTES:
+        return finding.code
     if finding.code == "missing-endpoint":
         path = place.label.rpartition(" ")[2]
         return f"{place.path} {resource(segments(path)) if path.startswith('/') else ''}"

@@ -214,7 +214,10 @@ class Reachability:
         if before[-2:-1] and before[-2].lstrip().startswith("@"):
             return True
         paths = files_ending(self._project, language.suffixes).naming(names[-1])
-        return len(paths) > 1 or span.source.text.count(names[-1]) > 1
+        texts = [self._project.source(path).text for path in paths]
+        # A base class or a protocol defines the method too, which is no use of it.
+        definitions = sum(text.count(f"def {names[-1]}(") for text in texts)
+        return sum(text.count(names[-1]) for text in texts) > max(definitions, 1)
 
     def _file(self, path: str) -> ScriptFile:
         return module(self._project, path).file

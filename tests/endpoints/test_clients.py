@@ -380,6 +380,15 @@ ROUTES = {
         },
         ["POST /pets"],
     ),
+    "a component with ampersands in its text and its attributes": (
+        {
+            "Pets.tsx": """export function Pets({ all }: Own & Shared) {
+              const load = () => all && fetch("/pets?a=1&b=2");
+              return <a href="/?cats&dogs=1" onClick={() => fetch("/toys")}>Cats & Dogs &amp; R&D</a>;
+            }"""
+        },
+        ["GET /pets", "GET /toys"],
+    ),
     "Tauri": (
         """import { invoke as ipc } from "@tauri-apps/api/core";
         const run = (command, given?) => ipc(command, given);

@@ -37,9 +37,6 @@ _CODE = frozenset(
 )
 
 
-_MARKUP = ("jsx_element", "string")
-
-
 class ScriptModule(Module):
     def __init__(self, project: Project, path: str) -> None:
         self._project = project
@@ -67,9 +64,6 @@ class ScriptModule(Module):
         while node and not node.has_error:
             node = node.parent
         damage = first_error(node) if node else None
-        # The grammar stumbles over an ampersand in the text of JSX, and loses nothing by it.
-        if damage and damage.parent and damage.parent.type in _MARKUP:
-            return None
         return self._file.span(damage) if damage else None
 
     def _auto_imported(self, name: str) -> Target | None:

@@ -52,6 +52,10 @@ def reparse(parser: Parser, data: bytes, root: Node) -> tuple[Node, list[Node]]:
             respelled[start:position] = (filler * (position - start))[: position - start]
     if respelled != data:
         root = parser.parse(respelled).root_node
+    if root.has_error and (places := _ampersands_in_markup(parser, respelled)):
+        for place in places:
+            respelled[place] = ord("_")
+        root = parser.parse(respelled).root_node
     if root.has_error and b"`" in data and b"\\" in data:
         # The grammar knows no escapes in a template literal type. Only a parse tells where those are.
         plain = bytearray(_ESCAPE.sub(lambda found: b"_" * len(found[0]), respelled))
@@ -61,6 +65,21 @@ def reparse(parser: Parser, data: bytes, root: Node) -> tuple[Node, list[Node]]:
     statements = _parse_apart(parser, respelled, root) if root.has_error else root.named_children
     respelled[:] = data
     return root, statements
+
+
+def _ampersands_in_markup(parser: Parser, data: bytearray) -> list[int]:
+    """The grammar takes each for the start of an entity. A bar is allowed wherever an ampersand is."""
+    if b"&" not in data or not (b"</" in data or b"/>" in data):
+        return []
+    root = parser.parse(bytes(data).replace(b"&", b"|")).root_node
+
+    def is_in_markup(place: int) -> bool:
+        node = root.descendant_for_byte_range(place, place + 1)
+        while node and node.type in ("string_fragment", "string"):
+            node = node.parent
+        return node is not None and node.type in ("jsx_text", "jsx_attribute")
+
+    return [found.start() for found in re.finditer(rb"&", data) if is_in_markup(found.start())]
 
 
 def _damage_in(root: Node) -> int:

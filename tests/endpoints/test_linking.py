@@ -175,3 +175,10 @@ def test_one_of_several_bases_may_be_served_elsewhere():
     others = [Call("GET", one.path.replace("/api", "/paid"), one.span, "test") for one in served]
     links = link([f"GET /{base}/{name}" for base in ("api", "admin") for name in SHELVES], served + others)
     assert [one.outcome for one in links] == ["linked"] * 8 + ["absent"] * 8
+
+
+def test_the_words_after_a_parameter_of_many_segments_choose_the_endpoint():
+    routes = ["GET /files/{*name}", "GET /files/{*name}/logs", "POST /files/{*name}/copy"]
+    calls = ["GET /files/a/b", "GET /files/{}/logs", "POST /files/a/b/copy", "POST /files/a/move"]
+    reached = [one.endpoint and one.endpoint.path for one in link(routes, calls)]
+    assert reached == ["/files/{*name}", "/files/{*name}/logs", "/files/{*name}/copy", None]

@@ -161,17 +161,31 @@ class RouteTree:
     def _walk(self, path: Segments) -> list[Match]:
         found: list[Match] = []
         level: list[tuple[_Branch, tuple[Fit, ...]]] = [(self._root, ())]
-        for segment in path:
-            found += (Match(rest, (*fits, Fit.REST)) for branch, fits in level for rest in branch.rests)
+        for place, segment in enumerate(path):
+            found += _rests(level, path[place:])
             level = _step(level, segment)
         found += (Match(end, (*fits, Fit.EXACT)) for branch, fits in level for end in branch.ends)
-        return found + [Match(rest, (*fits, Fit.REST)) for branch, fits in level for rest in branch.rests]
+        return [*found, *_rests(level, ())]
 
     def _reached(self, path: Segments) -> list[tuple[_Branch, tuple[Fit, ...]]]:
         level: list[tuple[_Branch, tuple[Fit, ...]]] = [(self._root, ())]
         for segment in path:
             level = _step(level, segment)
         return level
+
+
+def _rests(level: list[tuple[_Branch, tuple[Fit, ...]]], remaining: Segments) -> Iterator[Match]:
+    """In `/files/{*name}/logs`, what follows the parameter must be the end of the path."""
+    for branch, fits in level:
+        for endpoint in branch.rests:
+            after = segments(endpoint.path)[len(fits) + 1 :]
+            ends = [fit for fit in map(fit_of, remaining[::-1], after[::-1]) if fit]
+            if not after:
+                yield Match(endpoint, (*fits, Fit.REST))
+            elif len(ends) == len(after) < len(remaining):
+                yield Match(endpoint, (*fits, Fit.REST, *ends[::-1], Fit.EXACT))
+            elif remaining and remaining[-1].endswith(HOLE):
+                yield Match(endpoint, (*fits, Fit.GUESS))
 
 
 def _step(level: list[tuple[_Branch, tuple[Fit, ...]]], given: str) -> list[tuple[_Branch, tuple[Fit, ...]]]:

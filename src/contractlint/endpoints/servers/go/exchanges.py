@@ -65,6 +65,7 @@ class Exchanges:
             "form" if request.is_form else "json",
             takes_only_form=request.is_form and not (reading.targets or reading.lost),
             status=status,
+            is_pooled=request.is_pooled,
         )
 
     @cached_property
@@ -99,6 +100,7 @@ class _Request:
         self._form = _keys(reading.form_keys | reading.body_keys, set())
         self._decoded: list[tuple[Type, Origin]] = []
         self._is_query_stated = bool(self._query)
+        self.is_pooled = False
         for effect, target in reading.targets:
             self._add_target(effect, target, method)
         self.allow(reading.form_keys)  # `FormValue` looks in the query too.
@@ -159,6 +161,7 @@ class _Request:
             self._form |= form_fields(stated, "form", preset_fields(target)) or {}
         elif not from_query or (method == "DELETE" and is_bound):
             self._decoded.append((stated, target))
+            self.is_pooled |= from_query and has_tag(stated, tag)
         self._lost |= {"form"} if effect == "bind_form" else set()
 
     def _add_query_fields(self, fields: dict[str, Field], *, is_only_source: bool) -> None:

@@ -243,3 +243,13 @@ def test_a_long_chain_ends_at_the_stated_limit_and_not_in_an_overflow(tmp_path, 
     steps = (step.replace("NEXT", f"v{n + 1}").replace("LAST", f"v{n}") for n in range(length))
     (origin,), _ = probed(tmp_path, {"a.ts": "\n".join(['const v0 = "x";', *steps, f"probe(v{length})"])})
     assert spelled(origin) == [expected]
+
+
+def test_a_bundle_is_no_caller(tmp_path):
+    files = {
+        "a.js": "export function send(wire) { probe(wire.get) }",
+        "b.js": 'import ky from "ky"; import { send } from "./a"; send(ky);',
+        "c.js": 'import got from "got"; import { send } from "./a"; send(got);' + "function f(){};" * 500,
+    }
+    [origin], tracer = probed(tmp_path, files)
+    assert library_names(through_callers(tracer, origin)) == {"ky.get"}

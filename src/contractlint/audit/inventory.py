@@ -19,7 +19,7 @@ from contractlint.contracts.namesakes import index_by_stem, stem
 from contractlint.core.errors import InputError
 from contractlint.core.source import Source
 from contractlint.endpoints.scope import Scope
-from contractlint.languages.bundles import is_bundle
+from contractlint.languages.bundles import is_bundle_at
 from contractlint.languages.comments import find_comments
 from contractlint.languages.table import language_of
 from contractlint.notations.table import has_reader, may_declare
@@ -138,7 +138,7 @@ def _listed(project: Project, path: str) -> list[tuple[list[str], bool]]:
     if not may_declare(project, path):
         return []
     text = project.linked_source(path).text
-    if path.endswith((".js", ".mjs", ".cjs")) and is_bundle(text):
+    if is_bundle_at(project, path):
         return []
     header = Source(path, text[:_HEADER])
     remarks = " ".join(comment.text for comment in find_comments(header, rough=True))

@@ -2,6 +2,9 @@
 
 import re
 
+from contractlint.core.recursion import compute_once_on
+from contractlint.project.checkout import Project
+
 _LARGEST_SOURCE = 1 << 20
 _MINIFIED = re.compile(r"^(?=.{5000}).*?(?:function|\bvar )", re.M)
 
@@ -12,3 +15,11 @@ def is_minified(text: str) -> bool:
 
 def is_bundle(text: str) -> bool:
     return len(text) > _LARGEST_SOURCE or is_minified(text)
+
+
+def is_bundle_at(project: Project, path: str) -> bool:
+    """For a caller that records how it came to the file."""
+    if not path.endswith((".js", ".mjs", ".cjs")):
+        return False
+    source = project.linked_source(path)
+    return compute_once_on(source, "is_bundle", lambda: is_bundle(source.text), bool)

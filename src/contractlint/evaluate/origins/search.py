@@ -31,6 +31,7 @@ from contractlint.evaluate.origins.values import (
 from contractlint.ir import form
 from contractlint.ir.form import Definition
 from contractlint.ir.modules import Module
+from contractlint.languages.bundles import is_bundle_at
 from contractlint.languages.table import language_of, open_module
 from contractlint.project.checkout import Project
 from contractlint.project.search import Corpus, files_ending, files_holding
@@ -78,7 +79,7 @@ def _modules_reached(tracer: Tracer, span: Span, *names: str) -> Iterator[Module
     """The modules in the language of `span` that have a name. Only the running work rests on them."""
     paths = _kin(tracer, span).naming(*names)
     tracer.project.dependencies.start_at(*paths)
-    return _open_modules(tracer, paths)
+    return _open_modules(tracer, (path for path in paths if not is_bundle_at(tracer.project, path)))
 
 
 def _open_modules(tracer: Tracer, paths: Iterable[str]) -> Iterator[Module]:

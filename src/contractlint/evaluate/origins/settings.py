@@ -1,13 +1,17 @@
 """A text at the top of a module that code replaces later is only a default."""
 
 import re
+from functools import partial
 
+from contractlint.core.recursion import compute_once_on
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import Literal, Origin, Record, Unknown, one_of
 from contractlint.ir import form
 from contractlint.ir.form import Definition
 
 _ASSIGNED = r"\s*(?:\|\||\?\?)?=(?![=>])"
+_ANY = ""
+"""Stands for the members of a write that names none."""
 
 
 def variable_setting(definition: Definition, initial: Origin) -> Origin:
@@ -32,9 +36,15 @@ def member_setting(record: Record, name: str, initial: Origin) -> Origin:
         and record.frame.trace(part.value) in contents.others
         for part in record.form.parts
     )
+    written = compute_once_on(holder, "written", partial(_members_written, holder), set)
+    return _or_replaced(initial) if is_overlaid or name in written or _ANY in written else initial
+
+
+def _members_written(holder: Definition) -> set[str]:
+    """A table of translations has thousands of members, so its file is searched once for all."""
     owner = re.escape(holder.name)
-    write = rf"[ \t]{owner}(?:\.{re.escape(name)}|\[\w+\]){_ASSIGNED}|Object\.assign\({owner},"
-    return _or_replaced(initial) if is_overlaid or re.search(write, holder.span.source.text) else initial
+    write = rf"[ \t]{owner}(?:\.([\w$]+)|\[\w+\]){_ASSIGNED}|Object\.assign\({owner},"
+    return set(re.findall(write, holder.span.source.text))
 
 
 def _is_text(origin: Origin) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from contractlint.core.errors import Unresolved
+from contractlint.core.recursion import compute_once_on
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import call_sites, frames_mentioning
 from contractlint.evaluate.origins.tracer import Tracer
@@ -42,8 +43,9 @@ def _insert_pattern(table: str) -> re.Pattern[str]:
 
 
 def inserted_rows(project: Project, path: str, table: str) -> Iterator[Record]:
-    pattern = _insert_pattern(table)
-    if not pattern.search(project.source(path).text):
+    pattern, source = _insert_pattern(table), project.source(path)
+    # Each column of the table asks, and this pattern is slow to search with.
+    if not compute_once_on(source, pattern.pattern, lambda: bool(pattern.search(source.text)), bool):
         return
 
     def is_insert(call: form.Call) -> bool:

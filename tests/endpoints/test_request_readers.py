@@ -146,3 +146,57 @@ def test_a_type_on_parsed_json_is_only_a_cast(tmp_path, value, severity):
     server = {"api/app.ts": EXPRESS + "interface Kite { id: number }\n" + route}
     client = 'const kite: { id: number; town: string } = await (await fetch("/k")).json();\nshow(kite.town);'
     assert judged(tmp_path, server, client) == [f"{severity} field-drift"]
+
+
+POST_FORM = POST_JSON.replace("JSON.stringify", "new URLSearchParams")
+DJANGO = "import json\nfrom django.urls import path\nfrom rest_framework.decorators import api_view\n"
+ONLY_JSON = {
+    "FastAPI": {
+        "api/app.py": FASTAPI
+        + "from pydantic import BaseModel\nclass K(BaseModel):\n    name: str\n"
+        + '@app.post("/k")\ndef k(body: K): ...\n'
+    },
+    "Flask": flask('request.json["name"]'),
+    "Django": {
+        "api/urls.py": DJANGO
+        + 'def k(request):\n    json.loads(request.body)["name"]\nurlpatterns = [path("k", k)]\n'
+    },
+    "Go": go('type K struct { Name string `json:"name"` }', "var k K", "json.NewDecoder(r.Body).Decode(&k)"),
+    "Next.js": next_route("(await request.json()).name;"),
+}
+ALSO_FORMS = ALSO_JSON | {
+    "REST framework": {
+        "api/urls.py": DJANGO
+        + '@api_view(["POST"])\ndef k(request):\n    request.data["name"]\nurlpatterns = [path("k", k)]\n'
+    },
+    "Fiber": {
+        "api/go.mod": "module k\n",
+        "api/main.go": 'package main\nimport "github.com/gofiber/fiber/v2"\n'
+        'type K struct { Name string `json:"name"` }\nfunc main() {\napp := fiber.New()\n'
+        'app.Post("/k", func(c *fiber.Ctx) error {\nvar k K\nreturn c.BodyParser(&k)\n})\n}\n',
+    },
+}
+
+
+@pytest.mark.parametrize("server", ONLY_JSON.values(), ids=ONLY_JSON)
+def test_a_form_to_an_endpoint_that_takes_only_json(tmp_path, server):
+    assert judged(tmp_path / "form", server, POST_FORM) == ["error type-drift"]
+    assert not judged(tmp_path / "json", server, POST_JSON)
+
+
+@pytest.mark.parametrize("server", ALSO_FORMS.values(), ids=ALSO_FORMS)
+def test_a_form_to_an_endpoint_that_takes_both(tmp_path, server):
+    assert not judged(tmp_path, server, POST_FORM)
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [("{}", ["error type-drift"]), ('{ headers: { "content-type": "application/json" } }', [])],
+)
+def test_axios_may_be_set_up_to_make_json_of_a_form(tmp_path, settings, expected):
+    client = (
+        f'import axios from "axios";\nconst api = axios.create({settings});\n'
+        "export function send() { const form = new FormData();\n"
+        'form.append("name", "a"); api.post("/k", form); }'
+    )
+    assert judged(tmp_path, ONLY_JSON["FastAPI"], client) == expected

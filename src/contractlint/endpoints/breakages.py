@@ -7,7 +7,7 @@ from msgspec import Struct
 from contractlint.core.source import Span
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.mismatches import Mismatch
-from contractlint.endpoints.model import Endpoint, Exchange
+from contractlint.endpoints.model import Encoding, Endpoint, Exchange
 from contractlint.shapes.declarations import Declaration
 
 Part: TypeAlias = Literal["query", "body", "response"]
@@ -32,8 +32,8 @@ class Breakage(Struct, eq=False):
     """The client's type for a part of the reply is wrong, but no read is shown to suffer from it."""
     is_passed: bool = False
     """It shows in what a caller of the call's function passes, and not in the call itself."""
-    needs_form: bool = False
-    """The body is JSON, and the endpoint takes only a form."""
+    needs: Encoding | None = None
+    """The only encoding that the endpoint takes, where the body has the other."""
     belongs_in: Part | None = None
     """Where the endpoint reads a key that is sent in another place."""
 

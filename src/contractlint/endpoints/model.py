@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
@@ -16,6 +16,7 @@ INVOKE = "INVOKE"
 """The method of a Tauri command, whose path is its name."""
 TOOL = "TOOL"
 """The method of an MCP tool, whose path is its name too."""
+Encoding: TypeAlias = Literal["json", "form"]
 
 
 class Passed(Struct, eq=False):
@@ -38,10 +39,10 @@ class Exchange(Struct, eq=False):
     body: Declaration | None = None
     """For a command, its arguments."""
     response: Declaration | None = None
-    encoding: Literal["json", "form"] = "json"
+    encoding: Encoding = "json"
     """A form, multipart or not, carries only text and files, as a query does."""
-    takes_only_form: bool = False
-    """For an endpoint: it is known to refuse JSON, or to read nothing of it."""
+    takes_only: Encoding | None = None
+    """For an endpoint: it is known to refuse the other encoding, or to read nothing of it."""
     status: int = 200
     read_passed: Callable[[], Passed] = Passed
     """For a call. It reads further files, so it is asked only where the answer can change a verdict."""

@@ -23,7 +23,7 @@ def with_settled_prefixes(
         below = [
             endpoint
             for endpoint in (endpoints if gap.unplaced else ())
-            if not endpoint.is_mounted and endpoint.routers and endpoint.routers[0].made_at[0] in gap.unplaced
+            if endpoint.routers and endpoint.routers[0].made_at[0] in gap.unplaced
         ]
         prefix = _most_called(below, calls) if below else None
         if prefix is None:

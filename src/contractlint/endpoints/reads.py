@@ -107,10 +107,13 @@ class FieldUses:
         return any(_line(place) != _line(field.span) for place in places)
 
     def has_fallback(self, field: Field, path: str) -> bool:
-        """Whether a file reads it as one of several choices, as in `body.name || "none"`."""
-        for node, frame in self._members(path, field):
-            parent = parent_of(node, frame.code)
-            is_choice = isinstance(parent, form.Logical) and parent.operator != "and"
+        """Whether a file, or one near it, reads it as one of several choices, as in `body.name || "none"`."""
+        paths = [
+            one.path for one in self._mentioning(field, path) if not one.path.endswith(TEMPLATE_SUFFIXES)
+        ]
+        reads = (read for near in paths[:_MAX_SEARCHED] for read in self._members(near, field))
+        for node, frame in reads:
+            is_choice = has_default(node, frame.code)
             if is_choice and _owner(frame.trace(node.target), None, field, node.span) == "same":
                 return True
         return False

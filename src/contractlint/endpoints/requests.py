@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from contractlint.core.source import Span
 from contractlint.endpoints.breakages import Breakage, Part, part_of
 from contractlint.endpoints.contents import field_names, is_nothing, shapes_at
-from contractlint.endpoints.encodings import json_for_form
+from contractlint.endpoints.encodings import wrong_encoding
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.matching import resource, segments
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
@@ -58,7 +58,7 @@ class Requests:
         """A type only stands for what is sent, so what the callers pass has the last word."""
         # A proxy may change the encoding on the way.
         is_direct = part == "body" and endpoint is link.endpoint
-        if is_direct and (refused := json_for_form(self._survey.project, link, endpoint)):
+        if is_direct and (refused := wrong_encoding(self._survey.project, link, endpoint)):
             return [refused]
         writer, reader = part_of(link.call.exchange, part), part_of(endpoint.exchange, part)
         if reader is None or (writer and _leaves_out_optional_body(writer, reader)):

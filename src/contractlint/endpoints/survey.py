@@ -166,9 +166,22 @@ class Survey:
             for endpoint in self.answering(link, part) if is_known else ():
                 if _states(endpoint.exchange, part, with_content=part not in stated):
                     return ""
+        if self._is_typed_by_callers(link):
+            return ""
         if not stated:
             return "the call shows nothing of what it sends or expects"
         return f"the endpoint's {' and '.join(stated)} could not be read"
+
+    def _is_typed_by_callers(self, link: Link) -> bool:
+        """A body or a query with no type is compared by what the callers of its function pass."""
+        sent = link.call.exchange
+        for part in ("query", "body"):
+            readers = self.answering(link, part) if part_of(sent, part) is None else ()
+            if any(_states(endpoint.exchange, part) for endpoint in readers):
+                passed = sent.read_passed()
+                if (passed.body if part == "body" else passed.query) is not None:
+                    return True
+        return False
 
     def counts(self) -> dict[str, int]:
         linked = [link for link in self.links if link.endpoint]

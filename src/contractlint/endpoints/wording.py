@@ -21,6 +21,7 @@ _HELP = {
     "extra": "Stop sending it, or have the endpoint read it.",
     "absence": "Always write it, or make it optional where it is read.",
     "form": "Send a form, or have the endpoint take JSON.",
+    "json": "Send JSON, or have the endpoint take a form.",
     "value": "Allow the same values on both sides.",
 }
 
@@ -85,7 +86,7 @@ def _finding(project: Project, subject: tuple[str, ...], group: list[Breakage]) 
     first = group[0]
     difference = first.mismatch.difference
     links = list(dict.fromkeys(found.link for found in group))
-    refused = [found for found in reversed(group) if found.mismatch.kind == "value" and not found.needs_form]
+    refused = [found for found in reversed(group) if found.mismatch.kind == "value" and not found.needs]
     by_value = {describe_refused(found.mismatch.difference): found for found in refused}
     values = list(by_value)[::-1] if first.mismatch.kind == "value" else []
     field = format_path(difference.path)
@@ -121,7 +122,7 @@ def _finding(project: Project, subject: tuple[str, ...], group: list[Breakage]) 
         drifted=tuple(members),
         field=field or None,
         witness=difference.witness() if difference.probe is not UNSET else UNSET,
-        help=_HELP["form" if first.needs_form else first.mismatch.kind],
+        help=_HELP[first.needs or first.mismatch.kind],
     )
 
 
@@ -135,9 +136,10 @@ def _on_request(
         f"the query parameter `{field}`" if found.part == "query" else f"`{field}`" if field else "the body"
     )
     refuses = f"{endpoint} {'refuses' if found.is_enforced else 'does not expect'} what {caller} sends"
-    if found.needs_form:
-        message = f"{endpoint} takes only a form, and {caller} sends JSON"
-        return message, written_at.locate("sends JSON"), read_at.locate("takes a form")
+    if found.needs:
+        taken, given = ("a form", "JSON") if found.needs == "form" else ("JSON", "a form")
+        message = f"{endpoint} takes only {taken}, and {caller} sends {given}"
+        return message, written_at.locate(f"sends {given}"), read_at.locate(f"takes {taken}")
     if mismatch.kind == "lacking" and (sent := mismatch.written):
         message = f"{refuses}: {name} is required, and `{sent.name}` is sent in its place"
         return message, sent.span.locate(f"sends `{sent.name}`"), read_at.locate(f"requires `{field}`")

@@ -48,6 +48,10 @@ class Module(Namespace):
         A definition is the same object however it is reached. Raises `InputError` if an import is broken.
         """
 
+    def load(self, name: str, at: Span) -> Namespace | None:
+        """The module of the checkout that this file gets by importing a name at run time."""
+        return None
+
     def syntax_error_over(self, offset: int) -> Span | None:
         """One that may have swallowed the code at a place, in a language whose parser reads on past it."""
         return None

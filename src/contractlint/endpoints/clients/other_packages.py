@@ -1,4 +1,4 @@
-"""Packages such as `umi-request` or a company's own `@company/request`, which have a method for each verb.
+"""Packages such as a company's own `@company/request`, which have a method for each verb.
 
 Where each takes its data is not known, so only the method and the path are checked.
 """

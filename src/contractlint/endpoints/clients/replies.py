@@ -281,7 +281,7 @@ class Reader:
             self.other_kinds.setdefault(position.inside, set()).add("array")
         elif name in _PARSING:
             self.schemas.append((site, position))
-        elif stated := state_type(site.callee):
+        elif stated := state_type(site.callee, arguments=len(site.form.arguments)):
             self.types.append((stated, position))
         elif state := state_filled_by(site):
             self.follow_result(state, position.under("0"))

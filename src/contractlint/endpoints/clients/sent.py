@@ -19,7 +19,7 @@ from contractlint.evaluate.origins.queries import (
     string,
     strings,
 )
-from contractlint.evaluate.origins.search import callee_name, with_inner_frames
+from contractlint.evaluate.origins.search import call_sites, callee_name, with_inner_frames
 from contractlint.evaluate.origins.values import Attribute, Origin, Result, Site, Typed, alternatives, one_of
 from contractlint.ir import form
 from contractlint.shapes.declarations import Declaration
@@ -212,7 +212,7 @@ def _additions(made: Site, depth: int) -> Iterator[Object]:
         yield _open(made.span)
     for frame in with_inner_frames(made.frame, _ADDS):
         flow = flow_of(frame.code)
-        for site in map(frame.site, flow.calls):
+        for site in call_sites(frame):
             callee = site.form.callee
             if isinstance(callee, form.Member) and callee_name(site.form) in ("append", "set", "appendAll"):
                 if _is_from_call(frame.trace(callee.target), made):
@@ -237,7 +237,9 @@ def _added(site: Site, depth: int, *, is_optional: bool) -> Object:
     if names is None or value is None:
         return _open(site.span)
     is_optional |= len(names) > 1
-    return Object(site.span, {name: Field(name, site.span, shape_of(value), is_optional) for name in names})
+    # Of several keys, it is not known which goes with which value.
+    shape = shape_of(value) if len(names) == 1 else Anything(value.span)
+    return Object(site.span, {name: Field(name, site.span, shape, is_optional) for name in names})
 
 
 def _is_from_call(origin: Origin, made: Site) -> bool:

@@ -24,6 +24,7 @@ from contractlint.evaluate.origins.values import (
 HOLE = "\0"
 """Stands for each part that is not known, where a spelling is written out as one string."""
 _PLACEHOLDER = re.compile(rf"[^/:{HOLE}]+|/{HOLE}")
+_ONLY_A_HOST = re.compile(rf"\w+://[^/?{HOLE}]+")
 _MAX_DEPTH = 6
 
 
@@ -118,8 +119,12 @@ def _built(site: Site, depth: int) -> Iterator[Spelling]:
     if first and is_from(callee, "URL", "url.URL"):
         # What is set on its `searchParams` is found through the object itself, so that stays in as a hole.
         whole = site.frame.trace(site.form)
+        is_read_at_once = site.span.source.text.startswith((".toString(", ".href"), site.span.end)
         for way in _resolved(site.argument(1), first, depth):
-            yield (*way, "&" if "?" in written(way) else "?", whole)
+            if is_read_at_once:
+                yield (*way, "/") if _ONLY_A_HOST.fullmatch(written(way)) else way
+            else:
+                yield (*way, "&" if "?" in written(way) else "?", whole)
     elif first and is_from(callee, "urllib.parse.urljoin") and (second := site.argument(1)):
         yield from _resolved(first, second, depth)
     elif first and is_from(callee, *DERIVING):

@@ -61,6 +61,13 @@ CLIENTS = [
     ),
     Client(
         "typescript",
+        ('"umi"', "'umi'", "@umijs/max", "umi-request"),
+        f"{_HERE}.umi:read",
+        (),
+        _METHODS,
+    ),
+    Client(
+        "typescript",
         tuple(f"{before}request{quote}" for before in "/-" for quote in "'\""),
         f"{_HERE}.other_packages:read",
         (),

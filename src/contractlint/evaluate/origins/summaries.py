@@ -6,6 +6,7 @@ from functools import partial
 from typing import TypeAlias
 
 from contractlint.evaluate.origins.calling import result_of
+from contractlint.evaluate.origins.loading import imported_by_builtin, imported_module, module_attribute
 from contractlint.evaluate.origins.prefixes import pattern_test, starts_with, without_start
 from contractlint.evaluate.origins.queries import closures, spellings, string
 from contractlint.evaluate.origins.records import contents_of
@@ -34,6 +35,7 @@ from contractlint.languages.table import language_of
 
 Summary: TypeAlias = Callable[[Site], Origin | None]
 """Gives None for arguments that it knows nothing about."""
+_DOUBLED_SLASHES = re.compile(r"/(?:\(\[\^:\](?:\\/)?\)|\(\?<!:\))?(?:\\/){1,2}(?:\+|\{2,\})?/g?")
 
 
 def summarize(callee: Origin, site: Site) -> Origin | None:
@@ -166,10 +168,16 @@ def _strip(leading: bool, trailing: bool) -> Callable[[Origin, Site], Origin | N
 
 
 def _replace(text: Origin, site: Site) -> Origin | None:
-    """Only the two usual jobs: trimming slashes with a pattern, and filling in a named hole."""
+    """Only the usual jobs: trimming or collapsing slashes with a pattern, and filling in a named hole."""
     replacement = site.argument(1)
     if replacement is None or not _is_text(text):
         return None
+    if _DOUBLED_SLASHES.fullmatch(site.form.arguments[0].span.text) and string(replacement) in (
+        "/",
+        "$1",
+        "$1/",
+    ):
+        return text  # A path is looked up without its empty segments.
     if trim := re.fullmatch(r"/(\^)?\\/[+*]?(\$)?/g?", site.form.arguments[0].span.text):
         is_removed = string(replacement) == "" and (trim[1] or trim[2])
         return _trimmed(text, "/" * bool(trim[1]), "/" * bool(trim[2])) if is_removed else None
@@ -266,6 +274,9 @@ FUNCTIONS: dict[str, Summary] = {
     **dict.fromkeys(("builtins.dict", "Object.assign"), _merged),
     **dict.fromkeys(("path.Join", "net/url.JoinPath", "posixpath.join", "path.posix.join"), _joined_path),
     "typing.cast": _second,
+    "importlib.import_module": imported_module,
+    "builtins.__import__": imported_by_builtin,
+    "builtins.getattr": module_attribute,
     "react.useState": use_state,
     "react.useContext": use_context,
     **dict.fromkeys(("vue.ref", "vue.shallowRef", "ref"), reference),

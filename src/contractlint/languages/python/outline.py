@@ -62,6 +62,11 @@ class PythonModule(Module):
         found = self._module.own(name)
         return to_target(self._project, found) if found else None
 
+    def load(self, name: str, at: Span) -> Namespace | None:
+        dotted = name.lstrip(".")
+        found = self._module.package(dotted, len(name) - len(dotted), at)
+        return _Package(self._project, found) if isinstance(found, modules.Package) else None
+
     def define(self, found: modules.Definition) -> Definition:
         if found not in self._definitions:
             self._definitions[found] = Definition(

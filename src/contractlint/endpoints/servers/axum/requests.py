@@ -44,7 +44,7 @@ def read_request(frame: Frame) -> Exchange:
     for part, type_ in found:
         if part != "query":
             exchange.body, exchange.encoding = _readable(type_), part
-            exchange.takes_only_form = part == "form"
+            exchange.takes_only = part
     return exchange
 
 

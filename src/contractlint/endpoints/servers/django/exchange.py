@@ -64,7 +64,9 @@ from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Array, Shape
 from contractlint.shapes.rewriting import camel_case, renamed
 
-_ACCESSORS = Accessors((".query_params", ".GET"), (".data",), (".POST", ".FILES"), (), (".body", ".stream"))
+_ACCESSORS = Accessors(
+    (".query_params", ".GET"), (".data",), (".POST", ".FILES"), (), (".body", ".stream"), either=(".data",)
+)
 _WRITING_ACTIONS = ("create", "update", "partial_update")
 _ACTIONS = ("list", "retrieve", "destroy", *_WRITING_ACTIONS)
 _READS_THE_QUERY = re.compile(r"\.(?:query_params|GET)\b")

@@ -107,7 +107,12 @@ def request_of(inputs: Inputs, in_path: set[str], span: Span) -> Exchange:
     exchange = Exchange(query, body, encoding="form" if is_form else "json")
     # A handler whose fields are all optional may read JSON from the request in their place.
     is_required = any(not given.field.optional for given in by_place["form"])
-    exchange.takes_only_form = is_required or (is_form and not (by_place["request"] or inputs.has_unknown))
+    if is_required or (is_form and not (by_place["request"] or inputs.has_unknown)):
+        exchange.takes_only = "form"
+    elif not is_form and any(
+        normalize(given.shape).kinds - {"null"} == {"object"} for given in by_place["body"]
+    ):
+        exchange.takes_only = "json"
     for model in inputs.models:
         _add_model(exchange, model_of(model), in_path)
     for given in by_place["request"]:
@@ -166,7 +171,7 @@ def _add_read(exchange: Exchange, read: Exchange) -> None:
     exchange.query = merged(exchange.query, read.query) or opened(exchange.query)
     if is_empty(exchange.body):
         exchange.body, exchange.encoding = read.body, read.encoding
-        exchange.takes_only_form = read.takes_only_form
+        exchange.takes_only = read.takes_only
     elif (record := as_object(read.body)) and record.fields:
         exchange.body = merged(exchange.body, read.body)
 

@@ -1,14 +1,18 @@
 """Applications and routers, and the routes, routers and applications that are added to them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from msgspec.structs import replace
 
 from contractlint.endpoints.model import Gap
 from contractlint.endpoints.servers.fastapi.exchange import Operation, read_exchange
-from contractlint.endpoints.servers.python_handlers.decorators import RouteAfterSetting, registered_at
+from contractlint.endpoints.servers.python_handlers.decorators import (
+    DecoratorRouting,
+    RouteAfterSetting,
+    registered_at,
+)
 from contractlint.endpoints.servers.python_handlers.paths import (
     after_setting,
     keyword_texts,
@@ -31,16 +35,20 @@ from contractlint.endpoints.servers.routers import Mount, Part, Route, Router, s
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
 from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.queries import class_of, library_names
+from contractlint.evaluate.origins.search import callee_name, mentions
 from contractlint.evaluate.origins.values import (
     Argument,
     Attribute,
+    Class,
+    Closure,
+    Element,
     Origin,
     Result,
     Site,
     alternatives,
     items_of,
 )
-from contractlint.ir.form import Spread
+from contractlint.ir.form import Member, Spread
 
 _APPLICATIONS = ("fastapi.FastAPI", "fastapi.applications.FastAPI", "starlette.applications.Starlette")
 _ROUTERS = (
@@ -50,6 +58,7 @@ _ROUTERS = (
 _DECORATORS = (*VERBS, "api_route", "route")
 _ADDERS = ("add_api_route", "add_route")
 _SOCKETS = ("websocket", "add_api_websocket_route", "add_websocket_route")
+_CHANGES_THE_LIST = re.compile(r"\.routes\.(?:extend|append|insert)\b")
 _ROUTING_MODULES = ("starlette.routing.", "fastapi.routing.")
 
 
@@ -59,6 +68,7 @@ class FastApi(Framework):
     makers = frozenset({"FastAPI", "Starlette"})
     setup = re.compile(
         r"(?:Router|FastAPI|Starlette)\(|\.(?:include_router|add_api_route|add_route|mount)\("
+        + f"|{_CHANGES_THE_LIST.pattern}"
         + decorator_pattern(_DECORATORS)
     )
 
@@ -85,7 +95,7 @@ class FastApi(Framework):
         else:
             router.prefix = _spelled(max(prefixes or [""]))
             listed = site.keyword("routes") or (None if router.is_application else site.argument(0))
-            router.parts += ((router.made_in, part) for part in _listed(listed, router, routing))
+            router.parts += ((router.made_in, part) for part in _listed(listed, router, site, routing))
         return router
 
     def register(self, call: RouterCall, routing: Routing) -> None:
@@ -117,6 +127,27 @@ class FastApi(Framework):
         for call, mount in self._inclusions:
             if mount.router in routing.given_away and mount.router not in self._used:
                 routing.add(call, unknown_router(None, mount.site.span, mount.prefix + mount.router.prefix))
+
+
+class FastApiRouting(DecoratorRouting):
+    """It also follows what is put straight into a router's list of routes."""
+
+    def _register(self, site: Site, decorated: Closure | None = None, owner: Class | None = None) -> bool:
+        callee = site.form.callee
+        if not (
+            isinstance(callee, Member) and site.form.arguments and mentions(callee.span, _CHANGES_THE_LIST)
+        ):
+            return super()._register(site, decorated, owner)
+        given = site.frame.trace(site.form.arguments[-1])
+        items = items_of(given) if callee_name(site.form) == "extend" else [given]
+        for router in _holders(site.frame.trace(callee.target), self):
+            # These routes go without the prefix of the router that takes them, which no part can express.
+            is_prefixed = router.prefix and not router.is_application
+            parts = (
+                [unknown_router(None, site.span, "")] if is_prefixed else _parts_of(items, router, site, self)
+            )
+            router.parts += [(site.frame, part) for part in parts]
+        return True
 
 
 def _routes(operation: Operation, name: str) -> Iterator[Part]:
@@ -166,21 +197,26 @@ def _mounted(site: Site, routing: Routing) -> Iterator[Part]:
     routers = routing.routers_of(given)
     if listed := site.keyword("routes"):
         routers = [Router(site.frame, site.span)]
-        routers[0].parts += ((site.frame, part) for part in _listed(listed, routers[0], routing))
+        routers[0].parts += ((site.frame, part) for part in _listed(listed, routers[0], site, routing))
     if prefixes is None:
-        yield unknown_path(site.span)
+        yield unknown_prefix(site, site.argument(0, "path"), routers)
     for prefix in map(_spelled, prefixes or ()):
         yield from (Mount(router, prefix, site, router.is_application) for router in routers)
         if not routers:
             yield unknown_router(given, site.span, prefix)
 
 
-def _listed(routes: Origin | None, owner: Router, routing: Routing) -> Iterator[Part]:
-    """Starlette's list of `Route` and `Mount`."""
+def _listed(routes: Origin | None, owner: Router, site: Site, routing: Routing) -> Iterator[Part]:
+    """Starlette's list of `Route` and `Mount`, which `site` gives to `owner`."""
     if routes is None or is_absent(routes) or routes.__dict__.get("is_being_listed"):
         return
     routes.__dict__["is_being_listed"] = True
-    for item in (option for listed in items_of(routes) for option in alternatives(listed)):
+    yield from _parts_of(items_of(routes), owner, site, routing)
+    del routes.__dict__["is_being_listed"]
+
+
+def _parts_of(items: Sequence[Origin], owner: Router, site: Site, routing: Routing) -> Iterator[Part]:
+    for item in (option for listed in items for option in alternatives(listed)):
         names = [name for name in library_names(item) if name.startswith(_ROUTING_MODULES)]
         kind = names[0].rpartition(".")[2] if names else ""
         if isinstance(item, Result) and kind in ("Route()", "APIRoute()"):
@@ -188,9 +224,18 @@ def _listed(routes: Origin | None, owner: Router, routing: Routing) -> Iterator[
             yield from _routes(Operation(handler, item.site, owner, kind == "Route()"), "route")
         elif isinstance(item, Result) and kind == "Mount()":
             yield from _mounted(item.site, routing)
+        elif isinstance(item, Element) and (routers := _holders(item.collection, routing)):
+            yield from (Mount(router, "", site) for router in routers)
         elif "WebSocket" not in kind:
             yield unknown_router(item, item.span, "")
-    del routes.__dict__["is_being_listed"]
+
+
+def _holders(routes: Origin, routing: Routing) -> list[Router]:
+    """The routers whose own list of routes this is."""
+    lists = (
+        found for found in alternatives(routes) if isinstance(found, Attribute) and found.name == "routes"
+    )
+    return [router for found in lists for router in routing.routers_of(found.owner)]
 
 
 def _spelled(path: str) -> str:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from contractlint.core.source import Span
 from contractlint.endpoints.go_values import decoded_type, sent_by_go
-from contractlint.endpoints.model import ANY_METHOD, Exchange
+from contractlint.endpoints.model import ANY_METHOD, Encoding, Exchange
 from contractlint.endpoints.payloads import inferred, nothing
 from contractlint.endpoints.servers.go.handlers import read_handler
 from contractlint.endpoints.servers.go.reading import Reading
@@ -63,7 +63,7 @@ class Exchanges:
             body,
             _response(reading),
             "form" if request.is_form else "json",
-            takes_only_form=request.is_form and not (reading.targets or reading.lost),
+            takes_only=request.only_encoding(),
             status=status,
             is_pooled=request.is_pooled,
         )
@@ -137,6 +137,15 @@ class _Request:
         # Echo binds a body whatever the method is.
         reads_none &= not any(effect == "bind_echo" for effect, _ in self._reading.targets)
         return nothing(self._span) if reads_none and self._is_query_stated else None
+
+    def only_encoding(self) -> Encoding | None:
+        reading = self._reading
+        if reading.lost:
+            return None
+        if self.is_form:
+            return None if reading.targets else "form"
+        is_json = all(effect in ("decode", "bind_json") for effect, _ in reading.targets)
+        return "json" if self._decoded and is_json and not self._form else None
 
     def _skips_rules(self, stated: Type) -> bool:
         """Only gin applies `binding` tags. `validate` tags count in a project that has a validator."""

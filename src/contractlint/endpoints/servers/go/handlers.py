@@ -14,7 +14,7 @@ from contractlint.endpoints.servers.go.wrappers import unwrapped
 from contractlint.evaluate.origins.calling import MAX_CALL_DEPTH, can_enter, enter
 from contractlint.evaluate.origins.queries import call_of, closures, library_names, string, strings
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Closure, Frame, Library, Origin, Site
+from contractlint.evaluate.origins.values import Closure, Frame, Library, Literal, Origin, Site, alternatives
 from contractlint.ir import form
 from contractlint.ir.form import Form
 from contractlint.project.checkout import Project
@@ -170,7 +170,15 @@ class _Reader:
         helpers = closures(site.callee)
         names = library_names(site.callee)
         use = next((requests.FUNCTIONS[name] for name in names if name in requests.FUNCTIONS), None)
-        if use:
+        if use and use.effect == "write":
+            if (
+                len(site.form.arguments) == 2
+                and self._reach.role(site.form.arguments[0], site.frame) == "writer"
+            ):
+                self._use(use, site)
+            else:
+                self._lose(site, roles)
+        elif use:
             # What is decoded may be some other text, such as the value of one field of a form.
             if use.effect != "decode" or roles & {"body", "request"}:
                 self._use(use, site)
@@ -230,13 +238,11 @@ class _Reader:
                 self.reading.targets.append((_binding(use.effect, site), value))
 
     def _send(self, effect: requests.Effect, value: Origin | None) -> None:
-        if effect == "write":
-            if string(value) == "\n":
-                return
-            marshaling = call_of(value, *MARSHALERS)
-            value = marshaling.argument(0) if marshaling else None
+        if effect == "write" and string(value) == "\n":
+            return
+        values = _marshaled(value) if effect == "write" else [value if effect == "send" else None]
         self.reading.statuses.append(self._status)
-        self.reading.replies.append(Reply(self._status, None if effect == "send_other" else value))
+        self.reading.replies += (Reply(self._status, sent) for sent in values)
 
     def _key(self, effect: requests.Effect, key: Origin | None) -> None:
         names, is_form = strings(key), effect != "query_key"
@@ -246,6 +252,13 @@ class _Reader:
         keys = {"form_key": self.reading.form_keys, "body_key": self.reading.body_keys}
         for name in names:
             keys.get(effect, self.reading.query_keys).setdefault(name, key.span)
+
+
+def _marshaled(text: Origin | None) -> list[Origin | None]:
+    """What each choice of a text is the JSON of. A blank one comes with an error, or is not yet assigned."""
+    choices = [choice for choice in alternatives(text) if not isinstance(choice, Literal) or choice.value]
+    marshalings = (call_of(choice, *MARSHALERS) for choice in choices)
+    return [site.argument(0) if site else None for site in marshalings] or [None]
 
 
 def _error_reports(_: Project) -> dict[tuple[object, ...], Reading]:

@@ -26,7 +26,7 @@ Role: TypeAlias = Literal[
     "encoder",
 ]
 Effect: TypeAlias = Literal[
-    "decode", "bind_json", "bind", "bind_echo", "bind_query", "bind_fiber_query", "bind_form",
+    "decode", "decode_any", "bind_json", "bind", "bind_echo", "bind_query", "bind_fiber_query", "bind_form",
     "query_key", "form_key", "body_key", "any_key", "send", "send_other", "write", "status", "nothing",
 ]  # fmt: skip
 CONTEXTS: frozenset[Role] = frozenset(("gin", "echo", "fiber", "beego", "beego_context", "beego_input"))
@@ -111,7 +111,9 @@ METHODS: dict[tuple[Role, str], Use] = {
         "gin", Use("body_key"), "PostForm DefaultPostForm GetPostForm PostFormArray PostFormMap FormFile"
     ),
     **_named("gin", Use("send", 1, 0), "JSON IndentedJSON PureJSON AsciiJSON SecureJSON AbortWithStatusJSON"),
-    **_named("gin", Use("send_other", status=0), "String Data DataFromReader HTML XML YAML Render ProtoBuf"),
+    **_named("gin", Use("write", 1, 0), "String"),
+    **_named("gin", Use("write", 2, 0), "Data"),
+    **_named("gin", Use("send_other", status=0), "DataFromReader HTML XML YAML Render ProtoBuf"),
     **_named("gin", Use("send_other"), "File FileAttachment FileFromFS Stream SSEvent"),
     **_named("gin", Use("status", status=0), "Status AbortWithStatus AbortWithError"),
     **_named("echo", Use("bind_echo"), "Bind"),
@@ -119,16 +121,19 @@ METHODS: dict[tuple[Role, str], Use] = {
     **_named("echo", Use("form_key"), "FormValue"),
     **_named("echo", Use("body_key"), "FormFile"),
     **_named("echo", Use("send", 1, 0), "JSON JSONPretty"),
-    **_named("echo", Use("send_other", status=0), "String Blob JSONBlob HTML HTMLBlob XML Render Stream"),
+    **_named("echo", Use("write", 1, 0), "String JSONBlob"),
+    **_named("echo", Use("write", 2, 0), "Blob"),
+    **_named("echo", Use("send_other", status=0), "HTML HTMLBlob XML Render Stream"),
     **_named("echo", Use("send_other"), "File Attachment Inline"),
     **_named("echo", Use("status", status=0), "NoContent"),
-    **_named("fiber", Use("decode"), "BodyParser"),
+    **_named("fiber", Use("decode_any"), "BodyParser"),
     **_named("fiber", Use("bind_fiber_query"), "QueryParser"),
     **_named("fiber", Use("query_key"), "Query QueryInt QueryBool QueryFloat"),
     **_named("fiber", Use("form_key"), "FormValue"),
     **_named("fiber", Use("body_key"), "FormFile"),
     **_named("fiber", Use("send"), "JSON"),
-    **_named("fiber", Use("send_other"), "Send SendString SendFile SendStream Render Download XML"),
+    **_named("fiber", Use("write"), "Send SendString"),
+    **_named("fiber", Use("send_other"), "SendFile SendStream Render Download XML"),
     **_named("fiber", Use("status", status=0), "Status SendStatus"),
     **_named("beego", Use("decode"), "BindJSON"),
     **_named("beego", Use("bind_form"), "ParseForm BindForm"),
@@ -143,7 +148,8 @@ METHODS: dict[tuple[Role, str], Use] = {
     **_named("beego_context", Use("bind"), "Bind"),
     **_named("beego_input", Use("any_key"), "Query"),
     **_named("beego_input", Use("any_key", 1), "Bind"),
-    **_named("binder", Use("decode"), "Body JSON"),
+    **_named("binder", Use("decode_any"), "Body"),
+    **_named("binder", Use("decode"), "JSON"),
     **_named("binder", Use("bind_fiber_query"), "Query"),
     **_named("request", Use("form_key"), "FormValue"),
     **_named("request", Use("body_key"), "PostFormValue FormFile"),
@@ -156,7 +162,8 @@ METHODS: dict[tuple[Role, str], Use] = {
 }
 FUNCTIONS: dict[str, Use] = {
     **dict.fromkeys(UNMARSHALERS, Use("decode", 1)),
-    **{f"{_RENDER}.{name}": Use("decode", 1) for name in ("DecodeJSON", "Decode", "Bind")},
+    f"{_RENDER}.DecodeJSON": Use("decode", 1),
+    **{f"{_RENDER}.{name}": Use("decode_any", 1) for name in ("Decode", "Bind")},
     **{f"{_RENDER}.{name}": Use("send", 2) for name in ("JSON", "Respond", "Render", "RenderList")},
     "github.com/unrolled/render.New().JSON": Use("send", 2, 1),
     "github.com/hay-kot/httpkit/server.JSON": Use("send", 2, 1),
@@ -164,6 +171,7 @@ FUNCTIONS: dict[str, Use] = {
     f"{_RENDER}.Status": Use("status", status=1),
     "github.com/gorilla/schema.NewDecoder().Decode": Use("bind_form"),
     "github.com/gofiber/fiber.Query": Use("query_key", 1),
+    **dict.fromkeys(("io.WriteString", "fmt.Fprint", "fmt.Fprintln"), Use("write", 1)),
     "net/http.Error": Use("status", status=2),
     **{
         f"net/http.{name}": Use("nothing")

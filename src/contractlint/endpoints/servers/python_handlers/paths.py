@@ -36,6 +36,7 @@ from contractlint.ir.form import Definition, Unsupported
 _DEFAULT_POSITIONS = {"os.getenv": 1, "os.environ.get": 1, "pydantic.Field": 0, "sqlmodel.Field": 0}
 _SETTING_READERS = ("decouple.", "environ.", "environs.", "starlette.config.")
 _LOADERS = ("importlib.", "builtins.", "pkgutil.", "sys.", "werkzeug.utils.", "django.utils.", "django.conf.")
+_TRIMMERS = ("strip", "lstrip", "rstrip")
 _MAX_DEPTH = 4
 
 Setting: TypeAlias = Callable[[Origin], Origin | None]
@@ -52,7 +53,7 @@ def path_texts(origin: Origin | None, setting: Setting = lambda _: None, depth: 
         if not all(choices):
             return None
         found += map("".join, islice(product(*choices), MAX_SPELLINGS))
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(re.sub("//+", "/", text) for text in found))
 
 
 def _default_texts(hole: Origin, setting: Setting, depth: int) -> list[str]:
@@ -63,6 +64,10 @@ def _default_texts(hole: Origin, setting: Setting, depth: int) -> list[str]:
             return path_texts(frame.parent.trace(parameter.default), setting, depth + 1) or []
         case [only] if value := setting(only):
             return path_texts(value, setting, depth + 1) or []
+        case [Result(site=Site(callee=Attribute(name=method, owner=owner)) as site)] if method in _TRIMMERS:
+            trimmed = [string(argument) for argument in site.positional]
+            texts = path_texts(owner, setting, depth + 1) if None not in trimmed else None
+            return [getattr(text, method)(*trimmed[:1]) for text in texts or ()]
         case [Result(site=site)]:
             for name in library_names(site.callee):
                 if name in _DEFAULT_POSITIONS or name.startswith(_SETTING_READERS):

@@ -25,7 +25,7 @@ from contractlint.evaluate.origins.values import (
     Typed,
     alternatives,
 )
-from contractlint.ir.form import Form
+from contractlint.ir.form import Call, Form
 from contractlint.shapes.model import Array, Object, Shape, Tuple, union
 from contractlint.shapes.normal import normalize
 
@@ -39,6 +39,7 @@ _SUCCESSES = {
     "PARTIAL_CONTENT": 206,
     "MULTI_STATUS": 207,
 }
+_REDIRECTS = ("redirect", "redirect_to_login", "RedirectResponse", "HttpResponseRedirect")
 _MAX_DEPTH = 16
 
 
@@ -90,8 +91,16 @@ def _typed_replies(origin: Typed, unwrap: Unwrap, depth: int) -> list[Reply]:
 
 def returned_replies(frame: Frame, unwrap: Unwrap, unreached: set[Form] | None = None) -> Iterator[Reply]:
     for leave in flow_of(frame.code).returns:
-        if leave.value and leave not in (unreached or ()):
+        if leave.value and leave not in (unreached or ()) and not _turns_away(leave.value, frame):
             yield from replies_in(frame.trace(leave.value), unwrap)
+
+
+def _turns_away(value: Form, frame: Frame) -> bool:
+    """A decorator's redirect is a refusal, as to a login page. The handler's own may lead to more JSON."""
+    is_wrapper = frame.parent is not None and isinstance(frame.parent.arguments, Given)
+    return (
+        is_wrapper and isinstance(value, Call) and last_word(library_names(frame.trace(value))) in _REDIRECTS
+    )
 
 
 def is_refusal(unwrap: Unwrap, origin: Origin) -> bool:

@@ -45,6 +45,8 @@ class Accessors(Struct, frozen=True):
     form: tuple[str, ...]
     raw_query: tuple[str, ...]
     raw_body: tuple[str, ...]
+    either: tuple[str, ...] = ()
+    """Those among `json` that parse a form too."""
 
 
 class RequestReader(Struct, eq=False, dict=True):
@@ -78,10 +80,13 @@ class RequestReader(Struct, eq=False, dict=True):
         form = self._part(accessors.form, ())
         body = self._part((*accessors.json, _DECODED), accessors.raw_body)
         if has_keys(form) and not has_keys(body) and not self._usage((*accessors.json, _DECODED)).escapes:
-            return Exchange(query, form, encoding="form", takes_only_form=is_empty(body))
+            return Exchange(query, form, encoding="form", takes_only="form" if is_empty(body) else None)
         if has_keys(form):
             return Exchange(query, merged(loosened(body), loosened(form)))
-        return Exchange(query, body if is_empty(form) else opened(body))
+        if not is_empty(form):
+            return Exchange(query, opened(body))
+        is_json = has_keys(body) and is_empty(self._part(accessors.either, accessors.raw_body))
+        return Exchange(query, body, takes_only="json" if is_json else None)
 
     def _part(self, accesses: tuple[str, ...], raw_accesses: tuple[str, ...]) -> Declaration | None:
         usage, raw = self._usage(accesses), self._usage(raw_accesses)
@@ -221,7 +226,7 @@ def opened(declaration: Declaration | None) -> Declaration | None:
 def open_request(exchange: Exchange) -> None:
     """Notes that code which is not followed may read more of the query and the body."""
     exchange.query, exchange.body = opened(exchange.query), opened(exchange.body)
-    exchange.takes_only_form = False
+    exchange.takes_only = None
 
 
 def loosened(declaration: Declaration | None, names: set[str] | None = None) -> Declaration | None:
@@ -240,7 +245,7 @@ def for_one_method(exchange: Exchange, method: str) -> None:
     """A function that answers several methods may need a key for only some of them."""
     exchange.query = loosened(exchange.query)
     if method not in ("POST", "PUT", "PATCH", ANY_METHOD):
-        exchange.body, exchange.takes_only_form = None, False
+        exchange.body, exchange.takes_only = None, None
     elif exchange.body and (
         method == ANY_METHOD or (exchange.body.notation is INFERRED and method != "POST")
     ):

@@ -78,7 +78,7 @@ def read_handlers(handlers: Handlers) -> Exchange:
     exchange = Exchange(
         reader.read("query"), reader.read("body"), encoding="form" if reader.is_form else "json"
     )
-    exchange.takes_only_form = reader.takes_only_form
+    exchange.takes_only = reader.only_encoding
     _add_response(exchange, replies, stated)
     exchange.incidental = _incidental(exchange.query, own, around)
     if not stated.responses:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from contractlint.endpoints.model import Encoding
 from contractlint.endpoints.payloads import inferred, informative
 from contractlint.endpoints.servers.scripts.keys import (
     FORMS,
@@ -58,17 +59,18 @@ class RequestReader:
         return self._stated.is_form or any(handler.names_read & FORMS for handler in self._own)
 
     @property
-    def takes_only_form(self) -> bool:
-        """The Web API's readers of a form fail on JSON. Multer, by contrast, lets it through."""
+    def only_encoding(self) -> Encoding | None:
+        """Each of the Web API's readers fails on the other encoding. Express's parsers let it through."""
         names = {name for handler in self._own for name in handler.names_read}
-        has_choice = not names.isdisjoint({"json", "text", "body", "raw", "clone"})
-        is_form = self._stated.is_form or "formData" in names
+        if not names.isdisjoint({"text", "body", "raw", "clone"}) or ("json" in names and self.is_form):
+            return None
         frames = (frame for handler in self._own for frame in handler.reach)
-        return (
-            is_form
-            and not has_choice
-            and not any(mentions(frame.code.span, _ASKS_THE_TYPE) for frame in frames)
-        )
+        is_form = self._stated.is_form or "formData" in names
+        if not (is_form or "json" in names) or any(
+            mentions(frame.code.span, _ASKS_THE_TYPE) for frame in frames
+        ):
+            return None
+        return "form" if is_form else "json"
 
     def is_enforced(self, part: Part) -> bool:
         return part in self._enforced

@@ -36,7 +36,7 @@ def member_setting(record: Record, name: str, initial: Origin) -> Origin:
         and record.frame.trace(part.value) in contents.others
         for part in record.form.parts
     )
-    written = compute_once_on(holder, "written", partial(_members_written, holder), set)
+    written: set[str] = compute_once_on(holder, "written", partial(_members_written, holder), set)
     return _or_replaced(initial) if is_overlaid or name in written or _ANY in written else initial
 
 

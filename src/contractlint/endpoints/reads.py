@@ -187,7 +187,7 @@ class FieldUses:
         if source.path.endswith(TEMPLATE_SUFFIXES):
             scripts = [posixpath.splitext(source.path)[0] + suffix for suffix in JAVASCRIPT_SUFFIXES]
             texts += (self._project.source(path).text for path in scripts if self._project.is_file(path))
-        return bool(clues) and any(map(words(clues).search, texts))
+        return any(holds_name(text, clue) for text in texts for clue in clues if clue)
 
     def _reads_in(self, source: Source, field: Field, call: Span, *, may_trace: bool) -> Iterator[_Read]:
         traced = []

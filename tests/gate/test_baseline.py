@@ -259,3 +259,19 @@ def test_a_run_killed_at_any_moment_leaves_the_old_baseline_or_the_new(tmp_path)
 def test_a_pattern_does_not_find_itself_in_the_baseline(baselined):
     folder = baselined({"contractlint.yaml": "patterns:\n  no-bad: {forbid: BAD}\n", "a.py": "BAD\n"})
     assert len(entries(folder)) == 1
+
+
+def test_an_accepted_fault_of_a_call_does_not_hide_another_at_the_same_endpoint(tmp_path):
+    server = (
+        "from fastapi import FastAPI\napp = FastAPI()\n"
+        '@app.get("/pets")\ndef pets(%s: int, kind: str = ""): ...\n'
+    )
+    files = {
+        "contractlint.yaml": "calls: {c: {}}",
+        "api.py": server % "page",
+        "web.ts": 'fetch("/pets?page=1&kind=cat&theme=dark");',
+    }
+    contractlint(write_files(tmp_path, files), "baseline")
+    write_files(tmp_path, {"api.py": server % "pageNumber"})
+    shown = contractlint(tmp_path, "check").out
+    assert "`pageNumber` is required" in shown and "`theme`" not in shown

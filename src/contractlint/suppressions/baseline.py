@@ -265,5 +265,6 @@ def _cycle_ids_by_fact(findings: list[Finding]) -> dict[tuple[str, str], str]:
 
 
 def _repeat_key(item: AcceptedFinding | Finding) -> Hashable:
-    """Repeats share the start of their subject: the file, and the import or pattern."""
-    return item.rule, item.code, item.subject[:2], tuple(sorted(item.details))
+    """Repeats differ only in the number that ends their subject, which the first may lack."""
+    is_numbered = bool(item.subject) and item.subject[-1].isdigit()
+    return item.rule, item.code, item.subject[: -1 if is_numbered else None], tuple(sorted(item.details))

@@ -18,7 +18,7 @@ from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.survey import Survey
 from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
-from contractlint.shapes.model import Array, Const, Object
+from contractlint.shapes.model import Const, Object
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.renames import are_named_alike, is_respelling
 
@@ -101,11 +101,7 @@ class Proofs:
             return _Keys(found).mostly_agree and self._is_read(found)
         if field := found.mismatch.read:
             return not field.optional and not _Keys(found).client
-        # Another wrong type of a whole reply is only a label, which the code that reads it looks past.
-        expected = found.link.call.exchange.response
-        return not found.mismatch.difference.path and bool(
-            expected and normalize(expected.reads).shapes(Array)
-        )
+        return not found.mismatch.difference.path
 
     def _is_lost(self, found: Breakage) -> bool:
         """A key that the endpoint does not read, and that this call means it to."""
@@ -116,7 +112,8 @@ class Proofs:
         if self._readings[found.link.call.span] > 1:
             return False
         if not found.mismatch.is_certain:
-            return wanted is not None and keys.is_swap and not _is_spelled_out(found)
+            is_alone = wanted is not None and keys.client == 1 and not _is_spelled_out(found)
+            return is_alone and (keys.is_swap or bool(wanted and are_named_alike(spare, wanted)))
         if wanted:
             return keys.is_swap or are_named_alike(spare, wanted)
         # A wrapper may add one key to every request, and a view may pass on all of its settings.
@@ -130,7 +127,9 @@ class Proofs:
             return False  # The type is that of another reply.
         if partner and is_respelling(field, partner):
             return True
-        is_typed = not _is_spelled_out(found)
+        is_typed = (
+            not _is_spelled_out(found) and field.span not in found.link.call.exchange.replies_read.values()
+        )
         if partner is None:
             return is_typed
         if is_typed and (keys.is_swap or not keys.server or (keys.client == 1 and not field.optional)):

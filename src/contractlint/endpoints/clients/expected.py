@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 
+from msgspec.structs import replace
+
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.replies import Reader
 from contractlint.endpoints.clients.request import BODY, JSON, TEXT, Position, Request
@@ -37,7 +39,9 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
         reader.follow_result(request.site, request.reply)
     if reader.is_either and not request.reply_types:
         return next(_of_either(reader.types), Exchange())
-    stated = next(_parsed(reader.schemas), None) or next(_stated([*request.reply_types, *reader.types]), None)
+    parsed = next(_parsed(reader.schemas), None)
+    types = _stated([*request.reply_types, *reader.types])
+    stated, inside = (parsed, ()) if parsed else next(types, (None, ()))
     callers_of = partial(_callers_in, request, callers_of)
     if stated and _is_list_or_object(stated, reader, callers_of):
         return Exchange()
@@ -56,13 +60,28 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
         for path, span in reader.keys.items()
         if path[0] not in ignored and not any(path[: len(added)] == added for added in reader.written)
     }
-    read = inferred("", _read(keys, reader, (), request.site.span)) if keys and not stated else None
+    if keys and (stated is None or inside):
+        read = _read(keys, reader, (), request.site.span)
+        whole = _beside(stated.reads, read, inside) if stated else read
+        stated = replace(stated, reads=whole, writes=whole) if stated else inferred("", whole)
     return Exchange(
-        response=stated or read,
+        response=stated,
         replies_read=keys,
         replies_needed=frozenset(reader.needed),
         replies_probed=frozenset(reader.probed),
     )
+
+
+def _beside(envelope: Shape, read: Shape, path: tuple[str, ...]) -> Shape:
+    """The type of one part of a reply says nothing of the keys that are read around that part."""
+    match envelope, read:
+        case Object(), Object() if path and path[0] in read.fields:
+            own = envelope.fields[path[0]]
+            inner = _beside(own.shape, read.fields[path[0]].shape, path[1:])
+            return Object(envelope.span, read.fields | {own.name: Field(own.name, own.span, inner)})
+        case Array(), Array() if path:
+            return Array(envelope.span, _beside(envelope.items, read.items, path[1:]))
+    return envelope
 
 
 def _callers_in(request: Request, callers_of: Callable[[Frame], list[Site]], frame: Frame) -> list[Site]:
@@ -132,8 +151,11 @@ def _python_model(site: Site) -> Declaration | None:
 _SCHEMA_READERS = {"typescript": _script_schema, "python": _python_model}
 
 
-def _stated(types: list[tuple[Type, Position]]) -> Iterator[Declaration]:
-    """Those of the whole body come first. One that is met at two depths, by `a.data ?? a`, is no guide."""
+def _stated(types: list[tuple[Type, Position]]) -> Iterator[tuple[Declaration, tuple[str, ...]]]:
+    """Each with the keys that lead to it, so that those of the whole body come first.
+
+    One that is met at two depths, by `a.data ?? a`, is no guide.
+    """
     for stated, position in sorted(types, key=lambda pair: len(pair[1].inside)):
         depths = {
             other.inside
@@ -141,7 +163,7 @@ def _stated(types: list[tuple[Type, Position]]) -> Iterator[Declaration]:
             if substituted(known).annotation is substituted(stated).annotation
         }
         if len(depths) == 1 and (found := _of_body(stated, position.holds)):
-            yield enveloped(found, position.inside)
+            yield enveloped(found, position.inside), position.inside
 
 
 def _of_body(stated: Type, steps: tuple[str, ...]) -> Declaration | None:

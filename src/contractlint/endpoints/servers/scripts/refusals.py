@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from contractlint.endpoints.servers.scripts.methods import is_decided
 from contractlint.endpoints.servers.scripts.responses import reply_of
-from contractlint.endpoints.servers.scripts.visits import Visit, request_names
+from contractlint.endpoints.servers.scripts.visits import Visit, is_body, is_own_url, is_query, request_names
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures, is_from, string
@@ -35,6 +35,48 @@ def _demands(handler: Visit) -> Iterator[Demand]:
             found = [] if held.isdisjoint(branch.test.mentions) else list(_demands_of(branch.test, frame))
             if found and _ends_in_refusal(branch, frame) and _always_runs(branch, frame, handler):
                 yield from found
+            if (choice := _dispatched(branch, frame)) and _always_runs(branch, frame, handler):
+                yield choice
+
+
+def _dispatched(branch: form.If, frame: Frame) -> Demand | None:
+    """A `switch`, or a chain of `else if`, that tests one value for words and refuses all others."""
+    tests, last = [branch.test], branch
+    while isinstance(last.otherwise, form.If):
+        last = last.otherwise
+        tests.append(last.test)
+    choice = _one_of(tests, frame) if last.otherwise else None
+    return choice if choice and last.otherwise and _has_refusal(last.otherwise, frame, last, 0) else None
+
+
+def _denied(test: Form) -> Iterator[Form]:
+    """The tests of which one holds where this fails: `a` and `b` for `!a && !b`."""
+    match test:
+        case form.Logical(operator="and"):
+            yield from (*_denied(test.left), *_denied(test.right))
+        case Operation(operator="not", operands=[inner]):
+            yield inner
+        case _:
+            yield Operation(test.span, "not", (test,))
+
+
+def _one_of(tests: list[Form], frame: Frame) -> Demand | None:
+    """The words to which these tests compare one value, if they do nothing else. Any one may hold."""
+    subjects: dict[str, Form] = {}
+    words: list[Literal] = []
+    while tests:
+        match tests.pop(0):
+            case form.Logical(operator="or", left=left, right=right):
+                tests[:0] = left, right
+            case Operation(operator="==" | "loosely ==", operands=[value, word]):
+                if (spelled := string(traced := frame.trace(word))) is None:
+                    return None
+                subjects[value.span.text] = value
+                words.append(Literal(traced.span, spelled))
+            case _:
+                return None
+    is_choice = len(subjects) == 1 and len(words) > 1
+    return Demand(frame.trace(subjects.popitem()[1]), allowed=words) if is_choice else None
 
 
 def is_always_stated(stated: Type, handler: Visit) -> bool:
@@ -65,9 +107,17 @@ def _always_runs(node: Form, frame: Frame, handler: Visit) -> bool:
     for leave in flow_of(frame.code).returns:
         if leave.span.end <= node.span.start and handler.runs(leave, frame):
             guards = _open_guards(leave, frame, handler)
-            if not (guards and _ends_in_refusal(guards[-1], frame)):
+            if not guards or (not _ends_in_refusal(guards[-1], frame) and _follows_data(leave, frame)):
                 return False
     return _is_always_called(frame, handler)
+
+
+def _follows_data(leave: Form, frame: Frame) -> bool:
+    """A return before the data is looked at, as for want of a session, is no other way to send it."""
+    flow = flow_of(frame.code)
+    earlier = (node for node in (*flow.names, *flow.reads, *flow.calls) if node.span.start < leave.span.end)
+    values = map(frame.trace, earlier)
+    return any(is_body(value) or is_query(value) or is_own_url(value) for value in values)
 
 
 def _is_always_called(frame: Frame, handler: Visit) -> bool:
@@ -110,6 +160,8 @@ def _refuses(site: Site, depth: int) -> bool:
 def _demands_of(test: Form, frame: Frame) -> Iterator[Demand]:
     """What must hold for a test to be false."""
     match test:
+        case form.Logical(operator="and") if choice := _one_of(list(_denied(test)), frame):
+            yield choice
         case form.Logical(operator="or"):
             yield from (*_demands_of(test.left, frame), *_demands_of(test.right, frame))
         case form.Logical(operator="and", left=form.Name() | form.Member() as given):

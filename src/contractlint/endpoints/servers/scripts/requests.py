@@ -145,6 +145,9 @@ class RequestReader:
             for name, field in whole.fields.items()
             if not (part == "query" and name in self._in_path)
         }
+        for name, key in keys.items():
+            if name in fields and not isinstance(key.shape, Anything):
+                fields[name] = replace(fields[name], shape=key.shape)  # The handler refuses other values.
         extra = whole.extra or (Anything(whole.span) if escapes else None)
         return reshaped(replace(stated, notation=TYPESCRIPT), replace(whole, fields=fields, extra=extra))
 

@@ -158,7 +158,7 @@ HANDLERS = {
     "(q: Request<{}, Saved, { a: 1 }>, s) => s.json(save(q.body))": "json {a ...} gives {id tags?:[]}",
     "(q, s) => { const { a, b } = q.body; if (!a) return s.status(400).json({ why: 1 }); }": "json {a b?}",
     "(q, s) => { if (!q.body.a) return bad(s); if (!q.body.b) throw new Error(); }": "json {a b}",
-    "(q, s) => { if (x) return s.end(); if (!q.body.a) return bad(s); }": "json {a?}",
+    "(q, s) => { if (x) return s.end(); if (!q.body.a) return bad(s); }": "json {a}",
     "(q, s) => { if (!['x', 'y'].includes(q.body.a)) return bad(s); }": "json {a:x|y}",
     "(q, s) => { const { a = 1 } = q.body; if (!a) return bad(s); }": "json {a?}",
     "(q, s) => { const { a, b } = q.body ?? {}; if (!a) bad(s); }": "json {a b?}",

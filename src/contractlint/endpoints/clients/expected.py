@@ -25,6 +25,7 @@ _RESPONSES = (
     *("axios.AxiosResponse", "axios.AxiosPromise", "swr.SWRResponse", "@angular/common/http.HttpResponse"),
     *("ky.KyResponse", "ky.ResponsePromise"),
 )
+_OWN_RESULT = frozenset({"success", "ok"})
 _MAX_FUNCTIONS = 6
 _ERROR_KEYS = frozenset({"error", "errors", "message", "detail", "msg"})
 """Code often looks for these in a reply before it knows whether the request failed."""
@@ -48,13 +49,16 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
     ignored = _ERROR_KEYS
     if stated is None and reader.escaped:
         # A function may also return a result of its own when the request fails.
-        read_here, own = {path[0] for path in reader.keys}, {"success", "ok"}
+        read_here, own = {path[0] for path in reader.keys}, set(_OWN_RESULT)
         # The list grows, since a hook may hand on what a service gives it.
         for frame, position in islice(reader.escaped, _MAX_FUNCTIONS):
             own.update(_keys_returned(frame))
             for site in callers_of(frame):
                 reader.follow_result(site, position)
         ignored |= own - read_here
+        # A type that a caller gives the result is the reply's, if nothing else is mixed into that result.
+        if own == _OWN_RESULT and not (reader.written or reader.is_either or reader.other_kinds):
+            stated, inside = next(_stated(reader.types), (None, ()))
     keys = {
         path: span
         for path, span in reader.keys.items()

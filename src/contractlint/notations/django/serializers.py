@@ -71,9 +71,25 @@ def configured(named: Class, site: Site) -> Declaration | None:
         named,
         is_partial=picks_fields or ("partial" in options.given and options.flag("partial") is not False),
     )
-    if is_many:
-        return replace(found, reads=Array(site.span, found.reads), writes=Array(site.span, found.writes))
-    return found
+    if not is_many:
+        return found
+    span = site.span
+    reads = (
+        Anything(span)
+        if _list_overrides(named, "to_internal_value", "run_validation")
+        else Array(span, found.reads)
+    )
+    writes = (
+        Anything(span) if _list_overrides(named, "to_representation", "data") else Array(span, found.writes)
+    )
+    return replace(found, reads=reads, writes=writes)
+
+
+def _list_overrides(named: Class, *methods: str) -> bool:
+    """A serializer's own class for lists may make anything of them, such as an envelope."""
+    meta = class_of(member_of(named, "Meta", named.span))
+    own = class_of(member_of(meta, "list_serializer_class", meta.span)) if meta else None
+    return own is not None and any(find_member(own, method) for method in methods)
 
 
 def _nested(call: FieldCall) -> Views | None:

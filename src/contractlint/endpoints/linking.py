@@ -82,6 +82,18 @@ def _fit_by_chance(group: list[Link], share: float) -> bool:
     return all(map(_fits_only_by_last_word, telling))
 
 
+def _resembles_another_api(group: list[Link]) -> bool:
+    """A server that manages another names some routes after it. Only those fit, under a guessed base.
+
+    A page's script calls its own server as a rule, so there the calls that do not fit are faults.
+    """
+    linked = [link for link in group if link.endpoint]
+    is_guessed = all(link.path != segments(link.call.path or "") for link in linked)
+    routes = len({link.route for link in linked if not _takes_word_for_value(link)})
+    share = routes / len({link.route for link in group})
+    return 0 < routes < _FEW_ROUTES and share < _HALF and is_guessed and not any(map(_is_in_script, linked))
+
+
 def _without_other_bases(links: list[Link]) -> list[Link]:
     """Code that works its base out may spell one call with a prefix and without. One that fits will do."""
     fitting: dict[tuple[Span, str | None], list[str]] = {}
@@ -206,7 +218,9 @@ class Linker:
             ):
                 for link in group:
                     link.settle("outside", ANOTHER_SERVER)
-        elif routes == 1 and self._has_other_clients and _fit_by_chance(group, share):
+        elif self._has_other_clients and (
+            (routes == 1 and _fit_by_chance(group, share)) or _resembles_another_api(group)
+        ):
             for link in group:
                 link.settle("outside", ANOTHER_SERVER)
         elif (not linked or (share < _FEW and routes < _FEW_ROUTES)) and not self._lacks_prefix(group):

@@ -46,6 +46,8 @@ class Annotation(Struct, eq=False):
     """What a `named` type is called: a `Name`, or a chain of `Member`s."""
     arguments: "tuple[Annotation | Form, ...]" = ()
     """Its type arguments, or the types that it is made of. Python's `Annotated` also holds expressions."""
+    field_type: "Callable[[str], Annotation | None] | None" = None
+    """For an object type that is written in place: the type of a field, by its name."""
 
 
 class _Annotated(Struct, eq=False, dict=True, kw_only=True):
@@ -301,6 +303,7 @@ class Unsupported(Form, eq=False):
     reason: str
     list_names: Callable[[], Sequence[Name]] = tuple
     list_embedded: Callable[[], Sequence[Form]] = tuple
+    list_elements: Callable[[], Sequence[Call]] = tuple
 
     @cached_property
     def names(self) -> Sequence[Name]:
@@ -311,6 +314,11 @@ class Unsupported(Form, eq=False):
     def embedded(self) -> Sequence[Form]:
         """The ordinary expressions inside it, such as the holes of JSX or the arguments of a macro."""
         return self.list_embedded()
+
+    @cached_property
+    def elements(self) -> Sequence[Call]:
+        """The components in JSX, each as a call that passes one object of props."""
+        return self.list_elements()
 
 
 _KINDS = frozenset(Form.__subclasses__())

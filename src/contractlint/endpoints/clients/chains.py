@@ -5,14 +5,15 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
+from contractlint.endpoints.clients.injection import Injection, context_of
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.plugins import through_plugins
 from contractlint.endpoints.clients.request import VERBS, Request
 from contractlint.endpoints.clients.spelling import is_blank
 from contractlint.evaluate.origins.branches import is_dead, open_comparisons
 from contractlint.evaluate.origins.calling import can_enter, enter
-from contractlint.evaluate.origins.queries import call_of, closures, holes, library_names, spellings, strings
-from contractlint.evaluate.origins.search import call_sites, through_callers
+from contractlint.evaluate.origins.queries import closures, holes, spellings, strings
+from contractlint.evaluate.origins.search import frames_around
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.types import instances_of, stated_types
 from contractlint.evaluate.origins.values import (
@@ -34,7 +35,8 @@ Chain: TypeAlias = tuple[form.Call | form.Function, ...]
 
 
 class Chains:
-    def __init__(self, tracer: Tracer, libraries: Libraries) -> None:
+    def __init__(self, tracer: Tracer, libraries: Libraries, injection: Injection) -> None:
+        self._injection = injection
         self._tracer = tracer
         self._libraries = libraries
         self._implementations: dict[tuple[object, str], list[Closure]] = {}
@@ -55,7 +57,7 @@ class Chains:
             for closure in closures(frame.trace(first)):
                 yield from self.requests(enter(closure, None, frame), rest)
             return
-        for site in call_sites(frame, lambda call: call is first):
+        for site in (turn.site(first) for turn in frames_around(frame, first)):
             if rest:
                 yield from ((site, request) for request in self._through(site, rest))
             elif request := self.request_at(site):
@@ -65,7 +67,7 @@ class Chains:
         request = self._libraries.read(site, site.callee) or self._chosen_by_name(site)
         if request is None and (plugged := through_plugins(site.callee, self._libraries)):
             return self._libraries.read(site, plugged)
-        if request is None and (injected := self._injected(site)) is not site.callee:
+        if request is None and (injected := self._injection.callee_of(site)) is not site.callee:
             return self._libraries.read(site, injected)
         return request
 
@@ -76,7 +78,9 @@ class Chains:
             if isinstance(method, Attribute):
                 for home in _homes(method.owner):
                     found += self._implementations.get((home, method.name), ())
-        return found or closures(through_plugins(site.callee, self._libraries) or self._injected(site))
+        return found or closures(
+            through_plugins(site.callee, self._libraries) or self._injection.callee_of(site)
+        )
 
     def note_wrapper(self, frame: Frame, names: set[str]) -> None:
         """A wrapper in an object whose interface is stated answers the calls made through that interface."""
@@ -111,15 +115,6 @@ class Chains:
                 for _, request in self.requests(enter(closure, site), chain[1:]):
                     yield _with_open_url(request, site)
 
-    def _injected(self, site: Site) -> Origin:
-        """Finding callers is slow, so it is done only where an unknown callee is given a path."""
-        if "injected" not in site.__dict__:
-            callee = site.callee
-            is_known = library_names(callee) or closures(callee) or not _takes_a_path(site)
-            site.__dict__["injected"] = callee if is_known else through_callers(self._tracer, callee)
-        found: Origin = site.__dict__["injected"]
-        return found
-
 
 def _with_open_method(request: Request, step: form.Form, frame: Frame) -> Request:
     """A wrapper with a branch for each method takes only one of them, so the method is what it is passed."""
@@ -143,17 +138,9 @@ def _with_open_url(request: Request, site: Site) -> Request:
 def _homes(owner: Origin) -> Iterator[object]:
     """A value's interfaces, or a file: what a React context holds is made beside the context."""
     yield from (named for stated in stated_types(owner) for named in _classes(stated))
-    used = call_of(owner, "react.useContext", "react.use")
-    if made := used and call_of(used.argument(0), "react.createContext"):
+    if made := context_of(owner):
         yield made.span.source.path
 
 
 def _classes(stated: Type) -> list[form.ClassOf]:
     return [instance.of.form for instance in instances_of(stated) if isinstance(instance.of, Class)]
-
-
-def _takes_a_path(site: Site) -> bool:
-    first = site.argument(0) if len(site.form.arguments) < 5 else None
-    if first is None or any(isinstance(argument, form.Function) for argument in site.form.arguments):
-        return False
-    return any(isinstance(part, str) and "/" in part for way in spellings(first) for part in way)

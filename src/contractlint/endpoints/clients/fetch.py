@@ -3,7 +3,7 @@
 from contractlint.endpoints.clients.instances import unknown_base
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.request import JSON, Position, Request, option
-from contractlint.evaluate.origins.queries import call_of, is_from
+from contractlint.evaluate.origins.queries import call_of, is_from, is_from_under
 from contractlint.evaluate.origins.values import Argument, Attribute, Origin, Site, Unknown, alternatives
 from contractlint.ir import form
 
@@ -46,5 +46,13 @@ def _is_handed_in(callee: Origin) -> bool:
         if isinstance(choice, Argument) and choice.parameter.name == "fetch":
             return True
         if isinstance(choice, Attribute) and choice.name == "fetch":
-            return any(isinstance(owner, Argument) for owner in alternatives(choice.owner))
+            return _is_passed(choice.owner)
     return False
+
+
+def _is_passed(client: Origin) -> bool:
+    """As an argument, in the props, or through a React context."""
+    return is_from_under(client, "react.useContext()", "react.use()") or any(
+        isinstance(choice, Argument) or (isinstance(choice, Attribute) and _is_passed(choice.owner))
+        for choice in alternatives(client)
+    )

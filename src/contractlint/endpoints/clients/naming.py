@@ -42,7 +42,7 @@ def names_of(frame: Frame) -> set[str]:
         return names - {""}
     holder = None if outer.owner else parent_of(node, outer.code)
     if isinstance(holder, form.Call) and holder.callee.span.text.endswith(
-        ("useCallback", "debounce", "cache")
+        ("useCallback", "debounce", "cache", "memo", "forwardRef")
     ):
         holder = parent_of(holder, outer.code)
     match holder:
@@ -99,6 +99,10 @@ def is_called(text: str, start: int, end: int, may_be_passed: bool) -> bool:
     if _CALLED.match(text, end):
         return not text.endswith(("def ", "function "), 0, start)
     return may_be_passed and text.startswith(", ", end) and text[start - 1] == "."
+
+
+def names_a_client(receiver: str) -> bool:
+    return bool(_CLIENT.search(f"{receiver[-_BEFORE:]}."))
 
 
 def suggests_request(text: str, start: int, word: str, *, is_home: bool) -> bool:

@@ -32,6 +32,12 @@ def parent_of(node: Form, code: Form) -> Form | None:
     return next(iter(parents_in(code).get(node, ())), None)
 
 
+def elements_in(code: Form) -> list[form.Call]:
+    """The components that a function renders, each as a call."""
+    markup = (node for node in parents_in(code) if isinstance(node, form.Unsupported))
+    return [element for node in markup for element in node.elements]
+
+
 def is_chain(parent: Form | None, node: Form) -> bool:
     """It is the test that `a?.b` is lowered to."""
     return isinstance(parent, form.If) and parent.is_expression and parent.span.text == node.span.text

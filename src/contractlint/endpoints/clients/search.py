@@ -4,21 +4,24 @@ Each function is first read on its own. If the method or path of a request depen
 wrapper: its name becomes a word to look for, and the request is read again from each of its callers.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from msgspec import Struct
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.endpoints.clients.callers import Callers
 from contractlint.endpoints.clients.calls import calls_of
 from contractlint.endpoints.clients.cases import Found, in_each_case
 from contractlint.endpoints.clients.chains import Chain, Chains
+from contractlint.endpoints.clients.injection import Injection, is_known
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.naming import is_returned, names_of
 from contractlint.endpoints.clients.receivers import on_each_receiver
 from contractlint.endpoints.clients.request import Request
 from contractlint.endpoints.clients.sites import Sites
 from contractlint.endpoints.clients.texts import Texts
+from contractlint.endpoints.clients.unfollowed import apparent_method
 from contractlint.endpoints.clients.urls import sources_of, targets_of, with_own_method
 from contractlint.endpoints.model import Call
 from contractlint.evaluate.origins.calling import enter
@@ -47,15 +50,19 @@ class Search:
     def __init__(self, tracer: Tracer, libraries: Libraries, texts: Texts) -> None:
         self._tracer = tracer
         self._libraries = libraries
-        self._chains = Chains(tracer, libraries)
         self._sites = Sites(tracer, libraries, texts)
+        self._injection = Injection(tracer, self._sites)
+        self._chains = Chains(tracer, libraries, self._injection)
         self._callers = Callers(texts, self._sites)
         self._wrappers: dict[form.Form, dict[Chain, _Wrapper]] = {}
         self._fresh: list[_Wrapper] = []
+        self._seen: dict[form.Call, Site] = {}
+        """Each call that goes by the name of a library's function or of a wrapper."""
         self._calls: dict[tuple[Span, str | None, str | None], Call] = {}
 
     def calls(self) -> list[Call]:
         for site in self._sites.of_libraries():
+            self._seen[site.form] = site
             for chain in self._starts(site):
                 self._read(site.frame, chain)
         for _ in range(MAX_ROUNDS):
@@ -63,14 +70,23 @@ class Search:
             self._read_callers(fresh)
         for wrapper in (wrapper for known in self._wrappers.values() for wrapper in known.values()):
             if not wrapper.has_callers and wrapper.frame.code not in self._libraries.entered:
-                self._add(with_own_method(wrapper.request), wrapper.head, is_wrapper=True)
+                self._add(with_own_method(wrapper.request), wrapper.head, wrapper.chain, is_wrapper=True)
         hidden = [
             Call(None, None, span, "", why_unknown=_DAMAGED, is_damaged=True)
             for span in self._sites.damaged.values()
         ]
-        return sorted(
-            [*self._calls.values(), *hidden], key=lambda call: (call.span.source.path, call.span.start)
-        )
+        calls = [*self._calls.values(), *self._unfollowed(), *hidden]
+        return sorted(calls, key=lambda call: (call.span.source.path, call.span.start))
+
+    def _unfollowed(self) -> Iterator[Call]:
+        """What is written like a request, on a client that was not found, must not pass in silence."""
+        for site in self._seen.values():
+            method = apparent_method(site)
+            if not method or is_known(self._injection.callee_of(site)):
+                continue
+            if not self._chains.callees(site) and not self._chains.request_at(site):
+                why = f"the client of {excerpt(site.form.callee.span)} was not found"
+                yield Call(method, None, site.span, "", why_unknown=why)
 
     def _starts(self, site: Site) -> Iterator[Chain]:
         """The call itself, and any that a helper makes of a library's function that it is handed."""
@@ -88,10 +104,16 @@ class Search:
                         yield (site.form, helper.form, call)
 
     def _read_callers(self, fresh: list[_Wrapper]) -> None:
+        self._read_at(self._sites.of_functions, fresh)
+        # A component that takes only an id states its own route, however many others render it.
+        self._read_at(self._sites.of_components, list(filter(_is_given_its_url, fresh)))
+
+    def _read_at(self, sites_of: Callable[[list[Frame]], Iterator[Site]], wrappers: list[_Wrapper]) -> None:
         by_function: dict[form.Form, list[_Wrapper]] = {}
-        for wrapper in fresh:
+        for wrapper in wrappers:
             by_function.setdefault(wrapper.frame.code, []).append(wrapper)
-        for site in self._sites.of_functions([known[0].frame for known in by_function.values()]):
+        for site in sites_of([known[0].frame for known in by_function.values()]):
+            self._seen[site.form] = site
             for function in {closure.form: None for closure in self._chains.callees(site)}:
                 for wrapper in by_function.get(function, ()):
                     if function not in wrapper.chain and all(
@@ -108,14 +130,13 @@ class Search:
             (instance, self._requests(other, chain))
             for other, instance in on_each_receiver(self._tracer, frame, sources)
         ]
-        paths = {
-            tuple(target.path for _, request in requests for target in targets_of(request))
-            for _, requests in variants
-        }
+        do_differ = len({_paths(requests) for _, requests in variants}) > 1
         for instance, requests in variants or [(None, found)]:
             for head, request in requests:
                 if not self._is_wrapped(head, request, chain):
-                    self._add(request, head, instance if len(paths) > 1 else None)
+                    # An object that gives only the server leaves the call to the method that spells the path.
+                    gives_path = do_differ and not _is_spelled_in(found, request)
+                    self._add(request, head, chain, instance if gives_path else None)
 
     def _requests(self, frame: Frame, chain: Chain) -> Found:
         return in_each_case(frame, chain[0], lambda case: list(self._chains.requests(case, chain)))
@@ -141,9 +162,40 @@ class Search:
         return False
 
     def _add(
-        self, request: Request, head: Site, receiver: Instance | None = None, *, is_wrapper: bool = False
+        self,
+        request: Request,
+        head: Site,
+        chain: Chain,
+        receiver: Instance | None = None,
+        *,
+        is_wrapper: bool = False,
     ) -> None:
         for call in calls_of(request, head, receiver, self._callers):
             if is_wrapper and call.why_unknown:
                 call.why_unknown += ", and no caller of its function was found"
+            if call.path is None and (inner := _inside_components(chain)):
+                call.span = inner.span
             self._calls.setdefault((call.span, call.method, call.path), call)
+
+
+def _is_given_its_url(wrapper: _Wrapper) -> bool:
+    """Whether it may be a component whose props hold the path."""
+    may_be_component = wrapper.frame.code.span.source.path.endswith((".jsx", ".tsx", ".js"))
+    may_be_component &= any(name[0].isupper() or name == "default" for name in names_of(wrapper.frame))
+    return may_be_component and not any(target.path for target in targets_of(wrapper.request))
+
+
+def _inside_components(chain: Chain) -> form.Call | None:
+    """The call in the innermost component. An element that gives no path is not where to look for it."""
+    calls = [step for step in chain if isinstance(step, form.Call)]
+    inner = [call for outer, call in pairwise(calls) if outer.span.text.startswith("<")]
+    return inner[-1] if inner else None
+
+
+def _paths(found: Found) -> tuple[str | None, ...]:
+    return tuple(target.path for _, request in found for target in targets_of(request))
+
+
+def _is_spelled_in(found: Found, request: Request) -> bool:
+    paths = {target.path for target in targets_of(request) if target.path}
+    return bool(paths) and paths.issubset(_paths(found))

@@ -2,13 +2,15 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Source, Span
 from contractlint.endpoints.clients import naming
 from contractlint.endpoints.clients.aliases import with_aliases
 from contractlint.endpoints.clients.libraries import Libraries
+from contractlint.endpoints.clients.parents import elements_in
 from contractlint.endpoints.clients.plugins import callable_names
 from contractlint.endpoints.clients.scans import scan
 from contractlint.endpoints.clients.texts import Texts
@@ -23,6 +25,7 @@ from contractlint.ir.form import Definition
 from contractlint.languages.table import open_module
 
 _MAKES_A_CLIENT = re.compile(r"\.(?:create|extend)\(")
+_Finder: TypeAlias = Callable[[Frame, list[int]], Iterator[Site]]
 
 
 class Sites:
@@ -45,6 +48,12 @@ class Sites:
         return self.named(names | libraries.methods, signed)
 
     def of_functions(self, frames: Sequence[Frame]) -> Iterator[Site]:
+        return self.named(self._names_of(frames), {frame.code.span.source.path for frame in frames})
+
+    def of_components(self, frames: Sequence[Frame]) -> Iterator[Site]:
+        return self.rendering(self._names_of(frames))
+
+    def _names_of(self, frames: Sequence[Frame]) -> set[str]:
         names: set[str] = set()
         for frame in frames:
             names |= naming.names_of(frame)
@@ -53,8 +62,15 @@ class Sites:
         tops = (frame for frame in frames if frame.parent and frame.parent.parent is None)
         names |= self._texts.default_imports({frame.code.span.source.path for frame in tops})
         names |= self._texts.default_imports(self._texts.exporting_by_default(names - {"default"}))
-        homes = {frame.code.span.source.path for frame in frames}
-        return self.named(with_aliases(self._texts, names - {"default"}), homes)
+        return with_aliases(self._texts, names - {"default"})
+
+    def rendering(self, names: set[str]) -> Iterator[Site]:
+        """The JSX elements of these names. In `<Theme.Provider>`, either word counts."""
+        ends_in: dict[str, list[int]] = {}
+        for name in sorted(name for name in names if name[:1].isupper()):
+            for path in self._texts.naming(name):
+                ends_in.setdefault(path, []).extend(_tags(self._tracer.project, path, name))
+        return self._at(ends_in, _elements)
 
     def named(self, names: set[str], homes: set[str]) -> Iterator[Site]:
         """`homes` are the files that declare or import what is looked for."""
@@ -66,19 +82,22 @@ class Sites:
                 ends_in.setdefault(path, []).extend(_places(project, path, name, is_method, path in homes))
         for path in self._texts.holding("](", "]<") if "post" in names else ():
             ends_in.setdefault(path, []).extend(_chosen_by_name(project, path))
+        yield from self._at(ends_in, _calls)
+
+    def _at(self, ends_in: dict[str, list[int]], find: _Finder) -> Iterator[Site]:
         for path, ends in sorted(ends_in.items()):
             if ends := sorted(ends):
                 try:
-                    yield from self._in_file(path, ends)
+                    yield from self._in_file(path, ends, find)
                 except InputError as error:
                     self.damaged.setdefault(path, error.span or Source(path, "").span())
 
-    def _in_file(self, path: str, ends: list[int]) -> Iterator[Site]:
+    def _in_file(self, path: str, ends: list[int], find: _Finder) -> Iterator[Site]:
         module, unseen = open_module(self._tracer.project, path), set(ends)
         for definition in module.outline():
             if definition.kind not in ("type", "enum") and _holds(definition.extent, ends):
                 for frame in self._frames(definition, ends):
-                    for site in _calls(frame, ends):
+                    for site in (site for inner in _within(frame, ends) for site in find(inner, ends)):
                         unseen -= {node.span.end for node in (site.form.callee, *site.form.arguments[:1])}
                         yield site
         for damage in filter(None, map(module.syntax_error_over, sorted(unseen))):
@@ -115,20 +134,34 @@ def _places(text: str, name: str, is_method: bool, is_home: bool) -> list[int]:
 
 
 @scan
+def _tags(text: str, name: str) -> list[int]:
+    pattern = rf"<(?:[\w$]+\.)*{re.escape(name)}(?:\.Provider)?(?=[\s/><])"
+    return [found.end() for found in re.finditer(pattern, text)]
+
+
+@scan
 def _chosen_by_name(text: str) -> list[int]:
     return [found.end() for found in naming.CHOSEN_BY_NAME.finditer(text)]
 
 
 def _calls(frame: Frame, ends: list[int]) -> Iterator[Site]:
     """The calls whose callee, or one of whose arguments, ends at one of the places."""
-    flow = flow_of(frame.code)
-    for call in flow.calls:
+    for call in flow_of(frame.code).calls:
         if any(node.span.end in ends for node in (call.callee, *call.arguments[:1])):
             yield frame.site(call)
-    for function in flow.functions:
+
+
+def _elements(frame: Frame, ends: list[int]) -> Iterator[Site]:
+    return (frame.site(element) for element in elements_in(frame.code) if element.callee.span.end in ends)
+
+
+def _within(frame: Frame, ends: list[int]) -> Iterator[Frame]:
+    """A frame, and those of the functions inside it that hold one of the places."""
+    yield frame
+    for function in flow_of(frame.code).functions:
         if _holds(function.span, ends):
             for closure in closures(frame.trace(function)):
-                yield from _calls(enter(closure), ends)
+                yield from _within(enter(closure), ends)
 
 
 def _holds(span: Span, ends: list[int]) -> bool:

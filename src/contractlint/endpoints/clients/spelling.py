@@ -25,6 +25,7 @@ HOLE = "\0"
 """Stands for each part that is not known, where a spelling is written out as one string."""
 _PLACEHOLDER = re.compile(rf"[^/:{HOLE}]+|/{HOLE}")
 _ONLY_A_HOST = re.compile(rf"\w+://[^/?{HOLE}]+")
+_GLUED_END = re.compile(rf"\w{HOLE}+$")
 _MAX_DEPTH = 6
 
 
@@ -42,7 +43,8 @@ def ways_of(url: Origin, depth: int = 0) -> list[Spelling]:
     for way in spellings(url):
         choices = [[(part,)] if isinstance(part, str) else _opened(part, depth) for part in way]
         ways += (sum(parts, ()) for parts in islice(product(*choices), MAX_SPELLINGS))
-    ways = _with_right_separators(_without_placeholders(ways)) if depth == 0 else ways
+    if depth == 0:
+        ways = _with_right_separators(_without_fallback_roots(_without_placeholders(ways)))
     return [way for way in ways if not _has_blank(way)] or ways[:1]
 
 
@@ -57,6 +59,13 @@ def _without_placeholders(ways: list[Spelling]) -> list[Spelling]:
         return any(text.endswith(end) and _PLACEHOLDER.fullmatch(text.removesuffix(end)) for end in ends)
 
     return [way for way in ways if not has_placeholder(written(way))] if ends else ways
+
+
+def _without_fallback_roots(ways: list[Spelling]) -> list[Spelling]:
+    """A helper that gives the rest of a path may give "/" for one that it refuses, which is not a route."""
+    paths = [written(way).partition("?")[0] for way in ways]
+    roots = {path.rstrip(HOLE) + "/" for path in paths if _GLUED_END.search(path)}
+    return [way for way, path in zip(ways, paths, strict=True) if path not in roots]
 
 
 def _with_right_separators(ways: list[Spelling]) -> list[Spelling]:

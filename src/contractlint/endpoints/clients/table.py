@@ -19,6 +19,12 @@ CLIENTS = [
     Client("typescript", ("fetch",), f"{_HERE}.fetch:read", ("fetch",)),
     Client(
         "typescript",
+        ("EventSource", "sendBeacon"),
+        f"{_HERE}.events:read",
+        ("EventSource", "fetchEventSource", "sendBeacon"),
+    ),
+    Client(
+        "typescript",
         ("axios",),
         f"{_HERE}.axios:read",
         ("axios", "postForm", "putForm", "patchForm", "$get", "$post", "$put", "$patch", "$delete"),

@@ -277,6 +277,7 @@ FUNCTIONS: dict[str, Summary] = {
     "importlib.import_module": imported_module,
     "builtins.__import__": imported_by_builtin,
     "builtins.getattr": module_attribute,
+    **dict.fromkeys(("react.memo", "react.forwardRef"), _first),
     "react.useState": use_state,
     "react.useContext": use_context,
     **dict.fromkeys(("vue.ref", "vue.shallowRef", "ref"), reference),

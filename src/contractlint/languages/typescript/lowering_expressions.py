@@ -95,6 +95,7 @@ class Expressions(ABC):
         if kind in ("jsx_element", "jsx_self_closing_element"):
             markup = self.unsupported(node, f"{excerpt(span)} is not understood")
             markup.list_embedded = partial(self._holes, node)
+            markup.list_elements = partial(self._elements, node, markup)
             return markup
         if first_error(node):
             return self.unsupported(node, "this is a syntax error, or syntax that is not supported")
@@ -236,6 +237,30 @@ class Expressions(ABC):
             else:
                 at += 1
         return holes
+
+    def _elements(self, node: Node, markup: form.Unsupported) -> list[form.Call]:
+        """Those between braces belong to the markup that is lowered there."""
+        if node.type == "jsx_element":
+            return [element for part in children(node) for element in self._elements(part, markup)]
+        is_tag = node.type in ("jsx_opening_element", "jsx_self_closing_element")
+        name = node.child_by_field_name("name") if is_tag else None
+        if name is None or not text(name).rpartition(".")[2][:1].isupper():
+            return []
+        span = self.span(node)
+        props = tuple(self._prop(part, markup) for part in node.children_by_field_name("attribute"))
+        return [form.Call(span, self.expression(name), (form.RecordOf(span, props),))]
+
+    def _prop(self, node: Node, markup: form.Unsupported) -> Form:
+        """It shares its value with the holes, whose names have been bound."""
+        span = self.span(node)
+        hole = next((hole for hole in markup.embedded if span.holds(hole.span)), None)
+        if node.type != "jsx_attribute":
+            return hole or self.unsupported(node, "this spreads nothing")
+        key, *given = children(node)
+        value = hole or Constant(span, True)
+        if given and given[0].type == "string":
+            value = Constant(self.span(given[0]), text(given[0])[1:-1])
+        return form.Property(span, Constant(self.span(key), text(key)), value)
 
     def decorators(self, nodes: Iterable[Node]) -> tuple[Form, ...]:
         """Those among the nodes that are decorators."""

@@ -1,5 +1,7 @@
 """TypeScript's type syntax in the common form."""
 
+from functools import partial
+
 from tree_sitter import Node
 
 from contractlint.ir.form import Annotation, Constant, Form, Member, Name, TypeParameter
@@ -21,6 +23,8 @@ def annotation(file: SyntaxFile, node: Node, depth: int = 0) -> Annotation:
         parts = _union_members(node) if node.type == "union_type" else children(node)
         lowered = tuple(annotation(file, part, depth + 1) for part in parts)
         return Annotation(span, "union" if node.type == "union_type" else "list", node, None, lowered)
+    if node.type == "object_type":
+        return Annotation(span, "other", node, field_type=partial(_field_type, file, node))
     is_generic = node.type == "generic_type"
     name = _dotted(file, node.child_by_field_name("name") if is_generic else node)
     arguments = (
@@ -56,6 +60,12 @@ def base_types(file: SyntaxFile, owner: Node) -> tuple[Annotation, ...]:
     name = _dotted(file, extends.child_by_field_name("value"))
     arguments = type_arguments(file, extends.child_by_field_name("type_arguments"))
     return (Annotation(file.span(extends), "named" if name else "other", extends, name, arguments),)
+
+
+def _field_type(file: SyntaxFile, owner: Node, name: str) -> Annotation | None:
+    fields = (node for node in children(owner) if node.type == "property_signature")
+    found = next((node for node in fields if text(node.child_by_field_name("name")) == name), None)
+    return found and annotation_in(file, found, "type")
 
 
 def _dotted(file: SyntaxFile, node: Node | None) -> Form | None:

@@ -13,6 +13,7 @@ from contractlint.evaluate.origins.values import Attribute, Class, Frame, Origin
 from contractlint.ir import form
 from contractlint.notations.databases.orms.arguments import method_chain, options_among
 from contractlint.notations.databases.orms.reader import table_in
+from contractlint.notations.databases.orms.typeorm_members import members_of
 from contractlint.notations.databases.prisma import client as prisma
 from contractlint.notations.databases.rows import Table, row_shape
 from contractlint.shapes.model import Anything, Array, Field, Object, Shape
@@ -105,6 +106,11 @@ def _typeorm_rows(method: str, site: Site) -> Shape | None:
         name: Field(name, other.span, Anything(other.span), True)
         for name, other in table.other_fields.items()
     }
+    # A column that is a relation too holds the other row, where that is loaded.
+    for member in members_of(entity):
+        name, span = member.definition.name, member.definition.span
+        if member.owned_relation and name in row.fields:
+            loose[name] = Field(name, span, Anything(span), True)
     fields = {
         name: field if is_whole else replace(field, optional=True) for name, field in row.fields.items()
     }

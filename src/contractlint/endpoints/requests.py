@@ -23,7 +23,7 @@ from contractlint.endpoints.servers.middleware import is_read_by_middleware
 from contractlint.endpoints.survey import Survey
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.judging import judge
-from contractlint.shapes.model import Const, Field, Object, Shape
+from contractlint.shapes.model import Field, Object, Shape
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.renames import are_named_alike, is_respelling
@@ -163,8 +163,6 @@ class Requests:
             return field is not None and field.span in self._responses.expected_fields
         if field and mismatch.read and may_take(self._survey.project, mismatch.read, field, difference.probe):
             return True
-        if field and mismatch.read and difference.probe == "" and _is_last_resort(field, mismatch.read):
-            return True
         if field is None or len(normalize(field.shape).literals) < 2:
             return False
         if _is_for_sibling(found, field):
@@ -226,12 +224,6 @@ def _without_partner_among(names: frozenset[str], found: Mismatch) -> Mismatch:
     if found.kind == "extra" and found.written and found.read and found.read.name in names:
         return found if is_respelling(found.written, found.read) else replace(found, read=None)
     return found
-
-
-def _is_last_resort(sent: Field, wanted: Field) -> bool:
-    """In `id || ""`, the blank stands for a value that is missing, which the endpoint is right to refuse."""
-    has_other_value = any(not isinstance(option.shape, Const) for option in normalize(sent.shape).options)
-    return has_other_value and not wanted.optional
 
 
 def _is_for_sibling(found: Breakage, field: Field) -> bool:

@@ -119,7 +119,7 @@ def _of_typed(tracer: Tracing, owner: Typed, name: str, span: Span) -> Origin:
     known: list[Origin] = [
         option for option in options if isinstance(option, Instance | Record | Class | Imported | Items)
     ]
-    if known and all(isinstance(option, Record) for option in known):
+    if known and all(isinstance(option, Record | Items) for option in known):
         # In `given or {}` the literal is only a fallback, and says nothing of what is given.
         known = [option for option in options if not is_absent(option)]
     if known:

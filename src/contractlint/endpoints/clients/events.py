@@ -23,4 +23,4 @@ def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
     else:
         return None
     url = site.argument(0)
-    return url and Request(site=site, library=library, method=method, url=url, body=body)
+    return Request(site=site, library=library, method=method, url=url, body=body) if url else None

@@ -103,6 +103,9 @@ def _without_other_bases(links: list[Link]) -> list[Link]:
 
     def is_respelled(call: Call) -> bool:
         others = fitting.get((call.span, call.method), ())
+        # The other props of a component decide whether it adds to the URL that it is given.
+        if call.span.text.startswith("<") and any(other.startswith(f"{call.path}/") for other in others):
+            return True
         return any(call.path and (other.endswith(call.path) or call.path.endswith(other)) for other in others)
 
     return [link for link in links if link.endpoint or not is_respelled(link.call)]

@@ -7,7 +7,7 @@ from contractlint.endpoints.clients.scans import scan
 from contractlint.endpoints.clients.texts import Texts
 
 _RENAMED = re.compile(r" as ([\w$]+)\s*[,}\n]|: ([\w$]+)(?=[\w$\s,:]*\} = )")
-_HANDED_ON = re.compile(r"\s*\.(?:create|extend|bind)\b|[ \t]*[;,\n]| (?:as|satisfies) ")
+_HANDED_ON = re.compile(r"\s*\.(?:create|extend|bind)\b|[ \t]*[;,}\n]| (?:as|satisfies) ")
 _EXPORTING = re.compile(
     r"(?m)^(?:export (?:(?:const|let|var|default) )?|(?:module\.)?exports(?:\.| = )|(?=\w+(?: =|:)))"
     r"(\{[^}]*|[\w$]+)"
@@ -47,4 +47,7 @@ def _aliases(text: str, word: str) -> list[str]:
 
 @scan
 def _is_exported(text: str, name: str) -> bool:
+    """Also as the key of an object that a function returns, as a hook does."""
+    if re.search(rf"return \{{[^{{}}]*\b{re.escape(name)}: ", text):
+        return True
     return any(name in re.findall(r"[\w$]+", exported) for exported in _EXPORTING.findall(text))

@@ -135,7 +135,7 @@ class Search:
             for head, request in requests:
                 if not self._is_wrapped(head, request, chain):
                     # An object that gives only the server leaves the call to the method that spells the path.
-                    gives_path = do_differ and not _is_spelled_in(found, request)
+                    gives_path = do_differ and not _is_own_path(request, head, found)
                     self._add(request, head, chain, instance if gives_path else None)
 
     def _requests(self, frame: Frame, chain: Chain) -> Found:
@@ -196,6 +196,8 @@ def _paths(found: Found) -> tuple[str | None, ...]:
     return tuple(target.path for _, request in found for target in targets_of(request))
 
 
-def _is_spelled_in(found: Found, request: Request) -> bool:
+def _is_own_path(request: Request, head: Site, found: Found) -> bool:
+    """`found` is what the method sends when it is read with no object."""
     paths = {target.path for target in targets_of(request) if target.path}
-    return bool(paths) and paths.issubset(_paths(found))
+    others = paths.difference(_paths(found))
+    return bool(paths) and all(part in head.span.text for path in others for part in path.split("{}"))

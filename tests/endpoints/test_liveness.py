@@ -2,6 +2,7 @@
 
 import pytest
 
+from contractlint.audit.auditing import audit
 from contractlint.checking import check
 from contractlint.endpoints.clients.table import find_calls
 from contractlint.endpoints.liveness.reachability import Reachability
@@ -68,6 +69,10 @@ SAMPLES = {
         MAIN: 'import { Shop } from "./shop";\n'
         "class Mall { constructor() { this.shop = new Shop(); this.shop.open(); } }\nnew Mall();",
         "src/shop.ts": 'export class Shop { open() { fetch("/live"); } shutForGood() { fetch("/dead"); } }',
+    },
+    "a callback whose handle nothing uses": {
+        MAIN: 'const timer = setTimeout(() => fetch("/live"));\n'
+        'const save = useMutation({ mutationFn: () => fetch("/dead") });',
     },
     "a barrel file": {
         MAIN: 'import { list } from "./api"; list();',
@@ -153,3 +158,16 @@ def test_where_most_calls_seem_dead_an_entry_point_was_missed(tmp_path):
     }
     findings = check(str(write_files(tmp_path, files))).findings
     assert [(finding.severity, finding.code) for finding in findings] == [("error", "missing-endpoint")]
+
+
+def test_code_that_only_dead_code_uses_is_spared_by_an_audit_and_not_by_a_gate(tmp_path):
+    files = {
+        "contractlint.yaml": "calls: {c: {}}",
+        "server.ts": 'import express from "express";\nexpress().get("/pets", (req, res) => res.end());',
+        MAIN: 'import { list } from "./api"; list();',
+        "src/api.ts": 'export const list = () => fetch("/pets");\nconst inner = () => fetch("/pets/old");\n'
+        "export const idle = () => inner();",
+    }
+    root = str(write_files(tmp_path, files))
+    assert [finding.severity for finding in check(root).findings] == ["error"]
+    assert [finding.severity for finding in audit(Project(root)).findings] == ["warning"]

@@ -27,7 +27,7 @@ class Breakage(Struct, eq=False):
     is_doubtful: bool = False
     """The two ends differ, but it is not known that anything comes of it."""
     is_dead: bool = False
-    """No entry point leads to the call. Where none leads to any, they are a library's, and are not dead."""
+    """Nothing uses the call. Where nothing uses any, they are a library's, and are not dead."""
     is_unread: bool = False
     """The client's type for a part of the reply is wrong, but no read is shown to suffer from it."""
     is_passed: bool = False

@@ -11,6 +11,7 @@ from contractlint.endpoints.breakages import Breakage, part_of
 from contractlint.endpoints.contents import shapes_at
 from contractlint.endpoints.diagnosis import NO_ENDPOINT
 from contractlint.endpoints.links import Link
+from contractlint.endpoints.liveness.calls import Liveness
 from contractlint.endpoints.matching import resource, segments
 from contractlint.endpoints.model import INVOKE
 from contractlint.endpoints.payloads import INFERRED
@@ -46,6 +47,7 @@ class _Keys:
 class Proofs:
     def __init__(self, survey: Survey, found: list[Breakage]) -> None:
         self._survey, self._uses = survey, survey.project.service(FieldUses)
+        self._liveness = Liveness(survey.project, survey.endpoints, survey.links, to_entry=True)
         self._readings = Counter(link.call.span for link in survey.links)
         self._called = {link.endpoint for link in survey.links}
         self._resources = {resource(segments(endpoint.path)) for endpoint in survey.endpoints}
@@ -55,7 +57,7 @@ class Proofs:
 
     def is_missing(self, link: Link) -> bool:
         """Calls that fail side by side mostly go to a server that is not here, or are left over."""
-        if self._readings[link.call.span] > 1 or link.call.is_fallback or not self._survey.is_live(link):
+        if self._readings[link.call.span] > 1 or link.call.is_fallback or not self._liveness.is_live(link):
             return False
         is_known = resource(link.path) in self._resources
         if link.nearest and link.nearest not in self._called:
@@ -82,8 +84,11 @@ class Proofs:
         return resource(other.path) != resource(link.path) and resource(other.path) not in self._resources
 
     def does_harm(self, found: Breakage) -> bool:
-        if found.is_unread:
+        if found.is_doubtful or found.is_unread or not self._is_slip(found):
             return False
+        return self._liveness.is_live(found.link) or self._liveness.is_library
+
+    def _is_slip(self, found: Breakage) -> bool:
         code, kind = found.mismatch.difference.code, found.mismatch.kind
         if found.part != "response":
             if kind == "extra":
@@ -93,7 +98,7 @@ class Proofs:
             return found.is_enforced or code != "type-drift"
         if found.is_enforced or found.link.call.library == "net/http":
             return True
-        if found.used_at and not self._survey.can_run(found.used_at):
+        if found.used_at and not (self._liveness.can_run(found.used_at) or self._liveness.is_library):
             return False
         if kind == "lacking":
             return self._is_missed(found)

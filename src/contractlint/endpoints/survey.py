@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
 
 from contractlint.config.options import CallOptions, listed
 from contractlint.core.errors import InputError
@@ -16,6 +15,7 @@ from contractlint.endpoints.diagnosis import Diagnosis
 from contractlint.endpoints.elsewhere import hold_to_list
 from contractlint.endpoints.linking import Linker, Surroundings
 from contractlint.endpoints.links import Link
+from contractlint.endpoints.liveness.calls import Liveness
 from contractlint.endpoints.model import Endpoint, Exchange, Gap
 from contractlint.endpoints.prefixes import with_settled_prefixes
 from contractlint.endpoints.proxies import lacks_submodule, proxies_of, rewrites_of
@@ -31,11 +31,7 @@ from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
 from contractlint.project.search import undecodable
 
-if TYPE_CHECKING:
-    from contractlint.endpoints.liveness.reachability import Reachability
-
 _PAGE_SUFFIXES = (*COMPONENT_SUFFIXES, *TEMPLATE_SUFFIXES, ".jsx", ".tsx")
-_SAMPLED_CALLS = 12
 _PUBLIC_FILE = re.compile(r"(?:^|/)(?:public|static)(/.+)")
 
 
@@ -73,7 +69,7 @@ class Survey:
         Diagnosis(linker, self.links, gaps, lacks_submodule(project)).run()
         if options.elsewhere is not None:
             hold_to_list(self.links, partial(_is_in, RouteGlobs(listed(options.elsewhere))))
-        self._is_misjudged = cache(self._has_mostly_dead_calls)
+        self.liveness = Liveness(project, self.endpoints, self.links, to_entry=False)
         self.gaps += UnreadRoutes(project, self._server_files, linker, links).hide_calls(self.links, gaps)
         self._outgoing = sum(map(linker.is_outgoing, self.links))
 
@@ -108,42 +104,6 @@ class Survey:
         alike = [link for link in onward if link.call.method == endpoint.method] or onward
         reached = {link.endpoint if not link.why else None for link in alike}
         return reached.pop() if len(reached) == 1 else None
-
-    def is_live(self, link: Link) -> bool:
-        """Whether an entry point leads to the call, or to a call of the proxy that it stands in."""
-        handlers = self._endpoints_in.get(link.call.span.source.path, [])
-        if not handlers or not all(endpoint.exchange.forwards for endpoint in handlers):
-            return self.can_run(link.call.span)
-        callers = [other for other in self.links if other.endpoint in handlers]
-        has_clients = any(handlers[0].framework in other.frameworks for other in self.links)
-        return any(self.can_run(other.call.span) for other in callers) or not has_clients
-
-    def can_run(self, place: Span) -> bool:
-        return self._reachability.is_live(place) or self._is_misjudged(self._package_of(place))
-
-    def _package_of(self, place: Span) -> str:
-        return self.project.service(Scope).package_of(place.source.path)
-
-    def _has_mostly_dead_calls(self, package: str) -> bool:
-        """Most calls that reach an endpoint are used. If they seem dead, an entry point was not found."""
-        linked = (link.call.span for link in self.links if link.endpoint)
-        places = [place for place in dict.fromkeys(linked) if self._package_of(place) == package]
-        sample = places[:: len(places) // _SAMPLED_CALLS] if len(places) >= _SAMPLED_CALLS else []
-        return 2 * sum(map(self._reachability.is_live, sample)) < len(sample)
-
-    @cached_property
-    def _reachability(self) -> "Reachability":
-        # Most runs find no fault, and so never ask.
-        from contractlint.endpoints.liveness.reachability import Reachability
-
-        return Reachability(self.project)
-
-    @cached_property
-    def _endpoints_in(self) -> dict[str, list[Endpoint]]:
-        by_file: dict[str, list[Endpoint]] = {}
-        for endpoint in self.endpoints:
-            by_file.setdefault(endpoint.span.source.path, []).append(endpoint)
-        return by_file
 
     @cached_property
     def _links_at(self) -> dict[Span, list[Link]]:

@@ -52,7 +52,7 @@ def _damaged(link: Link) -> Finding:
 
 
 def _missing(survey: Survey, links: list[Link], strict: bool) -> Finding:
-    live = next((link for link in links if not link.call.is_fallback and survey.is_live(link)), None)
+    live = next((link for link in links if not link.call.is_fallback and survey.liveness.is_live(link)), None)
     first = live or links[0]
     links = [first, *(link for link in links if link is not first)]
     caller = caller_name(survey.project, first.call.span)
@@ -68,7 +68,7 @@ def _missing(survey: Survey, links: list[Link], strict: bool) -> Finding:
         )
     advice = "Mend the call or the route. If another server answers it, list it in `elsewhere`."
     if not live:
-        advice = "It is only a fallback, or no entry point leads to it. Remove it if it is dead."
+        advice = "It is only a fallback, or nothing uses the function that makes it. Remove it if it is dead."
     return Finding(
         code="missing-endpoint",
         severity="error" if live or strict else "warning",

@@ -17,9 +17,8 @@ def breakages(survey: Survey, *, strict: bool) -> list[Breakage]:
     rivals = {link: [replace(link, endpoint=rival) for rival in link.rivals] for link in links}
     found = _judged(survey, [*links, *(rival for others in rivals.values() for rival in others)], strict)
     faults = {(one.link, _fault(one)) for one in found}
-    is_library = bool(found) and not any(map(survey.is_live, survey.links))
     return [
-        replace(one, is_dead=not (is_library or survey.is_live(one.link)))
+        replace(one, is_dead=not (survey.liveness.is_live(one.link) or survey.liveness.is_library))
         for one in found
         if one.link in rivals and all((rival, _fault(one)) in faults for rival in rivals[one.link])
         if not one.link.call.is_only_inherited

@@ -27,7 +27,7 @@ def lost_calls(base: Base, options: CallOptions, rule: str, told: list[Finding])
     by_server: dict[str, list[Link]] = {}
     for link in suspects:
         server = servers.get(_identity(link, {}))
-        if server and not link.call.is_fallback and survey.is_live(link):
+        if server and not link.call.is_fallback and survey.liveness.is_live(link):
             by_server.setdefault(server, []).append(link)
     for server, links in by_server.items():
         first = links[0]

@@ -93,8 +93,7 @@ def _judge(project: Project) -> Calls:
     if any(link.endpoint or (link.outcome == "missing" and link.nearest) for link in survey.links):
         found = breakages(survey, strict=False)
         proofs = Proofs(survey, found)
-        harmful = (one for one in found if not (one.is_doubtful or one.is_dead) and proofs.does_harm(one))
-        sure = {finding.subject for finding in drift_findings(project, harmful)}
+        sure = {finding.subject for finding in drift_findings(project, filter(proofs.does_harm, found))}
         sure |= {
             (link.cause,) for link in survey.links if link.outcome == "missing" and proofs.is_missing(link)
         }

@@ -52,6 +52,13 @@ class _Start:
         self.has_mattered = False
         """What the search found holds only for this place, and is not kept for the next."""
 
+    def is_left_by(self, state: _State) -> bool:
+        """Whether other code runs here than that around the place."""
+        path, step = state
+        if isinstance(step, Runs):
+            return path != self._path or not step.node.start_byte <= self._offset < step.node.end_byte
+        return isinstance(step, Loaded) and path != self._path
+
     def is_in(self, path: str, file: ScriptFile, keys: Keys) -> bool:
         """Whether these keys name the very function that holds the place."""
         if path != self._path:
@@ -65,8 +72,9 @@ class _Start:
 class Reachability:
     """Where it cannot tell, the code counts as live."""
 
-    def __init__(self, project: Project) -> None:
-        self._project, self._loading = project, Loading(project)
+    def __init__(self, project: Project, *, to_entry: bool = True) -> None:
+        """Without `to_entry`, the search ends at the first other code that uses the place."""
+        self._project, self._loading, self._to_entry = project, project.service(Loading), to_entry
         self._live: set[_State] = {_ENTRY}
         self._dead: set[_State] = set()
 
@@ -77,6 +85,11 @@ class Reachability:
         with suppress(InputError):
             offset = len(span.source.text[: span.start].encode())
             if node := self._file(path).root.descendant_for_byte_range(offset, offset):
+                if not self._to_entry:
+                    self._live, self._dead = (
+                        {_ENTRY},
+                        set(),
+                    )  # What counts as other code depends on the place.
                 return self._search((path, Runs(node)), _Start(path, offset))
         return True
 
@@ -99,6 +112,8 @@ class Reachability:
 
     def _after(self, state: _State, origin: _Start) -> Iterator[_State]:
         path, step = state
+        if not self._to_entry and origin.is_left_by(state):
+            yield _ENTRY
         if isinstance(step, Runs | Value):
             yield from ((path, further) for further in next_steps(step))
             if step.node.type == "class_declaration" and self._loading.lacks_template(path):

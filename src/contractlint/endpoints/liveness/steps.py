@@ -63,6 +63,11 @@ _TRANSPARENT = (
     *("ternary_expression", "binary_expression", "spread_element", "instantiation_expression"),
 )
 _PASSING_ON = ("useCallback", "freeze", "assign", "reactive", "readonly", "markRaw", "toRefs", "storeToRefs")
+_WRAPPERS = re.compile(
+    r"memo|forwardRef|lazy|dynamic|observer|debounce|throttle|with[A-Z]\w+|define[A-Z]\w+|use\w*Mutation"
+    r"|createAsyncThunk|createApi|injectEndpoints"
+)
+"""These only keep a function for later. Any other call may run it at once, as `setTimeout` does."""
 _METHOD_GROUPS = frozenset({"methods", "actions"})
 _CALLED_BY_LIBRARIES = re.compile(
     r"on[A-Z_a-z]+|\w+Fn|ng[A-Z]\w+|component[A-Z]\w+|\w+Callback|can[A-Z]\w+|constructor|render|resolve"
@@ -238,4 +243,4 @@ def _passed(call: SyntaxNode, keys: Keys) -> Iterator[Step]:
     elif callee == "useMemo":
         yield Value(call, keys[1:])
     else:
-        yield by_name(keys) or Value(call)
+        yield by_name(keys) or (Value(call) if _WRAPPERS.fullmatch(callee) else Runs(call))

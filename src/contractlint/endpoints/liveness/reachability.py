@@ -86,10 +86,8 @@ class Reachability:
             offset = len(span.source.text[: span.start].encode())
             if node := self._file(path).root.descendant_for_byte_range(offset, offset):
                 if not self._to_entry:
-                    self._live, self._dead = (
-                        {_ENTRY},
-                        set(),
-                    )  # What counts as other code depends on the place.
+                    # What counts as other code depends on the place.
+                    self._live, self._dead = {_ENTRY}, set()
                 return self._search((path, Runs(node)), _Start(path, offset))
         return True
 

@@ -77,3 +77,21 @@ def test_many_missing_routes_are_one_finding(tmp_path, routes, findings):
     result = audited(tmp_path, files | {"api/server.py": SERVER, "web/main.ts": LINKED * 5})
     assert len(result.findings) == routes
     assert len(result.report().findings) == findings
+
+
+def test_the_keys_of_a_reply_are_those_that_its_type_writes(tmp_path):
+    command = """#[derive(serde::Serialize)]
+#[serde(tag = "state", rename_all = "lowercase")]
+enum Outcome { Saved { path: String }, Cancelled }
+#[tauri::command]
+fn export() -> Outcome { todo!() }
+fn main() { tauri::Builder::default().invoke_handler(tauri::generate_handler![export]); }
+"""
+    client = """import { invoke } from "@tauri-apps/api/core";
+type Result = { state: "written"; path: string } | { state: "cancelled" };
+const result = await invoke<Result>("export");
+show(result.state === "written" ? result.path : "");
+"""
+    assert confident(tmp_path, {"core/src/main.rs": command, "web/main.ts": client}) == [
+        ("value-drift", "state")
+    ]

@@ -137,7 +137,7 @@ class Proofs:
         )
         if partner is None:
             return is_typed
-        if is_typed and (keys.is_swap or not keys.server or (keys.client == 1 and not field.optional)):
+        if is_typed and (keys.is_swap or (keys.client == 1 and not field.optional)):
             return True
         if self._readings[found.link.call.span] > 1 or (keys.client > 1 and not is_typed):
             return False
@@ -170,5 +170,10 @@ def _is_spelled_out(found: Breakage) -> bool:
 
 def _keys_of(found: Breakage, *, is_client: bool) -> set[str]:
     declaration = part_of((found.link.call if is_client else found.endpoint).exchange, found.part)
-    shapes = shapes_at(declaration.reads, found.mismatch.difference.path[:-1]) if declaration else []
+    if declaration is None:
+        return set()
+    is_reader = is_client == (found.part == "response")
+    shapes = shapes_at(
+        declaration.reads if is_reader else declaration.writes, found.mismatch.difference.path[:-1]
+    )
     return {name for shape in shapes for record in normalize(shape).shapes(Object) for name in record.fields}

@@ -240,3 +240,15 @@ def test_changes_that_break_an_outside_client(tmp_path, old, new, said):
     write_files(tmp_path, {"main.py": SERVER.replace(old, new)})
     found = errors(tmp_path, "endpoints", "--against", "HEAD")
     assert [said in finding["message"] for finding in found] == [True] * bool(said)
+
+
+def test_a_doubt_is_stopped_when_it_is_new_and_not_when_its_neighbour_is_mended(tmp_path):
+    strangers = CALLS + 'fetch("/pallets");\nfetch("/trucks");\n'
+    folder = committed(tmp_path, {"api/app.py": SERVER, "web/main.ts": CALLS})
+    write_files(folder, {"web/main.ts": strangers})
+    assert codes(folder, "audit") == []
+    assert codes(folder, "audit", "--since", "HEAD") == ["missing-endpoint"] * 2
+    git(folder, "commit", "-am", "Call two more")
+    write_files(folder, {"web/main.ts": CALLS + 'fetch("/pallets");\n'})
+    assert codes(folder, "audit") == ["missing-endpoint"]
+    assert codes(folder, "audit", "--since", "HEAD") == []

@@ -70,7 +70,9 @@ def _marks(finding: Finding) -> Iterator[Hashable]:
 
 
 def _has_worsened(finding: Finding, old: Finding) -> bool:
-    return finding.code == "missing-endpoint" and (old.severity, finding.severity) == ("warning", "error")
+    """An audit may also grow sure of an old call, by what becomes of the calls around it. That is no news."""
+    is_raised = (old.severity, finding.severity) == ("warning", "error")
+    return finding.code == "missing-endpoint" and is_raised and "in use" not in old.details
 
 
 def _gains(finding: Finding, old: Finding) -> list[str]:

@@ -16,6 +16,15 @@ def process_of(batch):
     return [(item, os.getpid()) for item in batch]
 
 
+def process_after_meeting(folder, batch):
+    """Waits for three processes, so that a quick one does not take all batches. Item 0 precedes the fork."""
+    (folder / str(os.getpid())).touch()
+    deadline = time.monotonic() + 60
+    while batch[0] and len(os.listdir(folder)) < 3 and time.monotonic() < deadline:
+        time.sleep(0.005)
+    return process_of(batch)
+
+
 def die_in_a_worker(parent, batch):
     if os.getpid() != parent and batch[0] > 20:
         os._exit(1)
@@ -34,8 +43,9 @@ def forking(monkeypatch):
     monkeypatch.setattr(parallel, "can_fork", lambda: True)
 
 
-def test_large_inputs_go_to_workers_and_small_ones_do_not(forking):
-    items, processes = zip(*parallel.map_in_parallel(process_of, range(100), 8), strict=True)
+def test_large_inputs_go_to_workers_and_small_ones_do_not(forking, tmp_path):
+    work = partial(process_after_meeting, tmp_path)
+    items, processes = zip(*parallel.map_in_parallel(work, range(100), 8), strict=True)
     assert items == tuple(range(100))
     assert len({*processes, os.getpid()}) == 3
     assert {process for _, process in parallel.map_in_parallel(process_of, range(15), 8)} == {os.getpid()}

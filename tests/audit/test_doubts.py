@@ -21,6 +21,12 @@ DOUBTS = {
         "site/package.json": '{"name": "site"}',
         "site/coins.ts": f"export const COINS = [{COINS}];",
     },
+    "two types of one language": {
+        "web/coins.ts": 'export type Coin = "usd" | "eur" | "gbp" | "chf" | "cad" | "jpy";',
+        "web/main.ts": "show(coin as Coin);",
+        "site/package.json": '{"name": "site"}',
+        "site/coins.ts": 'export type Coin = "usd" | "eur" | "gbp" | "chf" | "cad";',
+    },
     "a form's schema among types": using("Note", "NoteSchema")
     | {
         "web/events.ts": ZOD

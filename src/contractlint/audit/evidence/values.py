@@ -28,7 +28,8 @@ def breaks(case: Case) -> bool:
     is_of_product = "protobuf" not in (first.notation.name, second.notation.name)
     if not is_of_product or first.kind == second.kind == "values" or overlap(first, second) < _NEARLY_ALL:
         return False
-    return refuses(case)
+    # The compiler holds two TypeScript types to each other wherever they meet.
+    return refuses(case) and not (first.is_erased and second.is_erased)
 
 
 def refuses(case: Case) -> bool:

@@ -152,6 +152,11 @@ class RouteTree:
             found += self._walk(whole)
             for branch, fits in self._reached(whole):
                 found += (Match(endpoint, (*fits, Fit.GUESS)) for endpoint in branch.below())
+        if any(_is_routed_by_file(match) and set(match.fits) == {Fit.EXACT} for match in found):
+            # The file is chosen before the method is looked at, so a route with a parameter gets no turn.
+            found = [
+                one for one in found if not (_is_routed_by_file(one) and Fit.WORD_AS_PARAMETER in one.fits)
+            ]
         fitting = [match for match in found if answers(match.endpoint, method) and not match.is_crossed]
         return sorted(fitting, key=lambda match: match.rank, reverse=True)
 
@@ -172,6 +177,10 @@ class RouteTree:
         for segment in path:
             level = _step(level, segment)
         return level
+
+
+def _is_routed_by_file(match: Match) -> bool:
+    return match.endpoint.framework == "Next.js"
 
 
 def _rests(level: list[tuple[_Branch, tuple[Fit, ...]]], remaining: Segments) -> Iterator[Match]:

@@ -117,7 +117,7 @@ class Mismatches:
 
     def _compare(self, writer: Shape, reader: Shape) -> Iterator[Mismatch]:
         written, read = normalize(writer), normalize(reader)
-        if written is read or is_open(read) or not read.options or _is_transformed(written, read):
+        if written is read or is_open(read) or not read.options or is_transformed(written, read):
             return
         if is_open(written) or written.shapes(Probed):
             return
@@ -288,7 +288,7 @@ def _makes_up_for(found: Mismatch, writer: Object, outcome: Sequence[Mismatch]) 
     return not any(path[: len(fault)] == fault for fault in faults) and bool(shapes_at(writer, path))
 
 
-def _is_transformed(*normals: Normal) -> bool:
+def is_transformed(*normals: Normal) -> bool:
     """Custom code that was not evaluated may change the wire form."""
     return any(code.kind != "refinement" and code.fields is None for n in normals for code in n.unchecked)
 
@@ -324,7 +324,7 @@ def _as_text(writer: Shape, reader: Shape) -> Iterator[Mismatch]:
     written, read = normalize(writer), normalize(reader)
     writers = [written, *(normalize(array.items) for array in written.shapes(Array))]
     readers = [reader, *(array.items for array in read.shapes(Array))]
-    if _is_transformed(read):
+    if is_transformed(read):
         return
     for normal in writers:
         for const in normal.shapes(Const):

@@ -86,7 +86,7 @@ class FieldUses:
         """
         is_nullable = not field.optional and "null" in normalize(field.shape).kinds
         clues = self._clues(field, call, is_deep=False)
-        sources = self._mentioning(field, call.source.path)
+        sources = self.mentioning(field, call.source.path)
         scripts = [one for one in sources if not one.path.endswith(TEMPLATE_SUFFIXES)]
         for source in sorted(scripts, key=lambda one: not self._has_clue(one, clues))[:_MAX_SEARCHED]:
             for node, frame in self._members(source.path, field):
@@ -100,7 +100,7 @@ class FieldUses:
         setting = _pattern(_SETTING, field)
         places = (
             source.span(found.start() + found[0].index(field.name))
-            for source in self._mentioning(field, caller)
+            for source in self.mentioning(field, caller)
             for mention in re.finditer(re.escape(field.name), source.text)
             for found in setting.finditer(source.text, max(mention.start() - _NEAR, 0), mention.end() + _NEAR)
         )
@@ -108,9 +108,7 @@ class FieldUses:
 
     def has_fallback(self, field: Field, path: str) -> bool:
         """Whether a file, or one near it, reads it as one of several choices, as in `body.name || "none"`."""
-        paths = [
-            one.path for one in self._mentioning(field, path) if not one.path.endswith(TEMPLATE_SUFFIXES)
-        ]
+        paths = [one.path for one in self.mentioning(field, path) if not one.path.endswith(TEMPLATE_SUFFIXES)]
         reads = (read for near in paths[:_MAX_SEARCHED] for read in self._members(near, field))
         for node, frame in reads:
             is_choice = has_default(node, frame.code)
@@ -120,20 +118,20 @@ class FieldUses:
 
     def is_quoted(self, field: Field, caller: str) -> bool:
         quoted = _pattern("[\"']NAME[\"']", field)
-        return any(quoted.search(source.text) for source in self._mentioning(field, caller))
+        return any(quoted.search(source.text) for source in self.mentioning(field, caller))
 
     def paths_naming(self, field: Field, caller: str) -> set[str]:
-        sources = self._mentioning(field, caller)
+        sources = self.mentioning(field, caller)
         return {source.path for source in sources if holds_name(source.text, field.name)}
 
     def is_assigned(self, field: Field, caller: str) -> bool:
         assignment = _pattern(_ASSIGNMENT, field)
-        return any(assignment.search(source.text) for source in self._mentioning(field, caller))
+        return any(assignment.search(source.text) for source in self.mentioning(field, caller))
 
     def _files_with_suffixes(self, suffixes: tuple[str, ...]) -> list[str]:
         return [path for path in self._scope.files(["**"]) if path.endswith((*suffixes, *TEMPLATE_SUFFIXES))]
 
-    def _mentioning(self, field: Field, caller: str) -> list[Source]:
+    def mentioning(self, field: Field, caller: str) -> list[Source]:
         """The files of the client, and those that may import its package; the nearest first."""
         language, home = language_of(caller), self._scope.package_of(caller)
         paths = paths_mentioning(self._project, self._kin(language.suffixes if language else ()), field.name)
@@ -148,7 +146,7 @@ class FieldUses:
     def _find_read(self, field: Field, call: Span, is_renamed: bool, is_deep: bool) -> Span | None:
         caller = call.source.path
         clues = self._clues(field, call, is_deep)
-        sources = self._mentioning(field, caller)
+        sources = self.mentioning(field, caller)
         related = [one for one in sources if one.path == caller or self._has_clue(one, clues)]
         is_distinct = is_renamed or not self.is_set(field, caller)
         for count, source in enumerate(dict.fromkeys([*related, *sources])):

@@ -12,6 +12,7 @@ from contractlint.endpoints.breakages import Breakage, Part, part_of
 from contractlint.endpoints.contents import field_names, is_nothing, shapes_at
 from contractlint.endpoints.encodings import wrong_encoding
 from contractlint.endpoints.links import Link
+from contractlint.endpoints.loose_requests import LooseRequests
 from contractlint.endpoints.matching import resource, segments
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
 from contractlint.endpoints.model import INVOKE, Endpoint
@@ -45,13 +46,17 @@ class Requests:
         )
         self._supplied: set[Span] = set()
         """The places of the endpoints' fields that some call sends."""
+        self._loose = LooseRequests(survey)
         self._sent_by = cache(_keys_in_response)
 
     def differences(self, link: Link) -> Iterator[Breakage]:
         found: list[Breakage] = []
         for part in _PARTS:
             for endpoint in self._survey.answering(link, part):
-                found += self._of_part(link, endpoint, part)
+                stated = self._of_part(link, endpoint, part)
+                places = {one.mismatch.difference.path for one in stated if one.mismatch.is_certain}
+                loose = self._loose.differences(link, endpoint, part)
+                found += [*stated, *(one for one in loose if one.mismatch.difference.path not in places)]
         return _with_causes_joined([one for one in found if not _is_given_elsewhere(one)])
 
     def _of_part(self, link: Link, endpoint: Endpoint, part: Part) -> list[Breakage]:
@@ -163,7 +168,7 @@ class Requests:
             return field is not None and field.span in self._responses.expected_fields
         if field and mismatch.read and may_take(self._survey.project, mismatch.read, field, difference.probe):
             return True
-        if field is None or len(normalize(field.shape).literals) < 2:
+        if field is None or len(normalize(field.shape).literals) + bool(normalize(field.shape).open) < 2:
             return False
         if _is_for_sibling(found, field):
             return True

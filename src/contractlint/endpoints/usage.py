@@ -365,6 +365,13 @@ def _has_own_parameter(argument: Form, site: Site, callee: Closure) -> bool:
     )
 
 
+def key_read(value: Origin, is_whole: Callable[[Origin], bool]) -> str | None:
+    """The key at the top whose value this is."""
+    steps = map(_step, alternatives(value))
+    keys = {key for owner, key in steps if owner and any(map(is_whole, alternatives(owner)))}
+    return keys.pop() if len(keys) == 1 else None
+
+
 def _step(option: Origin) -> tuple[Origin | None, str | None]:
     """What a part was read from, and by which key."""
     if isinstance(option, Attribute):

@@ -23,14 +23,15 @@ from contractlint.endpoints.servers.scripts.responses import replies_of
 from contractlint.endpoints.servers.scripts.stated import Stated
 from contractlint.endpoints.servers.scripts.visits import handler_functions, visit
 from contractlint.evaluate.origins.calling import result_of
-from contractlint.evaluate.origins.queries import closures, is_from, records, string
+from contractlint.evaluate.origins.queries import closures, constant_strings, is_from, records, string
 from contractlint.evaluate.origins.tracer import Tracer
-from contractlint.evaluate.origins.values import Given, Origin
+from contractlint.evaluate.origins.values import Closure, Given, Origin, Site
 from contractlint.project.checkout import Project
 
 _CANDIDATE = re.compile(r"(?:^|/)(?:app/(?:.*/)?route|pages/api/.*)\.\w+$")
 _APP = re.compile(r"(?:src/)?app/((?:.*/)?)route\.\w+")
 _PAGES = re.compile(r"(?:src/)?pages/(api/.*?)(?:/?(?<![^/])index)?(?<!\.d)(?<!\.test)(?<!\.spec)\.\w+")
+_CHECKS_THE_METHOD = re.compile(r"![\w.?]+\.includes\(\s*(?:<\w+>)?\w+\.method\b")
 _UNUSED_METHOD = "TRACE"
 """No branch is for it, so a visit with it finds the tests of the method and skips the code behind them."""
 _USUAL_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -77,6 +78,8 @@ def _of_file(tracer: Tracer, file: str, inside: str, base: str) -> Iterator[Endp
 def _methods(handler: Origin) -> list[str]:
     """A page answers every method, unless it tells them apart and has no success for some."""
     functions = handler_functions(handler)
+    if listed := _listed_methods(functions):
+        return listed
     visits = [visit(function, NODE.parameters, _UNUSED_METHOD) for function in functions]
     frames = (frame for handler in visits for frame in handler.reach)
     tested = [method for frame in frames for method in methods_tested(frame) if method in METHODS]
@@ -84,6 +87,19 @@ def _methods(handler: Origin) -> list[str]:
         return [ANY_METHOD]
     answers_others = any(replies_of(handler, "") for handler in visits)
     return list(dict.fromkeys((*tested, *(_USUAL_METHODS if answers_others else ()))))
+
+
+def _listed_methods(functions: Sequence[Closure]) -> list[str]:
+    """Those that a wrapper is told to let through, as in `withApi(handler, { methods: ["GET"] })`."""
+    site = functions[0].frame.arguments if len(functions) == 1 else None
+    if not isinstance(site, Site) or not _CHECKS_THE_METHOD.search(functions[0].span.text):
+        return []
+    for given in site.positional:
+        listed = option(given, "methods") or option(given, "allowedMethods") or given
+        methods = constant_strings(listed)
+        if methods and set(methods) <= set(METHODS):
+            return list(dict.fromkeys(methods))
+    return []
 
 
 def _spelled(segments: Sequence[str]) -> list[str]:

@@ -13,6 +13,7 @@ from contractlint.endpoints.payloads import is_open
 from contractlint.endpoints.python_values import model_of
 from contractlint.endpoints.servers.fastapi.parameters import Inputs, Parameter, is_structured
 from contractlint.endpoints.servers.fastapi.responses import unwrap, with_response
+from contractlint.endpoints.servers.python_handlers.refusals import Refusals, narrowed
 from contractlint.endpoints.servers.python_handlers.replies import (
     answer,
     is_refusal,
@@ -32,10 +33,12 @@ from contractlint.endpoints.servers.python_handlers.requests import (
 from contractlint.endpoints.servers.routers import Mount, Router, parameter_names
 from contractlint.evaluate.origins.calling import enter, parameter_value
 from contractlint.evaluate.origins.classes import member_of
+from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.operators import truth_of
 from contractlint.evaluate.origins.queries import class_of, closures
 from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import Class, Closure, Instance, Origin, Site, alternatives
+from contractlint.ir import form
 from contractlint.notations.python.stated import parsed_notation
 from contractlint.shapes.declarations import Declaration, shape_declaration
 from contractlint.shapes.model import Field, Object, Shape, nullable
@@ -45,6 +48,7 @@ _ACCESSORS = Accessors(
     (".query_params",), (".json()",), (".form()",), (".url.query",), (".body()", ".stream()")
 )
 _DICTIONARY = Accessors((), ("",), (), (), ())
+_MAY_LIMIT = re.compile(r"""\bnot in\b|\b(?:elif|and) [\w.]+ [=!]= ["']""")
 _SAYS_NOTHING = r"\.(?:user|auth|state|app|client|headers|cookies|session|method|path_params|base_url)\b"
 
 
@@ -80,7 +84,29 @@ def read_exchange(operation: Operation, method: str, path: str, mounts: Sequence
         inputs.add_listed(site)
     exchange = request_of(inputs, parameter_names(path), operation.site.span)
     exchange.incidental = _only_in_dependencies(inputs, handler, parameter_names(path))
+    _add_limits(exchange, inputs, handler)
     return with_response(exchange, handler, operation.site, sites)
+
+
+def _add_limits(exchange: Exchange, inputs: Inputs, handler: Closure) -> None:
+    """A parameter or a field that is declared as any text may be held to some words by the handler."""
+    if not _MAY_LIMIT.search(handler.span.text):
+        return
+    own = {given.name: given for given in inputs.parameters if given.owner is handler}
+    bodies = [given.name for given in inputs.parameters if given.place == "body"]
+    frame = enter(handler)
+    written = {write.target.span.text for write in flow_of(frame.code).writes}
+    for limit in Refusals([frame], partial(is_refusal, unwrap)).limits():
+        match limit.source:
+            case form.Name(name=name) if name in own:
+                words = {own[name].field.name: limit.words}
+                if own[name].place == "query":
+                    exchange.query = narrowed(exchange.query, words)
+                elif own[name].place in ("body", "form"):
+                    exchange.body = narrowed(exchange.body, words)
+            case form.Member(target=form.Name(name=name), key=form.Constant(value=str(key))) as read:
+                if bodies == [name] and read.span.text not in written:
+                    exchange.body = narrowed(exchange.body, {key: limit.words})
 
 
 def _only_in_dependencies(inputs: Inputs, handler: Closure, in_path: set[str]) -> frozenset[str]:

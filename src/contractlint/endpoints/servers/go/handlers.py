@@ -11,6 +11,7 @@ from contractlint.endpoints.servers.go.reading import Reading, Reply
 from contractlint.endpoints.servers.go.requests import Role, Use
 from contractlint.endpoints.servers.go.statuses import handles_error, is_success, returns_error, status_of
 from contractlint.endpoints.servers.go.wrappers import unwrapped
+from contractlint.endpoints.servers.limits import limits_past, one_of
 from contractlint.evaluate.origins.calling import MAX_CALL_DEPTH, can_enter, enter
 from contractlint.evaluate.origins.queries import call_of, closures, library_names, string, strings
 from contractlint.evaluate.origins.search import callee_name
@@ -41,6 +42,8 @@ class _Reader:
         self._status: int | None = 200
         """The one that was last set on the way to this point."""
         self._branches = 0
+        self._refusing: set[Form | None] = set()
+        """The arms that always turn the request down."""
         self._running: list[Form] = []
         self._called: set[Site] = set()
         self._budget = Budget(_MAX_STEPS, "this handler is too long to read")
@@ -107,13 +110,34 @@ class _Reader:
         truth = self._truth(node.test, frame)
         if truth is not None:
             return self._visit(node.then if truth else node.otherwise, frame)
-        before = len(self.reading.statuses)
-        goes_on = self._aside(node.then, frame)
-        statuses = self.reading.statuses[before:]
-        is_refusal = not any(map(is_success, statuses)) and (statuses or returns_error(node.then))
-        if not goes_on and is_refusal and not self._branches:
+        is_sure = not self._branches and not any(map(is_success, self.reading.statuses))
+        goes_on = self._arm(node.then, frame)
+        if node.then in self._refusing and not self._branches:
             self.reading.refusals.append((node.test, frame))
-        return self._aside(node.otherwise, frame) or goes_on
+            self.reading.limits += limits_past(node.test, frame) if is_sure else ()
+        goes_on |= self._arm(node.otherwise, frame)
+        if is_sure:
+            self._note_dispatch(node, frame)
+        return goes_on
+
+    def _arm(self, arm: Form | None, frame: Frame) -> bool:
+        before = len(self.reading.statuses)
+        goes_on = self._aside(arm, frame)
+        statuses = self.reading.statuses[before:]
+        if arm and not goes_on and not any(map(is_success, statuses)) and (statuses or returns_error(arm)):
+            self._refusing.add(arm)
+        else:
+            self._refusing.discard(arm)
+        return goes_on
+
+    def _note_dispatch(self, branch: form.If, frame: Frame) -> None:
+        """A `switch`, or a chain of `else if`, that tests one value for words and refuses all others."""
+        tests = [branch.test]
+        while isinstance(branch.otherwise, form.If):
+            branch = branch.otherwise
+            tests.append(branch.test)
+        if branch.otherwise in self._refusing and (limit := one_of(tests, frame)):
+            self.reading.limits.append(limit)
 
     def _truth(self, test: Form, frame: Frame) -> bool | None:
         """Of a test of the request's method. None for any other."""

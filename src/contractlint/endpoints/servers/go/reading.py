@@ -5,6 +5,7 @@ from msgspec import Struct
 from contractlint.core.source import Span
 from contractlint.endpoints.servers.go import requests
 from contractlint.endpoints.servers.go.requests import Role
+from contractlint.endpoints.servers.limits import Limit
 from contractlint.evaluate.origins.values import Frame, Origin
 from contractlint.ir.form import Form
 
@@ -32,6 +33,8 @@ class Reading(Struct, eq=False):
     """The parts of the request that went where they cannot be followed."""
     refusals: list[tuple[Form, Frame]] = []
     """The tests under which the request is always turned down."""
+    limits: list[Limit] = []
+    """The words that a value must be for the request to succeed."""
     frames: list[Frame] = []
     tested_methods: list[str] = []
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from contractlint.endpoints.servers.go.reading import Reading
 from contractlint.endpoints.servers.go.requests import METHODS, role_of
+from contractlint.endpoints.servers.limits import limited
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import string
 from contractlint.evaluate.origins.records import contents_of
@@ -64,8 +65,13 @@ def with_required_fields(shape: Shape, stated: Type, target: Origin, reading: Re
         for write in flow_of(frame.code).writes
         if "TrimSpace" not in write.value.span.text
     }
+    words = {
+        _field_of(target, limit.source, limit.frame): limit.words for limit in reading.limits if limit.source
+    }
     fields, preset = dict(record.fields), preset_fields(target)
     for name, wire_name in wire_names(stated).items():
+        if wire_name in fields and name in words.keys() - filled:
+            fields[wire_name] = limited(fields[wire_name], words[name])
         if wire_name in fields and name in preset:
             fields[wire_name] = replace(fields[wire_name], optional=True)
         elif wire_name in fields and name in tested | filled:

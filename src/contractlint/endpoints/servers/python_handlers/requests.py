@@ -12,7 +12,9 @@ from contractlint.core.source import Span
 from contractlint.endpoints.model import ANY_METHOD, Exchange
 from contractlint.endpoints.payloads import INFERRED, inferred
 from contractlint.endpoints.python_values import PARSERS, model_of
-from contractlint.endpoints.usage import Reach, Usage, reach_of, usage_of
+from contractlint.endpoints.servers.limits import Limit
+from contractlint.endpoints.servers.python_handlers.refusals import Refusals, narrowed
+from contractlint.endpoints.usage import Reach, Usage, key_read, reach_of, usage_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import is_from, is_from_under, string
 from contractlint.evaluate.origins.search import callee_name
@@ -101,7 +103,19 @@ class RequestReader(Struct, eq=False, dict=True):
         for parser in parsers:
             found = merged(parser if len(parsers) == 1 else loosened(parser), found)
         filled = self._filled(accesses) if has_keys(found) else set()
-        return loosened(found, filled) if filled != set() else found
+        if filled != set():
+            return loosened(found, filled)
+        words = {
+            key: limit.words
+            for limit in (self._limits if has_keys(found) and not parsers else ())
+            if limit.source
+            if (key := key_read(limit.frame.trace(limit.source), lambda one: self._access(one) in accesses))
+        }
+        return narrowed(found, words)
+
+    @cached_property
+    def _limits(self) -> list[Limit]:
+        return list(Refusals(self.reach, self.is_refusal, self.unreached).limits())
 
     def _filled(self, accesses: tuple[str, ...]) -> set[str] | None:
         """The keys that the handler puts in before it parses the data; None if they may be any."""

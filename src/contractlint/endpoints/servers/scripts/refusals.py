@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from contractlint.endpoints.servers.limits import denied, one_of
 from contractlint.endpoints.servers.scripts.methods import is_decided
 from contractlint.endpoints.servers.scripts.responses import reply_of
 from contractlint.endpoints.servers.scripts.visits import Visit, is_body, is_own_url, is_query, request_names
@@ -49,34 +50,10 @@ def _dispatched(branch: form.If, frame: Frame) -> Demand | None:
     return choice if choice and last.otherwise and _has_refusal(last.otherwise, frame, last, 0) else None
 
 
-def _denied(test: Form) -> Iterator[Form]:
-    """The tests of which one holds where this fails: `a` and `b` for `!a && !b`."""
-    match test:
-        case form.Logical(operator="and"):
-            yield from (*_denied(test.left), *_denied(test.right))
-        case Operation(operator="not", operands=[inner]):
-            yield inner
-        case _:
-            yield Operation(test.span, "not", (test,))
-
-
 def _one_of(tests: list[Form], frame: Frame) -> Demand | None:
-    """The words to which these tests compare one value, if they do nothing else. Any one may hold."""
-    subjects: dict[str, Form] = {}
-    words: list[Literal] = []
-    while tests:
-        match tests.pop(0):
-            case form.Logical(operator="or", left=left, right=right):
-                tests[:0] = left, right
-            case Operation(operator="==" | "loosely ==", operands=[value, word]):
-                if (spelled := string(traced := frame.trace(word))) is None:
-                    return None
-                subjects[value.span.text] = value
-                words.append(Literal(traced.span, spelled))
-            case _:
-                return None
-    is_choice = len(subjects) == 1 and len(words) > 1
-    return Demand(frame.trace(subjects.popitem()[1]), allowed=words) if is_choice else None
+    if (limit := one_of(tests, frame)) is None:
+        return None
+    return Demand(frame.trace(limit.value), allowed=[Literal(word.span, word.value) for word in limit.words])
 
 
 def is_always_stated(stated: Type, handler: Visit) -> bool:
@@ -126,7 +103,20 @@ def _is_always_called(frame: Frame, handler: Visit) -> bool:
         return frame is handler.frame
     if len(closures(site.callee)) > 1:
         return False  # It is one entry of a table of handlers.
+    if _is_wrapped(site):
+        return _is_always_called(site.frame, handler)
     return not _open_guards(site.form, site.frame, handler) and _always_runs(site.form, site.frame, handler)
+
+
+def _is_wrapped(site: Site) -> bool:
+    """It calls the only function that a wrapper was given, which each request that is let in gets to."""
+    callee, maker = site.form.callee, site.frame.parent
+    if not (isinstance(callee, form.Name) and maker and isinstance(maker.arguments, Site)):
+        return False
+    is_given = any(
+        isinstance(one, form.Parameter) for one in flow_of(maker.code).binders.get(callee.name, ())
+    )
+    return is_given and sum(bool(closures(given)) for given in maker.arguments.positional) == 1
 
 
 def _ends_in_refusal(branch: Form, frame: Frame) -> bool:
@@ -160,7 +150,7 @@ def _refuses(site: Site, depth: int) -> bool:
 def _demands_of(test: Form, frame: Frame) -> Iterator[Demand]:
     """What must hold for a test to be false."""
     match test:
-        case form.Logical(operator="and") if choice := _one_of(list(_denied(test)), frame):
+        case form.Logical(operator="and") if choice := _one_of(list(denied(test)), frame):
             yield choice
         case form.Logical(operator="or"):
             yield from (*_demands_of(test.left, frame), *_demands_of(test.right, frame))

@@ -1,0 +1,83 @@
+"""The words that a page offers side by side, such as the options of a `<select>`.
+
+What a user picks reaches a request through state, props and events, which are not followed. So these are
+found in the text, each set with the words before it, which say what it is for.
+"""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from contractlint.core.source import Source, Span
+from contractlint.shapes.model import Const
+
+_WORD = r"(?P<word>[\w.:/+-]*)"
+_OPTION = re.compile(
+    r"<(?P<kind>[\w.-]*(?i:option|radio|item|button|input)[\w.-]*)\s(?:[^<>]|=>)*?"
+    rf"""(?<![\w:-])value=\{{?["']{_WORD}["']"""
+)
+_ENTRY = re.compile(rf"""[{{,]\s*(?P<kind>value|id|key):\s*["']{_WORD}["']""")
+_HANDLER = re.compile(rf"""(?:=>\s*|@click=")(?P<kind>\w+)\(["']{_WORD}["']\)""")
+_END_OF_OPTIONS = re.compile(r"(?i)</[\w.-]*(?:select|group|content|menu|fieldset|form-?item)>")
+_LIST = re.compile(r"(?P<name>[\w$-]+)[^\n=]*?[=:]\s*(?:\w+\(\s*)?(?:\(\) =>\s*)?[\"{]?\Z")
+_BINDING = re.compile(r"""(?:model[\w:.]*|bind:\w+|value|name|(?i:formControlName))=(?:"[^"]*"|\{[^}]*\})""")
+_COMMENT = re.compile(r"(?ms)<!--.*?-->|(?<![\w\"'*/])/\*.*?\*/|^\s*//[^\n]*")
+_BEFORE = 600
+_MAX_GAP = 600
+
+
+class Choices(Struct, eq=False):
+    purpose: str
+    """The state that the options are bound to, the name of the list, or that of the handler."""
+    words: list[Const]
+
+
+def choices_in(source: Source) -> list[Choices]:
+    text = _COMMENT.sub(lambda comment: " " * len(comment[0]), source.text)
+    found = [*_options(text), *_entries(text), *_handlers(text)]
+    return [
+        Choices(purpose, [Const(Span(source, *word.span("word")), word["word"]) for word in run])
+        for purpose, run in found
+        if len(run) > 1
+    ]
+
+
+def _options(text: str) -> Iterator[tuple[str, list[re.Match[str]]]]:
+    runs: list[list[re.Match[str]]] = []
+    for option in _OPTION.finditer(text):
+        last = runs[-1][-1] if runs else None
+        is_near = last and last["kind"] == option["kind"] and option.start() - last.end() < _MAX_GAP
+        if last and is_near and not _END_OF_OPTIONS.search(text, last.end(), option.start()):
+            runs[-1].append(option)
+        else:
+            runs.append([option])
+    for run in runs:
+        before = text[max(run[0].start() - _BEFORE, 0) : run[0].start("word")]
+        yield " ".join(_BINDING.findall(_END_OF_OPTIONS.split(before)[-1])[-2:]), run
+
+
+def _entries(text: str) -> Iterator[tuple[str, list[re.Match[str]]]]:
+    """Of a list such as `[{ value: "new", label: "New" }, …]`."""
+    lists: dict[tuple[int, str], list[re.Match[str]]] = {}
+    entries = {entry.start("kind"): entry for entry in _ENTRY.finditer(text)}
+    brackets = [bracket.start() for bracket in re.finditer(r"[\[\]]", text)] if entries else []
+    opened: list[int] = []
+    for place in sorted((*entries, *brackets)):
+        if text[place] == "[":
+            opened.append(place)
+        elif text[place] == "]":
+            del opened[-1:]
+        elif opened:
+            lists.setdefault((opened[-1], entries[place]["kind"]), []).append(entries[place])
+    for (start, _), run in lists.items():
+        named = _LIST.search(text, text.rfind("\n", 0, start) + 1, start)
+        yield named[0] if named else "", run
+
+
+def _handlers(text: str) -> Iterator[tuple[str, list[re.Match[str]]]]:
+    """Of buttons that each give one function a word, as in `onClick={() => onVote("up")}`."""
+    calls: dict[str, list[re.Match[str]]] = {}
+    for call in _HANDLER.finditer(text):
+        calls.setdefault(call["kind"], []).append(call)
+    yield from calls.items()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.flow import Flow, flow_of
 from contractlint.evaluate.origins.queries import constant_strings, is_from, string
 from contractlint.evaluate.origins.values import Frame
 from contractlint.ir import form
@@ -24,15 +24,22 @@ class Limit(Struct, eq=False):
     @property
     def source(self) -> Form | None:
         """The value, past a local name. None if that is given several, as where old words become new ones."""
-        node = self.value
-        match flow_of(self.frame.code).read_by(node) if isinstance(node, form.Name) else None:
-            case None | [form.Parameter()]:
-                return node
-            case [form.Assign(value=form.Logical(operator="or", left=value, right=form.Constant()))]:
-                return value
-            case [form.Assign(value=form.Call() | form.Member() as value)]:
-                return value
-        return None
+        return _source(self.value, flow_of(self.frame.code))
+
+
+def _source(node: Form, flow: Flow) -> Form | None:
+    match node:
+        case form.Call(callee=form.Member(target=value, key=form.Constant(value="as_str"))):
+            return _source(value, flow)
+        case form.Logical(operator="or", left=value, right=form.Constant()):
+            return _source(value, flow)
+        case form.Name():
+            match flow.read_by(node):
+                case [form.Parameter()]:
+                    return node
+                case [form.Assign(value=value)] if node.name not in value.mentions:
+                    return _source(value, flow)
+    return node if isinstance(node, form.Call | form.Member) else None
 
 
 def one_of(tests: Sequence[Form], frame: Frame) -> Limit | None:

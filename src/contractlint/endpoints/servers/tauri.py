@@ -7,6 +7,8 @@ from functools import partial
 from contractlint.core.source import Span
 from contractlint.endpoints.model import INVOKE, Endpoint, Exchange, Gap
 from contractlint.endpoints.payloads import informative, sent
+from contractlint.endpoints.servers.limits import limited
+from contractlint.endpoints.servers.refusals import Refusals
 from contractlint.evaluate.origins.calling import enter, returned
 from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.queries import closures, is_from, string
@@ -30,6 +32,7 @@ from contractlint.shapes.model import Anything, Field, Object, Shape
 _LISTS = ("generate_handler", "collect_commands")
 _LIST_PATTERN = re.compile(rf"\b(?:{'|'.join(_LISTS)})\s*!")
 _LIST_MACROS = frozenset(f"{name}!" for name in _LISTS)
+_MATCHES_WORDS = re.compile(r'"\s*=>|[=!]= "')
 _INJECTED = frozenset(
     {"State", "AppHandle", "Window", "Webview", "WebviewWindow", "Request", "CommandScope", "GlobalScope"}
 )
@@ -99,6 +102,8 @@ def _arguments(command: Closure, frame: Frame) -> Declaration:
     is_snake_case = _option(command, "rename_all") == "snake_case"
     fields: dict[str, Field] = {}
     extra: Shape | None = None
+    limits = Refusals([frame], lambda _: False).limits() if _MATCHES_WORDS.search(command.span.text) else ()
+    taken = {limit.source.name: limit.words for limit in limits if isinstance(limit.source, form.Name)}
     for parameter in command.form.parameters:
         if parameter.annotation is None:
             continue
@@ -111,7 +116,8 @@ def _arguments(command: Closure, frame: Frame) -> Declaration:
             name = "_".join(words) if is_snake_case else words[0] + "".join(map(str.capitalize, words[1:]))
             declared = None if library.startswith("tauri.") else declaration_of(stated)
             shape = declared.reads if declared else Anything(parameter.span)
-            fields[name] = Field(name, parameter.span, shape, library == "Option", named_explicitly=True)
+            field = Field(name, parameter.span, shape, library == "Option", named_explicitly=True)
+            fields[name] = limited(field, taken.get(parameter.name, ()))
     span = command.frame.definition.span if command.frame.definition else command.span
     arguments = Object(span, fields, extra)
     return Declaration(command.form.name, span, SERDE, arguments, arguments)

@@ -13,7 +13,6 @@ from contractlint.endpoints.payloads import is_open
 from contractlint.endpoints.python_values import model_of
 from contractlint.endpoints.servers.fastapi.parameters import Inputs, Parameter, is_structured
 from contractlint.endpoints.servers.fastapi.responses import unwrap, with_response
-from contractlint.endpoints.servers.python_handlers.refusals import Refusals, narrowed
 from contractlint.endpoints.servers.python_handlers.replies import (
     answer,
     is_refusal,
@@ -30,6 +29,7 @@ from contractlint.endpoints.servers.python_handlers.requests import (
     opened,
     without_blank_body,
 )
+from contractlint.endpoints.servers.refusals import Refusals, narrowed
 from contractlint.endpoints.servers.routers import Mount, Router, parameter_names
 from contractlint.evaluate.origins.calling import enter, parameter_value
 from contractlint.evaluate.origins.classes import member_of

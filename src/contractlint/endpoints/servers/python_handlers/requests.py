@@ -13,7 +13,7 @@ from contractlint.endpoints.model import ANY_METHOD, Exchange
 from contractlint.endpoints.payloads import INFERRED, inferred
 from contractlint.endpoints.python_values import PARSERS, model_of
 from contractlint.endpoints.servers.limits import Limit
-from contractlint.endpoints.servers.python_handlers.refusals import Refusals, narrowed
+from contractlint.endpoints.servers.refusals import Refusals, narrowed
 from contractlint.endpoints.usage import Reach, Usage, key_read, reach_of, usage_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import is_from, is_from_under, string

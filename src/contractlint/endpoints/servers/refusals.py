@@ -1,4 +1,4 @@
-"""The words that a handler insists on by refusing all others: `if mode not in ("a", "b"): abort(400)`."""
+"""The words that a handler in Python or Rust insists on, by refusing all others."""
 
 from collections.abc import Callable, Collection, Iterator
 
@@ -81,10 +81,7 @@ def _limits_before(leave: Form, guards: list[Form], frame: Frame) -> Iterator[Li
     branches = [guard for guard in guards if isinstance(guard, form.If)]
     if not branches or len(branches) != len(guards):
         return
-    last = branches[-1]
-    if last.otherwise and last.otherwise.span.holds(leave.span):
-        is_chain = all(one.otherwise and one.otherwise.span.holds(leave.span) for one in branches)
-        found = [one_of([branch.test for branch in branches], frame)] if is_chain else []
-    else:
-        found = list(limits_past(last.test, frame)) if len(branches) == 1 else []
-    yield from filter(None, found)
+    if not any(one.then and leave in form.walk(one.then) for one in reversed(branches)):
+        yield from filter(None, [one_of([branch.test for branch in branches], frame)])
+    elif len(branches) == 1:
+        yield from limits_past(branches[0].test, frame)

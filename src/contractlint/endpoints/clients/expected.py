@@ -59,6 +59,8 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
         # A type that a caller gives the result is the reply's, if nothing else is mixed into that result.
         if own == _OWN_RESULT and not (reader.written or reader.is_either or reader.other_kinds):
             stated, inside = next(_stated(reader.types), (None, ()))
+    if stated is None or inside:
+        reader.follow_further(inside if stated else None)
     keys = {
         path: span
         for path, span in reader.keys.items()
@@ -215,6 +217,11 @@ def enveloped(part: Declaration, path: tuple[str, ...]) -> Declaration:
     return Declaration(part.name, span, part.notation, shape, shape)
 
 
+def _is_list_in_envelope(keys: dict[tuple[str, ...], Span]) -> bool:
+    """In `reply.results || reply`, one place reads the items of either."""
+    return any(path[1:2] == ("[]",) and keys.get(path[1:]) == span for path, span in keys.items())
+
+
 def _read(keys: dict[tuple[str, ...], Span], reader: Reader, at: tuple[str, ...], span: Span) -> Shape:
     """An object of the fields that are read, each of which may hold anything."""
     if not keys:
@@ -230,11 +237,16 @@ def _read(keys: dict[tuple[str, ...], Span], reader: Reader, at: tuple[str, ...]
         for head, place in heads.items()
     }
     asked = {head for head in heads if (*at, head) not in reader.probed}
-    if "[]" in below:
-        return Array(span, below["[]"]) if asked == {"[]"} else Anything(span)
+    items = below.pop("[]", None)
+    if items and asked == {"[]"}:
+        return Array(span, items)
+    if items and not _is_list_in_envelope(keys):
+        return Anything(span)
     used = {path[len(at)] for path in reader.relied_on if path[: len(at)] == at and path != at}
     fields = {name: Field(name, heads[name], shape, name not in used) for name, shape in below.items()}
     record = Object(span, fields)
+    if items:
+        return union(span, record, Array(span, items))
     others: dict[str, Shape] = {
         "array": Array(span, Anything(span)),
         "string": String(span),

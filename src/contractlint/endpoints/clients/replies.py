@@ -1,5 +1,9 @@
 """Follows a reply forwards from its request, and notes the types and keys that the code expects of it."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.parents import (
     is_chain,
@@ -9,7 +13,14 @@ from contractlint.endpoints.clients.parents import (
     parents_in,
 )
 from contractlint.endpoints.clients.request import BODY, JSON, TEXT, Position, option
-from contractlint.endpoints.clients.states import state_filled_by, state_type
+from contractlint.endpoints.clients.states import (
+    State,
+    is_assigned_in,
+    prop_given_by,
+    state_assigned_by,
+    state_filled_by,
+    state_type,
+)
 from contractlint.endpoints.clients.tolerance import (
     is_probe,
     is_ruled_out,
@@ -23,6 +34,7 @@ from contractlint.evaluate.origins.flow import Binder, flow_of
 from contractlint.evaluate.origins.members import entry
 from contractlint.evaluate.origins.queries import closures, is_from, library_names
 from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import (
     Closure,
     Frame,
@@ -80,6 +92,34 @@ class Reader:
         self._seen: set[tuple[Form, Frame, Position]] = set()
         self._trail: list[Form] = []
         self._callbacks: dict[Frame, list[Position]] = {}
+        self._put_off: dict[Form, dict[Position, tuple[Callable[[Position], None], bool]]] = {}
+        """The ways on into state and components, which are taken only if no type says what is expected."""
+        self._states: list[State] = []
+        self._is_shared = False
+        """The code that is being read may serve other values too, and so does not need each key of this."""
+
+    def follow_further(self, typed: tuple[str, ...] | None) -> None:
+        """Into state, markup and components, but not for the part that has a type."""
+        near = set(self.keys)
+        while self._put_off and len(self._seen) <= _MAX_STEPS:
+            ways = self._put_off.pop(next(iter(self._put_off)))
+            places = sorted({position.inside for position in ways}, key=len)
+            # Of `reply.items || reply.rows`, it is not known which one the later reads are of.
+            if len(places) > 1 and [len(place) for place in places] != [0, 1]:
+                continue
+            for position, (follow, is_shared) in ways.items():
+                self._is_shared = is_shared
+                if typed is None or position.inside[: len(typed)] != typed:
+                    follow(position)
+        # Other code in the file may add a key to what it is handed, as a flag on a row.
+        self.written.update(
+            path
+            for path, span in self.keys.items()
+            if path not in near and is_assigned_in(span.source, path[-1])
+        )
+
+    def _later(self, node: Form, position: Position, follow: Callable[[Position], None]) -> None:
+        self._put_off.setdefault(node, {})[position] = follow, self._is_shared
 
     def follow_result(self, site: Site, position: Position) -> None:
         self._follow(site.form, site.frame, position)
@@ -133,10 +173,60 @@ class Reader:
                 self._follow(parent, frame, position.under(str(parent.items.index(node))))
             case form.Spread():
                 self._spread(parents_in(frame.code)[parent][0], frame, position)
+            case form.Unsupported():
+                self._later(node, position, partial(self._prop, parent, node, frame))
             case form.Variable():
                 self._global(parent, frame, position)
             case Form() if _gives_value_of(parent, node):
                 self._follow(parent, frame, position)
+
+    def _prop(self, markup: form.Unsupported, node: Form, frame: Frame, position: Position) -> None:
+        for element in markup.elements:
+            for part in form.children(element.arguments[0]) if element.span.holds(node.span) else ():
+                if isinstance(part, form.Property) and part.value is node:
+                    self._component(frame.site(element), position.under(part.key.span.text))
+
+    def _component(self, site: Site, position: Position) -> None:
+        with self._in_shared_code():
+            for closure in closures(site.callee):
+                if can_enter(closure, site.frame):
+                    self._called_back(enter(closure, site), position)
+
+    @contextmanager
+    def _in_shared_code(self) -> Iterator[None]:
+        was_shared, self._is_shared = self._is_shared, True
+        yield
+        self._is_shared = was_shared
+
+    def _state(self, node: form.Assign, frame: Frame, position: Position) -> None:
+        if state := state_assigned_by(node, frame):
+            self._readers_of(state, _tracer_of(frame), position)
+
+    def _readers_of(self, state: State, tracer: Tracer, position: Position) -> None:
+        # A component that renders a tree is given its own prop again.
+        if state in self._states:
+            return
+        self._states.append(state)
+        for node, frame in state.script_uses(tracer):
+            self._follow(node, frame, position)
+        uses = state.markup_uses()
+        tested = {use.path for use in uses if use.is_tested}
+        for use in uses:
+            at: Position | None = position
+            for count, key in enumerate(use.path, 1):
+                at = at.step(key) if at and key != "length" else None
+                if at and not at.holds and at.inside and key != "[]":
+                    self.keys.setdefault(at.inside, use.span)
+                    is_guarded = any(path[:count] == use.path[:count] for path in tested)
+                    self.relied_on.update(() if is_guarded or self._is_shared else [at.inside])
+            if at and use.is_written and use.path:
+                self.written.add(at.inside)
+            elif at and use.may_be_list:
+                self.other_kinds.setdefault(at.inside, set()).add("array")
+            elif at and use.prop and (prop := prop_given_by(use, tracer.project)):
+                with self._in_shared_code():
+                    self._readers_of(prop, tracer, at)
+        self._states.pop()
 
     def _spread(self, whole: Form, frame: Frame, position: Position) -> None:
         call = parent_of(whole, frame.code)
@@ -180,9 +270,9 @@ class Reader:
             self.probed.update(() if path in self.keys else [path])
         else:
             self.probed.discard(path)
-            if not is_only_tested(node, code):
+            if not (self._is_shared or is_only_tested(node, code)):
                 self.relied_on.add(path)
-            if not is_tolerant(node, code):
+            if not (self._is_shared or is_tolerant(node, code)):
                 self.needed.add(path)
         self.keys.setdefault(path, node.span)
 
@@ -205,6 +295,8 @@ class Reader:
             self._read(call, frame, None if is_either else position.step(key))
         if name in OVER_ITEMS and (item := position.step("[]")):
             self._results(site.argument(0), item)
+            if name == "find":
+                self._later(call, item, partial(self._follow, call, frame))
         if name in _SAME or name in _SAME_LIST:
             self._follow(call, frame, position)
 
@@ -261,8 +353,11 @@ class Reader:
         if isinstance(holder, form.Property) and getattr(holder.key, "value", None) == "queryFn":
             holder = parent_of(parents_in(outer.code)[holder][0], outer.code)
         name = callee_name(holder) if isinstance(holder, form.Call) else ""
-        if isinstance(holder, form.Call) and (name == "then" or holder.callee is frame.code):
+        if isinstance(holder, form.Call) and (name in ("then", "useMemo") or holder.callee is frame.code):
             self._follow(holder, outer, position)
+        elif name == "computed" and outer.definition and not outer.parent:
+            state = State(frame.code.span.source, f"{outer.definition.name}.value")
+            self._later(frame.code, position, partial(self._readers_of, state, _tracer_of(frame)))
         elif isinstance(holder, form.Call) and name in _QUERY_HOOKS:
             # Vue's hooks give references, whose `value` is no key of the reply.
             if "select" not in holder.span.text and "vue-query" not in holder.span.source.text:
@@ -283,12 +378,17 @@ class Reader:
             self.schemas.append((site, position))
         elif stated := state_type(site.callee, arguments=len(site.form.arguments)):
             self.types.append((stated, position))
-        elif state := state_filled_by(site):
-            self.follow_result(state, position.under("0"))
+            self._later(node, position, partial(self._hook_state, site))
+        elif state_filled_by(site):
+            self._hook_state(site, position)
         elif node in site.form.arguments and (position.holds or not position.inside):
             for closure in closures(site.callee):
                 if can_enter(closure, site.frame):
                     self._helper(closure, site, site.form.arguments.index(node), position)
+
+    def _hook_state(self, setter: Site, position: Position) -> None:
+        if state := state_filled_by(setter):
+            self.follow_result(state, position.under("0"))
 
     def _helper(self, helper: Closure, site: Site, index: int, position: Position) -> None:
         """One that returns the body only in some cases, as a converter does at its leaves, changes it."""
@@ -307,6 +407,8 @@ class Reader:
             self._follow(site.form, site.frame, result)
 
     def _assigned(self, node: form.Assign, frame: Frame, position: Position) -> None:
+        if node.binding == "existing":
+            self._later(node, position, partial(self._state, node, frame))
         if isinstance(node.target, form.Name):
             self._variable(node, node.target.name, frame, position)
             self._follow(node, frame, position)
@@ -324,6 +426,10 @@ class Reader:
             for use in flow_of(other.code).names:
                 if frame.definition and use.name == frame.definition.name:
                     self._follow(use, other, position)
+
+
+def _tracer_of(frame: Frame) -> Tracer:
+    return frame.tracer.project.service(Tracer)
 
 
 def _gives_value_of(parent: Form, node: Form) -> bool:

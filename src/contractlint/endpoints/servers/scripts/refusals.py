@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from contractlint.endpoints.servers.limits import denied, one_of
+from contractlint.endpoints.servers.scripts.keys import RECOGNISERS, key_of
 from contractlint.endpoints.servers.scripts.methods import is_decided
 from contractlint.endpoints.servers.scripts.responses import reply_of
 from contractlint.endpoints.servers.scripts.visits import Visit, is_body, is_own_url, is_query, request_names
@@ -87,6 +88,20 @@ def _always_runs(node: Form, frame: Frame, handler: Visit) -> bool:
             if not guards or (not _ends_in_refusal(guards[-1], frame) and _follows_data(leave, frame)):
                 return False
     return _is_always_called(frame, handler)
+
+
+def is_bypassed(site: Site, handler: Visit) -> bool:
+    """Whether a request with some word, such as `action: "test"`, succeeds before it comes to this call."""
+    frame = site.frame
+    for leave in flow_of(frame.code).returns:
+        guards = _open_guards(leave, frame, handler) if leave.span.end <= site.span.start else []
+        match guards[:1]:
+            case [form.If(test=Operation(operator="==", operands=[value, form.Constant(value=str())]))]:
+                is_chosen = any(key_of(frame.trace(value), part) for part in RECOGNISERS)
+                if is_chosen and not _ends_in_refusal(guards[-1], frame):
+                    return True
+    is_helper = frame is not handler.frame
+    return is_helper and isinstance(frame.arguments, Site) and is_bypassed(frame.arguments, handler)
 
 
 def _follows_data(leave: Form, frame: Frame) -> bool:

@@ -10,6 +10,7 @@ from contractlint.endpoints.servers.scripts.keys import (
     has_fallback,
     key_of,
 )
+from contractlint.endpoints.servers.scripts.refusals import is_bypassed
 from contractlint.endpoints.servers.scripts.stated import (
     Part,
     member_declaration,
@@ -39,7 +40,16 @@ def schemas_in(handler: Visit, part: Part) -> Iterator[Declaration]:
             # A helper may parse the query of a GET and the body of any other request with one call.
             is_either = all(is_part(parsed[1]) for is_part in RECOGNISERS.values())
             if not is_either or (handler.method and (handler.method == "GET") == (part == "query")):
-                yield from filter(None, [_schema_of_part(*parsed, part)])
+                for schema in filter(None, [_schema_of_part(*parsed, part)]):
+                    yield _all_optional(schema) if is_bypassed(site, handler) else schema
+
+
+def _all_optional(schema: Declaration) -> Declaration:
+    whole = only_object(schema.reads)
+    if whole is None:
+        return schema
+    fields = {name: replace(field, optional=True) for name, field in whole.fields.items()}
+    return reshaped(schema, replace(whole, fields=fields))
 
 
 def _schema_of_part(schema: Declaration, given: Origin, part: Part) -> Declaration | None:

@@ -23,6 +23,7 @@ from contractlint.shapes.model import Const, Object
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.renames import are_named_alike, is_respelling
 
+_OF_A_FAILURE = ("detail", "error", "err")
 _FEW = 3
 """Fewer than so many are few, and so is one part in so many."""
 
@@ -106,7 +107,9 @@ class Proofs:
             return _Keys(found).mostly_agree and self._is_read(found)
         if field := found.mismatch.read:
             return not field.optional and not _Keys(found).client
-        return not found.mismatch.difference.path
+        # The reply to a change is mostly dropped, whatever type it is given.
+        is_fetched = found.link.call.method in ("GET", INVOKE) and not _is_spelled_out(found)
+        return is_fetched and not found.mismatch.difference.path
 
     def _is_lost(self, found: Breakage) -> bool:
         """A key that the endpoint does not read, and that this call means it to."""
@@ -137,8 +140,10 @@ class Proofs:
         )
         if partner is None:
             return is_typed
-        if is_typed and (keys.is_swap or (keys.client == 1 and not field.optional)):
+        if is_typed and (keys.is_swap or (keys.client == 1 and are_named_alike(field, partner))):
             return True
+        if field.name in _OF_A_FAILURE:
+            return False
         if self._readings[found.link.call.span] > 1 or (keys.client > 1 and not is_typed):
             return False
         # After a rename, the client has never heard of the new name.

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from contractlint.core.source import Span
 from contractlint.endpoints.breakages import Breakage
 from contractlint.endpoints.clients.expected import enveloped
-from contractlint.endpoints.contents import field_names, field_spans
+from contractlint.endpoints.contents import field_names, field_spans, shapes_at
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
 from contractlint.endpoints.model import INVOKE, Endpoint
@@ -22,6 +22,7 @@ from contractlint.shapes.declarations import Declaration, Notation
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Array, Field, Number, Object, Shape, String
 from contractlint.shapes.normal import normalize
+from contractlint.shapes.paths import Step
 from contractlint.shapes.renames import are_named_alike, is_respelling
 
 _FAILURE_KEYS = frozenset({"error", "errors", "message", "detail", "details", "msg", "code", "reason"})
@@ -33,6 +34,7 @@ _SCALARS = frozenset({"string", "number", "boolean"})
 _OF_A_READ = ("field-drift", "type-drift")
 _SHARED_WORDS = 2
 _FEW_CALLS = 3
+_FEW_FIELDS = 3
 _NEAR_THE_TOP = 2
 
 
@@ -129,6 +131,8 @@ class Responses:
         if mismatch.kind == "lacking":
             if self._are_sent_together(mismatch.written, mismatch.read) or _is_only_outcome(mismatch):
                 found.mismatch = replace(mismatch, written=None)
+            elif mismatch.written is None:
+                found.mismatch = replace(mismatch, written=self._only_stranger(found))
             if _is_other_envelope(found) or not self._is_missed(found):
                 return False
             beyond = found.endpoint.exchange.beyond_type(mismatch.difference.path)
@@ -154,6 +158,27 @@ class Responses:
             # A plain `int` allows a count of -1, which is no sign that one is ever sent.
             found.is_doubtful = not _states_a_limit(mismatch.written.shape)
         return found.is_enforced
+
+    def _only_stranger(self, found: Breakage) -> Field | None:
+        """The one field beside a missing one that the client never names, as it would not a new name.
+
+        Code with no type reads only some fields, in any order, so their places do not show a rename.
+        """
+        field, call, sent = found.mismatch.read, found.link.call, found.endpoint.exchange.response
+        if not (field and sent and call.exchange.response) or found.used_at != field.span or field.optional:
+            return None
+        path = found.mismatch.difference.path[:-1]
+        written, read = _fields_at(sent.writes, path), _fields_at(call.exchange.response.reads, path)
+        if read.keys() - written.keys() != {field.name} or len(read) < _FEW_FIELDS:
+            return None
+        server = found.endpoint.span.source.path
+        strangers = (
+            other
+            for other in written.values()
+            if self._uses.paths_naming(other, call.span.source.path) <= {other.span.source.path, server}
+        )
+        first, second = next(strangers, None), next(strangers, None)
+        return None if second else first
 
     def _has_effect(self, found: Breakage) -> bool:
         """A field that is never sent is validated, is renamed, or is needed by a read that is traced."""
@@ -233,6 +258,11 @@ class Responses:
         if partner:
             return self._uses.is_assigned(field, caller)
         return field.span in self._unchecked_fields or self._uses.is_set(field, caller)
+
+
+def _fields_at(shape: Shape, path: Sequence[Step]) -> dict[str, Field]:
+    records = (record for part in shapes_at(shape, path) for record in normalize(part).shapes(Object))
+    return {name: field for record in records for name, field in record.fields.items()}
 
 
 def _may_be_sent(mismatch: Mismatch, beyond: Collection[str]) -> bool:

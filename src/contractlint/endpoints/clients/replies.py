@@ -100,7 +100,7 @@ class Reader:
 
     def follow_further(self, typed: tuple[str, ...] | None) -> None:
         """Into state, markup and components, but not for the part that has a type."""
-        near = set(self.keys)
+        near, written = set(self.keys), set(self.written)
         while self._put_off and len(self._seen) <= _MAX_STEPS:
             ways = self._put_off.pop(next(iter(self._put_off)))
             places = sorted({position.inside for position in ways}, key=len)
@@ -112,11 +112,13 @@ class Reader:
                 if typed is None or position.inside[: len(typed)] != typed:
                     follow(position)
         # Other code in the file may add a key to what it is handed, as a flag on a row.
-        self.written.update(
-            path
-            for path, span in self.keys.items()
-            if path not in near and is_assigned_in(span.source, path[-1])
-        )
+        for path in self.keys.keys() - near:
+            if is_assigned_in(self.keys[path].source, path[-1]):
+                self.written.add(path)
+        for path in self.keys.keys() - near:
+            if any(path[:count] in self.written for count in range(1, len(path) + 1)):
+                del self.keys[path]
+        self.written = written
 
     def _later(self, node: Form, position: Position, follow: Callable[[Position], None]) -> None:
         self._put_off.setdefault(node, {})[position] = follow, self._is_shared
@@ -295,10 +297,23 @@ class Reader:
             self._read(call, frame, None if is_either else position.step(key))
         if name in OVER_ITEMS and (item := position.step("[]")):
             self._results(site.argument(0), item)
-            if name == "find":
+            if name == "map":
+                self._later(call, position, partial(self._copies, site))
+            elif name == "find":
                 self._later(call, item, partial(self._follow, call, frame))
         if name in _SAME or name in _SAME_LIST:
             self._follow(call, frame, position)
+
+    def _copies(self, site: Site, position: Position) -> None:
+        """`rows.map((row) => ({ ...row, isOpen: false }))` gives the same rows with more keys."""
+        match site.form.arguments:
+            case [form.Function(parameters=[item, *_]) as copier] if len(flow_of(copier).returns) == 1:
+                copy = flow_of(copier).returns[0].value
+                spreads = (part.value for part in getattr(copy, "parts", ()) if isinstance(part, form.Spread))
+                if isinstance(copy, form.RecordOf) and [one.span.text for one in spreads] == [item.name]:
+                    keys = (part.key.span.text for part in copy.parts if isinstance(part, form.Property))
+                    self.written.update((*position.inside, "[]", key.strip("'\"")) for key in keys)
+                    self._follow(site.form, site.frame, position)
 
     def _pipe(self, site: Site, position: Position) -> None:
         for operator in site.form.arguments:
@@ -385,6 +400,19 @@ class Reader:
             for closure in closures(site.callee):
                 if can_enter(closure, site.frame):
                     self._helper(closure, site, site.form.arguments.index(node), position)
+        elif node in site.form.arguments:
+            self._later(node, position, partial(self._part_given, site, site.form.arguments.index(node)))
+
+    def _part_given(self, site: Site, index: int, position: Position) -> None:
+        """A callback that is written for this request serves nothing else, as a named function may.
+
+        One that is given `reply.results || reply` has been read for the whole, and so is for the part.
+        """
+        is_either = (site.form.arguments[index], site.frame, BODY) in self._seen
+        for closure in closures(site.callee):
+            is_own = any(closure.form in given for given in _arguments_leading_to(site.frame))
+            if (is_own or is_either) and can_enter(closure, site.frame):
+                self._called_back(enter(closure, site), position, index)
 
     def _hook_state(self, setter: Site, position: Position) -> None:
         if state := state_filled_by(setter):
@@ -426,6 +454,11 @@ class Reader:
             for use in flow_of(other.code).names:
                 if frame.definition and use.name == frame.definition.name:
                     self._follow(use, other, position)
+
+
+def _arguments_leading_to(frame: Frame) -> Iterator[tuple[Form, ...]]:
+    callers = (caller for inner in frame.callers() for outer in inner.outward() for caller in outer.callers())
+    return (caller.arguments.form.arguments for caller in callers if isinstance(caller.arguments, Site))
 
 
 def _tracer_of(frame: Frame) -> Tracer:

@@ -6,7 +6,6 @@ from functools import partial
 
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.parents import (
-    is_chain,
     is_on_failure,
     is_only_tested,
     parent_of,
@@ -22,10 +21,16 @@ from contractlint.endpoints.clients.states import (
     state_type,
 )
 from contractlint.endpoints.clients.tolerance import (
+    around_chain,
+    has_fallback,
+    is_chosen_over_owner,
+    is_one_of_several,
     is_probe,
     is_ruled_out,
+    is_status_of_failure,
     is_tolerant,
     kinds_told_apart,
+    leads_to_one_of_several,
     uses_on_success,
 )
 from contractlint.endpoints.clients.uses import uses_of
@@ -253,15 +258,15 @@ class Reader:
 
     def _read(self, node: Form, frame: Frame, position: Position | None) -> None:
         self.is_read_by_key |= position is not None and len(position.inside) == 1
-        if _is_chosen_over_owner(node, parent_of(node, frame.code)):
+        if is_chosen_over_owner(node, parent_of(node, frame.code)):
             self.is_either |= position is not None and len(position.inside) == 1 and not position.holds
         elif (
             position
             and position.inside
             and not position.holds
-            and not _is_one_of_several(_around_chain(node, frame.code))
-            and not _leads_to_one_of_several(node, frame.code)
-            and not _is_status_of_failure(node, frame.code)
+            and not is_one_of_several(around_chain(node, frame.code))
+            and not leads_to_one_of_several(node, frame.code)
+            and not is_status_of_failure(node, frame.code)
             and uses_on_success(node, frame.code)
         ):
             self._note_key(node, frame.code, position.inside)
@@ -293,7 +298,7 @@ class Reader:
         elif name == "subscribe" and (observer := site.argument(0)):
             self._results(observer if closures(observer) else option(observer, "next", site), position)
         elif name == "get" and not position.holds and isinstance(key := _constant(call), str):
-            is_either = _has_fallback(call) or _has_fallback(parent_of(call, frame.code))
+            is_either = has_fallback(call) or has_fallback(parent_of(call, frame.code))
             self._read(call, frame, None if is_either else position.step(key))
         if name in OVER_ITEMS and (item := position.step("[]")):
             self._results(site.argument(0), item)
@@ -474,60 +479,6 @@ def _gives_value_of(parent: Form, node: Form) -> bool:
         case form.Block():
             return parent.steps[-1] is node and not isinstance(node, form.Assign)
     return isinstance(parent, form.Operation) and parent.operator == "elements"
-
-
-def _around_chain(node: Form, code: Form) -> Form | None:
-    """Its parent, beyond the tests that `a?.b` is lowered to."""
-    parent = parent_of(node, code)
-    while parent and is_chain(parent, node):
-        parent = parent_of(parent, code)
-    return parent
-
-
-def _is_one_of_several(parent: Form | None) -> bool:
-    """In `reply.items ?? reply.results` or `reply.data ?? reply`, the code expects either to be missing."""
-    if not isinstance(parent, form.Logical) or parent.operator not in ("or", "??"):
-        return False
-    return not parent.left.mentions.keys().isdisjoint(parent.right.mentions)
-
-
-def _leads_to_one_of_several(node: Form, code: Form) -> bool:
-    """In `reply.data?.items || reply.items`, the code expects `data` to be missing too."""
-    if not node.span.source.text.startswith("?.", node.span.end):
-        return False
-    whole = node
-    while (parent := parent_of(whole, code)) and not isinstance(parent, form.Logical):
-        if parent.span.start != node.span.start:
-            return False
-        whole = parent
-    if not isinstance(parent, form.Logical) or not _is_one_of_several(parent):
-        return False
-    other = parent.right if parent.left is whole else parent.left
-    return node.span.text.replace("?.", ".") not in other.span.text.replace("?.", ".")
-
-
-def _is_status_of_failure(node: Form, code: Form) -> bool:
-    """In `if (reply.code >= 400) throw reply`, only a failure needs to have the key."""
-    match test := parent_of(node, code):
-        case form.Operation(operator=">" | ">=", operands=[_, form.Constant(value=299 | 300 | 399 | 400)]):
-            branch = parent_of(test, code)
-            steps = form.walk(branch.then) if isinstance(branch, form.If) and branch.then else ()
-            return any(isinstance(step, form.Leave) and step.label == "throw" for step in steps)
-    return False
-
-
-def _is_chosen_over_owner(node: Form, parent: Form | None) -> bool:
-    """`reply.items ? reply.items : reply` takes a reply with an envelope or without one."""
-    if not (isinstance(node, form.Member) and isinstance(parent, form.If) and parent.is_expression):
-        return False
-    return parent.otherwise is not None and parent.otherwise.span.text == node.target.span.text
-
-
-def _has_fallback(node: Form | None) -> bool:
-    """Python spells the same as `reply.get("items", reply.get("results"))`."""
-    if not isinstance(node, form.Call) or callee_name(node) != "get" or len(node.arguments) != 2:
-        return False
-    return not node.callee.mentions.keys().isdisjoint(node.arguments[1].mentions)
 
 
 def _constant(call: form.Call) -> object:

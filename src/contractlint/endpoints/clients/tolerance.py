@@ -3,6 +3,7 @@
 from contractlint.endpoints.clients.parents import is_chain, is_on_failure, is_only_tested, parent_of
 from contractlint.evaluate.origins.branches import outcome_of
 from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Frame
 from contractlint.ir import form
 from contractlint.ir.form import Form
@@ -97,3 +98,57 @@ def is_ruled_out(node: Form, frame: Frame) -> bool:
             return True
         node = parent
     return False
+
+
+def around_chain(node: Form, code: Form) -> Form | None:
+    """Its parent, beyond the tests that `a?.b` is lowered to."""
+    parent = parent_of(node, code)
+    while parent and is_chain(parent, node):
+        parent = parent_of(parent, code)
+    return parent
+
+
+def is_one_of_several(parent: Form | None) -> bool:
+    """In `reply.items ?? reply.results` or `reply.data ?? reply`, the code expects either to be missing."""
+    if not isinstance(parent, form.Logical) or parent.operator not in ("or", "??"):
+        return False
+    return not parent.left.mentions.keys().isdisjoint(parent.right.mentions)
+
+
+def leads_to_one_of_several(node: Form, code: Form) -> bool:
+    """In `reply.data?.items || reply.items`, the code expects `data` to be missing too."""
+    if not node.span.source.text.startswith("?.", node.span.end):
+        return False
+    whole = node
+    while (parent := parent_of(whole, code)) and not isinstance(parent, form.Logical):
+        if parent.span.start != node.span.start:
+            return False
+        whole = parent
+    if not isinstance(parent, form.Logical) or not is_one_of_several(parent):
+        return False
+    other = parent.right if parent.left is whole else parent.left
+    return node.span.text.replace("?.", ".") not in other.span.text.replace("?.", ".")
+
+
+def is_status_of_failure(node: Form, code: Form) -> bool:
+    """In `if (reply.code >= 400) throw reply`, only a failure needs to have the key."""
+    match test := parent_of(node, code):
+        case form.Operation(operator=">" | ">=", operands=[_, form.Constant(value=299 | 300 | 399 | 400)]):
+            branch = parent_of(test, code)
+            steps = form.walk(branch.then) if isinstance(branch, form.If) and branch.then else ()
+            return any(isinstance(step, form.Leave) and step.label == "throw" for step in steps)
+    return False
+
+
+def is_chosen_over_owner(node: Form, parent: Form | None) -> bool:
+    """`reply.items ? reply.items : reply` takes a reply with an envelope or without one."""
+    if not (isinstance(node, form.Member) and isinstance(parent, form.If) and parent.is_expression):
+        return False
+    return parent.otherwise is not None and parent.otherwise.span.text == node.target.span.text
+
+
+def has_fallback(node: Form | None) -> bool:
+    """Python spells the same as `reply.get("items", reply.get("results"))`."""
+    if not isinstance(node, form.Call) or callee_name(node) != "get" or len(node.arguments) != 2:
+        return False
+    return not node.callee.mentions.keys().isdisjoint(node.arguments[1].mentions)

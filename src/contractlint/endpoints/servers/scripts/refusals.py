@@ -124,9 +124,15 @@ def _is_always_called(frame: Frame, handler: Visit) -> bool:
 
 
 def _is_wrapped(site: Site) -> bool:
-    """It calls the only function that a wrapper was given, which each request that is let in gets to."""
+    """It calls the only function that a wrapper was given, which each request that is let in gets to.
+
+    Of several such calls the last is the usual one. The others are for special users, with other arguments.
+    """
     callee, maker = site.form.callee, site.frame.parent
     if not (isinstance(callee, form.Name) and maker and isinstance(maker.arguments, Site)):
+        return False
+    calls = [call for call in flow_of(site.frame.code).calls if call.callee.span.text == callee.name]
+    if any(call.span.start > site.span.start for call in calls):
         return False
     is_given = any(
         isinstance(one, form.Parameter) for one in flow_of(maker.code).binders.get(callee.name, ())

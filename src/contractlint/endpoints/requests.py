@@ -19,12 +19,12 @@ from contractlint.endpoints.model import INVOKE, Endpoint
 from contractlint.endpoints.payloads import INFERRED, inferred
 from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.responses import Responses
-from contractlint.endpoints.servers.go.open_strings import may_take
+from contractlint.endpoints.servers.go.open_strings import FAR_MORE, may_take
 from contractlint.endpoints.servers.middleware import is_read_by_middleware
 from contractlint.endpoints.survey import Survey
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.judging import judge
-from contractlint.shapes.model import Field, Object, Shape
+from contractlint.shapes.model import Const, Field, Object, Shape
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.renames import are_named_alike, is_respelling
@@ -170,7 +170,7 @@ class Requests:
             return True
         if field is None or len(normalize(field.shape).literals) + bool(normalize(field.shape).open) < 2:
             return False
-        if _is_for_sibling(found, field):
+        if _is_for_sibling(found, field) or _is_far_wider(found, field):
             return True
         server, client = (
             len(posixpath.commonpath([difference.written_at.source.path, span.source.path]))
@@ -229,6 +229,15 @@ def _without_partner_among(names: frozenset[str], found: Mismatch) -> Mismatch:
     if found.kind == "extra" and found.written and found.read and found.read.name in names:
         return found if is_respelling(found.written, found.read) else replace(found, read=None)
     return found
+
+
+def _is_far_wider(found: Breakage, field: Field) -> bool:
+    """A handler that lists its own words often takes a small share of an enum that many calls use."""
+    reader, wanted = part_of(found.endpoint.exchange, found.part), found.mismatch.read
+    if reader is None or wanted is None or reader.notation is not INFERRED:
+        return False
+    taken = [const for const in normalize(wanted.shape).shapes(Const) if const.value]
+    return len(normalize(field.shape).literals) > FAR_MORE * len(taken)
 
 
 def _is_for_sibling(found: Breakage, field: Field) -> bool:

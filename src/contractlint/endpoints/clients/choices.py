@@ -10,20 +10,25 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from contractlint.core.source import Source, Span
+from contractlint.languages.suffixes import COMPONENT_SUFFIXES
 from contractlint.shapes.model import Const
 
 _WORD = r"(?P<word>[\w.:/+-]*)"
 _OPTION = re.compile(
     r"<(?P<kind>[\w.-]*(?i:option|radio|item|button|input)[\w.-]*)\s(?:[^<>]|=>)*?"
-    rf"""(?<![\w:-])value=\{{?["']{_WORD}["']"""
+    rf"""(?<![\w:-])(?:value=\{{?|:value=")["']{_WORD}["']"""
 )
 _ENTRY = re.compile(rf"""[{{,]\s*(?P<kind>value|id|key):\s*["']{_WORD}["']""")
 _HANDLER = re.compile(rf"""(?:=>\s*|@click=")(?P<kind>\w+)\(["']{_WORD}["']\)""")
+_QUOTED = re.compile(f"[\"']{_WORD}[\"']")
+_WORDS = re.compile(r"""\[(?:\s*["'][\w.:/+-]*["']\s*,)+(?:\s*["'][\w.:/+-]*["'])?\s*\]""")
+_INLINE = re.compile(r'(?:options|items|data)=[{"]\Z')
 _END_OF_OPTIONS = re.compile(r"(?i)</[\w.-]*(?:select|group|content|menu|fieldset|form-?item)>")
 _LIST = re.compile(r"(?P<name>[\w$-]+)[^\n=]*?[=:]\s*(?:\w+\(\s*)?(?:\(\) =>\s*)?[\"{]?\Z")
 _BINDING = re.compile(r"""(?:model[\w:.]*|bind:\w+|value|name|(?i:formControlName))=(?:"[^"]*"|\{[^}]*\})""")
 _COMMENT = re.compile(r"(?ms)<!--.*?-->|(?<![\w\"'*/])/\*.*?\*/|^\s*//[^\n]*")
 _BEFORE = 600
+_LONG_LINE = 200
 _MAX_GAP = 600
 
 
@@ -36,6 +41,8 @@ class Choices(Struct, eq=False):
 def choices_in(source: Source) -> list[Choices]:
     text = _COMMENT.sub(lambda comment: " " * len(comment[0]), source.text)
     found = [*_options(text), *_entries(text), *_handlers(text)]
+    # Outside a component, a list of bare words is as likely a server's own.
+    found += _lists(text) if source.path.endswith((*COMPONENT_SUFFIXES, ".tsx", ".jsx")) else ()
     return [
         Choices(purpose, [Const(Span(source, *word.span("word")), word["word"]) for word in run])
         for purpose, run in found
@@ -53,8 +60,27 @@ def _options(text: str) -> Iterator[tuple[str, list[re.Match[str]]]]:
         else:
             runs.append([option])
     for run in runs:
-        before = text[max(run[0].start() - _BEFORE, 0) : run[0].start("word")]
-        yield " ".join(_BINDING.findall(_END_OF_OPTIONS.split(before)[-1])[-2:]), run
+        yield _bound_before(text, run[0].start("word")), run
+
+
+def _bound_before(text: str, place: int) -> str:
+    """The attributes that tie the control around a place to its state."""
+    before = text[max(place - _BEFORE, 0) : place]
+    return " ".join(_BINDING.findall(_END_OF_OPTIONS.split(before)[-1])[-2:])
+
+
+def _purpose_of_list(text: str, start: int) -> str:
+    named = _LIST.search(text, max(text.rfind("\n", 0, start) + 1, start - _LONG_LINE), start)
+    if named and _INLINE.search(named[0]):
+        return _bound_before(text, start)
+    return named[0] if named else ""
+
+
+def _lists(text: str) -> Iterator[tuple[str, list[re.Match[str]]]]:
+    """Of a list such as `const SIZES = ["s", "m"]`."""
+    for listed in _WORDS.finditer(text):
+        if not text.startswith(".includes(", listed.end()):
+            yield _purpose_of_list(text, listed.start()), list(_QUOTED.finditer(text, *listed.span()))
 
 
 def _entries(text: str) -> Iterator[tuple[str, list[re.Match[str]]]]:
@@ -71,8 +97,7 @@ def _entries(text: str) -> Iterator[tuple[str, list[re.Match[str]]]]:
         elif opened:
             lists.setdefault((opened[-1], entries[place]["kind"]), []).append(entries[place])
     for (start, _), run in lists.items():
-        named = _LIST.search(text, text.rfind("\n", 0, start) + 1, start)
-        yield named[0] if named else "", run
+        yield _purpose_of_list(text, start), run
 
 
 def _handlers(text: str) -> Iterator[tuple[str, list[re.Match[str]]]]:

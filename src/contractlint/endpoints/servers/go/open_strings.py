@@ -10,7 +10,7 @@ from contractlint.shapes.model import Field
 from contractlint.shapes.normal import normalize
 
 _FIELD = re.compile(r"(?P<name>\w+)\s+[*\[\]]*(?:\w+\.)?(?P<type>\w+)")
-_FAR_MORE = 3
+FAR_MORE = 3
 
 
 def may_take(project: Project, read: Field, written: Field, value: object) -> bool:
@@ -21,7 +21,7 @@ def may_take(project: Project, read: Field, written: Field, value: object) -> bo
     line = source.text[source.text.rfind("\n", 0, read.span.start) + 1 :].partition("\n")[0].strip()
     if not constants or not isinstance(value, str) or "oneof" in line:
         return False
-    if value == "" or len(normalize(written.shape).literals) > _FAR_MORE * len(constants):
+    if value == "" or len(normalize(written.shape).literals) > FAR_MORE * len(constants):
         return True
     field = _FIELD.match(line)
     if field is None:

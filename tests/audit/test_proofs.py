@@ -20,6 +20,12 @@ class Receipt(BaseModel):
 def loans(page: int = 1): ...
 @app.get("/books")
 def books(): ...
+@app.get("/loans/{id}")
+def loan(id: int) -> Receipt: ...
+@app.get("/books/{id}")
+def book(id: int) -> Loan: ...
+@app.get("/staff/{id}")
+def clerk(id: int) -> dict[str, str]: ...
 @app.post("/loans")
 def lend(loan: Loan) -> Receipt: ...
 """
@@ -31,6 +37,7 @@ RECEIPT = (
     'interface Receipt { id: number; state: "open" | "late"; due: string }\n'
     "const receipt: Receipt = await (await " + POST % '{ book: "a", term: "week" }' + ").json();\n"
 )
+LISTING = '{ const all: string[] = await (await fetch("/%s")).json(); show(all); }\n'
 CLIENTS = {
     "a missing route beside others that work": ('fetch("/loans/1/renew");', ["error"]),
     "a missing route that is one of several readings": (
@@ -53,6 +60,11 @@ CLIENTS = {
     "a value that is sent": (POST % '{ book: "a", term: "year" }', ["error"]),
     "a value that a type only allows": (LEND % 'book: string; term: "week" | "month" | "year"', ["warning"]),
     "a value that was renamed": (LEND % 'book: string; term: "week" | "moon"', ["error"]),
+    "a list where one thing comes": (LISTING % "loans/1", ["error"]),
+    "a list where one thing comes, call after call": (
+        "".join(LISTING % path for path in ("loans/1", "books/1", "staff/1")),
+        ["warning"] * 3,
+    ),
     "a value of a reply that is read": (RECEIPT + "show(receipt.state);", ["error"]),
     "a value of a reply that nothing reads": (RECEIPT + "show(receipt.due);", ["warning"]),
 }

@@ -19,9 +19,10 @@ from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.survey import Survey
 from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
-from contractlint.shapes.model import Const, Object
+from contractlint.shapes.model import Const, Field, Object
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.renames import are_named_alike, is_respelling
+from contractlint.shapes.rewriting import snake_case
 
 _OF_A_FAILURE = ("detail", "error", "err")
 _FEW = 3
@@ -53,6 +54,7 @@ class Proofs:
         self._called = {link.endpoint for link in survey.links}
         self._resources = {resource(segments(endpoint.path)) for endpoint in survey.endpoints}
         self._failing = [link for link in survey.links if link.outcome == "missing"]
+        self._whole_replies = len({one.endpoint for one in found if _is_of_whole_reply(one)})
         spare = {(one.mismatch.written.span, one.endpoint) for one in found if one.mismatch.written}
         self._endpoints_of_key = Counter(span for span, _ in spare)
 
@@ -96,7 +98,7 @@ class Proofs:
                 return self._is_lost(found)
             if code == "value-drift":
                 return _is_sent(found)
-            return found.is_enforced or code != "type-drift"
+            return found.is_enforced or code not in ("type-drift", "nullable-drift")
         if found.is_enforced or found.link.call.library == "net/http":
             return True
         if found.used_at and not (self._liveness.can_run(found.used_at) or self._liveness.is_library):
@@ -107,9 +109,9 @@ class Proofs:
             return _Keys(found).mostly_agree and self._is_read(found)
         if field := found.mismatch.read:
             return not field.optional and not _Keys(found).client
-        # The reply to a change is mostly dropped, whatever type it is given.
+        # The reply to a change is mostly dropped. Where many replies differ whole, code unwraps them.
         is_fetched = found.link.call.method in ("GET", INVOKE) and not _is_spelled_out(found)
-        return is_fetched and not found.mismatch.difference.path
+        return is_fetched and _is_of_whole_reply(found) and self._whole_replies < _FEW
 
     def _is_lost(self, found: Breakage) -> bool:
         """A key that the endpoint does not read, and that this call means it to."""
@@ -142,7 +144,7 @@ class Proofs:
             return is_typed
         if is_typed and (keys.is_swap or (keys.client == 1 and are_named_alike(field, partner))):
             return True
-        if field.name in _OF_A_FAILURE:
+        if field.name in _OF_A_FAILURE or (_is_bookkeeping(partner) and not _is_bookkeeping(field)):
             return False
         if self._readings[found.link.call.span] > 1 or (keys.client > 1 and not is_typed):
             return False
@@ -153,6 +155,15 @@ class Proofs:
     def _is_read(self, found: Breakage) -> bool:
         field, call = found.mismatch.read, found.link.call.span
         return field is None or bool(found.used_at or self._uses.read_of(field, call, True, False))
+
+
+def _is_of_whole_reply(found: Breakage) -> bool:
+    return found.part == "response" and not found.mismatch.difference.path
+
+
+def _is_bookkeeping(field: Field) -> bool:
+    """Most rows have such fields to spare, so they are the new name of nothing but their like."""
+    return snake_case(field.name).rpartition("_")[2] in ("id", "at")
 
 
 def _is_sent(found: Breakage) -> bool:

@@ -322,9 +322,10 @@ class Routing:
             return
         for callee in alternatives(site.callee):
             if isinstance(callee, Closure) and can_enter(callee, site.frame):
-                if is_given or (
-                    isinstance(callee.receiver, Instance) and mentions(callee.span, self._framework.setup)
-                ):
+                may_set_up = isinstance(callee.receiver, Instance) and mentions(
+                    callee.span, self._framework.setup
+                )
+                if (is_given or may_set_up) and not _leads_here(callee.form, site.frame):
                     self._schedule(enter(callee, site))
             elif isinstance(callee, Class) and is_given:
                 for made in alternatives(site.frame.trace(site.form)):
@@ -391,6 +392,18 @@ class Routing:
         named = (entry for entry in entries if isinstance(entry.sources[0][0], form.Name | form.Member))
         held = (routers for entry in named if (routers := self.routers_of(entry.value)))
         return next(held, None) or self.routers_of(origin)
+
+
+def _leads_here(code: form.Form, frame: Frame) -> bool:
+    """A function may call itself again from a callback, whose frame has no caller to show that."""
+    pending, seen = [frame], {frame}
+    while pending:
+        if (frame := pending.pop()).code is code:
+            return True
+        further = {outer for outer in (frame.caller, frame.parent) if outer} - seen
+        seen |= further
+        pending += further
+    return False
 
 
 def _declares(text: str, name: str) -> bool:

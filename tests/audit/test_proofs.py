@@ -50,16 +50,19 @@ CLIENTS = {
         'fetch("/loans/1/renew"); fetch("/books/1/cover"); fetch("/books/1/notes");',
         ["warning"] * 3,
     ),
-    "a query key that is never read": ('fetch("/loans?branch=north");', ["error"]),
-    "many query keys that are never read": ('fetch("/books?theme=a&font=b&zoom=c");', ["warning"] * 3),
-    "a query key that a wrapper adds to every call": (
-        'const get = (path) => fetch(`${path}?tenant=a`); get("/loans"); get("/books");',
-        ["warning"] * 2,
-    ),
+    "a query key that is left over": ('fetch("/loans?branch=north");', ["warning"]),
+    "a query key under a like name": ('fetch("/loans?pageNumber=2");', ["error"]),
     "a key in another spelling": (POST % '{ book: "a", term: "week", branch_name: "b" }', ["error"]),
     "a value that is sent": (POST % '{ book: "a", term: "year" }', ["error"]),
     "a value that a type only allows": (LEND % 'book: string; term: "week" | "month" | "year"', ["warning"]),
     "a value that was renamed": (LEND % 'book: string; term: "week" | "moon"', ["error"]),
+    "a field of a reply that is dropped": (
+        "interface Full { id: number; state: string; due: string; fine: number }\n"
+        "async function lend(): Promise<Full> { return (await "
+        + POST % '{ book: "a", term: "week" }'
+        + ").json(); }\nawait lend();\nexport const show = (loan: Full) => loan.fine.toFixed();\nshow(kept);",
+        ["warning"],
+    ),
     "a list where one thing comes": (LISTING % "loans/1", ["error"]),
     "a list where one thing comes, call after call": (
         "".join(LISTING % path for path in ("loans/1", "books/1", "staff/1")),

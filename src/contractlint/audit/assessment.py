@@ -144,8 +144,9 @@ def _mistake_kind(case: Case) -> str:
     """Equal for the differences that one decision mends."""
     if case.pair.evidence == "generated":
         return f"{case.pair.first.home} {case.pair.second.home}"
-    if case.pair.evidence == "mirrors" and not case.lacker.home.language:
-        return case.lacker.path  # A document that mirrors the code is brought up to date at once.
+    if case.pair.evidence == "mirrors" and not case.pair.is_in_code:
+        # A document that mirrors the code is brought up to date at once.
+        return next(entry.path for entry in case.pair.entries if not entry.home.language)
     if case.pair.evidence == "ties" and case.effect is not Effect.VALUE:
         return case.lacker.at
     if case.effect in (Effect.VALUE, Effect.DEFAULT):

@@ -55,8 +55,6 @@ class Proofs:
         self._resources = {resource(segments(endpoint.path)) for endpoint in survey.endpoints}
         self._failing = [link for link in survey.links if link.outcome == "missing"]
         self._whole_replies = len({one.endpoint for one in found if _is_of_whole_reply(one)})
-        spare = {(one.mismatch.written.span, one.endpoint) for one in found if one.mismatch.written}
-        self._endpoints_of_key = Counter(span for span, _ in spare)
 
     def is_missing(self, link: Link) -> bool:
         """Calls that fail side by side mostly go to a server that is not here, or are left over."""
@@ -98,7 +96,10 @@ class Proofs:
                 return self._is_lost(found)
             if code == "value-drift":
                 return _is_sent(found)
-            return found.is_enforced or code not in ("type-drift", "nullable-drift")
+            if found.is_enforced or code in ("type-drift", "nullable-drift"):
+                return found.is_enforced
+            # A request of which no key is known was seldom read whole.
+            return bool(_keys_of(found, is_client=True))
         if found.is_enforced or found.link.call.library == "net/http":
             return True
         if found.used_at and not (self._liveness.can_run(found.used_at) or self._liveness.is_library):
@@ -109,12 +110,12 @@ class Proofs:
             return _Keys(found).mostly_agree and self._is_read(found)
         if field := found.mismatch.read:
             return not field.optional and not _Keys(found).client
-        # The reply to a change is mostly dropped. Where many replies differ whole, code unwraps them.
-        is_fetched = found.link.call.method in ("GET", INVOKE) and not _is_spelled_out(found)
-        return is_fetched and _is_of_whole_reply(found) and self._whole_replies < _FEW
+        # Where many replies differ whole, code that was not followed unwraps them.
+        is_alone = _is_of_whole_reply(found) and self._whole_replies < _FEW
+        return is_alone and _is_fetched(found) and not _is_spelled_out(found)
 
     def _is_lost(self, found: Breakage) -> bool:
-        """A key that the endpoint does not read, and that this call means it to."""
+        """A key that the endpoint does not read is mostly left over, unless it reads one in its stead."""
         spare, wanted, keys = found.mismatch.written, found.mismatch.read, _Keys(found)
         assert spare
         if found.belongs_in or found.mismatch.is_refused:
@@ -126,8 +127,7 @@ class Proofs:
             return is_alone and (keys.is_swap or bool(wanted and are_named_alike(spare, wanted)))
         if wanted:
             return keys.is_swap or are_named_alike(spare, wanted)
-        # A wrapper may add one key to every request, and a view may pass on all of its settings.
-        return found.part == "query" and keys.client < _FEW and self._endpoints_of_key[spare.span] == 1
+        return found.part == "query" and keys.is_swap
 
     def _is_missed(self, found: Breakage) -> bool:
         """A field that is never sent. Without a type, a read is as often of a failure or an older reply."""
@@ -140,6 +140,10 @@ class Proofs:
         is_typed = (
             not _is_spelled_out(found) and field.span not in found.link.call.exchange.replies_read.values()
         )
+        # The reply to a change is mostly dropped, and the read is then of another with the same type.
+        is_wanted = _is_fetched(found) or bool(found.link.call.exchange.replies_read)
+        if not (is_wanted or (keys.is_swap and keys.common)):
+            return False
         if partner is None:
             return is_typed
         if is_typed and (keys.is_swap or (keys.client == 1 and are_named_alike(field, partner))):
@@ -155,6 +159,10 @@ class Proofs:
     def _is_read(self, found: Breakage) -> bool:
         field, call = found.mismatch.read, found.link.call.span
         return field is None or bool(found.used_at or self._uses.read_of(field, call, True, False))
+
+
+def _is_fetched(found: Breakage) -> bool:
+    return found.link.call.method in ("GET", INVOKE)
 
 
 def _is_of_whole_reply(found: Breakage) -> bool:

@@ -97,9 +97,13 @@ def _judge(project: Project) -> Calls:
         sure |= {
             (link.cause,) for link in survey.links if link.outcome == "missing" and proofs.is_missing(link)
         }
+        kinds: dict[tuple[str, str, int], str] = {}
         missing = {link.cause for link in survey.links if link.outcome == "missing"}
         for finding in (*unlinked_findings(survey, strict=False), *drift_findings(project, found)):
-            named = replace(finding, rule=DEFAULT_NAME, mistake_kind=_mistake_kind(finding, len(missing)))
+            # A call that reaches two servers, as a command and over HTTP, is mended once.
+            place = (finding.code, finding.locations[0].path, finding.locations[0].line)
+            kind = kinds.setdefault(place, _mistake_kind(finding, len(missing)))
+            named = replace(finding, rule=DEFAULT_NAME, mistake_kind=kind)
             if (
                 finding.severity == "error"
                 and finding.code not in NOT_CHECKED

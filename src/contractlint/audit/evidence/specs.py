@@ -86,7 +86,7 @@ def _weighed(finding: Finding, path: str) -> Finding:
     is_doubtful = is_omission or is_on_a_response or is_filled_in or finding.code not in _EFFECTS
     severity = "warning" if is_doubtful or _is_taken_anyway(finding) else finding.severity
     # A document that has fallen behind is brought up to date at once.
-    kind = f"{path} {finding.code == 'missing-endpoint'}" if finding.code != "default-drift" else ""
+    kind = {"missing-endpoint": f"{path} routes", "default-drift": ""}.get(finding.code, path)
     return replace(finding, rule=RULE, severity=severity, mistake_kind=kind)
 
 

@@ -50,7 +50,7 @@ CLIENTS = {
         'fetch("/loans/1/renew"); fetch("/books/1/cover"); fetch("/books/1/notes");',
         ["warning"] * 3,
     ),
-    "a query key that is left over": ('fetch("/loans?branch=north");', ["warning"]),
+    "a query key that is left over": ('fetch("/loans?page=2&branch=north");', ["warning"]),
     "a query key under a like name": ('fetch("/loans?pageNumber=2");', ["error"]),
     "a key in another spelling": (POST % '{ book: "a", term: "week", branch_name: "b" }', ["error"]),
     "a value that is sent": (POST % '{ book: "a", term: "year" }', ["error"]),

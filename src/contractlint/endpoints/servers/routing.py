@@ -187,6 +187,17 @@ class Routing:
             if frame.parent is None and holder and holder.kind == "variable" and holder not in self._seen:
                 self._seen.add(holder)
                 self._follow_importers(holder)
+                self._follow_assignments(holder)
+
+    def _follow_assignments(self, holder: form.Definition) -> None:
+        """A call at the top level may add to the router that it is given, though its result is kept."""
+        passes = re.compile(rf"[(,=]\s*{re.escape(holder.name)}\s*[,)]")
+        module = self.tracer.module_at(holder.span)
+        for definition in module.outline():
+            if definition.kind == "variable" and mentions(definition.extent, passes):
+                self._schedule(self.tracer.frame_of(definition))
+        for code in module.stray_code(lambda span: mentions(span, passes)):
+            self._schedule(Frame(tracer=self.tracer, code=code))
 
     def _follow_importers(self, holder: form.Definition) -> None:
         project = self.tracer.project

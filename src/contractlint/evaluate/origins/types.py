@@ -119,9 +119,19 @@ def _type_argument(stated: Type) -> Type | None:
     return None
 
 
+def _class_attribute(name: form.Form, frame: Frame) -> Definition | None:
+    """In Python, an alias of a type may be declared in the body of a class."""
+    match name:
+        case form.Member(key=form.Constant(value=key)):
+            owner = frame.tracer.target_of(name.target, is_type=True)
+            if isinstance(owner, Definition) and isinstance(owner.form, form.ClassOf):
+                return next((member for member in owner.form.definitions if member.name == key), None)
+    return None
+
+
 def _alias(stated: Type) -> Type | None:
     name, tracer = stated.annotation.name, stated.frame.tracer
-    target = tracer.target_of(name, is_type=True) if name else None
+    target = (tracer.target_of(name, is_type=True) or _class_attribute(name, stated.frame)) if name else None
     if not isinstance(target, Definition) or target.kind not in ("type", "variable"):
         return None
     alias = target.form

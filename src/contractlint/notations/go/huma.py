@@ -1,8 +1,11 @@
 """The structs of an operation of Huma, whose tagged fields are parameters and whose `Body` is the JSON."""
 
+import re
+
 from msgspec.structs import replace
 
 from contractlint.evaluate.origins import values as origins
+from contractlint.evaluate.origins.search import paths_mentioning
 from contractlint.notations.go.fields import View
 from contractlint.notations.go.forms import struct_of
 from contractlint.notations.go.shapes import Shapes
@@ -11,6 +14,20 @@ from contractlint.notations.go.types import Type, Types
 from contractlint.notations.views import forced
 from contractlint.project.checkout import Project
 from contractlint.shapes.model import Anything, Const, Field, Object, Shape, union
+
+_OPTIONAL_BY_DEFAULT = "FieldsOptionalByDefault"
+_TURNS_IT_ON = re.compile(rf"(?m)^(?:(?!//).)*\b{_OPTIONAL_BY_DEFAULT}\s*(?::|=(?!=))(?!\s*false\b)")
+
+
+class Settings:
+    """An API is often injected far from its configuration, so a setting counts for the whole project."""
+
+    def __init__(self, project: Project) -> None:
+        sources = [path for path in project.files if path.endswith(".go") and not path.endswith("_test.go")]
+        self.requires_fields = not any(
+            _TURNS_IT_ON.search(project.source(path).text)
+            for path in paths_mentioning(project, sources, _OPTIONAL_BY_DEFAULT)
+        )
 
 
 def query_of(stated: origins.Type) -> Shape | None:
@@ -38,7 +55,7 @@ def body_of(stated: origins.Type, *, writing: bool) -> Shape | None:
     fields = dict(record.fields)
     for member in (member for member in members if member.wire_name in fields):
         field = fields[member.wire_name]
-        is_optional = body.type.kind == "pointer" or not _is_required(member)
+        is_optional = body.type.kind == "pointer" or not _is_required(project, member)
         fields[field.name] = replace(
             field, shape=_listed(project, member) or field.shape, optional=is_optional
         )
@@ -53,10 +70,12 @@ def _members(project: Project, struct: Type) -> list[Member] | None:
     return None if layout.unseen else layout.fields
 
 
-def _is_required(member: Member) -> bool:
+def _is_required(project: Project, member: Member) -> bool:
     entries = member.tag.entries
     if "required" in entries:
         return entries["required"] == "true"
+    if not project.service(Settings).requires_fields:
+        return False
     return {"omitempty", "omitzero"}.isdisjoint(member.tag.options) and entries.get("readOnly") != "true"
 
 

@@ -27,6 +27,7 @@ from contractlint.shapes.model import (
     Anything,
     Array,
     Coerced,
+    Field,
     Foreign,
     Lazy,
     Object,
@@ -205,9 +206,20 @@ class Shapes:
         rest = self.held(layout.rest, view) if layout.rest else None
         extra = _not_known(layout.unseen[0]) if layout.unseen else rest
         by_name = {field.name: field for field in fields}
+        if not view.is_writing:
+            by_name |= {
+                field.name: field for field in self._only_written(struct) if field.name not in by_name
+            }
         ignores_case = self._encoding.ignores_case and not view.is_writing
         shape = Object(struct.span, by_name, extra, ignores_case=ignores_case)
         return self._fields.with_struct_rules(shape, struct, layout, view)
+
+    def _only_written(self, struct: Type) -> list[Field]:
+        """The keys of a hand-written encoder belong to the type, though any value is skipped in reading."""
+        method = self.structs.marshaler(struct, True)
+        other = self._stand_in(method) if isinstance(method, Symbol) else None
+        members = self.structs.layout(other).fields if other else []
+        return [Field(member.wire_name, member.span, Anything(member.span), True) for member in members]
 
 
 def _is_cut_to_fit(array: Array, probe: Probe) -> bool:

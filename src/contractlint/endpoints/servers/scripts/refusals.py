@@ -1,6 +1,6 @@
 """What a handler insists on by refusing a request: `if (!name) return res.status(400).end()`."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from msgspec import Struct
 
@@ -102,6 +102,42 @@ def is_bypassed(site: Site, handler: Visit) -> bool:
                     return True
     is_helper = frame is not handler.frame
     return is_helper and isinstance(frame.arguments, Site) and is_bypassed(frame.arguments, handler)
+
+
+def is_failure_ignored(site: Site, handler: Visit) -> bool:
+    """Whether the result of a `safeParse` is used if it is a success, and the code goes on either way."""
+    flow = flow_of(site.frame.code)
+    uses = {
+        name
+        for name in flow.names
+        for binder in flow.read_by(name)
+        if isinstance(binder, form.Assign) and binder.value.span.end == site.span.end
+    }
+    reads = [read for read in flow.reads if read.target in uses]
+    tests = {read for read in reads if read.key.span.text == "success"}
+    if not tests or len(reads) < len(uses):
+        return False  # Whoever is handed the whole result may refuse.
+    branches = [
+        node for node in form.walk(site.frame.code) if isinstance(node, form.If) and _needs(node.test, tests)
+    ]
+    return len(branches) == len(tests) and all(_goes_on(branch, site.frame, handler) for branch in branches)
+
+
+def _needs(test: Form, values: Container[Form]) -> bool:
+    """Whether a test holds only if one of these values is true."""
+    if isinstance(test, form.Logical) and test.operator == "and":
+        return _needs(test.left, values) or _needs(test.right, values)
+    return test in values
+
+
+def _goes_on(branch: form.If, frame: Frame, handler: Visit) -> bool:
+    """Whether the same code follows a branch, whichever way its test comes out."""
+    if branch.is_expression and frame is not handler.frame:
+        return False  # The caller of a helper may refuse the fallback.
+    if branch.otherwise and any(isinstance(node, form.Call) for node in form.walk(branch.otherwise)):
+        return False
+    flow = flow_of(frame.code)
+    return not any(flow.guards.get(leave, ())[-1:] == (branch,) for leave in (*flow.returns, *flow.throws))
 
 
 def _follows_data(leave: Form, frame: Frame) -> bool:

@@ -10,7 +10,7 @@ from contractlint.endpoints.servers.scripts.keys import (
     has_fallback,
     key_of,
 )
-from contractlint.endpoints.servers.scripts.refusals import is_bypassed
+from contractlint.endpoints.servers.scripts.refusals import is_bypassed, is_failure_ignored
 from contractlint.endpoints.servers.scripts.stated import (
     Part,
     member_declaration,
@@ -26,7 +26,7 @@ from contractlint.evaluate.origins.search import call_sites, callee_name
 from contractlint.evaluate.origins.values import Origin, Record, alternatives
 from contractlint.notations.typescript.schema_values import PARSING_NAMES, parsed_by
 from contractlint.shapes.declarations import Declaration
-from contractlint.shapes.model import Field, Object, union
+from contractlint.shapes.model import Anything, Field, Object, union
 from contractlint.shapes.normal import normalize
 
 
@@ -41,7 +41,21 @@ def schemas_in(handler: Visit, part: Part) -> Iterator[Declaration]:
             is_either = all(is_part(parsed[1]) for is_part in RECOGNISERS.values())
             if not is_either or (handler.method and (handler.method == "GET") == (part == "query")):
                 for schema in filter(None, [_schema_of_part(*parsed, part)]):
-                    yield _all_optional(schema) if is_bypassed(site, handler) else schema
+                    if is_failure_ignored(site, handler):
+                        yield _keys_only(schema)
+                    else:
+                        yield _all_optional(schema) if is_bypassed(site, handler) else schema
+
+
+def _keys_only(schema: Declaration) -> Declaration:
+    """A schema that refuses nothing still says which keys are read."""
+    whole = only_object(schema.reads)
+    if whole is None:
+        return reshaped(schema, Anything(schema.span))
+    fields = {
+        name: Field(name, field.span, Anything(field.span), True) for name, field in whole.fields.items()
+    }
+    return reshaped(schema, Object(whole.span, fields, whole.extra))
 
 
 def _all_optional(schema: Declaration) -> Declaration:

@@ -73,7 +73,7 @@ class LooseRequests:
             return [_mismatch(word, union(word.span, *shapes), field) for word in refused]
         # A query may be anything where it is not known, so there the call must have the key.
         is_sent = part == "body" or (writer and field.name in field_names(writer.writes, depth=1))
-        offered = self._offered(link, field) if is_sent else None
+        offered = self._offered(link, field) if is_sent and field.name not in passed.left_out else None
         if offered is None:
             return []
         refused = _refused_among(offered.words, field)

@@ -26,6 +26,8 @@ class Passed(Struct, eq=False):
     body: Shape | None = None
     tested: set[str] = set()
     """The values that the code branches on before it sends."""
+    left_out: set[str] = set()
+    """The keys that hold a parameter which no caller gives a value."""
 
 
 class Exchange(Struct, eq=False):

@@ -49,7 +49,12 @@ def sent(origin: Origin, name: str = "") -> Declaration | None:
 def informative(stated: origins.Type) -> Declaration | None:
     """None for a type such as `any`, `object` or `dict`, which says nothing of the fields."""
     declaration = declaration_of(stated)
-    return None if declaration is None or is_open(declaration.writes) else declaration
+    if declaration is None or is_open(declaration.writes):
+        return None
+    # TypeScript lets any object pass for `{}`.
+    records = normalize(declaration.writes).shapes(Object) if declaration.notation.kind == "type" else []
+    blanks = (record for record in records if not record.fields and record.extra is None)
+    return None if any(blank.span.text == "{}" for blank in blanks) else declaration
 
 
 def is_open(shape: Shape, around: tuple[Shape, ...] = ()) -> bool:

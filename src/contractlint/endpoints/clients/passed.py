@@ -12,6 +12,7 @@ from contractlint.endpoints.payloads import is_open, record_shape, shape_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import is_absent, member
 from contractlint.evaluate.origins.queries import strings
+from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import (
     Argument,
@@ -22,6 +23,7 @@ from contractlint.evaluate.origins.values import (
     Origin,
     Record,
     Typed,
+    alternatives,
 )
 from contractlint.ir import form
 from contractlint.shapes.model import Lazy, Shape, union
@@ -40,6 +42,24 @@ class Passing:
         """Of a body or a query. What some callers pass is sent, however little is known of the others."""
         known = [shape for shape in map(self._shape, self._beneath(origin, 0)) if not is_open(shape)]
         return union(origin.span, *known) if known else None
+
+    def keys_left_out(self, origin: Origin) -> set[str]:
+        """Those of a body or a query that hold a parameter which no caller gives a value."""
+        records = (value for value in self._beneath(origin, 0) if isinstance(value, Record))
+        entries = [entry for record in records for entry in contents_of(record).entries.items()]
+        given = {name for name, entry in entries if not self._is_left_out(entry.value)}
+        return {name for name, _ in entries} - given
+
+    def _is_left_out(self, origin: Origin) -> bool:
+        return all(
+            is_absent(choice) or (isinstance(choice, Argument) and self._is_never_given(choice))
+            for choice in alternatives(origin)
+        )
+
+    def _is_never_given(self, argument: Argument) -> bool:
+        sites = [] if _is_changed(argument) else self._callers.of(argument.frame)
+        values = (site.argument(argument.position) for site in sites)
+        return 0 < len(sites) < MAX_CALLERS and all(value is None or is_absent(value) for value in values)
 
     def tested_values(self) -> set[str]:
         """Those that the code on the way to the request branches on, and so may send elsewhere."""
@@ -100,9 +120,23 @@ def _is_fallback(option: Origin) -> bool:
         return False
     choice = parent_of(option.form, option.frame.code)
     defaults = (parameter.default for parameter in getattr(option.frame.code, "parameters", ()))
-    return option.form in defaults or (
-        isinstance(choice, form.Logical) and choice.operator != "and" and choice.right is option.form
-    )
+    if isinstance(choice, form.Logical):
+        return choice.operator != "and" and choice.right is option.form
+    return option.form in defaults or _replaces_tested(option)
+
+
+def _replaces_tested(record: Record) -> bool:
+    """As in `data ? data : {}`, where each arm may also be encoded."""
+    arm: form.Form = record.form
+    choice = parent_of(arm, record.frame.code)
+    if isinstance(choice, form.Call):
+        arm, choice = choice, parent_of(choice, record.frame.code)
+    if not isinstance(choice, form.If) or not choice.is_expression:
+        return False
+    other = choice.otherwise if arm is choice.then else choice.then
+    if isinstance(other, form.Call) and other.arguments:
+        other = other.arguments[0]
+    return isinstance(other, form.Name) and other.name in choice.test.mentions
 
 
 def _is_changed(argument: Argument) -> bool:

@@ -45,7 +45,7 @@ def body_of(request: Request) -> tuple[Declaration | None, bool]:
     choices = [choice for choice in alternatives(request.body) if not is_blank(choice)]
     if request.body is None or not choices:
         return nothing(span), False
-    encoded = [site.argument(0) for choice in choices if (site := call_of(choice, *ENCODERS))]
+    encoded = _encoded(request)
     if encoded:
         values = [value for value in encoded if value and not is_blank(value)]
         if not values:
@@ -65,9 +65,16 @@ def body_of(request: Request) -> tuple[Declaration | None, bool]:
 
 def encoded_value(request: Request) -> Origin | None:
     """The value that becomes the body, if that is JSON."""
-    if encoder := call_of(request.body, *ENCODERS):
-        return encoder.argument(0)
+    if encoded := _encoded(request):
+        values = [value for value in encoded if value]
+        return one_of(request.site.span, values) if values else None
     return None if request.library == "fetch" else request.body
+
+
+def _encoded(request: Request) -> list[Origin | None]:
+    """What is given to an encoder, in each choice of the body that is made by one."""
+    encoders = (call_of(choice, *ENCODERS) for choice in alternatives(request.body))
+    return [encoder.argument(0) for encoder in encoders if encoder]
 
 
 def as_sent(passed: Shape | None, request: Request) -> Shape | None:

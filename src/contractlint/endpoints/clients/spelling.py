@@ -26,6 +26,8 @@ HOLE = "\0"
 _PLACEHOLDER = re.compile(rf"[^/:{HOLE}]+|/{HOLE}")
 _ONLY_A_HOST = re.compile(rf"\w+://[^/?{HOLE}]+")
 _GLUED_END = re.compile(rf"\w{HOLE}+$")
+_ROUTE_GROUP = re.compile(r"/\([^/()]+\)(?=/|$)")
+_ROUTE_PARAMETER = re.compile(r"/\[+(?:\.\.\.)?(\w+)(?:=\w+)?\]+")
 _MAX_DEPTH = 6
 
 
@@ -138,11 +140,20 @@ def _built(site: Site, depth: int) -> Iterator[Spelling]:
         yield from _resolved(first, second, depth)
     elif first and is_from(callee, *DERIVING):
         yield from ways_of(first, depth)
+    elif first and is_from(callee, "$app/paths.resolve", "$app/paths.resolveRoute"):
+        yield from (tuple(map(_as_path, way)) for way in ways_of(first, depth))
     elif is_from(callee, "url-join", "ufo.joinURL", "os.path.join"):
         parts = [piece for part in site.positional for piece in (Literal(site.span, "/"), part)]
         yield from ways_of(Text(site.span, tuple(parts[1:])), depth)
     elif isinstance(callee, Attribute) and _is_built(callee.owner, depth):
         yield from _changed(callee, site, depth)
+
+
+def _as_path(part: str | Origin) -> str | Origin:
+    """The id of a SvelteKit route names its groups, which are not in the path, and its parameters."""
+    if not isinstance(part, str):
+        return part
+    return _ROUTE_PARAMETER.sub(r"/{\1}", _ROUTE_GROUP.sub("", part))
 
 
 def _changed(method: Attribute, site: Site, depth: int) -> Iterator[Spelling]:

@@ -130,12 +130,14 @@ class RouteTree:
 
     def __init__(self, endpoints: Iterable[Endpoint]) -> None:
         self._root = _Branch()
+        self._lowered = _Branch()
+        """The endpoints that ignore case, by their paths in lower case."""
         for endpoint in endpoints:
             self._add(endpoint)
 
     def _add(self, endpoint: Endpoint) -> None:
-        branch = self._root
-        for segment in segments(endpoint.path):
+        branch = self._lowered if endpoint.ignores_case else self._root
+        for segment in _wanted(endpoint):
             if is_rest(segment):
                 branch.rests.append(endpoint)
                 return
@@ -165,18 +167,30 @@ class RouteTree:
 
     def _walk(self, path: Segments) -> list[Match]:
         found: list[Match] = []
-        level: list[tuple[_Branch, tuple[Fit, ...]]] = [(self._root, ())]
-        for place, segment in enumerate(path):
-            found += _rests(level, path[place:])
-            level = _step(level, segment)
-        found += (Match(end, (*fits, Fit.EXACT)) for branch, fits in level for end in branch.ends)
-        return [*found, *_rests(level, ())]
+        for root, given in self._starts(path):
+            level: list[tuple[_Branch, tuple[Fit, ...]]] = [(root, ())]
+            for place, segment in enumerate(given):
+                found += _rests(level, given[place:])
+                level = _step(level, segment)
+            found += (Match(end, (*fits, Fit.EXACT)) for branch, fits in level for end in branch.ends)
+            found += _rests(level, ())
+        return found
 
     def _reached(self, path: Segments) -> list[tuple[_Branch, tuple[Fit, ...]]]:
-        level: list[tuple[_Branch, tuple[Fit, ...]]] = [(self._root, ())]
-        for segment in path:
-            level = _step(level, segment)
-        return level
+        reached = []
+        for root, given in self._starts(path):
+            level: list[tuple[_Branch, tuple[Fit, ...]]] = [(root, ())]
+            for segment in given:
+                level = _step(level, segment)
+            reached += level
+        return reached
+
+    def _starts(self, path: Segments) -> list[tuple[_Branch, Segments]]:
+        return [(self._root, path), (self._lowered, tuple(map(str.lower, path)))]
+
+
+def _wanted(endpoint: Endpoint) -> Segments:
+    return segments(endpoint.path.lower() if endpoint.ignores_case else endpoint.path)
 
 
 def _is_routed_by_file(match: Match) -> bool:
@@ -187,7 +201,7 @@ def _rests(level: list[tuple[_Branch, tuple[Fit, ...]]], remaining: Segments) ->
     """In `/files/{*name}/logs`, what follows the parameter must be the end of the path."""
     for branch, fits in level:
         for endpoint in branch.rests:
-            after = segments(endpoint.path)[len(fits) + 1 :]
+            after = _wanted(endpoint)[len(fits) + 1 :]
             ends = [fit for fit in map(fit_of, remaining[::-1], after[::-1]) if fit]
             if not after:
                 yield Match(endpoint, (*fits, Fit.REST))

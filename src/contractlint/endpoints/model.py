@@ -102,6 +102,8 @@ class Endpoint(_End, eq=False):
     """It comes from OpenAPI and not from code."""
     routers: tuple[Placement, ...] = ()
     """From the outside in."""
+    ignores_case: bool = False
+    """It answers its path in upper and lower case alike."""
 
 
 class Gap(Struct, eq=False):

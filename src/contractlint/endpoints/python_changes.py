@@ -6,12 +6,23 @@ from msgspec.structs import replace
 
 from contractlint.endpoints.payloads import shape_of
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import closures, string
+from contractlint.evaluate.origins.members import any_element
+from contractlint.evaluate.origins.queries import call_of, closures, string
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Frame, Origin, Record, alternatives
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Element,
+    Frame,
+    Origin,
+    Record,
+    alternatives,
+    one_of,
+)
 from contractlint.ir import form
 from contractlint.shapes.model import Anything, Array, Field, Object, Shape
 from contractlint.shapes.normal import normalize
+
+_MAX_DEPTH = 4
 
 
 def with_later_keys(shape: Shape, made: Origin, home: Frame) -> Shape:
@@ -40,7 +51,8 @@ def _added(made: Origin, frame: Frame, is_home: bool) -> Iterator[Field | None]:
     def holds(node: form.Form) -> bool:
         # What is done to a literal under its own name is already among its contents.
         is_counted = is_home and isinstance(made, Record) and isinstance(node, form.Name)
-        return not is_counted and _may_be(frame.trace(node), made)
+        held = frame.trace(node)
+        return (not is_counted and _may_be(held, made)) or _may_be(_looped_over(held), made)
 
     for write in flow.writes:
         if isinstance(write.target, form.Member) and write.target.subscript and holds(write.target.target):
@@ -76,6 +88,25 @@ def _may_be(origin: Origin, made: Origin) -> bool:
         option is made or made in alternatives(getattr(option, "collection", None))
         for option in alternatives(origin)
     )
+
+
+def _looped_over(origin: Origin, depth: int = 0) -> Origin:
+    """The items that a loop's variable may be, where `enumerate`, `zip` or their kin stand between."""
+    items: list[Origin] = []
+    for option in alternatives(origin) if depth < _MAX_DEPTH else ():
+        listed: Origin | None = None
+        match option:
+            case Element(collection=whole) if site := call_of(whole, "builtins.sorted", "builtins.reversed"):
+                listed = site.argument(0)
+            case Attribute(owner=Element(collection=whole), name=place) if place.isdigit():
+                if site := call_of(whole, "builtins.zip"):
+                    listed = site.argument(int(place))
+                elif place == "1" and (site := call_of(whole, "builtins.enumerate")):
+                    listed = site.argument(0)
+        if listed:
+            item = any_element(listed, option.span)
+            items += (item, _looped_over(item, depth + 1))
+    return one_of(origin.span, items)
 
 
 def _changes_something(function: form.Function) -> bool:

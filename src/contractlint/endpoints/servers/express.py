@@ -11,6 +11,7 @@ from contractlint.endpoints.proxies import PASSES_ON, proxy
 from contractlint.endpoints.servers.handovers import is_for_routes, possible_routes
 from contractlint.endpoints.servers.routers import Router
 from contractlint.endpoints.servers.routing import RouterCall, Routing
+from contractlint.endpoints.servers.scripts.casing import heeds_case
 from contractlint.endpoints.servers.scripts.frameworks import (
     VERBS,
     ScriptFramework,
@@ -130,7 +131,10 @@ class Express(ScriptFramework):
 
 
 def find(project: Project, starts: Sequence[str], paths: Sequence[str]) -> Iterator[Endpoint | Gap]:
-    return Express().find(project, starts, paths)
+    for found in Express().find(project, starts, paths):
+        if isinstance(found, Endpoint):
+            found.ignores_case = not heeds_case(found.routers[-1].made_at[0])
+        yield found
 
 
 def _read(site: Site, first: int, path: str, around: Sequence[Origin]) -> Exchange:

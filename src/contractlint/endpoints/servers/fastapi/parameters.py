@@ -5,10 +5,13 @@ from functools import cached_property
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from contractlint.core.source import Span
 from contractlint.evaluate.origins import values as origins
 from contractlint.evaluate.origins.classes import bound, find_member, member_of, own_classes
+from contractlint.evaluate.origins.members import entry
+from contractlint.evaluate.origins.operators import truth_of
 from contractlint.evaluate.origins.queries import call_of, closures, is_from_under, library_names, string
 from contractlint.evaluate.origins.types import instance_of, instances_of, library_type, unaliased
 from contractlint.evaluate.origins.values import (
@@ -17,6 +20,7 @@ from contractlint.evaluate.origins.values import (
     Frame,
     Instance,
     Origin,
+    Record,
     Result,
     Site,
     Type,
@@ -25,7 +29,18 @@ from contractlint.evaluate.origins.values import (
 )
 from contractlint.ir import form
 from contractlint.notations.python.stated import read_parsed
-from contractlint.shapes.model import Anything, Array, Default, Field, Object, Shape, Tuple, Unknown
+from contractlint.shapes.model import (
+    Anything,
+    Array,
+    Default,
+    Field,
+    Object,
+    Shape,
+    Tuple,
+    Unknown,
+    nullable,
+    union,
+)
 from contractlint.shapes.normal import normalize
 
 Place: TypeAlias = Literal["query", "body", "form", "request", "elsewhere", "unknown"]
@@ -76,7 +91,8 @@ class Parameter(Struct, eq=False, dict=True):
     def shape(self) -> Shape:
         if self.stated is None or _own_place(self.stated):
             return Anything(self.span)
-        return read_parsed(self.stated, self.marker.span if self.marker else None).reads
+        shape = read_parsed(self.stated, self.marker.span if self.marker else None).reads
+        return _unvalidated(shape) if _holds_table(self.stated) else shape
 
     @cached_property
     def field(self) -> Field:
@@ -171,6 +187,33 @@ class Inputs(Struct, eq=False):
 
 def is_structured(shape: Shape) -> bool:
     return any(isinstance(option.shape, Object | Array | Tuple) for option in normalize(shape).options)
+
+
+def _holds_table(stated: Type, depth: int = 0) -> bool:
+    """Whether it is a SQLModel with `table=True`, or a list of them."""
+    for instance in instances_of(stated):
+        if isinstance(named := instance.of, Class) and named.form.keywords:
+            table = entry(Record(named.span, named.form.keywords, named.frame), "table")
+            return table is not None and truth_of(table) is True
+    return depth < 4 and any(_holds_table(inner, depth + 1) for inner in unaliased(stated).arguments)
+
+
+def _unvalidated(shape: Shape) -> Shape:
+    """A table is made from whatever it is given, so any of its fields may be absent or null."""
+    options: list[Shape] = []
+    for option in normalize(shape).options:
+        match option.shape:
+            case Object() as record:
+                fields = {
+                    name: replace(field, shape=nullable(field.shape), optional=True)
+                    for name, field in record.fields.items()
+                }
+                options.append(replace(record, fields=fields))
+            case Array() as array:
+                options.append(replace(array, items=_unvalidated(array.items)))
+            case other:
+                options.append(other)
+    return union(shape.span, *options)
 
 
 def _parameter(

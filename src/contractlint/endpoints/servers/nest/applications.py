@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from contractlint.endpoints.servers.nest.decorators import Decorators
 from contractlint.endpoints.servers.routers import join
+from contractlint.endpoints.servers.scripts.casing import heeds_case
 from contractlint.endpoints.servers.scripts.frameworks import is_of_library, link_of
 from contractlint.endpoints.servers.scripts.options import flattened, option
 from contractlint.evaluate.origins.calling import result_of
@@ -49,6 +50,12 @@ class Application(Struct, eq=False):
     """What `RouterModule` puts before the routes of a module."""
     is_complete: bool = True
     """All its modules were read, so a controller that none lists is not served."""
+
+    @property
+    def ignores_case(self) -> bool:
+        """It runs on Express unless it is given Fastify, which heeds case."""
+        made_at = self.site.span if self.site else None
+        return made_at is None or not ("Fastify" in made_at.source.text or heeds_case(made_at))
 
 
 def applications(tracer: Tracer, paths: Sequence[str]) -> list[Application]:

@@ -82,7 +82,15 @@ class _Routes:
             for version in self._versions(handler.decorators):
                 for path in (join("", way) for way in spelled(join(join(prefix, version), pattern))):
                     read = partial(read_exchange, handler, verb, path)
-                    yield Endpoint(verb, path, site.span, "NestJS", self._is_mounted, read_exchange=read)
+                    yield Endpoint(
+                        verb,
+                        path,
+                        site.span,
+                        "NestJS",
+                        self._is_mounted,
+                        ignores_case=self._application.ignores_case,
+                        read_exchange=read,
+                    )
 
     def _global_prefixes(self) -> list[str]:
         """One that is known only at run time leaves the start of each path open."""

@@ -13,6 +13,7 @@ from contractlint.endpoints.payloads import INFERRED, inferred, informative, sen
 from contractlint.endpoints.servers.nest.applications import Application
 from contractlint.endpoints.servers.nest.decorators import Decorators, common_name
 from contractlint.endpoints.servers.nest.interceptors import intercepted
+from contractlint.endpoints.servers.nest.uploads import with_files
 from contractlint.endpoints.servers.scripts.handlers import Convention, Handlers, read_handlers
 from contractlint.endpoints.servers.scripts.options import is_true, option
 from contractlint.endpoints.servers.scripts.stated import Part, Stated, only_object, reshaped
@@ -83,7 +84,8 @@ def read_exchange(handler: Handler, verb: str, path: str) -> Exchange:
     exchange.body = _read(handler, parameters, "body", exchange.body)
     exchange.query = _read(handler, parameters, "query", exchange.query)
     if kinds & {"UploadedFile", "UploadedFiles"}:
-        exchange.encoding, exchange.body = "form", exchange.body and _opened(exchange.body)
+        body = exchange.body and with_files(exchange.body, handler.given_to("UseInterceptors"))
+        exchange.encoding, exchange.body = "form", body and _opened(body)
     if not writes_itself:
         stated = handler.decorators.first("HttpCode")
         code = stated.argument(0) if stated else None

@@ -1,14 +1,14 @@
 """The settings of a Django project, and what they and `include` name by a dotted path."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from os.path import commonpath
 
 from contractlint.core.source import Span
-from contractlint.evaluate.origins.queries import string
+from contractlint.evaluate.origins.queries import is_from, string
 from contractlint.evaluate.origins.search import modules_mentioning
 from contractlint.evaluate.origins.tracer import Tracer
-from contractlint.evaluate.origins.values import Library, Origin, Record, alternatives
+from contractlint.evaluate.origins.values import Class, Library, Origin, Record, alternatives
 from contractlint.ir import form
 
 
@@ -24,10 +24,19 @@ class Settings:
             self._found[name] = [
                 self._tracer.origin_of(definition, definition.span)
                 for module in modules_mentioning(self._tracer, self._paths, f"{name} =", f"{name}:")
-                for definition in module.outline()
+                for definition in self._definitions(module.outline())
                 if definition.name == name and definition.kind == "variable"
             ]
         return self._found[name]
+
+    def _definitions(self, outline: Sequence[form.Definition]) -> Iterator[form.Definition]:
+        """With django-configurations, the settings are the attributes of a class."""
+        yield from outline
+        for definition in outline:
+            if definition.kind == "class" and "configurations" in definition.span.source.text:
+                named = self._tracer.origin_of(definition, definition.span)
+                if isinstance(named, Class) and is_from(named, "configurations.Configuration"):
+                    yield from named.form.definitions
 
     def value_of(self, origin: Origin) -> Origin | None:
         """What `django.conf.settings.NAME` holds."""

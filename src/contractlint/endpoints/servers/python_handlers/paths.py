@@ -24,7 +24,9 @@ from contractlint.evaluate.origins.search import mentions
 from contractlint.evaluate.origins.values import (
     Argument,
     Attribute,
+    Computed,
     Element,
+    Literal,
     Origin,
     Result,
     Site,
@@ -33,7 +35,13 @@ from contractlint.evaluate.origins.values import (
 )
 from contractlint.ir.form import Definition, Unsupported
 
-_DEFAULT_POSITIONS = {"os.getenv": 1, "os.environ.get": 1, "pydantic.Field": 0, "sqlmodel.Field": 0}
+_DEFAULT_POSITIONS = {
+    "os.getenv": 1,
+    "os.environ.get": 1,
+    "pydantic.Field": 0,
+    "sqlmodel.Field": 0,
+    "configurations.values.Value": 0,
+}
 _SETTING_READERS = ("decouple.", "environ.", "environs.", "starlette.config.")
 _LOADERS = ("importlib.", "builtins.", "pkgutil.", "sys.", "werkzeug.utils.", "django.utils.", "django.conf.")
 _TRIMMERS = ("strip", "lstrip", "rstrip")
@@ -68,12 +76,23 @@ def _default_texts(hole: Origin, setting: Setting, depth: int) -> list[str]:
             trimmed = [string(argument) for argument in site.positional]
             texts = path_texts(owner, setting, depth + 1) if None not in trimmed else None
             return [getattr(text, method)(*trimmed[:1]) for text in texts or ()]
+        case [Computed(operator="slice", operands=[whole, *bounds])]:
+            limits = [bound.value for bound in bounds if isinstance(bound, Literal)]
+            if len(limits) == len(bounds) and all(isinstance(limit, int | None) for limit in limits):
+                return [text[slice(*limits)] for text in path_texts(whole, setting, depth + 1) or ()]
+        case [Result(site=Site(callee=Attribute(name="get"), positional=[key, default]))] if _is_setting(key):
+            return path_texts(default, setting, depth + 1) or []
         case [Result(site=site)]:
             for name in library_names(site.callee):
                 if name in _DEFAULT_POSITIONS or name.startswith(_SETTING_READERS):
                     default = site.argument(_DEFAULT_POSITIONS.get(name, 2), "default")
                     return (path_texts(default, setting, depth + 1) if default else None) or []
     return []
+
+
+def _is_setting(key: Origin) -> bool:
+    """A key in capitals, as in `config.get("BASE_PATH", "/app")`, names a setting."""
+    return (string(key) or "").isupper()
 
 
 def keyword_texts(site: Site, name: str) -> list[str] | None:

@@ -29,6 +29,7 @@ from contractlint.shapes.names import folded
 
 ANOTHER_SERVER = "its base is known only at run time, and it seems to go to another server"
 _SERVER_SETTING = re.compile(r"process\.env\.(?!NEXT_PUBLIC_|REACT_APP_|VUE_APP_|EXPO_PUBLIC_)")
+_ANSWER_OPTIONS = ("Django", "Flask", "Express", "Next.js")
 _FEW_ROUTES = 3
 _MANY_ROUTES = 8
 _MANY_ACTIONS = 6
@@ -279,6 +280,10 @@ class Linker:
             return
         if link.call.method is None:
             link.why = link.call.why_unknown or "its method is not known"
+        elif link.call.method == "OPTIONS" and any(
+            match.endpoint.framework in _ANSWER_OPTIONS for match in self.tree.matches(None, link.path)
+        ):
+            link.why = "the framework answers OPTIONS itself"
         else:
             link.outcome = "missing"
 

@@ -80,8 +80,10 @@ def _default_texts(hole: Origin, setting: Setting, depth: int) -> list[str]:
             limits = [bound.value for bound in bounds if isinstance(bound, Literal)]
             if len(limits) == len(bounds) and all(isinstance(limit, int | None) for limit in limits):
                 return [text[slice(*limits)] for text in path_texts(whole, setting, depth + 1) or ()]
-        case [Result(site=Site(callee=Attribute(name="get"), positional=[key, default]))] if _is_setting(key):
-            return path_texts(default, setting, depth + 1) or []
+        case [Result(site=Site(callee=Attribute(name="get"), positional=[key, fallback]))] if _is_setting(
+            key
+        ):
+            return path_texts(fallback, setting, depth + 1) or []
         case [Result(site=site)]:
             for name in library_names(site.callee):
                 if name in _DEFAULT_POSITIONS or name.startswith(_SETTING_READERS):

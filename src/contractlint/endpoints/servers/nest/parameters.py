@@ -13,10 +13,10 @@ from contractlint.endpoints.payloads import INFERRED, inferred, informative, sen
 from contractlint.endpoints.servers.nest.applications import Application
 from contractlint.endpoints.servers.nest.decorators import Decorators, common_name
 from contractlint.endpoints.servers.nest.interceptors import intercepted
-from contractlint.endpoints.servers.nest.uploads import with_files
 from contractlint.endpoints.servers.scripts.handlers import Convention, Handlers, read_handlers
 from contractlint.endpoints.servers.scripts.options import is_true, option
 from contractlint.endpoints.servers.scripts.stated import Part, Stated, only_object, reshaped
+from contractlint.endpoints.servers.scripts.uploads import with_files
 from contractlint.evaluate.origins.calling import enter, result_of
 from contractlint.evaluate.origins.classes import library_construction
 from contractlint.evaluate.origins.queries import closures, string

@@ -21,6 +21,7 @@ from contractlint.endpoints.servers.scripts.responses import (
     stated_answer,
 )
 from contractlint.endpoints.servers.scripts.stated import Stated, only_object
+from contractlint.endpoints.servers.scripts.uploads import takes_files, with_files
 from contractlint.endpoints.servers.scripts.visits import Visit, first_alike, handler_functions, visit
 from contractlint.evaluate.origins.queries import closures
 from contractlint.evaluate.origins.types import stated_types
@@ -78,6 +79,8 @@ def read_handlers(handlers: Handlers) -> Exchange:
     exchange = Exchange(
         reader.read("query"), reader.read("body"), encoding="form" if reader.is_form else "json"
     )
+    if exchange.body and any(map(takes_files, handlers.functions)):
+        exchange.body = with_files(exchange.body, handlers.functions)
     exchange.takes_only = reader.only_encoding
     _add_response(exchange, replies, stated)
     exchange.incidental = _incidental(exchange.query, own, around)

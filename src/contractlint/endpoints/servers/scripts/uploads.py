@@ -1,4 +1,4 @@
-"""The fields of a form that an interceptor takes as files, before a pipe sees the body."""
+"""The fields of a form that multer or an interceptor takes as files, before a schema sees the body."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,7 +11,9 @@ from contractlint.evaluate.origins.values import Origin
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Field
 
-_PACKAGE = "@nestjs/platform-express"
+_NEST = "@nestjs/platform-express"
+_OF_ONE_NAME = (f"{_NEST}.FileInterceptor", f"{_NEST}.FilesInterceptor", "multer().single", "multer().array")
+_OF_A_LIST = (f"{_NEST}.FileFieldsInterceptor", "multer().fields")
 
 
 def with_files(body: Declaration, interceptors: Sequence[Origin]) -> Declaration:
@@ -25,9 +27,13 @@ def with_files(body: Declaration, interceptors: Sequence[Origin]) -> Declaration
     return reshaped(body, replace(whole, fields=whole.fields | files, strict=whole.strict and is_known))
 
 
+def takes_files(middleware: Origin) -> bool:
+    return call_of(middleware, *_OF_ONE_NAME, *_OF_A_LIST) is not None
+
+
 def _names(interceptors: Sequence[Origin]) -> Iterator[Origin]:
     for interceptor in interceptors:
-        if site := call_of(interceptor, f"{_PACKAGE}.FileInterceptor", f"{_PACKAGE}.FilesInterceptor"):
+        if site := call_of(interceptor, *_OF_ONE_NAME):
             yield from site.positional[:1]
-        elif site := call_of(interceptor, f"{_PACKAGE}.FileFieldsInterceptor"):
+        elif site := call_of(interceptor, *_OF_A_LIST):
             yield from (option(entry, "name") or entry for entry in flattened(site.argument(0)))

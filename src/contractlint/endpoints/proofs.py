@@ -30,20 +30,22 @@ _FEW = 3
 
 
 class _Keys:
-    """Those of the object in which the two ends differ."""
+    """How many keys the two ends share, and have alone, in the object in which they differ."""
 
     def __init__(self, found: Breakage) -> None:
         client, server = (_keys_of(found, is_client=is_client) for is_client in (True, False))
-        self.common, self.client, self.server = map(len, (client & server, client - server, server - client))
+        self.common, self.only_client, self.only_server = map(
+            len, (client & server, client - server, server - client)
+        )
 
     @property
     def is_swap(self) -> bool:
         """Each end has one key that the other lacks, as after a rename."""
-        return self.client == self.server == 1
+        return self.only_client == self.only_server == 1
 
     @property
     def mostly_agree(self) -> bool:
-        return _FEW * (self.client + self.server) <= self.common + 1
+        return _FEW * (self.only_client + self.only_server) <= self.common + 1
 
 
 class Proofs:
@@ -109,7 +111,7 @@ class Proofs:
         if code == "value-drift":
             return _Keys(found).mostly_agree and self._is_read(found)
         if field := found.mismatch.read:
-            return not field.optional and not _Keys(found).client
+            return not field.optional and not _Keys(found).only_client
         # Where many replies differ whole, code that was not followed unwraps them.
         is_alone = _is_of_whole_reply(found) and self._whole_replies < _FEW
         return is_alone and _is_fetched(found) and not _is_spelled_out(found)
@@ -123,7 +125,7 @@ class Proofs:
         if self._readings[found.link.call.span] > 1:
             return False
         if not found.mismatch.is_certain:
-            is_alone = wanted is not None and keys.client == 1 and not _is_spelled_out(found)
+            is_alone = wanted is not None and keys.only_client == 1 and not _is_spelled_out(found)
             return is_alone and (keys.is_swap or bool(wanted and are_named_alike(spare, wanted)))
         if wanted:
             return keys.is_swap or are_named_alike(spare, wanted)
@@ -133,7 +135,7 @@ class Proofs:
         """A field that is never sent. Without a type, a read is as often of a failure or an older reply."""
         field, partner, keys = found.mismatch.read, found.mismatch.written, _Keys(found)
         assert field
-        if keys.client >= _FEW and keys.server:
+        if keys.only_client >= _FEW and keys.only_server:
             return False  # The type is that of another reply.
         if partner and is_respelling(field, partner):
             return True
@@ -146,11 +148,11 @@ class Proofs:
             return False
         if partner is None:
             return is_typed
-        if is_typed and (keys.is_swap or (keys.client == 1 and are_named_alike(field, partner))):
+        if is_typed and (keys.is_swap or (keys.only_client == 1 and are_named_alike(field, partner))):
             return True
         if field.name in _OF_A_FAILURE or (_is_bookkeeping(partner) and not _is_bookkeeping(field)):
             return False
-        if self._readings[found.link.call.span] > 1 or (keys.client > 1 and not is_typed):
+        if self._readings[found.link.call.span] > 1 or (keys.only_client > 1 and not is_typed):
             return False
         # After a rename, the client has never heard of the new name.
         known_in = self._uses.paths_naming(partner, found.link.call.span.source.path)

@@ -60,6 +60,11 @@ def shapes_at(shape: Shape, path: Sequence[object]) -> list[Shape]:
     return [found for below in inner if below for found in shapes_at(below, path[1:])]
 
 
+def fields_at(shape: Shape, path: Sequence[object]) -> dict[str, Field]:
+    records = (record for part in shapes_at(shape, path) for record in normalize(part).shapes(Object))
+    return {name: field for record in records for name, field in record.fields.items()}
+
+
 def unknowns_in(shape: Shape) -> dict[FieldPath, Unknown]:
     """The parts that were not understood, by their paths."""
     slots = walk(Slot(shape, shape.span))

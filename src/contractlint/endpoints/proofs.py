@@ -8,7 +8,7 @@ none of this, since a difference that a change has just made is a slip far more 
 from collections import Counter
 
 from contractlint.endpoints.breakages import Breakage, part_of
-from contractlint.endpoints.contents import shapes_at
+from contractlint.endpoints.contents import fields_at
 from contractlint.endpoints.diagnosis import NO_ENDPOINT
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.liveness.calls import Liveness
@@ -19,7 +19,7 @@ from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.survey import Survey
 from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
-from contractlint.shapes.model import Const, Field, Object
+from contractlint.shapes.model import Const, Field
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.renames import are_named_alike, is_respelling
 from contractlint.shapes.rewriting import snake_case
@@ -154,9 +154,7 @@ class Proofs:
             return False
         if self._readings[found.link.call.span] > 1 or (keys.only_client > 1 and not is_typed):
             return False
-        # After a rename, the client has never heard of the new name.
-        known_in = self._uses.paths_naming(partner, found.link.call.span.source.path)
-        return known_in <= {partner.span.source.path, found.endpoint.span.source.path}
+        return self._uses.is_only_on_server(partner, found.link.call.span, found.endpoint.span)
 
     def _is_read(self, found: Breakage) -> bool:
         field, call = found.mismatch.read, found.link.call.span
@@ -199,7 +197,5 @@ def _keys_of(found: Breakage, *, is_client: bool) -> set[str]:
     if declaration is None:
         return set()
     is_reader = is_client == (found.part == "response")
-    shapes = shapes_at(
-        declaration.reads if is_reader else declaration.writes, found.mismatch.difference.path[:-1]
-    )
-    return {name for shape in shapes for record in normalize(shape).shapes(Object) for name in record.fields}
+    shape = declaration.reads if is_reader else declaration.writes
+    return set(fields_at(shape, found.mismatch.difference.path[:-1]))

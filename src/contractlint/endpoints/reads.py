@@ -124,6 +124,10 @@ class FieldUses:
         sources = self.mentioning(field, caller)
         return {source.path for source in sources if holds_name(source.text, field.name)}
 
+    def is_only_on_server(self, field: Field, call: Span, endpoint: Span) -> bool:
+        """The client never names it, as it would not a new name. One package may hold both ends."""
+        return self.paths_naming(field, call.source.path) <= {field.span.source.path, endpoint.source.path}
+
     def is_assigned(self, field: Field, caller: str) -> bool:
         assignment = _pattern(_ASSIGNMENT, field)
         return any(assignment.search(source.text) for source in self.mentioning(field, caller))

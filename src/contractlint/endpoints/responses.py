@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from contractlint.core.source import Span
 from contractlint.endpoints.breakages import Breakage
 from contractlint.endpoints.clients.expected import enveloped
-from contractlint.endpoints.contents import field_names, field_spans, shapes_at
+from contractlint.endpoints.contents import field_names, field_spans, fields_at
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
 from contractlint.endpoints.model import INVOKE, Endpoint
@@ -22,7 +22,6 @@ from contractlint.shapes.declarations import Declaration, Notation
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Array, Field, Number, Object, Shape, String
 from contractlint.shapes.normal import normalize
-from contractlint.shapes.paths import Step
 from contractlint.shapes.renames import are_named_alike, is_respelling
 
 _FAILURE_KEYS = frozenset({"error", "errors", "message", "detail", "details", "msg", "code", "reason"})
@@ -168,14 +167,13 @@ class Responses:
         if not (field and sent and call.exchange.response) or found.used_at != field.span or field.optional:
             return None
         path = found.mismatch.difference.path[:-1]
-        written, read = _fields_at(sent.writes, path), _fields_at(call.exchange.response.reads, path)
+        written, read = fields_at(sent.writes, path), fields_at(call.exchange.response.reads, path)
         if read.keys() - written.keys() != {field.name} or len(read) < _FEW_FIELDS:
             return None
-        server = found.endpoint.span.source.path
         strangers = (
             other
             for other in written.values()
-            if self._uses.paths_naming(other, call.span.source.path) <= {other.span.source.path, server}
+            if self._uses.is_only_on_server(other, call.span, found.endpoint.span)
         )
         first, second = next(strangers, None), next(strangers, None)
         return None if second else first
@@ -258,11 +256,6 @@ class Responses:
         if partner:
             return self._uses.is_assigned(field, caller)
         return field.span in self._unchecked_fields or self._uses.is_set(field, caller)
-
-
-def _fields_at(shape: Shape, path: Sequence[Step]) -> dict[str, Field]:
-    records = (record for part in shapes_at(shape, path) for record in normalize(part).shapes(Object))
-    return {name: field for record in records for name, field in record.fields.items()}
 
 
 def _may_be_sent(mismatch: Mismatch, beyond: Collection[str]) -> bool:

@@ -68,6 +68,14 @@ def one_of(tests: Sequence[Form], frame: Frame) -> Limit | None:
     return Limit(subjects.popitem()[1], frame, words) if len(subjects) == 1 and len(words) > 1 else None
 
 
+def chain_of(branch: form.If) -> list[form.If]:
+    """The branch with each `else if` that follows it. A `switch` is lowered to such a chain."""
+    chain = [branch]
+    while isinstance(following := chain[-1].otherwise, form.If):
+        chain.append(following)
+    return chain
+
+
 def denied(test: Form) -> Iterator[Form]:
     """The tests of which one holds where this fails: `a` and `b` for `!a && !b`."""
     match test:

@@ -11,7 +11,7 @@ from contractlint.endpoints.servers.go.reading import Reading, Reply
 from contractlint.endpoints.servers.go.requests import Role, Use
 from contractlint.endpoints.servers.go.statuses import handles_error, is_success, returns_error, status_of
 from contractlint.endpoints.servers.go.wrappers import unwrapped
-from contractlint.endpoints.servers.limits import limits_past, one_of
+from contractlint.endpoints.servers.limits import chain_of, limits_past, one_of
 from contractlint.evaluate.origins.calling import MAX_CALL_DEPTH, can_enter, enter
 from contractlint.evaluate.origins.queries import call_of, closures, library_names, string, strings
 from contractlint.evaluate.origins.search import callee_name
@@ -132,11 +132,8 @@ class _Reader:
 
     def _note_dispatch(self, branch: form.If, frame: Frame) -> None:
         """A `switch`, or a chain of `else if`, that tests one value for words and refuses all others."""
-        tests = [branch.test]
-        while isinstance(branch.otherwise, form.If):
-            branch = branch.otherwise
-            tests.append(branch.test)
-        if branch.otherwise in self._refusing and (limit := one_of(tests, frame)):
+        chain = chain_of(branch)
+        if chain[-1].otherwise in self._refusing and (limit := one_of([one.test for one in chain], frame)):
             self.reading.limits.append(limit)
 
     def _truth(self, test: Form, frame: Frame) -> bool | None:

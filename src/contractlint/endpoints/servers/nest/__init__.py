@@ -5,7 +5,6 @@ applications   what each application sets for all its routes, and which controll
 controllers    the routes of a controller
 parameters     the query and the body, from a handler's parameters and the pipes that check them
 interceptors   the envelope that an interceptor puts around a response
-uploads        the fields of a form that an interceptor takes as files
 """
 
 from contractlint.endpoints.servers.nest.controllers import find

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 
 from msgspec import Struct
 
-from contractlint.endpoints.servers.limits import denied, one_of
+from contractlint.endpoints.servers.limits import chain_of, denied, one_of
 from contractlint.endpoints.servers.scripts.keys import RECOGNISERS, key_of
 from contractlint.endpoints.servers.scripts.methods import is_decided
 from contractlint.endpoints.servers.scripts.responses import reply_of
@@ -43,11 +43,9 @@ def _demands(handler: Visit) -> Iterator[Demand]:
 
 def _dispatched(branch: form.If, frame: Frame) -> Demand | None:
     """A `switch`, or a chain of `else if`, that tests one value for words and refuses all others."""
-    tests, last = [branch.test], branch
-    while isinstance(last.otherwise, form.If):
-        last = last.otherwise
-        tests.append(last.test)
-    choice = _one_of(tests, frame) if last.otherwise else None
+    chain = chain_of(branch)
+    last = chain[-1]
+    choice = _one_of([one.test for one in chain], frame) if last.otherwise else None
     return choice if choice and last.otherwise and _has_refusal(last.otherwise, frame, last, 0) else None
 
 

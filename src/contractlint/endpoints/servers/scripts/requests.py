@@ -21,6 +21,7 @@ from contractlint.endpoints.servers.scripts.schemas import either, schemas_in
 from contractlint.endpoints.servers.scripts.stated import (
     Part,
     Stated,
+    all_optional,
     only_object,
     reshaped,
 )
@@ -179,10 +180,7 @@ def _cast(stated: Type, handler: Visit) -> Declaration | None:
         return None
     if is_always_stated(stated, handler):
         return declared
-    if not (whole := only_object(declared.reads)):
-        return None
-    fields = {name: replace(field, optional=True) for name, field in whole.fields.items()}
-    return reshaped(declared, replace(whole, fields=fields))
+    return all_optional(declared) if only_object(declared.reads) else None
 
 
 def _with_keys(declared: Declaration, keys: dict[str, Field], in_path: set[str]) -> Declaration:

@@ -13,6 +13,7 @@ from contractlint.endpoints.servers.scripts.keys import (
 from contractlint.endpoints.servers.scripts.refusals import is_bypassed, is_failure_ignored
 from contractlint.endpoints.servers.scripts.stated import (
     Part,
+    all_optional,
     member_declaration,
     only_object,
     reshaped,
@@ -44,7 +45,7 @@ def schemas_in(handler: Visit, part: Part) -> Iterator[Declaration]:
                     if is_failure_ignored(site, handler):
                         yield _keys_only(schema)
                     else:
-                        yield _all_optional(schema) if is_bypassed(site, handler) else schema
+                        yield all_optional(schema) if is_bypassed(site, handler) else schema
 
 
 def _keys_only(schema: Declaration) -> Declaration:
@@ -56,14 +57,6 @@ def _keys_only(schema: Declaration) -> Declaration:
         name: Field(name, field.span, Anything(field.span), True) for name, field in whole.fields.items()
     }
     return reshaped(schema, Object(whole.span, fields, whole.extra))
-
-
-def _all_optional(schema: Declaration) -> Declaration:
-    whole = only_object(schema.reads)
-    if whole is None:
-        return schema
-    fields = {name: replace(field, optional=True) for name, field in whole.fields.items()}
-    return reshaped(schema, replace(whole, fields=fields))
 
 
 def _schema_of_part(schema: Declaration, given: Origin, part: Part) -> Declaration | None:

@@ -89,6 +89,15 @@ def reshaped(declared: Declaration, shape: Shape) -> Declaration:
     return replace(declared, reads=shape, writes=shape, output=None)
 
 
+def all_optional(declared: Declaration) -> Declaration:
+    """Anything but one object stays as it is."""
+    whole = only_object(declared.reads)
+    if whole is None:
+        return declared
+    fields = {name: replace(field, optional=True) for name, field in whole.fields.items()}
+    return reshaped(declared, replace(whole, fields=fields))
+
+
 def _made_of(stated: Type) -> Iterator[Type]:
     """The bases of an interface of the checkout."""
     for instance in instances_of(stated):

@@ -20,7 +20,7 @@ _DOUBTFUL_FOLDERS = """
 _FILES = """
     *.test.* *.spec.*s *.spec.*sx *.e2e-spec.* *.cy.* *.stories.* *.story.* *.mock.* *.min.js *.d.ts *.pyi
     test_*.py *_test.* tests.py conftest.py tests.rs mockServiceWorker.js *.backup.* *.bak.*
-    mock-server.* mock_server.* mockServer.* test-*.js test-*.mjs debug_*.py
+    mock-server.* mock_server.* mockServer.*
 """
 _is_aside = glob_matcher([f"**/{{{','.join(_FOLDERS.split())}}}/**", f"**/{{{','.join(_FILES.split())}}}"])
 _DOUBTFUL = frozenset(_DOUBTFUL_FOLDERS.split())

@@ -14,6 +14,7 @@ boundaries:
       - src/contractlint/explain
       - src/contractlint/rules
       - src/contractlint/suppressions
+      - src/contractlint/pairing
       - src/contractlint/contracts
       - src/contractlint/endpoints
       - src/contractlint/notations

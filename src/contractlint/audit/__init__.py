@@ -2,8 +2,7 @@
 
 `auditing` runs the `stages`, and gives the types of `results`:
 
-1. `inventory` lists what the product's files declare. It reads a declaration as one of the `entries` only
-   when something asks for it, as `pairs` does for namesakes.
+1. `inventory` lists what the product's files declare. The package `pairing` reads them, and pairs namesakes.
 2. Each kind of `evidence` gives pairs of entries, or findings of its own. `grouping` joins the pairs.
 3. `assessment` compares each pair, with `spelling` settled. `effects` says what a difference can break, the
    evidence says whether it does, and `usage` whether anything uses the declarations.

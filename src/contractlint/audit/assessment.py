@@ -7,16 +7,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.audit.effects import Case, Effect, case_of
-from contractlint.audit.entries import fingerprint
 from contractlint.audit.evidence.table import WEAK, breaks
 from contractlint.audit.grouping import Candidate
-from contractlint.audit.pairs import Pair
 from contractlint.audit.results import Compared, Group
 from contractlint.audit.spelling import declarations_for
 from contractlint.contracts.conflicts import Conflict
 from contractlint.contracts.contract import Contract
 from contractlint.contracts.sides import Side, read_side
 from contractlint.core.findings import NOT_CHECKED, Finding, Severity
+from contractlint.pairing.entries import fingerprint
+from contractlint.pairing.pairs import Pair
 from contractlint.project.checkout import Project
 from contractlint.shapes.model import Object, Probed
 from contractlint.shapes.normal import normalize

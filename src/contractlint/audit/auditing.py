@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from contractlint.audit.results import Audit, Progress
+from contractlint.audit.results import Audit
+from contractlint.core.progress import Progress
 from contractlint.project.checkout import Project
 from contractlint.project.memory import InexactRecall, remember, remembering
 from contractlint.project.reading import FileReader

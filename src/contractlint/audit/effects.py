@@ -4,9 +4,9 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from contractlint.audit.entries import Entry
-from contractlint.audit.pairs import MOST_IN_COMMON, Pair
 from contractlint.contracts.conflicts import Conflict
+from contractlint.pairing.entries import Entry
+from contractlint.pairing.pairs import MOST_IN_COMMON, Pair
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.model import Anything, Const, Foreign, Object, Probed, Unknown, remembered
 from contractlint.shapes.names import folded

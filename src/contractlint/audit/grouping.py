@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from contractlint.audit.entries import Entry
-from contractlint.audit.pairs import Pair
-from contractlint.contracts.clusters import clusters
-from contractlint.contracts.namesakes import name_words
+from contractlint.pairing.clusters import clusters
+from contractlint.pairing.entries import Entry
+from contractlint.pairing.names import name_words
+from contractlint.pairing.pairs import Pair
 
 _MOST_DECLARATIONS = 10
 

@@ -1,15 +1,10 @@
 """What an audit finds."""
 
-from collections.abc import Callable
-
 from msgspec import Struct
 
 from contractlint.audit.folding import fold
 from contractlint.config.options import DeclarationOptions
 from contractlint.core.findings import Code, Finding, Location, Report
-
-Progress = Callable[[str, int, int], None]
-"""Called with a stage, how much of it is done, and its size."""
 
 
 class Compared(Struct, array_like=True):

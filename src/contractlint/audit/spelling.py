@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from contractlint.audit.entries import Entry
 from contractlint.config.options import DeclarationOptions
+from contractlint.pairing.entries import Entry
 from contractlint.shapes.rewriting import camel_case, snake_case
 
 

@@ -13,12 +13,14 @@ from contractlint.audit.evidence.calls import calls_of, joined_homes
 from contractlint.audit.evidence.specs import specs_of
 from contractlint.audit.evidence.table import WEAK, gather_findings, gather_pairs, start_jobs
 from contractlint.audit.grouping import Candidate, form_groups
-from contractlint.audit.inventory import CONTAINED, Inventory
-from contractlint.audit.results import Audit, Progress
+from contractlint.audit.inventory import Inventory
+from contractlint.audit.results import Audit
 from contractlint.audit.usage import Usage
 from contractlint.core.findings import Finding
+from contractlint.core.progress import Progress
 from contractlint.languages.unread import count_by_language
 from contractlint.notations.table import has_reader
+from contractlint.pairing.catalog import CONTAINED
 from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
 from contractlint.project.memory import remember

@@ -1,9 +1,9 @@
 """Tells whether anything uses a declaration. Drift in what nothing uses breaks nothing."""
 
-from contractlint.audit.entries import Entry
 from contractlint.audit.inventory import Inventory
-from contractlint.contracts.homes import Home
 from contractlint.languages.table import open_module
+from contractlint.pairing.entries import Entry
+from contractlint.pairing.homes import Home
 from contractlint.project.search import files_holding, holds_name
 
 

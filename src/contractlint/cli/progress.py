@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
 
-    from contractlint.audit.results import Progress
+    from contractlint.core.progress import Progress
 
 _QUIET_SECONDS = 0.5
 _SECONDS_PER_FRAME = 0.1

@@ -3,7 +3,4 @@
 Start at `contract`. It takes what `sides` has read, gets the `conflicts` of each pair, and drops the
 `ignores`. `drift` and `defaults` make findings of the rest, in which `claims` puts the side to mend first.
 `reading`, `examples`, `single_side` and `vacuity` serve what only a rule in the config can state.
-
-To pair declarations by name, `listing` says what files declare, `namesakes` which names are alike, and
-`counterparts` which of several namesakes stand for each other. `clusters` joins pairs into contracts.
 """

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from contractlint.config.loading import Config
 from contractlint.config.options import listed
-from contractlint.contracts.namesakes import stem
 from contractlint.endpoints.scope import Scope
+from contractlint.pairing.names import stem
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher, is_exception
 from contractlint.proposing.lookalikes import Pair

@@ -8,10 +8,10 @@ from msgspec import Struct
 from contractlint.config.options import DeclarationOptions
 from contractlint.contracts.contract import sides_agree
 from contractlint.contracts.counterparts import Profile, counterparts, try_profile
-from contractlint.contracts.homes import Home, home_of, may_be_copies
-from contractlint.contracts.listing import declarations_in
-from contractlint.contracts.namesakes import MAX_NAMESAKES, namesakes
 from contractlint.endpoints.scope import Scope
+from contractlint.pairing.homes import Home, home_of, may_be_copies
+from contractlint.pairing.listing import declarations_in
+from contractlint.pairing.names import MAX_NAMESAKES, namesakes
 from contractlint.project.checkout import Project
 
 _ALIKE = 0.6

@@ -9,11 +9,11 @@ import msgspec
 
 from contractlint.config.options import DeclarationOptions
 from contractlint.contracts.contract import readable_parts_agree
-from contractlint.contracts.homes import Home
 from contractlint.contracts.sides import read_side
 from contractlint.core.budget import Budget
 from contractlint.core.errors import InputError
 from contractlint.languages.table import language_of
+from contractlint.pairing.homes import Home
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher, literal
 from contractlint.proposing.lookalikes import Pair

@@ -1,11 +1,12 @@
 """Chooses the rules to write: all that is unguarded, as far as it fits in a config that people will read."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from msgspec import Struct
 
 from contractlint.audit.auditing import audit
 from contractlint.config.loading import Config
+from contractlint.core.progress import Progress
 from contractlint.project.checkout import Project
 from contractlint.proposing.calls import fields_in, find_links, propose_calls, with_specs
 from contractlint.proposing.contracts import propose_contracts
@@ -32,7 +33,7 @@ class Plan(Struct):
         return sections
 
 
-def make_plan(project: Project, existing: Config, progress: Callable[[str, int, int], None]) -> Plan:
+def make_plan(project: Project, existing: Config, progress: Progress) -> Plan:
     audited = audit(project, progress)
     progress("Choosing rules", 0, 1)
     pairs = find_pairs(project)

@@ -9,18 +9,18 @@ from msgspec.structs import replace
 
 from contractlint.config.options import DeclarationOptions, MirrorOptions, listed
 from contractlint.config.rule import Rule
-from contractlint.contracts.clusters import clusters
 from contractlint.contracts.contract import Contract
 from contractlint.contracts.counterparts import Profile, counterparts, profile
 from contractlint.contracts.ignores import Ignores
-from contractlint.contracts.listing import declared_names
 from contractlint.contracts.maps import by_keys_if_they_fit
-from contractlint.contracts.namesakes import namesakes, stem
 from contractlint.contracts.sides import read_side
 from contractlint.core.errors import InputError, Unreadable, Unresolved, UsageError
 from contractlint.core.findings import NOT_CHECKED, Code, Finding
 from contractlint.endpoints.scope import Scope
 from contractlint.languages.table import language_of, open_module
+from contractlint.pairing.clusters import clusters
+from contractlint.pairing.listing import declared_names
+from contractlint.pairing.names import namesakes, stem
 from contractlint.project.checkout import Project
 from contractlint.project.globs import is_exception
 from contractlint.project.memory import remember

@@ -1,7 +1,5 @@
 """`audit --since`"""
 
-from collections.abc import Callable
-
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -10,6 +8,7 @@ from contractlint.audit.results import Audit
 from contractlint.config.options import CallOptions, DeclarationOptions
 from contractlint.core.causes import merge_by_cause
 from contractlint.core.findings import Finding
+from contractlint.core.progress import Progress
 from contractlint.project.checkout import Project
 from contractlint.rules.calls import DEFAULT_NAME
 from contractlint.since.base import Base, base_of
@@ -26,9 +25,7 @@ class _Past(Struct):
     called_routes: set[str]
 
 
-def audit_since(
-    project: Project, revision: str, progress: Callable[[str, int, int], None], *, everything: bool
-) -> Audit:
+def audit_since(project: Project, revision: str, progress: Progress, *, everything: bool) -> Audit:
     with base_of(project, revision) as base:
         return _only_new(audit(project, progress, everything=everything), base, everything)
 

@@ -13,10 +13,7 @@ from contractlint.config.options import CallOptions, DeclarationOptions
 from contractlint.contracts.conflicts import Conflict
 from contractlint.contracts.contract import Contract, compare_sides, readable_parts_agree
 from contractlint.contracts.counterparts import Profile, try_profile
-from contractlint.contracts.homes import may_be_copies
-from contractlint.contracts.listing import declarations_in
 from contractlint.contracts.maps import by_keys_if_they_fit
-from contractlint.contracts.namesakes import MAX_NAMESAKES, name_words, stem
 from contractlint.contracts.sides import Side
 from contractlint.core.errors import InputError
 from contractlint.core.findings import NOT_CHECKED, Finding
@@ -25,6 +22,9 @@ from contractlint.endpoints.contents import field_spans
 from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.survey import Survey
 from contractlint.notations.table import has_reader
+from contractlint.pairing.homes import may_be_copies
+from contractlint.pairing.listing import declarations_in
+from contractlint.pairing.names import MAX_NAMESAKES, name_words, stem
 from contractlint.project.search import files_holding
 from contractlint.shapes.selection import Slot, select
 from contractlint.since.base import Base

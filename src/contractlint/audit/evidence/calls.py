@@ -8,13 +8,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.audit.effects import Effect
-from contractlint.audit.inventory import CONTAINED, Inventory
+from contractlint.audit.inventory import Inventory
 from contractlint.audit.results import Route
-from contractlint.contracts.homes import Home
 from contractlint.core.findings import NOT_CHECKED, Finding, Location
 from contractlint.endpoints.clients.finding import start_early
 from contractlint.endpoints.contents import common_fields
 from contractlint.endpoints.matching import resource, segments
+from contractlint.pairing.catalog import CONTAINED
+from contractlint.pairing.homes import Home
 from contractlint.project.checkout import Project
 from contractlint.project.memory import remember
 from contractlint.shapes.model import Field, Shape

@@ -8,13 +8,10 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from contractlint.audit.effects import Effect
-from contractlint.audit.entries import Entry
-from contractlint.audit.inventory import CONTAINED, Inventory
-from contractlint.audit.pairs import MOST_IN_COMMON
+from contractlint.audit.inventory import Inventory
 from contractlint.audit.usage import Usage
 from contractlint.config.options import DeclarationOptions, Reading, Role
 from contractlint.contracts.contract import compare_sides, sides_agree
-from contractlint.contracts.namesakes import name_words, stem
 from contractlint.contracts.sides import Side, read_side
 from contractlint.core.findings import Finding
 from contractlint.core.source import Span
@@ -31,6 +28,10 @@ from contractlint.notations.databases.catalog import (
 from contractlint.notations.databases.inserts import constants_in, inserted_rows
 from contractlint.notations.databases.rows import Column, listed_strings
 from contractlint.notations.values import value_list
+from contractlint.pairing.catalog import CONTAINED
+from contractlint.pairing.entries import Entry
+from contractlint.pairing.names import name_words, stem
+from contractlint.pairing.pairs import MOST_IN_COMMON
 from contractlint.project.search import files_holding
 from contractlint.shapes.model import Const
 from contractlint.shapes.names import folded

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from contractlint.audit.effects import Case, Effect
-from contractlint.audit.entries import Entry
 from contractlint.audit.evidence import mirrors
-from contractlint.audit.inventory import Inventory, Symbol
-from contractlint.audit.pairs import Pair, are_alike, best_view
-from contractlint.contracts.namesakes import stem
+from contractlint.audit.inventory import Inventory
 from contractlint.languages.comments import find_comments
 from contractlint.languages.table import open_module
+from contractlint.pairing.catalog import Symbol
+from contractlint.pairing.entries import Entry
+from contractlint.pairing.names import stem
+from contractlint.pairing.pairs import Pair, are_alike, best_view
 from contractlint.project.checkout import Project
 from contractlint.project.search import files_holding
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from contractlint.audit.effects import Case, Effect
-from contractlint.audit.evidence.mirrors import mirrors_of
 from contractlint.audit.inventory import Inventory
-from contractlint.audit.pairs import Pair, are_alike
-from contractlint.contracts.homes import Home
+from contractlint.pairing.homes import Home
+from contractlint.pairing.mirrors import mirrors_of
+from contractlint.pairing.pairs import Pair, are_alike
 
 
 def find(inventory: Inventory) -> Iterator[Pair]:

@@ -2,47 +2,19 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from contractlint.audit.effects import Case, Effect
-from contractlint.audit.entries import Entry
 from contractlint.audit.evidence import values
 from contractlint.audit.inventory import Inventory
-from contractlint.audit.pairs import Pair, are_alike, namesake_pairs
+from contractlint.pairing.entries import Entry
+from contractlint.pairing.mirrors import mirrors_of
+from contractlint.pairing.pairs import Pair, are_alike
 
-_LEVELS: list[tuple[Callable[[Entry], str], int]] = [
-    (lambda entry: entry.home.folder, 8),
-    (lambda entry: posixpath.dirname(entry.path), 5),
-    (lambda entry: entry.path, 2),
-]
-"""From the widest place to the narrowest, each with the fewest namesakes that must agree there."""
-_FEWEST_MEMBERS = 8
-"""Among the namesakes that agree. A few small ones may agree by chance."""
 _EXACT_SHARE, _FEWEST_EXACT = 0.75, 5
 """With this many that agree, the two are kept alike field for field."""
 _MOST_RESPELLED = 2
 """More fields in another case would have been noticed at once, so they are converted or never meet."""
-
-
-def mirrors_of(inventory: Inventory) -> list[list[Pair]]:
-    """The namesakes of each two places that mirror each other."""
-    found = []
-    left = inventory.service(namesake_pairs)
-    for place_of, fewest in _LEVELS:
-        by_places: dict[tuple[object, ...], list[Pair]] = {}
-        for pair in left:
-            places = [(entry.home, place_of(entry)) for entry in pair.entries]
-            by_places.setdefault(tuple(places), []).append(pair)
-        left = []
-        for (first, second), pairs in by_places.items():
-            # One file may hold types and their schemas, but a whole package does not mirror itself.
-            if (first != second or place_of(pairs[0].first) == pairs[0].first.path) and _mostly_agree(
-                pairs, fewest
-            ):
-                found.append(pairs)
-            else:
-                left += pairs
-    return found
 
 
 def find(inventory: Inventory) -> Iterator[Pair]:
@@ -92,9 +64,3 @@ def _notations(pair: Pair) -> tuple[str, str]:
 
 def _count_respelled(first: Entry, second: Entry) -> int:
     return sum(second.members.get(key, spelling) != spelling for key, spelling in first.members.items())
-
-
-def _mostly_agree(pairs: list[Pair], fewest: int) -> bool:
-    sizes = [len(pair.first.members) for pair in pairs if pair.agrees and len(pair.first.members) > 1]
-    alike = sum(are_alike(pair.first, pair.second) for pair in pairs)
-    return len(sizes) >= fewest and sum(sizes) >= _FEWEST_MEMBERS and len(sizes) * 2 >= alike

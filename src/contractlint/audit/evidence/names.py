@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from contractlint.audit.effects import Case
-from contractlint.audit.entries import overlap
 from contractlint.audit.inventory import Inventory
-from contractlint.audit.pairs import Pair, namesake_pairs
+from contractlint.pairing.entries import overlap
+from contractlint.pairing.pairs import Pair, namesake_pairs
 
 
 def find(inventory: Inventory) -> Iterator[Pair]:

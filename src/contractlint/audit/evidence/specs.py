@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from contractlint.audit.effects import Effect
 from contractlint.audit.evidence.calls import survey_of
-from contractlint.audit.inventory import CONTAINED, Inventory
+from contractlint.audit.inventory import Inventory
 from contractlint.core.findings import Code, Finding
 from contractlint.languages.suffixes import GO_SUFFIX
+from contractlint.pairing.catalog import CONTAINED
 from contractlint.project.checkout import Project
 from contractlint.project.memory import remember
 from contractlint.shapes.names import folded

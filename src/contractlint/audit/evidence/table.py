@@ -27,8 +27,8 @@ from msgspec.structs import replace
 
 from contractlint.audit.effects import Case, Effect
 from contractlint.audit.inventory import Inventory
-from contractlint.audit.pairs import Pair
 from contractlint.core.findings import Finding
+from contractlint.pairing.pairs import Pair
 
 WEAK = "names"
 """The row that is asked only for `--all`. Its pairs form groups of their own."""

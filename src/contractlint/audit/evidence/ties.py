@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from contractlint.audit.effects import Case, Effect
 from contractlint.audit.inventory import Inventory
-from contractlint.audit.pairs import Pair
-from contractlint.contracts.namesakes import name_words
 from contractlint.core.errors import InputError
 from contractlint.ir import form
 from contractlint.ir.form import Annotation, Definition
 from contractlint.languages.table import open_module
+from contractlint.pairing.names import name_words
+from contractlint.pairing.pairs import Pair
 from contractlint.project.checkout import Project
 from contractlint.project.search import files_holding
 

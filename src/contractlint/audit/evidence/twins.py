@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from contractlint.audit.effects import Case, Effect
-from contractlint.audit.entries import Entry
 from contractlint.audit.inventory import Inventory
-from contractlint.audit.pairs import Pair, are_alike, namesake_pairs
+from contractlint.pairing.entries import Entry
+from contractlint.pairing.pairs import Pair, are_alike, namesake_pairs
 from contractlint.project.search import files_holding
 
 _SCHEMAS = ("protobuf", "GraphQL")

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from contractlint.audit.effects import Case, Effect
-from contractlint.audit.entries import overlap
 from contractlint.audit.inventory import Inventory
-from contractlint.audit.pairs import Pair, are_alike, namesake_pairs
-from contractlint.contracts.namesakes import name_words
+from contractlint.pairing.entries import overlap
+from contractlint.pairing.names import name_words
+from contractlint.pairing.pairs import Pair, are_alike, namesake_pairs
 
 _NEARLY_ALL = 0.66
 

@@ -5,9 +5,10 @@ from itertools import permutations
 
 from contractlint.audit.effects import Case, Effect
 from contractlint.audit.evidence import mirrors
-from contractlint.audit.inventory import Inventory, Symbol
-from contractlint.audit.pairs import Pair, are_alike, may_meet, namesake_pairs
-from contractlint.contracts.namesakes import name_words
+from contractlint.audit.inventory import Inventory
+from contractlint.pairing.catalog import Symbol
+from contractlint.pairing.names import name_words
+from contractlint.pairing.pairs import Pair, are_alike, may_meet, namesake_pairs
 
 _FEWEST_VARIANTS = 3
 

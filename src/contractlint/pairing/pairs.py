@@ -7,10 +7,10 @@ from itertools import combinations, product
 
 from msgspec import Struct
 
-from contractlint.audit.entries import Entry, overlap
-from contractlint.audit.inventory import Inventory, Symbol
-from contractlint.contracts.homes import Home
-from contractlint.contracts.namesakes import stem
+from contractlint.pairing.catalog import Catalog, Symbol
+from contractlint.pairing.entries import Entry, overlap
+from contractlint.pairing.homes import Home
+from contractlint.pairing.names import stem
 
 MOST_IN_COMMON = 0.6
 _MOST_NAMESAKES = 40
@@ -51,31 +51,31 @@ class Pair(Struct, eq=False):
         return bool(self.first.home.language and self.second.home.language)
 
 
-def namesake_pairs(inventory: Inventory) -> list[Pair]:
+def namesake_pairs(catalog: Catalog) -> list[Pair]:
     """Declarations of one name and form that two parties, or two notations, wrote on their own.
 
     Where a party has several, only the closest counts: the others are converted to it or from it.
     """
     found: list[Pair] = []
-    for symbols in inventory.by_stem.values():
+    for symbols in catalog.by_stem.values():
         if not 1 < len(symbols) <= _MOST_NAMESAKES:
             continue
         worth_reading = [symbol for symbol in symbols if any(may_meet(symbol, other) for other in symbols)]
-        entries = list(filter(None, (inventory.entry(symbol.at) for symbol in worth_reading)))
+        entries = list(filter(None, (catalog.entry(symbol.at) for symbol in worth_reading)))
         twos = (two for two in combinations(_without_aliases(entries), 2) if _are_independent(*two))
-        pairs = [pair for first, second in twos if (pair := best_view(inventory, first.at, second.at))]
+        pairs = [pair for first, second in twos if (pair := best_view(catalog, first.at, second.at))]
         # Two generated files differ by the habits of their generators.
-        pairs = [pair for pair in pairs if not {pair.first.path, pair.second.path} <= inventory.generated]
-        found += _closest([pair for pair in pairs if not _is_converted(inventory, pair)])
+        pairs = [pair for pair in pairs if not {pair.first.path, pair.second.path} <= catalog.generated]
+        found += _closest([pair for pair in pairs if not _is_converted(catalog, pair)])
     return found
 
 
-def best_view(inventory: Inventory, first: str, second: str) -> Pair | None:
+def best_view(catalog: Catalog, first: str, second: str) -> Pair | None:
     """A constant map stands for its values or for its keys, whichever the other has more of."""
     views = []
     for at in (first, second):
-        plain = inventory.entry(at.removesuffix("[]"))
-        keys = inventory.entry(at, as_keys=True) if plain is None or plain.kind == "values" else None
+        plain = catalog.entry(at.removesuffix("[]"))
+        keys = catalog.entry(at, as_keys=True) if plain is None or plain.kind == "values" else None
         views.append(list(filter(None, (plain, keys))))
     pairs = [Pair(ours, theirs) for ours, theirs in product(*views) if ours.form == theirs.form]
     return max(
@@ -114,7 +114,7 @@ def _are_independent(first: Entry, second: Entry) -> bool:
     return may_meet(first, second)
 
 
-def _is_converted(inventory: Inventory, pair: Pair) -> bool:
+def _is_converted(catalog: Catalog, pair: Pair) -> bool:
     """One side has a further type for the wire, and the other does not know that type; or it is a Go row."""
     homes = {pair.first.home, pair.second.home}
     are_both_go = all(home.language == "go" for home in homes)
@@ -123,11 +123,11 @@ def _is_converted(inventory: Inventory, pair: Pair) -> bool:
     for suffix in _SENT_FORMS if pair.first.form == "record" and not pair.agrees else ():
         owners = [
             symbol
-            for symbol in inventory.by_stem.get(stem(pair.first.name) + suffix, ())
+            for symbol in catalog.by_stem.get(stem(pair.first.name) + suffix, ())
             if symbol.home in homes
         ]
         if len({symbol.home for symbol in owners}) == 1:
-            sent = inventory.entry(owners[0].at)
+            sent = catalog.entry(owners[0].at)
             other = pair.second if owners[0].home == pair.first.home else pair.first
             if sent and overlap(sent, other) >= MOST_IN_COMMON:
                 return True

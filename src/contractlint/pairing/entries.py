@@ -6,10 +6,10 @@ from typing import Literal
 from msgspec import Struct
 
 from contractlint.config.options import DeclarationOptions
-from contractlint.contracts.homes import Home
 from contractlint.contracts.sides import read_side
 from contractlint.core.errors import Unreadable
 from contractlint.core.source import Span
+from contractlint.pairing.homes import Home
 from contractlint.project.checkout import Project
 from contractlint.shapes.declarations import Notation
 from contractlint.shapes.model import Array, Const, Field, Foreign, Object, Shape, Unknown, remembered

@@ -1,6 +1,6 @@
 """Pairs are joined by the members that they share."""
 
-from contractlint.contracts.clusters import clusters
+from contractlint.pairing.clusters import clusters
 
 
 def test_a_pair_joins_the_clusters_of_both_its_members():

@@ -2,8 +2,8 @@
 
 import pytest
 
-from contractlint.contracts.listing import declared_names
-from contractlint.contracts.namesakes import namesakes, stem
+from contractlint.pairing.listing import declared_names
+from contractlint.pairing.names import namesakes, stem
 from contractlint.project.checkout import Project
 from tests.support import write_files
 

@@ -104,4 +104,4 @@ def _stated(site: Site, reply: Position, *, is_plain: bool) -> list[tuple[Type, 
 def _reads_data(site: Site) -> bool:
     reader = Reader()
     reader.follow_result(site, BODY)
-    return ("data",) in reader.keys
+    return ("data",) in reader.notes.keys

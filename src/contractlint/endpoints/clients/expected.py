@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.replies import Reader
+from contractlint.endpoints.clients.reply_notes import Notes
 from contractlint.endpoints.clients.request import BODY, JSON, TEXT, Position, Request
 from contractlint.endpoints.model import Exchange
 from contractlint.endpoints.payloads import inferred, informative, is_open
@@ -36,12 +37,13 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
     if request.read_response:
         return Exchange(response=request.read_response())
     reader = Reader()
+    notes = reader.notes
     if request.reply:
         reader.follow_result(request.site, request.reply)
-    if reader.is_either and not request.reply_types:
-        return next(_of_either(reader.types), Exchange())
-    parsed = next(_parsed(reader.schemas), None)
-    types = _stated([*request.reply_types, *reader.types])
+    if notes.is_either and not request.reply_types:
+        return next(_of_either(notes.types), Exchange())
+    parsed = next(_parsed(notes.schemas), None)
+    types = _stated([*request.reply_types, *notes.types])
     stated, inside = (parsed, ()) if parsed else next(types, (None, ()))
     callers_of = partial(_callers_in, request, callers_of)
     if stated and _is_list_or_object(stated, reader, callers_of):
@@ -49,7 +51,7 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
     ignored = _ERROR_KEYS
     if stated is None and reader.escaped:
         # A function may also return a result of its own when the request fails.
-        read_here, own = {path[0] for path in reader.keys}, set(_OWN_RESULT)
+        read_here, own = {path[0] for path in notes.keys}, set(_OWN_RESULT)
         # The list grows, since a hook may hand on what a service gives it.
         for frame, position in islice(reader.escaped, _MAX_FUNCTIONS):
             own.update(_keys_returned(frame))
@@ -57,24 +59,24 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
                 reader.follow_result(site, position)
         ignored |= own - read_here
         # A type that a caller gives the result is the reply's, if nothing else is mixed into that result.
-        if own == _OWN_RESULT and not (reader.written or reader.is_either or reader.other_kinds):
-            stated, inside = next(_stated(reader.types), (None, ()))
+        if own == _OWN_RESULT and not (notes.written or notes.is_either or notes.other_kinds):
+            stated, inside = next(_stated(notes.types), (None, ()))
     if stated is None or inside:
         reader.follow_further(inside if stated else None)
     keys = {
         path: span
-        for path, span in reader.keys.items()
-        if path[0] not in ignored and not any(path[: len(added)] == added for added in reader.written)
+        for path, span in notes.keys.items()
+        if path[0] not in ignored and not any(path[: len(added)] == added for added in notes.written)
     }
     if keys and (stated is None or inside):
-        read = _read(keys, reader, (), request.site.span)
+        read = _read(keys, notes, (), request.site.span)
         whole = _beside(stated.reads, read, inside) if stated else read
         stated = replace(stated, reads=whole, writes=whole) if stated else inferred("", whole)
     return Exchange(
         response=stated,
         replies_read=keys,
-        replies_needed=frozenset(reader.needed),
-        replies_probed=frozenset(reader.probed),
+        replies_needed=frozenset(notes.needed),
+        replies_probed=frozenset(notes.probed),
     )
 
 
@@ -104,14 +106,16 @@ def _is_list_or_object(
     """The type says a list, but all who get it ask `Array.isArray` and else read a key of it."""
     if "array" not in normalize(stated.reads).kinds:
         return False
-    readers = [reader] if reader.other_kinds or not reader.escaped else []
+    readers = [reader] if reader.notes.other_kinds or not reader.escaped else []
     for frame, position in [] if readers else reader.escaped[:_MAX_FUNCTIONS]:
         for site in callers_of(frame):
             readers.append(Reader())
             readers[-1].follow_result(site, position)
-    readers = [one for one in readers if one.keys or one.other_kinds or one.types or one.escaped]
+    readers = [
+        one for one in readers if one.notes.keys or one.notes.other_kinds or one.notes.types or one.escaped
+    ]
     return bool(readers) and all(
-        "array" in one.other_kinds.get((), ()) and one.is_read_by_key for one in readers
+        "array" in one.notes.other_kinds.get((), ()) and one.notes.is_read_by_key for one in readers
     )
 
 
@@ -222,7 +226,7 @@ def _is_list_in_envelope(keys: dict[tuple[str, ...], Span]) -> bool:
     return any(path[1:2] == ("[]",) and keys.get(path[1:]) == span for path, span in keys.items())
 
 
-def _read(keys: dict[tuple[str, ...], Span], reader: Reader, at: tuple[str, ...], span: Span) -> Shape:
+def _read(keys: dict[tuple[str, ...], Span], notes: Notes, at: tuple[str, ...], span: Span) -> Shape:
     """An object of the fields that are read, each of which may hold anything."""
     if not keys:
         return Anything(span)
@@ -230,19 +234,19 @@ def _read(keys: dict[tuple[str, ...], Span], reader: Reader, at: tuple[str, ...]
     below = {
         head: _read(
             {path[1:]: at for path, at in keys.items() if path[0] == head and path[1:]},
-            reader,
+            notes,
             (*at, head),
             place,
         )
         for head, place in heads.items()
     }
-    asked = {head for head in heads if (*at, head) not in reader.probed}
+    asked = {head for head in heads if (*at, head) not in notes.probed}
     items = below.pop("[]", None)
     if items and asked == {"[]"}:
         return Array(span, items)
     if items and not _is_list_in_envelope(keys):
         return Anything(span)
-    used = {path[len(at)] for path in reader.relied_on if path[: len(at)] == at and path != at}
+    used = {path[len(at)] for path in notes.relied_on if path[: len(at)] == at and path != at}
     fields = {name: Field(name, heads[name], shape, name not in used) for name, shape in below.items()}
     record = Object(span, fields)
     if items:
@@ -253,5 +257,5 @@ def _read(keys: dict[tuple[str, ...], Span], reader: Reader, at: tuple[str, ...]
         "number": Number(span),
         "boolean": Boolean(span),
     }
-    kinds = sorted(reader.other_kinds.get(at, ()) if asked else others)
+    kinds = sorted(notes.other_kinds.get(at, ()) if asked else others)
     return union(span, record, *(others[kind] for kind in kinds)) if kinds else record

@@ -115,8 +115,8 @@ def _decoded(site: Site) -> Declaration | None:
     for response in call_sites(site.frame, lambda call: callee_name(call) == "JSONApiResponse"):
         reader = Reader()
         reader.follow_into(response.argument(1), BODY)
-        keys = {path[0]: span for path, span in reader.keys.items() if len(path) == 1}
-        items = {path[1]: span for path, span in reader.keys.items() if path[:-1] == ("[]",)}
+        keys = {path[0]: span for path, span in reader.notes.keys.items() if len(path) == 1}
+        items = {path[1]: span for path, span in reader.notes.keys.items() if path[:-1] == ("[]",)}
         if keys or items:
             return inferred("", Array(site.span, _copied(items, site)) if items else _copied(keys, site))
     return None

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from contractlint.core.recursion import compute_once_on
 from contractlint.core.source import Source, Span
+from contractlint.languages.typescript.single_file import markup_of
 
-_NOT_MARKUP = re.compile(r"(?s)<!--.*?-->|<(script|style)\b.*?</\1\s*>")
 _TAG = re.compile(r"""(?s)\{\{(.*?)\}\}|<(/?)([A-Za-z][\w.:-]*+)((?:[^>"']++|"[^"]*+"|'[^']*+')*+)>""")
 _ATTRIBUTE = re.compile(r'(?<!\S)([^\s="]++)="([^"]*+)"')
 _TEXT = re.compile(r"""'[^'\n]*'|"[^"\n]*"|`[^`$]*(?:`|\$)|(?<=})[^`${}\n]*`""")
@@ -69,7 +69,7 @@ def markup_uses(source: Source) -> list[Use]:
 class _Markup:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._text = _NOT_MARKUP.sub(_blank, source.text)
+        self._text = markup_of(source)
         self._scopes: list[_Scope] = []
         self._expressions: list[tuple[int, int, str, str]] = []
         """Each with the tag and the attribute or block that it stands in."""

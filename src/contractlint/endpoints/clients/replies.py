@@ -1,37 +1,21 @@
-"""Follows a reply forwards from its request, and notes the types and keys that the code expects of it."""
+"""Follows a reply forwards from its request, through variables, callbacks, helpers and state."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 
-from contractlint.core.source import Span
-from contractlint.endpoints.clients.parents import (
-    is_on_failure,
-    is_only_tested,
-    parent_of,
-    parents_in,
-)
+from contractlint.endpoints.clients.parents import is_on_failure, parent_of, parents_in
+from contractlint.endpoints.clients.reply_notes import Notes
 from contractlint.endpoints.clients.request import BODY, JSON, TEXT, Position, option
 from contractlint.endpoints.clients.states import (
     State,
-    is_assigned_in,
     prop_given_by,
     state_assigned_by,
     state_filled_by,
     state_type,
 )
 from contractlint.endpoints.clients.tolerance import (
-    around_chain,
     has_fallback,
-    is_chosen_over_owner,
-    is_one_of_several,
-    is_probe,
     is_ruled_out,
-    is_status_of_failure,
-    is_tolerant,
-    kinds_told_apart,
-    leads_to_one_of_several,
-    uses_on_success,
 )
 from contractlint.endpoints.clients.uses import uses_of
 from contractlint.evaluate.origins.calling import can_enter, enter
@@ -40,15 +24,7 @@ from contractlint.evaluate.origins.members import entry
 from contractlint.evaluate.origins.queries import closures, is_from, library_names
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.tracer import Tracer
-from contractlint.evaluate.origins.values import (
-    Closure,
-    Frame,
-    Origin,
-    Record,
-    Site,
-    Type,
-    Typed,
-)
+from contractlint.evaluate.origins.values import Closure, Frame, Origin, Record, Site, Typed
 from contractlint.ir import form
 from contractlint.ir.form import Form
 
@@ -69,28 +45,11 @@ _KEEPING = frozenset(
 class Reader:
     def __init__(self, last: Frame | None = None) -> None:
         """It goes no further out than the frame `last`."""
-        self.types: list[tuple[Type, Position]] = []
-        self.schemas: list[tuple[Site, Position]] = []
-        """The calls that may parse the reply with a schema, or make a model of it."""
-        self.keys: dict[tuple[str, ...], Span] = {}
-        self.relied_on: set[tuple[str, ...]] = set()
-        """The keys whose values are used. The code only probes for the others."""
-        self.needed: set[tuple[str, ...]] = set()
-        """The keys that are read somewhere with no guard and no fallback."""
-        self.other_kinds: dict[tuple[str, ...], set[str]] = {}
-        """What the code asks whether a part is, such as an array, so that it expects that or an object."""
-        self.probed: set[tuple[str, ...]] = set()
-        """The keys that are only looked for on the way, which ask nothing of the value that holds them."""
+        self.notes = Notes()
         self.returned: dict[Position, None] = {}
         """What `last` returns of the reply."""
         self.escaped: list[tuple[Frame, Position]] = []
         """The functions that return it to callers which are not known."""
-        self.written: set[tuple[str, ...]] = set()
-        """The keys that the code adds itself."""
-        self.is_read_by_key = False
-        """Some code reads a key of the body itself, if only as one of several choices."""
-        self.is_either = False
-        """A function returns the body or else a part of it, so it takes replies of either kind."""
         self._depths: dict[Frame, set[tuple[str, ...]]] = {}
         self._carriers: set[Form] = set()
         self._last = last
@@ -100,33 +59,23 @@ class Reader:
         self._put_off: dict[Form, dict[Position, tuple[Callable[[Position], None], bool]]] = {}
         """The ways on into state and components, which are taken only if no type says what is expected."""
         self._states: list[State] = []
-        self._is_shared = False
-        """The code that is being read may serve other values too, and so does not need each key of this."""
 
     def follow_further(self, typed: tuple[str, ...] | None) -> None:
         """Into state, markup and components, but not for the part that has a type."""
-        near, written = set(self.keys), set(self.written)
-        while self._put_off and len(self._seen) <= _MAX_STEPS:
-            ways = self._put_off.pop(next(iter(self._put_off)))
-            places = sorted({position.inside for position in ways}, key=len)
-            # Of `reply.items || reply.rows`, it is not known which one the later reads are of.
-            if len(places) > 1 and [len(place) for place in places] != [0, 1]:
-                continue
-            for position, (follow, is_shared) in ways.items():
-                self._is_shared = is_shared
-                if typed is None or position.inside[: len(typed)] != typed:
-                    follow(position)
-        # Other code in the file may add a key to what it is handed, as a flag on a row.
-        for path in self.keys.keys() - near:
-            if is_assigned_in(self.keys[path].source, path[-1]):
-                self.written.add(path)
-        for path in self.keys.keys() - near:
-            if any(path[:count] in self.written for count in range(1, len(path) + 1)):
-                del self.keys[path]
-        self.written = written
+        with self.notes.far_from_request():
+            while self._put_off and len(self._seen) <= _MAX_STEPS:
+                ways = self._put_off.pop(next(iter(self._put_off)))
+                places = sorted({position.inside for position in ways}, key=len)
+                # Of `reply.items || reply.rows`, it is not known which one the later reads are of.
+                if len(places) > 1 and [len(place) for place in places] != [0, 1]:
+                    continue
+                for position, (follow, is_shared) in ways.items():
+                    self.notes.is_shared = is_shared
+                    if typed is None or position.inside[: len(typed)] != typed:
+                        follow(position)
 
     def _later(self, node: Form, position: Position, follow: Callable[[Position], None]) -> None:
-        self._put_off.setdefault(node, {})[position] = follow, self._is_shared
+        self._put_off.setdefault(node, {})[position] = follow, self.notes.is_shared
 
     def follow_result(self, site: Site, position: Position) -> None:
         self._follow(site.form, site.frame, position)
@@ -149,8 +98,7 @@ class Reader:
         self._seen.add((node, frame, position))
         if is_on_failure(node, frame.code) or is_ruled_out(node, frame):
             return
-        if node.annotation:
-            self.types.append((Type(node.annotation, frame), position))
+        self.notes.add_type(node.annotation, frame, position)
         self._trail.append(node)
         for parent in parents_in(frame.code).get(node, ()):
             self._used_by(parent, node, frame, position)
@@ -169,11 +117,8 @@ class Reader:
                 self._argument(frame.site(parent), node, position)
             case form.ForEach() if parent.source is node:
                 self._variable(parent, parent.name, frame, position.step("[]"))
-            case form.Operation(operator="typeof") if position == BODY:
-                self.is_either = True
-            case form.Operation(operator="typeof") if not position.holds:
-                kinds = kinds_told_apart(parent, frame.code)
-                self.other_kinds.setdefault(position.inside, set()).update(kinds)
+            case form.Operation(operator="typeof"):
+                self.notes.add_type_test(parent, frame.code, position)
             case form.Property(key=form.Constant(value=str() as key)) if key not in ("error", "errors"):
                 self._follow(parents_in(frame.code)[parent][0], frame, position.under(key))
             case form.ListOf() if position.holds or not position.inside:
@@ -194,16 +139,10 @@ class Reader:
                     self._component(frame.site(element), position.under(part.key.span.text))
 
     def _component(self, site: Site, position: Position) -> None:
-        with self._in_shared_code():
+        with self.notes.in_shared_code():
             for closure in closures(site.callee):
                 if can_enter(closure, site.frame):
                     self._called_back(enter(closure, site), position)
-
-    @contextmanager
-    def _in_shared_code(self) -> Iterator[None]:
-        was_shared, self._is_shared = self._is_shared, True
-        yield
-        self._is_shared = was_shared
 
     def _state(self, node: form.Assign, frame: Frame, position: Position) -> None:
         if state := state_assigned_by(node, frame):
@@ -216,29 +155,16 @@ class Reader:
         self._states.append(state)
         for node, frame in state.script_uses(tracer):
             self._follow(node, frame, position)
-        uses = state.markup_uses()
-        tested = {use.path for use in uses if use.is_tested}
-        for use in uses:
-            at: Position | None = position
-            for count, key in enumerate(use.path, 1):
-                at = at.step(key) if at and key != "length" else None
-                if at and not at.holds and at.inside and key != "[]":
-                    self.keys.setdefault(at.inside, use.span)
-                    is_guarded = any(path[:count] == use.path[:count] for path in tested)
-                    self.relied_on.update(() if is_guarded or self._is_shared else [at.inside])
-            if at and use.is_written and use.path:
-                self.written.add(at.inside)
-            elif at and use.may_be_list:
-                self.other_kinds.setdefault(at.inside, set()).add("array")
-            elif at and use.prop and (prop := prop_given_by(use, tracer.project)):
-                with self._in_shared_code():
-                    self._readers_of(prop, tracer, at)
+        for use, part in self.notes.add_markup(state.markup_uses(), position):
+            if prop := prop_given_by(use, tracer.project):
+                with self.notes.in_shared_code():
+                    self._readers_of(prop, tracer, part)
         self._states.pop()
 
     def _spread(self, whole: Form, frame: Frame, position: Position) -> None:
         call = parent_of(whole, frame.code)
         if isinstance(call, form.Call) and call.keywords is whole:
-            self.schemas.append((frame.site(call), position))
+            self.notes.schemas.append((frame.site(call), position))
         elif position.holds:
             self._follow(whole, frame, position)
 
@@ -252,41 +178,19 @@ class Reader:
         elif isinstance(key, int):
             self._follow(node, frame, position.step(str(key) if position.holds[:1] == (str(key),) else "[]"))
         elif isinstance(outer, form.Assign) and outer.target is node:
-            self.written.add((*position.inside, str(key)))
+            self.notes.written.add((*position.inside, str(key)))
         elif isinstance(key, str) and key != "length":
             self._read(node, frame, position.step(key))
 
     def _read(self, node: Form, frame: Frame, position: Position | None) -> None:
-        self.is_read_by_key |= position is not None and len(position.inside) == 1
-        if is_chosen_over_owner(node, parent_of(node, frame.code)):
-            self.is_either |= position is not None and len(position.inside) == 1 and not position.holds
-        elif (
-            position
-            and position.inside
-            and not position.holds
-            and not is_one_of_several(around_chain(node, frame.code))
-            and not leads_to_one_of_several(node, frame.code)
-            and not is_status_of_failure(node, frame.code)
-            and uses_on_success(node, frame.code)
-        ):
-            self._note_key(node, frame.code, position.inside)
-        self._follow(node, frame, position)
-
-    def _note_key(self, node: Form, code: Form, path: tuple[str, ...]) -> None:
-        if is_probe(node, code):
-            self.probed.update(() if path in self.keys else [path])
-        else:
-            self.probed.discard(path)
-            if not (self._is_shared or is_only_tested(node, code)):
-                self.relied_on.add(path)
-            if not (self._is_shared or is_tolerant(node, code)):
-                self.needed.add(path)
-        self.keys.setdefault(path, node.span)
+        if position:
+            self.notes.add_read(node, frame.code, position)
+            self._follow(node, frame, position)
 
     def _method(self, site: Site, name: str, position: Position) -> None:
         call, frame = site.form, site.frame
         if name == "json" and position.holds[:1] == (JSON,) and (parsed := position.step(JSON)):
-            self.types += ((stated, parsed) for stated in site.type_arguments[:1])
+            self.notes.types += ((stated, parsed) for stated in site.type_arguments[:1])
             self._follow(call, frame, parsed)
         elif name in ("text", "read") and position.holds == (JSON,):
             self._follow(call, frame, Position((TEXT,)))
@@ -317,7 +221,7 @@ class Reader:
                 spreads = (part.value for part in getattr(copy, "parts", ()) if isinstance(part, form.Spread))
                 if isinstance(copy, form.RecordOf) and [one.span.text for one in spreads] == [item.name]:
                     keys = (part.key.span.text for part in copy.parts if isinstance(part, form.Property))
-                    self.written.update((*position.inside, "[]", key.strip("'\"")) for key in keys)
+                    self.notes.written.update((*position.inside, "[]", key.strip("'\"")) for key in keys)
                     self._follow(site.form, site.frame, position)
 
     def _pipe(self, site: Site, position: Position) -> None:
@@ -335,7 +239,7 @@ class Reader:
     def _results(self, callback: Origin | None, position: Position) -> list[Position]:
         """What a callback that is given the value returns of it."""
         if callback and (stated := state_type(callback)):
-            self.types.append((stated, position))
+            self.notes.types.append((stated, position))
         return [found for known in closures(callback) for found in self._called_back(enter(known), position)]
 
     def _called_back(self, frame: Frame, position: Position, index: int = 0) -> list[Position]:
@@ -343,8 +247,7 @@ class Reader:
         is_running = frame in self._callbacks
         results = self._callbacks.setdefault(frame, [])
         for parameter in frame.code.parameters[index : index + 1]:
-            if parameter.annotation:
-                self.types.append((Type(parameter.annotation, frame), position))
+            self.notes.add_type(parameter.annotation, frame, position)
             self._variable(parameter, parameter.name, frame, position)
         if not is_running:
             del self._callbacks[frame]
@@ -353,9 +256,8 @@ class Reader:
     def _return(self, frame: Frame, position: Position) -> None:
         depths = self._depths.setdefault(frame, set())
         depths.update(() if position.holds else [position.inside])
-        self.is_either |= any(depth[:-1] in depths for depth in depths if depth)
-        if stated := getattr(frame.code, "result", None):
-            self.types.append((Type(stated, frame), position))
+        self.notes.is_either |= any(depth[:-1] in depths for depth in depths if depth)
+        self.notes.add_type(getattr(frame.code, "result", None), frame, position)
         if frame in self._callbacks:
             self._callbacks[frame].append(position)
         elif frame is self._last:
@@ -381,7 +283,7 @@ class Reader:
         elif isinstance(holder, form.Call) and name in _QUERY_HOOKS:
             # Vue's hooks give references, whose `value` is no key of the reply.
             if "select" not in holder.span.text and "vue-query" not in holder.span.source.text:
-                self.types += ((stated, position) for stated in outer.site(holder).type_arguments[:1])
+                self.notes.types += ((stated, position) for stated in outer.site(holder).type_arguments[:1])
                 self._follow(holder, outer, position.under("data"))
         else:
             self.escaped.append((frame, position))
@@ -393,11 +295,11 @@ class Reader:
         elif position.holds == (TEXT,) and is_from(site.callee, "JSON.parse", "json.loads"):
             self.follow_result(site, Position())
         elif not position.holds and is_from(site.callee, "Array.isArray"):
-            self.other_kinds.setdefault(position.inside, set()).add("array")
+            self.notes.add_kinds(position, "array")
         elif name in _PARSING:
-            self.schemas.append((site, position))
+            self.notes.schemas.append((site, position))
         elif stated := state_type(site.callee, arguments=len(site.form.arguments)):
-            self.types.append((stated, position))
+            self.notes.types.append((stated, position))
             self._later(node, position, partial(self._hook_state, site))
         elif state_filled_by(site):
             self._hook_state(site, position)
@@ -426,7 +328,7 @@ class Reader:
     def _helper(self, helper: Closure, site: Site, index: int, position: Position) -> None:
         """One that returns the body only in some cases, as a converter does at its leaves, changes it."""
         index += helper.form.receiver in ("self", "cls") and helper.receiver is not None
-        types, keys = list(self.types), dict(self.keys)
+        types, keys = list(self.notes.types), dict(self.notes.keys)
         results = self._called_back(enter(helper, site), position, index)
         leaves = [
             leave
@@ -434,7 +336,7 @@ class Reader:
             if not isinstance(leave.value, form.Constant | None)
         ]
         if results and not position.holds and not self._carriers.issuperset(leaves):
-            self.types, self.keys = types, keys
+            self.notes.types, self.notes.keys = types, keys
             return
         for result in results:
             self._follow(site.form, site.frame, result)
@@ -446,15 +348,14 @@ class Reader:
             self._variable(node, node.target.name, frame, position)
             self._follow(node, frame, position)
         elif isinstance(field := frame.trace(node.target), Typed):
-            self.types.append((field.type, position))
+            self.notes.types.append((field.type, position))
 
     def _variable(self, binder: Binder, name: str, frame: Frame, position: Position | None) -> None:
         for use, inner in uses_of(binder, name, frame):
             self._follow(use, inner, position)
 
     def _global(self, node: form.Variable, frame: Frame, position: Position) -> None:
-        if node.annotation:
-            self.types.append((Type(node.annotation, frame), position))
+        self.notes.add_type(node.annotation, frame, position)
         for other in frame.tracer.neighbours(frame.definition) if frame.definition else ():
             for use in flow_of(other.code).names:
                 if frame.definition and use.name == frame.definition.name:

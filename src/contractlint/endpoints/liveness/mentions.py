@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from contractlint.core.source import Source
 from contractlint.languages.syntax import SyntaxNode, text
+from contractlint.languages.typescript.single_file import markup_of
 from contractlint.project.search import holds_name
 
-_NOT_MARKUP = re.compile(r"(?is)<!--.*?-->|<(script|style)[\s>].*?</\1>|\A\s*---\n.*?\n---")
 _VARIABLES = ("identifier", "shorthand_property_identifier", "type_identifier")
 _BINDING_FIELDS = ("name", "pattern", "parameter", "alias")
 _PATTERNS = ("pair_pattern", "array_pattern", "rest_pattern", "import_clause", "namespace_import")
@@ -33,7 +33,7 @@ def references(scope: SyntaxNode, data: bytes, name: str) -> Iterator[SyntaxNode
 
 def is_in_markup(component: Source, name: str) -> bool:
     """A template may spell `UserCard` as `user-card`, and a Svelte store with a `$` before it."""
-    markup = _NOT_MARKUP.sub("", component.text)
+    markup = markup_of(component)
     dashed = re.sub(r"(?<=[a-z\d])(?=[A-Z])", "-", name).lower()
     return holds_name(markup, name) or holds_name(markup, f"${name}") or f"<{dashed}" in markup.lower()
 

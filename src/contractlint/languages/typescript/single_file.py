@@ -14,6 +14,7 @@ from contractlint.project.search import files_holding
 _SCRIPT = re.compile(
     rb"""(?is)\A\s*---(\n.*?\n)---|<!--.*?-->|<script(?=[\s>])((?:[^>"']++|"[^"]*+"|'[^']*+')*+)(?<!/)>(.*?)</script"""
 )
+_NOT_MARKUP = re.compile(r"(?is)<!--.*?-->|<(script|style)[\s>].*?</\1\s*>|\A\s*---\n.*?\n---")
 _BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _LISTED = re.compile(r"""const ([\w$]+): \(?typeof import\(['"](.+?)['"]\)\)?(?:\.|\[['"])([\w$]+)""")
 _NUXT_CONFIGS = ("nuxt.config.ts", "nuxt.config.js", "nuxt.config.mjs")
@@ -41,6 +42,13 @@ def scripts_of(source: Source) -> Source:
     if not source.path.endswith(COMPONENT_SUFFIXES):
         return source
     return compute_once_on(source, "scripts", partial(_Scripts, source), lambda: source)
+
+
+def markup_of(source: Source) -> str:
+    """The text with blanks in place of its scripts, styles and comments."""
+    return compute_once_on(
+        source, "markup", lambda: _NOT_MARKUP.sub(lambda found: " " * len(found[0]), source.text), str
+    )
 
 
 def auto_import_files(project: Project, path: str, name: str) -> Iterator[tuple[str, str]]:

@@ -52,13 +52,35 @@ class Timed(Job):
     c: Mapped[str]
 """,
 }
+DJANGO = {
+    "shop/migrations/0001_initial.py": """from django.db import migrations, models
+class Migration(migrations.Migration):
+    operations = [migrations.CreateModel("Job", [
+        ("id", models.AutoField(primary_key=True)),
+        ("state", models.TextField(choices=[("new", "New"), ("done", "Done")])),
+    ])]
+""",
+    "shop/models.py": """from django.db import models
+from elsewhere import ComputedField
+class Tracked(models.Model):
+    progress = models.IntegerField()
+    class Meta:
+        abstract = True
+class Job(Tracked):
+    state = models.TextField(choices=[("new", "New"), ("done", "Done")], blank=True)
+    summary = ComputedField()
+    @property
+    def progress(self):
+        return 0
+""",
+}
 
 
 def messages(root, files):
     return [finding.message for finding in audited(root, files).report().findings]
 
 
-@pytest.mark.parametrize("files", [PRISMA, ENUM, INSERT, ALEMBIC])
+@pytest.mark.parametrize("files", [PRISMA, ENUM, INSERT, ALEMBIC, DJANGO])
 def test_what_agrees_is_quiet(tmp_path, files):
     assert messages(tmp_path, files) == []
 
@@ -72,6 +94,14 @@ def test_what_agrees_is_quiet(tmp_path, files):
         (INSERT, "web/seed.ts", '"held"', '"helds"', "helds"),
         (ALEMBIC, "api/models.py", "    title:", "    note: Mapped[str]\n    title:", "jobs.note"),
         (ALEMBIC, "api/models.py", "Mapped[State]", "Mapped[State] = mapped_column(Enum(State))", "DONE"),
+        (
+            DJANGO,
+            "shop/models.py",
+            "    summary",
+            "    note = models.TextField()\n    summary",
+            "shop_job.note",
+        ),
+        (DJANGO, "shop/models.py", '("done", "Done")', '("done", "Done"), ("lost", "Lost")', "lost"),
     ],
 )
 def test_what_the_database_refuses_is_confident(tmp_path, files, path, old, new, said):
@@ -86,6 +116,12 @@ def test_a_value_that_only_the_column_has_may_be_an_old_one(tmp_path):
 def test_a_change_that_other_code_makes_is_a_doubt(tmp_path):
     files = edited(PRISMA, "web/schema.prisma", " state State\n", " state State\n note String?\n")
     assert messages(tmp_path, files | {"web/start.ts": 'db.exec("ALTER TABLE jobs ADD note text");'}) == []
+
+
+def test_a_choice_is_a_doubt_where_choices_are_kept_out_of_migrations(tmp_path):
+    files = edited(DJANGO, "shop/models.py", '("done", "Done")', '("done", "Done"), ("lost", "Lost")')
+    patch = "from django.db import models\nmodels.Field.deconstruct = without('choices')\n"
+    assert messages(tmp_path, files | {"shop/patches.py": patch}) == []
 
 
 def test_the_enum_of_a_client_is_not_stored(tmp_path):

@@ -5,11 +5,22 @@ import sys
 from contextlib import contextmanager
 from itertools import count
 
+import django
+from django.conf import settings
+
 from contractlint.endpoints.servers.table import find_endpoints
 from contractlint.project.checkout import Project
 from tests.support import write_files
 
 VERBS = ["get", "post", "put", "patch", "delete"]
+
+
+def configure_django():
+    if not settings.configured:
+        settings.configure(
+            DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}}
+        )
+        django.setup()
 
 
 @contextmanager

@@ -4,14 +4,12 @@ import os
 import re
 from random import Random
 
-import django
 import pytest
-from django.conf import settings
 
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Object
 from contractlint.shapes.normal import normalize
-from tests.differential.python_applications import running
+from tests.differential.python_applications import configure_django, running
 
 SEEDS = range(10 * int(os.environ.get("CONTRACTLINT_SEEDS", "2")))
 PROBES = [None, "", "a", "b", "abcdefg", "7", 1, 2, -1, True, ["a"], {}]
@@ -90,11 +88,7 @@ def accepts(field, value):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_routes_and_fields_are_those_of_rest_framework(tmp_path, seed):
-    if not settings.configured:
-        settings.configure(
-            DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}}
-        )
-        django.setup()
+    configure_django()
     with running(tmp_path, {"main": generated(seed)}) as (main, _, endpoints):
         fields, patterns = main.Rows().fields, main.router.urls
     theirs = [

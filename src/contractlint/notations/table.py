@@ -38,6 +38,8 @@ class Row(Struct, frozen=True):
     """It also takes a folder that holds files with its suffixes, at any depth."""
     folder_names: tuple[str, ...] = ()
     """Globs of the other folders that it takes, whatever their files are."""
+    folder_signs: tuple[str, ...] = ()
+    """If set, such a folder must hold a Python file with one of these. The row then comes first."""
     signs: tuple[str, ...] | None = None
     """Set if most of its files hold no declaration. One that no config names is opened only for a sign."""
     types: str = ""
@@ -62,6 +64,11 @@ ROWS = [
         folder_names=("*migrat*", "*alembic", "*versions"),
         signs=(),
     ),
+    Row(
+        "databases.django_migrations.reader",
+        folder_names=("*migrations*",),
+        folder_signs=("migrations.Migration)", "django.db.migrations", "django.db import migrations"),
+    ),
     Row("protobuf.reader", suffixes=(".proto",)),
     Row("graphql.reader", suffixes=(".graphql", ".graphqls", ".gql"), folders=True),
     Row("environment.dotenv", names=(".env", ".env[._-]*", "*.env", "*.env.*", "env.*ample"), signs=()),
@@ -83,7 +90,7 @@ ORMS = [
     Orm("drizzle", "typescript", ("drizzle-orm", "Table(", ".table(")),
     Orm("typeorm", "typescript", ("Entity(",)),
     Orm("sqlalchemy", "python", ("Column(", "mapped_column", "Mapped[", "__tablename__")),
-    Orm("django", "python", ("django",)),
+    Orm("django", "python", ("django", "CharField(")),
 ]
 
 _READINGS: dict[str | None, str] = {"columns": "databases.catalog", "inserts": "databases.inserts"}
@@ -193,5 +200,13 @@ def row_for_folder(project: Project, path: str) -> Row | None:
     if project.is_file(path) or not project.is_dir(path):
         return None
     by_content = (row for row in ROWS if row.folders and files_below(project, path, row.suffixes))
-    by_name = (row for row in ROWS for glob in row.folder_names if fnmatchcase(path.lower(), glob))
-    return next(by_content, None) or next(by_name, None)
+    by_name = [row for row in ROWS for glob in row.folder_names if fnmatchcase(path.lower(), glob)]
+    by_sign = (row for row in by_name if row.folder_signs and _holds_sign(project, path, row.folder_signs))
+    others = (row for row in by_name if not row.folder_signs)
+    return next(by_sign, None) or next(by_content, None) or next(others, None)
+
+
+def _holds_sign(project: Project, folder: str, signs: tuple[str, ...]) -> bool:
+    paths = (posixpath.join(folder, name) for name in project.list_dir(folder) if name.endswith(".py"))
+    texts = (project.source(path).text for path in paths if project.is_file(path))
+    return any(sign in text for text in texts for sign in signs)

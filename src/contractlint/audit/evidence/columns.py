@@ -19,6 +19,7 @@ from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.notations.databases.catalog import (
     Located,
+    django_apps,
     match_models,
     may_define,
     model_files,
@@ -26,7 +27,7 @@ from contractlint.notations.databases.catalog import (
     tables_at,
 )
 from contractlint.notations.databases.inserts import constants_in, inserted_rows
-from contractlint.notations.databases.rows import Column, listed_strings
+from contractlint.notations.databases.rows import Column, listed_strings, unknown_in
 from contractlint.notations.values import value_list
 from contractlint.pairing.catalog import CONTAINED
 from contractlint.pairing.entries import Entry
@@ -44,6 +45,39 @@ _Judged: TypeAlias = Iterator[tuple[Finding, Effect]]
 
 
 def find(inventory: Inventory) -> _Judged:
+    yield from _against_sql(inventory)
+    yield from _against_django(inventory)
+
+
+def _against_django(inventory: Inventory) -> _Judged:
+    """The database does not enforce Django's choices, so only the models are held to them."""
+    pairs = {}
+    for folder, paths in django_apps(inventory.project, inventory.product).items():
+        models = [model for path in paths for model in _tables(inventory, path)]
+        pairs[folder] = _django_namesakes(models, _tables(inventory, folder)) if models else []
+    total = _count_columns([pair for found in pairs.values() for pair in found])
+    judge = _DjangoJudge(inventory, list(pairs)) if total else None
+    for folder, found in pairs.items():
+        with suppress(*CONTAINED):
+            yield from judge.models(folder, found, total) if judge else ()
+
+
+def _django_namesakes(models: list[Located], tables: list[Located]) -> list[tuple[Located, Located]]:
+    """Of two classes of one name, it is not known which the app loads."""
+    pairs = []
+    for stored in tables:
+        names = (stored.table.name, stored.table.stored_name)
+        match [model for model in models if (model.table.name, model.table.stored_name) == names]:
+            case [model]:
+                pairs.append((model, stored))
+    return pairs
+
+
+def _count_columns(pairs: list[tuple[Located, Located]]) -> int:
+    return sum(len(model.table.columns) for model, _ in pairs)
+
+
+def _against_sql(inventory: Inventory) -> _Judged:
     paths = sql_schemas(inventory.project, inventory.product)
     schemas = {path: tables for path in paths if (tables := _tables(inventory, path))}
     if not schemas:
@@ -56,7 +90,8 @@ def find(inventory: Inventory) -> _Judged:
     ]
     for path, tables in schemas.items():
         with suppress(*CONTAINED):
-            yield from judge.models(path, match_models(models, tables, list(schemas)))
+            pairs = match_models(models, tables, list(schemas))
+            yield from judge.models(path, pairs, _count_columns(pairs))
         for stored in tables:
             for column in stored.table.columns.values():
                 if len(listed_strings(column.shape)) > 1:
@@ -66,6 +101,8 @@ def find(inventory: Inventory) -> _Judged:
 
 
 class _Judge:
+    _holder = "the column"
+
     def __init__(self, inventory: Inventory, schemas: list[str]) -> None:
         self._inventory, self._project = inventory, inventory.project
         inside = tuple(f"{path}/" for path in schemas)
@@ -77,17 +114,19 @@ class _Judge:
         """The columns whose values a model lists, so that no other enum is stored in them."""
         self._guarded: set[frozenset[Span]] = set()
 
-    def models(self, schema: str, pairs: list[tuple[Located, Located]]) -> _Judged:
-        """A model asks for a column, or writes a value, that its migrations never add."""
+    def models(self, schema: str, pairs: list[tuple[Located, Located]], total: int) -> _Judged:
+        """A model asks for a column, or writes a value, that its migrations never add.
+
+        `total` counts the columns of all the models whose database is kept up in the same way.
+        """
         lacking: dict[tuple[Located, Located], list[Const]] = {}
         for model, stored in pairs:
             twins = {folded(name): column for name, column in stored.table.stored_columns().items()}
             for name, column in model.table.stored_columns().items():
                 if twin := twins.get(folded(name)):
                     yield from self._values_of_model(model, column, stored, twin)
-                elif not stored.table.gap and not column.stored_table:
+                elif not stored.table.gap and self._needs_migration(model, column):
                     lacking.setdefault((model, stored), []).append(Const(column.span, name))
-        total = sum(len(model.table.columns) for model, _ in pairs)
         is_kept_up = sum(map(len, lacking.values())) <= max(_MOST_MISSING * total, 1)
         for (model, stored), absent in lacking.items():
             names = (str(name.value).rpartition(".")[2] for name in absent)
@@ -154,11 +193,13 @@ class _Judge:
         return entry.path.endswith(("ts", "js")) and package_of(entry.path) == package_of(f"{stored.path}/.")
 
     def _values_of_model(self, model: Located, column: Column, stored: Located, twin: Column) -> _Judged:
-        name, values = f"{model.fragment}.{column.name}", listed_strings(column.stored_shape or column.shape)
-        self._modelled.update([twin] if values else [])
+        name, values = f"{model.fragment}.{column.name}", self._values_of(column)
+        if not values:
+            return
+        self._modelled.add(twin)
         yield from self._refused(name, values, stored, twin)
         is_named = model.table.columns.get(column.name) is column and not model.table.has_validator
-        if is_named and values and values.keys() == listed_strings(column.shape).keys():
+        if is_named and values.keys() - {""} == listed_strings(column.shape).keys() - {""}:
             self._guard(f"{model.path}#{name}", stored, twin)
 
     def _refused(self, writer: str, values: dict[str, Const], stored: Located, column: Column) -> _Judged:
@@ -166,9 +207,21 @@ class _Judge:
         refused = [value for value in values if value not in allowed and (name, value) not in self._reported]
         if allowed and refused:
             self._reported |= {(name, value) for value in refused}
-            is_sure = not any(self._is_added_elsewhere(f"'{value}'") for value in refused)
-            lists = {writer: [values[value] for value in refused], f"the column {name}": [*allowed.values()]}
+            is_sure = not any(map(self._may_allow, refused))
+            lists = {
+                writer: [values[value] for value in refused],
+                f"{self._holder} {name}": [*allowed.values()],
+            }
             yield from _compared(name, lists, Effect.VALUE, is_sure=is_sure)
+
+    def _needs_migration(self, model: Located, column: Column) -> bool:
+        return not column.stored_table
+
+    def _values_of(self, column: Column) -> dict[str, Const]:
+        return listed_strings(column.stored_shape or column.shape)
+
+    def _may_allow(self, value: str) -> bool:
+        return self._is_added_elsewhere(f"'{value}'")
 
     def _is_added_elsewhere(self, text: str) -> bool:
         """Code that runs at start-up may change the schema too."""
@@ -193,6 +246,27 @@ class _Judge:
             [read_side(self._project, options, index=index) for index, options in enumerate(both)]
         ):
             self._inventory.contracts.insert(0, ("models-match-migrations", both))
+
+
+class _DjangoJudge(_Judge):
+    _holder = "the last migration of"
+
+    def _needs_migration(self, model: Located, column: Column) -> bool:
+        """What a library adds depends on its version, and a field that is not known may have no column."""
+        is_declared = column.span != model.table.span
+        return is_declared and not column.stored_table and unknown_in(column.shape) is None
+
+    def _values_of(self, column: Column) -> dict[str, Const]:
+        """The values of a key are those of another model, and the empty one comes from `blank`."""
+        values = {} if column.stored_name == f"{column.name}_id" else super()._values_of(column)
+        return {value: const for value, const in values.items() if value}
+
+    def _may_allow(self, value: str) -> bool:
+        """Some projects keep choices out of their migrations, by changing how a field describes itself."""
+        project = self._project
+        return bool(
+            files_holding(project, files_holding(project, self._inventory.code, ".deconstruct ="), "choices")
+        )
 
 
 def _tables(inventory: Inventory, path: str) -> list[Located]:

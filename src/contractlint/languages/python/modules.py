@@ -29,7 +29,7 @@ from contractlint.project.checkout import Project
 # These are understood by name, even in a checkout that holds their source.
 _LIBRARIES = frozenset(
     {"annotated_types", "dataclasses", "enum", "msgspec", "pydantic", "pydantic_core", "pydantic_settings"}
-    | {"sqlmodel", "typing", "typing_extensions"}
+    | {"alembic", "sqlmodel", "typing", "typing_extensions"}
 )
 _HARMLESS = re.compile(rf"(?:[rRuU]?(?:{STRING})|pass|\.\.\.)[ \t]*(?:#.*)?", re.S)
 

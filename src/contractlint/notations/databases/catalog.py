@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from contractlint.core.errors import Unresolved
 from contractlint.languages.table import language_of
+from contractlint.notations.databases.django_migrations.apps import migrations_of
 from contractlint.notations.databases.rows import Table
 from contractlint.notations.references import Found, Reference
 from contractlint.notations.table import ORMS, load_reader, require_file, row_for, row_for_folder
@@ -63,6 +64,16 @@ def model_files(project: Project, paths: list[str]) -> list[str]:
     signs = (sign for orm in ORMS if orm.module != "django" for sign in orm.signs)
     code = files_holding(project, filter(language_of, paths), *signs)
     return [*(path for path in paths if path.endswith(".prisma")), *code]
+
+
+def django_apps(project: Project, paths: list[str]) -> dict[str, list[str]]:
+    """For each folder of Django's migrations, the other files of its app that may hold a model."""
+    apps: dict[str, list[str]] = {}
+    code = [path for path in paths if path.endswith(".py")]
+    for path in files_holding(project, files_holding(project, code, "django"), "Field(", "ForeignKey("):
+        if (folder := migrations_of(project, path)) and not is_within(path, folder):
+            apps.setdefault(folder, []).append(path)
+    return apps
 
 
 def match_models(

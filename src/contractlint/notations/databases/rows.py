@@ -8,6 +8,7 @@ from contractlint.core.source import Span
 from contractlint.documents.nodes import Json
 from contractlint.shapes.declarations import Declaration, Notation
 from contractlint.shapes.model import (
+    Array,
     Const,
     Default,
     Field,
@@ -124,6 +125,13 @@ def listed_strings(shape: Shape) -> dict[str, Const]:
     normal = normalize(shape)
     constants = () if normal.open else normal.shapes(Const)
     return {const.value: const for const in constants if isinstance(const.value, str)}
+
+
+def unknown_in(shape: Shape) -> Unknown | None:
+    """The first part of a column's value, or of its items, that is not understood."""
+    normal = normalize(shape)
+    inner = (unknown_in(array.items) for array in normal.shapes(Array))
+    return next(filter(None, (*normal.shapes(Unknown), *inner)), None)
 
 
 def without_null(shape: Shape) -> Shape:

@@ -7,9 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
-from contractlint.evaluate.origins.classes import attributes, outside_bases
+from contractlint.evaluate.origins.classes import attributes, find_member, member_of, outside_bases
 from contractlint.evaluate.origins.queries import call_of, class_of, library_names
-from contractlint.evaluate.origins.values import Class, Literal, Unknown, alternatives, items_of
+from contractlint.evaluate.origins.values import Class, Literal, Origin, Unknown, alternatives, items_of
 from contractlint.notations.django.choices import choices_of
 from contractlint.notations.django.options import FieldCall, Options, field_call
 from contractlint.shapes.model import Anything, Array, Boolean, Lazy, Number, Shape, String, remembered, union
@@ -101,22 +101,36 @@ def _read_model(named: Class) -> Model:
     bases = outside_bases(named)
     model = Model(is_complete=all(not library_names(base).isdisjoint(_BARE_BASES) for base in bases))
     for definition, value in attributes(named):
-        encrypted = call_of(value, "django_cryptography.fields.encrypt")
-        call = field_call(encrypted.argument(0) if encrypted else value)
-        kind = kind_of(call) if call else None
-        if call and kind:
-            shape = Lazy(definition.span, partial(_shape_of, kind, call))
-            model.fields[definition.name] = ModelField(
-                definition.name, definition.span, kind, shape, call.options, call
-            )
+        if field := declared_field(definition.name, definition.span, value):
+            model.fields[definition.name] = field
         else:
             model.fields.pop(definition.name, None)
             model.is_complete &= not isinstance(value, Unknown)
-    if model.primary_key is None and model.is_complete:
+    # A property or a method in a subclass takes the place of a field.
+    members = {name: find_member(named, name) for name in model.fields}
+    model.fields = {
+        name: model.fields[name] for name, found in members.items() if found and found[1].kind == "variable"
+    }
+    if model.primary_key is None and model.is_complete and not has_composite_key(named):
         span = named.name_span
         options = Options(span, {"primary_key": Literal(span, True)})
         model.fields = {"id": ModelField("id", span, "AutoField", Number(span, True), options)} | model.fields
     return model
+
+
+def has_composite_key(named: Class) -> bool:
+    key = member_of(named, "pk", named.span)
+    return call_of(key, "django.db.models.CompositePrimaryKey") is not None
+
+
+def declared_field(name: str, span: Span, value: Origin) -> ModelField | None:
+    """None for a value that is no field."""
+    encrypted = call_of(value, "django_cryptography.fields.encrypt")
+    call = field_call(encrypted.argument(0) if encrypted else value)
+    kind = kind_of(call) if call else None
+    if call is None or kind is None:
+        return None
+    return ModelField(name, span, kind, Lazy(span, partial(_shape_of, kind, call)), call.options, call)
 
 
 def kind_of(call: FieldCall) -> str | None:

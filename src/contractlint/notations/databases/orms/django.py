@@ -2,9 +2,13 @@
 
 from functools import partial
 
+from msgspec.structs import replace
+
 from contractlint.evaluate.origins.classes import attributes, find_member, member_of, own_classes
+from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.operators import truth_of
 from contractlint.evaluate.origins.queries import class_of, string
+from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Class, Origin
 from contractlint.evaluate.origins.values import Unknown as UnknownOrigin
 from contractlint.notations.databases.orms.arguments import not_known
@@ -13,11 +17,20 @@ from contractlint.notations.databases.orms.django_lookup import (
     app_label,
     inherited_fields,
     is_model,
+    is_to_many,
+    migrated_fields,
+    related_model,
     unread_bases,
 )
-from contractlint.notations.databases.rows import Column, Table, computed_default, database_notation
-from contractlint.notations.django.models import ModelField, read_model
-from contractlint.shapes.model import Lazy, String, Unknown
+from contractlint.notations.databases.rows import (
+    Column,
+    Table,
+    computed_default,
+    database_notation,
+    unknown_in,
+)
+from contractlint.notations.django.models import ModelField, has_composite_key, read_model
+from contractlint.shapes.model import Lazy, String, Unchecked, Unknown
 
 DJANGO = database_notation("Django")
 
@@ -34,25 +47,70 @@ def read_table(origin: Origin) -> Table | None:
         table.gap = Unknown(span, f"the base class `{unread[0].span.text}` is not read, and may add fields")
     elif unclear := [entry for entry, value in attributes(origin) if isinstance(value, UnknownOrigin)]:
         table.gap = not_known(unclear[0].span, "the value of")
-    if not unread and not model.primary_key and not any(field.is_key for field in inherited.values()):
+    elif adding := [field for field in model.fields.values() if _adds_fields(field)]:
+        table.gap = not_known(adding[0].options.span, "what else is added to the model by")
+    has_key = model.primary_key or has_composite_key(origin) or any(one.is_key for one in inherited.values())
+    if not unread and not has_key:
         table.columns["id"] = Column("id", span, key_shape(origin, span), default=computed_default(span))
     # A subclass drops an inherited field by setting it to None.
     table.columns |= {
         name: field.column(name, span) for name, field in inherited.items() if not find_member(origin, name)
     }
-    fields = (field for field in model.fields.values() if not _has_own_table(field))
-    table.columns |= {field.name: _column(origin, field) for field in fields}
+    fields = (field for field in model.fields.values() if not (field.call and is_to_many(field.call)))
+    table.columns |= {field.name: _completed(origin, field) for field in fields}
     for field in model.fields.values():
         if field.call and field.call.is_from("djmoney."):
             currency = _currency(field)
             table.columns.setdefault(currency.name, currency)
+    if table.gap:
+        _fill_gap(table, origin, table.gap)
     _link_to_parent(table, origin)
     return table
 
 
-def _has_own_table(field: ModelField) -> bool:
-    is_tags = field.kind == "TagField" and field.call is not None and field.call.is_from("tagulous.")
-    return is_tags or field.kind.endswith("ManyToManyField")
+def _adds_fields(field: ModelField) -> bool:
+    named = field.call.own_class if field.call else None
+    hook = find_member(named, "contribute_to_class") if named else None
+    return hook is not None and "add_to_class" in map(callee_name, flow_of(hook[1].form).calls)
+
+
+def _fill_gap(table: Table, named: Class, gap: Unknown) -> None:
+    """The migrations list the fields that unread code adds, unless it is a model with a table of its own."""
+    migrated = migrated_fields(named)
+    if migrated is None:
+        return
+    links = (field.call for field in migrated.values() if field.call and field.options.flag("parent_link"))
+    if all(isinstance(related_model(named, link.site), Class) for link in links):
+        added = (field for name, field in migrated.items() if name not in table.columns)
+        table.columns |= {field.name: _borrowed(column_of(named, field), gap) for field in added}
+        # That the code adds no column beyond those of the migrations is still not checked.
+        table.gap, table.stored_gap = None, gap
+
+
+def _completed(owner: Class, field: ModelField) -> Column:
+    """`makemigrations` ran the code that is not understood here, and wrote down what came of it."""
+    column = column_of(owner, field)
+    stated = column.shape
+
+    def best() -> Column | None:
+        unknown = unknown_in(stated)
+        twin = (migrated_fields(owner) or {}).get(field.name) if unknown else None
+        recorded = column_of(owner, twin) if twin else None
+        if unknown and recorded and not unknown_in(recorded.shape):
+            return replace(_borrowed(recorded, unknown), span=field.span)
+        return None
+
+    if isinstance(stated, Unknown) or (field.call and not field.call.is_from("django.")):
+        # Here the migration also tells whether it may be null.
+        return best() or column
+    column.shape = Lazy(stated.span, lambda: found.shape if (found := best()) else stated)
+    return column
+
+
+def _borrowed(column: Column, cause: Unknown) -> Column:
+    """It carries a warning, since it agrees with the migrations whatever the code does."""
+    reason = f"{cause.reason}, so the migrations are taken at their word"
+    return replace(column, shape=Unchecked(cause.span, column.shape, "refinement", reason=reason))
 
 
 def _currency(amount: ModelField) -> Column:
@@ -94,7 +152,7 @@ def _stored_name(named: Class) -> str:
     return f"{string(_meta(named, 'app_label')) or app_label(named)}_{named.form.name.lower()}"
 
 
-def _column(owner: Class, field: ModelField) -> Column:
+def column_of(owner: Class, field: ModelField) -> Column:
     options = field.options
     is_nullable = options.flag("null", field.kind == "NullBooleanField")
     if is_nullable is None:

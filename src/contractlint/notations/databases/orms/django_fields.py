@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from contractlint.core.source import Span
+from contractlint.core.source import Span, excerpt
 from contractlint.evaluate.origins.classes import find_member
 from contractlint.evaluate.origins.queries import library_names, string
 from contractlint.evaluate.origins.values import Class, Origin
@@ -10,6 +10,7 @@ from contractlint.notations.databases.orms.arguments import not_known
 from contractlint.notations.databases.orms.conversions import converted_shape
 from contractlint.notations.databases.orms.django_lookup import (
     inherited_fields,
+    migrated_fields,
     related_model,
     setting_behind,
     unread_bases,
@@ -17,7 +18,7 @@ from contractlint.notations.databases.orms.django_lookup import (
 from contractlint.notations.databases.orms.library_bases import COUNTING_PACKAGES, short_names
 from contractlint.notations.databases.rows import whole_number
 from contractlint.notations.django.choices import choices_of, evaluated_choices, lists_time_zones
-from contractlint.notations.django.models import FILE_KINDS, TO_ONE, kind_of, read_model, scalar_shape
+from contractlint.notations.django.models import FILE_KINDS, TO_ONE, Model, kind_of, read_model, scalar_shape
 from contractlint.notations.django.options import FieldCall, field_call
 from contractlint.notations.scalar_types import not_evaluated
 from contractlint.shapes.model import (
@@ -78,6 +79,9 @@ def key_shape(related: Origin | None, span: Span, name: str | None = None) -> Sh
     if isinstance(related, Class):
         model = read_model(related)
         key = model.fields.get(name) if name else model.primary_key
+        if key is None and unread_bases(related):
+            recorded = migrated_fields(related) or {}
+            key = recorded.get(name) if name else Model(recorded).primary_key
         if key and key.call:
             return Union(span, (Lazy(span, partial(field_shape, related, key.call)),))
     for field_name, field in inherited_fields(related).items() if related else ():
@@ -118,6 +122,10 @@ def _plain_shape(owner: Class, call: FieldCall) -> Shape:
     known = (_STORED_AS.get(name) for name in short_names(call.classes))
     plain = kind.removeprefix("Encrypted") if call.is_from("django.", *_ENCRYPTING) else ""
     kind = next(filter(None, known), plain)
+    if not kind and (longest := options.number("max_length")):
+        # Only a column of text has a length.
+        what = f"what the field {excerpt(span)} makes of its text"
+        return not_evaluated(span, String(span, max_length=longest), what)
     if kind in ("GeneratedField", "ArrayField"):
         inner = field_call(call.site.argument(0, "base_field") or options.given.get("output_field"))
         shape = field_shape(owner, inner) if inner else not_known(span, "the type of the field")

@@ -1,13 +1,17 @@
-"""Finds what a Django model refers to: its base classes in libraries, and the models that it names."""
+"""What a Django model refers to: its bases in libraries, the models that it names, and its migrations."""
 
-import posixpath
 import re
+from contextlib import suppress
 
-from contractlint.evaluate.origins.classes import outside_bases
+from contractlint.core.errors import InputError
+from contractlint.evaluate.origins.classes import outside_bases, own_classes
 from contractlint.evaluate.origins.queries import call_of, class_of, is_from, library_names, string
 from contractlint.evaluate.origins.search import modules_mentioning, paths_mentioning
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import Class, Library, Origin, Site, Tracing
+from contractlint.notations.databases.django_migrations.apps import label_of, migrations_of
+from contractlint.notations.databases.django_migrations.operations import state_in
+from contractlint.notations.databases.django_migrations.state import MigratedModel
 from contractlint.notations.databases.orms.library_bases import (
     COUNTING_PACKAGES,
     DJANGO_BASES,
@@ -15,7 +19,8 @@ from contractlint.notations.databases.orms.library_bases import (
     Inherited,
     short_names,
 )
-from contractlint.notations.django.models import read_model
+from contractlint.notations.django.models import ModelField, read_model
+from contractlint.notations.django.options import FieldCall, field_call
 from contractlint.notations.table import READERS
 
 _SETTINGS = "django.conf.settings"
@@ -82,13 +87,36 @@ def related_model(owner: Class, field: Site) -> Origin | None:
 
 
 def app_label(named: Class) -> str:
-    """The name of the folder around `models`, unless its `apps.py` gives another."""
-    project, path = named.frame.tracer.project, named.span.source.path
-    folder = path.rpartition("/models/")[0] or posixpath.dirname(path)
-    config = posixpath.join(folder, "apps.py")
-    text = project.source(config).text if project.is_file(config) else ""
-    label = re.search(r"""^\s+label\s*=\s*["'](\w+)""", text, re.M)
-    return label[1] if label else posixpath.basename(folder)
+    return label_of(named.frame.tracer.project, named.span.source.path)
+
+
+def migrated_fields(named: Class) -> dict[str, ModelField] | None:
+    """The fields that the migrations give a model and its parents. None unless they are all known."""
+    models = [_migrated(one) for one in own_classes(named)]
+    if models[0] is None or any(model.gap for model in models if model):
+        return None
+    stated = {name: field for model in reversed(models) if model for name, field in model.fields.items()}
+    calls = {name: field_call(field.origin) for name, field in stated.items()}
+    fields = {
+        name: stated[name].declared(name) for name, call in calls.items() if not (call and is_to_many(call))
+    }
+    return None if None in fields.values() else {name: field for name, field in fields.items() if field}
+
+
+def is_to_many(call: FieldCall) -> bool:
+    """It has a table of its own, and no column."""
+    if call.is_from("taggit.") or ("TagField" in call.kinds and call.is_from("tagulous.")):
+        return True
+    return "through" in call.options.given or any(kind.endswith("ManyToManyField") for kind in call.kinds)
+
+
+def _migrated(named: Class) -> MigratedModel | None:
+    project = named.frame.tracer.project
+    folder = migrations_of(project, named.span.source.path)
+    with suppress(InputError):  # A reference to the migrations reports what is broken in them.
+        model = state_in(project, folder).models.get(named.form.name.lower()) if folder else None
+        return model if model and model.has_table else None
+    return None
 
 
 def setting_behind(tracer: Tracing, origin: Origin) -> Origin:
@@ -115,7 +143,7 @@ def _models_named(tracer: Tracer, name: str, needle: str) -> list[Class]:
 def _declared(tracer: Tracer, name: str, *needles: str) -> list[Origin]:
     """The top-level values of this name in the whole checkout. Django ignores the case of a model's name."""
     paths = [path for path in tracer.project.files if path.endswith(READERS["python.reader"])]
-    declaration = re.compile(rf"^\s*(?:class )?{re.escape(name)}\b", re.I | re.M)
+    declaration = re.compile(rf"^[ \t]*(?:class )?{re.escape(name)}\b", re.I | re.M)
     return [
         tracer.origin_of(definition, definition.span)
         for path in paths_mentioning(tracer.project, paths, *needles)

@@ -1,7 +1,7 @@
 """How much of a repository the readers understand.
 
     python benchmarks/read_rate.py DIR [--suffix .ts --suffix .tsx] [--exported] [--list CLASS]
-    python benchmarks/read_rate.py DIR --go-tags | --environment | --tools
+    python benchmarks/read_rate.py DIR --go-tags | --environment | --tools | --graphql
 
 Every symbol that a reader lists is read and walked to its leaves, and falls in one class:
 
@@ -16,6 +16,10 @@ Every symbol that a reader lists is read and walked to its leaves, and falls in 
 
 The share is that of whole and narrowed among those and partial. A type that is partial may well not be JSON
 either, as when it names a third-party class; it counts against the share all the same.
+
+Most types of a GraphQL schema reach most others, so `--graphql` also gives the share by each type's own
+fields. There a field that names another type is read if that name is resolved, and one that names a scalar
+only if the scalar is understood.
 """
 
 import argparse
@@ -23,7 +27,8 @@ import re
 import time
 import traceback
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from contextlib import suppress
 
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span, excerpt
@@ -40,19 +45,22 @@ from contractlint.shapes.declarations import Declaration
 
 MAX_PARTS = 200_000
 GO_TAG = re.compile(r'\b(yaml|toml|mapstructure):"')
+GRAPHQL_SUFFIXES = table.READERS["graphql.reader"]
 CODE_SUFFIXES = [
     suffix for name in ("typescript", "python", "rust", "go") for suffix in table.READERS[f"{name}.reader"]
 ]
 
 
-def parts_of(root: m.Shape) -> Iterator[m.Shape]:
-    """Breadth first, so that the nearest cause is met first."""
+def parts_of(root: m.Shape, ends: Container[Span] = ()) -> Iterator[m.Shape]:
+    """Breadth first, so that the nearest cause is met first. The types declared at `ends` are not entered."""
     queue, seen = [root], {root}
     for shape in queue:
         yield shape
         if len(queue) > MAX_PARTS:
             yield m.Unknown(root.span, f"it has more than {MAX_PARTS} parts")
             return
+        if isinstance(shape, m.Lazy) and shape.span in ends:
+            continue
         fresh = [part for part in dict.fromkeys(_inner(shape)) if part and part not in seen]
         seen.update(fresh)
         queue += fresh
@@ -75,7 +83,7 @@ def _inner(shape: m.Shape) -> list[m.Shape | None]:
     return []
 
 
-def classify(project: Project, reference: Reference) -> tuple[str, str]:
+def classify(project: Project, reference: Reference, ends: Container[Span] = ()) -> tuple[str, str]:
     """The class, and the cause."""
     try:
         declaration = table.read(project, reference).declaration
@@ -83,12 +91,12 @@ def classify(project: Project, reference: Reference) -> tuple[str, str]:
         return "unknown", f"{error.message} @ {error.span!r}"
     if declaration.notation.kind in ("validator", "values"):
         return "other", ""
-    return classify_declaration(declaration)
+    return classify_declaration(declaration, ends)
 
 
-def classify_declaration(declaration: Declaration) -> tuple[str, str]:
+def classify_declaration(declaration: Declaration, ends: Container[Span] = ()) -> tuple[str, str]:
     gaps, is_narrowed = [], False
-    for part in parts_of(declaration.reads):
+    for part in parts_of(declaration.reads, ends):
         is_narrowed |= isinstance(part, m.Unchecked) and part.kind == "refinement"
         if isinstance(part, m.Foreign) and not isinstance(part.wire, m.String):
             return "not-json", part.name
@@ -123,7 +131,9 @@ def references(project: Project, path: str, options: argparse.Namespace) -> list
     ]
 
 
-def survey(project: Project, options: argparse.Namespace) -> dict[str, list[tuple[str, str]]]:
+def survey(
+    project: Project, options: argparse.Namespace, ends: Container[Span] = ()
+) -> dict[str, list[tuple[str, str]]]:
     classes = defaultdict(list)
     suffixes = (".go",) if options.go_tags else tuple(options.suffix or CODE_SUFFIXES)
     for path in (path for path in project.files if path.endswith(suffixes)):
@@ -134,11 +144,22 @@ def survey(project: Project, options: argparse.Namespace) -> dict[str, list[tupl
             continue
         for reference in listed:
             try:
-                kind, cause = classify(project, reference)
+                kind, cause = classify(project, reference, ends)
             except Exception:
                 kind, cause = "crash", " ".join(traceback.format_exc(limit=-1).split()[4:])
             classes[kind].append((f"{path}#{reference.fragment}", cause))
     return classes
+
+
+def graphql_types(project: Project) -> set[Span]:
+    """The names of all but the scalars, where they are declared."""
+    from contractlint.notations.graphql.schema import Schema
+
+    found = set()
+    for path in (path for path in project.all_files if path.endswith(GRAPHQL_SUFFIXES)):
+        with suppress(InputError):
+            found |= {part.span() for part in project.service(Schema).parts_in(path) if part.kind != "scalar"}
+    return found
 
 
 def survey_environment(project: Project) -> dict[str, list[tuple[str, str]]]:
@@ -168,6 +189,13 @@ def survey_tools(project: Project) -> dict[str, list[tuple[str, str]]]:
     return classes
 
 
+def share(classes: dict[str, list[tuple[str, str]]]) -> str:
+    warned = len(classes["narrowed"])
+    whole = len(classes["whole"]) + warned
+    total = whole + len(classes["partial"])
+    return f"{whole} of {total}, {whole / max(total, 1):.1%}; {warned} with a warning"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder")
@@ -176,9 +204,12 @@ def main() -> None:
     parser.add_argument("--go-tags", action="store_true", help="structs with yaml, toml or mapstructure tags")
     parser.add_argument("--environment", action="store_true", help="reads of environment variables")
     parser.add_argument("--tools", action="store_true", help="the arguments of MCP tools")
+    parser.add_argument("--graphql", action="store_true", help="GraphQL types, also by their own fields")
     parser.add_argument("--list", action="append", default=[], metavar="CLASS", help="print its symbols")
     options = parser.parse_args()
     project = Project(options.folder)
+    if options.graphql:
+        options.suffix = GRAPHQL_SUFFIXES
     if options.environment or options.tools:
         classes = survey_tools(project) if options.tools else survey_environment(project)
     else:
@@ -193,9 +224,9 @@ def main() -> None:
         )
         for cause, count in causes.most_common(10 if kind in ("whole", "partial", "crash") else 3):
             print(f"{count:14} {cause}")
-    whole = len(classes["whole"]) + len(classes["narrowed"])
-    total = whole + len(classes["partial"])
-    print(f"read whole: {whole} of {total}, {whole / max(total, 1):.1%}; {time.process_time():.0f} s of CPU")
+    if options.graphql:
+        print(f"by their own fields: {share(survey(project, options, graphql_types(project)))}")
+    print(f"read whole: {share(classes)}; {time.process_time():.0f} s of CPU")
     raise SystemExit(bool(classes["crash"]))
 
 

@@ -29,7 +29,7 @@ def symbols(project: Project, path: str) -> list[str]:
     return [
         part.name
         for part in project.service(Schema).parts_in(path)
-        if not (part.is_extension or part.name in _ROOTS or part.node.kind.startswith("scalar"))
+        if not (part.is_extension or part.name in _ROOTS or part.kind == "scalar")
     ]
 
 

@@ -26,6 +26,7 @@ from contractlint.shapes.model import (
     Field,
     Object,
     Shape,
+    Unchecked,
     Union,
     Unknown,
     nullable,
@@ -41,17 +42,19 @@ class GraphShapes:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._schema = project.service(Schema)
-        self._views: dict[Part, Views] = {}
+        self._views: dict[tuple[Part, ...], Views] = {}
 
-    def of(self, definition: Part) -> Views:
-        if definition not in self._views:
-            build = partial(self._build, definition)
-            self._views[definition] = deferred_views(definition.span(), definition.name, build)
-        return self._views[definition]
+    def of(self, *definitions: Part) -> Views:
+        """Several are merged."""
+        if definitions not in self._views:
+            build = partial(self._build, definitions)
+            self._views[definitions] = deferred_views(definitions[0].span(), definitions[0].name, build)
+        return self._views[definitions]
 
-    def _build(self, definition: Part, writing: bool) -> Shape:
-        parts, span = self._schema.with_extensions(definition), definition.span()
-        match definition.node.kind.partition("_type_")[0]:
+    def _build(self, definitions: tuple[Part, ...], writing: bool) -> Shape:
+        parts = list(dict.fromkeys(part for one in definitions for part in self._schema.with_extensions(one)))
+        definition, span = definitions[0], definitions[0].span()
+        match definition.kind:
             case "scalar":
                 known = custom_scalar(self._project, definition.name, span, parts, is_input=not writing)
                 reason = f"the server's code decides the JSON of the scalar `{definition.name}`"
@@ -129,19 +132,29 @@ class GraphShapes:
             return unknown(error, span)
 
     def _defined(self, name: Span, writing: bool, is_input: bool) -> Shape:
-        definition = self._schema.definition(name.text, name.source.path, name)
-        if definition is None:
+        meaning = self._schema.meaning(name.text, name.source.path, name)
+        if not meaning.definitions:
             # A server may bring scalars of its own, which no file declares.
             known = custom_scalar(self._project, name.text, name, [], is_input=is_input)
             return known or Unknown(name, f"no GraphQL file defines `{name.text}`", "unresolved")
-        if definition.node.kind.startswith("scalar"):
+        shape = self._merged(name, meaning.definitions, writing, is_input)
+        if not meaning.is_guessed:
+            return shape
+        files = " merged with ".join(part.source.path for part in meaning.definitions)
+        reason = f"`{name.text}` has several definitions, and is taken to be that of {files}"
+        return Unchecked(name, shape, "refinement", reason=reason)
+
+    def _merged(self, name: Span, definitions: list[Part], writing: bool, is_input: bool) -> Shape:
+        if definitions[0].kind == "scalar":
             # The server reads the scalars of an input and writes all others, whichever side this is.
-            return self.of(definition).side(not is_input)
-        is_interface = definition.node.kind.startswith("interface")
-        members = self._schema.implementations(definition) if is_interface else []
+            return self.of(*definitions).side(not is_input)
+        interfaces = (part for part in definitions if part.kind == "interface")
+        members = dict.fromkeys(
+            member for part in interfaces for member in self._schema.implementations(part)
+        )
         if members:
             return Union(name, tuple(self.of(member).side(writing) for member in members))
-        return self.of(definition).side(writing)
+        return self.of(*definitions).side(writing)
 
 
 def _children(parts: list[Part], key: str) -> Iterator[tuple[Part, Any]]:

@@ -29,6 +29,7 @@ from contractlint.notations.python.stated import read_class
 from contractlint.shapes.model import Anything, Array, Boolean, Number, Shape, String, Unknown
 from contractlint.shapes.normal import normalize
 
+_PACKAGES = ("sqlalchemy.", "flask_sqlalchemy.", "sqlmodel.")
 _SIZED = "string unicode varchar nvarchar char nchar"
 _TEXTS = "text unicodetext clob tinytext mediumtext longtext citext inet cidr macaddr tsvector time interval"
 _INTEGERS = "integer int smallinteger biginteger smallint bigint tinyint"
@@ -61,7 +62,7 @@ _MAX_DEPTH = 8
 
 def export_name(name: str) -> str:
     """`String` for `sqlalchemy.types.String` and for `db.String`; empty for what another library has."""
-    return name.rpartition(".")[2] if name.startswith(("sqlalchemy.", "flask_sqlalchemy.")) else ""
+    return name.rpartition(".")[2] if name.startswith(_PACKAGES) else ""
 
 
 def called(origin: Origin | None, *exports: str) -> FieldCall | None:

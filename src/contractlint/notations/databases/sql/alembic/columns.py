@@ -1,8 +1,12 @@
 """SQLAlchemy's columns, types and constraints, as a revision gives them to `op`, in SQL."""
 
+from contractlint.evaluate.origins.calling import enter, returned
 from contractlint.evaluate.origins.classes import find_member, member_of
-from contractlint.evaluate.origins.queries import class_of, is_from_under, only, string
-from contractlint.evaluate.origins.values import Literal, Origin, alternatives
+from contractlint.evaluate.origins.queries import class_of, closures, is_from_under, only, string
+from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.types import instance_of
+from contractlint.evaluate.origins.values import Class, Literal, Origin, Result, alternatives
+from contractlint.notations.databases.orms.library_bases import short_names
 from contractlint.notations.databases.orms.sqlalchemy_types import (
     called,
     is_type,
@@ -72,18 +76,16 @@ def type_sql(origin: Origin | None, dialect: DialectName) -> tuple[list[str], st
     if origin is None:
         return [], UNREAD_TYPE
     if len(options := alternatives(origin)) > 1:
-        # Code that serves several databases picks a type for each.
-        own = [option for option in options if is_from_under(option, f"sqlalchemy.dialects.{dialect}")]
-        types = [type_sql(option, dialect) for option in own or options]
-        return types[0] if all(type_ == types[0] for type_ in types) else ([], UNREAD_TYPE)
+        return _type_among(options, dialect)
     origin = without_variants(origin)
     call = field_call(origin)
     named = call.own_class if call else class_of(origin)
     if named and find_member(named, "impl"):
-        # A `TypeDecorator` is stored as its `impl`, unless it chooses one for each database.
-        is_plain = not find_member(named, "load_dialect_impl") and not (call and call.site.positional)
-        stored = member_of(named, "impl", named.span) if is_plain else None
-        return type_sql(stored if is_from_under(stored, "sqlalchemy.") else None, dialect)
+        return _decorated_type(named, call, dialect)
+    if call and "sqlalchemy_utils.ChoiceType" in short_names(call.classes):
+        # Only the library holds a value to the choices.
+        stored = call.site.argument(1, "impl")
+        return type_sql(stored, dialect) if stored else ([], "varchar(255)")
     if array := called(origin, "ARRAY"):
         made, name = type_sql(array.site.argument(0, "item_type"), dialect)
         return made, f"{name}[]"
@@ -104,6 +106,37 @@ def enum_name(enum: FieldCall) -> str:
 
 def enum_sql(values: list[str]) -> str:
     return f"ENUM ({', '.join(map(_quoted, values))})"
+
+
+def _type_among(options: list[Origin], dialect: DialectName) -> tuple[list[str], str]:
+    """Code that serves several databases picks a type for each."""
+    own = [option for option in options if is_from_under(option, f"sqlalchemy.dialects.{dialect}")]
+    common = [option for option in options if not is_from_under(option, "sqlalchemy.dialects.")]
+    types = [type_sql(option, dialect) for option in own or common or options]
+    return types[0] if types and all(type_ == types[0] for type_ in types) else ([], UNREAD_TYPE)
+
+
+def _decorated_type(named: Class, call: FieldCall | None, dialect: DialectName) -> tuple[list[str], str]:
+    """A `TypeDecorator` is stored as its `impl`, which gets its arguments, unless it chooses a type."""
+    choosers = closures(member_of(instance_of(named), "load_dialect_impl", named.span))
+    if choosers:
+        chosen = [_described(one) for one in alternatives(returned(enter(choosers[0])))]
+    else:
+        chosen = alternatives(member_of(named, "impl", named.span))
+    if not all(is_from_under(one, "sqlalchemy.") for one in chosen):
+        return [], UNREAD_TYPE
+    made, name = _type_among(chosen, dialect)
+    if choosers or call is None or not call.site.positional:
+        return made, name
+    length = getattr(only(call.site.argument(0)), "value", None)
+    is_sized = name == "text" and type(length) is int and not find_member(named, "__init__")
+    return [], f"varchar({length})" if is_sized else UNREAD_TYPE
+
+
+def _described(chosen: Origin) -> Origin:
+    """The type in `dialect.type_descriptor(…)`."""
+    is_wrapped = isinstance(chosen, Result) and callee_name(chosen.site.form) == "type_descriptor"
+    return (chosen.site.argument(0) if isinstance(chosen, Result) and is_wrapped else None) or chosen
 
 
 def _enum_type(origin: Origin, enum: FieldCall, dialect: DialectName) -> tuple[list[str], str]:

@@ -126,6 +126,35 @@ SAMPLES = {
         "src/cart.ts": '@Component({ templateUrl: "./cart.html" })\n'
         'export class Cart { buy() { fetch("/live"); } }',
     },
+    "a function that a hook only depends on": {
+        MAIN: 'function App() { const save = () => fetch("/dead"); const load = () => fetch("/live");\n'
+        "useEffect(() => { load(); }, [load, save]); }\nrender(<App />);",
+    },
+    "a lazy page whose route is gone": {
+        MAIN: 'const Files = guarded(lazy(() => import("./Files")));\n'
+        'const Home = guarded(lazy(() => import("./Home"))); render(<Home />);',
+        "src/Files.tsx": 'export default function Files() { fetch("/dead"); }',
+        "src/Home.tsx": 'export default function Home() { fetch("/live"); }',
+    },
+    "a method whose name is only read as data or spelled in a path": {
+        MAIN: 'import { client } from "./client"; import "./card"; client.checks.group();',
+        "src/client.ts": 'import { Checks } from "./checks";\nexport const client = wrap(new Checks());',
+        "src/checks.ts": 'export class Checks { group() { fetch("/live"); } recipe() { fetch("/dead"); } }',
+        "src/card.ts": 'show(meal.recipe.name, "/docs/recipe");',
+    },
+    "a module that imports its own folder": {
+        MAIN: 'import { list } from "./api"; list();',
+        "src/api/index.ts": 'export * from "./pets"; export const base = "";',
+        "src/api/pets.ts": 'import { base } from ".";\n'
+        'export const list = () => fetch("/live").then(show); export const drop = () => fetch("/dead");',
+    },
+    "the endpoints of RTK Query": {
+        MAIN: 'import { useListQuery } from "./api"; useListQuery();',
+        "src/api.ts": "const api = createApi({ endpoints: build => ({\n"
+        '  list: build.query({ queryFn: () => fetch("/live") }),\n'
+        '  drop: build.mutation({ queryFn: () => fetch("/dead") }) }) });\n'
+        "export const { useListQuery, useDropMutation } = api;",
+    },
     "a module of CommonJS": {
         "src/main.js": 'const { list } = require("./api"); list();',
         "src/api.js": 'module.exports = { list: () => fetch("/live"), drop: () => fetch("/dead") };',

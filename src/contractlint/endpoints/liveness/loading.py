@@ -109,9 +109,12 @@ class Loading:
 
     def offers_exports(self, path: str) -> bool:
         """Whether code that is not seen may use what it exports. A barrel file only looks like an entry."""
-        if self._is_routed(path) or self._is_listed(path):
+        if self._is_routed(path) or (self._is_listed(path) and self._is_published(path)):
             return True
-        return self._is_conventional(path) and not self.importers(path)
+        return self.is_entry(path) and not self.importers(path)
+
+    def _is_published(self, path: str) -> bool:
+        return self._in_package(path) in str(self._manifest(path))
 
     def _find_listing(self, path: str) -> bool:
         """A page, a manifest or a table of routes has the file's name."""

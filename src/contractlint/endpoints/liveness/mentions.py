@@ -11,6 +11,7 @@ from contractlint.project.search import holds_name
 _VARIABLES = ("identifier", "shorthand_property_identifier", "type_identifier")
 _BINDING_FIELDS = ("name", "pattern", "parameter", "alias")
 _PATTERNS = ("pair_pattern", "array_pattern", "rest_pattern", "import_clause", "namespace_import")
+_CALL = r"""\bNAME\(|(?:@|\b(?:v-)?on:?)[\w.:-]+=["'{](?:[\w$]+\.)*NAME["'}]"""
 _NAMING_A_USE = ("jsx_opening_element", "jsx_self_closing_element", "export_specifier", "generic_type")
 
 
@@ -36,6 +37,18 @@ def is_in_markup(component: Source, name: str) -> bool:
     markup = markup_of(component)
     dashed = re.sub(r"(?<=[a-z\d])(?=[A-Z])", "-", name).lower()
     return holds_name(markup, name) or holds_name(markup, f"${name}") or f"<{dashed}" in markup.lower()
+
+
+def is_called_in(markup: str, name: str) -> bool:
+    """As in `save(row)`, or as the handler of an event: `@click="store.save"`, `on:click={save}`."""
+    return re.search(_CALL.replace("NAME", re.escape(name)), markup) is not None
+
+
+def is_calling_other(component: Source, name: str) -> bool:
+    """Its markup calls a function of this name that the component does not define for itself."""
+    markup = markup_of(component)
+    is_own = re.search(rf"\b(?:function |const |let ){name}\b|\b{name}\([^)]*\) {{", component.text)
+    return is_called_in(markup, name) and (not is_own or f".{name}(" in markup)
 
 
 def _binds(name: SyntaxNode) -> bool:

@@ -1,5 +1,6 @@
 """Searches backwards from a piece of code, through what uses it, for an entry point."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -7,7 +8,13 @@ from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.naming import stem_of
 from contractlint.endpoints.liveness.loading import PAGE_SUFFIXES, Loading
-from contractlint.endpoints.liveness.mentions import is_in_markup, references, spellings
+from contractlint.endpoints.liveness.mentions import (
+    is_called_in,
+    is_calling_other,
+    is_in_markup,
+    references,
+    spellings,
+)
 from contractlint.endpoints.liveness.steps import (
     CALLED,
     Export,
@@ -26,6 +33,7 @@ from contractlint.endpoints.liveness.steps import (
 from contractlint.endpoints.model import METHODS
 from contractlint.endpoints.naming import caller_names
 from contractlint.imports.edges import Link
+from contractlint.languages.bundles import is_bundle_at
 from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES
 from contractlint.languages.syntax import SyntaxNode, child_in, child_of_type, children, text
 from contractlint.languages.table import language_of
@@ -119,7 +127,7 @@ class Reachability:
         elif isinstance(step, Variable):
             yield from self._uses(path, step)
         elif isinstance(step, Member):
-            yield from self._named(step.name)
+            yield from self._named(path, step.name)
         elif isinstance(step, Export):
             yield from self._imports(path, step.keys, origin)
         else:
@@ -137,29 +145,41 @@ class Reachability:
             if is_in_markup(self._project.source(path), name):
                 yield path, by_name(keys) or Loaded()
         elif not file.index.is_module and not file.index.exported:
-            yield from self._global(name, keys)
+            yield from self._global(path, name, keys)
 
-    def _global(self, name: str, keys: Keys) -> Iterator[_State]:
+    def _global(self, home: str, name: str, keys: Keys) -> Iterator[_State]:
         """A name that other files see without importing it."""
-        yield from self._named(name, keys)
+        yield from self._named(home, name, keys)
         for path in self._loading.code.naming(name):
             file = self._file(path) if path.endswith(JAVASCRIPT_SUFFIXES) else None
             if file and name not in file.index.declared and name not in file.index.imported:
+                if path.endswith(COMPONENT_SUFFIXES) and is_in_markup(self._project.source(path), name):
+                    yield path, by_name(keys) or Loaded()
                 yield from (
                     (path, Value(node, keys)) for node in references(file.root, file.source.data, name)
                 )
 
-    def _named(self, name: str, keys: Keys = ()) -> Iterator[_State]:
-        """Each use of a member of this name, whatever it is a member of."""
-        if files_ending(self._project, PAGE_SUFFIXES).naming(name):
-            yield ("", member) if (member := by_name(keys)) else _ENTRY
+    def _named(self, home: str, name: str, keys: Keys = ()) -> Iterator[_State]:
+        """Each use of a member of this name, whatever it is a member of.
+
+        A word such as `recipe` names much else. In a file that does not import `home`, only its call counts.
+        """
+        is_word = name.isalpha() and name.islower() and not keys
+        for path in files_ending(self._project, PAGE_SUFFIXES).naming(name):
+            if not is_word or is_called_in(self._project.source(path).text, name):
+                yield (home, member) if (member := by_name(keys)) else _ENTRY
+        near = {home, *(link.importer for link in self._loading.importers(home))} if is_word else None
         for path in self._loading.code.naming(name):
-            if path.endswith(COMPONENT_SUFFIXES) and is_in_markup(self._project.source(path), name):
-                yield path, by_name(keys) or Loaded()
-            if path.endswith(JAVASCRIPT_SUFFIXES):
+            is_stranger = near is not None and path not in near
+            if path.endswith(COMPONENT_SUFFIXES):
+                source = self._project.source(path)
+                if is_calling_other(source, name) if is_stranger else is_in_markup(source, name):
+                    yield path, by_name(keys) or Loaded()
+            if path.endswith(JAVASCRIPT_SUFFIXES) and not is_bundle_at(self._project, path):
                 file = self._file(path)
                 for node in spellings(file.root, file.source.data, name):
-                    yield from ((path, step) for step in _use_of_member(node, name, keys))
+                    if not (is_stranger and _is_of_another(node)):
+                        yield from ((path, step) for step in _use_of_member(node, name, keys))
 
     def _imports(self, path: str, keys: Keys, origin: _Start) -> Iterator[_State]:
         loading = self._loading
@@ -171,7 +191,7 @@ class Reachability:
         for link in self._importers(path, keys):
             yield from self._imported(link, keys)
         if not _AUTO_IMPORTERS.isdisjoint(loading.dependencies(path)):
-            yield from self._global(stem_of(path) if keys[0] == "default" else keys[0], keys[1:])
+            yield from self._global(path, stem_of(path) if keys[0] == "default" else keys[0], keys[1:])
         if loading.is_picked_at_run_time(path):
             yield _ENTRY
         if not loading.importers(path) and not loading.is_understood(path):
@@ -207,7 +227,8 @@ class Reachability:
             return
         file = self._file(path)
         found = spellings(file.root, file.source.data, link.edge.specifier)
-        users = [user for node in found if node.parent and (user := node.parent.parent)]
+        strings = [node.parent for node in found if text(node) == link.edge.specifier != node.type]
+        users = [string.parent for string in strings if string and string.parent]
         for user in users:
             if user.type == "arguments" and user.parent:
                 yield from ((path, step) for step in _required(user.parent, keys))
@@ -244,6 +265,14 @@ def _scope_of(name: SyntaxNode) -> SyntaxNode:
     return name
 
 
+def _is_of_another(name: SyntaxNode) -> bool:
+    """It is read as data, as in `row.recipe.name`, and is not called, selected or made a handler."""
+    access = name.parent
+    if access is None or access.type != "member_expression" or access.parent is None:
+        return False
+    return access.parent.type not in ("call_expression", "jsx_expression", "arrow_function")
+
+
 def _use_of_member(node: SyntaxNode, name: str, keys: Keys) -> Iterator[Step]:
     parent = node.parent
     if parent is None:
@@ -257,7 +286,8 @@ def _use_of_member(node: SyntaxNode, name: str, keys: Keys) -> Iterator[Step]:
     elif node.type == "string_fragment":
         # An action is dispatched by its name, and a template in a string calls a method.
         words = text(node)
-        if words.rpartition("/")[2] == name or f"{name}(" in words or f"{name}." in words:
+        is_action = re.fullmatch(rf"(?:\w+/)*{re.escape(name)}", words)
+        if is_action or f"{name}(" in words or f"{name}." in words:
             yield from escaped(node, keys)
 
 

@@ -68,6 +68,7 @@ _WRAPPERS = re.compile(
     r"|createAsyncThunk|createApi|injectEndpoints"
 )
 """These only keep a function for later. Any other call may run it at once, as `setTimeout` does."""
+_HOOKS_WITH_DEPENDENCIES = ("useMemo", "useCallback", "useEffect", "useLayoutEffect")
 _METHOD_GROUPS = frozenset({"methods", "actions"})
 _CALLED_BY_LIBRARIES = re.compile(
     r"on[A-Z_a-z]+|\w+Fn|ng[A-Z]\w+|component[A-Z]\w+|\w+Callback|can[A-Z]\w+|constructor|render|resolve"
@@ -77,7 +78,7 @@ _CALLED_BY_LIBRARIES = re.compile(
 
 def next_steps(step: Runs | Value) -> Iterator[Step]:
     if isinstance(step, Runs):
-        yield _holder(step.node)
+        yield from _hooks_of(step.node) or [_holder(step.node)]
     elif step.node.type in (*_DECLARATIONS, *_CLASSES[:2]):
         yield from _declared(*step)
     elif step.node.type == "method_definition":
@@ -201,7 +202,9 @@ def _given_to(parent: SyntaxNode, node: SyntaxNode, keys: Keys) -> Iterator[Step
         case "export_specifier":
             yield Export((name_of(parent.named_children[-1]), *keys))
         case "arguments" if parent.parent:
-            yield from _passed(parent.parent, keys)
+            yield from _passed(parent.parent, node, keys)
+        case "array" if _lists_dependencies(parent):
+            pass
         case "array":
             yield by_name(keys) or Value(parent)
         case "jsx_expression" if keys and text(parent.parent).startswith("value="):
@@ -235,12 +238,40 @@ def _assigned(target: SyntaxNode, keys: Keys) -> Iterator[Step]:
             yield from escaped(target, (CALLED, name, *keys) if name else keys)
 
 
-def _passed(call: SyntaxNode, keys: Keys) -> Iterator[Step]:
+def _lists_dependencies(array: SyntaxNode) -> bool:
+    """A hook of React only compares what its second argument lists."""
+    arguments = array.parent
+    if arguments is None or arguments.type != "arguments" or arguments.named_children[0] == array:
+        return False
+    return _callee(arguments.parent) in _HOOKS_WITH_DEPENDENCIES
+
+
+def _callee(call: SyntaxNode | None) -> str:
+    is_call = call is not None and call.type in ("call_expression", "new_expression")
+    return text(call.named_children[0]).rpartition(".")[2] if call and is_call else ""
+
+
+def _passed(call: SyntaxNode, argument: SyntaxNode, keys: Keys) -> Iterator[Step]:
     """What a wrapper such as `memo` or `useMutation` gives stands for the function that it was given."""
-    callee = text(call.named_children[0]).rpartition(".")[2]
+    callee = _callee(call)
     if callee in _PASSING_ON:
         yield Value(call, keys)
     elif callee == "useMemo":
         yield Value(call, keys[1:])
     else:
-        yield by_name(keys) or (Value(call) if _WRAPPERS.fullmatch(callee) else Runs(call))
+        is_wrapper = _WRAPPERS.fullmatch(callee) or _callee(argument) == "lazy"
+        yield by_name(keys) or (Value(call) if is_wrapper else Runs(call))
+
+
+def _hooks_of(node: SyntaxNode) -> list[Member]:
+    """RTK Query makes hooks of each member of `endpoints: build => ({ name: build.query(…) })`."""
+    holder = _holder(node)
+    if not (isinstance(holder, Value) and text(holder.node.parent).startswith("endpoints:")):
+        return []
+    while node.parent and node != holder.node:
+        if node.parent.type == "pair" and _callee(node) in ("query", "mutation"):
+            name = name_of(node.parent.named_children[0])
+            hook = name[:1].upper() + name[1:]
+            return list(map(Member, (name, f"use{hook}Query", f"useLazy{hook}Query", f"use{hook}Mutation")))
+        node = node.parent
+    return []

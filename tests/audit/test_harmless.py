@@ -24,7 +24,11 @@ CLIENT = 'import axios from "axios";\ninterface Pet { id: number; tags: string }
         ('const { data } = await axios.get<Pet>("/pet"); show(data.id);', []),
         ('const { data } = await axios.get<Pet>("/pet"); show(data.tags);', [("type-drift", "tags")]),
         ('await axios.delete<string>("/pet");', []),
-        ('const { data } = await axios.get<string[]>("/pet"); show(data);', [("type-drift", None)]),
+        ('const { data } = await axios.get<string[]>("/pet"); show(data);', []),
+        (
+            'const { data } = await axios.get<Pet[]>("/pet"); data.map(pet => show(pet.id));',
+            [("type-drift", None)],
+        ),
     ],
 )
 def test_a_wrong_type_is_confident_only_if_it_is_read(tmp_path, code, expected):

@@ -37,7 +37,7 @@ RECEIPT = (
     'interface Receipt { id: number; state: "open" | "late"; due: string }\n'
     "const receipt: Receipt = await (await " + POST % '{ book: "a", term: "week" }' + ").json();\n"
 )
-LISTING = '{ const all: string[] = await (await fetch("/%s")).json(); show(all); }\n'
+LISTING = 'const all: { id: number }[] = await (await fetch("/loans/1")).json(); %s;'
 CLIENTS = {
     "a missing route beside others that work": ('fetch("/loans/1/renew");', ["error"]),
     "a missing route that is one of several readings": (
@@ -63,10 +63,15 @@ CLIENTS = {
         + ").json(); }\nawait lend();\nexport const show = (loan: Full) => loan.fine.toFixed();\nshow(kept);",
         ["warning"],
     ),
-    "a list where one thing comes": (LISTING % "loans/1", ["error"]),
-    "a list where one thing comes, call after call": (
-        "".join(LISTING % path for path in ("loans/1", "books/1", "staff/1")),
-        ["warning"] * 3,
+    "a list where one thing comes": (LISTING % "all.map(loan => show(loan.id))", ["error"]),
+    "a list that is only annotated": (LISTING % "show(all)", ["warning"]),
+    "the one field that is taken from a reply": (
+        'show((await (await fetch("/loans/1")).json()).deadline.length);',
+        ["error"],
+    ),
+    "two values of a reply that the client lacks": (
+        RECEIPT.replace('"open" | "late"', '"open"') + "show(receipt.state);",
+        ["warning"],
     ),
     "a value of a reply that is read": (RECEIPT + "show(receipt.state);", ["error"]),
     "a value of a reply that nothing reads": (RECEIPT + "show(receipt.due);", ["warning"]),
@@ -79,6 +84,19 @@ def test_a_fault_without_evidence_is_a_doubt_that_a_gate_still_stops(name, tmp_p
     result = audited(tmp_path, {"api/server.py": SERVER, "web/main.ts": LINKED + client})
     assert [finding.severity for finding in result.findings] == severities
     assert result.doubted_calls == {one.id for one in result.findings if one.severity == "warning"}
+
+
+@pytest.mark.parametrize(("script", "severity"), [("sync-loans.js", "error"), ("test-loans.js", "warning")])
+def test_a_script_that_only_tries_the_server_out_is_a_doubt(tmp_path, script, severity):
+    files = {"api/server.py": SERVER, f"tools/{script}": LINKED + POST % '{ book: "a", term: "year" }'}
+    assert [finding.severity for finding in audited(tmp_path, files).findings] == [severity]
+
+
+def test_a_path_outside_the_prefix_of_all_calls_is_a_doubt(tmp_path):
+    server = SERVER.replace('("/', '("/api/')
+    client = LINKED.replace('("/', '("/api/') + 'fetch("/.auth/me");'
+    result = audited(tmp_path, {"api/server.py": server, "web/main.ts": client})
+    assert [finding.severity for finding in result.findings] == ["warning"]
 
 
 def test_lists_of_one_name_are_left_to_the_calls_between_their_parties(tmp_path):

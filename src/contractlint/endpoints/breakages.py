@@ -45,3 +45,8 @@ class Breakage(Struct, eq=False):
 
 def part_of(exchange: Exchange, part: Part) -> Declaration | None:
     return exchange.query if part == "query" else exchange.body if part == "body" else exchange.response
+
+
+def steps_to(mismatch: Mismatch) -> tuple[str, ...]:
+    """Its path, spelled as the reads of a reply are."""
+    return tuple(step if isinstance(step, str) else "[]" for step in mismatch.difference.path)

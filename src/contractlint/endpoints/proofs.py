@@ -5,9 +5,12 @@ the call has one reading, what it sends or reads is spelled out, and the code ar
 none of this, since a difference that a change has just made is a slip far more often.
 """
 
+import re
 from collections import Counter
 
-from contractlint.endpoints.breakages import Breakage, part_of
+from msgspec.structs import replace
+
+from contractlint.endpoints.breakages import Breakage, part_of, steps_to
 from contractlint.endpoints.contents import fields_at
 from contractlint.endpoints.diagnosis import NO_ENDPOINT
 from contractlint.endpoints.links import Link
@@ -20,11 +23,14 @@ from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.survey import Survey
 from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
 from contractlint.shapes.model import Const, Field
+from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.renames import are_named_alike, is_respelling
 from contractlint.shapes.rewriting import snake_case
 
 _OF_A_FAILURE = ("detail", "error", "err")
+_THROWAWAY = re.compile(r"(?:^|/)(?:test|debug|check)[-_][\w-]+\.(?:[cm]?js|py)$")
+_NEARLY_ALL = 0.9
 _FEW = 3
 """Fewer than so many are few, and so is one part in so many."""
 
@@ -34,9 +40,10 @@ class _Keys:
 
     def __init__(self, found: Breakage) -> None:
         client, server = (_keys_of(found, is_client=is_client) for is_client in (True, False))
-        self.common, self.only_client, self.only_server = map(
-            len, (client & server, client - server, server - client)
-        )
+        self.of_server_alone = [field for name, field in server.items() if name not in client]
+        self.only_server = len(self.of_server_alone)
+        self.common = len(server) - self.only_server
+        self.only_client = len(client) - self.common
 
     @property
     def is_swap(self) -> bool:
@@ -49,18 +56,20 @@ class _Keys:
 
 
 class Proofs:
-    def __init__(self, survey: Survey, found: list[Breakage]) -> None:
+    def __init__(self, survey: Survey) -> None:
         self._survey, self._uses = survey, survey.project.service(FieldUses)
         self._liveness = Liveness(survey.project, survey.endpoints, survey.links, to_entry=True)
         self._readings = Counter(link.call.span for link in survey.links)
         self._called = {link.endpoint for link in survey.links}
         self._resources = {resource(segments(endpoint.path)) for endpoint in survey.endpoints}
         self._failing = [link for link in survey.links if link.outcome == "missing"]
-        self._whole_replies = len({one.endpoint for one in found if _is_of_whole_reply(one)})
+        self._roots = Counter(link.path[:1] for link in survey.links if link.endpoint)
 
     def is_missing(self, link: Link) -> bool:
         """Calls that fail side by side mostly go to a server that is not here, or are left over."""
-        if self._readings[link.call.span] > 1 or link.call.is_fallback or not self._liveness.is_live(link):
+        if self._readings[link.call.span] > 1 or link.call.is_fallback or _is_throwaway(link):
+            return False
+        if not self._liveness.is_live(link):
             return False
         is_known = resource(link.path) in self._resources
         if link.nearest and link.nearest not in self._called:
@@ -73,9 +82,20 @@ class Proofs:
             failing = len({other.cause for other in others if other.call.span.source is source})
             linked = sum(bool(one.endpoint) for one in self._survey.links if one.call.span.source is source)
             return failing < 2 or _FEW * failing <= linked
+        if link.nearest is None and self._is_outside_prefix(link):
+            return False
         # Code in other languages mostly stands in a server, and calls further ones.
         is_of_client = source.path.endswith(JAVASCRIPT_SUFFIXES) or link.nearest is not None
         return is_of_client and not any(self._is_other_stranger(other, link) for other in others)
+
+    def _is_outside_prefix(self, link: Link) -> bool:
+        """Where nearly all calls go to `/api`, a gateway or a folder of files answers other paths."""
+        shares = (count / self._roots.total() for count in self._roots.values())
+        return (
+            link.path[:1] not in self._roots
+            and max(shares, default=0) > _NEARLY_ALL
+            and link.call.method != INVOKE
+        )
 
     def _is_other_stranger(self, other: Link, link: Link) -> bool:
         """It is in the same package, and is about yet another thing that the server does not know."""
@@ -87,34 +107,36 @@ class Proofs:
         return resource(other.path) != resource(link.path) and resource(other.path) not in self._resources
 
     def does_harm(self, found: Breakage) -> bool:
-        if found.is_doubtful or found.is_unread or not self._is_slip(found):
+        if found.is_doubtful or found.is_unread or _is_throwaway(found.link):
             return False
-        return self._liveness.is_live(found.link) or self._liveness.is_library
+        is_slip = self._spoils_reply(found) if found.part == "response" else self._spoils_request(found)
+        return is_slip and (self._liveness.is_live(found.link) or self._liveness.is_library)
 
-    def _is_slip(self, found: Breakage) -> bool:
-        code, kind = found.mismatch.difference.code, found.mismatch.kind
-        if found.part != "response":
-            if kind == "extra":
-                return self._is_lost(found)
-            if code == "value-drift":
-                return _is_sent(found)
-            if found.is_enforced or code in ("type-drift", "nullable-drift"):
-                return found.is_enforced
-            # A request of which no key is known was seldom read whole.
-            return bool(_keys_of(found, is_client=True))
+    def _spoils_request(self, found: Breakage) -> bool:
+        code = found.mismatch.difference.code
+        if found.mismatch.kind == "extra":
+            return self._is_lost(found)
+        if code == "value-drift":
+            return _is_sent(found)
+        if found.is_enforced or code in ("type-drift", "nullable-drift"):
+            return found.is_enforced
+        # A request of which no key is known was seldom read whole.
+        return bool(_keys_of(found, is_client=True))
+
+    def _spoils_reply(self, found: Breakage) -> bool:
         if found.is_enforced or found.link.call.library == "net/http":
             return True
         if found.used_at and not (self._liveness.can_run(found.used_at) or self._liveness.is_library):
             return False
-        if kind == "lacking":
+        if found.mismatch.kind == "lacking":
             return self._is_missed(found)
-        if code == "value-drift":
-            return _Keys(found).mostly_agree and self._is_read(found)
-        if field := found.mismatch.read:
-            return not field.optional and not _Keys(found).only_client
-        # Where many replies differ whole, code that was not followed unwraps them.
-        is_alone = _is_of_whole_reply(found) and self._whole_replies < _FEW
-        return is_alone and _is_fetched(found) and not _is_spelled_out(found)
+        if found.mismatch.difference.code == "value-drift":
+            return _Keys(found).mostly_agree and self._is_new_value(found) and self._is_read(found)
+        # A wrong annotation alone does nothing. The code must be seen to use the value.
+        field, call, steps = found.mismatch.read, found.link.call, steps_to(found.mismatch)
+        if any(path[: len(steps)] == steps for path in call.exchange.replies_needed):
+            return True
+        return field is not None and _is_fetched(found) and self._uses.need_of(field, call.span) is not None
 
     def _is_lost(self, found: Breakage) -> bool:
         """A key that the endpoint does not read is mostly left over, unless it reads one in its stead."""
@@ -122,51 +144,78 @@ class Proofs:
         assert spare
         if found.belongs_in or found.mismatch.is_refused:
             return True
-        if self._readings[found.link.call.span] > 1:
+        if wanted is None and found.part == "query" and keys.is_swap:
+            wanted = keys.of_server_alone[0]
+        if wanted is None or not keys.only_client or self._readings[found.link.call.span] > 1:
             return False
-        if not found.mismatch.is_certain:
-            is_alone = wanted is not None and keys.only_client == 1 and not _is_spelled_out(found)
-            return is_alone and (keys.is_swap or bool(wanted and are_named_alike(spare, wanted)))
-        if wanted:
-            return keys.is_swap or are_named_alike(spare, wanted)
-        return found.part == "query" and keys.is_swap
+        if is_respelling(spare, wanted) or (keys.is_swap and found.part == "body"):
+            return found.mismatch.is_certain or keys.only_client == 1 or _is_spelled_out(found)
+        is_likely = keys.is_swap or (found.mismatch.is_certain and are_named_alike(spare, wanted))
+        return is_likely and self._is_new_name(wanted, found)
 
     def _is_missed(self, found: Breakage) -> bool:
-        """A field that is never sent. Without a type, a read is as often of a failure or an older reply."""
+        """A field is never sent. It has a new name, or code needs it of this very reply."""
         field, partner, keys = found.mismatch.read, found.mismatch.written, _Keys(found)
         assert field
-        if keys.only_client >= _FEW and keys.only_server:
-            return False  # The type is that of another reply.
         if partner and is_respelling(field, partner):
+            return keys.only_client < _FEW or _is_fetched(found)
+        if field.name in _OF_A_FAILURE:
+            return False
+        exchange = found.link.call.exchange
+        if _is_spelled_out(found) or field.span in exchange.replies_read.values():
+            return self._readings[found.link.call.span] == 1 and self._is_missed_by_read(found, field, keys)
+        if partner and keys.only_client == 1 and (keys.is_swap or are_named_alike(field, partner)):
+            is_plain = keys.is_swap and not field.optional
+            is_wanted = _is_fetched(found) or bool(exchange.replies_read or keys.common)
+            if is_wanted and (is_plain or self._is_new_name(partner, found)):
+                return True
+        # The reply to a change is mostly dropped, and a read is then of another reply with the same type.
+        call = found.link.call.span
+        if field.optional or not _is_fetched(found) or self._uses.is_assigned(field, call.source.path):
+            return False
+        return keys.common > 1 and self._uses.need_of(field, call) is not None
+
+    def _is_missed_by_read(self, found: Breakage, field: Field, keys: _Keys) -> bool:
+        """Without a type, a read is as often of a failure or of an older reply."""
+        partner = found.mismatch.written
+        if keys.only_client > 1:
+            return False
+        if not keys.common and steps_to(found.mismatch) in found.link.call.exchange.replies_needed:
+            return True  # It is all that the code takes from the reply.
+        if partner is None or (_is_bookkeeping(partner) and not _is_bookkeeping(field)):
+            return False
+        return self._is_new_name(partner, found)
+
+    def _is_new_name(self, field: Field, found: Breakage) -> bool:
+        return self._uses.is_only_on_server(field, found.link.call.span, found.endpoint.span)
+
+    def _is_new_value(self, found: Breakage) -> bool:
+        """One value was added to a list that the client copies, or was given another spelling."""
+        written, read = found.mismatch.written, found.mismatch.read
+        if written is None or read is None:
             return True
-        is_typed = (
-            not _is_spelled_out(found) and field.span not in found.link.call.exchange.replies_read.values()
+        sent, known = _values_of(written), _values_of(read)
+        if sent & known:
+            return len(sent - known) == 1 or not known <= sent
+        # The handler has a literal for each outcome. Code that spells this one is ready for it.
+        words = [replace(read, name=str(value)) for value in sent]
+        is_recased = any(folded(word.name) in map(folded, map(str, known)) for word in words)
+        return is_recased or not any(
+            self._uses.is_quoted(word, found.link.call.span.source.path) for word in words
         )
-        # The reply to a change is mostly dropped, and the read is then of another with the same type.
-        is_wanted = _is_fetched(found) or bool(found.link.call.exchange.replies_read)
-        if not (is_wanted or (keys.is_swap and keys.common)):
-            return False
-        if partner is None:
-            return is_typed
-        if is_typed and (keys.is_swap or (keys.only_client == 1 and are_named_alike(field, partner))):
-            return True
-        if field.name in _OF_A_FAILURE or (_is_bookkeeping(partner) and not _is_bookkeeping(field)):
-            return False
-        if self._readings[found.link.call.span] > 1 or (keys.only_client > 1 and not is_typed):
-            return False
-        return self._uses.is_only_on_server(partner, found.link.call.span, found.endpoint.span)
 
     def _is_read(self, found: Breakage) -> bool:
         field, call = found.mismatch.read, found.link.call.span
         return field is None or bool(found.used_at or self._uses.read_of(field, call, True, False))
 
 
+def _is_throwaway(link: Link) -> bool:
+    """A script that tries a server out is left to rot, and may send wrong values on purpose."""
+    return _THROWAWAY.search(link.call.span.source.path) is not None
+
+
 def _is_fetched(found: Breakage) -> bool:
     return found.link.call.method in ("GET", INVOKE)
-
-
-def _is_of_whole_reply(found: Breakage) -> bool:
-    return found.part == "response" and not found.mismatch.difference.path
 
 
 def _is_bookkeeping(field: Field) -> bool:
@@ -179,11 +228,12 @@ def _is_sent(found: Breakage) -> bool:
     written, read = found.mismatch.written, found.mismatch.read
     if written is None or read is None or found.is_passed:
         return True
-    ours, theirs = (
-        {const.value for const in normalize(field.shape).shapes(Const) if const.value is not None}
-        for field in (written, read)
-    )
-    return len(ours) < 2 or not theirs <= ours
+    ours, theirs = _values_of(written), _values_of(read)
+    return len(ours) < 2 or 0 < len(theirs - ours) <= _FEW * len(ours)
+
+
+def _values_of(field: Field) -> set[object]:
+    return {const.value for const in normalize(field.shape).shapes(Const) if const.value is not None}
 
 
 def _is_spelled_out(found: Breakage) -> bool:
@@ -192,10 +242,10 @@ def _is_spelled_out(found: Breakage) -> bool:
     return declaration is None or declaration.notation is INFERRED
 
 
-def _keys_of(found: Breakage, *, is_client: bool) -> set[str]:
+def _keys_of(found: Breakage, *, is_client: bool) -> dict[str, Field]:
     declaration = part_of((found.link.call if is_client else found.endpoint).exchange, found.part)
     if declaration is None:
-        return set()
+        return {}
     is_reader = is_client == (found.part == "response")
     shape = declaration.reads if is_reader else declaration.writes
-    return set(fields_at(shape, found.mismatch.difference.path[:-1]))
+    return fields_at(shape, found.mismatch.difference.path[:-1])

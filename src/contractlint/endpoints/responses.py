@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
-from contractlint.endpoints.breakages import Breakage
+from contractlint.endpoints.breakages import Breakage, steps_to
 from contractlint.endpoints.clients.expected import enveloped
 from contractlint.endpoints.contents import field_names, field_spans, fields_at
 from contractlint.endpoints.links import Link
@@ -186,7 +186,7 @@ class Responses:
             return True
         if partner:
             return not (found.used_at and _reads_both(found.used_at, partner))
-        steps = _steps(found.mismatch)
+        steps = steps_to(found.mismatch)
         if any(path[: len(steps)] == steps for path in call.exchange.replies_needed):
             return True
         need = self._uses.need_of(field, call.span)
@@ -227,7 +227,7 @@ class Responses:
         field, partner, read = found.mismatch.read, found.mismatch.written, found.used_at
         if field is None or read is None or (partner and are_named_alike(field, partner)):
             return False
-        return self._readers[read] > 1 and _steps(found.mismatch) in found.link.call.exchange.replies_probed
+        return self._readers[read] > 1 and steps_to(found.mismatch) in found.link.call.exchange.replies_probed
 
     def _is_read(self, found: Breakage, field: Field, *, is_renamed: bool) -> bool:
         is_deep = sum(isinstance(step, str) for step in found.mismatch.difference.path) > _NEAR_THE_TOP
@@ -279,7 +279,7 @@ def _is_only_outcome(mismatch: Mismatch) -> bool:
 def _is_other_envelope(found: Breakage) -> bool:
     """`(reply.data ?? reply).name` reads one of two places, and only the one that applies counts."""
     reads, sent = found.link.call.exchange.replies_read, found.endpoint.exchange.response
-    steps = _steps(found.mismatch)
+    steps = steps_to(found.mismatch)
     keys = field_names(sent.writes, depth=1) if sent else ()
     twins = (path for path, span in reads.items() if reads.get(path[1:]) == span and path[0] != "[]")
     return any(steps == (path[1:] if path[0] in keys else path[:1]) for path in twins)
@@ -346,11 +346,7 @@ def _states_a_limit(shape: Shape) -> bool:
 
 def _read_at(link: Link, mismatch: Mismatch) -> Span | None:
     is_of_read = mismatch.difference.code in _OF_A_READ
-    return link.call.exchange.replies_read.get(_steps(mismatch)) if is_of_read else None
-
-
-def _steps(mismatch: Mismatch) -> tuple[str, ...]:
-    return tuple(step if isinstance(step, str) else "[]" for step in mismatch.difference.path)
+    return link.call.exchange.replies_read.get(steps_to(mismatch)) if is_of_read else None
 
 
 def _unwrapped(replies: list[_Reply]) -> list[_Reply]:

@@ -93,17 +93,19 @@ def _judge(project: Project) -> Calls:
     calls.judged_lines = {(span.source.path, span.source.position(span.start)[0]) for span in spans}
     if any(link.endpoint or (link.outcome == "missing" and link.nearest) for link in survey.links):
         found = breakages(survey, strict=False)
-        proofs = Proofs(survey, found)
+        proofs = Proofs(survey)
         sure = {finding.subject for finding in drift_findings(project, filter(proofs.does_harm, found))}
-        sure |= {
+        missing = {(link.cause,) for link in survey.links if link.outcome == "missing"}
+        gone = {
             (link.cause,) for link in survey.links if link.outcome == "missing" and proofs.is_missing(link)
         }
+        sure |= gone
         kinds: dict[tuple[str, str, int], str] = {}
-        missing = {link.cause for link in survey.links if link.outcome == "missing"}
         for finding in (*unlinked_findings(survey, strict=False), *drift_findings(project, found)):
             # A call that reaches two servers, as a command and over HTTP, is mended once.
             place = (finding.code, finding.locations[0].path, finding.locations[0].line)
-            kind = kinds.setdefault(place, _mistake_kind(finding, len(missing)))
+            routes_like_it = gone if finding.subject in gone else missing
+            kind = kinds.setdefault(place, _mistake_kind(finding, len(routes_like_it)))
             named = replace(finding, rule=DEFAULT_NAME, mistake_kind=kind)
             if (
                 finding.severity == "error"
@@ -133,6 +135,8 @@ def _mistake_kind(finding: Finding, missing_routes: int) -> str:
     if finding.code == "missing-endpoint":
         path = place.label.rpartition(" ")[2]
         return f"{place.path} {resource(segments(path)) if path.startswith('/') else ''}"
+    if finding.code == "nullable-drift":
+        return f"{place.path} {finding.code}"
     if finding.code in ("field-drift", "required-drift"):
         return f"{place.path} {finding.help} {finding.details}"
     # A value that is spelled in two ways fails in requests and in responses.

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.classes import attributes, find_member, member_of, outside_bases
+from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import call_of, class_of, library_names
 from contractlint.evaluate.origins.values import Class, Literal, Origin, Unknown, alternatives, items_of
 from contractlint.notations.django.choices import choices_of
@@ -128,9 +129,17 @@ def declared_field(name: str, span: Span, value: Origin) -> ModelField | None:
     encrypted = call_of(value, "django_cryptography.fields.encrypt")
     call = field_call(encrypted.argument(0) if encrypted else value)
     kind = kind_of(call) if call else None
-    if call is None or kind is None:
+    if call is None or kind is None or _is_private(call):
         return None
     return ModelField(name, span, kind, Lazy(span, partial(_shape_of, kind, call)), call.options, call)
+
+
+def _is_private(call: FieldCall) -> bool:
+    """Such a field only computes a value from others, and has no column."""
+    hook = find_member(call.own_class, "contribute_to_class") if call.own_class else None
+    calls = flow_of(hook[1].form).calls if hook else ()
+    sites = (hook[0].frame.site(one) for one in calls if hook and one.keywords)
+    return any(getattr(site.keyword("private_only"), "value", None) is True for site in sites)
 
 
 def kind_of(call: FieldCall) -> str | None:

@@ -5,12 +5,14 @@ from typing import Any
 from msgspec import Struct
 
 from contractlint.core.source import Span
-from contractlint.evaluate.origins.classes import library_construction
+from contractlint.evaluate.origins.classes import constructor_frames, library_construction
+from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.operators import truth_of
-from contractlint.evaluate.origins.queries import library_names
+from contractlint.evaluate.origins.queries import library_names, records, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import (
     Class,
+    Frame,
     Instance,
     Literal,
     Origin,
@@ -18,7 +20,9 @@ from contractlint.evaluate.origins.values import (
     Result,
     Site,
     alternatives,
+    one_of,
 )
+from contractlint.ir import form
 from contractlint.shapes.model import Default
 
 
@@ -75,8 +79,32 @@ def field_call(origin: Origin | None) -> FieldCall | None:
         case [Instance(of=Class() as named, site=Site() as site) as instance]:
             inner = options_of(library_construction(instance) or site)
             inner.given = options_of(site).given | inner.given
+            for frame in constructor_frames(instance):
+                _apply_changes(inner.given, frame)
             return FieldCall(site, library_names(named), named, inner)
     return None
+
+
+def _apply_changes(given: dict[str, Origin], constructor: Frame) -> None:
+    """What a constructor puts into its `**kwargs` before it passes them on."""
+    parameters = getattr(constructor.code, "parameters", ())
+    rest = [parameter.name for parameter in parameters if parameter.kind == "keywords"]
+    flow = flow_of(constructor.code)
+    for write in flow.writes:
+        match write.target:
+            case form.Member(target=form.Name(name=name), key=form.Constant(value=str(key))) if name in rest:
+                value = constructor.trace(write.value)
+                if flow.guards[write]:
+                    value = one_of(value.span, (value, given.get(key, Literal(value.span, None))))
+                given[key] = value
+    for method, target, call in flow.method_calls:
+        if isinstance(target, form.Name) and target.name in rest:
+            site = constructor.site(call)
+            if method == "setdefault" and (key := string(site.argument(0))) and site.argument(1):
+                given.setdefault(key, site.positional[1])
+            elif method == "update":
+                for record in (*records(site.argument(0)), site.keywords):
+                    given |= options_in(record, site.span).given
 
 
 def options_of(site: Site) -> Options:

@@ -153,7 +153,9 @@ def _takes(frame: Frame, name: str, at: Span) -> _Shapes:
         match node:
             case form.Block(steps=[subject], annotation=form.Annotation() as stated) if subject in uses:
                 uses.discard(subject)
-                yield _asserted(stated.span.text, at)
+                # No decoded variable has a type that the package itself exports.
+                if not re.fullmatch(r"\*?[A-Z]\w*", stated.span.text):
+                    yield _asserted(stated.span.text, at)
             case form.Block(steps=[_, _, form.Labelled(body=arms)]) if switch := re.match(
                 rf"switch\s+(?:(\w+)\s*:=\s*)?{name}\.\(type\)", node.span.text
             ):

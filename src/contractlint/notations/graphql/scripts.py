@@ -22,7 +22,7 @@ from contractlint.ir.form import Name
 from contractlint.notations.scalar_types import Maker, decimal, implied, not_evaluated
 from contractlint.project.checkout import Project
 from contractlint.project.search import files_holding
-from contractlint.shapes.model import Anything, Number, Shape, String, Union
+from contractlint.shapes.model import Anything, Boolean, Number, Shape, String, Union
 
 _LIBRARIES = ("graphql-scalars", "graphql-iso-date")
 _CHECKED_TEXTS = """
@@ -47,6 +47,8 @@ _OF_THE_LIBRARY: dict[str, Maker] = {
     # It writes a string where a number would lose digits.
     **dict.fromkeys(("BigInt", "Long"), lambda span: Union(span, (Number(span, integer=True), String(span)))),
 }
+_TYPES: dict[str, Maker] = {"string": String, "number": Number, "boolean": Boolean}
+_TYPE_GUARD = re.compile(r"""[^{]*\{\s*if \(typeof (\w+) !==? ["'](\w+)["'](?: \|\|[^{;]*)?\)[\s{]*throw\b""")
 _MAKER = "GraphQLScalarType"
 _RESULTS: dict[str, Maker] = {"toISOString": implied("date-time"), "toString": String, "getTime": Number}
 
@@ -60,7 +62,15 @@ def scripted_scalar(
     for options in _made(tracer, paths, name):
         method = closures(tracer.entry(options, "parseValue" if is_input else "serialize"))
         results = [value for function in method for value in alternatives(returned(enter(function)))]
-        found = {_parsed(value) if is_input else _written(value) for value in results if not is_absent(value)}
+        results = [value for value in results if not is_absent(value)]
+        if (
+            results
+            and all(isinstance(value, Argument) for value in results)
+            and (tested := _tested(tracer, options))
+        ):
+            what = "refuses" if is_input else "is given to write"
+            return not_evaluated(at, tested(at), f"what else the scalar `{name}` {what}")
+        found = {_parsed(value) if is_input else _written(value) for value in results}
         # Without a parser, any variable is taken as it is.
         is_open = is_input and tracer.entry(options, "parseValue") is None and not contents_of(options).others
         makers |= found or {Anything if is_open else None}
@@ -89,6 +99,16 @@ def _made(tracer: Tracer, paths: Sequence[str], name: str) -> Iterator[Record]:
                 options = only(site.argument(0)) if is_from(site.callee, f"graphql.{_MAKER}") else None
                 if isinstance(options, Record) and string(tracer.entry(options, "name")) == name:
                     yield options
+
+
+def _tested(tracer: Tracer, options: Record) -> Maker | None:
+    """The one type that the parser lets pass, where it starts by throwing for any other."""
+    for parser in closures(tracer.entry(options, "parseValue")):
+        given = parser.form.parameters[0].name if parser.form.parameters else ""
+        guard = _TYPE_GUARD.match(parser.span.text)
+        if guard and guard[1] == given:
+            return _TYPES.get(guard[2])
+    return None
 
 
 def _written(value: Origin) -> Maker | None:

@@ -1,7 +1,9 @@
 """What a custom column type makes of the value that it reads from the database."""
 
+import sys
+
 from contractlint.evaluate.origins.calling import enter, returned
-from contractlint.evaluate.origins.classes import member_of
+from contractlint.evaluate.origins.classes import member_of, outside_bases
 from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.queries import closures, library_names, only
 from contractlint.evaluate.origins.types import instance_of
@@ -9,6 +11,7 @@ from contractlint.evaluate.origins.values import (
     Argument,
     Attribute,
     Class,
+    Instance,
     Origin,
     Result,
     Type,
@@ -40,6 +43,24 @@ def converted_shape(named: Class, method_name: str, stored: Shape | None) -> Sha
     if changed and all(_method_of(option) == "decode" for option in changed):
         return String(named.span)
     return stored if made and not changed else None
+
+
+def gives_objects(named: Class, method_name: str) -> bool:
+    """Whether the method wraps each value in a class that is no kind of number, list or dictionary."""
+    method = next(iter(closures(member_of(instance_of(named), method_name, named.span))), None)
+    made = alternatives(returned(enter(method))) if method else []
+    changed = [option for option in made if not is_absent(option) and not _is_given(option)]
+    return bool(changed) and all(map(_is_object, changed))
+
+
+def _is_object(origin: Origin) -> bool:
+    if isinstance(origin, Instance) and isinstance(origin.of, Class):
+        return not outside_bases(origin.of)
+    # Of another package, only the name tells that it is a class.
+    names = [name.split(".") for name in library_names(origin)] if isinstance(origin, Result) else []
+    return bool(names) and all(
+        name[-1][0].isupper() and name[0] not in sys.stdlib_module_names for name in names
+    )
 
 
 def _method_of(origin: Origin) -> str:

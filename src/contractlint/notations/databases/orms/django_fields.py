@@ -3,11 +3,13 @@
 from functools import partial
 
 from contractlint.core.source import Span, excerpt
-from contractlint.evaluate.origins.classes import find_member
-from contractlint.evaluate.origins.queries import library_names, string
+from contractlint.evaluate.origins.calling import enter, returned
+from contractlint.evaluate.origins.classes import find_member, member_of
+from contractlint.evaluate.origins.queries import closures, library_names, string
+from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import Class, Origin
 from contractlint.notations.databases.orms.arguments import not_known
-from contractlint.notations.databases.orms.conversions import converted_shape
+from contractlint.notations.databases.orms.conversions import converted_shape, gives_objects
 from contractlint.notations.databases.orms.django_lookup import (
     inherited_fields,
     migrated_fields,
@@ -37,6 +39,7 @@ from contractlint.shapes.model import (
 _GEOMETRIES = ("Geometry", "GeometryCollection", "Point", "LineString", "Polygon")
 _AS_TEXT = (
     *(*FILE_KINDS, "DecimalField", "BinaryField", "SearchVectorField"),
+    *(f"{name}RangeField" for name in ("Integer", "BigInteger", "Decimal", "Date", "DateTime")),
     *(f"{many}{name}Field" for name in _GEOMETRIES for many in ("", "Multi")),
 )
 """Django's own serializer writes these as strings."""
@@ -67,6 +70,10 @@ def field_shape(owner: Class, call: FieldCall) -> Shape:
     if call.own_class is None or not _converts(call):
         return stored
     shape = converted_shape(call.own_class, "from_db_value", stored)
+    is_spelled = not isinstance(stored, Anything) and not find_member(call.own_class, "value_to_string")
+    if shape is None and is_spelled and gives_objects(call.own_class, "from_db_value"):
+        # Django's serializers write any other object as its `str`.
+        return String(call.site.span)
     return shape or not_known(call.site.span, "what is read from the column by")
 
 
@@ -105,9 +112,16 @@ def _converts(call: FieldCall) -> bool:
     return call.own_class is not None and find_member(call.own_class, "from_db_value") is not None
 
 
+def _internal_type(call: FieldCall) -> str | None:
+    """A subclass of the bare `Field` may say as which of Django's fields it is stored."""
+    named = call.own_class if call.kinds == ["Field"] and call.is_from("django.") else None
+    methods = closures(member_of(instance_of(named), "get_internal_type", named.span)) if named else []
+    return string(returned(enter(methods[0]))) if methods else None
+
+
 def _plain_shape(owner: Class, call: FieldCall) -> Shape:
     options, span = call.options, call.site.span
-    kind = kind_of(call) or ""
+    kind = _internal_type(call) or kind_of(call) or ""
     if kind in TO_ONE:
         return key_shape(related_model(owner, call.site), span, string(options.given.get("to_field")))
     if kind in ("JSONField", "EncryptedJSONField") or (kind == "HStoreField" and call.is_from("django.")):
@@ -127,7 +141,8 @@ def _plain_shape(owner: Class, call: FieldCall) -> Shape:
         what = f"what the field {excerpt(span)} makes of its text"
         return not_evaluated(span, String(span, max_length=longest), what)
     if kind in ("GeneratedField", "ArrayField"):
-        inner = field_call(call.site.argument(0, "base_field") or options.given.get("output_field"))
+        stated = options.given.get("base_field") or options.given.get("output_field")
+        inner = field_call(stated or call.site.argument(0))
         shape = field_shape(owner, inner) if inner else not_known(span, "the type of the field")
         return Array(span, shape) if kind == "ArrayField" else shape
     if kind and "choices" in options.given:

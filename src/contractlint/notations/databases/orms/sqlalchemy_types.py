@@ -52,6 +52,7 @@ _LIBRARY_TYPES: dict[str, Maker] = {
     **dict.fromkeys(
         ("pgvector.Vector", "pgvector.VECTOR", "pgvector.HALFVEC"), lambda span: Array(span, Number(span))
     ),
+    "sqlalchemy_utils.ArrowType": formatted("date-time"),
     "sqlalchemy_utils.JSONType": Anything,
     "sqlmodel.GUID": formatted("uuid"),
 }

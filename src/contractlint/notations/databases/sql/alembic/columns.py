@@ -2,7 +2,14 @@
 
 from contractlint.evaluate.origins.calling import enter, returned
 from contractlint.evaluate.origins.classes import find_member, member_of
-from contractlint.evaluate.origins.queries import class_of, closures, is_from_under, only, string
+from contractlint.evaluate.origins.queries import (
+    class_of,
+    closures,
+    is_from_under,
+    library_names,
+    only,
+    string,
+)
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import Class, Literal, Origin, Result, alternatives
@@ -20,6 +27,15 @@ from contractlint.shapes.model import Anything, Array, Boolean, Const, Number, S
 from contractlint.shapes.normal import normalize
 
 _FORMATS = {"date-time": "timestamp", "date": "date", "uuid": "uuid"}
+_UTILS = {
+    "timestamp": "EnrichedDateTime",
+    "date": "EnrichedDate",
+    "varchar(255)": "Choice",
+    "text": "Color Country Currency Encrypted IPAddress Locale Password"
+    " PhoneNumber ScalarList StringEncrypted Timezone",
+}
+_STORED_AS = {f"sqlalchemy_utils.{name}Type": sql for sql, names in _UTILS.items() for name in names.split()}
+"""These give code an object or a checked value, and store something plainer."""
 
 
 def name_in(origin: Origin | None) -> str:
@@ -68,7 +84,7 @@ def default_sql(origin: Origin | None) -> str:
     written = string(text.site.argument(0)) if text else None
     if written and (written.isalnum() or (written.count("'") == 2 and written[0] == written[-1] == "'")):
         return written
-    return HOLE if (value := string(origin)) is None else _quoted(value)
+    return HOLE if (value := string(origin)) is None else quoted(value)
 
 
 def type_sql(origin: Origin | None, dialect: DialectName) -> tuple[list[str], str]:
@@ -82,18 +98,16 @@ def type_sql(origin: Origin | None, dialect: DialectName) -> tuple[list[str], st
     named = call.own_class if call else class_of(origin)
     if named and find_member(named, "impl"):
         return _decorated_type(named, call, dialect)
-    if call and "sqlalchemy_utils.ChoiceType" in short_names(call.classes):
-        # Only the library holds a value to the choices.
-        stored = call.site.argument(1, "impl")
-        return type_sql(stored, dialect) if stored else ([], "varchar(255)")
+    for name in short_names(call.classes if call else library_names(origin)):
+        if name in _STORED_AS:
+            stored = call.site.argument(1, "impl") if call and name.endswith(".ChoiceType") else None
+            return type_sql(stored, dialect) if stored else ([], _STORED_AS[name])
     if array := called(origin, "ARRAY"):
         made, name = type_sql(array.site.argument(0, "item_type"), dialect)
         return made, f"{name}[]"
     if enum := called(origin, "Enum", "ENUM"):
         return _enum_type(origin, enum, dialect)
-    # What an encrypting type stores is not what it gives to code.
-    is_converted = not named and stored_shape(origin, None, origin.span) is not None
-    return [], UNREAD_TYPE if is_converted else _plain_type(shape_of_column(origin, None, origin.span))
+    return [], _plain_type(shape_of_column(origin, None, origin.span))
 
 
 def enum_name(enum: FieldCall) -> str:
@@ -105,7 +119,7 @@ def enum_name(enum: FieldCall) -> str:
 
 
 def enum_sql(values: list[str]) -> str:
-    return f"ENUM ({', '.join(map(_quoted, values))})"
+    return f"ENUM ({', '.join(map(quoted, values))})"
 
 
 def _type_among(options: list[Origin], dialect: DialectName) -> tuple[list[str], str]:
@@ -172,5 +186,5 @@ def _plain_type(shape: Shape) -> str:
     return UNREAD_TYPE
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return "'{}'".format(text.replace("'", "''"))

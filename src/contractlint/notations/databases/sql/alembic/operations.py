@@ -17,6 +17,7 @@ from contractlint.notations.databases.sql.alembic.columns import (
     enum_sql,
     is_none,
     name_in,
+    quoted,
     type_sql,
 )
 from contractlint.notations.databases.sql.embedded import unread_step
@@ -140,6 +141,12 @@ class _Operation:
         """alembic-postgresql-enum adds it. It puts a new type in the place of the old one."""
         site = self._site
         name, columns = name_in(site.argument(1, "enum_name")), site.argument(3, "affected_columns")
+        if columns and (added := constant_strings(columns)):
+            # That of alembic-autogenerate-enums is given the old values and the new, and only adds.
+            yield from (
+                (f"ALTER TYPE {name} ADD VALUE IF NOT EXISTS {quoted(one)}", site.span) for one in added
+            )
+            return
         values = constant_strings(given) if (given := site.argument(2, "new_values")) else None
         yield f"ALTER TYPE {name} RENAME TO replaced_type", site.span
         yield f"CREATE TYPE {name} AS {enum_sql(values) if values else 'unknown'}", site.span

@@ -124,8 +124,18 @@ class _Shapes:
             # What a hand-written method makes of a value is not known, whatever that value is.
             if wire_name in fields and normalize(fields[wire_name].shape).shapes(Anything):
                 held = member(value.type.frame.tracer, value, name, value.span)
-                fields[wire_name] = replace(fields[wire_name], shape=self.of(held))
+                shape = Const(value.span, None) if self._is_left_nil(value, name) else self.of(held)
+                fields[wire_name] = replace(fields[wire_name], shape=shape)
         return replace(record, fields=fields)
+
+    def _is_left_nil(self, struct: Origin, name: str) -> bool:
+        """Whether a literal fills in other fields, and nothing on the way assigns this one."""
+        sites = [made.site if isinstance(made, origins.Instance) else None for made in alternatives(struct)]
+        for site in sites:
+            given = contents_of(site.keywords).entries if site else {}
+            if site is None or not given or name in given or site.frame not in self._frames:
+                return False
+        return not any(f".{name} =" in frame.code.span.text for frame in self._frames)
 
     def _map(self, record: origins.Record) -> Shape:
         contents = contents_of(record)

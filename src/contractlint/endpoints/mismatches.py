@@ -129,7 +129,9 @@ class Mismatches:
             inner = self.between(items, read_arrays[0].items)
             yield from (found.under(Items(), arrays[0], read_arrays[0]) for found in inner)
         if (readers := read.shapes(Object)) and not read.shapes(Probed):
-            yield from self._objects(written.shapes(Object), readers)
+            for found in self._objects(written.shapes(Object), readers):
+                is_filled = found.kind == "lacking" and found.difference.path[-1] in read.filled
+                yield replace(found, is_certain=False) if is_filled else found
 
     def _leaves(self, writer: Shape, reader: Shape) -> Iterator[Mismatch]:
         written, read = normalize(writer), normalize(reader)

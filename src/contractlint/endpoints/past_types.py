@@ -6,10 +6,22 @@ from typing import Literal, TypeAlias
 
 from contractlint.endpoints.contents import shapes_at
 from contractlint.endpoints.payloads import informative, is_open, shape_of
+from contractlint.endpoints.script_values import callback_results
 from contractlint.evaluate.origins.queries import is_from
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Items, Origin, Record, Result, Typed, alternatives, layers
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Element,
+    Items,
+    Origin,
+    Record,
+    Result,
+    Site,
+    Typed,
+    alternatives,
+    layers,
+)
 from contractlint.shapes.model import Object
 from contractlint.shapes.normal import normalize
 
@@ -32,7 +44,7 @@ def _ways(value: Origin, path: Sequence[object], depth: int) -> Iterator[Beyond]
     for layer in layers(value) if depth < _MAX_DEPTH else ():
         if _declares(layer, path):
             yield "added"
-        elif isinstance(layer, Typed) and _is_cast_of_unknown(layer):
+        elif _is_in_cast(layer, 0):
             yield "cast"
         elif isinstance(layer, Record):
             contents = contents_of(layer)
@@ -40,9 +52,28 @@ def _ways(value: Origin, path: Sequence[object], depth: int) -> Iterator[Beyond]
                 yield from _ways(spread, path, depth + 1)
             if path[1:] and isinstance(path[0], str) and (entry := contents.entries.get(path[0])):
                 yield from _ways(entry.value, path[1:], depth + 1)
-        elif isinstance(layer, Items) and path[1:] and not isinstance(path[0], str):
-            for item in layer.items:
+        elif path[1:] and not isinstance(path[0], str):
+            for item in _items(layer):
                 yield from _ways(item, path[1:], depth + 1)
+
+
+def _items(value: Origin) -> Sequence[Origin]:
+    match value:
+        case Items():
+            return value.items
+        case Result(site=Site(callee=Attribute(name="map") as method)):
+            return callback_results(method, value.site)
+    return ()
+
+
+def _is_in_cast(value: Origin, depth: int) -> bool:
+    """Whether it is a cast of unknown data, or a field or an item of one."""
+    match value:
+        case Typed():
+            return _is_cast_of_unknown(value)
+        case Attribute(owner=whole) | Element(collection=whole) if depth < _MAX_DEPTH:
+            return any(_is_in_cast(layer, depth + 1) for layer in layers(whole))
+    return False
 
 
 def _declares(value: Origin, path: Sequence[object]) -> bool:

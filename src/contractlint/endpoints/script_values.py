@@ -9,6 +9,7 @@ from contractlint.core.source import Span
 from contractlint.endpoints.class_fields import CONVERTERS, converted
 from contractlint.endpoints.clients.generated import encoder_result
 from contractlint.endpoints.payloads import is_open, record_shape, shape_of
+from contractlint.endpoints.script_instances import instance_shape
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures, is_from, library_names
@@ -19,6 +20,7 @@ from contractlint.evaluate.origins.values import (
     Element,
     Frame,
     Given,
+    Instance,
     Origin,
     Record,
     Result,
@@ -62,6 +64,8 @@ def shape_of_value(origin: Origin) -> Shape | None:
         return Anything(origin.span)
     if isinstance(origin, Record) and (added := list(_keys_added_by_callers(origin))):
         return _with_added_keys(record_shape(origin), added)
+    if isinstance(origin, Instance):
+        return instance_shape(origin)
     if encoded := encoder_result(origin):
         return shape_of(encoded)
     if not isinstance(origin, Result):
@@ -161,6 +165,12 @@ def _fills(site: Site, place: int) -> bool:
     )
 
 
+def callback_results(method: Attribute, site: Site) -> list[Origin]:
+    """What the function that `map` or `then` is given makes of an item, or of the promised value."""
+    given = Element(site.span, method.owner) if method.name == "map" else method.owner
+    return [result_of(closure, Given([given]), site.frame) for closure in closures(site.argument(0))]
+
+
 def _of_method(method: Attribute, site: Site) -> Shape | None:
     name, span = method.name, site.span
     if name in _GIVE_TEXT:
@@ -169,8 +179,7 @@ def _of_method(method: Attribute, site: Site) -> Shape | None:
         owner = shape_of(method.owner)
         return owner if normalize(owner).shapes(Array) and not is_open(owner) else None
     if name in ("map", "then"):
-        given = Element(span, method.owner) if name == "map" else method.owner
-        results = [result_of(closure, Given([given]), site.frame) for closure in closures(site.argument(0))]
+        results = callback_results(method, site)
         shape = shape_of(one_of(span, results)) if results else None
         return Array(span, shape) if shape and name == "map" else shape
     if name in ("parse", "parseAsync"):

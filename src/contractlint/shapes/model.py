@@ -190,6 +190,8 @@ class Coerced(Wrapper, eq=False):
 
     also_reads: Callable[[Probe], bool | Verdict]
     """An undecided verdict says that code which cannot be evaluated may or may not mend the value."""
+    fills: frozenset[str] = frozenset()
+    """On an object, the keys that custom code may set before they are checked."""
 
 
 class Worded(Wrapper, eq=False):

@@ -65,6 +65,8 @@ class Normal:
         self.wordings: list[Callable[[Probe], str | None]] = []
         self.unchecked: list[Unchecked] = []
         self.foreign: list[Foreign] = []
+        self.filled = frozenset[str]()
+        """The keys that custom code may set before they are checked."""
 
     @cached_property
     def literals(self) -> dict[Hashable, list[Option]]:
@@ -106,6 +108,7 @@ class Normal:
         self.wordings += other.wordings
         self.unchecked += other.unchecked
         self.foreign += other.foreign
+        self.filled |= other.filled
 
 
 def normalize(shape: Shape) -> Normal:
@@ -185,6 +188,7 @@ def _add_refined(normal: Normal, base: Normal, validator: Validator) -> None:
 def _note_wrapper(normal: Normal, wrapper: Wrapper) -> None:
     if isinstance(wrapper, Coerced):
         normal.coercions.append(wrapper.also_reads)
+        normal.filled |= wrapper.fills
     elif isinstance(wrapper, Worded):
         normal.wordings.append(wrapper.says)
     elif isinstance(wrapper, Unchecked):

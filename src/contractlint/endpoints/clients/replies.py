@@ -292,6 +292,9 @@ class Reader:
         name = callee_name(site.form)
         if name in _PASSING and library_names(site.callee):
             self.follow_result(site, position)
+        elif position.holds and is_from(site.callee, "Promise.allSettled"):
+            place, *rest = position.holds
+            self.follow_result(site, Position((place, "value", *rest), position.inside))
         elif position.holds == (TEXT,) and is_from(site.callee, "JSON.parse", "json.loads"):
             self.follow_result(site, Position())
         elif not position.holds and is_from(site.callee, "Array.isArray"):

@@ -151,6 +151,8 @@ def _joined(base: Spelling, way: Spelling) -> Spelling:
     if not written(base) or (len(base) == 1 and not isinstance(base[0], str) and is_blank(base[0])):
         return way
     start, rest = written(base), written(way)
+    if start == HOLE == rest[:1] and _identity(holes(base)[0]) == _identity(holes(way)[0]):
+        return way  # The URL repeats the base, which is therefore absolute.
     if start == "/" and rest.startswith("/"):
         return way
     return (*base, *way) if start.endswith("/") or rest[:1] in ("", "?", "/") else (*base, "/", *way)

@@ -6,8 +6,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.evaluate.origins.flow import Flow, flow_of
-from contractlint.evaluate.origins.queries import constant_strings, is_from, string
-from contractlint.evaluate.origins.values import Frame
+from contractlint.evaluate.origins.queries import is_from, only, string
+from contractlint.evaluate.origins.values import Frame, Literal, Origin, items_of
 from contractlint.ir import form
 from contractlint.ir.form import Form, Operation
 from contractlint.shapes.model import Anything, Const, Field, String, union
@@ -52,9 +52,11 @@ def one_of(tests: Sequence[Form], frame: Frame) -> Limit | None:
             case form.Logical(operator="or", left=left, right=right):
                 pending[:0] = left, right
                 continue
-            case Operation(operator="==" | "loosely ==", operands=[value, word]):
-                spelled = string(traced := frame.trace(word))
-                found = [] if spelled is None else [Const(traced.span, spelled)]
+            case Operation(operator="==" | "loosely ==" as operator, operands=[value, word]):
+                spelled = word_of(traced := frame.trace(word))
+                # Loosely, a number is equal to its text too.
+                is_exact = isinstance(spelled, str) or (spelled is not None and operator == "==")
+                found = [Const(traced.span, spelled)] if is_exact else []
             case Operation(operator="in", operands=[value, listed]):
                 found = _listed(listed, frame)
             case form.Call(arguments=[listed, value]) as call if _is_go_lookup(call, frame):
@@ -66,6 +68,12 @@ def one_of(tests: Sequence[Form], frame: Frame) -> Limit | None:
         subjects[value.span.text] = value
         words += found
     return Limit(subjects.popitem()[1], frame, words) if len(subjects) == 1 and len(words) > 1 else None
+
+
+def word_of(origin: Origin) -> str | int | None:
+    """The one string or whole number that a value is."""
+    found = only(origin)
+    return found.value if isinstance(found, Literal) and type(found.value) is int else string(origin)
 
 
 def chain_of(branch: form.If) -> list[form.If]:
@@ -121,4 +129,5 @@ def _is_go_lookup(call: form.Call, frame: Frame) -> bool:
 def _listed(node: Form, frame: Frame) -> list[Const]:
     """Nothing for a list that code adds to."""
     grows = any(node.span.text + change in node.span.source.text for change in _GROWTH)
-    return [] if grows else [Const(node.span, word) for word in constant_strings(frame.trace(node)) or ()]
+    words = [] if grows else list(map(word_of, items_of(frame.trace(node))))
+    return [] if None in words else [Const(node.span, word) for word in words]

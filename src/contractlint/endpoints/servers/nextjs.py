@@ -28,7 +28,7 @@ from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import Closure, Given, Origin, Site
 from contractlint.project.checkout import Project
 
-_CANDIDATE = re.compile(r"(?:^|/)(?:app/(?:.*/)?route|pages/api/.*)\.\w+$")
+_CANDIDATE = re.compile(r"(?:^|/)(?:app/(?:.*/)?route|pages/api/.*)(?:\.\w+)+$")
 _APP = re.compile(r"(?:src/)?app/((?:.*/)?)route\.\w+")
 _PAGES = re.compile(r"(?:src/)?pages/(api/.*?)(?:/?(?<![^/])index)?(?<!\.d)(?<!\.test)(?<!\.spec)\.\w+")
 _CHECKS_THE_METHOD = re.compile(r"![\w.?]+\.includes\(\s*(?:<\w+>)?\w+\.method\b")
@@ -47,13 +47,22 @@ def find(project: Project, starts: Sequence[str], paths: Sequence[str]) -> Itera
         tracer = project.service(Tracer)
         settings = configured(tracer, root, "next.config")
         base = min(patterns_of(option(settings, "basePath")).known, key=len, default="")
-        found = [
-            part
-            for file in files
-            for part in _of_file(tracer, file, file.removeprefix(root).lstrip("/"), base)
-        ]
+        extensions = option(settings, "pageExtensions")
+        names = {file: _plain_name(file.removeprefix(root).lstrip("/"), extensions) for file in files}
+        found = [part for file, name in names.items() for part in _of_file(tracer, file, name, base)]
         yield from found
         yield from _rewrites(settings, base, [part for part in found if isinstance(part, Endpoint)])
+
+
+def _plain_name(path: str, extensions: Origin | None) -> str:
+    """`pageExtensions` may make `route.open.ts` a route file. If the list is not known, any such name is."""
+    if extensions is None:
+        return path
+    listed = constant_strings(extensions)
+    if listed is None:
+        return re.sub(r"(?<!\.)\.(?!(?:d|test|spec)\.)\w+(?=\.\w+$)", "", path)
+    endings = [f".{extension}" for extension in listed if path.endswith(f".{extension}")]
+    return path.removesuffix(max(endings, key=len)) + ".js" if endings else ""
 
 
 def _of_file(tracer: Tracer, file: str, inside: str, base: str) -> Iterator[Endpoint | Gap]:

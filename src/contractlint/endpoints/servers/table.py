@@ -51,6 +51,8 @@ SERVERS = [
             "gofiber/fiber",
             "danielgtaylor/huma",
             "/beego",
+            "/httprouter",
+            "/routegroup",
         ),
         "contractlint.endpoints.servers.go.framework:find",
     ),

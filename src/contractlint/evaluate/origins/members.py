@@ -63,13 +63,19 @@ def entry(record: Record, name: str) -> Origin | None:
 
 
 def any_in_loop(collection: Origin, span: Span) -> Origin:
-    """A loop over a dictionary in Python sees its keys."""
-    match alternatives(collection) if span.source.path.endswith(".py") else []:
+    seen = seen_in_loop(collection, span) if span.source.path.endswith(".py") else []
+    return one_of(span, seen) if seen else any_element(collection, span)
+
+
+def seen_in_loop(table: Origin, span: Span) -> list[Origin]:
+    """A loop over a dictionary sees its keys in Python, and its values in Go. Empty for anything else."""
+    match alternatives(table):
         case [Record() as record] if not contents_of(record).others:
-            return one_of(
-                span, (Literal(found.span, key) for key, found in contents_of(record).entries.items())
-            )
-    return any_element(collection, span)
+            entries = contents_of(record).entries.items()
+            if span.source.path.endswith(".py"):
+                return [Literal(found.span, key) for key, found in entries]
+            return [found.value for _, found in entries]
+    return []
 
 
 def any_element(collection: Origin, span: Span) -> Origin:

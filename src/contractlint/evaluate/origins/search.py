@@ -11,6 +11,7 @@ from contractlint.core.source import Span
 from contractlint.evaluate.origins.calling import can_enter, enter, parameter_value
 from contractlint.evaluate.origins.classes import ancestors, bound, constructor_frames, field_frame
 from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.members import seen_in_loop
 from contractlint.evaluate.origins.queries import closures
 from contractlint.evaluate.origins.tracer import Tracer, turn_of
 from contractlint.evaluate.origins.types import instance_of
@@ -155,7 +156,8 @@ def frames_around(frame: Frame, node: form.Form) -> list[Frame]:
 
 
 def _turns(frame: Frame, loop: form.ForEach) -> list[Frame]:
-    items = items_of(frame.trace(loop.source))
+    source = frame.trace(loop.source)
+    items = frame.traced.setdefault((loop, "items"), seen_in_loop(source, loop.span)) or items_of(source)
     if all(isinstance(item, Element) for item in items):
         return [frame]
     return [turn_of(frame, loop, item) for item in items]

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from contractlint.endpoints.model import METHODS, Gap
+from contractlint.endpoints.model import METHODS
 from contractlint.endpoints.servers.go.net_http import handle
 from contractlint.endpoints.servers.go.setup import RouterLibrary, Setup, brace_pattern
 from contractlint.endpoints.servers.routers import Router
@@ -15,12 +15,7 @@ def _subrouter(setup: Setup, call: RouterCall) -> Router:
 
 def _fill(setup: Setup, call: RouterCall) -> None:
     """`Route` and `Group` hand the new router to a function."""
-    router, site = _subrouter(setup, call), call.site
-    for function in site.positional[-1:]:
-        if site.form.arguments[-1].span.text != "nil" and not setup.routing.run(function, [router], site):
-            router.parts.append(
-                (site.frame, Gap(site.span, "the function that adds these routes is not known"))
-            )
+    setup.fill(_subrouter(setup, call), call.site)
 
 
 def _mount(setup: Setup, call: RouterCall) -> None:

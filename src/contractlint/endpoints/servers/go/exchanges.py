@@ -24,7 +24,8 @@ from contractlint.notations.go.forms import form_fields, has_tag, unvalidated
 from contractlint.notations.stated import declaration_of
 from contractlint.notations.views import forced
 from contractlint.shapes.declarations import Declaration, Notation
-from contractlint.shapes.model import Anything, Field, Object, union
+from contractlint.shapes.model import Anything, Field, Object, Shape, union
+from contractlint.shapes.normal import normalize
 
 DECODER = Notation("Go", "parser")
 """A handler's types are enforced, since a request is decoded into them."""
@@ -224,4 +225,18 @@ def _response(reading: Reading) -> Declaration | None:
     if None in sent:
         return None
     first, *others = known.values()
-    return inferred("", union(first.span, *known)) if others else first
+    return inferred("", union(first.span, *_without_blanks(list(known)))) if others else first
+
+
+def _without_blanks(shapes: list[Shape]) -> list[Shape]:
+    """An envelope that reports a failure with status 200 has no data, which says nothing of the others'."""
+    fields = [field for shape in shapes if isinstance(shape, Object) for field in shape.fields.values()]
+    blank = {field for field in fields if normalize(field.shape).kinds == {"null"}}
+    filled = {field.name for field in fields if field not in blank}
+    dropped = {field for field in blank if field.name in filled}
+    return [
+        replace(shape, fields={name: field for name, field in shape.fields.items() if field not in dropped})
+        if isinstance(shape, Object) and not dropped.isdisjoint(shape.fields.values())
+        else shape
+        for shape in shapes
+    ]

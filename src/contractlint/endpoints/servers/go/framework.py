@@ -6,20 +6,21 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from contractlint.endpoints.model import Endpoint, Gap
-from contractlint.endpoints.servers.go import huma
+from contractlint.endpoints.servers.go import huma, routegroup
 from contractlint.endpoints.servers.go.beego import BEEGO
 from contractlint.endpoints.servers.go.chi import CHI
 from contractlint.endpoints.servers.go.echo import ECHO
 from contractlint.endpoints.servers.go.fiber import FIBER
 from contractlint.endpoints.servers.go.gin import GIN
 from contractlint.endpoints.servers.go.gorilla import GORILLA
+from contractlint.endpoints.servers.go.httprouter import HTTPROUTER
 from contractlint.endpoints.servers.go.net_http import NET_HTTP
 from contractlint.endpoints.servers.go.requests import BEEGO_PACKAGES
 from contractlint.endpoints.servers.go.setup import GoRouter, RouterLibrary, Setup
 from contractlint.endpoints.servers.routers import Router
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import closures, library_names
+from contractlint.evaluate.origins.queries import closures, is_from, library_names
 from contractlint.evaluate.origins.search import callee_name, paths_mentioning
 from contractlint.evaluate.origins.types import instances_of
 from contractlint.evaluate.origins.values import (
@@ -38,7 +39,7 @@ from contractlint.ir import form
 from contractlint.languages.go.files import is_test
 from contractlint.project.checkout import Project
 
-LIBRARIES = (NET_HTTP, CHI, GIN, ECHO, GORILLA, FIBER, huma.HUMA, BEEGO)
+LIBRARIES = (NET_HTTP, CHI, GIN, ECHO, GORILLA, FIBER, huma.HUMA, BEEGO, HTTPROUTER, routegroup.ROUTEGROUP)
 _MAKERS = {f"{library.package}.{maker}": library for library in LIBRARIES for maker in library.makers}
 _TYPES = {
     f"{library.package}.{name}": (library, name in library.application_types)
@@ -59,7 +60,7 @@ class GoServers(Framework):
     methods = frozenset(name for library in LIBRARIES for name in library.registrations)
     setup = re.compile(
         r"\.\s*(?:GET|POST|PUT|PATCH|DELETE|Any|Handle|HandleFunc|HandlerFunc|Mount|Route|MethodFunc|Subrouter"
-        r"|NewRouter|NewServeMux)\(|\b(?:gin|echo|fiber)\.(?:New|Default)\(|\bhuma\w*\.\w+[(\[]|\.Group\((?:\"/|func)"
+        r"|HandleRoot|NewRouter|NewServeMux)\(|\b(?:gin|echo|fiber)\.(?:New|Default)\(|\bhuma\w*\.\w+[(\[]|\.Group\((?:\"/|func)"
         r"|\.(?:Router\(\s*\"|(?:AddNamespace|InsertFilter|AutoRouter|AutoPrefix|RESTRouter)\(|Include\(&)"
         r"|\.Ctrl[A-Z]\w+\(\"/|\bfunc\(\w+ \*?(?:echo\.Group|gin\.RouterGroup|(?:chi|fiber|mux)\.Router)\b"
         r"|\.\s*(?:Get|Post|Put|Patch|Delete|Method|Match|Add|All)\(\s*"
@@ -100,6 +101,8 @@ class GoServers(Framework):
         callee = site.callee if callee_name(site.form) in _MAKER_WORDS else None
         if isinstance(callee, Library) and callee.name in _MAKERS:
             return GoRouter(site.frame, site.span, "", True, site, library=_MAKERS[callee.name])
+        if callee_name(site.form) in ("New", "Mount") and is_from(site.callee, *routegroup.MAKERS):
+            return routegroup.bundle_made(self.steps, site)
         return huma.api_made(self.steps, site) if callee_name(site.form) in huma.MAKERS else None
 
     def _derived(self, result: Result) -> Router | None:
@@ -127,6 +130,7 @@ class GoServers(Framework):
         for instance in instances_of(value.type):
             for name in library_names(instance.of) & _TYPES.keys():
                 library, is_application = _TYPES[name]
+                is_application |= is_from(value.value, "net/http.Server().Handler")
                 return GoRouter(value.type.frame, value.span, "", is_application, library=library)
         return None
 

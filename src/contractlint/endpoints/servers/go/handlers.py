@@ -9,7 +9,13 @@ from contractlint.endpoints.servers.go import requests
 from contractlint.endpoints.servers.go.reach import Reach
 from contractlint.endpoints.servers.go.reading import Reading, Reply
 from contractlint.endpoints.servers.go.requests import Role, Use
-from contractlint.endpoints.servers.go.statuses import handles_error, is_success, returns_error, status_of
+from contractlint.endpoints.servers.go.statuses import (
+    handles_error,
+    is_success,
+    returns_error,
+    status_of,
+    tests_for_error,
+)
 from contractlint.endpoints.servers.go.wrappers import unwrapped
 from contractlint.endpoints.servers.limits import chain_of, limits_past, one_of
 from contractlint.evaluate.origins.calling import MAX_CALL_DEPTH, can_enter, enter
@@ -25,6 +31,11 @@ _IGNORES_DATA = re.compile(
     r"URLParam|Vars|Session|^Get|^Set|^Save|Context|Cookie|Header|Log|IP|ID|Token|^With|^Msg"
 )
 _STATUS = re.compile(r"[0-9]{3}|\w+\.Status\w+")
+_DECODES_BODY = re.compile(
+    r"(?!.*(?:Query|Form|Ur[il]|Header|Param|Cookie|XML))\w*(?:Bind|Decode|(?:Read|Parse)(?:JSON|Json|Body))\w*"
+)
+_BLANKS = ("\n", "null", "{}", "[]")
+"""A helper writes one of these where it has nothing to send."""
 _MAX_STEPS = 20_000
 
 
@@ -42,6 +53,8 @@ class _Reader:
         self._status: int | None = 200
         """The one that was last set on the way to this point."""
         self._branches = 0
+        self._is_failing = False
+        """Whether this point is in a branch for an error."""
         self._refusing: set[Form | None] = set()
         """The arms that always turn the request down."""
         self._running: list[Form] = []
@@ -111,7 +124,10 @@ class _Reader:
         if truth is not None:
             return self._visit(node.then if truth else node.otherwise, frame)
         is_sure = not self._branches and not any(map(is_success, self.reading.statuses))
+        was_failing = self._is_failing
+        self._is_failing |= tests_for_error(node.test)
         goes_on = self._arm(node.then, frame)
+        self._is_failing = was_failing
         if node.then in self._refusing and not self._branches:
             self.reading.refusals.append((node.test, frame))
             self.reading.limits += limits_past(node.test, frame) if is_sure else ()
@@ -211,8 +227,21 @@ class _Reader:
                     self._help(helper, site)
         elif not names and roles & {*requests.CONTEXTS, "request", "writer"}:
             self.serve(site.callee, site)
+        elif names and (target := self._bound_by_library(site, roles)):
+            self.reading.targets.append(("decode_any", target))
+            self.reading.lost.add("query")
         else:
             self._lose(site, roles)
+
+    def _bound_by_library(self, site: Site, roles: set[Role]) -> Origin | None:
+        """The variable that a call such as `kit.BindAndCheck(c, &input)` fills from the body."""
+        if self._method not in ("POST", "PUT", "PATCH") or roles.isdisjoint({*requests.CONTEXTS, "request"}):
+            return None
+        last, text = site.form.arguments[-1], site.span.text
+        is_pointer = text.removesuffix(")").rpartition(",")[2].lstrip().startswith("&")
+        return (
+            site.frame.trace(last) if is_pointer and _DECODES_BODY.fullmatch(callee_name(site.form)) else None
+        )
 
     def _help(self, helper: Closure, site: Site) -> None:
         """The helpers that report an error are called at every turn, so each is read once for a project."""
@@ -224,7 +253,7 @@ class _Reader:
         key = (helper.form, self._status, *statuses)
         if key not in reports:
             reader = _Reader(self._method)
-            reader._status, reports[key] = self._status, reader.reading
+            reader._status, reader._is_failing, reports[key] = self._status, True, reader.reading
             reader.serve(helper, site)
         self.reading.add(reports[key])
 
@@ -241,7 +270,7 @@ class _Reader:
 
     def _use(self, use: Use, site: Site) -> None:
         if use.status is not None:
-            self._status = status_of(site.argument(use.status))
+            self._status = status_of(site.argument(use.status), is_failing=self._is_failing)
             self.reading.statuses.append(self._status)
         value = site.argument(use.value)
         match use.effect:
@@ -259,7 +288,7 @@ class _Reader:
                 self.reading.targets.append((_binding(use.effect, site), value))
 
     def _send(self, effect: requests.Effect, value: Origin | None) -> None:
-        if effect == "write" and string(value) == "\n":
+        if effect == "write" and string(value) in _BLANKS:
             return
         values = _marshaled(value) if effect == "write" else [value if effect == "send" else None]
         self.reading.statuses.append(self._status)

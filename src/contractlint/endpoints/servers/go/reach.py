@@ -13,7 +13,7 @@ from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.flow import Binder, flow_of
 from contractlint.evaluate.origins.queries import closures, library_names
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.types import instances_of, library_type
+from contractlint.evaluate.origins.types import instances_of, library_type, stated_types
 from contractlint.evaluate.origins.values import Class, Closure, Frame, Site, Type
 from contractlint.ir import form
 from contractlint.ir.form import Form
@@ -34,7 +34,11 @@ class Reach:
         if not self._starts_at_request(node, frame):
             return False
         origin = frame.trace(node)
-        return bool(role_of(origin)) or not library_names(origin)
+        if role_of(origin) or not library_names(origin):
+            return True
+        # A struct that comes from a pool is known only by its type.
+        made = (instance.of for stated in stated_types(origin) for instance in instances_of(stated))
+        return isinstance(next(made, None), Class)
 
     def is_method(self, node: Form, frame: Frame) -> bool:
         names = library_names(frame.trace(node)) if self._starts_at_request(node, frame) else ()

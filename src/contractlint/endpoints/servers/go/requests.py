@@ -168,6 +168,7 @@ FUNCTIONS: dict[str, Use] = {
     "github.com/unrolled/render.New().JSON": Use("send", 2, 1),
     "github.com/hay-kot/httpkit/server.JSON": Use("send", 2, 1),
     "github.com/hay-kot/httpkit/server.Decode": Use("decode", 1),
+    f"{_RENDER}.NoContent": Use("nothing"),
     f"{_RENDER}.Status": Use("status", status=1),
     "github.com/gorilla/schema.NewDecoder().Decode": Use("bind_form"),
     "github.com/gofiber/fiber.Query": Use("query_key", 1),

@@ -14,8 +14,18 @@ from contractlint.endpoints.servers.go.methods import accepted_methods
 from contractlint.endpoints.servers.go.wrappers import delegates, unwrapped
 from contractlint.endpoints.servers.routers import Mount, Part, Route, Router, static_files
 from contractlint.endpoints.servers.routing import RouterCall, Routing
+from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import Spelling, is_from, library_names, spellings, string, strings
+from contractlint.evaluate.origins.queries import (
+    Spelling,
+    closures,
+    is_from,
+    library_names,
+    spellings,
+    string,
+    strings,
+)
+from contractlint.evaluate.origins.search import call_sites
 from contractlint.evaluate.origins.values import (
     Argument,
     Attribute,
@@ -24,6 +34,7 @@ from contractlint.evaluate.origins.values import (
     Origin,
     Result,
     Site,
+    Text,
     alternatives,
     items_of,
 )
@@ -34,6 +45,7 @@ Derivation: TypeAlias = Callable[["Setup", RouterCall], Router]
 
 REST = "{*rest}"
 _FILE_SERVERS = ("net/http.FileServer()", "net/http.FileServerFS()")
+_FILE_SENDERS = ("net/http.ServeFile", "net/http.ServeFileFS")
 _METHOD = re.compile(r"[A-Z]+[ \t]")
 """net/http and chi take a method before the path."""
 _MAX_WRAPPERS = 8
@@ -84,6 +96,13 @@ class Setup:
         self.use(call, first=1)
         return self.group(call, call.site.argument(0))
 
+    def fill(self, router: Router, site: Site) -> None:
+        """For a call whose last argument is a function that adds routes to a router."""
+        for function in site.positional[-1:]:
+            if site.form.arguments[-1].span.text != "nil" and not self.routing.run(function, [router], site):
+                gap = Gap(site.span, "the function that adds these routes is not known")
+                router.parts.append((site.frame, gap))
+
     def use(self, call: RouterCall, first: int = 0) -> Router:
         self._exchanges.add_middleware(call.site, first)
         return call.router
@@ -105,6 +124,8 @@ class Setup:
         handlers: Sequence[Origin],
     ) -> None:
         """The last handler answers, and those before it are middleware. `methods` is None if not known."""
+        if handlers and strings(pattern) is None and _serves_file(handlers[-1]):
+            return  # It answers no call for data, so it must not excuse every missing endpoint.
         for router, path in self._places(call, pattern):
             stated, _, path = path.expandtabs().rpartition(" ") if _METHOD.match(path) else ("", "", path)
             placed = RouterCall(router, call.name, call.site)
@@ -204,7 +225,8 @@ class Setup:
 
     def _places(self, call: RouterCall, pattern: Origin | None) -> Iterator[tuple[Router, str]]:
         """Each path that a pattern may be, with the router to put it on. What is not known is a gap."""
-        for way in dict.fromkeys(spellings(pattern) if pattern else [()]):
+        ways = spellings(pattern) if pattern else [()]
+        for way in dict.fromkeys(_with_numbers(way, pattern) for way in ways):
             known = [part for part in way if isinstance(part, str)]
             if len(known) == len(way):
                 yield call.router, "".join(known)
@@ -256,6 +278,24 @@ def _where_given(pattern: Origin | None, site: Site) -> Span:
     spelled = [option.span for option in alternatives(pattern)]
     giving = (call.span for call in calls if any(given.span in spelled for given in call.form.arguments))
     return next(giving, site.span)
+
+
+def _serves_file(handler: Origin) -> bool:
+    functions = [closure for closure in closures(handler) if "ServeFile" in closure.span.text]
+    sites = (site for function in functions for site in call_sites(enter(function)))
+    return any(is_from(site.callee, *_FILE_SENDERS) for site in sites)
+
+
+def _with_numbers(way: Spelling, pattern: Origin | None) -> Spelling:
+    """A segment that is a number, as where each item of a list gets routes, is as good as a parameter."""
+    verbs = re.findall(r"%.", pattern.span.text) if isinstance(pattern, Text) else []
+    parts = list(way)
+    for place, (before, part, after) in enumerate(zip(("", *way), way, (*way[1:], "/"), strict=False)):
+        if isinstance(before, str) and isinstance(part, Origin) and isinstance(after, str):
+            is_number = set(verbs) == {"%d"} or is_from(part, "strconv.Itoa()")
+            if is_number and before.endswith("/") and after.startswith("/"):
+                parts[place] = "{number}"
+    return tuple(parts)
 
 
 def _starts_with_setting(way: Spelling, site: Site) -> bool:

@@ -24,8 +24,8 @@ def is_success(status: int | None) -> bool:
     return status is not None and 200 <= status < 300
 
 
-def status_of(origin: Origin | None) -> int | None:
-    """A success if it may be one."""
+def status_of(origin: Origin | None, *, is_failing: bool) -> int | None:
+    """A success if it may be one. Where an error is reported, only if it must be."""
     statuses: list[int | None] = []
     for option in alternatives(origin):
         if isinstance(option, Library):
@@ -35,7 +35,13 @@ def status_of(origin: Origin | None) -> int | None:
             statuses.append(
                 option.value if isinstance(option, Literal) and type(option.value) is int else None
             )
+    if is_failing and not all(map(is_success, statuses)):
+        return None if None in statuses else _FAILURE
     return next(filter(is_success, statuses), None if None in statuses or not statuses else statuses[0])
+
+
+def tests_for_error(test: Form) -> bool:
+    return _ERROR_TEST.fullmatch(test.span.text) is not None
 
 
 def handles_error(site: Site) -> bool:

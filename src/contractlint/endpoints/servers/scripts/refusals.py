@@ -4,14 +4,14 @@ from collections.abc import Container, Iterator
 
 from msgspec import Struct
 
-from contractlint.endpoints.servers.limits import chain_of, denied, one_of
+from contractlint.endpoints.servers.limits import chain_of, denied, one_of, word_of
 from contractlint.endpoints.servers.scripts.keys import RECOGNISERS, key_of
 from contractlint.endpoints.servers.scripts.methods import is_decided
 from contractlint.endpoints.servers.scripts.responses import reply_of
 from contractlint.endpoints.servers.scripts.visits import Visit, is_body, is_own_url, is_query, request_names
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import closures, is_from, string
+from contractlint.evaluate.origins.queries import closures, is_from
 from contractlint.evaluate.origins.values import Frame, Literal, Origin, Site, Type, items_of
 from contractlint.ir import form
 from contractlint.ir.form import Form, Operation
@@ -235,8 +235,10 @@ def _demands_for(test: Form, frame: Frame) -> Iterator[Demand]:
             callee=form.Member(key=form.Constant(value="includes"), target=listed), arguments=[value]
         ):
             items = items_of(frame.trace(listed))
-            if items and all(string(item) is not None for item in items):
-                yield Demand(frame.trace(value), allowed=[Literal(item.span, string(item)) for item in items])
+            if items and all(word_of(item) is not None for item in items):
+                yield Demand(
+                    frame.trace(value), allowed=[Literal(item.span, word_of(item)) for item in items]
+                )
         case form.Call(callee=callee, arguments=[value]) if is_from(frame.trace(callee), "Array.isArray"):
             yield Demand(frame.trace(value))
         case _:

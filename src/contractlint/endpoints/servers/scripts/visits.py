@@ -6,7 +6,7 @@ is reached from it: `%request.body`, `%response.status().json`.
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 from msgspec import Struct
 
@@ -32,6 +32,7 @@ from contractlint.evaluate.origins.values import (
     alternatives,
 )
 from contractlint.ir import form
+from contractlint.shapes.model import remembered
 
 _MAX_FRAMES = 30
 _ALIASES = [
@@ -227,7 +228,8 @@ def _entered(frame: Frame, held: set[str], method: str) -> Iterator[tuple[Frame,
     flow = flow_of(frame.code)
     for function in flow.functions:
         if not held.isdisjoint(function.mentions) and (not method or may_run(function, frame, method)):
-            yield from ((enter(closure), held) for closure in closures(frame.trace(function)))
+            given = _promised(function, frame)
+            yield from ((enter(closure, given), held) for closure in closures(frame.trace(function)))
     for call in flow.calls:
         runs = not method or may_run(call, frame, method)
         if runs and any(_carries(argument, frame, held) for argument in call.arguments):
@@ -238,6 +240,20 @@ def _entered(frame: Frame, held: set[str], method: str) -> Iterator[tuple[Frame,
                         enter(closure, frame.site(call)),
                         names | (held if closure.frame is frame else set()),
                     )
+
+
+def _promised(callback: form.Function, frame: Frame) -> Given | None:
+    """What `then` passes to its callback, unless the callback may add to that."""
+    for name, promise, call in flow_of(frame.code).method_calls if callback.parameters else ():
+        if name == "then" and call.arguments[:1] == (callback,):
+            value = re.escape(callback.parameters[0].name)
+            if not re.search(rf"\b{value}[.\[][^\s;]* *=[^=>]|assign\({value}\b", callback.span.text):
+                return remembered(frame, callback, partial(_settled, promise, frame))
+    return None
+
+
+def _settled(promise: form.Form, frame: Frame) -> Given:
+    return Given([frame.trace(promise)])
 
 
 def _carries(node: form.Form, frame: Frame, held: set[str]) -> bool:

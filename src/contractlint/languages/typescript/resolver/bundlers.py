@@ -8,10 +8,14 @@ from contractlint.project.checkout import Project
 from contractlint.project.paths import child, is_outside, join
 
 _NUXT_SOURCES, _ROOT = ("app", ".", "src"), (".",)
+_OF_QUASAR: dict[str, tuple[str, ...]] = {"src": ("src",), "app": _ROOT} | {
+    name: (f"src/{name}",) for name in ("components", "layouts", "pages", "assets", "boot", "stores")
+}
 _OF_FRAMEWORK: dict[str, dict[str, tuple[str, ...]]] = {
     "nuxt": {"~": _NUXT_SOURCES, "@": _NUXT_SOURCES, "~~": _ROOT, "@@": _ROOT}
     | {"#shared": ("shared",), "#server": ("server",)},
     "@docusaurus/core": {"@site": _ROOT},
+    **dict.fromkeys(("@quasar/app", "@quasar/app-webpack", "@quasar/app-vite"), _OF_QUASAR),
 }
 _OF_ANY = {"": (".", "public"), "$lib": ("src/lib",)}
 """The empty name is that of a path from the root of a site."""

@@ -74,9 +74,10 @@ def prepared(
     def build() -> Shape:
         preparation = _Preparation(shape, hook)
         problem = preparation.problem(_typical_values(shape))
+        base = shape if problem else _without_coercion(refined(shape, preparation))
+        reads = Coerced(shape.span, base, preparation.mends, changed or frozenset())
         if problem is None:
-            return Coerced(shape.span, _without_coercion(refined(shape, preparation)), preparation.mends)
-        reads = Coerced(shape.span, shape, preparation.mends)
+            return reads
         function = function_of(hook.function)
         # One that can leave a value alone is there for other values, and `mends` is in doubt about those.
         if not is_model and function and may_return(function, function.subject):

@@ -107,6 +107,7 @@ def test_a_folder_is_not_left_out_for_its_name(tmp_path):
 def test_the_config_stays_short_and_says_what_it_left_out(tmp_path):
     files = {f"left{n}/a.ts": interfaces(f"Kind{n}") for n in range(120)}
     files |= {f"right{n}/a.py": models(f"Kind{n}") for n in range(120)}
+    files |= {f"left{n}/package.json": "{}" for n in range(120)}
     outcome = contractlint(write_files(tmp_path, files), "init")
     assert len((tmp_path / CONFIG).read_text().splitlines()) < 100
     assert "Left out" in outcome.out
@@ -123,7 +124,7 @@ def test_the_gate_passes_where_all_agree(system, tmp_path):
 def test_update_adds_rules_and_changes_no_line(tmp_path, newline):
     own = "# Ours.\ncontracts:  # Keep.\n    # On roles.\n    roles:\n"
     own += "        declarations: [api.ts#Role, role.json]\n"
-    pair = {"one/fee.py": models("Fee"), "two/fee.ts": interfaces("Fee")}
+    pair = {"one/fee.py": models("Fee"), "two/fee.ts": interfaces("Fee"), "two/package.json": "{}"}
     write_files(tmp_path, DRIFTED | MIRRORED | pair | {CONFIG: own.replace("\n", newline)})
     assert "Added the rule `fee` (contracts)." in contractlint(tmp_path, "init", "--update").out
     text = (tmp_path / CONFIG).read_bytes().decode()
@@ -218,7 +219,9 @@ def test_a_narrow_mirror_does_not_stand_in_for_a_wide_one(tmp_path):
 
 
 def test_two_that_are_each_held_to_a_third_need_no_rule_of_their_own(tmp_path):
-    config = initialized(tmp_path, MIRRORED | {"app/types/money.ts": interfaces(*NAMES)})
+    config = initialized(
+        tmp_path, MIRRORED | {"app/types/money.ts": interfaces(*NAMES), "app/package.json": "{}"}
+    )
     assert (len(config["mirrors"]), "contracts" in config) == (2, False)
     assert "nothing to add" in contractlint(tmp_path, "init", "--update").out
 
@@ -229,3 +232,56 @@ def test_a_schema_that_is_spread_over_a_folder_is_one_side(tmp_path):
     unions = (f'export type {name} = "{name.upper()}_NEW" | "{name.upper()}_OLD";\n' for name in NAMES)
     config = initialized(tmp_path, files | {"web/kinds.ts": "".join(unions)})
     assert [rule["sides"] for rule in config["mirrors"].values()] == [["web/**", "wire/**/*.proto"]]
+
+
+def go_enum(name, *values):
+    constants = "".join(f'\t{name}{value.title()} {name} = "{value}"\n' for value in values)
+    return f"package store\ntype {name} string\nconst (\n{constants})\n"
+
+
+def codes_after(folder, files, path, old, new):
+    assert old in files[path]
+    write_files(folder, files | {path: files[path].replace(old, new)})
+    return {line.split()[0] for line in reported(folder)}
+
+
+def test_a_mirror_spans_the_folders_of_a_package(tmp_path):
+    files = {
+        "api/go.mod": "module api\n",
+        "api/app/tier.go": go_enum("Tier", "gold", "tin"),
+        "api/internal/repo/phase.go": go_enum("Phase", "due", "done"),
+        "api/pkg/term.go": go_enum("Term", "short", "long"),
+        "web/tier.ts": 'type Tier = "gold" | "tin";',
+        "web/types.ts": 'type Phase = "due" | "done";\ntype Term = "short" | "long";',
+    }
+    assert [rule["sides"] for rule in initialized(tmp_path, files)["mirrors"].values()] == [
+        ["api/**", "web/**"]
+    ]
+    assert codes_after(tmp_path, files, "api/internal/repo/phase.go", '"due"', '"owed"') == {"value-drift"}
+
+
+def test_records_that_differ_are_still_held_by_their_values_and_types(tmp_path):
+    names = (*NAMES, "Fee")
+    listed = 'cents: int\n    secret: str\n    state: Literal["due", "paid"]'
+    files = {
+        "api/money.py": "from typing import Literal\n" + models(*names).replace("cents: int", listed),
+        "web/money.ts": interfaces(*names).replace("number", 'number; state: "due" | "paid"; shown: boolean'),
+    }
+    config = initialized(tmp_path, files)
+    assert [rule["only"] for rule in config["mirrors"].values()] == [["values", "types"]]
+    assert ("contracts" in config, reported(tmp_path)) == (False, [])
+    assert "nothing to add" in contractlint(tmp_path, "init", "--update").out
+    assert codes_after(tmp_path, files, "web/money.ts", '"paid"', '"settled"') == {"value-drift"}
+    assert codes_after(tmp_path, files, "web/money.ts", "number", "string") == {"type-drift"}
+
+
+def test_equal_lists_are_guarded_under_other_names_unless_they_may_be_so_by_chance(tmp_path):
+    files = {
+        "api/phase.go": go_enum("OrderPhase", "due", "sent", "done"),
+        "api/sort.go": go_enum("Direction", "asc", "desc"),
+        "web/cart.ts": 'interface Cart { phase?: "due" | "sent" | "done"; sort: "asc" | "desc" }',
+    }
+    assert len(initialized(tmp_path, files)["contracts"]) == 1
+    assert reported(tmp_path) == []
+    assert codes_after(tmp_path, files, "api/phase.go", '"sent"', '"shipped"') == {"value-drift"}
+    assert codes_after(tmp_path, files, "web/cart.ts", '"sent"', '"shipped"') == {"value-drift"}

@@ -100,3 +100,60 @@ def test_a_mirror_cannot_ignore_every_field(tmp_path):
 def test_a_declaration_that_a_syntax_error_hides_is_counted(tmp_path):
     broken = {"web/lamp.ts": FILES["web/lamp.ts"].replace("interface", "interfac")}
     assert "unread in mirrors: 1" in contractlint(mirrored(tmp_path, **broken), "check").out
+
+
+SERVER = """\
+from typing import Literal
+from pydantic import BaseModel
+Tint = Literal["warm", "cold"]
+class Lamp(BaseModel):
+    power_mode: Literal["on", "off"] | None
+    sockets: list[Literal["pin", "screw"]]
+    plug: Literal["flat", "round"]
+    watts: int
+    secret: str
+"""
+CLIENT = """\
+export type Tint = "warm" | "cold";
+export interface Lamp { powerMode?: "on" | "off"; sockets: ("pin" | "screw")[]; plug: string; watts?: number }
+"""
+
+
+@pytest.mark.parametrize(
+    ("only", "old", "new", "expected"),
+    [
+        ("[values, types]", "", "", set()),
+        ("values", '"cold"', '"cool"', {"value-drift"}),
+        ("values", '"off"', '"dark"', {"value-drift"}),
+        ("values", '"pin"', '"bayonet"', {"value-drift"}),
+        ("values", "number", "boolean", set()),
+        ("types", "number", "boolean", {"type-drift"}),
+        ("types", '"cold"', '"cool"', set()),
+    ],
+)
+def test_only_compares_values_or_types(tmp_path, only, old, new, expected):
+    mirrored(tmp_path, f"only: {only}", **{"api/lamp.py": SERVER, "web/lamp.ts": CLIENT.replace(old, new)})
+    for _ in ("fresh", "from the cache"):
+        assert {line.split()[0] for line in reported(tmp_path)} == expected
+
+
+def test_only_with_nothing_to_compare_is_unresolved(tmp_path):
+    assert reported(mirrored(tmp_path, "only: values")) == ["unresolved contractlint.yaml:2"]
+
+
+@pytest.mark.parametrize(("only", "old"), [("values", '"on" | "off"'), ("types", "number")])
+def test_only_counts_a_field_that_cannot_be_read(tmp_path, only, old):
+    client = 'import { Odd } from "far";\n' + CLIENT.replace(old, "Odd<1>")
+    mirrored(tmp_path, f"only: {only}", **{"api/lamp.py": SERVER, "web/lamp.ts": client})
+    assert "unread in mirrors: 1" in contractlint(tmp_path, "check").out
+
+
+def test_every_copy_of_a_list_is_compared(tmp_path):
+    files = {
+        "api/tint.py": 'TINTS = ["warm", "cold", "blue"]',
+        "web/a.ts": 'export type Tint = "warm" | "cold" | "blue";',
+        "web/b.ts": 'export enum TintEnum { A = "warm", B = "cold", C = "navy" }',
+    }
+    assert {line.split()[0] for line in reported(mirrored(tmp_path, "except: Lamp", **files))} == {
+        "value-drift"
+    }

@@ -8,7 +8,8 @@ from contractlint.contracts.conflicts import Conflict
 from contractlint.pairing.entries import Entry
 from contractlint.pairing.pairs import MOST_IN_COMMON, Pair
 from contractlint.shapes.differences import Difference
-from contractlint.shapes.model import Anything, Const, Foreign, Object, Probed, Unknown, remembered
+from contractlint.shapes.kinds import have_nothing_in_common, known_kinds
+from contractlint.shapes.model import Const, Object, Probed, remembered
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath, Variant
@@ -77,13 +78,13 @@ def _effect_on_a_value(difference: Difference, written: Slot, read: Slot) -> Eff
     match difference.code:
         case "value-drift" if _is_listed_and_refused(difference, written, read):
             return Effect.VALUE
-        case "type-drift" if not difference.note and _have_nothing_in_common(written, read):
+        case "type-drift" if not difference.note and have_nothing_in_common(written, read):
             return Effect.TYPE
         case "default-drift" if all(slot.default and slot.default.known for slot in (written, read)):
             return Effect.DEFAULT
         case "required-drift" if not (written.default or read.default or _is_tag(read)):
             return Effect.ABSENCE
-        case "nullable-drift" if difference.path and not read.default and _kinds(written):
+        case "nullable-drift" if difference.path and not read.default and known_kinds(written):
             return Effect.NULL
         case "limit-drift" if difference.probe != "" and not difference.by_refinement:
             return Effect.LIMIT
@@ -112,15 +113,6 @@ def _spellings(slot: Slot) -> set[str]:
     return {const.value for const in normalize(slot.shape).shapes(Const) if isinstance(const.value, str)}
 
 
-def _have_nothing_in_common(written: Slot, read: Slot) -> bool:
-    ours, theirs = _kinds(written), _kinds(read)
-    if normalize(read.shape).shapes(Probed):
-        return len(ours) == 1
-    # A string often holds the other, encoded or by its name.
-    is_encoded = "string" in ours | theirs and not {"object", "array"}.isdisjoint(ours | theirs)
-    return bool(ours and theirs) and ours.isdisjoint(theirs) and not is_encoded
-
-
 def _is_one_thing(first: Slot | Missing, second: Slot | Missing, path: FieldPath) -> bool:
     """Two fields of one name may hold different things, whose differences then mean nothing."""
     ours, theirs = (_field_names(select(slot, path)) for slot in (first, second))
@@ -141,19 +133,10 @@ def _values(slot: Slot) -> set[str]:
     }
 
 
-def _kinds(slot: Slot) -> set[str]:
-    """Empty where it may be anything, or is not JSON."""
-    normal = normalize(slot.shape)
-    is_open = normal.foreign or any(
-        isinstance(one.shape, Anything | Unknown | Foreign) for one in normal.open
-    )
-    return set() if is_open else {str(kind) for kind in normal.kinds if kind not in ("null", None)}
-
-
 def _is_tag(slot: Slot) -> bool:
     normal = normalize(slot.shape)
     return len(normal.options) == 1 and not normal.open
 
 
 def _is_data(slot: Slot) -> bool:
-    return bool(_kinds(slot)) and not _is_tag(slot)
+    return bool(known_kinds(slot)) and not _is_tag(slot)

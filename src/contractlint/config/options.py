@@ -11,6 +11,7 @@ T = TypeVar("T")
 Strings: TypeAlias = str | list[str]
 ImportKind = Literal["load", "type", "lazy", "use", "dev"]
 Role = Literal["producer", "consumer"]
+Aspect = Literal["values", "types"]
 GoTag = Literal["json", "yaml", "toml", "mapstructure"]
 Reading = Literal["default", "values", "keys", "routes", "env", "columns", "inserts", GoTag]
 Scalar: TypeAlias = str | int | float | bool | None
@@ -75,6 +76,7 @@ class MirrorOptions(RuleOptions, kw_only=True):
 
     sides: Annotated[list[str | DeclarationOptions], Meta(min_length=2)]
     except_: Strings = msgspec.field(default=[], name="except")
+    only: Aspect | list[Aspect] = []
     ignore: Strings = []
     ignore_values: Scalar | list[Scalar] = []
     skip: Code | list[Code] = []

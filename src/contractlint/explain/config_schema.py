@@ -19,6 +19,7 @@ DESCRIPTIONS = {
     "mirrors": "Sets of files whose namesakes must agree, by rule name.",
     "sides": "Globs of files, each alone or as `at` with a declaration's options.",
     "except": "Names that the sides share by chance. A `*` stands for any text.",
+    "only": "Compare just lists of `values`, or just the `types` of the fields that both sides have.",
     "calls": "Calls that must agree with the endpoints that answer them, by rule name.",
     "boundaries": "What some files may import, by rule name.",
     "cycles": "Where import cycles are refused, by rule name.",

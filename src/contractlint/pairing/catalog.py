@@ -10,16 +10,16 @@ from typing import Self, TypeVar
 
 from msgspec import Struct
 
+from contractlint.config.options import DeclarationOptions
 from contractlint.core.errors import InputError
 from contractlint.core.progress import Progress
 from contractlint.core.source import Source
 from contractlint.endpoints.scope import Scope
 from contractlint.languages.bundles import is_bundle_at
 from contractlint.languages.comments import find_comments
-from contractlint.languages.table import language_of
 from contractlint.notations.table import has_reader, may_declare
 from contractlint.pairing.entries import Entry, read_entry
-from contractlint.pairing.homes import Home
+from contractlint.pairing.homes import Home, package_home
 from contractlint.pairing.listing import declared_names
 from contractlint.pairing.names import index_by_stem, stem
 from contractlint.project.checkout import Project
@@ -50,12 +50,18 @@ class Symbol(Struct, frozen=True):
 
 
 class Catalog:
-    def __init__(self, project: Project, progress: Progress = lambda *_: None) -> None:
+    def __init__(
+        self,
+        project: Project,
+        progress: Progress = lambda *_: None,
+        home_of: Callable[[Project, str], Home] = package_home,
+    ) -> None:
         self.project = project
         self._progress = progress
-        self._scope = project.service(Scope)
+        self.home_of = partial(home_of, project)
+        scope = project.service(Scope)
         # A file of ambient types has no calls or routes, and so is no part of the product to `Scope`.
-        self.product = [path for path in project.files if self._scope.is_product(path.replace(".d.", "."))]
+        self.product = [path for path in project.files if scope.is_product(path.replace(".d.", "."))]
         """All files but tests and vendored code."""
         self.files = _newest_releases(
             path for path in self.product if has_reader(path) and not _is_a_copy(path)
@@ -89,10 +95,6 @@ class Catalog:
     @cached_property
     def by_stem(self) -> dict[str, list[Symbol]]:
         return index_by_stem(chain.from_iterable(self.declared.values()), lambda symbol: symbol.name)
-
-    def home_of(self, path: str) -> Home:
-        language = language_of(path)
-        return Home(self._scope.package_of(path), language.name) if language else Home(path, "")
 
     def per_file(
         self, question: str, path: str, kind: type[list[T]], ask: Callable[[Project, str], list[T]]
@@ -146,10 +148,17 @@ def _listed(project: Project, path: str) -> list[tuple[list[str], bool]]:
 
 def _read(at: str, home: Home, as_keys: bool, project: Project, _: str) -> list[Entry | None]:
     """Empty if it is not data. None stands for one that cannot be read."""
+    options = DeclarationOptions(at=at.removesuffix("#"), as_="keys" if as_keys else None)
     try:
-        return list(filter(None, [read_entry(project, at, home, as_keys=as_keys)]))
+        entry = read_entry(project, options, home)
+        if entry.form == "array":
+            items = read_entry(project, DeclarationOptions(at=f"{at}[]"), home)
+            return [items] if items.form in ("values", "union") else []
     except InputError:
         return [None]
+    if entry.has_unknown:
+        return [None]
+    return [entry] if entry.form in ("record", "union", "values", "check") else []
 
 
 def _newest_releases(paths: Iterable[str]) -> list[str]:

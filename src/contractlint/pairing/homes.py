@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 
-from contractlint.contracts.sides import Side
 from contractlint.endpoints.scope import Scope
 from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
@@ -13,12 +12,19 @@ _SPREAD_OVER_A_FOLDER = (".graphql", ".graphqls", ".gql", ".proto")
 
 
 class Home(Struct, frozen=True, order=True):
+    """A party: the code of one language in one folder, or a document."""
+
     folder: str
-    """The first folder inside its package, or inside the package's `src`. A document is its own home."""
     language: str
 
 
-def home_of(project: Project, path: str) -> Home:
+def package_home(project: Project, path: str) -> Home:
+    language = language_of(path)
+    return Home(project.service(Scope).package_of(path), language.name) if language else Home(path, "")
+
+
+def folder_home(project: Project, path: str) -> Home:
+    """The first folder inside its package, or inside the package's `src`."""
     language = language_of(path)
     if language is None:
         return Home(parent(path) if path.endswith(_SPREAD_OVER_A_FOLDER) else path, "")
@@ -30,15 +36,8 @@ def home_of(project: Project, path: str) -> Home:
     return Home(folder, language.name)
 
 
-def may_be_copies(project: Project, first: Side, second: Side) -> bool:
-    """Neighbours in one notation, such as the props of two components, are often equal by chance.
-
-    Where they do meet, their compiler compares them. Folders at the very top may be separate programs.
-    """
-    if first.declaration.notation.name != second.declaration.notation.name:
-        return True
-    paths = [side.options.path for side in (first, second)]
-    one, other = (home_of(project, path) for path in paths)
-    packages = {project.service(Scope).package_of(path) for path in paths}
-    are_siblings = len(packages) == 1 and parent(one.folder) == parent(other.folder) != ""
-    return one != other and not (are_siblings and one.language)
+def are_neighbours(project: Project, first: str, second: str) -> bool:
+    """Whether two files are parts of one program. Folders at the very top may be separate ones."""
+    one, other = folder_home(project, first), folder_home(project, second)
+    is_one_package = package_home(project, first) == package_home(project, second)
+    return one == other or (is_one_package and parent(one.folder) == parent(other.folder) != "")

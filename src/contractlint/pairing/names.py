@@ -10,7 +10,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-MAX_NAMESAKES = 24
+MAX_NAMESAKES = 40
 """A name that more declarations have, such as `Props`, is a convention and says nothing of its bearers."""
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z]+")

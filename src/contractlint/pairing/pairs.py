@@ -1,4 +1,4 @@
-"""Pairs of declarations, and the namesakes from which several kinds of evidence choose theirs."""
+"""Pairs of declarations, and the namesakes that may be copies of each other."""
 
 import re
 from collections.abc import Iterator
@@ -9,12 +9,11 @@ from msgspec import Struct
 
 from contractlint.pairing.catalog import Catalog, Symbol
 from contractlint.pairing.entries import Entry, overlap
-from contractlint.pairing.homes import Home
-from contractlint.pairing.names import stem
+from contractlint.pairing.homes import Home, are_neighbours
+from contractlint.pairing.names import MAX_NAMESAKES, stem
+from contractlint.project.checkout import Project
 
 MOST_IN_COMMON = 0.6
-_MOST_NAMESAKES = 40
-"""A name that more declarations share, such as `Props`, tells nothing."""
 _VERSION = re.compile(r"(?<![A-Za-z\d])[vV](\d+)(?![a-z\d])|(?<=[a-z])V(\d+)(?![a-z\d])|^V(\d+)(?=[A-Z])")
 _SENT_FORMS = ("response", "out", "read", "public")
 """Beside `User`, a `UserResponse` is what the user is converted to before it travels."""
@@ -35,6 +34,15 @@ class Pair(Struct, eq=False):
     @property
     def entries(self) -> tuple[Entry, Entry]:
         return self.first, self.second
+
+    @property
+    def references(self) -> tuple[str, str]:
+        return self.first.at, self.second.at
+
+    @property
+    def size(self) -> int:
+        """How many members both have."""
+        return len(self.first.members.keys() & self.second.members)
 
     @property
     def agrees(self) -> bool:
@@ -58,7 +66,7 @@ def namesake_pairs(catalog: Catalog) -> list[Pair]:
     """
     found: list[Pair] = []
     for symbols in catalog.by_stem.values():
-        if not 1 < len(symbols) <= _MOST_NAMESAKES:
+        if not 1 < len(symbols) <= MAX_NAMESAKES:
             continue
         worth_reading = [symbol for symbol in symbols if any(may_meet(symbol, other) for other in symbols)]
         entries = list(filter(None, (catalog.entry(symbol.at) for symbol in worth_reading)))
@@ -66,7 +74,7 @@ def namesake_pairs(catalog: Catalog) -> list[Pair]:
         pairs = [pair for first, second in twos if (pair := best_view(catalog, first.at, second.at))]
         # Two generated files differ by the habits of their generators.
         pairs = [pair for pair in pairs if not {pair.first.path, pair.second.path} <= catalog.generated]
-        found += _closest([pair for pair in pairs if not _is_converted(catalog, pair)])
+        found += closest([pair for pair in pairs if not _is_converted(catalog, pair)])
     return found
 
 
@@ -87,6 +95,14 @@ def are_alike(first: Entry, second: Entry) -> bool:
     """Whether they have one form and most members in common, and neither is derived from the other."""
     is_derived = not first.sources.isdisjoint(second.sources)
     return first.form == second.form and overlap(first, second) >= MOST_IN_COMMON and not is_derived
+
+
+def may_be_copies(project: Project, first: Entry, second: Entry) -> bool:
+    """Neighbours in one notation, such as the props of two components, are often equal by chance.
+
+    Where they do meet, their compiler compares them.
+    """
+    return first.notation.name != second.notation.name or not are_neighbours(project, first.path, second.path)
 
 
 def may_meet(first: Symbol | Entry, second: Symbol | Entry) -> bool:
@@ -134,16 +150,17 @@ def _is_converted(catalog: Catalog, pair: Pair) -> bool:
     return False
 
 
-def _closest(pairs: list[Pair]) -> Iterator[Pair]:
+def closest(pairs: list[Pair]) -> Iterator[Pair]:
+    """Gives each declaration at most one counterpart in each other home, the likest first."""
     taken: set[tuple[Entry, Home]] = set()
-    for pair in sorted(pairs, key=_distance):
+    for pair in sorted(pairs, key=distance):
         claims = {(pair.first, pair.second.home), (pair.second, pair.first.home)}
         if taken.isdisjoint(claims):
             taken |= claims
             yield pair
 
 
-def _distance(pair: Pair) -> tuple[float, int, bool]:
+def distance(pair: Pair) -> tuple[float, int, bool]:
     first, second = pair.entries
     spelled_alike = set(first.members.values()) & set(second.members.values())
     # A document may put the package before a name, as in `handler.Login`.

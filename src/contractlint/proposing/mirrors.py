@@ -1,32 +1,39 @@
-"""Proposes a mirror where two folders share many namesakes, and most of those agree today."""
+"""Proposes a mirror where two places share many namesakes, or lists of values, and most agree today."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
 import msgspec
 
-from contractlint.config.options import DeclarationOptions
-from contractlint.contracts.contract import readable_parts_agree
+from contractlint.config.options import Aspect, DeclarationOptions
+from contractlint.contracts.contract import readable_parts_agree, sides_agree
 from contractlint.contracts.sides import read_side
 from contractlint.core.budget import Budget
 from contractlint.core.errors import InputError
 from contractlint.languages.table import language_of
-from contractlint.pairing.homes import Home
+from contractlint.pairing.catalog import Catalog
+from contractlint.pairing.entries import Entry, are_derived
+from contractlint.pairing.homes import Home, package_home
+from contractlint.pairing.mirrors import by_places, mirrors_of
+from contractlint.pairing.names import stem
+from contractlint.pairing.pairs import Pair, are_alike, may_be_copies
+from contractlint.pairing.sides import pairings_between
 from contractlint.project.checkout import Project
-from contractlint.project.globs import glob_matcher, literal
-from contractlint.proposing.lookalikes import Pair
+from contractlint.project.globs import literal
+from contractlint.proposing.guarded import Guarded
 from contractlint.proposing.proposals import Proposal, rule_name
 from contractlint.shapes.comparison import IsSettled
 
 _SideOptions = tuple[dict[str, Any], dict[str, Any]]
 """The options of each of two sides."""
 
-MIN_PAIRS = 3
+_MIN_PAIRS, _MIN_LISTS, _MIN_RECORDS = 3, 2, 5
 _MIN_AGREEING_SHARE = 0.6
 _MIN_AGREEING_SHARE_OF_A_DOCUMENT = 0.8
 """Types are often only named after what a document declares, as after the tables of a database."""
+_MAX_TOP_FOLDERS = 4
 _MAX_TRIED = 40
 _MAX_OBJECTS = 20
 _ADJUSTMENTS: tuple[dict[str, Any], ...] = (
@@ -36,63 +43,117 @@ _ADJUSTMENTS: tuple[dict[str, Any], ...] = (
 )
 
 
-def propose_mirrors(project: Project, pairs: list[Pair]) -> list[Proposal]:
-    """The one with the most pairs comes first."""
-    by_homes: dict[tuple[Home, Home], list[Pair]] = {}
-    for pair in pairs:
-        by_homes.setdefault(pair.homes, []).append(pair)
-    proposals = [
-        proposal
-        for homes, found in _without_copies(by_homes).items()
-        if any(home.language for home in homes)
-        and len({pair.stem for pair in found if pair.is_alike}) >= MIN_PAIRS
-        for proposal in _mirror(project, homes, found, pairs)
-    ]
-    return sorted(proposals, key=lambda proposal: -len(proposal.pairs))
+class Mirrors:
+    """Each proposal is made only if the rules so far, those before it among them, leave enough unguarded."""
+
+    def __init__(self, catalog: Catalog, pairs: list[Pair], guarded: Guarded) -> None:
+        self._project, self._guarded = catalog.project, guarded
+        self._paired = {entry.path for pair in pairs for entry in pair.entries}
+        places: list[Callable[[Entry], Home]] = [self._party, lambda entry: entry.home]
+        levels = [by_places(pairs, place) for place in places]
+        apart = [[found for (one, other), found in level.items() if one != other] for level in levels]
+        narrow = [
+            found
+            for found in catalog.service(mirrors_of)
+            if may_be_copies(catalog.project, *found[0].entries)
+        ]
+        self._candidates = [
+            found
+            for level in (*apart, narrow)
+            for found in sorted(_without_copies(level), key=len, reverse=True)
+        ]
+        """The pairs of each two packages, then of each two folders, and then of narrower places."""
+
+    def of_namesakes(self) -> Iterator[Proposal]:
+        for found in self._candidates:
+            alike = list(filter(_is_alike, found))
+            if self._count_unguarded(alike) >= _MIN_PAIRS and (globs := self._globs(alike)):
+                yield from self._of_namesakes(alike, globs)
+
+    def of_parts(self) -> Iterator[Proposal]:
+        """Where records differ too much for a whole mirror, their values and types may still agree."""
+        for found in self._candidates:
+            alike = [pair for pair in found if _is_alike(pair) and pair.is_in_code]
+            lists = [one for one in alike if one.first.form == "values" or one.first.lists & one.second.lists]
+            records = [pair for pair in alike if pair.first.form == "record"]
+            has_lists = self._count_unguarded(lists, "values") >= _MIN_LISTS
+            has_records = self._count_unguarded(records, "types") >= _MIN_RECORDS
+            if (has_lists or has_records) and (globs := self._globs(alike)):
+                # A proposal that adds nothing would be made again by each `--update`.
+                wanted = ["values"] * has_lists + ["types"] * has_records
+                proposals = self._of_parts(alike, globs)
+                yield from (one for one in proposals if not set(wanted).isdisjoint(one.options["only"]))
+
+    def _of_namesakes(self, alike: list[Pair], globs: list[str]) -> Iterator[Proposal]:
+        paired = {key: found.pairs for key, found in pairings_between(self._project, globs).items()}
+        strangers = [key for key, pairs in paired.items() if pairs and all(map(self._are_strangers, pairs))]
+        kept = [pair for key in paired if key not in strangers for pair in paired[key]]
+        # A type agrees with what it is derived from, which tells nothing of the rest.
+        kept = [pair for pair in kept if not are_derived(*pair.entries)]
+        tried = kept[:: len(kept) // _MAX_TRIED + 1]
+        options, agreeing = _best_options(self._project, tried)
+        share = _MIN_AGREEING_SHARE if alike[0].is_in_code else _MIN_AGREEING_SHARE_OF_A_DOCUMENT
+        if len(strangers) <= len(alike) and agreeing >= max(2, len(tried) * share):
+            sides = [{"at": glob, **own} if own else glob for glob, own in zip(globs, options, strict=True)]
+            yield _proposal(_name(alike), {"sides": sides}, [paired[key][0].first.name for key in strangers])
+
+    def _of_parts(self, alike: list[Pair], globs: list[str]) -> Iterator[Proposal]:
+        strangers, records = [], []
+        lists: dict[object, bool] = {}
+        # A list that many fields use counts once.
+        for pairing in pairings_between(self._project, globs).values():
+            own = [pair for _, pair in pairing.lists()]
+            is_mistyped = any(pairing.mistyped())
+            if (own and not any(map(_mostly_share_values, own))) or (
+                is_mistyped and not any(map(_is_alike, pairing.pairs))
+            ):
+                strangers.append(pairing.pairs[0].first.name)
+            else:
+                lists |= {(pair.first.sources, pair.second.sources): _have_equal_values(pair) for pair in own}
+                records += [not is_mistyped] if pairing.records() else []
+        # Where no list is paired yet, the first that is written is guarded.
+        aspects = ["values"] if sum(lists.values()) * 2 >= len(lists) else []
+        if sum(records) >= max(_MIN_RECORDS, len(records) * _MIN_AGREEING_SHARE):
+            aspects.append("types")
+        if "types" in aspects or (aspects and sum(lists.values()) >= _MIN_LISTS):
+            yield _proposal(rule_name(_name(alike), *aspects), {"sides": globs, "only": aspects}, strangers)
+
+    def _count_unguarded(self, pairs: list[Pair], aspect: Aspect | None = None) -> int:
+        unguarded = (pair for pair in pairs if not self._guarded.meet_in_mirrors(*pair.references, aspect))
+        return len({stem(pair.first.name) for pair in unguarded})
+
+    def _party(self, entry: Entry) -> Home:
+        return package_home(self._project, entry.path) if entry.home.language else entry.home
+
+    def _globs(self, pairs: list[Pair]) -> list[str]:
+        """Empty where no glob tells the two sides apart."""
+        sides = zip(*(pair.entries for pair in pairs), strict=True)
+        globs = [_glob(self._project, [entry.path for entry in side], self._paired) for side in sides]
+        return globs if globs[0] != globs[1] else []
+
+    def _are_strangers(self, pair: Pair) -> bool:
+        """They share a name and little else."""
+        if pair.size * 2 > min(len(entry.members) for entry in pair.entries):
+            return False
+        return not sides_agree([entry.side(self._project, index) for index, entry in enumerate(pair.entries)])
 
 
-def _mirror(
-    project: Project, homes: tuple[Home, Home], found: list[Pair], pairs: list[Pair]
-) -> Iterator[Proposal]:
-    alike = [pair for pair in found if pair.is_alike]
-    paired = {reference.partition("#")[0] for pair in pairs for reference in pair.references}
-    globs = [
-        _glob(project, [pair.references[index].partition("#")[0] for pair in alike], paired)
-        for index in (0, 1)
-    ]
-    strangers = {pair.stem: pair for pair in _within(globs, pairs) if _are_strangers(pair)}
-    guarded = [pair for pair in found if pair.is_alike or not _are_strangers(pair)]
-    guarded = list(_within(globs, guarded))
-    tried = guarded[:: len(guarded) // _MAX_TRIED + 1]
-    options, agreeing = _best_options(project, tried)
-    share = _MIN_AGREEING_SHARE if all(home.language for home in homes) else _MIN_AGREEING_SHARE_OF_A_DOCUMENT
-    if globs[0] == globs[1] or len(strangers) > len(alike) or agreeing < max(2, len(tried) * share):
-        return
-    stated: dict[str, Any] = {
-        "sides": [{"at": glob, **own} if own else glob for glob, own in zip(globs, options, strict=True)]
-    }
-    stems = {pair.stem for pair in alike}
-    if names := sorted(pair.profiles[0].name for stem, pair in strangers.items() if stem not in stems):
-        stated["except"] = names
-    name = rule_name(_title(homes[0]), "and", _title(homes[1]))
-    yield Proposal(
-        "mirrors", name, stated, pairs=[pair.references for pair in _within(globs, pairs) if pair.is_alike]
-    )
+def _is_alike(pair: Pair) -> bool:
+    return pair.size > 1 and are_alike(*pair.entries)
 
 
-def _within(globs: list[str], pairs: list[Pair]) -> Iterator[Pair]:
-    in_first, in_second = (glob_matcher([glob]) for glob in globs)
-    for pair in pairs:
-        left, right = (reference.partition("#")[0] for reference in pair.references)
-        if (in_first(left) and in_second(right)) or (in_first(right) and in_second(left)):
-            yield pair
+def _have_equal_values(pair: Pair) -> bool:
+    return set(pair.first.members.values()) == set(pair.second.members.values())
 
 
-def _are_strangers(pair: Pair) -> bool:
-    """They share a name and little else."""
-    left, right = pair.profiles
-    smaller = min(len(left.members), len(right.members))
-    return pair.size * 2 <= smaller and not pair.agrees
+def _mostly_share_values(pair: Pair) -> bool:
+    """Values that are all in another case are converted on their way."""
+    ours, theirs = (set(entry.members.values()) for entry in pair.entries)
+    return len(ours & theirs) * 2 > min(len(ours), len(theirs))
+
+
+def _proposal(name: str, options: dict[str, Any], strangers: list[str]) -> Proposal:
+    return Proposal("mirrors", name, options | ({"except": sorted(strangers)} if strangers else {}))
 
 
 def _glob(project: Project, paths: list[str], paired: set[str]) -> str:
@@ -104,26 +165,37 @@ def _glob(project: Project, paths: list[str], paired: set[str]) -> str:
     folder = posixpath.commonpath([posixpath.dirname(path) for path in paths])
     if len(set(paths)) == 1 and not (language and folder):
         return literal(paths[0])
-    glob = literal(f"{folder}/") + "**" if folder else "*"
-    if (
-        language
-        and folder
-        and all(
-            language_of(path) is language or not (language_of(path) or path in paired)
-            for path in project.files_matching(glob)
-        )
-    ):
-        return glob
-    suffixes = sorted({posixpath.splitext(path)[1][1:] for path in paths})
-    ending = suffixes[0] if len(suffixes) == 1 else f"{{{','.join(suffixes)}}}"
-    return f"{glob}/*.{ending}" if folder else f"*.{ending}"
+    files = f"*.{_choice({posixpath.splitext(path)[1][1:] for path in paths})}"
+    if not any("/" in path for path in paths):
+        return files
+    tops = {literal(path.partition("/")[0]) for path in paths}
+    if len(tops) > _MAX_TOP_FOLDERS or not all("/" in path for path in paths):
+        return f"**/{files}"
+    glob = f"{literal(folder) or _choice(tops)}/**"
+    has_others = any(
+        language_of(path) is not language and (language_of(path) or path in paired)
+        for path in project.files_matching(glob)
+    )
+    return glob if language and not has_others else f"{glob}/{files}"
 
 
-def _title(home: Home) -> str:
-    if not home.language:
-        return posixpath.splitext(posixpath.basename(home.folder))[0] or "schema"
-    steps = [step for step in home.folder.split("/") if step not in ("", "src")]
-    return "-".join(steps[-2:]) or home.folder or home.language
+def _choice(names: set[str]) -> str:
+    return min(names) if len(names) == 1 else f"{{{','.join(sorted(names))}}}"
+
+
+def _name(pairs: list[Pair]) -> str:
+    first, second = (
+        _title({entry.home for entry in side}) for side in zip(*(pair.entries for pair in pairs), strict=True)
+    )
+    return rule_name(first, "and", second)
+
+
+def _title(homes: set[Home]) -> str:
+    folder, language = posixpath.commonpath([home.folder for home in homes]), min(homes).language
+    if not language:
+        return posixpath.splitext(posixpath.basename(folder))[0] or "schema"
+    steps = [step for step in folder.split("/") if step not in ("", "src")]
+    return "-".join(steps[-2:]) or folder or language
 
 
 def _best_options(project: Project, pairs: list[Pair]) -> tuple[_SideOptions, int]:
@@ -144,11 +216,15 @@ def _best_options(project: Project, pairs: list[Pair]) -> tuple[_SideOptions, in
 
 def _is_a_client(pairs: list[Pair], index: int) -> bool:
     """Its types check nothing at run time, and describe what code in another language sends."""
-    return all(
-        pair.homes[index].language == "typescript" != pair.homes[1 - index].language
-        and pair.profiles[index].side.declaration.notation.kind in ("type", "values")
-        for pair in pairs
+    ours, theirs = ([pair.entries[side] for pair in pairs] for side in (index, 1 - index))
+    return all(_is_typescript(entry) and entry.kind in ("type", "values") for entry in ours) and not any(
+        map(_is_typescript, theirs)
     )
+
+
+def _is_typescript(entry: Entry) -> bool:
+    language = language_of(entry.path)
+    return language is not None and language.name == "typescript"
 
 
 def _count_agreeing(project: Project, pairs: list[Pair], options: _SideOptions) -> int:
@@ -169,10 +245,10 @@ def _after_a_few_objects() -> IsSettled:
     return lambda *_: not budget.try_spend(1)
 
 
-def _without_copies(by_homes: dict[tuple[Home, Home], list[Pair]]) -> dict[tuple[Home, Home], list[Pair]]:
+def _without_copies(candidates: list[list[Pair]]) -> list[list[Pair]]:
     """One document is often kept in several formats and folders. The first stands for them all."""
-    distinct: dict[object, tuple[Home, Home]] = {}
-    for homes, found in by_homes.items():
-        code = frozenset(home for home in homes if home.language)
-        distinct.setdefault((code, frozenset(pair.stem for pair in found)), homes)
-    return {homes: by_homes[homes] for homes in distinct.values()}
+    distinct: dict[object, list[Pair]] = {}
+    for found in candidates:
+        code = frozenset(entry.at for pair in found for entry in pair.entries if entry.home.language)
+        distinct.setdefault(code, found)
+    return list(distinct.values())

@@ -7,13 +7,16 @@ from msgspec import Struct
 from contractlint.audit.auditing import audit
 from contractlint.config.loading import Config
 from contractlint.core.progress import Progress
+from contractlint.pairing.catalog import Catalog
+from contractlint.pairing.homes import folder_home
+from contractlint.pairing.pairs import may_be_copies, namesake_pairs
 from contractlint.project.checkout import Project
 from contractlint.proposing.calls import fields_in, find_links, propose_calls, with_specs
 from contractlint.proposing.contracts import propose_contracts
 from contractlint.proposing.guarded import Guarded
 from contractlint.proposing.imports import propose_import_rules
-from contractlint.proposing.lookalikes import find_pairs
-from contractlint.proposing.mirrors import propose_mirrors
+from contractlint.proposing.lists import equal_lists
+from contractlint.proposing.mirrors import Mirrors
 from contractlint.proposing.proposals import Proposal, gaps_of, name_apart
 
 MAX_LINES = 80
@@ -36,7 +39,9 @@ class Plan(Struct):
 def make_plan(project: Project, existing: Config, progress: Progress) -> Plan:
     audited = audit(project, progress)
     progress("Choosing rules", 0, 1)
-    pairs = find_pairs(project)
+    # Unlike an audit, a gate may hold two folders of one package to each other.
+    catalog = Catalog(project, home_of=folder_home)
+    pairs = [pair for pair in catalog.service(namesake_pairs) if may_be_copies(project, *pair.entries)]
     plan, guarded = Plan(), Guarded(project, existing, pairs)
     links = find_links(project)
     on_calls = propose_calls(links, guarded.callers(), has_tools=bool(audited.summary.get("compared_tools")))
@@ -44,8 +49,10 @@ def make_plan(project: Project, existing: Config, progress: Progress) -> Plan:
         project, on_calls, [path for path in audited.specs if not guarded.has_spec(path)]
     )
     plan.proposals += [proposal for proposal in propose_import_rules(project) if not guarded.covers(proposal)]
-    _fill(plan, project, guarded, propose_mirrors(project, pairs))
-    _fill(plan, project, guarded, propose_contracts(project, audited, pairs, fields_in(links)))
+    mirrors, lists = Mirrors(catalog, pairs, guarded), equal_lists(catalog, audited)
+    _fill(plan, project, guarded, mirrors.of_namesakes())
+    _fill(plan, project, guarded, mirrors.of_parts())
+    _fill(plan, project, guarded, propose_contracts(project, audited, pairs, lists, fields_in(links)))
     name_apart(plan.proposals, existing.rules)
     return plan
 
@@ -55,10 +62,10 @@ def _fill(plan: Plan, project: Project, guarded: Guarded, proposals: Iterable[Pr
     for proposal in map(guarded.remainder, proposals):
         if proposal is None or not _make_checkable(project, proposal):
             continue
-        guarded.add(proposal)
         if len(proposal.lines()) > room:
             plan.left_over += 1
         else:
+            guarded.add(proposal)
             room -= len(proposal.lines())
             plan.proposals.append(proposal)
 

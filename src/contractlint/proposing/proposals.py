@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from contractlint.config.loading import CONFIG_NAME, Config, read_config
+from contractlint.config.options import Aspect
 from contractlint.core.errors import UsageError
 from contractlint.core.findings import Finding
 from contractlint.core.source import Source
@@ -22,8 +23,8 @@ class Proposal(Struct):
     options: dict[str, Any]
     """As the config spells them."""
     comment: str = ""
-    pairs: list[tuple[str, str]] = []
-    """Of a mirror: the references of the namesakes that it is proposed for."""
+    aspect: Aspect | None = None
+    """Of a contract: a mirror that compares only this would do its work."""
 
     def lines(self) -> list[str]:
         return rule_lines(self.name, self.options, self.comment)

@@ -3,33 +3,29 @@
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import partial
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from contractlint.config.options import DeclarationOptions, MirrorOptions, listed
+from contractlint.config.options import Aspect, DeclarationOptions, MirrorOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.contracts.contract import Contract
-from contractlint.contracts.counterparts import Profile, counterparts, profile
 from contractlint.contracts.ignores import Ignores
-from contractlint.contracts.maps import by_keys_if_they_fit
-from contractlint.contracts.sides import read_side
 from contractlint.core.errors import InputError, Unreadable, Unresolved, UsageError
 from contractlint.core.findings import NOT_CHECKED, Code, Finding
-from contractlint.endpoints.scope import Scope
 from contractlint.languages.table import language_of, open_module
 from contractlint.pairing.clusters import clusters
 from contractlint.pairing.listing import declared_names
-from contractlint.pairing.names import namesakes, stem
+from contractlint.pairing.names import stem
+from contractlint.pairing.pairs import Pair
+from contractlint.pairing.sides import Declared, Pairing, files_by_side, shared_names
 from contractlint.project.checkout import Project
 from contractlint.project.globs import is_exception
 from contractlint.project.memory import remember
 
-
-class _Declared(Struct, frozen=True):
-    side: int
-    path: str
-    name: str
+_ON_PRESENCE: tuple[Code, ...] = ("required-drift", "nullable-drift", "default-drift")
+"""These tell of the field itself, and not of its values or its type."""
 
 
 class _Listing(Struct):
@@ -52,13 +48,13 @@ def check(project: Project, rule: Rule[MirrorOptions]) -> Iterator[Finding]:
     sides = _sides(rule)
     if "*" in listed(rule.options.ignore):
         raise UsageError("`ignore` leaves out every field of this mirror", rule.span("ignore"))
-    files = _files(project, rule, sides)
+    exceptions = [side for side in rule.options.sides if isinstance(side, str) and is_exception(side)]
+    files = files_by_side(project, {index: side.at for index, side in sides.items()}, exceptions)
     if empty := [index for index in sides if not files[index]]:
         yield from (_names_no_file(rule, index, sides[index].at) for index in empty)
         return
     declared, problems = _declarations(project, rule, files)
-    groups = namesakes(declared, lambda one: one.name)
-    groups = {key: group for key, group in groups.items() if len({one.side for one in group}) > 1}
+    groups = shared_names(declared)
     excepted = {entry: _excepted(entry.removeprefix("!"), groups) for entry in listed(rule.options.except_)}
     kept = {key for entry, keys in excepted.items() if is_exception(entry) for key in keys}
     left_out = {key for keys in excepted.values() for key in keys} - kept
@@ -99,29 +95,16 @@ def _sides(rule: Rule[MirrorOptions]) -> dict[int, DeclarationOptions]:
     return sides
 
 
-def _files(
-    project: Project, rule: Rule[MirrorOptions], sides: dict[int, DeclarationOptions]
-) -> dict[int, list[str]]:
-    """A file that several sides name belongs to the narrowest."""
-    exceptions = [side for side in rule.options.sides if isinstance(side, str) and side.startswith("!")]
-    files = {index: project.service(Scope).files([side.at, *exceptions]) for index, side in sides.items()}
-    taken: set[str] = set()
-    for index in sorted(files, key=lambda index: len(files[index])):
-        files[index] = [path for path in files[index] if path not in taken]
-        taken.update(files[index])
-    return files
-
-
 def _declarations(
     project: Project, rule: Rule[MirrorOptions], files: dict[int, list[str]]
-) -> tuple[list[_Declared], list[Finding]]:
+) -> tuple[list[Declared], list[Finding]]:
     declared, problems = [], []
     for index, paths in files.items():
         for path in paths:
             listing = remember(
                 project, f"names {path}", _Listing, partial(_list, project, rule, path), paths=[path]
             )
-            declared += [_Declared(index, path, name) for name in listing.names]
+            declared += [Declared(index, path, name) for name in listing.names]
             problems += listing.problems
     return declared, problems
 
@@ -138,7 +121,7 @@ def _list(project: Project, rule: Rule[MirrorOptions], path: str) -> _Listing:
     return _Listing(names)
 
 
-def _excepted(entry: str, groups: dict[str, list[_Declared]]) -> list[str]:
+def _excepted(entry: str, groups: dict[str, list[Declared]]) -> list[str]:
     if "*" not in entry:
         return [stem(entry)] if stem(entry) in groups else []
     return [key for key, group in groups.items() if any(fnmatchcase(one.name, entry) for one in group)]
@@ -149,51 +132,47 @@ def _compare(
     rule: Rule[MirrorOptions],
     sides: dict[int, DeclarationOptions],
     key: str,
-    group: list[_Declared],
+    group: list[Declared],
 ) -> _Outcome:
     ignores = _ignores(rule, sides, [one.name for one in group])
-    profiles, findings = _read(project, rule, sides, group)
-    contracts = clusters(counterparts([found for found in profiles if found.is_data]), tuple)
-    for number, pairs in enumerate(contracts):
-        members = list(dict.fromkeys(member.side for pair in pairs for member in pair))
-        contract = Contract(members, ignores=ignores)
-        paired = {frozenset((left.side.key, right.side.key)) for left, right in pairs}
-        conflicts = [
-            conflict
-            for conflict in contract.conflicts()
-            if conflict.writer is conflict.reader or {conflict.writer.key, conflict.reader.key} in paired
-        ]
-        name = f"{key} {number + 1}" if number else key
-        findings += [replace(found, subject=(name, *found.subject)) for found in contract.findings(conflicts)]
+    pairing = Pairing(project, sides, group)
+    aspects: list[Aspect] = listed(rule.options.only)
+    by_field: dict[str, list[Pair]] = {} if aspects else {"": pairing.pairs}
+    for field, pair in pairing.parts(aspects):
+        by_field.setdefault(field, []).append(pair)
+    compared = chain(*by_field.values(), pairing.records() if "types" in aspects else ())
+    findings = []
+    for side, at, error in pairing.unread:
+        error.message = f"{at} was not compared: {error.message}"
+        findings.append(error.finding(rule.span("sides", side), at))
+    for field, pairs in by_field.items():
+        whole = f"{key}.{field}" if field else key
+        for number, joined in enumerate(clusters(pairs, lambda pair: pair.entries)):
+            name = f"{whole} {number + 1}" if number else whole
+            found = _drift(project, pairing, joined, ignores)
+            findings += (replace(finding, subject=(name, *finding.subject)) for finding in found)
     skipped: list[Code] = listed(rule.options.skip)
     return _Outcome(
-        compared=len({member for pairs in contracts for pair in pairs for member in pair}),
+        compared=len({entry.at for pair in compared for entry in pair.entries}),
         findings=[
             replace(finding, severity="warning") if finding.code in NOT_CHECKED else finding
             for finding in findings
-            if finding.code not in skipped
+            if finding.code not in skipped and not (aspects and finding.code in _ON_PRESENCE)
         ],
         idle_ignores={finding.id for finding in ignores.stale()},
     )
 
 
-def _read(
-    project: Project, rule: Rule[MirrorOptions], sides: dict[int, DeclarationOptions], group: list[_Declared]
-) -> tuple[list[Profile], list[Finding]]:
-    profiles, problems = [], []
-    for one in group:
-        at = f"{one.path}#{one.name}"
-        try:
-            found = profile(read_side(project, replace(sides[one.side], at=at), index=one.side))
-        except InputError as error:
-            error.message = f"{at} was not compared: {error.message}"
-            problems.append(error.finding(rule.span("sides", one.side), at))
-            continue
-        profiles.append(found)
-        if found.form == "unknown":
-            problem = Unreadable(f"{at} was not compared: its shape is not understood")
-            problems.append(problem.finding(found.side.declaration.span, at))
-    return [by_keys_if_they_fit(project, found, profiles) for found in profiles], problems
+def _drift(project: Project, pairing: Pairing, pairs: list[Pair], ignores: Ignores) -> list[Finding]:
+    """The pairs are one contract, in which only those that are paired are held to each other."""
+    entries = dict.fromkeys(entry for pair in pairs for entry in pair.entries)
+    contract = Contract([entry.side(project, pairing.side_of[entry]) for entry in entries], ignores=ignores)
+    paired = {frozenset((pair.first.at, pair.second.at)) for pair in pairs}
+    return contract.findings(
+        conflict
+        for conflict in contract.conflicts()
+        if conflict.writer is conflict.reader or {conflict.writer.key, conflict.reader.key} in paired
+    )
 
 
 def _ignores(rule: Rule[MirrorOptions], sides: dict[int, DeclarationOptions], names: list[str]) -> Ignores:
@@ -225,7 +204,8 @@ def _names_no_file(rule: Rule[MirrorOptions], index: int, glob: str) -> Finding:
 
 
 def _pairs_nothing(rule: Rule[MirrorOptions], unread: int) -> Finding:
-    cause = "no namesakes could be read" if unread else "its sides have no name in common"
+    shared = "nothing that `only` names" if rule.options.only else "no name"
+    cause = "no namesakes could be read" if unread else f"its sides have {shared} in common"
     advice = "`contractlint check --list-unread` says why." if unread else "Mend `sides`, or remove the rule."
     problem = Unresolved(f"this mirror pairs nothing, so it checks nothing: {cause}", help=advice)
     return replace(problem.finding(rule.span(), "no pairs"), voids_rule=True)

@@ -6,7 +6,8 @@ value that holds it is a *witness*. A *condition* is a test on a whole value, su
 
 What readers build:     model, declarations, paths, verdicts
 What a shape means:     normal and intersections flatten it; judging, scalars and patterns test a value
-Getting about in one:   selection follows a path, walking visits all, rewriting renames
+Getting about in one:   selection follows a path, kinds says what is there, walking visits all,
+                        rewriting renames
 Comparing two:          comparison unfolds a graph of their parts, and listing gives its differences;
                         pairing, variants and rivals match the members of unions; leaves, limits, fields,
                         object_code and condition_drift find the differences, with values from probe_values

@@ -12,8 +12,6 @@ from msgspec.structs import replace
 from contractlint.config.options import CallOptions, DeclarationOptions
 from contractlint.contracts.conflicts import Conflict
 from contractlint.contracts.contract import Contract, compare_sides, readable_parts_agree
-from contractlint.contracts.counterparts import Profile, try_profile
-from contractlint.contracts.maps import by_keys_if_they_fit
 from contractlint.contracts.sides import Side
 from contractlint.core.errors import InputError
 from contractlint.core.findings import NOT_CHECKED, Finding
@@ -22,9 +20,11 @@ from contractlint.endpoints.contents import field_spans
 from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.survey import Survey
 from contractlint.notations.table import has_reader
-from contractlint.pairing.homes import may_be_copies
+from contractlint.pairing.entries import Entry, are_derived, by_keys_if_they_fit, read_entry
+from contractlint.pairing.homes import package_home
 from contractlint.pairing.listing import declarations_in
 from contractlint.pairing.names import MAX_NAMESAKES, name_words, stem
+from contractlint.pairing.pairs import Pair, may_be_copies
 from contractlint.project.search import files_holding
 from contractlint.shapes.selection import Slot, select
 from contractlint.since.base import Base
@@ -62,7 +62,7 @@ class Regressions:
         formers = [self._read(options, in_base=True) for options in named]
         if len(formers) < 2 or None in formers:
             return False
-        sides = [replace(found.side, index=index) for index, found in enumerate(formers) if found]
+        sides = [found.side(self._base.project, index) for index, found in enumerate(formers) if found]
         try:
             olds = compare_sides(sides)
         except (InputError, RecursionError):
@@ -93,36 +93,40 @@ class Regressions:
         first, second = self._read(one), self._read(other)
         if first is None or second is None or one == other:
             return False
-        return may_be_copies(self._project, first.side, second.side)
+        return may_be_copies(self._project, first, second)
 
-    def _read(self, options: DeclarationOptions, *, in_base: bool = False) -> Profile | None:
+    def _read(self, options: DeclarationOptions, *, in_base: bool = False) -> Entry | None:
         project = self._base.project if in_base else self._project
-        found = try_profile(project, self._base.as_then(options) if in_base else options)
-        return found if found and found.is_data else None
+        options = self._base.as_then(options) if in_base else options
+        try:
+            found = read_entry(project, options, package_home(project, options.path))
+        except (InputError, RecursionError):
+            return None
+        return found if found.is_data else None
 
     def _has_changed(self, options: DeclarationOptions) -> bool:
         before, after = self._read(options, in_base=True), self._read(options)
         if before is None or after is None:
             return False
-        before.side.role = after.side.role = None
+        sides = [before.side(self._base.project), after.side(self._project, 1)]
         try:
-            return not _agree(before, after)
+            return not readable_parts_agree([replace(side, role=None) for side in sides])
         except (InputError, RecursionError):
             return False
 
     def _between(self, one: DeclarationOptions, other: DeclarationOptions) -> list[Finding]:
         old, old_other = self._read(one, in_base=True), self._read(other, in_base=True)
         new, new_other = self._read(one), self._read(other)
-        if not (old and old_other and new and new_other) or old.count_shared(old_other) < 2:
+        if not (old and old_other and new and new_other) or Pair(old, old_other).size < 2:
             return []
-        if old.is_derived_with(old_other) or new.is_derived_with(new_other) or not _agree(old, old_other):
+        formers = [old.side(self._base.project), old_other.side(self._base.project, 1)]
+        if are_derived(old, old_other) or are_derived(new, new_other) or not readable_parts_agree(formers):
             return []
         new = by_keys_if_they_fit(self._project, new, [new_other])
         # The side that comes last is the one that a finding blames, and here it is the one that changed.
-        new.side.index = 1
-        contract = Contract([new_other.side, new.side])
+        contract = Contract([new_other.side(self._project), new.side(self._project, 1)])
         conflicts = list(contract.conflicts())
-        breaking = [conflict for conflict in conflicts if self._can_break(conflict, old.side)]
+        breaking = [conflict for conflict in conflicts if self._can_break(conflict, formers[0])]
         # The other half of a rename is harmless by itself, yet it is needed to call it one.
         holders = {found.difference.path[:-1] for found in breaking if found.difference.code == "field-drift"}
         halves = [
@@ -161,7 +165,3 @@ class Regressions:
         exchanges = [endpoint.exchange for endpoint in Survey(self._project, CallOptions()).endpoints]
         sent = {span for one in exchanges if one.response for span in field_spans(one.response.writes)}
         return sent - {span for one in exchanges if one.body for span in field_spans(one.body.reads)}
-
-
-def _agree(first: Profile, second: Profile) -> bool:
-    return readable_parts_agree([first.side, replace(second.side, index=1)])

@@ -51,7 +51,7 @@ class ModelField(Struct, eq=False):
 
     @property
     def is_relation(self) -> bool:
-        return self.kind in (*TO_ONE, *_TO_MANY)
+        return self.kind in (*TO_ONE, *_TO_MANY) or "on_delete" in self.options.given
 
     @property
     def is_editable(self) -> bool:

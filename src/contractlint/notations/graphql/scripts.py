@@ -17,12 +17,12 @@ from contractlint.evaluate.origins.search import (
     words,
 )
 from contractlint.evaluate.origins.tracer import Tracer
-from contractlint.evaluate.origins.values import Argument, Origin, Record, Result, Text, alternatives
-from contractlint.ir.form import Name
+from contractlint.evaluate.origins.values import Argument, Closure, Origin, Record, Result, Text, alternatives
+from contractlint.ir import form
 from contractlint.notations.scalar_types import Maker, decimal, implied, not_evaluated
 from contractlint.project.checkout import Project
 from contractlint.project.search import files_holding
-from contractlint.shapes.model import Anything, Boolean, Number, Shape, String, Union
+from contractlint.shapes.model import Anything, Boolean, Number, Shape, String, Union, union
 
 _LIBRARIES = ("graphql-scalars", "graphql-iso-date")
 _CHECKED_TEXTS = """
@@ -48,7 +48,6 @@ _OF_THE_LIBRARY: dict[str, Maker] = {
     **dict.fromkeys(("BigInt", "Long"), lambda span: Union(span, (Number(span, integer=True), String(span)))),
 }
 _TYPES: dict[str, Maker] = {"string": String, "number": Number, "boolean": Boolean}
-_TYPE_GUARD = re.compile(r"""[^{]*\{\s*if \(typeof (\w+) !==? ["'](\w+)["'](?: \|\|[^{;]*)?\)[\s{]*throw\b""")
 _MAKER = "GraphQLScalarType"
 _RESULTS: dict[str, Maker] = {"toISOString": implied("date-time"), "toString": String, "getTime": Number}
 
@@ -63,14 +62,14 @@ def scripted_scalar(
         method = closures(tracer.entry(options, "parseValue" if is_input else "serialize"))
         results = [value for function in method for value in alternatives(returned(enter(function)))]
         results = [value for value in results if not is_absent(value)]
-        if (
-            results
-            and all(isinstance(value, Argument) for value in results)
-            and (tested := _tested(tracer, options))
-        ):
-            what = "refuses" if is_input else "is given to write"
-            return not_evaluated(at, tested(at), f"what else the scalar `{name}` {what}")
         found = {_parsed(value) if is_input else _written(value) for value in results}
+        if None in found and not is_input and (stated := _stated_result(method[0])):
+            found = {stated}
+        # What is written as it is must be what the parser takes.
+        is_tested = is_input or all(isinstance(value, Argument) for value in results)
+        if None in found and is_tested and (tested := _tested(tracer, options, at)):
+            what = "refuses" if is_input else "is given to write"
+            return not_evaluated(at, tested, f"what else the scalar `{name}` {what}")
         # Without a parser, any variable is taken as it is.
         is_open = is_input and tracer.entry(options, "parseValue") is None and not contents_of(options).others
         makers |= found or {Anything if is_open else None}
@@ -85,7 +84,7 @@ def _imported(tracer: Tracer, paths: Sequence[str], name: str) -> Iterator[Maker
     for module in modules_mentioning(tracer, paths, *_LIBRARIES) if name in _OF_THE_LIBRARY else ():
         for found in exported.finditer(module.source.text):
             span = module.source.span(*found.span())
-            target = tracer.target_of(Name(span, found[0]))
+            target = tracer.target_of(form.Name(span, found[0]))
             origin = tracer.origin_of(target, span) if target else None
             if is_from(origin, *(f"{library}.{found[0]}" for library in _LIBRARIES)):
                 yield _OF_THE_LIBRARY[name]
@@ -101,17 +100,45 @@ def _made(tracer: Tracer, paths: Sequence[str], name: str) -> Iterator[Record]:
                     yield options
 
 
-def _tested(tracer: Tracer, options: Record) -> Maker | None:
-    """The one type that the parser lets pass, where it starts by throwing for any other."""
+def _tested(tracer: Tracer, options: Record, at: Span) -> Shape | None:
+    """The types for which the parser tests, where it throws for any other."""
     for parser in closures(tracer.entry(options, "parseValue")):
-        given = parser.form.parameters[0].name if parser.form.parameters else ""
-        guard = _TYPE_GUARD.match(parser.span.text)
-        if guard and guard[1] == given:
-            return _TYPES.get(guard[2])
+        given, body = parser.form.parameters[:1], parser.form.body
+        match [step for step in getattr(body, "steps", ()) if not isinstance(step, form.Assign)]:
+            case [form.If(test=test, then=then), *_] if _throws(then):
+                types = _types_in(test, given, "!=")
+            case [*tests, last] if _throws(last) and all(isinstance(step, form.If) for step in tests):
+                types = [name for step in tests for name in _types_in(step.test, given, "==") or [""]]
+            case _:
+                types = []
+        if types and all(name in _TYPES for name in types):
+            return union(at, *(_TYPES[name](at) for name in types))
     return None
 
 
+def _throws(step: form.Form | None) -> bool:
+    while isinstance(step, form.Block) and step.steps:
+        step = step.steps[-1]
+    return isinstance(step, form.Leave) and step.label == "throw"
+
+
+def _types_in(test: form.Form, given: Sequence[form.Parameter], operator: str) -> list[str]:
+    """Of a test that starts with `typeof value`, and whose rest can only refuse more."""
+    rest = r"\|\|" if operator == "!=" else "&&"
+    pattern = rf"""\(?typeof (\w+) {operator}=? ["'](\w+)["']\s*(?:\)?$|{rest})"""
+    found = re.match(pattern, test.span.text)
+    return [found[2]] if found and [found[1]] == [parameter.name for parameter in given] else []
+
+
+def _stated_result(method: Closure) -> Maker | None:
+    stated = method.form.result.span.text if method.form.result else ""
+    names = {name.strip() for name in stated.removeprefix(":").split("|")} - {"null", "undefined"}
+    return _TYPES.get(names.pop()) if len(names) == 1 else None
+
+
 def _written(value: Origin) -> Maker | None:
+    if isinstance(value, Result) and is_from(value.site.callee, "String", "Number"):
+        return String if is_from(value.site.callee, "String") else Number
     if isinstance(value, Result):
         return _RESULTS.get(callee_name(value.site.form))
     return String if isinstance(value, Text) else None

@@ -47,7 +47,7 @@ def read_table(origin: Origin) -> Table | None:
         table.gap = Unknown(span, f"the base class `{unread[0].span.text}` is not read, and may add fields")
     elif unclear := [entry for entry, value in attributes(origin) if isinstance(value, UnknownOrigin)]:
         table.gap = not_known(unclear[0].span, "the value of")
-    elif adding := [field for field in model.fields.values() if _adds_fields(field)]:
+    elif adding := [field for field in model.fields.values() if _adds_fields(origin, field)]:
         table.gap = not_known(adding[0].options.span, "what else is added to the model by")
     has_key = model.primary_key or has_composite_key(origin) or any(one.is_key for one in inherited.values())
     if not unread and not has_key:
@@ -68,7 +68,12 @@ def read_table(origin: Origin) -> Table | None:
     return table
 
 
-def _adds_fields(field: ModelField) -> bool:
+def _adds_fields(owner: Class, field: ModelField) -> bool:
+    """Of a library's field, the migrations show it: they have a further one that is named after it."""
+    if field.call and not field.call.is_from("django."):
+        further = (migrated_fields(owner) or {}).keys() - read_model(owner).fields.keys()
+        if any(f"_{field.name}_" in f"_{name}_" for name in further):
+            return True
     named = field.call.own_class if field.call else None
     hook = find_member(named, "contribute_to_class") if named else None
     return hook is not None and "add_to_class" in map(callee_name, flow_of(hook[1].form).calls)

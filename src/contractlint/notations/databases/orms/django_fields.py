@@ -43,13 +43,18 @@ _AS_TEXT = (
     *(f"{many}{name}Field" for name in _GEOMETRIES for many in ("", "Multi")),
 )
 """Django's own serializer writes these as strings."""
+_NAMED_AS_TEXT = (*FILE_KINDS, "CharField", "TextField", "SlugField", "EmailField", "URLField")
 _LIBRARY_FIELDS = {
     "CharField": "django.CICharField django.CIEmailField autoslug.AutoSlugField colorfield.ColorField"
     " django_extensions.AutoSlugField django_extensions.RandomCharField django_extensions.ShortUUIDField"
     " model_utils.UrlsafeTokenField phonenumber_field.PhoneNumberField timezone_field.TimeZoneField"
     " django_countries.CountryField django_fsm.FSMField shortuuid.ShortUUIDField",
     "TextField": "django.CITextField ckeditor.RichTextField ckeditor_uploader.RichTextUploadingField"
-    " markdownx.MarkdownxField martor.MartorField tinymce.HTMLField wagtail.RichTextField",
+    " markdownx.MarkdownxField martor.MartorField tinymce.HTMLField wagtail.RichTextField"
+    " markupfield.MarkupField markitup.MarkupField model_utils.SplitField picklefield.PickledObjectField"
+    " django_ltree.PathField django_bleach.BleachField django_ckeditor_5.CKEditor5Field"
+    " django_quill.QuillField netfields.InetAddressField netfields.CidrAddressField netfields.MACAddressField"
+    " macaddress.MACAddressField recurrence.RecurrenceField embed_video.EmbedVideoField",
     "DateTimeField": "django_extensions.CreationDateTimeField django_extensions.ModificationDateTimeField"
     " model_utils.AutoCreatedField model_utils.AutoLastModifiedField model_utils.MonitorField",
     "ArrayField": "django_better_admin_arrayfield.ArrayField django_jsonform.ArrayField",
@@ -122,7 +127,7 @@ def _internal_type(call: FieldCall) -> str | None:
 def _plain_shape(owner: Class, call: FieldCall) -> Shape:
     options, span = call.options, call.site.span
     kind = _internal_type(call) or kind_of(call) or ""
-    if kind in TO_ONE:
+    if kind in TO_ONE or {"to", "on_delete"} <= options.given.keys():
         return key_shape(related_model(owner, call.site), span, string(options.given.get("to_field")))
     if kind in ("JSONField", "EncryptedJSONField") or (kind == "HStoreField" and call.is_from("django.")):
         return Anything(span)
@@ -136,8 +141,9 @@ def _plain_shape(owner: Class, call: FieldCall) -> Shape:
     known = (_STORED_AS.get(name) for name in short_names(call.classes))
     plain = kind.removeprefix("Encrypted") if call.is_from("django.", *_ENCRYPTING) else ""
     kind = next(filter(None, known), plain)
-    if not kind and (longest := options.number("max_length")):
-        # Only a column of text has a length.
+    longest = options.number("max_length")
+    if not kind and (longest or any(name.endswith(_NAMED_AS_TEXT) for name in call.kinds)):
+        # Only a column of text has a length, and a library names its field after the one that it extends.
         what = f"what the field {excerpt(span)} makes of its text"
         return not_evaluated(span, String(span, max_length=longest), what)
     if kind in ("GeneratedField", "ArrayField"):

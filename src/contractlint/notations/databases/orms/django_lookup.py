@@ -22,6 +22,7 @@ from contractlint.notations.databases.orms.library_bases import (
 from contractlint.notations.django.models import ModelField, read_model
 from contractlint.notations.django.options import FieldCall, field_call
 from contractlint.notations.table import READERS
+from contractlint.shapes.model import remembered
 
 _SETTINGS = "django.conf.settings"
 _USER_MODEL = ("django.conf.settings.AUTH_USER_MODEL", "django.contrib.auth.get_user_model()")
@@ -92,6 +93,10 @@ def app_label(named: Class) -> str:
 
 def migrated_fields(named: Class) -> dict[str, ModelField] | None:
     """The fields that the migrations give a model and its parents. None unless they are all known."""
+    return remembered(named.form, "migrated fields", lambda: _migrated_fields(named))
+
+
+def _migrated_fields(named: Class) -> dict[str, ModelField] | None:
     models = [_migrated(one) for one in own_classes(named)]
     if models[0] is None or any(model.gap for model in models if model):
         return None

@@ -42,6 +42,48 @@ ROUTES = {
         },
         ["GET /pets"],
     ),
+    "a transport that has the type of fetch, or has it as a default": (
+        "type Send = (url: string, init?: RequestInit) => Promise<Response>;\ntype FetchLike = Send;\n"
+        "const make = (carry: FetchLike) => ({ drop: (url: string) => carry(url, { method: 'DELETE' }) });\n"
+        'make(queued).drop("/pets");\nfunction toys(load = fetch) { load(`${host}/toys`); }\n'
+        'function other(carry: (url: string) => void) { carry("/page"); }',
+        ["DELETE */pets", "GET */toys"],
+    ),
+    "XMLHttpRequest": (
+        'function send(url) { const xhr = new XMLHttpRequest(); xhr.open("PUT", url); xhr.send(); }\n'
+        'send("/photos"); window.open("/help", "_blank"); dialog.open("GET", "/x");',
+        ["PUT /photos"],
+    ),
+    "Node's http": (
+        'import http from "node:http";\nhttp.get("http://localhost:80/health", (reply) => {});\n'
+        'http.request({ hostname: "pets.example", path: "/pets", method: "POST" }).end();\n'
+        "http.request({ host, port, path: `/toys/${id}` });\n"
+        'http.request(`${base}/a`, { method: "PUT" }, done);',
+        ["GET http://localhost:80/health", "POST http://pets.example/pets", "GET */toys/{}", "PUT */a"],
+    ),
+    "jQuery": (
+        '$.ajax({ url: "/pets", type: "put" }); $.ajax("/toys", { method: "DELETE" });\n'
+        '$.getJSON("/owners", show); $.post(`/pets/${id}`, { name }); $("a").get(0);',
+        ["PUT /pets", "DELETE /toys", "GET /owners", "POST /pets/{}"],
+    ),
+    "a host that is put together from the page's own": (
+        "fetch(`${location.protocol}//api.${location.hostname}/pets`);",
+        ["GET */pets"],
+    ),
+    "a getter that is defined later": (
+        'const prefix = { start: "/shops/" };\n'
+        'Object.defineProperty(prefix, "value", { get: function () { return this.start + shop(); } });\n'
+        "fetch(`${prefix.value}/pets`);",
+        ["GET /shops/{}/pets"],
+    ),
+    "a URL that is data makes one call, however many pass the data": (
+        "function notify(hook) { fetch(hook.url); }\nnotify(first); notify(second); notify({ url: '/own' });",
+        ["GET *None", "GET /own"],
+    ),
+    "the fetcher of SWR is no call of its own": (
+        'import useSWR from "swr";\nconst usePets = () => useSWR("/pets", (url) => fetch(url));',
+        ["GET /pets"],
+    ),
     "a URL object": (
         "function f(id) { const url = new URL(`/pets/${id}`, location.origin); "
         "return fetch(url.toString()); }",

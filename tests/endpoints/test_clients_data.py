@@ -31,6 +31,20 @@ REQUESTS = {
         "{a}",
         "{name}",
     ),
+    "what XMLHttpRequest is given to send": (
+        'function f(a) { const x = new XMLHttpRequest(); x.open("POST", "/p"); '
+        "x.send(JSON.stringify({ a })); }",
+        "{}",
+        "{a}",
+    ),
+    "what is written to a request of Node": (
+        'import http from "http";\nfunction f(a) { const r = http.request({ path: "/p", method: "POST" }); '
+        "r.write(JSON.stringify({ a })); r.end(); }",
+        "{}",
+        "{a}",
+    ),
+    "the data of jQuery's GET": ('$.ajax({ url: "/p", data: { a } })', "{a}", "{}"),
+    "the data of jQuery's POST": ('$.post("/p", { a }, show)', "{}", "{a}"),
     "a key beside params is not sent": ('axios.get("/p", { page: 1 })', "{}", "{}"),
     "options that are not known": ('const f = (options) => axios.delete("/p/1", options)', None, None),
     "search parameters": (

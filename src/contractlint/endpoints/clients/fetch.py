@@ -1,10 +1,23 @@
 """The standard `fetch`, and the packages that copy it."""
 
+import re
+
 from contractlint.endpoints.clients.instances import unknown_base
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.request import JSON, Position, Request, option
-from contractlint.evaluate.origins.queries import call_of, is_from, is_from_under
-from contractlint.evaluate.origins.values import Argument, Attribute, Origin, Site, Unknown, alternatives
+from contractlint.endpoints.clients.scans import scan
+from contractlint.endpoints.clients.spelling import written
+from contractlint.evaluate.origins.queries import call_of, is_from, is_from_under, spellings
+from contractlint.evaluate.origins.types import unaliased
+from contractlint.evaluate.origins.values import (
+    Argument,
+    Attribute,
+    Origin,
+    Site,
+    Typed,
+    Unknown,
+    alternatives,
+)
 from contractlint.ir import form
 
 _NAMES = (
@@ -13,24 +26,62 @@ _NAMES = (
     *("@tauri-apps/plugin-http.fetch", "expo/fetch.fetch"),
 )
 _BOUND = tuple(f"{name}.bind()" for name in _NAMES)
+_FETCH_TYPE = re.compile(
+    r"typeof (?:\w+\.)?fetch\b|\([^()]*, *\s*\w+\??: RequestInit,?\s*\) => Promise<Response>"
+)
+_TYPED_AS_FETCH = re.compile(rf"\??: (?:{_FETCH_TYPE.pattern}|Fetch\w*[,;)\n]|Transport\b)| = fetch\)")
+_LAST_WORD = re.compile(r"[\w$]+$")
 
 
 def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
-    url = site.argument(0) if is_from(callee, *_NAMES, *_BOUND) or _is_handed_in(callee) else None
+    is_known = is_from(callee, *_NAMES, *_BOUND) or _is_handed_in(callee)
+    url = site.argument(0) if is_known or _is_transport(callee) else None
     if url is None:
         return None
     options = site.argument(1)
     if made := call_of(url, "Request"):
         url, options = made.argument(0) or Unknown(url.span, "it has no URL"), options or made.argument(1)
+    is_open = _may_add_base(site, callee) if is_known else _starts_with_path(url)
     return Request(
         site=site,
         library="fetch",
         method=option(options, "method", site) or "GET",
         url=url,
-        base=unknown_base(site.span) if _may_add_base(site, callee) else None,
+        base=unknown_base(site.span) if is_open else None,
         body=option(options, "body", site),
         reply=Position((JSON,)),
     )
+
+
+def transport_names(libraries: Libraries) -> set[str]:
+    """Of the parameters that may take a `fetch`."""
+    texts = libraries.texts
+    paths = texts.holding(
+        "typeof fetch", "fetch)", ".fetch", ": Fetch", ": Transport", "=> Promise<Response>"
+    )
+    return {name for path in paths for name in _transports(texts.project, path)}
+
+
+@scan
+def _transports(text: str) -> list[str]:
+    ends = (found.start() for found in _TYPED_AS_FETCH.finditer(text))
+    return [name[0] for end in ends if (name := _LAST_WORD.search(text, max(0, end - 40), end))]
+
+
+def _is_transport(callee: Origin) -> bool:
+    """A parameter that has the type of `fetch`, or has it as its default."""
+    if isinstance(callee, Typed):
+        parameters = getattr(callee.type.frame.code, "parameters", ())
+        is_parameter = any(parameter.annotation is callee.type.annotation for parameter in parameters)
+        return is_parameter and bool(_FETCH_TYPE.fullmatch(unaliased(callee.type).annotation.span.text))
+    if isinstance(callee, Argument) and callee.parameter.default and callee.frame.parent:
+        return is_from(callee.frame.parent.trace(callee.parameter.default), *_NAMES)
+    return False
+
+
+def _starts_with_path(url: Origin) -> bool:
+    """A transport may put a base before it."""
+    return all(written(way).startswith("/") for way in spellings(url))
 
 
 def _may_add_base(site: Site, callee: Origin) -> bool:

@@ -22,7 +22,7 @@ _CALLED = re.compile(r"\s*(?:\?\.)?[(<]|\)\(")
 CHOSEN_BY_NAME = re.compile(r"(?i)(?:method|verb|['\"](?:post|put|patch)['\"])[\w.() ]{0,20}\](?=[(<])")
 """The end of a callee such as `client[method]`."""
 _CLIENT = re.compile(
-    r"(?i)(?:api|client|http|axios|requests|\bky|instance|service|backend|(?<!pre)fetch)\w*(?:\(\))?[\s?!]*\.\s*$"
+    r"(?i)(?:api|client|http|axios|requests|\bky|\$|instance|service|backend|(?<!pre)fetch)\w*(?:\(\))?[\s?!]*\.\s*$"
 )
 _OWN_CLIENT = re.compile(r"(?:session|this|self|\b\w{1,2})\s*\.\s*$")
 _LIKE_A_URL = re.compile(
@@ -109,6 +109,8 @@ def suggests_request(text: str, start: int, word: str, *, is_home: bool) -> bool
     before, end = text[max(0, start - _BEFORE) : start], start + len(word)
     if _DECORATOR.search(before):
         return False
+    if word == "open":
+        return is_home and not before.endswith("window.")  # Windows and dialogs are opened too.
     if word in _RARE or _LIKE_A_URL.match(text, end, end + _AFTER):
         return True
     return bool(_CLIENT.search(before)) or (

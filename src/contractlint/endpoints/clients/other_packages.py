@@ -1,4 +1,4 @@
-"""Packages such as a company's own `@company/request`, which have a method for each verb.
+"""superagent, and packages such as a company's own `@company/request`, which have a method for each verb.
 
 Where each takes its data is not known, so only the method and the path are checked.
 """
@@ -11,7 +11,9 @@ from contractlint.endpoints.clients.request import Request
 from contractlint.evaluate.origins.queries import match_name
 from contractlint.evaluate.origins.values import Origin, Site, Unknown
 
-_CALL = re.compile(r"(?:@[\w.-]+/|[\w-]+-)request(?:\.\w+)?(?:\(\))?\.(get|post|put|patch|delete)")
+_CALL = re.compile(
+    r"(?:superagent|(?:@[\w.-]+/|[\w-]+-)request)(?:\.\w+)?(?:\(\))?\.(get|post|put|patch|delete)"
+)
 
 
 def read(site: Site, callee: Origin, _: Libraries) -> Request | None:

@@ -173,7 +173,9 @@ class Search:
         for call in calls_of(request, head, receiver, self._callers):
             if is_wrapper and call.why_unknown:
                 call.why_unknown += ", and no caller of its function was found"
-            if call.path is None and (inner := _inside_components(chain)):
+            if call.path is None and head.frame.code in self._libraries.entered:
+                continue  # It is a fetcher, whose path the library's own call gives.
+            if call.path is None and (inner := _reading_url(request, chain) or _inside_components(chain)):
                 call.span = inner.span
             self._calls.setdefault((call.span, call.method, call.path), call)
 
@@ -183,6 +185,16 @@ def _is_given_its_url(wrapper: _Wrapper) -> bool:
     may_be_component = wrapper.frame.code.span.source.path.endswith((".jsx", ".tsx", ".js"))
     may_be_component &= any(name[0].isupper() or name == "default" for name in names_of(wrapper.frame))
     return may_be_component and not any(target.path for target in targets_of(wrapper.request))
+
+
+def _reading_url(request: Request, chain: Chain) -> form.Call | None:
+    """The call in the function that takes the URL from some data. Its callers make no calls of their own."""
+    holes = [target.wanted[-1] for target in targets_of(request) if target.path is None and target.wanted]
+    for function, call in reversed(list(pairwise(chain))):
+        is_step = isinstance(function, form.Function) and isinstance(call, form.Call)
+        if is_step and holes and all(function.span.holds(hole.span) for hole in holes):
+            return call if isinstance(call, form.Call) else None
+    return None
 
 
 def _inside_components(chain: Chain) -> form.Call | None:

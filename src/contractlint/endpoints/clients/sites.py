@@ -9,6 +9,7 @@ from contractlint.core.errors import InputError
 from contractlint.core.source import Source, Span
 from contractlint.endpoints.clients import naming
 from contractlint.endpoints.clients.aliases import with_aliases
+from contractlint.endpoints.clients.fetch import transport_names
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.parents import elements_in
 from contractlint.endpoints.clients.plugins import callable_names
@@ -44,6 +45,7 @@ class Sites:
             with_aliases(texts, libraries.functions)
             | texts.default_imports(makers)
             | callable_names(libraries)
+            | transport_names(libraries)
         )
         return self.named(names | libraries.methods, signed)
 

@@ -23,6 +23,21 @@ CLIENTS = [
         f"{_HERE}.events:read",
         ("EventSource", "fetchEventSource", "sendBeacon"),
     ),
+    Client("typescript", ("XMLHttpRequest(",), f"{_HERE}.opened:read_xhr", (), ("open",)),
+    Client(
+        "typescript",
+        tuple(f"{module}.{name}(" for module in ("http", "https") for name in ("request", "get")),
+        f"{_HERE}.opened:read_node",
+        (),
+        ("request", "get"),
+    ),
+    Client(
+        "typescript",
+        ("$.ajax", "$.get", "$.post", "jQuery.ajax"),
+        f"{_HERE}.jquery:read",
+        ("ajax", "getJSON"),
+        ("get", "post"),
+    ),
     Client(
         "typescript",
         ("axios",),
@@ -74,7 +89,7 @@ CLIENTS = [
     ),
     Client(
         "typescript",
-        tuple(f"{before}request{quote}" for before in "/-" for quote in "'\""),
+        ("superagent", *(f"{before}request{quote}" for before in "/-" for quote in "'\"")),
         f"{_HERE}.other_packages:read",
         (),
         VERBS,

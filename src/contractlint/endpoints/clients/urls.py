@@ -29,7 +29,7 @@ from contractlint.evaluate.origins.values import (
 )
 from contractlint.shapes.model import remembered
 
-_HOST = re.compile(rf"(?:[a-z{HOLE}]+:|{HOLE}(?=//(?:{HOLE}|localhost)))?//[^/]*")
+_HOST = re.compile(rf"(?:[a-z{HOLE}]+:|{HOLE}(?=//(?:[\w.-]*{HOLE}|localhost)))?//[^/]*")
 _DOUBLED_SLASH = re.compile(r"^//(?!localhost)(?=[\w-]+/)")
 """A base of "/" before a path. With no scheme, dot or port, it is no host."""
 _OPEN_BASE = re.compile(rf"{HOLE}+(?::[\d{HOLE}]+|/{HOLE}+(?=[a-z]))?")

@@ -145,12 +145,24 @@ def _add_later_changes(contents: Contents, record: Record) -> None:
                 continue
             if not is_dead(write, frame):
                 _put(contents, target.key, write.value, frame, is_optional=bool(flow.guards[write]))
+        for method, owner, call in flow.method_calls:
+            if method == "defineProperty" and owner.span.text == "Object":
+                _define_property(contents, record, frame.site(call))
     for method, site in _method_calls(record, record.frame, ("update", "setdefault", "pop", "as_object_mut")):
         if method == "update":
             for given in (*site.positional, site.keywords):
                 _spread(contents, given, is_optional=site.form in flow_of(site.frame.code).guards)
         else:
             contents.others.append(site.frame.trace(site.form))
+
+
+def _define_property(contents: Contents, record: Record, site: Site) -> None:
+    """A getter is held as its function, as one in the literal is."""
+    match site.form.arguments:
+        case [target, key, form.RecordOf(parts=parts)] if _names(target, site.frame, record):
+            for part in parts:
+                if isinstance(part, form.Property) and part.key.span.text in ("get", "value"):
+                    _put(contents, key, part.value, site.frame, is_optional=False)
 
 
 def _method_calls(made: Origin, home: Frame, methods: tuple[str, ...]) -> Iterator[tuple[str, Site]]:

@@ -45,6 +45,51 @@ REQUESTS = {
     ),
     "the data of jQuery's GET": ('$.ajax({ url: "/p", data: { a } })', "{a}", "{}"),
     "the data of jQuery's POST": ('$.post("/p", { a }, show)', "{}", "{a}"),
+    "a helper that loops over the keys of the query": (
+        "function toQuery(all) { const pairs = []; for (const key in all) "
+        "pairs.push(`${encodeURIComponent(key)}=${all[key]}`); return '?' + pairs.join('&'); }\n"
+        "const f = (a) => fetch(`/p${toQuery({ a, b: 1 })}`)",
+        "{a? b?}",
+        "{}",
+    ),
+    "a helper that appends each entry": (
+        "function get(path, all) { const url = new URL(path); "
+        "Object.entries(all).forEach(([key, value]) => url.searchParams.append(key, value)); fetch(url); }\n"
+        'const f = (pet: Pet) => get("/p", pet)',
+        "{id? name?}",
+        "{}",
+    ),
+    "a helper that joins the entries": (
+        "const toQuery = (all) => Object.entries(all).filter(isSet).map(([k, v]) => `${k}=${v}`).join('&');\n"
+        "const f = (a) => fetch(`/p?${toQuery({ a })}`)",
+        "{a?}",
+        "{}",
+    ),
+    "a helper that renames the entries": (
+        "const toQuery = (all) => Object.entries(all).map(([k, v]) => `${snake(k)}=${v}`).join('&');\n"
+        "const f = (a) => fetch(`/p?${toQuery({ a })}`)",
+        None,
+        "{}",
+    ),
+    "JSON through a wrapper that also takes forms": (
+        "const post = (url, data) => fetch(url, { body: data instanceof FormData ? data : "
+        'JSON.stringify(data) });\nconst f = (draft: Draft) => post("/p", draft)',
+        "{}",
+        "{name}",
+    ),
+    "a form through that wrapper": (
+        "const post = (url, data) => fetch(url, { body: data instanceof FormData ? data : "
+        'JSON.stringify(data) });\nfunction f(x) { const d = new FormData(); d.set("file", x); '
+        'post("/p", d); }',
+        "{}",
+        "{file}",
+    ),
+    "what a schema has parsed": (
+        'import { z } from "zod";\nconst Toy = z.object({ size: z.number() });\n'
+        'function f(x) { const parsed = Toy.safeParse(x); axios.post("/p", parsed.data); }',
+        "{}",
+        "{size}",
+    ),
     "a key beside params is not sent": ('axios.get("/p", { page: 1 })', "{}", "{}"),
     "options that are not known": ('const f = (options) => axios.delete("/p/1", options)', None, None),
     "search parameters": (
@@ -193,6 +238,26 @@ RESPONSES = {
         "function P() { const [, set] = useState<Pet>(); "
         'axios.get("/p").then(({ data }) => set(data.pet)); }',
         f"{{pet{PET}}}",
+    ),
+    "a promise that is made by hand": (
+        "const load = (url) => new Promise((done) => axios.get(url).then((reply) => done(reply.data)));\n"
+        'load("/p").then((pet) => show(pet.name));',
+        "{name}",
+    ),
+    "a helper that runs the request": (
+        "async function retry(run) { return await run(); }\n"
+        'async function f() { const reply = await retry(() => axios.get("/p")); show(reply.data.name); }',
+        "{name}",
+    ),
+    "a loader that SWR is given by name": (
+        'import useSWR from "swr";\nfunction Page() { const load = async () => (await fetch("/p")).json(); '
+        'const { data } = useSWR("pet", load); show(data.name); }',
+        "{name}",
+    ),
+    "an early return for an empty success": (
+        'async function f() { const reply = await fetch("/p"); if (reply.ok && isEmpty(reply)) return; '
+        "return (await reply.json()) as Pet; }",
+        PET,
     ),
     "an observable": (
         'import { HttpClient } from "@angular/common/http"; import { Observable, map } from "rxjs";\n'

@@ -29,6 +29,7 @@ from contractlint.shapes.names import folded
 
 ANOTHER_SERVER = "its base is known only at run time, and it seems to go to another server"
 _SERVER_SETTING = re.compile(r"process\.env\.(?!NEXT_PUBLIC_|REACT_APP_|VUE_APP_|EXPO_PUBLIC_)")
+_SERVER_CODE = re.compile(r"(?:^|/)(?:server|backend)/(?!.*\b(?:public|static|client)/).*\.[cm]?[jt]s$")
 _ANSWER_OPTIONS = ("Django", "Flask", "Express", "Next.js")
 _FEW_ROUTES = 3
 _MANY_ROUTES = 8
@@ -95,6 +96,12 @@ def _resembles_another_api(group: list[Link]) -> bool:
     return 0 < routes < _FEW_ROUTES and share < _HALF and is_guessed and not any(map(_is_in_script, linked))
 
 
+def _has_routes_of_its_own(group: list[Link]) -> bool:
+    """Two products of one kind share some routes, such as `/login`. Drift loses only a few."""
+    others = len({link.route for link in group if not link.endpoint})
+    return others >= _FEW_ROUTES and others > (1 - _NEARLY_ALL) * len({link.route for link in group})
+
+
 def _without_other_bases(links: list[Link]) -> list[Link]:
     """Code that works its base out may spell one call with a prefix and without. One that fits will do."""
     fitting: dict[tuple[Span, str | None], list[str]] = {}
@@ -136,7 +143,8 @@ class Linker:
         self._has_other_clients = False
         real = [endpoint for endpoint in endpoints if not is_catch_all(endpoint)]
         self.mounted = [endpoint for endpoint in real if endpoint.is_mounted]
-        self._servers = set(map(self.home, {endpoint.span.source.path for endpoint in real}))
+        self._serving = {endpoint.span.source.path for endpoint in real}
+        self._servers = set(map(self.home, self._serving))
         self.tree = RouteTree(self.mounted)
         self.bases = Bases(self.mounted, self.tree)
         self.unmounted = [endpoint for endpoint in real if not endpoint.is_mounted]
@@ -164,11 +172,10 @@ class Linker:
 
     def _without_blank_hosts(self, links: list[Link]) -> list[Link]:
         """A handler's call to a third party may have a setting for its host, which is blank in the code."""
-        serving = {endpoint.span.source.path for endpoint in (*self.mounted, *self.unmounted)}
         outward = {
             link.call.span
             for link in links
-            if link.outcome == "outside" and link.call.host and link.call.span.source.path in serving
+            if link.outcome == "outside" and link.call.host and link.call.span.source.path in self._serving
         }
         return [link for link in links if link.outcome != "missing" or link.call.span not in outward]
 
@@ -218,6 +225,7 @@ class Linker:
             if (
                 is_onward
                 or share < _HALF
+                or (is_doubtful and self._has_other_clients and _has_routes_of_its_own(group))
                 or (is_doubtful and routes < _FEW_ROUTES and self._has_other_clients)
             ):
                 for link in group:
@@ -242,7 +250,7 @@ class Linker:
     def is_outgoing(self, link: Link) -> bool:
         """It goes to a third party, or a server makes it to an address that it learns only at run time.
 
-        In a package of scripts that holds a client beside the server, only a host can tell.
+        In a package of scripts that holds a client beside the server, only a host or the file can tell.
         """
         host, path = link.call.host, link.call.span.source.path
         if link.outcome != "unknown" or link.call.path is not None:
@@ -250,7 +258,8 @@ class Linker:
         if host and not host.partition("//")[2].startswith(HOLE):
             return not is_local(host) and host not in self._around.own_hosts
         may_be_client = _is_in_script(link) and self._around.has_pages(self._around.package_of(path))
-        return self.is_in_server(path) and not may_be_client
+        is_server_code = path in self._serving or _SERVER_CODE.search(path) is not None
+        return self.is_in_server(path) and (is_server_code or not may_be_client)
 
     def is_in_server(self, path: str) -> bool:
         return self.home(path) in self._servers

@@ -68,6 +68,9 @@ def shape_of_value(origin: Origin) -> Shape | None:
         return instance_shape(origin)
     if encoded := encoder_result(origin):
         return shape_of(encoded)
+    match origin:
+        case Attribute(name="data", owner=Result(site=Site(callee=Attribute(name="safeParse")) as parsing)):
+            return _parsed(parsing)
     if not isinstance(origin, Result):
         return None
     site = origin.site
@@ -182,9 +185,11 @@ def _of_method(method: Attribute, site: Site) -> Shape | None:
         results = callback_results(method, site)
         shape = shape_of(one_of(span, results)) if results else None
         return Array(span, shape) if shape and name == "map" else shape
-    if name in ("parse", "parseAsync"):
-        from contractlint.notations.typescript.schema_values import parsed_by
+    return _parsed(site) if name in ("parse", "parseAsync") else None
 
-        parsed = parsed_by(site)
-        return parsed and (parsed[0].output or parsed[0].writes)
-    return None
+
+def _parsed(site: Site) -> Shape | None:
+    from contractlint.notations.typescript.schema_values import parsed_by
+
+    parsed = parsed_by(site)
+    return parsed and (parsed[0].output or parsed[0].writes)

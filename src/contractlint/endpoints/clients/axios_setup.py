@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from contractlint.endpoints.clients.instances import makers, package_of, unknown_base
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.replies import Reader
-from contractlint.endpoints.clients.request import Position, named_after
+from contractlint.endpoints.clients.request import BODY, IN_ENVELOPE, Position, named_after
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures, library_names
@@ -30,6 +30,7 @@ _RENAMES = re.compile(r"(?i)camel|snake|humps|kebab|underscore")
 class Setup(Struct):
     bases: list[Origin] = []
     reply: Position | None = RESPONSE
+    may_unwrap: bool = False
     rewrites_url: bool = False
     """A function of the checkout makes a new URL of each, and so may do more than give it a base."""
     adds_to_query: bool = False
@@ -88,7 +89,9 @@ def _intercept_response(handler: Frame, setup: Setup) -> None:
     if any(name == "data" for name, _, _ in _writes(handler)):
         setup.reply = None
     elif setup.reply:
-        setup.reply = Reader().passed_through(handler, setup.reply)
+        results = Reader().passed_through(handler, setup.reply)
+        setup.may_unwrap |= results == {BODY, IN_ENVELOPE}
+        setup.reply = BODY if results == {BODY, IN_ENVELOPE} else results.pop() if len(results) == 1 else None
 
 
 def _writes(frame: Frame) -> Iterator[tuple[object, form.Form, form.Form]]:

@@ -3,19 +3,21 @@
 from itertools import chain, islice
 
 from contractlint.endpoints.clients import naming
+from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.mutations import mutating
+from contractlint.endpoints.clients.plugins import through_plugins
 from contractlint.endpoints.clients.sites import Sites
-from contractlint.endpoints.clients.texts import Texts
+from contractlint.endpoints.clients.stores import actions_behind
 from contractlint.evaluate.origins.queries import closures
-from contractlint.evaluate.origins.values import Frame, Instance, Site
+from contractlint.evaluate.origins.values import Closure, Frame, Instance, Site
 from contractlint.ir import form
 
 MAX_CALLERS = 8
 
 
 class Callers:
-    def __init__(self, texts: Texts, sites: Sites) -> None:
-        self._texts = texts
+    def __init__(self, libraries: Libraries, sites: Sites) -> None:
+        self._libraries = libraries
         self._sites = sites
         self._named: dict[str, list[Site]] = {}
         self._giving: dict[form.Form, list[Site]] = {}
@@ -23,7 +25,7 @@ class Callers:
     def of(self, frame: Frame) -> list[Site]:
         """The first few calls that give a function its arguments."""
         if frame.code not in self._giving:
-            sites = chain(self.by_name(frame), mutating(frame, self._texts, self.by_name))
+            sites = chain(self.by_name(frame), mutating(frame, self._libraries.texts, self.by_name))
             self._giving[frame.code] = list(islice(sites, MAX_CALLERS))
         return self._giving[frame.code]
 
@@ -34,9 +36,15 @@ class Callers:
             site
             for name in names
             for site in self._sites_named(name)
-            if any(callee.form is frame.code for callee in closures(site.callee))
+            if any(callee.form is frame.code for callee in self._callees(site))
         )
         return list(islice(sites, MAX_CALLERS))
+
+    def _callees(self, site: Site) -> list[Closure]:
+        callee = site.callee
+        return (
+            closures(callee) or actions_behind(callee) or closures(through_plugins(callee, self._libraries))
+        )
 
     def is_called_on(self, frame: Frame, receiver: Instance) -> bool:
         """Whether a method that several objects share is seen to be called on this one."""

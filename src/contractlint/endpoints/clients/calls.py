@@ -13,7 +13,7 @@ from contractlint.endpoints.clients.expected import expected
 from contractlint.endpoints.clients.parents import parent_of
 from contractlint.endpoints.clients.passed import Passing
 from contractlint.endpoints.clients.request import Request
-from contractlint.endpoints.clients.sent import as_sent, body_of, encoded_value, query_of
+from contractlint.endpoints.clients.sent import as_sent, body_of, encoded_value, query_of, with_one_encoding
 from contractlint.endpoints.clients.spelling import is_blank
 from contractlint.endpoints.clients.urls import Target, methods_of, targets_of
 from contractlint.endpoints.model import INVOKE, METHODS, Call, Exchange, Passed
@@ -80,6 +80,7 @@ def _pairs(methods: list[str], targets: list[Target]) -> Iterator[tuple[str | No
 
 
 def _exchange(request: Request, target: Target, callers: Callers, *, is_one: bool) -> Exchange:
+    request = with_one_encoding(request)
     body, is_form = body_of(request)
     return replace(
         expected(request, callers.by_name),

@@ -10,6 +10,7 @@ from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.plugins import through_plugins
 from contractlint.endpoints.clients.request import VERBS, Request
 from contractlint.endpoints.clients.spelling import is_blank
+from contractlint.endpoints.clients.stores import actions_behind
 from contractlint.evaluate.origins.branches import is_dead, open_comparisons
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.queries import closures, holes, spellings, strings
@@ -72,7 +73,7 @@ class Chains:
         return request
 
     def callees(self, site: Site) -> list[Closure]:
-        if found := closures(site.callee):
+        if found := closures(site.callee) or actions_behind(site.callee):
             return found
         for method in alternatives(site.callee):
             if isinstance(method, Attribute):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.replies import Reader
 from contractlint.endpoints.clients.reply_notes import Notes
-from contractlint.endpoints.clients.request import BODY, JSON, TEXT, Position, Request
+from contractlint.endpoints.clients.request import BODY, IN_ENVELOPE, JSON, TEXT, Position, Request
 from contractlint.endpoints.model import Exchange
 from contractlint.endpoints.payloads import inferred, informative, is_open
 from contractlint.evaluate.origins.flow import flow_of
@@ -40,10 +40,13 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
     notes = reader.notes
     if request.reply:
         reader.follow_result(request.site, request.reply)
-    if notes.is_either and not request.reply_types:
-        return next(_of_either(notes.types), Exchange())
-    parsed = next(_parsed(notes.schemas), None)
-    types = _stated([*request.reply_types, *notes.types])
+    if request.may_unwrap:
+        reader.follow_result(request.site, IN_ENVELOPE)
+    is_unwrapped = (request.may_unwrap or bool(notes.undecided)) and not request.reply_types
+    if is_unwrapped and ((either := next(_of_either(notes.types), None)) or notes.is_either):
+        return either or Exchange()
+    parsed = None if is_unwrapped else next(_parsed(notes.schemas), None)
+    types = _stated([] if is_unwrapped else [*request.reply_types, *notes.types])
     stated, inside = (parsed, ()) if parsed else next(types, (None, ()))
     callers_of = partial(_callers_in, request, callers_of)
     if stated and _is_list_or_object(stated, reader, callers_of):
@@ -59,7 +62,7 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
                 reader.follow_result(site, position)
         ignored |= own - read_here
         # A type that a caller gives the result is the reply's, if nothing else is mixed into that result.
-        if own == _OWN_RESULT and not (notes.written or notes.is_either or notes.other_kinds):
+        if own == _OWN_RESULT and not (notes.written or notes.undecided or is_unwrapped or notes.other_kinds):
             stated, inside = next(_stated(notes.types), (None, ()))
     if stated is None or inside:
         reader.follow_further(inside if stated else None)
@@ -68,6 +71,8 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
         for path, span in notes.keys.items()
         if path[0] not in ignored and not any(path[: len(added)] == added for added in notes.written)
     }
+    if is_unwrapped:
+        keys = _twins(keys, notes)
     if keys and (stated is None or inside):
         read = _read(keys, notes, (), request.site.span)
         whole = _beside(stated.reads, read, inside) if stated else read
@@ -78,6 +83,17 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
         replies_needed=frozenset(notes.needed),
         replies_probed=frozenset(notes.probed),
     )
+
+
+def _twins(keys: dict[tuple[str, ...], Span], notes: Notes) -> dict[tuple[str, ...], Span]:
+    """What is read of a value that is the body or else its `data`, at both depths. The endpoint picks one."""
+    pairs = ((path, (*IN_ENVELOPE.inside, *path)) for path in keys if path[:1] != IN_ENVELOPE.inside)
+    return {
+        path: keys[top]
+        for top, inner in pairs
+        if keys.get(inner) == keys[top] and not notes.is_in_unwrapper(keys[top])
+        for path in (top, inner)
+    }
 
 
 def _beside(envelope: Shape, read: Shape, path: tuple[str, ...]) -> Shape:
@@ -122,7 +138,9 @@ def _is_list_or_object(
 def _of_either(types: list[tuple[Type, Position]]) -> Iterator[Exchange]:
     """A type that is given to `body.data` or else to `body`. The endpoint shows which of them it is."""
     for stated, position in types:
-        places = {other for known, other in types if known.annotation is stated.annotation}
+        places = {
+            other for known, other in types if known.annotation is stated.annotation and not other.holds
+        }
         is_either = len(position.inside) == 1 and position.inside != ("[]",) and places == {position, BODY}
         if is_either and not position.holds and (found := _of_body(stated, ())):
             yield Exchange(response=found, optional_envelope=position.inside[0])

@@ -91,8 +91,16 @@ def _tests_success(branch: form.If) -> bool | None:
     return False if _FAILED.search(text) else True if _SUCCEEDED.search(text) else None
 
 
+def _passes_on_success(test: Form) -> bool:
+    """With `reply.ok && isEmpty`, some successes go on past the branch."""
+    if isinstance(test, form.Logical):
+        sides = map(_passes_on_success, (test.left, test.right))
+        return all(sides) if test.operator == "and" else any(sides)
+    return bool(_SUCCEEDED.search(test.span.text) or re.search(r"status\w*\s*>=\s*200", test.span.text))
+
+
 def _leaves_on_success(step: Form) -> bool:
-    if not isinstance(step, form.If) or not _tests_success(step):
+    if not isinstance(step, form.If) or not _tests_success(step) or not _passes_on_success(step.test):
         return False
     last = step.then
     while isinstance(last, form.Block) and last.steps:

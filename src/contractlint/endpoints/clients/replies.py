@@ -17,7 +17,12 @@ from contractlint.endpoints.clients.tolerance import (
     has_fallback,
     is_ruled_out,
 )
-from contractlint.endpoints.clients.uses import uses_of
+from contractlint.endpoints.clients.uses import (
+    calls_of_argument,
+    promise_resolved_by,
+    uses_of,
+    uses_of_function,
+)
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import Binder, flow_of
 from contractlint.evaluate.origins.members import entry
@@ -34,6 +39,7 @@ _SAME = frozenset({"catch", "finally", "toPromise", "clone", "raise_for_status"}
 _SAME_LIST = frozenset({"filter", "sort", "toSorted", "slice", "reverse"})
 OVER_ITEMS = frozenset({"map", "flatMap", "forEach", "find", "some", "every", "filter", "findIndex"})
 _QUERY_HOOKS = frozenset({"useQuery", "useSuspenseQuery"})
+_FETCHING_HOOKS = ("swr", "swr/immutable", "ahooks.useRequest")
 _PASSING = frozenset({"firstValueFrom", "lastValueFrom", "resolve", "all", "from", "unref"})
 _PARSING = frozenset({"parse", "safeParse", "parseAsync", "safeParseAsync", "model_validate", "parse_obj"})
 _KEEPING = frozenset(
@@ -83,11 +89,10 @@ class Reader:
     def follow_into(self, callback: Origin | None, position: Position) -> None:
         self._results(callback, position)
 
-    def passed_through(self, handler: Frame, position: Position) -> Position | None:
+    def passed_through(self, handler: Frame, position: Position) -> set[Position]:
         """What an interceptor makes of a response. One that unwraps only some is taken to unwrap."""
         results = set(self._called_back(handler, position))
-        results = results - {position} or results
-        return results.pop() if len(results) == 1 else None
+        return results - {position} or results
 
     def _follow(self, node: Form, frame: Frame, position: Position | None) -> None:
         if position is None or (node, frame, position) in self._seen or len(self._seen) > _MAX_STEPS:
@@ -256,7 +261,10 @@ class Reader:
     def _return(self, frame: Frame, position: Position) -> None:
         depths = self._depths.setdefault(frame, set())
         depths.update(() if position.holds else [position.inside])
-        self.notes.is_either |= any(depth[:-1] in depths for depth in depths if depth)
+        if any(depth[:-1] in depths for depth in depths if depth):
+            self.notes.undecided.append(frame.code.span)
+            if isinstance(frame.arguments, Site) and depths == {(), ("data",)}:
+                self.notes.unwrappers.append(frame.code.span)
         self.notes.add_type(getattr(frame.code, "result", None), frame, position)
         if frame in self._callbacks:
             self._callbacks[frame].append(position)
@@ -268,25 +276,46 @@ class Reader:
             self._handed_back(frame, frame.parent, position)
 
     def _handed_back(self, frame: Frame, outer: Frame, position: Position) -> None:
-        holder = None if outer.owner else parent_of(frame.code, outer.code)
-        if isinstance(holder, form.Property) and getattr(holder.key, "value", None) == "mutationFn":
+        """The function returns it to whatever the function itself is given to."""
+        if not outer.owner and self._given_to(frame.code, outer, position):
+            return
+        self.escaped.append((frame, position))
+        for use, inner in () if outer.owner else uses_of_function(frame.code, outer):
+            self._given_to(use, inner, position)
+
+    def _given_to(self, function: Form, outer: Frame, position: Position) -> bool:
+        """Whether what takes the function is known to hand its result on."""
+        holder = parent_of(function, outer.code)
+        key = getattr(holder.key, "value", None) if isinstance(holder, form.Property) else None
+        if holder and key == "mutationFn":
             options = outer.trace(parents_in(outer.code)[holder][0])
             self._results(entry(options, "onSuccess") if isinstance(options, Record) else None, position)
-        if isinstance(holder, form.Property) and getattr(holder.key, "value", None) == "queryFn":
+        if holder and key == "queryFn":
             holder = parent_of(parents_in(outer.code)[holder][0], outer.code)
-        name = callee_name(holder) if isinstance(holder, form.Call) else ""
-        if isinstance(holder, form.Call) and (name in ("then", "useMemo") or holder.callee is frame.code):
+        if not isinstance(holder, form.Call):
+            return False
+        name, site = callee_name(holder), outer.site(holder)
+        if holder.callee is function:
+            is_inline = isinstance(function, form.Function)
+            self._follow(holder, outer, position if is_inline else None)
+            return is_inline
+        if name in ("then", "useMemo"):
             self._follow(holder, outer, position)
         elif name == "computed" and outer.definition and not outer.parent:
-            state = State(frame.code.span.source, f"{outer.definition.name}.value")
-            self._later(frame.code, position, partial(self._readers_of, state, _tracer_of(frame)))
-        elif isinstance(holder, form.Call) and name in _QUERY_HOOKS:
+            state = State(function.span.source, f"{outer.definition.name}.value")
+            self._later(function, position, partial(self._readers_of, state, _tracer_of(outer)))
+        elif name in _QUERY_HOOKS or is_from(site.callee, *_FETCHING_HOOKS):
             # Vue's hooks give references, whose `value` is no key of the reply.
             if "select" not in holder.span.text and "vue-query" not in holder.span.source.text:
-                self.notes.types += ((stated, position) for stated in outer.site(holder).type_arguments[:1])
+                self.notes.types += ((stated, position) for stated in site.type_arguments[:1])
                 self._follow(holder, outer, position.under("data"))
+        elif function in holder.arguments:
+            for call, frame in calls_of_argument(site, holder.arguments.index(function)):
+                self._follow(call, frame, position)
+            return False
         else:
-            self.escaped.append((frame, position))
+            return False
+        return True
 
     def _argument(self, site: Site, node: Form, position: Position) -> None:
         name = callee_name(site.form)
@@ -295,6 +324,8 @@ class Reader:
         elif position.holds and is_from(site.callee, "Promise.allSettled"):
             place, *rest = position.holds
             self.follow_result(site, Position((place, "value", *rest), position.inside))
+        elif promise := promise_resolved_by(site):
+            self.follow_result(promise, position)
         elif position.holds == (TEXT,) and is_from(site.callee, "JSON.parse", "json.loads"):
             self.follow_result(site, Position())
         elif not position.holds and is_from(site.callee, "Array.isArray"):

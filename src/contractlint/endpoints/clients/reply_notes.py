@@ -43,10 +43,20 @@ class Notes(Struct, eq=False):
     """The keys that the code adds itself."""
     is_read_by_key: bool = False
     """Some code reads a key of the body itself, if only as one of several choices."""
-    is_either: bool = False
-    """A function returns the body or else a part of it, so it takes replies of either kind."""
+    undecided: list[Span] = []
+    """The places that take replies of either kind, such as the body or else a part of it."""
+    unwrappers: list[Span] = []
+    """The functions among those that return the body or else what an envelope holds."""
     is_shared: bool = False
     """The code that is being read may serve other values too, and so does not need each key of this."""
+
+    @property
+    def is_either(self) -> bool:
+        """Code takes replies of either kind, beyond a function that unwraps them."""
+        return not all(map(self.is_in_unwrapper, self.undecided))
+
+    def is_in_unwrapper(self, place: Span) -> bool:
+        return any(function.holds(place) for function in self.unwrappers)
 
     @contextmanager
     def in_shared_code(self) -> Iterator[None]:
@@ -75,7 +85,7 @@ class Notes(Struct, eq=False):
 
     def add_type_test(self, test: form.Operation, code: Form, position: Position) -> None:
         if position == BODY:
-            self.is_either = True
+            self.undecided.append(test.span)
         elif not position.holds:
             self.add_kinds(position, *kinds_told_apart(test, code))
 
@@ -85,7 +95,7 @@ class Notes(Struct, eq=False):
         if position.holds or not position.inside:
             return
         if is_chosen_over_owner(node, parent_of(node, code)):
-            self.is_either |= len(position.inside) == 1
+            self.undecided += [node.span] * (len(position.inside) == 1)
         elif (
             not is_one_of_several(around_chain(node, code))
             and not leads_to_one_of_several(node, code)

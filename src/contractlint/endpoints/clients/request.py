@@ -47,6 +47,7 @@ class Position(Struct, frozen=True):
 
 
 BODY = Position()
+IN_ENVELOPE = Position((), ("data",))
 
 
 class Request(Struct, eq=False, dict=True, kw_only=True):
@@ -66,6 +67,8 @@ class Request(Struct, eq=False, dict=True, kw_only=True):
     """The library encodes a plain object as a form."""
     reply: Position | None = None
     """Of what the call gives. None if that is not followed, or is not JSON."""
+    may_unwrap: bool = False
+    """In place of the body, the call gives its `data` if it has that."""
     reply_types: Sequence[tuple[Type, Position]] = ()
     """What the call itself states, as by a type argument."""
     read_response: Callable[[], Declaration | None] | None = None

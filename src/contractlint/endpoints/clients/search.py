@@ -53,7 +53,7 @@ class Search:
         self._sites = Sites(tracer, libraries, texts)
         self._injection = Injection(tracer, self._sites)
         self._chains = Chains(tracer, libraries, self._injection)
-        self._callers = Callers(texts, self._sites)
+        self._callers = Callers(libraries, self._sites)
         self._wrappers: dict[form.Form, dict[Chain, _Wrapper]] = {}
         self._fresh: list[_Wrapper] = []
         self._seen: dict[form.Call, Site] = {}

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
+from contractlint.endpoints.clients.enumerating import object_joined_by, object_with_key
 from contractlint.endpoints.clients.request import Request, option
 from contractlint.endpoints.clients.spelling import HOLE, is_blank, written
 from contractlint.endpoints.payloads import INFERRED, inferred, is_open, nothing, sent, shape_of
@@ -51,7 +52,7 @@ def body_of(request: Request) -> tuple[Declaration | None, bool]:
         if not values:
             return nothing(span), False
         return (_sent(one_of(span, values), request) if len(encoded) == len(choices) else None), False
-    if any(name.startswith((*_COLLECTIONS, *_QUERY_ENCODERS)) for name in library_names(request.body)):
+    if _is_collection(request.body):
         return _declared(_keys_of(request.body)), True
     if request.library == "fetch":
         return None, False  # It sends text as it is, and what that holds is not known.
@@ -61,6 +62,30 @@ def body_of(request: Request) -> tuple[Declaration | None, bool]:
         return nothing(span), False
     body = _sent(request.body if len(values) == len(choices) else one_of(span, values), request)
     return (None if body and normalize(body.writes).kinds == {"string"} else body), request.is_form
+
+
+def with_one_encoding(request: Request) -> Request:
+    """In `data instanceof FormData ? data : JSON.stringify(data)`, what is passed decides the arm."""
+    choices = alternatives(request.body)
+    encoders = {choice: call_of(choice, *ENCODERS) for choice in choices}
+    given = {choice: alternatives(site.argument(0)) for choice, site in encoders.items() if site}
+    raw = [choice for choice in choices if any(choice in values for values in given.values())]
+    raw = [choice for choice in raw if not is_blank(choice)]
+    # Only its type shows that a parameter is a form.
+    if not raw or any(
+        _is_collection(value) and not call_of(value, *_COLLECTIONS) for value in _encoded(request)
+    ):
+        return request
+    is_ready = [bool(encoders[choice]) or _is_collection(choice) for choice in raw]
+    if all(is_ready):
+        kept = [choice for choice in choices if set(raw).isdisjoint(given.get(choice, ()))]
+    else:
+        kept = [choice for choice in choices if any(is_ready) or choice not in raw]
+    return replace(request, body=one_of(request.site.span, kept))
+
+
+def _is_collection(value: Origin | None) -> bool:
+    return any(name.startswith((*_COLLECTIONS, *_QUERY_ENCODERS)) for name in library_names(value))
 
 
 def encoded_value(request: Request) -> Origin | None:
@@ -174,7 +199,8 @@ def _parsed(query: Spelling, span: Span) -> Object:
         name, _, value = pair.partition("=")
         own, values = values[: pair.count(HOLE)], values[pair.count(HOLE) :]
         if HOLE in name:
-            parts.append(_keys_of(own[0]) if pair == HOLE else _open(span))
+            whole = object_with_key(own[0]) if name == HOLE and pair != HOLE else None
+            parts.append(_keys_of(own[0]) if pair == HOLE else _some_keys_of(whole, span, 0))
             continue
         shape: Shape = Anything(span) if own else Const(span, value)
         if value == HOLE and not is_blank(own[0]):
@@ -198,6 +224,17 @@ def _keys_of(origin: Origin, depth: int = 0) -> Object:
     return _either(list(records), span) if records and not is_open(shape) else _open(span)
 
 
+def _some_keys_of(whole: Origin | None, span: Span, depth: int) -> Object:
+    """Code that copies the keys of an object may skip some, and may convert their values."""
+    if whole is None:
+        return _open(span)
+    keys = _keys_of(whole, depth + 1)
+    fields = {
+        name: Field(name, field.span, Anything(field.span), True) for name, field in keys.fields.items()
+    }
+    return replace(keys, fields=fields)
+
+
 def _made_by(site: Site, depth: int) -> Object:
     callee, first = site.callee, site.argument(0)
     if is_from(callee, *_COLLECTIONS):
@@ -210,7 +247,7 @@ def _made_by(site: Site, depth: int) -> Object:
     for method in alternatives(callee):
         if isinstance(method, Attribute) and method.name in ("toString", "set", "append", "appendAll"):
             return _keys_of(method.owner, depth)
-    return _open(site.span)
+    return _some_keys_of(object_joined_by(site), site.span, depth)
 
 
 def _additions(made: Site, depth: int) -> Iterator[Object]:
@@ -242,7 +279,7 @@ def _added(site: Site, depth: int, *, is_optional: bool) -> Object:
         return _keys_of(key, depth)
     names = strings(key)
     if names is None or value is None:
-        return _open(site.span)
+        return _some_keys_of(object_with_key(key) if key else None, site.span, depth)
     is_optional |= len(names) > 1
     # Of several keys, it is not known which goes with which value.
     shape = shape_of(value) if len(names) == 1 else Anything(value.span)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from contractlint.evaluate.origins.calling import enter
+from contractlint.endpoints.clients.parents import parent_of
+from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import Binder, flow_of
-from contractlint.evaluate.origins.queries import closures
-from contractlint.evaluate.origins.values import Frame
+from contractlint.evaluate.origins.queries import closures, is_from, only
+from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.values import Argument, Frame, Site
 from contractlint.ir import form
 
 _DECODERS = ("json", "text", "blob", "arrayBuffer")
@@ -20,6 +22,35 @@ def uses_of(binder: Binder, name: str, frame: Frame) -> Iterator[tuple[form.Name
     for function in flow.functions:
         if name in function.span.text and _is_only(binder, flow.captured_by(function, name)):
             yield from _free_uses(function, name, frame)
+
+
+def uses_of_function(function: form.Form, outer: Frame) -> Iterator[tuple[form.Name, Frame]]:
+    """Of the local variable that holds it."""
+    holder = parent_of(function, outer.code)
+    if isinstance(holder, form.Call) and callee_name(holder) == "useCallback":
+        holder = parent_of(holder, outer.code)
+    if isinstance(holder, form.Assign) and isinstance(holder.target, form.Name):
+        yield from uses_of(holder, holder.target.name, outer)
+
+
+def calls_of_argument(site: Site, place: int) -> Iterator[tuple[form.Call, Frame]]:
+    """Where a helper such as `withRetry` calls the function that it is given."""
+    for helper in closures(site.callee):
+        for parameter in helper.form.parameters[place : place + 1] if can_enter(helper, site.frame) else ():
+            for use, frame in uses_of(parameter, parameter.name, enter(helper, site)):
+                call = parent_of(use, frame.code)
+                if isinstance(call, form.Call) and call.callee is use:
+                    yield call, frame
+
+
+def promise_resolved_by(site: Site) -> Site | None:
+    """The `new Promise` whose `resolve` this calls."""
+    callee = only(site.callee)
+    if not isinstance(callee, Argument) or callee.position or not (outer := callee.frame.parent):
+        return None
+    made = None if outer.owner else parent_of(callee.frame.code, outer.code)
+    is_promise = isinstance(made, form.Call) and made.new and is_from(outer.site(made).callee, "Promise")
+    return outer.site(made) if isinstance(made, form.Call) and is_promise else None
 
 
 def _is_only(binder: Binder, binders: tuple[Binder, ...]) -> bool:

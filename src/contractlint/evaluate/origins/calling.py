@@ -72,7 +72,19 @@ def returned(frame: Frame) -> Origin:
     live = [leave for leave in leaves if not is_dead(leave, frame)] if len(leaves) > 1 else leaves
     live = [leave for leave in live if not hands_back_blank(leave, frame)] or live
     values = [_given_back(leave.value, leave, frame) for leave in live if leave.value]
+    if not values and _is_abstract(frame):
+        return Unknown(span, "a subclass says what this gives")
     return one_of(span, values) if values else Literal(span, UNDEFINED)
+
+
+def _is_abstract(frame: Frame) -> bool:
+    """It is marked so, or all that it does is to throw."""
+    flow, decorators = flow_of(frame.code), getattr(frame.code, "decorators", ())
+    return any(decorator.span.text.endswith("abstractmethod") for decorator in decorators) or (
+        frame.receiver is not None
+        and not flow.returns
+        and any(not flow.guards[leave] for leave in flow.throws)
+    )
 
 
 def _given_back(value: form.Form, leave: form.Leave, frame: Frame) -> Origin:

@@ -14,6 +14,7 @@ from contractlint.evaluate.origins.values import (
     Closure,
     Computed,
     Element,
+    Entries,
     Instance,
     Items,
     Library,
@@ -35,7 +36,7 @@ Spelling: TypeAlias = tuple[str | Origin, ...]
 """One way a string can come out: its known stretches, with the origin of each hole between them."""
 
 MAX_SPELLINGS = 32
-_NAMELESS = frozenset({Argument, Closure, Computed, Element, Items, Literal, Record, Text, Unknown})
+_NAMELESS = frozenset({Argument, Closure, Computed, Element, Entries, Items, Literal, Record, Text, Unknown})
 _NO_NAMES = frozenset[str]()
 
 

@@ -18,6 +18,7 @@ from contractlint.evaluate.origins.values import (
     Class,
     Closure,
     Element,
+    Entries,
     Given,
     Items,
     Library,
@@ -246,7 +247,9 @@ def _pairs(owner: Origin, site: Site) -> Origin | None:
         case [Record() as record] if not contents_of(record).others:
             entries = contents_of(record).entries.items()
             pairs = [(Literal(entry.span, name), entry.value) for name, entry in entries]
-            return Items(site.span, lambda: [Items(pair[0].span, partial(list, pair)) for pair in pairs])
+            return Entries(
+                site.span, lambda: [Items(pair[0].span, partial(list, pair)) for pair in pairs], owner
+            )
     return None
 
 
@@ -255,16 +258,27 @@ def _entries(site: Site) -> Origin | None:
     return _pairs(given, site) if given else None
 
 
-def _entry_parts(place: int, site: Site) -> Origin | None:
-    """The keys or the values."""
+def _keys(site: Site) -> Origin | None:
     pairs = _entries(site)
-    return pairs and Items(site.span, lambda: [items_of(pair)[place] for pair in items_of(pairs)])
+    if not isinstance(pairs, Entries):
+        return None
+    return Entries(site.span, lambda: [items_of(pair)[0] for pair in pairs.items], pairs.of)
+
+
+def _values(site: Site) -> Origin | None:
+    pairs = _entries(site)
+    return pairs and Items(site.span, lambda: [items_of(pair)[1] for pair in items_of(pairs)])
+
+
+def _upper(site: Site) -> Origin | None:
+    text = site.argument(0)
+    return _recased(str.upper)(text, site) if text else None
 
 
 FUNCTIONS: dict[str, Summary] = {
     "Object.entries": _entries,
-    "Object.keys": partial(_entry_parts, 0),
-    "Object.values": partial(_entry_parts, 1),
+    "Object.keys": _keys,
+    "Object.values": _values,
     "Promise.all": _first,
     **dict.fromkeys(("Object.freeze", "Promise.resolve", "String", "encodeURI"), _first),
     **dict.fromkeys(("react.useCallback", "builtins.str", "copy.copy", "copy.deepcopy"), _first),
@@ -284,6 +298,7 @@ FUNCTIONS: dict[str, Summary] = {
     **dict.fromkeys(("vue.reactive", "reactive", "$state"), reactive),
     "react.useMemo": _callback_result,
     "@angular/core.inject": _injected,
+    "strings.ToUpper": _upper,
     "fmt.Sprintf": _printed,
     "net/url.Parse": _parsed_url,
 }

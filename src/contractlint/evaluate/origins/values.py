@@ -140,6 +140,12 @@ class Items(Origin, eq=False):
         return compute_once_on(self, "_items", self.list_items, tuple)
 
 
+class Entries(Items, eq=False):
+    """The keys, or the pairs of key and value, of an object that is known in full."""
+
+    of: Origin
+
+
 class Typed(Origin, eq=False):
     """A value whose type the code states. The value itself is followed only when it is asked for."""
 

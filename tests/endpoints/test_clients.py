@@ -84,6 +84,36 @@ ROUTES = {
         'import useSWR from "swr";\nconst usePets = () => useSWR("/pets", (url) => fetch(url));',
         ["GET /pets"],
     ),
+    "the scripts of a server's template": (
+        {
+            "shop.html": "<p>Don't fetch(it)</p><script>// It's filled in.\nconst user = {{ user|tojson }};\n"
+            "{% if admin %}fetch('/pets/{{ pet.id }}/toys', { method: 'POST' });{% endif %}\n"
+            "fetch(`{{ root }}/owners`); fetch('{{ url_for('list') }}'); fetch('status');</script>"
+            '<script type="text/template">fetch("/never")</script>',
+            "toys.ejs": '<script>fetch("/toys/<%= toy.id %>");</script>',
+        },
+        ["POST /pets/{}/toys", "GET */owners", "GET *None", "GET */status", "GET /toys/{}"],
+    ),
+    "the props of a Vue component": (
+        {
+            "List.vue": '<script setup>const props = defineProps(["dataUrl"]); '
+            "fetch(`${props.dataUrl}?page=1`);</script>",
+            "Old.vue": '<script>export default { props: ["url"], created() { fetch(this.url); } };</script>',
+            "Page.vue": '<script setup>import List from "./List.vue"; import Old from "./Old.vue"; '
+            'const owners = "/owners";</script><template><List data-url="/pets" /><a data-url="/no" />'
+            '<List :dataUrl="`/pets/${id}/toys`" /><old :url="owners" /></template>',
+        },
+        ["GET /pets", "GET /pets/{}/toys", "GET /owners"],
+    ),
+    "the props of a Svelte component": (
+        {
+            "List.svelte": "<script>let { url } = $props(); const load = () => fetch(url);</script>",
+            "Old.svelte": "<script>export let url; const load = () => fetch(url);</script>",
+            "Page.svelte": '<script>import List from "./List.svelte"; import Old from "./Old.svelte";'
+            '</script><List url="/pets/{id}" /><Old url={"/toys"} />',
+        },
+        ["GET /pets/{}", "GET /toys"],
+    ),
     "a URL object": (
         "function f(id) { const url = new URL(`/pets/${id}`, location.origin); "
         "return fetch(url.toString()); }",

@@ -259,6 +259,10 @@ RESPONSES = {
         "return (await reply.json()) as Pet; }",
         PET,
     ),
+    "the response as a fallback for its body": (
+        'axios.get("/p").then((reply) => reply?.data || reply).then((body) => show(body.data.name));',
+        "{data{name}}",
+    ),
     "an observable": (
         'import { HttpClient } from "@angular/common/http"; import { Observable, map } from "rxjs";\n'
         'const f = (http: HttpClient): Observable<Pet[]> => http.get("/p").pipe(map((page) => page.rows))',

@@ -32,6 +32,8 @@ _ID = re.compile(r"\{(?:\w*_)?(?:id|pk|uuid)\}|\{\w+I[dD]\}")
 _WORD = re.compile(r"[A-Za-z][A-Za-z_-]+")
 _MANY_ROUTES = 4
 """So many routes do not all go missing by a slip."""
+_ANOTHER_EDITION = 40
+"""A server that is absent and has this many routes may add some to any resource."""
 _FAR_MORE = 10
 """With this many unmounted routes for each mounted one, it is the application that was not found."""
 _MAX_SUGGESTED = 200
@@ -278,9 +280,12 @@ class Diagnosis:
             for start, links in _grouped(unexplained, self._unknown_start).items():
                 if len(_routes(links)) >= _MANY_ROUTES - 1:
                     _mark_absent(links, f"no endpoint starts with /{'/'.join(start)}")
-        if self._lacks_submodule and any(link.outcome == "absent" for link in self._links):
-            unexplained = (link for link in self._open() if not link.nearest or link.nearest in self._called)
+        absent = _routes(link for link in self._links if link.outcome == "absent")
+        unexplained = (link for link in self._open() if not link.nearest or link.nearest in self._called)
+        if self._lacks_submodule and absent:
             _mark_absent(unexplained, "a submodule is not checked out")
+        elif len(absent) >= max(_ANOTHER_EDITION, len(_routes(self._links)) / 4):
+            _mark_absent(unexplained, "the client is written for a far larger server")
 
 
 def _is_served_by(library: Gap, link: Link) -> bool:

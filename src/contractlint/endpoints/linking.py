@@ -23,7 +23,7 @@ from contractlint.endpoints.matching import (
 )
 from contractlint.endpoints.model import INVOKE, Call, Endpoint
 from contractlint.endpoints.proxies import Rewrite, stripping
-from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES
+from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES, PAGE_SUFFIXES
 from contractlint.languages.table import Language, language_of
 from contractlint.shapes.names import folded
 
@@ -53,7 +53,7 @@ class Surroundings(Struct):
 
 
 def _is_in_script(link: Link) -> bool:
-    return link.call.span.source.path.endswith((*JAVASCRIPT_SUFFIXES, *COMPONENT_SUFFIXES))
+    return link.call.span.source.path.endswith((*JAVASCRIPT_SUFFIXES, *PAGE_SUFFIXES))
 
 
 def _guessed_words(matches: list[Match]) -> int:

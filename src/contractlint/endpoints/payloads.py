@@ -8,7 +8,7 @@ from contractlint.evaluate.origins import values as origins
 from contractlint.evaluate.origins.records import contents_of, key_name
 from contractlint.evaluate.origins.values import Origin
 from contractlint.evaluate.values import UNDEFINED
-from contractlint.languages.table import language_of, load
+from contractlint.languages.table import code_language_of, load
 from contractlint.notations.stated import declaration_of
 from contractlint.shapes.declarations import Declaration, Notation, shape_declaration
 from contractlint.shapes.model import (
@@ -78,7 +78,7 @@ def shape_of(origin: Origin) -> Shape:
 
 def _shape_of(origin: Origin) -> Shape:
     span = origin.span
-    language = language_of(span.source.path)
+    language = code_language_of(span.source.path)
     if language and language.name in VALUE_READERS:
         shape: Shape | None = load(VALUE_READERS[language.name])(origin)
         if shape:

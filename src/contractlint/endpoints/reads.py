@@ -40,7 +40,7 @@ from contractlint.evaluate.origins.values import (
 )
 from contractlint.ir import form
 from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES, TEMPLATE_SUFFIXES
-from contractlint.languages.table import language_of, open_module
+from contractlint.languages.table import code_language_of, open_module
 from contractlint.project.checkout import Project
 from contractlint.project.search import holds_name
 from contractlint.shapes.model import Field, Object
@@ -137,7 +137,7 @@ class FieldUses:
 
     def mentioning(self, field: Field, caller: str) -> list[Source]:
         """The files of the client, and those that may import its package; the nearest first."""
-        language, home = language_of(caller), self._scope.package_of(caller)
+        language, home = code_language_of(caller), self._scope.package_of(caller)
         paths = paths_mentioning(self._project, self._kin(language.suffixes if language else ()), field.name)
         ordered = sorted(paths, key=lambda path: (path != caller, -len(posixpath.commonpath([caller, path]))))
         sources = map(self._project.source, ordered)

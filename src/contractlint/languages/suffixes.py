@@ -5,6 +5,8 @@ import re
 COMPONENT_SUFFIXES = (".vue", ".svelte", ".astro")
 TEMPLATE_SUFFIXES = (".html",)
 """Markup that may read the fields of a script's values, as Angular's does."""
+PAGE_SUFFIXES = (".html", ".jinja", ".jinja2", ".j2", ".ejs", ".njk", ".hbs", ".tmpl", ".gohtml")
+"""Pages and a server's templates. Only the calls in their scripts are read."""
 JAVASCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", *COMPONENT_SUFFIXES)
 MDX_SUFFIX = ".mdx"
 DECLARATION_SUFFIXES = (".d.ts", ".d.mts", ".d.cts")

@@ -14,6 +14,7 @@ from tree_sitter import Node
 from contractlint.core.errors import Unreadable
 from contractlint.core.source import Source, Span
 from contractlint.languages.grammars import TSX, TYPESCRIPT, parser_of
+from contractlint.languages.suffixes import PAGE_SUFFIXES
 from contractlint.project.checkout import Project
 
 SyntaxNode: TypeAlias = Node
@@ -21,7 +22,7 @@ SyntaxNode: TypeAlias = Node
 
 _GRAMMARS = {
     **dict.fromkeys((".ts", ".mts", ".cts", ".json", ".vue", ".svelte", ".astro"), TYPESCRIPT),
-    **dict.fromkeys((".tsx", ".js", ".jsx", ".mjs", ".cjs"), TSX),
+    **dict.fromkeys((".tsx", ".js", ".jsx", ".mjs", ".cjs", *PAGE_SUFFIXES), TSX),
     ".rs": ("tree_sitter_rust", "language"),
     ".go": ("tree_sitter_go", "language"),
 }

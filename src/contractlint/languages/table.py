@@ -14,6 +14,7 @@ from contractlint.languages.suffixes import (
     GO_SUFFIX,
     JAVASCRIPT_SUFFIXES,
     MDX_SUFFIX,
+    PAGE_SUFFIXES,
     PYTHON_SUFFIXES,
     RUST_SUFFIX,
     is_never_built,
@@ -94,6 +95,11 @@ def language_of(path: str) -> Language | None:
     return next((language for language in LANGUAGES if path.endswith(language.suffixes)), None)
 
 
+def code_language_of(path: str) -> Language | None:
+    """Also that of the scripts in a page, which is no source file otherwise."""
+    return LANGUAGES[0] if path.endswith(PAGE_SUFFIXES) else language_of(path)
+
+
 def import_language_of(path: str) -> Language | None:
     """The language whose linker answers for a source file or a manifest."""
     for language in LANGUAGES:
@@ -162,7 +168,7 @@ def open_module(project: Project, path: str) -> "Module":
     project.dependencies.use(path)
     modules = project.service(_modules)
     if path not in modules:
-        language = language_of(path)
+        language = code_language_of(path)
         if language is None or not language.module:
             raise Unreadable(f"{path} is not in a language that is read")
         modules[path] = load(language.module)(project, path)

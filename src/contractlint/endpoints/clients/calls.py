@@ -21,7 +21,7 @@ from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Instance, Site, alternatives
 from contractlint.ir import form
-from contractlint.languages.suffixes import COMPONENT_SUFFIXES, JAVASCRIPT_SUFFIXES
+from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES, PAGE_SUFFIXES
 
 _NOT_FOUND = re.compile(r"===?\s*40[45]\b")
 
@@ -92,7 +92,7 @@ def _exchange(request: Request, target: Target, callers: Callers, *, is_one: boo
 
 
 def _passed(request: Request, callers: Callers) -> Passed:
-    if not request.site.span.source.path.endswith((*JAVASCRIPT_SUFFIXES, *COMPONENT_SUFFIXES)):
+    if not request.site.span.source.path.endswith((*JAVASCRIPT_SUFFIXES, *PAGE_SUFFIXES)):
         return Passed()
     passing = Passing(callers, request.site.frame)
     body, query = encoded_value(request), request.query[0] if len(request.query) == 1 else None

@@ -16,7 +16,7 @@ from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.types import library_type, substituted, unaliased
 from contractlint.evaluate.origins.values import Attribute, Frame, Site, Type
 from contractlint.ir import form
-from contractlint.languages.table import language_of
+from contractlint.languages.table import code_language_of
 from contractlint.shapes.declarations import Declaration, shape_declaration
 from contractlint.shapes.model import Anything, Array, Boolean, Field, Number, Object, Shape, String, union
 from contractlint.shapes.normal import normalize
@@ -156,7 +156,7 @@ def _keys_returned(frame: Frame) -> Iterator[str]:
 
 def _parsed(schemas: list[tuple[Site, Position]]) -> Iterator[Declaration]:
     for site, position in schemas:
-        language = language_of(site.span.source.path)
+        language = code_language_of(site.span.source.path)
         read = _SCHEMA_READERS.get(language.name) if language and not position.holds else None
         if read and (found := read(site)):
             yield enveloped(found, position.inside)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from contractlint.config.import_settings import ImportSettings
 from contractlint.config.options import CallOptions, ImportOptions, listed
 from contractlint.endpoints import model
-from contractlint.endpoints.clients.table import CLIENTS, find_calls
+from contractlint.endpoints.clients.table import CLIENTS, client_suffixes, find_calls
 from contractlint.endpoints.model import Call
 from contractlint.endpoints.payloads import INFERRED
 from contractlint.endpoints.scope import Scope
@@ -32,7 +32,7 @@ def start_finding_calls(
         return early
     imports, pending = project.service(ImportSettings).options, []
     for language in LANGUAGES:
-        own = [path for path in files if path.endswith(language.suffixes)]
+        own = [path for path in files if path.endswith(client_suffixes(language))]
         if own and any(client.language == language.name for client in CLIENTS):
             name = f"calls-{digest(ascii((language.name, globs)).encode()).hex()}"
             find = partial(_find_in_twin, own, imports)

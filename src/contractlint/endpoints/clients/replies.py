@@ -134,6 +134,8 @@ class Reader:
                 self._later(node, position, partial(self._prop, parent, node, frame))
             case form.Variable():
                 self._global(parent, frame, position)
+            case form.Logical() if parent.right is node and _is_fallback_for_body(parent, position):
+                return
             case Form() if _gives_value_of(parent, node):
                 self._follow(parent, frame, position)
 
@@ -414,6 +416,12 @@ def _gives_value_of(parent: Form, node: Form) -> bool:
         case form.Block():
             return parent.steps[-1] is node and not isinstance(node, form.Assign)
     return isinstance(parent, form.Operation) and parent.operator == "elements"
+
+
+def _is_fallback_for_body(choice: form.Logical, position: Position) -> bool:
+    """In `response.data || response`, a reply that has a body never gives the response."""
+    step = position.holds[:1]
+    return bool(step) and choice.left.span.text.replace("?.", ".") == f"{choice.right.span.text}.{step[0]}"
 
 
 def _constant(call: form.Call) -> object:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from contractlint.core.source import Span, excerpt
 from contractlint.endpoints.clients.callers import Callers
@@ -17,6 +18,7 @@ from contractlint.endpoints.clients.chains import Chain, Chains
 from contractlint.endpoints.clients.injection import Injection, is_known
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.naming import is_returned, names_of
+from contractlint.endpoints.clients.props import with_each_prop
 from contractlint.endpoints.clients.receivers import on_each_receiver
 from contractlint.endpoints.clients.request import Request
 from contractlint.endpoints.clients.sites import Sites
@@ -170,7 +172,11 @@ class Search:
         *,
         is_wrapper: bool = False,
     ) -> None:
-        for call in calls_of(request, head, receiver, self._callers):
+        given = list(with_each_prop(request, self._libraries.texts))
+        for filled, place in given:
+            for call in calls_of(filled, head, receiver, self._callers):
+                self._calls.setdefault((place, call.method, call.path), replace(call, span=place))
+        for call in () if given else calls_of(request, head, receiver, self._callers):
             if is_wrapper and call.why_unknown:
                 call.why_unknown += ", and no caller of its function was found"
             if call.path is None and head.frame.code in self._libraries.entered:

@@ -27,7 +27,7 @@ from contractlint.project.checkout import Project
 
 _HOOKS = ("react.useState", "preact/hooks.useState")
 _SIGNALS = ("solid-js.createSignal", "solid-js/store.createStore")
-_WITH_MARKUP = (".vue", ".svelte")
+WITH_MARKUP = (".vue", ".svelte")
 _BLANK = r"""(?:null|undefined|false|\[\]|\{\}|''|"")"""
 _KEEPS_SOURCE = re.compile(rf"\((?:{_BLANK}\)|\(?(\w+)\)? =>\s+\1\.filter\()")
 """What a setter is given to empty its state, or to drop some items."""
@@ -61,7 +61,7 @@ class State(Struct, frozen=True):
     def markup_uses(self) -> list[Use]:
         """Their paths start at the state."""
         path = self.path
-        uses = markup_uses(self.source) if self.source.path.endswith(_WITH_MARKUP) else ()
+        uses = markup_uses(self.source) if self.source.path.endswith(WITH_MARKUP) else ()
         return [replace(use, path=use.path[len(path) :]) for use in uses if use.path[: len(path)] == path]
 
 
@@ -114,19 +114,25 @@ def prop_given_by(use: Use, project: Project) -> State | None:
     """In the component that the markup imports."""
     if use.prop is None:
         return None
-    source = use.span.source
-    tag, name = (re.sub(r"-(\w)", lambda dash: dash[1].upper(), word) for word in use.prop)
-    imported = rf"""import {re.escape(tag[0].upper() + tag[1:])} from ["']([^"']+)"""
-    if not (name.isidentifier() and (found := re.search(imported, source.text))):
-        return None
-    try:
-        path = script_module(project, source.path).resolve(found[1], "value").file
-        child = open_module(project, path).source if path and path.endswith(_WITH_MARKUP) else None
-    except InputError:
-        return None
+    name = _camel_cased(use.prop[1])
+    child = component_imported_as(use.prop[0], use.span.source, project) if name.isidentifier() else None
     if child is None or child.path.endswith(".svelte"):
         return State(child, name) if child else None
     return State(child, f"props.{name}" if "defineProps" in child.text else f"this.{name}")
+
+
+def component_imported_as(tag: str, source: Source, project: Project) -> Source | None:
+    name = _camel_cased(tag)
+    found = re.search(rf"""import {re.escape(name[0].upper() + name[1:])} from ["']([^"']+)""", source.text)
+    try:
+        path = script_module(project, source.path).resolve(found[1], "value").file if found else None
+        return open_module(project, path).source if path and path.endswith(WITH_MARKUP) else None
+    except InputError:
+        return None
+
+
+def _camel_cased(word: str) -> str:
+    return re.sub(r"-(\w)", lambda dash: dash[1].upper(), word)
 
 
 def is_assigned_in(source: Source, key: str) -> bool:

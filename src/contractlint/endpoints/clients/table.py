@@ -8,7 +8,8 @@ from contractlint.endpoints.clients.texts import Texts
 from contractlint.endpoints.model import Call
 from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.tracer import Tracer
-from contractlint.languages.table import LANGUAGES
+from contractlint.languages.suffixes import PAGE_SUFFIXES
+from contractlint.languages.table import LANGUAGES, Language
 from contractlint.project.checkout import Project
 from contractlint.project.search import files_holding
 
@@ -123,14 +124,22 @@ CLIENTS = [
 ]
 
 
+def client_suffixes(language: Language) -> tuple[str, ...]:
+    return language.suffixes + (PAGE_SUFFIXES if language.name == "typescript" else ())
+
+
 def find_calls(project: Project, paths: Sequence[str]) -> Iterator[Call]:
     """The calls that stand in `paths`. The wrappers that they go through may be in other files."""
     wanted, scope = set(paths), project.service(Scope)
     for language in LANGUAGES:
-        if not any(path.endswith(language.suffixes) for path in paths):
+        suffixes = client_suffixes(language)
+        if not any(path.endswith(suffixes) for path in paths):
             continue
-        own = (path for path in project.files if path.endswith(language.suffixes))
+        own = (path for path in project.files if path.endswith(suffixes))
         files = [path for path in own if path in wanted or scope.is_product(path)]
+        pages = [path for path in files if path.endswith(PAGE_SUFFIXES)]
+        idle = set(pages).difference(files_holding(project, pages, "<script"))
+        files = [path for path in files if path not in idle]
         signed = {
             client: found
             for client in CLIENTS

@@ -27,6 +27,7 @@ from contractlint.evaluate.origins.values import (
     Unknown,
     alternatives,
 )
+from contractlint.languages.suffixes import PAGE_SUFFIXES
 from contractlint.shapes.model import remembered
 
 _HOST = re.compile(rf"(?:[a-z{HOLE}]+:|{HOLE}(?=//(?:[\w.-]*{HOLE}|localhost)))?//[^/]*")
@@ -36,6 +37,7 @@ _OPEN_BASE = re.compile(rf"{HOLE}+(?::[\d{HOLE}]+|/{HOLE}+(?=[a-z]))?")
 _UP_TO_A_PORT = re.compile(rf"[^/]*//{HOLE}:(?:\d+|{HOLE})")
 """Such an address leaves no room for a base path, whatever its host is."""
 _PLACEHOLDER = re.compile(rf"{HOLE}|\{{\w+\}}|(?<=/):\w+")
+_RELATIVE = re.compile(r"(?!\w+://)[\w.]")
 _ONLY_A_PREFIX = re.compile(rf"(?:/|{HOLE}|api|rest|v\d+)*")
 _NAMES_A_PATH = re.compile(r"(?i)(?:path|url|uri|endpoint|route|resource|action|suffix)s?\b")
 _NAMES_A_QUERY = re.compile(r"(?i)query|qs\b|param|search|filter|stringify|urlencode|\bq\b")
@@ -94,6 +96,10 @@ def _targets(request: Request) -> list[Target]:
     if blank := _blank_start(request.url):
         for target in (target for target in targets if not target.host and not target.has_open_base):
             target.has_open_base, target.base_name = True, repr(blank.span)
+    if request.url.span.source.path.endswith(PAGE_SUFFIXES) and not request.base:
+        # Such a URL is resolved against that of the page, which is not known.
+        for target in targets if all(_RELATIVE.match(written(way)) for way in ways) else ():
+            target.has_open_base, target.base_name = True, request.url.span.source.path
     if request.site.frame.arguments and any(target.path and not target.wanted for target in targets):
         # What a wrapper may also make of a path that is known is not another call.
         targets = [target for target in targets if target.path]

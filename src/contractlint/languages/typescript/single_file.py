@@ -1,4 +1,4 @@
-"""Vue, Svelte and Astro files as scripts, and the names that a build tool imports without being asked."""
+"""Components and pages as scripts, and the names that a build tool imports without being asked."""
 
 import posixpath
 import re
@@ -7,7 +7,8 @@ from functools import cache, partial
 
 from contractlint.core.recursion import compute_once_on
 from contractlint.core.source import Source
-from contractlint.languages.suffixes import COMPONENT_SUFFIXES
+from contractlint.languages.suffixes import COMPONENT_SUFFIXES, PAGE_SUFFIXES
+from contractlint.languages.typescript.template_tags import without_template_tags
 from contractlint.project.checkout import Project
 from contractlint.project.search import files_holding
 
@@ -15,6 +16,7 @@ _SCRIPT = re.compile(
     rb"""(?is)\A\s*---(\n.*?\n)---|<!--.*?-->|<script(?=[\s>])((?:[^>"']++|"[^"]*+"|'[^']*+')*+)(?<!/)>(.*?)</script"""
 )
 _NOT_MARKUP = re.compile(r"(?is)<!--.*?-->|<(script|style)[\s>].*?</\1\s*>|\A\s*---\n.*?\n---")
+_HOLDS_DATA = re.compile(rb"json|type=.(?:importmap|text/(?:x-|template|html))")
 _BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _LISTED = re.compile(r"""const ([\w$]+): \(?typeof import\(['"](.+?)['"]\)\)?(?:\.|\[['"])([\w$]+)""")
 _NUXT_CONFIGS = ("nuxt.config.ts", "nuxt.config.js", "nuxt.config.mjs")
@@ -32,14 +34,16 @@ class _Scripts(Source):
         data = bytearray(whole.data.translate(_BLANK))
         for block in _SCRIPT.finditer(whole.data):
             start, end = block.span(1 if block[1] else 3)
-            if start < end and b"json" not in (block[2] or b""):
-                data[start : end + 1] = whole.data[start:end] + b";"
+            script = whole.data[start:end]
+            if script and not _HOLDS_DATA.search(block[2] or b""):
+                is_page = whole.path.endswith(PAGE_SUFFIXES)
+                data[start : end + 1] = (without_template_tags(script) if is_page else script) + b";"
         self.data = bytes(data)
 
 
 def scripts_of(source: Source) -> Source:
     """The same object each time, so that spans in it can be compared."""
-    if not source.path.endswith(COMPONENT_SUFFIXES):
+    if not source.path.endswith((*COMPONENT_SUFFIXES, *PAGE_SUFFIXES)):
         return source
     return compute_once_on(source, "scripts", partial(_Scripts, source), lambda: source)
 

@@ -1,0 +1,43 @@
+"""Makes plain JavaScript of a script in a server's template, and keeps every place in it."""
+
+import re
+
+_PIECE = re.compile(
+    rb"(?s)(?P<value>\{\{.*?\}\}\}?|<%[=-].*?%>)|(?P<statement>\{%.*?%\}|\{#\s.*?#\}|<%.*?%>)"
+    rb"""|(?P<quote>["'`])|(?P<comment>(?<![:\\])//)|(?P<end>\n)|\\."""
+)
+_GIVES_TEXT = re.compile(rb"\{%-?\s*(?:url|static|trans|translate)\b")
+_ONLY_STEERS = re.compile(rb"\{\{-?\s*(?:[#/]|(?:if|else|end|range|with)\b)")
+
+
+def without_template_tags(script: bytes) -> bytes:
+    """What the server fills in becomes a name that is not known. In a string, it is added to the rest."""
+    quote = b""
+
+    def replaced(piece: re.Match[bytes]) -> bytes:
+        nonlocal quote
+        if piece["quote"] and quote in (b"", piece[0]):
+            quote = b"" if quote else piece[0]
+        elif piece["comment"] and not quote:
+            quote = b"//"
+        elif piece["end"] and quote != b"`":
+            quote = b""
+        elif piece["value"] or piece["statement"]:
+            return _filling(piece[0], quote, is_value=bool(piece["value"]))
+        return piece[0]
+
+    return _PIECE.sub(replaced, script)
+
+
+def _filling(tag: bytes, quote: bytes, *, is_value: bool) -> bytes:
+    is_value = not _ONLY_STEERS.match(tag) if is_value else bool(_GIVES_TEXT.match(tag))
+    if quote == b"`":
+        before, after = b"${", b"}"
+    elif quote in (b"'", b'"'):
+        before, after = quote + b"+", b"+" + quote
+    else:
+        before = after = b""
+    if not (is_value or before) or len(tag) <= len(before + after):
+        return re.sub(rb"[^\n]", b" ", tag)
+    blanks = re.sub(rb"[^\n]", b" ", tag[len(before) + 1 : len(tag) - len(after)])
+    return before + b"_" + blanks + after

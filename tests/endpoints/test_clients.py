@@ -87,6 +87,7 @@ ROUTES = {
     "the scripts of a server's template": (
         {
             "shop.html": "<p>Don't fetch(it)</p><script>// It's filled in.\nconst user = {{ user|tojson }};\n"
+            "show({% if user %}true{% else %}false{% endif %});"
             "{% if admin %}fetch('/pets/{{ pet.id }}/toys', { method: 'POST' });{% endif %}\n"
             "fetch(`{{ root }}/owners`); fetch('{{ url_for('list') }}'); fetch('status');</script>"
             '<script type="text/template">fetch("/never")</script>',
@@ -113,6 +114,20 @@ ROUTES = {
             '</script><List url="/pets/{id}" /><Old url={"/toys"} />',
         },
         ["GET /pets/{}", "GET /toys"],
+    ),
+    "the methods, computed properties and mixins of a Vue component": (
+        {
+            "loading.js": "export default { methods: { load(url) { return fetch(url); } } };",
+            "Pets.vue": '<script>import loading from "./loading"; export default { mixins: [loading], '
+            "computed: { url() { return `/pets/${this.id}`; } }, created() { this.load(this.url); } };"
+            "</script>",
+        },
+        ["GET /pets/{}"],
+    ),
+    "a choice of two URLs under a base with many spellings": (
+        "const base = `${a ? 'http' : 'https'}://${b ? h : i}${c ? ':1' : ':2'}${d ? '/' : ''}${e ? j : k}`;"
+        "fetch(all ? `${base}/pets` : `${base}/pets?page=1`);",
+        ["GET */pets"],
     ),
     "a URL object": (
         "function f(id) { const url = new URL(`/pets/${id}`, location.origin); "

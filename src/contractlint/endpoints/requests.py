@@ -35,6 +35,7 @@ _CONFIRMATION = re.compile(r"(?i)(?:confirm|repeat).*password|password.*(?:confi
 """A form asks for this only to check it itself."""
 _FEW_FIELDS = 2
 _CACHE_BUSTERS = frozenset({"_", "t", "_t", "ts", "v", "timestamp", "nocache", "cb"})
+_CSRF_TOKENS = ("csrf_token", "csrfmiddlewaretoken", "_csrf", "_csrf_token", "_xsrf")
 
 
 class Requests:
@@ -124,6 +125,8 @@ class Requests:
 
     def _is_for_middleware(self, found: Breakage, field: Field) -> bool:
         mismatch = found.mismatch
+        if field.name in _CSRF_TOKENS and not mismatch.is_refused:
+            return True
         if found.part != "query" or mismatch.is_refused or found.belongs_in:
             return False
         if mismatch.read and is_respelling(field, mismatch.read):

@@ -5,6 +5,7 @@ from functools import partial
 from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.classes import member_of
+from contractlint.evaluate.origins.components import own_function
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.settings import member_setting
 from contractlint.evaluate.origins.types import instances_of
@@ -41,6 +42,8 @@ def member(tracer: Tracing, owner: Origin, name: str, span: Span) -> Origin:
             return _of_typed(tracer, owner, name, span)
         case Library(name="net/http") if name.startswith("Method"):
             return Literal(span, name.removeprefix("Method").upper())  # `http.MethodGet` is "GET".
+        case Library(name="this") if function := own_function(tracer, name, span):
+            return function
         case Library():
             return Library(span, f"{owner.name}.{name}")
         case Imported():

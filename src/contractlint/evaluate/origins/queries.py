@@ -1,7 +1,8 @@
 """What the readers of libraries ask about an origin."""
 
 import re
-from itertools import islice, product
+from itertools import product
+from math import prod
 from typing import TypeAlias
 
 from contractlint.core.recursion import compute_once_on
@@ -103,11 +104,15 @@ def _spellings(origin: Origin) -> list[Spelling]:
     options = alternatives(origin)
     if len(options) == 1 and not isinstance(options[0], Text | Literal):
         return [(origin,)]
-    distinct = list(dict.fromkeys(way for option in options for way in _spell(option)))
-    return distinct if len(distinct) <= MAX_SPELLINGS else [(origin,)]
+    # Where the options have too many ways together, each gets a share.
+    for most in (MAX_SPELLINGS, MAX_SPELLINGS // max(len(options), 1)):
+        distinct = list(dict.fromkeys(way for option in options for way in _spell(option, most)))
+        if len(distinct) <= MAX_SPELLINGS:
+            return distinct
+    return [(origin,)]
 
 
-def _spell(origin: Origin) -> list[Spelling]:
+def _spell(origin: Origin, most: int) -> list[Spelling]:
     if isinstance(origin, Literal) and type(origin.value) in (str, int):
         return [(str(origin.value),) if origin.value != "" else ()]
     if not isinstance(origin, Text):
@@ -115,10 +120,7 @@ def _spell(origin: Origin) -> list[Spelling]:
     choices = [spellings(part) for part in origin.parts]
     # Where the ways multiply, the last choices become holes: the start of a string says most.
     for index in reversed(range(len(choices))):
-        if (
-            len(list(islice(product(*choices), MAX_SPELLINGS + 1))) > MAX_SPELLINGS
-            and len(choices[index]) > 1
-        ):
+        if len(choices[index]) > 1 and prod(map(len, choices)) > most:
             choices[index] = [(origin.parts[index],)]
     return [_joined(ways) for ways in product(*choices)]
 

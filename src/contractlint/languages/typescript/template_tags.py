@@ -3,7 +3,8 @@
 import re
 
 _PIECE = re.compile(
-    rb"(?s)(?P<value>\{\{.*?\}\}\}?|<%[=-].*?%>)|(?P<statement>\{%.*?%\}|\{#\s.*?#\}|<%.*?%>)"
+    rb"(?s)(?P<choice>\{[{%]-? ?if\b[^\n()]{1,200}?\belse\b[^\n()]{1,200}?\bend(?:if)? ?-?[%}]\})"
+    rb"|(?P<value>\{\{.*?\}\}\}?|<%[=-].*?%>)|(?P<statement>\{%.*?%\}|\{#\s.*?#\}|<%.*?%>)"
     rb"""|(?P<quote>["'`])|(?P<comment>(?<![:\\])//)|(?P<end>\n)|\\."""
 )
 _GIVES_TEXT = re.compile(rb"\{%-?\s*(?:url|static|trans|translate)\b")
@@ -22,15 +23,15 @@ def without_template_tags(script: bytes) -> bytes:
             quote = b"//"
         elif piece["end"] and quote != b"`":
             quote = b""
-        elif piece["value"] or piece["statement"]:
-            return _filling(piece[0], quote, is_value=bool(piece["value"]))
+        elif piece["choice"] or piece["value"] or piece["statement"]:
+            gives_value = not _ONLY_STEERS.match(piece[0]) if piece["value"] else _GIVES_TEXT.match(piece[0])
+            return _filling(piece[0], quote, is_value=bool(piece["choice"] or gives_value))
         return piece[0]
 
     return _PIECE.sub(replaced, script)
 
 
 def _filling(tag: bytes, quote: bytes, *, is_value: bool) -> bytes:
-    is_value = not _ONLY_STEERS.match(tag) if is_value else bool(_GIVES_TEXT.match(tag))
     if quote == b"`":
         before, after = b"${", b"}"
     elif quote in (b"'", b'"'):
@@ -39,5 +40,5 @@ def _filling(tag: bytes, quote: bytes, *, is_value: bool) -> bytes:
         before = after = b""
     if not (is_value or before) or len(tag) <= len(before + after):
         return re.sub(rb"[^\n]", b" ", tag)
-    blanks = re.sub(rb"[^\n]", b" ", tag[len(before) + 1 : len(tag) - len(after)])
-    return before + b"_" + blanks + after
+    first, newline, rest = tag[len(before) : len(tag) - len(after)].partition(b"\n")
+    return before + b"_" * len(first) + re.sub(rb"[^\n]", b" ", newline + rest) + after

@@ -124,6 +124,16 @@ def test_a_choice_is_a_doubt_where_choices_are_kept_out_of_migrations(tmp_path):
     assert messages(tmp_path, files | {"shop/patches.py": patch}) == []
 
 
+def test_a_choice_from_the_settings_is_a_doubt(tmp_path):
+    files = edited(DJANGO, "shop/models.py", '[("new", "New"), ("done", "Done")]', "settings.STATES")
+    files = edited(
+        files, "shop/models.py", "from elsewhere", "from django.conf import settings\nfrom elsewhere"
+    )
+    audit = audited(tmp_path, files | {"site/settings.py": 'STATES = [("new", "New"), ("lost", "Lost")]\n'})
+    assert audit.report().findings == []
+    assert "shop/models.py#Job.state" in [options.at for _, listed in audit.contracts for options in listed]
+
+
 def test_the_enum_of_a_client_is_not_stored(tmp_path):
     client = {"web/jobs.ts": 'export type JobState = "new" | "held" | "done" | "saving";\n'}
     used = {"web/main.ts": "export function show(state: JobState) {}\n", "api/migrations/1_jobs.sql": TABLE}

@@ -36,6 +36,7 @@ from contractlint.pairing.pairs import MOST_IN_COMMON
 from contractlint.project.search import files_holding
 from contractlint.shapes.model import Const
 from contractlint.shapes.names import folded
+from contractlint.shapes.normal import normalize
 from contractlint.shapes.selection import Slot
 
 _SHARE_OF_COLUMNS = 0.75
@@ -207,7 +208,7 @@ class _Judge:
         refused = [value for value in values if value not in allowed and (name, value) not in self._reported]
         if allowed and refused:
             self._reported |= {(name, value) for value in refused}
-            is_sure = not any(map(self._may_allow, refused))
+            is_sure = not any(self._may_allow(values[value]) for value in refused)
             lists = {
                 writer: [values[value] for value in refused],
                 f"{self._holder} {name}": [*allowed.values()],
@@ -220,8 +221,8 @@ class _Judge:
     def _values_of(self, column: Column) -> dict[str, Const]:
         return listed_strings(column.stored_shape or column.shape)
 
-    def _may_allow(self, value: str) -> bool:
-        return self._is_added_elsewhere(f"'{value}'")
+    def _may_allow(self, value: Const) -> bool:
+        return self._is_added_elsewhere(f"'{value.value}'")
 
     def _is_added_elsewhere(self, text: str) -> bool:
         """Code that runs at start-up may change the schema too."""
@@ -257,16 +258,15 @@ class _DjangoJudge(_Judge):
         return is_declared and not column.stored_table and unknown_in(column.shape) is None
 
     def _values_of(self, column: Column) -> dict[str, Const]:
-        """The values of a key are those of another model, and the empty one comes from `blank`."""
-        values = {} if column.stored_name == f"{column.name}_id" else super()._values_of(column)
-        return {value: const for value, const in values.items() if value}
+        """Not those of a key, nor those that only the migrations tell, nor the empty one of `blank`."""
+        if column.stored_name == f"{column.name}_id" or normalize(column.shape).unchecked:
+            return {}
+        return {value: const for value, const in super()._values_of(column).items() if value}
 
-    def _may_allow(self, value: str) -> bool:
-        """Some projects keep choices out of their migrations, by changing how a field describes itself."""
-        project = self._project
-        return bool(
-            files_holding(project, files_holding(project, self._inventory.code, ".deconstruct ="), "choices")
-        )
+    def _may_allow(self, value: Const) -> bool:
+        """Each deployment has its own settings, and some projects keep all choices out of migrations."""
+        patches = files_holding(self._project, self._inventory.code, ".deconstruct =")
+        return "settings" in value.span.source.path or bool(files_holding(self._project, patches, "choices"))
 
 
 def _tables(inventory: Inventory, path: str) -> list[Located]:

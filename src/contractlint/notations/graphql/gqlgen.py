@@ -1,5 +1,6 @@
 """A custom scalar of a Go server: gqlgen's config binds it to Go code, or else it is a string."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,7 +19,7 @@ from contractlint.project.globs import exact_matcher
 from contractlint.project.paths import join, parent, upward
 from contractlint.shapes.model import Shape
 
-_CONFIG = re.compile(r"(?:^|/)[^/]*gqlgen[^/]*\.ya?ml$")
+_CONFIG = re.compile(r"(?:^|/)(?:[^/]*gqlgen[^/]*|config)\.ya?ml$")
 
 
 def bound_scalar(project: Project, name: str, at: Span, parts: list[Part], *, is_input: bool) -> Shape | None:
@@ -50,6 +51,9 @@ def bound_scalar(project: Project, name: str, at: Span, parts: list[Part], *, is
 def _configs(project: Project, schema: str) -> Iterator[Node]:
     """Their globs start at the folder in which gqlgen is run, which is theirs or one above it."""
     for path in filter(_CONFIG.search, project.all_files):
+        # Under another name, it is told by the key that says where the server's code goes.
+        if "gqlgen" not in posixpath.basename(path) and "\nexec:" not in project.source(path).text:
+            continue
         with suppress(InputError):  # The scalars of a broken config stay unreadable.
             config = load_document(project, path)
             globs = _strings(config.entries.get("schema")) or ["schema.graphql"]

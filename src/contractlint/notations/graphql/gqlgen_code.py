@@ -153,8 +153,8 @@ def _takes(frame: Frame, name: str, at: Span) -> _Shapes:
         match node:
             case form.Block(steps=[subject], annotation=form.Annotation() as stated) if subject in uses:
                 uses.discard(subject)
-                # No decoded variable has a type that the package itself exports.
-                if not re.fullmatch(r"\*?[A-Z]\w*", stated.span.text):
+                # No decoded variable is a pointer, or has a type that the package itself exports.
+                if not re.fullmatch(r"\*.+|[A-Z]\w*", stated.span.text):
                     yield _asserted(stated.span.text, at)
             case form.Block(steps=[_, _, form.Labelled(body=arms)]) if switch := re.match(
                 rf"switch\s+(?:(\w+)\s*:=\s*)?{name}\.\(type\)", node.span.text
@@ -182,7 +182,7 @@ def _handed_over(site: Site, position: int, at: Span) -> _Shapes:
     elif isinstance(helper, Closure) and can_enter(helper, site.frame):
         parameters = helper.form.parameters[bool(helper.form.receiver) + position :]
         yield from _takes(enter(helper, site, site.frame), parameters[0].name, at) if parameters else [None]
-    elif not is_from(site.callee, "fmt.Errorf"):
+    elif not is_from(site.callee, "fmt.Errorf", "github.com/pkg/errors.Errorf"):
         yield None
 
 

@@ -100,8 +100,8 @@ def _apply_changes(given: dict[str, Origin], constructor: Frame) -> None:
     for method, target, call in flow.method_calls:
         if isinstance(target, form.Name) and target.name in rest:
             site = constructor.site(call)
-            if method == "setdefault" and (key := string(site.argument(0))) and site.argument(1):
-                given.setdefault(key, site.positional[1])
+            if method == "setdefault" and (option := string(site.argument(0))) and site.argument(1):
+                given.setdefault(option, site.positional[1])
             elif method == "update":
                 for record in (*records(site.argument(0)), site.keywords):
                     given |= options_in(record, site.span).given

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
+from functools import cached_property
 from typing import TypeVar
 
 from contractlint.endpoints.linking import ANOTHER_SERVER, Linker
@@ -56,7 +57,7 @@ class Diagnosis:
         self._doubt_unmounted()
         self._doubt_tables()
         for link in self._open()[:_MAX_SUGGESTED]:
-            link.nearest = link.nearest or self._nearest(link)
+            link.nearest = link.nearest or self._nearest(link) or self._nearest_unmounted(link)
         for link in self._open():
             self._explain(link)
         self._find_other_editions()
@@ -131,6 +132,27 @@ class Diagnosis:
         best = max(answering[:_MAX_CANDIDATES], key=lambda endpoint: _likeness(link, endpoint), default=None)
         return best if best and _likeness(link, best) > _LEAST_LIKENESS else None
 
+    def _nearest_unmounted(self, link: Link) -> Endpoint | None:
+        """One word away, on a router whose other routes are called under the same prefix."""
+        for endpoint in self._linker.unmounted:
+            start = len(link.path) - len(segments(endpoint.path))
+            if start < 0 or endpoint in self._called:
+                continue
+            if (endpoint.span.source.path, link.path[:start]) in self._unmounted_prefixes:
+                places = _differs_at(Link(link.call, link.path[start:]), endpoint)
+                if len(places) == 1 and start + places[0] >= len(resource(link.path)):
+                    return endpoint
+        return None
+
+    @cached_property
+    def _unmounted_prefixes(self) -> set[tuple[str, Segments]]:
+        """The files with routes that are not mounted, each with a prefix that calls reach them by."""
+        return {
+            (endpoint.span.source.path, link.path[: len(link.path) - len(segments(endpoint.path))])
+            for link in self._links
+            if (endpoint := link.endpoint) and not endpoint.is_mounted and not link.why
+        }
+
     def _is_known(self, link: Link) -> bool:
         """The server has other routes for what this call is about."""
         about = resource(link.path)
@@ -149,7 +171,7 @@ class Diagnosis:
 
     def _explain(self, link: Link) -> None:
         gap = max(self._gaps_over(link), key=lambda gap: len(gap.prefix), default=None)
-        is_suspect = bool(link.nearest and self._is_known(link))
+        is_suspect = bool(link.nearest and (self._is_known(link) or self._nearest_unmounted(link)))
         if link.call.method == INVOKE and link.path and link.path[0].startswith("plugin:"):
             link.settle("outside", "it is a command of a plugin")
         elif _forwards_own_route(link):

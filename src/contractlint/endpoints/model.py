@@ -77,7 +77,7 @@ class Placement(Struct, frozen=True):
     above: str
     """The start of the full path that comes from outside it."""
     is_of_callback: bool = False
-    """It is the parameter of a callback, so code that was not followed may well serve it."""
+    """It comes from code that was not followed, as to a callback, and that code may well serve it."""
 
 
 class _End(Struct, eq=False, dict=True, kw_only=True):

@@ -40,9 +40,10 @@ def inferred(name: str, shape: Shape) -> Declaration:
 
 def sent(origin: Origin, name: str = "") -> Declaration | None:
     """None if nothing is known of it."""
-    if isinstance(origin, origins.Typed) and (stated := informative(origin.type)):
-        return None if is_open(shape_of(origin)) else stated
     shape = shape_of(origin)
+    stated = informative(origin.type) if isinstance(origin, origins.Typed) else None
+    if stated and normalize(shape) is normalize(stated.writes):
+        return stated
     return None if is_open(shape) else inferred(name, shape)
 
 

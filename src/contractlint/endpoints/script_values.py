@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from contractlint.core.source import Span
 from contractlint.endpoints.class_fields import CONVERTERS, converted
 from contractlint.endpoints.clients.generated import encoder_result
-from contractlint.endpoints.payloads import is_open, record_shape, shape_of
+from contractlint.endpoints.payloads import informative, is_open, record_shape, shape_of
 from contractlint.endpoints.script_instances import instance_shape
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import closures, is_from, library_names
+from contractlint.evaluate.origins.queries import call_of, closures, is_from, library_names
 from contractlint.evaluate.origins.records import key_name
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -31,7 +31,7 @@ from contractlint.evaluate.origins.values import (
 )
 from contractlint.ir import form
 from contractlint.notations.databases.queries import rows_in_script
-from contractlint.shapes.model import Anything, Array, Boolean, Field, Number, Object, Shape, String
+from contractlint.shapes.model import Anything, Array, Boolean, Field, Number, Object, Shape, String, union
 from contractlint.shapes.normal import normalize
 
 _SQL_DRIVER = re.compile(
@@ -64,6 +64,8 @@ def shape_of_value(origin: Origin) -> Shape | None:
         return Anything(origin.span)
     if isinstance(origin, Record) and (added := list(_keys_added_by_callers(origin))):
         return _with_added_keys(record_shape(origin), added)
+    if isinstance(origin, Typed) and _may_convert_list(origin) and (stated := informative(origin.type)):
+        return union(origin.span, stated.writes, Array(origin.span, stated.writes))
     if isinstance(origin, Instance):
         return instance_shape(origin)
     if encoded := encoder_result(origin):
@@ -98,6 +100,21 @@ def _depends_on_overload(origin: Origin) -> bool:
         and any(map(_has_several_results, origin.frame.outward()))
         and any(leave.value is origin.form for leave in flow_of(origin.frame.code).returns)
     )
+
+
+def _may_convert_list(result: Typed) -> bool:
+    """A function that hands `any` to `plainToInstance` gives a list for a list, whatever its type says."""
+    frame = result.type.frame
+    if (
+        getattr(frame.code, "result", None) is not result.type.annotation
+        or "plainTo" not in frame.code.span.text
+    ):
+        return False
+    site = call_of(result, *CONVERTERS)
+    given = site.argument(1) if site else None
+    if given is None or "[]" in result.type.annotation.span.text:
+        return False
+    return is_open(shape_of(given)) or bool(normalize(shape_of(given)).shapes(Array))
 
 
 def _has_several_results(frame: Frame) -> bool:

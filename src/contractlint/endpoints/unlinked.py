@@ -62,10 +62,9 @@ def _missing(survey: Survey, links: list[Link], strict: bool) -> Finding:
     if first.why != NO_ENDPOINT:
         message += f": {first.why}"
     if nearest := first.nearest:
-        message += f"; did you mean {name_of(nearest)}?" * nearest.is_mounted
-        locations.append(
-            nearest.span.locate(f"answers {name_of(nearest)}" if nearest.is_mounted else "is not served")
-        )
+        is_other = nearest.is_mounted or first.why == NO_ENDPOINT
+        message += f"; did you mean {name_of(nearest)}?" * is_other
+        locations.append(nearest.span.locate(f"answers {name_of(nearest)}" if is_other else "is not served"))
     advice = "Mend the call or the route. If another server answers it, list it in `elsewhere`."
     if not live:
         advice = "It is only a fallback, or nothing uses the function that makes it. Remove it if it is dead."

@@ -4,7 +4,7 @@ from itertools import chain, islice
 
 from contractlint.endpoints.clients import naming
 from contractlint.endpoints.clients.libraries import Libraries
-from contractlint.endpoints.clients.mutations import mutating
+from contractlint.endpoints.clients.mutations import hook_call, mutating
 from contractlint.endpoints.clients.plugins import through_plugins
 from contractlint.endpoints.clients.sites import Sites
 from contractlint.endpoints.clients.stores import actions_behind
@@ -20,14 +20,15 @@ class Callers:
         self._libraries = libraries
         self._sites = sites
         self._named: dict[str, list[Site]] = {}
-        self._giving: dict[form.Form, list[Site]] = {}
+        self._giving: dict[tuple[form.Form, form.Form | None], list[Site]] = {}
 
     def of(self, frame: Frame) -> list[Site]:
         """The first few calls that give a function its arguments."""
-        if frame.code not in self._giving:
+        key = frame.code, getattr(hook_call(frame), "form", None)
+        if key not in self._giving:
             sites = chain(self.by_name(frame), mutating(frame, self._libraries.texts, self.by_name))
-            self._giving[frame.code] = list(islice(sites, MAX_CALLERS))
-        return self._giving[frame.code]
+            self._giving[key] = list(islice(sites, MAX_CALLERS))
+        return self._giving[key]
 
     def by_name(self, frame: Frame) -> list[Site]:
         """The first few calls of a function, which get its result."""

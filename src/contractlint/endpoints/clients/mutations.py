@@ -28,10 +28,17 @@ _ANY_CALL = re.compile(r"\(")
 def mutating(function: Frame, texts: Texts, callers_of: Callable[[Frame], list[Site]]) -> Iterator[Site]:
     """The calls of `mutate` that run a function: beside its hook, or in the users of a hook around that."""
     for hook in _hooks_given(function, texts):
-        for user in (hook.frame, *(site.frame for site in callers_of(hook.frame))):
+        own = hook_call(function)
+        for user in (hook.frame, *(site.frame for site in ([own] if own else callers_of(hook.frame)))):
             for frame in with_inner_frames(user, _ANY_CALL):
                 sites = (frame.site(call) for call in flow_of(frame.code).calls if _may_trigger(call))
-                yield from (site for site in sites if _triggers(site, hook))
+                yield from (site for site in sites if _triggers(site, hook, own))
+
+
+def hook_call(function: Frame) -> Site | None:
+    """The call of the hook that a function is written in. Each may aim it at another endpoint."""
+    given = function.parent.arguments if function.parent else None
+    return given if isinstance(given, Site) else None
 
 
 def _hooks_given(function: Frame, texts: Texts) -> Iterator[Site]:
@@ -54,9 +61,11 @@ def _may_trigger(call: form.Call) -> bool:
     return bool(call.arguments) and (isinstance(call.callee, form.Name) or callee_name(call) in _TRIGGERS)
 
 
-def _triggers(site: Site, hook: Site) -> bool:
+def _triggers(site: Site, hook: Site, own: Site | None) -> bool:
     return any(
-        isinstance(owner, Result) and owner.site.form is hook.form
+        isinstance(owner, Result)
+        and owner.site.form is hook.form
+        and (own is None or getattr(owner.site.frame.arguments, "form", None) is own.form)
         for callee in alternatives(site.callee)
         if isinstance(callee, Attribute) and callee.name in _TRIGGERS
         for owner in alternatives(callee.owner)

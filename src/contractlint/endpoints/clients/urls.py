@@ -182,6 +182,8 @@ def _target(way: Spelling) -> Target:
         target.host = start[0].replace(HOLE, "{}") if is_named else ""
         target.has_open_base = not is_named
         target.base_name = "" if is_named or not count else "+".join(map(_identity, gaps[:count]))
+        # In `${page}api/`, the word may as well be the start of the path, so it makes another base.
+        target.base_name += start[0].rpartition(HOLE)[2] if target.base_name else ""
         text = text[start.end() :]
         is_all = not text.strip("/")
         for gap in gaps[:count]:

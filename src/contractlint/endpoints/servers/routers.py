@@ -26,6 +26,8 @@ class Router(Struct, eq=False):
     """The call that made it, whose arguments may hold settings. None for a parameter that has only a type."""
     parts: "list[tuple[Frame, Part]]" = []
     """Each with the frame that added it."""
+    is_handed_out: bool = False
+    """It comes from code that is not followed, such as the method of an interface."""
 
 
 class Route(Struct, eq=False):
@@ -63,7 +65,9 @@ def _placement(router: Router, above: str) -> Placement:
     is_callback = isinstance(frame.code, Function) and not frame.code.name and frame.arguments is None
     is_nested = frame.parent is not None and isinstance(frame.parent.code, Function)
     made_at = (router.span, *(caller.code.span for caller in frame.callers()))
-    return Placement(made_at, above, router.site is None and is_callback and is_nested)
+    return Placement(
+        made_at, above, router.is_handed_out or (router.site is None and is_callback and is_nested)
+    )
 
 
 class Flattening:

@@ -33,6 +33,7 @@ from contractlint.evaluate.origins.values import (
     Site,
     Type,
     Typed,
+    Unknown,
     alternatives,
 )
 from contractlint.ir import form
@@ -131,7 +132,9 @@ class GoServers(Framework):
             for name in library_names(instance.of) & _TYPES.keys():
                 library, is_application = _TYPES[name]
                 is_application |= is_from(value.value, "net/http.Server().Handler")
-                return GoRouter(value.type.frame, value.span, "", is_application, library=library)
+                router = GoRouter(value.type.frame, value.span, "", is_application, library=library)
+                router.is_handed_out = any(isinstance(option, Unknown) for option in alternatives(value))
+                return router
         return None
 
     def _embedded(self, instance: Instance) -> Router | None:

@@ -12,7 +12,19 @@ from contractlint.endpoints.servers.scripts.visits import Visit, is_body, is_own
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures, is_from
-from contractlint.evaluate.origins.values import Frame, Literal, Origin, Site, Type, items_of
+from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.values import (
+    Frame,
+    Literal,
+    Origin,
+    Result,
+    Site,
+    Text,
+    Type,
+    alternatives,
+    items_of,
+)
+from contractlint.evaluate.origins.values import one_of as either_of
 from contractlint.ir import form
 from contractlint.ir.form import Form, Operation
 from contractlint.shapes.model import remembered
@@ -218,6 +230,11 @@ def _demands_of(test: Form, frame: Frame) -> Iterator[Demand]:
             )
         case Operation(operator="not", operands=[inner]):
             yield from _demands_for(inner, frame)
+        case Operation(
+            operator="==" | "loosely ==",
+            operands=[Operation(operator="typeof", operands=[value]), form.Constant(value="undefined")],
+        ):
+            yield Demand(frame.trace(value))
         case Operation(operator="==" | "loosely ==", operands=[value, form.Constant() as other]):
             if other.span.text == "undefined" or (other.value is None and test.operator != "=="):
                 yield Demand(frame.trace(value))
@@ -242,4 +259,19 @@ def _demands_for(test: Form, frame: Frame) -> Iterator[Demand]:
         case form.Call(callee=callee, arguments=[value]) if is_from(frame.trace(callee), "Array.isArray"):
             yield Demand(frame.trace(value))
         case _:
-            yield Demand(frame.trace(test))
+            given = list(_filled(frame.trace(test), 0))
+            yield Demand(either_of(test.span, given) if given else frame.trace(test))
+
+
+def _filled(value: Origin, depth: int) -> Iterator[Origin]:
+    """What a true value is made from: `body.name` for `String(body.name ?? "").trim()`."""
+    for option in alternatives(value):
+        match option:
+            case Literal(value="" | 0 | None) | Text(parts=[]):
+                pass
+            case Result(site=Site(form=form.Call(callee=form.Member(target=text)) as call, frame=frame)) if (
+                callee_name(call) in ("trim", "toLowerCase") and depth < _MAX_HELPERS
+            ):
+                yield from _filled(frame.trace(text), depth + 1)
+            case _:
+                yield option

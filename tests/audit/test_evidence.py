@@ -136,6 +136,51 @@ NO_DRIFT = {
         "relay/package.json": "{}",
         "relay/main.ts": "const buy = 1; console.log(buy);",
     },
+    "a type that lags behind in its own language": STAGES
+    | {
+        "api/stage.py": "",
+        "cli/package.json": "{}",
+        "cli/stage.ts": 'import { z } from "zod";\n'
+        'export const Stage = z.enum(["draft", "review", "live", "held", "sent", "gone"]);\nshow(Stage);',
+        "web/stage.ts": STAGE_TS.replace(";", ' | "held" | "sent";'),
+    },
+    "a class that writes its own JSON": using("Note", "NoteSchema")
+    | siblings(
+        NOTE_ZOD,
+        "from dataclasses import dataclass\n@dataclass\n"
+        + NOTE_PY.replace("(BaseModel)", "")
+        + ' def to_dict(self): return {"id": self.id, "text": self.text, "size": str(self.size)}\n',
+    ),
+    "objects that only their place pairs": using("Note", "NoteSchema")
+    | siblings(
+        NOTE_ZOD.replace("size: z.string()", "box: z.object({ a: z.string(), b: z.string() })"),
+        "class Frame(BaseModel):\n a: str\n b: str\n c: str\n" + NOTE_PY.replace("size: int", "box: Frame"),
+    ),
+    "a tag that a union writes": using("Note", "NoteSchema")
+    | siblings(
+        NOTE_ZOD.replace("size: z.string()", 'type: z.enum(["short", "long"])'),
+        NOTE_PY.replace(" size: int\n", ""),
+    ),
+    "nulls that a base class leaves out": using("Note", "NoteSchema")
+    | siblings(
+        NOTE_ZOD.replace("size: z.string()", "size: z.string().optional()"),
+        "class Quiet(BaseModel):\n def model_dump(self, **options):\n"
+        '  options.setdefault("exclude_none", True)\n  options.setdefault("fallback", str)\n'
+        "  return super().model_dump(**options)\n"
+        + NOTE_PY.replace("BaseModel", "Quiet").replace("int", "str | None = None"),
+    ),
+    "a legacy package": using("Stage") | {"web/legacy/stage.ts": STAGE_TS, "api/stage.py": STAGE_PY},
+    "an earlier release with dashes": using("Colour")
+    | {
+        "spec/1-0-2/api.yaml": spec("{Colour: {enum: [red, green, pink]}}"),
+        "spec/2-0-0/api.yaml": spec("{Colour: {enum: [red, green, blue]}}"),
+        "web/a.ts": 'export type Colour = "red" | "green" | "blue";',
+    },
+    "an operation that a handler of a subtree answers": {
+        "api/server.py": SERVER + '@app.get("/vault/{rest:path}")\ndef vault(rest: str): ...\n'
+        '@app.get("/orders")\ndef orders(): ...\n',
+        "openapi.yaml": spec(paths="{/orders: {get: {}, post: {}}, /vault/keys/all: {get: {}}}"),
+    },
     "a second spelling of a value": edited(STAGES, "api/stage.py", "gone", "LIVE"),
     "a spare key in a body": SPARE_KEY,
     "a record whose true counterpart a call shows": SENT_OTHERWISE,

@@ -99,6 +99,17 @@ def test_a_path_outside_the_prefix_of_all_calls_is_a_doubt(tmp_path):
     assert [finding.severity for finding in result.findings] == ["warning"]
 
 
+@pytest.mark.parametrize(("working", "severity"), [(1, "warning"), (9, "error")])
+def test_an_address_whose_calls_mostly_fail_is_taken_for_another_server(tmp_path, working, severity):
+    server = SERVER + "".join(f'@app.get("/shelf{n}")\ndef shelf{n}(): ...\n' for n in range(working))
+    server += '@app.post("/holds")\ndef hold(loan: Loan): ...\n'
+    calls = [f'get(f"{{url}}/shelf{n}")' for n in range(working)]
+    calls += (f'post(f"{{url}}/{path}", json={{"book": "a"}})' for path in ("loans", "holds"))
+    client = 'import os, requests\nurl = os.environ["URL"]\n' + "".join(f"requests.{one}\n" for one in calls)
+    result = audited(tmp_path, {"api/server.py": server, "tools/sync.py": client})
+    assert [finding.severity for finding in result.findings] == [severity]
+
+
 def test_lists_of_one_name_are_left_to_the_calls_between_their_parties(tmp_path):
     assert confident(tmp_path / "apart", STAGES) == [("value-drift", None)]
     assert confident(tmp_path / "joined", STAGES | {"api/server.py": SERVER, "web/main.ts": LINKED}) == []

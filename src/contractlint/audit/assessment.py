@@ -15,11 +15,14 @@ from contractlint.contracts.conflicts import Conflict
 from contractlint.contracts.contract import Contract
 from contractlint.contracts.sides import Side, read_side
 from contractlint.core.findings import NOT_CHECKED, Finding, Severity
+from contractlint.endpoints.naming import definition_at
+from contractlint.ir.form import ClassOf
 from contractlint.pairing.entries import fingerprint
 from contractlint.pairing.pairs import Pair
 from contractlint.project.checkout import Project
 from contractlint.shapes.model import Object, Probed
 from contractlint.shapes.normal import normalize
+from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.selection import Slot
 from contractlint.shapes.variants import Member, members_of
 
@@ -27,6 +30,7 @@ _STEPS_PER_VALIDATOR = 10_000
 """Enough for a guard of some ten fields. A repository has hundreds, so an audit cannot follow each far."""
 _NESTED_OBJECTS_PER_PAIR = 100
 """Past this, nested objects are passed over: a recursive union can hold a whole API many times over."""
+_CODECS = frozenset({"to_dict", "from_dict", "to_json", "from_json"})
 
 Owners = dict[int, str]
 """The group that each object belongs to, by its fingerprint."""
@@ -42,7 +46,7 @@ class Judged(Struct):
     is_inferred: bool = False
     """Only likeness pairs the declarations, so a call that shows their true counterparts overrules it."""
     is_loose: bool = False
-    """Little but their name pairs them."""
+    """Little but their name pairs them, or the difference may be one of a copy that takes what it needs."""
 
 
 class Assessment(Struct):
@@ -72,22 +76,39 @@ def assess(project: Project, candidate: Candidate, owners: Owners, *, everything
         notations=[entry.notation.name for entry in candidate.entries],
     )
     by_place: dict[object, list[tuple[Conflict, Case]]] = {}
+    sure: set[int] = set()
     result = Assessment(group)
     for pair in candidate.pairs:
         two = [sides[candidate.entries.index(entry)] for entry in pair.entries]
-        for conflict in _compare(result, pair, two, owners):
+        conflicts = list(_compare(result, pair, two, owners))
+        unread = {one.difference.path for one in conflicts if one.difference.code in NOT_CHECKED}
+        for conflict in conflicts:
             difference = conflict.difference
             writer, reader = (candidate.entries[side.index] for side in (conflict.writer, conflict.reader))
             if difference.code in NOT_CHECKED:
                 result.unread.add(repr(difference.written_at))
             elif case := case_of(conflict, pair, writer, reader):
                 by_place.setdefault((difference.path, difference.code), []).append((conflict, case))
+                if breaks(case) and not _may_be_converted(project, case, unread):
+                    sure.add(id(case))
     for found in by_place.values():
-        confident = [(conflict, case) for conflict, case in found if breaks(case)]
+        confident = [(conflict, case) for conflict, case in found if id(case) in sure]
         group.doubtful += not confident
         if confident or everything:
             result.judged += _worded(contract, group.name, confident or found, is_confident=bool(confident))
     return result
+
+
+def _may_be_converted(project: Project, case: Case, unread: set[FieldPath]) -> bool:
+    """Code that was not understood handles an object around it, or its class writes its own JSON."""
+    difference = case.difference
+    if any(difference.path[:depth] in unread for depth in range(len(difference.path))):
+        return True
+    places = (difference.written_at, difference.read_at) if case.effect is not Effect.VALUE else ()
+    holders = (definition_at(project, place) for place in places if place.source.path.endswith(".py"))
+    classes = (holder.form for holder in holders if holder and "BaseModel" not in holder.derives_from)
+    members = (member for one in classes if isinstance(one, ClassOf) for member in one.definitions)
+    return any(member.name in _CODECS for member in members)
 
 
 def _compare(result: Assessment, pair: Pair, sides: list[Side], owners: Owners) -> Iterator[Conflict]:
@@ -129,8 +150,15 @@ def _worded(
             frozenset(map(_cause, cases)),
             [(case.holder.at, case.lacker.at) for case in cases],
             all(case.pair.evidence == "mirrors" and case.pair.is_in_code for case in cases),
-            all(case.pair.evidence in ("mirrors", "values") and not case.pair.is_close for case in cases),
+            all(map(_is_loose, cases)),
         )
+
+
+def _is_loose(case: Case) -> bool:
+    """Even a close copy takes only the fields that it needs, and may be stricter in what it sends."""
+    is_telling = case.effect < Effect.NULL
+    is_likeness = case.pair.evidence in ("mirrors", "values")
+    return is_likeness and not (case.pair.is_close and (is_telling or not case.pair.is_in_code))
 
 
 def _cause(case: Case) -> str:

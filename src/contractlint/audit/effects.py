@@ -17,6 +17,8 @@ from contractlint.shapes.selection import Missing, Slot, select
 
 _PLACEHOLDERS = frozenset({"", "unknown", "unspecified", "undefined", "invalid", "none", "all", "other"})
 """Values that stand for no value or for any, which one side often has for its own use."""
+_MOST_RENAMED = 2
+_TAGS = (("type",), ("kind",))
 
 
 class Effect(IntEnum):
@@ -49,6 +51,25 @@ class Case(Struct):
     difference: Difference
     is_recased: bool = False
     """Every value that the two share is spelled in another case, which suggests that code converts them."""
+    is_renamed: bool = False
+    """Each has a value or two that the other lacks, as after a rename."""
+
+    @property
+    def is_refused(self) -> bool:
+        """A static type lets any value through, and so may lag, unless it copies a list of another language.
+
+        Go's constants are no closed list at all.
+        """
+        holder, lacker = self.holder, self.lacker
+        if lacker.kind != "type" or self.is_renamed:
+            return True
+        is_copy = lacker.form == "values" and lacker.home.language not in (holder.home.language, "go")
+        return is_copy and not holder.is_erased
+
+    @property
+    def is_nested(self) -> bool:
+        """It lies in objects that only their place pairs. Those of one name have a group of their own."""
+        return sum(isinstance(step, str) for step in self.difference.path) > 1
 
 
 def case_of(conflict: Conflict, pair: Pair, writer: Entry, reader: Entry) -> Case | None:
@@ -61,13 +82,16 @@ def case_of(conflict: Conflict, pair: Pair, writer: Entry, reader: Entry) -> Cas
         effect = _effect_on_a_value(difference, written, read)
         if effect is None:
             return None
-        return Case(effect, pair, writer, reader, written, difference, _is_recased(written, read))
+        is_recased, is_renamed = _is_recased(written, read), _is_renamed(written, read)
+        return Case(effect, pair, writer, reader, written, difference, is_recased, is_renamed)
     if difference.about == "writer lacks":
         if isinstance(select(conflict.reader.writes, path), Missing):
             return None  # The reader keeps this field out of what it writes, and the writer copies that.
         writer, reader, written, read = reader, writer, read, written
     if difference.code != "field-drift" or not isinstance(written, Slot) or not _is_data(written):
         return None
+    if path[-1:] in _TAGS and normalize(written.shape).is_enumeration:
+        return None  # The union that holds a record often writes its tag.
     if any(isinstance(step, Variant) for step in path):
         return None  # A flat record that stands for a union has the fields of all its variants.
     effect = Effect.SPELLING if isinstance(read, Missing) and read.in_other_case else Effect.FIELD
@@ -80,7 +104,7 @@ def _effect_on_a_value(difference: Difference, written: Slot, read: Slot) -> Eff
             return Effect.VALUE
         case "type-drift" if not difference.note and have_nothing_in_common(written, read):
             return Effect.TYPE
-        case "default-drift" if all(slot.default and slot.default.known for slot in (written, read)):
+        case "default-drift" if _has_default(written) and _has_default(read):
             return Effect.DEFAULT
         case "required-drift" if not (written.default or read.default or _is_tag(read)):
             return Effect.ABSENCE
@@ -89,6 +113,11 @@ def _effect_on_a_value(difference: Difference, written: Slot, read: Slot) -> Eff
         case "limit-drift" if difference.probe != "" and not difference.by_refinement:
             return Effect.LIMIT
     return None
+
+
+def _has_default(slot: Slot) -> bool:
+    """An empty string only stands for a value that was not given."""
+    return slot.default is not None and slot.default.known and slot.default.value != ""
 
 
 def _is_listed_and_refused(difference: Difference, written: Slot, read: Slot) -> bool:
@@ -107,6 +136,11 @@ def _is_listed_and_refused(difference: Difference, written: Slot, read: Slot) ->
 def _is_recased(written: Slot, read: Slot) -> bool:
     ours, theirs = _spellings(written), _spellings(read)
     return ours.isdisjoint(theirs) and len(set(map(folded, ours)) & set(map(folded, theirs))) > 1
+
+
+def _is_renamed(written: Slot, read: Slot) -> bool:
+    ours, theirs = _spellings(written), _spellings(read)
+    return all(0 < len(own) <= _MOST_RENAMED for own in (ours - theirs, theirs - ours))
 
 
 def _spellings(slot: Slot) -> set[str]:

@@ -56,18 +56,19 @@ class _Keys:
 
 
 class Proofs:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, found: list[Breakage]) -> None:
         self._survey, self._uses = survey, survey.project.service(FieldUses)
         self._liveness = Liveness(survey.project, survey.endpoints, survey.links, to_entry=True)
         self._readings = Counter(link.call.span for link in survey.links)
         self._called = {link.endpoint for link in survey.links}
         self._resources = {resource(segments(endpoint.path)) for endpoint in survey.endpoints}
         self._failing = [link for link in survey.links if link.outcome == "missing"]
+        self._strange_bases = _strange_bases(survey.links, found)
         self._roots = Counter(link.path[:1] for link in survey.links if link.endpoint)
 
     def is_missing(self, link: Link) -> bool:
         """Calls that fail side by side mostly go to a server that is not here, or are left over."""
-        if self._readings[link.call.span] > 1 or link.call.is_fallback or _is_throwaway(link):
+        if self._readings[link.call.span] > 1 or link.call.is_fallback or self._is_stray(link):
             return False
         if not self._liveness.is_live(link):
             return False
@@ -88,6 +89,11 @@ class Proofs:
         is_of_client = source.path.endswith(JAVASCRIPT_SUFFIXES) or link.nearest is not None
         return is_of_client and not any(self._is_other_stranger(other, link) for other in others)
 
+    def _is_stray(self, link: Link) -> bool:
+        """It may go to another server. Or its script only tries one out, and may be wrong on purpose."""
+        is_throwaway = _THROWAWAY.search(link.call.span.source.path) is not None
+        return is_throwaway or _base_of(link) in self._strange_bases
+
     def _is_outside_prefix(self, link: Link) -> bool:
         """Where nearly all calls go to `/api`, a gateway or a folder of files answers other paths."""
         shares = (count / self._roots.total() for count in self._roots.values())
@@ -107,7 +113,7 @@ class Proofs:
         return resource(other.path) != resource(link.path) and resource(other.path) not in self._resources
 
     def does_harm(self, found: Breakage) -> bool:
-        if found.is_doubtful or found.is_unread or _is_throwaway(found.link):
+        if found.is_doubtful or found.is_unread or self._is_stray(found.link):
             return False
         is_slip = self._spoils_reply(found) if found.part == "response" else self._spoils_request(found)
         return is_slip and (self._liveness.is_live(found.link) or self._liveness.is_library)
@@ -125,7 +131,7 @@ class Proofs:
 
     def _spoils_reply(self, found: Breakage) -> bool:
         if found.is_enforced or found.link.call.library == "net/http":
-            return True
+            return found.mismatch.difference.code != "nullable-drift" or _is_plain_field(found)
         if found.used_at and not (self._liveness.can_run(found.used_at) or self._liveness.is_library):
             return False
         if found.mismatch.kind == "lacking":
@@ -209,9 +215,34 @@ class Proofs:
         return field is None or bool(found.used_at or self._uses.read_of(field, call, True, False))
 
 
-def _is_throwaway(link: Link) -> bool:
-    """A script that tries a server out is left to rot, and may send wrong values on purpose."""
-    return _THROWAWAY.search(link.call.span.source.path) is not None
+def _strange_bases(links: list[Link], found: list[Breakage]) -> set[str]:
+    """The addresses, known only at run time, whose calls fail too often to be meant for this server."""
+    broken = {one.link for one in found if one.mismatch.kind == "lacking" and one.is_enforced}
+    failing: dict[str, set[str]] = {}
+    working: dict[str, set[str]] = {}
+    for link in links:
+        if link.outcome in ("missing", "absent", "linked"):
+            routes = failing if link in broken or not link.endpoint else working
+            routes.setdefault(_base_of(link), set()).add(link.route)
+    return {
+        base
+        for base, routes in failing.items()
+        if base and 1 < len(routes) > len(working.get(base, ())) / _FEW
+    }
+
+
+def _base_of(link: Link) -> str:
+    """Empty if the code states it. A class in Python or Go mostly has an address of its own."""
+    path = link.call.span.source.path
+    if not link.call.has_open_base:
+        return ""
+    return link.call.base_name or path if path.endswith(JAVASCRIPT_SUFFIXES) else path
+
+
+def _is_plain_field(found: Breakage) -> bool:
+    """The type of a list, an object or a whole reply allows a null that a success seldom has."""
+    field = found.mismatch.written
+    return field is not None and normalize(field.shape).kinds.isdisjoint(("array", "object"))
 
 
 def _is_fetched(found: Breakage) -> bool:

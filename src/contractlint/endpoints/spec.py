@@ -6,7 +6,7 @@ from contractlint.core.findings import Finding
 from contractlint.endpoints.breakages import PARTS, Part, part_of
 from contractlint.endpoints.contents import shapes_at, unknowns_in
 from contractlint.endpoints.links import name_of
-from contractlint.endpoints.matching import identity, is_catch_all, segments, starts_with
+from contractlint.endpoints.matching import identity, is_catch_all, is_rest, segments, starts_with
 from contractlint.endpoints.mismatches import Mismatch, Mismatches, vanishes_as_text
 from contractlint.endpoints.model import ANY_METHOD, INVOKE, Endpoint
 from contractlint.endpoints.servers.openapi import read_document
@@ -32,6 +32,10 @@ def spec_findings(survey: Survey, path: str, *, strict: bool) -> Iterator[Findin
         by_route.setdefault((endpoint.method, identity(endpoint.path)), []).append(endpoint)
     document = read_document(survey.project, path)
     survey.gaps += document.gaps
+    # A handler of a whole subtree picks the rest of the path apart itself.
+    subtrees = (one.path.rpartition("/") for one in code)
+    open_prefixes = [above for above, _, last in subtrees if is_rest(last)]
+    open_prefixes += (gap.prefix for gap in survey.gaps if not gap.is_third_party)
     documented: set[Endpoint] = set()
     unread: dict[str, Finding] = {}
     causes: dict[object, list[tuple[Endpoint, Part, Mismatch, bool]]] = {}
@@ -47,7 +51,7 @@ def spec_findings(survey: Survey, path: str, *, strict: bool) -> Iterator[Findin
                 difference = mismatch.difference
                 key = (difference.code, difference.path[-1:], frozenset(_places(mismatch)))
                 causes.setdefault(key, []).append((operation, part, mismatch, by_code))
-        elif not any(_covers(gap.prefix, operation) for gap in survey.gaps if not gap.is_third_party):
+        elif not any(_covers(prefix, operation) for prefix in open_prefixes):
             yield _lacking(operation, f"{path} has {name_of(operation)}, which the code lacks", "error")
     for endpoint, *_ in by_route.values():
         if endpoint not in documented and not survey.is_ignored(endpoint.method, endpoint.path):

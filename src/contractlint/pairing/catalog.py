@@ -32,7 +32,9 @@ CONTAINED = (InputError, RecursionError) if os.environ.get("CONTRACTLINT_DEBUG")
 """One odd declaration in a strange repository is counted as unreadable, and does not end the run."""
 _is_a_copy = glob_matcher(["**/{migrations,alembic}/**", "**/specs/[01]??-*/**", "**/*.{backup,bak,old}.*"])
 """These state a contract as it once was, or as it was planned."""
-_RELEASE = re.compile(r"(?<![A-Za-z\d.])(?:v?(\d+(?:\.\d+)+)(?:-(?:dev|alpha|beta|rc)\.?\d*)?|latest)(?!\w)")
+_RELEASE = re.compile(
+    r"(?<![A-Za-z\d.])(?:v?(\d+(?:\.\d+)+|\d\d?-\d\d?-\d\d?)(?:-(?:dev|alpha|beta|rc)\.?\d*)?|latest)(?!\w)"
+)
 _HEADER = 1_500
 _GENERATED = re.compile(
     r"@generated|generated (?:by|from|with|via|code|file)|auto-?generated|do not (?:edit|modify)", re.I
@@ -166,7 +168,7 @@ def _newest_releases(paths: Iterable[str]) -> list[str]:
     newest: dict[str, tuple[list[float], str]] = {}
     for path in paths:
         release = _RELEASE.search(path)
-        number = [float(part) for part in (release[1] or "inf").split(".")] if release else []
+        number = [float(part) for part in re.split("[.-]", release[1] or "inf")] if release else []
         family = path.replace(release[0], "\0") if release else path
         newest[family] = max(newest.get(family, (number, path)), (number, path))
     return sorted(path for _, path in newest.values())

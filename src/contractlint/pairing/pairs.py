@@ -169,6 +169,8 @@ def distance(pair: Pair) -> tuple[float, int, bool]:
 
 
 def _is_one_version(first: str, second: str) -> bool:
+    if ("/legacy/" in f"/{first}") != ("/legacy/" in f"/{second}"):
+        return False
     return len({_version_of(first), _version_of(second)} - {""}) < 2
 
 

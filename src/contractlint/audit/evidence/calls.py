@@ -93,7 +93,7 @@ def _judge(project: Project) -> Calls:
     calls.judged_lines = {(span.source.path, span.source.position(span.start)[0]) for span in spans}
     if any(link.endpoint or (link.outcome == "missing" and link.nearest) for link in survey.links):
         found = breakages(survey, strict=False)
-        proofs = Proofs(survey)
+        proofs = Proofs(survey, found)
         sure = {finding.subject for finding in drift_findings(project, filter(proofs.does_harm, found))}
         missing = {(link.cause,) for link in survey.links if link.outcome == "missing"}
         gone = {

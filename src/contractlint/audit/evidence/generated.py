@@ -26,5 +26,10 @@ def find(inventory: Inventory) -> Iterator[Pair]:
 
 
 def breaks(case: Case) -> bool:
-    """Generators have their own rules for null, absence and limits. Anything else shows a stale file."""
-    return case.effect in (Effect.VALUE, Effect.TYPE, Effect.FIELD)
+    """Generators have their own rules for null, absence and limits. Anything else shows a stale file.
+
+    A stale TypeScript type that only lacks something new leaves the code that uses it working.
+    """
+    if case.lacker.is_erased and not case.is_renamed and case.lacker is case.pair.first:
+        return case.effect is Effect.TYPE
+    return case.effect in (Effect.TYPE, Effect.VALUE) or (case.effect is Effect.FIELD and not case.is_nested)

@@ -36,7 +36,7 @@ def breaks(case: Case) -> bool:
     """Nothing says which way the data goes, so only what does harm either way counts."""
     holder, lacker = case.holder, case.lacker
     is_one_language = holder.home.language == lacker.home.language
-    if case.is_recased:
+    if case.is_recased or (not case.is_refused if case.effect is Effect.VALUE else case.is_nested):
         return False
     match case.effect:
         case Effect.SPELLING if _count_respelled(holder, lacker) > _MOST_RESPELLED:

@@ -78,11 +78,11 @@ def _judge(project: Project, paths: list[str]) -> Specs:
 def _weighed(finding: Finding, path: str) -> Finding:
     """A document does harm where a client that follows it is refused, ignored, or given another default.
 
-    What it only leaves out, also of its required fields, misleads little, and a handler's response is seldom
-    known whole.
+    What it only leaves out, also of its required fields, misleads little, and the fields of a handler's
+    response are seldom all known.
     """
     is_omission = finding.facts and all(fact.startswith(_OMISSIONS) for fact in finding.facts)
-    is_on_a_response = finding.code != "missing-endpoint" and finding.subject[-2] == "response"
+    is_on_a_response = finding.code == "field-drift" and finding.subject[-2] == "response"
     is_filled_in = any(fact.startswith("the default is {") for fact in finding.facts)
     is_doubtful = is_omission or is_on_a_response or is_filled_in or finding.code not in _EFFECTS
     severity = "warning" if is_doubtful or _is_taken_anyway(finding) else finding.severity

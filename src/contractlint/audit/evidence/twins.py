@@ -29,7 +29,7 @@ def breaks(case: Case) -> bool:
     if case.effect is Effect.FIELD:
         is_refused = case.difference.about == "reader lacks" and not case.difference.slips_through
         return schema.notation.name == "GraphQL" and case.lacker is schema and is_refused
-    return case.effect in (Effect.VALUE, Effect.TYPE)
+    return case.effect is Effect.TYPE or (case.effect is Effect.VALUE and case.is_refused)
 
 
 def _is_schema(entry: Entry) -> bool:

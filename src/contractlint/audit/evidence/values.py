@@ -36,6 +36,8 @@ def refuses(case: Case) -> bool:
     """A value that one side has on purpose is no fault, and a renamed value is never on purpose."""
     holder, lacker = case.holder, case.lacker
     held, allowed = set(holder.members.values()), set(lacker.members.values())
+    if not case.is_refused:
+        return False
     if case.effect is not Effect.VALUE or held.isdisjoint(allowed):
         return False  # Where every value is spelled in another case, something converts them.
     if holder.home.language == lacker.home.language and (

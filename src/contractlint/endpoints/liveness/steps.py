@@ -78,7 +78,8 @@ _CALLED_BY_LIBRARIES = re.compile(
 
 def next_steps(step: Runs | Value) -> Iterator[Step]:
     if isinstance(step, Runs):
-        yield from _hooks_of(step.node) or [_holder(step.node)]
+        hooks = _hooks_of(step.node)
+        yield from hooks if hooks else (_holder(step.node),)
     elif step.node.type in (*_DECLARATIONS, *_CLASSES[:2]):
         yield from _declared(*step)
     elif step.node.type == "method_definition":

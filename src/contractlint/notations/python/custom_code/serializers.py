@@ -40,7 +40,10 @@ from contractlint.shapes.normal import normalize
 from contractlint.shapes.rewriting import without_nulls
 
 WritesOf = Callable[[Term], Shape]
-_HARMLESS_OPTIONS = ("mode", "indent", "warnings", "context", "round_trip", "encoder", "ensure_ascii")
+_HARMLESS_OPTIONS = (
+    *("mode", "indent", "warnings", "context", "round_trip"),
+    *("encoder", "fallback", "ensure_ascii"),
+)
 
 
 class Model(Struct, frozen=True):

@@ -19,8 +19,8 @@ from contractlint.endpoints.matching import (
     segments,
     starts_with,
 )
-from contractlint.endpoints.model import INVOKE, Endpoint, Gap
-from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
+from contractlint.endpoints.model import INVOKE, NODE_HTTP, Endpoint, Gap
+from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES, PAGE_SUFFIXES
 from contractlint.project.paths import parent, upward
 
 NO_ENDPOINT = "no endpoint has this method and path"
@@ -188,6 +188,14 @@ class Diagnosis:
             link.settle("outside", "it asks for the front page")
         elif (not link.is_base_proven and not is_suspect) or self._is_outgoing(link):
             link.settle("outside", ANOTHER_SERVER)
+        elif not self._is_known(link) and self._stands_alone(link):
+            link.settle("unknown", "nothing beside it calls this server, so it may be meant for another")
+
+    def _stands_alone(self, link: Link) -> bool:
+        """A page, or a script that probes a port, may belong to a tool that the checkout only holds."""
+        path = link.call.span.source.path
+        is_apart = path.endswith(PAGE_SUFFIXES) or link.call.library == NODE_HTTP
+        return is_apart and not any(parent(file) == parent(path) for file in self._linked_files)
 
     def _is_beside_linked_server(self, link: Link) -> bool:
         """It stands in the server that other files call, by a base under which nothing of that answers."""

@@ -16,6 +16,7 @@ INVOKE = "INVOKE"
 """The method of a Tauri command, whose path is its name."""
 TOOL = "TOOL"
 """The method of an MCP tool, whose path is its name too."""
+NODE_HTTP = "node:http"
 Encoding: TypeAlias = Literal["json", "form"]
 
 

@@ -35,7 +35,7 @@ _CONFIRMATION = re.compile(r"(?i)(?:confirm|repeat).*password|password.*(?:confi
 """A form asks for this only to check it itself."""
 _FEW_FIELDS = 2
 _CACHE_BUSTERS = frozenset({"_", "t", "_t", "ts", "v", "timestamp", "nocache", "cb"})
-_CSRF_TOKENS = ("csrf_token", "csrfmiddlewaretoken", "_csrf", "_csrf_token", "_xsrf")
+_CSRF_TOKENS = ("csrf_token", "csrfmiddlewaretoken", "_csrf", "_csrf_token", "_xsrf", "nonce")
 
 
 class Requests:

@@ -33,6 +33,12 @@ def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
     return reader(site) if reader and _NOTICE.search(site.span.source.text, 0, _HEAD) else None
 
 
+def repeats_request(site: Site) -> bool:
+    """typescript-axios sends here what another of its functions has put together, and was read there."""
+    is_sender = callee_name(site.form) == "createRequestFunction"
+    return is_sender and _NOTICE.search(site.span.source.text, 0, _HEAD) is not None
+
+
 def _request(site: Site, method: str | Origin | None, url: Origin | None) -> Request | None:
     """The runtime makes such calls too, with a path that it is given."""
     if method is None or url is None or not all(way and isinstance(way[0], str) for way in spellings(url)):

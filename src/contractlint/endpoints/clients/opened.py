@@ -3,6 +3,7 @@
 from contractlint.endpoints.clients.instances import unknown_base
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.request import Request, option
+from contractlint.endpoints.model import NODE_HTTP
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import is_from, records, string
 from contractlint.evaluate.origins.values import Attribute, Literal, Origin, Site, Unknown, alternatives
@@ -22,7 +23,9 @@ def read_xhr(site: Site, callee: Origin, _: Libraries) -> Request | None:
     method, url = site.argument(0), site.argument(1)
     if method is None or url is None:
         return None
-    return Request(site=site, library="fetch", method=method, url=url, body=_body(site, callee.owner, "send"))
+    return Request(
+        site=site, library="XMLHttpRequest", method=method, url=url, body=_body(site, callee.owner, "send")
+    )
 
 
 def read_node(site: Site, callee: Origin, _: Libraries) -> Request | None:
@@ -36,7 +39,7 @@ def read_node(site: Site, callee: Origin, _: Libraries) -> Request | None:
         return None
     return Request(
         site=site,
-        library="fetch",
+        library=NODE_HTTP,
         method=option(options, "method", site) or "GET",
         url=url,
         base=_host(first, site) if options is first else None,

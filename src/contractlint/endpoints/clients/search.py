@@ -15,6 +15,7 @@ from contractlint.endpoints.clients.callers import Callers
 from contractlint.endpoints.clients.calls import calls_of
 from contractlint.endpoints.clients.cases import Found, in_each_case
 from contractlint.endpoints.clients.chains import Chain, Chains
+from contractlint.endpoints.clients.generated import repeats_request
 from contractlint.endpoints.clients.injection import Injection, is_known
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.naming import is_returned, names_of
@@ -122,7 +123,8 @@ class Search:
                         outer.code is not function for outer in site.frame.outward()
                     ):
                         wrapper.has_callers = True
-                        if not self._libraries.read(site, site.callee):  # A generator's runtime is known.
+                        # A generator's runtime is known.
+                        if not (self._libraries.read(site, site.callee) or repeats_request(site)):
                             self._read(site.frame, (site.form, function, *wrapper.chain))
 
     def _read(self, frame: Frame, chain: Chain) -> None:

@@ -9,6 +9,7 @@ from contractlint.core.source import Span
 from contractlint.endpoints.clients.enumerating import object_joined_by, object_with_key
 from contractlint.endpoints.clients.request import Request, option
 from contractlint.endpoints.clients.spelling import HOLE, is_blank, written
+from contractlint.endpoints.model import NODE_HTTP
 from contractlint.endpoints.payloads import INFERRED, inferred, is_open, nothing, sent, shape_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import (
@@ -28,6 +29,7 @@ from contractlint.shapes.model import Anything, Const, Field, Object, Shape, uni
 from contractlint.shapes.normal import normalize
 
 ENCODERS = ("JSON.stringify", "json.dumps", "orjson.dumps")
+_SEND_AS_IS = ("fetch", "XMLHttpRequest", NODE_HTTP)
 _QUERY_ENCODERS = (
     "qs.stringify",
     "query-string.stringify",
@@ -54,7 +56,7 @@ def body_of(request: Request) -> tuple[Declaration | None, bool]:
         return (_sent(one_of(span, values), request) if len(encoded) == len(choices) else None), False
     if _is_collection(request.body):
         return _declared(_keys_of(request.body)), True
-    if request.library == "fetch":
+    if request.library in _SEND_AS_IS:
         return None, False  # It sends text as it is, and what that holds is not known.
     # These libraries too send text as it is, so an empty string is no body.
     values = [choice for choice in choices if string(choice) != ""]
@@ -93,7 +95,7 @@ def encoded_value(request: Request) -> Origin | None:
     if encoded := _encoded(request):
         values = [value for value in encoded if value]
         return one_of(request.site.span, values) if values else None
-    return None if request.library == "fetch" else request.body
+    return None if request.library in _SEND_AS_IS else request.body
 
 
 def _encoded(request: Request) -> list[Origin | None]:

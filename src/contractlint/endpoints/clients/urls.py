@@ -279,6 +279,9 @@ def _split_at_query(way: Spelling) -> tuple[Spelling, Spelling]:
         if isinstance(part, str) and (mark := re.search("[?#]", part)):
             query = (part[mark.end() :], *way[index + 1 :]) if mark[0] == "?" else ()
             return (*way[:index], part[: mark.start()]), query
+        if index > 1 and isinstance(part, str) and re.match(r"\w+=", part):
+            # In `/files${separator}page=2`, the hole holds the question mark.
+            return way[: index - 1], (way[index - 1], "&", *way[index:])
     return way, ()
 
 

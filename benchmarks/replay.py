@@ -2,8 +2,9 @@
 
     python benchmarks/replay.py path/to/repository --commits 100 [--last REV] [--only SHA ...]
 
-It works in a clone of its own, and follows first parents, so a merge counts as one change. Whether a stop is
-right is for a reader to judge, against `git show`.
+It works in a clone of its own, and follows first parents, so a merge counts as one change. The cache is
+kept, so each commit is audited once, and serves as the base of the next. Whether a stop is right is for a
+reader to judge, against `git show`.
 """
 
 import argparse
@@ -11,7 +12,12 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
+
+from contractlint.project.disk import CACHE_FOLDER
+from contractlint.project.git import Git, absent_files
+from contractlint.project.staging import write_all_but
 
 TIMEOUT_SECONDS = 600
 
@@ -21,9 +27,17 @@ def git(folder: Path, *arguments: str) -> str:
     return done.stdout.strip()
 
 
+def move_to(clone: Path, commit: str) -> None:
+    """Unlike `git checkout`, it does without the files whose content the repository lacks."""
+    own = Git(str(clone))
+    write_all_but(own, commit, absent_files(own, commit))
+    git(clone, "update-ref", "--no-deref", "HEAD", commit)
+    git(clone, "clean", "-ffdxq", "--exclude", CACHE_FOLDER)
+
+
 def errors_of(clone: Path, commit: str) -> list[str]:
     """A run that fails stops the commit too, so it counts as an error."""
-    git(clone, "checkout", "--quiet", "--force", "--detach", commit)
+    move_to(clone, commit)
     command = [sys.executable, "-m", "contractlint", "audit", "--since", f"{commit}^", "--format", "json"]
     try:
         done = subprocess.run(command, cwd=clone, capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
@@ -63,9 +77,10 @@ def main() -> None:
             "clone",
         )
         for commit in commits:
+            start = time.monotonic()
             errors = errors_of(clone, commit)
             stopped += bool(errors)
-            title = git(clone, "log", "-1", "--format=%h %s", commit)
+            title = git(clone, "log", "-1", "--format=%h %s", commit) + f" ({time.monotonic() - start:.1f} s)"
             print("STOP" if errors else "pass", title, *(f"\n    {error}" for error in errors), flush=True)
     print(f"{stopped} of {len(commits)} commits were stopped.")
 

@@ -1,13 +1,16 @@
 """The benchmarks run at a tiny size, and notice a command that fails. No time is asserted."""
 
 import json
+import shutil
 import subprocess
 import sys
 
 import pytest
 
+from benchmarks import replay
 from benchmarks.workloads import WORKLOADS
 from contractlint.cli import run
+from tests.gate.test_git import committed, git
 from tests.support import REPOSITORY, write_files
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the benchmarks use wait4")
@@ -54,3 +57,18 @@ def test_a_command_that_could_not_run_has_no_time(tmp_path):
     assert result.returncode == 1
     assert {row[1] for row in rows} == {"failed"}
     assert "cycels" in result.stderr
+
+
+def test_a_replay_does_without_absent_files_and_audits_each_commit_once(tmp_path):
+    origin = committed(tmp_path / "origin", {"film.mp4": "large", "a.ts": 'import "./b";', "b.ts": ""})
+    for files in ({"notes.txt": "Nothing."}, {"b.ts": 'import "./a";'}):
+        git(write_files(origin, files), "add", "-A")
+        git(origin, "commit", "-qm", "more")
+    blob = git(origin, "rev-parse", "HEAD:film.mp4").strip()
+    (origin / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    git(tmp_path, "clone", "-q", "--shared", "--no-checkout", "origin", "clone")
+    clone, (_, harmless, breaking) = tmp_path / "clone", git(origin, "rev-list", "--reverse", "HEAD").split()
+    assert replay.errors_of(clone, harmless) == []
+    shutil.rmtree(clone / ".git/contractlint")
+    assert [error.split()[0] for error in replay.errors_of(clone, breaking)] == ["import-cycle"]
+    assert not list(clone.glob(".git/contractlint/past/*/.contractlint_cache/*audit*"))

@@ -244,7 +244,12 @@ def test_changes_that_break_an_outside_client(tmp_path, old, new, said):
 
 def test_a_doubt_is_stopped_when_it_is_new_and_not_when_its_neighbour_is_mended(tmp_path):
     strangers = CALLS + 'fetch("/pallets");\nfetch("/trucks");\n'
-    folder = committed(tmp_path, {"api/app.py": SERVER, "web/main.ts": CALLS})
+    # Where all calls share one prefix, any other path stays a doubt.
+    other = {
+        "api/app.py": SERVER + '@app.get("/docks")\ndef docks(): ...\n',
+        "web/index.ts": 'fetch("/docks");',
+    }
+    folder = committed(tmp_path, {"web/main.ts": CALLS} | other)
     write_files(folder, {"web/main.ts": strangers})
     assert codes(folder, "audit") == []
     assert codes(folder, "audit", "--since", "HEAD") == ["missing-endpoint"] * 2
@@ -252,3 +257,32 @@ def test_a_doubt_is_stopped_when_it_is_new_and_not_when_its_neighbour_is_mended(
     write_files(folder, {"web/main.ts": CALLS + 'fetch("/pallets");\n'})
     assert codes(folder, "audit") == ["missing-endpoint"]
     assert codes(folder, "audit", "--since", "HEAD") == []
+
+
+def partial_clone(tmp_path, old, new):
+    """A clone of two commits that has the contents of the second alone."""
+    origin = committed(tmp_path / "origin", {"api/app.py": SERVER, "web/main.ts": CALLS} | old)
+    git(origin, "config", "uploadpack.allowFilter", "true")
+    git(origin, "rm", "-q", *old)
+    git(write_files(origin, new), "add", "-A")
+    git(origin, "commit", "-qm", "second")
+    git(tmp_path, "clone", "-q", "--filter=blob:none", origin.as_uri(), "clone")
+    return tmp_path / "clone"
+
+
+def test_a_partial_clone_fetches_a_source_file_or_says_that_it_cannot(tmp_path):
+    clone = partial_clone(tmp_path, {"web/main.ts": CALLS}, {"web/main.ts": CALLS + 'fetch("/crate/1");'})
+    (tmp_path / "origin").rename(tmp_path / "away")
+    status, _, err = contractlint(clone, "audit", "--since", "HEAD^")
+    assert (status, "partial clone lacks web/main.ts" in err) == (2, True)
+    (tmp_path / "away").rename(tmp_path / "origin")
+    assert codes(clone, "audit", "--since", "HEAD^") == ["missing-endpoint"]
+
+
+@pytest.mark.parametrize("options", [(), ("--no-cache",)])
+def test_a_partial_clone_does_without_what_is_not_read(tmp_path, options):
+    new = {"logo.png": "new", "web/late.ts": 'fetch("/crate/1");'}
+    clone = partial_clone(tmp_path, {"logo.png": "old", "film.mp4": "gone"}, new)
+    (tmp_path / "origin").rename(tmp_path / "away")
+    assert codes(clone, "audit", "--since", "HEAD^", *options) == ["missing-endpoint"]
+    assert codes(clone, "endpoints", "--against", "HEAD^", *options) == []

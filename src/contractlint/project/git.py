@@ -28,18 +28,18 @@ class Git:
         done = self._run(arguments)
         return None if done.returncode else done.stdout
 
-    def require(self, *arguments: str) -> bytes:
-        done = self._run(arguments)
+    def require(self, *arguments: str, given: bytes = b"") -> bytes:
+        done = self._run(arguments, given)
         if done.returncode:
             raise UsageError(f"git failed: {' '.join(done.stderr.decode(errors='replace').split())}")
         return done.stdout
 
-    def _run(self, arguments: tuple[str, ...]) -> subprocess.CompletedProcess[bytes]:
+    def _run(self, arguments: tuple[str, ...], given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         try:
             return subprocess.run(
                 [*self.command, *arguments],
                 capture_output=True,
-                stdin=subprocess.DEVNULL,
+                input=given,
                 env=self.environment,
             )
         except OSError as error:
@@ -64,6 +64,15 @@ def commit_of(root: str, revision: str) -> str:
     raise Unresolved(
         f"there is no revision `{revision}`; if it is only on a remote, `git fetch {wanted}` gets it"
     )
+
+
+def absent_files(git: Git, commit: str) -> list[str]:
+    """Those whose content a partial clone lacks, from the top of the repository. Asking fetches none."""
+    objects = git.ask("rev-list", "--objects", "--missing=print", "--no-walk", commit) or b""
+    absent = {row[1:] for row in objects.splitlines() if row.startswith(b"?")}
+    listing = git.require("ls-tree", "-r", "-z", "--full-tree", commit) if absent else b""
+    rows = (row.partition(b"\t") for row in listing.split(b"\0") if row)
+    return [os.fsdecode(path) for about, _, path in rows if about.split()[2] in absent]
 
 
 def _remote_branch(root: str, revision: str) -> str:

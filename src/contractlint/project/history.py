@@ -7,18 +7,19 @@ only a few files of a revision, `revisions` is cheaper.
 import os
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from msgspec import Struct
 
 from contractlint.core.errors import InputError, UsageError
 from contractlint.project.disk import git_top
-from contractlint.project.git import Git, commit_of
+from contractlint.project.git import Git, absent_files, commit_of
 from contractlint.project.repository import Repository
 from contractlint.project.staging import check_out, spare_index
 
 _ABANDONED_SECONDS = 900
+_PARTIAL_CLONE_KEYS = r"^(remote\..*\.promisor|extensions\.partialclone)$"
 _DEEPEN = "`git fetch --unshallow` (`fetch-depth: 0` on GitHub Actions, `GIT_DEPTH: 0` on GitLab)"
 
 
@@ -54,9 +55,15 @@ def clean_head(root: str) -> str | None:
     git = Git(root)
     # A file that git was told not to look at, or to leave out, has a tag other than `H`.
     tags = {row[:1] for row in git.require("ls-files", "-v", "-z").split(b"\0") if row}
-    status = ("status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none")
-    is_clean = tags == {b"H"} and git.ask("--no-optional-locks", *status) == b""
-    return named_commit(root, "HEAD") if is_clean else None
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=none")
+    status = git.ask("--no-optional-locks", "status", *options)
+    if tags != {b"H"} or status is None:
+        return None
+    head, rows = named_commit(root, "HEAD"), os.fsdecode(status).split("\0")[:-1]
+    if any(row[:2].strip() != "D" for row in rows):
+        return None
+    # A file whose content the clone lacks is in no copy of the commit either.
+    return head if not rows or {row[3:] for row in rows} <= set(absent_files(git, head)) else None
 
 
 def changes_since(root: str, commit: str) -> Changes:
@@ -64,7 +71,11 @@ def changes_since(root: str, commit: str) -> Changes:
     repository = _repository_of(root)
     with tempfile.TemporaryDirectory() as folder, spare_index(repository, folder) as git:
         git.ask("-c", "core.splitIndex=false", "add", "--intent-to-add", "--ignore-errors", ".")
-        listing = git.require("diff", "--name-status", "-z", "--find-renames", "-l0", commit, "--")
+        diff = ("diff", "--name-status", "-z", "--find-renames", "-l0", commit, "--")
+        listing = git.ask(*diff)
+        if listing is None:
+            absent = (f":(exclude,literal){path}" for path in absent_files(git, commit))
+            listing = git.require(*diff, *absent)
     way = os.path.relpath(os.path.realpath(root), repository.top).replace(os.sep, "/")
     prefix = "" if way == "." else f"{way}/"
     changes = Changes()
@@ -80,15 +91,38 @@ def changes_since(root: str, commit: str) -> Changes:
 
 
 @contextmanager
-def copy_at(root: str, commit: str, *, keep: bool) -> Iterator[str]:
-    """The checked folder as it was. With `keep`, the next copy rewrites only the files that differ."""
+def copy_at(root: str, commit: str, *, keep: bool, is_needed: Callable[[str], object]) -> Iterator[str]:
+    """The checked folder as it was. With `keep`, the next copy rewrites only the files that differ.
+
+    It does without a file whose content cannot be had, unless that is needed and is in the folder today.
+    """
     repository = _repository_of(root)
     with _workplace(repository, keep) as place:
         top = os.path.join(place, os.path.basename(repository.top))
-        check_out(repository, commit, top, os.path.join(place, ".index"))
+        for path in _check_out_what_is_there(repository, commit, top, os.path.join(place, ".index")):
+            present = os.path.join(repository.top, path)
+            is_inside = present.startswith(os.path.join(os.path.realpath(root), ""))
+            if is_inside and is_needed(path) and os.path.isfile(present):
+                raise UsageError(
+                    f"this partial clone lacks {path} as it was at {commit[:12]}, and git could not fetch "
+                    "it; let git reach the remote, or clone without `--filter`"
+                )
         folder = os.path.normpath(os.path.join(top, os.path.relpath(os.path.realpath(root), repository.top)))
         os.makedirs(folder, exist_ok=True)  # The change may have added it.
         yield folder
+
+
+def _check_out_what_is_there(repository: Repository, commit: str, folder: str, index_file: str) -> list[str]:
+    """Gives the files that it left out. A partial clone first gets the chance to fetch them."""
+    git = Git(repository.top, repository.git_dir)
+    absent = absent_files(git, commit)
+    if absent and git.ask("config", "--get-regexp", _PARTIAL_CLONE_KEYS):
+        with suppress(UsageError):
+            check_out(repository, commit, folder, index_file)
+            return []
+        absent = absent_files(git, commit)
+    check_out(repository, commit, folder, index_file, absent)
+    return absent
 
 
 def _repository_of(root: str) -> Repository:

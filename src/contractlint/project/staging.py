@@ -6,7 +6,7 @@ cache of its own, and a hook's run is as warm as any other.
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from contractlint.core.errors import UsageError
@@ -91,14 +91,19 @@ def _copy_with_time(source: str, target: str) -> None:
     os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
-def check_out(repository: Repository, tree: str, folder: str, index_file: str) -> None:
+def check_out(
+    repository: Repository, tree: str, folder: str, index_file: str, without: Sequence[str] = ()
+) -> None:
     """Makes the folder a copy of a tree or commit. The index remembers what the folder holds."""
     os.makedirs(os.path.dirname(index_file), exist_ok=True)
     os.makedirs(folder, exist_ok=True)
     # It makes the copy a checkout of the same repository, with its revisions and its tracked files.
     _write_if_changed(os.path.join(folder, ".git"), b"gitdir: " + os.fsencode(repository.git_dir) + b"\n")
     git = Git(folder, repository.git_dir, index_file)
-    _read_tree(git, tree, f"{index_file}.lock")
+    if without:
+        write_all_but(git, tree, without)
+    else:
+        _read_tree(git, tree, f"{index_file}.lock")
     git.require("clean", "-ffdxq", "--exclude", CACHE_FOLDER)  # What a killed run or a submodule left.
     if not os.path.isfile(os.path.join(folder, ".gitmodules")):
         return
@@ -108,6 +113,15 @@ def check_out(repository: Repository, tree: str, folder: str, index_file: str) -
             source, copy = os.path.join(repository.top, path), os.path.join(folder, path)
             own_index = f"{index_file}-{digest(os.fsencode(path)).hex()}"
             _check_out_submodule(source, about.split()[1], copy, own_index)
+
+
+def write_all_but(git: Git, tree: str, paths: Sequence[str]) -> None:
+    """Writes the files that differ, and leaves those that the tree lacks for `git clean`."""
+    options = ("-c", "core.splitIndex=false")
+    git.require(*options, "read-tree", "--reset", "--no-recurse-submodules", tree)
+    listing = b"".join(os.fsencode(path) + b"\0" for path in paths)
+    git.require(*options, "update-index", "--force-remove", "-z", "--stdin", given=listing)
+    git.require(*options, "checkout-index", "--all", "--force", "--index")
 
 
 def _check_out_submodule(source: str, commit: str, folder: str, index_file: str) -> None:

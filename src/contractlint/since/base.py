@@ -8,6 +8,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from contractlint.config.options import DeclarationOptions
+from contractlint.notations.table import has_reader
 from contractlint.project import cache
 from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
@@ -24,7 +25,9 @@ class Base:
 
     @cached_property
     def root(self) -> str:
-        return self._stack.enter_context(copy_at(self.present.root, self.commit, keep=self.present.use_cache))
+        present = self.present
+        copy = copy_at(present.root, self.commit, keep=present.use_cache, is_needed=has_reader)
+        return self._stack.enter_context(copy)
 
     @cached_property
     def project(self) -> Project:

@@ -5,12 +5,14 @@ from contractlint.core.errors import UsageError
 from contractlint.core.findings import Report
 from contractlint.endpoints.changes import breaking_changes
 from contractlint.endpoints.survey import Survey
+from contractlint.notations.table import has_reader
 from contractlint.project.checkout import Project
 from contractlint.project.history import copy_at, named_commit
 
 
 def compare_endpoints(project: Project, revision: str) -> Report:
-    with copy_at(project.root, named_commit(project.root, revision), keep=project.use_cache) as root:
+    commit = named_commit(project.root, revision)
+    with copy_at(project.root, commit, keep=project.use_cache, is_needed=has_reader) as root:
         before = Survey(Project(root, project.exclude), CallOptions())
         former = [*before.endpoints, *before.tools.all]
         if not former:

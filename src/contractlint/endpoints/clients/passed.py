@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from contractlint.endpoints.clients.callers import MAX_CALLERS, Callers
+from contractlint.endpoints.clients.forms import submitted
 from contractlint.endpoints.clients.parents import parent_of
 from contractlint.endpoints.payloads import is_open, record_shape, shape_of
 from contractlint.evaluate.origins.flow import flow_of
@@ -99,6 +100,8 @@ class Passing:
             case Typed():
                 values = self._beneath(origin.value, depth)
                 yield from (origin if is_open(shape_of(value)) else value for value in values)
+            case Argument() if not _is_changed(origin) and (values := submitted(origin)):
+                yield values
             case Argument() if not _is_changed(origin):
                 sites = self._callers.of(origin.frame)
                 yield from [origin] * (len(sites) >= MAX_CALLERS)

@@ -17,6 +17,7 @@ from contractlint.evaluate.origins.values import (
     Closure,
     Computed,
     Element,
+    Entries,
     Frame,
     Instance,
     Items,
@@ -45,6 +46,8 @@ def operation(node: form.Operation, frame: Frame) -> Origin:
         case form.Operation(operator="results" | "elements" | "unpack", operands=[whole, *_]):
             return frame.trace(whole)
     operands = tuple(map(frame.trace, node.operands))
+    if node.operator == "keys" and (keys := _keys(node.span, operands[0])):
+        return keys
     if number := _arithmetic(node, operands):
         return number
     if node.operator in ("+", "+="):
@@ -52,6 +55,15 @@ def operation(node: form.Operation, frame: Frame) -> Origin:
     if node.operator == "%" and (text := _interpolated(node.span, *operands)):
         return text
     return _decided(node, operands) or Computed(node.span, node.operator, operands)
+
+
+def _keys(span: Span, table: Origin) -> Entries | None:
+    """What `for (const key in table)` goes through, if the object is known in full."""
+    match alternatives(table):
+        case [Record() as record] if contents_of(record).entries and not contents_of(record).others:
+            keys = [Literal(entry.span, name) for name, entry in contents_of(record).entries.items()]
+            return Entries(span, lambda: keys, table)
+    return None
 
 
 def _arithmetic(node: form.Operation, operands: tuple[Origin, ...]) -> Literal | None:

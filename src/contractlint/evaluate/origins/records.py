@@ -148,12 +148,26 @@ def _add_later_changes(contents: Contents, record: Record) -> None:
         for method, owner, call in flow.method_calls:
             if method == "defineProperty" and owner.span.text == "Object":
                 _define_property(contents, record, frame.site(call))
+            elif method == "assign" and call.discarded and owner.span.text == "Object":
+                _assign(contents, record, frame.site(call))
     for method, site in _method_calls(record, record.frame, ("update", "setdefault", "pop", "as_object_mut")):
         if method == "update":
             for given in (*site.positional, site.keywords):
                 _spread(contents, given, is_optional=site.form in flow_of(site.frame.code).guards)
         else:
             contents.others.append(site.frame.trace(site.form))
+
+
+def _assign(contents: Contents, record: Record, site: Site) -> None:
+    if site.form.arguments and _names(site.form.arguments[0], site.frame, record):
+        for given in site.positional[1:]:
+            _spread(contents, given, is_optional=site.form in flow_of(site.frame.code).guards)
+        # A callback may add more in the same way.
+        adding = f"assign({site.form.arguments[0].span.text},"
+        callbacks = (
+            function for function in flow_of(site.frame.code).functions if adding in function.span.text
+        )
+        contents.others += map(site.frame.trace, callbacks)
 
 
 def _define_property(contents: Contents, record: Record, site: Site) -> None:

@@ -54,6 +54,10 @@ def _held(site: Site) -> form.Form | None:
     initial = call.arguments[0] if call.arguments else None
     if stated := stated or (initial.annotation if initial else None):
         return form.Unsupported(call.span, _CHANGES, annotation=stated)
+    if isinstance(initial, form.Name | form.Call):
+        # A blank form is often kept apart, so that the state can be reset to it.
+        blank = site.frame.trace(initial)
+        initial = blank.form if isinstance(blank, Record) else None
     return _keys_of(initial) if isinstance(initial, form.RecordOf) and initial.parts else None
 
 

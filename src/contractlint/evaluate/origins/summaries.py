@@ -8,6 +8,7 @@ from typing import TypeAlias
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.loading import imported_by_builtin, imported_module, module_attribute
 from contractlint.evaluate.origins.prefixes import pattern_test, starts_with, without_start
+from contractlint.evaluate.origins.promises import resolved
 from contractlint.evaluate.origins.queries import closures, spellings, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.rust_summaries import summarize_rust
@@ -210,6 +211,15 @@ def _join(owner: Origin, site: Site) -> Origin | None:
     return None if any(isinstance(item, Element) for item in items) else _separated(site, items, separator)
 
 
+def _split(owner: Origin, site: Site) -> Origin | None:
+    """Of a text that is known, such as the key `"get /orders"` in a table of routes."""
+    if not isinstance(owner, Literal) or not isinstance(owner.value, str) or len(site.form.arguments) != 1:
+        return None
+    separator = string(site.argument(0))
+    pieces = [Literal(owner.span, piece) for piece in owner.value.split(separator)] if separator else []
+    return Items(site.span, lambda: pieces) if pieces else None
+
+
 def _concat(owner: Origin, site: Site) -> Origin | None:
     if _is_text(owner):
         return Text(site.span, (owner, *site.positional))
@@ -279,6 +289,7 @@ FUNCTIONS: dict[str, Summary] = {
     "Object.entries": _entries,
     "Object.keys": _keys,
     "Object.values": _values,
+    "Promise": resolved,
     "Promise.all": _first,
     **dict.fromkeys(("Object.freeze", "Promise.resolve", "String", "encodeURI"), _first),
     **dict.fromkeys(("react.useCallback", "builtins.str", "copy.copy", "copy.deepcopy"), _first),
@@ -315,6 +326,7 @@ METHODS: dict[str, Callable[[Origin, Site], Origin | None]] = {
     "test": pattern_test,
     "format": _format,
     "join": _join,
+    "split": _split,
     "concat": _concat,
     "bind": _bound,
     "JoinPath": _below_url,

@@ -6,7 +6,7 @@ from contractlint.core.findings import Finding
 from contractlint.endpoints.breakages import PARTS, Part, part_of
 from contractlint.endpoints.contents import shapes_at, unknowns_in
 from contractlint.endpoints.links import name_of
-from contractlint.endpoints.matching import identity, is_catch_all, is_rest, segments, starts_with
+from contractlint.endpoints.matching import RouteTree, identity, is_catch_all, is_rest, segments, starts_with
 from contractlint.endpoints.mismatches import Mismatch, Mismatches, vanishes_as_text
 from contractlint.endpoints.model import ANY_METHOD, INVOKE, Endpoint
 from contractlint.endpoints.servers.openapi import read_document
@@ -39,7 +39,11 @@ def spec_findings(survey: Survey, path: str, *, strict: bool) -> Iterator[Findin
     documented: set[Endpoint] = set()
     unread: dict[str, Finding] = {}
     causes: dict[object, list[tuple[Endpoint, Part, Mismatch, bool]]] = {}
-    for operation in document.fitted_to(endpoint.path for endpoint in code):
+    operations = list(document.fitted_to(endpoint.path for endpoint in code))
+    routes = {identity(operation.path) for operation in operations}
+    # A document may spell out each word that a parameter of one route takes.
+    general = RouteTree([endpoint for endpoint in code if identity(endpoint.path) not in routes])
+    for operation in operations:
         route = identity(operation.path)
         handlers = by_route.get((operation.method, route)) or by_route.get((ANY_METHOD, route), [])
         documented.update(handlers)
@@ -51,6 +55,8 @@ def spec_findings(survey: Survey, path: str, *, strict: bool) -> Iterator[Findin
                 difference = mismatch.difference
                 key = (difference.code, difference.path[-1:], frozenset(_places(mismatch)))
                 causes.setdefault(key, []).append((operation, part, mismatch, by_code))
+        elif wider := [one.endpoint for one in general.matches(operation.method, route) if not one.is_guess]:
+            documented.update(wider)
         elif not any(_covers(prefix, operation) for prefix in open_prefixes):
             yield _lacking(operation, f"{path} has {name_of(operation)}, which the code lacks", "error")
     for endpoint, *_ in by_route.values():

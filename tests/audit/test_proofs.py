@@ -19,7 +19,7 @@ class Receipt(BaseModel):
 @app.get("/loans")
 def loans(page: int = 1): ...
 @app.get("/books")
-def books(): ...
+def books(q: str = "", shelf: str = "", year: int = 0): ...
 @app.get("/loans/{id}")
 def loan(id: int) -> Receipt: ...
 @app.get("/books/{id}")
@@ -51,6 +51,11 @@ CLIENTS = {
         ["warning"] * 3,
     ),
     "a query key that is left over": ('fetch("/loans?page=2&branch=north");', ["warning"]),
+    "a filter that the server has never heard of": (
+        'function find(rating) { const query = new URLSearchParams({ q: "a", shelf: "b", year: "1" });\n'
+        'if (rating) query.set("rating", rating);\nfetch(`/books?${query}`); }\nfind(chosen);',
+        ["error"],
+    ),
     "a query key under a like name": ('fetch("/loans?pageNumber=2");', ["error"]),
     "a key in another spelling": (POST % '{ book: "a", term: "week", branch_name: "b" }', ["error"]),
     "a value that is sent": (POST % '{ book: "a", term: "year" }', ["error"]),

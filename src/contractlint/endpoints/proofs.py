@@ -19,6 +19,7 @@ from contractlint.endpoints.matching import resource, segments
 from contractlint.endpoints.model import INVOKE
 from contractlint.endpoints.payloads import INFERRED
 from contractlint.endpoints.reads import FieldUses
+from contractlint.endpoints.requests import is_dropped_filter
 from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.survey import Survey
 from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
@@ -148,7 +149,7 @@ class Proofs:
         """A key that the endpoint does not read is mostly left over, unless it reads one in its stead."""
         spare, wanted, keys = found.mismatch.written, found.mismatch.read, _Keys(found)
         assert spare
-        if found.belongs_in or found.mismatch.is_refused:
+        if found.belongs_in or found.mismatch.is_refused or is_dropped_filter(self._uses, found):
             return True
         if wanted is None and found.part == "query" and keys.is_swap:
             wanted = keys.of_server_alone[0]

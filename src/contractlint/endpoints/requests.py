@@ -109,7 +109,7 @@ class Requests:
         if mismatch.kind == "extra" and mismatch.written:
             has_effect = mismatch.read or found.belongs_in or (mismatch.is_refused and mismatch.is_certain)
             # An object that is handed on whole, such as the state of a form, mostly has keys to spare.
-            found.is_doubtful = not has_effect and (
+            found.is_doubtful = not (has_effect or is_dropped_filter(self._uses, found)) and (
                 found.is_passed or mismatch.written.optional or len(mismatch.difference.path) > 1
             )
             is_lost = self._is_lost(found, mismatch.written)
@@ -226,6 +226,22 @@ class Requests:
         sent, wanted = part_of(found.link.call.exchange, found.part), found.mismatch.read
         is_spelled_out = sent is not None and sent.notation is INFERRED and not found.is_passed
         return is_spelled_out and wanted is not None and wanted.span not in self._supplied
+
+
+def is_dropped_filter(uses: FieldUses, found: Breakage) -> bool:
+    """The endpoint reads much of a query that the call spells out, but no server code names this key."""
+    sent, read = (end.exchange.query for end in (found.link.call, found.endpoint))
+    key = found.mismatch.written
+    if (
+        found.part != "query"
+        or found.is_passed
+        or not (sent and read and key)
+        or sent.notation is not INFERRED
+    ):
+        return False
+    if len(field_names(sent.writes, depth=1) & field_names(read.reads, depth=1)) <= _FEW_FIELDS:
+        return False
+    return uses.paths_naming(key, found.endpoint.span.source.path) <= {key.span.source.path}
 
 
 def _without_partner_among(names: frozenset[str], found: Mismatch) -> Mismatch:

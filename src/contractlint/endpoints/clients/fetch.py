@@ -57,7 +57,7 @@ def transport_names(libraries: Libraries) -> set[str]:
     """Of the parameters that may take a `fetch`."""
     texts = libraries.texts
     paths = texts.holding(
-        "typeof fetch", "fetch)", ".fetch", ": Fetch", ": Transport", "=> Promise<Response>"
+        "typeof fetch", "typeof globalThis.fetch", "= fetch)", ": Fetch", "Promise<Response>"
     )
     return {name for path in paths for name in _transports(texts.project, path)}
 

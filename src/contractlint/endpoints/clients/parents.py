@@ -72,17 +72,27 @@ def _finds_absent(test: Form, text: str) -> bool:
 
 def is_on_failure(node: Form, code: Form) -> bool:
     """The body of an error is not the one that is compared."""
-    while parent := parent_of(node, code):
-        if isinstance(parent, form.Handler) or (isinstance(parent, form.Leave) and parent.label == "throw"):
+    known: dict[Form, bool] = code.__dict__.setdefault("on_failure", {})
+    inner = []
+    while node not in known:
+        parent = parent_of(node, code)
+        if parent is None or _runs_on_failure(node, parent):
+            known[node] = parent is not None
+        else:
+            inner.append(node)
+            node = parent
+    known.update(dict.fromkeys(inner, known[node]))
+    return known[node]
+
+
+def _runs_on_failure(node: Form, parent: Form) -> bool:
+    match parent:
+        case form.Handler() | form.Leave(label="throw"):
             return True
-        if isinstance(parent, form.If) and node is not parent.test:
-            if _tests_success(parent) is (node is not parent.then):
-                return True
-        elif isinstance(parent, form.Block) and any(
-            map(_leaves_on_success, parent.steps[: parent.steps.index(node)])
-        ):
-            return True
-        node = parent
+        case form.If() if node is not parent.test:
+            return _tests_success(parent) is (node is not parent.then)
+        case form.Block(steps=steps):
+            return any(map(_leaves_on_success, steps[: steps.index(node)]))
     return False
 
 

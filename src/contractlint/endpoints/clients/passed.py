@@ -100,8 +100,8 @@ class Passing:
             case Typed():
                 values = self._beneath(origin.value, depth)
                 yield from (origin if is_open(shape_of(value)) else value for value in values)
-            case Argument() if not _is_changed(origin) and (values := submitted(origin)):
-                yield values
+            case Argument() if not _is_changed(origin) and (entered := submitted(origin)):
+                yield entered
             case Argument() if not _is_changed(origin):
                 sites = self._callers.of(origin.frame)
                 yield from [origin] * (len(sites) >= MAX_CALLERS)

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -141,7 +142,10 @@ class Requests:
             return False
         if field.span in self._supplied:
             return True
-        bodies = filter(None, (other.exchange.body for other in self._survey.endpoints))
+        # The handlers that calls reach have been read already. Of the rest, only kin are worth reading.
+        reached = (link.endpoint for link in self._survey.links if link.endpoint)
+        kin = (other for other in self._survey.endpoints if _are_kin(other, found.endpoint))
+        bodies = filter(None, (other.exchange.body for other in chain(reached, kin)))
         return self._uses.is_set(field, found.link.call.span.source.path) and any(
             {spare.name, field.name} <= field_names(body.reads, depth=1) for body in bodies
         )

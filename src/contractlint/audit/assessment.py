@@ -20,7 +20,9 @@ from contractlint.ir.form import ClassOf
 from contractlint.pairing.entries import fingerprint
 from contractlint.pairing.pairs import Pair
 from contractlint.project.checkout import Project
+from contractlint.project.paths import parent
 from contractlint.shapes.model import Object, Probed
+from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.selection import Slot
@@ -147,7 +149,7 @@ def _worded(
         yield Judged(
             replace(finding, rule=name, severity=severity, mistake_kind=_mistake_kind(cases[0])),
             min(case.effect for case in cases),
-            frozenset(map(_cause, cases)),
+            frozenset(cause for case in cases for cause in _causes(case)),
             [(case.holder.at, case.lacker.at) for case in cases],
             all(case.pair.evidence == "mirrors" and case.pair.is_in_code for case in cases),
             all(map(_is_loose, cases)),
@@ -161,11 +163,13 @@ def _is_loose(case: Case) -> bool:
     return is_likeness and not (case.pair.is_close and (is_telling or not case.pair.is_in_code))
 
 
-def _cause(case: Case) -> str:
-    difference = case.difference
+def _causes(case: Case) -> list[str]:
+    """Other groups reach the same field, and one field of a pair may differ in several ways."""
+    difference, name = case.difference, folded(str(case.difference.path[-1:]))
     if case.effect is Effect.VALUE:
-        return f"{difference.read_at.source.path} refuses {difference.probe!r}"
-    return f"{case.lacker.home} {case.effect} {case.held.span!r} {difference.path[-1:]}"
+        return [f"{difference.read_at.source.path} refuses {difference.probe!r}"]
+    held = f"{case.lacker.home} {case.effect} {case.held.span!r} {name}"
+    return [held, f"{case.pair.first.at} {case.pair.second.at} {name}"]
 
 
 def _mistake_kind(case: Case) -> str:
@@ -174,7 +178,7 @@ def _mistake_kind(case: Case) -> str:
         return f"{case.pair.first.home} {case.pair.second.home}"
     if case.pair.evidence == "mirrors" and not case.pair.is_in_code:
         # A document that mirrors the code is brought up to date at once.
-        return next(entry.path for entry in case.pair.entries if not entry.home.language)
+        return next(f"{parent(entry.path)}/" for entry in case.pair.entries if not entry.home.language)
     if case.pair.evidence == "ties" and case.effect is not Effect.VALUE:
         return case.lacker.at
     if case.effect in (Effect.VALUE, Effect.DEFAULT):

@@ -15,7 +15,7 @@ from contractlint.endpoints.contents import fields_at
 from contractlint.endpoints.diagnosis import NO_ENDPOINT
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.liveness.calls import Liveness
-from contractlint.endpoints.matching import resource, segments
+from contractlint.endpoints.matching import is_rest, resource, segments
 from contractlint.endpoints.model import INVOKE
 from contractlint.endpoints.payloads import INFERRED
 from contractlint.endpoints.reads import FieldUses
@@ -72,6 +72,9 @@ class Proofs:
         if self._readings[link.call.span] > 1 or link.call.is_fallback or self._is_stray(link):
             return False
         if not self._liveness.is_live(link):
+            return False
+        is_near = link.nearest is not None and not is_rest(link.nearest.path.rpartition("/")[2])
+        if link.call.has_open_base and not (link.is_base_proven or is_near):
             return False
         is_known = resource(link.path) in self._resources
         if link.nearest and link.nearest not in self._called:
@@ -141,6 +144,8 @@ class Proofs:
             return _Keys(found).mostly_agree and self._is_new_value(found) and self._is_read(found)
         # A wrong annotation alone does nothing. The code must be seen to use the value.
         field, call, steps = found.mismatch.read, found.link.call, steps_to(found.mismatch)
+        if _is_spelled_out(found):
+            return False
         if any(path[: len(steps)] == steps for path in call.exchange.replies_needed):
             return True
         return field is not None and _is_fetched(found) and self._uses.need_of(field, call.span) is not None
@@ -155,8 +160,10 @@ class Proofs:
             wanted = keys.of_server_alone[0]
         if wanted is None or not keys.only_client or self._readings[found.link.call.span] > 1:
             return False
-        if is_respelling(spare, wanted) or (keys.is_swap and found.part == "body"):
+        if is_respelling(spare, wanted):
             return found.mismatch.is_certain or keys.only_client == 1 or _is_spelled_out(found)
+        if keys.is_swap and found.part == "body":
+            return found.mismatch.is_certain or not _is_spelled_out(found)
         is_likely = keys.is_swap or (found.mismatch.is_certain and are_named_alike(spare, wanted))
         return is_likely and self._is_new_name(wanted, found)
 

@@ -67,5 +67,6 @@ def _finding(offered: Span, meant: str, read: Span) -> Finding:
         locations=(offered.locate("offered here"), read.locate(f"reads `{meant}`")),
         subject=(offered.source.path, offered.text),
         witness=offered.text,
+        mistake_kind=offered.source.path,
         help="Give the variable one name in both places.",
     )

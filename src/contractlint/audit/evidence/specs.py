@@ -86,8 +86,9 @@ def _weighed(finding: Finding, path: str) -> Finding:
     is_filled_in = any(fact.startswith("the default is {") for fact in finding.facts)
     is_doubtful = is_omission or is_on_a_response or is_filled_in or finding.code not in _EFFECTS
     severity = "warning" if is_doubtful or _is_taken_anyway(finding) else finding.severity
-    # A document that has fallen behind is brought up to date at once.
-    kind = {"missing-endpoint": f"{path} routes", "default-drift": ""}.get(finding.code, path)
+    # A document that has fallen behind is brought up to date at once, with its copies in other formats.
+    folder = f"{posixpath.dirname(path)}/"
+    kind = {"missing-endpoint": f"{folder} routes", "default-drift": ""}.get(finding.code, folder)
     return replace(finding, rule=RULE, severity=severity, mistake_kind=kind)
 
 

@@ -48,9 +48,14 @@ def _ties(project: Project, path: str) -> list[tuple[str, str]]:
         if name := _stands_for(definition):
             with suppress(InputError):
                 target = module.lookup(name, definition.span, is_type=True)
-                if isinstance(target, Definition):
+                # A guard of a class tells its instances from those of its kin.
+                if isinstance(target, Definition) and not _is_script_class(target):
                     found.append((f"{path}#{definition.name}", f"{target.span.source.path}#{target.name}"))
     return found
+
+
+def _is_script_class(definition: Definition) -> bool:
+    return definition.kind == "class" and not definition.span.source.path.endswith(".py")
 
 
 def _may_have_tie(text: str) -> bool:

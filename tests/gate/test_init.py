@@ -285,3 +285,15 @@ def test_equal_lists_are_guarded_under_other_names_unless_they_may_be_so_by_chan
     assert reported(tmp_path) == []
     assert codes_after(tmp_path, files, "api/phase.go", '"sent"', '"shipped"') == {"value-drift"}
     assert codes_after(tmp_path, files, "web/cart.ts", '"sent"', '"shipped"') == {"value-drift"}
+
+
+def test_update_adds_nothing_for_a_list_that_is_held_through_another(tmp_path):
+    head = "from typing import Literal\n" + models()
+    fields = '(BaseModel):\n    text: str\n    role: Literal["host", "guest", "bot"]\n'
+    files = MIRRORED | {
+        "api/schemas/a.py": f"{head}class Line{fields}",
+        "api/schemas/b.py": f"{head}class LineData{fields}",
+        "web/types/b.ts": 'export interface LineData { text: string; role: "host" | "guest" | "bot" }',
+    }
+    assert {"mirrors", "contracts"} <= set(initialized(tmp_path, files))
+    assert "nothing to add" in contractlint(tmp_path, "init", "--update").out

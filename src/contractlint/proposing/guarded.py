@@ -43,10 +43,12 @@ class Guarded:
         if proposal.section != "contracts":
             return proposal
         entries = proposal.options["declarations"]
-        kept: dict[int, str] = {}
-        for index, reference in enumerate(_references(proposal, "declarations")):
-            if not any(self._are_held(reference, other, proposal.aspect) for other in kept.values()):
-                kept[index] = reference
+        references = _references(proposal, "declarations")
+        kept = [
+            index
+            for index, reference in enumerate(references)
+            if not any(self._are_held(reference, earlier, proposal.aspect) for earlier in references[:index])
+        ]
         if len(kept) == 1 < len(entries):
             return None
         return replace(

@@ -40,6 +40,10 @@ class Route(Struct, array_like=True):
     place: Location
     callers: list[Location]
 
+    @property
+    def ends(self) -> list[tuple[str, str]]:
+        return [(self.place.path, caller.path) for caller in self.callers]
+
 
 class Audit(Struct, kw_only=True):
     findings: list[Finding]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from contractlint.audit.assessment import Assessment, Judged, Owners, assess
 from contractlint.audit.cycles import Imports, follow_imports
 from contractlint.audit.effects import Effect
-from contractlint.audit.evidence.calls import calls_of, joined_homes
+from contractlint.audit.evidence.calls import calls_of
 from contractlint.audit.evidence.specs import specs_of
 from contractlint.audit.evidence.table import WEAK, gather_findings, gather_pairs, start_jobs
 from contractlint.audit.grouping import Candidate, form_groups
@@ -21,6 +21,7 @@ from contractlint.core.progress import Progress
 from contractlint.languages.unread import count_by_language
 from contractlint.notations.table import has_reader
 from contractlint.pairing.catalog import CONTAINED
+from contractlint.pairing.homes import Home, joined_homes
 from contractlint.project.checkout import Project
 from contractlint.project.disk import digest
 from contractlint.project.memory import remember
@@ -39,10 +40,11 @@ def run_stages(project: Project, progress: Progress, *, everything: bool) -> Aud
     imports = remember(project, "imports", Imports, partial(follow_imports, project))
     progress("Linking calls", 0, 1)
     judged = [Judged(finding, effect) for finding, effect in gather_findings(inventory)]
-    for candidate, assessment in assessed:
-        judged += _in_use(inventory, candidate, assessment)
-    inventory.counts["unreadable"] += inventory.count_unread_namesakes()
     calls = inventory.service(calls_of)
+    joined = joined_homes(project, (ends for route in calls.routes for ends in route.ends))
+    for candidate, assessment in assessed:
+        judged += _in_use(inventory, candidate, assessment, joined)
+    inventory.counts["unreadable"] += inventory.count_unread_namesakes()
     files = {*inventory.code, *inventory.declared}
     summary = {
         "files": len(files),
@@ -102,7 +104,9 @@ def _owners(candidates: list[Candidate]) -> Owners:
     return owners
 
 
-def _in_use(inventory: Inventory, candidate: Candidate, assessment: Assessment) -> Iterator[Judged]:
+def _in_use(
+    inventory: Inventory, candidate: Candidate, assessment: Assessment, joined: set[frozenset[Home]]
+) -> Iterator[Judged]:
     """It also notes on the group which of its findings are confident."""
     entries = {entry.at: entry for entry in candidate.entries}
     usage, judged_lines = inventory.service(Usage), inventory.service(calls_of).judged_lines
@@ -114,7 +118,7 @@ def _in_use(inventory: Inventory, candidate: Candidate, assessment: Assessment) 
             finding = replace(finding, severity="warning")
         # Where two parties call each other, the calls show what travels between them.
         homes = (frozenset(entries[at].home for at in pair) for pair in judged.pairs)
-        if judged.is_loose and inventory.service(joined_homes).issuperset(homes):
+        if judged.is_loose and joined.issuperset(homes):
             finding = replace(finding, severity="warning")
         if any(all(usage.is_used(entries[at]) for at in pair) for pair in judged.pairs):
             if finding.severity == "error":

@@ -1,5 +1,7 @@
 """Where a declaration lives. Namesakes in one home are neighbours; in two, one may be a copy of the other."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from contractlint.endpoints.scope import Scope
@@ -41,3 +43,8 @@ def are_neighbours(project: Project, first: str, second: str) -> bool:
     one, other = folder_home(project, first), folder_home(project, second)
     is_one_package = package_home(project, first) == package_home(project, second)
     return one == other or (is_one_package and parent(one.folder) == parent(other.folder) != "")
+
+
+def joined_homes(project: Project, calls: Iterable[tuple[str, str]]) -> set[frozenset[Home]]:
+    """Each two packages of which one calls the other. A call is given by the files of its two ends."""
+    return {frozenset(package_home(project, path) for path in ends) for ends in set(calls)}

@@ -6,7 +6,7 @@ from itertools import combinations
 from contractlint.audit.results import Audit
 from contractlint.pairing.catalog import Catalog
 from contractlint.pairing.entries import Entry
-from contractlint.pairing.homes import package_home
+from contractlint.pairing.homes import joined_homes, package_home
 from contractlint.pairing.names import MAX_NAMESAKES, name_words
 from contractlint.pairing.pairs import Pair, may_meet
 
@@ -17,8 +17,7 @@ _TELLING_SIZE = 4
 def equal_lists(catalog: Catalog, audit: Audit) -> Iterator[Pair]:
     """The two parties have different languages, or one calls the other."""
     project = catalog.project
-    ends = {(route.place.path, caller.path) for route in audit.routes for caller in route.callers}
-    joined = {frozenset(package_home(project, path) for path in paths) for paths in ends}
+    joined = joined_homes(project, (ends for route in audit.routes for ends in route.ends))
     languages = {symbols[0].home.language for symbols in catalog.declared.values()} - {""}
     by_values: dict[frozenset[str], dict[frozenset[int], Entry]] = {}
     for entry in _lists(catalog) if joined or len(languages) > 1 else ():

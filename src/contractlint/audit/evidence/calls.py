@@ -15,7 +15,6 @@ from contractlint.endpoints.clients.finding import start_early
 from contractlint.endpoints.contents import common_fields
 from contractlint.endpoints.matching import resource, segments
 from contractlint.pairing.catalog import CONTAINED
-from contractlint.pairing.homes import Home
 from contractlint.project.checkout import Project
 from contractlint.project.memory import remember
 from contractlint.shapes.model import Field, Shape
@@ -51,13 +50,6 @@ def calls_of(inventory: Inventory) -> Calls:
     except CONTAINED as error:
         message = f"no call was checked: {getattr(error, 'message', None) or repr(error)}"
         return Calls([Finding(code="unreadable", message=message, locations=(Location(".", 1),), subject=())])
-
-
-def joined_homes(inventory: Inventory) -> set[frozenset[Home]]:
-    """Each two parties of which one calls the other."""
-    routes = inventory.service(calls_of).routes
-    ends = {(route.place.path, caller.path) for route in routes for caller in route.callers}
-    return {frozenset(map(inventory.home_of, paths)) for paths in ends}
 
 
 def survey_of(project: Project) -> "Survey":

@@ -27,7 +27,7 @@ NO_ENDPOINT = "no endpoint has this method and path"
 Key = TypeVar("Key", bound=Hashable)
 _STATIC_FILE = re.compile(
     r".*\.(?:json|txt|md|html?|xml|ya?ml|csv|m?js|css|wasm|svg|png|jpe?g|webp|ico|mp3"
-    r"|pdf|gif|mp4|ttf|woff2?)"
+    r"|pdf|gif|mp4|ttf|woff2?)|(?:static|assets)/.*\.\w+"
 )
 _ID = re.compile(r"\{(?:\w*_)?(?:id|pk|uuid)\}|\{\w+I[dD]\}")
 _WORD = re.compile(r"[A-Za-z][A-Za-z_-]+")
@@ -182,7 +182,7 @@ class Diagnosis:
             link.settle("outside", f"a library serves {gap.prefix}")
         elif gap and not gap.is_third_party and not (is_suspect and not resource(segments(gap.prefix))):
             link.settle("hidden", f"the routes at {gap.span!r} cannot be read", repr(gap.span))
-        elif link.path and _STATIC_FILE.fullmatch(link.path[-1]) and not self._is_known(link):
+        elif _STATIC_FILE.fullmatch("/".join(link.path)) and not self._is_known(link):
             link.settle("outside", "it seems to fetch a static file")
         elif not link.path and link.call.method != INVOKE:
             link.settle("outside", "it asks for the front page")

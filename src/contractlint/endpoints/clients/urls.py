@@ -197,7 +197,7 @@ def _target(way: Spelling) -> Target:
     text = "/" + re.sub(r"^(?:\.?/)+", "", text)
     bases = list(target.segments)
     if _sort_holes(text, gaps, target):
-        target.path = _PLACEHOLDER.sub("{}", text)
+        target.path = _PLACEHOLDER.sub("{}", re.sub(r"/[\w-]+/\.\.(?=/)", "", text))
     else:
         target.wanted = [*bases, *target.wanted]
     return target

@@ -29,7 +29,9 @@ _BOUND = tuple(f"{name}.bind()" for name in _NAMES)
 _FETCH_TYPE = re.compile(
     r"typeof (?:\w+\.)?fetch\b|\([^()]*, *\s*\w+\??: RequestInit,?\s*\) => Promise<Response>"
 )
-_TYPED_AS_FETCH = re.compile(rf"\??: (?:{_FETCH_TYPE.pattern}|Fetch\w*[,;)\n]|Transport\b)| = fetch\)")
+_TYPED_AS_FETCH = re.compile(
+    rf"\??: (?:{_FETCH_TYPE.pattern}|(?:Fetch(?:Like|Fn|Func\w*|Impl\w*|er|Type)?|Transport)\b)| = fetch\)"
+)
 _LAST_WORD = re.compile(r"[\w$]+$")
 
 

@@ -29,6 +29,7 @@ _LIKE_A_URL = re.compile(
     r"""\s*(?:<|\(\s*(?:url\s*[=:]|\{\s*(?:url|path|security)\b|(?:`|f?["'])[^"'`\n]*/|(?:`\$\{)?[\w.]*(?i:url|uri\b|path\b|route|endpoint|api)))"""
 )
 _LIKE_A_KEY = re.compile(r"""\(\s*["'][\w-]*["']""")
+_ENDPOINTS = re.compile(r"endpoints\s*[:(]|EndpointBuilder")
 _DECORATOR = re.compile(r"@[\w.]*$")
 _RARE = frozenset({"post", "put", "patch", "request", "Post", "PostForm"})
 """Unlike `get` and `delete`, these are seldom methods of a collection."""
@@ -111,6 +112,8 @@ def suggests_request(text: str, start: int, word: str, *, is_home: bool) -> bool
         return False
     if word == "open":
         return is_home and not before.endswith("window.")  # Windows and dialogs are opened too.
+    if word in ("query", "mutation") and _ENDPOINTS.search(text, 0, start):
+        return True  # This is how RTK Query declares them.
     if word in _RARE or _LIKE_A_URL.match(text, end, end + _AFTER):
         return True
     return bool(_CLIENT.search(before)) or (

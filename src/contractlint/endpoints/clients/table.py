@@ -67,7 +67,7 @@ CLIENTS = [
         f"{_HERE}.openapi_fetch:read",
         ("useQuery", "useSuspenseQuery", "queryOptions", "useMutation"),
     ),
-    Client("typescript", ("@reduxjs/toolkit/query",), f"{_HERE}.rtk_query:read", ("query", "mutation")),
+    Client("typescript", ("@reduxjs/toolkit/query",), f"{_HERE}.rtk_query:read", (), ("query", "mutation")),
     Client(
         "typescript",
         ("@hey-api/", "openapi-typescript-codegen", "OpenAPI Generator"),

@@ -60,10 +60,41 @@ def result_of(closure: Closure, arguments: Arguments | None, caller: Frame) -> O
         return Unknown(
             closure.span, f"`{closure.form.name or 'this function'}` calls itself, or is called too deeply"
         )
+    if closure.form.decorators and closure.span.source.path.endswith(".py") and _is_result_converted(closure):
+        return Unknown(closure.span, "a decorator makes something else of this result")
     frame = enter(closure, arguments, caller)
     if closure.form.result:
         return Typed(closure.span, Type(closure.form.result, frame), partial(returned, frame))
     return returned(frame)
+
+
+def _is_result_converted(closure: Closure) -> bool:
+    decorators = (option for decorator in closure.decorators for option in alternatives(decorator))
+    return any(
+        _converts_result(wrapper, parameter.name)
+        for decorator in decorators
+        if isinstance(decorator, Closure)
+        for parameter in decorator.form.parameters[:1]
+        for wrapper in flow_of(decorator.form).functions
+    )
+
+
+def _converts_result(wrapper: form.Function, wrapped: str) -> bool:
+    """Each `return` of it gives the result of the wrapped function to another, as in `convert(result)`."""
+    flow = flow_of(wrapper)
+    holders = {wrapped} | {
+        name
+        for name, binders in flow.binders.items()
+        if any(isinstance(binder, form.Assign) and wrapped in binder.value.mentions for binder in binders)
+    }
+    return bool(flow.returns) and all(
+        isinstance(leave.value, form.Call)
+        and any(
+            not holders.isdisjoint(given.mentions) and given.span.text != wrapped
+            for given in leave.value.arguments
+        )
+        for leave in flow.returns
+    )
 
 
 def returned(frame: Frame) -> Origin:

@@ -311,11 +311,19 @@ class Diagnosis:
                 if len(_routes(links)) >= _MANY_ROUTES - 1:
                     _mark_absent(links, f"no endpoint starts with /{'/'.join(start)}")
         absent = _routes(link for link in self._links if link.outcome == "absent")
-        unexplained = (link for link in self._open() if not link.nearest or link.nearest in self._called)
         if self._lacks_submodule and absent:
+            unexplained = (link for link in self._open() if not link.nearest or link.nearest in self._called)
             _mark_absent(unexplained, "a submodule is not checked out")
         elif len(absent) >= max(_ANOTHER_EDITION, len(_routes(self._links)) / 4):
-            _mark_absent(unexplained, "the client is written for a far larger server")
+            unlike = (link for link in self._open() if not self._seems_renamed(link))
+            _mark_absent(unlike, "the client is written for a far larger server")
+
+    def _seems_renamed(self, link: Link) -> bool:
+        """An endpoint that nothing calls differs from it in one word, or only in its method."""
+        nearest = link.nearest
+        if nearest is None or nearest in self._called:
+            return False
+        return len(_differs_at(link, nearest)) == 1 or identity(nearest.path) == link.path
 
 
 def _is_served_by(library: Gap, link: Link) -> bool:

@@ -116,3 +116,14 @@ def _leaves_on_success(step: Form) -> bool:
     while isinstance(last, form.Block) and last.steps:
         last = last.steps[-1]
     return isinstance(last, form.Leave)
+
+
+def gives_value_of(parent: Form, node: Form) -> bool:
+    match parent:
+        case form.Logical():
+            return parent.operator != "and" or parent.right is node
+        case form.If():
+            return parent.is_expression and parent.test is not node
+        case form.Block():
+            return parent.steps[-1] is node and not isinstance(node, form.Assign)
+    return isinstance(parent, form.Operation) and parent.operator == "elements"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from contractlint.endpoints.clients.parents import is_on_failure, parent_of, parents_in
+from contractlint.endpoints.clients.parents import gives_value_of, is_on_failure, parent_of, parents_in
 from contractlint.endpoints.clients.reply_notes import Notes
 from contractlint.endpoints.clients.request import BODY, JSON, TEXT, Position, option
 from contractlint.endpoints.clients.states import (
@@ -136,7 +136,7 @@ class Reader:
                 self._global(parent, frame, position)
             case form.Logical() if parent.right is node and _is_fallback_for_body(parent, position):
                 return
-            case Form() if _gives_value_of(parent, node):
+            case Form() if gives_value_of(parent, node):
                 self._follow(parent, frame, position)
 
     def _prop(self, markup: form.Unsupported, node: Form, frame: Frame, position: Position) -> None:
@@ -405,17 +405,6 @@ def _arguments_leading_to(frame: Frame) -> Iterator[tuple[Form, ...]]:
 
 def _tracer_of(frame: Frame) -> Tracer:
     return frame.tracer.project.service(Tracer)
-
-
-def _gives_value_of(parent: Form, node: Form) -> bool:
-    match parent:
-        case form.Logical():
-            return parent.operator != "and" or parent.right is node
-        case form.If():
-            return parent.is_expression and parent.test is not node
-        case form.Block():
-            return parent.steps[-1] is node and not isinstance(node, form.Assign)
-    return isinstance(parent, form.Operation) and parent.operator == "elements"
 
 
 def _is_fallback_for_body(choice: form.Logical, position: Position) -> bool:

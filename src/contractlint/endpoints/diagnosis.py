@@ -133,14 +133,14 @@ class Diagnosis:
         return best if best and _likeness(link, best) > _LEAST_LIKENESS else None
 
     def _nearest_unmounted(self, link: Link) -> Endpoint | None:
-        """One word away, on a router whose other routes are called under the same prefix."""
+        """About the same resource and one word away, on a router that is called under the same prefix."""
         for endpoint in self._linker.unmounted:
             start = len(link.path) - len(segments(endpoint.path))
             if start < 0 or endpoint in self._called:
                 continue
             if (endpoint.span.source.path, link.path[:start]) in self._unmounted_prefixes:
                 places = _differs_at(Link(link.call, link.path[start:]), endpoint)
-                if len(places) == 1 and start + places[0] >= len(resource(link.path)):
+                if len(places) == 1 and places[0] >= max(1, len(resource(segments(endpoint.path)))):
                     return endpoint
         return None
 

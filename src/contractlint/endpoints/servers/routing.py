@@ -16,11 +16,12 @@ from contractlint.core.source import Span
 from contractlint.endpoints.model import Endpoint, Gap
 from contractlint.endpoints.servers.branches import is_for_other_method
 from contractlint.endpoints.servers.handovers import handed_over
+from contractlint.endpoints.servers.loops import rows_of
 from contractlint.endpoints.servers.routers import Flattening, Part, Router
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.classes import bound, constructor_frames
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import closures, is_from, records, string
+from contractlint.evaluate.origins.queries import closures, records, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import (
     call_sites,
@@ -41,13 +42,10 @@ from contractlint.evaluate.origins.values import (
     Given,
     Instance,
     Library,
-    Literal,
     Origin,
-    Result,
     Site,
     Typed,
     alternatives,
-    items_of,
     layers,
 )
 from contractlint.ir import form
@@ -322,7 +320,7 @@ class Routing:
         callback = call.arguments[0].span
         if mentions(callback, self._framework.setup) or mentions(callback, _PASSES_A_ROUTER):
             for closure in closures(site.argument(0)):
-                for item in _rows(site.frame.trace(call.callee.target)):
+                for item in rows_of(site.frame.trace(call.callee.target)):
                     self._schedule(enter(closure, Given([item]), site.frame))
 
     def _follow_call(self, site: Site) -> None:
@@ -405,19 +403,6 @@ class Routing:
         named = (entry for entry in entries if isinstance(entry.sources[0][0], form.Name | form.Member))
         held = (routers for entry in named if (routers := self.routers_of(entry.value)))
         return next(held, None) or self.routers_of(origin)
-
-
-def _rows(table: Origin) -> list[Origin]:
-    """Also those that a filter may drop, and the known keys of an object that has others too."""
-    match alternatives(table):
-        case [Result(site=Site(callee=Attribute(name="filter" | "sort" | "toSorted", owner=whole)))]:
-            return _rows(whole)
-        case [Result(site=site)] if is_from(site.callee, "Object.keys"):
-            entries = (
-                one for record in records(site.argument(0)) for one in contents_of(record).entries.items()
-            )
-            return [*(Literal(entry.span, name) for name, entry in entries), *items_of(table)]
-    return items_of(table)
 
 
 def _leads_here(code: form.Form, frame: Frame) -> bool:

@@ -145,7 +145,8 @@ def _unwrap(origin: Origin) -> list[Reply] | None:
     if site and name == "marshal" and own_name(origin):
         return [Reply(marshalled(site.argument(1, "fields"), site))]
     if site and name == "make_response":
-        return _with_status(site.argument(0), site.argument(1))
+        first = int(is_from(site.callee, "flask.Flask.make_response"))  # It is then given the application.
+        return _with_status(site.argument(first), site.argument(first + 1))
     if site and name in ("Response", "response_class"):
         return [Reply(json_in(site.argument(0, "response")), status_of(site.argument(1, "status")))]
     if name == "abort":

@@ -169,6 +169,14 @@ NO_DRIFT = {
         "  return super().model_dump(**options)\n"
         + NOTE_PY.replace("BaseModel", "Quiet").replace("int", "str | None = None"),
     ),
+    "a time that one side holds as a number": using("Note", "NoteSchema")
+    | siblings(
+        NOTE_ZOD.replace("size: z.string()", "size: z.number()"),
+        "from datetime import datetime\n" + NOTE_PY.replace("int", "datetime"),
+    ),
+    "a schema whose type is that of a transform's result": edited(
+        TYPED_SCHEMA, "web/b.ts", "});", "}).transform(upgrade);"
+    ),
     "a legacy package": using("Stage") | {"web/legacy/stage.ts": STAGE_TS, "api/stage.py": STAGE_PY},
     "an earlier release with dashes": using("Colour")
     | {

@@ -58,6 +58,11 @@ CLIENTS = {
     ),
     "a query key under a like name": ('fetch("/loans?pageNumber=2");', ["error"]),
     "a key in another spelling": (POST % '{ book: "a", term: "week", branch_name: "b" }', ["error"]),
+    "a route with a word that is known only at run time": ("fetch(`/loans${rest}/1/renew`);", ["warning"]),
+    "a key that holds shared state": (
+        "export const state = { loan: null };\n" + POST % '{ book: state.loan.book, term: "week" }',
+        [],
+    ),
     "a value that is sent": (POST % '{ book: "a", term: "year" }', ["error"]),
     "a value that a type only allows": (LEND % 'book: string; term: "week" | "month" | "year"', ["warning"]),
     "a value that was renamed": (LEND % 'book: string; term: "week" | "moon"', ["error"]),

@@ -95,10 +95,20 @@ def assess(project: Project, candidate: Candidate, owners: Owners, *, everything
                     sure.add(id(case))
     for found in by_place.values():
         confident = [(conflict, case) for conflict, case in found if id(case) in sure]
+        if _lacks_majority([case for _, case in confident]):
+            confident = []
         group.doubtful += not confident
         if confident or everything:
             result.judged += _worded(contract, group.name, confident or found, is_confident=bool(confident))
     return result
+
+
+def _lacks_majority(cases: list[Case]) -> bool:
+    """One of several sibling SDKs may have a field for itself. One that alone lacks it has missed it."""
+    if not all(one.effect is Effect.FIELD and one.pair.evidence == "mirrors" for one in cases):
+        return False
+    is_minority = len({one.holder for one in cases}) < len({one.lacker for one in cases})
+    return is_minority and all(one.pair.is_in_code for one in cases)
 
 
 def _may_be_converted(project: Project, case: Case, unread: set[FieldPath]) -> bool:

@@ -9,7 +9,7 @@ from contractlint.pairing.entries import Entry
 from contractlint.pairing.pairs import MOST_IN_COMMON, Pair
 from contractlint.shapes.differences import Difference
 from contractlint.shapes.kinds import have_nothing_in_common, known_kinds
-from contractlint.shapes.model import Const, Object, Probed, remembered
+from contractlint.shapes.model import Const, Object, Probed, String, remembered
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import FieldPath, Variant
@@ -18,6 +18,7 @@ from contractlint.shapes.selection import Missing, Slot, select
 _PLACEHOLDERS = frozenset({"", "unknown", "unspecified", "undefined", "invalid", "none", "all", "other"})
 """Values that stand for no value or for any, which one side often has for its own use."""
 _MOST_RENAMED = 2
+_TIMES = ("date-time", "iso-date-time", "duration")
 _TAGS = (("type",), ("kind",))
 
 
@@ -103,7 +104,7 @@ def _effect_on_a_value(difference: Difference, written: Slot, read: Slot) -> Eff
         case "value-drift" if _is_listed_and_refused(difference, written, read):
             return Effect.VALUE
         case "type-drift" if not difference.note and have_nothing_in_common(written, read):
-            return Effect.TYPE
+            return None if _is_time(written) or _is_time(read) else Effect.TYPE
         case "default-drift" if _has_default(written) and _has_default(read):
             return Effect.DEFAULT
         case "required-drift" if not (written.default or read.default or _is_tag(read)):
@@ -113,6 +114,11 @@ def _effect_on_a_value(difference: Difference, written: Slot, read: Slot) -> Eff
         case "limit-drift" if difference.probe != "" and not difference.by_refinement:
             return Effect.LIMIT
     return None
+
+
+def _is_time(slot: Slot) -> bool:
+    """Each language holds a time or a duration in its own way, and converts it as it reads."""
+    return any(text.format in _TIMES for text in normalize(slot.shape).shapes(String))
 
 
 def _has_default(slot: Slot) -> bool:

@@ -382,4 +382,4 @@ def _place_of(found: Breakage) -> Part | None:
     reader, writer = part_of(found.endpoint.exchange, other), part_of(found.link.call.exchange, other)
     is_read = reader is not None and path[0] in field_names(reader.reads, depth=1)
     is_read &= other == "body" or path[0] not in found.endpoint.exchange.incidental
-    return other if is_read and not (writer and path[0] in field_names(writer.writes, depth=1)) else None
+    return other if is_read and writer and path[0] not in field_names(writer.writes, depth=1) else None

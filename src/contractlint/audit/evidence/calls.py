@@ -63,7 +63,9 @@ def survey_of(project: Project) -> "Survey":
 def _judge(project: Project) -> Calls:
     from contractlint.endpoints.breakages import PARTS, part_of
     from contractlint.endpoints.links import name_of
-    from contractlint.endpoints.proofs import Proofs
+    from contractlint.endpoints.proofs.callers import Callers
+    from contractlint.endpoints.proofs.drift import Harm
+    from contractlint.endpoints.proofs.routes import MissingRoutes
     from contractlint.endpoints.unlinked import unlinked_findings
     from contractlint.endpoints.verdicts import breakages
     from contractlint.endpoints.wording import drift_findings
@@ -85,11 +87,14 @@ def _judge(project: Project) -> Calls:
     calls.judged_lines = {(span.source.path, span.source.position(span.start)[0]) for span in spans}
     if any(link.endpoint or (link.outcome == "missing" and link.nearest) for link in survey.links):
         found = breakages(survey, strict=False)
-        proofs = Proofs(survey, found)
-        sure = {finding.subject for finding in drift_findings(project, filter(proofs.does_harm, found))}
+        callers = Callers(survey, found)
+        harm, missing_routes = Harm(survey, callers), MissingRoutes(survey, callers)
+        sure = {finding.subject for finding in drift_findings(project, filter(harm.is_shown, found))}
         missing = {(link.cause,) for link in survey.links if link.outcome == "missing"}
         gone = {
-            (link.cause,) for link in survey.links if link.outcome == "missing" and proofs.is_missing(link)
+            (link.cause,)
+            for link in survey.links
+            if link.outcome == "missing" and missing_routes.is_certain(link)
         }
         sure |= gone
         kinds: dict[tuple[str, str, int], str] = {}

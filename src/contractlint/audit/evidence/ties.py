@@ -78,7 +78,9 @@ def _stands_for(definition: Definition) -> str | None:
         # `isFinished(run): run is Run` narrows on purpose; only a guard named after its type restates it.
         return guarded if guarded and set(words) - _GUARD_VERBS <= set(name_words(guarded)) else None
     stated = declared.annotation or (value.annotation if value else None)
+    # After a transform, the type is that of what the schema gives, and not of what it takes.
     is_schema = stated and any(sign in stated.span.text for sign in _SCHEMA_TYPES)
+    is_schema = is_schema and ".transform(" not in definition.extent.text
     return _first_argument(stated) if stated and is_schema else None
 
 

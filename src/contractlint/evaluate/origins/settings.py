@@ -27,7 +27,11 @@ def variable_setting(definition: Definition, initial: Origin) -> Origin:
 def member_setting(record: Record, name: str, initial: Origin) -> Origin:
     """For a member that a function of its file assigns to, or that a later spread may replace."""
     holder = record.frame.definition
-    if not _is_text(initial) or record.frame.parent or holder is None or not holder.name:
+    if record.frame.parent or holder is None or not holder.name:
+        return initial
+    if holder.kind == "variable" and isinstance(initial, Literal) and initial.value is None:
+        return _or_replaced(initial)  # Shared state starts as null, and any file may fill it in.
+    if not _is_text(initial):
         return initial
     contents = contents_of(record)
     is_overlaid = any(

@@ -57,6 +57,9 @@ def read_serializer(named: Class, *, is_partial: bool = False) -> Declaration:
             read_serializer(named).writes if is_partial else Lazy(span, partial(_writes, named, span), name)
         )
         known[is_partial] = Declaration(name, span, SERIALIZER, reads, writes)
+        if any(base.endswith(".ListSerializer") for base in library_names(named)):
+            listed = Array(span, Anything(span))
+            known[is_partial] = Declaration(name, span, SERIALIZER, listed, listed)
     return known[is_partial]
 
 

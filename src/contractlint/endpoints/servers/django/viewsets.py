@@ -17,7 +17,7 @@ from contractlint.endpoints.servers.python_handlers.paths import (
     unknown_path,
     unknown_router,
 )
-from contractlint.endpoints.servers.python_handlers.routers import router_made
+from contractlint.endpoints.servers.python_handlers.routers import router_made, verbs_of
 from contractlint.endpoints.servers.routers import Mount, Part, Route, Router
 from contractlint.endpoints.servers.routing import Framework, RouterCall, Routing
 from contractlint.evaluate.origins.classes import bound, find_member, member_of, own_classes
@@ -85,14 +85,17 @@ class RestRouters(Framework):
         detail = f"{prefix}/{{{next(filter(None, keys), 'pk')}}}"
         implied = library_actions(named)
         for path, actions in ((prefix, LIST_ACTIONS), (detail, DETAIL_ACTIONS)):
-            for method, action in actions.items():
-                if (action in implied or find_member(named, action)) and allows(named, method):
-                    yield Route(
-                        method,
-                        path,
-                        span,
-                        partial(read_exchange, View(named, self._settings, action), method),
-                    )
+            bound_to = {
+                method: action
+                for method, action in actions.items()
+                if action in implied or find_member(named, action)
+            }
+            # Once a path has a view, Django sends each other method to the function of that name.
+            by_name = {method: method.lower() for method in verbs_of(named)} if bound_to else {}
+            for method, action in (by_name | bound_to).items():
+                if allows(named, method):
+                    view = View(named, self._settings, action)
+                    yield Route(method, path, span, partial(read_exchange, view, method))
         for name, site, mapped in _extra_actions(named):
             is_detail = site.argument(1, "detail")
             above = detail if is_detail and truth_of(is_detail) else prefix

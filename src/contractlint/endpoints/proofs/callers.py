@@ -1,0 +1,53 @@
+"""Whether a call is one that the product makes, and to a server in the checkout."""
+
+import re
+from collections import Counter
+
+from contractlint.endpoints.breakages import Breakage
+from contractlint.endpoints.links import Link
+from contractlint.endpoints.liveness.calls import Liveness
+from contractlint.endpoints.survey import Survey
+from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
+
+FEW = 3
+"""Fewer than so many are few, and so is one part in so many."""
+_THROWAWAY = re.compile(r"(?:^|/)(?:examples/|(?:test|debug|check)[-_][\w-]+\.(?:[cm]?js|py)$)")
+"""A script that only tries a server out is left to rot, and may be wrong on purpose."""
+
+
+class Callers:
+    def __init__(self, survey: Survey, found: list[Breakage]) -> None:
+        self.liveness = Liveness(survey.project, survey.endpoints, survey.links, to_entry=True)
+        self._readings = Counter(link.call.span for link in survey.links)
+        self._strange_bases = _strange_bases(survey.links, found)
+
+    def has_one_reading(self, link: Link) -> bool:
+        return self._readings[link.call.span] == 1
+
+    def is_stray(self, link: Link) -> bool:
+        is_throwaway = _THROWAWAY.search(link.call.span.source.path) is not None
+        return is_throwaway or _base_of(link) in self._strange_bases
+
+
+def _strange_bases(links: list[Link], found: list[Breakage]) -> set[str]:
+    """The addresses whose calls fail too often to be meant for this server."""
+    broken = {one.link for one in found if one.mismatch.kind == "lacking" and one.is_enforced}
+    failing: dict[str, set[str]] = {}
+    working: dict[str, set[str]] = {}
+    for link in links:
+        if link.outcome in ("missing", "absent", "linked"):
+            causes = failing if link in broken or not link.endpoint else working
+            causes.setdefault(_base_of(link), set()).add(link.cause or link.route)
+    return {
+        base
+        for base, causes in failing.items()
+        if base and len(causes) > 1 and FEW * len(causes) > len(working.get(base, ()))
+    }
+
+
+def _base_of(link: Link) -> str:
+    """Empty for a page's own server. A class in Python or Go mostly has an address of its own."""
+    call, path = link.call, link.call.span.source.path
+    if not (call.has_open_base or call.host):
+        return ""
+    return (path.endswith(JAVASCRIPT_SUFFIXES) and (call.base_name or call.host)) or path

@@ -148,3 +148,9 @@ def test_what_agrees_is_offered_to_the_gate(tmp_path):
         "models-match-migrations": ["web/schema.prisma", "web/migrations"],
         "jobs.state": ["api/jobs.py#JobState", "api/migrations#jobs.state"],
     }
+
+
+def test_migrations_that_no_container_runs_are_a_doubt(tmp_path):
+    files = edited(PRISMA, "web/schema.prisma", " state State\n", " state State\n note String?\n")
+    assert messages(tmp_path / "migrated", files) != []
+    assert messages(tmp_path / "pushed", files | {"web/start.sh": "npx prisma db push\n"}) == []

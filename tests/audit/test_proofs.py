@@ -44,6 +44,10 @@ CLIENTS = {
         'fetch(isStaff ? "/loans" : "/loans/1/renew");',
         ["warning"],
     ),
+    "a missing route that is one of two methods": (
+        'fetch("/loans/1", { method: isNew ? "POST" : "GET" });',
+        ["error"],
+    ),
     "one thing that the server does not know": ('fetch("/fines");', ["error"]),
     "several things that the server does not know": ('fetch("/fines"); fetch("/rooms");', ["warning"] * 2),
     "many missing routes in one file": (
@@ -118,6 +122,16 @@ def test_an_address_whose_calls_mostly_fail_is_taken_for_another_server(tmp_path
     client = 'import os, requests\nurl = os.environ["URL"]\n' + "".join(f"requests.{one}\n" for one in calls)
     result = audited(tmp_path, {"api/server.py": server, "tools/sync.py": client})
     assert [finding.severity for finding in result.findings] == [severity]
+
+
+def test_many_keys_in_another_case_are_one_finding(tmp_path):
+    server = SERVER + "".join(
+        f'@app.get("/shelf{n}")\ndef shelf{n}(pageSize: int = 1): ...\n' for n in range(5)
+    )
+    files = {f"web/page{n}.ts": f'fetch("/shelf{n}?page_size=2");' for n in range(5)}
+    result = audited(tmp_path, files | {"api/server.py": server})
+    assert [finding.severity for finding in result.findings] == ["error"] * 5
+    assert len(result.report().findings) == 1
 
 
 def test_lists_of_one_name_are_left_to_the_calls_between_their_parties(tmp_path):

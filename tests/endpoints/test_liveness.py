@@ -155,6 +155,13 @@ SAMPLES = {
         '  drop: build.mutation({ queryFn: () => fetch("/dead") }) }) });\n'
         "export const { useListQuery, useDropMutation } = api;",
     },
+    "a function of Vue's setup whose namesake another component shows": {
+        "src/main.ts": 'import Keys from "./Keys.vue"; import Roles from "./Roles.vue"; mount(Keys, Roles);',
+        "src/Keys.vue": '<template><!-- <a @click="saveNew" /> --></template><script>\n'
+        'export default { setup() { const saveNew = () => fetch("/dead"); return { saveNew }; } };</script>',
+        "src/Roles.vue": '<template><a @click="saveNew" /></template><script>\n'
+        'export default { setup() { const saveNew = () => fetch("/live"); return { saveNew }; } };</script>',
+    },
     "a module of CommonJS": {
         "src/main.js": 'const { list } = require("./api"); list();',
         "src/api.js": 'module.exports = { list: () => fetch("/live"), drop: () => fetch("/dead") };',

@@ -18,8 +18,10 @@ from contractlint.pairing.catalog import CONTAINED
 from contractlint.project.checkout import Project
 from contractlint.project.memory import remember
 from contractlint.shapes.model import Field, Shape
+from contractlint.shapes.names import folded
 
 if TYPE_CHECKING:
+    from contractlint.endpoints.breakages import Breakage
     from contractlint.endpoints.survey import Survey
 
 _MANY_ROUTES = 5
@@ -97,12 +99,16 @@ def _judge(project: Project) -> Calls:
             if link.outcome == "missing" and missing_routes.is_certain(link)
         }
         sure |= gone
+        recased = {finding.subject for finding in drift_findings(project, filter(_is_recased, found))}
         kinds: dict[tuple[str, str, int], str] = {}
         for finding in (*unlinked_findings(survey, strict=False), *drift_findings(project, found)):
             # A call that reaches two servers, as a command and over HTTP, is mended once.
             place = (finding.code, finding.locations[0].path, finding.locations[0].line)
             routes_like_it = gone if finding.subject in gone else missing
-            kind = kinds.setdefault(place, _mistake_kind(finding, len(routes_like_it)))
+            is_habit = finding.subject in recased and len(recased) >= _MANY_ROUTES
+            kind = kinds.setdefault(
+                place, "recased" if is_habit else _mistake_kind(finding, len(routes_like_it))
+            )
             named = replace(finding, rule=DEFAULT_NAME, mistake_kind=kind)
             if (
                 finding.severity == "error"
@@ -114,6 +120,15 @@ def _judge(project: Project) -> Calls:
             is_doubt = finding.code in NOT_CHECKED or named.id in calls.doubted
             calls.findings.append(replace(named, severity="warning") if is_doubt else named)
     return calls
+
+
+def _is_recased(found: "Breakage") -> bool:
+    """Many keys in another case have one cause: a conversion that is missing, or one that was not seen."""
+    written, read = found.mismatch.written, found.mismatch.read
+    is_of_key = found.mismatch.kind in ("lacking", "extra")
+    return (
+        is_of_key and written is not None and read is not None and folded(written.name) == folded(read.name)
+    )
 
 
 def _judged_fields(part: str, client: Shape, server: Shape) -> list[Field]:

@@ -131,7 +131,7 @@ class _Judge:
         is_kept_up = sum(map(len, lacking.values())) <= max(_MOST_MISSING * total, 1)
         for (model, stored), absent in lacking.items():
             names = (str(name.value).rpartition(".")[2] for name in absent)
-            is_sure = is_kept_up and not any(map(self._is_added_elsewhere, names))
+            is_sure = is_kept_up and not (any(map(self._is_added_elsewhere, names)) or self._is_pushed())
             present = [Const(stored.table.span, name) for name in stored.table.stored_columns()]
             lists = {model.fragment: absent, f"{schema}#{stored.fragment}": present}
             yield from _compared(model.fragment, lists, Effect.FIELD, is_sure=is_sure)
@@ -223,6 +223,11 @@ class _Judge:
 
     def _may_allow(self, value: Const) -> bool:
         return self._is_added_elsewhere(f"'{value.value}'")
+
+    def _is_pushed(self) -> bool:
+        """A container makes the database from the models as it starts, and runs no migration."""
+        scripts = (path for path in self._inventory.product if path.endswith((".sh", "Dockerfile")))
+        return bool(files_holding(self._project, scripts, "prisma db push", "drizzle-kit push"))
 
     def _is_added_elsewhere(self, text: str) -> bool:
         """Code that runs at start-up may change the schema too."""

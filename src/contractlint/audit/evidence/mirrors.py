@@ -49,8 +49,8 @@ def breaks(case: Case) -> bool:
             is_its_schema = is_one_language and not lacker.is_erased
             return values.refuses(case) if holder.form == "values" else not holder.is_erased or is_its_schema
         case Effect.SPELLING | Effect.TYPE | Effect.DEFAULT:
-            # A document may describe what a server makes of its types, unless nearly all of them match.
-            return case.pair.is_exact or case.pair.is_in_code
+            # Unless nearly all of them match, one side is mostly what code makes of the other.
+            return case.pair.is_exact or (case.pair.is_close and case.pair.is_in_code)
         case Effect.FIELD:
             # A copy in the same language takes the fields that it needs, unless a comment promises more.
             is_selection = is_one_language and case.pair.evidence == "mirrors"

@@ -44,11 +44,11 @@ def is_called_in(markup: str, name: str) -> bool:
     return re.search(_CALL.replace("NAME", re.escape(name)), markup) is not None
 
 
-def is_calling_other(component: Source, name: str) -> bool:
-    """Its markup calls a function of this name that the component does not define for itself."""
-    markup = markup_of(component)
-    is_own = re.search(rf"\b(?:function |const |let ){name}\b|\b{name}\([^)]*\) {{", component.text)
-    return is_called_in(markup, name) and (not is_own or f".{name}(" in markup)
+def means_its_own(component: Source, name: str) -> bool:
+    """It defines a function of this name, and its markup calls no other."""
+    name = re.escape(name)
+    is_defined = re.search(rf"\b(?:function |const |let ){name}\b|\b{name}\([^)]*\) {{", component.text)
+    return bool(is_defined) and not re.search(rf"\.{name}\(", markup_of(component))
 
 
 def _binds(name: SyntaxNode) -> bool:

@@ -10,8 +10,8 @@ from contractlint.endpoints.clients.naming import stem_of
 from contractlint.endpoints.liveness.loading import PAGE_SUFFIXES, Loading
 from contractlint.endpoints.liveness.mentions import (
     is_called_in,
-    is_calling_other,
     is_in_markup,
+    means_its_own,
     references,
     spellings,
 )
@@ -39,6 +39,7 @@ from contractlint.languages.syntax import SyntaxNode, child_in, child_of_type, c
 from contractlint.languages.table import language_of
 from contractlint.languages.typescript.files import ScriptFile
 from contractlint.languages.typescript.modules import module
+from contractlint.languages.typescript.single_file import markup_of
 from contractlint.languages.typescript.tokens import name_of
 from contractlint.project.checkout import Project
 from contractlint.project.search import files_ending
@@ -173,7 +174,8 @@ class Reachability:
             is_stranger = near is not None and path not in near
             if path.endswith(COMPONENT_SUFFIXES):
                 source = self._project.source(path)
-                if is_calling_other(source, name) if is_stranger else is_in_markup(source, name):
+                is_used = is_called_in(markup_of(source), name) if is_stranger else is_in_markup(source, name)
+                if is_used and (path == home or not means_its_own(source, name)):
                     yield path, by_name(keys) or Loaded()
             if path.endswith(JAVASCRIPT_SUFFIXES) and not is_bundle_at(self._project, path):
                 file = self._file(path)

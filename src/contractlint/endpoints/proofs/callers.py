@@ -18,10 +18,11 @@ _THROWAWAY = re.compile(r"(?:^|/)(?:examples/|(?:test|debug|check)[-_][\w-]+\.(?
 class Callers:
     def __init__(self, survey: Survey, found: list[Breakage]) -> None:
         self.liveness = Liveness(survey.project, survey.endpoints, survey.links, to_entry=True)
-        self._readings = Counter(link.call.span for link in survey.links)
+        self._readings = Counter(span for span, _ in {(link.call.span, link.path) for link in survey.links})
         self._strange_bases = _strange_bases(survey.links, found)
 
     def has_one_reading(self, link: Link) -> bool:
+        """Its path is always the same, whichever method it picks."""
         return self._readings[link.call.span] == 1
 
     def is_stray(self, link: Link) -> bool:

@@ -57,6 +57,8 @@ class Harm:
         code = found.mismatch.difference.code
         if found.mismatch.kind == "extra":
             return self._is_lost(found)
+        if found.mismatch.difference.probe == "":
+            return False  # A form starts blank, and is filled in before it is sent.
         if code == "value-drift":
             return _is_sent(found)
         if code == "nullable-drift" and not _is_literal_null(found):
@@ -68,7 +70,8 @@ class Harm:
 
     def _spoils_reply(self, found: Breakage) -> bool:
         if found.is_enforced or found.link.call.library == "net/http":
-            return found.mismatch.difference.code != "nullable-drift" or _is_plain_field(found)
+            # A server's types allow many a null that it never sends.
+            return found.mismatch.difference.code != "nullable-drift"
         if found.used_at and not (self._liveness.can_run(found.used_at) or self._liveness.is_library):
             return False
         if found.mismatch.kind == "lacking":
@@ -97,7 +100,8 @@ class Harm:
             return found.mismatch.is_certain or keys.only_client == 1 or _is_spelled_out(found)
         if keys.is_swap and found.part == "body" and (keys.common or are_named_alike(spare, wanted)):
             return found.mismatch.is_certain or not _is_spelled_out(found)
-        is_likely = keys.is_swap or (found.mismatch.is_certain and are_named_alike(spare, wanted))
+        is_alike = keys.only_server == 1 or are_named_alike(spare, wanted)
+        is_likely = keys.is_swap or (found.mismatch.is_certain and is_alike)
         return is_likely and self._is_new_name(wanted, found)
 
     def _is_missed(self, found: Breakage) -> bool:
@@ -127,7 +131,7 @@ class Harm:
         partner = found.mismatch.written
         if keys.only_client > 1:
             return False
-        if not keys.common and steps_to(found.mismatch) in found.link.call.exchange.replies_needed:
+        if not keys.common and (field.name,) in found.link.call.exchange.replies_needed:
             return True  # It is all that the code takes from the reply.
         if partner is None or (_is_bookkeeping(partner) and not _is_bookkeeping(field)):
             return False
@@ -154,12 +158,6 @@ class Harm:
     def _is_read(self, found: Breakage) -> bool:
         field, call = found.mismatch.read, found.link.call.span
         return field is None or bool(found.used_at or self._uses.read_of(field, call, True, False))
-
-
-def _is_plain_field(found: Breakage) -> bool:
-    """The type of a list, an object or a whole reply allows a null that a success seldom has."""
-    field = found.mismatch.written
-    return field is not None and normalize(field.shape).kinds.isdisjoint(("array", "object"))
 
 
 def _is_literal_null(found: Breakage) -> bool:

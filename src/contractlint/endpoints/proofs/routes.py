@@ -57,9 +57,8 @@ class MissingRoutes:
             linked = sum(bool(one.endpoint) for one in self._survey.links if one.call.span.source is source)
             return failing < 2 or FEW * failing <= linked
         # Code in other languages mostly stands in a server, and calls further ones.
-        if nearest is None and (
-            self._is_outside_prefix(link) or not source.path.endswith(JAVASCRIPT_SUFFIXES)
-        ):
+        is_of_client = nearest is not None or source.path.endswith(JAVASCRIPT_SUFFIXES)
+        if not is_of_client or self._is_outside_prefix(link):
             return False
         return not any(self._is_other_stranger(other, link) for other in others)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from contractlint.core.recursion import compute_once_on
 from contractlint.evaluate.origins.conditions import assumed
 from contractlint.evaluate.origins.flow import Binder, flow_of
 from contractlint.evaluate.origins.values import (
@@ -131,7 +132,15 @@ def _outcomes(node: Form, frame: Frame) -> list[bool | None]:
 def _contains(arm: Form | None, node: Form) -> bool:
     if arm is None or arm is node or isinstance(arm, form.Function):
         return arm is node
-    return any(_contains(child, node) for child in form.children(arm))
+    return node in compute_once_on(arm, "own parts", lambda: set(_own_parts(arm)), set)
+
+
+def _own_parts(arm: Form) -> Iterator[Form]:
+    """It and what it holds, without the insides of functions."""
+    pending = [arm]
+    while pending:
+        yield (part := pending.pop())
+        pending += () if isinstance(part, form.Function) else form.children(part)
 
 
 def _truth(test: Form, frame: Frame, *, trusts_caller: bool = True) -> bool | None:
@@ -279,9 +288,9 @@ def _is_changed(name: str, code: Form) -> bool:
     """A member of it is assigned, or it is assigned in a loop, which an earlier test may see."""
     flow = flow_of(code)
     guards = (guard for binder in flow.binders.get(name, ()) for guard in flow.guards.get(binder, ()))
-    return any(isinstance(guard, form.While | form.ForEach) for guard in guards) or any(
-        name in write.target.mentions for write in flow.writes
-    )
+    targets = (mentioned for write in flow.writes for mentioned in write.target.mentions)
+    written: set[str] = compute_once_on(code, "names written to", lambda: set(targets), set)
+    return name in written or any(isinstance(guard, form.While | form.ForEach) for guard in guards)
 
 
 def _passed(name: str, frame: Frame) -> Literal | None:

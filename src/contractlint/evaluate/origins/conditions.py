@@ -1,9 +1,11 @@
 """Tells when two tests in a function ask the same question, so that one answer can be assumed for both."""
 
 from collections.abc import Hashable
+from functools import partial
 
 from msgspec.structs import replace
 
+from contractlint.core.recursion import compute_once_on
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.values import Frame
 from contractlint.ir import form
@@ -24,7 +26,7 @@ def question_of(test: Form, code: Form, depth: int = 0) -> tuple[Hashable, bool]
             match flow_of(code).read_by(test):
                 case [form.Assign(value=value)] if not isinstance(value, form.Constant | form.Unsupported):
                     return question_of(value, code, depth + 1)
-    return _key(test, code), True
+    return compute_once_on(test, "question", partial(_key, test, code), lambda: test), True
 
 
 def _key(node: Form, code: Form) -> Hashable:

@@ -157,8 +157,10 @@ class _Request:
         stated = decoded_type(target)
         tag = {"bind_echo": "query", "bind_fiber_query": "query", "bind_form": "schema"}.get(effect, "form")
         is_bound = effect in ("bind", "bind_echo")
+        # For all but GET, gin goes by the request's content type.
+        takes_json = (effect, method) == ("bind", "DELETE") and stated and not has_tag(stated, tag)
         from_query = effect in ("bind_query", "bind_fiber_query", "bind_form") or (
-            is_bound and method in _WITHOUT_BODY
+            is_bound and method in _WITHOUT_BODY and not takes_json
         )
         if stated is None:
             self._lost.add("query" if from_query else "decoder")

@@ -136,7 +136,8 @@ class ScriptFramework(Framework):
         for method in methods:
             for router, pattern in self._placed(call, patterns, routing):
                 # The answer for an unknown path or a preflight request is not a route.
-                if not (method in (ANY_METHOD, "OPTIONS") and takes_every_path(pattern)):
+                is_fallback = method == "OPTIONS" or (method == ANY_METHOD and not _hands_on(call.site))
+                if not (is_fallback and takes_every_path(pattern)):
                     routes = (
                         Route(method, path, span, read_exchange) for path in spelled(pattern, self.syntax)
                     )
@@ -257,3 +258,9 @@ def is_of_library(origin: Origin) -> bool:
 
 def _is_text(site: Site) -> bool:
     return string(site.argument(0)) is not None
+
+
+def _hands_on(registration: Site) -> bool:
+    """Its handler gives the whole request to a library or to another server, as `auth.handler(c.req.raw)`."""
+    code = registration.span.text
+    return (".req.raw" in code or "fetch(" in code) and "404" not in code.partition("fetch(")[0]

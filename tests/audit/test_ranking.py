@@ -5,7 +5,8 @@ from tests.audit.test_evidence import CALL, MIRROR
 
 
 def test_a_failing_call_comes_before_a_value_and_that_before_a_type(tmp_path):
-    codes = [code for code, _ in confident(tmp_path, MIRROR | STAGES | CALL)]
+    renamed = edited(STAGES, "web/stage.ts", '"live"', '"live" | "lost"')
+    codes = [code for code, _ in confident(tmp_path, MIRROR | renamed | CALL)]
     assert codes == ["field-drift", "value-drift", "type-drift"]
 
 

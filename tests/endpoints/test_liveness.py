@@ -140,7 +140,7 @@ SAMPLES = {
         MAIN: 'import { client } from "./client"; import "./card"; client.checks.group();',
         "src/client.ts": 'import { Checks } from "./checks";\nexport const client = wrap(new Checks());',
         "src/checks.ts": 'export class Checks { group() { fetch("/live"); } recipe() { fetch("/dead"); } }',
-        "src/card.ts": 'show(meal.recipe.name, "/docs/recipe");',
+        "src/card.ts": 'show(meal.recipe.name, "/docs/recipe", "recipe.title", "recipe");',
     },
     "a module that imports its own folder": {
         MAIN: 'import { list } from "./api"; list();',

@@ -167,8 +167,10 @@ def _worded(
 
 
 def _is_loose(case: Case) -> bool:
-    """Even a close copy takes only the fields that it needs, and may be stricter in what it sends."""
+    """Even a close copy takes only the fields and values that it needs, and may add states of its own."""
     is_telling = case.effect < Effect.NULL
+    if case.effect is Effect.VALUE:
+        is_telling = case.is_renamed or (case.holder.is_erased and case.lacker.kind == "parser")
     is_likeness = case.pair.evidence in ("mirrors", "values")
     return is_likeness and not (case.pair.is_close and (is_telling or not case.pair.is_in_code))
 

@@ -275,6 +275,15 @@ def _is_of_another(name: SyntaxNode) -> bool:
     return access.parent.type not in ("call_expression", "jsx_expression", "arrow_function")
 
 
+def _is_only_a_word(fragment: SyntaxNode) -> bool:
+    """A plain word such as "save" names an action only where the file dispatches or maps actions."""
+    root = fragment
+    while root.parent:
+        root = root.parent
+    is_word = text(fragment).isalpha() and text(fragment).islower()
+    return is_word and not any(sign in text(root) for sign in ("dispatch(", "mapActions", "emit(", "]("))
+
+
 def _use_of_member(node: SyntaxNode, name: str, keys: Keys) -> Iterator[Step]:
     parent = node.parent
     if parent is None:
@@ -288,8 +297,8 @@ def _use_of_member(node: SyntaxNode, name: str, keys: Keys) -> Iterator[Step]:
     elif node.type == "string_fragment":
         # An action is dispatched by its name, and a template in a string calls a method.
         words = text(node)
-        is_action = re.fullmatch(rf"(?:\w+/)*{re.escape(name)}", words)
-        if is_action or f"{name}(" in words or f"{name}." in words:
+        is_action = re.fullmatch(rf"(?:\w+/)*{re.escape(name)}", words) and not _is_only_a_word(node)
+        if is_action or f"{name}(" in words or (f"{name}." in words and "<" in words):
             yield from escaped(node, keys)
 
 

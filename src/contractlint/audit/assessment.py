@@ -6,8 +6,9 @@ from itertools import count
 from msgspec import Struct
 from msgspec.structs import replace
 
+from contractlint.audit.confidence import is_loose, is_sure, lacks_majority
 from contractlint.audit.effects import Case, Effect, case_of
-from contractlint.audit.evidence.table import WEAK, breaks
+from contractlint.audit.evidence.table import WEAK
 from contractlint.audit.grouping import Candidate
 from contractlint.audit.results import Compared, Group
 from contractlint.audit.spelling import declarations_for
@@ -15,8 +16,6 @@ from contractlint.contracts.conflicts import Conflict
 from contractlint.contracts.contract import Contract
 from contractlint.contracts.sides import Side, read_side
 from contractlint.core.findings import NOT_CHECKED, Finding, Severity
-from contractlint.endpoints.naming import definition_at
-from contractlint.ir.form import ClassOf
 from contractlint.pairing.entries import fingerprint
 from contractlint.pairing.pairs import Pair
 from contractlint.project.checkout import Project
@@ -24,7 +23,6 @@ from contractlint.project.paths import parent
 from contractlint.shapes.model import Object, Probed
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
-from contractlint.shapes.paths import FieldPath
 from contractlint.shapes.selection import Slot
 from contractlint.shapes.variants import Member, members_of
 
@@ -32,7 +30,6 @@ _STEPS_PER_VALIDATOR = 10_000
 """Enough for a guard of some ten fields. A repository has hundreds, so an audit cannot follow each far."""
 _NESTED_OBJECTS_PER_PAIR = 100
 """Past this, nested objects are passed over: a recursive union can hold a whole API many times over."""
-_CODECS = frozenset({"to_dict", "from_dict", "to_json", "from_json"})
 
 Owners = dict[int, str]
 """The group that each object belongs to, by its fingerprint."""
@@ -78,7 +75,6 @@ def assess(project: Project, candidate: Candidate, owners: Owners, *, everything
         notations=[entry.notation.name for entry in candidate.entries],
     )
     by_place: dict[object, list[tuple[Conflict, Case]]] = {}
-    sure: set[int] = set()
     result = Assessment(group)
     for pair in candidate.pairs:
         two = [sides[candidate.entries.index(entry)] for entry in pair.entries]
@@ -91,36 +87,15 @@ def assess(project: Project, candidate: Candidate, owners: Owners, *, everything
                 result.unread.add(repr(difference.written_at))
             elif case := case_of(conflict, pair, writer, reader):
                 by_place.setdefault((difference.path, difference.code), []).append((conflict, case))
-                if breaks(case) and not _may_be_converted(project, case, unread):
-                    sure.add(id(case))
+                case.is_sure = is_sure(project, case, unread)
     for found in by_place.values():
-        confident = [(conflict, case) for conflict, case in found if id(case) in sure]
-        if _lacks_majority([case for _, case in confident]):
+        confident = [(conflict, case) for conflict, case in found if case.is_sure]
+        if lacks_majority([case for _, case in confident]):
             confident = []
         group.doubtful += not confident
         if confident or everything:
             result.judged += _worded(contract, group.name, confident or found, is_confident=bool(confident))
     return result
-
-
-def _lacks_majority(cases: list[Case]) -> bool:
-    """One of several sibling SDKs may have a field for itself. One that alone lacks it has missed it."""
-    if not all(one.effect is Effect.FIELD and one.pair.evidence == "mirrors" for one in cases):
-        return False
-    is_minority = len({one.holder for one in cases}) < len({one.lacker for one in cases})
-    return is_minority and all(one.pair.is_in_code for one in cases)
-
-
-def _may_be_converted(project: Project, case: Case, unread: set[FieldPath]) -> bool:
-    """Code that was not understood handles an object around it, or its class writes its own JSON."""
-    difference = case.difference
-    if any(difference.path[:depth] in unread for depth in range(len(difference.path))):
-        return True
-    places = (difference.written_at, difference.read_at) if case.effect is not Effect.VALUE else ()
-    holders = (definition_at(project, place) for place in places if place.source.path.endswith(".py"))
-    classes = (holder.form for holder in holders if holder and "BaseModel" not in holder.derives_from)
-    members = (member for one in classes if isinstance(one, ClassOf) for member in one.definitions)
-    return any(member.name in _CODECS for member in members)
 
 
 def _compare(result: Assessment, pair: Pair, sides: list[Side], owners: Owners) -> Iterator[Conflict]:
@@ -162,17 +137,8 @@ def _worded(
             frozenset(cause for case in cases for cause in _causes(case)),
             [(case.holder.at, case.lacker.at) for case in cases],
             all(case.pair.evidence == "mirrors" and case.pair.is_in_code for case in cases),
-            all(map(_is_loose, cases)),
+            all(map(is_loose, cases)),
         )
-
-
-def _is_loose(case: Case) -> bool:
-    """Even a close copy takes only the fields and values that it needs, and may add states of its own."""
-    is_telling = case.effect < Effect.NULL
-    if case.effect is Effect.VALUE:
-        is_telling = case.is_renamed or (case.holder.is_erased and case.lacker.kind == "parser")
-    is_likeness = case.pair.evidence in ("mirrors", "values")
-    return is_likeness and not (case.pair.is_close and (is_telling or not case.pair.is_in_code))
 
 
 def _causes(case: Case) -> list[str]:

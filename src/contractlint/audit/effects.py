@@ -54,6 +54,8 @@ class Case(Struct):
     """Every value that the two share is spelled in another case, which suggests that code converts them."""
     is_renamed: bool = False
     """Each has a value or two that the other lacks, as after a rename."""
+    is_sure: bool = False
+    """It is known to do harm, which the assessment fills in."""
 
     @property
     def is_refused(self) -> bool:

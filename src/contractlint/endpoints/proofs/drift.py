@@ -41,11 +41,8 @@ class _Keys:
 
 class Harm:
     def __init__(self, survey: Survey, callers: Callers) -> None:
-        self._uses, self._callers, self._liveness = (
-            survey.project.service(FieldUses),
-            callers,
-            callers.liveness,
-        )
+        self._uses = survey.project.service(FieldUses)
+        self._callers, self._liveness = callers, callers.liveness
 
     def is_shown(self, found: Breakage) -> bool:
         if found.is_doubtful or found.is_unread or self._callers.is_stray(found.link):

@@ -132,7 +132,8 @@ def _outcomes(node: Form, frame: Frame) -> list[bool | None]:
 def _contains(arm: Form | None, node: Form) -> bool:
     if arm is None or arm is node or isinstance(arm, form.Function):
         return arm is node
-    return node in compute_once_on(arm, "own parts", lambda: set(_own_parts(arm)), set)
+    parts: set[Form] = compute_once_on(arm, "own parts", lambda: set(_own_parts(arm)), set)
+    return node in parts
 
 
 def _own_parts(arm: Form) -> Iterator[Form]:

@@ -286,3 +286,20 @@ def test_a_partial_clone_does_without_what_is_not_read(tmp_path, options):
     (tmp_path / "origin").rename(tmp_path / "away")
     assert codes(clone, "audit", "--since", "HEAD^", *options) == ["missing-endpoint"]
     assert codes(clone, "endpoints", "--against", "HEAD^", *options) == []
+
+
+def test_a_validator_that_a_document_cannot_state_breaks_nothing(tmp_path):
+    model = "from pydantic import BaseModel, field_validator\nclass Hook(BaseModel):\n    url: str\n    name: str\n"
+    schema = "{required: [url, name], properties: {url: {type: string}, name: {type: string}}}"
+    document = f"openapi: 3.1.0\npaths: {{}}\ncomponents: {{schemas: {{Hook: {schema}}}}}\n"
+    committed(tmp_path, {"api/hook.py": model, "openapi.yaml": document})
+    validator = """    @field_validator("url")
+    def is_secure(cls, url):
+        if not url.startswith("https://"):
+            raise ValueError("insecure")
+        return url
+"""
+    write_files(tmp_path, {"api/hook.py": model + validator})
+    assert codes(tmp_path, "audit", "--since", "HEAD") == []
+    write_files(tmp_path, {"api/hook.py": model.replace("name: str", "name: int")})
+    assert codes(tmp_path, "audit", "--since", "HEAD") == ["type-drift"]

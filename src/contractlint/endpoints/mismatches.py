@@ -174,6 +174,8 @@ class Mismatches:
                     (other, own) for other, own in zip(writers, chosen, strict=True) if other is not writer
                 )
                 if found.kind == "lacking" and any(_makes_up_for(found, *other) for other in others):
+                    if found.read and _may_be_absent(found.read):
+                        continue
                     found = replace(found, kind="absence", is_certain=False, written=None)
                 elif found.difference.code == "type-drift" and any(
                     _makes_up_for(found, *other) for other in others

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from contractlint.core.source import Span
+from contractlint.endpoints.narrowing import narrowed
 from contractlint.evaluate.origins import values as origins
 from contractlint.evaluate.origins.records import contents_of, key_name
 from contractlint.evaluate.origins.values import Origin
@@ -145,9 +146,9 @@ def record_shape(record: origins.Record, shape_of: Callable[[Origin], Shape] = s
             extra = extra or records[0].extra
     for name, entry in contents.entries.items():
         if not _is_undefined(entry.value):
-            fields[name] = Field(
-                name, entry.span, shape_of(entry.value), entry.is_optional or _may_be_absent(entry.value)
-            )
+            shape = shape_of(entry.value)
+            shape = narrowed(shape, *entry.sources[0]) if len(entry.sources) == 1 else shape
+            fields[name] = Field(name, entry.span, shape, entry.is_optional or _may_be_absent(entry.value))
     return Object(record.span, fields, extra)
 
 

@@ -113,7 +113,8 @@ class Requests:
             found.is_doubtful = not (has_effect or is_dropped_filter(self._uses, found)) and (
                 found.is_passed or mismatch.written.optional or len(mismatch.difference.path) > 1
             )
-            is_lost = self._is_lost(found, mismatch.written)
+            found.is_doubtful |= found.belongs_in is not None and _may_hold_any_key(found, found.belongs_in)
+            is_lost = not _is_sent_twice(found) and self._is_lost(found, mismatch.written)
             is_lost = is_lost and not self._is_for_middleware(found, mismatch.written)
             if is_lost and self._is_unrelated(found):
                 found.mismatch = replace(mismatch, read=None)
@@ -373,6 +374,26 @@ def _with_causes_joined(found: Sequence[Breakage]) -> Iterator[Breakage]:
             yield one
 
 
+def _is_sent_twice(found: Breakage) -> bool:
+    """The key is also in the other part of the request, where the endpoint does read it."""
+    other: Part = "query" if found.part == "body" else "body"
+    writer, reader = (part_of(end.exchange, other) for end in (found.link.call, found.endpoint))
+    key, *inner = found.mismatch.difference.path
+    if writer is None or reader is None or inner or found.mismatch.is_refused:
+        return False
+    return key in field_names(writer.writes, depth=1) & field_names(reader.reads, depth=1)
+
+
+def _may_hold_any_key(found: Breakage, part: Part) -> bool:
+    """Then a key that is sent in the wrong place may be sent in the right one too."""
+    exchange = found.link.call.exchange
+    if stated := part_of(exchange, part):
+        sent: Shape | None = stated.writes
+    else:
+        sent = exchange.read_passed().body if part == "body" else exchange.read_passed().query
+    return sent is None or any(record.extra for record in normalize(sent).shapes(Object))
+
+
 def _place_of(found: Breakage) -> Part | None:
     """The other part of the request, if the endpoint reads the key there and is not given it there."""
     path = found.mismatch.difference.path
@@ -382,4 +403,4 @@ def _place_of(found: Breakage) -> Part | None:
     reader, writer = part_of(found.endpoint.exchange, other), part_of(found.link.call.exchange, other)
     is_read = reader is not None and path[0] in field_names(reader.reads, depth=1)
     is_read &= other == "body" or path[0] not in found.endpoint.exchange.incidental
-    return other if is_read and writer and path[0] not in field_names(writer.writes, depth=1) else None
+    return other if is_read and not (writer and path[0] in field_names(writer.writes, depth=1)) else None

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from contractlint.core.source import Span
 from contractlint.endpoints.class_fields import CONVERTERS, converted
 from contractlint.endpoints.clients.generated import encoder_result
+from contractlint.endpoints.narrowing import filtered
 from contractlint.endpoints.payloads import informative, is_open, record_shape, shape_of
 from contractlint.endpoints.script_instances import instance_shape
 from contractlint.evaluate.origins.calling import result_of
@@ -197,7 +198,10 @@ def _of_method(method: Attribute, site: Site) -> Shape | None:
         return String(span)
     if name in _SAME_ITEMS:
         owner = shape_of(method.owner)
-        return owner if normalize(owner).shapes(Array) and not is_open(owner) else None
+        lists = [] if is_open(owner) else normalize(owner).shapes(Array)
+        if name == "filter" and len(lists) == 1:
+            return replace(lists[0], items=filtered(lists[0].items, site))
+        return owner if lists else None
     if name in ("map", "then"):
         results = callback_results(method, site)
         shape = shape_of(one_of(span, results)) if results else None

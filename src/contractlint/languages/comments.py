@@ -20,6 +20,7 @@ from contractlint.languages.comment_syntax import (
     TRIPLE,
     CommentSyntax,
 )
+from contractlint.languages.suffixes import PAGE_SUFFIXES
 from contractlint.languages.table import language_of, load
 
 _SPACED_HASH = rf"(?<!\S){HASH}"
@@ -69,12 +70,17 @@ class _MarkupComments(CommentSyntax):
         return script_comments(code)
 
 
-_MARKUP = _MarkupComments(_HTML, r"<script\b[^>]*+>(?P<embedded>.*?)(?:</script\s*>|\Z)")
+_SCRIPT = r"<script\b[^>]*+>(?P<embedded>.*?)(?:</script\s*>|\Z)"
+_MARKUP = _MarkupComments(_HTML, _SCRIPT)
+_TEMPLATE = _MarkupComments(
+    rf"{_HTML}|\{{#.*?#\}}|\{{\{{!.*?\}}\}}|\{{\{{-? ?/\*.*?\*/ ?-?\}}\}}|<%#.*?%>", _SCRIPT
+)
 _BY_SUFFIX = {
     suffix: CommentSyntax(comment, text)
     for suffixes, comment, text in _FORMATS
     for suffix in suffixes.split()
 } | dict.fromkeys((".html", ".htm", ".xml", ".svg", ".vue", ".svelte", ".astro"), _MARKUP)
+_BY_SUFFIX |= {suffix: _TEMPLATE for suffix in PAGE_SUFFIXES if suffix not in _BY_SUFFIX}
 
 
 def find_comments(source: Source, *, rough: bool = False) -> list[Span]:

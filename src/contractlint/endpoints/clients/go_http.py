@@ -7,6 +7,7 @@ from functools import partial
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.request import Request
 from contractlint.endpoints.go_values import DECODERS, ENCODERS, MARSHALERS, UNMARSHALERS, decoded_type
+from contractlint.evaluate.origins.branches import is_dead
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import is_absent
@@ -43,6 +44,7 @@ def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
         method, *arguments = arguments[-3:]
     if not arguments:
         return None
+    readers = [*arguments[1:][-1:], *_bodies_set_later(site)]
     sets_query = any("RawQuery" in frame.code.span.text for frame in site.frame.callers())
     return Request(
         site=site,
@@ -50,10 +52,22 @@ def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
         method=method,
         url=arguments[0],
         query=[Unknown(site.span, "the query is set later")] if sets_query else (),
-        body=_encoded(arguments[-1], site.frame) if len(arguments) > 1 else None,
+        body=_encoded(one_of(site.span, readers), site.frame) if readers else None,
         is_form=name == "PostForm",
         read_response=partial(_response, site),
     )
+
+
+def _bodies_set_later(request: Site) -> Iterator[Origin]:
+    """What `req.Body = io.NopCloser(reader)` puts in a request that is already made."""
+    for frame in request.frame.callers():
+        for write in flow_of(frame.code).writes:
+            match write.target:
+                case form.Member(target=owner, key=form.Constant(value="Body")) if not is_dead(write, frame):
+                    if any(getattr(one, "site", None) is request for one in alternatives(frame.trace(owner))):
+                        body = frame.trace(write.value)
+                        closer = call_of(body, "io.NopCloser", "io/ioutil.NopCloser")
+                        yield from closer.positional[:1] if closer else [body]
 
 
 def _encoded(reader: Origin, frame: Frame) -> Origin | None:

@@ -10,6 +10,7 @@ from contractlint.endpoints.clients.enumerating import object_joined_by, object_
 from contractlint.endpoints.clients.request import Request, option
 from contractlint.endpoints.clients.spelling import HOLE, is_blank, written
 from contractlint.endpoints.model import NODE_HTTP
+from contractlint.endpoints.narrowing import narrowed
 from contractlint.endpoints.payloads import INFERRED, inferred, is_open, nothing, sent, shape_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import (
@@ -285,6 +286,7 @@ def _added(site: Site, depth: int, *, is_optional: bool) -> Object:
     is_optional |= len(names) > 1
     # Of several keys, it is not known which goes with which value.
     shape = shape_of(value) if len(names) == 1 else Anything(value.span)
+    shape = narrowed(shape, site.form.arguments[-1], site.frame)
     return Object(site.span, {name: Field(name, site.span, shape, is_optional) for name in names})
 
 

@@ -51,10 +51,15 @@ def operation(node: form.Operation, frame: Frame) -> Origin:
     if number := _arithmetic(node, operands):
         return number
     if node.operator in ("+", "+="):
-        return sum_of(node.span, operands)
+        return sum_of(node.span, tuple(map(_as_added, node.operands, operands)))
     if node.operator == "%" and (text := _interpolated(node.span, *operands)):
         return text
     return _decided(node, operands) or Computed(node.span, node.operator, operands)
+
+
+def _as_added(node: form.Form, value: Origin) -> Origin:
+    """A regular expression that is added to a string is spelled out, slashes and all."""
+    return Literal(node.span, f"/{node.source}/{node.flags}") if isinstance(node, form.Regex) else value
 
 
 def _keys(span: Span, table: Origin) -> Entries | None:

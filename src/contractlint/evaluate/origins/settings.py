@@ -1,4 +1,4 @@
-"""A text at the top of a module that code replaces later is only a default."""
+"""A constant at the top of a module that code replaces later is only a default."""
 
 import re
 from functools import partial
@@ -16,23 +16,22 @@ _ANY = ""
 
 def variable_setting(definition: Definition, initial: Origin) -> Origin:
     """For a variable that a function of its file assigns to."""
-    if not _is_text(initial):
+    if not isinstance(initial, Literal):
         return initial
     name, text = re.escape(definition.name), definition.span.source.text
     is_mutable = text.endswith(("let ", "var "), 0, definition.span.start)
     is_assigned = is_mutable and re.search(rf"(?:^|[{{;>)])[ \t]+{name}{_ASSIGNED}", text, re.MULTILINE)
-    return _or_replaced(initial) if is_assigned else initial
+    is_global = "global " in text and re.search(rf"^[ \t]+global .*\b{name}\b", text, re.MULTILINE)
+    return _or_replaced(initial) if is_assigned or is_global else initial
 
 
 def member_setting(record: Record, name: str, initial: Origin) -> Origin:
     """For a member that a function of its file assigns to, or that a later spread may replace."""
     holder = record.frame.definition
-    if record.frame.parent or holder is None or not holder.name:
+    if not isinstance(initial, Literal) or record.frame.parent or holder is None or not holder.name:
         return initial
-    if holder.kind == "variable" and isinstance(initial, Literal) and initial.value is None:
+    if holder.kind == "variable" and initial.value is None:
         return _or_replaced(initial)  # Shared state starts as null, and any file may fill it in.
-    if not _is_text(initial):
-        return initial
     contents = contents_of(record)
     is_overlaid = any(
         isinstance(part, form.Spread)
@@ -49,10 +48,6 @@ def _members_written(holder: Definition) -> set[str]:
     owner = re.escape(holder.name)
     write = rf"[ \t]{owner}(?:\.([\w$]+)|\[\w+\]){_ASSIGNED}|Object\.assign\({owner},"
     return set(re.findall(write, holder.span.source.text))
-
-
-def _is_text(origin: Origin) -> bool:
-    return isinstance(origin, Literal) and isinstance(origin.value, str)
 
 
 def _or_replaced(initial: Origin) -> Origin:

@@ -162,7 +162,7 @@ class Tracer:
             for binder in flow_of(inner.code).binders.get(definition.name, ()):
                 if isinstance(binder, form.Assign) and binder.binding == "existing":
                     values.append(inner.trace(binder.value))
-        return one_of(definition.span, values)
+        return variable_setting(definition, one_of(definition.span, values))
 
     def _extended(self, definition: Definition, initial: Origin) -> Origin:
         """With what later statements add to a list by `+=`."""

@@ -53,7 +53,9 @@ class Bases:
             if base not in tried and 0 < len(base) <= _MAX_BASE_SEGMENTS and answers(endpoint, method):
                 tried.add(base)
                 given = tuple("{}" if fit_of("{}", part) == Fit.PARAMETER else part for part in base)
-                if any(not match.is_guess for match in self._tree.matches(method, (*given, *path))):
+                matches = self._tree.matches(method, (*given, *path))
+                # A route that takes all below the base would answer any call at all.
+                if any(not (match.is_guess or Fit.REST in match.fits[: len(given) + 1]) for match in matches):
                     yield given
 
 

@@ -10,6 +10,7 @@ from typing import TypeVar
 from contractlint.endpoints.linking import ANOTHER_SERVER, Linker
 from contractlint.endpoints.links import Link, name_of
 from contractlint.endpoints.matching import (
+    HOLE,
     Fit,
     Segments,
     answers,
@@ -29,6 +30,7 @@ _STATIC_FILE = re.compile(
     r".*\.(?:json|txt|md|html?|xml|ya?ml|csv|m?js|css|wasm|svg|png|jpe?g|webp|ico|mp3"
     r"|pdf|gif|mp4|ttf|woff2?)|(?:static|assets)/.*\.\w+"
 )
+_OF_THE_HOST = (".auth/", ".netlify/", "_vercel/", "cdn-cgi/")
 _ID = re.compile(r"\{(?:\w*_)?(?:id|pk|uuid)\}|\{\w+I[dD]\}")
 _WORD = re.compile(r"[A-Za-z][A-Za-z_-]+")
 _MANY_ROUTES = 4
@@ -60,6 +62,7 @@ class Diagnosis:
             link.nearest = link.nearest or self._nearest(link) or self._nearest_unmounted(link)
         for link in self._open():
             self._explain(link)
+        self._follow_other_calls_outside()
         self._find_other_editions()
         self._find_moved_prefixes()
         self._find_absent_servers()
@@ -184,12 +187,36 @@ class Diagnosis:
             link.settle("hidden", f"the routes at {gap.span!r} cannot be read", repr(gap.span))
         elif _STATIC_FILE.fullmatch("/".join(link.path)) and not self._is_known(link):
             link.settle("outside", "it seems to fetch a static file")
+        elif "/".join(link.path).startswith(_OF_THE_HOST) and not self._is_known(link):
+            link.settle("outside", "the platform that hosts the application answers it")
         elif not link.path and link.call.method != INVOKE:
             link.settle("outside", "it asks for the front page")
         elif (not link.is_base_proven and not is_suspect) or self._is_outgoing(link):
             link.settle("outside", ANOTHER_SERVER)
+        elif self._has_open_middle(link):
+            link.settle("unknown", "a stretch of its path is known only at run time")
         elif not self._is_known(link) and self._stands_alone(link):
             link.settle("unknown", "nothing beside it calls this server, so it may be meant for another")
+
+    def _follow_other_calls_outside(self) -> None:
+        """Where most calls under one base go to another server, the rest only resemble this one's routes."""
+        unproven = (link for link in self._links if not (link.is_base_proven or link.endpoint))
+        for links in _grouped(unproven, self._base).values():
+            outside = _routes(link for link in links if link.why == ANOTHER_SERVER)
+            rest = [link for link in links if link.outcome == "missing"]
+            for link in rest if len(outside) >= _MANY_ROUTES * len(_routes(rest)) else ():
+                link.settle("outside", ANOTHER_SERVER)
+
+    def _base(self, link: Link) -> list[Hashable]:
+        return [(link.call.host, link.call.base_name, self._linker.home(link.call.span.source.path))]
+
+    def _has_open_middle(self, link: Link) -> bool:
+        """In `/api${plugin}/share`, the word is a whole segment, so the hole holds further ones."""
+        return any(
+            self._linker.tree.has_below((*link.path[:at], segment.removesuffix(HOLE)))
+            for at, segment in enumerate(link.path[:-1])
+            if segment.endswith(HOLE) and _WORD.fullmatch(segment.removesuffix(HOLE))
+        )
 
     def _stands_alone(self, link: Link) -> bool:
         """A page, or a script that probes a port, may belong to a tool that the checkout only holds."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import cache
+from itertools import groupby
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -38,7 +39,8 @@ class Match(Struct, frozen=True):
     @property
     def is_crossed(self) -> bool:
         """A word would be a value and a value a word, as with `/users/search/{}` and `/users/{id}/posts`."""
-        return self.is_guess and Fit.WORD_AS_PARAMETER in self.fits
+        stretches = (set(run) for _, run in groupby(self.fits, lambda fit: fit == Fit.EXACT))
+        return any({Fit.GUESS, Fit.WORD_AS_PARAMETER} <= stretch for stretch in stretches)
 
     @property
     def rank(self) -> tuple[bool, tuple[Fit, ...], bool]:

@@ -55,6 +55,8 @@ class Exchange(Struct, eq=False):
     """The keys among those read that have no guard and no fallback."""
     replies_probed: frozenset[tuple[str, ...]] = frozenset()
     """The keys among those read that a function only looks for as it hands the reply on."""
+    replies_added: frozenset[tuple[str, ...]] = frozenset()
+    """The keys that the code puts in the reply, or in a copy of it, and does not read there."""
     optional_envelope: str = ""
     """For a call that takes `response` from under this key if the reply has it, and else from the top."""
     forwards: dict[Literal["query", "body", "response"], tuple[Span, ...]] = {}

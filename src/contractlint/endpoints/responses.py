@@ -18,6 +18,7 @@ from contractlint.endpoints.model import INVOKE, Endpoint
 from contractlint.endpoints.python_words import WrittenWords
 from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.survey import Survey
+from contractlint.languages.suffixes import GO_SUFFIX
 from contractlint.shapes.declarations import Declaration, Notation
 from contractlint.shapes.judging import judge
 from contractlint.shapes.model import Array, Field, Number, Object, Shape, String
@@ -27,6 +28,7 @@ from contractlint.shapes.renames import are_named_alike, is_respelling
 _FAILURE_KEYS = frozenset({"error", "errors", "message", "detail", "details", "msg", "code", "reason"})
 """Code that reads these off a reply mostly handles a failure, whose body is not compared."""
 _FAILURE_PAYLOAD = re.compile(r"errors?(?:_?(?:data|details?|info))?", re.IGNORECASE)
+_FAILURE_MESSAGE = re.compile(r"err(?:or)?_?(?:msg|message|code|description)", re.IGNORECASE)
 _ENVELOPE_KEYS = ("data", "result", "payload", "body")
 _OUTCOME_KEYS = ("success", "ok")
 _SCALARS = frozenset({"string", "number", "boolean"})
@@ -137,7 +139,7 @@ class Responses:
             beyond = found.endpoint.exchange.beyond_type(mismatch.difference.path)
             if "added" in beyond:
                 return False
-            found.is_doubtful |= _may_be_sent(found.mismatch, beyond)
+            found.is_doubtful |= _may_be_sent(found.mismatch, beyond) or _is_message_of_failure(found)
             found.is_unread = not (found.is_doubtful or self._has_effect(found))
             return True
         code = mismatch.difference.code
@@ -156,6 +158,8 @@ class Responses:
         if code == "limit-drift" and not mismatch.is_certain and mismatch.written:
             # A plain `int` allows a count of -1, which is no sign that one is ever sent.
             found.is_doubtful = not _states_a_limit(mismatch.written.shape)
+        if code == "nullable-drift" and not mismatch.is_certain:
+            found.is_doubtful = _is_null_only_allowed(found)
         return found.is_enforced
 
     def _only_stranger(self, found: Breakage) -> Field | None:
@@ -214,6 +218,9 @@ class Responses:
             return True
         if self._is_shared_probe(found) or self._has_other_source(found):
             return False
+        is_added = steps_to(found.mismatch) in found.link.call.exchange.replies_added
+        if is_added and not (partner and are_named_alike(field, partner)):
+            return False
         # Code that says a field may be absent gets by without it, unless it is there by another name.
         found.is_doubtful = (
             _is_type_of_body(found) or (field.optional and not partner) or _is_added_past_type(found, field)
@@ -264,6 +271,26 @@ def _may_be_sent(mismatch: Mismatch, beyond: Collection[str]) -> bool:
     if field is None or (partner and is_respelling(field, partner)):
         return False
     return "cast" in beyond or ("failure" in beyond and field.optional)
+
+
+def _is_message_of_failure(found: Breakage) -> bool:
+    """A handler of errors, far from the endpoint, mostly writes such a field."""
+    field, partner = found.mismatch.read, found.mismatch.written
+    if field is None or found.is_enforced or (partner and are_named_alike(field, partner)):
+        return False
+    return len(found.mismatch.difference.path) == 1 and bool(_FAILURE_MESSAGE.fullmatch(field.name))
+
+
+def _is_null_only_allowed(found: Breakage) -> bool:
+    """A success seldom has null as the whole reply, as an envelope's payload or as a list in Go."""
+    path, field = found.mismatch.difference.path, found.mismatch.written
+    if not path:
+        return True
+    if field and field.span.source.path.endswith(GO_SUFFIX) and normalize(field.shape).shapes(Array):
+        return True
+    sent = found.endpoint.exchange.response
+    keys = field_names(sent.writes, depth=1) if sent else set()
+    return len(path) == 1 and path[0] in _ENVELOPE_KEYS and not keys.isdisjoint(_OUTCOME_KEYS)
 
 
 def _is_only_outcome(mismatch: Mismatch) -> bool:

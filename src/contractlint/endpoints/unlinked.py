@@ -52,7 +52,8 @@ def _damaged(link: Link) -> Finding:
 
 
 def _missing(survey: Survey, links: list[Link], strict: bool) -> Finding:
-    live = next((link for link in links if not link.call.is_fallback and survey.liveness.is_live(link)), None)
+    meant = (link for link in links if not (link.call.is_fallback or _is_default_reading(link, survey)))
+    live = next(filter(survey.liveness.is_live, meant), None)
     first = live or links[0]
     links = [first, *(link for link in links if link is not first)]
     caller = caller_name(survey.project, first.call.span)
@@ -77,6 +78,17 @@ def _missing(survey: Survey, links: list[Link], strict: bool) -> Finding:
         details=tuple(sorted({link.route for link in links} | ({"in use"} if live else set()))),
         help=advice,
     )
+
+
+def _is_default_reading(link: Link, survey: Survey) -> bool:
+    """The same call works with an optional method or end of its path, which may well always be given."""
+    call = link.call
+    for other in (one for one in survey.links if one.endpoint and one.call.span == call.span):
+        if other.path == link.path and "GET" in (call.method, other.call.method):
+            return True
+        if other.call.method == call.method and other.path[:-1] == link.path:
+            return True
+    return False
 
 
 def _absent(links: list[Link], strict: bool) -> Finding:

@@ -46,11 +46,15 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
     if is_unwrapped and ((either := next(_of_either(notes.types), None)) or notes.is_either):
         return either or Exchange()
     parsed = None if is_unwrapped else next(_parsed(notes.schemas), None)
-    types = _stated([] if is_unwrapped else [*request.reply_types, *notes.types])
+    # The type of a state that holds a failure's message says nothing of a success.
+    met = [(one, at) for one, at in notes.types if _ERROR_KEYS.isdisjoint(at.inside[:1])]
+    types = _stated([] if is_unwrapped else [*request.reply_types, *met])
     stated, inside = (parsed, ()) if parsed else next(types, (None, ()))
     callers_of = partial(_callers_in, request, callers_of)
     if stated and _is_list_or_object(stated, reader, callers_of):
         return Exchange()
+    if stated and not parsed and not inside:
+        stated = _with_other_kind(stated, types)
     ignored = _ERROR_KEYS
     if stated is None and reader.escaped:
         # A function may also return a result of its own when the request fails.
@@ -82,7 +86,19 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
         replies_read=keys,
         replies_needed=frozenset(notes.needed),
         replies_probed=frozenset(notes.probed),
+        replies_added=frozenset((notes.written | notes.added) - notes.keys.keys()),
     )
+
+
+def _with_other_kind(
+    stated: Declaration, later: Iterator[tuple[Declaration, tuple[str, ...]]]
+) -> Declaration:
+    """A wrapper may promise an envelope where its caller promises a list. Either may be the true one."""
+    other, inside = next(later, (None, ()))
+    if other is None or inside or not normalize(stated.reads).kinds.isdisjoint(normalize(other.reads).kinds):
+        return stated
+    either = union(stated.reads.span, stated.reads, other.reads)
+    return replace(stated, reads=either, writes=either)
 
 
 def _twins(keys: dict[tuple[str, ...], Span], notes: Notes) -> dict[tuple[str, ...], Span]:

@@ -174,6 +174,9 @@ class Reader:
             self.notes.schemas.append((frame.site(call), position))
         elif position.holds:
             self._follow(whole, frame, position)
+        elif isinstance(whole, form.RecordOf):
+            keys = (part.key for part in whole.parts if isinstance(part, form.Property))
+            self.notes.added.update((*position.inside, key.span.text.strip("'\"")) for key in keys)
 
     def _member(self, node: form.Member, frame: Frame, position: Position) -> None:
         outer = parent_of(node, frame.code)

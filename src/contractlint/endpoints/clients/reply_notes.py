@@ -41,6 +41,8 @@ class Notes(Struct, eq=False):
     """The keys that are only looked for on the way, which ask nothing of the value that holds them."""
     written: set[tuple[str, ...]] = set()
     """The keys that the code adds itself."""
+    added: set[tuple[str, ...]] = set()
+    """The keys that the code adds to a copy, as in `{ ...row, label }`."""
     is_read_by_key: bool = False
     """Some code reads a key of the body itself, if only as one of several choices."""
     undecided: list[Span] = []
@@ -86,7 +88,7 @@ class Notes(Struct, eq=False):
     def add_type_test(self, test: form.Operation, code: Form, position: Position) -> None:
         if position == BODY:
             self.undecided.append(test.span)
-        elif not position.holds:
+        if not position.holds:
             self.add_kinds(position, *kinds_told_apart(test, code))
 
     def add_read(self, node: Form, code: Form, position: Position) -> None:

@@ -181,7 +181,9 @@ def _target(way: Spelling) -> Target:
         is_named |= bool(_UP_TO_A_PORT.fullmatch(start[0]))
         target.host = start[0].replace(HOLE, "{}") if is_named else ""
         target.has_open_base = not is_named
-        target.base_name = "" if is_named or not count else "+".join(map(_identity, gaps[:count]))
+        # The port is all that tells the servers of one machine apart.
+        is_told_by_value = not is_named or start[0].endswith(f":{HOLE}")
+        target.base_name = "+".join(map(_identity, gaps[:count])) if is_told_by_value else ""
         # In `${page}api/`, the word may as well be the start of the path, so it makes another base.
         target.base_name += start[0].rpartition(HOLE)[2] if target.base_name else ""
         text = text[start.end() :]

@@ -78,4 +78,5 @@ def route_of_name(file: str) -> tuple[str, Segments] | None:
     end = _END_OF_NAME.search(file)
     if end is None:
         return None
-    return (end["verb"] or "").upper(), segments(_PARAMETER.sub(HOLE, file[: end.start()]).replace(".", "/"))
+    name = file[: end.start()].replace("+/", "/")  # Remix's flat routes mark a folder with a plus.
+    return (end["verb"] or "").upper(), segments(_PARAMETER.sub(HOLE, name).replace(".", "/"))

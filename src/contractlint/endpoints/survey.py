@@ -16,6 +16,7 @@ from contractlint.endpoints.elsewhere import hold_to_list
 from contractlint.endpoints.linking import Linker, Surroundings
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.liveness.calls import Liveness
+from contractlint.endpoints.matching import Segments, fit_of, segments
 from contractlint.endpoints.model import Endpoint, Exchange, Gap
 from contractlint.endpoints.prefixes import with_settled_prefixes
 from contractlint.endpoints.proxies import lacks_submodule, proxies_of, rewrites_of
@@ -170,8 +171,15 @@ def _settle_public_files(links: Sequence[Link], files: Iterable[str]) -> None:
     matches = filter(None, map(_PUBLIC_FILE.search, files))
     served = {url: found.string for found in matches for url in (found[1], "/" + found[0].lstrip("/"))}
     for link in links:
-        if link.outcome == "missing" and link.call.method in ("GET", "HEAD") and link.call.path in served:
-            link.settle("outside", f"it fetches the static file {served[link.call.path]}")
+        if link.outcome == "missing" and link.call.method in ("GET", "HEAD"):
+            urls = (url for url in served if _may_name(segments(link.call.path or ""), segments(url)))
+            if url := next(urls, None):
+                link.settle("outside", f"it fetches the static file {served[url]}")
+
+
+def _may_name(path: Segments, file: Segments) -> bool:
+    """Below the first folder, a name may be chosen at run time."""
+    return len(path) == len(file) and path[:1] == file[:1] and all(map(fit_of, path, file))
 
 
 def _undecodable(project: Project, paths: list[str]) -> Iterator[Gap]:

@@ -4,6 +4,7 @@ A language that is read states its own syntax in the table of languages. The oth
 """
 
 import posixpath
+import re
 from collections.abc import Iterable
 
 from contractlint.core.source import Source, Span
@@ -25,6 +26,7 @@ from contractlint.languages.table import language_of, load
 
 _SPACED_HASH = rf"(?<!\S){HASH}"
 _HTML = r"<!--.*?(?:-->|\Z)"
+_TEMPLATE_COMMENT = re.compile(r"\{#-?\s.*?#\}|\{\{!.*?\}\}|\{\{-? ?/\*.*?\*/ ?-?\}\}|<%#.*?%>", re.DOTALL)
 
 # The suffixes or names of files, their comments, and the text in which a comment cannot start.
 _FORMATS = (
@@ -70,17 +72,29 @@ class _MarkupComments(CommentSyntax):
         return script_comments(code)
 
 
+class _TemplateComments(_MarkupComments):
+    def embedded_comments(self, code: Span) -> Iterable[Span]:
+        """A template's own comments may stand in a script too."""
+        tags = _TEMPLATE_COMMENT.finditer(code.source.text, code.start, code.end)
+        end = 0
+        for comment in sorted(
+            (*(Span(code.source, *tag.span()) for tag in tags), *super().embedded_comments(code)),
+            key=lambda comment: comment.start,
+        ):
+            if comment.start >= end:
+                end = comment.end
+                yield comment
+
+
 _SCRIPT = r"<script\b[^>]*+>(?P<embedded>.*?)(?:</script\s*>|\Z)"
 _MARKUP = _MarkupComments(_HTML, _SCRIPT)
-_TEMPLATE = _MarkupComments(
-    rf"{_HTML}|\{{#.*?#\}}|\{{\{{!.*?\}}\}}|\{{\{{-? ?/\*.*?\*/ ?-?\}}\}}|<%#.*?%>", _SCRIPT
-)
+_TEMPLATE = _TemplateComments(f"{_HTML}|{_TEMPLATE_COMMENT.pattern}", _SCRIPT)
 _BY_SUFFIX = {
     suffix: CommentSyntax(comment, text)
     for suffixes, comment, text in _FORMATS
     for suffix in suffixes.split()
-} | dict.fromkeys((".html", ".htm", ".xml", ".svg", ".vue", ".svelte", ".astro"), _MARKUP)
-_BY_SUFFIX |= {suffix: _TEMPLATE for suffix in PAGE_SUFFIXES if suffix not in _BY_SUFFIX}
+} | dict.fromkeys((".htm", ".xml", ".svg", ".vue", ".svelte", ".astro"), _MARKUP)
+_BY_SUFFIX |= dict.fromkeys(PAGE_SUFFIXES, _TEMPLATE)
 
 
 def find_comments(source: Source, *, rough: bool = False) -> list[Span]:

@@ -294,10 +294,12 @@ def _is_null_only_allowed(found: Breakage) -> bool:
 
 
 def _is_only_outcome(mismatch: Mismatch) -> bool:
-    """An optional `error` is absent on success, and `success` is no new name for an untyped field."""
+    """An optional `error` is absent on success, and `success` or `message` is no new name for an untyped field."""
     field, partner = mismatch.read, mismatch.written
     if field and partner and field.optional and field.name in ("error", "errors"):
         return not is_respelling(field, partner)
+    if field and partner and field.optional and partner.name == "message":
+        return None in normalize(field.shape).kinds and not are_named_alike(field, partner)
     if not (field and partner) or partner.name not in _OUTCOME_KEYS or field.name in _OUTCOME_KEYS:
         return False
     return None in normalize(field.shape).kinds

@@ -294,7 +294,7 @@ def _is_null_only_allowed(found: Breakage) -> bool:
 
 
 def _is_only_outcome(mismatch: Mismatch) -> bool:
-    """An optional `error` is absent on success, and `success` or `message` is no new name for an untyped field."""
+    """An optional `error` is absent on success. `success` or `message` is no new name for an untyped key."""
     field, partner = mismatch.read, mismatch.written
     if field and partner and field.optional and field.name in ("error", "errors"):
         return not is_respelling(field, partner)

@@ -289,7 +289,8 @@ def test_a_partial_clone_does_without_what_is_not_read(tmp_path, options):
 
 
 def test_a_validator_that_a_document_cannot_state_breaks_nothing(tmp_path):
-    model = "from pydantic import BaseModel, field_validator\nclass Hook(BaseModel):\n    url: str\n    name: str\n"
+    model = "from pydantic import BaseModel, field_validator\n"
+    model += "class Hook(BaseModel):\n    url: str\n    name: str\n"
     schema = "{required: [url, name], properties: {url: {type: string}, name: {type: string}}}"
     document = f"openapi: 3.1.0\npaths: {{}}\ncomponents: {{schemas: {{Hook: {schema}}}}}\n"
     committed(tmp_path, {"api/hook.py": model, "openapi.yaml": document})

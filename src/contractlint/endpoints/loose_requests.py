@@ -154,7 +154,8 @@ def _camel_case(name: str) -> str:
 
 
 def _words(shape: Shape) -> set[str]:
-    return {const.value for const in normalize(shape).shapes(Const) if isinstance(const.value, str)}
+    values = (const.value for const in normalize(shape).shapes(Const))
+    return {value for value in values if value and isinstance(value, str)}
 
 
 def _values(choices: Choices) -> set[str]:

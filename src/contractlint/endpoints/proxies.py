@@ -29,6 +29,11 @@ _DESTINATION = r"""destination:\s*(?:.\w+://)?[^/\n]*(?P<new>(?:/[^'"`?]*)?)[^'"
 _NEXT_RULES = (re.compile(rf"{_SOURCE},\s*{_DESTINATION}"), re.compile(rf"{_DESTINATION},\s*{_SOURCE}"))
 _NEXT_CONFIGS = tuple(f"next.config.{suffix}" for suffix in ("js", "mjs", "cjs", "ts"))
 _USES_PROXY = re.compile(r"""^\s*\w+\.use\(\s*['"](/[\w/-]*)['"],\s*\w*[pP]roxy""", re.M)
+_NGINX_CONFIG = re.compile(r"\.conf(?:\.(?:template|tmpl|j2))?$")
+_NGINX_RULE = re.compile(
+    r"location\s+(?:\^~\s*)?(?P<old>(?:/[\w-]+)+)/?\s*\{(?:[^{}]|\{[^{}]*\})*?"
+    r"\bproxy_pass\s+https?://[^/;\s]+(?P<new>/[\w/-]*)\s*;"
+)
 _REST = ":rest*"
 
 
@@ -57,7 +62,7 @@ def stripping(prefix: Segments) -> Rewrite:
 
 
 def rewrites_of(project: Project, package: str) -> list[Rewrite]:
-    """What the development proxy of a client's package does to a path."""
+    """What the development proxy of a client's package, or an nginx before the server, does to a path."""
     names = [name for name in project.list_dir(package) if is_tool_config(name) or "proxy" in name]
     found: list[Rewrite] = []
     for path in paths_mentioning(project, (join(package, name) for name in names), "ewrite"):
@@ -65,7 +70,18 @@ def rewrites_of(project: Project, package: str) -> list[Rewrite]:
         prefixes = (match[1] for pattern in _STRIPS for match in pattern.finditer(source.text))
         found += (stripping(segments(prefix.replace("\\", ""))) for prefix in prefixes)
         found += (rewrite for rewrite, _ in _next_rules(source))
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys([*found, *project.service(_nginx_rules)]))
+
+
+def _nginx_rules(project: Project) -> list[Rewrite]:
+    """A `proxy_pass` whose address has a path puts that in place of the prefix of its `location`."""
+    configs = (path for path in project.files if ".conf" in path and _NGINX_CONFIG.search(path))
+    texts = (project.source(path).text for path in paths_mentioning(project, configs, "proxy_pass"))
+    return [
+        Rewrite((*segments(rule["old"]), _REST), (*segments(rule["new"]), _REST))
+        for text in texts
+        for rule in _NGINX_RULE.finditer(re.sub(r"#.*", "", text))
+    ]
 
 
 def _next_rules(source: Source) -> Iterator[tuple[Rewrite, Span]]:

@@ -238,7 +238,8 @@ def _owner(value: Origin, root: Site | None, field: Field, call: Span) -> Owner:
     if any(other and other.span == field.span for other in fields):
         return "same"
     if isinstance(value, Library):
-        return "other"
+        # The state of a component that is written with Vue's options may hold anything.
+        return "unknown" if re.match(r"this\.\w", value.name) else "other"
     return "unknown" if is_open(shape) and not (root and _gives_other_reply(root, field, call)) else "other"
 
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from contractlint.endpoints.breakages import Breakage
 from contractlint.endpoints.links import Link
+from contractlint.endpoints.loose_replies import LooseReplies
 from contractlint.endpoints.requests import Requests
 from contractlint.endpoints.responses import Responses
 from contractlint.endpoints.survey import Survey
@@ -32,7 +33,8 @@ def _judged(survey: Survey, links: list[Link], strict: bool) -> list[Breakage]:
     sent = [found for link in links for found in requests.differences(link)]
     if strict:
         return [*sent, *responses.differences]
-    return [*filter(requests.breaks, sent), *filter(responses.breaks, responses.differences)]
+    found = [*filter(requests.breaks, sent), *filter(responses.breaks, responses.differences)]
+    return [*found, *LooseReplies(survey, links).differences(found)]
 
 
 def _fault(found: Breakage) -> Hashable:

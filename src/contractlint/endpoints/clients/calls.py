@@ -99,7 +99,7 @@ def _passed(request: Request, callers: Callers) -> Passed:
     return Passed(
         as_sent(passing.whole(query), request) if query else None,
         as_sent(passing.whole(body), request) if body else None,
-        passing.tested_values(),
+        passing.tested_values(request.site),
         {key for part in (query, body) if part for key in passing.keys_left_out(part)},
     )
 

@@ -1,14 +1,29 @@
-"""Clients that code is given: as an argument, in props, or through a React context."""
+"""Clients that code is given: as an argument, in props, or through a React context or a store."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 
-from contractlint.endpoints.clients.request import option, present
+from contractlint.endpoints.clients.libraries import Libraries
+from contractlint.endpoints.clients.naming import names_a_client
+from contractlint.endpoints.clients.parents import parents_in
+from contractlint.endpoints.clients.request import VERBS, option, present
 from contractlint.endpoints.clients.sites import Sites
+from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.queries import call_of, closures, library_names, spellings
 from contractlint.evaluate.origins.search import through_callers
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.types import stated_types, unaliased
-from contractlint.evaluate.origins.values import Attribute, Origin, Site, Type, Typed, alternatives, one_of
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Instance,
+    Origin,
+    Result,
+    Site,
+    Type,
+    Typed,
+    alternatives,
+    one_of,
+)
 from contractlint.ir import form
 
 
@@ -19,7 +34,9 @@ def context_of(value: Origin) -> Site | None:
 
 
 class Injection:
-    def __init__(self, tracer: Tracer, sites: Sites) -> None:
+    def __init__(self, tracer: Tracer, sites: Sites, libraries: Libraries) -> None:
+        self._libraries = libraries
+        self._shared: dict[tuple[str, str], list[Origin]] = {}
         self._tracer = tracer
         self._sites = sites
         self._provided: dict[form.Call, list[Origin]] = {}
@@ -38,7 +55,32 @@ class Injection:
         if is_known(passed):
             return passed
         stated = self._with_root(callee, _as_stated)
-        return stated if is_known(stated) else passed
+        if is_known(stated):
+            return stated
+        shared = self._with_root(callee, self._shared_as)
+        return shared if is_known(shared) else passed
+
+    def _shared_as(self, value: Origin) -> list[Origin]:
+        """A store or a container hands a client out under the key that it was put in with."""
+        name = value.name if isinstance(value, Attribute) else ""
+        if name in VERBS or not (name and names_a_client(name)):
+            return []
+        key = self._tracer.project.service(Scope).package_of(value.span.source.path), name
+        if key not in self._shared:
+            made = list(dict.fromkeys(self._made_under(*key)))
+            self._shared[key] = made if len(made) == 1 else []
+        return self._shared[key]
+
+    def _made_under(self, package: str, name: str) -> Iterator[Origin]:
+        """What the objects of a package hold under a key, where the code that fills them makes it."""
+        package_of = self._tracer.project.service(Scope).package_of
+        making = re.compile(rf"{re.escape(name)}\s*[=:][^;]{{0,120}}?(?:\bnew |\.create\()")
+        for frame in self._libraries.frames_matching(making, f"{name} =", f"{name}:"):
+            for node in parents_in(frame.code) if package_of(frame.code.span.source.path) == package else ():
+                if isinstance(node, form.Property) and getattr(node.key, "value", None) == name:
+                    value = frame.trace(node.value)
+                    if all(isinstance(one, Instance | Result) for one in alternatives(value)):
+                        yield value
 
     def _with_root(self, origin: Origin, replacements: Callable[[Origin], list[Origin]]) -> Origin:
         """Replaces the start of `a.b.c`, wherever something better is known for it."""

@@ -23,6 +23,7 @@ from contractlint.evaluate.origins.values import (
     OneOf,
     Origin,
     Record,
+    Site,
     Typed,
     alternatives,
 )
@@ -62,7 +63,7 @@ class Passing:
         values = (site.argument(argument.position) for site in sites)
         return 0 < len(sites) < MAX_CALLERS and all(value is None or is_absent(value) for value in values)
 
-    def tested_values(self) -> set[str]:
+    def tested_values(self, request: Site) -> set[str]:
         """Those that the code on the way to the request branches on, and so may send elsewhere."""
         frames = list(self._frame.callers())
         frames += (site.frame for site in self._callers.of(frames[-1]))
@@ -72,7 +73,7 @@ class Passing:
             for test, frame in tests
             if test.operator in ("==", "loosely ==")
             for value in strings(frame.trace(test.operands[1])) or [test.operands[1].span.text]
-        }
+        } - set(_values_leading_to(request))
 
     def _shape(self, value: Origin) -> Shape:
         own = shape_of(value)
@@ -115,6 +116,18 @@ class Passing:
                 yield from (
                     Computed(origin.span, "omit", (one, *keys)) for one in self._beneath(whole, depth)
                 )
+
+
+def _values_leading_to(request: Site) -> Iterator[str]:
+    """The words in whose own branch the request is made."""
+    calls = (frame.arguments for frame in request.frame.callers() if isinstance(frame.arguments, Site))
+    for site in (request, *calls):
+        for guard in flow_of(site.frame.code).guards.get(site.form, ()):
+            match guard:
+                case form.If(
+                    test=form.Operation(operator="==", operands=[_, word]), then=form.Form() as then
+                ):
+                    yield from (strings(site.frame.trace(word)) or ()) if then.span.holds(site.span) else ()
 
 
 def _is_fallback(option: Origin) -> bool:

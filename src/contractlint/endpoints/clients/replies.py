@@ -11,6 +11,7 @@ from contractlint.endpoints.clients.states import (
     prop_given_by,
     state_assigned_by,
     state_filled_by,
+    state_merged_by,
     state_type,
 )
 from contractlint.endpoints.clients.tolerance import (
@@ -154,6 +155,12 @@ class Reader:
     def _state(self, node: form.Assign, frame: Frame, position: Position) -> None:
         if state := state_assigned_by(node, frame):
             self._readers_of(state, _tracer_of(frame), position)
+
+    def _merged_state(self, site: Site, position: Position) -> None:
+        """It keeps the keys that it starts out with, so no read of it needs the reply to have one."""
+        if state := state_merged_by(site):
+            with self.notes.in_shared_code():
+                self._readers_of(state, _tracer_of(site.frame), position)
 
     def _readers_of(self, state: State, tracer: Tracer, position: Position) -> None:
         # A component that renders a tree is given its own prop again.
@@ -335,6 +342,8 @@ class Reader:
             self.follow_result(site, Position())
         elif not position.holds and is_from(site.callee, "Array.isArray"):
             self.notes.add_kinds(position, "array")
+        elif node in site.form.arguments[1:] and is_from(site.callee, "Object.assign"):
+            self._later(node, position, partial(self._merged_state, site))
         elif name in _PARSING:
             self.notes.schemas.append((site, position))
         elif stated := state_type(site.callee, arguments=len(site.form.arguments)):

@@ -54,7 +54,7 @@ class Search:
         self._tracer = tracer
         self._libraries = libraries
         self._sites = Sites(tracer, libraries, texts)
-        self._injection = Injection(tracer, self._sites)
+        self._injection = Injection(tracer, self._sites, libraries)
         self._chains = Chains(tracer, libraries, self._injection)
         self._callers = Callers(libraries, self._sites)
         self._wrappers: dict[form.Form, dict[Chain, _Wrapper]] = {}

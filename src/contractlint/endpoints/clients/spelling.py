@@ -8,6 +8,7 @@ from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.members import is_absent, is_left_out
 from contractlint.evaluate.origins.queries import MAX_SPELLINGS, Spelling, holes, is_from, spellings, string
 from contractlint.evaluate.origins.state import DERIVING
+from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import (
     Attribute,
     Closure,
@@ -138,6 +139,11 @@ def _built(site: Site, depth: int) -> Iterator[Spelling]:
                 yield (*way, "&" if "?" in written(way) else "?", whole)
     elif first and is_from(callee, "urllib.parse.urljoin") and (second := site.argument(1)):
         yield from _resolved(first, second, depth)
+    elif first and is_from(callee, "query-string.stringifyUrl"):
+        url = site.frame.tracer.project.service(Tracer).member(first, "url")
+        yield from ((*way, "?", site.frame.trace(site.form)) for way in ways_of(url, depth))
+    elif first and is_from(callee, "ufo.withQuery"):
+        yield from ((*way, "?", site.frame.trace(site.form)) for way in ways_of(first, depth))
     elif first and is_from(callee, *DERIVING):
         yield from ways_of(first, depth)
     elif first and is_from(callee, "$app/paths.resolve", "$app/paths.resolveRoute"):

@@ -96,11 +96,23 @@ def state_filled_by(site: Site) -> Site | None:
 def state_assigned_by(node: form.Assign, frame: Frame) -> State | None:
     """The state that holds nothing but what this assignment gives it."""
     state = State(node.span.source, node.target.span.text)
-    if not re.fullmatch(r"[\w$.]+", state.spelling) or not _is_state(state, frame):
+    return _if_set_once(state) if _is_state(state, frame) else None
+
+
+def state_merged_by(site: Site) -> State | None:
+    """The state that holds nothing but its first values and what this `Object.assign` puts over them."""
+    state = State(site.span.source, site.form.arguments[0].span.text)
+    is_reactive = re.search(rf"const {re.escape(state.spelling)} = reactive\(", state.source.text)
+    is_state = _is_state(state, site.frame) or (is_reactive and not _is_local(state.spelling, site.frame))
+    return _if_set_once(state) if is_state and len(site.form.arguments) == 2 else None
+
+
+def _if_set_once(state: State) -> State | None:
+    if not re.fullmatch(r"[\w$.]+", state.spelling):
         return None
     spelled = re.escape(state.spelling)
     changes = re.compile(
-        rf"{spelled}(?<![\w$.]{spelled})(?<!let {spelled})"
+        rf"{spelled}(?<![\w$.]{spelled})(?<!let {spelled})(?<!const {spelled})"
         rf"(?:\s*=(?![=>])(?!\s*(?:{_BLANK}[\s;)}}]|{spelled}\.filter\())|{_GROWS})"
         rf"|(?:assign|set)\({spelled}[,)]"
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from contractlint.endpoints.clients.parents import parent_of
+from contractlint.endpoints.clients.parents import is_on_failure, parent_of
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import Binder, flow_of
 from contractlint.evaluate.origins.queries import closures, is_from, only
@@ -17,10 +17,10 @@ def uses_of(binder: Binder, name: str, frame: Frame) -> Iterator[tuple[form.Name
     """A name that may also hold another value says nothing about this one."""
     flow = flow_of(frame.code)
     for use in flow.names:
-        if use.name == name and _is_only(binder, flow.read_by(use)):
+        if use.name == name and _is_only(binder, flow.read_by(use), frame):
             yield use, frame
     for function in flow.functions:
-        if name in function.span.text and _is_only(binder, flow.captured_by(function, name)):
+        if name in function.span.text and _is_only(binder, flow.captured_by(function, name), frame):
             yield from _free_uses(function, name, frame)
 
 
@@ -53,8 +53,13 @@ def promise_resolved_by(site: Site) -> Site | None:
     return outer.site(made) if isinstance(made, form.Call) and is_promise else None
 
 
-def _is_only(binder: Binder, binders: tuple[Binder, ...]) -> bool:
-    others = (getattr(other, "value", None) for other in binders if other is not binder)
+def _is_only(binder: Binder, binders: tuple[Binder, ...], frame: Frame) -> bool:
+    """What replaces it after a failure, such as the reply to a second try, leaves a success as it is."""
+    others = (
+        getattr(other, "value", None)
+        for other in binders
+        if other is not binder and not is_on_failure(other, frame.code)
+    )
     return binder in binders and all(
         isinstance(value, form.Constant)
         or (value and _source(value) == _source(getattr(binder, "value", binder)))

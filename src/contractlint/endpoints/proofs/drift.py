@@ -63,7 +63,8 @@ class Harm:
         if found.is_enforced or code in ("type-drift", "nullable-drift"):
             return found.is_enforced
         # A request of which no key is known was seldom read whole.
-        return bool(_keys_of(found, is_client=True))
+        is_replaced = found.is_passed and found.mismatch.written is not None
+        return is_replaced or bool(_keys_of(found, is_client=True))
 
     def _spoils_reply(self, found: Breakage) -> bool:
         if found.is_enforced or found.link.call.library == "net/http":
@@ -126,7 +127,8 @@ class Harm:
     def _is_missed_by_read(self, found: Breakage, field: Field, keys: _Keys) -> bool:
         """Without a type, a read is as often of a failure or of an older reply."""
         partner = found.mismatch.written
-        if keys.only_client > 1:
+        is_likely = partner and are_named_alike(field, partner) and FEW * keys.only_client <= keys.common
+        if keys.only_client > 1 and not is_likely:
             return False
         if not keys.common and (field.name,) in found.link.call.exchange.replies_needed:
             return True  # It is all that the code takes from the reply.

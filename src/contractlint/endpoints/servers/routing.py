@@ -49,6 +49,7 @@ from contractlint.evaluate.origins.values import (
     layers,
 )
 from contractlint.ir import form
+from contractlint.languages.suffixes import GO_SUFFIX
 from contractlint.languages.table import open_module
 from contractlint.project.checkout import Project
 
@@ -423,8 +424,16 @@ def _declares(text: str, name: str) -> bool:
 
 
 def _as_methods(site: Site) -> list[Origin]:
-    """A library may have a router of its own, as in Go's `http.HandleFunc`."""
-    if isinstance(site.callee, Library) and isinstance(site.form.callee, form.Member):
+    """A library may have a router of its own, as in Go's `http.HandleFunc`.
+
+    An interface of the project that a router is passed as only repeats the router's methods.
+    """
+    is_of_interface = (
+        isinstance(site.callee, Closure)
+        and site.span.source.path.endswith(GO_SUFFIX)
+        and not site.callee.form.span.text.startswith("func")
+    )
+    if (is_of_interface or isinstance(site.callee, Library)) and isinstance(site.form.callee, form.Member):
         return [Attribute(site.span, site.frame.trace(site.form.callee.target), callee_name(site.form))]
     return alternatives(site.callee)
 

@@ -39,6 +39,8 @@ Summary: TypeAlias = Callable[[Site], Origin | None]
 """Gives None for arguments that it knows nothing about."""
 _DOUBLED_SLASHES = re.compile(r"/(?:\(\[\^:\](?:\\/)?\)|\(\?<!:\))?(?:\\/){1,2}(?:\+|\{2,\})?/g?")
 
+_OUTER_SLASHES = re.compile(r"/\(?\^\\/[+*]?\)?\|\(?\\/[+*]?\$\)?/g")
+
 
 def summarize(callee: Origin, site: Site) -> Origin | None:
     language = language_of(site.span.source.path)
@@ -183,6 +185,8 @@ def _replace(text: Origin, site: Site) -> Origin | None:
     if trim := re.fullmatch(r"/(\^)?\\/[+*]?(\$)?/g?", site.form.arguments[0].span.text):
         is_removed = string(replacement) == "" and (trim[1] or trim[2])
         return _trimmed(text, "/" * bool(trim[1]), "/" * bool(trim[2])) if is_removed else None
+    if _OUTER_SLASHES.fullmatch(site.form.arguments[0].span.text):
+        return _trimmed(text, "/", "/") if string(replacement) == "" else None
     old = string(site.argument(0))
     if not old:
         return None

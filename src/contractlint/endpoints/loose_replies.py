@@ -1,0 +1,151 @@
+"""A renamed field of a reply that cannot be followed to its readers, as through a store or many props.
+
+A variable shows what it holds by the keys that are read of it. Where those are the fields of one object of a
+response but for one, and that object has a field of a like name which the client never spells, the field has
+been renamed on one side.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from typing import TypeAlias
+
+from contractlint.core.source import Source, Span
+from contractlint.endpoints.breakages import Breakage
+from contractlint.endpoints.contents import field_names
+from contractlint.endpoints.links import Link
+from contractlint.endpoints.mismatches import Mismatch
+from contractlint.endpoints.model import Endpoint
+from contractlint.endpoints.payloads import INFERRED
+from contractlint.endpoints.scope import Scope
+from contractlint.endpoints.survey import Survey
+from contractlint.languages.bundles import is_bundle
+from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES, TEMPLATE_SUFFIXES
+from contractlint.project.search import Corpus
+from contractlint.shapes.differences import Difference
+from contractlint.shapes.model import Anything, Array, Field, Object, Shape
+from contractlint.shapes.normal import normalize
+from contractlint.shapes.paths import Items, Step, Values
+from contractlint.shapes.renames import are_named_alike
+from contractlint.shapes.rewriting import snake_case
+from contractlint.shapes.verdicts import Marker
+
+_Way: TypeAlias = tuple[tuple[Step, Shape], ...]
+"""The steps to an object inside a reply, each with the shape that it is taken from."""
+_READ = re.compile(r"(?<![\w$])([\w$]+)(?:\.value)?\??\.(?=([A-Za-z_][\w$]*)(?![\w$(]))")
+_BLANK_OR_TYPE = r"""\s*(?:null|undefined|false|0|''|""|\[\]|\{\}|string|number|boolean)\s*[,;|}\n]"""
+_GIVEN = (
+    rf"""\.NAME\s*=(?![=>])|(?<![\w$.])NAME["']?:(?!{_BLANK_OR_TYPE})|[{{,]\s*NAME\s*[,}}]"""
+    r"""|model[^=\s]*="[^"]*\.NAME\b"""
+)
+_HOLD_ANYTHING = frozenset({"this", "props", "state"})
+_MIN_COMMON = 3
+_MIN_COMPOUND = 2
+_MAX_DEPTH = 4
+
+
+class LooseReplies:
+    def __init__(self, survey: Survey, links: Sequence[Link]) -> None:
+        self._survey, self._project, self._links = survey, survey.project, links
+        self._scope = survey.project.service(Scope)
+        self._client = cache(self._files_of)
+        self._reads_in = cache(_reads_by_variable)
+
+    def differences(self, known: Sequence[Breakage]) -> Iterator[Breakage]:
+        """Those of other fields than the `known` ones."""
+        told = {one.mismatch.read.name for one in known if one.part == "response" and one.mismatch.read}
+        seen: set[tuple[str, Span]] = set()
+        for link in sorted(filter(_is_untyped, self._links), key=lambda link: link.call.method != "GET"):
+            endpoint = self._survey.answering(link, "response")[0]
+            package, sent = self._scope.package_of(link.call.span.source.path), endpoint.exchange.response
+            for way, record in _records_in(sent.writes, ()) if sent else ():
+                if (package, record.span) in seen:
+                    continue
+                seen.add((package, record.span))
+                for read, written in self._renamed(record, self._client(package), endpoint):
+                    if read.name not in told:
+                        told.add(read.name)
+                        mismatch = _lacking(read, written, record, way)
+                        yield Breakage(link, endpoint, "response", mismatch, False, read.span)
+
+    def _files_of(self, package: str) -> Corpus:
+        suffixes = (*JAVASCRIPT_SUFFIXES, *TEMPLATE_SUFFIXES)
+        paths = (path for path in self._scope.files(["**"]) if path.endswith(suffixes))
+        return Corpus(self._project, (path for path in paths if self._scope.package_of(path) == package))
+
+    def _renamed(self, record: Object, client: Corpus, endpoint: Endpoint) -> Iterator[tuple[Field, Field]]:
+        """Each field that is read, with the one that is sent in its place."""
+        compound = [name for name in record.fields if _is_compound(name)]
+        if record.extra or len(record.fields) <= _MIN_COMMON or len(compound) < _MIN_COMPOUND:
+            return
+        own = {record.span.source.path, endpoint.span.source.path}
+        holders = {name: set(client.naming(name)) - own for name in compound}
+        strangers = [record.fields[name] for name, paths in holders.items() if not paths]
+        counts = Counter(path for paths in holders.values() for path in paths)
+        for path in sorted(path for path, count in counts.items() if strangers and count >= _MIN_COMPOUND):
+            for reads in self._reads_in(self._project.source(path)).values():
+                read = _only_other(reads, record)
+                alike = [field for field in strangers if read and are_named_alike(read, field)]
+                if read and len(alike) == 1 and not self._has_other_source(read.name, client):
+                    yield read, alike[0]
+
+    def _has_other_source(self, name: str, client: Corpus) -> bool:
+        given = re.compile(_GIVEN.replace("NAME", re.escape(name)))
+        texts = (self._project.source(path).text for path in client.naming(name))
+        return name in self._sent_names or any(map(given.search, texts))
+
+    @cached_property
+    def _sent_names(self) -> set[str]:
+        responses = {link.endpoint.exchange.response for link in self._links if link.endpoint}
+        return {name for sent in responses if sent for name in field_names(sent.writes)}
+
+
+def _is_untyped(link: Link) -> bool:
+    expected = link.call.exchange.response
+    is_script = link.call.span.source.path.endswith(JAVASCRIPT_SUFFIXES)
+    return is_script and (expected is None or expected.notation is INFERRED)
+
+
+def _is_compound(name: str) -> bool:
+    """Unrelated objects share `name` and `created_at`, and seldom `bytes_received`."""
+    first, _, last = snake_case(name).strip("_").rpartition("_")
+    return bool(first) and last not in ("id", "at")
+
+
+def _records_in(shape: Shape, way: _Way) -> Iterator[tuple[_Way, Object]]:
+    normal = normalize(shape)
+    for array in normal.shapes(Array) if len(way) < _MAX_DEPTH else ():
+        yield from _records_in(array.items, (*way, (Items(), array)))
+    for record in normal.shapes(Object):
+        yield way, record
+        inner: dict[Step, Shape] = {name: field.shape for name, field in record.fields.items()}
+        inner.update({Values(): record.extra} if record.extra else {})
+        for step, part in inner.items() if len(way) < _MAX_DEPTH else ():
+            yield from _records_in(part, (*way, (step, record)))
+
+
+def _reads_by_variable(source: Source) -> dict[str, dict[str, Span]]:
+    found: dict[str, dict[str, Span]] = {}
+    for read in () if is_bundle(source.text) else _READ.finditer(source.text):
+        if read[1] not in _HOLD_ANYTHING and read[2] not in ("value", "length"):
+            found.setdefault(read[1], {}).setdefault(read[2], source.span(*read.span(2)))
+    return found
+
+
+def _only_other(reads: dict[str, Span], record: Object) -> Field | None:
+    """The one key that the record lacks, where all the others show that it is the record which is read."""
+    common = reads.keys() & record.fields.keys()
+    if len(common) < _MIN_COMMON or len(reads) != len(common) + 1:
+        return None
+    (name,) = reads.keys() - common
+    is_telling = sum(map(_is_compound, common)) >= _MIN_COMPOUND
+    return Field(name, reads[name], Anything(reads[name])) if is_telling else None
+
+
+def _lacking(read: Field, written: Field, record: Object, way: _Way) -> Mismatch:
+    absence = Difference(code="field-drift", written_at=record.span, read_at=read.span, probe=Marker.ABSENT)
+    mismatch = Mismatch("lacking", absence, written, read)
+    for step, owner in reversed((*way, (read.name, record))):
+        mismatch = mismatch.under(step, owner, owner)
+    return mismatch

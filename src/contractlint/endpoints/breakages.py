@@ -34,6 +34,8 @@ class Breakage(Struct, eq=False):
     """It shows in what a caller of the call's function passes, and not in the call itself."""
     needs: Encoding | None = None
     """The only encoding that the endpoint takes, where the body has the other."""
+    is_in_path: bool = False
+    """The value is a word of the path, which is judged as the text of a query is."""
     belongs_in: Part | None = None
     """Where the endpoint reads a key that is sent in another place."""
 

@@ -55,14 +55,11 @@ class LooseReplies:
     def differences(self, known: Sequence[Breakage]) -> Iterator[Breakage]:
         """Those of other fields than the `known` ones."""
         told = {one.mismatch.read.name for one in known if one.part == "response" and one.mismatch.read}
-        seen: set[tuple[str, Span]] = set()
+        seen: dict[str, set[Span]] = {}
         for link in sorted(filter(_is_untyped, self._links), key=lambda link: link.call.method != "GET"):
             endpoint = self._survey.answering(link, "response")[0]
             package, sent = self._scope.package_of(link.call.span.source.path), endpoint.exchange.response
-            for way, record in _records_in(sent.writes, ()) if sent else ():
-                if (package, record.span) in seen:
-                    continue
-                seen.add((package, record.span))
+            for way, record in _records_in(sent.writes, (), seen.setdefault(package, set())) if sent else ():
                 for read, written in self._renamed(record, self._client(package), endpoint):
                     if read.name not in told:
                         told.add(read.name)
@@ -113,16 +110,21 @@ def _is_compound(name: str) -> bool:
     return bool(first) and last not in ("id", "at")
 
 
-def _records_in(shape: Shape, way: _Way) -> Iterator[tuple[_Way, Object]]:
+def _records_in(shape: Shape, way: _Way, seen: set[Span]) -> Iterator[tuple[_Way, Object]]:
+    """Each object once. An envelope is one place in the code for many contents, so it is always opened."""
     normal = normalize(shape)
     for array in normal.shapes(Array) if len(way) < _MAX_DEPTH else ():
-        yield from _records_in(array.items, (*way, (Items(), array)))
+        yield from _records_in(array.items, (*way, (Items(), array)), seen)
     for record in normal.shapes(Object):
-        yield way, record
+        if record.span not in seen:
+            seen.add(record.span)
+            yield way, record
+        elif sum(map(_is_compound, record.fields)) > _MIN_COMPOUND or len(way) > 1:
+            continue
         inner: dict[Step, Shape] = {name: field.shape for name, field in record.fields.items()}
         inner.update({Values(): record.extra} if record.extra else {})
         for step, part in inner.items() if len(way) < _MAX_DEPTH else ():
-            yield from _records_in(part, (*way, (step, record)))
+            yield from _records_in(part, (*way, (step, record)), seen)
 
 
 def _reads_by_variable(source: Source) -> dict[str, dict[str, Span]]:

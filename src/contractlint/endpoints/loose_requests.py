@@ -10,6 +10,7 @@ from contractlint.endpoints.clients.choices import Choices, choices_in
 from contractlint.endpoints.clients.naming import stem_of
 from contractlint.endpoints.contents import field_names, shapes_at
 from contractlint.endpoints.links import Link
+from contractlint.endpoints.matching import segments
 from contractlint.endpoints.mismatches import Mismatch, is_transformed
 from contractlint.endpoints.model import Endpoint
 from contractlint.endpoints.naming import caller_names
@@ -147,6 +148,21 @@ class LooseRequests:
                 code="field-drift", written_at=record.span, read_at=field.span, probe=Marker.ABSENT
             )
             yield Mismatch("lacking", absence, None, field).under(field.name, record, reader)
+
+
+def refused_segments(link: Link) -> Iterator[Breakage]:
+    """The words that a call spells where the endpoint has a parameter which takes only some."""
+    endpoint, call = link.endpoint, link.call.span
+    assert endpoint
+    for given, wanted in zip(reversed(link.path), reversed(segments(endpoint.path)), strict=False):
+        is_word = wanted.startswith("{") and "{" not in given
+        field = endpoint.exchange.segments.get(wanted[1:-1]) if is_word else None
+        if field is None or normalize(field.shape).open or is_transformed(normalize(field.shape)):
+            continue
+        if _words(field.shape) and not given.isdigit() and judge(field.shape, given).refused:
+            word = Const(call, given)
+            mismatch = _mismatch(word, word, field).under(field.name, Object(call), Object(field.span))
+            yield Breakage(link, endpoint, "query", mismatch, True, is_in_path=True)
 
 
 def _camel_case(name: str) -> str:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from contractlint.core.source import Span
 from contractlint.shapes.declarations import Declaration
-from contractlint.shapes.model import Shape
+from contractlint.shapes.model import Field, Shape
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT", "QUERY")
 ANY_METHOD = "ALL"
@@ -64,6 +64,8 @@ class Exchange(Struct, eq=False):
 
     The spans are those of the library's call and of each call that leads to it. One is a `Call.span`.
     """
+    segments: dict[str, Field] = {}
+    """For an endpoint: the parameters of its path that have a type."""
     is_pooled: bool = False
     """The endpoint takes a key from the query or from the body, whichever has it."""
     incidental: frozenset[str] = frozenset()

@@ -13,7 +13,7 @@ from contractlint.endpoints.breakages import Breakage, Part, part_of
 from contractlint.endpoints.contents import field_names, is_nothing, shapes_at
 from contractlint.endpoints.encodings import wrong_encoding
 from contractlint.endpoints.links import Link
-from contractlint.endpoints.loose_requests import LooseRequests
+from contractlint.endpoints.loose_requests import LooseRequests, refused_segments
 from contractlint.endpoints.matching import resource, segments
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
 from contractlint.endpoints.model import INVOKE, Endpoint
@@ -52,7 +52,7 @@ class Requests:
         self._sent_by = cache(_keys_in_response)
 
     def differences(self, link: Link) -> Iterator[Breakage]:
-        found: list[Breakage] = []
+        found = list(refused_segments(link))
         for part in _PARTS:
             for endpoint in self._survey.answering(link, part):
                 stated = self._of_part(link, endpoint, part)
@@ -121,7 +121,7 @@ class Requests:
             return is_lost
         if mismatch.kind == "lacking" and mismatch.read and not (mismatch.written or found.is_enforced):
             found.is_doubtful = self._is_only_cast(found, mismatch.read)
-        if mismatch.kind == "value" and mismatch.is_certain:
+        if mismatch.kind == "value" and mismatch.is_certain and not found.is_in_path:
             found.is_doubtful = self._is_only_allowed(found)
         return mismatch.is_certain and not (mismatch.kind == "lacking" and self._is_carried_along(found))
 

@@ -135,6 +135,7 @@ def _on_request(
     name = (
         f"the query parameter `{field}`" if found.part == "query" else f"`{field}`" if field else "the body"
     )
+    name = f"`{field}` in the path" if found.is_in_path else name
     refuses = f"{endpoint} {'refuses' if found.is_enforced else 'does not expect'} what {caller} sends"
     if found.needs:
         taken, given = ("a form", "JSON") if found.needs == "form" else ("JSON", "a form")

@@ -26,6 +26,8 @@ from contractlint.evaluate.origins.values import (
 )
 from contractlint.ir import form
 
+_HANDING_ON = ("react.", "preact.", "preact/")
+
 
 def context_of(value: Origin) -> Site | None:
     """The call that made the context which a value is read from."""
@@ -126,7 +128,7 @@ def _as_stated(value: Origin) -> list[Origin]:
 
 def is_known(callee: Origin) -> bool:
     """React only hands on what a context or a state holds."""
-    return bool(closures(callee)) or any(not name.startswith("react.") for name in library_names(callee))
+    return bool(closures(callee)) or any(not name.startswith(_HANDING_ON) for name in library_names(callee))
 
 
 def _takes_a_path(site: Site) -> bool:

@@ -124,10 +124,9 @@ def _values_leading_to(request: Site) -> Iterator[str]:
     for site in (request, *calls):
         for guard in flow_of(site.frame.code).guards.get(site.form, ()):
             match guard:
-                case form.If(
-                    test=form.Operation(operator="==", operands=[_, word]), then=form.Form() as then
-                ):
-                    yield from (strings(site.frame.trace(word)) or ()) if then.span.holds(site.span) else ()
+                case form.If(test=form.Operation(operator="==", operands=[_, word]), then=then):
+                    if then and then.span.holds(site.span):
+                        yield from strings(site.frame.trace(word)) or ()
 
 
 def _is_fallback(option: Origin) -> bool:

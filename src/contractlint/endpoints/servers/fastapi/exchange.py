@@ -84,6 +84,10 @@ def read_exchange(operation: Operation, method: str, path: str, mounts: Sequence
         inputs.add_listed(site)
     exchange = request_of(inputs, parameter_names(path), operation.site.span)
     exchange.incidental = _only_in_dependencies(inputs, handler, parameter_names(path))
+    in_path = (
+        given for given in inputs.parameters if given.name in parameter_names(path) and not given.marker
+    )
+    exchange.segments = {given.name: given.field for given in in_path}
     _add_limits(exchange, inputs, handler)
     return with_response(exchange, handler, operation.site, sites)
 

@@ -29,7 +29,8 @@ def _spelled(pattern: str) -> str:
     """A parameter at the end that may be left out, as in `/:page?`, stands for the rest of the path."""
     start, _, last = pattern.rpartition("/")
     is_optional = last == "+" or (last.startswith(":") and last.endswith("?"))
-    return colon_pattern(f"{start}/*{last.strip(':?+')}" if is_optional else pattern)
+    # Here a hyphen ends the name of a parameter.
+    return colon_pattern(f"{start}/*{last.strip(':?+')}" if is_optional else pattern, r"\w+")
 
 
 FIBER = RouterLibrary(

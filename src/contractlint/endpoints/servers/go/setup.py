@@ -259,10 +259,10 @@ def methods_in(origins: Iterable[Origin | None]) -> list[str] | None:
     return found if all(found) else None
 
 
-def colon_pattern(pattern: str) -> str:
+def colon_pattern(pattern: str, name: str = r"\w+(?:-\w+)*") -> str:
     """As gin and echo write them: `/users/:id/*path`."""
     return re.sub(
-        r"\*(\w*)$", lambda rest: f"{{*{rest[1] or 'rest'}}}", re.sub(r"(?<!\\):(\w+)", r"{\1}", pattern)
+        r"\*(\w*)$", lambda rest: f"{{*{rest[1] or 'rest'}}}", re.sub(rf"(?<!\\):({name})", r"{\1}", pattern)
     )
 
 

@@ -83,6 +83,9 @@ def read_exchange(handler: Handler, verb: str, path: str) -> Exchange:
     exchange = read_handlers(Handlers(convention, path, [handler.method], (), Stated()))
     exchange.body = _read(handler, parameters, "body", exchange.body)
     exchange.query = _read(handler, parameters, "query", exchange.query)
+    exchange.segments = {
+        one.key: _field(one.key, one) for one in parameters if one.kind == "Param" and one.key
+    }
     if kinds & {"UploadedFile", "UploadedFiles"}:
         body = exchange.body and with_files(exchange.body, handler.given_to("UseInterceptors"))
         exchange.encoding, exchange.body = "form", body and _opened(body)

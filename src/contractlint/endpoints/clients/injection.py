@@ -52,7 +52,12 @@ class Injection:
         return found
 
     def _found(self, callee: Origin) -> Origin:
-        """The value knows its base, so its type is the last resort."""
+        """The value knows its base, so it goes before its type, and a key in a store is the last resort.
+
+        Once a key has needed that, its many other uses are spared the search for callers.
+        """
+        if is_known(shared := self._with_root(callee, lambda value: self._shared.get(self._key(value), []))):
+            return shared
         passed = self._with_root(through_callers(self._tracer, callee), self._provided_for)
         if is_known(passed):
             return passed
@@ -64,14 +69,17 @@ class Injection:
 
     def _shared_as(self, value: Origin) -> list[Origin]:
         """A store or a container hands a client out under the key that it was put in with."""
-        name = value.name if isinstance(value, Attribute) else ""
+        key = _, name = self._key(value)
         if name in VERBS or not (name and names_a_client(name)):
             return []
-        key = self._tracer.project.service(Scope).package_of(value.span.source.path), name
         if key not in self._shared:
             made = list(dict.fromkeys(self._made_under(*key)))
             self._shared[key] = made if len(made) == 1 else []
         return self._shared[key]
+
+    def _key(self, value: Origin) -> tuple[str, str]:
+        package = self._tracer.project.service(Scope).package_of(value.span.source.path)
+        return package, value.name if isinstance(value, Attribute) else ""
 
     def _made_under(self, package: str, name: str) -> Iterator[Origin]:
         """What the objects of a package hold under a key, where the code that fills them makes it."""

@@ -2,7 +2,12 @@
 
 import pytest
 
+from contractlint.config.loading import Config
+from contractlint.project.checkout import Project
+from contractlint.proposing.plan import make_plan
+from contractlint.reports.audit.text import coverage
 from tests.audit.support import audited, edited
+from tests.support import write_files
 
 TABLE = "CREATE TABLE jobs (id integer, title text, state text CHECK (state IN ('new', 'held', 'done')));"
 MIGRATED = {"web/migrations/1_jobs.sql": TABLE}
@@ -154,3 +159,148 @@ def test_migrations_that_no_container_runs_are_a_doubt(tmp_path):
     files = edited(PRISMA, "web/schema.prisma", " state State\n", " state State\n note String?\n")
     assert messages(tmp_path / "migrated", files) != []
     assert messages(tmp_path / "pushed", files | {"web/start.sh": "npx prisma db push\n"}) == []
+
+
+FIRST, MODELS, REVISION = "shop/migrations/0001_initial.py", "shop/models.py", "api/alembic/versions/first.py"
+SIZE = 'models.IntegerField(choices=[(1, "S"), (2, "M")])'
+SHOP = {
+    FIRST: f"""from django.db import migrations, models
+class Migration(migrations.Migration):
+    dependencies = [("auth", "0001_initial")]
+    operations = [migrations.CreateModel("Order", [
+        ("id", models.AutoField(primary_key=True)),
+        ("note", models.CharField(max_length=20, default="")),
+        ("size", {SIZE}),
+    ])]
+""",
+    MODELS: f"""from django.db import models
+class Order(models.Model):
+    note = models.CharField(max_length=20, default="")
+    size = {SIZE}
+""",
+}
+COUPON = "class Coupon(models.Model):\n    code = models.TextField()\n"
+
+
+def appended(files, path, text):
+    return files | {path: files.get(path, "") + text}
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        (edited(SHOP, FIRST, "    ])]", "    ]]"), f"{FIRST}:8:5: this is a syntax error"),
+        (appended(SHOP, FIRST, "def unused(:\n"), f"{FIRST}:9:1: this is a syntax error"),
+        (edited(SHOP, FIRST, '"auth", "0001_initial"', '"shop", "0000"'), "`shop` has no migration `0000`"),
+        (appended(SHOP, FIRST, "    operations = [mystery()]\n"), f"{FIRST}:9:19: `mystery()`"),
+        (appended(SHOP, MODELS, "    rush = = 1\n"), f"{MODELS}:5:5: this is a syntax error"),
+        (appended(ALEMBIC, REVISION, "    op.drop_table(]\n"), f"{REVISION}:9:5: this is a syntax error"),
+        (
+            edited(ALEMBIC, REVISION, "= None", '= "gone"'),
+            f"{REVISION}:3:1: this follows the revision `gone`",
+        ),
+        (PRISMA | {"web/migrations/2_note.sql": "ALTR TABLE jobs ADD note text;"}, "2_note.sql:1:1: "),
+        (PRISMA | {"web/migrations/2_note.ts": "export function up(db) { db.run(]"}, "is a syntax error"),
+    ],
+)
+def test_what_is_not_read_is_counted_and_named(tmp_path, files, said):
+    audit = audited(tmp_path, files)
+    assert audit.summary["unreadable"]
+    assert any(line.startswith("Not read: ") and said in line for line in coverage(audit))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        SHOP,
+        appended(SHOP, FIRST, "type Pair[T] = tuple[T, T]\n"),
+        appended(SHOP, FIRST, 'said = f"{row["id"]}"\n' + "count = 1\n" * 1000),
+        edited(SHOP, FIRST, '"auth", "0001_initial"', '"shop", "__first__"'),
+        appended(
+            edited(SHOP, FIRST, '"auth", "0001_initial"', '"shop", "0000"'),
+            FIRST,
+            '    replaces = [("shop", "0000")]\n',
+        ),
+        {
+            "shop/versions/a.py": 'revision = "shop"\ndown_revision = "core"\n',
+            "core/versions/a.py": 'revision = "core"\ndown_revision = None\n',
+        },
+    ],
+)
+def test_migrations_that_load_are_read(tmp_path, files):
+    audit = audited(tmp_path, files)
+    assert (audit.unread, audit.findings) == ([], [])
+
+
+def test_init_says_why_migrations_have_no_rule(tmp_path):
+    write_files(tmp_path, appended(SHOP, FIRST, "def unused(:\n"))
+    [line] = make_plan(Project(str(tmp_path)), Config(), lambda *_: None).unread
+    assert line.endswith("(so nothing in shop/migrations is checked)")
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        (appended(SHOP, MODELS, COUPON), "the table `shop_coupon`"),
+        (
+            appended(
+                ALEMBIC,
+                "api/models.py",
+                'class Tag(Base):\n __tablename__ = "tags"\n id: Mapped[int]\n',
+            ),
+            "the table `tags`",
+        ),
+        (appended(PRISMA, "web/schema.prisma", "model Tag {\n id Int @id\n}\n"), "the table `Tag`"),
+        (edited(SHOP, MODELS, '(2, "M")', '(2, "M"), (0, "XS")'), "lacks 0"),
+        (appended(SHOP, MODELS, '    twins = models.ManyToManyField("self")\n'), "Order.twins needs a table"),
+        (
+            edited(SHOP, MODELS, '    note = models.CharField(max_length=20, default="")\n', ""),
+            "no field `note`",
+        ),
+        (edited(SHOP, MODELS, "max_length=20", "max_length=20, null=True"), "may be null"),
+        (edited(SHOP, MODELS, "max_length=20", "max_length=30"), "allows 30 characters"),
+    ],
+)
+def test_a_change_with_no_migration_is_confident(tmp_path, files, said):
+    [message] = messages(tmp_path, files)
+    assert said in message
+
+
+def without_note(option):
+    files = edited(SHOP, FIRST, 'default=""', option)
+    return edited(files, MODELS, '    note = models.CharField(max_length=20, default="")\n', "")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        *(
+            appended(SHOP, MODELS, f"{COUPON}    class Meta:\n        {option}\n")
+            for option in (
+                "abstract = True",
+                "managed = False",
+                'swappable = "COUPON_MODEL"',
+                'app_label = "billing"',
+            )
+        ),
+        appended(SHOP, MODELS, "class Rush(Order):\n    class Meta:\n        proxy = True\n"),
+        appended(
+            SHOP,
+            MODELS,
+            f"{COUPON}    class Meta:\n        abstract = True\n        managed = False\n"
+            "class Gift(Coupon):\n    worth = models.IntegerField()\n",
+        ),
+        appended(SHOP, "shop/drafts.py", f"from django.db import models\n{COUPON}"),
+        appended(PRISMA, "web/schema.prisma", "model Tag {\n id Int @id\n}\n")
+        | {"web/migrations/2_tag.sql": 'CREATE VIEW "Tag" AS SELECT id FROM jobs;'},
+        edited(SHOP, MODELS, "max_length=20", "max_length=10"),
+        without_note("null=True"),
+        without_note('db_default=""'),
+    ],
+)
+def test_a_change_that_breaks_nothing_is_quiet(tmp_path, files):
+    assert audited(tmp_path, files).findings == []
+
+
+def test_whole_numbers_are_offered_to_the_gate(tmp_path):
+    assert "Order.size" in dict(audited(tmp_path, SHOP).contracts)

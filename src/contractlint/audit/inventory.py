@@ -14,6 +14,16 @@ class Inventory(Catalog):
         super().__init__(project, progress)
         self.contracts: list[tuple[str, list[DeclarationOptions]]] = []
         """For `Audit.contracts`."""
+        self.unread: list[str] = []
+        """For `Audit.unread`."""
+
+    def note_unread(self, note: str, voids: str = "") -> None:
+        """`voids` is a file or folder that goes unchecked as a whole, which is told first."""
+        self.counts["unreadable"] += 1
+        if voids:
+            self.unread.insert(0, f"{note} (so nothing in {voids} is checked)")
+        else:
+            self.unread.append(note)
 
     @cached_property
     def code(self) -> list[str]:

@@ -6,6 +6,8 @@ from contractlint.audit.folding import fold
 from contractlint.config.options import DeclarationOptions
 from contractlint.core.findings import Code, Finding, Location, Report
 
+_SHOWN_UNREAD = 3
+
 
 class Compared(Struct, array_like=True):
     """Two declarations of a group that were held to each other, by their references."""
@@ -62,6 +64,8 @@ class Audit(Struct, kw_only=True):
     """The ids of warnings on calls that are often meant, but seldom where a change has just made them."""
     not_read: dict[str, int] = {}
     """How many of the product's files there are in each language that is not read."""
+    unread: list[str] = []
+    """The place and the cause of each part of the migrations and models that was not read."""
     package_arcs: list[tuple[str, str, int]] = []
     """From, to, and the number of imports."""
 
@@ -70,6 +74,11 @@ class Audit(Struct, kw_only=True):
         """Whether the lack of a finding on drift means anything."""
         has_calls = self.summary.get("linked_calls") or self.summary.get("compared_tools")
         return bool(self.groups or self.contracts or self.specs or has_calls)
+
+    def unread_lines(self) -> list[str]:
+        more = len(self.unread) - _SHOWN_UNREAD
+        lines = [f"Not read: {note}" for note in self.unread[:_SHOWN_UNREAD]]
+        return lines + [f"Not read: {more} more in migrations and models."] * (more > 0)
 
     def report(self, *, everything: bool = False) -> Report:
         findings = [finding for finding in self.findings if everything or finding.severity == "error"]

@@ -64,6 +64,7 @@ def run_stages(project: Project, progress: Progress, *, everything: bool) -> Aud
         routes=calls.routes,
         doubted_calls=calls.doubted,
         not_read=count_by_language(path for path in inventory.product if not has_reader(path)),
+        unread=inventory.unread,
         package_arcs=imports.package_arcs,
     )
 

@@ -59,7 +59,7 @@ def command(folder: str | None, force: bool, update: bool, output: str | None, n
     if plan.proposals or not exists:
         shared.emit(text, path)
     if path != "-":
-        lines = [*losses, *(_updated(plan, path) if update else _written(plan, path))]
+        lines = [*losses, *plan.unread, *(_updated(plan, path) if update else _written(plan, path))]
         shared.emit("".join(f"{printable(line)}\n" for line in lines))
     return 0
 

@@ -28,6 +28,8 @@ class Plan(Struct):
     proposals: list[Proposal] = []
     left_over: int = 0
     """How many more rules there was no room for."""
+    unread: list[str] = []
+    """Lines on what could not be read, and so has no rule."""
 
     def lines_by_section(self) -> dict[str, list[str]]:
         sections: dict[str, list[str]] = {}
@@ -42,7 +44,7 @@ def make_plan(project: Project, existing: Config, progress: Progress) -> Plan:
     # Unlike an audit, a gate may hold two folders of one package to each other.
     catalog = Catalog(project, home_of=folder_home)
     pairs = [pair for pair in catalog.service(namesake_pairs) if may_be_copies(project, *pair.entries)]
-    plan, guarded = Plan(), Guarded(project, existing, pairs)
+    plan, guarded = Plan(unread=audited.unread_lines()), Guarded(project, existing, pairs)
     links = find_links(project)
     on_calls = propose_calls(links, guarded.callers(), has_tools=bool(audited.summary.get("compared_tools")))
     plan.proposals += with_specs(

@@ -1,9 +1,9 @@
 """What a database holds, against what code stores in it: a model, an enum, or the constants of an insert."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
@@ -13,6 +13,7 @@ from contractlint.audit.usage import Usage
 from contractlint.config.options import DeclarationOptions, Reading, Role
 from contractlint.contracts.contract import compare_sides, sides_agree
 from contractlint.contracts.sides import Side, read_side
+from contractlint.core.errors import InputError
 from contractlint.core.findings import Finding
 from contractlint.core.source import Span
 from contractlint.endpoints.scope import Scope
@@ -25,9 +26,22 @@ from contractlint.notations.databases.catalog import (
     model_files,
     sql_schemas,
     tables_at,
+    unread_steps,
+)
+from contractlint.notations.databases.django_migrations.unmigrated import (
+    changed_fields,
+    namesakes,
+    new_models,
 )
 from contractlint.notations.databases.inserts import constants_in, inserted_rows
-from contractlint.notations.databases.rows import Column, listed_strings, unknown_in
+from contractlint.notations.databases.lag import (
+    lacking_columns,
+    lacking_table,
+    models_without_table,
+    twin_columns,
+    values_written,
+)
+from contractlint.notations.databases.rows import Column, listed_strings, listed_values
 from contractlint.notations.values import value_list
 from contractlint.pairing.catalog import CONTAINED
 from contractlint.pairing.entries import Entry
@@ -36,7 +50,6 @@ from contractlint.pairing.pairs import MOST_IN_COMMON
 from contractlint.project.search import files_holding
 from contractlint.shapes.model import Const
 from contractlint.shapes.names import folded
-from contractlint.shapes.normal import normalize
 from contractlint.shapes.selection import Slot
 
 _SHARE_OF_COLUMNS = 0.75
@@ -52,26 +65,21 @@ def find(inventory: Inventory) -> _Judged:
 
 def _against_django(inventory: Inventory) -> _Judged:
     """The database does not enforce Django's choices, so only the models are held to them."""
-    pairs = {}
-    for folder, paths in django_apps(inventory.project, inventory.product).items():
+    project, apps = inventory.project, {}
+    created: set[str] = set()
+    for folder, paths in django_apps(project, inventory.product).items():
         models = [model for path in paths for model in _tables(inventory, path)]
-        pairs[folder] = _django_namesakes(models, _tables(inventory, folder)) if models else []
-    total = _count_columns([pair for found in pairs.values() for pair in found])
-    judge = _DjangoJudge(inventory, list(pairs)) if total else None
-    for folder, found in pairs.items():
+        tables = _tables(inventory, folder) if models else []
+        apps[folder] = models, namesakes(models, tables)
+        created |= {stored.table.stored_name for stored in tables}
+    total = _count_columns([pair for _, pairs in apps.values() for pair in pairs])
+    judge = _DjangoJudge(inventory, list(apps)) if total else None
+    for folder, (models, pairs) in apps.items():
         with suppress(*CONTAINED):
-            yield from judge.models(folder, found, total) if judge else ()
-
-
-def _django_namesakes(models: list[Located], tables: list[Located]) -> list[tuple[Located, Located]]:
-    """Of two classes of one name, it is not known which the app loads."""
-    pairs = []
-    for stored in tables:
-        names = (stored.table.name, stored.table.stored_name)
-        match [model for model in models if (model.table.name, model.table.stored_name) == names]:
-            case [model]:
-                pairs.append((model, stored))
-    return pairs
+            if judge and models:
+                yield from judge.models(folder, pairs, total)
+                yield from judge.tables(folder, new_models(project, folder, models, created), len(pairs))
+                yield from judge.fields(pairs, total)
 
 
 def _count_columns(pairs: list[tuple[Located, Located]]) -> int:
@@ -93,6 +101,8 @@ def _against_sql(inventory: Inventory) -> _Judged:
         with suppress(*CONTAINED):
             pairs = match_models(models, tables, list(schemas))
             yield from judge.models(path, pairs, _count_columns(pairs))
+            new = models_without_table(inventory.project, models, [model for model, _ in pairs], paths)
+            yield from judge.tables(path, new, len(pairs))
         for stored in tables:
             for column in stored.table.columns.values():
                 if len(listed_strings(column.shape)) > 1:
@@ -103,6 +113,8 @@ def _against_sql(inventory: Inventory) -> _Judged:
 
 class _Judge:
     _holder = "the column"
+    _slack = 1
+    """So many parts may lack a migration, however few there are."""
 
     def __init__(self, inventory: Inventory, schemas: list[str]) -> None:
         self._inventory, self._project = inventory, inventory.project
@@ -110,7 +122,7 @@ class _Judge:
         candidates = [*inventory.code, *(path for path in inventory.product if path.endswith(".sql"))]
         outside = [path for path in candidates if not f"{path}/".startswith(inside)]
         self._other_sql = files_holding(self._project, outside, "ALTER T", "alter table", "CREATE TABLE")
-        self._reported: set[tuple[str, str]] = set()
+        self._reported: set[tuple[str, str | int]] = set()
         self._modelled: set[Column] = set()
         """The columns whose values a model lists, so that no other enum is stored in them."""
         self._guarded: set[frozenset[Span]] = set()
@@ -120,15 +132,11 @@ class _Judge:
 
         `total` counts the columns of all the models whose database is kept up in the same way.
         """
-        lacking: dict[tuple[Located, Located], list[Const]] = {}
         for model, stored in pairs:
-            twins = {folded(name): column for name, column in stored.table.stored_columns().items()}
-            for name, column in model.table.stored_columns().items():
-                if twin := twins.get(folded(name)):
-                    yield from self._values_of_model(model, column, stored, twin)
-                elif not stored.table.gap and self._needs_migration(model, column):
-                    lacking.setdefault((model, stored), []).append(Const(column.span, name))
-        is_kept_up = sum(map(len, lacking.values())) <= max(_MOST_MISSING * total, 1)
+            for column, twin in twin_columns(model, stored):
+                yield from self._values_of_model(model, column, stored, twin)
+        lacking = {pair: absent for pair in pairs if (absent := lacking_columns(*pair))}
+        is_kept_up = self._is_kept_up(sum(map(len, lacking.values())), total)
         for (model, stored), absent in lacking.items():
             names = (str(name.value).rpartition(".")[2] for name in absent)
             is_sure = is_kept_up and not (any(map(self._is_added_elsewhere, names)) or self._is_pushed())
@@ -137,6 +145,11 @@ class _Judge:
             yield from _compared(model.fragment, lists, Effect.FIELD, is_sure=is_sure)
         if pairs:
             self._guard_columns(schema, sorted({model.path for model, _ in pairs}))
+
+    def tables(self, schema: str, new: list[Located], total: int) -> _Judged:
+        for model in new:
+            is_sure = self._is_kept_up(len(new), total) and not self._is_made_elsewhere(model)
+            yield _weighed(lacking_table(model, schema), is_sure), Effect.FIELD
 
     def enums(self, stored: Located, column: Column) -> _Judged:
         """Of the enums that may be meant, the one that is most like the column is stored in it."""
@@ -194,19 +207,21 @@ class _Judge:
         return entry.path.endswith(("ts", "js")) and package_of(entry.path) == package_of(f"{stored.path}/.")
 
     def _values_of_model(self, model: Located, column: Column, stored: Located, twin: Column) -> _Judged:
-        name, values = f"{model.fragment}.{column.name}", self._values_of(column)
+        name, values = f"{model.fragment}.{column.name}", values_written(model, column)
         if not values:
             return
         self._modelled.add(twin)
         yield from self._refused(name, values, stored, twin)
         is_named = model.table.columns.get(column.name) is column and not model.table.has_validator
-        if is_named and values.keys() - {""} == listed_strings(column.shape).keys() - {""}:
+        if is_named and values.keys() - {""} == listed_values(column.shape).keys() - {""}:
             self._guard(f"{model.path}#{name}", stored, twin)
 
-    def _refused(self, writer: str, values: dict[str, Const], stored: Located, column: Column) -> _Judged:
-        allowed, name = listed_strings(column.shape), f"{stored.fragment}.{column.name}"
+    def _refused(self, writer: str, values: Mapping[Any, Const], stored: Located, column: Column) -> _Judged:
+        allowed, name = listed_values(column.shape), f"{stored.fragment}.{column.name}"
         refused = [value for value in values if value not in allowed and (name, value) not in self._reported]
-        if allowed and refused:
+        # A driver may convert between text and numbers.
+        refused = [value for value in refused if type(value) in map(type, allowed)]
+        if refused:
             self._reported |= {(name, value) for value in refused}
             is_sure = not any(self._may_allow(values[value]) for value in refused)
             lists = {
@@ -215,14 +230,15 @@ class _Judge:
             }
             yield from _compared(name, lists, Effect.VALUE, is_sure=is_sure)
 
-    def _needs_migration(self, model: Located, column: Column) -> bool:
-        return not column.stored_table
+    def _is_kept_up(self, lacking: int, total: int) -> bool:
+        return lacking <= max(_MOST_MISSING * total, self._slack)
 
-    def _values_of(self, column: Column) -> dict[str, Const]:
-        return listed_strings(column.stored_shape or column.shape)
+    def _is_made_elsewhere(self, model: Located) -> bool:
+        makers = files_holding(self._project, self._inventory.code, ".create_all", "synchronize: true")
+        return bool(makers) or self._is_pushed() or self._is_added_elsewhere(model.table.stored_name)
 
     def _may_allow(self, value: Const) -> bool:
-        return self._is_added_elsewhere(f"'{value.value}'")
+        return self._is_added_elsewhere(repr(value.value))
 
     def _is_pushed(self) -> bool:
         """A container makes the database from the models as it starts, and runs no migration."""
@@ -235,7 +251,7 @@ class _Judge:
 
     def _guard(self, at: str, stored: Located, column: Column, as_: Reading | None = None) -> None:
         """Of the columns that have one enum type, the first stands for all."""
-        places = frozenset(value.span for value in listed_strings(column.shape).values())
+        places = frozenset(value.span for value in listed_values(column.shape).values())
         if places and (as_ or places not in self._guarded):
             self._guarded.add(places)
             name = f"{stored.fragment}.{column.name}"
@@ -256,17 +272,17 @@ class _Judge:
 
 class _DjangoJudge(_Judge):
     _holder = "the last migration of"
+    _slack = 3
 
-    def _needs_migration(self, model: Located, column: Column) -> bool:
-        """What a library adds depends on its version, and a field that is not known may have no column."""
-        is_declared = column.span != model.table.span
-        return is_declared and not column.stored_table and unknown_in(column.shape) is None
+    def fields(self, pairs: list[tuple[Located, Located]], total: int) -> _Judged:
+        found = [finding for pair in pairs for finding in changed_fields(self._project, *pair)]
+        adders = files_holding(self._project, self._inventory.code, "add_to_class(", "contribute_to_class(")
+        for finding in found:
+            is_added = files_holding(self._project, adders, f'"{finding.field}"', f"'{finding.field}'")
+            yield _weighed(finding, self._is_kept_up(len(found), total) and not is_added), Effect.FIELD
 
-    def _values_of(self, column: Column) -> dict[str, Const]:
-        """Not those of a key, nor those that only the migrations tell, nor the empty one of `blank`."""
-        if column.stored_name == f"{column.name}_id" or normalize(column.shape).unchecked:
-            return {}
-        return {value: const for value, const in super()._values_of(column).items() if value}
+    def _is_made_elsewhere(self, model: Located) -> bool:
+        return self._is_added_elsewhere(model.table.stored_name)
 
     def _may_allow(self, value: Const) -> bool:
         """Each deployment has its own settings, and some projects keep all choices out of migrations."""
@@ -276,9 +292,12 @@ class _DjangoJudge(_Judge):
 
 def _tables(inventory: Inventory, path: str) -> list[Located]:
     try:
+        for step in unread_steps(inventory.project, path):
+            inventory.note_unread(f"{step.span!r}: {step.reason}")
         return tables_at(inventory.project, path)
-    except CONTAINED:
-        inventory.counts["unreadable"] += 1
+    except CONTAINED as error:
+        place = repr(error.span) if isinstance(error, InputError) and error.span else path
+        inventory.note_unread(f"{place}: {str(error).rstrip('.')}", voids=path)
         return []
 
 
@@ -291,4 +310,8 @@ def _compared(rule: str, lists: dict[str, list[Const]], effect: Effect, *, is_su
         role: Role = "consumer" if index else "producer"
         sides.append(Side(name, options, declaration, slot, slot, role=role, index=index))
     for finding in compare_sides(sides):
-        yield replace(finding, rule=rule, severity="error" if is_sure else "warning"), effect
+        yield _weighed(replace(finding, rule=rule), is_sure), effect
+
+
+def _weighed(finding: Finding, is_sure: bool) -> Finding:
+    return replace(finding, severity="error" if is_sure else "warning")

@@ -9,10 +9,11 @@ from libcst._nodes.internal import CodegenState
 
 from contractlint.core.errors import Unreadable
 from contractlint.core.source import Source, Span
-from contractlint.languages.python.statements import STRING, Statement
+from contractlint.languages.python.statements import STRING, Statement, split_statements
 
 MAX_BRACKET_DEPTH = 100
 MAX_CHAIN = 2000
+_INVALID = "this is not valid Python"
 _TOKEN = re.compile(rf"(?P<fields>[rR]?[fFtT][rR]?)?(?:{STRING})|#[^\n]*|\\\n|\w+|\S|\n", re.S)
 _INNER_FIELD = r"""\{[^{}'"#]{0,60}\}"""
 _INNER_STRING = rf"""'(?:[^'{{}}]|{_INNER_FIELD})*+'|"(?:[^"{{}}]|{_INNER_FIELD})*+\""""
@@ -57,7 +58,7 @@ class Parser:
         match self._parse(f"({text}\n)\n", start - 1, span, depth).body:
             case [cst.SimpleStatementLine(body=[cst.Expr(value=value)])]:
                 return value
-        raise Unreadable("this is not valid Python", span)
+        raise Unreadable(_INVALID, span)
 
     def statement(self, statement: Statement) -> cst.CSTNode:
         """A whole statement, simple or compound."""
@@ -73,6 +74,16 @@ class Parser:
         found: cst.CSTNode = node.body[0] if isinstance(node, cst.SimpleStatementLine) else node
         return found
 
+    def is_invalid(self) -> bool:
+        """Of the whole file. Code that is too long or too deep to be parsed may well be valid."""
+        code, span = self.source.text, self.source.span()
+        depth = max(map(_deepest, split_statements(code)), default=0)
+        try:
+            self._parse(code, 0, span, depth)
+        except Unreadable as error:
+            return error.message == _INVALID
+        return False
+
     def _parse(self, code: str, offset: int, span: Span, depth: int) -> cst.Module:
         limit = sys.getrecursionlimit()
         try:
@@ -83,7 +94,7 @@ class Parser:
             self._trees.append(module)
             module._codegen(_Placer(module, offset, self._places))
         except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, ValueError):
-            raise Unreadable("this is not valid Python", span) from None
+            raise Unreadable(_INVALID, span) from None
         except RecursionError:
             raise Unreadable("this is nested too deeply to be read", span) from None
         finally:

@@ -2,11 +2,12 @@
 
 import posixpath
 import re
+from typing import Any
 
 from msgspec import Struct
 
 from contractlint.core.errors import Unresolved
-from contractlint.languages.table import language_of
+from contractlint.languages.table import LANGUAGES, language_of
 from contractlint.notations.databases.django_migrations.apps import migrations_of
 from contractlint.notations.databases.rows import Table
 from contractlint.notations.references import Found, Reference
@@ -15,9 +16,10 @@ from contractlint.notations.values import value_list
 from contractlint.project.checkout import Project
 from contractlint.project.paths import is_within
 from contractlint.project.search import files_holding
-from contractlint.shapes.model import Const, Shape
+from contractlint.shapes.model import Const, Shape, Unknown
 from contractlint.shapes.names import folded
 
+MIGRATION_SUFFIXES = (".sql", *(suffix for language in LANGUAGES for suffix in language.suffixes))
 DIALECT_FOLDER = re.compile(r"postgres(?:ql)?|pg|sqlite3?|mysql|mariadb|mssql|oracle|cockroach(?:db)?", re.I)
 _MIGRATIONS = re.compile(r"\D*migrat.*|drizzle", re.I)
 """A name that starts with a number is that of one migration."""
@@ -33,6 +35,10 @@ class Located(Struct, eq=False):
     path: str
     fragment: str
     table: Table
+
+    @property
+    def is_django(self) -> bool:
+        return self.table.notation.name == "Django"
 
 
 def read(project: Project, reference: Reference) -> Found:
@@ -50,13 +56,22 @@ def read(project: Project, reference: Reference) -> Found:
 
 def tables_at(project: Project, path: str) -> list[Located]:
     """Of a file or a folder."""
+    return [Located(path, *named) for named in _ask_reader(project, path, "tables_of")]
+
+
+def unread_steps(project: Project, path: str) -> list[Unknown]:
+    """The statements and operations of some migrations that were not understood, the latest first."""
+    return _ask_reader(project, path, "doubts_of")[::-1]
+
+
+def _ask_reader(project: Project, path: str, question: str) -> list[Any]:
     row = row_for_folder(project, path)
     if row is None:
         require_file(project, path)
         row = row_for(path)
     module = "databases.orms.reader" if row and row.language else row.module if row else ""
-    tables_of = getattr(load_reader(module), "tables_of", None) if module else None
-    return [Located(path, *named) for named in tables_of(project, path)] if tables_of else []
+    answer = getattr(load_reader(module), question, None) if module else None
+    return list(answer(project, path)) if answer else []
 
 
 def model_files(project: Project, paths: list[str]) -> list[str]:

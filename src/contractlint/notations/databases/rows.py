@@ -120,11 +120,19 @@ def date_object(span: Span) -> Shape:
     return Foreign(span, "Date", formatted("date-time")(span))
 
 
-def listed_strings(shape: Shape) -> dict[str, Const]:
-    """Empty for a shape that does not list its values."""
+def listed_values(shape: Shape) -> dict[str | int, Const]:
+    """Strings and whole numbers. Empty for a shape that does not list its values."""
     normal = normalize(shape)
     constants = () if normal.open else normal.shapes(Const)
-    return {const.value: const for const in constants if isinstance(const.value, str)}
+    return {
+        const.value: const
+        for const in constants
+        if isinstance(const.value, str | int) and not isinstance(const.value, bool)
+    }
+
+
+def listed_strings(shape: Shape) -> dict[str, Const]:
+    return {value: const for value, const in listed_values(shape).items() if isinstance(value, str)}
 
 
 def unknown_in(shape: Shape) -> Unknown | None:

@@ -111,6 +111,7 @@ def coverage(audit: Audit) -> Iterator[str]:
         parts.append(f"{plural(unlinked, 'call')} with no link (`contractlint endpoints` says why)")
     if parts:
         yield f"Not read: {_listed(parts)}."
+    yield from map(printable, audit.unread_lines())
 
 
 def _listed(parts: list[str]) -> str:

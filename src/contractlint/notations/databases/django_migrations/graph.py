@@ -6,11 +6,12 @@ from graphlib import CycleError, TopologicalSorter
 
 from msgspec import Struct
 
-from contractlint.core.errors import Unreadable
-from contractlint.evaluate.origins.classes import member_of
+from contractlint.core.errors import Unreadable, suggestion
+from contractlint.evaluate.origins.classes import find_member, member_of
 from contractlint.evaluate.origins.queries import class_of, constant_strings, is_from_under
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import Class, items_of
+from contractlint.languages.python.validity import require_valid_python
 from contractlint.languages.table import open_module
 from contractlint.notations.databases.django_migrations.apps import label_of
 from contractlint.project.checkout import Project
@@ -43,7 +44,9 @@ def history_in(project: Project, folder: str) -> History:
         return name
 
     earlier: dict[str, list[str]] = {name: [] for name in found if name not in squashed_into}
+    files = {file.partition(".py")[0] for file in project.list_dir(folder)}
     for name in earlier:
+        _require_known(found[name], label, {*files, *squashed_into, "__first__", "__latest__"})
         edges = [(name, current(other)) for other in named(found[name], "dependencies")]
         edges += ((current(other), name) for other in named(found[name], "run_before"))
         for late, early in edges:
@@ -52,12 +55,23 @@ def history_in(project: Project, folder: str) -> History:
     return History(label, [found[name] for name in _in_order(earlier, found)])
 
 
+def _require_known(migration: Class, label: str, known: set[str]) -> None:
+    """Django runs nothing if a migration names one that is missing."""
+    for attribute in ("dependencies", "run_before"):
+        for app, name in _pairs(migration, attribute):
+            if app == label and name not in known:
+                stated = find_member(migration, attribute)
+                message = f"`{label}` has no migration `{name}`{suggestion(name, sorted(known))}"
+                raise Unreadable(message, stated[1].span if stated else migration.name_span)
+
+
 def _migrations_in(project: Project, folder: str) -> Iterator[tuple[str, Class]]:
     tracer = project.service(Tracer)
     for file in sorted(project.list_dir(folder)):
         if not file.endswith(".py") or file.startswith(("_", "~")):
             continue
         module = open_module(project, child(folder, file))
+        require_valid_python(module.source)
         for definition in (one for one in module.outline() if one.name == "Migration"):
             named = class_of(tracer.origin_of(definition, definition.span))
             if named is None or not is_from_under(named, "django.db.migrations."):

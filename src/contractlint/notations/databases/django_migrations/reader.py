@@ -23,7 +23,7 @@ from contractlint.notations.django.models import ModelField
 from contractlint.notations.django.options import field_call
 from contractlint.notations.references import Found, Reference
 from contractlint.project.checkout import Project
-from contractlint.shapes.model import Lazy, Shape, Union, remembered
+from contractlint.shapes.model import Lazy, Shape, Union, Unknown, remembered
 from contractlint.shapes.paths import parse_path
 
 MIGRATIONS = database_notation("Django migrations")
@@ -54,6 +54,11 @@ def symbols(project: Project, path: str) -> list[str]:
 def tables_of(project: Project, path: str) -> Iterator[tuple[str, Table]]:
     state = state_in(project, path)
     return ((model.name, _table(state, model)) for model in state.models.values() if model.has_table)
+
+
+def doubts_of(project: Project, path: str) -> list[Unknown]:
+    doubt = state_in(project, path).doubt
+    return [doubt] if doubt else []
 
 
 def symbol_span(project: Project, reference: Reference) -> Span:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
 
-from contractlint.core.errors import InputError
+from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.recursion import compute_once_on
 from contractlint.evaluate.origins.classes import find_member
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import Class, Origin, alternatives
 from contractlint.ir.form import Definition
+from contractlint.languages.python.validity import require_valid_python
 from contractlint.languages.table import open_module
 from contractlint.notations.databases.references import found_in
 from contractlint.notations.databases.rows import Table, table_declaration
@@ -17,6 +18,7 @@ from contractlint.notations.references import Found, Reference
 from contractlint.notations.table import orms_of
 from contractlint.project.checkout import Project
 from contractlint.shapes.declarations import shape_declaration
+from contractlint.shapes.model import Unknown
 from contractlint.shapes.paths import parse_path
 
 
@@ -56,6 +58,16 @@ def tables_of(project: Project, path: str) -> Iterator[tuple[str, Table]]:
             and not table.is_abstract
         ):
             yield definition.name, table
+
+
+def doubts_of(project: Project, path: str) -> list[Unknown]:
+    """A syntax error may hide a model or a column, though the rest of its file is read."""
+    try:
+        if path.endswith(".py"):
+            require_valid_python(project.source(path))
+    except Unreadable as error:
+        return [Unknown(error.span or project.source(path).span(), error.message)]
+    return []
 
 
 def _table_in(origin: Origin) -> Table | None:

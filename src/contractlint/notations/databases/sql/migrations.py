@@ -7,9 +7,15 @@ from typing import Any
 
 from contractlint.core.errors import Unresolved
 from contractlint.core.source import Source
-from contractlint.languages.table import LANGUAGES, language_of
-from contractlint.notations.databases.catalog import DIALECT_FOLDER
-from contractlint.notations.databases.sql.alembic.revisions import dialect_of_revisions, in_order, is_revision
+from contractlint.languages.python.validity import require_valid_python
+from contractlint.languages.table import language_of, open_module
+from contractlint.notations.databases.catalog import DIALECT_FOLDER, MIGRATION_SUFFIXES
+from contractlint.notations.databases.sql.alembic.revisions import (
+    dialect_of_revisions,
+    in_order,
+    is_revision,
+    require_parents,
+)
 from contractlint.notations.databases.sql.parsed_files import ParsedFiles
 from contractlint.notations.databases.sql.scripts import dialect_named
 from contractlint.notations.databases.sql.tokens import DialectName, Script
@@ -19,7 +25,6 @@ from contractlint.project.checkout import Project
 _Embedded = tuple[str, int, int, str, bool, str, DialectName | None]
 """A script within a file of code, as plain data."""
 _KEPT: Any = list[_Embedded] | None
-_SUFFIXES = (".sql", *(suffix for language in LANGUAGES for suffix in language.suffixes))
 _VERSION = re.compile(r"(?:[vVbBmM]|migration[-_]?)?([0-9]{1,30}(?:[._-][0-9]{1,30}(?![a-zA-Z0-9]))*)")
 _DATE = re.compile(r"20[0-9]{2}(?:0[1-9]|1[0-2])[0-3][0-9]")
 _SIDE_FOLDERS = re.compile(
@@ -37,6 +42,8 @@ def scripts_in(project: Project, path: str, parsed: ParsedFiles) -> tuple[list[S
         file for file in code if is_revision(project.source(file).text) and not _lies_aside(file, path)
     ]
     dialect = dialect_named(path) or dialect_of_revisions(project, revisions) if revisions else None
+    if not is_file:
+        require_parents(project, revisions)
     scripts: list[Script] = []
     for file in in_order(project, revisions) or ([path] if is_file else forward_files(project, path)):
         source = project.source(file)
@@ -60,11 +67,17 @@ def _scripts_in_code(
     def find() -> tuple[list[Script], bool]:
         from contractlint.notations.databases.sql.embedded import scripts_in_code
 
+        if source.path.endswith(".py"):
+            require_valid_python(source)
         if alembic:
             from contractlint.notations.databases.sql.alembic.upgrades import scripts_in_revision
 
             return scripts_in_revision(project, source.path, alembic)
-        return scripts_in_code(project, source.path)
+        scripts, is_self_contained = scripts_in_code(project, source.path)
+        if damage := open_module(project, source.path).syntax_error_over(len(source.text)):
+            reason = "this is a syntax error, or syntax that is not supported"
+            scripts.append(Script(source.text, damage, reason))
+        return scripts, is_self_contained
 
     def as_data() -> list[_Embedded] | None:
         scripts, is_self_contained = find()
@@ -94,7 +107,10 @@ def _scripts_in_code(
 
 
 def forward_files(project: Project, folder: str) -> list[str]:
-    paths = {posixpath.relpath(path, folder or "."): path for path in files_below(project, folder, _SUFFIXES)}
+    paths = {
+        posixpath.relpath(path, folder or "."): path
+        for path in files_below(project, folder, MIGRATION_SUFFIXES)
+    }
     names = [name for name in paths if _runs_forwards(name, paths)]
     _require_one_dialect(folder, names)
     plan = _planned_order(project, folder)

@@ -15,7 +15,7 @@ from contractlint.notations.databases.sql.shapes import SQL, table_of, type_shap
 from contractlint.notations.references import Found, Reference
 from contractlint.project.checkout import Project
 from contractlint.shapes.declarations import shape_declaration
-from contractlint.shapes.model import remembered
+from contractlint.shapes.model import Unknown, remembered
 from contractlint.shapes.paths import FieldPath, format_path, parse_path
 
 
@@ -43,6 +43,10 @@ def tables_of(project: Project, path: str) -> Iterator[tuple[str, Table]]:
     return (
         (format_path(tuple(key.split("."))), finished(schema, table)) for key, table in schema.tables.items()
     )
+
+
+def doubts_of(project: Project, path: str) -> list[Unknown]:
+    return [doubt for doubt, _ in schema_at(project, path).doubts]
 
 
 def symbol_span(project: Project, reference: Reference) -> Span:

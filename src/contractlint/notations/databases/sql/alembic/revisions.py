@@ -8,10 +8,13 @@ from contractlint.core.errors import Unreadable
 from contractlint.notations.databases.sql.tokens import DialectName
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child, upward
+from contractlint.project.search import files_holding
 
 _ASSIGNMENT = r"^(?:{})\s*(?::[^=\n]*)?=\s*(\([^)]*\)|\[[^\]]*\]|.*)"
 _OWN = re.compile(_ASSIGNMENT.format("revision"), re.M)
 _EARLIER = re.compile(_ASSIGNMENT.format("down_revision|depends_on"), re.M)
+_PARENTS = re.compile(_ASSIGNMENT.format("down_revision"), re.M)
+_NAMES = re.compile(_ASSIGNMENT.format("revision|branch_labels"), re.M)
 _DRIVERS: dict[DialectName, re.Pattern[str]] = {
     "postgres": re.compile(r"psycopg|asyncpg|pg8000|dialects(?: import |\.)postgresql", re.I),
     "mysql": re.compile(r"pymysql|mysqlclient|aiomysql|asyncmy|mariadb|dialects(?: import |\.)mysql", re.I),
@@ -36,6 +39,22 @@ def in_order(project: Project, paths: Sequence[str]) -> list[str]:
     except CycleError as error:
         first = project.source(error.args[1][0])
         raise Unreadable("these revisions follow each other in a circle", first.span(0, 0)) from None
+
+
+def require_parents(project: Project, paths: Sequence[str]) -> None:
+    """Alembic runs nothing if a `down_revision` is missing. It may lie in another folder of versions."""
+
+    def names_in(files: Sequence[str]) -> set[str]:
+        return {name for file in files for name in _named(_NAMES, project.source(file).text)}
+
+    known = names_in(paths)
+    for source in map(project.source, paths):
+        for stated in _PARENTS.finditer(source.text):
+            for name in sorted(set(_named(_PARENTS, stated[0])) - known):
+                code = (path for path in project.files if path.endswith(".py"))
+                if name not in names_in(files_holding(project, code, name)):
+                    message = f"this follows the revision `{name}`, which does not exist"
+                    raise Unreadable(message, source.span(*stated.span()))
 
 
 def dialect_of_revisions(project: Project, paths: Sequence[str]) -> DialectName:

@@ -17,12 +17,10 @@ from contractlint.core.errors import InputError
 from contractlint.core.findings import Finding
 from contractlint.core.source import Span
 from contractlint.endpoints.scope import Scope
-from contractlint.evaluate.origins.records import contents_of
 from contractlint.notations.databases.catalog import (
     Located,
     django_apps,
     match_models,
-    may_define,
     model_files,
     sql_schemas,
     tables_at,
@@ -33,7 +31,7 @@ from contractlint.notations.databases.django_migrations.unmigrated import (
     namesakes,
     new_models,
 )
-from contractlint.notations.databases.inserts import constants_in, inserted_rows
+from contractlint.notations.databases.inserts import inserted_constants
 from contractlint.notations.databases.lag import (
     lacking_columns,
     lacking_table,
@@ -41,18 +39,17 @@ from contractlint.notations.databases.lag import (
     twin_columns,
     values_written,
 )
+from contractlint.notations.databases.other_changes import OtherChanges
 from contractlint.notations.databases.rows import Column, listed_strings, listed_values
 from contractlint.notations.values import value_list
 from contractlint.pairing.catalog import CONTAINED
 from contractlint.pairing.entries import Entry
 from contractlint.pairing.names import name_words, stem
 from contractlint.pairing.pairs import MOST_IN_COMMON
-from contractlint.project.search import files_holding
 from contractlint.shapes.model import Const
 from contractlint.shapes.names import folded
 from contractlint.shapes.selection import Slot
 
-_SHARE_OF_COLUMNS = 0.75
 _MOST_MISSING = 0.05
 """Where the migrations lack more of the models' columns, the database is kept up in some other way."""
 _Judged: TypeAlias = Iterator[tuple[Finding, Effect]]
@@ -118,10 +115,7 @@ class _Judge:
 
     def __init__(self, inventory: Inventory, schemas: list[str]) -> None:
         self._inventory, self._project = inventory, inventory.project
-        inside = tuple(f"{path}/" for path in schemas)
-        candidates = [*inventory.code, *(path for path in inventory.product if path.endswith(".sql"))]
-        outside = [path for path in candidates if not f"{path}/".startswith(inside)]
-        self._other_sql = files_holding(self._project, outside, "ALTER T", "alter table", "CREATE TABLE")
+        self._others = OtherChanges(self._project, inventory.code, inventory.product, schemas)
         self._reported: set[tuple[str, str | int]] = set()
         self._modelled: set[Column] = set()
         """The columns whose values a model lists, so that no other enum is stored in them."""
@@ -139,7 +133,9 @@ class _Judge:
         is_kept_up = self._is_kept_up(sum(map(len, lacking.values())), total)
         for (model, stored), absent in lacking.items():
             names = (str(name.value).rpartition(".")[2] for name in absent)
-            is_sure = is_kept_up and not (any(map(self._is_added_elsewhere, names)) or self._is_pushed())
+            is_sure = is_kept_up and not (
+                any(map(self._others.may_define, names)) or self._others.is_pushed()
+            )
             present = [Const(stored.table.span, name) for name in stored.table.stored_columns()]
             lists = {model.fragment: absent, f"{schema}#{stored.fragment}": present}
             yield from _compared(model.fragment, lists, Effect.FIELD, is_sure=is_sure)
@@ -148,7 +144,9 @@ class _Judge:
 
     def tables(self, schema: str, new: list[Located], total: int) -> _Judged:
         for model in new:
-            is_sure = self._is_kept_up(len(new), total) and not self._is_made_elsewhere(model)
+            is_made = self._others.may_define(model.table.stored_name)
+            is_made |= not model.is_django and self._others.makes_tables()
+            is_sure = self._is_kept_up(len(new), total) and not is_made
             yield _weighed(lacking_table(model, schema), is_sure), Effect.FIELD
 
     def enums(self, stored: Located, column: Column) -> _Judged:
@@ -166,18 +164,9 @@ class _Judge:
             self._guard(at, stored, column)
 
     def inserts(self, stored: Located, column: Column) -> _Judged:
-        """Most keys of a row are columns. If the column takes none of its constants, they are converted."""
-        project, allowed = self._project, listed_strings(column.shape)
-        columns = set(map(folded, stored.table.columns))
-        quoted = (f"{mark}{value}{mark}" for value in allowed for mark in "'\"")
-        for path in files_holding(
-            project, files_holding(project, self._inventory.code, column.name), *quoted
-        ):
-            values: dict[str, Const] = {}
-            for row in inserted_rows(project, path, stored.table.name):
-                keys = set(map(folded, contents_of(row).entries))
-                if len(keys & columns) >= max(_SHARE_OF_COLUMNS * len(keys), 2):
-                    values |= {str(constant.value): constant for constant in constants_in(row, column.name)}
+        """If the column takes none of the constants of a file, they are converted."""
+        allowed = listed_strings(column.shape)
+        for path, values in inserted_constants(self._project, self._inventory.code, stored.table, column):
             if not values.keys().isdisjoint(allowed):
                 yield from self._refused(f"the insert in {posixpath.basename(path)}", values, stored, column)
                 # A lone constant is not a list that can fall behind.
@@ -233,21 +222,8 @@ class _Judge:
     def _is_kept_up(self, lacking: int, total: int) -> bool:
         return lacking <= max(_MOST_MISSING * total, self._slack)
 
-    def _is_made_elsewhere(self, model: Located) -> bool:
-        makers = files_holding(self._project, self._inventory.code, ".create_all", "synchronize: true")
-        return bool(makers) or self._is_pushed() or self._is_added_elsewhere(model.table.stored_name)
-
     def _may_allow(self, value: Const) -> bool:
-        return self._is_added_elsewhere(repr(value.value))
-
-    def _is_pushed(self) -> bool:
-        """A container makes the database from the models as it starts, and runs no migration."""
-        scripts = (path for path in self._inventory.product if path.endswith((".sh", "Dockerfile")))
-        return bool(files_holding(self._project, scripts, "prisma db push", "drizzle-kit push"))
-
-    def _is_added_elsewhere(self, text: str) -> bool:
-        """Code that runs at start-up may change the schema too."""
-        return any(may_define(self._project.source(path).text, text) for path in self._other_sql)
+        return self._others.may_define(repr(value.value))
 
     def _guard(self, at: str, stored: Located, column: Column, as_: Reading | None = None) -> None:
         """Of the columns that have one enum type, the first stands for all."""
@@ -276,18 +252,13 @@ class _DjangoJudge(_Judge):
 
     def fields(self, pairs: list[tuple[Located, Located]], total: int) -> _Judged:
         found = [finding for pair in pairs for finding in changed_fields(self._project, *pair)]
-        adders = files_holding(self._project, self._inventory.code, "add_to_class(", "contribute_to_class(")
         for finding in found:
-            is_added = files_holding(self._project, adders, f'"{finding.field}"', f"'{finding.field}'")
+            is_added = self._others.may_add_field(finding.field or "")
             yield _weighed(finding, self._is_kept_up(len(found), total) and not is_added), Effect.FIELD
 
-    def _is_made_elsewhere(self, model: Located) -> bool:
-        return self._is_added_elsewhere(model.table.stored_name)
-
     def _may_allow(self, value: Const) -> bool:
-        """Each deployment has its own settings, and some projects keep all choices out of migrations."""
-        patches = files_holding(self._project, self._inventory.code, ".deconstruct =")
-        return "settings" in value.span.source.path or bool(files_holding(self._project, patches, "choices"))
+        """Each deployment has its own settings."""
+        return "settings" in value.span.source.path or self._others.hides_choices()
 
 
 def _tables(inventory: Inventory, path: str) -> list[Located]:

@@ -150,12 +150,6 @@ def _alembic_folders(project: Project, paths: list[str]) -> list[str]:
     )
 
 
-def may_define(text: str, word: str) -> bool:
-    """Whether a statement that makes or alters a table or a type has this word, in SQL or in a string."""
-    statement = rf"(?:alter|create)\s+(?:table|type)\b[^;]{{0,4000}}{re.escape(word)}"
-    return re.search(statement, text, re.I) is not None
-
-
 def _migrations_around(path: str) -> str:
     folders = path.split("/")[:-1]
     end = max((place for place, name in enumerate(folders, 1) if _MIGRATIONS.fullmatch(name)), default=0)

@@ -11,13 +11,16 @@ from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import Literal, Record, Site, alternatives, items_of
 from contractlint.ir import form
 from contractlint.languages.table import language_of, open_module
+from contractlint.notations.databases.rows import Column, Table, listed_strings
 from contractlint.notations.references import Found, Reference
 from contractlint.notations.table import require_file
 from contractlint.notations.values import value_list
 from contractlint.project.checkout import Project
+from contractlint.project.search import files_holding
 from contractlint.shapes.model import Const
 from contractlint.shapes.names import folded
 
+_SHARE_OF_COLUMNS = 0.75
 _VERBS = "create|insert|upsert|add|save"
 _LONGEST_CALLEE = 200
 
@@ -40,6 +43,21 @@ def _insert_pattern(table: str) -> re.Pattern[str]:
     noun = "_?".join(re.sub(r"(?:ies|e?s|y)$", "", word) + "(?:y|ies|e?s?)" for word in words)
     named_after = rf"(?:{_VERBS})(?:_?{noun}|\({noun}\)\s*\.values)"
     return re.compile(rf"(?:{named_after}|\b{noun}(?:\.objects)?\.(?:{_VERBS})(?:Many)?)\(", re.I)
+
+
+def inserted_constants(
+    project: Project, code: list[str], table: Table, column: Column
+) -> Iterator[tuple[str, dict[str, Const]]]:
+    """For each file that has one of a column's values, those in its rows. Most keys of a row are columns."""
+    columns = set(map(folded, table.columns))
+    quoted = (f"{mark}{value}{mark}" for value in listed_strings(column.shape) for mark in "'\"")
+    for path in files_holding(project, files_holding(project, code, column.name), *quoted):
+        values: dict[str, Const] = {}
+        for row in inserted_rows(project, path, table.name):
+            keys = set(map(folded, contents_of(row).entries))
+            if len(keys & columns) >= max(_SHARE_OF_COLUMNS * len(keys), 2):
+                values |= {str(constant.value): constant for constant in constants_in(row, column.name)}
+        yield path, values
 
 
 def inserted_rows(project: Project, path: str, table: str) -> Iterator[Record]:

@@ -60,7 +60,10 @@ def models_without_table(
     others = [
         model
         for model in models
-        if model not in paired and (posixpath.dirname(model.path), model.table.notation) in homes
+        if model not in paired
+        and (posixpath.dirname(model.path), model.table.notation) in homes
+        # A subclass with no column of its own may live in its parent's table.
+        and not all(column.stored_table for column in model.table.columns.values())
     ]
     files = (
         file

@@ -49,6 +49,8 @@ class Exchange(Struct, eq=False):
     status: int = 200
     read_passed: Callable[[], Passed] = Passed
     """For a call. It reads further files, so it is asked only where the answer can change a verdict."""
+    is_reply_lost: bool = False
+    """For a call: code takes its reply, and could not be followed to what it expects."""
     replies_read: dict[tuple[str, ...], Span] = {}
     """For a call: the fields that are read off the reply right there. `[]` is a step into a list."""
     replies_needed: frozenset[tuple[str, ...]] = frozenset()

@@ -121,6 +121,8 @@ class Survey:
         """Empty if some part of a linked call has a shape on both ends."""
         if link.why:
             return link.why
+        if link.call.exchange.is_reply_lost:
+            return "its reply is used in a way that is not followed"
         stated = [part for part in PARTS if _states(link.call.exchange, part, with_content=True)]
         for part in PARTS:
             is_known = _states(link.call.exchange, part)

@@ -40,6 +40,8 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
     notes = reader.notes
     if request.reply:
         reader.follow_result(request.site, request.reply)
+    for delivery in request.deliveries() if request.deliveries else ():
+        reader.follow_delivery(delivery)
     if request.may_unwrap:
         reader.follow_result(request.site, IN_ENVELOPE)
     is_unwrapped = (request.may_unwrap or bool(notes.undecided)) and not request.reply_types
@@ -83,6 +85,7 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
         stated = replace(stated, reads=whole, writes=whole) if stated else inferred("", whole)
     return Exchange(
         response=stated,
+        is_reply_lost=bool(request.deliveries and reader.is_body_used and not (stated or notes.keys)),
         replies_read=keys,
         replies_needed=frozenset(notes.needed),
         replies_probed=frozenset(notes.probed),
@@ -277,7 +280,8 @@ def _read(keys: dict[tuple[str, ...], Span], notes: Notes, at: tuple[str, ...], 
     asked = {head for head in heads if (*at, head) not in notes.probed}
     items = below.pop("[]", None)
     if items and asked == {"[]"}:
-        return Array(span, items)
+        may_be_map = "object" in notes.other_kinds.get(at, ())
+        return union(span, Array(span, items), Object(span, {})) if may_be_map else Array(span, items)
     if items and not _is_list_in_envelope(keys):
         return Anything(span)
     used = {path[len(at)] for path in notes.relied_on if path[: len(at)] == at and path != at}
@@ -291,5 +295,5 @@ def _read(keys: dict[tuple[str, ...], Span], notes: Notes, at: tuple[str, ...], 
         "number": Number(span),
         "boolean": Boolean(span),
     }
-    kinds = sorted(notes.other_kinds.get(at, ()) if asked else others)
+    kinds = sorted(others.keys() & notes.other_kinds.get(at, ()) if asked else others)
     return union(span, record, *(others[kind] for kind in kinds)) if kinds else record

@@ -1,8 +1,11 @@
 """`XMLHttpRequest` and Node's `http`, where one call opens a request and a later one gives it a body."""
 
+from functools import partial
+
 from contractlint.endpoints.clients.instances import unknown_base
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.request import Request, option
+from contractlint.endpoints.clients.xhr_replies import deliveries_of, frames_beside
 from contractlint.endpoints.model import NODE_HTTP
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import is_from, records, string
@@ -24,7 +27,12 @@ def read_xhr(site: Site, callee: Origin, _: Libraries) -> Request | None:
     if method is None or url is None:
         return None
     return Request(
-        site=site, library="XMLHttpRequest", method=method, url=url, body=_body(site, callee.owner, "send")
+        site=site,
+        library="XMLHttpRequest",
+        method=method,
+        url=url,
+        body=_body(site, callee.owner, "send"),
+        deliveries=partial(deliveries_of, site, callee.owner),
     )
 
 
@@ -54,9 +62,9 @@ def _host(options: Origin, site: Site) -> Origin:
 
 def _body(opening: Site, request: Origin, *senders: str) -> Origin | None:
     """It is known only if the function that opens the request sends it too, and in one piece."""
-    frame = opening.frame
     sites = [
         frame.site(call)
+        for frame in frames_beside(opening, request)
         for method, owner, call in flow_of(frame.code).method_calls
         if method in senders and not set(alternatives(frame.trace(owner))).isdisjoint(alternatives(request))
     ]

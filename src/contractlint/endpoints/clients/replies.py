@@ -5,7 +5,7 @@ from functools import partial
 
 from contractlint.endpoints.clients.parents import gives_value_of, is_on_failure, parent_of, parents_in
 from contractlint.endpoints.clients.reply_notes import Notes
-from contractlint.endpoints.clients.request import BODY, JSON, TEXT, Position, option
+from contractlint.endpoints.clients.request import BODY, JSON, TEXT, Delivery, Position, option
 from contractlint.endpoints.clients.states import (
     State,
     prop_given_by,
@@ -27,7 +27,7 @@ from contractlint.endpoints.clients.uses import (
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import Binder, flow_of
 from contractlint.evaluate.origins.members import entry
-from contractlint.evaluate.origins.queries import closures, is_from, library_names
+from contractlint.evaluate.origins.queries import closures, is_from, is_from_under, library_names
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import Closure, Frame, Origin, Record, Site, Typed
@@ -37,6 +37,13 @@ from contractlint.ir.form import Form
 _MAX_STEPS = 600
 _MAX_DEPTH = 64
 _SAME = frozenset({"catch", "finally", "toPromise", "clone", "raise_for_status"})
+_ON_SUCCESS = frozenset({"done", "success"})
+_SAME_DEFERRED = _ON_SUCCESS | {"fail", "error", "always", "promise"}
+_OF_JQXHR = {"responseJSON": BODY, "responseText": Position((TEXT,)), "readyState": None}
+_JQUERY = ("$", "jQuery", "jquery", "window.$", "window.jQuery")
+_JSON_PARSERS = ("JSON.parse", "json.loads", *(f"{name}.parseJSON" for name in _JQUERY))
+_LOOPS = {f"{name}.{loop}": item for name in _JQUERY for loop, item in (("each", 1), ("map", 0), ("grep", 0))}
+"""Each with the place of the item among the arguments of its callback."""
 _SAME_LIST = frozenset({"filter", "sort", "toSorted", "slice", "reverse"})
 OVER_ITEMS = frozenset({"map", "flatMap", "forEach", "find", "some", "every", "filter", "findIndex"})
 _QUERY_HOOKS = frozenset({"useQuery", "useSuspenseQuery"})
@@ -66,6 +73,22 @@ class Reader:
         self._put_off: dict[Form, dict[Position, tuple[Callable[[Position], None], bool]]] = {}
         """The ways on into state and components, which are taken only if no type says what is expected."""
         self._states: list[State] = []
+        self._has_unknown_callback = False
+
+    @property
+    def is_body_used(self) -> bool:
+        """Some code takes the body, whether or not it is seen what that expects."""
+        held = (
+            position.holds for node, _, position in self._seen if isinstance(node, form.Name | form.Member)
+        )
+        return self._has_unknown_callback or any(holds in ((), (TEXT,)) for holds in held)
+
+    def follow_delivery(self, delivery: Delivery) -> None:
+        receiver, position = delivery
+        if isinstance(receiver, tuple):
+            self._follow(*receiver, position)
+        else:
+            self._results(receiver, position)
 
     def follow_further(self, typed: tuple[str, ...] | None) -> None:
         """Into state, markup and components, but not for the part that has a type."""
@@ -192,6 +215,8 @@ class Reader:
             self._method(frame.site(outer), str(key), position)
         elif key in ("text", "content") and position.holds == (JSON,):
             self._follow(node, frame, Position((TEXT,)))
+        elif key in _OF_JQXHR and is_from_under(frame.trace(node.target), *(f"{name}." for name in _JQUERY)):
+            self._follow(node, frame, _OF_JQXHR[str(key)])
         elif isinstance(key, int):
             self._follow(node, frame, position.step(str(key) if position.holds[:1] == (str(key),) else "[]"))
         elif isinstance(outer, form.Assign) and outer.target is node:
@@ -214,6 +239,10 @@ class Reader:
         elif name == "then":
             for result in self._results(site.argument(0), position):
                 self._follow(call, frame, result)
+        elif name in _SAME_DEFERRED and position in (BODY, Position((TEXT,))):
+            for callback in site.positional if name in _ON_SUCCESS else ():
+                self._results(callback, position)
+            self._follow(call, frame, position)
         elif name == "pipe":
             self._pipe(site, position)
         elif name == "subscribe" and (observer := site.argument(0)):
@@ -257,6 +286,7 @@ class Reader:
         """What a callback that is given the value returns of it."""
         if callback and (stated := state_type(callback)):
             self.notes.types.append((stated, position))
+        self._has_unknown_callback |= callback is not None and not closures(callback)
         return [found for known in closures(callback) for found in self._called_back(enter(known), position)]
 
     def _called_back(self, frame: Frame, position: Position, index: int = 0) -> list[Position]:
@@ -338,8 +368,13 @@ class Reader:
             self.follow_result(site, Position((place, "value", *rest), position.inside))
         elif promise := promise_resolved_by(site):
             self.follow_result(promise, position)
-        elif position.holds == (TEXT,) and is_from(site.callee, "JSON.parse", "json.loads"):
+        elif position.holds == (TEXT,) and is_from(site.callee, *_JSON_PARSERS):
             self.follow_result(site, Position())
+        elif not position.holds and (loops := library_names(site.callee) & _LOOPS.keys()):
+            # These go through the values of an object as well.
+            self.notes.add_kinds(position, "object")
+            for closure in closures(site.argument(1)):
+                self._called_back(enter(closure), Position((), (*position.inside, "[]")), _LOOPS[min(loops)])
         elif not position.holds and is_from(site.callee, "Array.isArray"):
             self.notes.add_kinds(position, "array")
         elif node in site.form.arguments[1:] and is_from(site.callee, "Object.assign"):

@@ -1,6 +1,7 @@
 """One call of a library's request function, in terms that every library shares."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -9,6 +10,7 @@ from contractlint.evaluate.origins.queries import library_names, string
 from contractlint.evaluate.origins.records import contents_of, key_name
 from contractlint.evaluate.origins.values import (
     Computed,
+    Frame,
     Literal,
     Origin,
     Record,
@@ -18,6 +20,7 @@ from contractlint.evaluate.origins.values import (
     is_falsy,
     one_of,
 )
+from contractlint.ir.form import Form
 from contractlint.shapes.declarations import Declaration
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
@@ -48,6 +51,8 @@ class Position(Struct, frozen=True):
 
 BODY = Position()
 IN_ENVELOPE = Position((), ("data",))
+Delivery: TypeAlias = tuple[Origin | tuple[Form, Frame], Position]
+"""A callback that is given a reply, or an expression that holds one."""
 
 
 class Request(Struct, eq=False, dict=True, kw_only=True):
@@ -67,6 +72,8 @@ class Request(Struct, eq=False, dict=True, kw_only=True):
     """The library encodes a plain object as a form."""
     reply: Position | None = None
     """Of what the call gives. None if that is not followed, or is not JSON."""
+    deliveries: Callable[[], Iterable[Delivery]] | None = None
+    """For a library that hands the reply over in other ways than as the result of the call."""
     may_unwrap: bool = False
     """In place of the body, the call gives its `data` if it has that."""
     reply_types: Sequence[tuple[Type, Position]] = ()

@@ -24,6 +24,7 @@ from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import Class, Frame, Site
 from contractlint.ir.form import Definition
 from contractlint.languages.table import open_module
+from contractlint.languages.typescript.template_tags import unclosed_tags
 
 _MAKES_A_CLIENT = re.compile(r"\.(?:create|extend)\(")
 _Finder: TypeAlias = Callable[[Frame, list[int]], Iterator[Site]]
@@ -102,6 +103,9 @@ class Sites:
                     for site in (site for inner in _within(frame, ends) for site in find(inner, ends)):
                         unseen -= {node.span.end for node in (site.form.callee, *site.form.arguments[:1])}
                         yield site
+        for tag in unclosed_tags(module.source):
+            if module.syntax_error_over(tag.end):
+                self.damaged.setdefault(path, tag)
         for damage in filter(None, map(module.syntax_error_over, sorted(unseen))):
             self.damaged.setdefault(path, damage)
 

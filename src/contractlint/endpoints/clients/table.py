@@ -34,7 +34,7 @@ CLIENTS = [
     ),
     Client(
         "typescript",
-        ("$.ajax", "$.get", "$.post", "jQuery.ajax"),
+        ("$.ajax", "$.get", "$.post", "jQuery.ajax", "jQuery.get", "jQuery.post"),
         f"{_HERE}.jquery:read",
         ("ajax", "getJSON"),
         ("get", "post"),

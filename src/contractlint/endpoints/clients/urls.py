@@ -42,6 +42,8 @@ _ONLY_A_PREFIX = re.compile(rf"(?:/|{HOLE}|api|rest|v\d+)*")
 _NAMES_A_PATH = re.compile(r"(?i)(?:path|url|uri|endpoint|route|resource|action|suffix)s?\b")
 _NAMES_A_QUERY = re.compile(r"(?i)query|qs\b|param|search|filter|stringify|urlencode|\bq\b")
 _NAMES_A_BASE = re.compile(r"(?i)base|host|origin|server|domain|prefix|root")
+_OWN_ROOT = re.compile(r"(?:window\.)?\$SCRIPT_ROOT|[{\s]*request\.(?:script_root|root_path)\b[\w\s|}]*")
+"""Flask's names for where the application is mounted. Its routes start there."""
 _MAX_ROOT_DEPTH = 6
 
 
@@ -93,7 +95,7 @@ def _targets(request: Request) -> list[Target]:
         client = getattr(request.site.form.callee, "target", request.site.form.callee)
         for target in (target for target in targets if target.has_open_base):
             target.base_name += f" of {client.span.text}"
-    if blank := _blank_start(request.url):
+    if (blank := _blank_start(request.url)) and not any(map(_after_own_root, ways)):
         for target in (target for target in targets if not target.host and not target.has_open_base):
             target.has_open_base, target.base_name = True, repr(blank.span)
     if request.url.span.source.path.endswith(PAGE_SUFFIXES) and not request.base:
@@ -164,8 +166,15 @@ def _joined(base: Spelling, way: Spelling) -> Spelling:
     return (*base, *way) if start.endswith("/") or rest[:1] in ("", "?", "/") else (*base, "/", *way)
 
 
+def _after_own_root(way: Spelling) -> Spelling | None:
+    match [part for part in way if part != ""]:
+        case [Origin() as root, str() as path, *rest] if path[0] == "/":
+            return (path, *rest) if _OWN_ROOT.fullmatch(root.span.text) else None
+    return None
+
+
 def _target(way: Spelling) -> Target:
-    before, query = _split_at_query(way)
+    before, query = _split_at_query(_after_own_root(way) or way)
     text, gaps = written(before), holes(before)
     if re.search(rf"[\w/{HOLE}]{HOLE}$", text) and _is_query(gaps[-1], text):
         text, query = text[:-1], (gaps.pop(), "&", *query)

@@ -8,7 +8,7 @@ from functools import cache, partial
 from contractlint.core.recursion import compute_once_on
 from contractlint.core.source import Source
 from contractlint.languages.suffixes import COMPONENT_SUFFIXES, PAGE_SUFFIXES
-from contractlint.languages.typescript.template_tags import without_template_tags
+from contractlint.languages.typescript.template_tags import without_template_comments, without_template_tags
 from contractlint.project.checkout import Project
 from contractlint.project.search import files_holding
 
@@ -32,11 +32,11 @@ class _Scripts(Source):
         super().__init__(whole.path, whole.text)
         self._continuation_bytes = whole._continuation_bytes
         data = bytearray(whole.data.translate(_BLANK))
-        for block in _SCRIPT.finditer(whole.data):
+        is_page = whole.path.endswith(PAGE_SUFFIXES)
+        for block in _SCRIPT.finditer(without_template_comments(whole.data) if is_page else whole.data):
             start, end = block.span(1 if block[1] else 3)
             script = whole.data[start:end]
             if script and not _HOLDS_DATA.search(block[2] or b""):
-                is_page = whole.path.endswith(PAGE_SUFFIXES)
                 data[start : end + 1] = (without_template_tags(script) if is_page else script) + b";"
         self.data = bytes(data)
 

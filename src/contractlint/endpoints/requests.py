@@ -25,7 +25,7 @@ from contractlint.endpoints.servers.middleware import is_read_by_middleware
 from contractlint.endpoints.survey import Survey
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.judging import judge
-from contractlint.shapes.model import Const, Field, Object, Shape
+from contractlint.shapes.model import Array, Const, Field, Object, Shape
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.renames import are_named_alike, is_respelling
@@ -176,7 +176,10 @@ class Requests:
             return field is not None and field.span in self._responses.expected_fields
         if field and mismatch.read and may_take(self._survey.project, mismatch.read, field, difference.probe):
             return True
-        if field is None or len(normalize(field.shape).literals) + bool(normalize(field.shape).open) < 2:
+        values = normalize(field.shape) if field else None
+        if values and len(lists := values.shapes(Array)) == 1:
+            values = normalize(lists[0].items)
+        if field is None or values is None or len(values.literals) + bool(values.open) < 2:
             return False
         if _is_for_sibling(found, field) or _is_far_wider(found, field):
             return True

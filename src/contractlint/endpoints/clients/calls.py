@@ -11,7 +11,7 @@ from contractlint.core.source import excerpt
 from contractlint.endpoints.clients.callers import Callers
 from contractlint.endpoints.clients.expected import expected
 from contractlint.endpoints.clients.parents import parent_of
-from contractlint.endpoints.clients.passed import Passing
+from contractlint.endpoints.clients.passed import Passing, compared_in, values_leading_to
 from contractlint.endpoints.clients.request import Request
 from contractlint.endpoints.clients.sent import as_sent, body_of, encoded_value, query_of, with_one_encoding
 from contractlint.endpoints.clients.spelling import is_blank
@@ -93,7 +93,8 @@ def _exchange(request: Request, target: Target, callers: Callers, *, is_one: boo
 
 def _passed(request: Request, callers: Callers) -> Passed:
     if not request.site.span.source.path.endswith((*JAVASCRIPT_SUFFIXES, *PAGE_SUFFIXES)):
-        return Passed()
+        tested = compared_in(request.site.frame.callers())
+        return Passed(tested=tested - set(values_leading_to(request.site)))
     passing = Passing(callers, request.site.frame)
     body, query = encoded_value(request), request.query[0] if len(request.query) == 1 else None
     return Passed(

@@ -3,7 +3,7 @@
 TypeScript lets a value have more keys, and fewer values, than its type says, and JavaScript states no type.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from contractlint.endpoints.clients.callers import MAX_CALLERS, Callers
@@ -67,13 +67,8 @@ class Passing:
         """Those that the code on the way to the request branches on, and so may send elsewhere."""
         frames = list(self._frame.callers())
         frames += (site.frame for site in self._callers.of(frames[-1]))
-        tests = ((test, frame) for frame in frames for test in flow_of(frame.code).operations)
-        return {
-            value
-            for test, frame in tests
-            if test.operator in ("==", "loosely ==")
-            for value in strings(frame.trace(test.operands[1])) or [test.operands[1].span.text]
-        } - set(_values_leading_to(request))
+        tested = compared_in(frames).union(*map(_turned_away_beside, frames))
+        return tested - set(values_leading_to(request))
 
     def _shape(self, value: Origin) -> Shape:
         own = shape_of(value)
@@ -118,7 +113,7 @@ class Passing:
                 )
 
 
-def _values_leading_to(request: Site) -> Iterator[str]:
+def values_leading_to(request: Site) -> Iterator[str]:
     """The words in whose own branch the request is made."""
     calls = (frame.arguments for frame in request.frame.callers() if isinstance(frame.arguments, Site))
     for site in (request, *calls):
@@ -127,6 +122,27 @@ def _values_leading_to(request: Site) -> Iterator[str]:
                 case form.If(test=form.Operation(operator="==", operands=[_, word]), then=then):
                     if then and then.span.holds(site.span):
                         yield from strings(site.frame.trace(word)) or ()
+
+
+def compared_in(frames: Iterable[Frame]) -> set[str]:
+    """The values that some functions compare anything with."""
+    tests = ((test, frame) for frame in frames for test in flow_of(frame.code).operations)
+    return {
+        value
+        for test, frame in tests
+        if test.operator in ("==", "loosely ==")
+        for value in strings(frame.trace(test.operands[1])) or [test.operands[1].span.text]
+    }
+
+
+def _turned_away_beside(frame: Frame) -> Iterator[str]:
+    """The words for which a handler of the same component stops early, and so may never put in its state."""
+    for handler in flow_of(frame.parent.code).functions if frame.parent else ():
+        flow = flow_of(handler)
+        for leave in (leave for leave in flow.returns if leave.value is None):
+            match flow.guards[leave]:
+                case [form.If(test=form.Operation(operator="==", operands=[_, form.Constant(value=word)]))]:
+                    yield str(word)
 
 
 def _is_fallback(option: Origin) -> bool:

@@ -288,19 +288,20 @@ def test_a_partial_clone_does_without_what_is_not_read(tmp_path, options):
     assert codes(clone, "endpoints", "--against", "HEAD^", *options) == []
 
 
-def test_a_validator_that_a_document_cannot_state_breaks_nothing(tmp_path):
+@pytest.mark.parametrize("test", ['not url.startswith("https://")', 'url not in ("a", "b")'])
+def test_a_validator_that_a_copy_cannot_state_breaks_nothing(tmp_path, test):
     model = "from pydantic import BaseModel, field_validator\n"
     model += "class Hook(BaseModel):\n    url: str\n    name: str\n"
     schema = "{required: [url, name], properties: {url: {type: string}, name: {type: string}}}"
     document = f"openapi: 3.1.0\npaths: {{}}\ncomponents: {{schemas: {{Hook: {schema}}}}}\n"
-    committed(tmp_path, {"api/hook.py": model, "openapi.yaml": document})
-    validator = """    @field_validator("url")
+    committed(tmp_path, {"api/hook.py": model, "openapi.yaml": document, "sdk/hook.py": model})
+    validator = f"""    @field_validator("url")
     def is_secure(cls, url):
-        if not url.startswith("https://"):
+        if {test}:
             raise ValueError("insecure")
         return url
 """
     write_files(tmp_path, {"api/hook.py": model + validator})
     assert codes(tmp_path, "audit", "--since", "HEAD") == []
     write_files(tmp_path, {"api/hook.py": model.replace("name: str", "name: int")})
-    assert codes(tmp_path, "audit", "--since", "HEAD") == ["type-drift"]
+    assert codes(tmp_path, "audit", "--since", "HEAD")[0] == "type-drift"

@@ -147,8 +147,8 @@ class Regressions:
     def _can_break(self, conflict: Conflict, former: Side) -> bool:
         """A field that is new on one side breaks nothing, unless that side demands it of what it receives."""
         difference = conflict.difference
-        if difference.by_refinement and conflict.writer.declaration.notation.kind == "schema":
-            return False  # A document cannot state what a validator function asks for.
+        if difference.by_refinement:
+            return False  # A document, a type or a generated model cannot state what a function asks for.
         if difference.code != "field-drift":
             return difference.code not in NOT_CHECKED
         before = select(former.meant, difference.path)

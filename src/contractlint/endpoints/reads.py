@@ -15,6 +15,7 @@ from typing import Literal, TypeAlias
 from contractlint.core.errors import InputError
 from contractlint.core.recursion import compute_once_on
 from contractlint.core.source import Source, Span
+from contractlint.endpoints.clients.naming import is_idle
 from contractlint.endpoints.clients.parents import parent_of
 from contractlint.endpoints.clients.replies import OVER_ITEMS
 from contractlint.endpoints.clients.tolerance import has_default, is_tolerant, uses_on_success
@@ -199,7 +200,10 @@ class FieldUses:
         if not may_trace or source.path.endswith((*TEMPLATE_SUFFIXES, *COMPONENT_SUFFIXES)):
             lines = {_line(span) for span, *_ in traced}
             spans = (source.span(*found.span()) for found in _at_each_mention(_ACCESS, field, source))
-            yield from ((span, "unknown", source) for span in spans if _line(span) not in lines)
+            used = (
+                span for span in spans if _line(span) not in lines and not is_idle(source.text, span.start)
+            )
+            yield from ((span, "unknown", source) for span in used)
 
     def _traced_reads(self, path: str, field: Field, call: Span) -> Iterator[_Read]:
         for node, frame in self._members(path, field):

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from contractlint.core.source import Span
 from contractlint.endpoints.class_fields import CONVERTERS, converted
 from contractlint.endpoints.clients.generated import encoder_result
+from contractlint.endpoints.mongoose_statics import static_result
 from contractlint.endpoints.narrowing import filtered
 from contractlint.endpoints.payloads import informative, is_open, record_shape, shape_of
 from contractlint.endpoints.script_instances import instance_shape
@@ -79,6 +80,8 @@ def shape_of_value(origin: Origin) -> Shape | None:
     site = origin.site
     if is_from(site.callee, *CONVERTERS):
         return converted(site)
+    if given := static_result(site):
+        return shape_of(given)
     if isinstance(site.callee, Attribute):
         return rows_in_script(origin, site) or _of_method(site.callee, site)
     return Number(origin.span) if library_names(site.callee) & _GIVE_NUMBERS else None

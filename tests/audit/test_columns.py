@@ -293,6 +293,8 @@ def without_note(option):
         appended(SHOP, "shop/drafts.py", f"from django.db import models\n{COUPON}"),
         appended(PRISMA, "web/schema.prisma", "model Tag {\n id Int @id\n}\n")
         | {"web/migrations/2_tag.sql": 'CREATE VIEW "Tag" AS SELECT id FROM jobs;'},
+        PRISMA
+        | {"web/logs.prisma": 'datasource db {\n provider = "sqlite"\n}\nmodel Log {\n id Int @id\n}\n'},
         edited(SHOP, MODELS, "max_length=20", "max_length=10"),
         without_note("null=True"),
         without_note('db_default=""'),

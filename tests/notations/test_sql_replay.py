@@ -124,3 +124,10 @@ def test_each_database_has_its_own_folder(tmp_path):
     paths = [f"migrations/{name}/1.sql" for name in ("sqlite", "mysql", "main", "clickhouse")]
     project = Project(str(write_files(tmp_path, dict.fromkeys(paths, FIRST))))
     assert sorted(sql_schemas(project, paths)) == ["migrations/main", "migrations/mysql", "migrations/sqlite"]
+
+
+def test_drizzles_mark_parts_statements_in_mysql(tmp_path):
+    second = "ALTER TABLE jobs ADD a text;--> statement-breakpoint\nALTER TABLE jobs ADD b text;"
+    write_files(tmp_path, {"mysql/1.sql": "CREATE TABLE jobs (id int);", "mysql/2.sql": second})
+    [jobs] = tables_at(Project(str(tmp_path)), "mysql")
+    assert (list(jobs.table.columns), jobs.table.gap) == (["id", "a", "b"], None)

@@ -19,6 +19,8 @@ class Inventory(Catalog):
 
     def note_unread(self, note: str, voids: str = "") -> None:
         """`voids` is a file or folder that goes unchecked as a whole, which is told first."""
+        if note in self.unread:
+            return
         self.counts["unreadable"] += 1
         if voids:
             self.unread.insert(0, f"{note} (so nothing in {voids} is checked)")

@@ -56,12 +56,19 @@ def models_without_table(
 
     A mention may be a view, or a statement that is not read.
     """
-    homes = {(posixpath.dirname(model.path), model.table.notation) for model in paired}
+
+    def home(model: Located) -> tuple[str, str]:
+        """A Prisma file with a source of its own may be for another database."""
+        source = model.table.span.source
+        is_apart = source.path.endswith(".prisma") and "datasource " in source.text
+        return source.path if is_apart else posixpath.dirname(source.path), model.table.notation.name
+
+    homes = set(map(home, paired))
     others = [
         model
         for model in models
         if model not in paired
-        and (posixpath.dirname(model.path), model.table.notation) in homes
+        and home(model) in homes
         # A subclass with no column of its own may live in its parent's table.
         and not all(column.stored_table for column in model.table.columns.values())
     ]

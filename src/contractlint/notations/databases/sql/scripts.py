@@ -26,9 +26,11 @@ _DOWN_SECTION = re.compile(
     re.I | re.M | re.S,
 )
 _FOR_THE_CLIENT = re.compile(
-    r"^COPY [^;]*FROM stdin;.*?^\\\.$|^\\(?!ir? |include)[a-z][^\n]*|^DELIMITER [^\n]*", re.I | re.M | re.S
+    r"^COPY [^;]*FROM stdin;.*?^\\\.$|^\\(?!ir? |include)[a-z][^\n]*|^DELIMITER [^\n]*"
+    r"|--> statement-breakpoint",
+    re.I | re.M | re.S,
 )
-"""The rows of a dump, and commands of `psql` and `mysql`."""
+"""The rows of a dump, commands of `psql` and `mysql`, and Drizzle's mark, which is no comment to MySQL."""
 _DELIMITER = re.compile(r"^DELIMITER +([^\s;]+)", re.I | re.M)
 _ROUTINES = ("TRIGGER", "PROCEDURE", "FUNCTION", "EVENT")
 

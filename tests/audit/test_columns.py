@@ -179,6 +179,7 @@ class Order(models.Model):
     size = {SIZE}
 """,
 }
+SOURCE, TAG = 'datasource db {\n provider = "sqlite"\n}\n', "model Tag {\n id Int @id\n}\n"
 COUPON = "class Coupon(models.Model):\n    code = models.TextField()\n"
 
 
@@ -250,7 +251,8 @@ def test_init_says_why_migrations_have_no_rule(tmp_path):
             ),
             "the table `tags`",
         ),
-        (appended(PRISMA, "web/schema.prisma", "model Tag {\n id Int @id\n}\n"), "the table `Tag`"),
+        (appended(PRISMA, "web/schema.prisma", TAG), "the table `Tag`"),
+        (appended(PRISMA, "web/schema.prisma", SOURCE) | {"web/tag.prisma": TAG}, "the table `Tag`"),
         (edited(SHOP, MODELS, '(2, "M")', '(2, "M"), (0, "XS")'), "lacks 0"),
         (appended(SHOP, MODELS, '    twins = models.ManyToManyField("self")\n'), "Order.twins needs a table"),
         (
@@ -291,10 +293,9 @@ def without_note(option):
             "class Gift(Coupon):\n    worth = models.IntegerField()\n",
         ),
         appended(SHOP, "shop/drafts.py", f"from django.db import models\n{COUPON}"),
-        appended(PRISMA, "web/schema.prisma", "model Tag {\n id Int @id\n}\n")
+        appended(PRISMA, "web/schema.prisma", TAG)
         | {"web/migrations/2_tag.sql": 'CREATE VIEW "Tag" AS SELECT id FROM jobs;'},
-        PRISMA
-        | {"web/logs.prisma": 'datasource db {\n provider = "sqlite"\n}\nmodel Log {\n id Int @id\n}\n'},
+        appended(PRISMA, "web/schema.prisma", SOURCE) | {"web/logs.prisma": SOURCE + TAG},
         edited(SHOP, MODELS, "max_length=20", "max_length=10"),
         without_note("null=True"),
         without_note('db_default=""'),

@@ -58,10 +58,9 @@ def models_without_table(
     """
 
     def home(model: Located) -> tuple[str, str]:
-        """A Prisma file with a source of its own may be for another database."""
-        source = model.table.span.source
-        is_apart = source.path.endswith(".prisma") and "datasource " in source.text
-        return source.path if is_apart else posixpath.dirname(source.path), model.table.notation.name
+        """A Prisma file lists all the models of its schema, so a neighbour has nothing to add."""
+        place = model.path if model.path.endswith(".prisma") else posixpath.dirname(model.path)
+        return place, model.table.notation.name
 
     homes = set(map(home, paired))
     others = [

@@ -307,3 +307,14 @@ def test_a_change_that_breaks_nothing_is_quiet(tmp_path, files):
 
 def test_whole_numbers_are_offered_to_the_gate(tmp_path):
     assert "Order.size" in dict(audited(tmp_path, SHOP).contracts)
+
+
+def test_an_upgrade_that_looks_its_parts_up_by_name_runs_them(tmp_path):
+    dispatch = 'def upgrade(engine):\n    globals()["upgrade_" + engine]()\ndef upgrade_main():'
+    files = edited(ALEMBIC, "api/alembic/versions/first.py", "def upgrade():", dispatch)
+    assert messages(tmp_path / "agreeing", files) == []
+    newer = edited(
+        files, "api/models.py", "    title: Mapped[str]\n", "    title: Mapped[str]\n    note: Mapped[str]\n"
+    )
+    (message,) = messages(tmp_path / "drifted", newer)
+    assert "jobs.note" in message

@@ -26,8 +26,11 @@ _IMPORTED = re.compile(r"^\s*(?:from|import)\s+(\w*)", re.M)
 def scripts_in_revision(project: Project, path: str, dialect: DialectName) -> tuple[list[Script], bool]:
     """Also tells whether they follow from the text of this file alone."""
     tracer, search = project.service(Tracer), _Upgrade(path, dialect)
+    # Alembic's template for several databases looks up a function such as `upgrade_main` by its name.
+    is_dispatched = "globals()" in project.source(path).text
     for definition in open_module(project, path).outline():
-        if definition.name == "upgrade":
+        is_part = is_dispatched and definition.kind == "function" and "upgrade_" in definition.name
+        if definition.name == "upgrade" or is_part:
             search.named(definition.name, definition.form, Place(tracer.frame_of(definition)))
     return search.scripts(), _LIBRARIES.issuperset(_IMPORTED.findall(project.source(path).text))
 

@@ -62,7 +62,7 @@ CLIENTS = {
     ),
     "a query key under a like name": ('fetch("/loans?pageNumber=2");', ["error"]),
     "a key in another spelling": (POST % '{ book: "a", term: "week", branch_name: "b" }', ["error"]),
-    "a route with a word that is known only at run time": ("fetch(`/loans${rest}/1/renew`);", ["warning"]),
+    "a route with a word that is known only at run time": ("fetch(`/loans/1/old${rest}/renew`);", ["warning"]),
     "a key that holds shared state": (
         "export const state = { loan: null };\n" + POST % '{ book: state.loan.book, term: "week" }',
         [],
@@ -108,7 +108,7 @@ def test_a_script_that_only_tries_the_server_out_is_a_doubt(tmp_path, script, se
 
 def test_a_path_outside_the_prefix_of_all_calls_is_a_doubt(tmp_path):
     server = SERVER.replace('("/', '("/api/')
-    client = LINKED.replace('("/', '("/api/') + 'fetch("/.auth/me");'
+    client = LINKED.replace('("/', '("/api/') + 'fetch("/gateway/me");'
     result = audited(tmp_path, {"api/server.py": server, "web/main.ts": client})
     assert [finding.severity for finding in result.findings] == ["warning"]
 

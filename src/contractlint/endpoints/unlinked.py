@@ -84,7 +84,7 @@ def _is_default_reading(link: Link, survey: Survey) -> bool:
     """The same call works with an optional method or end of its path, which may well always be given."""
     call = link.call
     for other in (one for one in survey.links if one.endpoint and one.call.span == call.span):
-        if other.path == link.path and "GET" in (call.method, other.call.method):
+        if other.path == link.path and call.method == "GET":
             return True
         if other.call.method == call.method and other.path[:-1] == link.path:
             return True

@@ -62,7 +62,10 @@ CLIENTS = {
     ),
     "a query key under a like name": ('fetch("/loans?pageNumber=2");', ["error"]),
     "a key in another spelling": (POST % '{ book: "a", term: "week", branch_name: "b" }', ["error"]),
-    "a route with a word that is known only at run time": ("fetch(`/loans/1/old${rest}/renew`);", ["warning"]),
+    "a route with a word that is known only at run time": (
+        "fetch(`/loans/1/old${rest}/renew`);",
+        ["warning"],
+    ),
     "a key that holds shared state": (
         "export const state = { loan: null };\n" + POST % '{ book: state.loan.book, term: "week" }',
         [],

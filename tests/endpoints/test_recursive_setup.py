@@ -22,3 +22,20 @@ func main() {
 """
     project = Project(str(write_files(tmp_path, {"go.mod": "module disks", "main.go": server})))
     assert [found.path for found in find_endpoints(project, project.files)] == ["/disks"]
+
+
+def test_a_field_that_is_filled_from_a_fresh_record_of_its_type_ends(tmp_path):
+    server = """package main
+import "net/http"
+type Plan struct{ Routes *http.ServeMux }
+func stored() *Plan { return &Plan{} }
+func (plan *Plan) Restore() { plan.Routes = stored().Routes }
+func serve(mux *http.ServeMux) {}
+func main() {
+    serve(stored().Routes)
+    http.HandleFunc("GET /plans", nil)
+    http.ListenAndServe(":80", nil)
+}
+"""
+    project = Project(str(write_files(tmp_path, {"go.mod": "module plans", "main.go": server})))
+    assert [found.path for found in find_endpoints(project, project.files)] == ["/plans"]

@@ -70,6 +70,8 @@ CLIENTS = {
         "export const state = { loan: null };\n" + POST % '{ book: state.loan.book, term: "week" }',
         [],
     ),
+    "a path that is relative to its page": ('fetch("../../loans/all/old");', []),
+    "a type that only an annotation gets wrong": (LEND % 'book: number; term: "week"', ["warning"]),
     "a value that is sent": (POST % '{ book: "a", term: "year" }', ["error"]),
     "a value that a type only allows": (LEND % 'book: string; term: "week" | "month" | "year"', ["warning"]),
     "a value that was renamed": (LEND % 'book: string; term: "week" | "moon"', ["error"]),
@@ -135,6 +137,14 @@ def test_many_keys_in_another_case_are_one_finding(tmp_path):
     result = audited(tmp_path, files | {"api/server.py": server})
     assert [finding.severity for finding in result.findings] == ["error"] * 5
     assert len(result.report().findings) == 1
+
+
+@pytest.mark.parametrize(("form", "severity"), [("{ book }", "error"), ("{ book, term: chosen }", "warning")])
+def test_a_key_that_a_type_lacks_is_a_doubt_where_a_caller_has_it(tmp_path, form, severity):
+    api = "export function lend(loan: { book: string }) { return " + POST % "loan" + "; }"
+    page = f'import {{ lend }} from "./api";\nconst form = useForm({form});\nlend(form.values);\n'
+    result = audited(tmp_path, {"api/server.py": SERVER, "web/api.ts": api, "web/main.ts": page + LINKED})
+    assert [finding.severity for finding in result.findings] == [severity]
 
 
 def test_lists_of_one_name_are_left_to_the_calls_between_their_parties(tmp_path):

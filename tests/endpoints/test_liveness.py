@@ -162,6 +162,11 @@ SAMPLES = {
         "src/Roles.vue": '<template><a @click="saveNew" /></template><script>\n'
         'export default { setup() { const saveNew = () => fetch("/live"); return { saveNew }; } };</script>',
     },
+    "the members of a client that is handed on whole": {
+        MAIN: 'import { api } from "./api"; const wrapped = traced(api); wrapped.listPets();',
+        "src/api.ts": 'export const api = { listPets: () => fetch("/live"),\n'
+        'dropPets: () => fetch("/dead") };',
+    },
     "a module of CommonJS": {
         "src/main.js": 'const { list } = require("./api"); list();',
         "src/api.js": 'module.exports = { list: () => fetch("/live"), drop: () => fetch("/dead") };',

@@ -129,6 +129,13 @@ class FieldUses:
         """The client never names it, as it would not a new name. One package may hold both ends."""
         return self.paths_naming(field, call.source.path) <= {field.span.source.path, endpoint.source.path}
 
+    def is_named_by_callers(self, field: Field, call: Span) -> bool:
+        """A file that uses the call's function sets such a key, and so may pass more than the type says."""
+        names = caller_names(self._project, call)[-1:]
+        others = (one for one in self.mentioning(field, call.source.path) if one is not call.source)
+        setting = _pattern(r"(?<![\w$.?])NAME:\s|\.NAME\b", field)
+        return any(self._has_clue(one, names) and setting.search(one.text) for one in others)
+
     def is_assigned(self, field: Field, caller: str) -> bool:
         assignment = _pattern(_ASSIGNMENT, field)
         return any(assignment.search(source.text) for source in self.mentioning(field, caller))

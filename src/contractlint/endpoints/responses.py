@@ -148,6 +148,8 @@ class Responses:
             is_void = mismatch.read is not None and not normalize(mismatch.read.shape).kinds - {"null"}
             if not mismatch.is_certain or ((is_flag or is_void) and not found.is_enforced):
                 return False
+            if code == "type-drift" and _may_be_parsed(mismatch):
+                return False
             # Go's decoder fails on a wrong type, whether or not anything reads the field.
             if code == "type-drift" and not found.is_enforced and found.link.call.library != "net/http":
                 found.is_unread = not self._is_value_used(found)
@@ -326,6 +328,14 @@ def _is_coerced(mismatch: Mismatch) -> bool:
         return False
     kinds = normalize(mismatch.written.shape).kinds | normalize(mismatch.read.shape).kinds
     return "number" in kinds and kinds - {"null"} <= _SCALARS
+
+
+def _may_be_parsed(mismatch: Mismatch) -> bool:
+    """A function that prepares the value refuses the sample string, but may take one that holds JSON."""
+    if mismatch.read is None or not isinstance(mismatch.difference.probe, str):
+        return False
+    read = normalize(mismatch.read.shape)
+    return bool(read.coercions) and not read.kinds.isdisjoint(("object", "array"))
 
 
 def _is_new_spelling(field: Field, partner: Field) -> bool:

@@ -39,7 +39,9 @@ def calls_of(request: Request, head: Site, receiver: Instance | None, callers: C
         if (target.path or "").startswith(("/data:", "/blob:")):
             continue  # Such a URL holds its own contents.
         cause = ""
-        if target.path is None:
+        if "/../" in (target.path or ""):
+            target, cause = replace(target, path=None), "its path is relative to the page"
+        elif target.path is None:
             what = "command" if method == INVOKE else "path"
             source = f", from {excerpt(target.wanted[-1].span)}" if target.wanted else ""
             cause = f"its {what} is known only at run time{source}"

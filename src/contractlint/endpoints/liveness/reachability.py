@@ -56,8 +56,8 @@ _CALLED_BY_FRAMEWORKS = frozenset({"load", "main", "init", *METHODS})
 class _Start:
     """The place that a search is about."""
 
-    def __init__(self, path: str, offset: int) -> None:
-        self._path, self._offset = path, offset
+    def __init__(self, path: str, offset: int, name: str) -> None:
+        self._path, self._offset, self._name = path, offset, name
         self.has_mattered = False
         """What the search found holds only for this place, and is not kept for the next."""
 
@@ -67,6 +67,11 @@ class _Start:
         if isinstance(step, Runs):
             return path != self._path or not step.node.start_byte <= self._offset < step.node.end_byte
         return isinstance(step, Loaded) and path != self._path
+
+    def by_its_name(self, path: str, step: Step) -> Member | None:
+        """Where another file hands on the whole client that has this function, its callers still name it."""
+        is_handed_on = isinstance(step, Value) and path != self._path and step.keys[-1:] == (self._name,)
+        return by_name((CALLED, self._name)) if is_handed_on and not self._name.islower() else None
 
     def is_in(self, path: str, file: ScriptFile, keys: Keys) -> bool:
         """Whether these keys name the very function that holds the place."""
@@ -97,7 +102,8 @@ class Reachability:
                 if not self._to_entry:
                     # What counts as other code depends on the place.
                     self._live, self._dead = {_ENTRY}, set()
-                return self._search((path, Runs(node)), _Start(path, offset))
+                name = "".join(caller_names(self._project, span)[-1:])
+                return self._search((path, Runs(node)), _Start(path, offset, name))
         return True
 
     def _search(self, start: _State, origin: _Start) -> bool:
@@ -122,7 +128,12 @@ class Reachability:
         if not self._to_entry and origin.is_left_by(state):
             yield _ENTRY
         if isinstance(step, Runs | Value):
-            yield from ((path, further) for further in next_steps(step))
+            for further in next_steps(step):
+                named = (
+                    origin.by_its_name(path, step) if self._to_entry and isinstance(further, Runs) else None
+                )
+                origin.has_mattered |= named is not None
+                yield path, named or further
             if step.node.type == "class_declaration" and self._loading.lacks_template(path):
                 yield path, Value(step.node)
         elif isinstance(step, Variable):

@@ -60,11 +60,20 @@ class Harm:
             return _is_sent(found)
         if code == "nullable-drift" and not _is_literal_null(found):
             return False
+        if not _is_spelled_out(found) and self._may_send_otherwise(found):
+            return False
         if found.is_enforced or code in ("type-drift", "nullable-drift"):
             return found.is_enforced
         # A request of which no key is known was seldom read whole.
         is_replaced = found.is_passed and found.mismatch.written is not None
         return is_replaced or bool(_keys_of(found, is_client=True))
+
+    def _may_send_otherwise(self, found: Breakage) -> bool:
+        """Only a type says what is sent. In code that works, it is the type that is wrong."""
+        mismatch, call = found.mismatch, found.link.call.span
+        if mismatch.kind == "lacking" and mismatch.read:
+            return self._uses.is_named_by_callers(mismatch.read, call)
+        return mismatch.difference.code == "type-drift" and bool(mismatch.difference.path)
 
     def _spoils_reply(self, found: Breakage) -> bool:
         if found.is_enforced or found.link.call.library == "net/http":
@@ -88,8 +97,10 @@ class Harm:
         """A key that the endpoint does not read is mostly left over, unless it reads one in its stead."""
         spare, wanted, keys = found.mismatch.written, found.mismatch.read, _Keys(found)
         assert spare
-        if found.belongs_in or found.mismatch.is_refused or is_dropped_filter(self._uses, found):
+        if found.belongs_in or is_dropped_filter(self._uses, found):
             return True
+        if found.mismatch.is_refused:
+            return found.mismatch.is_certain or _is_spelled_out(found) or keys.is_swap
         if wanted is None and found.part == "query" and keys.is_swap:
             wanted = keys.of_server_alone[0]
         if wanted is None or not keys.only_client or not self._callers.has_one_reading(found.link):
@@ -106,19 +117,19 @@ class Harm:
         """A field is never sent. It has a new name, or code needs it of this very reply."""
         field, partner, keys = found.mismatch.read, found.mismatch.written, _Keys(found)
         assert field
+        exchange = found.link.call.exchange
+        # The reply to a change is mostly dropped, and a read is then of another reply with the same type.
+        is_wanted = _is_fetched(found) or bool(exchange.replies_read)
         if partner and is_respelling(field, partner):
-            return keys.only_client < FEW or _is_fetched(found)
+            return is_wanted or (keys.only_client < FEW and self._is_new_name(partner, found))
         if field.name in _OF_A_FAILURE:
             return False
-        exchange = found.link.call.exchange
         if _is_spelled_out(found) or field.span in exchange.replies_read.values():
             return self._callers.has_one_reading(found.link) and self._is_missed_by_read(found, field, keys)
         if partner and keys.only_client == 1 and (keys.is_swap or are_named_alike(field, partner)):
-            is_plain = keys.is_swap and not field.optional
-            is_wanted = _is_fetched(found) or bool(exchange.replies_read or keys.common)
-            if is_wanted and (is_plain or self._is_new_name(partner, found)):
+            is_plain = is_wanted and keys.is_swap and not field.optional
+            if is_plain or ((is_wanted or keys.common) and self._is_new_name(partner, found)):
                 return True
-        # The reply to a change is mostly dropped, and a read is then of another reply with the same type.
         call = found.link.call.span
         if field.optional or not _is_fetched(found) or self._uses.is_assigned(field, call.source.path):
             return False
@@ -176,8 +187,12 @@ def _is_bookkeeping(field: Field) -> bool:
 
 def _is_sent(found: Breakage) -> bool:
     """A client's type often has more values than one form offers. After a rename it also lacks one."""
-    written, read = found.mismatch.written, found.mismatch.read
-    if written is None or read is None or found.is_passed:
+    if found.is_passed or not found.mismatch.difference.path:
+        return True
+    written, read, difference = found.mismatch.written, found.mismatch.read, found.mismatch.difference
+    if not isinstance(difference.path[-1], str):
+        return _is_spelled_out(found)  # The items of a list or a map are a choice among their type's values.
+    if written is None or read is None:
         return True
     ours, theirs = _values_of(written), _values_of(read)
     return len(ours) < 2 or 0 < len(theirs - ours) <= FEW * len(ours)

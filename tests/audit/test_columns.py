@@ -318,3 +318,7 @@ def test_an_upgrade_that_looks_its_parts_up_by_name_runs_them(tmp_path):
     )
     (message,) = messages(tmp_path / "drifted", newer)
     assert "jobs.note" in message
+
+
+def test_an_empty_value_of_an_enum_is_not_stored(tmp_path):
+    assert messages(tmp_path, edited(ENUM, "api/jobs.py", '"done"', '"done", ""')) == []

@@ -331,5 +331,7 @@ class Linker:
             link.why = "a part of its path that picks the endpoint is known only at run time"
         elif link.call.method == "POST" and _guessed_words(matches) >= _MANY_ACTIONS:
             link.why = "the last part of its path is known only at run time, and may name an action"
+        elif ":" in "".join(link.path[-1:]) and len({endpoint.span for endpoint in tied}) > 1:
+            link.why = "several routes fit, which differ only in the verb after a colon"
         elif link.call.method is None and len({endpoint.method for endpoint in tied}) > 1:
             link.why = "its method is not known"

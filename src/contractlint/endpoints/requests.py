@@ -220,10 +220,11 @@ class Requests:
             return True
         if found.part == "query":
             return False
+        wanted = found.mismatch.read
+        if _CONFIRMATION.search(field.name) and not (wanted and are_named_alike(field, wanted)):
+            return True
         if self._is_replaced(found):
             return False
-        if found.mismatch.read is None and _CONFIRMATION.search(field.name):
-            return True
         if found.mismatch.read is None and field.span in self._responses.expected_fields:
             return True
         kin = (other for other in self._survey.endpoints if _are_kin(other, found.endpoint))

@@ -210,6 +210,7 @@ class _Judge:
         refused = [value for value in values if value not in allowed and (name, value) not in self._reported]
         # A driver may convert between text and numbers.
         refused = [value for value in refused if type(value) in map(type, allowed)]
+        refused = [value for value in refused if value != ""]  # Go's zero value stands for none.
         if refused:
             self._reported |= {(name, value) for value in refused}
             is_sure = not any(self._may_allow(values[value]) for value in refused)

@@ -3,6 +3,7 @@
 import re
 
 from contractlint.core.errors import Unreadable, suggestion
+from contractlint.core.recursion import compute_once_on
 from contractlint.documents.nodes import Node, Opaque
 from contractlint.notations.json_schema.dialects import named_draft
 from contractlint.notations.json_schema.pointers import REFERENCES, Placed
@@ -83,7 +84,9 @@ def _only_stores(key: str, child: Node) -> bool:
     """Whether a key is there to hold what a `$ref` or a YAML alias uses elsewhere."""
     name = re.escape(key)
     used = rf"""#/{name}(?![\w-])|(?<![\w-]){name}["']?:\s+&"""
-    return bool(re.search(used, child.span.source.text))
+    source = child.span.source
+    # A generator may put one unknown keyword on thousands of schemas in a large document.
+    return compute_once_on(source, used, lambda: re.search(used, source.text) is not None, bool)
 
 
 def type_names(stated: Node) -> list[str]:

@@ -66,7 +66,7 @@ class Case(Struct):
         holder, lacker = self.holder, self.lacker
         if lacker.kind != "type" or self.is_renamed:
             return True
-        is_copy = lacker.form == "values" and lacker.home.language not in (holder.home.language, "go")
+        is_copy = lacker.home.language not in (holder.home.language, "go")
         return is_copy and not holder.is_erased
 
     @property

@@ -183,7 +183,12 @@ def _assigned(instance: Instance, name: str, span: Span, set_by: Class | None = 
         if set_by and not _derives(frame.parent.owner if frame.parent else None, set_by):
             break
         if values := _writes(frame, instance, name):
-            if not all(_is_placeholder(value, frame) for value in values):
+            # An empty string holds a place too, if a method assigns the field later.
+            is_blank = all(isinstance(value, Literal) and value.value == "" for value in values)
+            is_blank = is_blank and any(
+                one.code is not frame.code for one in _methods_that_assign(instance, name)
+            )
+            if not (is_blank or all(_is_placeholder(value, frame) for value in values)):
                 return one_of(span, values)
             break
     if set_by:

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from contractlint.endpoints.clients.parents import parent_of
 from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.operators import always_leaves
 from contractlint.evaluate.origins.queries import closures, only
 from contractlint.evaluate.origins.values import Frame, Literal, Site, items_of, layers
 from contractlint.evaluate.values import UNDEFINED
@@ -107,20 +108,11 @@ def _tests_before(node: Form, code: Form) -> Iterator[tuple[Form, bool]]:
 
 def _tests_passed(step: Form | None) -> Iterator[tuple[Form, bool]]:
     """What holds after a statement, since it would else have returned or thrown."""
-    if isinstance(step, form.If) and _leaves(step.then):
+    if isinstance(step, form.If) and always_leaves(step.then):
         yield step.test, False
         yield from _tests_passed(step.otherwise)
-    elif isinstance(step, form.If) and _leaves(step.otherwise):
+    elif isinstance(step, form.If) and always_leaves(step.otherwise):
         yield step.test, True
-
-
-def _leaves(arm: Form | None) -> bool:
-    match arm:
-        case form.Block(steps=[*_, last]):
-            return _leaves(last)
-        case form.If():
-            return _leaves(arm.then) and _leaves(arm.otherwise)
-    return isinstance(arm, form.Leave)
 
 
 def _path(node: Form) -> str:

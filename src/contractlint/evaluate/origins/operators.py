@@ -153,7 +153,7 @@ def conditional(node: form.If, frame: Frame) -> Origin:
     if truth is None:
         truth = False if _is_option_left_out(test, frame) else truth_of(test)
     arms = (node.then, node.otherwise) if truth is None else (node.then if truth else node.otherwise,)
-    return one_of(node.span, (frame.trace(arm) for arm in arms if arm and not _leaves(arm)))
+    return one_of(node.span, (frame.trace(arm) for arm in arms if arm and not always_leaves(arm)))
 
 
 def _is_option_left_out(test: Origin, frame: Frame) -> bool:
@@ -177,12 +177,12 @@ def _is_missing_key(option: Origin, frame: Frame) -> bool:
     )
 
 
-def _leaves(arm: form.Form) -> bool:
-    """An arm that returns or throws gives no value."""
+def always_leaves(arm: form.Form | None) -> bool:
+    """Every way through the arm returns or throws, so it gives no value."""
     while isinstance(arm, form.Block) and arm.steps:
         arm = arm.steps[-1]
     if isinstance(arm, form.If) and arm.then and arm.otherwise:
-        return _leaves(arm.then) and _leaves(arm.otherwise)
+        return always_leaves(arm.then) and always_leaves(arm.otherwise)
     return isinstance(arm, form.Leave)
 
 

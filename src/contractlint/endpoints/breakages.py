@@ -40,6 +40,11 @@ class Breakage(Struct, eq=False):
     """Where the endpoint reads a key that is sent in another place."""
 
     @property
+    def other_part(self) -> Part:
+        """Of a request: the query if this is in the body, and else the body."""
+        return "query" if self.part == "body" else "body"
+
+    @property
     def is_guard(self) -> bool:
         """The shapes are those of a document that a server in the checkout enforces."""
         return self.endpoint.from_document and self.endpoint is not self.link.endpoint

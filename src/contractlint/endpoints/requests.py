@@ -354,7 +354,7 @@ def _is_given_elsewhere(found: Breakage) -> bool:
     """A key that lacks in one part of the request may be in the other, where the endpoint looks too."""
     if not found.endpoint.exchange.is_pooled or found.mismatch.kind != "lacking":
         return False
-    other = part_of(found.link.call.exchange, "query" if found.part == "body" else "body")
+    other = part_of(found.link.call.exchange, found.other_part)
     records = normalize(other.writes).shapes(Object) if other else []
     key = found.mismatch.difference.path[0]
     return not records or any(record.extra or key in record.fields for record in records)
@@ -380,7 +380,7 @@ def _with_causes_joined(found: Sequence[Breakage]) -> Iterator[Breakage]:
 
 def _is_sent_twice(found: Breakage) -> bool:
     """The key is also in the other part of the request, where the endpoint does read it."""
-    other: Part = "query" if found.part == "body" else "body"
+    other = found.other_part
     writer, reader = (part_of(end.exchange, other) for end in (found.link.call, found.endpoint))
     key, *inner = found.mismatch.difference.path
     if writer is None or reader is None or inner or found.mismatch.is_refused:
@@ -403,7 +403,7 @@ def _place_of(found: Breakage) -> Part | None:
     path = found.mismatch.difference.path
     if found.mismatch.kind != "extra" or len(path) != 1:
         return None
-    other: Part = "query" if found.part == "body" else "body"
+    other = found.other_part
     reader, writer = part_of(found.endpoint.exchange, other), part_of(found.link.call.exchange, other)
     is_read = reader is not None and path[0] in field_names(reader.reads, depth=1)
     is_read &= other == "body" or path[0] not in found.endpoint.exchange.incidental

@@ -176,7 +176,7 @@ class Reachability:
 
         A word such as `recipe` names much else. In a file that does not import `home`, only its call counts.
         """
-        is_word = name.isalpha() and name.islower() and not keys
+        is_word = _is_word(name) and not keys
         for path in files_ending(self._project, PAGE_SUFFIXES).naming(name):
             if not is_word or is_called_in(self._project.source(path).text, name):
                 yield (home, member) if (member := by_name(keys)) else _ENTRY
@@ -240,7 +240,9 @@ class Reachability:
             return
         file = self._file(path)
         found = spellings(file.root, file.source.data, link.edge.specifier)
-        strings = [node.parent for node in found if text(node) == link.edge.specifier != node.type]
+        # The specifier "." is also spelled by each dot, whose node has that text for its type.
+        exact = (node for node in found if text(node) == link.edge.specifier)
+        strings = [node.parent for node in exact if node.type != link.edge.specifier]
         users = [string.parent for string in strings if string and string.parent]
         for user in users:
             if user.type == "arguments" and user.parent:
@@ -288,11 +290,17 @@ def _is_of_another(name: SyntaxNode) -> bool:
 
 def _is_only_a_word(fragment: SyntaxNode) -> bool:
     """A plain word such as "save" names an action only where the file dispatches or maps actions."""
+    if not _is_word(text(fragment)):
+        return False
     root = fragment
     while root.parent:
         root = root.parent
-    is_word = text(fragment).isalpha() and text(fragment).islower()
-    return is_word and not any(sign in text(root) for sign in ("dispatch(", "mapActions", "emit(", "]("))
+    code = text(root)
+    return not any(sign in code for sign in ("dispatch(", "mapActions", "emit(", "]("))
+
+
+def _is_word(name: str) -> bool:
+    return name.isalpha() and name.islower()
 
 
 def _use_of_member(node: SyntaxNode, name: str, keys: Keys) -> Iterator[Step]:

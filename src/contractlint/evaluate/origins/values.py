@@ -4,7 +4,6 @@ Origins compare by identity. One expression in one frame always gives the same o
 made in one file and mounted in another is recognised as the same router.
 """
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Protocol
@@ -326,7 +325,7 @@ def one_of(span: Span, origins: Iterable[Origin]) -> Origin:
 def layers(origin: Origin | None) -> Iterator[Origin]:
     """Each option of a choice, and each `Typed` followed by what is under it. It is lazy."""
     pending, seen = [origin] if origin else [], set()
-    visits: Counter[Span] = Counter()
+    visits: dict[Span, int] = {}
     while pending:
         current = pending.pop()
         if current in seen:
@@ -338,7 +337,7 @@ def layers(origin: Origin | None) -> Iterator[Origin]:
         yield current
         if type(current) is Typed:
             # Code that fills a field in from a fresh copy of its record would lead on for ever.
-            visits[current.span] += 1
+            visits[current.span] = visits.get(current.span, 0) + 1
             is_endless = visits[current.span] > _MAX_VISITS
             pending.append(Unknown(current.span, defined_by_itself()) if is_endless else current.value)
 

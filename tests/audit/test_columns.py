@@ -320,5 +320,6 @@ def test_an_upgrade_that_looks_its_parts_up_by_name_runs_them(tmp_path):
     assert "jobs.note" in message
 
 
-def test_an_empty_value_of_an_enum_is_not_stored(tmp_path):
-    assert messages(tmp_path, edited(ENUM, "api/jobs.py", '"done"', '"done", ""')) == []
+def test_an_empty_value_of_an_enum_is_only_a_warning(tmp_path):
+    findings = audited(tmp_path, edited(ENUM, "api/jobs.py", '"done"', '"done", ""')).findings
+    assert [(finding.code, finding.severity) for finding in findings] == [("value-drift", "warning")]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.audit.support import PYDANTIC, SERDE, ZOD, audited, confident, siblings, spec, using
+from tests.audit.support import PYDANTIC, SERDE, STAGES, ZOD, audited, confident, siblings, spec, using
 
 NAMES = ("Opened", "Closed", "Moved", "Merged", "Split", "Locked", "Pinned")
 COINS = '"usd", "eur", "gbp", "chf", "cad"'
@@ -84,3 +84,24 @@ def test_a_stale_document_is_one_finding(tmp_path):
     }
     assert confident(tmp_path, files) == [("value-drift", None)]
     assert {finding.code for finding in audited(tmp_path, files).findings} == {"value-drift", "field-drift"}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "severity"),
+    [
+        ("web/labels.ts", 'export function label(stage: Stage) { return stage ?? "gone"; }', "warning"),
+        ("web/parcels.ts", 'export const lost = "gone";', "error"),
+        ("site/labels.ts", 'export function label(stage: Stage) { return stage ?? "gone"; }', "error"),
+    ],
+)
+def test_a_value_that_the_users_of_a_list_spell_is_left_out_on_purpose(tmp_path, path, text, severity):
+    files = STAGES | {"site/package.json": '{"name": "site"}', path: text}
+    assert [finding.severity for finding in audited(tmp_path, files).findings] == [severity]
+
+
+@pytest.mark.parametrize(("text", "severity"), [("", "error"), ("send({ sealedBy: user });", "warning")])
+def test_a_field_that_its_party_spells_elsewhere_is_added_there(tmp_path, text, severity):
+    script = "export const KiteSchema = z.object({ id: z.string(), span: z.string(), tail: z.string() });"
+    python = "class Kite(BaseModel):\n id: str\n span: str\n tail: str\n sealed_by: str = ''\n"
+    files = siblings(script, python) | using("Kite", "KiteSchema") | {"web/sending.ts": text}
+    assert [finding.severity for finding in audited(tmp_path, files).findings] == [severity]

@@ -6,7 +6,7 @@ from itertools import count
 from msgspec import Struct
 from msgspec.structs import replace
 
-from contractlint.audit.confidence import is_loose, is_sure, lacks_majority
+from contractlint.audit.confidence import is_loose, is_sure, lacked_spellings, lacks_majority
 from contractlint.audit.effects import Case, Effect, case_of
 from contractlint.audit.evidence.table import WEAK
 from contractlint.audit.grouping import Candidate
@@ -35,13 +35,21 @@ Owners = dict[int, str]
 """The group that each object belongs to, by its fingerprint."""
 
 
+class Gap(Struct, array_like=True):
+    """The references of two declarations that differ, and the spellings of what the second lacks."""
+
+    holder: str
+    lacker: str
+    spellings: list[str]
+
+
 class Judged(Struct):
     finding: Finding
     effect: Effect
     causes: frozenset[str] = frozenset()
     """Equal for one difference that several groups reach, through the types that they hold."""
-    pairs: list[tuple[str, str]] = []
-    """The references of the declarations that differ. The finding counts if both of some pair are used."""
+    gaps: list[Gap] = []
+    """The finding counts if both declarations of one of them are used."""
     is_inferred: bool = False
     """Only likeness pairs the declarations, so a call that shows their true counterparts overrules it."""
     is_loose: bool = False
@@ -135,7 +143,7 @@ def _worded(
             replace(finding, rule=name, severity=severity, mistake_kind=_mistake_kind(cases[0])),
             min(case.effect for case in cases),
             frozenset(cause for case in cases for cause in _causes(case)),
-            [(case.holder.at, case.lacker.at) for case in cases],
+            [Gap(case.holder.at, case.lacker.at, lacked_spellings(case)) for case in cases],
             all(case.pair.evidence == "mirrors" and case.pair.is_in_code for case in cases),
             all(map(is_loose, cases)),
         )

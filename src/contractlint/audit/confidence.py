@@ -1,11 +1,12 @@
 """What makes an audit doubt a difference, whichever evidence paired the two declarations."""
 
 from contractlint.audit.effects import Case, Effect
-from contractlint.audit.evidence.table import breaks
+from contractlint.audit.evidence.table import STATED, breaks
 from contractlint.endpoints.naming import definition_at
 from contractlint.ir.form import ClassOf
 from contractlint.project.checkout import Project
 from contractlint.shapes.paths import FieldPath
+from contractlint.shapes.rewriting import camel_case, snake_case
 
 _CODECS = frozenset({"to_dict", "from_dict", "to_json", "from_json"})
 
@@ -25,6 +26,22 @@ def _writes_its_own_json(project: Project, case: Case) -> bool:
     classes = (holder.form for holder in holders if holder and "BaseModel" not in holder.derives_from)
     members = (member for one in classes if isinstance(one, ClassOf) for member in one.definitions)
     return any(member.name in _CODECS for member in members)
+
+
+def lacked_spellings(case: Case) -> list[str]:
+    """How a party would spell the value or field that it lacks, if it converted it or meant to omit it.
+
+    There are none where the code itself says that the two are alike, or a close copy refuses the value.
+    """
+    name, probe = (case.difference.path or ("",))[-1], case.difference.probe
+    if case.pair.evidence in STATED:
+        return []
+    if case.effect is Effect.VALUE and isinstance(probe, str):
+        is_close = case.pair.is_exact or case.pair.is_close
+        return [] if is_close and case.lacker.kind == "parser" else [probe]
+    if case.effect is Effect.FIELD and isinstance(name, str):
+        return [name, snake_case(name), camel_case(name)]
+    return [name] if case.effect is Effect.SPELLING and isinstance(name, str) else []
 
 
 def lacks_majority(cases: list[Case]) -> bool:

@@ -14,6 +14,8 @@ class Inventory(Catalog):
         super().__init__(project, progress)
         self.contracts: list[tuple[str, list[DeclarationOptions]]] = []
         """For `Audit.contracts`."""
+        self.table_sources: set[str] = set()
+        """For `Audit.table_sources`."""
         self.unread: list[str] = []
         """For `Audit.unread`."""
 

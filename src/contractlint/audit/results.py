@@ -59,6 +59,8 @@ class Audit(Struct, kw_only=True):
     """The OpenAPI documents that were held to a server's code."""
     contracts: list[tuple[str, list[DeclarationOptions]]] = []
     """What evidence compared on its own, each with a name, so that a config can go on comparing it."""
+    table_sources: set[str] = set()
+    """The files and folders that were read for models and migrations."""
     routes: list[Route] = []
     doubted_calls: set[str] = set()
     """The ids of warnings on calls that are often meant, but seldom where a change has just made them."""

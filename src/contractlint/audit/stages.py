@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import starmap
 
 from msgspec import msgpack
 from msgspec.structs import replace
@@ -61,6 +62,7 @@ def run_stages(project: Project, progress: Progress, *, everything: bool) -> Aud
         summary=summary,
         specs=inventory.service(specs_of).paths,
         contracts=inventory.contracts,
+        table_sources=inventory.table_sources,
         routes=calls.routes,
         doubted_calls=calls.doubted,
         not_read=count_by_language(path for path in inventory.product if not has_reader(path)),
@@ -113,18 +115,21 @@ def _in_use(
     usage, judged_lines = inventory.service(Usage), inventory.service(calls_of).judged_lines
     for judged in assessment.judged:
         finding = judged.finding
+        ends = [(entries[gap.holder], entries[gap.lacker], gap.spellings) for gap in judged.gaps]
+        used = [(lacker, words) for holder, lacker, words in ends if usage.are_used(holder, lacker)]
+        if not used:
+            continue
         in_calls = [(place.path, place.line) in judged_lines for place in finding.locations]
         # One side travels and its namesake does not, or both do and the calls show the difference to be safe.
-        if judged.is_inferred and any(in_calls) and (not all(in_calls) or judged.effect > Effect.VALUE):
-            finding = replace(finding, severity="warning")
+        is_overruled = any(in_calls) and (not all(in_calls) or judged.effect > Effect.VALUE)
         # Where two parties call each other, the calls show what travels between them.
-        homes = (frozenset(entries[at].home for at in pair) for pair in judged.pairs)
-        if judged.is_loose and joined.issuperset(homes):
-            finding = replace(finding, severity="warning")
-        if any(all(usage.is_used(entries[at]) for at in pair) for pair in judged.pairs):
-            if finding.severity == "error":
-                assessment.group.reported.append((finding.code, finding.field or ""))
-            yield replace(judged, finding=finding)
+        is_joined = joined.issuperset(frozenset((holder.home, lacker.home)) for holder, lacker, _ in ends)
+        is_doubt = (judged.is_inferred and is_overruled) or (judged.is_loose and is_joined)
+        if finding.severity == "error" and not is_doubt and not all(starmap(usage.knows, used)):
+            assessment.group.reported.append((finding.code, finding.field or ""))
+            yield judged
+        else:
+            yield replace(judged, finding=replace(finding, severity="warning"))
 
 
 def _ranked(found: list[Judged]) -> Iterator[Finding]:

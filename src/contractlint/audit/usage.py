@@ -1,10 +1,11 @@
-"""Tells whether anything uses a declaration. Drift in what nothing uses breaks nothing."""
+"""Tells whether anything uses a declaration, and whether its users know of what it lacks."""
 
 from contractlint.audit.inventory import Inventory
 from contractlint.languages.table import open_module
 from contractlint.pairing.entries import Entry
 from contractlint.pairing.homes import Home
-from contractlint.project.search import files_holding, holds_name
+from contractlint.pairing.names import name_words
+from contractlint.project.search import Corpus, files_holding, holds_name
 
 
 class Usage:
@@ -15,10 +16,21 @@ class Usage:
         for path in inventory.code:
             self._code.setdefault(inventory.home_of(path).language, []).append(path)
 
-    def is_used(self, entry: Entry) -> bool:
+    def are_used(self, *entries: Entry) -> bool:
         """A document is published, and so always in use."""
-        name = entry.name.rpartition("::")[2].partition(".")[0]
-        return not entry.home.language or self._is_used(entry.home, entry.path, name, set())
+        in_code = (entry for entry in entries if entry.home.language)
+        return all(self._is_used(entry.home, entry.path, _own_name(entry), set()) for entry in in_code)
+
+    def knows(self, entry: Entry, spellings: list[str]) -> bool:
+        """Whether its party spells a value or a field. A slip is one that the party has never heard of.
+
+        A single word has many meanings, so it counts only in the files that name the declaration.
+        """
+        code = Corpus(self._project, self._code.get(entry.home.language, ()))
+        paths = {path for path in code.naming(*spellings) if self._inventory.home_of(path) == entry.home}
+        if paths and len(name_words(spellings[0])) < 2:
+            paths &= set(code.naming(_own_name(entry)))
+        return bool(paths)
 
     def _is_used(self, home: Home, path: str, name: str, seen: set[str]) -> bool:
         """By another file, or in its own file by code or by a declaration that is used itself."""
@@ -36,3 +48,7 @@ class Usage:
             or self._is_used(home, path, user.name, seen)
             for user in users
         )
+
+
+def _own_name(entry: Entry) -> str:
+    return entry.name.rpartition("::")[2].partition(".")[0]

@@ -52,6 +52,9 @@ class Module(Namespace):
         """The module of the checkout that this file gets by importing a name at run time."""
         return None
 
+    def require_valid_syntax(self) -> None:
+        """Parses the whole file, and raises `Unreadable` at its first syntax error."""
+
     def syntax_error_over(self, offset: int) -> Span | None:
         """One that may have swallowed the code at a place, in a language whose parser reads on past it."""
         return None

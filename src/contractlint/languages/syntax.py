@@ -73,6 +73,10 @@ class SyntaxFile:
         if damage := first_error(node):
             raise self.damaged_at(damage)
 
+    def require_all_intact(self) -> None:
+        for node in self.statements if self._is_script else [self.root]:
+            self.require_intact(node)
+
     def damaged_at(self, node: Node) -> Unreadable:
         return Unreadable("this is a syntax error, or syntax that is not supported", self.span(node))
 

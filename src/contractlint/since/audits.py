@@ -1,5 +1,7 @@
 """`audit --since`"""
 
+from itertools import chain
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -12,6 +14,7 @@ from contractlint.core.progress import Progress
 from contractlint.project.checkout import Project
 from contractlint.rules.calls import DEFAULT_NAME
 from contractlint.since.base import Base, base_of
+from contractlint.since.damage import damaged_files
 from contractlint.since.lost_calls import lost_calls
 from contractlint.since.novelty import new_findings
 from contractlint.since.regressions import Regressions
@@ -23,6 +26,8 @@ class _Past(Struct):
     findings: list[Finding]
     groups: list[list[DeclarationOptions]]
     called_routes: set[str]
+    compared: set[str]
+    """The files and folders whose declarations were compared."""
 
 
 def audit_since(project: Project, revision: str, progress: Progress, *, everything: bool) -> Audit:
@@ -52,6 +57,7 @@ def _only_new(result: Audit, base: Base, everything: bool) -> Audit:
     broken = [found for found in regressions.find([*groups.values(), *moved]) if not _lines([found]) & told]
     if past.called_routes - {route.name for route in result.routes}:
         broken += lost_calls(base, CallOptions(), DEFAULT_NAME, errors)
+    broken += damaged_files(base, past.compared)
     told |= _lines(broken)
     warnings = [found for found in news if found.severity == "warning" and not _lines([found]) & told]
     new_ids = {finding.id for finding in errors}
@@ -68,7 +74,10 @@ def _adds_to_a_tangle(finding: Finding, past: list[Finding]) -> bool:
 
 def _past(result: Audit) -> _Past:
     called = {route.name for route in result.routes if route.callers}
-    return _Past(result.findings, [group.declarations for group in result.groups], called)
+    groups = [group.declarations for group in result.groups]
+    sides = chain(*groups, *(declarations for _, declarations in result.contracts))
+    compared = {*result.specs, *result.table_sources, *(side.path for side in sides)}
+    return _Past(result.findings, groups, called, compared)
 
 
 def _lines(findings: list[Finding]) -> set[tuple[str, str, int, str]]:

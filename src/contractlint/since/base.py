@@ -43,6 +43,9 @@ class Base:
     def as_then(self, options: DeclarationOptions) -> DeclarationOptions:
         return _moved(options, self._former_paths)
 
+    def former_path(self, path: str) -> str:
+        return self._former_paths.get(path, path)
+
     @cached_property
     def _former_paths(self) -> dict[str, str]:
         return {present: former for former, present in self.changes.renamed.items()}

@@ -153,7 +153,7 @@ class _Judge:
         """Of the enums that may be meant, the one that is most like the column is stored in it."""
         allowed, candidates = listed_strings(column.shape).keys(), {}
         for at, entry in self._namesakes(stored, column) if column not in self._modelled else ():
-            if self._is_on_server(entry, stored) and self._inventory.service(Usage).is_used(entry):
+            if self._is_on_server(entry, stored) and self._inventory.service(Usage).are_used(entry):
                 slot = read_side(self._project, DeclarationOptions(at=at)).meant
                 values = listed_strings(slot.shape) if isinstance(slot, Slot) else {}
                 if len(values.keys() & allowed) >= max(MOST_IN_COMMON * max(len(values), len(allowed)), 2):
@@ -210,10 +210,11 @@ class _Judge:
         refused = [value for value in values if value not in allowed and (name, value) not in self._reported]
         # A driver may convert between text and numbers.
         refused = [value for value in refused if type(value) in map(type, allowed)]
-        refused = [value for value in refused if value != ""]  # Go's zero value stands for none.
+        # An empty string mostly stands for no value, as Go's zero value does, and is then never stored.
+        refused = [value for value in refused if value != ""] or refused
         if refused:
             self._reported |= {(name, value) for value in refused}
-            is_sure = not any(self._may_allow(values[value]) for value in refused)
+            is_sure = refused != [""] and not any(self._may_allow(values[value]) for value in refused)
             lists = {
                 writer: [values[value] for value in refused],
                 f"{self._holder} {name}": [*allowed.values()],
@@ -263,6 +264,7 @@ class _DjangoJudge(_Judge):
 
 
 def _tables(inventory: Inventory, path: str) -> list[Located]:
+    inventory.table_sources.add(path)
     try:
         for step in unread_steps(inventory.project, path):
             inventory.note_unread(f"{step.span!r}: {step.reason}")

@@ -34,6 +34,8 @@ WEAK = "names"
 """The row that is asked only for `--all`. Its pairs form groups of their own."""
 PAIRING = ["ties", "twins", "generated", "comments", "mirrors", "variants", "values", WEAK]
 """A pair that several find belongs to the first."""
+STATED = ("ties", "comments")
+"""The rows where the code itself says that the two are one contract."""
 JUDGING = ["calls", "specs", "columns", "environment"]
 
 

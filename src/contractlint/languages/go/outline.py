@@ -28,6 +28,9 @@ class GoModule(Module):
     def outline(self) -> Sequence[Definition]:
         return [self._definitions.of(symbol) for symbol in self._file.declarations]
 
+    def require_valid_syntax(self) -> None:
+        self._file.syntax.require_all_intact()
+
     def member(self, name: str, *, is_type: bool = False) -> Target | None:
         return self._definitions.namespace(self._packages.of(self._file)).member(name)
 

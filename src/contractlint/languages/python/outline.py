@@ -13,6 +13,7 @@ from contractlint.ir.form import Definition, DefinitionKind, Form
 from contractlint.ir.modules import External, Module, Namespace, Target
 from contractlint.languages.python import modules
 from contractlint.languages.python.statements import Statement
+from contractlint.languages.python.validity import require_valid_python
 from contractlint.languages.table import open_module
 from contractlint.project.checkout import Project
 
@@ -37,6 +38,9 @@ class PythonModule(Module):
 
     def outline(self) -> Sequence[Definition]:
         return self._outline
+
+    def require_valid_syntax(self) -> None:
+        require_valid_python(self.source)
 
     def stray_code(self, is_wanted: Callable[[Span], bool]) -> Iterator[Form]:
         """The tests of conditions, and assignments that unpack a value."""

@@ -11,6 +11,7 @@ from contractlint.ir import form
 from contractlint.ir.form import Definition, DefinitionKind, Form
 from contractlint.ir.modules import External, Module, Namespace, Target
 from contractlint.languages.rust import resolver
+from contractlint.languages.rust.files import RustSyntaxFile
 from contractlint.languages.rust.items import Item, ItemKind, RustModule
 from contractlint.languages.rust.lowering import Lowering
 from contractlint.languages.rust.lowering_macros import decorator
@@ -103,6 +104,9 @@ class RustFile(Module):
     def outline(self) -> Sequence[Definition]:
         """Also what inline modules and `impl` blocks hold, but nothing that is there only for tests."""
         return self._outline
+
+    def require_valid_syntax(self) -> None:
+        RustSyntaxFile(self.source).require_all_intact()
 
     @cached_property
     def _outline(self) -> list[Definition]:

@@ -56,6 +56,9 @@ class ScriptModule(Module):
             found = scope.lookup(name, "namespace")
         return to_target(self._project, found) if found else self._auto_imported(name) or External(name)
 
+    def require_valid_syntax(self) -> None:
+        self._file.require_all_intact()
+
     def syntax_error_over(self, offset: int) -> Span | None:
         at = len(self.source.text[:offset].encode())
         if not self._file.may_have_error_at(at - 1):

@@ -109,7 +109,8 @@ REQUESTS = {
         "{file}",
     ),
     "a form that a helper fills": (
-        'function fill(d) {}\nfunction f() { const d = new FormData(); fill(d); axios.post("/p", d); }',
+        "function fill(d) { d.append(nextKey(), 1); }\n"
+        'function f() { const d = new FormData(); fill(d); axios.post("/p", d); }',
         "{}",
         None,
     ),

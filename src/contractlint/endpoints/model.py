@@ -154,5 +154,7 @@ class Call(_End, eq=False):
     """It comes with a base class and is not used, so it may never have been meant for this path."""
     is_fallback: bool = False
     """It runs only once another has failed, so it may aim at an old route on purpose."""
+    other_methods: tuple[str, ...] = ()
+    """It may have one of these instead, since the test that gives this path its method is not followed."""
     base_name: str = ""
     """Equal for calls whose open base is one value, such as `process.env.API_URL`. Empty if not known."""

@@ -10,10 +10,11 @@ from msgspec.structs import replace
 from contractlint.core.source import excerpt
 from contractlint.endpoints.clients.callers import Callers
 from contractlint.endpoints.clients.expected import expected
+from contractlint.endpoints.clients.parameters import query_of
 from contractlint.endpoints.clients.parents import parent_of
 from contractlint.endpoints.clients.passed import Passing, compared_in, values_leading_to
 from contractlint.endpoints.clients.request import Request
-from contractlint.endpoints.clients.sent import as_sent, body_of, encoded_value, query_of, with_one_encoding
+from contractlint.endpoints.clients.sent import as_sent, body_of, encoded_value, with_one_encoding
 from contractlint.endpoints.clients.spelling import is_blank
 from contractlint.endpoints.clients.urls import Target, methods_of, targets_of
 from contractlint.endpoints.model import INVOKE, METHODS, Call, Exchange, Passed
@@ -33,6 +34,7 @@ def calls_of(request: Request, head: Site, receiver: Instance | None, callers: C
     targets = targets_of(request)
     # One condition may choose both the target and what is sent to it.
     is_one = len(methods) == 1 and (len(targets) == 1 or not _has_several_bodies(request))
+    is_guessed = len(targets) > 1 or _is_method_chosen_by_wrapper(request, head)
     for method, target in _pairs([] if unknown else methods, targets):
         if method == INVOKE and (target.path or "").startswith("plugin:"):
             continue
@@ -57,9 +59,17 @@ def calls_of(request: Request, head: Site, receiver: Instance | None, callers: C
             base_name=target.base_name,
             why_unknown=cause,
             is_only_inherited=receiver is not None and not callers.is_called_on(head.frame, receiver),
+            other_methods=tuple(other for other in methods if other != method) if is_guessed else (),
             is_fallback=request.may_be_rewritten or _is_fallback(head),
             read_exchange=partial(_exchange, request, target, callers, is_one=is_one),
         )
+
+
+def _is_method_chosen_by_wrapper(request: Request, head: Site) -> bool:
+    """A wrapper picks among its methods by what it is given, so one call may always get the same."""
+    choices = () if isinstance(request.method, str) else alternatives(request.method)
+    own = head.frame.code.span
+    return request.site is not head and not any(own.holds(choice.span) for choice in choices)
 
 
 def _has_several_bodies(request: Request) -> bool:
@@ -97,12 +107,12 @@ def _passed(request: Request, callers: Callers) -> Passed:
     if not request.site.span.source.path.endswith((*JAVASCRIPT_SUFFIXES, *PAGE_SUFFIXES)):
         tested = compared_in(request.site.frame.callers())
         return Passed(tested=tested - set(values_leading_to(request.site)))
-    passing = Passing(callers, request.site.frame)
+    passing = Passing(callers, request.site)
     body, query = encoded_value(request), request.query[0] if len(request.query) == 1 else None
     return Passed(
         as_sent(passing.whole(query), request) if query else None,
         as_sent(passing.whole(body), request) if body else None,
-        passing.tested_values(request.site),
+        passing.tested_values(),
         {key for part in (query, body) if part for key in passing.keys_left_out(part)},
     )
 

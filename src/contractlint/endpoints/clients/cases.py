@@ -7,11 +7,13 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from typing import TypeAlias
 
+from contractlint.endpoints.clients.ordering import has_run
 from contractlint.endpoints.clients.parents import parent_of, parents_in
 from contractlint.endpoints.clients.request import Request
 from contractlint.endpoints.clients.urls import methods_of, targets_of
 from contractlint.evaluate.origins.conditions import assuming, question_of
 from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.operators import always_leaves
 from contractlint.evaluate.origins.values import Frame, Site
 from contractlint.ir import form
 from contractlint.ir.form import Form
@@ -22,6 +24,8 @@ _MAX_QUESTIONS = 4
 
 def in_each_case(frame: Frame, call: Form, read: Callable[[Frame], Found]) -> Found:
     """`read` gives the requests that `call` makes in a frame."""
+    if edits := dict(_edits_decided(call, frame.code)):
+        frame = assuming(frame, edits)
     found = read(frame)
     if len(_routes(found)) < 2:
         return found
@@ -29,6 +33,20 @@ def in_each_case(frame: Frame, call: Form, read: Callable[[Frame], Found]) -> Fo
         frame = assuming(frame, answers)
         found = read(frame) or found
     return _split(frame, call, read, found)
+
+
+def _edits_decided(call: Form, code: Form) -> Iterator[tuple[Hashable, bool]]:
+    """Of a local literal: those that cannot have run by this call, and those in a branch that must have."""
+    flow = flow_of(code)
+    edits: list[tuple[Form, Form]] = [
+        (write, getattr(write.target, "target", write)) for write in flow.writes
+    ]
+    edits += ((update, owner) for method, owner, update in flow.method_calls if method == "update")
+    for edit, owner in edits if isinstance(call, form.Call) else ():
+        binders = flow.read_by(owner) if isinstance(owner, form.Name) else ()
+        is_literal = any(isinstance(getattr(binder, "value", None), form.RecordOf) for binder in binders)
+        if is_literal and (outcome := has_run(edit, call, code)) is not None:
+            yield from [(edit, outcome)] if not outcome or flow.guards.get(edit) else ()
 
 
 def _split(frame: Frame, call: Form, read: Callable[[Frame], Found], found: Found, depth: int = 0) -> Found:
@@ -58,16 +76,10 @@ def _answers_on_the_way(node: Form, code: Form) -> Iterator[tuple[Hashable, bool
             question, answer = question_of(parent.test, code)
             yield question, answer is (node is parent.then)
         for step in parent.steps[: parent.steps.index(node)] if isinstance(parent, form.Block) else ():
-            if isinstance(step, form.If) and _leaves(step.then):
+            if isinstance(step, form.If) and always_leaves(step.then):
                 question, answer = question_of(step.test, code)
                 yield question, not answer
         node = parent
-
-
-def _leaves(arm: Form | None) -> bool:
-    while isinstance(arm, form.Block) and arm.steps:
-        arm = arm.steps[-1]
-    return isinstance(arm, form.Leave)
 
 
 def _shared_questions(call: Form, frame: Frame) -> list[Hashable]:

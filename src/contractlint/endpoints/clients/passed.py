@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from contractlint.endpoints.clients.callers import MAX_CALLERS, Callers
+from contractlint.endpoints.clients.edited import as_edited
 from contractlint.endpoints.clients.forms import submitted
 from contractlint.endpoints.clients.parents import parent_of
 from contractlint.endpoints.payloads import is_open, record_shape, shape_of
@@ -15,6 +16,7 @@ from contractlint.evaluate.origins.members import is_absent, member
 from contractlint.evaluate.origins.queries import strings
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.settings import is_replaced_later
 from contractlint.evaluate.origins.values import (
     Argument,
     Attribute,
@@ -35,14 +37,18 @@ _MAX_VALUES = 16
 
 
 class Passing:
-    def __init__(self, callers: Callers, frame: Frame) -> None:
-        """`frame` makes the request."""
-        self._callers, self._frame = callers, frame
+    def __init__(self, callers: Callers, request: Site) -> None:
+        self._callers, self._request, self._frame = callers, request, request.frame
         self._values: dict[Origin, list[Origin]] = {}
+        self._followed_calls: list[Site] = []
 
     def whole(self, origin: Origin) -> Shape | None:
         """Of a body or a query. What some callers pass is sent, however little is known of the others."""
-        known = [shape for shape in map(self._shape, self._beneath(origin, 0)) if not is_open(shape)]
+        values = self._beneath(origin, 0)
+        shapes = (
+            as_edited(self._shape(one), one, self._request, tuple(self._followed_calls)) for one in values
+        )
+        known = [shape for shape in shapes if not is_open(shape)]
         return union(origin.span, *known) if known else None
 
     def keys_left_out(self, origin: Origin) -> set[str]:
@@ -63,12 +69,12 @@ class Passing:
         values = (site.argument(argument.position) for site in sites)
         return 0 < len(sites) < MAX_CALLERS and all(value is None or is_absent(value) for value in values)
 
-    def tested_values(self, request: Site) -> set[str]:
+    def tested_values(self) -> set[str]:
         """Those that the code on the way to the request branches on, and so may send elsewhere."""
         frames = list(self._frame.callers())
         frames += (site.frame for site in self._callers.of(frames[-1]))
         tested = compared_in(frames).union(*map(_turned_away_beside, frames))
-        return tested - set(values_leading_to(request))
+        return tested - set(values_leading_to(self._request))
 
     def _shape(self, value: Origin) -> Shape:
         own = shape_of(value)
@@ -91,7 +97,7 @@ class Passing:
     def _followed(self, origin: Origin, depth: int) -> Iterator[Origin]:
         match origin:
             case OneOf():
-                options = [option for option in origin.options if not _is_fallback(option)]
+                options = [option for option in origin.options if not _is_fallback(option, origin)]
                 yield from (value for option in options for value in self._beneath(option, depth))
             case Typed():
                 values = self._beneath(origin.value, depth)
@@ -100,6 +106,7 @@ class Passing:
                 yield entered
             case Argument() if not _is_changed(origin):
                 sites = self._callers.of(origin.frame)
+                self._followed_calls += sites
                 yield from [origin] * (len(sites) >= MAX_CALLERS)
                 for given in filter(None, (site.argument(origin.position) for site in sites)):
                     yield from self._beneath(given, depth)
@@ -145,10 +152,12 @@ def _turned_away_beside(frame: Frame) -> Iterator[str]:
                     yield str(word)
 
 
-def _is_fallback(option: Origin) -> bool:
+def _is_fallback(option: Origin, among: OneOf) -> bool:
     """The object in `data = {}` or `data ?? {}` is no sign that any caller leaves `data` out."""
     if not isinstance(option, Record):
         return False
+    if is_replaced_later(option, among):
+        return True
     choice = parent_of(option.form, option.frame.code)
     defaults = (parameter.default for parameter in getattr(option.frame.code, "parameters", ()))
     if isinstance(choice, form.Logical):

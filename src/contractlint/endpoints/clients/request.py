@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
+from contractlint.endpoints.clients.edited import unread_edits
 from contractlint.evaluate.origins.members import is_absent, member
 from contractlint.evaluate.origins.queries import library_names, string
 from contractlint.evaluate.origins.records import contents_of, key_name
@@ -20,11 +21,12 @@ from contractlint.evaluate.origins.values import (
     is_falsy,
     one_of,
 )
-from contractlint.ir.form import Form
+from contractlint.ir.form import Assign, Form
 from contractlint.shapes.declarations import Declaration
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _MAX_DEPTH = 10
+_SET_BY_HELPERS = ("method", "body", "data", "json", "params")
 JSON = "json()"
 """The step from a response to its parsed body."""
 TEXT = "JSON.parse()"
@@ -114,10 +116,14 @@ def described(
 def _settings(options: Origin | None, name: str, site: Site, depth: int) -> Iterable[Origin]:
     choices = [choice for choice in alternatives(options) if not _is_blank(choice)]
     records = [choice for choice in choices if isinstance(choice, Record)]
-    for contents in map(contents_of, records):
+    for record in records:
+        contents = contents_of(record)
         entry = contents.entries.get(name)
         if entry:
             yield entry.value
+        elif name in _SET_BY_HELPERS:
+            writes = (edit for edit in unread_edits(record, site) if edit.name == name)
+            yield from (one.frame.trace(one.node) for one in writes if isinstance(one.node, Assign))
         for other in contents.others if depth < _MAX_DEPTH else ():
             # A spread that comes after a default replaces it.
             is_later = entry is None or _is_spread_after(other, entry.span.start, records)

@@ -104,8 +104,20 @@ def _targets(request: Request) -> list[Target]:
             target.has_open_base, target.base_name = True, request.url.span.source.path
     if request.site.frame.arguments and any(target.path and not target.wanted for target in targets):
         # What a wrapper may also make of a path that is known is not another call.
-        targets = [target for target in targets if target.path]
+        targets = [target for target in targets if target.path or _replaces_default(target)]
     return _merged(targets)
+
+
+def _replaces_default(target: Target) -> bool:
+    """The whole path is a parameter, so that the one which is known is only for callers that give none."""
+    holders = alternatives(target.wanted[-1]) if target.wanted else []
+    for _ in range(_MAX_ROOT_DEPTH):
+        if any(isinstance(holder, Argument) and holder.frame.arguments is None for holder in holders):
+            return not _is_base(target.wanted[-1])
+        holders = [
+            owner for one in holders if isinstance(one, Attribute) for owner in alternatives(one.owner)
+        ]
+    return False
 
 
 def _ends_in_parameter(base: Origin) -> bool:

@@ -233,7 +233,8 @@ def _as_value(option: Origin, frame: Frame) -> list[object]:
             return [UNDEFINED]
         case Record() | Items() | Closure() if _is_spelled_out(option, frame):
             # What is empty is false in Python.
-            return [_SOME_VALUE] if option.span.text.strip("{}[]() ") else []
+            is_true = option.span.text.strip("{}[]() ") or not option.span.source.path.endswith(".py")
+            return [_SOME_VALUE] if is_true else []
     return []
 
 

@@ -143,14 +143,17 @@ def _add_later_changes(contents: Contents, record: Record) -> None:
             target = write.target
             if not (isinstance(target, form.Member) and _names(target.target, frame, record)):
                 continue
-            if not is_dead(write, frame):
-                _put(contents, target.key, write.value, frame, is_optional=bool(flow.guards[write]))
+            if frame.answers.get(write, True) and not is_dead(write, frame):
+                is_optional = bool(flow.guards[write]) and write not in frame.answers
+                _put(contents, target.key, write.value, frame, is_optional=is_optional)
         for method, owner, call in flow.method_calls:
             if method == "defineProperty" and owner.span.text == "Object":
                 _define_property(contents, record, frame.site(call))
             elif method == "assign" and call.discarded and owner.span.text == "Object":
                 _assign(contents, record, frame.site(call))
     for method, site in _method_calls(record, record.frame, ("update", "setdefault", "pop", "as_object_mut")):
+        if method == "update" and site.frame.answers.get(site.form) is False:
+            continue
         if method == "update":
             for given in (*site.positional, site.keywords):
                 _spread(contents, given, is_optional=site.form in flow_of(site.frame.code).guards)

@@ -14,7 +14,7 @@ from contractlint.evaluate.origins.branches import live_binders
 from contractlint.evaluate.origins.calling import enter, parameter_value, result_of
 from contractlint.evaluate.origins.flow import Binder, flow_of
 from contractlint.evaluate.origins.records import key_name, list_of
-from contractlint.evaluate.origins.settings import variable_setting
+from contractlint.evaluate.origins.settings import local_setting, variable_setting
 from contractlint.evaluate.origins.state import svelte_variable
 from contractlint.evaluate.origins.summaries import summarize
 from contractlint.evaluate.origins.types import applied, class_in
@@ -257,7 +257,8 @@ class Tracer:
             function = inner.code if inner and isinstance(inner.code, form.Function) else None
             if binders := flow.captured_by(function, node.name) if inner else flow.read_by(node):
                 live = binders if inner else live_binders(binders, outer)
-                return one_of(node.span, (self._bound_by(binder, outer) for binder in live))
+                value = one_of(node.span, (self._bound_by(binder, outer) for binder in live))
+                return local_setting(node.name, live, outer.code, value)
             inner = outer
         try:
             target = self.module_at(node.span).lookup(node.name, node.span)

@@ -275,7 +275,7 @@ class Frame(Struct, eq=False, dict=True, kw_only=True):
     turn: "tuple[form.ForEach, Origin, Frame] | None" = None
     """For one turn of a loop: the loop, the item, and the frame that holds the loop."""
     answers: dict[Hashable, bool] = {}
-    """What is assumed of its conditions, where it stands for one case of several."""
+    """For one case of several: what is assumed of its conditions, and whether some edits have run."""
     traced: dict[object, Any] = {}
 
     def trace(self, node: Form) -> Origin:

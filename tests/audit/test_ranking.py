@@ -1,6 +1,6 @@
 """What breaks most comes first, and one cause is one finding."""
 
-from tests.audit.support import PYDANTIC, STAGES, audited, confident, edited, siblings, using
+from tests.audit.support import PYDANTIC, STAGES, audited, confident, edited, siblings, spec, using
 from tests.audit.test_evidence import CALL, MIRROR
 
 
@@ -54,3 +54,21 @@ def test_a_cycle_through_a_package_file_comes_last(tmp_path):
     }
     first, last = audited(tmp_path, files).findings
     assert "left.py" in first.message and "__init__.py" in last.message
+
+
+def test_the_values_that_a_document_allows_alone_are_named_in_one_breath(tmp_path):
+    server = """from typing import Literal
+from fastapi import FastAPI
+app = FastAPI()
+@app.get("/kites")
+def kites(size: Literal["s", "m"]): ...
+"""
+    values = ", ".join(["s", "m", *(f"x{number}" for number in range(10))])
+    parameter = f"{{name: size, in: query, required: true, schema: {{enum: [{values}]}}}}"
+    paths = f"{{/kites: {{get: {{parameters: [{parameter}], responses: {{}}}}}}}}"
+    (finding,) = (
+        audited(tmp_path, {"api/main.py": server, "openapi.yaml": spec(paths=paths)}).report().findings
+    )
+    assert finding.message.count("the document allows") == 1
+    assert finding.message.endswith('"x6", "x7" and 2 more, and the code does not')
+    assert len(finding.facts) == 10

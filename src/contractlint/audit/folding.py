@@ -4,7 +4,9 @@ from msgspec.structs import replace
 
 from contractlint.core.causes import merge_by_cause
 from contractlint.core.findings import Finding, Repeat
+from contractlint.core.words import some_of
 
+SPEC_RULE = "spec-meets-code"
 _NAMED = 6
 
 
@@ -19,14 +21,14 @@ def fold(findings: list[Finding]) -> list[Finding]:
 def _folded(first: Finding, *rest: Finding) -> Finding:
     if not rest:
         return replace(first, mistake_kind="")
-    own, *others = (_name(finding, first.rule) for finding in (first, *rest))
-    names = [name for name in dict.fromkeys(others) if name != own] or ["elsewhere"]
-    more = f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
+    own = _name(first, first.rule)
+    names = [name for name in dict.fromkeys(_name(one, first.rule) for one in rest) if name not in (own, "")]
+    others = some_of(names, _NAMED) or f"in {len(rest)} more place{'s' * (len(rest) > 1)}"
     joint = " Likewise" if first.message.endswith("?") else "; likewise"
     further = (replace(finding.locations[0], label=f"also: {finding.message}") for finding in rest)
     return replace(
         first,
-        message=f"{first.message}{joint} {', '.join(names[:_NAMED])}{more}",
+        message=f"{first.message}{joint} {others}",
         locations=(*first.locations, *further),
         repeats=(*first.repeats, *(Repeat(finding.id, finding.rule, finding.field) for finding in rest)),
         mistake_kind="",
@@ -34,7 +36,9 @@ def _folded(first: Finding, *rest: Finding) -> Finding:
 
 
 def _name(finding: Finding, rule: str) -> str:
+    """Empty if it has none. The rule on documents is no contract, and so is not named."""
     if finding.code == "missing-endpoint":
         return finding.locations[0].label.removeprefix("calls ") or finding.message
-    parts = (finding.rule if finding.rule != rule or not finding.field else None, finding.field)
-    return f"`{'.'.join(filter(None, parts))}`"
+    contract = finding.rule if finding.rule not in (rule, SPEC_RULE) else None
+    name = ".".join(filter(None, (contract, finding.field)))
+    return f"`{name}`" if name else ""

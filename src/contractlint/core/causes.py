@@ -10,6 +10,7 @@ from collections.abc import Hashable, Sequence
 from msgspec.structs import replace
 
 from contractlint.core.findings import Finding, Location, Repeat
+from contractlint.core.words import some_of
 
 _NAMED_REPEATS = 3
 
@@ -62,10 +63,7 @@ def _reach(lead: Finding, others: list[Finding]) -> str:
     fields = [f"`{finding.field}`" for finding in elsewhere if finding.rule == lead.rule and finding.field]
     fields = [field for field in dict.fromkeys(fields) if field != f"`{lead.field}`"]
     rules = list(dict.fromkeys(finding.rule for finding in elsewhere if finding.rule != lead.rule))
-    parts = [f"{word} {_some(names)}" for word, names in (("at", fields), ("in", rules)) if names]
+    parts = [
+        f"{word} {some_of(names, _NAMED_REPEATS)}" for word, names in (("at", fields), ("in", rules)) if names
+    ]
     return f" (also {', and '.join(parts)})" if parts else ""
-
-
-def _some(names: list[str]) -> str:
-    left_out = len(names) - _NAMED_REPEATS
-    return ", ".join(names[:_NAMED_REPEATS]) + (f" and {left_out} more" if left_out > 0 else "")

@@ -1,8 +1,9 @@
 """Holds an OpenAPI document to the code of the server that it describes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from contractlint.core.findings import Finding
+from contractlint.core.words import some_of
 from contractlint.endpoints.breakages import PARTS, Part, part_of
 from contractlint.endpoints.contents import shapes_at, unknowns_in
 from contractlint.endpoints.links import name_of
@@ -11,7 +12,7 @@ from contractlint.endpoints.mismatches import Mismatch, Mismatches, vanishes_as_
 from contractlint.endpoints.model import ANY_METHOD, INVOKE, Endpoint
 from contractlint.endpoints.servers.openapi import read_document
 from contractlint.endpoints.survey import Survey
-from contractlint.endpoints.wording import and_others
+from contractlint.endpoints.wording import MAX_LISTED_VALUES, and_others
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.descriptions import describe_refused
 from contractlint.shapes.normal import normalize
@@ -174,7 +175,7 @@ def _drift(group: list[tuple[Endpoint, Part, Mismatch, bool]]) -> Finding:
     places = [difference.written_at.locate(_NAMES[by_code]), difference.read_at.locate(_NAMES[not by_code])]
     return Finding(
         code=difference.code,
-        message=f"{f'`{field}` in ' if field else ''}{where}: {'; '.join(claims)}",
+        message=f"{f'`{field}` in ' if field else ''}{where}: {'; '.join(_joined_claims(group))}",
         locations=tuple(places[::-1] if by_code else places),
         subject=("spec", operation.method, *identity(operation.path), part, field),
         facts=tuple(sorted(claims)),
@@ -184,7 +185,17 @@ def _drift(group: list[tuple[Endpoint, Part, Mismatch, bool]]) -> Finding:
     )
 
 
-def _claim(mismatch: Mismatch, by_code: bool) -> str:
+def _joined_claims(group: list[tuple[Endpoint, Part, Mismatch, bool]]) -> list[str]:
+    """The values that one side allows alone are listed in one claim."""
+    alone: dict[bool, dict[str, None]] = {False: {}, True: {}}
+    for _, _, mismatch, by_code in group:
+        if mismatch.kind == "value":
+            alone[by_code][describe_refused(mismatch.difference)] = None
+    claims = (_claim(mismatch, by_code, [*alone[by_code]]) for _, _, mismatch, by_code in group)
+    return list(dict.fromkeys(claims))
+
+
+def _claim(mismatch: Mismatch, by_code: bool, values: Sequence[str] = ()) -> str:
     writer, reader = _NAMES[by_code], _NAMES[not by_code]
     written, read = mismatch.written, mismatch.read
     if mismatch.kind == "lacking":
@@ -194,4 +205,5 @@ def _claim(mismatch: Mismatch, by_code: bool) -> str:
     if mismatch.kind == "default" and written and written.default and read and read.default:
         values = dict(zip((writer, reader), (written.default.value, read.default.value), strict=True))
         return "the default is " + " and ".join(f"{spell(values[name])} in {name}" for name in _NAMES)
-    return f"{writer} allows {describe_refused(mismatch.difference)}, and {reader} does not"
+    allowed = some_of(values, MAX_LISTED_VALUES) or describe_refused(mismatch.difference)
+    return f"{writer} allows {allowed}, and {reader} does not"

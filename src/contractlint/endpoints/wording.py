@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from msgspec import UNSET
 
 from contractlint.core.findings import Finding, Location, Member
+from contractlint.core.words import some_of
 from contractlint.endpoints.breakages import Breakage
 from contractlint.endpoints.links import Link, name_of
 from contractlint.endpoints.naming import caller_name, definition_at
@@ -16,6 +17,7 @@ from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import format_path
 
 MAX_LISTED_CALLS = 5
+MAX_LISTED_VALUES = 8
 _HELP = {
     "lacking": "Change the side that is behind, or make the field optional where it is read.",
     "extra": "Stop sending it, or have the endpoint read it.",
@@ -152,7 +154,7 @@ def _on_request(
             read_at.locate(f"requires `{field}`"),
         )
     if mismatch.kind == "value":
-        listed = ", ".join(values)
+        listed = some_of(values, MAX_LISTED_VALUES)
         message = f"{refuses}: {name} cannot be {listed}"
         if not field and (key := _only_key(found)):
             message += f"; it takes the value of `{key}` with nothing around it"
@@ -201,6 +203,7 @@ def _on_response(
     if mismatch.kind == "absence":
         message = f"{endpoint} may leave out `{field}`, which {caller} requires"
         return message, read_at.locate(f"requires `{field}`"), written_at.locate("may leave it out")
-    listed, effect = ", ".join(values), "refuses" if found.is_enforced else "does not expect"
+    listed = some_of(values, MAX_LISTED_VALUES)
+    effect = "refuses" if found.is_enforced else "does not expect"
     message = f"{endpoint} sends {listed}{f' as `{field}`' if field else ''}, which {caller} {effect}"
     return message, read_at.locate(f"does not allow {listed}"), written_at.locate(f"sends {listed}")

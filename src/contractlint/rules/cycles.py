@@ -9,6 +9,7 @@ from contractlint.config.options import CycleOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.core.errors import Unresolved, UsageError
 from contractlint.core.findings import Finding
+from contractlint.core.words import some_of
 from contractlint.imports.cycles import Cycle, find_cycles
 from contractlint.imports.edges import FileImports, Link
 from contractlint.imports.graph import ImportGraph
@@ -167,13 +168,13 @@ def cycle_finding(project: Project, cycle: Cycle, level: Level, known: set[str] 
     # The hop to mend comes first.
     first = min(hops, key=lambda hop: (hop not in to_cut, len(cycle.arcs[hop])))
     hops = hops[hops.index(first) :] + hops[: hops.index(first)]
-    way = f"{_some([start for start, _ in hops], _NAMED_HOPS, ' -> ')} -> {first[0]}"
+    way = f"{some_of([start for start, _ in hops], _NAMED_HOPS, ' -> ')} -> {first[0]}"
     noun = "folder" if level == "file" and names_folders(cycle.links[0].importer) else level
     message = f"{len(cycle.members)} {noun}s import each other: {way}"
     if others := sorted(set(cycle.members).difference(start for start, _ in hops)):
-        message += f" (the group also holds {_some(others, _NAMED_MEMBERS)})"
+        message += f" (the group also holds {some_of(others, _NAMED_MEMBERS)})"
     if known and (added := sorted(set(cycle.members) - known)):
-        message += f"; a known cycle has grown by {_some(added, _NAMED_MEMBERS)}"
+        message += f"; a known cycle has grown by {some_of(added, _NAMED_MEMBERS)}"
     return Finding(
         code="import-cycle",
         message=message,
@@ -189,13 +190,11 @@ def _advice(cycle: Cycle, cuts: list[tuple[str, str]], level: Level) -> str:
     described = []
     for start, end in cuts:
         places = list(dict.fromkeys(f"{link.importer}:{link.edge.line}" for link in cycle.arcs[start, end]))
-        described.append(_some(places, 3) if level == "file" else f"{start} -> {end} ({_some(places, 3)})")
+        described.append(
+            some_of(places, 3) if level == "file" else f"{start} -> {end} ({some_of(places, 3)})"
+        )
     total = sum(len(cycle.arcs[cut]) for cut in cuts)
-    return f"Removing {total} import{'s' * (total > 1)} breaks it: {_some(described, _NAMED_CUTS, '; ')}."
-
-
-def _some(items: list[str], most: int, separator: str = ", ") -> str:
-    return separator.join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
+    return f"Removing {total} import{'s' * (total > 1)} breaks it: {some_of(described, _NAMED_CUTS, '; ')}."
 
 
 def _member(project: Project, level: Level, name: str) -> str:

@@ -11,6 +11,7 @@ from contractlint.config.options import DependencyOptions, listed
 from contractlint.config.rule import Rule
 from contractlint.core.errors import InputError, Unresolved, UsageError, suggestion
 from contractlint.core.findings import Finding
+from contractlint.core.words import some_of
 from contractlint.lockfiles.loading import load_lockfile
 from contractlint.lockfiles.model import Lockfile, Package
 from contractlint.notations.table import require_file
@@ -163,5 +164,4 @@ class _Graph:
 
 
 def _pulled_in(users: list[str], limit: int) -> str:
-    more = f" and {len(users) - limit} more" if len(users) > limit else ""
-    return f"pulled in by {', '.join(users[:limit]) or 'the project itself'}{more}"
+    return f"pulled in by {some_of(users, limit) or 'the project itself'}"

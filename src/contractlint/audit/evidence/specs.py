@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from contractlint.audit.effects import Effect
 from contractlint.audit.evidence.calls import survey_of
+from contractlint.audit.folding import SPEC_RULE
 from contractlint.audit.inventory import Inventory
 from contractlint.core.findings import Code, Finding
 from contractlint.languages.suffixes import GO_SUFFIX
@@ -17,7 +18,6 @@ from contractlint.project.checkout import Project
 from contractlint.project.memory import remember
 from contractlint.shapes.names import folded
 
-RULE = "spec-meets-code"
 _SERVED_SHARE = 0.6
 """A document with fewer of its operations in the code describes some other server."""
 _SET_BY_SERVERS = frozenset({"id", "createdat", "updatedat", "deletedat"})
@@ -89,7 +89,7 @@ def _weighed(finding: Finding, path: str) -> Finding:
     # A document that has fallen behind is brought up to date at once, with its copies in other formats.
     folder = f"{posixpath.dirname(path)}/"
     kind = {"missing-endpoint": f"{folder} routes", "default-drift": ""}.get(finding.code, folder)
-    return replace(finding, rule=RULE, severity=severity, mistake_kind=kind)
+    return replace(finding, rule=SPEC_RULE, severity=severity, mistake_kind=kind)
 
 
 def _is_taken_anyway(finding: Finding) -> bool:

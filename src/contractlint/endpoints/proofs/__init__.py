@@ -5,5 +5,5 @@ the call has one reading, what it sends or reads is spelled out, and the code ar
 none of this, since a difference that a change has just made is a slip far more often.
 
 `callers` asks whether a call runs and means this server, `routes` whether its endpoint is truly missing, and
-`drift` whether a difference in its data does harm.
+`drift` whether a difference in its data does harm. `findings` puts the three together.
 """

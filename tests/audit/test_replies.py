@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.audit.support import PYDANTIC, audited
+from tests.audit.support import PYDANTIC, audited, confident
 
 SERVER = (
     PYDANTIC + "from fastapi import FastAPI\napp = FastAPI()\n"
@@ -64,3 +64,27 @@ func main() {
     files = {"api/server.py": SERVER, "cli/go.mod": "module cli\n", "cli/main.go": client}
     found = audited(tmp_path, files).findings
     assert [(finding.code, finding.severity) for finding in found] == [("type-drift", "error")]
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"), [('"new", "sold"', [("value-drift", "state")]), ('"new", "used", "sold"', [])]
+)
+def test_a_type_that_leaves_fields_out_still_shows_a_renamed_value(tmp_path, values, expected):
+    server = f"""from typing import Literal
+from fastapi import FastAPI
+from pydantic import BaseModel
+app = FastAPI()
+class Row(BaseModel):
+    id: int
+    state: Literal[{values}]
+    maker: str
+    year: int
+@app.get("/bike")
+def read() -> Row: ...
+"""
+    client = """import axios from "axios";
+interface Bike { id: number; state: "new" | "used" }
+const { data } = await axios.get<Bike>("/bike");
+show(data.state);
+"""
+    assert confident(tmp_path, {"api/server.py": server, "web/main.ts": client}) == expected

@@ -12,6 +12,7 @@ from contractlint.audit.assessment import assess
 from contractlint.audit.auditing import audit
 from contractlint.cli import run
 from contractlint.project.checkout import Project
+from contractlint.reports.audit.text import coverage
 from tests.audit.support import MANIFESTS, PYDANTIC, STAGE_TS, STAGES, ZOD, audited, edited, using
 from tests.audit.test_evidence import CALL, MIRROR, NOTE_PY, NOTE_ZOD, SPARE_KEY
 from tests.support import REPOSITORY, write_files
@@ -145,3 +146,12 @@ def test_a_spare_key_is_a_doubt_unless_a_change_has_just_made_it(tmp_path, capsy
     assert shown(tmp_path, SPARE_KEY, capsys)[0] == 0
     status, text = shown(tmp_path, {}, capsys, "--since", "HEAD")
     assert status == 1 and "never reads `origin`" in text and "1 new disagreement" in text
+
+
+def test_a_broken_file_and_endpoints_with_no_call_are_told(tmp_path):
+    server = "from fastapi import FastAPI\napp = FastAPI()\n"
+    server += "".join(f'@app.get("/{name}")\ndef {name}(): ...\n' for name in ("kites", "reels", "tails"))
+    files = {"api/main.py": server, "web/main.ts": 'fetch("/kites");', "api/schema.graphql": "type Kite {\n"}
+    lines = list(coverage(audited(tmp_path, files)))
+    assert "No call was found for 2 of 3 endpoints." in lines
+    assert any(line.startswith("Not read: api/schema.graphql:2:1: ") for line in lines)

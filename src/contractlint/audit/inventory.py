@@ -16,18 +16,6 @@ class Inventory(Catalog):
         """For `Audit.contracts`."""
         self.table_sources: set[str] = set()
         """For `Audit.table_sources`."""
-        self.unread: list[str] = []
-        """For `Audit.unread`."""
-
-    def note_unread(self, note: str, voids: str = "") -> None:
-        """`voids` is a file or folder that goes unchecked as a whole, which is told first."""
-        if note in self.unread:
-            return
-        self.counts["unreadable"] += 1
-        if voids:
-            self.unread.insert(0, f"{note} (so nothing in {voids} is checked)")
-        else:
-            self.unread.append(note)
 
     @cached_property
     def code(self) -> list[str]:

@@ -67,7 +67,7 @@ class Audit(Struct, kw_only=True):
     not_read: dict[str, int] = {}
     """How many of the product's files there are in each language that is not read."""
     unread: list[str] = []
-    """The place and the cause of each part of the migrations and models that was not read."""
+    """The place and the cause of each file, or step of a migration, that could not be read."""
     package_arcs: list[tuple[str, str, int]] = []
     """From, to, and the number of imports."""
 
@@ -80,7 +80,7 @@ class Audit(Struct, kw_only=True):
     def unread_lines(self) -> list[str]:
         more = len(self.unread) - _SHOWN_UNREAD
         lines = [f"Not read: {note}" for note in self.unread[:_SHOWN_UNREAD]]
-        return lines + [f"Not read: {more} more in migrations and models."] * (more > 0)
+        return lines + [f"Not read: {more} more files or steps of migrations."] * (more > 0)
 
     def report(self, *, everything: bool = False) -> Report:
         findings = [finding for finding in self.findings if everything or finding.severity == "error"]

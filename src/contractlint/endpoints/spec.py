@@ -203,7 +203,7 @@ def _claim(mismatch: Mismatch, by_code: bool, values: Sequence[str] = ()) -> str
     if mismatch.kind == "absence":
         return f"{reader} requires it, and {writer} does not"
     if mismatch.kind == "default" and written and written.default and read and read.default:
-        values = dict(zip((writer, reader), (written.default.value, read.default.value), strict=True))
-        return "the default is " + " and ".join(f"{spell(values[name])} in {name}" for name in _NAMES)
+        defaults = dict(zip((writer, reader), (written.default.value, read.default.value), strict=True))
+        return "the default is " + " and ".join(f"{spell(defaults[name])} in {name}" for name in _NAMES)
     allowed = some_of(values, MAX_LISTED_VALUES) or describe_refused(mismatch.difference)
     return f"{writer} allows {allowed}, and {reader} does not"

@@ -73,6 +73,8 @@ class Catalog:
         """Those of `declared` that say so."""
         self.counts: Counter[str] = Counter(unreadable=0)
         """For the summary."""
+        self.unread: list[str] = []
+        """The place and the cause of each file, or step of a migration, that could not be read."""
         self._entries: dict[tuple[str, bool], list[Entry | None]] = {}
         self._services: dict[object, object] = {}
 
@@ -88,11 +90,18 @@ class Catalog:
         declared = {}
         for done, path in enumerate(self.files):
             self._progress("Listing declarations", done, len(self.files))
-            for names, is_generated in self.per_file("names", path, list[tuple[list[str], bool]], _listed):
+            for names, is_generated in self._names_in(path):
                 home = self.home_of(path)
                 declared[path] = [Symbol(path, name, home) for name in names]
                 self.generated.update([path] * is_generated)
         return declared
+
+    def _names_in(self, path: str) -> list[tuple[list[str], bool]]:
+        try:
+            return self._recalled("names", path, list[tuple[list[str], bool]], _listed)
+        except CONTAINED as error:
+            self.note_failure(error, path)
+            return []
 
     @cached_property
     def by_stem(self) -> dict[str, list[Symbol]]:
@@ -103,12 +112,26 @@ class Catalog:
     ) -> list[T]:
         """The answer is kept between runs until a file that it rests on changes."""
         try:
-            return remember(
-                self.project, f"{question} {path}", kind, partial(ask, self.project, path), paths=[path]
-            )
+            return self._recalled(question, path, kind, ask)
         except CONTAINED:
             self.counts["unreadable"] += 1
             return []
+
+    def _recalled(self, question: str, path: str, kind: type[T], ask: Callable[[Project, str], T]) -> T:
+        compute = partial(ask, self.project, path)
+        return remember(self.project, f"{question} {path}", kind, compute, paths=[path])
+
+    def note_unread(self, note: str) -> None:
+        if note not in self.unread:
+            self.counts["unreadable"] += 1
+            self.unread.append(note)
+
+    def note_failure(self, error: Exception, path: str) -> None:
+        """A file or folder goes unchecked as a whole, which is told first."""
+        place = repr(error.span) if isinstance(error, InputError) and error.span else path
+        note = f"{place}: {str(error).rstrip('.')} (so nothing in {path} is checked)"
+        self.note_unread(note)
+        self.unread.sort(key=note.__ne__)
 
     def entry(self, at: str, *, as_keys: bool = False) -> Entry | None:
         """None if it is not data, or cannot be read."""

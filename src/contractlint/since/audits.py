@@ -14,6 +14,7 @@ from contractlint.core.progress import Progress
 from contractlint.project.checkout import Project
 from contractlint.rules.calls import DEFAULT_NAME
 from contractlint.since.base import Base, base_of
+from contractlint.since.contracts import broken_contracts
 from contractlint.since.damage import damaged_files
 from contractlint.since.lost_calls import lost_calls
 from contractlint.since.novelty import new_findings
@@ -25,6 +26,7 @@ _TANGLE_SIZE = 10
 class _Past(Struct):
     findings: list[Finding]
     groups: list[list[DeclarationOptions]]
+    contracts: list[tuple[str, list[DeclarationOptions]]]
     called_routes: set[str]
     compared: set[str]
     """The files and folders whose declarations were compared."""
@@ -57,6 +59,10 @@ def _only_new(result: Audit, base: Base, everything: bool) -> Audit:
     broken = [found for found in regressions.find([*groups.values(), *moved]) if not _lines([found]) & told]
     if past.called_routes - {route.name for route in result.routes}:
         broken += lost_calls(base, CallOptions(), DEFAULT_NAME, errors)
+    # Where the audit has a finding, it knows better whether to be sure of it.
+    places = {place.path for finding in news for place in finding.locations}
+    again = broken_contracts(base, past.contracts)
+    broken += (found for found in again if places.isdisjoint(place.path for place in found.locations))
     broken += damaged_files(base, past.compared)
     told |= _lines(broken)
     warnings = [found for found in news if found.severity == "warning" and not _lines([found]) & told]
@@ -77,7 +83,7 @@ def _past(result: Audit) -> _Past:
     groups = [group.declarations for group in result.groups]
     sides = chain(*groups, *(declarations for _, declarations in result.contracts))
     compared = {*result.specs, *result.table_sources, *(side.path for side in sides)}
-    return _Past(result.findings, groups, called, compared)
+    return _Past(result.findings, groups, result.contracts, called, compared)
 
 
 def _lines(findings: list[Finding]) -> set[tuple[str, str, int, str]]:

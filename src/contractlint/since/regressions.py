@@ -26,9 +26,12 @@ from contractlint.pairing.listing import declarations_in
 from contractlint.pairing.names import MAX_NAMESAKES, name_words, stem
 from contractlint.pairing.pairs import Pair, may_be_copies
 from contractlint.project.search import files_holding
+from contractlint.shapes.model import Object
+from contractlint.shapes.normal import normalize
 from contractlint.shapes.selection import Slot, select
 from contractlint.since.base import Base
 
+AGREED_BEFORE = "They agreed before this change."
 _Pair = tuple[DeclarationOptions, DeclarationOptions]
 
 
@@ -120,12 +123,17 @@ class Regressions:
         if not (old and old_other and new and new_other) or Pair(old, old_other).size < 2:
             return []
         formers = [old.side(self._base.project), old_other.side(self._base.project, 1)]
-        if are_derived(old, old_other) or are_derived(new, new_other) or not readable_parts_agree(formers):
+        if (
+            are_derived(old, old_other)
+            or are_derived(new, new_other)
+            or not _agreed(formers, Pair(old, old_other))
+        ):
             return []
         new = by_keys_if_they_fit(self._project, new, [new_other])
         # The side that comes last is the one that a finding blames, and here it is the one that changed.
         contract = Contract([new_other.side(self._project), new.side(self._project, 1)])
-        conflicts = list(contract.conflicts())
+        known = {_fault(conflict) for conflict in Contract(formers).conflicts()}
+        conflicts = [conflict for conflict in contract.conflicts() if _fault(conflict) not in known]
         breaking = [conflict for conflict in conflicts if self._can_break(conflict, formers[0])]
         # The other half of a rename is harmless by itself, yet it is needed to call it one.
         holders = {found.difference.path[:-1] for found in breaking if found.difference.code == "field-drift"}
@@ -134,12 +142,11 @@ class Regressions:
             for found in conflicts
             if found.difference.code == "field-drift" and found.difference.path[:-1] in holders
         ]
-        note = "They agreed before this change."
         return [
             replace(
                 finding,
                 rule="-".join(name_words(new.name)) or new.name,
-                help=f"{note} {finding.help}".strip(),
+                help=f"{AGREED_BEFORE} {finding.help}".strip(),
             )
             for finding in contract.findings(found for found in conflicts if found in (*breaking, *halves))
         ]
@@ -157,7 +164,12 @@ class Regressions:
         if difference.about == "reader lacks":
             return False
         demanded = select(conflict.reader.reads, difference.path)
-        is_enforced = conflict.reader.declaration.notation.kind != "type"
+        # A type that refuses other keys is checked at run time, as an input of GraphQL is.
+        holder = select(conflict.reader.reads, difference.path[:-1])
+        records = normalize(holder.shape).shapes(Object) if isinstance(holder, Slot) else []
+        is_enforced = conflict.reader.declaration.notation.kind != "type" or any(
+            one.strict for one in records
+        )
         is_required = isinstance(demanded, Slot) and not demanded.optional
         return is_enforced and is_required and difference.read_at not in self._only_sent
 
@@ -167,3 +179,17 @@ class Regressions:
         exchanges = [endpoint.exchange for endpoint in Survey(self._project, CallOptions()).endpoints]
         sent = {span for one in exchanges if one.response for span in field_spans(one.response.writes)}
         return sent - {span for one in exchanges if one.body for span in field_spans(one.body.reads)}
+
+
+def _agreed(sides: list[Side], pair: Pair) -> bool:
+    """Every field of a protobuf message may be absent, which its twin with the same fields seldom says."""
+    if readable_parts_agree(sides):
+        return True
+    if not pair.agrees or all(entry.notation.name != "protobuf" for entry in pair.entries):
+        return False
+    codes = {conflict.difference.code for conflict in Contract(sides).conflicts()}
+    return codes <= {"required-drift", *NOT_CHECKED}
+
+
+def _fault(conflict: Conflict) -> tuple[object, ...]:
+    return conflict.difference.code, conflict.difference.path

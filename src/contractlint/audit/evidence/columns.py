@@ -13,7 +13,6 @@ from contractlint.audit.usage import Usage
 from contractlint.config.options import DeclarationOptions, Reading, Role
 from contractlint.contracts.contract import compare_sides, sides_agree
 from contractlint.contracts.sides import Side, read_side
-from contractlint.core.errors import InputError
 from contractlint.core.findings import Finding
 from contractlint.core.source import Span
 from contractlint.endpoints.scope import Scope
@@ -270,8 +269,7 @@ def _tables(inventory: Inventory, path: str) -> list[Located]:
             inventory.note_unread(f"{step.span!r}: {step.reason}")
         return tables_at(inventory.project, path)
     except CONTAINED as error:
-        place = repr(error.span) if isinstance(error, InputError) and error.span else path
-        inventory.note_unread(f"{place}: {str(error).rstrip('.')}", voids=path)
+        inventory.note_failure(error, path)
         return []
 
 

@@ -84,7 +84,10 @@ class Harm:
         if found.mismatch.kind == "lacking":
             return self._is_missed(found)
         if found.mismatch.difference.code == "value-drift":
-            return _Keys(found).mostly_agree and self._is_new_value(found) and self._is_read(found)
+            keys = _Keys(found)
+            # A client's type often leaves fields of a row out, and still copies the list of one of them.
+            is_copy = keys.mostly_agree or (not keys.only_client and _is_renamed_value(found))
+            return is_copy and self._is_new_value(found) and self._is_read(found)
         # A wrong annotation alone does nothing. The code must be seen to use the value.
         field, call, steps = found.mismatch.read, found.link.call, steps_to(found.mismatch)
         if _is_spelled_out(found):
@@ -196,6 +199,12 @@ def _is_sent(found: Breakage) -> bool:
         return True
     ours, theirs = _values_of(written), _values_of(read)
     return len(ours) < 2 or 0 < len(theirs - ours) <= FEW * len(ours)
+
+
+def _is_renamed_value(found: Breakage) -> bool:
+    written, read = found.mismatch.written, found.mismatch.read
+    sent, known = (_values_of(field) if field else set() for field in (written, read))
+    return len(sent - known) == len(known - sent) == 1 and bool(sent & known)
 
 
 def _values_of(field: Field) -> set[object]:

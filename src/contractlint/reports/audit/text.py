@@ -103,6 +103,9 @@ def coverage(audit: Audit) -> Iterator[str]:
         f"Found {plural(counts['declarations'], 'declaration')} and {plural(counts['imports'], 'import')} "
         f"in {plural(counts['files'], 'file')}.{f' Left out {left_out}.' if counts['left_out'] else ''}"
     )
+    if uncalled := sum(not route.callers for route in audit.routes):
+        # Calls that were not recognised as calls show nowhere else.
+        yield f"No call was found for {uncalled:,} of {plural(len(audit.routes), 'endpoint')}."
     missed = {f"{language} file": count for language, count in audit.not_read.items()}
     parts = [plural(count, noun) for noun, count in missed.items()]
     if unreadable := counts["unreadable"]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec import Struct
 
@@ -18,6 +19,8 @@ _STEP = re.compile(r"[A-Za-z_$][\w$]*|\[\d+\]")
 _LOOP = re.compile(r"(?s)\s*\(?\s*(?P<item>[\w$]+)?(?P<rest>.*?)\s(?:in|of)\s+(?P<list>.*)")
 _EACH = re.compile(r"(?s)#each\s+(?P<list>.*?)\s+as\s+(?P<item>[\w$]+)?(?P<rest>[^(]*)")
 _DECLARING = re.compile(r"(?:@const|#snippet|:then|:catch)\s([^=]*)|#await\s.*\sthen\s(.*)")
+_GIVING = re.compile(r"(?s)@const\s[^=]*=(.*)|#await\s(.*)\sthen\s.*")
+_KEYWORD = re.compile(r"(?:#if|:else if|#await|#key|@html|@render|@attach)\s|\.\.\.")
 _INDEX = re.compile(r"(?i)[\s)]*|\s*,\s*(?:[ij_]|\w*(?:idx|index))[\s)]*")
 _SAME_LIST = re.compile(r"\s*(?:(?:\|\||\?\?)\s*\[\]\s*)?|\([^()]*\)\s*")
 _PARAMETERS = re.compile(r"(\([^()]*\)|[\w$]+)\s*=>")
@@ -44,6 +47,12 @@ class Use(Struct):
     """The tag and the prop that are given the value whole."""
 
 
+class Expression(Struct, eq=False, dict=True):
+    span: Span
+    bound: set[str]
+    """The names that the loops and slots around it bind."""
+
+
 class _Scope(Struct):
     """The names that a loop or a slot binds, and the stretch of text in which it does."""
 
@@ -63,7 +72,16 @@ class _Tag(Struct):
 
 
 def markup_uses(source: Source) -> list[Use]:
-    return compute_once_on(source, "markup_uses", lambda: list(_Markup(source).uses()), list)
+    return compute_once_on(source, "markup_uses", lambda: list(_scanned(source).uses()), list)
+
+
+def markup_expressions(source: Source) -> list[Expression]:
+    return compute_once_on(source, "markup_expressions", lambda: list(_scanned(source).expressions()), list)
+
+
+def _scanned(source: Source) -> "_Markup":
+    scan = partial(_Markup, source)
+    return compute_once_on(source, "scanned_markup", scan, scan)
 
 
 class _Markup:
@@ -78,6 +96,12 @@ class _Markup:
             self._scan_tags()
         else:
             self._scan_braces()
+
+    def expressions(self) -> Iterator[Expression]:
+        for start, end, _, _ in self._expressions:
+            keyword = _KEYWORD.match(self._text, start, end)
+            bound = {name for one in self._scopes if one.start <= start < one.end for name in one.names}
+            yield Expression(self._source.span(keyword.end() if keyword else start, end), bound)
 
     def uses(self) -> Iterator[Use]:
         for start, end, tag, role in self._expressions:
@@ -178,7 +202,9 @@ class _Markup:
                 loops.pop().end = end
             elif declared := _DECLARING.match(code):
                 names = _NAME.findall(declared[1] or declared[2] or "")
-                self._scopes.append(_Scope(start, len(self._text), names))
+                self._scopes.append(_Scope(end, len(self._text), names))
+                if given := _GIVING.match(self._text, start, end):
+                    self._expressions.append((*given.span(1 if given[1] else 2), "", ""))
             else:
                 self._expressions.append((start, end, *self._holder_of(start, code)))
 

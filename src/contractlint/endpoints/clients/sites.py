@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import TypeAlias
 
 from contractlint.core.errors import InputError
@@ -11,6 +12,7 @@ from contractlint.endpoints.clients import naming
 from contractlint.endpoints.clients.aliases import with_aliases
 from contractlint.endpoints.clients.fetch import transport_names
 from contractlint.endpoints.clients.libraries import Libraries
+from contractlint.endpoints.clients.markup_code import expressions_around, frame_in_markup
 from contractlint.endpoints.clients.parents import elements_in
 from contractlint.endpoints.clients.plugins import callable_names
 from contractlint.endpoints.clients.scans import scan
@@ -23,6 +25,7 @@ from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import Class, Frame, Site
 from contractlint.ir.form import Definition
+from contractlint.ir.modules import Module
 from contractlint.languages.table import open_module
 from contractlint.languages.typescript.template_tags import unclosed_tags
 
@@ -97,17 +100,27 @@ class Sites:
 
     def _in_file(self, path: str, ends: list[int], find: _Finder) -> Iterator[Site]:
         module, unseen = open_module(self._tracer.project, path), set(ends)
-        for definition in module.outline():
-            if definition.kind not in ("type", "enum") and _holds(definition.extent, ends):
-                for frame in self._frames(definition, ends):
-                    for site in (site for inner in _within(frame, ends) for site in find(inner, ends)):
-                        unseen -= {node.span.end for node in (site.form.callee, *site.form.arguments[:1])}
-                        yield site
+        for frame in chain(self._in_script(module, ends), self._in_markup(module, ends)):
+            for site in (site for inner in _within(frame, ends) for site in find(inner, ends)):
+                unseen -= {node.span.end for node in (site.form.callee, *site.form.arguments[:1])}
+                yield site
         for tag in unclosed_tags(module.source):
             if module.syntax_error_over(tag.end):
                 self.damaged.setdefault(path, tag)
         for damage in filter(None, map(module.syntax_error_over, sorted(unseen))):
             self.damaged.setdefault(path, damage)
+
+    def _in_script(self, module: Module, ends: list[int]) -> Iterator[Frame]:
+        for definition in module.outline():
+            if definition.kind not in ("type", "enum") and _holds(definition.extent, ends):
+                yield from self._frames(definition, ends)
+
+    def _in_markup(self, module: Module, ends: list[int]) -> Iterator[Frame]:
+        for expression in expressions_around(module.source, ends):
+            try:
+                yield frame_in_markup(self._tracer, expression)
+            except InputError as error:
+                self.damaged.setdefault(module.source.path, error.span or expression.span)
 
     def _frames(self, definition: Definition, ends: list[int]) -> Iterator[Frame]:
         tracer = self._tracer

@@ -24,7 +24,9 @@ def own_function(tracer: Tracing, name: str, span: Span) -> Closure | None:
         return None
     with suppress(InputError):
         for definition in open_module(tracer.project, span.source.path).outline():
-            if definition.name == "default" and definition.extent.holds(span):
+            # A component's markup stands outside its script.
+            is_own = definition.extent.holds(span) or span.source.path.endswith(".vue")
+            if definition.name == "default" and is_own:
                 return _declared(tracer, tracer.origin_of(definition, span), name, 0)
     return None
 

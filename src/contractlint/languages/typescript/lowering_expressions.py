@@ -197,16 +197,16 @@ class Expressions(ABC):
         )
 
     def _template(self, node: Node) -> Form:
-        span, data = self.span(node), self.file.source.data
+        span, data = self.span(node), node.text or b""
         parts: list[Form] = []
-        done = node.start_byte + 1
+        done = 1
         for hole in (child for child in node.named_children if child.type == "template_substitution"):
             parts += [
-                Constant(span, unescape(data[done : hole.start_byte].decode())),
+                Constant(span, unescape(data[done : hole.start_byte - node.start_byte].decode())),
                 *map(self.expression, children(hole)),
             ]
-            done = hole.end_byte
-        last = Constant(span, unescape(data[done : node.end_byte - 1].decode()))
+            done = hole.end_byte - node.start_byte
+        last = Constant(span, unescape(data[done:-1].decode()))
         return form.Template(span, (*parts, last)) if parts else last
 
     def _property(self, node: Node) -> Form:

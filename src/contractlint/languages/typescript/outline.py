@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from contractlint.core.errors import InputError
+from contractlint.core.errors import InputError, Unreadable
 from contractlint.core.source import Span
 from contractlint.ir import form
 from contractlint.ir.form import Definition, DefinitionKind, Form
@@ -68,6 +68,18 @@ class ScriptModule(Module):
             node = node.parent
         damage = first_error(node) if node else None
         return self._file.span(damage) if damage else None
+
+    def imports(self, name: str) -> bool:
+        return name in self._scope.index.imported
+
+    def lower_embedded(self, code: Span) -> Form:
+        """An expression, or a list of statements, that stands in the markup of a component."""
+        before = b" " * (len(self.source.text[: code.start].encode()) - 1)
+        for opening, closing in ("()", "{}"):
+            root = self._file.parser.parse(before + f"{opening}{code.text}\n{closing}".encode()).root_node
+            if not root.has_error:
+                return self._lowering.statement(children(root)[0])
+        raise Unreadable("this is a syntax error, or syntax that is not supported", code)
 
     def _auto_imported(self, name: str) -> Target | None:
         if listed := declared_auto_import(self._project, self.source.path, name):

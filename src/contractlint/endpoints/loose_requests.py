@@ -69,6 +69,7 @@ class LooseRequests:
         passed = link.call.exchange.read_passed()
         whole = passed.body if part == "body" else passed.query
         shapes = [*stated, *(shapes_at(whole, [field.name]) if whole else ())]
+        shapes += [passed.in_url[field.name]] if part == "query" and field.name in passed.in_url else []
         given = [const for shape in shapes for const in normalize(shape).shapes(Const)]
         if refused := _refused_among(given, field):
             return [_mismatch(word, union(word.span, *shapes), field) for word in refused]

@@ -29,6 +29,8 @@ class Passed(Struct, eq=False):
     """The values that the code branches on before it sends."""
     left_out: set[str] = set()
     """The keys that hold a parameter which no caller gives a value."""
+    in_url: dict[str, Shape] = {}
+    """The values of the keys that the URL itself spells, as in `?kind=${kind}`."""
 
 
 class Exchange(Struct, eq=False):

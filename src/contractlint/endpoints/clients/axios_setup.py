@@ -19,7 +19,7 @@ from contractlint.evaluate.origins.values import Frame, Origin, Site
 from contractlint.ir import form
 
 ROOTS = (
-    *("axios", "redaxios", "@nuxtjs/axios.NuxtAxiosInstance", "@nestjs/axios.HttpService"),
+    *("axios", "redaxios", "xior", "@nuxtjs/axios.NuxtAxiosInstance", "@nestjs/axios.HttpService"),
     *("@nuxtjs/composition-api.useContext().$axios", "useNuxtApp().$axios"),
 )
 RESPONSE = Position(("data",))

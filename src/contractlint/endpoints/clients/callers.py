@@ -5,6 +5,7 @@ from itertools import chain, islice
 from contractlint.endpoints.clients import naming
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.mutations import hook_call, mutating
+from contractlint.endpoints.clients.page_globals import through_globals
 from contractlint.endpoints.clients.plugins import through_plugins
 from contractlint.endpoints.clients.sites import Sites
 from contractlint.endpoints.clients.stores import actions_behind
@@ -44,7 +45,9 @@ class Callers:
     def _callees(self, site: Site) -> list[Closure]:
         callee = site.callee
         return (
-            closures(callee) or actions_behind(callee) or closures(through_plugins(callee, self._libraries))
+            closures(callee)
+            or actions_behind(callee)
+            or closures(through_plugins(callee, self._libraries) or through_globals(site, self._libraries))
         )
 
     def is_called_on(self, frame: Frame, receiver: Instance) -> bool:

@@ -19,11 +19,13 @@ from contractlint.endpoints.clients.spelling import is_blank
 from contractlint.endpoints.clients.urls import Target, methods_of, targets_of
 from contractlint.endpoints.model import INVOKE, METHODS, Call, Exchange, Passed
 from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.queries import Spelling
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Instance, Site, alternatives
+from contractlint.evaluate.origins.values import Instance, Origin, Site, alternatives
 from contractlint.ir import form
 from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES, PAGE_SUFFIXES
 
+_KEY = re.compile(r"(?:^|&)([\w-]+)=$")
 _NOT_FOUND = re.compile(r"===?\s*40[45]\b")
 
 
@@ -99,11 +101,11 @@ def _exchange(request: Request, target: Target, callers: Callers, *, is_one: boo
         query=None if request.method == INVOKE else query_of(request, target.queries),
         body=body if is_one or (body and body.name) else None,
         encoding="form" if is_form else "json",
-        read_passed=cache(partial(_passed, request, callers)) if is_one else Passed,
+        read_passed=cache(partial(_passed, request, target, callers)) if is_one else Passed,
     )
 
 
-def _passed(request: Request, callers: Callers) -> Passed:
+def _passed(request: Request, target: Target, callers: Callers) -> Passed:
     if not request.site.span.source.path.endswith((*JAVASCRIPT_SUFFIXES, *PAGE_SUFFIXES)):
         tested = compared_in(request.site.frame.callers())
         return Passed(tested=tested - set(values_leading_to(request.site)))
@@ -114,7 +116,16 @@ def _passed(request: Request, callers: Callers) -> Passed:
         as_sent(passing.whole(body), request) if body else None,
         passing.tested_values(),
         {key for part in (query, body) if part for key in passing.keys_left_out(part)},
+        {key: passing.of_part(value) for way in target.queries for key, value in _filled_keys(way)},
     )
+
+
+def _filled_keys(query: Spelling) -> Iterator[tuple[str, Origin]]:
+    """The keys whose whole value is one that is not known."""
+    for before, value, after in zip(query, query[1:], (*query[2:], "&"), strict=False):
+        key = _KEY.search(before) if isinstance(before, str) else None
+        if key and isinstance(value, Origin) and isinstance(after, str) and after.startswith("&"):
+            yield key[1], value
 
 
 def _is_fallback(head: Site) -> bool:

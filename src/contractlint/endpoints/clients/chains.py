@@ -1,6 +1,5 @@
 """The way from a function, through its wrappers, to one call of a library."""
 
-import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
@@ -8,15 +7,15 @@ from msgspec.structs import replace
 
 from contractlint.endpoints.clients.injection import Injection, context_of
 from contractlint.endpoints.clients.libraries import Libraries
+from contractlint.endpoints.clients.page_globals import through_globals
 from contractlint.endpoints.clients.plugins import through_plugins
 from contractlint.endpoints.clients.request import VERBS, Request
 from contractlint.endpoints.clients.spelling import is_blank
 from contractlint.endpoints.clients.stores import actions_behind
-from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.branches import is_dead, open_comparisons
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.queries import closures, holes, spellings, strings
-from contractlint.evaluate.origins.search import callee_name, frames_around
+from contractlint.evaluate.origins.search import frames_around
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.types import instances_of, stated_types
 from contractlint.evaluate.origins.values import (
@@ -25,7 +24,6 @@ from contractlint.evaluate.origins.values import (
     Closure,
     Element,
     Frame,
-    Library,
     Origin,
     Site,
     Type,
@@ -36,7 +34,6 @@ from contractlint.ir import form
 
 Chain: TypeAlias = tuple[form.Call | form.Function, ...]
 """A call is followed by the function that it runs. A function after a function is written inside it."""
-_MODULE = re.compile(r"(?m)^(?:import|export)\b|\bmodule\.exports\b|\brequire\(")
 
 
 class Chains:
@@ -79,23 +76,15 @@ class Chains:
     def callees(self, site: Site) -> list[Closure]:
         if found := closures(site.callee) or actions_behind(site.callee):
             return found
+        if found := closures(through_globals(site, self._libraries)):
+            return found
         for method in alternatives(site.callee):
             if isinstance(method, Attribute):
                 for home in _homes(method.owner):
                     found += self._implementations.get((home, method.name), ())
-            elif isinstance(method, Library) and isinstance(site.form.callee, form.Name):
-                found += self._global_functions(site, method.name)
         return found or closures(
             through_plugins(site.callee, self._libraries) or self._injection.callee_of(site)
         )
-
-    def _global_functions(self, site: Site, name: str) -> list[Closure]:
-        """The scripts of a page share their top level. Of several namesakes, none is known to be loaded."""
-        known = self._implementations.get((self._page_scope(site.frame), name), [])
-        return known if len(known) == 1 and name == callee_name(site.form) else []
-
-    def _page_scope(self, frame: Frame) -> tuple[str, str]:
-        return "page", self._tracer.project.service(Scope).package_of(frame.code.span.source.path)
 
     def note_wrapper(self, frame: Frame, names: set[str]) -> None:
         """A wrapper in an object whose interface is stated answers the calls made through that interface."""
@@ -105,9 +94,7 @@ class Chains:
         variable = home.definition.form if home.parent is None and home.definition else None
         stated = getattr(home.code, "result", None) or (variable and variable.annotation)
         interfaces = _classes(Type(stated, home)) if stated else []
-        source = frame.code.span.source
-        is_global = home.parent is None and source.path.endswith(".js") and not _MODULE.search(source.text)
-        for key in (*interfaces, source.path, *[self._page_scope(frame)] * is_global):
+        for key in (*interfaces, frame.code.span.source.path):
             for name in names:
                 known = self._implementations.setdefault((key, name), [])
                 known += [] if any(other.form is frame.code for other in known) else [frame.closure]

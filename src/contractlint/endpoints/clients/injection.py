@@ -10,13 +10,16 @@ from contractlint.endpoints.clients.request import VERBS, option, present
 from contractlint.endpoints.clients.sites import Sites
 from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.queries import call_of, closures, library_names, spellings
+from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import through_callers
 from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.types import stated_types, unaliased
 from contractlint.evaluate.origins.values import (
+    Argument,
     Attribute,
     Instance,
     Origin,
+    Record,
     Result,
     Site,
     Type,
@@ -143,4 +146,7 @@ def _takes_a_path(site: Site) -> bool:
     first = site.argument(0) if len(site.form.arguments) < 5 else None
     if first is None or any(isinstance(argument, form.Function) for argument in site.form.arguments):
         return False
+    # A wrapper may hand on the settings that it is given, with its own under them.
+    if isinstance(first, Record) and isinstance(site.callee, Argument):
+        return bool(contents_of(first).others) or "url" in contents_of(first).entries
     return any(isinstance(part, str) and "/" in part for way in spellings(first) for part in way)

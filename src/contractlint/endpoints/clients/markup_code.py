@@ -1,6 +1,6 @@
 """The code in the markup of a Vue or Svelte component, as in `@click="remove(row.id)"`, ready to be traced.
 
-Each expression is read on its own, after assignments that give its names the meaning that they have in markup.
+Each expression is read on its own, after assignments that give its names their meaning in the markup.
 """
 
 import re

@@ -11,6 +11,8 @@ from contractlint.endpoints.clients.edited import as_edited
 from contractlint.endpoints.clients.forms import submitted
 from contractlint.endpoints.clients.parents import parent_of
 from contractlint.endpoints.payloads import is_open, record_shape, shape_of
+from contractlint.evaluate.origins.branches import is_dead
+from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import is_absent, member
 from contractlint.evaluate.origins.queries import strings
@@ -78,9 +80,9 @@ class Passing:
 
     def _shape(self, value: Origin) -> Shape:
         own = shape_of(value)
-        return record_shape(value, self._of_part) if isinstance(value, Record) and not is_open(own) else own
+        return record_shape(value, self.of_part) if isinstance(value, Record) and not is_open(own) else own
 
-    def _of_part(self, origin: Origin) -> Shape:
+    def of_part(self, origin: Origin) -> Shape:
         return Lazy(origin.span, partial(self._union, origin))
 
     def _union(self, origin: Origin) -> Shape:
@@ -105,9 +107,10 @@ class Passing:
             case Argument() if not _is_changed(origin) and (entered := submitted(origin)):
                 yield entered
             case Argument() if not _is_changed(origin):
-                sites = self._callers.of(origin.frame)
+                callers = self._callers.of(origin.frame)
+                sites = [site for site in callers if self._may_get_here(site, origin.frame)]
                 self._followed_calls += sites
-                yield from [origin] * (len(sites) >= MAX_CALLERS)
+                yield from [origin] * (len(callers) >= MAX_CALLERS)
                 for given in filter(None, (site.argument(origin.position) for site in sites)):
                     yield from self._beneath(given, depth)
             case Attribute():
@@ -118,6 +121,13 @@ class Passing:
                 yield from (
                     Computed(origin.span, "omit", (one, *keys)) for one in self._beneath(whole, depth)
                 )
+
+    def _may_get_here(self, caller: Site, function: Frame) -> bool:
+        """One argument may choose the request that another goes to, as in `change("status", value)`."""
+        ways = [site.form for site in (self._request, *self._followed_calls) if site.frame is function]
+        if not ways or function.closure is None:
+            return True
+        return not all(is_dead(way, enter(function.closure, caller)) for way in ways)
 
 
 def values_leading_to(request: Site) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.members import is_absent, is_left_out
@@ -29,6 +29,8 @@ _ONLY_A_HOST = re.compile(rf"\w+://[^/?{HOLE}]+")
 _GLUED_END = re.compile(rf"\w{HOLE}+$")
 _ROUTE_GROUP = re.compile(r"/\([^/()]+\)(?=/|$)")
 _ROUTE_PARAMETER = re.compile(r"/\[+(?:\.\.\.)?(\w+)(?:=\w+)?\]+")
+_ENDS_A_SEGMENT = re.compile(r"/[\w-]+/$")
+_SETTINGS = ("process.env.", "import.meta.env.")
 _MAX_DEPTH = 6
 
 
@@ -47,8 +49,23 @@ def ways_of(url: Origin, depth: int = 0) -> list[Spelling]:
         choices = [[(part,)] if isinstance(part, str) else _opened(part, depth) for part in way]
         ways += (sum(parts, ()) for parts in islice(product(*choices), MAX_SPELLINGS))
     if depth == 0:
-        ways = _with_right_separators(_without_fallback_roots(_without_placeholders(ways)))
+        ways = _with_right_separators(_without_fallback_roots(_without_placeholders(_with_defaults(ways))))
     return [way for way in ways if not _has_blank(way)] or ways[:1]
+
+
+def _with_defaults(ways: list[Spelling]) -> list[Spelling]:
+    """A setting inside a path has its default, as the version has in `/api/${env.VERSION || "v2"}/`."""
+
+    def has_setting(way: Spelling) -> bool:
+        return any(
+            isinstance(before, str)
+            and _ENDS_A_SEGMENT.search(before)
+            and not isinstance(part, str)
+            and part.span.text.startswith(_SETTINGS)
+            for before, part in pairwise(way)
+        )
+
+    return [way for way in ways if not has_setting(way)] or ways
 
 
 def _without_placeholders(ways: list[Spelling]) -> list[Spelling]:

@@ -41,7 +41,7 @@ CLIENTS = [
     ),
     Client(
         "typescript",
-        ("axios",),
+        ("axios", "xior"),
         f"{_HERE}.axios:read",
         ("axios", "postForm", "putForm", "patchForm", "$get", "$post", "$put", "$patch", "$delete"),
         _METHODS,
@@ -54,6 +54,10 @@ CLIENTS = [
         ("ofetch", "$fetch", "useFetch", "useLazyFetch"),
         ("raw",),
     ),
+    Client(
+        "typescript", ("hono/client",), f"{_HERE}.hono:read", ("$get", "$post", "$put", "$patch", "$delete")
+    ),
+    Client("typescript", ("createAlova",), f"{_HERE}.alova:read", ("Get", "Post", "Put", "Patch", "Delete")),
     Client("typescript", ("@angular/common/http",), f"{_HERE}.angular:read", ("httpResource",), _METHODS),
     Client(
         "typescript",

@@ -27,6 +27,7 @@ from contractlint.evaluate.origins.values import (
 )
 from contractlint.ir import form
 from contractlint.ir.form import Definition
+from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
 
 _CONSTRUCTORS = ("constructor", "__init__")
 _MAX_ANCESTORS = 64
@@ -134,6 +135,8 @@ def _member_of(receiver: Instance | Class, name: str, span: Span) -> Origin | No
     named = receiver if isinstance(receiver, Class) else receiver.of
     if isinstance(named, Library):
         return None
+    if name == "constructor" and receiver is not named and span.source.path.endswith(JAVASCRIPT_SUFFIXES):
+        return named
     if values := _set_by_decorators(named, name):
         return one_of(span, values)
     found = find_member(named, name)

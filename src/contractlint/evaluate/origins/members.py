@@ -54,6 +54,8 @@ def member(tracer: Tracing, owner: Origin, name: str, span: Span) -> Origin:
             return member_of(owner, name, span) or Attribute(span, owner, name)
         case Items() if name.isdigit() and not any(isinstance(item, Element) for item in owner.items):
             return owner.items[int(name)] if int(name) < len(owner.items) else Literal(span, UNDEFINED)
+        case Literal(value=str() as text) if name == "0" and text:
+            return Literal(span, text[0])
         case Literal() if owner.value is UNDEFINED:
             # A null is not taken this way, since it mostly holds the place of what is assigned later.
             return Literal(span, UNDEFINED)

@@ -39,6 +39,7 @@ Summary: TypeAlias = Callable[[Site], Origin | None]
 """Gives None for arguments that it knows nothing about."""
 _DOUBLED_SLASHES = re.compile(r"/(?:\(\[\^:\](?:\\/)?\)|\(\?<!:\))?(?:\\/){1,2}(?:\+|\{2,\})?/g?")
 
+_ROUTE_PARAMETERS = re.compile(r"/\(?(?::|\\?\{)\(.*/g")
 _OUTER_SLASHES = re.compile(r"/\(?\^\\/[+*]?\)?\|\(?\\/[+*]?\$\)?/g")
 
 
@@ -182,6 +183,8 @@ def _replace(text: Origin, site: Site) -> Origin | None:
         "$1/",
     ):
         return text  # A path is looked up without its empty segments.
+    if _ROUTE_PARAMETERS.fullmatch(site.form.arguments[0].span.text) and closures(replacement):
+        return text  # In a path, `:id` and `{id}` stand for values already.
     if trim := re.fullmatch(r"/(\^)?\\/[+*]?(\$)?/g?", site.form.arguments[0].span.text):
         is_removed = string(replacement) == "" and (trim[1] or trim[2])
         return _trimmed(text, "/" * bool(trim[1]), "/" * bool(trim[2])) if is_removed else None
@@ -296,6 +299,7 @@ FUNCTIONS: dict[str, Summary] = {
     "Promise": resolved,
     "Promise.all": _first,
     **dict.fromkeys(("Object.freeze", "Promise.resolve", "String", "encodeURI"), _first),
+    "types.MappingProxyType": _first,
     **dict.fromkeys(("react.useCallback", "builtins.str", "copy.copy", "copy.deepcopy"), _first),
     "urllib.parse.quote": _quoted,
     **dict.fromkeys(("encodeURIComponent", "net/url.PathEscape", "net/url.QueryEscape"), _escaped),

@@ -254,8 +254,10 @@ class _ViewReader:
         first = settings.named_class(next(iter(items_of(listed)), None)) if listed else None
         if first is None or (isinstance(first, Library) and first.name.startswith(_PLAIN_RENDERERS)):
             return exchange
-        if isinstance(first, Library) and "CamelCase" in first.name:
-            body, response = (_in_camel_case(part) for part in (exchange.body, exchange.response))
+        if any("CamelCase" in name for name in library_names(first)):
+            # A subclass may put the data in an envelope.
+            sent = exchange.response if isinstance(first, Library) else None
+            body, response = _in_camel_case(exchange.body), _in_camel_case(sent)
             return replace(exchange, query=None, body=opened(body), response=response)
         return replace(exchange, response=None, body=None if "json_api" in first.span.text else exchange.body)
 

@@ -12,7 +12,12 @@ from contractlint.endpoints.payloads import inferred, nothing
 from contractlint.endpoints.servers.go.handlers import read_handler
 from contractlint.endpoints.servers.go.reading import Reading
 from contractlint.endpoints.servers.go.requests import CONTEXTS
-from contractlint.endpoints.servers.go.required import preset_fields, required_keys, with_required_fields
+from contractlint.endpoints.servers.go.required import (
+    preset_fields,
+    required_keys,
+    with_query_words,
+    with_required_fields,
+)
 from contractlint.endpoints.servers.go.statuses import is_success
 from contractlint.endpoints.servers.routers import Mount
 from contractlint.evaluate.origins.calling import enter, returned
@@ -97,7 +102,7 @@ class _Request:
         self._reading = reading
         self._span = span
         self._lost: set[str] = set(reading.lost)
-        self._query = _keys(reading.query_keys, required_keys(reading))
+        self._query = with_query_words(_keys(reading.query_keys, required_keys(reading)), reading)
         self._form = _keys(reading.form_keys | reading.body_keys, set())
         self._decoded: list[tuple[Type, Origin]] = []
         self._is_query_stated = bool(self._query)

@@ -24,20 +24,27 @@ from contractlint.ir import form
 from contractlint.ir.form import Form
 from contractlint.notations.go.forms import wire_names
 from contractlint.notations.views import forced
-from contractlint.shapes.model import Object, Shape, Union
+from contractlint.shapes.model import Field, Object, Shape, Union
 
 
 def required_keys(reading: Reading) -> set[str]:
     """The query keys without which the request is refused."""
-    keys = set()
-    for node, frame in _refused_if_empty(reading):
-        match alternatives(frame.trace(node)) if isinstance(node, form.Name | form.Call) else []:
-            case [Result(site=site)] if isinstance(site.callee, Attribute) and len(site.form.arguments) == 1:
-                role = role_of(site.callee.owner)
-                use = METHODS.get((role, site.callee.name)) if role else None
-                if use and use.effect == "query_key" and (key := string(site.argument(0))):
-                    keys.add(key)
-    return keys
+    return {key for node, frame in _refused_if_empty(reading) if (key := _query_key(node, frame))}
+
+
+def with_query_words(fields: dict[str, Field], reading: Reading) -> dict[str, Field]:
+    """A key of the query takes only the words that the handler lets pass."""
+    words = {_query_key(limit.source, limit.frame): limit.words for limit in reading.limits if limit.source}
+    return {name: limited(field, words.get(name, ())) for name, field in fields.items()}
+
+
+def _query_key(node: Form, frame: Frame) -> str | None:
+    match alternatives(frame.trace(node)) if isinstance(node, form.Name | form.Call) else []:
+        case [Result(site=site)] if isinstance(site.callee, Attribute) and len(site.form.arguments) == 1:
+            role = role_of(site.callee.owner)
+            use = METHODS.get((role, site.callee.name)) if role else None
+            return string(site.argument(0)) if use and use.effect == "query_key" else None
+    return None
 
 
 def preset_fields(target: Origin) -> set[str]:

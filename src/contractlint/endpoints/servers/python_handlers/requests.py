@@ -24,6 +24,7 @@ from contractlint.notations.django.instances import serializer_made
 from contractlint.notations.marshmallow import used_schema
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Object
+from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
 
 READS_A_REQUEST = re.compile(
@@ -248,8 +249,10 @@ def loosened(declaration: Declaration | None, names: set[str] | None = None) -> 
     record = as_object(declaration)
     if declaration is None or record is None:
         return None
+    # A model may take a field by its own name as well as by an alias in another case.
+    given = set(map(folded, record.fields if names is None else names))
     fields = {
-        name: replace(field, optional=True) if names is None or name in names else field
+        name: replace(field, optional=True) if folded(name) in given else field
         for name, field in record.fields.items()
     }
     return replace(declaration, reads=replace(record, fields=fields))

@@ -31,6 +31,7 @@ _ENTRY = rf"""(?x) [{{,]\s*+(?://.*+\s*+)*+
 _TABLE = r"\balias\s*+:\s*+(\{[^{}]*+\}|\[[^\[\]]*+\])"
 _SETS_ALIASES = r"""(?x) \b(?:alias|resolveAlias|extraNodeModules|moduleNameMapper)\b["']?\s*+[:=,.(\[}]
     | module-resolver | root-import | addWebpackAlias | \bmodules\s*+:\s*+\[ | resolve\.modules"""
+_SEARCHES_SOURCES = r"\bmodules\s*+:[^\n\[]*+\[[^\]]*\bsrc\b"
 _COMMENT = r"(?m)(?:^|(?<=\s))//.*"
 _PROVIDED_BY = {
     "@sveltejs/kit": ("$app/", "$env/", "$service-worker/"),
@@ -73,7 +74,12 @@ def aliases_of(project: Project, folder: str, dependencies: set[str]) -> dict[st
     for framework in _OF_FRAMEWORK.keys() & dependencies:
         aliases |= _OF_FRAMEWORK[framework]
     for name in filter(BUNDLER_CONFIGS.__contains__, project.list_dir(folder)):
-        aliases |= _stated(text_of(project, child(folder, name)))
+        config = text_of(project, child(folder, name))
+        if re.search(_SEARCHES_SOURCES, config):
+            # Webpack's `resolve.modules` makes a bare name of all that is in a folder.
+            entries = (entry.partition(".")[0] for entry in project.list_dir(child(folder, "src")))
+            aliases |= {entry: (f"src/{entry}",) for entry in entries if entry}
+        aliases |= _stated(config)
     return {
         name: [place for path in paths if not is_outside(place := join(folder, path))]
         for name, paths in aliases.items()

@@ -5,6 +5,7 @@ In `fetch(id ? one : all, { method: id ? "PUT" : "POST" })` there are two reques
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from typing import TypeAlias
 
 from contractlint.endpoints.clients.ordering import has_run
@@ -17,6 +18,7 @@ from contractlint.evaluate.origins.operators import always_leaves
 from contractlint.evaluate.origins.values import Frame, Site
 from contractlint.ir import form
 from contractlint.ir.form import Form
+from contractlint.shapes.model import remembered
 
 Found: TypeAlias = list[tuple[Site, Request]]
 _MAX_QUESTIONS = 4
@@ -84,7 +86,15 @@ def _answers_on_the_way(node: Form, code: Form) -> Iterator[tuple[Hashable, bool
 
 def _shared_questions(call: Form, frame: Frame) -> list[Hashable]:
     """Those that choose several values before the call is made, the nearest first."""
-    code, flow = frame.code, flow_of(frame.code)
+    choices = remembered(frame.code, "choices", partial(_choices, frame.code))
+    counts = Counter(question for start, question in choices if start < call.span.end)
+    shared = [question for question, count in counts.items() if count > 1 and question not in frame.answers]
+    return shared[:_MAX_QUESTIONS]
+
+
+def _choices(code: Form) -> list[tuple[int, Hashable]]:
+    """For each value that a condition chooses, where that starts and what it asks; the last first."""
+    flow = flow_of(code)
     choices = [node for node in parents_in(code) if isinstance(node, form.If) and node.is_expression]
     binders = (binder for named in flow.binders.values() for binder in named)
     choices += (
@@ -93,8 +103,5 @@ def _shared_questions(call: Form, frame: Frame) -> list[Hashable]:
         for guard in flow.guards.get(assignment, ())
         if isinstance(guard, form.If) and not guard.is_expression
     )
-    earlier = [choice for choice in choices if choice.span.start < call.span.end]
-    earlier.sort(key=lambda choice: -choice.span.start)
-    counts = Counter(question_of(choice.test, code)[0] for choice in earlier)
-    shared = [question for question, count in counts.items() if count > 1 and question not in frame.answers]
-    return shared[:_MAX_QUESTIONS]
+    choices.sort(key=lambda choice: -choice.span.start)
+    return [(choice.span.start, question_of(choice.test, code)[0]) for choice in choices]

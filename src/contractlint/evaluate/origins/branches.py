@@ -37,7 +37,7 @@ def is_dead(node: Form, frame: Frame) -> bool:
     if False in _outcomes(node, frame):
         return True
     earlier = (leave for leave in flow_of(frame.code).returns if leave.span.end <= node.span.start)
-    return any((outcomes := _outcomes(leave, frame)) and all(outcomes) for leave in earlier)
+    return any(_is_surely_chosen(leave, frame) for leave in earlier)
 
 
 def _knows_its_case(frame: Frame) -> bool:
@@ -115,18 +115,24 @@ def live_binders(binders: Sequence[Binder], frame: Frame) -> Sequence[Binder]:
     live = [binder for binder in binders if False not in _outcomes(binder, frame)]
     if all(isinstance(getattr(binder, "value", None), form.Unsupported) for binder in live):
         return binders  # What is left says nothing, as with a variable that is only declared.
-    sure = [binder.span.start for binder in live if (found := _outcomes(binder, frame)) and all(found)]
+    sure = [binder.span.start for binder in live if _is_surely_chosen(binder, frame)]
     return [binder for binder in live if binder.span.start >= max(sure, default=0)] or binders
 
 
-def _outcomes(node: Form, frame: Frame) -> list[bool | None]:
-    """For each guard around it, whether its arm is the one that runs; None if that is not known."""
-    outcomes: list[bool | None] = []
-    for guard in flow_of(frame.code).guards.get(node, ()):
+def _is_surely_chosen(node: Form, frame: Frame) -> bool:
+    """It has guards, and each of them takes the arm that it stands in."""
+    return bool(flow_of(frame.code).guards.get(node)) and all(_outcomes(node, frame))
+
+
+def _outcomes(node: Form, frame: Frame) -> Iterator[bool | None]:
+    """For each guard around it, whether its arm is the one that runs; None if that is not known.
+
+    The innermost comes first. It often decides, and a case of a `switch` has a guard for each before it.
+    """
+    for guard in reversed(flow_of(frame.code).guards.get(node, ())):
         truth = _truth(guard.test, frame) if isinstance(guard, form.If) else None
         is_decided = truth is not None and isinstance(guard, form.If)
-        outcomes.append(truth == _contains(getattr(guard, "then", None), node) if is_decided else None)
-    return outcomes
+        yield truth == _contains(getattr(guard, "then", None), node) if is_decided else None
 
 
 def _contains(arm: Form | None, node: Form) -> bool:
@@ -266,7 +272,7 @@ def _is_passed(node: Form, frame: Frame, steps: int = 0) -> bool:
             flow = flow_of(frame.code)
             if not (binders := flow.read_by(node)):
                 return frame.parent is not None and _is_passed(node, frame.parent, steps + 1)
-            if _is_changed(node.name, frame.code):
+            if node.name in flow.changed:
                 return False
             return all(_binds_passed(binder, frame, steps + 1) for binder in binders)
         case (
@@ -284,15 +290,6 @@ def _binds_passed(binder: Binder, frame: Frame, steps: int) -> bool:
         is_receiver = binder.name in ("self", "cls")
         return isinstance(frame.arguments, Site) and not is_receiver
     return isinstance(binder, form.Assign) and _is_passed(binder.value, frame, steps)
-
-
-def _is_changed(name: str, code: Form) -> bool:
-    """A member of it is assigned, or it is assigned in a loop, which an earlier test may see."""
-    flow = flow_of(code)
-    guards = (guard for binder in flow.binders.get(name, ()) for guard in flow.guards.get(binder, ()))
-    targets = (mentioned for write in flow.writes for mentioned in write.target.mentions)
-    written: set[str] = compute_once_on(code, "names written to", lambda: set(targets), set)
-    return name in written or any(isinstance(guard, form.While | form.ForEach) for guard in guards)
 
 
 def _passed(name: str, frame: Frame) -> Literal | None:

@@ -14,19 +14,23 @@ from contractlint.ir.form import Form
 _MAX_ALIASES = 6
 
 
-def question_of(test: Form, code: Form, depth: int = 0) -> tuple[Hashable, bool]:
+def question_of(test: Form, code: Form) -> tuple[Hashable, bool]:
     """What a test asks, and the answer for which it passes. `!id` and `isNew = !id` both ask about `id`."""
+    return compute_once_on(test, "question", partial(_question_of, test, code, 0), lambda: (test, True))
+
+
+def _question_of(test: Form, code: Form, depth: int) -> tuple[Hashable, bool]:
     match test:
         case form.Operation(operator="not", operands=[inner]):
-            question, answer = question_of(inner, code, depth)
+            question, answer = _question_of(inner, code, depth)
             return question, not answer
         case form.Call(callee=form.Name(name="Boolean" | "bool"), arguments=[inner]):
-            return question_of(inner, code, depth)
+            return _question_of(inner, code, depth)
         case form.Name() if depth < _MAX_ALIASES:
             match flow_of(code).read_by(test):
                 case [form.Assign(value=value)] if not isinstance(value, form.Constant | form.Unsupported):
-                    return question_of(value, code, depth + 1)
-    return compute_once_on(test, "question", partial(_key, test, code), lambda: test), True
+                    return _question_of(value, code, depth + 1)
+    return _key(test, code), True
 
 
 def _key(node: Form, code: Form) -> Hashable:

@@ -46,6 +46,17 @@ class Flow:
             if isinstance(callee := call.callee, Member) and isinstance(callee.key, form.Constant)
         ]
 
+    @cached_property
+    def changed(self) -> set[str]:
+        """The names that have a member assigned, or are assigned in a loop, which an earlier test may see."""
+        looped = {
+            name
+            for name, binders in self.binders.items()
+            for binder in binders
+            if any(isinstance(guard, form.While | ForEach) for guard in self.guards.get(binder, ()))
+        }
+        return looped.union(*(write.target.mentions for write in self.writes))
+
     @property
     def names(self) -> Iterable[Name]:
         """Each use of a name."""

@@ -12,7 +12,7 @@ from contractlint.endpoints.naming import definition_at
 from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.search import paths_mentioning
 from contractlint.languages.suffixes import COMPONENT_SUFFIXES
-from contractlint.languages.table import language_of
+from contractlint.languages.table import Language, language_of
 from contractlint.project.checkout import Project
 
 _PAGES = (*COMPONENT_SUFFIXES, ".jsx", ".tsx")
@@ -33,17 +33,22 @@ _HELPER = re.compile(r"(?i)token|api_?key|current_?user|tenant")
 
 def is_read_by_middleware(project: Project, endpoint: Endpoint, key: str, routes: Collection[Span]) -> bool:
     """`routes` are the places of all endpoints, whose handlers read their keys only for themselves."""
-    scope, own = project.service(Scope), endpoint.span.source.path
-    kin = [
-        path
-        for path in project.files
-        if language_of(path) is language_of(own) and scope.is_product(path)
-        if scope.package_of(path) == scope.package_of(own) and not path.endswith(_PAGES)
-    ]
+    own = endpoint.span.source.path
+    kin = project.service(_server_files).get((language_of(own), project.service(Scope).package_of(own)), ())
     read = re.compile(rf"{_READ}{re.escape(key)}(?![\w-])")
     sources = map(project.source, paths_mentioning(project, kin, key))
     places = (source.span(*found.span()) for source in sources for found in read.finditer(source.text))
     return any(_is_in_middleware(project, place, routes) for place in places)
+
+
+def _server_files(project: Project) -> dict[tuple[Language | None, str], list[str]]:
+    """By language and package."""
+    scope = project.service(Scope)
+    files: dict[tuple[Language | None, str], list[str]] = {}
+    for path in project.files:
+        if scope.is_product(path) and not path.endswith(_PAGES):
+            files.setdefault((language_of(path), scope.package_of(path)), []).append(path)
+    return files
 
 
 def _is_in_middleware(project: Project, place: Span, routes: Collection[Span]) -> bool:

@@ -22,6 +22,7 @@ from contractlint.shapes.model import Anything, Array, Intersection, Object, Sha
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.rewriting import Rename, renamed
 from contractlint.shapes.scalars import value_key
+from contractlint.shapes.verdicts import Verdict
 
 ShapeOf = Callable[[Placed], Shape]
 _IN_PLACE = (*keywords.GENERAL_TESTS, *keywords.DEPENDENCIES)
@@ -36,6 +37,7 @@ class AtMostOne(Condition):
     def __init__(self, span: Span, members: tuple[Shape, ...]) -> None:
         super().__init__(span)
         self._members = members
+        self._matches: dict[Hashable, tuple[int, Verdict | None]] = {}
 
     @cached_property
     def clues(self) -> Clues:
@@ -64,11 +66,18 @@ class AtMostOne(Condition):
         listed = Counter(key for member in plain for key in normalize(member).literals)
         return listed, [member for member in self._members if not normalize(member).is_enumeration]
 
-    def refusal(self, value: Json) -> Code | None:
+    def _matches_of(self, value: Json) -> tuple[int, Verdict | None]:
+        """How many members accept it, and the first that cannot tell."""
         listed, others = self._index
         verdicts = [judge(member, value) for member in others]
         matching = listed[value_key(value)] + sum(verdict.accepted for verdict in verdicts)
-        doubt = next((verdict for verdict in verdicts if verdict.outcome == "undecided"), None)
+        return matching, next((verdict for verdict in verdicts if verdict.outcome == "undecided"), None)
+
+    def refusal(self, value: Json) -> Code | None:
+        # Each member of a wide union is tried with the same few values, and each try asks all the others.
+        if (key := value_key(value)) not in self._matches:
+            self._matches[key] = self._matches_of(value)
+        matching, doubt = self._matches[key]
         if doubt and matching == 1:
             raise Unreadable(doubt.message or "this cannot be evaluated", doubt.span)
         return "value-drift" if matching > 1 else None

@@ -8,7 +8,7 @@ from contractlint.notations.python.classes import Class
 from contractlint.notations.python.dialects import Dialect
 from contractlint.notations.python.pydantic.version_1 import PYDANTIC_1, RENAMED_CONFIG
 from contractlint.project.checkout import Project
-from contractlint.project.paths import parent, upward
+from contractlint.project.paths import parent
 
 PYDANTIC_2 = Dialect(ignored_config=frozenset({"fields"}))
 UNSTATED = Dialect(config_names=RENAMED_CONFIG)
@@ -39,20 +39,19 @@ class _Pins:
         self.major = cache(self._major)
 
     def _major(self, folder: str) -> int | None:
-        for above in upward(folder):
-            if major := locked_major(self._project, above, "pydantic"):
-                return major
-            stated = version_constraints(self._project, above, "pydantic")
-            if major := next(filter(None, map(_pinned, stated)), None):
-                return major
-            fastapi = [
-                versions
-                for listed in version_constraints(self._project, above, "fastapi")
-                for versions in listed
-            ]
-            if fastapi and all(map(_FASTAPI_BEFORE_V2.search, fastapi)):
-                return 1
-        return None
+        if major := locked_major(self._project, folder, "pydantic"):
+            return major
+        stated = version_constraints(self._project, folder, "pydantic")
+        if major := next(filter(None, map(_pinned, stated)), None):
+            return major
+        fastapi = [
+            versions
+            for listed in version_constraints(self._project, folder, "fastapi")
+            for versions in listed
+        ]
+        if fastapi and all(map(_FASTAPI_BEFORE_V2.search, fastapi)):
+            return 1
+        return self.major(parent(folder)) if folder else None
 
 
 def _is_from_version_1(dotted: str) -> bool:

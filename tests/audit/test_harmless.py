@@ -36,7 +36,8 @@ def test_a_wrong_type_is_confident_only_if_it_is_read(tmp_path, code, expected):
 
 
 @pytest.mark.parametrize(
-    ("path", "padding"), [("web/dist/app.js", ""), ("web/static/app.js", "var a=1;" * 700)]
+    ("path", "padding"),
+    [("web/dist/app.js", ""), ("web/out/_next/static/app.js", ""), ("web/static/app.js", "var a=1;" * 700)],
 )
 def test_a_committed_bundle_is_left_out(tmp_path, path, padding):
     bundle = f'{padding}export const STAGE = ["draft", "review", "live", "lost"]; show(STAGE);'

@@ -10,7 +10,7 @@ from contractlint.project.paths import parent, upward
 _FOLDERS = """
     tests __tests__ __test__ __mocks__ __fixtures__ testdata e2e e2e-tests cypress playwright .storybook
     *-tests *_tests node_modules _vendor vendored third_party site-packages .yarn .next .nuxt .svelte-kit
-    dist mock-server mock_server mockserver mock-api mock-backend
+    _next/static dist mock-server mock_server mockserver mock-api mock-backend
 """
 _DOUBTFUL_FOLDERS = """
     test testing mock mocks fixtures stories vendor third-party example examples samples
@@ -44,6 +44,7 @@ class Scope:
         )
         self._installed = {parent(parent(path)) for path in installed}
         """The folders that pip has installed packages into."""
+        self.is_product = cache(self._is_product)
         self._is_beside_product = cache(self._is_folder_beside_product)
 
     def files(self, globs: Iterable[str]) -> list[str]:
@@ -58,12 +59,12 @@ class Scope:
             found.update(matching if is_meant else filter(self.is_product, matching))
         return sorted(path for path in found if not is_excepted(path))
 
-    def is_product(self, path: str) -> bool:
-        return not _is_aside(path) and not self._is_beside_product(parent(path))
-
     def package_of(self, path: str) -> str:
         """The nearest folder with a manifest."""
         return next((folder for folder in upward(parent(path)) if folder in self._packages), "")
+
+    def _is_product(self, path: str) -> bool:
+        return not _is_aside(path) and not self._is_beside_product(parent(path))
 
     def _is_folder_beside_product(self, folder: str) -> bool:
         if not folder:

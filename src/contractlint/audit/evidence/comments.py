@@ -8,6 +8,7 @@ from msgspec import Struct
 from contractlint.audit.effects import Case, Effect
 from contractlint.audit.evidence import mirrors
 from contractlint.audit.inventory import Inventory
+from contractlint.languages.bundles import is_bundle_at
 from contractlint.languages.comments import find_comments
 from contractlint.languages.table import open_module
 from contractlint.pairing.catalog import Symbol
@@ -83,6 +84,8 @@ def _fitting(inventory: Inventory, at: str, other: Symbol, *, is_only: bool) -> 
 
 
 def _promises(project: Project, path: str) -> list[Promise]:
+    if is_bundle_at(project, path):
+        return []
     module = open_module(project, path)
     source, outline = module.source, module.outline()
     found = []

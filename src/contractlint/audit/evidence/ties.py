@@ -8,6 +8,7 @@ from contractlint.audit.inventory import Inventory
 from contractlint.core.errors import InputError
 from contractlint.ir import form
 from contractlint.ir.form import Annotation, Definition
+from contractlint.languages.bundles import is_bundle_at
 from contractlint.languages.table import open_module
 from contractlint.pairing.names import name_words
 from contractlint.pairing.pairs import Pair
@@ -40,7 +41,7 @@ def breaks(case: Case) -> bool:
 
 
 def _ties(project: Project, path: str) -> list[tuple[str, str]]:
-    if not _may_have_tie(project.linked_source(path).text):
+    if is_bundle_at(project, path) or not _may_have_tie(project.linked_source(path).text):
         return []
     module = open_module(project, path)
     found = []

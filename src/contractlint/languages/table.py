@@ -46,6 +46,8 @@ class Language(Struct, frozen=True):
     """The name of the file whose dependencies are imports in their own right."""
     summarizer: str = ""
     """A function from a path, its bytes, a question and a subject to what the linker noted as a summary."""
+    slow_modules: tuple[str, ...] = ()
+    """Those that reading its code needs, and that take long to import."""
 
 
 LANGUAGES = [
@@ -68,6 +70,7 @@ LANGUAGES = [
         scanner="contractlint.languages.python.scanner:scan_python",
         linker="contractlint.languages.python.linker:PythonLinker",
         conventions="contractlint.languages.python.conventions:PythonConventions",
+        slow_modules=("contractlint.languages.python.outline", "contractlint.languages.python.pieces"),
     ),
     Language(
         "go",

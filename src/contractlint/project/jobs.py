@@ -8,6 +8,7 @@ that it has not heard before starts the job again.
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from typing import Any, Generic, TypeVar
 
 from msgspec import Struct, field
@@ -40,6 +41,8 @@ class Job(Struct, Generic[T]):
     """Gives what to pack in the place of an object. This is where `Ahead` is put in."""
     view_of: Callable[[Source], Source] = lambda source: source
     """Gives the object that spans refer to, for a file as it was read."""
+    shared_modules: tuple[str, ...] = ()
+    """Both processes will need these, so they are imported once, before the fork."""
 
 
 class Ahead(Struct, Generic[T], eq=False):
@@ -105,6 +108,8 @@ class Pending(Generic[T]):
             self._learn(reply)
         # A past revision reads through one git process, which two of ours cannot share.
         if not self._transcript.turns and is_large and project.present is project:
+            for module in job.shared_modules:
+                import_module(module)
             self._companion = Companion.started(_Worker(project, job).reply, _RUN)
         readers_of(project).append(self)
 

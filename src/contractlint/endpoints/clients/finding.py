@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from contractlint.config.import_settings import ImportSettings
 from contractlint.config.options import CallOptions, ImportOptions, listed
 from contractlint.endpoints import model
+from contractlint.endpoints.bases import is_local
 from contractlint.endpoints.clients.table import CLIENTS, client_suffixes, find_calls
 from contractlint.endpoints.model import Call
 from contractlint.endpoints.payloads import INFERRED
@@ -36,7 +37,8 @@ def start_finding_calls(
         if own and any(client.language == language.name for client in CLIENTS):
             name = f"calls-{digest(ascii((language.name, globs)).encode()).hex()}"
             find = partial(_find_in_twin, own, imports)
-            job = Job(name, ascii((own, imports)), find, _VOCABULARY, _with_answers_ahead, scripts_of)
+            statement, modules = ascii((own, imports)), language.slow_modules
+            job = Job(name, statement, find, _VOCABULARY, _with_answers_ahead, scripts_of, modules)
             pending.append(Pending(project, job, is_large=len(own) >= MANY_FILES))
     return lambda: [call for job in pending for call in job.result()]
 
@@ -60,6 +62,7 @@ def _find_in_twin(files: Sequence[str], imports: ImportOptions, twin: Project) -
 def _with_answers_ahead(value: object) -> object:
     if isinstance(value, shapes.Lazy):
         return shapes.Lazy(value.span, Ahead(value.force), value.name)
-    if isinstance(value, Call) and value.path is not None:
+    # A call to a host elsewhere is seldom linked, and then nobody asks what it sends.
+    if isinstance(value, Call) and value.path is not None and (not value.host or is_local(value.host)):
         return replace(value, read_exchange=Ahead(value.read_exchange))
     return value

@@ -1,9 +1,11 @@
 """Finds the files that hold a word. A result rests on which files those are, and not on their other text."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import filterfalse
 
 from msgspec import Struct
 
@@ -16,8 +18,8 @@ from contractlint.project.reading import decode
 _WHOLE = "\0"
 """Goes before a word that counts only as a whole name."""
 _NAME = re.compile(r"[\w$]+", re.ASCII)
-_FEW_WORDS = 24
-"""Splitting files into names costs as much as 40 searches. A list that has had this many will have more."""
+_FEW_WORDS = 32
+"""Splitting a file into names costs as much as 40 searches. One that has had this many will have more."""
 
 
 class WordIndex(Struct, array_like=True):
@@ -89,21 +91,22 @@ class WordSearch:
         self._current: set[bytes] = set()
         """The indexes that are known to match the files on disk."""
         self._names = NameIndex()
-        """Of the files in each list that is asked much. Other lists that have them gain by it too."""
+        """Of the files that are searched much."""
+        self._times_searched = Counter[str]()
         self.indexes: dict[bytes, WordIndex] = {}
         self.searches: dict[tuple[bytes, str], Search] = {}
         """All that was asked in this run."""
         self.renewed = 0
         """How many files have new stamps in `indexes`."""
 
-    def holders(self, name: bytes, paths: Iterable[str], words: Iterable[str]) -> set[str]:
+    def holders(self, name: bytes, paths: Iterable[str], words: Sequence[str]) -> set[str]:
         if name not in self.indexes:
             self.indexes[name] = WordIndex({path: self._project.disk.stamp(path) for path in paths}, {})
         index = self._up_to_date(name)
+        if new := [word for word in dict.fromkeys(words) if word not in index.holders]:
+            self._look_for(new, index)
         found: set[str] = set()
         for word in words:
-            if word not in index.holders:
-                index.holders[word] = self._look_for(word, index)
             self.searches.setdefault((name, word), Search(name, word, index.holders[word]))
             found |= index.holders[word]
         return found
@@ -131,17 +134,23 @@ class WordSearch:
             for word, holders in index.holders.items():
                 self.searches.setdefault((name, word), Search(name, word, holders))
 
-    def _look_for(self, word: str, index: WordIndex) -> set[str]:
-        unsplit = index.stamps.keys() - self._names.paths
-        if len(index.holders) >= _FEW_WORDS:
-            while unsplit:
-                self._names.add(path := unsplit.pop(), self._data(path))
-        holds, wanted = _test_for(word), _encoded(word.removeprefix(_WHOLE))
-        found = {path for path in unsplit if holds(self._data(path))}
-        if word.startswith(_WHOLE):
-            return found | (index.stamps.keys() & self._names.naming(wanted))
-        likely = index.stamps.keys() & self._names.may_hold(wanted)
-        return found | {path for path in likely if holds(self._data(path))}
+    def _look_for(self, words: list[str], index: WordIndex) -> None:
+        unsplit = {}
+        for path in filterfalse(self._names.paths.__contains__, index.stamps):
+            self._times_searched[path] += len(words)
+            if self._times_searched[path] > _FEW_WORDS:
+                self._names.add(path, self._data(path))
+            else:
+                unsplit[path] = self._data(path)
+        for word in words:
+            holds, wanted = _test_for(word), _encoded(word.removeprefix(_WHOLE))
+            found = {path for path, data in unsplit.items() if holds(data)}
+            if word.startswith(_WHOLE):
+                found |= index.stamps.keys() & self._names.naming(wanted)
+            else:
+                likely = index.stamps.keys() & self._names.may_hold(wanted)
+                found |= {path for path in likely if holds(self._data(path))}
+            index.holders[word] = found
 
     def _up_to_date(self, name: bytes) -> WordIndex:
         if name not in self._current:

@@ -139,5 +139,7 @@ def stem_of(path: str) -> str:
 
 
 def default_imports(text: str, stem: str) -> list[str]:
-    specifier = rf"""['"][^'"\n]*\b{re.escape(stem)}(?:/index)?(?:\.[\w.]+)?['"]"""
-    return re.findall(rf"""(?:import|const) ([\w$]+)[^;'"]{{0,200}}{specifier}""", text)
+    end = rf"""{re.escape(stem)}(?:/index)?(?:\.[\w.]+)?['"]"""
+    whole = rf"""(?:import|const) ([\w$]+)[^;'"]{{0,200}}['"][^'"\n]*\b{end}"""
+    # A pattern that starts with plain text is many times quicker, and rules out most files.
+    return re.findall(whole, text) if re.search(end, text) else []

@@ -144,10 +144,11 @@ def find_calls(project: Project, paths: Sequence[str]) -> Iterator[Call]:
         pages = [path for path in files if path.endswith(PAGE_SUFFIXES)]
         idle = set(pages).difference(files_holding(project, pages, "<script"))
         files = [path for path in files if path not in idle]
+        clients = [client for client in CLIENTS if client.language == language.name]
+        # A search for many words at once is quicker than one for each.
+        with_sign = files_holding(project, files, *(sign for client in clients for sign in client.signs))
         signed = {
-            client: found
-            for client in CLIENTS
-            if client.language == language.name and (found := files_holding(project, files, *client.signs))
+            client: found for client in clients if (found := files_holding(project, with_sign, *client.signs))
         }
         if signed:
             # A run that recalls the calls needs none of the code that finds them.

@@ -41,7 +41,8 @@ def is_in_markup(component: Source, name: str) -> bool:
 
 def is_called_in(markup: str, name: str) -> bool:
     """As in `save(row)`, or as the handler of an event: `@click="store.save"`, `on:click={save}`."""
-    return re.search(_CALL.replace("NAME", re.escape(name)), markup) is not None
+    lines = (line for line in markup.split("\n") if name in line)  # The pattern is slow to search with.
+    return any(map(re.compile(_CALL.replace("NAME", re.escape(name))).search, lines))
 
 
 def means_its_own(component: Source, name: str) -> bool:

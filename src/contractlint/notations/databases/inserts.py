@@ -37,10 +37,15 @@ def read(project: Project, reference: Reference) -> Found:
     return Found(value_list(f"what {reference.path} inserts", values[0].span, values))
 
 
+def _noun_pattern(table: str) -> str:
+    """Matches the table's name in lower case, in the singular or the plural."""
+    words = re.findall(r"[A-Z]?[^\W_A-Z]+|[A-Z]+", table.rpartition(".")[2])
+    return "_?".join(re.sub(r"(?:ies|e?s|y)$", "", word).lower() + "(?:y|ies|e?s?)" for word in words)
+
+
 def _insert_pattern(table: str) -> re.Pattern[str]:
     """Matches the start of `createJob(`, `insert(jobs).values(` and `job.create(`."""
-    words = re.findall(r"[A-Z]?[^\W_A-Z]+|[A-Z]+", table.rpartition(".")[2])
-    noun = "_?".join(re.sub(r"(?:ies|e?s|y)$", "", word) + "(?:y|ies|e?s?)" for word in words)
+    noun = _noun_pattern(table)
     named_after = rf"(?:{_VERBS})(?:_?{noun}|\({noun}\)\s*\.values)"
     return re.compile(rf"(?:{named_after}|\b{noun}(?:\.objects)?\.(?:{_VERBS})(?:Many)?)\(", re.I)
 
@@ -62,8 +67,8 @@ def inserted_constants(
 
 def inserted_rows(project: Project, path: str, table: str) -> Iterator[Record]:
     pattern, source = _insert_pattern(table), project.source(path)
-    # Each column of the table asks, and this pattern is slow to search with.
-    if not compute_once_on(source, pattern.pattern, lambda: bool(pattern.search(source.text)), bool):
+    # Each column of the table asks.
+    if not compute_once_on(source, pattern.pattern, lambda: _has_insert(source.text.lower(), table), bool):
         return
 
     def is_insert(call: form.Call) -> bool:
@@ -73,6 +78,15 @@ def inserted_rows(project: Project, path: str, table: str) -> Iterator[Record]:
     for frame in frames_mentioning(project.service(Tracer), open_module(project, path), pattern):
         for site in call_sites(frame, is_insert):
             yield from _records(site)
+
+
+def _has_insert(text: str, table: str) -> bool:
+    """The whole pattern is slow to search with, so it is tried only where a call may name the table."""
+    pattern = _insert_pattern(table)
+    nouns = re.finditer(rf"{_noun_pattern(table)}(?=\(|\)\s*\.|\.(?:objects|{_VERBS}))", text)
+    return any(
+        pattern.search(text, noun.start() - len("insert("), noun.end() + _LONGEST_CALLEE) for noun in nouns
+    )
 
 
 def constants_in(row: Record, column: str) -> Iterator[Const]:

@@ -1,7 +1,6 @@
 """What a model needs that its migrations lack, whichever notations the two are in."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from contractlint.core.findings import Finding
@@ -9,6 +8,7 @@ from contractlint.notations.databases.catalog import MIGRATION_SUFFIXES, Located
 from contractlint.notations.databases.rows import Column, listed_values, unknown_in
 from contractlint.notations.table import files_below
 from contractlint.project.checkout import Project
+from contractlint.project.search import holds_name
 from contractlint.shapes.model import Const
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
@@ -81,7 +81,7 @@ def models_without_table(
         model
         for model in others
         if (name := model.table.stored_name.lower().replace("_", ""))
-        and not re.search(rf"\b{re.escape(name)}s?\b", text)
+        and not (holds_name(text, name) or holds_name(text, f"{name}s"))
     ]
 
 

@@ -183,7 +183,7 @@ class Diagnosis:
             link.settle("outside", ANOTHER_SERVER)
         elif gap and gap.is_third_party and not (is_suspect and link.nearest not in self._called):
             link.settle("outside", f"a library serves {gap.prefix}")
-        elif gap and not gap.is_third_party and not (is_suspect and not resource(segments(gap.prefix))):
+        elif gap and not gap.is_third_party and (not is_suspect or self._may_hold(gap, link)):
             link.settle("hidden", f"the routes at {gap.span!r} cannot be read", repr(gap.span))
         elif _STATIC_FILE.fullmatch("/".join(link.path)) and not self._is_known(link):
             link.settle("outside", "it seems to fetch a static file")
@@ -197,6 +197,15 @@ class Diagnosis:
             link.settle("unknown", "a stretch of its path is known only at run time")
         elif not self._is_known(link) and self._stands_alone(link):
             link.settle("unknown", "nothing beside it calls this server, so it may be meant for another")
+
+    def _may_hold(self, gap: Gap, link: Link) -> bool:
+        """It is about one resource, or it may mount a router that was read apart and has the rest."""
+        prefix, root = segments(gap.prefix), [router.made_at for router in gap.routers[:1]]
+        return bool(resource(prefix)) or any(
+            prefix and root and match.endpoint.routers and [match.endpoint.routers[0].made_at] != root
+            for match in self._linker.tree.matches(link.call.method, link.path[len(prefix) :])
+            if not match.is_guess
+        )
 
     def _follow_other_calls_outside(self) -> None:
         """Where most calls under one base go to another server, the rest only resemble this one's routes."""

@@ -37,6 +37,14 @@ def narrowed(shape: Shape, node: Form, frame: Frame) -> Shape:
     return Lazy(shape.span, partial(_narrowed, shape, _facts_on(node, frame, 0)))
 
 
+def wraps_single(node: Form, frame: Frame) -> bool:
+    """As in `if (!Array.isArray(tags)) tags = [tags]`, where what is put in the list is no list."""
+    match node:
+        case form.ListOf(items=[form.Name() | form.Member() as item]):
+            return any(map(_tests_type, _facts_on(item, frame, 0)))
+    return False
+
+
 def filtered(items: Shape, site: Site) -> Shape:
     """The items that a call of `filter` keeps."""
     for callback in closures(site.argument(0)):
@@ -69,7 +77,7 @@ def _facts_on(node: Form, frame: Frame, steps: int) -> Iterator[_Fact]:
     """Those around the use, and around each earlier use that hands the value on to it."""
     place = node
     for outer in frame.outward():
-        for test, outcome in _tests_before(place, outer.code):
+        for test, outcome in tests_before(place, outer.code):
             if not _is_assigned_between(node, test, outer):
                 yield _Fact(test, outcome, outer, node)
         place = outer.code
@@ -93,7 +101,8 @@ def _is_assigned_between(node: Form, test: Form, frame: Frame) -> bool:
     return any(test.span.end <= write.span.start < node.span.start for write in writes)
 
 
-def _tests_before(node: Form, code: Form) -> Iterator[tuple[Form, bool]]:
+def tests_before(node: Form, code: Form) -> Iterator[tuple[Form, bool]]:
+    """Each with the outcome that it must have had for `node` to run."""
     while parent := parent_of(node, code):
         match parent:
             case form.If() if node is not parent.test:

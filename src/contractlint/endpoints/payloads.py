@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from contractlint.core.source import Span
-from contractlint.endpoints.narrowing import narrowed
+from contractlint.endpoints.narrowing import narrowed, wraps_single
 from contractlint.evaluate.origins import values as origins
-from contractlint.evaluate.origins.records import contents_of, key_name
+from contractlint.evaluate.origins.records import RecordEntry, contents_of, key_name
 from contractlint.evaluate.origins.values import Origin
 from contractlint.evaluate.values import UNDEFINED
+from contractlint.ir import form
 from contractlint.languages.table import code_language_of, load
 from contractlint.notations.stated import declaration_of
 from contractlint.shapes.declarations import Declaration, Notation, shape_declaration
@@ -145,11 +146,29 @@ def record_shape(record: origins.Record, shape_of: Callable[[Origin], Shape] = s
             fields |= records[0].fields
             extra = extra or records[0].extra
     for name, entry in contents.entries.items():
-        if not _is_undefined(entry.value):
-            shape = shape_of(entry.value)
+        if _is_undefined(entry.value) and not entry.is_optional:
+            fields.pop(name, None)
+        elif any(wraps_single(*source) for source in entry.sources):
+            fields[name] = Field(name, entry.span, Anything(entry.span), entry.is_optional)
+        elif not _is_undefined(entry.value):
+            shape = shape_of(_without_unused_fallback(entry))
             shape = narrowed(shape, *entry.sources[0]) if len(entry.sources) == 1 else shape
             fields[name] = Field(name, entry.span, shape, entry.is_optional or _may_be_absent(entry.value))
     return Object(record.span, fields, extra)
+
+
+def _without_unused_fallback(entry: RecordEntry) -> Origin:
+    """`a.b ?? a.c` is `a.b` if that is always there. A constant in reserve is a sign that it is not."""
+    match entry.sources:
+        case [(form.Logical(operator="??", left=form.Member() as left, right=form.Member()), frame)]:
+            fields = list(
+                _fields_named(shape_of(frame.trace(left.target)), key_name(frame.trace(left.key)) or "")
+            )
+            if fields and not any(
+                field.optional or "null" in normalize(field.shape).kinds for field in fields
+            ):
+                return frame.trace(left)
+    return entry.value
 
 
 def _is_undefined(origin: Origin) -> bool:

@@ -107,6 +107,8 @@ class Requests:
     def breaks(self, found: Breakage) -> bool:
         """It notes whether that is in doubt."""
         mismatch = found.mismatch
+        if self._is_for_other_transport(found):
+            return False
         if mismatch.kind == "extra" and mismatch.written:
             has_effect = mismatch.read or found.belongs_in or (mismatch.is_refused and mismatch.is_certain)
             # An object that is handed on whole, such as the state of a form, mostly has keys to spare.
@@ -124,6 +126,19 @@ class Requests:
         if mismatch.kind == "value" and mismatch.is_certain and not found.is_in_path:
             found.is_doubtful = self._is_only_allowed(found)
         return mismatch.is_certain and not (mismatch.kind == "lacking" and self._is_carried_along(found))
+
+    def _is_for_other_transport(self, found: Breakage) -> bool:
+        """One wrapper invokes a command on the desktop and posts on the web, each for its own callers."""
+        mismatch, call = found.mismatch, found.link.call
+        if not (mismatch.written and mismatch.read and mismatch.read.span in self._supplied):
+            return False
+        twins = (
+            link.endpoint.exchange.body
+            for link in self._survey.links_at.get(call.span, ())
+            if link.endpoint and (link.call.method == INVOKE) != (call.method == INVOKE)
+        )
+        is_swap = mismatch.written.name != mismatch.read.name
+        return is_swap and any(body and mismatch.written.name in field_names(body.reads) for body in twins)
 
     def _is_for_middleware(self, found: Breakage, field: Field) -> bool:
         mismatch = found.mismatch
@@ -164,7 +179,8 @@ class Requests:
             return True
         kin = (other for other in self._survey.endpoints if _are_kin(other, found.endpoint))
         readers = filter(None, (part_of(other.exchange, found.part) for other in kin))
-        if sum(other.name == reader.name for other in readers if other.name) < 2:
+        is_inner = len(found.mismatch.difference.path) > 1
+        if not is_inner and sum(other.name == reader.name for other in readers if other.name) < 2:
             return False
         return self._uses.read_of(field, found.endpoint.span, is_renamed=False, is_deep=False) is None
 

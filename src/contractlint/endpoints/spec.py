@@ -1,5 +1,6 @@
 """Holds an OpenAPI document to the code of the server that it describes."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from contractlint.core.findings import Finding
@@ -11,8 +12,10 @@ from contractlint.endpoints.matching import RouteTree, identity, is_catch_all, i
 from contractlint.endpoints.mismatches import Mismatch, Mismatches, vanishes_as_text
 from contractlint.endpoints.model import ANY_METHOD, INVOKE, Endpoint
 from contractlint.endpoints.servers.openapi import read_document
+from contractlint.endpoints.servers.path_rewrites import PathRewrites
 from contractlint.endpoints.survey import Survey
 from contractlint.endpoints.wording import MAX_LISTED_VALUES, and_others
+from contractlint.languages.suffixes import GO_SUFFIX
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.descriptions import describe_refused
 from contractlint.shapes.normal import normalize
@@ -20,6 +23,7 @@ from contractlint.shapes.paths import format_path
 from contractlint.shapes.scalars import spell
 
 _NAMES = ("the document", "the code")
+_IGNORED_BY_SWAG = re.compile(r'.*\bswaggerignore:"true"')
 
 
 def spec_findings(survey: Survey, path: str, *, strict: bool) -> Iterator[Finding]:
@@ -44,6 +48,7 @@ def spec_findings(survey: Survey, path: str, *, strict: bool) -> Iterator[Findin
     routes = {identity(operation.path) for operation in operations}
     # A document may spell out each word that a parameter of one route takes.
     general = RouteTree([endpoint for endpoint in code if identity(endpoint.path) not in routes])
+    rewrites = PathRewrites(survey.project, survey.server_files, code)
     for operation in operations:
         route = identity(operation.path)
         handlers = by_route.get((operation.method, route)) or by_route.get((ANY_METHOD, route), [])
@@ -58,6 +63,8 @@ def spec_findings(survey: Survey, path: str, *, strict: bool) -> Iterator[Findin
                 causes.setdefault(key, []).append((operation, part, mismatch, by_code))
         elif wider := [one.endpoint for one in general.matches(operation.method, route) if not one.is_guess]:
             documented.update(wider)
+        elif rewrites.leading_to_route(operation.method, route):
+            continue
         elif not any(_covers(prefix, operation) for prefix in open_prefixes):
             yield _lacking(operation, f"{path} has {name_of(operation)}, which the code lacks", "error")
     for endpoint, *_ in by_route.values():
@@ -140,6 +147,8 @@ def _compare(writer: Declaration, reader: Declaration, part: Part, by_code: bool
 
 
 def _counts(mismatch: Mismatch, part: Part, by_code: bool, code: Declaration) -> bool:
+    if _is_excused_by_tag(mismatch, part, by_code):
+        return False
     if mismatch.kind == "lacking":
         return not (mismatch.written and not by_code)  # A rename shows from both sides.
     if mismatch.kind == "absence":
@@ -147,6 +156,18 @@ def _counts(mismatch: Mismatch, part: Part, by_code: bool, code: Declaration) ->
     if mismatch.difference.code == "nullable-drift":
         return _is_harmful_null(mismatch, part, by_code, code)
     return mismatch.is_certain
+
+
+def _is_excused_by_tag(mismatch: Mismatch, part: Part, by_code: bool) -> bool:
+    """Go's validator does not see a response, and a field may be kept out of the document on purpose."""
+    place = (
+        mismatch.read.span if mismatch.kind == "lacking" and mismatch.read else mismatch.difference.read_at
+    )
+    if by_code or not place.source.path.endswith(GO_SUFFIX):
+        return False
+    if mismatch.kind == "lacking":
+        return _IGNORED_BY_SWAG.match(place.source.text, place.start) is not None
+    return part == "response" and place.text.startswith("oneof")
 
 
 def _is_harmful_null(mismatch: Mismatch, part: Part, by_code: bool, code: Declaration) -> bool:

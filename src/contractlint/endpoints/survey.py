@@ -41,13 +41,13 @@ class Survey:
         """Without `must_wait`, the calls were found beforehand, so there is no idle time to read ahead in."""
         self.project, self._options = project, options
         scope = project.service(Scope)
-        self._server_files = scope.files(listed(options.to))
+        self.server_files = scope.files(listed(options.to))
         client_files = scope.files(listed(options.from_))
         all_calls = start_finding_calls(project, client_files, listed(options.from_))
-        found = list(find_endpoints(project, self._server_files))
+        found = list(find_endpoints(project, self.server_files))
         self.gaps = [entry for entry in found if isinstance(entry, Gap) and not entry.is_possible]
         possible = [entry for entry in found if isinstance(entry, Gap) and entry.is_possible]
-        self.unread = list(_undecodable(project, sorted({*client_files, *self._server_files})))
+        self.unread = list(_undecodable(project, sorted({*client_files, *self.server_files})))
         self.endpoints = _distinct(entry for entry in found if isinstance(entry, Endpoint))
         if must_wait:
             _read_ahead(self.endpoints, client_files)
@@ -66,24 +66,24 @@ class Survey:
         self.ignores = RouteGlobs(listed(options.ignore))
         self.links = [link for link in links if not (_is_only_inherited(link) or _is_in(self.ignores, link))]
         _settle_public_files(self.links, project.files)
-        gaps = [*self.gaps, *possible, *proxies_of(project, self._server_files, self.endpoints)]
+        gaps = [*self.gaps, *possible, *proxies_of(project, self.server_files, self.endpoints)]
         Diagnosis(linker, self.links, gaps, lacks_submodule(project)).run()
         if options.elsewhere is not None:
             hold_to_list(self.links, partial(_is_in, RouteGlobs(listed(options.elsewhere))))
         self.liveness = Liveness(project, self.endpoints, self.links, to_entry=False)
-        self.gaps += UnreadRoutes(project, self._server_files, linker, links).hide_calls(self.links, gaps)
+        self.gaps += UnreadRoutes(project, self.server_files, linker, links).hide_calls(self.links, gaps)
         self._outgoing = sum(map(linker.is_outgoing, self.links))
 
     @cached_property
     def tools(self) -> Tools:
-        return Tools(self.project, self._server_files, self.is_ignored)
+        return Tools(self.project, self.server_files, self.is_ignored)
 
     def _serving_documents(self) -> list[str]:
         """Code is preferred, since a document beside it may be stale. One that a glob singles out counts."""
         in_code = [endpoint.span.source.path for endpoint in self.endpoints]
         globs = [glob for glob in listed(self._options.to) if not any(map(glob_matcher([glob]), in_code))]
         paths = [
-            path for path in filter(glob_matcher(globs), self._server_files) if path != self._options.spec
+            path for path in filter(glob_matcher(globs), self.server_files) if path != self._options.spec
         ]
         return openapi.documents_among(self.project, paths, named=globs)
 
@@ -101,13 +101,13 @@ class Survey:
 
     def _forwarded_to(self, endpoint: Endpoint, part: Part) -> Endpoint | None:
         spans = endpoint.exchange.forwards.get(part, ())
-        onward = [link for span in spans for link in self._links_at.get(span, ())]
+        onward = [link for span in spans for link in self.links_at.get(span, ())]
         alike = [link for link in onward if link.call.method == endpoint.method] or onward
         reached = {link.endpoint if not link.why else None for link in alike}
         return reached.pop() if len(reached) == 1 else None
 
     @cached_property
-    def _links_at(self) -> dict[Span, list[Link]]:
+    def links_at(self) -> dict[Span, list[Link]]:
         links: dict[Span, list[Link]] = {}
         for link in self.links:
             links.setdefault(link.call.span, []).append(link)
@@ -115,7 +115,7 @@ class Survey:
 
     @cached_property
     def enforced(self) -> dict[Endpoint, Endpoint]:
-        return openapi.enforced_operations(self.project, self._server_files, self.endpoints)
+        return openapi.enforced_operations(self.project, self.server_files, self.endpoints)
 
     def why_untyped(self, link: Link) -> str:
         """Empty if some part of a linked call has a shape on both ends."""

@@ -1,7 +1,8 @@
-"""The last look at a call with no endpoint: whether its route may be among those that were not read."""
+"""The last look at a call: whether its route may be among those that were not read."""
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from contractlint.core.source import Span
 from contractlint.endpoints.diagnosis import NO_ENDPOINT
@@ -9,6 +10,7 @@ from contractlint.endpoints.linking import Linker
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.matching import HOLE, Fit, Segments, fit_of, resource, segments, starts_with
 from contractlint.endpoints.model import INVOKE, Gap
+from contractlint.endpoints.servers.path_rewrites import PathRewrites
 from contractlint.endpoints.servers.registrations import exports_handler, registrations, route_of_name
 from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
@@ -26,6 +28,7 @@ class UnreadRoutes:
         self._project, self._home = project, linker.home
         self._files = [file for file in files if language_of(file) or file.endswith(_OTHER_LANGUAGES)]
         self._serving = {endpoint.span.source.path for endpoint in endpoints}
+        self._rewrites = PathRewrites(project, files, endpoints)
         self._resources = {resource(segments(endpoint.path)) for endpoint in linker.mounted}
         self._talking = {
             (self._home(link.call.span.source.path)[0], self._home(link.endpoint.span.source.path))
@@ -41,13 +44,42 @@ class UnreadRoutes:
         """Gives the gaps that some call has turned out to need."""
         needed: dict[Span, Gap] = {}
         for link in links:
+            if link.endpoint and not link.why and (page := self._own_route_file(link)):
+                link.why = f"{page} may answer it first"
             # A router that was read and is not mounted is the answer already.
             if link.outcome != "missing" or (link.nearest and not link.nearest.is_mounted):
                 continue
             if gap := next(self._spelled(link), None) or next(self._open_to(link, gaps), None):
                 needed.setdefault(gap.span, gap)
                 link.settle("hidden", f"the routes at {gap.span!r} cannot be read", repr(gap.span))
+            elif page := self._own_route_file(link):
+                link.settle("unknown", f"{page} may answer it, and is not read")
+            elif place := self._rewrites.leading_to_route(link.call.method, link.path):
+                link.settle("unknown", f"the server may rewrite its path, at {place!r}")
         return list(needed.values())
+
+    def _own_route_file(self, link: Link) -> str | None:
+        """A page's request goes to its own server first, whose framework may route by the names of files."""
+        call, package = link.call, self._home(link.call.span.source.path)[0]
+        if call.host or call.has_open_base or call.method == INVOKE:
+            return None
+        path = segments(call.path or "")
+        for file, method, route in self._route_files.get(package, ()):
+            is_splat = route[-1:] == (HOLE,) and "$." in file and bool(resource(route) or len(route) > 2)
+            is_named = _is_same(path[: len(route)] if is_splat else path, route)
+            if is_named and _answers(method, link) and exports_handler(self._project, file):
+                return file
+        return None
+
+    @cached_property
+    def _route_files(self) -> dict[str, list[tuple[str, str, Segments]]]:
+        """For each package, the files under `routes/` that gave no endpoint, with what their names spell."""
+        found: dict[str, list[tuple[str, str, Segments]]] = {}
+        for file in self._files:
+            named = route_of_name(f"/{file}".partition("/routes/")[2]) if file not in self._serving else None
+            if named and any(segment != HOLE for segment in named[1]):
+                found.setdefault(self._home(file)[0], []).append((file, *named))
+        return found
 
     def _open_to(self, link: Link, gaps: Sequence[Gap]) -> Iterator[Gap]:
         """Code that may add any route is taken to add only new resources, for its server's own clients."""

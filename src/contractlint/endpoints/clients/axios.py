@@ -3,7 +3,7 @@
 import re
 
 from contractlint.endpoints.clients.axios_setup import RESPONSE, ROOTS, setup_of
-from contractlint.endpoints.clients.instances import base_of, unknown_base, with_maker
+from contractlint.endpoints.clients.instances import base_of, makers, unknown_base, with_maker
 from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.replies import Reader
 from contractlint.endpoints.clients.request import (
@@ -49,7 +49,8 @@ def read(site: Site, callee: Origin, libraries: Libraries) -> Request | None:
     is_json = expects_json(config, site)
     reply = (BODY if found[1] else setup.reply) if is_json and not setup.renames_keys else None
     unknown = Unknown(site.span, "this is changed on its way")
-    query = present(option(config, "params", site), unknown if setup.adds_to_query else None)
+    has_defaults = any(_states(made.argument(0), "params") for made in makers(callee))
+    query = present(option(config, "params", site), unknown if setup.adds_to_query or has_defaults else None)
     return Request(
         site=site,
         library="axios",
@@ -58,7 +59,7 @@ def read(site: Site, callee: Origin, libraries: Libraries) -> Request | None:
         base=stated_base or (one_of(site.span, bases) if bases else None),
         may_be_rewritten=setup.rewrites_url,
         query=[unknown] if setup.renames_keys and query else query,
-        body=unknown if setup.renames_keys and body else body,
+        body=unknown if (setup.renames_keys or setup.adds_to_body) and body else body,
         is_form=bool(found[3]) or _is_form(config, site),
         reply=reply,
         may_unwrap=setup.may_unwrap and reply == BODY,

@@ -34,6 +34,7 @@ class Setup(Struct):
     rewrites_url: bool = False
     """A function of the checkout makes a new URL of each, and so may do more than give it a base."""
     adds_to_query: bool = False
+    adds_to_body: bool = False
     renames_keys: bool = False
     """Data changes case on its way, so what the code states is not what travels."""
 
@@ -82,6 +83,8 @@ def _intercept_request(handler: Frame, setup: Setup) -> None:
             setup.bases.append(unknown_base(value.span))
             setup.rewrites_url |= isinstance(value, form.Call) and bool(closures(handler.trace(value.callee)))
         setup.adds_to_query |= name == "params" or target.span.text.endswith(".params")
+        is_rebuilt = name == "data" and isinstance(value, form.RecordOf)
+        setup.adds_to_body |= is_rebuilt or target.span.text.endswith(".data")
         setup.renames_keys |= name in ("data", "params") and bool(_RENAMES.search(value.span.text))
 
 

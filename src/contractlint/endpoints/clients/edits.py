@@ -21,6 +21,7 @@ from contractlint.evaluate.origins.tracer import Tracer
 from contractlint.evaluate.origins.values import Frame, Site
 from contractlint.ir import form
 from contractlint.ir.form import Form
+from contractlint.languages.suffixes import COMPONENT_SUFFIXES
 from contractlint.shapes.model import remembered
 
 ADDING = ("append", "set", "appendAll")
@@ -41,6 +42,8 @@ class Edit(Struct, eq=False):
     frame: Frame
     key: Form | None = None
     """The member or the method. None if the object is in the hands of code that is not followed."""
+    is_sure: bool = False
+    """It has always run by the time of the request."""
 
     @property
     def name(self) -> str | None:
@@ -70,6 +73,7 @@ class _Walk:
         self._seen.add((node, frame.code, path))
         holder = frame.definition if frame.parent is None else None
         if holder and getattr(holder.form, "value", None) is node:
+            yield from [Edit(node, frame)] if _is_shared(holder) and not path else ()
             yield from self._global(holder.name, frame, path)
         for parent in parents_in(frame.code).get(node, ()):
             yield from self._use(node, parent, frame, path)
@@ -167,11 +171,19 @@ class _Walk:
 
     def _if_earlier(self, edit: Edit) -> Iterator[Edit]:
         if self._may_run_earlier(edit.node, edit.frame) and not is_dead(edit.node, edit.frame):
+            steps = self._steps.get(edit.frame.code, ())
+            edit.is_sure = any(has_run(edit.node, step, edit.frame.code) for step in steps)
             yield edit
 
     def _may_run_earlier(self, node: Form, frame: Frame) -> bool:
         steps = self._steps.get(frame.code)
         return not steps or any(has_run(node, step, frame.code) is not False for step in steps)
+
+
+def _is_shared(variable: form.Definition) -> bool:
+    """Other files or the markup may edit it, unless its name marks it as a constant."""
+    is_in_reach = variable.is_exported or variable.span.source.path.endswith(COMPONENT_SUFFIXES)
+    return is_in_reach and not variable.name.isupper()
 
 
 def _name_of(key: Form) -> str | None:

@@ -40,17 +40,17 @@ def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
     url = site.argument(0) if is_known or _is_transport(callee) else None
     if url is None:
         return None
-    options = site.argument(1)
+    options, earlier = site.argument(1), None
     if made := call_of(url, "Request"):
-        url, options = made.argument(0) or Unknown(url.span, "it has no URL"), options or made.argument(1)
+        url, earlier = made.argument(0) or Unknown(url.span, "it has no URL"), made.argument(1)
     is_open = _may_add_base(site, callee) if is_known else _starts_with_path(url)
     return Request(
         site=site,
         library="fetch",
-        method=option(options, "method", site) or "GET",
+        method=option(options, "method", site) or option(earlier, "method", site) or "GET",
         url=url,
         base=unknown_base(site.span) if is_open else None,
-        body=option(options, "body", site),
+        body=option(options, "body", site) or option(earlier, "body", site),
         reply=Position((JSON,)),
     )
 

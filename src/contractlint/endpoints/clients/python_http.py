@@ -41,7 +41,7 @@ def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
         method=(site.argument(0, "method") if is_general else None) or verb,
         url=url,
         base=base,
-        query=present(query),
+        query=present(query, *(made.keyword("params") for made in makers(callee))),
         body=Unknown(site.span, "it has several bodies") if len(bodies) > 1 else next(iter(bodies), None),
         is_form=not json and bool(data or files),
         reply=Position((JSON,)),

@@ -17,6 +17,7 @@ from contractlint.evaluate.origins.values import (
     Record,
     Site,
     Type,
+    Unknown,
     alternatives,
     is_falsy,
     one_of,
@@ -26,7 +27,7 @@ from contractlint.shapes.declarations import Declaration
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _MAX_DEPTH = 10
-_SET_BY_HELPERS = ("method", "body", "data", "json", "params")
+_PARTS_OF_A_REQUEST = ("url", "method", "body", "data", "json", "params")
 JSON = "json()"
 """The step from a response to its parsed body."""
 TEXT = "JSON.parse()"
@@ -119,11 +120,14 @@ def _settings(options: Origin | None, name: str, site: Site, depth: int) -> Iter
     for record in records:
         contents = contents_of(record)
         entry = contents.entries.get(name)
-        if entry:
+        edits = unread_edits(record, site) if name in _PARTS_OF_A_REQUEST else []
+        writes = [edit for edit in edits if edit.name == name and isinstance(edit.node, Assign)]
+        # A URL that a wrapper makes anew is often not known, and then mostly ends in the one it was given.
+        if entry and (name == "url" or not any(write.is_sure for write in writes)):
             yield entry.value
-        elif name in _SET_BY_HELPERS:
-            writes = (edit for edit in unread_edits(record, site) if edit.name == name)
-            yield from (one.frame.trace(one.node) for one in writes if isinstance(one.node, Assign))
+        yield from (write.frame.trace(write.node) for write in writes)
+        calls = (edit.node.span for edit in edits if edit.name in ("update", "setdefault"))
+        yield from (Unknown(call, "a wrapper may set this") for call in calls if name in call.text)
         for other in contents.others if depth < _MAX_DEPTH else ():
             # A spread that comes after a default replaces it.
             is_later = entry is None or _is_spread_after(other, entry.span.start, records)

@@ -1,6 +1,7 @@
 """The body that a request sends."""
 
 import re
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -10,6 +11,7 @@ from contractlint.endpoints.clients.parameters import COLLECTIONS, form_of, is_c
 from contractlint.endpoints.clients.request import Request, given
 from contractlint.endpoints.clients.spelling import is_blank
 from contractlint.endpoints.model import NODE_HTTP
+from contractlint.endpoints.narrowing import tests_before
 from contractlint.endpoints.payloads import INFERRED, inferred, is_open, nothing, sent
 from contractlint.evaluate.origins.queries import (
     call_of,
@@ -24,6 +26,7 @@ from contractlint.evaluate.origins.values import (
     alternatives,
     one_of,
 )
+from contractlint.ir import form
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Const, Field, Object, Shape, union
 from contractlint.shapes.normal import normalize
@@ -99,6 +102,8 @@ def _given_to(encoder: Site) -> Origin | None:
 
 def as_sent(passed: Shape | None, request: Request) -> Shape | None:
     records = normalize(passed).shapes(Object) if passed else []
+    if _is_dispatched(records, request):
+        return None
     known = [found.writes for record in records if (found := _settled(inferred("", record), request))]
     return union(known[0].span, *known) if known else None
 
@@ -111,6 +116,31 @@ def _sent(value: Origin, request: Request) -> Declaration | None:
     return _settled(declared, request)
 
 
+def _is_dispatched(members: Sequence[Object], request: Request) -> bool:
+    """A wrapper, or a branch that the call stands in, may send only some members of a union to this path."""
+    if len(members) < 2:
+        return False
+    wrappers = [
+        frame.code.span for frame in request.site.frame.callers() if isinstance(frame.arguments, Site)
+    ]
+    if any(all(wrapper.holds(member.span) for member in members) for wrapper in wrappers):
+        return True
+    value = encoded_value(request)
+    sites = (request.site, *(frame.arguments for frame in request.site.frame.callers()))
+    for site in (site for site in sites if isinstance(site, Site)):
+        for node in (
+            node for test, _ in tests_before(site.form, site.frame.code) for node in form.walk(test)
+        ):
+            match node:
+                case form.Operation(
+                    operands=[form.Constant(value=str()), _] | [_, form.Constant(value=str())]
+                ):
+                    return True
+                case form.Call(arguments=[tested]) if site.frame.trace(tested) is value:
+                    return True
+    return False
+
+
 def _settled(declared: Declaration | None, request: Request) -> Declaration | None:
     """A blank that a field or a variable starts out with says nothing of what it holds by now."""
     texts = (frame.code.span.text for frame in request.site.frame.callers() if frame.parent)
@@ -119,8 +149,10 @@ def _settled(declared: Declaration | None, request: Request) -> Declaration | No
         deleted & record.fields.keys() for record in normalize(declared.writes).shapes(Object)
     ):
         return None
-    records = normalize(declared.writes).shapes(Object) if declared and declared.notation is INFERRED else []
-    if declared is None or len(records) != 1:
+    records = normalize(declared.writes).shapes(Object) if declared else []
+    if _is_dispatched(records, request):
+        return None
+    if declared is None or declared.notation is not INFERRED or len(records) != 1:
         return declared
     record = records[0]
     if not record.fields and record.extra is None and not _is_near(record.span, request):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from contractlint.endpoints.model import ANY_METHOD, Endpoint, Exchange, Gap
 from contractlint.endpoints.proxies import PASSES_ON, proxy
 from contractlint.endpoints.servers.handovers import is_for_routes, possible_routes
-from contractlint.endpoints.servers.routers import Router
+from contractlint.endpoints.servers.routers import Route, Router
 from contractlint.endpoints.servers.routing import RouterCall, Routing
 from contractlint.endpoints.servers.scripts.casing import heeds_case
 from contractlint.endpoints.servers.scripts.frameworks import (
@@ -71,6 +71,8 @@ _SERVES_ROUTES = re.compile(
     r"rout|proxy|static|swagger|graphql|apollo|trpc|ExpressAuth|(?:toNode|create\w*)Handler|ParseServer", re.I
 )
 """Of the name of a library's middleware. Most, such as CORS and sessions, answers no path of its own."""
+_READS_PATH = re.compile(r"\w\.(?:path|url|originalUrl)\b")
+_ONLY_A_FALLBACK = re.compile(r"(?i)\b4(?:04|10)\b|not.?found|\.(?:sendFile|render|redirect)\(")
 
 
 class Express(ScriptFramework):
@@ -119,6 +121,11 @@ class Express(ScriptFramework):
             for prefix in () if routers or is_hidden else patterns.known:
                 if gap := _possible_gap(call.site, function, prefix):
                     routing.add(call, gap)
+            if not routers and _dispatches(function):
+                for prefix in (path for pattern in patterns.known for path in spelled(pattern)):
+                    routing.add(
+                        call, Route(ANY_METHOD, f"{prefix}/{{*rest}}", call.site.span, lambda *_: Exchange())
+                    )
             if is_hidden:
                 self.add_hidden(call, function, patterns, routing)
             elif not routers and has_path and function is functions[-1] and _answers(function):
@@ -159,6 +166,21 @@ def _answers(function: Origin) -> bool:
     )
 
 
+def _dispatches(function: Origin) -> bool:
+    """With no `next`, it picks the path apart or hands the request on, and so may answer any path."""
+    for closure in closures(function):
+        names, text = [parameter.name for parameter in closure.form.parameters], closure.span.text
+        if len(names) == 2 and not _ONLY_A_FALLBACK.search(text):
+            calls = flow_of(closure.form).calls
+            if _READS_PATH.search(text) or any(_argument_names(call)[:2] == names for call in calls):
+                return True
+    return False
+
+
+def _argument_names(call: form.Call) -> list[str | None]:
+    return [getattr(argument, "name", None) for argument in call.arguments]
+
+
 def _has_spread(site: Site) -> bool:
     return any(isinstance(argument, form.Spread) for argument in site.form.arguments)
 
@@ -185,7 +207,7 @@ def _delegates(function: Origin, routing: Routing) -> list[Router]:
     for closure in closures(function):
         names = [parameter.name for parameter in closure.form.parameters]
         for call in flow_of(closure.form).calls if len(names) == 3 else ():
-            if [getattr(argument, "name", None) for argument in call.arguments] == names:
+            if _argument_names(call) == names:
                 callee = call.callee
                 if isinstance(callee, form.Member) and callee_name(call) == "handle":
                     callee = callee.target

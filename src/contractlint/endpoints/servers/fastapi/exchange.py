@@ -41,7 +41,7 @@ from contractlint.evaluate.origins.values import Class, Closure, Instance, Origi
 from contractlint.ir import form
 from contractlint.notations.python.stated import parsed_notation
 from contractlint.shapes.declarations import Declaration, shape_declaration
-from contractlint.shapes.model import Field, Object, Shape, nullable
+from contractlint.shapes.model import Field, Object, Shape, Unknown, nullable
 from contractlint.shapes.normal import normalize
 
 _ACCESSORS = Accessors(
@@ -177,6 +177,8 @@ def _json_body(parameters: list[Parameter], span: Span) -> Declaration | None:
     if len(fields) != 1 or any(embed and truth_of(embed) for embed in embeds):
         return _parsed(Object(span, fields))
     given = parameters[0]
+    if normalize(given.shape).shapes(Unknown):
+        return None
     if given.stated is None or is_open(given.shape):
         return _read_by_hand(given.owner, given.name, _DICTIONARY).body if given.owner else None
     found = _parsed(given.shape, given.stated.annotation.span.text)

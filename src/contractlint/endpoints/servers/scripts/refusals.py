@@ -101,17 +101,34 @@ def _always_runs(node: Form, frame: Frame, handler: Visit) -> bool:
 
 
 def is_bypassed(site: Site, handler: Visit) -> bool:
-    """Whether a request with some word, such as `action: "test"`, succeeds before it comes to this call."""
+    """Whether a request with some key, such as `action: "test"`, succeeds without coming to this call."""
     frame = site.frame
     for leave in flow_of(frame.code).returns:
         guards = _open_guards(leave, frame, handler) if leave.span.end <= site.span.start else []
-        match guards[:1]:
-            case [form.If(test=Operation(operator="==", operands=[value, form.Constant(value=str())]))]:
-                is_chosen = any(key_of(frame.trace(value), part) for part in RECOGNISERS)
-                if is_chosen and not _ends_in_refusal(guards[-1], frame):
-                    return True
+        if guards and _picks_by_key(guards[0], frame) and not _ends_in_refusal(guards[-1], frame):
+            return True
+    for guard in _open_guards(site.form, frame, handler):
+        is_in_else = isinstance(guard, form.If) and guard.otherwise and guard.otherwise.span.holds(site.span)
+        if is_in_else and _picks_by_key(guard, frame) and not _ends_in_refusal(guard, frame):
+            return True
     is_helper = frame is not handler.frame
     return is_helper and isinstance(frame.arguments, Site) and is_bypassed(frame.arguments, handler)
+
+
+def _picks_by_key(branch: Form, frame: Frame) -> bool:
+    """It is taken by a request that has some key. One that is taken for want of a key is a refusal."""
+    pending = [branch.test] if isinstance(branch, form.If) else []
+    while pending:
+        match pending.pop():
+            case form.Logical(left=left, right=right):
+                pending += (left, right)
+            case Operation(operator="==", operands=[value, form.Constant(value=str() | True)]):
+                pending.append(value)
+            case form.Call(callee=callee, arguments=[value]) if is_from(frame.trace(callee), "Array.isArray"):
+                pending.append(value)
+            case value if any(key_of(frame.trace(value), part) for part in RECOGNISERS):
+                return True
+    return False
 
 
 def is_failure_ignored(site: Site, handler: Visit) -> bool:

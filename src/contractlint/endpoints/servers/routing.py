@@ -16,13 +16,12 @@ from contractlint.core.source import Span
 from contractlint.endpoints.model import Endpoint, Gap
 from contractlint.endpoints.servers.branches import is_for_other_method
 from contractlint.endpoints.servers.handovers import handed_over
-from contractlint.endpoints.servers.loops import rows_of
 from contractlint.endpoints.servers.routers import Flattening, Part, Router
+from contractlint.endpoints.servers.setup_calls import SetupCalls, has_computed_name
 from contractlint.evaluate.origins.calling import can_enter, enter
-from contractlint.evaluate.origins.classes import bound, constructor_frames
+from contractlint.evaluate.origins.classes import bound
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import closures, records, string
-from contractlint.evaluate.origins.records import contents_of
+from contractlint.evaluate.origins.queries import closures
 from contractlint.evaluate.origins.search import (
     call_sites,
     callee_name,
@@ -40,7 +39,6 @@ from contractlint.evaluate.origins.values import (
     Element,
     Frame,
     Given,
-    Instance,
     Library,
     Origin,
     Site,
@@ -54,7 +52,6 @@ from contractlint.languages.table import open_module
 from contractlint.project.checkout import Project
 
 _MAX_FRAMES = 50_000
-_PASSES_A_ROUTER = re.compile(r"\w\((?:\{ ?)?(?:app|router|server|fastify) ?[,)}]")
 
 
 class RouterCall(Struct, eq=False):
@@ -103,8 +100,8 @@ class Routing:
         """The calls that led to routes from a function which was read on its own."""
         self._real_calls: dict[form.Form, list[Frame]] = {}
         self._unreadable: list[Gap] = []
-        self.given_away: dict[Router, list[Site]] = {}
-        """The routers that are passed to code which is not in the checkout, with the calls that do so."""
+        self._calls = SetupCalls(framework.setup, framework.methods, self.routers_of, self._schedule)
+        self.given_away = self._calls.given_away
 
     def endpoints(self, starts: Iterable[str]) -> Iterator[Endpoint | Gap]:
         self.follow(starts)
@@ -292,12 +289,12 @@ class Routing:
             if callee_name(site.form) in self._framework.makers:
                 self.routers_of(frame.trace(site.form))
             elif callee_name(site.form) in ("forEach", "map"):
-                self._follow_loop(site)
+                self._calls.follow_loop(site)
             elif not self._register(site):
-                self._follow_call(site)
+                self._calls.follow(site)
 
     def _register(self, site: Site, decorated: Closure | None = None, owner: Class | None = None) -> bool:
-        if callee_name(site.form) not in self._framework.methods and not _has_computed_name(site.form):
+        if callee_name(site.form) not in self._framework.methods and not has_computed_name(site.form):
             return False
         if isinstance(site.callee, Element) and site.form.arguments:
             gap = Gap(site.span, "the method of this route is not known")
@@ -313,115 +310,6 @@ class Routing:
             self._framework.register(call, self)
         return bool(calls)
 
-    def _follow_loop(self, site: Site) -> None:
-        """Reads a callback once for each item of a list."""
-        call = site.form
-        if not call.arguments or not isinstance(call.callee, form.Member):
-            return
-        callback = call.arguments[0].span
-        if mentions(callback, self._framework.setup) or mentions(callback, _PASSES_A_ROUTER):
-            for closure in closures(site.argument(0)):
-                for item in rows_of(site.frame.trace(call.callee.target)):
-                    self._schedule(enter(closure, Given([item]), site.frame))
-
-    def _follow_call(self, site: Site) -> None:
-        """Enters a function or a constructor that is given a router, or whose object may hold one."""
-        is_given = any(self._routers_in(node, site.frame) for node in _plain_arguments(site.form))
-        is_own = isinstance(site.form.callee, form.Member) and isinstance(site.form.callee.target, form.Name)
-        if not is_given and (self._follow_wrapper(site) or self._follow_helper(site)):
-            return
-        if not is_given and not (is_own and site.form.discarded):
-            return
-        for callee in alternatives(site.callee):
-            if isinstance(callee, Closure) and can_enter(callee, site.frame):
-                may_set_up = isinstance(callee.receiver, Instance) and mentions(
-                    callee.span, self._framework.setup
-                )
-                if (is_given or may_set_up) and not _leads_here(callee.form, site.frame):
-                    self._schedule(enter(callee, site))
-            elif isinstance(callee, Class) and is_given:
-                for made in alternatives(site.frame.trace(site.form)):
-                    for inner in constructor_frames(made) if isinstance(made, Instance) else ():
-                        self._schedule(inner)
-            elif is_given:
-                for node in _plain_arguments(site.form):
-                    for router in self._routers_in(node, site.frame):
-                        self.given_away.setdefault(router, []).append(site)
-
-    def _follow_wrapper(self, site: Site) -> bool:
-        """Enters a method that is given a path, on an object that was made around a router."""
-        call = site.form
-        if not isinstance(call.callee, form.Member) or len(call.arguments) < 2:
-            return False
-        if not (call.discarded or any(leave.value is call for leave in flow_of(site.frame.code).returns)):
-            return False
-        methods = [method for method in closures(site.callee) if self._wraps_router(method.receiver)]
-        if not methods or not any(string(given) is not None for given in site.positional[:2]):
-            return False
-        for method in methods:
-            if can_enter(method, site.frame):
-                self._schedule(enter(method, site))
-        return True
-
-    def _follow_helper(self, site: Site) -> bool:
-        """Enters a function of the same file that registers what it is given on a router around it."""
-        call = site.form
-        if not (isinstance(call.callee, form.Name) and call.discarded and call.arguments):
-            return False
-        if not _declares(site.span.source.text, call.callee.name):
-            return False
-        helpers = [helper for helper in closures(site.callee) if self._registers_argument(helper)]
-        for helper in helpers:
-            if can_enter(helper, site.frame):
-                self._schedule(enter(helper, site))
-        return bool(helpers)
-
-    def _registers_argument(self, helper: Closure) -> bool:
-        if not mentions(helper.span, self._framework.setup):
-            return False
-        flow = flow_of(helper.form)
-        return any(
-            self.routers_of(enter(helper).trace(call.callee.target))
-            for call in flow.calls
-            if isinstance(call.callee, form.Member) and call.arguments
-            if callee_name(call) in self._framework.methods or _has_computed_name(call)
-            if any(
-                name in flow.binders
-                for part in (call.callee.key, call.arguments[0])
-                for name in part.mentions
-            )
-        )
-
-    def _wraps_router(self, receiver: Origin | None) -> bool:
-        sites = (made.site for made in alternatives(receiver) if isinstance(made, Instance) and made.site)
-        return any(
-            self._routers_in(node, site.frame) for site in sites for node in _plain_arguments(site.form)
-        )
-
-    def _routers_in(self, node: form.Form, frame: Frame) -> list[Router]:
-        origin = frame.trace(node)
-        entries = (entry for record in records(origin) for entry in contents_of(record).entries.values())
-        named = (entry for entry in entries if isinstance(entry.sources[0][0], form.Name | form.Member))
-        held = (routers for entry in named if (routers := self.routers_of(entry.value)))
-        return next(held, None) or self.routers_of(origin)
-
-
-def _leads_here(code: form.Form, frame: Frame) -> bool:
-    """A function may call itself again from a callback, whose frame has no caller to show that."""
-    pending, seen = [frame], {frame}
-    while pending:
-        if (frame := pending.pop()).code is code:
-            return True
-        further = {outer for outer in (frame.caller, frame.parent) if outer} - seen
-        seen |= further
-        pending += further
-    return False
-
-
-def _declares(text: str, name: str) -> bool:
-    """A name that is imported is not worth opening its file for."""
-    return any(f"{word} {name}" in text for word in ("function", "const", "def"))
-
 
 def _as_methods(site: Site) -> list[Origin]:
     """A library may have a router of its own, as in Go's `http.HandleFunc`.
@@ -436,19 +324,3 @@ def _as_methods(site: Site) -> list[Origin]:
     if (is_of_interface or isinstance(site.callee, Library)) and isinstance(site.form.callee, form.Member):
         return [Attribute(site.span, site.frame.trace(site.form.callee.target), callee_name(site.form))]
     return alternatives(site.callee)
-
-
-def _plain_arguments(call: form.Call) -> Iterator[form.Form]:
-    keywords = (
-        (part.value for part in call.keywords.parts if isinstance(part, form.Property))
-        if call.keywords
-        else ()
-    )
-    for node in (*call.arguments, *keywords):
-        if isinstance(node, form.Name | form.Member | form.Call | form.RecordOf):
-            yield node
-
-
-def _has_computed_name(call: form.Call) -> bool:
-    """As in `app[method](…)`."""
-    return isinstance(call.callee, form.Member) and not isinstance(call.callee.key, form.Constant)

@@ -4,6 +4,7 @@ The object is followed forwards, through variables, other objects, callbacks and
 it. A literal says all that is sent only as far as nothing on that way edits it.
 """
 
+import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
@@ -27,8 +28,8 @@ from contractlint.shapes.model import remembered
 ADDING = ("append", "set", "appendAll")
 """The methods that put a key in a collection. Those of Angular's `HttpParams` give a new one."""
 _EDITING = (*ADDING, "delete", "update", "setdefault", "pop", "clear")
-_ONLY_LOOKING = frozenset(
-    {"log", "debug", "info", "warn", "warning", "error", "print", "push", "append", "send", "parse", "freeze"}
+_ONLY_LOOKING = re.compile(
+    r"(?i)log|debug|info|warn(?:ing)?|error|p?print\w*|push|append|send|write|encode|dump|parse|validate|freeze"
 )
 _MAX_DEPTH = 3
 
@@ -208,10 +209,8 @@ def _receiving(
 
 def _may_edit(site: Site, argument: Form) -> bool:
     """A call that is there for its effect works on its first argument, as `Object.assign` does."""
-    if site.form.arguments[:1] != (argument,) or not (
-        site.form.discarded or callee_name(site.form) == "assign"
-    ):
+    call, name = site.form, callee_name(site.form)
+    is_kept = isinstance(argument, form.Name | form.Member) and call.arguments[:1] == (argument,)
+    if not is_kept or not (call.discarded or name == "assign"):
         return False
-    return callee_name(site.form) not in _ONLY_LOOKING and not is_from_under(
-        site.callee, "console.", "react."
-    )
+    return not _ONLY_LOOKING.fullmatch(name) and not is_from_under(site.callee, "console.", "react.")

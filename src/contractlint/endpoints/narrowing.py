@@ -98,7 +98,7 @@ def _is_assigned_between(node: Form, test: Form, frame: Frame) -> bool:
     writes: Sequence[Form] = [write for write in flow.writes if _path(write.target) == _path(node)]
     if isinstance(node, form.Name):
         writes = flow.binders.get(node.name, ())
-    return any(test.span.end <= write.span.start < node.span.start for write in writes)
+    return any(test.span.end <= write.span.start and write.span.end <= node.span.start for write in writes)
 
 
 def tests_before(node: Form, code: Form) -> Iterator[tuple[Form, bool]]:

@@ -173,14 +173,13 @@ class Requests:
             return False
         if field.span in self._supplied or "null" in normalize(field.shape).kinds:
             return True
-        if found.is_passed and len(found.mismatch.difference.path) > 1:
+        if len(found.mismatch.difference.path) > 1:
             return True  # An inner object is mostly handed on whole, to code whose fallbacks are not seen.
         if self._uses.has_fallback(field, found.endpoint.span.source.path):
             return True
         kin = (other for other in self._survey.endpoints if _are_kin(other, found.endpoint))
         readers = filter(None, (part_of(other.exchange, found.part) for other in kin))
-        is_inner = len(found.mismatch.difference.path) > 1
-        if not is_inner and sum(other.name == reader.name for other in readers if other.name) < 2:
+        if sum(other.name == reader.name for other in readers if other.name) < 2:
             return False
         return self._uses.read_of(field, found.endpoint.span, is_renamed=False, is_deep=False) is None
 

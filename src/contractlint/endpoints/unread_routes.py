@@ -44,19 +44,24 @@ class UnreadRoutes:
         """Gives the gaps that some call has turned out to need."""
         needed: dict[Span, Gap] = {}
         for link in links:
-            if link.endpoint and not link.why and (page := self._own_route_file(link)):
-                link.why = f"{page} may answer it first"
+            if link.endpoint and not link.why and (file := self._own_route_file(link)):
+                link.why = f"{file} may answer it first"
             # A router that was read and is not mounted is the answer already.
-            if link.outcome != "missing" or (link.nearest and not link.nearest.is_mounted):
-                continue
-            if gap := next(self._spelled(link), None) or next(self._open_to(link, gaps), None):
+            is_missing = link.outcome == "missing" and not (link.nearest and not link.nearest.is_mounted)
+            if is_missing and (
+                gap := next(self._spelled(link), None) or next(self._open_to(link, gaps), None)
+            ):
                 needed.setdefault(gap.span, gap)
                 link.settle("hidden", f"the routes at {gap.span!r} cannot be read", repr(gap.span))
-            elif page := self._own_route_file(link):
-                link.settle("unknown", f"{page} may answer it, and is not read")
-            elif place := self._rewrites.leading_to_route(link.call.method, link.path):
-                link.settle("unknown", f"the server may rewrite its path, at {place!r}")
+            elif (is_missing or link.outcome == "absent") and (why := self._other_way(link)):
+                link.settle("unknown", why)
         return list(needed.values())
+
+    def _other_way(self, link: Link) -> str | None:
+        if file := self._own_route_file(link):
+            return f"{file} may answer it, and is not read"
+        place = self._rewrites.leading_to_route(link.call.method, link.path)
+        return f"the server may rewrite its path, at {place!r}" if place else None
 
     def _own_route_file(self, link: Link) -> str | None:
         """A page's request goes to its own server first, whose framework may route by the names of files."""

@@ -118,7 +118,7 @@ def _sent(value: Origin, request: Request) -> Declaration | None:
 
 def _is_dispatched(members: Sequence[Object], request: Request) -> bool:
     """A wrapper, or a branch that the call stands in, may send only some members of a union to this path."""
-    if len(members) < 2:
+    if len({member.span for member in members}) < 2:
         return False
     wrappers = [
         frame.code.span for frame in request.site.frame.callers() if isinstance(frame.arguments, Site)

@@ -70,8 +70,9 @@ class UnreadRoutes:
             return None
         path = segments(call.path or "")
         for file, method, route in self._route_files.get(package, ()):
-            is_splat = route[-1:] == (HOLE,) and "$." in file and bool(resource(route) or len(route) > 2)
-            is_named = _is_same(path[: len(route)] if is_splat else path, route)
+            # In Remix, a lone `$` takes the rest of the path.
+            is_splat = "$." in file and route[-1] == HOLE and len(route) > 2
+            is_named = _is_same(path[: len(route) - 1], route[:-1]) if is_splat else _is_same(path, route)
             if is_named and _answers(method, link) and exports_handler(self._project, file):
                 return file
         return None

@@ -1,7 +1,6 @@
 """The body that a request sends."""
 
 import re
-from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -12,7 +11,7 @@ from contractlint.endpoints.clients.request import Request, given
 from contractlint.endpoints.clients.spelling import is_blank
 from contractlint.endpoints.model import NODE_HTTP
 from contractlint.endpoints.narrowing import tests_before
-from contractlint.endpoints.payloads import INFERRED, inferred, is_open, nothing, sent
+from contractlint.endpoints.payloads import INFERRED, inferred, is_open, nothing, sent, shape_of
 from contractlint.evaluate.origins.queries import (
     call_of,
     is_from,
@@ -101,43 +100,42 @@ def _given_to(encoder: Site) -> Origin | None:
 
 
 def as_sent(passed: Shape | None, request: Request) -> Shape | None:
-    records = normalize(passed).shapes(Object) if passed else []
-    if _is_dispatched(records, request):
+    value = encoded_value(request)
+    if value and _is_dispatched(value, request):
         return None
+    records = normalize(passed).shapes(Object) if passed else []
     known = [found.writes for record in records if (found := _settled(inferred("", record), request))]
     return union(known[0].span, *known) if known else None
 
 
 def _sent(value: Origin, request: Request) -> Declaration | None:
-    declared = _as_passed(value)
+    declared = None if _is_dispatched(value, request) else _as_passed(value)
     if declared and declared.notation is INFERRED:
         shape = as_edited(declared.writes, value, request.site)
         declared = None if is_open(shape) else inferred("", shape)
     return _settled(declared, request)
 
 
-def _is_dispatched(members: Sequence[Object], request: Request) -> bool:
+def _is_dispatched(body: Origin, request: Request) -> bool:
     """A wrapper, or a branch that the call stands in, may send only some members of a union to this path."""
-    if len({member.span for member in members}) < 2:
+    members = {member.span for member in normalize(shape_of(body)).shapes(Object)}
+    if len(members) < 2:
         return False
-    wrappers = [
-        frame.code.span for frame in request.site.frame.callers() if isinstance(frame.arguments, Site)
-    ]
-    if any(all(wrapper.holds(member.span) for member in members) for wrapper in wrappers):
+    wrappers = [frame for frame in request.site.frame.callers() if isinstance(frame.arguments, Site)]
+    if any(all(map(wrapper.code.span.holds, members)) for wrapper in wrappers):
         return True
-    value = encoded_value(request)
-    sites = (request.site, *(frame.arguments for frame in request.site.frame.callers()))
-    for site in (site for site in sites if isinstance(site, Site)):
-        for node in (
-            node for test, _ in tests_before(site.form, site.frame.code) for node in form.walk(test)
-        ):
-            match node:
-                case form.Operation(
-                    operands=[form.Constant(value=str()), _] | [_, form.Constant(value=str())]
-                ):
-                    return True
-                case form.Call(arguments=[tested]) if site.frame.trace(tested) is value:
-                    return True
+    sites = (request.site, *(wrapper.arguments for wrapper in wrappers))
+    return any(_stands_in_a_case(site, body) for site in sites if isinstance(site, Site))
+
+
+def _stands_in_a_case(site: Site, body: Origin) -> bool:
+    """A test on its way compares with a word, or asks a function about the body."""
+    for test, _ in tests_before(site.form, site.frame.code):
+        for node in form.walk(test):
+            if isinstance(node, form.Constant) and node.span.text.startswith(("'", '"')):
+                return True
+            if isinstance(node, form.Call) and body in site.frame.site(node).positional:
+                return True
     return False
 
 
@@ -149,10 +147,8 @@ def _settled(declared: Declaration | None, request: Request) -> Declaration | No
         deleted & record.fields.keys() for record in normalize(declared.writes).shapes(Object)
     ):
         return None
-    records = normalize(declared.writes).shapes(Object) if declared else []
-    if _is_dispatched(records, request):
-        return None
-    if declared is None or declared.notation is not INFERRED or len(records) != 1:
+    records = normalize(declared.writes).shapes(Object) if declared and declared.notation is INFERRED else []
+    if declared is None or len(records) != 1:
         return declared
     record = records[0]
     if not record.fields and record.extra is None and not _is_near(record.span, request):

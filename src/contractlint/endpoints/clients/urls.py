@@ -7,11 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.endpoints.bases import is_local
+from contractlint.endpoints.clients.edits import edits_of
 from contractlint.endpoints.clients.request import Request
 from contractlint.endpoints.clients.spelling import HOLE, is_absolute, is_blank, ways_of, written
 from contractlint.endpoints.model import INVOKE
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import Spelling, holes, spellings, string
+from contractlint.evaluate.origins.queries import Spelling, call_of, holes, spellings, string
 from contractlint.evaluate.origins.values import (
     Argument,
     Attribute,
@@ -90,6 +91,8 @@ def _targets(request: Request) -> list[Target]:
     for way in ways:
         bases = ways_of(request.base) if request.base and not is_absolute(written(way)) else [()]
         targets += (_target(_joined(base, way)) for base in bases)
+    for target in (target for target in targets if _is_moved(target, request)):
+        target.path = None
     if request.base and _ends_in_parameter(request.base):
         # One function makes several clients, and gives each a base of its own.
         client = getattr(request.site.form.callee, "target", request.site.form.callee)
@@ -106,6 +109,13 @@ def _targets(request: Request) -> list[Target]:
         # What a wrapper may also make of a path that is known is not another call.
         targets = [target for target in targets if target.path or _replaces_default(target)]
     return _merged(targets)
+
+
+def _is_moved(target: Target, request: Request) -> bool:
+    """A `URL` object, which stands among the holes of the query, is given another path after it is made."""
+    made = (call_of(hole, "URL", "url.URL") for query in target.queries for hole in holes(query))
+    edits = (edit for site in made if site for edit in edits_of(site.form, site.frame, request.site))
+    return any(edit.name in ("pathname", "href") for edit in edits)
 
 
 def _replaces_default(target: Target) -> bool:

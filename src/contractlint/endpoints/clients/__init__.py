@@ -1,5 +1,6 @@
 """Finds the calls that clients make, through the project's own wrappers and base classes.
 
 `table` lists the libraries, each of which turns one call of its own into a `Request`. `search` finds those
-calls and follows wrappers outwards. `urls`, `sent` and `replies` work out the path and the data.
+calls and follows wrappers outwards. `urls`, `parameters`, `sent` and `replies` work out the path and
+the data, and `edits` what may change that data on its way.
 """

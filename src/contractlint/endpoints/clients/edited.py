@@ -60,14 +60,10 @@ def unread_edits(record: Record, request: Site, callers: tuple[Site, ...] = ()) 
 
 
 def _is_counted(edit: Edit, record: Record) -> bool:
+    is_at_home = edit.frame.code is record.frame.code or edit.frame.parent is None
     match edit.node:
-        case (
-            form.Assign(target=form.Member(target=form.Name()))
-            | form.Call(callee=form.Member(target=form.Name()))
-        ):
-            return edit.key is not None and (
-                edit.frame.code is record.frame.code or edit.frame.parent is None
-            )
+        case form.Assign(target=form.Member(target=owner)) | form.Call(callee=form.Member(target=owner)):
+            return is_at_home and edit.key is not None and isinstance(owner, form.Name)
     return False
 
 

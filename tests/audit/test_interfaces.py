@@ -24,6 +24,11 @@ def environment(offered, read):
         ("SMTP_PASS", "SMTP_PASSWORD"),
         ("S3BUCKET", "S3_BUCKET"),
         ("DB_URI", "DB_URL"),
+        ("MAIL_HOSt", "MAIL_HOST"),
+        ("MAIL_SENDER", "MAIL_DEFAULT_SENDER"),
+        ("QUEUE_HOSTS_LIST", "QUEUE_HOSTS"),
+        ("BANK_SECRET_KEY", "SHOP_BANK_SECRET_KEY"),
+        ("SEARCH_BASE_URL", "SEARCH_API_BASE"),
     ],
 )
 def test_a_variable_is_read_under_a_near_name(tmp_path, offered, read):
@@ -34,7 +39,16 @@ def test_a_variable_is_read_under_a_near_name(tmp_path, offered, read):
 
 @pytest.mark.parametrize(
     ("offered", "read"),
-    [("HTTP_PROXY", "HTTPS_PROXY"), ("KEY_1", "KEY_2"), ("MAX_AGE", "MIN_AGE"), ("DB_USER", "DB_USER_FILE")],
+    [
+        ("HTTP_PROXY", "HTTPS_PROXY"),
+        ("KEY_1", "KEY_2"),
+        ("MAX_AGE", "MIN_AGE"),
+        ("DB_USER", "DB_USER_FILE"),
+        ("MAIL_API_KEY", "API_KEY"),
+        ("MAIL_1_HOST", "MAIL_HOST"),
+        ("MAIL_API_KEY", "BANK_API_KEY"),
+        ("MAIL_API_KEY", "MAIL_API_URL"),
+    ],
 )
 def test_two_variables_are_not_one(tmp_path, offered, read):
     assert confident(tmp_path, environment(offered, read)) == []
@@ -50,6 +64,12 @@ def test_two_variables_are_not_one(tmp_path, offered, read):
 )
 def test_something_else_explains_the_variable(tmp_path, other):
     assert confident(tmp_path, environment("OCR_ARG", "OCR_ARGS") | other) == []
+
+
+def test_the_example_of_one_package_is_not_held_to_another(tmp_path):
+    files = environment("OCR_ARG", "OCR_ARGS")
+    files["web/.env.example"] = files.pop(".env.example")
+    assert confident(tmp_path, files) == []
 
 
 def test_the_contract_leaves_out_what_other_programs_read(tmp_path):

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from functools import partial
 
 from contractlint.audit.effects import Effect
 from contractlint.audit.inventory import Inventory
 from contractlint.core.findings import Finding
 from contractlint.core.source import Span
+from contractlint.endpoints.scope import Scope
 from contractlint.languages.table import language_of
 from contractlint.notations.environment.examples import is_example, offered_in, reads_in
+from contractlint.notations.environment.likeness import are_nearly_one
 from contractlint.project.checkout import Project
 from contractlint.project.memory import remember
+from contractlint.project.paths import is_within
 from contractlint.project.search import Corpus
 
 RULE = "environment"
@@ -33,30 +35,20 @@ def _judge(project: Project, product: list[str]) -> list[Finding]:
     unused = [span for span in offered if not users.naming(span.text)]
     spelled = [name for name in users.names() if name.isupper() and name not in documented] if unused else []
     for span in unused:
-        if near := [other for other in spelled if _is_misspelling(span.text, other)]:
+        if near := [other for other in spelled if are_nearly_one(span.text, other)]:
             # Code may also put the name together from a prefix.
             paths = {*users.naming(*near), *users.naming(span.text.partition("_")[0] + "_")}
-            reads = reads_in(project, sorted(paths), product)
+            reads = reads_in(project, _served_by(project, span.source.path, paths), product)
             meant = {read.text: read.span for read in reversed(reads) if read.text in near}
             if len(meant) == 1 and not any(re.match(read.pattern, span.text) for read in reads):
                 findings.append(_finding(span, *meant.popitem()))
     return findings
 
 
-def _is_misspelling(first: str, second: str) -> bool:
-    """The same letters, or one word that is shortened or slightly changed."""
-    ours, theirs = first.split("_"), second.split("_")
-    if "".join(ours) == "".join(theirs):
-        return True
-    changed = [words for words in zip(ours, theirs, strict=False) if words[0] != words[1]]
-    if len(ours) != len(theirs) or len(ours) < 2 or len(changed) != 1:
-        return False
-    short, long = sorted(changed[0], key=len)
-    if not (short + long).isalpha() or (short, long) == ("HTTP", "HTTPS") or len(short) < 3:
-        return False
-    is_last = ours[-1] != theirs[-1]
-    is_typo = long[:2] == short[:2] and SequenceMatcher(None, short, long).ratio() >= 0.85
-    return is_typo or (is_last and long.startswith(short)) or {short, long} == {"URI", "URL"}
+def _served_by(project: Project, example: str, paths: set[str]) -> list[str]:
+    """An example inside a package is for that package."""
+    package = project.service(Scope).package_of(example)
+    return sorted(path for path in paths if is_within(path, package))
 
 
 def _finding(offered: Span, meant: str, read: Span) -> Finding:

@@ -29,7 +29,7 @@ def offered_in(project: Project, path: str) -> dict[str, Span]:
     with suppress(InputError):
         members = list(variables(project.source(path)))
         if all(isinstance(member, Const) for member in members):
-            return {member.span.text: member.span for member in members if member.span.text.isupper()}
+            return {member.span.text: member.span for member in members if member.span.text[0].isupper()}
     return {}
 
 

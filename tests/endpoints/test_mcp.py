@@ -279,3 +279,39 @@ def test_a_rule_that_compares_no_tool_does_not_pass(tmp_path):
     assert_findings(
         findings_of(tmp_path, HIGH_LEVEL | RULE), ["unresolved contractlint.yaml:1 'checks nothing'"]
     )
+
+
+def test_a_key_that_is_read_and_not_published(tmp_path):
+    tools = """
+      { name: "find", inputSchema: object({ term: text }, ["term"]) },
+      { name: "sort", inputSchema: object({ by: text }, []) },
+    """
+    handler = """
+      trace(input.session);
+      if (name === "find") return find(input.needle);
+      if (name === "sort") return sort(input.by, input.order);
+    """
+    assert_findings(
+        findings_of(tmp_path, RULE | {"server.ts": script(tools, handler)}),
+        ["field-drift server.ts needle 'calls it `term`'", "warning field-drift server.ts order 'takes it'"],
+    )
+
+
+def test_a_subscript_requires_its_key_unless_that_is_tested_for(tmp_path):
+    server = """\
+from mcp.server import Server
+from mcp.types import Tool
+server = Server("notes")
+@server.list_tools()
+async def tools():
+    return [Tool(name="find", inputSchema={"type": "object", "properties": {"term": {"type": "string"}}})]
+@server.call_tool()
+async def call(name, arguments):
+    if name == "find":
+        order = arguments["order"] if "order" in arguments else None
+        return find(arguments.get("term"), arguments["folder"], order)
+"""
+    assert_findings(
+        findings_of(tmp_path, RULE | {"server.py": server}),
+        ["field-drift server.py folder 'requires it'", "warning field-drift server.py order 'takes it'"],
+    )

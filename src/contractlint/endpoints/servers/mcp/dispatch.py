@@ -39,6 +39,8 @@ class Handling(Struct):
     """The arguments are cast to these, or passed as these."""
     read: dict[str, form.Form] = {}
     """The keys that are read one by one."""
+    own: set[str] = set()
+    """Those among them that are read by code which runs for no other tool."""
     with_fallback: set[str] = set()
     """The keys for whose absence the code has a value."""
 
@@ -76,6 +78,7 @@ class Dispatch:
         if key := self._key_read(node, frame):
             for handling in handlings:
                 handling.read.setdefault(key, node)
+                handling.own.update([key] if len(names) == 1 else ())
         has_default = isinstance(node, form.Call) and len(node.arguments) > 1
         fallible = node.left if isinstance(node, form.Logical) and node.operator != "and" else None
         if (fallible or has_default) and (key := self._key_read(fallible or node, frame)):
@@ -99,6 +102,8 @@ class Dispatch:
             ):
                 owner = get.target
             case form.Member(target=owner, key=key) if self._request.is_script or node.subscript:
+                pass
+            case form.Operation(operator="in", operands=[key, owner]):
                 pass
             case _:
                 return None

@@ -10,6 +10,7 @@ from contractlint.endpoints.contents import field_names
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
 from contractlint.endpoints.servers.mcp.dispatch import Handling
 from contractlint.endpoints.servers.mcp.tools import Tool
+from contractlint.ir.form import Member
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.descriptions import describe_refused
 from contractlint.shapes.model import Anything, Field, Object
@@ -94,17 +95,32 @@ def _needless_demand(mismatch: Mismatch, handling: Handling) -> tuple[str, bool]
 
 
 def _misread_keys(tool: Tool, schema: Declaration, handling: Handling) -> Iterator[Finding]:
-    """A key that is read and not published, beside one of nearly its name that is published and not read."""
+    """The keys that are read and not published."""
     if handling.schemas or handling.types:
         return
-    fields = [field for record in normalize(schema.reads).shapes(Object) for field in record.fields.values()]
+    records = normalize(schema.reads).shapes(Object)
+    fields = [field for record in records for field in record.fields.values()]
+    is_whole = bool(records) and all(record.extra is None for record in records)
     unread = [field for field in fields if field.name not in handling.read]
-    for key in handling.read.keys() - {field.name for field in fields}:
-        read = Field(key, handling.read[key].span, Anything(handling.read[key].span))
-        if meant := next((field for field in unread if is_respelling(field, read)), None):
+    unlisted = sorted(handling.read.keys() - {field.name for field in fields})
+    for key in unlisted:
+        node = handling.read[key]
+        read = Field(key, node.span, Anything(node.span))
+        is_own = is_whole and key in handling.own
+        # A caller gives the one required key that nothing reads, and never the one that is read.
+        is_swapped = is_own and len(handling.own.intersection(unlisted)) == len(unread) == 1
+        is_swapped &= key not in handling.with_fallback
+        rivals = (one for one in unread if is_respelling(one, read) or (is_swapped and not one.optional))
+        if meant := next(rivals, None):
             yield _worded(
                 tool, "field-drift", key, f"the schema calls it `{meant.name}`", meant.span, read.span
             )
+        elif is_own:
+            # In Python, a subscript fails if the key is not there.
+            is_needed = isinstance(node, Member) and node.span.source.path.endswith(".py")
+            claim = f"the handler {'requires' if is_needed else 'takes'} it, and the schema does not list it"
+            finding = _worded(tool, "field-drift", key, claim, schema.span, read.span)
+            yield replace(finding, severity="error" if is_needed else "warning")
 
 
 def _finding(tool: Tool, mismatch: Mismatch, claim: str, breaks: bool, *, by_handler: bool) -> Finding:
